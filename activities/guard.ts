@@ -1,17 +1,17 @@
 import { ApplicationFailure, Context } from '@temporalio/activity';
+import { oneAtATime } from '../adapters/system/one-at-a-time.js';
+import { loadSecrets, redact } from '../adapters/system/secrets.js';
+import type { Workspace } from '../adapters/workspace/place.js';
+import { type Job, placeOf } from '../adapters/workspace/place.js';
 import { messageOf, OutageError, UsageError, WaveError } from '../domain/errors.js';
 import { clip } from '../domain/text.js';
-import { type Job, placeOf } from './job.js';
-import { loadSecrets, redact } from './secrets.js';
-import type { Bench } from './shell.js';
-import { inTurn } from './turns.js';
 
 /** For an error whose cause Wave does not know. Temporal's own count would include crashes and sleep. */
 const MOST_TRIES = 4;
 const failures = new Map<string, number>();
 
 /** The running activity, as the durable runner sees it. */
-export function activityWatch(): Bench['watch'] {
+export function activityWatch(): Workspace['watch'] {
   const context = Context.current();
   return {
     heartbeat: () => context.heartbeat(),
@@ -43,7 +43,7 @@ export function guarded<Args extends unknown[], Result>(
     try {
       await loadSecrets();
       // After a missed heartbeat, the try that Temporal gave up on may still be running here.
-      const result = await inTurn(key, () => activity(...args));
+      const result = await oneAtATime(key, () => activity(...args));
       failures.delete(key);
       return result;
     } catch (error) {
@@ -57,7 +57,7 @@ export function guarded<Args extends unknown[], Result>(
 /** A guarded activity of one row, which is handed the row's place on this host. */
 export function forJob<Request extends { job: Job }, Result>(
   root: string,
-  activity: (bench: Bench, request: Request) => Promise<Result>,
+  activity: (workspace: Workspace, request: Request) => Promise<Result>,
 ): (request: Request) => Promise<Result> {
   return guarded((request: Request) => {
     const { ref, config, spec } = request.job;

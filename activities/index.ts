@@ -1,8 +1,8 @@
 import type { HostContext } from './context.js';
-import { deliveryActivities } from './delivery-activities.js';
-import { rowActivities } from './row-activities.js';
-import { seriesActivities } from './series-activities.js';
-import { waveActivities } from './wave-activities.js';
+import { deliveryActivities } from './delivery/index.js';
+import { rowActivities } from './row/index.js';
+import { seriesActivities } from './series/index.js';
+import { waveActivities } from './wave/index.js';
 
 /** Steps that take milliseconds, and change nothing that anyone else acts on. */
 export type ShortStep = 'readText' | 'claimBranch' | 'scribe' | 'inspect' | 'openPullRequest';

@@ -1,11 +1,11 @@
 import { isGrpcServiceError } from '@temporalio/client';
-import { entriesOf, type HistoryEvent, signalsOf } from '../activities/history/events.js';
-import { foldWave, readRow, readSpine } from '../activities/history/spine.js';
 import { waveId } from '../domain/ids.js';
 import { dueStep } from '../domain/row/view.js';
 import type { News } from '../domain/signals.js';
 import { isSettled, type Spine } from '../domain/wave/spine.js';
 import type { WaveEntry } from '../domain/wave/view.js';
+import { entriesOf, type HistoryEvent, signalsOf } from '../history/events.js';
+import { foldWave, readRow, readSpine } from '../history/spine.js';
 import { HistoryTail } from './history-tail.js';
 import type { Session } from './service.js';
 

@@ -1,8 +1,8 @@
-import { archivedHistories } from '../activities/history/archive.js';
-import { fetchHistories, type Histories } from '../activities/history/histories.js';
-import { findWave } from '../activities/history/registry.js';
-import type { Project } from '../activities/project.js';
+import type { Project } from '../adapters/project/project.js';
 import { NAME_PATTERN } from '../domain/ids.js';
+import { archivedHistories } from '../history/archive.js';
+import { fetchHistories, type Histories } from '../history/histories.js';
+import { findWave } from '../history/registry.js';
 import { withSession } from './service.js';
 
 /** Of an open wave or an archived one, which needs no server. With no name, the one open wave. */

@@ -1,5 +1,5 @@
 import type { Client } from '@temporalio/client';
-import type { HistoryEvent } from '../activities/history/events.js';
+import type { HistoryEvent } from '../history/events.js';
 
 /** A workflow's history, kept up to date by long polls. */
 export class HistoryTail {

@@ -1,5 +1,4 @@
-import { readSpines } from '../activities/history/registry.js';
-import type { Project } from '../activities/project.js';
+import type { Project } from '../adapters/project/project.js';
 import { decisionCommand } from '../domain/row/commands.js';
 import { SERIES_ROW, seriesStatus, stopCommand } from '../domain/series/status.js';
 import {
@@ -9,6 +8,7 @@ import {
   statusOf,
   type WaveStatus,
 } from '../domain/wave/status.js';
+import { readSpines } from '../history/registry.js';
 import { openSeries, wavesOf } from './series/reading.js';
 import { withSession } from './service.js';
 

@@ -1,5 +1,5 @@
-export { type PlanOptions, planWave, type WavePlan } from '../activities/planning.js';
-export { openProject, type Project } from '../activities/project.js';
+export { openProject, type Project } from '../adapters/project/project.js';
+export { type PlanOptions, planWave, type WavePlan } from '../adapters/sources/plan-wave.js';
 export type { Config } from '../domain/config.js';
 export type { CoordinationRecord, Post, Ticket } from '../domain/coordination/records.js';
 export { InputError, type Problem, UsageError, WaveError } from '../domain/errors.js';

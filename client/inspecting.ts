@@ -1,14 +1,14 @@
 import { join, resolve } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { readTranscript } from '../activities/agents/transcript.js';
-import { runGit } from '../activities/git/git.js';
-import { PLAIN_DIFF } from '../activities/git/repository.js';
-import { findRow, findWave } from '../activities/history/registry.js';
-import { readRow } from '../activities/history/spine.js';
-import { placeOf } from '../activities/job.js';
-import type { Project } from '../activities/project.js';
+import { readTranscript } from '../adapters/agents/transcript.js';
+import { runGit } from '../adapters/git/git.js';
+import { PLAIN_DIFF } from '../adapters/git/repository.js';
+import type { Project } from '../adapters/project/project.js';
+import { placeOf } from '../adapters/workspace/place.js';
 import { UsageError } from '../domain/errors.js';
 import { dueStep, type Run } from '../domain/row/view.js';
+import { findRow, findWave } from '../history/registry.js';
+import { readRow } from '../history/spine.js';
 import { hostId } from '../worker/host-id.js';
 import { withSession } from './service.js';
 

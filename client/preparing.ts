@@ -1,9 +1,9 @@
 import { existsSync } from 'node:fs';
 import { join, relative, resolve } from 'node:path';
-import { type Commission, runPlanner } from '../activities/planner.js';
-import { planWave, type WavePlan } from '../activities/planning.js';
-import type { Project } from '../activities/project.js';
-import { openSource } from '../activities/sources/index.js';
+import { type Commission, runPlanner } from '../adapters/agents/planner.js';
+import type { Project } from '../adapters/project/project.js';
+import { openSource } from '../adapters/sources/index.js';
+import { planWave, type WavePlan } from '../adapters/sources/plan-wave.js';
 import type { PlannerResult } from '../domain/agents/results.js';
 import { UsageError } from '../domain/errors.js';
 import { namesRow } from '../domain/ids.js';

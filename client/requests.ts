@@ -1,5 +1,5 @@
 import { randomUUID } from 'node:crypto';
-import { loadSecrets, redactKnown } from '../activities/secrets.js';
+import { loadSecrets, redactKnown } from '../adapters/system/secrets.js';
 import { UsageError } from '../domain/errors.js';
 import { findReceipt, type Receipt } from '../domain/journal.js';
 import type { Parsed } from '../domain/signals.js';

@@ -1,8 +1,8 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { type Client, isGrpcServiceError } from '@temporalio/client';
-import { waveHome } from '../activities/home.js';
-import type { Project } from '../activities/project.js';
-import { inTurn } from '../activities/turns.js';
+import type { Project } from '../adapters/project/project.js';
+import { waveHome } from '../adapters/system/home.js';
+import { oneAtATime } from '../adapters/system/one-at-a-time.js';
 import { UsageError } from '../domain/errors.js';
 import { waveId } from '../domain/ids.js';
 import { type Duty, ensureWorker, stopWorkers, takeOver, workerPid } from '../worker/checkout-worker.js';
@@ -109,7 +109,7 @@ export async function withSession<T>(
     client,
     service,
     hasSearchAttributes: async () => duty.target.embedded || hasSearchAttributes(session.client),
-    revive: () => inTurn(`revive:${project.root}`, revive),
+    revive: () => oneAtATime(`revive:${project.root}`, revive),
   };
   const over = new AbortController();
   let vigil: Promise<void> | undefined;
@@ -145,13 +145,13 @@ export async function stopService(project: Pick<Project, 'root'>): Promise<Stopp
 
 async function refuseLocalGuest(client: Client, { root, name, config }: Project): Promise<void> {
   // Loaded late: every other command comes through this file, and needs neither.
-  const [{ hostKind }, { recentHosts }] = await Promise.all([
-    import('../activities/hosts/origin.js'),
-    import('../activities/machines.js'),
+  const [{ deliveryKind }, { recentHosts }] = await Promise.all([
+    import('../adapters/forges/origin.js'),
+    import('../history/hosts.js'),
   ]);
   const own = await hostId(root);
   const other = (await recentHosts(client, name)).find(({ host }) => host !== own);
-  if (!other || (await hostKind(root, config)) !== 'local') return;
+  if (!other || (await deliveryKind(root, config)) !== 'local') return;
   throw new UsageError(
     `Host ${other.host} already works for ${name}, and commits travel between hosts by origin, which the "local" host never pushes to. Set host.kind to "git" or to a forge.`,
   );

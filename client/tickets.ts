@@ -1,8 +1,7 @@
 import { randomUUID } from 'node:crypto';
 import { isDeepStrictEqual } from 'node:util';
-import { readTickets, signalTickets } from '../activities/coordination/tickets.js';
-import type { Project } from '../activities/project.js';
-import { scribe } from '../activities/scribe.js';
+import type { Project } from '../adapters/project/project.js';
+import { scribe } from '../adapters/project/scribe.js';
 import { describeTicket } from '../domain/coordination/documents.js';
 import { Ticket } from '../domain/coordination/records.js';
 import { concerns } from '../domain/coordination/rules.js';
@@ -10,6 +9,7 @@ import { PROJECTIONS } from '../domain/documents/paths.js';
 import { UsageError, WaveError } from '../domain/errors.js';
 import { blocks, bullets, inline } from '../domain/markdown.js';
 import { parseSignal } from '../domain/signals.js';
+import { readTickets, signalTickets } from '../history/tickets.js';
 import { operatorName, refuseInsideRun } from './operator.js';
 import { poll } from './poll.js';
 import { RECEIPT_SECONDS, redacted, valid } from './requests.js';

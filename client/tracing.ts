@@ -1,23 +1,17 @@
 import { existsSync, statSync } from 'node:fs';
 import { mkdir, mkdtemp, readdir, rename, rm } from 'node:fs/promises';
 import { dirname, join, resolve } from 'node:path';
-import { loadJson } from '../activities/files.js';
-import {
-  BUNDLE_FORMAT,
-  BUNDLE_MANIFEST,
-  type BundleManifest,
-  COMPUTED,
-  writeBundle,
-} from '../activities/history/bundle.js';
-import { CHECKSUMS, verifyChecksums } from '../activities/history/checksums.js';
-import { foldHistories, historyPath, loadHistories } from '../activities/history/histories.js';
-import { foldWave } from '../activities/history/spine.js';
-import type { Project } from '../activities/project.js';
-import { ignoreProjections } from '../activities/scribe.js';
+import type { Project } from '../adapters/project/project.js';
+import { ignoreProjections } from '../adapters/project/scribe.js';
+import { loadJson } from '../adapters/system/files.js';
 import { PROJECTIONS } from '../domain/documents/paths.js';
 import { UsageError } from '../domain/errors.js';
 import { rowId, waveId } from '../domain/ids.js';
 import { differencesOf } from '../domain/trace/differences.js';
+import { BUNDLE_FORMAT, BUNDLE_MANIFEST, type BundleManifest, COMPUTED, writeBundle } from '../history/bundle.js';
+import { CHECKSUMS, verifyChecksums } from '../history/checksums.js';
+import { foldHistories, historyPath, loadHistories } from '../history/histories.js';
+import { foldWave } from '../history/spine.js';
 import { historiesOf } from './histories.js';
 
 export interface Trace extends BundleManifest {

@@ -17,7 +17,7 @@ const DOING: Record<Step, string> = {
   land: 'landing',
   finish: 'clearing up',
 };
-const STANDINGS = ['landed', 'ready', 'working', 'needs you', 'waiting', 'parked', 'abandoned'] as const;
+const STATES_IN_WORDS = ['landed', 'ready', 'working', 'needs you', 'waiting', 'parked', 'abandoned'] as const;
 
 export function duration(seconds: number): string {
   if (seconds < 100) return `${Math.max(0, Math.round(seconds))} s`;
@@ -33,7 +33,7 @@ export function money({ costUsd, costKnown, tokens }: Spending): string {
 
 const isRunning = (row: RowStatus): boolean => row.runs.some(({ endedAt }) => endedAt === null);
 
-export function standing(row: RowStatus, { halted, settled }: WaveStatus): (typeof STANDINGS)[number] {
+export function stateInWords(row: RowStatus, { halted, settled }: WaveStatus): (typeof STATES_IN_WORDS)[number] {
   if (row.state === 'parked' || row.state === 'abandoned' || row.state === 'landed') return row.state;
   if (row.stop) return 'needs you';
   if ((row.state === 'pr-created' || row.state === 'approved') && !row.active) return 'ready';
@@ -58,7 +58,7 @@ function doing({ step, role }: RowStatus): string {
 }
 
 export function detail(row: RowStatus, wave: WaveStatus): string {
-  switch (standing(row, wave)) {
+  switch (stateInWords(row, wave)) {
     case 'landed':
       return row.pr?.startsWith('http') ? row.pr : `as ${row.landed?.slice(0, 10)}`;
     case 'ready':
@@ -85,8 +85,8 @@ function phase({ status, halted, series }: WaveStatus): string | null {
 }
 
 export function headline(wave: WaveStatus): string {
-  const counts = STANDINGS.flatMap((word) => {
-    const amount = wave.rows.filter((row) => standing(row, wave) === word).length;
+  const counts = STATES_IN_WORDS.flatMap((word) => {
+    const amount = wave.rows.filter((row) => stateInWords(row, wave) === word).length;
     return amount ? [`${amount} ${word === 'needs you' && amount > 1 ? 'need you' : word}`] : [];
   });
   const spent = [money(wave), wave.budgetUsd !== null && `budget $${wave.budgetUsd.toFixed(2)}`]

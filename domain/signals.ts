@@ -63,7 +63,7 @@ export const Control = z.discriminatedUnion('action', [
 export type Control = z.infer<typeof Control>;
 
 /** One repository, as a wave found it. */
-const Ground = z.object({
+const Repository = z.object({
   config: Config,
   defaultBranch: z.string(),
   /** Whether its PRs are on a forge, where they need watching. */
@@ -72,12 +72,12 @@ const Ground = z.object({
   pushes: z.boolean().optional(),
   anchor: z.string(),
 });
-export type Ground = z.infer<typeof Ground>;
+export type Repository = z.infer<typeof Repository>;
 
 /** What is frozen when a wave starts. */
-export const Settings = Ground.extend({
+export const Settings = Repository.extend({
   /** The other repositories that its rows edit, by RowSpec.repo. */
-  repos: z.record(z.string(), Ground).optional(),
+  repos: z.record(z.string(), Repository).optional(),
   /** The unlanded PR whose commit is the anchor. */
   after: z.string().optional(),
   /** From a handoff: the files that every agent reads, and each row's own, at one commit. */

@@ -59,7 +59,7 @@ export async function bundlePrograms() {
     }),
     build({
       ...shared,
-      entryPoints: ['dist/worker/main.js', 'dist/activities/runs/wrapper.js', 'dist/activities/git/starter.js'],
+      entryPoints: ['dist/worker/main.js', 'dist/adapters/processes/wrapper.js', 'dist/adapters/git/starter.js'],
       external: ['@temporalio/*'],
     }),
   ]);

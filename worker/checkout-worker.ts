@@ -1,6 +1,6 @@
 import { join } from 'node:path';
-import { checkoutHome, waveHome } from '../activities/home.js';
-import { isAlive } from '../activities/runs/processes.js';
+import { isAlive } from '../adapters/processes/processes.js';
+import { checkoutHome, waveHome } from '../adapters/system/home.js';
 import { UsageError } from '../domain/errors.js';
 import { builtFile, namesIn, secureHome } from './files.js';
 import { fingerprint } from './fingerprint.js';

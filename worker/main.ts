@@ -1,5 +1,5 @@
 // The background Temporal worker. It is told its project, so that a broken configuration cannot keep it from starting.
-import { redact } from '../activities/secrets.js';
+import { redact } from '../adapters/system/secrets.js';
 import { messageOf } from '../domain/errors.js';
 import { runWorker } from './run.js';
 import { embeddedTarget, externalTarget } from './target.js';

@@ -8,14 +8,14 @@ import {
   Worker,
   type WorkerOptions,
 } from '@temporalio/worker';
-import { endStrayGit } from '../activities/git/debris.js';
-import { startGitApart } from '../activities/git/git.js';
 import { createActivities } from '../activities/index.js';
-import { workerIdentity } from '../activities/machines.js';
-import { redact } from '../activities/secrets.js';
+import { endStrayGit } from '../adapters/git/crash-leftovers.js';
+import { startGitApart } from '../adapters/git/git.js';
+import { redact } from '../adapters/system/secrets.js';
 import { messageOf, WaveError } from '../domain/errors.js';
 import { hostQueue, projectQueue } from '../domain/ids.js';
 import { printable } from '../domain/text.js';
+import { workerIdentity } from '../history/hosts.js';
 import { announceReady, type Duty } from './checkout-worker.js';
 import { builtFile } from './files.js';
 import { hostId } from './host-id.js';

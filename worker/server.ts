@@ -1,7 +1,7 @@
 import { createConnection } from 'node:net';
 import { join } from 'node:path';
-import { isAlive } from '../activities/runs/processes.js';
-import { strippedEnvironment } from '../activities/secrets.js';
+import { isAlive } from '../adapters/processes/processes.js';
+import { strippedEnvironment } from '../adapters/system/secrets.js';
 import { secureHome } from './files.js';
 import { launch, type Progress, startFailure } from './launch.js';
 import { prepareNamespace } from './namespace.js';

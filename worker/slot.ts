@@ -1,7 +1,7 @@
 import { readFile, rm } from 'node:fs/promises';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { isAlive, type KnownProcess, processIdentity, signalProcess } from '../activities/runs/processes.js';
+import { isAlive, type KnownProcess, processIdentity, signalProcess } from '../adapters/processes/processes.js';
 import { WaveError } from '../domain/errors.js';
 import { createOnce, namesIn, replaceFile } from './files.js';
 

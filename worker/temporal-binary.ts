@@ -1,7 +1,7 @@
 import { access, constants, mkdir, mkdtemp, rename, rm, stat } from 'node:fs/promises';
 import { homedir } from 'node:os';
 import { delimiter, dirname, join, resolve } from 'node:path';
-import { strippedEnvironment } from '../activities/secrets.js';
+import { strippedEnvironment } from '../adapters/system/secrets.js';
 import { messageOf, WaveError } from '../domain/errors.js';
 import { oneLine, tail } from '../domain/text.js';
 import type { Progress } from './launch.js';

@@ -1,20 +1,20 @@
 import { CancellationScope, condition, isCancellation } from '@temporalio/workflow';
 import type { WatchedPullRequest } from '../activities/types.js';
 import { hostQueue } from '../domain/ids.js';
-import type { Ground } from '../domain/signals.js';
+import type { Repository } from '../domain/signals.js';
 import { activitiesOn, causeOf } from './activities.js';
 import type { WaveRun } from './wave-run.js';
 
 /** After a failure that only a person can cure, such as a dead token. Outages are waited out inside the activity. */
 const RETRY_AFTER = '30 minutes';
 
-const groundOf = ({ settings }: WaveRun, repo: string): Ground | undefined =>
+const repositoryOf = ({ settings }: WaveRun, repo: string): Repository | undefined =>
   repo ? settings?.repos?.[repo] : (settings ?? undefined);
 
 function watchedOf(run: WaveRun): WatchedPullRequest[] {
   return run.rows.flatMap(({ id, repo = '' }) => {
     const news = run.news.get(id);
-    if (!news?.delivery?.pr.url || news.delivery.landed || !groundOf(run, repo)?.forge) return [];
+    if (!news?.delivery?.pr.url || news.delivery.landed || !repositoryOf(run, repo)?.forge) return [];
     const { row, revision, phase, head, delivery } = news;
     if (phase !== 'delivered' && phase !== 'stopped') return [];
     return [{ row, repo, revision, head, pr: delivery.pr, observed: delivery.observed, stopped: phase === 'stopped' }];
@@ -44,7 +44,7 @@ export async function watchPullRequests(run: WaveRun): Promise<never> {
           () => scope.cancel(),
           () => {},
         );
-        const configs = watched.map(({ repo }) => [repo, groundOf(run, repo)?.config]);
+        const configs = watched.map(({ repo }) => [repo, repositoryOf(run, repo)?.config]);
         return activities.watchPullRequests(Object.fromEntries(configs), watched);
       });
       for (const { row, revision, event } of events) {

@@ -6,11 +6,11 @@ import {
   buildersOn,
   challengesIn,
   decisionsIn,
+  decisionsInForce,
   fateOf,
   isUnanswered,
   OPERATOR,
   type RoomDecision,
-  standing,
 } from '../domain/room/log.js';
 import {
   answerTask,
@@ -30,7 +30,7 @@ import { Cancelled } from './series.js';
 
 const pivotSignal = defineSignal<[unknown]>('pivot');
 
-const unjudged = ({ log }: RoomRun): RoomDecision[] => standing(log, ({ ruling }) => ruling === null);
+const unjudged = ({ log }: RoomRun): RoomDecision[] => decisionsInForce(log, ({ ruling }) => ruling === null);
 
 async function judge(run: RoomRun): Promise<void> {
   const task = chaosTask(
@@ -59,14 +59,14 @@ async function answer(run: RoomRun, challenged: RoomDecision[]): Promise<void> {
 async function challenge(run: RoomRun): Promise<void> {
   const { log } = run;
   await judge(run);
-  await answer(run, standing(log, isUnanswered));
+  await answer(run, decisionsInForce(log, isUnanswered));
   if (unjudged(run).length > 0) await judge(run);
   await answer(
     run,
-    standing(log, (fate) => isUnanswered(fate) && fate.ruling === 'WOUNDED'),
+    decisionsInForce(log, (fate) => isUnanswered(fate) && fate.ruling === 'WOUNDED'),
   );
 
-  for (const decision of standing(log, isUnanswered)) {
+  for (const decision of decisionsInForce(log, isUnanswered)) {
     const { attack, ruling } = challengesIn(log).findLast((item) => item.decision === decision.id) ?? {};
     const question = `CHAOS rules ${ruling} on ${decisionLine(log, decision)}\nIts attack: ${attack}\nWhat is decided in its place?`;
     const what = await run.series.ask(
@@ -90,7 +90,7 @@ async function challenge(run: RoomRun): Promise<void> {
 }
 
 async function findVoided(run: RoomRun, what: string): Promise<string[]> {
-  const decisions = standing(run.log);
+  const decisions = decisionsInForce(run.log);
   if (decisions.length === 0) return [];
   const body = `The operator has made a pivot: ${what}\n\nRule KILLED on each decision that cannot stand with it, and SURVIVE on the others.`;
   const [result] = await run.wave(

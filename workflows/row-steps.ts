@@ -2,9 +2,9 @@ import { CancellationScope } from '@temporalio/workflow';
 import type { BranchClaim } from '../activities/types.js';
 import type { ReviewerVerdict, RoleName } from '../domain/agents/results.js';
 import { contextOf, guidanceOf } from '../domain/briefs/parts.js';
-import { type ControlResult, isCaught } from '../domain/control/controls.js';
 import { sidecar } from '../domain/documents/sidecars.js';
 import type { RowText } from '../domain/plan/row.js';
+import { type DefectTrial, isCaught } from '../domain/planted-defects/trials.js';
 import { criteriaInBrief } from '../domain/row/evidence.js';
 import type { FinalEnd, Step, StepResult } from '../domain/row/routing.js';
 import { inPlaceActivity } from './activities.js';
@@ -167,7 +167,7 @@ async function control(row: RowRun): Promise<StepResult | null> {
   const key = `control-${view.reviews.length}`;
   const request = { job, key, anchor: known(view.anchor), head: known(view.head), checks };
   const planted = await row.onHost('Plant a defect in a copy', (a) => a.plantDefect(request));
-  let result: ControlResult = null;
+  let result: DefectTrial = null;
   if (planted) {
     const end = await runReviewer(row, await readText(row), planted.commit);
     if (end?.kind !== 'result') return end && { of: 'control', end };

@@ -1,7 +1,7 @@
 import { condition } from '@temporalio/workflow';
 import { planStateOf } from '../domain/plan/plan-state.js';
 import { completionOf } from '../domain/row/completion.js';
-import { standingOf } from '../domain/row/standing.js';
+import { sourceMarkOf } from '../domain/row/source-mark.js';
 import { causeOf, outageOf } from './activities.js';
 import type { RowRun } from './row-run.js';
 
@@ -29,8 +29,8 @@ export class RowTracker {
     // A wave file and a war room show no state at all.
     if (spec.part) return '';
     if (view.landed) return 'landed';
-    const standing = standingOf(wave.name, view);
-    return wave.source.kind === 'plan' ? planStateOf(standing) : JSON.stringify(standing);
+    const mark = sourceMarkOf(wave.name, view);
+    return wave.source.kind === 'plan' ? planStateOf(mark) : JSON.stringify(mark);
   }
 
   async run(): Promise<never> {
@@ -51,8 +51,8 @@ export class RowTracker {
     const target = { source: wave.source, row: view.id };
     const completion = completionOf(view);
     if (completion) return this.row.onHome('Mark it done', (a) => a.complete({ ...target, completion }));
-    const standing = standingOf(wave.name, view);
-    return this.row.onHome(`Mark it ${standing.rung ?? 'released'}`, (a) => a.mark({ ...target, standing }));
+    const mark = sourceMarkOf(wave.name, view);
+    return this.row.onHome(`Mark it ${mark.rung ?? 'released'}`, (a) => a.mark({ ...target, mark }));
   }
 
   private async tell(): Promise<void> {

@@ -1,6 +1,6 @@
 import { getExternalWorkflowHandle } from '@temporalio/workflow';
 import type { Activities } from '../activities/types.js';
-import { closureTurns } from '../domain/closure/turns.js';
+import { closureGrants } from '../domain/closure/grants.js';
 import { settledNotice } from '../domain/documents/notices.js';
 import { hostQueue, waveId } from '../domain/ids.js';
 import { type Grant, nextLanding, upkeep } from '../domain/wave/landing.js';
@@ -50,7 +50,7 @@ export class Scheduler {
     return [
       ...rows.map((row): Grant => ({ row: row.id, turn: workTurn(row, board) })),
       ...upkeep(board),
-      ...closureTurns(board),
+      ...closureGrants(board),
       ...(landing ? [landing] : []),
     ];
   }

@@ -1,17 +1,17 @@
+import { localPullRequests } from '../../adapters/forges/local.js';
+import type { PullRequestStore } from '../../adapters/forges/pull-request-store.js';
+import { openRemote, type Remote } from '../../adapters/git/remote.js';
+import { isAncestor } from '../../adapters/git/repository.js';
+import { openSource } from '../../adapters/sources/index.js';
+import { releasePorts } from '../../adapters/system/port-ranges.js';
+import { redact } from '../../adapters/system/secrets.js';
+import type { Workspace } from '../../adapters/workspace/place.js';
 import { type PullRequestText, pullRequestEnding } from '../../domain/documents/pull-request.js';
 import { WaveError } from '../../domain/errors.js';
 import { blocks } from '../../domain/markdown.js';
 import type { SourceRef } from '../../domain/plan/row.js';
 import type { PullRequest } from '../../domain/row/evidence.js';
 import { clip } from '../../domain/text.js';
-import { openRemote, type Remote } from '../git/remote.js';
-import { isAncestor } from '../git/repository.js';
-import type { Host } from '../hosts/host.js';
-import { localHost } from '../hosts/local.js';
-import { releasePorts } from '../ports.js';
-import { redact } from '../secrets.js';
-import type { Bench } from '../shell.js';
-import { openSource } from '../sources/index.js';
 import type { Delivered } from './delivered.js';
 
 export interface Publication extends Delivered {
@@ -40,15 +40,19 @@ export async function pushHead(root: string, remote: Remote, request: Delivered,
   await remote.push(branch, head, there);
 }
 
-export async function hostOf({ place, config }: Bench, home: string): Promise<Host> {
-  return (await openRemote(place.root, config))?.forge ?? localHost(home);
+export async function pullRequestsOf({ place, config }: Workspace, home: string): Promise<PullRequestStore> {
+  return (await openRemote(place.root, config))?.forge ?? localPullRequests(home);
 }
 
 /** `home` is the checkout that holds the source and the projections. */
-export async function openPullRequest(bench: Bench, home: string, publication: Publication): Promise<PullRequest> {
+export async function openPullRequest(
+  workspace: Workspace,
+  home: string,
+  publication: Publication,
+): Promise<PullRequest> {
   const { job, branch, anchor, head, base, text, source, landFirst } = publication;
-  const { root, dir } = bench.place;
-  const remote = await openRemote(root, bench.config);
+  const { root, dir } = workspace.place;
+  const remote = await openRemote(root, workspace.config);
   if (remote) await pushHead(root, remote, publication, head);
 
   const ownChange = remote?.forge?.compareUrl(anchor, head) ?? `\`git diff ${anchor} ${head}\``;
@@ -58,7 +62,7 @@ export async function openPullRequest(bench: Bench, home: string, publication: P
   const ending = pullRequestEnding(landFirst, ownChange, closePhrase);
   const room = (remote?.forge?.bodyLimit ?? Infinity) - ending.length - '\n\n'.length;
   const body = blocks(clip(redact(text.body), room), ending);
-  const pr = await (await hostOf(bench, home)).open({
+  const pr = await (await pullRequestsOf(workspace, home)).open({
     ...job.ref,
     branch,
     head,

@@ -1,13 +1,17 @@
 import { resolve } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
+import type { Forge } from '../../adapters/forges/forge.js';
+import {
+  PullRequestPoller,
+  type RowEvent,
+  type WatchedPullRequest,
+} from '../../adapters/forges/pull-request-poller.js';
+import { openRemote } from '../../adapters/git/remote.js';
 import type { Config } from '../../domain/config.js';
 import { OutageError, WaveError } from '../../domain/errors.js';
-import { openRemote } from '../git/remote.js';
-import type { Forge } from '../hosts/forge.js';
-import { Lookout, type RowEvent, type WatchedPullRequest } from './lookout.js';
 
-/** A lookout outlasts one call, since the wave starts a new one whenever a row moves. */
-const lookouts = new WeakMap<Forge, Lookout>();
+/** A poller outlasts one call, since the wave starts a new one whenever a row moves. */
+const pollers = new WeakMap<Forge, PullRequestPoller>();
 
 async function watchRepository(
   root: string,
@@ -17,17 +21,17 @@ async function watchRepository(
 ): Promise<RowEvent[]> {
   const forge = (await openRemote(root, config))?.forge;
   if (!forge) throw new WaveError('host.kind no longer names a forge.');
-  const lookout = lookouts.get(forge) ?? new Lookout(forge);
-  lookouts.set(forge, lookout);
+  const poller = pollers.get(forge) ?? new PullRequestPoller(forge);
+  pollers.set(forge, poller);
   for (;;) {
-    await sleep(Math.max(0, lookout.dueAt - Date.now()), undefined, { signal });
-    lookout.dueAt = Date.now() + config.host.pollSeconds * 1000;
+    await sleep(Math.max(0, poller.dueAt - Date.now()), undefined, { signal });
+    poller.dueAt = Date.now() + config.host.pollSeconds * 1000;
     try {
-      const events = await lookout.round(watched);
+      const events = await poller.round(watched);
       if (events.length) return events;
     } catch (error) {
       if (!(error instanceof OutageError)) throw error;
-      lookout.dueAt = Math.max(lookout.dueAt, error.retryAt ?? 0);
+      poller.dueAt = Math.max(poller.dueAt, error.retryAt ?? 0);
     }
   }
 }

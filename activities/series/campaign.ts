@@ -1,3 +1,8 @@
+import type { Project } from '../../adapters/project/project.js';
+import { surveyRepositories } from '../../adapters/project/repositories.js';
+import { planWave } from '../../adapters/sources/plan-wave.js';
+import { saveTexts } from '../../adapters/sources/row-texts.js';
+import { withLibraryDocs } from '../../adapters/sources/wave-files/context7.js';
 import { InputError } from '../../domain/errors.js';
 import { commonFiles } from '../../domain/handoff.js';
 import { frozenPlan } from '../../domain/plan/frozen.js';
@@ -7,15 +12,10 @@ import { waveOfSeries } from '../../domain/series/state.js';
 import type { Settings } from '../../domain/signals.js';
 import { clip } from '../../domain/text.js';
 import type { SeriesWave } from '../../domain/wave/input.js';
+import { handOff } from '../../history/handoff.js';
+import { claimsOf, findWave, readSpines } from '../../history/registry.js';
+import { withRows } from '../../history/spine.js';
 import type { HostContext } from '../context.js';
-import { handOff } from '../handoff.js';
-import { claimsOf, findWave, readSpines } from '../history/registry.js';
-import { withRows } from '../history/spine.js';
-import { planWave } from '../planning.js';
-import type { Project } from '../project.js';
-import { groundsOf } from '../repositories.js';
-import { saveTexts } from '../texts.js';
-import { withLibraryDocs } from '../wave-files/context7.js';
 
 export type NextWave =
   | { kind: 'wave'; wave: SeriesWave; rows: string[] }
@@ -44,11 +44,11 @@ async function waveOf(project: Project, plan: WavePlan, rows: string[], campaign
     waveOfSeries(identity.name, state.waves + 1),
     (await withLibraryDocs(project, plan)).texts,
   );
-  const grounds = await groundsOf(project, plan.rows);
+  const surveyed = await surveyRepositories(project, plan.rows);
   const files = commonFiles(project.config.handoff);
-  const anchor = base?.head ?? grounds.anchor;
+  const anchor = base?.head ?? surveyed.anchor;
   const settings: Settings = {
-    ...grounds,
+    ...surveyed,
     anchor,
     flags,
     after: base?.pr,

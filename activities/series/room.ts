@@ -1,4 +1,11 @@
 import { join } from 'node:path';
+import { anchorOn } from '../../adapters/git/branches.js';
+import { commitEdits, indexLines } from '../../adapters/git/checkout.js';
+import { updateRefs } from '../../adapters/git/repository.js';
+import { saveTexts } from '../../adapters/sources/row-texts.js';
+import { once } from '../../adapters/system/files.js';
+import type { Workspace } from '../../adapters/workspace/place.js';
+import { placeOf, type RowRef } from '../../adapters/workspace/place.js';
 import type { Report } from '../../domain/agents/results.js';
 import { roomDocuments } from '../../domain/room/documents.js';
 import { type RoomInput, roomBranch } from '../../domain/room/input.js';
@@ -7,18 +14,11 @@ import { postMortem } from '../../domain/room/post-mortem.js';
 import { type RoomTask, withRoomText } from '../../domain/room/tasks.js';
 import { waveOfSeries } from '../../domain/series/state.js';
 import type { Spine } from '../../domain/wave/spine.js';
+import { readArchive } from '../../history/archive.js';
+import { readSpine } from '../../history/spine.js';
 import type { HostContext } from '../context.js';
 import { clearAway } from '../delivery/finish.js';
-import { once } from '../files.js';
-import { anchorOn } from '../git/branches.js';
-import { commitEdits, indexLines } from '../git/checkout.js';
-import { updateRefs } from '../git/repository.js';
 import { activityWatch } from '../guard.js';
-import { readArchive } from '../history/archive.js';
-import { readSpine } from '../history/spine.js';
-import { placeOf, type RowRef } from '../job.js';
-import type { Bench } from '../shell.js';
-import { saveTexts } from '../texts.js';
 
 export interface RoleResult {
   row: string;
@@ -90,11 +90,11 @@ export async function gatherWave(context: HostContext, gathering: Gathering): Pr
   const { input, head: start, log } = gathering;
   const { config, defaultBranch: base } = input.settings;
   const spine = await waveNumber(context, input, input.state.waves);
-  const benchOf = (row: string): Bench => {
+  const workspaceOf = (row: string): Workspace => {
     const ref: RowRef = { wave: spine.wave.name, run: spine.run, row };
     return { ref, config, place: placeOf(root, ref), watch: activityWatch() };
   };
-  const bench = benchOf('room');
+  const workspace = workspaceOf('room');
   const rows = handedIn(spine).map(({ spec, view }) => ({
     spec,
     branch: `${view.branch}`,
@@ -102,21 +102,23 @@ export async function gatherWave(context: HostContext, gathering: Gathering): Pr
     head: `${view.head}`,
   }));
 
-  const { head } = await once(join(bench.place.dir, `gathered-${log.length}.json`), async () => {
+  const { head } = await once(join(workspace.place.dir, `gathered-${log.length}.json`), async () => {
     const bases = [{ row: 'room', head: start }, ...rows.map(({ spec, head }) => ({ row: spec.id, head }))];
     const distinct = bases.filter(({ head }, index) => bases.findIndex((other) => other.head === head) === index);
     const merged = await anchorOn(
-      bench,
+      workspace,
       'gather',
       start,
       distinct.map((item) => ({ ...item, edition: 0 })),
     );
     const edits = Object.entries(await documentsOf(context, gathering, spine)).map(([path, text]) => ({ path, text }));
-    return { head: await commitEdits(bench, merged, await indexLines(root, edits, merged), `Log ${spine.wave.name}`) };
+    return {
+      head: await commitEdits(workspace, merged, await indexLines(root, edits, merged), `Log ${spine.wave.name}`),
+    };
   });
   await updateRefs(root, [`update refs/heads/${roomBranch(input.identity)} ${head}`]);
   for (const { spec, ...row } of rows) {
-    const own = benchOf(spec.id);
+    const own = workspaceOf(spec.id);
     await clearAway(own, { ...row, job: { ref: own.ref, spec, config }, base, pr: null });
   }
   return head;

@@ -1,4 +1,4 @@
-import type { WavePlan } from '../../activities/planning.js';
+import type { WavePlan } from '../../adapters/sources/plan-wave.js';
 import { describeProblem } from '../../domain/errors.js';
 import type { DraftOptions } from '../start/intent.js';
 import { listOf } from './choices.js';

@@ -1,6 +1,6 @@
 import { clip, printable } from '../../domain/text.js';
 import type { Status } from '../watching.js';
-import { detail, standing } from '../wording.js';
+import { detail, stateInWords } from '../wording.js';
 import { heading, rowLines } from './render/status.js';
 import { interruptible, progress } from './terminal.js';
 
@@ -24,7 +24,7 @@ function liveTable(): Display {
       const { rows: height, columns } = process.stderr;
       const room = Math.max(3, (height || 24) - 5);
       const lively = (row: Status['rows'][number]): number =>
-        Number(['working', 'needs you'].includes(standing(row, status)));
+        Number(['working', 'needs you'].includes(stateInWords(row, status)));
       const kept = new Set(status.rows.toSorted((a, b) => lively(b) - lively(a)).slice(0, room));
       const hidden = status.rows.length - kept.size;
       const table = rowLines(
@@ -50,7 +50,7 @@ function plainLines(): Display {
   return {
     show(status) {
       for (const [index, row] of status.rows.entries()) {
-        const line = `${row.id}  ${[standing(row, status), detail(row, status)].filter(Boolean).join(': ')}`;
+        const line = `${row.id}  ${[stateInWords(row, status), detail(row, status)].filter(Boolean).join(': ')}`;
         if (said.get(index) !== line) progress(line);
         said.set(index, line);
       }

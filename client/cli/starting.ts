@@ -1,4 +1,4 @@
-import type { Project } from '../../activities/project.js';
+import type { Project } from '../../adapters/project/project.js';
 import type { Started, StartOptions, Statement } from '../start/wave.js';
 import { waitForWave, waveStatus } from '../watching.js';
 import type { Outcome } from './command.js';

@@ -1,4 +1,4 @@
-import { openProject, type Project } from '../../activities/project.js';
+import { openProject, type Project } from '../../adapters/project/project.js';
 import { UsageError } from '../../domain/errors.js';
 import { printable } from '../../domain/text.js';
 

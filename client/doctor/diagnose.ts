@@ -1,5 +1,5 @@
-import { openProject, type Project } from '../../activities/project.js';
-import { redact } from '../../activities/secrets.js';
+import { openProject, type Project } from '../../adapters/project/project.js';
+import { redact } from '../../adapters/system/secrets.js';
 import { type Finding, faultsOf, ok, type Result, warning } from './finding.js';
 import { checkExecutors, checkGit, checkRepository, checkWorktrees } from './machine.js';
 import { checkCredentials, checkHost, checkTemporal, checkTracker } from './services.js';

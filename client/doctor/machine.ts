@@ -1,10 +1,10 @@
 import { realpath } from 'node:fs/promises';
 import { join } from 'node:path';
-import { checkExecutor } from '../../activities/agents/preflight.js';
-import { git, gitPaths, runGit } from '../../activities/git/git.js';
-import { checkoutHome } from '../../activities/home.js';
-import type { Project } from '../../activities/project.js';
-import { allWaveFiles } from '../../activities/wave-files/lanes.js';
+import { checkExecutor } from '../../adapters/agents/preflight.js';
+import { git, gitPaths, runGit } from '../../adapters/git/git.js';
+import type { Project } from '../../adapters/project/project.js';
+import { allWaveFiles } from '../../adapters/sources/wave-files/lanes.js';
+import { checkoutHome } from '../../adapters/system/home.js';
 import { chooseAgents } from '../../domain/agents/choice.js';
 import { count } from '../../domain/text.js';
 import { MOST_LEFTOVERS } from '../closing.js';

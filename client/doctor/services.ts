@@ -1,9 +1,9 @@
-import { defaultBranch } from '../../activities/git/default-branch.js';
-import { openRemote } from '../../activities/git/remote.js';
-import { waveHome } from '../../activities/home.js';
-import type { Project } from '../../activities/project.js';
-import { resolveCredential, strippedEnvironment } from '../../activities/secrets.js';
-import { openTracker, pinStore } from '../../activities/trackers/trackers.js';
+import { defaultBranch } from '../../adapters/git/default-branch.js';
+import { openRemote } from '../../adapters/git/remote.js';
+import type { Project } from '../../adapters/project/project.js';
+import { waveHome } from '../../adapters/system/home.js';
+import { resolveCredential, strippedEnvironment } from '../../adapters/system/secrets.js';
+import { openTracker, pinStore } from '../../adapters/trackers/trackers.js';
 import { messageOf } from '../../domain/errors.js';
 import { count } from '../../domain/text.js';
 import { retentionDays } from '../../worker/namespace.js';

@@ -1,11 +1,11 @@
 import { existsSync } from 'node:fs';
 import { resolve } from 'node:path';
-import { checkExecutor } from '../../activities/agents/preflight.js';
-import { type PlanOptions, planWave, type WavePlan } from '../../activities/planning.js';
-import type { Project } from '../../activities/project.js';
-import { findSlugs, issueFolder } from '../../activities/sources/issue-folder.js';
-import { allWaveFiles } from '../../activities/wave-files/lanes.js';
-import type { WaveFileSource } from '../../activities/wave-files/reading.js';
+import { checkExecutor } from '../../adapters/agents/preflight.js';
+import type { Project } from '../../adapters/project/project.js';
+import { findSlugs, issueFolder } from '../../adapters/sources/issue-folder.js';
+import { type PlanOptions, planWave, type WavePlan } from '../../adapters/sources/plan-wave.js';
+import { allWaveFiles } from '../../adapters/sources/wave-files/lanes.js';
+import type { WaveFileSource } from '../../adapters/sources/wave-files/reading.js';
 import { chooseAgents } from '../../domain/agents/choice.js';
 import { InputError } from '../../domain/errors.js';
 import { count } from '../../domain/text.js';

@@ -59,11 +59,11 @@ export function drawGraph(all: readonly RowSpec[], standings: ReadonlyMap<string
   );
   const boxes = rows.map(({ id, title }) => {
     const { x, y } = places.get(id) as Point;
-    const standing = standings.get(id) ?? '';
+    const stateInWords = standings.get(id) ?? '';
     return html`<g class="${path.includes(id) && 'critical'}" transform="translate(${x} ${y})"><title>${id}: ${title}</title>
       <rect width="${BOX.width}" height="${BOX.height}" rx="8"/>
       <text x="12" y="19" font-weight="700">${clip(id, 14)}</text>
-      <text x="${BOX.width - 12}" y="19" text-anchor="end" class="${toneOf(standing)}">${standing}</text>
+      <text x="${BOX.width - 12}" y="19" text-anchor="end" class="${toneOf(stateInWords)}">${stateInWords}</text>
       <text x="12" y="36" class="quiet">${clip(oneLine(title), 25)}</text></g>`;
   });
   const width = Math.max(...[...places.values()].map(({ x }) => x)) + BOX.width + MARGIN;

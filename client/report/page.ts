@@ -2,7 +2,7 @@ import { qualityOf } from '../../domain/trace/quality.js';
 import type { Timeline } from '../../domain/trace/timeline.js';
 import type { Spine } from '../../domain/wave/spine.js';
 import { statusOf, type WaveStatus } from '../../domain/wave/status.js';
-import { duration, headline, standing } from '../wording.js';
+import { duration, headline, stateInWords } from '../wording.js';
 import { drawGraph } from './graph.js';
 import { html, type Markup, section } from './html.js';
 import { costSection, decisionsSection, disclosuresSection, rowsSection, timeOf, verdictsSection } from './records.js';
@@ -26,7 +26,7 @@ function figures(spine: Spine, { rows }: WaveStatus): Markup {
 /** One page with no script, whose own policy forbids it to load anything. */
 export function renderReport(spine: Spine, timeline: Timeline, now: number): string {
   const status = statusOf(spine, now);
-  const standings = new Map(status.rows.map((row) => [row.id, standing(row, status)]));
+  const standings = new Map(status.rows.map((row) => [row.id, stateInWords(row, status)]));
   const specs = spine.rows.map(({ spec }) => spec);
   return html`<!doctype html>
 <html lang="en">

@@ -1,7 +1,7 @@
 import type { Review, Run } from '../../domain/row/view.js';
 import type { Spine, SpineRow } from '../../domain/wave/spine.js';
 import { spendingOf, type WaveStatus } from '../../domain/wave/status.js';
-import { detail, duration, money, standing } from '../wording.js';
+import { detail, duration, money, stateInWords } from '../wording.js';
 import { badge, type Content, html, type Markup, section, table } from './html.js';
 
 const text = (words: string | null | undefined): Markup => html`<span class="text">${words}</span>`;
@@ -16,7 +16,7 @@ export function rowsSection(status: WaveStatus): Markup {
     return [
       bold(row.id),
       text(row.title),
-      badge(standing(row, status)),
+      badge(stateInWords(row, status)),
       linked ? html`<a href="${row.pr}" rel="noreferrer">${words}</a>` : text(words),
       row.iteration,
       money(row) || '–',

@@ -1,14 +1,14 @@
 import { existsSync, statSync } from 'node:fs';
 import { join, resolve } from 'node:path';
-import { saveText } from '../../activities/files.js';
-import { entriesOf } from '../../activities/history/events.js';
-import { foldHistories } from '../../activities/history/histories.js';
-import type { Project } from '../../activities/project.js';
-import { ignoreProjections } from '../../activities/scribe.js';
+import type { Project } from '../../adapters/project/project.js';
+import { ignoreProjections } from '../../adapters/project/scribe.js';
+import { saveText } from '../../adapters/system/files.js';
 import { PROJECTIONS } from '../../domain/documents/paths.js';
 import { UsageError } from '../../domain/errors.js';
 import type { RowEntry } from '../../domain/row/entries.js';
 import { timelineOf } from '../../domain/trace/timeline.js';
+import { entriesOf } from '../../history/events.js';
+import { foldHistories } from '../../history/histories.js';
 import { historiesOf } from '../histories.js';
 import { renderReport } from './page.js';
 

@@ -1,9 +1,9 @@
-import { claimsOf, readSpines } from '../../activities/history/registry.js';
-import { planWave, type WavePlan } from '../../activities/planning.js';
-import type { Project } from '../../activities/project.js';
+import type { Project } from '../../adapters/project/project.js';
+import { planWave, type WavePlan } from '../../adapters/sources/plan-wave.js';
 import { UsageError } from '../../domain/errors.js';
 import type { CampaignInput } from '../../domain/series/campaign.js';
 import { count } from '../../domain/text.js';
+import { claimsOf, readSpines } from '../../history/registry.js';
 import { withSession } from '../service.js';
 import { requireFreeLane } from '../start/admission.js';
 import { defaultName, requireRunnable } from '../start/intent.js';

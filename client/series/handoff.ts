@@ -1,12 +1,12 @@
-import { committedFiles } from '../../activities/git/checkout.js';
-import { type Handoff, handOff, readTip } from '../../activities/handoff.js';
-import { findWave } from '../../activities/history/registry.js';
-import { withRows } from '../../activities/history/spine.js';
-import type { Project } from '../../activities/project.js';
-import { groundOf } from '../../activities/repositories.js';
+import { committedFiles } from '../../adapters/git/checkout.js';
+import type { Project } from '../../adapters/project/project.js';
+import { surveyRepository } from '../../adapters/project/repositories.js';
 import { UsageError, WaveError } from '../../domain/errors.js';
 import { commonFiles, filesOf, HANDOFF_FILE, MANIFEST_FILE, type Manifest } from '../../domain/handoff.js';
 import type { SourceRef } from '../../domain/plan/row.js';
+import { type Handoff, handOff, readTip } from '../../history/handoff.js';
+import { findWave } from '../../history/registry.js';
+import { withRows } from '../../history/spine.js';
 import { refuseInsideRun } from '../operator.js';
 import { withSession } from '../service.js';
 import { type Started, type StartOptions, startWave } from '../start/wave.js';
@@ -42,7 +42,10 @@ export async function rehydrate(project: Project): Promise<Rehydration> {
       `RehydrationError: the branch ${config.handoff.branch} ${lack}. Finish a wave, then run: wave handoff NAME`,
     );
   }
-  const [code, artifacts] = [committedFiles(root, (await groundOf(project)).anchor), committedFiles(root, tip.commit)];
+  const [code, artifacts] = [
+    committedFiles(root, (await surveyRepository(project)).anchor),
+    committedFiles(root, tip.commit),
+  ];
   const files = filesOf(manifest).map(async (path) => {
     // A folder, or a path outside the repository, is as good as missing. vsdd-factory mounts its branch at .factory/.
     const read = async (): Promise<string | null> =>

@@ -1,12 +1,12 @@
-import { readSpines } from '../../activities/history/registry.js';
-import type { Project } from '../../activities/project.js';
-import { finishedBefore, waveFilesOf } from '../../activities/wave-files/lanes.js';
-import type { WaveFileSource } from '../../activities/wave-files/reading.js';
+import type { Project } from '../../adapters/project/project.js';
+import { finishedBefore, waveFilesOf } from '../../adapters/sources/wave-files/lanes.js';
+import type { WaveFileSource } from '../../adapters/sources/wave-files/reading.js';
 import { UsageError } from '../../domain/errors.js';
 import { type Lane, resolveLane } from '../../domain/lanes-config.js';
 import { isSameSource } from '../../domain/plan/wave-plan.js';
 import { isDelivered, isDropped } from '../../domain/row/view.js';
 import { isSmokeTest, type Spine } from '../../domain/wave/spine.js';
+import { readSpines } from '../../history/registry.js';
 import { withSession } from '../service.js';
 import { checkNames, type DraftOptions } from '../start/intent.js';
 import { openSeries } from './reading.js';
@@ -34,7 +34,7 @@ export async function openLane({ root, config }: Project, options: LaneChoice): 
   );
 }
 
-function standingOf(source: WaveFileSource, spines: readonly Spine[], finished: readonly number[]): LaneWave {
+function progressOf(source: WaveFileSource, spines: readonly Spine[], finished: readonly number[]): LaneWave {
   const { number, path } = source;
   const runs = spines.flatMap((spine): LaneWave[] => {
     const { wave, rows, terminated } = spine;
@@ -62,7 +62,7 @@ export async function laneStatus(
     const series = (await openSeries(client, project)).find(({ identity }) => identity.lane === lane.name);
     return {
       lane: lane.name,
-      waves: files.map((source) => standingOf(source, spines, finished)),
+      waves: files.map((source) => progressOf(source, spines, finished)),
       campaign: series?.state.kind === 'campaign' ? series.identity.name : null,
     };
   });

@@ -1,8 +1,8 @@
 import { join } from 'node:path';
-import { planWave, type WavePlan } from '../../activities/planning.js';
-import type { Project } from '../../activities/project.js';
-import { launcherFolder } from '../../activities/wave-files/lanes.js';
-import type { WaveFileSource } from '../../activities/wave-files/reading.js';
+import type { Project } from '../../adapters/project/project.js';
+import { planWave, type WavePlan } from '../../adapters/sources/plan-wave.js';
+import { launcherFolder } from '../../adapters/sources/wave-files/lanes.js';
+import type { WaveFileSource } from '../../adapters/sources/wave-files/reading.js';
 import { Sandbox } from '../../domain/agents/cli-keys.js';
 import { overlaid } from '../../domain/agents/overlay.js';
 import type { Config } from '../../domain/config.js';
@@ -91,8 +91,8 @@ export async function launchLane(given: Project, flags: LaunchOptions = {}): Pro
   const { waves, campaign } = await laneStatus(project, options);
   if (campaign) return attach(project, campaign, options);
 
-  const standing = (file: WaveFileSource): LaneWave => waves[files.indexOf(file)] as LaneWave;
-  const pending = range.filter((file) => ['not-started', 'smoke-tested', 'open'].includes(standing(file).state));
+  const progressOf = (file: WaveFileSource): LaneWave => waves[files.indexOf(file)] as LaneWave;
+  const pending = range.filter((file) => ['not-started', 'smoke-tested', 'open'].includes(progressOf(file).state));
   const [first, ...later] = pending;
   const done = range.filter((file) => !pending.includes(file)).map(({ number }) => String(number));
   if (first && done.length > 0) options.progress?.(`Already done, and not run again: wave ${listed(done)}.`);
@@ -106,7 +106,7 @@ export async function launchLane(given: Project, flags: LaunchOptions = {}): Pro
     );
   if (!first) return null;
 
-  const open = pending.find((file) => standing(file).state === 'open');
+  const open = pending.find((file) => progressOf(file).state === 'open');
   const alone = (file: WaveFileSource): Promise<Started> =>
     startWave(project, { ...options, source: file, file: join(project.root, file.path) });
   if (open && later.length > 0)

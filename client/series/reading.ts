@@ -1,14 +1,14 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { Client } from '@temporalio/client';
-import { isArchived } from '../../activities/history/archive.js';
-import { findWave, workflowNames } from '../../activities/history/registry.js';
-import { readSeries } from '../../activities/history/series.js';
-import { withRows } from '../../activities/history/spine.js';
-import type { Project } from '../../activities/project.js';
+import type { Project } from '../../adapters/project/project.js';
 import { UsageError } from '../../domain/errors.js';
 import { NAME_PATTERN } from '../../domain/ids.js';
 import { type SeriesRecord, waveOfSeries } from '../../domain/series/state.js';
 import type { Spine } from '../../domain/wave/spine.js';
+import { isArchived } from '../../history/archive.js';
+import { findWave, workflowNames } from '../../history/registry.js';
+import { readSeries } from '../../history/series.js';
+import { withRows } from '../../history/spine.js';
 import { isOutage } from '../following.js';
 import type { Session } from '../service.js';
 

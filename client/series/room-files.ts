@@ -1,9 +1,9 @@
 import { existsSync } from 'node:fs';
 import { readdir } from 'node:fs/promises';
 import { join } from 'node:path';
-import type { Project } from '../../activities/project.js';
-import { loadSecrets, redactKnown } from '../../activities/secrets.js';
-import { readTextFile } from '../../activities/sources/text-file.js';
+import type { Project } from '../../adapters/project/project.js';
+import { readTextFile } from '../../adapters/sources/text-file.js';
+import { loadSecrets, redactKnown } from '../../adapters/system/secrets.js';
 import { InputError, UsageError } from '../../domain/errors.js';
 import { NAME_PATTERN } from '../../domain/ids.js';
 import { blocks } from '../../domain/markdown.js';

@@ -1,6 +1,6 @@
 import type { Client } from '@temporalio/client';
-import type { WavePlan } from '../../activities/planning.js';
-import type { Project } from '../../activities/project.js';
+import type { Project } from '../../adapters/project/project.js';
+import type { WavePlan } from '../../adapters/sources/plan-wave.js';
 import { UsageError } from '../../domain/errors.js';
 import { type Room, type RoomInput, roomFolder } from '../../domain/room/input.js';
 import { chaosTask, designTask, proofTask } from '../../domain/room/tasks.js';

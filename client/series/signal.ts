@@ -1,8 +1,8 @@
-import { readSeries } from '../../activities/history/series.js';
-import type { Project } from '../../activities/project.js';
+import type { Project } from '../../adapters/project/project.js';
 import { UsageError } from '../../domain/errors.js';
 import { waveId } from '../../domain/ids.js';
 import type { SeriesRecord } from '../../domain/series/state.js';
+import { readSeries } from '../../history/series.js';
 import { awaitReceipt, envelope } from '../requests.js';
 import { withSession } from '../service.js';
 

@@ -1,7 +1,5 @@
 import type { Client } from '@temporalio/client';
-import { workflowNames } from '../../activities/history/registry.js';
-import { readSeries } from '../../activities/history/series.js';
-import type { Project } from '../../activities/project.js';
+import type { Project } from '../../adapters/project/project.js';
 import { summaryLine } from '../../domain/documents/web-ui.js';
 import { UsageError } from '../../domain/errors.js';
 import { NAME_PATTERN, projectQueue, waveId } from '../../domain/ids.js';
@@ -13,6 +11,8 @@ import {
   waveOfSeries,
 } from '../../domain/series/state.js';
 import { projectAttribute } from '../../domain/wave/input.js';
+import { workflowNames } from '../../history/registry.js';
+import { readSeries } from '../../history/series.js';
 import { hostId } from '../../worker/host-id.js';
 import { poll } from '../poll.js';
 import { withSession } from '../service.js';

@@ -1,8 +1,8 @@
 import { cp, mkdir, mkdtemp, rm, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
-import { git } from '../../activities/git/git.js';
-import { waveHome } from '../../activities/home.js';
-import { openProject, type Project } from '../../activities/project.js';
+import { git } from '../../adapters/git/git.js';
+import { openProject, type Project } from '../../adapters/project/project.js';
+import { waveHome } from '../../adapters/system/home.js';
 import { roomFolder } from '../../domain/room/input.js';
 import { stopWorkers } from '../../worker/checkout-worker.js';
 import { packageFile } from '../../worker/files.js';

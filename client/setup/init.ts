@@ -1,12 +1,12 @@
 import { existsSync } from 'node:fs';
 import { readdir, readFile } from 'node:fs/promises';
 import { delimiter, join, relative } from 'node:path';
-import { checkExecutor } from '../../activities/agents/preflight.js';
-import type { ForgeKind } from '../../activities/hosts/address.js';
-import { readOrigin } from '../../activities/hosts/origin.js';
-import { findRoot, openProject } from '../../activities/project.js';
-import { findToolchains, type Toolchain } from '../../activities/toolchains.js';
-import { allWaveFiles } from '../../activities/wave-files/lanes.js';
+import { checkExecutor } from '../../adapters/agents/preflight.js';
+import type { ForgeKind } from '../../adapters/forges/address.js';
+import { readOrigin } from '../../adapters/forges/origin.js';
+import { findRoot, openProject } from '../../adapters/project/project.js';
+import { findToolchains, type Toolchain } from '../../adapters/project/toolchains.js';
+import { allWaveFiles } from '../../adapters/sources/wave-files/lanes.js';
 import { Config } from '../../domain/config.js';
 import { CONFIG_FILE } from '../../domain/config-file.js';
 import { STARTER_PLAN } from '../../domain/plan/starter.js';

@@ -1,8 +1,8 @@
 import { type Client, WorkflowExecutionAlreadyStartedError, type WorkflowHandle } from '@temporalio/client';
-import { heldLock } from '../../activities/history/locks.js';
-import type { Project } from '../../activities/project.js';
+import type { Project } from '../../adapters/project/project.js';
 import { UsageError, WaveError } from '../../domain/errors.js';
 import { admissionId, laneId, projectQueue, waveId } from '../../domain/ids.js';
+import { heldLock } from '../../history/locks.js';
 import { poll } from '../poll.js';
 
 /** Frees the lock of a command that was killed while it held it. */

@@ -1,15 +1,14 @@
 import { join, resolve } from 'node:path';
-import type { Invocation } from '../../activities/agents/executor.js';
-import { previewAgent } from '../../activities/agents/run-agent.js';
-import { briefText } from '../../activities/briefing.js';
-import { saveText } from '../../activities/files.js';
-import { resolveCommit } from '../../activities/git/repository.js';
-import { findWave } from '../../activities/history/registry.js';
-import { placeOf } from '../../activities/job.js';
-import { planWave, type WavePlan } from '../../activities/planning.js';
-import type { Project } from '../../activities/project.js';
-import { groundOf } from '../../activities/repositories.js';
-import { redact, redactedJson } from '../../activities/secrets.js';
+import { briefText } from '../../adapters/agents/brief-text.js';
+import type { Invocation } from '../../adapters/agents/executor.js';
+import { previewAgent } from '../../adapters/agents/run-agent.js';
+import { resolveCommit } from '../../adapters/git/repository.js';
+import type { Project } from '../../adapters/project/project.js';
+import { surveyRepository } from '../../adapters/project/repositories.js';
+import { planWave, type WavePlan } from '../../adapters/sources/plan-wave.js';
+import { saveText } from '../../adapters/system/files.js';
+import { redact, redactedJson } from '../../adapters/system/secrets.js';
+import { placeOf } from '../../adapters/workspace/place.js';
 import { chooseAgents } from '../../domain/agents/choice.js';
 import type { AgentChoice } from '../../domain/agents/outcome.js';
 import { publicName, roleOf } from '../../domain/agents/roles.js';
@@ -19,6 +18,7 @@ import { PROJECTIONS } from '../../domain/documents/paths.js';
 import type { RowSpec, RowText } from '../../domain/plan/row.js';
 import { expectedChecks } from '../../domain/row/check-commands.js';
 import type { DocsRequest } from '../../domain/wave-file/context7.js';
+import { findWave } from '../../history/registry.js';
 import { withSession } from '../service.js';
 import { checkNames, defaultName, requireRunnable } from './intent.js';
 import { flagsOf, type StartOptions } from './wave.js';
@@ -124,7 +124,7 @@ export async function previewPlans(
   options: StartOptions,
 ): Promise<LaunchPreview[]> {
   // A repository that has just been scaffolded has no commit yet.
-  const anchor = (await resolveCommit(project.root, 'HEAD')) ? (await groundOf(project)).anchor : 'HEAD';
+  const anchor = (await resolveCommit(project.root, 'HEAD')) ? (await surveyRepository(project)).anchor : 'HEAD';
   const previews: LaunchPreview[] = [];
   for (const { name, plan } of waves) {
     const prefix = plan.source.kind === 'wave-file' ? `${folder}/prompts/wave-${plan.source.number}-` : `${folder}/`;

@@ -1,17 +1,17 @@
 import { existsSync } from 'node:fs';
 import { basename } from 'node:path';
 import type { Client } from '@temporalio/client';
-import { isArchived } from '../../activities/history/archive.js';
-import { fetchEvents } from '../../activities/history/events.js';
-import { claimsOf } from '../../activities/history/registry.js';
-import { type PlanOptions, planWave, type WavePlan } from '../../activities/planning.js';
-import type { Project } from '../../activities/project.js';
+import type { Project } from '../../adapters/project/project.js';
+import { type PlanOptions, planWave, type WavePlan } from '../../adapters/sources/plan-wave.js';
 import { InputError, UsageError } from '../../domain/errors.js';
 import { NAME_PATTERN, namesRow, waveId } from '../../domain/ids.js';
 import { isSameSource, type Narrowing } from '../../domain/plan/wave-plan.js';
 import { isDelivered, isDropped } from '../../domain/row/view.js';
 import { clip, slug } from '../../domain/text.js';
 import type { Spine } from '../../domain/wave/spine.js';
+import { isArchived } from '../../history/archive.js';
+import { fetchEvents } from '../../history/events.js';
+import { claimsOf } from '../../history/registry.js';
 
 export interface DraftOptions extends Narrowing, Pick<PlanOptions, 'source' | 'only'> {
   /** A plan document, relative to the current folder. */

@@ -1,13 +1,13 @@
-import { defaultBranch } from '../../activities/git/default-branch.js';
-import { readSpines, waveNames } from '../../activities/history/registry.js';
-import { planWave, type WavePlan } from '../../activities/planning.js';
-import type { Project } from '../../activities/project.js';
-import { groundOf, groundsOf, repositoriesOf } from '../../activities/repositories.js';
-import { withLibraryDocs } from '../../activities/wave-files/context7.js';
+import { defaultBranch } from '../../adapters/git/default-branch.js';
+import type { Project } from '../../adapters/project/project.js';
+import { repositoriesOf, surveyRepositories, surveyRepository } from '../../adapters/project/repositories.js';
+import { planWave, type WavePlan } from '../../adapters/sources/plan-wave.js';
+import { withLibraryDocs } from '../../adapters/sources/wave-files/context7.js';
 import { InputError, OutageError, UsageError, WaveError } from '../../domain/errors.js';
 import { frozenPlan } from '../../domain/plan/frozen.js';
 import { verifyCommands } from '../../domain/row/check-commands.js';
 import type { Settings } from '../../domain/signals.js';
+import { readSpines, waveNames } from '../../history/registry.js';
 import { clean, MOST_LEFTOVERS } from '../closing.js';
 import { refuseInsideRun } from '../operator.js';
 import { serverIsUp, withSession } from '../service.js';
@@ -89,7 +89,7 @@ async function tryRepository(
   if (config.worktree.setup.length + verifyCommands(config).length === 0) return { notes, red: null };
   const where = label ? `${base} of ${label}` : base;
   options.progress?.(`Trying the set-up and the checks on ${where}…`);
-  const { anchor } = await groundOf(project);
+  const { anchor } = await surveyRepository(project);
   const red = await tryAnchor(project, anchor, options.signal ?? new AbortController().signal);
   if (!red || options.allowRed) return { notes, red };
   throw new UsageError(
@@ -120,11 +120,11 @@ export async function preflight(
     notes.push(...tried.notes);
     red ??= tried.red;
   }
-  const grounds = await groundsOf(project, plan.rows);
-  const context = options.context && { ...options.context, commit: grounds.anchor };
+  const surveyed = await surveyRepositories(project, plan.rows);
+  const context = options.context && { ...options.context, commit: surveyed.anchor };
   return {
     plan: await withLibraryDocs(project, plan),
-    settings: { ...grounds, flags, context },
+    settings: { ...surveyed, flags, context },
     notes,
     staffing,
     uncommitted,

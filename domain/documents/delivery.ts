@@ -1,6 +1,6 @@
 import { GATE_NAMES } from '../closure/gates.js';
 import { describeRecord } from '../coordination/documents.js';
-import { inert } from '../inert.js';
+import { defused } from '../defuse.js';
 import { blocks, inline, section, table, textList } from '../markdown.js';
 import { isCarried } from '../plan/stages.js';
 import { clip } from '../text.js';
@@ -18,7 +18,7 @@ export function carriedWork({ rows, view, settings }: Spine): string {
   });
   const answered = view.records.filter(({ escalated, response }) => escalated && response);
   const reviewed = carried.filter(({ view: row }) => row.reviews.length > 0 || row.disclosures.length > 0);
-  return inert(
+  return defused(
     blocks(
       table(['Agent', 'Role', 'Result', 'Summary'], lines),
       `Every closure gate passed: ${GATE_NAMES.join(', ')}.`,

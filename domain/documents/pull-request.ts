@@ -1,7 +1,7 @@
-import { describeControl } from '../control/controls.js';
-import { inert } from '../inert.js';
+import { defused } from '../defuse.js';
 import { blocks, inline, paragraph, section, table, textList } from '../markdown.js';
 import type { RowSpec } from '../plan/row.js';
+import { describeDefectTrial } from '../planted-defects/trials.js';
 import { openDisclosures } from '../row/disclosures.js';
 import type { Review, RowView, Ruling } from '../row/view.js';
 import { clip, listed, oneLine } from '../text.js';
@@ -36,14 +36,14 @@ function verdictSection({ verdict, criteria, checks, head, control }: Review, ru
           checks.map(({ command, result }) => [command, result]),
         )
       : NO_CHECK,
-    control !== undefined && inline(describeControl(control)),
+    control !== undefined && inline(describeDefectTrial(control)),
     findings.length > 0 && blocks('Advice:', textList(findings)),
     rulings.length > 0 && blocks('Rulings:', textList(rulings.map(describeRuling))),
   );
 }
 
 export const commitSubject = ({ id, title, part }: RowSpec): string =>
-  inert(clip(oneLine(part?.role === 'delivery' ? title : `${id}: ${title}`), 200));
+  defused(clip(oneLine(part?.role === 'delivery' ? title : `${id}: ${title}`), 200));
 
 export function pullRequestText(spec: RowSpec, row: RowView): PullRequestText {
   const review = row.reviews.at(-1);
@@ -58,7 +58,7 @@ export function pullRequestText(spec: RowSpec, row: RowView): PullRequestText {
       ),
     section('Disclosures', textList(open.map(({ ref, text }) => `${ref}: ${clip(text, 500)}`))),
   );
-  return { title: commitSubject(spec), body: inert(body) };
+  return { title: commitSubject(spec), body: defused(body) };
 }
 
 /** The end of a PR's body, which the engine writes itself. The close phrase comes last, where a host's size limit keeps it. */

@@ -1,7 +1,7 @@
 import type { RoleName } from '../agents/results.js';
-import { describeControl } from '../control/controls.js';
 import { blocks, fence } from '../markdown.js';
 import type { RowSpec } from '../plan/row.js';
+import { describeDefectTrial } from '../planted-defects/trials.js';
 import type { RowView } from '../row/view.js';
 import { sidecarPath } from './paths.js';
 
@@ -28,7 +28,7 @@ export function sidecar(wave: string, spec: RowSpec, row: RowView, role: RoleNam
       changedFiles: review.changed,
       checks: review.checks.map(({ command, result }) => ({ command, result })),
       ...(review.checks.length === 0 && { note: NO_CHECK }),
-      ...(review.control !== undefined && { control: describeControl(review.control) }),
+      ...(review.control !== undefined && { control: describeDefectTrial(review.control) }),
     };
   const facts = { wave, row: row.id, iteration, risk: spec.risk, branch: row.branch, anchor: row.anchor };
   const record = { ...facts, ...result, ...reviewed, ...run?.agent, ...run?.usage };

@@ -1,7 +1,7 @@
-import { catchRates } from '../control/controls.js';
 import { describeRecord } from '../coordination/documents.js';
 import { blocks, inline, section, table, textList } from '../markdown.js';
 import { findConflicts } from '../plan/conflicts.js';
+import { catchRates } from '../planted-defects/trials.js';
 import type { RowView, Run } from '../row/view.js';
 import { passedOver, type Spine } from '../wave/spine.js';
 import { describeRuling } from './pull-request.js';

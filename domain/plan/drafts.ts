@@ -1,5 +1,5 @@
 import type { Draft, PlannerResult } from '../agents/results.js';
-import { inert } from '../inert.js';
+import { defused } from '../defuse.js';
 import { blocks, bullets, fence, paragraph, table } from '../markdown.js';
 import { oneLine, printable } from '../text.js';
 
@@ -12,7 +12,7 @@ export interface Gaps {
 }
 
 const code = (text: string): string => `\`${oneLine(text).replaceAll('`', '')}\``;
-const tasks = ({ criteria }: Draft): string => bullets(criteria.map((text) => `[ ] ${inert(oneLine(text))}`));
+const tasks = ({ criteria }: Draft): string => bullets(criteria.map((text) => `[ ] ${defused(oneLine(text))}`));
 
 /** The sections to add below an issue's own text. */
 export function issueAddition(draft: Draft, gaps: Gaps): string {

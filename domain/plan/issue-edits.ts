@@ -5,7 +5,7 @@ import { headingText, nodesUnder, type Span, sourceOf, spanOf } from './document
 import { addAnswer, endOfLine, insertAfterLine, quoted, replaceCriterion, tickCriteria } from './edits.js';
 import { type IssueLayout, issueBody, layOutIssue } from './issue.js';
 import { type LabelName, labelNamed, named } from './labels.js';
-import type { Answer, Rewrite, RowText, Standing } from './row.js';
+import type { Answer, Rewrite, RowText, SourceMark } from './row.js';
 
 /** Widens a span to whole lines, with up to `breaks` of the line ends before it. */
 function withLineEnds(text: string, { start, end }: Span, breaks: number): Span {
@@ -56,7 +56,7 @@ export class IssueRow {
     return { body: issueBody(layout), criteria: layout.criteria.map((criterion) => criterion.text) };
   }
 
-  marked({ wave, rung, flag }: Standing): string {
+  marked({ wave, rung, flag }: SourceMark): string {
     const { document, title, header, labels } = unmarked(this.file, this.layout, ['waveStatus', 'needsAttention']);
     if (!rung && !flag) return document.original;
     const last = header.at(-1);

@@ -15,7 +15,7 @@ import { proseOf, sectionText } from './plan-document.js';
 import { findSections, type Section } from './plan-sections.js';
 import { planStateOf } from './plan-state.js';
 import { type PlanState, readTable, type TableEntry } from './plan-table.js';
-import type { Answer, Rewrite, RowText, Standing } from './row.js';
+import type { Answer, Rewrite, RowText, SourceMark } from './row.js';
 import { meansNone } from './values.js';
 
 function addedToCell(text: string, { start, end }: Span, addition: string): [Span, string] {
@@ -65,12 +65,12 @@ export class MarkedPlan {
   }
 
   /** Returns the new text. It parses nothing, which would make a wave's cost grow with the square of its rows. */
-  mark(row: string, standing: Standing): string {
+  mark(row: string, mark: SourceMark): string {
     const { entry } = this.parsed.find(row);
     const { id, line, state } = entry;
     if (!state)
       throw new WaveError(`${this.parsed.file}:${line}: row ${id} has a state that Wave cannot read, so it was left.`);
-    const wanted = planStateOf(standing);
+    const wanted = planStateOf(mark);
     // Wave never writes PARTIAL, so it is the user's word.
     if ((this.marks.get(entry) ?? state) === wanted || state === 'DONE' || state === 'PARTIAL') return this.text;
     this.marks.set(entry, wanted);

@@ -68,7 +68,7 @@ export interface Claim {
 }
 
 /** What a source shows of a row. */
-export interface Standing {
+export interface SourceMark {
   wave: string;
   /** Null releases the claim. */
   rung: 'queued' | 'in-flight' | 'in-review' | null;

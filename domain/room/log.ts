@@ -65,7 +65,7 @@ export function fateOf(log: Log, id: string): Fate {
 }
 
 /** The specialists' decisions that still bind, and whose fate `wanted` accepts. */
-export function standing(log: Log, wanted: (fate: Fate) => boolean = () => true): RoomDecision[] {
+export function decisionsInForce(log: Log, wanted: (fate: Fate) => boolean = () => true): RoomDecision[] {
   return decisionsIn(log).filter(({ id, owner, voids }) => {
     const fate = fateOf(log, id);
     return owner !== OPERATOR && !voids && !fate.replacedBy && !fate.voidedBy && wanted(fate);
@@ -127,7 +127,7 @@ export function logReport(log: Log, role: string, report: Report, write: (entry:
 
 /** The decisions that still bind and that build on one of these. */
 export const buildersOn = (log: Log, ids: readonly string[]): RoomDecision[] =>
-  standing(log).filter(({ buildsOn, replaces }) => buildsOn.some((id) => ids.includes(id) && id !== replaces));
+  decisionsInForce(log).filter(({ buildsOn, replaces }) => buildsOn.some((id) => ids.includes(id) && id !== replaces));
 
 /** The roles that owned one of the voided decisions, or built on one. An owner that has replaced its own is done. */
 export function affectedRoles(log: Log, voided: readonly string[]): string[] {

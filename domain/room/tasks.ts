@@ -1,11 +1,11 @@
-import { inert } from '../inert.js';
+import { defused } from '../defuse.js';
 import { blocks, bullets, fence, textList } from '../markdown.js';
 import type { Part } from '../plan/part.js';
 import type { RowSpec, RowText } from '../plan/row.js';
 import { clip, listed } from '../text.js';
 import { challengeLines, decisionLine } from './documents.js';
 import { type Room, type RoomRole, roomFolder } from './input.js';
-import { challengesIn, fateOf, type Log, type RoomDecision, standing } from './log.js';
+import { challengesIn, decisionsInForce, fateOf, type Log, type RoomDecision } from './log.js';
 
 /** The rows that every room has, beside its specialists. */
 export const OWN_ROWS = ['WAVE-0', 'CHAOS', 'BLUEPRINT', 'PLAN', 'POSTMORTEM', 'PR'];
@@ -167,8 +167,8 @@ export const postMortemTask = (room: Room): RoomTask =>
   );
 
 export function deliveryTask(room: Room, log: Log, base: string): RoomTask {
-  const decisions = standing(log).map(({ id, what }) => clip(`${id}: ${what}`, 300));
-  const description = inert(
+  const decisions = decisionsInForce(log).map(({ id, what }) => clip(`${id}: ${what}`, 300));
+  const description = defused(
     blocks(`The design is in \`${blueprintOf(room)}\`, with a plan beside it.`, textList(decisions.slice(0, 50))),
   );
   const text = {

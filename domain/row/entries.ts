@@ -1,6 +1,6 @@
 import type { AgentChoice, AgentEnd, Conversation, Usage } from '../agents/outcome.js';
 import type { Report, ReviewerVerdict, RoleName } from '../agents/results.js';
-import type { ControlResult } from '../control/controls.js';
+import type { DefectTrial } from '../planted-defects/trials.js';
 import type { Base, Decision } from '../signals.js';
 import type { Landed } from './delivery.js';
 import type { CheckResult, Inspection, PullRequest } from './evidence.js';
@@ -38,7 +38,7 @@ export type RowEntry =
   | { type: 'inspected'; inspection: Inspection; anchor: string }
   | { type: 'checked'; checks: CheckResult[] }
   | { type: 'reviewed'; verdict: ReviewerVerdict; criteria: string[] }
-  | { type: 'controlled'; control: ControlResult }
+  | { type: 'controlled'; control: DefectTrial }
   | { type: 'routed'; route: Route }
   | { type: 'amended' }
   | { type: 'published'; pr: PullRequest }

@@ -1,7 +1,7 @@
 import type { AgentEnd } from '../agents/outcome.js';
 import type { Question, ReviewerVerdict, WorkerReport } from '../agents/results.js';
-import { type ControlResult, describeControl } from '../control/controls.js';
 import type { Risk } from '../plan/row.js';
+import { type DefectTrial, describeDefectTrial } from '../planted-defects/trials.js';
 import type { ForgeEvent } from '../signals.js';
 import type { Obstacle } from './delivery.js';
 import { type CheckResult, checkFailures, type Inspection, someFiles } from './evidence.js';
@@ -53,7 +53,7 @@ export type StepResult =
   | { of: 'inspect'; inspection: Inspection }
   | { of: 'check'; checks: CheckResult[] }
   | { of: 'review'; end: FinalEnd<ReviewerVerdict> }
-  | { of: 'control'; end: FinalEnd<ControlResult> }
+  | { of: 'control'; end: FinalEnd<DefectTrial> }
   | { of: 'land'; obstacle: Obstacle; head: string }
   | { of: 'forge'; event: Exclude<ForgeEvent, { kind: 'merged' }> }
   | { of: 'blockers'; change: string }
@@ -173,11 +173,11 @@ function routeVerdict(position: Position, verdict: ReviewerVerdict): Route {
   return position.control ? { to: 'control' } : routeApproval(position);
 }
 
-function routeControl(position: Position, control: ControlResult): Route {
+function routeControl(position: Position, control: DefectTrial): Route {
   if (!control || control.caught) return routeApproval(position);
   return stop(
     'review-unreliable',
-    `${describeControl(control)} So its approval says little. Open the PR all the same?`,
+    `${describeDefectTrial(control)} So its approval says little. Open the PR all the same?`,
   );
 }
 

@@ -1,9 +1,9 @@
 import type { AgentChoice, AgentEnd, Conversation, Usage } from '../agents/outcome.js';
 import type { Report, ReviewerVerdict, RoleName } from '../agents/results.js';
 import type { Config } from '../config.js';
-import { type ControlResult, needsControl } from '../control/controls.js';
 import type { Receipt } from '../journal.js';
 import type { RowSpec } from '../plan/row.js';
+import { type DefectTrial, needsDefectTrial } from '../planted-defects/trials.js';
 import type { Base, DecisionAction } from '../signals.js';
 import type { Landed } from './delivery.js';
 import type { Wait } from './entries.js';
@@ -69,7 +69,7 @@ export interface Review {
   verdict: ReviewerVerdict;
   criteria: string[];
   /** Set once a control was due after it. */
-  control?: ControlResult;
+  control?: DefectTrial;
 }
 
 /** What an answer has yet to write into the row's source, and the step that follows. */
@@ -228,7 +228,7 @@ export function positionOf(row: RowView, spec: RowSpec, config?: Config): Positi
     iteration: row.iteration,
     risk: spec.risk,
     part: spec.part && partPosition(row, spec.part),
-    control: config !== undefined && needsControl(config, spec, row.inspection?.trusted === true),
+    control: config !== undefined && needsDefectTrial(config, spec, row.inspection?.trusted === true),
     reviewerFailures: row.reviewerFailures,
     checked: row.checks !== null && allPassed(row.checks),
     approved: row.head !== null && row.approvedHead === row.head,

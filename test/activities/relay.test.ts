@@ -1,7 +1,7 @@
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
-import { sendLetter } from '../../activities/coordination/outbox.js';
-import { relaying } from '../../activities/coordination/relay.js';
+import { relaying } from '../../activities/row/relay.js';
+import { sendLetter } from '../../adapters/agents/outbox.js';
 import { waveId } from '../../domain/ids.js';
 import { createSandbox, temporalClient, until } from '../support/sandbox.js';
 

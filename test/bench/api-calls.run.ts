@@ -1,9 +1,9 @@
 // Counts Wave's requests to the GitHub stand-in.
 import { expect, onTestFinished, test } from 'vitest';
-import { Lookout } from '../../activities/delivery/lookout.js';
+import { PullRequestPoller } from '../../adapters/forges/pull-request-poller.js';
 import { HostConfig } from '../../domain/host-config.js';
-import { cloneOf } from '../activities/hosts/support.js';
-import { bodyOf, READY } from '../activities/trackers/support.js';
+import { cloneOf } from '../adapters/forges/support.js';
+import { bodyOf, READY } from '../adapters/trackers/support.js';
 import { createForgeBox } from '../support/hosted/forge-box.js';
 import { startGitHub } from '../support/hosted/github.js';
 import type { Exchange } from '../support/hosted/loopback.js';
@@ -43,10 +43,10 @@ test('requests for each idle hour of watching', async () => {
     await forge.reportCi(pr.head, 'passed');
     watched.push({ row: String(row), repo: '', revision: 1, head: pr.head, pr, observed: [], stopped: false });
   }
-  const lookout = new Lookout(clone.forge);
+  const poller = new PullRequestPoller(clone.forge);
   for (const hour of [1, 2, 3]) {
     forge.wire.log.length = 0;
-    for (let round = 0; round < 3600 / pollSeconds; round++) expect(await lookout.round(watched)).toEqual([]);
+    for (let round = 0; round < 3600 / pollSeconds; round++) expect(await poller.round(watched)).toEqual([]);
     report(`Hour ${hour} of watching ${WATCHED} PRs`, forge.wire.log);
   }
 });

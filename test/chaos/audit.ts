@@ -1,8 +1,8 @@
 import { readdirSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, vi } from 'vitest';
-import { readArchive } from '../../activities/history/archive.js';
 import { ARCHIVE } from '../../domain/documents/paths.js';
+import { readArchive } from '../../history/archive.js';
 import { namesIn } from '../../worker/files.js';
 import { livingHolder } from '../../worker/slot.js';
 import { pidsIn } from '../support/scratch.js';

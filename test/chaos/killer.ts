@@ -1,7 +1,7 @@
 import { createHash } from 'node:crypto';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { signalProcess } from '../../activities/runs/processes.js';
+import { signalProcess } from '../../adapters/processes/processes.js';
 import { livingHolder } from '../../worker/slot.js';
 import { pidsIn } from '../support/scratch.js';
 import type { Arena } from './arena.js';

@@ -2,7 +2,7 @@
 import { chmodSync, existsSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
-import { processIdentity } from '../../activities/runs/processes.js';
+import { processIdentity } from '../../adapters/processes/processes.js';
 import { until } from '../support/sandbox.js';
 import { createWaveBox, kill } from '../support/waves.js';
 

@@ -2,7 +2,7 @@ import { existsSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { vi } from 'vitest';
-import { processIdentity } from '../../activities/runs/processes.js';
+import { processIdentity } from '../../adapters/processes/processes.js';
 import { until } from '../support/sandbox.js';
 import { createWaveBox, gate, kill } from '../support/waves.js';
 import { randomFrom } from './killer.js';

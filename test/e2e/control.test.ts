@@ -3,7 +3,7 @@ import { createServer } from 'node:http';
 import { join } from 'node:path';
 import { text } from 'node:stream/consumers';
 import { expect, onTestFinished, test } from 'vitest';
-import { processIdentity } from '../../activities/runs/processes.js';
+import { processIdentity } from '../../adapters/processes/processes.js';
 import { until } from '../support/sandbox.js';
 import { createWaveBox, gate, PUBLIC } from '../support/waves.js';
 

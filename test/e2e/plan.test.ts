@@ -2,9 +2,9 @@ import { chmod, symlink } from 'node:fs/promises';
 import { join } from 'node:path';
 import { execa } from 'execa';
 import { describe, expect, it } from 'vitest';
-import { planWave } from '../../activities/planning.js';
-import { openProject } from '../../activities/project.js';
-import { findToolchains } from '../../activities/toolchains.js';
+import { openProject } from '../../adapters/project/project.js';
+import { findToolchains } from '../../adapters/project/toolchains.js';
+import { planWave } from '../../adapters/sources/plan-wave.js';
 import { ISSUE, issueText, PLAN, planText } from '../domain/plan/examples.js';
 import { createSandbox } from '../support/sandbox.js';
 

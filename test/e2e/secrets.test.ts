@@ -1,7 +1,7 @@
 import { chmodSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
-import { everythingIn } from '../activities/agents/support.js';
+import { everythingIn } from '../adapters/agents/support.js';
 import { createWaveBox } from '../support/waves.js';
 
 const GIVEN = 'dummy-forge-token-0123456789';

@@ -3,7 +3,7 @@ import { readdir, readFile, stat, writeFile } from 'node:fs/promises';
 import { createServer } from 'node:net';
 import { dirname, join } from 'node:path';
 import { afterAll, beforeAll, describe, expect, onTestFinished, test } from 'vitest';
-import { processIdentity } from '../../activities/runs/processes.js';
+import { processIdentity } from '../../adapters/processes/processes.js';
 import { hasSearchAttributes, retentionDays } from '../../worker/namespace.js';
 import { embeddedTarget, withClient } from '../../worker/target.js';
 import { createSandbox, type Sandbox, sharedServer, until } from '../support/sandbox.js';

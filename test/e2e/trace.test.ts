@@ -2,8 +2,8 @@ import { createHash } from 'node:crypto';
 import { cpSync, existsSync, mkdtempSync, readdirSync, readFileSync, rmSync, statSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { afterAll, beforeAll, expect, test } from 'vitest';
-import { writeChecksums } from '../../activities/history/checksums.js';
 import { replayTrace } from '../../client/tracing.js';
+import { writeChecksums } from '../../history/checksums.js';
 import { CHANGES, createWaveBox, PUBLIC, type WaveBox } from '../support/waves.js';
 
 let box: WaveBox;

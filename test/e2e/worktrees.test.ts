@@ -1,7 +1,7 @@
 import { chmodSync, existsSync, readFileSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { afterAll, beforeAll, describe, expect, test } from 'vitest';
-import { processIdentity } from '../../activities/runs/processes.js';
+import { processIdentity } from '../../adapters/processes/processes.js';
 import { createWaveBox, type WaveBox } from '../support/waves.js';
 
 describe('eight rows at once, with awkward agents', () => {

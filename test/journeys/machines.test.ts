@@ -1,9 +1,9 @@
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
-import { readSpine } from '../../activities/history/spine.js';
-import { sharedHosts } from '../../activities/machines.js';
 import type { Spine } from '../../domain/wave/spine.js';
 import { statusOf } from '../../domain/wave/status.js';
+import { sharedHosts } from '../../history/hosts.js';
+import { readSpine } from '../../history/spine.js';
 import { temporalClient, until } from '../support/sandbox.js';
 import { createWaveBox, gate, kill } from '../support/waves.js';
 

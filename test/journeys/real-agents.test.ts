@@ -1,6 +1,6 @@
 import { join } from 'node:path';
 import { expect, onTestFinished, test } from 'vitest';
-import { RESULTS } from '../activities/agents/support.js';
+import { RESULTS } from '../adapters/agents/support.js';
 import { MODELS, REAL_EXECUTORS, type Step, startModel, type Turn } from '../support/model.js';
 import { until } from '../support/sandbox.js';
 import { createWaveBox } from '../support/waves.js';

@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
-import { readSeries } from '../../activities/history/series.js';
-import { checkoutName } from '../../activities/home.js';
+import { checkoutName } from '../../adapters/system/home.js';
+import { readSeries } from '../../history/series.js';
 import { createSandbox, temporalClient, until } from '../support/sandbox.js';
 import { createWaveBox, gate, kill } from '../support/waves.js';
 

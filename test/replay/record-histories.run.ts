@@ -2,7 +2,7 @@
 import { homedir, hostname, tmpdir } from 'node:os';
 import { dirname, join } from 'node:path';
 import { expect, test } from 'vitest';
-import { historyToJSON } from '../../activities/history/proto-json.js';
+import { historyToJSON } from '../../history/proto-json.js';
 import { temporalClient } from '../support/sandbox.js';
 import { createWaveBox, type WaveBox } from '../support/waves.js';
 import { isPayload, saveRecording, textOf } from './recording.js';

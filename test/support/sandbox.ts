@@ -3,7 +3,7 @@ import { dirname, join, resolve } from 'node:path';
 import type { Client } from '@temporalio/client';
 import { execa } from 'execa';
 import { inject, onTestFinished, vi } from 'vitest';
-import { checkoutName } from '../../activities/home.js';
+import { checkoutName } from '../../adapters/system/home.js';
 import { builtFile } from '../../worker/files.js';
 import { ensureServer } from '../../worker/server.js';
 import { livingHolder } from '../../worker/slot.js';

@@ -2,9 +2,9 @@ import { existsSync, mkdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { expect } from 'vitest';
-import { readSpine } from '../../activities/history/spine.js';
-import { isAlive, processIdentity } from '../../activities/runs/processes.js';
+import { isAlive, processIdentity } from '../../adapters/processes/processes.js';
 import { statusOf } from '../../domain/wave/status.js';
+import { readSpine } from '../../history/spine.js';
 import { createSandbox, type SandboxOptions, temporalClient, until } from './sandbox.js';
 
 /** One run of the scripted agent. By default a Worker edits its first file and is done, and a Reviewer approves. */

@@ -6,7 +6,7 @@ import { createSandbox } from '../support/sandbox.js';
 // In a process of its own, because the Temporal worker inherits the caller's environment.
 const SCRIPT = `
   import { writeFileSync } from 'node:fs';
-  import { openProject } from ${JSON.stringify(builtFile('activities/project.js'))};
+  import { openProject } from ${JSON.stringify(builtFile('adapters/project/project.js'))};
   import { withSession } from ${JSON.stringify(builtFile('client/service.js'))};
 
   const project = await openProject();

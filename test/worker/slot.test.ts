@@ -1,7 +1,7 @@
 import { readFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { expect, inject, test, vi } from 'vitest';
-import { isAlive } from '../../activities/runs/processes.js';
+import { isAlive } from '../../adapters/processes/processes.js';
 import { hostId } from '../../worker/host-id.js';
 import { launch } from '../../worker/launch.js';
 import { claim, lastHolder, stop } from '../../worker/slot.js';

@@ -1,7 +1,7 @@
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
-import type { Project } from '../../../activities/project.js';
-import { waveFilesOf } from '../../../activities/wave-files/lanes.js';
+import type { Project } from '../../../adapters/project/project.js';
+import { waveFilesOf } from '../../../adapters/sources/wave-files/lanes.js';
 import { resolveLane } from '../../../domain/lanes-config.js';
 import { type CampaignOptions, startCampaign } from '../../series/campaign.js';
 import type { Call, Outcome } from '../command.js';

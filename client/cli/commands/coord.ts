@@ -1,4 +1,4 @@
-import { sendLetter } from '../../../activities/coordination/outbox.js';
+import { sendLetter } from '../../../adapters/agents/outbox.js';
 import {
   describeRecord,
   type Inbox,

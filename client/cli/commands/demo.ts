@@ -1,4 +1,4 @@
-import type { Project } from '../../../activities/project.js';
+import type { Project } from '../../../adapters/project/project.js';
 import { blocks } from '../../../domain/markdown.js';
 import { roomFolder } from '../../../domain/room/input.js';
 import { shellWord } from '../../../domain/text.js';

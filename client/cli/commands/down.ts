@@ -1,4 +1,4 @@
-import { findRoot } from '../../../activities/project.js';
+import { findRoot } from '../../../adapters/project/project.js';
 import { count, listed } from '../../../domain/text.js';
 import { stopService } from '../../service.js';
 import type { Outcome } from '../command.js';

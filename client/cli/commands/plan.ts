@@ -1,4 +1,4 @@
-import { planWave } from '../../../activities/planning.js';
+import { planWave } from '../../../adapters/sources/plan-wave.js';
 import { describeProblem } from '../../../domain/errors.js';
 import type { Narrowing } from '../../../domain/plan/wave-plan.js';
 import { listOf } from '../choices.js';

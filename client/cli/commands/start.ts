@@ -1,4 +1,4 @@
-import type { Project } from '../../../activities/project.js';
+import type { Project } from '../../../adapters/project/project.js';
 import { UsageError } from '../../../domain/errors.js';
 import { blocks } from '../../../domain/markdown.js';
 import { dryRun } from '../../start/dry-run.js';

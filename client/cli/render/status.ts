@@ -1,7 +1,7 @@
 import { blocks } from '../../../domain/markdown.js';
 import { clip, count, oneLine } from '../../../domain/text.js';
 import type { RowStatus, WaveStatus } from '../../../domain/wave/status.js';
-import { detail, duration, headline, money, standing } from '../../wording.js';
+import { detail, duration, headline, money, stateInWords } from '../../wording.js';
 import { aligned, hints, indented } from './columns.js';
 
 type Shown = RowStatus & { lastAction?: string | null };
@@ -10,7 +10,7 @@ const KINDS = { campaign: 'Campaign', room: 'War room' };
 const MOST_NOTICES = 5;
 
 function fullDetail(row: Shown, wave: WaveStatus): string {
-  const working = standing(row, wave) === 'working';
+  const working = stateInWords(row, wave) === 'working';
   const elapsed = working && row.startedAt !== null && duration((Date.now() - row.startedAt) / 1000);
   return [detail(row, wave), elapsed, money(row), row.lastAction && clip(row.lastAction, 70)]
     .filter(Boolean)
@@ -21,7 +21,7 @@ export const heading = (wave: WaveStatus): string =>
   `${wave.series ? KINDS[wave.series.kind] : 'Wave'} ${wave.name}: ${headline(wave)}`;
 
 export function rowLines(wave: WaveStatus, rows: readonly Shown[] = wave.rows): string[] {
-  return aligned(rows.map((row) => [row.id, clip(row.title, 40), standing(row, wave), fullDetail(row, wave)]));
+  return aligned(rows.map((row) => [row.id, clip(row.title, 40), stateInWords(row, wave), fullDetail(row, wave)]));
 }
 
 export function renderStatus(wave: WaveStatus & { workerAlive?: boolean }): string {

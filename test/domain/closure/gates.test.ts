@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
 import { GATE_NAMES } from '../../../domain/closure/gates.js';
-import { closureTurns } from '../../../domain/closure/turns.js';
+import { closureGrants } from '../../../domain/closure/grants.js';
 import { route } from '../../../domain/row/routing.js';
 import { positionOf } from '../../../domain/row/view.js';
 import { chooseRows } from '../../../domain/wave/scheduling.js';
@@ -8,7 +8,7 @@ import { closureBoard } from '../../support/closure.js';
 import { PaperRow, specOf } from '../../support/rows.js';
 
 const started = (board) => chooseRows(board, { parallel: 9, halted: false }).map(({ id }) => id);
-const turns = (board) => closureTurns(board).map(({ row, turn }) => `${row} ${turn.gate ?? turn.for}`);
+const turns = (board) => closureGrants(board).map(({ row, turn }) => `${row} ${turn.gate ?? turn.for}`);
 const proof = { completion: 'integrated', durability: 'none', proof: 'unit', state: 'met' };
 
 const FAILURES = [

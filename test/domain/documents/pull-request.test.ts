@@ -1,7 +1,7 @@
 import { fromMarkdown } from 'mdast-util-from-markdown';
 import { expect, test } from 'vitest';
+import { defused } from '../../../domain/defuse.js';
 import { pullRequestText } from '../../../domain/documents/pull-request.js';
-import { inert } from '../../../domain/inert.js';
 import { checked, inspected, PaperRow, reported, reviewed, specOf } from '../../support/rows.js';
 
 test.each([
@@ -17,13 +17,13 @@ test.each([
   'closes !7',
   'cc @someone',
 ])('%s reads the same and does nothing', (text) => {
-  expect(inert(text)).not.toMatch(/\b(clos(e|es|ed)|fix(es|ed)?|resolve[sd]?|implements|linear|reopens)\b|@\w/i);
-  expect(inert(text).replaceAll('\u2060', '')).toBe(text);
+  expect(defused(text)).not.toMatch(/\b(clos(e|es|ed)|fix(es|ed)?|resolve[sd]?|implements|linear|reopens)\b|@\w/i);
+  expect(defused(text).replaceAll('\u2060', '')).toBe(text);
 });
 
 test('ordinary words and addresses are left alone', () => {
   const text = 'This fixes the total, closes the file and mails a@example.com about #7.';
-  expect(inert(text)).toBe(text);
+  expect(defused(text)).toBe(text);
 });
 
 test("an agent's text cannot add a section, a cell or HTML to the PR", () => {

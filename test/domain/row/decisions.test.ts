@@ -1,6 +1,6 @@
 import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
-import { standingOf } from '../../../domain/row/standing.js';
+import { sourceMarkOf } from '../../../domain/row/source-mark.js';
 import { checked, inspected, PaperRow, QUESTIONS, reported, reviewed, specOf } from '../../support/rows.js';
 
 const toReview = (row = new PaperRow()) => row.take(reported(), inspected(), checked());
@@ -90,7 +90,7 @@ describe('the decision table', () => {
       expect(row.view.state).toBe('failed');
       row.record({ type: 'retired', saved: null });
       expect(row.decide({ action: 'retry' })).toContain('No decision is possible now');
-      return [row.view.state, standingOf('w', row.view)];
+      return [row.view.state, sourceMarkOf('w', row.view)];
     });
     expect(parked).toEqual(['parked', { wave: 'w', rung: null, flag: null }]);
     expect(abandoned).toMatchObject(['abandoned', { rung: 'in-flight', flag: { kind: 'terminal-failure' } }]);

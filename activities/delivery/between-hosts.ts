@@ -1,0 +1,27 @@
+import { baseTip, openRemote } from '../../adapters/git/remote.js';
+import { updateRefs, withRepositoryLock } from '../../adapters/git/repository.js';
+import { releasePorts } from '../../adapters/system/port-ranges.js';
+import type { Job, Workspace } from '../../adapters/workspace/place.js';
+import type { Delivered } from './delivered.js';
+import { pushHead } from './publish.js';
+
+/** Commits travel between hosts by origin: the default branch, and every delivered row's. */
+export async function fetchWork(workspace: Workspace, { base }: { job: Job; base: string }): Promise<void> {
+  await baseTip(workspace, base);
+  await (await openRemote(workspace.place.root, workspace.config))?.fetchRowBranches();
+}
+
+/** Gives this host the branch of a row that was delivered from another. */
+export async function adoptBranch(workspace: Workspace, request: Delivered): Promise<void> {
+  const { root } = workspace.place;
+  await fetchWork(workspace, request);
+  await withRepositoryLock(root, () => updateRefs(root, [`update refs/heads/${request.branch} ${request.head}`]));
+}
+
+/** For a row on another host than its source's, whose PR is opened from there. */
+export async function pushBranch(workspace: Workspace, request: Delivered): Promise<void> {
+  const { root, dir } = workspace.place;
+  const remote = await openRemote(root, workspace.config);
+  if (remote) await pushHead(root, remote, request, request.head);
+  await releasePorts(dir);
+}

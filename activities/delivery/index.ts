@@ -1,0 +1,44 @@
+import type { WatchedPullRequest } from '../../adapters/forges/pull-request-poller.js';
+import type { Job } from '../../adapters/workspace/place.js';
+import { putAway } from '../../adapters/workspace/put-away.js';
+import type { Config } from '../../domain/config.js';
+import type { PullRequest } from '../../domain/row/evidence.js';
+import type { HostContext } from '../context.js';
+import { activityWatch, forJob, guarded } from '../guard.js';
+import { adoptBranch, fetchWork, pushBranch } from './between-hosts.js';
+import { clearAway, commitRecord } from './finish.js';
+import { awaitCi, checkMerge, merge } from './land.js';
+import { openPullRequest, type Publication, pullRequestsOf } from './publish.js';
+import { adapt, rebuild, restack } from './rebase.js';
+import { watchPullRequests } from './watch.js';
+
+/** A row's steps from its PR on. */
+export function deliveryActivities({ root }: HostContext) {
+  return {
+    openPullRequest: forJob(root, (workspace, publication: Publication) =>
+      openPullRequest(workspace, root, publication),
+    ),
+    watchPullRequests: guarded((configs: Record<string, Config>, watched: WatchedPullRequest[]) =>
+      watchPullRequests(root, configs, watched, activityWatch().signal),
+    ),
+    pushBranch: forJob(root, pushBranch),
+    fetchWork: forJob(root, fetchWork),
+    adoptBranch: forJob(root, adoptBranch),
+    rebuild: forJob(root, rebuild),
+    adapt: forJob(root, adapt),
+    restack: forJob(root, restack),
+    checkMerge: forJob(root, checkMerge),
+    awaitCi: forJob(root, awaitCi),
+    merge: forJob(root, merge),
+    commitRecord: forJob(root, commitRecord),
+    clearAway: forJob(root, clearAway),
+    retire: forJob(
+      root,
+      async (workspace, { job, branch, pr }: { job: Job; branch: string; pr: PullRequest | null }) => {
+        const saved = await putAway(workspace, job.spec, branch);
+        if (pr?.url) await (await pullRequestsOf(workspace, root)).close(pr);
+        return saved;
+      },
+    ),
+  };
+}

@@ -1,5 +1,0 @@
-// Starts git for the Temporal worker. Node forks to start a program, which costs a process of that size 10 ms.
-import { serve } from '../runs/serve.js';
-import { callGit } from './call.js';
-
-serve(callGit);

@@ -1,0 +1,88 @@
+import { claimBranch } from '../../adapters/git/branches.js';
+import { changedFiles } from '../../adapters/git/repository.js';
+import { type LastSeen, takeInOutsideCommits } from '../../adapters/git/sync.js';
+import { ensureWorktree, setUp } from '../../adapters/git/worktrees.js';
+import { runChecks } from '../../adapters/workspace/checks.js';
+import type { Job, RowRef, Workspace } from '../../adapters/workspace/place.js';
+import { rowEnvironment } from '../../adapters/workspace/shell.js';
+import type { WorkerBriefInput } from '../../domain/briefs/worker.js';
+import { inboxOf, renderInbox } from '../../domain/coordination/documents.js';
+import { isCarried, STAGES, stageOf } from '../../domain/plan/stages.js';
+import { checksFor } from '../../domain/row/check-commands.js';
+import type { Territory } from '../../domain/row/ownership.js';
+import { type Position, type Route, route, type StepResult } from '../../domain/row/routing.js';
+import type { Spine } from '../../domain/wave/spine.js';
+import { readWave, withRows } from '../../history/spine.js';
+import type { HostContext } from '../context.js';
+import { forJob } from '../guard.js';
+import { type ReviewerAssignment, runReviewer, runWorker, type WorkerAssignment } from './agents.js';
+import { inspect } from './inspect.js';
+import { mergedWork } from './part-facts.js';
+import { plantDefect } from './plant-defect.js';
+import { relaying } from './relay.js';
+
+export interface Keyed {
+  job: Job;
+  key: string;
+}
+
+/** A row's steps up to its verdict. */
+export function rowActivities(context: HostContext) {
+  const { root, project, client } = context;
+  // A wave's plan never changes once rows work. Sending it with each row would square the size of history.
+  const territories = new Map<string, Territory>();
+  async function territoryOf({ wave, run }: RowRef): Promise<Territory> {
+    const known = territories.get(run);
+    if (known) return known;
+    const spine = await readWave(client, project, wave);
+    if (!spine?.settings) throw new Error(`Wave ${wave} has not started.`);
+    const territory = { ...spine.plan, source: spine.wave.source };
+    territories.set(run, territory);
+    return territory;
+  }
+
+  async function newsFor(
+    workspace: Workspace,
+    { job: { ref, spec }, anchor, hasMail }: WorkerAssignment,
+  ): Promise<Pick<WorkerBriefInput, 'inbox' | 'merged'>> {
+    // Reading the wave's history for every row would square the cost of a large wave.
+    if (!hasMail && stageOf(spec) < 0) return {};
+    const spine = (await readWave(client, project, ref.wave)) as Spine;
+    const inbox = renderInbox(inboxOf(spine.view, spec.id));
+    if (stageOf(spec) <= STAGES.indexOf('implementer') || !isCarried(spec)) return { inbox };
+    await rowEnvironment(workspace);
+    return { inbox, merged: await mergedWork(workspace, await withRows(client, spine), spec, anchor) };
+  }
+
+  return {
+    route: async (position: Position, result: StepResult): Promise<Route> => route(position, result),
+
+    claimBranch: forJob(root, claimBranch),
+    prepareWorktree: forJob(root, async (workspace, request: Keyed & LastSeen) => {
+      const { worktree } = workspace.place;
+      const record = await ensureWorktree(workspace, worktree, { branch: request.branch });
+      await takeInOutsideCommits(workspace, request);
+      await setUp(workspace, worktree, record, request.key);
+    }),
+    runWorker: forJob(root, async (workspace, task: WorkerAssignment) => {
+      const { rows } = await territoryOf(workspace.ref);
+      const news = await newsFor(workspace, task);
+      return relaying(context, workspace, () => runWorker(workspace, task, rows, news));
+    }),
+    inspect: forJob(root, async (workspace, { job, ...request }: { job: Job; anchor: string } & LastSeen) =>
+      inspect(workspace, { ...request, spec: job.spec, territory: await territoryOf(job.ref) }),
+    ),
+    runChecks: forJob(root, async (workspace, { job, key, anchor, head }: Keyed & { anchor: string; head: string }) =>
+      runChecks(
+        workspace,
+        key,
+        head,
+        checksFor(job.config, job.spec, await changedFiles(workspace.place.root, anchor, head)),
+      ),
+    ),
+    plantDefect: forJob(root, plantDefect),
+    runReviewer: forJob(root, async (workspace, task: ReviewerAssignment) =>
+      runReviewer(workspace, task, (await territoryOf(workspace.ref)).rows),
+    ),
+  };
+}

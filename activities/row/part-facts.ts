@@ -1,0 +1,98 @@
+import { existsSync } from 'node:fs';
+import { appendFile, readFile, writeFile } from 'node:fs/promises';
+import { join } from 'node:path';
+import { git, gitPaths, runGit } from '../../adapters/git/git.js';
+import { PLAIN_DIFF } from '../../adapters/git/repository.js';
+import type { WorktreeRecord } from '../../adapters/git/worktrees.js';
+import type { Workspace } from '../../adapters/workspace/place.js';
+import type { Merged } from '../../domain/briefs/roles.js';
+import { matchesFile } from '../../domain/plan/files.js';
+import type { Part } from '../../domain/plan/part.js';
+import { planFaults } from '../../domain/plan/plan-faults.js';
+import type { RowSpec } from '../../domain/plan/row.js';
+import { STAGES, stageOf } from '../../domain/plan/stages.js';
+import { type Inspection, someFiles } from '../../domain/row/evidence.js';
+import { isConfined } from '../../domain/row/parts.js';
+import type { Spine } from '../../domain/wave/spine.js';
+
+const readIfThere = async (path: string): Promise<string> =>
+  new TextDecoder().decode(await readFile(path).catch(() => undefined));
+
+async function matrixFaults(worktree: string, { matrix }: Part): Promise<string[]> {
+  if (!matrix) return [];
+  try {
+    const { components } = JSON.parse(await readIfThere(join(worktree, matrix.path)));
+    return matrix.promotions
+      .filter(({ component, level }) => components[component]?.currentLevel !== level)
+      .map(({ component, level }) => `In ${matrix.path}, the currentLevel of ${component} is not ${level}.`);
+  } catch {
+    return [`${matrix.path} is no longer a component matrix in JSON.`];
+  }
+}
+
+/** Plans own ignored paths too, such as a status file. Git shows no change there. */
+async function wroteIgnoredFile(worktree: string, { files }: RowSpec, { copied }: WorktreeRecord): Promise<boolean> {
+  const ignored = await gitPaths(worktree, [
+    'ls-files',
+    '--others',
+    '--ignored',
+    '--exclude-standard',
+    '-z',
+    '--',
+    ...files,
+  ]);
+  return ignored.some((path) => !copied.includes(path) && !path.includes('node_modules/'));
+}
+
+/** What the files themselves say of a part's duties. */
+export async function inspectPart(
+  { place: { worktree }, config }: Workspace,
+  { spec, record, changed, outside }: { spec: RowSpec; record: WorktreeRecord; changed: string[]; outside: string[] },
+): Promise<Pick<Inspection, 'shortfalls' | 'matrixFaults' | 'ignoredWork'>> {
+  const { part } = spec;
+  if (!part) return {};
+  const touchedOwn = changed.some((file) => matchesFile(spec.files, file));
+  const ignoredWork = part.role === 'implementer' && !touchedOwn && (await wroteIgnoredFile(worktree, spec, record));
+  const missing = (part.deliverables ?? []).filter((path) => !existsSync(join(worktree, path)));
+  const shortfalls = [
+    part.role === 'implementer' &&
+      !touchedOwn &&
+      !ignoredWork &&
+      `It changed none of its own files, only ${someFiles(changed)}.`,
+    isConfined(part) && outside.length > 0 && `It changed files that are not its own: ${someFiles(outside)}.`,
+    missing.length > 0 && `It did not deliver ${someFiles(missing)}.`,
+  ].filter((text) => text !== false);
+  if (part.plan && !missing.includes(part.plan)) {
+    const faults = planFaults(await readIfThere(join(worktree, part.plan)), config);
+    shortfalls.push(...faults.slice(0, 10).map((cause) => `${part.plan}: ${cause}`));
+  }
+  for (const [path, most] of Object.entries(part.mostLines ?? {})) {
+    const lines = (await readIfThere(join(worktree, path))).split('\n').filter((line) => line.trim());
+    if (lines.length > most) shortfalls.push(`${path} has ${lines.length} lines, and may have ${most}.`);
+  }
+  return { shortfalls, ignoredWork, matrixFaults: await matrixFaults(worktree, part) };
+}
+
+/** For a closing role: the reports and diffs of the rows before it. */
+export async function mergedWork({ place }: Workspace, spine: Spine, spec: RowSpec, anchor: string): Promise<Merged> {
+  const { root, scratch } = place;
+  const rows = spine.rows.filter((row) => spec.waitsOn.includes(row.spec.id));
+  const [diffFile, stewardsDiffFile] = [join(scratch, 'wave.diff'), join(scratch, 'stewards.diff')];
+  await git(root, [...PLAIN_DIFF, `--output=${diffFile}`, spine.settings?.anchor ?? anchor, anchor, '--']);
+  const stewards = rows.filter(
+    (row) => stageOf(row.spec) > STAGES.indexOf('implementer') && row.view.inspection?.changedCount,
+  );
+  await writeFile(stewardsDiffFile, '');
+  for (const { view } of stewards)
+    await appendFile(
+      stewardsDiffFile,
+      (await runGit(root, [...PLAIN_DIFF, `${view.anchor}`, `${view.head}`, '--'])).stdout,
+    );
+  const earlier = rows.map(({ spec: { id, part }, view }) => ({
+    id,
+    role: part?.role ?? 'worker',
+    report: view.reports.at(-1)?.report,
+    changed: view.inspection?.changed ?? [],
+  }));
+  return { earlier, diffFile, stewardsDiffFile: stewards.length > 0 ? stewardsDiffFile : null };
+}

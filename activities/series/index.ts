@@ -1,0 +1,20 @@
+import type { RoomInput } from '../../domain/room/input.js';
+import type { RoomTask } from '../../domain/room/tasks.js';
+import type { CampaignInput } from '../../domain/series/campaign.js';
+import type { HostContext } from '../context.js';
+import { guarded } from '../guard.js';
+import { handOffWave, planNextWave } from './campaign.js';
+import { dropRoomBranch, type Gathering, gatherWave, readResults, saveRoomTexts } from './room.js';
+
+/** What campaigns and war rooms do between their waves. */
+export function seriesActivities(context: HostContext) {
+  return {
+    planNextWave: guarded((campaign: CampaignInput) => planNextWave(context, campaign)),
+    handOff: guarded((campaign: CampaignInput, wave: string) => handOffWave(context, campaign, wave)),
+
+    saveRoomTexts: guarded((input: RoomInput, tasks: RoomTask[]) => saveRoomTexts(context, input, tasks)),
+    readResults: guarded((input: RoomInput) => readResults(context, input)),
+    gatherWave: guarded((gathering: Gathering) => gatherWave(context, gathering)),
+    dropRoomBranch: guarded((input: RoomInput) => dropRoomBranch(context, input)),
+  };
+}

@@ -1,0 +1,62 @@
+import { scribe, scribeSpine } from '../../adapters/project/scribe.js';
+import { openSource } from '../../adapters/sources/index.js';
+import { amend, readText } from '../../adapters/sources/row-texts.js';
+import { notify } from '../../adapters/system/notify.js';
+import type { RowRef } from '../../adapters/workspace/place.js';
+import { sweepLeftovers } from '../../adapters/workspace/sweep.js';
+import { Config } from '../../domain/config.js';
+import { carriedWork } from '../../domain/documents/delivery.js';
+import type { Notice } from '../../domain/documents/notices.js';
+import type { Document } from '../../domain/documents/sidecars.js';
+import type { SourceMark, SourceRef } from '../../domain/plan/row.js';
+import type { Completion } from '../../domain/row/completion.js';
+import type { Amendment } from '../../domain/row/view.js';
+import type { Spine } from '../../domain/wave/spine.js';
+import { writeArchive } from '../../history/archive.js';
+import { sharedHosts } from '../../history/hosts.js';
+import { awaitUnlocked } from '../../history/locks.js';
+import { readSpine, readWave } from '../../history/spine.js';
+import { signalTickets } from '../../history/tickets.js';
+import type { HostContext } from '../context.js';
+import { activityWatch, guarded } from '../guard.js';
+
+export interface InSource {
+  source: SourceRef;
+  row: string;
+}
+
+/** What touches the source, the projections and Temporal itself. */
+export function waveActivities({ root, project, host, client }: HostContext) {
+  return {
+    pickHost: async (): Promise<string> => host,
+    sharedHosts: guarded(() => sharedHosts(client, project)),
+    subscribe: guarded((wave: string) => signalTickets(client, project, 'subscribe', wave)),
+    awaitUnlocked: guarded((id: string) => awaitUnlocked(client, id, activityWatch().signal)),
+
+    readText: guarded(({ ref, source }: { ref: RowRef; source: SourceRef }) => readText(root, source, ref)),
+    mark: guarded(({ source, row, mark }: InSource & { mark: SourceMark }) => openSource(root, source).mark(row, mark)),
+    complete: guarded(({ source, row, completion }: InSource & { completion: Completion }) =>
+      openSource(root, source).complete(row, completion),
+    ),
+    amend: guarded(({ source, row, amendment }: InSource & { amendment: Amendment }) =>
+      amend(root, source, row, amendment),
+    ),
+
+    scribe: guarded((document: Document) => scribe(root, document)),
+    scribeSpine: guarded(async (wave: string) => {
+      const spine = await readSpine(client, project, wave);
+      if (spine) await scribeSpine(root, spine);
+    }),
+    describeCarried: guarded(async (wave: string) => carriedWork((await readSpine(client, project, wave)) as Spine)),
+    archive: guarded(async (wave: string) => {
+      const spine = await readWave(client, project, wave);
+      const keeps = async (ref: RowRef): Promise<string | null> =>
+        ref.run === spine?.run ? null : "it is another wave's";
+      const config = spine?.settings?.config ?? Config.parse({});
+      for (const repo of ['.', ...Object.keys(spine?.settings?.repos ?? {})])
+        await sweepLeftovers({ root, repo, config, keeps });
+      await writeArchive(client, root, project, wave);
+    }),
+    notify: guarded((target: NonNullable<Config['notify']>, notice: Notice) => notify(root, target, notice)),
+  };
+}

@@ -1,0 +1,72 @@
+import { classifyFault } from '../../domain/agents/faults.js';
+import type { AgentEnd } from '../../domain/agents/outcome.js';
+import type { RoleName, RoleResults } from '../../domain/agents/results.js';
+import { ROLES, readResult } from '../../domain/agents/roles.js';
+import { printable, tail } from '../../domain/text.js';
+import { outputLines } from '../processes/output.js';
+import { EXECUTORS } from './executors/index.js';
+import { type AgentRequest, executorOf, limitsOf } from './request.js';
+import type { Start } from './start-agent.js';
+import { narrate } from './transcript.js';
+
+/** How a start ended. All but `final` may lead to another start. */
+export type Judgment<Result> =
+  | { kind: 'died' }
+  | { kind: 'no-result'; fault: string }
+  /** The CLI gave up before the model answered, and not for a limit or a login. */
+  | { kind: 'not-begun'; end: AgentEnd<Result> }
+  | { kind: 'clashed'; end: AgentEnd<Result> }
+  | { kind: 'final'; end: AgentEnd<Result> };
+
+const QUOTED_CHARACTERS = 1500;
+
+export async function judgeStart<Role extends RoleName>(
+  request: AgentRequest<Role>,
+  start: Start,
+): Promise<Judgment<RoleResults[Role]>> {
+  const final = (end: AgentEnd<RoleResults[Role]>): Judgment<RoleResults[Role]> => ({ kind: 'final', end });
+  const name = executorOf(request.choice);
+  const { stream, remedy } = EXECUTORS[name];
+  const { end } = start;
+  if (end.kind === 'unstartable') return final({ kind: 'unavailable', cause: `${end.cause}. ${remedy}` });
+
+  const clean = end.kind === 'exited' && end.exitCode === 0;
+  // Markers from an agent that did not finish are no result.
+  const said = clean && ROLES[request.role].markers ? narrate(request.dir, await outputLines(start.dir)) : [];
+  const read = readResult(request.role, start.answer, request.task.criteria, said);
+  // A finished answer is paid for, whatever became of the process afterwards.
+  if ('result' in read && (clean || stream || end.kind === 'died')) return final({ kind: 'result', ...read });
+  if (end.kind === 'died') return { kind: 'died' };
+
+  const fault = start.fault && classifyFault(start.fault, Date.now());
+  if (fault?.kind === 'limited') return final({ ...fault, cause: `${name}: ${fault.cause}` });
+  if (fault?.kind === 'unavailable') {
+    return final({ ...fault, cause: `${name} was refused: ${fault.cause}\nCheck its login, credit and model.` });
+  }
+
+  const { minutes, stallMinutes } = limitsOf(request);
+  switch (end.kind) {
+    case 'stalled':
+      return final({ kind: 'stalled', cause: `${name} printed nothing for ${stallMinutes} min (budget.stallMinutes)` });
+    case 'timed-out':
+      return final({ kind: 'stalled', cause: `${name} did not finish in ${minutes} min (budget.minutes)` });
+    case 'ended':
+      return final({ kind: 'failed', cause: `${name} was ended before it finished` });
+    case 'exited': {
+      if ('fault' in read && !fault && clean) return { kind: 'no-result', fault: read.fault };
+      if ('fault' in read && !fault && start.total) return { kind: 'no-result', fault: 'it did not fit the schema' };
+      const said = fault?.cause ?? (await plainOutput(start.dir, Boolean(stream)));
+      const cause = `${name} exited with ${end.exitCode}${said && `: ${said}`}`;
+      if (start.progressed) return final({ kind: 'failed', cause });
+      if (stream?.clash?.test(said)) return { kind: 'clashed', end: { kind: 'unavailable', cause } };
+      // With no conversation either, it refused its arguments or its own configuration.
+      return { kind: 'not-begun', end: { kind: start.conversation ? 'failed' : 'unavailable', cause } };
+    }
+  }
+}
+
+async function plainOutput(dir: string, hasEvents: boolean): Promise<string> {
+  const lines = await outputLines(dir, 2 ** 20);
+  const plain = hasEvents ? lines.filter((line) => !line.startsWith('{')) : lines;
+  return tail(printable(plain.join('\n')).trim(), QUOTED_CHARACTERS);
+}

@@ -1,0 +1,39 @@
+import { randomUUID } from 'node:crypto';
+import { rm } from 'node:fs/promises';
+import { join } from 'node:path';
+import { setTimeout as sleep } from 'node:timers/promises';
+import type { Inbox } from '../../domain/coordination/documents.js';
+import { WaveError } from '../../domain/errors.js';
+import { loadJson, saveJson } from '../system/files.js';
+
+/** Covers the restart of a Temporal worker. */
+const PATIENCE_SECONDS = 30;
+
+/** With no post, it only asks for the inbox. */
+export interface Letter {
+  post?: object;
+}
+
+export interface Reply {
+  refusal: string | null;
+  /** The id of the record that the post made or changed. */
+  id: string | null;
+  inbox: Inbox;
+}
+
+export const replyPath = (letter: string): string => letter.replace(/\.letter$/, '.reply');
+
+/** An agent's side of the outbox: it needs nothing but its own folder. */
+export async function sendLetter(outbox: string, letter: Letter): Promise<Reply> {
+  const path = join(outbox, `${Date.now()}-${randomUUID()}.letter`);
+  await saveJson(path, letter);
+  for (const deadline = Date.now() + PATIENCE_SECONDS * 1000; Date.now() < deadline; await sleep(50)) {
+    const reply = await loadJson<Reply>(replyPath(path));
+    if (!reply) continue;
+    await rm(replyPath(path));
+    return reply;
+  }
+  throw new WaveError(
+    `Wave does not answer just now.${letter.post ? ' Your post is kept, and is delivered when it does.' : ' Try again later.'}`,
+  );
+}

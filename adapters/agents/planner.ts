@@ -1,0 +1,74 @@
+import { createHash } from 'node:crypto';
+import { rm } from 'node:fs/promises';
+import { dirname, join } from 'node:path';
+import { chooseAgents } from '../../domain/agents/choice.js';
+import type { AgentChoice } from '../../domain/agents/outcome.js';
+import type { PlannerResult } from '../../domain/agents/results.js';
+import { plannerBrief } from '../../domain/briefs/planner.js';
+import { WaveError } from '../../domain/errors.js';
+import type { Settings } from '../../domain/signals.js';
+import { defaultBranch } from '../git/default-branch.js';
+import { baseTip } from '../git/remote.js';
+import { ensureWorktree, removeWorktree } from '../git/worktrees.js';
+import type { Project } from '../project/project.js';
+import { releasePorts } from '../system/port-ranges.js';
+import { placeOf } from '../workspace/place.js';
+import { rowEnvironment } from '../workspace/shell.js';
+import { briefText } from './brief-text.js';
+import { watchAgent } from './watch-agent.js';
+
+export interface Commission {
+  subject: Parameters<typeof plannerBrief>[0];
+  flags: Pick<Settings['flags'], 'executor' | 'model'>;
+  /** What keeps these drafts from running. */
+  faultsOf(result: PlannerResult): string[];
+  signal: AbortSignal;
+}
+
+/**
+ * Has an agent draft rows, and sends faulty drafts back once. The run is named after its input, so the same
+ * command again, with `--yes` or after a crash, pays nothing.
+ */
+export async function runPlanner(
+  { root, config }: Project,
+  { subject, flags, faultsOf, signal }: Commission,
+): Promise<{ result: PlannerResult; costUsd: number }> {
+  const [choice] = chooseAgents({ config, role: 'planner', row: { tier: 'heavy' }, flags }) as [AgentChoice];
+  const anchor = await baseTip({ place: { root }, config }, await defaultBranch(root, config));
+  const input = JSON.stringify([subject, anchor, choice]);
+  const ref = { wave: 'prepare', run: createHash('sha256').update(input).digest('hex').slice(0, 8), row: 'planner' };
+  const place = placeOf(root, ref);
+  const watch = { heartbeat: () => {}, signal, withdrawn: () => true };
+  const body = 'goal' in subject ? subject.goal : JSON.stringify(subject.issues);
+  const criteria = 'goal' in subject ? [] : subject.issues.map(({ id }) => id);
+
+  let [findings, costUsd, drafted] = [[] as string[], 0, false];
+  try {
+    await ensureWorktree({ place, config }, place.probe, { commit: anchor });
+    for (const iteration of ['1', '2']) {
+      const request = {
+        dir: join(place.runs, iteration),
+        role: 'planner' as const,
+        choice,
+        config,
+        cwd: place.probe,
+        brief: await briefText(root, config, 'planner', plannerBrief(subject, findings)),
+        task: { id: 'planner', title: 'Draft rows', body, files: [], criteria, anchor, findings, answers: [] },
+        env: { ...(await rowEnvironment({ ref, place })), WAVE_ITERATION: iteration },
+        extraDirs: [place.scratch],
+      };
+      const { end, usage } = await watchAgent(request, watch);
+      costUsd += usage.costUsd ?? 0;
+      if (end.kind !== 'result') throw new WaveError(`The planner gave no drafts: ${end.cause}`);
+      findings = faultsOf(end.result);
+      drafted = findings.length === 0;
+      if (drafted) return { result: end.result, costUsd };
+    }
+    throw new WaveError(`The planner's drafts twice failed readiness, so nothing was written:\n${findings.join('\n')}`);
+  } finally {
+    await removeWorktree(root, place.probe);
+    await releasePorts(place.dir);
+    // A failure that was kept would be the answer for ever.
+    if (!drafted) await rm(dirname(place.dir), { recursive: true, force: true });
+  }
+}

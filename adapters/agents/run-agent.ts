@@ -1,0 +1,149 @@
+import { mkdir } from 'node:fs/promises';
+import { executorSettings } from '../../domain/agents/choice.js';
+import type { AgentEnd, AgentRun } from '../../domain/agents/outcome.js';
+import type { RoleName, RoleResults } from '../../domain/agents/results.js';
+import { ROLES, resultJsonSchema } from '../../domain/agents/roles.js';
+import { shortenResult } from '../../domain/agents/shorten.js';
+import { type Counted, countStart, type Meter, NOTHING_COUNTED, usageOf } from '../../domain/agents/spending.js';
+import { clip, printable } from '../../domain/text.js';
+import { readRecord, writeOnce } from '../processes/folder.js';
+import type { Watch } from '../processes/runner.js';
+import { loadSecrets, redact, redactedJson, redactKnown } from '../system/secrets.js';
+import type { Invocation } from './executor.js';
+import { EXECUTORS } from './executors/index.js';
+import { judgeStart } from './judge.js';
+import { type AgentRequest, agentFile, executorOf, launchOf, type Opening } from './request.js';
+import { type Start, startAgent } from './start-agent.js';
+
+export type { AgentRequest, AgentTask } from './request.js';
+
+/** Where a run stands between starts. */
+interface Ledger {
+  spent: Meter[];
+  conversation: string | null;
+  counted: Counted;
+}
+
+interface Outcome<Result> {
+  run: AgentRun<Result>;
+  counted: Counted;
+}
+
+const MOST_DEATHS = 5;
+const MOST_CLASHES = 5;
+const CAUSE_CHARACTERS = 2000;
+const AFTER_DEATH =
+  'You were interrupted, and the commands that you had running were ended. Look at the state of your files, finish the task, and give your result.';
+
+/** Runs an agent to its end. A second call for the same folder attaches to the run, or reads its outcome. */
+export async function runAgent<Role extends RoleName>(
+  request: AgentRequest<Role>,
+  watch: Watch,
+): Promise<AgentRun<RoleResults[Role]>> {
+  const { dir, choice } = request;
+  const earlier = readRecord<Outcome<RoleResults[Role]>>(agentFile(dir, 'outcome'));
+  if (earlier) return earlier.run;
+
+  const executor = executorOf(choice);
+  await prepareFolder(request, watch);
+  const ledger = openLedger(request);
+  const end = await converse(request, ledger, watch);
+  const run = {
+    end: fitForHistory(end, request),
+    usage: usageOf(ledger.spent),
+    conversation: ledger.conversation ? { executor, id: ledger.conversation, runDir: dir } : null,
+  };
+  writeOnce(agentFile(dir, 'outcome'), JSON.stringify({ run, counted: ledger.counted }));
+  return run;
+}
+
+/** The command that a fresh run would start. Nothing is written. */
+export function previewAgent(request: AgentRequest): Omit<Invocation, 'stdin'> & { cwd: string } {
+  const launch = launchOf(request, { conversation: null, prompt: request.brief });
+  const { command, env, files } = EXECUTORS[executorOf(request.choice)].invoke(launch);
+  return { command: command.map(redact), env, files, cwd: request.cwd };
+}
+
+/** Each step follows from the files of the starts before it, so a second call retraces the first and starts nothing twice. */
+async function converse<Role extends RoleName>(
+  request: AgentRequest<Role>,
+  ledger: Ledger,
+  watch: Watch,
+): Promise<AgentEnd<RoleResults[Role]>> {
+  const name = request.choice.executor;
+  const afresh: Opening = { conversation: null, prompt: request.brief };
+  const say = (prompt: string): Opening =>
+    ledger.conversation ? { conversation: ledger.conversation, prompt } : afresh;
+  let opening = request.resume ? say(request.resume.message) : afresh;
+  let deaths = 0;
+  let clashes = 0;
+  let reminded: AgentEnd<never> | null = null;
+
+  for (let number = 1; ; number++) {
+    const start = await startAgent(request, number, opening, watch);
+    record(request, ledger, opening, start);
+    const judgment = await judgeStart(request, start);
+    switch (judgment.kind) {
+      case 'final':
+        return judgment.end;
+      case 'died':
+        if (++deaths === MOST_DEATHS) return { kind: 'failed', cause: `${name} was killed ${deaths} times` };
+        // If the model never answered, it may never have heard either: say the same again.
+        if (start.progressed) opening = say(AFTER_DEATH);
+        break;
+      case 'clashed':
+        if (++clashes === MOST_CLASHES) return judgment.end;
+        break;
+      case 'not-begun':
+        if (reminded || !opening.conversation) return reminded ?? judgment.end;
+        opening = afresh;
+        break;
+      case 'no-result': {
+        const failed = { kind: 'failed', cause: `${name} gave no valid result: ${judgment.fault}` } as const;
+        if (reminded || !ledger.conversation) return failed;
+        reminded = failed;
+        opening = say(`You gave no valid result: ${judgment.fault}. Give it now, as JSON that fits the schema.`);
+      }
+    }
+  }
+}
+
+function openLedger({ resume, choice }: AgentRequest): Ledger {
+  if (resume?.conversation.executor !== choice.executor || !EXECUTORS[executorOf(choice)].stream) {
+    return { spent: [], conversation: null, counted: NOTHING_COUNTED };
+  }
+  const earlier = readRecord<Outcome<unknown>>(agentFile(resume.conversation.runDir, 'outcome'));
+  return { spent: [], conversation: resume.conversation.id, counted: earlier?.counted ?? NOTHING_COUNTED };
+}
+
+function record({ config, choice }: AgentRequest, ledger: Ledger, opening: Opening, start: Start): void {
+  if (!opening.conversation) Object.assign(ledger, { conversation: null, counted: NOTHING_COUNTED });
+  // Before the model's first answer nothing is spent, and a new conversation may not have been saved.
+  if (!start.progressed) return;
+  const prices = executorSettings(config, executorOf(choice)).prices?.[choice.model ?? 'default'];
+  const { spent, counted } = countStart(ledger.counted, start, prices);
+  ledger.spent.push(spent);
+  ledger.counted = counted;
+  ledger.conversation = start.conversation ?? ledger.conversation;
+}
+
+async function prepareFolder({ dir, role, choice, task }: AgentRequest, watch: Watch): Promise<void> {
+  // A credential's command may take longer than a heartbeat's time-out.
+  const beat = setInterval(() => watch.heartbeat(), 500);
+  await loadSecrets().finally(() => clearInterval(beat));
+  await mkdir(dir, { recursive: true, mode: 0o700 });
+  writeOnce(agentFile(dir, 'agent'), JSON.stringify(choice));
+  writeOnce(agentFile(dir, 'task'), redactKnown(JSON.stringify(task, null, 2)));
+  writeOnce(agentFile(dir, 'schema'), JSON.stringify(resultJsonSchema(role), null, 2));
+}
+
+function fitForHistory<Result extends { summary: string }>(
+  end: AgentEnd<Result>,
+  { dir, role }: AgentRequest,
+): AgentEnd<Result> {
+  if (end.kind !== 'result') return { ...end, cause: clip(printable(redact(end.cause)), CAUSE_CHARACTERS) };
+  const whole = redactedJson(end.result);
+  writeOnce(agentFile(dir, 'result'), whole);
+  const result = JSON.parse(whole) as Result;
+  return { kind: 'result', result: ROLES[role].outsideHistory ? result : shortenResult(result) };
+}

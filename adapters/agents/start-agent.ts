@@ -1,0 +1,75 @@
+import { existsSync } from 'node:fs';
+import { rename, writeFile } from 'node:fs/promises';
+import { join } from 'node:path';
+import { findJson, publicName } from '../../domain/agents/roles.js';
+import { NOTHING_METERED } from '../../domain/agents/spending.js';
+import { outputLines, readEnd } from '../processes/output.js';
+import { endRuns, type RunEnd, runDurably, type Watch } from '../processes/runner.js';
+import { saveJson } from '../system/files.js';
+import { redact } from '../system/secrets.js';
+import type { Executor, Reading } from './executor.js';
+import { EXECUTORS } from './executors/index.js';
+import { type AgentRequest, agentFile, executorOf, launchOf, limitsOf, type Opening } from './request.js';
+
+/** One start of an agent's program, after its end. */
+export interface Start extends Reading {
+  dir: string;
+  end: RunEnd;
+}
+
+const LATEST_BYTES = 8192;
+const LARGEST_RESULT_BYTES = 2 ** 24;
+
+/** Starts the agent's program for the `number`th time, or attaches to that start. */
+export async function startAgent(
+  request: AgentRequest,
+  number: number,
+  opening: Opening,
+  watch: Watch,
+): Promise<Start> {
+  const executor = EXECUTORS[executorOf(request.choice)];
+  const dir = join(request.dir, String(number));
+  const resultFile = agentFile(dir, 'result');
+  const { command, stdin, env: own, files = {} } = executor.invoke(launchOf(request, opening));
+  for (const [path, value] of Object.entries(files)) await saveJson(path, value);
+  const { minutes, stallMinutes } = limitsOf(request);
+  const env = {
+    ...request.env,
+    ...own,
+    WAVE_ROLE: publicName(request.role),
+    WAVE_TASK: agentFile(request.dir, 'task'),
+    WAVE_SCHEMA: agentFile(request.dir, 'schema'),
+    WAVE_RESULT: resultFile,
+  };
+  const heartbeat = (): void => {
+    watch.heartbeat();
+    // If this fails, the CLI gives up by itself, later.
+    endIfRefused(executor, dir).catch(() => {});
+  };
+  const end = await runDurably(
+    { dir, command, cwd: request.cwd, checkout: request.root, env, stdin, minutes, stallMinutes },
+    { heartbeat, signal: watch.signal },
+  );
+  return { dir, end, ...(executor.stream?.read(await outputLines(dir)) ?? (await readResultFile(resultFile))) };
+}
+
+async function endIfRefused({ stream }: Executor, dir: string): Promise<void> {
+  if (stream?.isRefused?.(await outputLines(dir, LATEST_BYTES))) await endRuns(dir);
+}
+
+async function readResultFile(path: string): Promise<Reading> {
+  const written = await readEnd(path, LARGEST_RESULT_BYTES);
+  const text = redact(written);
+  if (text !== written) {
+    await writeFile(`${path}.tmp`, text);
+    await rename(`${path}.tmp`, path);
+  }
+  const cost = (findJson(text) as { costUsd?: unknown } | undefined)?.costUsd;
+  return {
+    conversation: null,
+    progressed: true,
+    answer: existsSync(path) ? text : undefined,
+    fault: null,
+    own: { ...NOTHING_METERED, costUsd: typeof cost === 'number' && Number.isFinite(cost) && cost >= 0 ? cost : null },
+  };
+}

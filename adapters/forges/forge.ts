@@ -1,0 +1,68 @@
+import { WaveError } from '../../domain/errors.js';
+import type { PullRequestState } from '../../domain/row/delivery.js';
+import type { PullRequest } from '../../domain/row/evidence.js';
+import type { ForgeAddress } from './address.js';
+import type { PullRequestStore } from './pull-request-store.js';
+
+export type MergeAnswer =
+  | { kind: 'merged'; commit: string }
+  | { kind: 'head-moved'; head: string }
+  /** A conflict, a base that moved, or a host that has not caught up: worth a fresh look. */
+  | { kind: 'stale'; why: string }
+  /** Branch protection wants the branch to hold the base's tip. */
+  | { kind: 'behind' }
+  /** Branch protection wants an approval or a merge queue. Auto-merge is armed where the host allows. */
+  | { kind: 'held'; why: string };
+
+export interface MergeRequest {
+  /** The host must refuse any other head. */
+  head: string;
+  method: 'merge' | 'squash';
+  /** The merge commit's subject and body, in place of the host's own, which would quote agents' commit messages. */
+  title: string;
+  message: string;
+}
+
+/**
+ * A service that holds real pull requests. Pushing is not its job. Every call can be repeated, and throws an
+ * OutageError for what will pass and a WaveError for what will not.
+ */
+export interface Forge extends PullRequestStore {
+  readonly address: ForgeAddress;
+  /** The most characters in a PR's body. */
+  readonly bodyLimit: number;
+  /** Throws unless the credential resolves and may write. Returns what a person should know, such as branch protection. */
+  preflight(base: string, method: MergeRequest['method']): Promise<string[]>;
+  /** Environment variables that let git fetch from and push to origin. They keep the token off the command line. */
+  gitEnvironment(): Promise<Record<string, string>>;
+  /** A page that shows one range of commits. */
+  compareUrl(from: string, to: string): string;
+  /** In one request: for each PR that changed lately, a text that changes when it does. CI does not count as a change. */
+  recentChanges(): Promise<Map<number, string>>;
+  look(pr: PullRequest): Promise<PullRequestState>;
+  merge(pr: PullRequest, request: MergeRequest): Promise<MergeAnswer>;
+  /** Undoes an armed auto-merge, since the branch is about to change. */
+  disarm(pr: PullRequest): Promise<void>;
+}
+
+export function numberOf({ number, url }: PullRequest): number {
+  if (number === null) throw new WaveError(`Its PR is the file ${url}, which no forge knows. Set host.kind back.`);
+  return number;
+}
+
+export const closedError = ({ url }: PullRequest): WaveError =>
+  new WaveError(`Its PR is closed. Reopen ${url}, then retry.`);
+
+export function held(why: string, armed: boolean): MergeAnswer {
+  const next = armed ? 'Auto-merge is on' : 'Once that is settled, merge it there or land it again';
+  return { kind: 'held', why: `${why.replace(/\.$/, '')}. ${next}.` };
+}
+
+type Method = MergeRequest['method'];
+
+export function requireMethod({ repo }: ForgeAddress, method: Method, allowed: Record<Method, boolean>): void {
+  if (allowed[method]) return;
+  const other = method === 'merge' ? 'squash' : 'merge';
+  const advice = allowed[other] ? `Set host.mergeMethod to "${other}".` : 'Allow it in its settings.';
+  throw new WaveError(`${repo} does not allow the merge method "${method}". ${advice}`);
+}

@@ -1,0 +1,186 @@
+import { OutageError, WaveError } from '../../domain/errors.js';
+import type { ChangeRequest, PullRequestState } from '../../domain/row/delivery.js';
+import type { PullRequest } from '../../domain/row/evidence.js';
+import { type ForgeAddress, webUrlOf } from './address.js';
+import { isRefusal, nullOn } from './api.js';
+import { type CiReport, latestByAuthor, linesOf, NO_FEEDBACK, reviewText, summariseCi } from './feedback.js';
+import {
+  closedError,
+  type Forge,
+  held,
+  type MergeAnswer,
+  type MergeRequest,
+  numberOf,
+  requireMethod,
+} from './forge.js';
+import { gitLogin } from './git-login.js';
+import { Gitea, type GiteaUser } from './gitea-api.js';
+import type { Proposal } from './pull-request-store.js';
+
+interface Pull {
+  number: number;
+  html_url: string;
+  state: 'open' | 'closed';
+  merged: boolean;
+  merge_commit_sha: string | null;
+  updated_at: string;
+  head: { ref: string; sha: string; repo_id: number };
+  base: { repo_id: number };
+}
+
+interface Status {
+  context: string;
+  status: string;
+  description: string;
+  target_url: string;
+}
+
+interface Review {
+  id: number;
+  state: string;
+  dismissed: boolean;
+  body: string;
+  user: GiteaUser | null;
+}
+
+const RESULTS: Record<string, CiReport['result']> = { success: 'passed', skipped: 'passed', pending: 'pending' };
+
+export class GiteaForge implements Forge {
+  /** Gitea sets none, but a PR is for reading. */
+  readonly bodyLimit = 65_536;
+  private readonly gitea: Gitea;
+
+  constructor(readonly address: ForgeAddress) {
+    this.gitea = new Gitea(address);
+  }
+
+  async preflight(base: string, method: MergeRequest['method']): Promise<string[]> {
+    const repository = await this.gitea.writableRepository();
+    if (!repository.has_pull_requests) throw new WaveError(`${this.address.repo} has pull requests switched off.`);
+    requireMethod(this.address, method, {
+      merge: repository.allow_merge_commits,
+      squash: repository.allow_squash_merge,
+    });
+    const branch = await this.gitea.call<{ protected: boolean; user_can_merge: boolean }>(
+      'GET',
+      `/branches/${encodeURIComponent(base)}`,
+    );
+    if (!branch.user_can_merge) return [`GITEA_TOKEN may not merge into ${base}. Someone else must merge the PRs.`];
+    return branch.protected ? [`${base} is protected. A row waits for whatever that asks for.`] : [];
+  }
+
+  async gitEnvironment(): Promise<Record<string, string>> {
+    return gitLogin(this.address, 'x-access-token', await this.gitea.api.token());
+  }
+
+  compareUrl(from: string, to: string): string {
+    return `${webUrlOf(this.address)}/${this.address.repo}/compare/${from}...${to}`;
+  }
+
+  private async find({ branch, base, head }: Proposal): Promise<Pull | null> {
+    const first = await this.gitea
+      .call<Pull>('GET', `/pulls/${encodeURIComponent(base)}/${encodeURIComponent(branch)}`)
+      .catch(nullOn(404));
+    if (!first || first.state === 'open') return first;
+    // That address gives only one of a branch's PRs, and the list cannot be filtered by branch.
+    const open = await this.gitea.everyPage<Pull>('/pulls', { state: 'open' });
+    const later = open.find((pull) => pull.head.ref === branch && pull.head.repo_id === pull.base.repo_id);
+    if (later || !first.merged) return later ?? first;
+    // A merged PR shows its branch's present tip as its head, so only its own ref says what was merged.
+    const refs = await this.gitea.call<{ object: { sha: string } }[]>('GET', `/git/refs/pull/${first.number}/head`);
+    return refs[0]?.object.sha === head ? first : null;
+  }
+
+  async open(proposal: Proposal): Promise<PullRequest> {
+    const { branch, head, base, text } = proposal;
+    const found = await this.find(proposal);
+    try {
+      const { html_url, number } = found?.merged
+        ? found
+        : found
+          ? await this.gitea.call<Pull>('PATCH', `/pulls/${found.number}`, { ...text, state: 'open' })
+          : await this.gitea.call<Pull>('POST', '/pulls', { ...text, head: branch, base });
+      return { url: html_url, number, head };
+    } catch (error) {
+      // An earlier try made it after this one had looked.
+      throw isRefusal(error, 409) ? new OutageError(error.message) : error;
+    }
+  }
+
+  private read(pr: PullRequest): Promise<Pull> {
+    return this.gitea.call('GET', `/pulls/${numberOf(pr)}`);
+  }
+
+  async close(pr: PullRequest): Promise<void> {
+    if ((await this.read(pr)).state !== 'open') return;
+    await this.disarm(pr);
+    await this.gitea.call('PATCH', `/pulls/${pr.number}`, { state: 'closed' });
+  }
+
+  async recentChanges(): Promise<Map<number, string>> {
+    const pulls = await this.gitea.call<Pull[]>('GET', '/pulls?state=all&sort=recentupdate&limit=50');
+    return new Map(pulls.map(({ number, state, head, updated_at }) => [number, `${state} ${head.sha} ${updated_at}`]));
+  }
+
+  async look(pr: PullRequest): Promise<PullRequestState> {
+    const { number, state, merged, merge_commit_sha, head } = await this.read(pr);
+    const known = { number, head: head.sha, mergeCommit: merged ? merge_commit_sha : null };
+    if (state !== 'open') return { ...known, ...NO_FEEDBACK, state: merged ? 'merged' : 'closed' };
+    const ci = await summariseCi(await this.ciReports(head.sha));
+    return { ...known, ...ci, state, changeRequests: await this.changeRequests(number) };
+  }
+
+  private async ciReports(commit: string): Promise<CiReport[]> {
+    const statuses = await this.gitea.everyPage<Status & { id: number }>(`/commits/${commit}/statuses`);
+    const latest = new Map(statuses.sort((a, b) => a.id - b.id).map((status) => [status.context, status]));
+    return [...latest.values()].map(({ context, status, description, target_url }) => ({
+      name: context,
+      result: RESULTS[status] ?? 'failed',
+      explain: () => linesOf(target_url, description),
+    }));
+  }
+
+  private async changeRequests(number: number): Promise<ChangeRequest[]> {
+    const reviews = await this.gitea.everyPage<Review>(`/pulls/${number}/reviews`);
+    const mark = latestByAuthor(reviews.filter(({ state }) => state === 'APPROVED' || state === 'REQUEST_CHANGES'));
+    const requests: ChangeRequest[] = [];
+    for (const { id, user, body } of mark.filter(({ state, dismissed }) => state === 'REQUEST_CHANGES' && !dismissed)) {
+      const comments = await this.gitea.call<{ path: string; position: number; body: string }[]>(
+        'GET',
+        `/pulls/${number}/reviews/${id}/comments`,
+      );
+      const author = user?.login ?? 'ghost';
+      const text = reviewText(
+        body,
+        comments.map((comment) => ({ ...comment, line: comment.position })),
+      );
+      requests.push({ id: String(id), author, canWrite: (await this.gitea.writers()).has(author), text });
+    }
+    return requests;
+  }
+
+  async merge(pr: PullRequest, { head, method, title, message }: MergeRequest): Promise<MergeAnswer> {
+    const path = `/pulls/${numberOf(pr)}/merge`;
+    const form = { Do: method, head_commit_id: head, MergeTitleField: title, MergeMessageField: message };
+    const refusal = await this.gitea.call('POST', path, form).then(
+      () => null,
+      (error: unknown) => (isRefusal(error, 404, 405, 409) ? error : Promise.reject(error)),
+    );
+    const pull = await this.read(pr);
+    if (pull.merged) return { kind: 'merged', commit: pull.merge_commit_sha ?? head };
+    if (pull.state !== 'open') throw closedError(pr);
+    if (pull.head.sha !== head) return { kind: 'head-moved', head: pull.head.sha };
+    const why = refusal?.said.replace(/^.*\[reason: (.*)\]$/, '$1') ?? 'it does not show the merge';
+    if (refusal?.status !== 405 || /try again later/i.test(why)) return { kind: 'stale', why };
+    if (/behind the base/i.test(why)) return { kind: 'behind' };
+    if (/user not allowed|work in progress/i.test(why)) return held(why, false);
+    if (!/approvals|status checks|requested changes|review requests/i.test(why)) throw refusal;
+    // 409 says that it is armed already.
+    await this.gitea.call('POST', path, { ...form, merge_when_checks_succeed: true }).catch(nullOn(409));
+    return held(why, true);
+  }
+
+  async disarm(pr: PullRequest): Promise<void> {
+    await this.gitea.call('DELETE', `/pulls/${numberOf(pr)}/merge`).catch(nullOn(404));
+  }
+}

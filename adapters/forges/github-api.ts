@@ -1,0 +1,84 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+import { Octokit } from '@octokit/rest';
+import { WaveError } from '../../domain/errors.js';
+import { oneAtATime } from '../system/one-at-a-time.js';
+import type { ForgeAddress } from './address.js';
+import { Api, nullOn, requireRepository } from './api.js';
+
+/** GitHub allows 80 a minute, and asks that they come one at a time. */
+const WRITES_A_MINUTE = 70;
+const ROLE_FRESH_MS = 10 * 60_000;
+
+const recentWrites = new Map<string, number[]>();
+
+function paced<T>(apiUrl: string, write: () => Promise<T>): Promise<T> {
+  return oneAtATime(`github:${apiUrl}`, async () => {
+    const times = recentWrites.get(apiUrl) ?? [];
+    const oldest = times.at(-WRITES_A_MINUTE);
+    if (oldest) await sleep(Math.max(0, oldest + 60_000 - Date.now()));
+    recentWrites.set(apiUrl, [...times.slice(1 - WRITES_A_MINUTE), Date.now()]);
+    return write();
+  });
+}
+
+type Repository = Awaited<ReturnType<Octokit['repos']['get']>>['data'];
+
+/** One repository on GitHub, as its host and its tracker both use it. */
+export class GitHub {
+  readonly api: Api;
+  readonly octokit: Octokit;
+  /** The parameters that name the repository. */
+  readonly at: { owner: string; repo: string };
+  private readonly writers = new Map<string, { at: number; canWrite: boolean }>();
+
+  constructor(private readonly address: ForgeAddress) {
+    const { apiUrl } = address;
+    const [owner = '', repo = ''] = address.repo.split('/');
+    this.at = { owner, repo };
+    this.api = new Api({
+      name: 'GitHub',
+      apiUrl,
+      variables: ['GITHUB_TOKEN', 'GH_TOKEN'],
+      authorization: (token) => `Bearer ${token}`,
+    });
+    // A server of one's own has no such limit unless its administrator sets one.
+    const isCloud = !apiUrl.endsWith('/api/v3');
+    const fetch = (url: string, init: RequestInit): Promise<Response> =>
+      init.method === 'GET' || !isCloud ? this.api.fetch(url, init) : paced(apiUrl, () => this.api.fetch(url, init));
+    const quiet = (): void => {};
+    const log = { debug: quiet, info: quiet, warn: quiet, error: quiet };
+    this.octokit = new Octokit({ baseUrl: apiUrl, userAgent: 'wave', request: { fetch }, log });
+    // Octokit wraps whatever `fetch` throws.
+    this.octokit.hook.error('request', (error) => {
+      throw error.cause instanceof WaveError ? error.cause : error;
+    });
+  }
+
+  repository(): Promise<Repository> {
+    const reading = this.octokit.repos.get(this.at).then(({ data }) => data);
+    return requireRepository(this.api, this.address.repo, reading);
+  }
+
+  /** Throws unless the token's owner may write to it. */
+  async writableRepository(): Promise<Repository> {
+    const found = await this.repository();
+    if (found.archived) throw new WaveError(`${found.full_name} is archived, so nothing can be written to it.`);
+    // An app's token has no role in the repository.
+    if (found.permissions?.push === false && !(await this.api.token()).startsWith('ghs_'))
+      throw new WaveError(`GITHUB_TOKEN may only read ${found.full_name}. Use one of an account with write access.`);
+    return found;
+  }
+
+  /** A comment's `author_association` will not do: it calls anyone in the organisation a member. */
+  async canWrite(username: string | undefined): Promise<boolean> {
+    if (!username) return false;
+    const known = this.writers.get(username);
+    if (known && Date.now() - known.at < ROLE_FRESH_MS) return known.canWrite;
+    const role = await this.octokit.repos
+      .getCollaboratorPermissionLevel({ ...this.at, username })
+      .catch(nullOn(403, 404));
+    const canWrite = role?.data.permission === 'admin' || role?.data.permission === 'write';
+    this.writers.set(username, { at: Date.now(), canWrite });
+    return canWrite;
+  }
+}

@@ -1,0 +1,32 @@
+import { existsSync } from 'node:fs';
+import { readFile } from 'node:fs/promises';
+import { join } from 'node:path';
+import { prPath } from '../../domain/documents/paths.js';
+import { blocks, bullets, inline } from '../../domain/markdown.js';
+import type { PullRequest } from '../../domain/row/evidence.js';
+import { scribe } from '../project/scribe.js';
+import type { PullRequestStore } from './pull-request-store.js';
+
+const OPEN = '- **State:** open';
+
+async function setState(root: string, { url: path }: PullRequest, state: string): Promise<void> {
+  if (!existsSync(join(root, path))) return;
+  const text = await readFile(join(root, path), 'utf8');
+  await scribe(root, { path, text: text.replace(OPEN, `- **State:** ${state}`) });
+}
+
+/** For hosts with no forge. A pull request is a file in the checkout's projections. */
+export function localPullRequests(root: string): PullRequestStore {
+  return {
+    async open({ wave, row, branch, head, base, text }) {
+      const path = prPath(wave, row);
+      const facts = bullets([`**Branch:** \`${branch}\`, into \`${base}\``, `**Commit:** ${head}`]);
+      await scribe(root, { path, text: `${blocks(`# ${inline(text.title)}`, `${OPEN}\n${facts}`, text.body)}\n` });
+      return { url: path, number: null, head };
+    },
+
+    close: (pr) => setState(root, pr, 'closed'),
+  };
+}
+
+export const markLanded = (root: string, pr: PullRequest): Promise<void> => setState(root, pr, 'merged');

@@ -1,0 +1,44 @@
+import type { Config } from '../../domain/config.js';
+import { UsageError } from '../../domain/errors.js';
+import { git } from '../git/git.js';
+import { apiUrlOf, type DeliveryKind, type ForgeAddress, type ForgeKind, type Origin, parseOrigin } from './address.js';
+
+/** Origin as written or, where that is a short form, as `insteadOf` spells it out. */
+export async function readOrigin(root: string): Promise<Origin | null> {
+  // With a default, git prints a line, which spares simple-git's wait for output.
+  const written = await git(root, ['config', '--default=', '--get', 'remote.origin.url']);
+  const origin = parseOrigin(written);
+  if (!written || origin?.kind) return origin;
+  return parseOrigin(await git(root, ['remote', 'get-url', 'origin'])) ?? origin;
+}
+
+export async function deliveryKind(root: string, config: Config): Promise<DeliveryKind> {
+  return config.host.kind ?? (await readOrigin(root))?.kind ?? 'local';
+}
+
+const CLOUD: Partial<Record<ForgeKind, string>> = { github: 'https://github.com', bitbucket: 'https://bitbucket.org' };
+
+/** What `host` or `store` leaves unsaid is read from origin. No credential goes to a server that nobody called a forge. */
+export async function addressOf(
+  root: string,
+  config: Config,
+  key: 'host' | 'store',
+  kind: ForgeKind,
+): Promise<ForgeAddress> {
+  const origin = await readOrigin(root);
+  const isHost = (config.host.kind ?? origin?.kind) === kind;
+  const host = isHost ? config.host : undefined;
+  const fits = origin?.kind ? origin.kind === kind : isHost;
+  const named = config[key].apiUrl ?? host?.apiUrl;
+  const repo = config[key].repo ?? host?.repo ?? (fits || named ? origin?.repo : undefined);
+  const url = named ?? (fits && origin ? origin.webUrl : CLOUD[kind]);
+  if (repo && url) return { kind, repo, apiUrl: apiUrlOf(kind, url) };
+  const missing = [!repo && `${key}.repo ("owner/name")`, !url && `${key}.apiUrl`].filter(Boolean).join(' and ');
+  const orElse =
+    origin && !origin.kind && !isHost
+      ? ` If origin is itself a ${kind} server, set host.kind to "${kind}" instead.`
+      : '';
+  throw new UsageError(
+    `${key}.kind is "${kind}", but origin does not say where that is. Set ${missing} in wave.config.json.${orElse}`,
+  );
+}

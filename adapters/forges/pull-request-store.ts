@@ -1,0 +1,19 @@
+import type { PullRequestText } from '../../domain/documents/pull-request.js';
+import type { PullRequest } from '../../domain/row/evidence.js';
+
+export interface Proposal {
+  wave: string;
+  row: string;
+  branch: string;
+  /** The reviewed commit. */
+  head: string;
+  base: string;
+  text: PullRequestText;
+}
+
+/** Holds pull requests. Each call can be repeated. */
+export interface PullRequestStore {
+  /** Finds the branch's PR, merged and closed ones included, or creates it; updates it; and confirms it. */
+  open(proposal: Proposal): Promise<PullRequest>;
+  close(pr: PullRequest): Promise<void>;
+}

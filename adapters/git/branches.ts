@@ -1,0 +1,82 @@
+import { WaveError } from '../../domain/errors.js';
+import { someFiles } from '../../domain/row/evidence.js';
+import type { Base } from '../../domain/signals.js';
+import { slug } from '../../domain/text.js';
+import type { Job, Workspace } from '../workspace/place.js';
+import { git } from './git.js';
+import { mergeCommits } from './merge.js';
+import { baseTip } from './remote.js';
+import { updateRefs, withRepositoryLock } from './repository.js';
+
+export interface BranchRequest {
+  job: Job;
+  key: string;
+  start: string;
+  bases: Base[];
+  /** The default branch, if the anchor must hold its present tip. */
+  freshFrom: string | null;
+}
+
+export interface BranchClaim {
+  branch: string;
+  anchor: string;
+  builtOn: Base[];
+}
+
+async function listRefs(root: string, patterns: string[]): Promise<Map<string, string>> {
+  const lines = await git(root, ['for-each-ref', '--format=%(refname) %(objectname)', ...patterns]);
+  return new Map(lines.split('\n').map((line) => line.split(' ') as [string, string]));
+}
+
+/** A commit that contains every base. With none, `start`. */
+export async function anchorOn(workspace: Workspace, key: string, start: string, bases: Base[]): Promise<string> {
+  const heads = bases.map(({ head }) => head);
+  const tips =
+    heads.length > 1 ? await git(workspace.place.root, ['merge-base', '--independent', ...heads]) : heads.join();
+  const [first, ...others] = bases.filter(({ head }) => tips.includes(head));
+  let anchor = first?.head ?? start;
+  for (const { row, head } of others) {
+    const message = `Merge ${row}, for ${workspace.ref.row} to build on`;
+    const merged = await mergeCommits(workspace, { key: `${key}-${row}`, ours: anchor, theirs: head, message });
+    if ('conflicts' in merged) {
+      throw new WaveError(
+        `${row} conflicts with its other blockers in ${someFiles(merged.conflicts)}. For a lock file, give it a "regenerate" command under sharedFiles and retry; otherwise park this row until they have landed.`,
+      );
+    }
+    anchor = merged.commit;
+  }
+  return anchor;
+}
+
+/**
+ * Makes the row's branch at its anchor. A ref of the row's own, made in the same transaction, says whose it is;
+ * a name that is anyone else's is passed over.
+ */
+export async function claimBranch(
+  workspace: Workspace,
+  { job: { spec }, key, start, bases, freshFrom }: BranchRequest,
+): Promise<BranchClaim> {
+  const { root, refs } = workspace.place;
+  const builtOn = bases;
+  const wanted = `wave/${[spec.id, slug(spec.title)].filter(Boolean).join('-')}`;
+  const claims = `${refs}/anchor/`;
+  const tip = freshFrom ? [{ row: 'default', head: await baseTip(workspace, freshFrom), edition: 0 }] : [];
+  const anchor = await anchorOn(workspace, key, start, [...tip, ...bases]);
+
+  return withRepositoryLock(root, async () => {
+    const taken = await listRefs(root, [claims, 'refs/heads/', `refs/remotes/*/${wanted}*`]);
+    const own = [...taken].find(([ref]) => ref.startsWith(claims));
+    if (own) return { branch: own[0].slice(claims.length), anchor: own[1], builtOn };
+
+    // A branch called "wave" leaves no room for any name under it.
+    const stem = taken.has('refs/heads/wave') ? wanted.replace('/', '-') : wanted;
+    const names = [...taken.keys()].map(
+      (ref) => `${ref.replace(/^refs\/(heads|remotes\/[^/]+)\//, '').toLowerCase()}/`,
+    );
+    let branch = stem;
+    for (let number = 2; names.some((name) => name.startsWith(`${branch.toLowerCase()}/`)); number++)
+      branch = `${stem}-${number}`;
+    await updateRefs(root, [`create refs/heads/${branch} ${anchor}`, `create ${claims}${branch} ${anchor}`]);
+    return { branch, anchor, builtOn };
+  });
+}

@@ -1,0 +1,100 @@
+import { mkdir, rm } from 'node:fs/promises';
+import { join } from 'node:path';
+import { messageOf, WaveError } from '../../domain/errors.js';
+import type { FileEdit, Snapshot } from '../sources/source.js';
+import type { Workspace } from '../workspace/place.js';
+import { git, gitPaths, runGit } from './git.js';
+import { commitTree } from './merge.js';
+import { updateRefs } from './repository.js';
+
+export interface Worktree {
+  path: string;
+  branch: string | null;
+  locked: boolean;
+}
+
+export async function listWorktrees(root: string): Promise<Worktree[]> {
+  const records = (await git(root, ['worktree', 'list', '--porcelain', '-z'])).split('\0\0').filter(Boolean);
+  return records.map((record) => {
+    const field = (name: string): string | null =>
+      record
+        .split('\0')
+        .find((line) => line.startsWith(name))
+        ?.slice(name.length) ?? null;
+    return { path: field('worktree ') ?? '', branch: field('branch refs/heads/'), locked: field('locked') !== null };
+  });
+}
+
+const checkoutOf = async (root: string, branch: string): Promise<string | undefined> =>
+  (await listWorktrees(root)).find((worktree) => worktree.branch === branch)?.path;
+
+/** Moves a local branch forward. Where the user has it checked out, git refuses rather than overwrite their changes. */
+export async function fastForward(
+  { place: { root }, config }: Pick<Workspace, 'place' | 'config'>,
+  branch: string,
+  from: string,
+  to: string,
+): Promise<void> {
+  const checkout = await checkoutOf(root, branch);
+  if (!checkout) return updateRefs(root, [`update refs/heads/${branch} ${to} ${from}`]);
+  try {
+    await git(checkout, ['merge', '--ff-only', '--no-autostash', '--no-overwrite-ignore', to], {
+      minutes: config.git.minutes,
+      uninterruptible: true,
+    });
+  } catch (error) {
+    if (!(error instanceof WaveError)) throw error;
+    throw new WaveError(
+      `Your checkout of ${branch} cannot be fast-forwarded, and was left as it is. Commit or move your changes, then retry.\n${messageOf(error)}`,
+    );
+  }
+}
+
+/** The files of one commit, as a source reads them. */
+export function committedFiles(root: string, commit: string): Snapshot {
+  const env = { GIT_LITERAL_PATHSPECS: '1' };
+  const paths = (path: string): Promise<string[]> =>
+    gitPaths(root, ['ls-tree', '--name-only', '-z', commit, '--', path], { env });
+  return {
+    read: async (path) =>
+      (await paths(path)).length ? (await runGit(root, ['cat-file', 'blob', `${commit}:${path}`])).stdout : null,
+  };
+}
+
+/** What `git update-index --index-info` needs to make these edits. */
+export async function indexLines(root: string, edits: FileEdit[], parent: string): Promise<string> {
+  const lines = edits.map(async ({ path, text }) => {
+    if (text === null) return `0 ${'0'.repeat(parent.length)}\t${path}\0`;
+    const listing = await git(root, ['ls-tree', parent, '--', path], { env: { GIT_LITERAL_PATHSPECS: '1' } });
+    return `${listing.slice(0, 6) || '100644'} ${await git(root, ['hash-object', '-w', '--no-filters', '--stdin'], { input: text })}\t${path}\0`;
+  });
+  return (await Promise.all(lines)).join('');
+}
+
+/** The parent's tree with these edits. */
+export async function editedTree(workspace: Pick<Workspace, 'place'>, parent: string, lines: string): Promise<string> {
+  const { root, dir } = workspace.place;
+  const env = { GIT_INDEX_FILE: join(dir, 'record.index') };
+  await mkdir(dir, { recursive: true });
+  await rm(`${env.GIT_INDEX_FILE}.lock`, { force: true });
+  await git(root, ['read-tree', parent], { env });
+  await git(root, ['update-index', '-z', '--index-info'], { env, input: lines });
+  return git(root, ['write-tree'], { env });
+}
+
+/** A commit of these edits alone, on no branch. */
+export async function commitEdits(
+  workspace: Pick<Workspace, 'place' | 'config'>,
+  parent: string,
+  lines: string,
+  message: string,
+): Promise<string> {
+  return commitTree(workspace, await editedTree(workspace, parent, lines), [parent], message);
+}
+
+/** Moves a branch onto such a commit. The working files already hold the edits, beside whatever the user changed. */
+export async function adoptEdits(root: string, branch: string, from: string, to: string, lines: string): Promise<void> {
+  const checkout = await checkoutOf(root, branch);
+  if (checkout) await git(checkout, ['update-index', '-z', '--index-info'], { input: lines });
+  await updateRefs(root, [`update refs/heads/${branch} ${to} ${from}`]);
+}

@@ -1,0 +1,104 @@
+import { rm } from 'node:fs/promises';
+import { join } from 'node:path';
+import { defusedClosings } from '../../domain/defuse.js';
+import { commitSubject } from '../../domain/documents/pull-request.js';
+import { matchesFile } from '../../domain/plan/files.js';
+import type { RowSpec } from '../../domain/plan/row.js';
+import type { Workspace } from '../workspace/place.js';
+import { git, runGit } from './git.js';
+import { resolveCommit, updateRefs } from './repository.js';
+import type { WorktreeRecord } from './worktrees.js';
+
+type Owner = Pick<RowSpec, 'id' | 'files'>;
+
+const LITERAL = { GIT_LITERAL_PATHSPECS: '1' };
+
+/** Keeps a commit that is about to lose its name. A `saved` one stays for good; a `kept` one until its wave closes. */
+export async function saveCommit(
+  { place }: Pick<Workspace, 'place'>,
+  commit: string,
+  as: 'saved' | 'kept' = 'saved',
+): Promise<string> {
+  const ref = `${place.refs}/${as}/${commit.slice(0, 12)}`;
+  await updateRefs(place.root, [`update ${ref} ${commit}`]);
+  return ref;
+}
+
+/** Stages everything but what Wave itself put into the worktree. */
+async function stage(
+  dir: string,
+  spec: Owner,
+  { copied, generated }: WorktreeRecord,
+  env: Record<string, string> = {},
+): Promise<void> {
+  await git(dir, ['add', '--all', '--verbose'], { env });
+  const owned = (path: string): boolean =>
+    matchesFile(spec.files, path) || spec.files.some((file) => file.startsWith(path));
+  const unwanted = [...copied, ...generated.filter((path) => !owned(path))];
+  if (!unwanted.length) return;
+  const args = ['rm', '-r', '--cached', '--force', '--ignore-unmatch', '--pathspec-from-file=-', '--pathspec-file-nul'];
+  await git(dir, args, { input: unwanted.join('\0'), env: { ...env, ...LITERAL } });
+}
+
+/** What is in the worktree is the work, whichever branch the agent left it on. */
+async function returnToBranch(workspace: Workspace, branch: string): Promise<void> {
+  const { worktree } = workspace.place;
+  const tip = await resolveCommit(worktree, `refs/heads/${branch}`);
+  if (tip) await saveCommit(workspace, tip);
+  await updateRefs(worktree, [`update refs/heads/${branch} ${await git(worktree, ['rev-parse', 'HEAD'])}`]);
+  await git(worktree, ['symbolic-ref', 'HEAD', `refs/heads/${branch}`]);
+}
+
+/** Whether the agent's own commits hold a copied secret, or a message that would close an issue on landing. */
+async function mustSquash(dir: string, anchor: string, { copied }: WorktreeRecord): Promise<boolean> {
+  const range = `${anchor}..HEAD`;
+  const messages = await git(dir, ['log', '--no-show-signature', '--format=%B', range]);
+  if (defusedClosings(messages) !== messages) return true;
+  const count = ['rev-list', '--count', '--full-history', range, '--', ...copied];
+  return copied.length > 0 && (await git(dir, count, { env: LITERAL })) !== '0';
+}
+
+/** Commits what the Worker left uncommitted, with the repository's own hooks and signing. Returns the head. */
+export async function commitLeftovers(
+  workspace: Workspace,
+  { spec, branch, anchor, record }: { spec: RowSpec; branch: string; anchor: string; record: WorktreeRecord },
+): Promise<string> {
+  const { worktree } = workspace.place;
+  const where = await git(worktree, ['rev-parse', '--absolute-git-dir', 'HEAD', '--symbolic-full-name', 'HEAD']);
+  const [gitDir = '', tip, current] = where.split('\n');
+  // Every process of the row has ended, so a lock here is one that a killed git left.
+  await rm(join(gitDir, 'index.lock'), { force: true });
+  if (current !== `refs/heads/${branch}`) await returnToBranch(workspace, branch);
+
+  if (tip !== anchor && (await mustSquash(worktree, anchor, record))) await git(worktree, ['reset', '--soft', anchor]);
+  await stage(worktree, spec, record);
+  const staged = await runGit(worktree, ['diff', '--cached', '--shortstat', '--exit-code'], { expect: [1] });
+  if (staged.exitCode === 1) {
+    // Git's housekeeping is left to the user's own commands: it would race the other rows.
+    await git(worktree, ['-c', 'maintenance.auto=false', 'commit', '--file=-', '--cleanup=whitespace'], {
+      input: commitSubject(spec),
+      minutes: workspace.config.git.minutes,
+    });
+  }
+  return git(worktree, ['rev-parse', 'HEAD']);
+}
+
+/** Puts whatever the branch lacks on a ref, touching neither branch nor index. Null if it lacks nothing. */
+export async function saveUncommitted(
+  workspace: Pick<Workspace, 'place'>,
+  spec: Owner,
+  branch: string,
+  record: WorktreeRecord,
+): Promise<string | null> {
+  const { worktree, dir } = workspace.place;
+  const env = { GIT_INDEX_FILE: join(dir, 'saving.index') };
+  await rm(`${env.GIT_INDEX_FILE}.lock`, { force: true });
+  await git(worktree, ['read-tree', 'HEAD'], { env });
+  await stage(worktree, spec, record, env);
+  const tree = await git(worktree, ['write-tree'], { env });
+  const [head = '', headTree] = (await git(worktree, ['rev-parse', 'HEAD', 'HEAD^{tree}'])).split('\n');
+  if (tree === headTree)
+    return head === (await resolveCommit(worktree, `refs/heads/${branch}`)) ? null : saveCommit(workspace, head);
+  const input = `Uncommitted work of ${spec.id}`;
+  return saveCommit(workspace, await git(worktree, ['commit-tree', tree, '-p', head], { input }));
+}

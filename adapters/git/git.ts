@@ -1,0 +1,76 @@
+import { randomUUID } from 'node:crypto';
+import { dirname } from 'node:path';
+import { WaveError } from '../../domain/errors.js';
+import { tail } from '../../domain/text.js';
+import { companions } from '../processes/companion.js';
+import { endMarked } from '../processes/processes.js';
+import { redact, strippedEnvironment } from '../system/secrets.js';
+import { callGit, type GitCall, type GitFailure, type GitResult } from './call.js';
+import { listGitCall, removeStaleLock } from './crash-leftovers.js';
+
+export interface GitOptions {
+  /** Exit codes that are an answer, not a failure. */
+  expect?: number[];
+  input?: string;
+  env?: Record<string, string>;
+  minutes?: number;
+  /** It changes the user's files, so it may finish even if this process dies. */
+  uninterruptible?: boolean;
+}
+
+// These would point git at another repository, or at a person who is not there.
+const NOT_INHERITED =
+  /^(GIT_(DIR|WORK_TREE|INDEX_FILE|COMMON_DIR|PREFIX|CONFIG_PARAMETERS|EDITOR|PAGER)|EDITOR|VISUAL|PAGER)$/;
+
+// Another git holds a lock or has half made a worktree, or this one was killed: worth another try.
+const PASSING =
+  /\.lock': File exists|cannot lock ref|could not lock|commondir|bad object worktrees\/|exited with (null|-1)/;
+
+let call: (request: GitCall) => Promise<GitResult | GitFailure | null> = callGit;
+
+/** From here on, git is started by a small process of its own, which waits in `cwd`. */
+export function startGitApart(cwd: string): void {
+  const ask = companions<GitCall, GitResult | GitFailure>('#git-starter');
+  call = (request) => ask(cwd, request);
+}
+
+/** Runs git at the top of a checkout or worktree. It never looks further up for a repository. */
+export async function runGit(dir: string, args: string[], options: GitOptions = {}): Promise<GitResult> {
+  const { expect = [], minutes = 5, input, uninterruptible } = options;
+  const command = args[0] === '-c' ? args[2] : args[0];
+  const marker = `git-${randomUUID()}`;
+  const env = {
+    ...Object.fromEntries(Object.entries(strippedEnvironment()).filter(([name]) => !NOT_INHERITED.test(name))),
+    GIT_CEILING_DIRECTORIES: dirname(dir),
+    GIT_TERMINAL_PROMPT: '0',
+    // Wave reads git's errors.
+    LANGUAGE: 'en',
+    // Inherited by hooks and signing programs, so that a time-out can find them.
+    WAVE_RUN: marker,
+    ...options.env,
+  };
+  const unlist = uninterruptible ? null : listGitCall(marker);
+  try {
+    const end = await call({ dir, args, env, input, expect, minutes });
+    if (end && 'stdout' in end) return end;
+    if (end ? end.timedOut : !uninterruptible) await endMarked(marker);
+    if (!end) throw new Error(`git ${command} failed: the process that started it was killed`);
+    await removeStaleLock(dir, end.said);
+    const cause = end.timedOut
+      ? `it did not finish in ${minutes} min. A hook, commit signing or a password prompt may be waiting for input`
+      : tail(redact(end.said), 2000);
+    throw new (PASSING.test(cause) ? Error : WaveError)(`git ${command} failed: ${cause}`);
+  } finally {
+    unlist?.();
+  }
+}
+
+/** Git's output, without the last newline. */
+export async function git(dir: string, args: string[], options?: GitOptions): Promise<string> {
+  return (await runGit(dir, args, options)).stdout.replace(/\n$/, '');
+}
+
+/** The paths that a command with `-z` printed. */
+export async function gitPaths(dir: string, args: string[], options?: GitOptions): Promise<string[]> {
+  return (await runGit(dir, args, options)).stdout.split('\0').filter(Boolean);
+}

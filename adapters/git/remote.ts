@@ -1,0 +1,98 @@
+import type { Config } from '../../domain/config.js';
+import { messageOf, OutageError, WaveError } from '../../domain/errors.js';
+import type { Forge } from '../forges/forge.js';
+import { openForge } from '../forges/forges.js';
+import { deliveryKind, readOrigin } from '../forges/origin.js';
+import type { Workspace } from '../workspace/place.js';
+import { localTip } from './default-branch.js';
+import { git } from './git.js';
+import { resolveCommit, withRepositoryLock } from './repository.js';
+
+const UNREACHABLE =
+  /Could not resolve host|Failed to connect|Connection (refused|reset|timed out|closed)|Empty reply|unexpected disconnect|(error|HTTP):? (5\d\d|429)/i;
+
+/** Origin, for every host but `local`. */
+export class Remote {
+  constructor(
+    private readonly root: string,
+    private readonly minutes: number,
+    readonly forge: Forge | null,
+  ) {}
+
+  async git(args: string[]): Promise<string> {
+    const env = await this.forge?.gitEnvironment();
+    try {
+      return await git(this.root, args, { env, minutes: this.minutes });
+    } catch (error) {
+      throw UNREACHABLE.test(messageOf(error)) ? new OutageError(messageOf(error)) : error;
+    }
+  }
+
+  /** The branch's tip on origin, now in this clone. Null if origin has no such branch. */
+  fetch(branch: string): Promise<string | null> {
+    const tracking = `refs/remotes/origin/${branch}`;
+    return withRepositoryLock(this.root, async () => {
+      try {
+        await this.git([
+          'fetch',
+          '--verbose',
+          '--no-tags',
+          '--no-write-fetch-head',
+          'origin',
+          `+refs/heads/${branch}:${tracking}`,
+        ]);
+      } catch (error) {
+        if (/couldn't find remote ref/i.test(messageOf(error))) return null;
+        throw error;
+      }
+      return resolveCommit(this.root, tracking);
+    });
+  }
+
+  async fetchRowBranches(): Promise<void> {
+    const args = [
+      'fetch',
+      '--verbose',
+      '--no-tags',
+      '--prune',
+      'origin',
+      '+refs/heads/wave/*:refs/remotes/origin/wave/*',
+    ];
+    await withRepositoryLock(this.root, () => this.git(args));
+  }
+
+  async tip(branch: string): Promise<string> {
+    const tip = await this.fetch(branch);
+    if (!tip) throw new WaveError(`Origin has no branch "${branch}".`);
+    return tip;
+  }
+
+  /** Sets the branch, or with no commit deletes it, only if origin still has it at `expected`. */
+  async push(branch: string, commit: string | null, expected: string | null): Promise<void> {
+    const ref = `refs/heads/${branch}`;
+    await this.git(['push', `--force-with-lease=${ref}:${expected ?? ''}`, 'origin', `${commit ?? ''}:${ref}`]);
+  }
+}
+
+/** One for each checkout and configuration, so that a forge's cache of answers lasts. */
+const remotes = new Map<string, Remote | null>();
+
+export async function openRemote(root: string, config: Config): Promise<Remote | null> {
+  if (config.host.kind === 'local') return null;
+  // A Temporal worker outlives a change of origin.
+  const key = JSON.stringify([root, config.host, config.git, await readOrigin(root)]);
+  if (!remotes.has(key)) {
+    const isLocal = (await deliveryKind(root, config)) === 'local';
+    remotes.set(key, isLocal ? null : new Remote(root, config.git.minutes, await openForge(root, config)));
+  }
+  return remotes.get(key) ?? null;
+}
+
+/** The default branch's tip: freshly fetched, or the local one on a `local` host. */
+export async function baseTip(
+  { place: { root }, config }: { place: { root: string }; config: Workspace['config'] },
+  base: string,
+): Promise<string> {
+  const remote = await openRemote(root, config);
+  return remote ? remote.tip(base) : localTip(root, base);
+}

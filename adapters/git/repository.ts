@@ -1,0 +1,59 @@
+import { mkdir } from 'node:fs/promises';
+import { join } from 'node:path';
+import { lock } from 'proper-lockfile';
+import { checkoutHome } from '../system/home.js';
+import { oneAtATime } from '../system/one-at-a-time.js';
+import { gitPaths, runGit } from './git.js';
+
+/**
+ * Fetching and adding or removing worktrees race inside git, so they take turns:
+ * within this process, and by a file with any other, such as a preflight.
+ */
+export function withRepositoryLock<T>(root: string, work: () => Promise<T>): Promise<T> {
+  return oneAtATime(`repository:${root}`, async () => {
+    await mkdir(checkoutHome(root), { recursive: true });
+    const release = await lock(join(checkoutHome(root), 'git'), {
+      realpath: false,
+      stale: 4000,
+      retries: { retries: 3000, minTimeout: 20, maxTimeout: 200 },
+      // After a sleep the lock looks stale to its own holder. At worst git then refuses, and is retried.
+      onCompromised: () => {},
+    });
+    try {
+      return await work();
+    } finally {
+      await Promise.allSettled([release()]);
+    }
+  });
+}
+
+/** The commit that a name stands for, or null. */
+export async function resolveCommit(dir: string, name: string): Promise<string | null> {
+  const args = ['rev-parse', '--verify', '--end-of-options', `${name}^{commit}`];
+  const { exitCode, stdout } = await runGit(dir, args, { expect: [1, 128] });
+  return exitCode === 0 ? stdout.trim() : null;
+}
+
+export async function isAncestor(dir: string, older: string, newer: string): Promise<boolean> {
+  return (await runGit(dir, ['merge-base', older, newer], { expect: [1] })).stdout.trim() === older;
+}
+
+/** Both names of a renamed file are listed, since each has an owner. */
+export function changedFiles(dir: string, from: string, to: string): Promise<string[]> {
+  return gitPaths(dir, ['diff', '--name-only', '--no-renames', '-z', from, to, '--']);
+}
+
+/** Flags that keep a user's diff settings out of a patch. */
+export const PLAIN_DIFF = [
+  'diff',
+  '--no-color',
+  '--no-ext-diff',
+  '--no-textconv',
+  '--src-prefix=a/',
+  '--dst-prefix=b/',
+];
+
+/** Changes several refs at once, or none. Each line is a command of `git update-ref --stdin`. */
+export async function updateRefs(dir: string, commands: string[]): Promise<void> {
+  await runGit(dir, ['update-ref', '--stdin'], { input: `${['start', ...commands, 'commit'].join('\n')}\n` });
+}

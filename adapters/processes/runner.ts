@@ -1,0 +1,114 @@
+import { existsSync, type FSWatcher, watch as watchFolder } from 'node:fs';
+import { mkdir } from 'node:fs/promises';
+import { resolve } from 'node:path';
+import { mask } from '../../domain/agents/redaction.js';
+import { WaveError } from '../../domain/errors.js';
+import { knownSecrets, loadSecrets, strippedEnvironment } from '../system/secrets.js';
+import { companions } from './companion.js';
+import { closeAbandoned } from './end-runs.js';
+import { RUN_FILES, type RunEnd, readRecord, runFile, writeOnce } from './folder.js';
+import { isAlive, type KnownProcess } from './processes.js';
+import type { Orders } from './program.js';
+
+export { endRuns } from './end-runs.js';
+export type { RunEnd } from './folder.js';
+export { outputTail } from './output.js';
+
+export interface RunSpec {
+  /** The run's folder, which is also its key. */
+  dir: string;
+  command: string[];
+  cwd: string;
+  /** Runs for one checkout that start within seconds of each other share a wrapper. */
+  checkout?: string;
+  /** Additions to the stripped environment. */
+  env: Record<string, string>;
+  stdin?: string;
+  minutes: number;
+  stallMinutes?: number;
+}
+
+export interface Watch {
+  heartbeat(): void;
+  /** Stops the watching, not the run. */
+  signal: AbortSignal;
+}
+
+const BEAT_MS = 500;
+const MOST_LAUNCHES = 3;
+
+const askWrapper = companions<Orders, boolean>('#run-wrapper');
+
+/** Runs a program at most once per folder, in a process that outlives this one. A later call attaches to it. */
+export async function runDurably(spec: RunSpec, watch: Watch): Promise<RunEnd> {
+  const dir = resolve(spec.dir);
+  watch.signal.throwIfAborted();
+  watch.heartbeat();
+  const beat = setInterval(() => watch.heartbeat(), BEAT_MS);
+  try {
+    await Promise.all([loadSecrets(), mkdir(dir, { recursive: true, mode: 0o700 })]);
+    return await follow({ ...spec, dir }, watch.signal);
+  } finally {
+    clearInterval(beat);
+  }
+}
+
+async function follow(spec: RunSpec, signal: AbortSignal): Promise<RunEnd> {
+  const { dir } = spec;
+  let ring = (): void => {};
+  const wake = (): void => ring();
+  const poll = setInterval(wake, BEAT_MS);
+  const watcher = watchStatus(dir, wake);
+  signal.addEventListener('abort', wake);
+  let claimed = false;
+  let launching = false;
+  let launches = 0;
+  try {
+    for (;;) {
+      // Made before the look, so that news during it is not missed.
+      const news = new Promise<void>((heard) => {
+        ring = heard;
+      });
+      signal.throwIfAborted();
+      const status = readRecord<RunEnd>(runFile(dir, 'status'));
+      if (status) return status;
+
+      claimed ||= existsSync(runFile(dir, 'wrapper'));
+      if (claimed) {
+        const wrapper = readRecord<KnownProcess>(runFile(dir, 'wrapper'));
+        if (!wrapper || !(await isAlive(wrapper))) return await closeAbandoned(dir);
+      } else if (!launching) {
+        if (++launches > MOST_LAUNCHES) throw new WaveError(`Node could not start the run in ${dir}.`);
+        launching = true;
+        void launch(spec).then(() => {
+          launching = false;
+          wake();
+        });
+      }
+      await news;
+    }
+  } finally {
+    clearInterval(poll);
+    watcher?.close();
+    signal.removeEventListener('abort', wake);
+  }
+}
+
+/** Any number of wrappers may be given one folder: only the first to claim it starts the program. */
+function launch(spec: RunSpec): Promise<unknown> {
+  const { dir, command, cwd } = spec;
+  const secrets = knownSecrets(spec.env);
+  // OpenCode and shells believe an inherited PWD over the real folder.
+  const orders: Orders = { ...spec, env: { ...strippedEnvironment(), PWD: cwd, ...spec.env, WAVE_RUN: dir }, secrets };
+  writeOnce(runFile(dir, 'spec'), mask(JSON.stringify({ command, cwd }), secrets));
+  return askWrapper(spec.checkout ?? dir, orders);
+}
+
+function watchStatus(dir: string, wake: () => void): FSWatcher | null {
+  try {
+    return watchFolder(dir, (_, name) => name === RUN_FILES.status && wake()).on('error', wake);
+  } catch {
+    // The system has run out of watches. The poll still sees the end.
+    return null;
+  }
+}

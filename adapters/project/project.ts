@@ -1,0 +1,36 @@
+import { existsSync } from 'node:fs';
+import { join } from 'node:path';
+import type { Config } from '../../domain/config.js';
+import { CONFIG_FILE, parseConfigFile } from '../../domain/config-file.js';
+import { messageOf, UsageError } from '../../domain/errors.js';
+import { git } from '../git/git.js';
+import { readTextFile } from '../sources/text-file.js';
+import { checkoutName } from '../system/home.js';
+
+export interface Project {
+  /** The top of the user's checkout. */
+  root: string;
+  /** Starts every workflow id and task queue. */
+  name: string;
+  config: Config;
+  /** Faults of the configuration that do not stop a command. */
+  warnings: string[];
+}
+
+/** The top of the checkout that holds `dir`. */
+export async function findRoot(dir: string = process.cwd()): Promise<string> {
+  const env = { GIT_CEILING_DIRECTORIES: '', LC_ALL: 'C' };
+  return git(dir, ['rev-parse', '--show-toplevel'], { env }).catch((error: unknown) => {
+    if (/ENOENT/.test(messageOf(error))) throw new UsageError('Wave needs git, which is not on PATH. Install it.');
+    if (!/not a git repository|must be run in a work tree/.test(messageOf(error))) throw error;
+    throw new UsageError(`${dir} is not in a git repository's checkout. Go to one, or try Wave with: wave demo`);
+  });
+}
+
+/** Opens the repository that holds `dir`. With no configuration file, every default applies. */
+export async function openProject(dir: string = process.cwd()): Promise<Project> {
+  const root = await findRoot(dir);
+  const text = existsSync(join(root, CONFIG_FILE)) ? await readTextFile(root, CONFIG_FILE) : '';
+  const { config, warnings } = parseConfigFile(text);
+  return { root, name: config.project ?? checkoutName(root), config, warnings };
+}

@@ -1,0 +1,122 @@
+import { mkdir, rename } from 'node:fs/promises';
+import { basename, dirname, join } from 'node:path';
+import { asWaveError, InputError, messageOf, WaveError } from '../../domain/errors.js';
+import { appendBlock } from '../../domain/plan/edits.js';
+import { IssueRow } from '../../domain/plan/issue-edits.js';
+import { MarkedPlan, ParsedPlan, PlanRow } from '../../domain/plan/plan-edits.js';
+import { isTooLong, TOO_LONG } from '../../domain/plan/source-row.js';
+import type { Completion } from '../../domain/row/completion.js';
+import type { StoreConfig } from '../../domain/store-config.js';
+import { findIssueFile } from './issue-folder.js';
+import type { FileEdit, Source } from './source.js';
+import { editTextFile, keepingMark, readTextFile } from './text-file.js';
+
+type RowInFile = Pick<IssueRow, 'text' | 'marked' | 'answered' | 'rewritten' | 'completed'>;
+
+interface Layout {
+  fileOf(row: string): Promise<string>;
+  open(file: string, text: string, row: string): RowInFile;
+  /** Where a row's file lies while it is open, and once it is closed. */
+  places(file: string): { open: string; closed: string };
+}
+
+function fileSource(root: string, { fileOf, open, places }: Layout): Source {
+  async function inFile<T>(row: string, act: (file: string) => Promise<T>): Promise<T> {
+    try {
+      return await act(await fileOf(row));
+    } catch (error) {
+      if (error instanceof WaveError) throw error;
+      if (error instanceof InputError) throw asWaveError(error);
+      throw new WaveError(`The file of row ${row} cannot be read or updated: ${messageOf(error)}`);
+    }
+  }
+  const edit = (row: string, change: (found: RowInFile) => string): Promise<void> =>
+    inFile(row, (file) => editTextFile(root, file, (text) => change(open(file, text, row))));
+
+  function replay(file: string, committed: string, row: string, completion: Completion): string {
+    let text = committed;
+    for (const answer of completion.answers) text = open(file, text, row).answered(answer);
+    for (const rewrite of completion.rewrites) text = open(file, text, row).rewritten(rewrite);
+    return open(file, text, row).completed(completion);
+  }
+
+  return {
+    preflight: async () => {},
+    closePhrase: async () => null,
+    readText: (row) =>
+      inFile(row, async (file) => {
+        const text = open(file, await readTextFile(root, file), row).text();
+        if (isTooLong(text)) throw new WaveError(`${file}: row ${row} ${TOO_LONG}`);
+        return text;
+      }),
+    mark: (row, mark) => edit(row, (found) => found.marked(mark)),
+    recordAnswer: (row, answer) => edit(row, (found) => found.answered(answer)),
+    rewriteCriterion: (row, rewrite) => edit(row, (found) => found.rewritten(rewrite)),
+    append: (row, markdown) => inFile(row, (file) => editTextFile(root, file, (text) => appendBlock(text, markdown))),
+
+    async complete(row, completion) {
+      await edit(row, (found) => found.completed(completion));
+      await inFile(row, async (file) => {
+        const closed = join(root, places(file).closed);
+        if (places(file).closed === file) return;
+        await mkdir(dirname(closed), { recursive: true });
+        await rename(join(root, file), closed);
+      });
+    },
+
+    completionEdits: (row, completion, committed) =>
+      inFile(row, async (file): Promise<FileEdit[]> => {
+        const { open: before, closed: after } = places(file);
+        const original = await committed.read(before);
+        if (original === null) return [];
+        let text: string;
+        try {
+          text = keepingMark(original, (rest) => replay(before, rest, row, completion));
+        } catch {
+          // The row is only in the user's uncommitted copy, so its record is theirs to commit too.
+          return [];
+        }
+        if (before !== after)
+          return [
+            { path: before, text: null },
+            { path: after, text },
+          ];
+        return text === original ? [] : [{ path: after, text }];
+      }),
+  };
+}
+
+/** The plan that was read last. Its rows read it again and mark it, one after another. */
+let latest: MarkedPlan | undefined;
+
+function openPlanRow(file: string, text: string, row: string): RowInFile {
+  const marked = (): MarkedPlan => {
+    if (latest?.text !== text || latest.parsed.file !== file) latest = new MarkedPlan(new ParsedPlan(file, text));
+    return latest;
+  };
+  const fresh = (): PlanRow => new PlanRow(new ParsedPlan(file, text), row);
+  return {
+    text: () => new PlanRow(marked().parsed, row).text(),
+    marked: (mark) => marked().mark(row, mark),
+    answered: (answer) => fresh().answered(answer),
+    rewritten: (rewrite) => fresh().rewritten(rewrite),
+    completed: (completion) => fresh().completed(completion),
+  };
+}
+
+export const planSource = (root: string, path: string): Source =>
+  fileSource(root, {
+    fileOf: async () => path,
+    open: openPlanRow,
+    places: (file) => ({ open: file, closed: file }),
+  });
+
+export const markdownSource = (root: string, store: StoreConfig): Source =>
+  fileSource(root, {
+    fileOf: (row) => findIssueFile(root, store, row),
+    open: (file, text) => new IssueRow(file, text),
+    places(file) {
+      const folder = dirname(file).replace(/\/done$/, '');
+      return { open: `${folder}/${basename(file)}`, closed: `${folder}/done/${basename(file)}` };
+    },
+  });

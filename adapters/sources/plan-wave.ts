@@ -1,0 +1,145 @@
+import { existsSync } from 'node:fs';
+import { realpath } from 'node:fs/promises';
+import { isAbsolute, join, relative, resolve } from 'node:path';
+import type { Config } from '../../domain/config.js';
+import { InputError, UsageError } from '../../domain/errors.js';
+import type { Inventory } from '../../domain/plan/inventory.js';
+import { readPlanDocument } from '../../domain/plan/plan-document.js';
+import type { Claim, SourceRef } from '../../domain/plan/row.js';
+import type { Reading } from '../../domain/plan/source-row.js';
+import { composeWave, isSameSource, type Narrowing, type WavePlan } from '../../domain/plan/wave-plan.js';
+import { count, listed } from '../../domain/text.js';
+import type { Project } from '../project/project.js';
+import { resolveRepositories } from '../project/repositories.js';
+import { readTracker } from '../trackers/read-tracker.js';
+import { pinStore } from '../trackers/trackers.js';
+import { chooseSlug, findSlugs } from './issue-folder.js';
+import { readIssues } from './read-issues.js';
+import { applyReadyCommand } from './ready-command.js';
+import { findLeftWork, stalenessGate, takeInventory } from './repository.js';
+import { readTextFile } from './text-file.js';
+import { planWaveFile, waveFileSource } from './wave-files/reading.js';
+
+export type { WavePlan };
+
+export interface PlanOptions extends Narrowing {
+  /** A plan document or wave file, relative to the current folder. */
+  file?: string;
+  /** For a wave file: its lane, where its folder does not say, and the executor for agents that name none. */
+  lane?: string;
+  executor?: string;
+  /** `01`, `#1` or `slug#01`. */
+  issues?: string[];
+  /** A source that was chosen earlier, in place of `file`. */
+  source?: SourceRef;
+  /** Takes no row but these. */
+  only?: string[];
+  /** Takes every unfinished row, whatever `plan.readyCommand` prints. */
+  whole?: boolean;
+  /** What the open waves hold. */
+  claims?: Claim[];
+  /** Reads exactly these rows again. The claims and marks on them are the draft's own. */
+  draft?: { source: SourceRef; rows: string[] };
+}
+
+type NamedReading = Reading & { ids: string[] | null };
+
+async function planSource(project: Project, file: string, lane: string | undefined): Promise<SourceRef> {
+  const real = await realpath(file).catch(() => resolve(file));
+  const inside = relative(project.root, real);
+  const path = /^(\.\.(\/|$)|$)/.test(inside) || isAbsolute(inside) ? real : inside;
+  return (await waveFileSource(project, path, lane)) ?? { kind: 'plan', path };
+}
+
+async function chooseSource(project: Project, { file, issues, draft, source, lane }: PlanOptions): Promise<SourceRef> {
+  const { root, config } = project;
+  if (draft) return draft.source;
+  if (source) return source;
+  if (file !== undefined && issues)
+    throw new UsageError('Give a plan file or --issues, not both. A plan is narrowed with --limit or --ready-only.');
+  if (file !== undefined) return planSource(project, file, lane);
+  if (issues?.length === 0) throw new UsageError('--issues names no issue. Write it as --issues 01,02');
+  const { store, plan } = config;
+  if (!issues && plan.path) return planSource(project, resolve(root, plan.path), lane);
+  if (store.kind !== 'markdown') return { kind: 'issues', store: await pinStore(root, config) };
+  const hasIssues = (await findSlugs(root)).length > 0;
+  if (!issues && !hasIssues && existsSync(join(root, 'PLAN.md')))
+    return planSource(project, join(root, 'PLAN.md'), lane);
+  const slugs = [...new Set(issues?.flatMap((reference) => /^(.+)#/.exec(reference)?.[1] ?? []))];
+  if (slugs.length > 1) throw new UsageError(`A wave takes its issues from one folder, not from ${listed(slugs)}.`);
+  // The slug is pinned, so that a folder added later does not change where a running wave writes.
+  return {
+    kind: 'issues',
+    store: { ...store, slug: await chooseSlug(root, { ...store, slug: slugs[0] ?? store.slug }) },
+  };
+}
+
+async function readPlan(root: string, file: string, { draft }: PlanOptions): Promise<NamedReading> {
+  const reading = readPlanDocument(file, await readTextFile(root, file));
+  const missing = draft?.rows.filter((id) => !reading.rows.some((row) => row.id === id)) ?? [];
+  const gone = missing.map((id) => ({ file, line: null, cause: `row ${id} is no longer in the table. Put it back.` }));
+  if (gone.length > 0) throw new InputError([...reading.problems, ...gone]);
+  return { ...reading, ids: draft?.rows ?? null };
+}
+
+async function readSource(
+  root: string,
+  source: SourceRef,
+  options: PlanOptions,
+  inventory: Inventory | null,
+): Promise<NamedReading> {
+  if (source.kind === 'plan') return readPlan(root, source.path, options);
+  if (source.kind !== 'issues') throw new UsageError('That wave has no source to read again.');
+  const request = {
+    store: source.store,
+    named: options.draft?.rows ?? options.issues?.map((reference) => reference.replace(/^#/, '')) ?? null,
+    ownsClaims: options.draft !== undefined,
+  };
+  const hosted = source.store.kind === 'markdown' ? null : await readTracker(request);
+  const reading = hosted ?? (await readIssues(root, request));
+  const staleness = await stalenessGate(root, inventory);
+  for (const row of reading.rows)
+    if (!row.done && !row.withheld) row.findings.push(...(await staleness(row, hosted?.editedAt.get(row.id))));
+  return reading;
+}
+
+async function orphanNotes(root: string, ids: readonly string[], knowsClaims: boolean): Promise<string[]> {
+  if (ids.length === 0) return [];
+  return [...(await findLeftWork(root, ids))].map(([id, branches]) => {
+    const fate = knowsClaims
+      ? 'no open wave has it, so it is taken up again'
+      : 'is taken up again unless an open wave has it';
+    const work = listed(branches.map(([branch, commits]) => `${count(commits, 'commit')} on ${branch}`));
+    return `${id} is marked running, ${knowsClaims ? 'but' : 'and'} ${fate}. ${work ? `Earlier work: ${work}.` : 'No branch holds work of it.'}`;
+  });
+}
+
+/** A wave file's rows claim their files for as long as its PR may come. The PR's own row claims none. */
+function bindingClaims(claims: readonly Claim[]): Claim[] {
+  const deliveries = claims.filter(({ row }) => row.part?.role === 'delivery');
+  return claims.filter(
+    (claim) =>
+      !deliveries.includes(claim) &&
+      (claim.source.kind !== 'wave-file' || deliveries.some(({ wave }) => wave === claim.wave)),
+  );
+}
+
+/** Reads a source and works out the wave that it gives. It needs no server and changes nothing. */
+export async function planWave(project: Project, options: PlanOptions = {}): Promise<WavePlan> {
+  const { root, config } = project;
+  const { draft } = options;
+  const [source, inventory] = await Promise.all([chooseSource(project, options), takeInventory(root)]);
+  const claims = bindingClaims(options.claims ?? []).filter(
+    (claim) => !(draft?.rows.includes(claim.row.id) && isSameSource(claim.source, source)),
+  );
+  if (source.kind === 'wave-file') return planWaveFile(project, source, { ...options, inventory, claims });
+  const reading = await readSource(root, source, options, inventory);
+  if (source.kind === 'plan' && !draft && !options.whole) await applyReadyCommand(project, source.path, reading.rows);
+  const repos = new Map<string, { config: Config; inventory: Inventory | null }>();
+  for (const [repo, other] of await resolveRepositories(project, reading.rows))
+    repos.set(repo, { config: other.config, inventory: await takeInventory(other.root) });
+  const only = options.only ?? reading.ids;
+  const plan = composeWave({ ...options, source, reading, config, inventory, repos, claims, only });
+  const running = reading.rows.filter((row) => row.running && Object.hasOwn(plan.texts, row.id)).map((row) => row.id);
+  return { ...plan, notes: [...plan.notes, ...(await orphanNotes(root, running, options.claims !== undefined))] };
+}

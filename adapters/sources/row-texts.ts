@@ -1,0 +1,40 @@
+import { join } from 'node:path';
+import { WaveError } from '../../domain/errors.js';
+import type { RowText, SourceRef } from '../../domain/plan/row.js';
+import type { Amendment } from '../../domain/row/view.js';
+import { loadJson, saveJson } from '../system/files.js';
+import { checkoutHome } from '../system/home.js';
+import { redactKnown } from '../system/secrets.js';
+import type { RowRef } from '../workspace/place.js';
+import { openSource } from './index.js';
+
+const snapshotPath = (root: string, wave: string): string => join(checkoutHome(root), 'texts', `${wave}.json`);
+
+/** Keeps the rows' texts as they were at the start, for a night in which the user switches branch. */
+export function saveTexts(root: string, wave: string, texts: Record<string, RowText>): Promise<void> {
+  return saveJson(snapshotPath(root, wave), texts);
+}
+
+/** The row's text as its source has it now or, where that has gone, as it was at the start. */
+export async function readText(root: string, source: SourceRef, { wave, row }: RowRef): Promise<RowText> {
+  const { body, criteria } = await openSource(root, source)
+    .readText(row)
+    .catch(async (error) => {
+      const kept = (await loadJson<Record<string, RowText>>(snapshotPath(root, wave)))?.[row];
+      if (!kept) throw error;
+      return kept;
+    });
+  if (!criteria.length) throw new WaveError(`Row ${row} no longer has any acceptance criteria.`);
+  return { body: redactKnown(body), criteria: criteria.map(redactKnown) };
+}
+
+export async function amend(
+  root: string,
+  ref: SourceRef,
+  row: string,
+  { answer, rewrite, date }: Amendment,
+): Promise<void> {
+  const source = openSource(root, ref);
+  if (answer) await source.recordAnswer(row, { ...answer, date });
+  if (rewrite) await source.rewriteCriterion(row, { ...rewrite, date });
+}

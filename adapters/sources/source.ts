@@ -1,0 +1,35 @@
+import type { Answer, Rewrite, RowText, SourceMark } from '../../domain/plan/row.js';
+import type { Completion } from '../../domain/row/completion.js';
+import type { ForgeAddress } from '../forges/address.js';
+
+/** A file's new content, by its path from the repository's root. Null deletes it. */
+export interface FileEdit {
+  path: string;
+  text: string | null;
+}
+
+/** The files of one commit. */
+export interface Snapshot {
+  read(path: string): Promise<string | null>;
+}
+
+/**
+ * Where a wave's rows came from. Every write can be repeated. A call throws an OutageError for what will pass,
+ * and a WaveError for what will not.
+ */
+export interface Source {
+  /** Throws unless Wave may write to it. */
+  preflight(): Promise<void>;
+  readText(row: string): Promise<RowText>;
+  mark(row: string, mark: SourceMark): Promise<void>;
+  recordAnswer(row: string, answer: Answer): Promise<void>;
+  rewriteCriterion(row: string, rewrite: Rewrite): Promise<void>;
+  /** Adds Markdown below the author's text, which stays as it is. */
+  append(row: string, markdown: string): Promise<void>;
+  /** Closes the row, and ticks its met criteria. */
+  complete(row: string, completion: Completion): Promise<void>;
+  /** All that Wave has written for a landed row, made again on the committed files. None for a hosted tracker. */
+  completionEdits(row: string, completion: Completion, committed: Snapshot): Promise<FileEdit[]>;
+  /** The words in a PR on that host that close the row on a merge, where the source has such. */
+  closePhrase(row: string, host: ForgeAddress): Promise<string | null>;
+}

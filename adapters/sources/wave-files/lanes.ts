@@ -1,0 +1,38 @@
+import { readdir, readFile } from 'node:fs/promises';
+import { join, resolve } from 'node:path';
+import { z } from 'zod';
+import { type Lane, laneNames, resolveLane } from '../../../domain/lanes-config.js';
+import { waveNumberOf } from '../../../domain/wave-file/read.js';
+import type { Project } from '../../project/project.js';
+import type { WaveFileSource } from './reading.js';
+
+const RunState = z.object({ completedWaves: z.array(z.coerce.number()) });
+
+/** Where wave-orchestration keeps a lane's state, and where a dry run writes. */
+export const launcherFolder = ({ stateRoot, name }: Lane): string => `${stateRoot}/${name}-wave-launcher`;
+
+/** A lane's wave files, by number. */
+export async function waveFilesOf(root: string, lane: Lane): Promise<WaveFileSource[]> {
+  const names = await readdir(resolve(root, lane.wavesDir)).catch(() => []);
+  return names
+    .flatMap((name): WaveFileSource[] => {
+      const number = waveNumberOf(name);
+      return number === null ? [] : [{ kind: 'wave-file', path: join(lane.wavesDir, name), lane: lane.name, number }];
+    })
+    .sort((a, b) => a.number - b.number);
+}
+
+/** Those of the default lane and of every configured one. */
+export async function allWaveFiles({ root, config }: Pick<Project, 'root' | 'config'>): Promise<WaveFileSource[]> {
+  return (await Promise.all(laneNames(config).map((name) => waveFilesOf(root, resolveLane(config, name))))).flat();
+}
+
+/** The waves that wave-orchestration finished in this checkout. They are not to be paid for again. */
+export async function finishedBefore(root: string, lane: Lane): Promise<number[]> {
+  try {
+    const text = await readFile(resolve(root, launcherFolder(lane), 'run-state.json'), 'utf8');
+    return RunState.parse(JSON.parse(text)).completedWaves;
+  } catch {
+    return [];
+  }
+}

@@ -1,0 +1,34 @@
+import type { Config } from '../../domain/config.js';
+import type { Notice } from '../../domain/documents/notices.js';
+import { WaveError } from '../../domain/errors.js';
+import { redact, strippedEnvironment } from './secrets.js';
+
+const TIMEOUT = 15_000;
+
+/** A command gets the text as its last argument and the notice on stdin. A webhook gets the notice. */
+export async function notify(
+  root: string,
+  { command, url }: NonNullable<Config['notify']>,
+  notice: Notice,
+): Promise<void> {
+  const text = redact(notice.text);
+  const body = JSON.stringify({ ...notice, text });
+  const [program, ...args] = command ?? [];
+  if (program) {
+    const options = { cwd: root, input: body, env: strippedEnvironment(), extendEnv: false, timeout: TIMEOUT };
+    const { execa } = await import('execa');
+    const { failed, shortMessage } = await execa(program, [...args, text], {
+      ...options,
+      reject: false,
+      stdout: 'ignore',
+      stderr: 'ignore',
+    });
+    if (failed) throw new WaveError(`notify.command: ${shortMessage}`);
+  }
+  if (url) {
+    const headers = { 'content-type': 'application/json' };
+    const response = await fetch(url, { method: 'POST', headers, body, signal: AbortSignal.timeout(TIMEOUT) });
+    // The address is left out: a webhook's is often its secret.
+    if (!response.ok) throw new Error(`notify.url answered ${response.status}`);
+  }
+}

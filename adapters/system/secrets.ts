@@ -1,0 +1,91 @@
+import { exec } from 'node:child_process';
+import { mask, maskValues } from '../../domain/agents/redaction.js';
+import { WaveError } from '../../domain/errors.js';
+
+const CREDENTIAL = /^(((GITHUB|GH)(_ENTERPRISE)?|GITEA|BITBUCKET)_TOKEN|(LINEAR|CONTEXT7)_API_KEY)(_CMD)?$|^TEMPORAL_/;
+// Wider than CREDENTIAL: an agent needs its model's key, but a log does not.
+const SECRET = /_(TOKEN|API_KEY|SECRET_ACCESS_KEY)$|^AWS_BEARER_TOKEN_|^TEMPORAL_.*(KEY_DATA|AUTH|AUTHORIZATION)$/;
+// Anything shorter is a placeholder, and would match ordinary words.
+const SHORTEST_SECRET = 8;
+const LOOKUP_SECONDS = 30;
+// A looked-up token may expire while a wave is open.
+const LOOKUP_FRESH_MS = 5 * 60_000;
+
+const lookedUp = new Set<string>();
+const lookups = new Map<string, { at: number; value: Promise<string> }>();
+const firstLookups = new Map<string, Promise<unknown>>();
+
+/** The environment for anything that a repository or an agent controls. */
+export function strippedEnvironment(): NodeJS.ProcessEnv {
+  return Object.fromEntries(Object.entries(process.env).filter(([name]) => !CREDENTIAL.test(name)));
+}
+
+/** Every known secret as it can appear within one line of plain text, JSON or a URL, longest first. */
+export function knownSecrets(additions: NodeJS.ProcessEnv = {}): string[] {
+  const values = [...Object.entries(process.env), ...Object.entries(additions)]
+    .filter(([name]) => SECRET.test(name))
+    .map(([, value]) => value ?? '');
+  const forms = [...values, ...lookedUp]
+    .flatMap((value) => value.split('\n').map((line) => line.trim()))
+    .filter((line) => line.length >= SHORTEST_SECRET)
+    .flatMap((line) => [line, JSON.stringify(line).slice(1, -1), encodeURIComponent(line)]);
+  return [...new Set(forms)].sort((a, b) => b.length - a.length);
+}
+
+/** For all text that enters history, a log, a sidecar or a PR. */
+export function redact(text: string): string {
+  return mask(text, knownSecrets());
+}
+
+/** A value as JSON. Each string is redacted by itself, so that a mask cannot break the syntax. */
+export function redactedJson(value: unknown): string {
+  return JSON.stringify(value, (_, inner) => (typeof inner === 'string' ? redact(inner) : inner), 2);
+}
+
+/** For text that an agent works from, where a URL with a sample password may be the task itself. */
+export function redactKnown(text: string): string {
+  return maskValues(text, knownSecrets());
+}
+
+/** The value of `name`, else what `<name>_CMD` prints, else null. A command that fails throws a WaveError. */
+export async function resolveCredential(name: string): Promise<string | null> {
+  const value = process.env[name]?.trim();
+  if (value) return value;
+  const command = process.env[`${name}_CMD`]?.trim();
+  if (!command) return null;
+
+  const known = lookups.get(command);
+  if (known && Date.now() - known.at < LOOKUP_FRESH_MS) return known.value;
+  const lookup = lookUp(name, command);
+  lookups.set(command, { at: Date.now(), value: lookup });
+  lookup.catch(() => lookups.delete(command));
+  return lookup;
+}
+
+/** Runs each credential's command once, so that `redact` knows its value. Whoever needs a failed one reports it. */
+export async function loadSecrets(): Promise<void> {
+  for (const [variable, command] of Object.entries(process.env)) {
+    if (!CREDENTIAL.test(variable) || !variable.endsWith('_CMD')) continue;
+    const key = `${variable}=${command}`;
+    if (firstLookups.has(key)) continue;
+    const lookup = resolveCredential(variable.slice(0, -'_CMD'.length)).catch(() => null);
+    firstLookups.set(key, lookup);
+  }
+  await Promise.all(firstLookups.values());
+}
+
+function lookUp(name: string, command: string): Promise<string> {
+  return new Promise((resolve, reject) => {
+    const child = exec(command, { timeout: LOOKUP_SECONDS * 1000, killSignal: 'SIGKILL' }, (error, stdout) => {
+      const value = stdout.trim();
+      if (!error && value) {
+        lookedUp.add(value);
+        return resolve(value);
+      }
+      // Neither the command nor its output is quoted: either may hold the secret.
+      const failure = error?.killed ? `did not finish in ${LOOKUP_SECONDS} s` : `exited with ${error?.code}`;
+      reject(new WaveError(`${name}_CMD ${error ? failure : 'printed nothing'}. Run it in a terminal to see why.`));
+    });
+    child.stdin?.end();
+  });
+}

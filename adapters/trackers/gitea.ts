@@ -1,0 +1,125 @@
+import { WaveError } from '../../domain/errors.js';
+import type { ForgeAddress } from '../forges/address.js';
+import { nullOn } from '../forges/api.js';
+import { Gitea, type GiteaUser } from '../forges/gitea-api.js';
+import { oneAtATime } from '../system/one-at-a-time.js';
+import { ForgeTracker, type Label, rungOf } from './forge-tracker.js';
+import { type Comment, hasLabel, type TrackedIssue, type Tracker } from './tracker.js';
+
+interface StoredLabel {
+  id: number;
+  name: string;
+}
+
+interface Issue {
+  number: number;
+  title: string;
+  body: string;
+  state: 'open' | 'closed';
+  labels: StoredLabel[] | null;
+  comments: number;
+  updated_at: string;
+  pull_request: { merged: boolean } | null;
+  repository: { full_name: string };
+}
+
+function tracked(id: string, issue: Issue): TrackedIssue {
+  const labels = (issue.labels ?? []).map(({ name }) => name);
+  return {
+    id,
+    title: issue.title,
+    body: issue.body,
+    state: issue.state === 'open' ? 'open' : issue.pull_request?.merged === false ? 'dropped' : 'done',
+    isPullRequest: Boolean(issue.pull_request),
+    labels,
+    rung: rungOf(labels),
+    updatedAt: Date.parse(issue.updated_at),
+    mayHaveComments: issue.comments > 0,
+    mayHaveBlockers: true,
+  };
+}
+
+export class GiteaTracker extends ForgeTracker implements Tracker {
+  private readonly gitea: Gitea;
+
+  constructor(address: ForgeAddress) {
+    super(address);
+    this.gitea = new Gitea(address);
+  }
+
+  async preflight(): Promise<void> {
+    if (!(await this.gitea.writableRepository()).has_issues)
+      throw new WaveError(`${this.name} has issues switched off.`);
+    // A token's scope for issues is apart from that for the repository.
+    await this.gitea.call('GET', '/labels?limit=1');
+  }
+
+  /** For a label that it does not know, Gitea lists every issue. */
+  async labelled(labels: string): Promise<TrackedIssue[]> {
+    const issues = await this.gitea.everyPage<Issue>('/issues', { labels, state: 'open', type: 'issues' });
+    return issues.map((issue) => tracked(String(issue.number), issue));
+  }
+
+  async read(id: string): Promise<TrackedIssue | null> {
+    const { repo, number } = this.locate(id);
+    const found = await this.gitea.api.call<Issue>('GET', `/repos/${repo}/issues/${number}`).catch(nullOn(404));
+    return found && tracked(id, found);
+  }
+
+  /** A repository can have dependencies switched off. */
+  async blockers({ id }: TrackedIssue): Promise<string[]> {
+    const issues = await this.gitea.everyPage<Issue>(`/issues/${id}/dependencies`).catch(nullOn(404));
+    return (issues ?? []).map(({ repository, number }) => this.idIn(repository.full_name, number));
+  }
+
+  /** This list has no pages. */
+  async comments({ id }: TrackedIssue): Promise<Comment[]> {
+    const comments = await this.gitea.call<{ id: number; body: string; user: GiteaUser }[]>(
+      'GET',
+      `/issues/${id}/comments`,
+    );
+    const writers = comments.length ? await this.gitea.writers() : new Set();
+    return comments.map(({ id, body, user }) => ({
+      id: String(id),
+      author: user.login,
+      body,
+      byCollaborator: writers.has(user.login),
+    }));
+  }
+
+  async addComment({ id }: TrackedIssue, body: string): Promise<void> {
+    await this.gitea.call('POST', `/issues/${id}/comments`, { body });
+  }
+
+  async editComment(id: string, body: string): Promise<void> {
+    await this.gitea.call('PATCH', `/issues/comments/${id}`, { body });
+  }
+
+  async deleteComment(id: string): Promise<void> {
+    await this.gitea.call('DELETE', `/issues/comments/${id}`).catch(nullOn(404));
+  }
+
+  async setBody({ id }: TrackedIssue, body: string): Promise<void> {
+    await this.gitea.call('PATCH', `/issues/${id}`, { body });
+  }
+
+  protected async addLabel({ id }: TrackedIssue, label: Label): Promise<void> {
+    // Gitea makes a second label of the same name without a word, and drops an unknown one likewise.
+    const stored = await oneAtATime(`labels:${this.name}`, async () => {
+      const found = (await this.gitea.everyPage<StoredLabel>('/labels')).find(({ name }) =>
+        hasLabel([name], label.name),
+      );
+      return found ?? this.gitea.call<StoredLabel>('POST', '/labels', label);
+    });
+    await this.gitea.call('POST', `/issues/${id}/labels`, { labels: [stored.id] });
+  }
+
+  protected async removeLabel({ id }: TrackedIssue, name: string): Promise<void> {
+    for (const label of await this.gitea.call<StoredLabel[]>('GET', `/issues/${id}/labels`))
+      if (hasLabel([label.name], name)) await this.gitea.call('DELETE', `/issues/${id}/labels/${label.id}`);
+  }
+
+  async close({ id }: TrackedIssue): Promise<void> {
+    await this.gitea.call('PATCH', `/issues/${id}`, { state: 'closed' });
+  }
+}

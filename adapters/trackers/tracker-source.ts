@@ -1,0 +1,69 @@
+import { asWaveError, InputError, WaveError } from '../../domain/errors.js';
+import { appendBlock } from '../../domain/plan/edits.js';
+import type { StoreConfig } from '../../domain/store-config.js';
+import type { Source } from '../sources/source.js';
+import { oneAtATime } from '../system/one-at-a-time.js';
+import { flagComment, IssueBody, isFlagComment } from './issue-body.js';
+import type { TrackedIssue, Tracker } from './tracker.js';
+import { openTracker } from './trackers.js';
+
+/** Leaves one comment with the text, or with none leaves no comment. */
+async function showFlag(tracker: Tracker, issue: TrackedIssue, text: string | null): Promise<void> {
+  const comments = text || issue.mayHaveComments ? (await tracker.comments(issue)).filter(isFlagComment) : [];
+  const kept = text ? comments.shift() : undefined;
+  if (text && !kept) await tracker.addComment(issue, text);
+  if (text && kept && kept.body !== text) await tracker.editComment(kept.id, text);
+  for (const { id } of comments) await tracker.deleteComment(id);
+}
+
+/** Every write starts from the issue as it is now, and sends only what is missing. */
+export function trackerSource(store: StoreConfig): Source {
+  function withIssue<T>(
+    id: string,
+    act: (tracker: Tracker, issue: TrackedIssue, body: IssueBody) => Promise<T>,
+  ): Promise<T> {
+    return oneAtATime(`issue:${store.repo ?? store.team}:${id}`, async () => {
+      const tracker = await openTracker(store);
+      const issue = await tracker.read(id);
+      if (!issue) throw new WaveError(`Issue ${tracker.nameOf(id)} is gone, or the credential can no longer see it.`);
+      try {
+        return await act(tracker, issue, new IssueBody(tracker.nameOf(id), issue.body));
+      } catch (error) {
+        throw error instanceof InputError ? asWaveError(error) : error;
+      }
+    });
+  }
+  const edit = (id: string, change: (body: IssueBody, text: string) => string): Promise<void> =>
+    withIssue(id, async (tracker, issue, body) => {
+      const text = change(body, issue.body);
+      if (text !== issue.body) await tracker.setBody(issue, text);
+    });
+
+  return {
+    preflight: async () => (await openTracker(store)).preflight(),
+    closePhrase: async (id, host) => (await openTracker(store)).closePhrase(id, host),
+    completionEdits: async () => [],
+    readText: (id) =>
+      withIssue(id, async (tracker, issue, body) =>
+        body.text(issue.mayHaveComments ? await tracker.comments(issue) : []),
+      ),
+    recordAnswer: (id, answer) => edit(id, (body) => body.answered(answer)),
+    rewriteCriterion: (id, rewrite) => edit(id, (body) => body.rewritten(rewrite)),
+    append: (id, markdown) => edit(id, (_, text) => appendBlock(text, markdown)),
+
+    mark: (id, { wave, rung, flag }) =>
+      withIssue(id, async (tracker, issue) => {
+        await tracker.setMarks(issue, rung, flag !== null);
+        await showFlag(tracker, issue, flag && flagComment(wave, flag));
+      }),
+
+    complete: (id, { met }) =>
+      withIssue(id, async (tracker, issue, body) => {
+        // Closed first: an open issue with no rung would be drawn again.
+        if (issue.state === 'open') await tracker.close(issue);
+        await tracker.setMarks({ ...issue, state: 'done' }, null, false);
+        await showFlag(tracker, issue, null);
+        if (body.ticked(met) !== issue.body) await tracker.setBody(issue, body.ticked(met));
+      }),
+  };
+}

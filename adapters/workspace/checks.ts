@@ -1,0 +1,44 @@
+import { join } from 'node:path';
+import { allPassed, type CheckResult } from '../../domain/row/evidence.js';
+import { tail } from '../../domain/text.js';
+import { ensureProbe, removeWorktree } from '../git/worktrees.js';
+import { once } from '../system/files.js';
+import { oneAtATime } from '../system/one-at-a-time.js';
+import type { Workspace } from './place.js';
+import { runShell } from './shell.js';
+
+/** All the excerpts of one round share a journal entry. */
+const EXCERPT_BUDGET = 8000;
+
+async function runCheck(workspace: Workspace, key: string, command: string): Promise<CheckResult> {
+  const first = await runShell(workspace, key, command, workspace.place.probe);
+  if (first.ok) return { command, result: 'passed', excerpt: '', log: first.log };
+  const second = await runShell(workspace, `${key}-again`, command, workspace.place.probe);
+  const { excerpt, log } = second.ok ? first : second;
+  return { command, result: second.ok ? 'flaky' : 'failed', excerpt, log };
+}
+
+async function runAll(workspace: Workspace, key: string, commands: string[]): Promise<CheckResult[]> {
+  const results: CheckResult[] = [];
+  for (const [index, command] of commands.entries())
+    results.push(await runCheck(workspace, `check-${key}-${index + 1}`, command));
+  const share = Math.ceil(EXCERPT_BUDGET / Math.max(1, results.filter(({ excerpt }) => excerpt).length));
+  return results.map((result) => ({ ...result, excerpt: tail(result.excerpt, share) }));
+}
+
+/** Runs the commands in a probe of the commit. If they pass, the probe is left for the Reviewer. */
+export async function runChecks(
+  workspace: Workspace,
+  key: string,
+  commit: string,
+  commands: string[],
+): Promise<CheckResult[]> {
+  const { root, dir, probe } = workspace.place;
+  const results = await once(join(dir, `checks-${key}.json`), async () => {
+    await ensureProbe(workspace, commit, key);
+    const run = (): Promise<CheckResult[]> => runAll(workspace, key, commands);
+    return workspace.config.verify.serial ? oneAtATime(`checks:${root}`, run) : run();
+  });
+  if (!allPassed(results)) await removeWorktree(root, probe);
+  return results;
+}

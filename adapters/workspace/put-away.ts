@@ -1,0 +1,25 @@
+import { existsSync } from 'node:fs';
+import { join } from 'node:path';
+import type { RowSpec } from '../../domain/plan/row.js';
+import { saveUncommitted } from '../git/commit.js';
+import { ensureWorktree, removeWorktree, worktreeRecord } from '../git/worktrees.js';
+import { endRuns } from '../processes/runner.js';
+import { once } from '../system/files.js';
+import { releasePorts } from '../system/port-ranges.js';
+import type { Workspace } from './place.js';
+
+/** Ends the row's processes, saves what is uncommitted, and only then removes its worktrees. */
+export async function putAway(workspace: Workspace, spec: RowSpec, branch: string): Promise<string | null> {
+  const { root, dir, runs, worktree, probe } = workspace.place;
+  await endRuns(runs);
+  const { saved } = await once(join(dir, 'retired.json'), async () => {
+    if (!(await worktreeRecord(worktree)) || !existsSync(worktree)) return { saved: null };
+    return {
+      saved: await saveUncommitted(workspace, spec, branch, await ensureWorktree(workspace, worktree, { branch })),
+    };
+  });
+  await removeWorktree(root, probe);
+  await removeWorktree(root, worktree);
+  await releasePorts(dir);
+  return saved;
+}

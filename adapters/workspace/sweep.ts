@@ -1,0 +1,103 @@
+import { existsSync } from 'node:fs';
+import { realpath } from 'node:fs/promises';
+import { join, relative, resolve } from 'node:path';
+import type { Config } from '../../domain/config.js';
+import { messageOf } from '../../domain/errors.js';
+import { listWorktrees } from '../git/checkout.js';
+import { saveUncommitted } from '../git/commit.js';
+import { git } from '../git/git.js';
+import { updateRefs } from '../git/repository.js';
+import { ensureWorktree, removeWorktree, worktreeRecord } from '../git/worktrees.js';
+import { endRuns } from '../processes/runner.js';
+import { checkoutHome } from '../system/home.js';
+import { releasePorts } from '../system/port-ranges.js';
+import { placeOf, type RowRef } from './place.js';
+
+export interface Leftover {
+  kind: 'worktree' | 'ref';
+  name: string;
+  /** Why it stays. Null if it goes. */
+  kept: string | null;
+  /** The ref to which its uncommitted changes went. */
+  saved?: string;
+}
+
+export interface Sweep {
+  root: string;
+  config: Config;
+  /** Sweeps another repository that this checkout's rows have edited. */
+  repo?: string;
+  /** Why a row's things must stay, if they must. */
+  keeps(ref: RowRef): Promise<string | null>;
+  dryRun?: boolean;
+}
+
+const repositoryOf = ({ root, repo = '.' }: Sweep): string => resolve(root, repo);
+
+/** `<wave>-<run>/<row>/…`, as worktrees and refs are both named. */
+function ownerOf(path: string): RowRef | null {
+  const [, wave, run, row] = /^([^./][^/]*)-([\da-f]{8})\/([^/]+)\//.exec(path) ?? [];
+  return wave && run && row ? { wave, run, row } : null;
+}
+
+async function removeSaving({ root, config, repo }: Sweep, ref: RowRef, dir: string): Promise<string | null> {
+  const place = placeOf(root, ref, repo);
+  const workspace = { place, config };
+  await endRuns(place.runs);
+  const branch = dir.endsWith('/worktree') && existsSync(dir) ? (await worktreeRecord(dir))?.target : undefined;
+  const saved = branch
+    ? await saveUncommitted(
+        workspace,
+        { id: ref.row, files: [] },
+        branch,
+        await ensureWorktree(workspace, dir, { branch }),
+      )
+    : null;
+  await removeWorktree(place.root, dir);
+  await releasePorts(place.dir);
+  return saved;
+}
+
+async function sweepWorktrees(sweep: Sweep): Promise<Leftover[]> {
+  const home = join(checkoutHome(sweep.root), 'waves');
+  const realHome = existsSync(home) ? await realpath(home) : home;
+  const leftovers: Leftover[] = [];
+  for (const { path, locked } of (await listWorktrees(repositoryOf(sweep))).slice(1)) {
+    const ref = ownerOf(relative(realHome, path));
+    const leftover: Leftover = {
+      kind: 'worktree',
+      name: path,
+      kept: !ref ? "it is not Wave's" : locked ? 'it is locked' : await sweep.keeps(ref),
+    };
+    leftovers.push(leftover);
+    if (!ref || leftover.kept || sweep.dryRun) continue;
+    try {
+      leftover.saved = (await removeSaving(sweep, ref, path)) ?? undefined;
+    } catch (error) {
+      leftover.kept = `its changes could not be saved: ${messageOf(error)}`;
+    }
+  }
+  return leftovers;
+}
+
+async function sweepRefs(sweep: Sweep): Promise<Leftover[]> {
+  const [root, { keeps, dryRun }] = [repositoryOf(sweep), sweep];
+  const leftovers: Leftover[] = [];
+  for (const name of (await git(root, ['for-each-ref', '--format=%(refname)', 'refs/wave/'])).split('\n')) {
+    const ref = ownerOf(name.slice('refs/wave/'.length));
+    if (ref)
+      leftovers.push({
+        kind: 'ref',
+        name,
+        kept: name.split('/')[4] === 'saved' ? 'it holds work that is on no branch' : await keeps(ref),
+      });
+  }
+  const doomed = leftovers.filter(({ kept }) => !kept).map(({ name }) => `delete ${name}`);
+  if (doomed.length && !dryRun) await updateRefs(root, doomed);
+  return leftovers;
+}
+
+/** Removes Wave's own worktrees, probes and refs that nothing needs. Branches and saved work always stay. */
+export async function sweepLeftovers(sweep: Sweep): Promise<Leftover[]> {
+  return [...(await sweepWorktrees(sweep)), ...(await sweepRefs(sweep))];
+}

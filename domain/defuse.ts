@@ -1,0 +1,15 @@
+/** It shows as nothing, and keeps a forge from reading the word that it splits. */
+const JOINER = '\u2060';
+/** The words by which GitHub, Gitea or Linear close or reopen the issue that follows. */
+const KEYWORD = /(?:clos|resolv|complet)(?:e[sd]?|ing)|(?:fix|implement|reopen)(?:e?s|ed|ing)?|linear\s+issue/;
+const REFERENCE = /[\s:*_`\\[(]*(?:\S{0,300}[#!]\d|[a-z][a-z\d]*-\d|https?:)/;
+const CLOSING = new RegExp(`\\b(?:${KEYWORD.source})\\b(?=${REFERENCE.source})`, 'gi');
+
+export function defusedClosings(text: string): string {
+  return text.replace(CLOSING, (word) => word.slice(0, 2) + JOINER + word.slice(2));
+}
+
+/** Text that reads the same, but closes no issue and notifies nobody. */
+export function defused(text: string): string {
+  return defusedClosings(text).replace(/(?<![\p{L}\d])@(?=[\p{L}\d{])/gu, `@${JOINER}`);
+}

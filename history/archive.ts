@@ -1,0 +1,52 @@
+import { existsSync } from 'node:fs';
+import { cp, readdir, rm } from 'node:fs/promises';
+import { join } from 'node:path';
+import type { Client } from '@temporalio/client';
+import { scribeSpine } from '../adapters/project/scribe.js';
+import { loadJson, saveJson } from '../adapters/system/files.js';
+import { ARCHIVE, spinePath, waveFolder } from '../domain/documents/paths.js';
+import { WaveError } from '../domain/errors.js';
+import type { Spine } from '../domain/wave/spine.js';
+import { fetchHistories, foldHistories, type Histories, loadHistories, saveHistories } from './histories.js';
+
+/** Written last, so an archive that has it is whole. */
+const MANIFEST = 'archive.json';
+const FORMAT = 1;
+
+const folderOf = (root: string, name: string): string => join(root, ARCHIVE, name);
+
+export const isArchived = (root: string, name: string): boolean => existsSync(join(folderOf(root, name), MANIFEST));
+
+/** Moves the wave's projections into its archive, with every history in Temporal's JSON form. */
+export async function writeArchive(client: Client, root: string, project: string, name: string): Promise<void> {
+  const folder = folderOf(root, name);
+  const [spineFile, sidecars] = [join(root, spinePath(name)), join(root, waveFolder(name))];
+  if (!isArchived(root, name)) {
+    const histories = await fetchHistories(client, project, name);
+    await saveHistories(folder, histories);
+    await scribeSpine(root, foldHistories(histories));
+    await cp(spineFile, `${folder}.md`);
+    if (existsSync(sidecars)) await cp(sidecars, folder, { recursive: true });
+    await saveJson(join(folder, MANIFEST), { format: FORMAT, project, name });
+  }
+  await Promise.all([spineFile, sidecars].map((path) => rm(path, { recursive: true, force: true })));
+}
+
+export async function archivedHistories(root: string, name: string): Promise<Histories | null> {
+  const folder = folderOf(root, name);
+  const manifest = await loadJson<{ format: number }>(join(folder, MANIFEST));
+  if (!manifest) return null;
+  if (manifest.format > FORMAT) throw new WaveError(`${folder} was written by a newer Wave. Upgrade to read it.`);
+  return loadHistories(folder);
+}
+
+/** A closed wave, with no need of Temporal. */
+export async function readArchive(root: string, name: string): Promise<Spine | null> {
+  const histories = await archivedHistories(root, name);
+  return histories && { ...foldHistories(histories), archived: true };
+}
+
+export async function archivedNames(root: string): Promise<string[]> {
+  const names = existsSync(join(root, ARCHIVE)) ? await readdir(join(root, ARCHIVE)) : [];
+  return names.filter((name) => isArchived(root, name));
+}

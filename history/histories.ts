@@ -1,0 +1,56 @@
+import { join } from 'node:path';
+import type { Client } from '@temporalio/client';
+import { loadJson, saveJson } from '../adapters/system/files.js';
+import { WaveError } from '../domain/errors.js';
+import { rowId, waveId } from '../domain/ids.js';
+import type { Spine } from '../domain/wave/spine.js';
+import { fetchEvents, type HistoryEvent } from './events.js';
+import { foldRow, foldWave } from './spine.js';
+
+/** A wave's history, and each row's by its id. That of a row whose workflow has not started is empty. */
+export interface Histories {
+  wave: HistoryEvent[];
+  rows: Map<string, HistoryEvent[]>;
+}
+
+const protoJson = () => import('./proto-json.js');
+
+export const historyPath = (folder: string, row?: string): string =>
+  join(folder, 'histories', row ? `rows/${row}.json` : 'wave.json');
+
+async function withRowHistories(
+  wave: HistoryEvent[],
+  read: (row: string) => Promise<HistoryEvent[]>,
+): Promise<Histories> {
+  const rows = foldWave(wave).rows.map(async ({ spec }) => [spec.id, await read(spec.id)] as const);
+  return { wave, rows: new Map(await Promise.all(rows)) };
+}
+
+export async function fetchHistories(client: Client, project: string, name: string): Promise<Histories> {
+  const wave = await fetchEvents(client, waveId(project, name));
+  if (!wave) throw new WaveError(`Temporal no longer has the history of wave ${name}.`);
+  return withRowHistories(wave, async (row) => (await fetchEvents(client, rowId(project, name, row))) ?? []);
+}
+
+/** In Temporal's JSON form, which its own tools read too. */
+export async function saveHistories(folder: string, { wave, rows }: Histories): Promise<void> {
+  const { historyToJSON } = await protoJson();
+  for (const [row, events] of [[undefined, wave] as const, ...rows]) {
+    await saveJson(historyPath(folder, row), JSON.parse(historyToJSON({ events })));
+  }
+}
+
+async function loadHistory(path: string): Promise<HistoryEvent[]> {
+  const json = await loadJson<object>(path);
+  if (!json) throw new WaveError(`${path} is missing.`);
+  return (await protoJson()).historyFromJSON({ events: [], ...json }).events ?? [];
+}
+
+export async function loadHistories(folder: string): Promise<Histories> {
+  return withRowHistories(await loadHistory(historyPath(folder)), (row) => loadHistory(historyPath(folder, row)));
+}
+
+export function foldHistories({ wave, rows }: Histories): Spine {
+  const spine = foldWave(wave);
+  return { ...spine, rows: spine.rows.map(({ spec }) => foldRow(spec, rows.get(spec.id) ?? [])) };
+}

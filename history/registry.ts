@@ -1,0 +1,101 @@
+import type { Client } from '@temporalio/client';
+import type { Project } from '../adapters/project/project.js';
+import { UsageError } from '../domain/errors.js';
+import { NAME_PATTERN, namesRow, projectQueue, waveId } from '../domain/ids.js';
+import type { Claim } from '../domain/plan/row.js';
+import { waveOfSeries } from '../domain/series/state.js';
+import { clip, listed } from '../domain/text.js';
+import { isSmokeTest, type Spine, type SpineRow } from '../domain/wave/spine.js';
+import { archivedNames, isArchived, readArchive } from './archive.js';
+import { readSeries } from './series.js';
+import { readSpine, readWave } from './spine.js';
+
+/** The project's workflows of these types that Temporal lists, oldest first. */
+export async function workflowNames(
+  client: Client,
+  project: Project,
+  types: string[],
+  which: 'open' | 'all',
+): Promise<string[]> {
+  const query = [
+    `WorkflowType IN (${types.map((type) => `'${type}'`).join(', ')})`,
+    `TaskQueue = '${projectQueue(project.name)}'`,
+    ...(which === 'open' ? ["ExecutionStatus = 'Running'"] : []),
+  ].join(' AND ');
+  const names: string[] = [];
+  for await (const { workflowId } of client.workflow.list({ query }))
+    names.unshift(workflowId.slice(waveId(project.name, '').length));
+  return [...new Set(names)];
+}
+
+export function waveNames(client: Client, project: Project, which: 'open' | 'all'): Promise<string[]> {
+  return workflowNames(client, project, ['wave'], which);
+}
+
+export async function readSpines(client: Client, project: Project, which: 'open' | 'all'): Promise<Spine[]> {
+  const spines: Spine[] = [];
+  const archived = await archivedNames(project.root);
+  for (const name of which === 'all' ? archived : []) spines.push((await readArchive(project.root, name)) as Spine);
+  for (const name of await waveNames(client, project, which)) {
+    if (archived.includes(name)) continue;
+    const spine = await readSpine(client, project.name, name);
+    // The list runs a moment behind the histories.
+    if (spine && (which === 'all' || !(spine.terminated || spine.view.status === 'closed'))) spines.push(spine);
+  }
+  return spines.sort((a, b) => a.createdAt - b.createdAt);
+}
+
+export function claimsOf(spines: readonly Spine[]): Claim[] {
+  return spines
+    .filter((spine) => !isSmokeTest(spine))
+    .flatMap(({ wave, rows }) =>
+      rows
+        .filter(({ view }) => view.state !== 'parked' && view.state !== 'landed')
+        .map(({ spec, view }) => ({
+          wave: wave.name,
+          source: wave.source,
+          row: view.state === 'abandoned' ? { ...spec, files: [] } : spec,
+        })),
+    );
+}
+
+async function onlyOpenWave(client: Client, project: Project): Promise<string> {
+  const [name, ...others] = (await waveNames(client, project, 'open')).filter(
+    (open) => !isArchived(project.root, open),
+  );
+  if (!name) throw new UsageError('No wave is open. Start one with: wave start PLAN.md');
+  if (others.length) throw new UsageError(`Several waves are open, so name one: ${listed([name, ...others], 'or')}.`);
+  return name;
+}
+
+async function readNamed(client: Client, project: Project, name: string): Promise<Spine | null> {
+  return (await readArchive(project.root, name)) ?? readWave(client, project.name, name);
+}
+
+/** The latest wave of a campaign or war room, or the latest that has the row. */
+async function readOfSeries(client: Client, project: Project, name: string, row?: string): Promise<Spine | null> {
+  let latest: Spine | null = null;
+  for (let number = (await readSeries(client, project.name, name))?.state.waves ?? 0; number > 0; number--) {
+    const wave = await readNamed(client, project, waveOfSeries(name, number));
+    if (wave && (!row || wave.rows.some(({ spec }) => namesRow(row, spec.id)))) return wave;
+    latest ??= wave;
+  }
+  return latest;
+}
+
+/** The wave's own history, without its rows'. With no name, the one open wave. */
+export async function findWave(client: Client, project: Project, name?: string, row?: string): Promise<Spine> {
+  const wanted = name ?? (await onlyOpenWave(client, project));
+  const wave =
+    NAME_PATTERN.test(wanted) &&
+    ((await readNamed(client, project, wanted)) ?? (await readOfSeries(client, project, wanted, row)));
+  if (!wave) throw new UsageError(`There is no wave "${clip(wanted, 80)}". \`wave list\` shows them all.`);
+  return wave;
+}
+
+export function findRow({ wave, rows }: Spine, id: string): SpineRow {
+  const row = rows.find(({ spec }) => spec.id === id) ?? rows.find(({ spec }) => namesRow(id, spec.id));
+  if (row) return row;
+  const ids = rows.map(({ spec }) => spec.id);
+  throw new UsageError(`Wave ${wave.name} has no row "${clip(id, 80)}". Its rows: ${clip(ids.join(', '), 300)}.`);
+}

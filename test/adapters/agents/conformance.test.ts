@@ -1,0 +1,160 @@
+import { existsSync, readFileSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { afterAll, beforeAll, describe, expect, inject, test, vi } from 'vitest';
+import { runAgent } from '../../../adapters/agents/run-agent.js';
+import { lastAction, readTranscript } from '../../../adapters/agents/transcript.js';
+import { CLIS, MODEL_KEY, MODELS, REAL_EXECUTORS, startModel, TOKENS_PER_REPLY } from '../../support/model.js';
+import { makeScratch, pidsIn } from '../../support/scratch.js';
+import { clearEnvironment, everythingIn, makeRequest, pidOf, RESULTS, watch, written } from './support.js';
+
+beforeAll(clearEnvironment);
+
+// Much of the time goes in waiting for a CLI's retry or for a stall.
+vi.setConfig({ maxConcurrency: 3 });
+
+describe.each(CLIS)('%s', (cli) => {
+  // Agents of one wave share a home too.
+  const home = makeScratch(inject('scratch'));
+  const models = [];
+  afterAll(() => Promise.all(models.map((model) => model.stop())));
+  // Long enough for the CLI to reach the model first.
+  const stallMinutes = cli === 'opencode' ? 0.2 : 0.04;
+
+  async function arrange(role, script, budget = {}) {
+    const model = await startModel(script);
+    models.push(model);
+    const choice = { executor: cli, model: MODELS[cli] };
+    const request = makeRequest(cli, { executors: REAL_EXECUTORS, budget }, { role, choice });
+    Object.assign(request.env, model.environment(home));
+    return { model, request };
+  }
+
+  /** The scripted prices are $3 and $15 a million tokens. Claude Code uses its own list. */
+  const usageOf = (replies) => ({
+    inputTokens: replies * TOKENS_PER_REPLY.input,
+    outputTokens: replies * TOKENS_PER_REPLY.output,
+    costUsd: expect.closeTo(replies * (cli === 'claude' ? 0.0025 : 0.00375), 6),
+  });
+
+  describe.concurrent.each(['worker', 'reviewer'])('as %s', (role) => {
+    const result = RESULTS[role];
+
+    test('works in its folders on a 150 KB brief, returns its result, and leaves no process or key', async () => {
+      const run = `cat "$WAVE_SCRATCH/in.txt" | tee hello.txt "$WAVE_SCRATCH/out.txt"; echo ${MODEL_KEY}; sleep 999 >/dev/null 2>&1 &`;
+      const { model, request } = await arrange(role, [{ run }, { result }]);
+      request.brief = `${'A long brief.\n'.repeat(11_000)}Its last line.`;
+      writeFileSync(join(request.extraDirs[0], 'in.txt'), 'hello\n');
+
+      const outcome = await runAgent(request, watch);
+
+      expect(outcome).toEqual({
+        end: { kind: 'result', result },
+        usage: usageOf(2),
+        conversation: { executor: cli, id: expect.any(String), runDir: request.dir },
+      });
+      expect(model.turns[0].prompt).toContain(request.brief);
+      expect(readFileSync(join(request.cwd, 'hello.txt'), 'utf8')).toBe('hello\n');
+      expect(readFileSync(join(request.extraDirs[0], 'out.txt'), 'utf8')).toBe('hello\n');
+      expect(pidsIn(request.cwd)).toEqual([]);
+      expect(everythingIn(request.dir)).not.toContain(MODEL_KEY);
+      expect((await readTranscript(request.dir)).join('\n')).toMatch(/^\$ .*tee hello.txt.*\n {4}hello$/m);
+      expect(await lastAction(request.dir)).toContain(result.summary);
+    });
+
+    test('is reminded once of a missing result, and then fails', async () => {
+      const { model, request } = await arrange(role, [{ say: 'All done.' }]);
+      const { end, usage } = await runAgent(request, watch);
+      expect(end).toEqual({ kind: 'failed', cause: `${cli} gave no valid result: it is not a JSON object` });
+      expect(model.turns.at(-1).prompt.match(/Add hello.txt|You gave no valid result/g)).toHaveLength(2);
+      expect(usage).toEqual(usageOf(model.turns.length));
+    });
+
+    test('corrects an invalid result when reminded', async () => {
+      const invalid = role === 'worker' ? { ...result, outcome: 'nope' } : { ...result, criteria: [] };
+      const script = ({ prompt }) => ({ result: prompt.includes('You gave no valid result') ? result : invalid });
+      const { model, request } = await arrange(role, script);
+      const { end, usage } = await runAgent(request, watch);
+      expect(end).toEqual({ kind: 'result', result });
+      expect(usage).toEqual(usageOf(model.turns.length));
+    });
+
+    test('is unavailable on a 401, without sitting through the retries', async () => {
+      const { model, request } = await arrange(role, [{ status: 401 }]);
+      request.env.CLAUDE_CODE_MAX_RETRIES = '10';
+      const { end, usage } = await runAgent(request, watch);
+      expect(end).toEqual({ kind: 'unavailable', cause: expect.stringContaining('401') });
+      expect(model.turns.length).toBeLessThan(6);
+      expect(usage).toEqual({ inputTokens: 0, outputTokens: 0, costUsd: 0 });
+    });
+
+    test('is limited by a 429, and later goes on in the same conversation', async () => {
+      const { model, request } = await arrange(role, ({ prompt, outputs }) => {
+        if (outputs.length === 0) return { run: 'echo first step' };
+        return prompt.includes('The limit is over') ? { result } : { status: 429, retryAfter: 0 };
+      });
+      const first = await runAgent(request, watch);
+      expect(first.end).toMatchObject({ kind: 'limited', cause: expect.stringContaining('429') });
+
+      const resume = { conversation: first.conversation, message: 'The limit is over.' };
+      const second = await runAgent({ ...request, dir: `${request.dir}-2`, resume }, watch);
+
+      expect(second.end).toEqual({ kind: 'result', result });
+      expect(model.turns.at(-1).outputs).toEqual([expect.stringContaining('first step')]);
+      expect(first.usage.inputTokens + second.usage.inputTokens).toBe(usageOf(2).inputTokens);
+      expect(first.usage.costUsd + second.usage.costUsd).toEqual(usageOf(2).costUsd);
+    });
+
+    test('is ended when it stalls', async () => {
+      const { request } = await arrange(role, [{ hang: true }], { stallMinutes });
+      const { end } = await runAgent(request, watch);
+      expect(end).toEqual({ kind: 'stalled', cause: expect.stringContaining('budget.stallMinutes') });
+      expect(pidsIn(request.cwd)).toEqual([]);
+    });
+
+    test('is resumed after SIGKILL, with what it had learnt', async () => {
+      const { model, request } = await arrange(role, [
+        { run: 'echo first step' },
+        // The pause lets the CLI save its conversation.
+        { run: 'sleep 1; echo yes > busy.txt; sleep 999' },
+        { result },
+      ]);
+      const running = runAgent(request, watch);
+      await written(join(request.cwd, 'busy.txt'));
+      process.kill(pidOf(join(request.dir, '1'), role === 'worker' ? 'program' : 'wrapper'), 'SIGKILL');
+
+      const { end, usage } = await running;
+
+      expect(end).toEqual({ kind: 'result', result });
+      expect(model.turns).toHaveLength(3);
+      expect(model.turns[2].prompt).toMatch(/Add hello.txt.*You were interrupted/s);
+      expect(model.turns[2].outputs[0]).toContain('first step');
+      // OpenCode reports a reply only once the command that it asked for has ended.
+      expect(usage.inputTokens).toBe(usageOf(cli === 'opencode' ? 2 : 3).inputTokens);
+      expect(pidsIn(request.cwd)).toEqual([]);
+    });
+  });
+
+  test.concurrent('edits its worktree and scratch folder, and is kept out of the checkout', async () => {
+    const write = {
+      claude: (file_path) => ({ tool: 'Write', input: { file_path, content: 'x' } }),
+      codex: (path) => ({ run: `echo x > '${path}'` }),
+      opencode: (filePath) => ({ tool: 'write', input: { filePath, content: 'x' } }),
+    }[cli];
+    const script = [];
+    const { request } = await arrange('worker', script);
+    const paths = [request.cwd, request.extraDirs[0], join(request.cwd, '..', 'repo')].map((dir) => join(dir, 'a.txt'));
+    script.push(...paths.map(write), { result: RESULTS.worker });
+    expect((await runAgent(request, watch)).end.kind).toBe('result');
+    expect(paths.map((path) => existsSync(path))).toEqual([true, true, false]);
+  });
+
+  test.concurrent('starts afresh with the brief when the conversation is gone', async () => {
+    const { model, request } = await arrange('worker', [{ result: RESULTS.worker }]);
+    const id = cli === 'opencode' ? 'ses_gone' : '98acb96d-aebc-4e50-89bc-abf13e14eeae';
+    const resume = { conversation: { executor: cli, id, runDir: home }, message: 'The answer is 7.' };
+    const { end, usage } = await runAgent({ ...request, resume }, watch);
+    expect(end.kind).toBe('result');
+    expect(model.turns.map(({ prompt }) => prompt)).toEqual([expect.stringContaining(request.brief)]);
+    expect(usage).toEqual(usageOf(1));
+  });
+});

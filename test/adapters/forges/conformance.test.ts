@@ -1,0 +1,263 @@
+import { readdirSync, readFileSync } from 'node:fs';
+import { dirname, join } from 'node:path';
+import { afterAll, afterEach, beforeAll, describe, expect, test, vi } from 'vitest';
+import { checkMerge, merge as mergeRow } from '../../../activities/delivery/land.js';
+import { pullRequestsOf } from '../../../activities/delivery/publish.js';
+import { openForge } from '../../../adapters/forges/forges.js';
+import { Config } from '../../../domain/config.js';
+import { OutageError } from '../../../domain/errors.js';
+import { checkBitbucketRequests, startBitbucket } from '../../support/hosted/bitbucket.js';
+import { giteaRepository } from '../../support/hosted/gitea.js';
+import { type GiteaServer, startGiteaServer } from '../../support/hosted/gitea-server.js';
+import { startGitHub } from '../../support/hosted/github.js';
+import type { TestForge } from '../../support/hosted/services.js';
+import { until } from '../../support/sandbox.js';
+import { cloneOf, cloneWithoutForge } from './support.js';
+
+let gitea: GiteaServer | undefined;
+afterAll(() => gitea?.stop());
+
+const FORGES = {
+  github: startGitHub,
+  async gitea() {
+    gitea = await startGiteaServer();
+    return giteaRepository(gitea);
+  },
+  bitbucket: startBitbucket,
+};
+
+describe.each(Object.keys(FORGES))('%s', (kind) => {
+  let service: TestForge;
+  let clone: Awaited<ReturnType<typeof cloneOf>>;
+  beforeAll(async () => {
+    service = await FORGES[kind]();
+    clone = await cloneOf(service);
+  });
+  afterAll(() => clone.dispose());
+  afterEach(() => expect([service.wire.faults, service.wire.losses]).toEqual([[], []]));
+
+  const titled = async (title: string) => (await service.pulls()).filter((pull) => pull.title === title);
+  const request = (head: string, method = 'merge' as const) => ({
+    head,
+    method,
+    title: 'The subject',
+    message: 'The message',
+  });
+  /** Asks until the forge has made up its mind, as a landing does. */
+  const merge = (pr, how = request(pr.head)) =>
+    until(async () => {
+      const answer = await clone.forge.merge(pr, how);
+      return answer.kind !== 'stale' && answer;
+    });
+
+  test('the preflight passes, and names a missing or wrong credential and an unknown repository', async () => {
+    expect(await clone.forge.preflight('trunk', 'squash')).toEqual([]);
+    const variable = `${kind.toUpperCase()}_TOKEN`;
+    vi.stubEnv('GH_TOKEN', '');
+    for (const [value, words] of [
+      ['', `Set ${variable}`],
+      ['not-the-token', `${variable} is wrong`],
+      ['two\nlines', `${variable} holds more than a token`],
+    ]) {
+      vi.stubEnv(variable, value);
+      await expect(clone.forge.preflight('trunk', 'merge')).rejects.toThrow(words);
+    }
+    vi.stubEnv(variable, service.env[variable]);
+    const other = await openForge(clone.root, Config.parse({ host: { ...service.host, repo: 'acme/other' } }));
+    await expect(other?.preflight('trunk', 'merge')).rejects.toThrow('shows no repository acme/other');
+  });
+
+  test('a PR is made once though the response is lost, and is updated, closed and opened again', async () => {
+    const proposal = await clone.propose('once');
+    service.wire.loseResponse(/^POST \S+\/pull(s|requests)$/);
+    await expect(clone.forge.open(proposal)).rejects.toThrow(OutageError);
+    const text = { title: "-don't $(touch x) | é", body: 'x'.repeat(clone.forge.bodyLimit) };
+    const pr = await clone.forge.open({ ...proposal, text });
+    expect(await service.pulls()).toEqual([{ number: pr.number, state: 'open', ...text }]);
+
+    const before = (await clone.forge.recentChanges()).get(pr.number);
+    await clone.forge.close(pr);
+    await clone.forge.close(pr);
+    expect((await clone.forge.look(pr)).state).toBe('closed');
+    expect((await clone.forge.recentChanges()).get(pr.number)).not.toBe(before);
+    const again = await clone.forge.open(proposal);
+    expect(again.number === pr.number).toBe(kind !== 'bitbucket');
+    expect((await service.pulls()).filter(({ state }) => state === 'open')).toHaveLength(1);
+  });
+
+  test("a look shows the head's CI, and the requests for changes that still stand", async () => {
+    const pr = await clone.forge.open(await clone.propose('looks', 'README.md'));
+    const look = () => clone.forge.look(pr);
+    expect(await look()).toEqual({
+      number: pr.number,
+      state: 'open',
+      head: pr.head,
+      mergeCommit: null,
+      ci: 'none',
+      ciFailure: '',
+      changeRequests: [],
+    });
+    for (const ci of ['pending', 'failed', 'passed'] as const) {
+      await service.reportCi(pr.head, ci, 'expected 2, got 3');
+      expect(await look()).toMatchObject({
+        ci,
+        ciFailure: ci === 'failed' ? expect.stringContaining('expected 2, got 3') : '',
+      });
+    }
+
+    await service.review(pr.number, 'colleague', 'object', 'Name it better.');
+    await service.review(pr.number, 'stranger', 'object', 'Add my link.');
+    const { changeRequests } = await look();
+    expect(changeRequests).toMatchObject([
+      { author: 'colleague', canWrite: true, text: expect.stringContaining('README.md:1: Name it better.') },
+      { author: 'stranger', canWrite: false },
+    ]);
+    await service.review(pr.number, 'colleague', 'approve');
+    expect((await look()).changeRequests).toEqual([changeRequests[1]]);
+
+    const pushed = await clone.commit('README.md');
+    await clone.remote.push('wave/looks', pushed, pr.head);
+    await until(async () => (await look()).head === pushed);
+    expect((await look()).ci).toBe('none');
+    expect(await merge(pr)).toEqual({ kind: 'head-moved', head: pushed });
+    expect((await look()).state).toBe('open');
+  });
+
+  test.each(['merge', 'squash'])(
+    'a %s happens once though the response is lost, and a merged PR serves only its own commit',
+    async (method) => {
+      const proposal = await clone.propose(method);
+      const pr = await clone.forge.open(proposal);
+      const before = service.git('rev-parse', 'trunk');
+      service.wire.loseResponse(/\/merge$/);
+      await expect(merge(pr, request(pr.head, method))).rejects.toThrow(OutageError);
+      const commit = service.git('rev-parse', 'trunk');
+      expect(await merge(pr, request(pr.head, method))).toEqual({ kind: 'merged', commit });
+      expect(service.git('log', '-1', '--format=%P|%s|%b', 'trunk')).toBe(
+        `${method === 'merge' ? `${before} ${pr.head}` : before}|The subject|The message`,
+      );
+      expect(await clone.forge.look(pr)).toMatchObject({ state: 'merged', mergeCommit: commit });
+
+      await clone.forge.close(pr);
+      expect(await clone.forge.open(proposal)).toEqual(pr);
+      const later = await clone.propose(method);
+      expect((await clone.forge.open(later)).number).toBe((await clone.forge.open(later)).number);
+      expect((await titled(`Add ${method}`)).map(({ state }) => state)).toEqual(['merged', 'open']);
+    },
+  );
+
+  test('a conflict is not merged', async () => {
+    const first = await clone.forge.open(await clone.propose('first', 'same.txt'));
+    const second = await clone.forge.open(await clone.propose('second', 'same.txt'));
+    await merge(first, request(first.head, 'squash'));
+    for (const _ of [1, 2]) expect((await clone.forge.merge(second, request(second.head))).kind).toBe('stale');
+  });
+
+  test('branch protection holds a merge, and a disarmed PR waits even once it is approved', async () => {
+    await service.protect({ approvals: 1 });
+    expect(await clone.forge.preflight('trunk', 'merge')).toEqual(
+      kind === 'bitbucket' ? [] : [expect.stringContaining('trunk is protected')],
+    );
+    const pr = await clone.forge.open(await clone.propose('held'));
+    const held = {
+      kind: 'held',
+      why: expect.stringContaining(kind === 'bitbucket' ? 'land it again' : 'Auto-merge is on'),
+    };
+    expect([await merge(pr), await merge(pr)]).toEqual([held, held]);
+    await clone.forge.disarm(pr);
+    await clone.forge.disarm(pr);
+    await service.review(pr.number, 'colleague', 'approve');
+    expect((await clone.forge.look(pr)).state).toBe('open');
+    expect((await merge(pr)).kind).toBe('merged');
+  });
+
+  test('a server error is an outage, and under a rate limit nothing more is sent', async () => {
+    service.wire.refuse(/./, { status: 502, body: '<html>Bad gateway</html>' });
+    await expect(clone.forge.recentChanges()).rejects.toMatchObject({ name: 'OutageError', retryAt: null });
+    service.wire.refuse(/./, { status: 429, headers: { 'retry-after': '600' } });
+    const limit = await clone.forge.recentChanges().catch((error) => error);
+    expect(limit.retryAt).toBeGreaterThan(Date.now() + 500_000);
+    const sent = service.wire.log.length;
+    await expect(clone.forge.recentChanges()).rejects.toMatchObject({ retryAt: limit.retryAt });
+    expect(service.wire.log).toHaveLength(sent);
+  });
+
+  if (kind === 'bitbucket') {
+    test('its merge takes no expected head, so the head is read in the request right before', async () => {
+      const lines = service.wire.log.map(({ line }) => line);
+      const merges = lines.flatMap((line, index) => (line.endsWith('/merge') ? [[lines[index - 1], line]] : []));
+      expect(merges.length).toBeGreaterThan(2);
+      for (const [before, line] of merges) expect(before).toBe(line.replace(/^POST (.*)\/merge$/, 'GET $1'));
+    });
+
+    test("every request fits Bitbucket's description", async () => {
+      const { checked, complaints } = await checkBitbucketRequests();
+      expect([complaints, checked > 20]).toEqual(['', true]);
+    });
+  }
+});
+
+describe.each(['local', 'git'] as const)('%s', (kind) => {
+  let clone: Awaited<ReturnType<typeof cloneWithoutForge>>;
+  beforeAll(async () => {
+    clone = await cloneWithoutForge(kind);
+  });
+  afterAll(() => clone.dispose());
+
+  const textOf = ({ url }) => readFileSync(join(clone.root, url), 'utf8');
+  const check = (row, key = 'first') => checkMerge(row.bench, { ...row.request, key, checks: [] });
+  const land = (row, checked) => mergeRow(row.bench, { ...row.request, key: 'first', ...checked });
+
+  test('a PR is made once, and is updated, closed and opened again', async () => {
+    const row = await clone.propose('once');
+    await row.publish();
+    const pr = await row.publish({ text: { title: "-don't $(touch x) | é", body: 'A later summary.' } });
+    expect(readdirSync(join(clone.root, dirname(pr.url)))).toEqual(['once.md']);
+    expect(textOf(pr)).toMatch(/^# -don't \$\(touch x\) \\\| é\n\n- \*\*State:\*\* open\n.*A later summary\.\n$/s);
+    expect(clone.pushed('wave/once')).toBe(kind === 'git' ? pr.head : '');
+
+    const host = await pullRequestsOf(row.bench, clone.root);
+    for (const _ of [1, 2]) await host.close(pr);
+    expect(textOf(pr)).toContain('**State:** closed');
+    expect([await row.publish(), textOf(pr)]).toEqual([pr, expect.stringContaining('**State:** open')]);
+  });
+
+  test('a merge happens once though it is tried twice, and only from the tip that was checked', async () => {
+    const [row, other] = [await clone.propose('merged'), await clone.propose('other')];
+    for (const each of [row, other]) await each.publish();
+    const [before, checked, outdated] = [clone.tip(), await check(row), await check(other)];
+    const landed = await land(row, checked);
+    expect(landed).toEqual({ kind: 'landed', landed: { commit: clone.tip(), squashed: false } });
+    expect([await land(row, checked), await check(row, 'again')]).toEqual([landed, landed]);
+    expect(await land(other, outdated)).toEqual({ kind: 'stale' });
+    expect(await clone.git('log', '-1', '--format=%P', clone.tip())).toBe(`${before} ${row.request.head}`);
+  });
+
+  test('neither a moved head nor a conflict is merged', async () => {
+    const [first, second] = [await clone.propose('first', 'same.txt'), await clone.propose('second', 'same.txt')];
+    const moved = await clone.propose('moved');
+    for (const each of [first, second, moved]) await each.publish();
+    const checked = await check(moved);
+    const head = await clone.commit('late.txt');
+    await moved.publish({ head, pr: await moved.publish() });
+    expect(await land(moved, checked)).toEqual({ kind: 'head-moved', found: head });
+
+    await land(first, await check(first));
+    const tip = clone.tip();
+    expect([await check(second), clone.tip()]).toEqual([{ kind: 'conflict', files: ['same.txt'] }, tip]);
+  });
+
+  if (kind === 'git') {
+    test("a push that got no PR is pushed over, but someone else's branch of that name is not", async () => {
+      const row = await clone.propose('unopened');
+      await row.publish();
+      const head = await clone.commit('more.txt');
+      await row.publish({ head, pr: null });
+      expect(clone.pushed('wave/unopened')).toBe(head);
+
+      const taken = await clone.propose('taken');
+      await clone.git('push', '--quiet', 'origin', `${taken.request.anchor}:refs/heads/wave/taken`);
+      await expect(taken.publish()).rejects.toThrow('which Wave did not push');
+    });
+  }
+});
