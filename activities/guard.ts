@@ -39,7 +39,9 @@ export function guarded<Args extends unknown[], Result>(
   return async (...args) => {
     const context = Context.current();
     const key = `${context.info.workflowExecution?.runId}/${context.info.activityId}`;
-    const beating = context.info.isLocal ? undefined : setInterval(() => context.heartbeat(), 500);
+    const timeout = context.info.heartbeatTimeoutMs ?? 0;
+    // A short time-out must survive a busy machine, and a long one is meant to spare the server.
+    const beating = timeout ? setInterval(() => context.heartbeat(), timeout > 5000 ? timeout / 3 : 500) : undefined;
     try {
       await loadSecrets();
       // After a missed heartbeat, the try that Temporal gave up on may still be running here.
@@ -61,6 +63,10 @@ export function forJob<Request extends { job: Job }, Result>(
 ): (request: Request) => Promise<Result> {
   return guarded((request: Request) => {
     const { ref, config, spec } = request.job;
-    return activity({ ref, config, place: placeOf(root, ref, spec.repo), watch: activityWatch() }, request);
+    const workspace = { ref, config, place: placeOf(root, ref, spec.repo), watch: activityWatch() };
+    // After a carry-over, the earlier run's try at this step may still be ending here.
+    return oneAtATime(`${workspace.place.dir}:${Context.current().info.activityType}`, () =>
+      activity(workspace, request),
+    );
   });
 }

@@ -1,11 +1,12 @@
+import { carryActivities } from './carry.js';
 import type { HostContext } from './context.js';
 import { deliveryActivities } from './delivery/index.js';
 import { rowActivities } from './row/index.js';
 import { seriesActivities } from './series/index.js';
 import { waveActivities } from './wave/index.js';
 
-/** Steps that take milliseconds, and change nothing that anyone else acts on. */
-export type ShortStep = 'readText' | 'claimBranch' | 'scribe' | 'inspect' | 'openPullRequest';
+/** Steps that take milliseconds, run no hook, sign nothing, and change nothing that anyone else acts on. */
+export type ShortStep = 'readText' | 'claimBranch' | 'scribe' | 'openPullRequest';
 
 /** Every activity, bound to one checkout. Each can run twice. */
 export function createActivities(context: HostContext) {
@@ -14,6 +15,7 @@ export function createActivities(context: HostContext) {
     ...rowActivities(context),
     ...deliveryActivities(context),
     ...seriesActivities(context),
+    ...carryActivities(context),
   };
   return {
     ...activities,

@@ -6,7 +6,7 @@ import { placeOf, type RowRef } from '../adapters/workspace/place.js';
 import { type Leftover, sweepLeftovers } from '../adapters/workspace/sweep.js';
 import { UsageError } from '../domain/errors.js';
 import { waveId } from '../domain/ids.js';
-import { isDropped } from '../domain/row/view.js';
+import { isDropped } from '../domain/wave/row-view.js';
 import type { Spine } from '../domain/wave/spine.js';
 import { isArchived, writeArchive } from '../history/archive.js';
 import { readSpine } from '../history/spine.js';

@@ -1,20 +1,26 @@
 import type { Client } from '@temporalio/client';
+import { WorkflowNotFoundError } from '@temporalio/client';
 import { resolveCommit } from '../adapters/git/repository.js';
 import type { Project } from '../adapters/project/project.js';
 import { projectOf } from '../adapters/project/repositories.js';
 import { readTextFile } from '../adapters/sources/text-file.js';
-import { UsageError } from '../domain/errors.js';
+import { thisBuild } from '../adapters/system/build.js';
+import { isNewer, needsUpgrade } from '../domain/build.js';
+import { UsageError, WaveError } from '../domain/errors.js';
 import { rowId, waveId } from '../domain/ids.js';
 import { findReceipt } from '../domain/journal.js';
 import { readPlanDocument } from '../domain/plan/plan-document.js';
+import { taskOf } from '../domain/plan/recipes.js';
 import type { RowSpec } from '../domain/plan/row.js';
 import { judgeDecision } from '../domain/row/decisions.js';
-import { type Disclosure, isDropped, type RowState } from '../domain/row/view.js';
+import type { Disclosure } from '../domain/row/ledger.js';
+import type { RowState } from '../domain/row/record.js';
 import type { SeriesRecord } from '../domain/series/state.js';
 import { SERIES_ROW } from '../domain/series/status.js';
-import { Control, Decision, parseSignal } from '../domain/signals.js';
+import { Control, Decision, MOST_REFS, parseSignal } from '../domain/signals.js';
 import { clip } from '../domain/text.js';
 import { judgeControl } from '../domain/wave/control.js';
+import { isDropped } from '../domain/wave/row-view.js';
 import { boardOf, isSettled, type Spine, type SpineRow } from '../domain/wave/spine.js';
 import { findRow, findWave } from '../history/registry.js';
 import { readRow, readSpine, readWave, withRows } from '../history/spine.js';
@@ -44,6 +50,8 @@ async function openWave(client: Client, project: Project, name: string | undefin
   const wave = await findWave(client, project, name, row);
   if (wave.terminated || wave.view.status === 'closed')
     throw new UsageError(`Wave ${wave.wave.name} has ended, and takes no more decisions.`);
+  if (isNewer(wave.build, thisBuild()))
+    throw new UsageError(needsUpgrade(`Wave ${wave.wave.name}`, wave.build.version));
   return wave;
 }
 
@@ -71,11 +79,25 @@ async function complete(project: Project, spine: Spine, spec: RowSpec, decision:
   return { ...decision, anchor: anchor ?? undefined };
 }
 
+/** While its wave is carried over, a row is for a moment between two runs. */
+async function signalRow(client: Client, workflowId: string, decision: Decision): Promise<void> {
+  const trySignal = (): Promise<boolean> =>
+    client.workflow
+      .getHandle(workflowId)
+      .signal('decide', decision)
+      .then(
+        () => true,
+        (error) => (error instanceof WorkflowNotFoundError ? false : Promise.reject(error)),
+      );
+  if (!(await poll(RECEIPT_SECONDS, trySignal)))
+    throw new WaveError("The row's workflow is not running, so nothing was decided. Try again in a moment.");
+}
+
 async function send(project: Project, spine: Spine, row: SpineRow, decision: Decision): Promise<Decided> {
   const need: Need = decision.action === 'retry' ? 'current-worker' : 'worker';
   return withSession(project, { need }, async ({ client }) => {
     const { name } = spine.wave;
-    await client.workflow.getHandle(rowId(project.name, name, row.spec.id)).signal('decide', decision);
+    await signalRow(client, rowId(project.name, name, row.spec.id), decision);
     const { receipt, state: view = row.view } = await awaitReceipt(
       decision.requestId,
       async () => (await readRow(client, spine, row.spec)).view,
@@ -119,7 +141,8 @@ export async function decide(
   });
   refuseIf(row.terminated ? `The workflow of row ${row.spec.id} was terminated.` : null);
   const decision = parsed(row.view.stop?.id);
-  if (!findReceipt(row.view.receipts, decision.requestId)) refuseIf(judgeDecision(row.view, row.spec, decision));
+  if (!findReceipt(row.view.receipts, decision.requestId))
+    refuseIf(judgeDecision(row.record, taskOf(row.spec), decision));
   return send(project, spine, row, await complete(project, spine, row.spec, decision));
 }
 
@@ -139,9 +162,11 @@ export async function dispose(
   const settled: Disclosure[] = [];
   for (const { spec, view, wave } of spines.flatMap(({ rows, wave }) => rows.map((row) => ({ ...row, wave })))) {
     const refs = view.disclosures.filter(wanted).map((item) => item.ref);
-    if (!refs.length) continue;
-    const { disclosures } = await decide(project, wave.name, spec.id, { action: 'dispose', refs, disposition });
-    settled.push(...disclosures.filter((item) => refs.includes(item.ref)));
+    for (let from = 0; from < refs.length; from += MOST_REFS) {
+      const some = refs.slice(from, from + MOST_REFS);
+      const { disclosures } = await decide(project, wave.name, spec.id, { action: 'dispose', refs: some, disposition });
+      settled.push(...disclosures.filter((item) => some.includes(item.ref)));
+    }
   }
   if (ref === null || settled.length > 0) return settled;
   const wave = name ?? spines[0]?.wave.name;

@@ -1,12 +1,14 @@
 import { isGrpcServiceError } from '@temporalio/client';
 import { waveId } from '../domain/ids.js';
-import { dueStep } from '../domain/row/view.js';
-import type { News } from '../domain/signals.js';
+import type { Sealed } from '../domain/orders.js';
+import type { RowUpdate } from '../domain/wave/row-update.js';
+import { dueStep } from '../domain/wave/row-view.js';
 import { isSettled, type Spine } from '../domain/wave/spine.js';
 import type { WaveEntry } from '../domain/wave/view.js';
-import { entriesOf, type HistoryEvent, signalsOf } from '../history/events.js';
+import { entriesOf, type HistoryEvent, payloadsOf, signalsIn } from '../history/events.js';
+import { isWhole, journalOf } from '../history/journal.js';
 import { foldWave, readRow, readSpine } from '../history/spine.js';
-import { HistoryTail } from './history-tail.js';
+import { HistoryTail } from '../history/tail.js';
 import type { Session } from './service.js';
 
 const TICK = 500;
@@ -30,7 +32,8 @@ class Follower {
   ) {}
 
   private note(events: HistoryEvent[]): void {
-    for (const news of signalsOf<News>(events, 'news')) if (news?.row) this.moved.add(news.row);
+    for (const sealed of payloadsOf<Partial<Sealed<RowUpdate>>>(signalsIn(events), 'news'))
+      if (sealed?.body?.row) this.moved.add(sealed.body.row);
     for (const entry of entriesOf<WaveEntry>(events)) {
       if (entry.type === 'granted') for (const row of entry.rows) this.busy.add(row);
       if (entry.type !== 'settled') continue;
@@ -41,7 +44,9 @@ class Follower {
 
   async pause(signal: AbortSignal): Promise<void> {
     const { project, name } = this.spine.wave;
-    this.tail ??= new HistoryTail(this.session.client, waveId(project, name), (events) => this.note(events));
+    this.tail ??= new HistoryTail(this.session.client, { workflowId: waveId(project, name) }, (events) =>
+      this.note(events),
+    );
     if (this.settledSince || signal.aborted) return;
     let timer: NodeJS.Timeout | undefined;
     await new Promise<void>((resolve) => {
@@ -65,8 +70,10 @@ class Follower {
     await this.session.revive();
     if (!this.tail?.live) this.stop();
     const { client } = this.session;
-    const wave = this.tail?.events.length ? foldWave(this.tail.events) : null;
-    if (!wave || wave.view.settled) {
+    const events = this.tail?.events ?? [];
+    const wave = events.length && isWhole(events) ? foldWave(journalOf(events)) : null;
+    // A run that has ended may have been replaced by the next.
+    if (!wave || wave.view.settled || wave.terminated) {
       // "Settled" is believed only from a fresh reading of every history.
       this.spine = (await readSpine(client, this.spine.wave.project, this.spine.wave.name)) ?? this.spine;
       return;

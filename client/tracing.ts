@@ -3,7 +3,9 @@ import { mkdir, mkdtemp, readdir, rename, rm } from 'node:fs/promises';
 import { dirname, join, resolve } from 'node:path';
 import type { Project } from '../adapters/project/project.js';
 import { ignoreProjections } from '../adapters/project/scribe.js';
+import { thisBuild } from '../adapters/system/build.js';
 import { loadJson } from '../adapters/system/files.js';
+import { isSameBuild, needsUpgrade } from '../domain/build.js';
 import { PROJECTIONS } from '../domain/documents/paths.js';
 import { UsageError } from '../domain/errors.js';
 import { rowId, waveId } from '../domain/ids.js';
@@ -11,6 +13,7 @@ import { differencesOf } from '../domain/trace/differences.js';
 import { BUNDLE_FORMAT, BUNDLE_MANIFEST, type BundleManifest, COMPUTED, writeBundle } from '../history/bundle.js';
 import { CHECKSUMS, verifyChecksums } from '../history/checksums.js';
 import { foldHistories, historyPath, loadHistories } from '../history/histories.js';
+import { journalOf } from '../history/journal.js';
 import { foldWave } from '../history/spine.js';
 import { historiesOf } from './histories.js';
 
@@ -25,6 +28,8 @@ export interface Replay {
   files: number;
   /** None is replayed once a hash has failed. */
   histories: number;
+  /** False for another build's histories. Their journals are read, but only that build can run their code again. */
+  replayed: boolean;
   differences: string[];
 }
 
@@ -37,7 +42,7 @@ export async function traceWave(project: Project, name?: string, { out }: { out?
   if (out !== undefined && !(await isFree(resolve(out))))
     throw new UsageError(`${resolve(out)} is in use. Give --out a new or empty folder.`);
   const histories = await historiesOf(project, name);
-  const path = resolve(out ?? join(project.root, PROJECTIONS, 'traces', foldWave(histories.wave).wave.name));
+  const path = resolve(out ?? join(project.root, PROJECTIONS, 'traces', foldWave(journalOf(histories.wave)).wave.name));
   if (out === undefined) await ignoreProjections(project.root);
   await mkdir(dirname(path), { recursive: true });
   const draft = await mkdtemp(`${path}.draft-`);
@@ -57,9 +62,10 @@ export async function replayTrace(bundle: string): Promise<Replay> {
   if (![BUNDLE_MANIFEST, CHECKSUMS].some((file) => existsSync(join(folder, file))))
     throw new UsageError(`${folder} is not a bundle's folder. \`wave trace NAME\` writes one, and prints its path.`);
   const { files, differences } = await verifyChecksums(folder);
-  if (differences.length) return { ok: false, files, histories: 0, differences };
-  if ((await loadJson<BundleManifest>(join(folder, BUNDLE_MANIFEST)))?.format !== BUNDLE_FORMAT)
-    throw new UsageError(`${folder} is in a format that this Wave does not know. Upgrade to replay it.`);
+  if (differences.length) return { ok: false, files, histories: 0, replayed: false, differences };
+  const manifest = await loadJson<BundleManifest>(join(folder, BUNDLE_MANIFEST));
+  if (!manifest || manifest.format > BUNDLE_FORMAT)
+    throw new UsageError(needsUpgrade(folder, manifest?.version ?? 'latest'));
 
   const histories = await loadHistories(folder);
   const spine = foldHistories(histories);
@@ -71,11 +77,11 @@ export async function replayTrace(bundle: string): Promise<Replay> {
       history: await loadJson(historyPath(folder, row)),
     })),
   );
-  const { replayHistories } = await import('../worker/replay.js');
-  differences.push(...(await replayHistories(stored)));
+  const replayed = isSameBuild(spine.build, thisBuild());
+  if (replayed) differences.push(...(await (await import('../worker/replay.js')).replayHistories(stored)));
   for (const [file, compute] of Object.entries(COMPUTED)) {
     const found = differencesOf(await loadJson(join(folder, file)), compute(spine));
     differences.push(...found.map((difference) => `${file}: ${difference}`));
   }
-  return { ok: differences.length === 0, files, histories: stored.length, differences };
+  return { ok: differences.length === 0, files, histories: stored.length, replayed, differences };
 }

@@ -7,6 +7,7 @@ import { WaveError } from '../domain/errors.js';
 import { seriesStatus } from '../domain/series/status.js';
 import type { Spine } from '../domain/wave/spine.js';
 import { type RowStatus, statusOf, type WaveStatus } from '../domain/wave/status.js';
+import { hostsBehind } from '../history/hosts.js';
 import { findWave, readSpines } from '../history/registry.js';
 import { withRows } from '../history/spine.js';
 import { followSpine } from './following.js';
@@ -34,7 +35,7 @@ const FAULT_PATIENCE = 5000;
 /** `spine` is the wave whose agents may be running. */
 async function describe(
   { root }: Project,
-  { service }: Session,
+  { service, client }: Session,
   spine: Spine | undefined,
   status: WaveStatus,
 ): Promise<Status> {
@@ -44,7 +45,8 @@ async function describe(
     const { runs } = placeOf(root, { wave: spine.wave.name, run: spine.run, row: row.id });
     return { ...row, lastAction: await lastAction(join(runs, running.key)) };
   });
-  return { ...status, rows: await Promise.all(rows), workerAlive: service.workerPid !== null };
+  const notices = [...status.notices, ...(spine ? await hostsBehind(client, spine) : [])];
+  return { ...status, notices, rows: await Promise.all(rows), workerAlive: service.workerPid !== null };
 }
 
 /** The status of a wave, campaign or war room, at once and then as it may have changed. */

@@ -1,9 +1,9 @@
-import type { Step } from '../domain/row/routing.js';
-import { needsAgent } from '../domain/row/view.js';
 import { clip, count, oneLine } from '../domain/text.js';
+import type { ShownStep } from '../domain/wave/row-view.js';
+import { runsAgent } from '../domain/wave/row-view.js';
 import type { RowStatus, Spending, WaveStatus } from '../domain/wave/status.js';
 
-const DOING: Record<Step, string> = {
+const DOING: Record<ShownStep, string> = {
   amend: 'recording the answer',
   work: 'Worker',
   inspect: 'inspecting',
@@ -37,7 +37,7 @@ export function stateInWords(row: RowStatus, { halted, settled }: WaveStatus): (
   if (row.state === 'parked' || row.state === 'abandoned' || row.state === 'landed') return row.state;
   if (row.stop) return 'needs you';
   if ((row.state === 'pr-created' || row.state === 'approved') && !row.active) return 'ready';
-  const held = halted && needsAgent(row.step) && !isRunning(row);
+  const held = halted && runsAgent(row.step) && !isRunning(row);
   return (row.active || row.state === 'failed') && !row.wait && !held && !settled ? 'working' : 'waiting';
 }
 

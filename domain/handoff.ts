@@ -1,7 +1,7 @@
 import { z } from 'zod';
 import type { Config } from './config.js';
 import type { WavePlan } from './plan/wave-plan.js';
-import { isDropped } from './row/view.js';
+import { isDropped } from './wave/row-view.js';
 import type { Spine } from './wave/spine.js';
 
 export const HANDOFF_FILE = 'HANDOFF.md';

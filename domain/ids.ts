@@ -7,11 +7,6 @@ export const laneId = (project: string, lane: string): string => `${project}/@la
 export const ticketsId = (project: string): string => `${project}/@tickets`;
 export const admissionId = (project: string): string => `${project}/@admission`;
 
-/** Workflows, and activities that any host can do. */
-export const projectQueue = (project: string): string => `wave/${project}`;
-/** Activities that touch one host's checkout, worktrees or runs. */
-export const hostQueue = (project: string, host: string): string => `wave/${project}@${host}`;
-
 /** People type a row's id in any letter case, and an issue's also as `#1`, `slug#01` or its address. */
 export function namesRow(typed: string, id: string): boolean {
   const plain = (text: string): string =>

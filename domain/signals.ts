@@ -1,10 +1,12 @@
 import { z } from 'zod';
-import { Claims } from './closure/claims.js';
 import { Config } from './config.js';
 import { Gate, RowSpec } from './plan/row.js';
+import { byteLength } from './text.js';
 
-/** Keeps a journal entry well under the size at which Temporal ends a workflow. */
+// These keep a journal entry under its limit.
 const TEXT_LIMIT = 8000;
+const MOST_REQUEST_BYTES = 200_000;
+export const MOST_REFS = 500;
 
 const text = z.string().trim().min(1).max(TEXT_LIMIT);
 const label = z.string().min(1).max(200);
@@ -42,7 +44,7 @@ export const Decision = z.discriminatedUnion('action', [
   z.object({
     ...decision,
     action: z.literal('dispose'),
-    refs: z.array(label).min(1).max(500),
+    refs: z.array(label).min(1).max(MOST_REFS),
     disposition: Disposition,
   }),
 ]);
@@ -63,40 +65,34 @@ export const Control = z.discriminatedUnion('action', [
 export type Control = z.infer<typeof Control>;
 
 /** One repository, as a wave found it. */
-const Repository = z.object({
-  config: Config,
-  defaultBranch: z.string(),
+export interface Repository {
+  config: Config;
+  defaultBranch: string;
   /** Whether its PRs are on a forge, where they need watching. */
-  forge: z.boolean(),
+  forge: boolean;
   /** Whether its branches go to origin, so that other hosts can take its rows. */
-  pushes: z.boolean().optional(),
-  anchor: z.string(),
-});
-export type Repository = z.infer<typeof Repository>;
+  pushes?: boolean;
+  anchor: string;
+}
 
 /** What is frozen when a wave starts. */
-export const Settings = Repository.extend({
+export interface Settings extends Repository {
   /** The other repositories that its rows edit, by RowSpec.repo. */
-  repos: z.record(z.string(), Repository).optional(),
+  repos?: Record<string, Repository>;
   /** The unlanded PR whose commit is the anchor. */
-  after: z.string().optional(),
+  after?: string;
   /** From a handoff: the files that every agent reads, and each row's own, at one commit. */
-  context: z
-    .object({ commit: z.string(), files: z.array(z.string()), specs: z.record(z.string(), z.array(z.string())) })
-    .optional(),
+  context?: { commit: string; files: string[]; specs: Record<string, string[]> };
   /** The command line's choices, which outlast a newer configuration. */
-  flags: z
-    .object({
-      executor: z.string(),
-      model: z.string(),
-      parallel: z.int().positive(),
-      budgetUsd: z.number().positive(),
-      allowOverlap: z.boolean(),
-      land: z.boolean(),
-    })
-    .partial(),
-});
-export type Settings = z.infer<typeof Settings>;
+  flags: {
+    executor?: string;
+    model?: string;
+    parallel?: number;
+    budgetUsd?: number;
+    allowOverlap?: boolean;
+    land?: boolean;
+  };
+}
 
 export const Plan = z.object({
   rows: z.array(RowSpec),
@@ -107,103 +103,13 @@ export const Plan = z.object({
 export type Plan = z.infer<typeof Plan>;
 
 /** From the client to a draft wave: run it, with the source as it reads now. */
-export const Launch = z.object({ requestId: label, plan: Plan, settings: Settings });
-export type Launch = z.infer<typeof Launch>;
-
-/** For each paused executor, when it may run again, in epoch milliseconds. */
-const Limits = z.record(z.string(), z.number());
-export type Limits = z.infer<typeof Limits>;
-
-const keyed = { key: z.string() };
-
-/** Something that has happened to a PR, outside Wave. `key` stays the same, so that each is acted on once. */
-const ForgeEvent = z.discriminatedUnion('kind', [
-  z.object({ ...keyed, kind: z.literal('merged'), commit: z.string() }),
-  z.object({ ...keyed, kind: z.literal('closed') }),
-  z.object({ ...keyed, kind: z.literal('ci-failed'), text: z.string() }),
-  z.object({ ...keyed, kind: z.literal('changes-requested'), text: z.string(), trusted: z.boolean() }),
-]);
-export type ForgeEvent = z.infer<typeof ForgeEvent>;
-
-/** A reviewed commit that another row builds on. */
-const Base = z.object({ row: z.string(), head: z.string(), edition: z.int() });
-export type Base = z.infer<typeof Base>;
-
-/** What a row is given a slot for. */
-const Turn = z.discriminatedUnion('for', [
-  /** `fresh`: a blocker in another repository has landed, so the default branch has moved on since the start. */
-  z.object({
-    for: z.literal('work'),
-    bases: z.array(Base),
-    fresh: z.boolean().optional(),
-    hasMail: z.boolean().optional(),
-    /** Its place in the merge order, which spreads rows over hosts. */
-    seat: z.int().optional(),
-  }),
-  /** `checks` are those of the rows that landed before it. */
-  z.object({ for: z.literal('land'), checks: z.array(z.string()) }),
-  z.object({ for: z.literal('restack') }),
-  /** A closure gate has failed; a role before it has run again; the gate that stopped it passes now. */
-  z.object({ for: z.literal('gate'), gate: z.string(), keys: z.array(z.string()), findings: z.array(z.string()) }),
-  z.object({ for: z.literal('rerun') }),
-  z.object({ for: z.literal('unblock') }),
-  z.object({ for: z.literal('blockers'), change: z.string() }),
-  z.object({ for: z.literal('forge'), event: ForgeEvent }),
-]);
-export type Turn = z.infer<typeof Turn>;
-
-/** From a wave to a row. Each field that is present replaces the row's own. */
-export const Orders = z
-  .object({
-    spec: RowSpec,
-    settings: Settings,
-    /** A slot. It is void if the row has changed since the news that the wave acted on. */
-    grant: z.object({ revision: z.int(), turn: Turn }),
-    halted: z.boolean(),
-    limits: Limits,
-    /** Why the row must end its work and park. */
-    withdraw: z.string(),
-    close: z.literal(true),
-  })
-  .partial();
-export type Orders = z.infer<typeof Orders>;
-
-/** From a row to its wave: only what scheduling and the Web UI's table need. */
-export const News = z.object({
-  row: z.string(),
-  revision: z.int(),
-  phase: z.enum(['due', 'working', 'stopped', 'delivered', 'dropped']),
-  state: z.string(),
-  started: z.boolean(),
-  released: z.boolean(),
-  needsAgent: z.boolean(),
-  head: z.string().nullable(),
-  costUsd: z.number(),
-  stop: z.object({ id: z.string(), reason: z.string(), question: z.string(), options: z.array(z.string()) }).nullable(),
-  limits: Limits,
-  openDisclosures: z.int(),
-  builtOn: z.array(Base),
-  /** When its latest Worker was given a brief, and so its inbox. */
-  briefedAt: z.number().nullable(),
-  /** What the closure gates judge. */
-  part: z.object({ claims: Claims.partial(), changedCount: z.int(), matrixFaults: z.array(z.string()) }).nullable(),
-  /** It waits for its blockers again. */
-  rebuilding: z.boolean(),
-  /** Null until it has a PR. The fields are those of RowView. */
-  delivery: z
-    .object({
-      pr: z.object({ url: z.string(), number: z.int().nullable(), head: z.string() }),
-      edition: z.int(),
-      observed: z.array(z.string()),
-      landing: z.boolean(),
-      restacked: z.boolean(),
-      held: z.boolean(),
-      landed: z.object({ commit: z.string(), squashed: z.boolean() }).nullable(),
-      checks: z.array(z.string()),
-    })
-    .nullable(),
+export const Launch = z.object({
+  requestId: label,
+  plan: Plan,
+  // A stored configuration is never judged again: a later build's rules may be stricter.
+  settings: z.custom<Settings>((settings) => typeof (settings as Settings | null)?.config === 'object'),
 });
-export type News = z.infer<typeof News>;
+export type Launch = z.infer<typeof Launch>;
 
 /** From a wave to the series that started it, each time it settles. */
 export const Settlement = z.object({
@@ -231,6 +137,8 @@ export type Parsed<T> = { value: T } | { refusal: string };
 
 /** Anyone can send a signal, so none is trusted. */
 export function parseSignal<T>(schema: z.ZodType<T>, payload: unknown): Parsed<T> {
+  if (byteLength(JSON.stringify(payload) ?? '') > MOST_REQUEST_BYTES)
+    return { refusal: `The request is larger than ${MOST_REQUEST_BYTES / 1000} KB.` };
   const parsed = schema.safeParse(payload);
   if (parsed.success) return { value: parsed.data };
   const faults = parsed.error.issues.slice(0, 3).map(({ path, message }) => [...path.map(String), message].join(': '));

@@ -3,15 +3,17 @@ import { cp, readdir, rm } from 'node:fs/promises';
 import { join } from 'node:path';
 import type { Client } from '@temporalio/client';
 import { scribeSpine } from '../adapters/project/scribe.js';
+import { thisBuild } from '../adapters/system/build.js';
 import { loadJson, saveJson } from '../adapters/system/files.js';
+import { needsUpgrade } from '../domain/build.js';
 import { ARCHIVE, spinePath, waveFolder } from '../domain/documents/paths.js';
 import { WaveError } from '../domain/errors.js';
+import { JOURNAL_VERSION } from '../domain/journal.js';
 import type { Spine } from '../domain/wave/spine.js';
 import { fetchHistories, foldHistories, type Histories, loadHistories, saveHistories } from './histories.js';
 
 /** Written last, so an archive that has it is whole. */
 const MANIFEST = 'archive.json';
-const FORMAT = 1;
 
 const folderOf = (root: string, name: string): string => join(root, ARCHIVE, name);
 
@@ -27,16 +29,16 @@ export async function writeArchive(client: Client, root: string, project: string
     await scribeSpine(root, foldHistories(histories));
     await cp(spineFile, `${folder}.md`);
     if (existsSync(sidecars)) await cp(sidecars, folder, { recursive: true });
-    await saveJson(join(folder, MANIFEST), { format: FORMAT, project, name });
+    await saveJson(join(folder, MANIFEST), { format: JOURNAL_VERSION, version: thisBuild().version, project, name });
   }
   await Promise.all([spineFile, sidecars].map((path) => rm(path, { recursive: true, force: true })));
 }
 
 export async function archivedHistories(root: string, name: string): Promise<Histories | null> {
   const folder = folderOf(root, name);
-  const manifest = await loadJson<{ format: number }>(join(folder, MANIFEST));
+  const manifest = await loadJson<{ format: number; version: string }>(join(folder, MANIFEST));
   if (!manifest) return null;
-  if (manifest.format > FORMAT) throw new WaveError(`${folder} was written by a newer Wave. Upgrade to read it.`);
+  if (manifest.format > JOURNAL_VERSION) throw new WaveError(needsUpgrade(folder, manifest.version));
   return loadHistories(folder);
 }
 

@@ -3,9 +3,11 @@ import { mkdir, readdir, readFile, writeFile } from 'node:fs/promises';
 import { dirname, join, relative } from 'node:path';
 import { readTranscript } from '../adapters/agents/transcript.js';
 import { RUN_FILES } from '../adapters/processes/folder.js';
+import { thisBuild } from '../adapters/system/build.js';
 import { redactKnown } from '../adapters/system/secrets.js';
 import { placeOf } from '../adapters/workspace/place.js';
 import { renderSpine } from '../domain/documents/spine.js';
+import { JOURNAL_VERSION } from '../domain/journal.js';
 import { gatesOf } from '../domain/trace/gates.js';
 import { qualityOf } from '../domain/trace/quality.js';
 import type { Spine } from '../domain/wave/spine.js';
@@ -13,10 +15,12 @@ import { writeChecksums } from './checksums.js';
 import { foldHistories, type Histories, saveHistories } from './histories.js';
 
 export const BUNDLE_MANIFEST = 'trace.json';
-export const BUNDLE_FORMAT = 1;
+export const BUNDLE_FORMAT = JOURNAL_VERSION;
 
 export interface BundleManifest {
   format: number;
+  /** Of the Wave that wrote it. Format 1 has none. */
+  version?: string;
   project: string;
   name: string;
   /** `ROW/KEY` of each agent run whose folder was not on the machine that wrote the bundle. */
@@ -56,7 +60,13 @@ export async function writeBundle(
 ): Promise<BundleManifest & { files: number }> {
   const spine = foldHistories(histories);
   const { project, name } = spine.wave;
-  const manifest: BundleManifest = { format: BUNDLE_FORMAT, project, name, missingRuns: [] };
+  const manifest: BundleManifest = {
+    format: BUNDLE_FORMAT,
+    version: thisBuild().version,
+    project,
+    name,
+    missingRuns: [],
+  };
   await saveHistories(folder, histories);
   for (const { view } of spine.rows) {
     const from = placeOf(root, { wave: name, run: spine.run, row: view.id }).runs;

@@ -1,5 +1,9 @@
 import { type Client, defaultPayloadConverter, WorkflowNotFoundError } from '@temporalio/client';
 import type { Payload } from '@temporalio/common';
+import type { Build } from '../domain/build.js';
+import { buildOfQueue } from '../domain/build.js';
+import type { Signal } from '../domain/carry.js';
+import { CANCELLED } from '../domain/carry.js';
 import { JOURNAL_KEY, type Stamped } from '../domain/journal.js';
 import type { Health } from '../domain/wave/spine.js';
 
@@ -7,7 +11,7 @@ type History = Awaited<ReturnType<ReturnType<Client['workflow']['getHandle']>['f
 export type HistoryEvent = NonNullable<History['events']>[number];
 
 /** Undefined for a payload that is not JSON, which anyone can put into a history. */
-function decode<T>(payload: Payload | null | undefined): T | undefined {
+export function decode<T>(payload: Payload | null | undefined): T | undefined {
   try {
     return payload ? defaultPayloadConverter.fromPayload<T>(payload) : undefined;
   } catch {
@@ -15,10 +19,10 @@ function decode<T>(payload: Payload | null | undefined): T | undefined {
   }
 }
 
-/** Null if Temporal knows no such workflow. It needs no Temporal worker. */
-export async function fetchEvents(client: Client, workflowId: string): Promise<HistoryEvent[] | null> {
+/** Of one run, or the latest. Null if Temporal knows none. It needs no Temporal worker. */
+export async function fetchEvents(client: Client, workflowId: string, runId?: string): Promise<HistoryEvent[] | null> {
   try {
-    return (await client.workflow.getHandle(workflowId).fetchHistory()).events ?? [];
+    return (await client.workflow.getHandle(workflowId, runId).fetchHistory()).events ?? [];
   } catch (error) {
     const NOT_FOUND = 5;
     if (error instanceof WorkflowNotFoundError || (error as { code?: number }).code === NOT_FOUND) return null;
@@ -38,23 +42,49 @@ export function entriesOf<Entry>(events: readonly HistoryEvent[]): Stamped<Entry
   );
 }
 
-export function signalsOf<T>(events: readonly HistoryEvent[], name: string): (T | undefined)[] {
-  return events
-    .flatMap((event) => event.workflowExecutionSignaledEventAttributes ?? [])
-    .filter(({ signalName }) => signalName === name)
-    .map(({ input }) => decode<T>(input?.payloads?.[0]));
+/** Temporal's own cancellation counts as one. */
+export function signalsIn(events: readonly HistoryEvent[]): Signal[] {
+  return events.flatMap((event): Signal | [] => {
+    if (event.workflowExecutionCancelRequestedEventAttributes) return { name: CANCELLED, payload: null };
+    const { signalName: name, input } = event.workflowExecutionSignaledEventAttributes ?? {};
+    return name ? { name, payload: decode(input?.payloads?.[0]) } : [];
+  });
+}
+
+export const payloadsOf = <T>(signals: readonly Signal[], name: string): (T | undefined)[] =>
+  signals.flatMap((signal) => (signal.name === name ? [signal.payload as T | undefined] : []));
+
+export interface ActivityCall<Input, Result> {
+  input: Input | undefined;
+  ended: boolean;
+  result: Result | undefined;
+}
+
+/** The calls of these activities, in order, each with its first argument. */
+export function callsOf<Input, Result>(
+  events: readonly HistoryEvent[],
+  ...types: string[]
+): ActivityCall<Input, Result>[] {
+  const ends = new Map(
+    events.flatMap(({ activityTaskCompletedEventAttributes: end }) =>
+      end ? [[Number(end.scheduledEventId), end]] : [],
+    ),
+  );
+  return events.flatMap(({ eventId, activityTaskScheduledEventAttributes: call }) => {
+    if (!types.includes(call?.activityType?.name ?? '')) return [];
+    const end = ends.get(Number(eventId));
+    return {
+      input: decode(call?.input?.payloads?.[0]),
+      ended: Boolean(end),
+      result: decode(end?.result?.payloads?.[0]),
+    };
+  });
 }
 
 /** The events that no finished workflow task has seen. */
-function unseen(events: readonly HistoryEvent[]): readonly HistoryEvent[] {
+export function unseen(events: readonly HistoryEvent[]): readonly HistoryEvent[] {
   const last = events.findLast((event) => event.workflowTaskCompletedEventAttributes);
   return events.slice(Number(last?.workflowTaskCompletedEventAttributes?.startedEventId ?? 0));
-}
-
-function hasUnhandledSignal(events: readonly HistoryEvent[]): boolean {
-  return unseen(events).some(
-    (event) => event.workflowExecutionSignaledEventAttributes || event.workflowExecutionCancelRequestedEventAttributes,
-  );
 }
 
 /** The message of a workflow task that failed in the workflow's own code, and has not succeeded since. */
@@ -77,11 +107,22 @@ function endedEarly(events: readonly HistoryEvent[]): boolean {
 
 export function healthOf(events: readonly HistoryEvent[]): Health {
   return {
-    unhandledSignals: hasUnhandledSignal(events),
+    unhandledSignals: signalsIn(unseen(events)).length > 0,
     terminated: endedEarly(events),
     failingTask: failingTask(events),
   };
 }
+
+export const CARRY_REASON = 'Carried over to a new run';
+
+/** It was ended with its wave, or to make way for a new run, and not by someone who meant it to stop. */
+export function endedWithWave(events: readonly HistoryEvent[]): boolean {
+  const reason = events.at(-1)?.workflowExecutionTerminatedEventAttributes?.reason ?? '';
+  return reason === CARRY_REASON || reason === 'by parent close policy';
+}
+
+export const buildOf = (events: readonly HistoryEvent[]): Build =>
+  buildOfQueue(events[0]?.workflowExecutionStartedEventAttributes?.taskQueue?.name ?? '');
 
 export function workflowTypeOf(events: readonly HistoryEvent[]): string {
   return events[0]?.workflowExecutionStartedEventAttributes?.workflowType?.name ?? '';

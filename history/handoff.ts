@@ -18,8 +18,8 @@ import {
   type Story,
 } from '../domain/handoff.js';
 import { SourceRef } from '../domain/plan/row.js';
-import { isDelivered, isDropped } from '../domain/row/view.js';
 import { clip, listed } from '../domain/text.js';
+import { isDelivered, isDropped } from '../domain/wave/row-view.js';
 import type { Spine } from '../domain/wave/spine.js';
 import { claimsOf, readSpines } from './registry.js';
 

@@ -3,8 +3,11 @@ import type { Client } from '@temporalio/client';
 import { loadJson, saveJson } from '../adapters/system/files.js';
 import { WaveError } from '../domain/errors.js';
 import { rowId, waveId } from '../domain/ids.js';
+import type { RowEntry } from '../domain/row/entries.js';
 import type { Spine } from '../domain/wave/spine.js';
-import { fetchEvents, type HistoryEvent } from './events.js';
+import type { HistoryEvent } from './events.js';
+import type { Journal } from './journal.js';
+import { fetchWholeEvents, journalOf } from './journal.js';
 import { foldRow, foldWave } from './spine.js';
 
 /** A wave's history, and each row's by its id. That of a row whose workflow has not started is empty. */
@@ -22,14 +25,14 @@ async function withRowHistories(
   wave: HistoryEvent[],
   read: (row: string) => Promise<HistoryEvent[]>,
 ): Promise<Histories> {
-  const rows = foldWave(wave).rows.map(async ({ spec }) => [spec.id, await read(spec.id)] as const);
+  const rows = foldWave(journalOf(wave)).rows.map(async ({ spec }) => [spec.id, await read(spec.id)] as const);
   return { wave, rows: new Map(await Promise.all(rows)) };
 }
 
 export async function fetchHistories(client: Client, project: string, name: string): Promise<Histories> {
-  const wave = await fetchEvents(client, waveId(project, name));
+  const wave = await fetchWholeEvents(client, waveId(project, name));
   if (!wave) throw new WaveError(`Temporal no longer has the history of wave ${name}.`);
-  return withRowHistories(wave, async (row) => (await fetchEvents(client, rowId(project, name, row))) ?? []);
+  return withRowHistories(wave, async (row) => (await fetchWholeEvents(client, rowId(project, name, row))) ?? []);
 }
 
 /** In Temporal's JSON form, which its own tools read too. */
@@ -50,7 +53,13 @@ export async function loadHistories(folder: string): Promise<Histories> {
   return withRowHistories(await loadHistory(historyPath(folder)), (row) => loadHistory(historyPath(folder, row)));
 }
 
+export const rowJournal = (events: readonly HistoryEvent[] = []): Journal<unknown, RowEntry> | null =>
+  events.length ? journalOf(events) : null;
+
 export function foldHistories({ wave, rows }: Histories): Spine {
-  const spine = foldWave(wave);
-  return { ...spine, rows: spine.rows.map(({ spec }) => foldRow(spec, rows.get(spec.id) ?? [])) };
+  const spine = foldWave(journalOf(wave));
+  return {
+    ...spine,
+    rows: spine.rows.map(({ spec }) => foldRow(spec, rowJournal(rows.get(spec.id)), spine.terminated)),
+  };
 }

@@ -1,7 +1,7 @@
-import type { Client } from '@temporalio/client';
+import type { Client, WorkflowExecutionInfo } from '@temporalio/client';
 import type { Project } from '../adapters/project/project.js';
 import { UsageError } from '../domain/errors.js';
-import { NAME_PATTERN, namesRow, projectQueue, waveId } from '../domain/ids.js';
+import { NAME_PATTERN, namesRow, waveId } from '../domain/ids.js';
 import type { Claim } from '../domain/plan/row.js';
 import { waveOfSeries } from '../domain/series/state.js';
 import { clip, listed } from '../domain/text.js';
@@ -10,22 +10,34 @@ import { archivedNames, isArchived, readArchive } from './archive.js';
 import { readSeries } from './series.js';
 import { readSpine, readWave } from './spine.js';
 
-/** The project's workflows of these types that Temporal lists, oldest first. */
+/** The project's workflows of these types that Temporal lists, of every build, newest first. */
+export async function listRuns(
+  client: Client,
+  project: string,
+  types: string[],
+  which: 'open' | 'all',
+): Promise<WorkflowExecutionInfo[]> {
+  const query = [
+    `WorkflowType IN (${types.map((type) => `'${type}'`).join(', ')})`,
+    `WorkflowId STARTS_WITH '${waveId(project, '')}'`,
+    ...(which === 'open' ? ["ExecutionStatus = 'Running'"] : []),
+  ].join(' AND ');
+  const runs: WorkflowExecutionInfo[] = [];
+  // SQLite compares such a prefix without regard to letter case.
+  for await (const run of client.workflow.list({ query }))
+    if (run.workflowId.startsWith(waveId(project, ''))) runs.push(run);
+  return runs;
+}
+
+/** Oldest first. */
 export async function workflowNames(
   client: Client,
-  project: Project,
+  { name }: Project,
   types: string[],
   which: 'open' | 'all',
 ): Promise<string[]> {
-  const query = [
-    `WorkflowType IN (${types.map((type) => `'${type}'`).join(', ')})`,
-    `TaskQueue = '${projectQueue(project.name)}'`,
-    ...(which === 'open' ? ["ExecutionStatus = 'Running'"] : []),
-  ].join(' AND ');
-  const names: string[] = [];
-  for await (const { workflowId } of client.workflow.list({ query }))
-    names.unshift(workflowId.slice(waveId(project.name, '').length));
-  return [...new Set(names)];
+  const runs = await listRuns(client, name, types, which);
+  return [...new Set(runs.reverse().map(({ workflowId }) => workflowId.slice(waveId(name, '').length)))];
 }
 
 export function waveNames(client: Client, project: Project, which: 'open' | 'all'): Promise<string[]> {

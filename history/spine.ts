@@ -1,68 +1,72 @@
 import type { Client } from '@temporalio/client';
 import pMap from 'p-map';
+import { TERMINATED } from '../domain/carry.js';
 import { rowId, waveId } from '../domain/ids.js';
 import { JOURNAL_VERSION } from '../domain/journal.js';
 import type { RowSpec } from '../domain/plan/row.js';
 import type { RowEntry } from '../domain/row/entries.js';
-import { applyRowEntry } from '../domain/row/fold.js';
-import { isDelivered, plannedRow } from '../domain/row/view.js';
-import type { Launch } from '../domain/signals.js';
-import { runKey, type WaveInput } from '../domain/wave/input.js';
+import { recordOf, transition } from '../domain/row/transition.js';
+import { withPresentConfigs } from '../domain/stored-config.js';
+import type { WaveInput } from '../domain/wave/input.js';
+import { viewOf } from '../domain/wave/row-view.js';
 import type { Spine, SpineRow } from '../domain/wave/spine.js';
-import { applyWaveEntry, draftWave, type WaveEntry } from '../domain/wave/view.js';
-import { entriesOf, fetchEvents, type HistoryEvent, healthOf, inputOf, signalsOf, workflowTypeOf } from './events.js';
-
-/** The part of the spine that the wave's own history holds. Its rows are all as planned. */
-export function foldWave(events: readonly HistoryEvent[]): Spine {
-  const started = events[0]?.workflowExecutionStartedEventAttributes;
-  const input = inputOf(events) as WaveInput;
-  const view = draftWave();
-  if (input.settings) view.status = 'ready';
-  for (const entry of entriesOf<WaveEntry>(events)) applyWaveEntry(view, entry);
-
-  const launch = view.launchId
-    ? signalsOf<Launch>(events, 'launch').find((sent) => sent?.requestId === view.launchId)
-    : undefined;
-  const { plan, settings } = launch ?? input;
-  const left = launch ? input.plan.rows.filter(({ id }) => !plan.rows.some((row) => row.id === id)) : [];
+import type { WaveEntry } from '../domain/wave/view.js';
+import { waveViewOf } from '../domain/wave/view.js';
+import type { Journal } from './journal.js';
+import { fetchJournal } from './journal.js';
+/** The part of the spine that the wave's own journal holds. Its rows are all as planned. */
+export function foldWave({ input, entries, createdAt, build, ...journal }: Journal<WaveInput, WaveEntry>): Spine {
+  const { wave, title, plan, settings, leftOut = [], run = '' } = withPresentConfigs(input);
+  const view = waveViewOf(entries);
+  if (settings && view.status === 'draft') view.status = 'ready';
+  const { unhandledSignals, terminated, failingTask } = journal;
+  const rows = [...plan.rows, ...leftOut].map((spec) => foldRow(spec, null, false));
   return {
-    wave: input.wave,
-    title: input.title,
-    run: runKey(started?.originalExecutionRunId ?? ''),
-    createdAt: Number(events[0]?.eventTime?.seconds ?? 0) * 1000,
+    wave,
+    title,
+    run,
+    createdAt,
     plan,
     settings,
     view,
+    build,
     archived: false,
-    rows: [...plan.rows, ...left].map((spec) => foldRow(spec, [])),
-    ...healthOf(events),
+    rows,
+    unhandledSignals,
+    terminated,
+    failingTask,
   };
 }
 
-export function foldRow(spec: RowSpec, events: readonly HistoryEvent[]): SpineRow {
-  const view = plannedRow(spec.id);
-  for (const entry of entriesOf<RowEntry>(events)) applyRowEntry(view, entry);
-  const health = healthOf(events);
-  if (health.terminated && !view.ending && !isDelivered(view)) {
-    const stamp = { v: JOURNAL_VERSION, at: view.changedAt ?? 0 } as const;
-    applyRowEntry(view, { ...stamp, type: 'withdrawn', reason: 'Its workflow was terminated.' });
-    applyRowEntry(view, { ...stamp, type: 'retired', saved: null });
+/** A row that ended with its wave's run goes on in the next, unless the wave itself was terminated. */
+export function foldRow(spec: RowSpec, journal: Journal<unknown, RowEntry> | null, waveTerminated: boolean): SpineRow {
+  const { entries = [], unhandled = [], unhandledSignals = false, failingTask = null } = journal ?? {};
+  const terminated =
+    unhandled.some(({ name }) => name === TERMINATED) || (waveTerminated && journal?.terminated === true);
+  let record = recordOf(spec.id, entries);
+  if (terminated && (record.phase.is === 'due' || record.phase.is === 'stopped')) {
+    const stamp = { v: JOURNAL_VERSION, at: record.changedAt ?? 0 };
+    record = transition(record, { ...stamp, type: 'withdrawn', reason: 'Its workflow was terminated.' });
+    record = transition(record, { ...stamp, type: 'retired', saved: null });
   }
-  return { spec, view, ...health };
+  return { spec, record, view: viewOf(record), unhandledSignals, terminated, failingTask };
 }
 
 export async function readWave(client: Client, project: string, name: string): Promise<Spine | null> {
-  const events = await fetchEvents(client, waveId(project, name));
-  return events && workflowTypeOf(events) === 'wave' ? foldWave(events) : null;
+  const journal = await fetchJournal<WaveInput, WaveEntry>(client, waveId(project, name));
+  return journal?.type === 'wave' ? foldWave(journal) : null;
 }
 
-export async function readRow(client: Client, { wave, archived, rows }: Spine, spec: RowSpec): Promise<SpineRow> {
+export async function readRow(
+  client: Client,
+  { wave, archived, rows, terminated }: Spine,
+  spec: RowSpec,
+): Promise<SpineRow> {
   const kept = archived && rows.find((row) => row.spec.id === spec.id);
-  if (kept) return kept;
-  return foldRow(spec, (await fetchEvents(client, rowId(wave.project, wave.name, spec.id))) ?? []);
+  return kept || foldRow(spec, await fetchJournal(client, rowId(wave.project, wave.name, spec.id)), terminated);
 }
 
-/** Fills in the rows. They are read after the wave, so that news later than its "settled" is always seen. */
+/** Fills in the rows. They are read after the wave, so that anything later than its "settled" is always seen. */
 export async function withRows(client: Client, spine: Spine): Promise<Spine> {
   // A few at a time, so that each history is folded and freed before most others are fetched.
   const rows = await pMap(spine.rows, ({ spec }) => readRow(client, spine, spec), { concurrency: 16 });

@@ -1,8 +1,10 @@
 import type { Client } from '@temporalio/client';
+import { ownQueue } from '../adapters/system/build.js';
 import type { Ticket } from '../domain/coordination/records.js';
 import type { TicketBook, TicketEntry } from '../domain/coordination/tickets.js';
-import { projectQueue, ticketsId } from '../domain/ids.js';
-import { entriesOf, fetchEvents, inputOf } from './events.js';
+import { ticketsIn } from '../domain/coordination/tickets.js';
+import { ticketsId } from '../domain/ids.js';
+import { fetchJournal } from './journal.js';
 
 /** Signals the project's book of tickets, which is started on first use. */
 export async function signalTickets(
@@ -13,7 +15,7 @@ export async function signalTickets(
 ): Promise<void> {
   await client.workflow.signalWithStart('tickets', {
     workflowId: ticketsId(project),
-    taskQueue: projectQueue(project),
+    taskQueue: ownQueue(project),
     args: [{ tickets: [], waves: [] } satisfies TicketBook],
     staticSummary: 'Dependencies between lanes',
     signal,
@@ -25,12 +27,10 @@ export async function readTickets(
   client: Client,
   project: string,
 ): Promise<{ tickets: Ticket[]; requestIds: unknown[] }> {
-  const events = (await fetchEvents(client, ticketsId(project))) ?? [];
-  const book = inputOf<TicketBook>(events);
-  const entries = entriesOf<TicketEntry>(events);
-  const all = [...(book?.tickets ?? []), ...entries.map(({ ticket }) => ticket)];
+  const journal = await fetchJournal<TicketBook, TicketEntry>(client, ticketsId(project));
+  const entries = journal?.entries ?? [];
   return {
-    tickets: [...new Map(all.map((ticket) => [ticket.id, ticket])).values()],
-    requestIds: entries.map(({ requestId }) => requestId),
+    tickets: journal ? ticketsIn(journal.input, entries) : [],
+    requestIds: entries.map((entry) => entry.type === 'ticket' && entry.requestId),
   };
 }

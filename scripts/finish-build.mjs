@@ -1,32 +1,26 @@
 // The steps that follow tsc. Bundling here saves every Temporal worker some seconds at start.
-import { chmod, writeFile } from 'node:fs/promises';
+import { createHash } from 'node:crypto';
+import { chmod, readdir, readFile, writeFile } from 'node:fs/promises';
 import { fileURLToPath } from 'node:url';
-import { bundleWorkflowCode, DefaultLogger } from '@temporalio/worker';
-import { build } from 'esbuild';
-import { bundlePrograms, zodInEnglish } from './bundle-programs.mjs';
+import { bundlePrograms } from './bundle-programs.mjs';
+import { bundleWorkflows } from './bundle-workflows.mjs';
 
 const built = (path) => fileURLToPath(new URL(`../dist/${path}`, import.meta.url));
 
-const parsers = built('workflows/parsers.js');
-await build({
-  entryPoints: [parsers],
-  outfile: parsers,
-  allowOverwrite: true,
-  bundle: true,
-  format: 'esm',
-  minify: true,
-  plugins: [zodInEnglish],
-});
+/** From the sources, so that every installation of one commit has the same. */
+async function engineHash() {
+  const root = new URL('../', import.meta.url);
+  const hash = createHash('sha256');
+  for (const folder of ['domain', 'workflows', 'activities']) {
+    const files = (await readdir(new URL(folder, root), { recursive: true })).filter((name) => name.endsWith('.ts'));
+    for (const file of files.sort())
+      hash.update((await readFile(new URL(`${folder}/${file}`, root), 'utf8')).replaceAll('\r', ''));
+  }
+  return hash.digest('hex').slice(0, 8);
+}
 
-const workflows = bundleWorkflowCode({
-  workflowsPath: built('workflows/index.js'),
-  payloadConverterPath: built('workflows/payload-converter.js'),
-  // Loaded once and frozen, instead of once for each row. So no module of theirs may keep state.
-  preloadModules: [built('workflows/index.js')],
-  logger: new DefaultLogger('WARN'),
-});
-const [{ code }] = await Promise.all([workflows, bundlePrograms()]);
-if (code.includes('node_modules/zod/'))
-  throw new Error('A workflow imports zod, which cannot be frozen. Go through workflows/parsers.ts.');
-await writeFile(built('workflow-bundle.js'), code);
+const { version } = JSON.parse(await readFile(built('../package.json'), 'utf8'));
+await writeFile(built('build.json'), JSON.stringify({ version, engine: await engineHash() }));
+
+await Promise.all([bundleWorkflows(built('workflow-bundle.js')), bundlePrograms()]);
 await chmod(built('client/cli/main.js'), 0o755);

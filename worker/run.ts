@@ -11,16 +11,18 @@ import {
 import { createActivities } from '../activities/index.js';
 import { endStrayGit } from '../adapters/git/crash-leftovers.js';
 import { startGitApart } from '../adapters/git/git.js';
+import { ownQueue, thisBuild } from '../adapters/system/build.js';
 import { redact } from '../adapters/system/secrets.js';
+import { hostQueue } from '../domain/build.js';
 import { messageOf, WaveError } from '../domain/errors.js';
-import { hostQueue, projectQueue } from '../domain/ids.js';
 import { printable } from '../domain/text.js';
-import { workerIdentity } from '../history/hosts.js';
+import { showPresence, workerIdentity } from '../history/hosts.js';
 import { announceReady, type Duty } from './checkout-worker.js';
 import { builtFile } from './files.js';
 import { hostId } from './host-id.js';
 import { metricsAddress } from './metrics.js';
 import { withClient } from './target.js';
+import { keepCarryingOver } from './upgrading.js';
 
 const EVERY_QUEUE = {
   // An agent's activity holds its slot for as long as the agent runs; the default 100 would starve all others.
@@ -77,25 +79,28 @@ export async function runWorker(
     startGitApart(root);
     const connection = await NativeConnection.connect({ ...target.options, address: target.address });
     const activities = createActivities({ root, project, host, client });
+    const identity = workerIdentity({ host, shared: sharesRows, build: thisBuild() });
     const shared = {
       ...EVERY_QUEUE,
       connection,
       activities,
       namespace: target.namespace,
-      identity: workerIdentity(host, sharesRows),
+      identity,
     };
     const workers = [
       await Worker.create({
         ...shared,
-        taskQueue: projectQueue(project),
+        taskQueue: ownQueue(project),
         workflowBundle: { codePath: builtFile('workflow-bundle.js') },
         // Each takes about 2 MB. A row that waits or is delivered need not be here, and replays when it wakes.
         maxCachedWorkflows: 64,
         // After a crash, each workflow waits this long for the dead process before another may take it.
         stickyQueueScheduleToStartTimeout: '1s',
       }),
-      await Worker.create({ ...shared, taskQueue: hostQueue(project, host) }),
+      await Worker.create({ ...shared, taskQueue: hostQueue(ownQueue(project), host) }),
     ];
+    await keepCarryingOver({ client, root, project, host }, (level, message) => log({ level, message }));
+    void showPresence(client, project, identity);
     const running = Promise.all(workers.map((worker) => worker.run()));
     await Promise.all([running, announceReady(root).then(() => onReady?.(host))]).catch((error) => {
       if (error?.name !== 'GracefulShutdownPeriodExpiredError') throw error;

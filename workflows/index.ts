@@ -1,6 +1,6 @@
-export { campaign } from './campaign.js';
 export { lock } from './lock.js';
-export { room } from './room.js';
-export { row } from './row.js';
+export { row } from './row/row.js';
+export { campaign } from './series/campaign.js';
+export { room } from './series/room.js';
 export { tickets } from './tickets.js';
-export { wave } from './wave.js';
+export { wave } from './wave/wave.js';

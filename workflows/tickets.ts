@@ -1,35 +1,36 @@
-import {
-  condition,
-  continueAsNew,
-  defineSignal,
-  getExternalWorkflowHandle,
-  setHandler,
-  workflowInfo,
-} from '@temporalio/workflow';
-import type { Ticket } from '../domain/coordination/records.js';
+import { condition, continueAsNew, getExternalWorkflowHandle, workflowInfo } from '@temporalio/workflow';
+import type { Carried } from '../domain/carry.js';
+import { isCarriedRun } from '../domain/carry.js';
+import { Ticket } from '../domain/coordination/records.js';
 import { isOpen } from '../domain/coordination/rules.js';
 import type { TicketBook, TicketEntry } from '../domain/coordination/tickets.js';
-import { journal } from './journal.js';
-import { parseTicket, requestIdOf } from './parsers.js';
-import { ticketsSignal } from './signals.js';
-
-const ticketSignal = defineSignal<[unknown]>('ticket');
-const subscribeSignal = defineSignal<[unknown]>('subscribe');
+import { ticketsIn } from '../domain/coordination/tickets.js';
+import { requestIdOf } from '../domain/signals.js';
+import { readPast } from './common/carry.js';
+import { journal } from './common/journal.js';
+import { Mailbox } from './common/mailbox.js';
 
 /** Closed tickets beyond these are dropped, so that the book fits in one payload. */
 const MOST_CLOSED = 200;
 
 /** A project's dependencies between lanes. It outlives every wave, and tells the open ones of each change. */
-export async function tickets(book: TicketBook): Promise<void> {
+export async function tickets(start: TicketBook | Carried): Promise<void> {
+  const mailbox = new Mailbox('ticket', 'subscribe');
+  const { input: book, entries, unhandled } = await readPast<TicketBook, TicketEntry>(start);
+  book.tickets = ticketsIn(book, entries);
+  if (isCarriedRun(start)) journal<TicketEntry>({ type: 'carried' });
   const changes: { ticket: Ticket; requestId: string | undefined }[] = [];
   let untold: string[] = [];
-  setHandler(ticketSignal, (payload) => {
-    const ticket = parseTicket(payload);
-    if (ticket) changes.push({ ticket, requestId: requestIdOf(payload) });
-  });
-  setHandler(subscribeSignal, (wave) => {
-    if (typeof wave === 'string') untold.push(wave);
-  });
+  const handlers = {
+    ticket: (payload: unknown): void => {
+      const ticket = Ticket.safeParse(payload).data;
+      if (ticket) changes.push({ ticket, requestId: requestIdOf(payload) });
+    },
+    subscribe: (wave: unknown): void => {
+      if (typeof wave === 'string') untold.push(wave);
+    },
+  };
+  mailbox.open(handlers, unhandled);
 
   while (!workflowInfo().continueAsNewSuggested || changes.length + untold.length > 0) {
     await condition(() => changes.length + untold.length > 0);
@@ -39,9 +40,7 @@ export async function tickets(book: TicketBook): Promise<void> {
     const audience = batch.length > 0 ? book.waves : untold;
     untold = [];
     const open = book.tickets.filter(isOpen);
-    const sent = await Promise.allSettled(
-      audience.map((id) => getExternalWorkflowHandle(id).signal(ticketsSignal, open)),
-    );
+    const sent = await Promise.allSettled(audience.map((id) => getExternalWorkflowHandle(id).signal('tickets', open)));
     book.waves = book.waves.filter((id) => sent[audience.indexOf(id)]?.status !== 'rejected');
     // Only now, so that whoever sees a change here finds it in the waves' histories too.
     for (const change of batch) journal<TicketEntry>({ type: 'ticket', ...change });

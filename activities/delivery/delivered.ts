@@ -22,6 +22,7 @@ export async function movedHead(
   { branch, head }: Delivered,
 ): Promise<string | null> {
   const remote = await openRemote(root, config);
-  const tip = remote ? await remote.fetch(branch) : await resolveCommit(root, `refs/heads/${branch}`);
+  // A local branch that was deleted has not moved: a ref of Wave's own keeps the reviewed commit.
+  const tip = remote ? await remote.fetch(branch) : ((await resolveCommit(root, `refs/heads/${branch}`)) ?? head);
   return tip === head ? null : (tip ?? 'no commit (it was deleted)');
 }

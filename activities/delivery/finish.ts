@@ -53,7 +53,7 @@ export async function commitRecord(
 /** Removes a landed row's worktree and branch. Returns the ref of anything there that did not land. */
 export async function clearAway(workspace: Workspace, { job, branch, head, pr }: Delivered): Promise<string | null> {
   const { root, home } = workspace.place;
-  if (pr?.url && pr.number === null) await markLanded(home, pr);
+  if (pr?.number === null) await markLanded(home, pr);
   const uncommitted = await putAway(workspace, job.spec, branch);
   const tip = await resolveCommit(root, `refs/heads/${branch}`);
   const extra = tip && tip !== head ? await saveCommit(workspace, tip) : null;

@@ -1,4 +1,3 @@
-import type { WatchedPullRequest } from '../../adapters/forges/pull-request-poller.js';
 import type { Job } from '../../adapters/workspace/place.js';
 import { putAway } from '../../adapters/workspace/put-away.js';
 import type { Config } from '../../domain/config.js';
@@ -13,13 +12,14 @@ import { adapt, rebuild, restack } from './rebase.js';
 import { watchPullRequests } from './watch.js';
 
 /** A row's steps from its PR on. */
-export function deliveryActivities({ root }: HostContext) {
+export function deliveryActivities(context: HostContext) {
+  const { root } = context;
   return {
     openPullRequest: forJob(root, (workspace, publication: Publication) =>
-      openPullRequest(workspace, root, publication),
+      openPullRequest(context, workspace, publication),
     ),
-    watchPullRequests: guarded((configs: Record<string, Config>, watched: WatchedPullRequest[]) =>
-      watchPullRequests(root, configs, watched, activityWatch().signal),
+    watchPullRequests: guarded((wave: string, configs: Record<string, Config>) =>
+      watchPullRequests(context, wave, configs, activityWatch().signal),
     ),
     pushBranch: forJob(root, pushBranch),
     fetchWork: forJob(root, fetchWork),
@@ -36,7 +36,7 @@ export function deliveryActivities({ root }: HostContext) {
       root,
       async (workspace, { job, branch, pr }: { job: Job; branch: string; pr: PullRequest | null }) => {
         const saved = await putAway(workspace, job.spec, branch);
-        if (pr?.url) await (await pullRequestsOf(workspace, root)).close(pr);
+        if (pr) await (await pullRequestsOf(workspace, root)).close(pr);
         return saved;
       },
     ),

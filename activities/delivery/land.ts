@@ -13,9 +13,9 @@ import { runChecks } from '../../adapters/workspace/checks.js';
 import type { Workspace } from '../../adapters/workspace/place.js';
 import { commitSubject } from '../../domain/documents/pull-request.js';
 import { WaveError } from '../../domain/errors.js';
+import type { ForgeEvent } from '../../domain/orders.js';
 import { EVENT_LIMIT, eventOf, type Landed, type Obstacle } from '../../domain/row/delivery.js';
 import { allPassed, type PullRequest } from '../../domain/row/evidence.js';
-import type { ForgeEvent } from '../../domain/signals.js';
 import { clip } from '../../domain/text.js';
 import { type Delivered, type Keyed, movedHead } from './delivered.js';
 
@@ -34,7 +34,7 @@ async function forgeOf(
   { pr }: Delivered,
 ): Promise<{ forge: Forge; pr: PullRequest } | null> {
   const forge = (await openRemote(place.root, config))?.forge;
-  return forge && pr?.url ? { forge, pr } : null;
+  return forge && pr ? { forge, pr } : null;
 }
 
 async function landedAs(workspace: Workspace, { base, head }: Delivered, commit: string): Promise<HasLanded> {

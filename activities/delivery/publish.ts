@@ -6,12 +6,15 @@ import { openSource } from '../../adapters/sources/index.js';
 import { releasePorts } from '../../adapters/system/port-ranges.js';
 import { redact } from '../../adapters/system/secrets.js';
 import type { Workspace } from '../../adapters/workspace/place.js';
+import { carriedWork } from '../../domain/documents/delivery.js';
 import { type PullRequestText, pullRequestEnding } from '../../domain/documents/pull-request.js';
 import { WaveError } from '../../domain/errors.js';
 import { blocks } from '../../domain/markdown.js';
 import type { SourceRef } from '../../domain/plan/row.js';
 import type { PullRequest } from '../../domain/row/evidence.js';
 import { clip } from '../../domain/text.js';
+import { readSpine } from '../../history/spine.js';
+import type { HostContext } from '../context.js';
 import type { Delivered } from './delivered.js';
 
 export interface Publication extends Delivered {
@@ -36,7 +39,7 @@ export async function pushHead(root: string, remote: Remote, request: Delivered,
     throw new WaveError(`Origin's ${branch} is at ${there}, which Wave did not push. ${advice}`);
   }
   // An auto-merge that was armed for the old head must not take the new one unchecked.
-  if (pr?.url) await remote.forge?.disarm(pr);
+  if (pr) await remote.forge?.disarm(pr);
   await remote.push(branch, head, there);
 }
 
@@ -44,13 +47,19 @@ export async function pullRequestsOf({ place, config }: Workspace, home: string)
   return (await openRemote(place.root, config))?.forge ?? localPullRequests(home);
 }
 
-/** `home` is the checkout that holds the source and the projections. */
+/** A wave file's one PR begins with what each of its agents did. */
+async function bodyOf({ client, project }: HostContext, { job, source, text }: Publication): Promise<string> {
+  const spine = source.kind === 'wave-file' && (await readSpine(client, project, job.ref.wave));
+  return blocks(spine && carriedWork(spine), text.body);
+}
+
 export async function openPullRequest(
+  context: HostContext,
   workspace: Workspace,
-  home: string,
   publication: Publication,
 ): Promise<PullRequest> {
   const { job, branch, anchor, head, base, text, source, landFirst } = publication;
+  const home = context.root;
   const { root, dir } = workspace.place;
   const remote = await openRemote(root, workspace.config);
   if (remote) await pushHead(root, remote, publication, head);
@@ -61,7 +70,7 @@ export async function openPullRequest(
     : null;
   const ending = pullRequestEnding(landFirst, ownChange, closePhrase);
   const room = (remote?.forge?.bodyLimit ?? Infinity) - ending.length - '\n\n'.length;
-  const body = blocks(clip(redact(text.body), room), ending);
+  const body = blocks(clip(redact(await bodyOf(context, publication)), room), ending);
   const pr = await (await pullRequestsOf(workspace, home)).open({
     ...job.ref,
     branch,

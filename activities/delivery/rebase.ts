@@ -1,6 +1,6 @@
 import { join } from 'node:path';
 import { anchorOn } from '../../adapters/git/branches.js';
-import { saveCommit, saveUncommitted } from '../../adapters/git/commit.js';
+import { keepHead, saveCommit, saveUncommitted } from '../../adapters/git/commit.js';
 import { git } from '../../adapters/git/git.js';
 import { commitTree, transplant } from '../../adapters/git/merge.js';
 import { baseTip, openRemote } from '../../adapters/git/remote.js';
@@ -8,8 +8,8 @@ import { ensureWorktree } from '../../adapters/git/worktrees.js';
 import { once } from '../../adapters/system/files.js';
 import type { Workspace } from '../../adapters/workspace/place.js';
 import { commitSubject } from '../../domain/documents/pull-request.js';
+import type { Base } from '../../domain/orders.js';
 import type { Obstacle } from '../../domain/row/delivery.js';
-import type { Base } from '../../domain/signals.js';
 import { type Keyed, movedHead } from './delivered.js';
 import { pushHead } from './publish.js';
 
@@ -45,6 +45,7 @@ function replant(
 async function moveBranch(workspace: Workspace, { job, branch }: Keyed, commit: string): Promise<void> {
   const { worktree } = workspace.place;
   const record = await ensureWorktree(workspace, worktree, { branch });
+  await keepHead(workspace, commit);
   const current = await git(worktree, ['rev-parse', 'HEAD']);
   if (current === commit) return;
   if (!(await saveUncommitted(workspace, job.spec, branch, record))) await saveCommit(workspace, current, 'kept');

@@ -1,22 +1,36 @@
 import { resolve } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
+import { Context } from '@temporalio/activity';
 import type { Forge } from '../../adapters/forges/forge.js';
-import {
-  PullRequestPoller,
-  type RowEvent,
-  type WatchedPullRequest,
-} from '../../adapters/forges/pull-request-poller.js';
+import type { RowEvent, WatchedPullRequest } from '../../adapters/forges/pull-request-poller.js';
+import { PullRequestPoller } from '../../adapters/forges/pull-request-poller.js';
 import { openRemote } from '../../adapters/git/remote.js';
 import type { Config } from '../../domain/config.js';
 import { OutageError, WaveError } from '../../domain/errors.js';
+import { waveId } from '../../domain/ids.js';
+import type { Spine } from '../../domain/wave/spine.js';
+import { fetchEvents } from '../../history/events.js';
+import { LiveUpdates } from '../../history/live-updates.js';
+import { readSpine } from '../../history/spine.js';
+import { HistoryTail } from '../../history/tail.js';
+import type { HostContext } from '../context.js';
 
-/** A poller outlasts one call, since the wave starts a new one whenever a row moves. */
+/** These outlast one call, since each event ends it. */
 const pollers = new WeakMap<Forge, PullRequestPoller>();
+const watches = new Map<string, { updates: LiveUpdates; replaced: AbortController }>();
+
+function watchedIn(updates: LiveUpdates, repo: string): WatchedPullRequest[] {
+  return updates.all.flatMap(({ row, revision, phase, head, delivery }) => {
+    if (!delivery?.pr || delivery.landed || updates.repoOf.get(row) !== repo) return [];
+    if (phase !== 'delivered' && phase !== 'stopped') return [];
+    return { row, revision, head, pr: delivery.pr, observed: delivery.observed, stopped: phase === 'stopped' };
+  });
+}
 
 async function watchRepository(
   root: string,
   config: Config,
-  watched: WatchedPullRequest[],
+  watched: () => WatchedPullRequest[],
   signal: AbortSignal,
 ): Promise<RowEvent[]> {
   const forge = (await openRemote(root, config))?.forge;
@@ -27,7 +41,8 @@ async function watchRepository(
     await sleep(Math.max(0, poller.dueAt - Date.now()), undefined, { signal });
     poller.dueAt = Date.now() + config.host.pollSeconds * 1000;
     try {
-      const events = await poller.round(watched);
+      const open = watched();
+      const events = open.length ? await poller.round(open) : [];
       if (events.length) return events;
     } catch (error) {
       if (!(error instanceof OutageError)) throw error;
@@ -36,22 +51,44 @@ async function watchRepository(
   }
 }
 
-/** Polls until something has happened to one of the PRs. `configs` holds each repository's own. */
+/** Polls until something has happened to one of the wave's PRs. `configs` holds each repository's own. */
 export async function watchPullRequests(
-  home: string,
+  { client, project, root }: HostContext,
+  wave: string,
   configs: Record<string, Config>,
-  watched: WatchedPullRequest[],
   signal: AbortSignal,
 ): Promise<RowEvent[]> {
-  const found = new AbortController();
-  const ended = AbortSignal.any([signal, found.signal]);
-  const watches = Object.entries(configs).map(([name, config]) =>
-    watchRepository(
-      resolve(home, name),
-      config,
-      watched.filter(({ repo }) => repo === name),
-      ended,
-    ),
-  );
-  return Promise.race(watches).finally(() => found.abort());
+  const runId = Context.current().info.workflowExecution?.runId ?? '';
+  const last = watches.get(wave);
+  // It hears of its own cancellation only with its next heartbeat.
+  last?.replaced.abort();
+  const updates =
+    last?.updates.runId === runId
+      ? last.updates
+      : new LiveUpdates((await readSpine(client, project, wave)) as Spine, runId);
+  const replaced = new AbortController();
+  watches.set(wave, { updates, replaced });
+  const workflowId = waveId(project, wave);
+  updates.catchUp((await fetchEvents(client, workflowId, runId)) ?? []);
+  let tail = new HistoryTail(client, { workflowId, runId });
+  const watched = (repo: string) => (): WatchedPullRequest[] => {
+    updates.catchUp(tail.events);
+    if (!tail.live) tail = new HistoryTail(client, { workflowId, runId });
+    return watchedIn(updates, repo);
+  };
+  const ended = AbortSignal.any([signal, replaced.signal]);
+  try {
+    return await Promise.race(
+      Object.entries(configs).map(([repo, config]) =>
+        watchRepository(resolve(root, repo), config, watched(repo), ended),
+      ),
+    );
+  } catch (error) {
+    if (replaced.signal.aborted) return [];
+    if (signal.aborted) watches.delete(wave);
+    throw error;
+  } finally {
+    replaced.abort();
+    tail.stop();
+  }
 }

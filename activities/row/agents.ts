@@ -27,14 +27,18 @@ export interface AgentCall {
   resume: Resumption | undefined;
 }
 
-interface Assignment {
+/** What every agent of a row is told. */
+export interface Briefing {
   job: Job;
-  call: AgentCall;
   text: RowText;
-  branch: string;
-  anchor: string;
   guidance: Guidance;
   context?: Context;
+}
+
+interface Assignment extends Briefing {
+  call: AgentCall;
+  branch: string;
+  anchor: string;
 }
 
 export interface WorkerAssignment extends Assignment {

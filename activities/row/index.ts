@@ -5,12 +5,12 @@ import { ensureWorktree, setUp } from '../../adapters/git/worktrees.js';
 import { runChecks } from '../../adapters/workspace/checks.js';
 import type { Job, RowRef, Workspace } from '../../adapters/workspace/place.js';
 import { rowEnvironment } from '../../adapters/workspace/shell.js';
+import type { Report } from '../../domain/agents/results.js';
 import type { WorkerBriefInput } from '../../domain/briefs/worker.js';
 import { inboxOf, renderInbox } from '../../domain/coordination/documents.js';
+import type { Territory } from '../../domain/plan/ownership.js';
 import { isCarried, STAGES, stageOf } from '../../domain/plan/stages.js';
 import { checksFor } from '../../domain/row/check-commands.js';
-import type { Territory } from '../../domain/row/ownership.js';
-import { type Position, type Route, route, type StepResult } from '../../domain/row/routing.js';
 import type { Spine } from '../../domain/wave/spine.js';
 import { readWave, withRows } from '../../history/spine.js';
 import type { HostContext } from '../context.js';
@@ -55,8 +55,6 @@ export function rowActivities(context: HostContext) {
   }
 
   return {
-    route: async (position: Position, result: StepResult): Promise<Route> => route(position, result),
-
     claimBranch: forJob(root, claimBranch),
     prepareWorktree: forJob(root, async (workspace, request: Keyed & LastSeen) => {
       const { worktree } = workspace.place;
@@ -69,8 +67,10 @@ export function rowActivities(context: HostContext) {
       const news = await newsFor(workspace, task);
       return relaying(context, workspace, () => runWorker(workspace, task, rows, news));
     }),
-    inspect: forJob(root, async (workspace, { job, ...request }: { job: Job; anchor: string } & LastSeen) =>
-      inspect(workspace, { ...request, spec: job.spec, territory: await territoryOf(job.ref) }),
+    inspect: forJob(
+      root,
+      async (workspace, { job, ...request }: { job: Job; anchor: string; report: Report | null } & LastSeen) =>
+        inspect(workspace, { ...request, spec: job.spec, territory: await territoryOf(job.ref) }),
     ),
     runChecks: forJob(root, async (workspace, { job, key, anchor, head }: Keyed & { anchor: string; head: string }) =>
       runChecks(

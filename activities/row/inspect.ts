@@ -1,15 +1,16 @@
-import { commitLeftovers } from '../../adapters/git/commit.js';
+import { commitLeftovers, keepHead } from '../../adapters/git/commit.js';
 import { gitPaths } from '../../adapters/git/git.js';
 import { changedFiles, PLAIN_DIFF, resolveCommit } from '../../adapters/git/repository.js';
 import { type LastSeen, takeInOutsideCommits } from '../../adapters/git/sync.js';
 import { ensureWorktree } from '../../adapters/git/worktrees.js';
 import type { Workspace } from '../../adapters/workspace/place.js';
+import type { Report } from '../../domain/agents/results.js';
 import { WaveError } from '../../domain/errors.js';
+import { mayChangeNothing, objectionTo } from '../../domain/plan/duties.js';
 import { matchesFile } from '../../domain/plan/files.js';
+import { judgeOwnership, type Territory } from '../../domain/plan/ownership.js';
 import type { RowSpec } from '../../domain/plan/row.js';
 import type { Inspection } from '../../domain/row/evidence.js';
-import { judgeOwnership, type Territory } from '../../domain/row/ownership.js';
-import { mayChangeNothing } from '../../domain/row/parts.js';
 import { clip } from '../../domain/text.js';
 import { inspectPart } from './part-facts.js';
 
@@ -40,7 +41,7 @@ const bounded = (files: string[]): string[] => files.slice(0, MOST_FILES).map((f
 /** Reads what the Worker did from git, never from its report. */
 export async function inspect(
   workspace: Workspace,
-  request: LastSeen & { spec: RowSpec; anchor: string; territory: Territory },
+  request: LastSeen & { spec: RowSpec; anchor: string; territory: Territory; report: Report | null },
 ): Promise<{ inspection: Inspection; anchor: string }> {
   const { root, worktree } = workspace.place;
   const { spec, branch, anchor: named, territory } = request;
@@ -53,11 +54,13 @@ export async function inspect(
   const [changed, conflictMarkers] = await Promise.all([
     changedFiles(root, anchor, head),
     filesWithNewMarkers(root, anchor, head),
+    keepHead(workspace, head),
   ]);
   const { forbidden, contested, outside } = judgeOwnership(spec, changed, territory);
   const duties = await inspectPart(workspace, { spec, record, changed, outside });
   const inspection = {
     ...duties,
+    ...(spec.part && { objection: objectionTo(spec.part, request.report) }),
     ...((duties.ignoredWork || mayChangeNothing(spec.part)) && { mayBeEmpty: true }),
     head,
     changedCount: changed.length,

@@ -6,13 +6,14 @@ import { PLAIN_DIFF } from '../../adapters/git/repository.js';
 import type { WorktreeRecord } from '../../adapters/git/worktrees.js';
 import type { Workspace } from '../../adapters/workspace/place.js';
 import type { Merged } from '../../domain/briefs/roles.js';
+import type { PartInspection } from '../../domain/plan/duties.js';
+import { isConfined } from '../../domain/plan/duties.js';
 import { matchesFile } from '../../domain/plan/files.js';
 import type { Part } from '../../domain/plan/part.js';
 import { planFaults } from '../../domain/plan/plan-faults.js';
 import type { RowSpec } from '../../domain/plan/row.js';
 import { STAGES, stageOf } from '../../domain/plan/stages.js';
-import { type Inspection, someFiles } from '../../domain/row/evidence.js';
-import { isConfined } from '../../domain/row/parts.js';
+import { someFiles } from '../../domain/row/evidence.js';
 import type { Spine } from '../../domain/wave/spine.js';
 
 const readIfThere = async (path: string): Promise<string> =>
@@ -48,7 +49,7 @@ async function wroteIgnoredFile(worktree: string, { files }: RowSpec, { copied }
 export async function inspectPart(
   { place: { worktree }, config }: Workspace,
   { spec, record, changed, outside }: { spec: RowSpec; record: WorktreeRecord; changed: string[]; outside: string[] },
-): Promise<Pick<Inspection, 'shortfalls' | 'matrixFaults' | 'ignoredWork'>> {
+): Promise<Pick<PartInspection, 'shortfalls' | 'matrixFaults' | 'ignoredWork'>> {
   const { part } = spec;
   if (!part) return {};
   const touchedOwn = changed.some((file) => matchesFile(spec.files, file));

@@ -5,10 +5,13 @@ import type { HostContext } from '../context.js';
 import { guarded } from '../guard.js';
 import { handOffWave, planNextWave } from './campaign.js';
 import { dropRoomBranch, type Gathering, gatherWave, readResults, saveRoomTexts } from './room.js';
+import { awaitWaveEnd, readSettlement } from './settlement.js';
 
 /** What campaigns and war rooms do between their waves. */
 export function seriesActivities(context: HostContext) {
   return {
+    readSettlement: guarded((wave: string) => readSettlement(context, wave)),
+    awaitWaveEnd: guarded((wave: string, series: string) => awaitWaveEnd(context, wave, series)),
     planNextWave: guarded((campaign: CampaignInput) => planNextWave(context, campaign)),
     handOff: guarded((campaign: CampaignInput, wave: string) => handOffWave(context, campaign, wave)),
 

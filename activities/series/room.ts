@@ -43,7 +43,7 @@ async function waveNumber(
   return ((await readArchive(root, name)) ?? (await readSpine(client, project, name))) as Spine;
 }
 
-const handedIn = ({ rows }: Spine): Spine['rows'] => rows.filter(({ view }) => view.pr && !view.ending);
+const handedIn = ({ rows }: Spine): Spine['rows'] => rows.filter(({ view }) => view.handedIn && !view.ending);
 
 export function saveRoomTexts(
   { root }: HostContext,

@@ -1,3 +1,4 @@
+import { setTimeout as sleep } from 'node:timers/promises';
 import { scribe, scribeSpine } from '../../adapters/project/scribe.js';
 import { openSource } from '../../adapters/sources/index.js';
 import { amend, readText } from '../../adapters/sources/row-texts.js';
@@ -5,16 +6,16 @@ import { notify } from '../../adapters/system/notify.js';
 import type { RowRef } from '../../adapters/workspace/place.js';
 import { sweepLeftovers } from '../../adapters/workspace/sweep.js';
 import { Config } from '../../domain/config.js';
-import { carriedWork } from '../../domain/documents/delivery.js';
 import type { Notice } from '../../domain/documents/notices.js';
 import type { Document } from '../../domain/documents/sidecars.js';
+import { waveId } from '../../domain/ids.js';
 import type { SourceMark, SourceRef } from '../../domain/plan/row.js';
 import type { Completion } from '../../domain/row/completion.js';
-import type { Amendment } from '../../domain/row/view.js';
-import type { Spine } from '../../domain/wave/spine.js';
+import type { Amendment } from '../../domain/row/ledger.js';
 import { writeArchive } from '../../history/archive.js';
 import { sharedHosts } from '../../history/hosts.js';
-import { awaitUnlocked } from '../../history/locks.js';
+import { dropKeptJournals } from '../../history/kept-journals.js';
+import { laneHolder } from '../../history/lanes.js';
 import { readSpine, readWave } from '../../history/spine.js';
 import { signalTickets } from '../../history/tickets.js';
 import type { HostContext } from '../context.js';
@@ -31,8 +32,13 @@ export function waveActivities({ root, project, host, client }: HostContext) {
     pickHost: async (): Promise<string> => host,
     sharedHosts: guarded(() => sharedHosts(client, project)),
     subscribe: guarded((wave: string) => signalTickets(client, project, 'subscribe', wave)),
-    awaitUnlocked: guarded((id: string) => awaitUnlocked(client, id, activityWatch().signal)),
-
+    laneHolder: guarded((lane: string) => laneHolder(client, project, lane)),
+    awaitLane: guarded(async (lane: string, wave: string) => {
+      const { signal } = activityWatch();
+      // A lock of the wave's own earlier run ends within moments, but not at once.
+      do await sleep(500, undefined, { signal });
+      while (![null, wave].includes(await laneHolder(client, project, lane)));
+    }),
     readText: guarded(({ ref, source }: { ref: RowRef; source: SourceRef }) => readText(root, source, ref)),
     mark: guarded(({ source, row, mark }: InSource & { mark: SourceMark }) => openSource(root, source).mark(row, mark)),
     complete: guarded(({ source, row, completion }: InSource & { completion: Completion }) =>
@@ -47,7 +53,6 @@ export function waveActivities({ root, project, host, client }: HostContext) {
       const spine = await readSpine(client, project, wave);
       if (spine) await scribeSpine(root, spine);
     }),
-    describeCarried: guarded(async (wave: string) => carriedWork((await readSpine(client, project, wave)) as Spine)),
     archive: guarded(async (wave: string) => {
       const spine = await readWave(client, project, wave);
       const keeps = async (ref: RowRef): Promise<string | null> =>
@@ -56,6 +61,7 @@ export function waveActivities({ root, project, host, client }: HostContext) {
       for (const repo of ['.', ...Object.keys(spine?.settings?.repos ?? {})])
         await sweepLeftovers({ root, repo, config, keeps });
       await writeArchive(client, root, project, wave);
+      await dropKeptJournals(root, waveId(project, wave));
     }),
     notify: guarded((target: NonNullable<Config['notify']>, notice: Notice) => notify(root, target, notice)),
   };

@@ -1,13 +1,12 @@
+import type { ForgeEvent } from '../../domain/orders.js';
 import { eventOf, type Watched } from '../../domain/row/delivery.js';
 import type { PullRequest } from '../../domain/row/evidence.js';
-import type { ForgeEvent } from '../../domain/signals.js';
 import { redact } from '../system/secrets.js';
 import { type Forge, numberOf } from './forge.js';
 
 export interface WatchedPullRequest extends Watched {
   row: string;
-  /** The row's repository. Empty for the wave's own. */
-  repo: string;
+
   revision: number;
   pr: PullRequest;
 }

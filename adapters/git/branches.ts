@@ -1,6 +1,6 @@
 import { WaveError } from '../../domain/errors.js';
+import type { Base } from '../../domain/orders.js';
 import { someFiles } from '../../domain/row/evidence.js';
-import type { Base } from '../../domain/signals.js';
 import { slug } from '../../domain/text.js';
 import type { Job, Workspace } from '../workspace/place.js';
 import { git } from './git.js';

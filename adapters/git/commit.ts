@@ -24,6 +24,11 @@ export async function saveCommit(
   return ref;
 }
 
+/** Keeps the commit that Wave has inspected until the wave closes, whatever becomes of its branch. */
+export function keepHead({ place: { root, refs } }: Pick<Workspace, 'place'>, head: string): Promise<void> {
+  return updateRefs(root, [`update ${refs}/kept/${head.slice(0, 12)} ${head}`, `update ${refs}/kept/head ${head}`]);
+}
+
 /** Stages everything but what Wave itself put into the worktree. */
 async function stage(
   dir: string,

@@ -8,7 +8,7 @@ import type { Workspace } from '../workspace/place.js';
 import { runShell } from '../workspace/shell.js';
 import { forgetWorktree } from './crash-leftovers.js';
 import { git, gitPaths, runGit } from './git.js';
-import { withRepositoryLock } from './repository.js';
+import { resolveCommit, updateRefs, withRepositoryLock } from './repository.js';
 
 /** What Wave knows of a worktree that it finished making. It lies beside the worktree, out of an agent's way. */
 export interface WorktreeRecord {
@@ -41,7 +41,7 @@ export async function removeWorktree(root: string, dir: string): Promise<void> {
 
 /** Finds the worktree, or makes it: also where the folder was deleted by hand, or a crash left half of one. */
 export async function ensureWorktree(
-  { place: { root }, config }: Pick<Workspace, 'place' | 'config'>,
+  { place: { root, refs }, config }: Pick<Workspace, 'place' | 'config'>,
   dir: string,
   target: { branch: string } | { commit: string },
 ): Promise<WorktreeRecord> {
@@ -60,7 +60,15 @@ export async function ensureWorktree(
   const args = ['worktree', 'add', '--force', ...('commit' in target ? ['--detach'] : []), dir, name];
   await withRepositoryLock(root, async () => {
     await dropNote(root, dir);
-    await git(root, args, { minutes: config.git.minutes });
+    const add = (): Promise<string> => git(root, args, { minutes: config.git.minutes });
+    await add().catch(async (error) => {
+      // Someone has deleted the branch.
+      const kept =
+        'branch' in target && !(await resolveCommit(root, name)) && (await resolveCommit(root, `${refs}/kept/head`));
+      if (!kept) throw error;
+      await updateRefs(root, [`create refs/heads/${name} ${kept}`]);
+      return add();
+    });
   });
   const record = { id: randomUUID().slice(0, 8), target: name, ready: false, copied: [], generated: [] };
   await saveJson(recordPath(dir), record);

@@ -1,7 +1,7 @@
 import { join } from 'node:path';
 import { WaveError } from '../../domain/errors.js';
 import type { RowText, SourceRef } from '../../domain/plan/row.js';
-import type { Amendment } from '../../domain/row/view.js';
+import type { Amendment } from '../../domain/row/ledger.js';
 import { loadJson, saveJson } from '../system/files.js';
 import { checkoutHome } from '../system/home.js';
 import { redactKnown } from '../system/secrets.js';

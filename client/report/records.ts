@@ -1,4 +1,4 @@
-import type { Review, Run } from '../../domain/row/view.js';
+import type { Review, Run } from '../../domain/row/ledger.js';
 import type { Spine, SpineRow } from '../../domain/wave/spine.js';
 import { spendingOf, type WaveStatus } from '../../domain/wave/status.js';
 import { detail, duration, money, stateInWords } from '../wording.js';

@@ -5,10 +5,8 @@ import { ignoreProjections } from '../../adapters/project/scribe.js';
 import { saveText } from '../../adapters/system/files.js';
 import { PROJECTIONS } from '../../domain/documents/paths.js';
 import { UsageError } from '../../domain/errors.js';
-import type { RowEntry } from '../../domain/row/entries.js';
 import { timelineOf } from '../../domain/trace/timeline.js';
-import { entriesOf } from '../../history/events.js';
-import { foldHistories } from '../../history/histories.js';
+import { foldHistories, rowJournal } from '../../history/histories.js';
 import { historiesOf } from '../histories.js';
 import { renderReport } from './page.js';
 
@@ -25,7 +23,7 @@ export async function reportWave(project: Project, name?: string, { out }: { out
     throw new UsageError(`--out must name a file that ends in .html, and "${out}" does not.`);
   const histories = await historiesOf(project, name);
   const spine = foldHistories(histories);
-  const journals = new Map([...histories.rows].map(([row, events]) => [row, entriesOf<RowEntry>(events)]));
+  const journals = new Map([...histories.rows].map(([row, events]) => [row, rowJournal(events)?.entries ?? []]));
   const now = Date.now();
   const timeline = timelineOf(spine, journals, now);
   const path = resolve(out ?? join(project.root, PROJECTIONS, 'reports', `${spine.wave.name}.html`));

@@ -4,7 +4,7 @@ import type { WaveFileSource } from '../../adapters/sources/wave-files/reading.j
 import { UsageError } from '../../domain/errors.js';
 import { type Lane, resolveLane } from '../../domain/lanes-config.js';
 import { isSameSource } from '../../domain/plan/wave-plan.js';
-import { isDelivered, isDropped } from '../../domain/row/view.js';
+import { isDelivered, isDropped } from '../../domain/wave/row-view.js';
 import { isSmokeTest, type Spine } from '../../domain/wave/spine.js';
 import { readSpines } from '../../history/registry.js';
 import { withSession } from '../service.js';

@@ -1,8 +1,9 @@
 import type { Client } from '@temporalio/client';
 import type { Project } from '../../adapters/project/project.js';
+import { ownQueue } from '../../adapters/system/build.js';
 import { summaryLine } from '../../domain/documents/web-ui.js';
 import { UsageError } from '../../domain/errors.js';
-import { NAME_PATTERN, projectQueue, waveId } from '../../domain/ids.js';
+import { NAME_PATTERN, waveId } from '../../domain/ids.js';
 import {
   newSeries,
   type SeriesIdentity,
@@ -46,7 +47,7 @@ export async function startSeries(
       await requireFreeLane(client, project, lane);
       await client.workflow.start(kind, {
         workflowId: waveId(project.name, name),
-        taskQueue: projectQueue(project.name),
+        taskQueue: ownQueue(project.name),
         workflowIdReusePolicy: 'REJECT_DUPLICATE',
         args: [inputFor(identity, state)],
         staticSummary: summaryLine(`${name}: ${plan.title}`),

@@ -1,8 +1,9 @@
 import { type Client, WorkflowExecutionAlreadyStartedError, type WorkflowHandle } from '@temporalio/client';
 import type { Project } from '../../adapters/project/project.js';
+import { ownQueue } from '../../adapters/system/build.js';
 import { UsageError, WaveError } from '../../domain/errors.js';
-import { admissionId, laneId, projectQueue, waveId } from '../../domain/ids.js';
-import { heldLock } from '../../history/locks.js';
+import { admissionId } from '../../domain/ids.js';
+import { laneHolder } from '../../history/lanes.js';
 import { poll } from '../poll.js';
 
 /** Frees the lock of a command that was killed while it held it. */
@@ -12,7 +13,7 @@ async function tryLock(client: Client, project: string): Promise<WorkflowHandle 
   try {
     return await client.workflow.start('lock', {
       workflowId: admissionId(project),
-      taskQueue: projectQueue(project),
+      taskQueue: ownQueue(project),
       workflowExecutionTimeout: HOLD_SECONDS * 1000,
       staticSummary: 'Held while a wave is created or started',
     });
@@ -34,9 +35,8 @@ export async function admitted<T>(client: Client, project: Project, act: () => P
 }
 
 export async function requireFreeLane(client: Client, project: Project, lane: string): Promise<void> {
-  const holder = (await heldLock(client, laneId(project.name, lane)))?.parentExecution?.workflowId;
-  if (!holder) return;
-  const name = holder.slice(waveId(project.name, '').length);
+  const name = await laneHolder(client, project.name, lane);
+  if (!name) return;
   throw new UsageError(
     `Wave ${name} is in flight on lane ${lane}, so this one was not started. Wait with \`wave wait ${name}\`, or choose another lane with --lane.`,
   );

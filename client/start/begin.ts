@@ -2,9 +2,10 @@ import { randomUUID } from 'node:crypto';
 import type { Project } from '../../adapters/project/project.js';
 import type { WavePlan } from '../../adapters/sources/plan-wave.js';
 import { saveTexts } from '../../adapters/sources/row-texts.js';
+import { ownQueue } from '../../adapters/system/build.js';
 import { summaryLine } from '../../domain/documents/web-ui.js';
 import { UsageError } from '../../domain/errors.js';
-import { projectQueue, waveId } from '../../domain/ids.js';
+import { waveId } from '../../domain/ids.js';
 import { frozenPlan } from '../../domain/plan/frozen.js';
 import type { Launch, Settings } from '../../domain/signals.js';
 import { projectAttribute, taskTimeout, type WaveInput } from '../../domain/wave/input.js';
@@ -38,7 +39,7 @@ async function begin(
   const input: WaveInput = { wave, title: plan.title, plan: frozenPlan(project.config, plan), settings };
   await session.client.workflow.start('wave', {
     workflowId: waveId(project.name, name),
-    taskQueue: projectQueue(project.name),
+    taskQueue: ownQueue(project.name),
     workflowIdReusePolicy: 'REJECT_DUPLICATE',
     workflowTaskTimeout: taskTimeout(plan.rows.length),
     args: [input],

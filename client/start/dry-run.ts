@@ -15,6 +15,7 @@ import { publicName, roleOf } from '../../domain/agents/roles.js';
 import { reviewerBrief } from '../../domain/briefs/reviewer.js';
 import { workerBrief } from '../../domain/briefs/worker.js';
 import { PROJECTIONS } from '../../domain/documents/paths.js';
+import { recipeOf } from '../../domain/plan/recipes.js';
 import type { RowSpec, RowText } from '../../domain/plan/row.js';
 import { expectedChecks } from '../../domain/row/check-commands.js';
 import type { DocsRequest } from '../../domain/wave-file/context7.js';
@@ -90,7 +91,7 @@ async function previewRow(
       diffFile: join(place.scratch, 'change.diff'),
     }),
   };
-  const isReviewed = !spec.part || spec.part.role === 'implementer';
+  const isReviewed = recipeOf(spec).reviewed === 'always';
   const launches: LaunchPreview[] = [];
   for (const role of [roleOf(spec), ...(isReviewed ? ['reviewer' as const] : [])]) {
     const choices = chooseAgents({ config, role, row: spec, flags: flagsOf(options, plan) });

@@ -6,8 +6,8 @@ import { type PlanOptions, planWave, type WavePlan } from '../../adapters/source
 import { InputError, UsageError } from '../../domain/errors.js';
 import { NAME_PATTERN, namesRow, waveId } from '../../domain/ids.js';
 import { isSameSource, type Narrowing } from '../../domain/plan/wave-plan.js';
-import { isDelivered, isDropped } from '../../domain/row/view.js';
 import { clip, slug } from '../../domain/text.js';
+import { isDelivered, isDropped } from '../../domain/wave/row-view.js';
 import type { Spine } from '../../domain/wave/spine.js';
 import { isArchived } from '../../history/archive.js';
 import { fetchEvents } from '../../history/events.js';

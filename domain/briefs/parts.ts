@@ -1,6 +1,6 @@
 import { blocks, bullets, fence, section } from '../markdown.js';
 import type { RowSpec, RowText } from '../plan/row.js';
-import type { RowView, Ruling } from '../row/view.js';
+import type { Ledger, Ruling } from '../row/ledger.js';
 import type { Settings } from '../signals.js';
 import { clip } from '../text.js';
 
@@ -8,7 +8,7 @@ const MOST_SIBLINGS = 40;
 
 /** What people have said to a row so far. */
 export interface Guidance {
-  answers: RowView['answers'];
+  answers: Ledger['answers'];
   rulings: Pick<Ruling, 'action' | 'text'>[];
 }
 
@@ -37,7 +37,7 @@ export function contextOf({ context }: Settings, { id, specs, repo }: RowSpec): 
   return { commit: context.commit, files: [...new Set([...(own ?? specs), ...context.files])] };
 }
 
-export function guidanceOf({ answers, rulings }: RowView): Guidance {
+export function guidanceOf({ answers, rulings }: Ledger): Guidance {
   const said = rulings.filter(
     ({ action, text }) => text && (action === 'rule' || action === 're-review' || action === 'release'),
   );

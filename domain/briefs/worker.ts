@@ -1,5 +1,5 @@
 import { blocks, section } from '../markdown.js';
-import { isConfined } from '../row/parts.js';
+import { isConfined } from '../plan/duties.js';
 import { type Brief, type BriefInput, fencedList, guidanceSection, ownersList, taskSections } from './parts.js';
 import { coordinationSection, type Merged, partSections, roleRules } from './roles.js';
 

@@ -2,8 +2,8 @@ import { humanQuestions, isOpen } from '../coordination/rules.js';
 import type { Part } from '../plan/part.js';
 import type { RowSpec } from '../plan/row.js';
 import { STAGES, stageOf } from '../plan/stages.js';
-import type { News } from '../signals.js';
 import { listed } from '../text.js';
+import type { RowUpdate } from '../wave/row-update.js';
 import type { Board } from '../wave/scheduling.js';
 import type { Claims } from './claims.js';
 import { SCALES } from './scales.js';
@@ -25,7 +25,7 @@ interface Finished {
   id: string;
   part: Part;
   claims: Partial<Claims>;
-  facts: NonNullable<News['part']>;
+  facts: NonNullable<RowUpdate['closure']>;
 }
 
 type Found = { owner: string | null; finding: string; key?: string };
@@ -171,11 +171,11 @@ const GATES: [name: string, after: (typeof STAGES)[number], gate: Gate][] = [
 export const GATE_NAMES = GATES.map(([name]) => name);
 
 /** A closing role judged a result that has changed since. */
-function isOutdated(row: RowSpec, { news }: Board): boolean {
-  const builtOn = news.get(row.id)?.builtOn ?? [];
+function isOutdated(row: RowSpec, { updates }: Board): boolean {
+  const builtOn = updates.get(row.id)?.builtOn ?? [];
   return (
     stageOf(row) > STAGES.indexOf('implementer') &&
-    builtOn.some((base) => news.get(base.row)?.delivery?.edition !== base.edition)
+    builtOn.some((base) => updates.get(base.row)?.delivery?.edition !== base.edition)
   );
 }
 
@@ -183,12 +183,12 @@ function isOutdated(row: RowSpec, { news }: Board): boolean {
 export function gateFaults(board: Board): GateFault[] {
   if (!board.rows.some((row) => stageOf(row) >= 0)) return [];
   const handedIn = board.rows.filter(({ id, part }) => {
-    const news = board.news.get(id);
-    return part?.role !== 'delivery' && (news?.phase === 'delivered' || news?.stop?.reason === 'closure-blocked');
+    const update = board.updates.get(id);
+    return part?.role !== 'delivery' && (update?.phase === 'delivered' || update?.stop?.reason === 'closure-blocked');
   });
   const outdated = handedIn.filter((row) => isOutdated(row, board));
   const finished = handedIn.flatMap((row): Finished[] => {
-    const facts = board.news.get(row.id)?.part;
+    const facts = board.updates.get(row.id)?.closure;
     return row.part && facts && !outdated.includes(row)
       ? [{ id: row.id, part: row.part, claims: facts.claims, facts }]
       : [];
@@ -216,6 +216,6 @@ export function gateFaults(board: Board): GateFault[] {
 /** The faults that still count. Once the delivery has begun, closure is over. */
 export function openFaults(board: Board): GateFault[] {
   const delivery = board.rows.at(-1);
-  const news = board.news.get(delivery?.id ?? '');
-  return delivery?.part?.role !== 'delivery' || news?.started || news?.phase === 'dropped' ? [] : gateFaults(board);
+  const update = board.updates.get(delivery?.id ?? '');
+  return delivery?.part?.role !== 'delivery' || update?.started || update?.phase === 'dropped' ? [] : gateFaults(board);
 }

@@ -26,8 +26,8 @@ const named = ({ targets }: CoordinationRecord, kind: string): string[] =>
   targets.flatMap((target) => (target.startsWith(`${kind}:`) ? target.slice(kind.length + 1) : []));
 
 /** A wave file's agent runs again for a request. Any other row is out of reach once it is delivered. */
-function canAct(row: RowSpec, { news }: Board): boolean {
-  const phase = news.get(row.id)?.phase;
+function canAct(row: RowSpec, { updates }: Board): boolean {
+  const phase = updates.get(row.id)?.phase;
   return row.part?.role !== 'delivery' && phase !== 'dropped' && (phase !== 'delivered' || stageOf(row) >= 0);
 }
 
@@ -74,9 +74,9 @@ function routeFor(
 
 /** Its assignee has been dropped, or has had it in a brief and finished without an answer. */
 function isUnanswered({ assignee, routedAt }: CoordinationRecord, board: Board): boolean {
-  const [row, news] = [board.rows.find(({ id }) => id === assignee), board.news.get(assignee ?? '')];
-  if (!row || !news || !canAct(row, board)) return true;
-  return news.phase === 'delivered' && (news.briefedAt ?? 0) >= (routedAt ?? 0);
+  const [row, update] = [board.rows.find(({ id }) => id === assignee), board.updates.get(assignee ?? '')];
+  if (!row || !update || !canAct(row, board)) return true;
+  return update.phase === 'delivered' && (update.briefedAt ?? 0) >= (routedAt ?? 0);
 }
 
 function triageOne(
@@ -90,7 +90,7 @@ function triageOne(
       ? { ...record, assignee, routes: [...record.routes, assignee], routedAt: now }
       : { ...record, assignee: null, escalated: true };
   if (record.kind === 'request') {
-    const lost = record.assignee === null || board.news.get(record.assignee)?.phase === 'dropped';
+    const lost = record.assignee === null || board.updates.get(record.assignee)?.phase === 'dropped';
     return lost && record.targets.length > 0 ? routed(helperFor(record, records, triage)) : null;
   }
   if (record.kind !== 'clarification-request' || !isUnanswered(record, board)) return null;

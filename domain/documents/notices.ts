@@ -1,8 +1,8 @@
 import type { RowSpec } from '../plan/row.js';
 import { decisionCommand } from '../row/commands.js';
 import type { Stop } from '../row/stops.js';
-import type { News } from '../signals.js';
 import { clip, oneLine } from '../text.js';
+import type { RowUpdate } from '../wave/row-update.js';
 
 /** What `notify` sends. */
 export interface Notice {
@@ -18,8 +18,8 @@ export function stopNotice(wave: string, { id }: RowSpec, stop: Stop): Notice {
   return { event: 'stop', wave, row: id, text };
 }
 
-export function settledNotice(wave: string, rows: readonly News[]): Notice {
-  const inPhase = (phase: News['phase']): number => rows.filter((news) => news.phase === phase).length;
+export function settledNotice(wave: string, rows: readonly RowUpdate[]): Notice {
+  const inPhase = (phase: RowUpdate['phase']): number => rows.filter((row) => row.phase === phase).length;
   const counts = `${inPhase('delivered')} ready, ${inPhase('stopped')} stopped, ${inPhase('due')} waiting`;
   return { event: 'settled', wave, row: null, text: `Wave ${wave} has settled: ${counts}. Next: wave status ${wave}` };
 }

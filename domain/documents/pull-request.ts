@@ -3,8 +3,9 @@ import { blocks, inline, paragraph, section, table, textList } from '../markdown
 import type { RowSpec } from '../plan/row.js';
 import { describeDefectTrial } from '../planted-defects/trials.js';
 import { openDisclosures } from '../row/disclosures.js';
-import type { Review, RowView, Ruling } from '../row/view.js';
+import type { Review, Ruling } from '../row/ledger.js';
 import { clip, listed, oneLine } from '../text.js';
+import type { RowView } from '../wave/row-view.js';
 import { NO_CHECK } from './sidecars.js';
 
 export interface PullRequestText {

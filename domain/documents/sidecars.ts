@@ -2,7 +2,7 @@ import type { RoleName } from '../agents/results.js';
 import { blocks, fence } from '../markdown.js';
 import type { RowSpec } from '../plan/row.js';
 import { describeDefectTrial } from '../planted-defects/trials.js';
-import type { RowView } from '../row/view.js';
+import type { RowView } from '../wave/row-view.js';
 import { sidecarPath } from './paths.js';
 
 export interface Document {

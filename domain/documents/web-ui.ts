@@ -1,10 +1,10 @@
 import { blocks, fence, inline } from '../markdown.js';
 import type { RowSpec } from '../plan/row.js';
 import { decisionSignal } from '../row/commands.js';
-import { newsOf } from '../row/news.js';
-import type { RowView } from '../row/view.js';
-import type { News } from '../signals.js';
+import type { RowRecord } from '../row/record.js';
 import { byteLength, listed, oneLine } from '../text.js';
+import type { RowUpdate } from '../wave/row-update.js';
+import { updateOf } from '../wave/row-update.js';
 import { type Board, holdOf } from '../wave/scheduling.js';
 
 /** Temporal allows 200 bytes. */
@@ -21,9 +21,9 @@ export interface RowPage {
 }
 
 /** What a row asks of a person, with the signal that answers it. The wave's page links to the row's. */
-export function openQuestion(spec: RowSpec, news: News, elsewhere?: RowPage): string | null {
-  const { stop } = news;
-  const gate = news.phase === 'due' && !news.started && !news.released ? spec.gate : null;
+export function openQuestion(spec: RowSpec, update: RowUpdate, elsewhere?: RowPage): string | null {
+  const { stop } = update;
+  const gate = update.phase === 'due' && !update.started && !update.released ? spec.gate : null;
   if (!stop && !gate) return null;
   const [action = 'release', ...others] = stop?.options ?? [];
   const page = elsewhere && `/namespaces/${elsewhere.namespace}/workflows/${encodeURIComponent(elsewhere.workflowId)}`;
@@ -41,18 +41,18 @@ export function openQuestion(spec: RowSpec, news: News, elsewhere?: RowPage): st
 }
 
 /** The Web UI says that a signal was sent, and never what became of it. */
-export function rowDetails(spec: RowSpec, row: RowView): string {
+export function rowDetails(spec: RowSpec, row: RowRecord): string {
   const refusal = row.receipts.at(-1)?.refusal;
   return blocks(
     refusal && `**The last decision was refused:** ${inline(refusal)}`,
-    openQuestion(spec, newsOf(row)) ?? `${row.state}, iteration ${row.iteration}`,
+    openQuestion(spec, updateOf(row)) ?? `${row.state}, iteration ${row.round.number}`,
   );
 }
 
 /** In the words of `wave status`. */
-function stateInWords(news: News | undefined): string {
-  if (news?.phase === 'dropped' || news?.state === 'landed') return news.state;
-  return { due: 'waiting', working: 'working', stopped: 'needs you', delivered: 'ready' }[news?.phase ?? 'due'];
+function stateInWords(update: RowUpdate | undefined): string {
+  if (update?.phase === 'dropped' || update?.state === 'landed') return update.state;
+  return { due: 'waiting', working: 'working', stopped: 'needs you', delivered: 'ready' }[update?.phase ?? 'due'];
 }
 
 /** The Web UI gives a table's cells no padding, and centres its header. */
@@ -62,7 +62,7 @@ export function boardTable(board: Board): string {
   const rows = board.rows.map((row) => {
     const hold = holdOf(row, board);
     const waitsFor = hold ? ` for ${hold.on === 'rows' ? listed(hold.ids) : 'you'}` : '';
-    return [row.id, row.title, stateInWords(board.news.get(row.id)) + waitsFor];
+    return [row.id, row.title, stateInWords(board.updates.get(row.id)) + waitsFor];
   });
   const line = (cells: string[]): string => `| ${cells.map(inline).join(`${GAP} | `)} |`;
   return [line(['Row', 'Title', 'State']), '|:--|:--|:--|', ...rows.map(line)].join('\n');

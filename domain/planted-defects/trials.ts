@@ -1,7 +1,7 @@
 import type { ReviewerVerdict } from '../agents/results.js';
 import type { Config } from '../config.js';
 import type { RowSpec } from '../plan/row.js';
-import type { RowView } from '../row/view.js';
+import type { RowView } from '../wave/row-view.js';
 import type { Mutation } from './mutations.js';
 
 /** A copy of a row's change with one defect. Its commit is on no branch. */

@@ -1,5 +1,5 @@
 import type { Report } from '../agents/results.js';
-import { sameDecision } from '../row/parts.js';
+import { sameDecision } from '../plan/duties.js';
 import { clip, oneLine } from '../text.js';
 import type { RoomResults } from './results.js';
 
@@ -56,7 +56,7 @@ export function fateOf(log: Log, id: string): Fate {
   const fate: Fate = { ruling: null, mitigation: null, replacedBy: null, voidedBy: null };
   for (const entry of log) {
     if (entry.type === 'challenge' && entry.challenge.decision === id)
-      Object.assign(fate, { ruling: entry.challenge.ruling, mitigation: null });
+      [fate.ruling, fate.mitigation] = [entry.challenge.ruling, null];
     if (entry.type === 'mitigation' && entry.decision === id) fate.mitigation = entry.text;
     if (entry.type === 'decision' && entry.decision.replaces === id) fate.replacedBy = entry.decision.id;
     if (entry.type === 'decision' && entry.decision.voids?.includes(id)) fate.voidedBy ??= entry.decision.id;

@@ -1,6 +1,7 @@
 import type { Answer, Rewrite } from '../plan/row.js';
 import { dateOf } from '../text.js';
-import type { RowView } from './view.js';
+import type { RowRecord } from './record.js';
+import { landedOf } from './record.js';
 
 /** What a source records of a row that has landed. */
 export interface Completion {
@@ -16,13 +17,14 @@ export interface Completion {
   rewrites: Rewrite[];
 }
 
-export function completionOf(row: RowView): Completion | null {
-  if (!row.landed) return null;
+export function completionOf(row: RowRecord): Completion | null {
+  const landed = landedOf(row);
+  if (!landed) return null;
   const met = row.reviews.at(-1)?.verdict.criteria.filter((criterion) => criterion.met === 'met') ?? [];
   return {
-    date: dateOf(row.landed.at),
-    commit: row.landed.commit,
-    pr: row.pr?.url ?? '',
+    date: dateOf(landed.at),
+    commit: landed.commit,
+    pr: row.delivery?.pr?.url ?? '',
     met: met.map(({ number }) => number),
     answers: row.amendments.flatMap(({ answer, date }) => (answer ? [{ ...answer, date }] : [])),
     rewrites: row.amendments.flatMap(({ rewrite, date }) => (rewrite ? [{ ...rewrite, date }] : [])),

@@ -1,4 +1,4 @@
-import type { ForgeEvent } from '../signals.js';
+import type { ForgeEvent } from '../orders.js';
 import { clip } from '../text.js';
 import type { CheckResult } from './evidence.js';
 

@@ -1,48 +1,55 @@
 import type { Report, ReviewerVerdict } from '../agents/results.js';
-import { type CheckResult, type Inspection, someFiles } from './evidence.js';
-import type { Disclosure, RowView } from './view.js';
+import type { CheckResult, Inspection } from './evidence.js';
+import { someFiles } from './evidence.js';
+import type { Disclosure, Ledger } from './ledger.js';
+import type { RowRecord } from './record.js';
 
-export const openDisclosures = ({ disclosures }: RowView): Disclosure[] =>
+export const openDisclosures = ({ disclosures }: Pick<Ledger, 'disclosures'>): Disclosure[] =>
   disclosures.filter(({ disposition }) => disposition === 'open');
 
-export function disclose(row: RowView, source: Disclosure['source'], texts: string[]): void {
-  for (const text of texts.filter((item) => item.trim())) {
-    row.disclosures.push({
-      ref: `${row.id}.${row.disclosures.length + 1}`,
-      row: row.id,
-      source,
-      text,
-      disposition: 'open',
+export function disclose(row: RowRecord, source: Disclosure['source'], texts: string[]): RowRecord {
+  const added = texts
+    .filter((text) => text.trim())
+    .map((text, index) => {
+      const ref = `${row.id}.${row.disclosures.length + index + 1}`;
+      return { ref, row: row.id, source, text, disposition: 'open' };
     });
-  }
+  return { ...row, disclosures: [...row.disclosures, ...added] };
+}
+
+export function settleDisclosures(row: RowRecord, refs: readonly string[], disposition: string): RowRecord {
+  return {
+    ...row,
+    disclosures: row.disclosures.map((item) => (refs.includes(item.ref) ? { ...item, disposition } : item)),
+  };
 }
 
 /** The engine finds the same thing at each inspection, and a person need settle it only once. */
-function discloseOnce(row: RowView, texts: string[]): void {
+function discloseOnce(row: RowRecord, texts: string[]): RowRecord {
   const fresh = texts.filter((text) => !row.disclosures.some((known) => known.text === text));
-  disclose(row, 'coordinator', fresh);
+  return disclose(row, 'coordinator', fresh);
 }
 
-export function discloseReport(row: RowView, report: Report): void {
+export function discloseReport(row: RowRecord, report: Report): RowRecord {
   const gaps = report.gaps?.map(({ kind, detail }) => `A gap in ${kind}: ${detail}`) ?? [];
-  disclose(row, 'worker', [...report.judgmentCalls, ...report.reviewerFocusItems, ...gaps]);
+  return disclose(row, 'worker', [...report.judgmentCalls, ...report.reviewerFocusItems, ...gaps]);
 }
 
-export function discloseInspection(row: RowView, { outside }: Inspection): void {
-  if (outside.length) discloseOnce(row, [`It changed files outside its own: ${someFiles(outside)}.`]);
+export function discloseInspection(row: RowRecord, { outside }: Inspection): RowRecord {
+  return discloseOnce(row, outside.length ? [`It changed files outside its own: ${someFiles(outside)}.`] : []);
 }
 
-export function discloseChecks(row: RowView, checks: CheckResult[]): void {
+export function discloseChecks(row: RowRecord, checks: CheckResult[]): RowRecord {
   const flaky = checks.filter(({ result }) => result === 'flaky');
-  discloseOnce(
+  return discloseOnce(
     row,
     flaky.map(({ command }) => `The check \`${command}\` is flaky: it failed, then passed.`),
   );
 }
 
-export function discloseVerdict(row: RowView, verdict: ReviewerVerdict): void {
+export function discloseVerdict(row: RowRecord, verdict: ReviewerVerdict): RowRecord {
   const gaps = verdict.criteria
     .filter(({ met }) => verdict.verdict === 'approve' && (met === 'partial' || met === 'deferred'))
     .map(({ number, met, evidence }) => `Criterion ${number} is ${met}: ${evidence}`);
-  disclose(row, 'reviewer', [...verdict.reviewerFocusItems, ...gaps]);
+  return disclose(row, 'reviewer', [...verdict.reviewerFocusItems, ...gaps]);
 }

@@ -1,10 +1,11 @@
 import type { AgentChoice, AgentEnd, Conversation, Usage } from '../agents/outcome.js';
 import type { Report, ReviewerVerdict, RoleName } from '../agents/results.js';
+import type { Base } from '../orders.js';
 import type { DefectTrial } from '../planted-defects/trials.js';
-import type { Base, Decision } from '../signals.js';
+import type { Decision } from '../signals.js';
 import type { Landed } from './delivery.js';
 import type { CheckResult, Inspection, PullRequest } from './evidence.js';
-import type { Route } from './routing.js';
+import type { Route } from './routes.js';
 
 export type Wait =
   | { on: 'host'; host: string; movable?: boolean }
@@ -12,7 +13,7 @@ export type Wait =
   | { on: 'outage'; cause: string; until: number }
   | { on: 'ci' };
 
-/** A row's journal. Stored histories hold these: add to them, and never change what one means. */
+/** A row's journal, which is the stored format. Stored histories hold these: add to them, and never change what one means. */
 export type RowEntry =
   | {
       type: 'dispatched';
@@ -38,18 +39,19 @@ export type RowEntry =
   | { type: 'inspected'; inspection: Inspection; anchor: string }
   | { type: 'checked'; checks: CheckResult[] }
   | { type: 'reviewed'; verdict: ReviewerVerdict; criteria: string[] }
-  | { type: 'controlled'; control: DefectTrial }
+  | { type: 'reviewer-tested'; trial: DefectTrial }
   | { type: 'routed'; route: Route }
   | { type: 'amended' }
   | { type: 'published'; pr: PullRequest }
+  | { type: 'handed-in'; head: string }
   | { type: 'turn-begun'; step: 'land' | 'restack' }
-  /** It did not land, and nothing is wrong. `held` is what the host wants first. */
+  /** It did not land, and nothing is wrong. `held` is what the forge wants first. */
   | { type: 'turn-ended'; held: string | null }
   | { type: 'restacked'; anchor: string; head: string }
   | { type: 'rebased'; anchor: string; head: string; builtOn: Base[]; conflicts: string[] }
-  /** A role before it has run again. */
+  /** A row before it has run again. */
   | { type: 'outdated' }
-  /** The gate that stopped it passes now. */
+  /** The wave has dropped the objection that stopped it. */
   | { type: 'unblocked' }
   | { type: 'observed'; key: string }
   | { type: 'landed'; landed: Landed }
@@ -59,4 +61,8 @@ export type RowEntry =
   | { type: 'withdrawn'; reason: string }
   | { type: 'retired'; saved: string | null }
   | { type: 'waiting'; wait: Wait | null }
-  | { type: 'noticed'; text: string };
+  | { type: 'noticed'; text: string }
+  /** Its source now shows this. */
+  | { type: 'marked'; shown: string }
+  /** A new run of the workflow goes on from the entries so far. */
+  | { type: 'carried' };

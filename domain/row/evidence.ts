@@ -1,5 +1,9 @@
 import { clip, listed } from '../text.js';
 
+/** What a row's source holds against its result: faults for its agent to mend, or a question for a person. */
+export type Objection =
+  { for: 'agent'; reason: string; findings: string[] } | { for: 'person'; reason: string; question: string };
+
 /** What git says of a row's head. The lists are bounded; `changedCount` is exact. */
 export interface Inspection {
   head: string;
@@ -13,10 +17,9 @@ export interface Inspection {
   outside: string[];
   /** It changed a file of `review.trustPaths`. */
   trusted?: boolean;
-  /** For a part: what it owes and has not done; what it left undone in the matrix; whether it wrote ignored files. */
+  /** What its source asked of its files, and it has not done. */
   shortfalls?: string[];
-  matrixFaults?: string[];
-  ignoredWork?: boolean;
+  objection?: Objection;
   /** It is whole although it may have changed nothing. */
   mayBeEmpty?: boolean;
 }
@@ -31,7 +34,7 @@ export interface CheckResult {
 }
 
 export interface PullRequest {
-  /** An address, or the path of the PR's file in the repository. Empty for a row that another row's PR carries. */
+  /** An address, or the path of the PR's file in the repository. */
   url: string;
   number: number | null;
   head: string;

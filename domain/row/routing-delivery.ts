@@ -1,8 +1,9 @@
-import type { ForgeEvent } from '../signals.js';
+import type { ForgeEvent } from '../orders.js';
 import type { Obstacle } from './delivery.js';
 import { checkFailures, someFiles } from './evidence.js';
-import type { Position, Route } from './routing.js';
-import { type StopReason, stopAt } from './stops.js';
+import type { Position, Route } from './routes.js';
+import { stopAt } from './routes.js';
+import type { StopReason } from './stops.js';
 
 function revise({ autoRevisions }: Position, reason: StopReason, finding: string, trusted = true): Route {
   return trusted && autoRevisions > 0 ? { to: 'revise', findings: [finding] } : stopAt(reason, finding, [finding]);

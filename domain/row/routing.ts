@@ -1,77 +1,17 @@
-import type { AgentEnd } from '../agents/outcome.js';
 import type { Question, ReviewerVerdict, WorkerReport } from '../agents/results.js';
-import type { Risk } from '../plan/row.js';
+import type { WaveObjection } from '../orders.js';
 import { type DefectTrial, describeDefectTrial } from '../planted-defects/trials.js';
-import type { ForgeEvent } from '../signals.js';
-import type { Obstacle } from './delivery.js';
 import { type CheckResult, checkFailures, type Inspection, someFiles } from './evidence.js';
-import type { PartPosition } from './parts.js';
+import type { FinalEnd, Position, Route, StepName, StepResult } from './routes.js';
+import { stopAt } from './routes.js';
 import { routeForgeEvent, routeObstacle } from './routing-delivery.js';
-import { type StopReason, stopAt as stop } from './stops.js';
-
-export type Step =
-  | 'amend'
-  | 'work'
-  | 'inspect'
-  | 'check'
-  | 'review'
-  /** Tests the Reviewer on a copy of the change with a planted defect. */
-  | 'control'
-  | 'publish'
-  /** Puts its change on its blockers as they are now, in place of the old ones. */
-  | 'rebuild'
-  /** Merges the default branch in, for the Worker to adapt to. */
-  | 'adapt'
-  /** Merges the default branch in after its blockers were squashed. The change stays the same. */
-  | 'restack'
-  | 'land'
-  | 'finish';
-
-export interface Position {
-  iteration: number;
-  risk: Risk;
-  part?: PartPosition;
-  /** Reviewer runs in a row that gave no verdict, before this one. */
-  reviewerFailures: number;
-  /** The checks have passed on this very head. */
-  checked: boolean;
-  /** An operator has approved this very head. */
-  approved: boolean;
-  /** An approval must be followed by a control. */
-  control: boolean;
-  /** A landing has already sent it back once. */
-  sentBack: boolean;
-  /** Revisions that `host.autoRevise` still grants. */
-  autoRevisions: number;
-}
-
-/** Limits are waited out, so they never reach the routing. */
-export type FinalEnd<Result> = Exclude<AgentEnd<Result>, { kind: 'limited' }>;
-
-export type StepResult =
-  | { of: 'work'; end: FinalEnd<WorkerReport> }
-  | { of: 'inspect'; inspection: Inspection }
-  | { of: 'check'; checks: CheckResult[] }
-  | { of: 'review'; end: FinalEnd<ReviewerVerdict> }
-  | { of: 'control'; end: FinalEnd<DefectTrial> }
-  | { of: 'land'; obstacle: Obstacle; head: string }
-  | { of: 'forge'; event: Exclude<ForgeEvent, { kind: 'merged' }> }
-  | { of: 'blockers'; change: string }
-  | { of: 'gathered' }
-  | { of: 'gate'; gate: string; keys: string[]; findings: string[] }
-  | { of: 'engine'; cause: string };
-
-export type Route =
-  | { to: Step }
-  | { to: 're-dispatch' | 'revise' | 'send-back'; findings: string[] }
-  | { to: 'gate'; keys: string[]; findings: string[] }
-  | { to: 'stop'; reason: StopReason; question: string; findings: string[] };
+import type { StopReason } from './stops.js';
 
 /** There is one re-dispatch in all, whatever its cause. */
 function reDispatch({ iteration }: Position, findings: string[], reason: StopReason): Route {
   if (iteration === 1) return { to: 're-dispatch', findings };
   const lead = reason === 'worker-failed' ? 'The Worker failed again.' : 'The one re-dispatch is used up.';
-  return stop(reason, `${lead} ${findings.join('\n')}`, findings);
+  return stopAt(reason, `${lead} ${findings.join('\n')}`, findings);
 }
 
 const realQuestions = (questions: Question[]): Question[] => questions.filter(({ question }) => question.trim());
@@ -88,9 +28,9 @@ function routeReport(position: Position, { outcome, summary, questions }: Worker
     case 'done-with-concerns':
       return { to: 'inspect' };
     case 'blocked':
-      return stop('worker-failed', `The Worker is blocked: ${summary}`, [`The Worker was blocked: ${summary}`]);
+      return stopAt('worker-failed', `The Worker is blocked: ${summary}`, [`The Worker was blocked: ${summary}`]);
     case 'needs-context':
-      if (realQuestions(questions).length) return stop('worker-question', ask(questions));
+      if (realQuestions(questions).length) return stopAt('worker-question', ask(questions));
       return reDispatch(
         position,
         [`The Worker lacked context but asked nothing: ${summary}`],
@@ -106,9 +46,9 @@ function routeWorker(position: Position, end: FinalEnd<WorkerReport>): Route {
     case 'failed':
       return reDispatch(position, [`The run ended without a report: ${end.cause}`], 'worker-failed');
     case 'stalled':
-      return stop('worker-stalled', `The Worker was ended: ${end.cause}`, [`The run was ended: ${end.cause}`]);
+      return stopAt('worker-stalled', `The Worker was ended: ${end.cause}`, [`The run was ended: ${end.cause}`]);
     case 'unavailable':
-      return stop('step-failed', `The Worker cannot run: ${end.cause}`);
+      return stopAt('step-failed', `The Worker cannot run: ${end.cause}`);
   }
 }
 
@@ -118,7 +58,7 @@ function routeInspection(position: Position, inspection: Inspection): Route {
     return reDispatch(position, ['The Worker said done, but changed no file.'], 'worker-failed');
   if (contested.length) {
     const finding = `It changed files that other rows own: ${someFiles(contested.map((c) => `${c.file} (${c.owner})`))}.`;
-    return stop('same-file-conflict', finding, [finding]);
+    return stopAt('same-file-conflict', finding, [finding]);
   }
   const findings = [
     ...(conflictMarkers.length ? [`Conflict markers are left in ${someFiles(conflictMarkers)}.`] : []),
@@ -126,26 +66,19 @@ function routeInspection(position: Position, inspection: Inspection): Route {
     ...(inspection.shortfalls ?? []),
   ];
   if (findings.length) return reDispatch(position, findings, 're-dispatch-cap-exhausted');
-  const { part } = position;
-  if (part?.owed.length) return reDispatch(position, part.owed, 'challenge-unanswered');
-  if (part?.disproved)
-    return stop(
-      'assumption-failed',
-      `The riskiest assumption failed: ${part.disproved}\nAnswer with a pivot, or cancel.`,
-    );
-  if (part && !part.checked) return { to: 'publish' };
-  return position.checked ? afterChecks(position) : { to: 'check' };
+  const { objection } = inspection;
+  if (objection?.for === 'agent') return reDispatch(position, objection.findings, objection.reason);
+  if (objection) return { ...stopAt(objection.reason, objection.question), answers: ['answer'] };
+  return position.needsChecks ? { to: 'check' } : afterChecks(position);
 }
 
-const afterChecks = ({ part }: Position): Route => ({ to: part && !part.reviewed ? 'publish' : 'review' });
+const afterChecks = ({ needsReview }: Position): Route => ({ to: needsReview ? 'review' : 'publish' });
 
-/** Each fault sends its owner back once. The delivery owns none, and only shows what a person must do. */
-function routeGate({ part }: Position, { gate, keys, findings }: Extract<StepResult, { of: 'gate' }>): Route {
-  const lead = `The closure gate "${gate}" fails.`;
-  const isNew = part && !part.isDelivery && keys.some((key) => !part.gatesFailed.includes(key));
-  return isNew
-    ? { to: 'gate', keys, findings: [lead, ...findings] }
-    : stop('closure-blocked', [lead, ...findings].join('\n'), findings);
+/** Each fault sends the row back once. */
+function routeObjection({ objectionsHeard }: Position, { reason, lead, keys, findings }: WaveObjection): Route {
+  return keys.some((key) => !objectionsHeard.includes(key))
+    ? { to: 'meet-objection', keys, findings: [lead, ...findings] }
+    : stopAt(reason, [lead, ...findings].join('\n'), findings);
 }
 
 function routeChecks(position: Position, checks: CheckResult[]): Route {
@@ -162,7 +95,7 @@ function objections({ criteria, findings }: ReviewerVerdict): string[] {
 
 function routeVerdict(position: Position, verdict: ReviewerVerdict): Route {
   if (verdict.verdict === 'questions-blocking') {
-    return stop('reviewer-questions-blocking', ask(verdict.questions) || verdict.summary);
+    return stopAt('reviewer-questions-blocking', ask(verdict.questions) || verdict.summary);
   }
   const blocking = objections(verdict);
   if (verdict.verdict === 'changes-requested' || blocking.length) {
@@ -170,20 +103,20 @@ function routeVerdict(position: Position, verdict: ReviewerVerdict): Route {
     const findings = [`The Reviewer wants changes: ${verdict.summary}`, ...blocking, ...advice];
     return reDispatch(position, findings, 're-dispatch-cap-exhausted');
   }
-  return position.control ? { to: 'control' } : routeApproval(position);
+  return position.testsReviewer ? { to: 'test-reviewer' } : routeApproval(position);
 }
 
-function routeControl(position: Position, control: DefectTrial): Route {
-  if (!control || control.caught) return routeApproval(position);
-  return stop(
+function routeTrial(position: Position, trial: DefectTrial): Route {
+  if (!trial || trial.caught) return routeApproval(position);
+  return stopAt(
     'review-unreliable',
-    `${describeDefectTrial(control)} So its approval says little. Open the PR all the same?`,
+    `${describeDefectTrial(trial)} So its approval says little. Open the PR all the same?`,
   );
 }
 
 function routeApproval(position: Position): Route {
   if (position.risk === 'public-API-change' && !position.approved) {
-    return stop(
+    return stopAt(
       'public-api-approval-required',
       'It changes the public API, and the Reviewer approved it. Open the PR?',
     );
@@ -193,7 +126,7 @@ function routeApproval(position: Position): Route {
 
 function routeReviewer<Result>(
   position: Position,
-  step: Step,
+  step: StepName,
   end: FinalEnd<Result>,
   onResult: (position: Position, result: Result) => Route,
 ): Route {
@@ -203,9 +136,9 @@ function routeReviewer<Result>(
     case 'failed':
     case 'stalled':
       if (position.reviewerFailures === 0) return { to: step };
-      return stop('reviewer-failed', `The Reviewer again gave no valid verdict: ${end.cause}`);
+      return stopAt('reviewer-failed', `The Reviewer again gave no valid verdict: ${end.cause}`);
     case 'unavailable':
-      return stop('step-failed', `The Reviewer cannot run: ${end.cause}`);
+      return stopAt('step-failed', `The Reviewer cannot run: ${end.cause}`);
   }
 }
 
@@ -220,22 +153,22 @@ export function route(position: Position, result: StepResult): Route {
       return routeChecks(position, result.checks);
     case 'review':
       return routeReviewer(position, 'review', result.end, routeVerdict);
-    case 'control':
-      return routeReviewer(position, 'control', result.end, routeControl);
+    case 'test-reviewer':
+      return routeReviewer(position, 'test-reviewer', result.end, routeTrial);
     case 'land':
       return routeObstacle(position, result.obstacle, result.head);
     case 'forge':
       return routeForgeEvent(position, result.event);
     case 'blockers':
-      return stop(
+      return stopAt(
         'blocker-changed',
         `It was built on work that has changed: ${result.change}. A retry rebuilds and reviews it.`,
       );
     case 'gathered':
       return { to: 'inspect' };
-    case 'gate':
-      return routeGate(position, result);
+    case 'wave':
+      return routeObjection(position, result.objection);
     case 'engine':
-      return stop('step-failed', result.cause);
+      return stopAt('step-failed', result.cause);
   }
 }

@@ -1,7 +1,10 @@
-import type { SourceMark } from '../plan/row.js';
+import { planStateOf } from '../plan/plan-state.js';
+import type { SourceMark, SourceRef } from '../plan/row.js';
+import type { WaveIdentity } from '../wave/input.js';
 import { decisionCommand } from './commands.js';
+import type { RowRecord, RowState } from './record.js';
+import { endingOf, landedOf, stopOf } from './record.js';
 import type { Stop } from './stops.js';
-import type { RowState, RowView } from './view.js';
 
 function rungOf(state: RowState): SourceMark['rung'] {
   if (state === 'planned') return 'queued';
@@ -12,9 +15,18 @@ function flagOf(wave: string, row: string, { kind, question, options }: Stop): S
   return { kind, question, options, command: decisionCommand(wave, row, options[0] ?? 'park') };
 }
 
+/** A text that changes whenever the source must. With no mark, the row has landed. */
+export function keyOfMark(source: SourceRef, mark: SourceMark | null): string {
+  if (!mark) return 'landed';
+  return source.kind === 'plan' ? planStateOf(mark) : JSON.stringify(mark);
+}
+
+export const markKey = ({ name, source }: WaveIdentity, row: RowRecord): string =>
+  keyOfMark(source, landedOf(row) ? null : sourceMarkOf(name, row));
+
 /** What the row's source should show. */
-export function sourceMarkOf(wave: string, row: RowView): SourceMark {
-  const { ending, stop } = row;
+export function sourceMarkOf(wave: string, row: RowRecord): SourceMark {
+  const [ending, stop] = [endingOf(row), stopOf(row)];
   if (!ending) return { wave, rung: rungOf(row.state), flag: stop && flagOf(wave, row.id, stop) };
   if (ending.as === 'parked') return { wave, rung: null, flag: null };
   // With no flag, a plan would offer an abandoned row to the next wave.

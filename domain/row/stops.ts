@@ -1,6 +1,4 @@
 import type { DecisionAction } from '../signals.js';
-import { clip } from '../text.js';
-import type { Route } from './routing.js';
 
 export type StopKind = 'recoverable-stop' | 'terminal-failure';
 
@@ -15,9 +13,6 @@ const STOPS = {
   'reviewer-questions-blocking': { kind: 'recoverable-stop', answers: ['answer'] },
   'reviewer-failed': { kind: 'recoverable-stop', answers: ['retry'] },
   'review-unreliable': { kind: 'recoverable-stop', answers: ['approve', 're-review'] },
-  'closure-blocked': { kind: 'recoverable-stop', answers: ['retry'] },
-  'assumption-failed': { kind: 'recoverable-stop', answers: ['answer'] },
-  'challenge-unanswered': { kind: 'recoverable-stop', answers: ['retry'] },
   'step-failed': { kind: 'recoverable-stop', answers: ['retry'] },
   'ci-failed': { kind: 'recoverable-stop', answers: ['retry', 'revise'] },
   'changes-requested-on-pr': { kind: 'recoverable-stop', answers: ['retry', 'revise'] },
@@ -27,7 +22,8 @@ const STOPS = {
   'landing-failed': { kind: 'recoverable-stop', answers: ['retry'] },
 } satisfies Record<string, { kind: StopKind; answers: DecisionAction[] }>;
 
-export type StopReason = keyof typeof STOPS;
+/** A source's objections bring reasons of their own. */
+export type StopReason = keyof typeof STOPS | (string & {});
 
 export interface Stop {
   id: string;
@@ -37,11 +33,8 @@ export interface Stop {
   options: DecisionAction[];
 }
 
-export function raiseStop(id: string, reason: StopReason, question: string): Stop {
-  const { kind, answers } = STOPS[reason];
+export function raiseStop(id: string, reason: StopReason, question: string, own: DecisionAction[] = ['retry']): Stop {
+  const known: Partial<Record<string, { kind: StopKind; answers: DecisionAction[] }>> = STOPS;
+  const { kind, answers } = known[reason] ?? { kind: 'recoverable-stop', answers: own };
   return { id, reason, kind, question, options: [...answers, 'park', 'abandon'] };
-}
-
-export function stopAt(reason: StopReason, question: string, findings: string[] = []): Route {
-  return { to: 'stop', reason, question: clip(question, 3000), findings };
 }

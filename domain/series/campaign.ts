@@ -1,6 +1,6 @@
 import type { RowSpec, SourceRef } from '../plan/row.js';
 import type { Settings } from '../signals.js';
-import type { SeriesIdentity, SeriesState } from './state.js';
+import type { SeriesEntry, SeriesIdentity, SeriesState } from './state.js';
 
 /** The rows that an operator has said yes to. */
 export interface Lease {
@@ -23,6 +23,11 @@ export interface CampaignInput {
   asking: string[];
   state: SeriesState;
 }
+
+/** What a campaign has done since its run began. `rows` are those of the wave that it has started, if it has. */
+export type CampaignProgress = Pick<CampaignInput, 'lease' | 'asking'> & { rows: string[] | null };
+
+export type CampaignEntry = SeriesEntry | { type: 'progress'; progress: CampaignProgress };
 
 /** A row that a person holds would hold up every later wave, so it goes in only when no other row can run. */
 export function readySet(rows: readonly RowSpec[], { pending }: Lease): string[] {

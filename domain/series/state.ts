@@ -1,3 +1,5 @@
+import type { Build } from '../build.js';
+import type { Config } from '../config.js';
 import type { Receipt } from '../journal.js';
 import type { WaveIdentity } from '../wave/input.js';
 import type { Health } from '../wave/spine.js';
@@ -33,6 +35,7 @@ export interface SeriesState {
   spentUsd: number;
   budgetUsd: number | null;
   paused: boolean;
+  cancelled?: boolean;
   stop: SeriesStop | null;
   stopCount: number;
   /** `finished` is false if it left work that needs a person. */
@@ -41,7 +44,19 @@ export interface SeriesState {
   receipts: Receipt[];
 }
 
-export type SeriesEntry = { type: 'state'; state: SeriesState };
+export type SeriesEntry =
+  | { type: 'state'; state: SeriesState }
+  /** A `resume` has brought the operator's current configuration. */
+  | { type: 'configured'; config: Config }
+  | { type: 'carried' };
+
+/** The last entry of a type, which holds all that the earlier ones did. */
+export function latest<Entry extends { type: string }, Type extends Entry['type']>(
+  entries: readonly Entry[],
+  type: Type,
+): Extract<Entry, { type: Type }> | undefined {
+  return entries.findLast((entry): entry is Extract<Entry, { type: Type }> => entry.type === type);
+}
 
 export const waveOfSeries = (series: string, number: number): string => `${series}.${number}`;
 
@@ -70,4 +85,5 @@ export interface SeriesRecord extends Health {
   state: SeriesState;
   /** For a war room, the name of its folder, which all its runs share. */
   room: string | null;
+  build: Build;
 }

@@ -1,8 +1,9 @@
 import { GATE_NAMES, openFaults } from '../closure/gates.js';
+import { recipeOf } from '../plan/recipes.js';
 import { openDisclosures } from '../row/disclosures.js';
 import { allPassed } from '../row/evidence.js';
-import { partPosition } from '../row/parts.js';
-import { isDelivered, isDropped } from '../row/view.js';
+import { positionOf } from '../row/position.js';
+import { isDelivered, isDropped } from '../wave/row-view.js';
 import { boardOf, type Spine, type SpineRow } from '../wave/spine.js';
 
 /** `open` is a gate that the row has not reached, or that waits. It never counts as passed. */
@@ -32,8 +33,9 @@ function closureGates({ view }: SpineRow, spine: Spine): Record<string, GateResu
 }
 
 function rowGates(row: SpineRow, spine: Spine): RowGates {
-  const [{ spec, view }, { plan, wave }] = [row, spine];
-  const part = spec.part && partPosition(view, spec.part);
+  const [{ spec, view, record }, { plan, wave }] = [row, spine];
+  const recipe = recipeOf(spec);
+  const { needsReview } = positionOf(record, { spec, recipe });
   const { inspection, checks } = view;
   const review = view.reviews.findLast(({ iteration }) => iteration === view.iteration);
   const unready = plan.gates.some(({ row, result }) => row === spec.id && result === 'fail');
@@ -43,9 +45,9 @@ function rowGates(row: SpineRow, spine: Spine): RowGates {
     ownership: judged(
       inspection && !inspection.forbidden.length && !inspection.contested.length && !inspection.shortfalls?.length,
     ),
-    ...(part?.checked !== false && { checks: judged(checks && allPassed(checks)) }),
-    ...(part?.reviewed !== false && { review: judged(review && review.verdict.verdict === 'approve') }),
-    ...(part?.isDelivery && wave.source.kind === 'wave-file' && closureGates(row, spine)),
+    ...(recipe.checked && { checks: judged(checks && allPassed(checks)) }),
+    ...(needsReview && { review: judged(review && review.verdict.verdict === 'approve') }),
+    ...(recipe.delivery.as === 'gathering' && wave.source.kind === 'wave-file' && closureGates(row, spine)),
     ...(spec.risk === 'public-API-change' && {
       approval: judged((view.head !== null && view.approvedHead === view.head) || null),
     }),

@@ -2,7 +2,9 @@ import { roleOf } from '../agents/roles.js';
 import { isOpen } from '../coordination/rules.js';
 import { rounded, sum } from '../numbers.js';
 import { openDisclosures } from '../row/disclosures.js';
-import { isDelivered, isDropped, type RowView, type Run } from '../row/view.js';
+import type { Run } from '../row/ledger.js';
+import type { RowView } from '../wave/row-view.js';
+import { isDelivered, isDropped } from '../wave/row-view.js';
 import type { Spine } from '../wave/spine.js';
 import { type Spending, spendingOf } from '../wave/status.js';
 

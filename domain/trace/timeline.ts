@@ -3,8 +3,10 @@ import { sum } from '../numbers.js';
 import { predecessors } from '../plan/order.js';
 import type { RowSpec } from '../plan/row.js';
 import type { RowEntry } from '../row/entries.js';
-import { applyRowEntry } from '../row/fold.js';
-import { dueStep, isGated, plannedRow, type RowView } from '../row/view.js';
+import { isOnHold, plannedRow } from '../row/record.js';
+import { transition } from '../row/transition.js';
+import type { RowView } from '../wave/row-view.js';
+import { dueStep, viewOf } from '../wave/row-view.js';
 import type { Spine } from '../wave/spine.js';
 
 export interface Span {
@@ -36,17 +38,18 @@ function doing(row: RowView, spec: RowSpec): Pick<Span, 'kind' | 'label'> | null
   const run = row.runs.at(-1);
   const step = dueStep(row);
   if (row.stop) return { kind: 'person', label: row.stop.reason };
-  if (isGated(row, spec)) return { kind: 'person', label: 'release' };
+  if (isOnHold(row, spec) && !row.ending) return { kind: 'person', label: 'release' };
   if (!step || row.startedAt === null) return null;
   if (row.wait) return { kind: 'wait', label: row.wait.on };
   return run && run.endedAt === null ? { kind: 'agent', label: run.role } : { kind: 'step', label: step };
 }
 
 function trackOf(spec: RowSpec, entries: readonly Stamped<RowEntry>[], from: number, to: number): Track {
-  const row = plannedRow(spec.id);
+  let record = plannedRow(spec.id);
   const spans: Span[] = [];
   let since = from;
   const runUntil = (at: number): void => {
+    const row = viewOf(record);
     const activity = doing(row, spec);
     if (at <= since) return;
     const last = spans.at(-1);
@@ -57,10 +60,10 @@ function trackOf(spec: RowSpec, entries: readonly Stamped<RowEntry>[], from: num
   };
   for (const entry of entries) {
     runUntil(entry.at);
-    applyRowEntry(row, entry);
+    record = transition(record, entry);
   }
   runUntil(to);
-  const deliveredAt = entries.find(({ type }) => type === 'published')?.at ?? null;
+  const deliveredAt = entries.find(({ type }) => type === 'published' || type === 'handed-in')?.at ?? null;
   return { spec, spans, deliveredAt };
 }
 

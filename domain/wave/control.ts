@@ -1,18 +1,19 @@
 import { humanQuestions, respondCommand } from '../coordination/rules.js';
-import type { Control, News } from '../signals.js';
+import type { Control } from '../signals.js';
 import { count } from '../text.js';
+import type { RowUpdate } from './row-update.js';
 import type { Board } from './scheduling.js';
 import type { WaveView } from './view.js';
 
-function openEnd({ row, phase, started, delivery }: News): string | null {
-  if (phase === 'dropped' || (phase === 'delivered' && (delivery?.landed || delivery?.pr.url === ''))) return null;
+function openEnd({ row, phase, started, delivery }: RowUpdate): string | null {
+  if (phase === 'dropped' || (phase === 'delivered' && (delivery?.landed || !delivery?.pr))) return null;
   if (phase === 'delivered') return `${row} has not landed`;
   if (phase === 'stopped') return `${row} is stopped`;
   return `${row} ${started ? 'is running' : 'is held, or has not started'}`;
 }
 
-function judgeClose(wave: WaveView, name: string, { news }: Board): string | null {
-  const ofRows = [...news.values()]
+function judgeClose(wave: WaveView, name: string, { updates }: Board): string | null {
+  const ofRows = [...updates.values()]
     .flatMap((row) => [
       openEnd(row),
       row.openDisclosures > 0 && `${row.row} has ${count(row.openDisclosures, 'open disclosure')}`,
@@ -28,9 +29,9 @@ function judgeClose(wave: WaveView, name: string, { news }: Board): string | nul
   return [`Wave ${name} cannot close yet:`, ...lines, ...(ofRows.length ? [advice] : [])].join('\n');
 }
 
-function judgeLand(name: string, rows: string[], { news }: Board): string | null {
+function judgeLand(name: string, rows: string[], { updates }: Board): string | null {
   for (const id of rows) {
-    const row = news.get(id);
+    const row = updates.get(id);
     if (!row) return `Wave ${name} has no row "${id}".`;
     if (row.phase === 'dropped') return `Row ${id} is ${row.state}, and cannot land.`;
   }

@@ -1,4 +1,5 @@
 import type { RowSpec, SourceRef } from '../plan/row.js';
+import type { Recipe } from '../row/recipe.js';
 import type { Plan, Settings } from '../signals.js';
 
 /** What a wave and its rows know from their creation. */
@@ -21,6 +22,10 @@ export interface WaveInput {
   plan: Plan;
   /** Null makes a draft. */
   settings: Settings | null;
+  /** For a draft that was launched and then carried over: its rows that the launch did not take. */
+  leftOut?: RowSpec[];
+  /** See RowInput. It is absent in the wave's first run, whose id gives it. */
+  run?: string;
 }
 
 /** A wave as a series plans it. */
@@ -28,9 +33,10 @@ export type SeriesWave = Pick<WaveInput, 'title' | 'plan'> & { source: SourceRef
 
 export interface RowInput {
   wave: WaveIdentity;
-  /** Stands for the wave's run in paths and refs, so that a name used again on a new server meets nothing old. */
+  /** Stands for the wave's first run in paths and refs, so that a name used again on a new server meets nothing old. */
   run: string;
   spec: RowSpec;
+  recipe: Recipe;
 }
 
 /** The end of a run id: its start is a clock reading. */

@@ -1,14 +1,15 @@
 import { openFaults } from '../closure/gates.js';
 import type { CoordinationRecord, Ticket } from '../coordination/records.js';
+import type { Base, Turn } from '../orders.js';
 import { predecessors } from '../plan/order.js';
 import type { RowSpec } from '../plan/row.js';
 import { stageOf } from '../plan/stages.js';
-import type { Base, News, Turn } from '../signals.js';
+import type { RowUpdate } from './row-update.js';
 
 export interface Board {
   /** In merge order. */
   rows: readonly RowSpec[];
-  news: ReadonlyMap<string, News>;
+  updates: ReadonlyMap<string, RowUpdate>;
   allowOverlap: boolean;
   records?: readonly CoordinationRecord[];
   tickets?: readonly Ticket[];
@@ -27,16 +28,16 @@ export const isElsewhere = (id: string, { repo }: RowSpec, { rows }: Board): boo
 
 /** What keeps a row from starting. A dropped blocker holds it for good; a dropped overlap does not. */
 export function holdOf(row: RowSpec, board: Board): Hold | null {
-  const own = board.news.get(row.id);
-  if (own?.phase !== 'due' || (own.started && !own.rebuilding)) return null;
+  const own = board.updates.get(row.id);
+  if (own?.phase !== 'due' || (own.started && own.step !== 'rebuild')) return null;
   const faults = stageOf(row) < 0 ? [] : openFaults(board);
   const ids = predecessors(row, board).filter((id) => {
     if (faults.some(({ owner }) => owner === id)) return true;
-    const { phase, delivery } = board.news.get(id) ?? {};
+    const { phase, delivery } = board.updates.get(id) ?? {};
     return (
       (phase !== 'delivered' || isElsewhere(id, row, board)) &&
       !delivery?.landed &&
-      (phase !== 'dropped' || (row.waitsOn.includes(id) && !own.rebuilding))
+      (phase !== 'dropped' || (row.waitsOn.includes(id) && own.step !== 'rebuild'))
     );
   });
   if (row.gate && !own.released) return { on: row.gate.on, ids };
@@ -48,11 +49,11 @@ export function holdOf(row: RowSpec, board: Board): Hold | null {
 /** The commits that a row's anchor must contain: its blockers' reviewed ones, or what they landed as. */
 function basesOf(row: RowSpec, board: Board): Base[] {
   return predecessors(row, board).flatMap((id) => {
-    const news = board.news.get(id);
-    if (!news?.delivery || isElsewhere(id, row, board) || (news.phase !== 'delivered' && !news.delivery.landed))
+    const update = board.updates.get(id);
+    if (!update?.delivery || isElsewhere(id, row, board) || (update.phase !== 'delivered' && !update.delivery.landed))
       return [];
-    const { landed, pr, edition } = news.delivery;
-    return [{ row: id, head: landed?.commit ?? pr.head, edition }];
+    const { landed, head, edition } = update.delivery;
+    return [{ row: id, head: landed?.commit ?? head, edition }];
   });
 }
 
@@ -66,17 +67,21 @@ function chainLengths(board: Board): Map<string, number> {
   return lengths;
 }
 
-/** The rows to give a slot now: those that have begun first, then the longest chain, then merge order. */
+export const isLanding = (update: RowUpdate | undefined): boolean => update?.phase === 'due' && update.step === 'land';
+
+/** The rows to give a slot now: running agents and rows that have begun, then the longest chain, then merge order. */
 export function chooseRows(board: Board, { parallel, halted }: { parallel: number; halted: boolean }): RowSpec[] {
-  const working = board.rows.filter(({ id }) => board.news.get(id)?.phase === 'working');
+  const working = board.rows.filter(({ id }) => board.updates.get(id)?.phase === 'working');
   if (working.length >= parallel) return [];
 
   const chains = chainLengths(board);
-  const rank = ({ id }: RowSpec): number =>
-    (board.news.get(id)?.started ? board.rows.length : 0) + (chains.get(id) ?? 0);
+  const rank = ({ id }: RowSpec): number => {
+    const { started, agentRuns } = board.updates.get(id) ?? {};
+    return (Number(started) + Number(agentRuns)) * board.rows.length + (chains.get(id) ?? 0);
+  };
   const due = board.rows.filter((row) => {
-    const news = board.news.get(row.id);
-    return news?.phase === 'due' && !(halted && news.needsAgent) && !holdOf(row, board);
+    const update = board.updates.get(row.id);
+    return update?.phase === 'due' && !isLanding(update) && !(halted && update.needsAgent) && !holdOf(row, board);
   });
 
   const chosen: RowSpec[] = [];

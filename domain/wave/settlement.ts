@@ -5,7 +5,7 @@ import type { Board } from './scheduling.js';
 import type { WaveView } from './view.js';
 
 export function settlementOf(wave: string, view: WaveView, board: Board): Settlement {
-  const rows = board.rows.flatMap(({ id }) => board.news.get(id) ?? []);
+  const rows = board.rows.flatMap(({ id }) => board.updates.get(id) ?? []);
   const kept = rows.filter(({ phase }) => phase !== 'dropped');
   const last = rows.at(-1);
   const delivered = kept.every(({ phase }) => phase === 'delivered');
@@ -14,8 +14,8 @@ export function settlementOf(wave: string, view: WaveView, board: Board): Settle
     at: view.settled?.at ?? 0,
     cancelled: view.cancelled,
     delivered,
-    landed: delivered && kept.every(({ delivery }) => delivery?.landed || delivery?.pr.url === ''),
-    pr: last?.phase === 'delivered' && last.delivery ? last.delivery.pr : null,
+    landed: delivered && kept.every(({ delivery }) => delivery?.landed || !delivery?.pr),
+    pr: (last?.phase === 'delivered' && last.delivery?.pr) || null,
     costUsd: sum(rows.map(({ costUsd }) => costUsd)),
     openDisclosures: sum(rows.map(({ openDisclosures }) => openDisclosures)),
     questions: humanQuestions(view.records).length,

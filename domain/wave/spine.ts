@@ -1,9 +1,12 @@
+import type { Build } from '../build.js';
 import { sum } from '../numbers.js';
 import type { RowSpec } from '../plan/row.js';
-import { newsOf } from '../row/news.js';
-import { costOf, type RowView } from '../row/view.js';
+import { costOf } from '../row/ledger.js';
+import type { RowRecord } from '../row/record.js';
 import type { Plan, Settings } from '../signals.js';
 import type { WaveIdentity } from './input.js';
+import { updateOf } from './row-update.js';
+import type { RowView } from './row-view.js';
 import type { Board } from './scheduling.js';
 import type { WaveView } from './view.js';
 
@@ -19,6 +22,7 @@ export interface Health {
 
 export interface SpineRow extends Health {
   spec: RowSpec;
+  record: RowRecord;
   view: RowView;
 }
 
@@ -31,6 +35,8 @@ export interface Spine extends Health {
   plan: Plan;
   settings: Settings | null;
   view: WaveView;
+  /** The build of Wave that runs it. */
+  build: Build;
   /** It was read from the wave's archive, rows and all. */
   archived: boolean;
   rows: SpineRow[];
@@ -60,7 +66,7 @@ export function boardOf({ rows, settings, view: { records, tickets } }: Spine): 
     records,
     tickets,
     rows: rows.map(({ spec }) => spec),
-    news: new Map(rows.map(({ spec, view }) => [spec.id, newsOf(view)])),
+    updates: new Map(rows.map(({ spec, record }) => [spec.id, updateOf(record)])),
     allowOverlap: settings?.flags.allowOverlap === true,
   };
 }

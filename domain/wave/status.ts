@@ -3,11 +3,14 @@ import { rounded, sum } from '../numbers.js';
 import type { PartRole } from '../plan/part.js';
 import { decisionCommand } from '../row/commands.js';
 import type { Wait } from '../row/entries.js';
-import type { Step } from '../row/routing.js';
+import type { Disclosure, Run } from '../row/ledger.js';
+import type { RowState } from '../row/record.js';
+import { isMovable } from '../row/record.js';
 import type { Stop } from '../row/stops.js';
-import { type Disclosure, dueStep, isDelivered, isDropped, isMovable, type RowState, type Run } from '../row/view.js';
 import type { SeriesKind, SeriesStop } from '../series/state.js';
 import { listed } from '../text.js';
+import type { ShownStep } from './row-view.js';
+import { dueStep, isDelivered, isDropped } from './row-view.js';
 import { type Board, type Hold, holdOf, isElsewhere } from './scheduling.js';
 import { boardOf, faultOf, isSettled, passedOver, type Spine, type SpineRow, spentOf } from './spine.js';
 import { isHalted, type WaveView } from './view.js';
@@ -35,7 +38,7 @@ export interface RowStatus extends Spending {
   hold: (Hold & { why: string }) | null;
   stop: Stop | null;
   /** The step that runs now or next. */
-  step: Step | null;
+  step: ShownStep | null;
   /** It has begun, and has a step to take. */
   active: boolean;
   wait: Wait | null;
@@ -104,8 +107,8 @@ function explainHold(hold: Hold, { spec }: SpineRow, board: Board): string {
   if (hold.gate) return `for the closure gate "${hold.gate}"`;
   if (hold.on !== 'rows') return `${hold.on === 'human' ? 'for you' : 'until'}: ${spec.gate?.act}`;
   const blockers = hold.ids.map((id) => {
-    const news = board.news.get(id);
-    if (news?.phase === 'dropped') return `${id} (which is ${news.state})`;
+    const update = board.updates.get(id);
+    if (update?.phase === 'dropped') return `${id} (which is ${update.state})`;
     if (isElsewhere(id, spec, board)) return `${id} to land`;
     return spec.waitsOn.includes(id) ? id : `${id} (same files)`;
   });
@@ -124,7 +127,7 @@ function rowStatus(row: SpineRow, board: Board): RowStatus {
     branch: view.branch,
     anchor: view.anchor,
     head: view.head,
-    pr: view.pr?.url || null,
+    pr: view.pr?.url ?? null,
     role: spec.part?.role ?? 'worker',
     hold: hold && { ...hold, why: explainHold(hold, row, board) },
     stop: view.stop,

@@ -1,6 +1,9 @@
+import type { CarryReason } from '../carry.js';
+import type { Config } from '../config.js';
 import type { CoordinationRecord, Ticket } from '../coordination/records.js';
 import type { Receipt, Stamped } from '../journal.js';
-import type { Control, Limits } from '../signals.js';
+import type { Limits } from '../orders.js';
+import type { Control, Settings } from '../signals.js';
 
 export type LaneState = 'free' | 'waiting' | 'held';
 
@@ -21,6 +24,8 @@ export type WaveEntry =
   /** The open tickets that concern it. */
   | { type: 'tickets'; tickets: Ticket[] }
   | { type: 'closed' }
+  /** A new run of the workflow goes on from the entries so far. */
+  | { type: 'carried'; why: CarryReason; version: string }
   /** The revision last heard from each row that has moved. */
   | { type: 'settled'; seen: Record<string, number> };
 
@@ -30,6 +35,11 @@ export interface WaveView {
   lane: LaneState;
   paused: boolean;
   cancelled: boolean;
+  /** What it has been asked, and has not yet seen through. */
+  pending: { cancel: boolean; close: boolean; land: string[] | 'all' };
+  /** What the latest `resume` replaced of the settings. */
+  resumed: { config?: Config; budgetUsd?: number; at: number } | null;
+  carries: { why: CarryReason; version: string; at: number }[];
   passedOver: string[];
   budgetUsd: number | null;
   limits: Limits;
@@ -37,6 +47,8 @@ export interface WaveView {
   grants: string[];
   /** Null while it moves. */
   settled: { seen: Record<string, number>; at: number } | null;
+  /** It has settled, and given no slot since. */
+  hasAnnounced: boolean;
   /** When it first ran, and when it last stopped running. */
   startedAt: number | null;
   restedAt: number | null;
@@ -53,11 +65,15 @@ export function draftWave(): WaveView {
     lane: 'free',
     paused: false,
     cancelled: false,
+    pending: { cancel: false, close: false, land: [] },
+    resumed: null,
+    carries: [],
     passedOver: [],
     budgetUsd: null,
     limits: {},
     grants: [],
     settled: null,
+    hasAnnounced: false,
     startedAt: null,
     restedAt: null,
     records: [],
@@ -65,6 +81,28 @@ export function draftWave(): WaveView {
     receipts: [],
     notices: [],
   };
+}
+
+function applyControl(wave: WaveView, control: Control, at: number): void {
+  const { pending, resumed } = wave;
+  wave.receipts.push({ requestId: control.requestId, refusal: null });
+  if (control.action === 'close') pending.close = true;
+  else if (control.action === 'land')
+    pending.land = control.rows && pending.land !== 'all' ? [...pending.land, ...control.rows] : 'all';
+  else {
+    wave.paused = control.action === 'pause';
+    wave.cancelled = control.action === 'cancel';
+    pending.cancel ||= wave.cancelled;
+    if (control.action !== 'resume') pending.land = [];
+    else {
+      wave.limits = {};
+      wave.resumed = {
+        config: control.config ?? resumed?.config,
+        budgetUsd: control.budgetUsd ?? resumed?.budgetUsd,
+        at,
+      };
+    }
+  }
 }
 
 export function applyWaveEntry(wave: WaveView, entry: Stamped<WaveEntry>): void {
@@ -77,14 +115,19 @@ export function applyWaveEntry(wave: WaveView, entry: Stamped<WaveEntry>): void 
       return;
     case 'settled':
       wave.settled = { seen: entry.seen, at: entry.at };
+      wave.hasAnnounced = true;
+      wave.pending = { ...wave.pending, cancel: false, land: [] };
       return;
+    case 'carried':
+      wave.carries.push({ why: entry.why, version: entry.version, at: entry.at });
+      if (entry.why === 'upgrade')
+        wave.notices.push(`It was carried over to Wave ${entry.version}, and nothing runs twice.`);
+      break;
     case 'launched':
-      Object.assign(wave, {
-        status: 'ready',
-        launchId: entry.requestId,
-        budgetUsd: entry.budgetUsd,
-        startedAt: entry.at,
-      });
+      wave.status = 'ready';
+      wave.launchId = entry.requestId;
+      wave.budgetUsd = entry.budgetUsd;
+      wave.startedAt = entry.at;
       wave.receipts.push({ requestId: entry.requestId, refusal: null });
       break;
     case 'lane':
@@ -93,6 +136,7 @@ export function applyWaveEntry(wave: WaveView, entry: Stamped<WaveEntry>): void 
       break;
     case 'granted':
       wave.grants.push(...entry.rows);
+      wave.hasAnnounced = false;
       break;
     case 'passed-over':
       wave.passedOver = entry.rows;
@@ -113,21 +157,30 @@ export function applyWaveEntry(wave: WaveView, entry: Stamped<WaveEntry>): void 
     case 'limited':
       wave.limits = entry.limits;
       break;
-    case 'controlled': {
-      const { action, requestId } = entry.control;
-      wave.receipts.push({ requestId, refusal: null });
+    case 'controlled':
       wave.budgetUsd = entry.budgetUsd;
-      if (action === 'land' || action === 'close') break;
-      wave.paused = action === 'pause';
-      if (action === 'resume') wave.limits = {};
-      wave.cancelled = action === 'cancel';
+      applyControl(wave, entry.control, entry.at);
       break;
-    }
     default:
       entry satisfies never;
   }
   wave.settled = null;
 }
+
+export function waveViewOf(entries: readonly Stamped<WaveEntry>[]): WaveView {
+  const view = draftWave();
+  for (const entry of entries) applyWaveEntry(view, entry);
+  return view;
+}
+
+/** The settings that the wave started with, as its latest `resume` has changed them. */
+export function currentSettings(first: Settings, { resumed }: Pick<WaveView, 'resumed'>): Settings {
+  const { config = first.config, budgetUsd = first.flags.budgetUsd } = resumed ?? {};
+  return { ...first, config, flags: { ...first.flags, budgetUsd } };
+}
+
+export const budgetOf = (settings: Settings | null): number | null =>
+  settings?.flags.budgetUsd ?? settings?.config.budget.usd ?? null;
 
 /** No new agent may start. */
 export function isHalted({ paused, budgetUsd }: Pick<WaveView, 'paused' | 'budgetUsd'>, spentUsd: number): boolean {

@@ -145,3 +145,29 @@ test("clean keeps a live worktree and a stranger's, and saves a dirty leftover b
   const { saved } = (await worktrees()).find(({ kept }) => !kept);
   expect([existsSync(cwd), await box.git('show', `${saved}:A.txt`)]).toEqual([false, 'A iteration 1']);
 });
+
+test('ready rows are revised and land after their branches and worktrees were deleted and collected', async () => {
+  const box = await createWaveBox({ A: {}, B: {} });
+  await box.start();
+  for (const id of ['A', 'B']) {
+    await box.git('worktree', 'remove', '--force', box.calls(id)[0].cwd);
+    await box.git('branch', '-D', `${(await box.row(id)).branch}`);
+  }
+  await box.git('reflog', 'expire', '--expire=now', '--all');
+  await box.git('gc', '--prune=now');
+  await box.must('revise', 'w', 'B', 'Once more');
+  await box.must('land', 'w');
+  expect([await box.read('A.txt'), await box.read('B.txt')]).toEqual([
+    'A iteration 1\n',
+    'B iteration 1\nB iteration 2\n',
+  ]);
+});
+
+test('dispose --all settles more disclosures of one row than fit in one signal', async () => {
+  const box = await createWaveBox({
+    A: { worker: [{ result: { judgmentCalls: Array.from({ length: 600 }, (_, n) => `${n}`) } }] },
+  });
+  await box.start('--land');
+  expect((await box.json('dispose', 'w', '--all', 'resolved-in-slice')).value).toHaveLength(600);
+  await box.must('close', 'w');
+});

@@ -4,6 +4,7 @@ import { createServer } from 'node:net';
 import { dirname, join } from 'node:path';
 import { afterAll, beforeAll, describe, expect, onTestFinished, test } from 'vitest';
 import { processIdentity } from '../../adapters/processes/processes.js';
+import { ownQueue } from '../../adapters/system/build.js';
 import { hasSearchAttributes, retentionDays } from '../../worker/namespace.js';
 import { embeddedTarget, withClient } from '../../worker/target.js';
 import { createSandbox, type Sandbox, sharedServer, until } from '../support/sandbox.js';
@@ -35,7 +36,7 @@ function runWorkflow({ address }, project, workflowId) {
   return withClient(embeddedTarget(address), async (client) => {
     const handle = await client.workflow.signalWithStart('lock', {
       workflowId,
-      taskQueue: `wave/${project}`,
+      taskQueue: ownQueue(project),
       signal: 'unlock',
     });
     await handle.result();

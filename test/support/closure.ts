@@ -1,7 +1,7 @@
 import { applyPost, judgePost } from '../../domain/coordination/posting.js';
 import { triageRecords } from '../../domain/coordination/triage.js';
-import { newsOf } from '../../domain/row/news.js';
-import { plannedRow } from '../../domain/row/view.js';
+import { plannedRow } from '../../domain/row/record.js';
+import { updateOf } from '../../domain/wave/row-update.js';
 import { specOf } from './rows.js';
 
 const contract = { completion: 'integrated', durability: 'none', proof: 'unit', docImpact: 'owned' };
@@ -40,11 +40,11 @@ export function closureBoard(claims = {}) {
     phase: 'delivered',
     started: true,
     briefedAt: 0,
-    delivery: { pr: { url: '', head: id }, edition: 0 },
-    part: { claims: { ...CAST[id][1], ...claims[id] }, changedCount: 1, matrixFaults: [] },
+    delivery: { pr: null, head: id, edition: 0 },
+    closure: { claims: { ...CAST[id][1], ...claims[id] }, changedCount: 1, matrixFaults: [] },
   });
-  const news = new Map(ids.map((id) => [id, { ...newsOf(plannedRow(id)), ...(id !== 'PR' && finished(id)) }]));
-  const board = { rows, news, allowOverlap: false, records: [], tickets: [] };
+  const updates = new Map(ids.map((id) => [id, { ...updateOf(plannedRow(id)), ...(id !== 'PR' && finished(id)) }]));
+  const board = { rows, updates, allowOverlap: false, records: [], tickets: [] };
   const store = (changed) => {
     board.records = [...new Map([...board.records, ...changed].map((record) => [record.id, record])).values()];
   };
@@ -64,5 +64,5 @@ export function closureBoard(claims = {}) {
     triage(preferred);
     return board.records.find(({ id }) => id === changed[0].id);
   };
-  return Object.assign(board, { post, triage, set: (id, change) => Object.assign(news.get(id), change) });
+  return Object.assign(board, { post, triage, set: (id, change) => Object.assign(updates.get(id), change) });
 }

@@ -1,12 +1,17 @@
 import type { ReviewerVerdict, WorkerReport } from '../../domain/agents/results.js';
+import { JOURNAL_VERSION } from '../../domain/journal.js';
+import { taskOf } from '../../domain/plan/recipes.js';
 import type { RowSpec } from '../../domain/plan/row.js';
 import { judgeDecision } from '../../domain/row/decisions.js';
 import type { RowEntry } from '../../domain/row/entries.js';
 import type { CheckResult, Inspection } from '../../domain/row/evidence.js';
-import { applyRowEntry } from '../../domain/row/fold.js';
-import { route, type StepResult } from '../../domain/row/routing.js';
-import { dueStep, plannedRow, positionOf } from '../../domain/row/view.js';
+import { positionOf } from '../../domain/row/position.js';
+import { plannedRow } from '../../domain/row/record.js';
+import type { StepResult } from '../../domain/row/routes.js';
+import { route } from '../../domain/row/routing.js';
+import { transition } from '../../domain/row/transition.js';
 import type { Decision } from '../../domain/signals.js';
+import { dueStep, viewOf } from '../../domain/wave/row-view.js';
 
 export const specOf = (fields: Partial<RowSpec> = {}): RowSpec => ({
   id: 'W1',
@@ -72,45 +77,49 @@ export const QUESTIONS = [{ question: 'Which?', options: ['this', 'that'] }];
 
 /** A row that is moved by hand, through the journal, routing and judging that the workflow uses. */
 export class PaperRow {
-  readonly view = plannedRow('W1');
+  record = plannedRow('W1');
 
   constructor(readonly spec = specOf()) {}
+
+  get view() {
+    return viewOf(this.record);
+  }
 
   get step() {
     return dueStep(this.view);
   }
 
-  record(entry: RowEntry) {
-    applyRowEntry(this.view, { ...entry, v: 1, at: 0 });
+  write(entry: RowEntry) {
+    this.record = transition(this.record, { ...entry, v: JOURNAL_VERSION, at: 0 });
   }
 
   take(...results: StepResult[]) {
     for (const result of results) {
       if (result.of === 'work') {
         const agent = { executor: 'custom', model: null };
-        this.record({ type: 'dispatched', branch: 'b', anchor: 'a', builtOn: [], host: 'h', agent, criteria: 2 });
-        if (result.end.kind === 'result') this.record({ type: 'reported', report: result.end.result });
+        this.write({ type: 'dispatched', branch: 'b', anchor: 'a', builtOn: [], host: 'h', agent, criteria: 2 });
+        if (result.end.kind === 'result') this.write({ type: 'reported', report: result.end.result });
       }
-      if (result.of === 'inspect') this.record({ type: 'inspected', inspection: result.inspection, anchor: 'a' });
-      if (result.of === 'check') this.record({ type: 'checked', checks: result.checks });
+      if (result.of === 'inspect') this.write({ type: 'inspected', inspection: result.inspection, anchor: 'a' });
+      if (result.of === 'check') this.write({ type: 'checked', checks: result.checks });
       if (result.of === 'review' && result.end.kind === 'result') {
-        this.record({ type: 'reviewed', verdict: result.end.result, criteria: ['one', 'two'] });
+        this.write({ type: 'reviewed', verdict: result.end.result, criteria: ['one', 'two'] });
       }
-      this.record({ type: 'routed', route: route(positionOf(this.view, this.spec), result) });
+      this.write({ type: 'routed', route: route(positionOf(this.record, taskOf(this.spec)), result) });
     }
     return this;
   }
 
   publish() {
-    this.record({ type: 'published', pr: { url: 'pr', number: null, head: this.view.head ?? '' } });
+    this.write({ type: 'published', pr: { url: 'pr', number: null, head: this.view.head ?? '' } });
     return this;
   }
 
   /** Returns the refusal, or null. */
   decide(fields: Partial<Decision>) {
     const decision = { stopId: this.view.stop?.id, reason: 'for a good reason', text: 'this', ...fields } as Decision;
-    const refusal = judgeDecision(this.view, this.spec, decision);
-    if (refusal === null) this.record({ type: 'decided', decision });
+    const refusal = judgeDecision(this.record, taskOf(this.spec), decision);
+    if (refusal === null) this.write({ type: 'decided', decision });
     return refusal;
   }
 }

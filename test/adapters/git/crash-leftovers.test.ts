@@ -52,7 +52,7 @@ test.each([
 test('a fetch that meets a half-made worktree is worth another try', async () => {
   await makeWorktree();
   await box.git('clone', '--quiet', '.', '../origin');
-  await box.git('-C', '../origin', 'commit', '--quiet', '--allow-empty', '--message', 'News');
+  await box.git('-C', '../origin', 'commit', '--quiet', '--allow-empty', '--message', 'RowUpdate');
   writeFileSync(inGit('worktrees/worktree/HEAD'), `${'0'.repeat(40)}\n`);
   const error = await git(box.root, ['fetch', '../origin']).catch((thrown) => thrown);
   expect(error.message).toContain('bad object worktrees/worktree/HEAD');

@@ -1,14 +1,16 @@
 import { expect, test } from 'vitest';
 import { GATE_NAMES } from '../../../domain/closure/gates.js';
 import { closureGrants } from '../../../domain/closure/grants.js';
+import { taskOf } from '../../../domain/plan/recipes.js';
+import { positionOf } from '../../../domain/row/position.js';
 import { route } from '../../../domain/row/routing.js';
-import { positionOf } from '../../../domain/row/view.js';
 import { chooseRows } from '../../../domain/wave/scheduling.js';
 import { closureBoard } from '../../support/closure.js';
 import { PaperRow, specOf } from '../../support/rows.js';
 
 const started = (board) => chooseRows(board, { parallel: 9, halted: false }).map(({ id }) => id);
-const turns = (board) => closureGrants(board).map(({ row, turn }) => `${row} ${turn.gate ?? turn.for}`);
+const turns = (board) =>
+  closureGrants(board).map(({ row, turn }) => `${row} ${turn.objection?.lead.split('"')[1] ?? turn.for}`);
 const proof = { completion: 'integrated', durability: 'none', proof: 'unit', state: 'met' };
 
 const FAILURES = [
@@ -28,7 +30,7 @@ const FAILURES = [
   ['integration', 'A8', { A8: { integration: { state: 'needs-more-work' } } }],
   ['documentation', 'A9', { A9: { docClosure: { state: 'delta', paths: [] } } }],
   ['documentation', 'A9', { A1: { docDelta: { state: 'shared-plan', paths: [] } } }],
-  ['matrix', 'A9', {}, (board) => board.news.get('A9').part.matrixFaults.push('cart is not beta')],
+  ['matrix', 'A9', {}, (board) => board.updates.get('A9').closure.matrixFaults.push('cart is not beta')],
   ['evaluator', 'A0', { A0: { verdict: 'concerns' } }],
   ['evaluator', 'A0', { A0: { gate: { live: 'blocked' } } }],
   ['clarifications', 'A1', {}, (board) => board.post({ kind: 'clarification-request', summary: 'Is cart async?' })],
@@ -50,15 +52,18 @@ test('after an owner has run again, the roles after it do, and nothing starts on
   const board = closureBoard();
   for (const id of ['A2', 'A8', 'A9']) board.set(id, { builtOn: [{ row: 'A1', head: 'A1', edition: 0 }] });
   board.set('A0', { phase: 'due', started: false });
-  board.news.get('A1').delivery.edition = 1;
+  board.updates.get('A1').delivery.edition = 1;
   expect([started(board), turns(board)]).toEqual([[], ['A8 rerun', 'A9 rerun']]);
 });
 
 test('a fault sends its owner back once, then stops it; and the stop lifts when the gate passes', () => {
   const row = new PaperRow(specOf({ part: { role: 'integration' } }));
-  const failure = { of: 'gate', gate: 'integration', keys: ['integration'], findings: ['Not ready.'] };
+  const failure = {
+    of: 'wave',
+    ...closureGrants(closureBoard({ A8: { integration: { state: 'needs-more-work' } } }))[0].turn,
+  };
   expect(row.take(failure).step).toBe('work');
-  expect(route(positionOf(row.view, row.spec), failure)).toMatchObject({
+  expect(route(positionOf(row.record, taskOf(row.spec)), failure)).toMatchObject({
     reason: 'closure-blocked',
     question: expect.stringContaining('"integration"'),
   });

@@ -1,24 +1,17 @@
 import { expect, test } from 'vitest';
 import { postMortem } from '../../../domain/room/post-mortem.js';
-import { applyRowEntry } from '../../../domain/row/fold.js';
-import { plannedRow } from '../../../domain/row/view.js';
+import { recordOf } from '../../../domain/row/transition.js';
+import { viewOf } from '../../../domain/wave/row-view.js';
 
 /** A row with one run, as its journal folds. */
 function ran(endedAt: number, costUsd: number | null) {
-  const view = plannedRow('A');
   const agent = { executor: 'custom', model: null };
   const usage = { inputTokens: 10, outputTokens: 10, costUsd };
-  applyRowEntry(view, {
-    v: 1,
-    at: endedAt - 1000,
-    type: 'run-started',
-    key: 'k',
-    role: 'worker',
-    agent,
-    fallback: false,
-  });
-  applyRowEntry(view, { v: 1, at: endedAt, type: 'run-ended', end: 'result', cause: null, usage, conversation: null });
-  return { view };
+  const record = recordOf('A', [
+    { v: 1, at: endedAt - 1000, type: 'run-started', key: 'k', role: 'worker', agent, fallback: false },
+    { v: 1, at: endedAt, type: 'run-ended', end: 'result', cause: null, usage, conversation: null },
+  ]);
+  return { view: viewOf(record) };
 }
 
 const textOf = (...waves) =>

@@ -88,9 +88,9 @@ describe('the decision table', () => {
       const row = AT.failed();
       row.decide({ action });
       expect(row.view.state).toBe('failed');
-      row.record({ type: 'retired', saved: null });
+      row.write({ type: 'retired', saved: null });
       expect(row.decide({ action: 'retry' })).toContain('No decision is possible now');
-      return [row.view.state, sourceMarkOf('w', row.view)];
+      return [row.view.state, sourceMarkOf('w', row.record)];
     });
     expect(parked).toEqual(['parked', { wave: 'w', rung: null, flag: null }]);
     expect(abandoned).toMatchObject(['abandoned', { rung: 'in-flight', flag: { kind: 'terminal-failure' } }]);
@@ -167,7 +167,7 @@ test('no sequence of results and decisions gives a third Worker run, or a PR, wi
         if (action === 'approve') passed.operator = head;
       }
       const { step } = row;
-      if (step === 'amend') row.record({ type: 'amended' });
+      if (step === 'amend') row.write({ type: 'amended' });
       else if (step === 'publish') {
         expect([row.view.head, passed.check, passed.review]).toEqual([head, head, head]);
         if (isPublic) expect(passed.operator).toBe(head);

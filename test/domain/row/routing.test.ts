@@ -1,6 +1,7 @@
 import { readFileSync } from 'node:fs';
 import { describe, expect, test } from 'vitest';
-import { route, type StepResult } from '../../../domain/row/routing.js';
+import type { StepResult } from '../../../domain/row/routes.js';
+import { route } from '../../../domain/row/routing.js';
 import { checked, inspected, QUESTIONS, reported, reviewed } from '../../support/rows.js';
 
 const { cases } = JSON.parse(readFileSync(new URL('fixtures/routing.json', import.meta.url), 'utf8'));
@@ -10,7 +11,8 @@ function outcome(result: StepResult, position = {}) {
     iteration: 1,
     risk: 'isolated-refactor',
     reviewerFailures: 0,
-    checked: false,
+    needsChecks: true,
+    needsReview: true,
     approved: false,
   } as const;
   const next = route({ ...start, ...position }, result);

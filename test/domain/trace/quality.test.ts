@@ -41,8 +41,8 @@ test('one failed gate fails the wave, unless its row is parked', () => {
     result: 'failed',
     rows: [{}, { gates: { ownership: 'passed', checks: 'failed', review: 'open' } }],
   });
-  red.record({ type: 'withdrawn', reason: 'Later.' });
-  red.record({ type: 'retired', saved: null });
+  red.write({ type: 'withdrawn', reason: 'Later.' });
+  red.write({ type: 'retired', saved: null });
   expect(gatesOf(spineOf(delivered(), red)).result).toBe('passed');
   expect(qualityOf(spineOf(delivered(), red)).finalRecommendation).toBe('ready-to-land');
   expect(gatesOf(spineOf(red)).result).toBe('open');

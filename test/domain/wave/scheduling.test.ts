@@ -1,8 +1,8 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import type { RowSpec } from '../../../domain/plan/row.js';
-import { newsOf } from '../../../domain/row/news.js';
-import { plannedRow } from '../../../domain/row/view.js';
+import { plannedRow } from '../../../domain/row/record.js';
+import { updateOf } from '../../../domain/wave/row-update.js';
 import { chooseRows, holdOf, workTurn } from '../../../domain/wave/scheduling.js';
 import { specOf } from '../../support/rows.js';
 
@@ -11,11 +11,11 @@ function boardOf(rows: Partial<RowSpec>[], known = {}, allowOverlap = false) {
   return {
     rows: specs,
     allowOverlap,
-    news: new Map(specs.map(({ id }) => [id, { ...newsOf(plannedRow(id)), ...known[id] }])),
+    updates: new Map(specs.map(({ id }) => [id, { ...updateOf(plannedRow(id)), ...known[id] }])),
   };
 }
 const chosen = (board, parallel = 9, halted = false) => chooseRows(board, { parallel, halted }).map(({ id }) => id);
-const delivered = { phase: 'delivered', head: 'sha', delivery: { pr: { head: 'sha' }, edition: 0 } };
+const delivered = { phase: 'delivered', head: 'sha', delivery: { pr: {}, head: 'sha', edition: 0 } };
 
 test('the longest chain goes first, then plan order', () => {
   const board = boardOf([{ id: 'A' }, { id: 'B' }, { id: 'C' }, { id: 'D', waitsOn: ['C'] }]);
@@ -68,21 +68,24 @@ test('two overlapping rows never run together, whatever ends, stops or is woken'
         overlaps: earlier(index, 'overlaps'),
       })),
     );
-    const phaseOf = (id) => board.news.get(id)?.phase;
+    const phaseOf = (id) => board.updates.get(id)?.phase;
     for (const [pick, phase] of sequence) {
       for (const row of chooseRows(board, { parallel, halted: false })) {
-        const news = board.news.get(row.id);
-        if (!news.started)
-          expect(row.waitsOn.filter((id) => phaseOf(id) !== 'delivered' && !board.news.get(id)?.started)).toEqual([]);
-        Object.assign(news, { phase: 'working', started: true });
+        const updates = board.updates.get(row.id);
+        if (!updates.started)
+          expect(row.waitsOn.filter((id) => phaseOf(id) !== 'delivered' && !board.updates.get(id)?.started)).toEqual(
+            [],
+          );
+        Object.assign(updates, { phase: 'working', started: true });
       }
       const working = board.rows.filter(({ id }) => phaseOf(id) === 'working');
       expect(working.length).toBeLessThanOrEqual(parallel);
       expect(working.flatMap((row) => row.overlaps.filter((id) => phaseOf(id) === 'working'))).toEqual([]);
 
-      const news = board.news.get(`R${pick % matrix.length}`);
-      if (news.phase === 'working') news.phase = phase;
-      else if (news.phase === 'stopped' || news.phase === 'delivered') news.phase = phase === 'dropped' ? phase : 'due';
+      const updates = board.updates.get(`R${pick % matrix.length}`);
+      if (updates.phase === 'working') updates.phase = phase;
+      else if (updates.phase === 'stopped' || updates.phase === 'delivered')
+        updates.phase = phase === 'dropped' ? phase : 'due';
     }
   });
   fc.assert(property, { seed: 3, numRuns: 300 });

@@ -1,0 +1,29 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+import { waveId } from '../../domain/ids.js';
+import type { Settlement } from '../../domain/signals.js';
+import { settlementOf } from '../../domain/wave/settlement.js';
+import { boardOf } from '../../domain/wave/spine.js';
+import { readArchive } from '../../history/archive.js';
+import { describeRun } from '../../history/lanes.js';
+import { readSpine, readWave } from '../../history/spine.js';
+import type { HostContext } from '../context.js';
+import { activityWatch } from '../guard.js';
+
+/** Null for a wave that was terminated, or that is gone. */
+export async function readSettlement({ root, client, project }: HostContext, name: string): Promise<Settlement | null> {
+  const spine = (await readArchive(root, name)) ?? (await readSpine(client, project, name));
+  return spine && !spine.terminated ? settlementOf(name, spine.view, boardOf(spine)) : null;
+}
+
+/** Follows the wave through all its runs. A wave that the series did not start counts as lost. */
+export async function awaitWaveEnd(context: HostContext, name: string, series: string): Promise<Settlement | null> {
+  const { client, project } = context;
+  if ((await readWave(client, project, name))?.wave.parent !== series) return null;
+  const { signal } = activityWatch();
+  const workflowId = waveId(project, name);
+  while ((await describeRun(client, workflowId))?.status.name === 'RUNNING') {
+    await client.withAbortSignal(signal, () => client.workflow.getHandle(workflowId).result()).catch(() => {});
+    await sleep(200, undefined, { signal });
+  }
+  return readSettlement(context, name);
+}

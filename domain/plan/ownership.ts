@@ -1,0 +1,49 @@
+import type { Inspection } from '../row/evidence.js';
+import { matchesFile } from './files.js';
+import { predecessors } from './order.js';
+import type { RowSpec, SourceRef } from './row.js';
+
+export interface Territory {
+  rows: readonly RowSpec[];
+  sharedFiles: readonly string[];
+  source: SourceRef;
+  allowOverlap: boolean;
+}
+
+/** The rows that run strictly before or after this one. */
+function orderedWith(id: string, territory: Territory): Set<string> {
+  const { rows } = territory;
+  const earlier = (row: RowSpec): string[] => predecessors(row, territory);
+  // Rows are in merge order, so one pass each way finds every chain.
+  const before = new Set([id]);
+  for (const row of rows.toReversed()) if (before.has(row.id)) for (const other of earlier(row)) before.add(other);
+  const after = new Set([id]);
+  for (const row of rows) if (earlier(row).some((other) => after.has(other))) after.add(row.id);
+  return new Set([...before, ...after]);
+}
+
+/** Sorts the files that a row changed by whose they are. */
+export function judgeOwnership(
+  spec: RowSpec,
+  changed: readonly string[],
+  territory: Territory,
+): Pick<Inspection, 'forbidden' | 'contested' | 'outside'> {
+  const { source, sharedFiles, rows } = territory;
+  const ownSource =
+    spec.repo || source.kind === 'room' ? [] : source.kind !== 'issues' ? [source.path] : ['.scratch/*/issues/**'];
+  // A file that the row names outright is its own, even inside a forbidden folder.
+  const forbidden = changed.filter(
+    (file) => matchesFile([...spec.forbidden, ...ownSource], file) && !spec.files.includes(file),
+  );
+  const strays = changed.filter((file) => !matchesFile(spec.files, file) && !matchesFile(sharedFiles, file));
+  const ordered = strays.length ? orderedWith(spec.id, territory) : new Set<string>();
+
+  const contested: Inspection['contested'] = [];
+  const outside: string[] = [];
+  for (const file of strays) {
+    const owner = rows.find((row) => row.repo === spec.repo && !ordered.has(row.id) && matchesFile(row.files, file));
+    if (owner) contested.push({ file, owner: owner.id });
+    else if (!forbidden.includes(file)) outside.push(file);
+  }
+  return { forbidden, contested, outside };
+}

@@ -1,0 +1,114 @@
+import type { AgentChoice, AgentEnd, Conversation, Usage } from '../agents/outcome.js';
+import type { Report, ReviewerVerdict, RoleName } from '../agents/results.js';
+import type { Receipt } from '../journal.js';
+import { sum } from '../numbers.js';
+import type { DefectTrial } from '../planted-defects/trials.js';
+import type { DecisionAction } from '../signals.js';
+import type { CheckResult } from './evidence.js';
+import type { Stop } from './stops.js';
+
+export interface Run {
+  /** Names its folder. */
+  key: string;
+  role: RoleName;
+  iteration: number;
+  agent: AgentChoice;
+  /** It went to this executor because the first choice was at its limit. */
+  fallback: boolean;
+  /** Set if the Reviewer was given a planted defect. */
+  control?: 'pending' | 'caught' | 'missed';
+  startedAt: number;
+  endedAt: number | null;
+  end: AgentEnd<unknown>['kind'] | null;
+  usage: Usage | null;
+  conversation: Conversation | null;
+}
+
+export interface Disclosure {
+  ref: string;
+  row: string;
+  source: 'worker' | 'reviewer' | 'coordinator';
+  text: string;
+  disposition: string;
+}
+
+/** An operator's decision, as the spine and the PR quote it. */
+export interface Ruling {
+  action: DecisionAction;
+  iteration: number;
+  stop: Stop | null;
+  text: string | null;
+  by: string | null;
+  at: number;
+}
+
+export interface Review {
+  iteration: number;
+  head: string | null;
+  changed: string[];
+  checks: CheckResult[];
+  verdict: ReviewerVerdict;
+  criteria: string[];
+  /** Set once the Reviewer was due to be tested with a planted defect. */
+  control?: DefectTrial;
+}
+
+/** What an answer writes into the row's source, and the step that follows. */
+export interface Amendment {
+  answer: { question: string; answer: string } | null;
+  rewrite: { criterion: number; text: string } | null;
+  date: string;
+  resumeAt: 'work' | 'review';
+}
+
+/** What has happened to a row so far. It only grows. */
+export interface Ledger {
+  startedAt: number | null;
+  agent: AgentChoice | null;
+  criteriaCount: number;
+  runs: Run[];
+  reports: { iteration: number; report: Report }[];
+  reviews: Review[];
+  /** Reviewer runs in a row that gave no verdict. */
+  reviewerFailures: number;
+  stopCount: number;
+  rulings: Ruling[];
+  answers: { role: RoleName; question: string; answer: string }[];
+  amendments: Amendment[];
+  disclosures: Disclosure[];
+  /** The keys of the forge's events that it has acted on. */
+  observed: string[];
+  autoRevised: number;
+  /** The keys of its wave's objections that have sent it back. */
+  objectionsHeard: string[];
+  receipts: Receipt[];
+  notices: string[];
+}
+
+export const emptyLedger = (): Ledger => ({
+  startedAt: null,
+  agent: null,
+  criteriaCount: 0,
+  runs: [],
+  reports: [],
+  reviews: [],
+  reviewerFailures: 0,
+  stopCount: 0,
+  rulings: [],
+  answers: [],
+  amendments: [],
+  disclosures: [],
+  observed: [],
+  autoRevised: 0,
+  objectionsHeard: [],
+  receipts: [],
+  notices: [],
+});
+
+export const costOf = ({ runs }: Pick<Ledger, 'runs'>): number => sum(runs.map(({ usage }) => usage?.costUsd));
+
+/** The agent that has started and not ended, if there is one. */
+export function openRun({ runs }: Pick<Ledger, 'runs'>): Run | null {
+  const last = runs.at(-1);
+  return last?.endedAt === null ? last : null;
+}

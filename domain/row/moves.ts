@@ -1,0 +1,71 @@
+// The few ways in which a row's phase can change. `transition` is built from these.
+
+import type { Checkout, Ending, Landing, Phase, RowRecord, RowState } from './record.js';
+import { endingOf, stopOf } from './record.js';
+import type { Route, StepName } from './routes.js';
+import { raiseStop } from './stops.js';
+
+/** A row that is ending or has landed stays so, whatever a step that was under way still reports. */
+export function enter(row: RowRecord, phase: Phase, state: RowState = row.state): RowRecord {
+  return endingOf(row) || row.phase.is === 'landed' ? row : { ...row, phase, state };
+}
+
+export const goTo = (row: RowRecord, step: StepName, state?: RowState): RowRecord =>
+  enter(row, { is: 'due', step }, state);
+
+/** The step that it is at or, at a stop, the one that led there. */
+export const currentStep = ({ phase }: RowRecord): StepName | null => ('step' in phase ? phase.step : null);
+
+/** Leaves a stop for where the row was before it. */
+export function goOn(row: RowRecord): RowRecord {
+  const step = currentStep(row);
+  return step ? goTo(row, step) : enter(row, { is: 'delivered' });
+}
+
+export function nextRound(row: RowRecord, step: StepName, findings: string[], kind = row.round.kind): RowRecord {
+  const round = { number: row.round.number + 1, kind, findings };
+  return { ...goTo(row, step, 're-dispatched'), round, landing: { ...row.landing, held: null } };
+}
+
+export function beginEnding(row: RowRecord, as: Ending['as'], reason: string | null): RowRecord {
+  const ending = { as, from: row.state, stop: stopOf(row), reason };
+  return enter(row, { is: 'ending', ending }, row.state === 'planned' ? 'planned' : 'failed');
+}
+
+export const withCheckout = (row: RowRecord, change: Partial<Checkout>): RowRecord => ({
+  ...row,
+  checkout: row.checkout && { ...row.checkout, ...change },
+});
+
+export const withLanding = (row: RowRecord, change: Partial<Landing>): RowRecord => ({
+  ...row,
+  landing: { ...row.landing, ...change },
+});
+
+export function followRoute(row: RowRecord, route: Route): RowRecord {
+  switch (route.to) {
+    case 're-dispatch':
+      return nextRound(row, 'work', route.findings);
+    case 'revise':
+      return { ...nextRound(row, 'work', route.findings), autoRevised: row.autoRevised + 1 };
+    case 'meet-objection':
+      return { ...nextRound(row, 'work', route.findings), objectionsHeard: [...row.objectionsHeard, ...route.keys] };
+    case 'send-back':
+      return withLanding(nextRound(row, 'adapt', route.findings, 'adaptation'), { sentBack: true });
+    case 'stop': {
+      const stopCount = row.stopCount + 1;
+      const stop = raiseStop(`${row.id}.${stopCount}`, route.reason, route.question, route.answers);
+      return {
+        ...enter(row, { is: 'stopped', stop, step: currentStep(row) }),
+        stopCount,
+        round: route.findings.length ? { ...row.round, findings: route.findings } : row.round,
+        reviewerFailures: row.reviewerFailures + Number(route.reason === 'reviewer-failed'),
+      };
+    }
+    case 'review':
+    case 'test-reviewer':
+      return { ...goTo(row, route.to), reviewerFailures: currentStep(row) === route.to ? row.reviewerFailures + 1 : 0 };
+    default:
+      return goTo(row, route.to, route.to === 'publish' ? 'approved' : row.state);
+  }
+}

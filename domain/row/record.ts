@@ -1,0 +1,173 @@
+import type { RoleName } from '../agents/results.js';
+import type { Config } from '../config.js';
+import type { Base } from '../orders.js';
+import type { RowSpec } from '../plan/row.js';
+import type { Landed } from './delivery.js';
+import type { Wait } from './entries.js';
+import type { CheckResult, Inspection, PullRequest } from './evidence.js';
+import type { Ledger } from './ledger.js';
+import { emptyLedger } from './ledger.js';
+import type { StepName, StepResult } from './routes.js';
+import type { Stop } from './stops.js';
+
+/** The names by which people and programs know how far a row has come. */
+export type RowState =
+  | 'planned'
+  | 'dispatched'
+  | 'report-in'
+  | 'reviewing'
+  | 'verdict-in'
+  | 're-dispatched'
+  | 'approved'
+  | 'pr-created'
+  | 'landed'
+  | 'failed'
+  | 'parked'
+  | 'abandoned';
+
+export interface Ending {
+  as: 'parked' | 'abandoned';
+  from: RowState;
+  stop: Stop | null;
+  reason: string | null;
+}
+
+/** It has a step to take, and needs no person for it. */
+export interface Due {
+  is: 'due';
+  step: StepName;
+  /** For `work`: its branch and agent are chosen. */
+  dispatched?: true;
+  /** For `inspect`: an operator's correction of the anchor. */
+  anchor?: string;
+  /** The step's agent has ended, and only the routing is left. */
+  result?: StepResult;
+}
+
+/** Where a row is. It is always in exactly one of these. */
+export type Phase =
+  | Due
+  /** It waits for a person. `step` led to the stop, and is null for a row that was delivered. */
+  | { is: 'stopped'; stop: Stop; step: StepName | null }
+  | { is: 'delivered' }
+  | { is: 'landed'; landed: Landed & { at: number }; clearedAway: boolean }
+  /** It is parked or abandoned, and its work is still to be saved. */
+  | { is: 'ending'; ending: Ending }
+  | { is: 'dropped'; ending: Ending };
+
+/** One go at the task. The first is number 1. */
+export interface Round {
+  number: number;
+  /** An `adaptation` only fits a reviewed change to other work. A `rerun` repeats the row on newer blockers. */
+  kind: 'change' | 'adaptation' | 'rerun';
+  /** For the Worker's brief. */
+  findings: string[];
+}
+
+/** The row's branch, and what Wave has seen on it. */
+export interface Checkout {
+  branch: string;
+  anchor: string;
+  /** The rows whose reviewed commits its anchor contains. */
+  builtOn: Base[];
+  /** Null until it has a change. */
+  head: string | null;
+  inspection: Inspection | null;
+  /** Null until they have run on this head. */
+  checks: CheckResult[] | null;
+}
+
+/** What the row last gave to others. */
+export interface Delivery {
+  /** Null for a commit that was handed in. */
+  pr: PullRequest | null;
+  anchor: string;
+  head: string;
+  /** Goes up when it delivers a different change, which outdates the rows built on it. */
+  edition: number;
+}
+
+export interface Landing {
+  /** It was told to land, and does so as soon as it is delivered again. */
+  asked: boolean;
+  /** A landing has already sent it back once. */
+  sentBack: boolean;
+  /** Its branch holds the default branch as it was after its blockers landed. */
+  restacked: boolean;
+  /** What the forge wants before it merges. */
+  held: string | null;
+}
+
+/** All that is known of a row: the fold of its journal. The workflow and every client compute the same one. */
+export interface RowRecord extends Ledger {
+  id: string;
+  /** Counts the entries that a wave must hear of before it may call itself settled. */
+  revision: number;
+  phase: Phase;
+  state: RowState;
+  round: Round;
+  checkout: Checkout | null;
+  delivery: Delivery | null;
+  landing: Landing;
+  host: string | null;
+  /** What its step is held up by. */
+  wait: Wait | null;
+  /** A `retry` has given its silent host up. */
+  leavingHost: boolean;
+  /** Its hold is lifted. */
+  released: boolean;
+  approvedHead: string | null;
+  /** What a `retry` or `re-review` has replaced of the wave's settings. */
+  overrides: {
+    executors: Partial<Record<RoleName, string>>;
+    checks?: string[];
+    config?: { value: Config; at: number };
+  };
+  /** The ref that holds the edits that it had not committed when it ended. */
+  saved: string | null;
+  /** What its source was last made to show. */
+  marked: string | null;
+  changedAt: number | null;
+}
+
+export function plannedRow(id: string): RowRecord {
+  return {
+    ...emptyLedger(),
+    id,
+    revision: 0,
+    phase: { is: 'due', step: 'work' },
+    state: 'planned',
+    round: { number: 1, kind: 'change', findings: [] },
+    checkout: null,
+    delivery: null,
+    landing: { asked: false, sentBack: false, restacked: false, held: null },
+    host: null,
+    wait: null,
+    leavingHost: false,
+    released: false,
+    approvedHead: null,
+    overrides: { executors: {} },
+    saved: null,
+    marked: null,
+    changedAt: null,
+  };
+}
+
+export const stopOf = ({ phase }: RowRecord): Stop | null => (phase.is === 'stopped' ? phase.stop : null);
+
+export const endingOf = ({ phase }: RowRecord): Ending | null => ('ending' in phase ? phase.ending : null);
+
+export const landedOf = ({ phase }: RowRecord): (Landed & { at: number }) | null =>
+  phase.is === 'landed' ? phase.landed : null;
+
+/** Its work is with others, and it has no step to take. */
+export const isAtRest = ({ phase }: RowRecord): boolean =>
+  phase.is === 'delivered' || (phase.is === 'landed' && phase.clearedAway);
+
+export const isMerging = ({ phase }: RowRecord): boolean =>
+  phase.is === 'due' && (phase.step === 'land' || phase.step === 'restack');
+
+export const isOnHold = (row: Pick<RowRecord, 'released' | 'state'>, spec: RowSpec): boolean =>
+  spec.gate !== null && !row.released && row.state === 'planned';
+
+export const isMovable = ({ wait }: Pick<RowRecord, 'wait'>): boolean => wait?.on === 'host' && wait.movable === true;

@@ -1,0 +1,79 @@
+// The words of routing: the steps, what each can end with, and where a row can go from there.
+
+import type { AgentEnd } from '../agents/outcome.js';
+import type { ReviewerVerdict, WorkerReport } from '../agents/results.js';
+import type { ForgeEvent, WaveObjection } from '../orders.js';
+import type { Risk } from '../plan/row.js';
+import type { DefectTrial } from '../planted-defects/trials.js';
+import type { DecisionAction } from '../signals.js';
+import { clip } from '../text.js';
+import type { Obstacle } from './delivery.js';
+import type { CheckResult, Inspection } from './evidence.js';
+import type { StopReason } from './stops.js';
+
+export type StepName =
+  /** Writes a person's answer into the row's source. */
+  | 'amend'
+  /** Puts its change on its blockers as they are now, in place of the old ones. */
+  | 'rebuild'
+  /** Merges the default branch in, for the Worker to adapt to. */
+  | 'adapt'
+  | 'work'
+  | 'inspect'
+  | 'check'
+  | 'review'
+  /** Gives the Reviewer a copy of the change with a planted defect. */
+  | 'test-reviewer'
+  | 'publish'
+  /** Merges the default branch in after its blockers were squashed. The change stays the same. */
+  | 'restack'
+  | 'land'
+  | 'finish';
+
+/** Limits are waited out, so they never reach the routing. */
+export type FinalEnd<Result> = Exclude<AgentEnd<Result>, { kind: 'limited' }>;
+
+export type StepResult =
+  | { of: 'work'; end: FinalEnd<WorkerReport> }
+  /** It starts at other rows' work, so no Worker ran. */
+  | { of: 'gathered' }
+  | { of: 'inspect'; inspection: Inspection }
+  | { of: 'check'; checks: CheckResult[] }
+  | { of: 'review'; end: FinalEnd<ReviewerVerdict> }
+  | { of: 'test-reviewer'; end: FinalEnd<DefectTrial> }
+  | { of: 'land'; obstacle: Obstacle; head: string }
+  | { of: 'forge'; event: Exclude<ForgeEvent, { kind: 'merged' }> }
+  | { of: 'blockers'; change: string }
+  | { of: 'wave'; objection: WaveObjection }
+  | { of: 'engine'; cause: string };
+
+export type Route =
+  | { to: StepName }
+  /** A new round. The first two begin with the Worker, and `send-back` with a merge of the default branch. */
+  | { to: 're-dispatch' | 'revise' | 'send-back'; findings: string[] }
+  | { to: 'meet-objection'; keys: string[]; findings: string[] }
+  /** `answers` are the decisions that lift it, where its reason is a source's own. */
+  | { to: 'stop'; reason: StopReason; question: string; findings: string[]; answers?: DecisionAction[] };
+
+/** What the routing knows of a row. */
+export interface Position {
+  iteration: number;
+  risk: Risk;
+  /** The checks are still to pass on this very head. */
+  needsChecks: boolean;
+  needsReview: boolean;
+  /** An approval must be followed by a test of the Reviewer. */
+  testsReviewer: boolean;
+  /** Reviewer runs in a row that gave no verdict, before this one. */
+  reviewerFailures: number;
+  /** An operator has approved this very head. */
+  approved: boolean;
+  sentBack: boolean;
+  /** Revisions that `host.autoRevise` still grants. */
+  autoRevisions: number;
+  objectionsHeard: string[];
+}
+
+export function stopAt(reason: StopReason, question: string, findings: string[] = []): Extract<Route, { to: 'stop' }> {
+  return { to: 'stop', reason, question: clip(question, 3000), findings };
+}

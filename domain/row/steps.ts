@@ -1,0 +1,65 @@
+import type { Completion } from './completion.js';
+import { completionOf } from './completion.js';
+import type { CheckResult, Inspection } from './evidence.js';
+import type { Amendment } from './ledger.js';
+import { openRun } from './ledger.js';
+import type { Checkout, Due, RowRecord } from './record.js';
+import type { StepName } from './routes.js';
+
+export type Committed = Checkout & { head: string };
+export type Inspected = Committed & { inspection: Inspection };
+export type Checked = Inspected & { checks: CheckResult[] };
+
+/** What each step is given. */
+export interface StepInputs {
+  amend: Amendment;
+  rebuild: Committed;
+  adapt: Committed;
+  /** Null before the first round. */
+  work: Checkout | null;
+  inspect: Checkout;
+  check: Inspected;
+  review: Checked;
+  'test-reviewer': Checked;
+  publish: Committed;
+  restack: Committed;
+  land: Committed;
+  finish: Committed & { completion: Completion };
+}
+
+export type Step = { [Name in StepName]: { name: Name; input: StepInputs[Name] } }[StepName];
+
+/** A step whose input is missing gives way to the earlier one that makes it. */
+function stepFor(row: RowRecord, { step: name, anchor }: Due): Step {
+  const { checkout } = row;
+  const amendment = row.amendments.at(-1);
+  if (name === 'amend' && amendment) return { name, input: amendment };
+  if (name === 'amend' || name === 'work' || !checkout) return { name: 'work', input: checkout };
+  const { head, inspection, checks } = checkout;
+  const inspect: Step = { name: 'inspect', input: { ...checkout, anchor: anchor ?? checkout.anchor } };
+  if (name === 'inspect' || name === 'finish' || !head) return inspect;
+  if (name !== 'check' && name !== 'review' && name !== 'test-reviewer') return { name, input: { ...checkout, head } };
+  if (!inspection) return inspect;
+  if (name === 'check' || !checks) return { name: 'check', input: { ...checkout, head, inspection } };
+  return { name, input: { ...checkout, head, inspection, checks } };
+}
+
+/** The step that the row can take without a person, with all that the step needs. */
+export function nextStep(row: RowRecord): Step | null {
+  const { phase, checkout, delivery } = row;
+  if (phase.is === 'due') return stepFor(row, phase);
+  const completion = completionOf(row);
+  if (phase.is !== 'landed' || phase.clearedAway || !checkout || !completion) return null;
+  return {
+    name: 'finish',
+    input: { ...checkout, head: checkout.head ?? delivery?.head ?? checkout.anchor, completion },
+  };
+}
+
+export const isAgentStep = (step: StepName | null | undefined): step is 'work' | 'review' | 'test-reviewer' =>
+  step === 'work' || step === 'review' || step === 'test-reviewer';
+
+/** Its next step would start a new agent, and so spend money. */
+export function needsAgent(row: RowRecord): boolean {
+  return row.phase.is === 'due' && !row.phase.result && !openRun(row) && isAgentStep(nextStep(row)?.name);
+}

@@ -1,0 +1,221 @@
+import type { Stamped } from '../journal.js';
+import type { DefectTrial } from '../planted-defects/trials.js';
+import { afterDecision } from './after-decision.js';
+import { discloseChecks, discloseInspection, discloseReport, discloseVerdict } from './disclosures.js';
+import type { RowEntry } from './entries.js';
+import type { PullRequest } from './evidence.js';
+import { someFiles } from './evidence.js';
+import type { Run } from './ledger.js';
+import { openRun } from './ledger.js';
+import {
+  beginEnding,
+  currentStep,
+  enter,
+  followRoute,
+  goOn,
+  goTo,
+  nextRound,
+  withCheckout,
+  withLanding,
+} from './moves.js';
+import type { Phase, RowRecord, RowState } from './record.js';
+import { endingOf, landedOf, plannedRow } from './record.js';
+import type { StepResult } from './routes.js';
+import { isAgentStep } from './steps.js';
+
+type EntryOf<Type> = Stamped<Extract<RowEntry, { type: Type }>>;
+
+const changeLast = <Item>(items: readonly Item[], change: Partial<Item>): Item[] =>
+  items.map((item, index) => (index === items.length - 1 ? { ...item, ...change } : item));
+
+/** An agent's result waits in the phase until it is routed, so that nothing can make the agent run again. */
+const holding = (row: RowRecord, result: StepResult, state?: RowState): RowRecord =>
+  row.phase.is === 'due' ? enter(row, { ...row.phase, result }, state) : row;
+
+function dispatched(row: RowRecord, entry: EntryOf<'dispatched'>): RowRecord {
+  const { branch, anchor, builtOn, host, agent, criteria: criteriaCount, at } = entry;
+  const state = row.round.number === 1 ? 'dispatched' : 're-dispatched';
+  return {
+    ...enter(row, { is: 'due', step: 'work', dispatched: true }, state),
+    checkout: { head: null, inspection: null, ...row.checkout, branch, anchor, builtOn, checks: null },
+    host,
+    agent,
+    criteriaCount,
+    startedAt: row.startedAt ?? at,
+  };
+}
+
+/** The row goes on from what origin has of it: its PR, or nothing. */
+function moved(row: RowRecord, at: number): RowRecord {
+  const { delivery } = row;
+  const runs = openRun(row) ? changeLast(row.runs, { endedAt: at, end: 'failed' }) : row.runs;
+  const left = { ...row, runs, host: null, leavingHost: false };
+  const restart = row.round.kind === 'adaptation' ? 'adapt' : 'work';
+  if (!delivery) return { ...goTo(left, restart), checkout: null };
+  const pushed = withCheckout(left, { anchor: delivery.anchor, head: delivery.head });
+  if (row.checkout?.head === delivery.head || landedOf(row)) return goOn(pushed);
+  return withCheckout(goTo(pushed, restart), { inspection: null, checks: null });
+}
+
+function runStarted(row: RowRecord, { key, role, agent, fallback, at }: EntryOf<'run-started'>): RowRecord {
+  const isTrial = currentStep(row) === 'test-reviewer';
+  const unended = { endedAt: null, end: null, usage: null, conversation: null };
+  const run: Run = { key, role, agent, fallback, iteration: row.round.number, startedAt: at, ...unended };
+  const next = { ...row, runs: [...row.runs, isTrial ? { ...run, control: 'pending' as const } : run] };
+  return role === 'reviewer' && !isTrial ? enter(next, row.phase, 'reviewing') : next;
+}
+
+function runEnded(row: RowRecord, { at, end, cause, usage, conversation }: EntryOf<'run-ended'>): RowRecord {
+  const next = { ...row, runs: changeLast(row.runs, { endedAt: at, end, usage, conversation }) };
+  const step = currentStep(row);
+  if (end === 'result' || end === 'limited' || !isAgentStep(step)) return next;
+  return holding(next, { of: step, end: { kind: end, cause: cause ?? '' } });
+}
+
+function inspected(row: RowRecord, { inspection, anchor }: EntryOf<'inspected'>): RowRecord {
+  const isSame = inspection.head === row.checkout?.head && anchor === row.checkout.anchor;
+  const head = inspection.head === anchor && !inspection.mayBeEmpty ? null : inspection.head;
+  const next = withCheckout(goTo(row, 'inspect'), { inspection, anchor, head, ...(!isSame && { checks: null }) });
+  return discloseInspection(next, inspection);
+}
+
+function reviewed(row: RowRecord, { verdict, criteria }: EntryOf<'reviewed'>): RowRecord {
+  const { head = null, inspection, checks } = row.checkout ?? {};
+  const review = { iteration: row.round.number, head, changed: inspection?.changed ?? [], checks: checks ?? [] };
+  const next = holding(row, { of: 'review', end: { kind: 'result', result: verdict } }, 'verdict-in');
+  const reviews = [...row.reviews, { ...review, verdict, criteria }];
+  return discloseVerdict({ ...next, reviews, reviewerFailures: 0, criteriaCount: criteria.length }, verdict);
+}
+
+function reviewerTested(row: RowRecord, trial: DefectTrial): RowRecord {
+  return {
+    ...holding(row, { of: 'test-reviewer', end: { kind: 'result', result: trial } }),
+    reviews: changeLast(row.reviews, { control: trial }),
+    runs: trial ? changeLast(row.runs, { control: trial.caught ? 'caught' : 'missed' }) : row.runs,
+  };
+}
+
+function delivered(row: RowRecord, head: string, pr: PullRequest | null): RowRecord {
+  const { delivery: last, round, checkout } = row;
+  // What a row that hands in says counts as much as what it changed.
+  const isNew = last !== null && (last.head !== head || !pr) && round.kind !== 'adaptation';
+  return {
+    ...enter(row, { is: 'delivered' }, pr ? 'pr-created' : 'approved'),
+    delivery: { pr, head, anchor: checkout?.anchor ?? head, edition: (last?.edition ?? 0) + Number(isNew) },
+    round: { ...round, kind: 'change' },
+  };
+}
+
+function restacked(row: RowRecord, { anchor, head }: EntryOf<'restacked'>): RowRecord {
+  const { delivery, approvedHead, checkout } = row;
+  return {
+    ...withLanding(withCheckout(enter(row, { is: 'delivered' }), { anchor, head }), { restacked: true }),
+    delivery: delivery && { ...delivery, anchor, head, pr: delivery.pr && { ...delivery.pr, head } },
+    approvedHead: approvedHead === checkout?.head ? head : approvedHead,
+  };
+}
+
+function rebased(row: RowRecord, { anchor, head, builtOn, conflicts }: EntryOf<'rebased'>): RowRecord {
+  const { round } = row;
+  const adapts = currentStep(row) === 'adapt';
+  const findings = [
+    ...round.findings,
+    ...(adapts ? ['Wave has merged the default branch into this worktree. Adapt the change to it.'] : []),
+    ...(conflicts.length ? [`Resolve the conflict markers in ${someFiles(conflicts)}.`] : []),
+  ];
+  const next = goTo(row, adapts || round.kind === 'rerun' || conflicts.length ? 'work' : 'inspect');
+  return {
+    ...withLanding(withCheckout(next, { anchor, head, builtOn, checks: null }), { restacked: adapts }),
+    round: { ...round, findings, kind: round.kind === 'rerun' ? 'change' : round.kind },
+  };
+}
+
+function apply(row: RowRecord, entry: Stamped<RowEntry>): RowRecord {
+  switch (entry.type) {
+    case 'placed':
+      return { ...row, host: entry.host };
+    case 'moved':
+      return moved(row, entry.at);
+    case 'amended':
+      return goTo(row, row.amendments.at(-1)?.resumeAt ?? 'work');
+    case 'outdated':
+      return nextRound(row, 'rebuild', ['A role before this one has run again. Judge the work anew.'], 'rerun');
+    case 'rebased':
+      return rebased(row, entry);
+    case 'dispatched':
+      return dispatched(row, entry);
+    case 'run-started':
+      return runStarted(row, entry);
+    case 'run-ended':
+      return runEnded(row, entry);
+    case 'reported': {
+      const { report } = entry;
+      const next = holding(row, { of: 'work', end: { kind: 'result', result: report } }, 'report-in');
+      return discloseReport({ ...next, reports: [...row.reports, { iteration: row.round.number, report }] }, report);
+    }
+    case 'inspected':
+      return inspected(row, entry);
+    case 'checked':
+      return discloseChecks(withCheckout(row, { checks: entry.checks }), entry.checks);
+    case 'reviewed':
+      return reviewed(row, entry);
+    case 'reviewer-tested':
+      return reviewerTested(row, entry.trial);
+    case 'routed':
+      return followRoute(row, entry.route);
+    case 'decided':
+      return afterDecision(row, entry.decision, entry.at);
+    case 'unblocked':
+      return goOn(row);
+    case 'published':
+      return delivered(row, entry.pr.head, entry.pr);
+    case 'handed-in':
+      return delivered(row, entry.head, null);
+    case 'observed':
+      return { ...row, observed: [...row.observed, entry.key] };
+    case 'turn-begun':
+      return withLanding(goTo(row, entry.step), { asked: row.landing.asked || entry.step === 'land', held: null });
+    case 'turn-ended':
+      return withLanding({ ...enter(row, { is: 'delivered' }), wait: null }, { asked: false, held: entry.held });
+    case 'restacked':
+      return restacked(row, entry);
+    case 'landed': {
+      const phase: Phase = { is: 'landed', landed: { ...entry.landed, at: entry.at }, clearedAway: false };
+      return withLanding({ ...enter(row, phase, 'landed'), wait: null }, { held: null });
+    }
+    case 'finished':
+      return row.phase.is === 'landed'
+        ? { ...row, phase: { ...row.phase, clearedAway: true }, saved: entry.saved }
+        : row;
+    case 'withdrawn':
+      return beginEnding(row, 'parked', entry.reason);
+    case 'retired': {
+      const ending = endingOf(row);
+      return ending
+        ? { ...row, phase: { is: 'dropped', ending }, state: ending.as, wait: null, saved: entry.saved }
+        : row;
+    }
+    case 'refused':
+      return { ...row, receipts: [...row.receipts, { requestId: entry.requestId, refusal: entry.refusal }] };
+    case 'noticed':
+      return { ...row, notices: [...row.notices, entry.text] };
+    case 'waiting':
+      return { ...row, wait: entry.wait };
+    case 'marked':
+      return { ...row, marked: entry.shown };
+    case 'carried':
+      return { ...row, wait: null };
+  }
+}
+
+/** These change nothing that the row's wave acts on. */
+const ASIDES: readonly RowEntry['type'][] = ['refused', 'noticed', 'waiting', 'marked', 'carried'];
+
+/** The row after one more entry of its journal. Nothing else changes a row. */
+export function transition(row: RowRecord, entry: Stamped<RowEntry>): RowRecord {
+  const next = apply(row, entry);
+  return ASIDES.includes(entry.type) ? next : { ...next, revision: row.revision + 1, changedAt: entry.at };
+}
+
+export const recordOf = (id: string, entries: readonly Stamped<RowEntry>[]): RowRecord =>
+  entries.reduce(transition, plannedRow(id));

@@ -1,0 +1,87 @@
+import { expect, test } from 'vitest';
+import { report } from './fakes.js';
+import { eventually, latch, settingsOf, stageCampaign, stageWave, untilCancelled } from './stage.js';
+
+const { concurrent: it } = test;
+
+it('a cancel during a landing that then finds a conflict leaves the row delivered, and frees the lane', async () => {
+  const checkMerge = () => untilCancelled().catch(() => ({ kind: 'conflict', files: ['a.txt'] }));
+  const wave = await stageWave({ A: {} }, { activities: { checkMerge, adapt: untilCancelled } });
+  await wave.settled();
+  await wave.control('land');
+  await eventually(() => wave.calls('checkMerge').length);
+  await wave.control('cancel');
+  expect(await wave.settled()).toEqual({ A: 'pr-created' });
+  expect([(await wave.spine()).view.lane, wave.calls('adapt')]).toEqual(['free', []]);
+});
+
+it('the PR watcher is started once for any number of PRs, is told none of them, and beats seldom', async () => {
+  const wave = await stageWave(
+    { A: {}, B: {}, C: {}, D: {} },
+    { settings: settingsOf({ forge: true, config: { parallel: 1 } }) },
+  );
+  await wave.settled();
+  await eventually(() => wave.calls('watchPullRequests').length);
+  const calls = wave.calls('watchPullRequests');
+  expect(calls.map(({ request, info }) => [request, info.heartbeatTimeoutMs])).toEqual([[wave.name, 180_000]]);
+});
+
+it("a frozen configuration that this build's rules would refuse still runs", async () => {
+  const settings = settingsOf();
+  settings.config.project = 'a name that an earlier build allowed';
+  const wave = await stageWave({ A: {} }, { settings });
+  expect(await wave.settled()).toEqual({ A: 'pr-created' });
+});
+
+it('a campaign hears of a wave that is closed by a raw signal while it settles', async () => {
+  const scribing = latch();
+  const campaign = await stageCampaign(['A'], { activities: { scribeSpine: () => scribing.opened } });
+  await eventually(() => campaign.calls('scribeSpine').length);
+  await campaign.handle('.1').signal('control', { action: 'close', requestId: 'raw' });
+  await eventually(async () => (await campaign.spine('.1')).view.receipts.some(({ requestId }) => requestId === 'raw'));
+  scribing.open();
+  expect(await eventually(async () => (await campaign.series()).ended)).toMatchObject({
+    why: 'Its source is finished.',
+  });
+});
+
+it("a landed row whose workflow is terminated stays landed, and its dependent's PR lands", async () => {
+  const wave = await stageWave({ A: {}, B: { waitsOn: ['A'] } });
+  await wave.settled();
+  await wave.control('land', { rows: ['A'] });
+  await wave.settled();
+  await wave.handle('/A').terminate();
+  await eventually(async () =>
+    JSON.stringify(await wave.handle().fetchHistory()).includes('childWorkflowExecutionTerminated'),
+  );
+  await wave.control('land');
+  expect(await wave.settled()).toEqual({ A: 'landed', B: 'landed' });
+});
+
+it('a running row whose workflow is terminated is parked with its work saved, and the others go on', async () => {
+  const runWorker = ({ job }) => (job.ref.row === 'A' ? untilCancelled() : report());
+  const wave = await stageWave({ A: {}, B: {} }, { activities: { runWorker, retire: () => 'refs/saved' } });
+  await eventually(() => wave.calls('runWorker', 'A').length);
+  await wave.handle('/A').terminate();
+  await eventually(async () => (await wave.status()).rows[0].saved === 'refs/saved');
+  expect(await wave.settled()).toEqual({ A: 'parked', B: 'pr-created' });
+});
+
+it('a large entry is in the journal and not in the listing, and one past the limit is cut', async () => {
+  const activities = { runWorker: () => report({ summary: 'x'.repeat(1_000_000) }), inspect: untilCancelled };
+  const wave = await stageWave({ A: {} }, { activities });
+  await eventually(() => wave.calls('inspect').length);
+  await wave.decide('A', 'disclose', { text: 'y'.repeat(8000) });
+  const { view } = await eventually(async () => (await wave.spine()).rows.find((row) => row.view.disclosures.length));
+  expect([view.disclosures[0].text.length, view.reports[0].report.summary.length]).toEqual([8000, 16_000]);
+  expect(JSON.stringify((await wave.handle('/A').describe()).memo ?? {}).length).toBeLessThan(600);
+});
+
+it('with a budget, no agent starts once it is spent, and a higher one goes on from there', async () => {
+  const settings = settingsOf({ flags: { budgetUsd: 1 }, config: { parallel: 1 } });
+  const wave = await stageWave({ A: {}, B: {} }, { settings, activities: { runWorker: () => report({}, 1) } });
+  expect(await wave.settled()).toEqual({ A: 'report-in', B: 'planned' });
+  await wave.control('resume', { budgetUsd: 5 });
+  expect(await wave.settled()).toEqual({ A: 'pr-created', B: 'pr-created' });
+  expect(wave.calls('runWorker')).toHaveLength(2);
+});

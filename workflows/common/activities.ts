@@ -1,0 +1,65 @@
+import {
+  ActivityFailure,
+  type ActivityOptions,
+  ApplicationFailure,
+  proxyActivities,
+  proxyLocalActivities,
+  TimeoutFailure,
+  workflowInfo,
+} from '@temporalio/workflow';
+import type { Activities } from '../../activities/types.js';
+import { hostQueue } from '../../domain/build.js';
+import { summaryLine } from '../../domain/documents/web-ui.js';
+
+const OPTIONS: ActivityOptions = {
+  // Agents, checks and git each enforce a deadline of their own, which a sleeping machine does not run down.
+  startToCloseTimeout: '30 days',
+  // Every activity beats twice a second, so this is how long a dead Temporal worker goes unnoticed.
+  heartbeatTimeout: '5s',
+  // Only a lost Temporal worker or an outage is retried without end: an activity gives up on its own errors.
+  retry: { initialInterval: '500ms', maximumInterval: '2s' },
+  // Otherwise clean-up would race a live agent.
+  cancellationType: 'WAIT_CANCELLATION_COMPLETED',
+};
+
+/** With no host, any may take it. */
+export function activitiesOn(host: string | null, summary: string, options: ActivityOptions = {}): Activities {
+  const own = workflowInfo().taskQueue;
+  const taskQueue = host === null ? own : hostQueue(own, host);
+  return proxyActivities<Activities>({ ...OPTIONS, ...options, taskQueue, summary: summaryLine(summary) });
+}
+
+/** For an activity that may wait all night. It beats seldom, so a dead Temporal worker goes unnoticed for longer. */
+export const idling = (seconds: number): ActivityOptions => ({
+  heartbeatTimeout: Math.max(5, seconds) * 1000,
+  cancellationType: 'ABANDON',
+});
+
+export function inPlaceActivity(summary: string): Activities['inPlace'] {
+  const { startToCloseTimeout, retry, cancellationType } = OPTIONS;
+  const options = { startToCloseTimeout, retry, cancellationType, summary: summaryLine(summary) };
+  return proxyLocalActivities<Activities>(options).inPlace;
+}
+
+export function isUnclaimed(error: unknown): boolean {
+  return (
+    error instanceof ActivityFailure &&
+    error.cause instanceof TimeoutFailure &&
+    error.cause.timeoutType === 'SCHEDULE_TO_START'
+  );
+}
+
+/** Why a step failed. Any other error is a bug, and is thrown on to fail the workflow task, which loses nothing. */
+export function causeOf(error: unknown): string {
+  if (error instanceof ActivityFailure) return error.cause?.message ?? error.message;
+  if (error instanceof ApplicationFailure) return error.message;
+  throw error;
+}
+
+/** The service's own time to try again, if the step met an outage. */
+export function outageOf(error: unknown): { retryAt: number | null } | null {
+  const failure = error instanceof ActivityFailure ? error.cause : null;
+  return failure instanceof ApplicationFailure && failure.type === 'OutageError'
+    ? { retryAt: (failure.details?.[0] as number) ?? null }
+    : null;
+}

@@ -1,0 +1,75 @@
+import { ApplicationFailure, condition } from '@temporalio/workflow';
+import type { AgentCall } from '../../activities/types.js';
+import { chooseAgents } from '../../domain/agents/choice.js';
+import type { AgentChoice, AgentRun } from '../../domain/agents/outcome.js';
+import type { RoleName } from '../../domain/agents/results.js';
+import { messageOf } from '../../domain/errors.js';
+import type { Run } from '../../domain/row/ledger.js';
+import { openRun } from '../../domain/row/ledger.js';
+import { hasOutwaited, limitEnd, resumptionOf } from '../../domain/row/reruns.js';
+import type { FinalEnd } from '../../domain/row/routes.js';
+import { clip } from '../../domain/text.js';
+import { updateOf } from '../../domain/wave/row-update.js';
+import type { RowRun } from './row-run.js';
+
+/** The role's first choice of agent, then its fallbacks. */
+export function agentsFor(row: RowRun, role: RoleName): [AgentChoice, ...AgentChoice[]] {
+  const { config, flags } = row.settings;
+  try {
+    return chooseAgents({ config, role, row: row.spec, flags, decided: row.record.overrides.executors[role] }) as [
+      AgentChoice,
+    ];
+  } catch (error) {
+    throw ApplicationFailure.nonRetryable(messageOf(error));
+  }
+}
+
+/** The first agent that is not at a limit, waiting for one if need be. Null if the wave is halted meanwhile. */
+async function awaitAgent(row: RowRun, choices: AgentChoice[]): Promise<AgentChoice | null> {
+  const { slot } = row;
+  const freeAt = ({ executor }: AgentChoice): number => slot.limits[executor] ?? 0;
+  while (!slot.halted) {
+    const free = choices.find((choice) => freeAt(choice) <= Date.now());
+    if (free) return free;
+    const soonest = choices.reduce((a, b) => (freeAt(b) < freeAt(a) ? b : a));
+    const until = freeAt(soonest);
+    row.write({ type: 'waiting', wait: { on: 'limit', executor: soonest.executor, until } });
+    await condition(() => slot.halted || freeAt(soonest) !== until, until - Date.now());
+    row.write({ type: 'waiting', wait: null });
+  }
+  return null;
+}
+
+async function startRun(row: RowRun, role: RoleName): Promise<Pick<Run, 'key' | 'agent'> | null> {
+  const choices = agentsFor(row, role);
+  const agent = await awaitAgent(row, choices);
+  if (!agent) return null;
+  const key = `${row.record.runs.length + 1}-${role}-${row.record.round.number}`;
+  row.write({ type: 'run-started', key, role, agent, fallback: agent !== choices[0] });
+  return { key, agent };
+}
+
+/** Runs an agent to its end, through any rate limits. Null means that the wave is halted, and the step is still to do. */
+export async function runAgent<Result>(
+  row: RowRun,
+  role: RoleName,
+  watch: (call: AgentCall) => Promise<AgentRun<Result>>,
+): Promise<FinalEnd<Result> | null> {
+  for (;;) {
+    // A run that is still open, as after an upgrade, is attached to by its key and not paid for again.
+    const run = openRun(row.record) ?? (await startRun(row, role));
+    if (!run) return null;
+    const { key, agent } = run;
+    const call = { key, agent, resume: resumptionOf(row.record, role), iteration: row.record.round.number };
+    const { end, usage, conversation } = await watch(call);
+    const cause = end.kind === 'result' ? null : clip(end.cause, 2000);
+    row.write({ type: 'run-ended', end: end.kind, cause, usage, conversation });
+    if (end.kind !== 'limited') return end;
+    if (hasOutwaited(row.record, Date.now()))
+      return { kind: 'unavailable', cause: `it has been at a limit for a day: ${cause}` };
+
+    const until = limitEnd(row.record, end.resetsAt, row.settings.config.budget.backoffMinutes, Date.now());
+    row.slot.limits = { ...row.slot.limits, [agent.executor]: until };
+    await row.tellWave({ ...updateOf(row.record, { [agent.executor]: until }), phase: 'working' });
+  }
+}

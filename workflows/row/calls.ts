@@ -1,0 +1,86 @@
+// How a row calls activities. A silent host and an outage are waited for, and are no failure.
+
+import { ApplicationFailure, CancellationScope, condition, sleep } from '@temporalio/workflow';
+import type { Activities, ShortStep } from '../../activities/types.js';
+import type { RowEntry } from '../../domain/row/entries.js';
+import type { RowRecord } from '../../domain/row/record.js';
+import { clip } from '../../domain/text.js';
+import type { WaveIdentity } from '../../domain/wave/input.js';
+import { activitiesOn, causeOf, inPlaceActivity, isUnclaimed, outageOf } from '../common/activities.js';
+
+/** Long enough for a Temporal worker to be replaced without a word of it in the status. */
+export const HOST_PATIENCE = '10s';
+/** Waits double from two seconds to an hour, so an outage is given about a day. */
+const MOST_OUTAGES = 35;
+const MOVED = 'Moved';
+
+export type Call<T> = (activities: Activities) => Promise<T>;
+
+/** As much of a row as a call needs. */
+export interface Caller {
+  wave: WaveIdentity;
+  record: RowRecord;
+  write(entry: RowEntry): void;
+}
+
+export const hasMoved = (error: unknown): boolean => error instanceof ApplicationFailure && error.type === MOVED;
+
+/** Waits until the host answers, or the operator gives it up. */
+async function awaitHost(row: Caller, host: string): Promise<void> {
+  const movable = host !== row.wave.home;
+  row.write({ type: 'waiting', wait: { on: 'host', host, movable } });
+  const scope = new CancellationScope();
+  const activities = activitiesOn(host, `Wait for host ${host}`, { cancellationType: 'TRY_CANCEL' });
+  try {
+    await scope.run(() => Promise.race([activities.pickHost(), condition(() => movable && row.record.leavingHost)]));
+  } finally {
+    scope.cancel();
+  }
+  row.write({ type: 'waiting', wait: null });
+  if (!movable || !row.record.leavingHost) return;
+  row.write({ type: 'moved' });
+  throw ApplicationFailure.nonRetryable(`host ${host} is gone`, MOVED);
+}
+
+export async function callOn<T>(row: Caller, host: string, summary: string, call: Call<T>): Promise<T> {
+  for (;;) {
+    try {
+      return await call(activitiesOn(host, summary, { scheduleToStartTimeout: HOST_PATIENCE }));
+    } catch (error) {
+      if (!isUnclaimed(error)) throw error;
+    }
+    await awaitHost(row, host);
+  }
+}
+
+/**
+ * Takes a short step within the workflow's own task if that runs on the host, which spares the server a task for
+ * the activity and another for the workflow. Await it: local activities side by side may replay in another order.
+ */
+export async function callInPlace<Step extends ShortStep>(
+  row: Caller,
+  host: string,
+  summary: string,
+  step: Step,
+  request: Parameters<Activities[Step]>[0],
+): Promise<Awaited<ReturnType<Activities[Step]>>> {
+  const done = await inPlaceActivity(summary)(host, step, request);
+  const result = done ? done.result : await callOn<unknown>(row, host, summary, (a) => a[step](request as never));
+  return result as Awaited<ReturnType<Activities[Step]>>;
+}
+
+/** Waits out the outages and rate limits of a forge or tracker. */
+export async function patiently<T>(row: Caller, call: () => Promise<T>): Promise<T> {
+  for (let outages = 1; ; outages++) {
+    try {
+      return await call();
+    } catch (error) {
+      const outage = outageOf(error);
+      if (!outage || outages > MOST_OUTAGES) throw error;
+      const until = Math.max(outage.retryAt ?? 0, Date.now() + Math.min(1000 * 2 ** outages, 3_600_000));
+      row.write({ type: 'waiting', wait: { on: 'outage', cause: clip(causeOf(error), 300), until } });
+      await sleep(until - Date.now());
+      row.write({ type: 'waiting', wait: null });
+    }
+  }
+}

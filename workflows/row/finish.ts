@@ -1,0 +1,49 @@
+// The two ways in which a row ends. Neither can stop it: a failure is reported, and its files are kept.
+
+import { CancellationScope } from '@temporalio/workflow';
+import type { StepInputs } from '../../domain/row/steps.js';
+import { causeOf } from '../common/activities.js';
+import type { RowRun } from './row-run.js';
+import { take } from './take.js';
+
+const reporting =
+  (row: RowRun, what: string) =>
+  (error: unknown): null => {
+    row.write({ type: 'noticed', text: `${what}: ${causeOf(error)}` });
+    return null;
+  };
+
+/** After it has landed. */
+export async function finish(row: RowRun): Promise<void> {
+  await take(row, 'finish', (_, landed) => CancellationScope.nonCancellable(() => clearAway(row, landed)));
+}
+
+async function clearAway(row: RowRun, { completion, ...commit }: StepInputs['finish']): Promise<null> {
+  const request = { ...row.delivered(commit), source: row.wave.source, completion };
+  const home = row.homeSettings;
+  const job = { ...row.job, spec: { ...row.spec, repo: undefined }, config: home.config };
+  const atHome = { ...request, job, base: home.defaultBranch };
+  const [, saved] = await Promise.all([
+    home.forge || !row.pr
+      ? null
+      : row
+          .onHome('Commit its record', (a) => a.commitRecord(atHome))
+          .catch(reporting(row, 'Its record was not committed')),
+    row
+      .onHost('Remove its worktree and branch', (a) => a.clearAway(request))
+      .catch(reporting(row, 'Its worktree or branch was kept')),
+  ]);
+  row.write({ type: 'finished', saved });
+  return null;
+}
+
+/** After it is parked or abandoned: ends its agents, saves their work and closes its PR. The branch stays. */
+export async function retire(row: RowRun): Promise<void> {
+  const branch = row.record.checkout?.branch;
+  const saved = branch
+    ? await row
+        .onHost('Save the work', (a) => a.retire({ job: row.job, branch, pr: row.pr }))
+        .catch(reporting(row, 'Its worktree was kept, because'))
+    : null;
+  row.write({ type: 'retired', saved });
+}

@@ -1,0 +1,72 @@
+// What must be in place before a Worker starts.
+
+import type { BranchClaim } from '../../activities/types.js';
+import type { RowText } from '../../domain/plan/row.js';
+import type { Amendment } from '../../domain/row/ledger.js';
+import { openRun } from '../../domain/row/ledger.js';
+import type { Checkout } from '../../domain/row/record.js';
+import type { Committed } from '../../domain/row/steps.js';
+import { agentsFor } from './agents.js';
+import { callInPlace, patiently } from './calls.js';
+import { fetchWork } from './hosts.js';
+import type { RowRun } from './row-run.js';
+
+function claimBranch(row: RowRun): Promise<BranchClaim> {
+  const { job, settings } = row;
+  const { bases = [], fresh } = row.slot.workTurn ?? {};
+  const freshFrom = fresh ? settings.defaultBranch : null;
+  const request = { job, key: row.tryKey, start: settings.anchor, bases, freshFrom };
+  // A fetch can take minutes, and a merge may be signed.
+  return freshFrom || bases.length > 1
+    ? row.onHost('Make the branch', (a) => a.claimBranch(request))
+    : callInPlace(row, row.host, 'Make the branch', 'claimBranch', request);
+}
+
+async function firstBranch(row: RowRun): Promise<BranchClaim> {
+  const claim = await claimBranch(row);
+  const { delivery } = row.recipe;
+  // A gathering starts at the merged work of the others, and its change is all of that.
+  return delivery.as === 'gathering' ? { ...claim, anchor: delivery.from ?? row.settings.anchor, builtOn: [] } : claim;
+}
+
+/** Gives the round its branch and its agent. */
+export async function dispatch(row: RowRun, existing: Checkout | null, text: RowText): Promise<BranchClaim> {
+  const { phase } = row.record;
+  if (existing && phase.is === 'due' && phase.dispatched) return existing;
+  const [agent] = agentsFor(row, 'worker');
+  const { branch, anchor, builtOn } = existing ?? (await firstBranch(row));
+  row.write({ type: 'dispatched', branch, anchor, builtOn, host: row.host, agent, criteria: text.criteria.length });
+  return { branch, anchor, builtOn };
+}
+
+export async function setUpWorktree(row: RowRun, branch: string): Promise<void> {
+  const { job, pr, record } = row;
+  const { setup, copy } = job.config.worktree;
+  // With nothing to set up or take in, the Worker's own activity makes the worktree.
+  if (openRun(record) || (setup.length + copy.length === 0 && !pr)) return;
+  const request = { job, key: row.tryKey, branch, pr, head: record.checkout?.head ?? null };
+  await row.onHost('Set up the worktree', (a) => a.prepareWorktree(request));
+}
+
+export async function writeAnswerIntoSource(row: RowRun, amendment: Amendment): Promise<null> {
+  const request = { source: row.wave.source, row: row.spec.id, amendment };
+  await patiently(row, () => row.onHome('Write the answer into the source', (a) => a.amend(request)));
+  row.forgetText();
+  row.write({ type: 'amended' });
+  return null;
+}
+
+export async function rebuildOnBlockers(row: RowRun, commit: Committed): Promise<null> {
+  if (row.settings.pushes) await fetchWork(row, row.host);
+  const request = { ...row.delivered(commit), key: row.tryKey, bases: row.slot.workTurn?.bases ?? [] };
+  const rebuilt = await row.onHost('Rebuild it on its blockers', (a) => a.rebuild(request));
+  row.write({ type: 'rebased', ...rebuilt, builtOn: request.bases });
+  return null;
+}
+
+export async function mergeDefaultBranchIn(row: RowRun, commit: Committed): Promise<null> {
+  const request = { ...row.delivered(commit), key: row.tryKey };
+  const merged = await row.onHost('Merge the default branch in', (a) => a.adapt(request));
+  row.write({ type: 'rebased', ...merged, builtOn: commit.builtOn });
+  return null;
+}

@@ -1,0 +1,121 @@
+import { CancellationScope } from '@temporalio/workflow';
+import type { ReviewerVerdict, RoleName } from '../../domain/agents/results.js';
+import { sidecar } from '../../domain/documents/sidecars.js';
+import type { RowText } from '../../domain/plan/row.js';
+import type { DefectTrial } from '../../domain/planted-defects/trials.js';
+import { isCaught } from '../../domain/planted-defects/trials.js';
+import { criteriaInBrief } from '../../domain/row/evidence.js';
+import type { Checkout } from '../../domain/row/record.js';
+import type { FinalEnd, StepResult } from '../../domain/row/routes.js';
+import type { Checked, Inspected } from '../../domain/row/steps.js';
+import { viewOf } from '../../domain/wave/row-view.js';
+import { inPlaceActivity } from '../common/activities.js';
+import { runAgent } from './agents.js';
+import { dispatch, mergeDefaultBranchIn, rebuildOnBlockers, setUpWorktree, writeAnswerIntoSource } from './prepare.js';
+import type { RowRun } from './row-run.js';
+import { take } from './take.js';
+
+/** From the task to an approved commit. A step that finds a fault sends the row back to `work`, once. */
+export async function produce(row: RowRun): Promise<void> {
+  // These three come first only after an answer, a change to its blockers, or a failed landing.
+  await take(row, 'amend', writeAnswerIntoSource);
+  await take(row, 'rebuild', rebuildOnBlockers);
+  await take(row, 'adapt', mergeDefaultBranchIn);
+
+  await take(row, 'work', runWorker);
+  await take(row, 'inspect', inspectCommit);
+  await take(row, 'check', runChecks);
+  await take(row, 'review', runReviewer);
+  // Only where `review.control` asks for it.
+  await take(row, 'test-reviewer', testReviewer);
+}
+
+async function runWorker(row: RowRun, existing: Checkout | null): Promise<StepResult | null> {
+  const text = await row.readText('afresh');
+  const { branch, anchor } = await dispatch(row, existing, text);
+  if (row.recipe.delivery.as === 'gathering' && !existing?.inspection) return { of: 'gathered' };
+  await setUpWorktree(row, branch);
+
+  const { findings, number } = row.record.round;
+  const task = { ...row.briefing(text), branch, anchor, findings, hasMail: row.slot.workTurn?.hasMail === true };
+  const end = await runAgent(row, 'worker', (call) =>
+    row.onHost(`${row.recipe.role}, iteration ${number}`, (a) => a.runWorker({ ...task, call })),
+  );
+  if (end?.kind === 'result') {
+    row.write({ type: 'reported', report: end.result });
+    await scribe(row, 'worker');
+  }
+  return end && { of: 'work', end };
+}
+
+/** Commits what the Worker left, and reads the change from git. The Worker's word is not taken for it. */
+async function inspectCommit(row: RowRun, { branch, anchor: named, head }: Checkout): Promise<StepResult> {
+  const request = { job: row.job, branch, anchor: named, head, pr: row.pr, report: row.report };
+  const { inspection, anchor } = await row.onHost('Inspect the change', (a) => a.inspect(request));
+  row.write({ type: 'inspected', inspection, anchor });
+  return { of: 'inspect', inspection };
+}
+
+async function runChecks(row: RowRun, { anchor, head }: Inspected): Promise<StepResult> {
+  const { job, tryKey: key } = row;
+  const { verify, worktree } = job.config;
+  const hasWork = job.spec.checks.length + verify.profiles.length + worktree.setup.length > 0;
+  const checks = hasWork ? await row.onHost('Run the checks', (a) => a.runChecks({ job, key, anchor, head })) : [];
+  row.write({ type: 'checked', checks });
+  return { of: 'check', checks };
+}
+
+async function runReviewer(row: RowRun, change: Checked): Promise<StepResult | null> {
+  const text = await row.readText();
+  const end = await askReviewer(row, change, text, `Reviewer, iteration ${row.record.round.number}`);
+  if (end?.kind === 'result') {
+    row.write({ type: 'reviewed', verdict: end.result, criteria: criteriaInBrief(text.criteria) });
+    await scribe(row, 'reviewer');
+  }
+  return end && { of: 'review', end };
+}
+
+/** Plants a defect in a copy of the approved change, and sees whether the Reviewer catches it. */
+async function testReviewer(row: RowRun, change: Checked): Promise<StepResult | null> {
+  const { anchor, head } = change;
+  const checks = change.checks.map(({ command }) => command);
+  const request = { job: row.job, key: `control-${row.record.reviews.length}`, anchor, head, checks };
+  const planted = await row.onHost('Plant a defect in a copy', (a) => a.plantDefect(request));
+  let trial: DefectTrial = null;
+  if (planted) {
+    const twin = { ...change, head: planted.commit };
+    const end = await askReviewer(row, twin, await row.readText(), 'Reviewer, on a planted defect');
+    if (end?.kind !== 'result') return end && { of: 'test-reviewer', end };
+    trial = { ...planted, caught: isCaught(end.result, planted) };
+  }
+  row.write({ type: 'reviewer-tested', trial });
+  await scribe(row, 'reviewer');
+  return { of: 'test-reviewer', end: { kind: 'result', result: trial } };
+}
+
+function askReviewer(
+  row: RowRun,
+  { branch, anchor, head, inspection, checks }: Checked,
+  text: RowText,
+  summary: string,
+): Promise<FinalEnd<ReviewerVerdict> | null> {
+  const task = {
+    ...row.briefing(text),
+    branch,
+    anchor,
+    inspection: { ...inspection, head },
+    checks,
+    report: row.report,
+  };
+  return runAgent(row, 'reviewer', (call) => row.onHost(summary, (a) => a.runReviewer({ ...task, call })));
+}
+
+/** Saves the agent's result as a file the moment it exists. A failure is reported, and never stops the row. */
+async function scribe(row: RowRun, role: RoleName): Promise<void> {
+  const document = sidecar(row.wave.name, row.spec, viewOf(row.record), role, row.record.round.number);
+  if (!document) return;
+  const summary = `Scribe the ${role === 'worker' ? 'report' : 'verdict'}`;
+  const write = () => inPlaceActivity(summary)(row.wave.home, 'scribe', document);
+  const written = await CancellationScope.nonCancellable(write).catch(() => null);
+  if (!written) row.errand(summary, (a) => a.scribe(document));
+}

@@ -1,0 +1,193 @@
+import { CancellationScope, getExternalWorkflowHandle, setCurrentDetails, workflowInfo } from '@temporalio/workflow';
+import type { Briefing, Delivered, Job, RowRef } from '../../activities/types.js';
+import type { Report } from '../../domain/agents/results.js';
+import { contextOf, guidanceOf } from '../../domain/briefs/parts.js';
+import { openQuestion, rowDetails } from '../../domain/documents/web-ui.js';
+import type { Stamped } from '../../domain/journal.js';
+import { findReceipt } from '../../domain/journal.js';
+import type { Orders } from '../../domain/orders.js';
+import type { RowSpec, RowText } from '../../domain/plan/row.js';
+import { judgeDecision } from '../../domain/row/decisions.js';
+import type { RowEntry } from '../../domain/row/entries.js';
+import type { PullRequest } from '../../domain/row/evidence.js';
+import type { Recipe, Task } from '../../domain/row/recipe.js';
+import type { RowRecord } from '../../domain/row/record.js';
+import type { Committed } from '../../domain/row/steps.js';
+import { recordOf, transition } from '../../domain/row/transition.js';
+import type { Settings } from '../../domain/signals.js';
+import { Decision, parseSignal, requestIdOf } from '../../domain/signals.js';
+import type { RowInput, WaveIdentity } from '../../domain/wave/input.js';
+import type { RowUpdate } from '../../domain/wave/row-update.js';
+import { updateOf } from '../../domain/wave/row-update.js';
+import { budgetOf } from '../../domain/wave/view.js';
+import { causeOf } from '../common/activities.js';
+import { historySize } from '../common/carry.js';
+import { journal, showNeedsPerson } from '../common/journal.js';
+import type { Call } from './calls.js';
+import { callInPlace, callOn, patiently } from './calls.js';
+import { Slot } from './slot.js';
+import { SourceMarker } from './source-marker.js';
+
+/** One row's workflow: its record, what its wave has told it, and its ways to call activities. */
+export class RowRun {
+  readonly wave: WaveIdentity;
+  readonly ref: RowRef;
+  readonly slot: Slot;
+  readonly marker: SourceMarker;
+  readonly began = historySize();
+  record: RowRecord;
+  /** Of the step under way. It is cancelled when the row is parked or abandoned. */
+  stepScope: CancellationScope | null = null;
+  /** Side jobs under way, which must end before the row rests. */
+  errands = 0;
+  private given: Task;
+  private ofWave: Orders['settings'];
+  private text: RowText | null = null;
+
+  constructor({ wave, run, spec, recipe }: RowInput, entries: readonly Stamped<RowEntry>[]) {
+    this.wave = wave;
+    this.ref = { wave: wave.name, run, row: spec.id };
+    this.given = { spec, recipe };
+    this.record = recordOf(spec.id, entries);
+    const { revision } = this.record;
+    // A wave of issues waits for a first update, which says that the issue is claimed.
+    this.slot = new Slot(wave.source.kind === 'issues' && revision === 0 ? null : revision);
+    this.marker = new SourceMarker(this);
+  }
+
+  get spec(): RowSpec {
+    const { spec } = this.given;
+    return { ...spec, checks: this.record.overrides.checks ?? spec.checks };
+  }
+
+  get recipe(): Recipe {
+    return this.given.recipe;
+  }
+
+  get task(): Task {
+    return { spec: this.spec, recipe: this.recipe };
+  }
+
+  get hasSettings(): boolean {
+    return this.ofWave !== undefined;
+  }
+
+  /** Of the wave's own repository, where the source is. */
+  get homeSettings(): Settings & { at: number } {
+    if (!this.ofWave) throw new Error('A row works only after its wave has sent the settings.');
+    return this.ofWave;
+  }
+
+  /** Of the repository that it edits, with the configuration that the operator gave last. */
+  get settings(): Settings {
+    const { homeSettings: home, record } = this;
+    const retried = record.overrides.config;
+    const settings = { ...home, ...home.repos?.[this.given.spec.repo ?? ''] };
+    return retried && retried.at >= home.at ? { ...settings, config: retried.value } : settings;
+  }
+
+  get hasBudget(): boolean {
+    return budgetOf(this.ofWave ?? null) !== null;
+  }
+
+  /** Where its worktree is. */
+  get host(): string {
+    return this.record.host ?? this.wave.home;
+  }
+
+  get job(): Job {
+    return { ref: this.ref, spec: this.spec, config: this.settings.config };
+  }
+
+  get pr(): PullRequest | null {
+    return this.record.delivery?.pr ?? null;
+  }
+
+  get report(): Report | null {
+    return this.record.reports.at(-1)?.report ?? null;
+  }
+
+  /** Names the runs of one try at a step. Temporal's retries share it; an operator's `retry` gets a new one. */
+  get tryKey(): string {
+    return String(this.record.revision);
+  }
+
+  /** Journals an entry, which is the only way in which a row changes. */
+  write(entry: RowEntry): void {
+    this.record = transition(this.record, journal(entry));
+    if (this.record.phase.is === 'ending') this.stepScope?.cancel();
+  }
+
+  /** A decision is judged as it arrives, and is never kept for a later stop. */
+  decide(payload: unknown): void {
+    const requestId = requestIdOf(payload);
+    if (findReceipt(this.record.receipts, requestId)) return;
+    const parsed = parseSignal(Decision, payload);
+    const refusal = 'refusal' in parsed ? parsed.refusal : judgeDecision(this.record, this.task, parsed.value);
+    if (refusal !== null) this.write({ type: 'refused', requestId, refusal });
+    else if ('value' in parsed) this.write({ type: 'decided', decision: parsed.value });
+    setCurrentDetails(rowDetails(this.spec, this.record));
+  }
+
+  adopt({ task, settings }: Orders): void {
+    this.ofWave = settings ?? this.ofWave;
+    this.given = task ?? this.given;
+    if (task) this.show();
+  }
+
+  /** Updates what the Web UI shows. */
+  show(): void {
+    setCurrentDetails(rowDetails(this.spec, this.record));
+    showNeedsPerson(this.wave, openQuestion(this.spec, updateOf(this.record)) !== null);
+  }
+
+  async tellWave(body: RowUpdate): Promise<void> {
+    const { workflowId = '', runId: run = '' } = workflowInfo().parent ?? {};
+    // It fails only if the wave has ended, and then so does this row.
+    await Promise.allSettled([getExternalWorkflowHandle(workflowId, run).signal('news', { run, body })]);
+  }
+
+  /** The task as its source has it now. It is read once for each turn, and afresh for each Worker. */
+  async readText(when?: 'afresh'): Promise<RowText> {
+    const { home, source } = this.wave;
+    const request = { ref: this.ref, source };
+    if (this.text && !when) return this.text;
+    this.text = await (source.kind === 'issues' && source.store.kind !== 'markdown'
+      ? this.onHome('Read the task', (a) => a.readText(request))
+      : callInPlace(this, home, 'Read the task', 'readText', request));
+    return this.text;
+  }
+
+  forgetText(): void {
+    this.text = null;
+  }
+
+  /** What every agent of the row is told. */
+  briefing(text: RowText): Briefing {
+    return { job: this.job, text, guidance: guidanceOf(this.record), context: contextOf(this.settings, this.spec) };
+  }
+
+  delivered({ branch, anchor, head }: Pick<Committed, 'branch' | 'anchor' | 'head'>): Delivered {
+    return { job: this.job, branch, anchor, head, base: this.settings.defaultBranch, pr: this.pr };
+  }
+
+  /** Calls an activity where the row's worktree is. */
+  onHost<T>(summary: string, call: Call<T>): Promise<T> {
+    return patiently(this, () => callOn(this, this.host, summary, call));
+  }
+
+  /** Calls an activity where the source and the projections are. */
+  onHome<T>(summary: string, call: Call<T>): Promise<T> {
+    return callOn(this, this.wave.home, summary, call);
+  }
+
+  /** Runs a side job beside the work. Its failure is reported, and never stops the row. */
+  errand(summary: string, call: Call<unknown>): void {
+    this.errands += 1;
+    void CancellationScope.nonCancellable(() => this.onHome(summary, call))
+      .catch((error) => this.write({ type: 'noticed', text: `${summary} failed: ${causeOf(error)}` }))
+      .finally(() => {
+        this.errands -= 1;
+      });
+  }
+}

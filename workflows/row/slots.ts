@@ -1,0 +1,82 @@
+// How a row and its wave talk. The wave sends orders, among them a grant of a slot. The row hands the slot back with
+// an update when it has nothing left that it may do.
+
+import { condition, workflowInfo } from '@temporalio/workflow';
+import type { ForgeEvent, Orders, Turn } from '../../domain/orders.js';
+import { unseal } from '../../domain/orders.js';
+import { costOf } from '../../domain/row/ledger.js';
+import { isAtRest, isMerging } from '../../domain/row/record.js';
+import { clip } from '../../domain/text.js';
+import { updateOf } from '../../domain/wave/row-update.js';
+import { isHistoryLong } from '../common/carry.js';
+import type { RowRun } from './row-run.js';
+import { follow } from './take.js';
+
+export function obey(row: RowRun, payload: unknown): void {
+  const orders = unseal<Orders>(payload, workflowInfo().parent?.runId);
+  if (!orders) return;
+  const { slot, record } = row;
+  row.adopt(orders);
+  slot.grant = orders.grant ?? slot.grant;
+  slot.halted = orders.halted ?? slot.halted;
+  slot.limits = orders.limits ?? slot.limits;
+  slot.closing ||= orders.close === true && (record.phase.is === 'dropped' || isAtRest(record));
+  if (orders.withdraw) withdraw(row, orders.withdraw);
+}
+
+/** Parks the row. A delivered one stays delivered: only its landing is called off. */
+export function withdraw(row: RowRun, reason: string): void {
+  const { record } = row;
+  if (isMerging(record) && row.stepScope) row.stepScope.cancel();
+  else if (isMerging(record)) row.write({ type: 'turn-ended', held: null });
+  else if (record.phase.is === 'due' || record.phase.is === 'stopped')
+    row.write({ type: 'withdrawn', reason: clip(reason, 500) });
+}
+
+/** A turn that is not for work brings something that the wave has seen. */
+function beginTurn(row: RowRun, turn: Turn): void {
+  row.slot.begin(turn, costOf(row.record));
+  row.forgetText();
+  if (turn.for === 'land' || turn.for === 'restack') {
+    if (!isMerging(row.record)) row.write({ type: 'turn-begun', step: turn.for });
+  } else if (turn.for === 'blockers') follow(row, { of: 'blockers', change: turn.change });
+  else if (turn.for === 'objection') follow(row, { of: 'wave', objection: turn.objection });
+  else if (turn.for === 'rerun') row.write({ type: 'outdated' });
+  else if (turn.for === 'unblock') row.write({ type: 'unblocked' });
+  else if (turn.for === 'forge') hearFromForge(row, turn.event);
+}
+
+function hearFromForge(row: RowRun, event: ForgeEvent): void {
+  row.write({ type: 'observed', key: event.key });
+  // Nothing says how a person merged it, and a needless restack does no harm.
+  if (event.kind === 'merged') row.write({ type: 'landed', landed: { commit: event.commit, squashed: true } });
+  else follow(row, { of: 'forge', event });
+}
+
+/** Saving the work needs the wave's settings, which a row that was carried over may not have yet. */
+const mayRetire = (row: RowRun): boolean =>
+  row.record.phase.is === 'ending' && (row.hasSettings || row.record.checkout === null);
+
+async function handBack(row: RowRun): Promise<void> {
+  await condition(() => row.errands === 0 && row.marker.caughtUp);
+  // A park that came during that wait is carried out first.
+  if (mayRetire(row)) return;
+  row.slot.end(row.record.revision);
+  await row.tellWave(updateOf(row.record));
+}
+
+/** Returns once the row may take its next step. False means that this run of the workflow is over. */
+export async function awaitTurn(row: RowRun): Promise<boolean> {
+  const { slot } = row;
+  const isGranted = (): boolean => row.hasSettings && slot.grant?.revision === row.record.revision;
+  while (!mayRetire(row) && !slot.allows(row)) {
+    row.show();
+    if (slot.owesUpdate(row.record)) await handBack(row);
+    else if (slot.closing) return row.marker.reconcile().then(() => false);
+    else if (slot.grant && isGranted()) beginTurn(row, slot.grant.turn);
+    // Its wave starts a new run, which goes on from the journal.
+    else if (isHistoryLong(row.began)) return false;
+    else await condition(() => isGranted() || slot.owesUpdate(row.record) || slot.closing || mayRetire(row));
+  }
+  return true;
+}

@@ -1,0 +1,85 @@
+import { condition } from '@temporalio/workflow';
+import { completionOf } from '../../domain/row/completion.js';
+import type { Recipe } from '../../domain/row/recipe.js';
+import { plannedRow } from '../../domain/row/record.js';
+import { markKey, sourceMarkOf } from '../../domain/row/source-mark.js';
+import { causeOf, outageOf } from '../common/activities.js';
+import type { Caller } from './calls.js';
+import { callOn } from './calls.js';
+import type { Slot } from './slot.js';
+
+/** Waits double from five seconds, so the last try comes after about a day. */
+const MOST_TRIES = 15;
+
+interface MarkedRow extends Caller {
+  recipe: Recipe;
+  slot: Slot;
+}
+
+/** Keeps the row's source in step with its journal, beside the work: an outage delays the mark, never the row. */
+export class SourceMarker {
+  private failures = 0;
+  private tries = 0;
+
+  constructor(private readonly row: MarkedRow) {}
+
+  private get isBehind(): boolean {
+    const { wave, record, recipe } = this.row;
+    // A plan document has no mark for a claim, so it begins by showing a planned row rightly.
+    const shown = record.marked ?? (wave.source.kind === 'issues' ? null : markKey(wave, plannedRow(record.id)));
+    return recipe.marksSource && shown !== this.wanted();
+  }
+
+  /** The source is up to date, or has been tried and is being retried. */
+  get caughtUp(): boolean {
+    return !this.isBehind || this.failures > 0;
+  }
+
+  private wanted(): string {
+    return markKey(this.row.wave, this.row.record);
+  }
+
+  async keepUp(): Promise<never> {
+    for (;;) {
+      await condition(() => this.isBehind);
+      await this.tell();
+    }
+  }
+
+  /** One last try at whatever is outstanding, as the wave closes. */
+  async reconcile(): Promise<void> {
+    const before = this.tries;
+    await condition(() => !this.isBehind || this.tries > before);
+  }
+
+  private send(): Promise<void> {
+    const { row } = this;
+    const { wave, record } = row;
+    const target = { source: wave.source, row: record.id };
+    const completion = completionOf(record);
+    if (completion) return callOn(row, wave.home, 'Mark it done', (a) => a.complete({ ...target, completion }));
+    const mark = sourceMarkOf(wave.name, record);
+    return callOn(row, wave.home, `Mark it ${mark.rung ?? 'released'}`, (a) => a.mark({ ...target, mark }));
+  }
+
+  private async tell(): Promise<void> {
+    const { row } = this;
+    const wanted = this.wanted();
+    const { closing } = row.slot;
+    try {
+      await this.send();
+    } catch (error) {
+      if (this.failures === 0)
+        row.write({ type: 'noticed', text: `Its source could not be updated yet: ${causeOf(error)}` });
+      this.failures += 1;
+      if (closing) this.tries += 1;
+      const backoff = 5000 * 2 ** (Math.min(this.failures, MOST_TRIES) - 1);
+      const pause = Math.max(1, (outageOf(error)?.retryAt ?? Date.now() + backoff) - Date.now());
+      const changed = (): boolean => this.wanted() !== wanted || row.slot.closing !== closing;
+      await (this.failures < MOST_TRIES ? condition(changed, pause) : condition(changed));
+      return;
+    }
+    row.write({ type: 'marked', shown: wanted });
+    this.failures = 0;
+  }
+}

@@ -1,0 +1,47 @@
+import { CancellationScope, isCancellation } from '@temporalio/workflow';
+import { stopNotice } from '../../domain/documents/notices.js';
+import { positionOf } from '../../domain/row/position.js';
+import { isMerging, stopOf } from '../../domain/row/record.js';
+import type { StepName, StepResult } from '../../domain/row/routes.js';
+import { route } from '../../domain/row/routing.js';
+import type { StepInputs } from '../../domain/row/steps.js';
+import { nextStep } from '../../domain/row/steps.js';
+import { causeOf } from '../common/activities.js';
+import { hasMoved } from './calls.js';
+import { ensureHost } from './hosts.js';
+import type { RowRun } from './row-run.js';
+
+/** A step journals what it found. It returns what is to be routed, or null if its own entry has moved the row on. */
+type Act<Name extends StepName> = (row: RowRun, input: StepInputs[Name]) => Promise<StepResult | null>;
+
+/** Takes a step and routes its result, if it is the row's next step and the row holds a slot for it. */
+export async function take<Name extends StepName>(row: RowRun, name: Name, act: Act<Name>): Promise<void> {
+  const step = nextStep(row.record);
+  if (step?.name !== name || !row.slot.allows(row)) return;
+  const { phase } = row.record;
+  const scope = new CancellationScope();
+  row.stepScope = scope;
+  const result =
+    (phase.is === 'due' && phase.result) ||
+    (await scope
+      .run(async () => {
+        await ensureHost(row);
+        return act(row, step.input as StepInputs[Name]);
+      })
+      .catch((error): StepResult | null =>
+        isCancellation(error) || hasMoved(error) ? null : { of: 'engine', cause: causeOf(error) },
+      ));
+  row.stepScope = null;
+
+  // A landing that was called off leaves the row delivered, whatever it had found by then.
+  if (scope.consideredCancelled && isMerging(row.record)) row.write({ type: 'turn-ended', held: null });
+  else if (result && row.record.phase.is === 'due') follow(row, result);
+}
+
+/** Chooses where the row goes next, and tells the operator if that is a stop. */
+export function follow(row: RowRun, result: StepResult): void {
+  const { config } = row.settings;
+  row.write({ type: 'routed', route: route(positionOf(row.record, row.task, config), result) });
+  const [stop, { notify }] = [stopOf(row.record), config];
+  if (stop && notify) row.errand('Notify', (a) => a.notify(notify, stopNotice(row.wave.name, row.spec, stop)));
+}

@@ -1,0 +1,150 @@
+import type { Carried } from '../../domain/carry.js';
+import { isCarriedRun } from '../../domain/carry.js';
+import type { AgendaItem, RoomJournalEntry } from '../../domain/room/agenda.js';
+import { agendaAfterPivot, killedIn, pivotsOfKills, rolesNamed, titleOf } from '../../domain/room/agenda.js';
+import { decisionLine } from '../../domain/room/documents.js';
+import type { RoomInput, RoomRole } from '../../domain/room/input.js';
+import type { Log, RoomDecision } from '../../domain/room/log.js';
+import { challengesIn, decisionsIn, decisionsInForce, isUnanswered, OPERATOR } from '../../domain/room/log.js';
+import type { RoomTask } from '../../domain/room/tasks.js';
+import {
+  answerTask,
+  blueprintTask,
+  chaosTask,
+  deliveryTask,
+  designTask,
+  planTask,
+  postMortemTask,
+  proofTask,
+  readBlueprintTask,
+  reworkTask,
+} from '../../domain/room/tasks.js';
+import type { SeriesEntry } from '../../domain/series/state.js';
+import { Pivot, parseSignal } from '../../domain/signals.js';
+import { readPast } from '../common/carry.js';
+import { journal } from '../common/journal.js';
+import { Mailbox } from '../common/mailbox.js';
+import { RoomRun } from './room-run.js';
+import type { Ending } from './series.js';
+import { Cancelled } from './series.js';
+
+const unjudged = (log: Log): RoomDecision[] => decisionsInForce(log, ({ ruling }) => ruling === null);
+
+function answerTasks({ room, log }: RoomRun, again: boolean): RoomTask[] {
+  const challenged = decisionsInForce(log, (fate) => isUnanswered(fate) && (!again || fate.ruling === 'WOUNDED'));
+  const ownedBy = (role: RoomRole): RoomDecision[] => challenged.filter(({ owner }) => owner === role.id);
+  return room.layers.flat().flatMap((role) => (ownedBy(role).length ? answerTask(room, role, log, ownedBy(role)) : []));
+}
+
+/** The tasks of an item that is a plain wave. With none, it is passed over. */
+function tasksOf(run: RoomRun, item: AgendaItem): RoomTask[] {
+  const { room, log } = run;
+  switch (item.do) {
+    case 'prove':
+      return [proofTask(room)];
+    case 'design':
+      return room.layers[item.layer]?.map((role) => designTask(room, role)) ?? [];
+    case 'judge': {
+      const body = "Read the latest wave's files, and judge each decision in the criteria.";
+      return item.again && unjudged(log).length === 0 ? [] : [chaosTask(room, 'Challenge', body, unjudged(log))];
+    }
+    case 'answer':
+      return answerTasks(run, item.again);
+    case 'rework': {
+      const pivot = decisionsIn(log).find(({ id }) => id === item.pivot);
+      return pivot
+        ? rolesNamed(room, item.roles).flatMap((layer) => layer.map((role) => reworkTask(room, role, log, pivot)))
+        : [];
+    }
+    case 'blueprint':
+      return [blueprintTask(room)];
+    case 'read-blueprint':
+      return [readBlueprintTask(room, unjudged(log))];
+    case 'plan':
+      return [planTask(room)];
+    case 'post-mortem':
+      return [postMortemTask(room)];
+    default:
+      return [];
+  }
+}
+
+async function runItem(run: RoomRun, item: AgendaItem): Promise<void> {
+  const tasks = tasksOf(run, item);
+  if (tasks.length === 0) return run.tick();
+  await run.consult(titleOf(item), tasks, (results) => {
+    // The proof was parked, and no specialist runs on faith.
+    if (item.do === 'prove' && results.length === 0) throw new Cancelled();
+    run.logResults(results);
+    run.tick();
+  });
+}
+
+async function askOperator(run: RoomRun): Promise<void> {
+  const { log } = run;
+  for (const decision of decisionsInForce(log, isUnanswered)) {
+    const { attack, ruling } = challengesIn(log).findLast((item) => item.decision === decision.id) ?? {};
+    const question = `CHAOS rules ${ruling} on ${decisionLine(log, decision)}\nIts attack: ${attack}\nWhat is decided in its place?`;
+    const what = await run.series.ask(
+      ruling === 'KILLED' ? 'decision-killed' : 'challenge-unanswered',
+      question,
+      'answer',
+    );
+    run.decide(OPERATOR, { what, why: `${decision.id} was ${ruling}`, replaces: decision.id });
+  }
+  const { agenda, pivots } = run.progress;
+  run.advance({ agenda: agenda.slice(1), pivots: [...pivots, ...pivotsOfKills(log, pivots)] });
+}
+
+/** Takes the first pivot that waits. Each is a decision, so the cap on decisions bounds them. */
+async function takePivot(run: RoomRun, item: AgendaItem): Promise<void> {
+  const { room, log } = run;
+  const [wish] = run.progress.pivots;
+  if (!wish) return run.tick();
+  const decisions = decisionsInForce(log);
+  if (wish.voids || decisions.length === 0) {
+    const pivot = run.decide(wish.owner, { ...wish, voids: wish.voids ?? [] });
+    const { agenda, pivots } = run.progress;
+    return run.advance({ agenda: agendaAfterPivot(room, log, pivot, agenda), pivots: pivots.slice(1) });
+  }
+  const body = `The operator has made a pivot: ${wish.what}\n\nRule KILLED on each decision that cannot stand with it, and SURVIVE on the others.`;
+  await run.consult(titleOf(item), [chaosTask(room, 'Weigh a pivot', body, decisions)], ([result]) => {
+    run.advance({ pivots: [{ ...wish, voids: killedIn(result?.report) }, ...run.progress.pivots.slice(1)] });
+  });
+}
+
+async function deliverDesign(run: RoomRun, item: AgendaItem): Promise<Ending> {
+  const { pr } = await run.runWave(titleOf(item), [deliveryTask(run.room, run.log, run.input.settings.anchor)]);
+  if (!pr) throw new Cancelled();
+  await run.series.attempt("Remove the room's branch", (a) => a.dropRoomBranch(run.input));
+  return { why: `The design is delivered: ${pr.url}`, finished: true };
+}
+
+/** domain/room/agenda.ts has the order. */
+async function workThroughAgenda(run: RoomRun): Promise<Ending> {
+  for (;;) {
+    await run.tidyUp();
+    const [item = { do: 'deliver' }] = run.progress.agenda;
+    if (item.do === 'deliver') return deliverDesign(run, item);
+    if (item.do === 'ask-operator') await askOperator(run);
+    else await (item.do === 'pivots' ? takePivot(run, item) : runItem(run, item));
+  }
+}
+
+/** From a brief to a challenged blueprint and a plan, delivered as one PR. */
+export async function room(start: RoomInput | Carried): Promise<void> {
+  const mailbox = new Mailbox('control', 'decide', 'settlement', 'pivot');
+  const { input, entries, unhandled } = await readPast<RoomInput, RoomJournalEntry>(start);
+  const run = new RoomRun(input, entries);
+  const { series } = run;
+  if (isCarriedRun(start)) journal<SeriesEntry>({ type: 'carried' });
+  const judgePivot = (payload: unknown): string | null => {
+    const parsed = parseSignal(Pivot, payload);
+    return 'refusal' in parsed ? parsed.refusal : run.takePivot(parsed.value);
+  };
+  mailbox.open(
+    { ...series.handlers, pivot: (payload) => series.request(payload, () => judgePivot(payload), false) },
+    unhandled,
+  );
+  await series.run(() => workThroughAgenda(run));
+}

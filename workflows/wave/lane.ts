@@ -1,0 +1,68 @@
+import { type ChildWorkflowHandle, proxyLocalActivities, startChild } from '@temporalio/workflow';
+import type { Activities } from '../../activities/types.js';
+import { laneId } from '../../domain/ids.js';
+import type { WaveIdentity } from '../../domain/wave/input.js';
+import { activitiesOn, idling } from '../common/activities.js';
+import { untilDone } from '../common/carry.js';
+import { lock, unlockSignal } from '../lock.js';
+
+const { laneHolder } = proxyLocalActivities<Activities>({ startToCloseTimeout: '10s' });
+
+/** A wave's claim to its lane. The lock is its child, so Temporal evicts a holder that has closed. */
+export class Lane {
+  private lock: ChildWorkflowHandle<typeof lock> | null = null;
+  private watching = false;
+  private readonly id: string;
+
+  constructor(
+    private readonly wave: WaveIdentity,
+    private readonly onFree: () => void,
+  ) {
+    this.id = laneId(wave.project, wave.lane);
+  }
+
+  /** False if another wave holds it. `onFree` is then called when that one lets go. */
+  async take(): Promise<boolean> {
+    if (this.lock) return true;
+    if (this.watching) return false;
+    const holder = await this.holder();
+    if (holder !== null && holder !== this.wave.name) return this.wait();
+    try {
+      this.lock = await startChild(lock, { workflowId: this.id, staticSummary: `Held by wave ${this.wave.name}` });
+      return true;
+    } catch (error) {
+      if ((error as Error).name !== 'WorkflowExecutionAlreadyStartedError') throw error;
+      return this.wait();
+    }
+  }
+
+  /** A lane that an earlier run of this wave held is kept for it, and must be taken if only to be let go. */
+  async isKeptForIt(): Promise<boolean> {
+    return (await this.holder()) === this.wave.name;
+  }
+
+  private holder(): Promise<string | null> {
+    return untilDone(() => laneHolder(this.wave.lane));
+  }
+
+  private wait(): false {
+    void this.watch();
+    return false;
+  }
+
+  async release(): Promise<void> {
+    const held = this.lock;
+    this.lock = null;
+    // It fails only if someone has already ended the lock.
+    await Promise.allSettled([held?.signal(unlockSignal), held?.result()]);
+  }
+
+  private async watch(): Promise<void> {
+    this.watching = true;
+    await Promise.allSettled([
+      activitiesOn(null, 'Wait for the lane', idling(15)).awaitLane(this.wave.lane, this.wave.name),
+    ]);
+    this.watching = false;
+    this.onFree();
+  }
+}

@@ -1,0 +1,88 @@
+import { condition, startChild } from '@temporalio/workflow';
+import type { Carried, CarryReason } from '../../domain/carry.js';
+import { summaryLine } from '../../domain/documents/web-ui.js';
+import { rowId } from '../../domain/ids.js';
+import { taskOf } from '../../domain/plan/recipes.js';
+import type { RowSpec } from '../../domain/plan/row.js';
+import { projectAttribute, taskTimeout } from '../../domain/wave/input.js';
+import { activitiesOn } from '../common/activities.js';
+import { untilDone } from '../common/carry.js';
+import type { row } from '../row/row.js';
+import type { WaveRun } from './wave-run.js';
+
+/** So that their updates fit in one payload. */
+const ROWS_AT_ONCE = 25;
+
+/** The workflows of a wave's rows. One that ends before the wave does is started again from its journal. */
+export class Rows {
+  private readonly earlier = new Map<string, Carried>();
+  private readonly living = new Set<string>();
+
+  constructor(
+    private readonly run: WaveRun,
+    private readonly runKey: string,
+  ) {}
+
+  /** Ends what is left of the rows' earlier runs, and takes the rows as their journals have them. */
+  async endEarlierRuns(why: CarryReason, ids = this.run.rows.map(({ id }) => id)): Promise<void> {
+    const { home, name } = this.run.wave;
+    const activities = activitiesOn(home, "End the rows' earlier runs");
+    for (let from = 0; from < ids.length; from += ROWS_AT_ONCE) {
+      for (const { runId, update } of await untilDone(() =>
+        activities.endRows(name, ids.slice(from, from + ROWS_AT_ONCE)),
+      )) {
+        this.earlier.set(update.row, { carriedFrom: runId, why, home });
+        this.run.restore(update);
+      }
+    }
+  }
+
+  async startAll(): Promise<void> {
+    await Promise.all(this.run.rows.map(({ id }) => this.start(id)));
+  }
+
+  async closeAll(): Promise<void> {
+    for (const id of this.living) this.run.order(id, { close: true });
+    while (this.living.size > 0) {
+      await this.run.sendOrders();
+      await condition(() => this.living.size === 0 || this.run.hasOrders);
+    }
+  }
+
+  private async start(id: string): Promise<void> {
+    const { wave, rows } = this.run;
+    const spec = rows.find((other) => other.id === id) as RowSpec;
+    this.living.add(id);
+    try {
+      const child = await startChild<typeof row>('row', {
+        workflowId: rowId(wave.project, wave.name, id),
+        args: [{ wave, run: this.runKey, ...taskOf(spec), ...this.earlier.get(id) }],
+        workflowTaskTimeout: taskTimeout(),
+        staticSummary: summaryLine(`${id}: ${spec.title}`),
+        typedSearchAttributes: projectAttribute(wave),
+      });
+      void child.result().then(
+        () => this.ended(id, 'long-history'),
+        () => this.ended(id, 'terminated'),
+      );
+    } catch (error) {
+      if ((error as Error).name !== 'WorkflowExecutionAlreadyStartedError') throw error;
+      await this.restart(id, 'upgrade');
+    }
+  }
+
+  private async ended(id: string, why: CarryReason): Promise<void> {
+    if (this.run.view.pending.close) this.living.delete(id);
+    else await this.restart(id, why);
+  }
+
+  private async restart(id: string, why: CarryReason): Promise<void> {
+    const { run } = this;
+    run.restarting.add(id);
+    await this.endEarlierRuns(why, [id]);
+    await this.start(id);
+    run.restarting.delete(id);
+    if (run.view.pending.close) run.order(id, { close: true });
+    run.changed = true;
+  }
+}

@@ -1,0 +1,127 @@
+import { getExternalWorkflowHandle, sleep } from '@temporalio/workflow';
+import type { Activities } from '../../activities/types.js';
+import { closureGrants } from '../../domain/closure/grants.js';
+import { settledNotice } from '../../domain/documents/notices.js';
+import { waveId } from '../../domain/ids.js';
+import type { Grant } from '../../domain/orders.js';
+import { nextLanding, upkeep } from '../../domain/wave/landing.js';
+import { chooseRows, workTurn } from '../../domain/wave/scheduling.js';
+import { settlementOf } from '../../domain/wave/settlement.js';
+import type { LaneState } from '../../domain/wave/view.js';
+import { activitiesOn, causeOf } from '../common/activities.js';
+import { Lane } from './lane.js';
+import type { WaveRun } from './wave-run.js';
+
+/** The spine's file is rewritten at most this often while rows work, since that reads every history. */
+const SCRIBE_INTERVAL = 15_000;
+
+/** A side job on the home host. Its failure is reported, and never stops the wave. */
+export async function errand(
+  run: WaveRun,
+  summary: string,
+  call: (activities: Activities) => Promise<unknown>,
+): Promise<void> {
+  try {
+    await call(activitiesOn(run.wave.home, summary));
+  } catch (error) {
+    run.write({ type: 'noticed', text: `${summary} failed: ${causeOf(error)}` });
+  }
+}
+
+/** Gives out slots while it holds the lane, and settles the wave when there is none to give. */
+export class Scheduler {
+  scribing: Promise<void> = Promise.resolve();
+  private readonly lane: Lane;
+  private scribedAt = Date.now();
+  private announcedGrants: number;
+
+  constructor(private readonly run: WaveRun) {
+    this.lane = new Lane(run.wave, () => {
+      run.changed = true;
+    });
+    this.announcedGrants = run.view.hasAnnounced ? run.view.grants.length : -1;
+  }
+
+  /** Goes before the rows start, so that no other wave has the lane while their agents run. */
+  async reclaimLane(): Promise<void> {
+    while ((await this.lane.isKeptForIt()) && !(await this.lane.take())) await sleep(200);
+  }
+
+  /** A close may come before the wave has settled, and a series must still hear how it ended. */
+  async close(): Promise<void> {
+    await Promise.all([this.scribing, this.lane.release(), this.tellSeries()]);
+  }
+
+  private async tellSeries(): Promise<void> {
+    const { wave, view, board } = this.run;
+    if (!wave.parent) return;
+    const series = getExternalWorkflowHandle(waveId(wave.project, wave.parent));
+    // It fails only if the series has ended.
+    await Promise.allSettled([series.signal('settlement', settlementOf(wave.name, view, board))]);
+  }
+
+  private due(): Grant[] {
+    const { settings, board, halted, view, asked, lander } = this.run;
+    if (!settings) return [];
+    const rows = chooseRows(board, { parallel: settings.flags.parallel ?? settings.config.parallel, halted });
+    const wish = { asked, all: settings.flags.land === true, suspended: view.paused || view.cancelled, halted };
+    const landing = lander ? null : nextLanding(board, wish);
+    return [
+      ...rows.map((row): Grant => ({ row: row.id, turn: workTurn(row, board) })),
+      ...upkeep(board),
+      ...closureGrants(board),
+      ...(landing ? [landing] : []),
+    ];
+  }
+
+  private noteLane(lane: LaneState): void {
+    if (this.run.view.lane !== lane) this.run.write({ type: 'lane', lane });
+  }
+
+  private scribe(): Promise<void> {
+    this.scribedAt = Date.now();
+    this.scribing = this.scribing.then(() =>
+      errand(this.run, 'Scribe the spine', (a) => a.scribeSpine(this.run.wave.name)),
+    );
+    return this.scribing;
+  }
+
+  /** Looks at the wave once. */
+  async turn(): Promise<void> {
+    const { run } = this;
+    if (this.due().length) {
+      this.noteLane((await this.lane.take()) ? 'held' : 'waiting');
+      // Taking the lane took time, in which the choice may have changed.
+      if (run.view.lane === 'held') run.grant(this.due());
+    }
+    run.show();
+    await run.sendOrders();
+    const isIdle = !run.changed && !run.working.length && !run.restarting.size && !this.due().length;
+    if (isIdle) await this.settle();
+    else if (Date.now() - this.scribedAt > SCRIBE_INTERVAL) void this.scribe();
+  }
+
+  /** An operator's word to land lasts until the wave settles. */
+  private endLanding(): void {
+    const { run } = this;
+    const wanted = [...run.updates.values()].filter(({ row }) => run.asked.has(row) || run.settings?.flags.land);
+    const rows = wanted.filter(({ phase, delivery }) => phase !== 'dropped' && !delivery?.landed).map(({ row }) => row);
+    if (wanted.length && rows.join() !== run.view.passedOver.join()) run.write({ type: 'passed-over', rows });
+    run.asked.clear();
+  }
+
+  private async settle(): Promise<void> {
+    const { run } = this;
+    this.endLanding();
+    await Promise.all([this.scribe(), this.lane.release()]);
+    this.noteLane('free');
+    if (run.changed) return;
+    const moved = [...run.updates.values()].filter(({ revision }) => revision > 0);
+    run.write({ type: 'settled', seen: Object.fromEntries(moved.map(({ row, revision }) => [row, revision])) });
+    await this.tellSeries();
+    const notify = run.settings?.config.notify;
+    if (!notify || this.announcedGrants === run.view.grants.length) return;
+    this.announcedGrants = run.view.grants.length;
+    void errand(run, 'Notify', (a) => a.notify(notify, settledNotice(run.wave.name, [...run.updates.values()])));
+  }
+}

@@ -1,0 +1,249 @@
+import { getExternalWorkflowHandle, setCurrentDetails, workflowInfo } from '@temporalio/workflow';
+import { buildOfQueue } from '../../domain/build.js';
+import type { CarryReason } from '../../domain/carry.js';
+import { humanQuestions } from '../../domain/coordination/rules.js';
+import { boardTable, openQuestion } from '../../domain/documents/web-ui.js';
+import { rowId } from '../../domain/ids.js';
+import type { Stamped } from '../../domain/journal.js';
+import { findReceipt } from '../../domain/journal.js';
+import { blocks } from '../../domain/markdown.js';
+import { sum } from '../../domain/numbers.js';
+import type { Grant, Limits, Orders } from '../../domain/orders.js';
+import { taskOf } from '../../domain/plan/recipes.js';
+import type { RowSpec } from '../../domain/plan/row.js';
+import { plannedRow } from '../../domain/row/record.js';
+import { Control, Launch, parseSignal, requestIdOf, type Settings } from '../../domain/signals.js';
+import { judgeControl } from '../../domain/wave/control.js';
+import type { WaveIdentity, WaveInput } from '../../domain/wave/input.js';
+import type { RowUpdate } from '../../domain/wave/row-update.js';
+import { updateOf } from '../../domain/wave/row-update.js';
+import type { Board } from '../../domain/wave/scheduling.js';
+import type { WaveEntry, WaveView } from '../../domain/wave/view.js';
+import { applyWaveEntry, budgetOf, currentSettings, isHalted, waveViewOf } from '../../domain/wave/view.js';
+import { journal, showNeedsPerson } from '../common/journal.js';
+
+const LEFT_OUT = 'It was left out when the wave started.';
+const CANCELLED_WAVE = 'The wave was cancelled.';
+
+/** One wave's state: its journal, the latest update of each row, and the orders that it has yet to send. */
+export class WaveRun {
+  readonly wave: WaveIdentity;
+  readonly view: WaveView;
+  readonly updates = new Map<string, RowUpdate>();
+  /** Rows of issues that have not yet said that they have claimed theirs. */
+  readonly unclaimed = new Set<string>();
+  /** Rows between two runs, which can take no orders. */
+  readonly restarting = new Set<string>();
+  /** Rows that an operator has told to land. */
+  readonly asked = new Set<string>();
+  /** The row that has the turn to land. */
+  lander: string | null = null;
+  rows: RowSpec[];
+  /** Something has happened that the scheduler has not looked at. */
+  changed = true;
+  private first: Settings | null;
+  private readonly leftOut: string[];
+  private readonly outbox = new Map<string, Orders>();
+  /** Rows that have the current settings. */
+  private readonly briefed = new Set<string>();
+  /** Rows that must park, and why. */
+  private readonly withdrawals = new Map<string, string>();
+  private toldHalted = false;
+
+  constructor({ wave, plan, settings, leftOut = [] }: WaveInput, entries: readonly Stamped<WaveEntry>[]) {
+    this.wave = wave;
+    this.view = waveViewOf(entries);
+    this.first = settings;
+    this.rows = [...plan.rows, ...leftOut];
+    this.leftOut = leftOut.map(({ id }) => id);
+    for (const { id } of this.rows) {
+      this.updates.set(id, updateOf(plannedRow(id)));
+      if (wave.source.kind === 'issues') this.unclaimed.add(id);
+    }
+  }
+
+  get settings(): Settings | null {
+    return this.first && currentSettings(this.first, this.view);
+  }
+
+  get board(): Board {
+    const { rows, updates, view } = this;
+    const allowOverlap = this.first?.flags.allowOverlap === true;
+    return { rows, updates, allowOverlap, records: view.records, tickets: view.tickets };
+  }
+
+  get halted(): boolean {
+    return isHalted(this.view, sum([...this.updates.values()].map(({ costUsd }) => costUsd)));
+  }
+
+  get working(): string[] {
+    return [...this.updates.values()].filter(({ phase }) => phase === 'working').map(({ row }) => row);
+  }
+
+  get hasOrders(): boolean {
+    return [...this.outbox.keys()].some((id) => !this.restarting.has(id));
+  }
+
+  write(entry: WaveEntry): void {
+    applyWaveEntry(this.view, journal(entry));
+  }
+
+  begin(settings: Settings, requestId: string | undefined): void {
+    this.first = settings;
+    this.write({ type: 'launched', requestId, budgetUsd: budgetOf(settings) });
+  }
+
+  /** Takes up what an earlier run had been asked, and had not seen through. */
+  goOnAfter(why: CarryReason): void {
+    const { cancel, land } = this.view.pending;
+    this.write({ type: 'carried', why, version: buildOfQueue(workflowInfo().taskQueue).version });
+    for (const id of this.leftOut) this.withdraw(id, LEFT_OUT);
+    if (cancel) for (const { id } of this.rows) this.withdraw(id, CANCELLED_WAVE);
+    for (const id of land === 'all' ? this.updates.keys() : land) this.asked.add(id);
+  }
+
+  launch(payload: unknown): void {
+    const requestId = requestIdOf(payload);
+    if (findReceipt(this.view.receipts, requestId)) return;
+    const launch = Launch.safeParse(payload).data;
+    if (!launch || this.first || !launch.plan.rows.every(({ id }) => this.updates.has(id))) {
+      this.write({ type: 'refused', requestId, refusal: `Wave ${this.wave.name} is no draft of those rows.` });
+      return;
+    }
+    const left = this.rows.filter(({ id }) => !launch.plan.rows.some((row) => row.id === id));
+    this.rows = [...launch.plan.rows, ...left];
+    for (const spec of launch.plan.rows) this.order(spec.id, { task: taskOf(spec) });
+    for (const { id } of left) this.withdraw(id, LEFT_OUT);
+    this.begin(launch.settings, requestId);
+    this.changed = true;
+  }
+
+  control(payload: unknown): void {
+    const { view } = this;
+    const requestId = requestIdOf(payload);
+    if (findReceipt(view.receipts, requestId)) return;
+    const parsed = parseSignal(Control, payload);
+    const judged = view.pending.close ? { ...view, status: 'closed' as const } : view;
+    const refusal =
+      'refusal' in parsed ? parsed.refusal : judgeControl(judged, this.wave.name, this.board, parsed.value);
+    if (refusal !== null) this.write({ type: 'refused', requestId, refusal });
+    else if ('value' in parsed) this.accept(parsed.value);
+  }
+
+  private accept(control: Control): void {
+    const { action } = control;
+    const resumed = control.action === 'resume' ? { ...control, at: 0 } : null;
+    const { settings } = this;
+    this.write({
+      type: 'controlled',
+      control,
+      budgetUsd: budgetOf(settings && currentSettings(settings, { resumed })),
+    });
+    if (action === 'resume') {
+      this.briefed.clear();
+      for (const id of this.working) this.order(id, { ...this.brief(id), limits: {} });
+    }
+    if (action === 'cancel') for (const { id } of this.rows) this.withdraw(id, CANCELLED_WAVE);
+    if (action === 'cancel' || action === 'pause') this.asked.clear();
+    if (control.action === 'land') for (const id of control.rows ?? this.updates.keys()) this.asked.add(id);
+    this.changed = true;
+  }
+
+  hear(update: RowUpdate | undefined): void {
+    const known = update && this.updates.get(update.row);
+    if (!update || !known || update.revision < known.revision) return;
+    const { row, phase } = update;
+    this.updates.set(row, update);
+    this.unclaimed.delete(row);
+    const withdrawal = this.withdrawals.get(row);
+    this.withdrawals.delete(row);
+    // The row may have sent this before the order reached it, or have been landing then.
+    if (withdrawal !== undefined) this.withdraw(row, withdrawal);
+    // It is saving its work, which needs the settings.
+    if (phase === 'working' && !this.briefed.has(row)) this.order(row, this.brief(row));
+    if (this.lander === row && phase !== 'working') {
+      this.lander = null;
+      if (update.delivery?.held) this.asked.delete(row);
+    }
+    this.pauseExecutors(update.limits);
+    this.changed = true;
+  }
+
+  /** Takes a row as its journal has it. Its new run knows nothing that the wave told the old one. */
+  restore(update: RowUpdate): void {
+    this.briefed.delete(update.row);
+    this.outbox.delete(update.row);
+    this.hear(update);
+  }
+
+  private pauseExecutors(limits: Limits): void {
+    const later = Object.entries(limits).filter(([executor, until]) => until > (this.view.limits[executor] ?? 0));
+    if (!later.length) return;
+    this.write({ type: 'limited', limits: { ...this.view.limits, ...Object.fromEntries(later) } });
+    for (const id of this.working) this.order(id, { limits: this.view.limits });
+  }
+
+  private setWorking(id: string): RowUpdate | undefined {
+    const known = this.updates.get(id);
+    if (known) this.updates.set(id, { ...known, phase: 'working' });
+    return known;
+  }
+
+  private withdraw(id: string, reason: string): void {
+    const { phase, started } = this.updates.get(id) ?? {};
+    if (phase === 'delivered' || phase === 'dropped') return;
+    this.setWorking(id);
+    this.withdrawals.set(id, reason);
+    this.order(id, { ...(started && this.brief(id)), withdraw: reason });
+  }
+
+  private brief(id: string): Orders {
+    const { settings, view } = this;
+    if (this.briefed.has(id) || !settings) return {};
+    this.briefed.add(id);
+    return { settings: { ...settings, at: view.resumed?.at ?? 0 } };
+  }
+
+  grant(grants: Grant[]): void {
+    if (!grants.length) return;
+    this.write({ type: 'granted', rows: grants.map(({ row }) => row) });
+    for (const { row, turn } of grants) {
+      const grant = { revision: this.setWorking(row)?.revision ?? 0, turn };
+      if (turn.for === 'land') this.lander = row;
+      this.order(row, { ...this.brief(row), grant, halted: this.halted, limits: this.view.limits });
+    }
+    // The scheduler sends the orders, and this may be the watcher's call.
+    this.changed ||= grants.some(({ turn }) => turn.for === 'forge');
+  }
+
+  order(id: string, orders: Orders): void {
+    this.outbox.set(id, { ...this.outbox.get(id), ...orders });
+  }
+
+  /** Awaited before the next batch, since signals in flight together can overtake each other. */
+  async sendOrders(): Promise<void> {
+    const { halted } = this;
+    if (halted !== this.toldHalted) for (const id of this.working) this.order(id, { halted });
+    this.toldHalted = halted;
+    const { project, name } = this.wave;
+    const sending = [...this.outbox].flatMap(([id, body]) => {
+      if (this.restarting.has(id)) return [];
+      this.outbox.delete(id);
+      return getExternalWorkflowHandle(rowId(project, name, id)).signal('orders', { run: workflowInfo().runId, body });
+    });
+    // One fails only if its row has ended, and that is then started again.
+    await Promise.allSettled(sending);
+  }
+
+  /** Updates what the Web UI shows. */
+  show(): void {
+    const { project, name } = this.wave;
+    const questions = this.rows.flatMap((spec) => {
+      const update = this.updates.get(spec.id);
+      const page = { namespace: workflowInfo().namespace, workflowId: rowId(project, name, spec.id) };
+      return (update && openQuestion(spec, update, page)) ?? [];
+    });
+    setCurrentDetails(blocks(...questions, boardTable(this.board)));
+    showNeedsPerson(this.wave, questions.length + humanQuestions(this.view.records).length > 0);
+  }
+}

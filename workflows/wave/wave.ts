@@ -1,0 +1,73 @@
+import { CancellationScope, condition, continueAsNew, workflowInfo } from '@temporalio/workflow';
+import type { Carried } from '../../domain/carry.js';
+import { CANCELLED, isCarriedRun } from '../../domain/carry.js';
+import { unseal } from '../../domain/orders.js';
+import type { WaveInput } from '../../domain/wave/input.js';
+import { runKey } from '../../domain/wave/input.js';
+import type { WaveEntry } from '../../domain/wave/view.js';
+import { activitiesOn } from '../common/activities.js';
+import { historySize, isHistoryLong, readPast, untilDone } from '../common/carry.js';
+import { Mailbox } from '../common/mailbox.js';
+import { Coordinator } from './coordinator.js';
+import { watchPullRequests } from './pr-watcher.js';
+import { Rows } from './rows.js';
+import { errand, Scheduler } from './scheduler.js';
+import { WaveRun } from './wave-run.js';
+
+/** Has the server replace this run. That ends its rows too, and the next run starts them again from their journals. */
+async function makeWay(run: WaveRun, scheduler: Scheduler): Promise<void> {
+  const { home } = run.wave;
+  await scheduler.scribing;
+  await untilDone(() => activitiesOn(home, 'Keep a copy of the journals').keepJournals(run.wave.name));
+  await continueAsNew<typeof wave>({ carriedFrom: workflowInfo().runId, why: 'long-history', home });
+}
+
+async function live(run: WaveRun, rows: Rows, coordinator: Coordinator): Promise<void> {
+  const scheduler = new Scheduler(run);
+  if (run.view.carries.length) await scheduler.reclaimLane();
+  await rows.startAll();
+  await condition(() => run.unclaimed.size === 0);
+  await coordinator.askForTickets();
+  void watchPullRequests(run);
+
+  const began = historySize();
+  while (!run.view.pending.close) {
+    await condition(() => run.changed);
+    run.changed = false;
+    coordinator.triage();
+    if (isHistoryLong(began)) await makeWay(run, scheduler);
+    if (!run.view.pending.close) await scheduler.turn();
+  }
+
+  await Promise.all([rows.closeAll(), scheduler.close()]);
+  if (run.view.status !== 'closed') run.write({ type: 'closed' });
+  await errand(run, 'Sweep and archive', (a) => a.archive(run.wave.name));
+}
+
+/** One run of a plan. It starts a child for each row, and decides only which of them work when. */
+export async function wave(start: WaveInput | Carried): Promise<void> {
+  const mailbox = new Mailbox('control', 'launch', 'news', 'coordinate', 'tickets');
+  const { input, entries, unhandled } = await readPast<WaveInput, WaveEntry>(start);
+  const run = new WaveRun(input, entries);
+  const rows = new Rows(run, input.run ?? runKey(workflowInfo().runId));
+  const coordinator = new Coordinator(run);
+  if (isCarriedRun(start)) {
+    await rows.endEarlierRuns(start.why);
+    run.goOnAfter(start.why);
+  }
+  if (input.settings && run.view.status === 'draft') run.begin(input.settings, undefined);
+
+  mailbox.open(
+    {
+      control: (payload) => run.control(payload),
+      launch: (payload) => run.launch(payload),
+      news: (payload) => run.hear(unseal(payload, workflowInfo().runId)),
+      coordinate: (payload) => coordinator.post(payload),
+      tickets: (payload) => coordinator.hearTickets(payload),
+      // Temporal's own cancellation, from the Web UI, does what `wave cancel` does.
+      [CANCELLED]: () => run.control({ action: 'cancel' }),
+    },
+    unhandled,
+  );
+  await CancellationScope.nonCancellable(() => live(run, rows, coordinator));
+}
