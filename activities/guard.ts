@@ -1,4 +1,5 @@
 import { ApplicationFailure, Context } from '@temporalio/activity';
+import { exitIfCheckoutLeft } from '../adapters/system/checkout-identity.js';
 import { oneAtATime } from '../adapters/system/one-at-a-time.js';
 import { loadSecrets, redact } from '../adapters/system/secrets.js';
 import type { Workspace } from '../adapters/workspace/place.js';
@@ -42,8 +43,9 @@ export function guarded<Args extends unknown[], Result>(
     const beating = context.info.isLocal ? undefined : setInterval(() => context.heartbeat(), 500);
     try {
       await loadSecrets();
+      exitIfCheckoutLeft();
       // After a missed heartbeat, the try that Temporal gave up on may still be running here.
-      const result = await oneAtATime(key, () => activity(...args));
+      const result = await oneAtATime(key, () => activity(...args)).finally(exitIfCheckoutLeft);
       failures.delete(key);
       return result;
     } catch (error) {

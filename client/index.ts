@@ -33,13 +33,14 @@ export { dryRunLane, type LaunchOptions, launchLane } from './series/lane.js';
 export { type LaneWave, laneStatus } from './series/lane-status.js';
 export { pivotRoom, type RoomOptions, runRoom } from './series/room.js';
 export { initRoom } from './series/room-files.js';
-export { type Service, serveInForeground, startService, stopService, uiAddress } from './service.js';
+export { type Service, serveInForeground, startService, uiAddress } from './service.js';
 export { createDemo } from './setup/demo.js';
 export { type InitOptions, type InitResult, initProject } from './setup/init.js';
 export { changelog, type Release, type Upgrade, upgrade } from './setup/upgrade.js';
 export { type DryRun, dryRun, type LaunchPreview } from './start/dry-run.js';
 export type { DraftOptions } from './start/intent.js';
 export { createWave, type Started, type StartOptions, type Statement, startWave } from './start/wave.js';
+export { type Stopped, stopService } from './stopping.js';
 export { listTickets, postTicket, renderTickets, type TicketChoice } from './tickets.js';
 export { type Replay, replayTrace, type Trace, traceWave } from './tracing.js';
 export {

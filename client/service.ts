@@ -1,15 +1,16 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { type Client, isGrpcServiceError } from '@temporalio/client';
 import type { Project } from '../adapters/project/project.js';
+import { hasLeft } from '../adapters/system/checkout-identity.js';
 import { waveHome } from '../adapters/system/home.js';
 import { oneAtATime } from '../adapters/system/one-at-a-time.js';
 import { UsageError } from '../domain/errors.js';
 import { waveId } from '../domain/ids.js';
-import { type Duty, ensureWorker, stopWorkers, takeOver, workerPid } from '../worker/checkout-worker.js';
+import { ensureWorker, type ServedCheckout, takeOver, workerPid } from '../worker/checkout-worker.js';
 import { hostId } from '../worker/host-id.js';
 import type { Progress } from '../worker/launch.js';
 import { hasSearchAttributes } from '../worker/namespace.js';
-import { ensureServer, runningServer, stopServer } from '../worker/server.js';
+import { ensureServer, runningServer } from '../worker/server.js';
 import { connect, embeddedTarget, externalTarget, unreachable } from '../worker/target.js';
 import { isInsideRun, refuseInsideRun } from './operator.js';
 
@@ -35,38 +36,36 @@ export interface Session {
   revive(): Promise<void>;
 }
 
-export interface Stopped {
-  serverPid: number | null;
-  workerPids: number[];
-}
-
 const GRPC_UNAVAILABLE = 14;
 const VIGIL_MS = 1000;
 const silent: Progress = () => {};
 
-async function locate(project: Project, progress: Progress): Promise<{ duty: Duty; service: Service }> {
+async function locate(project: Project, progress: Progress): Promise<{ served: ServedCheckout; service: Service }> {
   let target = externalTarget();
   let server = null;
   if (!target) {
     server = await ensureServer(waveHome(), progress);
     target = embeddedTarget(server.address);
   }
-  const duty = { root: project.root, project: project.name, target };
+  const served = { root: project.root, project: project.name, target };
   const { address, namespace } = target;
-  const pids = { serverPid: server?.pid ?? null, workerPid: await workerPid(duty) };
-  return { duty, service: { address, namespace, ui: server?.ui ?? null, ...pids } };
+  const pids = { serverPid: server?.pid ?? null, workerPid: await workerPid(served) };
+  return { served, service: { address, namespace, ui: server?.ui ?? null, ...pids } };
 }
 
 /** A server that dies between being found and being reached is started again. */
-async function reach(project: Project, progress: Progress): Promise<{ duty: Duty; service: Service; client: Client }> {
+async function reach(
+  project: Project,
+  progress: Progress,
+): Promise<{ served: ServedCheckout; service: Service; client: Client }> {
   const found = await locate(project, progress);
   try {
-    return { ...found, client: await connect(found.duty.target) };
+    return { ...found, client: await connect(found.served.target) };
   } catch (error) {
     const { serverPid } = found.service;
     if (serverPid === null || (await runningServer(waveHome()))?.pid === serverPid) throw error;
     const again = await locate(project, progress);
-    return { ...again, client: await connect(again.duty.target) };
+    return { ...again, client: await connect(again.served.target) };
   }
 }
 
@@ -87,18 +86,21 @@ export async function withSession<T>(
   { need, progress = silent }: { need: Need; progress?: Progress },
   use: (session: Session) => Promise<T>,
 ): Promise<T> {
-  let { duty, service, client } = await reach(project, progress);
+  let { served, service, client } = await reach(project, progress);
+  let vigil: Promise<void> | undefined;
   const provideWorker = async (current: boolean): Promise<void> => {
     // An agent's environment has no credentials, and a Temporal worker started from it would have none either.
     if (need === 'server' || isInsideRun()) return;
-    service.workerPid = await ensureWorker(duty, current, progress);
-    if (duty.target.embedded) service.serverPid = (await runningServer(waveHome()))?.pid ?? null;
+    // The Temporal worker follows a checkout that moves. This command does not know where to.
+    if (vigil && hasLeft(project.root)) return;
+    service.workerPid = await ensureWorker(served, current, progress);
+    if (served.target.embedded) service.serverPid = (await runningServer(waveHome()))?.pid ?? null;
   };
   const revive = async (): Promise<void> => {
-    ({ duty, service } = await locate(project, progress));
+    ({ served, service } = await locate(project, progress));
     if (service.address !== session.service.address) {
       const stale = session.client;
-      session.client = await connect(duty.target);
+      session.client = await connect(served.target);
       await stale.connection.close();
     }
     session.service = service;
@@ -108,17 +110,16 @@ export async function withSession<T>(
   const session: Session = {
     client,
     service,
-    hasSearchAttributes: async () => duty.target.embedded || hasSearchAttributes(session.client),
+    hasSearchAttributes: async () => served.target.embedded || hasSearchAttributes(session.client),
     revive: () => oneAtATime(`revive:${project.root}`, revive),
   };
   const over = new AbortController();
-  let vigil: Promise<void> | undefined;
   try {
     await provideWorker(need === 'current-worker');
     vigil = keepAlive(session, over.signal);
     return await use(session);
   } catch (error) {
-    throw isUnavailable(error) ? unreachable(duty.target, error) : error;
+    throw isUnavailable(error) ? unreachable(served.target, error) : error;
   } finally {
     over.abort();
     await vigil;
@@ -133,14 +134,6 @@ export async function serverIsUp(): Promise<boolean> {
 
 export function startService(project: Project, progress?: Progress): Promise<Service> {
   return withSession(project, { need: 'current-worker', progress }, async ({ service }) => service);
-}
-
-/** Stops this checkout's Temporal worker. If the embedded server is in use, stops it and its other workers too. */
-export async function stopService(project: Pick<Project, 'root'>): Promise<Stopped> {
-  refuseInsideRun();
-  const embedded = externalTarget() === null;
-  const workerPids = await stopWorkers(project.root, embedded);
-  return { serverPid: embedded ? await stopServer(waveHome()) : null, workerPids };
 }
 
 async function refuseLocalGuest(client: Client, { root, name, config }: Project): Promise<void> {
@@ -162,17 +155,20 @@ export async function serveInForeground(project: Project, progress: Progress = s
   refuseInsideRun();
   // Connects first, so that wrong settings do not cost the user a Temporal worker that works.
   await withSession(project, { need: 'server', progress }, ({ client }) => refuseLocalGuest(client, project));
-  const { duty } = await locate(project, progress);
+  const { served } = await locate(project, progress);
   const { runWorker } = await import('../worker/run.js');
-  await takeOver(duty);
-  await runWorker({ ...duty, sharesRows: true }, (host) =>
-    progress(`Working for ${project.name} on ${duty.target.address} as host ${host}. Ctrl-C stops it; agents go on.`),
+  await takeOver(served);
+  await runWorker({ ...served, sharesRows: true }, (host) =>
+    progress(`Working for ${project.name} on ${served.target.address} as host ${host}. Ctrl-C stops it; agents go on.`),
   );
 }
 
-/** The Web UI's page for a wave, or for all of them. Null for another server: Wave cannot know where its UI is. */
+/**
+ * The Web UI's page for a wave, or for all of them. Null for another server: Wave cannot know where its UI is.
+ * Only a Temporal worker answers that page's queries and obeys its signals, so one is started.
+ */
 export function uiAddress(project: Project, wave?: string, progress?: Progress): Promise<string | null> {
-  return withSession(project, { need: 'server', progress }, async ({ client, service }) => {
+  return withSession(project, { need: 'worker', progress }, async ({ client, service }) => {
     const workflows = service.ui && `${service.ui}/namespaces/${service.namespace}/workflows`;
     if (wave === undefined) return workflows;
     const id = waveId(project.name, wave);

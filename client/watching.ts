@@ -2,6 +2,7 @@ import { join } from 'node:path';
 import { lastAction } from '../adapters/agents/transcript.js';
 import type { Project } from '../adapters/project/project.js';
 import { placeOf } from '../adapters/workspace/place.js';
+import type { Crash } from '../domain/crashes.js';
 import { renderSpine } from '../domain/documents/spine.js';
 import { WaveError } from '../domain/errors.js';
 import { seriesStatus } from '../domain/series/status.js';
@@ -9,15 +10,18 @@ import type { Spine } from '../domain/wave/spine.js';
 import { type RowStatus, statusOf, type WaveStatus } from '../domain/wave/status.js';
 import { findWave, readSpines } from '../history/registry.js';
 import { withRows } from '../history/spine.js';
+import { readCrashes } from '../worker/crashes.js';
 import { followSpine } from './following.js';
 import { findSeries, followSeries, openSeries, wavesOf } from './series/reading.js';
 import { type Need, type Session, withSession } from './service.js';
 
-/** The spine's status, with the two things that history cannot know. */
+/** The spine's status, with what history cannot know. */
 export interface Status extends WaveStatus {
   rows: (RowStatus & { lastAction: string | null })[];
   /** False if no Temporal worker serves this checkout. */
   workerAlive: boolean;
+  /** The deaths of the server and of this checkout's Temporal worker since the wave was made, oldest first. */
+  crashes: Crash[];
 }
 
 export interface WatchOptions {
@@ -44,7 +48,9 @@ async function describe(
     const { runs } = placeOf(root, { wave: spine.wave.name, run: spine.run, row: row.id });
     return { ...row, lastAction: await lastAction(join(runs, running.key)) };
   });
-  return { ...status, rows: await Promise.all(rows), workerAlive: service.workerPid !== null };
+  const since = spine && status.status !== 'closed' ? spine.createdAt : Number.POSITIVE_INFINITY;
+  const crashes = readCrashes(root).filter(({ diedAt }) => diedAt >= since);
+  return { ...status, rows: await Promise.all(rows), workerAlive: service.workerPid !== null, crashes };
 }
 
 /** The status of a wave, campaign or war room, at once and then as it may have changed. */

@@ -59,7 +59,12 @@ export async function bundlePrograms() {
     }),
     build({
       ...shared,
-      entryPoints: ['dist/worker/main.js', 'dist/adapters/processes/wrapper.js', 'dist/adapters/git/starter.js'],
+      entryPoints: [
+        'dist/worker/main.js',
+        'dist/worker/restart.js',
+        'dist/adapters/processes/wrapper.js',
+        'dist/adapters/git/starter.js',
+      ],
       external: ['@temporalio/*'],
     }),
   ]);

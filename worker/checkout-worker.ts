@@ -1,16 +1,19 @@
-import { join } from 'node:path';
+import { repairWorktrees } from '../adapters/git/worktrees.js';
 import { isAlive } from '../adapters/processes/processes.js';
-import { checkoutHome, waveHome } from '../adapters/system/home.js';
-import { UsageError } from '../domain/errors.js';
-import { builtFile, namesIn, secureHome } from './files.js';
+import { checkoutHome, hasLeft, recordCheckout } from '../adapters/system/checkout-identity.js';
+import { waveHome } from '../adapters/system/home.js';
+import { UsageError, WaveError } from '../domain/errors.js';
+import { builtFile, secureHome } from './files.js';
 import { fingerprint } from './fingerprint.js';
 import { launch, type Progress, startFailure } from './launch.js';
 import { ensureServer } from './server.js';
-import { claim, type Holder, holdsWithin, lastHolder, livingHolder, markReady, stop } from './slot.js';
+import { claim, type Holder, holdsWithin, lastHolder, livingHolder, stop } from './slot.js';
 import type { Target } from './target.js';
+import type { WorkerDetails } from './worker-slot.js';
+import { insistWanted, markUnwanted, markWanted, workerSlot } from './worker-slot.js';
 
 /** What a Temporal worker serves. */
-export interface Duty {
+export interface ServedCheckout {
   root: string;
   project: string;
   target: Target;
@@ -18,58 +21,58 @@ export interface Duty {
   sharesRows?: boolean;
 }
 
-interface Details {
-  project: string;
-  address: string;
-  namespace: string;
-  embedded: boolean;
-  foreground: boolean;
-  fingerprint: string;
-}
-
-const slotIn = (checkoutFolder: string): string => join(checkoutFolder, 'worker');
-const slotOf = (root: string): string => slotIn(checkoutHome(root));
-
-async function detailsOf({ project, target }: Duty, foreground: boolean): Promise<Details> {
+async function detailsOf({ project, target }: ServedCheckout, foreground: boolean): Promise<WorkerDetails> {
   const { address, namespace, embedded } = target;
   return { project, address, namespace, embedded, foreground, fingerprint: await fingerprint(target) };
 }
 
-function serves({ details }: Holder<Details>, { project, target }: Duty): boolean {
+function serves({ details }: Holder<WorkerDetails>, { project, target }: ServedCheckout): boolean {
   return details.project === project && details.address === target.address && details.namespace === target.namespace;
 }
 
 /** Null also for a Temporal worker that polls another server or project: it does nothing for this one. */
-export async function workerPid(duty: Duty): Promise<number | null> {
-  const worker = await livingHolder<Details>(slotOf(duty.root));
-  return worker && serves(worker, duty) ? worker.pid : null;
+export async function workerPid(served: ServedCheckout): Promise<number | null> {
+  const worker = await livingHolder<WorkerDetails>(workerSlot(served.root));
+  return worker && serves(worker, served) ? worker.pid : null;
 }
 
 async function mustReplace(
-  worker: Holder<Details>,
-  duty: Duty,
+  worker: Holder<WorkerDetails>,
+  served: ServedCheckout,
   current: boolean,
   progress: Progress,
 ): Promise<boolean> {
-  if (!serves(worker, duty)) return true;
-  if (!current || worker.details.fingerprint === (await fingerprint(duty.target))) return false;
+  if (!serves(worker, served)) return true;
+  if (!current || worker.details.fingerprint === (await fingerprint(served.target))) return false;
   if (!worker.details.foreground) return true;
   progress(`\`wave worker\` (pid ${worker.pid}) has another build or environment. Restart it to use this one.`);
   return false;
 }
 
-async function launchWorker(duty: Duty, previous: Holder | null, progress: Progress): Promise<void> {
-  const { root, project, target } = duty;
+/** Records where the checkout is, and mends its worktrees if it has moved. Agents may be at work in them. */
+async function adoptCheckout(root: string): Promise<void> {
   await secureHome(waveHome());
-  // The server may have died since it was found, and a Temporal worker cannot start without it.
-  if (target.embedded) await ensureServer(waveHome(), progress);
+  if (hasLeft(root)) throw new WaveError(`The checkout is no longer in ${root}. Run the command where it is now.`);
+  recordCheckout(root);
+  await repairWorktrees(root, checkoutHome(root));
+}
+
+async function launchWorker(
+  served: ServedCheckout,
+  previous: Holder | null,
+  progress: Progress,
+  onClaimed: () => void,
+): Promise<void> {
+  const { root, project, target } = served;
+  await adoptCheckout(root);
   const launched = await launch({
-    slot: slotOf(root),
+    slot: workerSlot(root),
     previous,
-    details: await detailsOf(duty, false),
+    details: await detailsOf(served, false),
     command: [process.execPath, builtFile('worker/main.js'), root, project, target.address],
     cwd: root,
     env: { ...process.env, WAVE_HOME: waveHome() },
+    onClaimed,
   });
   if (launched) progress('Starting the Temporal worker…');
 }
@@ -83,50 +86,58 @@ async function becomesReady(slot: string, worker: Holder): Promise<boolean> {
 }
 
 /** Starts the checkout's Temporal worker if none serves it. With `current`, an outdated one is replaced too. */
-export async function ensureWorker(duty: Duty, current: boolean, progress: Progress): Promise<number> {
-  const slot = slotOf(duty.root);
+export async function ensureWorker(served: ServedCheckout, current: boolean, progress: Progress): Promise<number> {
+  const slot = workerSlot(served.root);
+  let dismissed = false;
   for (let tries = 0; tries < 3; tries++) {
-    let worker = await lastHolder<Details>(slot);
+    let worker = await lastHolder<WorkerDetails>(slot);
     // Only on the first try, or two commands with different environments would keep ending each other's.
-    if (worker && (await isAlive(worker)) && (await mustReplace(worker, duty, current && tries === 0, progress))) {
+    if (worker && (await isAlive(worker)) && (await mustReplace(worker, served, current && tries === 0, progress))) {
       progress('Stopping the outdated Temporal worker; running agents go on…');
+      // Or its watchdog would bring it back, with the old environment.
+      markUnwanted(slot);
+      dismissed = true;
       await stop(worker);
     }
     if (!worker || !(await isAlive(worker))) {
-      await launchWorker(duty, worker, progress);
-      worker = await livingHolder<Details>(slot);
+      // The server may have died since it was found, and a Temporal worker cannot start without it.
+      if (served.target.embedded) await ensureServer(waveHome(), progress);
+      await launchWorker(served, worker, progress, () => markWanted(slot));
+      worker = await livingHolder<WorkerDetails>(slot);
     }
-    if (worker && serves(worker, duty) && (worker.ready || (await becomesReady(slot, worker)))) return worker.pid;
+    if (!worker || !serves(worker, served) || !(worker.ready || (await becomesReady(slot, worker)))) continue;
+    // Another command may have replaced it first, and this one's mark have come late.
+    if (dismissed) markWanted(slot);
+    return worker.pid;
   }
   throw await startFailure('The Temporal worker', slot);
 }
 
+/** One try to replace a Temporal worker that died. One that a command has started meanwhile is left as it is. */
+export async function restartWorker(served: ServedCheckout): Promise<void> {
+  const slot = workerSlot(served.root);
+  const previous = await lastHolder(slot);
+  if (!previous || !(await isAlive(previous)))
+    await launchWorker(
+      served,
+      previous,
+      () => {},
+      () => insistWanted(slot),
+    );
+  const worker = await livingHolder(slot);
+  if (!worker || !(await becomesReady(slot, worker))) throw await startFailure('The Temporal worker', slot);
+}
+
 /** Makes this process the checkout's Temporal worker, in place of one in the background. */
-export async function takeOver(duty: Duty): Promise<void> {
-  const slot = slotOf(duty.root);
-  await secureHome(waveHome());
-  const previous = await lastHolder<Details>(slot);
+export async function takeOver(served: ServedCheckout): Promise<void> {
+  const slot = workerSlot(served.root);
+  await adoptCheckout(served.root);
+  const previous = await lastHolder<WorkerDetails>(slot);
   if (previous?.details.foreground && (await isAlive(previous))) {
     throw new UsageError(`\`wave worker\` already runs for this checkout (pid ${previous.pid}). Stop it first.`);
   }
+  markUnwanted(slot);
   if (previous) await stop(previous);
-  if (!(await claim(slot, previous, process.pid, await detailsOf(duty, true)))) await takeOver(duty);
-}
-
-/** Called by the Temporal worker itself, once it polls. */
-export async function announceReady(root: string): Promise<void> {
-  const worker = await lastHolder(slotOf(root));
-  if (worker?.pid === process.pid) await markReady(slotOf(root), worker);
-}
-
-/** Stops this checkout's Temporal worker, and those of all others that use the embedded server. Returns their pids. */
-export async function stopWorkers(root: string, embeddedToo: boolean): Promise<number[]> {
-  const checkouts = join(waveHome(), 'checkouts');
-  const stopped = (await namesIn(checkouts)).map(async (name) => {
-    const slot = slotIn(join(checkouts, name));
-    const worker = await lastHolder<Details>(slot);
-    const concerned = worker && (slot === slotOf(root) || (embeddedToo && worker.details.embedded));
-    return concerned && (await stop(worker)) ? [worker.pid] : [];
-  });
-  return (await Promise.all(stopped)).flat();
+  if (await claim(slot, previous, process.pid, await detailsOf(served, true))) markWanted(slot);
+  else await takeOver(served);
 }

@@ -2,7 +2,7 @@ import { randomBytes } from 'node:crypto';
 import { readFile } from 'node:fs/promises';
 import { hostname } from 'node:os';
 import { join } from 'node:path';
-import { checkoutHome } from '../adapters/system/home.js';
+import { checkoutHome } from '../adapters/system/checkout-identity.js';
 import { slug } from '../domain/text.js';
 import { createOnce } from './files.js';
 

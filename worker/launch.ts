@@ -14,9 +14,11 @@ interface Launch<Details> {
   command: string[];
   cwd: string;
   env: NodeJS.ProcessEnv;
+  /** Called once the slot is taken. If it throws, the program never runs. */
+  onClaimed?: () => void;
 }
 
-const logOf = (slot: string): string => `${slot}.log`;
+export const logOf = (slot: string): string => `${slot}.log`;
 
 // The shell becomes the program only when told that its pid is on record. If the launcher loses the race or is
 // killed before that, the pipe closes and the shell exits: no process ever runs that the next command cannot find.
@@ -24,7 +26,7 @@ const GATE = 'log=$1; shift; read -r go && exec "$@" </dev/null >>"$log" 2>&1';
 
 /** Starts a program that outlives the terminal, as the slot's next holder. Null if another process was first. */
 export async function launch<Details>(request: Launch<Details>): Promise<Holder<Details> | null> {
-  const { slot, previous, details, command, cwd, env } = request;
+  const { slot, previous, details, command, cwd, env, onClaimed } = request;
   const log = logOf(slot);
   await mkdir(slot, { recursive: true, mode: 0o700 });
   const gate = spawn('/bin/sh', ['-c', GATE, 'sh', log, ...command], {
@@ -40,6 +42,7 @@ export async function launch<Details>(request: Launch<Details>): Promise<Holder<
   try {
     const holder = await claim(slot, previous, gate.pid as number, details);
     if (holder) {
+      onClaimed?.();
       await rename(log, `${log}.1`).catch(() => {});
       gate.stdin.write('go\n');
     }

@@ -16,11 +16,12 @@ import { messageOf, WaveError } from '../domain/errors.js';
 import { hostQueue, projectQueue } from '../domain/ids.js';
 import { printable } from '../domain/text.js';
 import { workerIdentity } from '../history/hosts.js';
-import { announceReady, type Duty } from './checkout-worker.js';
+import type { ServedCheckout } from './checkout-worker.js';
 import { builtFile } from './files.js';
 import { hostId } from './host-id.js';
 import { metricsAddress } from './metrics.js';
 import { withClient } from './target.js';
+import { beginUpkeep } from './upkeep.js';
 
 const EVERY_QUEUE = {
   // An agent's activity holds its slot for as long as the agent runs; the default 100 would starve all others.
@@ -62,7 +63,7 @@ function installRuntime(): void {
 
 /** Polls the project's queue and this host's, until the process is told to stop. */
 export async function runWorker(
-  { root, project, target, sharesRows = false }: Duty,
+  { root, project, target, sharesRows = false }: ServedCheckout,
   onReady?: (host: string) => void,
 ): Promise<void> {
   // Left alone, V8 lets garbage grow to four times what is live before it collects.
@@ -97,7 +98,7 @@ export async function runWorker(
       await Worker.create({ ...shared, taskQueue: hostQueue(project, host) }),
     ];
     const running = Promise.all(workers.map((worker) => worker.run()));
-    await Promise.all([running, announceReady(root).then(() => onReady?.(host))]).catch((error) => {
+    await Promise.all([running, beginUpkeep({ root, project, target }).then(() => onReady?.(host))]).catch((error) => {
       if (error?.name !== 'GracefulShutdownPeriodExpiredError') throw error;
     });
   });

@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import { isAlive } from '../adapters/processes/processes.js';
 import { strippedEnvironment } from '../adapters/system/secrets.js';
 import { secureHome } from './files.js';
-import { launch, type Progress, startFailure } from './launch.js';
+import { launch, logOf, type Progress, startFailure } from './launch.js';
 import { prepareNamespace } from './namespace.js';
 import { choosePort, LOOPBACK } from './ports.js';
 import { type Holder, holdsWithin, lastHolder, livingHolder, markReady, stop } from './slot.js';
@@ -22,12 +22,18 @@ export interface EmbeddedServer {
 }
 
 const slotOf = (home: string): string => join(home, 'server');
+export const serverLog = (home: string): string => logOf(slotOf(home));
 
 function describe({ pid, details }: Holder<Ports>): EmbeddedServer {
   return { pid, address: `${LOOPBACK}:${details.port}`, ui: `http://${LOOPBACK}:${details.uiPort}` };
 }
 
-async function launchServer(home: string, previous: Holder<Ports> | null, progress: Progress): Promise<void> {
+async function launchServer(
+  home: string,
+  previous: Holder<Ports> | null,
+  progress: Progress,
+  onClaimed?: () => void,
+): Promise<void> {
   const binary = await ensureTemporal(progress);
   await secureHome(home);
   const details = {
@@ -48,7 +54,9 @@ async function launchServer(home: string, previous: Holder<Ports> | null, progre
     'start-dev',
     ...Object.entries(flags).map(([flag, value]) => `--${flag}=${value}`),
   ];
-  if (await launch({ slot: slotOf(home), previous, details, command, cwd: home, env: strippedEnvironment() })) {
+  if (
+    await launch({ slot: slotOf(home), previous, details, command, cwd: home, env: strippedEnvironment(), onClaimed })
+  ) {
     progress('Starting the Temporal server…');
   }
 }
@@ -80,14 +88,14 @@ async function finishStart(home: string, server: Holder<Ports>): Promise<boolean
   return true;
 }
 
-/** The embedded server of this home, started if need be. */
-export async function ensureServer(home: string, progress: Progress): Promise<EmbeddedServer> {
+/** The embedded server of this home, started if need be. `onClaimed` may call the start off, by throwing. */
+export async function ensureServer(home: string, progress: Progress, onClaimed?: () => void): Promise<EmbeddedServer> {
   const slot = slotOf(home);
   // More than one try, because a port can be taken between the check and the server's use of it.
   for (let tries = 0; tries < 3; tries++) {
     let server = await lastHolder<Ports>(slot);
     if (!server || !(await isAlive(server))) {
-      await launchServer(home, server, progress);
+      await launchServer(home, server, progress, onClaimed);
       server = await livingHolder<Ports>(slot);
     }
     if (server && (server.ready || (await finishStart(home, server)))) return describe(server);

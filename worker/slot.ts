@@ -60,11 +60,11 @@ export function markReady(slot: string, holder: Holder): Promise<void> {
 }
 
 /** Asks `condition` until it holds; false if the time ran out first. */
-export async function holdsWithin(seconds: number, condition: () => Promise<boolean>): Promise<boolean> {
+export async function holdsWithin(seconds: number, condition: () => Promise<boolean>, pauseMs = 25): Promise<boolean> {
   const deadline = performance.now() + seconds * 1000;
   while (!(await condition())) {
     if (performance.now() > deadline) return false;
-    await sleep(25);
+    await sleep(pauseMs);
   }
   return true;
 }

@@ -1,19 +1,20 @@
 // What git leaves behind when it is killed, or when the Temporal worker that started it is.
-import { readFileSync, rmSync, writeFileSync } from 'node:fs';
-import { mkdir, readdir, realpath, rm, stat } from 'node:fs/promises';
+
+import { rmSync, writeFileSync } from 'node:fs';
+import { mkdir, readdir, rm, stat } from 'node:fs/promises';
 import { uptime } from 'node:os';
-import { basename, dirname, join, resolve } from 'node:path';
+import { dirname, join, resolve } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { endMarked } from '../processes/processes.js';
-import { checkoutHome, waveHome } from '../system/home.js';
+import { checkoutHome } from '../system/checkout-identity.js';
+import { waveHome } from '../system/home.js';
+import { realOrSame, worktreeOf } from './worktree-notes.js';
 
 /** Git holds a lock for an instant, and most of its commands end well within this. */
 const LINGER_MS = 3000;
 const OWN_REF = /\/refs\/(wave\/|heads\/wave\/|remotes\/origin\/wave\/)/;
 
 let callsFolder: string | undefined;
-
-const real = (path: string): Promise<string> => realpath(path).catch(() => path);
 
 /**
  * Ends the git commands, with their hooks, that the last Temporal worker left running: they have lost their
@@ -40,33 +41,9 @@ export function listGitCall(marker: string): () => void {
   return () => rmSync(entry, { force: true });
 }
 
-/** The worktree that a folder under `.git/worktrees` describes. Null if it is half made or half removed. */
-function worktreeOf(note: string): string | null {
-  try {
-    // Every note is read for each worktree, and at this size the thread pool costs ten times the read.
-    const gitFile = readFileSync(join(note, 'gitdir'), 'utf8').trim();
-    return gitFile ? dirname(resolve(note, gitFile)) : null;
-  } catch {
-    return null;
-  }
-}
-
-/** Drops git's note of one worktree, in whatever state. `git worktree prune` would also drop some of the user's. */
-export async function forgetWorktree(commonDir: string, dir: string): Promise<void> {
-  const notes = join(commonDir, 'worktrees');
-  const path = join(await real(dirname(dir)), basename(dir));
-  const names = await readdir(notes).catch(() => []);
-  // Git names a note after its folder, with a number if that name is taken.
-  for (const name of names.filter((other) => other.startsWith(basename(dir)))) {
-    const described = worktreeOf(join(notes, name));
-    const isItsNote = described ? described === path : name.replace(/\d+$/, '') === basename(dir);
-    if (isItsNote) await rm(join(notes, name), { recursive: true, force: true });
-  }
-}
-
 async function isWavesLock(lock: string): Promise<boolean> {
   if (OWN_REF.test(lock)) return true;
-  return worktreeOf(dirname(lock))?.startsWith(join(await real(waveHome()), 'checkouts', '/')) === true;
+  return worktreeOf(dirname(lock))?.startsWith(join(await realOrSame(waveHome()), 'checkouts', '/')) === true;
 }
 
 /**

@@ -1,7 +1,7 @@
 import { mkdir } from 'node:fs/promises';
 import { join } from 'node:path';
 import { lock } from 'proper-lockfile';
-import { checkoutHome } from '../system/home.js';
+import { checkoutHome } from '../system/checkout-identity.js';
 import { oneAtATime } from '../system/one-at-a-time.js';
 import { gitPaths, runGit } from './git.js';
 

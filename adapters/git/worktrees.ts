@@ -6,9 +6,9 @@ import { WaveError } from '../../domain/errors.js';
 import { loadJson, saveJson } from '../system/files.js';
 import type { Workspace } from '../workspace/place.js';
 import { runShell } from '../workspace/shell.js';
-import { forgetWorktree } from './crash-leftovers.js';
-import { git, gitPaths, runGit } from './git.js';
+import { git, gitPaths } from './git.js';
 import { withRepositoryLock } from './repository.js';
+import { forgetWorktree, noteOf, relinkWorktrees } from './worktree-notes.js';
 
 /** What Wave knows of a worktree that it finished making. It lies beside the worktree, out of an agent's way. */
 export interface WorktreeRecord {
@@ -27,11 +27,17 @@ export const worktreeRecord = (dir: string): Promise<WorktreeRecord | null> => l
 
 const commonDirs = new Map<string, string>();
 
-async function dropNote(root: string, dir: string): Promise<void> {
+async function commonDirOf(root: string): Promise<string> {
   const common = commonDirs.get(root) ?? (await git(root, ['rev-parse', '--path-format=absolute', '--git-common-dir']));
   commonDirs.set(root, common);
-  await forgetWorktree(common, dir);
+  return common;
 }
+
+const dropNote = async (root: string, dir: string): Promise<void> => forgetWorktree(await commonDirOf(root), dir);
+
+/** Mends the links from the worktrees at or below `folder` to the repository. */
+export const repairWorktrees = async (root: string, folder: string): Promise<void> =>
+  relinkWorktrees(await commonDirOf(root), folder);
 
 export async function removeWorktree(root: string, dir: string): Promise<void> {
   await rm(recordPath(dir), { force: true });
@@ -48,8 +54,7 @@ export async function ensureWorktree(
   const name = 'branch' in target ? target.branch : target.commit;
   const known = await worktreeRecord(dir);
   if (known?.target === name && existsSync(dir)) {
-    if (!existsSync(join(dir, '.git')))
-      await withRepositoryLock(root, () => runGit(root, ['worktree', 'repair'], { expect: [1] }));
+    if (!existsSync((await noteOf(dir)) ?? '')) await repairWorktrees(root, dir);
     return known;
   }
 

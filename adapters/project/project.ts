@@ -5,7 +5,7 @@ import { CONFIG_FILE, parseConfigFile } from '../../domain/config-file.js';
 import { messageOf, UsageError } from '../../domain/errors.js';
 import { git } from '../git/git.js';
 import { readTextFile } from '../sources/text-file.js';
-import { checkoutName } from '../system/home.js';
+import { identifyCheckout } from '../system/checkout-identity.js';
 
 export interface Project {
   /** The top of the user's checkout. */
@@ -32,5 +32,6 @@ export async function openProject(dir: string = process.cwd()): Promise<Project>
   const root = await findRoot(dir);
   const text = existsSync(join(root, CONFIG_FILE)) ? await readTextFile(root, CONFIG_FILE) : '';
   const { config, warnings } = parseConfigFile(text);
-  return { root, name: config.project ?? checkoutName(root), config, warnings };
+  const checkout = identifyCheckout(root);
+  return { root, name: config.project ?? checkout, config, warnings };
 }

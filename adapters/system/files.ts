@@ -1,9 +1,12 @@
 import { existsSync, mkdirSync, readFileSync } from 'node:fs';
 import { dirname } from 'node:path';
 import writeFileAtomic from 'write-file-atomic';
+import { exitIfCheckoutLeft } from './checkout-identity.js';
 
 /** A reader sees the old text or the new, whenever the writer is killed. */
 export async function saveText(path: string, text: string): Promise<void> {
+  // Making the file's folder would make a checkout that has moved anew.
+  exitIfCheckoutLeft();
   mkdirSync(dirname(path), { recursive: true });
   await writeFileAtomic(path, text);
 }

@@ -2,7 +2,7 @@ import { join, resolve } from 'node:path';
 import type { Config } from '../../domain/config.js';
 import type { RowSpec } from '../../domain/plan/row.js';
 import type { Watch } from '../processes/runner.js';
-import { checkoutHome } from '../system/home.js';
+import { checkoutHome } from '../system/checkout-identity.js';
 
 export interface RowRef {
   wave: string;

@@ -9,7 +9,7 @@ import { git } from '../git/git.js';
 import { updateRefs } from '../git/repository.js';
 import { ensureWorktree, removeWorktree, worktreeRecord } from '../git/worktrees.js';
 import { endRuns } from '../processes/runner.js';
-import { checkoutHome } from '../system/home.js';
+import { checkoutHome } from '../system/checkout-identity.js';
 import { releasePorts } from '../system/port-ranges.js';
 import { placeOf, type RowRef } from './place.js';
 

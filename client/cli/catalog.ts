@@ -238,7 +238,14 @@ export const CATALOG: Record<string, CommandSpec[]> = {
   'Wave files:': WAVE_FILE_COMMANDS,
   'The local service:': [
     { usage: 'up', summary: 'start the Temporal server and worker' },
-    { usage: 'down', summary: 'stop them; running agents go on' },
+    {
+      usage: 'down',
+      summary: 'stop them; running agents go on',
+      flags: {
+        '--here': "stop only this checkout's Temporal worker",
+        '--yes': "do not ask before halting other repositories' waves",
+      },
+    },
     { usage: 'worker', summary: 'run a Temporal worker in the foreground' },
   ],
 };

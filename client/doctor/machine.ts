@@ -4,7 +4,7 @@ import { checkExecutor } from '../../adapters/agents/preflight.js';
 import { git, gitPaths, runGit } from '../../adapters/git/git.js';
 import type { Project } from '../../adapters/project/project.js';
 import { allWaveFiles } from '../../adapters/sources/wave-files/lanes.js';
-import { checkoutHome } from '../../adapters/system/home.js';
+import { checkoutHome } from '../../adapters/system/checkout-identity.js';
 import { chooseAgents } from '../../domain/agents/choice.js';
 import { count } from '../../domain/text.js';
 import { MOST_LEFTOVERS } from '../closing.js';

@@ -4,8 +4,8 @@ import { git } from '../../adapters/git/git.js';
 import { openProject, type Project } from '../../adapters/project/project.js';
 import { waveHome } from '../../adapters/system/home.js';
 import { roomFolder } from '../../domain/room/input.js';
-import { stopWorkers } from '../../worker/checkout-worker.js';
 import { packageFile } from '../../worker/files.js';
+import { stopWorkers, workerSlot } from '../../worker/worker-slot.js';
 import { initRoom } from '../series/room-files.js';
 
 export const DEMO_WAVE = 'cart';
@@ -43,7 +43,7 @@ export async function createDemo(executor?: string, withRoom = false): Promise<P
   return openProject(root);
 }
 
-/** Frees the memory of the demo's Temporal worker. A decision starts it again. */
+/** Frees the memory of the demo's Temporal worker. A decision or `wave ui` starts it again. */
 export async function restDemo({ root }: Project): Promise<void> {
-  await stopWorkers(root, false);
+  await stopWorkers([workerSlot(root)]);
 }

@@ -6,8 +6,8 @@ import { clip, oneLine } from '../text.js';
 
 /** What `notify` sends. */
 export interface Notice {
-  event: 'stop' | 'settled';
-  wave: string;
+  event: 'stop' | 'settled' | 'crash';
+  wave: string | null;
   row: string | null;
   text: string;
 }

@@ -5,7 +5,7 @@ import { ARCHIVE } from '../../domain/documents/paths.js';
 import { readArchive } from '../../history/archive.js';
 import { namesIn } from '../../worker/files.js';
 import { livingHolder } from '../../worker/slot.js';
-import { pidsIn } from '../support/scratch.js';
+import { isWatchdog, pidsIn } from '../support/scratch.js';
 import type { Arena } from './arena.js';
 import { forgeOutcome } from './forge.js';
 
@@ -62,7 +62,7 @@ async function lostEdits(arena: Arena) {
 
 async function orphans(arena: Arena) {
   const service = [await arena.workerPid(), (await livingHolder(join(arena.home, 'server')))?.pid];
-  return pidsIn(arena.scratch).filter((pid) => !service.includes(pid));
+  return pidsIn(arena.scratch).filter((pid) => !service.includes(pid) && !isWatchdog(pid));
 }
 
 async function leaks(arena: Arena) {

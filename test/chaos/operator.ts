@@ -29,7 +29,7 @@ async function insist(arena: Arena, args: string[], isDecision = false) {
   }
 }
 
-/** Only a command brings a killed service back, so one is typed now and then. */
+/** Only a command brings the service back after every process was killed, so one is typed now and then. */
 async function watching(arena: Arena, awaited: Promise<void>) {
   while (await Promise.race([awaited, sleep(3000, true)])) await insist(arena, ['wait', 'w']);
 }

@@ -7,10 +7,11 @@ import { processIdentity } from '../../adapters/processes/processes.js';
 import { hasSearchAttributes, retentionDays } from '../../worker/namespace.js';
 import { embeddedTarget, withClient } from '../../worker/target.js';
 import { createSandbox, type Sandbox, sharedServer, until } from '../support/sandbox.js';
-import { pidsIn } from '../support/scratch.js';
+import { isWatchdog, pidsIn } from '../support/scratch.js';
 
 const isAlive = async (pid) => (await processIdentity(pid)) !== null;
-const running = (box) => pidsIn(dirname(box.root)).sort();
+const running = (box) => pidsIn(dirname(box.root)).filter((pid) => !isWatchdog(pid));
+const expectRunning = (box, pids) => expect.poll(() => running(box).sort(), { timeout: 30_000 }).toEqual(pids.sort());
 
 async function kill(pid) {
   process.kill(pid, 'SIGKILL');
@@ -52,7 +53,7 @@ describe('the embedded service', () => {
   test('commands that race start one server and one Temporal worker', async () => {
     const [first, ...others] = await Promise.all([up(box), up(box), up(box)]);
     expect(others).toEqual([first, first]);
-    expect(running(box)).toEqual([first.serverPid, first.workerPid].sort());
+    await expectRunning(box, [first.serverPid, first.workerPid]);
   });
 
   test('is private, keeps history, has its search attributes and serves the Web UI', async () => {
@@ -84,21 +85,27 @@ describe('the embedded service', () => {
 
   test('a server that dies while the Temporal worker starts is started again', async () => {
     const before = await up(box);
-    await kill(before.workerPid);
+    await box.stopWorker();
     const command = box.spawn(['up', '--json']);
     await once(command.stderr, 'data');
     await kill(before.serverPid);
     const { exitCode, stdout, stderr } = await command;
     expect(exitCode, stderr).toBe(0);
     const after = JSON.parse(stdout);
-    expect(running(box)).toEqual([after.serverPid, after.workerPid].sort());
+    await expectRunning(box, [after.serverPid, after.workerPid]);
   });
 
-  test('a taken port is avoided, and the Temporal worker follows', async () => {
+  test('a taken port is avoided, and the Temporal worker follows by itself', async () => {
     const before = await up(box);
+    // Or it might bring the server back before the port is taken.
+    process.kill(before.workerPid, 'SIGSTOP');
     await kill(before.serverPid);
     await until(() => listenOn(Number(before.address.split(':')[1])).catch(() => null));
+    process.kill(before.workerPid, 'SIGCONT');
+    await until(async () => ![null, before.workerPid].includes(await box.workerPid()));
+    const follower = await box.workerPid();
     const after = await up(box);
+    expect(after.workerPid).toBe(follower);
     expect(after.address).not.toBe(before.address);
     expect(after.ui).toBe(before.ui);
     expect(await isAlive(before.workerPid)).toBe(false);
@@ -112,7 +119,7 @@ describe('the embedded service', () => {
     const { value } = await box.json('down');
     expect(value.serverPid).toBe(mine.serverPid);
     expect(value.workerPids.sort()).toEqual([mine.workerPid, theirs.workerPid].sort());
-    expect([...running(box), ...running(other)]).toEqual([]);
+    await until(() => [box, other].every(({ root }) => pidsIn(dirname(root)).length === 0));
     expect((await box.wave('down')).stdout).toBe('Nothing was running.');
   });
 });
@@ -125,7 +132,7 @@ test('commands killed in mid-start leave nothing that the next does not take ove
     expect((await command).signal).toBe('SIGKILL');
   }
   const service = await up(box);
-  expect(running(box)).toEqual([service.serverPid, service.workerPid].sort());
+  await expectRunning(box, [service.serverPid, service.workerPid]);
   expect(await withClient(embeddedTarget(service.address), retentionDays)).toBe(36_500);
 });
 
@@ -141,11 +148,11 @@ describe("with Temporal's own settings", () => {
     await box.wave('ui');
     expect(await up(box, { env: { WAVE_RUN: 'a-run' } })).toEqual(first);
     const second = await up(box);
-    expect(running(box)).toEqual([second.workerPid]);
+    await expectRunning(box, [second.workerPid]);
     expect(second.workerPid).not.toBe(first.workerPid);
     expect(await readFile(join(box.checkoutHome, 'worker', '2.json'), 'utf8')).not.toContain('dummy');
 
-    expect((await box.json('down')).value).toEqual({ serverPid: null, workerPids: [second.workerPid] });
+    expect((await box.json('down')).value).toEqual({ serverPid: null, workerPids: [second.workerPid], halted: [] });
   });
 
   test("an agent's commands start no Temporal worker", async () => {
@@ -161,7 +168,7 @@ describe("with Temporal's own settings", () => {
     const foreground = box.spawn(['worker']);
     await until(async () => (await box.workerPid()) === foreground.pid);
     const service = await up(box, { env: { GITHUB_TOKEN: 'dummy' } });
-    expect(running(box)).toEqual([foreground.pid]);
+    await expectRunning(box, [foreground.pid]);
     await runWorkflow(service, box.project, `${box.project}/foreground`);
     foreground.kill('SIGINT');
     expect((await foreground).exitCode).toBe(0);
@@ -175,7 +182,7 @@ describe("with Temporal's own settings", () => {
     const first = await up(box);
     expect(first).toMatchObject({ address: shared.address, serverPid: null });
 
-    await kill(first.workerPid);
+    await box.stopWorker();
     const other = await createSandbox();
     const bystander = (await up(other)).workerPid;
     const record = join(box.checkoutHome, 'worker', '1.json');

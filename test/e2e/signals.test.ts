@@ -7,7 +7,7 @@ import { createWaveBox, gate, kill, PUBLIC } from '../support/waves.js';
 test('status needs neither .wave/ nor a Temporal worker, and a decision waits for one', async () => {
   const box = await createWaveBox({ A: { lines: PUBLIC }, B: { waitsOn: 'A' } });
   const before = await box.start();
-  await kill(await box.workerPid());
+  await box.stopWorker();
   await rm(join(box.root, '.wave'), { recursive: true });
   expect((await box.json('status')).value).toEqual({ ...before.value, workerAlive: false });
   expect(await box.must('spine')).toContain('public-api-approval-required');

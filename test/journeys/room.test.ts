@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { checkoutName } from '../../adapters/system/home.js';
+import { checkoutName } from '../../adapters/system/checkout-identity.js';
 import { readSeries } from '../../history/series.js';
 import { createSandbox, temporalClient, until } from '../support/sandbox.js';
 import { createWaveBox, gate, kill } from '../support/waves.js';

@@ -3,12 +3,13 @@ import { dirname, join, resolve } from 'node:path';
 import type { Client } from '@temporalio/client';
 import { execa } from 'execa';
 import { inject, onTestFinished, vi } from 'vitest';
-import { checkoutName } from '../../adapters/system/home.js';
+import { checkoutName } from '../../adapters/system/checkout-identity.js';
 import { builtFile } from '../../worker/files.js';
 import { ensureServer } from '../../worker/server.js';
 import { livingHolder } from '../../worker/slot.js';
 import { connect, embeddedTarget } from '../../worker/target.js';
 import { ensureTemporal } from '../../worker/temporal-binary.js';
+import { stopWorkers } from '../../worker/worker-slot.js';
 import { makeScratch, removeScratch } from './scratch.js';
 
 export interface SandboxOptions {
@@ -121,6 +122,8 @@ export async function createSandbox(options: SandboxOptions = {}) {
     wave,
     json,
     workerPid: async () => (await livingHolder(join(checkoutHome, 'worker')))?.pid ?? null,
+    /** Leaves the checkout with no Temporal worker. One that is killed comes back by itself. */
+    stopWorker: () => stopWorkers([join(checkoutHome, 'worker')]),
     dispose,
   };
 }

@@ -1,5 +1,5 @@
 import { spawnSync } from 'node:child_process';
-import { mkdtempSync, readdirSync, readlinkSync, realpathSync, rmSync } from 'node:fs';
+import { mkdtempSync, readdirSync, readFileSync, readlinkSync, realpathSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 
@@ -29,6 +29,18 @@ export function pidsIn(scratch: string) {
     .filter(([pid, folder]) => pid !== process.pid && `${folder}/`.startsWith(`${scratch}/`))
     .map(([pid]) => pid);
 }
+
+function commandOf(pid: number) {
+  if (process.platform !== 'linux') return spawnSync('ps', ['-ww', '-p', String(pid)], { encoding: 'utf8' }).stdout;
+  try {
+    return readFileSync(`/proc/${pid}/cmdline`, 'utf8');
+  } catch {
+    return '';
+  }
+}
+
+/** The shell that would restart a Temporal worker. */
+export const isWatchdog = (pid: number) => commandOf(pid).includes('wave-watchdog');
 
 /** Ends what the tests started in the folder, and removes it. */
 export function removeScratch(scratch: string) {

@@ -38,5 +38,9 @@ test('a session revives both processes under a broken configuration, and does no
   expect(after.workerPid).toBe(await box.workerPid());
   expect(waiter).toBe(after.workerPid);
 
-  expect((await box.json('down')).value).toEqual({ serverPid: after.serverPid, workerPids: [after.workerPid] });
+  expect((await box.json('down')).value).toEqual({
+    serverPid: after.serverPid,
+    workerPids: [after.workerPid],
+    halted: [],
+  });
 });

@@ -8,8 +8,8 @@ import { clip, oneLine, printable } from '../../../domain/text.js';
 import type { Library } from '../../../domain/wave-file/companions.js';
 import type { DocsRequest } from '../../../domain/wave-file/context7.js';
 import type { Project } from '../../project/project.js';
+import { checkoutHome } from '../../system/checkout-identity.js';
 import { loadJson, saveJson } from '../../system/files.js';
-import { checkoutHome } from '../../system/home.js';
 import { redact, resolveCredential } from '../../system/secrets.js';
 
 const API = 'https://context7.com/api/v2';

@@ -1,19 +1,33 @@
 import { findRoot } from '../../../adapters/project/project.js';
-import { count, listed } from '../../../domain/text.js';
-import { stopService } from '../../service.js';
-import type { Outcome } from '../command.js';
+import { blocks } from '../../../domain/markdown.js';
+import { count, listed, shellWord } from '../../../domain/text.js';
+import { type Bystander, type Stopped, stopService } from '../../stopping.js';
+import type { Call, Outcome } from '../command.js';
+import { hints } from '../render/columns.js';
+import { confirm, isInteractive } from '../terminal.js';
 
-export async function run(): Promise<Outcome> {
+const named = (waves: Bystander[]): string =>
+  listed(waves.map(({ wave, repository }) => `${wave === null ? 'any wave' : `wave ${wave}`} in ${repository}`));
+
+function describe({ serverPid, workerPids, halted }: Stopped): string {
+  const parts = [
+    ...(serverPid ? ['the Temporal server'] : []),
+    ...(workerPids.length > 0 ? [count(workerPids.length, 'Temporal worker')] : []),
+  ];
+  if (parts.length === 0) return 'Nothing was running.';
+  const restarts = new Set(halted.map(({ repository }) => `cd ${shellWord(repository)} && wave up`));
+  return blocks(
+    `Stopped ${listed(parts)}. Running agents go on, and a checkout's open waves continue after \`wave up\` in it.`,
+    halted.length > 0 && `This also halted ${named(halted)}. \`wave down --here\` leaves other checkouts running.`,
+    hints([...restarts]),
+  );
+}
+
+export async function run({ options: { here, yes } }: Call<{ here?: boolean; yes?: boolean }>): Promise<Outcome> {
   // It needs no configuration and no repository, so that the service can always be stopped.
   const root = await findRoot().catch(() => process.cwd());
-  const stopped = await stopService({ root });
-  const parts = [
-    ...(stopped.serverPid ? ['the Temporal server'] : []),
-    ...(stopped.workerPids.length > 0 ? [count(stopped.workerPids.length, 'Temporal worker')] : []),
-  ];
-  const text =
-    parts.length > 0
-      ? `Stopped ${listed(parts)}. Running agents go on, and open waves continue after \`wave up\`.`
-      : 'Nothing was running.';
-  return { json: stopped, text };
+  const ask = (waves: Bystander[]): Promise<boolean> =>
+    confirm(`Stopping the server halts ${named(waves)}. Stop it? With no, only this checkout's Temporal worker stops.`);
+  const stopped = await stopService({ root }, { here, confirm: isInteractive() && !yes ? ask : undefined });
+  return { json: stopped, text: describe(stopped) };
 }

@@ -1,6 +1,9 @@
+import type { Crash } from '../../../domain/crashes.js';
+import { isLooping, PROCESS_NAMES } from '../../../domain/crashes.js';
 import { blocks } from '../../../domain/markdown.js';
 import { clip, count, oneLine } from '../../../domain/text.js';
 import type { RowStatus, WaveStatus } from '../../../domain/wave/status.js';
+import type { Status } from '../../watching.js';
 import { detail, duration, headline, money, stateInWords } from '../../wording.js';
 import { aligned, hints, indented } from './columns.js';
 
@@ -24,7 +27,19 @@ export function rowLines(wave: WaveStatus, rows: readonly Shown[] = wave.rows): 
   return aligned(rows.map((row) => [row.id, clip(row.title, 40), stateInWords(row, wave), fullDetail(row, wave)]));
 }
 
-export function renderStatus(wave: WaveStatus & { workerAlive?: boolean }): string {
+function crashRemarks(crashes: Crash[]): string[] {
+  return Object.entries(PROCESS_NAMES).flatMap(([process, name]) => {
+    const own = crashes.filter((crash) => crash.process === process);
+    const last = own.at(-1);
+    if (!last) return [];
+    const [ago, pause] = [(Date.now() - last.diedAt) / 1000, (last.restartAt - Date.now()) / 1000];
+    const died = `The ${name} died ${own.length > 1 ? `${own.length} times, last ` : ''}${duration(ago)} ago`;
+    if (!isLooping(last)) return `${died}, and Wave restarted it.`;
+    return `${died}. Wave restarts it after longer and longer pauses${pause > 0 ? `, next in ${duration(pause)}` : ''}. See ${last.log}`;
+  });
+}
+
+export function renderStatus(wave: WaveStatus & Partial<Omit<Status, keyof WaveStatus>>): string {
   const cutShort = wave.rows.filter(({ stop }) => stop && oneLine(stop.question).length > 100);
   const open = wave.disclosures.filter(({ disposition }) => disposition === 'open').length;
   const notices = [...wave.notices, ...wave.rows.flatMap(({ id, notices }) => notices.map((text) => `${id}: ${text}`))];
@@ -37,6 +52,7 @@ export function renderStatus(wave: WaveStatus & { workerAlive?: boolean }): stri
     wave.workerAlive === false &&
       !wave.settled &&
       `No Temporal worker runs for this checkout. \`wave wait ${wave.name}\` starts one.`,
+    ...crashRemarks(wave.crashes ?? []),
     ...notices.slice(-MOST_NOTICES).map((text) => `Note: ${clip(oneLine(text), 300)}`),
     open > 0 && `${count(open, 'open disclosure')}: wave spine ${wave.name}`,
   ];

@@ -1,0 +1,52 @@
+// What the watchdog becomes when its Temporal worker has ended. It works in the checkout, wherever that is by now.
+
+import { existsSync } from 'node:fs';
+import { join } from 'node:path';
+import { hasLeft } from '../adapters/system/checkout-identity.js';
+import { waveHome } from '../adapters/system/home.js';
+import { restartWorker } from './checkout-worker.js';
+import { crashesAnnounced, recover } from './crashes.js';
+import { logOf } from './launch.js';
+import { ensureServer, runningServer } from './server.js';
+import { holdsWithin, livingHolder } from './slot.js';
+import { embeddedTarget, externalTarget } from './target.js';
+import { recoverServer } from './upkeep.js';
+import { PLANNED } from './watchdog.js';
+import { insistWanted, isWanted, workerSlot } from './worker-slot.js';
+
+const [project, endedPid, how] = process.argv.slice(2) as [string, string, string];
+const root = process.cwd();
+const slot = workerSlot(root);
+
+async function start(): Promise<void> {
+  const target =
+    externalTarget() ??
+    embeddedTarget(
+      (
+        await ensureServer(
+          waveHome(),
+          () => {},
+          () => insistWanted(slot),
+        )
+      ).address,
+    );
+  await restartWorker({ root, project, target });
+}
+
+function recoverWorker(): Promise<void> {
+  return recover({
+    root,
+    process: 'worker',
+    log: logOf(slot),
+    isWanted: () => isWanted(slot) && existsSync(join(root, '.git')) && !hasLeft(root),
+    isBack: async () => (await livingHolder(slot)) !== null,
+    start,
+  });
+}
+
+// A process closes its pipes a moment before it counts as dead.
+await holdsWithin(10, async () => (await livingHolder(slot))?.pid !== Number(endedPid));
+if (!externalTarget() && !(await runningServer(waveHome()))) await recoverServer(root);
+await (how === PLANNED ? start().catch(recoverWorker) : recoverWorker());
+await crashesAnnounced();
+process.exit();
