@@ -1,6 +1,6 @@
 import { z } from 'zod';
 import { ExecutorsConfig, ModelTiers } from './agents/executor-config.js';
-import { HostConfig } from './host-config.js';
+import { DeliveryConfig } from './delivery-config.js';
 import { NAME_PATTERN } from './ids.js';
 import { LanesConfig } from './lanes-config.js';
 import { StoreConfig } from './store-config.js';
@@ -40,7 +40,7 @@ export const Config = z.object({
   defaultBranch: text.optional().describe('The branch that rows start from. The default is asked of git'),
   parallel: z.int().positive().default(4).describe('How many rows are at work at once'),
   store: StoreConfig.prefault({}).describe('The issue tracker'),
-  host: HostConfig.prefault({}).describe('Where pull requests go'),
+  host: DeliveryConfig.prefault({}).describe('Where pull requests go'),
   executors: ExecutorsConfig.prefault({}).describe('The programs that run agents'),
   models: ModelTiers.prefault({}).describe("The model for each tier. A row's risk and worker kind choose the tier"),
   worktree: z

@@ -1,7 +1,8 @@
 import { z } from 'zod';
-import { CliKeys, TextList } from './agents/cli-keys.js';
+import { CliKeys } from './agents/cli-keys.js';
 import { ExecutorsConfig } from './agents/executor-config.js';
 import { overlaid } from './agents/overlay.js';
+import { TextList } from './agents/text-list.js';
 
 const text = z.string().min(1);
 const fromWave = (what: string): z.ZodInt => z.int().nonnegative().describe(`From this wave on, ${what}`);

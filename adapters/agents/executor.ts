@@ -2,6 +2,8 @@ import type { Fault } from '../../domain/agents/faults.js';
 import type { Access } from '../../domain/agents/roles.js';
 import type { Metering } from '../../domain/agents/spending.js';
 import type { Config } from '../../domain/config.js';
+import type { CliId } from '../../domain/descriptors/clis.js';
+import { AGENT_CLIS } from '../../domain/descriptors/clis.js';
 
 /** One start of an agent's program. */
 export interface Launch {
@@ -56,6 +58,15 @@ export interface Executor {
     isRefused?(lines: string[]): boolean;
     /** What it prints when another copy of it gets in the way of its start. */
     clash?: RegExp;
+  };
+}
+
+/** How an agent's CLI is found, as its descriptor says. */
+export function installedCli(cli: CliId): { program(config: Config): string; remedy: string } {
+  const { program, install } = AGENT_CLIS[cli];
+  return {
+    program: (config) => config.executors[cli]?.command ?? program,
+    remedy: `Install it with \`${install}\`, or set executors.${cli}.command.`,
   };
 }
 

@@ -1,8 +1,9 @@
 import { access, constants, stat } from 'node:fs/promises';
 import { delimiter, resolve } from 'node:path';
-import { configFor, EXECUTOR_IDS, isExecutor } from '../../domain/agents/choice.js';
+import { configFor } from '../../domain/agents/choice.js';
 import type { AgentChoice } from '../../domain/agents/outcome.js';
 import type { Config } from '../../domain/config.js';
+import { EXECUTOR_IDS, isExecutor } from '../../domain/descriptors/clis.js';
 import { messageOf } from '../../domain/errors.js';
 import { listed } from '../../domain/text.js';
 import { EXECUTORS } from './executors/index.js';

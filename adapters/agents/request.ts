@@ -1,9 +1,11 @@
 import { join } from 'node:path';
-import { configFor, type ExecutorId, isExecutor } from '../../domain/agents/choice.js';
+import { configFor } from '../../domain/agents/choice.js';
 import type { AgentChoice, Conversation } from '../../domain/agents/outcome.js';
 import type { RoleName } from '../../domain/agents/results.js';
 import { ROLES, resultJsonSchema } from '../../domain/agents/roles.js';
 import type { Config } from '../../domain/config.js';
+import type { ExecutorId } from '../../domain/descriptors/clis.js';
+import { isExecutor } from '../../domain/descriptors/clis.js';
 import { UsageError } from '../../domain/errors.js';
 import type { Part } from '../../domain/plan/part.js';
 import type { Launch } from './executor.js';

@@ -1,7 +1,8 @@
-import type { HostConfig } from '../../domain/host-config.js';
+import type { DeliveryConfig } from '../../domain/delivery-config.js';
+import type { ForgeKind } from '../../domain/descriptors/services.js';
+import { FORGE_KINDS, forgeTraits } from '../../domain/descriptors/services.js';
 
-export type DeliveryKind = NonNullable<HostConfig['kind']>;
-export type ForgeKind = Exclude<DeliveryKind, 'local' | 'git'>;
+export type DeliveryKind = NonNullable<DeliveryConfig['kind']>;
 
 /** A repository on a forge. */
 export interface ForgeAddress {
@@ -18,22 +19,17 @@ export interface Origin {
   repo: string;
 }
 
-// The suffix is the usual way to name a second account in ~/.ssh/config.
-const KNOWN: [ForgeKind, RegExp][] = [
-  ['github', /^(?:ssh\.|www\.)?(github\.com|[\w-]+\.ghe\.com)(?:-[\w-]+)?$/],
-  ['bitbucket', /^(?:altssh\.|www\.)?(bitbucket\.org)(?:-[\w-]+)?$/],
-  ['gitea', /^(gitea\.com)(?:-[\w-]+)?$/],
-];
-
 /** Null for a path, or a URL that names no owner and repository. */
 export function parseOrigin(remote: string): Origin | null {
   const text = remote.includes('://') ? remote : remote.replace(/^([^/:]+):\/?/, 'ssh://$1/');
   const url = URL.canParse(text) ? new URL(text) : null;
   const [, prefix, repo] = /^(.*)\/([\w.-]+\/[\w.-]+?)(?:\.git)?\/*$/.exec(url?.pathname ?? '') ?? [];
   if (!url?.hostname || !repo) return null;
-  for (const [kind, pattern] of KNOWN) {
-    const host = pattern.exec(url.hostname.toLowerCase())?.[1];
-    if (host) return { kind, webUrl: `https://${host}`, repo };
+  // A suffix, as in `github.com-work`, is the usual way to name a second account in ~/.ssh/config.
+  const server = url.hostname.toLowerCase().replace(/(\.[a-z]+)-[\w-]+$/, '$1');
+  for (const kind of FORGE_KINDS) {
+    const site = forgeTraits(kind).servers.exec(server)?.[1];
+    if (site) return { kind, webUrl: `https://${site}`, repo };
   }
   return {
     kind: null,
@@ -42,19 +38,6 @@ export function parseOrigin(remote: string): Origin | null {
   };
 }
 
-/** People give the address of the site as often as that of its API. */
-export function apiUrlOf(kind: ForgeKind, given: string): string {
-  const url = given.replace(/\/+$/, '');
-  const { hostname, pathname } = new URL(url);
-  if (kind === 'gitea') return url.endsWith('/api/v1') ? url : `${url}/api/v1`;
-  if (pathname !== '/') return url;
-  const isCloud = KNOWN.some(([, pattern]) => pattern.test(hostname));
-  const api = isCloud ? url.replace(/\/\/(www\.)?/, '//api.') : url;
-  if (kind === 'bitbucket') return `${api}/2.0`;
-  return isCloud || hostname.startsWith('api.') ? api : `${api}/api/v3`;
-}
-
-export const webUrlOf = ({ apiUrl }: ForgeAddress): string =>
-  /\/api\/v\d$/.test(apiUrl)
-    ? apiUrl.replace(/\/api\/v\d$/, '')
-    : apiUrl.replace('//api.', '//').replace(/\/2\.0$/, '');
+export const apiUrlOf = (kind: ForgeKind, given: string): string =>
+  forgeTraits(kind).apiUrlOf(given.replace(/\/+$/, ''));
+export const webUrlOf = ({ kind, apiUrl }: ForgeAddress): string => forgeTraits(kind).webUrlOf(apiUrl);

@@ -1,14 +1,15 @@
+import type { ServiceDescriptor } from '../../domain/descriptors/descriptor.js';
+import type { ServiceKind } from '../../domain/descriptors/services.js';
+import { SERVICES } from '../../domain/descriptors/services.js';
 import { messageOf, OutageError, WaveError } from '../../domain/errors.js';
 import { clip, oneLine } from '../../domain/text.js';
 import { resolveCredential } from '../system/secrets.js';
 import { type Answer, AnswerCache } from './answers.js';
 
-export interface Service {
-  /** As people know it. */
-  name: string;
+export interface Endpoint {
+  /** Its descriptor names its credential, so none can be used that agents would also get. */
+  kind: ServiceKind;
   apiUrl: string;
-  /** The variables that may hold its credential. Messages name the first. */
-  variables: [string, ...string[]];
   authorization(token: string): string;
 }
 
@@ -76,12 +77,15 @@ const limitedUntil = new Map<string, number>();
 /** A hosted API. It throws an OutageError for what will pass, and a Refusal for what will not. It never repeats a write. */
 export class Api {
   private readonly cached = new AnswerCache();
+  readonly service: Endpoint & ServiceDescriptor;
 
-  constructor(readonly service: Service) {}
+  constructor(endpoint: Endpoint) {
+    this.service = { ...SERVICES[endpoint.kind], ...endpoint };
+  }
 
   async token(): Promise<string> {
-    const { name, variables } = this.service;
-    for (const variable of variables) {
+    const { title, secrets, lookup } = this.service;
+    for (const variable of secrets) {
       const token = await resolveCredential(variable);
       if (token && /[^!-~]/.test(token))
         throw new WaveError(
@@ -89,19 +93,19 @@ export class Api {
         );
       if (token) return token;
     }
-    const example = name === 'GitHub' ? ', such as `gh auth token`' : '';
+    const example = lookup ? `, such as \`${lookup}\`` : '';
     throw new WaveError(
-      `Wave needs a credential for ${name}. Set ${variables[0]}, or set ${variables[0]}_CMD to a command that prints it${example}.`,
+      `Wave needs a credential for ${title}. Set ${secrets[0]}, or set ${secrets[0]}_CMD to a command that prints it${example}.`,
     );
   }
 
   /** Like the global one, for a client library to use. */
   async fetch(url: string, init: RequestInit = {}): Promise<Response> {
-    const { name, apiUrl, authorization } = this.service;
+    const { title, apiUrl, authorization } = this.service;
     // A link to a next page comes from the server, and the credential must not follow it elsewhere.
     if (new URL(url).origin !== new URL(apiUrl).origin)
       throw new WaveError(
-        `${name} at ${apiUrl} points to ${new URL(url).origin}. Set apiUrl to the address that it goes by.`,
+        `${title} at ${apiUrl} points to ${new URL(url).origin}. Set apiUrl to the address that it goes by.`,
       );
     this.throwIfLimited();
     const method = init.method ?? 'GET';
@@ -120,7 +124,7 @@ export class Api {
 
   /** `path` follows the API's address, unless it is a whole URL. */
   async request<T>(method: string, path: string, body?: object): Promise<{ data: T; headers: Headers }> {
-    const { name, apiUrl } = this.service;
+    const { title, apiUrl } = this.service;
     const response = await this.fetch(/^https?:/.test(path) ? path : `${apiUrl}${path}`, {
       method,
       headers: { accept: 'application/json', ...(body && { 'content-type': 'application/json' }) },
@@ -130,7 +134,7 @@ export class Api {
     try {
       return { data: text ? JSON.parse(text) : null, headers: response.headers };
     } catch {
-      throw new WaveError(`${apiUrl} did not answer in JSON, as ${name} would. Check apiUrl.`);
+      throw new WaveError(`${apiUrl} did not answer in JSON, as ${title} would. Check apiUrl.`);
     }
   }
 
@@ -146,7 +150,7 @@ export class Api {
       const cause = ((error as Error).cause ?? error) as NodeJS.ErrnoException;
       // The server may have closed an idle connection just as it was used again.
       if (mayRepeat && /^(UND_ERR_SOCKET|ECONNRESET)$/.test(String(cause.code))) return this.send(url, init, false);
-      const message = `${this.service.name} cannot be reached at ${this.service.apiUrl}: ${messageOf(cause) || cause.code}.`;
+      const message = `${this.service.title} cannot be reached at ${this.service.apiUrl}: ${messageOf(cause) || cause.code}.`;
       if (!/CERT|SELF_SIGNED|UNABLE_TO_VERIFY/.test(String(cause.code))) throw new OutageError(message);
       throw new WaveError(`${message} If its certificate is your own, name its authority in NODE_EXTRA_CA_CERTS.`);
     }
@@ -156,25 +160,23 @@ export class Api {
     const until = limitedUntil.get(this.service.apiUrl) ?? 0;
     if (until > Date.now())
       throw new OutageError(
-        `${this.service.name} limits Wave's requests until ${new Date(until).toISOString()}.`,
+        `${this.service.title} limits Wave's requests until ${new Date(until).toISOString()}.`,
         until,
       );
   }
 
   private refuse(request: string, answer: Answer): never {
-    const { name, apiUrl, variables } = this.service;
+    const { title, apiUrl, secrets } = this.service;
     const { status, headers, text } = answer;
     limitedUntil.set(apiUrl, Math.max(endOfLimit(answer) ?? 0, limitedUntil.get(apiUrl) ?? 0));
     this.throwIfLimited();
     const said = wordsOf(text);
-    const message = `${name} answered ${status} to ${request}${said && `: ${said.replace(/\.$/, '')}`}.`;
+    const message = `${title} answered ${status} to ${request}${said && `: ${said.replace(/\.$/, '')}`}.`;
     if (status >= 500 || status === 408) throw new OutageError(message);
     const needed = headers.get('x-accepted-github-permissions');
     const advice: Record<number, string> = {
-      401: ` ${variables[0]} is wrong, or has expired.`,
-      403: needed
-        ? ` ${variables[0]} needs the permission ${needed}.`
-        : ` Check what ${variables[0]} is allowed to do.`,
+      401: ` ${secrets[0]} is wrong, or has expired.`,
+      403: needed ? ` ${secrets[0]} needs the permission ${needed}.` : ` Check what ${secrets[0]} is allowed to do.`,
     };
     throw new Refusal(message + (advice[status] ?? ''), status, said);
   }
@@ -185,6 +187,6 @@ export async function requireRepository<T>({ service }: Api, repo: string, readi
   const found = await reading.catch(nullOn(404));
   if (found) return found;
   throw new WaveError(
-    `${service.name} at ${service.apiUrl} shows no repository ${repo}. Check the name, and that ${service.variables[0]} has access to it.`,
+    `${service.title} at ${service.apiUrl} shows no repository ${repo}. Check the name, and that ${service.secrets[0]} has access to it.`,
   );
 }

@@ -53,9 +53,8 @@ export class BitbucketForge implements Forge {
   constructor(readonly address: ForgeAddress) {
     this.path = `/repositories/${address.repo}`;
     this.api = new Api({
-      name: 'Bitbucket',
+      kind: 'bitbucket',
       apiUrl: address.apiUrl,
-      variables: ['BITBUCKET_TOKEN'],
       authorization: (token) =>
         email() ? `Basic ${Buffer.from(`${email()}:${token}`).toString('base64')}` : `Bearer ${token}`,
     });

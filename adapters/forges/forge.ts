@@ -7,18 +7,18 @@ import type { PullRequestStore } from './pull-request-store.js';
 export type MergeAnswer =
   | { kind: 'merged'; commit: string }
   | { kind: 'head-moved'; head: string }
-  /** A conflict, a base that moved, or a host that has not caught up: worth a fresh look. */
+  /** A conflict, a base that moved, or a forge that has not caught up: worth a fresh look. */
   | { kind: 'stale'; why: string }
   /** Branch protection wants the branch to hold the base's tip. */
   | { kind: 'behind' }
-  /** Branch protection wants an approval or a merge queue. Auto-merge is armed where the host allows. */
+  /** Branch protection wants an approval or a merge queue. Auto-merge is armed where the forge allows. */
   | { kind: 'held'; why: string };
 
 export interface MergeRequest {
-  /** The host must refuse any other head. */
+  /** The forge must refuse any other head. */
   head: string;
   method: 'merge' | 'squash';
-  /** The merge commit's subject and body, in place of the host's own, which would quote agents' commit messages. */
+  /** The merge commit's subject and body, in place of the forge's own, which would quote agents' commit messages. */
   title: string;
   message: string;
 }

@@ -1,5 +1,7 @@
 import type { Config } from '../../domain/config.js';
-import type { ForgeAddress, ForgeKind } from './address.js';
+import type { ForgeKind } from '../../domain/descriptors/services.js';
+import { isForge } from '../../domain/descriptors/services.js';
+import type { ForgeAddress } from './address.js';
 import type { Forge } from './forge.js';
 import { addressOf, deliveryKind } from './origin.js';
 
@@ -10,9 +12,9 @@ const FORGES: Record<ForgeKind, () => Promise<new (address: ForgeAddress) => For
   bitbucket: async () => (await import('./bitbucket.js')).BitbucketForge,
 };
 
-/** Null for a host with no forge. */
+/** Null where pull requests are files. */
 export async function openForge(root: string, config: Config): Promise<Forge | null> {
   const kind = await deliveryKind(root, config);
-  if (kind === 'local' || kind === 'git') return null;
+  if (!isForge(kind)) return null;
   return new (await FORGES[kind]())(await addressOf(root, config, 'host', kind));
 }

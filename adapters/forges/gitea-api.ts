@@ -15,16 +15,15 @@ interface Repository {
   permissions: { push: boolean };
 }
 
-/** One repository on Gitea, as its host and its tracker both use it. Paths follow the repository's own. */
+/** One repository on Gitea, as the forge and the tracker both use it. Paths follow the repository's own. */
 export class Gitea {
   readonly api: Api;
 
   constructor(private readonly address: ForgeAddress) {
     const { apiUrl } = address;
     this.api = new Api({
-      name: 'Gitea',
+      kind: 'gitea',
       apiUrl,
-      variables: ['GITEA_TOKEN'],
       authorization: (token) => `token ${token}`,
     });
   }

@@ -23,7 +23,7 @@ function paced<T>(apiUrl: string, write: () => Promise<T>): Promise<T> {
 
 type Repository = Awaited<ReturnType<Octokit['repos']['get']>>['data'];
 
-/** One repository on GitHub, as its host and its tracker both use it. */
+/** One repository on GitHub, as the forge and the tracker both use it. */
 export class GitHub {
   readonly api: Api;
   readonly octokit: Octokit;
@@ -36,9 +36,8 @@ export class GitHub {
     const [owner = '', repo = ''] = address.repo.split('/');
     this.at = { owner, repo };
     this.api = new Api({
-      name: 'GitHub',
+      kind: 'github',
       apiUrl,
-      variables: ['GITHUB_TOKEN', 'GH_TOKEN'],
       authorization: (token) => `Bearer ${token}`,
     });
     // A server of one's own has no such limit unless its administrator sets one.

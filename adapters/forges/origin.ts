@@ -1,7 +1,9 @@
 import type { Config } from '../../domain/config.js';
+import type { ForgeKind } from '../../domain/descriptors/services.js';
+import { forgeTraits } from '../../domain/descriptors/services.js';
 import { UsageError } from '../../domain/errors.js';
 import { git } from '../git/git.js';
-import { apiUrlOf, type DeliveryKind, type ForgeAddress, type ForgeKind, type Origin, parseOrigin } from './address.js';
+import { apiUrlOf, type DeliveryKind, type ForgeAddress, type Origin, parseOrigin } from './address.js';
 
 /** Origin as written or, where that is a short form, as `insteadOf` spells it out. */
 export async function readOrigin(root: string): Promise<Origin | null> {
@@ -16,8 +18,6 @@ export async function deliveryKind(root: string, config: Config): Promise<Delive
   return config.host.kind ?? (await readOrigin(root))?.kind ?? 'local';
 }
 
-const CLOUD: Partial<Record<ForgeKind, string>> = { github: 'https://github.com', bitbucket: 'https://bitbucket.org' };
-
 /** What `host` or `store` leaves unsaid is read from origin. No credential goes to a server that nobody called a forge. */
 export async function addressOf(
   root: string,
@@ -26,16 +26,16 @@ export async function addressOf(
   kind: ForgeKind,
 ): Promise<ForgeAddress> {
   const origin = await readOrigin(root);
-  const isHost = (config.host.kind ?? origin?.kind) === kind;
-  const host = isHost ? config.host : undefined;
-  const fits = origin?.kind ? origin.kind === kind : isHost;
-  const named = config[key].apiUrl ?? host?.apiUrl;
-  const repo = config[key].repo ?? host?.repo ?? (fits || named ? origin?.repo : undefined);
-  const url = named ?? (fits && origin ? origin.webUrl : CLOUD[kind]);
+  const holdsPrs = (config.host.kind ?? origin?.kind) === kind;
+  const delivery = holdsPrs ? config.host : undefined;
+  const fits = origin?.kind ? origin.kind === kind : holdsPrs;
+  const named = config[key].apiUrl ?? delivery?.apiUrl;
+  const repo = config[key].repo ?? delivery?.repo ?? (fits || named ? origin?.repo : undefined);
+  const url = named ?? (fits && origin ? origin.webUrl : forgeTraits(kind).defaultSite);
   if (repo && url) return { kind, repo, apiUrl: apiUrlOf(kind, url) };
   const missing = [!repo && `${key}.repo ("owner/name")`, !url && `${key}.apiUrl`].filter(Boolean).join(' and ');
   const orElse =
-    origin && !origin.kind && !isHost
+    origin && !origin.kind && !holdsPrs
       ? ` If origin is itself a ${kind} server, set host.kind to "${kind}" instead.`
       : '';
   throw new UsageError(

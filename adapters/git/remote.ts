@@ -11,7 +11,7 @@ import { resolveCommit, withRepositoryLock } from './repository.js';
 const UNREACHABLE =
   /Could not resolve host|Failed to connect|Connection (refused|reset|timed out|closed)|Empty reply|unexpected disconnect|(error|HTTP):? (5\d\d|429)/i;
 
-/** Origin, for every host but `local`. */
+/** Origin, for every `host.kind` but `local`. */
 export class Remote {
   constructor(
     private readonly root: string,
@@ -88,7 +88,7 @@ export async function openRemote(root: string, config: Config): Promise<Remote |
   return remotes.get(key) ?? null;
 }
 
-/** The default branch's tip: freshly fetched, or the local one on a `local` host. */
+/** The default branch's tip: freshly fetched, or the local one where `host.kind` is `local`. */
 export async function baseTip(
   { place: { root }, config }: { place: { root: string }; config: Workspace['config'] },
   base: string,

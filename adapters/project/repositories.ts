@@ -52,10 +52,10 @@ export async function surveyRepository({ root, config }: Project): Promise<Repos
   const branch = await defaultBranch(root, config);
   const anchor = await baseTip({ place: { root }, config }, branch);
   // Spelt out, so that an origin added later does not make a local wave push.
-  const host = { ...config.host, kind: await deliveryKind(root, config) };
+  const delivery = { ...config.host, kind: await deliveryKind(root, config) };
   const remote = await openRemote(root, config);
   return {
-    config: { ...config, host },
+    config: { ...config, host: delivery },
     defaultBranch: branch,
     anchor,
     forge: Boolean(remote?.forge),

@@ -30,6 +30,6 @@ export interface Source {
   complete(row: string, completion: Completion): Promise<void>;
   /** All that Wave has written for a landed row, made again on the committed files. None for a hosted tracker. */
   completionEdits(row: string, completion: Completion, committed: Snapshot): Promise<FileEdit[]>;
-  /** The words in a PR on that host that close the row on a merge, where the source has such. */
-  closePhrase(row: string, host: ForgeAddress): Promise<string | null>;
+  /** The words in a PR on that forge that close the row on a merge, where the source has such. */
+  closePhrase(row: string, forge: ForgeAddress): Promise<string | null>;
 }

@@ -1,10 +1,16 @@
 import { exec } from 'node:child_process';
 import { mask, maskValues } from '../../domain/agents/redaction.js';
+import { AGENT_CLIS } from '../../domain/descriptors/clis.js';
+import { SERVICES } from '../../domain/descriptors/services.js';
 import { WaveError } from '../../domain/errors.js';
 
-const CREDENTIAL = /^(((GITHUB|GH)(_ENTERPRISE)?|GITEA|BITBUCKET)_TOKEN|(LINEAR|CONTEXT7)_API_KEY)(_CMD)?$|^TEMPORAL_/;
-// Wider than CREDENTIAL: an agent needs its model's key, but a log does not.
-const SECRET = /_(TOKEN|API_KEY|SECRET_ACCESS_KEY)$|^AWS_BEARER_TOKEN_|^TEMPORAL_.*(KEY_DATA|AUTH|AUTHORIZATION)$/;
+/** Wave's own credentials. Each may also be given as `NAME_CMD`. */
+const CREDENTIALS = new Set(
+  Object.values(SERVICES).flatMap(({ secrets, otherSecrets = [] }) => [...secrets, ...otherSecrets]),
+);
+const MODEL_KEYS = new Set(Object.values(AGENT_CLIS).flatMap(({ secrets }) => secrets));
+// For the secrets of programs that Wave knows nothing of, and Temporal's.
+const SECRET_NAME = /_(TOKEN|API_KEY|SECRET_ACCESS_KEY)$|^AWS_BEARER_TOKEN_|^TEMPORAL_.*(KEY_DATA|AUTH|AUTHORIZATION)$/;
 // Anything shorter is a placeholder, and would match ordinary words.
 const SHORTEST_SECRET = 8;
 const LOOKUP_SECONDS = 30;
@@ -15,15 +21,22 @@ const lookedUp = new Set<string>();
 const lookups = new Map<string, { at: number; value: Promise<string> }>();
 const firstLookups = new Map<string, Promise<unknown>>();
 
+/** Whether the variable holds a credential of Wave's own, or the command that prints one. */
+export const isCredential = (name: string): boolean => CREDENTIALS.has(name.replace(/_CMD$/, ''));
+const isWithheld = (name: string): boolean => isCredential(name) || name.startsWith('TEMPORAL_');
+/** Wider than what is withheld: an agent needs its model's key, but a log does not. */
+export const isSecret = (name: string): boolean =>
+  CREDENTIALS.has(name) || MODEL_KEYS.has(name) || SECRET_NAME.test(name);
+
 /** The environment for anything that a repository or an agent controls. */
 export function strippedEnvironment(): NodeJS.ProcessEnv {
-  return Object.fromEntries(Object.entries(process.env).filter(([name]) => !CREDENTIAL.test(name)));
+  return Object.fromEntries(Object.entries(process.env).filter(([name]) => !isWithheld(name)));
 }
 
 /** Every known secret as it can appear within one line of plain text, JSON or a URL, longest first. */
 export function knownSecrets(additions: NodeJS.ProcessEnv = {}): string[] {
   const values = [...Object.entries(process.env), ...Object.entries(additions)]
-    .filter(([name]) => SECRET.test(name))
+    .filter(([name]) => isSecret(name))
     .map(([, value]) => value ?? '');
   const forms = [...values, ...lookedUp]
     .flatMap((value) => value.split('\n').map((line) => line.trim()))
@@ -65,7 +78,7 @@ export async function resolveCredential(name: string): Promise<string | null> {
 /** Runs each credential's command once, so that `redact` knows its value. Whoever needs a failed one reports it. */
 export async function loadSecrets(): Promise<void> {
   for (const [variable, command] of Object.entries(process.env)) {
-    if (!CREDENTIAL.test(variable) || !variable.endsWith('_CMD')) continue;
+    if (!isWithheld(variable) || !variable.endsWith('_CMD')) continue;
     const key = `${variable}=${command}`;
     if (firstLookups.has(key)) continue;
     const lookup = resolveCredential(variable.slice(0, -'_CMD'.length)).catch(() => null);

@@ -44,9 +44,8 @@ export class Linear {
 
   constructor(apiUrl = 'https://api.linear.app') {
     this.api = new Api({
-      name: 'Linear',
+      kind: 'linear',
       apiUrl: apiUrl.replace(/(\/graphql)?\/*$/, ''),
-      variables: ['LINEAR_API_KEY'],
       // A personal key goes bare.
       authorization: (token) => (token.startsWith('lin_oauth_') ? `Bearer ${token}` : token),
     });

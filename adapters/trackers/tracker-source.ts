@@ -41,7 +41,7 @@ export function trackerSource(store: StoreConfig): Source {
 
   return {
     preflight: async () => (await openTracker(store)).preflight(),
-    closePhrase: async (id, host) => (await openTracker(store)).closePhrase(id, host),
+    closePhrase: async (id, forge) => (await openTracker(store)).closePhrase(id, forge),
     completionEdits: async () => [],
     readText: (id) =>
       withIssue(id, async (tracker, issue, body) =>

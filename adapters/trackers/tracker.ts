@@ -54,8 +54,8 @@ export interface Tracker {
   /** Changes Wave's own marks, and only those that differ. */
   setMarks(issue: TrackedIssue, rung: Rung, flagged: boolean): Promise<void>;
   close(issue: TrackedIssue): Promise<void>;
-  /** The words that close the issue from a PR on that host, if any do. */
-  closePhrase(id: string, host: ForgeAddress): string | null;
+  /** The words that close the issue from a PR on that forge, if any do. */
+  closePhrase(id: string, forge: ForgeAddress): string | null;
 }
 
 export const FLAG_LABEL = 'wave/needs-attention';

@@ -1,4 +1,6 @@
 import type { Config } from '../../domain/config.js';
+import type { ForgeKind, TrackerKind } from '../../domain/descriptors/services.js';
+import { isForge } from '../../domain/descriptors/services.js';
 import { WaveError } from '../../domain/errors.js';
 import type { StoreConfig } from '../../domain/store-config.js';
 import { apiUrlOf, type ForgeAddress } from '../forges/address.js';
@@ -8,18 +10,18 @@ import type { Tracker } from './tracker.js';
 /** The store with its address spelt out, so that a later change to origin cannot redirect a running wave. */
 export async function pinStore(root: string, config: Config): Promise<StoreConfig> {
   const { store } = config;
-  if (store.kind !== 'github' && store.kind !== 'gitea') return store;
+  if (!isForge(store.kind)) return store;
   const { apiUrl, repo } = await addressOf(root, config, 'store', store.kind);
   return { ...store, apiUrl, repo };
 }
 
-function pinned(kind: 'github' | 'gitea', { apiUrl, repo }: StoreConfig): ForgeAddress {
+function pinned(kind: ForgeKind, { apiUrl, repo }: StoreConfig): ForgeAddress {
   if (!apiUrl || !repo) throw new WaveError(`The ${kind} tracker needs store.apiUrl and store.repo.`);
   return { kind, apiUrl: apiUrlOf(kind, apiUrl), repo };
 }
 
 /** Each is loaded on first use, which keeps Octokit out of every command's start. */
-const TRACKERS: Record<Exclude<StoreConfig['kind'], 'markdown'>, (store: StoreConfig) => Promise<Tracker>> = {
+const TRACKERS: Record<TrackerKind, (store: StoreConfig) => Promise<Tracker>> = {
   github: async (store) => new (await import('./github.js')).GitHubTracker(pinned('github', store)),
   gitea: async (store) => new (await import('./gitea.js')).GiteaTracker(pinned('gitea', store)),
   linear: async (store) => (await import('./linear.js')).openLinear(store),

@@ -2,7 +2,7 @@ import { openProject, type Project } from '../../adapters/project/project.js';
 import { redact } from '../../adapters/system/secrets.js';
 import { type Finding, faultsOf, ok, type Result, warning } from './finding.js';
 import { checkExecutors, checkGit, checkRepository, checkWorktrees } from './machine.js';
-import { checkCredentials, checkHost, checkTemporal, checkTracker } from './services.js';
+import { checkCredentials, checkDelivery, checkTemporal, checkTracker } from './services.js';
 import { checkPlans, checkWaveFiles } from './sources.js';
 
 /** Checks everything that a wave in `dir` needs. It starts nothing and changes nothing. */
@@ -19,7 +19,7 @@ export async function diagnose(dir: string = process.cwd()): Promise<Finding[]> 
     Temporal: checkTemporal(),
     Executors: ofProject(checkExecutors),
     Credentials: checkCredentials(),
-    Host: ofProject(checkHost),
+    Host: ofProject(checkDelivery),
     Tracker: ofProject(checkTracker),
     Plans: ofProject(checkPlans),
     'Wave files': ofProject(checkWaveFiles),

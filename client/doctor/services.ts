@@ -2,7 +2,7 @@ import { defaultBranch } from '../../adapters/git/default-branch.js';
 import { openRemote } from '../../adapters/git/remote.js';
 import type { Project } from '../../adapters/project/project.js';
 import { waveHome } from '../../adapters/system/home.js';
-import { resolveCredential, strippedEnvironment } from '../../adapters/system/secrets.js';
+import { isCredential, resolveCredential } from '../../adapters/system/secrets.js';
 import { openTracker, pinStore } from '../../adapters/trackers/trackers.js';
 import { messageOf } from '../../domain/errors.js';
 import { count } from '../../domain/text.js';
@@ -40,9 +40,8 @@ export async function checkTemporal(): Promise<Result[]> {
 }
 
 export async function checkCredentials(): Promise<Result[]> {
-  const harmless = strippedEnvironment();
   const names = Object.keys(process.env)
-    .filter((name) => process.env[name] && !(name in harmless) && !name.startsWith('TEMPORAL_'))
+    .filter((name) => process.env[name] && isCredential(name))
     .map((name) => name.replace(/_CMD$/, ''));
   if (names.length === 0) return [ok('none is set; Markdown issues and the local host need none')];
   const check = (name: string): Promise<Result> =>
@@ -54,7 +53,7 @@ export async function checkCredentials(): Promise<Result[]> {
 }
 
 /** Tries the credential on the forge's API, and on git. */
-export async function checkHost({ root, config }: Project): Promise<Result[]> {
+export async function checkDelivery({ root, config }: Project): Promise<Result[]> {
   const remote = await openRemote(root, config);
   if (!remote) return [ok('local: pull requests are files, and nothing is pushed')];
   const { forge } = remote;

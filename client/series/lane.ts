@@ -1,11 +1,12 @@
 import { join } from 'node:path';
+import { z } from 'zod';
 import type { Project } from '../../adapters/project/project.js';
 import { planWave, type WavePlan } from '../../adapters/sources/plan-wave.js';
 import { launcherFolder } from '../../adapters/sources/wave-files/lanes.js';
 import type { WaveFileSource } from '../../adapters/sources/wave-files/reading.js';
-import { Sandbox } from '../../domain/agents/cli-keys.js';
 import { overlaid } from '../../domain/agents/overlay.js';
 import type { Config } from '../../domain/config.js';
+import { SANDBOXES } from '../../domain/descriptors/codex.js';
 import { InputError, type Problem, UsageError } from '../../domain/errors.js';
 import { defaultLane } from '../../domain/lanes-config.js';
 import { clip, listed } from '../../domain/text.js';
@@ -38,8 +39,8 @@ function inRange(files: WaveFileSource[], { startWave = 0, endWave = Infinity }:
 
 /** The flags become configuration, which is frozen at the start and so holds for every wave of a range. */
 function withFlags(project: Project, { lane, codexSandbox, context7 }: LaunchOptions): Project {
-  const sandbox = Sandbox.optional().safeParse(codexSandbox);
-  if (!sandbox.success) throw new UsageError(`--codex-sandbox must be ${listed(Sandbox.options, 'or')}.`);
+  const sandbox = z.enum(SANDBOXES).optional().safeParse(codexSandbox);
+  if (!sandbox.success) throw new UsageError(`--codex-sandbox must be ${listed(SANDBOXES, 'or')}.`);
   const name = lane ?? defaultLane(project.config);
   const config = overlaid<Partial<Config>>(
     project.config,

@@ -2,13 +2,16 @@ import { existsSync } from 'node:fs';
 import { readdir, readFile } from 'node:fs/promises';
 import { delimiter, join, relative } from 'node:path';
 import { checkExecutor } from '../../adapters/agents/preflight.js';
-import type { ForgeKind } from '../../adapters/forges/address.js';
 import { readOrigin } from '../../adapters/forges/origin.js';
 import { findRoot, openProject } from '../../adapters/project/project.js';
 import { findToolchains, type Toolchain } from '../../adapters/project/toolchains.js';
 import { allWaveFiles } from '../../adapters/sources/wave-files/lanes.js';
 import { Config } from '../../domain/config.js';
 import { CONFIG_FILE } from '../../domain/config-file.js';
+import type { CliId } from '../../domain/descriptors/clis.js';
+import { AGENT_CLIS, CLIS } from '../../domain/descriptors/clis.js';
+import type { ForgeKind } from '../../domain/descriptors/services.js';
+import { isTracker, SERVICES } from '../../domain/descriptors/services.js';
 import { STARTER_PLAN } from '../../domain/plan/starter.js';
 import { packageFile } from '../../worker/files.js';
 import { writeNewFiles } from './new-files.js';
@@ -50,31 +53,27 @@ export interface InitResult {
   hasWaveFiles: boolean;
 }
 
-const AGENTS = ['claude', 'codex', 'opencode'];
+const modelsOf = (cli: CliId): Config['models'] =>
+  AGENT_CLIS[cli].starterModels ?? { standard: 'default', heavy: 'default' };
 
-function modelsOf(agent: string): Config['models'] {
-  return agent === 'claude' ? { standard: 'sonnet', heavy: 'opus' } : { standard: 'default', heavy: 'default' };
-}
-
-async function findAgents(root: string): Promise<string[]> {
+async function findAgents(root: string): Promise<CliId[]> {
   const defaults = Config.parse({});
-  const faults = await Promise.all(AGENTS.map((executor) => checkExecutor({ executor, model: null }, defaults, root)));
-  return AGENTS.filter((_, index) => faults[index] === null);
+  const faults = await Promise.all(CLIS.map((executor) => checkExecutor({ executor, model: null }, defaults, root)));
+  return CLIS.filter((_, index) => faults[index] === null);
 }
 
 async function findForge(root: string): Promise<FoundForge | null> {
   const { kind, repo = '' } = (await readOrigin(root)) ?? {};
   if (!kind) return null;
-  const variable = `${kind.toUpperCase()}_TOKEN`;
-  const names = kind === 'github' ? [variable, 'GH_TOKEN'] : [variable];
-  const isSet = names.some((name) => process.env[name]?.trim() || process.env[`${name}_CMD`]?.trim());
-  const hasGh =
-    kind === 'github' && (process.env.PATH ?? '').split(delimiter).some((dir) => existsSync(join(dir, 'gh')));
-  return { kind, repo, variable, isSet, lookup: hasGh ? 'gh auth token' : null };
+  const { secrets, lookup } = SERVICES[kind];
+  const isSet = secrets.some((name) => process.env[name]?.trim() || process.env[`${name}_CMD`]?.trim());
+  const program = lookup?.split(' ')[0];
+  const canLookUp = program && (process.env.PATH ?? '').split(delimiter).some((dir) => existsSync(join(dir, program)));
+  return { kind, repo, variable: secrets[0], isSet, lookup: (canLookUp && lookup) || null };
 }
 
 function configText(
-  [first = 'claude', ...others]: readonly string[],
+  [first = CLIS[0], ...others]: readonly CliId[],
   toolchains: readonly Toolchain[],
   delivery: object,
 ): string {
@@ -113,7 +112,7 @@ export async function initProject({
 }: InitOptions = {}): Promise<InitResult> {
   const root = await findRoot(dir);
   const [agents, toolchains, forge] = await Promise.all([findAgents(root), findToolchains(root), findForge(root)]);
-  const canOffer = forge && forge.kind !== 'bitbucket' && !existsSync(join(root, CONFIG_FILE));
+  const canOffer = forge && isTracker(forge.kind) && !existsSync(join(root, CONFIG_FILE));
   const usesIssues = Boolean(canOffer && (await offerIssues?.(forge)));
   const delivery = forge ? { ...(usesIssues && { store: { kind: forge.kind } }), host: { kind: forge.kind } } : {};
   const files = {

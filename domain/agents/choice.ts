@@ -1,16 +1,14 @@
 import type { Config } from '../config.js';
+import type { ExecutorId } from '../descriptors/clis.js';
+import { EXECUTOR_IDS, isCli, isExecutor } from '../descriptors/clis.js';
 import { UsageError } from '../errors.js';
 import type { RowSpec } from '../plan/row.js';
 import { stageOf } from '../plan/stages.js';
 import { listed } from '../text.js';
 import type { CliConfig, Profile } from './executor-config.js';
 import type { AgentChoice } from './outcome.js';
-import { cliKeysOf, isCli, overlaid } from './overlay.js';
+import { cliKeysOf, overlaid } from './overlay.js';
 import type { RoleName } from './results.js';
-
-const NEEDS_MODEL = { claude: true, codex: true, opencode: true, custom: false, local: false };
-export type ExecutorId = keyof typeof NEEDS_MODEL;
-export const EXECUTOR_IDS = Object.keys(NEEDS_MODEL) as ExecutorId[];
 
 export interface ChoiceInput {
   config: Config;
@@ -19,10 +17,6 @@ export interface ChoiceInput {
   flags: { executor?: string; model?: string };
   /** The executor that an operator's decision named. */
   decided?: string;
-}
-
-export function isExecutor(name: string): name is ExecutorId {
-  return Object.hasOwn(NEEDS_MODEL, name);
 }
 
 export function executorSettings(config: Config, executor: ExecutorId): CliConfig {
@@ -86,7 +80,7 @@ function chooseModel(executor: ExecutorId, first: ExecutorId, profile: Profile, 
   const ofRow = row.agent?.executor ?? profile.id ?? flags.executor ?? usual;
   // A setting passes over an executor that needs no model, to the next one named.
   const writtenFor = (...names: (string | null | undefined)[]): boolean =>
-    [...names, reviewer, first].find((id) => id === executor || (id && isExecutor(id) && NEEDS_MODEL[id])) === executor;
+    [...names, reviewer, first].find((id) => id === executor || (id && isCli(id))) === executor;
   const own = executorSettings(config, executor);
   const shared = writtenFor(usual, flags.executor, ofRow);
   const model =
@@ -101,7 +95,7 @@ function chooseModel(executor: ExecutorId, first: ExecutorId, profile: Profile, 
   if (model) return model === 'default' || executor === 'local' ? null : model;
   // `models` was written for another vendor, so this one picks its own.
   // Wave files leave the model to the CLI unless they name one.
-  if (!NEEDS_MODEL[executor] || config.models[row.tier] || stageOf(row) >= 0) return null;
+  if (!isCli(executor) || config.models[row.tier] || stageOf(row) >= 0) return null;
   const key = shared ? `models.${row.tier}` : `executors.${executor}.models.${row.tier}`;
   throw new UsageError(
     `No model is chosen for ${executor}. Set ${key} in wave.config.json to a model's name, or to "default" for the one that ${executor} picks.`,

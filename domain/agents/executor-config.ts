@@ -1,5 +1,8 @@
 import { z } from 'zod';
-import { ClaudeKeys, CliKeys, CodexKeys, OpenCodeKeys, TextList } from './cli-keys.js';
+import { EXECUTOR_IDS } from '../descriptors/clis.js';
+import { listed } from '../text.js';
+import { CliKeys, shapeByCli } from './cli-keys.js';
+import { TextList } from './text-list.js';
 
 const text = z.string().min(1);
 const price = z.number().nonnegative();
@@ -58,13 +61,11 @@ export const RowAgent = z
 export type RowAgent = z.infer<typeof RowAgent>;
 
 export const ExecutorsConfig = z.object({
-  default: text.optional().describe('The executor for every role: claude, codex, opencode, custom or local'),
+  default: text.optional().describe(`The executor for every role: ${listed(EXECUTOR_IDS, 'or')}`),
   reviewer: text.optional().describe('The executor for Reviewers, if it is another'),
   fallbacks: z.array(text).optional().describe('Executors to move to, in order, when one meets a rate or usage limit'),
   profiles: z.record(text, Profile).optional().describe('Named choices of executor and model that a row can ask for'),
-  claude: CliConfig.extend(ClaudeKeys.shape).optional().describe('Claude Code'),
-  codex: CliConfig.extend(CodexKeys.shape).optional().describe('Codex'),
-  opencode: CliConfig.extend(OpenCodeKeys.shape).optional().describe('OpenCode'),
+  ...shapeByCli(CliConfig.shape, { titled: true }),
   custom: z
     .object({
       command: z.array(z.string()).min(1).describe('The program and its arguments. No shell reads them'),

@@ -1,8 +1,5 @@
+import { CLIS } from '../descriptors/clis.js';
 import type { CliKeys } from './cli-keys.js';
-
-export const CLIS = ['claude', 'codex', 'opencode'] as const satisfies (keyof CliKeys)[];
-
-export const isCli = (executor: string): executor is keyof CliKeys => (CLIS as readonly string[]).includes(executor);
 
 const isObject = (value: unknown): value is Record<string, unknown> =>
   typeof value === 'object' && value !== null && !Array.isArray(value);

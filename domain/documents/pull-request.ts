@@ -61,7 +61,7 @@ export function pullRequestText(spec: RowSpec, row: RowView): PullRequestText {
   return { title: commitSubject(spec), body: defused(body) };
 }
 
-/** The end of a PR's body, which the engine writes itself. The close phrase comes last, where a host's size limit keeps it. */
+/** The end of a PR's body, which the engine writes itself. The close phrase comes last, where a forge's size limit keeps it. */
 export function pullRequestEnding(landFirst: string[], ownChange: string, closePhrase: string | null): string {
   return blocks(
     landFirst.length > 0 &&

@@ -1,9 +1,10 @@
 import { closest } from 'fastest-levenshtein';
 import { z } from 'zod';
-import { EXECUTOR_IDS } from '../agents/choice.js';
-import { CliKeys, splitCommas, TextList } from '../agents/cli-keys.js';
+import { CliKeys } from '../agents/cli-keys.js';
 import { Profile } from '../agents/executor-config.js';
-import { CLIS, overlaid } from '../agents/overlay.js';
+import { overlaid } from '../agents/overlay.js';
+import { splitCommas, TextList } from '../agents/text-list.js';
+import { CLIS, EXECUTOR_IDS } from '../descriptors/clis.js';
 import { keyOf, plain, unwrapped, withoutRemark } from '../plan/values.js';
 import { clip, listed } from '../text.js';
 import { readSettings, type Sheet } from './items.js';
@@ -32,6 +33,9 @@ const KEYS = new Map<string, z.ZodType>([
     ]),
   ),
 ]);
+
+/** A key of the configuration, as wave files spell it. */
+export const asWritten = (key: string): string => key.replace(/[A-Z]/g, (letter) => `_${letter.toLowerCase()}`);
 
 const SWITCHES = new Map([
   ...['true', 'yes', 'on', '1'].map((word) => [word, true] as const),
@@ -76,7 +80,7 @@ export function readExecutorBlock(sheet: Sheet, section: Section | undefined): E
   const layers = readSettings(sheet, section).map(({ key, value, line }): object => {
     const [name, schema] = [...KEYS].find(([known]) => keyOf(known) === keyOf(key)) ?? [];
     if (!name || !schema) {
-      const near = closest(key, names).replace(/[A-Z]/g, (letter) => `_${letter.toLowerCase()}`);
+      const near = asWritten(closest(key, names));
       sheet.report(line, `"${clip(key, 60)}" is not an executor key. Did you mean "${near}"?`);
       return {};
     }

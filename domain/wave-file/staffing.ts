@@ -1,8 +1,9 @@
-import { EXECUTOR_IDS, isExecutor } from '../agents/choice.js';
 import type { Profile, RowAgent } from '../agents/executor-config.js';
-import { CLIS, cliKeysOf, isCli, overlaid } from '../agents/overlay.js';
+import { cliKeysOf, overlaid } from '../agents/overlay.js';
 import type { Config } from '../config.js';
+import { AGENT_CLIS, EXECUTOR_IDS, isCli, isExecutor } from '../descriptors/clis.js';
 import { count, listed } from '../text.js';
+import { asWritten } from './executor-block.js';
 import { type Member, policyNames } from './roles.js';
 import type { ReportFault } from './sections.js';
 import type { Dossier } from './validate.js';
@@ -82,13 +83,11 @@ export function staffWave(dossier: Dossier, roster: Roster, report: ReportFault)
 /** A notice for the output formats that are asked for, and that Wave does not use. */
 export function formatNotice(agents: readonly RowAgent[], { executors }: Config): string[] {
   const overridden = agents.flatMap((agent) => {
-    const { claude, codex, opencode } = overlaid(cliKeysOf(executors), agent.ofLane, cliKeysOf(agent));
-    const keys = {
-      claude: (claude?.outputFormat ?? 'stream-json') !== 'stream-json' && 'claude.output_format',
-      codex: codex?.json === false && 'codex.json',
-      opencode: opencode?.format === 'default' && 'opencode.format',
-    };
-    return CLIS.flatMap((cli) => (cli === agent.executor && keys[cli]) || []);
+    if (!agent.executor || !isCli(agent.executor)) return [];
+    const keys: Record<string, unknown> =
+      overlaid(cliKeysOf(executors), agent.ofLane, cliKeysOf(agent))[agent.executor] ?? {};
+    const { key, value } = AGENT_CLIS[agent.executor].format;
+    return (keys[key] ?? value) === value ? [] : `${agent.executor}.${asWritten(key)}`;
   });
   const names = listed([...new Set(overridden)]);
   return names ? [`Wave reads each CLI's event stream, so it overrides ${names}.`] : [];

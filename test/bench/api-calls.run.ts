@@ -1,7 +1,7 @@
 // Counts Wave's requests to the GitHub stand-in.
 import { expect, onTestFinished, test } from 'vitest';
 import { PullRequestPoller } from '../../adapters/forges/pull-request-poller.js';
-import { HostConfig } from '../../domain/host-config.js';
+import { DeliveryConfig } from '../../domain/delivery-config.js';
 import { cloneOf } from '../adapters/forges/support.js';
 import { bodyOf, READY } from '../adapters/trackers/support.js';
 import { createForgeBox } from '../support/hosted/forge-box.js';
@@ -10,7 +10,7 @@ import type { Exchange } from '../support/hosted/loopback.js';
 
 const ROWS = 10;
 const WATCHED = 50;
-const { pollSeconds } = HostConfig.parse({});
+const { pollSeconds } = DeliveryConfig.parse({});
 
 function report(what: string, log: Exchange[], per = 1) {
   const amount = (fits: (exchange: Exchange) => boolean) => log.filter(fits).length / per;

@@ -1,10 +1,10 @@
 import { join, resolve } from 'node:path';
 import type { Fault } from '../../../domain/agents/faults.js';
 import { type Meter, sumMeters } from '../../../domain/agents/spending.js';
-import type { Config } from '../../../domain/config.js';
 import {
   type Executor,
   type Invocation,
+  installedCli,
   type Launch,
   option,
   options,
@@ -46,11 +46,11 @@ interface Event {
 
 const SYSTEM_PROMPT = 'You are a coding agent that Wave runs unattended. The first message is your whole assignment.';
 
-const program = (config: Config): string => config.executors.claude?.command ?? 'claude';
+const { program, remedy } = installedCli('claude');
 
 export const claude: Executor = {
   program,
-  remedy: 'Install it with `npm install -g @anthropic-ai/claude-code`, or set executors.claude.command.',
+  remedy,
   invoke,
   check: (config, root) => void mergedSettings(root, config.executors.claude ?? {}),
   stream: {

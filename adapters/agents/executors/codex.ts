@@ -1,10 +1,10 @@
 import { existsSync } from 'node:fs';
 import { resolve } from 'node:path';
 import { NOTHING_METERED } from '../../../domain/agents/spending.js';
-import type { Config } from '../../../domain/config.js';
 import {
   type Executor,
   type Invocation,
+  installedCli,
   type Launch,
   option,
   options,
@@ -28,11 +28,11 @@ interface Event {
   usage?: { input_tokens: number; cached_input_tokens?: number; output_tokens: number };
 }
 
-const program = (config: Config): string => config.executors.codex?.command ?? 'codex';
+const { program, remedy } = installedCli('codex');
 
 export const codex: Executor = {
   program,
-  remedy: 'Install it with `npm install -g @openai/codex`, or set executors.codex.command.',
+  remedy,
   invoke,
   stream: {
     read,

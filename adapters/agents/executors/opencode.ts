@@ -3,10 +3,10 @@ import type { CliKeys } from '../../../domain/agents/cli-keys.js';
 import type { Fault } from '../../../domain/agents/faults.js';
 import { overlaid } from '../../../domain/agents/overlay.js';
 import { type Meter, sumMeters } from '../../../domain/agents/spending.js';
-import type { Config } from '../../../domain/config.js';
 import {
   type Executor,
   type Invocation,
+  installedCli,
   type Launch,
   option,
   options,
@@ -30,11 +30,11 @@ interface Event {
   error?: { name: string; data?: { message?: string; statusCode?: number; responseHeaders?: Record<string, string> } };
 }
 
-const program = (config: Config): string => config.executors.opencode?.command ?? 'opencode';
+const { program, remedy } = installedCli('opencode');
 
 export const opencode: Executor = {
   program,
-  remedy: 'Install it with `npm install -g opencode-ai`, or set executors.opencode.command.',
+  remedy,
   invoke,
   stream: {
     read,

@@ -1,6 +1,7 @@
 import { createHash } from 'node:crypto';
 import { join } from 'node:path';
 import { z } from 'zod';
+import { SERVICES } from '../../../domain/descriptors/services.js';
 import { messageOf } from '../../../domain/errors.js';
 import { blocks, fence } from '../../../domain/markdown.js';
 import type { WavePlan } from '../../../domain/plan/wave-plan.js';
@@ -90,8 +91,9 @@ export async function withLibraryDocs({ root, config }: Project, plan: WavePlan)
     warnings.add(redact(`Warning: agents start without ${what} from Context7: ${clip(oneLine(cause), 200)}`));
     return null;
   };
-  const key = await resolveCredential('CONTEXT7_API_KEY')
-    .then((value) => value ?? warn('library docs', 'CONTEXT7_API_KEY is not set'))
+  const [variable] = SERVICES.context7.secrets;
+  const key = await resolveCredential(variable)
+    .then((value) => value ?? warn('library docs', `${variable} is not set`))
     .catch((error) => warn('library docs', error));
   const api = key && { url: (config.context7?.url ?? API).replace(/\/+$/, ''), key };
 

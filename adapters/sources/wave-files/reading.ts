@@ -1,9 +1,10 @@
 import { existsSync } from 'node:fs';
 import { isAbsolute, join, normalize } from 'node:path';
 import type { z } from 'zod';
-import { EXECUTOR_IDS, knownExecutor } from '../../../domain/agents/choice.js';
+import { knownExecutor } from '../../../domain/agents/choice.js';
 import { cliKeysOf } from '../../../domain/agents/overlay.js';
 import { parseJsonFile } from '../../../domain/config-file.js';
+import { EXECUTOR_IDS } from '../../../domain/descriptors/clis.js';
 import { InputError, type Problem, UsageError } from '../../../domain/errors.js';
 import { type Lane, laneOfFile, plainPath, resolveLane } from '../../../domain/lanes-config.js';
 import type { SourceRef } from '../../../domain/plan/row.js';

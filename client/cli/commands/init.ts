@@ -1,5 +1,7 @@
 import { relative } from 'node:path';
 import { CONFIG_FILE } from '../../../domain/config-file.js';
+import { AGENT_CLIS } from '../../../domain/descriptors/clis.js';
+import { isTracker } from '../../../domain/descriptors/services.js';
 import { blocks } from '../../../domain/markdown.js';
 import { listed, shellWord } from '../../../domain/text.js';
 import { type FoundForge, type InitResult, initProject } from '../../setup/init.js';
@@ -13,7 +15,7 @@ function renderForge({ forge, usesIssues }: InitResult): string[] {
   const issues = usesIssues ? `those of ${repo}` : `not used. To take rows from them, set store.kind to "${kind}"`;
   return [
     `  PRs     on ${kind}, in ${repo}. To push nothing, set host.kind to "local"`,
-    ...(kind === 'bitbucket' ? [] : [`  Issues  ${issues}`]),
+    ...(isTracker(kind) ? [`  Issues  ${issues}`] : []),
   ];
 }
 
@@ -35,8 +37,9 @@ function nextSteps({ root, written, forge, usesIssues, hasWaveFiles }: InitResul
 
 function renderFindings(result: InitResult): string {
   const { agents, setup, checks } = result;
+  const titles = Object.values(AGENT_CLIS).map(({ title }) => title);
   return [
-    `  Agents  ${listed(agents) || 'none on PATH. Install Claude Code, Codex or OpenCode, and set executors.default'}`,
+    `  Agents  ${listed(agents) || `none on PATH. Install ${listed(titles, 'or')}, and set executors.default`}`,
     `  Set-up  ${setup.join('; ') || 'none found. If a fresh checkout needs an install, add it to worktree.setup'}`,
     `  Checks  ${checks.join('; ') || 'none found. Add your tests to verify.profiles'}`,
     ...renderForge(result),

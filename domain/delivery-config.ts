@@ -1,4 +1,5 @@
 import { z } from 'zod';
+import { FORGE_KINDS } from './descriptors/services.js';
 
 export const ApiUrl = z
   .string()
@@ -8,9 +9,10 @@ export const ApiUrl = z
   );
 export const RepoName = z.string().regex(/^[\w.-]+\/[\w.-]+$/, 'must be written as "owner/name"');
 
-export const HostConfig = z.object({
+/** The configuration's `host`: where pull requests go. */
+export const DeliveryConfig = z.object({
   kind: z
-    .enum(['local', 'git', 'github', 'gitea', 'bitbucket'])
+    .enum(['local', 'git', ...FORGE_KINDS])
     .optional()
     .describe("The default is origin's forge, if Wave knows it, else local, which pushes nothing"),
   apiUrl: ApiUrl.optional().describe("The forge's API, where it is not the one that origin implies"),
@@ -21,4 +23,4 @@ export const HostConfig = z.object({
   autoRevise: z.int().min(0).default(0).describe('Revisions that a row gets unasked, for failed CI or a review'),
   pollSeconds: z.number().positive().default(60).describe('The pause between two looks at the open PRs'),
 });
-export type HostConfig = z.infer<typeof HostConfig>;
+export type DeliveryConfig = z.infer<typeof DeliveryConfig>;

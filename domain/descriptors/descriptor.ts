@@ -1,0 +1,52 @@
+// A descriptor is all that Wave knows of an adapter without loading it. It imports types alone, so that a workflow
+// and the smallest program can read it. That is why its schemas are functions of a kit.
+import type { z } from 'zod';
+import type { SchemaKit } from './schema-kit.js';
+
+export interface Descriptor {
+  /** As people know it. */
+  title: string;
+  /** Further variables that it reads. The Temporal worker is replaced when one of them changes. */
+  environment?: RegExp;
+}
+
+/** A hosted service that Wave itself calls. Its secrets never reach an agent or a check. */
+export interface ServiceDescriptor extends Descriptor {
+  /** The variables that may hold its credential, each also as `NAME_CMD`. Messages name the first. */
+  secrets: readonly [string, ...string[]];
+  /** Credentials for it that only its own tools read. */
+  otherSecrets?: readonly string[];
+  /** A command of its own tools that prints a credential. */
+  lookup?: string;
+  forge?: ForgeTraits;
+  tracker?: TrackerTraits;
+}
+
+export interface ForgeTraits {
+  /** Matches the names of its public servers in a remote's URL. The first group is the site's own name. */
+  servers: RegExp;
+  /** Where a repository is when neither origin nor the configuration says. */
+  defaultSite?: string;
+  /** People give the address of the site as often as that of its API. `url` has no slash at its end. */
+  apiUrlOf(url: string): string;
+  webUrlOf(apiUrl: string): string;
+}
+
+export interface TrackerTraits {
+  /** Its own keys under `store`. A forge's tracker is found by `store.apiUrl` and `store.repo`. */
+  settings?(kit: SchemaKit): z.ZodRawShape;
+}
+
+/** An agent's CLI. It needs its secrets, so they are redacted but not withheld. */
+export interface CliDescriptor extends Descriptor {
+  secrets: readonly string[];
+  /** Looked for on PATH, unless its `command` is set. */
+  program: string;
+  install: string;
+  /** What `wave init` writes. Without them, the CLI picks. */
+  starterModels?: { standard: string; heavy: string };
+  /** Its own keys under `executors.ID`, in a profile and in a wave file. Each is optional there. */
+  settings(kit: SchemaKit): z.ZodRawShape;
+  /** The key of its output format, and the one value that gives the events that Wave reads. */
+  format: { key: string; value: unknown };
+}
