@@ -83,7 +83,7 @@ export function isWaveFile(file: string, text: string): boolean {
   return (isNamed || headings.some(agentOf)) && !document.nodes.some(({ type }) => type === 'table');
 }
 
-/** The first fence after "## SourceMark prompt" in a role's file. */
+/** The first fence after "## Standing prompt" in a role's file. */
 export function standingPrompt(file: string, text: string): string | null {
   const document = parse(file, text);
   const start = document.nodes.findIndex(

@@ -63,7 +63,7 @@ async function readRolePrompt(
   if (folder && !path.startsWith(`${folder}/`)) return { fault: `it is not in ${folder} (roles.rolePromptDir).` };
   try {
     const text = standingPrompt(path, await readTextFile(root, path));
-    return text ? { text } : { fault: 'it has no fenced block under "## SourceMark prompt".' };
+    return text ? { text } : { fault: 'it has no fenced block under "## Standing prompt".' };
   } catch (error) {
     if (!(error instanceof InputError)) throw error;
     return { fault: error.problems.map(({ cause }) => cause).join(' ') };

@@ -16,7 +16,7 @@ export function agent(id: string, sections: Record<string, string[]> = {}, owns 
 }
 
 export const rolePrompt = (text: string) =>
-  `# Role\n\n\`\`\`\nNot this.\n\`\`\`\n\n## SourceMark prompt\n\n\`\`\`text\n${text}\n\`\`\`\n`;
+  `# Role\n\n\`\`\`\nNot this.\n\`\`\`\n\n## Standing prompt\n\n\`\`\`text\n${text}\n\`\`\`\n`;
 
 /** Reads a wave file in a folder of its own. Objects among `files` are written as JSON. */
 export async function readWave(text: string, { config = {}, files = {}, path = FILE, ...options } = {}) {
