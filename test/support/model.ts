@@ -126,7 +126,10 @@ function reply(cli: Cli, step: Step, id: string) {
 function environment(url: string, home: string): Record<string, string> {
   // Codex reads the model's address from a file, and two models may share a home.
   const codexHome = join(home, `.codex-${new URL(url).port}`);
-  mkdirSync(codexHome, { recursive: true });
+  // Codex makes no helper programs in a home under the temporary folder, and with bubblewrap before 0.9 on PATH, such
+  // as Debian 12's, its sandbox needs them. Every test's home lies under the system's, so it is given another.
+  const temporary = join(home, 'tmp');
+  for (const folder of [codexHome, temporary]) mkdirSync(folder, { recursive: true });
   writeFileSync(
     join(codexHome, 'config.toml'),
     `model_provider = "scripted"
@@ -153,6 +156,7 @@ stream_max_retries = 2
   };
   return {
     HOME: home,
+    TMPDIR: temporary,
     // Whatever else a CLI wants from the internet goes to the scripted model, which refuses it.
     HTTPS_PROXY: url,
     NO_PROXY: '127.0.0.1,localhost',
