@@ -8,6 +8,7 @@ export type { GateOutcome } from '../domain/trace/gates.js';
 export type { Quality } from '../domain/trace/quality.js';
 export type { Spine } from '../domain/wave/spine.js';
 export type { RowStatus, WaveStatus } from '../domain/wave/status.js';
+export { type AtLogin, installAtLogin, removeAtLogin } from './at-login.js';
 export { completionScript } from './cli/completion.js';
 export { clean, closeWave, type Leftover } from './closing.js';
 export {

@@ -237,11 +237,16 @@ export const CATALOG: Record<string, CommandSpec[]> = {
   ],
   'Wave files:': WAVE_FILE_COMMANDS,
   'The local service:': [
-    { usage: 'up', summary: 'start the Temporal server and worker' },
+    {
+      usage: 'up',
+      summary: 'start the Temporal server and worker',
+      flags: { '--at-login': 'also at each login, through systemd or launchd' },
+    },
     {
       usage: 'down',
       summary: 'stop them; running agents go on',
       flags: {
+        '--at-login': 'also undo `wave up --at-login`',
         '--here': "stop only this checkout's Temporal worker",
         '--yes': "do not ask before halting other repositories' waves",
       },

@@ -1,6 +1,7 @@
 import { findRoot } from '../../../adapters/project/project.js';
 import { blocks } from '../../../domain/markdown.js';
 import { count, listed, shellWord } from '../../../domain/text.js';
+import { removeAtLogin } from '../../at-login.js';
 import { type Bystander, type Stopped, stopService } from '../../stopping.js';
 import type { Call, Outcome } from '../command.js';
 import { hints } from '../render/columns.js';
@@ -23,11 +24,15 @@ function describe({ serverPid, workerPids, halted }: Stopped): string {
   );
 }
 
-export async function run({ options: { here, yes } }: Call<{ here?: boolean; yes?: boolean }>): Promise<Outcome> {
+export async function run({
+  options: { here, yes, atLogin },
+}: Call<{ here?: boolean; yes?: boolean; atLogin?: boolean }>): Promise<Outcome> {
   // It needs no configuration and no repository, so that the service can always be stopped.
   const root = await findRoot().catch(() => process.cwd());
   const ask = (waves: Bystander[]): Promise<boolean> =>
     confirm(`Stopping the server halts ${named(waves)}. Stop it? With no, only this checkout's Temporal worker stops.`);
+  const removed = atLogin ? await removeAtLogin({ root }) : undefined;
   const stopped = await stopService({ root }, { here, confirm: isInteractive() && !yes ? ask : undefined });
-  return { json: stopped, text: describe(stopped) };
+  const login = atLogin && (removed ? `Removed ${removed}.` : 'This checkout was not started at login.');
+  return { json: { ...stopped, removed }, text: blocks(login, describe(stopped)) };
 }
