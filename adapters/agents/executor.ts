@@ -30,6 +30,8 @@ export interface Reading extends Metering {
   progressed: boolean;
   /** Its final answer, unchecked. Undefined if it gave none. */
   answer: unknown;
+  /** Why its answer was not read, if it was too large. */
+  oversize?: string;
   /** The error that it ended on, or was still retrying. */
   fault: Fault | null;
 }

@@ -30,6 +30,13 @@ export async function judgeStart<Role extends RoleName>(
   const { end } = start;
   if (end.kind === 'unstartable') return final({ kind: 'unavailable', cause: `${end.cause}. ${remedy}` });
 
+  // As a failure it would be run again, and write as much again.
+  if (start.oversize)
+    return final({
+      kind: 'unavailable',
+      cause: `${name} finished, but ${start.oversize}. Its edits are kept. Have it write less, then retry.`,
+    });
+
   const clean = end.kind === 'exited' && end.exitCode === 0;
   // Markers from an agent that did not finish are no result.
   const said = clean && ROLES[request.role].markers ? narrate(request.dir, await outputLines(start.dir)) : [];

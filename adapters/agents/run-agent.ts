@@ -1,4 +1,6 @@
 import { mkdir } from 'node:fs/promises';
+import { homedir } from 'node:os';
+import { join } from 'node:path';
 import { executorSettings } from '../../domain/agents/choice.js';
 import type { AgentEnd, AgentRun } from '../../domain/agents/outcome.js';
 import type { RoleName, RoleResults } from '../../domain/agents/results.js';
@@ -145,5 +147,7 @@ function fitForHistory<Result extends { summary: string }>(
   const whole = redactedJson(end.result);
   writeOnce(agentFile(dir, 'result'), whole);
   const result = JSON.parse(whole) as Result;
-  return { kind: 'result', result: ROLES[role].outsideHistory ? result : shortenResult(result) };
+  // The path may be quoted in a PR, where the user's own folder need not be.
+  const file = agentFile(dir, 'result').replace(join(homedir(), '/'), (home, at) => (at === 0 ? '~/' : home));
+  return { kind: 'result', result: ROLES[role].outsideHistory ? result : shortenResult(result, file) };
 }

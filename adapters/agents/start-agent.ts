@@ -1,5 +1,5 @@
 import { existsSync } from 'node:fs';
-import { rename, writeFile } from 'node:fs/promises';
+import { rename, stat, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { findJson, publicName } from '../../domain/agents/roles.js';
 import { NOTHING_METERED } from '../../domain/agents/spending.js';
@@ -18,7 +18,7 @@ export interface Start extends Reading {
 }
 
 const LATEST_BYTES = 8192;
-const LARGEST_RESULT_BYTES = 2 ** 24;
+const LARGEST_RESULT_MB = 16;
 
 /** Starts the agent's program for the `number`th time, or attaches to that start. */
 export async function startAgent(
@@ -58,7 +58,13 @@ async function endIfRefused({ stream }: Executor, dir: string): Promise<void> {
 }
 
 async function readResultFile(path: string): Promise<Reading> {
-  const written = await readEnd(path, LARGEST_RESULT_BYTES);
+  const megabytes = ((await stat(path).catch(() => null))?.size ?? 0) / 2 ** 20;
+  const nothing = { conversation: null, progressed: true, answer: undefined, fault: null, own: NOTHING_METERED };
+  if (megabytes > LARGEST_RESULT_MB) {
+    const oversize = `its result, ${path}, has ${Math.ceil(megabytes)} MB, and the limit is ${LARGEST_RESULT_MB} MB`;
+    return { ...nothing, oversize };
+  }
+  const written = await readEnd(path);
   const text = redact(written);
   if (text !== written) {
     await writeFile(`${path}.tmp`, text);
@@ -66,10 +72,8 @@ async function readResultFile(path: string): Promise<Reading> {
   }
   const cost = (findJson(text) as { costUsd?: unknown } | undefined)?.costUsd;
   return {
-    conversation: null,
-    progressed: true,
+    ...nothing,
     answer: existsSync(path) ? text : undefined,
-    fault: null,
     own: { ...NOTHING_METERED, costUsd: typeof cost === 'number' && Number.isFinite(cost) && cost >= 0 ? cost : null },
   };
 }

@@ -1,4 +1,4 @@
-import { byteLength, clip } from '../text.js';
+import { byteLength, clip, listed } from '../text.js';
 
 // A result enters workflow history, where one entry must stay small.
 const MOST_BYTES = 20_000;
@@ -14,15 +14,33 @@ const ENUM_FIELDS = ['outcome', 'verdict', 'met', 'severity'];
 
 type Limits = (typeof STEPS)[number];
 
-/** Fits a result into 20 KB of JSON. Every grade stays, and blocking findings are the last to go. */
-export function shortenResult<Result extends { summary: string }>(result: Result): Result {
+const CUT_NOTE = 'Wave kept only ';
+
+/** Whether a disclosure is the one that tells of a list that was cut. */
+export const isCutNote = (text: string): boolean => text.startsWith(CUT_NOTE);
+
+/** Fits a result into 20 KB of JSON. Every grade stays, and blocking findings are the last to go. `file` holds it whole. */
+export function shortenResult<Result extends { summary: string }>(result: Result, file: string): Result {
   let shortened = result;
   for (const limits of STEPS) {
     if (byteLength(JSON.stringify(shortened)) < MOST_BYTES) break;
     const summary = clip(result.summary, Math.max(limits.text, 500)) + NOTE;
-    shortened = { ...(shorten(result, '', limits) as Result), summary };
+    shortened = { ...notingCuts(result, shorten(result, '', limits) as Result, file), summary };
   }
   return shortened;
+}
+
+/** The note ends a list whose items become disclosures, so that a person must see it. */
+function notingCuts<Result extends object>(whole: Result, short: Result, file: string): Result {
+  const lists = short as Record<string, unknown[] | undefined>;
+  const cuts = Object.entries(whole).filter(
+    ([field, all]) => Array.isArray(all) && all.length !== lists[field]?.length,
+  );
+  if (cuts.length === 0) return short;
+  const inWords = (field: string): string => field.replace(/[A-Z]/g, (letter) => ` ${letter.toLowerCase()}`);
+  const amounts = cuts.map(([field, all]) => `${lists[field]?.length} of ${all.length} ${inWords(field)}`);
+  const field = cuts.some(([name]) => name === 'judgmentCalls') ? 'judgmentCalls' : 'reviewerFocusItems';
+  return { ...short, [field]: [...(lists[field] ?? []), `${CUT_NOTE}${listed(amounts)}. The rest are in ${file}`] };
 }
 
 function shorten(value: unknown, field: string, limits: Limits): unknown {

@@ -73,7 +73,7 @@ test('a shortened verdict fits, keeps every grade, and still blocks', () => {
   const grades = ({ criteria }) => criteria.map(({ number, met }) => [number, met]);
   const holds = fc.property(verdicts, (verdict) => {
     verdict.findings.push({ severity: 'blocking', file: null, text: 'Last' });
-    const short = ReviewerVerdict.parse(shortenResult(verdict));
+    const short = ReviewerVerdict.parse(shortenResult(verdict, '/runs/result.json'));
     expect(Buffer.byteLength(JSON.stringify(short))).toBeLessThan(20_000);
     expect(grades(short)).toEqual(grades(verdict));
     expect(short.findings.map(({ severity }) => severity)).toContain('blocking');
@@ -83,5 +83,14 @@ test('a shortened verdict fits, keeps every grade, and still blocks', () => {
 
 test('a result that fits is left as it is', () => {
   const report = { outcome: 'done', summary: 'a'.repeat(19_000) };
-  expect(shortenResult(report)).toEqual(report);
+  expect(shortenResult(report, '/runs/result.json')).toEqual(report);
+});
+
+test('findings that are cut are counted in an item that becomes a disclosure', () => {
+  const findings = Array.from({ length: 400 }, () => ({ severity: 'advisory', file: null, text: 'a'.repeat(100) }));
+  const verdict = { verdict: 'approve', summary: '', findings, reviewerFocusItems: ['Look here'] };
+  expect(shortenResult(verdict, '/runs/result.json').reviewerFocusItems).toEqual([
+    'Look here',
+    'Wave kept only 40 of 400 findings. The rest are in /runs/result.json',
+  ]);
 });
