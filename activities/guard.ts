@@ -1,5 +1,6 @@
 import { ApplicationFailure, Context } from '@temporalio/activity';
 import { exitIfCheckoutLeft } from '../adapters/system/checkout-identity.js';
+import { DiskFullError, namingFullDisk } from '../adapters/system/disk.js';
 import { oneAtATime } from '../adapters/system/one-at-a-time.js';
 import { loadSecrets, redact } from '../adapters/system/secrets.js';
 import type { Workspace } from '../adapters/workspace/place.js';
@@ -24,6 +25,7 @@ export function activityWatch(): Workspace['watch'] {
 function toFailure(error: unknown, key: string): unknown {
   const { cancellationSignal } = Context.current();
   if (cancellationSignal.aborted) return cancellationSignal.reason;
+  if (error instanceof DiskFullError) return ApplicationFailure.retryable(clip(redact(error.message), 3000));
   const tries = (failures.get(key) ?? 0) + 1;
   const nonRetryable = error instanceof WaveError || error instanceof UsageError || tries >= MOST_TRIES;
   if (nonRetryable) failures.delete(key);
@@ -49,7 +51,7 @@ export function guarded<Args extends unknown[], Result>(
       failures.delete(key);
       return result;
     } catch (error) {
-      throw toFailure(error, key);
+      throw toFailure(namingFullDisk(error), key);
     } finally {
       clearInterval(beating);
     }

@@ -10,7 +10,7 @@ import { ensureWorker, type ServedCheckout, takeOver, workerPid } from '../worke
 import { hostId } from '../worker/host-id.js';
 import type { Progress } from '../worker/launch.js';
 import { hasSearchAttributes } from '../worker/namespace.js';
-import { ensureServer, runningServer } from '../worker/server.js';
+import { ensureServer, runningServer, storageFault } from '../worker/server.js';
 import { connect, embeddedTarget, externalTarget, unreachable } from '../worker/target.js';
 import { isInsideRun, refuseInsideRun } from './operator.js';
 
@@ -69,9 +69,9 @@ async function reach(
   }
 }
 
-function isUnavailable(error: unknown): boolean {
-  if (isGrpcServiceError(error)) return error.code === GRPC_UNAVAILABLE;
-  return error instanceof Error && isUnavailable(error.cause);
+function grpcCodeOf(error: unknown): number | null {
+  if (isGrpcServiceError(error)) return error.code;
+  return error instanceof Error ? grpcCodeOf(error.cause) : null;
 }
 
 /** A command that waits for a receipt or a result would otherwise wait on a dead service. */
@@ -119,7 +119,9 @@ export async function withSession<T>(
     vigil = keepAlive(session, over.signal);
     return await use(session);
   } catch (error) {
-    throw isUnavailable(error) ? unreachable(served.target, error) : error;
+    const fault = served.target.embedded && grpcCodeOf(error) !== null && (await storageFault(waveHome()));
+    if (fault) throw fault;
+    throw grpcCodeOf(error) === GRPC_UNAVAILABLE ? unreachable(served.target, error) : error;
   } finally {
     over.abort();
     await vigil;

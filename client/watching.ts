@@ -1,6 +1,9 @@
 import { join } from 'node:path';
 import { lastAction } from '../adapters/agents/transcript.js';
 import type { Project } from '../adapters/project/project.js';
+import type { LowDisk } from '../adapters/system/disk.js';
+import { lowDisk } from '../adapters/system/disk.js';
+import { waveHome } from '../adapters/system/home.js';
 import { placeOf } from '../adapters/workspace/place.js';
 import type { Crash } from '../domain/crashes.js';
 import { renderSpine } from '../domain/documents/spine.js';
@@ -22,6 +25,8 @@ export interface Status extends WaveStatus {
   workerAlive: boolean;
   /** The deaths of the server and of this checkout's Temporal worker since the wave was made, oldest first. */
   crashes: Crash[];
+  /** Set while no agent or check starts on this machine, because a disk is nearly full. */
+  lowDisk: LowDisk | null;
 }
 
 export interface WatchOptions {
@@ -50,7 +55,13 @@ async function describe(
   });
   const since = spine && status.status !== 'closed' ? spine.createdAt : Number.POSITIVE_INFINITY;
   const crashes = readCrashes(root).filter(({ diedAt }) => diedAt >= since);
-  return { ...status, rows: await Promise.all(rows), workerAlive: service.workerPid !== null, crashes };
+  return {
+    ...status,
+    rows: await Promise.all(rows),
+    workerAlive: service.workerPid !== null,
+    crashes,
+    lowDisk: status.finished ? null : lowDisk([waveHome(), root]),
+  };
 }
 
 /** The status of a wave, campaign or war room, at once and then as it may have changed. */

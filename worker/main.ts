@@ -1,14 +1,17 @@
 // The background Temporal worker. It is told its project, so that a broken configuration cannot keep it from starting.
+import { namingFullDisk } from '../adapters/system/disk.js';
 import { redact } from '../adapters/system/secrets.js';
 import { messageOf } from '../domain/errors.js';
 import { runWorker } from './run.js';
 import { embeddedTarget, externalTarget } from './target.js';
 
 const [root, project, address] = process.argv.slice(2) as [string, string, string];
+// Its log may be on a disk that is full.
+process.stderr.on('error', () => {});
 try {
   await runWorker({ root, project, target: externalTarget() ?? embeddedTarget(address) });
 } catch (error) {
-  process.stderr.write(`${redact(messageOf(error))}\n`);
+  process.stderr.write(`${redact(messageOf(namingFullDisk(error)))}\n`);
   process.exitCode = 1;
 }
 // An activity that was cut off, or the other queue's poller, would keep a useless process alive.

@@ -1,7 +1,10 @@
 import { createConnection } from 'node:net';
 import { join } from 'node:path';
 import { isAlive } from '../adapters/processes/processes.js';
+import { DiskFullError, describeLowDisk, lowDisk } from '../adapters/system/disk.js';
 import { strippedEnvironment } from '../adapters/system/secrets.js';
+import { WaveError } from '../domain/errors.js';
+import { damageAdvice, databaseFile, loggedDamage } from './database.js';
 import { secureHome } from './files.js';
 import { launch, logOf, type Progress, startFailure } from './launch.js';
 import { prepareNamespace } from './namespace.js';
@@ -44,7 +47,7 @@ async function launchServer(
     ip: LOOPBACK,
     port: details.port,
     'ui-port': details.uiPort,
-    'db-filename': join(home, 'temporal.db'),
+    'db-filename': databaseFile(home),
     'sqlite-pragma': 'journal_mode=WAL',
     'log-level': 'error',
   };
@@ -59,6 +62,20 @@ async function launchServer(
   ) {
     progress('Starting the Temporal server…');
   }
+}
+
+/** The cause of a failure, if it is the server's disk or database. The server tells its clients neither. */
+export async function storageFault(home: string): Promise<WaveError | null> {
+  const damage = await loggedDamage(serverLog(home));
+  if (damage) return new WaveError(damageAdvice(home, damage));
+  const low = lowDisk([home]);
+  return low && low.freeMegabytes === 0
+    ? new DiskFullError(`The Temporal server cannot write. ${describeLowDisk(low)}`)
+    : null;
+}
+
+async function serverFailure(home: string): Promise<WaveError> {
+  return (await storageFault(home)) ?? startFailure('The Temporal server', slotOf(home));
 }
 
 function isListening(port: number): Promise<boolean> {
@@ -81,7 +98,7 @@ async function finishStart(home: string, server: Holder<Ports>): Promise<boolean
     );
   if (!(await holdsWithin(60, async () => !(await isAlive(server)) || prepare()))) {
     await stop(server);
-    throw await startFailure('The Temporal server', slotOf(home));
+    throw await serverFailure(home);
   }
   if (!(await isAlive(server))) return false;
   await markReady(slotOf(home), server);
@@ -100,7 +117,7 @@ export async function ensureServer(home: string, progress: Progress, onClaimed?:
     }
     if (server && (server.ready || (await finishStart(home, server)))) return describe(server);
   }
-  throw await startFailure('The Temporal server', slot);
+  throw await serverFailure(home);
 }
 
 export async function runningServer(home: string): Promise<EmbeddedServer | null> {

@@ -1,7 +1,7 @@
 import { existsSync } from 'node:fs';
-import { readFile } from 'node:fs/promises';
+import { readdir, readFile } from 'node:fs/promises';
 import { join } from 'node:path';
-import { prPath } from '../../domain/documents/paths.js';
+import { prPath, waveFolder } from '../../domain/documents/paths.js';
 import { blocks, bullets, inline } from '../../domain/markdown.js';
 import type { PullRequest } from '../../domain/row/evidence.js';
 import { scribe } from '../project/scribe.js';
@@ -27,6 +27,16 @@ export function localPullRequests(root: string): PullRequestStore {
 
     close: (pr) => setState(root, pr, 'closed'),
   };
+}
+
+/** The branches of the pull requests that the files show as open. For advice to a person, never to decide by. */
+export async function openBranches(root: string): Promise<string[]> {
+  const folder = join(root, waveFolder(''));
+  const files = (await readdir(folder, { recursive: true }).catch(() => [])).filter((file) =>
+    /^[^/]+\/prs\/[^/]+\.md$/.test(file),
+  );
+  const texts = await Promise.all(files.sort().map((file) => readFile(join(folder, file), 'utf8')));
+  return texts.flatMap((text) => /^.*\n\n- \*\*State:\*\* open\n- \*\*Branch:\*\* `([^`]+)`/.exec(text)?.[1] ?? []);
 }
 
 export const markLanded = (root: string, pr: PullRequest): Promise<void> => setState(root, pr, 'merged');

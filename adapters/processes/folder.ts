@@ -32,15 +32,15 @@ export function runFile(dir: string, file: keyof typeof RUN_FILES): string {
 /** Writes a whole file or nothing, and never over another. False if it was there already. */
 export function writeOnce(path: string, text: string): boolean {
   const draft = `${path}.${process.pid}.tmp`;
-  writeFileSync(draft, text);
   try {
+    writeFileSync(draft, text);
     linkSync(draft, path);
     return true;
   } catch (error) {
     if ((error as NodeJS.ErrnoException).code === 'EEXIST') return false;
     throw error;
   } finally {
-    rmSync(draft);
+    rmSync(draft, { force: true });
   }
 }
 

@@ -1,7 +1,7 @@
-import { appendFileSync, closeSync, openSync } from 'node:fs';
+import { closeSync, openSync, writeSync } from 'node:fs';
 import type { Readable } from 'node:stream';
 import { mask } from '../../domain/agents/redaction.js';
-import type { RunEnd } from './folder.js';
+import { writePatiently } from '../system/disk.js';
 
 // In characters. A program that prints in a loop must not fill the disk.
 const KEPT_START = 2 ** 26;
@@ -15,11 +15,8 @@ export class OutputLog {
   private readonly unfinished = new Map<Readable, string>();
   private written = 0;
   private overflow = '';
-  private onBroken = (): void => {};
-  /** Resolves if the file cannot be written, as on a full disk. */
-  readonly broken = new Promise<RunEnd>((resolve) => {
-    this.onBroken = () => resolve({ kind: 'died' });
-  });
+  /** What the disk has not taken yet. The program goes on meanwhile. */
+  private readonly unwritten: Buffer[] = [];
 
   constructor(
     path: string,
@@ -46,18 +43,29 @@ export class OutputLog {
     return new Promise((resolve) => stream.on('close', resolve).on('error', () => resolve()));
   }
 
-  finish(): void {
+  /** Waits for room if need be: the output may hold a result that is paid for. */
+  async finish(): Promise<void> {
     for (const rest of this.unfinished.values()) if (rest) this.write(`${mask(rest, this.secrets)}\n`);
     if (this.overflow.length > KEPT_END) this.append('\n[Wave left out some of this long output]\n');
     this.append(this.overflow.slice(-KEPT_END));
+    await writePatiently(() => this.flush()).catch(() => {});
     closeSync(this.file);
   }
 
+  private flush(): void {
+    for (let [next] = this.unwritten; next; [next] = this.unwritten) {
+      const taken = writeSync(this.file, next);
+      if (taken === next.length) this.unwritten.shift();
+      else this.unwritten[0] = next.subarray(taken);
+    }
+  }
+
   private append(text: string): void {
+    if (text) this.unwritten.push(Buffer.from(text));
     try {
-      appendFileSync(this.file, text);
+      this.flush();
     } catch {
-      this.onBroken();
+      // The next line, or the end, tries again.
     }
   }
 

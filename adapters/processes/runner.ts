@@ -3,6 +3,8 @@ import { mkdir } from 'node:fs/promises';
 import { resolve } from 'node:path';
 import { mask } from '../../domain/agents/redaction.js';
 import { WaveError } from '../../domain/errors.js';
+import { requireRoom } from '../system/disk.js';
+import { waveHome } from '../system/home.js';
 import { knownSecrets, loadSecrets, strippedEnvironment } from '../system/secrets.js';
 import { companions } from './companion.js';
 import { closeAbandoned } from './end-runs.js';
@@ -78,6 +80,8 @@ async function follow(spec: RunSpec, signal: AbortSignal): Promise<RunEnd> {
         const wrapper = readRecord<KnownProcess>(runFile(dir, 'wrapper'));
         if (!wrapper || !(await isAlive(wrapper))) return await closeAbandoned(dir);
       } else if (!launching) {
+        // It would fail, or lose its output, and be paid for twice.
+        requireRoom([waveHome(), dir, spec.checkout ?? spec.cwd]);
         if (++launches > MOST_LAUNCHES) throw new WaveError(`Node could not start the run in ${dir}.`);
         launching = true;
         void launch(spec).then(() => {

@@ -29,13 +29,14 @@ export async function supervise(orders: Orders, signalled: Promise<RunEnd>): Pro
   try {
     const log = new OutputLog(runFile(orders.dir, 'output'), orders.secrets);
     const drained = Promise.all(outputs.map((output) => log.record(output, clock.noteOutput)));
-    const ending = Promise.race([exited, clock.expired, signalled, log.broken]);
-    if (child.pid) await register(runFile(orders.dir, 'program'), child.pid);
+    const ending = Promise.race([exited, clock.expired, signalled]);
+    // Without this record, the program is still found by its environment.
+    if (child.pid) await register(runFile(orders.dir, 'program'), child.pid).catch(() => {});
 
     const end = await ending;
     await endMarked(orders.dir, child.pid);
     await Promise.race([drained, sleep(DRAIN_MS, null, { ref: false })]);
-    log.finish();
+    await log.finish();
     return end;
   } finally {
     clock.stop();

@@ -1,6 +1,8 @@
 // The detached process that owns the runs that start at about the same time, and exits with the last of them.
 // It loads no package, so that it starts quickly.
+
 import { existsSync } from 'node:fs';
+import { writePatiently } from '../system/disk.js';
 import { type RunEnd, runFile, settle } from './folder.js';
 import { endMarked, register } from './processes.js';
 import type { Orders } from './program.js';
@@ -26,7 +28,7 @@ async function own(orders: Orders): Promise<void> {
     await endMarked(orders.dir);
     return { kind: 'died' };
   });
-  settle(orders.dir, end);
+  await writePatiently(() => settle(orders.dir, end));
 }
 
 // One run's fault, such as a folder that was deleted, must not end the others.

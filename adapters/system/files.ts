@@ -8,7 +8,11 @@ export async function saveText(path: string, text: string): Promise<void> {
   // Making the file's folder would make a checkout that has moved anew.
   exitIfCheckoutLeft();
   mkdirSync(dirname(path), { recursive: true });
-  await writeFileAtomic(path, text);
+  await writeFileAtomic(path, text).catch((error: NodeJS.ErrnoException) => {
+    // Node names the path only where a file could not be opened.
+    if (!error.path) error.message += ` '${path}'`;
+    throw error;
+  });
 }
 
 export const saveJson = (path: string, value: unknown): Promise<void> => saveText(path, JSON.stringify(value));

@@ -1,3 +1,4 @@
+import { describeLowDisk } from '../../adapters/system/disk.js';
 import { clip, printable } from '../../domain/text.js';
 import type { Status } from '../watching.js';
 import { detail, stateInWords } from '../wording.js';
@@ -31,7 +32,12 @@ function liveTable(): Display {
         status,
         status.rows.filter((row) => kept.has(row)),
       );
-      const lines = [heading(status), '', ...table, ...(hidden ? [`  and ${hidden} more`] : [])];
+      const lines = [
+        heading(status),
+        status.lowDisk ? describeLowDisk(status.lowDisk) : '',
+        ...table,
+        ...(hidden ? [`  and ${hidden} more`] : []),
+      ];
       // Wrapping is off meanwhile, since a wide character would otherwise add a line that is never erased.
       const text = lines.map((line) => clip(printable(line), columns || 80)).join('\n');
       process.stderr.write(`${erase()}\u001b[?7l${text}\n\u001b[?7h`);
@@ -47,8 +53,11 @@ function liveTable(): Display {
 function plainLines(): Display {
   // By position: a war room runs a role more than once.
   const said = new Map<number, string>();
+  let wasLow = false;
   return {
     show(status) {
+      if (status.lowDisk && !wasLow) progress(describeLowDisk(status.lowDisk));
+      wasLow = status.lowDisk !== null;
       for (const [index, row] of status.rows.entries()) {
         const line = `${row.id}  ${[stateInWords(row, status), detail(row, status)].filter(Boolean).join(': ')}`;
         if (said.get(index) !== line) progress(line);

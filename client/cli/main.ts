@@ -1,6 +1,7 @@
 #!/usr/bin/env node
 import { createRequire } from 'node:module';
 import { Command, CommanderError, InvalidArgumentError, Option } from 'commander';
+import { namingFullDisk } from '../../adapters/system/disk.js';
 import { messageOf, UsageError, WaveError } from '../../domain/errors.js';
 import { printable } from '../../domain/text.js';
 import { CATALOG, type CommandModule, type CommandSpec, EVERYDAY } from './catalog.js';
@@ -89,6 +90,6 @@ program.helpInformation = overview;
 
 // A reader that has had enough, such as `head`, is no failure.
 process.stdout.on('error', () => process.exit());
-await program.parseAsync().catch(report);
+await program.parseAsync().catch((error) => report(namingFullDisk(error)));
 // Libraries leave timers behind, which would hold the prompt back.
 process.stderr.write('', () => process.stdout.write('', () => process.exit()));

@@ -1,8 +1,8 @@
 import { openProject, type Project } from '../../adapters/project/project.js';
 import { redact } from '../../adapters/system/secrets.js';
 import { type Finding, faultsOf, ok, type Result, warning } from './finding.js';
-import { checkExecutors, checkGit, checkRepository, checkWorktrees } from './machine.js';
-import { checkCredentials, checkDelivery, checkTemporal, checkTracker } from './services.js';
+import { checkDisk, checkExecutors, checkGit, checkRepository, checkWorktrees } from './machine.js';
+import { checkAtLogin, checkCredentials, checkDelivery, checkTemporal, checkTracker } from './services.js';
 import { checkPlans, checkWaveFiles } from './sources.js';
 
 /** Checks everything that a wave in `dir` needs. It starts nothing and changes nothing. */
@@ -16,7 +16,9 @@ export async function diagnose(dir: string = process.cwd()): Promise<Finding[]> 
     Git: checkGit(dir),
     Repository: ofProject(checkRepository),
     Configuration: opening.then(({ name, warnings }) => [ok(`project ${name}`), ...warnings.map(warning)]),
-    Temporal: checkTemporal(),
+    Temporal: checkTemporal(project),
+    'At login': ofProject(checkAtLogin),
+    Disk: ofProject(checkDisk),
     Executors: ofProject(checkExecutors),
     Credentials: checkCredentials(),
     Host: ofProject(checkDelivery),

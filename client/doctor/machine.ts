@@ -5,6 +5,8 @@ import { git, gitPaths, runGit } from '../../adapters/git/git.js';
 import type { Project } from '../../adapters/project/project.js';
 import { allWaveFiles } from '../../adapters/sources/wave-files/lanes.js';
 import { checkoutHome } from '../../adapters/system/checkout-identity.js';
+import { describeLowDisk, lowDisk } from '../../adapters/system/disk.js';
+import { waveHome } from '../../adapters/system/home.js';
 import { chooseAgents } from '../../domain/agents/choice.js';
 import { count } from '../../domain/text.js';
 import { MOST_LEFTOVERS } from '../closing.js';
@@ -37,6 +39,11 @@ export async function checkRepository({ root }: Project): Promise<Result[]> {
     faults.push(fault('There is no commit for a row to start from. Commit your files.'));
   }
   return faults.length > 0 ? faults : [ok(root)];
+}
+
+export async function checkDisk({ root }: Project): Promise<Result[]> {
+  const low = lowDisk([waveHome(), root]);
+  return low ? [fault(describeLowDisk(low))] : [];
 }
 
 export async function checkExecutors({ config, root }: Project): Promise<Result[]> {

@@ -1,20 +1,62 @@
+import { openBranches } from '../../adapters/forges/local.js';
 import { defaultBranch } from '../../adapters/git/default-branch.js';
 import { openRemote } from '../../adapters/git/remote.js';
 import type { Project } from '../../adapters/project/project.js';
+import { namingFullDisk } from '../../adapters/system/disk.js';
 import { waveHome } from '../../adapters/system/home.js';
 import { isCredential, resolveCredential } from '../../adapters/system/secrets.js';
 import { openTracker, pinStore } from '../../adapters/trackers/trackers.js';
 import { messageOf } from '../../domain/errors.js';
-import { count } from '../../domain/text.js';
+import { count, shellWord } from '../../domain/text.js';
+import { damageAdvice, databaseFile, findDamage, loggedDamage } from '../../worker/database.js';
 import { retentionDays } from '../../worker/namespace.js';
-import { runningServer } from '../../worker/server.js';
+import { runningServer, serverLog } from '../../worker/server.js';
 import { embeddedTarget, externalTarget, withClient } from '../../worker/target.js';
 import { findTemporal } from '../../worker/temporal-binary.js';
+import { findAtLogin } from '../at-login.js';
 import { fault, ok, type Result, warning } from './finding.js';
 
 const SHORT_RETENTION_DAYS = 30;
 
-export async function checkTemporal(): Promise<Result[]> {
+async function checkDatabase(project: Project | null): Promise<Result[]> {
+  const home = waveHome();
+  let damage: string | null;
+  try {
+    damage = await findDamage(home);
+  } catch (error) {
+    return [warning(`${databaseFile(home)} could not be checked: ${messageOf(namingFullDisk(error))}`)];
+  }
+  // A running server may have met damage that the check does not look for.
+  damage ??= (await runningServer(home)) && (await loggedDamage(serverLog(home)));
+  if (!damage) return [];
+  const branches = project ? await openBranches(project.root) : [];
+  return [
+    fault(
+      damageAdvice(
+        home,
+        damage,
+        branches.map((branch) => `git merge --no-edit ${shellWord(branch)}`),
+      ),
+    ),
+  ];
+}
+
+export async function checkTemporal(project: Project | null): Promise<Result[]> {
+  const ofDatabase = externalTarget() ? [] : await checkDatabase(project);
+  return ofDatabase.some(({ status }) => status === 'fault') ? ofDatabase : [...(await checkServer()), ...ofDatabase];
+}
+
+export async function checkAtLogin(project: Project): Promise<Result[]> {
+  const found = await findAtLogin(project);
+  if (!found) return [];
+  return [
+    found.isCurrent
+      ? ok(found.file)
+      : warning(`${found.file} names another folder, Node or Wave than this. Renew it: wave up --at-login`),
+  ];
+}
+
+async function checkServer(): Promise<Result[]> {
   const embedded = await runningServer(waveHome());
   const target = externalTarget() ?? (embedded && embeddedTarget(embedded.address));
   if (!target) {

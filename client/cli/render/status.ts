@@ -1,3 +1,5 @@
+import { describeLowDisk } from '../../../adapters/system/disk.js';
+import { isCutNote } from '../../../domain/agents/shorten.js';
 import type { Crash } from '../../../domain/crashes.js';
 import { isLooping, PROCESS_NAMES } from '../../../domain/crashes.js';
 import { blocks } from '../../../domain/markdown.js';
@@ -41,7 +43,7 @@ function crashRemarks(crashes: Crash[]): string[] {
 
 export function renderStatus(wave: WaveStatus & Partial<Omit<Status, keyof WaveStatus>>): string {
   const cutShort = wave.rows.filter(({ stop }) => stop && oneLine(stop.question).length > 100);
-  const open = wave.disclosures.filter(({ disposition }) => disposition === 'open').length;
+  const open = wave.disclosures.filter(({ disposition }) => disposition === 'open');
   const notices = [...wave.notices, ...wave.rows.flatMap(({ id, notices }) => notices.map((text) => `${id}: ${text}`))];
   const remarks = [
     wave.fault,
@@ -52,9 +54,11 @@ export function renderStatus(wave: WaveStatus & Partial<Omit<Status, keyof WaveS
     wave.workerAlive === false &&
       !wave.settled &&
       `No Temporal worker runs for this checkout. \`wave wait ${wave.name}\` starts one.`,
+    wave.lowDisk && describeLowDisk(wave.lowDisk),
     ...crashRemarks(wave.crashes ?? []),
     ...notices.slice(-MOST_NOTICES).map((text) => `Note: ${clip(oneLine(text), 300)}`),
-    open > 0 && `${count(open, 'open disclosure')}: wave spine ${wave.name}`,
+    ...open.filter(({ text }) => isCutNote(text)).map(({ row, text }) => `${row}: ${oneLine(text)}`),
+    open.length > 0 && `${count(open.length, 'open disclosure')}: wave spine ${wave.name}`,
   ];
   return blocks(
     heading(wave),
