@@ -1,4 +1,6 @@
 import { ApplicationFailure, Context } from '@temporalio/activity';
+import { exitIfCheckoutLeft } from '../adapters/system/checkout-identity.js';
+import { DiskFullError, namingFullDisk } from '../adapters/system/disk.js';
 import { oneAtATime } from '../adapters/system/one-at-a-time.js';
 import { loadSecrets, redact } from '../adapters/system/secrets.js';
 import type { Workspace } from '../adapters/workspace/place.js';
@@ -23,6 +25,7 @@ export function activityWatch(): Workspace['watch'] {
 function toFailure(error: unknown, key: string): unknown {
   const { cancellationSignal } = Context.current();
   if (cancellationSignal.aborted) return cancellationSignal.reason;
+  if (error instanceof DiskFullError) return ApplicationFailure.retryable(clip(redact(error.message), 3000));
   const tries = (failures.get(key) ?? 0) + 1;
   const nonRetryable = error instanceof WaveError || error instanceof UsageError || tries >= MOST_TRIES;
   if (nonRetryable) failures.delete(key);
@@ -44,12 +47,13 @@ export function guarded<Args extends unknown[], Result>(
     const beating = timeout ? setInterval(() => context.heartbeat(), timeout > 5000 ? timeout / 3 : 500) : undefined;
     try {
       await loadSecrets();
+      exitIfCheckoutLeft();
       // After a missed heartbeat, the try that Temporal gave up on may still be running here.
-      const result = await oneAtATime(key, () => activity(...args));
+      const result = await oneAtATime(key, () => activity(...args)).finally(exitIfCheckoutLeft);
       failures.delete(key);
       return result;
     } catch (error) {
-      throw toFailure(error, key);
+      throw toFailure(namingFullDisk(error), key);
     } finally {
       clearInterval(beating);
     }

@@ -17,12 +17,13 @@ import { hostQueue } from '../domain/build.js';
 import { messageOf, WaveError } from '../domain/errors.js';
 import { printable } from '../domain/text.js';
 import { showPresence, workerIdentity } from '../history/hosts.js';
-import { announceReady, type Duty } from './checkout-worker.js';
+import type { ServedCheckout } from './checkout-worker.js';
 import { builtFile } from './files.js';
 import { hostId } from './host-id.js';
 import { metricsAddress } from './metrics.js';
 import { withClient } from './target.js';
 import { keepCarryingOver } from './upgrading.js';
+import { beginUpkeep } from './upkeep.js';
 
 const EVERY_QUEUE = {
   // An agent's activity holds its slot for as long as the agent runs; the default 100 would starve all others.
@@ -64,7 +65,7 @@ function installRuntime(): void {
 
 /** Polls the project's queue and this host's, until the process is told to stop. */
 export async function runWorker(
-  { root, project, target, sharesRows = false }: Duty,
+  { root, project, target, sharesRows = false }: ServedCheckout,
   onReady?: (host: string) => void,
 ): Promise<void> {
   // Left alone, V8 lets garbage grow to four times what is live before it collects.
@@ -102,7 +103,7 @@ export async function runWorker(
     await keepCarryingOver({ client, root, project, host }, (level, message) => log({ level, message }));
     void showPresence(client, project, identity);
     const running = Promise.all(workers.map((worker) => worker.run()));
-    await Promise.all([running, announceReady(root).then(() => onReady?.(host))]).catch((error) => {
+    await Promise.all([running, beginUpkeep({ root, project, target }).then(() => onReady?.(host))]).catch((error) => {
       if (error?.name !== 'GracefulShutdownPeriodExpiredError') throw error;
     });
   });

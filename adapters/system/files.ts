@@ -1,11 +1,18 @@
 import { existsSync, mkdirSync, readFileSync } from 'node:fs';
 import { dirname } from 'node:path';
 import writeFileAtomic from 'write-file-atomic';
+import { exitIfCheckoutLeft } from './checkout-identity.js';
 
 /** A reader sees the old text or the new, whenever the writer is killed. */
 export async function saveText(path: string, text: string): Promise<void> {
+  // Making the file's folder would make a checkout that has moved anew.
+  exitIfCheckoutLeft();
   mkdirSync(dirname(path), { recursive: true });
-  await writeFileAtomic(path, text);
+  await writeFileAtomic(path, text).catch((error: NodeJS.ErrnoException) => {
+    // Node names the path only where a file could not be opened.
+    if (!error.path) error.message += ` '${path}'`;
+    throw error;
+  });
 }
 
 export const saveJson = (path: string, value: unknown): Promise<void> => saveText(path, JSON.stringify(value));

@@ -6,8 +6,8 @@ import type { RowUpdate } from '../wave/row-update.js';
 
 /** What `notify` sends. */
 export interface Notice {
-  event: 'stop' | 'settled';
-  wave: string;
+  event: 'stop' | 'settled' | 'crash';
+  wave: string | null;
   row: string | null;
   text: string;
 }

@@ -1,9 +1,10 @@
 import { existsSync } from 'node:fs';
 import { isAbsolute, join, normalize } from 'node:path';
 import type { z } from 'zod';
-import { EXECUTOR_IDS, knownExecutor } from '../../../domain/agents/choice.js';
+import { knownExecutor } from '../../../domain/agents/choice.js';
 import { cliKeysOf } from '../../../domain/agents/overlay.js';
 import { parseJsonFile } from '../../../domain/config-file.js';
+import { EXECUTOR_IDS } from '../../../domain/descriptors/clis.js';
 import { InputError, type Problem, UsageError } from '../../../domain/errors.js';
 import { type Lane, laneOfFile, plainPath, resolveLane } from '../../../domain/lanes-config.js';
 import type { SourceRef } from '../../../domain/plan/row.js';
@@ -62,7 +63,7 @@ async function readRolePrompt(
   if (folder && !path.startsWith(`${folder}/`)) return { fault: `it is not in ${folder} (roles.rolePromptDir).` };
   try {
     const text = standingPrompt(path, await readTextFile(root, path));
-    return text ? { text } : { fault: 'it has no fenced block under "## SourceMark prompt".' };
+    return text ? { text } : { fault: 'it has no fenced block under "## Standing prompt".' };
   } catch (error) {
     if (!(error instanceof InputError)) throw error;
     return { fault: error.problems.map(({ cause }) => cause).join(' ') };
