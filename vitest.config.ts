@@ -3,7 +3,8 @@ import { defineConfig } from 'vitest/config';
 // Put a test in the cheapest tier that can fail for its reason. docs/architecture.md describes them.
 const UNIT = ['test/{domain,workflows}/**/*.test.ts'];
 const MAIN = [
-  'test/{formats,compatibility}/*.test.ts',
+  'test/formats/*.test.ts',
+  'test/compatibility/surface.test.ts',
   'test/upgrade/upgrade.test.ts',
   'test/e2e/{demo,landing}.test.ts',
 ];

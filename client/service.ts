@@ -6,7 +6,10 @@ import { waveHome } from '../adapters/system/home.js';
 import { oneAtATime } from '../adapters/system/one-at-a-time.js';
 import { UsageError } from '../domain/errors.js';
 import { waveId } from '../domain/ids.js';
-import { ensureWorker, type ServedCheckout, takeOver, workerPid } from '../worker/checkout-worker.js';
+import { listed } from '../domain/text.js';
+import { findOutdated } from '../history/carry-over.js';
+import type { Demand } from '../worker/checkout-worker.js';
+import { ensureWorker, runsThisBuild, type ServedCheckout, takeOver, workerPid } from '../worker/checkout-worker.js';
 import { hostId } from '../worker/host-id.js';
 import type { Progress } from '../worker/launch.js';
 import { hasSearchAttributes } from '../worker/namespace.js';
@@ -80,6 +83,12 @@ async function keepAlive(session: Session, signal: AbortSignal): Promise<void> {
   while (await sleep(VIGIL_MS, true, { signal }).catch(() => false)) await session.revive().catch(() => {});
 }
 
+/** The waves that a Temporal worker of this build carries over as it starts. */
+async function outdatedWork(client: Client, { root, name: project }: Project): Promise<string[]> {
+  const outdated = await findOutdated({ client, root, project, host: await hostId(root) });
+  return outdated.flatMap(({ name }) => name ?? []).sort();
+}
+
 /** Starts what `need` asks for and keeps it alive, connects, runs `use`, and closes the connection. */
 export async function withSession<T>(
   project: Project,
@@ -88,12 +97,16 @@ export async function withSession<T>(
 ): Promise<T> {
   let { served, service, client } = await reach(project, progress);
   let vigil: Promise<void> | undefined;
-  const provideWorker = async (current: boolean): Promise<void> => {
+  const provideWorker = async (demand: Demand): Promise<void> => {
     // An agent's environment has no credentials, and a Temporal worker started from it would have none either.
     if (need === 'server' || isInsideRun()) return;
     // The Temporal worker follows a checkout that moves. This command does not know where to.
     if (vigil && hasLeft(project.root)) return;
-    service.workerPid = await ensureWorker(served, current, progress);
+    const outdated =
+      demand === 'any' || (await runsThisBuild(served)) ? [] : await outdatedWork(session.client, project);
+    service.workerPid = await ensureWorker(served, demand, progress);
+    if (outdated.length)
+      progress(`Carried over to this build of Wave, with nothing to run twice: ${listed(outdated)}.`);
     if (served.target.embedded) service.serverPid = (await runningServer(waveHome()))?.pid ?? null;
   };
   const revive = async (): Promise<void> => {
@@ -105,7 +118,7 @@ export async function withSession<T>(
     }
     session.service = service;
     // Never as `current`: a command that has followed a wave all night must not undo a newer command's replacement.
-    await provideWorker(false);
+    await provideWorker('any');
   };
   const session: Session = {
     client,
@@ -115,7 +128,7 @@ export async function withSession<T>(
   };
   const over = new AbortController();
   try {
-    await provideWorker(need === 'current-worker');
+    await provideWorker(need === 'current-worker' ? 'current' : 'this-build');
     vigil = keepAlive(session, over.signal);
     return await use(session);
   } catch (error) {

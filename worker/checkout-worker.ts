@@ -1,7 +1,9 @@
 import { repairWorktrees } from '../adapters/git/worktrees.js';
 import { isAlive } from '../adapters/processes/processes.js';
+import { thisBuild } from '../adapters/system/build.js';
 import { checkoutHome, hasLeft, recordCheckout } from '../adapters/system/checkout-identity.js';
 import { waveHome } from '../adapters/system/home.js';
+import { isNewer, isSameBuild, needsUpgrade } from '../domain/build.js';
 import { UsageError, WaveError } from '../domain/errors.js';
 import { builtFile, secureHome } from './files.js';
 import { fingerprint } from './fingerprint.js';
@@ -23,7 +25,15 @@ export interface ServedCheckout {
 
 async function detailsOf({ project, target }: ServedCheckout, foreground: boolean): Promise<WorkerDetails> {
   const { address, namespace, embedded } = target;
-  return { project, address, namespace, embedded, foreground, fingerprint: await fingerprint(target) };
+  return {
+    project,
+    address,
+    namespace,
+    embedded,
+    foreground,
+    build: thisBuild(),
+    fingerprint: await fingerprint(target),
+  };
 }
 
 function serves({ details }: Holder<WorkerDetails>, { project, target }: ServedCheckout): boolean {
@@ -36,14 +46,30 @@ export async function workerPid(served: ServedCheckout): Promise<number | null> 
   return worker && serves(worker, served) ? worker.pid : null;
 }
 
+/** What a living Temporal worker must have to stay: nothing; this build; or also this command's environment. */
+export type Demand = 'any' | 'this-build' | 'current';
+
+export async function runsThisBuild({ root }: ServedCheckout): Promise<boolean> {
+  const build = (await livingHolder<WorkerDetails>(workerSlot(root)))?.details.build;
+  return build !== undefined && isSameBuild(build, thisBuild());
+}
+
 async function mustReplace(
   worker: Holder<WorkerDetails>,
   served: ServedCheckout,
-  current: boolean,
+  demand: Demand,
   progress: Progress,
 ): Promise<boolean> {
   if (!serves(worker, served)) return true;
-  if (!current || worker.details.fingerprint === (await fingerprint(served.target))) return false;
+  if (demand === 'any') return false;
+  const { build, foreground } = worker.details;
+  if (build && isNewer(build, thisBuild()))
+    throw new UsageError(needsUpgrade("This checkout's open work", build.version));
+  if (!build || !isSameBuild(build, thisBuild())) {
+    if (!foreground) return true;
+    throw new UsageError(`\`wave worker\` (pid ${worker.pid}) runs an older build of Wave. Restart it, and try again.`);
+  }
+  if (demand !== 'current' || worker.details.fingerprint === (await fingerprint(served.target))) return false;
   if (!worker.details.foreground) return true;
   progress(`\`wave worker\` (pid ${worker.pid}) has another build or environment. Restart it to use this one.`);
   return false;
@@ -85,14 +111,18 @@ async function becomesReady(slot: string, worker: Holder): Promise<boolean> {
   throw await startFailure('The Temporal worker', slot);
 }
 
-/** Starts the checkout's Temporal worker if none serves it. With `current`, an outdated one is replaced too. */
-export async function ensureWorker(served: ServedCheckout, current: boolean, progress: Progress): Promise<number> {
+/** Starts the checkout's Temporal worker if none serves it. One that does not meet the demand is replaced. */
+export async function ensureWorker(served: ServedCheckout, demand: Demand, progress: Progress): Promise<number> {
   const slot = workerSlot(served.root);
   let dismissed = false;
   for (let tries = 0; tries < 3; tries++) {
     let worker = await lastHolder<WorkerDetails>(slot);
     // Only on the first try, or two commands with different environments would keep ending each other's.
-    if (worker && (await isAlive(worker)) && (await mustReplace(worker, served, current && tries === 0, progress))) {
+    if (
+      worker &&
+      (await isAlive(worker)) &&
+      (await mustReplace(worker, served, tries === 0 ? demand : 'any', progress))
+    ) {
       progress('Stopping the outdated Temporal worker; running agents go on…');
       // Or its watchdog would bring it back, with the old environment.
       markUnwanted(slot);

@@ -1,11 +1,14 @@
 import { existsSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { checkoutHome, checkoutNames, checkoutsFolder } from '../adapters/system/checkout-identity.js';
+import type { Build } from '../domain/build.js';
 import { WaveError } from '../domain/errors.js';
 import { lastHolder, stop } from './slot.js';
 
 /** What is on record about a Temporal worker. */
 export interface WorkerDetails {
+  /** Absent for 0.1.0. */
+  build?: Build;
   project: string;
   address: string;
   namespace: string;

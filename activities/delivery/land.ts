@@ -46,8 +46,8 @@ async function landedAs(workspace: Workspace, { base, head }: Delivered, commit:
 
 /** It was merged by hand, or by a try of this landing whose answer was lost. */
 async function findMerge(workspace: Workspace, request: Delivered, onto: string): Promise<HasLanded | null> {
-  const host = await forgeOf(workspace, request);
-  const state = await host?.forge.look(host.pr);
+  const onForge = await forgeOf(workspace, request);
+  const state = await onForge?.forge.look(onForge.pr);
   if (state?.state === 'merged') return landedAs(workspace, request, state.mergeCommit ?? onto);
   return (await isAncestor(workspace.place.root, request.head, onto))
     ? { kind: 'landed', landed: { commit: onto, squashed: false } }
@@ -97,15 +97,15 @@ export async function awaitCi(
   request: Keyed & { observed: string[] },
 ): Promise<Obstacle | Objection | null> {
   const { ci, ciGraceMinutes, pollSeconds } = workspace.config.host;
-  const host = await forgeOf(workspace, request);
-  if (!host) return null;
+  const onForge = await forgeOf(workspace, request);
+  if (!onForge) return null;
   const { since } = await once(join(workspace.place.dir, `ci-${request.key}.json`), async () => ({
     since: Date.now(),
   }));
   for (;;) {
-    const state = await host.forge.look(host.pr);
+    const state = await onForge.forge.look(onForge.pr);
     if (state.state === 'merged') return null;
-    if (state.state !== 'open') throw closedError(host.pr);
+    if (state.state !== 'open') throw closedError(onForge.pr);
     // A forge can take a moment to show a push, so only git is believed about a moved head.
     const found = state.head === request.head ? null : await movedHead(workspace, request);
     if (found) return { kind: 'head-moved', found };
@@ -119,10 +119,10 @@ export async function awaitCi(
     const minutes = (Date.now() - since) / 60_000;
     if (reported === 'none' && minutes > ciGraceMinutes) {
       throw new WaveError(
-        `No CI has reported on ${host.pr.url} in ${ciGraceMinutes} min. If the repository has none, set host.ci to "none". Then retry.`,
+        `No CI has reported on ${onForge.pr.url} in ${ciGraceMinutes} min. If the repository has none, set host.ci to "none". Then retry.`,
       );
     }
-    if (minutes > CI_HOURS * 60) throw new WaveError(`CI on ${host.pr.url} has not finished in ${CI_HOURS} hours.`);
+    if (minutes > CI_HOURS * 60) throw new WaveError(`CI on ${onForge.pr.url} has not finished in ${CI_HOURS} hours.`);
     await sleep(Math.min(pollSeconds, 15) * 1000, undefined, { signal: workspace.watch.signal });
   }
 }
@@ -171,8 +171,8 @@ export async function merge(workspace: Workspace, request: Merging): Promise<Mer
   const { base, onto, commit } = request;
   const moved = await movedSinceCheck(workspace, request);
   if (moved) return moved;
-  const host = await forgeOf(workspace, request);
-  if (host) return mergeOnForge(workspace, request, host.forge, host.pr);
+  const onForge = await forgeOf(workspace, request);
+  if (onForge) return mergeOnForge(workspace, request, onForge.forge, onForge.pr);
 
   const remote = await openRemote(root, workspace.config);
   try {

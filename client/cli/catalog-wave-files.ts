@@ -1,4 +1,4 @@
-import type { CommandSpec } from './catalog.js';
+import type { CommandSpec } from './command.js';
 
 const lane = { '--lane <lane>': 'the lane (default: defaultLane, or main)' };
 

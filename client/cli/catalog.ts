@@ -1,17 +1,5 @@
 import { RETIRED_FLAGS, WAVE_FILE_COMMANDS, WAVE_FILE_FLAGS } from './catalog-wave-files.js';
-import type { Call, Outcome } from './command.js';
-
-export interface CommandSpec {
-  /** The name and its arguments, as commander reads them. */
-  usage: string;
-  summary: string;
-  /** Flags with their help. One that takes `<n>`, `<usd>` or `<seconds>` is read as a positive number. */
-  flags?: Record<string, string>;
-  /** The file under commands/, where it is not named after the command. */
-  file?: string;
-  /** Flags that are accepted with a notice, and do nothing. */
-  retired?: string[];
-}
+import type { Call, CommandSpec, Outcome } from './command.js';
 
 export interface CommandModule {
   run(call: Call): Promise<Outcome>;

@@ -13,3 +13,15 @@ export interface Outcome {
   text: string;
   exitCode?: number;
 }
+
+export interface CommandSpec {
+  /** The name and its arguments, as commander reads them. */
+  usage: string;
+  summary: string;
+  /** Flags with their help. One that takes `<n>`, `<usd>` or `<seconds>` is read as a positive number. */
+  flags?: Record<string, string>;
+  /** The file under commands/, where it is not named after the command. */
+  file?: string;
+  /** Flags that are accepted with a notice, and do nothing. */
+  retired?: string[];
+}

@@ -4,8 +4,8 @@ import { Command, CommanderError, InvalidArgumentError, Option } from 'commander
 import { namingFullDisk } from '../../adapters/system/disk.js';
 import { messageOf, UsageError, WaveError } from '../../domain/errors.js';
 import { printable } from '../../domain/text.js';
-import { CATALOG, type CommandModule, type CommandSpec, EVERYDAY } from './catalog.js';
-import type { Outcome } from './command.js';
+import { CATALOG, type CommandModule, EVERYDAY } from './catalog.js';
+import type { CommandSpec, Outcome } from './command.js';
 
 function numberReader(flag: string): (value: string) => string | number {
   const whole = flag.endsWith('<n>');

@@ -54,7 +54,7 @@ export async function checkIdentity(root: string): Promise<void> {
   );
 }
 
-/** Makes sure that Wave may write to the tracker and the host, and says what their rules will ask for. */
+/** Makes sure that Wave may write to the tracker and the forge, and says what their rules will ask for. */
 export async function checkDelivery(
   { root, config }: Project,
   source: SourceRef,

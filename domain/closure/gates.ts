@@ -3,8 +3,8 @@ import type { Part } from '../plan/part.js';
 import type { RowSpec } from '../plan/row.js';
 import { STAGES, stageOf } from '../plan/stages.js';
 import { listed } from '../text.js';
+import type { Board } from '../wave/board.js';
 import type { RowUpdate } from '../wave/row-update.js';
-import type { Board } from '../wave/scheduling.js';
 import type { Claims } from './claims.js';
 import { SCALES } from './scales.js';
 

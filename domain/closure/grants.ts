@@ -1,7 +1,7 @@
 import type { Grant, Turn } from '../orders.js';
 import type { RowSpec } from '../plan/row.js';
 import { isCarried, stageOf } from '../plan/stages.js';
-import type { Board } from '../wave/scheduling.js';
+import type { Board } from '../wave/board.js';
 import { type GateFault, openFaults } from './gates.js';
 
 /** A fault with no owner stops the delivery, once the stages before its gate have nothing left to do. */

@@ -1,7 +1,7 @@
 import { matchesFile } from '../plan/files.js';
 import type { RowSpec } from '../plan/row.js';
 import { stageOf } from '../plan/stages.js';
-import type { Board } from '../wave/scheduling.js';
+import type { Board } from '../wave/board.js';
 import { resolved } from './posting.js';
 import type { CoordinationRecord } from './records.js';
 import { isOpen } from './rules.js';

@@ -1,7 +1,7 @@
 import { describeRecord } from '../coordination/documents.js';
 import { blocks, inline, section, table, textList } from '../markdown.js';
 import { findConflicts } from '../plan/conflicts.js';
-import { catchRates } from '../planted-defects/trials.js';
+import { catchRates } from '../planted-defects/catch-rates.js';
 import type { Run } from '../row/ledger.js';
 import type { RowView } from '../wave/row-view.js';
 import { passedOver, type Spine } from '../wave/spine.js';

@@ -3,9 +3,10 @@ import type { RowSpec } from '../plan/row.js';
 import { decisionSignal } from '../row/commands.js';
 import type { RowRecord } from '../row/record.js';
 import { byteLength, listed, oneLine } from '../text.js';
+import type { Board } from '../wave/board.js';
 import type { RowUpdate } from '../wave/row-update.js';
 import { updateOf } from '../wave/row-update.js';
-import { type Board, holdOf } from '../wave/scheduling.js';
+import { holdOf } from '../wave/scheduling.js';
 
 /** Temporal allows 200 bytes. */
 export function summaryLine(text: string): string {

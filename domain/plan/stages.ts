@@ -1,5 +1,3 @@
-import type { Part } from './part.js';
-
 /** A wave file's roles, in the order in which they run. `delivery` has no agent: it opens the one PR. */
 export const STAGES = [
   'design',
@@ -16,9 +14,11 @@ export const STAGES = [
 export const ROOM_ROLES = ['prover', 'specialist', 'chaos', 'consolidator', 'historian'] as const;
 
 /** Its commits reach the default branch in another row's PR. */
-export const isCarried = ({ part }: { part?: Part }): boolean => part !== undefined && part.role !== 'delivery';
+export const isCarried = ({ part }: { part?: { role: string } }): boolean =>
+  part !== undefined && part.role !== 'delivery';
 
 export const isRoomRole = (role: string): boolean => (ROOM_ROLES as readonly string[]).includes(role);
 
 /** -1 for a row that belongs to no wave file. */
-export const stageOf = ({ part }: { part?: Part }): number => (STAGES as readonly string[]).indexOf(part?.role ?? '');
+export const stageOf = ({ part }: { part?: { role: string } }): number =>
+  (STAGES as readonly string[]).indexOf(part?.role ?? '');

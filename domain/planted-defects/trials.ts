@@ -1,7 +1,6 @@
 import type { ReviewerVerdict } from '../agents/results.js';
 import type { Config } from '../config.js';
 import type { RowSpec } from '../plan/row.js';
-import type { RowView } from '../wave/row-view.js';
 import type { Mutation } from './mutations.js';
 
 /** A copy of a row's change with one defect. Its commit is on no branch. */
@@ -28,26 +27,4 @@ export function describeDefectTrial(control: DefectTrial): string {
   if (!control) return 'No control ran: the change has no source line in which a defect could be planted.';
   const { caught, kind, file, line } = control;
   return `In a control, the Reviewer ${caught ? 'caught' : 'missed'} a planted defect (a ${kind} at ${file}:${line}).`;
-}
-
-export interface CatchRate {
-  reviewer: string;
-  caught: number;
-  planted: number;
-  costUsd: number;
-}
-
-/** For each executor and model that was tested. */
-export function catchRates(rows: readonly RowView[]): CatchRate[] {
-  const rates = new Map<string, CatchRate>();
-  for (const { agent, usage, control } of rows.flatMap(({ runs }) => runs)) {
-    if (!control) continue;
-    const reviewer = agent.model ? `${agent.executor} (${agent.model})` : agent.executor;
-    const rate = rates.get(reviewer) ?? { reviewer, caught: 0, planted: 0, costUsd: 0 };
-    rate.costUsd += usage?.costUsd ?? 0;
-    rate.planted += Number(control !== 'pending');
-    rate.caught += Number(control === 'caught');
-    rates.set(reviewer, rate);
-  }
-  return [...rates.values()];
 }

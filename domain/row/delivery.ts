@@ -34,7 +34,7 @@ export interface PullRequestState {
   mergeCommit: string | null;
   /** Of `head`. `none` means that nothing has reported, which is not a pass. */
   ci: 'none' | 'pending' | 'passed' | 'failed';
-  /** The failed checks, each with a bounded excerpt of what the host has of its log. */
+  /** The failed checks, each with a bounded excerpt of what the forge has of its log. */
   ciFailure: string;
   /** People's requests for changes that still stand. */
   changeRequests: ChangeRequest[];

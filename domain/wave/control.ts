@@ -1,8 +1,8 @@
 import { humanQuestions, respondCommand } from '../coordination/rules.js';
 import type { Control } from '../signals.js';
 import { count } from '../text.js';
+import type { Board } from './board.js';
 import type { RowUpdate } from './row-update.js';
-import type { Board } from './scheduling.js';
 import type { WaveView } from './view.js';
 
 function openEnd({ row, phase, started, delivery }: RowUpdate): string | null {

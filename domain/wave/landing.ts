@@ -1,8 +1,9 @@
 import type { Grant } from '../orders.js';
 import type { RowSpec } from '../plan/row.js';
 import { isCarried } from '../plan/stages.js';
+import type { Board } from './board.js';
 import type { RowUpdate } from './row-update.js';
-import { type Board, holdOf, isLanding } from './scheduling.js';
+import { holdOf, isLanding } from './scheduling.js';
 
 export interface LandingWish {
   /** Rows that an operator has told to land, since the wave last settled. */

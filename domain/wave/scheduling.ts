@@ -1,19 +1,10 @@
 import { openFaults } from '../closure/gates.js';
-import type { CoordinationRecord, Ticket } from '../coordination/records.js';
 import type { Base, Turn } from '../orders.js';
 import { predecessors } from '../plan/order.js';
 import type { RowSpec } from '../plan/row.js';
 import { stageOf } from '../plan/stages.js';
+import type { Board } from './board.js';
 import type { RowUpdate } from './row-update.js';
-
-export interface Board {
-  /** In merge order. */
-  rows: readonly RowSpec[];
-  updates: ReadonlyMap<string, RowUpdate>;
-  allowOverlap: boolean;
-  records?: readonly CoordinationRecord[];
-  tickets?: readonly Ticket[];
-}
 
 export interface Hold {
   on: 'rows' | 'human' | 'external';

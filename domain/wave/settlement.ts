@@ -1,7 +1,7 @@
 import { humanQuestions } from '../coordination/rules.js';
 import { sum } from '../numbers.js';
 import type { Settlement } from '../signals.js';
-import type { Board } from './scheduling.js';
+import type { Board } from './board.js';
 import type { WaveView } from './view.js';
 
 export function settlementOf(wave: string, view: WaveView, board: Board): Settlement {

@@ -4,10 +4,10 @@ import type { RowSpec } from '../plan/row.js';
 import { costOf } from '../row/ledger.js';
 import type { RowRecord } from '../row/record.js';
 import type { Plan, Settings } from '../signals.js';
+import type { Board } from './board.js';
 import type { WaveIdentity } from './input.js';
 import { updateOf } from './row-update.js';
 import type { RowView } from './row-view.js';
-import type { Board } from './scheduling.js';
 import type { WaveView } from './view.js';
 
 /** What a history says of its workflow, apart from the journal. */

@@ -9,9 +9,10 @@ import { isMovable } from '../row/record.js';
 import type { Stop } from '../row/stops.js';
 import type { SeriesKind, SeriesStop } from '../series/state.js';
 import { listed } from '../text.js';
+import type { Board } from './board.js';
 import type { ShownStep } from './row-view.js';
 import { dueStep, isDelivered, isDropped } from './row-view.js';
-import { type Board, type Hold, holdOf, isElsewhere } from './scheduling.js';
+import { type Hold, holdOf, isElsewhere } from './scheduling.js';
 import { boardOf, faultOf, isSettled, passedOver, type Spine, type SpineRow, spentOf } from './spine.js';
 import { isHalted, type WaveView } from './view.js';
 
@@ -44,7 +45,7 @@ export interface RowStatus extends Spending {
   wait: Wait | null;
   /** The reason given for parking or abandoning it. */
   reason: string | null;
-  /** What the host wants before it merges. */
+  /** What the forge wants before it merges. */
   held: string | null;
   /** Its commit on the default branch. */
   landed: string | null;

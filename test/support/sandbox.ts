@@ -4,7 +4,7 @@ import type { Client } from '@temporalio/client';
 import { execa } from 'execa';
 import { inject, onTestFinished, vi } from 'vitest';
 import { checkoutName } from '../../adapters/system/checkout-identity.js';
-import { builtFile } from '../../worker/files.js';
+import { builtFile, packageFile } from '../../worker/files.js';
 import { ensureServer } from '../../worker/server.js';
 import { livingHolder } from '../../worker/slot.js';
 import { connect, embeddedTarget } from '../../worker/target.js';
@@ -79,9 +79,10 @@ export async function createSandbox(options: SandboxOptions = {}) {
     await git('commit', '--quiet', '--allow-empty', '--message', message);
     return git('rev-parse', 'HEAD');
   };
+  let cli = builtFile('client/cli/main.js');
   /** The built CLI as a running process. A variable set to undefined is left out. */
   const spawn = (args: string[], extra: { env?: Record<string, string | undefined>; cwd?: string } = {}) =>
-    execa(process.execPath, [builtFile('client/cli/main.js'), ...args], {
+    execa(process.execPath, [cli, ...args], {
       cwd: extra.cwd ?? root,
       env: { ...env, ...extra.env },
       extendEnv: false,
@@ -118,6 +119,10 @@ export async function createSandbox(options: SandboxOptions = {}) {
     read: (path: string) => readFile(resolve(root, path), 'utf8'),
     git,
     commit,
+    /** Commands run the package in that folder from now on, or this build again. */
+    install(folder = packageFile('.')) {
+      cli = join(folder, 'dist/client/cli/main.js');
+    },
     spawn,
     wave,
     json,

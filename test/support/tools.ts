@@ -5,10 +5,10 @@ import { join } from 'node:path';
 const CACHE = join(process.env.XDG_CACHE_HOME || join(homedir(), '.cache'), 'wave-tests');
 
 /** A folder that `install` fills once for this user. The name holds the versions, so a new one installs anew. */
-export async function cachedTool(name: string, install: (folder: string) => Promise<unknown>) {
-  const folder = join(CACHE, name);
+export async function cachedTool(name: string, install: (folder: string) => Promise<unknown>, cache = CACHE) {
+  const folder = join(cache, name);
   if (existsSync(folder)) return folder;
-  mkdirSync(CACHE, { recursive: true });
+  mkdirSync(cache, { recursive: true });
   const scratch = mkdtempSync(`${folder}-install-`);
   try {
     await install(scratch);

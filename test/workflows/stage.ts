@@ -70,7 +70,7 @@ async function connect() {
   return client;
 }
 
-let connecting;
+let connecting = null;
 
 /** The first truthy answer. It asks seldom enough to leave the machine to the workflows. */
 export async function eventually(condition) {
@@ -84,7 +84,7 @@ export async function eventually(condition) {
 
 /** Holds an activity until the test opens it. */
 export function latch() {
-  let open;
+  let open = (_?: unknown) => {};
   const opened = new Promise((resolve) => {
     open = resolve;
   });

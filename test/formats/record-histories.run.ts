@@ -20,7 +20,7 @@ function scrubbed(box: WaveBox, json: string) {
   const plain = (text: string) => replacements.reduce((rest, [from, to]) => rest.replaceAll(from, to), text);
   return JSON.parse(json, (key, value) => {
     if (UNREAD.includes(key)) return undefined;
-    // An activity's input is most of a history's size. A sticky queue is named after its process.
+    // An activity's input is most of a history's size, and no journal needs it. A sticky queue is named after its process.
     if (key === 'activityTaskScheduledEventAttributes') return { ...value, input: undefined };
     if (key === 'workflowTaskScheduledEventAttributes') return { ...value, taskQueue: undefined };
     if (isPayload(key, value)) return Buffer.from(plain(Buffer.from(value, 'base64').toString())).toString('base64');

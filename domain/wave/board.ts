@@ -1,0 +1,12 @@
+import type { CoordinationRecord, Ticket } from '../coordination/records.js';
+import type { RowSpec } from '../plan/row.js';
+import type { RowUpdate } from './row-update.js';
+
+export interface Board {
+  /** In merge order. */
+  rows: readonly RowSpec[];
+  updates: ReadonlyMap<string, RowUpdate>;
+  allowOverlap: boolean;
+  records?: readonly CoordinationRecord[];
+  tickets?: readonly Ticket[];
+}

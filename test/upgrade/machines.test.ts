@@ -1,0 +1,52 @@
+import { join } from 'node:path';
+import { expect, test } from 'vitest';
+import { recentHosts } from '../../history/hosts.js';
+import { createForgeBox } from '../support/hosted/forge-box.js';
+import { startGitHub } from '../support/hosted/github.js';
+import { releasedBuild } from '../support/released.js';
+import { temporalClient, until } from '../support/sandbox.js';
+import { gate, kill } from '../support/waves.js';
+
+test('a PR on a forge and an agent on a second machine outlast an upgrade, and the machine that is behind is named', async () => {
+  const github = await startGitHub();
+  const project = `upgraded-${process.pid}`;
+  const box = await createForgeBox(
+    github,
+    { A: {}, B: { worker: [{ sh: gate('go') }] } },
+    { project, host: { ci: 'none', pollSeconds: 0.2 } },
+  );
+  box.install(await releasedBuild());
+  const clone = join(box.stage, 'clone');
+  await box.git('clone', '--branch', 'trunk', github.pushUrl, clone);
+  await box.git('-C', clone, 'remote', 'set-url', 'origin', github.cloneUrl);
+  const there = { cwd: clone, env: { WAVE_HOME: join(box.stage, 'other-home') } };
+  const status = async () => (await box.json('status', 'w')).value;
+  const client = await temporalClient();
+
+  const oldGuest = box.spawn(['worker'], there);
+  await until(async () => (await recentHosts(client, project)).some(({ shared }) => shared));
+  await box.start('--detach');
+  await until(async () => box.calls('B').length && (await github.pulls()).length);
+  const pr = await until(async () => (await status()).rows[0].pr);
+  expect(box.calls('B')[0].cwd).toContain('other-home');
+
+  // The old Temporal worker still runs here, and a command that needs one replaces it.
+  box.install();
+  await box.must('resume', 'w');
+  const behind = await until(async () => (await status()).notices.find((text) => text.includes('is behind')));
+  expect(behind).toContain(`Host ${(await status()).rows[1].host} is behind: it runs Wave 0.1.0,`);
+  await kill(oldGuest.pid as number);
+  void box.spawn(['worker'], there);
+  box.open('go');
+  await box.must('wait', 'w');
+
+  await github.mergeByHand(Number(pr.split('/').at(-1)), 'squash');
+  await until(async () => (await status()).rows[0].state === 'landed');
+  await box.must('land', 'w');
+  expect([box.landedFiles(), box.runs('A'), box.runs('B')]).toEqual([
+    ['A.txt', 'B.txt'],
+    [1, 1],
+    [1, 1],
+  ]);
+  expect([(await github.pulls()).length, github.wire.faults]).toEqual([2, []]);
+});
