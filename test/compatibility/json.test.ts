@@ -20,7 +20,7 @@ const COMMANDS = `
   feedback list w | feedback show w --id q | feedback respond w --id q --response That
   dep post --id d --owner-lane api --requester-lane main --summary Orders | dep show | dep render
   pause w | resume w | disclose w A Untested | dispose w --all resolved-in-slice | approve w B --reason Wanted
-  answer w D Up | wait w | park w D | abandon w C --reason Never | land w | handoff w | rehydrate | clean --dry-run | close w
+  answer w D Up | wait w | park w D | abandon w C --reason Never | land w | handoff w | rehydrate --yes | clean --dry-run | close w
   room init r | room run r --yes --detach | room pivot r Online | cancel r`
   .trim()
   .split(/\s*[|\n]\s*/);
