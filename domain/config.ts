@@ -29,6 +29,7 @@ const VerifyProfile = z.object({
 const SharedFile = z.object({
   path: text.describe('A path or glob'),
   regenerate: text.optional().describe('A shell command that makes the file again, for a merge conflict in it'),
+  merge: z.literal('union').optional().describe("union settles a conflict by keeping both sides' lines"),
 });
 
 export const Config = z.object({
@@ -39,6 +40,10 @@ export const Config = z.object({
     .describe("Starts every workflow id. The default is the folder's name and a hash of its path"),
   defaultBranch: text.optional().describe('The branch that rows start from. The default is asked of git'),
   parallel: z.int().positive().default(4).describe('How many rows are at work at once'),
+  integrate: z
+    .boolean()
+    .default(false)
+    .describe('Run rows that share files side by side, and mend their conflicts as they are delivered'),
   store: StoreConfig.prefault({}).describe('The issue tracker'),
   host: DeliveryConfig.prefault({}).describe('Where pull requests go'),
   executors: ExecutorsConfig.prefault({}).describe('The programs that run agents'),
@@ -58,6 +63,15 @@ export const Config = z.object({
         .describe(
           'Commands to run on the merged tree before a row lands. Default: its checks, and those of the rows landed before it',
         ),
+      batch: z
+        .int()
+        .positive()
+        .optional()
+        .describe('The most rows that land on one check. Default: all under integrate, else 1'),
+      whenMoved: z
+        .enum(['recheck', 'land'])
+        .default('recheck')
+        .describe('land lets checked rows land over new commits that touch none of their files, and checks afterwards'),
       serial: z.boolean().default(false).describe("Run one row's checks at a time"),
       minutes: minutes.default(30).describe('The time limit of one set-up command or check'),
     })
@@ -75,6 +89,15 @@ export const Config = z.object({
     })
     .prefault({})
     .describe('How the Reviewer itself is tested'),
+  gates: z
+    .object({
+      publicApi: z
+        .enum(['before-pr', 'before-landing'])
+        .default('before-pr')
+        .describe('When a change to the public API waits for your approval'),
+    })
+    .prefault({})
+    .describe('Where rows wait for a person'),
   plan: z
     .object({
       path: text.optional().describe('The plan document to use when none is named'),

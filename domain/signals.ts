@@ -90,6 +90,8 @@ export interface Settings extends Repository {
     parallel?: number;
     budgetUsd?: number;
     allowOverlap?: boolean;
+    /** Chosen once, by the flag or else by the configuration. */
+    integrate?: boolean;
     land?: boolean;
   };
 }

@@ -9,6 +9,8 @@ export interface Proposal {
   head: string;
   base: string;
   text: PullRequestText;
+  /** Makes it a draft, or ready for review. If absent, it stays as people left it. */
+  draft?: boolean;
 }
 
 /** Holds pull requests. Each call can be repeated. */

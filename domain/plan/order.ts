@@ -4,8 +4,10 @@ import type { RowSpec } from './row.js';
 export type Graph = ReadonlyMap<string, readonly string[]>;
 
 /** The rows that run before this one: its blockers and, unless overlap is allowed, those with the same files. */
-export const predecessors = (row: RowSpec, { allowOverlap }: { allowOverlap: boolean }): string[] =>
-  allowOverlap ? row.waitsOn : [...row.waitsOn, ...row.overlaps];
+export const predecessors = (
+  row: RowSpec,
+  { allowOverlap, integrate }: { allowOverlap: boolean; integrate?: boolean },
+): string[] => (allowOverlap || integrate ? row.waitsOn : [...row.waitsOn, ...row.overlaps]);
 
 /** Dependencies first, then plan order. Rows that a cycle holds up come last. */
 export function mergeOrder(graph: Graph): string[] {

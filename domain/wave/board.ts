@@ -7,6 +7,7 @@ export interface Board {
   rows: readonly RowSpec[];
   updates: ReadonlyMap<string, RowUpdate>;
   allowOverlap: boolean;
+  integrate?: boolean;
   records?: readonly CoordinationRecord[];
   tickets?: readonly Ticket[];
 }

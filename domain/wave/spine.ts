@@ -68,6 +68,7 @@ export function boardOf({ rows, settings, view: { records, tickets } }: Spine): 
     rows: rows.map(({ spec }) => spec),
     updates: new Map(rows.map(({ spec, record }) => [spec.id, updateOf(record)])),
     allowOverlap: settings?.flags.allowOverlap === true,
+    integrate: settings?.flags.integrate === true,
   };
 }
 

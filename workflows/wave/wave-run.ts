@@ -68,8 +68,8 @@ export class WaveRun {
 
   get board(): Board {
     const { rows, updates, view } = this;
-    const allowOverlap = this.first?.flags.allowOverlap === true;
-    return { rows, updates, allowOverlap, records: view.records, tickets: view.tickets };
+    const { allowOverlap = false, integrate = false } = this.first?.flags ?? {};
+    return { rows, updates, allowOverlap, integrate, records: view.records, tickets: view.tickets };
   }
 
   get halted(): boolean {
