@@ -1,6 +1,7 @@
 import { carryActivities } from './carry.js';
 import type { HostContext } from './context.js';
 import { deliveryActivities } from './delivery/index.js';
+import { landingActivities } from './landing/index.js';
 import { rowActivities } from './row/index.js';
 import { seriesActivities } from './series/index.js';
 import { waveActivities } from './wave/index.js';
@@ -14,6 +15,7 @@ export function createActivities(context: HostContext) {
     ...waveActivities(context),
     ...rowActivities(context),
     ...deliveryActivities(context),
+    ...landingActivities(context),
     ...seriesActivities(context),
     ...carryActivities(context),
   };

@@ -6,5 +6,8 @@ export type { BranchClaim } from '../adapters/git/branches.js';
 export type { Job, RowRef } from '../adapters/workspace/place.js';
 export type { Delivered } from './delivery/delivered.js';
 export type { ShortStep } from './index.js';
+export type { Passenger, QueueJob } from './landing/job.js';
+export type { Joined } from './landing/join.js';
+export type { MergeResult } from './landing/merge.js';
 export type { AgentCall, Briefing } from './row/agents.js';
 export type { RoleResult } from './series/room.js';

@@ -1,4 +1,4 @@
-import { clip, count, oneLine } from '../domain/text.js';
+import { clip, count, listed, oneLine } from '../domain/text.js';
 import type { ShownStep } from '../domain/wave/row-view.js';
 import { runsAgent } from '../domain/wave/row-view.js';
 import type { RowStatus, Spending, WaveStatus } from '../domain/wave/status.js';
@@ -12,7 +12,8 @@ const DOING: Record<ShownStep, string> = {
   control: 'testing the Reviewer',
   publish: 'opening the PR',
   rebuild: 'rebuilding on its blockers',
-  adapt: 'merging the default branch in',
+  adapt: 'merging other work in',
+  return: 'undoing its adaptation',
   restack: 'restacking',
   land: 'landing',
   finish: 'clearing up',
@@ -62,7 +63,9 @@ export function detail(row: RowStatus, wave: WaveStatus): string {
     case 'landed':
       return row.pr?.startsWith('http') ? row.pr : `as ${row.landed?.slice(0, 10)}`;
     case 'ready':
-      return [row.pr ?? 'handed in', row.held].filter(Boolean).join(' · ');
+      return [row.pr ?? 'handed in', row.adaptedOn.length > 0 && `adapted to ${listed(row.adaptedOn)}`, row.held]
+        .filter(Boolean)
+        .join(' · ');
     case 'needs you':
       return clip(oneLine(row.stop?.question ?? ''), 100);
     case 'waiting':
@@ -84,9 +87,27 @@ function phase({ status, halted, series }: WaveStatus): string | null {
   return halted === 'budget' ? 'budget spent' : halted;
 }
 
+/** What the merge queues are doing, and what keeps them from landing. That a train has passed is in the headline. */
+export function trainRemarks({ trains }: WaveStatus): string[] {
+  return trains.flatMap(({ state, rows, why }) => {
+    const some = rows.length > 3 ? count(rows.length, 'row') : listed(rows);
+    if (state === 'checking') return `Checking ${some} ${rows.length > 1 ? 'together' : 'on the default branch'}.`;
+    if (state === 'bisecting') return `A check fails on ${some}. Looking for the cause.`;
+    return why ? `${state === 'blocked' ? 'Nothing more can land' : 'The landing waits'}: ${why}` : [];
+  });
+}
+
+function checkedTogether(wave: WaveStatus, ready: number): string {
+  const passed = new Set(wave.trains.flatMap(({ state, rows }) => (state === 'passed' ? rows : [])));
+  const amount = wave.rows.filter((row) => passed.has(row.id) && stateInWords(row, wave) === 'ready').length;
+  if (amount < 2) return '';
+  return amount === ready ? ', checked together' : ` (${amount} checked together)`;
+}
+
 export function headline(wave: WaveStatus): string {
   const counts = STATES_IN_WORDS.flatMap((word) => {
     const amount = wave.rows.filter((row) => stateInWords(row, wave) === word).length;
+    if (amount && word === 'ready') return `${amount} ready${checkedTogether(wave, amount)}`;
     return amount ? [`${amount} ${word === 'needs you' && amount > 1 ? 'need you' : word}`] : [];
   });
   const spent = [money(wave), wave.budgetUsd !== null && `budget $${wave.budgetUsd.toFixed(2)}`]

@@ -1,5 +1,6 @@
 // What a wave sends to its rows.
 
+import type { Base, ForgeEvent, Landed, Obstacle } from './row/delivery.js';
 import type { Task } from './row/recipe.js';
 import type { Settings } from './signals.js';
 
@@ -20,21 +21,6 @@ export function unseal<Body>(payload: unknown, run: string | undefined): Body | 
 /** For each paused executor, when it may run again, in epoch milliseconds. */
 export type Limits = Record<string, number>;
 
-/** Something that has happened to a PR, outside Wave. `key` stays the same, so that each is acted on once. */
-export type ForgeEvent = { key: string } & (
-  | { kind: 'merged'; commit: string }
-  | { kind: 'closed' }
-  | { kind: 'ci-failed'; text: string }
-  | { kind: 'changes-requested'; text: string; trusted: boolean }
-);
-
-/** A reviewed commit that another row builds on. */
-export interface Base {
-  row: string;
-  head: string;
-  edition: number;
-}
-
 /** A fault that the wave finds in a row's result. A key stays the same while its fault does. */
 export interface WaveObjection {
   reason: string;
@@ -46,6 +32,10 @@ export interface WaveObjection {
 export interface WorkTurn {
   for: 'work';
   bases: Base[];
+  /** The commits of the default branch that those hold. */
+  upstream: string[];
+  /** Those of the rows beneath it that have landed. */
+  landed: string[];
   /** A blocker in another repository has landed, so the default branch has moved on since the start. */
   fresh?: boolean;
   hasMail?: boolean;
@@ -53,12 +43,26 @@ export interface WorkTurn {
   seat: number;
 }
 
+/** What the merge queue asks of a row, or tells it. */
+export type QueueTurn =
+  /** It is about to be merged, and takes no decision until the queue has done with it. */
+  | { for: 'land' }
+  | { for: 'landed'; landed: Landed }
+  /** It did not land, and nothing is wrong with it. `held` is what the forge wants first. */
+  | { for: 'release'; held: string | null; stillAsked: boolean }
+  | { for: 'obstacle'; obstacle: Obstacle; stillAsked: boolean }
+  | { for: 'restack' }
+  /** It holds a commit that has left the default branch. */
+  | { for: 'remake' };
+
 /** What a row is given a slot for. */
 export type Turn =
   | WorkTurn
-  /** `checks` are those of the rows that landed before it. */
-  | { for: 'land'; checks: string[] }
-  | { for: 'restack' }
+  | QueueTurn
+  /** A row that it was adapted on cannot land, so it undoes all but its first `keep` adaptations. */
+  | { for: 'return'; keep: number }
+  /** Its PR must become a draft, or cease to be one. */
+  | { for: 'republish' }
   | { for: 'objection'; objection: WaveObjection }
   /** The objection that stopped it no longer holds. */
   | { for: 'unblock' }
@@ -78,7 +82,7 @@ export interface Orders {
   /** `at` is when the configuration was given, so that the later of a `resume` and a `retry` holds. */
   settings?: Settings & { at: number };
   /** A slot. It is void if the row has changed since the update that the wave acted on. */
-  grant?: { revision: number; turn: Turn };
+  grant?: { revision: number; turn: Turn; behindGate: boolean };
   halted?: boolean;
   limits?: Limits;
   /** Why the row must end its work and park. */

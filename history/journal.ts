@@ -34,8 +34,8 @@ export interface Journal<Input, Entry> extends Past<Input, Entry>, Health {
   build: Build;
 }
 
-/** Between a wave and its rows. They mean nothing to a later run. */
-const OF_ONE_RUN = ['orders', 'news'];
+/** Between a wave and its children. They mean nothing to a later run. */
+const OF_ONE_RUN = ['orders', 'news', 'queue'];
 
 const isLasting = ({ name }: Signal): boolean => !OF_ONE_RUN.includes(name);
 

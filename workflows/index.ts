@@ -1,3 +1,4 @@
+export { queue } from './landing/queue.js';
 export { lock } from './lock.js';
 export { row } from './row/row.js';
 export { campaign } from './series/campaign.js';

@@ -19,7 +19,7 @@ export type Keyed = Delivered & { key: string };
 /** Where the branch that the PR shows stands, if that is not the reviewed commit. */
 export async function movedHead(
   { place: { root }, config }: Workspace,
-  { branch, head }: Delivered,
+  { branch, head }: Pick<Delivered, 'branch' | 'head'>,
 ): Promise<string | null> {
   const remote = await openRemote(root, config);
   // A local branch that was deleted has not moved: a ref of Wave's own keeps the reviewed commit.

@@ -1,11 +1,12 @@
-import { isAbsolute, join } from 'node:path';
+import { isAbsolute } from 'node:path';
 import { markLanded } from '../../adapters/forges/local.js';
 import { adoptEdits, commitEdits, committedFiles, fastForward, indexLines } from '../../adapters/git/checkout.js';
 import { saveCommit } from '../../adapters/git/commit.js';
 import { baseTip, openRemote } from '../../adapters/git/remote.js';
 import { isAncestor, resolveCommit, updateRefs, withRepositoryLock } from '../../adapters/git/repository.js';
 import { openSource } from '../../adapters/sources/index.js';
-import { once } from '../../adapters/system/files.js';
+import { oneAtATime } from '../../adapters/system/one-at-a-time.js';
+import { rememberOwnEdit } from '../../adapters/workspace/passes.js';
 import type { Workspace } from '../../adapters/workspace/place.js';
 import { putAway } from '../../adapters/workspace/put-away.js';
 import type { SourceRef } from '../../domain/plan/row.js';
@@ -27,24 +28,30 @@ async function catchUp(workspace: Workspace, base: string, to: string): Promise<
 }
 
 /** Where there is no forge: gives Wave's edits to a tracked plan or issue a commit of their own. */
-export async function commitRecord(
-  workspace: Workspace,
-  { job, base, source, completion, pr }: Finishing,
-): Promise<void> {
+export const commitRecord = (workspace: Workspace, request: Finishing): Promise<void> =>
+  // The rows of a batch finish together, and each commit goes on the last.
+  oneAtATime(`record:${workspace.place.root}`, () => record(workspace, request));
+
+async function record(workspace: Workspace, { job, base, source, completion, pr }: Finishing): Promise<void> {
   const { root, dir } = workspace.place;
   // `clearAway` does so too, but perhaps on another host.
   if (pr?.number === null) await markLanded(root, pr);
   const { row } = job.ref;
   const remote = await openRemote(root, workspace.config);
-  const { parent, commit, lines } = await once(join(dir, 'record.json'), async () => {
-    const parent = await baseTip(workspace, base);
-    const outside = source.kind === 'plan' && isAbsolute(source.path);
-    const edits = outside
-      ? []
-      : await openSource(root, source).completionEdits(row, completion, committedFiles(root, parent));
-    const lines = await indexLines(root, edits, parent);
-    return { parent, lines, commit: lines ? await commitEdits(workspace, parent, lines, `Mark ${row} done`) : null };
-  });
+  const parent = await baseTip(workspace, base);
+  const outside = source.kind === 'plan' && isAbsolute(source.path);
+  const edits = outside
+    ? []
+    : await openSource(root, source).completionEdits(row, completion, committedFiles(root, parent));
+  const lines = await indexLines(root, edits, parent);
+  const commit = lines ? await commitEdits(workspace, parent, lines, `Mark ${row} done`) : null;
+  if (commit)
+    await rememberOwnEdit(
+      workspace,
+      parent,
+      commit,
+      edits.map(({ path }) => path),
+    );
   if (remote && commit && !(await isAncestor(root, commit, await remote.tip(base))))
     await remote.push(base, commit, parent);
   if ((await catchUp(workspace, base, parent)) && commit) await adoptEdits(root, base, parent, commit, lines);

@@ -6,9 +6,8 @@ import type { HostContext } from '../context.js';
 import { activityWatch, forJob, guarded } from '../guard.js';
 import { adoptBranch, fetchWork, pushBranch } from './between-hosts.js';
 import { clearAway, commitRecord } from './finish.js';
-import { awaitCi, checkMerge, merge } from './land.js';
 import { openPullRequest, type Publication, pullRequestsOf } from './publish.js';
-import { adapt, rebuild, restack } from './rebase.js';
+import { adapt, holdsDroppedCommit, rebuild, resetBranch, restack } from './rebase.js';
 import { watchPullRequests } from './watch.js';
 
 /** A row's steps from its PR on. */
@@ -27,9 +26,11 @@ export function deliveryActivities(context: HostContext) {
     rebuild: forJob(root, rebuild),
     adapt: forJob(root, adapt),
     restack: forJob(root, restack),
-    checkMerge: forJob(root, checkMerge),
-    awaitCi: forJob(root, awaitCi),
-    merge: forJob(root, merge),
+    resetBranch: forJob(root, resetBranch),
+    holdsDroppedCommit: forJob(root, holdsDroppedCommit),
+    closePullRequest: forJob(root, async (workspace, { pr }: { job: Job; pr: PullRequest }) =>
+      (await pullRequestsOf(workspace, root)).close(pr),
+    ),
     commitRecord: forJob(root, commitRecord),
     clearAway: forJob(root, clearAway),
     retire: forJob(

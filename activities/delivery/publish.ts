@@ -21,6 +21,7 @@ export interface Publication extends Delivered {
   text: PullRequestText;
   source: SourceRef;
   landFirst: string[];
+  draft?: boolean;
 }
 
 /** With no PR, it must be one of the row's own commits: a stale branch of the same name is an ancestor too. */
@@ -77,6 +78,7 @@ export async function openPullRequest(
     head,
     base,
     text: { title: redact(text.title), body },
+    draft: publication.draft,
   });
   await releasePorts(dir);
   return pr;

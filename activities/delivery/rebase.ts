@@ -2,47 +2,56 @@ import { join } from 'node:path';
 import { anchorOn } from '../../adapters/git/branches.js';
 import { keepHead, saveCommit, saveUncommitted } from '../../adapters/git/commit.js';
 import { git } from '../../adapters/git/git.js';
-import { commitTree, transplant } from '../../adapters/git/merge.js';
+import type { Change } from '../../adapters/git/merge.js';
+import { commitTree, mergeChange, mergeCommits, someConflicts, withoutMarkers } from '../../adapters/git/merge.js';
 import { baseTip, openRemote } from '../../adapters/git/remote.js';
+import { isAncestor } from '../../adapters/git/repository.js';
+import { droppedCommits, holdsAnyOf } from '../../adapters/git/upstream.js';
 import { ensureWorktree } from '../../adapters/git/worktrees.js';
 import { once } from '../../adapters/system/files.js';
 import type { Workspace } from '../../adapters/workspace/place.js';
 import { commitSubject } from '../../domain/documents/pull-request.js';
-import type { Base } from '../../domain/orders.js';
-import type { Obstacle } from '../../domain/row/delivery.js';
-import { type Keyed, movedHead } from './delivered.js';
+import type { Base, Obstacle } from '../../domain/row/delivery.js';
+import { listed } from '../../domain/text.js';
+import type { Delivered, Keyed } from './delivered.js';
+import { movedHead } from './delivered.js';
 import { pushHead } from './publish.js';
 
 export interface Rebased {
   anchor: string;
   head: string;
-  /** Files that now hold conflict markers. */
+  /** Files that now hold conflict markers in the worktree. The commit has them as the anchor does. */
   conflicts: string[];
+  upstream: string[];
 }
+
+type Onto = () => Promise<Pick<Rebased, 'anchor' | 'upstream'>>;
 
 /** The row's own change on a new anchor. It is remembered, since making it again would give another commit. */
 function replant(
   workspace: Workspace,
   request: Keyed,
-  onto: () => Promise<string>,
-  keepsHistory: boolean,
-): Promise<Rebased> {
-  const { job, key, anchor: from, head: to, base } = request;
+  onto: Onto,
+  message: string | null,
+): Promise<Rebased & { tree: string | null }> {
+  const { job, key, anchor: from, head: to } = request;
   return once(join(workspace.place.dir, `rebased-${key}.json`), async () => {
-    const anchor = await onto();
-    if (from === to) return { anchor, conflicts: [], head: anchor };
-    const { tree, conflicts } = await transplant(workspace, { key, from, to, onto: anchor });
-    const message = keepsHistory ? `Merge ${base} into ${job.ref.row}` : commitSubject(job.spec);
-    return {
-      anchor,
-      conflicts,
-      head: await commitTree(workspace, tree, keepsHistory ? [to, anchor] : [anchor], message),
-    };
+    const { anchor, upstream } = await onto();
+    if (from === to) return { anchor, upstream, conflicts: [], head: anchor, tree: null };
+    const merged = await mergeChange(workspace, anchor, { anchor: from, head: to });
+    const tree = await withoutMarkers(workspace, merged, anchor);
+    const head = await commitTree(
+      workspace,
+      tree,
+      message ? [to, anchor] : [anchor],
+      message ?? commitSubject(job.spec),
+    );
+    return { anchor, upstream, head, conflicts: someConflicts(merged.conflicts), tree: merged.tree };
   });
 }
 
 /** Puts the row's branch and worktree at a commit, first saving whatever they hold. */
-async function moveBranch(workspace: Workspace, { job, branch }: Keyed, commit: string): Promise<void> {
+async function moveBranch(workspace: Workspace, { job, branch }: Delivered, commit: string): Promise<void> {
   const { worktree } = workspace.place;
   const record = await ensureWorktree(workspace, worktree, { branch });
   await keepHead(workspace, commit);
@@ -52,33 +61,92 @@ async function moveBranch(workspace: Workspace, { job, branch }: Keyed, commit: 
   await git(worktree, ['checkout', '--force', '-B', branch, commit], { minutes: workspace.config.git.minutes });
 }
 
-/** The old blockers' commits are left out of the new history, so a parked one's code cannot land with it. */
-export async function rebuild(workspace: Workspace, request: Keyed & { bases: Base[] }): Promise<Rebased> {
-  const onto = async (): Promise<string> =>
-    anchorOn(workspace, request.key, await baseTip(workspace, request.base), request.bases);
-  const rebuilt = await replant(workspace, request, onto, false);
-  await moveBranch(workspace, request, rebuilt.head);
-  return rebuilt;
+/** The markers go into the worktree alone, for the Worker to resolve. */
+async function checkOut(
+  workspace: Workspace,
+  request: Keyed,
+  { tree, ...rebased }: Rebased & { tree: string | null },
+): Promise<Rebased> {
+  await moveBranch(workspace, request, rebased.head);
+  if (tree && rebased.conflicts.length) await git(workspace.place.worktree, ['read-tree', '--reset', '-u', tree]);
+  return rebased;
 }
 
-export async function adapt(workspace: Workspace, request: Keyed): Promise<Rebased> {
-  const merged = await replant(workspace, request, () => baseTip(workspace, request.base), true);
-  await moveBranch(workspace, request, merged.head);
-  return merged;
+/** The old anchor's commits are left out of the new history, so a parked or dropped one cannot land with it. */
+export async function rebuild(
+  workspace: Workspace,
+  request: Keyed & { bases: Base[]; onDefault: boolean },
+): Promise<Rebased> {
+  const onto: Onto = async () => {
+    const upstream = request.onDefault ? [await baseTip(workspace, request.base)] : [];
+    const bases = [...upstream.map((head) => ({ row: request.base, head, edition: 0 })), ...request.bases];
+    return { anchor: await anchorOn(workspace, request.anchor, bases), upstream };
+  };
+  return checkOut(workspace, request, await replant(workspace, request, onto, null));
 }
 
-/**
- * Merges the default branch in, with the row's anchor as the merge base. Git's own base would lie before the
- * squashed blockers, and would bring back a file that the row deleted from them.
- */
-export async function restack(workspace: Workspace, request: Keyed): Promise<Omit<Rebased, 'conflicts'> | Obstacle> {
+/** Merges each change onto the last. `whole` is false if one conflicted, and was left out. */
+async function stack(
+  workspace: Workspace,
+  start: string,
+  changes: (Change & { row: string })[],
+): Promise<{ commit: string; whole: boolean }> {
+  let [commit, whole] = [start, true];
+  for (const change of changes) {
+    if (await isAncestor(workspace.place.root, change.head, commit)) continue;
+    const message = `Merge ${change.row}, for ${workspace.ref.row} to build on`;
+    const merged = (await isAncestor(workspace.place.root, commit, change.head))
+      ? { commit: change.head }
+      : await mergeCommits(workspace, commit, change, message);
+    if ('commit' in merged) commit = merged.commit;
+    else whole = false;
+  }
+  return { commit, whole };
+}
+
+/** Merges in the default branch and `bases`, which are all the unlanded rows that it is to sit on. */
+export async function adapt(workspace: Workspace, request: Keyed & { bases: Base[] }): Promise<Rebased> {
+  const { base, bases, job } = request;
+  const onto: Onto = async () => {
+    const tip = await baseTip(workspace, base);
+    const stacked = await stack(workspace, tip, bases);
+    // The default branch has moved, and a base no longer fits it. The new anchor must not lack what the old one held.
+    const heads = [...bases, { row: base, head: tip }].map(({ row, head }) => ({ row, head }));
+    const { commit } = stacked.whole ? stacked : await stack(workspace, request.anchor, heads);
+    return { anchor: commit, upstream: [tip] };
+  };
+  const message = `Merge ${listed([base, ...bases.map(({ row }) => row)])} into ${job.ref.row}`;
+  return checkOut(workspace, request, await replant(workspace, request, onto, message));
+}
+
+export const resetBranch = (workspace: Workspace, request: Delivered): Promise<void> =>
+  moveBranch(workspace, request, request.head);
+
+/** Merges the default branch in, settling what needs no agent, so that a forge's own merge gives the right tree. */
+export async function restack(
+  workspace: Workspace,
+  request: Keyed,
+): Promise<Pick<Rebased, 'anchor' | 'head'> | Obstacle> {
   const { root } = workspace.place;
-  const { anchor, head, conflicts } = await replant(workspace, request, () => baseTip(workspace, request.base), true);
+  const { base, job } = request;
+  const onto: Onto = async () => ({ anchor: await baseTip(workspace, base), upstream: [] });
+  const { anchor, head, conflicts } = await replant(workspace, request, onto, `Merge ${base} into ${job.ref.row}`);
   const found = await movedHead(workspace, request);
   if (found && found !== head) return { kind: 'head-moved', found };
   if (conflicts.length) return { kind: 'conflict', files: conflicts };
+
   const remote = await openRemote(root, workspace.config);
   if (remote) await pushHead(root, remote, request, head);
   await moveBranch(workspace, request, head);
   return { anchor, head };
+}
+
+/** Pushing such a commit would publish it again. */
+export async function holdsDroppedCommit(
+  workspace: Workspace,
+  { base, head, upstream }: Delivered & { upstream: string[] },
+): Promise<boolean> {
+  const { root } = workspace.place;
+  const tip = await baseTip(workspace, base);
+  return holdsAnyOf(root, head, tip, await droppedCommits(root, upstream, tip));
 }

@@ -12,6 +12,7 @@ import type { AgentChoice, AgentRun } from '../../domain/agents/outcome.js';
 import type { Report, ReviewerVerdict, RoleName, RoleResults, WorkerReport } from '../../domain/agents/results.js';
 import { roleOf } from '../../domain/agents/roles.js';
 import type { Brief, BriefInput, Context, Guidance } from '../../domain/briefs/parts.js';
+import type { ReviewerBriefInput } from '../../domain/briefs/reviewer.js';
 import { reviewerBrief } from '../../domain/briefs/reviewer.js';
 import { type WorkerBriefInput, workerBrief } from '../../domain/briefs/worker.js';
 import type { RowSpec, RowText } from '../../domain/plan/row.js';
@@ -51,6 +52,7 @@ export interface ReviewerAssignment extends Assignment {
   inspection: Inspection;
   checks: CheckResult[];
   report: WorkerReport | null;
+  adaptation: ReviewerBriefInput['adaptation'];
 }
 
 function briefInput(
@@ -129,7 +131,7 @@ export async function runReviewer(
   rows: readonly RowSpec[],
 ): Promise<AgentRun<ReviewerVerdict>> {
   const { root, dir, probe, scratch } = workspace.place;
-  const { call, anchor, branch, inspection, checks, report } = assignment;
+  const { call, anchor, branch, inspection, checks, report, adaptation } = assignment;
   const run = await once(join(dir, `${call.key}.json`), async () => {
     const diffFile = join(scratch, `${call.key}.diff`);
     const { tip } = await once(join(dir, `${call.key}-before.json`), async () => {
@@ -138,7 +140,14 @@ export async function runReviewer(
       return { tip: await resolveCommit(root, `refs/heads/${branch}`) };
     });
     await ensureProbe(workspace, inspection.head, call.key);
-    const brief = reviewerBrief({ ...briefInput(workspace, assignment, rows), inspection, checks, report, diffFile });
+    const brief = reviewerBrief({
+      ...briefInput(workspace, assignment, rows),
+      inspection,
+      checks,
+      report,
+      diffFile,
+      adaptation,
+    });
     const played = await play(workspace, assignment, { role: 'reviewer', cwd: probe, brief, findings: [] });
     await restoreBranch(workspace, branch, tip);
     return played;

@@ -3,6 +3,7 @@ import { changedFiles } from '../../adapters/git/repository.js';
 import { type LastSeen, takeInOutsideCommits } from '../../adapters/git/sync.js';
 import { ensureWorktree, setUp } from '../../adapters/git/worktrees.js';
 import { runChecks } from '../../adapters/workspace/checks.js';
+import { passKey, rememberPasses } from '../../adapters/workspace/passes.js';
 import type { Job, RowRef, Workspace } from '../../adapters/workspace/place.js';
 import { rowEnvironment } from '../../adapters/workspace/shell.js';
 import type { Report } from '../../domain/agents/results.js';
@@ -69,16 +70,22 @@ export function rowActivities(context: HostContext) {
     }),
     inspect: forJob(
       root,
-      async (workspace, { job, ...request }: { job: Job; anchor: string; report: Report | null } & LastSeen) =>
-        inspect(workspace, { ...request, spec: job.spec, territory: await territoryOf(job.ref) }),
-    ),
-    runChecks: forJob(root, async (workspace, { job, key, anchor, head }: Keyed & { anchor: string; head: string }) =>
-      runChecks(
+      async (
         workspace,
-        key,
-        head,
-        checksFor(job.config, job.spec, await changedFiles(workspace.place.root, anchor, head)),
-      ),
+        { job, ...request }: { job: Job; anchor: string; base: string | null; report: Report | null } & LastSeen,
+      ) => inspect(workspace, { ...request, spec: job.spec, territory: await territoryOf(job.ref) }),
+    ),
+    runChecks: forJob(
+      root,
+      async (
+        workspace,
+        { job, key, anchor, head, broken }: Keyed & { anchor: string; head: string; broken: string[] },
+      ) => {
+        const own = checksFor(job.config, job.spec, await changedFiles(workspace.place.root, anchor, head));
+        const results = await runChecks(workspace, key, head, [...new Set([...own, ...broken])]);
+        if (results.length) await rememberPasses(workspace, await passKey(workspace, head), results);
+        return results;
+      },
     ),
     plantDefect: forJob(root, plantDefect),
     runReviewer: forJob(root, async (workspace, task: ReviewerAssignment) =>

@@ -1,5 +1,6 @@
 import { join } from 'node:path';
-import { editedTree, indexLines } from '../../adapters/git/checkout.js';
+import { indexLines } from '../../adapters/git/checkout.js';
+import { editedTree } from '../../adapters/git/edited-tree.js';
 import { git, runGit } from '../../adapters/git/git.js';
 import { changedFiles, PLAIN_DIFF } from '../../adapters/git/repository.js';
 import { removeWorktree } from '../../adapters/git/worktrees.js';

@@ -107,7 +107,6 @@ export async function gatherWave(context: HostContext, gathering: Gathering): Pr
     const distinct = bases.filter(({ head }, index) => bases.findIndex((other) => other.head === head) === index);
     const merged = await anchorOn(
       workspace,
-      'gather',
       start,
       distinct.map((item) => ({ ...item, edition: 0 })),
     );

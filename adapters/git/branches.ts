@@ -1,5 +1,6 @@
 import { WaveError } from '../../domain/errors.js';
-import type { Base } from '../../domain/orders.js';
+import type {} from '../../domain/orders.js';
+import type { Base } from '../../domain/row/delivery.js';
 import { someFiles } from '../../domain/row/evidence.js';
 import { slug } from '../../domain/text.js';
 import type { Job, Workspace } from '../workspace/place.js';
@@ -10,7 +11,7 @@ import { updateRefs, withRepositoryLock } from './repository.js';
 
 export interface BranchRequest {
   job: Job;
-  key: string;
+
   start: string;
   bases: Base[];
   /** The default branch, if the anchor must hold its present tip. */
@@ -21,6 +22,8 @@ export interface BranchClaim {
   branch: string;
   anchor: string;
   builtOn: Base[];
+  /** The tip of the default branch, if its anchor holds that. */
+  upstream: string[];
 }
 
 async function listRefs(root: string, patterns: string[]): Promise<Map<string, string>> {
@@ -29,7 +32,7 @@ async function listRefs(root: string, patterns: string[]): Promise<Map<string, s
 }
 
 /** A commit that contains every base. With none, `start`. */
-export async function anchorOn(workspace: Workspace, key: string, start: string, bases: Base[]): Promise<string> {
+export async function anchorOn(workspace: Workspace, start: string, bases: Base[]): Promise<string> {
   const heads = bases.map(({ head }) => head);
   const tips =
     heads.length > 1 ? await git(workspace.place.root, ['merge-base', '--independent', ...heads]) : heads.join();
@@ -37,7 +40,7 @@ export async function anchorOn(workspace: Workspace, key: string, start: string,
   let anchor = first?.head ?? start;
   for (const { row, head } of others) {
     const message = `Merge ${row}, for ${workspace.ref.row} to build on`;
-    const merged = await mergeCommits(workspace, { key: `${key}-${row}`, ours: anchor, theirs: head, message });
+    const merged = await mergeCommits(workspace, anchor, { head }, message);
     if ('conflicts' in merged) {
       throw new WaveError(
         `${row} conflicts with its other blockers in ${someFiles(merged.conflicts)}. For a lock file, give it a "regenerate" command under sharedFiles and retry; otherwise park this row until they have landed.`,
@@ -54,19 +57,20 @@ export async function anchorOn(workspace: Workspace, key: string, start: string,
  */
 export async function claimBranch(
   workspace: Workspace,
-  { job: { spec }, key, start, bases, freshFrom }: BranchRequest,
+  { job: { spec }, start, bases, freshFrom }: BranchRequest,
 ): Promise<BranchClaim> {
   const { root, refs } = workspace.place;
   const builtOn = bases;
   const wanted = `wave/${[spec.id, slug(spec.title)].filter(Boolean).join('-')}`;
   const claims = `${refs}/anchor/`;
   const tip = freshFrom ? [{ row: 'default', head: await baseTip(workspace, freshFrom), edition: 0 }] : [];
-  const anchor = await anchorOn(workspace, key, start, [...tip, ...bases]);
+  const upstream = tip.map(({ head }) => head);
+  const anchor = await anchorOn(workspace, start, [...tip, ...bases]);
 
   return withRepositoryLock(root, async () => {
     const taken = await listRefs(root, [claims, 'refs/heads/', `refs/remotes/*/${wanted}*`]);
     const own = [...taken].find(([ref]) => ref.startsWith(claims));
-    if (own) return { branch: own[0].slice(claims.length), anchor: own[1], builtOn };
+    if (own) return { branch: own[0].slice(claims.length), anchor: own[1], builtOn, upstream };
 
     // A branch called "wave" leaves no room for any name under it.
     const stem = taken.has('refs/heads/wave') ? wanted.replace('/', '-') : wanted;
@@ -77,6 +81,6 @@ export async function claimBranch(
     for (let number = 2; names.some((name) => name.startsWith(`${branch.toLowerCase()}/`)); number++)
       branch = `${stem}-${number}`;
     await updateRefs(root, [`create refs/heads/${branch} ${anchor}`, `create ${claims}${branch} ${anchor}`]);
-    return { branch, anchor, builtOn };
+    return { branch, anchor, builtOn, upstream };
   });
 }

@@ -1,8 +1,7 @@
-import { mkdir, rm } from 'node:fs/promises';
-import { join } from 'node:path';
 import { messageOf, WaveError } from '../../domain/errors.js';
 import type { FileEdit, Snapshot } from '../sources/source.js';
 import type { Workspace } from '../workspace/place.js';
+import { editedTree } from './edited-tree.js';
 import { git, gitPaths, runGit } from './git.js';
 import { commitTree } from './merge.js';
 import { updateRefs } from './repository.js';
@@ -69,17 +68,6 @@ export async function indexLines(root: string, edits: FileEdit[], parent: string
     return `${listing.slice(0, 6) || '100644'} ${await git(root, ['hash-object', '-w', '--no-filters', '--stdin'], { input: text })}\t${path}\0`;
   });
   return (await Promise.all(lines)).join('');
-}
-
-/** The parent's tree with these edits. */
-export async function editedTree(workspace: Pick<Workspace, 'place'>, parent: string, lines: string): Promise<string> {
-  const { root, dir } = workspace.place;
-  const env = { GIT_INDEX_FILE: join(dir, 'record.index') };
-  await mkdir(dir, { recursive: true });
-  await rm(`${env.GIT_INDEX_FILE}.lock`, { force: true });
-  await git(root, ['read-tree', parent], { env });
-  await git(root, ['update-index', '-z', '--index-info'], { env, input: lines });
-  return git(root, ['write-tree'], { env });
 }
 
 /** A commit of these edits alone, on no branch. */

@@ -6,7 +6,10 @@ import { matchesFile } from '../../domain/plan/files.js';
 import type { RowSpec } from '../../domain/plan/row.js';
 import type { Workspace } from '../workspace/place.js';
 import { git, runGit } from './git.js';
-import { resolveCommit, updateRefs } from './repository.js';
+import { historyHasMarkers, stagedMarkers } from './markers.js';
+import { mergeCommits } from './merge.js';
+import { isAncestor, resolveCommit, updateRefs } from './repository.js';
+import { takenFromDefault } from './upstream.js';
 import type { WorktreeRecord } from './worktrees.js';
 
 type Owner = Pick<RowSpec, 'id' | 'files'>;
@@ -54,38 +57,73 @@ async function returnToBranch(workspace: Workspace, branch: string): Promise<voi
   await git(worktree, ['symbolic-ref', 'HEAD', `refs/heads/${branch}`]);
 }
 
-/** Whether the agent's own commits hold a copied secret, or a message that would close an issue on landing. */
+/** Whether the agent's own commits hold a copied secret, conflict markers, or a message that would close an issue. */
 async function mustSquash(dir: string, anchor: string, { copied }: WorktreeRecord): Promise<boolean> {
   const range = `${anchor}..HEAD`;
   const messages = await git(dir, ['log', '--no-show-signature', '--format=%B', range]);
-  if (defusedClosings(messages) !== messages) return true;
+  if (defusedClosings(messages) !== messages || (await historyHasMarkers(dir, range))) return true;
   const count = ['rev-list', '--count', '--full-history', range, '--', ...copied];
   return copied.length > 0 && (await git(dir, count, { env: LITERAL })) !== '0';
 }
 
-/** Commits what the Worker left uncommitted, with the repository's own hooks and signing. Returns the head. */
+/** An anchor that also holds `taken`, so that the default branch's changes do not count as the row's. */
+async function advanceAnchor(workspace: Workspace, anchor: string, taken: string, base: string): Promise<string> {
+  const { root, worktree } = workspace.place;
+  if (await isAncestor(root, anchor, taken)) return taken;
+  const merged = await mergeCommits(
+    workspace,
+    anchor,
+    { head: taken },
+    `Merge ${base}, for ${workspace.ref.row} to build on`,
+  );
+  if ('conflicts' in merged) return anchor;
+  // Other hosts get an anchor only as an ancestor of the head.
+  await git(worktree, ['reset', '--soft', merged.commit]);
+  return merged.commit;
+}
+
+export interface Leftovers {
+  anchor: string;
+  head: string;
+  /** If there are any, nothing was committed. */
+  conflictMarkers: string[];
+  upstream: string[];
+}
+
+/** Commits what the Worker left uncommitted, with the repository's own hooks and signing. `base` is the default branch. */
 export async function commitLeftovers(
   workspace: Workspace,
-  { spec, branch, anchor, record }: { spec: RowSpec; branch: string; anchor: string; record: WorktreeRecord },
-): Promise<string> {
+  {
+    spec,
+    branch,
+    base,
+    record,
+    ...given
+  }: { spec: RowSpec; branch: string; anchor: string; base: string | null; record: WorktreeRecord },
+): Promise<Leftovers> {
   const { worktree } = workspace.place;
   const where = await git(worktree, ['rev-parse', '--absolute-git-dir', 'HEAD', '--symbolic-full-name', 'HEAD']);
-  const [gitDir = '', tip, current] = where.split('\n');
+  const [gitDir = '', tip = '', current] = where.split('\n');
   // Every process of the row has ended, so a lock here is one that a killed git left.
   await rm(join(gitDir, 'index.lock'), { force: true });
   if (current !== `refs/heads/${branch}`) await returnToBranch(workspace, branch);
 
+  const taken = base && tip !== given.anchor ? await takenFromDefault(workspace, base, given.anchor, tip) : null;
+  const anchor = taken && base ? await advanceAnchor(workspace, given.anchor, taken, base) : given.anchor;
   if (tip !== anchor && (await mustSquash(worktree, anchor, record))) await git(worktree, ['reset', '--soft', anchor]);
   await stage(worktree, spec, record);
-  const staged = await runGit(worktree, ['diff', '--cached', '--shortstat', '--exit-code'], { expect: [1] });
-  if (staged.exitCode === 1) {
+  const [staged, conflictMarkers] = await Promise.all([
+    runGit(worktree, ['diff', '--cached', '--shortstat', '--exit-code'], { expect: [1] }),
+    stagedMarkers(worktree, anchor),
+  ]);
+  if (staged.exitCode === 1 && !conflictMarkers.length) {
     // Git's housekeeping is left to the user's own commands: it would race the other rows.
     await git(worktree, ['-c', 'maintenance.auto=false', 'commit', '--file=-', '--cleanup=whitespace'], {
       input: commitSubject(spec),
       minutes: workspace.config.git.minutes,
     });
   }
-  return git(worktree, ['rev-parse', 'HEAD']);
+  return { anchor, head: await git(worktree, ['rev-parse', 'HEAD']), conflictMarkers, upstream: taken ? [taken] : [] };
 }
 
 /** Puts whatever the branch lacks on a ref, touching neither branch nor index. Null if it lacks nothing. */

@@ -37,7 +37,7 @@ export function startGitApart(cwd: string): void {
 /** Runs git at the top of a checkout or worktree. It never looks further up for a repository. */
 export async function runGit(dir: string, args: string[], options: GitOptions = {}): Promise<GitResult> {
   const { expect = [], minutes = 5, input, uninterruptible } = options;
-  const command = args[0] === '-c' ? args[2] : args[0];
+  const command = args.find((arg, index) => arg !== '-c' && args[index - 1] !== '-c');
   const marker = `git-${randomUUID()}`;
   const env = {
     ...Object.fromEntries(Object.entries(strippedEnvironment()).filter(([name]) => !NOT_INHERITED.test(name))),

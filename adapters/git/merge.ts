@@ -1,28 +1,54 @@
+import { mkdir } from 'node:fs/promises';
+import { join } from 'node:path';
 import { WaveError } from '../../domain/errors.js';
-import { matchesFile } from '../../domain/plan/files.js';
-import { someFiles } from '../../domain/row/evidence.js';
-import { once } from '../system/files.js';
 import type { Workspace } from '../workspace/place.js';
-import { runShell } from '../workspace/shell.js';
-import { git, runGit } from './git.js';
-import { ensureWorktree, removeWorktree } from './worktrees.js';
+import { editedTree } from './edited-tree.js';
+import { git, gitPaths } from './git.js';
+import { regenerate, sharedFileOf, unionSettings } from './shared-files.js';
+import { commonDirOf } from './worktrees.js';
 
-export interface Merge {
-  key: string;
-  ours: string;
-  theirs: string;
-  message: string;
+/** A tree, which holds markers in the files that conflict. */
+export interface MergedTree {
+  tree: string;
+  conflicts: string[];
 }
 
-export type Merged = { commit: string } | { conflicts: string[] };
+/** A row's own change: whatever `head` holds beyond `anchor`. With no anchor, git finds the merge base. */
+export interface Change {
+  anchor?: string;
+  head: string;
+}
 
-/** Merges without a checkout. The tree of a conflicted merge holds markers. */
-async function mergeTrees(root: string, ours: string, theirs: string): Promise<{ tree: string; conflicts: string[] }> {
+const MOST_CONFLICTS = 50;
+
+/** Merges without a checkout. */
+export async function mergeTrees(
+  root: string,
+  ours: string,
+  theirs: string,
+  settings: string[] = [],
+  env?: Record<string, string>,
+): Promise<MergedTree> {
   const args = ['merge-tree', '--write-tree', '--name-only', '--no-messages', '-z', ours, theirs];
-  const [tree, ...conflicts] = (await runGit(root, args, { expect: [1] })).stdout.split('\0').filter(Boolean);
+  const [tree, ...conflicts] = await gitPaths(root, [...settings.flatMap((setting) => ['-c', setting]), ...args], {
+    expect: [1],
+    env,
+  });
   // An unknown commit also exits 1, but prints no tree.
   if (!tree) throw new WaveError(`git cannot merge ${theirs} into ${ours}: one of them is missing.`);
   return { tree, conflicts };
+}
+
+/** As a forge merges: with no merge driver of the user's or the repository's. */
+export async function mergeAsForge(
+  { place: { root, dir } }: Workspace,
+  ours: string,
+  theirs: string,
+): Promise<MergedTree> {
+  const empty = join(dir, 'no-attributes');
+  await mkdir(empty, { recursive: true });
+  const env = { GIT_DIR: await commonDirOf(root), GIT_WORK_TREE: empty, GIT_INDEX_FILE: join(empty, 'index') };
+  return mergeTrees(empty, ours, theirs, ['core.attributesFile=/dev/null'], env);
 }
 
 /** Unlike `git commit`, `commit-tree` does not look at `commit.gpgsign` by itself. */
@@ -37,68 +63,54 @@ export async function commitTree(
   return git(root, args, { input: message, minutes: config.git.minutes });
 }
 
-/** The merged tree, with each conflicted file taken from our side and then made again by its command. */
-async function regenerate(
-  workspace: Workspace,
-  { key, ours }: Omit<Merge, 'message'>,
-  tree: string,
-  files: string[],
-  commands: string[],
-): Promise<string> {
-  const { root, dir } = workspace.place;
-  const checkout = `${dir}/merge`;
-  const { id } = await ensureWorktree(workspace, checkout, { commit: ours });
-  try {
-    const env = { GIT_LITERAL_PATHSPECS: '1' };
-    // Once, or a retry would undo what a command that it does not run again has written.
-    await once(`${dir}/regenerate-${id}-${key}.json`, async () => {
-      await git(checkout, ['read-tree', '--reset', '-u', tree]);
-      await git(checkout, ['restore', `--source=${ours}`, '--', ...files], { env });
-      return {};
-    });
-    for (const [index, command] of commands.entries()) {
-      const { ok, excerpt } = await runShell(workspace, `regenerate-${id}-${key}-${index + 1}`, command, checkout);
-      if (!ok) throw new WaveError(`\`${command}\` could not regenerate ${someFiles(files)}:\n${excerpt}`);
-    }
-    await git(checkout, ['add', '--', ...files], { env });
-    return await git(checkout, ['write-tree']);
-  } finally {
-    if (!workspace.watch.signal.aborted) await removeWorktree(root, checkout);
-  }
+/** A commit that only serves to compute with, and so is never signed. */
+export function scratchCommit(root: string, tree: string, parents: string[]): Promise<string> {
+  return git(root, ['commit-tree', tree, ...parents.flatMap((parent) => ['-p', parent])], { input: 'Scratch' });
 }
 
-/** The merged tree. A conflict in a shared file is settled by its `regenerate` command; others leave markers. */
-async function settleTrees(
-  workspace: Workspace,
-  merge: Omit<Merge, 'message'>,
-): Promise<{ tree: string; conflicts: string[] }> {
-  const { tree, conflicts } = await mergeTrees(workspace.place.root, merge.ours, merge.theirs);
-  const shared = workspace.config.sharedFiles.filter((entry) => typeof entry !== 'string');
-  const commands = conflicts.flatMap((file) => shared.find(({ path }) => matchesFile([path], file))?.regenerate ?? []);
-  if (conflicts.length === 0 || commands.length < conflicts.length) return { tree, conflicts };
-  return { tree: await regenerate(workspace, merge, tree, conflicts, [...new Set(commands)]), conflicts: [] };
+/**
+ * The tree of `onto` with a row's own change, whatever history they share. Git's own merge base would lie before
+ * blockers that were squashed or commits that were dropped, and would bring back what the row or a person removed.
+ * A conflict in a shared file is settled as the configuration says.
+ */
+export async function mergeChange(workspace: Workspace, onto: string, { anchor, head }: Change): Promise<MergedTree> {
+  const { root } = workspace.place;
+  const ours = anchor && anchor !== onto ? await scratchCommit(root, `${onto}^{tree}`, [onto, anchor]) : onto;
+  let merged = await mergeTrees(root, ours, head);
+  const unions = merged.conflicts.filter((file) => sharedFileOf(workspace.config, file)?.merge === 'union');
+  if (unions.length) merged = await mergeTrees(root, ours, head, await unionSettings(workspace, unions));
+
+  const commands = merged.conflicts.flatMap((file) => sharedFileOf(workspace.config, file)?.regenerate ?? []);
+  if (!commands.length || commands.length < merged.conflicts.length) return merged;
+  return { tree: await regenerate(workspace, { onto, head, ...merged }, [...new Set(commands)]), conflicts: [] };
 }
 
 /** A merge commit, on no branch. */
-export async function mergeCommits(workspace: Workspace, merge: Merge): Promise<Merged> {
-  const { tree, conflicts } = await settleTrees(workspace, merge);
+export async function mergeCommits(
+  workspace: Workspace,
+  onto: string,
+  change: Change,
+  message: string,
+): Promise<{ commit: string } | { conflicts: string[] }> {
+  const { tree, conflicts } = await mergeChange(workspace, onto, change);
   return conflicts.length
-    ? { conflicts }
-    : { commit: await commitTree(workspace, tree, [merge.ours, merge.theirs], merge.message) };
+    ? { conflicts: someConflicts(conflicts) }
+    : { commit: await commitTree(workspace, tree, [onto, change.head], message) };
 }
 
-/** The tree of `onto` with the change from `from` to `to`, whatever history they share. */
-export async function transplant(
+/** As many as a history may hold. */
+export const someConflicts = (conflicts: string[]): string[] => conflicts.slice(0, MOST_CONFLICTS);
+
+/** The merged tree with each conflicted file as `side` has it, so that it can be committed with no marker. */
+export async function withoutMarkers(
   workspace: Workspace,
-  { key, from, to, onto }: { key: string; from: string; to: string; onto: string },
-): Promise<{ tree: string; conflicts: string[] }> {
-  // Two throwaway children of `from` make it the merge base. Git takes one as an option only from 2.40 on.
-  const childWith = (commit: string): Promise<string> =>
-    git(workspace.place.root, ['commit-tree', `${commit}^{tree}`, '-p', from], { input: key });
-  const { tree, conflicts } = await settleTrees(workspace, {
-    key,
-    ours: await childWith(onto),
-    theirs: await childWith(to),
+  { tree, conflicts }: MergedTree,
+  side: string,
+): Promise<string> {
+  if (!conflicts.length) return tree;
+  const kept = await gitPaths(workspace.place.root, ['ls-tree', '-r', '-z', side, '--', ...conflicts], {
+    env: { GIT_LITERAL_PATHSPECS: '1' },
   });
-  return { tree, conflicts: conflicts.slice(0, 50) };
+  const removed = conflicts.map((path) => `0 ${'0'.repeat(tree.length)}\t${path}`);
+  return editedTree(workspace, tree, [...removed, ...kept].map((line) => `${line}\0`).join(''));
 }

@@ -27,7 +27,7 @@ export const worktreeRecord = (dir: string): Promise<WorktreeRecord | null> => l
 
 const commonDirs = new Map<string, string>();
 
-async function commonDirOf(root: string): Promise<string> {
+export async function commonDirOf(root: string): Promise<string> {
   const common = commonDirs.get(root) ?? (await git(root, ['rev-parse', '--path-format=absolute', '--git-common-dir']));
   commonDirs.set(root, common);
   return common;
@@ -87,6 +87,8 @@ async function copyFiles(root: string, dir: string, patterns: string[]): Promise
   return files;
 }
 
+export class SetUpError extends WaveError {}
+
 /** Copies `worktree.copy` and runs `worktree.setup`, unless that is done. */
 export async function setUp(workspace: Workspace, dir: string, record: WorktreeRecord, key: string): Promise<void> {
   const { copy, setup } = workspace.config.worktree;
@@ -96,7 +98,7 @@ export async function setUp(workspace: Workspace, dir: string, record: WorktreeR
 
   for (const [index, command] of setup.entries()) {
     const { ok, excerpt } = await runShell(workspace, `setup-${record.id}-${key}-${index + 1}`, command, dir);
-    if (!ok) throw new WaveError(`The set-up command \`${command}\` failed:\n${excerpt}`);
+    if (!ok) throw new SetUpError(`The set-up command \`${command}\` failed:\n${excerpt}`);
   }
   const untracked = ['ls-files', '--others', '--exclude-standard', '--directory', '--no-empty-directory', '-z'];
   const generated = setup.length ? await gitPaths(dir, untracked) : [];

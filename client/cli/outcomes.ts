@@ -23,7 +23,8 @@ export function settledOutcome({ status, interrupted }: Followed): Outcome {
   }
   if (status.fault) return statusOutcome(status, EXIT.failed);
   if (!status.settled) return statusOutcome(status, EXIT.timedOut);
-  return statusOutcome(status, status.finished && status.questions.length === 0 ? 0 : EXIT.needsPerson);
+  const isBlocked = status.questions.length > 0 || status.trains.some(({ state }) => state === 'blocked');
+  return statusOutcome(status, status.finished && !isBlocked ? 0 : EXIT.needsPerson);
 }
 
 /** What a command that sends a signal ends with. `effect` is what it did, once it has been judged. */

@@ -22,6 +22,8 @@ export interface ReviewerBriefInput extends BriefInput {
   checks: CheckResult[];
   report: WorkerReport | null;
   diffFile: string;
+  /** Why a change that was approved at the commit `reviewed` is back. */
+  adaptation?: { why: string[]; reviewed: string };
 }
 
 export function reviewerBrief(input: ReviewerBriefInput): Brief {
@@ -34,6 +36,12 @@ export function reviewerBrief(input: ReviewerBriefInput): Brief {
       `The diff from ${anchor} to ${inspection.head} is in ${diffFile}. Files changed: ${inspection.changedCount}.`,
       fencedList(inspection.changed),
     ),
+    input.adaptation &&
+      section(
+        'Why it is back',
+        `It was approved at commit ${input.adaptation.reviewed}, and has since been adapted to other work. Judge that adaptation above all: neither this change nor the other work may have lost anything. The diff is the whole change, on top of that work.`,
+        fencedList(input.adaptation.why),
+      ),
     section("Changes outside the row's files", fencedList(inspection.outside)),
     section(
       'Checks that Wave ran on this commit',

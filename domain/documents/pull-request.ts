@@ -47,11 +47,15 @@ export const commitSubject = ({ id, title, part }: RowSpec): string =>
   defused(clip(oneLine(part?.role === 'delivery' ? title : `${id}: ${title}`), 200));
 
 export function pullRequestText(spec: RowSpec, row: RowView): PullRequestText {
-  const review = row.reviews.at(-1);
+  // A row that has undone an adaptation is back at an earlier verdict.
+  const review = row.reviews.findLast(({ head }) => head === row.head) ?? row.reviews.at(-1);
   const open = openDisclosures(row);
   const body = blocks(
     spec.part?.description,
-    paragraphs(row.reports.at(-1)?.report.summary ?? ''),
+    paragraphs(
+      (row.reports.findLast(({ iteration }) => iteration === review?.iteration) ?? row.reports.at(-1))?.report
+        .summary ?? '',
+    ),
     review &&
       verdictSection(
         review,

@@ -3,7 +3,18 @@ import type { Decision } from '../signals.js';
 import { dateOf } from '../text.js';
 import { disclose, settleDisclosures } from './disclosures.js';
 import type { Amendment } from './ledger.js';
-import { beginEnding, currentStep, enter, goOn, goTo, nextRound, withCheckout, withLanding } from './moves.js';
+import {
+  beginAdaptation,
+  beginEnding,
+  currentStep,
+  enter,
+  goOn,
+  goTo,
+  nextRound,
+  rest,
+  withCheckout,
+  withLanding,
+} from './moves.js';
 import type { RowRecord } from './record.js';
 import { stopOf } from './record.js';
 import type { Stop } from './stops.js';
@@ -33,13 +44,13 @@ function retried(row: RowRecord, stop: Stop, reason: string | undefined): RowRec
     case 'step-failed':
     case 'reviewer-failed':
       // These repeat the step that they stopped at. A landing or a restack waits for a new turn.
-      return step === 'land' || step === 'restack' ? enter(row, { is: 'delivered' }) : goOn(row);
+      return step === 'land' || step === 'restack' ? rest(row) : goOn(row);
     case 'pr-closed':
       return goTo(row, 'publish');
     case 'blocker-changed':
       return nextRound(row, 'rebuild', []);
     case 'landing-failed':
-      return nextRound(row, 'adapt', findings, 'adaptation');
+      return beginAdaptation(row, findings, row.round.fit);
     default:
       return row.checkout ? nextRound(row, 'work', findings) : goOn(row);
   }

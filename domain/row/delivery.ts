@@ -1,20 +1,57 @@
-import type { ForgeEvent } from '../orders.js';
+import type {} from '../orders.js';
 import { clip } from '../text.js';
 import type { CheckResult } from './evidence.js';
+
+/** Something that has happened to a PR, outside Wave. `key` stays the same, so that each is acted on once. */
+export type ForgeEvent = { key: string } & (
+  | { kind: 'merged'; commit: string }
+  | { kind: 'closed' }
+  | { kind: 'ci-failed'; text: string }
+  | { kind: 'changes-requested'; text: string; trusted: boolean }
+);
+
+/** A reviewed commit that another row builds on. */
+export interface Base {
+  row: string;
+  head: string;
+  edition: number;
+  /** Where its own change begins. */
+  anchor?: string;
+}
+
+/** What a delivered row must be adapted to, beside the default branch. */
+export interface Fit {
+  /** Every unlanded row that it must sit on, in the train's order. */
+  on: Base[];
+  /** Those that it could do without, since it does not depend on them. */
+  optional: string[];
+  /** Those that it conflicts or breaks with. */
+  against: string[];
+  files: string[];
+  /** The checks that it broke. */
+  checks: string[];
+  /** It is one of the adaptations that `integrate` grants. */
+  integrated: boolean;
+}
 
 /** How a row reached the default branch. */
 export interface Landed {
   commit: string;
   /** The default branch holds its change, but not its commits. */
   squashed: boolean;
+  /** The row whose PR brought it in, if that was not its own. */
+  within?: string;
 }
 
 /** What keeps a row from landing. */
 export type Obstacle =
   | { kind: 'head-moved'; found: string }
-  | { kind: 'conflict'; files: string[] }
-  | { kind: 'merge-check'; checks: CheckResult[] }
-  | { kind: 'ci-failed'; excerpt: string };
+  | { kind: 'conflict'; files: string[]; fit?: Fit }
+  | { kind: 'merge-check'; checks: CheckResult[]; fit?: Fit }
+  | { kind: 'ci-failed'; excerpt: string }
+  | { kind: 'objection'; event: Extract<ForgeEvent, { kind: 'changes-requested' }> }
+  /** No agent can cure it. */
+  | { kind: 'failed'; cause: string };
 
 export interface ChangeRequest {
   /** Stays the same between polls. */

@@ -1,9 +1,10 @@
 import type { AgentChoice, AgentEnd, Conversation, Usage } from '../agents/outcome.js';
 import type { Report, ReviewerVerdict, RoleName } from '../agents/results.js';
-import type { Base } from '../orders.js';
+import type { Stamped } from '../journal.js';
+import type {} from '../orders.js';
 import type { DefectTrial } from '../planted-defects/trials.js';
 import type { Decision } from '../signals.js';
-import type { Landed } from './delivery.js';
+import type { Base, Landed } from './delivery.js';
 import type { CheckResult, Inspection, PullRequest } from './evidence.js';
 import type { Route } from './routes.js';
 
@@ -23,6 +24,7 @@ export type RowEntry =
       host: string;
       agent: AgentChoice;
       criteria: number;
+      upstream?: string[];
     }
   | { type: 'placed'; host: string }
   /** The operator has given its host up, and with it whatever was not pushed. */
@@ -36,19 +38,34 @@ export type RowEntry =
       conversation: Conversation | null;
     }
   | { type: 'reported'; report: Report }
-  | { type: 'inspected'; inspection: Inspection; anchor: string }
+  | { type: 'inspected'; inspection: Inspection; anchor: string; upstream?: string[] }
   | { type: 'checked'; checks: CheckResult[] }
   | { type: 'reviewed'; verdict: ReviewerVerdict; criteria: string[] }
   | { type: 'reviewer-tested'; trial: DefectTrial }
   | { type: 'routed'; route: Route }
   | { type: 'amended' }
-  | { type: 'published'; pr: PullRequest }
+  | { type: 'published'; pr: PullRequest; gated?: boolean; draft?: boolean }
   | { type: 'handed-in'; head: string }
-  | { type: 'turn-begun'; step: 'land' | 'restack' }
+  | { type: 'turn-begun'; step: 'land' | 'restack' | 'publish' }
+  /** It goes on landing once it has got past what is in its way. */
+  | { type: 'asked-to-land' }
+  /** It holds a commit that has left the default branch. */
+  | { type: 'tainted' }
+  /** It undoes all but its first `keep` adaptations. */
+  | { type: 'returning'; keep: number }
+  | { type: 'returned' }
   /** It did not land, and nothing is wrong. `held` is what the forge wants first. */
-  | { type: 'turn-ended'; held: string | null }
+  | { type: 'turn-ended'; held: string | null; stillAsked?: boolean }
   | { type: 'restacked'; anchor: string; head: string }
-  | { type: 'rebased'; anchor: string; head: string; builtOn: Base[]; conflicts: string[] }
+  | {
+      type: 'rebased';
+      anchor: string;
+      head: string;
+      builtOn: Base[];
+      conflicts: string[];
+      upstream?: string[];
+      onRows?: string[];
+    }
   /** A row before it has run again. */
   | { type: 'outdated' }
   /** The wave has dropped the objection that stopped it. */
@@ -66,3 +83,5 @@ export type RowEntry =
   | { type: 'marked'; shown: string }
   /** A new run of the workflow goes on from the entries so far. */
   | { type: 'carried' };
+
+export type EntryOf<Type> = Stamped<Extract<RowEntry, { type: Type }>>;

@@ -33,6 +33,9 @@ export interface CheckResult {
   log: string;
 }
 
+/** Stands among the commands for `worktree.setup`, which a merge can break too. It does nothing itself. */
+export const SET_UP = ':';
+
 export interface PullRequest {
   /** An address, or the path of the PR's file in the repository. */
   url: string;
@@ -54,5 +57,5 @@ export function criteriaInBrief(criteria: readonly string[]): string[] {
 export function checkFailures(checks: readonly CheckResult[]): string[] {
   return checks
     .filter(({ result }) => result === 'failed')
-    .map(({ command, excerpt }) => `The check \`${command}\` failed:\n${excerpt}`);
+    .map(({ command, excerpt }) => (command === SET_UP ? excerpt : `The check \`${command}\` failed:\n${excerpt}`));
 }

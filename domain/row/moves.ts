@@ -1,8 +1,10 @@
 // The few ways in which a row's phase can change. `transition` is built from these.
 
+import type { Fit } from './delivery.js';
 import type { Checkout, Ending, Landing, Phase, RowRecord, RowState } from './record.js';
-import { endingOf, stopOf } from './record.js';
+import { endingOf, isGated, stopOf } from './record.js';
 import type { Route, StepName } from './routes.js';
+import { stopAt } from './routes.js';
 import { raiseStop } from './stops.js';
 
 /** A row that is ending or has landed stays so, whatever a step that was under way still reports. */
@@ -16,14 +18,29 @@ export const goTo = (row: RowRecord, step: StepName, state?: RowState): RowRecor
 /** The step that it is at or, at a stop, the one that led there. */
 export const currentStep = ({ phase }: RowRecord): StepName | null => ('step' in phase ? phase.step : null);
 
+function stopped(row: RowRecord, { reason, question, answers }: Extract<Route, { to: 'stop' }>): RowRecord {
+  const stopCount = row.stopCount + 1;
+  const stop = raiseStop(`${row.id}.${stopCount}`, reason, question, answers);
+  return { ...enter(row, { is: 'stopped', stop, step: currentStep(row) }), stopCount };
+}
+
+/** The row is delivered again, and at its gate if that commit still needs an approval. */
+export function rest(row: RowRecord, state?: RowState): RowRecord {
+  const delivered = enter(row, { is: 'delivered' }, state);
+  const question = 'It changes the public API, and the Reviewer approved it. May it land?';
+  return isGated(row) && delivered.phase.is === 'delivered'
+    ? stopped(delivered, stopAt('public-api-approval-required', question))
+    : delivered;
+}
+
 /** Leaves a stop for where the row was before it. */
 export function goOn(row: RowRecord): RowRecord {
   const step = currentStep(row);
-  return step ? goTo(row, step) : enter(row, { is: 'delivered' });
+  return step ? goTo(row, step) : rest(row);
 }
 
 export function nextRound(row: RowRecord, step: StepName, findings: string[], kind = row.round.kind): RowRecord {
-  const round = { number: row.round.number + 1, kind, findings };
+  const round = { ...row.round, number: row.round.number + 1, kind, findings };
   return { ...goTo(row, step, 're-dispatched'), round, landing: { ...row.landing, held: null } };
 }
 
@@ -42,6 +59,15 @@ export const withLanding = (row: RowRecord, change: Partial<Landing>): RowRecord
   landing: { ...row.landing, ...change },
 });
 
+/** Begins an adaptation, and remembers the reviewed commit that it may have to return to. */
+export function beginAdaptation(row: RowRecord, findings: string[], fit: Fit | undefined): RowRecord {
+  const { checkout, approvedHead, landing, adaptations } = row;
+  const next = nextRound(row, 'adapt', findings, 'adaptation');
+  const on = fit?.on.filter((base) => fit.optional.includes(base.row)) ?? [];
+  const added = checkout && on.length ? [{ on, before: { checkout, approvedHead, restacked: landing.restacked } }] : [];
+  return { ...next, round: { ...next.round, fit }, adaptations: [...adaptations, ...added] };
+}
+
 export function followRoute(row: RowRecord, route: Route): RowRecord {
   switch (route.to) {
     case 're-dispatch':
@@ -51,17 +77,20 @@ export function followRoute(row: RowRecord, route: Route): RowRecord {
     case 'meet-objection':
       return { ...nextRound(row, 'work', route.findings), objectionsHeard: [...row.objectionsHeard, ...route.keys] };
     case 'send-back':
-      return withLanding(nextRound(row, 'adapt', route.findings, 'adaptation'), { sentBack: true });
-    case 'stop': {
-      const stopCount = row.stopCount + 1;
-      const stop = raiseStop(`${row.id}.${stopCount}`, route.reason, route.question, route.answers);
+      return withLanding(
+        beginAdaptation(row, route.findings, route.fit),
+        route.fit?.integrated ? { freeRounds: row.landing.freeRounds + 1 } : { sentBack: true },
+      );
+    case 'stop':
       return {
-        ...enter(row, { is: 'stopped', stop, step: currentStep(row) }),
-        stopCount,
-        round: route.findings.length ? { ...row.round, findings: route.findings } : row.round,
+        ...stopped(row, route),
+        round: {
+          ...row.round,
+          ...(route.findings.length > 0 && { findings: route.findings }),
+          ...(route.fit && { fit: route.fit }),
+        },
         reviewerFailures: row.reviewerFailures + Number(route.reason === 'reviewer-failed'),
       };
-    }
     case 'review':
     case 'test-reviewer':
       return { ...goTo(row, route.to), reviewerFailures: currentStep(row) === route.to ? row.reviewerFailures + 1 : 0 };

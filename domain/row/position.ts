@@ -5,18 +5,25 @@ import type { Task } from './recipe.js';
 import type { RowRecord } from './record.js';
 import type { Position } from './routes.js';
 
+/** Work that is handed in has no landing of its own to hold. */
+export const isGatedBeforeLanding = ({ spec, recipe }: Task, config?: Config): boolean =>
+  spec.risk === 'public-API-change' &&
+  config?.gates.publicApi === 'before-landing' &&
+  recipe.delivery.as === 'pull-request';
+
 export function positionOf(row: RowRecord, { spec, recipe }: Task, config?: Config): Position {
   const { head = null, checks = null, inspection = null } = row.checkout ?? {};
   const hasOwnChanges = row.runs.length > 0 || row.state === 'reviewing';
   return {
-    iteration: row.round.number,
-    risk: spec.risk,
+    iteration: row.round.number - row.landing.freeRounds,
+    gatedBeforePr: spec.risk === 'public-API-change' && !isGatedBeforeLanding({ spec, recipe }, config),
     needsChecks: recipe.checked && !(checks && allPassed(checks)),
     needsReview: recipe.reviewed === 'always' || (recipe.reviewed === 'own-changes' && hasOwnChanges),
     testsReviewer: config !== undefined && needsDefectTrial(config, spec, inspection?.trusted === true),
     reviewerFailures: row.reviewerFailures,
     approved: head !== null && row.approvedHead === head,
     sentBack: row.landing.sentBack,
+    freeRounds: row.landing.freeRounds,
     autoRevisions: (config?.host.autoRevise ?? 0) - row.autoRevised,
     objectionsHeard: row.objectionsHeard,
   };

@@ -1,8 +1,8 @@
 import type { RoleName } from '../agents/results.js';
 import type { Config } from '../config.js';
-import type { Base } from '../orders.js';
+import type {} from '../orders.js';
 import type { RowSpec } from '../plan/row.js';
-import type { Landed } from './delivery.js';
+import type { Base, Fit, Landed } from './delivery.js';
 import type { Wait } from './entries.js';
 import type { CheckResult, Inspection, PullRequest } from './evidence.js';
 import type { Ledger } from './ledger.js';
@@ -40,6 +40,8 @@ export interface Due {
   dispatched?: true;
   /** For `inspect`: an operator's correction of the anchor. */
   anchor?: string;
+  /** For `rebuild`: only its ancestry must change, so it needs no new review unless it conflicts. */
+  remake?: true;
   /** The step's agent has ended, and only the routing is left. */
   result?: StepResult;
 }
@@ -62,6 +64,7 @@ export interface Round {
   kind: 'change' | 'adaptation' | 'rerun';
   /** For the Worker's brief. */
   findings: string[];
+  fit?: Fit;
 }
 
 /** The row's branch, and what Wave has seen on it. */
@@ -75,6 +78,14 @@ export interface Checkout {
   inspection: Inspection | null;
   /** Null until they have run on this head. */
   checks: CheckResult[] | null;
+  /** Commits of the default branch that it has taken in since the wave began. */
+  upstream: string[];
+}
+
+/** An adaptation on rows that it does not depend on. It is undone if one of them cannot land. */
+export interface Adaptation {
+  on: Base[];
+  before: { checkout: Checkout; approvedHead: string | null; restacked: boolean };
 }
 
 /** What the row last gave to others. */
@@ -85,6 +96,11 @@ export interface Delivery {
   head: string;
   /** Goes up when it delivers a different change, which outdates the rows built on it. */
   edition: number;
+  /** When it first gave this commit, which is its place in the train. */
+  at: number;
+  /** It lands only once a person has approved this commit. */
+  gated: boolean;
+  draft: boolean;
 }
 
 export interface Landing {
@@ -92,6 +108,9 @@ export interface Landing {
   asked: boolean;
   /** A landing has already sent it back once. */
   sentBack: boolean;
+  /** Rounds that `integrate` or a force-push has caused. They leave the re-dispatch unused. */
+  freeRounds: number;
+  remakes: number;
   /** Its branch holds the default branch as it was after its blockers landed. */
   restacked: boolean;
   /** What the forge wants before it merges. */
@@ -109,6 +128,7 @@ export interface RowRecord extends Ledger {
   checkout: Checkout | null;
   delivery: Delivery | null;
   landing: Landing;
+  adaptations: Adaptation[];
   host: string | null;
   /** What its step is held up by. */
   wait: Wait | null;
@@ -140,7 +160,8 @@ export function plannedRow(id: string): RowRecord {
     round: { number: 1, kind: 'change', findings: [] },
     checkout: null,
     delivery: null,
-    landing: { asked: false, sentBack: false, restacked: false, held: null },
+    landing: { asked: false, sentBack: false, freeRounds: 0, remakes: 0, restacked: false, held: null },
+    adaptations: [],
     host: null,
     wait: null,
     leavingHost: false,
@@ -163,6 +184,13 @@ export const landedOf = ({ phase }: RowRecord): (Landed & { at: number }) | null
 /** Its work is with others, and it has no step to take. */
 export const isAtRest = ({ phase }: RowRecord): boolean =>
   phase.is === 'delivered' || (phase.is === 'landed' && phase.clearedAway);
+
+export const isGated = ({ delivery, approvedHead }: RowRecord): boolean =>
+  delivery?.gated === true && approvedHead !== delivery.head;
+
+/** Its PR is open and others build on it. Only its landing waits for a person. */
+export const waitsAtGate = ({ phase }: RowRecord): boolean =>
+  phase.is === 'stopped' && phase.step === null && phase.stop.reason === 'public-api-approval-required';
 
 export const isMerging = ({ phase }: RowRecord): boolean =>
   phase.is === 'due' && (phase.step === 'land' || phase.step === 'restack');

@@ -2,12 +2,11 @@
 
 import type { AgentEnd } from '../agents/outcome.js';
 import type { ReviewerVerdict, WorkerReport } from '../agents/results.js';
-import type { ForgeEvent, WaveObjection } from '../orders.js';
-import type { Risk } from '../plan/row.js';
+import type { WaveObjection } from '../orders.js';
 import type { DefectTrial } from '../planted-defects/trials.js';
 import type { DecisionAction } from '../signals.js';
 import { clip } from '../text.js';
-import type { Obstacle } from './delivery.js';
+import type { Fit, ForgeEvent, Obstacle } from './delivery.js';
 import type { CheckResult, Inspection } from './evidence.js';
 import type { StopReason } from './stops.js';
 
@@ -16,7 +15,7 @@ export type StepName =
   | 'amend'
   /** Puts its change on its blockers as they are now, in place of the old ones. */
   | 'rebuild'
-  /** Merges the default branch in, for the Worker to adapt to. */
+  /** Merges the default branch in, and any rows that it clashes with, for the Worker to adapt to. */
   | 'adapt'
   | 'work'
   | 'inspect'
@@ -27,6 +26,9 @@ export type StepName =
   | 'publish'
   /** Merges the default branch in after its blockers were squashed. The change stays the same. */
   | 'restack'
+  /** Puts its branch back where it was before an adaptation. */
+  | 'return'
+  /** The merge queue has it. */
   | 'land'
   | 'finish';
 
@@ -50,15 +52,18 @@ export type StepResult =
 export type Route =
   | { to: StepName }
   /** A new round. The first two begin with the Worker, and `send-back` with a merge of the default branch. */
-  | { to: 're-dispatch' | 'revise' | 'send-back'; findings: string[] }
+  | { to: 're-dispatch' | 'revise'; findings: string[] }
+  | { to: 'send-back'; findings: string[]; fit?: Fit }
   | { to: 'meet-objection'; keys: string[]; findings: string[] }
   /** `answers` are the decisions that lift it, where its reason is a source's own. */
-  | { to: 'stop'; reason: StopReason; question: string; findings: string[]; answers?: DecisionAction[] };
+  | { to: 'stop'; reason: StopReason; question: string; findings: string[]; answers?: DecisionAction[]; fit?: Fit };
 
 /** What the routing knows of a row. */
 export interface Position {
+  /** The round's number, without the rounds that were no fault of its own. */
   iteration: number;
-  risk: Risk;
+  /** An approval must come before its PR opens. */
+  gatedBeforePr: boolean;
   /** The checks are still to pass on this very head. */
   needsChecks: boolean;
   needsReview: boolean;
@@ -69,6 +74,7 @@ export interface Position {
   /** An operator has approved this very head. */
   approved: boolean;
   sentBack: boolean;
+  freeRounds: number;
   /** Revisions that `host.autoRevise` still grants. */
   autoRevisions: number;
   objectionsHeard: string[];

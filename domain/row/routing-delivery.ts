@@ -1,5 +1,5 @@
-import type { ForgeEvent } from '../orders.js';
-import type { Obstacle } from './delivery.js';
+import type {} from '../orders.js';
+import type { Fit, ForgeEvent, Obstacle } from './delivery.js';
 import { checkFailures, someFiles } from './evidence.js';
 import type { Position, Route } from './routes.js';
 import { stopAt } from './routes.js';
@@ -9,9 +9,18 @@ function revise({ autoRevisions }: Position, reason: StopReason, finding: string
   return trusted && autoRevisions > 0 ? { to: 'revise', findings: [finding] } : stopAt(reason, finding, [finding]);
 }
 
-function sendBack({ sentBack }: Position, findings: string[]): Route {
-  return sentBack ? stopAt('landing-failed', findings.join('\n'), findings) : { to: 'send-back', findings };
+const MOST_ADAPTATIONS = 3;
+
+function sendBack({ sentBack, freeRounds }: Position, findings: string[], fit: Fit | undefined): Route {
+  const isUsedUp = fit?.integrated ? freeRounds >= MOST_ADAPTATIONS : sentBack;
+  const route: Route = isUsedUp
+    ? stopAt('landing-failed', findings.join('\n'), findings)
+    : { to: 'send-back', findings };
+  return { ...route, ...(fit && { fit }) };
 }
+
+const opponents = (fit: Fit | undefined): string =>
+  fit?.against.length ? someFiles(fit.against) : 'the default branch';
 
 export function routeForgeEvent(position: Position, event: Exclude<ForgeEvent, { kind: 'merged' }>): Route {
   switch (event.kind) {
@@ -34,9 +43,21 @@ export function routeObstacle(position: Position, obstacle: Obstacle, head: stri
     case 'head-moved':
       return stopAt('head-moved', `Its branch is at ${obstacle.found}, but the reviewed commit is ${head}.`);
     case 'conflict':
-      return sendBack(position, [`It conflicts with the default branch in ${someFiles(obstacle.files)}.`]);
+      return sendBack(
+        position,
+        [`It conflicts with ${opponents(obstacle.fit)} in ${someFiles(obstacle.files)}.`],
+        obstacle.fit,
+      );
     case 'merge-check':
-      return sendBack(position, ['Merged with the default branch, it fails.', ...checkFailures(obstacle.checks)]);
+      return sendBack(
+        position,
+        [`Merged with ${opponents(obstacle.fit)}, it fails.`, ...checkFailures(obstacle.checks)],
+        obstacle.fit,
+      );
+    case 'objection':
+      return routeForgeEvent(position, obstacle.event);
+    case 'failed':
+      return stopAt('step-failed', obstacle.cause);
     case 'ci-failed':
       return routeForgeEvent(position, { key: '', kind: 'ci-failed', text: obstacle.excerpt });
   }

@@ -54,7 +54,7 @@ function routeWorker(position: Position, end: FinalEnd<WorkerReport>): Route {
 
 function routeInspection(position: Position, inspection: Inspection): Route {
   const { changedCount, contested, conflictMarkers, forbidden } = inspection;
-  if (changedCount === 0 && !inspection.mayBeEmpty)
+  if (changedCount === 0 && !inspection.mayBeEmpty && !conflictMarkers.length)
     return reDispatch(position, ['The Worker said done, but changed no file.'], 'worker-failed');
   if (contested.length) {
     const finding = `It changed files that other rows own: ${someFiles(contested.map((c) => `${c.file} (${c.owner})`))}.`;
@@ -115,7 +115,7 @@ function routeTrial(position: Position, trial: DefectTrial): Route {
 }
 
 function routeApproval(position: Position): Route {
-  if (position.risk === 'public-API-change' && !position.approved) {
+  if (position.gatedBeforePr && !position.approved) {
     return stopAt(
       'public-api-approval-required',
       'It changes the public API, and the Reviewer approved it. Open the PR?',

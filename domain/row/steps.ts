@@ -14,6 +14,7 @@ export type Checked = Inspected & { checks: CheckResult[] };
 export interface StepInputs {
   amend: Amendment;
   rebuild: Committed;
+  return: Committed;
   adapt: Committed;
   /** Null before the first round. */
   work: Checkout | null;

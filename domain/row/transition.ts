@@ -1,10 +1,9 @@
 import type { Stamped } from '../journal.js';
 import type { DefectTrial } from '../planted-defects/trials.js';
 import { afterDecision } from './after-decision.js';
+import { delivered, rebased, restacked, returning, tainted, withUpstream } from './delivery-moves.js';
 import { discloseChecks, discloseInspection, discloseReport, discloseVerdict } from './disclosures.js';
-import type { RowEntry } from './entries.js';
-import type { PullRequest } from './evidence.js';
-import { someFiles } from './evidence.js';
+import type { EntryOf, RowEntry } from './entries.js';
 import type { Run } from './ledger.js';
 import { openRun } from './ledger.js';
 import {
@@ -15,6 +14,7 @@ import {
   goOn,
   goTo,
   nextRound,
+  rest,
   withCheckout,
   withLanding,
 } from './moves.js';
@@ -22,8 +22,6 @@ import type { Phase, RowRecord, RowState } from './record.js';
 import { endingOf, landedOf, plannedRow } from './record.js';
 import type { StepResult } from './routes.js';
 import { isAgentStep } from './steps.js';
-
-type EntryOf<Type> = Stamped<Extract<RowEntry, { type: Type }>>;
 
 const changeLast = <Item>(items: readonly Item[], change: Partial<Item>): Item[] =>
   items.map((item, index) => (index === items.length - 1 ? { ...item, ...change } : item));
@@ -37,7 +35,16 @@ function dispatched(row: RowRecord, entry: EntryOf<'dispatched'>): RowRecord {
   const state = row.round.number === 1 ? 'dispatched' : 're-dispatched';
   return {
     ...enter(row, { is: 'due', step: 'work', dispatched: true }, state),
-    checkout: { head: null, inspection: null, ...row.checkout, branch, anchor, builtOn, checks: null },
+    checkout: {
+      head: null,
+      inspection: null,
+      ...row.checkout,
+      branch,
+      anchor,
+      builtOn,
+      checks: null,
+      upstream: withUpstream(row.checkout?.upstream, entry.upstream),
+    },
     host,
     agent,
     criteriaCount,
@@ -72,10 +79,17 @@ function runEnded(row: RowRecord, { at, end, cause, usage, conversation }: Entry
   return holding(next, { of: step, end: { kind: end, cause: cause ?? '' } });
 }
 
-function inspected(row: RowRecord, { inspection, anchor }: EntryOf<'inspected'>): RowRecord {
+function inspected(row: RowRecord, { inspection, anchor, ...entry }: EntryOf<'inspected'>): RowRecord {
+  const upstream = withUpstream(row.checkout?.upstream, entry.upstream);
   const isSame = inspection.head === row.checkout?.head && anchor === row.checkout.anchor;
   const head = inspection.head === anchor && !inspection.mayBeEmpty ? null : inspection.head;
-  const next = withCheckout(goTo(row, 'inspect'), { inspection, anchor, head, ...(!isSame && { checks: null }) });
+  const next = withCheckout(goTo(row, 'inspect'), {
+    inspection,
+    anchor,
+    head,
+    upstream,
+    ...(!isSame && { checks: null }),
+  });
   return discloseInspection(next, inspection);
 }
 
@@ -92,41 +106,6 @@ function reviewerTested(row: RowRecord, trial: DefectTrial): RowRecord {
     ...holding(row, { of: 'test-reviewer', end: { kind: 'result', result: trial } }),
     reviews: changeLast(row.reviews, { control: trial }),
     runs: trial ? changeLast(row.runs, { control: trial.caught ? 'caught' : 'missed' }) : row.runs,
-  };
-}
-
-function delivered(row: RowRecord, head: string, pr: PullRequest | null): RowRecord {
-  const { delivery: last, round, checkout } = row;
-  // What a row that hands in says counts as much as what it changed.
-  const isNew = last !== null && (last.head !== head || !pr) && round.kind !== 'adaptation';
-  return {
-    ...enter(row, { is: 'delivered' }, pr ? 'pr-created' : 'approved'),
-    delivery: { pr, head, anchor: checkout?.anchor ?? head, edition: (last?.edition ?? 0) + Number(isNew) },
-    round: { ...round, kind: 'change' },
-  };
-}
-
-function restacked(row: RowRecord, { anchor, head }: EntryOf<'restacked'>): RowRecord {
-  const { delivery, approvedHead, checkout } = row;
-  return {
-    ...withLanding(withCheckout(enter(row, { is: 'delivered' }), { anchor, head }), { restacked: true }),
-    delivery: delivery && { ...delivery, anchor, head, pr: delivery.pr && { ...delivery.pr, head } },
-    approvedHead: approvedHead === checkout?.head ? head : approvedHead,
-  };
-}
-
-function rebased(row: RowRecord, { anchor, head, builtOn, conflicts }: EntryOf<'rebased'>): RowRecord {
-  const { round } = row;
-  const adapts = currentStep(row) === 'adapt';
-  const findings = [
-    ...round.findings,
-    ...(adapts ? ['Wave has merged the default branch into this worktree. Adapt the change to it.'] : []),
-    ...(conflicts.length ? [`Resolve the conflict markers in ${someFiles(conflicts)}.`] : []),
-  ];
-  const next = goTo(row, adapts || round.kind === 'rerun' || conflicts.length ? 'work' : 'inspect');
-  return {
-    ...withLanding(withCheckout(next, { anchor, head, builtOn, checks: null }), { restacked: adapts }),
-    round: { ...round, findings, kind: round.kind === 'rerun' ? 'change' : round.kind },
   };
 }
 
@@ -167,16 +146,26 @@ function apply(row: RowRecord, entry: Stamped<RowEntry>): RowRecord {
       return afterDecision(row, entry.decision, entry.at);
     case 'unblocked':
       return goOn(row);
-    case 'published':
-      return delivered(row, entry.pr.head, entry.pr);
+    case 'published': {
+      const { pr, at, gated = false, draft = false } = entry;
+      return delivered(row, { pr, head: pr.head, at, gated, draft });
+    }
     case 'handed-in':
-      return delivered(row, entry.head, null);
+      return delivered(row, { pr: null, head: entry.head, at: entry.at, gated: false, draft: false });
+    case 'asked-to-land':
+      return withLanding(row, { asked: true });
+    case 'tainted':
+      return tainted(row);
+    case 'returning':
+      return returning(row, entry.keep);
+    case 'returned':
+      return goTo(row, 'publish');
     case 'observed':
       return { ...row, observed: [...row.observed, entry.key] };
     case 'turn-begun':
       return withLanding(goTo(row, entry.step), { asked: row.landing.asked || entry.step === 'land', held: null });
     case 'turn-ended':
-      return withLanding({ ...enter(row, { is: 'delivered' }), wait: null }, { asked: false, held: entry.held });
+      return withLanding({ ...rest(row), wait: null }, { asked: entry.stillAsked === true, held: entry.held });
     case 'restacked':
       return restacked(row, entry);
     case 'landed': {

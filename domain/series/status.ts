@@ -70,6 +70,7 @@ export function seriesStatus(record: SeriesRecord, spines: readonly Spine[], now
     disclosures: waves.flatMap(({ disclosures }) => disclosures),
     questions: waves.flatMap(({ questions }) => questions),
     passedOver: [],
+    trains: waves.flatMap(({ trains }) => trains),
     next: [...(state.stop ? [stopCommand(name, state.stop)] : []), ...resumeCommands(name, halted), ...ofWaves],
     notices: waves.flatMap(({ notices }) => notices),
     series: {

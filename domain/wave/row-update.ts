@@ -1,11 +1,12 @@
 import type { Claims } from '../closure/claims.js';
-import type { Base, Limits } from '../orders.js';
+import type { Config } from '../config.js';
+import type { Limits } from '../orders.js';
 import type { PartInspection } from '../plan/duties.js';
-import type { Landed } from '../row/delivery.js';
+import type { Base, Landed } from '../row/delivery.js';
 import { openDisclosures } from '../row/disclosures.js';
 import { costOf, openRun } from '../row/ledger.js';
 import type { Delivery, RowRecord, RowState } from '../row/record.js';
-import { isAtRest, landedOf, stopOf } from '../row/record.js';
+import { isAtRest, isGated, landedOf, stopOf, waitsAtGate } from '../row/record.js';
 import type { StepName } from '../row/routes.js';
 import { needsAgent, nextStep } from '../row/steps.js';
 import type { Stop } from '../row/stops.js';
@@ -30,6 +31,15 @@ export interface RowUpdate {
   limits: Limits;
   openDisclosures: number;
   builtOn: Base[];
+  /** For each adaptation that it could undo, the rows that it was adapted on. */
+  adaptations: Base[][];
+  /** It is being adapted, not changed: to these files, on these rows. */
+  adapting: { files: string[]; on: string[] } | null;
+  /** It must be made again without a commit that has left the default branch. */
+  remaking: boolean;
+  upstream: string[];
+  /** The configuration that came with its latest `retry`. */
+  config?: { value: Config; at: number };
   /** When its latest Worker was given a brief, and so its inbox. */
   briefedAt: number | null;
   /** What the closure gates judge. */
@@ -37,7 +47,8 @@ export interface RowUpdate {
   delivery: DeliveryUpdate | null;
 }
 
-export interface DeliveryUpdate extends Omit<Delivery, 'anchor'> {
+export interface DeliveryUpdate extends Delivery {
+  branch: string;
   observed: string[];
   landing: boolean;
   restacked: boolean;
@@ -49,6 +60,7 @@ export interface DeliveryUpdate extends Omit<Delivery, 'anchor'> {
 function phaseOf(row: RowRecord): RowUpdate['phase'] {
   const { is } = row.phase;
   if (is === 'ending') return 'working';
+  if (waitsAtGate(row)) return 'delivered';
   return is !== 'landed' ? is : isAtRest(row) ? 'delivered' : 'due';
 }
 
@@ -61,15 +73,27 @@ function closureFacts({ reports, checkout }: RowRecord): RowUpdate['closure'] {
   return { claims, changedCount: inspection.changedCount, matrixFaults: inspection.matrixFaults };
 }
 
-function deliveryUpdate(row: RowRecord, { pr, head, edition }: Delivery): DeliveryUpdate {
+function deliveryUpdate(row: RowRecord, delivery: Delivery): DeliveryUpdate {
   const { asked: landing, restacked, held } = row.landing;
   const checks = row.checkout?.checks?.map(({ command }) => command) ?? [];
   const { observed } = row;
-  return { pr, head, edition, observed, landing, restacked, held: held !== null, landed: landedOf(row), checks };
+  const branch = row.checkout?.branch ?? '';
+  return {
+    ...delivery,
+    gated: isGated(row),
+    branch,
+    observed,
+    landing,
+    restacked,
+    held: held !== null,
+    landed: landedOf(row),
+    checks,
+  };
 }
 
 export function updateOf(row: RowRecord, limits: Limits = {}): RowUpdate {
   const stop = stopOf(row);
+  const { kind, fit } = row.round;
   return {
     row: row.id,
     revision: row.revision,
@@ -86,6 +110,12 @@ export function updateOf(row: RowRecord, limits: Limits = {}): RowUpdate {
     limits,
     openDisclosures: openDisclosures(row).length,
     builtOn: row.checkout?.builtOn ?? [],
+    adaptations: row.adaptations.map(({ on }) => on),
+    adapting: kind === 'adaptation' ? { files: fit?.files ?? [], on: fit?.on.map((base) => base.row) ?? [] } : null,
+    remaking: row.phase.is === 'due' && row.phase.remake === true,
+    upstream: row.checkout?.upstream ?? [],
+    // Only the merge queue needs it, and it is large.
+    config: row.delivery && !landedOf(row) ? row.overrides.config : undefined,
     briefedAt: row.runs.findLast(({ role }) => role === 'worker')?.startedAt ?? null,
     closure: closureFacts(row),
     delivery: row.delivery && deliveryUpdate(row, row.delivery),

@@ -1,7 +1,8 @@
 import type { RoleName } from '../agents/results.js';
-import type { Base } from '../orders.js';
+import type {} from '../orders.js';
 import type { PartInspection } from '../plan/duties.js';
-import type { Landed } from '../row/delivery.js';
+import type { Base, Landed } from '../row/delivery.js';
+import { adaptedOn } from '../row/delivery-moves.js';
 import type { Wait } from '../row/entries.js';
 import type { CheckResult, PullRequest } from '../row/evidence.js';
 import type { Ledger } from '../row/ledger.js';
@@ -34,6 +35,8 @@ export interface RowView extends Omit<Ledger, 'objectionsHeard'> {
   pushedAnchor: string | null;
   wantedAnchor: string | null;
   builtOn: Base[];
+  /** The rows that it was adapted on, and does not depend on. */
+  adaptedOn: Base[];
   head: string | null;
   executors: Partial<Record<RoleName, string>>;
   inspection: PartInspection | null;
@@ -67,6 +70,7 @@ export function viewOf(row: RowRecord): RowView {
     overrides,
     objectionsHeard,
     marked: _,
+    adaptations: __,
     ...same
   } = row;
   const step = nextStep(row)?.name ?? currentStep(row);
@@ -75,6 +79,7 @@ export function viewOf(row: RowRecord): RowView {
     ...same,
     ...(checkout ?? { branch: null, anchor: null, builtOn: [], head: null, inspection: null, checks: null }),
     ...ofLanding,
+    adaptedOn: adaptedOn(row),
     iteration: round.number,
     step: step === 'test-reviewer' ? 'control' : step,
     stop: stopOf(row),

@@ -1,8 +1,10 @@
 import { openFaults } from '../closure/gates.js';
-import type { Base, Turn } from '../orders.js';
+import type { Turn } from '../orders.js';
 import { predecessors } from '../plan/order.js';
 import type { RowSpec } from '../plan/row.js';
 import { stageOf } from '../plan/stages.js';
+import type { Base } from '../row/delivery.js';
+import { withUpstream } from '../row/delivery-moves.js';
 import type { Board } from './board.js';
 import type { RowUpdate } from './row-update.js';
 
@@ -17,10 +19,21 @@ export interface Hold {
 export const isElsewhere = (id: string, { repo }: RowSpec, { rows }: Board): boolean =>
   rows.some((other) => other.id === id && other.repo !== repo);
 
+const isUnfinished = (update: RowUpdate | undefined): boolean =>
+  update !== undefined &&
+  update.phase !== 'delivered' &&
+  update.phase !== 'dropped' &&
+  !update.delivery?.landed &&
+  !isLanding(update);
+
 /** What keeps a row from starting. A dropped blocker holds it for good; a dropped overlap does not. */
 export function holdOf(row: RowSpec, board: Board): Hold | null {
   const own = board.updates.get(row.id);
   if (own?.phase !== 'due' || (own.started && own.step !== 'rebuild')) return null;
+  if (own.remaking) {
+    const ids = own.builtOn.map((base) => base.row).filter((id) => isUnfinished(board.updates.get(id)));
+    return ids.length ? { on: 'rows', ids } : null;
+  }
   const faults = stageOf(row) < 0 ? [] : openFaults(board);
   const ids = predecessors(row, board).filter((id) => {
     if (faults.some(({ owner }) => owner === id)) return true;
@@ -38,13 +51,19 @@ export function holdOf(row: RowSpec, board: Board): Hold | null {
 }
 
 /** The commits that a row's anchor must contain: its blockers' reviewed ones, or what they landed as. */
-function basesOf(row: RowSpec, board: Board): Base[] {
-  return predecessors(row, board).flatMap((id) => {
+export function basesOf(row: RowSpec, board: Board): Base[] {
+  const own = board.updates.get(row.id);
+  const blockers = own?.remaking ? own.builtOn.map((base) => base.row) : predecessors(row, board);
+  // What a blocker was adapted on comes with its commit.
+  const beneath = blockers.flatMap((id) => board.updates.get(id)?.adaptations.flat() ?? []).map((base) => base.row);
+  return [...new Set([...beneath, ...blockers])].flatMap((id) => {
     const update = board.updates.get(id);
-    if (!update?.delivery || isElsewhere(id, row, board) || (update.phase !== 'delivered' && !update.delivery.landed))
-      return [];
-    const { landed, head, edition } = update.delivery;
-    return [{ row: id, head: landed?.commit ?? head, edition }];
+    if (!update?.delivery || isElsewhere(id, row, board)) return [];
+    const { landed, head, anchor, edition } = update.delivery;
+    if (landed) return [{ row: id, head: landed.commit, edition }];
+    return update.phase === 'delivered' || isLanding(update) || !blockers.includes(id)
+      ? [{ row: id, head, edition, anchor }]
+      : [];
   });
 }
 
@@ -61,7 +80,11 @@ function chainLengths(board: Board): Map<string, number> {
 export const isLanding = (update: RowUpdate | undefined): boolean => update?.phase === 'due' && update.step === 'land';
 
 /** The rows to give a slot now: running agents and rows that have begun, then the longest chain, then merge order. */
-export function chooseRows(board: Board, { parallel, halted }: { parallel: number; halted: boolean }): RowSpec[] {
+export function chooseRows(
+  board: Board,
+  { parallel, halted }: { parallel: number; halted: boolean },
+  mayStart: (row: RowSpec) => boolean = () => true,
+): RowSpec[] {
   const working = board.rows.filter(({ id }) => board.updates.get(id)?.phase === 'working');
   if (working.length >= parallel) return [];
 
@@ -72,25 +95,38 @@ export function chooseRows(board: Board, { parallel, halted }: { parallel: numbe
   };
   const due = board.rows.filter((row) => {
     const update = board.updates.get(row.id);
-    return update?.phase === 'due' && !isLanding(update) && !(halted && update.needsAgent) && !holdOf(row, board);
+    return (
+      update?.phase === 'due' &&
+      !isLanding(update) &&
+      !(halted && update.needsAgent) &&
+      !holdOf(row, board) &&
+      mayStart(row)
+    );
   });
-
   const chosen: RowSpec[] = [];
+  const passedOver: RowSpec[] = [];
   for (const row of due.sort((a, b) => rank(b) - rank(a))) {
     const busy = [...working, ...chosen];
     if (busy.length >= parallel) break;
     // Order alone is not enough: a decision can wake a delivered row while the one behind it runs.
     const collides = busy.some((other) => row.overlaps.includes(other.id) || other.overlaps.includes(row.id));
-    if (board.allowOverlap || !collides) chosen.push(row);
+    const isExempt = board.integrate ? board.updates.get(row.id)?.started : board.allowOverlap;
+    (isExempt || !collides ? chosen : passedOver).push(row);
   }
-  return chosen;
+  // Under `integrate`, an overlap only decides between rows when slots are short.
+  return board.integrate ? [...chosen, ...passedOver].slice(0, parallel - working.length) : chosen;
 }
 
 export function workTurn(row: RowSpec, board: Board): Turn {
   const fresh = row.waitsOn.some((id) => isElsewhere(id, row, board));
+  const bases = basesOf(row, board);
+  const landedAs = (id: string): string | undefined => board.updates.get(id)?.delivery?.landed?.commit;
+  const beneath = [...bases.map((base) => base.row), ...(board.updates.get(row.id)?.adapting?.on ?? [])];
   return {
     for: 'work',
-    bases: basesOf(row, board),
+    bases,
+    upstream: withUpstream(bases.flatMap((base) => landedAs(base.row) ?? board.updates.get(base.row)?.upstream ?? [])),
+    landed: beneath.filter(landedAs),
     seat: board.rows.indexOf(row),
     ...(fresh && { fresh }),
     ...(board.records?.length ? { hasMail: true } : {}),

@@ -1,4 +1,6 @@
 import { humanQuestions, respondCommand } from '../coordination/rules.js';
+import type { TrainState } from '../landing/train.js';
+import { isBehindGate } from '../landing/upkeep.js';
 import { rounded, sum } from '../numbers.js';
 import type { PartRole } from '../plan/part.js';
 import { decisionCommand } from '../row/commands.js';
@@ -45,6 +47,8 @@ export interface RowStatus extends Spending {
   wait: Wait | null;
   /** The reason given for parking or abandoning it. */
   reason: string | null;
+  /** The rows that it was adapted on, having clashed with them. */
+  adaptedOn: string[];
   /** What the forge wants before it merges. */
   held: string | null;
   /** Its commit on the default branch. */
@@ -73,6 +77,8 @@ export interface WaveStatus extends Spending {
   fault: string | null;
   rows: RowStatus[];
   disclosures: Disclosure[];
+  /** What each merge queue is doing or has found. The wave's own repository has the empty name. */
+  trains: (TrainState & { repo: string })[];
   /** Rows that the last landing left behind. */
   passedOver: string[];
   /** Commands that would move the wave on. */
@@ -116,9 +122,10 @@ function explainHold(hold: Hold, { spec }: SpineRow, board: Board): string {
   return `for ${listed(blockers)}`;
 }
 
-function rowStatus(row: SpineRow, board: Board): RowStatus {
+function rowStatus(row: SpineRow, board: Board, trains: readonly TrainState[]): RowStatus {
   const { spec, view } = row;
   const hold = holdOf(spec, board);
+  const awaitsCi = trains.some(({ state, rows }) => state === 'awaiting-ci' && rows.includes(spec.id));
   return {
     id: spec.id,
     title: spec.title,
@@ -134,7 +141,8 @@ function rowStatus(row: SpineRow, board: Board): RowStatus {
     stop: view.stop,
     step: dueStep(view),
     active: view.branch !== null && dueStep(view) !== null,
-    wait: view.wait,
+    wait: view.wait ?? (awaitsCi && view.step === 'land' ? { on: 'ci' } : null),
+    adaptedOn: view.adaptedOn.map((base) => base.row),
     reason: view.ending?.reason ?? null,
     held: view.held,
     landed: view.landed?.commit ?? null,
@@ -163,9 +171,13 @@ export function awaitedAction(row: RowStatus, rows: readonly RowStatus[]): strin
   return dropped ? 'park' : null;
 }
 
-function deliveryCommands({ wave: { name }, view }: Spine, rows: readonly RowStatus[]): string[] {
+function deliveryCommands({ wave: { name }, view }: Spine, rows: readonly RowStatus[], board: Board): string[] {
   if (!view.settled || view.status === 'closed') return [];
-  if (rows.some(({ state, stop, held }) => state === 'pr-created' && !stop && !held)) return [`wave land ${name}`];
+  const canLand = ({ id, state, stop, held }: RowStatus): boolean => {
+    const own = board.updates.get(id);
+    return state === 'pr-created' && !stop && !held && own !== undefined && !isBehindGate(own, board);
+  };
+  if (rows.some(canLand)) return [`wave land ${name}`];
   return rows.every(({ state }) => ['landed', 'parked', 'abandoned', 'approved'].includes(state))
     ? [`wave close ${name}`]
     : [];
@@ -175,7 +187,8 @@ export function statusOf(spine: Spine, now: number): WaveStatus {
   const { view } = spine;
   const { name } = spine.wave;
   const board = boardOf(spine);
-  const rows = spine.rows.map((row) => rowStatus(row, board));
+  const trains = Object.entries(view.trains).map(([repo, train]) => ({ repo, ...train }));
+  const rows = spine.rows.map((row) => rowStatus(row, board, trains));
   const finished = spine.rows.every((row) => isDelivered(row.view) || isDropped(row.view));
   const halted = finished ? null : haltOf(view, spentOf(spine));
   const decisions = rows.flatMap((row) => {
@@ -207,6 +220,7 @@ export function statusOf(spine: Spine, now: number): WaveStatus {
     rows,
     disclosures: spine.rows.flatMap((row) => row.view.disclosures),
     questions,
+    trains,
     passedOver: passedOver(spine),
     next: [
       ...(view.status === 'draft' && !finished ? [`wave start ${name}`] : []),
@@ -214,7 +228,7 @@ export function statusOf(spine: Spine, now: number): WaveStatus {
       ...decisions,
       ...questions.map(({ command }) => command),
       ...tickets.map(({ id }) => `wave dep resolve --id ${id}`),
-      ...deliveryCommands(spine, rows),
+      ...deliveryCommands(spine, rows, board),
     ],
     notices: view.notices,
   };

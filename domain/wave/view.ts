@@ -2,6 +2,7 @@ import type { CarryReason } from '../carry.js';
 import type { Config } from '../config.js';
 import type { CoordinationRecord, Ticket } from '../coordination/records.js';
 import type { Receipt, Stamped } from '../journal.js';
+import type { TrainState } from '../landing/train.js';
 import type { Limits } from '../orders.js';
 import type { Control, Settings } from '../signals.js';
 
@@ -23,6 +24,8 @@ export type WaveEntry =
   | { type: 'coordinated'; record: CoordinationRecord; requestId: string | undefined }
   /** The open tickets that concern it. */
   | { type: 'tickets'; tickets: Ticket[] }
+  /** What the merge queue of one repository is doing, or has found. The wave's own has the empty name. */
+  | { type: 'train'; repo: string; train: TrainState | null }
   | { type: 'closed' }
   /** A new run of the workflow goes on from the entries so far. */
   | { type: 'carried'; why: CarryReason; version: string }
@@ -41,6 +44,9 @@ export interface WaveView {
   resumed: { config?: Config; budgetUsd?: number; at: number } | null;
   carries: { why: CarryReason; version: string; at: number }[];
   passedOver: string[];
+  trains: Record<string, TrainState>;
+  /** How often it has been told to land. */
+  landRequests: number;
   budgetUsd: number | null;
   limits: Limits;
   /** Each row that was given a slot, in order, once for each time. */
@@ -69,6 +75,8 @@ export function draftWave(): WaveView {
     resumed: null,
     carries: [],
     passedOver: [],
+    trains: {},
+    landRequests: 0,
     budgetUsd: null,
     limits: {},
     grants: [],
@@ -86,6 +94,7 @@ export function draftWave(): WaveView {
 function applyControl(wave: WaveView, control: Control, at: number): void {
   const { pending, resumed } = wave;
   wave.receipts.push({ requestId: control.requestId, refusal: null });
+  if (control.action === 'land') wave.landRequests += 1;
   if (control.action === 'close') pending.close = true;
   else if (control.action === 'land')
     pending.land = control.rows && pending.land !== 'all' ? [...pending.land, ...control.rows] : 'all';
@@ -140,6 +149,10 @@ export function applyWaveEntry(wave: WaveView, entry: Stamped<WaveEntry>): void 
       break;
     case 'passed-over':
       wave.passedOver = entry.rows;
+      break;
+    case 'train':
+      if (entry.train) wave.trains[entry.repo] = entry.train;
+      else delete wave.trains[entry.repo];
       break;
     case 'coordinated': {
       const { record, requestId } = entry;

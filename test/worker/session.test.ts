@@ -7,6 +7,7 @@ import { createSandbox } from '../support/sandbox.js';
 const SCRIPT = `
   import { writeFileSync } from 'node:fs';
   import { openProject } from ${JSON.stringify(builtFile('adapters/project/project.js'))};
+  import { ownQueue } from ${JSON.stringify(builtFile('adapters/system/build.js'))};
   import { withSession } from ${JSON.stringify(builtFile('client/service.js'))};
 
   const project = await openProject();
@@ -20,7 +21,7 @@ const SCRIPT = `
     do await session.revive();
     while (['serverPid', 'workerPid'].some((key) => session.service[key] === seen.before[key]));
     seen.after = session.service;
-    const start = { workflowId: 'revived', taskQueue: 'wave/' + project.name, signal: 'unlock' };
+    const start = { workflowId: 'revived', taskQueue: ownQueue(project.name), signal: 'unlock' };
     await (await session.client.workflow.signalWithStart('lock', start)).result();
   });
   process.env.GITHUB_TOKEN = 'dummy';

@@ -4,12 +4,13 @@ import { eventually, latch, settingsOf, stageCampaign, stageWave, untilCancelled
 
 const { concurrent: it } = test;
 
-it('a cancel during a landing that then finds a conflict leaves the row delivered, and frees the lane', async () => {
-  const checkMerge = () => untilCancelled().catch(() => ({ kind: 'conflict', files: ['a.txt'] }));
-  const wave = await stageWave({ A: {} }, { activities: { checkMerge, adapt: untilCancelled } });
+it('a cancel during a landing whose check then fails leaves the row delivered, and frees the lane', async () => {
+  const checkTrain = () => untilCancelled().catch(() => [{ command: 'test', result: 'failed', excerpt: '', log: '' }]);
+  const settings = settingsOf({ config: { verify: { merge: ['test'] } } });
+  const wave = await stageWave({ A: {} }, { settings, activities: { checkTrain, adapt: untilCancelled } });
   await wave.settled();
   await wave.control('land');
-  await eventually(() => wave.calls('checkMerge').length);
+  await eventually(() => wave.calls('checkTrain').length);
   await wave.control('cancel');
   expect(await wave.settled()).toEqual({ A: 'pr-created' });
   expect([(await wave.spine()).view.lane, wave.calls('adapt')]).toEqual(['free', []]);

@@ -27,13 +27,18 @@ const REAL = [
   ...['awaitWaveEnd', 'readSettlement', 'readResults'],
 ];
 
+/** A cancellation reaches an activity only with a heartbeat. */
+const BEAT_MS = 250;
+
 const stages = new Map();
 
 async function fake(name, args) {
   const context = Context.current();
   const stage = stages.get(context.info.workflowExecution.workflowId.split('/')[1].split('.')[0]);
   stage.log.push({ name, request: args[0], info: context.info });
-  const beating = context.info.isLocal ? undefined : setInterval(() => context.heartbeat(), 20);
+  // Each beat is a call to the server, and the PR watchers of finished tests never end.
+  const isQuiet = context.info.isLocal || name === 'watchPullRequests';
+  const beating = isQuiet ? undefined : setInterval(() => context.heartbeat(), BEAT_MS);
   try {
     return await (stage.activities[name] ?? FAKES[name])(...args);
   } finally {
@@ -59,7 +64,7 @@ async function connect() {
   const shared = {
     connection,
     activities,
-    maxHeartbeatThrottleInterval: 50,
+    maxHeartbeatThrottleInterval: BEAT_MS,
     maxConcurrentActivityTaskExecutions: 1000,
   };
   const workers = await Promise.all([
@@ -72,13 +77,19 @@ async function connect() {
 
 let connecting = null;
 
+/** The real activities, for a checkout that a test has made. */
+export async function activitiesIn(root) {
+  connecting ??= connect();
+  return createActivities({ client: await connecting, root, project: PROJECT, host: 'home' });
+}
+
 /** The first truthy answer. It asks seldom enough to leave the machine to the workflows. */
 export async function eventually(condition) {
   for (;;) {
     const asked = performance.now();
     const answer = await condition();
     if (answer) return answer;
-    await sleep(20 + 2 * (performance.now() - asked));
+    await sleep(100 + 3 * (performance.now() - asked));
   }
 }
 

@@ -4,12 +4,14 @@ import {
   ApplicationFailure,
   proxyActivities,
   proxyLocalActivities,
+  sleep,
   TimeoutFailure,
   workflowInfo,
 } from '@temporalio/workflow';
 import type { Activities } from '../../activities/types.js';
 import { hostQueue } from '../../domain/build.js';
 import { summaryLine } from '../../domain/documents/web-ui.js';
+import { clip } from '../../domain/text.js';
 
 const OPTIONS: ActivityOptions = {
   // Agents, checks and git each enforce a deadline of their own, which a sleeping machine does not run down.
@@ -62,4 +64,26 @@ export function outageOf(error: unknown): { retryAt: number | null } | null {
   return failure instanceof ApplicationFailure && failure.type === 'OutageError'
     ? { retryAt: (failure.details?.[0] as number) ?? null }
     : null;
+}
+
+/** Waits double from two seconds to an hour, so an outage is given about a day. */
+const MOST_OUTAGES = 35;
+
+/** Waits out the outages and rate limits of a forge or tracker. `show` is told of each wait, and of its end. */
+export async function throughOutages<T>(
+  call: () => Promise<T>,
+  show: (outage: { cause: string; until: number } | null) => void,
+): Promise<T> {
+  for (let outages = 1; ; outages++) {
+    try {
+      return await call();
+    } catch (error) {
+      const outage = outageOf(error);
+      if (!outage || outages > MOST_OUTAGES) throw error;
+      const until = Math.max(outage.retryAt ?? 0, Date.now() + Math.min(1000 * 2 ** outages, 3_600_000));
+      show({ cause: clip(causeOf(error), 300), until });
+      await sleep(until - Date.now());
+      show(null);
+    }
+  }
 }

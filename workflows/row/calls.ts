@@ -1,17 +1,15 @@
 // How a row calls activities. A silent host and an outage are waited for, and are no failure.
 
-import { ApplicationFailure, CancellationScope, condition, sleep } from '@temporalio/workflow';
+import { ApplicationFailure, CancellationScope, condition } from '@temporalio/workflow';
 import type { Activities, ShortStep } from '../../activities/types.js';
 import type { RowEntry } from '../../domain/row/entries.js';
 import type { RowRecord } from '../../domain/row/record.js';
-import { clip } from '../../domain/text.js';
 import type { WaveIdentity } from '../../domain/wave/input.js';
-import { activitiesOn, causeOf, inPlaceActivity, isUnclaimed, outageOf } from '../common/activities.js';
+import { activitiesOn, inPlaceActivity, isUnclaimed, throughOutages } from '../common/activities.js';
 
 /** Long enough for a Temporal worker to be replaced without a word of it in the status. */
 export const HOST_PATIENCE = '10s';
-/** Waits double from two seconds to an hour, so an outage is given about a day. */
-const MOST_OUTAGES = 35;
+
 const MOVED = 'Moved';
 
 export type Call<T> = (activities: Activities) => Promise<T>;
@@ -70,17 +68,5 @@ export async function callInPlace<Step extends ShortStep>(
 }
 
 /** Waits out the outages and rate limits of a forge or tracker. */
-export async function patiently<T>(row: Caller, call: () => Promise<T>): Promise<T> {
-  for (let outages = 1; ; outages++) {
-    try {
-      return await call();
-    } catch (error) {
-      const outage = outageOf(error);
-      if (!outage || outages > MOST_OUTAGES) throw error;
-      const until = Math.max(outage.retryAt ?? 0, Date.now() + Math.min(1000 * 2 ** outages, 3_600_000));
-      row.write({ type: 'waiting', wait: { on: 'outage', cause: clip(causeOf(error), 300), until } });
-      await sleep(until - Date.now());
-      row.write({ type: 'waiting', wait: null });
-    }
-  }
-}
+export const patiently = <T>(row: Caller, call: () => Promise<T>): Promise<T> =>
+  throughOutages(call, (outage) => row.write({ type: 'waiting', wait: outage && { on: 'outage', ...outage } }));

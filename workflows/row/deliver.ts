@@ -1,9 +1,11 @@
 import { pullRequestText } from '../../domain/documents/pull-request.js';
+import { adaptedOn } from '../../domain/row/delivery-moves.js';
+import { isGatedBeforeLanding } from '../../domain/row/position.js';
 import type { Committed } from '../../domain/row/steps.js';
 import { viewOf } from '../../domain/wave/row-view.js';
 import { callInPlace, patiently } from './calls.js';
 import type { RowRun } from './row-run.js';
-import { take } from './take.js';
+import { announceStop, take } from './take.js';
 
 /** Gives the approved commit to others. A row that is sent back later comes here again, and updates the same PR. */
 export async function deliver(row: RowRun): Promise<void> {
@@ -17,16 +19,30 @@ async function handIn(row: RowRun, { head }: Committed): Promise<null> {
 
 async function openPullRequest(row: RowRun, commit: Committed): Promise<null> {
   const { record, spec, wave } = row;
+  const { config, after, anchor, pushes, forge } = row.settings;
+  const gated = isGatedBeforeLanding(row.task, config);
+  const draft = forge && ((gated && record.approvedHead !== commit.head) || row.slot.behindGate);
   const request = {
     ...row.delivered(commit),
     text: pullRequestText(spec, viewOf(record)),
     source: wave.source,
-    landFirst: record.landing.restacked ? [] : commit.builtOn.map((base) => base.row),
+    landFirst: record.landing.restacked ? [] : [...commit.builtOn, ...adaptedOn(record)].map((base) => base.row),
+    // A draft that a person made stays theirs.
+    draft: draft || record.delivery?.draft ? draft : undefined,
   };
+  const upstream = [...(after ? [] : [anchor]), ...commit.upstream];
+  if (
+    pushes &&
+    (await row.onHost('Look for a force-push', (a) => a.holdsDroppedCommit({ ...row.delivered(commit), upstream })))
+  ) {
+    row.write({ type: 'tainted' });
+    return null;
+  }
   if (row.host !== wave.home) await row.onHost('Push its branch', (a) => a.pushBranch(request));
-  const pr = await (row.settings.pushes
+  const pr = await (pushes
     ? patiently(row, () => row.onHome('Open the pull request', (a) => a.openPullRequest(request)))
     : callInPlace(row, wave.home, 'Open the pull request', 'openPullRequest', request));
-  row.write({ type: 'published', pr });
+  row.write({ type: 'published', pr, gated, draft });
+  announceStop(row);
   return null;
 }

@@ -1,6 +1,7 @@
 // The two ways in which a row ends. Neither can stop it: a failure is reported, and its files are kept.
 
 import { CancellationScope } from '@temporalio/workflow';
+import { landedOf } from '../../domain/row/record.js';
 import type { StepInputs } from '../../domain/row/steps.js';
 import { causeOf } from '../common/activities.js';
 import type { RowRun } from './row-run.js';
@@ -20,6 +21,11 @@ export async function finish(row: RowRun): Promise<void> {
 
 async function clearAway(row: RowRun, { completion, ...commit }: StepInputs['finish']): Promise<null> {
   const request = { ...row.delivered(commit), source: row.wave.source, completion };
+  const { pr } = row;
+  if (pr?.number && landedOf(row.record)?.within)
+    await row
+      .onHome('Close its PR', (a) => a.closePullRequest({ job: row.job, pr }))
+      .catch(reporting(row, 'Its PR is still open'));
   const home = row.homeSettings;
   const job = { ...row.job, spec: { ...row.spec, repo: undefined }, config: home.config };
   const atHome = { ...request, job, base: home.defaultBranch };

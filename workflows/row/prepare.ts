@@ -15,7 +15,7 @@ function claimBranch(row: RowRun): Promise<BranchClaim> {
   const { job, settings } = row;
   const { bases = [], fresh } = row.slot.workTurn ?? {};
   const freshFrom = fresh ? settings.defaultBranch : null;
-  const request = { job, key: row.tryKey, start: settings.anchor, bases, freshFrom };
+  const request = { job, start: settings.anchor, bases, freshFrom };
   // A fetch can take minutes, and a merge may be signed.
   return freshFrom || bases.length > 1
     ? row.onHost('Make the branch', (a) => a.claimBranch(request))
@@ -34,9 +34,20 @@ export async function dispatch(row: RowRun, existing: Checkout | null, text: Row
   const { phase } = row.record;
   if (existing && phase.is === 'due' && phase.dispatched) return existing;
   const [agent] = agentsFor(row, 'worker');
-  const { branch, anchor, builtOn } = existing ?? (await firstBranch(row));
-  row.write({ type: 'dispatched', branch, anchor, builtOn, host: row.host, agent, criteria: text.criteria.length });
-  return { branch, anchor, builtOn };
+  const claim = existing ?? (await firstBranch(row));
+  const { branch, anchor, builtOn } = claim;
+  const upstream = existing ? [] : [...(row.slot.workTurn?.upstream ?? []), ...claim.upstream];
+  row.write({
+    type: 'dispatched',
+    branch,
+    anchor,
+    builtOn,
+    host: row.host,
+    agent,
+    criteria: text.criteria.length,
+    upstream,
+  });
+  return claim;
 }
 
 export async function setUpWorktree(row: RowRun, branch: string): Promise<void> {
@@ -58,15 +69,22 @@ export async function writeAnswerIntoSource(row: RowRun, amendment: Amendment): 
 
 export async function rebuildOnBlockers(row: RowRun, commit: Committed): Promise<null> {
   if (row.settings.pushes) await fetchWork(row, row.host);
-  const request = { ...row.delivered(commit), key: row.tryKey, bases: row.slot.workTurn?.bases ?? [] };
+  const { bases = [], landed = [], upstream = [] } = row.slot.workTurn ?? {};
+  // What has landed is taken from the default branch as it is now, which may have been rewritten.
+  const unlanded = bases.filter((base) => !landed.includes(base.row));
+  const { phase } = row.record;
+  const onDefault = (phase.is === 'due' && phase.remake === true) || unlanded.length < bases.length || !bases.length;
+  const request = { ...row.delivered(commit), key: row.tryKey, bases: unlanded, onDefault };
   const rebuilt = await row.onHost('Rebuild it on its blockers', (a) => a.rebuild(request));
-  row.write({ type: 'rebased', ...rebuilt, builtOn: request.bases });
+  row.write({ type: 'rebased', ...rebuilt, builtOn: bases, upstream: [...upstream, ...rebuilt.upstream] });
   return null;
 }
 
-export async function mergeDefaultBranchIn(row: RowRun, commit: Committed): Promise<null> {
-  const request = { ...row.delivered(commit), key: row.tryKey };
-  const merged = await row.onHost('Merge the default branch in', (a) => a.adapt(request));
-  row.write({ type: 'rebased', ...merged, builtOn: commit.builtOn });
+export async function mergeOthersIn(row: RowRun, commit: Committed): Promise<null> {
+  const bases = row.record.round.fit?.on.filter((base) => !row.slot.workTurn?.landed.includes(base.row)) ?? [];
+  if (row.settings.pushes && bases.length) await fetchWork(row, row.host);
+  const request = { ...row.delivered(commit), key: row.tryKey, bases };
+  const merged = await row.onHost('Merge in what it must be adapted to', (a) => a.adapt(request));
+  row.write({ type: 'rebased', ...merged, builtOn: commit.builtOn, onRows: bases.map((base) => base.row) });
   return null;
 }

@@ -4,6 +4,7 @@ import { sidecar } from '../../domain/documents/sidecars.js';
 import type { RowText } from '../../domain/plan/row.js';
 import type { DefectTrial } from '../../domain/planted-defects/trials.js';
 import { isCaught } from '../../domain/planted-defects/trials.js';
+import { adaptationOf } from '../../domain/row/delivery-moves.js';
 import { criteriaInBrief } from '../../domain/row/evidence.js';
 import type { Checkout } from '../../domain/row/record.js';
 import type { FinalEnd, StepResult } from '../../domain/row/routes.js';
@@ -11,16 +12,16 @@ import type { Checked, Inspected } from '../../domain/row/steps.js';
 import { viewOf } from '../../domain/wave/row-view.js';
 import { inPlaceActivity } from '../common/activities.js';
 import { runAgent } from './agents.js';
-import { dispatch, mergeDefaultBranchIn, rebuildOnBlockers, setUpWorktree, writeAnswerIntoSource } from './prepare.js';
+import { dispatch, mergeOthersIn, rebuildOnBlockers, setUpWorktree, writeAnswerIntoSource } from './prepare.js';
 import type { RowRun } from './row-run.js';
 import { take } from './take.js';
 
 /** From the task to an approved commit. A step that finds a fault sends the row back to `work`, once. */
 export async function produce(row: RowRun): Promise<void> {
-  // These three come first only after an answer, a change to its blockers, or a failed landing.
+  // These three come first only after an answer, a change to its blockers, or a clash in the merge queue.
   await take(row, 'amend', writeAnswerIntoSource);
   await take(row, 'rebuild', rebuildOnBlockers);
-  await take(row, 'adapt', mergeDefaultBranchIn);
+  await take(row, 'adapt', mergeOthersIn);
 
   await take(row, 'work', runWorker);
   await take(row, 'inspect', inspectCommit);
@@ -50,17 +51,22 @@ async function runWorker(row: RowRun, existing: Checkout | null): Promise<StepRe
 
 /** Commits what the Worker left, and reads the change from git. The Worker's word is not taken for it. */
 async function inspectCommit(row: RowRun, { branch, anchor: named, head }: Checkout): Promise<StepResult> {
-  const request = { job: row.job, branch, anchor: named, head, pr: row.pr, report: row.report };
-  const { inspection, anchor } = await row.onHost('Inspect the change', (a) => a.inspect(request));
-  row.write({ type: 'inspected', inspection, anchor });
+  // An anchor that an operator has named stays where it is.
+  const base = named === row.record.checkout?.anchor ? row.settings.defaultBranch : null;
+  const request = { job: row.job, branch, anchor: named, head, pr: row.pr, report: row.report, base };
+  const { inspection, anchor, upstream } = await row.onHost('Inspect the change', (a) => a.inspect(request));
+  row.write({ type: 'inspected', inspection, anchor, upstream });
   return { of: 'inspect', inspection };
 }
 
 async function runChecks(row: RowRun, { anchor, head }: Inspected): Promise<StepResult> {
   const { job, tryKey: key } = row;
   const { verify, worktree } = job.config;
-  const hasWork = job.spec.checks.length + verify.profiles.length + worktree.setup.length > 0;
-  const checks = hasWork ? await row.onHost('Run the checks', (a) => a.runChecks({ job, key, anchor, head })) : [];
+  const broken = row.record.round.fit?.checks ?? [];
+  const hasWork = broken.length + job.spec.checks.length + verify.profiles.length + worktree.setup.length > 0;
+  const checks = hasWork
+    ? await row.onHost('Run the checks', (a) => a.runChecks({ job, key, anchor, head, broken }))
+    : [];
   row.write({ type: 'checked', checks });
   return { of: 'check', checks };
 }
@@ -106,6 +112,7 @@ function askReviewer(
     inspection: { ...inspection, head },
     checks,
     report: row.report,
+    adaptation: adaptationOf(row.record),
   };
   return runAgent(row, 'reviewer', (call) => row.onHost(summary, (a) => a.runReviewer({ ...task, call })));
 }

@@ -1,8 +1,8 @@
 // A row is one task of a wave. This is its whole life:
 //
 //   produce   a Worker does the task; Wave inspects and checks the commit; a Reviewer judges it
-//   deliver   the approved commit becomes a pull request
-//   land      when a person says so, it is merged
+//   deliver   the approved commit becomes a pull request, and joins the merge queue (workflows/landing/)
+//   refit     its branch follows what happens to the rows beneath it, until the queue merges it at a person's word
 //   finish    its source is marked done, and its worktree goes
 //
 // The row's record says which step is next (domain/row/steps.ts), and each part takes only the steps that are due.
@@ -17,8 +17,8 @@ import { readPast } from '../common/carry.js';
 import { Mailbox } from '../common/mailbox.js';
 import { deliver } from './deliver.js';
 import { finish, retire } from './finish.js';
-import { land } from './land.js';
 import { produce } from './produce.js';
+import { refit } from './refit.js';
 import { RowRun } from './row-run.js';
 import { awaitTurn, obey, withdraw } from './slots.js';
 
@@ -27,7 +27,7 @@ async function live(row: RowRun): Promise<void> {
   while (await awaitTurn(row)) {
     await produce(row);
     await deliver(row);
-    await land(row);
+    await refit(row);
     await finish(row);
     // A row that is parked or abandoned, at any point, skips the steps above.
     if (row.record.phase.is === 'ending') await retire(row);

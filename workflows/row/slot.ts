@@ -11,6 +11,8 @@ export class Slot {
   turn: Turn | null = null;
   /** The wave is paused, or its budget is spent. */
   halted = false;
+  /** It holds the commit of another row that still needs an approval. */
+  behindGate = false;
   closing = false;
   limits: Limits = {};
   private spentBefore = 0;
@@ -23,6 +25,7 @@ export class Slot {
   }
 
   begin(turn: Turn, spent: number): void {
+    this.behindGate = this.grant?.behindGate === true;
     this.grant = undefined;
     this.turn = turn;
     this.spentBefore = spent;
@@ -40,8 +43,13 @@ export class Slot {
   /** Whether the row may take its next step in this turn. */
   allows({ record, hasBudget }: { record: RowRecord; hasBudget: boolean }): boolean {
     const { turn } = this;
-    // What follows these two waits for its blockers, which only a turn for work does.
-    if (!turn || turn.for === 'rerun' || turn.for === 'unblock' || !nextStep(record)) return false;
+    const step = nextStep(record)?.name;
+    // The merge queue does the landing.
+    if (!turn || !step || step === 'land') return false;
+    // These wait for other rows and need their commits, which only a turn for work brings.
+    if (turn.for !== 'work' && (turn.for === 'unblock' || step === 'rebuild' || step === 'adapt')) return false;
+    if (step === 'rebuild' && record.phase.is === 'due' && record.phase.remake && record.revision !== this.told)
+      return false;
     // Once money is spent, the wave hears of it before anything else starts, so that the budget holds.
     if (hasBudget && costOf(record) !== this.spentBefore) return false;
     // Only a turn for work counts against `parallel`, and is checked for overlaps.

@@ -2,8 +2,9 @@
 // an update when it has nothing left that it may do.
 
 import { condition, workflowInfo } from '@temporalio/workflow';
-import type { ForgeEvent, Orders, Turn } from '../../domain/orders.js';
+import type { Orders, Turn } from '../../domain/orders.js';
 import { unseal } from '../../domain/orders.js';
+import type { ForgeEvent, Obstacle } from '../../domain/row/delivery.js';
 import { costOf } from '../../domain/row/ledger.js';
 import { isAtRest, isMerging } from '../../domain/row/record.js';
 import { clip } from '../../domain/text.js';
@@ -37,13 +38,52 @@ export function withdraw(row: RowRun, reason: string): void {
 function beginTurn(row: RowRun, turn: Turn): void {
   row.slot.begin(turn, costOf(row.record));
   row.forgetText();
-  if (turn.for === 'land' || turn.for === 'restack') {
-    if (!isMerging(row.record)) row.write({ type: 'turn-begun', step: turn.for });
-  } else if (turn.for === 'blockers') follow(row, { of: 'blockers', change: turn.change });
-  else if (turn.for === 'objection') follow(row, { of: 'wave', objection: turn.objection });
-  else if (turn.for === 'rerun') row.write({ type: 'outdated' });
-  else if (turn.for === 'unblock') row.write({ type: 'unblocked' });
-  else if (turn.for === 'forge') hearFromForge(row, turn.event);
+  switch (turn.for) {
+    case 'work':
+      break;
+    case 'land':
+    case 'restack':
+      row.write({ type: 'turn-begun', step: turn.for });
+      break;
+    case 'republish':
+      row.write({ type: 'turn-begun', step: 'publish' });
+      break;
+    case 'landed':
+      row.write({ type: 'landed', landed: turn.landed });
+      break;
+    case 'release':
+      row.write({ type: 'turn-ended', held: turn.held, stillAsked: turn.stillAsked });
+      break;
+    case 'obstacle':
+      meetObstacle(row, turn.obstacle, turn.stillAsked);
+      break;
+    case 'remake':
+      row.write({ type: 'tainted' });
+      break;
+    case 'return':
+      row.write({ type: 'returning', keep: turn.keep });
+      break;
+    case 'blockers':
+      follow(row, { of: 'blockers', change: turn.change });
+      break;
+    case 'objection':
+      follow(row, { of: 'wave', objection: turn.objection });
+      break;
+    case 'rerun':
+      row.write({ type: 'outdated' });
+      break;
+    case 'unblock':
+      row.write({ type: 'unblocked' });
+      break;
+    case 'forge':
+      hearFromForge(row, turn.event);
+  }
+}
+
+function meetObstacle(row: RowRun, obstacle: Obstacle, stillAsked: boolean): void {
+  if (stillAsked && !row.record.landing.asked) row.write({ type: 'asked-to-land' });
+  if (obstacle.kind === 'objection') row.write({ type: 'observed', key: obstacle.event.key });
+  follow(row, { of: 'land', obstacle, head: row.record.delivery?.head ?? '' });
 }
 
 function hearFromForge(row: RowRun, event: ForgeEvent): void {

@@ -42,6 +42,10 @@ export async function take<Name extends StepName>(row: RowRun, name: Name, act: 
 export function follow(row: RowRun, result: StepResult): void {
   const { config } = row.settings;
   row.write({ type: 'routed', route: route(positionOf(row.record, row.task, config), result) });
-  const [stop, { notify }] = [stopOf(row.record), config];
+  announceStop(row);
+}
+
+export function announceStop(row: RowRun): void {
+  const [stop, { notify }] = [stopOf(row.record), row.settings.config];
   if (stop && notify) row.errand('Notify', (a) => a.notify(notify, stopNotice(row.wave.name, row.spec, stop)));
 }

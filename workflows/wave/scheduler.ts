@@ -3,13 +3,15 @@ import type { Activities } from '../../activities/types.js';
 import { closureGrants } from '../../domain/closure/grants.js';
 import { settledNotice } from '../../domain/documents/notices.js';
 import { waveId } from '../../domain/ids.js';
+import { upkeep } from '../../domain/landing/upkeep.js';
 import type { Grant } from '../../domain/orders.js';
-import { nextLanding, upkeep } from '../../domain/wave/landing.js';
+import type { RowSpec } from '../../domain/plan/row.js';
 import { chooseRows, workTurn } from '../../domain/wave/scheduling.js';
 import { settlementOf } from '../../domain/wave/settlement.js';
 import type { LaneState } from '../../domain/wave/view.js';
 import { activitiesOn, causeOf } from '../common/activities.js';
 import { Lane } from './lane.js';
+import type { Queues } from './queues.js';
 import type { WaveRun } from './wave-run.js';
 
 /** The spine's file is rewritten at most this often while rows work, since that reads every history. */
@@ -35,7 +37,10 @@ export class Scheduler {
   private scribedAt = Date.now();
   private announcedGrants: number;
 
-  constructor(private readonly run: WaveRun) {
+  constructor(
+    private readonly run: WaveRun,
+    private readonly queues: Queues,
+  ) {
     this.lane = new Lane(run.wave, () => {
       run.changed = true;
     });
@@ -49,7 +54,7 @@ export class Scheduler {
 
   /** A close may come before the wave has settled, and a series must still hear how it ended. */
   async close(): Promise<void> {
-    await Promise.all([this.scribing, this.lane.release(), this.tellSeries()]);
+    await Promise.all([this.scribing, this.lane.release(), this.tellSeries(), this.queues.close()]);
   }
 
   private async tellSeries(): Promise<void> {
@@ -61,16 +66,23 @@ export class Scheduler {
   }
 
   private due(): Grant[] {
-    const { settings, board, halted, view, asked, lander } = this.run;
+    const { settings, board, halted, wish } = this.run;
     if (!settings) return [];
-    const rows = chooseRows(board, { parallel: settings.flags.parallel ?? settings.config.parallel, halted });
-    const wish = { asked, all: settings.flags.land === true, suspended: view.paused || view.cancelled, halted };
-    const landing = lander ? null : nextLanding(board, wish);
+    const parallel = settings.flags.parallel ?? settings.config.parallel;
+    let isQueueBusy: boolean | undefined;
+    // The queue may yet adapt one of its blockers on another, or remake one.
+    const awaitsQueue = (row: RowSpec): boolean => {
+      const { started, remaking } = board.updates.get(row.id) ?? {};
+      if (!remaking && !(board.integrate && !started && row.waitsOn.length > 1)) return false;
+      isQueueBusy ??= this.queues.hasWork();
+      return isQueueBusy;
+    };
     return [
-      ...rows.map((row): Grant => ({ row: row.id, turn: workTurn(row, board) })),
-      ...upkeep(board),
+      ...chooseRows(board, { parallel, halted }, (row) => !awaitsQueue(row)).map(
+        (row): Grant => ({ row: row.id, turn: workTurn(row, board) }),
+      ),
+      ...upkeep(board, wish),
       ...closureGrants(board),
-      ...(landing ? [landing] : []),
     ];
   }
 
@@ -89,14 +101,16 @@ export class Scheduler {
   /** Looks at the wave once. */
   async turn(): Promise<void> {
     const { run } = this;
-    if (this.due().length) {
+    if (this.due().length || this.queues.hasWork()) {
       this.noteLane((await this.lane.take()) ? 'held' : 'waiting');
       // Taking the lane took time, in which the choice may have changed.
       if (run.view.lane === 'held') run.grant(this.due());
     }
     run.show();
-    await run.sendOrders();
-    const isIdle = !run.changed && !run.working.length && !run.restarting.size && !this.due().length;
+    // In this task, so that a queue is told of the rows as the grants have left them.
+    await Promise.all([run.sendOrders(), run.view.lane === 'held' && this.queues.send()]);
+    const isIdle =
+      !run.changed && !run.working.length && !run.restarting.size && !this.due().length && !this.queues.hasWork();
     if (isIdle) await this.settle();
     else if (Date.now() - this.scribedAt > SCRIBE_INTERVAL) void this.scribe();
   }

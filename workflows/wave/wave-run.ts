@@ -6,6 +6,8 @@ import { boardTable, openQuestion } from '../../domain/documents/web-ui.js';
 import { rowId } from '../../domain/ids.js';
 import type { Stamped } from '../../domain/journal.js';
 import { findReceipt } from '../../domain/journal.js';
+import type { LandingWish } from '../../domain/landing/upkeep.js';
+import { contentsOf, isBehindGate } from '../../domain/landing/upkeep.js';
 import { blocks } from '../../domain/markdown.js';
 import { sum } from '../../domain/numbers.js';
 import type { Grant, Limits, Orders } from '../../domain/orders.js';
@@ -18,6 +20,7 @@ import { judgeControl } from '../../domain/wave/control.js';
 import type { WaveIdentity, WaveInput } from '../../domain/wave/input.js';
 import type { RowUpdate } from '../../domain/wave/row-update.js';
 import { updateOf } from '../../domain/wave/row-update.js';
+import { isLanding } from '../../domain/wave/scheduling.js';
 import type { WaveEntry, WaveView } from '../../domain/wave/view.js';
 import { applyWaveEntry, budgetOf, currentSettings, isHalted, waveViewOf } from '../../domain/wave/view.js';
 import { journal, showNeedsPerson } from '../common/journal.js';
@@ -36,8 +39,7 @@ export class WaveRun {
   readonly restarting = new Set<string>();
   /** Rows that an operator has told to land. */
   readonly asked = new Set<string>();
-  /** The row that has the turn to land. */
-  lander: string | null = null;
+
   rows: RowSpec[];
   /** Something has happened that the scheduler has not looked at. */
   changed = true;
@@ -74,6 +76,11 @@ export class WaveRun {
 
   get halted(): boolean {
     return isHalted(this.view, sum([...this.updates.values()].map(({ costUsd }) => costUsd)));
+  }
+
+  get wish(): LandingWish {
+    const { asked, halted, view } = this;
+    return { asked, all: this.first?.flags.land === true, suspended: view.paused || view.cancelled, halted };
   }
 
   get working(): string[] {
@@ -161,10 +168,6 @@ export class WaveRun {
     if (withdrawal !== undefined) this.withdraw(row, withdrawal);
     // It is saving its work, which needs the settings.
     if (phase === 'working' && !this.briefed.has(row)) this.order(row, this.brief(row));
-    if (this.lander === row && phase !== 'working') {
-      this.lander = null;
-      if (update.delivery?.held) this.asked.delete(row);
-    }
     this.pauseExecutors(update.limits);
     this.changed = true;
   }
@@ -190,8 +193,10 @@ export class WaveRun {
   }
 
   private withdraw(id: string, reason: string): void {
-    const { phase, started } = this.updates.get(id) ?? {};
-    if (phase === 'delivered' || phase === 'dropped') return;
+    const known = this.updates.get(id);
+    const { phase, started } = known ?? {};
+    // Only the merge queue knows whether a merge has begun, so it lets go of its rows itself.
+    if (phase === 'delivered' || phase === 'dropped' || isLanding(known)) return;
     this.setWorking(id);
     this.withdrawals.set(id, reason);
     this.order(id, { ...(started && this.brief(id)), withdraw: reason });
@@ -208,8 +213,10 @@ export class WaveRun {
     if (!grants.length) return;
     this.write({ type: 'granted', rows: grants.map(({ row }) => row) });
     for (const { row, turn } of grants) {
-      const grant = { revision: this.setWorking(row)?.revision ?? 0, turn };
-      if (turn.for === 'land') this.lander = row;
+      const known = this.setWorking(row);
+      const bases = turn.for === 'work' ? turn.bases : [];
+      const behindGate = known !== undefined && isBehindGate(known, this.board, [...contentsOf(known), ...bases]);
+      const grant = { revision: known?.revision ?? 0, turn, behindGate };
       this.order(row, { ...this.brief(row), grant, halted: this.halted, limits: this.view.limits });
     }
     // The scheduler sends the orders, and this may be the watcher's call.

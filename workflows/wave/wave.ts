@@ -10,6 +10,7 @@ import { historySize, isHistoryLong, readPast, untilDone } from '../common/carry
 import { Mailbox } from '../common/mailbox.js';
 import { Coordinator } from './coordinator.js';
 import { watchPullRequests } from './pr-watcher.js';
+import { Queues } from './queues.js';
 import { Rows } from './rows.js';
 import { errand, Scheduler } from './scheduler.js';
 import { WaveRun } from './wave-run.js';
@@ -22,8 +23,8 @@ async function makeWay(run: WaveRun, scheduler: Scheduler): Promise<void> {
   await continueAsNew<typeof wave>({ carriedFrom: workflowInfo().runId, why: 'long-history', home });
 }
 
-async function live(run: WaveRun, rows: Rows, coordinator: Coordinator): Promise<void> {
-  const scheduler = new Scheduler(run);
+async function live(run: WaveRun, rows: Rows, queues: Queues, coordinator: Coordinator): Promise<void> {
+  const scheduler = new Scheduler(run, queues);
   if (run.view.carries.length) await scheduler.reclaimLane();
   await rows.startAll();
   await condition(() => run.unclaimed.size === 0);
@@ -46,10 +47,11 @@ async function live(run: WaveRun, rows: Rows, coordinator: Coordinator): Promise
 
 /** One run of a plan. It starts a child for each row, and decides only which of them work when. */
 export async function wave(start: WaveInput | Carried): Promise<void> {
-  const mailbox = new Mailbox('control', 'launch', 'news', 'coordinate', 'tickets');
+  const mailbox = new Mailbox('control', 'launch', 'news', 'queue', 'coordinate', 'tickets');
   const { input, entries, unhandled } = await readPast<WaveInput, WaveEntry>(start);
   const run = new WaveRun(input, entries);
-  const rows = new Rows(run, input.run ?? runKey(workflowInfo().runId));
+  const key = input.run ?? runKey(workflowInfo().runId);
+  const [rows, queues] = [new Rows(run, key), new Queues(run, key)];
   const coordinator = new Coordinator(run);
   if (isCarriedRun(start)) {
     await rows.endEarlierRuns(start.why);
@@ -62,6 +64,7 @@ export async function wave(start: WaveInput | Carried): Promise<void> {
       control: (payload) => run.control(payload),
       launch: (payload) => run.launch(payload),
       news: (payload) => run.hear(unseal(payload, workflowInfo().runId)),
+      queue: (payload) => queues.hear(unseal(payload, workflowInfo().runId)),
       coordinate: (payload) => coordinator.post(payload),
       tickets: (payload) => coordinator.hearTickets(payload),
       // Temporal's own cancellation, from the Web UI, does what `wave cancel` does.
@@ -69,5 +72,5 @@ export async function wave(start: WaveInput | Carried): Promise<void> {
     },
     unhandled,
   );
-  await CancellationScope.nonCancellable(() => live(run, rows, coordinator));
+  await CancellationScope.nonCancellable(() => live(run, rows, queues, coordinator));
 }

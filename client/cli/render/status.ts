@@ -6,7 +6,7 @@ import { blocks } from '../../../domain/markdown.js';
 import { clip, count, oneLine } from '../../../domain/text.js';
 import type { RowStatus, WaveStatus } from '../../../domain/wave/status.js';
 import type { Status } from '../../watching.js';
-import { detail, duration, headline, money, stateInWords } from '../../wording.js';
+import { detail, duration, headline, money, stateInWords, trainRemarks } from '../../wording.js';
 import { aligned, hints, indented } from './columns.js';
 
 type Shown = RowStatus & { lastAction?: string | null };
@@ -50,6 +50,7 @@ export function renderStatus(wave: WaveStatus & Partial<Omit<Status, keyof WaveS
     wave.series?.stop?.question,
     wave.series?.ended,
     ...wave.questions.map(({ row, question }) => `${row} asks: ${clip(oneLine(question), 300)}`),
+    ...trainRemarks(wave).map((remark) => clip(remark, 1500)),
     wave.passedOver.length > 0 && `Passed over by the landing: ${wave.passedOver.join(', ')}.`,
     wave.workerAlive === false &&
       !wave.settled &&

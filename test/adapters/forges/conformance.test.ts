@@ -1,9 +1,11 @@
 import { readdirSync, readFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { afterAll, afterEach, beforeAll, describe, expect, test, vi } from 'vitest';
-import { checkMerge, merge as mergeRow } from '../../../activities/delivery/land.js';
 import { pullRequestsOf } from '../../../activities/delivery/publish.js';
+import { joinTrain } from '../../../activities/landing/join.js';
+import { merge as mergeRow } from '../../../activities/landing/merge.js';
 import { openForge } from '../../../adapters/forges/forges.js';
+import { baseTip } from '../../../adapters/git/remote.js';
 import { Config } from '../../../domain/config.js';
 import { OutageError } from '../../../domain/errors.js';
 import { checkBitbucketRequests, startBitbucket } from '../../support/hosted/bitbucket.js';
@@ -205,8 +207,16 @@ describe.each(['local', 'git'] as const)('%s', (kind) => {
   afterAll(() => clone.dispose());
 
   const textOf = ({ url }) => readFileSync(join(clone.root, url), 'utf8');
-  const check = (row, key = 'first') => checkMerge(row.bench, { ...row.request, key, checks: [] });
-  const land = (row, checked) => mergeRow(row.bench, { ...row.request, key: 'first', ...checked });
+  const asked = ({ request }) => ({
+    job: { base: 'trunk' },
+    passengers: [{ ...request, row: request.job.ref.row, subject: 'It' }],
+  });
+  const check = async (row) => {
+    const onto = await baseTip(row.workspace, 'trunk');
+    const [{ joined }] = await joinTrain(row.workspace, { ...asked(row), tip: onto, onto });
+    return joined.kind === 'joined' ? { onto, ...joined } : joined;
+  };
+  const land = (row, checked) => mergeRow(row.workspace, { ...asked(row), ...checked, checked });
 
   test('a PR is made once, and is updated, closed and opened again', async () => {
     const row = await clone.propose('once');
@@ -216,7 +226,7 @@ describe.each(['local', 'git'] as const)('%s', (kind) => {
     expect(textOf(pr)).toMatch(/^# -don't \$\(touch x\) \\\| é\n\n- \*\*State:\*\* open\n.*A later summary\.\n$/s);
     expect(clone.pushed('wave/once')).toBe(kind === 'git' ? pr.head : '');
 
-    const host = await pullRequestsOf(row.bench, clone.root);
+    const host = await pullRequestsOf(row.workspace, clone.root);
     for (const _ of [1, 2]) await host.close(pr);
     expect(textOf(pr)).toContain('**State:** closed');
     expect([await row.publish(), textOf(pr)]).toEqual([pr, expect.stringContaining('**State:** open')]);
@@ -227,8 +237,9 @@ describe.each(['local', 'git'] as const)('%s', (kind) => {
     for (const each of [row, other]) await each.publish();
     const [before, checked, outdated] = [clone.tip(), await check(row), await check(other)];
     const landed = await land(row, checked);
-    expect(landed).toEqual({ kind: 'landed', landed: { commit: clone.tip(), squashed: false } });
-    expect([await land(row, checked), await check(row, 'again')]).toEqual([landed, landed]);
+    const found = { commit: clone.tip(), squashed: false };
+    expect(landed).toEqual({ kind: 'landed', landed: [found], asChecked: true });
+    expect([await land(row, checked), await check(row)]).toEqual([landed, { kind: 'landed', landed: found }]);
     expect(await land(other, outdated)).toEqual({ kind: 'stale' });
     expect(await clone.git('log', '-1', '--format=%P', clone.tip())).toBe(`${before} ${row.request.head}`);
   });
@@ -240,7 +251,11 @@ describe.each(['local', 'git'] as const)('%s', (kind) => {
     const checked = await check(moved);
     const head = await clone.commit('late.txt');
     await moved.publish({ head, pr: await moved.publish() });
-    expect(await land(moved, checked)).toEqual({ kind: 'head-moved', found: head });
+    expect(await land(moved, checked)).toEqual({
+      kind: 'obstructed',
+      row: 'moved',
+      obstacle: { kind: 'head-moved', found: head },
+    });
 
     await land(first, await check(first));
     const tip = clone.tip();

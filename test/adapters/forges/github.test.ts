@@ -1,8 +1,6 @@
-import { afterAll, afterEach, beforeAll, beforeEach, expect, onTestFinished, test } from 'vitest';
-import { watchPullRequests } from '../../../activities/delivery/watch.js';
+import { afterAll, afterEach, beforeAll, beforeEach, expect, test } from 'vitest';
 import { GitHub } from '../../../adapters/forges/github-api.js';
 import { PullRequestPoller } from '../../../adapters/forges/pull-request-poller.js';
-import { Config } from '../../../domain/config.js';
 import { startGitHub } from '../../support/hosted/github.js';
 import { until } from '../../support/sandbox.js';
 import { cloneOf } from './support.js';
@@ -61,20 +59,6 @@ test('a branch that protection wants up to date is not merged, though the token 
   const [first, second] = [await opened('first'), await opened('second')];
   github.settings.upToDate = true;
   expect([(await merge(first)).kind, (await merge(second)).kind]).toEqual(['merged', 'behind']);
-});
-
-test("each PR is watched in its row's own repository", async () => {
-  const other = await startGitHub();
-  const second = await cloneOf(other);
-  onTestFinished(second.dispose);
-  const pr = await second.forge.open(await second.propose('elsewhere'));
-  await other.closeByHand(pr.number);
-  const [own] = watching(await opened('at-home'));
-  const configs = { '': Config.parse({ host: github.host }), [second.root]: Config.parse({ host: other.host }) };
-  const watched = [own, { ...watching(pr)[0], row: 'B', repo: second.root }];
-  expect(await watchPullRequests(clone.root, configs, watched, new AbortController().signal)).toMatchObject([
-    { row: 'B', event: { kind: 'closed' } },
-  ]);
 });
 
 test('a closed PR whose branch was rewritten gets a successor', async () => {

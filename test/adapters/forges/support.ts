@@ -75,7 +75,7 @@ export async function cloneWithoutForge(kind: 'local' | 'git') {
     await git('checkout', '--quiet', '-b', branch, anchor);
     const job = { ref, spec: specOf({ id: row }), config };
     const request = { job, branch, anchor, head: await commit(file, row), base: 'trunk', pr: null };
-    const bench = {
+    const workspace = {
       ref,
       config,
       place: placeOf(root, ref),
@@ -83,7 +83,8 @@ export async function cloneWithoutForge(kind: 'local' | 'git') {
     };
     const text = { title: `Add ${row}`, body: 'A summary.' };
     const publication = { ...request, text, source: { kind: 'plan', path: 'PLAN.md' } as const, landFirst: [] };
-    return { bench, request, publish: (changes = {}) => openPullRequest(bench, root, { ...publication, ...changes }) };
+    const publish = (changes = {}) => openPullRequest({ root }, workspace, { ...publication, ...changes });
+    return { workspace, request, publish };
   }
   const pushed = (branch: string) => origin.git('for-each-ref', '--format=%(objectname)', `refs/heads/${branch}`);
   return { ...checkout, tip, pushed, propose };

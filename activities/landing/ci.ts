@@ -1,0 +1,110 @@
+import { join } from 'node:path';
+import { setTimeout as sleep } from 'node:timers/promises';
+import pMap from 'p-map';
+import type { Forge } from '../../adapters/forges/forge.js';
+import { closedError } from '../../adapters/forges/forge.js';
+import { git } from '../../adapters/git/git.js';
+import { openRemote } from '../../adapters/git/remote.js';
+import { once } from '../../adapters/system/files.js';
+import { redact } from '../../adapters/system/secrets.js';
+import type { Workspace } from '../../adapters/workspace/place.js';
+import type { Obstacle } from '../../domain/row/delivery.js';
+import { EVENT_LIMIT, eventOf } from '../../domain/row/delivery.js';
+import { clip } from '../../domain/text.js';
+import { movedHead } from '../delivery/delivered.js';
+import type { Passenger, QueueJob } from './job.js';
+import { forgeOf } from './job.js';
+
+/** CI that is still running after this long has hung. */
+const CI_HOURS = 12;
+
+type Observed = Passenger & { observed: string[] };
+
+export interface Obstructed {
+  row: string;
+  obstacle: Obstacle;
+}
+
+/** The rows whose branches are not at their reviewed commits. One that is gone with its merge has not moved. */
+export async function findMovedHeads(
+  workspace: Workspace,
+  { passengers }: { job: QueueJob; passengers: Passenger[] },
+): Promise<Obstructed[]> {
+  const { root } = workspace.place;
+  const remote = await openRemote(root, workspace.config);
+  const refs = passengers.map(({ branch }) => `refs/heads/${branch}`);
+  const listing = await (remote
+    ? remote.git(['ls-remote', 'origin', ...refs])
+    : git(root, ['for-each-ref', '--format=%(objectname)%09%(refname)', ...refs]));
+  const lines = new Set(listing.split('\n'));
+  const moved: Obstructed[] = [];
+  for (const passenger of passengers.filter(({ head }, index) => !lines.has(`${head}\t${refs[index]}`))) {
+    const found = await movedHead(workspace, passenger);
+    if (found && (await remote?.forge?.look(passenger.pr))?.state !== 'merged')
+      moved.push({ row: passenger.row, obstacle: { kind: 'head-moved', found } });
+  }
+  return moved;
+}
+
+/** No report is never a pass. */
+async function judge(
+  workspace: Workspace,
+  forge: Forge,
+  passenger: Observed,
+  minutes: number,
+): Promise<Obstacle | 'passed' | 'pending'> {
+  const { ci, ciGraceMinutes } = workspace.config.host;
+  const { pr, head } = passenger;
+  const state = await forge.look(pr);
+  if (state.state === 'merged') return 'passed';
+  if (state.state !== 'open') return { kind: 'failed', cause: closedError(pr).message };
+  // A forge can take a moment to show a push, so only git is believed about a moved head.
+  const found = state.head === head ? null : await movedHead(workspace, passenger);
+  if (found) return { kind: 'head-moved', found };
+  // It may have come since the watcher last looked.
+  const event = eventOf({ ...state, ci: 'none' }, { ...passenger, stopped: false });
+  if (event?.kind === 'changes-requested') return { kind: 'objection', event: { ...event, text: redact(event.text) } };
+
+  const reported = state.head === head ? state.ci : 'pending';
+  if (reported === 'failed') return { kind: 'ci-failed', excerpt: clip(redact(state.ciFailure), EVENT_LIMIT) };
+  if (reported === 'passed' || (reported === 'none' && ci === 'none')) return 'passed';
+  if (reported === 'none' && minutes > ciGraceMinutes)
+    return {
+      kind: 'failed',
+      cause: `No CI has reported on ${pr.url} in ${ciGraceMinutes} min. If the repository has none, set host.ci to "none". Then retry.`,
+    };
+  return minutes > CI_HOURS * 60
+    ? { kind: 'failed', cause: `CI on ${pr.url} has not finished in ${CI_HOURS} hours.` }
+    : 'pending';
+}
+
+/** Returns once CI has passed on every head, or as soon as something is wrong with one. */
+export async function awaitCi(
+  workspace: Workspace,
+  { attempt, passengers }: { job: QueueJob; attempt: string; passengers: Observed[] },
+): Promise<Obstructed[]> {
+  const forge = await forgeOf(workspace);
+  if (!forge) return [];
+
+  const look = async (passenger: Observed): Promise<Obstacle | 'passed' | 'pending'> => {
+    // The wait for one head goes on when the batch changes around it.
+    const file = join(workspace.place.dir, `ci-${attempt}-${passenger.head}.json`);
+    const { since } = await once(file, async () => ({ since: Date.now() }));
+    return judge(workspace, forge, passenger, (Date.now() - since) / 60_000);
+  };
+  for (let waiting = passengers; ; ) {
+    const verdicts = await pMap(waiting, look, { concurrency: 4 });
+    const found = waiting.flatMap(({ row }, index) =>
+      typeof verdicts[index] === 'object' ? [{ row, obstacle: verdicts[index] }] : [],
+    );
+    if (found.length) return found;
+    const pending = waiting.filter((_, index) => verdicts[index] === 'pending');
+    if (!pending.length && waiting.length === passengers.length) return [];
+    // Someone may have objected to a PR that passed while others were awaited, so all get a last look.
+    waiting = pending.length ? pending : passengers;
+    if (pending.length)
+      await sleep(Math.min(workspace.config.host.pollSeconds, 15) * 1000, undefined, {
+        signal: workspace.watch.signal,
+      });
+  }
+}

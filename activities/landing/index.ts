@@ -1,0 +1,20 @@
+import type { HostContext } from '../context.js';
+import { checkTrain } from './check.js';
+import { awaitCi, findMovedHeads } from './ci.js';
+import { forQueue } from './job.js';
+import { findOpponents, findTainted, joinTrain, lookAtDefaultBranch } from './join.js';
+import { merge } from './merge.js';
+
+/** The steps of a merge queue. */
+export function landingActivities({ root }: HostContext) {
+  return {
+    lookAtDefaultBranch: forQueue(root, lookAtDefaultBranch),
+    findTainted: forQueue(root, findTainted),
+    join: forQueue(root, joinTrain),
+    findOpponents: forQueue(root, findOpponents),
+    findMovedHeads: forQueue(root, findMovedHeads),
+    checkTrain: forQueue(root, checkTrain),
+    awaitCi: forQueue(root, awaitCi),
+    merge: forQueue(root, merge),
+  };
+}

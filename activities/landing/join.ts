@@ -1,0 +1,154 @@
+import pMap from 'p-map';
+import { git } from '../../adapters/git/git.js';
+import {
+  commitTree,
+  mergeAsForge,
+  mergeChange,
+  mergeTrees,
+  scratchCommit,
+  someConflicts,
+} from '../../adapters/git/merge.js';
+import { baseTip, openRemote } from '../../adapters/git/remote.js';
+import { isAncestor, resolveCommit, updateRefs } from '../../adapters/git/repository.js';
+import { RegenerateError } from '../../adapters/git/shared-files.js';
+import { droppedCommits, holdsAnyOf } from '../../adapters/git/upstream.js';
+import { redact } from '../../adapters/system/secrets.js';
+import type { Workspace } from '../../adapters/workspace/place.js';
+import type { Landed, Obstacle } from '../../domain/row/delivery.js';
+import { clip } from '../../domain/text.js';
+import { movedHead } from '../delivery/delivered.js';
+import type { Passenger, QueueJob } from './job.js';
+import { forgeOf } from './job.js';
+
+export type Joined =
+  | { kind: 'joined'; commit: string; tree: string; needsPush: boolean }
+  | { kind: 'landed'; landed: Landed }
+  | Extract<Obstacle, { kind: 'conflict' | 'head-moved' | 'failed' }>;
+
+/** `dropped` is empty unless commits have left the default branch, and then changes whenever more do. */
+export async function lookAtDefaultBranch(
+  workspace: Workspace,
+  { job, upstream }: { job: QueueJob; upstream: string[] },
+): Promise<{ tip: string; dropped: string }> {
+  const tip = await baseTip(workspace, job.base);
+  const dropped = await droppedCommits(workspace.place.root, upstream, tip);
+  return { tip, dropped: dropped.length ? `${dropped.length} from ${dropped[0]}` : '' };
+}
+
+/** A row on another host may have pushed a commit that this one has not seen. */
+async function fetchIfMissing({ place: { root }, config }: Workspace, { branch, head }: Passenger): Promise<void> {
+  const remote = await openRemote(root, config);
+  if (remote && !(await resolveCommit(root, head))) await remote.fetch(branch);
+}
+
+/** The heads that hold a commit which has left the default branch. */
+export async function findTainted(
+  workspace: Workspace,
+  { upstream, tip, passengers }: { job: QueueJob; upstream: string[]; tip: string; passengers: Passenger[] },
+): Promise<string[]> {
+  const { root } = workspace.place;
+  const dropped = await droppedCommits(root, upstream, tip);
+  const heads: string[] = [];
+  for (const passenger of passengers) {
+    await fetchIfMissing(workspace, passenger);
+    if (await holdsAnyOf(root, passenger.head, tip, dropped)) heads.push(passenger.head);
+  }
+  return heads;
+}
+
+/** It was merged by hand, or by a landing whose answer was lost. */
+export async function findLanded(
+  workspace: Workspace,
+  { anchor, head, pr }: Passenger,
+  tip: string,
+): Promise<Landed | null> {
+  const { root } = workspace.place;
+  const state = await (await forgeOf(workspace))?.look(pr);
+  const isInHistory = await isAncestor(root, head, tip);
+  if (state?.state === 'merged') return { commit: state.mergeCommit ?? tip, squashed: !isInHistory };
+  if (!isInHistory) return null;
+  const merges = await git(root, ['rev-list', '--first-parent', '--merges', '--parents', tip, `^${anchor}`]);
+  const own = merges.split('\n').find((line) => line.endsWith(` ${head}`));
+  return { commit: own?.split(' ')[0] ?? tip, squashed: false };
+}
+
+/** `before` is the train so far. */
+export async function joinOne(
+  workspace: Workspace,
+  tip: string,
+  before: { commit: string; tree: string },
+  passenger: Passenger,
+): Promise<Joined> {
+  const { root } = workspace.place;
+  const { head, subject } = passenger;
+  await fetchIfMissing(workspace, passenger);
+  const { tree, conflicts } = await mergeChange(workspace, before.commit, passenger);
+  const landed = conflicts.length || tree === before.tree ? await findLanded(workspace, passenger, tip) : null;
+  if (landed) return { kind: 'landed', landed };
+  if (conflicts.length) {
+    const found = await movedHead(workspace, passenger);
+    return found ? { kind: 'head-moved', found } : { kind: 'conflict', files: someConflicts(conflicts) };
+  }
+  if (!(await forgeOf(workspace)))
+    return {
+      kind: 'joined',
+      tree,
+      needsPush: false,
+      commit: await commitTree(workspace, tree, [before.commit, head], `Merge ${subject}`),
+    };
+
+  const theirs = await mergeAsForge(workspace, before.commit, head);
+  const parents = workspace.config.host.mergeMethod === 'merge' ? [before.commit, head] : [before.commit];
+  const needsPush = theirs.conflicts.length > 0 || theirs.tree !== tree;
+  return { kind: 'joined', tree, needsPush, commit: await scratchCommit(root, tree, parents) };
+}
+
+export const withTree = async (root: string, commit: string): Promise<{ commit: string; tree: string }> => ({
+  commit,
+  tree: await git(root, ['rev-parse', `${commit}^{tree}`]),
+});
+
+/** Merges the passengers onto the train in turn, on no branch, up to the first that does not join. */
+export async function joinTrain(
+  workspace: Workspace,
+  { tip, onto, passengers }: { job: QueueJob; tip: string; onto: string; passengers: Passenger[] },
+): Promise<{ onto: string; head: string; joined: Joined }[]> {
+  const { root, refs } = workspace.place;
+  const results = [];
+  let train = await withTree(root, onto);
+  for (const passenger of passengers) {
+    const joined = await joinOne(workspace, tip, train, passenger).catch((error): Joined => {
+      if (error instanceof RegenerateError) return { kind: 'failed', cause: clip(redact(error.message), 3000) };
+      throw error;
+    });
+    results.push({ onto: train.commit, head: passenger.head, joined });
+    if (joined.kind !== 'joined') break;
+    train = joined;
+  }
+  if (train.commit !== onto) await updateRefs(root, [`update ${refs}/kept/train ${train.commit}`]);
+  return results;
+}
+
+export interface Clash {
+  job: QueueJob;
+  tip: string;
+  passenger: Passenger;
+  cars: { row: string; head: string; commit: string }[];
+  files: string[];
+}
+
+/** The earlier rows that a passenger conflicts with in these files. None if the default branch is its only trouble. */
+export async function findOpponents(
+  { place: { root } }: Workspace,
+  { tip, passenger, cars, files }: Clash,
+): Promise<string[]> {
+  const clashes = async (commit: string): Promise<boolean> =>
+    (await mergeTrees(root, commit, passenger.head)).conflicts.some((file) => files.includes(file));
+  const args = ['rev-list', '--first-parent', `${tip}..${cars.at(-1)?.commit}`, '--', ...files];
+  const touched = await git(root, args, { env: { GIT_LITERAL_PATHSPECS: '1' } });
+  const touching = cars.filter(({ commit }) => touched.includes(commit));
+  const clashing = await pMap(touching, async (car) => ((await clashes(car.head)) ? [car] : []), { concurrency: 2 });
+  if (clashing.flat().length || (await clashes(tip))) return clashing.flat().map(({ row }) => row);
+  // It takes several of them together, or a rename hides the file.
+  return (touching.length ? touching : cars).map(({ row }) => row);
+}

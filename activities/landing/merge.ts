@@ -1,0 +1,138 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+import pMap from 'p-map';
+import type { Forge, MergeAnswer } from '../../adapters/forges/forge.js';
+import { fastForward } from '../../adapters/git/checkout.js';
+import { git } from '../../adapters/git/git.js';
+import { baseTip, openRemote } from '../../adapters/git/remote.js';
+import { changedFiles, isAncestor, resolveCommit } from '../../adapters/git/repository.js';
+import type { Workspace } from '../../adapters/workspace/place.js';
+import { WaveError } from '../../domain/errors.js';
+import type { Landed } from '../../domain/row/delivery.js';
+import type { Obstructed } from './ci.js';
+import { findMovedHeads } from './ci.js';
+import type { Passenger, QueueJob } from './job.js';
+import { forgeOf } from './job.js';
+import { findLanded, joinOne, withTree } from './join.js';
+
+/** A forge takes a while to see a push or another merge. Pauses double from a quarter of a second, to a minute in all. */
+const MOST_ASKS = 9;
+
+export interface Merging {
+  job: QueueJob;
+  /** The whole batch: the default branch as it was checked, and the train's tip. */
+  checked: { onto: string; commit: string };
+  /** This part of it: where the default branch should be, and what it should then hold. */
+  onto: string;
+  commit: string;
+  tree: string;
+  passengers: Passenger[];
+}
+
+export type MergeResult =
+  /** `asChecked` is false if the default branch now holds another tree than the train's. */
+  | { kind: 'landed'; landed: Landed[]; asChecked: boolean }
+  | ({ kind: 'obstructed' } & Obstructed)
+  /** The default branch has moved. */
+  | { kind: 'stale' }
+  | Extract<MergeAnswer, { kind: 'held' | 'behind' }>;
+
+const STALE = { kind: 'stale' } as const;
+
+/** Whether the batch may land although the default branch has moved on to `tip`. */
+async function mayLandOver(
+  { place: { root }, config }: Workspace,
+  { checked, onto }: Merging,
+  tip: string,
+): Promise<boolean> {
+  if (config.verify.whenMoved !== 'land' || !(await isAncestor(root, onto, tip))) return false;
+  const [theirs, own] = await Promise.all([
+    changedFiles(root, onto, tip),
+    changedFiles(root, checked.onto, checked.commit),
+  ]);
+  return !theirs.some((file) => own.includes(file));
+}
+
+async function asLanded({ place: { root } }: Workspace, { tree }: Merging, landed: Landed[]): Promise<MergeResult> {
+  const last = await withTree(root, landed.at(-1)?.commit ?? '');
+  return { kind: 'landed', landed, asChecked: last.tree === tree };
+}
+
+/** What has come between the check and the merge: an earlier try of it, a move of either branch, or else nothing. */
+async function lookAgain(
+  workspace: Workspace,
+  request: Merging,
+): Promise<MergeResult | { kind: 'clear'; tip: string }> {
+  const tip = await baseTip(workspace, request.job.base);
+  if (tip !== request.onto) {
+    const landed = await pMap(request.passengers, (passenger) => findLanded(workspace, passenger, tip), {
+      concurrency: 2,
+    });
+    if (landed.every((one) => one !== null)) return asLanded(workspace, request, landed);
+    if (landed.some(Boolean) || !(await mayLandOver(workspace, request, tip))) return STALE;
+  }
+  const [moved] = await findMovedHeads(workspace, request);
+  return moved ? { kind: 'obstructed', ...moved } : { kind: 'clear', tip };
+}
+
+async function mergeOnForge(workspace: Workspace, request: Merging, forge: Forge): Promise<MergeResult> {
+  const { root } = workspace.place;
+  const [{ subject, head, pr }] = request.passengers as [Passenger];
+  const [title, message] = [`${subject} (#${pr.number})`, `Reviewed commit: ${head}`];
+  for (let asks = 1; ; asks++) {
+    const now = await lookAgain(workspace, request);
+    if (now.kind !== 'clear') return now;
+    const answer = await forge.merge(pr, { head, method: workspace.config.host.mergeMethod, title, message });
+    if (answer.kind === 'merged') {
+      const squashed = !(await isAncestor(root, head, await baseTip(workspace, request.job.base)));
+      return asLanded(workspace, request, [{ commit: answer.commit, squashed }]);
+    }
+    if (answer.kind === 'held' || (answer.kind === 'behind' && !(await isAncestor(root, now.tip, head)))) return answer;
+    if (asks === MOST_ASKS) {
+      const why = answer.kind === 'stale' ? answer.why : 'it does not show the latest push';
+      throw new WaveError(`The forge will not merge ${pr.url}: ${why}`);
+    }
+    await sleep(125 * 2 ** asks, undefined, { signal: workspace.watch.signal });
+  }
+}
+
+/** The batch joined again, on commits that touch none of its files. */
+async function joinAgain(workspace: Workspace, { passengers }: Merging, tip: string): Promise<string | null> {
+  let train = await withTree(workspace.place.root, tip);
+  for (const passenger of passengers) {
+    const joined = await joinOne(workspace, tip, train, passenger);
+    if (joined.kind !== 'joined') return null;
+    train = joined;
+  }
+  return train.commit;
+}
+
+async function moveDefaultBranch(workspace: Workspace, request: Merging): Promise<MergeResult> {
+  const { root } = workspace.place;
+  const { base } = request.job;
+  const now = await lookAgain(workspace, request);
+  if (now.kind !== 'clear') return now;
+  const { tip } = now;
+  const commit = tip === request.onto ? request.commit : await joinAgain(workspace, request, tip);
+  if (!commit) return STALE;
+
+  const remote = await openRemote(root, workspace.config);
+  try {
+    await (remote ? remote.push(base, commit, tip) : fastForward(workspace, base, tip, commit));
+  } catch (error) {
+    const found = remote ? await remote.tip(base) : await resolveCommit(root, `refs/heads/${base}`);
+    if (found && found !== tip) return STALE;
+    throw error;
+  }
+  const merges = await git(root, ['rev-list', '--first-parent', '--reverse', `${tip}..${commit}`]);
+  return asLanded(
+    workspace,
+    request,
+    merges.split('\n').map((merge) => ({ commit: merge, squashed: false })),
+  );
+}
+
+/** Moves the default branch, only from the tip that was checked unless `verify.whenMoved` says otherwise. */
+export async function merge(workspace: Workspace, request: Merging): Promise<MergeResult> {
+  const forge = await forgeOf(workspace);
+  return forge ? mergeOnForge(workspace, request, forge) : moveDefaultBranch(workspace, request);
+}

@@ -1,0 +1,37 @@
+import { git, gitPaths } from './git.js';
+import { PLAIN_DIFF } from './repository.js';
+
+// A line of equals signs alone is also a Markdown heading.
+const MARKER = '^(<{7}|>{7})( |$)';
+
+/** The staged files with conflict markers that the anchor does not have. */
+export async function stagedMarkers(dir: string, anchor: string): Promise<string[]> {
+  const touched = await gitPaths(dir, [
+    ...PLAIN_DIFF,
+    '--cached',
+    '--name-only',
+    '-z',
+    '--diff-filter=d',
+    `-G${MARKER}`,
+    anchor,
+    '--',
+  ]);
+  if (!touched.length) return [];
+  const args = ['grep', '--cached', '--no-color', '-l', '-z', '-E', MARKER, '--', ...touched];
+  return gitPaths(dir, args, { expect: [1], env: { GIT_LITERAL_PATHSPECS: '1' } });
+}
+
+/** Whether any commit in the range adds or removes a marker. */
+export async function historyHasMarkers(dir: string, range: string): Promise<boolean> {
+  const args = [
+    'log',
+    '--no-show-signature',
+    '--no-textconv',
+    '--diff-merges=first-parent',
+    '--no-patch',
+    '--format=%H',
+    `-G${MARKER}`,
+    range,
+  ];
+  return (await git(dir, args)) !== '';
+}

@@ -1,0 +1,63 @@
+import { createHash } from 'node:crypto';
+import { join } from 'node:path';
+import type { Config } from '../../domain/config.js';
+import { WaveError } from '../../domain/errors.js';
+import { matchesFile } from '../../domain/plan/files.js';
+import { someFiles } from '../../domain/row/evidence.js';
+import { once, saveText } from '../system/files.js';
+import type { Workspace } from '../workspace/place.js';
+import { runShell } from '../workspace/shell.js';
+import { git } from './git.js';
+import { ensureWorktree, removeWorktree } from './worktrees.js';
+
+// Conflicts that need no agent.
+
+type SharedFile = Exclude<Config['sharedFiles'][number], string>;
+
+export const sharedFileOf = ({ sharedFiles }: Config, file: string): SharedFile | undefined =>
+  sharedFiles.filter((entry) => typeof entry !== 'string').find(({ path }) => matchesFile([path], file));
+
+/** Git settings under which a merge keeps both sides' lines in these files. */
+export async function unionSettings({ place }: Workspace, files: string[]): Promise<string[]> {
+  const patterns = files.map((file) => JSON.stringify(`/${file.replace(/[\\*?[]/g, '\\$&')}`));
+  const path = join(place.dir, 'union.attributes');
+  await saveText(path, patterns.map((pattern) => `${pattern} merge=union\n`).join(''));
+  // With diff3, lines that both sides added, such as a heading, would come twice.
+  return [`core.attributesFile=${path}`, 'merge.conflictStyle=merge'];
+}
+
+/** The merged tree, with each conflicted file taken from `onto` and then made again by its command. */
+export async function regenerate(
+  workspace: Workspace,
+  { onto, head, tree, conflicts: files }: { onto: string; head: string; tree: string; conflicts: string[] },
+  commands: string[],
+): Promise<string> {
+  const { root, dir } = workspace.place;
+  const checkout = join(dir, 'merge');
+  const inputs = [await git(root, ['rev-parse', `${onto}^{tree}`]), head, ...commands];
+  const key = createHash('sha256').update(JSON.stringify(inputs)).digest('hex').slice(0, 12);
+  // A command may give another file each time, and a train that is joined again must be the tree that passed.
+  const made = await once(join(dir, `regenerated-${key}.json`), async () => {
+    const { id } = await ensureWorktree(workspace, checkout, { commit: onto });
+    try {
+      const env = { GIT_LITERAL_PATHSPECS: '1' };
+      // Once, or a retry would undo what a command that it does not run again has written.
+      await once(join(dir, `regenerate-${id}-${key}.json`), async () => {
+        await git(checkout, ['read-tree', '--reset', '-u', tree]);
+        await git(checkout, ['restore', `--source=${onto}`, '--', ...files], { env });
+        return {};
+      });
+      for (const [index, command] of commands.entries()) {
+        const { ok, excerpt } = await runShell(workspace, `regenerate-${id}-${key}-${index + 1}`, command, checkout);
+        if (!ok) throw new RegenerateError(`\`${command}\` could not regenerate ${someFiles(files)}:\n${excerpt}`);
+      }
+      await git(checkout, ['add', '--', ...files], { env });
+      return { tree: await git(checkout, ['write-tree']) };
+    } finally {
+      if (!workspace.watch.signal.aborted) await removeWorktree(root, checkout);
+    }
+  });
+  return made.tree;
+}
+
+export class RegenerateError extends WaveError {}

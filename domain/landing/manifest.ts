@@ -1,0 +1,90 @@
+import type { Config } from '../config.js';
+import type { QueueTurn } from '../orders.js';
+import type { WaveIdentity } from '../wave/input.js';
+import type { Rider, TrainState } from './train.js';
+
+// What a wave and its merge queues tell each other.
+
+export interface QueueInput {
+  wave: WaveIdentity;
+  /** See RowInput. */
+  run: string;
+  /** The wave's own repository has the empty name. */
+  repo: string;
+  /** Stands where a row's id would, in ids, paths and refs. No row can have it. */
+  name: string;
+}
+
+/** All that a queue must know beside its riders. */
+export interface Terms {
+  config: Config;
+  base: string;
+  /** The default branch as the wave found it. Null if the wave began on an unlanded PR. */
+  start: string | null;
+  forge: boolean;
+  integrate: boolean;
+  /** The checks of the rows that have landed. */
+  landedChecks: string[];
+  landedCount: number;
+  /** The files that rows are being adapted in. */
+  mending: string[];
+  /** Rows that have found that the default branch was rewritten. */
+  remaking: string[];
+  /** No row has anything left to do. */
+  quiet: boolean;
+  calledOff: boolean;
+  /** Changes when a person asks again, which is when what has failed is worth another try. */
+  attempt: string;
+}
+
+export interface QueueManifest {
+  terms: Terms;
+  riders: Rider[];
+}
+
+/** From a wave to a queue. Only what has changed is sent, since whole manifests would square a history's size. */
+export interface ManifestChange {
+  number: number;
+  /** How many of the queue's reports with turns it takes into account. */
+  heard: number;
+  terms: Partial<Terms>;
+  riders: Rider[];
+  left: string[];
+}
+
+/** A turn is void if its row is no longer at that commit. */
+export interface QueueGrant {
+  row: string;
+  head: string;
+  turn: QueueTurn;
+}
+
+/** From a queue to its wave. */
+export interface QueueReport {
+  repo: string;
+  /** It has done all that it can with the manifest of this number. */
+  done?: { number: number; grants: QueueGrant[] };
+  train?: TrainState | null;
+  notice?: string;
+}
+
+const isSame = (a: unknown, b: unknown): boolean => a === b || JSON.stringify(a) === JSON.stringify(b);
+
+export function changeBetween(
+  before: QueueManifest | null,
+  now: QueueManifest,
+): Pick<ManifestChange, 'terms' | 'riders' | 'left'> {
+  const known = new Map(before?.riders.map((rider) => [rider.row, rider]));
+  const present = new Set(now.riders.map(({ row }) => row));
+  const terms = Object.entries(now.terms).filter(([key, value]) => !isSame(before?.terms[key as keyof Terms], value));
+  return {
+    terms: Object.fromEntries(terms),
+    riders: now.riders.filter((rider) => !isSame(known.get(rider.row), rider)),
+    left: [...known.keys()].filter((row) => !present.has(row)),
+  };
+}
+
+export const batchLimit = ({ config, integrate }: Terms): number => config.verify.batch ?? (integrate ? Infinity : 1);
+
+/** Each row lands by itself, and answers for whatever goes wrong in its turn. */
+export const landsSingly = (terms: Terms): boolean => !terms.integrate && batchLimit(terms) === 1;

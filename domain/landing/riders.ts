@@ -1,0 +1,104 @@
+import { commitSubject } from '../documents/pull-request.js';
+import type { RowSpec } from '../plan/row.js';
+import { isCarried } from '../plan/stages.js';
+import type { Base } from '../row/delivery.js';
+import type { Settings } from '../signals.js';
+import type { Board } from '../wave/board.js';
+import type { RowUpdate } from '../wave/row-update.js';
+import { holdOf, isLanding } from '../wave/scheduling.js';
+import type { WaveView } from '../wave/view.js';
+import type { QueueManifest, Terms } from './manifest.js';
+import type { Rider } from './train.js';
+import type { LandingWish } from './upkeep.js';
+import { awaitsLanding, contentsOf, isWished } from './upkeep.js';
+
+// Which rows a wave hands to its merge queue.
+
+const hasLanded = ({ row }: Base, { updates }: Board): boolean => Boolean(updates.get(row)?.delivery?.landed);
+
+function isOutOfDate({ builtOn, delivery }: RowUpdate, board: Board): boolean {
+  const isSquashed = ({ row, head }: Base): boolean => {
+    const landed = board.updates.get(row)?.delivery?.landed;
+    return landed?.squashed === true && landed.commit !== head;
+  };
+  return !delivery?.restacked && builtOn.every((base) => hasLanded(base, board)) && builtOn.some(isSquashed);
+}
+
+function riderOf(spec: RowSpec, own: RowUpdate, board: Board, seat: number, mayLand: boolean): Rider | null {
+  const { delivery, upstream } = own;
+  const boarded = isLanding(own);
+  if (!delivery?.pr || !(awaitsLanding(own) || boarded)) return null;
+  const { branch, anchor, head, edition, pr, checks, observed, gated, held } = delivery;
+  const unlanded = (bases: Base[]): string[] => [
+    ...new Set(bases.filter((base) => !hasLanded(base, board)).map(({ row }) => row)),
+  ];
+  const wanted = boarded || (mayLand && !gated);
+  return {
+    ...{ row: spec.id, subject: commitSubject(spec), branch, anchor, head, edition, pr, checks, observed, upstream },
+    seat: board.integrate ? delivery.at : seat,
+    blockers: unlanded(own.builtOn),
+    after: unlanded(contentsOf(own)),
+    free: wanted || !(gated || held),
+    wanted,
+    boarded,
+    outOfDate: isOutOfDate(own, board),
+  };
+}
+
+/** Without `integrate`, rows land in the plan's order: a running row keeps its place, and a stopped or held one does not. */
+function ridersOf(specs: readonly RowSpec[], board: Board, wish: LandingWish): Rider[] {
+  let isPlaceKept = false;
+  return specs.flatMap((spec, seat) => {
+    const own = board.updates.get(spec.id);
+    if (!own || own.delivery?.landed) return [];
+    const wished = isWished(own, wish);
+    const rider = riderOf(spec, own, board, seat, wished && !isPlaceKept);
+    if (rider || !wished || board.integrate || isPlaceKept) return rider ?? [];
+    isPlaceKept =
+      own.phase === 'working' || (own.phase === 'due' && !holdOf(spec, board) && !(wish.halted && own.needsAgent));
+    return [];
+  });
+}
+
+export interface WaveNow {
+  board: Board;
+  settings: Settings;
+  view: Pick<WaveView, 'resumed' | 'pending' | 'landRequests'>;
+  wish: LandingWish;
+  quiet: boolean;
+}
+
+export function manifestOf(repo: string, { board, settings, view, wish, quiet }: WaveNow): QueueManifest {
+  const specs = board.rows.filter((spec) => (spec.repo ?? '') === repo && !isCarried(spec));
+  const updates = specs.flatMap(({ id }) => board.updates.get(id) ?? []);
+  const repository = settings.repos?.[repo] ?? settings;
+  const configs = [
+    { value: repository.config, at: view.resumed?.at ?? 0 },
+    ...updates.flatMap((own) => own.config ?? []),
+  ];
+  const latest = configs.reduce((a, b) => (b.at >= a.at ? b : a));
+  const landed = updates.flatMap(({ delivery }) => (delivery?.landed ? [delivery] : []));
+  const active = updates.filter(({ phase }) => phase === 'due' || phase === 'working');
+  const integrate = board.integrate === true;
+  const terms: Terms = {
+    config: latest.value,
+    base: repository.defaultBranch,
+    start: settings.after ? null : repository.anchor,
+    forge: repository.forge,
+    integrate,
+    landedChecks: [...new Set(landed.flatMap(({ checks }) => checks))],
+    landedCount: landed.length,
+    mending: active.flatMap(({ adapting }) => adapting?.files ?? []),
+    remaking: active.filter(({ remaking }) => remaking).map(({ row }) => row),
+    quiet: integrate && quiet && !wish.suspended,
+    calledOff: view.pending.cancel && wish.asked.size === 0,
+    attempt: `${view.landRequests}-${latest.at}`,
+  };
+  const riders = ridersOf(specs, board, wish);
+  const isNeeded =
+    integrate ||
+    terms.remaking.length > 0 ||
+    (terms.forge && landed.length > 0) ||
+    riders.some(({ wanted, outOfDate }) => wanted || outOfDate);
+  return { terms, riders: isNeeded ? riders : [] };
+}

@@ -1,0 +1,126 @@
+import { listed } from '../text.js';
+import type { Base } from './delivery.js';
+import type { EntryOf } from './entries.js';
+import { someFiles } from './evidence.js';
+import { currentStep, enter, followRoute, goTo, nextRound, rest, withCheckout, withLanding } from './moves.js';
+import type { Delivery, Round, RowRecord } from './record.js';
+import { stopAt } from './routes.js';
+
+// What the entries from a row's first PR onwards do to its record.
+
+const MOST_UPSTREAM = 20;
+const MOST_REMAKES = 3;
+
+export const withUpstream = (known: readonly string[] = [], added: readonly string[] = []): string[] =>
+  [...new Set([...known, ...added])].slice(-MOST_UPSTREAM);
+
+/** The rows beneath it that it does not depend on, each as last merged in. */
+export const adaptedOn = ({ adaptations }: RowRecord): Base[] => [
+  ...new Map(adaptations.flatMap(({ on }) => on.map((base) => [base.row, base] as const))).values(),
+];
+
+/** There is no earlier commit to return to any more, so it now depends on the rows that it was adapted on. */
+function keepAdaptations(row: RowRecord): RowRecord {
+  const builtOn = row.checkout?.builtOn ?? [];
+  const added = adaptedOn(row).filter((base) => !builtOn.some((known) => known.row === base.row));
+  return { ...withCheckout(row, { builtOn: [...builtOn, ...added] }), adaptations: [] };
+}
+
+export function delivered(row: RowRecord, given: Omit<Delivery, 'anchor' | 'edition'>): RowRecord {
+  const { delivery: last, round, checkout } = row;
+  const { head, pr } = given;
+  // What a row that hands in says counts as much as what it changed.
+  const isNew = last !== null && (last.head !== head || !pr) && round.kind !== 'adaptation';
+  const delivery = {
+    ...given,
+    at: last?.head === head ? last.at : given.at,
+    anchor: checkout?.anchor ?? head,
+    edition: (last?.edition ?? 0) + Number(isNew),
+  };
+  const next: RowRecord = {
+    ...(isNew ? keepAdaptations(row) : row),
+    delivery,
+    round: { number: round.number, findings: round.findings, kind: 'change' },
+  };
+  return rest(withLanding(next, { remakes: 0 }), pr ? 'pr-created' : 'approved');
+}
+
+/** An approval outlasts a new commit that holds the same change. */
+const withSameChange = (row: RowRecord, head: string): RowRecord =>
+  row.approvedHead === row.checkout?.head ? { ...row, approvedHead: head } : row;
+
+export function restacked(row: RowRecord, { anchor, head }: EntryOf<'restacked'>): RowRecord {
+  const { delivery, checkout } = row;
+  const moved = withCheckout(withSameChange(row, head), {
+    anchor,
+    head,
+    upstream: withUpstream(checkout?.upstream, [anchor]),
+  });
+  return rest({
+    ...withLanding(moved, { restacked: true }),
+    delivery: delivery && { ...delivery, anchor, head, pr: delivery.pr && { ...delivery.pr, head } },
+  });
+}
+
+export function tainted(row: RowRecord): RowRecord {
+  const remakes = row.landing.remakes + 1;
+  if (remakes > MOST_REMAKES) {
+    const question = 'It still holds a commit that has left the default branch, by way of a row that it is built on.';
+    return withLanding(followRoute(row, stopAt('step-failed', question)), { remakes: 0 });
+  }
+  // A revision that is still to be published stays one.
+  const kind = row.delivery?.head === row.checkout?.head ? 'adaptation' : row.round.kind;
+  const next = enter(keepAdaptations(row), { is: 'due', step: 'rebuild', remake: true });
+  return withLanding({ ...next, round: { ...row.round, kind } }, { remakes });
+}
+
+export function returning(row: RowRecord, keep: number): RowRecord {
+  const before = row.adaptations[keep]?.before;
+  if (!before) return row;
+  const { checkout, approvedHead, restacked } = before;
+  const round: Round = { number: row.round.number, kind: 'adaptation', findings: [] };
+  const next = { ...goTo(row, 'return'), checkout, approvedHead, round, adaptations: row.adaptations.slice(0, keep) };
+  return withLanding(next, { restacked });
+}
+
+function remade(row: RowRecord, { head, conflicts }: EntryOf<'rebased'>): RowRecord {
+  if (!conflicts.length) return goTo(withSameChange(row, head), 'publish');
+  const findings = [
+    'A commit that it was made on has been removed from the default branch. Keep its own change, and bring back nothing of that commit.',
+    markersFinding(conflicts),
+  ];
+  return withLanding(nextRound(withCheckout(row, { checks: null }), 'work', findings), {
+    freeRounds: row.landing.freeRounds + 1,
+  });
+}
+
+const markersFinding = (conflicts: string[]): string => `Resolve the conflict markers in ${someFiles(conflicts)}.`;
+
+export function rebased(row: RowRecord, entry: EntryOf<'rebased'>): RowRecord {
+  const { anchor, head, builtOn, conflicts, onRows = [] } = entry;
+  const { round, phase } = row;
+  const adapts = currentStep(row) === 'adapt';
+  const upstream = withUpstream(adapts ? row.checkout?.upstream : [], entry.upstream);
+  const moved = (next: RowRecord): RowRecord => ({
+    ...withLanding(withCheckout(next, { anchor, head, builtOn, upstream }), { restacked: adapts && !onRows.length }),
+    adaptations: adapts ? row.adaptations : [],
+  });
+  if (phase.is === 'due' && phase.remake) return moved(remade(row, entry));
+
+  const merged = listed(['the default branch', ...onRows]);
+  const findings = [
+    ...round.findings,
+    ...(adapts ? [`Wave has merged ${merged} into this worktree. Adapt the change to it.`] : []),
+    ...(conflicts.length ? [markersFinding(conflicts)] : []),
+  ];
+  const next = goTo(row, adapts || round.kind === 'rerun' || conflicts.length ? 'work' : 'inspect');
+  return {
+    ...moved(withCheckout(next, { checks: null })),
+    round: { ...round, findings, kind: round.kind === 'rerun' ? 'change' : round.kind },
+  };
+}
+
+/** For the Reviewer: why a change that was approved is back, and the commit that was approved. */
+export function adaptationOf({ round, delivery }: RowRecord): { why: string[]; reviewed: string } | undefined {
+  return round.kind === 'adaptation' && delivery ? { why: round.findings, reviewed: delivery.head } : undefined;
+}

@@ -1,0 +1,119 @@
+import { ApplicationFailure } from '@temporalio/workflow';
+import type { Blame } from '../../domain/landing/bisect.js';
+import { bisect, commandsFor } from '../../domain/landing/bisect.js';
+import type { QueueGrant } from '../../domain/landing/manifest.js';
+import { landsSingly } from '../../domain/landing/manifest.js';
+import type { Car, Rider } from '../../domain/landing/train.js';
+import { fitOf } from '../../domain/landing/train.js';
+import type { CheckResult } from '../../domain/row/evidence.js';
+import { checkFailures, SET_UP } from '../../domain/row/evidence.js';
+import { clip } from '../../domain/text.js';
+import { couple, sendBackOthers } from './joining.js';
+import { obstruct, type QueueRun } from './queue-run.js';
+
+// Checks a train, and finds the row that breaks it.
+
+const rowsOf = (cars: readonly Car[]): string[] => cars.map(({ rider }) => rider.row);
+
+function check(queue: QueueRun, commit: string, rows: string[], commands: string[]): Promise<CheckResult[]> {
+  const request = { job: queue.job(rows.at(-1)), ...queue.nextKey(), commit, commands };
+  const summary = rows.length
+    ? `Check ${rows.length > 1 ? `${rows.length} rows, up to ` : ''}${rows.at(-1)}`
+    : 'Check the default branch';
+  return queue.call(summary, (a) => a.checkTrain(request));
+}
+
+/** Null if the train passes. */
+export async function findBlame(queue: QueueRun, cars: Car[]): Promise<Blame | null> {
+  const riders = cars.map(({ rider }) => rider);
+  const [rows, commands] = [rowsOf(cars), commandsFor(riders, queue.terms)];
+  if (!commands.length) return null;
+  return queue.whileUnchanged(riders, async () => {
+    queue.show({ state: 'checking', rows });
+    const failures = await check(queue, cars.at(-1)?.commit ?? queue.tip, rows, commands);
+    const [first] = failures;
+    if (!first) return null;
+    if (first.command === SET_UP && landsSingly(queue.terms)) throw ApplicationFailure.nonRetryable(first.excerpt);
+
+    queue.show({ state: 'bisecting', rows });
+    return bisect(riders, failures, queue.terms, async (some, failing) => {
+      const { cars: tried, others } = await couple(queue, some);
+      // A part of the train that does not merge shows nothing.
+      return others.length ? [] : check(queue, tried.at(-1)?.commit ?? queue.tip, rowsOf(tried), failing);
+    });
+  });
+}
+
+/** The culprit's turn. None if no row is at fault, or if it breaks with one that cannot land yet. */
+export function answerBlame(queue: QueueRun, cars: Car[], blame: Blame): QueueGrant[] {
+  const { base, integrate: integrated } = queue.terms;
+  if (blame.kind === 'red') {
+    const why = [`${base} fails by itself, so no row can land on it.`, ...checkFailures(blame.failures)].join('\n');
+    queue.show({ state: 'blocked', rows: rowsOf(cars), why: clip(why, 3000) });
+    return [];
+  }
+  const { rider, against, failures } = blame;
+  const checks = failures.map(({ command }) => command).filter((command) => command !== SET_UP);
+  const fit = fitOf(
+    cars.map((car) => car.rider),
+    rider,
+    { against, files: [], checks, integrated },
+  );
+  queue.show(null);
+  return fit ? [obstruct(rider, { kind: 'merge-check', checks: failures, fit })] : [];
+}
+
+/** Under `integrate`, with nobody asking: conflicts are mended at once, and the train is checked before the wave settles. */
+export async function prepareTrain(queue: QueueRun, train: Rider[]): Promise<QueueGrant[]> {
+  const { integrate, quiet } = queue.terms;
+  if (!integrate || train.some((rider) => queue.isStuck(rider))) {
+    queue.showNothing();
+    return [];
+  }
+  const coupled = await couple(queue, train);
+  const sentBack = await sendBackOthers(queue, coupled);
+  if (sentBack.length || !quiet) {
+    queue.showNothing();
+    return sentBack;
+  }
+
+  const { cars } = coupled;
+  const free = cars.filter(({ rider }) => rider.free);
+  const blame = free.length ? await findBlame(queue, free) : null;
+  if (blame) return answerBlame(queue, free, blame);
+  const blameOfRest = free.length < cars.length ? await findBlame(queue, cars) : null;
+  const grants = blameOfRest ? answerBlame(queue, cars, blameOfRest) : [];
+  const isChecked =
+    free.length > 0 &&
+    commandsFor(
+      free.map(({ rider }) => rider),
+      queue.terms,
+    ).length > 0;
+  if (isChecked || blameOfRest?.kind !== 'red') queue.show(isChecked ? { state: 'passed', rows: rowsOf(free) } : null);
+  return grants;
+}
+
+/** The default branch holds a tree that no check has seen, as after a batch that landed only in part. */
+export async function checkWhatLanded(queue: QueueRun): Promise<void> {
+  const why = queue.unchecked;
+  if (!why) return;
+  queue.unchecked = null;
+  const { base } = queue.terms;
+  const commands = commandsFor([], queue.terms);
+  if (!commands.length) return queue.notice(why);
+
+  const { tip } = await queue.call('Look at the default branch', (a) =>
+    a.lookAtDefaultBranch({ job: queue.job(), upstream: [] }),
+  );
+  const failures = await check(queue, tip, [], commands);
+  const said = clip(
+    [`${why} Checked afterwards, ${base} ${failures.length ? 'fails' : 'passes'}.`, ...checkFailures(failures)].join(
+      '\n',
+    ),
+    3000,
+  );
+  queue.notice(said);
+  if (!failures.length) return;
+  queue.memory.staysBlocked = true;
+  queue.show({ state: 'blocked', rows: [], why: said });
+}

@@ -1,0 +1,119 @@
+import type { Joined, Passenger } from '../../activities/types.js';
+import type { QueueGrant } from '../../domain/landing/manifest.js';
+import type { Car, Rider } from '../../domain/landing/train.js';
+import { fitOf, withAllBeneath } from '../../domain/landing/train.js';
+import { someFiles } from '../../domain/row/evidence.js';
+import { grant, obstruct, type QueueRun } from './queue-run.js';
+
+// Builds the train, and sends back the rows that do not fit into it.
+
+/** So that one request stays small. */
+const JOINED_AT_ONCE = 50;
+
+export interface Coupled {
+  cars: Car[];
+  /** The riders that did not join, each with the cars before it. */
+  others: { rider: Rider; joined: Exclude<Joined, { kind: 'joined' }>; behind: Car[] }[];
+}
+
+export const passengerOf = ({ row, subject, branch, anchor, head, pr }: Rider): Passenger => ({
+  row,
+  subject,
+  branch,
+  anchor,
+  head,
+  pr,
+});
+
+/** Fetches the default branch. Returns the riders that hold a commit which has left it. */
+export async function lookAtDefaultBranch(queue: QueueRun): Promise<Rider[]> {
+  const { riders, terms, memory } = queue;
+  const upstream = [...new Set([...(terms.start ? [terms.start] : []), ...riders.flatMap((rider) => rider.upstream)])];
+  const request = { job: queue.job(), upstream };
+  const { tip, dropped } = await queue.call('Look at the default branch', (a) => a.lookAtDefaultBranch(request));
+  if (tip !== queue.tip) memory.joins.clear();
+  queue.tip = tip;
+  if (!dropped) return [];
+
+  if (memory.clean.dropped !== dropped) memory.clean = { dropped, heads: new Set() };
+  const unknown = riders.filter(({ head }) => !memory.clean.heads.has(head));
+  if (!unknown.length) return [];
+  const heads = await queue.call('Find the rows that hold a dropped commit', (a) =>
+    a.findTainted({ ...request, tip, passengers: unknown.map(passengerOf) }),
+  );
+  for (const { head } of unknown) if (!heads.includes(head)) memory.clean.heads.add(head);
+  return unknown.filter(({ head }) => heads.includes(head));
+}
+
+/** Merges the riders onto the default branch in turn. One that does not join takes those that follow it out too. */
+export async function couple(queue: QueueRun, riders: readonly Rider[]): Promise<Coupled> {
+  const { joins } = queue.memory;
+  const coupled: Coupled = { cars: [], others: [] };
+  const { cars, others } = coupled;
+  for (let left = [...riders]; left[0]; ) {
+    const [rider] = left;
+    const onto = cars.at(-1)?.commit ?? queue.tip;
+    const joined = joins.get(`${onto} ${rider.head}`);
+    if (!joined) {
+      const passengers = left.slice(0, JOINED_AT_ONCE).map(passengerOf);
+      const request = { job: queue.job(), tip: queue.tip, onto, passengers };
+      for (const result of await queue.call(`Join ${someFiles(passengers.map(({ row }) => row))}`, (a) =>
+        a.join(request),
+      ))
+        joins.set(`${result.onto} ${result.head}`, result.joined);
+    } else if (joined.kind === 'joined') {
+      cars.push({ rider, commit: joined.commit, tree: joined.tree, needsPush: joined.needsPush });
+      left.shift();
+    } else {
+      others.push({ rider, joined, behind: [...cars] });
+      left = withAllBeneath(
+        left.slice(1),
+        cars.map((car) => car.rider.row),
+      );
+    }
+  }
+  return coupled;
+}
+
+/** The turns of the riders that did not join. Adaptations on one file take turns, and only sit on rows that can land. */
+export async function sendBackOthers(queue: QueueRun, { others }: Coupled): Promise<QueueGrant[]> {
+  const { integrate: integrated, mending } = queue.terms;
+  const busy = new Set(integrated ? mending : []);
+  const grants: QueueGrant[] = [];
+  for (const { rider, joined, behind } of others) {
+    if (joined.kind === 'landed') grants.push(grant(rider, { for: 'landed', landed: joined.landed }));
+    else if (joined.kind !== 'conflict') grants.push(obstruct(rider, joined));
+    else if (!joined.files.some((file) => busy.has(file))) {
+      const { files } = joined;
+      const cars = behind.map(({ rider: { row, head }, commit }) => ({ row, head, commit }));
+      const request = { job: queue.job(), tip: queue.tip, passenger: passengerOf(rider), cars, files };
+      const against = cars.length
+        ? await queue.call(`Find what ${rider.row} conflicts with`, (a) => a.findOpponents(request))
+        : [];
+      const fit = fitOf(
+        behind.map((car) => car.rider),
+        rider,
+        { against, files, checks: [], integrated },
+      );
+      if (!fit) continue;
+      grants.push(obstruct(rider, { kind: 'conflict', files, fit }));
+      for (const file of files) busy.add(file);
+    }
+  }
+  return grants;
+}
+
+/** After a merge on a forge: the PRs that it would now merge wrongly or not at all get the resolution pushed. */
+export async function keepMergeable(queue: QueueRun, train: Rider[]): Promise<QueueGrant[]> {
+  const { forge, landedCount } = queue.terms;
+  const grants: QueueGrant[] = [];
+  for (const rider of train) {
+    if (rider.after.length || !(rider.outOfDate || (forge && landedCount > 0))) continue;
+    const coupled = await couple(queue, [rider]);
+    const [car] = coupled.cars;
+    if (car && (car.needsPush || rider.outOfDate)) grants.push(grant(rider, { for: 'restack' }));
+    // Any other conflict waits for a landing, or is found in the train.
+    else if (rider.outOfDate && !queue.terms.integrate) grants.push(...(await sendBackOthers(queue, coupled)));
+  }
+  return grants;
+}

@@ -1,0 +1,161 @@
+import {
+  CancellationScope,
+  CancelledFailure,
+  condition,
+  getExternalWorkflowHandle,
+  workflowInfo,
+} from '@temporalio/workflow';
+import type { Activities, Joined, QueueJob } from '../../activities/types.js';
+import type { ManifestChange, QueueGrant, QueueInput, QueueReport, Terms } from '../../domain/landing/manifest.js';
+import type { Rider, TrainState } from '../../domain/landing/train.js';
+import type { QueueTurn } from '../../domain/orders.js';
+import { unseal } from '../../domain/orders.js';
+import type { Obstacle } from '../../domain/row/delivery.js';
+import { runKey } from '../../domain/wave/input.js';
+import { activitiesOn, throughOutages } from '../common/activities.js';
+
+export const grant = ({ row, head }: Rider, turn: QueueTurn): QueueGrant => ({ row, head, turn });
+
+export const obstruct = (rider: Rider, obstacle: Obstacle): QueueGrant =>
+  grant(rider, { for: 'obstacle', obstacle, stillAsked: rider.wanted });
+
+/** What is worth remembering until a person asks again. All of it can be found out anew. */
+class Memory {
+  /** By the commit that was joined to, and the row's head. */
+  readonly joins = new Map<string, Joined>();
+  /** Rows that cannot land, each until the default branch leaves that commit, or with null for good. */
+  readonly stuck = new Map<string, string | null>();
+  /** How often the default branch has moved under each row's landing. */
+  readonly tries = new Map<string, number>();
+  /** What is shown as blocked stays in view while nothing else happens. */
+  staysBlocked = false;
+  /** Heads that are known to hold no dropped commit, and which commits those were. */
+  clean = { dropped: '', heads: new Set<string>() };
+}
+
+/** One merge queue's state, and its ways to call activities and to talk to its wave. */
+export class QueueRun {
+  /** These two stay the same throughout a pass. */
+  terms!: Terms;
+  riders: Rider[] = [];
+  /** The default branch, as this pass found it. */
+  tip = '';
+  memory = new Memory();
+  /** Why the default branch now holds a tree that has not been checked. */
+  unchecked: string | null = null;
+  private readonly latest = { number: 0, heard: 0, terms: {} as Terms, riders: new Map<string, Rider>() };
+  private answered = 0;
+  private reportsWithTurns = 0;
+  private closing = false;
+  private calls = 0;
+  /** Undefined until it has said anything, since its wave may hold what an earlier run showed. */
+  private shown: TrainState | null | undefined;
+  private telling: Promise<unknown> = Promise.resolve();
+  private interrupt: (() => void) | null = null;
+
+  constructor(private readonly input: QueueInput) {}
+
+  hear(payload: unknown): void {
+    const change = unseal<ManifestChange | 'close'>(payload, workflowInfo().parent?.runId);
+    if (change === 'close') this.closing = true;
+    else if (change) {
+      const { latest } = this;
+      latest.number = change.number;
+      latest.heard = change.heard;
+      latest.terms = { ...latest.terms, ...change.terms };
+      for (const row of change.left) latest.riders.delete(row);
+      for (const rider of change.riders) latest.riders.set(rider.row, rider);
+    }
+    this.interrupt?.();
+  }
+
+  /** Waits for a manifest that takes its last turns into account. Null if the wave is closing. */
+  async nextManifest(): Promise<number | null> {
+    const { latest } = this;
+    await condition(() => this.closing || (latest.number > this.answered && latest.heard === this.reportsWithTurns));
+    if (this.closing) return null;
+    if (this.terms?.attempt !== latest.terms.attempt) this.memory = new Memory();
+    this.terms = latest.terms;
+    this.riders = [...latest.riders.values()];
+    return latest.number;
+  }
+
+  async finishPass(number: number, grants: QueueGrant[]): Promise<void> {
+    this.answered = number;
+    if (grants.length) this.reportsWithTurns += 1;
+    await this.tell({ done: { number, grants } });
+  }
+
+  /** One at a time, since signals in flight together can overtake each other. */
+  private tell(report: Omit<QueueReport, 'repo'>): Promise<unknown> {
+    const { workflowId = '', runId: run = '' } = workflowInfo().parent ?? {};
+    const body = { ...report, repo: this.input.repo };
+    const send = (): Promise<void> => getExternalWorkflowHandle(workflowId, run).signal('queue', { run, body });
+    // It fails only if the wave has ended, and then so does this queue.
+    this.telling = this.telling.then(() => Promise.allSettled([CancellationScope.nonCancellable(send)]));
+    return this.telling;
+  }
+
+  show(train: TrainState | null): void {
+    if (JSON.stringify(train) === JSON.stringify(this.shown)) return;
+    this.shown = train;
+    void this.tell({ train });
+  }
+
+  showNothing(): void {
+    if (this.shown?.state !== 'blocked' || !this.memory.staysBlocked) this.show(null);
+  }
+
+  notice(notice: string): void {
+    void this.tell({ notice });
+  }
+
+  isStuck({ row }: Rider): boolean {
+    const until = this.memory.stuck.get(row);
+    return until === null || until === this.tip;
+  }
+
+  /** `row` is what a check sees as `$WAVE_ROW`. */
+  job(row = this.input.name): QueueJob {
+    const { wave, run, repo, name } = this.input;
+    const { config, base } = this.terms;
+    return { ref: { wave: wave.name, run, row }, name, repo, config, base };
+  }
+
+  /** Names one try at a step. Temporal's retries share it. */
+  nextKey(): { run: string; key: string } {
+    const run = runKey(workflowInfo().runId);
+    this.calls += 1;
+    return { run, key: `${run}-${this.calls}` };
+  }
+
+  call<T>(summary: string, call: (activities: Activities) => Promise<T>): Promise<T> {
+    const before = this.shown ?? null;
+    const rows = this.riders.filter(({ wanted }) => wanted).map(({ row }) => row);
+    return throughOutages(
+      () => call(activitiesOn(this.input.wave.home, summary)),
+      (outage) => this.show(outage ? { state: 'waiting', rows, why: outage.cause } : before),
+    );
+  }
+
+  /** Long work on these riders. It is cancelled if the landing is called off, or one of them changes. */
+  async whileUnchanged<T>(riders: readonly Rider[], work: () => Promise<T>): Promise<T> {
+    const scope = new CancellationScope();
+    const isUnchanged = ({ row, head, boarded }: Rider): boolean => {
+      const now = this.latest.riders.get(row);
+      return now?.head === head && now.boarded === boarded;
+    };
+    this.interrupt = () => {
+      if (this.closing || this.latest.terms.calledOff || !riders.every(isUnchanged)) scope.cancel();
+    };
+    this.interrupt();
+    try {
+      const result = await scope.run(work);
+      // An activity may end with a result although it was cancelled.
+      if (scope.consideredCancelled) throw new CancelledFailure('The train has changed.');
+      return result;
+    } finally {
+      this.interrupt = null;
+    }
+  }
+}

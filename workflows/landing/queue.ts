@@ -1,0 +1,68 @@
+import { CancellationScope, defineSignal, isCancellation, setHandler } from '@temporalio/workflow';
+import type { QueueGrant, QueueInput } from '../../domain/landing/manifest.js';
+import { inTrainOrder } from '../../domain/landing/train.js';
+import { causeOf } from '../common/activities.js';
+import { historySize, isHistoryLong } from '../common/carry.js';
+import { checkWhatLanded, prepareTrain } from './checking.js';
+import { keepMergeable, lookAtDefaultBranch } from './joining.js';
+import { giveUp, landNextBatch, wantedOf } from './landing.js';
+import { grant, QueueRun } from './queue-run.js';
+
+// The merge queue of one wave and repository. It owns the train, and is the only thing that merges.
+//
+// It keeps no journal. Each pass works from the wave's manifest and from git, and ends by giving rows their turns or
+// by having nothing to do. So a new run, after an upgrade or a long history, simply begins with a pass.
+
+async function pass(queue: QueueRun): Promise<QueueGrant[]> {
+  await checkWhatLanded(queue);
+  const { riders, terms } = queue;
+  const release = (): QueueGrant[] =>
+    riders
+      .filter(({ boarded }) => boarded)
+      .map((rider) => grant(rider, { for: 'release', held: null, stillAsked: queue.isStuck(rider) }));
+  if (terms.calledOff || !riders.length) {
+    queue.showNothing();
+    return release();
+  }
+
+  const tainted = await lookAtDefaultBranch(queue);
+  if (tainted.length) return tainted.map((rider) => grant(rider, { for: 'remake' }));
+
+  const train = inTrainOrder(riders);
+  const steps = [landNextBatch, async () => release(), keepMergeable, prepareTrain];
+  for (const step of steps) {
+    const grants = await step(queue, train);
+    if (grants.length) return grants;
+  }
+  return [];
+}
+
+/** A failure outside any row's turn. The next change or request brings another try. */
+async function guardedPass(queue: QueueRun): Promise<QueueGrant[]> {
+  const { riders } = queue;
+  try {
+    return await pass(queue);
+  } catch (error) {
+    if (isCancellation(error)) return [];
+    const cause = causeOf(error);
+    const wanted = wantedOf(queue, inTrainOrder(riders));
+    if (wanted.length) return giveUp(queue, wanted, cause);
+    queue.show({ state: 'blocked', rows: riders.map(({ row }) => row), why: cause });
+    return riders
+      .filter(({ boarded }) => boarded)
+      .map((rider) => grant(rider, { for: 'release', held: null, stillAsked: true }));
+  }
+}
+
+export async function queue(input: QueueInput): Promise<void> {
+  const run = new QueueRun(input);
+  const began = historySize();
+  setHandler(defineSignal<[unknown]>('manifest'), (payload) => run.hear(payload));
+  await CancellationScope.nonCancellable(async () => {
+    while (!isHistoryLong(began)) {
+      const number = await run.nextManifest();
+      if (number === null) return;
+      await run.finishPass(number, await guardedPass(run));
+    }
+  });
+}

@@ -1,0 +1,25 @@
+import { CancellationScope } from '@temporalio/workflow';
+import type { StepResult } from '../../domain/row/routes.js';
+import type { Committed } from '../../domain/row/steps.js';
+import type { RowRun } from './row-run.js';
+import { take } from './take.js';
+
+/** Moves a delivered row's branch without changing what it does. Neither step needs an agent or a review. */
+export async function refit(row: RowRun): Promise<void> {
+  await take(row, 'restack', restack);
+  await take(row, 'return', returnToEarlierCommit);
+}
+
+async function restack(row: RowRun, commit: Committed): Promise<StepResult | null> {
+  const request = { ...row.delivered(commit), key: row.tryKey };
+  const restacked = await CancellationScope.nonCancellable(() => row.onHost('Restack it', (a) => a.restack(request)));
+  if ('kind' in restacked) return { of: 'land', obstacle: restacked, head: commit.head };
+  row.write({ type: 'restacked', ...restacked });
+  return null;
+}
+
+async function returnToEarlierCommit(row: RowRun, commit: Committed): Promise<null> {
+  await row.onHost('Undo its adaptation', (a) => a.resetBranch(row.delivered(commit)));
+  row.write({ type: 'returned' });
+  return null;
+}

@@ -1,0 +1,119 @@
+import { getExternalWorkflowHandle, sleep, startChild, workflowInfo } from '@temporalio/workflow';
+import { summaryLine } from '../../domain/documents/web-ui.js';
+import { rowId } from '../../domain/ids.js';
+import type { ManifestChange, QueueInput, QueueManifest, QueueReport } from '../../domain/landing/manifest.js';
+import { changeBetween } from '../../domain/landing/manifest.js';
+import type { WaveNow } from '../../domain/landing/riders.js';
+import { manifestOf } from '../../domain/landing/riders.js';
+import { awaitsLanding } from '../../domain/landing/upkeep.js';
+import { projectAttribute, taskTimeout } from '../../domain/wave/input.js';
+import { isLanding } from '../../domain/wave/scheduling.js';
+import type { queue } from '../landing/queue.js';
+import type { WaveRun } from './wave-run.js';
+
+/** A wave's end of its talk with one merge queue. The queue starts when it is first needed, and again if it ends. */
+export class QueueLink {
+  private child: Promise<unknown> | null = null;
+  private sent: QueueManifest | null = null;
+  private number = 0;
+  private answered = 0;
+  private heard = 0;
+  private owesAnswer = false;
+  /** Rows that are acting on the queue's turns. It hears nothing until all have. */
+  private acting: string[] = [];
+
+  constructor(
+    private readonly run: WaveRun,
+    readonly input: QueueInput,
+  ) {}
+
+  private get id(): string {
+    const { wave, name } = this.input;
+    return rowId(wave.project, wave.name, name);
+  }
+
+  get isBusy(): boolean {
+    return this.owesAnswer || this.answered < this.number;
+  }
+
+  /** What the queue must be told now, if anything. */
+  news(now: () => WaveNow): QueueManifest | null {
+    this.acting = this.acting.filter((row) => this.run.updates.get(row)?.phase === 'working');
+    if (this.acting.length) return null;
+    const manifest = manifestOf(this.input.repo, now());
+    if (this.owesAnswer) return manifest;
+    const isShown = this.input.repo in this.run.view.trains;
+    if (!manifest.riders.length && !(this.sent ? this.sent.riders.length : isShown)) return null;
+    const { terms, riders, left } = changeBetween(this.sent, manifest);
+    return Object.keys(terms).length + riders.length + left.length > 0 ? manifest : null;
+  }
+
+  async send(manifest: QueueManifest): Promise<void> {
+    if (!this.child) await this.start();
+    this.number += 1;
+    const change = { ...changeBetween(this.sent, manifest), number: this.number, heard: this.heard };
+    this.sent = manifest;
+    this.owesAnswer = false;
+    await this.signal(change);
+  }
+
+  hear({ repo, done, train, notice }: QueueReport): void {
+    const { run } = this;
+    if (notice) run.write({ type: 'noticed', text: notice });
+    if (train !== undefined && (train || repo in run.view.trains)) run.write({ type: 'train', repo, train });
+    if (!done) return;
+    this.answered = done.number;
+    run.changed = true;
+    if (!done.grants.length) return;
+
+    const valid = done.grants.filter(({ row, head }) => {
+      const own = run.updates.get(row);
+      return own?.delivery?.head === head && (awaitsLanding(own) || isLanding(own));
+    });
+    for (const { row, turn } of valid) if (turn.for === 'release' && turn.held) run.asked.delete(row);
+    run.grant(valid.map(({ row, turn }) => ({ row, turn })));
+    this.acting = valid.map(({ row }) => row);
+    this.heard += 1;
+    this.owesAnswer = true;
+  }
+
+  async close(): Promise<void> {
+    if (this.child) await Promise.all([this.signal('close'), this.child]);
+  }
+
+  private async signal(body: ManifestChange | 'close'): Promise<void> {
+    // It fails only if the queue has ended, and that is then started again.
+    await Promise.allSettled([
+      getExternalWorkflowHandle(this.id).signal('manifest', { run: workflowInfo().runId, body }),
+    ]);
+  }
+
+  private async start(): Promise<void> {
+    const { input } = this;
+    const options = {
+      workflowId: this.id,
+      workflowTaskTimeout: taskTimeout(),
+      staticSummary: summaryLine(`Merge queue ${input.repo}`),
+      typedSearchAttributes: projectAttribute(input.wave),
+    };
+    for (;;) {
+      try {
+        const child = await startChild<typeof queue>('queue', { ...options, args: [input] });
+        this.child = Promise.allSettled([child.result()]).then(() => this.ended());
+        return;
+      } catch (error) {
+        // The server is still ending the queue of this wave's earlier run.
+        if ((error as Error).name !== 'WorkflowExecutionAlreadyStartedError') throw error;
+        await sleep(200);
+      }
+    }
+  }
+
+  private ended(): void {
+    this.owesAnswer = this.isBusy;
+    this.child = null;
+    this.sent = null;
+    this.number = this.answered = this.heard = 0;
+    this.run.changed = true;
+  }
+}

@@ -1,0 +1,59 @@
+import type { QueueManifest, QueueReport } from '../../domain/landing/manifest.js';
+import type { WaveNow } from '../../domain/landing/riders.js';
+import { upkeep } from '../../domain/landing/upkeep.js';
+import { chooseRows } from '../../domain/wave/scheduling.js';
+import { QueueLink } from './queue-link.js';
+import type { WaveRun } from './wave-run.js';
+
+/** A wave's merge queues: one for each repository that its rows edit. */
+export class Queues {
+  private readonly links: QueueLink[] = [];
+
+  constructor(
+    private readonly run: WaveRun,
+    private readonly runKey: string,
+  ) {}
+
+  /** A draft learns its rows' repositories only when it is launched. */
+  private get all(): QueueLink[] {
+    const { run, links } = this;
+    for (const repo of new Set(run.rows.map((row) => row.repo ?? ''))) {
+      const name = links.length ? `@queue-${links.length + 1}` : '@queue';
+      if (!links.some(({ input }) => input.repo === repo))
+        links.push(new QueueLink(run, { wave: run.wave, run: this.runKey, repo, name }));
+    }
+    return links;
+  }
+
+  private news(): [QueueLink, QueueManifest][] {
+    const { board, settings, view, wish, working, halted } = this.run;
+    if (!settings) return [];
+    const now = (): WaveNow => {
+      const quiet = !working.length && !chooseRows(board, { parallel: 1, halted }).length;
+      return { board, settings, view, wish, quiet };
+    };
+    return this.all.flatMap((link) => {
+      const manifest = link.news(now);
+      return manifest ? [[link, manifest]] : [];
+    });
+  }
+
+  /** A queue is at work, or has yet to be told of some. */
+  hasWork(): boolean {
+    return this.links.some(({ isBusy }) => isBusy) || this.news().length > 0;
+  }
+
+  async send(): Promise<void> {
+    // A row that must first be stopped or returned is no rider.
+    if (upkeep(this.run.board, this.run.wish).length) return;
+    await Promise.all(this.news().map(([link, manifest]) => link.send(manifest)));
+  }
+
+  hear(report: QueueReport | undefined): void {
+    if (report) this.links.find(({ input }) => input.repo === report.repo)?.hear(report);
+  }
+
+  async close(): Promise<void> {
+    await Promise.all(this.links.map((link) => link.close()));
+  }
+}
