@@ -4,6 +4,7 @@ import { execFileSync } from 'node:child_process';
 import { existsSync, mkdtempSync, readdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { inject } from 'vitest';
+import { ensureWorktree } from '../../adapters/git/worktrees.js';
 import { placeOf } from '../../adapters/workspace/place.js';
 import { report, verdict } from './fakes.js';
 import { activitiesIn, settingsOf, stageWave } from './stage.js';
@@ -64,9 +65,11 @@ export async function stageYard(
       return { command, result: fails ? 'failed' : 'passed', excerpt: fails ? 'It broke.' : '', log: '' };
     });
 
-  function runWorker({ job, findings }) {
+  async function runWorker({ job, findings, branch }) {
     const { id } = job.spec;
-    const { worktree } = placeOf(root, job.ref);
+    const place = placeOf(root, job.ref);
+    const { worktree } = place;
+    await ensureWorktree({ place, config: job.config }, worktree, { branch });
     const [at, said] = [(file: string) => join(worktree, file), findings.join('\n')];
     const names = readdirSync(worktree).filter((name) => name !== '.git');
     for (const name of names) writeFileSync(at(name), readFileSync(at(name), 'utf8').replace(/^[<=>]{7}.*\n/gm, ''));
