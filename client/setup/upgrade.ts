@@ -65,7 +65,9 @@ export async function changelog(since?: Project): Promise<Release[]> {
   const { packageName, installedVersion = '' } = since ? await readState(since.root) : {};
   // Another package's versions say nothing of these.
   if (packageName !== (await ownPackage()).name) return releases;
-  return releases.filter(({ version }) => version.localeCompare(installedVersion, 'en', { numeric: true }) > 0);
+  // "Unreleased" sorts after every number, and would be new for ever.
+  const numbered = releases.filter(({ version }) => /^\d/.test(version));
+  return numbered.filter(({ version }) => version.localeCompare(installedVersion, 'en', { numeric: true }) > 0);
 }
 
 export const renderReleases = (releases: readonly Release[]): string =>

@@ -127,6 +127,7 @@ export async function finishLocalWork(box: Awaited<ReturnType<typeof openLocalWo
 
   for (const name of ['closed', 'w']) expect((await box.json('status', name)).value.status).toBe('closed');
   expect((await box.json('replay', box.bundle)).value).toMatchObject({ ok: true, histories: 2, replayed: false });
+  expect(await box.must('replay', box.bundle)).toContain('2 histories of another build read but not replayed');
   const { path } = (await box.json('trace', 'w')).value;
   expect((await box.json('replay', path)).value).toMatchObject({ ok: true, replayed: true });
 }
