@@ -86,7 +86,8 @@ function completed(plan: WavePlan, result: PlannerResult): PlannerResult {
 }
 
 async function prepareIssues(project: Project, issues: string[], options: PrepareOptions): Promise<Prepared> {
-  const plan = await planWave(project, { issues });
+  // Under `integrate`, an issue's text would pass for its criteria.
+  const plan = await planWave(project, { issues, integrate: false });
   for (const { id, why } of plan.leftOut) options.progress?.(`${id} is left out: ${why}.`);
   if (plan.nothingToRun) throw new UsageError(plan.nothingToRun);
   const start = ['--issues', plan.rows.map(({ id }) => id).join(',')];

@@ -9,7 +9,7 @@ const text = z.string().min(1);
 const texts = z.array(text);
 const minutes = z.number().positive();
 
-const LOCK_FILES = [
+export const LOCK_FILES = [
   ...['package-lock.json', 'npm-shrinkwrap.json', 'yarn.lock', 'pnpm-lock.yaml', 'bun.lock', 'bun.lockb'],
   ...['Cargo.lock', 'go.sum', 'uv.lock', 'poetry.lock', 'Pipfile.lock', 'Gemfile.lock', 'composer.lock'],
 ];

@@ -101,6 +101,8 @@ export const Plan = z.object({
   gates: z.array(Gate),
   sharedFiles: z.array(z.string()),
   allowOverlap: z.boolean(),
+  /** Set where a flag overruled the configuration's `integrate`, so that a draft remembers it until its start. */
+  integrateByFlag: z.boolean().optional(),
 });
 export type Plan = z.infer<typeof Plan>;
 

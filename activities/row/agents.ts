@@ -14,7 +14,8 @@ import { roleOf } from '../../domain/agents/roles.js';
 import type { Brief, BriefInput, Context, Guidance } from '../../domain/briefs/parts.js';
 import { reviewerBrief } from '../../domain/briefs/reviewer.js';
 import { type WorkerBriefInput, workerBrief } from '../../domain/briefs/worker.js';
-import type { RowSpec, RowText } from '../../domain/plan/row.js';
+import type { Territory } from '../../domain/plan/ownership.js';
+import type { RowText } from '../../domain/plan/row.js';
 import { expectedChecks } from '../../domain/row/check-commands.js';
 import type { CheckResult, Inspection } from '../../domain/row/evidence.js';
 import type { Resumption } from '../../domain/row/reruns.js';
@@ -56,13 +57,14 @@ export interface ReviewerAssignment extends Assignment {
 function briefInput(
   { place }: Workspace,
   { job, call, text, anchor, guidance, context }: Assignment,
-  rows: readonly RowSpec[],
+  { rows, integrate }: Territory,
 ): BriefInput {
   return {
     wave: job.ref.wave,
     spec: job.spec,
     text,
     rows,
+    integrate,
     iteration: call.iteration,
     anchor,
     scratch: place.scratch,
@@ -103,12 +105,12 @@ async function play<Role extends RoleName>(
 export async function runWorker(
   workspace: Workspace,
   assignment: WorkerAssignment,
-  rows: readonly RowSpec[],
+  territory: Territory,
   { inbox, merged }: Pick<WorkerBriefInput, 'inbox' | 'merged'>,
 ): Promise<AgentRun<Report>> {
   const { job, findings } = assignment;
   const checks = expectedChecks(job.config, job.spec);
-  const brief = workerBrief({ ...briefInput(workspace, assignment, rows), checks, findings, inbox, merged });
+  const brief = workerBrief({ ...briefInput(workspace, assignment, territory), checks, findings, inbox, merged });
   await ensureWorktree(workspace, workspace.place.worktree, { branch: assignment.branch });
   const env = await coordinationEnvironment(workspace);
   return play(workspace, assignment, { role: roleOf(job.spec), cwd: workspace.place.worktree, brief, findings, env });
@@ -126,7 +128,7 @@ async function restoreBranch(workspace: Workspace, branch: string, before: strin
 export async function runReviewer(
   workspace: Workspace,
   assignment: ReviewerAssignment,
-  rows: readonly RowSpec[],
+  territory: Territory,
 ): Promise<AgentRun<ReviewerVerdict>> {
   const { root, dir, probe, scratch } = workspace.place;
   const { call, anchor, branch, inspection, checks, report } = assignment;
@@ -138,7 +140,13 @@ export async function runReviewer(
       return { tip: await resolveCommit(root, `refs/heads/${branch}`) };
     });
     await ensureProbe(workspace, inspection.head, call.key);
-    const brief = reviewerBrief({ ...briefInput(workspace, assignment, rows), inspection, checks, report, diffFile });
+    const brief = reviewerBrief({
+      ...briefInput(workspace, assignment, territory),
+      inspection,
+      checks,
+      report,
+      diffFile,
+    });
     const played = await play(workspace, assignment, { role: 'reviewer', cwd: probe, brief, findings: [] });
     await restoreBranch(workspace, branch, tip);
     return played;

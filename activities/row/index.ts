@@ -36,7 +36,7 @@ export function rowActivities(context: HostContext) {
     if (known) return known;
     const spine = await readWave(client, project, wave);
     if (!spine?.settings) throw new Error(`Wave ${wave} has not started.`);
-    const territory = { ...spine.plan, source: spine.wave.source };
+    const territory = { ...spine.plan, source: spine.wave.source, integrate: spine.settings.flags.integrate };
     territories.set(run, territory);
     return territory;
   }
@@ -63,9 +63,9 @@ export function rowActivities(context: HostContext) {
       await setUp(workspace, worktree, record, request.key);
     }),
     runWorker: forJob(root, async (workspace, task: WorkerAssignment) => {
-      const { rows } = await territoryOf(workspace.ref);
+      const territory = await territoryOf(workspace.ref);
       const news = await newsFor(workspace, task);
-      return relaying(context, workspace, () => runWorker(workspace, task, rows, news));
+      return relaying(context, workspace, () => runWorker(workspace, task, territory, news));
     }),
     inspect: forJob(
       root,
@@ -82,7 +82,7 @@ export function rowActivities(context: HostContext) {
     ),
     plantDefect: forJob(root, plantDefect),
     runReviewer: forJob(root, async (workspace, task: ReviewerAssignment) =>
-      runReviewer(workspace, task, (await territoryOf(workspace.ref)).rows),
+      runReviewer(workspace, task, await territoryOf(workspace.ref)),
     ),
   };
 }

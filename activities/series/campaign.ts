@@ -65,7 +65,7 @@ async function waveOf(project: Project, plan: WavePlan, rows: string[], campaign
 export async function planNextWave(context: HostContext, campaign: CampaignInput): Promise<NextWave> {
   const project = projectOf(context, campaign);
   const { work, lease } = campaign;
-  const { allowOverlap, executor } = campaign.settings.flags;
+  const { allowOverlap, integrate = false, executor } = campaign.settings.flags;
   const { lane } = campaign.identity;
   if (work.kind === 'files') {
     const [path] = lease.pending;
@@ -74,7 +74,7 @@ export async function planNextWave(context: HostContext, campaign: CampaignInput
       : { kind: 'none', stuck: [] };
   }
   const claims = claimsOf(await readSpines(context.client, project, 'open'));
-  const options = { source: work.source, issues: work.issues, claims, allowOverlap };
+  const options = { source: work.source, issues: work.issues, claims, allowOverlap, integrate };
   const all = await planWave(project, options);
   const only = readySet(all.rows, lease);
   if (only.length > 0) return waveOf(project, await planWave(project, { ...options, only }), only, campaign);

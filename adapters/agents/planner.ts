@@ -52,7 +52,7 @@ export async function runPlanner(
         choice,
         config,
         cwd: place.probe,
-        brief: await briefText(root, config, 'planner', plannerBrief(subject, findings)),
+        brief: await briefText(root, config, 'planner', plannerBrief(subject, findings, config.integrate)),
         task: { id: 'planner', title: 'Draft rows', body, files: [], criteria, anchor, findings, answers: [] },
         env: { ...(await rowEnvironment({ ref, place })), WAVE_ITERATION: iteration },
         extraDirs: [place.scratch],

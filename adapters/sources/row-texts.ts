@@ -17,15 +17,20 @@ export function saveTexts(root: string, wave: string, texts: Record<string, RowT
 
 /** The row's text as its source has it now or, where that has gone, as it was at the start. */
 export async function readText(root: string, source: SourceRef, { wave, row }: RowRef): Promise<RowText> {
-  const { body, criteria } = await openSource(root, source)
+  const atStart = async (): Promise<RowText | undefined> =>
+    (await loadJson<Record<string, RowText>>(snapshotPath(root, wave)))?.[row];
+  const { body, criteria, prose } = await openSource(root, source)
     .readText(row)
     .catch(async (error) => {
-      const kept = (await loadJson<Record<string, RowText>>(snapshotPath(root, wave)))?.[row];
+      const kept = await atStart();
       if (!kept) throw error;
       return kept;
     });
-  if (!criteria.length) throw new WaveError(`Row ${row} no longer has any acceptance criteria.`);
-  return { body: redactKnown(body), criteria: criteria.map(redactKnown) };
+  const redacted = (list: string[]): RowText => ({ body: redactKnown(body), criteria: list.map(redactKnown) });
+  if (criteria.length > 0) return redacted(criteria);
+  const kept = await atStart();
+  if (!kept?.standsIn) throw new WaveError(`Row ${row} no longer has any acceptance criteria.`);
+  return redacted(prose ? [prose] : kept.criteria);
 }
 
 export async function amend(

@@ -35,7 +35,7 @@ export class IssueBody {
 
   /** Only collaborators' comments reach an agent, and none of them can add a criterion. */
   text(comments: readonly Comment[]): RowText {
-    const { body, criteria } = this.file.text();
+    const own = this.file.text();
     const kept: string[] = [];
     let room = MOST_COMMENT_TEXT;
     for (const comment of comments.filter((one) => one.byCollaborator && !isFlagComment(one)).reverse()) {
@@ -45,7 +45,7 @@ export class IssueBody {
       if (room <= 0) break;
       room -= kept[0]?.length ?? 0;
     }
-    return { body: blocks(body, kept.length > 0 && '## Comments on the issue', ...kept), criteria };
+    return { ...own, body: blocks(own.body, kept.length > 0 && '## Comments on the issue', ...kept) };
   }
 
   answered(answer: Answer): string {

@@ -27,7 +27,8 @@ function figures(spine: Spine, { rows }: WaveStatus): Markup {
 export function renderReport(spine: Spine, timeline: Timeline, now: number): string {
   const status = statusOf(spine, now);
   const standings = new Map(status.rows.map((row) => [row.id, stateInWords(row, status)]));
-  const specs = spine.rows.map(({ spec }) => spec);
+  // Under `integrate`, shared files order no row.
+  const specs = spine.rows.map(({ spec }) => (spine.settings?.flags.integrate ? { ...spec, overlaps: [] } : spec));
   return html`<!doctype html>
 <html lang="en">
 <meta charset="utf-8">

@@ -42,6 +42,7 @@ function outline(room: Room): WavePlan {
     rows,
     ...empty,
     allowOverlap: false,
+    integrate: false,
     nothingToRun: null,
   };
 }

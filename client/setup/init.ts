@@ -4,6 +4,7 @@ import { delimiter, join, relative } from 'node:path';
 import { checkExecutor } from '../../adapters/agents/preflight.js';
 import { readOrigin } from '../../adapters/forges/origin.js';
 import { findRoot, openProject } from '../../adapters/project/project.js';
+import { findChangelogs, sharedFilesWith } from '../../adapters/project/shared-files.js';
 import { findToolchains, type Toolchain } from '../../adapters/project/toolchains.js';
 import { allWaveFiles } from '../../adapters/sources/wave-files/lanes.js';
 import { Config } from '../../domain/config.js';
@@ -47,6 +48,8 @@ export interface InitResult {
   agents: string[];
   setup: string[];
   checks: string[];
+  /** Where two rows add lines to one of these, both are kept. */
+  changelogs: string[];
   forge: FoundForge | null;
   /** The configuration that it wrote takes the rows from the forge's issues. */
   usesIssues: boolean;
@@ -76,16 +79,20 @@ function configText(
   [first = CLIS[0], ...others]: readonly CliId[],
   toolchains: readonly Toolchain[],
   delivery: object,
+  sharedFiles: Config['sharedFiles'] | undefined,
 ): string {
   const profiles = toolchains
     .filter(({ checks }) => checks.length > 0)
     .map(({ name, checks }) => ({ name, appliesTo: ['**'], commands: checks.map((command) => ({ command })) }));
   const config = {
+    integrate: true,
     ...delivery,
     executors: { default: first, ...Object.fromEntries(others.map((agent) => [agent, { models: modelsOf(agent) }])) },
     models: modelsOf(first),
     worktree: { setup: toolchains.flatMap(({ setup }) => setup) },
     verify: { profiles },
+    gates: { publicApi: 'before-landing' },
+    sharedFiles,
   };
   return `${JSON.stringify(config, null, 2)}\n`;
 }
@@ -115,13 +122,15 @@ export async function initProject({
   const canOffer = forge && isTracker(forge.kind) && !existsSync(join(root, CONFIG_FILE));
   const usesIssues = Boolean(canOffer && (await offerIssues?.(forge)));
   const delivery = forge ? { ...(usesIssues && { store: { kind: forge.kind } }), host: { kind: forge.kind } } : {};
+  const changelogs = await findChangelogs(root);
+  const sharedFiles = changelogs.length > 0 ? await sharedFilesWith(root, changelogs) : undefined;
   const files = {
-    [CONFIG_FILE]: configText(agents, toolchains, delivery),
+    [CONFIG_FILE]: configText(agents, toolchains, delivery, sharedFiles),
     ...(waveFiles ? await starterWaveFiles() : adoptExisting || usesIssues ? {} : { 'PLAN.md': STARTER_PLAN }),
   };
   const { written, kept } = await writeNewFiles(root, files);
   const [setup, checks] = [toolchains.flatMap((found) => found.setup), toolchains.flatMap((found) => found.checks)];
   const found = await hasWaveFiles(root);
   if (found && (adoptExisting || waveFiles)) await recordInstall(root, adoptExisting ? 'init-adopt-existing' : 'init');
-  return { root, written, kept, agents, setup, checks, forge, usesIssues, hasWaveFiles: found };
+  return { root, written, kept, agents, setup, checks, changelogs, forge, usesIssues, hasWaveFiles: found };
 }

@@ -67,6 +67,7 @@ async function previewRow(
     spec,
     text,
     rows: plan.rows,
+    integrate: plan.integrate,
     iteration: 1,
     anchor,
     scratch: place.scratch,
@@ -145,7 +146,8 @@ export async function dryRun(project: Project, options: StartOptions & { draft?:
     options.draft &&
     (await withSession(project, { need: 'server' }, ({ client }) => findWave(client, project, options.draft)));
   const draft = spine ? { source: spine.wave.source, rows: spine.plan.rows.map(({ id }) => id) } : undefined;
-  const plan = await planWave(project, { ...options, draft });
+  const integrate = options.integrate ?? (spine ? spine.plan.integrateByFlag : undefined);
+  const plan = await planWave(project, { ...options, draft, integrate });
   requireRunnable(plan);
   const name = options.name ?? defaultName(plan);
   const folder = `${PROJECTIONS}/dry-run/${name}`;

@@ -55,10 +55,11 @@ async function resume(project: Project, spine: Spine, open: Spine[], options: Dr
   const plan = await planWave(project, {
     ...options,
     allowOverlap,
+    integrate: options.integrate ?? spine.plan.integrateByFlag,
     draft,
     claims: claimsOf(open.filter((other) => other !== spine)),
   });
-  for (const row of allowOverlap ? [] : plan.rows) {
+  for (const row of allowOverlap || plan.integrate ? [] : plan.rows) {
     const known = spine.plan.rows.find(({ id }) => id === row.id);
     const wasKnown = (id: string): boolean =>
       Boolean(known?.overlaps.includes(id) || spine.plan.rows.find((r) => r.id === id)?.overlaps.includes(row.id));

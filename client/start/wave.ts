@@ -55,9 +55,9 @@ export interface Started {
 
 export function flagsOf(
   { parallel, executor, model, budgetUsd, land }: StartOptions,
-  { allowOverlap }: WavePlan,
+  { allowOverlap, integrate }: WavePlan,
 ): Settings['flags'] {
-  return { parallel, executor, model, budgetUsd, land, allowOverlap };
+  return { parallel, executor, model, budgetUsd, land, allowOverlap, ...(integrate && { integrate }) };
 }
 
 /** Bad input is refused before the service is started for it. */

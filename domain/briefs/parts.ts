@@ -18,6 +18,8 @@ export interface BriefInput {
   text: RowText;
   /** The wave's rows, in merge order. */
   rows: readonly RowSpec[];
+  /** Rows that share files run side by side, and a row's files are only a hint. */
+  integrate?: boolean;
   iteration: number;
   anchor: string;
   scratch: string;
@@ -47,7 +49,7 @@ export function guidanceOf({ answers, rulings }: Ledger): Guidance {
 /** A fenced list, or nothing for an empty one. */
 export const fencedList = (items: readonly string[]): string => (items.length ? fence(bullets(items)) : '');
 
-export function taskSections({ spec, text, context }: BriefInput): string {
+export function taskSections({ spec, text, context, integrate }: BriefInput): string {
   const criteria = text.criteria.map((criterion, index) => `${index + 1}. ${criterion}`).join('\n');
   return blocks(
     section(
@@ -56,7 +58,7 @@ export function taskSections({ spec, text, context }: BriefInput): string {
       fence(`${spec.id}: ${spec.title}\n\n${text.body}`),
     ),
     section('Acceptance criteria', fence(criteria)),
-    section('Files that the row owns', fencedList(spec.files)),
+    section(integrate ? 'Files that it is expected to change' : 'Files that the row owns', fencedList(spec.files)),
     section('Files that it must not touch', fencedList(spec.forbidden)),
     section(
       `Specifications to read${context ? `, as of commit ${context.commit}` : ''}`,
@@ -66,10 +68,10 @@ export function taskSections({ spec, text, context }: BriefInput): string {
   );
 }
 
-export function ownersList(rows: readonly RowSpec[]): string {
+export function ownersList(rows: readonly Pick<RowSpec, 'id' | 'title' | 'files'>[]): string {
   const lines = rows
     .slice(0, MOST_SIBLINGS)
-    .map((row) => clip(`${row.id} (${row.title}): ${row.files.join(', ')}`, 400));
+    .map((row) => clip(`${row.id} (${row.title})${row.files.length > 0 ? ': ' : ''}${row.files.join(', ')}`, 400));
   return fencedList(rows.length > MOST_SIBLINGS ? [...lines, `and ${rows.length - MOST_SIBLINGS} more rows`] : lines);
 }
 

@@ -1,6 +1,8 @@
 import type { WorkerReport } from '../agents/results.js';
 import { blocks, fence, section } from '../markdown.js';
+import { matchesFile } from '../plan/files.js';
 import type { CheckResult, Inspection } from '../row/evidence.js';
+import { clip, listed } from '../text.js';
 import { type Brief, type BriefInput, fencedList, guidanceSection, ownersList, taskSections } from './parts.js';
 
 const RULES = `# You are the Reviewer
@@ -24,6 +26,13 @@ export interface ReviewerBriefInput extends BriefInput {
   diffFile: string;
 }
 
+/** Under `integrate`, a change to another row's file stops nothing, so the Reviewer is told whose it is. */
+function withOwners(file: string, { spec, rows, integrate }: BriefInput): string {
+  const owners = integrate ? rows.filter((row) => row.repo === spec.repo && matchesFile(row.files, file)) : [];
+  const ids = listed(owners.map(({ id }) => id));
+  return ids ? `${file} (also among the files of ${clip(ids, 200)})` : file;
+}
+
 export function reviewerBrief(input: ReviewerBriefInput): Brief {
   const { spec, rows, anchor, inspection, checks, report, diffFile, scratch } = input;
   const neighbours = rows.filter((row) => spec.overlaps.includes(row.id) || row.overlaps.includes(spec.id));
@@ -34,7 +43,7 @@ export function reviewerBrief(input: ReviewerBriefInput): Brief {
       `The diff from ${anchor} to ${inspection.head} is in ${diffFile}. Files changed: ${inspection.changedCount}.`,
       fencedList(inspection.changed),
     ),
-    section("Changes outside the row's files", fencedList(inspection.outside)),
+    section("Changes outside the row's files", fencedList(inspection.outside.map((file) => withOwners(file, input)))),
     section(
       'Checks that Wave ran on this commit',
       fencedList(checks.map(({ command, result }) => `${result}: ${command}`)) ||

@@ -3,12 +3,17 @@ import { isConfined } from '../plan/duties.js';
 import { type Brief, type BriefInput, fencedList, guidanceSection, ownersList, taskSections } from './parts.js';
 import { coordinationSection, type Merged, partSections, roleRules } from './roles.js';
 
-const RULES = `# You are the Worker
+const OWN_FILES =
+  'Change only the files that the row owns. If another must change, keep that small and report it as a judgment call.';
+const ANY_FILES =
+  "Change the files that the task needs, and put code, tests and changelog lines where the project keeps them. Other rows may change the same files meanwhile, and Wave merges the changes, so do not avoid a file for that reason. Leave the other rows' tasks to them.";
+
+const rulesWith = (files: string): string => `# You are the Worker
 
 Do one task in this git worktree. Nobody is watching. When you finish, Wave commits what you left uncommitted, runs the checks on a fresh checkout, and has another agent review the change.
 
 - Stay in this worktree and on its branch. Never push, stash, or edit the plan or its issues.
-- Change only the files that the row owns. If another must change, keep that small and report it as a judgment call.
+- ${files}
 - Where the plan or the repository's tracked docs settle a doubt, follow them, and cite the line in a judgment call. Where they do not, ask at once: report "needs-context" with the question and its options, your own choice first.
 - See each new test fail once before you make it pass.
 - Stop every process that you start.
@@ -25,7 +30,8 @@ export interface WorkerBriefInput extends BriefInput {
 }
 
 export function workerBrief(input: WorkerBriefInput): Brief {
-  const { wave, spec, rows, iteration, anchor, scratch, checks, findings } = input;
+  const { wave, spec, rows, iteration, anchor, scratch, checks, findings, integrate } = input;
+  const others = rows.filter(({ id, part }) => id !== spec.id && part?.role !== 'delivery');
   const place = rows.findIndex(({ id }) => id === spec.id) + 1;
   const rules = spec.part && roleRules(spec.part);
   const facts = blocks(
@@ -36,10 +42,9 @@ export function workerBrief(input: WorkerBriefInput): Brief {
       `Row ${spec.id} of wave ${wave}, iteration ${iteration}. It is number ${place} of ${rows.length} in the merge order, and starts from commit ${anchor}.`,
       spec.waitsOn.length > 0 && `That commit already holds the work of ${spec.waitsOn.join(', ')}.`,
     ),
-    section(
-      'Files that other rows own',
-      ownersList(rows.filter(({ id, part }) => id !== spec.id && part?.role !== 'delivery')),
-    ),
+    integrate
+      ? section('The other rows', ownersList(others.map((row) => ({ ...row, files: [] }))))
+      : section('Files that other rows own', ownersList(others)),
     !rules && section('Checks', fencedList(checks) || 'No check is set for these files, so test the change yourself.'),
     section(
       'Your own space',
@@ -53,5 +58,5 @@ export function workerBrief(input: WorkerBriefInput): Brief {
     rows.length > 1 && !isConfined(spec.part) && coordinationSection(input.inbox ?? ''),
     guidanceSection(input.guidance),
   );
-  return { rules: rules ?? RULES, facts };
+  return { rules: rules ?? rulesWith(integrate ? ANY_FILES : OWN_FILES), facts };
 }

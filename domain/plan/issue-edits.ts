@@ -2,8 +2,17 @@ import { WaveError } from '../errors.js';
 import type { Completion } from '../row/completion.js';
 import { oneLine } from '../text.js';
 import { headingText, nodesUnder, type Span, sourceOf, spanOf } from './document.js';
-import { addAnswer, endOfLine, insertAfterLine, quoted, replaceCriterion, tickCriteria } from './edits.js';
-import { type IssueLayout, issueBody, layOutIssue } from './issue.js';
+import {
+  addAnswer,
+  appendBlock,
+  endOfLine,
+  insertAfterLine,
+  quoted,
+  replaceCriterion,
+  rewritten,
+  tickCriteria,
+} from './edits.js';
+import { type IssueLayout, issueText, layOutIssue } from './issue.js';
 import { type LabelName, labelNamed, named } from './labels.js';
 import type { Answer, Rewrite, RowText, SourceMark } from './row.js';
 
@@ -53,7 +62,7 @@ export class IssueRow {
 
   text(): RowText {
     const layout = unmarked(this.file, this.layout, ['waveStatus', 'needsAttention', 'closedBy']);
-    return { body: issueBody(layout), criteria: layout.criteria.map((criterion) => criterion.text) };
+    return issueText(layout);
   }
 
   marked({ wave, rung, flag }: SourceMark): string {
@@ -90,6 +99,9 @@ export class IssueRow {
   }
 
   rewritten(rewrite: Rewrite): string {
-    return replaceCriterion(this.original, this.layout.criteria, rewrite);
+    const { criteria } = this.layout;
+    if (criteria.length > 0 || rewrite.criterion !== 1) return replaceCriterion(this.original, criteria, rewrite);
+    // The issue's text was the one criterion, and a listed one outranks it.
+    return appendBlock(this.original, `## Acceptance criteria\n\n- [ ] ${rewritten(rewrite)}`);
   }
 }

@@ -13,7 +13,8 @@ import {
   valuesOf,
 } from './labels.js';
 import { type Criterion, itemsOf, linesOf } from './lines.js';
-import { Risk } from './row.js';
+import { proseOf, proseText } from './plan-document.js';
+import { Risk, type RowText } from './row.js';
 import { blankRow, type Finding, fail, type SourceRow, type Stated, warn } from './source-row.js';
 import { keyOf, meansNone, plain, unlinked, withoutRemark } from './values.js';
 
@@ -107,9 +108,16 @@ function misplacedLabels({ document, header, labels }: IssueLayout): Finding[] {
     );
 }
 
-export function issueBody({ document, title }: IssueLayout): string {
+/** The brief holds the whole text in any case, so the criterion need not double a long one. */
+const MOST_PROSE = 4000;
+
+export function issueText({ document, title, criteria }: IssueLayout): RowText {
   const { start, end } = title ? spanOf(title) : { start: 0, end: 0 };
-  return tidy(document.original.slice(0, start) + document.original.slice(end));
+  const body = tidy(document.original.slice(0, start) + document.original.slice(end));
+  if (criteria.length > 0) return { body, criteria: criteria.map((criterion) => criterion.text) };
+  const nodes = document.nodes.filter((node) => node !== title);
+  const prose = proseText(document, proseOf(document, readLabels(linesOf(document, nodes))));
+  return { body, criteria: [], prose: clip(prose, MOST_PROSE) };
 }
 
 /** An issue never supplies a command: its text can come from anyone. */
@@ -133,7 +141,7 @@ export function readIssue(id: string, file: string, layout: IssueLayout): Issue 
     risk: oneWord(labels, 'risk', findings) ?? riskSection(layout),
     worker: oneWord(labels, 'worker', findings),
     needs: plain(valuesOf(labels, 'needs')[0]?.value ?? '') || null,
-    text: { body: issueBody(layout), criteria: layout.criteria.map((criterion) => criterion.text) },
+    text: issueText(layout),
     findings,
   };
   const [claim] = [...valuesOf(labels, 'waveStatus'), ...valuesOf(labels, 'needsAttention')];

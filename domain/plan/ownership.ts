@@ -8,6 +8,7 @@ export interface Territory {
   sharedFiles: readonly string[];
   source: SourceRef;
   allowOverlap: boolean;
+  integrate?: boolean;
 }
 
 /** The rows that run strictly before or after this one. */
@@ -36,6 +37,11 @@ export function judgeOwnership(
     (file) => matchesFile([...spec.forbidden, ...ownSource], file) && !spec.files.includes(file),
   );
   const strays = changed.filter((file) => !matchesFile(spec.files, file) && !matchesFile(sharedFiles, file));
+  if (territory.integrate) {
+    // Files are only a hint, so no row has one to itself, and a row that names none cannot stray.
+    const outside = spec.files.length > 0 ? strays.filter((file) => !forbidden.includes(file)) : [];
+    return { forbidden, contested: [], outside };
+  }
   const ordered = strays.length ? orderedWith(spec.id, territory) : new Set<string>();
 
   const contested: Inspection['contested'] = [];

@@ -11,13 +11,13 @@ import { blankRow, type Finding, fail, type Reading, type SourceRow, warn } from
 import { plain, readCommands } from './values.js';
 
 /** What a section says besides its labels and recorded answers. */
-export function proseOf(document: Document, section: Section): Line[] {
+export function proseOf(document: Document, section: Pick<Section, 'rest'>): Line[] {
   return section.rest.filter(
     (line) => !['thematicBreak', 'html'].includes(line.node.type) && !isAnswer(sourceOf(document, line)),
   );
 }
 
-function proseText(document: Document, prose: readonly Line[]): string {
+export function proseText(document: Document, prose: readonly Line[]): string {
   if (prose.every((line) => line.node.type === 'heading')) return '';
   const parts = prose.map((line) => {
     const lead = line.kind === 'more' ? ' ' : line.kind === 'bullet' ? '\n- ' : '\n\n';

@@ -3,12 +3,12 @@ import { InputError } from '../errors.js';
 import { readPlanDocument } from './plan-document.js';
 import { composeWave } from './wave-plan.js';
 
-/** Why `wave plan` would refuse a plan document that an agent drafted. */
+/** What is wrong with a plan document that an agent drafted. It was asked for files and criteria, so it owes them. */
 export function planFaults(text: string, config: Config): string[] {
   const source = { kind: 'plan', path: 'PLAN.md' } as const;
   try {
     const reading = readPlanDocument(source.path, text);
-    const plan = composeWave({ source, reading, config, inventory: null, claims: [], only: null });
+    const plan = composeWave({ source, reading, config, inventory: null, claims: [], only: null, integrate: false });
     return plan.nothingToRun ? [plan.nothingToRun] : plan.failures.map(({ cause }) => cause);
   } catch (error) {
     if (error instanceof InputError) return error.problems.map(({ cause }) => cause);

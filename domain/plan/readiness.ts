@@ -4,7 +4,7 @@ import { clip, listed } from '../text.js';
 import { coversPath, formatEntry, globsOf, parseEntry } from './files.js';
 import { expandBraces, isLiteral, MAX_ALTERNATIVES } from './glob.js';
 import type { Inventory } from './inventory.js';
-import { Risk, type RowSpec } from './row.js';
+import { asWritten, Risk, type RowSpec } from './row.js';
 import {
   type Finding,
   fail,
@@ -107,16 +107,16 @@ function criteriaOutside(row: SourceRow, spec: RowSpec, inventory: Inventory | n
   return names ? [warn('criteria-paths', row.line, `has criteria that name ${names}, outside its files.`)] : [];
 }
 
-function completeness(row: SourceRow): Finding[] {
+function completeness(row: SourceRow, integrate: boolean): Finding[] {
   // With no text to read, that is the one thing to fix.
   if (row.findings.some(({ gate }) => gate === 'text')) return [];
   const findings: Finding[] = [];
-  if (row.files.length === 0) {
+  if (row.files.length === 0 && !integrate) {
     findings.push(
       fail('files', row.line, 'has no files. List them after "Owns:" in a plan, or "**Files:**" in an issue.'),
     );
   }
-  if (row.text.criteria.length === 0) {
+  if ((integrate ? asWritten(row.text, row) : row.text).criteria.length === 0) {
     const detail = 'has no criteria. Add "- [ ] …" items; in an issue, under "## Acceptance criteria".';
     findings.push(fail('criteria', row.line, detail));
   }
@@ -125,8 +125,8 @@ function completeness(row: SourceRow): Finding[] {
 }
 
 /** The gates that need only the row and the repository. `inventory` is null when git tracks no file. */
-export function judgeRow(row: SourceRow, config: Config, inventory: Inventory | null): Judged {
-  const findings = [...row.findings, ...completeness(row)];
+export function judgeRow(row: SourceRow, config: Config, inventory: Inventory | null, integrate: boolean): Judged {
+  const findings = [...row.findings, ...completeness(row, integrate)];
   const humans = [...HUMAN_WORKERS, ...config.humanWorkers];
   const risk = choose('risk', row.risk, Risk.options, findings) ?? 'isolated-refactor';
   const worker = choose('worker', row.worker, [...AGENT_WORKERS, ...humans], findings) ?? 'background';
@@ -149,13 +149,15 @@ export function judgeRow(row: SourceRow, config: Config, inventory: Inventory | 
     reservedIds: row.reservedIds,
     ...(row.repo && { repo: row.repo.value }),
   };
-  if (files.length === 0) return { spec, findings };
+  if (files.length === 0 && (!integrate || row.files.length > 0)) return { spec, findings };
 
   if (expectedChecks(config, spec).length === 0)
     findings.push(warn('check', row.line, 'has no check, and no verify profile covers it.'));
   if (row.needs && !humans.includes(worker)) {
     findings.push(warn('needs', row.line, 'has a "Needs:" line, but is held only with "Worker: HITL-required".'));
   }
+  if (files.length === 0) return { spec, findings };
+
   findings.push(
     ...existence(row, files, inventory),
     ...riskAgainstSize(spec, row.risk?.line ?? row.line, inventory),

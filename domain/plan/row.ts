@@ -39,6 +39,16 @@ export type RowSpec = z.infer<typeof RowSpec>;
 export interface RowText {
   body: string;
   criteria: string[];
+  /** What an issue that lists no criteria says, besides its labels, comments and recorded answers. */
+  prose?: string;
+  /** It lists no criteria, and its text stands in for them. */
+  standsIn?: true;
+}
+
+/** Under `integrate`, a row that lists no criteria is judged by its text, or failing that by its title. */
+export function asWritten({ body, criteria, prose }: RowText, { id, title }: Pick<RowSpec, 'id' | 'title'>): RowText {
+  const standIn = prose || (title === id ? '' : title);
+  return criteria.length > 0 || !standIn ? { body, criteria } : { body, criteria: [standIn], standsIn: true };
 }
 
 export const SourceRef = z.discriminatedUnion('kind', [

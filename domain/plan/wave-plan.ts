@@ -6,7 +6,8 @@ import { type Conflict, findConflicts, sharedGlobs } from './conflicts.js';
 import type { Inventory } from './inventory.js';
 import { blockersBehind, cycleThrough, type Graph, mergeOrder } from './order.js';
 import { judgeRow } from './readiness.js';
-import type { Claim, Gate, RowSpec, RowText, SourceRef } from './row.js';
+import { type Rounds, roundsOf } from './rounds.js';
+import { asWritten, type Claim, type Gate, type RowSpec, type RowText, type SourceRef } from './row.js';
 import { type LeftOut, Selection } from './selection.js';
 import { type Finding, fail, type Reading, type SourceRow, warn } from './source-row.js';
 
@@ -14,6 +15,8 @@ export interface Narrowing {
   limit?: number;
   readyOnly?: boolean;
   allowOverlap?: boolean;
+  /** Overrules the configuration's `integrate`. */
+  integrate?: boolean;
   skipUnready?: boolean;
 }
 
@@ -29,6 +32,10 @@ export interface WavePlan {
   /** A row that another wave has claimed is named `<wave>/<row>`. */
   conflicts: Conflict[];
   allowOverlap: boolean;
+  /** Only stated dependencies order its rows. Never for a wave file or a war room. */
+  integrate: boolean;
+  /** Only for a plan document or issues. */
+  rounds?: Rounds;
   /** The failed gates of the wave's rows. With any, the wave must not start. */
   failures: Problem[];
   leftOut: LeftOut[];
@@ -45,6 +52,8 @@ export interface PlanInput extends Narrowing {
   inventory: Inventory | null;
   /** The other repositories that rows edit. */
   repos?: ReadonlyMap<string, Pick<PlanInput, 'config' | 'inventory'>>;
+  /** Overrules the configuration's. */
+  parallel?: number;
   /** Other waves' claims. */
   claims: readonly Claim[];
   /** The only rows that may be taken, where the caller names them. */
@@ -85,7 +94,7 @@ function conflictsAmong(
 }
 
 /** Adds a finding to each row that meets a claimed one, and returns those conflicts. */
-function checkClaims(rows: ReadonlyMap<string, Assessed>, input: PlanInput): Conflict[] {
+function checkClaims(rows: ReadonlyMap<string, Assessed>, input: PlanInput, mayOverlap: boolean): Conflict[] {
   if (input.claims.length === 0) return [];
   const claimed = input.claims.map(({ wave, row }) => ({ id: `${wave}/${row.id}`, files: row.files, repo: row.repo }));
   const specs = [...rows.values()].map(({ spec }) => spec);
@@ -94,9 +103,7 @@ function checkClaims(rows: ReadonlyMap<string, Assessed>, input: PlanInput): Con
     const { row, findings } = rows.get(a) as Assessed;
     const detail = `shares ${listed(files)} with ${b}, a row of another open wave.`;
     const advice = 'Land or park that row, or pass --allow-overlap.';
-    findings.push(
-      input.allowOverlap ? warn('overlap', row.line, detail) : fail('overlap', row.line, `${detail} ${advice}`),
-    );
+    findings.push(mayOverlap ? warn('overlap', row.line, detail) : fail('overlap', row.line, `${detail} ${advice}`));
   }
   return conflicts;
 }
@@ -144,9 +151,15 @@ function orderedSpecs(wave: readonly Assessed[], graph: Graph, conflicts: readon
   });
 }
 
+const textOf = ({ text, ...row }: SourceRow, integrate: boolean): RowText =>
+  integrate ? asWritten(text, row) : { body: text.body, criteria: text.criteria };
+
 /** Chooses the wave from a source's rows, judges them, and orders them. */
 export function composeWave(input: PlanInput): WavePlan {
   const { source, reading, only } = input;
+  const mayIntegrate = source.kind === 'plan' || source.kind === 'issues';
+  const integrate = mayIntegrate && (input.integrate ?? input.config.integrate);
+  const allowOverlap = input.allowOverlap ?? false;
   const selection = new Selection(reading.rows);
   const claims = input.claims.filter((claim) => isSameSource(claim.source, source));
   selection.leaveOut((row) => {
@@ -161,13 +174,13 @@ export function composeWave(input: PlanInput): WavePlan {
   const assessed = new Map<string, Assessed>();
   for (const row of selection.rows()) {
     const { config, inventory } = input.repos?.get(row.repo?.value ?? '') ?? input;
-    const { spec, findings } = judgeRow(row, config, inventory);
+    const { spec, findings } = judgeRow(row, config, inventory, integrate);
     assessed.set(row.id, { row, spec, findings: [...dependencyFindings(row, known, candidates, source), ...findings] });
   }
   if (reading.problems.length > 0) {
     throw new InputError(inFileOrder([...reading.problems, ...[...assessed.values()].flatMap(failuresOf)]));
   }
-  const claimConflicts = checkClaims(assessed, input);
+  const claimConflicts = checkClaims(assessed, input, allowOverlap || integrate);
   narrow(selection, assessed, input);
 
   const graph = selection.graph();
@@ -177,20 +190,25 @@ export function composeWave(input: PlanInput): WavePlan {
     input,
   );
   const leftOut = selection.leftOut().filter(({ id }) => !only || only.includes(id));
+  const rows = orderedSpecs(wave, graph, conflicts);
   return {
     source,
     title: reading.title,
-    rows: orderedSpecs(wave, graph, conflicts),
-    texts: Object.fromEntries(wave.map(({ row }) => [row.id, row.text])),
+    rows,
+    texts: Object.fromEntries(wave.map(({ row }) => [row.id, textOf(row, integrate)])),
     declared: Object.fromEntries(wave.map(({ row }) => [row.id, [...new Set(row.blockers.map(({ value }) => value))]])),
     gates: wave.flatMap(({ row, findings }) =>
       findings.map(({ gate, result, detail }) => ({ row: row.id, gate, result, detail })),
     ),
     conflicts: [...conflicts, ...claimConflicts.filter(({ a }) => graph.has(a))],
-    allowOverlap: input.allowOverlap ?? false,
+    allowOverlap,
+    integrate,
+    ...(mayIntegrate && {
+      rounds: roundsOf(rows, { allowOverlap, integrate }, input.parallel ?? input.config.parallel),
+    }),
     failures: inFileOrder(wave.flatMap(failuresOf)),
     leftOut,
-    notes: [...reading.notes, ...prepareAdvice(source, wave)],
+    notes: [...reading.notes, ...(integrate ? [] : prepareAdvice(source, wave))],
     nothingToRun: selection.whyEmpty(leftOut, only),
   };
 }

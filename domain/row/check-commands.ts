@@ -18,8 +18,9 @@ export function checksFor(config: Config, spec: RowSpec, changed: readonly strin
   return [...new Set([...spec.checks, ...verifyCommands(config, changed)])];
 }
 
-/** The checks that will run if the row changes the files that it owns. */
+/** The checks that will run if the row changes the files that it owns. A row that names none may change any. */
 export function expectedChecks(config: Config, spec: RowSpec): string[] {
-  const profiles = config.verify.profiles.filter(({ appliesTo }) => filesMeet(spec.files, appliesTo));
+  const anywhere = spec.files.length === 0;
+  const profiles = config.verify.profiles.filter(({ appliesTo }) => anywhere || filesMeet(spec.files, appliesTo));
   return [...new Set([...spec.checks, ...verifyCommands({ ...config, verify: { ...config.verify, profiles } })])];
 }

@@ -10,7 +10,7 @@ test('init finds the forge, offers its issues, and names the lookup of its crede
   await box.write(join(box.env.HOME, 'bin', 'gh'), '');
   box.env.PATH = `${join(box.env.HOME, 'bin')}:${box.env.PATH}`;
   const { stdout } = await box.wave('init', '--use-issues');
-  expect(stdout).toMatch(/Issues +those of acme\/shop.*export GITHUB_TOKEN_CMD='gh auth token'.*wave prepare/s);
+  expect(stdout).toMatch(/Issues +those of acme\/shop.*export GITHUB_TOKEN_CMD='gh auth token'.*wave plan --issues/s);
   expect(JSON.parse(await box.read('wave.config.json'))).toMatchObject({
     store: { kind: 'github' },
     host: { kind: 'github' },

@@ -159,6 +159,9 @@ describe('wave init', () => {
     const box = await repositoryWith({
       'package.json': '{ "scripts": { "test": "vitest" } }',
       'package-lock.json': '{}',
+      'tool/go.sum': '',
+      'History.md': '',
+      'docs/CHANGELOG.md': '',
     });
     await withAgents(box, ['claude', 'codex']);
     expect((await box.wave('init')).stdout).toContain('Wrote wave.config.json and PLAN.md');
@@ -167,6 +170,9 @@ describe('wave init', () => {
       models: { standard: 'sonnet', heavy: 'opus' },
       worktree: { setup: ['npm ci'] },
       verify: { profiles: [{ commands: [{ command: 'npm test' }] }] },
+      integrate: true,
+      gates: { publicApi: 'before-landing' },
+      sharedFiles: ['**/package-lock.json', '**/go.sum', { path: 'History.md', merge: 'union' }],
     });
     expect(await box.json('plan')).toMatchObject({
       exitCode: 0,
@@ -184,6 +190,8 @@ describe('wave init', () => {
     await withAgents(box, []);
     expect((await box.wave('init', '--adopt-existing')).stdout).toContain('none on PATH');
     expect(await box.git('status', '--porcelain')).toBe('?? wave.config.json');
+    // With no changelog, the default lock files stand.
+    expect(JSON.parse(await box.read('wave.config.json'))).not.toHaveProperty('sharedFiles');
   });
 
   it.each([

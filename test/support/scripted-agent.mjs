@@ -15,8 +15,9 @@ appendFileSync(log, `${JSON.stringify(call)}\n`);
 const turns = JSON.parse(readFileSync(join(stage, 'script.json'), 'utf8'))[row]?.[role] ?? [{}];
 const turn = turns[Math.min(played, turns.length - 1)];
 if (role === 'worker' && turn.edit !== false) {
-  mkdirSync(dirname(task.files[0]), { recursive: true });
-  appendFileSync(task.files[0], `${row} iteration ${iteration}\n`);
+  const [file = `${row}.txt`] = task.files;
+  mkdirSync(dirname(file), { recursive: true });
+  appendFileSync(file, `${row} iteration ${iteration}\n`);
 }
 const ofRole = ROOM_ROLES[role]?.(task, turn);
 if (turn.sh) spawnSync('sh', ['-c', turn.sh], { stdio: 'inherit', env: { ...process.env, STAGE: stage } });

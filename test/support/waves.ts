@@ -19,7 +19,8 @@ export interface Turn {
 export interface ScriptedRow {
   title?: string;
   waitsOn?: string;
-  owns?: string;
+  /** Null leaves the line out. The Worker then edits ID.txt. */
+  owns?: string | null;
   /** More lines for its section. */
   lines?: string[];
   worker?: Turn[];
@@ -38,7 +39,15 @@ export const gate = (name: string) => `until [ -e "$STAGE/${name}" ]; do echo wa
 export function planOf(rows: Record<string, ScriptedRow>) {
   const table = Object.entries(rows).map(([id, row]) => `| ${id} | ${row.waitsOn ?? '-'} | not started | |`);
   const sections = Object.entries(rows).map(([id, { title = `Task ${id}`, owns = `\`${id}.txt\``, lines = [] }]) =>
-    [`## ${id}: ${title}`, '', `Owns: ${owns}`, ...lines, '', `- [ ] ${id} is there`, ''].join('\n'),
+    [
+      `## ${id}: ${title}`,
+      '',
+      ...(owns === null ? [] : [`Owns: ${owns}`]),
+      ...lines,
+      '',
+      `- [ ] ${id} is there`,
+      '',
+    ].join('\n'),
   );
   return ['# Test', '', '| id | Waits on | state | proof |', '|---|---|---|---|', ...table, '', ...sections].join('\n');
 }

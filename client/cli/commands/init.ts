@@ -30,18 +30,19 @@ function nextSteps({ root, written, forge, usesIssues, hasWaveFiles }: InitResul
     hasWaveFiles && !plan
       ? 'wave launch --dry-run'
       : usesIssues
-        ? 'wave prepare --issues NUMBER,NUMBER'
+        ? 'wave plan --issues NUMBER,NUMBER'
         : `wave plan${plan}`,
   ];
 }
 
 function renderFindings(result: InitResult): string {
-  const { agents, setup, checks } = result;
+  const { agents, setup, checks, changelogs } = result;
   const titles = Object.values(AGENT_CLIS).map(({ title }) => title);
   return [
     `  Agents  ${listed(agents) || `none on PATH. Install ${listed(titles, 'or')}, and set executors.default`}`,
     `  Set-up  ${setup.join('; ') || 'none found. If a fresh checkout needs an install, add it to worktree.setup'}`,
     `  Checks  ${checks.join('; ') || 'none found. Add your tests to verify.profiles'}`,
+    ...(changelogs.length > 0 ? [`  Shared  ${listed(changelogs)}: where two rows add lines, both are kept`] : []),
     ...renderForge(result),
   ].join('\n');
 }

@@ -1,3 +1,5 @@
+import { CONFIG_FILE } from '../../../domain/config-file.js';
+import { predecessors } from '../../../domain/plan/order.js';
 import type { Gate, RowSpec } from '../../../domain/plan/row.js';
 import type { WavePlan } from '../../../domain/plan/wave-plan.js';
 import { clip, count, listed, oneLine } from '../../../domain/text.js';
@@ -15,7 +17,7 @@ const fails = (plan: WavePlan, id: string): boolean =>
 
 function timing(plan: WavePlan, row: RowSpec): string {
   if (fails(plan, row.id)) return 'not ready';
-  const after = plan.allowOverlap ? row.waitsOn : [...row.waitsOn, ...row.overlaps];
+  const after = predecessors(row, plan);
   const hold = row.gate && `held ${row.gate.on === 'human' ? 'for you' : 'until'}: ${row.gate.act}`;
   return [after.length > 0 && `after ${some(after)}`, hold].filter(Boolean).join('; ') || 'starts at once';
 }
@@ -23,7 +25,7 @@ function timing(plan: WavePlan, row: RowSpec): string {
 function conflictLines(plan: WavePlan): string[] {
   const rows = new Map(plan.rows.map((row) => [row.id, row]));
   const lines = plan.conflicts.slice(0, MOST_CONFLICTS).map(({ a, b, files }) => {
-    const unordered = plan.allowOverlap ? 'they may run side by side' : `${b} runs after ${a}`;
+    const unordered = plan.allowOverlap || plan.integrate ? 'they may run side by side' : `${b} runs after ${a}`;
     const effect = rows.get(b)?.overlaps.includes(a)
       ? unordered
       : rows.has(b)
@@ -35,6 +37,13 @@ function conflictLines(plan: WavePlan): string[] {
   return [...aligned(lines), ...(more > 0 ? [`  and ${more} more; --json lists them all`] : [])];
 }
 
+function roundsLine({ rounds, integrate, rows }: WavePlan): string {
+  if (!rounds || rows.length < 2 || !(integrate || rounds.savable > 0)) return '';
+  const takes = `It takes ${count(rounds.count, 'round')}, with up to ${count(rounds.parallel, 'row')} at once.`;
+  if (integrate) return takes;
+  return `${takes} --integrate, or "integrate": true in ${CONFIG_FILE}, would save ${count(rounds.savable, 'round')}: rows that share files then run side by side.`;
+}
+
 /** The rows in merge order, with their holds, conflicts and readiness, and what is left out. */
 export function renderPlan(plan: WavePlan): string {
   const part = (heading: string, lines: readonly string[]): string =>
@@ -44,6 +53,7 @@ export function renderPlan(plan: WavePlan): string {
   return [
     plan.nothingToRun ?? part(`${oneLine(plan.title)}: ${count(rows.length, 'row')}, in merge order\n`, aligned(rows)),
     part('Conflicts', conflictLines(plan)),
+    roundsLine(plan),
     part('Readiness', aligned(gates)),
     part('Left out', aligned(plan.leftOut.map(({ id, title, why }) => [id, clip(title, 50), why]))),
     plan.notes.map(oneLine).join('\n'),
@@ -54,7 +64,7 @@ export function renderPlan(plan: WavePlan): string {
 
 /** What `wave plan --json` prints. */
 export function planJson(plan: WavePlan): object {
-  const { source, title, conflicts, gates, leftOut, notes, nothingToRun, failures } = plan;
+  const { source, title, conflicts, gates, leftOut, notes, nothingToRun, failures, integrate, rounds } = plan;
   const rows = plan.rows.map((row) => {
     const details = (wanted: Gate['result']): string[] =>
       gates.filter((gate) => gate.row === row.id && gate.result === wanted).map(({ detail }) => `${row.id} ${detail}`);
@@ -68,5 +78,5 @@ export function planJson(plan: WavePlan): object {
       unchecked: details('unchecked'),
     };
   });
-  return { source, title, rows, conflicts, leftOut, notes, nothingToRun, problems: failures };
+  return { source, title, rows, conflicts, integrate, rounds, leftOut, notes, nothingToRun, problems: failures };
 }

@@ -22,6 +22,9 @@ export function renderStatement({ name, plan, settings, staffing, uncommitted, n
     ['Worker', agentNames(staffing.worker)],
     ['Reviewer', agentNames(staffing.reviewer)],
     ['Rows at once', String(flags.parallel ?? config.parallel)],
+    ...(flags.integrate
+      ? [['Integrates', 'rows that share files run side by side, and agents mend their conflicts']]
+      : []),
     ['Budget', budget ? `$${budget.toFixed(2)}` : 'none (--budget-usd sets one)'],
     ['Merges', flags.land ? `each approved row, into ${defaultBranch}` : 'nothing: it opens pull requests'],
     ...(unseen.length ? [['Uncommitted', `agents will not see ${someFiles(unseen)}`]] : []),
