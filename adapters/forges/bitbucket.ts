@@ -4,7 +4,7 @@ import type { PullRequest } from '../../domain/row/evidence.js';
 import { type ForgeAddress, webUrlOf } from './address.js';
 import { Api, isRefusal, nullOn, requireRepository } from './api.js';
 import { type CiReport, linesOf, NO_FEEDBACK, reviewText, summariseCi } from './feedback.js';
-import { type Forge, held, type MergeAnswer, type MergeRequest, numberOf } from './forge.js';
+import { closeIfOpen, type Forge, held, type MergeAnswer, type MergeRequest, numberOf } from './forge.js';
 import { gitLogin } from './git-login.js';
 import type { Proposal } from './pull-request-store.js';
 
@@ -17,6 +17,7 @@ interface Account {
 interface Pull {
   id: number;
   state: 'OPEN' | 'MERGED' | 'DECLINED' | 'SUPERSEDED';
+  draft?: boolean;
   updated_on: string;
   links: { html: { href: string } };
   source: { branch: { name: string }; commit: { hash: string }; repository: { uuid: string } | null };
@@ -90,7 +91,7 @@ export class BitbucketForge implements Forge {
   }
 
   /** A declined PR cannot be opened again, so it gets a successor. */
-  async open({ branch, head, base, text }: Proposal): Promise<PullRequest> {
+  async open({ branch, head, base, text, draft }: Proposal): Promise<PullRequest> {
     const listed = await this.everyPage<Pull>(
       `${this.path}/pullrequests?${EVERY_STATE}&${filter('source.branch.name', branch)}`,
     );
@@ -102,13 +103,14 @@ export class BitbucketForge implements Forge {
     const result = ({ links, id }: Pull): PullRequest => ({ url: links.html.href, number: id, head });
     const open = own.find(({ state }) => state === 'OPEN');
     if (open) {
-      // An update that names no reviewers removes them.
-      const { reviewers } = await this.read(result(open));
-      return result(await this.call('PUT', `/pullrequests/${open.id}`, { ...form, reviewers }));
+      // An update that names no reviewers removes them, so whatever is to stay is sent again.
+      const now = await this.read(result(open));
+      const update = { ...form, reviewers: now.reviewers, draft: draft ?? now.draft };
+      return result(await this.call('PUT', `/pullrequests/${open.id}`, update));
     }
     const merged = own.find(({ state, source }) => state === 'MERGED' && head.startsWith(source.commit.hash));
     const ends = { source: { branch: { name: branch } }, destination: { branch: { name: base } } };
-    return result(merged ?? (await this.call('POST', '/pullrequests', { ...form, ...ends })));
+    return result(merged ?? (await this.call('POST', '/pullrequests', { ...form, ...ends, draft })));
   }
 
   private read(pr: PullRequest): Promise<Pull> {
@@ -119,8 +121,11 @@ export class BitbucketForge implements Forge {
     return likely.startsWith(hash) ? likely : (await this.call<{ hash: string }>('GET', `/commit/${hash}`)).hash;
   }
 
-  async close(pr: PullRequest): Promise<void> {
-    if ((await this.read(pr)).state === 'OPEN') await this.call('POST', `/pullrequests/${pr.number}/decline`);
+  close(pr: PullRequest): Promise<void> {
+    return closeIfOpen(
+      async () => (await this.read(pr)).state === 'OPEN',
+      () => this.call('POST', `/pullrequests/${pr.number}/decline`),
+    );
   }
 
   async recentChanges(): Promise<Map<number, string>> {
@@ -198,6 +203,7 @@ export class BitbucketForge implements Forge {
     if (pull.state !== 'OPEN') throw new WaveError(`Its PR, ${pr.url}, was declined.`);
     if (!head.startsWith(pull.source.commit.hash))
       return { kind: 'head-moved', head: await this.wholeHash(pull.source.commit) };
+    if (pull.draft) return held('Its PR is a draft', false);
     try {
       const merged = await this.call<Pull | null>('POST', `/pullrequests/${pull.id}/merge`, {
         type: 'pullrequest_merge_parameters',

@@ -2,6 +2,7 @@ import { WaveError } from '../../domain/errors.js';
 import type { PullRequestState } from '../../domain/row/delivery.js';
 import type { PullRequest } from '../../domain/row/evidence.js';
 import type { ForgeAddress } from './address.js';
+import { Refusal } from './api.js';
 import type { PullRequestStore } from './pull-request-store.js';
 
 export type MergeAnswer =
@@ -48,6 +49,16 @@ export interface Forge extends PullRequestStore {
 export function numberOf({ number, url }: PullRequest): number {
   if (number === null) throw new WaveError(`Its PR is the file ${url}, which no forge knows. Set host.kind back.`);
   return number;
+}
+
+/** Closes a PR if it is open. A person may merge or close it between the look and the request, which is then refused. */
+export async function closeIfOpen(isOpen: () => Promise<boolean>, close: () => Promise<unknown>): Promise<void> {
+  if (!(await isOpen())) return;
+  try {
+    await close();
+  } catch (error) {
+    if (!(error instanceof Refusal) || (await isOpen())) throw error;
+  }
 }
 
 export const closedError = ({ url }: PullRequest): WaveError =>

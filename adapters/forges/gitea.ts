@@ -6,6 +6,7 @@ import { isRefusal, nullOn } from './api.js';
 import { type CiReport, latestByAuthor, linesOf, NO_FEEDBACK, reviewText, summariseCi } from './feedback.js';
 import {
   closedError,
+  closeIfOpen,
   type Forge,
   held,
   type MergeAnswer,
@@ -21,6 +22,9 @@ interface Pull {
   number: number;
   html_url: string;
   state: 'open' | 'closed';
+  title: string;
+  /** Whether its title has one of the server's prefixes for work in progress. Older servers do not say. */
+  draft?: boolean;
   merged: boolean;
   merge_commit_sha: string | null;
   updated_at: string;
@@ -44,6 +48,17 @@ interface Review {
 }
 
 const RESULTS: Record<string, CiReport['result']> = { success: 'passed', skipped: 'passed', pending: 'pending' };
+
+/** Gitea's drafts are PRs whose titles start like this, unless the server has set other prefixes. */
+const WIP = /^((WIP:|\[WIP\])\s*)+/i;
+
+function titleFor({ text: { title }, draft }: Proposal, found: Pull | null): string {
+  if (draft !== undefined) return `${draft ? 'WIP: ' : ''}${title.replace(WIP, '')}`;
+  const prefix = WIP.exec(found?.title ?? '')?.[0];
+  if (prefix) return prefix + title.replace(WIP, '');
+  // A prefix of the server's own cannot be told from the rest of the title.
+  return found?.draft ? found.title : title;
+}
 
 export class GiteaForge implements Forge {
   /** Gitea sets none, but a PR is for reading. */
@@ -92,8 +107,9 @@ export class GiteaForge implements Forge {
   }
 
   async open(proposal: Proposal): Promise<PullRequest> {
-    const { branch, head, base, text } = proposal;
+    const { branch, head, base } = proposal;
     const found = await this.find(proposal);
+    const text = { ...proposal.text, title: titleFor(proposal, found) };
     try {
       const { html_url, number } = found?.merged
         ? found
@@ -111,10 +127,14 @@ export class GiteaForge implements Forge {
     return this.gitea.call('GET', `/pulls/${numberOf(pr)}`);
   }
 
-  async close(pr: PullRequest): Promise<void> {
-    if ((await this.read(pr)).state !== 'open') return;
-    await this.disarm(pr);
-    await this.gitea.call('PATCH', `/pulls/${pr.number}`, { state: 'closed' });
+  close(pr: PullRequest): Promise<void> {
+    return closeIfOpen(
+      async () => (await this.read(pr)).state === 'open',
+      async () => {
+        await this.disarm(pr);
+        await this.gitea.call('PATCH', `/pulls/${pr.number}`, { state: 'closed' });
+      },
+    );
   }
 
   async recentChanges(): Promise<Map<number, string>> {

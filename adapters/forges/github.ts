@@ -1,11 +1,13 @@
-import { messageOf, OutageError } from '../../domain/errors.js';
+import { messageOf, OutageError, WaveError } from '../../domain/errors.js';
 import type { ChangeRequest, PullRequestState } from '../../domain/row/delivery.js';
 import type { PullRequest } from '../../domain/row/evidence.js';
+import { oneLine } from '../../domain/text.js';
 import { type ForgeAddress, webUrlOf } from './address.js';
 import { isRefusal, nullOn } from './api.js';
 import { latestByAuthor, NO_FEEDBACK, reviewText, summariseCi } from './feedback.js';
 import {
   closedError,
+  closeIfOpen,
   type Forge,
   held,
   type MergeAnswer,
@@ -20,11 +22,17 @@ import type { Proposal } from './pull-request-store.js';
 
 type Pull = Awaited<ReturnType<GitHub['octokit']['pulls']['get']>>['data'];
 
-// Auto-merge has no REST form.
+// Auto-merge has no REST form, and neither has a change between draft and ready.
 const ARM =
   'mutation($input: EnablePullRequestAutoMergeInput!) { enablePullRequestAutoMerge(input: $input) { clientMutationId } }';
 const DISARM =
   'mutation($input: DisablePullRequestAutoMergeInput!) { disablePullRequestAutoMerge(input: $input) { clientMutationId } }';
+const TO_DRAFT =
+  'mutation($input: ConvertPullRequestToDraftInput!) { convertPullRequestToDraft(input: $input) { clientMutationId } }';
+const TO_READY =
+  'mutation($input: MarkPullRequestReadyForReviewInput!) { markPullRequestReadyForReview(input: $input) { clientMutationId } }';
+/** What GitHub says, of a new PR and of an open one, where the account's plan has no drafts. */
+const NO_DRAFTS = /draft pull requests are not supported|permission to convert the pull request/i;
 
 const RULES: Record<string, string> = {
   pull_request: 'has rules for reviews. A row that needs an approval waits for it',
@@ -70,7 +78,7 @@ export class GitHubForge implements Forge {
     return `${webUrlOf(this.address)}/${this.address.repo}/compare/${from}...${to}`;
   }
 
-  async open({ branch, head, base, text }: Proposal): Promise<PullRequest> {
+  async open({ branch, head, base, text, draft }: Proposal): Promise<PullRequest> {
     const { octokit, at } = this.github;
     // The filter is ignored in silence unless it has the owner's present name, which origin's URL may not.
     const { id, owner } = await this.github.repository();
@@ -91,16 +99,30 @@ export class GitHubForge implements Forge {
     const update = found && octokit.pulls.update({ ...at, ...text, pull_number: found.number, state: 'open' });
     // A closed PR whose branch has been rewritten cannot be opened again.
     const updated = await (found?.state === 'closed' ? update?.catch(nullOn(422)) : update);
-    const { data } = updated ?? (await this.create(branch, base, text));
+    if (updated && draft !== undefined) await this.setDraft(updated.data, draft);
+    const { data } = updated ?? (await this.create(branch, base, text, draft));
     return { url: data.html_url, number: data.number, head };
   }
 
-  private async create(head: string, base: string, text: Proposal['text']): Promise<{ data: Pull }> {
+  private async create(head: string, base: string, text: Proposal['text'], draft?: boolean): Promise<{ data: Pull }> {
     try {
-      return await this.github.octokit.pulls.create({ ...this.github.at, ...text, head, base });
+      return await this.github.octokit.pulls.create({ ...this.github.at, ...text, head, base, draft });
     } catch (error) {
+      if (draft && isRefusal(error, 422) && NO_DRAFTS.test(error.said)) return this.create(head, base, text);
       // An earlier try made it, and the list does not show it yet.
       throw isRefusal(error, 422) && /already exists/.test(error.said) ? new OutageError(error.message) : error;
+    }
+  }
+
+  private async setDraft(pull: Pull, draft: boolean): Promise<void> {
+    if (Boolean(pull.draft) === draft) return;
+    try {
+      await this.github.octokit.graphql(draft ? TO_DRAFT : TO_READY, { input: { pullRequestId: pull.node_id } });
+    } catch (error) {
+      if (draft && NO_DRAFTS.test(messageOf(error))) return;
+      if (error instanceof WaveError) throw error;
+      const wanted = draft ? 'a draft' : 'ready for review';
+      throw new WaveError(`GitHub would not make ${pull.html_url} ${wanted}: ${oneLine(messageOf(error))}`);
     }
   }
 
@@ -108,10 +130,11 @@ export class GitHubForge implements Forge {
     return (await this.github.octokit.pulls.get({ ...this.github.at, pull_number: numberOf(pr) })).data;
   }
 
-  async close(pr: PullRequest): Promise<void> {
-    const { state, number } = await this.read(pr);
-    if (state === 'open')
-      await this.github.octokit.pulls.update({ ...this.github.at, pull_number: number, state: 'closed' });
+  close(pr: PullRequest): Promise<void> {
+    return closeIfOpen(
+      async () => (await this.read(pr)).state === 'open',
+      () => this.github.octokit.pulls.update({ ...this.github.at, pull_number: numberOf(pr), state: 'closed' }),
+    );
   }
 
   async recentChanges(): Promise<Map<number, string>> {

@@ -73,7 +73,7 @@ describe.each(Object.keys(FORGES))('%s', (kind) => {
     await expect(clone.forge.open(proposal)).rejects.toThrow(OutageError);
     const text = { title: "-don't $(touch x) | é", body: 'x'.repeat(clone.forge.bodyLimit) };
     const pr = await clone.forge.open({ ...proposal, text });
-    expect(await service.pulls()).toEqual([{ number: pr.number, state: 'open', ...text }]);
+    expect(await service.pulls()).toEqual([{ number: pr.number, state: 'open', draft: false, ...text }]);
 
     const before = (await clone.forge.recentChanges()).get(pr.number);
     await clone.forge.close(pr);
@@ -143,6 +143,48 @@ describe.each(Object.keys(FORGES))('%s', (kind) => {
       const later = await clone.propose(method);
       expect((await clone.forge.open(later)).number).toBe((await clone.forge.open(later)).number);
       expect((await titled(`Add ${method}`)).map(({ state }) => state)).toEqual(['merged', 'open']);
+    },
+  );
+
+  const seen = async ({ number }) => (await service.pulls()).find((pull) => pull.number === number);
+
+  test('a draft stays one until it is made ready, and cannot be merged before', async () => {
+    const proposal = await clone.propose('draft');
+    const pr = await clone.forge.open({ ...proposal, draft: true });
+    expect((await seen(pr))?.draft).toBe(true);
+    const steps = [
+      [undefined, true],
+      [true, true],
+      [false, false],
+      [undefined, false],
+      [true, true],
+    ];
+    for (const [index, [draft, isDraft]] of steps.entries()) {
+      const text = { title: `Try ${index}`, body: 'A summary.' };
+      expect(await clone.forge.open({ ...proposal, text, draft })).toEqual(pr);
+      const prefix = kind === 'gitea' && isDraft ? 'WIP: ' : '';
+      expect(await seen(pr)).toMatchObject({ draft: isDraft, title: prefix + text.title });
+    }
+    expect(await merge(pr)).toEqual({ kind: 'held', why: expect.stringMatching(/draft|work in progress/i) });
+    await Promise.allSettled([service.mergeByHand(pr.number, 'merge')]);
+    expect((await seen(pr))?.state).toBe('open');
+
+    await clone.forge.open({ ...proposal, draft: false });
+    expect((await merge(pr)).kind).toBe('merged');
+    expect(await clone.forge.open({ ...proposal, draft: true })).toEqual(pr);
+    expect(await seen(pr)).toMatchObject({ state: 'merged', draft: false });
+  });
+
+  test.each(['merged', 'closed'])(
+    'closing a PR that a person has %s changes nothing, even just after the look',
+    async (state) => {
+      const pr = await clone.forge.open(await clone.propose(`by-hand-${state}`));
+      await (state === 'merged' ? service.mergeByHand(pr.number, 'merge') : service.closeByHand(pr.number));
+      await clone.forge.close(pr);
+      const stillOpen = { status: 200, body: { state: kind === 'bitbucket' ? 'OPEN' : 'open' } };
+      service.wire.refuse(new RegExp(`^GET \\S+/${pr.number}$`), stillOpen);
+      await clone.forge.close(pr);
+      expect((await seen(pr))?.state).toBe(state);
     },
   );
 

@@ -122,3 +122,19 @@ test("a token that cannot read check runs still gets the lines before the error 
   expect(ciFailure).toMatch(/\nInstalling\nexpected 2, got 3\n##\[error\][^\n]*$/);
   expect(ciFailure.length).toBeLessThan(2000);
 });
+
+test('where the plan has no drafts, the PR is opened and updated all the same', async () => {
+  github.settings.hasDrafts = false;
+  const proposal = { ...(await clone.propose('no-drafts')), draft: true };
+  const pr = await clone.forge.open(proposal);
+  expect(await clone.forge.open(proposal)).toEqual(pr);
+  expect((await github.pulls()).at(-1)).toMatchObject({ number: pr.number, state: 'open', draft: false });
+});
+
+test('a draft that GitHub will not make ready is an error that names the PR', async () => {
+  const proposal = await clone.propose('stays-a-draft');
+  const pr = await clone.forge.open({ ...proposal, draft: true });
+  const errors = [{ message: 'Resource not accessible by personal access token' }];
+  github.wire.refuse(/markPullRequestReadyForReview/, { status: 200, body: { errors } });
+  await expect(clone.forge.open({ ...proposal, draft: false })).rejects.toThrow(`${pr.url} ready for review`);
+});

@@ -61,8 +61,8 @@ export async function startBitbucket(): Promise<TestForge> {
   let approvals = 0;
 
   const touch = (pull, change = {}) => Object.assign(pull, change, { updated_on: new Date().toISOString() });
-  const listed = ({ id, state, updated_on, branch, sha, mergeCommit }) => ({
-    ...{ id, state, updated_on },
+  const listed = ({ id, state, draft, updated_on, branch, sha, mergeCommit }) => ({
+    ...{ id, state, draft, updated_on },
     links: { html: { href: `https://bitbucket.example/acme/shop/pull-requests/${id}` } },
     source: { branch: { name: branch }, commit: { hash: sha.slice(0, 12) }, repository: { uuid: '{shop}' } },
     destination: { repository: { uuid: '{shop}' } },
@@ -73,6 +73,7 @@ export async function startBitbucket(): Promise<TestForge> {
     body: { ...listed(pull), reviewers: [account('colleague')], participants: [...pull.participants.values()] },
   });
   function merge(pull, strategy: string, message: string) {
+    if (pull.draft) return refusal(400, 'A draft pull request cannot be merged.');
     const mergeCommit = repository.merge('trunk', pull.sha, strategy === 'squash', message);
     return mergeCommit
       ? show(touch(pull, { state: 'MERGED', mergeCommit }))
@@ -86,12 +87,13 @@ export async function startBitbucket(): Promise<TestForge> {
       const found = pulls.filter((pull) => states.includes(pull.state) && (!branch || pull.branch === branch));
       return found.sort((a, b) => b.updated_on.localeCompare(a.updated_on)).map(listed);
     },
-    [`POST ${REPOSITORY}/pullrequests`]({ body: { title, description, source } }) {
+    [`POST ${REPOSITORY}/pullrequests`]({ body: { title, description, source, draft = false } }) {
       const branch = source.branch.name;
       pulls.push(
         touch({
           id: pulls.length + 1,
           state: 'OPEN',
+          draft,
           title,
           description,
           branch,
@@ -103,11 +105,14 @@ export async function startBitbucket(): Promise<TestForge> {
       return { ...show(pulls.at(-1)), status: 201 };
     },
     [`GET ${PULL}`]: ({ pull }) => show(pull),
-    [`PUT ${PULL}`]: ({ pull, body: { title, description } }) =>
+    [`PUT ${PULL}`]: ({ pull, body: { title, description, draft = pull.draft } }) =>
       pull.state === 'OPEN'
-        ? show(touch(pull, { title, description }))
+        ? show(touch(pull, { title, description, draft }))
         : refusal(400, 'Can only update an open pull request.'),
-    [`POST ${PULL}/decline`]: ({ pull }) => show(touch(pull, { state: 'DECLINED' })),
+    [`POST ${PULL}/decline`]: ({ pull }) =>
+      pull.state === 'OPEN'
+        ? show(touch(pull, { state: 'DECLINED' }))
+        : refusal(400, 'This pull request is already closed.'),
     [`POST ${PULL}/merge`]({ pull, body }) {
       if ([...pull.participants.values()].filter(({ state }) => state === 'approved').length < approvals)
         return refusal(400, '1 failed merge check');
@@ -171,8 +176,9 @@ export async function startBitbucket(): Promise<TestForge> {
     env: { BITBUCKET_EMAIL: EMAIL, BITBUCKET_TOKEN: TOKEN },
     pushUrl: cloneUrl.replace('//', `//x-bitbucket-api-token-auth:${TOKEN}@`),
     pulls: async () =>
-      pulls.map(({ id, title, description, state }) => ({
+      pulls.map(({ id, title, description, state, draft }) => ({
         number: id,
+        draft,
         title,
         body: description,
         state: { OPEN: 'open', MERGED: 'merged' }[state] ?? 'closed',

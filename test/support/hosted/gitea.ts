@@ -70,8 +70,9 @@ export async function giteaRepository(server: GiteaServer): Promise<TestForge & 
     labelNames: async () => (await call('GET', '/labels')).map((label) => label.name),
 
     pulls: async () =>
-      (await call('GET', '/pulls?state=all&sort=oldest')).map(({ number, title, body, state, merged }) => ({
+      (await call('GET', '/pulls?state=all&sort=oldest')).map(({ number, title, body, state, merged, draft }) => ({
         number,
+        draft,
         title,
         body,
         state: merged ? 'merged' : state,

@@ -12,6 +12,8 @@ export function githubPulls(repository: ReturnType<typeof bareRepository>, track
     mergeQueue: false,
     allowsAutoMerge: true,
     allowsMergeCommits: true,
+    /** On some plans, a private repository has none. */
+    hasDrafts: true,
     /** A repository can switch off closing keywords. */
     closesIssues: true,
     /** As for a fine-grained token on a private repository. */
@@ -40,6 +42,7 @@ export function githubPulls(repository: ReturnType<typeof bareRepository>, track
     node_id: `PR_${number}`,
     html_url: `https://github.example/acme/shop/pull/${number}`,
     head: { ref: pull.ref, sha: pull.sha, repo: { id: 1 } },
+    draft: pull.draft,
     merged_at: pull.merged_at,
     merge_commit_sha: pull.mergeCommit ?? 'f'.repeat(40),
     auto_merge: pull.autoMerge,
@@ -64,6 +67,7 @@ export function githubPulls(repository: ReturnType<typeof bareRepository>, track
 
   function merge(issue, { method = 'merge', title = issue.title, message = undefined as string | undefined }) {
     const { pull } = issue;
+    if (pull.draft) return refusal(405, 'Pull Request is still a draft');
     const before = repository.git('rev-parse', pull.base);
     const body = message ?? repository.git('log', '--format=%B', `${before}..${pull.sha}`);
     const commit = repository.merge(pull.base, pull.sha, method === 'squash', `${title}\n\n${body}`);
@@ -89,7 +93,9 @@ export function githubPulls(repository: ReturnType<typeof bareRepository>, track
         (sort === 'updated' ? found.sort((a, b) => b.updated_at.localeCompare(a.updated_at)) : found).map(listed),
       );
     },
-    'pulls/create'({ title, body, head, base }) {
+    'pulls/create'({ title, body, head, base, draft = false }) {
+      if (draft && !settings.hasDrafts)
+        return refusal(422, 'Draft pull requests are not supported in this repository.');
       const sha = repository.tips().get(head);
       if (!sha) return invalid('head is invalid');
       if (all().some(({ state, pull }) => state === 'open' && pull.ref === head))
@@ -98,7 +104,12 @@ export function githubPulls(repository: ReturnType<typeof bareRepository>, track
       return (
         tooLong(body) ||
         ok(
-          listed(tracker.add({ title, body }, { ref: head, sha, base, reviews: [], merged_at: null, autoMerge: null })),
+          listed(
+            tracker.add(
+              { title, body },
+              { ref: head, sha, base, draft, reviews: [], merged_at: null, autoMerge: null },
+            ),
+          ),
           201,
         )
       );
@@ -108,6 +119,8 @@ export function githubPulls(repository: ReturnType<typeof bareRepository>, track
       const { merged_at, ref, sha } = issue.pull;
       if (change.state === 'open' && issue.state === 'closed' && (merged_at || !repository.contains(ref, sha)))
         return invalid(`state cannot be changed. The ${ref} branch was force-pushed or recreated.`);
+      if (change.state === 'closed' && merged_at)
+        return invalid('state cannot be changed. The pull request is merged.');
       return tooLong(change.body) || ok(listed(touch(Object.assign(issue, change))));
     }),
     // The token is taken for an administrator's, which classic protection lets through.
@@ -139,8 +152,21 @@ export function githubPulls(repository: ReturnType<typeof bareRepository>, track
     }),
   };
 
+  function setDraft(issue, draft: boolean) {
+    if (draft && !settings.hasDrafts)
+      return ok({
+        errors: [{ message: `bot does not have permission to convert the pull request PR_${issue.number} to draft.` }],
+      });
+    // GitHub switches auto-merge off for a PR that becomes a draft.
+    Object.assign(touch(issue).pull, { draft }, draft && { autoMerge: null });
+    return ok({ data: {} });
+  }
+
   function graphql({ query, variables: { input } }) {
-    const { pull } = tracker.find(input.pullRequestId.replace('PR_', ''));
+    const issue = tracker.find(input.pullRequestId.replace('PR_', ''));
+    if (query.includes('convertPullRequestToDraft')) return setDraft(issue, true);
+    if (query.includes('markPullRequestReadyForReview')) return setDraft(issue, false);
+    const { pull } = issue;
     const arms = query.includes('enablePullRequestAutoMerge');
     if (arms && !settings.allowsAutoMerge)
       return ok({ errors: [{ message: 'Auto merge is not allowed for this repository' }] });
@@ -155,6 +181,7 @@ export function githubPulls(repository: ReturnType<typeof bareRepository>, track
     pulls: async (): Promise<SeenPull[]> =>
       all().map(({ number, title, body, state, pull }) => ({
         number,
+        draft: pull.draft,
         title,
         body,
         state: pull.merged_at ? 'merged' : state,

@@ -32,6 +32,7 @@ export interface TestTracker extends Service {
 export interface SeenPull {
   number: number;
   state: 'open' | 'merged' | 'closed';
+  draft: boolean;
   title: string;
   body: string;
 }
