@@ -1,32 +1,14 @@
-// `npm run bench [-- PART…]`. docs/speed.md has the method and the figures.
+// `npm run bench [-- PART… --rows N --seconds N]`. docs/speed.md has the method and the figures.
 import { execFileSync } from 'node:child_process';
-import { mkdtempSync, rmSync } from 'node:fs';
-import { loadavg, tmpdir } from 'node:os';
-import { join } from 'node:path';
+import { rmSync } from 'node:fs';
+import { loadavg } from 'node:os';
+import { parseArgs } from 'node:util';
 import { Client, Connection } from '@temporalio/client';
 import { cpuSeconds } from './cpu.mjs';
+import { fresh, median, releasedCli, say, scratch, seconds, withProject } from './harness.mjs';
+import { INTEGRATION } from './integration.mjs';
 import { hasPeer, timePeer } from './peer.mjs';
-import { CLI, makeProject, timed } from './project.mjs';
-
-const scratch = mkdtempSync(join(tmpdir(), 'wave-bench-'));
-const fresh = () => mkdtempSync(join(scratch, 'run-'));
-const inherited = Object.entries(process.env).filter(([name]) =>
-  /^(PATH|HOME|XDG_CACHE_HOME|WAVE_TEMPORAL_BIN)$/.test(name),
-);
-const say = (what, figure) => console.log(`${what.padEnd(44)}${figure}`);
-const seconds = (amount) => `${amount.toFixed(2)} s`;
-const median = (times, measure) => Array.from({ length: times }, measure).sort((a, b) => a - b)[times >> 1];
-
-/** A project with a service of its own, which `use` finds stopped. */
-async function withProject(options, use) {
-  const env = { ...Object.fromEntries(inherited), WAVE_HOME: fresh(), GIT_CONFIG_GLOBAL: '/dev/null' };
-  const wave = makeProject(fresh(), env, options);
-  try {
-    return await use(wave);
-  } finally {
-    wave('down');
-  }
-}
+import { CLI, timed } from './project.mjs';
 
 function runWave(wave) {
   const { seconds, stdout } = wave('start', 'PLAN.md', '--name', 'w', '--yes', '--json');
@@ -36,9 +18,11 @@ function runWave(wave) {
 
 const warmRun = (options) => withProject(options, (wave) => wave('up') && runWave(wave));
 
-async function medianOfRuns(options) {
-  const times = [await warmRun(options), await warmRun(options), await warmRun(options)];
-  return times.sort((a, b) => a - b)[1];
+/** Each project's median of three. They take turns, so that a slow spell of the machine falls on all alike. */
+async function mediansOf(projects) {
+  const runs = Object.entries(projects).map(([name, options]) => ({ name, options, times: [] }));
+  for (const { options, times } of [...runs, ...runs, ...runs]) times.push(await warmRun(options));
+  return Object.fromEntries(runs.map(({ name, times }) => [name, times.sort((a, b) => a - b)[1]]));
 }
 
 const megabytesOf = (...pids) =>
@@ -58,16 +42,20 @@ async function longestHistory(address) {
 }
 
 const PARTS = {
-  async peer() {
-    for (const rows of [8, 32]) {
-      const ours = await medianOfRuns({ rows });
+  async peer(size) {
+    const cli = await releasedCli();
+    for (const rows of size.rows ? [size.rows] : [8, 32]) {
+      const times = await mediansOf({
+        released: { rows, cli },
+        'this build': { rows },
+        'this build, integrating': { rows, config: { integrate: true } },
+      });
       const theirs = hasPeer && median(3, () => timePeer(fresh(), rows));
-      say(
-        `${rows} rows`,
-        theirs
-          ? `${seconds(ours)}; the peer ${seconds(theirs)}; ratio ${(ours / theirs).toFixed(2)}`
-          : `${seconds(ours)}; WAVE_PEER is not set`,
-      );
+      say(`${rows} rows: the peer`, theirs ? seconds(theirs) : 'WAVE_PEER is not set');
+      for (const [build, took] of Object.entries(times)) {
+        const ratio = theirs ? `; ${(took / theirs).toFixed(2)} of the peer` : '';
+        say(`${rows} rows: ${build}`, `${seconds(took)}; ${(took / times.released).toFixed(2)} of released${ratio}`);
+      }
     }
     say('8 rows, cold start', seconds(await withProject({ rows: 8 }, runWave)));
   },
@@ -101,7 +89,7 @@ const PARTS = {
 
   async path() {
     // Two chains of three rows, each with a Worker and a Reviewer of five seconds.
-    const took = await warmRun({ rows: 6, pause: 5, waitsOn: (index) => index - 2 });
+    const took = await warmRun({ rows: 6, before: 'sleep 5', waitsOn: (index) => index - 2 });
     say('30 s of agents on the critical path', `${seconds(took)}; ratio ${(took / 30).toFixed(2)}`);
   },
 
@@ -128,14 +116,20 @@ const PARTS = {
         `${seconds(took)}; longest history ${await longestHistory(address)} events`,
       );
     }),
+
+  ...INTEGRATION,
 };
 
 try {
+  const options = { rows: { type: 'string' }, seconds: { type: 'string' } };
+  const { values, positionals } = parseArgs({ options, allowPositionals: true });
+  const size = Object.fromEntries(Object.entries(values).map(([name, value]) => [name, Number(value)]));
+  if (!Object.values(size).every((value) => Number.isInteger(value) && value > 1))
+    throw new Error('--rows and --seconds take a whole number above 1.');
+  if (!positionals.every((name) => Object.hasOwn(PARTS, name)))
+    throw new Error(`The parts are ${Object.keys(PARTS).join(', ')}.`);
   say('Load before', loadavg()[0].toFixed(1));
-  for (const name of process.argv.length > 2 ? process.argv.slice(2) : Object.keys(PARTS)) {
-    if (!PARTS[name]) throw new Error(`The parts are ${Object.keys(PARTS).join(', ')}.`);
-    await PARTS[name]();
-  }
+  for (const name of positionals.length > 0 ? positionals : Object.keys(PARTS)) await PARTS[name](size);
 } finally {
   rmSync(scratch, { recursive: true, force: true });
 }

@@ -1,0 +1,42 @@
+// What the parts of the benchmark share: throwaway projects, the released build, and the lines that they print.
+import { mkdtempSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
+import { fileURLToPath } from 'node:url';
+import { createViteServer } from 'vitest/node';
+import { makeProject } from './project.mjs';
+
+export const scratch = mkdtempSync(join(tmpdir(), 'wave-bench-'));
+export const fresh = () => mkdtempSync(join(scratch, 'run-'));
+const inherited = Object.entries(process.env).filter(([name]) =>
+  /^(PATH|HOME|XDG_CACHE_HOME|WAVE_TEMPORAL_BIN)$/.test(name),
+);
+export const say = (what, figure) => console.log(`${what.padEnd(52)}${figure}`);
+export const seconds = (amount) => `${amount.toFixed(2)} s`;
+export const median = (times, measure) => Array.from({ length: times }, measure).sort((a, b) => a - b)[times >> 1];
+
+/** A project with a service of its own, which `use` finds stopped. */
+export async function withProject(options, use) {
+  const env = { ...Object.fromEntries(inherited), WAVE_HOME: fresh(), GIT_CONFIG_GLOBAL: '/dev/null' };
+  const root = fresh();
+  const wave = makeProject(root, env, options);
+  try {
+    return await use(wave, root);
+  } finally {
+    wave('down');
+  }
+}
+
+/** The CLI of the last release. The tests' own module builds it, and Vite reads that TypeScript. */
+export async function releasedCli() {
+  const server = { middlewareMode: true, ws: false, watch: null };
+  const vite = await createViteServer({ configFile: false, server, optimizeDeps: { noDiscovery: true } });
+  try {
+    const { releasedBuild } = await vite.ssrLoadModule(
+      fileURLToPath(new URL('../../support/released.ts', import.meta.url)),
+    );
+    return join(await releasedBuild(), 'dist/client/cli/main.js');
+  } finally {
+    await vite.close();
+  }
+}

@@ -1,0 +1,115 @@
+// From start to landed, with `integrate`, beside the released build. The checks and agents count their own runs.
+import { execFileSync } from 'node:child_process';
+import { readFileSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { fresh, releasedCli, say, seconds, withProject } from './harness.mjs';
+
+/** A row that was sent back at its landing may need `wave land` again. */
+const MOST_LANDINGS = 6;
+const NEEDS_A_PERSON = 3;
+const WAYS = { 'start, then land': [], '--land': ['--land'] };
+/** A Worker's last act is to write its row's file. */
+const SENT_BACK = '[ -e "$WAVE_ROW.txt" ]';
+
+function newTally() {
+  const file = join(fresh(), 'tally');
+  writeFileSync(file, '');
+  return { add: `echo >> '${file}'`, read: () => readFileSync(file, 'utf8').length };
+}
+
+/**
+ * Runs the project that `describe(tally, isReleased)` gives until every row has landed. `expected` names the lines
+ * that files of the default branch must then hold.
+ */
+function runToLanded(cli, describe, flags) {
+  const tally = newTally();
+  const { expected = {}, ...project } = describe(tally, Boolean(cli));
+  const config = { ...(!cli && { integrate: true }), ...project.config };
+  return withProject({ ...project, config, cli, allowed: [0, NEEDS_A_PERSON] }, (wave, root) => {
+    const git = (...args) => execFileSync('git', args, { cwd: root, encoding: 'utf8' }).split('\n');
+    const landed = () => git('ls-tree', '--name-only', 'main').filter((file) => /^R\d+\.txt$/.test(file)).length;
+    wave('up');
+    const start = wave('start', 'PLAN.md', '--name', 'w', '--yes', ...flags);
+    const countAtStart = tally.read();
+    let landing = 0;
+    for (let tries = 0; landed() < project.rows; tries++) {
+      if (tries === MOST_LANDINGS || flags.includes('--land'))
+        throw new Error(`Only ${landed()} of ${project.rows} rows landed:\n${wave('status', 'w').stdout}`);
+      landing += wave('land', 'w').seconds;
+    }
+    for (const [file, lines] of Object.entries(expected)) {
+      const found = git('show', `main:${file}`);
+      if (!lines.every((line) => found.includes(line))) throw new Error(`${file} lost a line:\n${found.join('\n')}`);
+    }
+    return { start: start.seconds, landing, count: tally.read(), countInLanding: tally.read() - countAtStart };
+  });
+}
+
+async function compare(what, describe, flags, figure) {
+  const released = await runToLanded(await releasedCli(), describe, flags);
+  say(what, `${figure(await runToLanded(undefined, describe, flags))}; released ${figure(released)}`);
+}
+
+async function countBothWays(what, describe) {
+  for (const [way, flags] of Object.entries(WAYS))
+    await compare(`${what}, ${way}`, describe, flags, ({ count }) => count);
+}
+
+const idsOf = (rows) => Array.from({ length: rows }, (_, index) => `R${index}`);
+const ownCheck = (tally, id) => `${tally.add} && test -f ${id}.txt`;
+const checkedRows = (rows) => (tally) => ({ rows, check: (id) => ownCheck(tally, id) });
+
+export const INTEGRATION = {
+  overlap({ rows = 12, seconds: agentTime = 30 }) {
+    const sharers = idsOf(Math.ceil((rows * 7) / 12));
+    const project = () => ({
+      rows,
+      config: { parallel: rows },
+      files: { 'shared.txt': sharers.map((id) => `${id} to do\n${'unchanged\n'.repeat(20)}`).join('') },
+      owns: (id) => (sharers.includes(id) ? `${id}.txt, shared.txt` : `${id}.txt`),
+      work: `sleep ${agentTime}; text=$(sed "s/^$WAVE_ROW to do/$WAVE_ROW done/" shared.txt); echo "$text" > shared.txt`,
+      expected: { 'shared.txt': sharers.map((id) => `${id} done`) },
+    });
+    const what = `${rows} rows of ${agentTime} s, ${sharers.length} in one file: agent-times`;
+    return compare(what, project, WAYS['--land'], ({ start }) => (start / agentTime).toFixed(2));
+  },
+
+  checks: ({ rows = 30 }) => countBothWays(`${rows} rows: checks`, checkedRows(rows)),
+
+  breaking({ rows = 30 }) {
+    const [broken, breaker] = [1, 2].map((thirds) => `R${Math.floor((rows * thirds) / 3)}`);
+    // Each passes alone. Whichever joins the other is sent back, so each has its own way to mend the break.
+    const works = [
+      `${breaker}) if ${SENT_BACK}; then rm -f breaks; else echo > breaks; fi`,
+      `${broken}) if ${SENT_BACK}; then echo > copes; fi`,
+    ];
+    const extras = { [breaker]: ', breaks', [broken]: ', copes' };
+    return countBothWays(`${rows} rows, one breaking: checks`, (tally) => ({
+      rows,
+      owns: (id) => `${id}.txt${extras[id] ?? ''}`,
+      check: (id) => `${ownCheck(tally, id)}${id === broken ? ' && { test ! -e breaks || test -e copes; }' : ''}`,
+      work: `case $WAVE_ROW in ${works.join(' ;; ')} ;; esac`,
+    }));
+  },
+
+  land: ({ rows = 30 }) =>
+    compare(
+      `wave land of ${rows} rows`,
+      checkedRows(rows),
+      WAYS['start, then land'],
+      ({ countInLanding, landing }) => `${countInLanding} checks in ${seconds(landing)}`,
+    ),
+
+  changelog({ rows = 5 }) {
+    const keepBothSides = `text=$(grep -v '^[<=>|]\\{7\\}' CHANGELOG.md); echo "$text" > CHANGELOG.md`;
+    return countBothWays(`${rows} changelog lines: agent runs`, (tally, isReleased) => ({
+      rows,
+      config: { sharedFiles: [isReleased ? 'CHANGELOG.md' : { path: 'CHANGELOG.md', merge: 'union' }] },
+      files: { 'CHANGELOG.md': '# Changes\n\n- The first one\n' },
+      owns: (id) => `${id}.txt, CHANGELOG.md`,
+      before: tally.add,
+      work: `${keepBothSides}; grep -qx -e "- $WAVE_ROW" CHANGELOG.md || echo "- $WAVE_ROW" >> CHANGELOG.md`,
+      expected: { 'CHANGELOG.md': idsOf(rows).map((id) => `- ${id}`) },
+    }));
+  },
+};
