@@ -15,7 +15,8 @@ import type { Brief, BriefInput, Context, Guidance } from '../../domain/briefs/p
 import type { ReviewerBriefInput } from '../../domain/briefs/reviewer.js';
 import { reviewerBrief } from '../../domain/briefs/reviewer.js';
 import { type WorkerBriefInput, workerBrief } from '../../domain/briefs/worker.js';
-import type { RowSpec, RowText } from '../../domain/plan/row.js';
+import type { Territory } from '../../domain/plan/ownership.js';
+import type { RowText } from '../../domain/plan/row.js';
 import { expectedChecks } from '../../domain/row/check-commands.js';
 import type { CheckResult, Inspection } from '../../domain/row/evidence.js';
 import type { Resumption } from '../../domain/row/reruns.js';
@@ -58,13 +59,14 @@ export interface ReviewerAssignment extends Assignment {
 function briefInput(
   { place }: Workspace,
   { job, call, text, anchor, guidance, context }: Assignment,
-  rows: readonly RowSpec[],
+  { rows, integrate }: Territory,
 ): BriefInput {
   return {
     wave: job.ref.wave,
     spec: job.spec,
     text,
     rows,
+    integrate,
     iteration: call.iteration,
     anchor,
     scratch: place.scratch,
@@ -105,12 +107,12 @@ async function play<Role extends RoleName>(
 export async function runWorker(
   workspace: Workspace,
   assignment: WorkerAssignment,
-  rows: readonly RowSpec[],
+  territory: Territory,
   { inbox, merged }: Pick<WorkerBriefInput, 'inbox' | 'merged'>,
 ): Promise<AgentRun<Report>> {
   const { job, findings } = assignment;
   const checks = expectedChecks(job.config, job.spec);
-  const brief = workerBrief({ ...briefInput(workspace, assignment, rows), checks, findings, inbox, merged });
+  const brief = workerBrief({ ...briefInput(workspace, assignment, territory), checks, findings, inbox, merged });
   await ensureWorktree(workspace, workspace.place.worktree, { branch: assignment.branch });
   const env = await coordinationEnvironment(workspace);
   return play(workspace, assignment, { role: roleOf(job.spec), cwd: workspace.place.worktree, brief, findings, env });
@@ -128,7 +130,7 @@ async function restoreBranch(workspace: Workspace, branch: string, before: strin
 export async function runReviewer(
   workspace: Workspace,
   assignment: ReviewerAssignment,
-  rows: readonly RowSpec[],
+  territory: Territory,
 ): Promise<AgentRun<ReviewerVerdict>> {
   const { root, dir, probe, scratch } = workspace.place;
   const { call, anchor, branch, inspection, checks, report, adaptation } = assignment;
@@ -141,7 +143,7 @@ export async function runReviewer(
     });
     await ensureProbe(workspace, inspection.head, call.key);
     const brief = reviewerBrief({
-      ...briefInput(workspace, assignment, rows),
+      ...briefInput(workspace, assignment, territory),
       inspection,
       checks,
       report,
