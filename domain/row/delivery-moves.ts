@@ -33,7 +33,8 @@ export function delivered(row: RowRecord, given: Omit<Delivery, 'anchor' | 'edit
   const isNew = last !== null && (last.head !== head || !pr) && round.kind !== 'adaptation';
   const delivery = {
     ...given,
-    at: last?.head === head ? last.at : given.at,
+    // An adapted row keeps its place in the train, or those behind it would make it adapt again.
+    at: last && !isNew ? last.at : given.at,
     anchor: checkout?.anchor ?? head,
     edition: (last?.edition ?? 0) + Number(isNew),
   };

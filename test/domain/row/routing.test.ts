@@ -6,10 +6,10 @@ import { checked, inspected, QUESTIONS, reported, reviewed } from '../../support
 
 const { cases } = JSON.parse(readFileSync(new URL('fixtures/routing.json', import.meta.url), 'utf8'));
 
-function outcome(result: StepResult, position = {}) {
+function outcome(result: StepResult, { risk = 'isolated-refactor', ...position } = {}) {
   const start = {
     iteration: 1,
-    risk: 'isolated-refactor',
+    gatedBeforePr: risk === 'public-API-change',
     reviewerFailures: 0,
     needsChecks: true,
     needsReview: true,

@@ -1,6 +1,6 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { eventually } from './stage.js';
+import { eventually } from '../workflows/stage.js';
 import { stageYard } from './yard.js';
 
 const IDS = ['A', 'B', 'C', 'D', 'E'];
@@ -115,5 +115,4 @@ test.each(fc.sample(scenario, { seed, numRuns }).map((one, index) => [index, one
       }
     }
   },
-  180_000,
 );

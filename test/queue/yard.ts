@@ -6,8 +6,8 @@ import { join } from 'node:path';
 import { inject } from 'vitest';
 import { ensureWorktree } from '../../adapters/git/worktrees.js';
 import { placeOf } from '../../adapters/workspace/place.js';
-import { report, verdict } from './fakes.js';
-import { activitiesIn, settingsOf, stageWave } from './stage.js';
+import { report, verdict } from '../workflows/fakes.js';
+import { activitiesIn, settingsOf, stageWave } from '../workflows/stage.js';
 
 const ON_GIT = [
   ...['claimBranch', 'prepareWorktree', 'inspect', 'openPullRequest', 'rebuild', 'adapt', 'restack', 'resetBranch'],
