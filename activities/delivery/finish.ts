@@ -33,7 +33,7 @@ export const commitRecord = (workspace: Workspace, request: Finishing): Promise<
   oneAtATime(`record:${workspace.place.root}`, () => record(workspace, request));
 
 async function record(workspace: Workspace, { job, base, source, completion, pr }: Finishing): Promise<void> {
-  const { root, dir } = workspace.place;
+  const { root } = workspace.place;
   // `clearAway` does so too, but perhaps on another host.
   if (pr?.number === null) await markLanded(root, pr);
   const { row } = job.ref;

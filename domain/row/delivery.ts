@@ -1,4 +1,3 @@
-import type {} from '../orders.js';
 import { clip } from '../text.js';
 import type { CheckResult } from './evidence.js';
 
