@@ -52,6 +52,13 @@ export const Config = z.object({
     .object({
       setup: texts.default([]).describe('Shell commands to run in each new worktree, such as "npm ci"'),
       copy: texts.default([]).describe('Ignored files to copy from your checkout. They are never committed'),
+      reuse: z
+        .boolean()
+        .optional()
+        .describe('Set a checkout up once and lend it to row after row. Only for a set-up that builds no sources'),
+      setupInputs: texts
+        .optional()
+        .describe('With reuse: the files whose change calls for a new set-up. Default: manifests and lock files'),
     })
     .prefault({})
     .describe("How a row's worktree is prepared"),
