@@ -1,7 +1,7 @@
-import { repairWorktrees } from '../adapters/git/worktrees.js';
+import { repairWorktrees } from '../adapters/checkout/worktrees.js';
 import { isAlive } from '../adapters/processes/processes.js';
 import { thisBuild } from '../adapters/system/build.js';
-import { checkoutHome, hasLeft, recordCheckout } from '../adapters/system/checkout-identity.js';
+import { hasLeft, recordCheckout } from '../adapters/system/checkout-identity.js';
 import { waveHome } from '../adapters/system/home.js';
 import { isNewer, isSameBuild, needsUpgrade } from '../domain/build.js';
 import { UsageError, WaveError } from '../domain/errors.js';
@@ -80,7 +80,7 @@ async function adoptCheckout(root: string): Promise<void> {
   await secureHome(waveHome());
   if (hasLeft(root)) throw new WaveError(`The checkout is no longer in ${root}. Run the command where it is now.`);
   recordCheckout(root);
-  await repairWorktrees(root, checkoutHome(root));
+  await repairWorktrees(root);
 }
 
 async function launchWorker(

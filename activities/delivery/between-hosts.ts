@@ -1,3 +1,4 @@
+import { returnToPool } from '../../adapters/checkout/worktrees.js';
 import { baseTip, openRemote } from '../../adapters/git/remote.js';
 import { updateRefs, withRepositoryLock } from '../../adapters/git/repository.js';
 import { releasePorts } from '../../adapters/system/port-ranges.js';
@@ -22,6 +23,6 @@ export async function adoptBranch(workspace: Workspace, request: Delivered): Pro
 export async function pushBranch(workspace: Workspace, request: Delivered): Promise<void> {
   const { root, dir } = workspace.place;
   const remote = await openRemote(root, workspace.config);
-  if (remote) await pushHead(root, remote, request, request.head);
-  await releasePorts(dir);
+  if (remote) await pushHead(workspace, remote, request, request.head);
+  await Promise.all([releasePorts(dir), returnToPool(workspace, request.job.spec, request.branch)]);
 }

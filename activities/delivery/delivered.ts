@@ -12,6 +12,8 @@ export interface Delivered {
   /** The default branch. */
   base: string;
   pr: PullRequest | null;
+  /** The Worker's title for the change. */
+  title?: string | null;
 }
 
 export type Keyed = Delivered & { key: string };

@@ -1,7 +1,8 @@
 import { isAbsolute } from 'node:path';
+import { pushChecked } from '../../adapters/checkout/pre-push.js';
+import { saveCommit } from '../../adapters/checkout/saving.js';
 import { markLanded } from '../../adapters/forges/local.js';
 import { adoptEdits, commitEdits, committedFiles, fastForward, indexLines } from '../../adapters/git/checkout.js';
-import { saveCommit } from '../../adapters/git/commit.js';
 import { baseTip, openRemote } from '../../adapters/git/remote.js';
 import { isAncestor, resolveCommit, updateRefs, withRepositoryLock } from '../../adapters/git/repository.js';
 import { openSource } from '../../adapters/sources/index.js';
@@ -53,8 +54,8 @@ async function record(workspace: Workspace, { job, base, source, completion, pr 
       edits.map(({ path }) => path),
     );
   if (remote && commit && !(await isAncestor(root, commit, await remote.tip(base))))
-    await remote.push(base, commit, parent);
-  if ((await catchUp(workspace, base, parent)) && commit) await adoptEdits(root, base, parent, commit, lines);
+    await pushChecked(workspace, remote, { branch: base, commit, expected: parent });
+  if ((await catchUp(workspace, base, parent)) && commit) await adoptEdits(workspace, base, parent, commit, lines);
 }
 
 /** Removes a landed row's worktree and branch. Returns the ref of anything there that did not land. */

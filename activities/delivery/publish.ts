@@ -1,3 +1,5 @@
+import { pushChecked } from '../../adapters/checkout/pre-push.js';
+import { returnToPool } from '../../adapters/checkout/worktrees.js';
 import { localPullRequests } from '../../adapters/forges/local.js';
 import type { PullRequestStore } from '../../adapters/forges/pull-request-store.js';
 import { openRemote, type Remote } from '../../adapters/git/remote.js';
@@ -31,7 +33,8 @@ async function mayReplace(root: string, there: string, { anchor, pr }: Delivered
 }
 
 /** Replaces only what Wave itself pushed, or what the new head contains. */
-export async function pushHead(root: string, remote: Remote, request: Delivered, head: string): Promise<void> {
+export async function pushHead(workspace: Workspace, remote: Remote, request: Delivered, head: string): Promise<void> {
+  const { root } = workspace.place;
   const { branch, pr } = request;
   const there = await remote.fetch(branch);
   if (there === head) return;
@@ -41,7 +44,7 @@ export async function pushHead(root: string, remote: Remote, request: Delivered,
   }
   // An auto-merge that was armed for the old head must not take the new one unchecked.
   if (pr) await remote.forge?.disarm(pr);
-  await remote.push(branch, head, there);
+  await pushChecked(workspace, remote, { branch, commit: head, expected: there });
 }
 
 export async function pullRequestsOf({ place, config }: Workspace, home: string): Promise<PullRequestStore> {
@@ -63,7 +66,7 @@ export async function openPullRequest(
   const home = context.root;
   const { root, dir } = workspace.place;
   const remote = await openRemote(root, workspace.config);
-  if (remote) await pushHead(root, remote, publication, head);
+  if (remote) await pushHead(workspace, remote, publication, head);
 
   const ownChange = remote?.forge?.compareUrl(anchor, head) ?? `\`git diff ${anchor} ${head}\``;
   const closePhrase = remote?.forge
@@ -80,6 +83,6 @@ export async function openPullRequest(
     text: { title: redact(text.title), body },
     draft: publication.draft,
   });
-  await releasePorts(dir);
+  await Promise.all([releasePorts(dir), returnToPool(workspace, job.spec, branch)]);
   return pr;
 }

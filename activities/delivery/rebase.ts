@@ -1,16 +1,17 @@
 import { join } from 'node:path';
+import { moveTo } from '../../adapters/checkout/fill.js';
+import { inside } from '../../adapters/checkout/inside.js';
+import { keepHead, saveCommit, saveWork } from '../../adapters/checkout/saving.js';
+import { ensurePrepared, findWorktree } from '../../adapters/checkout/worktrees.js';
 import { anchorOn } from '../../adapters/git/branches.js';
-import { keepHead, saveCommit, saveUncommitted } from '../../adapters/git/commit.js';
-import { git } from '../../adapters/git/git.js';
 import type { Change } from '../../adapters/git/merge.js';
 import { commitTree, mergeChange, mergeCommits, someConflicts, withoutMarkers } from '../../adapters/git/merge.js';
 import { baseTip, openRemote } from '../../adapters/git/remote.js';
-import { isAncestor } from '../../adapters/git/repository.js';
+import { isAncestor, resolveCommit } from '../../adapters/git/repository.js';
 import { droppedCommits, holdsAnyOf } from '../../adapters/git/upstream.js';
-import { ensureWorktree } from '../../adapters/git/worktrees.js';
 import { once } from '../../adapters/system/files.js';
 import type { Workspace } from '../../adapters/workspace/place.js';
-import { commitSubject } from '../../domain/documents/pull-request.js';
+import { commitSubject } from '../../domain/documents/subjects.js';
 import type { Base, Obstacle } from '../../domain/row/delivery.js';
 import { listed } from '../../domain/text.js';
 import type { Delivered, Keyed } from './delivered.js';
@@ -44,7 +45,7 @@ function replant(
       workspace,
       tree,
       message ? [to, anchor] : [anchor],
-      message ?? commitSubject(job.spec),
+      message ?? commitSubject(job.spec, request.title),
     );
     return { anchor, upstream, head, conflicts: someConflicts(merged.conflicts), tree: merged.tree };
   });
@@ -52,13 +53,13 @@ function replant(
 
 /** Puts the row's branch and worktree at a commit, first saving whatever they hold. */
 async function moveBranch(workspace: Workspace, { job, branch }: Delivered, commit: string): Promise<void> {
-  const { worktree } = workspace.place;
-  const record = await ensureWorktree(workspace, worktree, { branch });
-  await keepHead(workspace, commit);
-  const current = await git(worktree, ['rev-parse', 'HEAD']);
-  if (current === commit) return;
-  if (!(await saveUncommitted(workspace, job.spec, branch, record))) await saveCommit(workspace, current, 'kept');
-  await git(worktree, ['checkout', '--force', '-B', branch, commit], { minutes: workspace.config.git.minutes });
+  const worktree = await findWorktree(workspace, workspace.place.worktree, { branch });
+  const stays = worktree && (await inside(workspace, worktree).git(['rev-parse', 'HEAD'])) === commit;
+  if (worktree && !stays) await saveWork(workspace, job.spec, worktree);
+  const current = await resolveCommit(workspace.place.root, `refs/heads/${branch}`);
+  if (current && current !== commit) await saveCommit(workspace, current, 'kept');
+  await keepHead(workspace, branch, commit);
+  if (worktree && !stays) await moveTo(workspace, worktree, branch, commit);
 }
 
 /** The markers go into the worktree alone, for the Worker to resolve. */
@@ -68,7 +69,10 @@ async function checkOut(
   { tree, ...rebased }: Rebased & { tree: string | null },
 ): Promise<Rebased> {
   await moveBranch(workspace, request, rebased.head);
-  if (tree && rebased.conflicts.length) await git(workspace.place.worktree, ['read-tree', '--reset', '-u', tree]);
+  if (tree && rebased.conflicts.length) {
+    const worktree = await ensurePrepared(workspace, workspace.place.worktree, { branch: request.branch }, request.key);
+    await inside(workspace, worktree).run(['read-tree', '--reset', '-u', tree]);
+  }
   return rebased;
 }
 
@@ -136,7 +140,7 @@ export async function restack(
   if (conflicts.length) return { kind: 'conflict', files: conflicts };
 
   const remote = await openRemote(root, workspace.config);
-  if (remote) await pushHead(root, remote, request, head);
+  if (remote) await pushHead(workspace, remote, request, head);
   await moveBranch(workspace, request, head);
   return { anchor, head };
 }

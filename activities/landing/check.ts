@@ -1,6 +1,7 @@
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
-import { removeWorktree, SetUpError } from '../../adapters/git/worktrees.js';
+import { SetUpError } from '../../adapters/checkout/set-up.js';
+import { removeWorktree } from '../../adapters/checkout/worktrees.js';
 import { endRuns } from '../../adapters/processes/end-runs.js';
 import { once } from '../../adapters/system/files.js';
 import { releasePorts } from '../../adapters/system/port-ranges.js';

@@ -1,5 +1,6 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import pMap from 'p-map';
+import { pushChecked } from '../../adapters/checkout/pre-push.js';
 import type { Forge, MergeAnswer } from '../../adapters/forges/forge.js';
 import { fastForward } from '../../adapters/git/checkout.js';
 import { git } from '../../adapters/git/git.js';
@@ -117,7 +118,9 @@ async function moveDefaultBranch(workspace: Workspace, request: Merging): Promis
 
   const remote = await openRemote(root, workspace.config);
   try {
-    await (remote ? remote.push(base, commit, tip) : fastForward(workspace, base, tip, commit));
+    await (remote
+      ? pushChecked(workspace, remote, { branch: base, commit, expected: tip })
+      : fastForward(workspace, base, tip, commit));
   } catch (error) {
     const found = remote ? await remote.tip(base) : await resolveCommit(root, `refs/heads/${base}`);
     if (found && found !== tip) return STALE;

@@ -1,13 +1,13 @@
-import { join } from 'node:path';
+import { basename, join } from 'node:path';
 import { briefText } from '../../adapters/agents/brief-text.js';
 import { watchAgent } from '../../adapters/agents/watch-agent.js';
-import { saveCommit } from '../../adapters/git/commit.js';
-import { git } from '../../adapters/git/git.js';
-import { PLAIN_DIFF, resolveCommit, updateRefs } from '../../adapters/git/repository.js';
-import { ensureProbe, ensureWorktree, removeWorktree } from '../../adapters/git/worktrees.js';
+import { writeBelow } from '../../adapters/checkout/inside.js';
+import { ensurePrepared, ensureProbe, removeWorktree } from '../../adapters/checkout/worktrees.js';
+import { runGit } from '../../adapters/git/git.js';
+import { PLAIN_DIFF, recentSubjects } from '../../adapters/git/repository.js';
 import { once } from '../../adapters/system/files.js';
 import type { Job, Workspace } from '../../adapters/workspace/place.js';
-import { rowEnvironment } from '../../adapters/workspace/shell.js';
+import { agentEnvironment, rowEnvironment } from '../../adapters/workspace/shell.js';
 import type { AgentChoice, AgentRun } from '../../domain/agents/outcome.js';
 import type { Report, ReviewerVerdict, RoleName, RoleResults, WorkerReport } from '../../domain/agents/results.js';
 import { roleOf } from '../../domain/agents/roles.js';
@@ -97,7 +97,7 @@ async function play<Role extends RoleName>(
     cwd,
     brief: await briefText(place.home, config, role, brief),
     task: { id: spec.id, title: spec.title, files: spec.files, ...text, anchor, findings, answers, part: spec.part },
-    env: { ...(await rowEnvironment(workspace)), ...env, WAVE_ITERATION: String(call.iteration) },
+    env: { ...(await agentEnvironment(workspace, cwd)), ...env, WAVE_ITERATION: String(call.iteration) },
     extraDirs: [place.scratch],
     resume: call.resume,
   };
@@ -112,19 +112,20 @@ export async function runWorker(
 ): Promise<AgentRun<Report>> {
   const { job, findings } = assignment;
   const checks = expectedChecks(job.config, job.spec);
-  const brief = workerBrief({ ...briefInput(workspace, assignment, territory), checks, findings, inbox, merged });
-  await ensureWorktree(workspace, workspace.place.worktree, { branch: assignment.branch });
+  const [subjects, { dir }] = await Promise.all([
+    recentSubjects(workspace.place.root, assignment.anchor),
+    ensurePrepared(workspace, workspace.place.worktree, { branch: assignment.branch }, assignment.call.key),
+  ]);
+  const brief = workerBrief({
+    ...briefInput(workspace, assignment, territory),
+    checks,
+    findings,
+    subjects,
+    inbox,
+    merged,
+  });
   const env = await coordinationEnvironment(workspace);
-  return play(workspace, assignment, { role: roleOf(job.spec), cwd: workspace.place.worktree, brief, findings, env });
-}
-
-/** A probe shares the repository's refs, so a Reviewer could move the branch. It is put back. */
-async function restoreBranch(workspace: Workspace, branch: string, before: string | null): Promise<void> {
-  const { root } = workspace.place;
-  const now = await resolveCommit(root, `refs/heads/${branch}`);
-  if (now === before || !before) return;
-  if (now) await saveCommit(workspace, now);
-  await updateRefs(root, [`update refs/heads/${branch} ${before}`]);
+  return play(workspace, assignment, { role: roleOf(job.spec), cwd: dir, brief, findings, env });
 }
 
 export async function runReviewer(
@@ -133,15 +134,15 @@ export async function runReviewer(
   territory: Territory,
 ): Promise<AgentRun<ReviewerVerdict>> {
   const { root, dir, probe, scratch } = workspace.place;
-  const { call, anchor, branch, inspection, checks, report, adaptation } = assignment;
+  const { call, anchor, inspection, checks, report, adaptation } = assignment;
   const run = await once(join(dir, `${call.key}.json`), async () => {
     const diffFile = join(scratch, `${call.key}.diff`);
-    const { tip } = await once(join(dir, `${call.key}-before.json`), async () => {
-      await rowEnvironment(workspace);
-      await git(root, [...PLAIN_DIFF, `--output=${diffFile}`, anchor, inspection.head, '--']);
-      return { tip: await resolveCommit(root, `refs/heads/${branch}`) };
-    });
-    await ensureProbe(workspace, inspection.head, call.key);
+    await rowEnvironment(workspace);
+    const [{ dir: cwd }, diff] = await Promise.all([
+      ensureProbe(workspace, inspection.head, call.key),
+      runGit(root, [...PLAIN_DIFF, anchor, inspection.head, '--']),
+    ]);
+    writeBelow(scratch, basename(diffFile), diff.stdout);
     const brief = reviewerBrief({
       ...briefInput(workspace, assignment, territory),
       inspection,
@@ -150,9 +151,7 @@ export async function runReviewer(
       diffFile,
       adaptation,
     });
-    const played = await play(workspace, assignment, { role: 'reviewer', cwd: probe, brief, findings: [] });
-    await restoreBranch(workspace, branch, tip);
-    return played;
+    return play(workspace, assignment, { role: 'reviewer', cwd, brief, findings: [] });
   });
   // After a limit, the same conversation goes on in the same probe.
   if (run.end.kind !== 'limited') await removeWorktree(root, probe);

@@ -1,7 +1,9 @@
+import type { Push } from '../../adapters/checkout/pre-push.js';
+import type { LastSeen } from '../../adapters/checkout/sync.js';
+import { takeInOutsideCommits } from '../../adapters/checkout/sync.js';
+import { ensurePrepared } from '../../adapters/checkout/worktrees.js';
 import { claimBranch } from '../../adapters/git/branches.js';
 import { changedFiles } from '../../adapters/git/repository.js';
-import { type LastSeen, takeInOutsideCommits } from '../../adapters/git/sync.js';
-import { ensureWorktree, setUp } from '../../adapters/git/worktrees.js';
 import { runChecks } from '../../adapters/workspace/checks.js';
 import { passKey, rememberPasses } from '../../adapters/workspace/passes.js';
 import type { Job, RowRef, Workspace } from '../../adapters/workspace/place.js';
@@ -58,10 +60,13 @@ export function rowActivities(context: HostContext) {
   return {
     claimBranch: forJob(root, claimBranch),
     prepareWorktree: forJob(root, async (workspace, request: Keyed & LastSeen) => {
-      const { worktree } = workspace.place;
-      const record = await ensureWorktree(workspace, worktree, { branch: request.branch });
-      await takeInOutsideCommits(workspace, request);
-      await setUp(workspace, worktree, record, request.key);
+      const worktree = await ensurePrepared(
+        workspace,
+        workspace.place.worktree,
+        { branch: request.branch },
+        request.key,
+      );
+      await takeInOutsideCommits(workspace, worktree, request);
     }),
     runWorker: forJob(root, async (workspace, task: WorkerAssignment) => {
       const territory = await territoryOf(workspace.ref);
@@ -72,17 +77,27 @@ export function rowActivities(context: HostContext) {
       root,
       async (
         workspace,
-        { job, ...request }: { job: Job; anchor: string; base: string | null; report: Report | null } & LastSeen,
+        {
+          job,
+          ...request
+        }: { job: Job; anchor: string; base: string | null; report: Report | null; title: string | null } & LastSeen,
       ) => inspect(workspace, { ...request, spec: job.spec, territory: await territoryOf(job.ref) }),
     ),
     runChecks: forJob(
       root,
       async (
         workspace,
-        { job, key, anchor, head, broken }: Keyed & { anchor: string; head: string; broken: string[] },
+        {
+          job,
+          key,
+          anchor,
+          head,
+          broken,
+          push,
+        }: Keyed & { anchor: string; head: string; broken: string[]; push?: Push },
       ) => {
         const own = checksFor(job.config, job.spec, await changedFiles(workspace.place.root, anchor, head));
-        const results = await runChecks(workspace, key, head, [...new Set([...own, ...broken])]);
+        const results = await runChecks(workspace, key, head, [...new Set([...own, ...broken])], push);
         if (results.length) await rememberPasses(workspace, await passKey(workspace, head), results);
         return results;
       },

@@ -1,9 +1,12 @@
-import { commitLeftovers, keepHead } from '../../adapters/git/commit.js';
-import { changedFiles, resolveCommit } from '../../adapters/git/repository.js';
-import { type LastSeen, takeInOutsideCommits } from '../../adapters/git/sync.js';
-import { ensureWorktree } from '../../adapters/git/worktrees.js';
+import { commitLeftovers } from '../../adapters/checkout/commit.js';
+import type { LastSeen } from '../../adapters/checkout/sync.js';
+import { takeInOutsideCommits } from '../../adapters/checkout/sync.js';
+import { ensureWorktree } from '../../adapters/checkout/worktrees.js';
+import { changedEntries, findMisfits } from '../../adapters/git/misfits.js';
+import { resolveCommit } from '../../adapters/git/repository.js';
 import type { Workspace } from '../../adapters/workspace/place.js';
 import type { Report } from '../../domain/agents/results.js';
+import { commitSubject } from '../../domain/documents/subjects.js';
 import { WaveError } from '../../domain/errors.js';
 import { mayChangeNothing, objectionTo } from '../../domain/plan/duties.js';
 import { matchesFile } from '../../domain/plan/files.js';
@@ -27,26 +30,25 @@ export async function inspect(
     base: string | null;
     territory: Territory;
     report: Report | null;
+    title: string | null;
   },
 ): Promise<{ inspection: Inspection; anchor: string; upstream: string[] }> {
   const { root, worktree } = workspace.place;
   const { spec, branch, anchor: named, territory } = request;
   const start = isCommitId(named) ? named : await resolveCommit(root, named);
   if (!start) throw new WaveError(`The anchor "${named}" is not a commit of this repository.`);
-  const record = await ensureWorktree(workspace, worktree, { branch });
-  await takeInOutsideCommits(workspace, request);
-  const { anchor, head, conflictMarkers, upstream } = await commitLeftovers(workspace, {
-    spec,
-    branch,
-    anchor: start,
-    base: request.base,
-    record,
-  });
-  const [changed] = await Promise.all([changedFiles(root, anchor, head), keepHead(workspace, head)]);
+  const record = await takeInOutsideCommits(workspace, await ensureWorktree(workspace, worktree, { branch }), request);
+  const committing = { spec, subject: commitSubject(spec, request.title), anchor: start, base: request.base };
+  const { anchor, head, conflictMarkers, upstream, ...faults } = await commitLeftovers(workspace, record, committing);
+  const entries = await changedEntries(root, anchor, head);
+  const changed = entries.map(({ path }) => path);
+  const misfits = await findMisfits(root, anchor, head, entries, spec.files);
   const { forbidden, contested, outside } = judgeOwnership(spec, changed, territory);
   const duties = await inspectPart(workspace, { spec, record, changed, outside });
   const inspection = {
     ...duties,
+    ...faults,
+    ...(misfits.length > 0 && { misfits }),
     ...(spec.part && { objection: objectionTo(spec.part, request.report) }),
     ...((duties.ignoredWork || mayChangeNothing(spec.part)) && { mayBeEmpty: true }),
     head,

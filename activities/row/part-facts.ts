@@ -1,9 +1,11 @@
 import { existsSync } from 'node:fs';
 import { appendFile, readFile, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
-import { git, gitPaths, runGit } from '../../adapters/git/git.js';
+import type { Inside } from '../../adapters/checkout/inside.js';
+import { inside } from '../../adapters/checkout/inside.js';
+import type { Worktree } from '../../adapters/checkout/record.js';
+import { git, runGit } from '../../adapters/git/git.js';
 import { PLAIN_DIFF } from '../../adapters/git/repository.js';
-import type { WorktreeRecord } from '../../adapters/git/worktrees.js';
 import type { Workspace } from '../../adapters/workspace/place.js';
 import type { Merged } from '../../domain/briefs/roles.js';
 import type { PartInspection } from '../../domain/plan/duties.js';
@@ -32,28 +34,21 @@ async function matrixFaults(worktree: string, { matrix }: Part): Promise<string[
 }
 
 /** Plans own ignored paths too, such as a status file. Git shows no change there. */
-async function wroteIgnoredFile(worktree: string, { files }: RowSpec, { copied }: WorktreeRecord): Promise<boolean> {
-  const ignored = await gitPaths(worktree, [
-    'ls-files',
-    '--others',
-    '--ignored',
-    '--exclude-standard',
-    '-z',
-    '--',
-    ...files,
-  ]);
+async function wroteIgnoredFile(here: Inside, { files }: RowSpec, { copied }: Worktree): Promise<boolean> {
+  const ignored = await here.paths(['ls-files', '--others', '--ignored', '--exclude-standard', '-z', '--', ...files]);
   return ignored.some((path) => !copied.includes(path) && !path.includes('node_modules/'));
 }
 
 /** What the files themselves say of a part's duties. */
 export async function inspectPart(
-  { place: { worktree }, config }: Workspace,
-  { spec, record, changed, outside }: { spec: RowSpec; record: WorktreeRecord; changed: string[]; outside: string[] },
+  workspace: Workspace,
+  { spec, record, changed, outside }: { spec: RowSpec; record: Worktree; changed: string[]; outside: string[] },
 ): Promise<Pick<PartInspection, 'shortfalls' | 'matrixFaults' | 'ignoredWork'>> {
-  const { part } = spec;
+  const [{ part }, { config }, { dir: worktree }] = [spec, workspace, record];
   if (!part) return {};
   const touchedOwn = changed.some((file) => matchesFile(spec.files, file));
-  const ignoredWork = part.role === 'implementer' && !touchedOwn && (await wroteIgnoredFile(worktree, spec, record));
+  const ignoredWork =
+    part.role === 'implementer' && !touchedOwn && (await wroteIgnoredFile(inside(workspace, record), spec, record));
   const missing = (part.deliverables ?? []).filter((path) => !existsSync(join(worktree, path)));
   const shortfalls = [
     part.role === 'implementer' &&

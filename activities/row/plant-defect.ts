@@ -1,9 +1,9 @@
 import { join } from 'node:path';
+import { removeWorktree } from '../../adapters/checkout/worktrees.js';
 import { indexLines } from '../../adapters/git/checkout.js';
 import { editedTree } from '../../adapters/git/edited-tree.js';
 import { git, runGit } from '../../adapters/git/git.js';
 import { changedFiles, PLAIN_DIFF } from '../../adapters/git/repository.js';
-import { removeWorktree } from '../../adapters/git/worktrees.js';
 import { once } from '../../adapters/system/files.js';
 import { runChecks } from '../../adapters/workspace/checks.js';
 import type { Job, Workspace } from '../../adapters/workspace/place.js';

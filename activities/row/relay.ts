@@ -1,6 +1,5 @@
-import { mkdir, readdir, rm, writeFile } from 'node:fs/promises';
-import { createRequire } from 'node:module';
-import { basename, delimiter, join } from 'node:path';
+import { mkdir, readdir, rm } from 'node:fs/promises';
+import { basename, join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { type Letter, type Reply, replyPath } from '../../adapters/agents/outbox.js';
 import { loadJson, saveJson } from '../../adapters/system/files.js';
@@ -11,7 +10,6 @@ import { Post } from '../../domain/coordination/records.js';
 import { waveId } from '../../domain/ids.js';
 import { findReceipt } from '../../domain/journal.js';
 import { parseSignal } from '../../domain/signals.js';
-import { shellWord } from '../../domain/text.js';
 import type { Spine } from '../../domain/wave/spine.js';
 import { readWave } from '../../history/spine.js';
 import type { HostContext } from '../context.js';
@@ -23,13 +21,10 @@ const LONGEST_PAUSE_MS = 1000;
 /** In the scratch folder, since a sandboxed agent may write nowhere else. */
 const outboxOf = ({ place }: Workspace): string => join(place.scratch, 'outbox');
 
-/** What lets an agent run `wave coord`, wherever Wave is installed. */
+/** What lets an agent run `wave coord`. */
 export async function coordinationEnvironment(workspace: Workspace): Promise<Record<string, string>> {
-  const bin = join(workspace.place.dir, 'bin');
-  await Promise.all([bin, outboxOf(workspace)].map((folder) => mkdir(folder, { recursive: true })));
-  const command = [process.execPath, createRequire(import.meta.url).resolve('#cli')].map(shellWord).join(' ');
-  await writeFile(join(bin, 'wave'), `#!/bin/sh\nexec ${command} "$@"\n`, { mode: 0o755 });
-  return { WAVE_OUTBOX: outboxOf(workspace), PATH: [bin, process.env.PATH].join(delimiter) };
+  await mkdir(outboxOf(workspace), { recursive: true });
+  return { WAVE_OUTBOX: outboxOf(workspace) };
 }
 
 async function answer({ client, project }: HostContext, { ref }: Workspace, path: string): Promise<Reply> {

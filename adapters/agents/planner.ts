@@ -7,13 +7,13 @@ import type { PlannerResult } from '../../domain/agents/results.js';
 import { plannerBrief } from '../../domain/briefs/planner.js';
 import { WaveError } from '../../domain/errors.js';
 import type { Settings } from '../../domain/signals.js';
+import { ensureWorktree, removeWorktree } from '../checkout/worktrees.js';
 import { defaultBranch } from '../git/default-branch.js';
 import { baseTip } from '../git/remote.js';
-import { ensureWorktree, removeWorktree } from '../git/worktrees.js';
 import type { Project } from '../project/project.js';
 import { releasePorts } from '../system/port-ranges.js';
 import { placeOf } from '../workspace/place.js';
-import { rowEnvironment } from '../workspace/shell.js';
+import { agentEnvironment } from '../workspace/shell.js';
 import { briefText } from './brief-text.js';
 import { watchAgent } from './watch-agent.js';
 
@@ -54,7 +54,7 @@ export async function runPlanner(
         cwd: place.probe,
         brief: await briefText(root, config, 'planner', plannerBrief(subject, findings, config.integrate)),
         task: { id: 'planner', title: 'Draft rows', body, files: [], criteria, anchor, findings, answers: [] },
-        env: { ...(await rowEnvironment({ ref, place })), WAVE_ITERATION: iteration },
+        env: { ...(await agentEnvironment({ ref, place }, place.probe)), WAVE_ITERATION: iteration },
         extraDirs: [place.scratch],
       };
       const { end, usage } = await watchAgent(request, watch);

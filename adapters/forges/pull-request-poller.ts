@@ -1,4 +1,3 @@
-import type {} from '../../domain/orders.js';
 import type { ForgeEvent } from '../../domain/row/delivery.js';
 import { eventOf, type Watched } from '../../domain/row/delivery.js';
 import type { PullRequest } from '../../domain/row/evidence.js';

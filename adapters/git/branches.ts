@@ -1,5 +1,4 @@
 import { WaveError } from '../../domain/errors.js';
-import type {} from '../../domain/orders.js';
 import type { Base } from '../../domain/row/delivery.js';
 import { someFiles } from '../../domain/row/evidence.js';
 import { slug } from '../../domain/text.js';

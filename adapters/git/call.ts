@@ -1,3 +1,4 @@
+import { readFileSync } from 'node:fs';
 import { GitError, simpleGit } from 'simple-git';
 import { messageOf } from '../../domain/errors.js';
 
@@ -6,6 +7,7 @@ export interface GitCall {
   args: string[];
   env: Record<string, string | undefined>;
   input: string | undefined;
+  inputFile: string | undefined;
   expect: number[];
   minutes: number;
 }
@@ -13,6 +15,8 @@ export interface GitCall {
 export interface GitResult {
   exitCode: number;
   stdout: string;
+  /** Only after an exit code that was expected. */
+  stderr: string;
 }
 
 export interface GitFailure {
@@ -21,9 +25,17 @@ export interface GitFailure {
 }
 
 /** Starts git from this process. */
-export async function callGit({ dir, args, env, input, expect, minutes }: GitCall): Promise<GitResult | GitFailure> {
+export async function callGit({
+  dir,
+  args,
+  env,
+  input,
+  inputFile,
+  expect,
+  minutes,
+}: GitCall): Promise<GitResult | GitFailure> {
   const deadline = AbortSignal.timeout(Math.ceil(minutes * 60_000));
-  let exitCode = 0;
+  let [exitCode, stderr] = [0, ''];
   try {
     const stdout = await simpleGit({
       baseDir: dir,
@@ -32,13 +44,14 @@ export async function callGit({ dir, args, env, input, expect, minutes }: GitCal
       allowEnvironment: Object.keys(env),
       allowConfig: ['*'],
       unsafe: { allowAbbreviatedOptions: true },
-      input: () => input,
+      input: () => (inputFile ? readFileSync(inputFile) : input),
       // ssh's shared connection keeps git's pipes open long after git has exited.
       completion: { onExit: 1000 },
       // Left alone, simple-git calls a non-zero exit with an empty stderr a success.
       errors: (error, result) => {
         exitCode = result.exitCode;
         if (exitCode === 0) return error;
+        stderr = Buffer.concat(result.stdErr).toString();
         if (expect.includes(exitCode)) return undefined;
         const said = Buffer.concat([...result.stdErr, ...result.stdOut]).toString();
         return new GitError(undefined, said.trim() || `it exited with ${exitCode}`);
@@ -48,7 +61,7 @@ export async function callGit({ dir, args, env, input, expect, minutes }: GitCal
       // simple-git sleeps 50 ms after a command that printed nothing. An empty chunk spares that.
       .outputHandler((_command, out) => queueMicrotask(() => out.emit('data', Buffer.alloc(0))))
       .raw(args);
-    return { exitCode, stdout };
+    return { exitCode, stdout, stderr };
   } catch (error) {
     return { said: messageOf(error), timedOut: deadline.aborted };
   }

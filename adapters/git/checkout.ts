@@ -1,18 +1,19 @@
 import { messageOf, WaveError } from '../../domain/errors.js';
 import type { FileEdit, Snapshot } from '../sources/source.js';
+import { realOrSame } from '../system/files.js';
 import type { Workspace } from '../workspace/place.js';
 import { editedTree } from './edited-tree.js';
 import { git, gitPaths, runGit } from './git.js';
 import { commitTree } from './merge.js';
 import { updateRefs } from './repository.js';
 
-export interface Worktree {
+interface LinkedWorktree {
   path: string;
   branch: string | null;
   locked: boolean;
 }
 
-export async function listWorktrees(root: string): Promise<Worktree[]> {
+export async function listWorktrees(root: string): Promise<LinkedWorktree[]> {
   const records = (await git(root, ['worktree', 'list', '--porcelain', '-z'])).split('\0\0').filter(Boolean);
   return records.map((record) => {
     const field = (name: string): string | null =>
@@ -80,9 +81,18 @@ export async function commitEdits(
   return commitTree(workspace, await editedTree(workspace, parent, lines), [parent], message);
 }
 
-/** Moves a branch onto such a commit. The working files already hold the edits, beside whatever the user changed. */
-export async function adoptEdits(root: string, branch: string, from: string, to: string, lines: string): Promise<void> {
+/** Moves a branch onto such a commit. The files at `root` already hold the edits, beside whatever the user changed. */
+export async function adoptEdits(
+  workspace: Pick<Workspace, 'place' | 'config'>,
+  branch: string,
+  from: string,
+  to: string,
+  lines: string,
+): Promise<void> {
+  const { root } = workspace.place;
   const checkout = await checkoutOf(root, branch);
+  if (checkout && (await realOrSame(checkout)) !== (await realOrSame(root)))
+    return fastForward(workspace, branch, from, to);
   if (checkout) await git(checkout, ['update-index', '-z', '--index-info'], { input: lines });
   await updateRefs(root, [`update refs/heads/${branch} ${to} ${from}`]);
 }

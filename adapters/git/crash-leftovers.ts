@@ -3,12 +3,12 @@
 import { rmSync, writeFileSync } from 'node:fs';
 import { mkdir, readdir, rm, stat } from 'node:fs/promises';
 import { uptime } from 'node:os';
-import { dirname, join, resolve } from 'node:path';
+import { join, resolve } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { endMarked } from '../processes/processes.js';
 import { checkoutHome } from '../system/checkout-identity.js';
+import { realOrSame } from '../system/files.js';
 import { waveHome } from '../system/home.js';
-import { realOrSame, worktreeOf } from './worktree-notes.js';
 
 /** Git holds a lock for an instant, and most of its commands end well within this. */
 const LINGER_MS = 3000;
@@ -43,7 +43,7 @@ export function listGitCall(marker: string): () => void {
 
 async function isWavesLock(lock: string): Promise<boolean> {
   if (OWN_REF.test(lock)) return true;
-  return worktreeOf(dirname(lock))?.startsWith(join(await realOrSame(waveHome()), 'checkouts', '/')) === true;
+  return (await realOrSame(lock)).startsWith(join(await realOrSame(waveHome()), 'checkouts', '/'));
 }
 
 /**

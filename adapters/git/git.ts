@@ -12,11 +12,14 @@ export interface GitOptions {
   /** Exit codes that are an answer, not a failure. */
   expect?: number[];
   input?: string;
+  inputFile?: string;
   env?: Record<string, string>;
   minutes?: number;
   /** It changes the user's files, so it may finish even if this process dies. */
   uninterruptible?: boolean;
 }
+
+export const LITERAL = { env: { GIT_LITERAL_PATHSPECS: '1' } };
 
 // These would point git at another repository, or at a person who is not there.
 const NOT_INHERITED =
@@ -36,7 +39,7 @@ export function startGitApart(cwd: string): void {
 
 /** Runs git at the top of a checkout or worktree. It never looks further up for a repository. */
 export async function runGit(dir: string, args: string[], options: GitOptions = {}): Promise<GitResult> {
-  const { expect = [], minutes = 5, input, uninterruptible } = options;
+  const { expect = [], minutes = 5, input, inputFile, uninterruptible } = options;
   const command = args.find((arg, index) => arg !== '-c' && args[index - 1] !== '-c');
   const marker = `git-${randomUUID()}`;
   const env = {
@@ -51,7 +54,7 @@ export async function runGit(dir: string, args: string[], options: GitOptions = 
   };
   const unlist = uninterruptible ? null : listGitCall(marker);
   try {
-    const end = await call({ dir, args, env, input, expect, minutes });
+    const end = await call({ dir, args, env, input, inputFile, expect, minutes });
     if (end && 'stdout' in end) return end;
     if (end ? end.timedOut : !uninterruptible) await endMarked(marker);
     if (!end) throw new Error(`git ${command} failed: the process that started it was killed`);

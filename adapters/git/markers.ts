@@ -1,12 +1,13 @@
-import { git, gitPaths } from './git.js';
+import type { Inside } from '../checkout/inside.js';
+import { git, LITERAL } from './git.js';
 import { PLAIN_DIFF } from './repository.js';
 
 // A line of equals signs alone is also a Markdown heading.
 const MARKER = '^(<{7}|>{7})( |$)';
 
 /** The staged files with conflict markers that the anchor does not have. */
-export async function stagedMarkers(dir: string, anchor: string): Promise<string[]> {
-  const touched = await gitPaths(dir, [
+export async function stagedMarkers(here: Inside, anchor: string): Promise<string[]> {
+  const touched = await here.paths([
     ...PLAIN_DIFF,
     '--cached',
     '--name-only',
@@ -18,7 +19,7 @@ export async function stagedMarkers(dir: string, anchor: string): Promise<string
   ]);
   if (!touched.length) return [];
   const args = ['grep', '--cached', '--no-color', '-l', '-z', '-E', MARKER, '--', ...touched];
-  return gitPaths(dir, args, { expect: [1], env: { GIT_LITERAL_PATHSPECS: '1' } });
+  return here.paths(args, { expect: [1], ...LITERAL });
 }
 
 /** Whether any commit in the range adds or removes a marker. */

@@ -1,11 +1,15 @@
+import { existsSync } from 'node:fs';
 import { mkdir } from 'node:fs/promises';
 import { join } from 'node:path';
+import { ownMessage } from '../../domain/documents/subjects.js';
 import { WaveError } from '../../domain/errors.js';
 import type { Workspace } from '../workspace/place.js';
 import { editedTree } from './edited-tree.js';
 import { git, gitPaths } from './git.js';
+import { recentSubjects } from './repository.js';
+import type { Repository } from './settings.js';
+import { commonDirOf, hasHook, isOn, readRepository } from './settings.js';
 import { regenerate, sharedFileOf, unionSettings } from './shared-files.js';
-import { commonDirOf } from './worktrees.js';
 
 /** A tree, which holds markers in the files that conflict. */
 export interface MergedTree {
@@ -58,9 +62,19 @@ export async function commitTree(
   parents: string[],
   message: string,
 ): Promise<string> {
-  const signs = (await git(root, ['config', '--type=bool', '--default=false', 'commit.gpgsign'])) === 'true';
+  const repository = await readRepository(root);
+  const signs = isOn(repository, 'commit.gpgsign');
   const args = ['commit-tree', tree, ...parents.flatMap((parent) => ['-p', parent]), ...(signs ? ['-S'] : [])];
-  return git(root, args, { input: message, minutes: config.git.minutes });
+  return git(root, args, { input: await inProjectStyle(repository, parents, message), minutes: config.git.minutes });
+}
+
+/** No hook sees these commits here, but the same rules may judge them on the server or in CI. */
+async function inProjectStyle(repository: Repository, parents: string[], message: string): Promise<string> {
+  const { root } = repository;
+  const parent = parents.at(-1);
+  const hasRules = hasHook(repository, 'commit-msg') || existsSync(join(root, '.husky/commit-msg'));
+  if (!hasRules || !parent || !/^(Merge|Mark) /.test(message)) return message;
+  return ownMessage(message, await recentSubjects(root, parent));
 }
 
 /** A commit that only serves to compute with, and so is never signed. */

@@ -7,6 +7,7 @@ import type { Workspace } from '../workspace/place.js';
 import { localTip } from './default-branch.js';
 import { git } from './git.js';
 import { resolveCommit, withRepositoryLock } from './repository.js';
+import { readRepository, usesLfs } from './settings.js';
 
 const UNREACHABLE =
   /Could not resolve host|Failed to connect|Connection (refused|reset|timed out|closed)|Empty reply|unexpected disconnect|(error|HTTP):? (5\d\d|429)/i;
@@ -70,7 +71,10 @@ export class Remote {
   /** Sets the branch, or with no commit deletes it, only if origin still has it at `expected`. */
   async push(branch: string, commit: string | null, expected: string | null): Promise<void> {
     const ref = `refs/heads/${branch}`;
-    await this.git(['push', `--force-with-lease=${ref}:${expected ?? ''}`, 'origin', `${commit ?? ''}:${ref}`]);
+    if (commit && usesLfs(await readRepository(this.root))) await this.git(['lfs', 'push', 'origin', commit]);
+    // `pushChecked` has run the hook, and not on the user's own files.
+    const flags = ['--no-verify', '--recurse-submodules=no', `--force-with-lease=${ref}:${expected ?? ''}`];
+    await this.git(['push', ...flags, 'origin', `${commit ?? ''}:${ref}`]);
   }
 }
 

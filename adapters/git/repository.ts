@@ -3,10 +3,10 @@ import { join } from 'node:path';
 import { lock } from 'proper-lockfile';
 import { checkoutHome } from '../system/checkout-identity.js';
 import { oneAtATime } from '../system/one-at-a-time.js';
-import { gitPaths, runGit } from './git.js';
+import { git, gitPaths, runGit } from './git.js';
 
 /**
- * Fetching and adding or removing worktrees race inside git, so they take turns:
+ * Fetches race inside git, and leases in the pool, so they take turns:
  * within this process, and by a file with any other, such as a preflight.
  */
 export function withRepositoryLock<T>(root: string, work: () => Promise<T>): Promise<T> {
@@ -56,4 +56,9 @@ export const PLAIN_DIFF = [
 /** Changes several refs at once, or none. Each line is a command of `git update-ref --stdin`. */
 export async function updateRefs(dir: string, commands: string[]): Promise<void> {
   await runGit(dir, ['update-ref', '--stdin'], { input: `${['start', ...commands, 'commit'].join('\n')}\n` });
+}
+
+export async function recentSubjects(root: string, commit: string): Promise<string[]> {
+  const subjects = await git(root, ['log', '-8', '--no-merges', '--no-show-signature', '--format=%s', commit, '--']);
+  return subjects.split('\n').filter(Boolean);
 }

@@ -4,11 +4,15 @@ import type { Config } from '../../domain/config.js';
 import { WaveError } from '../../domain/errors.js';
 import { matchesFile } from '../../domain/plan/files.js';
 import { someFiles } from '../../domain/row/evidence.js';
+import { inside } from '../checkout/inside.js';
+import { gitDirOf } from '../checkout/record.js';
+import { takeOut } from '../checkout/take-out.js';
+import { ensureWorktree, removeWorktree } from '../checkout/worktrees.js';
 import { once, saveText } from '../system/files.js';
 import type { Workspace } from '../workspace/place.js';
 import { runShell } from '../workspace/shell.js';
-import { git } from './git.js';
-import { ensureWorktree, removeWorktree } from './worktrees.js';
+import { git, LITERAL } from './git.js';
+import { changedFiles } from './repository.js';
 
 // Conflicts that need no agent.
 
@@ -38,21 +42,27 @@ export async function regenerate(
   const key = createHash('sha256').update(JSON.stringify(inputs)).digest('hex').slice(0, 12);
   // A command may give another file each time, and a train that is joined again must be the tree that passed.
   const made = await once(join(dir, `regenerated-${key}.json`), async () => {
-    const { id } = await ensureWorktree(workspace, checkout, { commit: onto });
+    const worktree = await ensureWorktree(workspace, checkout, { commit: onto });
+    const [{ id }, here] = [worktree, inside(workspace, worktree)];
     try {
-      const env = { GIT_LITERAL_PATHSPECS: '1' };
       // Once, or a retry would undo what a command that it does not run again has written.
       await once(join(dir, `regenerate-${id}-${key}.json`), async () => {
-        await git(checkout, ['read-tree', '--reset', '-u', tree]);
-        await git(checkout, ['restore', `--source=${onto}`, '--', ...files], { env });
+        await here.run(['read-tree', '--reset', '-u', tree]);
+        await here.run(['restore', `--source=${onto}`, '--', ...files], LITERAL);
         return {};
       });
       for (const [index, command] of commands.entries()) {
         const { ok, excerpt } = await runShell(workspace, `regenerate-${id}-${key}-${index + 1}`, command, checkout);
         if (!ok) throw new RegenerateError(`\`${command}\` could not regenerate ${someFiles(files)}:\n${excerpt}`);
       }
-      await git(checkout, ['add', '--', ...files], { env });
-      return { tree: await git(checkout, ['write-tree']) };
+      await here.run(['add', '--', ...files], LITERAL);
+      const result = await here.git(['write-tree']);
+      await takeOut(here, gitDirOf(worktree), root, result, onto);
+      // The command's code is a row's, and nobody reviews what it makes.
+      const others = (await changedFiles(root, tree, result)).filter((file) => !files.includes(file));
+      if (others.length)
+        throw new RegenerateError(`Regenerating ${someFiles(files)} also staged ${someFiles(others)}.`);
+      return { tree: result };
     } finally {
       if (!workspace.watch.signal.aborted) await removeWorktree(root, checkout);
     }

@@ -1,7 +1,9 @@
 import { join } from 'node:path';
 import { allPassed, type CheckResult } from '../../domain/row/evidence.js';
 import { tail } from '../../domain/text.js';
-import { ensureProbe, removeWorktree } from '../git/worktrees.js';
+import type { Push } from '../checkout/pre-push.js';
+import { runPrePush } from '../checkout/pre-push.js';
+import { ensureProbe, removeWorktree } from '../checkout/worktrees.js';
 import { once } from '../system/files.js';
 import { oneAtATime } from '../system/one-at-a-time.js';
 import type { Workspace } from './place.js';
@@ -10,33 +12,38 @@ import { runShell } from './shell.js';
 /** All the excerpts of one round share a journal entry. */
 const EXCERPT_BUDGET = 8000;
 
-async function runCheck(workspace: Workspace, key: string, command: string): Promise<CheckResult> {
-  const first = await runShell(workspace, key, command, workspace.place.probe);
+async function runCheck(workspace: Workspace, key: string, command: string, cwd: string): Promise<CheckResult> {
+  const first = await runShell(workspace, key, command, cwd);
   if (first.ok) return { command, result: 'passed', excerpt: '', log: first.log };
-  const second = await runShell(workspace, `${key}-again`, command, workspace.place.probe);
+  const second = await runShell(workspace, `${key}-again`, command, cwd);
   const { excerpt, log } = second.ok ? first : second;
   return { command, result: second.ok ? 'flaky' : 'failed', excerpt, log };
 }
 
-async function runAll(workspace: Workspace, key: string, commands: string[]): Promise<CheckResult[]> {
+async function runAll(workspace: Workspace, key: string, commands: string[], cwd: string): Promise<CheckResult[]> {
   const results: CheckResult[] = [];
   for (const [index, command] of commands.entries())
-    results.push(await runCheck(workspace, `check-${key}-${index + 1}`, command));
+    results.push(await runCheck(workspace, `check-${key}-${index + 1}`, command, cwd));
   const share = Math.ceil(EXCERPT_BUDGET / Math.max(1, results.filter(({ excerpt }) => excerpt).length));
   return results.map((result) => ({ ...result, excerpt: tail(result.excerpt, share) }));
 }
 
-/** Runs the commands in a probe of the commit. If they pass, the probe is left for the Reviewer. */
+/** Runs the commands in a probe of the commit, and then any `pre-push` hook. If all pass, the probe is left for the Reviewer. */
 export async function runChecks(
   workspace: Workspace,
   key: string,
   commit: string,
   commands: string[],
+  push?: Push,
 ): Promise<CheckResult[]> {
   const { root, dir, probe } = workspace.place;
   const results = await once(join(dir, `checks-${key}.json`), async () => {
-    await ensureProbe(workspace, commit, key);
-    const run = (): Promise<CheckResult[]> => runAll(workspace, key, commands);
+    const worktree = await ensureProbe(workspace, commit, key);
+    const run = async (): Promise<CheckResult[]> => {
+      const checks = await runAll(workspace, key, commands, worktree.dir);
+      const refusal = push && allPassed(checks) && (await runPrePush(workspace, worktree, push, key));
+      return refusal ? [...checks, refusal] : checks;
+    };
     return workspace.config.verify.serial ? oneAtATime(`checks:${root}`, run) : run();
   });
   if (!allPassed(results)) await removeWorktree(root, probe);

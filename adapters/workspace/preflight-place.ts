@@ -1,7 +1,7 @@
 import { randomUUID } from 'node:crypto';
 import { readdir, rm } from 'node:fs/promises';
 import { dirname, join } from 'node:path';
-import { removeWorktree } from '../git/worktrees.js';
+import { removeWorktree } from '../checkout/worktrees.js';
 import { isAlive, type KnownProcess, processIdentity } from '../processes/processes.js';
 import { endRuns } from '../processes/runner.js';
 import { loadJson, saveJson } from '../system/files.js';

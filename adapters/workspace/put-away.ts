@@ -1,8 +1,7 @@
-import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import type { RowSpec } from '../../domain/plan/row.js';
-import { saveUncommitted } from '../git/commit.js';
-import { ensureWorktree, removeWorktree, worktreeRecord } from '../git/worktrees.js';
+import { saveWork } from '../checkout/saving.js';
+import { findWorktree, removeWorktree } from '../checkout/worktrees.js';
 import { endRuns } from '../processes/runner.js';
 import { once } from '../system/files.js';
 import { releasePorts } from '../system/port-ranges.js';
@@ -13,10 +12,8 @@ export async function putAway(workspace: Workspace, spec: RowSpec, branch: strin
   const { root, dir, runs, worktree, probe } = workspace.place;
   await endRuns(runs);
   const { saved } = await once(join(dir, 'retired.json'), async () => {
-    if (!(await worktreeRecord(worktree)) || !existsSync(worktree)) return { saved: null };
-    return {
-      saved: await saveUncommitted(workspace, spec, branch, await ensureWorktree(workspace, worktree, { branch })),
-    };
+    const found = await findWorktree(workspace, worktree, { branch });
+    return { saved: found && (await saveWork(workspace, spec, found)) };
   });
   await removeWorktree(root, probe);
   await removeWorktree(root, worktree);

@@ -1,6 +1,8 @@
-import { mkdir } from 'node:fs/promises';
-import { join } from 'node:path';
-import { printable } from '../../domain/text.js';
+import { mkdir, writeFile } from 'node:fs/promises';
+import { createRequire } from 'node:module';
+import { delimiter, join } from 'node:path';
+import { printable, shellWord } from '../../domain/text.js';
+import { repointedEnvironment } from '../checkout/inside.js';
 import { outputTail, type RunEnd, runDurably } from '../processes/runner.js';
 import { leasePorts } from '../system/port-ranges.js';
 import type { Workspace } from './place.js';
@@ -33,7 +35,8 @@ function describeEnd(end: RunEnd, minutes: number): string {
 /** Runs a command from the configuration or the plan, at most once for a key. */
 export async function runShell(workspace: Workspace, key: string, command: string, cwd: string): Promise<ShellResult> {
   const { minutes } = workspace.config.verify;
-  const env = await rowEnvironment(workspace);
+  // Without CI, a test runner may wait for a key.
+  const env = { ...repointedEnvironment(workspace.place.root, cwd), CI: 'true', ...(await rowEnvironment(workspace)) };
   for (let life = 1; ; life++) {
     const dir = join(workspace.place.runs, life === 1 ? key : `${key}-life-${life}`);
     const end = await runDurably(
@@ -45,4 +48,18 @@ export async function runShell(workspace: Workspace, key: string, command: strin
     const output = printable(await outputTail(dir, 2000)).trim();
     return { ok: false, excerpt: `${output}\n(${describeEnd(end, minutes)})`.trim(), log: dir };
   }
+}
+
+/** An agent also gets `wave` on its PATH, wherever Wave is installed. */
+export async function agentEnvironment(
+  workspace: Pick<Workspace, 'ref' | 'place'>,
+  cwd: string,
+): Promise<Record<string, string>> {
+  const bin = join(workspace.place.dir, 'bin');
+  const command = [process.execPath, createRequire(import.meta.url).resolve('#cli')].map(shellWord).join(' ');
+  await mkdir(bin, { recursive: true });
+  await writeFile(join(bin, 'wave'), `#!/bin/sh\nexec ${command} "$@"\n`, { mode: 0o755 });
+  const repointed = repointedEnvironment(workspace.place.root, cwd);
+  const PATH = [bin, repointed.PATH, process.env.PATH].filter(Boolean).join(delimiter);
+  return { ...repointed, PATH, ...(await rowEnvironment(workspace)) };
 }

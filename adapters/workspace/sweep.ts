@@ -3,13 +3,17 @@ import { realpath } from 'node:fs/promises';
 import { join, relative, resolve } from 'node:path';
 import type { Config } from '../../domain/config.js';
 import { messageOf } from '../../domain/errors.js';
+import { forgetLinked, isLinked } from '../checkout/linked.js';
+import { listSeats, loadRecord } from '../checkout/record.js';
+import { saveWork } from '../checkout/saving.js';
+import { drainPool } from '../checkout/slots.js';
+import { findWorktree, removeWorktree } from '../checkout/worktrees.js';
 import { listWorktrees } from '../git/checkout.js';
-import { saveUncommitted } from '../git/commit.js';
 import { git } from '../git/git.js';
 import { updateRefs } from '../git/repository.js';
-import { ensureWorktree, removeWorktree, worktreeRecord } from '../git/worktrees.js';
 import { endRuns } from '../processes/runner.js';
 import { checkoutHome } from '../system/checkout-identity.js';
+import { pathWithin } from '../system/files.js';
 import { releasePorts } from '../system/port-ranges.js';
 import { placeOf, type RowRef } from './place.js';
 
@@ -20,6 +24,8 @@ export interface Leftover {
   kept: string | null;
   /** The ref to which its uncommitted changes went. */
   saved?: string;
+  /** It waits in the pool, set up for the next row. */
+  pooled?: true;
 }
 
 export interface Sweep {
@@ -44,16 +50,11 @@ async function removeSaving({ root, config, repo }: Sweep, ref: RowRef, dir: str
   const place = placeOf(root, ref, repo);
   const workspace = { place, config };
   await endRuns(place.runs);
-  const branch = dir.endsWith('/worktree') && existsSync(dir) ? (await worktreeRecord(dir))?.target : undefined;
-  const saved = branch
-    ? await saveUncommitted(
-        workspace,
-        { id: ref.row, files: [] },
-        branch,
-        await ensureWorktree(workspace, dir, { branch }),
-      )
-    : null;
+  const branch = dir.endsWith('/worktree') ? (await loadRecord(dir))?.target : undefined;
+  const found = branch && (await findWorktree(workspace, dir, { branch }));
+  const saved = found ? await saveWork(workspace, { id: ref.row, files: [] }, found) : null;
   await removeWorktree(place.root, dir);
+  await forgetLinked(place.root, dir);
   await releasePorts(place.dir);
   return saved;
 }
@@ -62,8 +63,13 @@ async function sweepWorktrees(sweep: Sweep): Promise<Leftover[]> {
   const home = join(checkoutHome(sweep.root), 'waves');
   const realHome = existsSync(home) ? await realpath(home) : home;
   const leftovers: Leftover[] = [];
-  for (const { path, locked } of (await listWorktrees(repositoryOf(sweep))).slice(1)) {
-    const ref = ownerOf(relative(realHome, path));
+  const found: { path: string; locked?: boolean }[] = (await listWorktrees(repositoryOf(sweep))).slice(1);
+  for (const path of listSeats(sweep.root)) {
+    const record = await loadRecord(path);
+    if (record && !isLinked(record) && resolve(sweep.root, record.repo) === repositoryOf(sweep)) found.push({ path });
+  }
+  for (const { path, locked } of found) {
+    const ref = ownerOf(pathWithin(home, path) ?? relative(realHome, path));
     const leftover: Leftover = {
       kind: 'worktree',
       name: path,
@@ -99,5 +105,8 @@ async function sweepRefs(sweep: Sweep): Promise<Leftover[]> {
 
 /** Removes Wave's own worktrees, probes and refs that nothing needs. Branches and saved work always stay. */
 export async function sweepLeftovers(sweep: Sweep): Promise<Leftover[]> {
-  return [...(await sweepWorktrees(sweep)), ...(await sweepRefs(sweep))];
+  const worktrees = await sweepWorktrees(sweep);
+  const idle = sweep.repo ? [] : await drainPool(sweep.root, sweep.dryRun);
+  const pooled = idle.map((name): Leftover => ({ kind: 'worktree', name, kept: null, pooled: true }));
+  return [...worktrees, ...pooled, ...(await sweepRefs(sweep))];
 }

@@ -1,7 +1,7 @@
 import { realpath } from 'node:fs/promises';
-import { join } from 'node:path';
 import { checkExecutor } from '../../adapters/agents/preflight.js';
-import { git, gitPaths, runGit } from '../../adapters/git/git.js';
+import { listSeats } from '../../adapters/checkout/record.js';
+import { git, runGit } from '../../adapters/git/git.js';
 import type { Project } from '../../adapters/project/project.js';
 import { allWaveFiles } from '../../adapters/sources/wave-files/lanes.js';
 import { checkoutHome } from '../../adapters/system/checkout-identity.js';
@@ -71,8 +71,7 @@ export async function checkExecutors({ config, root }: Project): Promise<Result[
 
 export async function checkWorktrees({ root }: Project): Promise<Result[]> {
   const home = await realpath(checkoutHome(root)).catch(() => checkoutHome(root));
-  const fields = await gitPaths(root, ['worktree', 'list', '--porcelain', '-z']);
-  const amount = fields.filter((field) => field.startsWith(`worktree ${join(home, '/')}`)).length;
+  const amount = listSeats(root).length;
   const summary = `${count(amount, 'worktree')} under ${home}`;
   if (amount <= MOST_LEFTOVERS) return [ok(summary)];
   return [warning(`${summary}. Remove those that no open wave uses: wave clean`)];

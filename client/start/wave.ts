@@ -109,7 +109,7 @@ export async function preflight(
     uncommittedFiles(project.root),
     clean(project, { dryRun: true }),
   ]);
-  const removable = leftovers.filter(({ kind, kept }) => kind === 'worktree' && !kept).length;
+  const removable = leftovers.filter(({ kind, kept, pooled }) => kind === 'worktree' && !kept && !pooled).length;
   const notes =
     removable > MOST_LEFTOVERS
       ? [`${removable} worktrees are left over from earlier waves. \`wave clean\` removes them.`]

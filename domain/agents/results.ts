@@ -13,6 +13,7 @@ export type Question = z.infer<typeof Question>;
 
 export const WorkerReport = z.object({
   outcome: z.enum(['done', 'done-with-concerns', 'needs-context', 'blocked']),
+  title: z.string().nullable().describe("A commit subject for the whole change, in the style of the project's own"),
   summary: z.string(),
   judgmentCalls: z.array(z.string()),
   reviewerFocusItems: z.array(z.string()),

@@ -1,5 +1,6 @@
 import { blocks, section } from '../markdown.js';
 import { isConfined } from '../plan/duties.js';
+import { clip } from '../text.js';
 import { type Brief, type BriefInput, fencedList, guidanceSection, ownersList, taskSections } from './parts.js';
 import { coordinationSection, type Merged, partSections, roleRules } from './roles.js';
 
@@ -24,6 +25,8 @@ End with your report. Its outcome is "done", "done-with-concerns", "needs-contex
 export interface WorkerBriefInput extends BriefInput {
   checks: string[];
   findings: string[];
+  /** Of the project's latest commits. */
+  subjects?: string[];
   /** What other agents have sent it so far. */
   inbox?: string;
   merged?: Merged;
@@ -46,6 +49,13 @@ export function workerBrief(input: WorkerBriefInput): Brief {
       ? section('The other rows', ownersList(others.map((row) => ({ ...row, files: [] }))))
       : section('Files that other rows own', ownersList(others)),
     !rules && section('Checks', fencedList(checks) || 'No check is set for these files, so test the change yourself.'),
+    !rules &&
+      section(
+        'The style of commit subjects',
+        input.subjects?.length !== 0 &&
+          'Give your report a `title` like these. It becomes the subject of the commit that Wave makes, and the title of the PR.',
+        fencedList((input.subjects ?? []).map((subject) => clip(subject, 200))),
+      ),
     section(
       'Your own space',
       `Keep temporary files in ${scratch}. $WAVE_PORT is the first of ten ports that are yours alone.`,

@@ -4,9 +4,10 @@ import type { RowSpec } from '../plan/row.js';
 import { describeDefectTrial } from '../planted-defects/trials.js';
 import { openDisclosures } from '../row/disclosures.js';
 import type { Review, Ruling } from '../row/ledger.js';
-import { clip, listed, oneLine } from '../text.js';
+import { clip, listed } from '../text.js';
 import type { RowView } from '../wave/row-view.js';
 import { NO_CHECK } from './sidecars.js';
+import { commitSubject, givenTitle } from './subjects.js';
 
 export interface PullRequestText {
   title: string;
@@ -43,9 +44,6 @@ function verdictSection({ verdict, criteria, checks, head, control }: Review, ru
   );
 }
 
-export const commitSubject = ({ id, title, part }: RowSpec): string =>
-  defused(clip(oneLine(part?.role === 'delivery' ? title : `${id}: ${title}`), 200));
-
 export function pullRequestText(spec: RowSpec, row: RowView): PullRequestText {
   // A row that has undone an adaptation is back at an earlier verdict.
   const review = row.reviews.findLast(({ head }) => head === row.head) ?? row.reviews.at(-1);
@@ -63,7 +61,7 @@ export function pullRequestText(spec: RowSpec, row: RowView): PullRequestText {
       ),
     section('Disclosures', textList(open.map(({ ref, text }) => `${ref}: ${clip(text, 500)}`))),
   );
-  return { title: commitSubject(spec), body: defused(body) };
+  return { title: commitSubject(spec, givenTitle(row.reports)), body: defused(body) };
 }
 
 /** The end of a PR's body, which the engine writes itself. The close phrase comes last, where a forge's size limit keeps it. */

@@ -1,4 +1,4 @@
-import { commitSubject } from '../documents/pull-request.js';
+import { commitSubject } from '../documents/subjects.js';
 import type { RowSpec } from '../plan/row.js';
 import { isCarried } from '../plan/stages.js';
 import type { Base } from '../row/delivery.js';
@@ -34,7 +34,18 @@ function riderOf(spec: RowSpec, own: RowUpdate, board: Board, seat: number, mayL
   ];
   const wanted = boarded || (mayLand && !gated);
   return {
-    ...{ row: spec.id, subject: commitSubject(spec), branch, anchor, head, edition, pr, checks, observed, upstream },
+    ...{
+      row: spec.id,
+      subject: commitSubject(spec, delivery.title),
+      branch,
+      anchor,
+      head,
+      edition,
+      pr,
+      checks,
+      observed,
+      upstream,
+    },
     seat: board.integrate ? delivery.at : seat,
     blockers: unlanded(own.builtOn),
     after: unlanded(contentsOf(own)),

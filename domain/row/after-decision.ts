@@ -45,6 +45,9 @@ function retried(row: RowRecord, stop: Stop, reason: string | undefined): RowRec
     case 'reviewer-failed':
       // These repeat the step that they stopped at. A landing or a restack waits for a new turn.
       return step === 'land' || step === 'restack' ? rest(row) : goOn(row);
+    case 'submodule-changed':
+      // With no word for the Worker, only the look at the submodule is repeated.
+      return goTo(row, 'inspect');
     case 'pr-closed':
       return goTo(row, 'publish');
     case 'blocker-changed':
@@ -80,6 +83,10 @@ function carryOut(
   const stop = stopOf(row);
   switch (decision.action) {
     case 'approve':
+      if (stop?.reason === 'unusual-file') {
+        const keys = row.checkout?.inspection?.misfits?.map(({ key }) => key) ?? [];
+        return { ...goTo(row, 'inspect'), admitted: [...row.admitted, ...keys] };
+      }
       return { ...goTo(row, 'publish', 'approved'), approvedHead: row.checkout?.head ?? null };
     case 'answer':
       return stop ? afterAnswer(row, stop, decision, at) : row;

@@ -1,7 +1,6 @@
 import type { AgentChoice, AgentEnd, Conversation, Usage } from '../agents/outcome.js';
 import type { Report, ReviewerVerdict, RoleName } from '../agents/results.js';
 import type { Stamped } from '../journal.js';
-import type {} from '../orders.js';
 import type { DefectTrial } from '../planted-defects/trials.js';
 import type { Decision } from '../signals.js';
 import type { Base, Landed } from './delivery.js';

@@ -4,12 +4,23 @@ import { clip, listed } from '../text.js';
 export type Objection =
   { for: 'agent'; reason: string; findings: string[] } | { for: 'person'; reason: string; question: string };
 
+/** A file that does not belong in a repository, such as a huge one. Its key names that very content. */
+export interface Misfit {
+  key: string;
+  text: string;
+}
+
 /** What git says of a row's head. The lists are bounded; `changedCount` is exact. */
 export interface Inspection {
   head: string;
   changedCount: number;
   changed: string[];
   conflictMarkers: string[];
+  /** What a hook said as it refused the commit. */
+  hookRefusal?: string;
+  /** Work in submodules that no other machine could get, in words. */
+  stranded?: string[];
+  misfits?: Misfit[];
   forbidden: string[];
   /** Files of rows that are not ordered with this one. */
   contested: { file: string; owner: string }[];

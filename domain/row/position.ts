@@ -22,6 +22,7 @@ export function positionOf(row: RowRecord, { spec, recipe }: Task, config?: Conf
     testsReviewer: config !== undefined && needsDefectTrial(config, spec, inspection?.trusted === true),
     reviewerFailures: row.reviewerFailures,
     approved: head !== null && row.approvedHead === head,
+    admitted: row.admitted,
     sentBack: row.landing.sentBack,
     freeRounds: row.landing.freeRounds,
     autoRevisions: (config?.host.autoRevise ?? 0) - row.autoRevised,

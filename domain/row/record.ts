@@ -1,6 +1,5 @@
 import type { RoleName } from '../agents/results.js';
 import type { Config } from '../config.js';
-import type {} from '../orders.js';
 import type { RowSpec } from '../plan/row.js';
 import type { Base, Fit, Landed } from './delivery.js';
 import type { Wait } from './entries.js';
@@ -137,6 +136,8 @@ export interface RowRecord extends Ledger {
   /** Its hold is lifted. */
   released: boolean;
   approvedHead: string | null;
+  /** The keys of the misfits that an operator has let through. */
+  admitted: string[];
   /** What a `retry` or `re-review` has replaced of the wave's settings. */
   overrides: {
     executors: Partial<Record<RoleName, string>>;
@@ -167,6 +168,7 @@ export function plannedRow(id: string): RowRecord {
     leavingHost: false,
     released: false,
     approvedHead: null,
+    admitted: [],
     overrides: { executors: {} },
     saved: null,
     marked: null,

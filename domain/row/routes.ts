@@ -73,6 +73,8 @@ export interface Position {
   reviewerFailures: number;
   /** An operator has approved this very head. */
   approved: boolean;
+  /** The keys of what an operator has let through. */
+  admitted: string[];
   sentBack: boolean;
   freeRounds: number;
   /** Revisions that `host.autoRevise` still grants. */

@@ -1,4 +1,3 @@
-import type {} from '../orders.js';
 import type { Fit, ForgeEvent, Obstacle } from './delivery.js';
 import { checkFailures, someFiles } from './evidence.js';
 import type { Position, Route } from './routes.js';

@@ -53,7 +53,15 @@ function routeWorker(position: Position, end: FinalEnd<WorkerReport>): Route {
 }
 
 function routeInspection(position: Position, inspection: Inspection): Route {
-  const { changedCount, contested, conflictMarkers, forbidden } = inspection;
+  const { changedCount, contested, conflictMarkers, forbidden, stranded, hookRefusal } = inspection;
+  if (stranded) {
+    const advice = 'Push that commit and retry, or give the task to a row with `Repo:` in that repository.';
+    return stopAt('submodule-changed', [...stranded, advice].join('\n'));
+  }
+  if (hookRefusal !== undefined) {
+    const finding = `A git hook refused the commit. If it objects to the subject, give your report another \`title\`.\n${hookRefusal}`;
+    return reDispatch(position, [finding], 're-dispatch-cap-exhausted');
+  }
   if (changedCount === 0 && !inspection.mayBeEmpty && !conflictMarkers.length)
     return reDispatch(position, ['The Worker said done, but changed no file.'], 'worker-failed');
   if (contested.length) {
@@ -65,7 +73,11 @@ function routeInspection(position: Position, inspection: Inspection): Route {
     ...(forbidden.length ? [`It changed files that it must not touch: ${someFiles(forbidden)}.`] : []),
     ...(inspection.shortfalls ?? []),
   ];
-  if (findings.length) return reDispatch(position, findings, 're-dispatch-cap-exhausted');
+  const misfits = (inspection.misfits ?? [])
+    .filter(({ key }) => !position.admitted.includes(key))
+    .map(({ text }) => text);
+  if (findings.length) return reDispatch(position, [...findings, ...misfits], 're-dispatch-cap-exhausted');
+  if (misfits.length) return reDispatch(position, misfits, 'unusual-file');
   const { objection } = inspection;
   if (objection?.for === 'agent') return reDispatch(position, objection.findings, objection.reason);
   if (objection) return { ...stopAt(objection.reason, objection.question), answers: ['answer'] };

@@ -8,6 +8,8 @@ const STOPS = {
   'worker-failed': { kind: 'terminal-failure', answers: ['retry'] },
   'worker-stalled': { kind: 'recoverable-stop', answers: ['retry'] },
   'same-file-conflict': { kind: 'terminal-failure', answers: ['retry'] },
+  'submodule-changed': { kind: 'recoverable-stop', answers: ['retry'] },
+  'unusual-file': { kind: 'recoverable-stop', answers: ['approve', 'retry'] },
   're-dispatch-cap-exhausted': { kind: 'recoverable-stop', answers: ['rule', 'retry'] },
   'public-api-approval-required': { kind: 'recoverable-stop', answers: ['approve'] },
   'reviewer-questions-blocking': { kind: 'recoverable-stop', answers: ['answer'] },

@@ -1,5 +1,6 @@
 import type { Claims } from '../closure/claims.js';
 import type { Config } from '../config.js';
+import { givenTitle } from '../documents/subjects.js';
 import type { Limits } from '../orders.js';
 import type { PartInspection } from '../plan/duties.js';
 import type { Base, Landed } from '../row/delivery.js';
@@ -49,6 +50,7 @@ export interface RowUpdate {
 
 export interface DeliveryUpdate extends Delivery {
   branch: string;
+  title: string | null;
   observed: string[];
   landing: boolean;
   restacked: boolean;
@@ -81,6 +83,7 @@ function deliveryUpdate(row: RowRecord, delivery: Delivery): DeliveryUpdate {
   return {
     ...delivery,
     gated: isGated(row),
+    title: givenTitle(row.reports),
     branch,
     observed,
     landing,

@@ -1,5 +1,4 @@
 import type { RoleName } from '../agents/results.js';
-import type {} from '../orders.js';
 import type { PartInspection } from '../plan/duties.js';
 import type { Base, Landed } from '../row/delivery.js';
 import { adaptedOn } from '../row/delivery-moves.js';

@@ -55,7 +55,7 @@ export async function setUpWorktree(row: RowRun, branch: string): Promise<void> 
   const { setup, copy } = job.config.worktree;
   // With nothing to set up or take in, the Worker's own activity makes the worktree.
   if (openRun(record) || (setup.length + copy.length === 0 && !pr)) return;
-  const request = { job, key: row.tryKey, branch, pr, head: record.checkout?.head ?? null };
+  const request = { job, key: row.tryKey, branch, pr };
   await row.onHost('Set up the worktree', (a) => a.prepareWorktree(request));
 }
 

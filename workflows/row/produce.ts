@@ -1,6 +1,7 @@
 import { CancellationScope } from '@temporalio/workflow';
 import type { ReviewerVerdict, RoleName } from '../../domain/agents/results.js';
 import { sidecar } from '../../domain/documents/sidecars.js';
+import { givenTitle } from '../../domain/documents/subjects.js';
 import type { RowText } from '../../domain/plan/row.js';
 import type { DefectTrial } from '../../domain/planted-defects/trials.js';
 import { isCaught } from '../../domain/planted-defects/trials.js';
@@ -50,23 +51,33 @@ async function runWorker(row: RowRun, existing: Checkout | null): Promise<StepRe
 }
 
 /** Commits what the Worker left, and reads the change from git. The Worker's word is not taken for it. */
-async function inspectCommit(row: RowRun, { branch, anchor: named, head }: Checkout): Promise<StepResult> {
+async function inspectCommit(row: RowRun, { branch, anchor: named }: Checkout): Promise<StepResult> {
   // An anchor that an operator has named stays where it is.
   const base = named === row.record.checkout?.anchor ? row.settings.defaultBranch : null;
-  const request = { job: row.job, branch, anchor: named, head, pr: row.pr, report: row.report, base };
+  const request = {
+    job: row.job,
+    branch,
+    anchor: named,
+    pr: row.pr,
+    report: row.report,
+    title: givenTitle(row.record.reports),
+    base,
+  };
   const { inspection, anchor, upstream } = await row.onHost('Inspect the change', (a) => a.inspect(request));
   row.write({ type: 'inspected', inspection, anchor, upstream });
   return { of: 'inspect', inspection };
 }
 
-async function runChecks(row: RowRun, { anchor, head }: Inspected): Promise<StepResult> {
+async function runChecks(row: RowRun, { branch, anchor, head }: Inspected): Promise<StepResult> {
   const { job, tryKey: key } = row;
   const { verify, worktree } = job.config;
   const broken = row.record.round.fit?.checks ?? [];
   const hasWork = broken.length + job.spec.checks.length + verify.profiles.length + worktree.setup.length > 0;
-  const checks = hasWork
-    ? await row.onHost('Run the checks', (a) => a.runChecks({ job, key, anchor, head, broken }))
-    : [];
+  const push = row.settings.pushes ? { branch, commit: head, expected: row.pr?.head ?? null } : undefined;
+  const checks =
+    hasWork || push
+      ? await row.onHost('Run the checks', (a) => a.runChecks({ job, key, anchor, head, broken, push }))
+      : [];
   row.write({ type: 'checked', checks });
   return { of: 'check', checks };
 }

@@ -2,6 +2,7 @@ import { CancellationScope, getExternalWorkflowHandle, setCurrentDetails, workfl
 import type { Briefing, Delivered, Job, RowRef } from '../../activities/types.js';
 import type { Report } from '../../domain/agents/results.js';
 import { contextOf, guidanceOf } from '../../domain/briefs/parts.js';
+import { givenTitle } from '../../domain/documents/subjects.js';
 import { openQuestion, rowDetails } from '../../domain/documents/web-ui.js';
 import type { Stamped } from '../../domain/journal.js';
 import { findReceipt } from '../../domain/journal.js';
@@ -168,7 +169,8 @@ export class RowRun {
   }
 
   delivered({ branch, anchor, head }: Pick<Committed, 'branch' | 'anchor' | 'head'>): Delivered {
-    return { job: this.job, branch, anchor, head, base: this.settings.defaultBranch, pr: this.pr };
+    const title = givenTitle(this.record.reports);
+    return { job: this.job, branch, anchor, head, title, base: this.settings.defaultBranch, pr: this.pr };
   }
 
   /** Calls an activity where the row's worktree is. */

@@ -1,0 +1,79 @@
+import { randomUUID } from 'node:crypto';
+import { existsSync } from 'node:fs';
+import { join } from 'node:path';
+import { WaveError } from '../../domain/errors.js';
+import type { CheckResult } from '../../domain/row/evidence.js';
+import { shellWord, slug } from '../../domain/text.js';
+import type { Remote } from '../git/remote.js';
+import { hasHook, readRepository, settingOf, withoutLogin } from '../git/settings.js';
+import { endRuns } from '../processes/end-runs.js';
+import { saveJson } from '../system/files.js';
+import type { Workspace } from '../workspace/place.js';
+import { runShell } from '../workspace/shell.js';
+import { inside } from './inside.js';
+import type { Site, Worktree } from './record.js';
+import { loadRecord } from './record.js';
+import { ensurePrepared, removeWorktree } from './worktrees.js';
+
+// The `pre-push` hook runs in a checkout of the commit that is pushed, and the push itself with no hook.
+
+export interface Push {
+  branch: string;
+  commit: string;
+  /** Where origin has the branch. */
+  expected: string | null;
+}
+
+/** Stands among the commands for the hook. */
+export const PRE_PUSH = 'git hook run pre-push';
+
+const passFile = ({ place }: Site, { branch, commit }: Push): string =>
+  join(place.dir, `pre-push-${commit}-${slug(branch)}.json`);
+
+/** Runs the hook that this checkout has, if any, with git's usual input. Returns its failure. */
+export async function runPrePush(
+  workspace: Workspace,
+  { dir }: Worktree,
+  push: Push,
+  key: string,
+): Promise<CheckResult | null> {
+  const { branch, commit, expected } = push;
+  const hook = await inside(workspace, { dir }).git([
+    'rev-parse',
+    '--path-format=absolute',
+    '--git-path',
+    'hooks/pre-push',
+  ]);
+  if (existsSync(hook)) {
+    const url = withoutLogin(settingOf(await readRepository(workspace.place.root), 'remote.origin.url') ?? '');
+    const line = `refs/heads/${branch} ${commit} refs/heads/${branch} ${expected ?? '0'.repeat(commit.length)}`;
+    // Wave uploads large files itself, with the push.
+    const command = `[ ! -x ${shellWord(hook)} ] || echo ${shellWord(line)} | GIT_LFS_SKIP_PUSH=1 ${shellWord(hook)} origin ${shellWord(url)}`;
+    const { ok, excerpt, log } = await runShell(workspace, `pre-push-${key}`, command, dir);
+    if (!ok) return { command: PRE_PUSH, result: 'failed', excerpt, log };
+  }
+  await saveJson(passFile(workspace, push), {});
+  return null;
+}
+
+/** Pushes once the repository's hook has passed on that very commit. */
+export async function pushChecked(workspace: Workspace, remote: Remote, push: Push): Promise<void> {
+  const { root, dir, runs } = workspace.place;
+  if (!existsSync(passFile(workspace, push)) && hasHook(await readRepository(root), 'pre-push')) {
+    const [seat, key] = [join(dir, 'push'), `push-${randomUUID().slice(0, 8)}`];
+    // An earlier try may have left the hook running there.
+    if (await loadRecord(seat)) await endRuns(runs).then(() => removeWorktree(root, seat));
+    try {
+      const failure = await runPrePush(
+        workspace,
+        await ensurePrepared(workspace, seat, { commit: push.commit }, key),
+        push,
+        key,
+      );
+      if (failure) throw new WaveError(`The pre-push hook refused to push ${push.branch}:\n${failure.excerpt}`);
+    } finally {
+      if (!workspace.watch.signal.aborted) await removeWorktree(root, seat);
+    }
+  }
+  await remote.push(push.branch, push.commit, push.expected);
+}

@@ -1,0 +1,91 @@
+import { randomUUID } from 'node:crypto';
+import { readdirSync, statSync } from 'node:fs';
+import { join, relative } from 'node:path';
+import { WaveError } from '../../domain/errors.js';
+import { resolveCommit, updateRefs } from '../git/repository.js';
+import { checkoutHome } from '../system/checkout-identity.js';
+import { loadJson, saveJson } from '../system/files.js';
+import type { Workspace } from '../workspace/place.js';
+
+/** A row's or a probe's files, with a git directory of their own. The record lies out of an agent's way. */
+export interface Worktree {
+  id: string;
+  /** The row's path for it, such as `place.probe`. */
+  seat: string;
+  /** Where its files are: the seat itself, or a slot of the pool that the seat links to. */
+  dir: string;
+  /** Its repository, seen from the wave's own. */
+  repo: string;
+  /** The branch or commit that it was made for. */
+  target: string;
+  /** The commit at which the user's repository last had its branch. */
+  synced: string;
+  ready: boolean;
+  /** Files from the user's checkout: those of `worktree.copy`, and hooks that git ignores. */
+  copied: string[];
+  /** Untracked files and folders that the set-up made, and that git does not ignore. */
+  generated: string[];
+  /** Tracked files that the set-up changed: what it left, and the line of the index that it found. */
+  rewritten: Record<string, { digest: string; entry: string }>;
+  submodules: Record<string, Submodule>;
+}
+
+export interface Submodule {
+  /** The repository that it borrows from, and where an agent's commits in it are kept. */
+  store: string;
+  url: string;
+  pin: string;
+  /** What `git status` said there after the set-up. */
+  status?: string;
+}
+
+export type Target = { branch: string } | { commit: string };
+
+/** As much of a workspace as git needs. */
+export type Site = Pick<Workspace, 'place' | 'config'>;
+
+export const nameOf = (target: Target): string => ('branch' in target ? target.branch : target.commit);
+
+/** Beside the files, so that an agent's commits outlast its `rm -rf`. */
+export const gitDirOf = ({ dir }: Pick<Worktree, 'dir'>): string => `${dir}.git`;
+
+export const recordPath = (seat: string): string => `${seat}.json`;
+
+export function newWorktree({ place }: Site, seat: string, dir: string): Worktree {
+  return {
+    ...{ id: randomUUID().slice(0, 8), seat, dir, repo: relative(place.home, place.root), target: '', synced: '' },
+    ...{ ready: false, copied: [], generated: [], rewritten: {}, submodules: {} },
+  };
+}
+
+/** The record of a linked worktree, which 0.1.0 made, has no `dir`. */
+export const loadRecord = (seat: string): Promise<Worktree | null> => loadJson(recordPath(seat));
+
+export async function saveRecord(worktree: Worktree): Promise<Worktree> {
+  await saveJson(recordPath(worktree.seat), worktree);
+  return worktree;
+}
+
+/** Every seat that rows of this checkout have a worktree at. */
+export function listSeats(home: string): string[] {
+  const below = (folder: string): string[] =>
+    statSync(folder, { throwIfNoEntry: false })?.isDirectory()
+      ? readdirSync(folder).map((name) => join(folder, name))
+      : [];
+  const files = below(join(checkoutHome(home), 'waves'))
+    .flatMap(below)
+    .flatMap(below);
+  return files.filter((file) => /\/(worktree|probe|merge|push)\.json$/.test(file)).map((file) => file.slice(0, -5));
+}
+
+/** The commit to start from. If someone has deleted the branch, it is made again. */
+export async function tipOf({ place: { root, refs } }: Site, target: Target): Promise<string> {
+  if ('commit' in target) return target.commit;
+  const tip = await resolveCommit(root, `refs/heads/${target.branch}`);
+  if (tip) return tip;
+  const kept =
+    (await resolveCommit(root, `${refs}/kept/head`)) ?? (await resolveCommit(root, `${refs}/anchor/${target.branch}`));
+  if (!kept) throw new WaveError(`The branch ${target.branch} has been deleted, and Wave has no copy of it.`);
+  await updateRefs(root, [`create refs/heads/${target.branch} ${kept}`]);
+  return kept;
+}

@@ -1,0 +1,99 @@
+import { randomUUID } from 'node:crypto';
+import { cp } from 'node:fs/promises';
+import { join } from 'node:path';
+import pMap from 'p-map';
+import { git } from '../git/git.js';
+import { resolveCommit, updateRefs } from '../git/repository.js';
+import type { Workspace } from '../workspace/place.js';
+import { inside, isFileBelow } from './inside.js';
+import type { Site, Worktree } from './record.js';
+import { gitDirOf } from './record.js';
+import type { Owner } from './staging.js';
+import { stage } from './staging.js';
+import { keepStrandedWork, presentSubmodules } from './submodules.js';
+import { isObjectId, takeOut } from './take-out.js';
+// Nothing that an agent wrote may vanish with its worktree.
+
+/** Keeps a commit that is about to lose its name. A `saved` one stays for good; a `kept` one until its wave closes. */
+export async function saveCommit(
+  { place }: Pick<Workspace, 'place'>,
+  commit: string,
+  as: 'saved' | 'kept' = 'saved',
+): Promise<string> {
+  const ref = `${place.refs}/${as}/${commit.slice(0, 12)}`;
+  await updateRefs(place.root, [`update ${ref} ${commit}`]);
+  return ref;
+}
+
+/** Sets the row's branch, and keeps that commit until the wave closes, whatever becomes of the branch. */
+export function keepHead(
+  { place: { root, refs } }: Pick<Workspace, 'place'>,
+  branch: string,
+  head: string,
+): Promise<void> {
+  const names = [`refs/heads/${branch}`, `${refs}/kept/${head.slice(0, 12)}`, `${refs}/kept/head`];
+  return updateRefs(
+    root,
+    names.map((name) => `update ${name} ${head}`),
+  );
+}
+
+export async function saveFromWorktree(site: Site, worktree: Worktree, commit: string): Promise<string> {
+  await takeOut(inside(site, worktree), gitDirOf(worktree), site.place.root, commit, worktree.synced);
+  return saveCommit(site, commit);
+}
+
+/** Its stashes, and its commits on other branches than the one that it is on. */
+async function saveSideWork(site: Site, worktree: Worktree): Promise<string[]> {
+  const here = inside(site, worktree);
+  const args = ['for-each-ref', '--format=%(objectname) %(refname)', '--no-merged=HEAD', 'refs/heads/', 'refs/stash'];
+  const refs = await here.git(args);
+  const stashes = refs.endsWith(' refs/stash') ? await here.git(['stash', 'list', '--format=%H']) : '';
+  const commits = [...new Set(`${refs}\n${stashes}`.split(/\s/).filter(isObjectId))];
+  if (!commits.length) return [];
+  const found = await git(site.place.root, ['cat-file', '--batch-check'], { input: `${commits.join('\n')}\n` });
+  return pMap(
+    commits.filter((commit) => found.includes(`${commit} missing`)),
+    (commit) => saveFromWorktree(site, worktree, commit),
+    { concurrency: 1 },
+  );
+}
+
+/** The worktree's files as a commit on its head. Neither its branch nor its index is touched. */
+async function commitFiles(site: Site, spec: Owner, worktree: Worktree, submodules: string[]): Promise<string> {
+  const here = inside(site, worktree);
+  const [index, env] = [
+    join(gitDirOf(worktree), 'index'),
+    { GIT_INDEX_FILE: join(gitDirOf(worktree), `saving-${randomUUID()}`) },
+  ];
+  // With the index's record of the files, git need not read them all.
+  if (isFileBelow(gitDirOf(worktree), index)) await cp(index, env.GIT_INDEX_FILE, { preserveTimestamps: true });
+  await stage(site, worktree, spec, submodules, env);
+  const tree = await here.git(['write-tree'], { env });
+  const [head = '', headTree] = (await here.git(['rev-parse', 'HEAD', 'HEAD^{tree}'])).split('\n');
+  return tree === headTree
+    ? head
+    : here.git(['commit-tree', tree, '-p', head], { input: `Uncommitted work of ${spec.id}` });
+}
+
+/** Puts the worktree's commits on its branch, and whatever that lacks on a ref. Null if it lacks nothing. */
+export async function saveWork(site: Site, spec: Owner, worktree: Worktree): Promise<string | null> {
+  const { root } = site.place;
+  const [{ target, synced }, here] = [worktree, inside(site, worktree)];
+  const submodules = await presentSubmodules(site, worktree);
+  await keepStrandedWork(site, worktree, submodules);
+  const [files, side, tip] = await Promise.all([
+    commitFiles(site, spec, worktree, Object.keys(submodules)),
+    saveSideWork(site, worktree),
+    resolveCommit(root, `refs/heads/${target}`),
+  ]);
+  if (files === synced) return side[0] ?? null;
+  const own = await here.git(['rev-parse', '--verify', '--quiet', `refs/heads/${target}`], { expect: [1] });
+  if (own && tip === synced) {
+    await takeOut(here, gitDirOf(worktree), root, own, synced);
+    await updateRefs(root, [`update refs/heads/${target} ${own} ${tip}`]);
+  }
+  return files === own && [synced, own].includes(tip ?? '')
+    ? (side[0] ?? null)
+    : saveFromWorktree(site, worktree, files);
+}

@@ -1,0 +1,112 @@
+import { existsSync } from 'node:fs';
+import { join, resolve } from 'node:path';
+import type { Repository } from '../git/settings.js';
+import { commonDirOf, readRepository } from '../git/settings.js';
+import { hasLiveRun } from '../processes/end-runs.js';
+import type { Workspace } from '../workspace/place.js';
+import { fill, removeAll } from './fill.js';
+import { link } from './git-dir.js';
+import { inside } from './inside.js';
+import { forgetLinked, isLinked, unlink } from './linked.js';
+import { borrow } from './pool.js';
+import type { Site, Target, Worktree } from './record.js';
+import { gitDirOf, listSeats, loadRecord, nameOf, newWorktree, recordPath, saveRecord, tipOf } from './record.js';
+import { saveWork } from './saving.js';
+import { setUp } from './set-up.js';
+import type { Owner } from './staging.js';
+
+const isPooled = ({ dir, seat }: Worktree): boolean => dir !== undefined && dir !== seat;
+
+/** Removes the worktree, or returns it to the pool. */
+export async function removeWorktree(root: string, seat: string): Promise<void> {
+  const record = await loadRecord(seat);
+  if (record && isLinked(record)) await forgetLinked(root, seat);
+  await removeAll(recordPath(seat), seat, gitDirOf({ dir: seat }));
+}
+
+/** The worktree at a seat, mended where an agent or a person has deleted part of it. Null if there is none. */
+export async function findWorktree(site: Site, seat: string, target: Target): Promise<Worktree | null> {
+  const record = await loadRecord(seat);
+  if (record?.target !== nameOf(target)) return null;
+  if (isLinked(record)) {
+    if (!existsSync(seat)) return null;
+    // An agent that is still at work keeps the git directory that it has.
+    const isBusy = await hasLiveRun(site.place.runs);
+    return isBusy ? { ...newWorktree(site, seat, seat), ...record, ready: true } : unlink(site, seat, record, target);
+  }
+  if (!existsSync(join(gitDirOf(record), 'HEAD'))) return null;
+  const isThere = existsSync(record.dir);
+  link(await commonDirOf(site.place.root), record.dir, gitDirOf(record));
+  if (isThere) return record;
+  await inside(site, record).run(['reset', '--hard']);
+  return saveRecord({ ...record, ready: false });
+}
+
+async function makeWorktree(site: Site, repository: Repository, seat: string, target: Target): Promise<Worktree> {
+  const commit = await tipOf(site, target);
+  await removeWorktree(site.place.root, seat);
+  const branch = 'branch' in target ? target.branch : undefined;
+  const filled = await fill(site, repository, newWorktree(site, seat, seat), commit, branch);
+  return saveRecord({ ...filled, target: nameOf(target), synced: commit });
+}
+
+/** Finds the worktree, or makes one that is not set up. */
+export async function ensureWorktree(site: Site, seat: string, target: Target): Promise<Worktree> {
+  return (
+    (await findWorktree(site, seat, target)) ?? makeWorktree(site, await readRepository(site.place.root), seat, target)
+  );
+}
+
+/** A worktree that is set up. `key` names this try at it. */
+export async function ensurePrepared(
+  workspace: Workspace,
+  seat: string,
+  target: Target,
+  key: string,
+): Promise<Worktree> {
+  const { root } = workspace.place;
+  const found = await findWorktree(workspace, seat, target);
+  if (found?.ready) return found;
+  // Laying out a large repository can take longer than a heartbeat's time-out.
+  const beat = setInterval(() => workspace.watch.heartbeat(), 1000);
+  try {
+    if (found || !workspace.config.worktree.reuse) {
+      const repository = await readRepository(root);
+      const worktree = found ?? (await makeWorktree(workspace, repository, seat, target));
+      return await saveRecord(await setUp(workspace, repository, worktree, key));
+    }
+    const record = await loadRecord(seat);
+    if (record && (record.ready || !isPooled(record))) await removeWorktree(root, seat);
+    return await borrow(
+      workspace,
+      seat,
+      await tipOf(workspace, target),
+      'branch' in target ? target.branch : undefined,
+      key,
+    );
+  } finally {
+    clearInterval(beat);
+  }
+}
+
+/** A checkout of a commit, set up for checks and review. */
+export const ensureProbe = (workspace: Workspace, commit: string, key: string): Promise<Worktree> =>
+  ensurePrepared(workspace, workspace.place.probe, { commit }, key);
+
+/** A delivered row has no more need of a worktree from the pool, once its work is saved. */
+export async function returnToPool(site: Site, spec: Owner, branch: string): Promise<void> {
+  const record = await loadRecord(site.place.worktree);
+  if (!record || !isPooled(record)) return;
+  const worktree = await findWorktree(site, site.place.worktree, { branch });
+  if (worktree) await saveWork(site, spec, worktree);
+  await removeWorktree(site.place.root, site.place.worktree);
+}
+
+/** Points every worktree at its repository again, as after that has moved. Agents may be at work in them. */
+export async function repairWorktrees(home: string): Promise<void> {
+  for (const seat of listSeats(home)) {
+    const record = await loadRecord(seat);
+    if (!record?.dir || !existsSync(record.dir) || !existsSync(resolve(home, record.repo))) continue;
+    link(await commonDirOf(resolve(home, record.repo)), record.dir, gitDirOf(record));
+  }
+}
