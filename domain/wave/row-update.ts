@@ -115,7 +115,7 @@ export function updateOf(row: RowRecord, limits: Limits = {}): RowUpdate {
     remaking: row.phase.is === 'due' && row.phase.remake === true,
     upstream: row.checkout?.upstream ?? [],
     // Only the merge queue needs it, and it is large.
-    config: row.delivery && !landedOf(row) ? row.overrides.config : undefined,
+    config: row.delivery ? row.overrides.config : undefined,
     briefedAt: row.runs.findLast(({ role }) => role === 'worker')?.startedAt ?? null,
     closure: closureFacts(row),
     delivery: row.delivery && deliveryUpdate(row, row.delivery),
