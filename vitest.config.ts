@@ -11,7 +11,12 @@ const MAIN = [
 ];
 
 const staged = { globalSetup: 'test/workflows/global-setup.ts', isolate: false };
-const built = { globalSetup: 'test/support/global-setup.ts', testTimeout: 300_000, hookTimeout: 300_000 };
+const built = {
+  chaiConfig: { truncateThreshold: 1000 },
+  globalSetup: 'test/support/global-setup.ts',
+  testTimeout: 300_000,
+  hookTimeout: 300_000,
+};
 
 export default defineConfig({
   test: {

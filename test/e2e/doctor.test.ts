@@ -81,7 +81,7 @@ test('a short retention and many worktrees are warnings; a missing namespace is 
   });
   await box.git('worktree', 'add', '--detach', join(box.env.HOME, 'the-users-own'));
   for (let n = 0; n < 13; n++)
-    await box.git('worktree', 'add', '--detach', join(box.checkoutHome, 'worktrees', `W${n}`));
+    await box.write(join(box.checkoutHome, 'waves/w-0123abcd', `W${n}`, 'worktree.json'), '{}');
   const { exitCode, value } = await box.json('doctor');
   expect(concerns(value)).toEqual([
     expect.stringMatching(/^warning Temporal: .* 1 day only.*--retention/),

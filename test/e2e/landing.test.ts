@@ -150,7 +150,8 @@ test('ready rows are revised and land after their branches and worktrees were de
   const box = await createWaveBox({ A: {}, B: {} });
   await box.start();
   for (const id of ['A', 'B']) {
-    await box.git('worktree', 'remove', '--force', box.calls(id)[0].cwd);
+    const { cwd } = box.calls(id)[0];
+    for (const path of id === 'A' ? [cwd] : [cwd, `${cwd}.git`]) rmSync(path, { recursive: true });
     await box.git('branch', '-D', `${(await box.row(id)).branch}`);
   }
   await box.git('reflog', 'expire', '--expire=now', '--all');

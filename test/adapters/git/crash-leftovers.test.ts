@@ -1,10 +1,10 @@
-import { existsSync, readdirSync, rmSync, utimesSync, writeFileSync } from 'node:fs';
-import { join } from 'node:path';
+import { existsSync, rmSync, utimesSync, writeFileSync } from 'node:fs';
+import { join, resolve } from 'node:path';
 import { beforeEach, expect, test, vi } from 'vitest';
+import { ensureWorktree } from '../../../adapters/checkout/worktrees.js';
 import { git } from '../../../adapters/git/git.js';
 import { mergeCommits } from '../../../adapters/git/merge.js';
 import { updateRefs } from '../../../adapters/git/repository.js';
-import { ensureWorktree, removeWorktree } from '../../../adapters/git/worktrees.js';
 import type { Workspace } from '../../../adapters/workspace/place.js';
 import { placeOf } from '../../../adapters/workspace/place.js';
 import { Config } from '../../../domain/config.js';
@@ -24,7 +24,7 @@ beforeEach(async () => {
 });
 
 const makeWorktree = () => ensureWorktree(bench, bench.place.worktree, { branch: 'wave/A' });
-const inGit = (path: string) => join(box.root, '.git', path);
+const inGit = (path: string) => resolve(box.root, '.git', path.replace('WORKTREE', `${bench.place.worktree}.git`));
 
 function leaveLock(path: string, ageSeconds: number) {
   const time = Date.now() / 1000 - ageSeconds;
@@ -32,25 +32,15 @@ function leaveLock(path: string, ageSeconds: number) {
   utimesSync(inGit(path), time, time);
 }
 
-test.each([
-  ['no gitdir', () => rmSync(inGit('worktrees/worktree/gitdir'))],
-  ['an empty commondir', () => writeFileSync(inGit('worktrees/worktree/commondir'), '')],
-  ['a lock', () => writeFileSync(inGit('worktrees/worktree/locked'), 'initializing')],
-])("a worktree whose note has %s is made again and removed, and the user's lost one is kept", async (_, damage) => {
-  await box.git('worktree', 'add', '--quiet', '../unmounted');
-  rmSync(join(box.root, '../unmounted'), { recursive: true });
+test('a worktree that a crash left half made is made again', async () => {
   await makeWorktree();
-  damage();
-  rmSync(`${bench.place.worktree}.json`);
+  for (const lost of ['.json', '/lock', '.git/index']) rmSync(bench.place.worktree + lost);
   await makeWorktree();
-  expect(readdirSync(inGit('worktrees'))).toEqual(['unmounted', 'worktree']);
-  damage();
-  await removeWorktree(box.root, bench.place.worktree);
-  expect(readdirSync(inGit('worktrees'))).toEqual(['unmounted']);
+  expect(await git(bench.place.worktree, ['status', '--porcelain', '--branch'])).toBe('## wave/A');
 });
 
-test('a fetch that meets a half-made worktree is worth another try', async () => {
-  await makeWorktree();
+test("a fetch that meets the user's half-made worktree is worth another try", async () => {
+  await box.git('worktree', 'add', '--quiet', '../worktree');
   await box.git('clone', '--quiet', '.', '../origin');
   await box.git('-C', '../origin', 'commit', '--quiet', '--allow-empty', '--message', 'RowUpdate');
   writeFileSync(inGit('worktrees/worktree/HEAD'), `${'0'.repeat(40)}\n`);
@@ -65,7 +55,7 @@ const stageIn = (dir: string) => git(dir, ['add', '--all']);
 test.each([
   ['refs/heads/wave/A.lock', 5, false, () => move('wave/A')],
   ['refs/heads/wave/A.lock', -60, true, () => move('wave/A')],
-  ['worktrees/worktree/index.lock', 5, false, () => stageIn(bench.place.worktree)],
+  ['WORKTREE/index.lock', 5, false, () => stageIn(bench.place.worktree)],
   ['refs/heads/trunk.lock', 5, true, () => move('trunk')],
   ['index.lock', 5, true, () => stageIn(box.root)],
   ['index.lock', 1e9, false, () => stageIn(box.root)],
@@ -81,17 +71,17 @@ test('a retry keeps what a regenerate command had written', async () => {
   const ours = await box.commit();
   await box.git('checkout', '--quiet', 'wave/A');
   await box.write('lock', 'theirs\n');
-  const merge = { key: '1', ours, theirs: await box.commit(), message: 'Merge' };
+  const merge = [ours, { head: await box.commit() }, 'Merge'] as const;
   const at = (name: string) => join(box.root, '..', name);
   const regenerate = `echo regenerated > lock; touch ${at('written')}; until [ -e ${at('go')} ]; do sleep 0.02; done`;
   bench.config.sharedFiles = [{ path: 'lock', regenerate }];
 
   const lost = new AbortController();
-  const first = mergeCommits({ ...bench, watch: { ...watch, signal: lost.signal } }, merge);
+  const first = mergeCommits({ ...bench, watch: { ...watch, signal: lost.signal } }, ...merge);
   await until(() => existsSync(at('written')));
   lost.abort();
   await expect(first).rejects.toThrow();
   writeFileSync(at('go'), '');
-  const { commit } = await mergeCommits(bench, merge);
+  const { commit } = await mergeCommits(bench, ...merge);
   expect(await box.git('show', `${commit}:lock`)).toBe('regenerated');
 });

@@ -1,0 +1,66 @@
+// A row's steps on real git, with no Temporal: a worktree, a shell line for its Worker, and the inspection.
+
+import { chmodSync } from 'node:fs';
+import { join, resolve } from 'node:path';
+import { execa } from 'execa';
+import { vi } from 'vitest';
+import { inspect } from '../../../activities/row/inspect.js';
+import { ensurePrepared } from '../../../adapters/checkout/worktrees.js';
+import { runChecks } from '../../../adapters/workspace/checks.js';
+import { placeOf } from '../../../adapters/workspace/place.js';
+import { putAway } from '../../../adapters/workspace/put-away.js';
+import { Config } from '../../../domain/config.js';
+import { createSandbox } from '../../support/sandbox.js';
+import { watch } from '../agents/support.js';
+
+export async function createBench(files: Record<string, string> = {}) {
+  const box = await createSandbox({ embedded: true, files: { README: 'A project\n', ...files } });
+  for (const [name, value] of Object.entries(box.env)) vi.stubEnv(name, value);
+  const sh = async (script: string, cwd = box.root) =>
+    (await execa('sh', ['-ec', script], { cwd, env: box.env, extendEnv: false })).stdout;
+  await sh('git config --global protocol.file.allow always');
+  let count = 0;
+
+  async function row({ config = {}, owns = [], title = 'Do it', id = `R${++count}` } = {}) {
+    const ref = { wave: 'w', run: '0123abcd', row: id };
+    const workspace = { ref, place: placeOf(box.root, ref), config: Config.parse(config), watch };
+    const spec = { id, title, files: owns, forbidden: [], waitsOn: [], checks: [] };
+    const [branch, anchor] = [`wave/${id}`, await box.git('rev-parse', 'trunk')];
+    await box.git('branch', branch, anchor);
+    const open = () => ensurePrepared(workspace, workspace.place.worktree, { branch }, `${++count}`);
+    const look = async (given: string | null = null) => {
+      const territory = { rows: [spec], sharedFiles: [], source: { kind: 'plan', path: 'PLAN.md' }, integrate: true };
+      const request = { spec, branch, anchor, pr: null, base: 'trunk', territory, report: null, title: given };
+      return (await inspect(workspace, request)).inspection;
+    };
+    return {
+      workspace,
+      branch,
+      anchor,
+      open,
+      look,
+      sh: async (script: string) => sh(script, (await open()).dir),
+      work: async (script: string, given?: string) => sh(script, (await open()).dir).then(() => look(given)),
+      /** The output of those that fail. */
+      check: async (commit: string, ...commands: string[]) =>
+        (await runChecks(workspace, `${++count}`, commit, commands)).flatMap(({ excerpt }) => excerpt || []),
+      putAway: () => putAway(workspace, spec, branch),
+    };
+  }
+
+  return {
+    ...box,
+    sh,
+    row,
+    outside: (name: string) => join(box.root, '..', name),
+    async script(path: string, body: string) {
+      await box.write(path, `#!/bin/sh\n${body}\n`);
+      chmodSync(resolve(box.root, path), 0o755);
+    },
+    /** A repository beside the project, with one script in it. */
+    library: (name: string) =>
+      sh(
+        `git init -q ../${name} && cd ../${name} && echo 'echo ${name}' > run.sh && git add . && git commit -qm Start`,
+      ),
+  };
+}
