@@ -29,9 +29,9 @@ export const section = (title: string, body: Content): Markup => html`<section><
 
 const TONES: Record<string, string[]> = {
   good: ['landed', 'ready', 'approve', 'met', 'passed'],
-  bad: ['abandoned', 'changes-requested', 'not-met', 'failed', 'blocking'],
+  bad: ['abandoned', 'changes-requested', 'not-met', 'failed', 'blocking', 'blocked'],
   person: ['needs you', 'questions-blocking', 'partial', 'flaky', 'open'],
-  busy: ['working'],
+  busy: ['working', 'checking', 'bisecting', 'awaiting-ci'],
 };
 
 export const toneOf = (word: string): string =>

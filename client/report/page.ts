@@ -5,7 +5,15 @@ import { statusOf, type WaveStatus } from '../../domain/wave/status.js';
 import { duration, headline, stateInWords } from '../wording.js';
 import { drawGraph } from './graph.js';
 import { html, type Markup, section } from './html.js';
-import { costSection, decisionsSection, disclosuresSection, rowsSection, timeOf, verdictsSection } from './records.js';
+import {
+  costSection,
+  decisionsSection,
+  disclosuresSection,
+  rowsSection,
+  timeOf,
+  trainSection,
+  verdictsSection,
+} from './records.js';
 import { STYLE } from './style.js';
 import { drawTimeline } from './timeline.js';
 
@@ -44,6 +52,7 @@ export function renderReport(spine: Spine, timeline: Timeline, now: number): str
   ${section('Timeline', drawTimeline(timeline))}
   ${section('Dependencies', drawGraph(specs, standings, timeline.criticalPath))}
   ${rowsSection(status)}
+  ${trainSection(status)}
   ${verdictsSection(spine)}
   ${decisionsSection(spine)}
   ${disclosuresSection(status)}

@@ -1,7 +1,7 @@
 import type { Review, Run } from '../../domain/row/ledger.js';
 import type { Spine, SpineRow } from '../../domain/wave/spine.js';
 import { spendingOf, type WaveStatus } from '../../domain/wave/status.js';
-import { detail, duration, money, stateInWords } from '../wording.js';
+import { detail, duration, money, stateInWords, trainRemarks } from '../wording.js';
 import { badge, type Content, html, type Markup, section, table } from './html.js';
 
 const text = (words: string | null | undefined): Markup => html`<span class="text">${words}</span>`;
@@ -26,6 +26,15 @@ export function rowsSection(status: WaveStatus): Markup {
     table(['Row', 'Title', 'State', 'Detail', 'Iteration', 'Cost'], rows),
     status.next.map((command) => html`<p><span class="quiet">Next:</span> <code>${command}</code></p>`),
   ]);
+}
+
+/** Each train's rows, in the order in which they land. */
+export function trainSection(status: WaveStatus): Content {
+  const trains = status.trains
+    .filter(({ rows }) => rows.length > 0)
+    .map(({ repo, state, rows }) => html`<p>${repo && bold(repo)} ${badge(state)} ${text(rows.join(' → '))}</p>`);
+  const remarks = trainRemarks(status).map((remark) => html`<p>${text(remark)}</p>`);
+  return status.trains.length > 0 && section('Train', [trains, remarks]);
 }
 
 function verdictOf({ spec }: SpineRow, { iteration, verdict, criteria, checks }: Review): Markup {

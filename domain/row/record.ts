@@ -192,6 +192,7 @@ export const isGated = ({ delivery, approvedHead }: RowRecord): boolean =>
 export const waitsAtGate = ({ phase }: RowRecord): boolean =>
   phase.is === 'stopped' && phase.step === null && phase.stop.reason === 'public-api-approval-required';
 
+/** It is delivered, and the merge queue is landing it or has asked for a restack. */
 export const isMerging = ({ phase }: RowRecord): boolean =>
   phase.is === 'due' && (phase.step === 'land' || phase.step === 'restack');
 

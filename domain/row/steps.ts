@@ -14,7 +14,9 @@ export type Checked = Inspected & { checks: CheckResult[] };
 export interface StepInputs {
   amend: Amendment;
   rebuild: Committed;
+  /** Back to the commit that was reviewed before an adaptation. */
   return: Committed;
+  /** Merges in what it clashed with in the merge queue, for its Worker to resolve. */
   adapt: Committed;
   /** Null before the first round. */
   work: Checkout | null;
@@ -22,8 +24,10 @@ export interface StepInputs {
   check: Inspected;
   review: Checked;
   'test-reviewer': Checked;
+  /** Taken by workflows/row/deliver.ts. */
   publish: Committed;
   restack: Committed;
+  /** The row takes no such step itself. It holds still here while the merge queue checks and merges it. */
   land: Committed;
   finish: Committed & { completion: Completion };
 }

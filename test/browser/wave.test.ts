@@ -16,11 +16,11 @@ beforeAll(async () => {
   const rows = {
     A: { title: TITLE.replace(/[<[*]/g, '\\$&'), reviewer: [{ result: changes }, { result: { costUsd: 1.25 } }] },
     B: { title: 'Export a Money type', waitsOn: 'A', lines: PUBLIC },
-    C: { title: 'Print a receipt', waitsOn: 'A, B' },
+    C: { title: 'Print a receipt', waitsOn: 'A, B', lines: ['Check: `test -f C.txt`'] },
     D: { title: 'Rotate the key', lines: HUMAN },
   };
   box = await createWaveBox(rows, { embedded: true });
-  const { exitCode, stderr } = await box.start();
+  const { exitCode, stderr } = await box.start('--integrate');
   expect(exitCode, stderr).toBe(3);
 });
 afterAll(() => Promise.all([browser?.close(), box?.dispose()]));
@@ -103,6 +103,8 @@ test("the report shows the wave, loads nothing, and keeps agents' text as text",
   expect(bars).toHaveLength(4);
   for (const [index, bar] of bars.slice(1).entries()) expect(bar.x).toBeGreaterThan(bars[index].x);
   expect(await section('Dependencies').locator('.edge').count()).toBe(3);
+  expect(await page.locator('h1 + p').innerText()).toContain('3 ready, checked together');
+  expect(await section('Train').innerText()).toMatch(/passed\s+A → B → C/);
   expect(await section('Verdicts').innerText()).toContain(FINDING);
   expect(await section('Decisions').innerText()).toContain('Agreed in the browser');
   expect(await section('Cost').innerText()).toMatch(/reviewer\tcustom.*\$1\.25/);

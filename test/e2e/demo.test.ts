@@ -8,6 +8,7 @@ test('the demo mends a real failure, passes both gates, and delivers every row',
   const { exitCode, value, stderr } = await box.json('demo', '--yes');
   expect(exitCode, stderr).toBe(0);
   expect(stderr).toContain('Scripted agents stand in for the model');
+  expect(stderr).toMatch(/5 ready, checked together.*\nLand the rows/);
   expect(value.rows.map(({ id, iteration, pr }) => [id, iteration, pr !== null])).toEqual([
     ['W1', 1, true],
     ['W2', 2, true],
@@ -23,6 +24,7 @@ test('after `wave ui`, a demo that stopped at its gates gives the Web UI its que
   const box = await createSandbox();
   const { exitCode, value } = await box.json('demo');
   expect(exitCode).toBe(3);
+  expect((await box.spawn(['status'], { cwd: value.repo })).stdout).toContain('3 ready, checked together');
   expect((await box.spawn(['ui', 'cart'], { cwd: value.repo })).exitCode).toBe(0);
 
   // The query and the signal that the Web UI sends.

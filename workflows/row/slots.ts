@@ -34,7 +34,7 @@ export function withdraw(row: RowRun, reason: string): void {
     row.write({ type: 'withdrawn', reason: clip(reason, 500) });
 }
 
-/** A turn that is not for work brings something that the wave has seen. */
+/** A turn that is not for work brings something that the wave or its merge queue has seen or done. */
 function beginTurn(row: RowRun, turn: Turn): void {
   row.slot.begin(turn, costOf(row.record));
   row.forgetText();
@@ -51,12 +51,14 @@ function beginTurn(row: RowRun, turn: Turn): void {
     case 'landed':
       row.write({ type: 'landed', landed: turn.landed });
       break;
+    // The merge queue lets go of it unmerged. This is not `wave release`.
     case 'release':
       row.write({ type: 'turn-ended', held: turn.held, stillAsked: turn.stillAsked });
       break;
     case 'obstacle':
       meetObstacle(row, turn.obstacle, turn.stillAsked);
       break;
+    // It holds a commit that a force-push dropped from the default branch.
     case 'remake':
       row.write({ type: 'tainted' });
       break;

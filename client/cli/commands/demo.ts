@@ -13,6 +13,7 @@ import type { Call, Outcome } from '../command.js';
 import type { Followed } from '../live.js';
 import { settledOutcome } from '../outcomes.js';
 import { hints } from '../render/columns.js';
+import { heading } from '../render/status.js';
 import { followWave, stated } from '../starting.js';
 import { confirm, isInteractive, progress } from '../terminal.js';
 
@@ -40,6 +41,7 @@ async function runWave(project: Project, yes: boolean | undefined): Promise<Foll
   let ended = await followWave(project, DEMO_WAVE);
   while (ended.status.settled && (await answerGates(project, ended.status, yes)))
     ended = await followWave(project, DEMO_WAVE);
+  if (ended.status.finished) progress(heading(ended.status));
   if (ended.status.finished && (await agreed('Land the rows on main, and close the wave?', yes))) {
     await control(project, DEMO_WAVE, { action: 'land' });
     ended = await followWave(project, DEMO_WAVE);
