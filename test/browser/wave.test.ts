@@ -91,6 +91,7 @@ test("a person reads the wave's question in the Web UI, approves from there, and
 });
 
 test("the report shows the wave, loads nothing, and keeps agents' text as text", async () => {
+  await box.wave('wait', 'w');
   const address = pathToFileURL(await box.must('report', 'w')).href;
   const { page, blocked } = await openPage(browser, address);
   await page.goto(address);
