@@ -8,6 +8,7 @@ test('the demo mends a real failure, passes both gates, and delivers every row',
   const { exitCode, value, stderr } = await box.json('demo', '--yes');
   expect(exitCode, stderr).toBe(0);
   expect(stderr).toContain('Scripted agents stand in for the model');
+  expect(stderr).toContain('get the money right: 5 rows\n');
   expect(stderr).toMatch(/5 ready, checked together.*\nLand the rows/);
   expect(value.rows.map(({ id, iteration, pr }) => [id, iteration, pr !== null])).toEqual([
     ['W1', 1, true],

@@ -50,8 +50,10 @@ export function renderPlan(plan: WavePlan): string {
     lines.length > 0 ? [heading, ...lines].join('\n') : '';
   const rows = plan.rows.map((row) => [row.id, clip(row.title, 50), row.risk, timing(plan, row)]);
   const gates = plan.gates.map(({ row, result, detail }) => [RESULTS[result], `${row} ${detail}`]);
+  // Under `integrate`, rows land in the order in which they are delivered.
+  const order = plan.integrate ? '' : ', in merge order';
   return [
-    plan.nothingToRun ?? part(`${oneLine(plan.title)}: ${count(rows.length, 'row')}, in merge order\n`, aligned(rows)),
+    plan.nothingToRun ?? part(`${oneLine(plan.title)}: ${count(rows.length, 'row')}${order}\n`, aligned(rows)),
     part('Conflicts', conflictLines(plan)),
     roundsLine(plan),
     part('Readiness', aligned(gates)),
