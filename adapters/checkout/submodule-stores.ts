@@ -51,7 +51,7 @@ export async function storeOf({ place }: Site, parent: Repository, { name, path,
   await oneAtATime(store, async () => {
     if (existsSync(join(store, 'HEAD'))) return;
     await mkdir(store, { recursive: true });
-    await git(store, ['init', '--bare', '--template=']);
+    await git(store, ['init', '--bare']);
     await git(store, ['config', '--', 'remote.origin.url', url]);
   });
   return store;

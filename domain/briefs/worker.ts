@@ -42,7 +42,7 @@ export function workerBrief(input: WorkerBriefInput): Brief {
     spec.part && partSections(spec.part, input.merged),
     section(
       'Its place in the wave',
-      `Row ${spec.id} of wave ${wave}, iteration ${iteration}. It is number ${place} of ${rows.length} in the merge order, and starts from commit ${anchor}.`,
+      `Row ${spec.id} of wave ${wave}, iteration ${iteration}. It ${integrate ? '' : `is number ${place} of ${rows.length} in the merge order, and `}starts from commit ${anchor}.`,
       spec.waitsOn.length > 0 && `That commit already holds the work of ${spec.waitsOn.join(', ')}.`,
     ),
     integrate

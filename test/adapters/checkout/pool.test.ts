@@ -11,7 +11,7 @@ async function createPool(worktree = {}) {
   await bench.sh('echo shared > ../store; touch ../tally');
   const setup = `echo >> ${bench.outside('tally')}; mkdir -p node_modules/x/lib node_modules/empty; cp package-lock.json node_modules/x/lib/version
     pwd > node_modules/home; ln ${bench.outside('store')} node_modules/linked; ln -s x/lib node_modules/alias
-    cat src/a > node_modules/built; git config wave.installed true`;
+    cat src/* > node_modules/built; git config wave.installed true`;
   const config = { worktree: { reuse: true, setup: [setup], ...worktree } };
   return {
     ...bench,

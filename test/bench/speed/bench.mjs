@@ -4,6 +4,7 @@ import { rmSync } from 'node:fs';
 import { loadavg } from 'node:os';
 import { parseArgs } from 'node:util';
 import { Client, Connection } from '@temporalio/client';
+import { CHECKOUTS } from './checkouts.mjs';
 import { cpuSeconds } from './cpu.mjs';
 import { fresh, median, releasedCli, say, scratch, seconds, withProject } from './harness.mjs';
 import { INTEGRATION } from './integration.mjs';
@@ -118,6 +119,7 @@ const PARTS = {
     }),
 
   ...INTEGRATION,
+  ...CHECKOUTS,
 };
 
 try {

@@ -1,5 +1,5 @@
 // What the parts of the benchmark share: throwaway projects, the released build, and the lines that they print.
-import { mkdtempSync } from 'node:fs';
+import { mkdtempSync, readFileSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
@@ -15,13 +15,20 @@ export const say = (what, figure) => console.log(`${what.padEnd(52)}${figure}`);
 export const seconds = (amount) => `${amount.toFixed(2)} s`;
 export const median = (times, measure) => Array.from({ length: times }, measure).sort((a, b) => a - b)[times >> 1];
 
+/** A count that shell commands keep themselves. */
+export function newTally() {
+  const file = join(fresh(), 'tally');
+  writeFileSync(file, '');
+  return { add: `echo >> '${file}'`, read: () => readFileSync(file, 'utf8').length };
+}
+
 /** A project with a service of its own, which `use` finds stopped. */
 export async function withProject(options, use) {
   const env = { ...Object.fromEntries(inherited), WAVE_HOME: fresh(), GIT_CONFIG_GLOBAL: '/dev/null' };
   const root = fresh();
   const wave = makeProject(root, env, options);
   try {
-    return await use(wave, root);
+    return await use(wave, root, env.WAVE_HOME);
   } finally {
     wave('down');
   }

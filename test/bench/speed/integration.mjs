@@ -1,8 +1,6 @@
 // From start to landed, with `integrate`, beside the released build. The checks and agents count their own runs.
 import { execFileSync } from 'node:child_process';
-import { readFileSync, writeFileSync } from 'node:fs';
-import { join } from 'node:path';
-import { fresh, releasedCli, say, seconds, withProject } from './harness.mjs';
+import { newTally, releasedCli, say, seconds, withProject } from './harness.mjs';
 
 /** A row that was sent back at its landing may need `wave land` again. */
 const MOST_LANDINGS = 6;
@@ -10,12 +8,6 @@ const NEEDS_A_PERSON = 3;
 const WAYS = { 'start, then land': [], '--land': ['--land'] };
 /** A Worker's last act is to write its row's file. */
 const SENT_BACK = '[ -e "$WAVE_ROW.txt" ]';
-
-function newTally() {
-  const file = join(fresh(), 'tally');
-  writeFileSync(file, '');
-  return { add: `echo >> '${file}'`, read: () => readFileSync(file, 'utf8').length };
-}
 
 /**
  * Runs the project that `describe(tally, isReleased)` gives until every row has landed. `expected` names the lines
