@@ -93,9 +93,38 @@ export const Config = z.object({
       trustPaths: texts
         .default(['**/{auth,security,permissions,migrations,deploy}/**', '.github/workflows/**'])
         .describe('Globs of the files whose review must be trustworthy'),
+      protected: texts
+        .optional()
+        .describe('Further paths that a row may not change unasked. With this key, such a change stops the row'),
+      proveTests: z
+        .boolean()
+        .optional()
+        .describe("Run a row's new tests without its change, and its change against the old tests"),
+      testFiles: texts.optional().describe('Globs of the test files. Default: the usual names'),
     })
     .prefault({})
-    .describe('How the Reviewer itself is tested'),
+    .describe("How a row's change, its tests and its Reviewer are judged"),
+  sandbox: z
+    .object({
+      enabled: z.boolean().describe("Contain everything that runs the repository's code"),
+      network: z
+        .array(
+          z
+            .string()
+            .regex(
+              /^(\*\.)?[\w.-]+(:\d+)?$/,
+              'Give a host with no scheme or path, such as api.example.com, *.example.com or localhost:5432',
+            ),
+        )
+        .default([])
+        .describe('Further hosts that may be reached'),
+      read: texts.default([]).describe('Paths that may be read although they are hidden by default'),
+      write: texts.default([]).describe('Further paths that may be written'),
+      hide: texts.default([]).describe('Further paths that may not be read'),
+      env: texts.default([]).describe('Further environment variables to pass in'),
+    })
+    .optional()
+    .describe("What agents, set-up, checks and hooks can reach. Each list adds to Wave's defaults"),
   gates: z
     .object({
       publicApi: z

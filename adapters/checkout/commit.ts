@@ -9,9 +9,11 @@ import { historyHasMarkers, stagedMarkers } from '../git/markers.js';
 import { mergeCommits } from '../git/merge.js';
 import { hidesLargeFile } from '../git/misfits.js';
 import { isAncestor } from '../git/repository.js';
+import { readRepository } from '../git/settings.js';
 import { takenFromDefault } from '../git/upstream.js';
 import { redact } from '../system/secrets.js';
 import type { Workspace } from '../workspace/place.js';
+import { renewHabits } from './fill.js';
 import type { Inside } from './inside.js';
 import { inside } from './inside.js';
 import type { Site, Worktree } from './record.js';
@@ -110,10 +112,12 @@ interface Committing {
 /** Commits what the Worker left, with the repository's hooks and signing, and puts the result on the row's branch. */
 export async function commitLeftovers(
   workspace: Workspace,
-  worktree: Worktree,
+  found: Worktree,
   { spec, subject, base, ...given }: Committing,
 ): Promise<Leftovers> {
   const { root } = workspace.place;
+  const repository = await readRepository(root);
+  const worktree = await renewHabits(repository, found);
   const [here, gitDir] = [inside(workspace, worktree), gitDirOf(worktree)];
   const [tip = '', current] = (await here.git(['rev-parse', 'HEAD', '--symbolic-full-name', 'HEAD'])).split('\n');
   // Every process of the row has ended, so a lock here is one that a killed git left.
@@ -137,7 +141,7 @@ export async function commitLeftovers(
 
   const made = await here.git(['rev-parse', 'HEAD']);
   await takeOut(here, gitDir, root, made, tip);
-  const head = await signNewCommits(workspace, anchor, made);
+  const head = await signNewCommits(workspace, repository, anchor, made);
   if (head !== made) await here.run(['reset', '--soft', head]);
   await keepHead(workspace, worktree.target, head);
   await saveRecord({ ...worktree, synced: head });

@@ -4,8 +4,8 @@ import { git } from '../git/git.js';
 import { PLAIN_DIFF } from '../git/repository.js';
 import type { Repository } from '../git/settings.js';
 import { readRepository, settingOf, usesLfs } from '../git/settings.js';
-import { link, makeGitDir, writeRefs } from './git-dir.js';
-import { copyPrivateHooks, hookSettings, runPostCheckout } from './hooks.js';
+import { habitsOf, inheritSettings, link, makeGitDir, writeRefs } from './git-dir.js';
+import { copyPrivateHooks, runPostCheckout } from './hooks.js';
 import type { Inside } from './inside.js';
 import { inside } from './inside.js';
 import type { Site, Worktree } from './record.js';
@@ -43,14 +43,22 @@ export async function fill(
   branch?: string,
 ): Promise<Worktree> {
   const gitDir = gitDirOf(worktree);
-  await makeGitDir(repository, gitDir, hookSettings(repository));
+  await makeGitDir(repository, gitDir);
   await writeRefs(repository, gitDir, commit, branch);
   link(repository.common, worktree.dir, gitDir);
   await readTree(site, repository, inside(site, worktree), commit);
-  await copyPrivateHooks(repository, worktree);
+  const hooks = await copyPrivateHooks(repository, worktree);
   const submodules = await fillSubmodules(site, repository, worktree, commit, readTree);
   await runPostCheckout(site, repository, worktree, commit);
-  return { ...worktree, submodules };
+  return { ...worktree, submodules, hooks, habits: habitsOf(repository) };
+}
+
+/** A user who mends a hook or a setting, and retries, expects it to count. */
+export async function renewHabits(repository: Repository, worktree: Worktree): Promise<Worktree> {
+  const habits = habitsOf(repository);
+  if (habits === worktree.habits) return worktree;
+  inheritSettings(repository, gitDirOf(worktree));
+  return saveRecord({ ...worktree, habits, hooks: await copyPrivateHooks(repository, worktree) });
 }
 
 /** Puts a worktree that is in use on its branch at another commit. Whatever it holds must have been saved. */

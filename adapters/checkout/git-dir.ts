@@ -5,7 +5,10 @@ import { join } from 'node:path';
 import { git } from '../git/git.js';
 import type { Repository, Setting } from '../git/settings.js';
 import { withoutLogin } from '../git/settings.js';
+import { shortDigest } from '../system/digest.js';
+import { hookSettings, hooksStamp } from './hooks.js';
 import { isFileBelow, writeBelow } from './inside.js';
+import { IDENTITY } from './record.js';
 
 // A git directory that borrows the objects of the user's repository, and behaves as theirs does.
 
@@ -34,14 +37,14 @@ const ALWAYS: Setting[] = [
 const COPIED = ['shallow', 'info/exclude', 'info/attributes', 'git-crypt'];
 
 /** They are copied, since an include that depends on the folder would no longer match. */
-export const inheritedSettings = ({ settings }: Repository): Setting[] =>
+const inheritedSettings = ({ settings }: Repository): Setting[] =>
   settings
     .filter(([key]) => !LAYOUT.test(key) && !LOGINS.test(key))
     .map(([key, value]) => [key, value && withoutLogin(value)]);
 
 const quoted = (text: string): string => `"${text.replace(/[\\"]/g, '\\$&').replaceAll('\n', '\\n')}"`;
 
-export function settingsText(settings: Setting[]): string {
+function settingsText(settings: Setting[]): string {
   const lines = settings.map(([key, value]) => {
     const [, section, part, name] = /^([^.]+)(?:\.(.*))?\.([^.]+)$/.exec(key) ?? [];
     return `[${section}${part === undefined ? '' : ` ${quoted(part)}`}] ${name}${value === undefined ? '' : ` = ${quoted(value)}`}\n`;
@@ -77,10 +80,24 @@ export async function writeRefs({ root }: Repository, gitDir: string, commit: st
   writeBelow(gitDir, 'HEAD', branch ? `ref: refs/heads/${branch}\n` : `${commit}\n`);
 }
 
-/** Everything but the refs. */
+/** In a file of their own, so that they can be renewed under whatever the set-up has configured. */
+export function inheritSettings(repository: Repository, gitDir: string): void {
+  const settings = inheritedSettings(repository);
+  writeBelow(gitDir, 'inherited.config', settingsText([...settings, ...hookSettings(repository)]));
+  writeBelow(gitDir, IDENTITY, settingsText(settings.filter(([key]) => /^(user\.(name|email)|init\..*)$/.test(key))));
+}
+
+/** Changes whenever a worktree would get other settings or hooks. */
+export const habitsOf = (repository: Repository): string =>
+  shortDigest([inheritedSettings(repository), hooksStamp(repository)]);
+
+/** Everything but the refs and hooks. */
 export async function makeGitDir(repository: Repository, gitDir: string, own: Setting[] = []): Promise<void> {
   await mkdir(join(gitDir, 'objects/pack'), { recursive: true });
-  writeBelow(gitDir, 'config', settingsText([...inheritedSettings(repository), ...ALWAYS, ...own]));
+  inheritSettings(repository, gitDir);
+  // Git follows no include to learn a repository's format.
+  const format = inheritedSettings(repository).filter(([key]) => key.startsWith('extensions.'));
+  writeBelow(gitDir, 'config', settingsText([['include.path', 'inherited.config'], ...format, ...ALWAYS, ...own]));
   for (const name of COPIED.filter((path) => existsSync(join(repository.common, path))))
     await cp(join(repository.common, name), join(gitDir, name), { recursive: true, dereference: true });
 }

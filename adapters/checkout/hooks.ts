@@ -1,11 +1,11 @@
 import { existsSync, readdirSync, statSync } from 'node:fs';
-import { cp, mkdir, realpath, symlink } from 'node:fs/promises';
+import { cp, realpath, symlink } from 'node:fs/promises';
 import { basename, join } from 'node:path';
 import type { Repository, Setting } from '../git/settings.js';
 import { hasHook, hooksFolder } from '../git/settings.js';
 import { pathWithin } from '../system/files.js';
 import { copyUntracked } from './copied-files.js';
-import { inside } from './inside.js';
+import { clearWay, inside } from './inside.js';
 import type { Site, Worktree } from './record.js';
 import { gitDirOf } from './record.js';
 
@@ -37,15 +37,17 @@ export const hooksStamp = (repository: Repository): unknown => [
 ];
 
 /** A hook that links to one of the project's scripts runs the worktree's version. */
-export async function copyPrivateHooks(repository: Repository, worktree: Worktree): Promise<void> {
+export async function copyPrivateHooks(repository: Repository, worktree: Worktree): Promise<string[]> {
   const folder = join(gitDirOf(worktree), 'hooks');
-  await mkdir(folder, { recursive: true });
+  const names = privateHooks(repository).map((path) => basename(path));
+  for (const name of ['pre-commit.sample', ...worktree.hooks, ...names]) clearWay(gitDirOf(worktree), `hooks/${name}`);
   for (const path of privateHooks(repository)) {
     const script = pathWithin(repository.root, await realpath(path));
     const isOwn = script !== null && !script.startsWith('.git/') && existsSync(join(worktree.dir, script));
     if (isOwn) await symlink(join(worktree.dir, script), join(folder, basename(path)));
     else await cp(path, join(folder, basename(path)), { recursive: true, dereference: true });
   }
+  return names;
 }
 
 /** Brings the hooks that git ignores and the set-up has not made. Returns what it copied. */

@@ -6,7 +6,6 @@ import { commonDirOf, readRepository } from '../git/settings.js';
 import { realOrSame } from '../system/files.js';
 import { removeAll } from './fill.js';
 import { link, makeGitDir, writeRefs } from './git-dir.js';
-import { copyPrivateHooks, hookSettings } from './hooks.js';
 import { inside } from './inside.js';
 import type { Site, Target, Worktree } from './record.js';
 import { gitDirOf, newWorktree, saveRecord, tipOf } from './record.js';
@@ -43,8 +42,7 @@ export async function unlink(site: Site, seat: string, record: Worktree, target:
   const head = (note && (await resolveCommit(root, `worktrees/${basename(note)}/HEAD`))) || tip;
   const branch = 'branch' in target ? target.branch : undefined;
   await removeAll(gitDir);
-  await makeGitDir(repository, gitDir, hookSettings(repository));
-  await copyPrivateHooks(repository, worktree);
+  await makeGitDir(repository, gitDir);
   await writeRefs(repository, gitDir, head, branch);
   link(repository.common, seat, gitDir);
   const here = inside(site, worktree);

@@ -1,6 +1,5 @@
-import { createHash } from 'node:crypto';
 import { statSync } from 'node:fs';
-import { cp, rename, rm, symlink } from 'node:fs/promises';
+import { cp, mkdir, rename, rm, symlink } from 'node:fs/promises';
 import { join } from 'node:path';
 import { setupInputs } from '../../domain/row/setup-inputs.js';
 import { defaultBranch } from '../git/default-branch.js';
@@ -8,17 +7,17 @@ import { git, gitPaths } from '../git/git.js';
 import { changedFiles } from '../git/repository.js';
 import type { Repository } from '../git/settings.js';
 import { readRepository } from '../git/settings.js';
+import { shortDigest } from '../system/digest.js';
 import { loadJson, saveJson } from '../system/files.js';
 import type { Workspace } from '../workspace/place.js';
 import { untrackedFiles } from './copied-files.js';
 import { fill, readTree, removeAll } from './fill.js';
-import { inheritedSettings, link, writeRefs } from './git-dir.js';
-import { hooksStamp } from './hooks.js';
+import { habitsOf, link, writeRefs } from './git-dir.js';
 import { inside } from './inside.js';
 import type { Stamps } from './pristine.js';
 import { foldersOf, keepPristine, removeStrangers, restorePristine } from './pristine.js';
 import type { Site, Worktree } from './record.js';
-import { gitDirOf, loadRecord, saveRecord } from './record.js';
+import { cacheOf, gitDirOf, loadRecord, saveRecord } from './record.js';
 import { setUp } from './set-up.js';
 import type { Prepared, Recipe } from './slots.js';
 import { leaseSlot, serves, slotFile } from './slots.js';
@@ -35,8 +34,7 @@ async function inputsAt({ config }: Site, repository: Repository, commit: string
     file,
     statSync(join(root, file), { throwIfNoEntry: false })?.mtimeMs,
   ]);
-  const all = [root, config.worktree.setup, entries, copies, inheritedSettings(repository), hooksStamp(repository)];
-  return createHash('sha256').update(JSON.stringify(all)).digest('hex');
+  return shortDigest([root, config.worktree.setup, config.sandbox, entries, copies, habitsOf(repository)]);
 }
 
 /** Only a set-up that ran on a commit of the default branch may serve other rows. */
@@ -92,29 +90,37 @@ async function prepare(
   const target = `${recipe.at} for set-up ${key}`;
   let worktree = leased;
   if (worktree.target !== target) {
-    await removeAll(slotFile(dir, 'prepared.json'), dir, gitDirOf(leased));
+    await removeAll(slotFile(dir, 'prepared.json'), dir, gitDirOf(leased), cacheOf(leased));
     worktree = await saveRecord({
       ...(await fill(workspace, repository, { ...leased, submodules: {} }, recipe.at)),
       target,
     });
   }
-  const { copied, generated, rewritten, submodules } = await setUp(workspace, repository, worktree, key);
-  await removeAll(slotFile(dir, 'files'), slotFile(dir, 'git'));
+  const prepared = { ...recipe, worktree: await setUp(workspace, repository, worktree, key) };
+  const [files, cache] = [slotFile(dir, 'pristine-files'), slotFile(dir, 'pristine-cache')];
+  await removeAll(files, cache, slotFile(dir, 'pristine-git'));
+  await mkdir(cacheOf(worktree), { recursive: true });
   const tracked = new Set(await trackedIn(workspace, worktree));
-  await saveJson(
-    slotFile(dir, 'stamps.json'),
-    await keepPristine(dir, slotFile(dir, 'files'), tracked, Object.keys(rewritten)),
-  );
+  await saveJson(`${files}.json`, await keepPristine(dir, files, tracked, Object.keys(prepared.worktree.rewritten)));
+  await saveJson(`${cache}.json`, await keepPristine(cacheOf(worktree), cache, new Set(), []));
   // The set-up may have installed hooks.
-  await cp(gitDirOf(worktree), slotFile(dir, 'git'), EXACTLY);
+  await cp(gitDirOf(worktree), slotFile(dir, 'pristine-git'), EXACTLY);
   await keepIndex(worktree);
-  const prepared = { ...recipe, copied, generated, rewritten, submodules };
   await saveJson(slotFile(dir, 'prepared.json'), prepared);
   return prepared;
 }
 
-const stampsOf = async ({ dir }: Worktree): Promise<Stamps> =>
-  (await loadJson<Stamps>(slotFile(dir, 'stamps.json'))) ?? [];
+const stampsOf = async (copy: string): Promise<Stamps> => (await loadJson<Stamps>(`${copy}.json`)) ?? [];
+
+/** Makes a folder hold its pristine files, and of all others only those that are `spared`. */
+async function restore(folder: string, copy: string, spared: string[], between?: () => Promise<void>): Promise<void> {
+  const stamps = await stampsOf(copy);
+  await mkdir(folder, { recursive: true });
+  await removeStrangers(folder, new Set([...spared, ...stamps.map(([path]) => path)]));
+  await between?.();
+  const restored = await restorePristine(folder, copy, stamps);
+  if (restored.some(([, stamp], index) => stamp !== stamps[index]?.[1])) await saveJson(`${copy}.json`, restored);
+}
 
 /** Leaves nothing of the last borrower: not a file, ignored or not, and not its git directory. */
 async function renew(
@@ -125,18 +131,16 @@ async function renew(
   branch?: string,
 ): Promise<void> {
   const [{ dir }, gitDir] = [worktree, gitDirOf(worktree)];
-  const stamps = await stampsOf(worktree);
   await removeAll(gitDir);
-  await cp(slotFile(dir, 'git'), gitDir, EXACTLY);
+  await cp(slotFile(dir, 'pristine-git'), gitDir, EXACTLY);
   await cp(slotFile(dir, 'index'), join(gitDir, 'index'), EXACTLY);
   await writeRefs(repository, gitDir, commit, branch);
   link(repository.common, dir, gitDir);
-  await removeStrangers(dir, new Set(['.git', ...(await trackedIn(site, worktree)), ...stamps.map(([path]) => path)]));
-  await readTree(site, repository, inside(site, worktree), commit);
-  await keepIndex(worktree);
-  const restored = await restorePristine(dir, slotFile(dir, 'files'), stamps);
-  if (restored.some(([, stamp], index) => stamp !== stamps[index]?.[1]))
-    await saveJson(slotFile(dir, 'stamps.json'), restored);
+  await restore(cacheOf(worktree), slotFile(dir, 'pristine-cache'), []);
+  await restore(dir, slotFile(dir, 'pristine-files'), ['.git', ...(await trackedIn(site, worktree))], async () => {
+    await readTree(site, repository, inside(site, worktree), commit);
+    await keepIndex(worktree);
+  });
 }
 
 /** Lends a prepared worktree at a commit. A second call after a crash goes on in the same slot. */
@@ -153,20 +157,10 @@ export async function borrow(
   const worktree = (await loadRecord(seat)) ?? (await leaseSlot(workspace, seat, recipe));
   const found = await loadJson<Prepared>(slotFile(worktree.dir, 'prepared.json'));
   let prepared = serves(found, recipe) ? found : await prepare(workspace, repository, worktree, recipe, key);
-  if (await collides(root, prepared, await stampsOf(worktree), commit))
+  if (await collides(root, prepared, await stampsOf(slotFile(worktree.dir, 'pristine-files')), commit))
     prepared = await prepare(workspace, repository, worktree, { ...recipe, at: commit, owner: row }, `${key}-own`);
   await renew(workspace, repository, worktree, commit, branch);
   await rm(seat, { force: true });
   await symlink(worktree.dir, seat);
-  const { copied, generated, rewritten, submodules } = prepared;
-  return saveRecord({
-    ...worktree,
-    copied,
-    generated,
-    rewritten,
-    submodules,
-    target: branch ?? commit,
-    synced: commit,
-    ready: true,
-  });
+  return saveRecord({ ...prepared.worktree, id: worktree.id, seat, target: branch ?? commit, synced: commit });
 }

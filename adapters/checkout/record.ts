@@ -20,6 +20,9 @@ export interface Worktree {
   target: string;
   /** The commit at which the user's repository last had its branch. */
   synced: string;
+  /** Stands for the user's settings and hooks as it last got them, and names those hooks. */
+  habits: string;
+  hooks: string[];
   ready: boolean;
   /** Files from the user's checkout: those of `worktree.copy`, and hooks that git ignores. */
   copied: string[];
@@ -49,12 +52,18 @@ export const nameOf = (target: Target): string => ('branch' in target ? target.b
 /** Beside the files, so that an agent's commits outlast its `rm -rf`. */
 export const gitDirOf = ({ dir }: Pick<Worktree, 'dir'>): string => `${dir}.git`;
 
+/** In a git directory: the user's name, for a sandbox that hides their own configuration. */
+export const IDENTITY = 'identity.config';
+
+/** In a sandbox, package managers keep their downloads here. */
+export const cacheOf = ({ dir }: Pick<Worktree, 'dir'>): string => `${dir}.cache`;
+
 export const recordPath = (seat: string): string => `${seat}.json`;
 
 export function newWorktree({ place }: Site, seat: string, dir: string): Worktree {
   return {
     ...{ id: randomUUID().slice(0, 8), seat, dir, repo: relative(place.home, place.root), target: '', synced: '' },
-    ...{ ready: false, copied: [], generated: [], rewritten: {}, submodules: {} },
+    ...{ habits: '', hooks: [], ready: false, copied: [], generated: [], rewritten: {}, submodules: {} },
   };
 }
 

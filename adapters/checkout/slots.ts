@@ -20,12 +20,15 @@ export interface Recipe {
 }
 
 /** A slot whose set-up has finished. */
-export interface Prepared extends Recipe, Pick<Worktree, 'copied' | 'generated' | 'rewritten' | 'submodules'> {}
+export interface Prepared extends Recipe {
+  /** As the set-up left it. */
+  worktree: Worktree;
+}
 
-export const slotFile = (
-  dir: string,
-  name: 'prepared.json' | 'lease.json' | 'stamps.json' | 'index' | 'files' | 'git',
-): string => join(dirname(dir), name === 'files' || name === 'git' ? `pristine-${name}` : name);
+type SlotFile =
+  'prepared.json' | 'lease.json' | 'index' | 'pristine-git' | `pristine-${'files' | 'cache'}${'' | '.json'}`;
+
+export const slotFile = (dir: string, name: SlotFile): string => join(dirname(dir), name);
 
 const poolOf = (home: string): string => join(checkoutHome(home), 'pool');
 

@@ -5,6 +5,7 @@ import { basename, join } from 'node:path';
 import { pipeline } from 'node:stream/promises';
 import { WaveError } from '../../domain/errors.js';
 import { git, runGit } from '../git/git.js';
+import type { Repository } from '../git/settings.js';
 import { isOn, lfsFolder, readRepository } from '../git/settings.js';
 import { pathWithin } from '../system/files.js';
 import type { Inside } from './inside.js';
@@ -69,8 +70,14 @@ export async function takeOut(
 }
 
 /** Signs the commits that are new to the repository, if its settings ask for that. Returns the head. */
-export async function signNewCommits({ place: { root }, config }: Site, anchor: string, head: string): Promise<string> {
-  if (head === anchor || !isOn(await readRepository(root), 'commit.gpgsign')) return head;
+export async function signNewCommits(
+  { config }: Site,
+  repository: Repository,
+  anchor: string,
+  head: string,
+): Promise<string> {
+  const { root } = repository;
+  if (head === anchor || !isOn(repository, 'commit.gpgsign')) return head;
   const args = ['rev-list', '--reverse', '--topo-order', head, '--not', anchor, '--branches', '--remotes', '--'];
   const signed = new Map<string, string>();
   for (const commit of (await git(root, args)).split('\n').filter(Boolean)) {

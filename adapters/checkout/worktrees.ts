@@ -10,7 +10,17 @@ import { inside } from './inside.js';
 import { forgetLinked, isLinked, unlink } from './linked.js';
 import { borrow } from './pool.js';
 import type { Site, Target, Worktree } from './record.js';
-import { gitDirOf, listSeats, loadRecord, nameOf, newWorktree, recordPath, saveRecord, tipOf } from './record.js';
+import {
+  cacheOf,
+  gitDirOf,
+  listSeats,
+  loadRecord,
+  nameOf,
+  newWorktree,
+  recordPath,
+  saveRecord,
+  tipOf,
+} from './record.js';
 import { saveWork } from './saving.js';
 import { setUp } from './set-up.js';
 import type { Owner } from './staging.js';
@@ -21,7 +31,7 @@ const isPooled = ({ dir, seat }: Worktree): boolean => dir !== undefined && dir 
 export async function removeWorktree(root: string, seat: string): Promise<void> {
   const record = await loadRecord(seat);
   if (record && isLinked(record)) await forgetLinked(root, seat);
-  await removeAll(recordPath(seat), seat, gitDirOf({ dir: seat }));
+  await removeAll(recordPath(seat), seat, gitDirOf({ dir: seat }), cacheOf({ dir: seat }));
 }
 
 /** The worktree at a seat, mended where an agent or a person has deleted part of it. Null if there is none. */

@@ -18,7 +18,7 @@ test('hooks send a row back, a huge file waits for approval, and every commit th
   await box.git('remote', 'add', 'origin', join(box.root, '../origin'));
   const hooks = {
     'commit-msg': 'grep -Eq "^(feat|fix|chore): " "$1" || { echo Not conventional; exit 1; }',
-    'pre-push': '! grep -r TODO *.txt',
+    'pre-push': '! grep -H TODO *.txt',
   };
   for (const [name, body] of Object.entries(hooks)) {
     await box.write(`.git/hooks/${name}`, `#!/bin/sh\n${body}\n`);
