@@ -71,9 +71,14 @@ export const CATALOG: Record<string, CommandSpec[]> = {
         '--adopt-existing': 'keep the configuration and plans that are there, and add no sample',
         '--wave-files': 'write a sample wave file and the role prompts, in place of the plan',
         '--use-issues': "take the rows from the issues of origin's forge",
+        '--try': 'run the set-up and the checks once in a fresh checkout, and time them',
       },
     },
-    { usage: 'doctor', summary: 'check the set-up, and say how to fix each fault' },
+    {
+      usage: 'doctor',
+      summary: 'check the set-up, and say how to fix each fault',
+      flags: { '--try': 'also run the set-up and the checks once in a fresh checkout, and time them' },
+    },
     { usage: 'completion <shell>', summary: 'print the completion script for bash, zsh or fish' },
   ],
   'Run a wave:': [

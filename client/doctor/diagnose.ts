@@ -4,9 +4,10 @@ import { type Finding, faultsOf, ok, type Result, warning } from './finding.js';
 import { checkDisk, checkExecutors, checkGit, checkRepository, checkWorktrees } from './machine.js';
 import { checkAtLogin, checkCredentials, checkDelivery, checkTemporal, checkTracker } from './services.js';
 import { checkPlans, checkWaveFiles } from './sources.js';
+import { checkCheckout, type TrialOptions } from './trial.js';
 
-/** Checks everything that a wave in `dir` needs. It starts nothing and changes nothing. */
-export async function diagnose(dir: string = process.cwd()): Promise<Finding[]> {
+/** Checks everything that a wave in `dir` needs. It starts no service and leaves the checkout as it is. */
+export async function diagnose(dir: string = process.cwd(), options: TrialOptions = {}): Promise<Finding[]> {
   const opening = openProject(dir);
   // A project that cannot be opened is reported once, under Configuration.
   const project = await opening.catch(() => null);
@@ -31,5 +32,7 @@ export async function diagnose(dir: string = process.cwd()): Promise<Finding[]> 
     const distinct = new Map((await check.catch(faultsOf)).map(({ message, status }) => [redact(message), status]));
     return [...distinct].map(([message, status]) => ({ topic, status, message }));
   });
-  return (await Promise.all(findings)).flat();
+  const found = (await Promise.all(findings)).flat();
+  // Last, so that its probe is not counted among the worktrees, nor its times disturbed.
+  return [...found, ...(project ? await checkCheckout(project, options) : [])];
 }

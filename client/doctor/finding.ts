@@ -6,6 +6,8 @@ export interface Finding {
   status: 'ok' | 'warning' | 'fault';
   /** For a warning or fault, it also says what to do. */
   message: string;
+  /** How long it took, for what was tried. */
+  seconds?: number;
 }
 
 export type Result = Omit<Finding, 'topic'>;

@@ -1,15 +1,18 @@
 import { existsSync } from 'node:fs';
 import { resolve } from 'node:path';
 import { checkExecutor } from '../../adapters/agents/preflight.js';
+import { foreseeLeaks } from '../../adapters/project/leaks/leaks.js';
 import type { Project } from '../../adapters/project/project.js';
+import { repositoriesOf } from '../../adapters/project/repositories.js';
 import { findSlugs, issueFolder } from '../../adapters/sources/issue-folder.js';
 import { type PlanOptions, planWave, type WavePlan } from '../../adapters/sources/plan-wave.js';
 import { allWaveFiles } from '../../adapters/sources/wave-files/lanes.js';
 import type { WaveFileSource } from '../../adapters/sources/wave-files/reading.js';
 import { chooseAgents } from '../../domain/agents/choice.js';
 import { InputError } from '../../domain/errors.js';
+import { verifyCommands } from '../../domain/row/check-commands.js';
 import { count } from '../../domain/text.js';
-import { faultsOf, ok, type Result, warning } from './finding.js';
+import { fault, faultsOf, ok, type Result, warning } from './finding.js';
 
 async function readyPlan(project: Project, options: PlanOptions): Promise<WavePlan> {
   const plan = await planWave(project, options);
@@ -17,11 +20,28 @@ async function readyPlan(project: Project, options: PlanOptions): Promise<WavePl
   return plan;
 }
 
-function checkPlan(project: Project, label: string, options: PlanOptions): Promise<Result[]> {
-  return readyPlan(project, options).then(
-    ({ rows, nothingToRun }) => [ok(`${label}: ${nothingToRun ?? `${count(rows.length, 'row')} ready`}`)],
-    faultsOf,
-  );
+async function checkOwnChecks(project: Project, rows: WavePlan['rows']): Promise<Result[]> {
+  const faults: string[] = [];
+  for (const [label, { root, config }] of await repositoriesOf(project, rows)) {
+    const checks = rows.flatMap(({ repo = '', checks }) => (repo === label ? checks : []));
+    if (checks.length === 0) continue;
+    // What the configuration alone causes is reported under Isolation.
+    const known = label ? [] : await foreseeLeaks(root, config.worktree.setup, verifyCommands(config));
+    faults.push(...(await foreseeLeaks(root, config.worktree.setup, checks)).filter((leak) => !known.includes(leak)));
+  }
+  return faults.map(fault);
+}
+
+async function checkPlan(project: Project, label: string, options: PlanOptions): Promise<Result[]> {
+  try {
+    const { rows, nothingToRun } = await readyPlan(project, options);
+    return [
+      ok(`${label}: ${nothingToRun ?? `${count(rows.length, 'row')} ready`}`),
+      ...(await checkOwnChecks(project, rows)),
+    ];
+  } catch (error) {
+    return faultsOf(error);
+  }
 }
 
 /** The plan that a command takes when none is named, and every folder of Markdown issues. */
@@ -45,6 +65,7 @@ async function checkWaveFile(project: Project, source: WaveFileSource): Promise<
   const missing = await Promise.all(choices.map((choice) => checkExecutor(choice, config, root)));
   return [
     ok(`${source.path}: ${count(rows.length - 1, 'agent')} ready`),
+    ...(await checkOwnChecks(project, rows)),
     // The wave that needs it may be long finished.
     ...missing.flatMap((message) => (message ? warning(message) : [])),
   ];

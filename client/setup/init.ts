@@ -1,12 +1,15 @@
 import { existsSync } from 'node:fs';
 import { readdir, readFile } from 'node:fs/promises';
-import { delimiter, join, relative } from 'node:path';
+import { join, relative } from 'node:path';
 import { checkExecutor } from '../../adapters/agents/preflight.js';
 import { readOrigin } from '../../adapters/forges/origin.js';
+import { git } from '../../adapters/git/git.js';
+import { isGitea } from '../../adapters/project/ask-origin.js';
 import { findRoot, openProject } from '../../adapters/project/project.js';
+import { type Proposal, proposeCommands } from '../../adapters/project/propose.js';
 import { findChangelogs, sharedFilesWith } from '../../adapters/project/shared-files.js';
-import { findToolchains, type Toolchain } from '../../adapters/project/toolchains.js';
 import { allWaveFiles } from '../../adapters/sources/wave-files/lanes.js';
+import { isOnPath } from '../../adapters/system/path.js';
 import { Config } from '../../domain/config.js';
 import { CONFIG_FILE } from '../../domain/config-file.js';
 import type { CliId } from '../../domain/descriptors/clis.js';
@@ -15,6 +18,8 @@ import type { ForgeKind } from '../../domain/descriptors/services.js';
 import { isTracker, SERVICES } from '../../domain/descriptors/services.js';
 import { STARTER_PLAN } from '../../domain/plan/starter.js';
 import { packageFile } from '../../worker/files.js';
+import type { Finding } from '../doctor/finding.js';
+import { checkCheckout, type TrialOptions } from '../doctor/trial.js';
 import { writeNewFiles } from './new-files.js';
 import { recordInstall } from './upgrade.js';
 
@@ -28,7 +33,7 @@ export interface FoundForge {
   lookup: string | null;
 }
 
-export interface InitOptions {
+export interface InitOptions extends TrialOptions {
   /** Any folder of the repository. The default is the current one. */
   dir?: string;
   /** Write no sample plan. */
@@ -48,9 +53,19 @@ export interface InitResult {
   agents: string[];
   setup: string[];
   checks: string[];
+  /** The set-up only installs, so checkouts are reused. */
+  reuse: boolean;
+  /** Commands that look like checks and were not proposed. */
+  leftOut: Proposal['leftOut'];
+  /** Manifests and CI files that could not be read, each with the cause. */
+  unread: string[];
+  /** With `try`: how the configuration's set-up and checks fared. */
+  tried: Finding[];
   /** Where two rows add lines to one of these, both are kept. */
   changelogs: string[];
   forge: FoundForge | null;
+  /** There is an origin, on no forge that Wave knows. */
+  hasUnknownOrigin: boolean;
   /** The configuration that it wrote takes the rows from the forge's issues. */
   usesIssues: boolean;
   hasWaveFiles: boolean;
@@ -65,31 +80,36 @@ async function findAgents(root: string): Promise<CliId[]> {
   return CLIS.filter((_, index) => faults[index] === null);
 }
 
-async function findForge(root: string): Promise<FoundForge | null> {
-  const { kind, repo = '' } = (await readOrigin(root)) ?? {};
+async function findForge(root: string, mayAsk: boolean): Promise<FoundForge | null> {
+  const origin = await readOrigin(root);
+  if (!origin) return null;
+  const { repo, webUrl } = origin;
+  const kind = origin.kind ?? (mayAsk && (await isGitea(webUrl)) ? 'gitea' : null);
   if (!kind) return null;
   const { secrets, lookup } = SERVICES[kind];
   const isSet = secrets.some((name) => process.env[name]?.trim() || process.env[`${name}_CMD`]?.trim());
   const program = lookup?.split(' ')[0];
-  const canLookUp = program && (process.env.PATH ?? '').split(delimiter).some((dir) => existsSync(join(dir, program)));
+  const canLookUp = program && isOnPath(program);
   return { kind, repo, variable: secrets[0], isSet, lookup: (canLookUp && lookup) || null };
 }
 
 function configText(
   [first = CLIS[0], ...others]: readonly CliId[],
-  toolchains: readonly Toolchain[],
+  { setup, onlyInstalls, profiles: proposed }: Proposal,
   delivery: object,
   sharedFiles: Config['sharedFiles'] | undefined,
 ): string {
-  const profiles = toolchains
-    .filter(({ checks }) => checks.length > 0)
-    .map(({ name, checks }) => ({ name, appliesTo: ['**'], commands: checks.map((command) => ({ command })) }));
+  const profiles = proposed.map(({ name, commands }) => ({
+    name,
+    appliesTo: ['**'],
+    commands: commands.map((command) => ({ command })),
+  }));
   const config = {
     integrate: true,
     ...delivery,
     executors: { default: first, ...Object.fromEntries(others.map((agent) => [agent, { models: modelsOf(agent) }])) },
     models: modelsOf(first),
-    worktree: { setup: toolchains.flatMap(({ setup }) => setup) },
+    worktree: { setup, ...(onlyInstalls && { reuse: true }) },
     verify: { profiles },
     gates: { publicApi: 'before-landing' },
     sharedFiles,
@@ -116,21 +136,42 @@ export async function initProject({
   adoptExisting,
   waveFiles,
   offerIssues,
+  ...trial
 }: InitOptions = {}): Promise<InitResult> {
   const root = await findRoot(dir);
-  const [agents, toolchains, forge] = await Promise.all([findAgents(root), findToolchains(root), findForge(root)]);
-  const canOffer = forge && isTracker(forge.kind) && !existsSync(join(root, CONFIG_FILE));
+  const isNew = !existsSync(join(root, CONFIG_FILE));
+  const [agents, proposal, forge] = await Promise.all([
+    findAgents(root),
+    proposeCommands(root),
+    findForge(root, isNew),
+  ]);
+  const canOffer = forge && isTracker(forge.kind) && isNew;
   const usesIssues = Boolean(canOffer && (await offerIssues?.(forge)));
   const delivery = forge ? { ...(usesIssues && { store: { kind: forge.kind } }), host: { kind: forge.kind } } : {};
   const changelogs = await findChangelogs(root);
   const sharedFiles = changelogs.length > 0 ? await sharedFilesWith(root, changelogs) : undefined;
   const files = {
-    [CONFIG_FILE]: configText(agents, toolchains, delivery, sharedFiles),
+    [CONFIG_FILE]: configText(agents, proposal, delivery, sharedFiles),
     ...(waveFiles ? await starterWaveFiles() : adoptExisting || usesIssues ? {} : { 'PLAN.md': STARTER_PLAN }),
   };
   const { written, kept } = await writeNewFiles(root, files);
-  const [setup, checks] = [toolchains.flatMap((found) => found.setup), toolchains.flatMap((found) => found.checks)];
   const found = await hasWaveFiles(root);
   if (found && (adoptExisting || waveFiles)) await recordInstall(root, adoptExisting ? 'init-adopt-existing' : 'init');
-  return { root, written, kept, agents, setup, checks, changelogs, forge, usesIssues, hasWaveFiles: found };
+  const { setup, onlyInstalls: reuse, profiles, leftOut, unread } = proposal;
+  const commands = { setup, checks: profiles.flatMap((profile) => profile.commands), reuse, leftOut, unread };
+  const hasUnknownOrigin = !forge && Boolean(await git(root, ['config', '--default=', '--get', 'remote.origin.url']));
+  const tried = trial.try ? await checkCheckout(await openProject(root), trial) : [];
+  return {
+    root,
+    written,
+    kept,
+    agents,
+    ...commands,
+    tried,
+    changelogs,
+    forge,
+    hasUnknownOrigin,
+    usesIssues,
+    hasWaveFiles: found,
+  };
 }

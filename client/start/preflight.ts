@@ -2,10 +2,9 @@ import { briefText } from '../../adapters/agents/brief-text.js';
 import { checkExecutor } from '../../adapters/agents/preflight.js';
 import { gitPaths, runGit } from '../../adapters/git/git.js';
 import { openRemote } from '../../adapters/git/remote.js';
+import { foreseeLeaks } from '../../adapters/project/leaks/leaks.js';
 import type { Project } from '../../adapters/project/project.js';
 import { openSource } from '../../adapters/sources/index.js';
-import { runChecks } from '../../adapters/workspace/checks.js';
-import { withPreflightPlace } from '../../adapters/workspace/preflight-place.js';
 import { chooseAgents } from '../../domain/agents/choice.js';
 import type { AgentChoice } from '../../domain/agents/outcome.js';
 import { messageOf, UsageError, WaveError } from '../../domain/errors.js';
@@ -85,25 +84,9 @@ export async function uncommittedFiles(root: string): Promise<string[]> {
   return lines.slice(1).map((line) => line.slice(3));
 }
 
-/** Runs the set-up and the `verify` checks on the anchor. Returns what failed, or null. */
-export async function tryAnchor(
-  { root, config }: Project,
-  anchor: string,
-  signal: AbortSignal,
-): Promise<string | null> {
-  try {
-    const checks = await withPreflightPlace(root, (ref, place) =>
-      runChecks(
-        { ref, place, config, watch: { heartbeat: () => {}, signal } },
-        'anchor',
-        anchor,
-        verifyCommands(config),
-      ),
-    );
-    const failed = checks.filter(({ result }) => result === 'failed');
-    return failed.map(({ command, excerpt }) => `The check \`${command}\` failed:\n${excerpt}`).join('\n') || null;
-  } catch (error) {
-    if (error instanceof WaveError) return error.message;
-    throw error;
-  }
+/** Refuses a set-up or a check, the rows' own included, that would see the user's checkout. */
+export async function checkIsolation({ root, config }: Project, rows: readonly RowSpec[]): Promise<void> {
+  const checks = [...verifyCommands(config), ...(config.verify.merge ?? []), ...rows.flatMap((row) => row.checks)];
+  const leaks = await foreseeLeaks(root, config.worktree.setup, checks);
+  if (leaks.length > 0) throw new WaveError(leaks.join('\n'));
 }

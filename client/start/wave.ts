@@ -12,9 +12,17 @@ import { clean, MOST_LEFTOVERS } from '../closing.js';
 import { refuseInsideRun } from '../operator.js';
 import { serverIsUp, withSession } from '../service.js';
 import { requireFreeLane } from './admission.js';
+import { checkoutMayFail, tryAnchor } from './anchor.js';
 import { admitWave, laneOf } from './begin.js';
 import { checkNames, type DraftOptions, freeName, type Intent, settleIntent } from './intent.js';
-import { checkAgents, checkDelivery, checkIdentity, type Staffing, tryAnchor, uncommittedFiles } from './preflight.js';
+import {
+  checkAgents,
+  checkDelivery,
+  checkIdentity,
+  checkIsolation,
+  type Staffing,
+  uncommittedFiles,
+} from './preflight.js';
 
 /** Everything that a person agrees to by starting a wave. */
 export interface Statement {
@@ -86,11 +94,16 @@ async function tryRepository(
   const { root, config } = project;
   const [base] = await Promise.all([defaultBranch(root, config), checkIdentity(root)]);
   const { notes } = await checkDelivery(project, plan.source, base).catch(refuse);
-  if (config.worktree.setup.length + verifyCommands(config).length === 0) return { notes, red: null };
+  await checkIsolation(
+    project,
+    plan.rows.filter(({ repo = '' }) => repo === label),
+  ).catch(refuse);
+  const hasCommands = config.worktree.setup.length + verifyCommands(config).length > 0;
+  if (!hasCommands && !(await checkoutMayFail(root, base))) return { notes, red: null };
   const where = label ? `${base} of ${label}` : base;
-  options.progress?.(`Trying the set-up and the checks on ${where}…`);
+  options.progress?.(hasCommands ? `Trying the set-up and the checks on ${where}…` : `Trying a checkout of ${where}…`);
   const { anchor } = await surveyRepository(project);
-  const red = await tryAnchor(project, anchor, options.signal ?? new AbortController().signal);
+  const red = await tryAnchor(project, anchor, options.signal ?? new AbortController().signal).catch(refuse);
   if (!red || options.allowRed) return { notes, red };
   throw new UsageError(
     `${red}\nThat is on ${where}, before any change. Fix it, or pass --allow-red. Nothing was started.`,

@@ -1,7 +1,9 @@
 import { join } from 'node:path';
-import { expect, test } from 'vitest';
+import { expect, onTestFinished, test } from 'vitest';
 import { createForgeBox } from '../support/hosted/forge-box.js';
+import { startGiteaServer } from '../support/hosted/gitea-server.js';
 import { startGitHub } from '../support/hosted/github.js';
+import { type Request, startLoopback } from '../support/hosted/loopback.js';
 import { createSandbox } from '../support/sandbox.js';
 
 test('init finds the forge, offers its issues, and names the lookup of its credential', async () => {
@@ -38,4 +40,31 @@ test("doctor tries the host's and the tracker's credential, and start refuses wi
     value: { error: expect.stringContaining('Set GITHUB_TOKEN') },
   });
   expect(forge.wire.log.filter(({ isWrite }) => isWrite)).toEqual([]);
+});
+
+test('init asks an origin that it does not know whether it is a Gitea, and sends no credential', async () => {
+  const gitea = await startGiteaServer();
+  const requests: Request[] = [];
+  const plain = await startLoopback((request) => {
+    requests.push(request);
+    return { status: 302, headers: { location: `${gitea.url}/api/v1/version` } };
+  });
+  onTestFinished(gitea.stop);
+  onTestFinished(plain.close);
+  const box = await createSandbox({ embedded: true, env: { GITEA_TOKEN: 'dummy-gitea-token' } });
+  const init = async (origin: string) => {
+    await box.git('clean', '--force');
+    await box.git('config', 'remote.origin.url', origin);
+    return [(await box.wave('init')).stdout, JSON.parse(await box.read('wave.config.json')).host];
+  };
+  const local = [expect.stringContaining('will be local files'), undefined];
+  expect(await init(`${gitea.url}/acme/shop.git`)).toEqual([
+    expect.stringContaining('on gitea, in acme/shop'),
+    { kind: 'gitea' },
+  ]);
+  expect(await init(`${plain.url.replace('//', '//me:dummy@')}/git/acme/shop.git`)).toEqual(local);
+  expect(await init('../shop.git')).toEqual(local);
+  expect(requests.map(({ url, headers }) => [url.pathname, headers.authorization])).toEqual([
+    ['/git/api/v1/version', undefined],
+  ]);
 });

@@ -3,7 +3,6 @@ import { join } from 'node:path';
 import { execa } from 'execa';
 import { describe, expect, it } from 'vitest';
 import { openProject } from '../../adapters/project/project.js';
-import { findToolchains } from '../../adapters/project/toolchains.js';
 import { planWave } from '../../adapters/sources/plan-wave.js';
 import { ISSUE, issueText, PLAN, planText } from '../domain/plan/examples.js';
 import { createSandbox } from '../support/sandbox.js';
@@ -168,7 +167,7 @@ describe('wave init', () => {
     expect(JSON.parse(await box.read('wave.config.json'))).toMatchObject({
       executors: { default: 'claude', codex: { models: { standard: 'default' } } },
       models: { standard: 'sonnet', heavy: 'opus' },
-      worktree: { setup: ['npm ci'] },
+      worktree: { setup: ['npm ci'], reuse: true },
       verify: { profiles: [{ commands: [{ command: 'npm test' }] }] },
       integrate: true,
       gates: { publicApi: 'before-landing' },
@@ -192,27 +191,5 @@ describe('wave init', () => {
     expect(await box.git('status', '--porcelain')).toBe('?? wave.config.json');
     // With no changelog, the default lock files stand.
     expect(JSON.parse(await box.read('wave.config.json'))).not.toHaveProperty('sharedFiles');
-  });
-
-  it.each([
-    [
-      { 'package.json': '\ufeff{"scripts":{"lint":"x","test":"y"}}', 'pnpm-lock.yaml': '' },
-      ['pnpm install --frozen-lockfile', 'pnpm run lint', 'pnpm test'],
-    ],
-    [
-      { 'package.json': '{"scripts":{"test":"y"}}', 'yarn.lock': '', '.yarnrc.yml': '' },
-      ['yarn install --immutable', 'yarn test'],
-    ],
-    [
-      { 'package.json': '{"scripts":{"test":"echo no test specified"}}', Makefile: 'check:\n' },
-      ['npm install --no-package-lock', 'make check'],
-    ],
-    [{ 'Cargo.toml': '', Makefile: 'test:\n' }, ['cargo fetch', 'cargo test']],
-    [{ 'go.mod': '' }, ['go mod download', 'go vet ./...', 'go test ./...']],
-    [{ 'pyproject.toml': '[tool.pytest]', 'uv.lock': '' }, ['uv sync --frozen', 'uv run python -m pytest']],
-    [{ 'setup.py': '', 'tests/test_a.py': '' }, ['python3 -m unittest discover -s tests']],
-  ])('finds the commands for %j', async (files, commands) => {
-    const { root } = await repositoryWith(files);
-    expect((await findToolchains(root)).flatMap(({ setup, checks }) => [...setup, ...checks])).toEqual(commands);
   });
 });

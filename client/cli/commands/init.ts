@@ -7,9 +7,17 @@ import { listed, shellWord } from '../../../domain/text.js';
 import { type FoundForge, type InitResult, initProject } from '../../setup/init.js';
 import type { Call, Outcome } from '../command.js';
 import { hints } from '../render/columns.js';
-import { confirm, isInteractive, progress } from '../terminal.js';
+import { renderFinding } from '../render/findings.js';
+import { confirm, interruptible, isInteractive, progress } from '../terminal.js';
 
-function renderForge({ forge, usesIssues }: InitResult): string[] {
+const NEXT_LINE = `\n${' '.repeat(10)}`;
+
+function renderForge({ forge, usesIssues, hasUnknownOrigin }: InitResult): string[] {
+  if (hasUnknownOrigin)
+    return [
+      '  PRs     will be local files, and nothing is pushed: origin is on no forge that Wave knows, and did not answer as a Gitea.',
+      '          If it is a forge, set host.kind to its kind. To push branches without PRs, set it to "git"',
+    ];
   if (!forge) return [];
   const { kind, repo } = forge;
   const issues = usesIssues ? `those of ${repo}` : `not used. To take rows from them, set store.kind to "${kind}"`;
@@ -19,14 +27,16 @@ function renderForge({ forge, usesIssues }: InitResult): string[] {
   ];
 }
 
-function nextSteps({ root, written, forge, usesIssues, hasWaveFiles }: InitResult): string[] {
+function nextSteps({ root, written, forge, usesIssues, hasWaveFiles, setup, checks, tried }: InitResult): string[] {
   const plan = written.includes('PLAN.md') ? ` ${shellWord(relative('.', `${root}/PLAN.md`))}` : '';
   const value = forge?.lookup ? `_CMD=${shellWord(forge.lookup)}` : '=…';
   return [
     ...(forge && !forge.isSet && written.includes(CONFIG_FILE) ? [`export ${forge.variable}${value}`] : []),
     // Agents start from a commit, and the documentation steward must find the matrix in it.
     ...(written.some((path) => path.startsWith('docs/')) ? [`git add docs ${CONFIG_FILE} && git commit`] : []),
-    'wave doctor',
+    setup.length + checks.length > 0 && (tried.length === 0 || tried.some(({ status }) => status === 'fault'))
+      ? 'wave doctor --try'
+      : 'wave doctor',
     hasWaveFiles && !plan
       ? 'wave launch --dry-run'
       : usesIssues
@@ -36,12 +46,19 @@ function nextSteps({ root, written, forge, usesIssues, hasWaveFiles }: InitResul
 }
 
 function renderFindings(result: InitResult): string {
-  const { agents, setup, checks, changelogs } = result;
+  const { agents, setup, checks, reuse, leftOut, unread, changelogs } = result;
   const titles = Object.values(AGENT_CLIS).map(({ title }) => title);
   return [
     `  Agents  ${listed(agents) || `none on PATH. Install ${listed(titles, 'or')}, and set executors.default`}`,
-    `  Set-up  ${setup.join('; ') || 'none found. If a fresh checkout needs an install, add it to worktree.setup'}`,
-    `  Checks  ${checks.join('; ') || 'none found. Add your tests to verify.profiles'}`,
+    `  Set-up  ${setup.join(NEXT_LINE) || 'none found. If a fresh checkout needs an install, add it to worktree.setup'}`,
+    ...(setup.length === 0
+      ? []
+      : [
+          `  Reuse   ${reuse ? 'on: the set-up only installs, so rows take turns in checkouts that are set up' : 'off: the set-up seems to build the sources, so it runs in every checkout'}`,
+        ]),
+    `  Checks  ${checks.join(NEXT_LINE) || 'none found. Add your tests to verify.profiles'}`,
+    ...leftOut.map(({ command, reason }) => `  Not run ${command}: ${reason}`),
+    ...unread.map((fault) => `  Unread  ${fault}`),
     ...(changelogs.length > 0 ? [`  Shared  ${listed(changelogs)}: where two rows add lines, both are kept`] : []),
     ...renderForge(result),
   ].join('\n');
@@ -49,20 +66,21 @@ function renderFindings(result: InitResult): string {
 
 export async function run({
   options,
-}: Call<{ adoptExisting?: boolean; waveFiles?: boolean; useIssues?: boolean }>): Promise<Outcome> {
+}: Call<{ adoptExisting?: boolean; waveFiles?: boolean; useIssues?: boolean; try?: boolean }>): Promise<Outcome> {
   const offerIssues = async ({ repo }: FoundForge): Promise<boolean> =>
     options.useIssues || (isInteractive() && !options.json && confirm(`Take the tasks from the issues of ${repo}?`));
-  const result = await initProject({ ...options, offerIssues });
+  const result = await interruptible((signal) => initProject({ ...options, offerIssues, progress, signal }));
   if (options.useIssues && !result.usesIssues)
     progress(
-      'Warning: --use-issues needs a new configuration and an origin on github.com or gitea.com. Set store.kind yourself.',
+      'Warning: --use-issues needs a new configuration and an origin on github.com or a Gitea. Set store.kind yourself.',
     );
-  const { root, written, kept } = result;
+  const { root, written, kept, tried } = result;
   const text = blocks(
     written.length > 0 && `Wrote ${listed(written)} in ${root}.`,
     written.includes(CONFIG_FILE) && renderFindings(result),
     kept.length > 0 && `Kept your ${listed(kept)}, unchanged.`,
+    tried.map(renderFinding).join('\n'),
     hints(nextSteps(result)),
   );
-  return { json: result, text };
+  return { json: result, text, exitCode: tried.some(({ status }) => status === 'fault') ? 1 : 0 };
 }

@@ -1,0 +1,143 @@
+import { isOnPath } from '../system/path.js';
+import { type Call, callsOf } from './commands/calls.js';
+import { RECIPE_FILES, type Runner, readRecipes } from './commands/recipes.js';
+import {
+  doesWork,
+  isCheckTool,
+  isNodeTool,
+  isPythonTool,
+  jobOf,
+  publishes,
+  reachesOutside,
+  rewritesFiles,
+  spelled,
+  toolOf,
+  watches,
+} from './commands/tools.js';
+import type { Folder } from './folder.js';
+import type { Toolchain } from './toolchains/toolchain.js';
+
+export interface Check {
+  /** The name of its profile. */
+  group: string;
+  command: string;
+  calls: Call[];
+}
+
+/** A command that looks like a check and is not proposed. */
+export interface LeftOut {
+  command: string;
+  reason: string;
+}
+
+const TARGETS = [
+  'fmt-check',
+  'format-check',
+  'check-format',
+  'lint',
+  'vet',
+  'typecheck',
+  'type-check',
+  'mypy',
+  'test',
+  'check',
+];
+const CHECK_WORD = /(^|[\s/:_.-])(lint|check|typecheck|types|tests?|verify|validate|format|fmt)($|[\s:_.-])/;
+/** Steps for a part of the project or another platform, or that need a browser or an earlier step's output. */
+const SPECIAL =
+  /\s(--(filter|target|features|manifest-path|package|shard|workspace=)|-[pF]\s|\+\w)|e2e|browser|integration|cov|bench|smoke|playwright|cypress/;
+
+function missingProgram({ command, calls }: Check): string | undefined {
+  const separate = calls.filter(
+    (call) => isCheckTool(call) && !isNodeTool(call) && !isPythonTool(call) && !call.inPackage,
+  );
+  const programs = separate.map((call) => toolOf(call).replace(/^cargo (nextest|deny)$/, 'cargo-$1'));
+  // A missing toolchain is for `--try` to report: without it there would be no check at all.
+  return [...programs.filter((name) => !name.includes(' ')), ...(/(^| )just /.test(command) ? ['just'] : [])].find(
+    (name) => !isOnPath(name),
+  );
+}
+
+function objection(check: Check, isNamed: boolean): string | null {
+  const faults: [(call: Call) => boolean, string][] = [
+    [rewritesFiles, 'rewrites files'],
+    [publishes, 'publishes'],
+    [watches, 'never ends'],
+    [(call) => !isNamed && reachesOutside(call), 'reaches outside the checkout'],
+  ];
+  for (const [applies, what] of faults) {
+    const call = check.calls.find(applies);
+    if (call) return `\`${spelled(call)}\` ${what}`;
+  }
+  const missing = missingProgram(check);
+  return missing ? `${missing} is not on PATH` : null;
+}
+
+export const workOf = ({ calls }: Check): string[] =>
+  calls.filter(doesWork).map((call) => `${call.dir} ${spelled(call)}`);
+const jobsOf = ({ calls }: Check): string[] => calls.filter(isCheckTool).map(jobOf);
+
+/** Of two that run the same, the earlier stays. */
+function withoutRepeats(checks: Check[]): Check[] {
+  const covers = (outer: Check, inner: Check): boolean => workOf(inner).every((work) => workOf(outer).includes(work));
+  return checks.filter((check, index) =>
+    checks.every((other, at) => at === index || !covers(other, check) || (at > index && covers(check, other))),
+  );
+}
+
+/** The checks of one folder: its scripts, its targets, its toolchains' tests, the steps of CI, then configured linters. */
+export function chooseChecks(
+  folder: Folder,
+  toolchains: Toolchain[],
+  ci: string[],
+): { checks: Check[]; leftOut: LeftOut[] } {
+  const [checks, leftOut]: [Check[], LeftOut[]] = [[], []];
+  const addsJob = (check: Check): boolean => jobsOf(check).some((job) => !checks.flatMap(jobsOf).includes(job));
+  function consider(group: string, command: string, isWanted: (check: Check) => boolean, isNamed = false): void {
+    const check = { group, command, calls: callsOf(folder, command) };
+    if (!isWanted(check)) return;
+    const reason = objection(check, isNamed);
+    if (reason) leftOut.push({ command, reason });
+    else checks.push(check);
+  }
+  function adopt(group: string, command: string, isWanted: (check: Check) => boolean): void {
+    const calls = callsOf(folder, command);
+    // Nothing would install their packages.
+    const lacks = (name: string): boolean => !toolchains.some((toolchain) => toolchain.name === name);
+    if (
+      group === 'ci' &&
+      calls.some((call) => (isPythonTool(call) && lacks('python')) || (call.inPackage && lacks('node')))
+    )
+      return;
+    const adopted = toolchains.reduce<string | null>(
+      (text, { adopt }) => (text && adopt ? adopt(text, calls) : text),
+      command,
+    );
+    if (adopted) consider(group, adopted, isWanted);
+  }
+  const ofToolchains = (key: 'scripts' | 'tests' | 'linters', isWanted: (check: Check) => boolean): void => {
+    for (const toolchain of toolchains)
+      for (const command of toolchain[key] ?? []) consider(toolchain.name, command, isWanted, true);
+  };
+
+  ofToolchains('scripts', () => true);
+  // Beside a toolchain's own tests, a target that Wave cannot see into mostly wraps the same.
+  const isAlone = checks.length === 0 && toolchains.every(({ tests = [] }) => tests.length === 0);
+  for (const runner of Object.keys(RECIPE_FILES) as Runner[]) {
+    const recipes = readRecipes(folder, runner);
+    for (const target of TARGETS.filter((name) => recipes.has(name)))
+      adopt(runner, `${runner} ${target}`, (check) => isAlone || addsJob(check));
+  }
+  ofToolchains('tests', addsJob);
+  for (const step of new Set(ci.filter((command) => !SPECIAL.test(command)))) {
+    const isOwnScript = /^(\w+=\S* )*((npm|pnpm|yarn|bun|make|just) |((ba)?sh |node |python3? )?[\w.-]*\/)/.test(step);
+    const isNamedCheck = isOwnScript && CHECK_WORD.test(step) && !/\b(install|add|audit)\b/.test(step);
+    const isNew = (check: Check): boolean => workOf(check).some((work) => !checks.flatMap(workOf).includes(work));
+    adopt('ci', step, (check) => {
+      if (!isNamedCheck) return check.calls.filter(doesWork).every(isCheckTool) && addsJob(check);
+      return jobsOf(check).length > 0 ? addsJob(check) : isNew(check) && (isAlone || !/\btests?\b/.test(step));
+    });
+  }
+  ofToolchains('linters', addsJob);
+  return { checks: withoutRepeats(checks), leftOut };
+}

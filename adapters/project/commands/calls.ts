@@ -1,0 +1,158 @@
+import { posix } from 'node:path';
+import picomatch from 'picomatch';
+import type { Folder } from '../folder.js';
+import { membersOf, runsPreScripts, scriptsOf } from './packages.js';
+import { type Runner, readRecipes } from './recipes.js';
+import { flagValue, isAssignment, operands, simpleCommands } from './words.js';
+
+/** A program that a command starts in the end, through whatever scripts, targets and wrappers. */
+export interface Call {
+  /** As it was written, with its folder if it had one. */
+  path: string;
+  program: string;
+  args: string[];
+  /** Where it runs, from the top of the checkout. */
+  dir: string;
+  /** The `bin` folder of the Python environment that was activated for it, or the tool that chooses one. */
+  python: string | null;
+  /** A package manager has put the package's own programs on its PATH. */
+  inPackage: boolean;
+}
+
+interface Scope extends Pick<Call, 'python' | 'inPackage'> {
+  folder: Folder;
+  /** The scripts and targets on the way here, so that a circle ends. */
+  through: string[];
+}
+
+const PACKAGE_MANAGER = /^(npm|pnpm|yarn|bun)$/;
+const VALUED =
+  /^(--(filter|workspace|prefix|dir|cwd|directory|with|python|group|extra|package|project|source|rcfile)|-[FCpu])$/;
+const WRAPPER = /^(env|cross-env|time|exec|command|nice|nyc|c8|npx|pnpx|bunx|uvx|xvfb-run|corepack)$/;
+
+const enter = (scope: Scope, name: string, text: string): Call[] => {
+  const step = `${scope.folder.path} ${name}`;
+  return scope.through.includes(step) ? [] : walk(text, { ...scope, through: [...scope.through, step] });
+};
+
+function script(scope: Scope, folder: Folder, name: string, manager: string, args: string[] = []): Call[] {
+  const scripts = scriptsOf(folder);
+  if (!scripts.has(name)) return [];
+  const names = runsPreScripts(scope.folder, manager) ? [`pre${name}`, name, `post${name}`] : [name];
+  return names.flatMap((each) => {
+    const text = [scripts.get(each) ?? '', ...(each === name ? args : [])].join(' ');
+    return enter({ ...scope, folder, inPackage: true }, each, text);
+  });
+}
+
+function ofPackageManager(manager: string, args: string[], scope: Scope): Call[] | null {
+  const words = operands(args, VALUED);
+  const verb = words.find(
+    (word, index) => !/^(run(-script)?|workspaces?|foreach)$/.test(word) && words[index - 1] !== 'workspace',
+  );
+  if (!verb || (manager === 'bun' && words[0] === 'test')) return null;
+  const rest = args.slice(args.indexOf(verb) + 1);
+  if (/^(exec|dlx|x)$/.test(verb)) return resolve(fromProgram(rest), { ...scope, inPackage: true });
+  const folder = scope.folder.at(flagValue(args, /^(--(prefix|dir|cwd)|-C)$/) ?? '.');
+  const isWide = args.some((word) => /^(-r|--recursive|-ws|(--)?workspaces?|--filter|-F)(=|$)/.test(word));
+  const name = verb === 't' ? 'test' : verb;
+  const owners = (isWide ? membersOf(folder) : [folder]).filter((owner) => scriptsOf(owner).has(name));
+  const passed = manager === 'npm' ? (rest.includes('--') ? rest.slice(rest.indexOf('--') + 1) : []) : rest;
+  if (owners.length > 0 && !/^(install|publish)$/.test(words[0] ?? ''))
+    return owners.flatMap((owner) => script(scope, owner, name, manager, passed));
+  // The others run a package's program by its name alone.
+  const isOwn = manager === 'npm' || words[0] !== verb || /^(i|install|add|publish|audit|link|pack|dedupe)$/.test(verb);
+  return isOwn ? null : resolve([verb, ...rest], { ...scope, inPackage: true });
+}
+
+function ofRecipes(runner: Runner, args: string[], scope: Scope): Call[] | null {
+  const folder = scope.folder.at(flagValue(args, /^(-C|--directory)$/) ?? '.');
+  const recipes = readRecipes(folder, runner);
+  const named = operands(args, VALUED).filter((word) => recipes.has(word));
+  const isDefault = operands(args, VALUED).every(isAssignment);
+  const all = new Set(isDefault ? [...recipes.keys()].filter((name) => !name.startsWith('.')).slice(0, 1) : named);
+  for (const name of all) for (const need of recipes.get(name)?.needs ?? []) all.add(need);
+  if (all.size === 0) return null;
+  return [...all].flatMap((name) => enter({ ...scope, folder }, `${runner} ${name}`, recipes.get(name)?.body ?? ''));
+}
+
+function ofTaskRunner(program: string, args: string[], scope: Scope): Call[] | null {
+  const { folder } = scope;
+  if (/^(turbo|lerna|nx)$/.test(program)) {
+    const names = args.flatMap((word) => word.replace(/^--targets?=/, '').split(','));
+    const calls = membersOf(folder).flatMap((member) => names.flatMap((name) => script(scope, member, name, 'npm')));
+    return calls.length > 0 ? calls : null;
+  }
+  if (program === 'concurrently')
+    return operands(args, /^(-[nc]|--names)$/).flatMap((text) =>
+      walk(text.replace(/^(npm|pnpm|yarn):/, 'run-s '), scope),
+    );
+  if (!/^(run-[sp]|npm-run-all2?)$/.test(program)) return null;
+  const asPath = (name: string): string => name.replaceAll(':', '/');
+  return operands(args).flatMap((task) => {
+    const [pattern = '', ...passed] = task.trim().split(' ');
+    const names = [...scriptsOf(folder).keys()].filter(
+      (name) => pattern && picomatch.isMatch(asPath(name), asPath(pattern)),
+    );
+    return names.flatMap((name) => script(scope, folder, name, 'npm', passed));
+  });
+}
+
+function ofShell(path: string, args: string[], scope: Scope): Call[] | null {
+  const isShell = /^((ba|da|z)?sh|source|\.)$/.test(posix.basename(path));
+  const [first = ''] = operands(args);
+  if (isShell && args.some((word) => /^-\w*c$/.test(word))) return walk(first, scope);
+  const file = isShell ? first : path.includes('/') ? path : '';
+  const text = scope.folder.read(file);
+  return text && (isShell || /^#!.*\b(ba|da|z)?sh\b|^(?!#!)[^\0]*$/.test(text.split('\n')[0] ?? ''))
+    ? enter(scope, file, text)
+    : null;
+}
+
+const fromProgram = (args: string[]): string[] => args.slice(args.indexOf(operands(args, VALUED)[0] ?? ''));
+
+function resolve(words: string[], outer: Scope): Call[] {
+  const start = words.findIndex((word) => !isAssignment(word));
+  if (start < 0) return [];
+  const scope = { ...outer, python: activated(words.slice(0, start)) ?? outer.python };
+  const [path = '', ...args] = words.slice(start);
+  const program = posix.basename(path.replace(/^\$\{\w+\}(?=\w)/, '')).replace(/(?<=.)@.*/, '');
+  if (WRAPPER.test(program) && args.length > 0 && args[0] !== '-v') {
+    const python = args.includes('VIRTUAL_ENV') ? '.venv/bin' : program === 'uvx' ? 'uv' : scope.python;
+    return resolve(fromProgram(args), { ...scope, python, inPackage: scope.inPackage || /(np|bun)x$/.test(program) });
+  }
+  if (/^(uv|poetry|pdm|pipenv|hatch|pipx)$/.test(program) && args[0] === 'run' && args.length > 1) {
+    const python = args.includes('--active') ? scope.python : program;
+    return resolve(fromProgram(args.slice(1)), { ...scope, python });
+  }
+  const inner = PACKAGE_MANAGER.test(program)
+    ? ofPackageManager(program, args, scope)
+    : program === 'make' || program === 'just'
+      ? ofRecipes(program, args, scope)
+      : (ofTaskRunner(program, args, scope) ?? ofShell(path, args, scope));
+  return inner ?? [{ path, program, args, dir: scope.folder.path, python: scope.python, inPackage: scope.inPackage }];
+}
+
+/** The `bin` folder that these words put first on PATH. */
+function activated([first = '', ...rest]: string[]): string | undefined {
+  if (/^(\.|source)$/.test(first)) return /^(.*)\/activate$/.exec(rest[0] ?? '')?.[1];
+  const assignments = first === 'export' ? rest : [first, ...rest].every(isAssignment) ? [first, ...rest] : [];
+  return assignments.flatMap(
+    (word) => /^PATH=(?:\$\{?PWD\}?\/|\$\(pwd\)\/)?([^:]*env[^:]*\/bin):/.exec(word)?.[1] ?? [],
+  )[0];
+}
+
+function walk(text: string, outer: Scope): Call[] {
+  let scope = outer;
+  return simpleCommands(text).flatMap((words) => {
+    const python = activated(words);
+    if (python) scope = { ...scope, python };
+    else if (words[0] === 'cd') scope = { ...scope, folder: scope.folder.at(words[1] ?? '.') };
+    else return resolve(words, scope);
+    return [];
+  });
+}
+
+/** What a shell command would start in that folder, as far as the checkout's files tell. */
+export const callsOf = (folder: Folder, command: string): Call[] =>
+  walk(command, { folder, through: [], python: null, inPackage: false });

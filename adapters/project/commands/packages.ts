@@ -1,0 +1,30 @@
+import { posix } from 'node:path';
+import picomatch from 'picomatch';
+import { dig, entriesOf, type Folder, textsOf } from '../folder.js';
+
+export function scriptsOf(folder: Folder): Map<string, string> {
+  const scripts = entriesOf(dig(folder.data('package.json'), 'scripts'));
+  return new Map(scripts.filter((entry): entry is [string, string] => typeof entry[1] === 'string'));
+}
+
+/** The packages of an npm, pnpm, Yarn or Bun workspace, without its root. */
+export function membersOf(folder: Folder): Folder[] {
+  const listed = dig(folder.data('package.json'), 'workspaces');
+  const globs = textsOf([listed, dig(listed, 'packages'), dig(folder.data('pnpm-workspace.yaml'), 'packages')]);
+  if (globs.length === 0) return [];
+  const manifests = (negated: boolean): string[] =>
+    globs.flatMap((glob) =>
+      glob.startsWith('!') === negated ? posix.join(glob.replace(/^!/, ''), 'package.json') : [],
+    );
+  const isMember = picomatch(manifests(false), { ignore: [...manifests(true), 'package.json'] });
+  return folder.files.filter((file) => isMember(file)).map((file) => folder.at(posix.dirname(file)));
+}
+
+/** Yarn 2 and later, and pnpm 7 and 8, run no `pretest` before `test`. */
+export function runsPreScripts(folder: Folder, manager: string): boolean {
+  const pinned = String(dig(folder.data('package.json'), 'packageManager'));
+  return !(manager === 'yarn' && isYarnBerry(folder)) && !(manager === 'pnpm' && /^pnpm@[78]\./.test(pinned));
+}
+
+export const isYarnBerry = (folder: Folder): boolean =>
+  folder.has('.yarnrc.yml') || /^yarn@(?!1\.)/.test(String(dig(folder.data('package.json'), 'packageManager')));

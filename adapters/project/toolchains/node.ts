@@ -1,0 +1,102 @@
+import { posix } from 'node:path';
+import { shellWord } from '../../../domain/text.js';
+import { callsOf } from '../commands/calls.js';
+import { isYarnBerry, membersOf, scriptsOf } from '../commands/packages.js';
+import { doesWork, isNodeTool, spelled } from '../commands/tools.js';
+import { dig, type Folder, isLockedBy } from '../folder.js';
+import type { Toolchain } from './toolchain.js';
+
+const LOCKS = {
+  pnpm: ['pnpm-lock.yaml'],
+  yarn: ['yarn.lock'],
+  bun: ['bun.lock', 'bun.lockb'],
+  npm: ['package-lock.json', 'npm-shrinkwrap.json'],
+};
+type Manager = keyof typeof LOCKS;
+const MANAGERS = Object.keys(LOCKS) as Manager[];
+
+/** In the order in which they run: the quick ones first. */
+const CHECK_SCRIPTS = [
+  /^((format|fmt|prettier)[:-]check|check[:-](format|fmt))$/,
+  /^(lint|lint[:-]check|check[:-]lint)$/,
+  /^(types?[:-]?check|(check|test|lint)[:-]types?|tsc)$/,
+  /^check$/,
+  /^test$/,
+];
+const LIFE_CYCLE = ['preinstall', 'install', 'postinstall', 'prepublish', 'prepare'];
+const ONLY_INSTALLS =
+  /^(husky|simple-git-hooks|lefthook|only-allow|is-ci|manypkg check|git config|playwright install|node \.husky\/)/;
+
+function installOf(folder: Folder, manager: Manager, ci: readonly string[]): string {
+  const isLocked = LOCKS[manager].some((lock) => isLockedBy(folder, lock, 'package.json'));
+  if (manager === 'npm') {
+    const peers = ci.some((step) => /^npm (ci|i|install) .*--legacy-peer-deps/.test(step)) ? ' --legacy-peer-deps' : '';
+    // A lock file that set-up made would end up in every row's commit.
+    return `${isLocked ? 'npm ci' : 'npm install --no-package-lock'}${peers}`;
+  }
+  if (manager === 'yarn' && isYarnBerry(folder)) return `yarn install --${isLocked ? '' : 'no-'}immutable`;
+  return `${manager} install${isLocked ? ' --frozen-lockfile' : ''}`;
+}
+
+function inMembers(folder: Folder, manager: Manager, script: string, owners: Folder[]): string[] {
+  if (manager === 'npm') return [`npm run ${script} --workspaces --if-present`];
+  if (manager === 'pnpm') return [`pnpm --recursive run ${script}`];
+  if (manager === 'bun') return [`bun run --filter '*' ${script}`];
+  if (isYarnBerry(folder)) return [`yarn workspaces foreach --all run ${script}`];
+  // Yarn 1 fails at the first package that lacks the script.
+  return owners.map(({ path }) => `yarn --cwd ${shellWord(posix.relative(folder.path, path))} run ${script}`);
+}
+
+const checksIn = (folder: Folder, kind: RegExp): string[] =>
+  [...scriptsOf(folder)].flatMap(([name, text]) =>
+    kind.test(name) && !text.includes('no test specified') ? name : [],
+  );
+
+function buildsOnInstall(folder: Folder, manager: Manager): boolean {
+  const calls = LIFE_CYCLE.filter((name) => scriptsOf(folder).has(name)).flatMap((name) =>
+    callsOf(folder, `npm run ${name}`),
+  );
+  // These copy a folder of the repository into node_modules, where it would go stale.
+  const copies = manager !== 'npm' && /"file:(?![^"]*\.tgz")|"injected"\s*:\s*true/.test(folder.read('package.json'));
+  return (
+    copies || folder.has('binding.gyp') || calls.some((call) => doesWork(call) && !ONLY_INSTALLS.test(spelled(call)))
+  );
+}
+
+export function node(folder: Folder, ci: readonly string[]): Toolchain | null {
+  if (!folder.has('package.json')) return null;
+  const pinned = String(dig(folder.data('package.json'), 'packageManager'));
+  const manager =
+    MANAGERS.find((name) => pinned.startsWith(`${name}@`)) ??
+    MANAGERS.find((name) => LOCKS[name].some(folder.has)) ??
+    (folder.has('pnpm-workspace.yaml') ? 'pnpm' : 'npm');
+  const members = membersOf(folder);
+  const scripts = CHECK_SCRIPTS.flatMap((kind) => {
+    const own = checksIn(folder, kind);
+    if (own.length > 0)
+      return own.map((name) => (name === 'test' && manager !== 'bun' ? `${manager} test` : `${manager} run ${name}`));
+    return [...new Set(members.flatMap((member) => checksIn(member, kind)))].flatMap((name) => {
+      const owners = members.filter((member) => checksIn(member, kind).includes(name));
+      // npm's placeholder for `test` fails, so the packages that have a real one are named.
+      const hasPlaceholder = members.some((member) => scriptsOf(member).has(name) && !owners.includes(member));
+      return hasPlaceholder
+        ? owners.map(({ path }) => `cd ${shellWord(posix.relative(folder.path, path))} && ${manager} run ${name}`)
+        : inMembers(folder, manager, name, owners);
+    });
+  });
+  // Where CI builds, the tests may need what is built.
+  const builds = scriptsOf(folder).has('build') && ci.some((step) => /^(npm|pnpm|yarn|bun) (run )?build$/.test(step));
+  return {
+    name: 'node',
+    setup: [installOf(folder, manager, ci)],
+    onlyInstalls: ![folder, ...members].some((each) => buildsOnInstall(each, manager)),
+    scripts: [...(builds ? [`${manager} run build`] : []), ...scripts],
+    // Outside a script or npx, a linter's bare name means one that CI installed for itself.
+    adopt: (command, calls) =>
+      calls.some(
+        (call) => isNodeTool(call) && !call.inPackage && !call.path.includes('/') && !/^(node|bun)$/.test(call.program),
+      )
+        ? null
+        : command,
+  };
+}

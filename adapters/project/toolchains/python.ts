@@ -1,0 +1,77 @@
+import { shellWord } from '../../../domain/text.js';
+import type { Call } from '../commands/calls.js';
+import { isPythonTool, toolOf } from '../commands/tools.js';
+import { dig, type Folder, isAside } from '../folder.js';
+import { pythonEnvironment, requirementFiles, sectionOf } from './python-environment.js';
+import type { Toolchain } from './toolchain.js';
+
+const COMPILES = /maturin|meson|scikit.build|setuptools.rust|cython|ext.modules|pybind11|mypyc/i;
+
+function mypyTargets(folder: Folder, settings: string): string {
+  if (/^(files|packages|modules) *=/m.test(sectionOf(settings, 'mypy') + sectionOf(settings, 'tool.mypy'))) return '';
+  if (folder.at('src').files.length > 0) return ' src';
+  const packages = folder.files.filter((file) => /^\w+\/__init__\.py$/.test(file) && !isAside(file));
+  return ` ${packages.map((file) => file.split('/')[0]).join(' ') || '.'}`;
+}
+
+export function python(folder: Folder): Toolchain | null {
+  const hasSources = folder.files.some((file) => file.endsWith('.py') && !/^docs?\//.test(file));
+  const hasManifest =
+    ['pyproject.toml', 'setup.py', 'setup.cfg'].some(folder.has) || requirementFiles(folder).length > 0;
+  if (!hasManifest || !(hasSources || folder.has('uv.lock') || folder.has('poetry.lock'))) return null;
+  const { setup, prefix, install, requirements } = pythonEnvironment(folder);
+  const manifest = folder.data('pyproject.toml');
+  const settings = ['pyproject.toml', 'setup.cfg', 'tox.ini', 'mypy.ini', '.mypy.ini'].map(folder.read).join('\n');
+  const isListed = (name: string): boolean => new RegExp(`^${name}(?![\\w-])`, 'm').test(requirements);
+  const uses = (name: string, ...files: string[]): boolean =>
+    isListed(name) ||
+    files.some(folder.has) ||
+    Boolean(dig(manifest, 'tool', name)) ||
+    new RegExp(`^\\[(tool:)?${name}\\]`, 'm').test(settings);
+  const ruff = folder.data('ruff.toml') ?? {};
+  const ruffSetting = (key: string): unknown =>
+    dig(ruff, key) ?? dig(folder.data('.ruff.toml'), key) ?? dig(manifest, 'tool', 'ruff', key);
+
+  const testFiles = folder.files.filter((file) => /(^|\/)(test_\w*|\w+_test)\.py$/.test(file));
+  const testDir =
+    ['tests', 'test'].find((dir) => folder.at(dir).files.length > 0) ?? (testFiles.length > 0 ? '.' : null);
+  // unittest would find none of pytest's plain functions, and pass.
+  const usesPytest =
+    uses('pytest', 'pytest.ini', 'conftest.py', 'tests/conftest.py') ||
+    testFiles.some((file) => /^(import pytest|from pytest|(async )?def test)/m.test(folder.read(file)));
+  // Where nothing installs the project, only this lets the tests import it.
+  const isInstalled = dig(manifest, 'build-system') || folder.has('setup.py') || /-e |poetry/.test(setup.join(' '));
+  const path = !isInstalled && folder.at('src').files.length > 0 ? 'env PYTHONPATH=src ' : '';
+  const run = (module: string): string => `${prefix}${path}python -m ${module}`;
+  const formats = ruffSetting('format') || folder.read('.pre-commit-config.yaml').includes('ruff-format');
+
+  return {
+    name: 'python',
+    setup,
+    onlyInstalls:
+      !COMPILES.test(JSON.stringify(dig(manifest, 'build-system') ?? '') + folder.read('setup.py')) &&
+      !/^\.(\[|\/|$)/m.test(requirements),
+    tests: usesPytest ? [run('pytest')] : testDir ? [run(`unittest discover -s ${shellWord(testDir)}`)] : [],
+    linters: [
+      ...(uses('ruff', 'ruff.toml', '.ruff.toml') ? [run(`ruff check${ruffSetting('fix') ? ' --no-fix' : ''}`)] : []),
+      ...(formats ? [run('ruff format --check')] : []),
+      ...(uses('mypy', 'mypy.ini', '.mypy.ini') ? [run(`mypy${mypyTargets(folder, settings)}`)] : []),
+    ],
+    adopt(command: string, calls: Call[]): string | null {
+      const fixes = (call: Call): boolean =>
+        toolOf(call) === 'ruff check' && !call.args.some((word) => /^--(no-fix|diff)$/.test(word));
+      if (ruffSetting('fix') && calls.some(fixes)) return null;
+      if (!calls.some((call) => isPythonTool(call) || /^python[\d.]*$/.test(call.program))) return command;
+      const bare = command.replace(
+        /(?<=^(\w+=\S* )*)(uv|poetry|pdm|pipenv) run (--(frozen|locked|no-sync) )*(?!-)/,
+        '',
+      );
+      return `${prefix}${/^\w+=/.test(bare) ? 'env ' : ''}${bare}`;
+    },
+    provide(calls: Call[]): string[] {
+      const names = new Set(calls.filter(isPythonTool).map((call) => toolOf(call).split(' ')[0] ?? ''));
+      const missing = [...names].filter((name) => name !== 'unittest' && !isListed(name));
+      return missing.length > 0 ? [`${install} ${missing.join(' ')}`] : [];
+    },
+  };
+}

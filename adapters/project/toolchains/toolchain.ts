@@ -1,0 +1,19 @@
+import type { Call } from '../commands/calls.js';
+
+/** How one kind of project is installed, and the checks that its files suggest. */
+export interface Toolchain {
+  name: string;
+  setup: string[];
+  /** What the set-up leaves does not depend on the sources, so one set-up can serve many commits. */
+  onlyInstalls: boolean;
+  /** Checks that the project has named itself. */
+  scripts?: string[];
+  /** Runs every test. A step of CI may run only a part, so this comes before those. */
+  tests?: string[];
+  /** Linters that are configured. A step of CI knows their arguments better, so these come after those. */
+  linters?: string[];
+  /** A command of the project's, changed to use what the set-up made. Null if it cannot. */
+  adopt?(command: string, calls: Call[]): string | null;
+  /** More set-up, for programs that the chosen checks start and no manifest lists. */
+  provide?(calls: Call[]): string[];
+}

@@ -1,0 +1,58 @@
+import { existsSync } from 'node:fs';
+import { git, runGit } from '../../adapters/git/git.js';
+import { ensureProbe, SetUpError } from '../../adapters/git/worktrees.js';
+import { findLeaks } from '../../adapters/project/leaks/leaks.js';
+import type { Project } from '../../adapters/project/project.js';
+import { runChecks } from '../../adapters/workspace/checks.js';
+import type { Workspace } from '../../adapters/workspace/place.js';
+import { withPreflightPlace } from '../../adapters/workspace/preflight-place.js';
+import { WaveError } from '../../domain/errors.js';
+import { verifyCommands } from '../../domain/row/check-commands.js';
+
+/** Whether a checkout of the branch, here or as origin was last seen to have it, takes more than git: submodules, or filters such as git-crypt and LFS. */
+export async function checkoutMayFail(root: string, branch: string): Promise<boolean> {
+  const tips = await git(root, [
+    'for-each-ref',
+    '--format=%(objectname)',
+    `refs/heads/${branch}`,
+    `refs/remotes/origin/${branch}`,
+  ]);
+  if (!tips) return false;
+  const paths = [':(glob)**/.gitattributes', '.gitmodules'];
+  const search = ['grep', '-l', '-E', '(^|[[:space:]])filter=|^\\[submodule', ...tips.split('\n'), '--', ...paths];
+  const own = await git(root, ['rev-parse', '--path-format=absolute', '--git-path', 'info/attributes']);
+  return existsSync(own) || (await runGit(root, search, { expect: [1] })).exitCode === 0;
+}
+
+export function inPreflight<T>(
+  { root, config }: Pick<Project, 'root' | 'config'>,
+  signal: AbortSignal,
+  use: (workspace: Workspace) => Promise<T>,
+): Promise<T> {
+  return withPreflightPlace(root, (ref, place) => use({ ref, place, config, watch: { heartbeat: () => {}, signal } }));
+}
+
+/** The folder of a probe of the commit. */
+export async function probeOf(workspace: Workspace, commit: string): Promise<string> {
+  await ensureProbe(workspace, commit, 'anchor');
+  return workspace.place.probe;
+}
+
+/**
+ * Runs the set-up and the `verify` checks on the anchor. Returns what failed, or null.
+ * It throws for what no row could mend: a checkout that cannot be made, or that leads into the user's.
+ */
+export function tryAnchor(project: Project, anchor: string, signal: AbortSignal): Promise<string | null> {
+  return inPreflight(project, signal, async (workspace) => {
+    try {
+      const leaks = await findLeaks(project.root, await probeOf(workspace, anchor));
+      if (leaks.length > 0) throw new WaveError(leaks.join('\n'));
+    } catch (error) {
+      if (error instanceof SetUpError) return error.message;
+      throw error;
+    }
+    const checks = await runChecks(workspace, 'anchor', anchor, verifyCommands(project.config));
+    const failed = checks.filter(({ result }) => result === 'failed');
+    return failed.map(({ command, excerpt }) => `The check \`${command}\` failed:\n${excerpt}`).join('\n') || null;
+  });
+}

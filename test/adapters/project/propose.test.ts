@@ -1,0 +1,256 @@
+import { mkdirSync, writeFileSync } from 'node:fs';
+import { dirname, join } from 'node:path';
+import { execa } from 'execa';
+import { expect, onTestFinished, test } from 'vitest';
+import { stringify } from 'yaml';
+import { proposeCommands } from '../../../adapters/project/propose.js';
+import { makeScratch, removeScratch } from '../../support/scratch.js';
+
+async function propose(files: Record<string, string>) {
+  const root = makeScratch();
+  onTestFinished(() => removeScratch(root));
+  await execa('git', ['init', '--quiet', root]);
+  for (const [path, text] of Object.entries(files)) {
+    mkdirSync(dirname(join(root, path)), { recursive: true });
+    writeFileSync(join(root, path), text);
+  }
+  const proposal = await proposeCommands(root);
+  return { ...proposal, checks: proposal.profiles.flatMap(({ commands }) => commands) };
+}
+
+const pkg = (scripts: object, more = {}) => JSON.stringify({ scripts, ...more });
+const NPM = 'npm install --no-package-lock';
+const VENV = '. .venv/bin/activate &&';
+const PIP = '.venv/bin/python -m pip install';
+const members = {
+  'libs/a/package.json': pkg({ lint: 'eslint .', test: 'jest' }),
+  'libs/b/package.json': pkg({ test: 'jest' }),
+};
+const workspace = (more = {}) => ({
+  'package.json': pkg({ lint: 'eslint .' }, { workspaces: ['libs/*'], ...more }),
+  ...members,
+});
+
+test.each<[string, Record<string, string>, string[], string[]]>([
+  [
+    'scripts, behind a byte-order mark',
+    {
+      'package.json': `\ufeff${pkg({ test: 'y', 'type-check': 'tsc', lint: 'x', check: 'z', dev: 'w' })}`,
+      'pnpm-lock.yaml': '',
+    },
+    ['pnpm install --frozen-lockfile'],
+    ['pnpm run lint', 'pnpm run type-check', 'pnpm run check', 'pnpm test'],
+  ],
+  [
+    'no lint beside a pretest that runs it, and no lock file that is ignored',
+    {
+      'package.json': pkg({ lint: 'eslint .', pretest: 'npm run -s lint', test: 'mocha' }),
+      'package-lock.json': '{}',
+      '.gitignore': 'package-lock.json',
+    },
+    [NPM],
+    ['npm test'],
+  ],
+  [
+    'lint, where Yarn would run no pretest',
+    {
+      'package.json': pkg({ lint: 'eslint .', pretest: 'yarn lint', test: 'mocha' }),
+      'yarn.lock': '',
+      '.yarnrc.yml': '',
+    },
+    ['yarn install --immutable'],
+    ['yarn run lint', 'yarn test'],
+  ],
+  [
+    'only the script that runs the others',
+    {
+      'package.json': pkg({
+        lint: 'eslint .',
+        'test:types': 'tsc',
+        test: 'npm run test:unit',
+        'test:unit': 'ava',
+        check: 'run-s lint "test:*"',
+      }),
+    },
+    [NPM],
+    ['npm run check'],
+  ],
+  [
+    'nothing that rewrites or watches',
+    {
+      'package.json': pkg({
+        lint: 'npm run es -- --fix',
+        es: 'eslint .',
+        'lint:check': 'eslint .',
+        check: 'prettier -w .',
+        typecheck: 'tsc --watch',
+        test: 'jest --watchAll=false',
+      }),
+    },
+    [NPM],
+    ['npm run lint:check', 'npm test'],
+  ],
+  ['an npm workspace', workspace(), [NPM], ['npm run lint', 'npm run test --workspaces --if-present']],
+  [
+    'a Bun workspace',
+    { ...workspace(), 'bun.lockb': '' },
+    ['bun install --frozen-lockfile'],
+    ['bun run lint', "bun run --filter '*' test"],
+  ],
+  [
+    'a Yarn 1 workspace',
+    { ...workspace(), 'yarn.lock': '' },
+    ['yarn install --frozen-lockfile'],
+    ['yarn run lint', 'yarn --cwd libs/a run test', 'yarn --cwd libs/b run test'],
+  ],
+  [
+    'a pnpm workspace whose root runs the packages',
+    { ...members, 'package.json': pkg({ check: 'turbo run lint' }), 'pnpm-workspace.yaml': 'packages: [libs/*]' },
+    ['pnpm install'],
+    ['pnpm run check', 'pnpm --recursive run test'],
+  ],
+  [
+    'a Makefile, where there is no test script',
+    {
+      'package.json': pkg({ test: 'echo no test specified' }),
+      Makefile: 'check: lint test\nlint:\n\t./lint\ntest:\r\n\t@./t\n',
+    },
+    [NPM],
+    ['make check'],
+  ],
+  [
+    'a Cargo workspace, and the target that adds to it',
+    {
+      'Cargo.toml': '[workspace]',
+      'rustfmt.toml': '',
+      Makefile: 'C = cargo\nlint:\n\t$(C) clippy\ncheck:\n\t$(C) fmt\n\t$(C) test\ntest:\n\t./wrapper\n',
+    },
+    ['cargo fetch'],
+    ['make lint', 'cargo test --workspace', 'cargo fmt --all --check'],
+  ],
+  [
+    'a go.work',
+    { 'go.work': 'use (\n\t./a // the first\n\t./b\n)\nuse .' },
+    ['go mod download'],
+    ['go vet ./a/... ./b/... ./...', 'go test ./a/... ./b/... ./...'],
+  ],
+  [
+    'uv, with ruff and mypy',
+    {
+      'pyproject.toml':
+        '[dependency-groups]\ndev = ["pytest>=8"]\nlint = ["ruff"]\ndocs = ["mypy"]\n[tool.uv.workspace]\n[tool.ruff]\nfix = true\n[tool.mypy]\nfiles = ["a"]',
+      'uv.lock': '',
+    },
+    ['uv sync --frozen --all-packages --group lint', 'uv pip install --python .venv mypy'],
+    ['pytest', 'ruff check --no-fix', 'mypy'].map((tool) => `uv run --no-sync python -m ${tool}`),
+  ],
+  [
+    'Poetry',
+    { 'pyproject.toml': '[tool.poetry.group.dev.dependencies]\npytest = "*"', 'poetry.lock': '' },
+    [expect.stringMatching(/^env -u VIRTUAL_ENV .*IN_PROJECT=true poetry install$/)],
+    [`${VENV} python -m pytest`],
+  ],
+  [
+    'pip, with a target run in the environment',
+    {
+      'pyproject.toml': '[project.optional-dependencies]\ntest = ["pytest"]\ngpu = ["x"]',
+      'src/a.py': '',
+      'mypy.ini': '',
+      Makefile: 'test:\n\tpytest -x\n',
+    },
+    ['python3 -m venv .venv', `${PIP} -e '.[test]'`, `${PIP} mypy`],
+    [`${VENV} make test`, `${VENV} python -m mypy src`],
+  ],
+  [
+    'projects in folders',
+    {
+      'web app/package.json': pkg({ test: 'jest' }),
+      'api/setup.py': '',
+      'api/tests/test_a.py': '',
+      'examples/package.json': pkg({ test: 'x' }),
+    },
+    ['cd api && python3 -m venv .venv', `cd api && ${PIP} -e .`, `cd 'web app' && ${NPM}`],
+    [`cd api && ${VENV} python -m unittest discover -s tests`, "cd 'web app' && npm test"],
+  ],
+])('it proposes %s', async (_, files, setup, checks) => {
+  expect(await propose(files)).toMatchObject({ setup, checks, unread: [] });
+});
+
+test('of the steps of CI, it takes only checks that mean the same here and add something', async () => {
+  const names = 'docs api secret expression windows optional database shipped tags gitea gitlab manual'.split(' ');
+  const scripts = Object.fromEntries(names.map((name) => [`check:${name}`, `node ${name}.js`]));
+  const run = (name: string, more = {}) => ({ run: `npm run check:${name}`, ...more });
+  const expression = (text: string) => `\${{ ${text} }}`;
+  const { setup, checks, leftOut } = await propose({
+    'package.json': pkg({
+      ...scripts,
+      build: 'tsc',
+      test: 'vitest',
+      'test:ci': 'c8 npm test',
+      'check:up': 'npm publish',
+      format: 'prettier --write .',
+    }),
+    'core/Cargo.toml': '',
+    '.github/workflows/ci.yml': stringify({
+      on: ['pull_request'],
+      jobs: {
+        test: {
+          steps: [
+            {
+              run: 'npm ci --legacy-peer-deps\nnpm run build && npm run test:ci\nnpm run check:docs # links\nnpm run format',
+            },
+            run('api', { env: { STRICT: 'yes please' } }),
+            run('secret', { env: { KEY: expression('secrets.KEY') } }),
+            run(`expression -- ${expression('matrix.os')}`),
+            run('windows', { if: "runner.os == 'Windows'" }),
+            run('optional', { 'continue-on-error': true }),
+            run('up'),
+            { run: 'cargo clippy -- \\\n  -D warnings', 'working-directory': './core' },
+          ],
+        },
+        db: { services: { postgres: {} }, steps: [run('database')] },
+        deploy: { steps: [run('shipped')] },
+      },
+    }),
+    '.github/workflows/tags.yml': stringify({ on: { push: { tags: ['v*'] } }, jobs: { a: { steps: [run('tags')] } } }),
+    '.gitea/workflows/ci.yaml': stringify({ on: 'push', jobs: { a: { steps: [run('gitea')] } } }),
+    '.gitlab-ci.yml':
+      '.base:\n  script: [npm run check:gitlab]\na:\n  extends: .base\n  tags: !reference [.x, tags]\nb:\n  when: manual\n  script: npm run check:manual\n',
+  });
+  expect(setup).toEqual([`${NPM} --legacy-peer-deps`, 'cd core && cargo fetch']);
+  expect(checks).toEqual([
+    ...[
+      'npm run build',
+      'npm test',
+      'npm run check:gitea',
+      'npm run check:docs',
+      "STRICT='yes please' npm run check:api",
+    ],
+    ...['npm run check:gitlab', 'cd core && cargo test', 'cd core && cargo clippy -- -D warnings'],
+  ]);
+  expect(leftOut).toEqual([
+    { command: 'npm run format', reason: '`prettier --write .` rewrites files' },
+    { command: 'npm run check:up', reason: '`npm publish` publishes' },
+  ]);
+});
+
+test.each<[Record<string, string>, boolean]>([
+  [{}, true],
+  [{ 'package.json': pkg({ prepare: 'husky || true', preinstall: 'npx only-allow pnpm' }) }, true],
+  [{ 'package.json': pkg({ prepare: 'husky && npm run build', build: 'tsc' }) }, false],
+  [{ ...workspace(), 'libs/b/package.json': pkg({ postinstall: 'prisma generate' }) }, false],
+  [{ 'package.json': pkg({}, { dependencies: { a: 'file:./a' } }), 'pnpm-lock.yaml': '' }, false],
+  [{ 'pyproject.toml': '[build-system]\nrequires = ["maturin"]', 'a.py': '' }, false],
+])('the set-up of %j only installs: %s', async (files, onlyInstalls) => {
+  expect(await propose(files)).toMatchObject({ onlyInstalls });
+});
+
+test('a broken file is named, and scripts that call each other end', async () => {
+  const { unread, checks } = await propose({
+    'package.json': pkg({ test: 'npm test && jest', lint: 7 }),
+    'Cargo.toml': '[a',
+    '.gitlab-ci.yml': 'a: [',
+  });
+  expect(unread.map((line) => line.split(':')[0])).toEqual(['.gitlab-ci.yml', 'Cargo.toml']);
+  expect(checks).toEqual(['npm test', 'cargo test']);
+});
