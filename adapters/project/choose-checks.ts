@@ -45,7 +45,7 @@ const TARGETS = [
 const CHECK_WORD = /(^|[\s/:_.-])(lint|check|typecheck|types|tests?|verify|validate|format|fmt)($|[\s:_.-])/;
 /** Steps for a part of the project or another platform, or that need a browser or an earlier step's output. */
 const SPECIAL =
-  /\s(--(filter|target|features|manifest-path|package|shard|workspace=)|-[pF]\s|\+\w)|e2e|browser|integration|cov|bench|smoke|playwright|cypress/;
+  /\s(--(filter|target|features|manifest-path|package|shard|workspace=)|-[pF]\s|\+\w)|e2e|browser|integration|\bcov|bench|smoke|playwright|cypress/;
 
 function missingProgram({ command, calls }: Check): string | undefined {
   const separate = calls.filter(
@@ -77,12 +77,13 @@ export const workOf = ({ calls }: Check): string[] =>
   calls.filter(doesWork).map((call) => `${call.dir} ${spelled(call)}`);
 const jobsOf = ({ calls }: Check): string[] => calls.filter(isCheckTool).map(jobOf);
 
-/** Of two that run the same, the earlier stays. */
+/** Of two that run the same, the shorter stays, or else the earlier. */
 function withoutRepeats(checks: Check[]): Check[] {
   const covers = (outer: Check, inner: Check): boolean => workOf(inner).every((work) => workOf(outer).includes(work));
-  return checks.filter((check, index) =>
-    checks.every((other, at) => at === index || !covers(other, check) || (at > index && covers(check, other))),
-  );
+  const ranked = checks.toSorted((a, b) => a.command.length - b.command.length);
+  const yields = (check: Check, other: Check): boolean =>
+    covers(other, check) && (!covers(check, other) || ranked.indexOf(other) < ranked.indexOf(check));
+  return checks.filter((check) => !checks.some((other) => yields(check, other)));
 }
 
 /** The checks of one folder: its scripts, its targets, its toolchains' tests, the steps of CI, then configured linters. */
@@ -130,7 +131,7 @@ export function chooseChecks(
   }
   ofToolchains('tests', addsJob);
   for (const step of new Set(ci.filter((command) => !SPECIAL.test(command)))) {
-    const isOwnScript = /^(\w+=\S* )*((npm|pnpm|yarn|bun|make|just) |((ba)?sh |node |python3? )?[\w.-]*\/)/.test(step);
+    const isOwnScript = /^(\w+=('[^']*'|\S*) )*((npm|pnpm|yarn|bun|make|just) |((ba)?sh |node |python3? )?[\w.-]*\/)/.test(step);
     const isNamedCheck = isOwnScript && CHECK_WORD.test(step) && !/\b(install|add|audit)\b/.test(step);
     const isNew = (check: Check): boolean => workOf(check).some((work) => !checks.flatMap(workOf).includes(work));
     adopt('ci', step, (check) => {

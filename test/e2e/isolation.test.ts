@@ -28,13 +28,14 @@ test("an active environment with an editable install of the user's checkout is r
   );
   const venv = join(box.env.HOME, 'venv');
   const sh = (command: string) => execa('sh', ['-c', command], { cwd: box.root, env: box.env, extendEnv: false });
-  await sh(`python3 -m venv ${venv} && ${venv}/bin/pip install -e .`);
+  await sh(`python3 -m venv ${venv} && ${venv}/bin/pip install --no-build-isolation -e .`);
   Object.assign(box.env, { VIRTUAL_ENV: venv, PATH: `${venv}/bin${delimiter}${box.env.PATH}` });
 
   const cause = /`python -c "import shop"` would import your checkout.*shop\.pth.*python3 -m venv \.venv/;
   expect(await refusal(box)).toMatch(cause);
   expect(await faults(box)).toEqual([expect.stringMatching(cause)]);
 
+  await box.write(join(venv, 'bin/pytest'), `#!${venv}/bin/python\n`);
   onTestFinished(() => void vi.unstubAllEnvs());
   for (const name of ['PATH', 'VIRTUAL_ENV']) vi.stubEnv(name, box.env[name]);
   const refused = async (checks: string[], setup: string[] = []) =>
@@ -104,7 +105,7 @@ test("paths that lead into the user's checkout, or out of the repository, are na
     'npm run lint',
   ];
   const harmless = [`cp ${root}/.env .`, `ls ${root}-other ${root}/.git /tmp`, `ls src${root}`];
-  const leaks = await foreseeLeaks(root, [], [...named, ...harmless]);
+  const leaks = await foreseeLeaks(root, ['npm ci'], [...named, ...harmless]);
   expect(leaks.map((leak) => /`(.*)` names/.exec(leak)?.[1] ?? leak.split(',')[0])).toEqual([
     ...named,
     'web/package.json depends on ../../ui',

@@ -104,9 +104,8 @@ function ofShell(path: string, args: string[], scope: Scope): Call[] | null {
   if (isShell && args.some((word) => /^-\w*c$/.test(word))) return walk(first, scope);
   const file = isShell ? first : path.includes('/') ? path : '';
   const text = scope.folder.read(file);
-  return text && (isShell || /^#!.*\b(ba|da|z)?sh\b|^(?!#!)[^\0]*$/.test(text.split('\n')[0] ?? ''))
-    ? enter(scope, file, text)
-    : null;
+  const isScript = text.startsWith('#!') ? /^#!.*\b(ba|da|z)?sh\b/.test(text) : file.endsWith('.sh');
+  return text && (isShell || isScript) ? enter(scope, file, text) : null;
 }
 
 const fromProgram = (args: string[]): string[] => args.slice(args.indexOf(operands(args, VALUED)[0] ?? ''));
