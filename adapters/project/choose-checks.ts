@@ -131,7 +131,8 @@ export function chooseChecks(
   }
   ofToolchains('tests', addsJob);
   for (const step of new Set(ci.filter((command) => !SPECIAL.test(command)))) {
-    const isOwnScript = /^(\w+=('[^']*'|\S*) )*((npm|pnpm|yarn|bun|make|just) |((ba)?sh |node |python3? )?[\w.-]*\/)/.test(step);
+    const isOwnScript =
+      /^(\w+=('[^']*'|\S*) )*((npm|pnpm|yarn|bun|make|just) |((ba)?sh |node |python3? )?[\w.-]*\/)/.test(step);
     const isNamedCheck = isOwnScript && CHECK_WORD.test(step) && !/\b(install|add|audit)\b/.test(step);
     const isNew = (check: Check): boolean => workOf(check).some((work) => !checks.flatMap(workOf).includes(work));
     adopt('ci', step, (check) => {

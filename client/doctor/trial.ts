@@ -1,3 +1,4 @@
+import { ensureProbe } from '../../adapters/checkout/worktrees.js';
 import { defaultBranch, localTip } from '../../adapters/git/default-branch.js';
 import { findLeaks, foreseeLeaks } from '../../adapters/project/leaks/leaks.js';
 import type { Project } from '../../adapters/project/project.js';
@@ -6,7 +7,7 @@ import { runShell } from '../../adapters/workspace/shell.js';
 import { messageOf, WaveError } from '../../domain/errors.js';
 import { verifyCommands } from '../../domain/row/check-commands.js';
 import { oneLine } from '../../domain/text.js';
-import { checkoutMayFail, inPreflight, probeOf } from '../start/anchor.js';
+import { checkoutMayFail, inPreflight } from '../start/anchor.js';
 import { type Finding, fault, ok, type Result } from './finding.js';
 
 export interface TrialOptions {
@@ -27,7 +28,7 @@ async function runTrial({ root, config }: Project, branch: string, options: Tria
   const anchor = await localTip(root, branch);
   return inPreflight({ root, config: bare }, options.signal ?? new AbortController().signal, async (workspace) => {
     const started = performance.now();
-    const dir = await probeOf(workspace, anchor);
+    const { dir } = await ensureProbe(workspace, anchor, 'anchor');
     const findings = [timed('Checkout', started, ok(`${branch} at ${anchor.slice(0, 7)}`))];
     if (!options.try) return findings;
     async function run(topic: string, command: string, remedy: string): Promise<boolean> {

@@ -1,6 +1,7 @@
 import { existsSync } from 'node:fs';
+import { SetUpError } from '../../adapters/checkout/set-up.js';
+import { ensureProbe } from '../../adapters/checkout/worktrees.js';
 import { git, runGit } from '../../adapters/git/git.js';
-import { ensureProbe, SetUpError } from '../../adapters/git/worktrees.js';
 import { findLeaks } from '../../adapters/project/leaks/leaks.js';
 import type { Project } from '../../adapters/project/project.js';
 import { runChecks } from '../../adapters/workspace/checks.js';
@@ -32,12 +33,6 @@ export function inPreflight<T>(
   return withPreflightPlace(root, (ref, place) => use({ ref, place, config, watch: { heartbeat: () => {}, signal } }));
 }
 
-/** The folder of a probe of the commit. */
-export async function probeOf(workspace: Workspace, commit: string): Promise<string> {
-  await ensureProbe(workspace, commit, 'anchor');
-  return workspace.place.probe;
-}
-
 /**
  * Runs the set-up and the `verify` checks on the anchor. Returns what failed, or null.
  * It throws for what no row could mend: a checkout that cannot be made, or that leads into the user's.
@@ -45,7 +40,8 @@ export async function probeOf(workspace: Workspace, commit: string): Promise<str
 export function tryAnchor(project: Project, anchor: string, signal: AbortSignal): Promise<string | null> {
   return inPreflight(project, signal, async (workspace) => {
     try {
-      const leaks = await findLeaks(project.root, await probeOf(workspace, anchor));
+      const { dir } = await ensureProbe(workspace, anchor, 'anchor');
+      const leaks = await findLeaks(project.root, dir);
       if (leaks.length > 0) throw new WaveError(leaks.join('\n'));
     } catch (error) {
       if (error instanceof SetUpError) return error.message;
