@@ -2,7 +2,7 @@ import { randomUUID } from 'node:crypto';
 import { loadSecrets, redactKnown } from '../adapters/system/secrets.js';
 import { UsageError } from '../domain/errors.js';
 import { findReceipt, type Receipt } from '../domain/journal.js';
-import type { Parsed } from '../domain/signals.js';
+import type { Channel, Parsed } from '../domain/signals.js';
 import { operatorName } from './operator.js';
 import { poll } from './poll.js';
 
@@ -10,7 +10,8 @@ import { poll } from './poll.js';
 export const RECEIPT_SECONDS = 30;
 
 /** Who sends a request, and the id by which its receipt is found. */
-export const envelope = (): { by: string | undefined; requestId: string } => ({
+export const envelope = (): { by: string | undefined; via: Channel; requestId: string } => ({
+  via: 'cli',
   by: operatorName(),
   requestId: randomUUID(),
 });

@@ -10,7 +10,9 @@ export const MOST_REFS = 500;
 
 const text = z.string().trim().min(1).max(TEXT_LIMIT);
 const label = z.string().min(1).max(200);
-const envelope = { by: label.optional(), requestId: label.optional() };
+const Channel = z.enum(['cli', 'forge', 'page', 'signal']);
+export type Channel = z.infer<typeof Channel>;
+const envelope = { by: label.optional(), via: Channel.optional(), requestId: label.optional() };
 const decision = { ...envelope, stopId: label.optional(), reason: text.optional() };
 
 export const Disposition = z
@@ -77,6 +79,8 @@ export interface Repository {
 
 /** What is frozen when a wave starts. */
 export interface Settings extends Repository {
+  /** By row: the protected paths that it owns, and that a person has confirmed at the start. */
+  confirmed?: Record<string, string[]>;
   /** The other repositories that its rows edit, by RowSpec.repo. */
   repos?: Record<string, Repository>;
   /** The unlanded PR whose commit is the anchor. */

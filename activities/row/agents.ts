@@ -1,13 +1,16 @@
 import { basename, join } from 'node:path';
 import { briefText } from '../../adapters/agents/brief-text.js';
 import { watchAgent } from '../../adapters/agents/watch-agent.js';
-import { writeBelow } from '../../adapters/checkout/inside.js';
+import { restoreInstructions } from '../../adapters/checkout/instructions.js';
+import type { Worktree } from '../../adapters/checkout/record.js';
+import { watchingForTrespass } from '../../adapters/checkout/trespass.js';
 import { ensurePrepared, ensureProbe, removeWorktree } from '../../adapters/checkout/worktrees.js';
 import { runGit } from '../../adapters/git/git.js';
 import { PLAIN_DIFF, recentSubjects } from '../../adapters/git/repository.js';
+import { writeBelow } from '../../adapters/system/below.js';
 import { once } from '../../adapters/system/files.js';
 import type { Job, Workspace } from '../../adapters/workspace/place.js';
-import { agentEnvironment, rowEnvironment } from '../../adapters/workspace/shell.js';
+import { agentSurroundings, rowEnvironment } from '../../adapters/workspace/shell.js';
 import type { AgentChoice, AgentRun } from '../../domain/agents/outcome.js';
 import type { Report, ReviewerVerdict, RoleName, RoleResults, WorkerReport } from '../../domain/agents/results.js';
 import { roleOf } from '../../domain/agents/roles.js';
@@ -20,7 +23,7 @@ import type { RowText } from '../../domain/plan/row.js';
 import { expectedChecks } from '../../domain/row/check-commands.js';
 import type { CheckResult, Inspection } from '../../domain/row/evidence.js';
 import type { Resumption } from '../../domain/row/reruns.js';
-import { coordinationEnvironment } from './relay.js';
+import { openOutbox } from './relay.js';
 
 export interface AgentCall {
   key: string;
@@ -54,6 +57,9 @@ export interface ReviewerAssignment extends Assignment {
   checks: CheckResult[];
   report: WorkerReport | null;
   adaptation: ReviewerBriefInput['adaptation'];
+  proof?: string[];
+  /** The head, unless a PR shows it and so a person may have merged it. */
+  unpublished?: string;
 }
 
 function briefInput(
@@ -77,15 +83,16 @@ function briefInput(
 
 async function play<Role extends RoleName>(
   workspace: Workspace,
-  { job: { spec }, call, text, anchor, guidance }: Assignment,
+  { job: { spec }, call, text, anchor, guidance, unpublished }: Assignment & { unpublished?: string },
   {
     role,
-    cwd,
+    worktree,
     brief,
     findings,
-    env,
-  }: { role: Role; cwd: string; brief: Brief; findings: string[]; env?: Record<string, string> },
+    outbox,
+  }: { role: Role; worktree: Worktree; brief: Brief; findings: string[]; outbox?: string },
 ): Promise<AgentRun<RoleResults[Role]>> {
+  const surroundings = await agentSurroundings(workspace, worktree, role);
   const { place, config, watch } = workspace;
   const answers = guidance.answers.map(({ question, answer }) => ({ question, answer }));
   const request = {
@@ -94,14 +101,18 @@ async function play<Role extends RoleName>(
     choice: call.agent,
     config,
     root: place.home,
-    cwd,
+    ...surroundings,
     brief: await briefText(place.home, config, role, brief),
     task: { id: spec.id, title: spec.title, files: spec.files, ...text, anchor, findings, answers, part: spec.part },
-    env: { ...(await agentEnvironment(workspace, cwd)), ...env, WAVE_ITERATION: String(call.iteration) },
-    extraDirs: [place.scratch],
+    env: { ...surroundings.env, ...(outbox && { WAVE_OUTBOX: outbox }), WAVE_ITERATION: String(call.iteration) },
+    extraDirs: [place.scratch, ...(outbox && surroundings.sandbox ? [outbox] : [])],
     resume: call.resume,
   };
-  return watchAgent(request, watch);
+  // In the sandbox there is nothing to find.
+  if (surroundings.sandbox) return watchAgent(request, watch);
+  return watchingForTrespass(workspace, { worktree, spec, anchor, key: call.key, unpublished }, () =>
+    watchAgent(request, watch),
+  );
 }
 
 export async function runWorker(
@@ -112,7 +123,7 @@ export async function runWorker(
 ): Promise<AgentRun<Report>> {
   const { job, findings } = assignment;
   const checks = expectedChecks(job.config, job.spec);
-  const [subjects, { dir }] = await Promise.all([
+  const [subjects, worktree] = await Promise.all([
     recentSubjects(workspace.place.root, assignment.anchor),
     ensurePrepared(workspace, workspace.place.worktree, { branch: assignment.branch }, assignment.call.key),
   ]);
@@ -124,8 +135,8 @@ export async function runWorker(
     inbox,
     merged,
   });
-  const env = await coordinationEnvironment(workspace);
-  return play(workspace, assignment, { role: roleOf(job.spec), cwd: dir, brief, findings, env });
+  const outbox = await openOutbox(workspace);
+  return play(workspace, assignment, { role: roleOf(job.spec), worktree, brief, findings, outbox });
 }
 
 export async function runReviewer(
@@ -138,12 +149,17 @@ export async function runReviewer(
   const run = await once(join(dir, `${call.key}.json`), async () => {
     const diffFile = join(scratch, `${call.key}.diff`);
     await rowEnvironment(workspace);
-    const [{ dir: cwd }, diff] = await Promise.all([
+    const [worktree, diff] = await Promise.all([
       ensureProbe(workspace, inspection.head, call.key),
       runGit(root, [...PLAIN_DIFF, anchor, inspection.head, '--']),
     ]);
     writeBelow(scratch, basename(diffFile), diff.stdout);
+    const restored = await once(join(dir, `${call.key}-${worktree.id}-instructions.json`), () =>
+      restoreInstructions(workspace, worktree, anchor, inspection.head),
+    );
     const brief = reviewerBrief({
+      restored,
+      proof: assignment.proof,
       ...briefInput(workspace, assignment, territory),
       inspection,
       checks,
@@ -151,7 +167,7 @@ export async function runReviewer(
       diffFile,
       adaptation,
     });
-    return play(workspace, assignment, { role: 'reviewer', cwd, brief, findings: [] });
+    return play(workspace, assignment, { role: 'reviewer', worktree, brief, findings: [] });
   });
   // After a limit, the same conversation goes on in the same probe.
   if (run.end.kind !== 'limited') await removeWorktree(root, probe);

@@ -22,6 +22,7 @@ import { type ReviewerAssignment, runReviewer, runWorker, type WorkerAssignment 
 import { inspect } from './inspect.js';
 import { mergedWork } from './part-facts.js';
 import { plantDefect } from './plant-defect.js';
+import { proveTests } from './prove-tests.js';
 import { relaying } from './relay.js';
 
 export interface Keyed {
@@ -80,7 +81,14 @@ export function rowActivities(context: HostContext) {
         {
           job,
           ...request
-        }: { job: Job; anchor: string; base: string | null; report: Report | null; title: string | null } & LastSeen,
+        }: {
+          job: Job;
+          anchor: string;
+          base: string | null;
+          report: Report | null;
+          title: string | null;
+          exempt?: string[];
+        } & LastSeen,
       ) => inspect(workspace, { ...request, spec: job.spec, territory: await territoryOf(job.ref) }),
     ),
     runChecks: forJob(
@@ -102,6 +110,8 @@ export function rowActivities(context: HostContext) {
         return results;
       },
     ),
+    proveTests: forJob(root, proveTests),
+
     plantDefect: forJob(root, plantDefect),
     runReviewer: forJob(root, async (workspace, task: ReviewerAssignment) =>
       runReviewer(workspace, task, await territoryOf(workspace.ref)),

@@ -3,6 +3,7 @@ import type { LastSeen } from '../../adapters/checkout/sync.js';
 import { takeInOutsideCommits } from '../../adapters/checkout/sync.js';
 import { ensureWorktree } from '../../adapters/checkout/worktrees.js';
 import { changedEntries, findMisfits } from '../../adapters/git/misfits.js';
+import { findProtectedChanges } from '../../adapters/git/protected-changes.js';
 import { resolveCommit } from '../../adapters/git/repository.js';
 import type { Workspace } from '../../adapters/workspace/place.js';
 import type { Report } from '../../domain/agents/results.js';
@@ -12,6 +13,8 @@ import { mayChangeNothing, objectionTo } from '../../domain/plan/duties.js';
 import { matchesFile } from '../../domain/plan/files.js';
 import { judgeOwnership, type Territory } from '../../domain/plan/ownership.js';
 import type { RowSpec } from '../../domain/plan/row.js';
+import { isTestFile } from '../../domain/protection/test-files.js';
+import { verifyCommands } from '../../domain/row/check-commands.js';
 import type { Inspection } from '../../domain/row/evidence.js';
 import { clip } from '../../domain/text.js';
 import { inspectPart } from './part-facts.js';
@@ -31,6 +34,7 @@ export async function inspect(
     territory: Territory;
     report: Report | null;
     title: string | null;
+    exempt?: string[];
   },
 ): Promise<{ inspection: Inspection; anchor: string; upstream: string[] }> {
   const { root, worktree } = workspace.place;
@@ -42,12 +46,20 @@ export async function inspect(
   const { anchor, head, conflictMarkers, upstream, ...faults } = await commitLeftovers(workspace, record, committing);
   const entries = await changedEntries(root, anchor, head);
   const changed = entries.map(({ path }) => path);
-  const misfits = await findMisfits(root, anchor, head, entries, spec.files);
+  const { config } = workspace;
+  const commands = [...spec.checks, ...verifyCommands(config), ...(config.verify.merge ?? [])];
+  const [misfits, protectedChanges] = await Promise.all([
+    findMisfits(root, anchor, head, entries, spec.files),
+    findProtectedChanges({ root, config, anchor, head, entries, commands, exempt: request.exempt ?? [] }),
+  ]);
+  const tests = changed.filter((path) => isTestFile(config, path)).length;
   const { forbidden, contested, outside } = judgeOwnership(spec, changed, territory);
   const duties = await inspectPart(workspace, { spec, record, changed, outside });
   const inspection = {
     ...duties,
     ...faults,
+    ...(protectedChanges.length > 0 && { protectedChanges, ...(config.review.protected && { guarded: true }) }),
+    ...(tests > 0 && tests < changed.length && { testsAndCode: true }),
     ...(misfits.length > 0 && { misfits }),
     ...(spec.part && { objection: objectionTo(spec.part, request.report) }),
     ...((duties.ignoredWork || mayChangeNothing(spec.part)) && { mayBeEmpty: true }),

@@ -1,11 +1,12 @@
 import { existsSync } from 'node:fs';
-import { appendFile, readFile, writeFile } from 'node:fs/promises';
-import { join } from 'node:path';
+import { readFile } from 'node:fs/promises';
+import { basename, join } from 'node:path';
 import type { Inside } from '../../adapters/checkout/inside.js';
 import { inside } from '../../adapters/checkout/inside.js';
 import type { Worktree } from '../../adapters/checkout/record.js';
-import { git, runGit } from '../../adapters/git/git.js';
+import { runGit } from '../../adapters/git/git.js';
 import { PLAIN_DIFF } from '../../adapters/git/repository.js';
+import { isFileBelow, writeBelow } from '../../adapters/system/below.js';
 import type { Workspace } from '../../adapters/workspace/place.js';
 import type { Merged } from '../../domain/briefs/roles.js';
 import type { PartInspection } from '../../domain/plan/duties.js';
@@ -18,13 +19,13 @@ import { STAGES, stageOf } from '../../domain/plan/stages.js';
 import { someFiles } from '../../domain/row/evidence.js';
 import type { Spine } from '../../domain/wave/spine.js';
 
-const readIfThere = async (path: string): Promise<string> =>
-  new TextDecoder().decode(await readFile(path).catch(() => undefined));
+const readIfThere = async (dir: string, name: string): Promise<string> =>
+  isFileBelow(dir, join(dir, name)) ? new TextDecoder().decode(await readFile(join(dir, name))) : '';
 
 async function matrixFaults(worktree: string, { matrix }: Part): Promise<string[]> {
   if (!matrix) return [];
   try {
-    const { components } = JSON.parse(await readIfThere(join(worktree, matrix.path)));
+    const { components } = JSON.parse(await readIfThere(worktree, matrix.path));
     return matrix.promotions
       .filter(({ component, level }) => components[component]?.currentLevel !== level)
       .map(({ component, level }) => `In ${matrix.path}, the currentLevel of ${component} is not ${level}.`);
@@ -59,11 +60,11 @@ export async function inspectPart(
     missing.length > 0 && `It did not deliver ${someFiles(missing)}.`,
   ].filter((text) => text !== false);
   if (part.plan && !missing.includes(part.plan)) {
-    const faults = planFaults(await readIfThere(join(worktree, part.plan)), config);
+    const faults = planFaults(await readIfThere(worktree, part.plan), config);
     shortfalls.push(...faults.slice(0, 10).map((cause) => `${part.plan}: ${cause}`));
   }
   for (const [path, most] of Object.entries(part.mostLines ?? {})) {
-    const lines = (await readIfThere(join(worktree, path))).split('\n').filter((line) => line.trim());
+    const lines = (await readIfThere(worktree, path)).split('\n').filter((line) => line.trim());
     if (lines.length > most) shortfalls.push(`${path} has ${lines.length} lines, and may have ${most}.`);
   }
   return { shortfalls, ignoredWork, matrixFaults: await matrixFaults(worktree, part) };
@@ -74,16 +75,14 @@ export async function mergedWork({ place }: Workspace, spine: Spine, spec: RowSp
   const { root, scratch } = place;
   const rows = spine.rows.filter((row) => spec.waitsOn.includes(row.spec.id));
   const [diffFile, stewardsDiffFile] = [join(scratch, 'wave.diff'), join(scratch, 'stewards.diff')];
-  await git(root, [...PLAIN_DIFF, `--output=${diffFile}`, spine.settings?.anchor ?? anchor, anchor, '--']);
+  const diff = async (from: string | null, to: string | null): Promise<string> =>
+    (await runGit(root, [...PLAIN_DIFF, `${from}`, `${to}`, '--'])).stdout;
+  writeBelow(scratch, basename(diffFile), await diff(spine.settings?.anchor ?? anchor, anchor));
   const stewards = rows.filter(
     (row) => stageOf(row.spec) > STAGES.indexOf('implementer') && row.view.inspection?.changedCount,
   );
-  await writeFile(stewardsDiffFile, '');
-  for (const { view } of stewards)
-    await appendFile(
-      stewardsDiffFile,
-      (await runGit(root, [...PLAIN_DIFF, `${view.anchor}`, `${view.head}`, '--'])).stdout,
-    );
+  const diffs = await Promise.all(stewards.map(({ view }) => diff(view.anchor, view.head)));
+  writeBelow(scratch, basename(stewardsDiffFile), diffs.join(''));
   const earlier = rows.map(({ spec: { id, part }, view }) => ({
     id,
     role: part?.role ?? 'worker',

@@ -2,7 +2,8 @@ import { mkdir, readdir, rm } from 'node:fs/promises';
 import { basename, join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { type Letter, type Reply, replyPath } from '../../adapters/agents/outbox.js';
-import { loadJson, saveJson } from '../../adapters/system/files.js';
+import { isSandboxed } from '../../adapters/sandbox/worktree-policy.js';
+import { readPlainFile, replaceFile } from '../../adapters/system/below.js';
 import { redactedJson } from '../../adapters/system/secrets.js';
 import type { Workspace } from '../../adapters/workspace/place.js';
 import { inboxOf } from '../../domain/coordination/documents.js';
@@ -18,18 +19,22 @@ const POLL_MS = 250;
 /** Between two looks for a post's receipt, each of which reads the wave's whole history. */
 const LONGEST_PAUSE_MS = 1000;
 
-/** In the scratch folder, since a sandboxed agent may write nowhere else. */
-const outboxOf = ({ place }: Workspace): string => join(place.scratch, 'outbox');
+/** A CLI's own sandbox writes only in the scratch folder. In Wave's it is a mount, which cannot be swapped for a link. */
+const outboxOf = (workspace: Workspace): string =>
+  join(isSandboxed(workspace) ? workspace.place.dir : workspace.place.scratch, 'outbox');
 
-/** What lets an agent run `wave coord`. */
-export async function coordinationEnvironment(workspace: Workspace): Promise<Record<string, string>> {
+/** The folder through which an agent runs `wave coord`. */
+export async function openOutbox(workspace: Workspace): Promise<string> {
   await mkdir(outboxOf(workspace), { recursive: true });
-  return { WAVE_OUTBOX: outboxOf(workspace) };
+  return outboxOf(workspace);
 }
 
 async function answer({ client, project }: HostContext, { ref }: Workspace, path: string): Promise<Reply> {
   const read = async (): Promise<Spine> => (await readWave(client, project, ref.wave)) as Spine;
-  const letter = await loadJson<Letter>(path).catch(() => null);
+  const letter: Letter | null = await Promise.resolve(path)
+    .then(readPlainFile)
+    .then(JSON.parse)
+    .catch(() => null);
   const requestId = basename(path);
   // An agent speaks for its own row alone, and never for a person.
   const said = JSON.parse(redactedJson(letter?.post ?? {}));
@@ -52,7 +57,7 @@ async function deliver(context: HostContext, workspace: Workspace): Promise<void
   const names = await readdir(outbox).catch(() => []);
   for (const name of names.filter((file) => file.endsWith('.letter')).sort()) {
     const path = join(outbox, name);
-    await saveJson(replyPath(path), await answer(context, workspace, path));
+    replaceFile(replyPath(path), JSON.stringify(await answer(context, workspace, path)));
     await rm(path);
   }
 }

@@ -13,7 +13,7 @@ import { baseTip } from '../git/remote.js';
 import type { Project } from '../project/project.js';
 import { releasePorts } from '../system/port-ranges.js';
 import { placeOf } from '../workspace/place.js';
-import { agentEnvironment } from '../workspace/shell.js';
+import { agentSurroundings } from '../workspace/shell.js';
 import { briefText } from './brief-text.js';
 import { watchAgent } from './watch-agent.js';
 
@@ -44,17 +44,19 @@ export async function runPlanner(
 
   let [findings, costUsd, drafted] = [[] as string[], 0, false];
   try {
-    await ensureWorktree({ place, config }, place.probe, { commit: anchor });
+    const probe = await ensureWorktree({ place, config }, place.probe, { commit: anchor });
+    const surroundings = await agentSurroundings({ ref, place, config }, probe, 'planner');
     for (const iteration of ['1', '2']) {
       const request = {
         dir: join(place.runs, iteration),
         role: 'planner' as const,
         choice,
         config,
-        cwd: place.probe,
+        root,
+        ...surroundings,
         brief: await briefText(root, config, 'planner', plannerBrief(subject, findings, config.integrate)),
         task: { id: 'planner', title: 'Draft rows', body, files: [], criteria, anchor, findings, answers: [] },
-        env: { ...(await agentEnvironment({ ref, place }, place.probe)), WAVE_ITERATION: iteration },
+        env: { ...surroundings.env, WAVE_ITERATION: iteration },
         extraDirs: [place.scratch],
       };
       const { end, usage } = await watchAgent(request, watch);

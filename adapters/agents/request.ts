@@ -8,6 +8,7 @@ import type { ExecutorId } from '../../domain/descriptors/clis.js';
 import { isExecutor } from '../../domain/descriptors/clis.js';
 import { UsageError } from '../../domain/errors.js';
 import type { Part } from '../../domain/plan/part.js';
+import type { Policy } from '../sandbox/policy.js';
 import type { Launch } from './executor.js';
 
 /** What a program finds at WAVE_TASK. */
@@ -38,6 +39,8 @@ export interface AgentRequest<Role extends RoleName = RoleName> {
   env: Record<string, string>;
   /** Folders outside `cwd` that the agent may read and write. */
   extraDirs: string[];
+  /** Where the sandbox is on: the worktree's policy, and the folder for this role's conversations. */
+  sandbox?: { policy: Policy; home: string };
   /** Continues a conversation. Where that cannot be done, the agent starts afresh with `brief`. */
   resume?: { conversation: Conversation; message: string };
 }

@@ -7,8 +7,9 @@ import type { RoleName, RoleResults } from '../../domain/agents/results.js';
 import { ROLES, resultJsonSchema } from '../../domain/agents/roles.js';
 import { shortenResult } from '../../domain/agents/shorten.js';
 import { type Counted, countStart, type Meter, NOTHING_COUNTED, usageOf } from '../../domain/agents/spending.js';
+import type { Denial } from '../../domain/sandbox/denials.js';
 import { clip, printable } from '../../domain/text.js';
-import { readRecord, writeOnce } from '../processes/folder.js';
+import { blockedIn, readRecord, writeOnce } from '../processes/folder.js';
 import type { Watch } from '../processes/runner.js';
 import { loadSecrets, redact, redactedJson, redactKnown } from '../system/secrets.js';
 import type { Invocation } from './executor.js';
@@ -24,6 +25,7 @@ interface Ledger {
   spent: Meter[];
   conversation: string | null;
   counted: Counted;
+  blocked: Denial[];
 }
 
 interface Outcome<Result> {
@@ -48,12 +50,13 @@ export async function runAgent<Role extends RoleName>(
 
   const executor = executorOf(choice);
   await prepareFolder(request, watch);
-  const ledger = openLedger(request);
+  const ledger: Ledger = { ...openLedger(request), blocked: [] };
   const end = await converse(request, ledger, watch);
   const run = {
     end: fitForHistory(end, request),
     usage: usageOf(ledger.spent),
     conversation: ledger.conversation ? { executor, id: ledger.conversation, runDir: dir } : null,
+    ...(ledger.blocked.length > 0 && { blocked: ledger.blocked }),
   };
   writeOnce(agentFile(dir, 'outcome'), JSON.stringify({ run, counted: ledger.counted }));
   return run;
@@ -110,7 +113,7 @@ async function converse<Role extends RoleName>(
   }
 }
 
-function openLedger({ resume, choice }: AgentRequest): Ledger {
+function openLedger({ resume, choice }: AgentRequest): Omit<Ledger, 'blocked'> {
   if (resume?.conversation.executor !== choice.executor || !EXECUTORS[executorOf(choice)].stream) {
     return { spent: [], conversation: null, counted: NOTHING_COUNTED };
   }
@@ -120,6 +123,7 @@ function openLedger({ resume, choice }: AgentRequest): Ledger {
 
 function record({ config, choice }: AgentRequest, ledger: Ledger, opening: Opening, start: Start): void {
   if (!opening.conversation) Object.assign(ledger, { conversation: null, counted: NOTHING_COUNTED });
+  ledger.blocked = blockedIn(start.dir);
   // Before the model's first answer nothing is spent, and a new conversation may not have been saved.
   if (!start.progressed) return;
   const prices = executorSettings(config, executorOf(choice)).prices?.[choice.model ?? 'default'];

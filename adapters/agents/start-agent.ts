@@ -1,10 +1,13 @@
-import { existsSync } from 'node:fs';
-import { rename, stat, writeFile } from 'node:fs/promises';
-import { join } from 'node:path';
+import { existsSync, mkdirSync } from 'node:fs';
+import { lstat } from 'node:fs/promises';
+import { dirname, join } from 'node:path';
 import { findJson, publicName } from '../../domain/agents/roles.js';
 import { NOTHING_METERED } from '../../domain/agents/spending.js';
+import { runFile } from '../processes/folder.js';
 import { outputLines, readEnd } from '../processes/output.js';
 import { endRuns, type RunEnd, runDurably, type Watch } from '../processes/runner.js';
+import { agentPolicy } from '../sandbox/agent-policy.js';
+import { replaceFile } from '../system/below.js';
 import { saveJson } from '../system/files.js';
 import { redact } from '../system/secrets.js';
 import type { Executor, Reading } from './executor.js';
@@ -29,7 +32,8 @@ export async function startAgent(
 ): Promise<Start> {
   const executor = EXECUTORS[executorOf(request.choice)];
   const dir = join(request.dir, String(number));
-  const resultFile = agentFile(dir, 'result');
+  // The rest of its folder says how it ended and which processes are its own, and is not an agent's to write.
+  const resultFile = agentFile(request.sandbox ? join(dir, 'out') : dir, 'result');
   const { command, stdin, env: own, files = {} } = executor.invoke(launchOf(request, opening));
   for (const [path, value] of Object.entries(files)) await saveJson(path, value);
   const { minutes, stallMinutes } = limitsOf(request);
@@ -41,16 +45,50 @@ export async function startAgent(
     WAVE_SCHEMA: agentFile(request.dir, 'schema'),
     WAVE_RESULT: resultFile,
   };
+  // A start that is under way has its sandbox, and its home must be left alone.
+  const contained =
+    request.sandbox && !existsSync(runFile(dir, 'wrapper'))
+      ? containment(request, request.sandbox, command, env)
+      : undefined;
   const heartbeat = (): void => {
     watch.heartbeat();
     // If this fails, the CLI gives up by itself, later.
     endIfRefused(executor, dir).catch(() => {});
   };
   const end = await runDurably(
-    { dir, command, cwd: request.cwd, checkout: request.root, env, stdin, minutes, stallMinutes },
+    {
+      dir,
+      command,
+      cwd: request.cwd,
+      checkout: request.root,
+      env: { ...env, ...contained?.env },
+      stdin,
+      minutes,
+      stallMinutes,
+      sandbox: contained?.policy ?? request.sandbox?.policy,
+    },
     { heartbeat, signal: watch.signal },
   );
   return { dir, end, ...(executor.stream?.read(await outputLines(dir)) ?? (await readResultFile(resultFile))) };
+}
+
+function containment(
+  { dir, choice, extraDirs }: AgentRequest,
+  { policy, home }: NonNullable<AgentRequest['sandbox']>,
+  command: string[],
+  env: Record<string, string>,
+): ReturnType<typeof agentPolicy> {
+  const out = dirname(env.WAVE_RESULT ?? '');
+  mkdirSync(out, { recursive: true, mode: 0o700 });
+  const executor = executorOf(choice);
+  return agentPolicy(policy, {
+    executor,
+    command,
+    env,
+    home: join(home, executor),
+    read: [dir],
+    write: [out, ...extraDirs],
+  });
 }
 
 async function endIfRefused({ stream }: Executor, dir: string): Promise<void> {
@@ -58,22 +96,22 @@ async function endIfRefused({ stream }: Executor, dir: string): Promise<void> {
 }
 
 async function readResultFile(path: string): Promise<Reading> {
-  const megabytes = ((await stat(path).catch(() => null))?.size ?? 0) / 2 ** 20;
+  // A link would have Wave read, for the agent, what is hidden from it.
+  const found = await lstat(path).catch(() => null);
+  const megabytes = (found?.size ?? 0) / 2 ** 20;
   const nothing = { conversation: null, progressed: true, answer: undefined, fault: null, own: NOTHING_METERED };
   if (megabytes > LARGEST_RESULT_MB) {
     const oversize = `its result, ${path}, has ${Math.ceil(megabytes)} MB, and the limit is ${LARGEST_RESULT_MB} MB`;
     return { ...nothing, oversize };
   }
+  if (!found?.isFile()) return nothing;
   const written = await readEnd(path);
   const text = redact(written);
-  if (text !== written) {
-    await writeFile(`${path}.tmp`, text);
-    await rename(`${path}.tmp`, path);
-  }
+  if (text !== written) replaceFile(path, text);
   const cost = (findJson(text) as { costUsd?: unknown } | undefined)?.costUsd;
   return {
     ...nothing,
-    answer: existsSync(path) ? text : undefined,
+    answer: text,
     own: { ...NOTHING_METERED, costUsd: typeof cost === 'number' && Number.isFinite(cost) && cost >= 0 ? cost : null },
   };
 }

@@ -2,8 +2,7 @@ import { existsSync } from 'node:fs';
 import { cp, lstat, readlink, symlink } from 'node:fs/promises';
 import { dirname, join, relative, resolve } from 'node:path';
 import { gitPaths } from '../git/git.js';
-import { pathWithin } from '../system/files.js';
-import { clearWay } from './inside.js';
+import { clearWay, pathWithin } from '../system/below.js';
 
 export const untrackedFiles = async (root: string, patterns: string[]): Promise<string[]> =>
   patterns.length ? gitPaths(root, ['ls-files', '--others', '-z', '--', ...patterns]) : [];

@@ -5,9 +5,9 @@ import { join } from 'node:path';
 import { git } from '../git/git.js';
 import type { Repository, Setting } from '../git/settings.js';
 import { withoutLogin } from '../git/settings.js';
+import { isFileBelow, writeBelow } from '../system/below.js';
 import { shortDigest } from '../system/digest.js';
 import { hookSettings, hooksStamp } from './hooks.js';
-import { isFileBelow, writeBelow } from './inside.js';
 import { IDENTITY } from './record.js';
 
 // A git directory that borrows the objects of the user's repository, and behaves as theirs does.

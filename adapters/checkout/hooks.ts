@@ -3,9 +3,9 @@ import { cp, realpath, symlink } from 'node:fs/promises';
 import { basename, join } from 'node:path';
 import type { Repository, Setting } from '../git/settings.js';
 import { hasHook, hooksFolder } from '../git/settings.js';
-import { pathWithin } from '../system/files.js';
+import { clearWay, pathWithin } from '../system/below.js';
 import { copyUntracked } from './copied-files.js';
-import { clearWay, inside } from './inside.js';
+import { inside } from './inside.js';
 import type { Site, Worktree } from './record.js';
 import { gitDirOf } from './record.js';
 

@@ -33,12 +33,12 @@ const passFile = ({ place }: Site, { branch, commit }: Push): string =>
 /** Runs the hook that this checkout has, if any, with git's usual input. Returns its failure. */
 export async function runPrePush(
   workspace: Workspace,
-  { dir }: Worktree,
+  worktree: Worktree,
   push: Push,
   key: string,
 ): Promise<CheckResult | null> {
   const { branch, commit, expected } = push;
-  const hook = await inside(workspace, { dir }).git([
+  const hook = await inside(workspace, worktree).git([
     'rev-parse',
     '--path-format=absolute',
     '--git-path',
@@ -49,7 +49,7 @@ export async function runPrePush(
     const line = `refs/heads/${branch} ${commit} refs/heads/${branch} ${expected ?? '0'.repeat(commit.length)}`;
     // Wave uploads large files itself, with the push.
     const command = `[ ! -x ${shellWord(hook)} ] || echo ${shellWord(line)} | GIT_LFS_SKIP_PUSH=1 ${shellWord(hook)} origin ${shellWord(url)}`;
-    const { ok, excerpt, log } = await runShell(workspace, `pre-push-${key}`, command, dir);
+    const { ok, excerpt, log } = await runShell(workspace, `pre-push-${key}`, command, worktree);
     if (!ok) return { command: PRE_PUSH, result: 'failed', excerpt, log };
   }
   await saveJson(passFile(workspace, push), {});

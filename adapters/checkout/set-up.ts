@@ -43,7 +43,7 @@ export async function setUp(
   const copied = await copyUntracked(workspace.place.root, dir, copy);
   if (copied.length) await saveRecord({ ...given, copied });
   for (const [index, command] of setup.entries()) {
-    const { ok, excerpt } = await runShell(workspace, `setup-${id}-${key}-${index + 1}`, command, dir);
+    const { ok, excerpt } = await runShell(workspace, `setup-${id}-${key}-${index + 1}`, command, given);
     if (!ok) throw new SetUpError(`The set-up command \`${command}\` failed:\n${excerpt}`);
   }
   const worktree = { ...given, copied: [...copied, ...(await copyIgnoredHooks(repository, given))], ready: true };

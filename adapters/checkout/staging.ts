@@ -5,9 +5,9 @@ import { join } from 'node:path';
 import { matchesFile } from '../../domain/plan/files.js';
 import type { RowSpec } from '../../domain/plan/row.js';
 import { LITERAL } from '../git/git.js';
-import { pathWithin } from '../system/files.js';
+import { isFileBelow, pathWithin } from '../system/below.js';
 import type { Inside } from './inside.js';
-import { inside, isFileBelow } from './inside.js';
+import { inside } from './inside.js';
 import type { Site, Worktree } from './record.js';
 import { digestBelow } from './take-out.js';
 

@@ -4,10 +4,11 @@ import { mkdir } from 'node:fs/promises';
 import { join, posix } from 'node:path';
 import { messageOf, WaveError } from '../../domain/errors.js';
 import { shellWord } from '../../domain/text.js';
-import { git } from '../git/git.js';
+import { defaultBranch } from '../git/default-branch.js';
+import { git, gitPaths } from '../git/git.js';
 import { resolveCommit } from '../git/repository.js';
 import type { Repository, Setting } from '../git/settings.js';
-import { commonDirOf, settingOf } from '../git/settings.js';
+import { commonDirOf, parseSettings, settingOf } from '../git/settings.js';
 import { checkoutHome } from '../system/checkout-identity.js';
 import { oneAtATime } from '../system/one-at-a-time.js';
 import type { Site, Submodule } from './record.js';
@@ -18,6 +19,7 @@ export interface Declared {
   name: string;
   path: string;
   url: string;
+  isNew?: boolean;
 }
 
 const isPlain = (path: string): boolean => path.split('/').every((part) => !/^(\.{0,2}|\.git)$/i.test(part));
@@ -40,9 +42,40 @@ export function declaredIn(parent: Repository, settings: Setting[]): Declared[] 
   });
 }
 
-export async function storeOf({ place }: Site, parent: Repository, { name, path, url }: Declared): Promise<string> {
-  if (existsSync(join(parent.root, path, '.git'))) return commonDirOf(join(parent.root, path));
-  if (existsSync(join(parent.common, 'modules', name, 'HEAD'))) return join(parent.common, 'modules', name);
+/**
+ * Wave fetches outside the sandbox, and lends the user's copies to it. So there, a submodule that the default branch
+ * lacks keeps its address only if the sandbox may reach that host, and never borrows from a copy.
+ */
+export async function vetted<Module extends Declared>(
+  site: Site,
+  parent: Repository,
+  modules: Module[],
+): Promise<Module[]> {
+  const { sandbox } = site.config;
+  if (!sandbox?.enabled || !modules.length) return modules;
+  const base = await defaultBranch(parent.root, site.config);
+  const lists = [base, `origin/${base}`].map((name) => declaredAt(parent, name));
+  const known = (await Promise.all(lists)).flat();
+  return modules.map((module) => {
+    if (known.some(({ name, path, url }) => name === module.name && path === module.path && url === module.url))
+      return module;
+    const isAllowed = URL.canParse(module.url) && sandbox.network.includes(new URL(module.url).host);
+    return { ...module, isNew: true, url: isAllowed ? module.url : '' };
+  });
+}
+
+export async function declaredAt(parent: Repository, commit: string): Promise<Declared[]> {
+  const args = ['config', '--blob', `${commit}:.gitmodules`, '--list', '-z'];
+  return declaredIn(parent, parseSettings(await gitPaths(parent.common, args, { expect: [1, 128] })));
+}
+
+export async function storeOf(
+  { place }: Site,
+  parent: Repository,
+  { name, path, url, isNew }: Declared,
+): Promise<string> {
+  if (!isNew && existsSync(join(parent.root, path, '.git'))) return commonDirOf(join(parent.root, path));
+  if (!isNew && existsSync(join(parent.common, 'modules', name, 'HEAD'))) return join(parent.common, 'modules', name);
   const store = join(
     checkoutHome(place.home),
     'submodules',
@@ -60,6 +93,7 @@ export async function storeOf({ place }: Site, parent: Repository, { name, path,
 const PUBLISHED = 'refs/wave/published/';
 
 function fetchInto({ config }: Site, store: string, url: string, what: string[]): Promise<string> {
+  if (!url) return Promise.reject(new WaveError('It has no address whose host is in sandbox.network.'));
   // The address is the repository's to choose, so git's rules for a submodule's apply.
   const options = { minutes: config.git.minutes, env: { GIT_PROTOCOL_FROM_USER: '0' } };
   const args = [

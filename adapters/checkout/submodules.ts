@@ -5,20 +5,20 @@ import { gitPaths, LITERAL } from '../git/git.js';
 import { updateRefs } from '../git/repository.js';
 import type { Repository } from '../git/settings.js';
 import { parseSettings, readRepository, withoutLogin } from '../git/settings.js';
+import { clearWay } from '../system/below.js';
 import { link, makeGitDir, writeRefs } from './git-dir.js';
 import type { Inside } from './inside.js';
-import { clearWay, inside } from './inside.js';
+import { inside } from './inside.js';
 import type { Site, Worktree } from './record.js';
 import { gitDirOf } from './record.js';
 import type { Declared } from './submodule-stores.js';
-import { declaredIn, isPublished, obtain, storeOf } from './submodule-stores.js';
+import { declaredAt, declaredIn, isPublished, obtain, storeOf, vetted } from './submodule-stores.js';
 import { takeOut } from './take-out.js';
 
 type ReadTree = (site: Site, from: Repository, here: Inside, commit: string) => Promise<void>;
 
 async function pinnedIn(parent: Repository, commit: string): Promise<(Declared & { pin: string })[]> {
-  const args = ['config', '--blob', `${commit}:.gitmodules`, '--list', '-z'];
-  const declared = declaredIn(parent, parseSettings(await gitPaths(parent.common, args, { expect: [1, 128] })));
+  const declared = await declaredAt(parent, commit);
   if (!declared.length) return [];
   const entries = await gitPaths(
     parent.common,
@@ -42,7 +42,8 @@ export async function fillSubmodules(
   const filled: Worktree['submodules'] = {};
   async function fillBelow(parent: Repository, at: string, folder: string, gitDir: string): Promise<void> {
     if (!existsSync(join(worktree.dir, folder, '.gitmodules'))) return;
-    for (const module of await pinnedIn(parent, at)) {
+    const pinned = await pinnedIn(parent, at);
+    for (const module of folder ? pinned : await vetted(site, parent, pinned)) {
       const { name, url, pin } = module;
       const [path, own] = [join(folder, module.path), join(gitDir, 'modules', name)];
       const store = await storeOf(site, parent, module);
@@ -57,7 +58,7 @@ export async function fillSubmodules(
         await makeGitDir(source, ownDir, [['core.worktree', dir]]);
         await writeRefs(source, ownDir, pin);
         link(source.common, dir, ownDir);
-        await readTree(site, source, inside(site, worktree, path), pin);
+        await readTree(site, source, inside(site, { dir: worktree.dir, submodules: filled }, path), pin);
         await inside(site, worktree, folder).run(['config', '--', `submodule.${name}.url`, withoutLogin(url)]);
       }
       await fillBelow({ ...source, root: join(parent.root, module.path) }, pin, path, own);
@@ -87,7 +88,7 @@ export async function presentSubmodules(site: Site, worktree: Worktree): Promise
       expect: [1, 128],
     });
     const parent = await readRepository(site.place.root);
-    for (const module of declaredIn(parent, parseSettings(entries)))
+    for (const module of await vetted(site, parent, declaredIn(parent, parseSettings(entries))))
       all[module.path] ??= { store: await storeOf(site, parent, module), url: module.url, pin: '' };
   }
   return Object.fromEntries(Object.entries(all).filter(([path]) => existsSync(join(worktree.dir, path, '.git'))));

@@ -7,9 +7,8 @@ import { WaveError } from '../../domain/errors.js';
 import { git, runGit } from '../git/git.js';
 import type { Repository } from '../git/settings.js';
 import { isOn, lfsFolder, readRepository } from '../git/settings.js';
-import { pathWithin } from '../system/files.js';
+import { isFileBelow, pathWithin } from '../system/below.js';
 import type { Inside } from './inside.js';
-import { isFileBelow } from './inside.js';
 import type { Site } from './record.js';
 
 // An agent's commits reach the user's repository as data, which git checks as it would a stranger's push.

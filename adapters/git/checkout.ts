@@ -38,7 +38,9 @@ export async function fastForward(
   const checkout = await checkoutOf(root, branch);
   if (!checkout) return updateRefs(root, [`update refs/heads/${branch} ${to} ${from}`]);
   try {
-    await git(checkout, ['merge', '--ff-only', '--no-autostash', '--no-overwrite-ignore', to], {
+    // A hook may run what has just landed.
+    const hooks = config.sandbox?.enabled ? ['-c', 'core.hooksPath=/dev/null'] : [];
+    await git(checkout, [...hooks, 'merge', '--ff-only', '--no-autostash', '--no-overwrite-ignore', to], {
       minutes: config.git.minutes,
       uninterruptible: true,
     });

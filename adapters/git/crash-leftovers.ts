@@ -6,6 +6,7 @@ import { uptime } from 'node:os';
 import { join, resolve } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { endMarked } from '../processes/processes.js';
+import { pathWithin } from '../system/below.js';
 import { checkoutHome } from '../system/checkout-identity.js';
 import { realOrSame } from '../system/files.js';
 import { waveHome } from '../system/home.js';
@@ -50,11 +51,14 @@ async function isWavesLock(lock: string): Promise<boolean> {
  * Removes the lock that git's error names, if it is an old one on Wave's own ref or worktree, or from before the
  * machine started. Any other may be held by the user's own git, with an editor open.
  */
-export async function removeStaleLock(dir: string, said: string): Promise<void> {
+export async function removeStaleLock(dir: string, said: string, within?: string[]): Promise<void> {
   const named = /Unable to create '(.+\.lock)': File exists/.exec(said)?.[1];
   const lock = named && resolve(dir, named);
   const made = lock && (await stat(lock).catch(() => null));
   if (!lock || !made) return;
+  // In a sandbox, an agent can make git say anything.
+  const [real, folders] = [await realOrSame(lock), await Promise.all((within ?? ['/']).map(realOrSame))];
+  if (!folders.some((folder) => pathWithin(folder, real))) return;
   const limit = (await isWavesLock(lock)) ? LINGER_MS : uptime() * 1000;
   if (Date.now() - made.mtimeMs > limit) await rm(lock, { force: true });
 }

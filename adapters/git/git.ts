@@ -4,6 +4,8 @@ import { WaveError } from '../../domain/errors.js';
 import { tail } from '../../domain/text.js';
 import { companions } from '../processes/companion.js';
 import { endMarked } from '../processes/processes.js';
+import type { Policy } from '../sandbox/policy.js';
+import { askSandboxWrapper } from '../sandbox/wrappers.js';
 import { redact, strippedEnvironment } from '../system/secrets.js';
 import { callGit, type GitCall, type GitFailure, type GitResult } from './call.js';
 import { listGitCall, removeStaleLock } from './crash-leftovers.js';
@@ -15,6 +17,8 @@ export interface GitOptions {
   inputFile?: string;
   env?: Record<string, string>;
   minutes?: number;
+  /** Runs it in the sandbox of one of this checkout's worktrees. */
+  contained?: { sandbox: Policy; checkout: string };
   /** It changes the user's files, so it may finish even if this process dies. */
   uninterruptible?: boolean;
 }
@@ -39,11 +43,13 @@ export function startGitApart(cwd: string): void {
 
 /** Runs git at the top of a checkout or worktree. It never looks further up for a repository. */
 export async function runGit(dir: string, args: string[], options: GitOptions = {}): Promise<GitResult> {
-  const { expect = [], minutes = 5, input, inputFile, uninterruptible } = options;
+  const { expect = [], minutes = 5, input, inputFile, uninterruptible, contained } = options;
   const command = args.find((arg, index) => arg !== '-c' && args[index - 1] !== '-c');
   const marker = `git-${randomUUID()}`;
   const env = {
-    ...Object.fromEntries(Object.entries(strippedEnvironment()).filter(([name]) => !NOT_INHERITED.test(name))),
+    ...Object.fromEntries(
+      Object.entries(contained?.sandbox.env ?? strippedEnvironment()).filter(([name]) => !NOT_INHERITED.test(name)),
+    ),
     GIT_CEILING_DIRECTORIES: dirname(dir),
     GIT_TERMINAL_PROMPT: '0',
     // Wave reads git's errors.
@@ -54,11 +60,14 @@ export async function runGit(dir: string, args: string[], options: GitOptions = 
   };
   const unlist = uninterruptible ? null : listGitCall(marker);
   try {
-    const end = await call({ dir, args, env, input, inputFile, expect, minutes });
+    const request = { dir, args, env, input, inputFile, expect, minutes };
+    const end = await (contained
+      ? askSandboxWrapper<GitResult | GitFailure>({ ...request, sandbox: contained.sandbox }, contained.checkout)
+      : call(request));
     if (end && 'stdout' in end) return end;
     if (end ? end.timedOut : !uninterruptible) await endMarked(marker);
     if (!end) throw new Error(`git ${command} failed: the process that started it was killed`);
-    await removeStaleLock(dir, end.said);
+    await removeStaleLock(dir, end.said, contained?.sandbox.write);
     const cause = end.timedOut
       ? `it did not finish in ${minutes} min. A hook, commit signing or a password prompt may be waiting for input`
       : tail(redact(end.said), 2000);

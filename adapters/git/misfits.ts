@@ -13,6 +13,8 @@ export interface ChangedEntry {
   path: string;
   mode: string;
   id: string;
+  /** Its object before, or zeros if it is new. */
+  was: string;
 }
 
 export async function changedEntries(root: string, from: string, to: string): Promise<ChangedEntry[]> {
@@ -27,8 +29,8 @@ export async function changedEntries(root: string, from: string, to: string): Pr
     '--',
   ]);
   return fields.flatMap((field, index) => {
-    const [, mode = '', , id = ''] = field.split(' ');
-    return index % 2 ? [] : { path: fields[index + 1] ?? '', mode, id };
+    const [, mode = '', was = '', id = ''] = field.split(' ');
+    return index % 2 ? [] : { path: fields[index + 1] ?? '', mode, id, was };
   });
 }
 

@@ -52,7 +52,7 @@ export async function regenerate(
         return {};
       });
       for (const [index, command] of commands.entries()) {
-        const { ok, excerpt } = await runShell(workspace, `regenerate-${id}-${key}-${index + 1}`, command, checkout);
+        const { ok, excerpt } = await runShell(workspace, `regenerate-${id}-${key}-${index + 1}`, command, worktree);
         if (!ok) throw new RegenerateError(`\`${command}\` could not regenerate ${someFiles(files)}:\n${excerpt}`);
       }
       await here.run(['add', '--', ...files], LITERAL);

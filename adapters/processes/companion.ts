@@ -18,7 +18,11 @@ class Companion<Request, Reply> {
   private asked = 0;
   private idle: NodeJS.Timeout | undefined;
 
-  constructor(entry: string, cwd: string) {
+  constructor(
+    entry: string,
+    cwd: string,
+    private readonly idleMs: number,
+  ) {
     this.child = spawn(process.execPath, [createRequire(import.meta.url).resolve(entry)], {
       cwd,
       // The user's Node options are for their programs, and would slow this one's start.
@@ -52,16 +56,19 @@ class Companion<Request, Reply> {
     this.waiting.delete(number);
     if (this.waiting.size > 0) return;
     this.child.channel?.unref();
-    this.idle = setTimeout(() => this.connected && this.child.disconnect(), IDLE_MS).unref();
+    this.idle = setTimeout(() => this.connected && this.child.disconnect(), this.idleMs).unref();
   }
 }
 
 /** Asks the program at `entry` that works in `cwd`, starting it if need be. Null if it died before it answered. */
-export function companions<Request, Reply>(entry: string): (cwd: string, request: Request) => Promise<Reply | null> {
+export function companions<Request, Reply>(
+  entry: string,
+  idleMs = IDLE_MS,
+): (cwd: string, request: Request) => Promise<Reply | null> {
   const living = new Map<string, Companion<Request, Reply>>();
   return (cwd, request) => {
     for (const [folder, { connected }] of living) if (!connected) living.delete(folder);
-    const companion = living.get(cwd) ?? new Companion<Request, Reply>(entry, cwd);
+    const companion = living.get(cwd) ?? new Companion<Request, Reply>(entry, cwd, idleMs);
     living.set(cwd, companion);
     return companion.ask(request);
   };

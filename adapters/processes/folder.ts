@@ -1,5 +1,6 @@
 import { linkSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
+import type { Denial } from '../../domain/sandbox/denials.js';
 
 export type RunEnd =
   | { kind: 'exited'; exitCode: number }
@@ -22,6 +23,8 @@ export const RUN_FILES = {
   output: 'output.log',
   /** Present once someone has asked for the run's end. */
   endRequest: 'end-requested',
+  /** What the sandbox kept the program from. */
+  blocked: 'blocked.json',
   status: 'status.json',
 } as const;
 
@@ -59,3 +62,5 @@ export function settle(dir: string, end: RunEnd): RunEnd {
   writeOnce(runFile(dir, 'status'), JSON.stringify(end));
   return readRecord<RunEnd>(runFile(dir, 'status')) ?? end;
 }
+
+export const blockedIn = (dir: string): Denial[] => readRecord<Denial[]>(runFile(dir, 'blocked')) ?? [];

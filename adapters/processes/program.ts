@@ -4,6 +4,7 @@ import { Socket } from 'node:net';
 import { join } from 'node:path';
 import type { Readable } from 'node:stream';
 import { maskValues } from '../../domain/agents/redaction.js';
+import type { Policy } from '../sandbox/policy.js';
 import { runFile } from './folder.js';
 
 /** What the runner hands to the wrapper. It goes through a pipe, because it holds secrets. */
@@ -16,6 +17,7 @@ export interface Orders {
   minutes: number;
   stallMinutes?: number;
   secrets: string[];
+  sandbox?: Policy;
 }
 
 /** Starts the program as the leader of a new process group. */

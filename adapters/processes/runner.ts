@@ -3,6 +3,8 @@ import { mkdir } from 'node:fs/promises';
 import { resolve } from 'node:path';
 import { mask } from '../../domain/agents/redaction.js';
 import { WaveError } from '../../domain/errors.js';
+import type { Policy } from '../sandbox/policy.js';
+import { askSandboxWrapper } from '../sandbox/wrappers.js';
 import { requireRoom } from '../system/disk.js';
 import { waveHome } from '../system/home.js';
 import { knownSecrets, loadSecrets, strippedEnvironment } from '../system/secrets.js';
@@ -28,6 +30,8 @@ export interface RunSpec {
   stdin?: string;
   minutes: number;
   stallMinutes?: number;
+  /** Its environment then replaces the stripped one. */
+  sandbox?: Policy;
 }
 
 export interface Watch {
@@ -100,12 +104,18 @@ async function follow(spec: RunSpec, signal: AbortSignal): Promise<RunEnd> {
 
 /** Any number of wrappers may be given one folder: only the first to claim it starts the program. */
 function launch(spec: RunSpec): Promise<unknown> {
-  const { dir, command, cwd } = spec;
+  const { dir, command, cwd, sandbox } = spec;
   const secrets = knownSecrets(spec.env);
   // OpenCode and shells believe an inherited PWD over the real folder.
-  const orders: Orders = { ...spec, env: { ...strippedEnvironment(), PWD: cwd, ...spec.env, WAVE_RUN: dir }, secrets };
+  const orders: Orders = {
+    ...spec,
+    env: { ...(sandbox?.env ?? strippedEnvironment()), PWD: cwd, ...spec.env, WAVE_RUN: dir },
+    secrets,
+  };
   writeOnce(runFile(dir, 'spec'), mask(JSON.stringify({ command, cwd }), secrets));
-  return askWrapper(spec.checkout ?? dir, orders);
+  return sandbox
+    ? askSandboxWrapper({ ...orders, sandbox }, spec.checkout ?? cwd)
+    : askWrapper(spec.checkout ?? dir, orders);
 }
 
 function watchStatus(dir: string, wake: () => void): FSWatcher | null {

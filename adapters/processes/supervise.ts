@@ -4,6 +4,7 @@ import { constants } from 'node:os';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { mask } from '../../domain/agents/redaction.js';
 import { messageOf } from '../../domain/errors.js';
+import { cannotStart, guard } from '../sandbox/launch.js';
 import { type RunEnd, runFile } from './folder.js';
 import { OutputLog } from './output-log.js';
 import { endMarked, register } from './processes.js';
@@ -17,6 +18,16 @@ const DRAIN_MS = 500;
 
 /** Runs the program until it exits, is out of time or is asked to end, and then ends whatever it left behind. */
 export async function supervise(orders: Orders, signalled: Promise<RunEnd>): Promise<RunEnd> {
+  if (!orders.sandbox) return run(orders, signalled);
+  const guarded = await guard(orders, orders.sandbox).catch(messageOf);
+  if (typeof guarded === 'string') return { kind: 'unstartable', cause: cannotStart(guarded) };
+  const tending = setInterval(guarded.tend, LONGEST_TICK_MS);
+  return guarded.close(
+    await run({ ...orders, command: guarded.command }, signalled).finally(() => clearInterval(tending)),
+  );
+}
+
+async function run(orders: Orders, signalled: Promise<RunEnd>): Promise<RunEnd> {
   let program: ReturnType<typeof startProgram>;
   try {
     program = startProgram(orders);

@@ -1,7 +1,9 @@
 // The detached process that owns the runs that start at about the same time, and exits with the last of them.
-// It loads no package, so that it starts quickly.
+// It loads no package, so that it starts quickly, unless it is the one that holds a sandbox's proxy.
 
 import { existsSync } from 'node:fs';
+import type { ContainedGit } from '../git/contained.js';
+import { hasSandbox } from '../sandbox/launch.js';
 import { writePatiently } from '../system/disk.js';
 import { type RunEnd, runFile, settle } from './folder.js';
 import { endMarked, register } from './processes.js';
@@ -31,9 +33,30 @@ async function own(orders: Orders): Promise<void> {
   await writePatiently(() => settle(orders.dir, end));
 }
 
+let busy = 0;
+
+function exitIfDone(): void {
+  if (hasSandbox() && !process.connected && busy === 0) process.exit();
+}
+
+async function whileBusy<T>(work: () => Promise<T>): Promise<T> {
+  busy += 1;
+  return work().finally(() => {
+    busy -= 1;
+    exitIfDone();
+  });
+}
+
 // One run's fault, such as a folder that was deleted, must not end the others.
-serve(async (orders: Orders): Promise<boolean> => {
+async function claim(orders: Orders): Promise<boolean> {
   const claimed = await register(runFile(orders.dir, 'wrapper'), process.pid).catch(() => false);
-  if (claimed) own(orders).catch(() => {});
+  if (claimed) whileBusy(() => own(orders)).catch(() => {});
   return claimed;
-});
+}
+
+process.on('disconnect', exitIfDone);
+serve((request: Orders | ContainedGit) =>
+  whileBusy<unknown>(async () =>
+    'args' in request ? (await import('../git/contained.js')).callContainedGit(request) : claim(request),
+  ),
+);

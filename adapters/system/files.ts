@@ -1,6 +1,6 @@
-import { existsSync, mkdirSync, readFileSync } from 'node:fs';
+import { existsSync, mkdirSync, readFileSync, statSync } from 'node:fs';
 import { realpath } from 'node:fs/promises';
-import { dirname, relative } from 'node:path';
+import { dirname } from 'node:path';
 import writeFileAtomic from 'write-file-atomic';
 import { exitIfCheckoutLeft } from './checkout-identity.js';
 
@@ -34,8 +34,5 @@ export async function once<T extends object>(path: string, work: () => Promise<T
 
 export const realOrSame = (path: string): Promise<string> => realpath(path).catch(() => path);
 
-/** The way from a folder to a path at or below it. Null for any other path. */
-export function pathWithin(folder: string, path: string): string | null {
-  const way = relative(folder, path);
-  return way === '..' || way.startsWith('../') ? null : way;
-}
+export const textOf = (path: string): string =>
+  statSync(path, { throwIfNoEntry: false })?.isFile() ? readFileSync(path, 'utf8') : '';

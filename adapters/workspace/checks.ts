@@ -3,6 +3,7 @@ import { allPassed, type CheckResult } from '../../domain/row/evidence.js';
 import { tail } from '../../domain/text.js';
 import type { Push } from '../checkout/pre-push.js';
 import { runPrePush } from '../checkout/pre-push.js';
+import type { Worktree } from '../checkout/record.js';
 import { ensureProbe, removeWorktree } from '../checkout/worktrees.js';
 import { once } from '../system/files.js';
 import { oneAtATime } from '../system/one-at-a-time.js';
@@ -12,18 +13,18 @@ import { runShell } from './shell.js';
 /** All the excerpts of one round share a journal entry. */
 const EXCERPT_BUDGET = 8000;
 
-async function runCheck(workspace: Workspace, key: string, command: string, cwd: string): Promise<CheckResult> {
-  const first = await runShell(workspace, key, command, cwd);
+async function runCheck(workspace: Workspace, key: string, command: string, probe: Worktree): Promise<CheckResult> {
+  const first = await runShell(workspace, key, command, probe);
   if (first.ok) return { command, result: 'passed', excerpt: '', log: first.log };
-  const second = await runShell(workspace, `${key}-again`, command, cwd);
+  const second = await runShell(workspace, `${key}-again`, command, probe);
   const { excerpt, log } = second.ok ? first : second;
   return { command, result: second.ok ? 'flaky' : 'failed', excerpt, log };
 }
 
-async function runAll(workspace: Workspace, key: string, commands: string[], cwd: string): Promise<CheckResult[]> {
+async function runAll(workspace: Workspace, key: string, commands: string[], probe: Worktree): Promise<CheckResult[]> {
   const results: CheckResult[] = [];
   for (const [index, command] of commands.entries())
-    results.push(await runCheck(workspace, `check-${key}-${index + 1}`, command, cwd));
+    results.push(await runCheck(workspace, `check-${key}-${index + 1}`, command, probe));
   const share = Math.ceil(EXCERPT_BUDGET / Math.max(1, results.filter(({ excerpt }) => excerpt).length));
   return results.map((result) => ({ ...result, excerpt: tail(result.excerpt, share) }));
 }
@@ -40,7 +41,7 @@ export async function runChecks(
   const results = await once(join(dir, `checks-${key}.json`), async () => {
     const worktree = await ensureProbe(workspace, commit, key);
     const run = async (): Promise<CheckResult[]> => {
-      const checks = await runAll(workspace, key, commands, worktree.dir);
+      const checks = await runAll(workspace, key, commands, worktree);
       const refusal = push && allPassed(checks) && (await runPrePush(workspace, worktree, push, key));
       return refusal ? [...checks, refusal] : checks;
     };

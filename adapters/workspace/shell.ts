@@ -1,10 +1,17 @@
 import { mkdir, writeFile } from 'node:fs/promises';
 import { createRequire } from 'node:module';
 import { delimiter, join } from 'node:path';
+import { WaveError } from '../../domain/errors.js';
+import { describeDenials } from '../../domain/sandbox/denials.js';
 import { printable, shellWord } from '../../domain/text.js';
-import { repointedEnvironment } from '../checkout/inside.js';
+import type { AgentRequest } from '../agents/request.js';
+import type { Site } from '../checkout/record.js';
+import { blockedIn } from '../processes/folder.js';
 import { outputTail, type RunEnd, runDurably } from '../processes/runner.js';
+import type { Room } from '../sandbox/worktree-policy.js';
+import { worktreePolicy } from '../sandbox/worktree-policy.js';
 import { leasePorts } from '../system/port-ranges.js';
+import { repointedEnvironment } from '../system/repointed.js';
 import type { Workspace } from './place.js';
 
 export interface ShellResult {
@@ -33,33 +40,50 @@ function describeEnd(end: RunEnd, minutes: number): string {
 }
 
 /** Runs a command from the configuration or the plan, at most once for a key. */
-export async function runShell(workspace: Workspace, key: string, command: string, cwd: string): Promise<ShellResult> {
+export async function runShell(workspace: Workspace, key: string, command: string, room: Room): Promise<ShellResult> {
+  const [{ dir: cwd }, sandbox] = [room, await worktreePolicy(workspace, room)];
   const { minutes } = workspace.config.verify;
   // Without CI, a test runner may wait for a key.
-  const env = { ...repointedEnvironment(workspace.place.root, cwd), CI: 'true', ...(await rowEnvironment(workspace)) };
+  const env = {
+    ...(!sandbox && repointedEnvironment(workspace.place.root, cwd)),
+    CI: 'true',
+    ...(await rowEnvironment(workspace)),
+  };
   for (let life = 1; ; life++) {
     const dir = join(workspace.place.runs, life === 1 ? key : `${key}-life-${life}`);
     const end = await runDurably(
-      { dir, command: ['sh', '-c', command], cwd, checkout: workspace.place.home, env, minutes },
+      { dir, command: ['sh', '-c', command], cwd, checkout: workspace.place.home, env, minutes, sandbox },
       workspace.watch,
     );
     if (end.kind === 'died' && life < MOST_LIVES) continue;
+    // That is no fault of the change, so no Worker is paid to mend it.
+    if (sandbox && end.kind === 'unstartable') throw new WaveError(`\`${command}\`: ${end.cause}`);
     if (end.kind === 'exited' && end.exitCode === 0) return { ok: true, excerpt: '', log: dir };
     const output = printable(await outputTail(dir, 2000)).trim();
-    return { ok: false, excerpt: `${output}\n(${describeEnd(end, minutes)})`.trim(), log: dir };
+    return {
+      ok: false,
+      excerpt: `${output}\n(${describeEnd(end, minutes)})\n${describeDenials(blockedIn(dir))}`.trim(),
+      log: dir,
+    };
   }
 }
 
-/** An agent also gets `wave` on its PATH, wherever Wave is installed. */
-export async function agentEnvironment(
-  workspace: Pick<Workspace, 'ref' | 'place'>,
-  cwd: string,
-): Promise<Record<string, string>> {
-  const bin = join(workspace.place.dir, 'bin');
+/** Where an agent works, with what variables and in what sandbox. It gets `wave` on its PATH, wherever Wave is installed. */
+export async function agentSurroundings(
+  workspace: Site & Pick<Workspace, 'ref'>,
+  room: Room,
+  role: string,
+): Promise<Pick<AgentRequest, 'cwd' | 'env' | 'sandbox'>> {
+  const { root, dir } = workspace.place;
+  const bin = join(dir, 'bin');
   const command = [process.execPath, createRequire(import.meta.url).resolve('#cli')].map(shellWord).join(' ');
   await mkdir(bin, { recursive: true });
   await writeFile(join(bin, 'wave'), `#!/bin/sh\nexec ${command} "$@"\n`, { mode: 0o755 });
-  const repointed = repointedEnvironment(workspace.place.root, cwd);
+  const [policy, repointed] = [await worktreePolicy(workspace, room), repointedEnvironment(root, room.dir)];
   const PATH = [bin, repointed.PATH, process.env.PATH].filter(Boolean).join(delimiter);
-  return { ...repointed, PATH, ...(await rowEnvironment(workspace)) };
+  return {
+    cwd: room.dir,
+    env: { ...(!policy && repointed), PATH, ...(await rowEnvironment(workspace)) },
+    sandbox: policy && { policy: { ...policy, read: [...policy.read, bin] }, home: join(dir, 'agents', role) },
+  };
 }

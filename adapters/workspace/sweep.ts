@@ -12,8 +12,8 @@ import { listWorktrees } from '../git/checkout.js';
 import { git } from '../git/git.js';
 import { updateRefs } from '../git/repository.js';
 import { endRuns } from '../processes/runner.js';
+import { pathWithin } from '../system/below.js';
 import { checkoutHome } from '../system/checkout-identity.js';
-import { pathWithin } from '../system/files.js';
 import { releasePorts } from '../system/port-ranges.js';
 import { placeOf, type RowRef } from './place.js';
 

@@ -11,7 +11,7 @@ import { confirm, interruptible, progress } from './terminal.js';
 /** Runs a start that states its wave and asks, unless `yes`. `advise` may add a line before the question. */
 export function stated<T>(
   { yes, advise }: { yes?: boolean; advise?: (statement: Statement) => void },
-  start: (hooks: Pick<StartOptions, 'signal' | 'progress' | 'confirm'>) => Promise<T>,
+  start: (hooks: Pick<StartOptions, 'signal' | 'progress' | 'confirm' | 'unasked'>) => Promise<T>,
 ): Promise<T> {
   const agree = async (statement: Statement): Promise<boolean> => {
     progress(renderStatement(statement));
@@ -19,7 +19,7 @@ export function stated<T>(
     advise?.(statement);
     return confirm('Start it?');
   };
-  return interruptible((signal) => start({ signal, progress, confirm: agree }));
+  return interruptible((signal) => start({ signal, progress, confirm: agree, unasked: yes }));
 }
 
 export const followWave = (project: Project, name: string): Promise<Followed> =>

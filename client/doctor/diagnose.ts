@@ -2,6 +2,7 @@ import { openProject, type Project } from '../../adapters/project/project.js';
 import { redact } from '../../adapters/system/secrets.js';
 import { type Finding, faultsOf, ok, type Result, warning } from './finding.js';
 import { checkDisk, checkExecutors, checkGit, checkRepository, checkWorktrees } from './machine.js';
+import { checkSandbox } from './sandbox.js';
 import { checkAtLogin, checkCredentials, checkDelivery, checkTemporal, checkTracker } from './services.js';
 import { checkPlans, checkWaveFiles } from './sources.js';
 import { checkCheckout, type TrialOptions } from './trial.js';
@@ -21,6 +22,7 @@ export async function diagnose(dir: string = process.cwd(), options: TrialOption
     'At login': ofProject(checkAtLogin),
     Disk: ofProject(checkDisk),
     Executors: ofProject(checkExecutors),
+    Sandbox: ofProject(checkSandbox),
     Credentials: checkCredentials(),
     Host: ofProject(checkDelivery),
     Tracker: ofProject(checkTracker),

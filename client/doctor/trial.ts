@@ -28,13 +28,13 @@ async function runTrial({ root, config }: Project, branch: string, options: Tria
   const anchor = await localTip(root, branch);
   return inPreflight({ root, config: bare }, options.signal ?? new AbortController().signal, async (workspace) => {
     const started = performance.now();
-    const { dir } = await ensureProbe(workspace, anchor, 'anchor');
+    const probe = await ensureProbe(workspace, anchor, 'anchor');
     const findings = [timed('Checkout', started, ok(`${branch} at ${anchor.slice(0, 7)}`))];
     if (!options.try) return findings;
     async function run(topic: string, command: string, remedy: string): Promise<boolean> {
       options.progress?.(`Trying ${oneLine(command)}…`);
       const since = performance.now();
-      const result = await runShell(workspace, `try-${findings.length}`, command, dir);
+      const result = await runShell(workspace, `try-${findings.length}`, command, probe);
       findings.push(timed(topic, since, result.ok ? ok(command) : fault(`${command}\n${result.excerpt}\n${remedy}`)));
       return result.ok;
     }
@@ -42,7 +42,7 @@ async function runTrial({ root, config }: Project, branch: string, options: Tria
       `Only what is committed on ${branch} is there. Commit a fix, or change ${key}.`;
     for (const command of config.worktree.setup)
       if (!(await run('Set-up', command, remedy('worktree.setup')))) return findings;
-    const leaks = await findLeaks(root, dir);
+    const leaks = await findLeaks(root, probe.dir);
     if (leaks.length > 0) return [...findings, ...leaks.map((leak) => ({ topic: 'Isolation', ...fault(leak) }))];
     for (const command of verifyCommands(config)) await run('Check', command, remedy('verify.profiles'));
     return findings;

@@ -19,6 +19,7 @@ import { isTracker, SERVICES } from '../../domain/descriptors/services.js';
 import { STARTER_PLAN } from '../../domain/plan/starter.js';
 import { packageFile } from '../../worker/files.js';
 import type { Finding } from '../doctor/finding.js';
+import { whyNoSandbox } from '../doctor/sandbox.js';
 import { checkCheckout, type TrialOptions } from '../doctor/trial.js';
 import { writeNewFiles } from './new-files.js';
 import { recordInstall } from './upgrade.js';
@@ -55,6 +56,8 @@ export interface InitResult {
   checks: string[];
   /** The set-up only installs, so checkouts are reused. */
   reuse: boolean;
+  /** Why the configuration that it wrote leaves the sandbox off, or null. */
+  noSandbox: string | null;
   /** Commands that look like checks and were not proposed. */
   leftOut: Proposal['leftOut'];
   /** Manifests and CI files that could not be read, each with the cause. */
@@ -98,6 +101,7 @@ function configText(
   { setup, onlyInstalls, profiles: proposed }: Proposal,
   delivery: object,
   sharedFiles: Config['sharedFiles'] | undefined,
+  isContained: boolean,
 ): string {
   const profiles = proposed.map(({ name, commands }) => ({
     name,
@@ -111,6 +115,8 @@ function configText(
     models: modelsOf(first),
     worktree: { setup, ...(onlyInstalls && { reuse: true }) },
     verify: { profiles },
+    review: { protected: [], proveTests: true },
+    sandbox: { enabled: isContained },
     gates: { publicApi: 'before-landing' },
     sharedFiles,
   };
@@ -150,8 +156,9 @@ export async function initProject({
   const delivery = forge ? { ...(usesIssues && { store: { kind: forge.kind } }), host: { kind: forge.kind } } : {};
   const changelogs = await findChangelogs(root);
   const sharedFiles = changelogs.length > 0 ? await sharedFilesWith(root, changelogs) : undefined;
+  const noSandbox = isNew ? await whyNoSandbox(root, agents[0]) : null;
   const files = {
-    [CONFIG_FILE]: configText(agents, proposal, delivery, sharedFiles),
+    [CONFIG_FILE]: configText(agents, proposal, delivery, sharedFiles, noSandbox === null),
     ...(waveFiles ? await starterWaveFiles() : adoptExisting || usesIssues ? {} : { 'PLAN.md': STARTER_PLAN }),
   };
   const { written, kept } = await writeNewFiles(root, files);
@@ -167,6 +174,7 @@ export async function initProject({
     kept,
     agents,
     ...commands,
+    noSandbox,
     tried,
     changelogs,
     forge,

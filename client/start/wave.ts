@@ -1,14 +1,17 @@
 import { defaultBranch } from '../../adapters/git/default-branch.js';
 import type { Project } from '../../adapters/project/project.js';
 import { repositoriesOf, surveyRepositories, surveyRepository } from '../../adapters/project/repositories.js';
+import { isSandboxed } from '../../adapters/sandbox/worktree-policy.js';
 import { planWave, type WavePlan } from '../../adapters/sources/plan-wave.js';
 import { withLibraryDocs } from '../../adapters/sources/wave-files/context7.js';
 import { InputError, OutageError, UsageError, WaveError } from '../../domain/errors.js';
 import { frozenPlan } from '../../domain/plan/frozen.js';
+import { ownedProtected } from '../../domain/protection/judges.js';
 import { verifyCommands } from '../../domain/row/check-commands.js';
 import type { Settings } from '../../domain/signals.js';
 import { readSpines, waveNames } from '../../history/registry.js';
 import { clean, MOST_LEFTOVERS } from '../closing.js';
+import { proveSandbox } from '../doctor/sandbox.js';
 import { refuseInsideRun } from '../operator.js';
 import { serverIsUp, withSession } from '../service.js';
 import { requireFreeLane } from './admission.js';
@@ -35,6 +38,8 @@ export interface Statement {
   notes: string[];
   /** What fails on the anchor, where `allowRed` let that pass. */
   red: string | null;
+  /** By row, the protected paths that it owns by name. Confirming the statement lets it change them. */
+  protectedPaths?: Record<string, string[]>;
   /** The project has had no wave before. */
   first: boolean;
 }
@@ -51,6 +56,8 @@ export interface StartOptions extends DraftOptions {
   context?: Omit<NonNullable<Settings['context']>, 'commit'>;
   /** Asked before anything runs. Without it, the wave starts. */
   confirm?: (statement: Statement) => Promise<boolean>;
+  /** `confirm` agrees without asking anyone. */
+  unasked?: boolean;
   /** Ends the preflight's checks. */
   signal?: AbortSignal;
 }
@@ -98,6 +105,10 @@ async function tryRepository(
     project,
     plan.rows.filter(({ repo = '' }) => repo === label),
   ).catch(refuse);
+  const [failure] = isSandboxed(project)
+    ? (await proveSandbox(project)).filter(({ status }) => status === 'fault')
+    : [];
+  if (failure) throw new UsageError(`${failure.message}\nNothing was started.`);
   const hasCommands = config.worktree.setup.length + verifyCommands(config).length > 0;
   if (!hasCommands && !(await checkoutMayFail(root, base))) return { notes, red: null };
   const where = label ? `${base} of ${label}` : base;
@@ -188,10 +199,17 @@ export async function startWave(project: Project, given: StartOptions = {}): Pro
   );
   if (intent.to === 'attach') return attach(project, name, given);
 
-  const statement = { name, first, ...(await preflight(project, intent.plan, given)) };
+  // Anyone may have written an issue's list of files, so only a person who has read it can vouch for it.
+  const isVouched = given.confirm && (!given.unasked || intent.plan.source.kind === 'plan');
+  const owned = intent.plan.rows.map((row) => [row.id, row.repo ? [] : ownedProtected(project.config, row)] as const);
+  const protectedPaths = Object.fromEntries(owned.filter(([, paths]) => isVouched && paths.length > 0));
+  const statement = { name, first, protectedPaths, ...(await preflight(project, intent.plan, given)) };
   if (given.confirm && !(await given.confirm(statement))) throw new UsageError('Nothing was started.');
   return withSession(project, { need: 'current-worker', progress }, async (session) => ({
-    name: await admitWave(session, project, statement.plan, options, statement.settings),
+    name: await admitWave(session, project, statement.plan, options, {
+      ...statement.settings,
+      confirmed: protectedPaths,
+    }),
     attached: false,
   }));
 }

@@ -1,3 +1,4 @@
+import type { Denial } from '../sandbox/denials.js';
 import type { CliKeys } from './cli-keys.js';
 
 /** An executor, its model, and what the row changes of its settings. A null model is the CLI's own choice. */
@@ -36,8 +37,18 @@ export interface Conversation {
   runDir: string;
 }
 
+export interface Trespass {
+  /** Says which of the row's commits is on the default branch, if one is. */
+  onDefault: string | null;
+  others: string[];
+}
+
 export interface AgentRun<Result> {
   end: AgentEnd<Result>;
   usage: Usage;
   conversation: Conversation | null;
+  /** What the sandbox kept it from. */
+  blocked?: Denial[];
+  /** What it seems to have done outside its worktree. */
+  trespass?: Trespass;
 }

@@ -9,6 +9,13 @@ export const codex = {
   install: 'npm install -g @openai/codex',
   secrets: ['OPENAI_API_KEY', 'CODEX_API_KEY'],
   environment: /^(OPENAI|CODEX)_/,
+  sandbox: {
+    hosts: ['api.openai.com', 'auth.openai.com', 'chatgpt.com'],
+    variable: 'CODEX_HOME',
+    usual: '.codex',
+    settings: ['config.toml', 'AGENTS.md', 'prompts', 'rules'],
+    login: 'auth.json',
+  },
   format: { key: 'json', value: true },
   settings: ({ z, text, textList }: SchemaKit) => ({
     sandbox: z.enum(SANDBOXES).describe("Codex's sandbox. The default is workspace-write"),

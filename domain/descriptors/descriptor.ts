@@ -43,6 +43,22 @@ export interface CliDescriptor extends Descriptor {
   /** Looked for on PATH, unless its `command` is set. */
   program: string;
   install: string;
+  /** What it needs inside the sandbox, where it gets a home of its own. */
+  sandbox: {
+    /** Its maker's API and login. An address in its settings is added. */
+    hosts: readonly string[];
+    /** Further variables to pass in. */
+    passed?: RegExp;
+    /** The variable that moves its home, where that is below the user's, and its own folder in a shared one. */
+    variable: string;
+    usual: string;
+    within?: string;
+    /** In its home: what it is given to read, and its login. */
+    settings: readonly string[];
+    login: string;
+    /** Its settings below `~/.config`. */
+    configs?: readonly string[];
+  };
   /** What `wave init` writes. Without them, the CLI picks. */
   starterModels?: { standard: string; heavy: string };
   /** Its own keys under `executors.ID`, in a profile and in a wave file. Each is optional there. */

@@ -4,6 +4,7 @@ import type { RowSpec } from '../plan/row.js';
 import { describeDefectTrial } from '../planted-defects/trials.js';
 import { openDisclosures } from '../row/disclosures.js';
 import type { Review, Ruling } from '../row/ledger.js';
+import type { Channel } from '../signals.js';
 import { clip, listed } from '../text.js';
 import type { RowView } from '../wave/row-view.js';
 import { NO_CHECK } from './sidecars.js';
@@ -16,11 +17,19 @@ export interface PullRequestText {
 
 const paragraphs = (text: string): string => blocks(...text.split('\n').map(paragraph));
 
-export function describeRuling({ action, stop, by, text }: Ruling): string {
-  return `${action}${stop ? ` on ${stop.reason}` : ''}${by ? `, by ${by}` : ''}${text ? `: ${text}` : ''}`;
+const CHANNELS: Record<Channel, string> = {
+  cli: 'the CLI',
+  forge: 'the forge',
+  page: 'the review page',
+  signal: 'a raw signal',
+};
+
+export function describeRuling({ action, stop, by, via, text }: Ruling): string {
+  const author = `${by ? `, by ${by}` : ''}${via ? `, through ${CHANNELS[via]}` : ''}`;
+  return `${action}${stop ? ` on ${stop.reason}` : ''}${author}${text ? `: ${text}` : ''}`;
 }
 
-function verdictSection({ verdict, criteria, checks, head, control }: Review, rulings: Ruling[]): string {
+function verdictSection({ verdict, criteria, checks, head, control, proof = [] }: Review, rulings: Ruling[]): string {
   const grades = verdict.criteria.map(({ number, met, evidence }) => [
     `${number}. ${criteria[number - 1] ?? ''}`,
     met,
@@ -38,6 +47,7 @@ function verdictSection({ verdict, criteria, checks, head, control }: Review, ru
           checks.map(({ command, result }) => [command, result]),
         )
       : NO_CHECK,
+    proof.length > 0 && blocks('Wave tested its tests:', textList(proof.map((remark) => clip(remark, 500)))),
     control !== undefined && inline(describeDefectTrial(control)),
     findings.length > 0 && blocks('Advice:', textList(findings)),
     rulings.length > 0 && blocks('Rulings:', textList(rulings.map(describeRuling))),

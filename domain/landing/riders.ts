@@ -102,6 +102,10 @@ export function manifestOf(repo: string, { board, settings, view, wish, quiet }:
     mending: active.flatMap(({ adapting }) => adapting?.files ?? []),
     remaking: active.filter(({ remaking }) => remaking).map(({ row }) => row),
     quiet: integrate && quiet && !wish.suspended,
+    held:
+      updates.flatMap(({ row, stop }) =>
+        stop?.reason === 'default-branch-moved' ? `${row}: ${stop.question}` : [],
+      )[0] ?? null,
     calledOff: view.pending.cancel && wish.asked.size === 0,
     attempt: `${view.landRequests}-${latest.at}`,
   };

@@ -2,6 +2,7 @@ import type { RoleName } from '../agents/results.js';
 import type { Decision } from '../signals.js';
 import { dateOf } from '../text.js';
 import { disclose, settleDisclosures } from './disclosures.js';
+import type { Misfit } from './evidence.js';
 import type { Amendment } from './ledger.js';
 import {
   beginAdaptation,
@@ -75,6 +76,15 @@ function withExecutor(row: RowRecord, role: RoleName, executor: string | undefin
     : row;
 }
 
+function approved(row: RowRecord, stop: Stop | null): RowRecord {
+  const { misfits = [], protectedChanges = [] } = row.checkout?.inspection ?? {};
+  const admit = (found: Misfit[]): string[] => [...row.admitted, ...found.map(({ key }) => key)];
+  if (stop?.reason === 'unusual-file') return { ...goTo(row, 'inspect'), admitted: admit(misfits) };
+  if (row.onDefault) return { ...goTo(row, 'inspect'), admitted: [...row.admitted, row.onDefault], onDefault: null };
+  const admitted = admit(stop?.reason === 'protected-change' ? protectedChanges : []);
+  return { ...goTo(row, 'publish', 'approved'), approvedHead: row.checkout?.head ?? null, admitted };
+}
+
 function carryOut(
   row: RowRecord,
   decision: Exclude<Decision, { action: 'disclose' | 'dispose' }>,
@@ -83,11 +93,7 @@ function carryOut(
   const stop = stopOf(row);
   switch (decision.action) {
     case 'approve':
-      if (stop?.reason === 'unusual-file') {
-        const keys = row.checkout?.inspection?.misfits?.map(({ key }) => key) ?? [];
-        return { ...goTo(row, 'inspect'), admitted: [...row.admitted, ...keys] };
-      }
-      return { ...goTo(row, 'publish', 'approved'), approvedHead: row.checkout?.head ?? null };
+      return approved(row, stop);
     case 'answer':
       return stop ? afterAnswer(row, stop, decision, at) : row;
     case 'rule': {
@@ -117,8 +123,8 @@ export function afterDecision(before: RowRecord, decision: Decision, at: number)
   const row = { ...before, receipts: [...before.receipts, { requestId: decision.requestId, refusal: null }] };
   if (decision.action === 'disclose') return disclose(row, 'coordinator', [decision.text]);
   if (decision.action === 'dispose') return settleDisclosures(row, decision.refs, decision.disposition);
-  const { action, by = null } = decision;
+  const { action, by = null, via } = decision;
   const text = 'text' in decision ? decision.text : (decision.reason ?? null);
-  const ruling = { action, iteration: row.round.number, stop: stopOf(row), text, by, at };
+  const ruling = { action, iteration: row.round.number, stop: stopOf(row), text, by, at, ...(via && { via }) };
   return carryOut({ ...row, rulings: [...row.rulings, ruling] }, decision, at);
 }

@@ -25,7 +25,7 @@ export function settleDisclosures(row: RowRecord, refs: readonly string[], dispo
 }
 
 /** The engine finds the same thing at each inspection, and a person need settle it only once. */
-function discloseOnce(row: RowRecord, texts: string[]): RowRecord {
+export function discloseOnce(row: RowRecord, texts: string[]): RowRecord {
   const fresh = texts.filter((text) => !row.disclosures.some((known) => known.text === text));
   return disclose(row, 'coordinator', fresh);
 }
@@ -35,8 +35,11 @@ export function discloseReport(row: RowRecord, report: Report): RowRecord {
   return disclose(row, 'worker', [...report.judgmentCalls, ...report.reviewerFocusItems, ...gaps]);
 }
 
-export function discloseInspection(row: RowRecord, { outside }: Inspection): RowRecord {
-  return discloseOnce(row, outside.length ? [`It changed files outside its own: ${someFiles(outside)}.`] : []);
+export function discloseInspection(row: RowRecord, { outside, protectedChanges = [], guarded }: Inspection): RowRecord {
+  return discloseOnce(row, [
+    ...(outside.length ? [`It changed files outside its own: ${someFiles(outside)}.`] : []),
+    ...(guarded ? [] : protectedChanges.map(({ text }) => text)),
+  ]);
 }
 
 export function discloseChecks(row: RowRecord, checks: CheckResult[]): RowRecord {

@@ -1,7 +1,8 @@
-import type { AgentChoice, AgentEnd, Conversation, Usage } from '../agents/outcome.js';
+import type { AgentChoice, AgentEnd, Conversation, Trespass, Usage } from '../agents/outcome.js';
 import type { Report, ReviewerVerdict, RoleName } from '../agents/results.js';
 import type { Stamped } from '../journal.js';
 import type { DefectTrial } from '../planted-defects/trials.js';
+import type { Denial } from '../sandbox/denials.js';
 import type { Decision } from '../signals.js';
 import type { Base, Landed } from './delivery.js';
 import type { CheckResult, Inspection, PullRequest } from './evidence.js';
@@ -35,10 +36,12 @@ export type RowEntry =
       cause: string | null;
       usage: Usage;
       conversation: Conversation | null;
+      blocked?: Denial[];
+      trespass?: Trespass;
     }
   | { type: 'reported'; report: Report }
   | { type: 'inspected'; inspection: Inspection; anchor: string; upstream?: string[] }
-  | { type: 'checked'; checks: CheckResult[] }
+  | { type: 'checked'; checks: CheckResult[]; proof?: string[] }
   | { type: 'reviewed'; verdict: ReviewerVerdict; criteria: string[] }
   | { type: 'reviewer-tested'; trial: DefectTrial }
   | { type: 'routed'; route: Route }

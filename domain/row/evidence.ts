@@ -4,7 +4,7 @@ import { clip, listed } from '../text.js';
 export type Objection =
   { for: 'agent'; reason: string; findings: string[] } | { for: 'person'; reason: string; question: string };
 
-/** A file that does not belong in a repository, such as a huge one. Its key names that very content. */
+/** Something in a change that needs a person's word, such as a huge file. Its key names that very content. */
 export interface Misfit {
   key: string;
   text: string;
@@ -21,6 +21,11 @@ export interface Inspection {
   /** Work in submodules that no other machine could get, in words. */
   stranded?: string[];
   misfits?: Misfit[];
+  /** Its changes to what judges it. If they are `guarded` they need an approval, and otherwise are disclosed. */
+  protectedChanges?: Misfit[];
+  guarded?: boolean;
+  /** It changes both tests and other files. */
+  testsAndCode?: boolean;
   forbidden: string[];
   /** Files of rows that are not ordered with this one. */
   contested: { file: string; owner: string }[];

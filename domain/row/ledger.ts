@@ -3,7 +3,8 @@ import type { Report, ReviewerVerdict, RoleName } from '../agents/results.js';
 import type { Receipt } from '../journal.js';
 import { sum } from '../numbers.js';
 import type { DefectTrial } from '../planted-defects/trials.js';
-import type { DecisionAction } from '../signals.js';
+import type { Denial } from '../sandbox/denials.js';
+import type { Channel, DecisionAction } from '../signals.js';
 import type { CheckResult } from './evidence.js';
 import type { Stop } from './stops.js';
 
@@ -22,6 +23,8 @@ export interface Run {
   end: AgentEnd<unknown>['kind'] | null;
   usage: Usage | null;
   conversation: Conversation | null;
+  /** What the sandbox kept it from. */
+  blocked?: Denial[];
 }
 
 export interface Disclosure {
@@ -39,6 +42,8 @@ export interface Ruling {
   stop: Stop | null;
   text: string | null;
   by: string | null;
+  /** Through what it came. Release 0.1.0 did not record that. */
+  via?: Channel;
   at: number;
 }
 
@@ -47,6 +52,8 @@ export interface Review {
   head: string | null;
   changed: string[];
   checks: CheckResult[];
+  /** What Wave found when it tested the row's tests. */
+  proof?: string[];
   verdict: ReviewerVerdict;
   criteria: string[];
   /** Set once the Reviewer was due to be tested with a planted defect. */

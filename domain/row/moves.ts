@@ -1,5 +1,6 @@
 // The few ways in which a row's phase can change. `transition` is built from these.
 
+import { describeDenials } from '../sandbox/denials.js';
 import type { Fit } from './delivery.js';
 import type { Checkout, Ending, Landing, Phase, RowRecord, RowState } from './record.js';
 import { endingOf, isGated, stopOf } from './record.js';
@@ -20,7 +21,12 @@ export const currentStep = ({ phase }: RowRecord): StepName | null => ('step' in
 
 function stopped(row: RowRecord, { reason, question, answers }: Extract<Route, { to: 'stop' }>): RowRecord {
   const stopCount = row.stopCount + 1;
-  const stop = raiseStop(`${row.id}.${stopCount}`, reason, question, answers);
+  // The agent's own account of why it could not go on may not mention them.
+  const blocked =
+    currentStep(row) === 'work' || reason.startsWith('reviewer-') || reason === 'step-failed'
+      ? describeDenials(row.runs.at(-1)?.blocked ?? [])
+      : '';
+  const stop = raiseStop(`${row.id}.${stopCount}`, reason, `${question}\n${blocked}`.trim(), answers);
   return { ...enter(row, { is: 'stopped', stop, step: currentStep(row) }), stopCount };
 }
 

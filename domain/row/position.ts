@@ -23,6 +23,15 @@ export function positionOf(row: RowRecord, { spec, recipe }: Task, config?: Conf
     reviewerFailures: row.reviewerFailures,
     approved: head !== null && row.approvedHead === head,
     admitted: row.admitted,
+    // Work that is handed in is judged in the row that gathers it.
+    protectedChanges: (inspection?.guarded && recipe.delivery.as !== 'hand-in'
+      ? (inspection.protectedChanges ?? [])
+      : []
+    )
+      .filter(({ key }) => !row.admitted.includes(key))
+      .map(({ text }) => text),
+    changesApi: spec.risk === 'public-API-change',
+    onDefault: row.onDefault,
     sentBack: row.landing.sentBack,
     freeRounds: row.landing.freeRounds,
     autoRevisions: (config?.host.autoRevise ?? 0) - row.autoRevised,

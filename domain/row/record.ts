@@ -77,6 +77,8 @@ export interface Checkout {
   inspection: Inspection | null;
   /** Null until they have run on this head. */
   checks: CheckResult[] | null;
+  /** What Wave found when it tested the row's tests, after those checks. */
+  proof?: string[];
   /** Commits of the default branch that it has taken in since the wave began. */
   upstream: string[];
 }
@@ -138,6 +140,8 @@ export interface RowRecord extends Ledger {
   approvedHead: string | null;
   /** The keys of the misfits that an operator has let through. */
   admitted: string[];
+  /** Says how a commit of its own got onto the default branch unasked, until a person has looked. */
+  onDefault: string | null;
   /** What a `retry` or `re-review` has replaced of the wave's settings. */
   overrides: {
     executors: Partial<Record<RoleName, string>>;
@@ -169,6 +173,7 @@ export function plannedRow(id: string): RowRecord {
     released: false,
     approvedHead: null,
     admitted: [],
+    onDefault: null,
     overrides: { executors: {} },
     saved: null,
     marked: null,

@@ -75,6 +75,10 @@ export interface Position {
   approved: boolean;
   /** The keys of what an operator has let through. */
   admitted: string[];
+  /** Its changes to what judges it, in words, if they wait for an approval. */
+  protectedChanges: string[];
+  changesApi: boolean;
+  onDefault: string | null;
   sentBack: boolean;
   freeRounds: number;
   /** Revisions that `host.autoRevise` still grants. */

@@ -84,7 +84,18 @@ function routeInspection(position: Position, inspection: Inspection): Route {
   return position.needsChecks ? { to: 'check' } : afterChecks(position);
 }
 
-const afterChecks = ({ needsReview }: Position): Route => ({ to: needsReview ? 'review' : 'publish' });
+const afterChecks = (position: Position): Route =>
+  position.needsReview ? { to: 'review' } : (protectedStop(position) ?? { to: 'publish' });
+
+/** One approval lets a commit through, so its question holds all that the approval would cover. */
+function protectedStop({ protectedChanges, changesApi }: Position, also: string[] = []): Route | null {
+  if (!protectedChanges.length) return null;
+  const lead = `It changes what judges it${changesApi ? ', and the public API' : ''}. Open the PR?`;
+  return stopAt('protected-change', [lead, ...also, ...protectedChanges].join('\n'), [
+    'Leave these as they were:',
+    ...protectedChanges,
+  ]);
+}
 
 /** Each fault sends the row back once. */
 function routeObjection({ objectionsHeard }: Position, { reason, lead, keys, findings }: WaveObjection): Route {
@@ -120,13 +131,13 @@ function routeVerdict(position: Position, verdict: ReviewerVerdict): Route {
 
 function routeTrial(position: Position, trial: DefectTrial): Route {
   if (!trial || trial.caught) return routeApproval(position);
-  return stopAt(
-    'review-unreliable',
-    `${describeDefectTrial(trial)} So its approval says little. Open the PR all the same?`,
-  );
+  const doubt = `${describeDefectTrial(trial)} So its approval says little.`;
+  return protectedStop(position, [doubt]) ?? stopAt('review-unreliable', `${doubt} Open the PR all the same?`);
 }
 
 function routeApproval(position: Position): Route {
+  const stop = protectedStop(position);
+  if (stop) return stop;
   if (position.gatedBeforePr && !position.approved) {
     return stopAt(
       'public-api-approval-required',
@@ -156,6 +167,10 @@ function routeReviewer<Result>(
 
 /** Where a row goes after a step. */
 export function route(position: Position, result: StepResult): Route {
+  if (position.onDefault) {
+    const advice = 'Nothing lands until you have looked. Take it off again or leave it, then approve.';
+    return stopAt('default-branch-moved', `${position.onDefault} ${advice}`);
+  }
   switch (result.of) {
     case 'work':
       return routeWorker(position, result.end);

@@ -9,6 +9,8 @@ const STOPS = {
   'worker-stalled': { kind: 'recoverable-stop', answers: ['retry'] },
   'same-file-conflict': { kind: 'terminal-failure', answers: ['retry'] },
   'submodule-changed': { kind: 'recoverable-stop', answers: ['retry'] },
+  'default-branch-moved': { kind: 'recoverable-stop', answers: ['approve'] },
+  'protected-change': { kind: 'recoverable-stop', answers: ['approve', 'retry'] },
   'unusual-file': { kind: 'recoverable-stop', answers: ['approve', 'retry'] },
   're-dispatch-cap-exhausted': { kind: 'recoverable-stop', answers: ['rule', 'retry'] },
   'public-api-approval-required': { kind: 'recoverable-stop', answers: ['approve'] },

@@ -2,7 +2,7 @@ import type { Stamped } from '../journal.js';
 import type { DefectTrial } from '../planted-defects/trials.js';
 import { afterDecision } from './after-decision.js';
 import { delivered, rebased, restacked, returning, tainted, withUpstream } from './delivery-moves.js';
-import { discloseChecks, discloseInspection, discloseReport, discloseVerdict } from './disclosures.js';
+import { discloseChecks, discloseInspection, discloseOnce, discloseReport, discloseVerdict } from './disclosures.js';
 import type { EntryOf, RowEntry } from './entries.js';
 import type { Run } from './ledger.js';
 import { openRun } from './ledger.js';
@@ -72,8 +72,16 @@ function runStarted(row: RowRecord, { key, role, agent, fallback, at }: EntryOf<
   return role === 'reviewer' && !isTrial ? enter(next, row.phase, 'reviewing') : next;
 }
 
-function runEnded(row: RowRecord, { at, end, cause, usage, conversation }: EntryOf<'run-ended'>): RowRecord {
-  const next = { ...row, runs: changeLast(row.runs, { endedAt: at, end, usage, conversation }) };
+function runEnded(
+  row: RowRecord,
+  { at, end, cause, usage, conversation, blocked, trespass }: EntryOf<'run-ended'>,
+): RowRecord {
+  const runs = changeLast(row.runs, { endedAt: at, end, usage, conversation, ...(blocked && { blocked }) });
+  const isNews = trespass?.onDefault && !row.admitted.includes(trespass.onDefault);
+  const next = discloseOnce(
+    { ...row, runs, onDefault: isNews ? trespass.onDefault : row.onDefault },
+    trespass?.others ?? [],
+  );
   const step = currentStep(row);
   if (end === 'result' || end === 'limited' || !isAgentStep(step)) return next;
   return holding(next, { of: step, end: { kind: end, cause: cause ?? '' } });
@@ -94,10 +102,10 @@ function inspected(row: RowRecord, { inspection, anchor, ...entry }: EntryOf<'in
 }
 
 function reviewed(row: RowRecord, { verdict, criteria }: EntryOf<'reviewed'>): RowRecord {
-  const { head = null, inspection, checks } = row.checkout ?? {};
+  const { head = null, inspection, checks, proof } = row.checkout ?? {};
   const review = { iteration: row.round.number, head, changed: inspection?.changed ?? [], checks: checks ?? [] };
   const next = holding(row, { of: 'review', end: { kind: 'result', result: verdict } }, 'verdict-in');
-  const reviews = [...row.reviews, { ...review, verdict, criteria }];
+  const reviews = [...row.reviews, { ...review, verdict, criteria, ...(proof && { proof }) }];
   return discloseVerdict({ ...next, reviews, reviewerFailures: 0, criteriaCount: criteria.length }, verdict);
 }
 
@@ -135,7 +143,7 @@ function apply(row: RowRecord, entry: Stamped<RowEntry>): RowRecord {
     case 'inspected':
       return inspected(row, entry);
     case 'checked':
-      return discloseChecks(withCheckout(row, { checks: entry.checks }), entry.checks);
+      return discloseChecks(withCheckout(row, { checks: entry.checks, proof: entry.proof }), entry.checks);
     case 'reviewed':
       return reviewed(row, entry);
     case 'reviewer-tested':

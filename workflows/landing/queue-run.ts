@@ -146,7 +146,8 @@ export class QueueRun {
       return now?.head === head && now.boarded === boarded;
     };
     this.interrupt = () => {
-      if (this.closing || this.latest.terms.calledOff || !riders.every(isUnchanged)) scope.cancel();
+      if (this.closing || this.latest.terms.calledOff || this.latest.terms.held || !riders.every(isUnchanged))
+        scope.cancel();
     };
     this.interrupt();
     try {

@@ -25,6 +25,12 @@ async function pass(queue: QueueRun): Promise<QueueGrant[]> {
     return release();
   }
 
+  if (terms.held) {
+    queue.show({ state: 'blocked', rows: riders.map(({ row }) => row), why: terms.held });
+    return riders
+      .filter(({ boarded }) => boarded)
+      .map((rider) => grant(rider, { for: 'release', held: null, stillAsked: true }));
+  }
   const tainted = await lookAtDefaultBranch(queue);
   if (tainted.length) return tainted.map((rider) => grant(rider, { for: 'remake' }));
 

@@ -61,9 +61,9 @@ export async function runAgent<Result>(
     if (!run) return null;
     const { key, agent } = run;
     const call = { key, agent, resume: resumptionOf(row.record, role), iteration: row.record.round.number };
-    const { end, usage, conversation } = await watch(call);
+    const { end, ...account } = await watch(call);
     const cause = end.kind === 'result' ? null : clip(end.cause, 2000);
-    row.write({ type: 'run-ended', end: end.kind, cause, usage, conversation });
+    row.write({ type: 'run-ended', end: end.kind, cause, ...account });
     if (end.kind !== 'limited') return end;
     if (hasOutwaited(row.record, Date.now()))
       return { kind: 'unavailable', cause: `it has been at a limit for a day: ${cause}` };

@@ -6,7 +6,7 @@ import type { RowText } from '../../domain/plan/row.js';
 import type { DefectTrial } from '../../domain/planted-defects/trials.js';
 import { isCaught } from '../../domain/planted-defects/trials.js';
 import { adaptationOf } from '../../domain/row/delivery-moves.js';
-import { criteriaInBrief } from '../../domain/row/evidence.js';
+import { allPassed, criteriaInBrief } from '../../domain/row/evidence.js';
 import type { Checkout } from '../../domain/row/record.js';
 import type { FinalEnd, StepResult } from '../../domain/row/routes.js';
 import type { Checked, Inspected } from '../../domain/row/steps.js';
@@ -55,6 +55,7 @@ async function inspectCommit(row: RowRun, { branch, anchor: named }: Checkout): 
   // An anchor that an operator has named stays where it is.
   const base = named === row.record.checkout?.anchor ? row.settings.defaultBranch : null;
   const request = {
+    exempt: row.settings.confirmed?.[row.spec.id],
     job: row.job,
     branch,
     anchor: named,
@@ -68,7 +69,7 @@ async function inspectCommit(row: RowRun, { branch, anchor: named }: Checkout): 
   return { of: 'inspect', inspection };
 }
 
-async function runChecks(row: RowRun, { branch, anchor, head }: Inspected): Promise<StepResult> {
+async function runChecks(row: RowRun, { branch, anchor, head, inspection }: Inspected): Promise<StepResult> {
   const { job, tryKey: key } = row;
   const { verify, worktree } = job.config;
   const broken = row.record.round.fit?.checks ?? [];
@@ -78,7 +79,12 @@ async function runChecks(row: RowRun, { branch, anchor, head }: Inspected): Prom
     hasWork || push
       ? await row.onHost('Run the checks', (a) => a.runChecks({ job, key, anchor, head, broken, push }))
       : [];
-  row.write({ type: 'checked', checks });
+  const commands = checks.map(({ command }) => command);
+  const isProvable = job.config.review.proveTests && inspection.testsAndCode && checks.length > 0 && allPassed(checks);
+  const proof = isProvable
+    ? await row.onHost('Test its tests', (a) => a.proveTests({ job, key, anchor, head, commands }))
+    : undefined;
+  row.write({ type: 'checked', checks, proof });
   return { of: 'check', checks };
 }
 
@@ -112,7 +118,7 @@ async function testReviewer(row: RowRun, change: Checked): Promise<StepResult | 
 
 function askReviewer(
   row: RowRun,
-  { branch, anchor, head, inspection, checks }: Checked,
+  { branch, anchor, head, inspection, checks, proof }: Checked,
   text: RowText,
   summary: string,
 ): Promise<FinalEnd<ReviewerVerdict> | null> {
@@ -124,6 +130,8 @@ function askReviewer(
     checks,
     report: row.report,
     adaptation: adaptationOf(row.record),
+    proof,
+    unpublished: head === row.pr?.head ? undefined : head,
   };
   return runAgent(row, 'reviewer', (call) => row.onHost(summary, (a) => a.runReviewer({ ...task, call })));
 }

@@ -126,7 +126,8 @@ export class RowRun {
     const parsed = parseSignal(Decision, payload);
     const refusal = 'refusal' in parsed ? parsed.refusal : judgeDecision(this.record, this.task, parsed.value);
     if (refusal !== null) this.write({ type: 'refused', requestId, refusal });
-    else if ('value' in parsed) this.write({ type: 'decided', decision: parsed.value });
+    else if ('value' in parsed)
+      this.write({ type: 'decided', decision: { ...parsed.value, via: parsed.value.via ?? 'signal' } });
     setCurrentDetails(rowDetails(this.spec, this.record));
   }
 

@@ -9,7 +9,16 @@ export const agentName = ({ executor, model }: AgentChoice): string => (model ? 
 
 const agentNames = (choices: AgentChoice[]): string => [...new Set(choices.map(agentName))].join(', ');
 
-export function renderStatement({ name, plan, settings, staffing, uncommitted, notes, red }: Statement): string {
+export function renderStatement({
+  name,
+  plan,
+  settings,
+  staffing,
+  uncommitted,
+  notes,
+  red,
+  protectedPaths = {},
+}: Statement): string {
   const { config, flags, defaultBranch, anchor } = settings;
   const budget = flags.budgetUsd ?? config.budget.usd;
   const unseen = uncommitted.filter((file) => plan.source.kind !== 'plan' || file !== plan.source.path);
@@ -21,6 +30,11 @@ export function renderStatement({ name, plan, settings, staffing, uncommitted, n
     ]),
     ['Worker', agentNames(staffing.worker)],
     ['Reviewer', agentNames(staffing.reviewer)],
+    ['Sandbox', config.sandbox?.enabled ? 'on, around agents, set-up, checks and hooks' : 'none'],
+    ...Object.entries(protectedPaths).map(([row, paths]) => [
+      'Protected',
+      `${row} may change ${paths.join(', ')} without asking`,
+    ]),
     ['Rows at once', String(flags.parallel ?? config.parallel)],
     ...(flags.integrate
       ? [['Integrates', 'rows that share files run side by side, and agents mend their conflicts']]

@@ -5,14 +5,22 @@ import { runAgent } from '../../../adapters/agents/run-agent.js';
 import { lastAction, readTranscript } from '../../../adapters/agents/transcript.js';
 import { CLIS, MODEL_KEY, MODELS, REAL_EXECUTORS, startModel, TOKENS_PER_REPLY } from '../../support/model.js';
 import { makeScratch, pidsIn } from '../../support/scratch.js';
-import { clearEnvironment, everythingIn, makeRequest, pidOf, RESULTS, watch, written } from './support.js';
+import { clearEnvironment, contain, everythingIn, makeRequest, pidOf, RESULTS, watch, written } from './support.js';
 
-beforeAll(clearEnvironment);
+beforeAll(() => {
+  clearEnvironment();
+  vi.stubEnv('WAVE_HOME', makeScratch(inject('scratch')));
+});
 
 // Much of the time goes in waiting for a CLI's retry or for a stall.
 vi.setConfig({ maxConcurrency: 3 });
 
-describe.each(CLIS)('%s', (cli) => {
+describe.each(
+  CLIS.flatMap((cli) => [
+    [cli, false],
+    [cli, true],
+  ]),
+)('%s, sandbox %s', (cli, enabled) => {
   // Agents of one wave share a home too.
   const home = makeScratch(inject('scratch'));
   const models = [];
@@ -24,7 +32,8 @@ describe.each(CLIS)('%s', (cli) => {
     const model = await startModel(script);
     models.push(model);
     const choice = { executor: cli, model: MODELS[cli] };
-    const request = makeRequest(cli, { executors: REAL_EXECUTORS, budget }, { role, choice });
+    const request = makeRequest(cli, { executors: REAL_EXECUTORS, budget, sandbox: { enabled } }, { role, choice });
+    if (enabled) await contain(request, home);
     Object.assign(request.env, model.environment(home));
     return { model, request };
   }
@@ -36,7 +45,8 @@ describe.each(CLIS)('%s', (cli) => {
     costUsd: expect.closeTo(replies * (cli === 'claude' ? 0.0025 : 0.00375), 6),
   });
 
-  describe.concurrent.each(['worker', 'reviewer'])('as %s', (role) => {
+  // A CLI's roles differ only in their flags, so the sandbox is tried with one.
+  describe.concurrent.each(enabled ? ['worker'] : ['worker', 'reviewer'])('as %s', (role) => {
     const result = RESULTS[role];
 
     test('works in its folders on a 150 KB brief, returns its result, and leaves no process or key', async () => {
@@ -146,6 +156,21 @@ describe.each(CLIS)('%s', (cli) => {
     script.push(...paths.map(write), { result: RESULTS.worker });
     expect((await runAgent(request, watch)).end.kind).toBe('result');
     expect(paths.map((path) => existsSync(path))).toEqual([true, true, false]);
+  });
+
+  test.concurrent('commits as usual, and is attached to again after its watcher is gone', async () => {
+    const commit =
+      'git init -q own && cd own && touch a && git add -A && git -c user.name=A -c user.email=a@example.com commit -qm Own';
+    const run = `echo yes > busy.txt; until [ -e go ]; do sleep 0.05; done; ${commit}; git log --format=%s`;
+    const { model, request } = await arrange('worker', [{ run }, { result: RESULTS.worker }]);
+    const lost = new AbortController();
+    const first = runAgent(request, { ...watch, signal: lost.signal });
+    await written(join(request.cwd, 'busy.txt'));
+    lost.abort();
+    await expect(first).rejects.toThrow();
+    writeFileSync(join(request.cwd, 'go'), '');
+    expect((await runAgent(request, watch)).end.kind).toBe('result');
+    expect(model.turns.map(({ outputs }) => outputs.join())).toEqual(['', expect.stringMatching(/^Own$/m)]);
   });
 
   test.concurrent('starts afresh with the brief when the conversation is gone', async () => {

@@ -1,7 +1,8 @@
 import { execFileSync } from 'node:child_process';
-import { mkdirSync, readdirSync, readFileSync } from 'node:fs';
+import { mkdirSync, mkdtempSync, readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { inject, vi } from 'vitest';
+import { worktreePolicy } from '../../../adapters/sandbox/worktree-policy.js';
 import { Config } from '../../../domain/config.js';
 import { makeScratch } from '../../support/scratch.js';
 
@@ -56,6 +57,14 @@ export function makeRequest(executor: string, config: object, overrides: object 
     extraDirs: [extra],
     ...overrides,
   };
+}
+
+/** Puts such a request in the sandbox. Its agent's own home lies in `home`. */
+export async function contain(request, home: string) {
+  const root = join(request.cwd, '..', 'repo');
+  const place = { root, home: root, dir: join(request.cwd, '..'), scratch: request.extraDirs[0] };
+  const policy = await worktreePolicy({ place, config: request.config }, { dir: request.cwd });
+  Object.assign(request, { root, sandbox: { policy, home: join(mkdtempSync(join(home, 'row-')), 'agents') } });
 }
 
 /** The text of every file in or below a folder. A draft may go between the listing and the reading. */

@@ -1,0 +1,38 @@
+import { homedir } from 'node:os';
+import { execa } from 'execa';
+import { messageOf } from '../../domain/errors.js';
+import { describeDenials, explainDenials } from '../../domain/sandbox/denials.js';
+import { cannotStart, contained } from '../sandbox/launch.js';
+import type { Policy } from '../sandbox/policy.js';
+import type { GitCall, GitFailure, GitResult } from './call.js';
+
+export type ContainedGit = GitCall & { sandbox: Policy };
+
+/** Runs git inside the sandbox, with its hooks and filters. Only a wrapper can. */
+export async function callContainedGit({
+  dir,
+  args,
+  env,
+  input,
+  expect,
+  minutes,
+  sandbox,
+}: ContainedGit): Promise<GitResult | GitFailure> {
+  const wrapped = await contained(sandbox, ['git', ...args], dir).catch(messageOf);
+  if (typeof wrapped === 'string') return { said: cannotStart(wrapped), timedOut: false };
+  const [program = '', ...rest] = wrapped.command;
+  const options = {
+    env,
+    extendEnv: false,
+    input: input ?? '',
+    timeout: Math.ceil(minutes * 60_000),
+    reject: false,
+    stripFinalNewline: false,
+  };
+  const { exitCode = null, stdout, stderr, timedOut } = await execa(program, rest, options);
+  if (exitCode === 0) return { exitCode, stdout, stderr };
+  if (stderr.startsWith('bwrap: ')) return { said: cannotStart(stderr), timedOut };
+  const blocked = describeDenials(explainDenials(sandbox, wrapped.refused(), stderr, homedir()));
+  if (exitCode !== null && expect.includes(exitCode)) return { exitCode, stdout, stderr: `${stderr}${blocked}` };
+  return { said: `${stderr}${stdout}${blocked}`.trim() || `it exited with ${exitCode}`, timedOut };
+}

@@ -1,0 +1,62 @@
+import { randomUUID } from 'node:crypto';
+import {
+  closeSync,
+  constants,
+  lstatSync,
+  mkdirSync,
+  openSync,
+  readFileSync,
+  realpathSync,
+  renameSync,
+  rmSync,
+  writeFileSync,
+} from 'node:fs';
+import { join, relative } from 'node:path';
+
+// Wave's own reads and writes in a folder that an agent has had. They follow none of its links.
+
+/** Makes room for a file below a folder that an agent has had, so that writing it follows none of its links. */
+export function clearWay(folder: string, path: string): void {
+  let parent = folder;
+  for (const name of ['', ...path.split('/').filter(Boolean).slice(0, -1)]) {
+    parent = join(parent, name);
+    if (lstatSync(parent, { throwIfNoEntry: false })?.isDirectory()) continue;
+    rmSync(parent, { force: true });
+    mkdirSync(parent, { recursive: true });
+  }
+  rmSync(join(folder, path), { recursive: true, force: true });
+}
+
+export function writeBelow(folder: string, path: string, text: string): void {
+  clearWay(folder, path);
+  writeFileSync(join(folder, path), text, { flag: 'wx' });
+}
+
+/** Whether this is a plain file, reached through no link that leads out of the folder. */
+export function isFileBelow(folder: string, path: string): boolean {
+  const isFile = lstatSync(path, { throwIfNoEntry: false })?.isFile() === true;
+  return isFile && pathWithin(realpathSync(folder), realpathSync(path)) !== null;
+}
+
+/** Its folder is an agent's, so it may have become a link or a pipe. */
+export function readPlainFile(path: string): string {
+  const file = openSync(path, constants.O_RDONLY | constants.O_NOFOLLOW | constants.O_NONBLOCK);
+  try {
+    return readFileSync(file, 'utf8');
+  } finally {
+    closeSync(file);
+  }
+}
+
+/** Replaces a file, or a link in its place, at one stroke. */
+export function replaceFile(path: string, text: string): void {
+  const draft = `${path}.${randomUUID()}`;
+  writeFileSync(draft, text, { flag: 'wx', mode: 0o600 });
+  renameSync(draft, path);
+}
+
+/** The way from a folder to a path at or below it. Null for any other path. */
+export function pathWithin(folder: string, path: string): string | null {
+  const way = relative(folder, path);
+  return way === '..' || way.startsWith('../') ? null : way;
+}
