@@ -1,6 +1,6 @@
 // A `custom` executor whose answers depend on its task alone, however often it is started. It keeps a ledger.
 import { spawn } from 'node:child_process';
-import { appendFileSync, readFileSync, writeFileSync } from 'node:fs';
+import { appendFileSync, existsSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { basename, dirname, join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 
@@ -27,6 +27,13 @@ function verdict() {
   return { verdict: 'changes-requested', findings: [{ severity: 'blocking', file: null, text: 'Handle zero.' }] };
 }
 
+/** Adds its row to the list, keeping both sides of any conflict. */
+function joinList() {
+  const lines = existsSync('list') ? readFileSync('list', 'utf8').split('\n') : [];
+  const rows = new Set([...lines.filter((line) => /^\w+$/.test(line)), row]);
+  writeFileSync('list', `${[...rows].sort().join('\n')}\n`);
+}
+
 note('started');
 // Left behind in a session of its own, as a real agent's tools are.
 spawn('sleep', ['999'], { detached: true, stdio: 'ignore' }).unref();
@@ -36,6 +43,9 @@ if (role === 'worker') {
   const line = `${life.run} life ${life.number}`;
   appendFileSync(task.files[0], `${line}\n`);
   note('edited', { file: task.files[0], line });
+  if (task.title.includes('list')) joinList();
+  if (task.title.includes('breaks') && iteration === '1') writeFileSync('quarrel', '');
+  else rmSync('quarrel', { force: true });
 }
 await sleep(400);
 writeFileSync(

@@ -1,4 +1,4 @@
-import { existsSync, mkdirSync, readFileSync } from 'node:fs';
+import { existsSync, mkdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { startGitHub } from '../support/hosted/github.js';
@@ -10,9 +10,11 @@ export interface Scenario {
   /** With `github`, the rows are issues on the stand-in. */
   host: 'local' | 'git' | 'github';
   rows: Record<string, ScriptedRow>;
+  /** The rows then land together, once all are delivered. */
+  integrate?: boolean;
 }
-/** Which activities are failed once, just after their side effect. */
-export type Failing = 'none' | 'each type' | 'every call';
+/** Which activities are failed once, just after their side effect. In the queue, their process is killed instead. */
+export type Failing = 'none' | 'each type' | 'every call' | 'the queue';
 export type Arena = Awaited<ReturnType<typeof createArena>>;
 
 /** agent.mjs takes its part from the title. */
@@ -23,8 +25,17 @@ export const ROWS = {
   D: { title: 'It needs an approval', lines: PUBLIC },
 };
 
+/** A conflicts with B, and D fails the check with E. Each waits for the operator, and so is the one that adapts. */
+export const CLASHING_ROWS = {
+  A: { title: 'It asks, and joins the list' },
+  B: { title: 'It joins the list' },
+  C: ROWS.C,
+  D: { title: 'It needs an approval, and breaks with another', lines: PUBLIC },
+  E: { title: 'It is plain' },
+};
+
 /** A project with an embedded server of its own, and everything that is known of what happens in it. */
-export async function createArena({ host, rows }: Scenario, failing: Failing) {
+export async function createArena({ host, rows, integrate }: Scenario, failing: Failing) {
   const github = host === 'github' ? await startGitHub() : null;
   const issues = github ? await fileIssues(github, rows) : [];
   const box = await createSandbox({ embedded: true, files: { 'PLAN.md': planOf(rows) } });
@@ -35,15 +46,20 @@ export async function createArena({ host, rows }: Scenario, failing: Failing) {
   const config = {
     host: { kind: host, ...github?.host, ci: 'none', pollSeconds: 1 },
     store: github?.store,
+    integrate,
     executors: { default: 'custom', custom: { command } },
     worktree: { setup: ['touch set-up'] },
-    verify: { profiles: [{ commands: ['sleep 0.1; test -e set-up'] }] },
+    verify: { profiles: [{ commands: ['sleep 0.1; test -e set-up && test ! -e quarrel -o ! -e E.txt'] }] },
   };
   await box.write('wave.config.json', JSON.stringify(config));
   await box.commit('Configure Wave');
   if (host === 'git') {
     await box.git('clone', '--quiet', '--bare', '.', origin);
     await box.git('remote', 'add', 'origin', origin);
+    // The first record has then reached origin, and not yet the checkout.
+    const killOnce = `git log -1 --format=%s | grep -q ^Mark && mkdir ${stage}/pushed && kill -9 $(cat ${stage}/worker.pid)`;
+    if (failing === 'the queue')
+      writeFileSync(join(origin, 'hooks/post-receive'), `#!/bin/sh\n${killOnce}\n`, { mode: 0o755 });
   }
   if (github) {
     await box.git('push', '--quiet', github.pushUrl, 'trunk');
@@ -66,6 +82,7 @@ export async function createArena({ host, rows }: Scenario, failing: Failing) {
   return {
     ...box,
     host,
+    integrate,
     scratch,
     origin,
     github,
@@ -79,7 +96,7 @@ export async function createArena({ host, rows }: Scenario, failing: Failing) {
     ledger,
     /** How many activities have begun, not counting their retries. */
     progress: () => new Set(ledger('activities').map(({ call }) => call)).size,
-    kills: [] as { target: string; pids: number[] }[],
+    kills: [] as { target: string; pids: number[]; during?: string }[],
     /** The `wave` command that runs now. */
     command: undefined as number | undefined,
     /** Commands that gave up because the server was killed under them. */

@@ -1,14 +1,17 @@
 // `npm run chaos`. docs/failure-model.md describes it.
 import { cpus, loadavg } from 'node:os';
 import { expect, test } from 'vitest';
-import { ROWS, type Scenario } from './arena.js';
+import { CLASHING_ROWS, ROWS, type Scenario } from './arena.js';
 import { WRITES, type Write } from './forge.js';
 import { TARGETS } from './killer.js';
 import { runWave, undisturbedWave } from './rounds.js';
 import { timeRecovery } from './timing.js';
 
 const { CHAOS_SEED: seed = '1', CHAOS_KILLS = '200', CHAOS_TRIALS = '10' } = process.env;
-const SCENARIOS = (['local', 'git', 'github'] as const).map((host): Scenario => ({ host, rows: ROWS }));
+const SCENARIOS = (['local', 'git', 'github'] as const).flatMap((host): Scenario[] => [
+  { host, rows: ROWS },
+  { host, rows: CLASHING_ROWS, integrate: true },
+]);
 const KILLS_PER_WAVE = 20;
 /** A wave spends most of its time waiting for a death to be noticed. */
 const WAVES_AT_ONCE = 3;
@@ -17,9 +20,7 @@ const say = (line: string) => process.stdout.write(`${line}\n`);
 const machine = () => `${cpus().length} cores, load ${loadavg()[1].toFixed(1)}`;
 
 test('kills', async () => {
-  const baselines = await Promise.all(
-    SCENARIOS.map(async (scenario) => ({ scenario, ...(await undisturbedWave(scenario)) })),
-  );
+  const baselines = new Map<Scenario, ReturnType<typeof undisturbedWave>>();
   const waves: Awaited<ReturnType<typeof runWave>>[] = [];
   const faults: Error[] = [];
   const kills = () => waves.flatMap((wave) => wave.kills);
@@ -27,12 +28,15 @@ test('kills', async () => {
   const runWaves = async () => {
     while (kills().length < Number(CHAOS_KILLS) && !faults.length) {
       const number = ++begun;
-      const { scenario, outcome, length } = baselines[number % baselines.length];
+      const scenario = SCENARIOS[number % SCENARIOS.length];
+      const baseline = baselines.get(scenario) ?? undisturbedWave(scenario);
+      baselines.set(scenario, baseline);
+      const { outcome, length } = await baseline;
       const random = { seed: `${seed}-${number}`, kills: KILLS_PER_WAVE, length };
       const wave = await runWave(scenario, { failing: 'every call', random });
       expect(wave.outcome, wave.diary).toEqual(outcome);
       waves.push(wave);
-      say(`Wave ${number} (${scenario.host}) ended well after ${wave.kills.length} kills`);
+      say(`Wave ${number} (${scenario.host}${scenario.integrate ? ', integrate' : ''}) ended well after ${wave.kills.length} kills`);
       if (process.env.WAVE_DEBUG) say(wave.diary);
     }
   };
@@ -43,6 +47,11 @@ test('kills', async () => {
   const total = (key: string) => waves.reduce((sum, wave) => sum + wave[key], 0);
   const byTarget = TARGETS.map((target) => `${target} ${kills().filter((killed) => killed === target).length}`);
   say(`Seed ${seed}: ${waves.length} waves, ${kills().length} kills (${byTarget.join(', ')}); ${machine()}`);
+  const during = waves.flatMap((wave) => wave.killedDuring);
+  const byStep = ['join', 'checkTrain', 'bisect', 'adapt', 'merge', 'commitRecord'].map(
+    (step) => `${step} ${during.filter((type) => type === step).length}`,
+  );
+  say(`Kills by the queue's step that had last begun: ${byStep.join(', ')}`);
   say(`Activities failed after their side effect: ${failed.length}, of ${new Set(failed).size} types`);
   say(`Killed agents started again: ${total('agentsRestarted')}`);
   say(`Commands that lost their server, and were typed again: ${total('commandsFailed')}`);

@@ -52,8 +52,9 @@ export async function strike(arena: Arena, target: Target, choice = 0) {
   const pids = await victimsOf(arena, target, choice);
   for (const pid of pids) signalProcess(pid, 'SIGKILL');
   if (!pids.length) return false;
-  arena.kills.push({ target, pids });
-  arena.note(`killed ${target} (${pids.join(', ')}) after ${arena.progress()} activities`);
+  const during = arena.ledger('activities').at(-1)?.type;
+  arena.kills.push({ target, pids, during });
+  arena.note(`killed ${target} (${pids.join(', ')}) after ${arena.progress()} activities, the last ${during}`);
   return true;
 }
 

@@ -38,10 +38,14 @@ async function watching(arena: Arena, awaited: Promise<void>) {
 export async function operate(arena: Arena) {
   const { github, issues } = arena;
   const source = github ? ['--issues', issues.join()] : ['PLAN.md'];
-  let status = await insist(arena, ['start', ...source, '--name', 'w', '--yes', '--land']);
+  let status = await insist(arena, ['start', ...source, '--name', 'w', '--yes', ...(arena.integrate ? [] : ['--land'])]);
+  let hasAskedToLand = !arena.integrate;
   while (!status.finished) {
     const stopped = status.rows.filter(({ stop }) => stop);
-    if (!stopped.length || stopped.some(({ stop }) => !DECISIONS[stop.reason]))
+    if (!stopped.length && !hasAskedToLand) {
+      hasAskedToLand = true;
+      await insist(arena, ['land', 'w'], true);
+    } else if (!stopped.length || stopped.some(({ stop }) => !DECISIONS[stop.reason]))
       throw new Error(`The wave is stuck: ${JSON.stringify(status.rows.map(({ stop, state }) => stop ?? state))}`);
     for (const { id, stop } of stopped) {
       if (github) await watching(arena, awaitIssue(github, id, 'its question'));

@@ -26,7 +26,7 @@ function withEvidence(arena: Arena, error: Error) {
 /** Runs a wave to its close, and fails if anything was lost, leaked or run twice. */
 export async function runWave(scenario: Scenario, { failing, random, writes }: Trouble) {
   const arena = await createArena(scenario, failing);
-  arena.note(`host ${scenario.host}, seed ${random?.seed}`);
+  arena.note(`host ${scenario.host}, integrate ${scenario.integrate}, seed ${random?.seed}`);
   const over = new AbortController();
   try {
     const upset = arena.github && writes ? upsetWrites(arena, arena.github, writes) : [];
@@ -38,6 +38,7 @@ export async function runWave(scenario: Scenario, { failing, random, writes }: T
       outcome: await outcomeOf(arena),
       length: arena.progress(),
       kills: arena.kills.map(({ target }) => target),
+      killedDuring: arena.kills.map(({ during }) => during),
       failed: arena.ledger('activities').flatMap(({ event, type }) => (event === 'failed' ? [type] : [])),
       upset,
       agentsRestarted: arena.ledger('agents').filter(({ event, number }) => event === 'started' && number > 1).length,
