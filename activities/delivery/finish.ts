@@ -1,10 +1,11 @@
-import { isAbsolute } from 'node:path';
+import { dirname, isAbsolute, join } from 'node:path';
 import { markLanded } from '../../adapters/forges/local.js';
 import { adoptEdits, commitEdits, committedFiles, fastForward, indexLines } from '../../adapters/git/checkout.js';
 import { saveCommit } from '../../adapters/git/commit.js';
 import { baseTip, openRemote } from '../../adapters/git/remote.js';
 import { isAncestor, resolveCommit, updateRefs, withRepositoryLock } from '../../adapters/git/repository.js';
 import { openSource } from '../../adapters/sources/index.js';
+import { loadJson, saveJson } from '../../adapters/system/files.js';
 import { oneAtATime } from '../../adapters/system/one-at-a-time.js';
 import { rememberOwnEdit } from '../../adapters/workspace/passes.js';
 import type { Workspace } from '../../adapters/workspace/place.js';
@@ -32,29 +33,51 @@ export const commitRecord = (workspace: Workspace, request: Finishing): Promise<
   // The rows of a batch finish together, and each commit goes on the last.
   oneAtATime(`record:${workspace.place.root}`, () => record(workspace, request));
 
-async function record(workspace: Workspace, { job, base, source, completion, pr }: Finishing): Promise<void> {
-  const { root } = workspace.place;
+/** A record commit, and the edits that it makes to its parent. */
+interface Recorded {
+  parent: string;
+  commit: string;
+  lines: string;
+}
+
+/** How often a record is made again because someone else pushed first. */
+const MOST_TRIES = 5;
+
+async function record(workspace: Workspace, request: Finishing, tries = 1): Promise<void> {
+  const { job, base, source, completion, pr } = request;
+  const { root, dir } = workspace.place;
   // `clearAway` does so too, but perhaps on another host.
   if (pr?.number === null) await markLanded(root, pr);
   const { row } = job.ref;
   const remote = await openRemote(root, workspace.config);
   const parent = await baseTip(workspace, base);
+  const adopt = async (made: Recorded): Promise<void> => {
+    if (await catchUp(workspace, base, made.parent)) await adoptEdits(root, base, made.parent, made.commit, made.lines);
+  };
+  // A crash may have come between any row's push and its adoption, and git will not fast-forward over the edited files.
+  const lastPushed = join(dirname(dir), '@records', 'last.json');
+  const last = remote && (await loadJson<Recorded>(lastPushed));
+  if (last && (await isAncestor(root, last.commit, parent))) await adopt(last);
+
   const outside = source.kind === 'plan' && isAbsolute(source.path);
   const edits = outside
     ? []
     : await openSource(root, source).completionEdits(row, completion, committedFiles(root, parent));
   const lines = await indexLines(root, edits, parent);
-  const commit = lines ? await commitEdits(workspace, parent, lines, `Mark ${row} done`) : null;
-  if (commit)
-    await rememberOwnEdit(
-      workspace,
-      parent,
-      commit,
-      edits.map(({ path }) => path),
-    );
-  if (remote && commit && !(await isAncestor(root, commit, await remote.tip(base))))
-    await remote.push(base, commit, parent);
-  if ((await catchUp(workspace, base, parent)) && commit) await adoptEdits(root, base, parent, commit, lines);
+  if (!lines) return void (await catchUp(workspace, base, parent));
+  const made = { parent, lines, commit: await commitEdits(workspace, parent, lines, `Mark ${row} done`) };
+  const paths = edits.map(({ path }) => path);
+  await rememberOwnEdit(workspace, parent, made.commit, paths);
+  if (remote) {
+    await saveJson(lastPushed, made);
+    try {
+      await remote.push(base, made.commit, parent);
+    } catch (error) {
+      if (tries === MOST_TRIES || (await remote.tip(base)) === parent) throw error;
+      return record(workspace, request, tries + 1);
+    }
+  }
+  await adopt(made);
 }
 
 /** Removes a landed row's worktree and branch. Returns the ref of anything there that did not land. */

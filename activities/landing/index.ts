@@ -2,7 +2,7 @@ import type { HostContext } from '../context.js';
 import { checkTrain } from './check.js';
 import { awaitCi, findMovedHeads } from './ci.js';
 import { forQueue } from './job.js';
-import { findOpponents, findTainted, joinTrain, lookAtDefaultBranch } from './join.js';
+import { findMerged, findOpponents, findTainted, joinTrain, lookAtDefaultBranch } from './join.js';
 import { merge } from './merge.js';
 
 /** The steps of a merge queue. */
@@ -10,6 +10,7 @@ export function landingActivities({ root }: HostContext) {
   return {
     lookAtDefaultBranch: forQueue(root, lookAtDefaultBranch),
     findTainted: forQueue(root, findTainted),
+    findMerged: forQueue(root, findMerged),
     join: forQueue(root, joinTrain),
     findOpponents: forQueue(root, findOpponents),
     findMovedHeads: forQueue(root, findMovedHeads),

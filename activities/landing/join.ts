@@ -72,6 +72,19 @@ export async function findLanded(
   return { commit: own?.split(' ')[0] ?? tip, squashed: false };
 }
 
+/** Those of the passengers that the default branch has, by row. */
+export async function findMerged(
+  workspace: Workspace,
+  { tip, passengers }: { job: QueueJob; tip: string; passengers: Passenger[] },
+): Promise<Record<string, Landed>> {
+  const entryOf = async (passenger: Passenger): Promise<[string, Landed][]> => {
+    await fetchIfMissing(workspace, passenger);
+    const landed = await findLanded(workspace, passenger, tip);
+    return landed ? [[passenger.row, landed]] : [];
+  };
+  return Object.fromEntries((await pMap(passengers, entryOf, { concurrency: 4 })).flat());
+}
+
 /** `before` is the train so far. */
 export async function joinOne(
   workspace: Workspace,

@@ -36,7 +36,9 @@ test('kills', async () => {
       const wave = await runWave(scenario, { failing: 'every call', random });
       expect(wave.outcome, wave.diary).toEqual(outcome);
       waves.push(wave);
-      say(`Wave ${number} (${scenario.host}${scenario.integrate ? ', integrate' : ''}) ended well after ${wave.kills.length} kills`);
+      say(
+        `Wave ${number} (${scenario.host}${scenario.integrate ? ', integrate' : ''}) ended well after ${wave.kills.length} kills`,
+      );
       if (process.env.WAVE_DEBUG) say(wave.diary);
     }
   };

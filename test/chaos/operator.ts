@@ -38,7 +38,14 @@ async function watching(arena: Arena, awaited: Promise<void>) {
 export async function operate(arena: Arena) {
   const { github, issues } = arena;
   const source = github ? ['--issues', issues.join()] : ['PLAN.md'];
-  let status = await insist(arena, ['start', ...source, '--name', 'w', '--yes', ...(arena.integrate ? [] : ['--land'])]);
+  let status = await insist(arena, [
+    'start',
+    ...source,
+    '--name',
+    'w',
+    '--yes',
+    ...(arena.integrate ? [] : ['--land']),
+  ]);
   let hasAskedToLand = !arena.integrate;
   while (!status.finished) {
     const stopped = status.rows.filter(({ stop }) => stop);

@@ -11,7 +11,17 @@ import { activitiesIn, settingsOf, stageWave } from '../workflows/stage.js';
 
 const ON_GIT = [
   ...['claimBranch', 'prepareWorktree', 'inspect', 'openPullRequest', 'rebuild', 'adapt', 'restack', 'resetBranch'],
-  ...['clearAway', 'retire', 'lookAtDefaultBranch', 'findTainted', 'join', 'findOpponents', 'findMovedHeads', 'merge'],
+  ...[
+    'clearAway',
+    'retire',
+    'findMerged',
+    'lookAtDefaultBranch',
+    'findTainted',
+    'join',
+    'findOpponents',
+    'findMovedHeads',
+    'merge',
+  ],
 ];
 
 export interface YardRow {

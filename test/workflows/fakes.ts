@@ -42,6 +42,7 @@ export const FAKES = {
   join: ({ onto, passengers: [{ head }] }) => [
     { onto, head, joined: { kind: 'joined', commit: `merge-of-${head}`, tree: head, needsPush: false } },
   ],
+  findMerged: () => ({}),
   findMovedHeads: () => [],
   checkTrain: () => [],
   awaitCi: () => [],

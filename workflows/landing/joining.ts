@@ -1,7 +1,8 @@
 import type { Joined, Passenger } from '../../activities/types.js';
 import type { QueueGrant } from '../../domain/landing/manifest.js';
 import type { Car, Rider } from '../../domain/landing/train.js';
-import { fitOf, withAllBeneath } from '../../domain/landing/train.js';
+import { beneath, fitOf, inTrainOrder, withAllBeneath } from '../../domain/landing/train.js';
+import type { Landed } from '../../domain/row/delivery.js';
 import { someFiles } from '../../domain/row/evidence.js';
 import { grant, obstruct, type QueueRun } from './queue-run.js';
 
@@ -25,14 +26,35 @@ export const passengerOf = ({ row, subject, branch, anchor, head, pr }: Rider): 
   pr,
 });
 
-/** Fetches the default branch. Returns the riders that hold a commit which has left it. */
-export async function lookAtDefaultBranch(queue: QueueRun): Promise<Rider[]> {
+/**
+ * A person may have merged a PR that holds other rows, and the watcher not have seen it yet. After a squash git cannot
+ * tell, and those rows would seem to conflict with their own change, or land a second time.
+ */
+async function findMergedByHand(queue: QueueRun): Promise<QueueGrant[]> {
+  const train = inTrainOrder(queue.riders);
+  const find = async (riders: Rider[]): Promise<Record<string, Landed>> => {
+    const request = { job: queue.job(), tip: queue.tip, passengers: riders.map(passengerOf) };
+    return riders.length ? queue.call('Look for merged PRs', (a) => a.findMerged(request)) : {};
+  };
+  const holders = await find(train.filter(({ after }) => after.length));
+  const held = beneath(train, Object.keys(holders));
+  const landings = new Map(Object.entries({ ...holders, ...(await find(held.filter(({ after }) => !after.length))) }));
+  for (const [within, landed] of Object.entries(holders))
+    for (const { row } of beneath(train, [within])) if (!landings.has(row)) landings.set(row, { ...landed, within });
+  return held.map((rider) => grant(rider, { for: 'landed', landed: landings.get(rider.row) as Landed }));
+}
+
+/** Fetches the default branch. Returns the turns of the riders that it has gained, or that hold a commit which has left it. */
+export async function lookAtDefaultBranch(queue: QueueRun): Promise<QueueGrant[]> {
   const { riders, terms, memory } = queue;
   const upstream = [...new Set([...(terms.start ? [terms.start] : []), ...riders.flatMap((rider) => rider.upstream)])];
   const request = { job: queue.job(), upstream };
   const { tip, dropped } = await queue.call('Look at the default branch', (a) => a.lookAtDefaultBranch(request));
   if (tip !== queue.tip) memory.joins.clear();
   queue.tip = tip;
+  const merged = terms.forge && tip !== queue.explained ? await findMergedByHand(queue) : [];
+  if (merged.length) return merged;
+  queue.explained = tip;
   if (!dropped) return [];
 
   if (memory.clean.dropped !== dropped) memory.clean = { dropped, heads: new Set() };
@@ -42,7 +64,7 @@ export async function lookAtDefaultBranch(queue: QueueRun): Promise<Rider[]> {
     a.findTainted({ ...request, tip, passengers: unknown.map(passengerOf) }),
   );
   for (const { head } of unknown) if (!heads.includes(head)) memory.clean.heads.add(head);
-  return unknown.filter(({ head }) => heads.includes(head));
+  return unknown.filter(({ head }) => heads.includes(head)).map((rider) => grant(rider, { for: 'remake' }));
 }
 
 /** Merges the riders onto the default branch in turn. One that does not join takes those that follow it out too. */

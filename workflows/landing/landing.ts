@@ -47,6 +47,7 @@ async function merge(queue: QueueRun, cars: Car[]): Promise<QueueGrant[] | null>
   const grants: QueueGrant[] = [];
   let onto = queue.tip;
   let landed = 0;
+  queue.show(null);
 
   // A forge merges one PR at a time. Elsewhere the whole batch is one move of the branch.
   for (const part of forge ? cars.map((car) => [car]) : [cars]) {
@@ -72,8 +73,8 @@ async function merge(queue: QueueRun, cars: Car[]): Promise<QueueGrant[] | null>
       );
       landed += part.length;
       onto = merged.landed.at(-1)?.commit ?? onto;
-      if (!merged.asChecked)
-        queue.unchecked = `${someFiles(cars.map((car) => car.rider.row))} landed over other commits on ${base}.`;
+      if (merged.asChecked) queue.explained = onto;
+      else queue.unchecked = `${someFiles(cars.map((car) => car.rider.row))} landed over other commits on ${base}.`;
       continue;
     }
     if (merged.kind === 'held') grants.push(grant(rider, { for: 'release', held: merged.why, stillAsked: false }));
@@ -85,7 +86,6 @@ async function merge(queue: QueueRun, cars: Car[]): Promise<QueueGrant[] | null>
       queue.unchecked = `Only ${landed} of a batch of ${cars.length} landed, since ${rider.row} was not merged.`;
     break;
   }
-  queue.show(null);
   return grants.length ? grants : null;
 }
 
@@ -141,8 +141,8 @@ export async function landNextBatch(queue: QueueRun, train: Rider[]): Promise<Qu
   for (let wanted = wantedOf(queue, train); wanted.length; wanted = wantedOf(queue, train)) {
     const grants = await tryBatch(queue, wanted);
     if (grants) return grants;
-    const tainted = await lookAtDefaultBranch(queue);
-    if (tainted.length) return tainted.map((rider) => grant(rider, { for: 'remake' }));
+    const overtaken = await lookAtDefaultBranch(queue);
+    if (overtaken.length) return overtaken;
   }
   return [];
 }

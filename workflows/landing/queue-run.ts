@@ -40,6 +40,8 @@ export class QueueRun {
   riders: Rider[] = [];
   /** The default branch, as this pass found it. */
   tip = '';
+  /** The latest commit of the default branch that is known to hide no merge by hand. */
+  explained = '';
   memory = new Memory();
   /** Why the default branch now holds a tree that has not been checked. */
   unchecked: string | null = null;

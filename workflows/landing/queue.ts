@@ -25,8 +25,8 @@ async function pass(queue: QueueRun): Promise<QueueGrant[]> {
     return release();
   }
 
-  const tainted = await lookAtDefaultBranch(queue);
-  if (tainted.length) return tainted.map((rider) => grant(rider, { for: 'remake' }));
+  const overtaken = await lookAtDefaultBranch(queue);
+  if (overtaken.length) return overtaken;
 
   const train = inTrainOrder(riders);
   const steps = [landNextBatch, async () => release(), keepMergeable, prepareTrain];
