@@ -27,10 +27,10 @@ export const ROWS = {
 
 /** A conflicts with B, and D fails the check with E. Each waits for the operator, and so is the one that adapts. */
 export const CLASHING_ROWS = {
-  A: { title: 'It asks, and joins the list' },
-  B: { title: 'It joins the list' },
+  A: { title: 'It asks, and joins the list', owns: '`A.txt`, `list`' },
+  B: { title: 'It joins the list', owns: '`B.txt`, `list`' },
   C: ROWS.C,
-  D: { title: 'It needs an approval, and breaks with another', lines: PUBLIC },
+  D: { title: 'It needs an approval, and breaks with another', owns: '`D.txt`, `quarrel`', lines: PUBLIC },
   E: { title: 'It is plain' },
 };
 

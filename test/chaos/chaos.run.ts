@@ -8,10 +8,11 @@ import { runWave, undisturbedWave } from './rounds.js';
 import { timeRecovery } from './timing.js';
 
 const { CHAOS_SEED: seed = '1', CHAOS_KILLS = '200', CHAOS_TRIALS = '10' } = process.env;
-const SCENARIOS = (['local', 'git', 'github'] as const).flatMap((host): Scenario[] => [
-  { host, rows: ROWS },
-  { host, rows: CLASHING_ROWS, integrate: true },
-]);
+const HOSTS = ['local', 'git', 'github'] as const;
+const SCENARIOS: Scenario[] = [
+  ...HOSTS.map((host) => ({ host, rows: CLASHING_ROWS, integrate: true })),
+  ...HOSTS.map((host) => ({ host, rows: ROWS })),
+];
 const KILLS_PER_WAVE = 20;
 /** A wave spends most of its time waiting for a death to be noticed. */
 const WAVES_AT_ONCE = 3;
@@ -28,7 +29,7 @@ test('kills', async () => {
   const runWaves = async () => {
     while (kills().length < Number(CHAOS_KILLS) && !faults.length) {
       const number = ++begun;
-      const scenario = SCENARIOS[number % SCENARIOS.length];
+      const scenario = SCENARIOS[(number - 1) % SCENARIOS.length];
       const baseline = baselines.get(scenario) ?? undisturbedWave(scenario);
       baselines.set(scenario, baseline);
       const { outcome, length } = await baseline;

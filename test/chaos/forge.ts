@@ -24,8 +24,8 @@ const kindOf = (line: string) => Object.keys(WRITES).find((kind) => WRITES[kind]
 /** The rows become issues 1, 2 and so on. */
 export async function fileIssues(github: GitHub, rows: Record<string, ScriptedRow>) {
   const ids = Object.keys(rows);
-  for (const [id, { title = id, waitsOn, lines = [] }] of Object.entries(rows)) {
-    const body = [`Files: \`${id}.txt\``, ...lines, '', '## Acceptance criteria', `- [ ] ${id} is there`].join('\n');
+  for (const [id, { title = id, owns = `\`${id}.txt\``, waitsOn, lines = [] }] of Object.entries(rows)) {
+    const body = [`Files: ${owns}`, ...lines, '', '## Acceptance criteria', `- [ ] ${id} is there`].join('\n');
     const issue = await github.addIssue({ title, body, labels: ['ready-for-agent'] });
     for (const blocker of waitsOn?.split(', ') ?? []) await github.block(issue, String(ids.indexOf(blocker) + 1));
   }

@@ -46,19 +46,19 @@ export async function operate(arena: Arena) {
     '--yes',
     ...(arena.integrate ? [] : ['--land']),
   ]);
-  let hasAskedToLand = !arena.integrate;
   while (!status.finished) {
     const stopped = status.rows.filter(({ stop }) => stop);
-    if (!stopped.length && !hasAskedToLand) {
-      hasAskedToLand = true;
-      await insist(arena, ['land', 'w'], true);
-    } else if (!stopped.length || stopped.some(({ stop }) => !DECISIONS[stop.reason]))
+    if (!stopped.length || stopped.some(({ stop }) => !DECISIONS[stop.reason]))
       throw new Error(`The wave is stuck: ${JSON.stringify(status.rows.map(({ stop, state }) => stop ?? state))}`);
     for (const { id, stop } of stopped) {
       if (github) await watching(arena, awaitIssue(github, id, 'its question'));
       await insist(arena, DECISIONS[stop.reason](id), true);
     }
     status = await insist(arena, ['wait', 'w']);
+  }
+  if (arena.integrate) {
+    await insist(arena, ['land', 'w'], true);
+    await insist(arena, ['wait', 'w']);
   }
   if (github) for (const id of issues) await watching(arena, awaitIssue(github, id, 'that it is done'));
   await insist(arena, ['close', 'w']);

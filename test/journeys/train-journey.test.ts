@@ -30,14 +30,15 @@ test.each([
     const conflicting = { worker: [{ sh: 'echo $WAVE_ROW > list' }, { sh: 'printf "A\\nB\\n" > list' }] };
     const breaking = { worker: [{}, { sh: pair === 'mended' ? 'touch truce' : 'true' }] };
     const rows = {
+      // These start first, so that the first batch has several rows.
+      ...{ G: { lines: ['Check: `test -e G.txt`'] }, H: {}, I: {}, J: {} },
       ...{ A: conflicting, B: conflicting, C: breaking, D: breaking },
       E: { worker: [{ sh: 'echo for now > gone.txt' }] },
       F: { waitsOn: 'E', worker: [{ sh: 'rm gone.txt' }] },
-      ...{ G: { lines: ['Check: `test -e G.txt`'] }, H: {}, I: {}, J: {} },
     };
     const check = '[ ! -e C.txt -o ! -e D.txt -o -e truce ] || { echo C and D disagree; exit 1; }';
     const box = await createForgeBox(forge, rows, {
-      ...{ integrate: true, parallel: 10, verify: { profiles: [{ commands: [check] }] } },
+      ...{ integrate: true, parallel: 3, verify: { profiles: [{ commands: [check] }] } },
       host: { mergeMethod, ci: 'none', pollSeconds: 1 },
     });
     const theirs = join(box.stage, 'teammate');
@@ -52,14 +53,16 @@ test.each([
     const writes = { pulls: 0, merge: 0 };
     forge.wire.afterWrite = async (line) => {
       const kind = /^POST .*\/(pulls|merge)$/.exec(line)?.[1];
-      if (kind && ++writes[kind] === 3) await teammatePushes(`during-${kind}`);
+      if (kind && ++writes[kind] === 1) await teammatePushes(`during-${kind}`);
     };
 
     await box.start();
     const [[adapted], [culprit]] = [sentBack(box, 'A', 'B'), sentBack(box, 'C', 'D')];
     expect(box.calls(adapted)[1].brief).toMatch(/conflicts with [AB] in list/);
     expect(box.calls(culprit)[1].brief).toMatch(/Merged with [CD], it fails.*C and D disagree/s);
-    const landing = Object.keys(rows).filter((id) => pair === 'mended' || id !== culprit);
+    const landing = Object.keys(rows)
+      .sort()
+      .filter((id) => pair === 'mended' || id !== culprit);
     expect(await box.wave('status', 'w')).toMatchObject({
       stdout: expect.stringContaining(`${landing.length} ready, checked together`),
     });
@@ -76,7 +79,7 @@ test.each([
     expect(merges?.sort()).toEqual(landing);
     expect((await forge.pulls()).filter(({ state }) => state === 'merged')).toHaveLength(landing.length);
     expect((await box.status()).notices).toEqual([
-      expect.stringMatching(/^Only 3 of .*Checked afterwards, trunk passes/),
+      expect.stringMatching(/^Only 1 of .*since trunk moved. Checked afterwards, trunk passes/),
     ]);
   },
 );

@@ -82,8 +82,8 @@ async function merge(queue: QueueRun, cars: Car[]): Promise<QueueGrant[] | null>
     for (const car of part)
       if (merged.kind === 'obstructed' && merged.row === car.rider.row)
         grants.push(obstruct(car.rider, merged.obstacle));
-    if (landed)
-      queue.unchecked = `Only ${landed} of a batch of ${cars.length} landed, since ${rider.row} was not merged.`;
+    const cause = merged.kind === 'stale' ? `${base} moved` : `${rider.row} was not merged`;
+    if (landed) queue.unchecked = `Only ${landed} of a batch of ${cars.length} landed, since ${cause}.`;
     break;
   }
   return grants.length ? grants : null;
