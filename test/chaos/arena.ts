@@ -34,6 +34,13 @@ export const CLASHING_ROWS = {
   E: { title: 'It is plain' },
 };
 
+/** A hook for origin. The record has then reached it, and not yet the checkout. */
+const killAtFirstRecord = (stage: string) => `#!/bin/sh
+git log -1 --format=%s | grep -q ^Mark && cd '${stage}' && mkdir pushed || exit 0
+echo '{"event":"failed","type":"push"}' >> activities.jsonl
+kill -9 "$(cat worker.pid)"
+`;
+
 /** A project with an embedded server of its own, and everything that is known of what happens in it. */
 export async function createArena({ host, rows, integrate }: Scenario, failing: Failing) {
   const github = host === 'github' ? await startGitHub() : null;
@@ -56,10 +63,8 @@ export async function createArena({ host, rows, integrate }: Scenario, failing: 
   if (host === 'git') {
     await box.git('clone', '--quiet', '--bare', '.', origin);
     await box.git('remote', 'add', 'origin', origin);
-    // The first record has then reached origin, and not yet the checkout.
-    const killOnce = `git log -1 --format=%s | grep -q ^Mark && mkdir ${stage}/pushed && kill -9 $(cat ${stage}/worker.pid)`;
     if (failing === 'the queue')
-      writeFileSync(join(origin, 'hooks/post-receive'), `#!/bin/sh\n${killOnce}\n`, { mode: 0o755 });
+      writeFileSync(join(origin, 'hooks/post-receive'), killAtFirstRecord(stage), { mode: 0o755 });
   }
   if (github) {
     await box.git('push', '--quiet', github.pushUrl, 'trunk');

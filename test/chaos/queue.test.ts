@@ -5,7 +5,16 @@ import { runWave } from './rounds.js';
 test('a kill while joining, adapting, bisecting, merging and recording lands each row once', async () => {
   const scenario = { host: 'git', rows: CLASHING_ROWS, integrate: true } as const;
   const { outcome, failed, diary } = await runWave(scenario, { failing: 'the queue' });
-  expect(failed.sort()).toEqual(['adapt', 'bisect', 'checkTrain', 'commitRecord', 'findOpponents', 'join', 'merge']);
+  expect(failed.sort()).toEqual([
+    'adapt',
+    'bisect',
+    'checkTrain',
+    'commitRecord',
+    'findOpponents',
+    'join',
+    'merge',
+    'push',
+  ]);
   expect(outcome, diary).toMatchObject({ notices: [], uncommitted: [], checkoutIsCurrent: true });
   expect(outcome.rows?.map(({ state, runs, notices }) => [state, runs.length, notices])).toEqual(
     [5, 2, 2, 4, 2].map((runs) => ['landed', runs, []]),

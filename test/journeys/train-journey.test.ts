@@ -130,6 +130,7 @@ test('shared files, a gate, a merge by hand and a purged commit, on a forge', as
   await box.must('approve', 'w', 'G', '--reason', 'We want this export');
   await until(async () => !(await drafts()).length);
   await box.must('land', 'w');
+  await box.must('dispose', 'w', '--all', 'resolved-in-slice');
   await box.must('close', 'w');
   const ids = ['A', 'B', 'G', 'H', 'P', 'Q'];
   expect([box.landedFiles(), sentBack(box, ...ids)]).toEqual([ids.map((id) => `${id}.txt`), []]);
