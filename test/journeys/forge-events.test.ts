@@ -118,8 +118,11 @@ test('a stop is flagged on its issue, a rate limit is waited out, and an issue t
     },
   });
   await box.must('answer', 'w', '1', 'Green');
-  expect(await until(async () => (await box.row('1')).wait)).toMatchObject({ on: 'outage' });
-  expect(await box.must('status')).toContain('GitHub limits');
+  // Read from history, since a command may take longer to start than the limit lasts.
+  expect(await until(async () => (await box.row('1')).wait)).toMatchObject({
+    on: 'outage',
+    cause: expect.stringContaining('GitHub limits'),
+  });
   await until(async () => (await forge.pulls()).length);
   expect(Date.now()).toBeGreaterThanOrEqual(until403 * 1000);
 
