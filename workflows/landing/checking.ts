@@ -53,7 +53,8 @@ export function answerBlame(queue: QueueRun, cars: Car[], blame: Blame): QueueGr
     return [];
   }
   const { rider, against, failures } = blame;
-  const checks = failures.map(({ command }) => command).filter((command) => command !== SET_UP);
+  // Without `integrate`, a row that still breaks them is stopped by its next landing, not by its own checks.
+  const checks = failures.map(({ command }) => command).filter((command) => integrated && command !== SET_UP);
   const fit = fitOf(
     cars.map((car) => car.rider),
     rider,
