@@ -1,7 +1,8 @@
 import { dirname, isAbsolute, join } from 'node:path';
+import { pushChecked } from '../../adapters/checkout/pre-push.js';
+import { saveCommit } from '../../adapters/checkout/saving.js';
 import { markLanded } from '../../adapters/forges/local.js';
 import { adoptEdits, commitEdits, committedFiles, fastForward, indexLines } from '../../adapters/git/checkout.js';
-import { saveCommit } from '../../adapters/git/commit.js';
 import { baseTip, openRemote } from '../../adapters/git/remote.js';
 import { isAncestor, resolveCommit, updateRefs, withRepositoryLock } from '../../adapters/git/repository.js';
 import { openSource } from '../../adapters/sources/index.js';
@@ -52,7 +53,8 @@ async function record(workspace: Workspace, request: Finishing, tries = 1): Prom
   const remote = await openRemote(root, workspace.config);
   const parent = await baseTip(workspace, base);
   const adopt = async (made: Recorded): Promise<void> => {
-    if (await catchUp(workspace, base, made.parent)) await adoptEdits(root, base, made.parent, made.commit, made.lines);
+    if (await catchUp(workspace, base, made.parent))
+      await adoptEdits(workspace, base, made.parent, made.commit, made.lines);
   };
   // A crash may have come between any row's push and its adoption, and git will not fast-forward over the edited files.
   const lastPushed = join(dirname(dir), '@records', 'last.json');
@@ -71,7 +73,7 @@ async function record(workspace: Workspace, request: Finishing, tries = 1): Prom
   if (remote) {
     await saveJson(lastPushed, made);
     try {
-      await remote.push(base, made.commit, parent);
+      await pushChecked(workspace, remote, { branch: base, commit: made.commit, expected: parent });
     } catch (error) {
       if (tries === MOST_TRIES || (await remote.tip(base)) === parent) throw error;
       return record(workspace, request, tries + 1);
