@@ -33,6 +33,8 @@ async function pass(queue: QueueRun): Promise<QueueGrant[]> {
   }
   const tainted = await lookAtDefaultBranch(queue);
   if (tainted.length) return tainted.map((rider) => grant(rider, { for: 'remake' }));
+  const overtaken = await lookAtDefaultBranch(queue);
+  if (overtaken.length) return overtaken;
 
   const train = inTrainOrder(riders);
   const steps = [landNextBatch, async () => release(), keepMergeable, prepareTrain];

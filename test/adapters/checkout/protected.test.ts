@@ -23,7 +23,7 @@ const commands = [
   'grep x src/a.js',
   'sh new.sh',
 ];
-let bench;
+let bench: Awaited<ReturnType<typeof createBench>>;
 beforeAll(async () => {
   bench = await createBench(FILES);
   return bench.dispose;
