@@ -31,8 +31,6 @@ async function pass(queue: QueueRun): Promise<QueueGrant[]> {
       .filter(({ boarded }) => boarded)
       .map((rider) => grant(rider, { for: 'release', held: null, stillAsked: true }));
   }
-  const tainted = await lookAtDefaultBranch(queue);
-  if (tainted.length) return tainted.map((rider) => grant(rider, { for: 'remake' }));
   const overtaken = await lookAtDefaultBranch(queue);
   if (overtaken.length) return overtaken;
 
