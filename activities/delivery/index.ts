@@ -5,9 +5,10 @@ import type { PullRequest } from '../../domain/row/evidence.js';
 import type { HostContext } from '../context.js';
 import { activityWatch, forJob, guarded } from '../guard.js';
 import { adoptBranch, fetchWork, pushBranch } from './between-hosts.js';
-import { clearAway, commitRecord } from './finish.js';
+import { clearAway } from './clear-away.js';
 import { openPullRequest, type Publication, pullRequestsOf } from './publish.js';
 import { adapt, holdsDroppedCommit, rebuild, resetBranch, restack } from './rebase.js';
+import { commitRecord } from './record.js';
 import { watchPullRequests } from './watch.js';
 
 /** A row's steps from its PR on. */

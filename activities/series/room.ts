@@ -17,7 +17,7 @@ import type { Spine } from '../../domain/wave/spine.js';
 import { readArchive } from '../../history/archive.js';
 import { readSpine } from '../../history/spine.js';
 import type { HostContext } from '../context.js';
-import { clearAway } from '../delivery/finish.js';
+import { clearAway } from '../delivery/clear-away.js';
 import { activityWatch } from '../guard.js';
 
 export interface RoleResult {

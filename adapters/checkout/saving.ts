@@ -62,6 +62,14 @@ async function saveSideWork(site: Site, worktree: Worktree): Promise<string[]> {
 /** The worktree's files as a commit on its head. Neither its branch nor its index is touched. */
 async function commitFiles(site: Site, spec: Owner, worktree: Worktree, submodules: string[]): Promise<string> {
   const here = inside(site, worktree);
+  const status = await here.git([
+    'status',
+    '--porcelain=v2',
+    '--branch',
+    '--untracked-files=normal',
+    '--ignore-submodules=none',
+  ]);
+  if (!/^[^#]/m.test(status) && status.includes(`# branch.oid ${worktree.synced}`)) return worktree.synced;
   const [index, env] = [
     join(gitDirOf(worktree), 'index'),
     { GIT_INDEX_FILE: join(gitDirOf(worktree), `saving-${randomUUID()}`) },

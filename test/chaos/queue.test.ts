@@ -20,6 +20,6 @@ test('a kill while joining, adapting, bisecting, merging and recording lands eac
     [5, 2, 2, 4, 2].map((runs) => ['landed', runs, []]),
   );
   const ids = Object.keys(CLASHING_ROWS);
-  for (const subject of [/(?<=^Merge )\w(?=:)/gm, /(?<=^Mark )\w(?= done)/gm])
+  for (const subject of [/(?<=^Merge )\w(?=:)/gm, /(?<=^Mark .*)\b[A-Z]\b(?=.* done)/gm])
     expect(outcome.commits.join('\n').match(subject)).toEqual(ids);
 }, 600_000);

@@ -1,7 +1,7 @@
 import { existsSync, mkdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
-import { expect } from 'vitest';
+import { expect, onTestFinished } from 'vitest';
 import { isAlive, processIdentity } from '../../adapters/processes/processes.js';
 import { statusOf } from '../../domain/wave/status.js';
 import { readSpine } from '../../history/spine.js';
@@ -92,6 +92,19 @@ export async function createWaveBox(rows: Record<string, ScriptedRow>, options: 
     if (!found) throw new Error(`There is no row ${id}.`);
     return found;
   };
+
+  try {
+    // Most failures are explained by a stop that the test did not expect.
+    onTestFinished(async ({ task }) => {
+      const [error] = task.result?.errors ?? [];
+      const stops =
+        error &&
+        (await status().catch(() => null))?.rows.flatMap(({ id, stop }) => (stop ? `${id}: ${stop.question}` : []));
+      if (stops) error.stack = [...stops, error.stack].join('\n');
+    });
+  } catch {
+    // No test is running.
+  }
 
   return {
     ...box,

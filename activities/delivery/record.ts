@@ -1,19 +1,21 @@
 import { dirname, isAbsolute, join } from 'node:path';
 import { pushChecked } from '../../adapters/checkout/pre-push.js';
-import { saveCommit } from '../../adapters/checkout/saving.js';
 import { markLanded } from '../../adapters/forges/local.js';
 import { adoptEdits, commitEdits, committedFiles, fastForward, indexLines } from '../../adapters/git/checkout.js';
 import { baseTip, openRemote } from '../../adapters/git/remote.js';
-import { isAncestor, resolveCommit, updateRefs, withRepositoryLock } from '../../adapters/git/repository.js';
+import { isAncestor, resolveCommit } from '../../adapters/git/repository.js';
 import { openSource } from '../../adapters/sources/index.js';
+import type { FileEdit, Snapshot } from '../../adapters/sources/source.js';
 import { loadJson, saveJson } from '../../adapters/system/files.js';
 import { oneAtATime } from '../../adapters/system/one-at-a-time.js';
 import { rememberOwnEdit } from '../../adapters/workspace/passes.js';
 import type { Workspace } from '../../adapters/workspace/place.js';
-import { putAway } from '../../adapters/workspace/put-away.js';
 import type { SourceRef } from '../../domain/plan/row.js';
 import type { Completion } from '../../domain/row/completion.js';
+import { someFiles } from '../../domain/row/evidence.js';
 import type { Delivered } from './delivered.js';
+
+// Where there is no forge, Wave's edits to a tracked plan or issue get a commit of their own.
 
 export interface Finishing extends Delivered {
   source: SourceRef;
@@ -29,10 +31,38 @@ async function catchUp(workspace: Workspace, base: string, to: string): Promise<
   return true;
 }
 
-/** Where there is no forge: gives Wave's edits to a tracked plan or issue a commit of their own. */
-export const commitRecord = (workspace: Workspace, request: Finishing): Promise<void> =>
-  // The rows of a batch finish together, and each commit goes on the last.
-  oneAtATime(`record:${workspace.place.root}`, () => record(workspace, request));
+/** By wave, the rows that wait for the next commit. */
+const gathering = new Map<string, { requests: Finishing[]; recorded: Promise<void> }>();
+
+/** The rows of a batch finish together, so those that come while a commit is being made share the next. */
+export function commitRecord(workspace: Workspace, request: Finishing): Promise<void> {
+  const { place, config } = workspace;
+  const key = config.integrate || (config.verify.batch ?? 1) > 1 ? dirname(place.dir) : place.dir;
+  const requests = gathering.get(key)?.requests ?? [];
+  requests.push(request);
+  const recorded =
+    gathering.get(key)?.recorded ??
+    oneAtATime(`record:${place.root}`, () => {
+      gathering.delete(key);
+      return record(workspace, request.base, requests);
+    });
+  gathering.set(key, { requests, recorded });
+  return recorded;
+}
+
+/** Each row's edits are made to the files as the one before left them. */
+async function editsFor(root: string, parent: string, requests: Finishing[]): Promise<FileEdit[]> {
+  const [edited, committed] = [new Map<string, string | null>(), committedFiles(root, parent)];
+  const files: Snapshot = {
+    read: async (path) => (edited.has(path) ? (edited.get(path) ?? null) : committed.read(path)),
+  };
+  for (const { job, source, completion } of requests) {
+    if (source.kind === 'plan' && isAbsolute(source.path)) continue;
+    for (const { path, text } of await openSource(root, source).completionEdits(job.ref.row, completion, files))
+      edited.set(path, text);
+  }
+  return [...edited].map(([path, text]) => ({ path, text }));
+}
 
 /** A record commit, and the edits that it makes to its parent. */
 interface Recorded {
@@ -44,12 +74,11 @@ interface Recorded {
 /** How often a record is made again because someone else pushed first. */
 const MOST_TRIES = 5;
 
-async function record(workspace: Workspace, request: Finishing, tries = 1): Promise<void> {
-  const { job, base, source, completion, pr } = request;
+async function record(workspace: Workspace, base: string, requests: Finishing[], tries = 1): Promise<void> {
   const { root, dir } = workspace.place;
   // `clearAway` does so too, but perhaps on another host.
-  if (pr?.number === null) await markLanded(root, pr);
-  const { row } = job.ref;
+  for (const { pr } of requests) if (pr?.number === null) await markLanded(root, pr);
+  const rows = someFiles(requests.map(({ job }) => job.ref.row));
   const remote = await openRemote(root, workspace.config);
   const parent = await baseTip(workspace, base);
   const adopt = async (made: Recorded): Promise<void> => {
@@ -61,13 +90,10 @@ async function record(workspace: Workspace, request: Finishing, tries = 1): Prom
   const last = remote && (await loadJson<Recorded>(lastPushed));
   if (last && (await isAncestor(root, last.commit, parent))) await adopt(last);
 
-  const outside = source.kind === 'plan' && isAbsolute(source.path);
-  const edits = outside
-    ? []
-    : await openSource(root, source).completionEdits(row, completion, committedFiles(root, parent));
+  const edits = await editsFor(root, parent, requests);
   const lines = await indexLines(root, edits, parent);
   if (!lines) return void (await catchUp(workspace, base, parent));
-  const made = { parent, lines, commit: await commitEdits(workspace, parent, lines, `Mark ${row} done`) };
+  const made = { parent, lines, commit: await commitEdits(workspace, parent, lines, `Mark ${rows} done`) };
   const paths = edits.map(({ path }) => path);
   await rememberOwnEdit(workspace, parent, made.commit, paths);
   if (remote) {
@@ -76,25 +102,8 @@ async function record(workspace: Workspace, request: Finishing, tries = 1): Prom
       await pushChecked(workspace, remote, { branch: base, commit: made.commit, expected: parent });
     } catch (error) {
       if (tries === MOST_TRIES || (await remote.tip(base)) === parent) throw error;
-      return record(workspace, request, tries + 1);
+      return record(workspace, base, requests, tries + 1);
     }
   }
   await adopt(made);
-}
-
-/** Removes a landed row's worktree and branch. Returns the ref of anything there that did not land. */
-export async function clearAway(workspace: Workspace, { job, branch, head, pr }: Delivered): Promise<string | null> {
-  const { root, home } = workspace.place;
-  if (pr?.number === null) await markLanded(home, pr);
-  const uncommitted = await putAway(workspace, job.spec, branch);
-  const tip = await resolveCommit(root, `refs/heads/${branch}`);
-  const extra = tip && tip !== head ? await saveCommit(workspace, tip) : null;
-  // After a squash, only this ref keeps the reviewed commit for `wave diff` and for rows built on it.
-  await saveCommit(workspace, head, 'kept');
-  await withRepositoryLock(root, () => updateRefs(root, [`delete refs/heads/${branch}`]));
-
-  const remote = await openRemote(root, workspace.config);
-  if ((await remote?.fetch(branch)) === head) await remote?.push(branch, null, head);
-  if (remote) await withRepositoryLock(root, () => updateRefs(root, [`delete refs/remotes/origin/${branch}`]));
-  return uncommitted ?? extra;
 }
