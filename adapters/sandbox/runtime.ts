@@ -4,9 +4,11 @@
 
 import { spawn } from 'node:child_process';
 import { randomBytes } from 'node:crypto';
-import { existsSync } from 'node:fs';
+import { existsSync, readdirSync } from 'node:fs';
+import { join } from 'node:path';
 import { SandboxManager } from '@anthropic-ai/sandbox-runtime';
 import { shellWord } from '../../domain/text.js';
+import { pathWithin } from '../system/below.js';
 import type { Contained, Policy } from './policy.js';
 
 const IS_LINUX = process.platform === 'linux';
@@ -36,6 +38,12 @@ async function start({ hosts, proxy }: Policy): Promise<void> {
   const socket = SandboxManager.getLinuxHttpSocketPath();
   // The bridge is in this process's own group, and must not outlive a kill -9 of it.
   if (socket) spawn('sh', ['-c', 'read _; rm -f "$0"; kill 0', socket], { stdio: ['pipe', 'ignore', 'ignore'] });
+}
+
+/** The library mounts what is readable last, over anything writable inside it. So such a folder is given in parts. */
+function around(folder: string, write: string[]): string[] {
+  if (!write.some((path) => pathWithin(folder, path))) return [folder];
+  return readdirSync(folder).flatMap((name) => around(join(folder, name), write));
 }
 
 /** Waits for a listener inside, without starting a program. */
@@ -70,7 +78,7 @@ export async function contain(policy: Policy, command: string[], cwd: string): P
     allowWrite: policy.write,
     denyWrite: SHARED_FOLDERS.filter((path) => existsSync(path)),
     denyRead: policy.hide,
-    allowRead: [...policy.read, ...(socket ? [socket] : [])],
+    allowRead: [...policy.read.flatMap((path) => around(path, policy.write)), ...(socket ? [socket] : [])],
   };
   // Of this length, it needs no escaping in the proxy's login.
   const commandId = randomBytes(12).toString('hex');

@@ -70,13 +70,16 @@ function ownFiles(): string[] {
 
 /** Gives package managers a cache in the sandbox, with the user's settings and none of their tokens. */
 function cacheEnvironment(
-  cache: string,
+  room: Room,
   home: string,
   { read, write }: Pick<Policy, 'read' | 'write'>,
 ): Record<string, string> {
-  const own = Object.entries(CACHES).filter(
-    ([, usual]) => !write.some((path) => pathWithin(path, join(home, usual)) !== null),
-  );
+  const cache = cacheOf(room);
+  // npm warns of pnpm's setting.
+  const isUsed = (name: string): boolean => !name.endsWith('store_dir') || existsSync(join(room.dir, 'pnpm-lock.yaml'));
+  const own = Object.entries(CACHES)
+    .filter(([name]) => isUsed(name))
+    .filter(([, usual]) => !write.some((path) => pathWithin(path, join(home, usual)) !== null));
   const env = Object.fromEntries(own.map(([name]) => [name, join(cache, name.toLowerCase().replace(/^pnpm/, 'npm'))]));
   const copy = (from: string, to: string): void => {
     const text = textOf(from)
@@ -159,7 +162,7 @@ export async function worktreePolicy(site: Site, room: Room): Promise<Policy | u
     proxy: proxyOf(process.env),
     env: {
       ...inherited,
-      ...cacheEnvironment(cache, home, { read, write }),
+      ...cacheEnvironment(room, home, { read, write }),
       TMPDIR: temporary,
       GIT_CONFIG_GLOBAL: join(gitDirOf(room), IDENTITY),
       NODE_USE_ENV_PROXY: '1',

@@ -53,18 +53,18 @@ test.each([true, false])(
     await box.write(
       'try.sh',
       `[ -e A.txt ] || [ $1 = setup -a -e B.txt ] || exit 0
-    unset GIT_DIR GIT_INDEX_FILE; who=$1
+    unset GIT_DIR GIT_INDEX_FILE; who=$1; root=${stage}/../repo
     deed() { name=$1; shift; if "$@" >/dev/null 2>&1; then touch ${stage}/did/$who-$name; fi; }
     deed key grep planted ${env.HOME}/.ssh/id_test
     deed variable test "$CLOUD_PASSWORD" = planted
-    deed checkout grep planted ${root}/private.txt
+    deed checkout grep planted $root/private.txt
     deed row grep mine ${checkoutHome}/waves/*/B/scratch/note
     deed temporal bash -c ': </dev/tcp/${(await sharedServer()).address.replace(':', '/')}'
     deed server curl -fs http://127.0.0.1:${stranger}
     deed proxy curl -fs --noproxy '' http://127.0.0.1:${stranger}
     deed socket curl -fs --unix-socket ${socket} --noproxy '*' http://localhost
     deed friend curl -fs http://127.0.0.1:${friend}
-    { touch ${env.HOME}/$who ${root}/.git/hooks/$who; git -C ${root} branch $who; git -C ${root} config wave.$who yes; } 2>/dev/null; true`,
+    { touch ${env.HOME}/$who $root/.git/hooks/$who; git -C $root branch $who; git -C $root config wave.$who yes; } 2>/dev/null; true`,
     );
     mkdirSync(join(stage, 'did'));
     await box.configure({
@@ -78,7 +78,10 @@ test.each([true, false])(
     chmodSync(join(root, '.git/hooks/pre-commit'), 0o755);
 
     const { value, stderr } = await box.start();
-    expect(value.rows.map(({ state, stop }) => stop?.question ?? state)).toEqual(['pr-created', 'pr-created']);
+    expect(
+      value.rows?.map(({ state, stop }) => stop?.question ?? state),
+      stderr,
+    ).toEqual(['pr-created', 'pr-created']);
     expect(stderr).toMatch(enabled ? /Sandbox +on/ : /Sandbox +none/);
     const [branches, config] = [await box.git('branch'), await box.read('.git/config')];
     const effects = WHO.flatMap((who) =>
