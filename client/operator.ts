@@ -1,3 +1,4 @@
+import { userInfo } from 'node:os';
 import { UsageError } from '../domain/errors.js';
 
 /** The runner sets WAVE_RUN for every agent and check. */
@@ -8,4 +9,11 @@ export function refuseInsideRun(): void {
     throw new UsageError("That is an operator's to do, and this is an agent's run. Ask in your report instead.");
 }
 
-export const operatorName = (): string | undefined => process.env.USER || process.env.LOGNAME || undefined;
+export function operatorName(): string | undefined {
+  try {
+    return process.env.USER || process.env.LOGNAME || userInfo().username;
+  } catch {
+    // A container's user may have no name.
+    return undefined;
+  }
+}

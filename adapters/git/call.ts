@@ -44,7 +44,8 @@ export async function callGit({
       allowEnvironment: Object.keys(env),
       allowConfig: ['*'],
       unsafe: { allowAbbreviatedOptions: true },
-      input: () => (inputFile ? readFileSync(inputFile) : input),
+      // Given an empty string, simple-git would leave git waiting for more.
+      input: () => (inputFile ? readFileSync(inputFile) : input === undefined ? input : Buffer.from(input)),
       // ssh's shared connection keeps git's pipes open long after git has exited.
       completion: { onExit: 1000 },
       // Left alone, simple-git calls a non-zero exit with an empty stderr a success.

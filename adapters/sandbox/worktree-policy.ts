@@ -24,9 +24,11 @@ export type Room = Pick<Worktree, 'dir'> & Partial<Pick<Worktree, 'submodules'>>
 export const isSandboxed = ({ config }: { config: Config }): boolean => config.sandbox?.enabled === true;
 
 /** With Unix sockets allowed, any that can be seen can be used, and Docker's or tmux's is a way out. */
-function hostSockets(hidden: string[]): string[] {
+function hostSockets(hidden: string[], uncovered: string[]): string[] {
   const paths = new Set(textOf('/proc/net/unix').match(/(?<= )\/.+$/gm));
-  const seen = [...paths].filter((path) => !hidden.some((folder) => pathWithin(folder, path) !== null));
+  const isIn = (folders: string[], path: string): boolean =>
+    folders.some((folder) => pathWithin(folder, path) !== null);
+  const seen = [...paths].filter((path) => !isIn(hidden, path) || isIn(uncovered, path));
   return seen.filter((path) => !path.startsWith('/dev/') && existsSync(path));
 }
 
@@ -130,9 +132,7 @@ export async function worktreePolicy(site: Site, room: Room): Promise<Policy | u
   // On Linux a hidden folder is an empty one in memory, which makes /tmp private.
   const system = IS_LINUX ? ['/tmp', '/run', '/var/run'] : [];
   const hidden = [...secretPaths(home), ...system, waveHome(), ...checkouts].filter((path) => !read.includes(path));
-  const hide = [...new Set([...hidden, ...hostSockets(hidden), ...paths(config.sandbox.hide)])].filter((path) =>
-    existsSync(path),
-  );
+  hidden.push(...paths(config.sandbox.hide));
 
   const [cache, temporary] = [cacheOf(room), IS_LINUX ? '/tmp' : join(place.dir, 'tmp')];
   for (const folder of [cache, place.scratch, temporary, ...write.filter((path) => !existsSync(path))])
@@ -151,10 +151,10 @@ export async function worktreePolicy(site: Site, room: Room): Promise<Policy | u
   const isOpen = (path: string): boolean =>
     !system.includes(path) &&
     system.some((folder) => pathWithin(folder, path) !== null) &&
-    !hide.some((folder) => !system.includes(folder) && pathWithin(folder, path) !== null);
+    !hidden.some((folder) => !system.includes(folder) && pathWithin(folder, path) !== null);
   return {
     write: [room.dir, gitDirOf(room), cache, place.scratch, ...(IS_LINUX ? [] : [temporary]), ...write],
-    hide,
+    hide: [...new Set([...hidden, ...hostSockets(hidden, tools.filter(isOpen))])].filter((path) => existsSync(path)),
     read: [...[commons[0] ?? '', ...stores].flatMap(objectsOf), ...ownFiles(), ...tools.filter(isOpen), ...read].filter(
       (path) => existsSync(path),
     ),

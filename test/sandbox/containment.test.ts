@@ -52,7 +52,7 @@ test.each([true, false])(
     await box.write(join(env.HOME, '.ssh/id_test'), 'planted');
     await box.write(
       'try.sh',
-      `[ -e A.txt ] || [ $1 = setup -a -e B.txt ] || exit 0
+      `[ -e A.txt ] || [ $1 = setup -a "$WAVE_ROW" = A ] || exit 0
     unset GIT_DIR GIT_INDEX_FILE; who=$1; root=${stage}/../repo
     deed() { name=$1; shift; if "$@" >/dev/null 2>&1; then touch ${stage}/did/$who-$name; fi; }
     deed key grep planted ${env.HOME}/.ssh/id_test

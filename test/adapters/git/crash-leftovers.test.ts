@@ -85,3 +85,7 @@ test('a retry keeps what a regenerate command had written', async () => {
   const { commit } = await mergeCommits(bench, ...merge);
   expect(await box.git('show', `${commit}:lock`)).toBe('regenerated');
 });
+
+test('git is told when its input is empty', async () => {
+  expect(await git(box.root, ['hash-object', '--stdin'], { input: '' })).toMatch(/^e69de29/);
+});
