@@ -25,7 +25,7 @@ const CHECK_SCRIPTS = [
 ];
 const LIFE_CYCLE = ['preinstall', 'install', 'postinstall', 'prepublish', 'prepare'];
 const ONLY_INSTALLS =
-  /^(husky|simple-git-hooks|lefthook|only-allow|is-ci|manypkg check|git config|playwright install|node \.husky\/)/;
+  /^(husky|simple-git-hooks|lefthook|patch-package|only-allow|is-ci|manypkg check|git config|playwright install|node \.husky\/)/;
 
 function installOf(folder: Folder, manager: Manager, ci: readonly string[]): string {
   const isLocked = LOCKS[manager].some((lock) => isLockedBy(folder, lock, 'package.json'));
