@@ -38,7 +38,14 @@ async function watching(arena: Arena, awaited: Promise<void>) {
 export async function operate(arena: Arena) {
   const { github, issues } = arena;
   const source = github ? ['--issues', issues.join()] : ['PLAN.md'];
-  let status = await insist(arena, ['start', ...source, '--name', 'w', '--yes', '--land']);
+  let status = await insist(arena, [
+    'start',
+    ...source,
+    '--name',
+    'w',
+    '--yes',
+    ...(arena.integrate ? [] : ['--land']),
+  ]);
   while (!status.finished) {
     const stopped = status.rows.filter(({ stop }) => stop);
     if (!stopped.length || stopped.some(({ stop }) => !DECISIONS[stop.reason]))
@@ -48,6 +55,10 @@ export async function operate(arena: Arena) {
       await insist(arena, DECISIONS[stop.reason](id), true);
     }
     status = await insist(arena, ['wait', 'w']);
+  }
+  if (arena.integrate) {
+    await insist(arena, ['land', 'w'], true);
+    await insist(arena, ['wait', 'w']);
   }
   if (github) for (const id of issues) await watching(arena, awaitIssue(github, id, 'that it is done'));
   await insist(arena, ['close', 'w']);

@@ -147,7 +147,15 @@ export async function stageWorkflow(type, input, activities = {}) {
     series: async () => (await readSeries(client, PROJECT, name)).state,
     calls: (activity, row) =>
       log.filter((call) => call.name === activity && (!row || call.request.job.ref.row === row)),
-    control: (action, fields = {}) => handle().signal('control', { action, ...fields }),
+    async control(action, fields = {}) {
+      const requestId = crypto.randomUUID();
+      await handle().signal('control', { action, requestId, ...fields });
+      // Until it is heard, the wave still looks settled.
+      if (action === 'land')
+        await eventually(async () =>
+          JSON.stringify((await readWave(client, PROJECT, name))?.view.receipts).includes(requestId),
+        );
+    },
     async decide(row, action, fields = {}) {
       const stopId = (await status()).rows.find(({ id }) => id === row).stop?.id;
       await handle(`/${row}`).signal('decide', { action, stopId, ...fields });
