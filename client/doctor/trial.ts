@@ -1,5 +1,6 @@
 import { ensureProbe } from '../../adapters/checkout/worktrees.js';
 import { defaultBranch, localTip } from '../../adapters/git/default-branch.js';
+import { requireFilters } from '../../adapters/project/filters.js';
 import { findLeaks, foreseeLeaks } from '../../adapters/project/leaks/leaks.js';
 import type { Project } from '../../adapters/project/project.js';
 import { redact } from '../../adapters/system/secrets.js';
@@ -26,6 +27,7 @@ function timed(topic: string, since: number, { status, message }: Result): Findi
 async function runTrial({ root, config }: Project, branch: string, options: TrialOptions): Promise<Finding[]> {
   const bare = { ...config, worktree: { ...config.worktree, setup: [], reuse: false } };
   const anchor = await localTip(root, branch);
+  await requireFilters(root);
   return inPreflight({ root, config: bare }, options.signal ?? new AbortController().signal, async (workspace) => {
     const started = performance.now();
     const { dir } = await ensureProbe(workspace, anchor, 'anchor');

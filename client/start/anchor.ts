@@ -2,6 +2,7 @@ import { existsSync } from 'node:fs';
 import { SetUpError } from '../../adapters/checkout/set-up.js';
 import { ensureProbe } from '../../adapters/checkout/worktrees.js';
 import { git, runGit } from '../../adapters/git/git.js';
+import { requireFilters } from '../../adapters/project/filters.js';
 import { findLeaks } from '../../adapters/project/leaks/leaks.js';
 import type { Project } from '../../adapters/project/project.js';
 import { runChecks } from '../../adapters/workspace/checks.js';
@@ -39,6 +40,7 @@ export function inPreflight<T>(
  */
 export function tryAnchor(project: Project, anchor: string, signal: AbortSignal): Promise<string | null> {
   return inPreflight(project, signal, async (workspace) => {
+    await requireFilters(project.root);
     try {
       const { dir } = await ensureProbe(workspace, anchor, 'anchor');
       const leaks = await findLeaks(project.root, dir);

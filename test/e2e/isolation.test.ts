@@ -159,3 +159,20 @@ test('a checkout that cannot be made is refused, with no set-up or check to try'
   expect(await faults(box)).toEqual([expect.stringContaining('vault')]);
   expect(await refusal(box)).toContain('vault');
 });
+
+test('a locked git-crypt and an LFS that is not set up are refused, each with a way to go without', async () => {
+  const box = await createWaveBox(
+    { A: {} },
+    { files: { '.gitattributes': '*.bin filter=lfs\n*.key filter=git-crypt\n', 'a.bin': 'x' } },
+  );
+  expect(await faults(box)).toEqual([
+    expect.stringMatching(/^a\.bin is in Git LFS.*git config filter\.lfs\.smudge cat$/),
+  ]);
+  await box.git('config', 'filter.lfs.smudge', 'cat');
+  await box.git('crypt', 'init');
+  await box.write('a.key', 'secret');
+  await box.commit();
+  expect(await faults(box)).toEqual([]);
+  await box.git('crypt', 'lock');
+  expect(await refusal(box)).toMatch(/^a\.key is encrypted.*git-crypt unlock/);
+});
