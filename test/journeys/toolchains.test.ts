@@ -12,12 +12,10 @@ const PROJECTS = [
   ['a Python project with a src layout', pythonPackage, 'python -m unittest discover -s tests'],
 ] as const;
 
-/** Each runs every project, with these keys added to what `wave init` wrote. */
-const SETTINGS: [string, object][] = [['as init wrote it', {}]];
-
 const NAMES = { A: 'first', B: 'second', C: 'third' };
 
-describe.each(SETTINGS)('%s', (_, settings) => {
+// `wave init` turns it on for a real agent, and whatever works inside it works without.
+describe('in the sandbox', () => {
   test.each(PROJECTS)('init --try, then three rows land in %s', async (_, make, tests) => {
     const project = await make();
     const turn = (name: string, value: number) => ({
@@ -54,7 +52,7 @@ describe.each(SETTINGS)('%s', (_, settings) => {
     // Only the agents are replaced.
     const { executors, models, ...written } = JSON.parse(await box.read('wave.config.json'));
     expect(written.worktree.reuse).toBe(true);
-    await box.configure({ ...written, ...settings });
+    await box.configure({ ...written, sandbox: { enabled: true, write: [box.stage] } });
     await box.commit('chore: configure Wave');
 
     const { exitCode, value, stderr } = await box.start('--land');
