@@ -7,7 +7,7 @@ import { readTextFile } from '../adapters/sources/text-file.js';
 import { thisBuild } from '../adapters/system/build.js';
 import { isNewer, needsUpgrade } from '../domain/build.js';
 import { UsageError, WaveError } from '../domain/errors.js';
-import { rowId, waveId } from '../domain/ids.js';
+import { rowId, rowName, waveId } from '../domain/ids.js';
 import { findReceipt } from '../domain/journal.js';
 import { readPlanDocument } from '../domain/plan/plan-document.js';
 import { taskOf } from '../domain/plan/recipes.js';
@@ -15,6 +15,7 @@ import type { RowSpec } from '../domain/plan/row.js';
 import { judgeDecision } from '../domain/row/decisions.js';
 import type { Disclosure } from '../domain/row/ledger.js';
 import type { RowState } from '../domain/row/record.js';
+import { effectOf } from '../domain/row/telling.js';
 import type { SeriesRecord } from '../domain/series/state.js';
 import { SERIES_ROW } from '../domain/series/status.js';
 import { Control, Decision, MOST_REFS, parseSignal } from '../domain/signals.js';
@@ -42,6 +43,8 @@ export interface Sent {
 
 export interface Decided extends Sent {
   row: string;
+  /** What it did, as a sentence. */
+  did: string;
   state: RowState;
   disclosures: Disclosure[];
 }
@@ -65,8 +68,20 @@ async function currentChecks(project: Project, { wave }: Spine, { id }: RowSpec)
 }
 
 /** Adds what only the operator's side knows, having checked it. */
-async function complete(project: Project, spine: Spine, spec: RowSpec, decision: Decision): Promise<Decision> {
+async function complete(
+  project: Project,
+  spine: Spine,
+  { spec, view }: SpineRow,
+  decision: Decision,
+): Promise<Decision> {
+  const isStopped = view.stop !== null;
   const flags = spine.settings?.flags ?? {};
+  if (decision.action === 'tell' && isStopped)
+    return {
+      config: (await projectOf(project, spec)).config,
+      checks: await currentChecks(project, spine, spec),
+      ...decision,
+    };
   if (decision.action !== 'retry' && decision.action !== 're-review') return decision;
   const { root, config } = await projectOf(project, spec);
   if (decision.action === 'retry') {
@@ -94,17 +109,27 @@ async function signalRow(client: Client, workflowId: string, decision: Decision)
 }
 
 async function send(project: Project, spine: Spine, row: SpineRow, decision: Decision): Promise<Decided> {
-  const need: Need = decision.action === 'retry' ? 'current-worker' : 'worker';
+  const need: Need =
+    decision.action === 'retry' || (decision.action === 'tell' && row.view.stop) ? 'current-worker' : 'worker';
   return withSession(project, { need }, async ({ client }) => {
     const { name } = spine.wave;
     await signalRow(client, rowId(project.name, name, row.spec.id), decision);
     const { receipt, state: view = row.view } = await awaitReceipt(
       decision.requestId,
       async () => (await readRow(client, spine, row.spec)).view,
-      (now) => !now.ending || isDropped(now),
+      (now) => (!now.ending || isDropped(now)) && !now.taking,
     );
     const { state, disclosures } = view;
-    return { wave: name, row: view.id, action: decision.action, applied: receipt !== undefined, state, disclosures };
+    const did = `${rowName(view.id)} ${effectOf(row.record, decision)}.`;
+    return {
+      did,
+      wave: name,
+      row: view.id,
+      action: decision.action,
+      applied: receipt !== undefined,
+      state,
+      disclosures,
+    };
   });
 }
 
@@ -125,10 +150,18 @@ export async function decide(
   const series = id.toLowerCase() === SERIES_ROW ? await seriesNamed(project, name) : null;
   // A campaign asks nothing by that name, and its plan may have such a row.
   if (series?.state.kind === 'room') {
-    const applied = await signalSeries(project, series, 'decide', parsed(series.state.stop?.id));
+    const applied = await signalSeries(
+      project,
+      series,
+      'decide',
+      request.action === 'tell'
+        ? ({ ...parsed(series.state.stop?.id), action: 'answer' } as Decision)
+        : parsed(series.state.stop?.id),
+    );
     return {
       wave: series.identity.name,
       row: SERIES_ROW,
+      did: `${series.identity.name} goes on.`,
       action: request.action,
       applied,
       state: 'dispatched',
@@ -143,7 +176,14 @@ export async function decide(
   const decision = parsed(row.view.stop?.id);
   if (!findReceipt(row.view.receipts, decision.requestId))
     refuseIf(judgeDecision(row.record, taskOf(row.spec), decision));
-  return send(project, spine, row, await complete(project, spine, row.spec, decision));
+  return send(project, spine, row, await complete(project, spine, row, decision));
+}
+
+/** Throws unless each names a row. */
+export function requireRows(project: Project, name: string | undefined, ids: string[]): Promise<void> {
+  return withSession(project, { need: 'server' }, async ({ client }) => {
+    for (const id of ids) findRow(await findWave(client, project, name, id), id);
+  });
 }
 
 /** Settles one disclosure, or with no `ref`, every open one. Returns those that it settled. */
@@ -157,10 +197,15 @@ export async function dispose(
   const spines = await withSession(project, { need: 'server' }, async ({ client }) =>
     Promise.all((await wavesNamed(client, project, name)).map((wave) => withRows(client, wave))),
   );
-  const wanted = (item: Disclosure): boolean =>
+  const wanted = (item: Pick<Disclosure, 'ref' | 'disposition'>): boolean =>
     ref === null ? item.disposition === 'open' : item.ref.toLowerCase() === ref.toLowerCase();
   const settled: Disclosure[] = [];
   for (const { spec, view, wave } of spines.flatMap(({ rows, wave }) => rows.map((row) => ({ ...row, wave })))) {
+    const followUp = ref === null ? undefined : view.followUps.find(wanted);
+    if (followUp) {
+      await decide(project, wave.name, spec.id, { action: 'dispose', refs: [followUp.ref], disposition });
+      settled.push({ ref: followUp.ref, row: spec.id, source: 'worker', text: followUp.title, disposition });
+    }
     const refs = view.disclosures.filter(wanted).map((item) => item.ref);
     for (let from = 0; from < refs.length; from += MOST_REFS) {
       const some = refs.slice(from, from + MOST_REFS);

@@ -33,7 +33,7 @@ function haltItems({ name: wave, title, halted, next }: WaveStatus): InboxItem[]
 function askedBy({ stop, hold, host }: RowStatus, action: string): Pick<InboxItem, 'reason' | 'question' | 'options'> {
   if (stop) return { reason: stop.reason, question: stop.question, options: stop.options };
   if (hold) {
-    const options = [...new Set([action, 'park', 'abandon'])];
+    const options = [...new Set([action === 'approve' ? 'release' : action, 'park', 'abandon'])];
     return { reason: `${hold.on}-hold`, question: `It waits ${hold.why}`, options };
   }
   const question = `It waits for host ${host}. If that is gone for good, a retry moves it.`;

@@ -8,6 +8,7 @@ export type { GateOutcome } from '../domain/trace/gates.js';
 export type { Quality } from '../domain/trace/quality.js';
 export type { Spine } from '../domain/wave/spine.js';
 export type { RowStatus, WaveStatus } from '../domain/wave/status.js';
+export type { RowStory } from '../domain/wave/story.js';
 export { type AtLogin, installAtLogin, removeAtLogin } from './at-login.js';
 export { completionScript } from './cli/completion.js';
 export { clean, closeWave, type Leftover } from './closing.js';
@@ -24,6 +25,7 @@ export {
 export { control, type Decided, decide, dispose, type Sent } from './deciding.js';
 export { diagnose } from './doctor/diagnose.js';
 export type { Finding } from './doctor/finding.js';
+export { fileFollowUp } from './follow-ups.js';
 export { type InboxItem, inbox } from './inbox.js';
 export { type LogOptions, type RowDiff, rowDiff, rowLogs, type Transcript } from './inspecting.js';
 export { type Addition, type Prepared, type PrepareOptions, prepare } from './preparing.js';
@@ -38,10 +40,12 @@ export { type Service, serveInForeground, startService, uiAddress } from './serv
 export { createDemo } from './setup/demo.js';
 export { type InitOptions, type InitResult, initProject } from './setup/init.js';
 export { changelog, type Release, type Upgrade, upgrade } from './setup/upgrade.js';
+export { type ShownRow, showRow } from './showing.js';
 export { type DryRun, dryRun, type LaunchPreview } from './start/dry-run.js';
 export type { DraftOptions } from './start/intent.js';
 export { createWave, type Started, type StartOptions, type Statement, startWave } from './start/wave.js';
 export { type Stopped, stopService } from './stopping.js';
+export { type Taken, takeRow } from './taking.js';
 export { listTickets, postTicket, renderTickets, type TicketChoice } from './tickets.js';
 export { type Replay, replayTrace, type Trace, traceWave } from './tracing.js';
 export {

@@ -1,8 +1,12 @@
+import { existsSync, statSync } from 'node:fs';
+import { readdir } from 'node:fs/promises';
 import { join, resolve } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { readTranscript } from '../adapters/agents/transcript.js';
 import { runGit } from '../adapters/git/git.js';
 import { PLAIN_DIFF } from '../adapters/git/repository.js';
+import { readRecord, runFile } from '../adapters/processes/folder.js';
+import { outputTail } from '../adapters/processes/output.js';
 import type { Project } from '../adapters/project/project.js';
 import { placeOf } from '../adapters/workspace/place.js';
 import { UsageError } from '../domain/errors.js';
@@ -17,6 +21,26 @@ export interface Transcript extends Pick<Run, 'key' | 'role' | 'iteration' | 'ag
   /** Holds the run's raw output. */
   dir: string;
   lines: string[];
+  /** The checks that ran after it, each with the end of its output. */
+  checks: { command: string; dir: string; lines: string[] }[];
+}
+
+const CHECK_CHARACTERS = 20_000;
+
+/** Those that have ended, oldest first. */
+async function checkLogs(runs: string): Promise<(Transcript['checks'][number] & { at: number })[]> {
+  const dirs = (await readdir(runs).catch(() => []))
+    .filter((name) => /^(check|pre-push)-/.test(name))
+    .map((name) => join(runs, name));
+  const read = async (dir: string): Promise<Transcript['checks'][number] & { at: number }> => ({
+    dir,
+    at: statSync(runFile(dir, 'spec')).mtimeMs,
+    command: readRecord<{ command: string[] }>(runFile(dir, 'spec'))?.command.at(-1) ?? '',
+    lines: (await outputTail(dir, CHECK_CHARACTERS)).split('\n').filter(Boolean),
+  });
+  return (await Promise.all(dirs.filter((dir) => existsSync(runFile(dir, 'status'))).map(read))).sort(
+    (a, b) => a.at - b.at,
+  );
 }
 
 export interface LogOptions {
@@ -28,7 +52,7 @@ export interface LogOptions {
 /** What each of a row's agents did, in order. */
 export function rowLogs(
   project: Project,
-  name: string,
+  name: string | undefined,
   id: string,
   { follow, signal }: LogOptions = {},
 ): Promise<Transcript[]> {
@@ -40,13 +64,17 @@ export function rowLogs(
     for (;;) {
       const { view, terminated } = await readRow(client, wave, spec);
       const isElsewhere = view.host !== null && view.host !== here;
+      const allChecks = await checkLogs(runs);
       const transcripts = await Promise.all(
-        view.runs.map(async ({ key, role, iteration, agent, end }) => {
+        view.runs.map(async ({ key, role, iteration, agent, end, startedAt }, index) => {
+          const checks = allChecks.filter(
+            ({ at }) => at >= startedAt && at < (view.runs[index + 1]?.startedAt ?? Infinity),
+          );
           const dir = join(runs, key);
           const lines = isElsewhere
             ? [`Its log is on host ${view.host}. Run \`wave logs\` there.`]
             : await readTranscript(dir);
-          return { key, role, iteration, agent, end, dir, lines };
+          return { key, role, iteration, agent, end, dir, lines, checks };
         }),
       );
       follow?.(transcripts);
@@ -63,7 +91,7 @@ export interface RowDiff {
 }
 
 /** The row's own change: from its anchor to its inspected head or, before that, its branch. */
-export async function rowDiff(project: Project, name: string, id: string): Promise<RowDiff> {
+export async function rowDiff(project: Project, name: string | undefined, id: string): Promise<RowDiff> {
   const { view, spec } = await withSession(project, { need: 'server' }, async ({ client }) => {
     const wave = await findWave(client, project, name, id);
     return readRow(client, wave, findRow(wave, id).spec);

@@ -24,6 +24,8 @@ export interface Addition {
 
 export interface Prepared {
   drafts: Addition[];
+  /** What the planner says of them. */
+  summary?: string;
   costUsd: number;
   /** What `wave start` takes to run them. */
   start: string[];
@@ -104,9 +106,10 @@ async function prepareIssues(project: Project, issues: string[], options: Prepar
     const row = lacking.find(({ id }) => id === draft.id);
     return row ? [{ target: row.id, title: row.title, text: issueAddition(draft, gapsOf(plan, row)) }] : [];
   });
+  if (result.summary.trim()) options.progress?.(`The planner says: ${result.summary}`);
   await agree(options, drafts);
   for (const { target, text } of drafts) await source.append(target, text);
-  return { drafts, costUsd, start };
+  return { drafts, summary: result.summary, costUsd, start };
 }
 
 function freePath(root: string, title: string): string {

@@ -17,3 +17,6 @@ export function namesRow(typed: string, id: string): boolean {
       .toLowerCase();
   return plain(typed) === plain(id);
 }
+
+/** A row in a sentence. A bare number would read as an amount. */
+export const rowName = (id: string): string => (/^\d+$/.test(id) ? `#${id}` : id);

@@ -13,7 +13,8 @@ const label = z.string().min(1).max(200);
 const Channel = z.enum(['cli', 'forge', 'page', 'signal']);
 export type Channel = z.infer<typeof Channel>;
 const envelope = { by: label.optional(), via: Channel.optional(), requestId: label.optional() };
-const decision = { ...envelope, stopId: label.optional(), reason: text.optional() };
+/** `stopId` and `head` name the stop and the commit that its author saw. */
+const decision = { ...envelope, stopId: label.optional(), head: label.optional(), reason: text.optional() };
 
 export const Disposition = z
   .string()
@@ -41,6 +42,14 @@ export const Decision = z.discriminatedUnion('action', [
     checks: z.array(z.string()).optional(),
   }),
   z.object({ ...decision, action: z.literal('re-review'), executor: label.optional(), anchor: label.optional() }),
+  z.object({
+    ...decision,
+    action: z.literal('tell'),
+    text,
+    config: Config.optional(),
+    checks: z.array(z.string()).optional(),
+  }),
+  z.object({ ...decision, action: z.literal('take'), done: z.boolean().optional() }),
   z.object({ ...decision, action: z.literal('revise'), text }),
   z.object({ ...decision, action: z.literal('disclose'), text }),
   z.object({

@@ -71,10 +71,19 @@ export function claimsOf(spines: readonly Spine[]): Claim[] {
     );
 }
 
-async function onlyOpenWave(client: Client, project: Project): Promise<string> {
-  const [name, ...others] = (await waveNames(client, project, 'open')).filter(
-    (open) => !isArchived(project.root, open),
+export const openWaveNames = async (client: Client, project: Project): Promise<string[]> =>
+  (await waveNames(client, project, 'open')).filter((open) => !isArchived(project.root, open));
+
+/** With a row, the only one that has it. */
+async function onlyOpenWave(client: Client, project: Project, row?: string): Promise<string> {
+  const open = await openWaveNames(client, project);
+  const spines =
+    row && open.length > 1 ? await Promise.all(open.map((name) => readWave(client, project.name, name))) : null;
+  const [name, ...others] = open.filter(
+    (_, index) => !spines || spines[index]?.rows.some(({ spec }) => namesRow(row ?? '', spec.id)),
   );
+  if (spines && !name)
+    throw new UsageError(`No open wave has a row "${clip(row ?? '', 80)}". \`wave status\` shows them all.`);
   if (!name) throw new UsageError('No wave is open. Start one with: wave start PLAN.md');
   if (others.length) throw new UsageError(`Several waves are open, so name one: ${listed([name, ...others], 'or')}.`);
   return name;
@@ -97,7 +106,7 @@ async function readOfSeries(client: Client, project: Project, name: string, row?
 
 /** The wave's own history, without its rows'. With no name, the one open wave. */
 export async function findWave(client: Client, project: Project, name?: string, row?: string): Promise<Spine> {
-  const wanted = name ?? (await onlyOpenWave(client, project));
+  const wanted = name ?? (await onlyOpenWave(client, project, row));
   const wave =
     NAME_PATTERN.test(wanted) &&
     ((await readNamed(client, project, wanted)) ?? (await readOfSeries(client, project, wanted, row)));
@@ -110,4 +119,12 @@ export function findRow({ wave, rows }: Spine, id: string): SpineRow {
   if (row) return row;
   const ids = rows.map(({ spec }) => spec.id);
   throw new UsageError(`Wave ${wave.name} has no row "${clip(id, 80)}". Its rows: ${clip(ids.join(', '), 300)}.`);
+}
+
+/** Whether a wave, a campaign or a war room has this name. */
+export async function isWaveName(client: Client, project: Project, name: string): Promise<boolean> {
+  return (
+    NAME_PATTERN.test(name) &&
+    Boolean((await readNamed(client, project, name)) ?? (await readSeries(client, project.name, name)))
+  );
 }

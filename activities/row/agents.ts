@@ -1,5 +1,7 @@
+import { existsSync } from 'node:fs';
 import { basename, join } from 'node:path';
 import { briefText } from '../../adapters/agents/brief-text.js';
+import { agentFile } from '../../adapters/agents/request.js';
 import { watchAgent } from '../../adapters/agents/watch-agent.js';
 import { restoreInstructions } from '../../adapters/checkout/instructions.js';
 import type { Worktree } from '../../adapters/checkout/record.js';
@@ -7,8 +9,9 @@ import { watchingForTrespass } from '../../adapters/checkout/trespass.js';
 import { ensurePrepared, ensureProbe, removeWorktree } from '../../adapters/checkout/worktrees.js';
 import { runGit } from '../../adapters/git/git.js';
 import { PLAIN_DIFF, recentSubjects } from '../../adapters/git/repository.js';
+import { runFile } from '../../adapters/processes/folder.js';
 import { writeBelow } from '../../adapters/system/below.js';
-import { once } from '../../adapters/system/files.js';
+import { once, textOf } from '../../adapters/system/files.js';
 import type { Job, Workspace } from '../../adapters/workspace/place.js';
 import { agentSurroundings, rowEnvironment } from '../../adapters/workspace/shell.js';
 import type { AgentChoice, AgentRun } from '../../domain/agents/outcome.js';
@@ -49,6 +52,9 @@ interface Assignment extends Briefing {
 export interface WorkerAssignment extends Assignment {
   /** Its wave has coordination records. */
   hasMail: boolean;
+  lastSummary?: string;
+  /** The folders of the checks that failed last. */
+  failedRuns?: string[];
   findings: string[];
 }
 
@@ -58,6 +64,7 @@ export interface ReviewerAssignment extends Assignment {
   report: WorkerReport | null;
   adaptation: ReviewerBriefInput['adaptation'];
   proof?: string[];
+  sentBackFor?: string[];
   /** The head, unless a PR shows it and so a person may have merged it. */
   unpublished?: string;
 }
@@ -115,11 +122,21 @@ async function play<Role extends RoleName>(
   );
 }
 
+const GUIDES = ['AGENTS.md', 'CLAUDE.md', 'CONTRIBUTING.md', '.github/CONTRIBUTING.md', 'docs/CONTRIBUTING.md'];
+
+/** An agent may read only its own folders. */
+function lendLogs({ place: { scratch } }: Workspace, runs: string[]): string[] {
+  return runs.map((run) => {
+    writeBelow(scratch, `${basename(run)}.log`, textOf(runFile(run, 'output')));
+    return join(scratch, `${basename(run)}.log`);
+  });
+}
+
 export async function runWorker(
   workspace: Workspace,
   assignment: WorkerAssignment,
   territory: Territory,
-  { inbox, merged }: Pick<WorkerBriefInput, 'inbox' | 'merged'>,
+  news: Pick<WorkerBriefInput, 'inbox' | 'merged' | 'blockers'>,
 ): Promise<AgentRun<Report>> {
   const { job, findings } = assignment;
   const checks = expectedChecks(job.config, job.spec);
@@ -132,8 +149,10 @@ export async function runWorker(
     checks,
     findings,
     subjects,
-    inbox,
-    merged,
+    guides: GUIDES.filter((name) => existsSync(join(worktree.dir, name))),
+    lastSummary: assignment.lastSummary,
+    logs: lendLogs(workspace, assignment.failedRuns ?? []),
+    ...news,
   });
   const outbox = await openOutbox(workspace);
   return play(workspace, assignment, { role: roleOf(job.spec), worktree, brief, findings, outbox });
@@ -160,6 +179,7 @@ export async function runReviewer(
     const brief = reviewerBrief({
       restored,
       proof: assignment.proof,
+      sentBackFor: assignment.sentBackFor,
       ...briefInput(workspace, assignment, territory),
       inspection,
       checks,
@@ -169,7 +189,8 @@ export async function runReviewer(
     });
     return play(workspace, assignment, { role: 'reviewer', worktree, brief, findings: [] });
   });
-  // After a limit, the same conversation goes on in the same probe.
-  if (run.end.kind !== 'limited') await removeWorktree(root, probe);
+  // After a limit or an interruption, the same conversation goes on in the same probe.
+  if (run.end.kind !== 'limited' && !existsSync(agentFile(join(workspace.place.runs, call.key), 'interrupt')))
+    await removeWorktree(root, probe);
   return run;
 }

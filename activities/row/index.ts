@@ -1,9 +1,12 @@
+import { join } from 'node:path';
+import { agentFile } from '../../adapters/agents/request.js';
 import type { Push } from '../../adapters/checkout/pre-push.js';
 import type { LastSeen } from '../../adapters/checkout/sync.js';
 import { takeInOutsideCommits } from '../../adapters/checkout/sync.js';
 import { ensurePrepared } from '../../adapters/checkout/worktrees.js';
 import { claimBranch } from '../../adapters/git/branches.js';
 import { changedFiles } from '../../adapters/git/repository.js';
+import { saveJson } from '../../adapters/system/files.js';
 import { runChecks } from '../../adapters/workspace/checks.js';
 import { passKey, rememberPasses } from '../../adapters/workspace/passes.js';
 import type { Job, RowRef, Workspace } from '../../adapters/workspace/place.js';
@@ -12,10 +15,12 @@ import type { Report } from '../../domain/agents/results.js';
 import type { WorkerBriefInput } from '../../domain/briefs/worker.js';
 import { inboxOf, renderInbox } from '../../domain/coordination/documents.js';
 import type { Territory } from '../../domain/plan/ownership.js';
+import type { RowSpec } from '../../domain/plan/row.js';
 import { isCarried, STAGES, stageOf } from '../../domain/plan/stages.js';
 import { checksFor } from '../../domain/row/check-commands.js';
+import { clip } from '../../domain/text.js';
 import type { Spine } from '../../domain/wave/spine.js';
-import { readWave, withRows } from '../../history/spine.js';
+import { readRow, readWave, withRows } from '../../history/spine.js';
 import type { HostContext } from '../context.js';
 import { forJob } from '../guard.js';
 import { type ReviewerAssignment, runReviewer, runWorker, type WorkerAssignment } from './agents.js';
@@ -24,6 +29,8 @@ import { mergedWork } from './part-facts.js';
 import { plantDefect } from './plant-defect.js';
 import { proveTests } from './prove-tests.js';
 import { relaying } from './relay.js';
+
+const MOST_BLOCKERS = 10;
 
 export interface Keyed {
   job: Job;
@@ -43,6 +50,25 @@ export function rowActivities(context: HostContext) {
     const territory = { ...spine.plan, source: spine.wave.source, integrate: spine.settings.flags.integrate };
     territories.set(run, territory);
     return territory;
+  }
+
+  async function blockersWork({ ref, spec }: Job): Promise<string[]> {
+    const ids = spec.part ? [] : spec.waitsOn.slice(0, MOST_BLOCKERS);
+    const { rows } = await territoryOf(ref);
+    const spine = ids.length ? await readWave(client, project, ref.wave) : null;
+    const blockers = rows.filter(({ id }) => ids.includes(id));
+    const read = async (blocker: RowSpec): Promise<string> => {
+      const { reports, answers } = (await readRow(client, spine as Spine, blocker)).view;
+      const { summary = '', judgmentCalls = [] } = reports.at(-1)?.report ?? {};
+      const decided = [...judgmentCalls, ...answers.map(({ question, answer }) => `${question} ${answer}`)];
+      return clip(
+        [`${blocker.id} (${blocker.title}): ${clip(summary, 1000)}`, ...decided.map((text) => `Decided: ${text}`)].join(
+          '\n',
+        ),
+        2500,
+      );
+    };
+    return Promise.all(blockers.map(read));
   }
 
   async function newsFor(
@@ -71,7 +97,7 @@ export function rowActivities(context: HostContext) {
     }),
     runWorker: forJob(root, async (workspace, task: WorkerAssignment) => {
       const territory = await territoryOf(workspace.ref);
-      const news = await newsFor(workspace, task);
+      const news = { ...(await newsFor(workspace, task)), blockers: await blockersWork(task.job) };
       return relaying(context, workspace, () => runWorker(workspace, task, territory, news));
     }),
     inspect: forJob(
@@ -110,6 +136,11 @@ export function rowActivities(context: HostContext) {
         return results;
       },
     ),
+    /** The activity that watches the run ends it, and so still counts what it spent. */
+    interruptAgent: forJob(root, ({ place }, { key }: Keyed) =>
+      saveJson(agentFile(join(place.runs, key), 'interrupt'), {}),
+    ),
+
     proveTests: forJob(root, proveTests),
 
     plantDefect: forJob(root, plantDefect),

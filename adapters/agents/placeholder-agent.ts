@@ -20,7 +20,7 @@ const ACTS: { [Role in 'planner' | 'worker' | 'reviewer']: () => RoleResults[Rol
     const did = paths.length > 0 ? `wrote a placeholder in ${paths.join(', ')}` : 'gave a placeholder result';
     return {
       outcome: 'done-with-concerns',
-      title: null,
+
       summary: `The local executor ${did}. No model ran, and the task was not done.`,
       judgmentCalls: [],
       reviewerFocusItems: [],

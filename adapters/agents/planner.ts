@@ -5,7 +5,8 @@ import { chooseAgents } from '../../domain/agents/choice.js';
 import type { AgentChoice } from '../../domain/agents/outcome.js';
 import type { PlannerResult } from '../../domain/agents/results.js';
 import { plannerBrief } from '../../domain/briefs/planner.js';
-import { WaveError } from '../../domain/errors.js';
+import { UsageError, WaveError } from '../../domain/errors.js';
+import { bullets } from '../../domain/markdown.js';
 import type { Settings } from '../../domain/signals.js';
 import { ensureWorktree, removeWorktree } from '../checkout/worktrees.js';
 import { defaultBranch } from '../git/default-branch.js';
@@ -54,7 +55,7 @@ export async function runPlanner(
         config,
         root,
         ...surroundings,
-        brief: await briefText(root, config, 'planner', plannerBrief(subject, findings, config.integrate)),
+        brief: await briefText(root, config, 'planner', plannerBrief(subject, findings, config)),
         task: { id: 'planner', title: 'Draft rows', body, files: [], criteria, anchor, findings, answers: [] },
         env: { ...surroundings.env, WAVE_ITERATION: iteration },
         extraDirs: [place.scratch],
@@ -62,6 +63,10 @@ export async function runPlanner(
       const { end, usage } = await watchAgent(request, watch);
       costUsd += usage.costUsd ?? 0;
       if (end.kind !== 'result') throw new WaveError(`The planner gave no drafts: ${end.cause}`);
+      if (end.result.tooVague?.length)
+        throw new UsageError(
+          `The planner needs to know more, so nothing was written:\n${bullets(end.result.tooVague)}`,
+        );
       findings = faultsOf(end.result);
       drafted = findings.length === 0;
       if (drafted) return { result: end.result, costUsd };

@@ -48,7 +48,7 @@ export interface AgentRequest<Role extends RoleName = RoleName> {
 /** What one start is told, and in which conversation. */
 export type Opening = Pick<Launch, 'conversation' | 'prompt'>;
 
-export function agentFile(dir: string, name: 'agent' | 'task' | 'schema' | 'result' | 'outcome'): string {
+export function agentFile(dir: string, name: 'agent' | 'task' | 'schema' | 'result' | 'outcome' | 'interrupt'): string {
   return join(dir, `${name}.json`);
 }
 

@@ -4,7 +4,7 @@ import { join } from 'node:path';
 import { executorSettings } from '../../domain/agents/choice.js';
 import type { AgentEnd, AgentRun } from '../../domain/agents/outcome.js';
 import type { RoleName, RoleResults } from '../../domain/agents/results.js';
-import { ROLES, resultJsonSchema } from '../../domain/agents/roles.js';
+import { ROLES, resultJsonSchema, withAllRequired } from '../../domain/agents/roles.js';
 import { shortenResult } from '../../domain/agents/shorten.js';
 import { type Counted, countStart, type Meter, NOTHING_COUNTED, usageOf } from '../../domain/agents/spending.js';
 import type { Denial } from '../../domain/sandbox/denials.js';
@@ -137,10 +137,14 @@ async function prepareFolder({ dir, role, choice, task }: AgentRequest, watch: W
   // A credential's command may take longer than a heartbeat's time-out.
   const beat = setInterval(() => watch.heartbeat(), 500);
   await loadSecrets().finally(() => clearInterval(beat));
+  const schema = resultJsonSchema(role);
   await mkdir(dir, { recursive: true, mode: 0o700 });
   writeOnce(agentFile(dir, 'agent'), JSON.stringify(choice));
   writeOnce(agentFile(dir, 'task'), redactKnown(JSON.stringify(task, null, 2)));
-  writeOnce(agentFile(dir, 'schema'), JSON.stringify(resultJsonSchema(role), null, 2));
+  writeOnce(
+    agentFile(dir, 'schema'),
+    JSON.stringify(choice.executor === 'codex' ? withAllRequired(schema) : schema, null, 2),
+  );
 }
 
 function fitForHistory<Result extends { summary: string }>(

@@ -54,6 +54,7 @@ export async function startAgent(
     watch.heartbeat();
     // If this fails, the CLI gives up by itself, later.
     endIfRefused(executor, dir).catch(() => {});
+    if (existsSync(agentFile(request.dir, 'interrupt'))) endRuns(dir).catch(() => {});
   };
   const end = await runDurably(
     {

@@ -57,7 +57,9 @@ export async function fill(
 export async function renewHabits(repository: Repository, worktree: Worktree): Promise<Worktree> {
   const habits = habitsOf(repository);
   if (habits === worktree.habits) return worktree;
-  inheritSettings(repository, gitDirOf(worktree));
+  // With none, as after a person has had it, the whole configuration is made again.
+  if (worktree.habits) inheritSettings(repository, gitDirOf(worktree));
+  else await makeGitDir(repository, gitDirOf(worktree));
   return saveRecord({ ...worktree, habits, hooks: await copyPrivateHooks(repository, worktree) });
 }
 

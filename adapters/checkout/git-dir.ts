@@ -1,11 +1,11 @@
 import { randomUUID } from 'node:crypto';
 import { existsSync, lstatSync, mkdirSync, readFileSync, renameSync } from 'node:fs';
-import { cp, mkdir, rm } from 'node:fs/promises';
+import { cp, rm } from 'node:fs/promises';
 import { join } from 'node:path';
 import { git } from '../git/git.js';
 import type { Repository, Setting } from '../git/settings.js';
 import { withoutLogin } from '../git/settings.js';
-import { isFileBelow, writeBelow } from '../system/below.js';
+import { clearWay, isFileBelow, writeBelow } from '../system/below.js';
 import { shortDigest } from '../system/digest.js';
 import { hookSettings, hooksStamp } from './hooks.js';
 import { IDENTITY } from './record.js';
@@ -93,11 +93,13 @@ export const habitsOf = (repository: Repository): string =>
 
 /** Everything but the refs and hooks. */
 export async function makeGitDir(repository: Repository, gitDir: string, own: Setting[] = []): Promise<void> {
-  await mkdir(join(gitDir, 'objects/pack'), { recursive: true });
+  clearWay(gitDir, 'objects/pack/none');
   inheritSettings(repository, gitDir);
   // Git follows no include to learn a repository's format.
   const format = inheritedSettings(repository).filter(([key]) => key.startsWith('extensions.'));
   writeBelow(gitDir, 'config', settingsText([['include.path', 'inherited.config'], ...format, ...ALWAYS, ...own]));
-  for (const name of COPIED.filter((path) => existsSync(join(repository.common, path))))
+  for (const name of COPIED.filter((path) => existsSync(join(repository.common, path)))) {
+    clearWay(gitDir, name);
     await cp(join(repository.common, name), join(gitDir, name), { recursive: true, dereference: true });
+  }
 }

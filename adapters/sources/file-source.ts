@@ -1,26 +1,29 @@
-import { mkdir, rename } from 'node:fs/promises';
+import { mkdir, rename, writeFile } from 'node:fs/promises';
 import { basename, dirname, join } from 'node:path';
 import { asWaveError, InputError, messageOf, WaveError } from '../../domain/errors.js';
+import { blocks, inline } from '../../domain/markdown.js';
 import { appendBlock } from '../../domain/plan/edits.js';
 import { IssueRow } from '../../domain/plan/issue-edits.js';
 import { MarkedPlan, ParsedPlan, PlanRow } from '../../domain/plan/plan-edits.js';
 import { isTooLong, TOO_LONG } from '../../domain/plan/source-row.js';
 import type { Completion } from '../../domain/row/completion.js';
 import type { StoreConfig } from '../../domain/store-config.js';
-import { findIssueFile } from './issue-folder.js';
+import { slug } from '../../domain/text.js';
+import { chooseSlug, findIssueFile, issueFolder, listIssues } from './issue-folder.js';
 import type { FileEdit, Source } from './source.js';
 import { editTextFile, keepingMark, readTextFile } from './text-file.js';
 
 type RowInFile = Pick<IssueRow, 'text' | 'marked' | 'answered' | 'rewritten' | 'completed'>;
 
 interface Layout {
+  add: Source['add'];
   fileOf(row: string): Promise<string>;
   open(file: string, text: string, row: string): RowInFile;
   /** Where a row's file lies while it is open, and once it is closed. */
   places(file: string): { open: string; closed: string };
 }
 
-function fileSource(root: string, { fileOf, open, places }: Layout): Source {
+function fileSource(root: string, { add, fileOf, open, places }: Layout): Source {
   async function inFile<T>(row: string, act: (file: string) => Promise<T>): Promise<T> {
     try {
       return await act(await fileOf(row));
@@ -41,6 +44,7 @@ function fileSource(root: string, { fileOf, open, places }: Layout): Source {
   }
 
   return {
+    add,
     preflight: async () => {},
     closePhrase: async () => null,
     readText: (row) =>
@@ -106,6 +110,15 @@ function openPlanRow(file: string, text: string, row: string): RowInFile {
 
 export const planSource = (root: string, path: string): Source =>
   fileSource(root, {
+    async add({ title, body }) {
+      let added = '';
+      await editTextFile(root, path, (before) => {
+        const { id, text } = new ParsedPlan(path, before).withTask(title, body);
+        added = id;
+        return text;
+      });
+      return added;
+    },
     fileOf: async () => path,
     open: openPlanRow,
     places: (file) => ({ open: file, closed: file }),
@@ -113,6 +126,16 @@ export const planSource = (root: string, path: string): Source =>
 
 export const markdownSource = (root: string, store: StoreConfig): Source =>
   fileSource(root, {
+    async add({ title, body }) {
+      const folder = await chooseSlug(root, store);
+      const last = (await listIssues(root, folder)).issues.at(-1)?.id ?? '00';
+      const id = String(Number(last) + 1).padStart(last.length, '0');
+      const text = blocks(`# ${inline(title)}`, '**Status:** needs-triage', body.trim().replace(/^/gm, '> '));
+      await writeFile(join(root, issueFolder(folder), `${id}-${slug(title) || 'task'}.md`), `${text}\n`, {
+        flag: 'wx',
+      });
+      return id;
+    },
     fileOf: (row) => findIssueFile(root, store, row),
     open: (file, text) => new IssueRow(file, text),
     places(file) {

@@ -1,4 +1,4 @@
-import { WaveError } from '../../domain/errors.js';
+import { UsageError, WaveError } from '../../domain/errors.js';
 import type { SourceRef } from '../../domain/plan/row.js';
 import { trackerSource } from '../trackers/tracker-source.js';
 import { markdownSource, planSource } from './file-source.js';
@@ -13,6 +13,12 @@ const FIXED: Source = {
   mark: nothing,
   recordAnswer: nothing,
   rewriteCriterion: nothing,
+  add: () =>
+    Promise.reject(
+      new UsageError(
+        'This wave has no plan or tracker to add a task to. File it yourself, and give its id: filed:<id>',
+      ),
+    ),
   append: nothing,
   complete: nothing,
   completionEdits: async () => [],

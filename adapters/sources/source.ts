@@ -8,6 +8,11 @@ export interface FileEdit {
   text: string | null;
 }
 
+export interface NewTask {
+  title: string;
+  body: string;
+}
+
 /** The files of one commit. */
 export interface Snapshot {
   read(path: string): Promise<string | null>;
@@ -24,6 +29,8 @@ export interface Source {
   mark(row: string, mark: SourceMark): Promise<void>;
   recordAnswer(row: string, answer: Answer): Promise<void>;
   rewriteCriterion(row: string, rewrite: Rewrite): Promise<void>;
+  /** Adds a task that nothing starts by itself, and returns its id. Unlike the others, each call adds one. */
+  add(task: NewTask): Promise<string>;
   /** Adds Markdown below the author's text, which stays as it is. */
   append(row: string, markdown: string): Promise<void>;
   /** Closes the row, and ticks its met criteria. */

@@ -2,6 +2,7 @@ import { WaveError } from '../../domain/errors.js';
 import type { ForgeAddress } from '../forges/address.js';
 import { nullOn } from '../forges/api.js';
 import { Gitea, type GiteaUser } from '../forges/gitea-api.js';
+import type { NewTask } from '../sources/source.js';
 import { oneAtATime } from '../system/one-at-a-time.js';
 import { ForgeTracker, type Label, rungOf } from './forge-tracker.js';
 import { type Comment, hasLabel, type TrackedIssue, type Tracker } from './tracker.js';
@@ -97,6 +98,10 @@ export class GiteaTracker extends ForgeTracker implements Tracker {
 
   async deleteComment(id: string): Promise<void> {
     await this.gitea.call('DELETE', `/issues/comments/${id}`).catch(nullOn(404));
+  }
+
+  async create(task: NewTask): Promise<string> {
+    return String((await this.gitea.call<{ number: number }>('POST', '/issues', task)).number);
   }
 
   async setBody({ id }: TrackedIssue, body: string): Promise<void> {

@@ -2,6 +2,7 @@ import { WaveError } from '../../domain/errors.js';
 import type { ForgeAddress } from '../forges/address.js';
 import { nullOn } from '../forges/api.js';
 import { GitHub } from '../forges/github-api.js';
+import type { NewTask } from '../sources/source.js';
 import { oneAtATime } from '../system/one-at-a-time.js';
 import { ForgeTracker, type Label, rungOf } from './forge-tracker.js';
 import type { Comment, TrackedIssue, Tracker } from './tracker.js';
@@ -88,6 +89,10 @@ export class GitHubTracker extends ForgeTracker implements Tracker {
 
   async deleteComment(id: string): Promise<void> {
     await this.issues.deleteComment({ ...this.github.at, comment_id: Number(id) }).catch(nullOn(404));
+  }
+
+  async create({ title, body }: NewTask): Promise<string> {
+    return String((await this.issues.create({ ...this.github.at, title, body })).data.number);
   }
 
   async setBody({ id }: TrackedIssue, body: string): Promise<void> {

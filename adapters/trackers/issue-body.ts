@@ -62,13 +62,9 @@ export class IssueBody {
   }
 }
 
-export function flagComment(
-  wave: string,
-  { kind, question, options, command }: NonNullable<SourceMark['flag']>,
-): string {
+export function flagComment(wave: string, { question, options, command }: NonNullable<SourceMark['flag']>): string {
   const fields: [string, string][] = [
     ['Wave', wave],
-    ['Kind', kind],
     ['Question', defused(clip(question, 20_000))],
     ['Options', options.join(', ')],
     ['Command', `\`${command}\``],

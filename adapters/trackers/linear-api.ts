@@ -22,6 +22,7 @@ const QUERIES = {
   createLabel:
     'mutation($input: IssueLabelCreateInput!) { issueLabelCreate(input: $input) { success issueLabel { id } } }',
   updateIssue: 'mutation($id: String!, $input: IssueUpdateInput!) { issueUpdate(id: $id, input: $input) { success } }',
+  createIssue: 'mutation($input: IssueCreateInput!) { issueCreate(input: $input) { success issue { identifier } } }',
   createComment: 'mutation($input: CommentCreateInput!) { commentCreate(input: $input) { success } }',
   updateComment:
     'mutation($id: String!, $input: CommentUpdateInput!) { commentUpdate(id: $id, input: $input) { success } }',

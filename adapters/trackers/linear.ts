@@ -1,6 +1,7 @@
 import { UsageError, WaveError } from '../../domain/errors.js';
 import type { StoreConfig } from '../../domain/store-config.js';
 import { listed } from '../../domain/text.js';
+import type { NewTask } from '../sources/source.js';
 import { oneAtATime } from '../system/one-at-a-time.js';
 import { isMissing, Linear, type Nodes, type Page } from './linear-api.js';
 import { type Comment, FLAG_LABEL, hasLabel, type Rung, type TrackedIssue, type Tracker } from './tracker.js';
@@ -202,6 +203,11 @@ class LinearTracker implements Tracker {
 
   private async update({ id }: TrackedIssue, input: object): Promise<void> {
     await this.linear.ask('updateIssue', { id, input });
+  }
+
+  async create({ title, body }: NewTask): Promise<string> {
+    const input = { teamId: this.team.id, title, description: body };
+    return (await this.linear.ask<{ issue: { identifier: string } }>('createIssue', { input })).issue.identifier;
   }
 
   setBody(issue: TrackedIssue, description: string): Promise<void> {

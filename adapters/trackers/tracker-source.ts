@@ -43,6 +43,7 @@ export function trackerSource(store: StoreConfig): Source {
     preflight: async () => (await openTracker(store)).preflight(),
     closePhrase: async (id, forge) => (await openTracker(store)).closePhrase(id, forge),
     completionEdits: async () => [],
+    add: async (task) => (await openTracker(store)).create(task),
     readText: (id) =>
       withIssue(id, async (tracker, issue, body) =>
         body.text(issue.mayHaveComments ? await tracker.comments(issue) : []),

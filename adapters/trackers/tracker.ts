@@ -1,5 +1,6 @@
 import type { SourceMark } from '../../domain/plan/row.js';
 import type { ForgeAddress } from '../forges/address.js';
+import type { NewTask } from '../sources/source.js';
 
 export type Rung = SourceMark['rung'];
 
@@ -50,6 +51,8 @@ export interface Tracker {
   addComment(issue: TrackedIssue, body: string): Promise<void>;
   editComment(id: string, body: string): Promise<void>;
   deleteComment(id: string): Promise<void>;
+  /** Opens an issue with no label, and returns its id. */
+  create(task: NewTask): Promise<string>;
   setBody(issue: TrackedIssue, body: string): Promise<void>;
   /** Changes Wave's own marks, and only those that differ. */
   setMarks(issue: TrackedIssue, rung: Rung, flagged: boolean): Promise<void>;

@@ -104,13 +104,26 @@ export const CATALOG: Record<string, CommandSpec[]> = {
     { usage: 'cancel [name]', summary: 'end the agents, save their work, park the rest', file: 'control' },
   ],
   'See what happened:': [
-    { usage: 'status [name]', summary: 'one wave on one screen', flags: { '--watch': 'keep it up to date' } },
+    {
+      usage: 'status [name]',
+      summary: 'what is ready, what runs and what needs you',
+      flags: { '--watch': 'keep it up to date' },
+    },
+    {
+      usage: 'show [name] [row]',
+      summary: 'all that you need to decide about a row',
+      flags: { '--diff': 'with its diff' },
+    },
     { usage: 'list', summary: 'all waves' },
     { usage: 'inbox', summary: 'every decision that waits, with its command' },
     { usage: 'wait [name]', summary: 'block until the wave settles', flags: { '--timeout <seconds>': 'then exit 4' } },
     { usage: 'spine [name]', summary: "the wave's full record" },
-    { usage: 'logs <name> <row>', summary: "the agents' transcripts", flags: { '-f, --follow': 'keep printing' } },
-    { usage: 'diff <name> <row>', summary: "the row's change" },
+    {
+      usage: 'logs [name] [row]',
+      summary: "the agents' transcripts, and the checks' output",
+      flags: { '-f, --follow': 'keep printing' },
+    },
+    { usage: 'diff [name] [row]', summary: "the row's change" },
     { usage: 'ui [name]', summary: "the Temporal Web UI's address" },
     {
       usage: 'report [name]',
@@ -125,30 +138,37 @@ export const CATALOG: Record<string, CommandSpec[]> = {
     { usage: 'replay <bundle>', summary: 'verify a bundle, with no server' },
   ],
   'Decide:': [
-    decision('approve <name> <row>', 'open the PR for a public-API change'),
-    decision('answer <name> <row> <text>', "answer a Worker's or Reviewer's question", {
+    decision('tell [name] [rows-and-text...]', 'answer, redirect or revise a row: wave tell ROW "TEXT"', {}),
+    decision('approve [name] [rows...]', 'say yes to a row that waits for it'),
+    {
+      usage: 'take [name] [row]',
+      summary: "end a row's agent, and work in its worktree yourself",
+      flags: { '--done': 'hand it back, to be committed, checked and reviewed', ...reason },
+    },
+    decision('answer [name] [rows-and-text...]', "answer a Worker's or Reviewer's question", {
       '--criterion <n>': 'the criterion to rewrite',
       '--rewrite <text>': 'its new wording',
     }),
-    decision('rule <name> <row>', 'rule on a disagreement, and review again'),
-    decision('retry <name> <row>', 'run what failed once more', { ...reason, ...executor }),
-    decision('re-review <name> <row>', 'review again, at no cost to the cap', {
+    decision('rule [name] [rows...]', 'rule on a disagreement, and review again'),
+    decision('retry [name] [rows...]', 'run what failed once more', { ...reason, ...executor }),
+    decision('re-review [name] [rows...]', 'review again, at no cost to the cap', {
       ...reason,
       ...executor,
       '--anchor <rev>': 'the commit to diff against',
     }),
-    decision('release <name> <row>', 'say that the human act is done'),
-    decision('park <name> <row>', 'later: release the claim, keep the branch'),
-    decision('abandon <name> <row>', 'never: the claim and the flag stay'),
-    decision('disclose <name> <row> <text>', 'add a disclosure', {}),
+    decision('release [name] [rows...]', 'say that the human act is done'),
+    decision('park [name] [rows...]', 'later: release the claim, keep the branch'),
+    decision('abandon [name] [rows...]', 'never: the claim and the flag stay'),
+    decision('disclose [name] [rows-and-text...]', 'add a disclosure', {}),
     {
-      usage: 'dispose <name> <ref> [disposition]',
-      summary: 'settle a disclosure',
+      usage: 'dispose [name] [ref] [disposition]',
+      summary:
+        'settle a disclosure as resolved-in-slice, scope-extension, filed:<id> or dropped:<reason>, or as open again. For a follow-up, "filed" adds it to the plan or tracker',
       flags: { '--all': 'settle every open one: wave dispose NAME --all DISPOSITION' },
     },
   ],
   'Deliver:': [
-    decision('revise <name> <row> <text>', 'one more Worker round on the same PR', {}),
+    decision('revise [name] [rows-and-text...]', 'one more Worker round on the same PR', {}),
     { usage: 'land [name] [rows...]', summary: 'merge the reviewed rows, in order' },
     { usage: 'close [name]', summary: 'archive a finished wave' },
     { usage: 'clean', summary: "remove Wave's leftover worktrees and refs", flags: { '--dry-run': 'only list them' } },
@@ -254,8 +274,8 @@ export const CATALOG: Record<string, CommandSpec[]> = {
   ],
 };
 
-/** The commands that `wave --help` describes. The others of a group share one line. */
-export const EVERYDAY = new Set([
-  ...['demo', 'init', 'doctor', 'plan', 'prepare', 'start', 'status', 'inbox', 'logs', 'diff'],
-  ...['approve', 'answer', 'retry', 'revise', 'land', 'close', 'autonomous', 'room', 'launch'],
-]);
+/** What `wave --help` describes. `wave help all` has the rest. */
+export const LEADING: Record<string, string[]> = {
+  'Every day:': ['start', 'status', 'show', 'tell', 'approve', 'land'],
+  'Also:': ['demo', 'init', 'doctor', 'plan', 'open', 'take', 'close'],
+};

@@ -1,7 +1,7 @@
 import { describeLowDisk } from '../../adapters/system/disk.js';
 import { clip, printable } from '../../domain/text.js';
+import { detail, stateInWords } from '../../domain/wave/wording.js';
 import type { Status } from '../watching.js';
-import { detail, stateInWords } from '../wording.js';
 import { heading, rowLines } from './render/status.js';
 import { interruptible, progress } from './terminal.js';
 

@@ -4,7 +4,7 @@ import { Command, CommanderError, InvalidArgumentError, Option } from 'commander
 import { namingFullDisk } from '../../adapters/system/disk.js';
 import { messageOf, UsageError, WaveError } from '../../domain/errors.js';
 import { printable } from '../../domain/text.js';
-import { CATALOG, type CommandModule, EVERYDAY } from './catalog.js';
+import { CATALOG, type CommandModule, LEADING } from './catalog.js';
 import type { CommandSpec, Outcome } from './command.js';
 
 function numberReader(flag: string): (value: string) => string | number {
@@ -52,16 +52,20 @@ function register(program: Command, spec: CommandSpec): void {
   });
 }
 
+const commandName = ({ usage }: CommandSpec): string => usage.split(' ')[0] ?? usage;
+
 function overview(): string {
-  const groups = Object.entries(CATALOG).map(([heading, specs]) => {
-    const named = specs.map(({ usage, summary }) => ({ name: usage.split(' ')[0] ?? usage, summary }));
-    const lines = named.flatMap(({ name, summary }) => (EVERYDAY.has(name) ? `${name.padEnd(12)}${summary}` : []));
-    const others = named.flatMap(({ name }) => (EVERYDAY.has(name) ? [] : name)).join(', ');
-    const rest = others ? [lines.length > 0 ? `${'also:'.padEnd(12)}${others}` : others] : [];
-    return [heading, ...lines, ...rest].join('\n  ');
-  });
-  const more = 'For any command and its flags: wave COMMAND --help\nFor the version: wave --version\n';
-  return ['Usage: wave <command> [options]', program.description(), ...groups, more].join('\n\n');
+  const all = Object.values(CATALOG).flat();
+  const isAll = process.argv[2] === 'help' && process.argv[3] === 'all';
+  const leading = Object.entries(LEADING).map(([heading, names]): [string, CommandSpec[]] => [
+    heading,
+    names.flatMap((name) => all.find((spec) => commandName(spec) === name) ?? []),
+  ]);
+  const groups = (isAll ? Object.entries(CATALOG) : leading).map(([heading, specs]) =>
+    [heading, ...specs.map((spec) => `${commandName(spec).padEnd(12)}${spec.summary}`)].join('\n  '),
+  );
+  const more = `${isAll ? '' : 'Every command: wave help all. '}A command's flags: wave COMMAND --help\n`;
+  return [`Usage: wave <command> [options]\n${program.description()}`, ...groups, more].join('\n\n');
 }
 
 function report(error: unknown): void {
@@ -90,6 +94,9 @@ program.helpInformation = overview;
 
 // A reader that has had enough, such as `head`, is no failure.
 process.stdout.on('error', () => process.exit());
-await program.parseAsync().catch((error) => report(namingFullDisk(error)));
+const words = process.argv.slice(2);
+await program
+  .parseAsync(words.join(' ') === 'help all' ? ['--help'] : words, { from: 'user' })
+  .catch((error) => report(namingFullDisk(error)));
 // Libraries leave timers behind, which would hold the prompt back.
 process.stderr.write('', () => process.stdout.write('', () => process.exit()));

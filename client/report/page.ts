@@ -2,7 +2,7 @@ import { qualityOf } from '../../domain/trace/quality.js';
 import type { Timeline } from '../../domain/trace/timeline.js';
 import type { Spine } from '../../domain/wave/spine.js';
 import { statusOf, type WaveStatus } from '../../domain/wave/status.js';
-import { duration, headline, stateInWords } from '../wording.js';
+import { duration, headline, stateInWords } from '../../domain/wave/wording.js';
 import { drawGraph } from './graph.js';
 import { html, type Markup, section } from './html.js';
 import {

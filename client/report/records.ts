@@ -1,7 +1,7 @@
 import type { Review, Run } from '../../domain/row/ledger.js';
 import type { Spine, SpineRow } from '../../domain/wave/spine.js';
 import { spendingOf, type WaveStatus } from '../../domain/wave/status.js';
-import { detail, duration, money, stateInWords, trainRemarks } from '../wording.js';
+import { detail, duration, money, stateInWords, trainRemarks } from '../../domain/wave/wording.js';
 import { badge, type Content, html, type Markup, section, table } from './html.js';
 
 const text = (words: string | null | undefined): Markup => html`<span class="text">${words}</span>`;

@@ -1,6 +1,6 @@
 import { type TimeScale, timeScaleOf } from '../../domain/trace/time-scale.js';
 import { isWork, type Span, type Timeline } from '../../domain/trace/timeline.js';
-import { duration } from '../wording.js';
+import { duration } from '../../domain/wave/wording.js';
 import { html, type Markup } from './html.js';
 
 const ROLE_COLOURS = ['#2f6bdf', '#0d8a7c', '#8450d6', '#b85c14', '#4f7f1c', '#0b7fab', '#a8408f', '#6b6455'];

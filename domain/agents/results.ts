@@ -4,7 +4,15 @@ import type { PartRole } from '../plan/part.js';
 import { Risk } from '../plan/row.js';
 import type { RoomResults } from '../room/results.js';
 
-// Flat and fully required, to be valid under OpenAI's strict rules.
+// Flat, to be valid under OpenAI's strict rules. What is optional came after release 0.1.0.
+
+const asides = {
+  notes: z.array(z.string()).optional().describe('Worth knowing, and needing no decision'),
+  followUps: z
+    .array(z.object({ title: z.string(), detail: z.string() }))
+    .optional()
+    .describe('Work that you noticed and left alone'),
+};
 export const Question = z.object({
   question: z.string(),
   options: z.array(z.string()).describe('Possible answers, your own choice first'),
@@ -13,7 +21,8 @@ export type Question = z.infer<typeof Question>;
 
 export const WorkerReport = z.object({
   outcome: z.enum(['done', 'done-with-concerns', 'needs-context', 'blocked']),
-  title: z.string().nullable().describe("A commit subject for the whole change, in the style of the project's own"),
+  ...asides,
+  title: z.string().nullish().describe("A commit subject for the whole change, in the style of the project's own"),
   summary: z.string(),
   judgmentCalls: z.array(z.string()),
   reviewerFocusItems: z.array(z.string()),
@@ -28,12 +37,21 @@ export const ReviewerVerdict = z.object({
     z.object({ number: z.int(), met: z.enum(['met', 'partial', 'not-met', 'deferred']), evidence: z.string() }),
   ),
   findings: z.array(
-    z.object({ severity: z.enum(['blocking', 'advisory']), file: z.string().nullable(), text: z.string() }),
+    z.object({
+      severity: z.enum(['blocking', 'advisory']),
+      file: z.string().nullable(),
+      line: z.int().nullish().describe('In the changed file'),
+      text: z.string(),
+    }),
   ),
+  ...asides,
   reviewerFocusItems: z.array(z.string()),
   questions: z.array(Question),
 });
 export type ReviewerVerdict = z.infer<typeof ReviewerVerdict>;
+
+export const describeFinding = ({ file, line, text }: ReviewerVerdict['findings'][number]): string =>
+  file ? `${file}${line ? `:${line}` : ''}: ${text}` : text;
 
 /** A Worker's report, with whatever its role adds. */
 export type Report = WorkerReport & Partial<Claims & RoomResults>;
@@ -50,7 +68,12 @@ const Draft = z.object({
 });
 export type Draft = z.infer<typeof Draft>;
 
-export const PlannerResult = z.object({ title: z.string(), summary: z.string(), rows: z.array(Draft) });
+export const PlannerResult = z.object({
+  title: z.string(),
+  summary: z.string(),
+  rows: z.array(Draft),
+  tooVague: z.array(z.string()).optional().describe('For each task that is too vague to draft, what a person must say'),
+});
 export type PlannerResult = z.infer<typeof PlannerResult>;
 
 export interface RoleResults extends Record<Exclude<PartRole, 'delivery'>, Report> {

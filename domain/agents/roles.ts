@@ -75,6 +75,14 @@ export function resultJsonSchema(role: RoleName): object {
   return schema;
 }
 
+/** OpenAI's strict rules want every property to be required. */
+export function withAllRequired(schema: unknown): unknown {
+  if (Array.isArray(schema)) return schema.map(withAllRequired);
+  if (typeof schema !== 'object' || schema === null) return schema;
+  const parts = Object.fromEntries(Object.entries(schema).map(([key, part]) => [key, withAllRequired(part)]));
+  return parts.type === 'object' ? { ...parts, required: Object.keys(parts.properties ?? {}) } : parts;
+}
+
 /** Checks an agent's answer: a value, or text that holds JSON. */
 export function readResult<Name extends RoleName>(
   role: Name,
@@ -117,7 +125,8 @@ function withBlanks(schema: unknown, value: unknown): unknown {
   }
   if (!(schema instanceof z.ZodObject) || typeof value !== 'object' || value === null) return value;
   const fields = value as Record<string, unknown>;
-  return Object.fromEntries(Object.entries(schema.shape).map(([key, field]) => [key, withBlanks(field, fields[key])]));
+  const filled = Object.entries(schema.shape).map(([key, field]) => [key, withBlanks(field, fields[key])]);
+  return Object.fromEntries(filled.filter(([, field]) => field !== undefined));
 }
 
 function ungradedCriteria(verdict: ReviewerVerdict, criteria: string[]): string | null {

@@ -40,8 +40,13 @@ export function contextOf({ context }: Settings, { id, specs, repo }: RowSpec): 
 }
 
 export function guidanceOf({ answers, rulings }: Ledger): Guidance {
+  // An answer is there already, with its question.
   const said = rulings.filter(
-    ({ action, text }) => text && (action === 'rule' || action === 're-review' || action === 'release'),
+    ({ action, text, stop }) =>
+      text &&
+      (['rule', 're-review', 'release'].includes(action) ||
+        (action === 'tell' && !stop?.options.includes('answer')) ||
+        (action === 'approve' && !stop)),
   );
   return { answers, rulings: said.map(({ action, text }) => ({ action, text })) };
 }

@@ -10,11 +10,12 @@ const RULES = `# You are the Reviewer
 Judge another agent's change. You are in a throwaway checkout of it: run and edit what you like, since nothing that you do here reaches the branch.
 
 - Read the whole diff, then exercise the behaviour. The Worker's report is a set of claims to test, not evidence.
+- Look also for regressions, for security faults, and at whether the tests would fail if the change were wrong. Give a finding its file and line.
 - Grade every criterion by its number, with the evidence that you saw yourself.
 - "approve" means that the change can be merged as it is.
 - "changes-requested" means that a Worker can fix it. Give each fault as a blocking finding.
 - "questions-blocking" means that a person must decide. Give the question and its options, your own choice first.
-- Put what a person should look at before merging into reviewerFocusItems.
+- Each of your reviewerFocusItems must be settled by a person, so give one only for what they must look at before merging, and never repeat the Worker's. Put the rest into "notes", and work for later into "followUps".
 - Stop every process that you start.
 
 End with your verdict.`;
@@ -24,6 +25,8 @@ export interface ReviewerBriefInput extends BriefInput {
   checks: CheckResult[];
   report: WorkerReport | null;
   diffFile: string;
+  /** What the Worker was sent back for. */
+  sentBackFor?: string[];
   /** Changed files that instruct an agent, and that its checkout has as they were. */
   restored?: string[];
   /** What Wave found when it tested the row's tests. */
@@ -55,6 +58,7 @@ export function reviewerBrief(input: ReviewerBriefInput): Brief {
         `It was approved at commit ${input.adaptation.reviewed}, and has since been adapted to other work. Judge that adaptation above all: neither this change nor the other work may have lost anything. The diff is the whole change, on top of that work.`,
         fencedList(input.adaptation.why),
       ),
+    !input.adaptation && section('Why there was another round', fencedList(input.sentBackFor ?? [])),
     section("Changes outside the row's files", fencedList(inspection.outside.map((file) => withOwners(file, input)))),
     section(
       'Checks that Wave ran on this commit',

@@ -1,6 +1,7 @@
-import { blocks, section } from '../markdown.js';
+import { blocks, fence, section } from '../markdown.js';
 import { isConfined } from '../plan/duties.js';
-import { clip } from '../text.js';
+import { matchesFile } from '../plan/files.js';
+import { clip, listed } from '../text.js';
 import { type Brief, type BriefInput, fencedList, guidanceSection, ownersList, taskSections } from './parts.js';
 import { coordinationSection, type Merged, partSections, roleRules } from './roles.js';
 
@@ -19,6 +20,7 @@ Do one task in this git worktree. Nobody is watching. When you finish, Wave comm
 - See each new test fail once before you make it pass.
 - Stop every process that you start.
 - Report whatever you narrowed, skipped or could not run. Your claims will be tested.
+- Each judgment call and focus item must be settled by a person, so give one only where they might overrule you. Put what is merely worth knowing into "notes", and work that you noticed and left alone into "followUps".
 
 End with your report. Its outcome is "done", "done-with-concerns", "needs-context" (a person must answer) or "blocked" (no answer would help).`;
 
@@ -27,6 +29,14 @@ export interface WorkerBriefInput extends BriefInput {
   findings: string[];
   /** Of the project's latest commits. */
   subjects?: string[];
+  /** The project's own files for contributors and agents. */
+  guides?: string[];
+  /** What each of its blockers did and decided. */
+  blockers?: string[];
+  /** The summary that it gave last. */
+  lastSummary?: string;
+  /** For each check that failed, a copy of its whole output. */
+  logs?: string[];
   /** What other agents have sent it so far. */
   inbox?: string;
   merged?: Merged;
@@ -47,7 +57,17 @@ export function workerBrief(input: WorkerBriefInput): Brief {
     ),
     integrate
       ? section('The other rows', ownersList(others.map((row) => ({ ...row, files: [] }))))
-      : section('Files that other rows own', ownersList(others)),
+      : section(
+          'Files that other rows own',
+          ownersList(
+            others.map((row) => ({ ...row, files: row.files.filter((file) => !matchesFile(spec.files, file)) })),
+          ),
+        ),
+    section('What its blockers did', fencedList(input.blockers ?? [])),
+    section(
+      "The project's own guides",
+      Boolean(input.guides?.length) && `Read ${listed(input.guides ?? [])} before you begin.`,
+    ),
     !rules && section('Checks', fencedList(checks) || 'No check is set for these files, so test the change yourself.'),
     !rules &&
       section(
@@ -64,7 +84,9 @@ export function workerBrief(input: WorkerBriefInput): Brief {
       'Why the last run was not accepted',
       findings.length > 0 && 'Its work is still in this worktree. Go on from there, and deal with each point.',
       fencedList(findings),
+      Boolean(input.logs?.length) && `The whole output is in ${listed(input.logs ?? [])}.`,
     ),
+    section('Your last report', findings.length > 0 && input.lastSummary && fence(input.lastSummary)),
     rows.length > 1 && !isConfined(spec.part) && coordinationSection(input.inbox ?? ''),
     guidanceSection(input.guidance),
   );

@@ -5,6 +5,7 @@ export const claude = {
   title: 'Claude Code',
   program: 'claude',
   install: 'npm install -g @anthropic-ai/claude-code',
+  resume: '--resume',
   secrets: ['ANTHROPIC_API_KEY', 'ANTHROPIC_AUTH_TOKEN', 'CLAUDE_CODE_OAUTH_TOKEN'],
   environment: /^(ANTHROPIC_|CLAUDE_(CONFIG_DIR|CODE_USE_))/,
   sandbox: {

@@ -7,6 +7,7 @@ export const codex = {
   title: 'Codex',
   program: 'codex',
   install: 'npm install -g @openai/codex',
+  resume: 'resume',
   secrets: ['OPENAI_API_KEY', 'CODEX_API_KEY'],
   environment: /^(OPENAI|CODEX)_/,
   sandbox: {

@@ -43,6 +43,8 @@ export interface CliDescriptor extends Descriptor {
   /** Looked for on PATH, unless its `command` is set. */
   program: string;
   install: string;
+  /** Before a conversation's id, it continues that conversation at a terminal. */
+  resume: string;
   /** What it needs inside the sandbox, where it gets a home of its own. */
   sandbox: {
     /** Its maker's API and login. An address in its settings is added. */

@@ -5,6 +5,7 @@ export const opencode = {
   title: 'OpenCode',
   program: 'opencode',
   install: 'npm install -g opencode-ai',
+  resume: '--session',
   secrets: ['OPENCODE_API_KEY'],
   environment: /^OPENCODE_/,
   sandbox: {

@@ -1,5 +1,5 @@
 import type { RowSpec } from '../plan/row.js';
-import { decisionCommand } from '../row/commands.js';
+import { advisedAction, decisionCommand } from '../row/commands.js';
 import type { Stop } from '../row/stops.js';
 import { clip, oneLine } from '../text.js';
 import type { RowUpdate } from '../wave/row-update.js';
@@ -13,7 +13,7 @@ export interface Notice {
 }
 
 export function stopNotice(wave: string, { id }: RowSpec, stop: Stop): Notice {
-  const command = decisionCommand(wave, id, stop.options[0] ?? 'park');
+  const command = decisionCommand(wave, id, advisedAction(stop));
   const text = `Wave ${wave}: ${id} needs you (${stop.reason}). ${clip(oneLine(stop.question), 300)} Next: ${command}`;
   return { event: 'stop', wave, row: id, text };
 }

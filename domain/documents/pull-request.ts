@@ -1,3 +1,4 @@
+import { describeFinding } from '../agents/results.js';
 import { defused } from '../defuse.js';
 import { blocks, inline, paragraph, section, table, textList } from '../markdown.js';
 import type { RowSpec } from '../plan/row.js';
@@ -35,7 +36,7 @@ function verdictSection({ verdict, criteria, checks, head, control, proof = [] }
     met,
     evidence,
   ]);
-  const findings = verdict.findings.map(({ file, text }) => (file ? `${file}: ${text}` : text));
+  const findings = verdict.findings.map(describeFinding);
   return blocks(
     '## Reviewer verdict',
     `**${verdict.verdict}** for commit ${head}`,

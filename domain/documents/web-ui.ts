@@ -1,12 +1,15 @@
+import { humanQuestions } from '../coordination/rules.js';
 import { blocks, fence, inline } from '../markdown.js';
 import type { RowSpec } from '../plan/row.js';
-import { decisionSignal } from '../row/commands.js';
+import { advisedAction, decisionSignal } from '../row/commands.js';
+import { currentStep } from '../row/moves.js';
 import type { RowRecord } from '../row/record.js';
-import { byteLength, listed, oneLine } from '../text.js';
+import { byteLength, clip, listed, oneLine } from '../text.js';
 import type { Board } from '../wave/board.js';
 import type { RowUpdate } from '../wave/row-update.js';
 import { updateOf } from '../wave/row-update.js';
 import { holdOf } from '../wave/scheduling.js';
+import type { WaveView } from '../wave/view.js';
 
 /** Temporal allows 200 bytes. */
 export function summaryLine(text: string): string {
@@ -26,7 +29,8 @@ export function openQuestion(spec: RowSpec, update: RowUpdate, elsewhere?: RowPa
   const { stop } = update;
   const gate = update.phase === 'due' && !update.started && !update.released ? spec.gate : null;
   if (!stop && !gate) return null;
-  const [action = 'release', ...others] = stop?.options ?? [];
+  const action = stop ? advisedAction(stop) : 'approve';
+  const others = stop?.options.filter((other) => other !== action) ?? [];
   const page = elsewhere && `/namespaces/${elsewhere.namespace}/workflows/${encodeURIComponent(elsewhere.workflowId)}`;
   const where = page ? `Open [row ${inline(spec.id)}](${page}). There, choose` : 'Choose';
   const alternatives = listed(
@@ -36,6 +40,7 @@ export function openQuestion(spec: RowSpec, update: RowUpdate, elsewhere?: RowPa
   return blocks(
     `### ${inline(spec.id)} needs you: ${inline(spec.title)}`,
     inline(stop ? stop.question : `It waits for: ${gate?.act}`),
+    update.review && inline(update.review),
     `${where} **More Actions → Send a Signal**, and send \`decide\` with this data${alternatives && ` (the action may also be ${alternatives})`}:`,
     fence(decisionSignal(action, stop?.id), 'json'),
   );
@@ -46,7 +51,8 @@ export function rowDetails(spec: RowSpec, row: RowRecord): string {
   const refusal = row.receipts.at(-1)?.refusal;
   return blocks(
     refusal && `**The last decision was refused:** ${inline(refusal)}`,
-    openQuestion(spec, updateOf(row)) ?? `${row.state}, iteration ${row.round.number}`,
+    openQuestion(spec, updateOf(row)) ??
+      [row.state, currentStep(row), `iteration ${row.round.number}`].filter(Boolean).join(', '),
   );
 }
 
@@ -67,4 +73,18 @@ export function boardTable(board: Board): string {
   });
   const line = (cells: string[]): string => `| ${cells.map(inline).join(`${GAP} | `)} |`;
   return [line(['Row', 'Title', 'State']), '|:--|:--|:--|', ...rows.map(line)].join('\n');
+}
+
+/** What concerns the whole wave: a refusal, a pause, and its agents' questions. */
+export function waveRemarks({ receipts, paused, records }: WaveView): string {
+  const refusal = receipts.at(-1)?.refusal;
+  const resume = `Send \`control\` with this data to go on:\n\n${fence(JSON.stringify({ action: 'resume' }), 'json')}`;
+  return blocks(
+    refusal && `**The last request was refused:** ${inline(refusal)}`,
+    paused && `**It is paused.** ${resume}`,
+    ...humanQuestions(records).map(
+      ({ agent, summary }) =>
+        `**${inline(agent)} asks:** ${inline(clip(summary, 500))} Answer with \`wave feedback respond\`.`,
+    ),
+  );
 }

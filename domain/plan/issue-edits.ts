@@ -75,7 +75,6 @@ export class IssueRow {
     if (flag) {
       const fields = quoted([
         ['Wave', wave],
-        ['Kind', flag.kind],
         ['Question', flag.question],
         ['Options', flag.options.join(', ')],
         ['Command', flag.command],

@@ -1,8 +1,10 @@
 import { WaveError } from '../errors.js';
+import { blocks, inline } from '../markdown.js';
 import type { Completion } from '../row/completion.js';
 import { type Document, type Span, spanOf } from './document.js';
 import {
   addAnswer,
+  appendBlock,
   endOfLine,
   insertAfterLine,
   replaceCriterion,
@@ -14,7 +16,7 @@ import { parseLabelled } from './labels.js';
 import { proseOf, sectionText } from './plan-document.js';
 import { findSections, type Section } from './plan-sections.js';
 import { planStateOf } from './plan-state.js';
-import { type PlanState, readTable, type TableEntry } from './plan-table.js';
+import { type PlanState, readTable, type TableEntry, withTableRow } from './plan-table.js';
 import type { Answer, Rewrite, RowText, SourceMark } from './row.js';
 import { meansNone } from './values.js';
 
@@ -44,6 +46,20 @@ export class ParsedPlan {
       entries.map(({ id }) => id),
       table,
     );
+  }
+
+  /** The plan with a new row, which waits for a person so that no campaign takes it unasked. */
+  withTask(title: string, body: string): { id: string; text: string } {
+    const numbers = this.entries.map(({ id }) => Number(/^F(\d+)$/i.exec(id)?.[1] ?? 0));
+    const id = `F${Math.max(0, ...numbers) + 1}`;
+    const cells = { id, 'Waits on': 'external: your word to do it', state: 'not started' };
+    // Quoted, so that no line of it is read as a label or a heading.
+    const section = blocks(
+      `## ${id}: ${inline(title)}`,
+      body.trim().replace(/^/gm, '> ').replace(/ $/gm, ''),
+      `- [ ] ${inline(title)}`,
+    );
+    return { id, text: appendBlock(withTableRow(this.file, this.original, this.document, cells), section) };
   }
 
   find(id: string): { entry: TableEntry; section: Section | undefined } {

@@ -3,6 +3,7 @@ import { InputError, type Problem } from '../errors.js';
 import { NAME_PATTERN } from '../ids.js';
 import { clip } from '../text.js';
 import { contentSpan, type Document, lineOf, type Span, sourceOf, spanOf } from './document.js';
+import { insertAfterLine } from './edits.js';
 import { MAX_ROWS, TABLE_TOO_LONG } from './source-row.js';
 import { hasOpenSpan, keyOf, meansNone, plain, unlinked } from './values.js';
 
@@ -159,4 +160,20 @@ export function readWaitsOn(
     ids.push(...pieces.filter((piece, at) => !isAct(piece, at)).flatMap(wordsOf));
   }
   return { ids: [...new Set(ids.map((word) => idOf(word) ?? word))], external: acts.join('; ') || null };
+}
+
+/** The document with one more row at the end of its table. */
+export function withTableRow(
+  file: string,
+  original: string,
+  document: Document,
+  cells: Record<keyof typeof COLUMNS, string>,
+): string {
+  const table = findTable(file, document);
+  const header = headerOf(document, table);
+  const names = Object.keys(COLUMNS) as (keyof typeof COLUMNS)[];
+  const row = header.map((_, index) =>
+    names.flatMap((name) => (columnOf(header, COLUMNS[name]) === index ? cells[name] : [])).join(''),
+  );
+  return insertAfterLine(original, spanOf(table).end, `\n| ${row.join(' | ')} |`);
 }

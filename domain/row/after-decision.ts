@@ -19,6 +19,7 @@ import {
 import type { RowRecord } from './record.js';
 import { stopOf } from './record.js';
 import type { Stop } from './stops.js';
+import { tellingOf } from './telling.js';
 
 type DecisionOf<Action> = Extract<Decision, { action: Action }>;
 
@@ -39,7 +40,7 @@ function afterAnswer(row: RowRecord, stop: Stop, decision: DecisionOf<'answer'>,
 }
 
 function retried(row: RowRecord, stop: Stop, reason: string | undefined): RowRecord {
-  const findings = [...row.round.findings, `The operator asked for another run: ${reason}`];
+  const findings = [...row.round.findings, `The operator asked for another run${reason ? `: ${reason}` : '.'}`];
   const step = currentStep(row);
   switch (stop.reason) {
     case 'step-failed':
@@ -76,7 +77,45 @@ function withExecutor(row: RowRecord, role: RoleName, executor: string | undefin
     : row;
 }
 
+function told(row: RowRecord, { text, config, checks }: DecisionOf<'tell'>, at: number): RowRecord {
+  const stop = stopOf(row);
+  switch (tellingOf(row)) {
+    case 'answer':
+      return carryOut(row, { action: 'answer', text }, at);
+    case 'retry':
+      return afterRetry(row, { action: 'retry', reason: text, config, checks }, at);
+    case 'rework': {
+      const overrides = {
+        ...row.overrides,
+        ...(checks && { checks }),
+        ...(config && { config: { value: config, at } }),
+      };
+      // At a gate, what an earlier round was sent back for has been mended.
+      const findings = [
+        ...(stop && !stop.options.includes('approve') ? row.round.findings : []),
+        `The operator says: ${text}`,
+      ];
+      const next = nextRound({ ...row, overrides }, 'work', findings, row.delivery ? 'change' : undefined);
+      return withLanding(next, { asked: false });
+    }
+    default:
+      return { ...row, unheard: true };
+  }
+}
+
+/** The Reviewer and the PR are told whose work it is. */
+function handedBack(row: RowRecord, { by, reason }: DecisionOf<'take'>): RowRecord {
+  const summary = [`${by ?? 'A person'} took this row over, and worked on it by hand.`, reason]
+    .filter(Boolean)
+    .join(' ');
+  const report = { outcome: 'done' as const, summary, judgmentCalls: [], reviewerFocusItems: [], questions: [] };
+  const next = nextRound(row, 'inspect', [], row.delivery ? 'change' : undefined);
+  const reports = [...row.reports, { iteration: next.round.number, report }];
+  return withCheckout(withLanding({ ...next, reports, unheard: false }, { asked: false }), { checks: null });
+}
+
 function approved(row: RowRecord, stop: Stop | null): RowRecord {
+  if (!stop) return { ...row, released: true };
   const { misfits = [], protectedChanges = [] } = row.checkout?.inspection ?? {};
   const admit = (found: Misfit[]): string[] => [...row.admitted, ...found.map(({ key }) => key)];
   if (stop?.reason === 'unusual-file') return { ...goTo(row, 'inspect'), admitted: admit(misfits) };
@@ -94,6 +133,10 @@ function carryOut(
   switch (decision.action) {
     case 'approve':
       return approved(row, stop);
+    case 'tell':
+      return told(row, decision, at);
+    case 'take':
+      return decision.done ? handedBack(row, decision) : { ...row, taking: stop?.reason !== 'taken' };
     case 'answer':
       return stop ? afterAnswer(row, stop, decision, at) : row;
     case 'rule': {

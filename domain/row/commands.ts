@@ -1,15 +1,38 @@
-import type { Decision } from '../signals.js';
+import type { DecisionAction } from '../signals.js';
+import type { Stop } from './stops.js';
 
-const takesText = (action: string): boolean => action === 'answer' || action === 'revise';
+const takesText = (action: string): boolean => ['answer', 'revise', 'tell'].includes(action);
+const takesReason = (action: string): boolean => action === 'rule' || action === 'abandon';
+
+/** These need only another try, once their cause is gone. After any other failure, a Worker needs new words. */
+const CURED_BY_RETRY = [
+  'step-failed',
+  'reviewer-failed',
+  'pr-closed',
+  'blocker-changed',
+  'landing-failed',
+  'submodule-changed',
+];
+
+/** The decision that is most likely to cure a stop. */
+export function advisedAction({ reason, options: [first = 'park'] }: Pick<Stop, 'reason' | 'options'>): DecisionAction {
+  return ['answer', 'rule', 'retry'].includes(first) && !CURED_BY_RETRY.includes(reason) ? 'tell' : first;
+}
 
 /** The command that makes a decision, ready to paste. */
 export function decisionCommand(wave: string, row: string, action: string): string {
-  const rest = takesText(action) ? ' "…"' : ['release', 'park', 're-review'].includes(action) ? '' : ' --reason "…"';
+  const rest = takesText(action) ? ' "…"' : takesReason(action) ? ' --reason "…"' : action === 'take' ? ' --done' : '';
   return `wave ${action} ${wave} ${row}${rest}`;
 }
 
 /** The payload of the `decide` signal that does the same. */
 export function decisionSignal(action: string, stopId?: string): string {
-  const words: Partial<Decision> = takesText(action) ? { text: '…' } : action === 'release' ? {} : { reason: '…' };
+  const words = takesText(action)
+    ? { text: '…' }
+    : takesReason(action)
+      ? { reason: '…' }
+      : action === 'take'
+        ? { done: true }
+        : {};
   return JSON.stringify({ action, stopId, ...words });
 }

@@ -2,15 +2,24 @@ import type { Decision, DecisionAction } from '../signals.js';
 import { count, listed } from '../text.js';
 import type { Task } from './recipe.js';
 import type { RowRecord } from './record.js';
-import { isMovable, isOnHold, stopOf } from './record.js';
+import { isMerging, isMovable, isOnHold, stopOf } from './record.js';
+import { mayBeTaken, tellingOf } from './telling.js';
 
-const NEED_A_REASON: DecisionAction[] = ['approve', 'rule', 'retry', 'abandon'];
+const NEED_A_REASON: DecisionAction[] = ['rule', 'abandon'];
 const FILLER = /^(ok|okay|yes|fine|lgtm|go)$/;
 
 /** The decisions that the row would take now. */
-export function possibleDecisions(row: RowRecord, { spec, recipe }: Task): DecisionAction[] {
-  const { phase } = row;
+export function possibleDecisions(row: RowRecord, task: Task): DecisionAction[] {
   if (isMovable(row)) return row.leavingHost ? [] : ['retry'];
+  const steering: DecisionAction[] = [
+    ...(tellingOf(row) ? (['tell'] as const) : []),
+    ...(mayBeTaken(row) ? (['take'] as const) : []),
+  ];
+  return [...new Set([...ofPhase(row, task), ...steering])];
+}
+
+function ofPhase(row: RowRecord, { spec, recipe }: Task): DecisionAction[] {
+  const { phase } = row;
   const again: DecisionAction[] = [
     ...(row.checkout?.head ? (['re-review'] as const) : []),
     ...(row.delivery?.pr ? (['revise'] as const) : []),
@@ -22,8 +31,9 @@ export function possibleDecisions(row: RowRecord, { spec, recipe }: Task): Decis
       // Work that is handed in is the gathering row's to change or drop.
       return recipe.delivery.as === 'hand-in' ? [] : [...again, 'park', 'abandon'];
     case 'due':
-      if (row.state !== 'planned') return [];
-      return isOnHold(row, spec) ? ['release', 'park', 'abandon'] : ['park', 'abandon'];
+      // A PR or a merge that is under way cannot be called back.
+      if (isMerging(row) || phase.step === 'publish') return [];
+      return isOnHold(row, spec) ? ['approve', 'release', 'park', 'abandon'] : ['park', 'abandon'];
     default:
       return [];
   }
@@ -59,6 +69,10 @@ function judgeFields(row: RowRecord, decision: Decision): string | null {
   if (NEED_A_REASON.includes(decision.action) && !decision.reason) {
     return `"${decision.action}" needs a reason: add --reason "…".`;
   }
+  if ([decision.reason, 'text' in decision && decision.text].some((words) => words === '…' || words === '...'))
+    return 'Put your own words in place of "…".';
+  if (decision.action === 'take' && decision.done && stopOf(row)?.reason !== 'taken')
+    return `Nobody has taken row ${row.id}.`;
   if (decision.action === 'rule' && !isRealReason(decision.reason ?? '')) {
     return 'A ruling is quoted in the PR, so its reason must say why, in three words or more.';
   }
@@ -76,10 +90,16 @@ export function judgeDecision(row: RowRecord, task: Task, decision: Decision): s
   const stop = stopOf(row);
   if (decision.action === 'disclose') return null;
   if (decision.action === 'dispose') {
-    const unknown = decision.refs.find((ref) => !row.disclosures.some((item) => item.ref === ref));
+    const unknown = decision.refs.find(
+      (ref) => ![...row.disclosures, ...row.followUps].some((item) => item.ref === ref),
+    );
     return unknown ? `Row ${row.id} has no disclosure "${unknown}".` : null;
   }
   if (decision.stopId !== undefined && decision.stopId !== stop?.id) return staleStop(row, decision.stopId);
+  const head = row.checkout?.head;
+  if (decision.head !== undefined && decision.head !== head)
+    return `Row ${row.id} has changed since you looked${head ? `: it is now at commit ${head.slice(0, 10)}` : ''}.`;
+
   const possible = possibleDecisions(row, task);
   if (!possible.includes(decision.action)) {
     const instead = possible.length ? `Possible now: ${listed(possible, 'or')}.` : 'No decision is possible now.';

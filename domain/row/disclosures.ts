@@ -1,4 +1,4 @@
-import type { Report, ReviewerVerdict } from '../agents/results.js';
+import type { Report, ReviewerVerdict, WorkerReport } from '../agents/results.js';
 import type { CheckResult, Inspection } from './evidence.js';
 import { someFiles } from './evidence.js';
 import type { Disclosure, Ledger } from './ledger.js';
@@ -18,10 +18,19 @@ export function disclose(row: RowRecord, source: Disclosure['source'], texts: st
 }
 
 export function settleDisclosures(row: RowRecord, refs: readonly string[], disposition: string): RowRecord {
-  return {
-    ...row,
-    disclosures: row.disclosures.map((item) => (refs.includes(item.ref) ? { ...item, disposition } : item)),
-  };
+  const settle = <Item extends { ref: string }>(item: Item): Item =>
+    refs.includes(item.ref) ? { ...item, disposition } : item;
+  return { ...row, disclosures: row.disclosures.map(settle), followUps: row.followUps.map(settle) };
+}
+
+/** A later round, or the Reviewer, often names the same again. */
+function withFollowUps(row: RowRecord, { followUps = [] }: Pick<WorkerReport, 'followUps'>): RowRecord {
+  const added = followUps
+    .filter(
+      ({ title }) => title.trim() && !row.followUps.some((known) => known.title.toLowerCase() === title.toLowerCase()),
+    )
+    .map((item, index) => ({ ...item, ref: `${row.id}.f${row.followUps.length + index + 1}`, disposition: 'open' }));
+  return { ...row, followUps: [...row.followUps, ...added] };
 }
 
 /** The engine finds the same thing at each inspection, and a person need settle it only once. */
@@ -32,7 +41,11 @@ export function discloseOnce(row: RowRecord, texts: string[]): RowRecord {
 
 export function discloseReport(row: RowRecord, report: Report): RowRecord {
   const gaps = report.gaps?.map(({ kind, detail }) => `A gap in ${kind}: ${detail}`) ?? [];
-  return disclose(row, 'worker', [...report.judgmentCalls, ...report.reviewerFocusItems, ...gaps]);
+  return disclose(withFollowUps(row, report), 'worker', [
+    ...report.judgmentCalls,
+    ...report.reviewerFocusItems,
+    ...gaps,
+  ]);
 }
 
 export function discloseInspection(row: RowRecord, { outside, protectedChanges = [], guarded }: Inspection): RowRecord {
@@ -54,5 +67,5 @@ export function discloseVerdict(row: RowRecord, verdict: ReviewerVerdict): RowRe
   const gaps = verdict.criteria
     .filter(({ met }) => verdict.verdict === 'approve' && (met === 'partial' || met === 'deferred'))
     .map(({ number, met, evidence }) => `Criterion ${number} is ${met}: ${evidence}`);
-  return disclose(row, 'reviewer', [...verdict.reviewerFocusItems, ...gaps]);
+  return disclose(withFollowUps(row, verdict), 'reviewer', [...verdict.reviewerFocusItems, ...gaps]);
 }

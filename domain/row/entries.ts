@@ -1,4 +1,4 @@
-import type { AgentChoice, AgentEnd, Conversation, Trespass, Usage } from '../agents/outcome.js';
+import type { AgentChoice, Conversation, Trespass, Usage } from '../agents/outcome.js';
 import type { Report, ReviewerVerdict, RoleName } from '../agents/results.js';
 import type { Stamped } from '../journal.js';
 import type { DefectTrial } from '../planted-defects/trials.js';
@@ -6,6 +6,7 @@ import type { Denial } from '../sandbox/denials.js';
 import type { Decision } from '../signals.js';
 import type { Base, Landed } from './delivery.js';
 import type { CheckResult, Inspection, PullRequest } from './evidence.js';
+import type { RunEnding } from './ledger.js';
 import type { Route } from './routes.js';
 
 export type Wait =
@@ -32,7 +33,7 @@ export type RowEntry =
   | { type: 'run-started'; key: string; role: RoleName; agent: AgentChoice; fallback: boolean }
   | {
       type: 'run-ended';
-      end: AgentEnd<unknown>['kind'];
+      end: RunEnding;
       cause: string | null;
       usage: Usage;
       conversation: Conversation | null;

@@ -8,6 +8,9 @@ import type { Channel, DecisionAction } from '../signals.js';
 import type { CheckResult } from './evidence.js';
 import type { Stop } from './stops.js';
 
+/** `interrupted` is by a person's `tell` or `take`. */
+export type RunEnding = AgentEnd<unknown>['kind'] | 'interrupted';
+
 export interface Run {
   /** Names its folder. */
   key: string;
@@ -20,7 +23,7 @@ export interface Run {
   control?: 'pending' | 'caught' | 'missed';
   startedAt: number;
   endedAt: number | null;
-  end: AgentEnd<unknown>['kind'] | null;
+  end: RunEnding | null;
   usage: Usage | null;
   conversation: Conversation | null;
   /** What the sandbox kept it from. */
@@ -32,6 +35,15 @@ export interface Disclosure {
   row: string;
   source: 'worker' | 'reviewer' | 'coordinator';
   text: string;
+  disposition: string;
+}
+
+/** Work that an agent noticed and left alone. It bars nothing. */
+export interface FollowUp {
+  ref: string;
+  title: string;
+  detail: string;
+  /** `open`, `filed:<id>` or `dropped:<reason>`. */
   disposition: string;
 }
 
@@ -83,6 +95,9 @@ export interface Ledger {
   answers: { role: RoleName; question: string; answer: string }[];
   amendments: Amendment[];
   disclosures: Disclosure[];
+  followUps: FollowUp[];
+  /** Why each round after the first began. */
+  sentBackFor: { iteration: number; findings: string[] }[];
   /** The keys of the forge's events that it has acted on. */
   observed: string[];
   autoRevised: number;
@@ -105,6 +120,8 @@ export const emptyLedger = (): Ledger => ({
   answers: [],
   amendments: [],
   disclosures: [],
+  followUps: [],
+  sentBackFor: [],
   observed: [],
   autoRevised: 0,
   objectionsHeard: [],

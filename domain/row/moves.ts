@@ -46,8 +46,10 @@ export function goOn(row: RowRecord): RowRecord {
 }
 
 export function nextRound(row: RowRecord, step: StepName, findings: string[], kind = row.round.kind): RowRecord {
-  const round = { ...row.round, number: row.round.number + 1, kind, findings };
-  return { ...goTo(row, step, 're-dispatched'), round, landing: { ...row.landing, held: null } };
+  const failedRuns = row.checkout?.checks?.flatMap(({ result, log }) => (result === 'failed' && log ? log : []));
+  const round = { ...row.round, number: row.round.number + 1, kind, findings, failedRuns };
+  const sentBackFor = [...row.sentBackFor, { iteration: round.number, findings }];
+  return { ...goTo(row, step, 're-dispatched'), round, sentBackFor, landing: { ...row.landing, held: null } };
 }
 
 export function beginEnding(row: RowRecord, as: Ending['as'], reason: string | null): RowRecord {
@@ -90,6 +92,7 @@ export function followRoute(row: RowRecord, route: Route): RowRecord {
     case 'stop':
       return {
         ...stopped(row, route),
+        taking: false,
         round: {
           ...row.round,
           ...(route.findings.length > 0 && { findings: route.findings }),

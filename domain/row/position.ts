@@ -32,6 +32,8 @@ export function positionOf(row: RowRecord, { spec, recipe }: Task, config?: Conf
       .map(({ text }) => text),
     changesApi: spec.risk === 'public-API-change',
     onDefault: row.onDefault,
+    unheard: row.unheard,
+    taking: row.taking,
     sentBack: row.landing.sentBack,
     freeRounds: row.landing.freeRounds,
     autoRevisions: (config?.host.autoRevise ?? 0) - row.autoRevised,

@@ -63,6 +63,8 @@ export interface Round {
   kind: 'change' | 'adaptation' | 'rerun';
   /** For the Worker's brief. */
   findings: string[];
+  /** The folders of the checks that sent it back. */
+  failedRuns?: string[];
   fit?: Fit;
 }
 
@@ -135,6 +137,10 @@ export interface RowRecord extends Ledger {
   wait: Wait | null;
   /** A `retry` has given its silent host up. */
   leavingHost: boolean;
+  /** It was told something since its last agent began. */
+  unheard: boolean;
+  /** A person has asked for it, and it stops for them as soon as it can. */
+  taking: boolean;
   /** Its hold is lifted. */
   released: boolean;
   approvedHead: string | null;
@@ -173,6 +179,8 @@ export function plannedRow(id: string): RowRecord {
     released: false,
     approvedHead: null,
     admitted: [],
+    unheard: false,
+    taking: false,
     onDefault: null,
     overrides: { executors: {} },
     saved: null,

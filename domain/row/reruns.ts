@@ -2,7 +2,7 @@ import type { Conversation } from '../agents/outcome.js';
 import type { RoleName } from '../agents/results.js';
 import { guidanceOf, guidanceSection } from '../briefs/parts.js';
 import { blocks } from '../markdown.js';
-import type { Run } from './ledger.js';
+import type { Run, RunEnding } from './ledger.js';
 import type { RowRecord } from './record.js';
 
 const MINUTE = 60_000;
@@ -14,13 +14,19 @@ export interface Resumption {
   message: string;
 }
 
-/** How the next run takes up the last one: after a limit, or after the answer to a Worker's question. */
+const LEADS: Partial<Record<RunEnding, string>> = {
+  limited: 'A rate limit or an outage interrupted you, and is over.',
+  interrupted:
+    'The operator has interrupted you, and the commands that you had running were ended. Your edits are kept.',
+  result: 'Your question has been answered, or the operator has more to say.',
+};
+
+/** How the next run takes up the last one, within one round. */
 export function resumptionOf(row: RowRecord, role: RoleName): Resumption | undefined {
   const last = row.runs.findLast(({ endedAt }) => endedAt !== null);
   if (!last?.conversation || last.role !== role || last.iteration !== row.round.number) return undefined;
-  const limited = last.end === 'limited';
-  if (!limited && !(role === 'worker' && last.end === 'result')) return undefined;
-  const lead = limited ? 'A rate limit or an outage interrupted you, and is over.' : 'Your question has been answered.';
+  const lead = (role === 'worker' || last.end !== 'result') && last.end && LEADS[last.end];
+  if (!lead) return undefined;
   const message = blocks(lead, guidanceSection(guidanceOf(row)), 'Go on with the task, and end with your result.');
   return { conversation: last.conversation, message };
 }

@@ -47,7 +47,9 @@ export type StepResult =
   | { of: 'forge'; event: Exclude<ForgeEvent, { kind: 'merged' }> }
   | { of: 'blockers'; change: string }
   | { of: 'wave'; objection: WaveObjection }
-  | { of: 'engine'; cause: string };
+  | { of: 'engine'; cause: string }
+  /** A person takes it over while no step has anything to say. */
+  | { of: 'person' };
 
 export type Route =
   | { to: StepName }
@@ -79,6 +81,9 @@ export interface Position {
   protectedChanges: string[];
   changesApi: boolean;
   onDefault: string | null;
+  /** A person has told it something that no agent has heard, or has asked for it. */
+  unheard: boolean;
+  taking: boolean;
   sentBack: boolean;
   freeRounds: number;
   /** Revisions that `host.autoRevise` still grants. */

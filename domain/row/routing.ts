@@ -1,4 +1,5 @@
 import type { Question, ReviewerVerdict, WorkerReport } from '../agents/results.js';
+import { describeFinding } from '../agents/results.js';
 import type { WaveObjection } from '../orders.js';
 import { type DefectTrial, describeDefectTrial } from '../planted-defects/trials.js';
 import { type CheckResult, checkFailures, type Inspection, someFiles } from './evidence.js';
@@ -10,7 +11,7 @@ import type { StopReason } from './stops.js';
 /** There is one re-dispatch in all, whatever its cause. */
 function reDispatch({ iteration }: Position, findings: string[], reason: StopReason): Route {
   if (iteration === 1) return { to: 're-dispatch', findings };
-  const lead = reason === 'worker-failed' ? 'The Worker failed again.' : 'The one re-dispatch is used up.';
+  const lead = reason === 'worker-failed' ? 'The Worker failed again.' : 'It failed twice.';
   return stopAt(reason, `${lead} ${findings.join('\n')}`, findings);
 }
 
@@ -112,7 +113,7 @@ function routeChecks(position: Position, checks: CheckResult[]): Route {
 function objections({ criteria, findings }: ReviewerVerdict): string[] {
   return [
     ...criteria.filter(({ met }) => met === 'not-met').map((c) => `Criterion ${c.number} is not met: ${c.evidence}`),
-    ...findings.filter((f) => f.severity === 'blocking').map((f) => (f.file ? `${f.file}: ${f.text}` : f.text)),
+    ...findings.filter((f) => f.severity === 'blocking').map(describeFinding),
   ];
 }
 
@@ -171,6 +172,9 @@ export function route(position: Position, result: StepResult): Route {
     const advice = 'Nothing lands until you have looked. Take it off again or leave it, then approve.';
     return stopAt('default-branch-moved', `${position.onDefault} ${advice}`);
   }
+  if (position.taking || result.of === 'person')
+    return stopAt('taken', 'You have taken it over. Say when your work in its worktree is done.');
+  if (position.unheard && (result.of === 'inspect' || result.of === 'check')) return { to: 'work' };
   switch (result.of) {
     case 'work':
       return routeWorker(position, result.end);

@@ -3,12 +3,13 @@ import type { DecisionAction } from '../signals.js';
 export type StopKind = 'recoverable-stop' | 'terminal-failure';
 
 /** Every stop, with the decisions that answer it. Any of them can also be parked or abandoned. */
-const STOPS = {
+export const STOPS = {
   'worker-question': { kind: 'recoverable-stop', answers: ['answer'] },
   'worker-failed': { kind: 'terminal-failure', answers: ['retry'] },
   'worker-stalled': { kind: 'recoverable-stop', answers: ['retry'] },
   'same-file-conflict': { kind: 'terminal-failure', answers: ['retry'] },
   'submodule-changed': { kind: 'recoverable-stop', answers: ['retry'] },
+  taken: { kind: 'recoverable-stop', answers: ['take'] },
   'default-branch-moved': { kind: 'recoverable-stop', answers: ['approve'] },
   'protected-change': { kind: 'recoverable-stop', answers: ['approve', 'retry'] },
   'unusual-file': { kind: 'recoverable-stop', answers: ['approve', 'retry'] },

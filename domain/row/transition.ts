@@ -68,7 +68,7 @@ function runStarted(row: RowRecord, { key, role, agent, fallback, at }: EntryOf<
   const isTrial = currentStep(row) === 'test-reviewer';
   const unended = { endedAt: null, end: null, usage: null, conversation: null };
   const run: Run = { key, role, agent, fallback, iteration: row.round.number, startedAt: at, ...unended };
-  const next = { ...row, runs: [...row.runs, isTrial ? { ...run, control: 'pending' as const } : run] };
+  const next = { ...row, unheard: false, runs: [...row.runs, isTrial ? { ...run, control: 'pending' as const } : run] };
   return role === 'reviewer' && !isTrial ? enter(next, row.phase, 'reviewing') : next;
 }
 
@@ -83,7 +83,7 @@ function runEnded(
     trespass?.others ?? [],
   );
   const step = currentStep(row);
-  if (end === 'result' || end === 'limited' || !isAgentStep(step)) return next;
+  if (end === 'result' || end === 'limited' || end === 'interrupted' || !isAgentStep(step)) return next;
   return holding(next, { of: step, end: { kind: end, cause: cause ?? '' } });
 }
 

@@ -62,6 +62,7 @@ export function seriesStatus(record: SeriesRecord, spines: readonly Spine[], now
     finished: state.ended?.finished === true,
     halted,
     waitingForLane: current?.waitingForLane === true,
+    parallel: current?.parallel ?? 0,
     ...spending,
     budgetUsd: state.budgetUsd,
     elapsedSeconds: Math.round(((state.ended?.at ?? now) - state.startedAt) / 1000),

@@ -5,6 +5,7 @@ import type { Limits } from '../orders.js';
 import type { PartInspection } from '../plan/duties.js';
 import type { Base, Landed } from '../row/delivery.js';
 import { openDisclosures } from '../row/disclosures.js';
+import { someFiles } from '../row/evidence.js';
 import { costOf, openRun } from '../row/ledger.js';
 import type { Delivery, RowRecord, RowState } from '../row/record.js';
 import { isAtRest, isGated, landedOf, stopOf, waitsAtGate } from '../row/record.js';
@@ -29,6 +30,8 @@ export interface RowUpdate {
   head: string | null;
   costUsd: number;
   stop: Pick<Stop, 'id' | 'reason' | 'question' | 'options'> | null;
+  /** Beside a question that an approval answers: the verdict and the changed files. */
+  review?: string;
   limits: Limits;
   openDisclosures: number;
   builtOn: Base[];
@@ -94,6 +97,12 @@ function deliveryUpdate(row: RowRecord, delivery: Delivery): DeliveryUpdate {
   };
 }
 
+function reviewInBrief({ reviews, checkout }: RowRecord): string {
+  const verdict = reviews.at(-1)?.verdict;
+  const changed = `Changed: ${someFiles(checkout?.inspection?.changed ?? [])}.`;
+  return clip(verdict ? `The Reviewer (${verdict.verdict}): ${clip(verdict.summary, 300)} ${changed}` : changed, 700);
+}
+
 export function updateOf(row: RowRecord, limits: Limits = {}): RowUpdate {
   const stop = stopOf(row);
   const { kind, fit } = row.round;
@@ -111,6 +120,7 @@ export function updateOf(row: RowRecord, limits: Limits = {}): RowUpdate {
     costUsd: costOf(row),
     stop: stop && { id: stop.id, reason: stop.reason, question: clip(stop.question, 500), options: stop.options },
     limits,
+    review: stop?.options.includes('approve') ? reviewInBrief(row) : undefined,
     openDisclosures: openDisclosures(row).length,
     builtOn: row.checkout?.builtOn ?? [],
     adaptations: row.adaptations.map(({ on }) => on),

@@ -29,6 +29,8 @@ export interface RowView extends Omit<Ledger, 'objectionsHeard'> {
   ending: Ending | null;
   host: string | null;
   moving: boolean;
+  /** A person has asked for it, and it has not yet stopped for them. */
+  taking: boolean;
   branch: string | null;
   anchor: string | null;
   pushedAnchor: string | null;

@@ -1,9 +1,10 @@
 import { humanQuestions, respondCommand } from '../coordination/rules.js';
+import { rowName } from '../ids.js';
 import type { TrainState } from '../landing/train.js';
 import { isBehindGate } from '../landing/upkeep.js';
 import { rounded, sum } from '../numbers.js';
 import type { PartRole } from '../plan/part.js';
-import { decisionCommand } from '../row/commands.js';
+import { advisedAction, decisionCommand } from '../row/commands.js';
 import type { Wait } from '../row/entries.js';
 import type { Disclosure, Run } from '../row/ledger.js';
 import type { RowState } from '../row/record.js';
@@ -72,6 +73,8 @@ export interface WaveStatus extends Spending {
   /** Why no new agent starts. */
   halted: 'paused' | 'budget' | null;
   waitingForLane: boolean;
+  /** How many rows may work at once. */
+  parallel: number;
   budgetUsd: number | null;
   elapsedSeconds: number;
   fault: string | null;
@@ -114,10 +117,11 @@ function explainHold(hold: Hold, { spec }: SpineRow, board: Board): string {
   if (hold.gate) return `for the closure gate "${hold.gate}"`;
   if (hold.on !== 'rows') return `${hold.on === 'human' ? 'for you' : 'until'}: ${spec.gate?.act}`;
   const blockers = hold.ids.map((id) => {
+    const name = rowName(id);
     const update = board.updates.get(id);
-    if (update?.phase === 'dropped') return `${id} (which is ${update.state})`;
-    if (isElsewhere(id, spec, board)) return `${id} to land`;
-    return spec.waitsOn.includes(id) ? id : `${id} (same files)`;
+    if (update?.phase === 'dropped') return `${name} (which is ${update.state})`;
+    if (isElsewhere(id, spec, board)) return `${name} to land`;
+    return spec.waitsOn.includes(id) ? name : `${name} (same files)`;
   });
   return `for ${listed(blockers)}`;
 }
@@ -161,10 +165,10 @@ export const isStoppedFromOutside = ({ role, stop }: RowStatus): boolean =>
 
 /** The decision that a row waits for, if it waits for one. */
 export function awaitedAction(row: RowStatus, rows: readonly RowStatus[]): string | null {
-  if (row.stop) return row.stop.options[0] ?? null;
+  if (row.stop) return advisedAction(row.stop);
   if (isMovable(row)) return 'retry';
   if (!row.hold || row.hold.gate) return null;
-  if (row.hold.on !== 'rows') return 'release';
+  if (row.hold.on !== 'rows') return 'approve';
   const dropped = rows.some(
     ({ id, state }) => row.hold?.ids.includes(id) && (state === 'parked' || state === 'abandoned'),
   );
@@ -212,6 +216,7 @@ export function statusOf(spine: Spine, now: number): WaveStatus {
     finished,
     halted,
     waitingForLane: view.lane === 'waiting',
+    parallel: spine.settings?.flags.parallel ?? spine.settings?.config.parallel ?? 0,
     ...spendingOf(spine.rows.flatMap((row) => row.view.runs)),
     budgetUsd: view.budgetUsd,
     elapsedSeconds:

@@ -28,13 +28,13 @@ export function agentsFor(row: RowRun, role: RoleName): [AgentChoice, ...AgentCh
 async function awaitAgent(row: RowRun, choices: AgentChoice[]): Promise<AgentChoice | null> {
   const { slot } = row;
   const freeAt = ({ executor }: AgentChoice): number => slot.limits[executor] ?? 0;
-  while (!slot.halted) {
+  while (!slot.halted && !row.record.taking) {
     const free = choices.find((choice) => freeAt(choice) <= Date.now());
     if (free) return free;
     const soonest = choices.reduce((a, b) => (freeAt(b) < freeAt(a) ? b : a));
     const until = freeAt(soonest);
     row.write({ type: 'waiting', wait: { on: 'limit', executor: soonest.executor, until } });
-    await condition(() => slot.halted || freeAt(soonest) !== until, until - Date.now());
+    await condition(() => slot.halted || row.record.taking || freeAt(soonest) !== until, until - Date.now());
     row.write({ type: 'waiting', wait: null });
   }
   return null;
@@ -57,11 +57,16 @@ export async function runAgent<Result>(
 ): Promise<FinalEnd<Result> | null> {
   for (;;) {
     // A run that is still open, as after an upgrade, is attached to by its key and not paid for again.
-    const run = openRun(row.record) ?? (await startRun(row, role));
+    const run = openRun(row.record) ?? (row.record.taking ? null : await startRun(row, role));
     if (!run) return null;
     const { key, agent } = run;
     const call = { key, agent, resume: resumptionOf(row.record, role), iteration: row.record.round.number };
     const { end, ...account } = await watch(call);
+    // Also a result that came first: it takes no account of what was said.
+    if (row.record.unheard || row.record.taking) {
+      row.write({ type: 'run-ended', end: 'interrupted', cause: null, ...account });
+      continue;
+    }
     const cause = end.kind === 'result' ? null : clip(end.cause, 2000);
     row.write({ type: 'run-ended', end: end.kind, cause, ...account });
     if (end.kind !== 'limited') return end;

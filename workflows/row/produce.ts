@@ -39,9 +39,16 @@ async function runWorker(row: RowRun, existing: Checkout | null): Promise<StepRe
   await setUpWorktree(row, branch);
 
   const { findings, number } = row.record.round;
-  const task = { ...row.briefing(text), branch, anchor, findings, hasMail: row.slot.workTurn?.hasMail === true };
+  const task = {
+    lastSummary: row.report?.summary,
+    failedRuns: row.record.round.failedRuns,
+    branch,
+    anchor,
+    findings,
+    hasMail: row.slot.workTurn?.hasMail === true,
+  };
   const end = await runAgent(row, 'worker', (call) =>
-    row.onHost(`${row.recipe.role}, iteration ${number}`, (a) => a.runWorker({ ...task, call })),
+    row.onHost(`${row.recipe.role}, iteration ${number}`, (a) => a.runWorker({ ...row.briefing(text), ...task, call })),
   );
   if (end?.kind === 'result') {
     row.write({ type: 'reported', report: end.result });
@@ -123,7 +130,7 @@ function askReviewer(
   summary: string,
 ): Promise<FinalEnd<ReviewerVerdict> | null> {
   const task = {
-    ...row.briefing(text),
+    sentBackFor: row.record.round.findings,
     branch,
     anchor,
     inspection: { ...inspection, head },
@@ -133,7 +140,9 @@ function askReviewer(
     proof,
     unpublished: head === row.pr?.head ? undefined : head,
   };
-  return runAgent(row, 'reviewer', (call) => row.onHost(summary, (a) => a.runReviewer({ ...task, call })));
+  return runAgent(row, 'reviewer', (call) =>
+    row.onHost(summary, (a) => a.runReviewer({ ...row.briefing(text), ...task, call })),
+  );
 }
 
 /** Saves the agent's result as a file the moment it exists. A failure is reported, and never stops the row. */

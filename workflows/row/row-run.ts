@@ -11,6 +11,7 @@ import type { RowSpec, RowText } from '../../domain/plan/row.js';
 import { judgeDecision } from '../../domain/row/decisions.js';
 import type { RowEntry } from '../../domain/row/entries.js';
 import type { PullRequest } from '../../domain/row/evidence.js';
+import { openRun } from '../../domain/row/ledger.js';
 import type { Recipe, Task } from '../../domain/row/recipe.js';
 import type { RowRecord } from '../../domain/row/record.js';
 import type { Committed } from '../../domain/row/steps.js';
@@ -128,6 +129,13 @@ export class RowRun {
     if (refusal !== null) this.write({ type: 'refused', requestId, refusal });
     else if ('value' in parsed)
       this.write({ type: 'decided', decision: { ...parsed.value, via: parsed.value.via ?? 'signal' } });
+    const [key, { unheard, taking }] = [openRun(this.record)?.key, this.record];
+    if (key && (unheard || taking) && this.hasSettings)
+      this.errand('Interrupt its agent', (a) => a.interruptAgent({ job: this.job, key }), this.host);
+    this.showProgress();
+  }
+
+  showProgress(): void {
     setCurrentDetails(rowDetails(this.spec, this.record));
   }
 
@@ -139,7 +147,7 @@ export class RowRun {
 
   /** Updates what the Web UI shows. */
   show(): void {
-    setCurrentDetails(rowDetails(this.spec, this.record));
+    this.showProgress();
     showNeedsPerson(this.wave, openQuestion(this.spec, updateOf(this.record)) !== null);
   }
 
@@ -185,9 +193,9 @@ export class RowRun {
   }
 
   /** Runs a side job beside the work. Its failure is reported, and never stops the row. */
-  errand(summary: string, call: Call<unknown>): void {
+  errand(summary: string, call: Call<unknown>, host = this.wave.home): void {
     this.errands += 1;
-    void CancellationScope.nonCancellable(() => this.onHome(summary, call))
+    void CancellationScope.nonCancellable(() => callOn(this, host, summary, call))
       .catch((error) => this.write({ type: 'noticed', text: `${summary} failed: ${causeOf(error)}` }))
       .finally(() => {
         this.errands -= 1;

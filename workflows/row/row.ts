@@ -21,6 +21,7 @@ import { produce } from './produce.js';
 import { refit } from './refit.js';
 import { RowRun } from './row-run.js';
 import { awaitTurn, obey, withdraw } from './slots.js';
+import { handOver } from './take.js';
 
 async function live(row: RowRun): Promise<void> {
   // Between two passes the row waits: for a slot, for its blockers, for a decision at a stop, or for the word to land.
@@ -42,7 +43,10 @@ export async function row(input: RowInput | (RowInput & Carried)): Promise<void>
   if (isCarriedRun(input)) run.write({ type: 'carried' });
   mailbox.open(
     {
-      decide: (payload) => run.decide(payload),
+      decide: (payload) => {
+        run.decide(payload);
+        handOver(run);
+      },
       orders: (payload) => obey(run, payload),
       [CANCELLED]: () => withdraw(run, 'Its workflow was cancelled.'),
       [TERMINATED]: () => withdraw(run, 'Its workflow was terminated.'),

@@ -1,7 +1,8 @@
 import { CancellationScope, isCancellation } from '@temporalio/workflow';
 import { stopNotice } from '../../domain/documents/notices.js';
+import { openRun } from '../../domain/row/ledger.js';
 import { positionOf } from '../../domain/row/position.js';
-import { isMerging, stopOf } from '../../domain/row/record.js';
+import { endingOf, isMerging, stopOf } from '../../domain/row/record.js';
 import type { StepName, StepResult } from '../../domain/row/routes.js';
 import { route } from '../../domain/row/routing.js';
 import type { StepInputs } from '../../domain/row/steps.js';
@@ -36,6 +37,15 @@ export async function take<Name extends StepName>(row: RowRun, name: Name, act: 
   // A landing that was called off leaves the row delivered, whatever it had found by then.
   if (scope.consideredCancelled && isMerging(row.record)) row.write({ type: 'turn-ended', held: null });
   else if (result && row.record.phase.is === 'due') follow(row, result);
+  else handOver(row);
+  row.showProgress();
+}
+
+/** Stops a row that a person has asked for, unless a step or an agent must end first. */
+export function handOver(row: RowRun): void {
+  const { record } = row;
+  if (record.taking && !row.stepScope && !openRun(record) && !endingOf(record))
+    row.write({ type: 'routed', route: route(positionOf(record, row.task), { of: 'person' }) });
 }
 
 /** Chooses where the row goes next, and tells the operator if that is a stop. */

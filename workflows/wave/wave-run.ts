@@ -2,7 +2,7 @@ import { getExternalWorkflowHandle, setCurrentDetails, workflowInfo } from '@tem
 import { buildOfQueue } from '../../domain/build.js';
 import type { CarryReason } from '../../domain/carry.js';
 import { humanQuestions } from '../../domain/coordination/rules.js';
-import { boardTable, openQuestion } from '../../domain/documents/web-ui.js';
+import { boardTable, openQuestion, waveRemarks } from '../../domain/documents/web-ui.js';
 import { rowId } from '../../domain/ids.js';
 import type { Stamped } from '../../domain/journal.js';
 import { findReceipt } from '../../domain/journal.js';
@@ -250,7 +250,7 @@ export class WaveRun {
       const page = { namespace: workflowInfo().namespace, workflowId: rowId(project, name, spec.id) };
       return (update && openQuestion(spec, update, page)) ?? [];
     });
-    setCurrentDetails(blocks(...questions, boardTable(this.board)));
+    setCurrentDetails(blocks(...questions, waveRemarks(this.view), boardTable(this.board)));
     showNeedsPerson(this.wave, questions.length + humanQuestions(this.view.records).length > 0);
   }
 }

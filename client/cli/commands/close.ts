@@ -1,11 +1,42 @@
+import type { Project } from '../../../adapters/project/project.js';
 import { ARCHIVE } from '../../../domain/documents/paths.js';
+import { rowName } from '../../../domain/ids.js';
+import { bullets } from '../../../domain/markdown.js';
+import { openDisclosures } from '../../../domain/row/disclosures.js';
+import { clip, oneLine, printable } from '../../../domain/text.js';
 import { closeWave } from '../../closing.js';
+import { dispose } from '../../deciding.js';
 import { waveStatus } from '../../watching.js';
 import type { Call, Outcome } from '../command.js';
-import { currentProject } from '../terminal.js';
+import { currentProject, isInteractive, progress } from '../terminal.js';
 
-export async function run({ args: [name] }: Call): Promise<Outcome> {
+const CHOICES = [
+  { value: 'one', label: 'Fine' },
+  { value: 'all', label: 'Fine, and so are the rest' },
+  { value: 'stop', label: 'Not now' },
+];
+
+async function settleOpen(project: Project, name: string | undefined): Promise<void> {
+  const status = await waveStatus(project, name);
+  const open = status.finished ? openDisclosures(status) : [];
+  if (!open.length) return;
+  const { select } = await import('@clack/prompts');
+  progress(`To settle first:\n${bullets(open.map(({ row, text }) => `${rowName(row)}: ${text}`))}`);
+  for (const { ref, row, text } of open) {
+    const choice = await select({
+      message: printable(`${rowName(row)}: ${clip(oneLine(text), 200)}`),
+      options: CHOICES,
+      output: process.stderr,
+    });
+    if (choice !== 'one' && choice !== 'all') return;
+    await dispose(project, status.name, choice === 'all' ? null : ref, 'resolved-in-slice');
+    if (choice === 'all') return;
+  }
+}
+
+export async function run({ args: [name], options }: Call): Promise<Outcome> {
   const project = await currentProject();
+  if (isInteractive() && !options.json) await settleOpen(project, name);
   const wave = await closeWave(project, name);
   const archive = `${ARCHIVE}/${wave}`;
   const status = await waveStatus(project, wave);

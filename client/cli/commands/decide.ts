@@ -1,13 +1,44 @@
+import { UsageError } from '../../../domain/errors.js';
 import type { Decision } from '../../../domain/signals.js';
-import { decide } from '../../deciding.js';
+import { listed } from '../../../domain/text.js';
+import type { Decided } from '../../deciding.js';
+import { decide, requireRows } from '../../deciding.js';
 import type { Call, Outcome } from '../command.js';
 import { sentOutcome } from '../outcomes.js';
+import { namedRows } from '../rows.js';
 import { currentProject } from '../terminal.js';
 
-export async function run({ command, args: [name, row = '', text], options }: Call): Promise<Outcome> {
-  const decided = await decide(await currentProject(), name, row, { ...options, action: command, text } as Decision);
-  const { state, disclosures } = decided;
-  if (command === 'disclose') return sentOutcome(decided, `Disclosed as ${disclosures.at(-1)?.ref}.`);
-  const effect = state === 'parked' || state === 'abandoned' ? `is ${state}` : 'goes on';
-  return sentOutcome(decided, `${decided.row} ${effect}.`, `wave wait ${name}`);
+const WITH_TEXT = ['tell', 'answer', 'revise', 'disclose'];
+
+export async function run({ command, args, options }: Call): Promise<Outcome> {
+  const project = await currentProject();
+  const hasText = WITH_TEXT.includes(command);
+  const [words, text] = hasText ? [args.slice(0, -1), args.at(-1)] : [args, undefined];
+  const { name, rows } = await namedRows(project, words, `wave ${command} [WAVE] ROW…${hasText ? ' "TEXT"' : ''}`);
+  // A mistyped row, or text without its quotes, must not leave the rest half decided.
+  if (rows.length > 1) await requireRows(project, name, rows);
+  const decisions: Decided[] = [];
+  const refusals: string[] = [];
+  for (const row of new Set(rows)) {
+    try {
+      decisions.push(await decide(project, name, row, { ...options, action: command, text } as Decision));
+    } catch (error) {
+      if (rows.length === 1 || !(error instanceof UsageError)) throw error;
+      refusals.push(error.message);
+    }
+  }
+  const [first] = decisions;
+  if (!first) throw new UsageError(refusals.join('\n'));
+  if (command === 'disclose')
+    return sentOutcome(
+      first,
+      `Disclosed as ${listed(decisions.map(({ disclosures }) => disclosures.at(-1)?.ref ?? ''))}.`,
+    );
+  const effects = [...decisions.map(({ did }) => did), ...refusals].join('\n');
+  const outcome = sentOutcome(
+    { ...first, applied: decisions.every(({ applied }) => applied) } as Decided,
+    effects,
+    `wave wait ${name ?? first.wave}`,
+  );
+  return rows.length === 1 ? outcome : { ...outcome, json: { decisions, refusals }, exitCode: refusals.length ? 2 : 0 };
 }

@@ -1,13 +1,20 @@
 import { UsageError } from '../../../domain/errors.js';
 import { dispose } from '../../deciding.js';
+import { fileFollowUp } from '../../follow-ups.js';
 import type { Call, Outcome } from '../command.js';
 import { currentProject } from '../terminal.js';
 
-export async function run({ args: [name, ...rest], options: { all } }: Call<{ all?: boolean }>): Promise<Outcome> {
-  const [ref = null, disposition, extra] = all ? [null, ...rest] : rest;
-  if (!disposition || extra)
-    throw new UsageError('Write: wave dispose NAME REF DISPOSITION, or wave dispose NAME --all DISPOSITION');
-  const settled = await dispose(await currentProject(), name, ref, disposition);
+const USAGE = 'wave dispose [WAVE] REF DISPOSITION, or wave dispose [WAVE] --all DISPOSITION';
+
+export async function run({ args, options: { all } }: Call<{ all?: boolean }>): Promise<Outcome> {
+  const [disposition, ...before] = args.toReversed();
+  const [ref, name, extra] = all ? [null, ...before] : before;
+  if (!disposition || ref === undefined || extra) throw new UsageError(`Write: ${USAGE}`);
+  const project = await currentProject();
+  const [, row, number] = (disposition === 'filed' && /^(.+)\.f(\d+)$/i.exec(ref ?? '')) || [];
+  const settled = row
+    ? [await fileFollowUp(project, name ?? undefined, row, Number(number))]
+    : await dispose(project, name ?? undefined, ref, disposition);
   return {
     json: settled,
     text: settled.map((item) => `${item.ref}: ${item.disposition}`).join('\n') || 'No disclosure is open.',

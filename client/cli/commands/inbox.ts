@@ -1,18 +1,13 @@
 import { blocks } from '../../../domain/markdown.js';
-import { listed, oneLine } from '../../../domain/text.js';
+import { oneLine } from '../../../domain/text.js';
 import { type InboxItem, inbox } from '../../inbox.js';
 import type { Outcome } from '../command.js';
 import { indented } from '../render/columns.js';
 import { currentProject } from '../terminal.js';
 
-function describe({ wave, row, title, question, options, command }: InboxItem): string {
+function describe({ wave, row, title, question, command }: InboxItem): string {
   const heading = `${[wave, row].filter(Boolean).join(' ')}: ${oneLine(title)}`;
-  return [
-    heading,
-    indented(question),
-    `  ${command}`,
-    ...(options[1] ? [`  (or ${listed(options.slice(1), 'or')})`] : []),
-  ].join('\n');
+  return [heading, indented(question), `  ${command}`, ...(row ? [`  wave show ${wave} ${row}`] : [])].join('\n');
 }
 
 export async function run(): Promise<Outcome> {

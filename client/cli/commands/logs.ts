@@ -1,18 +1,24 @@
-import { printable } from '../../../domain/text.js';
+import { oneLine, printable } from '../../../domain/text.js';
 import { rowLogs, type Transcript } from '../../inspecting.js';
 import type { Call, Outcome } from '../command.js';
 import { agentName } from '../render/statement.js';
+import { namedRows } from '../rows.js';
 import { currentProject, interruptible } from '../terminal.js';
 
 function linesOf(transcripts: Transcript[]): string[] {
-  return transcripts.flatMap(({ role, iteration, agent, lines }) => [
+  return transcripts.flatMap(({ role, iteration, agent, lines, checks }) => [
     `── ${role}, iteration ${iteration}, ${agentName(agent)} ──`,
     ...lines,
+    ...checks.flatMap(({ command, lines: output }) => [`── check: ${oneLine(command)} ──`, ...output]),
   ]);
 }
 
-export async function run({ args: [name = '', row = ''], options }: Call<{ follow?: boolean }>): Promise<Outcome> {
+export async function run({ args, options }: Call<{ follow?: boolean }>): Promise<Outcome> {
   const project = await currentProject();
+  const {
+    name,
+    rows: [row],
+  } = await namedRows(project, args, 'wave logs [WAVE] ROW', 1);
   let printed = 0;
   const printNew = (transcripts: Transcript[]): void => {
     const lines = options.json ? [] : linesOf(transcripts);

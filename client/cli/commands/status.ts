@@ -1,11 +1,32 @@
+import type { Project } from '../../../adapters/project/project.js';
+import { waveOfSeries } from '../../../domain/series/state.js';
+import { openWaveNames } from '../../../history/registry.js';
+import { openSeries } from '../../series/reading.js';
+import { withSession } from '../../service.js';
 import { watchWave, waveStatus } from '../../watching.js';
 import type { Call, Outcome } from '../command.js';
 import { displayed } from '../live.js';
 import { statusOutcome } from '../outcomes.js';
+import { renderStatus } from '../render/status.js';
 import { currentProject } from '../terminal.js';
+
+/** A campaign's or war room's waves are shown as part of it. */
+const openNames = (project: Project): Promise<string[]> =>
+  withSession(project, { need: 'server' }, async ({ client }) => {
+    const [waves, series] = await Promise.all([openWaveNames(client, project), openSeries(client, project)]);
+    const parts = series.flatMap(({ identity, state }) =>
+      Array.from({ length: state.waves }, (_, index) => waveOfSeries(identity.name, index + 1)),
+    );
+    return [...series.map(({ identity }) => identity.name), ...waves.filter((wave) => !parts.includes(wave))];
+  });
 
 export async function run({ args: [name], options }: Call<{ watch?: boolean }>): Promise<Outcome> {
   const project = await currentProject();
+  const open = name || options.watch ? [] : await openNames(project);
+  if (open.length > 1) {
+    const waves = await Promise.all(open.map((each) => waveStatus(project, each)));
+    return { json: { waves }, text: waves.map(renderStatus).join('\n\n\n') };
+  }
   if (!options.watch) return statusOutcome(await waveStatus(project, name));
   return statusOutcome((await displayed((watch) => watchWave(project, name, watch))).status);
 }

@@ -2,11 +2,12 @@ import { describeLowDisk } from '../../../adapters/system/disk.js';
 import { isCutNote } from '../../../domain/agents/shorten.js';
 import type { Crash } from '../../../domain/crashes.js';
 import { isLooping, PROCESS_NAMES } from '../../../domain/crashes.js';
+import { rowName } from '../../../domain/ids.js';
 import { blocks } from '../../../domain/markdown.js';
 import { clip, count, oneLine } from '../../../domain/text.js';
 import type { RowStatus, WaveStatus } from '../../../domain/wave/status.js';
+import { detail, duration, headline, money, stateInWords, trainRemarks } from '../../../domain/wave/wording.js';
 import type { Status } from '../../watching.js';
-import { detail, duration, headline, money, stateInWords, trainRemarks } from '../../wording.js';
 import { aligned, hints, indented } from './columns.js';
 
 type Shown = RowStatus & { lastAction?: string | null };
@@ -26,7 +27,9 @@ export const heading = (wave: WaveStatus): string =>
   `${wave.series ? KINDS[wave.series.kind] : 'Wave'} ${wave.name}: ${headline(wave)}`;
 
 export function rowLines(wave: WaveStatus, rows: readonly Shown[] = wave.rows): string[] {
-  return aligned(rows.map((row) => [row.id, clip(row.title, 40), stateInWords(row, wave), fullDetail(row, wave)]));
+  return aligned(
+    rows.map((row) => [rowName(row.id), clip(row.title, 40), stateInWords(row, wave), fullDetail(row, wave)]),
+  );
 }
 
 function crashRemarks(crashes: Crash[]): string[] {
@@ -64,8 +67,14 @@ export function renderStatus(wave: WaveStatus & Partial<Omit<Status, keyof WaveS
   return blocks(
     heading(wave),
     rowLines(wave).join('\n'),
-    ...cutShort.map(({ id, stop }) => `${id} (${stop?.reason}):\n${indented(clip(stop?.question ?? '', 1200))}`),
+    ...cutShort.map(({ id, stop }) => `${rowName(id)}:\n${indented(clip(stop?.question ?? '', 1200))}`),
     remarks.filter(Boolean).join('\n'),
-    hints(wave.next),
+    hints([
+      ...wave.rows
+        .filter(({ stop }) => stop)
+        .slice(0, 1)
+        .map(({ id }) => `wave show ${wave.name} ${id}`),
+      ...wave.next,
+    ]),
   );
 }

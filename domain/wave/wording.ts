@@ -1,7 +1,7 @@
-import { clip, count, listed, oneLine } from '../domain/text.js';
-import type { ShownStep } from '../domain/wave/row-view.js';
-import { runsAgent } from '../domain/wave/row-view.js';
-import type { RowStatus, Spending, WaveStatus } from '../domain/wave/status.js';
+import { clip, count, listed, oneLine } from '../text.js';
+import type { ShownStep } from './row-view.js';
+import { runsAgent } from './row-view.js';
+import type { RowStatus, Spending, WaveStatus } from './status.js';
 
 const DOING: Record<ShownStep, string> = {
   amend: 'recording the answer',
@@ -50,7 +50,10 @@ function waitingFor(row: RowStatus, wave: WaveStatus): string {
   if (row.wait) return `for ${row.wait.executor}, at its limit until ${new Date(row.wait.until).toLocaleString()}`;
   if (wave.halted) return wave.halted === 'budget' ? 'for a higher budget' : 'for the wave to be resumed';
   if (wave.status === 'draft') return 'for the wave to be started';
-  return wave.waitingForLane ? `for lane ${wave.lane}` : 'for a free slot';
+  if (wave.waitingForLane) return `for lane ${wave.lane}`;
+  return wave.rows.filter((other) => other.active && !other.wait).length < wave.parallel
+    ? 'starting'
+    : 'for a free slot';
 }
 
 function doing({ step, role }: RowStatus): string {
@@ -71,7 +74,7 @@ export function detail(row: RowStatus, wave: WaveStatus): string {
     case 'waiting':
       return waitingFor(row, wave);
     case 'working':
-      return row.iteration > 1 ? `${doing(row)}, iteration ${row.iteration}` : doing(row);
+      return row.iteration > 1 ? `${doing(row)}, round ${row.iteration}` : doing(row);
     case 'parked':
     case 'abandoned':
       return [clip(row.reason ?? '', 60), row.saved && `uncommitted work is on ${row.saved}`]

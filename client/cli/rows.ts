@@ -1,0 +1,21 @@
+import type { Project } from '../../adapters/project/project.js';
+import { UsageError } from '../../domain/errors.js';
+import { isWaveName } from '../../history/registry.js';
+import { withSession } from '../service.js';
+
+/** Reads `[WAVE] ROW…`. A first word that names a wave is the wave, unless it is all there is and a row is needed. */
+export async function namedRows(
+  project: Project,
+  words: string[],
+  usage: string,
+  most = Infinity,
+): Promise<{ name: string | undefined; rows: [string, ...string[]] }> {
+  const [first = '', ...rest] = words;
+  const isWave =
+    rest.length > 0 &&
+    (rest.length === most ||
+      (await withSession(project, { need: 'server' }, ({ client }) => isWaveName(client, project, first))));
+  const [row, ...others] = isWave ? rest : words;
+  if (row === undefined || others.length >= most) throw new UsageError(`Write: ${usage}`);
+  return { name: isWave ? first : undefined, rows: [row, ...others] };
+}

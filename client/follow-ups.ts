@@ -1,0 +1,47 @@
+import { join } from 'node:path';
+import type { Project } from '../adapters/project/project.js';
+import { openSource } from '../adapters/sources/index.js';
+import { once } from '../adapters/system/files.js';
+import { placeOf } from '../adapters/workspace/place.js';
+import { defused } from '../domain/defuse.js';
+import { UsageError } from '../domain/errors.js';
+import { rowName } from '../domain/ids.js';
+import type { Disclosure } from '../domain/row/ledger.js';
+import { clip, oneLine, printable } from '../domain/text.js';
+import { findRow, findWave } from '../history/registry.js';
+import { readRow } from '../history/spine.js';
+import { dispose } from './deciding.js';
+import { refuseInsideRun } from './operator.js';
+import { refuseIf } from './requests.js';
+import { withSession } from './service.js';
+
+/** Files a row's follow-up, by its number, where the wave's tasks came from: as an issue, or as a row of the plan. */
+export async function fileFollowUp(
+  project: Project,
+  name: string | undefined,
+  id: string,
+  number: number,
+): Promise<Disclosure> {
+  refuseInsideRun();
+  const { spine, view } = await withSession(project, { need: 'server' }, async ({ client }) => {
+    const wave = await findWave(client, project, name, id);
+    return { spine: wave, view: (await readRow(client, wave, findRow(wave, id).spec)).view };
+  });
+  const followUp = view.followUps[number - 1];
+  if (!followUp)
+    throw new UsageError(`${rowName(view.id)} has no follow-up ${number}. \`wave show ${view.id}\` lists them.`);
+  const { ref, title, detail, disposition } = followUp;
+  refuseIf(disposition.startsWith('filed:') ? `It is filed already, as ${disposition.slice('filed:'.length)}.` : null);
+  const origin = `Noticed in ${rowName(view.id)} of wave ${spine.wave.name}.`;
+  const task = { title: defused(clip(oneLine(title), 200)), body: `${defused(printable(detail))}\n\n${origin}` };
+  // If the wave does not hear of it, a second try must not file it again.
+  const receipt = join(
+    placeOf(project.root, { wave: spine.wave.name, run: spine.run, row: view.id }).dir,
+    `filed-${number}.json`,
+  );
+  const { filed } = await once(receipt, async () => ({
+    filed: await openSource(project.root, spine.wave.source).add(task),
+  }));
+  const [settled] = await dispose(project, spine.wave.name, ref, `filed:${filed}`);
+  return settled as Disclosure;
+}

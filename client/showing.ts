@@ -1,0 +1,23 @@
+import { existsSync } from 'node:fs';
+import type { Project } from '../adapters/project/project.js';
+import { placeOf } from '../adapters/workspace/place.js';
+import type { RowStory } from '../domain/wave/story.js';
+import { storyOf } from '../domain/wave/story.js';
+import { findRow, findWave } from '../history/registry.js';
+import { withRows } from '../history/spine.js';
+import { withSession } from './service.js';
+
+export interface ShownRow extends RowStory {
+  /** Null while it has none on this machine. */
+  worktree: string | null;
+}
+
+/** All that is needed to decide about a row. */
+export function showRow(project: Project, name: string | undefined, id: string): Promise<ShownRow> {
+  return withSession(project, { need: 'server' }, async ({ client }) => {
+    const spine = await withRows(client, await findWave(client, project, name, id));
+    const { spec } = findRow(spine, id);
+    const { worktree } = placeOf(project.root, { wave: spine.wave.name, run: spine.run, row: spec.id });
+    return { ...storyOf(spine, spec.id), worktree: existsSync(worktree) ? worktree : null };
+  });
+}

@@ -1,0 +1,78 @@
+import type { Decision } from '../signals.js';
+import { openRun } from './ledger.js';
+import type { RowRecord } from './record.js';
+import { stopOf } from './record.js';
+import { isAgentStep } from './steps.js';
+
+/** What `tell` does to a row as it is now. */
+export type Telling =
+  | 'answer'
+  /** Repeats a step that failed through no fault of the change. */
+  | 'retry'
+  /** Another round for the Worker. */
+  | 'rework'
+  | 'interrupt'
+  /** Between two agents: the Worker takes it up again once the step has ended. */
+  | 'send-back'
+  /** For the next agent's brief. */
+  | 'keep';
+
+/** No Worker can cure these. */
+const REPEATED = ['step-failed', 'reviewer-failed', 'pr-closed', 'blocker-changed', 'landing-failed'];
+const KEPT = ['taken', 'default-branch-moved'];
+
+/** Null while the row can be told nothing. */
+export function tellingOf(row: RowRecord): Telling | null {
+  const { phase } = row;
+  switch (phase.is) {
+    case 'stopped':
+      if (phase.stop.options.includes('answer')) return 'answer';
+      if (KEPT.includes(phase.stop.reason)) return 'keep';
+      return REPEATED.includes(phase.stop.reason) || !row.checkout ? 'retry' : 'rework';
+    case 'delivered':
+      return row.delivery?.pr ? 'rework' : null;
+    case 'due':
+      if (openRun(row)) return 'interrupt';
+      if (phase.step === 'inspect' || phase.step === 'check') return 'send-back';
+      return ['publish', 'land', 'restack', 'return'].includes(phase.step) ? null : 'keep';
+    default:
+      return null;
+  }
+}
+
+/** A person can take a row over at rest, or during a step that leaves its branch alone. */
+export function mayBeTaken(row: RowRecord): boolean {
+  const { phase, checkout, delivery } = row;
+  if (!checkout || row.taking) return false;
+  if (phase.is === 'due') return isAgentStep(phase.step) || phase.step === 'inspect' || phase.step === 'check';
+  return phase.is === 'stopped'
+    ? phase.stop.reason !== 'default-branch-moved'
+    : phase.is === 'delivered' && Boolean(delivery?.pr);
+}
+
+const TOLD: Record<Telling, string> = {
+  answer: 'has your answer, and goes on',
+  retry: 'tries that step again, with your words in its brief',
+  rework: 'goes back to its Worker with your words',
+  interrupt: 'is interrupted, and its agent goes on with your words and its edits',
+  'send-back': 'goes back to its Worker with your words, as soon as this step ends',
+  keep: "keeps your words for its next agent's brief",
+};
+
+/** What a decision does to a row as it is now, in words that follow the row's id. */
+export function effectOf(row: RowRecord, decision: Decision): string {
+  switch (decision.action) {
+    case 'tell':
+      return TOLD[tellingOf(row) ?? 'keep'];
+    case 'take':
+      return decision.done ? 'goes on to the checks and the review, with your work' : 'is yours';
+    case 'approve':
+      return stopOf(row) ? 'is approved, and goes on' : 'may start';
+    case 'park':
+      return 'is parked';
+    case 'abandon':
+      return 'is abandoned';
+    default:
+      return 'goes on';
+  }
+}
