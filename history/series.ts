@@ -1,24 +1,28 @@
 import type { Client } from '@temporalio/client';
 import { waveId } from '../domain/ids.js';
 import type { RoomInput } from '../domain/room/input.js';
-import type { SeriesEntry, SeriesRecord } from '../domain/series/state.js';
+import type { CampaignEntry, CampaignInput } from '../domain/series/campaign.js';
+import type { SeriesRecord } from '../domain/series/state.js';
 import { latest } from '../domain/series/state.js';
 import { fetchEvents, workflowTypeOf } from './events.js';
 import { journalAt } from './journal.js';
 
-type SeriesInput = Pick<SeriesRecord, 'identity' | 'state'> & Partial<RoomInput>;
+type SeriesInput = Pick<SeriesRecord, 'identity' | 'state'> &
+  Partial<RoomInput> &
+  Partial<Pick<CampaignInput, 'lease'>>;
 
 /** The campaign or war room of that name, if it is one. */
 export async function readSeries(client: Client, project: string, name: string): Promise<SeriesRecord | null> {
   const events = await fetchEvents(client, waveId(project, name));
   if (!events || workflowTypeOf(events) === 'wave') return null;
-  const journal = await journalAt<SeriesInput, SeriesEntry>(client, waveId(project, name), events);
+  const journal = await journalAt<SeriesInput, CampaignEntry>(client, waveId(project, name), events);
   const { input, entries, build, unhandledSignals, terminated, failingTask } = journal;
   const { state } = latest(entries, 'state') ?? input;
   return {
     identity: input.identity,
     state,
     room: input.room?.name ?? null,
+    upcoming: (latest(entries, 'progress')?.progress ?? input).lease?.pending ?? [],
     build,
     unhandledSignals,
     terminated,

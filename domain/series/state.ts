@@ -85,5 +85,7 @@ export interface SeriesRecord extends Health {
   state: SeriesState;
   /** For a war room, the name of its folder, which all its runs share. */
   room: string | null;
+  /** For a campaign, the rows that it has yet to give to a wave. */
+  upcoming: string[];
   build: Build;
 }

@@ -77,6 +77,7 @@ export function seriesStatus(record: SeriesRecord, spines: readonly Spine[], now
     series: {
       kind: state.kind,
       waves: waves.map((wave) => wave.name),
+      upcoming: state.ended ? [] : record.upcoming,
       stop: state.stop,
       ended: state.ended?.why ?? null,
     },

@@ -90,7 +90,7 @@ export interface WaveStatus extends Spending {
   /** What agents have asked, that only a person can settle. */
   questions: { id: string; row: string; question: string; command: string }[];
   /** Set for a campaign or war room, whose rows are those of all its waves. */
-  series?: { kind: SeriesKind; waves: string[]; stop: SeriesStop | null; ended: string | null };
+  series?: { kind: SeriesKind; waves: string[]; upcoming: string[]; stop: SeriesStop | null; ended: string | null };
 }
 
 export function spendingOf(runs: readonly Pick<Run, 'usage'>[]): Spending {

@@ -91,7 +91,7 @@ test.each(['claude', 'codex'])(
     });
     onTestFinished(model.stop);
     Object.assign(box.env, model.environment(box.env.HOME));
-    const executors = { ...REAL_EXECUTORS, roles: { worker: cli } };
+    const executors = { ...REAL_EXECUTORS, default: cli, reviewer: 'custom' };
     await box.configure({ executors, sandbox: { enabled: true, write: [box.stage] } });
     await box.start('--detach');
     await until(() => existsSync(join(box.stage, 'busy')), 120);

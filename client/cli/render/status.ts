@@ -50,6 +50,8 @@ export function renderStatus(wave: WaveStatus & Partial<Omit<Status, keyof WaveS
   const notices = [...wave.notices, ...wave.rows.flatMap(({ id, notices }) => notices.map((text) => `${id}: ${text}`))];
   const remarks = [
     wave.fault,
+    Boolean(wave.series?.upcoming.length) &&
+      `Not started yet: ${clip(wave.series?.upcoming.map(rowName).join(', ') ?? '', 600)}.`,
     wave.series?.stop?.question,
     wave.series?.ended,
     ...wave.questions.map(({ row, question }) => `${row} asks: ${clip(oneLine(question), 300)}`),

@@ -10,6 +10,7 @@ import { fresh, median, releasedCli, say, scratch, seconds, withProject } from '
 import { INTEGRATION } from './integration.mjs';
 import { hasPeer, timePeer } from './peer.mjs';
 import { CLI, timed } from './project.mjs';
+import { sandbox } from './sandbox.mjs';
 
 function runWave(wave) {
   const { seconds, stdout } = wave('start', 'PLAN.md', '--name', 'w', '--yes', '--json');
@@ -120,6 +121,7 @@ const PARTS = {
 
   ...INTEGRATION,
   ...CHECKOUTS,
+  sandbox,
 };
 
 try {
