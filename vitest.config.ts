@@ -10,7 +10,11 @@ const MAIN = [
   'test/e2e/{demo,landing}.test.ts',
 ];
 
-const staged = { globalSetup: 'test/workflows/global-setup.ts', isolate: false };
+const staged = {
+  chaiConfig: { truncateThreshold: 1000 },
+  globalSetup: 'test/workflows/global-setup.ts',
+  isolate: false,
+};
 const built = {
   chaiConfig: { truncateThreshold: 1000 },
   globalSetup: 'test/support/global-setup.ts',

@@ -111,5 +111,5 @@ test('the library has every export, with every field that it gave, and takes the
   await writeFile(file, program.join('\n'));
   const flags = ['--ignoreConfig', '--noEmit', '--strict', '--skipLibCheck', '--module', 'nodenext', '--types', 'node'];
   const { stdout } = await execa(packageFile('node_modules/.bin/tsc'), [...flags, file], { reject: false });
-  expect([types.length > 30, stdout]).toEqual([true, '']);
+  expect([types.length > 30, stdout], stdout).toEqual([true, '']);
 });

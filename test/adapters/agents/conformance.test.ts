@@ -45,8 +45,8 @@ describe.each(
     costUsd: expect.closeTo(replies * (cli === 'claude' ? 0.0025 : 0.00375), 6),
   });
 
-  // A CLI's roles differ only in their flags, so the sandbox is tried with one.
-  describe.concurrent.each(enabled ? ['worker'] : ['worker', 'reviewer'])('as %s', (role) => {
+  // A CLI's roles differ only in their flags, so one is tried in the sandbox and the other without.
+  describe.concurrent.each([enabled ? 'worker' : 'reviewer'])('as %s', (role) => {
     const result = RESULTS[role];
 
     test('works in its folders on a 150 KB brief, returns its result, and leaves no process or key', async () => {

@@ -1,7 +1,7 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { ReviewerVerdict } from '../../../domain/agents/results.js';
-import { ROLES, readResult, resultJsonSchema } from '../../../domain/agents/roles.js';
+import { ROLES, readResult, resultJsonSchema, withAllRequired } from '../../../domain/agents/roles.js';
 import { shortenResult } from '../../../domain/agents/shorten.js';
 
 const STRICT_KEYWORDS = [
@@ -28,7 +28,7 @@ function expectStrict(schema) {
 
 test.each(Object.keys(ROLES))("the %s's schema is valid under OpenAI's strict rules", (role) => {
   expect(resultJsonSchema(role).type).toBe('object');
-  expectStrict(resultJsonSchema(role));
+  expectStrict(withAllRequired(resultJsonSchema(role)));
 });
 
 test('missing lists are empty, at any depth', () => {

@@ -132,7 +132,7 @@ describe('shared files', () => {
     const steers = [
       worker.rules.includes('Change only the files'),
       worker.facts.includes('src/B.ts'),
-      plannerBrief({ goal: 'Fines' }, [], integrate).rules.includes('keep the lists narrow'),
+      plannerBrief({ goal: 'Fines' }, [], Config.parse({ integrate })).rules.includes('keep the lists narrow'),
     ];
     expect(steers).toEqual(Array(3).fill(!integrate));
     expect(reviewerBrief(input).facts.includes('src/B.ts (also among the files of B)')).toBe(integrate);

@@ -27,8 +27,8 @@ const ACTIONS = ['approve', 'answer', 'rule', 'retry', 're-review', 'release', '
 describe('the decision table', () => {
   test.each([
     ['planned', 'park abandon'],
-    ['held', 'release park abandon'],
-    ['working', ''],
+    ['held', 'approve release park abandon'],
+    ['working', 'park abandon'],
     ['question', 'answer park abandon'],
     ['failed', 'retry park abandon'],
     ['stalled', 'retry park abandon'],
@@ -97,10 +97,10 @@ describe('the decision table', () => {
   });
 
   test.each([
-    ['cap', { action: 'approve' }, 'Possible now: rule, retry, park, abandon or re-review'],
+    ['cap', { action: 'approve' }, 'Possible now: rule, retry, park, abandon, re-review, tell or take'],
     ['cap', { action: 'rule', reason: 'ok' }, 'three words'],
     ['cap', { action: 'rule', reason: 'ok, ok, OK' }, 'three words'],
-    ['approval', { action: 'approve', reason: undefined }, 'needs a reason'],
+    ['approval', { action: 'abandon', reason: undefined }, 'needs a reason'],
     ['approval', { action: 'approve', stopId: undefined }, '"stopId": "W1.1"'],
     ['approval', { action: 'approve', stopId: 'W1.7' }, 'no open stop "W1.7"'],
     ['reviewerQuestion', { action: 'answer', criterion: 1 }, 'go together'],

@@ -12,6 +12,8 @@ function outcome(result: StepResult, { risk = 'isolated-refactor', ...position }
     gatedBeforePr: risk === 'public-API-change',
     reviewerFailures: 0,
     needsChecks: true,
+    protectedChanges: [],
+    admitted: [],
     needsReview: true,
     approved: false,
   } as const;
