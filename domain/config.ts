@@ -42,7 +42,7 @@ export const Config = z.object({
   parallel: z.int().positive().default(4).describe('How many rows are at work at once'),
   integrate: z
     .boolean()
-    .default(false)
+    .optional()
     .describe('Run rows that share files side by side, and mend their conflicts as they are delivered'),
   store: StoreConfig.prefault({}).describe('The issue tracker'),
   host: DeliveryConfig.prefault({}).describe('Where pull requests go'),
@@ -77,7 +77,7 @@ export const Config = z.object({
         .describe('The most rows that land on one check. Default: all under integrate, else 1'),
       whenMoved: z
         .enum(['recheck', 'land'])
-        .default('recheck')
+        .optional()
         .describe('land lets checked rows land over new commits that touch none of their files, and checks afterwards'),
       serial: z.boolean().default(false).describe("Run one row's checks at a time"),
       minutes: minutes.default(30).describe('The time limit of one set-up command or check'),
@@ -132,7 +132,7 @@ export const Config = z.object({
         .default('before-pr')
         .describe('When a change to the public API waits for your approval'),
     })
-    .prefault({})
+    .optional()
     .describe('Where rows wait for a person'),
   plan: z
     .object({

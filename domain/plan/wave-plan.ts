@@ -158,7 +158,7 @@ const textOf = ({ text, ...row }: SourceRow, integrate: boolean): RowText =>
 export function composeWave(input: PlanInput): WavePlan {
   const { source, reading, only } = input;
   const mayIntegrate = source.kind === 'plan' || source.kind === 'issues';
-  const integrate = mayIntegrate && (input.integrate ?? input.config.integrate);
+  const integrate = mayIntegrate && (input.integrate ?? input.config.integrate ?? false);
   const allowOverlap = input.allowOverlap ?? false;
   const selection = new Selection(reading.rows);
   const claims = input.claims.filter((claim) => isSameSource(claim.source, source));

@@ -8,7 +8,7 @@ import type { Position } from './routes.js';
 /** Work that is handed in has no landing of its own to hold. */
 export const isGatedBeforeLanding = ({ spec, recipe }: Task, config?: Config): boolean =>
   spec.risk === 'public-API-change' &&
-  config?.gates.publicApi === 'before-landing' &&
+  config?.gates?.publicApi === 'before-landing' &&
   recipe.delivery.as === 'pull-request';
 
 export function positionOf(row: RowRecord, { spec, recipe }: Task, config?: Config): Position {

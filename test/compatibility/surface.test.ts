@@ -84,7 +84,7 @@ const SHAPE = `type Shape<T> = T extends string ? string : T extends number ? nu
   : T extends readonly (infer I)[] ? Shape<I>[] : T extends object ? { [K in keyof T]: Shape<T[K]> } : T;
 type Keeps<Now extends Then, Then> = Now;
 type Given<F> = F extends (...args: infer A) => unknown ? { [K in keyof A]: A[K] extends { root: string } ? never : Plain<A[K]> } : [];
-type Plain<T> = T extends { onStatus?: (status: never) => void; signal?: AbortSignal } ? Omit<T, 'onStatus' | 'confirm'> : T;
+type Plain<T> = T extends { onStatus?: (status: never) => void; signal?: AbortSignal } ? Omit<T, 'onStatus' | 'confirm' | 'follow'> : T;
 type Takes<F> = F extends (...args: infer A) => unknown ? [...A, ...unknown[]] | A : unknown[];`;
 
 test('the library has every export, with every field that it gave, and takes the arguments that it took', async () => {
