@@ -21,6 +21,11 @@ export const DeliveryConfig = z.object({
   ci: z.enum(['required', 'none']).default('required').describe('none lets a PR land on which no CI has reported'),
   ciGraceMinutes: z.number().positive().default(10).describe('How long a landing waits for CI to report at all'),
   autoRevise: z.int().min(0).default(0).describe('Revisions that a row gets unasked, for failed CI or a review'),
+  replies: z
+    .union([z.boolean(), z.literal('self')])
+    .optional()
+    .describe('Take a /wave comment as a decision. "self" also takes those of the token\'s own user with no sandbox'),
+  reviewBots: z.array(z.string()).optional().describe('The bots whose comments on a PR count'),
   pollSeconds: z.number().positive().default(60).describe('The pause between two looks at the open PRs'),
 });
 export type DeliveryConfig = z.infer<typeof DeliveryConfig>;

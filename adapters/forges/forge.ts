@@ -3,6 +3,7 @@ import type { PullRequestState } from '../../domain/row/delivery.js';
 import type { PullRequest } from '../../domain/row/evidence.js';
 import type { ForgeAddress } from './address.js';
 import { Refusal } from './api.js';
+import type { Conversations } from './conversations.js';
 import type { PullRequestStore } from './pull-request-store.js';
 
 export type MergeAnswer =
@@ -29,6 +30,7 @@ export interface MergeRequest {
  * OutageError for what will pass and a WaveError for what will not.
  */
 export interface Forge extends PullRequestStore {
+  readonly conversations: Conversations;
   readonly address: ForgeAddress;
   /** The most characters in a PR's body. */
   readonly bodyLimit: number;

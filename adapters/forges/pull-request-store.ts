@@ -11,6 +11,8 @@ export interface Proposal {
   text: PullRequestText;
   /** Makes it a draft, or ready for review. If absent, it stays as people left it. */
   draft?: boolean;
+  /** Given the title and body that an existing PR has now, says what it should have in place of `text`. */
+  amend?(current: PullRequestText): PullRequestText;
 }
 
 /** Holds pull requests. Each call can be repeated. */

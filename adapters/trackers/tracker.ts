@@ -1,5 +1,6 @@
 import type { SourceMark } from '../../domain/plan/row.js';
 import type { ForgeAddress } from '../forges/address.js';
+import type { Conversations } from '../forges/conversations.js';
 import type { NewTask } from '../sources/source.js';
 
 export type Rung = SourceMark['rung'];
@@ -30,6 +31,7 @@ export interface Comment {
 
 /** A service that holds issues. Its calls throw an OutageError for what will pass, and a WaveError for what will not. */
 export interface Tracker {
+  readonly conversations: Conversations;
   /** The repository or team. */
   readonly name: string;
   /** The id for what a person wrote, such as `#7` or a URL. Null if that names no issue. */

@@ -1,5 +1,6 @@
 import { clip } from '../text.js';
 import type { CheckResult } from './evidence.js';
+import type { Remark } from './remarks.js';
 
 /** Something that has happened to a PR, outside Wave. `key` stays the same, so that each is acted on once. */
 export type ForgeEvent = { key: string } & (
@@ -74,6 +75,10 @@ export interface PullRequestState {
   ciFailure: string;
   /** People's requests for changes that still stand. */
   changeRequests: ChangeRequest[];
+  /** All that was written on it, oldest first, whatever its review's state. Pending reviews are left out. */
+  remarks: Remark[];
+  /** When someone with write access last approved it, if that still stands. */
+  approvedAt: number | null;
 }
 
 export interface Watched {
