@@ -43,11 +43,15 @@ function askedBy({ stop, hold, host }: RowStatus, action: string): Pick<InboxIte
 function rowItems({ name: wave, rows, next, questions }: WaveStatus): InboxItem[] {
   return rows.flatMap((row) => {
     const action = awaitedAction(row, rows);
+    const said = saidTo(row).join('\n');
+    if (!action && said)
+      return { wave, row: row.id, title: row.title, reason: 'comments', question: said, options: ['tell'], command: decisionCommand(wave, row.id, 'tell') };
     // The question that causes this stop is listed in its place.
     if (!action || (isStoppedFromOutside(row) && questions.length > 0)) return [];
     const ticket = isStoppedFromOutside(row) && next.find((line) => line.startsWith('wave dep '));
     const command = ticket || decisionCommand(wave, row.id, action);
-    return { wave, row: row.id, title: row.title, ...askedBy(row, action), command };
+    const asked = askedBy(row, action);
+    return { wave, row: row.id, title: row.title, ...asked, question: `${asked.question}\n${said}`.trim(), command };
   });
 }
 

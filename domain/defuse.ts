@@ -11,5 +11,5 @@ export function defusedClosings(text: string): string {
 
 /** Text that reads the same, but closes no issue and notifies nobody. */
 export function defused(text: string): string {
-  return defusedClosings(text).replace(/(?<![\p{L}\d])@(?=[\p{L}\d{])/gu, `@${JOINER}`);
+  return defusedClosings(text).replace(/(?<![\p{L}\d]|https?:\/\/\S{1,200}\/)@(?=[\p{L}\d{])/gu, `@${JOINER}`);
 }

@@ -52,6 +52,7 @@ export const Decision = z.discriminatedUnion('action', [
   z.object({ ...decision, action: z.literal('take'), done: z.boolean().optional() }),
   z.object({ ...decision, action: z.literal('revise'), text }),
   z.object({ ...decision, action: z.literal('disclose'), text }),
+  z.object({ ...decision, action: z.literal('propose'), text }),
   z.object({
     ...decision,
     action: z.literal('dispose'),
@@ -65,7 +66,7 @@ export type DecisionAction = Decision['action'];
 /** The public signal `control`, sent to a wave. */
 export const Control = z.discriminatedUnion('action', [
   z.object({ ...envelope, action: z.enum(['pause', 'cancel', 'close']) }),
-  z.object({ ...envelope, action: z.literal('land'), rows: z.array(label).max(500).optional() }),
+  z.object({ ...envelope, action: z.literal('land'), rows: z.array(label).max(500).optional(), overComments: z.boolean().optional() }),
   z.object({
     ...envelope,
     action: z.literal('resume'),

@@ -21,6 +21,14 @@ export function deliveryActivities(context: HostContext) {
     watchPullRequests: guarded((wave: string, configs: Record<string, Config>) =>
       watchPullRequests(context, wave, configs, activityWatch().signal),
     ),
+    watchReplies: guarded((wave: string, config: Config) => watchReplies(context, wave, config, activityWatch().signal)),
+
+    readRemarks: forJob(root, async ({ place, config }, { pr, observed }: { job: Job; pr: PullRequest; observed: string[] }) => {
+      const all = (await (await openRemote(place.root, config))?.forge?.look(pr))?.remarks ?? [];
+      const remarks: Heard[] = JSON.parse(redactedJson(newRemarks(all, config.host.reviewBots, observed)));
+      return { remarks, standing: countedRemarks(all, config.host.reviewBots).map(({ id }) => id) };
+    }),
+
     pushBranch: forJob(root, pushBranch),
     fetchWork: forJob(root, fetchWork),
     adoptBranch: forJob(root, adoptBranch),

@@ -9,7 +9,6 @@ import { releasePorts } from '../../adapters/system/port-ranges.js';
 import { redact } from '../../adapters/system/secrets.js';
 import type { Workspace } from '../../adapters/workspace/place.js';
 import { carriedWork } from '../../domain/documents/delivery.js';
-import { type PullRequestText, pullRequestEnding } from '../../domain/documents/pull-request.js';
 import { WaveError } from '../../domain/errors.js';
 import { blocks } from '../../domain/markdown.js';
 import type { SourceRef } from '../../domain/plan/row.js';
@@ -20,7 +19,8 @@ import type { HostContext } from '../context.js';
 import type { Delivered } from './delivered.js';
 
 export interface Publication extends Delivered {
-  text: PullRequestText;
+  account: Account;
+  awaitsApproval: boolean;
   source: SourceRef;
   landFirst: string[];
   draft?: boolean;
@@ -52,9 +52,9 @@ export async function pullRequestsOf({ place, config }: Workspace, home: string)
 }
 
 /** A wave file's one PR begins with what each of its agents did. */
-async function bodyOf({ client, project }: HostContext, { job, source, text }: Publication): Promise<string> {
+async function carriedBy({ client, project }: HostContext, { job, source }: Publication): Promise<string | false> {
   const spine = source.kind === 'wave-file' && (await readSpine(client, project, job.ref.wave));
-  return blocks(spine && carriedWork(spine), text.body);
+  return spine ? redact(carriedWork(spine)) : false;
 }
 
 export async function openPullRequest(
@@ -62,7 +62,8 @@ export async function openPullRequest(
   workspace: Workspace,
   publication: Publication,
 ): Promise<PullRequest> {
-  const { job, branch, anchor, head, base, text, source, landFirst } = publication;
+  const { job, branch, anchor, head, base, source, landFirst, awaitsApproval } = publication;
+  const account: Account = JSON.parse(redactedJson(publication.account));
   const home = context.root;
   const { root, dir } = workspace.place;
   const remote = await openRemote(root, workspace.config);
@@ -72,17 +73,25 @@ export async function openPullRequest(
   const closePhrase = remote?.forge
     ? await openSource(home, source).closePhrase(job.ref.row, remote.forge.address)
     : null;
-  const ending = pullRequestEnding(landFirst, ownChange, closePhrase);
-  const room = (remote?.forge?.bodyLimit ?? Infinity) - ending.length - '\n\n'.length;
-  const body = blocks(clip(redact(await bodyOf(context, publication)), room), ending);
+  const forge = remote?.forge;
+  const around = {
+    ...{ landFirst, ownChange, closePhrase, awaitsApproval, carried: await carriedBy(context, publication) },
+    replies: Boolean(forge && workspace.config.host.replies),
+    folds: Boolean(forge) && forge?.address.kind !== 'bitbucket',
+    limit: forge?.bodyLimit ?? Infinity,
+  };
   const pr = await (await pullRequestsOf(workspace, home)).open({
     ...job.ref,
     branch,
     head,
     base,
-    text: { title: redact(text.title), body },
+    text: pullRequestText(account, around),
+    amend: (current) => pullRequestText(account, around, current),
     draft: publication.draft,
   });
+  const comment = revisionComment(account, head);
+  if (forge && comment && !(await forge.look(pr)).remarks.some(({ body }) => body.startsWith(comment.name)))
+    await forge.conversations.say(String(pr.number), comment.body);
   await Promise.all([releasePorts(dir), returnToPool(workspace, job.spec, branch)]);
   return pr;
 }

@@ -41,7 +41,7 @@ async function watchRepository(
     await sleep(Math.max(0, poller.dueAt - Date.now()), undefined, { signal });
     poller.dueAt = Date.now() + config.host.pollSeconds * 1000;
     try {
-      const open = watched();
+      const open = watched().map((item) => ({ ...item, bots: config.host.reviewBots }));
       const events = open.length ? await poller.round(open) : [];
       if (events.length) return events;
     } catch (error) {

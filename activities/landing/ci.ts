@@ -18,7 +18,7 @@ import { forgeOf } from './job.js';
 /** CI that is still running after this long has hung. */
 const CI_HOURS = 12;
 
-type Observed = Passenger & { observed: string[] };
+type Observed = Passenger & { observed: string[]; overriddenAt: number | null };
 
 export interface Obstructed {
   row: string;
@@ -62,8 +62,12 @@ async function judge(
   const found = state.head === head ? null : await movedHead(workspace, passenger);
   if (found) return { kind: 'head-moved', found };
   // It may have come since the watcher last looked.
-  const event = eventOf({ ...state, ci: 'none' }, { ...passenger, stopped: false });
-  if (event?.kind === 'changes-requested') return { kind: 'objection', event: { ...event, text: redact(event.text) } };
+  const event = eventOf({ ...state, ci: 'none', remarks: [] }, { ...passenger, stopped: false });
+  if (event?.kind === 'changes-requested' && passenger.overriddenAt === null)
+    return { kind: 'objection', event: { ...event, text: redact(event.text) } };
+  const objections = objectorsOf(state, workspace.config.host.reviewBots, passenger.observed, passenger.overriddenAt);
+  if (objections.length)
+    return { kind: 'held', why: `${clip(listed(objections.map(({ why }) => why)), 500)}. Tell its Worker, or land it with --over-comments.` };
 
   const reported = state.head === head ? state.ci : 'pending';
   if (reported === 'failed') return { kind: 'ci-failed', excerpt: clip(redact(state.ciFailure), EVENT_LIMIT) };

@@ -53,6 +53,8 @@ export interface WorkerAssignment extends Assignment {
   /** Its wave has coordination records. */
   hasMail: boolean;
   lastSummary?: string;
+  points?: string[];
+  description?: string | null;
   /** The folders of the checks that failed last. */
   failedRuns?: string[];
   findings: string[];
@@ -124,6 +126,12 @@ async function play<Role extends RoleName>(
 
 const GUIDES = ['AGENTS.md', 'CLAUDE.md', 'CONTRIBUTING.md', '.github/CONTRIBUTING.md', 'docs/CONTRIBUTING.md'];
 
+function pullRequestTemplate(dir: string): string | undefined {
+  const names = ['.github', '.gitea', 'docs', '.'].flatMap((folder) => ['pull_request_template.md', 'PULL_REQUEST_TEMPLATE.md'].map((name) => join(dir, folder, name)));
+  const found = names.find((path) => isFileBelow(dir, path));
+  return found && clip(textOf(found), 4000);
+}
+
 /** An agent may read only its own folders. */
 function lendLogs({ place: { scratch } }: Workspace, runs: string[]): string[] {
   return runs.map((run) => {
@@ -151,6 +159,9 @@ export async function runWorker(
     subjects,
     guides: GUIDES.filter((name) => existsSync(join(worktree.dir, name))),
     lastSummary: assignment.lastSummary,
+    points: assignment.points,
+    description: assignment.description,
+    template: pullRequestTemplate(worktree.dir),
     logs: lendLogs(workspace, assignment.failedRuns ?? []),
     ...news,
   });

@@ -46,7 +46,7 @@ export class PullRequestPoller {
         events.push({
           row: item.row,
           revision: item.revision,
-          event: 'text' in event ? { ...event, text: redact(event.text) } : event,
+          event: JSON.parse(redactedJson(event)),
         });
     }
     return events;

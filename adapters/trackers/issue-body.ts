@@ -38,7 +38,7 @@ export class IssueBody {
     const own = this.file.text();
     const kept: string[] = [];
     let room = MOST_COMMENT_TEXT;
-    for (const comment of comments.filter((one) => one.byCollaborator && !isFlagComment(one)).reverse()) {
+    for (const comment of comments.filter((one) => one.byCollaborator && !isFlagComment(one) && !isWaves(one.body) && !isCommand(one.body)).reverse()) {
       kept.unshift(
         room > 0 ? quoted([[oneLine(comment.author), clip(comment.body, 20_000)]]) : 'Earlier comments are left out.',
       );
@@ -62,17 +62,18 @@ export class IssueBody {
   }
 }
 
-export function flagComment(wave: string, { question, options, command }: NonNullable<SourceMark['flag']>): string {
+export function flagComment(wave: string, { question, options, command, reply }: NonNullable<SourceMark['flag']>): string {
   const fields: [string, string][] = [
     ['Wave', wave],
     ['Question', defused(clip(question, 20_000))],
-    ['Options', options.join(', ')],
-    ['Command', `\`${command}\``],
+    ['Options', reply ? '' : options.join(', ')],
+    ['Command', reply ? '' : `\`${command}\``],
   ];
   return blocks(
     '<!-- wave-needs-attention -->',
     '**Wave needs a decision**',
     quoted(fields.filter(([, text]) => text)),
+    reply,
   );
 }
 

@@ -19,3 +19,11 @@ export async function namedRows(
   if (row === undefined || others.length >= most) throw new UsageError(`Write: ${usage}`);
   return { name: isWave ? first : undefined, rows: [row, ...others] };
 }
+
+/** For a word that may be either. One that is neither is taken for a wave, whose absence is then reported. */
+export const waveOrRow = (project: Project, word: string): Promise<{ wave: string; isRow: boolean }> =>
+  withSession(project, { need: 'server' }, async ({ client }) => {
+    const spine = !(await isWaveName(client, project, word)) && (await findWave(client, project, undefined, word).catch(() => null));
+    const isRow = spine ? spine.rows.some(({ spec }) => namesRow(word, spec.id)) : false;
+    return { wave: spine && isRow ? spine.wave.name : word, isRow };
+  });

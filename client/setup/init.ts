@@ -153,7 +153,7 @@ export async function initProject({
   ]);
   const canOffer = forge && isTracker(forge.kind) && isNew;
   const usesIssues = Boolean(canOffer && (await offerIssues?.(forge)));
-  const delivery = forge ? { ...(usesIssues && { store: { kind: forge.kind } }), host: { kind: forge.kind } } : {};
+  const delivery = forge ? { ...(usesIssues && { store: { kind: forge.kind } }), host: { replies: true, kind: forge.kind } } : {};
   const changelogs = await findChangelogs(root);
   const sharedFiles = changelogs.length > 0 ? await sharedFilesWith(root, changelogs) : undefined;
   const noSandbox = isNew ? await whyNoSandbox(root, agents[0]) : null;

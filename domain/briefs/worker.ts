@@ -35,6 +35,11 @@ export interface WorkerBriefInput extends BriefInput {
   blockers?: string[];
   /** The summary that it gave last. */
   lastSummary?: string;
+  /** What people have said on its PR. */
+  points?: string[];
+  /** The PR's text so far, and the project's form for one. */
+  description?: string | null;
+  template?: string;
   /** For each check that failed, a copy of its whole output. */
   logs?: string[];
   /** What other agents have sent it so far. */
@@ -86,6 +91,18 @@ export function workerBrief(input: WorkerBriefInput): Brief {
       fencedList(findings),
       Boolean(input.logs?.length) && `The whole output is in ${listed(input.logs ?? [])}.`,
     ),
+    section(
+      'What people have said on the PR',
+      Boolean(input.points?.length) && 'Deal with each, and say in `answers` what you did about it, or why nothing. Your answers are posted on the PR.',
+      fencedList((input.points ?? []).map((point, index) => `Point ${index + 1}, by ${point}`)),
+    ),
+    !rules &&
+      section(
+        "The PR's description",
+        'Give your report a `description` of the whole change, for a teammate who has not read the task: what and why, in under 120 words.',
+        input.description && blocks('Amend this one, so that it still describes all of it and not only this round:', fence(input.description)),
+        !input.description && input.template && blocks("Follow the project's template, leaving out what does not apply:", fence(input.template)),
+      ),
     section('Your last report', findings.length > 0 && input.lastSummary && fence(input.lastSummary)),
     rows.length > 1 && !isConfined(spec.part) && coordinationSection(input.inbox ?? ''),
     guidanceSection(input.guidance),

@@ -1,85 +1,58 @@
-import { describeFinding } from '../agents/results.js';
-import { defused } from '../defuse.js';
-import { blocks, inline, paragraph, section, table, textList } from '../markdown.js';
-import type { RowSpec } from '../plan/row.js';
-import { describeDefectTrial } from '../planted-defects/trials.js';
-import { openDisclosures } from '../row/disclosures.js';
-import type { Review, Ruling } from '../row/ledger.js';
-import type { Channel } from '../signals.js';
-import { clip, listed } from '../text.js';
-import type { RowView } from '../wave/row-view.js';
-import { NO_CHECK } from './sidecars.js';
-import { commitSubject, givenTitle } from './subjects.js';
-
 export interface PullRequestText {
   title: string;
   body: string;
 }
 
-const paragraphs = (text: string): string => blocks(...text.split('\n').map(paragraph));
+/** What a PR tells. Its strings are agents' and people's own, and not yet fit for a forge. */
+export interface Account {
+  title: string;
+  description: string;
+  review: Review | null;
+  /** What needs a person's eye. */
+  attention: string[];
+  rulings: string[];
+  /** For the comment that ends a revision: each point, with what was done about it. */
+  answers: { point: string; text: string }[];
+  round: number;
+}
 
-const CHANNELS: Record<Channel, string> = {
-  cli: 'the CLI',
-  forge: 'the forge',
-  page: 'the review page',
-  signal: 'a raw signal',
-};
+const CHANNELS: Record<Channel, string> = { cli: 'the CLI', forge: 'the forge', page: 'the review page', signal: 'a raw signal' };
 
 export function describeRuling({ action, stop, by, via, text }: Ruling): string {
   const author = `${by ? `, by ${by}` : ''}${via ? `, through ${CHANNELS[via]}` : ''}`;
   return `${action}${stop ? ` on ${stop.reason}` : ''}${author}${text ? `: ${text}` : ''}`;
 }
 
-function verdictSection({ verdict, criteria, checks, head, control, proof = [] }: Review, rulings: Ruling[]): string {
-  const grades = verdict.criteria.map(({ number, met, evidence }) => [
-    `${number}. ${criteria[number - 1] ?? ''}`,
-    met,
-    evidence,
-  ]);
-  const findings = verdict.findings.map(describeFinding);
-  return blocks(
-    '## Reviewer verdict',
-    `**${verdict.verdict}** for commit ${head}`,
-    paragraphs(verdict.summary),
-    table(['Criterion', 'Grade', 'Evidence'], grades),
-    checks.length
-      ? table(
-          ['Check', 'Result'],
-          checks.map(({ command, result }) => [command, result]),
-        )
-      : NO_CHECK,
-    proof.length > 0 && blocks('Wave tested its tests:', textList(proof.map((remark) => clip(remark, 500)))),
-    control !== undefined && inline(describeDefectTrial(control)),
-    findings.length > 0 && blocks('Advice:', textList(findings)),
-    rulings.length > 0 && blocks('Rulings:', textList(rulings.map(describeRuling))),
-  );
+function rulingInWords({ action, stop, by, text }: Ruling): string {
+  const did = action === 'approve' ? 'approved it' : stop?.options.includes('answer') ? 'answered' : action === 'rule' ? 'ruled' : 'said';
+  const question = stop ? `To "${clip(oneLine(stop.question), 200)}", ` : '';
+  return `${question}${by ?? 'the operator'} ${did}${text ? `: ${text}` : '.'}`;
 }
 
-export function pullRequestText(spec: RowSpec, row: RowView): PullRequestText {
+/** Of the whole change. A later round's summary tells only of that round. */
+export function descriptionOf(reports: Ledger['reports']): string {
+  const all = reports.map(({ report }) => report);
+  return all.findLast(({ description }) => description?.trim())?.description ?? (all.find(({ outcome }) => outcome.startsWith('done')) ?? all.at(-1))?.summary ?? '';
+}
+
+export function accountOf(spec: RowSpec, row: RowView): Account {
   // A row that has undone an adaptation is back at an earlier verdict.
-  const review = row.reviews.findLast(({ head }) => head === row.head) ?? row.reviews.at(-1);
-  const open = openDisclosures(row);
-  const body = blocks(
-    spec.part?.description,
-    paragraphs(
-      (row.reports.findLast(({ iteration }) => iteration === review?.iteration) ?? row.reports.at(-1))?.report
-        .summary ?? '',
-    ),
-    review &&
-      verdictSection(
-        review,
-        row.rulings.filter(({ text }) => text),
-      ),
-    section('Disclosures', textList(open.map(({ ref, text }) => `${ref}: ${clip(text, 500)}`))),
-  );
-  return { title: commitSubject(spec, givenTitle(row.reports)), body: defused(body) };
-}
-
-/** The end of a PR's body, which the engine writes itself. The close phrase comes last, where a forge's size limit keeps it. */
-export function pullRequestEnding(landFirst: string[], ownChange: string, closePhrase: string | null): string {
-  return blocks(
-    landFirst.length > 0 &&
-      blocks('## Land first', `It is built on ${listed(landFirst)}. Its own change: ${ownChange}`),
-    closePhrase,
-  );
+  const review = row.reviews.findLast(({ head }) => head === row.head) ?? row.reviews.at(-1) ?? null;
+  const given = row.reports.flatMap(({ iteration, report }) => (report.answers ?? []).map((answer) => ({ ...answer, iteration })));
+  const answers = pointsOf(row).map(({ text, round }, index) => ({
+    point: clip(text.split('\n')[0] ?? '', 200),
+    text:
+      given.findLast(({ point, iteration }) => point === index + 1 && iteration >= (round ?? 0))?.text ??
+      review?.verdict.criteria.find(({ number }) => number === review.criteria.length - pointsOf(row).length + index + 1)?.evidence ??
+      'No answer was given.',
+  }));
+  return {
+    title: commitSubject(spec, givenTitle(row.reports)),
+    description: blocks(spec.part?.description, descriptionOf(row.reports)),
+    review,
+    attention: [...(review?.proof ?? []), ...openDisclosures(row).map(({ text }) => text)].slice(0, 50).map((text) => clip(text, 500)),
+    rulings: row.rulings.filter(({ text, action }) => text || action === 'approve').map(rulingInWords),
+    answers,
+    round: row.iteration,
+  };
 }

@@ -33,6 +33,7 @@ export interface Terms {
   /** No row has anything left to do. */
   quiet: boolean;
   calledOff: boolean;
+  overComments: { rows?: string[]; at: number } | null;
   /** Why nothing may land until a person has looked. */
   held: string | null;
   /** Changes when a person asks again, which is when what has failed is worth another try. */

@@ -74,7 +74,7 @@ function ridersOf(specs: readonly RowSpec[], board: Board, wish: LandingWish): R
 export interface WaveNow {
   board: Board;
   settings: Settings;
-  view: Pick<WaveView, 'resumed' | 'pending' | 'landRequests'>;
+  view: Pick<WaveView, 'resumed' | 'pending' | 'landRequests' | 'overComments'>;
   wish: LandingWish;
   quiet: boolean;
 }
@@ -106,6 +106,7 @@ export function manifestOf(repo: string, { board, settings, view, wish, quiet }:
       updates.flatMap(({ row, stop }) =>
         stop?.reason === 'default-branch-moved' ? `${row}: ${stop.question}` : [],
       )[0] ?? null,
+    overComments: view.overComments ?? null,
     calledOff: view.pending.cancel && wish.asked.size === 0,
     attempt: `${view.landRequests}-${latest.at}`,
   };

@@ -82,7 +82,7 @@ export interface SourceMark {
   wave: string;
   /** Null releases the claim. */
   rung: 'queued' | 'in-flight' | 'in-review' | null;
-  flag: { kind: string; question: string; options: string[]; command: string } | null;
+  flag: { kind: string; question: string; options: string[]; command: string; reply?: string } | null;
 }
 
 export interface Answer {

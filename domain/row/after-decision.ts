@@ -108,7 +108,7 @@ function handedBack(row: RowRecord, { by, reason }: DecisionOf<'take'>): RowReco
   const summary = [`${by ?? 'A person'} took this row over, and worked on it by hand.`, reason]
     .filter(Boolean)
     .join(' ');
-  const report = { outcome: 'done' as const, summary, judgmentCalls: [], reviewerFocusItems: [], questions: [] };
+  const report = { outcome: 'done' as const, summary, judgmentCalls: [], reviewerFocusItems: [], questions: [], answers: [{ point: 0, text: summary }] };
   const next = nextRound(row, 'inspect', [], row.delivery ? 'change' : undefined);
   const reports = [...row.reports, { iteration: next.round.number, report }];
   return withCheckout(withLanding({ ...next, reports, unheard: false }, { asked: false }), { checks: null });
@@ -126,7 +126,7 @@ function approved(row: RowRecord, stop: Stop | null): RowRecord {
 
 function carryOut(
   row: RowRecord,
-  decision: Exclude<Decision, { action: 'disclose' | 'dispose' }>,
+  decision: Exclude<Decision, { action: 'disclose' | 'dispose' | 'propose' }>,
   at: number,
 ): RowRecord {
   const stop = stopOf(row);
@@ -154,7 +154,8 @@ function carryOut(
       return withExecutor(withLanding(again, { asked: false, held: null }), 'reviewer', decision.executor);
     }
     case 'release':
-      return { ...row, released: true };
+      // At a request for changes, it is the operator's word to leave the PR as it is.
+      return stop ? rest(row) : { ...row, released: true };
     case 'park':
     case 'abandon':
       return beginEnding(row, decision.action === 'park' ? 'parked' : 'abandoned', decision.reason ?? null);
@@ -165,6 +166,8 @@ function carryOut(
 export function afterDecision(before: RowRecord, decision: Decision, at: number): RowRecord {
   const row = { ...before, receipts: [...before.receipts, { requestId: decision.requestId, refusal: null }] };
   if (decision.action === 'disclose') return disclose(row, 'coordinator', [decision.text]);
+  if (decision.action === 'propose')
+    return { ...row, proposed: { stopId: stopOf(row)?.id ?? '', by: decision.by ?? 'Someone', text: decision.text } };
   if (decision.action === 'dispose') return settleDisclosures(row, decision.refs, decision.disposition);
   const { action, by = null, via } = decision;
   const text = 'text' in decision ? decision.text : (decision.reason ?? null);

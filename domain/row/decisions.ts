@@ -26,7 +26,7 @@ function ofPhase(row: RowRecord, { spec, recipe }: Task): DecisionAction[] {
   ];
   switch (phase.is) {
     case 'stopped':
-      return [...new Set([...phase.stop.options, ...again])];
+      return [...new Set([...phase.stop.options, ...again, ...(phase.stop.reason === 'changes-requested-on-pr' ? (['release'] as const) : [])])];
     case 'delivered':
       // Work that is handed in is the gathering row's to change or drop.
       return recipe.delivery.as === 'hand-in' ? [] : [...again, 'park', 'abandon'];
@@ -89,6 +89,7 @@ function judgeFields(row: RowRecord, decision: Decision): string | null {
 export function judgeDecision(row: RowRecord, task: Task, decision: Decision): string | null {
   const stop = stopOf(row);
   if (decision.action === 'disclose') return null;
+  if (decision.action === 'propose') return stop?.options.includes('answer') ? null : `Row ${row.id} asks no question.`;
   if (decision.action === 'dispose') {
     const unknown = decision.refs.find(
       (ref) => ![...row.disclosures, ...row.followUps].some((item) => item.ref === ref),

@@ -40,6 +40,7 @@ export function delivered(row: RowRecord, given: Omit<Delivery, 'anchor' | 'edit
   };
   const next: RowRecord = {
     ...(isNew ? keepAdaptations(row) : row),
+    remarks: row.remarks.map((remark) => ({ ...remark, answered: remark.round !== null })),
     delivery,
     round: { number: round.number, findings: round.findings, kind: 'change' },
   };
@@ -124,4 +125,16 @@ export function rebased(row: RowRecord, entry: EntryOf<'rebased'>): RowRecord {
 /** For the Reviewer: why a change that was approved is back, and the commit that was approved. */
 export function adaptationOf({ round, delivery }: RowRecord): { why: string[]; reviewed: string } | undefined {
   return round.kind === 'adaptation' && delivery ? { why: round.findings, reviewed: delivery.head } : undefined;
+}
+
+/** With `standing`, a Worker is about to be given all that is left. */
+export function heard(row: RowRecord, { remarks, standing }: EntryOf<'heard'>): RowRecord {
+  const all = [...row.remarks, ...remarks.filter(({ id }) => !row.observed.includes(`remark:${id}`))];
+  const kept = standing ? all.filter(({ id, answered }) => answered || standing.includes(id)) : all;
+  const keys = [...all.map(({ id }) => `remark:${id}`), ...(standing ? kept.map(({ id }) => `given:${id}`) : [])];
+  return {
+    ...row,
+    remarks: standing ? kept.map((remark) => ({ ...remark, round: remark.round ?? row.round.number })) : kept,
+    observed: [...new Set([...row.observed, ...keys])],
+  };
 }

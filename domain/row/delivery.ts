@@ -6,6 +6,7 @@ import type { Remark } from './remarks.js';
 export type ForgeEvent = { key: string } & (
   | { kind: 'merged'; commit: string }
   | { kind: 'closed' }
+  | { kind: 'commented'; remarks: Heard[] }
   | { kind: 'ci-failed'; text: string }
   | { kind: 'changes-requested'; text: string; trusted: boolean }
 );
@@ -50,6 +51,8 @@ export type Obstacle =
   | { kind: 'merge-check'; checks: CheckResult[]; fit?: Fit }
   | { kind: 'ci-failed'; excerpt: string }
   | { kind: 'objection'; event: Extract<ForgeEvent, { kind: 'changes-requested' }> }
+  /** People's comments stand against it. It stays delivered. */
+  | { kind: 'held'; why: string }
   /** No agent can cure it. */
   | { kind: 'failed'; cause: string };
 
@@ -85,14 +88,18 @@ export interface Watched {
   head: string | null;
   stopped: boolean;
   observed: readonly string[];
+  /** From `host.reviewBots`. */
+  bots?: readonly string[];
 }
 
 /** The most characters that a review or a CI log brings into a history. */
 export const EVENT_LIMIT = 6000;
 
-/** The next thing to act on. A stopped row already has a person's attention, and hears only of a merge. */
-export function eventOf(pr: PullRequestState, { head, stopped, observed }: Watched): ForgeEvent | null {
+/** The next thing to act on. A stopped row already has a person's attention, and hears only of a merge or a comment. */
+export function eventOf(pr: PullRequestState, { head, stopped, observed, bots }: Watched): ForgeEvent | null {
   if (pr.state === 'merged') return { key: 'merged', kind: 'merged', commit: pr.mergeCommit ?? pr.head };
+  const remarks = newRemarks(pr.remarks, bots, observed);
+  if (remarks[0]) return { key: `remark:${remarks[0].id}`, kind: 'commented', remarks };
   if (stopped) return null;
   if (pr.state === 'closed') return { key: 'closed', kind: 'closed' };
 

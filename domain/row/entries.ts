@@ -74,6 +74,8 @@ export type RowEntry =
   /** The wave has dropped the objection that stopped it. */
   | { type: 'unblocked' }
   | { type: 'observed'; key: string }
+  /** People have written on its PR. `standing` are the ids of all that they have not resolved or deleted. */
+  | { type: 'heard'; remarks: Heard[]; standing?: string[] }
   | { type: 'landed'; landed: Landed }
   | { type: 'finished'; saved: string | null }
   | { type: 'decided'; decision: Decision }

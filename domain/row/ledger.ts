@@ -96,6 +96,12 @@ export interface Ledger {
   amendments: Amendment[];
   disclosures: Disclosure[];
   followUps: FollowUp[];
+  remarks: Heard[];
+  /** A plain reply to its open question, which only a decision can make the answer. */
+  proposed: { stopId: string; by: string; text: string } | null;
+  /** When it last stopped, and last put a new commit on its PR. */
+  stoppedAt: number | null;
+  pushedAt: number | null;
   /** Why each round after the first began. */
   sentBackFor: { iteration: number; findings: string[] }[];
   /** The keys of the forge's events that it has acted on. */
@@ -121,6 +127,10 @@ export const emptyLedger = (): Ledger => ({
   amendments: [],
   disclosures: [],
   followUps: [],
+  remarks: [],
+  proposed: null,
+  stoppedAt: null,
+  pushedAt: null,
   sentBackFor: [],
   observed: [],
   autoRevised: 0,

@@ -11,6 +11,12 @@ export const isGatedBeforeLanding = ({ spec, recipe }: Task, config?: Config): b
   config?.gates?.publicApi === 'before-landing' &&
   recipe.delivery.as === 'pull-request';
 
+function isUnansweredRevision({ delivery, round, reports, reviews }: RowRecord): boolean {
+  const last = reports.at(-1);
+  const isNewWork = last?.iteration === round.number && reviews.at(-1)?.iteration !== round.number;
+  return Boolean(delivery?.pr) && round.kind === 'change' && isNewWork && !last.report.answers?.length;
+}
+
 export function positionOf(row: RowRecord, { spec, recipe }: Task, config?: Config): Position {
   const { head = null, checks = null, inspection = null } = row.checkout ?? {};
   const hasOwnChanges = row.runs.length > 0 || row.state === 'reviewing';
@@ -30,6 +36,7 @@ export function positionOf(row: RowRecord, { spec, recipe }: Task, config?: Conf
     )
       .filter(({ key }) => !row.admitted.includes(key))
       .map(({ text }) => text),
+    revises: isUnansweredRevision(row) ? (row.delivery?.head ?? null) : null,
     changesApi: spec.risk === 'public-API-change',
     onDefault: row.onDefault,
     unheard: row.unheard,

@@ -43,8 +43,8 @@ export type StepResult =
   | { of: 'check'; checks: CheckResult[] }
   | { of: 'review'; end: FinalEnd<ReviewerVerdict> }
   | { of: 'test-reviewer'; end: FinalEnd<DefectTrial> }
-  | { of: 'land'; obstacle: Obstacle; head: string }
-  | { of: 'forge'; event: Exclude<ForgeEvent, { kind: 'merged' }> }
+  | { of: 'land'; obstacle: Exclude<Obstacle, { kind: 'held' }>; head: string }
+  | { of: 'forge'; event: Exclude<ForgeEvent, { kind: 'merged' | 'commented' }> }
   | { of: 'blockers'; change: string }
   | { of: 'wave'; objection: WaveObjection }
   | { of: 'engine'; cause: string }
@@ -80,6 +80,8 @@ export interface Position {
   /** Its changes to what judges it, in words, if they wait for an approval. */
   protectedChanges: string[];
   changesApi: boolean;
+  /** Its PR's commit, if this round is a revision whose Worker has answered no point. */
+  revises: string | null;
   onDefault: string | null;
   /** A person has told it something that no agent has heard, or has asked for it. */
   unheard: boolean;

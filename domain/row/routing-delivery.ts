@@ -21,7 +21,7 @@ function sendBack({ sentBack, freeRounds }: Position, findings: string[], fit: F
 const opponents = (fit: Fit | undefined): string =>
   fit?.against.length ? someFiles(fit.against) : 'the default branch';
 
-export function routeForgeEvent(position: Position, event: Exclude<ForgeEvent, { kind: 'merged' }>): Route {
+export function routeForgeEvent(position: Position, event: Exclude<ForgeEvent, { kind: 'merged' | 'commented' }>): Route {
   switch (event.kind) {
     case 'closed':
       return stopAt('pr-closed', 'Its PR was closed without a merge. A retry opens it again.');
@@ -37,7 +37,7 @@ export function routeForgeEvent(position: Position, event: Exclude<ForgeEvent, {
   }
 }
 
-export function routeObstacle(position: Position, obstacle: Obstacle, head: string): Route {
+export function routeObstacle(position: Position, obstacle: Exclude<Obstacle, { kind: 'held' }>, head: string): Route {
   switch (obstacle.kind) {
     case 'head-moved':
       return stopAt('head-moved', `Its branch is at ${obstacle.found}, but the reviewed commit is ${head}.`);

@@ -11,8 +11,18 @@ function rungOf(state: RowState): SourceMark['rung'] {
   return state === 'approved' || state === 'pr-created' || state === 'landed' ? 'in-review' : 'in-flight';
 }
 
-function flagOf(wave: string, row: string, { kind, question, options }: Stop): SourceMark['flag'] {
-  return { kind, question, options, command: decisionCommand(wave, row, options[0] ?? 'park') };
+function flagOf(wave: string, row: string, stop: Stop): SourceMark['flag'] {
+  const { kind, question, options } = stop;
+  return { kind, question, options, command: decisionCommand(wave, row, advisedAction(stop)) };
+}
+
+/** The same mark, for people who decide by replying. */
+export function withReply(mark: SourceMark): SourceMark {
+  const { flag } = mark;
+  if (!flag?.options.length || flag.options.includes('take')) return mark;
+  const words = flag.options.includes('answer') ? 'your answer' : 'what to do differently';
+  const reply = `Reply ${flag.options.includes('approve') ? '`/wave approve` to let it go on, or ' : ''}\`/wave\` and ${words}. \`/wave park\` sets it aside.`;
+  return { ...mark, flag: { ...flag, reply } };
 }
 
 /** A text that changes whenever the source must. With no mark, the row has landed. */

@@ -168,6 +168,8 @@ function apply(row: RowRecord, entry: Stamped<RowEntry>): RowRecord {
       return returning(row, entry.keep);
     case 'returned':
       return goTo(row, 'publish');
+    case 'heard':
+      return heard(row, entry);
     case 'observed':
       return { ...row, observed: [...row.observed, entry.key] };
     case 'turn-begun':
@@ -210,7 +212,12 @@ const ASIDES: readonly RowEntry['type'][] = ['refused', 'noticed', 'waiting', 'm
 
 /** The row after one more entry of its journal. Nothing else changes a row. */
 export function transition(row: RowRecord, entry: Stamped<RowEntry>): RowRecord {
-  const next = apply(row, entry);
+  const applied = apply(row, entry);
+  const next = {
+    ...applied,
+    ...(applied.stopCount > row.stopCount && { stoppedAt: entry.at }),
+    ...(applied.delivery?.head !== row.delivery?.head && { pushedAt: entry.at }),
+  };
   return ASIDES.includes(entry.type) ? next : { ...next, revision: row.revision + 1, changedAt: entry.at };
 }
 

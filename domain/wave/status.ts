@@ -50,6 +50,10 @@ export interface RowStatus extends Spending {
   reason: string | null;
   /** The rows that it was adapted on, having clashed with them. */
   adaptedOn: string[];
+  /** What people have written on its PR since its last round. */
+  comments: string[];
+  /** A plain reply to its question. */
+  proposed: { by: string; text: string } | null;
   /** What the forge wants before it merges. */
   held: string | null;
   /** Its commit on the default branch. */
@@ -148,6 +152,8 @@ function rowStatus(row: SpineRow, board: Board, trains: readonly TrainState[]): 
     wait: view.wait ?? (awaitsCi && view.step === 'land' ? { on: 'ci' } : null),
     adaptedOn: view.adaptedOn.map((base) => base.row),
     reason: view.ending?.reason ?? null,
+    comments: view.landed || view.ending ? [] : view.remarks.filter(({ round }) => round === null).map(({ text }) => text),
+    proposed: view.proposed && view.proposed.stopId === view.stop?.id ? { by: view.proposed.by, text: view.proposed.text } : null,
     held: view.held,
     landed: view.landed?.commit ?? null,
     saved: view.saved,

@@ -146,7 +146,7 @@ export function storyOf(spine: Spine, id: string, wave: WaveStatus = statusOf(sp
       ...new Map(view.runs.flatMap(({ blocked = [] }) => blocked).map((denial) => [denial.what, denial])).values(),
     ],
     disclosures: openDisclosures(view),
-    notes: [...(report?.notes ?? []), ...(review?.verdict.notes ?? []), ...view.notices],
+    notes: [...saidTo(row), ...(report?.notes ?? []), ...(review?.verdict.notes ?? []), ...view.notices],
     followUps: view.followUps,
     rulings: view.rulings,
     ...spendingOf(view.runs),

@@ -47,6 +47,8 @@ export interface WaveView {
   trains: Record<string, TrainState>;
   /** How often it has been told to land. */
   landRequests: number;
+  /** The latest landing was asked for over what people had said by then. With no rows, of all. */
+  overComments?: { rows?: string[]; at: number };
   budgetUsd: number | null;
   limits: Limits;
   /** Each row that was given a slot, in order, once for each time. */
@@ -94,7 +96,10 @@ export function draftWave(): WaveView {
 function applyControl(wave: WaveView, control: Control, at: number): void {
   const { pending, resumed } = wave;
   wave.receipts.push({ requestId: control.requestId, refusal: null });
-  if (control.action === 'land') wave.landRequests += 1;
+  if (control.action === 'land') {
+    wave.landRequests += 1;
+    wave.overComments = control.overComments ? { rows: control.rows, at } : undefined;
+  }
   if (control.action === 'close') pending.close = true;
   else if (control.action === 'land')
     pending.land = control.rows && pending.land !== 'all' ? [...pending.land, ...control.rows] : 'all';

@@ -121,3 +121,9 @@ export function headline(wave: WaveStatus): string {
     .filter(Boolean)
     .join(' · ');
 }
+
+/** What people have written to a row on the forge, and that nothing has acted on. */
+export const saidTo = ({ comments, proposed }: RowStatus): string[] => [
+  ...(proposed ? [`${proposed.by} proposes the answer: ${clip(oneLine(proposed.text), 300)}`] : []),
+  ...comments.map((text) => `On its PR, ${clip(text.split('\n')[0] ?? '', 200)}`),
+];

@@ -92,7 +92,9 @@ async function merge(queue: QueueRun, cars: Car[]): Promise<QueueGrant[] | null>
 /** What keeps each car from being merged, as far as its branch and its PR show. */
 async function findObstacles(queue: QueueRun, cars: Car[], awaitCi: boolean): Promise<QueueGrant[]> {
   const riders = cars.map(({ rider }) => rider);
-  const passengers = riders.map((rider) => ({ ...passengerOf(rider), observed: rider.observed }));
+  const over = queue.terms.overComments;
+  const overriddenAt = ({ row }: Rider): number | null => (over && (!over.rows || over.rows.includes(row)) ? over.at : null);
+  const passengers = riders.map((rider) => ({ ...passengerOf(rider), observed: rider.observed, overriddenAt: overriddenAt(rider) }));
   const request = { job: queue.job(), attempt: queue.terms.attempt, passengers };
   if (awaitCi) queue.show({ state: 'awaiting-ci', rows: riders.map(({ row }) => row) });
   const found = await queue.whileUnchanged(riders, () =>

@@ -1,4 +1,3 @@
-import { pullRequestText } from '../../domain/documents/pull-request.js';
 import { adaptedOn } from '../../domain/row/delivery-moves.js';
 import { isGatedBeforeLanding } from '../../domain/row/position.js';
 import type { Committed } from '../../domain/row/steps.js';
@@ -24,7 +23,8 @@ async function openPullRequest(row: RowRun, commit: Committed): Promise<null> {
   const draft = forge && ((gated && record.approvedHead !== commit.head) || row.slot.behindGate);
   const request = {
     ...row.delivered(commit),
-    text: pullRequestText(spec, viewOf(record)),
+    account: accountOf(spec, viewOf(record)),
+    awaitsApproval: gated && record.approvedHead !== commit.head,
     source: wave.source,
     landFirst: record.landing.restacked ? [] : [...commit.builtOn, ...adaptedOn(record)].map((base) => base.row),
     // A draft that a person made stays theirs.

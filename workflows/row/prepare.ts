@@ -88,3 +88,15 @@ export async function mergeOthersIn(row: RowRun, commit: Committed): Promise<nul
   row.write({ type: 'rebased', ...merged, builtOn: commit.builtOn, onRows: bases.map((base) => base.row) });
   return null;
 }
+
+/** A revision hears all that was said on its PR up to this moment, however long ago the watcher looked. */
+export async function hearRemarks(row: RowRun): Promise<void> {
+  const { job, pr, record } = row;
+  if (!pr?.number || record.round.kind !== 'change' || openRun(record)) return;
+  for (let isLast = false; !isLast; ) {
+    const request = { job, pr, observed: row.record.observed };
+    const { remarks, standing } = await patiently(row, () => row.onHome('Read its PR', (a) => a.readRemarks(request)));
+    isLast = remarks.length < MOST_REMARKS;
+    row.write({ type: 'heard', remarks, standing: isLast ? standing : undefined });
+  }
+}

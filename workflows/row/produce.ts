@@ -37,10 +37,13 @@ async function runWorker(row: RowRun, existing: Checkout | null): Promise<StepRe
   const { branch, anchor } = await dispatch(row, existing, text);
   if (row.recipe.delivery.as === 'gathering' && !existing?.inspection) return { of: 'gathered' };
   await setUpWorktree(row, branch);
+  await hearRemarks(row);
 
   const { findings, number } = row.record.round;
   const task = {
     lastSummary: row.report?.summary,
+    points: pointsOf(row.record).map((point) => point.text),
+    description: row.pr ? descriptionOf(row.record.reports) : null,
     failedRuns: row.record.round.failedRuns,
     branch,
     anchor,
@@ -96,7 +99,10 @@ async function runChecks(row: RowRun, { branch, anchor, head, inspection }: Insp
 }
 
 async function runReviewer(row: RowRun, change: Checked): Promise<StepResult | null> {
-  const text = await row.readText();
+  const task = await row.readText();
+  // What people asked for on the PR is graded like a criterion.
+  const points = pointsOf(row.record).map((point) => `It deals with, or soundly answers, what was said on the PR by ${point.text}`);
+  const text = { ...task, criteria: [...task.criteria, ...points] };
   const end = await askReviewer(row, change, text, `Reviewer, iteration ${row.record.round.number}`);
   if (end?.kind === 'result') {
     row.write({ type: 'reviewed', verdict: end.result, criteria: criteriaInBrief(text.criteria) });

@@ -88,6 +88,10 @@ export class RowRun {
     return retried && retried.at >= home.at ? { ...settings, config: retried.value } : settings;
   }
 
+  get hearsReplies(): boolean {
+    return Boolean(this.ofWave?.config.host.replies);
+  }
+
   get hasBudget(): boolean {
     return budgetOf(this.ofWave ?? null) !== null;
   }

@@ -83,12 +83,20 @@ function beginTurn(row: RowRun, turn: Turn): void {
 }
 
 function meetObstacle(row: RowRun, obstacle: Obstacle, stillAsked: boolean): void {
+  if (obstacle.kind === 'held') {
+    row.write({ type: 'turn-ended', held: obstacle.why });
+    return;
+  }
   if (stillAsked && !row.record.landing.asked) row.write({ type: 'asked-to-land' });
   if (obstacle.kind === 'objection') row.write({ type: 'observed', key: obstacle.event.key });
   follow(row, { of: 'land', obstacle, head: row.record.delivery?.head ?? '' });
 }
 
 function hearFromForge(row: RowRun, event: ForgeEvent): void {
+  if (event.kind === 'commented') {
+    row.write({ type: 'heard', remarks: event.remarks });
+    return;
+  }
   row.write({ type: 'observed', key: event.key });
   // Nothing says how a person merged it, and a needless restack does no harm.
   if (event.kind === 'merged') row.write({ type: 'landed', landed: { commit: event.commit, squashed: true } });

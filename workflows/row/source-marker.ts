@@ -14,6 +14,7 @@ const MOST_TRIES = 15;
 interface MarkedRow extends Caller {
   recipe: Recipe;
   slot: Slot;
+  hearsReplies: boolean;
 }
 
 /** Keeps the row's source in step with its journal, beside the work: an outage delays the mark, never the row. */
@@ -58,7 +59,7 @@ export class SourceMarker {
     const target = { source: wave.source, row: record.id };
     const completion = completionOf(record);
     if (completion) return callOn(row, wave.home, 'Mark it done', (a) => a.complete({ ...target, completion }));
-    const mark = sourceMarkOf(wave.name, record);
+    const mark = row.hearsReplies ? withReply(sourceMarkOf(wave.name, record)) : sourceMarkOf(wave.name, record);
     return callOn(row, wave.home, `Mark it ${mark.rung ?? 'released'}`, (a) => a.mark({ ...target, mark }));
   }
 

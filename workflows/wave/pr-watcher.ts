@@ -53,3 +53,24 @@ export async function watchPullRequests(run: WaveRun): Promise<never> {
     }
   }
 }
+
+/** The activity itself turns each `/wave` comment into a signal, so it returns only by failing. */
+export async function watchReplies(run: WaveRun): Promise<never> {
+  let failure: string | null = null;
+  for (;;) {
+    await condition(() => Boolean(run.settings?.config.host.replies));
+    const [config, { resumed }] = [run.settings?.config as Config, run.view];
+    const outdated = (): boolean => run.view.resumed !== resumed;
+    const activities = activitiesOn(run.wave.home, 'Watch for replies', idling(3 * Math.min(60, config.host.pollSeconds)));
+    const scope = new CancellationScope();
+    try {
+      await scope.run(() => Promise.race([activities.watchReplies(run.wave.name, config), condition(outdated)]));
+    } catch (error) {
+      if (failure !== causeOf(error)) run.write({ type: 'noticed', text: `Replies cannot be read: ${causeOf(error)}` });
+      failure = causeOf(error);
+      await condition(outdated, RETRY_AFTER);
+    } finally {
+      scope.cancel();
+    }
+  }
+}

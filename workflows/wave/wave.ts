@@ -30,6 +30,7 @@ async function live(run: WaveRun, rows: Rows, queues: Queues, coordinator: Coord
   await condition(() => run.unclaimed.size === 0);
   await coordinator.askForTickets();
   void watchPullRequests(run);
+  void watchReplies(run);
 
   const began = historySize();
   while (!run.view.pending.close) {

@@ -55,6 +55,7 @@ export function renderStatus(wave: WaveStatus & Partial<Omit<Status, keyof WaveS
     wave.series?.stop?.question,
     wave.series?.ended,
     ...wave.questions.map(({ row, question }) => `${row} asks: ${clip(oneLine(question), 300)}`),
+    ...wave.rows.flatMap((row) => saidTo(row).slice(0, 3).map((text) => `${rowName(row.id)}: ${text}`)),
     ...trainRemarks(wave).map((remark) => clip(remark, 1500)),
     wave.passedOver.length > 0 && `Passed over by the landing: ${wave.passedOver.join(', ')}.`,
     wave.workerAlive === false &&
