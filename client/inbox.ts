@@ -8,6 +8,7 @@ import {
   statusOf,
   type WaveStatus,
 } from '../domain/wave/status.js';
+import { saidTo } from '../domain/wave/wording.js';
 import { readSpines } from '../history/registry.js';
 import { openSeries, wavesOf } from './series/reading.js';
 import { withSession } from './service.js';
@@ -45,7 +46,15 @@ function rowItems({ name: wave, rows, next, questions }: WaveStatus): InboxItem[
     const action = awaitedAction(row, rows);
     const said = saidTo(row).join('\n');
     if (!action && said)
-      return { wave, row: row.id, title: row.title, reason: 'comments', question: said, options: ['tell'], command: decisionCommand(wave, row.id, 'tell') };
+      return {
+        wave,
+        row: row.id,
+        title: row.title,
+        reason: 'comments',
+        question: said,
+        options: ['tell'],
+        command: decisionCommand(wave, row.id, 'tell'),
+      };
     // The question that causes this stop is listed in its place.
     if (!action || (isStoppedFromOutside(row) && questions.length > 0)) return [];
     const ticket = isStoppedFromOutside(row) && next.find((line) => line.startsWith('wave dep '));

@@ -66,7 +66,12 @@ export type DecisionAction = Decision['action'];
 /** The public signal `control`, sent to a wave. */
 export const Control = z.discriminatedUnion('action', [
   z.object({ ...envelope, action: z.enum(['pause', 'cancel', 'close']) }),
-  z.object({ ...envelope, action: z.literal('land'), rows: z.array(label).max(500).optional(), overComments: z.boolean().optional() }),
+  z.object({
+    ...envelope,
+    action: z.literal('land'),
+    rows: z.array(label).max(500).optional(),
+    overComments: z.boolean().optional(),
+  }),
   z.object({
     ...envelope,
     action: z.literal('resume'),

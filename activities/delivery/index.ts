@@ -1,7 +1,11 @@
+import { openRemote } from '../../adapters/git/remote.js';
+import { redactedJson } from '../../adapters/system/secrets.js';
 import type { Job } from '../../adapters/workspace/place.js';
 import { putAway } from '../../adapters/workspace/put-away.js';
 import type { Config } from '../../domain/config.js';
 import type { PullRequest } from '../../domain/row/evidence.js';
+import type { Heard } from '../../domain/row/remarks.js';
+import { countedRemarks, newRemarks } from '../../domain/row/remarks.js';
 import type { HostContext } from '../context.js';
 import { activityWatch, forJob, guarded } from '../guard.js';
 import { adoptBranch, fetchWork, pushBranch } from './between-hosts.js';
@@ -9,6 +13,7 @@ import { clearAway } from './clear-away.js';
 import { openPullRequest, type Publication, pullRequestsOf } from './publish.js';
 import { adapt, holdsDroppedCommit, rebuild, resetBranch, restack } from './rebase.js';
 import { commitRecord } from './record.js';
+import { watchReplies } from './replies.js';
 import { watchPullRequests } from './watch.js';
 
 /** A row's steps from its PR on. */
@@ -21,13 +26,18 @@ export function deliveryActivities(context: HostContext) {
     watchPullRequests: guarded((wave: string, configs: Record<string, Config>) =>
       watchPullRequests(context, wave, configs, activityWatch().signal),
     ),
-    watchReplies: guarded((wave: string, config: Config) => watchReplies(context, wave, config, activityWatch().signal)),
+    watchReplies: guarded((wave: string, config: Config) =>
+      watchReplies(context, wave, config, activityWatch().signal),
+    ),
 
-    readRemarks: forJob(root, async ({ place, config }, { pr, observed }: { job: Job; pr: PullRequest; observed: string[] }) => {
-      const all = (await (await openRemote(place.root, config))?.forge?.look(pr))?.remarks ?? [];
-      const remarks: Heard[] = JSON.parse(redactedJson(newRemarks(all, config.host.reviewBots, observed)));
-      return { remarks, standing: countedRemarks(all, config.host.reviewBots).map(({ id }) => id) };
-    }),
+    readRemarks: forJob(
+      root,
+      async ({ place, config }, { pr, observed }: { job: Job; pr: PullRequest; observed: string[] }) => {
+        const all = (await (await openRemote(place.root, config))?.forge?.look(pr))?.remarks ?? [];
+        const remarks: Heard[] = JSON.parse(redactedJson(newRemarks(all, config.host.reviewBots, observed)));
+        return { remarks, standing: countedRemarks(all, config.host.reviewBots).map(({ id }) => id) };
+      },
+    ),
 
     pushBranch: forJob(root, pushBranch),
     fetchWork: forJob(root, fetchWork),

@@ -1,3 +1,30 @@
+import { join, resolve } from 'node:path';
+import { setTimeout as sleep } from 'node:timers/promises';
+import type { Conversations } from '../../adapters/forges/conversations.js';
+import { openRemote } from '../../adapters/git/remote.js';
+import { shortDigest } from '../../adapters/system/digest.js';
+import { loadJson, saveJson } from '../../adapters/system/files.js';
+import { oneAtATime } from '../../adapters/system/one-at-a-time.js';
+import { redactKnown } from '../../adapters/system/secrets.js';
+import { openTracker } from '../../adapters/trackers/trackers.js';
+import { placeOf } from '../../adapters/workspace/place.js';
+import type { Config } from '../../domain/config.js';
+import { inertMarkdown } from '../../domain/documents/inert-markdown.js';
+import { OutageError } from '../../domain/errors.js';
+import { rowId, rowName, waveId } from '../../domain/ids.js';
+import { findReceipt } from '../../domain/journal.js';
+import { blocks } from '../../domain/markdown.js';
+import type { Reply } from '../../domain/row/remarks.js';
+import { isCommand, isWaves, marker, objectorsOf } from '../../domain/row/remarks.js';
+import { staleness, wishOf } from '../../domain/row/replies.js';
+import { tellingOf } from '../../domain/row/telling.js';
+import { Control, Decision, parseSignal } from '../../domain/signals.js';
+import { clip, listed, oneLine } from '../../domain/text.js';
+import { dueStep } from '../../domain/wave/row-view.js';
+import type { Spine, SpineRow } from '../../domain/wave/spine.js';
+import { readRow, readSpine, readWave } from '../../history/spine.js';
+import type { HostContext } from '../context.js';
+
 // A `/wave` comment on a row's issue or PR is a decision. Its id is the request's, so it counts once.
 
 /** Where a wave's people talk, and which row each conversation is of. */
@@ -7,7 +34,11 @@ interface Venue {
   rowOf(spine: Spine, on: string): SpineRow | undefined;
 }
 
-async function venuesOf({ root }: HostContext, { wave: { source }, settings }: Spine, config: Config): Promise<Venue[]> {
+async function venuesOf(
+  { root }: HostContext,
+  { wave: { source }, settings }: Spine,
+  config: Config,
+): Promise<Venue[]> {
   const venues: Venue[] = [];
   if (source.kind === 'issues' && source.store.kind !== 'markdown') {
     const { conversations } = await openTracker(source.store);
@@ -15,7 +46,8 @@ async function venuesOf({ root }: HostContext, { wave: { source }, settings }: S
   }
   for (const [repo, own] of Object.entries({ '': { config }, ...settings?.repos })) {
     const forge = (await openRemote(resolve(root, repo), own.config))?.forge;
-    const rowOf: Venue['rowOf'] = ({ rows }, on) => rows.find(({ spec, view }) => (spec.repo ?? '') === repo && String(view.pr?.number) === on);
+    const rowOf: Venue['rowOf'] = ({ rows }, on) =>
+      rows.find(({ spec, view }) => (spec.repo ?? '') === repo && String(view.pr?.number) === on);
     if (forge) venues.push({ name: `pr${repo}`, conversations: forge.conversations, rowOf });
   }
   return venues;
@@ -24,12 +56,20 @@ async function venuesOf({ root }: HostContext, { wave: { source }, settings }: S
 /** A refusal, null if it was taken, or undefined if it must wait for the next look. */
 type Heeded = string | null | undefined;
 
-async function send({ client, project }: HostContext, spine: Spine, row: SpineRow, request: Decision | Control, signal: AbortSignal): Promise<Heeded> {
+async function send(
+  { client, project }: HostContext,
+  spine: Spine,
+  row: SpineRow,
+  request: Decision | Control,
+  signal: AbortSignal,
+): Promise<Heeded> {
   const { name } = spine.wave;
   const isLanding = request.action === 'land';
   const parsed = isLanding ? parseSignal(Control, request) : parseSignal(Decision, request);
   if ('refusal' in parsed) return parsed.refusal;
-  await client.workflow.getHandle(isLanding ? waveId(project, name) : rowId(project, name, row.spec.id)).signal(isLanding ? 'control' : 'decide', parsed.value);
+  await client.workflow
+    .getHandle(isLanding ? waveId(project, name) : rowId(project, name, row.spec.id))
+    .signal(isLanding ? 'control' : 'decide', parsed.value);
   for (let pause = 50; pause < 20_000; pause *= 2) {
     await sleep(pause, undefined, { signal });
     const state = isLanding ? await readWave(client, project, name) : await readRow(client, spine, row.spec);
@@ -40,18 +80,36 @@ async function send({ client, project }: HostContext, spine: Spine, row: SpineRo
 }
 
 /** A person who asks for the landing no longer stands by their own objections. */
-async function landing(context: HostContext, spine: Spine, { spec, view }: SpineRow, { author }: Reply, config: Config): Promise<{ overComments: boolean } | string> {
-  if (!view.pr || view.state !== 'pr-created' || view.stop) return view.stop ? `It cannot land yet: ${clip(oneLine(view.stop.question), 200)}` : 'It is not ready to land.';
+async function landing(
+  context: HostContext,
+  spine: Spine,
+  { spec, view }: SpineRow,
+  { author }: Reply,
+  config: Config,
+): Promise<{ overComments: boolean } | string> {
+  if (!view.pr || view.state !== 'pr-created' || view.stop)
+    return view.stop ? `It cannot land yet: ${clip(oneLine(view.stop.question), 200)}` : 'It is not ready to land.';
   const blockers = view.builtOn.filter((base) => !spine.rows.find((other) => other.spec.id === base.row)?.view.landed);
-  if (blockers.length) return `It is built on ${listed(blockers.map(({ row }) => rowName(row)))}, which must land first.`;
+  if (blockers.length)
+    return `It is built on ${listed(blockers.map(({ row }) => rowName(row)))}, which must land first.`;
   const own = spine.settings?.repos?.[spec.repo ?? '']?.config ?? config;
   const state = await (await openRemote(resolve(context.root, spec.repo ?? ''), own))?.forge?.look(view.pr);
   const objections = state ? objectorsOf(state, own.host.reviewBots, view.observed) : [];
   const others = objections.filter((objection) => objection.author !== author);
-  return others.length ? `It cannot land yet: ${listed(others.map(({ why }) => why))}.` : { overComments: objections.length > 0 };
+  return others.length
+    ? `It cannot land yet: ${listed(others.map(({ why }) => why))}.`
+    : { overComments: objections.length > 0 };
 }
 
-async function heed(context: HostContext, spine: Spine, row: SpineRow, reply: Reply, requestId: string, config: Config, signal: AbortSignal): Promise<Heeded> {
+async function heed(
+  context: HostContext,
+  spine: Spine,
+  row: SpineRow,
+  reply: Reply,
+  requestId: string,
+  config: Config,
+  signal: AbortSignal,
+): Promise<Heeded> {
   const { record, view } = row;
   const receipt = findReceipt([...view.receipts, ...spine.view.receipts], requestId);
   if (receipt) return receipt.refusal;
@@ -64,19 +122,33 @@ async function heed(context: HostContext, spine: Spine, row: SpineRow, reply: Re
   const envelope = { by: clip(reply.author, 200), via: 'forge' as const, requestId };
   if (wish.action === 'land') {
     const way = await landing(context, spine, row, reply, config);
-    return typeof way === 'string' ? way : send(context, spine, row, { ...envelope, action: 'land', rows: [view.id], ...way }, signal);
+    return typeof way === 'string'
+      ? way
+      : send(context, spine, row, { ...envelope, action: 'land', rows: [view.id], ...way }, signal);
   }
   // In a moment it will be delivered, or have landed.
   if (record.phase.is === 'due' && !tellingOf(record)) return undefined;
   return send(context, spine, row, { ...envelope, ...wish, stopId: view.stop?.id } as Decision, signal);
 }
 
-async function look(context: HostContext, wave: Spine, venue: Venue, config: Config, signal: AbortSignal): Promise<void> {
+async function look(
+  context: HostContext,
+  wave: Spine,
+  venue: Venue,
+  config: Config,
+  signal: AbortSignal,
+): Promise<void> {
   const { client, project, root } = context;
-  const file = join(placeOf(root, { wave: wave.wave.name, run: wave.run, row: '@replies' }).dir, `${shortDigest(venue.name)}.json`);
+  const file = join(
+    placeOf(root, { wave: wave.wave.name, run: wave.run, row: '@replies' }).dir,
+    `${shortDigest(venue.name)}.json`,
+  );
   const handled = new Set(await loadJson<string[]>(file));
   const all = await venue.conversations.replies(Math.floor(wave.createdAt / 1000) * 1000);
-  const fresh = all.filter(({ id, at, canWrite, isBot, edited, body }) => !handled.has(id) && at + 1000 > wave.createdAt && canWrite && !isBot && !edited && !isWaves(body));
+  const fresh = all.filter(
+    ({ id, at, canWrite, isBot, edited, body }) =>
+      !handled.has(id) && at + 1000 > wave.createdAt && canWrite && !isBot && !edited && !isWaves(body),
+  );
   let spine: Spine | null = null;
   const waiting = new Set<string>();
   for (const reply of fresh.filter(({ on }) => !waiting.has(on))) {
@@ -94,23 +166,38 @@ async function look(context: HostContext, wave: Spine, venue: Venue, config: Con
       }
       const name = marker(requestId);
       const isAnswered = all.some(({ body }) => isWaves(body) && body.includes(requestId));
-      if (!isAnswered) await (refusal === null ? venue.conversations.acknowledge(reply, name) : venue.conversations.say(reply.on, blocks(name, inertMarkdown(oneLine(refusal)))));
+      if (!isAnswered)
+        await (refusal === null
+          ? venue.conversations.acknowledge(reply, name)
+          : venue.conversations.say(reply.on, blocks(name, inertMarkdown(oneLine(refusal)))));
     } else if (row?.view.stop?.options.includes('answer') && !staleness(row.record, reply.at)) {
-      await send(context, spine, row, { action: 'propose', text: clip(redactKnown(reply.body), 2000), by: reply.author, via: 'forge', requestId }, signal);
+      await send(
+        context,
+        spine,
+        row,
+        { action: 'propose', text: clip(redactKnown(reply.body), 2000), by: reply.author, via: 'forge', requestId },
+        signal,
+      );
     }
     await saveJson(file, [...handled.add(reply.id)]);
   }
 }
 
 /** Runs until its wave ends. */
-export async function watchReplies(context: HostContext, name: string, config: Config, signal: AbortSignal): Promise<void> {
+export async function watchReplies(
+  context: HostContext,
+  name: string,
+  config: Config,
+  signal: AbortSignal,
+): Promise<void> {
   const wave = (await readWave(context.client, context.project, name)) as Spine;
   for (let pause = 0; ; ) {
     await sleep(pause, undefined, { signal });
     pause = config.host.pollSeconds * 1000;
     try {
       // One that was cancelled hears of that only with its next heartbeat.
-      for (const venue of await venuesOf(context, wave, config)) await oneAtATime(`replies:${name}`, () => look(context, wave, venue, config, signal));
+      for (const venue of await venuesOf(context, wave, config))
+        await oneAtATime(`replies:${name}`, () => look(context, wave, venue, config, signal));
     } catch (error) {
       if (!(error instanceof OutageError)) throw error;
       pause = Math.max(pause, (error.retryAt ?? 0) - Date.now());

@@ -10,7 +10,8 @@ import { redact } from '../../adapters/system/secrets.js';
 import type { Workspace } from '../../adapters/workspace/place.js';
 import type { Obstacle } from '../../domain/row/delivery.js';
 import { EVENT_LIMIT, eventOf } from '../../domain/row/delivery.js';
-import { clip } from '../../domain/text.js';
+import { objectorsOf } from '../../domain/row/remarks.js';
+import { clip, listed } from '../../domain/text.js';
 import { movedHead } from '../delivery/delivered.js';
 import type { Passenger, QueueJob } from './job.js';
 import { forgeOf } from './job.js';
@@ -67,7 +68,10 @@ async function judge(
     return { kind: 'objection', event: { ...event, text: redact(event.text) } };
   const objections = objectorsOf(state, workspace.config.host.reviewBots, passenger.observed, passenger.overriddenAt);
   if (objections.length)
-    return { kind: 'held', why: `${clip(listed(objections.map(({ why }) => why)), 500)}. Tell its Worker, or land it with --over-comments.` };
+    return {
+      kind: 'held',
+      why: `${clip(listed(objections.map(({ why }) => why)), 500)}. Tell its Worker, or land it with --over-comments.`,
+    };
 
   const reported = state.head === head ? state.ci : 'pending';
   if (reported === 'failed') return { kind: 'ci-failed', excerpt: clip(redact(state.ciFailure), EVENT_LIMIT) };

@@ -10,7 +10,7 @@ import { ensurePrepared, ensureProbe, removeWorktree } from '../../adapters/chec
 import { runGit } from '../../adapters/git/git.js';
 import { PLAIN_DIFF, recentSubjects } from '../../adapters/git/repository.js';
 import { runFile } from '../../adapters/processes/folder.js';
-import { writeBelow } from '../../adapters/system/below.js';
+import { isFileBelow, writeBelow } from '../../adapters/system/below.js';
 import { once, textOf } from '../../adapters/system/files.js';
 import type { Job, Workspace } from '../../adapters/workspace/place.js';
 import { agentSurroundings, rowEnvironment } from '../../adapters/workspace/shell.js';
@@ -26,6 +26,7 @@ import type { RowText } from '../../domain/plan/row.js';
 import { expectedChecks } from '../../domain/row/check-commands.js';
 import type { CheckResult, Inspection } from '../../domain/row/evidence.js';
 import type { Resumption } from '../../domain/row/reruns.js';
+import { clip } from '../../domain/text.js';
 import { openOutbox } from './relay.js';
 
 export interface AgentCall {
@@ -127,7 +128,9 @@ async function play<Role extends RoleName>(
 const GUIDES = ['AGENTS.md', 'CLAUDE.md', 'CONTRIBUTING.md', '.github/CONTRIBUTING.md', 'docs/CONTRIBUTING.md'];
 
 function pullRequestTemplate(dir: string): string | undefined {
-  const names = ['.github', '.gitea', 'docs', '.'].flatMap((folder) => ['pull_request_template.md', 'PULL_REQUEST_TEMPLATE.md'].map((name) => join(dir, folder, name)));
+  const names = ['.github', '.gitea', 'docs', '.'].flatMap((folder) =>
+    ['pull_request_template.md', 'PULL_REQUEST_TEMPLATE.md'].map((name) => join(dir, folder, name)),
+  );
   const found = names.find((path) => isFileBelow(dir, path));
   return found && clip(textOf(found), 4000);
 }

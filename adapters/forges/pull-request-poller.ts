@@ -1,7 +1,7 @@
 import type { ForgeEvent } from '../../domain/row/delivery.js';
 import { eventOf, type Watched } from '../../domain/row/delivery.js';
 import type { PullRequest } from '../../domain/row/evidence.js';
-import { redact } from '../system/secrets.js';
+import { redactedJson } from '../system/secrets.js';
 import { type Forge, numberOf } from './forge.js';
 
 export interface WatchedPullRequest extends Watched {

@@ -5,6 +5,7 @@ import { readIssue } from '../../domain/plan/issue.js';
 import { IssueRow } from '../../domain/plan/issue-edits.js';
 import type { Answer, Rewrite, RowText, SourceMark } from '../../domain/plan/row.js';
 import type { SourceRow } from '../../domain/plan/source-row.js';
+import { isCommand, isWaves } from '../../domain/row/remarks.js';
 import { clip, oneLine } from '../../domain/text.js';
 import type { Comment } from './tracker.js';
 
@@ -38,7 +39,9 @@ export class IssueBody {
     const own = this.file.text();
     const kept: string[] = [];
     let room = MOST_COMMENT_TEXT;
-    for (const comment of comments.filter((one) => one.byCollaborator && !isFlagComment(one) && !isWaves(one.body) && !isCommand(one.body)).reverse()) {
+    for (const comment of comments
+      .filter((one) => one.byCollaborator && !isFlagComment(one) && !isWaves(one.body) && !isCommand(one.body))
+      .reverse()) {
       kept.unshift(
         room > 0 ? quoted([[oneLine(comment.author), clip(comment.body, 20_000)]]) : 'Earlier comments are left out.',
       );
@@ -62,7 +65,10 @@ export class IssueBody {
   }
 }
 
-export function flagComment(wave: string, { question, options, command, reply }: NonNullable<SourceMark['flag']>): string {
+export function flagComment(
+  wave: string,
+  { question, options, command, reply }: NonNullable<SourceMark['flag']>,
+): string {
   const fields: [string, string][] = [
     ['Wave', wave],
     ['Question', defused(clip(question, 20_000))],

@@ -1,6 +1,7 @@
 import type { Project } from '../../adapters/project/project.js';
 import { UsageError } from '../../domain/errors.js';
-import { isWaveName } from '../../history/registry.js';
+import { namesRow } from '../../domain/ids.js';
+import { findWave, isWaveName } from '../../history/registry.js';
 import { withSession } from '../service.js';
 
 /** Reads `[WAVE] ROW…`. A first word that names a wave is the wave, unless it is all there is and a row is needed. */
@@ -23,7 +24,9 @@ export async function namedRows(
 /** For a word that may be either. One that is neither is taken for a wave, whose absence is then reported. */
 export const waveOrRow = (project: Project, word: string): Promise<{ wave: string; isRow: boolean }> =>
   withSession(project, { need: 'server' }, async ({ client }) => {
-    const spine = !(await isWaveName(client, project, word)) && (await findWave(client, project, undefined, word).catch(() => null));
+    const spine =
+      !(await isWaveName(client, project, word)) &&
+      (await findWave(client, project, undefined, word).catch(() => null));
     const isRow = spine ? spine.rows.some(({ spec }) => namesRow(word, spec.id)) : false;
     return { wave: spine && isRow ? spine.wave.name : word, isRow };
   });

@@ -22,8 +22,14 @@ export type Question = z.infer<typeof Question>;
 export const WorkerReport = z.object({
   outcome: z.enum(['done', 'done-with-concerns', 'needs-context', 'blocked']),
   ...asides,
-  description: z.string().nullish().describe("For a teammate, in Markdown: what the whole change does and why. It is the PR's text"),
-  answers: z.array(z.object({ point: z.int(), text: z.string() })).optional().describe('In a revision: what you did about each numbered point, or why nothing'),
+  description: z
+    .string()
+    .nullish()
+    .describe("For a teammate, in Markdown: what the whole change does and why. It is the PR's text"),
+  answers: z
+    .array(z.object({ point: z.int(), text: z.string() }))
+    .optional()
+    .describe('In a revision: what you did about each numbered point, or why nothing'),
   title: z.string().nullish().describe("A commit subject for the whole change, in the style of the project's own"),
   summary: z.string(),
   judgmentCalls: z.array(z.string()),

@@ -93,15 +93,22 @@ export function workerBrief(input: WorkerBriefInput): Brief {
     ),
     section(
       'What people have said on the PR',
-      Boolean(input.points?.length) && 'Deal with each, and say in `answers` what you did about it, or why nothing. Your answers are posted on the PR.',
+      Boolean(input.points?.length) &&
+        'Deal with each, and say in `answers` what you did about it, or why nothing. Your answers are posted on the PR.',
       fencedList((input.points ?? []).map((point, index) => `Point ${index + 1}, by ${point}`)),
     ),
     !rules &&
       section(
         "The PR's description",
         'Give your report a `description` of the whole change, for a teammate who has not read the task: what and why, in under 120 words.',
-        input.description && blocks('Amend this one, so that it still describes all of it and not only this round:', fence(input.description)),
-        !input.description && input.template && blocks("Follow the project's template, leaving out what does not apply:", fence(input.template)),
+        input.description &&
+          blocks(
+            'Amend this one, so that it still describes all of it and not only this round:',
+            fence(input.description),
+          ),
+        !input.description &&
+          input.template &&
+          blocks("Follow the project's template, leaving out what does not apply:", fence(input.template)),
       ),
     section('Your last report', findings.length > 0 && input.lastSummary && fence(input.lastSummary)),
     rows.length > 1 && !isConfined(spec.part) && coordinationSection(input.inbox ?? ''),

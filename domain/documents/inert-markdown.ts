@@ -2,6 +2,9 @@ import type { Nodes, Root } from 'mdast';
 import { fromMarkdown } from 'mdast-util-from-markdown';
 import { gfmFromMarkdown } from 'mdast-util-gfm';
 import { gfm } from 'micromark-extension-gfm';
+import { defused } from '../defuse.js';
+import { paragraph } from '../markdown.js';
+import { printable } from '../text.js';
 
 const parse = (text: string): Root => fromMarkdown(text, { extensions: [gfm()], mdastExtensions: [gfmFromMarkdown()] });
 const rangeOf = ({ position }: Nodes): [number, number] => [position?.start.offset ?? 0, position?.end.offset ?? 0];
@@ -46,7 +49,9 @@ const wordsIn = (text: string): number => text.match(/\S+/g)?.length ?? 0;
 
 /** Its first whole blocks, within so many words, and the rest. */
 export function splitMarkdown(text: string, words: number): [first: string, rest: string] {
-  const ends = parse(text).children.filter(({ type }) => type !== 'heading').map((node) => rangeOf(node)[1]);
+  const ends = parse(text)
+    .children.filter(({ type }) => type !== 'heading')
+    .map((node) => rangeOf(node)[1]);
   const end = wordsIn(text) <= words ? text.length : ends.findLast((at) => wordsIn(text.slice(0, at)) <= words);
   if (end !== undefined) return [text.slice(0, end), text.slice(end).trim()];
   return [inertMarkdown(`${text.split(/\s+/).slice(0, words).join(' ')} …`), text];

@@ -1,3 +1,15 @@
+import { describeFinding } from '../agents/results.js';
+import { defused } from '../defuse.js';
+import { rowName } from '../ids.js';
+import { blocks, bullets, fence } from '../markdown.js';
+import { describeDefectTrial } from '../planted-defects/trials.js';
+import type { Review } from '../row/ledger.js';
+import { marker } from '../row/remarks.js';
+import { clip, count, listed, oneLine } from '../text.js';
+import { inertMarkdown, splitMarkdown } from './inert-markdown.js';
+import type { Account, PullRequestText } from './pull-request.js';
+import { NO_CHECK } from './sidecars.js';
+
 // A PR's body has two parts that Wave owns, each between markers that hold a digest of what Wave wrote there.
 // Whatever a person writes, inside them or outside, is kept.
 
@@ -19,7 +31,9 @@ export interface Circumstances {
 const DESCRIPTION_WORDS = 110;
 const SHOWN_POINTS = 2;
 
-const item = (text: string): string => inertMarkdown(oneLine(text));
+/** On one line, where it must not become a heading or a rule. */
+const item = (text: string): string =>
+  inertMarkdown(oneLine(text)).replace(/^((?:(?:[-+*]|\d+[.)]) )*)(#|[-=][-= ]*$)/, '$1\\$2');
 const items = (texts: readonly string[]): string => bullets(texts.map(item));
 
 function fold({ folds }: Circumstances, title: string, content: string): string {
@@ -36,7 +50,11 @@ function verdictLine({ verdict, checks, head }: Review): string {
 function evidence({ verdict, criteria, checks, control }: Review, rulings: string[]): string {
   return blocks(
     inertMarkdown(verdict.summary),
-    items(verdict.criteria.map(({ number, met, evidence: seen }) => `**${met}**: ${criteria[number - 1] ?? number}. ${seen}`)),
+    items(
+      verdict.criteria.map(
+        ({ number, met, evidence: seen }) => `**${met}**: ${criteria[number - 1] ?? number}. ${seen}`,
+      ),
+    ),
     checks.length ? fence(checks.map(({ command, result }) => `${result}: ${oneLine(command)}`).join('\n')) : NO_CHECK,
     control !== undefined && item(describeDefectTrial(control)),
     verdict.findings.length > 0 && blocks('Advice:', items(verdict.findings.map(describeFinding))),
@@ -47,13 +65,18 @@ function evidence({ verdict, criteria, checks, control }: Review, rulings: strin
 function parts(account: Account, around: Circumstances): { description: string; facts: string } {
   const { review, attention, rulings } = account;
   const { landFirst, ownChange, replies, awaitsApproval, limit } = around;
-  const within = (text: string, share: number): string => (text.length > limit * share ? inertMarkdown(clip(text, limit * share)) : text);
+  const within = (text: string, share: number): string =>
+    text.length > limit * share ? inertMarkdown(clip(text, limit * share)) : text;
   const [first, rest] = splitMarkdown(inertMarkdown(clip(account.description, limit / 5)), DESCRIPTION_WORDS);
   const shown = attention.slice(0, SHOWN_POINTS).map((text) => clip(oneLine(text), 130));
   const isAllShown = attention.length <= SHOWN_POINTS && attention.every((text) => text.length <= 130);
   const invitation = `Reply \`/wave\` and your words for a change, or \`/wave ${awaitsApproval ? 'approve' : 'land'}\`.`;
   return {
-    description: blocks(landFirst.length > 0 && `**Land ${listed(landFirst.map(rowName))} first.** This is built on that. Its own change: ${ownChange}`, first),
+    description: blocks(
+      landFirst.length > 0 &&
+        `**Land ${listed(landFirst.map(rowName))} first.** This is built on that. Its own change: ${ownChange}`,
+      first,
+    ),
     facts: blocks(
       review && verdictLine(review),
       awaitsApproval && 'It changes the public API, so it waits for a person to approve it.',
@@ -70,7 +93,8 @@ function parts(account: Account, around: Circumstances): { description: string; 
 /** FNV-1a. A forge may change line endings and trailing space. */
 function digest(text: string): string {
   let hash = 0x811c9dc5;
-  for (const character of text.replace(/\s+/g, ' ').trim()) hash = Math.imul(hash ^ (character.codePointAt(0) ?? 0), 0x01000193);
+  for (const character of text.replace(/\s+/g, ' ').trim())
+    hash = Math.imul(hash ^ (character.codePointAt(0) ?? 0), 0x01000193);
   return (hash >>> 0).toString(36);
 }
 
@@ -92,10 +116,15 @@ export function pullRequestText(account: Account, around: Circumstances, current
   const [, told, , toldText = ''] = sectionOf('description').exec(current.body) ?? [];
   const [, stated, titled, statedText = ''] = sectionOf('facts').exec(current.body) ?? [];
   const isTheirs = told !== digest(toldText);
-  const later = isTheirs && told !== digest(description) && fold(around, "The Worker's latest description", description);
+  const later =
+    isTheirs && told !== digest(description) && fold(around, "The Worker's latest description", description);
   const renewed = later ? marked('facts', blocks(later, facts), title) : ownFacts;
-  const described = isTheirs ? current.body : current.body.replace(sectionOf('description'), () => marked('description', description, title));
-  const body = stated ? described.replace(sectionOf('facts'), () => blocks(stated !== digest(statedText) && statedText.trim(), renewed)) : blocks(described, renewed);
+  const described = isTheirs
+    ? current.body
+    : current.body.replace(sectionOf('description'), () => marked('description', description, title));
+  const body = stated
+    ? described.replace(sectionOf('facts'), () => blocks(stated !== digest(statedText) && statedText.trim(), renewed))
+    : blocks(described, renewed);
   const shownTitle = current.title.replace(/^((WIP:|\[WIP\])\s*)+/i, '');
   return { title: titled && titled !== digest(shownTitle) ? shownTitle : title, body };
 }

@@ -1,3 +1,13 @@
+import { blocks } from '../markdown.js';
+import type { RowSpec } from '../plan/row.js';
+import { openDisclosures } from '../row/disclosures.js';
+import type { Ledger, Review, Ruling } from '../row/ledger.js';
+import { pointsOf } from '../row/remarks.js';
+import type { Channel } from '../signals.js';
+import { clip, oneLine } from '../text.js';
+import type { RowView } from '../wave/row-view.js';
+import { commitSubject, givenTitle } from './subjects.js';
+
 export interface PullRequestText {
   title: string;
   body: string;
@@ -16,7 +26,12 @@ export interface Account {
   round: number;
 }
 
-const CHANNELS: Record<Channel, string> = { cli: 'the CLI', forge: 'the forge', page: 'the review page', signal: 'a raw signal' };
+const CHANNELS: Record<Channel, string> = {
+  cli: 'the CLI',
+  forge: 'the forge',
+  page: 'the review page',
+  signal: 'a raw signal',
+};
 
 export function describeRuling({ action, stop, by, via, text }: Ruling): string {
   const author = `${by ? `, by ${by}` : ''}${via ? `, through ${CHANNELS[via]}` : ''}`;
@@ -24,7 +39,14 @@ export function describeRuling({ action, stop, by, via, text }: Ruling): string 
 }
 
 function rulingInWords({ action, stop, by, text }: Ruling): string {
-  const did = action === 'approve' ? 'approved it' : stop?.options.includes('answer') ? 'answered' : action === 'rule' ? 'ruled' : 'said';
+  const did =
+    action === 'approve'
+      ? 'approved it'
+      : stop?.options.includes('answer')
+        ? 'answered'
+        : action === 'rule'
+          ? 'ruled'
+          : 'said';
   const question = stop ? `To "${clip(oneLine(stop.question), 200)}", ` : '';
   return `${question}${by ?? 'the operator'} ${did}${text ? `: ${text}` : '.'}`;
 }
@@ -32,25 +54,35 @@ function rulingInWords({ action, stop, by, text }: Ruling): string {
 /** Of the whole change. A later round's summary tells only of that round. */
 export function descriptionOf(reports: Ledger['reports']): string {
   const all = reports.map(({ report }) => report);
-  return all.findLast(({ description }) => description?.trim())?.description ?? (all.find(({ outcome }) => outcome.startsWith('done')) ?? all.at(-1))?.summary ?? '';
+  return (
+    all.findLast(({ description }) => description?.trim())?.description ??
+    (all.find(({ outcome }) => outcome.startsWith('done')) ?? all.at(-1))?.summary ??
+    ''
+  );
 }
 
 export function accountOf(spec: RowSpec, row: RowView): Account {
   // A row that has undone an adaptation is back at an earlier verdict.
   const review = row.reviews.findLast(({ head }) => head === row.head) ?? row.reviews.at(-1) ?? null;
-  const given = row.reports.flatMap(({ iteration, report }) => (report.answers ?? []).map((answer) => ({ ...answer, iteration })));
+  const given = row.reports.flatMap(({ iteration, report }) =>
+    (report.answers ?? []).map((answer) => ({ ...answer, iteration })),
+  );
   const answers = pointsOf(row).map(({ text, round }, index) => ({
     point: clip(text.split('\n')[0] ?? '', 200),
     text:
       given.findLast(({ point, iteration }) => point === index + 1 && iteration >= (round ?? 0))?.text ??
-      review?.verdict.criteria.find(({ number }) => number === review.criteria.length - pointsOf(row).length + index + 1)?.evidence ??
+      review?.verdict.criteria.find(
+        ({ number }) => number === review.criteria.length - pointsOf(row).length + index + 1,
+      )?.evidence ??
       'No answer was given.',
   }));
   return {
     title: commitSubject(spec, givenTitle(row.reports)),
     description: blocks(spec.part?.description, descriptionOf(row.reports)),
     review,
-    attention: [...(review?.proof ?? []), ...openDisclosures(row).map(({ text }) => text)].slice(0, 50).map((text) => clip(text, 500)),
+    attention: [...(review?.proof ?? []), ...openDisclosures(row).map(({ text }) => text)]
+      .slice(0, 50)
+      .map((text) => clip(text, 500)),
     rulings: row.rulings.filter(({ text, action }) => text || action === 'approve').map(rulingInWords),
     answers,
     round: row.iteration,

@@ -108,7 +108,14 @@ function handedBack(row: RowRecord, { by, reason }: DecisionOf<'take'>): RowReco
   const summary = [`${by ?? 'A person'} took this row over, and worked on it by hand.`, reason]
     .filter(Boolean)
     .join(' ');
-  const report = { outcome: 'done' as const, summary, judgmentCalls: [], reviewerFocusItems: [], questions: [], answers: [{ point: 0, text: summary }] };
+  const report = {
+    outcome: 'done' as const,
+    summary,
+    judgmentCalls: [],
+    reviewerFocusItems: [],
+    questions: [],
+    answers: [{ point: 0, text: summary }],
+  };
   const next = nextRound(row, 'inspect', [], row.delivery ? 'change' : undefined);
   const reports = [...row.reports, { iteration: next.round.number, report }];
   return withCheckout(withLanding({ ...next, reports, unheard: false }, { asked: false }), { checks: null });

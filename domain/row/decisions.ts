@@ -26,7 +26,13 @@ function ofPhase(row: RowRecord, { spec, recipe }: Task): DecisionAction[] {
   ];
   switch (phase.is) {
     case 'stopped':
-      return [...new Set([...phase.stop.options, ...again, ...(phase.stop.reason === 'changes-requested-on-pr' ? (['release'] as const) : [])])];
+      return [
+        ...new Set([
+          ...phase.stop.options,
+          ...again,
+          ...(phase.stop.reason === 'changes-requested-on-pr' ? (['release'] as const) : []),
+        ]),
+      ];
     case 'delivered':
       // Work that is handed in is the gathering row's to change or drop.
       return recipe.delivery.as === 'hand-in' ? [] : [...again, 'park', 'abandon'];

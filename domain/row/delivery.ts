@@ -1,6 +1,7 @@
 import { clip } from '../text.js';
 import type { CheckResult } from './evidence.js';
-import type { Remark } from './remarks.js';
+import type { Heard, Remark } from './remarks.js';
+import { newRemarks } from './remarks.js';
 
 /** Something that has happened to a PR, outside Wave. `key` stays the same, so that each is acted on once. */
 export type ForgeEvent = { key: string } & (

@@ -7,6 +7,7 @@ import type { Decision } from '../signals.js';
 import type { Base, Landed } from './delivery.js';
 import type { CheckResult, Inspection, PullRequest } from './evidence.js';
 import type { RunEnding } from './ledger.js';
+import type { Heard } from './remarks.js';
 import type { Route } from './routes.js';
 
 export type Wait =

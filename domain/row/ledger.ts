@@ -6,6 +6,7 @@ import type { DefectTrial } from '../planted-defects/trials.js';
 import type { Denial } from '../sandbox/denials.js';
 import type { Channel, DecisionAction } from '../signals.js';
 import type { CheckResult } from './evidence.js';
+import type { Heard } from './remarks.js';
 import type { Stop } from './stops.js';
 
 /** `interrupted` is by a person's `tell` or `take`. */

@@ -1,3 +1,5 @@
+import { clip, printable, tail } from '../text.js';
+
 /** Something that a person wrote on a PR or an issue: a comment, a review's own text, or a comment on a line. */
 export interface Remark {
   /** Stays the same, and no other remark on that service has it. */
@@ -35,19 +37,32 @@ export const MOST_REMARKS = 10;
 export const marker = (name: string): string => `[//]: # (wave:${name})`;
 
 /** Wave's comments are told by how they begin, since their author may be the user. */
-export const isWaves = (body: string): boolean => /^[\s\\]*(\[\/\/\\?\]: # \\?\(wave:|<[\\!-]+\s*wave-|\*\*Wave needs a decision\*\*)/.test(body);
+export const isWaves = (body: string): boolean =>
+  /^[\s\\]*(\[\/\/\\?\]: # \\?\(wave:|<[\\!-]+\s*wave-|\*\*Wave needs a decision\*\*)/.test(body);
 
 export const isCommand = (body: string): boolean => /^\/wave(\s|$)/i.test(body.trimStart());
 
 /** What people with write access, and the named bots, have said and not resolved. */
 export function countedRemarks(remarks: readonly Remark[], bots: readonly string[] = []): Remark[] {
   const plain = (name: string): string => name.replace(/\[bot\]$/, '').toLowerCase();
-  const counts = ({ author, isBot, canWrite }: Remark): boolean => bots.some((bot) => plain(bot) === plain(author)) || (canWrite && !isBot);
-  return remarks.filter((remark) => counts(remark) && remark.body.trim() && !remark.place?.resolved && !isWaves(remark.body) && !isCommand(remark.body));
+  const counts = ({ author, isBot, canWrite }: Remark): boolean =>
+    bots.some((bot) => plain(bot) === plain(author)) || (canWrite && !isBot);
+  return remarks.filter(
+    (remark) =>
+      counts(remark) &&
+      remark.body.trim() &&
+      !remark.place?.resolved &&
+      !isWaves(remark.body) &&
+      !isCommand(remark.body),
+  );
 }
 
 /** Those that a row with these keys has not heard. */
-export function newRemarks(remarks: readonly Remark[], bots: readonly string[] | undefined, observed: readonly string[]): Heard[] {
+export function newRemarks(
+  remarks: readonly Remark[],
+  bots: readonly string[] | undefined,
+  observed: readonly string[],
+): Heard[] {
   const fresh = countedRemarks(remarks, bots).filter(({ id }) => !observed.includes(`remark:${id}`));
   return fresh.slice(0, MOST_REMARKS).map(({ id, author, body, place }) => {
     const where = place ? ` on ${clip(place.path, 200)}${place.line ? `:${place.line}` : ''}` : '';
@@ -58,19 +73,29 @@ export function newRemarks(remarks: readonly Remark[], bots: readonly string[] |
 
 /** Who stands in the way of a landing: by a request for changes, or by line comments that no round or approval followed. */
 export function objectorsOf(
-  { changeRequests, remarks, approvedAt }: { changeRequests: { author: string; canWrite: boolean }[]; remarks: Remark[]; approvedAt: number | null },
+  {
+    changeRequests,
+    remarks,
+    approvedAt,
+  }: { changeRequests: { author: string; canWrite: boolean }[]; remarks: Remark[]; approvedAt: number | null },
   bots: readonly string[] | undefined,
   observed: readonly string[],
   overriddenAt: number | null = null,
 ): { author: string; why: string }[] {
   const since = Math.max(approvedAt ?? 0, overriddenAt ?? 0);
-  const lines = countedRemarks(remarks, bots).filter(({ id, at, place }) => place && at > since && !observed.includes(`given:${id}`));
+  const lines = countedRemarks(remarks, bots).filter(
+    ({ id, at, place }) => place && at > since && !observed.includes(`given:${id}`),
+  );
   const requests = overriddenAt === null ? changeRequests.filter(({ canWrite }) => canWrite) : [];
   return [
     ...requests.map(({ author }) => ({ author, why: `${author} has requested changes` })),
-    ...[...new Set(lines.map(({ author }) => author))].map((author) => ({ author, why: `${author} has line comments that no Worker has seen` })),
+    ...[...new Set(lines.map(({ author }) => author))].map((author) => ({
+      author,
+      why: `${author} has line comments that no Worker has seen`,
+    })),
   ];
 }
 
 /** What the present revision must deal with. */
-export const pointsOf = ({ remarks }: { remarks: Heard[] }): Heard[] => remarks.filter(({ round, answered }) => round !== null && !answered);
+export const pointsOf = ({ remarks }: { remarks: Heard[] }): Heard[] =>
+  remarks.filter(({ round, answered }) => round !== null && !answered);

@@ -1,4 +1,5 @@
 import { distance } from 'fastest-levenshtein';
+import type { RowRecord } from './record.js';
 
 export type Wish =
   | { action: 'tell'; text: string }
@@ -15,15 +16,21 @@ export function wishOf(body: string): Wish {
   const [first = ''] = text.split(/\s/);
   const [word, rest] = [first.toLowerCase().replace(/[.!:,]+$/, ''), text.slice(first.length).trim()];
   if (word === 'approve') return { action: 'approve', reason: rest || undefined };
-  if (word === 'land' || word === 'park') return rest ? { refusal: `\`/wave ${word}\` takes no further words, so nothing was done.` } : { action: word };
+  if (word === 'land' || word === 'park')
+    return rest ? { refusal: `\`/wave ${word}\` takes no further words, so nothing was done.` } : { action: word };
   const sorted = (letters: string): string => [...letters].sort().join('');
   const isNear = (command: string): boolean => distance(word, command) === 1 || sorted(word) === sorted(command);
-  const isMiss = (distance(word, 'approve') <= 2 && word !== 'improve') || (!rest && (['land', 'park'].some(isNear) || OTHER_COMMANDS.includes(word)));
+  const isMiss =
+    (distance(word, 'approve') <= 2 && word !== 'improve') ||
+    (!rest && (['land', 'park'].some(isNear) || OTHER_COMMANDS.includes(word)));
   return !text || isMiss ? { refusal: `That is no command, so nothing was done. ${HELP}` } : { action: 'tell', text };
 }
 
 /** Why a yes that was written at that time is not one to the row as it is now. A forge counts in whole seconds. */
-export function staleness({ stoppedAt, pushedAt }: Pick<RowRecord, 'stoppedAt' | 'pushedAt'>, at: number): string | null {
+export function staleness(
+  { stoppedAt, pushedAt }: Pick<RowRecord, 'stoppedAt' | 'pushedAt'>,
+  at: number,
+): string | null {
   const isLater = at >= Math.floor(Math.max(stoppedAt ?? 0, pushedAt ?? 0) / 1000) * 1000;
   return isLater ? null : 'It has changed since you wrote that. Look at it again, and say so once more.';
 }

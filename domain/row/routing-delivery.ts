@@ -21,7 +21,10 @@ function sendBack({ sentBack, freeRounds }: Position, findings: string[], fit: F
 const opponents = (fit: Fit | undefined): string =>
   fit?.against.length ? someFiles(fit.against) : 'the default branch';
 
-export function routeForgeEvent(position: Position, event: Exclude<ForgeEvent, { kind: 'merged' | 'commented' }>): Route {
+export function routeForgeEvent(
+  position: Position,
+  event: Exclude<ForgeEvent, { kind: 'merged' | 'commented' }>,
+): Route {
   switch (event.kind) {
     case 'closed':
       return stopAt('pr-closed', 'Its PR was closed without a merge. A retry opens it again.');

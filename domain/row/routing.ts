@@ -66,7 +66,9 @@ function routeInspection(position: Position, inspection: Inspection): Route {
   if (changedCount === 0 && !inspection.mayBeEmpty && !conflictMarkers.length)
     return reDispatch(position, ['The Worker said done, but changed no file.'], 'worker-failed');
   if (inspection.head === position.revises && !conflictMarkers.length)
-    return stopAt('worker-failed', 'The revision changed nothing, and its Worker did not say why.', ['The last revision changed nothing. Make the change, or say why not in `answers`.']);
+    return stopAt('worker-failed', 'The revision changed nothing, and its Worker did not say why.', [
+      'The last revision changed nothing. Make the change, or say why not in `answers`.',
+    ]);
   if (contested.length) {
     const finding = `It changed files that other rows own: ${someFiles(contested.map((c) => `${c.file} (${c.owner})`))}.`;
     return stopAt('same-file-conflict', finding, [finding]);

@@ -1,7 +1,7 @@
 import { planStateOf } from '../plan/plan-state.js';
 import type { SourceMark, SourceRef } from '../plan/row.js';
 import type { WaveIdentity } from '../wave/input.js';
-import { decisionCommand } from './commands.js';
+import { advisedAction, decisionCommand } from './commands.js';
 import type { RowRecord, RowState } from './record.js';
 import { endingOf, landedOf, stopOf } from './record.js';
 import type { Stop } from './stops.js';

@@ -1,7 +1,7 @@
 import type { Stamped } from '../journal.js';
 import type { DefectTrial } from '../planted-defects/trials.js';
 import { afterDecision } from './after-decision.js';
-import { delivered, rebased, restacked, returning, tainted, withUpstream } from './delivery-moves.js';
+import { delivered, heard, rebased, restacked, returning, tainted, withUpstream } from './delivery-moves.js';
 import { discloseChecks, discloseInspection, discloseOnce, discloseReport, discloseVerdict } from './disclosures.js';
 import type { EntryOf, RowEntry } from './entries.js';
 import type { Run } from './ledger.js';

@@ -152,8 +152,12 @@ function rowStatus(row: SpineRow, board: Board, trains: readonly TrainState[]): 
     wait: view.wait ?? (awaitsCi && view.step === 'land' ? { on: 'ci' } : null),
     adaptedOn: view.adaptedOn.map((base) => base.row),
     reason: view.ending?.reason ?? null,
-    comments: view.landed || view.ending ? [] : view.remarks.filter(({ round }) => round === null).map(({ text }) => text),
-    proposed: view.proposed && view.proposed.stopId === view.stop?.id ? { by: view.proposed.by, text: view.proposed.text } : null,
+    comments:
+      view.landed || view.ending ? [] : view.remarks.filter(({ round }) => round === null).map(({ text }) => text),
+    proposed:
+      view.proposed && view.proposed.stopId === view.stop?.id
+        ? { by: view.proposed.by, text: view.proposed.text }
+        : null,
     held: view.held,
     landed: view.landed?.commit ?? null,
     saved: view.saved,

@@ -11,7 +11,7 @@ import type { RowView } from './row-view.js';
 import type { Spine, SpineRow } from './spine.js';
 import type { RowStatus, Spending, WaveStatus } from './status.js';
 import { awaitedAction, isStoppedFromOutside, spendingOf, statusOf } from './status.js';
-import { detail, stateInWords } from './wording.js';
+import { detail, saidTo, stateInWords } from './wording.js';
 
 /** All that a person needs in order to decide about a row. `wave show` and the review page both tell it. */
 export interface RowStory extends Spending {

@@ -101,7 +101,7 @@ describe('routes', () => {
     const json = async (path) => JSON.parse((await box.read(`.wave/waves/w/${path}.md`)).split(/```(?:json)?/)[1]);
     expect(await json('reports/mended-2')).toMatchObject({ row: 'mended', iteration: 2, outcome: 'done' });
     expect(await json('verdicts/api-1')).toMatchObject({ risk: 'public-API-change', head: rowOf('api').head });
-    expect(await box.read(rowOf('plain').pr)).toMatch(/## Reviewer verdict[\s\S]*No check ran/);
+    expect(await box.read(rowOf('plain').pr)).toMatch(/Reviewer verdict[\s\S]*No check ran/);
   });
 
   test('inbox, logs and diff show what a person needs', async () => {

@@ -1,3 +1,4 @@
+import { accountOf } from '../../domain/documents/pull-request.js';
 import { adaptedOn } from '../../domain/row/delivery-moves.js';
 import { isGatedBeforeLanding } from '../../domain/row/position.js';
 import type { Committed } from '../../domain/row/steps.js';

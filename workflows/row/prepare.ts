@@ -5,6 +5,7 @@ import type { RowText } from '../../domain/plan/row.js';
 import type { Amendment } from '../../domain/row/ledger.js';
 import { openRun } from '../../domain/row/ledger.js';
 import type { Checkout } from '../../domain/row/record.js';
+import { MOST_REMARKS } from '../../domain/row/remarks.js';
 import type { Committed } from '../../domain/row/steps.js';
 import { agentsFor } from './agents.js';
 import { callInPlace, patiently } from './calls.js';

@@ -1,5 +1,6 @@
 import { CancellationScope } from '@temporalio/workflow';
 import type { ReviewerVerdict, RoleName } from '../../domain/agents/results.js';
+import { descriptionOf } from '../../domain/documents/pull-request.js';
 import { sidecar } from '../../domain/documents/sidecars.js';
 import { givenTitle } from '../../domain/documents/subjects.js';
 import type { RowText } from '../../domain/plan/row.js';
@@ -8,12 +9,20 @@ import { isCaught } from '../../domain/planted-defects/trials.js';
 import { adaptationOf } from '../../domain/row/delivery-moves.js';
 import { allPassed, criteriaInBrief } from '../../domain/row/evidence.js';
 import type { Checkout } from '../../domain/row/record.js';
+import { pointsOf } from '../../domain/row/remarks.js';
 import type { FinalEnd, StepResult } from '../../domain/row/routes.js';
 import type { Checked, Inspected } from '../../domain/row/steps.js';
 import { viewOf } from '../../domain/wave/row-view.js';
 import { inPlaceActivity } from '../common/activities.js';
 import { runAgent } from './agents.js';
-import { dispatch, mergeOthersIn, rebuildOnBlockers, setUpWorktree, writeAnswerIntoSource } from './prepare.js';
+import {
+  dispatch,
+  hearRemarks,
+  mergeOthersIn,
+  rebuildOnBlockers,
+  setUpWorktree,
+  writeAnswerIntoSource,
+} from './prepare.js';
 import type { RowRun } from './row-run.js';
 import { take } from './take.js';
 
@@ -101,7 +110,9 @@ async function runChecks(row: RowRun, { branch, anchor, head, inspection }: Insp
 async function runReviewer(row: RowRun, change: Checked): Promise<StepResult | null> {
   const task = await row.readText();
   // What people asked for on the PR is graded like a criterion.
-  const points = pointsOf(row.record).map((point) => `It deals with, or soundly answers, what was said on the PR by ${point.text}`);
+  const points = pointsOf(row.record).map(
+    (point) => `It deals with, or soundly answers, what was said on the PR by ${point.text}`,
+  );
   const text = { ...task, criteria: [...task.criteria, ...points] };
   const end = await askReviewer(row, change, text, `Reviewer, iteration ${row.record.round.number}`);
   if (end?.kind === 'result') {

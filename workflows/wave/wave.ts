@@ -9,7 +9,7 @@ import { activitiesOn } from '../common/activities.js';
 import { historySize, isHistoryLong, readPast, untilDone } from '../common/carry.js';
 import { Mailbox } from '../common/mailbox.js';
 import { Coordinator } from './coordinator.js';
-import { watchPullRequests } from './pr-watcher.js';
+import { watchPullRequests, watchReplies } from './pr-watcher.js';
 import { Queues } from './queues.js';
 import { Rows } from './rows.js';
 import { errand, Scheduler } from './scheduler.js';

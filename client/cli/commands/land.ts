@@ -1,6 +1,7 @@
 import { control } from '../../deciding.js';
 import type { Call, Outcome } from '../command.js';
 import { settledOutcome } from '../outcomes.js';
+import { waveOrRow } from '../rows.js';
 import { followWave } from '../starting.js';
 import { currentProject } from '../terminal.js';
 

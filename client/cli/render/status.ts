@@ -6,7 +6,7 @@ import { rowName } from '../../../domain/ids.js';
 import { blocks } from '../../../domain/markdown.js';
 import { clip, count, oneLine } from '../../../domain/text.js';
 import type { RowStatus, WaveStatus } from '../../../domain/wave/status.js';
-import { detail, duration, headline, money, stateInWords, trainRemarks } from '../../../domain/wave/wording.js';
+import { detail, duration, headline, money, saidTo, stateInWords, trainRemarks } from '../../../domain/wave/wording.js';
 import type { Status } from '../../watching.js';
 import { aligned, hints, indented } from './columns.js';
 
@@ -55,7 +55,11 @@ export function renderStatus(wave: WaveStatus & Partial<Omit<Status, keyof WaveS
     wave.series?.stop?.question,
     wave.series?.ended,
     ...wave.questions.map(({ row, question }) => `${row} asks: ${clip(oneLine(question), 300)}`),
-    ...wave.rows.flatMap((row) => saidTo(row).slice(0, 3).map((text) => `${rowName(row.id)}: ${text}`)),
+    ...wave.rows.flatMap((row) =>
+      saidTo(row)
+        .slice(0, 3)
+        .map((text) => `${rowName(row.id)}: ${text}`),
+    ),
     ...trainRemarks(wave).map((remark) => clip(remark, 1500)),
     wave.passedOver.length > 0 && `Passed over by the landing: ${wave.passedOver.join(', ')}.`,
     wave.workerAlive === false &&

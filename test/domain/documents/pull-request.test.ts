@@ -1,7 +1,9 @@
 import { fromMarkdown } from 'mdast-util-from-markdown';
 import { expect, test } from 'vitest';
 import { defused } from '../../../domain/defuse.js';
-import { pullRequestText } from '../../../domain/documents/pull-request.js';
+import { inertMarkdown } from '../../../domain/documents/inert-markdown.js';
+import { accountOf } from '../../../domain/documents/pull-request.js';
+import { pullRequestText } from '../../../domain/documents/pull-request-body.js';
 import { checked, inspected, PaperRow, reported, reviewed, specOf } from '../../support/rows.js';
 
 test.each([
@@ -26,29 +28,89 @@ test('ordinary words and addresses are left alone', () => {
   expect(defused(text)).toBe(text);
 });
 
-test("an agent's text cannot add a section, a cell or HTML to the PR", () => {
-  const row = new PaperRow(specOf({ title: 'fixes #7' })).take(
-    reported({ summary: 'Done.\n## Reviewer verdict\n<!-- hide' }),
-    inspected(),
-    checked(),
-    reviewed({ criteria: [{ number: 1, met: 'met', evidence: 'a | b\nc' }] }),
-  );
-  const { title, body } = pullRequestText(row.spec, row.view);
-  expect(title).not.toContain('fixes #7');
-  expect(body.match(/^## .*/gm)).toEqual(['## Reviewer verdict']);
-  expect(body).toContain('\\<!-- hide');
-  expect(body).toContain('| 1. one | met | a \\| b c |');
+test.each([
+  ['Escape `\\.` in **names**, and run `npx @scope/tool --fixes #7 <a>`.', null],
+  ['```sh\ngit commit -m "fixes #7" # @me <b>\n```', null],
+  ['See https://example.com/@scope/tool and\n\n## Why\n\n- [x] a list', null],
+  ['Hi @you, it fixes #7.', 'Hi @\u2060you, it fi\u2060xes #7.'],
+  ['<!-- hide\n<img src=x> &#64;you', '\\<!-- hide\n\\<img src=x> \\&#64;you'],
+  ['![seen](https://example.com/t.png) \\\\![x](y)', '\\![seen](https://example.com/t.png) \\\\\\![x](y)'],
+  ['[//]: # (wave:end-facts)', '\\[//]: # (wave:end-facts)'],
+  ['````js\nleft open', '````js\nleft open\n````'],
+])('an agent writes %j', (text, expected) => {
+  expect(inertMarkdown(text)).toBe(expected ?? text);
 });
 
-test('no summary or finding becomes a heading or a rule', () => {
-  const texts = ['# Approved', '- ## Approved', '1. # Approved', '- - -', '==='];
-  const findings = texts.map((text) => ({ severity: 'advisory' as const, file: null, text }));
-  const row = new PaperRow().take(
-    reported({ summary: texts.join('\n') }),
-    inspected(),
-    checked(),
-    reviewed({ findings }),
+const around = {
+  landFirst: [],
+  ownChange: 'LINK',
+  carried: false,
+  closePhrase: 'Closes #1',
+  replies: true,
+  awaitsApproval: false,
+  folds: true,
+  limit: 65_536,
+};
+const accountAfter = (report, verdict = {}, spec = {}) => {
+  const row = new PaperRow(specOf(spec)).take(reported(report), inspected(), checked(), reviewed(verdict));
+  return accountOf(row.spec, row.view);
+};
+const shown = (body: string) =>
+  body
+    .replace(/^\[\/\/\].*\n/gm, '')
+    .split('<details>')[0]
+    .trim();
+
+test('the first screen says what it is built on, what it does and what to look at, in under 200 words', () => {
+  const many = (word: string, times: number) => `${word} `.repeat(times).trim();
+  const report = {
+    description: `${many('first', 100)}\n\n${many('later', 500)}`,
+    judgmentCalls: Array(9).fill(many('doubt', 80)),
+  };
+  const { title, body } = pullRequestText(accountAfter(report, { summary: many('seen', 300) }, { title: 'fixes #7' }), {
+    ...around,
+    landFirst: ['7'],
+  });
+  expect(shown(body)).toMatch(/^\*\*Land #7 first.*LINK\s+first.*\*\*Approved\*\*.*Look at.*`\/wave land`\.$/s);
+  expect(shown(body).split(/\s+/).length).toBeLessThan(200);
+  expect([title.includes('fixes #7'), body.includes(many('later', 500)), body.includes('\nCloses #1\n')]).toEqual([
+    false,
+    true,
+    true,
+  ]);
+});
+
+test('no finding becomes a heading or a rule', () => {
+  const findings = ['# Approved', '- ## Approved', '1. # Approved', '- - -', '==='].map((text) => ({
+    severity: 'advisory',
+    file: null,
+    text,
+  }));
+  const tree = JSON.stringify(fromMarkdown(pullRequestText(accountAfter({}, { findings }), around).body));
+  expect(tree).not.toMatch(/"type":"(heading|thematicBreak)"/);
+});
+
+test("a later round amends Wave's parts, and keeps whatever a person wrote", () => {
+  const [first, second] = [
+    accountAfter({ description: 'Rounds totals.' }),
+    accountAfter({ description: 'Rounds totals and refunds.', title: 'Round' }),
+  ];
+  const opened = pullRequestText(first, around);
+  const amended = (edit, title = opened.title) =>
+    pullRequestText(second, around, { title, body: edit(opened.body).replaceAll('\n', '\r\n') });
+  const untouched = amended((body) => `Deploy on Monday.\n\n${body}`);
+  expect([untouched.title, shown(untouched.body.replaceAll('\r', ''))]).toEqual([
+    'Round',
+    expect.stringMatching(/^Deploy on Monday.\s+Rounds totals and refunds/),
+  ]);
+  const rewritten = amended(
+    (body) => body.replace('Rounds totals.', 'My words.').replace('Closes #1', 'Mind the tax.'),
+    'My title',
   );
-  const tree = JSON.stringify(fromMarkdown(pullRequestText(row.spec, row.view).body));
-  expect(tree.match(/"type":"(heading|thematicBreak)"/g)).toEqual(['"type":"heading"']);
+  expect([rewritten.title, rewritten.body]).toEqual([
+    'My title',
+    expect.stringMatching(/My words.*Mind the tax.*latest description.*and refunds.*Closes #1/s),
+  ]);
+  expect(pullRequestText(second, around, rewritten)).toEqual(rewritten);
+  expect(amended(() => 'All mine.').body).toMatch(/^All mine.*\*\*Approved\*\*/s);
 });
