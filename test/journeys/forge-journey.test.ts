@@ -56,7 +56,7 @@ test.each([
   const dependent = (await forge.pulls()).find(({ title }) => title.startsWith('2'));
   expect(dependent).toMatchObject({
     title: "2: don't $(touch x) | wave",
-    body: expect.stringMatching(/Land #\d first.*\/compare\/.*Reviewer verdict.*Closes #2$/s),
+    body: expect.stringMatching(/Land #\d first.*\/compare\/.*Reviewer verdict.*Closes #2\n/s),
   });
   expect(box.landedFiles()).toEqual([]);
 
