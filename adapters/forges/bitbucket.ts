@@ -1,79 +1,58 @@
 import { WaveError } from '../../domain/errors.js';
-import type { ChangeRequest, PullRequestState } from '../../domain/row/delivery.js';
+import type { PullRequestState } from '../../domain/row/delivery.js';
 import type { PullRequest } from '../../domain/row/evidence.js';
 import { type ForgeAddress, webUrlOf } from './address.js';
-import { Api, isRefusal, nullOn, requireRepository } from './api.js';
-import { type CiReport, linesOf, NO_FEEDBACK, reviewText, summariseCi } from './feedback.js';
+import { isRefusal, requireRepository } from './api.js';
+import type { Account } from './bitbucket-api.js';
+import { Bitbucket, EVERY_STATE, email, filter } from './bitbucket-api.js';
+import type { Participant } from './bitbucket-remarks.js';
+import { bitbucketConversations, bitbucketDiscussion } from './bitbucket-remarks.js';
+import type { Conversations } from './conversations.js';
+import { type CiReport, linesOf, NO_FEEDBACK, summariseCi } from './feedback.js';
 import { closeIfOpen, type Forge, held, type MergeAnswer, type MergeRequest, numberOf } from './forge.js';
 import { gitLogin } from './git-login.js';
 import type { Proposal } from './pull-request-store.js';
-
-interface Account {
-  uuid: string;
-  display_name: string;
-}
+import { amended } from './pull-request-store.js';
 
 /** Its commits' hashes are cut short. */
 interface Pull {
   id: number;
   state: 'OPEN' | 'MERGED' | 'DECLINED' | 'SUPERSEDED';
   draft?: boolean;
+  title: string;
+  description: string;
   updated_on: string;
+  comment_count: number;
   links: { html: { href: string } };
   source: { branch: { name: string }; commit: { hash: string }; repository: { uuid: string } | null };
   destination: { repository: { uuid: string } };
   merge_commit: { hash: string } | null;
   /** These two are left out of lists. */
   reviewers?: Account[];
-  participants?: { user: Account; state: string | null; participated_on: string }[];
+  participants?: Participant[];
 }
 
-interface Comment {
-  user: Account | null;
-  content: { raw: string };
-  inline?: { path: string; to: number | null };
-  deleted?: boolean;
-  pending?: boolean;
-  resolution?: object | null;
-}
-
-const EVERY_STATE = 'state=OPEN&state=MERGED&state=DECLINED&state=SUPERSEDED';
 const RESULTS: Record<string, CiReport['result']> = { SUCCESSFUL: 'passed', INPROGRESS: 'pending' };
-
-/** An API token goes with its owner's address. An access token goes alone. */
-const email = (): string | undefined => process.env.BITBUCKET_EMAIL?.trim();
-
-const filter = (field: string, value: string): string => `q=${encodeURIComponent(`${field}=${JSON.stringify(value)}`)}`;
 
 export class BitbucketForge implements Forge {
   /** Bitbucket documents none. */
   readonly bodyLimit = 32_000;
-  private readonly api: Api;
-  private readonly path: string;
+  readonly conversations: Conversations;
+  private readonly bitbucket: Bitbucket;
 
   constructor(readonly address: ForgeAddress) {
-    this.path = `/repositories/${address.repo}`;
-    this.api = new Api({
-      kind: 'bitbucket',
-      apiUrl: address.apiUrl,
-      authorization: (token) =>
-        email() ? `Basic ${Buffer.from(`${email()}:${token}`).toString('base64')}` : `Bearer ${token}`,
-    });
-  }
-
-  private call<T>(method: string, path: string, body?: object): Promise<T> {
-    return this.api.call(method, `${this.path}${path}`, body);
-  }
-
-  private async everyPage<T>(path: string): Promise<T[]> {
-    const { values, next } = await this.api.call<{ values: T[]; next?: string }>('GET', path);
-    return next ? [...values, ...(await this.everyPage<T>(next))] : values;
+    this.bitbucket = new Bitbucket(address);
+    this.conversations = bitbucketConversations(this.bitbucket);
   }
 
   /** Only an administrator can read branch restrictions, so a landing is the first to meet them. */
   async preflight(): Promise<string[]> {
     try {
-      await requireRepository(this.api, this.address.repo, this.call('GET', '/pullrequests?pagelen=1'));
+      await requireRepository(
+        this.bitbucket.api,
+        this.address.repo,
+        this.bitbucket.call('GET', '/pullrequests?pagelen=1'),
+      );
     } catch (error) {
       throw isRefusal(error, 401) && !email()
         ? new WaveError(`${error.message} An API token also needs BITBUCKET_EMAIL.`)
@@ -83,7 +62,11 @@ export class BitbucketForge implements Forge {
   }
 
   async gitEnvironment(): Promise<Record<string, string>> {
-    return gitLogin(this.address, email() ? 'x-bitbucket-api-token-auth' : 'x-token-auth', await this.api.token());
+    return gitLogin(
+      this.address,
+      email() ? 'x-bitbucket-api-token-auth' : 'x-token-auth',
+      await this.bitbucket.api.token(),
+    );
   }
 
   compareUrl(from: string, to: string): string {
@@ -91,9 +74,10 @@ export class BitbucketForge implements Forge {
   }
 
   /** A declined PR cannot be opened again, so it gets a successor. */
-  async open({ branch, head, base, text, draft }: Proposal): Promise<PullRequest> {
-    const listed = await this.everyPage<Pull>(
-      `${this.path}/pullrequests?${EVERY_STATE}&${filter('source.branch.name', branch)}`,
+  async open(proposal: Proposal): Promise<PullRequest> {
+    const { branch, head, base, text, draft } = proposal;
+    const listed = await this.bitbucket.everyPage<Pull>(
+      `/pullrequests?${EVERY_STATE}&${filter('source.branch.name', branch)}`,
     );
     const own = listed.filter(
       ({ source, destination }) =>
@@ -105,36 +89,42 @@ export class BitbucketForge implements Forge {
     if (open) {
       // An update that names no reviewers removes them, so whatever is to stay is sent again.
       const now = await this.read(result(open));
-      const update = { ...form, reviewers: now.reviewers, draft: draft ?? now.draft };
-      return result(await this.call('PUT', `/pullrequests/${open.id}`, update));
+      const { title, body } = amended(proposal, now.title, now.description);
+      const update = { ...form, title, description: body, reviewers: now.reviewers, draft: draft ?? now.draft };
+      return result(await this.bitbucket.call('PUT', `/pullrequests/${open.id}`, update));
     }
     const merged = own.find(({ state, source }) => state === 'MERGED' && head.startsWith(source.commit.hash));
     const ends = { source: { branch: { name: branch } }, destination: { branch: { name: base } } };
-    return result(merged ?? (await this.call('POST', '/pullrequests', { ...form, ...ends, draft })));
+    return result(merged ?? (await this.bitbucket.call('POST', '/pullrequests', { ...form, ...ends, draft })));
   }
 
   private read(pr: PullRequest): Promise<Pull> {
-    return this.call('GET', `/pullrequests/${numberOf(pr)}`);
+    return this.bitbucket.call('GET', `/pullrequests/${numberOf(pr)}`);
   }
 
   private async wholeHash({ hash }: { hash: string }, likely = ''): Promise<string> {
-    return likely.startsWith(hash) ? likely : (await this.call<{ hash: string }>('GET', `/commit/${hash}`)).hash;
+    return likely.startsWith(hash)
+      ? likely
+      : (await this.bitbucket.call<{ hash: string }>('GET', `/commit/${hash}`)).hash;
   }
 
   close(pr: PullRequest): Promise<void> {
     return closeIfOpen(
       async () => (await this.read(pr)).state === 'OPEN',
-      () => this.call('POST', `/pullrequests/${pr.number}/decline`),
+      () => this.bitbucket.call('POST', `/pullrequests/${pr.number}/decline`),
     );
   }
 
   async recentChanges(): Promise<Map<number, string>> {
-    const { values } = await this.call<{ values: Pull[] }>(
+    const { values } = await this.bitbucket.call<{ values: Pull[] }>(
       'GET',
       `/pullrequests?${EVERY_STATE}&sort=-updated_on&pagelen=50`,
     );
     return new Map(
-      values.map(({ id, state, source, updated_on }) => [id, `${state} ${source.commit?.hash} ${updated_on}`]),
+      values.map(({ id, state, source, updated_on, comment_count }) => [
+        id,
+        `${state} ${source.commit?.hash} ${updated_on} ${comment_count}`,
+      ]),
     );
   }
 
@@ -148,8 +138,8 @@ export class BitbucketForge implements Forge {
     };
     if (pull.state !== 'OPEN')
       return { ...known, ...NO_FEEDBACK, state: pull.state === 'MERGED' ? 'merged' : 'closed' };
-    const builds = await this.everyPage<Record<'key' | 'name' | 'state' | 'description' | 'url', string>>(
-      `${this.path}/commit/${head}/statuses?pagelen=100`,
+    const builds = await this.bitbucket.everyPage<Record<'key' | 'name' | 'state' | 'description' | 'url', string>>(
+      `/commit/${head}/statuses?pagelen=100`,
     );
     const ci = await summariseCi(
       builds.map(({ key, name, state, description, url }) => ({
@@ -158,42 +148,12 @@ export class BitbucketForge implements Forge {
         explain: () => linesOf(url, description),
       })),
     );
-    return { ...known, ...ci, state: 'open', changeRequests: await this.changeRequests(pull) };
-  }
-
-  /** A request for changes has no text of its own: that is in its author's open comments. */
-  private async changeRequests({ id, participants = [] }: Pull): Promise<ChangeRequest[]> {
-    const objectors = participants.filter(({ state }) => state === 'changes_requested');
-    const comments = objectors.length
-      ? await this.everyPage<Comment>(`${this.path}/pullrequests/${id}/comments?pagelen=100`)
-      : [];
-    const requests: ChangeRequest[] = [];
-    for (const { user, participated_on } of objectors) {
-      const own = comments.filter(
-        (one) => one.user?.uuid === user.uuid && !one.deleted && !one.pending && !one.resolution,
-      );
-      const text = reviewText(
-        '',
-        own.map(({ inline, content }) => ({ path: inline?.path, line: inline?.to, body: content.raw })),
-      );
-      requests.push({
-        id: `${user.uuid}@${participated_on}`,
-        author: user.display_name,
-        canWrite: await this.canWrite(user),
-        text,
-      });
-    }
-    return requests;
-  }
-
-  /** False also where the token may not ask. */
-  private async canWrite({ uuid }: Account): Promise<boolean> {
-    const [workspace, slug] = this.address.repo.split('/');
-    const path = `/workspaces/${workspace}/permissions/repositories/${slug}?${filter('user.uuid', uuid)}`;
-    const roles = await this.everyPage<{ permission: string; user: Account }>(path).catch(nullOn(401, 403, 404));
-    return (roles ?? []).some(
-      ({ permission, user }) => user.uuid === uuid && (permission === 'write' || permission === 'admin'),
-    );
+    return {
+      ...known,
+      ...ci,
+      state: 'open',
+      ...(await bitbucketDiscussion(this.bitbucket, pull.id, pull.participants ?? [])),
+    };
   }
 
   /** Bitbucket takes no expected head, so the head is compared at the last moment. */
@@ -205,7 +165,7 @@ export class BitbucketForge implements Forge {
       return { kind: 'head-moved', head: await this.wholeHash(pull.source.commit) };
     if (pull.draft) return held('Its PR is a draft', false);
     try {
-      const merged = await this.call<Pull | null>('POST', `/pullrequests/${pull.id}/merge`, {
+      const merged = await this.bitbucket.call<Pull | null>('POST', `/pullrequests/${pull.id}/merge`, {
         type: 'pullrequest_merge_parameters',
         message: `${title}\n\n${message}`,
         merge_strategy: method === 'squash' ? 'squash' : 'merge_commit',

@@ -1,4 +1,4 @@
-import type { Reply } from '../agents/outbox.js';
+import type { Reply } from '../../domain/row/remarks.js';
 
 /** The conversations of a repository's PRs or a tracker's issues. */
 export interface Conversations {
@@ -8,3 +8,10 @@ export interface Conversations {
   /** Gives it a thumbs-up or, where the service has no reactions, a one-word answer that holds `marker`. */
   acknowledge(reply: Reply, marker: string): Promise<void>;
 }
+
+/** The number that ends a URL or a remark's id. */
+export const numberIn = (text: string): string => /\d*$/.exec(text)?.[0] ?? '';
+
+/** A second early, since forges keep whole seconds and some leave out the very one that they are given. */
+export const wholeSeconds = (time: number): string =>
+  new Date(Math.max(0, time - 1000)).toISOString().replace(/\.\d+/, '');

@@ -1,6 +1,7 @@
 import { blocks } from '../../domain/markdown.js';
 import type { PullRequestState } from '../../domain/row/delivery.js';
 import { EVENT_LIMIT } from '../../domain/row/delivery.js';
+import type { Remark } from '../../domain/row/remarks.js';
 import { clip, printable } from '../../domain/text.js';
 
 /** One status, check run or build on a commit. */
@@ -15,11 +16,15 @@ type Ci = Pick<PullRequestState, 'ci' | 'ciFailure'>;
 
 const MOST_EXPLAINED = 3;
 
+export type Discussion = Pick<PullRequestState, 'changeRequests' | 'remarks' | 'approvedAt'>;
+
 /** What is known of a PR that is no longer open. */
-export const NO_FEEDBACK: Ci & Pick<PullRequestState, 'changeRequests'> = {
+export const NO_FEEDBACK: Ci & Discussion = {
   ci: 'none',
   ciFailure: '',
   changeRequests: [],
+  remarks: [],
+  approvedAt: null,
 };
 
 export const linesOf = (...parts: (string | null | undefined)[]): string => parts.filter(Boolean).join('\n');
@@ -36,18 +41,42 @@ export async function summariseCi(reports: readonly CiReport[]): Promise<Ci> {
   return { ci: 'failed', ciFailure: printable(blocks(...(await Promise.all(parts)))) };
 }
 
-export interface LineComment {
-  path?: string;
-  line?: number | null;
-  body: string;
-}
-
-export function reviewText(summary: string, comments: readonly LineComment[]): string {
-  const lines = comments.map(({ path, line, body }) => (path ? `${path}${line ? `:${line}` : ''}: ${body}` : body));
+export function reviewText(summary: string, comments: readonly Remark[]): string {
+  const lines = comments.map(({ place, body }) =>
+    place ? `${place.path}${place.line ? `:${place.line}` : ''}: ${body}` : body,
+  );
   return clip(printable(blocks(summary, ...lines)), EVENT_LIMIT) || 'The review has no text.';
 }
 
-/** Of reviews that approve or object, oldest first: only a person's latest still stands. */
-export function latestByAuthor<T extends { user: { login: string } | null }>(reviews: readonly T[]): T[] {
-  return [...new Map(reviews.map((review) => [review.user?.login, review])).values()];
+export interface Review {
+  id: string;
+  /** Null for one that only comments. */
+  verdict: 'approves' | 'objects' | 'dismissed' | null;
+  summary: Remark;
+  lines: Remark[];
+}
+
+/** `reviews` come oldest first. Only a person's latest verdict still stands. */
+export function discussionOf(comments: readonly Remark[], reviews: readonly Review[]): Discussion {
+  const latest = [
+    ...new Map(reviews.filter(({ verdict }) => verdict).map((one) => [one.summary.author, one])).values(),
+  ];
+  const approvals = latest.filter(({ verdict, summary }) => verdict === 'approves' && summary.canWrite);
+  return {
+    changeRequests: latest
+      .filter(({ verdict }) => verdict === 'objects')
+      .map(({ id, summary: { author, canWrite, body }, lines }) => ({
+        id,
+        author,
+        canWrite,
+        text: reviewText(
+          body,
+          lines.filter(({ place }) => !place?.resolved),
+        ),
+      })),
+    remarks: [...comments, ...reviews.flatMap(({ summary, lines }) => [summary, ...lines])]
+      .filter(({ body }) => body.trim())
+      .sort((a, b) => a.at - b.at),
+    approvedAt: approvals.length ? Math.max(...approvals.map(({ summary }) => summary.at)) : null,
+  };
 }

@@ -1,6 +1,6 @@
 import { WaveError } from '../../domain/errors.js';
 import type { ForgeAddress } from './address.js';
-import { Api, requireRepository } from './api.js';
+import { Api, nullOn, requireRepository } from './api.js';
 
 export interface GiteaUser {
   login: string;
@@ -18,6 +18,7 @@ interface Repository {
 /** One repository on Gitea, as the forge and the tracker both use it. Paths follow the repository's own. */
 export class Gitea {
   readonly api: Api;
+  private readonly selves = new Map<string, boolean>();
 
   constructor(private readonly address: ForgeAddress) {
     const { apiUrl } = address;
@@ -57,6 +58,21 @@ export class Gitea {
     if (!found.permissions.push)
       throw new WaveError(`GITEA_TOKEN may only read ${repo}. Use one of an account with write access.`);
     return found;
+  }
+
+  /**
+   * Only the scope read:user lets a token ask whose it is. Without that, it may read no role but its owner's, unless
+   * that is an administrator, who may then be anyone.
+   */
+  async mayBeSelf(login: string): Promise<boolean> {
+    const known = this.selves.get(login);
+    if (known !== undefined) return known;
+    const owner = await this.api.call<GiteaUser>('GET', '/user').catch(nullOn(403));
+    const role = (): Promise<unknown> =>
+      this.call('GET', `/collaborators/${encodeURIComponent(login)}/permission`).catch(nullOn(403, 404));
+    const isSelf = owner ? owner.login === login : Boolean(await role());
+    this.selves.set(login, isSelf);
+    return isSelf;
   }
 
   /** Gitea tells only an administrator of another person's role, but tells anyone who can be assigned. */

@@ -1,9 +1,10 @@
 import { OutageError, WaveError } from '../../domain/errors.js';
-import type { ChangeRequest, PullRequestState } from '../../domain/row/delivery.js';
+import type { PullRequestState } from '../../domain/row/delivery.js';
 import type { PullRequest } from '../../domain/row/evidence.js';
 import { type ForgeAddress, webUrlOf } from './address.js';
 import { isRefusal, nullOn } from './api.js';
-import { type CiReport, latestByAuthor, linesOf, NO_FEEDBACK, reviewText, summariseCi } from './feedback.js';
+import type { Conversations } from './conversations.js';
+import { type CiReport, linesOf, NO_FEEDBACK, summariseCi } from './feedback.js';
 import {
   closedError,
   closeIfOpen,
@@ -15,14 +16,19 @@ import {
   requireMethod,
 } from './forge.js';
 import { gitLogin } from './git-login.js';
-import { Gitea, type GiteaUser } from './gitea-api.js';
+import { Gitea } from './gitea-api.js';
+import { giteaConversations, giteaDiscussion } from './gitea-remarks.js';
 import type { Proposal } from './pull-request-store.js';
+import { amended } from './pull-request-store.js';
 
 interface Pull {
   number: number;
   html_url: string;
   state: 'open' | 'closed';
   title: string;
+  body: string;
+  comments: number;
+  review_comments?: number;
   /** Whether its title has one of the server's prefixes for work in progress. Older servers do not say. */
   draft?: boolean;
   merged: boolean;
@@ -39,20 +45,12 @@ interface Status {
   target_url: string;
 }
 
-interface Review {
-  id: number;
-  state: string;
-  dismissed: boolean;
-  body: string;
-  user: GiteaUser | null;
-}
-
 const RESULTS: Record<string, CiReport['result']> = { success: 'passed', skipped: 'passed', pending: 'pending' };
 
 /** Gitea's drafts are PRs whose titles start like this, unless the server has set other prefixes. */
 const WIP = /^((WIP:|\[WIP\])\s*)+/i;
 
-function titleFor({ text: { title }, draft }: Proposal, found: Pull | null): string {
+function titleFor(title: string, { draft }: Proposal, found: Pull | null): string {
   if (draft !== undefined) return `${draft ? 'WIP: ' : ''}${title.replace(WIP, '')}`;
   const prefix = WIP.exec(found?.title ?? '')?.[0];
   if (prefix) return prefix + title.replace(WIP, '');
@@ -63,10 +61,12 @@ function titleFor({ text: { title }, draft }: Proposal, found: Pull | null): str
 export class GiteaForge implements Forge {
   /** Gitea sets none, but a PR is for reading. */
   readonly bodyLimit = 65_536;
+  readonly conversations: Conversations;
   private readonly gitea: Gitea;
 
   constructor(readonly address: ForgeAddress) {
     this.gitea = new Gitea(address);
+    this.conversations = giteaConversations(this.gitea);
   }
 
   async preflight(base: string, method: MergeRequest['method']): Promise<string[]> {
@@ -109,7 +109,9 @@ export class GiteaForge implements Forge {
   async open(proposal: Proposal): Promise<PullRequest> {
     const { branch, head, base } = proposal;
     const found = await this.find(proposal);
-    const text = { ...proposal.text, title: titleFor(proposal, found) };
+    const { title, body } =
+      found && !found.merged ? amended(proposal, found.title.replace(WIP, ''), found.body) : proposal.text;
+    const text = { title: titleFor(title, proposal, found), body };
     try {
       const { html_url, number } = found?.merged
         ? found
@@ -139,7 +141,12 @@ export class GiteaForge implements Forge {
 
   async recentChanges(): Promise<Map<number, string>> {
     const pulls = await this.gitea.call<Pull[]>('GET', '/pulls?state=all&sort=recentupdate&limit=50');
-    return new Map(pulls.map(({ number, state, head, updated_at }) => [number, `${state} ${head.sha} ${updated_at}`]));
+    return new Map(
+      pulls.map(({ number, state, head, updated_at, comments, review_comments }) => [
+        number,
+        `${state} ${head.sha} ${updated_at} ${comments} ${review_comments}`,
+      ]),
+    );
   }
 
   async look(pr: PullRequest): Promise<PullRequestState> {
@@ -147,7 +154,7 @@ export class GiteaForge implements Forge {
     const known = { number, head: head.sha, mergeCommit: merged ? merge_commit_sha : null };
     if (state !== 'open') return { ...known, ...NO_FEEDBACK, state: merged ? 'merged' : 'closed' };
     const ci = await summariseCi(await this.ciReports(head.sha));
-    return { ...known, ...ci, state, changeRequests: await this.changeRequests(number) };
+    return { ...known, ...ci, state, ...(await giteaDiscussion(this.gitea, number)) };
   }
 
   private async ciReports(commit: string): Promise<CiReport[]> {
@@ -158,25 +165,6 @@ export class GiteaForge implements Forge {
       result: RESULTS[status] ?? 'failed',
       explain: () => linesOf(target_url, description),
     }));
-  }
-
-  private async changeRequests(number: number): Promise<ChangeRequest[]> {
-    const reviews = await this.gitea.everyPage<Review>(`/pulls/${number}/reviews`);
-    const mark = latestByAuthor(reviews.filter(({ state }) => state === 'APPROVED' || state === 'REQUEST_CHANGES'));
-    const requests: ChangeRequest[] = [];
-    for (const { id, user, body } of mark.filter(({ state, dismissed }) => state === 'REQUEST_CHANGES' && !dismissed)) {
-      const comments = await this.gitea.call<{ path: string; position: number; body: string }[]>(
-        'GET',
-        `/pulls/${number}/reviews/${id}/comments`,
-      );
-      const author = user?.login ?? 'ghost';
-      const text = reviewText(
-        body,
-        comments.map((comment) => ({ ...comment, line: comment.position })),
-      );
-      requests.push({ id: String(id), author, canWrite: (await this.gitea.writers()).has(author), text });
-    }
-    return requests;
   }
 
   async merge(pr: PullRequest, { head, method, title, message }: MergeRequest): Promise<MergeAnswer> {

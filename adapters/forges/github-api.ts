@@ -1,9 +1,10 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { Octokit } from '@octokit/rest';
-import { WaveError } from '../../domain/errors.js';
+import { OutageError, WaveError } from '../../domain/errors.js';
+import { oneLine } from '../../domain/text.js';
 import { oneAtATime } from '../system/one-at-a-time.js';
 import type { ForgeAddress } from './address.js';
-import { Api, nullOn, requireRepository } from './api.js';
+import { Api, nullOn, Refusal, requireRepository } from './api.js';
 
 /** GitHub allows 80 a minute, and asks that they come one at a time. */
 const WRITES_A_MINUTE = 70;
@@ -30,6 +31,7 @@ export class GitHub {
   /** The parameters that name the repository. */
   readonly at: { owner: string; repo: string };
   private readonly writers = new Map<string, { at: number; canWrite: boolean }>();
+  private login: string | null | undefined;
 
   constructor(private readonly address: ForgeAddress) {
     const { apiUrl } = address;
@@ -43,7 +45,9 @@ export class GitHub {
     // A server of one's own has no such limit unless its administrator sets one.
     const isCloud = !apiUrl.endsWith('/api/v3');
     const fetch = (url: string, init: RequestInit): Promise<Response> =>
-      init.method === 'GET' || !isCloud ? this.api.fetch(url, init) : paced(apiUrl, () => this.api.fetch(url, init));
+      init.method === 'GET' || String(init.body).startsWith('{"query":"query') || !isCloud
+        ? this.api.fetch(url, init)
+        : paced(apiUrl, () => this.api.fetch(url, init));
     const quiet = (): void => {};
     const log = { debug: quiet, info: quiet, warn: quiet, error: quiet };
     this.octokit = new Octokit({ baseUrl: apiUrl, userAgent: 'wave', request: { fetch }, log });
@@ -66,6 +70,26 @@ export class GitHub {
     if (found.permissions?.push === false && !(await this.api.token()).startsWith('ghs_'))
       throw new WaveError(`GITHUB_TOKEN may only read ${found.full_name}. Use one of an account with write access.`);
     return found;
+  }
+
+  /** GraphQL refuses with a 200, and its hourly limit is apart from REST's. */
+  async graphql<T>(query: string, variables: Record<string, unknown>): Promise<T> {
+    try {
+      return await this.octokit.graphql<T>(query, variables);
+    } catch (error) {
+      const { errors } = error as { errors?: { type?: string; message: string }[] };
+      if (!errors) throw error;
+      const said = oneLine(errors.map(({ message }) => message).join('; '));
+      if (errors.some(({ type }) => type?.startsWith('RATE_LIMIT'))) throw new OutageError(`GitHub says: ${said}`);
+      throw new Refusal(`GitHub refused: ${said}`, 200, said);
+    }
+  }
+
+  /** Null for an app's token, which is no user's. What it writes is a bot's. */
+  async ownLogin(): Promise<string | null> {
+    if (this.login === undefined)
+      this.login = (await this.octokit.users.getAuthenticated().catch(nullOn(403)))?.data.login ?? null;
+    return this.login;
   }
 
   /** A comment's `author_association` will not do: it calls anyone in the organisation a member. */

@@ -1,10 +1,10 @@
 import { messageOf, OutageError, WaveError } from '../../domain/errors.js';
-import type { ChangeRequest, PullRequestState } from '../../domain/row/delivery.js';
+import type { PullRequestState } from '../../domain/row/delivery.js';
 import type { PullRequest } from '../../domain/row/evidence.js';
-import { oneLine } from '../../domain/text.js';
 import { type ForgeAddress, webUrlOf } from './address.js';
 import { isRefusal, nullOn } from './api.js';
-import { latestByAuthor, NO_FEEDBACK, reviewText, summariseCi } from './feedback.js';
+import type { Conversations } from './conversations.js';
+import { NO_FEEDBACK, summariseCi } from './feedback.js';
 import {
   closedError,
   closeIfOpen,
@@ -18,7 +18,9 @@ import {
 import { gitLogin } from './git-login.js';
 import { GitHub } from './github-api.js';
 import { ciReports, seesOnlyActions } from './github-ci.js';
+import { githubConversations, githubDiscussion } from './github-remarks.js';
 import type { Proposal } from './pull-request-store.js';
+import { amended } from './pull-request-store.js';
 
 type Pull = Awaited<ReturnType<GitHub['octokit']['pulls']['get']>>['data'];
 
@@ -41,10 +43,12 @@ const RULES: Record<string, string> = {
 
 export class GitHubForge implements Forge {
   readonly bodyLimit = 65_536;
+  readonly conversations: Conversations;
   private readonly github: GitHub;
 
   constructor(readonly address: ForgeAddress) {
     this.github = new GitHub(address);
+    this.conversations = githubConversations(this.github);
   }
 
   async preflight(base: string, method: MergeRequest['method']): Promise<string[]> {
@@ -78,7 +82,8 @@ export class GitHubForge implements Forge {
     return `${webUrlOf(this.address)}/${this.address.repo}/compare/${from}...${to}`;
   }
 
-  async open({ branch, head, base, text, draft }: Proposal): Promise<PullRequest> {
+  async open(proposal: Proposal): Promise<PullRequest> {
+    const { branch, head, base, text, draft } = proposal;
     const { octokit, at } = this.github;
     // The filter is ignored in silence unless it has the owner's present name, which origin's URL may not.
     const { id, owner } = await this.github.repository();
@@ -96,7 +101,14 @@ export class GitHubForge implements Forge {
       own.find((pull) => !pull.merged_at);
     if (found?.merged_at) return { url: found.html_url, number: found.number, head };
 
-    const update = found && octokit.pulls.update({ ...at, ...text, pull_number: found.number, state: 'open' });
+    const update =
+      found &&
+      octokit.pulls.update({
+        ...at,
+        ...amended(proposal, found.title, found.body),
+        pull_number: found.number,
+        state: 'open',
+      });
     // A closed PR whose branch has been rewritten cannot be opened again.
     const updated = await (found?.state === 'closed' ? update?.catch(nullOn(422)) : update);
     if (updated && draft !== undefined) await this.setDraft(updated.data, draft);
@@ -117,12 +129,12 @@ export class GitHubForge implements Forge {
   private async setDraft(pull: Pull, draft: boolean): Promise<void> {
     if (Boolean(pull.draft) === draft) return;
     try {
-      await this.github.octokit.graphql(draft ? TO_DRAFT : TO_READY, { input: { pullRequestId: pull.node_id } });
+      await this.github.graphql(draft ? TO_DRAFT : TO_READY, { input: { pullRequestId: pull.node_id } });
     } catch (error) {
       if (draft && NO_DRAFTS.test(messageOf(error))) return;
-      if (error instanceof WaveError) throw error;
+      if (!isRefusal(error, 200)) throw error;
       const wanted = draft ? 'a draft' : 'ready for review';
-      throw new WaveError(`GitHub would not make ${pull.html_url} ${wanted}: ${oneLine(messageOf(error))}`);
+      throw new WaveError(`GitHub would not make ${pull.html_url} ${wanted}: ${error.said}`);
     }
   }
 
@@ -155,25 +167,7 @@ export class GitHubForge implements Forge {
     const known = { number, head: head.sha, mergeCommit: merged ? merge_commit_sha : null };
     if (state !== 'open') return { ...known, ...NO_FEEDBACK, state: merged ? 'merged' : 'closed' };
     const ci = await summariseCi(await ciReports(this.github, head.sha));
-    return { ...known, ...ci, state, changeRequests: await this.changeRequests(number) };
-  }
-
-  private async changeRequests(pull_number: number): Promise<ChangeRequest[]> {
-    const { octokit, at } = this.github;
-    const reviews = await octokit.paginate(octokit.pulls.listReviews, { ...at, pull_number, per_page: 100 });
-    const mark = latestByAuthor(reviews.filter(({ state }) => state !== 'COMMENTED' && state !== 'PENDING'));
-    const requests: ChangeRequest[] = [];
-    for (const { id, user, body } of mark.filter(({ state }) => state === 'CHANGES_REQUESTED')) {
-      const comments = await octokit.paginate(octokit.pulls.listCommentsForReview, {
-        ...at,
-        pull_number,
-        review_id: id,
-        per_page: 100,
-      });
-      const canWrite = await this.github.canWrite(user?.login);
-      requests.push({ id: String(id), author: user?.login ?? 'ghost', canWrite, text: reviewText(body, comments) });
-    }
-    return requests;
+    return { ...known, ...ci, state, ...(await githubDiscussion(this.github, number)) };
   }
 
   async merge(pr: PullRequest, request: MergeRequest): Promise<MergeAnswer> {
@@ -219,7 +213,7 @@ export class GitHubForge implements Forge {
       commitBody: message,
     };
     try {
-      await this.github.octokit.graphql(ARM, { input });
+      await this.github.graphql(ARM, { input });
       return held(why, true);
     } catch (error) {
       if (error instanceof OutageError) throw error;
@@ -230,7 +224,6 @@ export class GitHubForge implements Forge {
 
   async disarm(pr: PullRequest): Promise<void> {
     const { auto_merge, node_id, state } = await this.read(pr);
-    if (auto_merge && state === 'open')
-      await this.github.octokit.graphql(DISARM, { input: { pullRequestId: node_id } });
+    if (auto_merge && state === 'open') await this.github.graphql(DISARM, { input: { pullRequestId: node_id } });
   }
 }

@@ -21,3 +21,7 @@ export interface PullRequestStore {
   open(proposal: Proposal): Promise<PullRequest>;
   close(pr: PullRequest): Promise<void>;
 }
+
+/** What a PR that exists should say from now on. */
+export const amended = ({ text, amend }: Proposal, title: string, body: string | null | undefined): PullRequestText =>
+  amend?.({ title, body: body ?? '' }) ?? text;

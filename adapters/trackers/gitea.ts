@@ -1,7 +1,9 @@
 import { WaveError } from '../../domain/errors.js';
 import type { ForgeAddress } from '../forges/address.js';
 import { nullOn } from '../forges/api.js';
+import type { Conversations } from '../forges/conversations.js';
 import { Gitea, type GiteaUser } from '../forges/gitea-api.js';
+import { giteaConversations } from '../forges/gitea-remarks.js';
 import type { NewTask } from '../sources/source.js';
 import { oneAtATime } from '../system/one-at-a-time.js';
 import { ForgeTracker, type Label, rungOf } from './forge-tracker.js';
@@ -41,11 +43,13 @@ function tracked(id: string, issue: Issue): TrackedIssue {
 }
 
 export class GiteaTracker extends ForgeTracker implements Tracker {
+  readonly conversations: Conversations;
   private readonly gitea: Gitea;
 
   constructor(address: ForgeAddress) {
     super(address);
     this.gitea = new Gitea(address);
+    this.conversations = giteaConversations(this.gitea);
   }
 
   async preflight(): Promise<void> {
@@ -89,7 +93,7 @@ export class GiteaTracker extends ForgeTracker implements Tracker {
   }
 
   async addComment({ id }: TrackedIssue, body: string): Promise<void> {
-    await this.gitea.call('POST', `/issues/${id}/comments`, { body });
+    await this.conversations.say(id, body);
   }
 
   async editComment(id: string, body: string): Promise<void> {
@@ -100,8 +104,8 @@ export class GiteaTracker extends ForgeTracker implements Tracker {
     await this.gitea.call('DELETE', `/issues/comments/${id}`).catch(nullOn(404));
   }
 
-  async create(task: NewTask): Promise<string> {
-    return String((await this.gitea.call<{ number: number }>('POST', '/issues', task)).number);
+  async create({ title, body }: NewTask): Promise<string> {
+    return String((await this.gitea.call<{ number: number }>('POST', '/issues', { title, body })).number);
   }
 
   async setBody({ id }: TrackedIssue, body: string): Promise<void> {

@@ -1,7 +1,9 @@
 import { WaveError } from '../../domain/errors.js';
 import type { ForgeAddress } from '../forges/address.js';
 import { nullOn } from '../forges/api.js';
+import type { Conversations } from '../forges/conversations.js';
 import { GitHub } from '../forges/github-api.js';
+import { githubConversations } from '../forges/github-remarks.js';
 import type { NewTask } from '../sources/source.js';
 import { oneAtATime } from '../system/one-at-a-time.js';
 import { ForgeTracker, type Label, rungOf } from './forge-tracker.js';
@@ -28,6 +30,7 @@ function tracked(id: string, issue: Issue): TrackedIssue {
 }
 
 export class GitHubTracker extends ForgeTracker implements Tracker {
+  readonly conversations: Conversations;
   private readonly github: GitHub;
   private readonly issues: GitHub['octokit']['issues'];
   private readonly knownLabels = new Set<string>();
@@ -35,6 +38,7 @@ export class GitHubTracker extends ForgeTracker implements Tracker {
   constructor(address: ForgeAddress) {
     super(address);
     this.github = new GitHub(address);
+    this.conversations = githubConversations(this.github);
     this.issues = this.github.octokit.issues;
   }
 

@@ -18,6 +18,10 @@ const QUERIES = {
     inverseRelations(first: 100, after: $after) { nodes { type issue { identifier } } ${PAGE} } } }`,
   comments: `query($id: String!, $after: String) { issue(id: $id) {
     comments(first: 100, after: $after) { nodes { id body createdAt user { displayName guest app } } ${PAGE} } } }`,
+  replies: `query($filter: CommentFilter, $after: String) { comments(filter: $filter, first: 50, after: $after) { nodes {
+    id body createdAt editedAt issue { identifier } user { id displayName guest app isMe } botActor { type } } ${PAGE} } }`,
+  members: `query($id: String!, $after: String) { team(id: $id) { members(first: 100, after: $after) { nodes { id } ${PAGE} } } }`,
+  createReaction: 'mutation($input: ReactionCreateInput!) { reactionCreate(input: $input) { success } }',
   labels: 'query($filter: IssueLabelFilter) { issueLabels(filter: $filter, first: 250) { nodes { id team { id } } } }',
   createLabel:
     'mutation($input: IssueLabelCreateInput!) { issueLabelCreate(input: $input) { success issueLabel { id } } }',

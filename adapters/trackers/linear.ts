@@ -1,9 +1,11 @@
 import { UsageError, WaveError } from '../../domain/errors.js';
 import type { StoreConfig } from '../../domain/store-config.js';
 import { listed } from '../../domain/text.js';
+import type { Conversations } from '../forges/conversations.js';
 import type { NewTask } from '../sources/source.js';
 import { oneAtATime } from '../system/one-at-a-time.js';
 import { isMissing, Linear, type Nodes, type Page } from './linear-api.js';
+import { linearConversations } from './linear-conversations.js';
 import { type Comment, FLAG_LABEL, hasLabel, type Rung, type TrackedIssue, type Tracker } from './tracker.js';
 
 interface State {
@@ -61,6 +63,7 @@ export async function openLinear(store: StoreConfig): Promise<Tracker> {
 }
 
 class LinearTracker implements Tracker {
+  readonly conversations: Conversations;
   readonly name: string;
   readonly howToRelease: string;
   private readonly stateNames: typeof USUAL_STATES & { doneState?: string };
@@ -71,6 +74,7 @@ class LinearTracker implements Tracker {
     private readonly store: StoreConfig,
   ) {
     this.name = team.key;
+    this.conversations = linearConversations(linear, team.id);
     this.stateNames = { ...USUAL_STATES, ...store.states };
     this.howToRelease = `move it to ${this.stateNames.unclaimTarget}, without the label ${FLAG_LABEL}`;
   }
@@ -188,9 +192,8 @@ class LinearTracker implements Tracker {
       }));
   }
 
-  async addComment(issue: TrackedIssue, body: string): Promise<void> {
-    const { id } = await this.linear.ask<{ id: string }>('issueId', { id: issue.id });
-    await this.linear.ask('createComment', { input: { issueId: id, body } });
+  addComment({ id }: TrackedIssue, body: string): Promise<void> {
+    return this.conversations.say(id, body);
   }
 
   async editComment(id: string, body: string): Promise<void> {

@@ -14,6 +14,7 @@ import { type GiteaServer, startGiteaServer } from '../../support/hosted/gitea-s
 import { startGitHub } from '../../support/hosted/github.js';
 import type { TestForge } from '../../support/hosted/services.js';
 import { until } from '../../support/sandbox.js';
+import { expectConversation } from './conversation.js';
 import { cloneOf, cloneWithoutForge } from './support.js';
 
 let gitea: GiteaServer | undefined;
@@ -98,6 +99,8 @@ describe.each(Object.keys(FORGES))('%s', (kind) => {
       ci: 'none',
       ciFailure: '',
       changeRequests: [],
+      remarks: [],
+      approvedAt: null,
     });
     for (const ci of ['pending', 'failed', 'passed'] as const) {
       await service.reportCi(pr.head, ci, 'expected 2, got 3');
@@ -123,6 +126,60 @@ describe.each(Object.keys(FORGES))('%s', (kind) => {
     expect((await look()).ci).toBe('none');
     expect(await merge(pr)).toEqual({ kind: 'head-moved', head: pushed });
     expect((await look()).state).toBe('open');
+  });
+
+  test('a look shows all that was written, whose it is, and which threads are resolved', async () => {
+    const pr = await clone.forge.open(await clone.propose('talk', 'README.md'));
+    const stamp = async () => (await clone.forge.recentChanges()).get(pr.number);
+    const before = await stamp();
+    await service.comment(pr.number, 'self', 'Why so?');
+    const commented = await stamp();
+    const onLine = (who, line, body) => service.commentOnLine(pr.number, who, { path: 'README.md', line, body });
+    const thread = await onLine('colleague', 1, 'Settled.');
+    expect(new Set([before, commented, await stamp()]).size).toBe(3);
+    await onLine('self', 1, 'Agreed.');
+    await onLine('colleague', 2, 'Rename it.');
+    await service.resolveThread(pr.number, thread);
+    await service.review(pr.number, 'stranger', 'approve', '', 'Nice.');
+
+    const { remarks, approvedAt } = await clone.forge.look(pr);
+    expect(Object.fromEntries(remarks.map((remark) => [remark.body, remark]))).toMatchObject({
+      'Why so?': { author: 'bot', canWrite: true, isSelf: true, isBot: false, edited: false },
+      'Settled.': { isSelf: false, place: { resolved: true } },
+      'Agreed.': { place: { resolved: true } },
+      'Rename it.': {
+        place: {
+          path: 'README.md',
+          line: 2,
+          resolved: false,
+          hunk: kind === 'bitbucket' ? '' : expect.stringContaining('+talk'),
+        },
+      },
+      'Nice.': { canWrite: false },
+    });
+    expect([new Set(remarks.map(({ id }) => id)).size, remarks.length, approvedAt]).toEqual([5, 5, null]);
+    await service.review(pr.number, 'colleague', 'approve');
+    expect((await clone.forge.look(pr)).approvedAt).toBeGreaterThanOrEqual(remarks[4].at);
+
+    await service.review(pr.number, 'colleague', 'object');
+    const objected = await clone.forge.look(pr);
+    await service.comment(pr.number, 'colleague', 'Thanks.');
+    expect(await clone.forge.look(pr)).toMatchObject({
+      approvedAt: null,
+      changeRequests: [{ id: objected.changeRequests[0].id }],
+    });
+  });
+
+  test("replies are heard and acknowledged, and an amendment starts from a person's edit", async () => {
+    const proposal = {
+      ...(await clone.propose('amended')),
+      amend: ({ title, body }) => ({ title: `${title}!`, body: `${body} More.` }),
+    };
+    const pr = await clone.forge.open({ ...proposal, draft: true });
+    await service.editPullBody(pr.number, 'Mine.');
+    await clone.forge.open({ ...proposal, draft: false });
+    expect(await titled('Add amended!')).toMatchObject([{ body: 'Mine. More.' }]);
+    await expectConversation(service, clone.forge.conversations, String(pr.number), kind);
   });
 
   test.each(['merge', 'squash'])(

@@ -1,11 +1,14 @@
 import { afterAll, afterEach, beforeAll, describe, expect, test, vi } from 'vitest';
 import type { Source } from '../../../adapters/sources/source.js';
+import { openTracker } from '../../../adapters/trackers/trackers.js';
+import { Config } from '../../../domain/config.js';
 import { OutageError } from '../../../domain/errors.js';
 import { giteaRepository } from '../../support/hosted/gitea.js';
 import { type GiteaServer, startGiteaServer } from '../../support/hosted/gitea-server.js';
 import { startGitHub } from '../../support/hosted/github.js';
 import { startLinear } from '../../support/hosted/linear.js';
 import type { TestTracker } from '../../support/hosted/services.js';
+import { expectConversation } from '../forges/conversation.js';
 import { bodyOf, checkoutFor, markdownIssues, READY } from './support.js';
 
 let gitea: GiteaServer | undefined;
@@ -125,6 +128,19 @@ describe.each(Object.keys(TRACKERS))('%s', (kind) => {
     const { body, criteria } = (await named(id)).texts[id];
     expect(body).toMatch(/Use the cache.*And test it/s);
     expect([body.includes('the keys'), criteria.length]).toEqual([false, 2]);
+  });
+
+  test('opens an issue with no label, and hears and acknowledges the replies to it', async () => {
+    const tracker = await openTracker(Config.parse({ store: service.store }).store);
+    const id = await tracker.create({ title: "-don't $(touch x)", body: 'Found on the way.' });
+    expect(await tracker.read(id)).toMatchObject({
+      id,
+      title: "-don't $(touch x)",
+      body: 'Found on the way.',
+      state: 'open',
+      labels: [],
+    });
+    await expectConversation(service, tracker.conversations, id, kind);
   });
 
   test('a lost response after any write leaves one of each mark', async () => {

@@ -5,7 +5,7 @@ import { makeScratch, removeScratch } from '../scratch.js';
 import { bareRepository } from './bare-repository.js';
 import { isGit, jsonOf, type Reply, startLoopback } from './loopback.js';
 import { packedFiles } from './packed.js';
-import type { TestForge } from './services.js';
+import { loginOf, type TestForge } from './services.js';
 
 const [EMAIL, TOKEN] = ['bot@example.com', 'ATATT-stand-in-token'];
 const REPOSITORY = '/repositories/{workspace}/{repo_slug}';
@@ -15,7 +15,11 @@ const OF_EVERY_LIST = ['q', 'sort', 'page', 'pagelen'];
 const TYPES = 'dist/cloud/openapi/openapi-typescript.d.ts';
 
 const refusal = (status: number, message: string): Reply => ({ status, body: { type: 'error', error: { message } } });
-const account = (name: string) => ({ type: 'account', uuid: `{${name}}`, display_name: name });
+const account = (name: string) => ({
+  type: name === 'lint-bot' ? 'app_user' : 'user',
+  uuid: `{${name}}`,
+  display_name: name,
+});
 
 /** One typed statement for each distinct request that a stand-in has seen. */
 const statements = new Set<string>();
@@ -61,8 +65,28 @@ export async function startBitbucket(): Promise<TestForge> {
   let approvals = 0;
 
   const touch = (pull, change = {}) => Object.assign(pull, change, { updated_on: new Date().toISOString() });
-  const listed = ({ id, state, draft, updated_on, branch, sha, mergeCommit }) => ({
-    ...{ id, state, draft, updated_on },
+  let commentIds = 0;
+  const findComment = (id: string) => pulls.flatMap(({ comments }) => comments).find((one) => one.id === Number(id));
+  function addComment(pull, who: string, raw: string, more = {}) {
+    const { updated_on } = touch(pull);
+    pull.participants.set(who, {
+      user: account(who),
+      state: null,
+      ...pull.participants.get(who),
+      participated_on: updated_on,
+    });
+    pull.comments.push({
+      id: ++commentIds,
+      user: account(who),
+      content: { raw },
+      created_on: updated_on,
+      updated_on,
+      ...more,
+    });
+    return String(commentIds);
+  }
+  const listed = ({ id, state, draft, title, description, updated_on, branch, sha, mergeCommit, comments }) => ({
+    ...{ id, state, draft, title, description, updated_on, comment_count: comments.length },
     links: { html: { href: `https://bitbucket.example/acme/shop/pull-requests/${id}` } },
     source: { branch: { name: branch }, commit: { hash: sha.slice(0, 12) }, repository: { uuid: '{shop}' } },
     destination: { repository: { uuid: '{shop}' } },
@@ -83,8 +107,11 @@ export async function startBitbucket(): Promise<TestForge> {
   const operations = {
     [`GET ${REPOSITORY}/pullrequests`]({ query }) {
       const states = query.has('state') ? query.getAll('state') : ['OPEN'];
-      const branch = query.has('q') && JSON.parse(query.get('q').replace('source.branch.name=', ''));
-      const found = pulls.filter((pull) => states.includes(pull.state) && (!branch || pull.branch === branch));
+      const [, branch, since = ''] = /^source.branch.name=(.*)|^updated_on>=(.*)/.exec(query.get('q')) ?? [];
+      const found = pulls.filter(
+        (pull) =>
+          states.includes(pull.state) && pull.updated_on >= since && (!branch || pull.branch === JSON.parse(branch)),
+      );
       return found.sort((a, b) => b.updated_on.localeCompare(a.updated_on)).map(listed);
     },
     [`POST ${REPOSITORY}/pullrequests`]({ body: { title, description, source, draft = false } }) {
@@ -100,6 +127,7 @@ export async function startBitbucket(): Promise<TestForge> {
           sha: repository.tips().get(branch),
           participants: new Map(),
           comments: [],
+          activity: [],
         }),
       );
       return { ...show(pulls.at(-1)), status: 201 };
@@ -121,6 +149,12 @@ export async function startBitbucket(): Promise<TestForge> {
       return reply.status === 200 && body.merge_strategy === 'squash' ? { status: 202 } : reply;
     },
     [`GET ${PULL}/comments`]: ({ pull }) => pull.comments,
+    [`POST ${PULL}/comments`]: ({ pull, body: { content, parent } }) => ({
+      status: 201,
+      body: findComment(addComment(pull, 'bot', content.raw, { parent })),
+    }),
+    [`GET ${PULL}/activity`]: ({ pull }) => pull.activity.toReversed(),
+    'GET /user': () => ({ status: 200, body: account('bot') }),
     [`GET ${REPOSITORY}/commit/{commit}`]: ({ commit }) => ({
       status: 200,
       body: { hash: repository.git('rev-parse', commit) },
@@ -130,6 +164,7 @@ export async function startBitbucket(): Promise<TestForge> {
       { user: account('stranger'), permission: 'read' },
       { user: account('bot'), permission: 'admin' },
       { user: account('colleague'), permission: 'write' },
+      { user: account('lint-bot'), permission: 'write' },
     ],
   };
 
@@ -145,11 +180,12 @@ export async function startBitbucket(): Promise<TestForge> {
     }
     if (headers.authorization !== `Basic ${btoa(`${EMAIL}:${TOKEN}`)}`) return { status: 401 };
     for (const [key, act] of Object.entries(operations)) {
-      const found = new RegExp(`^${key.replace(/\{(\w+)\}/g, '(?<$1>[^/]+)')}$`).exec(
+      const match = new RegExp(`^${key.replace(/\{(\w+)\}/g, '(?<$1>[^/]+)')}$`).exec(
         `${method} ${url.pathname.replace('/2.0', '')}`,
-      )?.groups;
-      if (!found) continue;
-      if (found.repo_slug !== 'shop') return refusal(404, 'Repository not found');
+      );
+      if (!match) continue;
+      const found = match.groups ?? {};
+      if (found.repo_slug && found.repo_slug !== 'shop') return refusal(404, 'Repository not found');
       const body = jsonOf(request);
       note(method, key.split(' ')[1], url, body);
       const reply = act({
@@ -189,15 +225,44 @@ export async function startBitbucket(): Promise<TestForge> {
         description,
         state: { passed: 'SUCCESSFUL', failed: 'FAILED', pending: 'INPROGRESS' }[result],
       }),
-    async review(number, who, verdict, raw) {
+    async review(number, who, verdict, raw, summary) {
       const pull = touch(pulls[number - 1]);
-      pull.participants.set(who, {
-        user: account(who),
-        state: verdict === 'approve' ? 'approved' : 'changes_requested',
-        participated_on: pull.updated_on,
-      });
-      if (raw) pull.comments.push({ user: account(who), content: { raw }, inline: { path: 'README.md', to: 1 } });
+      const [name, date] = [loginOf(who), pull.updated_on];
+      const user = account(name);
+      if (verdict !== 'comment') {
+        pull.participants.set(name, {
+          user,
+          state: verdict === 'approve' ? 'approved' : 'changes_requested',
+          participated_on: date,
+        });
+        pull.activity.push({ [verdict === 'approve' ? 'approval' : 'changes_requested']: { date, user } });
+      }
+      if (summary) addComment(pull, name, summary);
+      if (raw) addComment(pull, name, raw, { inline: { path: 'README.md', to: 1 } });
     },
+    comment: async (on, who, raw) => addComment(pulls[Number(on) - 1], loginOf(who), raw),
+    async editComment(id, raw) {
+      const comment = findComment(id);
+      touch(pulls.find(({ comments }) => comments.includes(comment)));
+      // No person edits within a second.
+      Object.assign(comment, { content: { raw }, updated_on: new Date(Date.now() + 2000).toISOString() });
+    },
+    commentsOn: async (on) =>
+      pulls[Number(on) - 1].comments
+        .filter(({ inline }) => !inline)
+        .map(({ id, user, content }) => ({
+          id: String(id),
+          author: user.display_name,
+          body: content.raw,
+          reactions: [],
+        })),
+    async commentOnLine(number, who, { path, line, body }) {
+      const pull = pulls[number - 1];
+      const first = pull.comments.find(({ inline }) => inline?.path === path && inline.to === line);
+      return addComment(pull, loginOf(who), body, { inline: { path, to: line }, parent: first && { id: first.id } });
+    },
+    resolveThread: async (_, id) => Object.assign(findComment(id), { resolution: { type: 'comment_resolution' } }),
+    editPullBody: async (number, description) => touch(pulls[number - 1], { description }),
     mergeByHand: async (number, method) => merge(pulls[number - 1], method, 'Merged by hand'),
     closeByHand: async (number) => touch(pulls[number - 1], { state: 'DECLINED' }),
     async protect(rules) {

@@ -64,7 +64,7 @@ ENABLED = false
 LEVEL = Warn
 `;
 
-/** A real Gitea with four accounts. `acme` is its administrator, and `bot` is Wave, with just the documented scopes. */
+/** A real Gitea with five accounts. `acme` is its administrator, and `bot` is Wave, with just the documented scopes. */
 export async function startGiteaServer() {
   const installed = process.env.GITEA_BIN ?? join(await cachedTool(`gitea-${VERSION}`, install), 'gitea');
   const folder = makeScratch();
@@ -122,12 +122,38 @@ export async function startGiteaServer() {
   const adminToken = await tokenOf('acme', ['all']);
   const call = (method: string, path: string, body?: object, sudo = 'acme') =>
     send({ authorization: `token ${adminToken}`, sudo }, method, path, body);
-  for (const username of ['bot', 'colleague', 'stranger'])
+  for (const username of ['bot', 'colleague', 'stranger', 'lint-bot'])
     await call('POST', '/admin/users', {
       username,
       email: `${username}@example.com`,
       password: PASSWORD,
       must_change_password: false,
     });
-  return { url, folder, call, adminToken, token: await tokenOf('bot', ['write:repository', 'write:issue']), stop };
+
+  /** Submits a form as the administrator's browser would, for what the API cannot do. */
+  async function submit(path: string, fields: Record<string, string>) {
+    const cookies = new Map<string, string>();
+    async function visit(to: string, form?: object) {
+      const response = await fetch(`${url}${to}`, {
+        redirect: 'manual',
+        headers: { cookie: [...cookies].map((pair) => pair.join('=')).join('; ') },
+        ...(form && { method: 'POST', body: new URLSearchParams({ ...form, _csrf: cookies.get('_csrf') ?? '' }) }),
+      });
+      for (const line of response.headers.getSetCookie()) cookies.set(...(line.split(/[=;]/, 2) as [string, string]));
+      const text = await response.text();
+      if (response.status >= 400) throw new Error(`${to}: ${response.status} ${text.slice(0, 200)}`);
+    }
+    await visit('/user/login', { user_name: 'acme', password: PASSWORD });
+    await visit('/user/settings');
+    await visit(path, fields);
+  }
+  return {
+    url,
+    folder,
+    call,
+    submit,
+    adminToken,
+    token: await tokenOf('bot', ['write:repository', 'write:issue']),
+    stop,
+  };
 }

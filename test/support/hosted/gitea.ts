@@ -4,7 +4,7 @@ import { until } from '../sandbox.js';
 import { gitIn } from './bare-repository.js';
 import type { GiteaServer } from './gitea-server.js';
 import { type Reply, type Request, startLoopback } from './loopback.js';
-import type { TestForge, TestTracker } from './services.js';
+import { loginOf, type TestForge, type TestTracker } from './services.js';
 
 const CONNECTION_HEADERS = /^(host|connection|keep-alive|content-length|transfer-encoding|accept-encoding|expect)$/;
 const passed = (headers: Iterable<[string, unknown]>) =>
@@ -30,7 +30,12 @@ export async function giteaRepository(server: GiteaServer): Promise<TestForge & 
   const call = (method: string, path: string, body?: object, who?: string) =>
     server.call(method, `/repos/${repo}${path}`, body, who);
   await server.call('POST', '/user/repos', { name, private: true, default_branch: 'trunk' });
-  for (const [user, permission] of Object.entries({ bot: 'write', colleague: 'write', stranger: 'read' }))
+  for (const [user, permission] of Object.entries({
+    bot: 'write',
+    colleague: 'write',
+    stranger: 'read',
+    'lint-bot': 'write',
+  }))
     await call('PUT', `/collaborators/${user}`, { permission });
 
   const wire = await startLoopback((request) => relay(server.url, request));
@@ -63,7 +68,22 @@ export async function giteaRepository(server: GiteaServer): Promise<TestForge & 
         comments: comments.map((comment) => comment.body),
       };
     },
-    comment: (id, who, body) => call('POST', `/issues/${id}/comments`, { body }, who),
+    comment: async (id, who, body) => String((await call('POST', `/issues/${id}/comments`, { body }, loginOf(who))).id),
+    async editComment(id, body) {
+      const { created_at, user } = await call('GET', `/issues/comments/${id}`);
+      // Gitea keeps whole seconds, and no person edits within one.
+      await until(() => Date.now() >= Date.parse(created_at) + 1000);
+      await call('PATCH', `/issues/comments/${id}`, { body }, user.login);
+    },
+    commentsOn: async (on) =>
+      Promise.all(
+        (await call('GET', `/issues/${on}/comments`)).map(async ({ id, user, body }) => ({
+          id: String(id),
+          author: user.login,
+          body,
+          reactions: ((await call('GET', `/issues/comments/${id}/reactions`)) ?? []).map(({ content }) => content),
+        })),
+      ),
     block: (id, blocker) =>
       call('POST', `/issues/${id}/dependencies`, { owner: 'acme', repo: name, index: Number(blocker) }),
     closeIssue: (id) => call('PATCH', `/issues/${id}`, { state: 'closed' }),
@@ -83,17 +103,25 @@ export async function giteaRepository(server: GiteaServer): Promise<TestForge & 
         description,
         state: { passed: 'success', failed: 'failure' }[result] ?? result,
       }),
-    review: (number, who, verdict, text) =>
+    review: (number, who, verdict, text, summary = 'Reviewed.') =>
       call(
         'POST',
         `/pulls/${number}/reviews`,
         {
-          event: verdict === 'approve' ? 'APPROVED' : 'REQUEST_CHANGES',
-          body: 'Reviewed.',
+          event: { approve: 'APPROVED', object: 'REQUEST_CHANGES', comment: 'COMMENT' }[verdict],
+          body: summary,
           comments: text ? [{ path: 'README.md', new_position: 1, body: text }] : [],
         },
-        who,
+        loginOf(who),
       ),
+    async commentOnLine(number, who, { path, line, body }) {
+      const review = { event: 'COMMENT', comments: [{ path, new_position: line, body }] };
+      const { id } = await call('POST', `/pulls/${number}/reviews`, review, loginOf(who));
+      return String((await call('GET', `/pulls/${number}/reviews/${id}/comments`))[0].id);
+    },
+    resolveThread: (_, comment_id) =>
+      server.submit(`/${repo}/issues/resolve_conversation`, { origin: 'diff', action: 'Resolve', comment_id }),
+    editPullBody: (number, body) => call('PATCH', `/pulls/${number}`, { body }, 'colleague'),
     // It refuses while it is still checking the PR.
     mergeByHand: (number, method) =>
       until(() =>

@@ -1,5 +1,5 @@
 import type { Reply } from './loopback.js';
-import type { NewIssue, Person } from './services.js';
+import { loginOf, type NewIssue, type Person } from './services.js';
 
 export const refusal = (status: number, message: string): Reply => ({ status, body: { message } });
 export const invalid = (message: string): Reply => ({
@@ -9,6 +9,16 @@ export const invalid = (message: string): Reply => ({
 export const ok = (body: unknown, status = 200): Reply => ({ status, body });
 export const NOT_FOUND = refusal(404, 'Not Found');
 export const tooLong = (body?: string) => (body?.length ?? 0) > 65_536 && invalid('Body is too long');
+
+export const userOf = (who: Person) =>
+  who === 'lint-bot' ? { login: 'lint-bot[bot]', type: 'Bot' } : { login: loginOf(who), type: 'User' };
+
+let lastTime = 0;
+/** No two are the same, since a test does in a millisecond what takes a person a minute. */
+export function now() {
+  lastTime = Math.max(Date.now(), lastTime + 1);
+  return new Date(lastTime).toISOString();
+}
 
 /** The issues of the GitHub stand-in. Pull requests are among them, and share their numbers. */
 export function githubIssues() {
@@ -33,10 +43,26 @@ export function githubIssues() {
   };
   const find = (number: number | string) => issues[Number(number) - 1];
   const commentsOn = (number: number) => comments.filter(({ issue }) => issue === number);
-  const addComment = (issue: number, login: string, body: string) => {
-    comments.push({ id: ++commentIds, issue, user: { login }, author_association: 'MEMBER', body });
+  const addComment = (issue: number, who: Person, body: string) => {
+    const created_at = now();
+    find(issue).updated_at = created_at;
+    comments.push({
+      id: ++commentIds,
+      issue,
+      user: userOf(who),
+      body,
+      created_at,
+      updated_at: created_at,
+      given: new Set(),
+    });
     return comments.at(-1);
   };
+  const editComment = (comment, body: string) => Object.assign(comment, { body, updated_at: now() });
+  const showComment = ({ issue, given, ...comment }) => ({
+    ...comment,
+    author_association: 'MEMBER',
+    issue_url: `https://api.github.com/repos/acme/shop/issues/${issue}`,
+  });
   const show = ({ blockers, pull, ...issue }) => ({
     ...issue,
     labels: issue.labels.map((name) => ({ name })),
@@ -66,11 +92,19 @@ export function githubIssues() {
         tooLong(change.body) || ok(show(Object.assign(issue, change))),
     ),
     'issues/list-dependencies-blocked-by': onIssue((issue) => ok(issue.blockers.map(find).map(show))),
-    'issues/list-comments': onIssue((issue) => ok(commentsOn(issue.number))),
-    'issues/create-comment': onIssue(
-      (issue, { body }) => tooLong(body) || ok(addComment(issue.number, 'bot', body), 201),
+    'issues/list-comments': onIssue((issue) => ok(commentsOn(issue.number).map(showComment))),
+    'issues/list-comments-for-repo': ({ since }) =>
+      ok(comments.filter(({ updated_at }) => Date.parse(updated_at) >= Date.parse(since)).map(showComment)),
+    'issues/create': ({ title, body }) => tooLong(body) || ok(show(add({ title, body })), 201),
+    'reactions/create-for-issue-comment': onComment(({ given }, { content }) =>
+      ok({ content }, given.size < given.add(content).size ? 201 : 200),
     ),
-    'issues/update-comment': onComment((comment, { body }) => tooLong(body) || ok(Object.assign(comment, { body }))),
+    'issues/create-comment': onIssue(
+      (issue, { body }) => tooLong(body) || ok(showComment(addComment(issue.number, 'self', body)), 201),
+    ),
+    'issues/update-comment': onComment(
+      (comment, { body }) => tooLong(body) || ok(showComment(editComment(comment, body))),
+    ),
     'issues/delete-comment': onComment((comment) => {
       comments = comments.filter((other) => other !== comment);
       return { status: 204 };
@@ -102,7 +136,19 @@ export function githubIssues() {
         comments: commentsOn(number).map((one) => one.body),
       };
     },
-    comment: async (id: string, who: Person, body: string) => addComment(Number(id), who, body),
+    comment: async (on: string | number, who: Person, body: string) => String(addComment(Number(on), who, body).id),
+    editComment: async (id: string, body: string) =>
+      editComment(
+        comments.find((one) => one.id === Number(id)),
+        body,
+      ),
+    commentsOn: async (on: string | number) =>
+      commentsOn(Number(on)).map(({ id, user, body, given }) => ({
+        id: String(id),
+        author: user.login,
+        body,
+        reactions: [...given],
+      })),
     block: async (id: string, blocker: string) => find(id).blockers.push(blocker),
     closeIssue: async (id: string, state_reason = 'completed') =>
       Object.assign(find(id), { state: 'closed', state_reason }),

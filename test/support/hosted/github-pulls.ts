@@ -1,5 +1,6 @@
 import type { bareRepository } from './bare-repository.js';
-import { type githubIssues, invalid, NOT_FOUND, ok, refusal, tooLong } from './github-issues.js';
+import { Declined } from './github-graphql.js';
+import { type githubIssues, invalid, NOT_FOUND, now, ok, refusal, tooLong, userOf } from './github-issues.js';
 import type { Person, SeenPull } from './services.js';
 
 const CLOSING = /\b(?:close[sd]?|fix(?:e[sd])?|resolve[sd]?):?\s+(?:acme\/shop)?#(\d+)/gi;
@@ -22,9 +23,10 @@ export function githubPulls(repository: ReturnType<typeof bareRepository>, track
   const runs = [];
   const statuses = [];
   let reviewIds = 0;
+  let lineIds = 0;
 
   const all = () => tracker.issues.filter((issue) => issue.pull);
-  const touch = (issue) => Object.assign(issue, { updated_at: new Date().toISOString() });
+  const touch = (issue) => Object.assign(issue, { updated_at: now() });
   /** An open PR follows its branch. */
   function follow() {
     const tips = repository.tips();
@@ -107,7 +109,7 @@ export function githubPulls(repository: ReturnType<typeof bareRepository>, track
           listed(
             tracker.add(
               { title, body },
-              { ref: head, sha, base, draft, reviews: [], merged_at: null, autoMerge: null },
+              { ref: head, sha, base, draft, reviews: [], lines: [], merged_at: null, autoMerge: null },
             ),
           ),
           201,
@@ -132,9 +134,7 @@ export function githubPulls(repository: ReturnType<typeof bareRepository>, track
       return merge(issue, { method: merge_method, title: commit_title, message: commit_message });
     }),
     'pulls/list-reviews': onPull(({ pull }) => ok(pull.reviews)),
-    'pulls/list-comments-for-review': onPull(({ pull }, { review_id }) =>
-      ok(pull.reviews.find(({ id }) => id === review_id).comments),
-    ),
+    'pulls/list-review-comments': onPull(({ pull }) => ok(pull.lines.map(({ resolved, ...line }) => line))),
     'repos/get-combined-status-for-ref'({ ref }) {
       const own = statuses.filter(({ commit }) => commit === ref);
       return ok({ state: own[0]?.state ?? 'pending', total_count: own.length, statuses: own });
@@ -154,27 +154,59 @@ export function githubPulls(repository: ReturnType<typeof bareRepository>, track
 
   function setDraft(issue, draft: boolean) {
     if (draft && !settings.hasDrafts)
-      return ok({
-        errors: [{ message: `bot does not have permission to convert the pull request PR_${issue.number} to draft.` }],
-      });
+      throw new Declined(`bot does not have permission to convert the pull request PR_${issue.number} to draft.`);
     // GitHub switches auto-merge off for a PR that becomes a draft.
     Object.assign(touch(issue).pull, { draft }, draft && { autoMerge: null });
-    return ok({ data: {} });
   }
+  const mutation =
+    (act) =>
+    ({ input }) => {
+      act(tracker.find((input.pullRequestId ?? input.id).replace('PR_', '')), input);
+      return {};
+    };
+  const threadsOf = ({ lines }) =>
+    lines
+      .filter((line) => !line.in_reply_to_id)
+      .map(({ id, resolved }) => ({ isResolved: resolved, comments: { nodes: [{ fullDatabaseId: String(id) }] } }));
 
-  function graphql({ query, variables: { input } }) {
-    const issue = tracker.find(input.pullRequestId.replace('PR_', ''));
-    if (query.includes('convertPullRequestToDraft')) return setDraft(issue, true);
-    if (query.includes('markPullRequestReadyForReview')) return setDraft(issue, false);
+  const graphql = {
+    repository: {
+      pullRequest: ({ number }) => ({
+        reviewThreads: { nodes: threadsOf(tracker.find(number).pull), pageInfo: { hasNextPage: false } },
+      }),
+    },
+    convertPullRequestToDraft: mutation((issue) => setDraft(issue, true)),
+    markPullRequestReadyForReview: mutation((issue) => setDraft(issue, false)),
+    enablePullRequestAutoMerge: mutation(({ pull }, input) => {
+      if (!settings.allowsAutoMerge) throw new Declined('Auto merge is not allowed for this repository');
+      if (input.expectedHeadOid !== pull.sha) throw new Declined('The head has changed');
+      pull.autoMerge = {
+        method: input.mergeMethod.toLowerCase(),
+        title: input.commitHeadline,
+        message: input.commitBody,
+      };
+    }),
+    disablePullRequestAutoMerge: mutation(({ pull }) => Object.assign(pull, { autoMerge: null })),
+  };
+
+  /** A comment on a line that has a thread is a reply in it. */
+  function addReview(number: number, who: Person, state: string, body: string, comments) {
+    if (who === 'self' && state !== 'COMMENTED')
+      throw new Error("GitHub lets a PR's author neither approve nor request changes");
+    const issue = touch(tracker.find(number));
     const { pull } = issue;
-    const arms = query.includes('enablePullRequestAutoMerge');
-    if (arms && !settings.allowsAutoMerge)
-      return ok({ errors: [{ message: 'Auto merge is not allowed for this repository' }] });
-    if (arms && input.expectedHeadOid !== pull.sha) return ok({ errors: [{ message: 'The head has changed' }] });
-    pull.autoMerge = arms
-      ? { method: input.mergeMethod.toLowerCase(), title: input.commitHeadline, message: input.commitBody }
-      : null;
-    return ok({ data: {} });
+    const [id, user, at] = [++reviewIds, userOf(who), now()];
+    pull.reviews.push({ id, user, state, body, submitted_at: at });
+    for (const comment of comments) {
+      const first = pull.lines.find(({ path, line }) => path === comment.path && line === comment.line);
+      const diff = repository.git('diff', `${pull.base}...${pull.sha}`, '--', comment.path);
+      pull.lines.push({
+        ...{ ...comment, id: ++lineIds, user, pull_request_review_id: id, in_reply_to_id: first?.id },
+        ...{ diff_hunk: diff.slice(diff.indexOf('@@')), created_at: at, updated_at: at, resolved: false },
+      });
+    }
+    if (pull.autoMerge && isApproved(issue)) merge(issue, pull.autoMerge);
+    return String(lineIds);
   }
 
   const people = {
@@ -207,18 +239,18 @@ export function githubPulls(repository: ReturnType<typeof bareRepository>, track
     },
     reportStatus: (commit: string, state: string, description = '') =>
       statuses.push({ commit, state, description, context: 'outside' }),
-    async review(number: number, login: Person, verdict: string, text = '') {
-      const issue = touch(tracker.find(number));
-      const state = verdict === 'approve' ? 'APPROVED' : 'CHANGES_REQUESTED';
-      issue.pull.reviews.push({
-        id: ++reviewIds,
-        user: { login },
-        state,
-        body: '',
-        comments: text ? [{ path: 'README.md', line: 1, body: text }] : [],
-      });
-      if (issue.pull.autoMerge && isApproved(issue)) merge(issue, issue.pull.autoMerge);
+    async review(number: number, who: Person, verdict: string, text = '', summary = '') {
+      const state = { approve: 'APPROVED', object: 'CHANGES_REQUESTED', comment: 'COMMENTED' }[verdict];
+      addReview(number, who, state, summary, text ? [{ path: 'README.md', line: 1, body: text }] : []);
     },
+    commentOnLine: async (number: number, who: Person, comment: object) =>
+      addReview(number, who, 'COMMENTED', '', [comment]),
+    resolveThread: async (number: number, id: string) =>
+      Object.assign(
+        tracker.find(number).pull.lines.find((line) => line.id === Number(id)),
+        { resolved: true },
+      ),
+    editPullBody: async (number: number, body: string) => Object.assign(touch(tracker.find(number)), { body }),
     mergeByHand: async (number: number, method: string) => merge(tracker.find(number), { method }),
     closeByHand: async (number: number) => Object.assign(touch(tracker.find(number)), { state: 'closed' }),
     protect: async (rules: object) => Object.assign(settings, rules),

@@ -1,7 +1,8 @@
 import { createHash } from 'node:crypto';
 import { bareRepository } from './bare-repository.js';
 import { githubDescription } from './github-description.js';
-import { githubIssues, NOT_FOUND, ok, refusal } from './github-issues.js';
+import { runGitHubQuery } from './github-graphql.js';
+import { githubIssues, NOT_FOUND, ok, refusal, userOf } from './github-issues.js';
 import { githubPulls } from './github-pulls.js';
 import { isGit, jsonOf, type Reply, type Request, startLoopback } from './loopback.js';
 import type { TestForge, TestTracker } from './services.js';
@@ -35,6 +36,7 @@ export async function startGitHub() {
   const operations = {
     ...tracker.operations,
     ...pulls.operations,
+    'users/get-authenticated': () => ok(userOf('self')),
     'repos/get': () =>
       ok({
         ...{ id: 1, full_name: 'acme/shop', owner: { login: 'acme' }, has_issues: true, permissions: { push: true } },
@@ -58,9 +60,9 @@ export async function startGitHub() {
     }
     if (pathname.startsWith('/logs/')) return ok(pulls.logOf(Number(pathname.slice('/logs/'.length))));
     if (request.headers.authorization !== `Bearer ${TOKEN}`) return refusal(401, 'Bad credentials');
-    if (pathname === '/api/graphql') return pulls.graphql(jsonOf(request));
+    if (pathname === '/api/graphql') return runGitHubQuery(jsonOf(request), pulls.graphql);
     const { operation, input } = identify(request);
-    if (`${input.owner}/${input.repo}` !== 'acme/shop') return NOT_FOUND;
+    if (input.owner && `${input.owner}/${input.repo}` !== 'acme/shop') return NOT_FOUND;
     if (!operations[operation]) throw new Error(`The stand-in lacks ${operation}`);
     const reply = operations[operation](input);
     return request.method === 'GET' && reply.status === 200 ? conditional(onePage(reply, request.url), request) : reply;

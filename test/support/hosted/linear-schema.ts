@@ -1,8 +1,6 @@
 import { readFile } from 'node:fs/promises';
-import { createRequire } from 'node:module';
 import { join } from 'node:path';
-import { execa } from 'execa';
-import { cachedTool } from '../tools.js';
+import { graphqlRunner } from './graphql.js';
 import { packedFiles } from './packed.js';
 
 const TYPES = 'dist/index-BIx7r7sR.d.mts';
@@ -50,16 +48,8 @@ function schemaText(typescript: string) {
 }
 
 async function load() {
-  const [sdk, tool] = await Promise.all([
-    packedFiles('@linear/sdk', '104.2.0', [TYPES]),
-    cachedTool('graphql-16.11.0', (folder) =>
-      execa('npm', ['install', '--prefix', folder, '--ignore-scripts', 'graphql@16.11.0']),
-    ),
-  ]);
-  const { buildSchema, graphql } = createRequire(join(tool, 'package.json'))('graphql');
-  const schema = buildSchema(schemaText(await readFile(join(sdk, TYPES), 'utf8')), { assumeValid: true });
-  return (source: string, variableValues: object, rootValue: object) =>
-    graphql({ schema, source, variableValues, rootValue });
+  const sdk = await packedFiles('@linear/sdk', '104.2.0', [TYPES]);
+  return graphqlRunner(schemaText(await readFile(join(sdk, TYPES), 'utf8')));
 }
 
 let loading: ReturnType<typeof load> | undefined;

@@ -1,7 +1,7 @@
 import { randomUUID } from 'node:crypto';
 import { linearSchema } from './linear-schema.js';
 import { jsonOf, startLoopback } from './loopback.js';
-import type { TestTracker } from './services.js';
+import { loginOf, type TestTracker } from './services.js';
 
 const KEY = 'lin_api_stand0in0key';
 const STATES = {
@@ -18,6 +18,7 @@ function fits(value, filter = {}): boolean {
     if (key === 'or') return (wanted as object[]).some((one) => fits(value, one));
     if (key === 'some') return value({ first: 250 }).nodes.some((node) => fits(node, wanted));
     if (key === 'eq') return value === wanted;
+    if (key === 'gte') return value >= wanted;
     if (key === 'eqIgnoreCase') return value.toLowerCase() === (wanted as string).toLowerCase();
     if (key === 'nin') return !(wanted as string[]).includes(value);
     return value[key] != null && fits(value[key], wanted);
@@ -42,7 +43,19 @@ const connection =
 export async function startLinear() {
   const run = await linearSchema();
   const states = Object.entries(STATES).map(([name, type], position) => ({ id: randomUUID(), name, type, position }));
-  const team = { id: randomUUID(), key: 'ENG', name: 'Engineering', states: connection(() => states) };
+  const team = {
+    id: randomUUID(),
+    key: 'ENG',
+    name: 'Engineering',
+    states: connection(() => states),
+    members: connection(() => ['bot', 'colleague', 'lint-bot'].map((id) => ({ id }))),
+  };
+  let lastTime = 0;
+  /** No two are the same. */
+  const now = () => {
+    lastTime = Math.max(Date.now(), lastTime + 1);
+    return new Date(lastTime).toISOString();
+  };
   const [issues, labels, comments, relations] = [[], [], [], []];
   const need = (found) => {
     if (!found) throw new Error('Entity not found');
@@ -56,9 +69,20 @@ export async function startLinear() {
     add(comments, {
       issue: find(id),
       body: body.replace(/<!--.*?-->\s*/g, ''),
-      createdAt: new Date(comments.length * 1000).toISOString(),
-      user: { displayName, guest: displayName === 'stranger', app: false },
+      createdAt: now(),
+      updatedAt: now(),
+      reactions: [],
+      user: {
+        id: displayName,
+        displayName,
+        guest: displayName === 'stranger',
+        app: displayName === 'lint-bot',
+        isMe: displayName === 'bot',
+      },
     });
+  const findComment = (id: string) => need(comments.find((one) => one.id === id));
+  const editComment = (id: string, body: string) =>
+    Object.assign(findComment(id), { body, editedAt: now(), updatedAt: now() });
   const success = (_effect: unknown) => ({ success: true });
 
   const root = {
@@ -75,9 +99,18 @@ export async function startLinear() {
       return { success: true };
     },
     commentCreate: ({ input }) => success(addComment(input.issueId, 'bot', input.body)),
-    commentUpdate: ({ id, input }) => success(Object.assign(need(comments.find((one) => one.id === id)), input)),
-    commentDelete: ({ id }) =>
-      success(comments.splice(comments.indexOf(need(comments.find((one) => one.id === id))), 1)),
+    commentUpdate: ({ id, input }) => success(editComment(id, input.body)),
+    commentDelete: ({ id }) => success(comments.splice(comments.indexOf(findComment(id)), 1)),
+    comments: connection(() => comments),
+    team: () => team,
+    reactionCreate({ input }) {
+      const comment = findComment(input.commentId);
+      return success(Object.assign(comment, { reactions: [...new Set([...comment.reactions, input.emoji])] }));
+    },
+    issueCreate: async ({ input }) => ({
+      success: input.teamId === team.id,
+      issue: find(await linear.addIssue({ title: input.title, body: input.description })),
+    }),
   };
 
   const wire = await startLoopback(async (request) => {
@@ -116,7 +149,10 @@ export async function startLinear() {
         comments: commentsOn(issue).map(({ body }) => body),
       };
     },
-    comment: async (id, who, body) => addComment(id, who, body),
+    comment: async (id, who, body) => addComment(id, loginOf(who), body).id,
+    editComment: async (id, body) => editComment(id, body),
+    commentsOn: async (on) =>
+      commentsOn(find(on)).map(({ id, user, body, reactions }) => ({ id, author: user.displayName, body, reactions })),
     block: async (id, blocker, type = 'blocks') =>
       add(relations, { type, issue: find(blocker), relatedIssue: find(id) }),
     closeIssue: async (id, name = 'Done') =>

@@ -1,7 +1,19 @@
 import type { Loopback } from './loopback.js';
 
-/** A colleague may write to the repository. A stranger may only read it and comment. */
-export type Person = 'colleague' | 'stranger';
+/**
+ * A colleague may write to the repository. A stranger may only read it and comment. `self` owns Wave's credential,
+ * and its login is `bot`. `lint-bot` is a bot that may write: on GitHub, its login is `lint-bot[bot]`.
+ */
+export type Person = 'colleague' | 'stranger' | 'self' | 'lint-bot';
+
+export const loginOf = (who: Person) => (who === 'self' ? 'bot' : who);
+
+export interface SeenComment {
+  id: string;
+  author: string;
+  body: string;
+  reactions: string[];
+}
 
 interface Service {
   /** Wave's own requests pass through it. What a test does through the methods below does not. */
@@ -9,6 +21,11 @@ interface Service {
   /** Holds Wave's credential. */
   env: Record<string, string>;
   stop(): void;
+  /** `on` is an issue's id or a PR's number. Returns the comment's id. */
+  comment(on: string | number, who: Person, body: string): Promise<string>;
+  editComment(id: string, body: string): Promise<unknown>;
+  /** The conversation, oldest first, without reviews and line comments. */
+  commentsOn(on: string | number): Promise<SeenComment[]>;
 }
 
 export interface NewIssue {
@@ -23,7 +40,6 @@ export interface TestTracker extends Service {
   store: object;
   addIssue(issue: NewIssue): Promise<string>;
   issue(id: string): Promise<{ open: boolean; body: string; labels: string[]; comments: string[] }>;
-  comment(id: string, who: Person, body: string): Promise<unknown>;
   block(id: string, blocker: string): Promise<unknown>;
   closeIssue(id: string): Promise<unknown>;
   labelNames(): Promise<string[]>;
@@ -52,7 +68,19 @@ export interface TestForge extends Service {
   /** Oldest first. */
   pulls(): Promise<SeenPull[]>;
   reportCi(commit: string, result: 'pending' | 'passed' | 'failed', text?: string): Promise<unknown>;
-  review(number: number, who: Person, verdict: 'approve' | 'object', text?: string): Promise<unknown>;
+  /** `text` goes on the first line of README.md, and `summary` is the review's own text. */
+  review(
+    number: number,
+    who: Person,
+    verdict: 'approve' | 'object' | 'comment',
+    text?: string,
+    summary?: string,
+  ): Promise<unknown>;
+  /** A review of one comment, with no verdict. Returns the comment's id. */
+  commentOnLine(number: number, who: Person, comment: { path: string; line: number; body: string }): Promise<string>;
+  /** Takes the id of the thread's first comment. */
+  resolveThread(number: number, id: string): Promise<unknown>;
+  editPullBody(number: number, body: string): Promise<unknown>;
   mergeByHand(number: number, method: 'merge' | 'squash'): Promise<unknown>;
   closeByHand(number: number): Promise<unknown>;
   protect(rules: { approvals?: number; upToDate?: boolean }): Promise<unknown>;
