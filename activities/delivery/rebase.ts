@@ -130,7 +130,7 @@ export const resetBranch = (workspace: Workspace, request: Delivered): Promise<v
 export async function restack(
   workspace: Workspace,
   request: Keyed,
-): Promise<Pick<Rebased, 'anchor' | 'head'> | Obstacle> {
+): Promise<Pick<Rebased, 'anchor' | 'head'> | Extract<Obstacle, { kind: 'head-moved' | 'conflict' }>> {
   const { root } = workspace.place;
   const { base, job } = request;
   const onto: Onto = async () => ({ anchor: await baseTip(workspace, base), upstream: [] });

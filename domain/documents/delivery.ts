@@ -5,7 +5,8 @@ import { blocks, inline, section, table, textList } from '../markdown.js';
 import { isCarried } from '../plan/stages.js';
 import { clip } from '../text.js';
 import type { Spine } from '../wave/spine.js';
-import { pullRequestText } from './pull-request.js';
+import { accountOf } from './pull-request.js';
+import { wholeAccount } from './pull-request-body.js';
 
 /** What a wave file's one PR says of the agents whose work it carries. */
 export function carriedWork({ rows, view, settings }: Spine): string {
@@ -24,7 +25,7 @@ export function carriedWork({ rows, view, settings }: Spine): string {
       `Every closure gate passed: ${GATE_NAMES.join(', ')}.`,
       settings?.after && `It is built on ${inline(settings.after)}, which must land first.`,
       section('Answers from people', textList(answered.map(describeRecord))),
-      ...reviewed.map(({ spec, view: row }) => blocks(`# ${inline(spec.id)}`, pullRequestText(spec, row).body)),
+      ...reviewed.map(({ spec, view: row }) => blocks(`# ${inline(spec.id)}`, wholeAccount(accountOf(spec, row)))),
     ),
   );
 }

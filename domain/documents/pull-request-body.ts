@@ -1,7 +1,7 @@
 import { describeFinding } from '../agents/results.js';
 import { defused } from '../defuse.js';
 import { rowName } from '../ids.js';
-import { blocks, bullets, fence } from '../markdown.js';
+import { blocks, bullets, fence, section } from '../markdown.js';
 import { describeDefectTrial } from '../planted-defects/trials.js';
 import type { Review } from '../row/ledger.js';
 import { marker } from '../row/remarks.js';
@@ -136,3 +136,11 @@ export function revisionComment({ answers, round }: Account, head: string): { na
   const lines = answers.map(({ point, text }) => `> ${item(point)}\n\n${inertMarkdown(clip(text, 1500))}`);
   return { name, body: blocks(name, `Revised, at ${head.slice(0, 10)}:`, ...lines) };
 }
+
+/** With nothing folded, for a row whose work another row's PR carries. */
+export const wholeAccount = ({ description, review, rulings, attention }: Account): string =>
+  blocks(
+    inertMarkdown(description),
+    review && section('Reviewer verdict', evidence(review, rulings)),
+    section('Disclosures', items(attention)),
+  );

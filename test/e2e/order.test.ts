@@ -1,3 +1,5 @@
+import { existsSync } from 'node:fs';
+import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { until } from '../support/sandbox.js';
 import { createWaveBox, gate, HUMAN, PUBLIC } from '../support/waves.js';
@@ -62,7 +64,8 @@ test('of two starts that race, one runs and the other is refused with its name; 
   const [winner, loser] = race[0].exitCode === 0 ? ['A', race[1]] : ['B', race[0]];
   expect(loser.stderr).toContain(`Wave ${winner} is in flight`);
   expect((await box.json('list')).value.map(({ name }) => name)).toEqual(['held', winner]);
-  expect((await box.wave('status')).stderr).toContain('Several waves are open');
+  expect(await box.must('status')).toMatch(new RegExp(`^Wave held: .*^Wave ${winner}: `, 'ms'));
+  expect((await box.json('show', winner)).value.wave).toBe(winner);
 
   await box.must('release', 'held', 'held');
   await until(async () => (await box.status('held')).waitingForLane);
@@ -73,9 +76,11 @@ test('of two starts that race, one runs and the other is refused with its name; 
 });
 
 test('a terminated wave loses its lane and its claims, and its branch is never overwritten', async () => {
-  const box = await createWaveBox({ A: { worker: [{ sh: `git add -A; git commit -qm mine; ${gate('never')}` }, {}] } });
+  const box = await createWaveBox({
+    A: { worker: [{ sh: `git add -A; git commit -qm mine; touch "$STAGE/committed"; ${gate('never')}` }, {}] },
+  });
   await box.start('--detach');
-  await until(async () => (await box.git('log', '--branches', '--format=%s')).includes('mine'));
+  await until(() => existsSync(join(box.stage, 'committed')));
   const following = box.wave('logs', 'w', 'A', '--follow');
   await (await box.handle('w')).terminate();
   expect(await following).toMatchObject({ exitCode: 0, stdout: expect.stringContaining('worker, iteration 1') });
@@ -83,6 +88,7 @@ test('a terminated wave loses its lane and its claims, and its branch is never o
   expect((await box.start()).value.error).toContain('belongs to an earlier wave');
 
   await until(async () => (await (await box.handle('@lane/main')).describe()).status.name !== 'RUNNING');
+  await box.must('clean');
   const { exitCode, value, stderr } = await box.json('start', 'PLAN.md', '--yes');
   expect([exitCode, value.rows[0].branch]).toEqual([0, 'wave/A-task-a-2']);
   expect(stderr).toContain('1 commit on wave/A-task-a');
