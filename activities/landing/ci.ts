@@ -21,10 +21,13 @@ const CI_HOURS = 12;
 
 type Observed = Passenger & { observed: string[]; overriddenAt: number | null };
 
-export interface Obstructed {
+export interface Obstructed<Found = Obstacle> {
   row: string;
-  obstacle: Obstacle;
+  obstacle: Found;
 }
+
+/** Where people's comments stand against a row, it stays delivered. */
+type Hindrance = Obstacle | { kind: 'held'; why: string };
 
 /** The rows whose branches are not at their reviewed commits. One that is gone with its merge has not moved. */
 export async function findMovedHeads(
@@ -53,7 +56,7 @@ async function judge(
   forge: Forge,
   passenger: Observed,
   minutes: number,
-): Promise<Obstacle | 'passed' | 'pending'> {
+): Promise<Hindrance | 'passed' | 'pending'> {
   const { ci, ciGraceMinutes } = workspace.config.host;
   const { pr, head } = passenger;
   const state = await forge.look(pr);
@@ -90,11 +93,11 @@ async function judge(
 export async function awaitCi(
   workspace: Workspace,
   { attempt, passengers }: { job: QueueJob; attempt: string; passengers: Observed[] },
-): Promise<Obstructed[]> {
+): Promise<Obstructed<Hindrance>[]> {
   const forge = await forgeOf(workspace);
   if (!forge) return [];
 
-  const look = async (passenger: Observed): Promise<Obstacle | 'passed' | 'pending'> => {
+  const look = async (passenger: Observed): Promise<Hindrance | 'passed' | 'pending'> => {
     // The wait for one head goes on when the batch changes around it.
     const file = join(workspace.place.dir, `ci-${attempt}-${passenger.head}.json`);
     const { since } = await once(file, async () => ({ since: Date.now() }));

@@ -52,8 +52,7 @@ export type Obstacle =
   | { kind: 'merge-check'; checks: CheckResult[]; fit?: Fit }
   | { kind: 'ci-failed'; excerpt: string }
   | { kind: 'objection'; event: Extract<ForgeEvent, { kind: 'changes-requested' }> }
-  /** People's comments stand against it. It stays delivered. */
-  | { kind: 'held'; why: string }
+
   /** No agent can cure it. */
   | { kind: 'failed'; cause: string };
 

@@ -43,7 +43,7 @@ export type StepResult =
   | { of: 'check'; checks: CheckResult[] }
   | { of: 'review'; end: FinalEnd<ReviewerVerdict> }
   | { of: 'test-reviewer'; end: FinalEnd<DefectTrial> }
-  | { of: 'land'; obstacle: Exclude<Obstacle, { kind: 'held' }>; head: string }
+  | { of: 'land'; obstacle: Obstacle; head: string }
   | { of: 'forge'; event: Exclude<ForgeEvent, { kind: 'merged' | 'commented' }> }
   | { of: 'blockers'; change: string }
   | { of: 'wave'; objection: WaveObjection }

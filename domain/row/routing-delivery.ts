@@ -40,7 +40,7 @@ export function routeForgeEvent(
   }
 }
 
-export function routeObstacle(position: Position, obstacle: Exclude<Obstacle, { kind: 'held' }>, head: string): Route {
+export function routeObstacle(position: Position, obstacle: Obstacle, head: string): Route {
   switch (obstacle.kind) {
     case 'head-moved':
       return stopAt('head-moved', `Its branch is at ${obstacle.found}, but the reviewed commit is ${head}.`);

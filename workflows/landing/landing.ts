@@ -93,8 +93,13 @@ async function merge(queue: QueueRun, cars: Car[]): Promise<QueueGrant[] | null>
 async function findObstacles(queue: QueueRun, cars: Car[], awaitCi: boolean): Promise<QueueGrant[]> {
   const riders = cars.map(({ rider }) => rider);
   const over = queue.terms.overComments;
-  const overriddenAt = ({ row }: Rider): number | null => (over && (!over.rows || over.rows.includes(row)) ? over.at : null);
-  const passengers = riders.map((rider) => ({ ...passengerOf(rider), observed: rider.observed, overriddenAt: overriddenAt(rider) }));
+  const overriddenAt = ({ row }: Rider): number | null =>
+    over && (!over.rows || over.rows.includes(row)) ? over.at : null;
+  const passengers = riders.map((rider) => ({
+    ...passengerOf(rider),
+    observed: rider.observed,
+    overriddenAt: overriddenAt(rider),
+  }));
   const request = { job: queue.job(), attempt: queue.terms.attempt, passengers };
   if (awaitCi) queue.show({ state: 'awaiting-ci', rows: riders.map(({ row }) => row) });
   const found = await queue.whileUnchanged(riders, () =>
@@ -103,7 +108,13 @@ async function findObstacles(queue: QueueRun, cars: Car[], awaitCi: boolean): Pr
       : queue.call('Look at their branches', (a) => a.findMovedHeads(request)),
   );
   return riders.flatMap((rider) =>
-    found.filter(({ row }) => row === rider.row).map(({ obstacle }) => obstruct(rider, obstacle)),
+    found
+      .filter(({ row }) => row === rider.row)
+      .map(({ obstacle }) =>
+        obstacle.kind === 'held'
+          ? grant(rider, { for: 'release', held: obstacle.why, stillAsked: false })
+          : obstruct(rider, obstacle),
+      ),
   );
 }
 

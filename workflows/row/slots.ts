@@ -83,10 +83,6 @@ function beginTurn(row: RowRun, turn: Turn): void {
 }
 
 function meetObstacle(row: RowRun, obstacle: Obstacle, stillAsked: boolean): void {
-  if (obstacle.kind === 'held') {
-    row.write({ type: 'turn-ended', held: obstacle.why });
-    return;
-  }
   if (stillAsked && !row.record.landing.asked) row.write({ type: 'asked-to-land' });
   if (obstacle.kind === 'objection') row.write({ type: 'observed', key: obstacle.event.key });
   follow(row, { of: 'land', obstacle, head: row.record.delivery?.head ?? '' });
