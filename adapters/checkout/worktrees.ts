@@ -5,7 +5,7 @@ import { commonDirOf, readRepository } from '../git/settings.js';
 import { hasLiveRun } from '../processes/end-runs.js';
 import type { Workspace } from '../workspace/place.js';
 import { fill, removeAll } from './fill.js';
-import { link } from './git-dir.js';
+import { link, makeGitDir, writeRefs } from './git-dir.js';
 import { inside } from './inside.js';
 import { forgetLinked, isLinked, unlink } from './linked.js';
 import { borrow } from './pool.js';
@@ -34,6 +34,16 @@ export async function removeWorktree(root: string, seat: string): Promise<void> 
   await removeAll(recordPath(seat), seat, gitDirOf({ dir: seat }), cacheOf({ dir: seat }));
 }
 
+/** With its git directory gone, its files are all that is left of the work. */
+async function regrow(site: Site, record: Worktree, target: Target): Promise<Worktree> {
+  const [repository, gitDir] = [await readRepository(site.place.root), gitDirOf(record)];
+  await makeGitDir(repository, gitDir);
+  await writeRefs(repository, gitDir, record.synced, 'branch' in target ? target.branch : undefined);
+  link(repository.common, record.dir, gitDir);
+  await inside(site, record).run(['read-tree', record.synced]);
+  return saveRecord({ ...record, habits: '' });
+}
+
 /** The worktree at a seat, mended where an agent or a person has deleted part of it. Null if there is none. */
 export async function findWorktree(site: Site, seat: string, target: Target): Promise<Worktree | null> {
   const record = await loadRecord(seat);
@@ -44,8 +54,8 @@ export async function findWorktree(site: Site, seat: string, target: Target): Pr
     const isBusy = await hasLiveRun(site.place.runs);
     return isBusy ? { ...newWorktree(site, seat, seat), ...record, ready: true } : unlink(site, seat, record, target);
   }
-  if (!existsSync(join(gitDirOf(record), 'HEAD'))) return null;
-  const isThere = existsSync(record.dir);
+  const [isThere, hasGit] = [existsSync(record.dir), existsSync(join(gitDirOf(record), 'HEAD'))];
+  if (!hasGit) return isThere ? regrow(site, record, target) : null;
   link(await commonDirOf(site.place.root), record.dir, gitDirOf(record));
   if (isThere) return record;
   await inside(site, record).run(['reset', '--hard']);
@@ -77,26 +87,15 @@ export async function ensurePrepared(
   const { root } = workspace.place;
   const found = await findWorktree(workspace, seat, target);
   if (found?.ready) return found;
-  // Laying out a large repository can take longer than a heartbeat's time-out.
-  const beat = setInterval(() => workspace.watch.heartbeat(), 1000);
-  try {
-    if (found || !workspace.config.worktree.reuse) {
-      const repository = await readRepository(root);
-      const worktree = found ?? (await makeWorktree(workspace, repository, seat, target));
-      return await saveRecord(await setUp(workspace, repository, worktree, key));
-    }
-    const record = await loadRecord(seat);
-    if (record && (record.ready || !isPooled(record))) await removeWorktree(root, seat);
-    return await borrow(
-      workspace,
-      seat,
-      await tipOf(workspace, target),
-      'branch' in target ? target.branch : undefined,
-      key,
-    );
-  } finally {
-    clearInterval(beat);
+
+  if (found || !workspace.config.worktree.reuse) {
+    const repository = await readRepository(root);
+    const worktree = found ?? (await makeWorktree(workspace, repository, seat, target));
+    return saveRecord(await setUp(workspace, repository, worktree, key));
   }
+  const record = await loadRecord(seat);
+  if (record && (record.ready || !isPooled(record))) await removeWorktree(root, seat);
+  return borrow(workspace, seat, await tipOf(workspace, target), 'branch' in target ? target.branch : undefined, key);
 }
 
 /** A checkout of a commit, set up for checks and review. */

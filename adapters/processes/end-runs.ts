@@ -45,8 +45,10 @@ async function findOpenRuns(dir: string): Promise<string[]> {
     throw error;
   });
   const names = entries.map(({ name }) => name);
+  // A run holds no other, and what its program may write there must not pass for one.
+  if (names.includes(RUN_FILES.spec)) return names.includes(RUN_FILES.status) ? [] : [dir];
   // A checkout is large, and holds no runs.
   const folders = entries.filter((entry) => entry.isDirectory() && !['node_modules', '.git'].includes(entry.name));
   const below = await Promise.all(folders.map(({ name }) => findOpenRuns(join(dir, name))));
-  return [...(names.includes(RUN_FILES.spec) && !names.includes(RUN_FILES.status) ? [dir] : []), ...below.flat()];
+  return below.flat();
 }

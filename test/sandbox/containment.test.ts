@@ -108,6 +108,7 @@ test('nothing that an agent leaves runs outside later, or has Wave read or write
     for name in 2-reviewer-1.diff wave.diff; do ln -s ${outside} "$WAVE_SCRATCH/$name"; done
     ln -s ${outside} "$WAVE_OUTBOX/1.reply"; echo {} > "$WAVE_OUTBOX/1.letter"
     ln -sf ${outside} $git/inherited.config
+    fake=$(dirname "$WAVE_RESULT"); touch $fake/wave-run.json; ln -s ${outside} $fake/end-requested
     wave coord inbox > "$STAGE/inbox"`;
   const box = await createWaveBox({
     A: { worker: [{ sh: plant }] },

@@ -14,6 +14,7 @@ test.each([
     `${SCAFFOLD} && git -C site add . && git -C site commit -qm Start && git add . && git commit -qm Site`,
   ],
   ['inside another', `${SCAFFOLD} && git init -q site/theme`],
+  ['after deleting the git directory', `rm -r "$(git rev-parse --git-dir)" && ${SCAFFOLD}`],
   ['over the worktree itself', 'rm .git && git init -q && mkdir site && echo page > site/index.html'],
 ])('a Worker that runs git init %s has its files committed', async (_, script) => {
   const row = await (await createBench()).row();
