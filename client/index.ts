@@ -29,7 +29,7 @@ export { fileFollowUp } from './follow-ups.js';
 export { type InboxItem, inbox } from './inbox.js';
 export { type LogOptions, type RowDiff, rowDiff, rowLogs, type Transcript } from './inspecting.js';
 export { type Addition, type Prepared, type PrepareOptions, prepare } from './preparing.js';
-export { type Report, reportWave } from './report/write.js';
+export { type Report, reportWave } from './page/report.js';
 export { type CampaignOptions, startCampaign } from './series/campaign.js';
 export { type Handoff, handoff, type Rehydration, rehydrate, startNextWave } from './series/handoff.js';
 export { dryRunLane, type LaunchOptions, launchLane } from './series/lane.js';

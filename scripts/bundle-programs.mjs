@@ -2,6 +2,7 @@
 // dist/, by a bundle of itself. The library stays as tsc wrote it.
 import { readdir, readFile, writeFile } from 'node:fs/promises';
 import { build } from 'esbuild';
+import { bundlePage } from './bundle-page.mjs';
 
 /** Half of zod is its messages in other languages, which nothing here selects. */
 export const zodInEnglish = {
@@ -50,6 +51,7 @@ async function writeLicences(bundles) {
 
 export async function bundlePrograms() {
   const bundles = await Promise.all([
+    bundlePage(),
     build({
       ...shared,
       entryPoints: ['dist/client/cli/main.js'],

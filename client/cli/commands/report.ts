@@ -1,4 +1,4 @@
-import { reportWave } from '../../report/write.js';
+import { reportWave } from '../../page/report.js';
 import type { Call, Outcome } from '../command.js';
 import { currentProject } from '../terminal.js';
 

@@ -1,6 +1,6 @@
 import type { RowSpec } from '../../domain/plan/row.js';
 import { clip, count, oneLine } from '../../domain/text.js';
-import { html, type Markup, toneOf } from './html.js';
+import type { Graph } from './model.js';
 
 const BOX = { width: 196, height: 46 };
 const STRIDE = { x: 260, y: 60 };
@@ -44,35 +44,24 @@ function curve(from: Point, to: Point): string {
   return `M${start.x},${start.y} ${swing(start, enter)} H${leave.x} ${swing(leave, end)}`;
 }
 
-export function drawGraph(all: readonly RowSpec[], standings: ReadonlyMap<string, string>, path: string[]): Markup {
+/** Null if no row waits on another. */
+export function graphOf(all: readonly RowSpec[], path: string[]): Graph | null {
   const linked = new Set(all.flatMap((row) => (before(row).length ? [row.id, ...before(row)] : [])));
-  if (!linked.size) return html`<p class="quiet">No row waits on another.</p>`;
+  if (!linked.size) return null;
   const rows = all.length > FEW_ROWS ? all.filter(({ id }) => linked.has(id)) : all;
   const places = layOut(rows);
   const edges = rows.flatMap((row) =>
-    before(row).map((id) => {
+    before(row).flatMap((id) => {
       const [from, to] = [places.get(id), places.get(row.id)];
       const critical = path.includes(id) && path[path.indexOf(id) + 1] === row.id;
-      const kind = `edge${critical ? ' critical' : ''}${row.waitsOn.includes(id) ? '' : ' overlap'}`;
-      return from && to && html`<path class="${kind}" d="${curve(from, to)}" marker-end="url(#arrow)"/>`;
+      return from && to ? { path: curve(from, to), critical, overlap: !row.waitsOn.includes(id) } : [];
     }),
   );
-  const boxes = rows.map(({ id, title }) => {
-    const { x, y } = places.get(id) as Point;
-    const stateInWords = standings.get(id) ?? '';
-    return html`<g class="${path.includes(id) && 'critical'}" transform="translate(${x} ${y})"><title>${id}: ${title}</title>
-      <rect width="${BOX.width}" height="${BOX.height}" rx="8"/>
-      <text x="12" y="19" font-weight="700">${clip(id, 14)}</text>
-      <text x="${BOX.width - 12}" y="19" text-anchor="end" class="${toneOf(stateInWords)}">${stateInWords}</text>
-      <text x="12" y="36" class="quiet">${clip(oneLine(title), 25)}</text></g>`;
-  });
-  const width = Math.max(...[...places.values()].map(({ x }) => x)) + BOX.width + MARGIN;
-  const height = Math.max(...[...places.values()].map(({ y }) => y)) + STRIDE.y;
+  const boxes = [...places].map(([id, place]) => ({ id, ...place }));
   const notes = [
-    rows.some(({ overlaps }) => overlaps.length) && 'A dashed arrow joins rows that share files.',
-    rows.length < all.length && `Not drawn: ${count(all.length - rows.length, 'independent row')}.`,
+    ...(edges.some(({ overlap }) => overlap) ? ['A dashed arrow joins rows that share files.'] : []),
+    ...(rows.length < all.length ? [`Not drawn: ${count(all.length - rows.length, 'independent row')}.`] : []),
   ];
-  return html`<div class="scroll"><svg width="${width}" height="${height}" role="img" aria-label="Which row waits on which">
-    <marker id="arrow" viewBox="0 0 8 8" refX="7" refY="4" markerWidth="8" markerHeight="8" markerUnits="userSpaceOnUse" orient="auto"><path d="M0,0 8,4 0,8z"/></marker>
-    ${edges}${boxes}</svg></div>${notes.map((note) => note && html`<p class="quiet">${note}</p>`)}`;
+  const width = Math.max(...boxes.map(({ x }) => x)) + BOX.width + MARGIN;
+  return { width, height: Math.max(...boxes.map(({ y }) => y)) + STRIDE.y, box: BOX, boxes, edges, notes };
 }

@@ -1,0 +1,27 @@
+import type { Project } from '../../../adapters/project/project.js';
+import { openInBrowser } from '../../page/browser.js';
+import { servePage } from '../../page/server.js';
+import type { Call, Outcome } from '../command.js';
+import { currentProject, interruptible, progress } from '../terminal.js';
+
+interface Options {
+  port?: number;
+  browser?: boolean;
+  json?: boolean;
+}
+
+/** Until Ctrl-C. The address is printed at once, since a script needs it while the page is served. */
+export function showPage(project: Project, name: string | undefined, { port, browser, json }: Options = {}): Promise<void> {
+  const onReady = (url: string): void => {
+    process.stdout.write(`${json ? JSON.stringify({ url }) : url}\n`);
+    progress('Whoever has this address can decide as you. Ctrl-C closes the page; waves go on.');
+    if (browser !== false) openInBrowser(url);
+  };
+  return interruptible((signal) => servePage(project, { name, port, signal, onReady, progress }));
+}
+
+export async function run({ args: [name], options }: Call<Options>): Promise<Outcome> {
+  await showPage(await currentProject(), name, options);
+  // The one JSON value has been printed.
+  process.exit();
+}

@@ -1,0 +1,62 @@
+import type { Log, Overview } from './model.js';
+import type { Reader } from './reader.js';
+
+export interface Served {
+  project: Project;
+  session: Session;
+  reader: Reader;
+}
+
+const MOST_LOG_LINES = 1500;
+
+async function overview({ project, session, reader }: Served): Promise<Overview> {
+  const shown = overviewOf(await reader.read(), Date.now());
+  const isStalled = session.service.workerPid === null && shown.rows.some(({ group }) => group === 'running');
+  const disk = lowDisk([waveHome(), project.root]);
+  const warnings = [
+    ...(isStalled ? ['No Temporal worker is running here, so nothing moves. Any decision starts one, as does `wave up`.'] : []),
+    ...(disk ? [describeLowDisk(disk)] : []),
+  ];
+  return { ...shown, project: basename(project.root), frozenAt: null, warnings };
+}
+
+async function logs(project: Project, wave: string, row: string): Promise<Log[]> {
+  const log = (title: string, lines: string[], running = false): Log => ({
+    title,
+    running,
+    lines: lines.slice(-MOST_LOG_LINES).map(printable),
+    omitted: Math.max(0, lines.length - MOST_LOG_LINES),
+  });
+  return (await rowLogs(project, wave, row)).flatMap(({ role, iteration, agent, end, lines, checks }) => [
+    log(`Round ${iteration} · ${role} · ${agentName(agent)}`, lines, end === null),
+    ...checks.map((check) => log(`Round ${iteration} · check · ${check.command}`, check.lines)),
+  ]);
+}
+
+function commitIn(query: URLSearchParams, name: string): string {
+  const commit = query.get(name) ?? '';
+  refuseIf(/^[0-9a-f]{40,64}$/.test(commit) ? null : `"${name}" must be a commit's full hash.`);
+  return commit;
+}
+
+/** The value at one of the addresses in address.ts, or null. */
+export async function answer(served: Served, path: string): Promise<object | null> {
+  const { project, reader } = served;
+  const [what = '', search] = path.split('?');
+  if (what === 'overview') return overview(served);
+  if (!['records', 'row', 'transcripts', 'changes'].includes(what)) return null;
+  const query = new URLSearchParams(search);
+  const [wave, id] = [query.get('wave') ?? '', query.get('row') ?? ''];
+  if (what === 'row') reader.want(wave, id);
+  const reading = await reader.read();
+  const spine = reading.spines.find((other) => other.wave.name === wave);
+  if (!spine) throw new UsageError(`This page shows no wave "${clip(wave, 80)}".`);
+  if (what === 'records') return recordsOf(await historiesOf(project, wave), Date.now());
+  const row = findRow(spine, id);
+  if (what === 'transcripts') return logs(project, wave, row.spec.id);
+  const { root, worktree } = placeOf(project.root, { wave, run: spine.run, row: row.spec.id }, row.spec.repo);
+  if (what === 'row')
+    return { ...rowPageOf(spine, statusOf(spine, Date.now()), row, reading), worktree: existsSync(worktree) ? worktree : null };
+  const whole = query.has('whole') ? query.getAll('whole') : undefined;
+  return changesBetween(root, { from: commitIn(query, 'from'), to: commitIn(query, 'to'), whole });
+}

@@ -1,0 +1,95 @@
+import type { Ask, Overview, RowLine, Tone, WaveCard } from './model.js';
+import type { Reading } from './reader.js';
+
+const APPROVALS = ['public-api-approval-required', 'protected-change', 'unusual-file', 'default-branch-moved', 'review-unreliable'];
+
+function labelOf(row: RowStatus, wave: WaveStatus, group: RowLine['group']): [string, Tone] {
+  const reason = row.stop?.reason ?? '';
+  if (group === 'ready') return ['Ready', 'good'];
+  if (group === 'running') return ['Running', 'busy'];
+  if (group === 'waiting') return ['Waiting', 'quiet'];
+  if (group === 'done') return row.state === 'landed' ? ['Landed', 'good'] : [row.state === 'parked' ? 'Parked' : 'Abandoned', 'quiet'];
+  if (reason.includes('question')) return ['Question', 'person'];
+  if (reason === 'taken') return ['With you', 'person'];
+  if (APPROVALS.includes(reason)) return ['Approval', 'person'];
+  if (row.stop) return ['Stuck', 'bad'];
+  return [awaitedAction(row, wave.rows) === 'approve' ? 'On hold' : 'Blocked', 'person'];
+}
+
+const sentence = (text: string): string => text.charAt(0).toUpperCase() + text.slice(1);
+
+export function lineOf(row: RowStatus, wave: WaveStatus, { view }: SpineRow): RowLine {
+  const { group } = standingOf(row, wave);
+  const [label, tone] = labelOf(row, wave, group);
+  const more = detail(row, wave);
+  const summary = view.reports.at(-1)?.report.summary;
+  const words = {
+    'needs-you': row.stop?.question ?? `Waiting ${more}`,
+    ready: row.held ?? summary ?? more,
+    running: sentence(more),
+    waiting: more === 'starting' ? 'Starting' : `Waiting ${more}`,
+    done: (row.state === 'landed' && summary) || more,
+  }[group];
+  const unsettled = view.disclosures.filter(({ disposition }) => disposition === 'open').length;
+  return { wave: wave.name, id: row.id, title: printable(row.title), group, label, tone, words: clip(oneLine(words), 240), cost: money(row), unsettled };
+}
+
+/** A series that is under way lands its own waves. */
+export function landableRows(spine: Spine, status: WaveStatus, { series }: Pick<Reading, 'series'>): string[] {
+  const parent = series.find(({ identity }) => identity.name === spine.wave.parent);
+  if (spine.terminated || status.status !== 'ready' || (parent && !parent.state.ended && !parent.terminated)) return [];
+  return status.rows.flatMap(({ id, state, stop, active }) => (state === 'pr-created' && !stop && !active ? id : []));
+}
+
+function cardOf(status: WaveStatus, own: Pick<WaveCard, 'parent' | 'landable' | 'ended'>): WaveCard {
+  const { name, title, costUsd, budgetUsd, fault, series, halted, finished } = status;
+  return {
+    ...own,
+    ...{ name, title: printable(title), costUsd, budgetUsd, fault },
+    kind: series?.kind ?? 'wave',
+    // The card shows the money beside its budget.
+    headline: headline({ ...status, costUsd: 0, costKnown: true, budgetUsd: null }),
+    cost: money(status),
+    remarks: series ? [series.ended ?? []].flat() : [...trainRemarks(status), ...status.notices],
+    may: {
+      pause: !own.ended && !own.parent && !halted && !finished && status.status === 'ready',
+      close: !own.ended && !series && status.next.includes(`wave close ${name}`),
+    },
+    unsettled: series ? 0 : status.disclosures.filter(({ disposition }) => disposition === 'open').length,
+  };
+}
+
+function asksOf({ name: wave, title, halted, series, questions }: WaveStatus, hasParent: boolean): Ask[] {
+  const asks: Ask[] = [];
+  // The pause and the budget of a series' wave are the series' own.
+  if (halted && !hasParent) {
+    const text = halted === 'budget' ? 'Its budget is spent, so no agent starts.' : 'It is paused, so no new agent starts.';
+    asks.push({ wave, title, kind: halted, text });
+  }
+  if (series?.stop) {
+    const { id, question: text, action } = series.stop;
+    asks.push(action === 'resume' ? { wave, title, kind: 'go-on', text } : { wave, title, kind: 'room', id, text });
+  }
+  for (const { id, row, question } of series ? [] : questions)
+    asks.push({ wave, title: `${row} asks`, kind: 'agent', id, text: question });
+  return asks;
+}
+
+export function overviewOf(reading: Reading, now: number): Pick<Overview, 'waves' | 'asks' | 'rows'> {
+  const overview: Pick<Overview, 'waves' | 'asks' | 'rows'> = { waves: [], asks: [], rows: [] };
+  const add = (status: WaveStatus, own: Parameters<typeof cardOf>[1]): void => {
+    overview.waves.push(cardOf(status, own));
+    if (!own.ended) overview.asks.push(...asksOf(status, own.parent !== null));
+  };
+  for (const record of reading.series) {
+    const own = reading.spines.filter(({ wave }) => wave.parent === record.identity.name);
+    add(seriesStatus(record, own, now), { parent: null, landable: [], ended: Boolean(record.state.ended) || record.terminated });
+  }
+  for (const spine of reading.spines) {
+    const status = statusOf(spine, now);
+    const ended = spine.terminated || status.status === 'closed';
+    add(status, { parent: spine.wave.parent ?? null, landable: landableRows(spine, status, reading), ended });
+    overview.rows.push(...status.rows.map((row, index) => lineOf(row, status, spine.rows[index] as SpineRow)));
+  }
+  return overview;
+}

@@ -1,0 +1,73 @@
+import type { Spine } from '../../domain/wave/spine.js';
+import { LiveWave } from './live-wave.js';
+
+export interface Reading {
+  spines: Spine[];
+  series: SeriesRecord[];
+}
+
+/** Requests that come this soon after a reading share it, so more tabs make no more load. */
+const FRESH_MS = 250;
+
+/** Reads the waves that the page shows: the named one, or all that are open. One that ends stays in view. */
+export class Reader {
+  private readonly waves = new Map<string, LiveWave>();
+  private readonly series = new Map<string, SeriesRecord>();
+  private readAt = Number.NEGATIVE_INFINITY;
+
+  constructor(
+    private readonly project: Project,
+    private readonly session: Session,
+    private readonly name: string | undefined,
+  ) {}
+
+  read(): Promise<Reading> {
+    return oneAtATime(`page:${this.project.root}`, async () => {
+      if (performance.now() - this.readAt > FRESH_MS) {
+        await this.refresh();
+        this.readAt = performance.now();
+      }
+      const spines = [...this.waves.values()].map(({ spine }) => spine);
+      return { spines: spines.sort((a, b) => a.createdAt - b.createdAt), series: [...this.series.values()] };
+    });
+  }
+
+  /** Someone is looking at this row. */
+  want(wave: string, row: string): void {
+    this.waves.get(wave)?.want(row);
+  }
+
+  /** Something was just decided, so the last reading will not do. */
+  expire(): void {
+    this.readAt = Number.NEGATIVE_INFINITY;
+  }
+
+  stop(): void {
+    for (const wave of this.waves.values()) wave.stop();
+  }
+
+  private async refresh(): Promise<void> {
+    const { project, name } = this;
+    const { client } = this.session;
+    const openSeries = name ? [name] : await workflowNames(client, project, ['campaign', 'room'], 'open');
+    for (const candidate of new Set([...this.series.keys(), ...openSeries])) {
+      const isOver = this.series.get(candidate)?.state.ended || this.waves.has(candidate);
+      const record = isOver ? null : await findSeries(client, project, candidate);
+      if (record) this.series.set(candidate, record);
+    }
+    await Promise.all([...this.waves.values()].map((wave) => wave.refresh(client)));
+
+    const ofSeries = [...this.series.values()].flatMap(({ identity, state }) =>
+      Array.from({ length: state.waves }, (_, index) => waveOfSeries(identity.name, index + 1)),
+    );
+    const alone = name ? (this.series.has(name) ? [] : [name]) : await waveNames(client, project, 'open');
+    for (const wave of new Set([...ofSeries, ...alone])) {
+      if (this.waves.has(wave)) continue;
+      // A series journals its next wave a moment before it starts it.
+      const found = await findWave(client, project, wave).catch((error) =>
+        error instanceof UsageError && wave !== name ? null : Promise.reject(error),
+      );
+      if (found) this.waves.set(wave, new LiveWave(project, await withRows(client, found)));
+    }
+  }
+}

@@ -1,0 +1,87 @@
+import type { Run } from '../../domain/row/ledger.js';
+import type { Records, Table, Tone } from './model.js';
+
+export const timeOf = (at: number): string => `${new Date(at).toISOString().slice(0, 16).replace('T', ' ')} UTC`;
+
+const TRAINS: Record<string, [string, Tone]> = {
+  checking: ['Being checked', 'busy'],
+  bisecting: ['Looking for a failure', 'busy'],
+  passed: ['Passed together', 'good'],
+  'awaiting-ci': ['Waiting for CI', 'busy'],
+  blocked: ['Blocked', 'bad'],
+};
+
+const dollars = ({ costKnown, costUsd }: Spending): string =>
+  costKnown || costUsd > 0 ? `${costKnown ? '' : 'over '}$${costUsd.toFixed(2)}` : 'unknown';
+
+function figuresOf(spine: Spine, { rows }: WaveStatus): Records['figures'] {
+  const quality = qualityOf(spine);
+  const { firstPassApprovalRate: firstPass } = quality;
+  const delivered = rows.filter(({ state }) => state === 'pr-created' || state === 'landed');
+  return {
+    Delivered: `${delivered.length} of ${rows.length}`,
+    'Approved first time': firstPass === null ? '–' : `${Math.round(firstPass * 100)}%`,
+    'Agent runs': String(quality.runs),
+    'Agent time': duration(quality.agentSeconds),
+    Decisions: String(spine.rows.flatMap(({ view }) => view.rulings).length),
+    Cost: dollars(quality),
+  };
+}
+
+function decisionsOf({ rows }: Spine): Table {
+  const decisions = rows
+    .flatMap(({ spec, view }) => view.rulings.map((ruling) => ({ ...ruling, spec })))
+    .sort((a, b) => a.at - b.at)
+    .map(({ spec, action, stop, text, by, at }) => {
+      const question = stop?.question ?? (['release', 'approve'].includes(action) ? spec.gate?.act : '');
+      return [spec.id, question ?? '', action, text ?? '', by ?? '', timeOf(at)];
+    });
+  return { title: 'Decisions', header: ['Row', 'Question', 'Decision', 'Reason', 'By', 'When'], rows: decisions };
+}
+
+function disclosuresOf({ disclosures }: WaveStatus): Table {
+  const rows = disclosures.map(({ row, source, text, disposition }) => [row, source, text, disposition]);
+  return { title: 'Disclosures', header: ['Row', 'From', 'Text', 'Settled as'], rows };
+}
+
+function costsOf({ rows }: Spine): Table {
+  const groups = new Map<string, Run[]>();
+  for (const run of rows.flatMap(({ view }) => view.runs)) {
+    const key = JSON.stringify([run.role, run.agent.executor, run.agent.model ?? '–']);
+    groups.set(key, [...(groups.get(key) ?? []), run]);
+  }
+  const lines = [...groups].map(([key, runs]) => {
+    const spending = spendingOf(runs);
+    return [
+      ...(JSON.parse(key) as string[]),
+      String(runs.length),
+      duration(runs.reduce((total, run) => total + (run.endedAt ?? run.startedAt) - run.startedAt, 0) / 1000),
+      spending.tokens.input.toLocaleString('en'),
+      spending.tokens.output.toLocaleString('en'),
+      dollars(spending),
+    ];
+  });
+  return { title: 'Cost', header: ['Role', 'Executor', 'Model', 'Runs', 'Time', 'Tokens in', 'Tokens out', 'Cost'], rows: lines };
+}
+
+/** What happened in a wave as a whole. */
+export function recordsOf(histories: Histories, now: number): Records {
+  const spine = foldHistories(histories);
+  const status = statusOf(spine, now);
+  const journals = new Map([...histories.rows].map(([row, events]) => [row, rowJournal(events)?.entries ?? []]));
+  const timeline = timelineOf(spine, journals, now);
+  // Under `integrate`, shared files order no row.
+  const specs = spine.rows.map(({ spec }) => (spine.settings?.flags.integrate ? { ...spec, overlaps: [] } : spec));
+  return {
+    wave: status.name,
+    figures: figuresOf(spine, status),
+    criticalPath: timeline.criticalPath,
+    timeline: chartOf(timeline),
+    graph: graphOf(specs, timeline.criticalPath),
+    trains: status.trains.flatMap(({ repo, state, rows }) => {
+      const [words, tone] = TRAINS[state] ?? ['Waiting', 'quiet'];
+      return rows.length > 0 ? { repo, words, tone, rows } : [];
+    }),
+    tables: [decisionsOf(spine), disclosuresOf(status), costsOf(spine)].filter(({ rows }) => rows.length > 0),
+  };
+}

@@ -1,0 +1,64 @@
+import { existsSync, statSync } from 'node:fs';
+import { join, resolve } from 'node:path';
+import type { Project } from '../../adapters/project/project.js';
+import { ignoreProjections } from '../../adapters/project/scribe.js';
+import { saveText } from '../../adapters/system/files.js';
+import { PROJECTIONS } from '../../domain/documents/paths.js';
+import { UsageError } from '../../domain/errors.js';
+import { timelineOf } from '../../domain/trace/timeline.js';
+import { foldHistories, rowJournal } from '../../history/histories.js';
+import { historiesOf } from '../histories.js';
+import { address } from './address.js';
+import type { Changes, Overview } from './model.js';
+
+export interface Report {
+  name: string;
+  path: string;
+  criticalPath: string[];
+}
+
+/** Patches beyond this many characters, over all rows, are listed and not drawn. */
+const MOST_PATCH_CHARACTERS = 20_000_000;
+
+/** The answer to all that the page would ask a server, but for transcripts and whole files. */
+async function freeze(project: Project, histories: Histories, now: number): Promise<Record<string, unknown>> {
+  const spine = foldHistories(histories);
+  const { name } = spine.wave;
+  const [status, reading] = [statusOf(spine, now), { spines: [spine], series: [] }];
+  const overview: Overview = { ...overviewOf(reading, now), project: basename(project.root), frozenAt: timeOf(now), warnings: [] };
+  const frozen: Record<string, unknown> = { [address.overview]: overview };
+  let room = MOST_PATCH_CHARACTERS;
+  const kept = (file: Changes['files'][number]): Changes['files'][number] => {
+    if (file.hunks.length > room) return { ...file, hunks: '', remark: 'The report has no room for it. `wave diff` prints it.' };
+    room -= file.hunks.length;
+    return { ...file, hunks: redactKnown(file.hunks) };
+  };
+  await loadSecrets();
+  for (const row of spine.rows) {
+    const page = rowPageOf(spine, status, row, reading);
+    frozen[address.row(name, page.id)] = page;
+    if (!page.range) continue;
+    const { from: anchor, to } = page.range;
+    for (const from of new Set([anchor, ...page.rounds.flatMap(({ head }) => (head && head !== to ? head : []))])) {
+      const changes = await changesBetween(resolve(project.root, row.spec.repo ?? '.'), { from, to });
+      frozen[address.changes(name, page.id, from, to)] = { ...changes, files: changes.files.map(kept) };
+    }
+  }
+  return frozen;
+}
+
+/** Writes a wave as one HTML page: to `out`, or else under `.wave/reports/`. */
+export async function reportWave(project: Project, name?: string, { out }: { out?: string } = {}): Promise<Report> {
+  // A slip such as `--out PLAN.md` must not cost the user a file.
+  if (out !== undefined && (!/\.html?$/i.test(out) || (existsSync(out) && statSync(out).isDirectory())))
+    throw new UsageError(`--out must name a file that ends in .html, and "${out}" does not.`);
+  const histories = await historiesOf(project, name);
+  const now = Date.now();
+  const records = recordsOf(histories, now);
+  const { wave } = records;
+  const frozen = { ...(await freeze(project, histories, now)), [address.records(wave)]: records };
+  const path = resolve(out ?? join(project.root, PROJECTIONS, 'reports', `${wave}.html`));
+  if (out === undefined) await ignoreProjections(project.root);
+  await saveText(path, (await pageDocument(`Wave ${wave}`, frozen)).html);
+  return { name: wave, path, criticalPath: records.criticalPath };
+}

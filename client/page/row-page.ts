@@ -1,0 +1,21 @@
+import type { RowPage } from './model.js';
+import { landableRows, lineOf } from './overview.js';
+import type { Reading } from './reader.js';
+
+export function rowPageOf(spine: Spine, status: WaveStatus, row: SpineRow, reading: Pick<Reading, 'series'>): RowPage {
+  const { spec, view } = row;
+  const rowStatus = status.rows[spine.rows.indexOf(row)] as RowStatus;
+  const to = view.saved ?? view.head;
+  return {
+    ...storyOf(spine, spec.id, status),
+    line: lineOf(rowStatus, status, row),
+    advised: awaitedAction(rowStatus, status.rows),
+    mayLand: landableRows(spine, status, reading).includes(spec.id),
+    ended: spine.terminated || status.status === 'closed',
+    range: view.anchor && to ? { from: view.anchor, to } : null,
+    reviewedHead: (view.reviews.findLast(({ head }) => head === view.head) ?? view.reviews.at(-1))?.head ?? null,
+    settled: view.disclosures.filter(({ disposition }) => disposition !== 'open'),
+    worktree: null,
+    hasRuns: view.runs.length > 0,
+  };
+}

@@ -1,0 +1,142 @@
+import type { VNode } from 'preact';
+import { useMemo, useState } from 'preact/hooks';
+import { type ChangeData, getChangeKey, type HunkData, parseDiff } from 'react-diff-view';
+import { printable } from '../../../domain/text.js';
+import type { ChangedFile, Changes } from '../model.js';
+import { Block, lineOf } from './block.js';
+import type { Comment, Draft } from './draft.js';
+import { Finding, type ReviewFinding } from './finding.js';
+import { isSubmitKey } from './keys.js';
+import { Button, Icon, Refusal, Words } from './parts.js';
+import { isLive, useLoaded } from './source.js';
+
+const BLOCK_LINES = 100;
+const HEADER = 'diff --git a/f b/f\n--- a/f\n+++ b/f\n';
+
+export function Path({ path }: { path: string }): VNode {
+  const cut = path.lastIndexOf('/') + 1;
+  return (
+    <span class="path">
+      <span class="quiet">{printable(path.slice(0, cut))}</span>
+      {printable(path.slice(cut))}
+    </span>
+  );
+}
+
+export const Stat = ({ added, removed }: Pick<ChangedFile, 'added' | 'removed'>): VNode => (
+  <span class="stat">
+    {added > 0 && <span class="good">+{added.toLocaleString('en')}</span>}
+    {removed > 0 && <span class="bad">−{removed.toLocaleString('en')}</span>}
+  </span>
+);
+
+/** Hunks cut to a size that is quick to colour and draw. Only the first piece of each keeps the heading. */
+function blocksOf(hunks: string): HunkData[] {
+  return (hunks ? (parseDiff(HEADER + hunks)[0]?.hunks ?? []) : []).flatMap((hunk) =>
+    Array.from({ length: Math.ceil(hunk.changes.length / BLOCK_LINES) }, (_, index) => ({
+      ...hunk,
+      content: index === 0 && hunk.newStart > 1 ? hunk.content : '',
+      changes: hunk.changes.slice(index * BLOCK_LINES, (index + 1) * BLOCK_LINES),
+    })),
+  );
+}
+
+function CommentBox({ comment, change }: { comment: Comment; change: (text: string | null) => void }): VNode {
+  const finish = (event: KeyboardEvent): void => {
+    if (isSubmitKey(event)) document.getElementById('tell')?.focus();
+    if (event.key === 'Escape' && !comment.text.trim()) change(null);
+  };
+  return (
+    <div class="line-comment">
+      <textarea rows={2} aria-label={`Comment on line ${comment.line} of ${comment.path}`} placeholder="What should change here?" value={comment.text} onInput={(event) => change(event.currentTarget.value)} onKeyDown={finish} />
+      <p class="quiet">
+        It is sent with your other comments, as one message.{' '}
+        <Button kind="link" onClick={() => change(null)}>Remove</Button>
+      </p>
+    </div>
+  );
+}
+
+interface Props {
+  file: ChangedFile;
+  index: number;
+  /** The address of the diff that it is part of. */
+  source: string;
+  head: string;
+  findings: { finding: ReviewFinding; number: number }[];
+  /** The findings' line numbers are this commit's. */
+  linesHold: boolean;
+  split: boolean;
+  eager: boolean;
+  draft: Draft;
+  setDraft: ((draft: Draft) => void) | null;
+}
+
+export function FileDiff({ file, index, source, head, findings, linesHold, split, eager, draft, setDraft }: Props): VNode {
+  const { path, oldPath, kind } = file;
+  const [isOpen, setOpen] = useState(true);
+  const [wantsWhole, setWhole] = useState(false);
+  const names = new URLSearchParams([...new Set([oldPath, path])].map((name) => ['whole', name]));
+  const whole = useLoaded<Changes>(wantsWhole ? `${source}&${names}` : null);
+  const hunks = whole.value?.files[0]?.hunks || file.hunks;
+  const blocks = useMemo(() => blocksOf(hunks), [hunks]);
+  const changeAt = useMemo(() => {
+    const places = blocks.flatMap(({ changes }, block) => changes.map((change) => ({ block, change })));
+    return new Map(places.map((place) => [place.change.type === 'delete' ? -lineOf(place.change) : lineOf(place.change), place]));
+  }, [blocks]);
+
+  const widgets: Record<number, Record<string, VNode[]>> = {};
+  /** A removed line has a negative number. Returns false if the line is not in view. */
+  const attach = (line: number, widget: VNode): boolean => {
+    const place = changeAt.get(line);
+    if (!place) return false;
+    const [own, key] = [widgets[place.block] ?? {}, getChangeKey(place.change)];
+    widgets[place.block] = { ...own, [key]: [...(own[key] ?? []), widget] };
+    return true;
+  };
+  const unplaced = findings.flatMap(({ finding, number }) => {
+    const widget = <Finding key={number} finding={finding} number={number} />;
+    return linesHold && finding.line && attach(finding.line, widget) ? [] : widget;
+  });
+  const comments = draft.comments.filter((comment) => comment.path === path && comment.head === head);
+  for (const comment of setDraft ? comments : []) {
+    const change = (text: string | null): void =>
+      setDraft?.({ ...draft, comments: draft.comments.flatMap((other) => (other !== comment ? other : text === null ? [] : { ...other, text })) });
+    attach(comment.removed ? -comment.line : comment.line, <CommentBox key="comment" comment={comment} change={change} />);
+  }
+  const begin = (change: ChangeData): void => {
+    const [line, removed] = [lineOf(change), change.type === 'delete'];
+    if (comments.some((other) => other.line === line && other.removed === removed)) return;
+    setDraft?.({ ...draft, comments: [...draft.comments, { path, line, removed, head, code: change.content, text: '' }] });
+  };
+
+  return (
+    <article class="card file" id={`file-${index}`} aria-label={path}>
+      <div class="file-head">
+        <button type="button" class="fold" aria-expanded={isOpen} onClick={() => setOpen(!isOpen)}>
+          <Icon name="down" />
+          <Path path={path} />
+        </button>
+        {kind !== 'changed' && <span class="quiet kind">{kind === 'renamed' ? `was ${printable(oldPath)}` : kind === 'added' ? 'new' : kind}</span>}
+        <Stat {...file} />
+        {isLive && file.hunks && (kind === 'changed' || kind === 'renamed') && (
+          <Button kind="link" onClick={() => setWhole(!wantsWhole)}>{wantsWhole ? 'Changes only' : 'Whole file'}</Button>
+        )}
+      </div>
+      {isOpen && (
+        <div class="file-body">
+          <Refusal text={whole.error} />
+          {(file.remark || !file.hunks) && (
+            <p class="remark quiet">
+              <Words text={file.remark || (kind === 'renamed' ? 'Its content is the same.' : 'It is empty.')} />
+            </p>
+          )}
+          {unplaced}
+          {blocks.map((hunk, block) => (
+            <Block key={`${hunks.length}/${block}`} hunk={hunk} path={path} split={split && kind !== 'added' && kind !== 'deleted'} eager={eager && hunks === file.hunks} widgets={widgets[block]} onComment={setDraft && begin} />
+          ))}
+        </div>
+      )}
+    </article>
+  );
+}

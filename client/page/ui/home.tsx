@@ -1,0 +1,112 @@
+import type { VNode } from 'preact';
+import { memo } from 'preact/compat';
+import { useLayoutEffect, useState } from 'preact/hooks';
+import { count } from '../../../domain/text.js';
+import type { Group, Overview, RowLine } from '../model.js';
+import { AskItem } from './ask.js';
+import { useKeys } from './keys.js';
+import { GROUPS, Mark, nameOf, Pill, Words } from './parts.js';
+import { WaveRecords } from './records.js';
+import { linkTo } from './route.js';
+import { isLive } from './source.js';
+import { WaveSummary } from './wave-summary.js';
+
+/** With more rows than this, there is a box to find one. */
+const FEW_ROWS = 12;
+
+const Line = memo(({ showsWave, ...row }: RowLine & { showsWave: boolean }) => (
+  <li>
+    <a class="line" href={linkTo(row.wave, row.id)}>
+      <Mark icon={row.group === 'done' && row.tone === 'quiet' ? 'dash' : GROUPS[row.group].icon} tone={row.tone} />
+      <span class="line-text">
+        <span class="line-title">
+          <span class="id">{nameOf(row.id)}</span> {row.title}
+        </span>
+        <span class="line-words">
+          <Words text={row.words} />
+        </span>
+      </span>
+      <span class="line-facts">
+        {row.unsettled > 0 && <span>{row.unsettled} to settle</span>}
+        {showsWave && <span>{row.wave}</span>}
+        {row.cost && <span>{row.cost}</span>}
+        {(row.group === 'needs-you' || row.group === 'done') && <Pill tone={row.tone}>{row.label}</Pill>}
+      </span>
+    </a>
+  </li>
+));
+
+const lines = (): HTMLElement[] => [...document.querySelectorAll<HTMLElement>('a.line')];
+
+function move(step: number): void {
+  const all = lines();
+  const at = all.indexOf(document.activeElement as HTMLElement);
+  all[at < 0 ? 0 : at + step]?.focus();
+}
+
+function greeting({ rows, asks, waves }: Overview): string {
+  const amount = (group: Group): number => rows.filter((row) => row.group === group).length;
+  const waiting = amount('needs-you') + asks.length;
+  if (!waves.length) return 'No wave is open';
+  if (waiting) return `${count(waiting, 'thing')} ${waiting === 1 ? 'needs' : 'need'} you`;
+  if (amount('running')) return 'Nothing needs you';
+  if (amount('ready')) return `${count(amount('ready'), 'row is', 'rows are')} ready to land`;
+  return amount('waiting') ? 'Nothing needs you' : 'All done';
+}
+
+export function Home({ overview, cameFrom }: { overview: Overview; cameFrom: string }): VNode {
+  const [search, setSearch] = useState('');
+  useKeys({ j: () => move(1), k: () => move(-1), '/': () => document.getElementById('search')?.focus() });
+  useLayoutEffect(() => lines().find((line) => line.getAttribute('href') === cameFrom)?.focus(), []);
+  const wanted = search.trim().toLowerCase();
+  const rows = overview.rows.filter((row) => `${row.wave} ${nameOf(row.id)} ${row.title}`.toLowerCase().includes(wanted));
+  const showsWave = overview.waves.length > 1;
+  return (
+    <div class="home">
+      <div class="home-head">
+        <h1>{greeting(overview)}</h1>
+        {overview.rows.length > FEW_ROWS && (
+          <input id="search" type="search" aria-label="Find a row" placeholder="Find a row" value={search} onInput={(event) => setSearch(event.currentTarget.value)} />
+        )}
+      </div>
+      <div class="groups">
+        {overview.waves.length === 0 && (
+          <p class="empty">
+            <Words text="Start one with `wave start PLAN.md`, and it shows here. `wave open NAME` shows one that is closed." />
+          </p>
+        )}
+        {wanted && rows.length === 0 && <p class="empty">No row has that in its name or title.</p>}
+        {Object.entries(GROUPS).map(([group, { title }]) => {
+          const own = rows.filter((row) => row.group === group);
+          const asks = group === 'needs-you' ? overview.asks : [];
+          return (
+            own.length + asks.length > 0 && (
+              <section key={group} class={`group ${group}`} aria-label={title}>
+                <h2>
+                  {title} <span class="amount">{own.length + asks.length}</span>
+                </h2>
+                <ul class="card">
+                  {asks.map((ask) => (
+                    <AskItem key={`${ask.wave}/${ask.kind}/${'id' in ask && ask.id}`} ask={ask} />
+                  ))}
+                  {own.map((row) => (
+                    <Line key={`${row.wave}/${row.id}`} {...row} showsWave={showsWave} />
+                  ))}
+                </ul>
+              </section>
+            )
+          );
+        })}
+      </div>
+      {overview.waves.length > 0 && (
+        <section class="waves group" aria-label="Waves">
+          <h2>{showsWave ? 'Waves' : 'Wave'}</h2>
+          {overview.waves.map((wave) => (
+            <WaveSummary key={wave.name} wave={wave} overview={overview} />
+          ))}
+        </section>
+      )}
+      {!isLive && overview.waves.map(({ name }) => <WaveRecords key={name} name={name} overview={overview} embedded />)}
+    </div>
+  );
+}

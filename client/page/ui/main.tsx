@@ -1,0 +1,87 @@
+import { render, type VNode } from 'preact';
+import { useEffect, useLayoutEffect, useRef, useState } from 'preact/hooks';
+import { address } from '../address.js';
+import type { Overview } from '../model.js';
+import { Home } from './home.js';
+import { Icon, nameOf, Refusal, Words } from './parts.js';
+import { WaveRecords } from './records.js';
+import { linkTo, useRoute } from './route.js';
+import { Row } from './row.js';
+import { useLoaded } from './source.js';
+
+const TOAST_MS = 6000;
+
+function Toast(): VNode {
+  const [did, setDid] = useState<{ text: string } | null>(null);
+  useEffect(() => {
+    const show = (event: Event): void => setDid({ text: (event as CustomEvent<string>).detail });
+    const timer = setTimeout(() => setDid(null), TOAST_MS);
+    addEventListener('did', show);
+    return () => {
+      clearTimeout(timer);
+      removeEventListener('did', show);
+    };
+  }, [did]);
+  return (
+    <div id="did" role="status">
+      {did && (
+        <p class="toast">
+          <Icon name="check" /> <Words text={did.text} />
+        </p>
+      )}
+    </div>
+  );
+}
+
+function Page(): VNode {
+  const { value: overview, error } = useLoaded<Overview>(address.overview, 500);
+  const { wave, row } = useRoute();
+  const cameFrom = useRef('');
+  if (wave && row) cameFrom.current = linkTo(wave, row);
+  const waiting = overview ? overview.asks.length + overview.rows.filter(({ group }) => group === 'needs-you').length : 0;
+  useEffect(() => {
+    if (overview && !overview.frozenAt) document.title = `${waiting ? `(${waiting}) ` : ''}${overview.project} · Wave`;
+  }, [waiting, overview?.project]);
+  useLayoutEffect(() => void (wave && scrollTo(0, 0)), [wave, row]);
+
+  const view = (shown: Overview): VNode => {
+    if (wave && row) return <Row key={`${wave}/${row}`} wave={wave} id={row} rows={shown.rows} />;
+    return wave ? <WaveRecords key={wave} name={wave} overview={shown} /> : <Home overview={shown} cameFrom={cameFrom.current} />;
+  };
+  return (
+    <>
+      <header class="bar">
+        <nav aria-label="Where you are">
+          <a class="brand" href={linkTo()} aria-label={`All rows of ${overview?.project ?? 'this project'}`}>
+            <span class="logo">
+              <Icon name="wave" />
+            </span>
+            <span>{overview?.project ?? 'Wave'}</span>
+          </a>
+          {wave && <a href={linkTo(wave)}>{wave}</a>}
+          {row && <span aria-current="page">{nameOf(row)}</span>}
+        </nav>
+        <p class="keys">
+          <kbd>j</kbd> <kbd>k</kbd> move {row ? <><kbd>u</kbd> all rows {!overview?.frozenAt && <><kbd>t</kbd> tell</>}</> : <><kbd>Enter</kbd> open</>}
+        </p>
+        <p class={`pulse ${overview?.frozenAt ? 'quiet' : error ? 'bad' : 'good'}`}>
+          {overview?.frozenAt ? `As of ${overview.frozenAt}` : error ? 'Not live' : 'Live'}
+        </p>
+      </header>
+      <main>
+        <div class="warnings">
+          <Refusal text={error} />
+          {overview?.warnings.map((warning) => (
+            <p key={warning} class="notice person">
+              <Words text={warning} />
+            </p>
+          ))}
+        </div>
+        {overview && view(overview)}
+        <Toast />
+      </main>
+    </>
+  );
+}
+
+render(<Page />, document.getElementById('page') as HTMLElement);

@@ -1,0 +1,131 @@
+// The small pieces that every view uses.
+import type { ComponentChildren, VNode } from 'preact';
+import { useState } from 'preact/hooks';
+import { printable } from '../../../domain/text.js';
+import type { Group, RowLine, Tone } from '../model.js';
+
+const ICONS = {
+  wave: 'M1.5 9.5c2-6 4.5-6 6.5-1.5s4.5 4.5 6.5-1.5',
+  check: 'm3.5 8.5 3 3 6-7',
+  cross: 'm4 4 8 8m0-8-8 8',
+  dash: 'M4 8h8',
+  alert: 'M8 3.5v5.5m0 3.2v.1',
+  clock: 'M8 4v4l2.8 1.8',
+  spin: 'M8 3a5 5 0 1 1-5 5',
+  up: 'm4 10 4-4 4 4',
+  down: 'm4 6 4 4 4-4',
+  back: 'm10 4-4 4 4 4',
+};
+export type IconName = keyof typeof ICONS;
+
+export const Icon = ({ name }: { name: IconName }): VNode => (
+  <svg class={`icon icon-${name}`} viewBox="0 0 16 16" aria-hidden="true">
+    <path d={ICONS[name]} />
+  </svg>
+);
+
+/** An icon in a tinted circle. `label` is what it means, for those who cannot see it. */
+export const Mark = ({ icon, tone, label }: { icon: IconName; tone: Tone; label?: string }): VNode => (
+  <span class={`mark ${tone}`} title={label}>
+    <Icon name={icon} />
+    {label && <span class="unseen">{label}: </span>}
+  </span>
+);
+
+export const GROUPS: Record<Group, { title: string; icon: IconName }> = {
+  'needs-you': { title: 'Needs you', icon: 'alert' },
+  ready: { title: 'Ready to land', icon: 'check' },
+  running: { title: 'Running', icon: 'spin' },
+  waiting: { title: 'Waiting', icon: 'clock' },
+  done: { title: 'Done', icon: 'check' },
+};
+
+/** In the order in which they are listed, which `j` and `k` follow. */
+export const inOrder = (rows: RowLine[]): RowLine[] =>
+  Object.keys(GROUPS).flatMap((group) => rows.filter((row) => row.group === group));
+
+export const Pill = ({ tone, children }: { tone: Tone; children: ComponentChildren }): VNode => (
+  <span class={`pill ${tone}`}>{children}</span>
+);
+
+/** Text from an agent or a person. Only backticks are read, so nothing in it can become a link or markup. */
+export function Words({ text }: { text: string }): VNode {
+  const pieces = printable(text).split(/`([^`\n]+)`/);
+  return <span class="words">{pieces.map((piece, index) => (index % 2 ? <code key={index}>{piece}</code> : piece))}</span>;
+}
+
+export const Output = ({ text }: { text: string }): VNode => (
+  // biome-ignore lint/a11y/noNoninteractiveTabindex: it scrolls, so the keyboard must reach it
+  <pre class="output" tabIndex={0}>
+    {printable(text).trimEnd()}
+  </pre>
+);
+
+export const Refusal = ({ text }: { text: string | null | undefined }): VNode | null =>
+  text ? (
+    <p class="notice bad" role="alert">
+      <Words text={text} />
+    </p>
+  ) : null;
+
+export const Section = ({ title, aside, children }: { title: string; aside?: ComponentChildren; children: ComponentChildren }): VNode => (
+  <section class="section">
+    <div class="section-head">
+      <h2>{title}</h2>
+      {aside}
+    </div>
+    {children}
+  </section>
+);
+
+export function Copyable({ text }: { text: string }): VNode {
+  const [copied, setCopied] = useState(false);
+  const copy = (): Promise<void> => navigator.clipboard.writeText(text).then(() => setCopied(true));
+  return (
+    <span class="copyable">
+      <code>{printable(text)}</code>
+      <button type="button" class="link" onClick={copy} onBlur={() => setCopied(false)} aria-label={`Copy ${text}`}>
+        {copied ? 'Copied' : 'Copy'}
+      </button>
+    </span>
+  );
+}
+
+interface ButtonProps {
+  onClick: () => unknown;
+  kind?: 'primary' | 'go' | 'danger' | 'link' | 'option' | '';
+  disabled?: boolean;
+  children: ComponentChildren;
+}
+
+export const Button = ({ onClick, kind = '', disabled, children }: ButtonProps): VNode => (
+  <button type="button" class={kind === 'link' ? kind : `button ${kind}`} disabled={disabled} onClick={onClick}>
+    {children}
+  </button>
+);
+
+/** For what cannot be undone: the first press asks, and the second does it. */
+export function Confirmed({ question, yes, ...button }: ButtonProps & { question: string; yes: string }): VNode {
+  const [isAsking, setAsking] = useState(false);
+  const confirm = (): void => {
+    setAsking(false);
+    button.onClick();
+  };
+  return (
+    <span class={isAsking ? 'confirm asking' : 'confirm'}>
+      <span role="status">{isAsking && question}</span>
+      <Button {...button} kind={isAsking ? '' : button.kind} onClick={() => setAsking(!isAsking)}>
+        {isAsking ? 'Cancel' : button.children}
+      </Button>
+      {isAsking && (
+        <Button kind={button.kind === 'go' ? 'go' : 'danger'} onClick={confirm}>
+          {yes}
+        </Button>
+      )}
+    </span>
+  );
+}
+
+/** Numbers are issues. */
+export const nameOf = (id: string): string => (/^\d+$/.test(id) ? `#${id}` : id);
+export const short = (commit: string): string => commit.slice(0, 8);

@@ -1,0 +1,102 @@
+// Where the page's data comes from: the server of `wave open`, or the report's own file.
+import { useEffect, useState } from 'preact/hooks';
+import type { Act } from '../acting.js';
+
+const embedded = document.getElementById('frozen')?.textContent;
+const frozen: Record<string, unknown> | null = embedded ? JSON.parse(embedded) : null;
+export const isLive = frozen === null;
+
+const HIDDEN_MS = 5000;
+const UNREACHABLE = 'The page has lost its server. If `wave open` has ended, run it again.';
+
+export interface Loaded<Value> {
+  value?: Value;
+  error?: string;
+}
+
+/** Each reads again what is on the screen. */
+const refreshers = new Set<() => Promise<void>>();
+
+async function ask(path: string, init: RequestInit): Promise<Response> {
+  const response = await fetch(path, init).catch(() => null);
+  if (!response || response.status === 403) throw new Error(UNREACHABLE);
+  if (response.status >= 400) throw new Error((await response.json()).error);
+  return response;
+}
+
+/** The value at an address, read again `every` so many milliseconds. The last one stays while the server is away. */
+export function useLoaded<Value>(path: string | null, every = 0): Loaded<Value> {
+  const [state, setState] = useState<Loaded<Value> & { path?: string }>({});
+  useEffect(() => {
+    if (frozen || path === null) return;
+    let [etag, turn, isOver] = ['', 0, false];
+    let timer: ReturnType<typeof setTimeout> | undefined;
+    let latest: Loaded<Value> = {};
+    const read = async (): Promise<void> => {
+      clearTimeout(timer);
+      const own = ++turn;
+      const next = await ask(path, { headers: { 'if-none-match': etag } })
+        .then(async (response) => ({
+          value: response.status === 304 ? latest.value : ((await response.json()) as Value),
+          tag: response.headers.get('etag') ?? '',
+          error: undefined,
+        }))
+        .catch((error: Error) => ({ value: latest.value, tag: etag, error: error.message }));
+      // A later reading has begun, and this one must not undo it.
+      if (isOver || own !== turn) return;
+      if (next.value !== latest.value || next.error !== latest.error) setState({ ...next, path });
+      [latest, etag] = [next, next.tag];
+      if (every || next.error) timer = setTimeout(read, document.hidden || !every ? Math.max(every, HIDDEN_MS) : every);
+    };
+    void read();
+    if (every) refreshers.add(read);
+    return () => {
+      isOver = true;
+      clearTimeout(timer);
+      refreshers.delete(read);
+    };
+  }, [path, every]);
+  if (frozen && path !== null) return path in frozen ? { value: frozen[path] as Value } : { error: 'The report does not hold this.' };
+  return state.path === path ? state : {};
+}
+
+const refresh = (): Promise<unknown> => Promise.all([...refreshers].map((read) => read()));
+document.addEventListener('visibilitychange', () => document.hidden || refresh());
+
+export interface Acting {
+  /** Resolves to whether it was done. */
+  run: (request: Act) => Promise<boolean>;
+  busy: boolean;
+  refusal: string | null;
+}
+
+/** What was done is announced for the whole page, since its button is often gone by then. A refusal stays with the button. */
+export function useActing(): Acting {
+  const [{ busy, refusal }, setState] = useState<Omit<Acting, 'run'>>({ busy: false, refusal: null });
+  const run = async (request: Act): Promise<boolean> => {
+    if (busy) return false;
+    setState({ busy: true, refusal: null });
+    try {
+      const response = await ask('act', { method: 'POST', body: JSON.stringify(request) });
+      const { did } = await response.json();
+      await refresh();
+      dispatchEvent(new CustomEvent('did', { detail: did }));
+      setState({ busy: false, refusal: null });
+      return true;
+    } catch (error) {
+      setState({ busy: false, refusal: (error as Error).message });
+      return false;
+    }
+  };
+  return { run, busy, refusal };
+}
+
+/** State that outlasts a move to another row, and a reload, in this tab alone. */
+export function useKept<Value>(key: string, initial: Value): [Value, (value: Value) => void] {
+  const [value, setValue] = useState<Value>(() => (isLive && JSON.parse(sessionStorage.getItem(key) ?? 'null')) || initial);
+  const keep = (next: Value): void => {
+    if (isLive) sessionStorage.setItem(key, JSON.stringify(next));
+    setValue(next);
+  };
+  return [value, keep];
+}

@@ -1,0 +1,200 @@
+// What `wave show` prints, beside the diff.
+import type { VNode } from 'preact';
+import { count } from '../../../domain/text.js';
+import type { RowPage, Tone } from '../model.js';
+import { Finding } from './finding.js';
+import { Disclosures, FollowUps } from './loose-ends.js';
+import { Copyable, type IconName, Mark, Output, Pill, Section, short, Words } from './parts.js';
+
+const VERDICTS: Record<string, [string, Tone]> = {
+  approve: ['Approved', 'good'],
+  'changes-requested': ['Wants changes', 'bad'],
+  'questions-blocking': ['Has a question', 'person'],
+};
+const GRADES: Record<string, { icon: IconName; tone: Tone; label: string }> = {
+  met: { icon: 'check', tone: 'good', label: 'Met' },
+  partial: { icon: 'alert', tone: 'person', label: 'Partly met' },
+  'not-met': { icon: 'cross', tone: 'bad', label: 'Not met' },
+  deferred: { icon: 'dash', tone: 'quiet', label: 'Deferred' },
+  passed: { icon: 'check', tone: 'good', label: 'Passed' },
+  flaky: { icon: 'alert', tone: 'person', label: 'Failed once, then passed' },
+  failed: { icon: 'cross', tone: 'bad', label: 'Failed' },
+};
+const DECIDED: Record<string, string> = {
+  approve: 'approved',
+  release: 'started it',
+  tell: 'said',
+  answer: 'answered',
+  revise: 'asked for changes',
+  retry: 'tried again',
+  rule: 'overruled the Reviewer',
+  're-review': 'asked for another review',
+  park: 'parked it',
+  abandon: 'abandoned it',
+  take: 'took it over',
+};
+
+const Grade = ({ of }: { of: string }): VNode => <Mark {...(GRADES[of] ?? { icon: 'dash', tone: 'quiet' })} />;
+
+function Verdict({ of }: { of: string | null }): VNode | null {
+  const [words, tone] = VERDICTS[of ?? ''] ?? [];
+  return tone ? <Pill tone={tone}>{words}</Pill> : null;
+}
+
+const Remarks = ({ title, texts }: { title: string; texts: string[] }): VNode | null =>
+  texts.length > 0 ? (
+    <Section title={title}>
+      <ul class="remarks">
+        {texts.map((text) => (
+          <li key={text}>
+            <Words text={text} />
+          </li>
+        ))}
+      </ul>
+    </Section>
+  ) : null;
+
+const Checks = ({ checks, proof }: RowPage): VNode | null =>
+  checks.length + proof.length > 0 ? (
+    <Section title="Checks">
+      <ul class="graded">
+        {checks.map(({ command, result, excerpt, log }) => (
+          <li key={command}>
+            <Grade of={result} />
+            <div>
+              <code>{command === ':' ? 'Set-up' : command}</code>
+              {result !== 'passed' && excerpt && <Output text={excerpt} />}
+              {result !== 'passed' && log && <Copyable text={log} />}
+            </div>
+          </li>
+        ))}
+      </ul>
+      {proof.map((text) => (
+        <p key={text} class="quiet">
+          <Words text={text} />
+        </p>
+      ))}
+    </Section>
+  ) : null;
+
+export function Evidence({ row, showChanges }: { row: RowPage; showChanges: () => void }): VNode {
+  const { verdict } = row;
+  const hasFailed = row.checks.some(({ result }) => result === 'failed');
+  return (
+    <>
+      {hasFailed && <Checks {...row} />}
+      {row.summary && (
+        <Section title="What the Worker did">
+          <p>
+            <Words text={row.summary} />
+          </p>
+        </Section>
+      )}
+      {verdict && (
+        <Section title="Review" aside={<Verdict of={verdict.verdict} />}>
+          {row.reviewedHead && row.reviewedHead !== row.head && <p class="notice">It is of an earlier commit, {short(row.reviewedHead)}.</p>}
+          <p>
+            <Words text={verdict.summary} />
+          </p>
+          <ul class="graded">
+            {row.criteria.map(({ number, met, text, evidence }) => (
+              <li key={number}>
+                <Grade of={met} />
+                <div>
+                  <Words text={text} />
+                  <p class="quiet">
+                    <Words text={evidence} />
+                  </p>
+                </div>
+              </li>
+            ))}
+          </ul>
+          {row.findings.map((finding, index) => (
+            <Finding key={index} finding={finding} number={index} showChanges={showChanges} />
+          ))}
+        </Section>
+      )}
+      {!hasFailed && <Checks {...row} />}
+      <Remarks title="Blocked by the sandbox" texts={row.blocked.map(({ what, allow }) => `${what}\n${allow}`)} />
+    </>
+  );
+}
+
+function Rounds({ rounds, rulings }: RowPage): VNode | null {
+  const before = rulings.filter(({ iteration }) => !rounds.some(({ number }) => number === iteration));
+  const decided = (some: RowPage['rulings']): VNode[] =>
+    some.map(({ at, by, action, text }) => (
+      <p key={at}>
+        <b>{by ?? 'Someone'}</b> {DECIDED[action] ?? action}
+        {text && <>: <Words text={text} /></>}
+      </p>
+    ));
+  if (rounds.length < 2 && !rulings.length) return null;
+  return (
+    <Section title="History" aside={rounds.length > 0 && <span class="quiet">{count(rounds.length, 'round')}</span>}>
+      <ol class="rounds">
+        {before.length > 0 && <li>{decided(before)}</li>}
+        {rounds.map(({ number, why, summary, verdict }) => (
+          <li key={number}>
+            <p>
+              <b>Round {number}</b> <Verdict of={verdict} />
+            </p>
+            {why.map((reason) =>
+              reason.split('\n').length > 5 ? (
+                <details key={reason} class="why">
+                  <summary>
+                    Sent back: <Words text={reason.split('\n')[0] ?? ''} />
+                  </summary>
+                  <Output text={reason} />
+                </details>
+              ) : (
+                <p key={reason} class="why">
+                  Sent back: <Words text={reason} />
+                </p>
+              ),
+            )}
+            {summary && number < rounds.length && (
+              <p class="quiet">
+                <Words text={summary} />
+              </p>
+            )}
+            {decided(rulings.filter(({ iteration }) => iteration === number))}
+          </li>
+        ))}
+      </ol>
+    </Section>
+  );
+}
+
+export function History({ row }: { row: RowPage }): VNode {
+  const { pr, branch, head, worktree, line, next } = row;
+  const facts = {
+    'Pull request': pr && (/^https?:\/\//.test(pr) ? <a href={pr} target="_blank" rel="noreferrer">{pr}</a> : <Copyable text={pr} />),
+    Branch: branch && <Copyable text={branch} />,
+    Commit: head && <code>{short(head)}</code>,
+    Worktree: worktree && <Copyable text={worktree} />,
+    Cost: line.cost,
+    Terminal: next.length > 0 && next.map((command) => <Copyable key={command} text={command} />),
+  };
+  const known = Object.entries(facts).filter(([, value]) => value);
+  return (
+    <div class="later">
+      <Disclosures {...row} />
+      <FollowUps {...row} />
+      <Remarks title="Notes" texts={row.notes} />
+      <Rounds {...row} />
+      {known.length > 0 && (
+        <Section title="Details">
+          <dl class="facts">
+            {known.map(([name, value]) => (
+              <div key={name}>
+                <dt>{name}</dt>
+                <dd>{value}</dd>
+              </div>
+            ))}
+          </dl>
+        </Section>
+      )}
+    </div>
+  );
+}

@@ -1,0 +1,82 @@
+import type { VNode } from 'preact';
+import { count } from '../../../domain/text.js';
+import type { Overview, WaveCard } from '../model.js';
+import { Button, Confirmed, Refusal, Words } from './parts.js';
+import { linkTo } from './route.js';
+import { isLive, useActing } from './source.js';
+
+const KINDS = { wave: '', campaign: 'Campaign ', room: 'War room ' };
+const PROGRESS = ['done', 'ready', 'running', 'needs-you', 'waiting'];
+
+function Spent({ cost, costUsd, budgetUsd }: WaveCard): VNode | null {
+  if (!cost && budgetUsd === null) return null;
+  return (
+    <div class="spent">
+      <p>
+        <b>{cost || '$0.00'}</b> {budgetUsd === null ? 'spent' : `of $${budgetUsd.toFixed(2)}`}
+      </p>
+      {budgetUsd !== null && (
+        <span class={`gauge ${costUsd >= budgetUsd * 0.9 ? 'bad' : 'quiet'}`}>
+          <i style={{ width: `${Math.min(100, (100 * costUsd) / budgetUsd)}%` }} />
+        </span>
+      )}
+    </div>
+  );
+}
+
+export function WaveSummary({ wave, overview }: { wave: WaveCard; overview: Overview }): VNode {
+  const { name, landable, may } = wave;
+  const { run, busy, refusal } = useActing();
+  const own = new Set([name, ...overview.waves.flatMap((other) => (other.parent === name ? other.name : []))]);
+  const rows = overview.rows.filter((row) => own.has(row.wave));
+  return (
+    <article class="card wave" aria-label={`${KINDS[wave.kind] || 'Wave '}${name}`}>
+      <h3>{wave.title}</h3>
+      <p class="id">{KINDS[wave.kind] + name}</p>
+      <div class="progress">
+        {PROGRESS.map((group) => {
+          const amount = rows.filter((row) => row.group === group).length;
+          return amount > 0 && <i key={group} class={group} style={{ flexGrow: String(amount) }} />;
+        })}
+      </div>
+      <p class="quiet">{wave.headline}</p>
+      <Spent {...wave} />
+      <Refusal text={wave.fault} />
+      {wave.remarks.map((remark) => (
+        <p key={remark} class="notice">
+          <Words text={remark} />
+        </p>
+      ))}
+      {isLive && (
+        <div class="actions">
+          {landable.length > 0 && (
+            <Confirmed kind="go" disabled={busy} question={`Merge ${count(landable.length, 'row')} into the default branch?`} yes="Land" onClick={() => run({ action: 'land', wave: name, rows: landable })}>
+              Land {count(landable.length, 'row')}
+            </Confirmed>
+          )}
+          {may.close && wave.unsettled > 0 && (
+            <Confirmed disabled={busy} question={`Accept ${count(wave.unsettled, 'open disclosure')} as they stand?`} yes="Accept all" onClick={() => run({ action: 'settle', wave: name, ref: null, disposition: 'resolved-in-slice' })}>
+              Settle {wave.unsettled}
+            </Confirmed>
+          )}
+          {may.close && (
+            <Button kind={wave.unsettled ? '' : 'primary'} disabled={busy} onClick={() => run({ action: 'close', wave: name })}>
+              Close the wave
+            </Button>
+          )}
+          {may.pause && (
+            <Button disabled={busy} onClick={() => run({ action: 'pause', wave: name })}>
+              Pause
+            </Button>
+          )}
+          {wave.kind === 'wave' && (
+            <a class="more" href={linkTo(name)}>
+              Timeline
+            </a>
+          )}
+        </div>
+      )}
+      <Refusal text={refusal} />
+    </article>
+  );
+}
