@@ -124,10 +124,15 @@ export const CATALOG: Record<string, CommandSpec[]> = {
       flags: { '-f, --follow': 'keep printing' },
     },
     { usage: 'diff [name] [row]', summary: "the row's change" },
+    {
+      usage: 'open [name]',
+      summary: 'read changes and decide, on a live page in your browser',
+      flags: { '--port <n>': 'serve it on this port', '--no-browser': 'only print its address' },
+    },
     { usage: 'ui [name]', summary: "the Temporal Web UI's address" },
     {
       usage: 'report [name]',
-      summary: 'write the wave as one HTML page',
+      summary: 'write the review page, frozen, as one HTML file',
       flags: { '--out <file>': 'where to write it' },
     },
     {

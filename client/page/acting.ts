@@ -1,6 +1,15 @@
 import { z } from 'zod';
+import type { Project } from '../../adapters/project/project.js';
+import { openProject } from '../../adapters/project/project.js';
+import { type Control, type Decision, parseSignal } from '../../domain/signals.js';
+import { clip, count } from '../../domain/text.js';
+import { closeWave } from '../closing.js';
 import { respond } from '../coordinating.js';
 import { control, decide, dispose } from '../deciding.js';
+import { fileFollowUp } from '../follow-ups.js';
+import { operatorName } from '../operator.js';
+import { refuseIf, valid } from '../requests.js';
+import { showRow } from '../showing.js';
 import type { Served } from './answers.js';
 
 const wave = z.string();
@@ -54,7 +63,13 @@ async function perform(project: Project, request: Act): Promise<string> {
     default: {
       const { action, text: words, stopId, head } = request;
       const said = action === 'tell' || action === 'answer' ? { text: words } : { reason: words };
-      const { applied, did } = await decide(project, name, request.row, { action, ...said, stopId, head, via: 'page' } as Decision);
+      const { applied, did } = await decide(project, name, request.row, {
+        action,
+        ...said,
+        stopId,
+        head,
+        via: 'page',
+      } as Decision);
       return applied ? did : UNHEARD;
     }
   }

@@ -1,5 +1,24 @@
+import { existsSync } from 'node:fs';
+import { basename } from 'node:path';
+import type { Project } from '../../adapters/project/project.js';
+import { describeLowDisk, lowDisk } from '../../adapters/system/disk.js';
+import { waveHome } from '../../adapters/system/home.js';
+import { placeOf } from '../../adapters/workspace/place.js';
+import { UsageError } from '../../domain/errors.js';
+import { clip, printable } from '../../domain/text.js';
+import { statusOf } from '../../domain/wave/status.js';
+import { findRow } from '../../history/registry.js';
+import { agentName } from '../cli/render/statement.js';
+import { historiesOf } from '../histories.js';
+import { rowLogs } from '../inspecting.js';
+import { refuseIf } from '../requests.js';
+import type { Session } from '../service.js';
+import { changesBetween } from './changes.js';
 import type { Log, Overview } from './model.js';
+import { overviewOf } from './overview.js';
 import type { Reader } from './reader.js';
+import { recordsOf } from './records.js';
+import { rowPageOf } from './row-page.js';
 
 export interface Served {
   project: Project;
@@ -14,7 +33,9 @@ async function overview({ project, session, reader }: Served): Promise<Overview>
   const isStalled = session.service.workerPid === null && shown.rows.some(({ group }) => group === 'running');
   const disk = lowDisk([waveHome(), project.root]);
   const warnings = [
-    ...(isStalled ? ['No Temporal worker is running here, so nothing moves. Any decision starts one, as does `wave up`.'] : []),
+    ...(isStalled
+      ? ['No Temporal worker is running here, so nothing moves. Any decision starts one, as does `wave up`.']
+      : []),
     ...(disk ? [describeLowDisk(disk)] : []),
   ];
   return { ...shown, project: basename(project.root), frozenAt: null, warnings };
@@ -56,7 +77,10 @@ export async function answer(served: Served, path: string): Promise<object | nul
   if (what === 'transcripts') return logs(project, wave, row.spec.id);
   const { root, worktree } = placeOf(project.root, { wave, run: spine.run, row: row.spec.id }, row.spec.repo);
   if (what === 'row')
-    return { ...rowPageOf(spine, statusOf(spine, Date.now()), row, reading), worktree: existsSync(worktree) ? worktree : null };
+    return {
+      ...rowPageOf(spine, statusOf(spine, Date.now()), row, reading),
+      worktree: existsSync(worktree) ? worktree : null,
+    };
   const whole = query.has('whole') ? query.getAll('whole') : undefined;
   return changesBetween(root, { from: commitIn(query, 'from'), to: commitIn(query, 'to'), whole });
 }

@@ -1,3 +1,5 @@
+import { runGit } from '../../adapters/git/git.js';
+import { PLAIN_DIFF, resolveCommit } from '../../adapters/git/repository.js';
 import type { ChangedFile, Changes } from './model.js';
 
 export interface DiffRequest {
@@ -19,7 +21,9 @@ const spelledOut = (text: string): string =>
   );
 
 function fileOf(status: string, oldPath: string, path: string, sections: string[]): ChangedFile {
-  const hunks = sections.map((section) => (section.includes('\n@@ ') ? section.slice(section.indexOf('\n@@ ') + 1) : '')).join('');
+  const hunks = sections
+    .map((section) => (section.includes('\n@@ ') ? section.slice(section.indexOf('\n@@ ') + 1) : ''))
+    .join('');
   const lines = hunks.split('\n');
   const [, oldMode, newMode] = /^old mode (\d+)\nnew mode (\d+)$/m.exec(sections[0] ?? '') ?? [];
   const isTooLarge = hunks.length > MOST_FILE_CHARACTERS;

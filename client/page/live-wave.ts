@@ -1,6 +1,18 @@
 import type { Client } from '@temporalio/client';
 import pMap from 'p-map';
+import type { Project } from '../../adapters/project/project.js';
+import { waveId } from '../../domain/ids.js';
+import type { Sealed } from '../../domain/orders.js';
+import type { RowUpdate } from '../../domain/wave/row-update.js';
+import { dueStep } from '../../domain/wave/row-view.js';
 import type { Spine, SpineRow } from '../../domain/wave/spine.js';
+import type { WaveEntry } from '../../domain/wave/view.js';
+import type { HistoryEvent } from '../../history/events.js';
+import { entriesOf, payloadsOf, signalsIn } from '../../history/events.js';
+import { isWhole, journalOf } from '../../history/journal.js';
+import { findWave } from '../../history/registry.js';
+import { foldWave, readRow, withRows } from '../../history/spine.js';
+import { HistoryTail } from '../../history/tail.js';
 
 /** A row at rest can change without telling its wave, so each reading also takes a few such rows, in turn. */
 const SWEPT_ROWS = 4;
@@ -34,7 +46,9 @@ export class LiveWave {
       this.tail = null;
       return;
     }
-    this.tail ??= new HistoryTail(client, { workflowId: waveId(wave.project, wave.name) }, (events) => this.note(events));
+    this.tail ??= new HistoryTail(client, { workflowId: waveId(wave.project, wave.name) }, (events) =>
+      this.note(events),
+    );
     const { events } = this.tail;
     const grown = this.tailGrew && isWhole(events);
     if (grown) this.tailGrew = false;

@@ -1,14 +1,28 @@
+import { seriesStatus } from '../../domain/series/status.js';
+import { clip, oneLine, printable } from '../../domain/text.js';
+import type { Spine, SpineRow } from '../../domain/wave/spine.js';
+import type { RowStatus, WaveStatus } from '../../domain/wave/status.js';
+import { awaitedAction, statusOf } from '../../domain/wave/status.js';
+import { standingOf } from '../../domain/wave/story.js';
+import { detail, headline, money, trainRemarks } from '../../domain/wave/wording.js';
 import type { Ask, Overview, RowLine, Tone, WaveCard } from './model.js';
 import type { Reading } from './reader.js';
 
-const APPROVALS = ['public-api-approval-required', 'protected-change', 'unusual-file', 'default-branch-moved', 'review-unreliable'];
+const APPROVALS = [
+  'public-api-approval-required',
+  'protected-change',
+  'unusual-file',
+  'default-branch-moved',
+  'review-unreliable',
+];
 
 function labelOf(row: RowStatus, wave: WaveStatus, group: RowLine['group']): [string, Tone] {
   const reason = row.stop?.reason ?? '';
   if (group === 'ready') return ['Ready', 'good'];
   if (group === 'running') return ['Running', 'busy'];
   if (group === 'waiting') return ['Waiting', 'quiet'];
-  if (group === 'done') return row.state === 'landed' ? ['Landed', 'good'] : [row.state === 'parked' ? 'Parked' : 'Abandoned', 'quiet'];
+  if (group === 'done')
+    return row.state === 'landed' ? ['Landed', 'good'] : [row.state === 'parked' ? 'Parked' : 'Abandoned', 'quiet'];
   if (reason.includes('question')) return ['Question', 'person'];
   if (reason === 'taken') return ['With you', 'person'];
   if (APPROVALS.includes(reason)) return ['Approval', 'person'];
@@ -31,7 +45,17 @@ export function lineOf(row: RowStatus, wave: WaveStatus, { view }: SpineRow): Ro
     done: (row.state === 'landed' && summary) || more,
   }[group];
   const unsettled = view.disclosures.filter(({ disposition }) => disposition === 'open').length;
-  return { wave: wave.name, id: row.id, title: printable(row.title), group, label, tone, words: clip(oneLine(words), 240), cost: money(row), unsettled };
+  return {
+    wave: wave.name,
+    id: row.id,
+    title: printable(row.title),
+    group,
+    label,
+    tone,
+    words: clip(oneLine(words), 240),
+    cost: money(row),
+    unsettled,
+  };
 }
 
 /** A series that is under way lands its own waves. */
@@ -63,7 +87,8 @@ function asksOf({ name: wave, title, halted, series, questions }: WaveStatus, ha
   const asks: Ask[] = [];
   // The pause and the budget of a series' wave are the series' own.
   if (halted && !hasParent) {
-    const text = halted === 'budget' ? 'Its budget is spent, so no agent starts.' : 'It is paused, so no new agent starts.';
+    const text =
+      halted === 'budget' ? 'Its budget is spent, so no agent starts.' : 'It is paused, so no new agent starts.';
     asks.push({ wave, title, kind: halted, text });
   }
   if (series?.stop) {
@@ -83,7 +108,11 @@ export function overviewOf(reading: Reading, now: number): Pick<Overview, 'waves
   };
   for (const record of reading.series) {
     const own = reading.spines.filter(({ wave }) => wave.parent === record.identity.name);
-    add(seriesStatus(record, own, now), { parent: null, landable: [], ended: Boolean(record.state.ended) || record.terminated });
+    add(seriesStatus(record, own, now), {
+      parent: null,
+      landable: [],
+      ended: Boolean(record.state.ended) || record.terminated,
+    });
   }
   for (const spine of reading.spines) {
     const status = statusOf(spine, now);

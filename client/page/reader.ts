@@ -1,4 +1,13 @@
+import type { Project } from '../../adapters/project/project.js';
+import { oneAtATime } from '../../adapters/system/one-at-a-time.js';
+import { UsageError } from '../../domain/errors.js';
+import type { SeriesRecord } from '../../domain/series/state.js';
+import { waveOfSeries } from '../../domain/series/state.js';
 import type { Spine } from '../../domain/wave/spine.js';
+import { findWave, waveNames, workflowNames } from '../../history/registry.js';
+import { withRows } from '../../history/spine.js';
+import { findSeries } from '../series/reading.js';
+import type { Session } from '../service.js';
 import { LiveWave } from './live-wave.js';
 
 export interface Reading {

@@ -1,5 +1,15 @@
 import type { Run } from '../../domain/row/ledger.js';
+import { qualityOf } from '../../domain/trace/quality.js';
+import { timelineOf } from '../../domain/trace/timeline.js';
+import type { Spine } from '../../domain/wave/spine.js';
+import type { Spending, WaveStatus } from '../../domain/wave/status.js';
+import { spendingOf, statusOf } from '../../domain/wave/status.js';
+import { duration } from '../../domain/wave/wording.js';
+import type { Histories } from '../../history/histories.js';
+import { foldHistories, rowJournal } from '../../history/histories.js';
+import { graphOf } from './graph.js';
 import type { Records, Table, Tone } from './model.js';
+import { chartOf } from './timeline.js';
 
 export const timeOf = (at: number): string => `${new Date(at).toISOString().slice(0, 16).replace('T', ' ')} UTC`;
 
@@ -61,7 +71,11 @@ function costsOf({ rows }: Spine): Table {
       dollars(spending),
     ];
   });
-  return { title: 'Cost', header: ['Role', 'Executor', 'Model', 'Runs', 'Time', 'Tokens in', 'Tokens out', 'Cost'], rows: lines };
+  return {
+    title: 'Cost',
+    header: ['Role', 'Executor', 'Model', 'Runs', 'Time', 'Tokens in', 'Tokens out', 'Cost'],
+    rows: lines,
+  };
 }
 
 /** What happened in a wave as a whole. */

@@ -1,15 +1,22 @@
 import { existsSync, statSync } from 'node:fs';
-import { join, resolve } from 'node:path';
+import { basename, join, resolve } from 'node:path';
 import type { Project } from '../../adapters/project/project.js';
 import { ignoreProjections } from '../../adapters/project/scribe.js';
 import { saveText } from '../../adapters/system/files.js';
+import { loadSecrets, redactKnown } from '../../adapters/system/secrets.js';
 import { PROJECTIONS } from '../../domain/documents/paths.js';
 import { UsageError } from '../../domain/errors.js';
-import { timelineOf } from '../../domain/trace/timeline.js';
-import { foldHistories, rowJournal } from '../../history/histories.js';
+import { statusOf } from '../../domain/wave/status.js';
+import type { Histories } from '../../history/histories.js';
+import { foldHistories } from '../../history/histories.js';
 import { historiesOf } from '../histories.js';
 import { address } from './address.js';
+import { changesBetween } from './changes.js';
+import { pageDocument } from './document.js';
 import type { Changes, Overview } from './model.js';
+import { overviewOf } from './overview.js';
+import { recordsOf, timeOf } from './records.js';
+import { rowPageOf } from './row-page.js';
 
 export interface Report {
   name: string;
@@ -25,11 +32,17 @@ async function freeze(project: Project, histories: Histories, now: number): Prom
   const spine = foldHistories(histories);
   const { name } = spine.wave;
   const [status, reading] = [statusOf(spine, now), { spines: [spine], series: [] }];
-  const overview: Overview = { ...overviewOf(reading, now), project: basename(project.root), frozenAt: timeOf(now), warnings: [] };
+  const overview: Overview = {
+    ...overviewOf(reading, now),
+    project: basename(project.root),
+    frozenAt: timeOf(now),
+    warnings: [],
+  };
   const frozen: Record<string, unknown> = { [address.overview]: overview };
   let room = MOST_PATCH_CHARACTERS;
   const kept = (file: Changes['files'][number]): Changes['files'][number] => {
-    if (file.hunks.length > room) return { ...file, hunks: '', remark: 'The report has no room for it. `wave diff` prints it.' };
+    if (file.hunks.length > room)
+      return { ...file, hunks: '', remark: 'The report has no room for it. `wave diff` prints it.' };
     room -= file.hunks.length;
     return { ...file, hunks: redactKnown(file.hunks) };
   };

@@ -1,3 +1,7 @@
+import type { Spine, SpineRow } from '../../domain/wave/spine.js';
+import type { RowStatus, WaveStatus } from '../../domain/wave/status.js';
+import { awaitedAction } from '../../domain/wave/status.js';
+import { storyOf } from '../../domain/wave/story.js';
 import type { RowPage } from './model.js';
 import { landableRows, lineOf } from './overview.js';
 import type { Reading } from './reader.js';

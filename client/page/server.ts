@@ -2,6 +2,12 @@ import { once } from 'node:events';
 import { createServer, type IncomingMessage, type ServerResponse } from 'node:http';
 import type { AddressInfo } from 'node:net';
 import { json } from 'node:stream/consumers';
+import type { Project } from '../../adapters/project/project.js';
+import { shortDigest } from '../../adapters/system/digest.js';
+import { messageOf, UsageError } from '../../domain/errors.js';
+import { isOutage } from '../following.js';
+import { refuseInsideRun } from '../operator.js';
+import { withSession } from '../service.js';
 import { act } from './acting.js';
 import { answer, type Served } from './answers.js';
 import { type PageDocument, pageDocument } from './document.js';
@@ -34,7 +40,13 @@ async function bodyOf(request: IncomingMessage): Promise<unknown> {
   return json(request).catch(() => Promise.reject(new UsageError('The request is not JSON.')));
 }
 
-async function respond(served: Served, page: PageDocument, token: string, request: IncomingMessage, response: ServerResponse): Promise<void> {
+async function respond(
+  served: Served,
+  page: PageDocument,
+  token: string,
+  request: IncomingMessage,
+  response: ServerResponse,
+): Promise<void> {
   const send = (status: number, type: string, body: string, headers: object = {}): void =>
     void response.writeHead(status, { ...GUARDS, 'content-type': `${type}; charset=utf-8`, ...headers }).end(body);
   const path = admit(request, token);
@@ -43,7 +55,9 @@ async function respond(served: Served, page: PageDocument, token: string, reques
     return send(200, 'text/html', page.html, { 'content-security-policy': `${page.policy}; frame-ancestors 'none'` });
   try {
     const acts = request.method === 'POST' && path === 'act';
-    const value = acts ? await act(served, await bodyOf(request)) : request.method === 'GET' && (await answer(served, path));
+    const value = acts
+      ? await act(served, await bodyOf(request))
+      : request.method === 'GET' && (await answer(served, path));
     if (!value) return send(404, 'application/json', JSON.stringify({ error: 'There is nothing at this address.' }));
     const body = JSON.stringify(value);
     const etag = `"${shortDigest(body)}"`;
@@ -56,7 +70,10 @@ async function respond(served: Served, page: PageDocument, token: string, reques
 }
 
 /** Serves the review page on loopback until the signal aborts. */
-export async function servePage(project: Project, { name, port = 0, signal, onReady, progress }: PageOptions): Promise<void> {
+export async function servePage(
+  project: Project,
+  { name, port = 0, signal, onReady, progress }: PageOptions,
+): Promise<void> {
   refuseInsideRun();
   if (port > 65_535) throw new UsageError('--port must be at most 65535.');
   const [page, token] = [await pageDocument('Wave'), newToken()];

@@ -1,5 +1,6 @@
 import { type Stretch, type TimeScale, timeScaleOf } from '../../domain/trace/time-scale.js';
 import { isWork, type Timeline } from '../../domain/trace/timeline.js';
+import { duration } from '../../domain/wave/wording.js';
 import type { Extent, TimelineChart } from './model.js';
 
 const TICK_SECONDS = [1, 2, 5, 10, 15, 30, 60, 120, 300, 600, 900, 1800, 3600, 7200, 14_400, 43_200, 86_400];
@@ -44,7 +45,10 @@ export function chartOf(timeline: Timeline): TimelineChart {
   return {
     tracks,
     ticks: ticksOf(timeline.from, scale),
-    pauses: scale.pauses.map((pause) => ({ ...extentOf(scale, pause), label: `${duration((pause.to - pause.from) / 1000)} idle` })),
+    pauses: scale.pauses.map((pause) => ({
+      ...extentOf(scale, pause),
+      label: `${duration((pause.to - pause.from) / 1000)} idle`,
+    })),
     roles: [...new Set(spans.flatMap(({ kind, label }) => (kind === 'agent' ? label : [])))],
   };
 }

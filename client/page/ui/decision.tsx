@@ -2,7 +2,7 @@ import type { VNode } from 'preact';
 import { count } from '../../../domain/text.js';
 import type { Act } from '../acting.js';
 import type { RowPage } from '../model.js';
-import { type Draft, EMPTY_DRAFT, messageOf, written } from './draft.js';
+import { type Draft, EMPTY_DRAFT, toldText, written } from './draft.js';
 import { isSubmitKey } from './keys.js';
 import { Button, Confirmed, Output, Refusal, Words } from './parts.js';
 import { isLive, useActing } from './source.js';
@@ -47,7 +47,7 @@ export function Decision({ row, namesWhatWasSeen, draft, setDraft, onDone }: Pro
   const { wave, id, question, possible, line } = row;
   const { run, busy, refusal } = useActing();
   const may = (action: Action): boolean => possible.includes(action);
-  const [message, comments] = [messageOf(draft), written(draft)];
+  const [message, comments] = [toldText(draft), written(draft)];
   const seen = namesWhatWasSeen ? { stopId: question?.stopId ?? undefined, head: row.head ?? undefined } : {};
   const decide = async (action: Action, text = message): Promise<void> => {
     if (!(await run({ action, wave, row: id, text: text || undefined, ...seen } as Act))) return;

@@ -21,7 +21,7 @@ export const EMPTY_DRAFT: Draft = { text: '', comments: [] };
 export const written = ({ comments }: Draft): Comment[] => comments.filter(({ text }) => text.trim());
 
 /** All of it as one `tell`. Each line is quoted, since the agent's file may have moved on. */
-export function messageOf(draft: Draft): string {
+export function toldText(draft: Draft): string {
   const remarks = written(draft).map(
     ({ path, line, removed, code, text }) => `${path}:${line}${removed ? ' (a removed line)' : ''}\n> ${code.trim().slice(0, 160)}\n${text.trim()}`,
   );
