@@ -1,10 +1,12 @@
 import { existsSync } from 'node:fs';
-import { basename } from 'node:path';
+import { basename, join } from 'node:path';
+import { lastAction } from '../../adapters/agents/transcript.js';
 import type { Project } from '../../adapters/project/project.js';
 import { describeLowDisk, lowDisk } from '../../adapters/system/disk.js';
 import { waveHome } from '../../adapters/system/home.js';
 import { placeOf } from '../../adapters/workspace/place.js';
 import { UsageError } from '../../domain/errors.js';
+import { openRun } from '../../domain/row/ledger.js';
 import { clip, printable } from '../../domain/text.js';
 import { statusOf } from '../../domain/wave/status.js';
 import { findRow } from '../../history/registry.js';
@@ -14,9 +16,9 @@ import { rowLogs } from '../inspecting.js';
 import { refuseIf } from '../requests.js';
 import type { Session } from '../service.js';
 import { changesBetween } from './changes.js';
-import type { Log, Overview } from './model.js';
+import type { Log, Overview, RowLine } from './model.js';
 import { overviewOf } from './overview.js';
-import type { Reader } from './reader.js';
+import type { Reader, Reading } from './reader.js';
 import { recordsOf } from './records.js';
 import { rowPageOf } from './row-page.js';
 
@@ -28,8 +30,17 @@ export interface Served {
 
 const MOST_LOG_LINES = 1500;
 
+async function withLastAction({ root }: Project, { spines }: Reading, line: RowLine): Promise<RowLine> {
+  const spine = line.group === 'running' && spines.find(({ wave }) => wave.name === line.wave);
+  const run = spine && openRun(findRow(spine, line.id).view);
+  if (!spine || !run) return line;
+  const action = await lastAction(join(placeOf(root, { wave: line.wave, run: spine.run, row: line.id }).runs, run.key));
+  return action ? { ...line, words: `${line.words}: ${action}` } : line;
+}
+
 async function overview({ project, session, reader }: Served): Promise<Overview> {
-  const shown = overviewOf(await reader.read(), Date.now());
+  const reading = await reader.read();
+  const shown = overviewOf(reading, Date.now());
   const isStalled = session.service.workerPid === null && shown.rows.some(({ group }) => group === 'running');
   const disk = lowDisk([waveHome(), project.root]);
   const warnings = [
@@ -38,7 +49,13 @@ async function overview({ project, session, reader }: Served): Promise<Overview>
       : []),
     ...(disk ? [describeLowDisk(disk)] : []),
   ];
-  return { ...shown, project: basename(project.root), frozenAt: null, warnings };
+  return {
+    ...shown,
+    rows: await Promise.all(shown.rows.map((line) => withLastAction(project, reading, line))),
+    project: basename(project.root),
+    frozenAt: null,
+    warnings,
+  };
 }
 
 async function logs(project: Project, wave: string, row: string): Promise<Log[]> {

@@ -1,10 +1,10 @@
 import { seriesStatus } from '../../domain/series/status.js';
-import { clip, oneLine, printable } from '../../domain/text.js';
+import { clip, count, oneLine, printable } from '../../domain/text.js';
 import type { Spine, SpineRow } from '../../domain/wave/spine.js';
 import type { RowStatus, WaveStatus } from '../../domain/wave/status.js';
 import { awaitedAction, statusOf } from '../../domain/wave/status.js';
 import { standingOf } from '../../domain/wave/story.js';
-import { detail, headline, money, trainRemarks } from '../../domain/wave/wording.js';
+import { detail, duration, money, trainRemarks } from '../../domain/wave/wording.js';
 import type { Ask, Overview, RowLine, Tone, WaveCard } from './model.js';
 import type { Reading } from './reader.js';
 
@@ -32,15 +32,25 @@ function labelOf(row: RowStatus, wave: WaveStatus, group: RowLine['group']): [st
 
 const sentence = (text: string): string => text.charAt(0).toUpperCase() + text.slice(1);
 
+/** A stop's question ends with the answers on offer, which the page shows as buttons. */
+export function withoutOptions(text: string, questions: { options: string[] }[]): string {
+  return questions.reduce((rest, { options }) => rest.replace(` (${options.join(' / ')})`, ''), text);
+}
+
 export function lineOf(row: RowStatus, wave: WaveStatus, { view }: SpineRow): RowLine {
   const { group } = standingOf(row, wave);
   const [label, tone] = labelOf(row, wave, group);
   const more = detail(row, wave);
   const summary = view.reports.at(-1)?.report.summary;
+  const asked = [view.reports.at(-1)?.report, view.reviews.at(-1)?.verdict].flatMap(
+    (result) => result?.questions ?? [],
+  );
   const words = {
-    'needs-you': row.stop?.question ?? `Waiting ${more}`,
+    'needs-you': row.stop ? withoutOptions(row.stop.question, asked) : `Waiting ${more}`,
     ready: row.held ?? summary ?? more,
-    running: sentence(more),
+    running: sentence(
+      more.replace(/^(Worker|Reviewer)/, 'the $1 is at work').replace(/^checks/, 'the checks are running'),
+    ),
     waiting: more === 'starting' ? 'Starting' : `Waiting ${more}`,
     done: (row.state === 'landed' && summary) || more,
   }[group];
@@ -65,14 +75,24 @@ export function landableRows(spine: Spine, status: WaveStatus, { series }: Pick<
   return status.rows.flatMap(({ id, state, stop, active }) => (state === 'pr-created' && !stop && !active ? id : []));
 }
 
+function headlineOf({ status, halted, series, elapsedSeconds, trains }: WaveStatus): string {
+  const isChecked = trains.some(({ state, rows }) => state === 'passed' && rows.length > 1);
+  const facts = [
+    status === 'draft' ? 'not started' : duration(elapsedSeconds),
+    series && count(series.waves.length, 'wave'),
+    status === 'closed' ? (series ? 'ended' : 'closed') : halted && (halted === 'budget' ? 'budget spent' : 'paused'),
+    isChecked && 'checked together',
+  ];
+  return facts.filter(Boolean).join(' · ');
+}
+
 function cardOf(status: WaveStatus, own: Pick<WaveCard, 'parent' | 'landable' | 'ended'>): WaveCard {
   const { name, title, costUsd, budgetUsd, fault, series, halted, finished } = status;
   return {
     ...own,
     ...{ name, title: printable(title), costUsd, budgetUsd, fault },
     kind: series?.kind ?? 'wave',
-    // The card shows the money beside its budget.
-    headline: headline({ ...status, costUsd: 0, costKnown: true, budgetUsd: null }),
+    headline: headlineOf(status),
     cost: money(status),
     remarks: series ? [series.ended ?? []].flat() : [...trainRemarks(status), ...status.notices],
     may: {

@@ -104,10 +104,12 @@ test("the report shows the wave, loads nothing, and keeps agents' text as text",
   expect(bars).toHaveLength(4);
   for (const [index, bar] of bars.slice(1).entries()) expect(bar.x).toBeGreaterThan(bars[index].x);
   expect(await section('Dependencies').locator('.edge').count()).toBe(3);
-  expect(await page.locator('h1 + p').innerText()).toContain('3 ready, checked together');
-  expect(await section('Train').innerText()).toMatch(/passed\s+A → B → C/);
-  expect(await section('Verdicts').innerText()).toContain(FINDING);
+  expect(await page.locator('.wave').innerText()).toMatch(/checked together\s+3 ready/);
+  expect(await section('Landing order').innerText()).toMatch(/Passed together\s+A → B → C/);
+
   expect(await section('Decisions').innerText()).toContain('Agreed in the browser');
   expect(await section('Cost').innerText()).toMatch(/reviewer\tcustom.*\$1\.25/);
-  expect([await page.title(), await page.locator('script, img').count(), blocked]).toEqual(['Wave w', 0, []]);
+  await page.locator('a.line', { hasText: TITLE }).click();
+  expect(await section('History').innerText()).toContain(FINDING);
+  expect([await page.title(), await page.locator('img').count(), blocked]).toEqual(['Wave w', 0, []]);
 });

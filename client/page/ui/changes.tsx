@@ -78,8 +78,7 @@ export function ChangesView({ row, tabs, draft, setDraft }: Props): VNode {
           <Words text={nothing} />
         </p>
       )}
-      {files.length > 0 && (
-        <details class="card files" open={files.length > 1}>
+      {files.length > 1 && ( <details class="card files" open>
           <summary>
             {count(files.length, 'file')} <Stat added={total('added')} removed={total('removed')} />
           </summary>

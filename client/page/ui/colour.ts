@@ -1,4 +1,12 @@
-import { type HunkData, type HunkTokens, markEdits, type TokenizeOptions, tokenize } from 'react-diff-view';
+import {
+  type ChangeData,
+  type HunkData,
+  type HunkTokens,
+  pickRanges,
+  type RangeTokenNode,
+  type TokenizeOptions,
+  tokenize,
+} from 'react-diff-view';
 import { refractor } from 'refractor';
 import docker from 'refractor/docker';
 import jsx from 'refractor/jsx';
@@ -9,10 +17,54 @@ for (const language of [docker, jsx, toml, tsx]) refractor.register(language);
 
 /** Only those that the highlighter does not know by their extension. */
 const LANGUAGES = new Map(
-  Object.entries({ mjs: 'js', cjs: 'js', mts: 'ts', cts: 'ts', rs: 'rust', h: 'c', cc: 'cpp', hpp: 'cpp', pl: 'perl', jsonc: 'json', vue: 'html', svelte: 'html', zsh: 'bash' }),
+  Object.entries({
+    mjs: 'js',
+    cjs: 'js',
+    mts: 'ts',
+    cts: 'ts',
+    rs: 'rust',
+    h: 'c',
+    cc: 'cpp',
+    hpp: 'cpp',
+    pl: 'perl',
+    jsonc: 'json',
+    vue: 'html',
+    svelte: 'html',
+    zsh: 'bash',
+  }),
 );
 /** A longer line is generated, and can hold the highlighter for seconds. */
 const LONGEST_LINE = 1000;
+
+const wordsOf = (line: string): string[] => line.match(/\w+|\s+|./gu) ?? [];
+
+/** The stretch of each line between the words with which both begin and end. None if they have little in common. */
+function differing(lines: string[]): { start: number; length: number }[] {
+  const [a = [], b = []] = lines.map(wordsOf);
+  const most = Math.min(a.length, b.length);
+  let [lead, trail] = [0, 0];
+  while (lead < most && a[lead] === b[lead]) lead++;
+  while (lead + trail < most && a.at(-1 - trail) === b.at(-1 - trail)) trail++;
+  const stretches = [a, b].map((words) => ({
+    start: words.slice(0, lead).join('').length,
+    length: words.slice(lead, words.length - trail).join('').length,
+  }));
+  return (lead + trail) * 3 < Math.max(a.length, b.length) ? [] : stretches;
+}
+
+/** Only where lines are replaced one for one. The renderer's own marks cut through words, and cover whole rewrites. */
+function editsIn({ changes }: HunkData): [RangeTokenNode[], RangeTokenNode[]] {
+  const sides: [RangeTokenNode[], RangeTokenNode[]] = [[], []];
+  const kinds = changes.map(({ type }) => type[0]).join('');
+  for (const { index, 1: removed = '', 2: added = '' } of kinds.matchAll(/(d+)(i*)/g)) {
+    for (let at = index; removed.length === added.length && at < index + added.length; at++) {
+      const pair = [changes[at], changes[at + added.length]] as (ChangeData & { lineNumber: number })[];
+      for (const [side, stretch] of differing(pair.map(({ content }) => content)).entries())
+        if (stretch.length) sides[side]?.push({ type: 'edit', lineNumber: pair[side]?.lineNumber ?? 0, ...stretch });
+    }
+  }
+  return sides;
+}
 
 /** Syntax colours, and marks on the words that changed within a line. */
 export function coloured(hunk: HunkData, path: string): HunkTokens | null {
@@ -21,6 +73,8 @@ export function coloured(hunk: HunkData, path: string): HunkTokens | null {
   const language = LANGUAGES.get(extension) ?? extension;
   // The renderer expects a list of nodes where the highlighter now gives their root.
   const highlight = (text: string, name: string): unknown => refractor.highlight(text, name).children;
-  const syntax = refractor.listLanguages().includes(language) ? { highlight: true, language, refractor: { highlight } } : {};
-  return tokenize([hunk], { ...syntax, enhancers: [markEdits([hunk], { type: 'block' })] } as TokenizeOptions);
+  const syntax = refractor.listLanguages().includes(language)
+    ? { highlight: true, language, refractor: { highlight } }
+    : {};
+  return tokenize([hunk], { ...syntax, enhancers: [pickRanges(...editsIn(hunk))] } as TokenizeOptions);
 }

@@ -31,12 +31,12 @@ function Question({ row: { question, line, checks } }: { row: RowPage }): VNode 
   if (!question) return <p class="question">{line.group === 'ready' ? 'It passed its checks and its review.' : line.group === 'done' && line.tone === 'good' ? 'It is on the default branch.' : <Words text={line.words} />}</p>;
   const [first = '', ...rest] = question.text.split('\n');
   const more = rest.join('\n').trim();
-  // A failed check's output is shown once, under Checks.
+  // A failed check's output is shown once, above the diff.
   const isRepeated = checks.some(({ result, excerpt }) => result === 'failed' && excerpt.trim() && more.includes(excerpt.trim().slice(-60)));
   return (
     <>
       <p class="question">
-        <Words text={first} />
+        <Words text={isRepeated ? first.replace(/:$/, '.') : first} />
       </p>
       {more && !isRepeated && (rest.length > 8 ? <Output text={more} /> : <p><Words text={more} /></p>)}
     </>

@@ -2,7 +2,7 @@
 import type { VNode } from 'preact';
 import { useState } from 'preact/hooks';
 import type { RowPage } from '../model.js';
-import { Button, Refusal, Section, Words } from './parts.js';
+import { Button, Passage, Refusal, Section, Words } from './parts.js';
 import { isLive, useActing } from './source.js';
 
 const SETTLED: Record<string, string> = { 'resolved-in-slice': 'Accepted', 'scope-extension': 'Accepted as added scope' };
@@ -46,7 +46,7 @@ export function Disclosures({ wave, disclosures, settled, ended }: RowPage): VNo
       <ul class="ends">
         {[...disclosures, ...settled].map(({ ref, text, disposition }) => (
           <li key={ref}>
-            <Words text={text} />
+            <Passage text={text} />
             {disposition === 'open' ? isLive && !ended && <Settling wave={wave} item={ref} /> : <p class="good">{inWords(disposition)}</p>}
           </li>
         ))}

@@ -61,6 +61,21 @@ export const Output = ({ text }: { text: string }): VNode => (
   </pre>
 );
 
+/** Text of any length. If it has many lines, such as a check's output, all but the first are folded. */
+export function Passage({ text }: { text: string }): VNode {
+  const [first = '', ...rest] = text.trim().split('\n');
+  if (rest.length < 3) return <div><Words text={text.trim()} /></div>;
+  return (
+    <div class="passage">
+      <Words text={first} />
+      <details>
+        <summary>{rest.length} more lines</summary>
+        <Output text={rest.join('\n')} />
+      </details>
+    </div>
+  );
+}
+
 export const Refusal = ({ text }: { text: string | null | undefined }): VNode | null =>
   text ? (
     <p class="notice bad" role="alert">

@@ -10,7 +10,7 @@ import { useKeys } from './keys.js';
 import { Button, Icon, inOrder, nameOf, Pill, Refusal, short } from './parts.js';
 import { linkTo } from './route.js';
 import { isLive, useKept, useLoaded } from './source.js';
-import { Evidence, History } from './story.js';
+import { Evidence, FailedChecks, History } from './story.js';
 import { Transcript } from './transcript.js';
 
 /** The rows as they were listed when the person began to go through them. A decision moves its row in the list, but not here. */
@@ -84,8 +84,8 @@ function Body({ row }: { row: RowPage }): VNode {
         <History row={row} />
       </div>
       <section class="work" aria-label={tab === 'changes' ? 'Changes' : 'Transcript'}>
-        {tab === 'changes' ? (
-          <ChangesView key={shown.range?.to} row={shown} tabs={tabs} draft={draft} setDraft={isLive && row.possible.includes('tell') ? write : null} />
+        <FailedChecks {...shown} />
+{tab === 'changes' ? ( <ChangesView key={shown.range?.to} row={shown} tabs={tabs} draft={draft} setDraft={isLive && row.possible.includes('tell') ? write : null} />
         ) : (
           <Transcript row={row} tabs={tabs} />
         )}

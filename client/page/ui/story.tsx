@@ -4,7 +4,7 @@ import { count } from '../../../domain/text.js';
 import type { RowPage, Tone } from '../model.js';
 import { Finding } from './finding.js';
 import { Disclosures, FollowUps } from './loose-ends.js';
-import { Copyable, type IconName, Mark, Output, Pill, Section, short, Words } from './parts.js';
+import { Copyable, type IconName, Mark, Output, Passage, Pill, Section, short, Words } from './parts.js';
 
 const VERDICTS: Record<string, [string, Tone]> = {
   approve: ['Approved', 'good'],
@@ -54,17 +54,34 @@ const Remarks = ({ title, texts }: { title: string; texts: string[] }): VNode | 
     </Section>
   ) : null;
 
+const checkName = (command: string): string => (command === ':' ? 'Set-up' : command);
+
+/** Output needs the wide column, so it stands above the diff. */
+export const FailedChecks = ({ checks }: RowPage): VNode => (
+  <>
+    {checks
+      .filter(({ result }) => result !== 'passed')
+      .map(({ command, result, excerpt, log }) => (
+        <div key={command} class="card failure">
+          <h2>
+            <Grade of={result} /> <code>{checkName(command)}</code>
+          </h2>
+          <Output text={excerpt} />
+          {log && <Copyable text={log} />}
+        </div>
+      ))}
+  </>
+);
+
 const Checks = ({ checks, proof }: RowPage): VNode | null =>
   checks.length + proof.length > 0 ? (
     <Section title="Checks">
       <ul class="graded">
-        {checks.map(({ command, result, excerpt, log }) => (
+        {checks.map(({ command, result }) => (
           <li key={command}>
             <Grade of={result} />
             <div>
-              <code>{command === ':' ? 'Set-up' : command}</code>
-              {result !== 'passed' && excerpt && <Output text={excerpt} />}
-              {result !== 'passed' && log && <Copyable text={log} />}
+              <code>{checkName(command)}</code>
             </div>
           </li>
         ))}
@@ -79,10 +96,10 @@ const Checks = ({ checks, proof }: RowPage): VNode | null =>
 
 export function Evidence({ row, showChanges }: { row: RowPage; showChanges: () => void }): VNode {
   const { verdict } = row;
-  const hasFailed = row.checks.some(({ result }) => result === 'failed');
+  
   return (
     <>
-      {hasFailed && <Checks {...row} />}
+      
       {row.summary && (
         <Section title="What the Worker did">
           <p>
@@ -114,7 +131,7 @@ export function Evidence({ row, showChanges }: { row: RowPage; showChanges: () =
           ))}
         </Section>
       )}
-      {!hasFailed && <Checks {...row} />}
+      <Checks {...row} />
       <Remarks title="Blocked by the sandbox" texts={row.blocked.map(({ what, allow }) => `${what}\n${allow}`)} />
     </>
   );
@@ -134,31 +151,18 @@ function Rounds({ rounds, rulings }: RowPage): VNode | null {
     <Section title="History" aside={rounds.length > 0 && <span class="quiet">{count(rounds.length, 'round')}</span>}>
       <ol class="rounds">
         {before.length > 0 && <li>{decided(before)}</li>}
-        {rounds.map(({ number, why, summary, verdict }) => (
+        {rounds.map(({ number, summary, verdict }) => (
           <li key={number}>
             <p>
               <b>Round {number}</b> <Verdict of={verdict} />
             </p>
-            {why.map((reason) =>
-              reason.split('\n').length > 5 ? (
-                <details key={reason} class="why">
-                  <summary>
-                    Sent back: <Words text={reason.split('\n')[0] ?? ''} />
-                  </summary>
-                  <Output text={reason} />
-                </details>
-              ) : (
-                <p key={reason} class="why">
-                  Sent back: <Words text={reason} />
-                </p>
-              ),
-            )}
             {summary && number < rounds.length && (
               <p class="quiet">
                 <Words text={summary} />
               </p>
             )}
             {decided(rulings.filter(({ iteration }) => iteration === number))}
+            {rounds[number]?.why.map((reason, index) => <Passage key={reason} text={index ? reason : `Sent back: ${reason}`} />)}
           </li>
         ))}
       </ol>

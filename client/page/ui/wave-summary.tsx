@@ -6,7 +6,7 @@ import { linkTo } from './route.js';
 import { isLive, useActing } from './source.js';
 
 const KINDS = { wave: '', campaign: 'Campaign ', room: 'War room ' };
-const PROGRESS = ['done', 'ready', 'running', 'needs-you', 'waiting'];
+const PROGRESS = { done: 'done', ready: 'ready', running: 'running', 'needs-you': 'for you', waiting: 'waiting' };
 
 function Spent({ cost, costUsd, budgetUsd }: WaveCard): VNode | null {
   if (!cost && budgetUsd === null) return null;
@@ -29,17 +29,26 @@ export function WaveSummary({ wave, overview }: { wave: WaveCard; overview: Over
   const { run, busy, refusal } = useActing();
   const own = new Set([name, ...overview.waves.flatMap((other) => (other.parent === name ? other.name : []))]);
   const rows = overview.rows.filter((row) => own.has(row.wave));
+  const shares = Object.entries(PROGRESS)
+    .map(([group, words]) => ({ group, words, amount: rows.filter((row) => row.group === group).length }))
+    .filter(({ amount }) => amount > 0);
   return (
     <article class="card wave" aria-label={`${KINDS[wave.kind] || 'Wave '}${name}`}>
       <h3>{wave.title}</h3>
-      <p class="id">{KINDS[wave.kind] + name}</p>
+      <p class="id">{`${KINDS[wave.kind]}${name} · ${wave.headline}`}</p>
       <div class="progress">
-        {PROGRESS.map((group) => {
-          const amount = rows.filter((row) => row.group === group).length;
-          return amount > 0 && <i key={group} class={group} style={{ flexGrow: String(amount) }} />;
-        })}
+        {shares.map(({ group, amount }) => (
+          <i key={group} class={group} style={{ flexGrow: String(amount) }} />
+        ))}
       </div>
-      <p class="quiet">{wave.headline}</p>
+      <p class="shares">
+        {shares.map(({ group, amount, words }) => (
+          <span key={group}>
+            <i class={group} />
+            {amount} {words}
+          </span>
+        ))}
+      </p>
       <Spent {...wave} />
       <Refusal text={wave.fault} />
       {wave.remarks.map((remark) => (

@@ -1,0 +1,274 @@
+// One morning on the review page. The tests run in order, and every decision is made in the browser.
+import { request } from 'node:http';
+import { pathToFileURL } from 'node:url';
+import type { Browser, Page } from 'playwright-core';
+import { afterAll, beforeAll, expect, test } from 'vitest';
+import { until } from '../support/sandbox.js';
+import { createWaveBox, gate, HUMAN, kill, PUBLIC, planOf, type WaveBox } from '../support/waves.js';
+import { launchChromium, openPage } from './chromium.js';
+import { expectUsable, press, sees, waveOpen } from './review.js';
+
+const MARKUP = '</script><img src=x onerror="document.title=1">';
+const FILE = 'a/<img src=x> "é".js';
+const finding = (severity: string, line: number, text: string) => ({ severity, file: FILE, line, text });
+const edit = (...lines: string[]) => ({
+  edit: false as const,
+  sh: `mkdir -p a; printf '%s\\n' ${lines.map((line) => `'${line}'`).join(' ')} >> '${FILE}'`,
+});
+
+const ROWS = {
+  A: {
+    title: `Export ${MARKUP.replaceAll('<', '\\<')}`,
+    owns: '`a/`',
+    lines: PUBLIC,
+    worker: [
+      edit(`const tag = \`${MARKUP}\`;`, 'const cents = 1; // \u202e'),
+      {
+        ...edit('const zero = 0;'),
+        result: { judgmentCalls: ['Zero is free.'], followUps: [{ title: 'Handle yen', detail: 'It has no cents.' }] },
+      },
+      edit('const third = 3;'),
+    ],
+    reviewer: [
+      { result: { verdict: 'changes-requested', findings: [finding('blocking', 1, 'Handle zero.')] } },
+      { result: { findings: [finding('advisory', 2, `Mind ${MARKUP}`)], costUsd: 1.25 } },
+    ],
+  },
+  B: {
+    worker: [
+      { result: { outcome: 'needs-context', questions: [{ question: 'How long?', options: ['A day', 'A week'] }] } },
+      {},
+    ],
+  },
+  C: { lines: ['Check: `echo "expected $((1 + 1)) calls"; exit 1`'] },
+  D: { lines: HUMAN, worker: [{ sh: `echo 'Reading ${MARKUP}'; ${gate('never')}` }, {}] },
+};
+
+let box: WaveBox;
+let browser: Browser;
+let served: Awaited<ReturnType<typeof waveOpen>>;
+let page: Page;
+const mishaps: string[][] = [];
+
+async function tab(address: string, place = '') {
+  const { page: opened, blocked } = await openPage(browser, address);
+  opened.setDefaultTimeout(60_000);
+  opened.on('pageerror', ({ message }) => blocked.push(message));
+  mishaps.push(blocked);
+  await opened.goto(address + place);
+  return opened;
+}
+
+const listed = (group: string, id: string) => page.getByRole('region', { name: group }).locator(`a[href$="/${id}"]`);
+const rulings = async (id: string) => (await box.spine()).rows.find(({ spec }) => spec.id === id)?.view.rulings;
+
+beforeAll(async () => {
+  [browser, box] = await Promise.all([launchChromium(), createWaveBox(ROWS)]);
+  const { exitCode, stderr } = await box.start('--budget-usd', '20');
+  expect(exitCode, stderr).toBe(3);
+  served = await waveOpen(box);
+  page = await tab(served.url);
+});
+afterAll(async () => {
+  await Promise.all([browser?.close(), served?.close()]);
+  await box?.dispose();
+});
+
+test('a request without the token, or from another origin, changes and reveals nothing', async () => {
+  const { origin, host, port, pathname } = new URL(served.url);
+  const approval = JSON.stringify({ action: 'approve', wave: 'w', row: 'A' });
+  const ask = (path: string, headers: Record<string, string> = {}, body?: string) =>
+    new Promise<[number | undefined, string]>((resolve, reject) =>
+      request({ host: '127.0.0.1', port, path, headers, method: body ? 'POST' : 'GET' }, async (response) =>
+        resolve([response.statusCode, (await response.toArray()).join('')]),
+      )
+        .on('error', reject)
+        .end(body),
+    );
+  const wrong = `/${'x'.repeat(pathname.length - 2)}/`;
+  const refused = await Promise.all([
+    ...['/', '/overview', '//overview', wrong, `${wrong}overview`].map((path) => ask(path)),
+    ask(`${wrong}act`, { origin }, approval),
+    ask(`${pathname}overview`, { host: `example.com:${port}` }),
+    ask(`${pathname}overview`, { origin: 'https://example.com' }),
+    ask(`${pathname}overview`, { 'sec-fetch-site': 'same-site', 'sec-fetch-dest': 'script' }),
+    ask(`${pathname}act`, {}, approval),
+    ...['null', 'https://example.com', 'http://127.0.0.1:1', `https://${host}`].map((other) =>
+      ask(`${pathname}act`, { origin: other }, approval),
+    ),
+  ]);
+  expect(new Set(refused.map(String))).toEqual(new Set(['403,Use the address that `wave open` printed.\n']));
+  expect(
+    await Promise.all([
+      ask(`${pathname}overview`),
+      ask(`${pathname}act`, { origin }, '{'),
+      ask(`${pathname}act`, { origin }, JSON.stringify({ action: 'cancel', wave: 'w' })),
+      ask(`${pathname}changes?wave=w&row=A&from=--stat&to=HEAD`),
+    ]),
+  ).toEqual([
+    [200, expect.stringContaining('How long?')],
+    [400, expect.stringContaining('not JSON')],
+    [400, expect.stringContaining('malformed')],
+    [400, expect.stringContaining('full hash')],
+  ]);
+  expect(await rulings('A')).toEqual([]);
+  expect(await box.wave('open', 'nope')).toMatchObject({
+    exitCode: 2,
+    stderr: expect.stringContaining('no wave "nope"'),
+  });
+  expect(await box.wave('open', '--port', port)).toMatchObject({
+    exitCode: 2,
+    stderr: expect.stringContaining('cannot be used'),
+  });
+});
+
+test('what needs a person comes first, and a row shows its evidence beside its diff, all as text', async () => {
+  await sees(page, '4 things need you');
+  await sees(page, '$1.25 of $20.00');
+  await expectUsable(page, 'home');
+  for (const key of ['j', 'j', 'k', 'Enter']) await page.keyboard.press(key);
+  await sees(page, `Export ${MARKUP}`, 'h1');
+  await sees(page, 'Sent back', '.rounds');
+
+  const file = page.getByRole('article', { name: FILE });
+  await file.locator('.token.keyword').first().waitFor();
+  expect(await file.locator('.diff-code, .finding .words').allInnerTexts()).toEqual([
+    `const tag = \`${MARKUP}\`;`,
+    'const cents = 1; // ‹U+202E›',
+    `Mind ${MARKUP}`,
+    'const zero = 0;',
+  ]);
+  await expectUsable(page, 'row');
+  await page.getByLabel('Which changes').selectOption({ label: 'Since round 1' });
+  await expect
+    .poll(() => file.locator('.diff-code-insert').allInnerTexts(), { timeout: 60_000 })
+    .toEqual(['const zero = 0;']);
+  expect([await page.title(), await page.locator('img').count()]).toEqual(['(4) repo · Wave', 0]);
+});
+
+test('the report is the same page with no server and no buttons that decide', async () => {
+  const report = await tab(pathToFileURL(await box.must('report', 'w')).href);
+  await sees(report, 'How long?');
+  await expectUsable(report, 'report');
+  await report.locator('a.line[href$="/C"]').click();
+  await sees(report, 'expected 2 calls', '.failure');
+  await report.keyboard.press('k');
+  await sees(report, 'A week', '.options');
+  await report.keyboard.press('k');
+  await sees(report, MARKUP, '.diff');
+  expect([await report.title(), await report.locator('img, textarea, .decision button').count()]).toEqual([
+    'Wave w',
+    0,
+  ]);
+  await report.close();
+});
+
+test('comments on lines go as one tell, and a second tab cannot approve the commit that they replaced', async () => {
+  const other = await tab(served.url, '#/w/A');
+  await sees(other, 'const zero', '.diff');
+  await page.getByLabel('Which changes').selectOption('');
+  for (const [line, text] of [
+    [2, 'Name the unit.'],
+    [3, 'Drop this.'],
+  ]) {
+    await page.locator('.finding', { hasText: 'from the Reviewer' }).waitFor();
+    await press(page, `Comment on line ${line}`);
+    await page.locator('textarea:focus').fill(String(text));
+  }
+  await page.reload();
+  await page.getByLabel('Tell the agent').fill('Nearly.');
+  await press(page, 'Send 2 comments');
+  await sees(page, 'const third', '.diff');
+  await page.getByRole('button', { name: 'Approve' }).waitFor();
+  expect(await rulings('A')).toMatchObject([
+    {
+      action: 'tell',
+      via: 'page',
+      text: expect.stringMatching(
+        /^Nearly\.\n\n.*\.js:2\n> const cents.*\nName the unit\.\n\n.*\.js:3\n> const zero = 0;\nDrop this\.$/,
+      ),
+    },
+  ]);
+
+  await sees(other, 'This row has changed since you opened it');
+  expect(await other.locator('.diff').innerText()).not.toContain('const third');
+  await press(other, 'Approve');
+  await other.getByRole('region', { name: 'Decision' }).getByRole('alert').waitFor();
+  await expectUsable(other, 'stale');
+  expect(await rulings('A')).toHaveLength(1);
+  await press(other, 'Show the latest');
+  await sees(other, 'const third', '.diff');
+  await press(other, 'Approve');
+  await sees(page, 'Ready', 'h1');
+  await other.close();
+});
+
+test('it outlasts the Temporal worker, and answers, parks and steers', async () => {
+  await press(page, 'File it as a task');
+  await sees(page, 'Filed as', '.ends');
+  expect(await box.read('PLAN.md')).toContain('Handle yen');
+
+  await kill(Number(await box.workerPid()));
+  await page.keyboard.press('j');
+  await press(page, 'A week');
+  await sees(page, 'Ready', 'h1');
+  expect(box.calls('B')[1].brief).toContain('A week');
+
+  await page.keyboard.press('j');
+  await sees(page, 'expected 2 calls', '.failure');
+  await page.getByText('More', { exact: true }).click();
+  await expectUsable(page, 'stuck');
+  await press(page, /^Park/);
+  await sees(page, 'Parked', 'h1');
+
+  await page.keyboard.press('j');
+  await press(page, 'It is done: start');
+  await sees(page, `Reading ${MARKUP}`, '.log');
+  await expectUsable(page, 'running');
+  await page.keyboard.press('u');
+  await listed('Running', 'D').waitFor();
+  await press(page, 'Pause');
+  await press(page, 'Resume');
+  await listed('Running', 'D').click();
+  await page.getByLabel('Tell the agent').fill('Stop waiting.');
+  await page.keyboard.press('Control+Enter');
+  await sees(page, 'Ready', 'h1');
+  expect(box.calls('D')[1].brief).toContain('Stop waiting.');
+});
+
+test('it lands, shows why the wave cannot close, settles, and closes', async () => {
+  await box.commit('File a follow-up');
+  await page.keyboard.press('u');
+  await press(page, 'Land 3 rows');
+  await press(page, 'Land');
+  await press(page, 'Close the wave');
+  await sees(page, /A has 1 open disclosure/, '.wave [role=alert]');
+  await listed('Done', 'A').click();
+  await press(page, 'Accept');
+  await sees(page, 'Accepted');
+  await page.keyboard.press('u');
+  await press(page, 'Close the wave');
+  await sees(page, 'closed', '.wave');
+  expect(await box.git('ls-tree', '--name-only', 'trunk')).toMatch(/B\.txt\nD\.txt/);
+  await page.getByRole('link', { name: 'Timeline' }).click();
+  await sees(page, 'Stop waiting.', '.grid');
+});
+
+test("a campaign shows as it starts, and goes on to its next wave from the page's approval", async () => {
+  await page.keyboard.press('u');
+  await box.write('NEXT.md', planOf({ E: { lines: PUBLIC }, F: { waitsOn: 'E' } }));
+  await box.commit('Plan more');
+  await box.wave('autonomous', 'NEXT.md', '--name', 'c', '--yes');
+  await page.getByRole('article', { name: 'Campaign c' }).waitFor();
+  await listed('Needs you', 'E').click();
+  await press(page, 'Approve');
+  await sees(page, 'Landed', 'h1');
+  await page.keyboard.press('u');
+  await listed('Done', 'F').waitFor();
+  await until(async () => (await box.git('ls-tree', '--name-only', 'trunk')).includes('F.txt'));
+
+  const { exitCode, stdout } = await served.close();
+  expect([exitCode, JSON.parse(stdout)]).toEqual([0, { url: served.url }]);
+  await sees(page, 'The page has lost its server');
+  expect(mishaps.flat()).toEqual([]);
+});
