@@ -179,7 +179,7 @@ test('comments on lines go as one tell, and a second tab cannot approve the comm
   await page.getByLabel('Tell the agent').fill('Nearly.');
   await press(page, 'Send 2 comments');
   await sees(page, 'const third', '.diff');
-  await page.getByRole('button', { name: 'Approve' }).waitFor();
+  await page.getByRole('button', { name: 'Approve', exact: true }).waitFor();
   expect(await rulings('A')).toMatchObject([
     {
       action: 'tell',

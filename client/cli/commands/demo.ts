@@ -1,3 +1,4 @@
+import { git } from '../../../adapters/git/git.js';
 import type { Project } from '../../../adapters/project/project.js';
 import { blocks } from '../../../domain/markdown.js';
 import { roomFolder } from '../../../domain/room/input.js';
@@ -12,10 +13,18 @@ import { type Status, waveStatus } from '../../watching.js';
 import type { Call, Outcome } from '../command.js';
 import type { Followed } from '../live.js';
 import { settledOutcome } from '../outcomes.js';
-import { hints } from '../render/columns.js';
-import { heading } from '../render/status.js';
+import { hints, indented } from '../render/columns.js';
+import { heading, renderStatus } from '../render/status.js';
 import { followWave, stated } from '../starting.js';
 import { confirm, isInteractive, progress } from '../terminal.js';
+import { showPage } from './open.js';
+
+interface Options {
+  yes?: boolean;
+  executor?: string;
+  room?: boolean;
+  json?: boolean;
+}
 
 /** With no terminal, the demo stops at the question and prints its command. */
 async function agreed(question: string, yes: boolean | undefined): Promise<boolean> {
@@ -51,16 +60,34 @@ async function runWave(project: Project, yes: boolean | undefined): Promise<Foll
   return { ...ended, status: await waveStatus(project, await closeWave(project, DEMO_WAVE)) };
 }
 
-async function finish(project: Project, ended: Followed, tour: string[], fields: object = {}): Promise<Outcome> {
+/** Prints how it ended, and offers the review page to a person at a terminal. */
+async function finish(
+  project: Project,
+  ended: Followed,
+  options: Options,
+  text: string,
+  fields: object = {},
+): Promise<Outcome> {
   if (ended.status.settled) await restDemo(project);
-  const outcome = settledOutcome(ended);
-  const text = blocks(outcome.text, hints([`cd ${shellWord(project.root)}`, ...tour], 'Look around:'));
-  return { ...outcome, json: { ...ended.status, repo: project.root, ...fields }, text };
+  const outcome = { ...settledOutcome(ended), json: { ...ended.status, repo: project.root, ...fields }, text };
+  if (options.yes || options.json || ended.interrupted || !isInteractive()) return outcome;
+  progress(text);
+  if (await confirm('Open the review page in your browser?')) await showPage(project, ended.status.name);
+  return { ...outcome, text: '' };
 }
 
-export async function run({
-  options: { yes, executor, room },
-}: Call<{ yes?: boolean; executor?: string; room?: boolean }>): Promise<Outcome> {
+/** What the room decided, from the branch that it delivered. */
+async function designOf({ root }: Project, branch: string): Promise<string> {
+  const read = (file: string): Promise<string> => git(root, ['show', `${branch}:${roomFolder(DEMO_ROOM)}/${file}`]);
+  return blocks(
+    ...(await Promise.all(['TLDR.md', 'DECISIONS.md'].map(read))).map((text) =>
+      indented(text.trim().replaceAll('\n\n', '\n'), 2),
+    ),
+  );
+}
+
+export async function run({ options }: Call<Options>): Promise<Outcome> {
+  const { yes, executor, room } = options;
   const project = await createDemo(executor, room);
   progress(`The demo's project is in ${project.root}`);
   if (!executor)
@@ -71,13 +98,17 @@ export async function run({
       ? runRoom(project, DEMO_ROOM, { ...hooks, executor })
       : startWave(project, { ...hooks, executor, file: `${project.root}/PLAN.md`, name: DEMO_WAVE }),
   );
+  const enter = `cd ${shellWord(project.root)}`;
   if (!room) {
-    const tour = ['git log --oneline --graph', `wave spine ${DEMO_WAVE}`, `wave ui ${DEMO_WAVE}`];
-    return finish(project, await runWave(project, yes), tour);
+    const ended = await runWave(project, yes);
+    const tour = hints([enter, `wave open ${DEMO_WAVE}`, 'git log --oneline --graph'], 'Look around:');
+    return finish(project, ended, options, blocks(renderStatus(ended.status), tour));
   }
   const ended = await followWave(project, DEMO_ROOM);
   const branch = ended.status.rows.find(({ role }) => role === 'delivery')?.branch ?? null;
-  const folder = roomFolder(DEMO_ROOM);
-  const tour = [`wave land ${DEMO_ROOM}`, `cat ${folder}/DECISIONS.md`, `wave start ${folder}/artifacts/PLAN.md`];
-  return finish(project, ended, branch ? tour : [], { branch });
+  const shown =
+    branch && ended.status.finished
+      ? blocks('The war room agreed on this design:', await designOf(project, branch))
+      : renderStatus(ended.status);
+  return finish(project, ended, options, blocks(shown, hints([`${enter} && wave open ${DEMO_ROOM}`])), { branch });
 }
