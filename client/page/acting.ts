@@ -19,7 +19,7 @@ const text = z.string();
 /** Narrower than the signals: a page may not send a configuration or checks, which are commands to run. */
 const Act = z.discriminatedUnion('action', [
   z.object({
-    action: z.enum(['tell', 'answer', 'approve', 'rule', 'retry', 're-review', 'park', 'abandon']),
+    action: z.enum(['tell', 'answer', 'approve', 'rule', 'retry', 're-review', 'park', 'abandon', 'take']),
     ...{ wave, row, text: text.optional(), stopId: z.string().optional(), head: z.string().optional() },
   }),
   z.object({ action: z.literal('settle'), wave, ref: z.string().nullable(), disposition: text }),
@@ -63,10 +63,11 @@ async function perform(project: Project, request: Act): Promise<string> {
     default: {
       const { action, text: words, stopId, head } = request;
       const said = action === 'tell' || action === 'answer' ? { text: words } : { reason: words };
+      // A row is taken in a terminal, and can be handed back here.
+      const done = action === 'take' || undefined;
       const { applied, did } = await decide(project, name, request.row, {
         action,
-        ...said,
-        stopId,
+        ...said, done, stopId,
         head,
         via: 'page',
       } as Decision);

@@ -1,4 +1,5 @@
 // What the server, or a report, gives the browser. Times and money are already in words.
+import type { Question } from '../../domain/agents/results.js';
 import type { Disclosure } from '../../domain/row/ledger.js';
 import type { RowStory, Standing } from '../../domain/wave/story.js';
 
@@ -59,6 +60,10 @@ export interface RowPage extends RowStory {
   line: RowLine;
   /** The action that is most likely to help. */
   advised: string | null;
+  /** An agent's questions, each with the answers that it offers. */
+  asked: Question[];
+  /** What the forge wants before it merges. */
+  held: string | null;
   mayLand: boolean;
   /** Its wave takes no more decisions. */
   ended: boolean;

@@ -8,14 +8,6 @@ import { detail, duration, money, trainRemarks } from '../../domain/wave/wording
 import type { Ask, Overview, RowLine, Tone, WaveCard } from './model.js';
 import type { Reading } from './reader.js';
 
-const APPROVALS = [
-  'public-api-approval-required',
-  'protected-change',
-  'unusual-file',
-  'default-branch-moved',
-  'review-unreliable',
-];
-
 function labelOf(row: RowStatus, wave: WaveStatus, group: RowLine['group']): [string, Tone] {
   const reason = row.stop?.reason ?? '';
   if (group === 'ready') return ['Ready', 'good'];
@@ -25,7 +17,7 @@ function labelOf(row: RowStatus, wave: WaveStatus, group: RowLine['group']): [st
     return row.state === 'landed' ? ['Landed', 'good'] : [row.state === 'parked' ? 'Parked' : 'Abandoned', 'quiet'];
   if (reason.includes('question')) return ['Question', 'person'];
   if (reason === 'taken') return ['With you', 'person'];
-  if (APPROVALS.includes(reason)) return ['Approval', 'person'];
+  if (row.stop?.options[0] === 'approve') return ['Approval', 'person'];
   if (row.stop) return ['Stuck', 'bad'];
   return [awaitedAction(row, wave.rows) === 'approve' ? 'On hold' : 'Blocked', 'person'];
 }
@@ -33,7 +25,7 @@ function labelOf(row: RowStatus, wave: WaveStatus, group: RowLine['group']): [st
 const sentence = (text: string): string => text.charAt(0).toUpperCase() + text.slice(1);
 
 /** A stop's question ends with the answers on offer, which the page shows as buttons. */
-export function withoutOptions(text: string, questions: { options: string[] }[]): string {
+function withoutOptions(text: string, questions: { options: string[] }[]): string {
   return questions.reduce((rest, { options }) => rest.replace(` (${options.join(' / ')})`, ''), text);
 }
 

@@ -3,7 +3,7 @@ import type { RowStatus, WaveStatus } from '../../domain/wave/status.js';
 import { awaitedAction } from '../../domain/wave/status.js';
 import { storyOf } from '../../domain/wave/story.js';
 import type { RowPage } from './model.js';
-import { landableRows, lineOf, withoutOptions } from './overview.js';
+import { landableRows, lineOf } from './overview.js';
 import type { Reading } from './reader.js';
 
 export function rowPageOf(spine: Spine, status: WaveStatus, row: SpineRow, reading: Pick<Reading, 'series'>): RowPage {
@@ -11,10 +11,11 @@ export function rowPageOf(spine: Spine, status: WaveStatus, row: SpineRow, readi
   const rowStatus = status.rows[spine.rows.indexOf(row)] as RowStatus;
   const to = view.saved ?? view.head;
   const story = storyOf(spine, spec.id, status);
-  const { question } = story;
+  const asker = rowStatus.stop?.reason === 'worker-question' ? view.reports.at(-1)?.report : view.reviews.at(-1)?.verdict;
   return {
     ...story,
-    question: question && { ...question, text: withoutOptions(question.text, [question]) },
+    asked: story.question?.options.length ? (asker?.questions ?? []) : [],
+ held: view.held,
     line: lineOf(rowStatus, status, row),
     advised: awaitedAction(rowStatus, status.rows),
     mayLand: landableRows(spine, status, reading).includes(spec.id),

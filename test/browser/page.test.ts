@@ -265,7 +265,7 @@ test("a campaign shows as it starts, and goes on to its next wave from the page'
   await sees(page, 'Landed', 'h1');
   await page.keyboard.press('u');
   await listed('Done', 'F').waitFor();
-  await until(async () => (await box.git('ls-tree', '--name-only', 'trunk')).includes('F.txt'));
+  expect(await box.git('ls-tree', '--name-only', 'trunk')).toContain('F.txt');
 
   const { exitCode, stdout } = await served.close();
   expect([exitCode, JSON.parse(stdout)]).toEqual([0, { url: served.url }]);

@@ -49,7 +49,7 @@ function differing(lines: string[]): { start: number; length: number }[] {
     start: words.slice(0, lead).join('').length,
     length: words.slice(lead, words.length - trail).join('').length,
   }));
-  return (lead + trail) * 3 < Math.max(a.length, b.length) ? [] : stretches;
+  return (lead + trail) * 3 < most ? [] : stretches;
 }
 
 /** Only where lines are replaced one for one. The renderer's own marks cut through words, and cover whole rewrites. */

@@ -4,7 +4,7 @@ import type { Act } from '../acting.js';
 import type { RowPage } from '../model.js';
 import { type Draft, EMPTY_DRAFT, toldText, written } from './draft.js';
 import { isSubmitKey } from './keys.js';
-import { Button, Confirmed, Output, Refusal, Words } from './parts.js';
+import { Button, Confirmed, Menu, Output, Refusal, Words } from './parts.js';
 import { isLive, useActing } from './source.js';
 
 type Action = Extract<Act['action'], RowPage['possible'][number]>;
@@ -27,8 +27,16 @@ function promptOf({ line: { group, label }, hasRuns }: RowPage): [string, string
   return ['Ask for changes, or click a line number to comment', 'Send it back'];
 }
 
-function Question({ row: { question, line, checks } }: { row: RowPage }): VNode {
-  if (!question) return <p class="question">{line.group === 'ready' ? 'It passed its checks and its review.' : line.group === 'done' && line.tone === 'good' ? 'It is on the default branch.' : <Words text={line.words} />}</p>;
+function standingOf({ line: { group, tone, words }, pr, held, verdict }: RowPage): string {
+  if (group === 'done' && tone === 'good') return 'It has landed.';
+  if (group !== 'ready') return words;
+  if (!pr) return 'Its work is handed in, and goes into the PR of its wave.';
+  return held ?? `${verdict?.verdict === 'approve' ? 'The Reviewer approved it, and it' : 'It'} is ready to land.`;
+}
+
+function Question({ row }: { row: RowPage }): VNode {
+  const { question, checks } = row;
+  if (!question) return <p class="question"><Words text={standingOf(row)} /></p>;
   const [first = '', ...rest] = question.text.split('\n');
   const more = rest.join('\n').trim();
   // A failed check's output is shown once, above the diff.
@@ -44,7 +52,7 @@ function Question({ row: { question, line, checks } }: { row: RowPage }): VNode 
 }
 
 export function Decision({ row, namesWhatWasSeen, draft, setDraft, onDone }: Props): VNode {
-  const { wave, id, question, possible, line } = row;
+  const { wave, id, question, asked, possible, line } = row;
   const { run, busy, refusal } = useActing();
   const may = (action: Action): boolean => possible.includes(action);
   const [message, comments] = [toldText(draft), written(draft)];
@@ -58,19 +66,24 @@ export function Decision({ row, namesWhatWasSeen, draft, setDraft, onDone }: Pro
   const isStuck = line.label === 'Stuck';
   const tell = (): unknown => (message ? decide('tell') : isStuck && may('retry') && decide('retry'));
   const takesWords = may('tell') || may('approve') || may('abandon');
-  const choose = (option: string): unknown => decide('tell', [option, message].filter(Boolean).join('\n\n'));
+  // Several questions take one answer, so their options gather in the box.
+  const choose = (text: string, option: string): unknown =>
+    asked.length > 1
+      ? setDraft({ ...draft, text: `${draft.text.trim()}\n${text} ${option}`.trim() })
+      : decide('tell', `${option}\n\n${message}`.trim());
   return (
     <section class={`card decision ${line.tone}`} aria-label="Decision" aria-busy={busy}>
-      <Question row={row} />
-      {question && question.options.length > 0 && (
-        <div class="options">
-          {question.options.map((option, index) => (
-            <Button key={option} kind="option" disabled={busy || !isLive || !may('tell')} onClick={() => choose(option)}>
+      {asked.length === 0 && <Question row={row} />}
+      {asked.map(({ question: text, options }) => (
+        <div key={text} class="options">
+          <p class="question"><Words text={text} /></p>
+          {options.map((option, index) => (
+            <Button key={option} kind="option" disabled={busy || !isLive || !may('tell')} onClick={() => choose(text, option)}>
               <Words text={option} /> {index === 0 && <small>The agent's choice</small>}
             </Button>
           ))}
         </div>
-      )}
+      ))}
       {isLive && takesWords && (
         <textarea id="tell" rows={3} aria-label="Tell the agent" placeholder={may('tell') ? placeholder : 'Your reason'} value={draft.text} onInput={(event) => setDraft({ ...draft, text: event.currentTarget.value })} onKeyDown={(event) => isSubmitKey(event) && may('tell') && tell()} />
       )}
@@ -92,6 +105,9 @@ export function Decision({ row, namesWhatWasSeen, draft, setDraft, onDone }: Pro
             <Button kind={comments.length ? '' : 'go'} disabled={busy} onClick={() => decide('approve')}>
               {question?.stopId ? 'Approve' : 'It is done: start'}
             </Button>
+          )}
+          {question?.reason === 'taken' && (
+            <Button kind="go" disabled={busy} onClick={() => decide('take')}>I am done: check it</Button>
           )}
           {row.mayLand && (
             <Confirmed kind="go" disabled={busy} question="Merge it into the default branch?" yes="Land" onClick={() => run({ action: 'land', wave, rows: [id], head: seen.head })}>
@@ -115,9 +131,7 @@ export function Decision({ row, namesWhatWasSeen, draft, setDraft, onDone }: Pro
             </Button>
           )}
           {may('park') && (
-            <details class="others">
-              <summary class="button">More</summary>
-              <div class="menu">
+            <Menu>
                 <Button kind="option" disabled={busy} onClick={() => decide('park')}>
                   Park <small>Set it aside, with its work saved, for a later wave</small>
                 </Button>
@@ -134,8 +148,7 @@ export function Decision({ row, namesWhatWasSeen, draft, setDraft, onDone }: Pro
                 <Button kind="option" disabled={busy || !message} onClick={() => decide('abandon')}>
                   Abandon <small>Give it up for good. Write why above</small>
                 </Button>
-              </div>
-            </details>
+              </Menu>
           )}
         </div>
       )}

@@ -31,8 +31,9 @@ export const Stat = ({ added, removed }: Pick<ChangedFile, 'added' | 'removed'>)
 );
 
 /** Hunks cut to a size that is quick to colour and draw. Only the first piece of each keeps the heading. */
-function blocksOf(hunks: string): HunkData[] {
-  return (hunks ? (parseDiff(HEADER + hunks)[0]?.hunks ?? []) : []).flatMap((hunk) =>
+function blocksOf(hunks: string, split: boolean): HunkData[] {
+  const pairing = split ? ({ nearbySequences: 'zip' } as const) : {};
+  return (hunks ? (parseDiff(HEADER + hunks, pairing)[0]?.hunks ?? []) : []).flatMap((hunk) =>
     Array.from({ length: Math.ceil(hunk.changes.length / BLOCK_LINES) }, (_, index) => ({
       ...hunk,
       content: index === 0 && hunk.newStart > 1 ? hunk.content : '',
@@ -79,7 +80,7 @@ export function FileDiff({ file, index, source, head, findings, linesHold, split
   const names = new URLSearchParams([...new Set([oldPath, path])].map((name) => ['whole', name]));
   const whole = useLoaded<Changes>(wantsWhole ? `${source}&${names}` : null);
   const hunks = whole.value?.files[0]?.hunks || file.hunks;
-  const blocks = useMemo(() => blocksOf(hunks), [hunks]);
+  const blocks = useMemo(() => blocksOf(hunks, split), [hunks, split]);
   const changeAt = useMemo(() => {
     const places = blocks.flatMap(({ changes }, block) => changes.map((change) => ({ block, change })));
     return new Map(places.map((place) => [place.change.type === 'delete' ? -lineOf(place.change) : lineOf(place.change), place]));

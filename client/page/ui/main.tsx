@@ -7,7 +7,7 @@ import { Icon, nameOf, Refusal, Words } from './parts.js';
 import { WaveRecords } from './records.js';
 import { linkTo, useRoute } from './route.js';
 import { Row } from './row.js';
-import { useLoaded } from './source.js';
+import { isLive, useLoaded } from './source.js';
 
 const TOAST_MS = 6000;
 
@@ -44,6 +44,8 @@ function Page(): VNode {
   }, [waiting, overview?.project]);
   useLayoutEffect(() => void (wave && scrollTo(0, 0)), [wave, row]);
 
+  const ofRow = { 'j k': 'move', u: 'all rows', ...(isLive && { t: 'tell' }) };
+  const keys = row ? ofRow : wave ? { u: 'all rows' } : { 'j k': 'move', Enter: 'open' };
   const view = (shown: Overview): VNode => {
     if (wave && row) return <Row key={`${wave}/${row}`} wave={wave} id={row} rows={shown.rows} />;
     return wave ? <WaveRecords key={wave} name={wave} overview={shown} /> : <Home overview={shown} cameFrom={cameFrom.current} />;
@@ -62,8 +64,12 @@ function Page(): VNode {
           {row && <span aria-current="page">{nameOf(row)}</span>}
         </nav>
         <p class="keys">
-          <kbd>j</kbd> <kbd>k</kbd> move {row ? <><kbd>u</kbd> all rows {!overview?.frozenAt && <><kbd>t</kbd> tell</>}</> : <><kbd>Enter</kbd> open</>}
-        </p>
+          {Object.entries(keys).map(([names, does]) => (
+            <span key={names}>
+              {names.split(' ').map((name) => <kbd key={name}>{name}</kbd>)} {does}
+            </span>
+          ))}
+</p>
         <p class={`pulse ${overview?.frozenAt ? 'quiet' : error ? 'bad' : 'good'}`}>
           {overview?.frozenAt ? `As of ${overview.frozenAt}` : error ? 'Not live' : 'Live'}
         </p>

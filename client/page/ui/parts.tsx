@@ -1,6 +1,6 @@
 // The small pieces that every view uses.
 import type { ComponentChildren, VNode } from 'preact';
-import { useState } from 'preact/hooks';
+import { useEffect, useRef, useState } from 'preact/hooks';
 import { printable } from '../../../domain/text.js';
 import type { Group, RowLine, Tone } from '../model.js';
 
@@ -138,6 +138,26 @@ export function Confirmed({ question, yes, ...button }: ButtonProps & { question
         </Button>
       )}
     </span>
+  );
+}
+
+/** The rarer buttons. It closes on Escape, and on any click but the one that opens it. */
+export function Menu({ children }: { children: ComponentChildren }): VNode {
+  const menu = useRef<HTMLDetailsElement>(null);
+  useEffect(() => {
+    const close = (event: Event): void => {
+      const closes = event instanceof KeyboardEvent ? event.key === 'Escape' : event.target !== menu.current?.firstChild;
+      if (closes) menu.current?.removeAttribute('open');
+    };
+    const over = new AbortController();
+    for (const type of ['click', 'keydown']) addEventListener(type, close, { signal: over.signal });
+    return () => over.abort();
+  }, []);
+  return (
+    <details class="others" ref={menu}>
+      <summary class="button">More</summary>
+      <div class="menu">{children}</div>
+    </details>
   );
 }
 

@@ -30,7 +30,7 @@ function useSeen(row: RowPage): { seen: RowPage | null; isStale: boolean; catchU
   const hasMoved = ({ head, question }: RowPage): boolean =>
     head !== row.head || (row.question !== null && question?.stopId !== row.question.stopId);
   const isStale = seen.current !== null && row.line.group !== 'done' && hasMoved(seen.current);
-  if (!isStale) seen.current = rests ? row : row.line.group === 'done' ? null : seen.current && { ...row };
+  if (rests && !isStale) seen.current = row;
   const catchUp = (): void => {
     seen.current = null;
     redraw({});
