@@ -16,6 +16,8 @@ export function bundlePage() {
     alias: { react: 'preact/compat', 'react/jsx-runtime': 'preact/jsx-runtime' },
     // The browser's build of this makes an element and sets its innerHTML, which the page's policy forbids.
     conditions: ['worker'],
-    banner: { js: '/*! With Preact, react-diff-view, refractor and Prism. Notices: dist/BUNDLED-LICENSES.txt in wave-runner. */' },
+    banner: {
+      js: '/*! With Preact, react-diff-view, refractor and Prism. Notices: dist/BUNDLED-LICENSES.txt in wave-runner. */',
+    },
   });
 }

@@ -67,7 +67,9 @@ async function perform(project: Project, request: Act): Promise<string> {
       const done = action === 'take' || undefined;
       const { applied, did } = await decide(project, name, request.row, {
         action,
-        ...said, done, stopId,
+        ...said,
+        done,
+        stopId,
         head,
         via: 'page',
       } as Decision);

@@ -1,5 +1,5 @@
 import type { RowSpec } from '../../domain/plan/row.js';
-import { clip, count, oneLine } from '../../domain/text.js';
+import { count } from '../../domain/text.js';
 import type { Graph } from './model.js';
 
 const BOX = { width: 196, height: 46 };

@@ -11,11 +11,12 @@ export function rowPageOf(spine: Spine, status: WaveStatus, row: SpineRow, readi
   const rowStatus = status.rows[spine.rows.indexOf(row)] as RowStatus;
   const to = view.saved ?? view.head;
   const story = storyOf(spine, spec.id, status);
-  const asker = rowStatus.stop?.reason === 'worker-question' ? view.reports.at(-1)?.report : view.reviews.at(-1)?.verdict;
+  const asker =
+    rowStatus.stop?.reason === 'worker-question' ? view.reports.at(-1)?.report : view.reviews.at(-1)?.verdict;
   return {
     ...story,
     asked: story.question?.options.length ? (asker?.questions ?? []) : [],
- held: view.held,
+    held: view.held,
     line: lineOf(rowStatus, status, row),
     advised: awaitedAction(rowStatus, status.rows),
     mayLand: landableRows(spine, status, reading).includes(spec.id),

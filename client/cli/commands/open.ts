@@ -11,7 +11,11 @@ interface Options {
 }
 
 /** Until Ctrl-C. The address is printed at once, since a script needs it while the page is served. */
-export function showPage(project: Project, name: string | undefined, { port, browser, json }: Options = {}): Promise<void> {
+export function showPage(
+  project: Project,
+  name: string | undefined,
+  { port, browser, json }: Options = {},
+): Promise<void> {
   const onReady = (url: string): void => {
     process.stdout.write(`${json ? JSON.stringify({ url }) : url}\n`);
     progress('Whoever has this address can decide as you. Ctrl-C closes the page; waves go on.');

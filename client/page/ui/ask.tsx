@@ -31,10 +31,26 @@ export function AskItem({ ask }: { ask: Ask }): VNode {
         {isLive && (
           <div class="actions">
             {wantsWords && (
-              <textarea rows={2} aria-label="Your answer" placeholder="Your answer" value={text} onInput={(event) => setText(event.currentTarget.value)} onKeyDown={(event) => isSubmitKey(event) && send()} />
+              <textarea
+                rows={2}
+                aria-label="Your answer"
+                placeholder="Your answer"
+                value={text}
+                onInput={(event) => setText(event.currentTarget.value)}
+                onKeyDown={(event) => isSubmitKey(event) && send()}
+              />
             )}
             {ask.kind === 'budget' && (
-              <input type="number" min="0" step="any" aria-label="New budget, in dollars" placeholder="New budget, in $" value={text} onInput={(event) => setText(event.currentTarget.value)} onKeyDown={(event) => event.key === 'Enter' && send()} />
+              <input
+                type="number"
+                min="0"
+                step="any"
+                aria-label="New budget, in dollars"
+                placeholder="New budget, in $"
+                value={text}
+                onInput={(event) => setText(event.currentTarget.value)}
+                onKeyDown={(event) => event.key === 'Enter' && send()}
+              />
             )}
             <Button kind="primary" disabled={busy || !isWhole} onClick={send}>
               {wantsWords ? 'Answer' : ask.kind === 'go-on' ? 'Go on' : 'Resume'}

@@ -7,7 +7,8 @@ const LINE_HEIGHT = 20;
 const NO_WIDGETS = {};
 
 /** Its number in the new file or, if it was removed, in the old. */
-export const lineOf = (change: ChangeData): number => (change.type === 'normal' ? change.newLineNumber : change.lineNumber);
+export const lineOf = (change: ChangeData): number =>
+  change.type === 'normal' ? change.newLineNumber : change.lineNumber;
 
 interface Props {
   hunk: HunkData;
@@ -49,14 +50,29 @@ function Drawn({ hunk, path, split, widgets, onComment }: Props): VNode {
         };
         const label = `Comment on ${change.type === 'delete' ? 'removed ' : ''}line ${lineOf(change)}`;
         return (
-          <button type="button" class="line-number" tabIndex={change === hunk.changes[0] ? 0 : -1} aria-label={label} onClick={begin} onKeyDown={walk}>
+          <button
+            type="button"
+            class="line-number"
+            tabIndex={change === hunk.changes[0] ? 0 : -1}
+            aria-label={label}
+            onClick={begin}
+            onKeyDown={walk}
+          >
             {lineOf(change)}
           </button>
         );
       },
     [mayComment, hunk],
   );
-  return <Diff diffType="modify" viewType={split ? 'split' : 'unified'} optimizeSelection {...{ hunks, tokens, renderGutter }} widgets={widgets ?? NO_WIDGETS} />;
+  return (
+    <Diff
+      diffType="modify"
+      viewType={split ? 'split' : 'unified'}
+      optimizeSelection
+      {...{ hunks, tokens, renderGutter }}
+      widgets={widgets ?? NO_WIDGETS}
+    />
+  );
 }
 
 /** A piece of a file's diff. Until it comes near the screen, it is an empty box of its height. */
@@ -67,7 +83,10 @@ export function Block(props: Props): VNode {
   const isDrawn = eager || wasNear || widgets !== undefined;
   useEffect(() => {
     if (eager || wasNear || !box.current) return;
-    const observer = new IntersectionObserver((entries) => entries.some((entry) => entry.isIntersecting) && setNear(true), { rootMargin: '800px' });
+    const observer = new IntersectionObserver(
+      (entries) => entries.some((entry) => entry.isIntersecting) && setNear(true),
+      { rootMargin: '800px' },
+    );
     observer.observe(box.current);
     return () => observer.disconnect();
   }, [eager, wasNear]);

@@ -42,15 +42,20 @@ export function ChangesView({ row, tabs, draft, setDraft }: Props): VNode {
   const total = (side: 'added' | 'removed'): number => files.reduce((sum, file) => sum + file[side], 0);
   const earlier = row.rounds.filter(({ head }) => head && head !== range?.to).reverse();
   const findings = row.findings.map((finding, number) => ({ finding, number }));
-  const findingsOf = (path: string): typeof findings => findings.filter(({ finding }) => finding.file?.replace(/^\.\//, '') === path);
+  const findingsOf = (path: string): typeof findings =>
+    findings.filter(({ finding }) => finding.file?.replace(/^\.\//, '') === path);
   const jump = (index: number): void => {
     const file = document.getElementById(`file-${index}`);
     file?.scrollIntoView();
     file?.querySelector('button')?.focus({ preventScroll: true });
   };
   const nothing = !range
-    ? row.hasRuns ? 'Nothing is committed yet.' : 'It has not started, so there is no change yet.'
-    : changes?.missing ? 'This repository does not have its commits. They may be on another host: try `git fetch`.' : changes && !files.length && 'No file differs.';
+    ? row.hasRuns
+      ? 'Nothing is committed yet.'
+      : 'It has not started, so there is no change yet.'
+    : changes?.missing
+      ? 'This repository does not have its commits. They may be on another host: try `git fetch`.'
+      : changes && !files.length && 'No file differs.';
   return (
     <>
       <div class="toolbar">
@@ -67,8 +72,12 @@ export function ChangesView({ row, tabs, draft, setDraft }: Props): VNode {
         )}
         {isWide && files.length > 0 && (
           <div class="tabs last">
-            <button type="button" aria-pressed={!prefersSplit} onClick={() => setSplit(false)}>Unified</button>
-            <button type="button" aria-pressed={prefersSplit} onClick={() => setSplit(true)}>Split</button>
+            <button type="button" aria-pressed={!prefersSplit} onClick={() => setSplit(false)}>
+              Unified
+            </button>
+            <button type="button" aria-pressed={prefersSplit} onClick={() => setSplit(true)}>
+              Split
+            </button>
           </div>
         )}
       </div>
@@ -78,7 +87,8 @@ export function ChangesView({ row, tabs, draft, setDraft }: Props): VNode {
           <Words text={nothing} />
         </p>
       )}
-      {files.length > 1 && ( <details class="card files" open>
+      {files.length > 1 && (
+        <details class="card files" open>
           <summary>
             {count(files.length, 'file')} <Stat added={total('added')} removed={total('removed')} />
           </summary>
@@ -87,7 +97,9 @@ export function ChangesView({ row, tabs, draft, setDraft }: Props): VNode {
               <li key={file.path}>
                 <button type="button" onClick={() => jump(index)}>
                   <Path path={file.path} />
-                  {findingsOf(file.path).length > 0 && <span class="person">{count(findingsOf(file.path).length, 'finding')}</span>}
+                  {findingsOf(file.path).length > 0 && (
+                    <span class="person">{count(findingsOf(file.path).length, 'finding')}</span>
+                  )}
                   <Stat {...file} />
                 </button>
               </li>
@@ -95,7 +107,8 @@ export function ChangesView({ row, tabs, draft, setDraft }: Props): VNode {
           </ul>
         </details>
       )}
-      {range && source &&
+      {range &&
+        source &&
         files.map((file, index) => (
           <FileDiff
             key={`${source}/${file.path}`}

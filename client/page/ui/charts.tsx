@@ -46,7 +46,12 @@ export function Timeline({ wave, timeline: { tracks, ticks, pauses, roles }, cri
               </a>
               <div class="lane">
                 {bars.map((bar) => (
-                  <div key={bar.left} class={`span of-${bar.kind}`} title={bar.title} style={{ ...placed(bar), ...(bar.kind === 'agent' && { background: colourOf(bar.label) }) }}>
+                  <div
+                    key={bar.left}
+                    class={`span of-${bar.kind}`}
+                    title={bar.title}
+                    style={{ ...placed(bar), ...(bar.kind === 'agent' && { background: colourOf(bar.label) }) }}
+                  >
                     {bar.width > LETTER * (bar.label.length + 1) && bar.label}
                   </div>
                 ))}
@@ -81,17 +86,39 @@ export function Timeline({ wave, timeline: { tracks, ticks, pauses, roles }, cri
   );
 }
 
-export function DependencyGraph({ graph, criticalPath, rows }: { graph: Graph; criticalPath: string[]; rows: RowLine[] }): VNode {
+export function DependencyGraph({
+  graph,
+  criticalPath,
+  rows,
+}: {
+  graph: Graph;
+  criticalPath: string[];
+  rows: RowLine[];
+}): VNode {
   const { box } = graph;
   return (
     <>
       <Scrolled>
         <svg class="graph" width={graph.width} height={graph.height} role="img" aria-label="Which row waits on which">
-          <marker id="arrow" viewBox="0 0 8 8" refX="7" refY="4" markerWidth="8" markerHeight="8" markerUnits="userSpaceOnUse" orient="auto">
+          <marker
+            id="arrow"
+            viewBox="0 0 8 8"
+            refX="7"
+            refY="4"
+            markerWidth="8"
+            markerHeight="8"
+            markerUnits="userSpaceOnUse"
+            orient="auto"
+          >
             <path d="M0,0 8,4 0,8z" />
           </marker>
           {graph.edges.map(({ path, critical, overlap }) => (
-            <path key={path} class={`edge${critical ? ' critical' : ''}${overlap ? ' overlap' : ''}`} d={path} marker-end="url(#arrow)" />
+            <path
+              key={path}
+              class={`edge${critical ? ' critical' : ''}${overlap ? ' overlap' : ''}`}
+              d={path}
+              marker-end="url(#arrow)"
+            />
           ))}
           {graph.boxes.map(({ id, x, y }) => {
             const row = rows.find((other) => other.id === id);

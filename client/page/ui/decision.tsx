@@ -36,17 +36,32 @@ function standingOf({ line: { group, tone, words }, pr, held, verdict }: RowPage
 
 function Question({ row }: { row: RowPage }): VNode {
   const { question, checks } = row;
-  if (!question) return <p class="question"><Words text={standingOf(row)} /></p>;
+  if (!question)
+    return (
+      <p class="question">
+        <Words text={standingOf(row)} />
+      </p>
+    );
   const [first = '', ...rest] = question.text.split('\n');
   const more = rest.join('\n').trim();
   // A failed check's output is shown once, above the diff.
-  const isRepeated = checks.some(({ result, excerpt }) => result === 'failed' && excerpt.trim() && more.includes(excerpt.trim().slice(-60)));
+  const isRepeated = checks.some(
+    ({ result, excerpt }) => result === 'failed' && excerpt.trim() && more.includes(excerpt.trim().slice(-60)),
+  );
   return (
     <>
       <p class="question">
         <Words text={isRepeated ? first.replace(/:$/, '.') : first} />
       </p>
-      {more && !isRepeated && (rest.length > 8 ? <Output text={more} /> : <p><Words text={more} /></p>)}
+      {more &&
+        !isRepeated &&
+        (rest.length > 8 ? (
+          <Output text={more} />
+        ) : (
+          <p>
+            <Words text={more} />
+          </p>
+        ))}
     </>
   );
 }
@@ -61,6 +76,8 @@ export function Decision({ row, namesWhatWasSeen, draft, setDraft, onDone }: Pro
     if (!(await run({ action, wave, row: id, text: text || undefined, ...seen } as Act))) return;
     setDraft(EMPTY_DRAFT);
     onDone();
+    // Out of the box, so that `j` goes on to the next row.
+    document.querySelector('h1')?.focus({ preventScroll: true });
   };
   const [placeholder, send] = promptOf(row);
   const isStuck = line.label === 'Stuck';
@@ -76,23 +93,41 @@ export function Decision({ row, namesWhatWasSeen, draft, setDraft, onDone }: Pro
       {asked.length === 0 && <Question row={row} />}
       {asked.map(({ question: text, options }) => (
         <div key={text} class="options">
-          <p class="question"><Words text={text} /></p>
+          <p class="question">
+            <Words text={text} />
+          </p>
           {options.map((option, index) => (
-            <Button key={option} kind="option" disabled={busy || !isLive || !may('tell')} onClick={() => choose(text, option)}>
+            <Button
+              key={option}
+              kind="option"
+              disabled={busy || !isLive || !may('tell')}
+              onClick={() => choose(text, option)}
+            >
               <Words text={option} /> {index === 0 && <small>The agent's choice</small>}
             </Button>
           ))}
         </div>
       ))}
       {isLive && takesWords && (
-        <textarea id="tell" rows={3} aria-label="Tell the agent" placeholder={may('tell') ? placeholder : 'Your reason'} value={draft.text} onInput={(event) => setDraft({ ...draft, text: event.currentTarget.value })} onKeyDown={(event) => isSubmitKey(event) && may('tell') && tell()} />
+        <textarea
+          id="tell"
+          rows={3}
+          aria-label="Tell the agent"
+          placeholder={may('tell') ? placeholder : 'Your reason'}
+          value={draft.text}
+          onInput={(event) => setDraft({ ...draft, text: event.currentTarget.value })}
+          onKeyDown={(event) => isSubmitKey(event) && may('tell') && tell()}
+        />
       )}
       {comments.length > 0 && (
         <ul class="pending" aria-label="Comments that go with it">
           {comments.map((comment) => (
             <li key={`${comment.head}/${comment.path}/${comment.line}/${comment.removed}`}>
               <code>{`${comment.path.split('/').at(-1)}:${comment.line}`}</code> <span>{comment.text}</span>
-              <Button kind="link" onClick={() => setDraft({ ...draft, comments: draft.comments.filter((other) => other !== comment) })}>
+              <Button
+                kind="link"
+                onClick={() => setDraft({ ...draft, comments: draft.comments.filter((other) => other !== comment) })}
+              >
                 Remove
               </Button>
             </li>
@@ -107,15 +142,27 @@ export function Decision({ row, namesWhatWasSeen, draft, setDraft, onDone }: Pro
             </Button>
           )}
           {question?.reason === 'taken' && (
-            <Button kind="go" disabled={busy} onClick={() => decide('take')}>I am done: check it</Button>
+            <Button kind="go" disabled={busy} onClick={() => decide('take')}>
+              I am done: check it
+            </Button>
           )}
           {row.mayLand && (
-            <Confirmed kind="go" disabled={busy} question="Merge it into the default branch?" yes="Land" onClick={() => run({ action: 'land', wave, rows: [id], head: seen.head })}>
+            <Confirmed
+              kind="go"
+              disabled={busy}
+              question="Merge it into the default branch?"
+              yes="Land"
+              onClick={() => run({ action: 'land', wave, rows: [id], head: seen.head })}
+            >
               Land this row
             </Confirmed>
           )}
           {may('tell') ? (
-            <Button kind={message || isStuck ? 'primary' : ''} disabled={busy || !(message || (isStuck && may('retry')))} onClick={tell}>
+            <Button
+              kind={message || isStuck ? 'primary' : ''}
+              disabled={busy || !(message || (isStuck && may('retry')))}
+              onClick={tell}
+            >
               {comments.length ? `Send ${count(comments.length, 'comment')}` : send}
             </Button>
           ) : (
@@ -132,23 +179,23 @@ export function Decision({ row, namesWhatWasSeen, draft, setDraft, onDone }: Pro
           )}
           {may('park') && (
             <Menu>
-                <Button kind="option" disabled={busy} onClick={() => decide('park')}>
-                  Park <small>Set it aside, with its work saved, for a later wave</small>
+              <Button kind="option" disabled={busy} onClick={() => decide('park')}>
+                Park <small>Set it aside, with its work saved, for a later wave</small>
+              </Button>
+              {may('re-review') && (
+                <Button kind="option" disabled={busy} onClick={() => decide('re-review')}>
+                  Review again <small>Run the checks and the Reviewer on its branch</small>
                 </Button>
-                {may('re-review') && (
-                  <Button kind="option" disabled={busy} onClick={() => decide('re-review')}>
-                    Review again <small>Run the checks and the Reviewer on its branch</small>
-                  </Button>
-                )}
-                {may('rule') && (
-                  <Button kind="option" disabled={busy || !message} onClick={() => decide('rule')}>
-                    Overrule the Reviewer <small>Write why above: the PR quotes it</small>
-                  </Button>
-                )}
-                <Button kind="option" disabled={busy || !message} onClick={() => decide('abandon')}>
-                  Abandon <small>Give it up for good. Write why above</small>
+              )}
+              {may('rule') && (
+                <Button kind="option" disabled={busy || !message} onClick={() => decide('rule')}>
+                  Overrule the Reviewer <small>Write why above: the PR quotes it</small>
                 </Button>
-              </Menu>
+              )}
+              <Button kind="option" disabled={busy || !message} onClick={() => decide('abandon')}>
+                Abandon <small>Give it up for good. Write why above</small>
+              </Button>
+            </Menu>
           )}
         </div>
       )}

@@ -23,7 +23,8 @@ export const written = ({ comments }: Draft): Comment[] => comments.filter(({ te
 /** All of it as one `tell`. Each line is quoted, since the agent's file may have moved on. */
 export function toldText(draft: Draft): string {
   const remarks = written(draft).map(
-    ({ path, line, removed, code, text }) => `${path}:${line}${removed ? ' (a removed line)' : ''}\n> ${code.trim().slice(0, 160)}\n${text.trim()}`,
+    ({ path, line, removed, code, text }) =>
+      `${path}:${line}${removed ? ' (a removed line)' : ''}\n> ${code.trim().slice(0, 160)}\n${text.trim()}`,
   );
   return [draft.text.trim(), ...remarks].filter(Boolean).join('\n\n');
 }

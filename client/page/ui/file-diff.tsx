@@ -49,10 +49,19 @@ function CommentBox({ comment, change }: { comment: Comment; change: (text: stri
   };
   return (
     <div class="line-comment">
-      <textarea rows={2} aria-label={`Comment on line ${comment.line} of ${comment.path}`} placeholder="What should change here?" value={comment.text} onInput={(event) => change(event.currentTarget.value)} onKeyDown={finish} />
+      <textarea
+        rows={2}
+        aria-label={`Comment on line ${comment.line} of ${comment.path}`}
+        placeholder="What should change here?"
+        value={comment.text}
+        onInput={(event) => change(event.currentTarget.value)}
+        onKeyDown={finish}
+      />
       <p class="quiet">
         It is sent with your other comments, as one message.{' '}
-        <Button kind="link" onClick={() => change(null)}>Remove</Button>
+        <Button kind="link" onClick={() => change(null)}>
+          Remove
+        </Button>
       </p>
     </div>
   );
@@ -73,7 +82,18 @@ interface Props {
   setDraft: ((draft: Draft) => void) | null;
 }
 
-export function FileDiff({ file, index, source, head, findings, linesHold, split, eager, draft, setDraft }: Props): VNode {
+export function FileDiff({
+  file,
+  index,
+  source,
+  head,
+  findings,
+  linesHold,
+  split,
+  eager,
+  draft,
+  setDraft,
+}: Props): VNode {
   const { path, oldPath, kind } = file;
   const [isOpen, setOpen] = useState(true);
   const [wantsWhole, setWhole] = useState(false);
@@ -83,7 +103,9 @@ export function FileDiff({ file, index, source, head, findings, linesHold, split
   const blocks = useMemo(() => blocksOf(hunks, split), [hunks, split]);
   const changeAt = useMemo(() => {
     const places = blocks.flatMap(({ changes }, block) => changes.map((change) => ({ block, change })));
-    return new Map(places.map((place) => [place.change.type === 'delete' ? -lineOf(place.change) : lineOf(place.change), place]));
+    return new Map(
+      places.map((place) => [place.change.type === 'delete' ? -lineOf(place.change) : lineOf(place.change), place]),
+    );
   }, [blocks]);
 
   const widgets: Record<number, Record<string, VNode[]>> = {};
@@ -102,13 +124,24 @@ export function FileDiff({ file, index, source, head, findings, linesHold, split
   const comments = draft.comments.filter((comment) => comment.path === path && comment.head === head);
   for (const comment of setDraft ? comments : []) {
     const change = (text: string | null): void =>
-      setDraft?.({ ...draft, comments: draft.comments.flatMap((other) => (other !== comment ? other : text === null ? [] : { ...other, text })) });
-    attach(comment.removed ? -comment.line : comment.line, <CommentBox key="comment" comment={comment} change={change} />);
+      setDraft?.({
+        ...draft,
+        comments: draft.comments.flatMap((other) =>
+          other !== comment ? other : text === null ? [] : { ...other, text },
+        ),
+      });
+    attach(
+      comment.removed ? -comment.line : comment.line,
+      <CommentBox key="comment" comment={comment} change={change} />,
+    );
   }
   const begin = (change: ChangeData): void => {
     const [line, removed] = [lineOf(change), change.type === 'delete'];
     if (comments.some((other) => other.line === line && other.removed === removed)) return;
-    setDraft?.({ ...draft, comments: [...draft.comments, { path, line, removed, head, code: change.content, text: '' }] });
+    setDraft?.({
+      ...draft,
+      comments: [...draft.comments, { path, line, removed, head, code: change.content, text: '' }],
+    });
   };
 
   return (
@@ -118,10 +151,16 @@ export function FileDiff({ file, index, source, head, findings, linesHold, split
           <Icon name="down" />
           <Path path={path} />
         </button>
-        {kind !== 'changed' && <span class="quiet kind">{kind === 'renamed' ? `was ${printable(oldPath)}` : kind === 'added' ? 'new' : kind}</span>}
+        {kind !== 'changed' && (
+          <span class="quiet kind">
+            {kind === 'renamed' ? `was ${printable(oldPath)}` : kind === 'added' ? 'new' : kind}
+          </span>
+        )}
         <Stat {...file} />
         {isLive && file.hunks && (kind === 'changed' || kind === 'renamed') && (
-          <Button kind="link" onClick={() => setWhole(!wantsWhole)}>{wantsWhole ? 'Changes only' : 'Whole file'}</Button>
+          <Button kind="link" onClick={() => setWhole(!wantsWhole)}>
+            {wantsWhole ? 'Changes only' : 'Whole file'}
+          </Button>
         )}
       </div>
       {isOpen && (
@@ -134,7 +173,15 @@ export function FileDiff({ file, index, source, head, findings, linesHold, split
           )}
           {unplaced}
           {blocks.map((hunk, block) => (
-            <Block key={`${hunks.length}/${block}`} hunk={hunk} path={path} split={split && kind !== 'added' && kind !== 'deleted'} eager={eager && hunks === file.hunks} widgets={widgets[block]} onComment={setDraft && begin} />
+            <Block
+              key={`${hunks.length}/${block}`}
+              hunk={hunk}
+              path={path}
+              split={split && kind !== 'added' && kind !== 'deleted'}
+              eager={eager && hunks === file.hunks}
+              widgets={widgets[block]}
+              onComment={setDraft && begin}
+            />
           ))}
         </div>
       )}

@@ -22,10 +22,22 @@ export function Finding({ finding: { severity, file, line, text }, number, showC
     });
   };
   return (
-    <div class={`finding ${severity}`} id={showChanges ? undefined : `finding-${number}`} tabIndex={showChanges ? undefined : -1}>
+    <div
+      class={`finding ${severity}`}
+      id={showChanges ? undefined : `finding-${number}`}
+      tabIndex={showChanges ? undefined : -1}
+    >
       <p class="finding-head">
         <b>{severity === 'blocking' ? 'Must fix' : 'Suggestion'}</b>
-        {showChanges ? place && <Button kind="link" onClick={jump}>{place}</Button> : <span class="quiet">from the Reviewer{line ? `, on line ${line}` : ''}</span>}
+        {showChanges ? (
+          place && (
+            <Button kind="link" onClick={jump}>
+              {place}
+            </Button>
+          )
+        ) : (
+          <span class="quiet">from the Reviewer{line ? `, on line ${line}` : ''}</span>
+        )}
       </p>
       <Words text={text} />
     </div>

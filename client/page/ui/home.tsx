@@ -57,16 +57,31 @@ function greeting({ rows, asks, waves }: Overview): string {
 export function Home({ overview, cameFrom }: { overview: Overview; cameFrom: string }): VNode {
   const [search, setSearch] = useState('');
   useKeys({ j: () => move(1), k: () => move(-1), '/': () => document.getElementById('search')?.focus() });
-  useLayoutEffect(() => lines().find((line) => line.getAttribute('href') === cameFrom)?.focus(), []);
+  useLayoutEffect(
+    () =>
+      lines()
+        .find((line) => line.getAttribute('href') === cameFrom)
+        ?.focus(),
+    [],
+  );
   const wanted = search.trim().toLowerCase();
-  const rows = overview.rows.filter((row) => `${row.wave} ${nameOf(row.id)} ${row.title}`.toLowerCase().includes(wanted));
+  const rows = overview.rows.filter((row) =>
+    `${row.wave} ${nameOf(row.id)} ${row.title}`.toLowerCase().includes(wanted),
+  );
   const showsWave = overview.waves.length > 1;
   return (
     <div class="home">
       <div class="home-head">
         <h1>{greeting(overview)}</h1>
         {overview.rows.length > FEW_ROWS && (
-          <input id="search" type="search" aria-label="Find a row" placeholder="Find a row" value={search} onInput={(event) => setSearch(event.currentTarget.value)} />
+          <input
+            id="search"
+            type="search"
+            aria-label="Find a row"
+            placeholder="Find a row"
+            value={search}
+            onInput={(event) => setSearch(event.currentTarget.value)}
+          />
         )}
       </div>
       <div class="groups">

@@ -16,4 +16,5 @@ export function useKeys(keys: Record<string, () => void>): void {
   });
 }
 
-export const isSubmitKey = ({ key, metaKey, ctrlKey }: KeyboardEvent): boolean => key === 'Enter' && (metaKey || ctrlKey);
+export const isSubmitKey = ({ key, metaKey, ctrlKey }: KeyboardEvent): boolean =>
+  key === 'Enter' && (metaKey || ctrlKey);

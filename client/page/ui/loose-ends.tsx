@@ -5,7 +5,10 @@ import type { RowPage } from '../model.js';
 import { Button, Passage, Refusal, Section, Words } from './parts.js';
 import { isLive, useActing } from './source.js';
 
-const SETTLED: Record<string, string> = { 'resolved-in-slice': 'Accepted', 'scope-extension': 'Accepted as added scope' };
+const SETTLED: Record<string, string> = {
+  'resolved-in-slice': 'Accepted',
+  'scope-extension': 'Accepted as added scope',
+};
 const inWords = (disposition: string): string =>
   SETTLED[disposition] ?? disposition.replace(/^filed:\s*/, 'Filed as ').replace(/^dropped:\s*/, 'Dropped: ');
 
@@ -21,16 +24,35 @@ function Settling({ wave, item }: { wave: string; item: string }): VNode {
       <div class="actions small">
         {kind ? (
           <>
-            <input ref={(input) => void (text || input?.focus())} aria-label={label} placeholder={label} value={text} onInput={(event) => setText(event.currentTarget.value)} onKeyDown={(event) => event.key === 'Enter' && finish()} />
-            <Button disabled={busy || !text.trim()} onClick={finish}>Settle</Button>
-            <Button kind="link" onClick={() => setKind(null)}>Cancel</Button>
+            <input
+              ref={(input) => void (text || input?.focus())}
+              aria-label={label}
+              placeholder={label}
+              value={text}
+              onInput={(event) => setText(event.currentTarget.value)}
+              onKeyDown={(event) => event.key === 'Enter' && finish()}
+            />
+            <Button disabled={busy || !text.trim()} onClick={finish}>
+              Settle
+            </Button>
+            <Button kind="link" onClick={() => setKind(null)}>
+              Cancel
+            </Button>
           </>
         ) : (
           <>
-            <Button disabled={busy} onClick={() => settle('resolved-in-slice')}>Accept</Button>
-            <Button kind="link" disabled={busy} onClick={() => settle('scope-extension')}>Added scope</Button>
-            <Button kind="link" onClick={() => setKind('filed')}>Filed…</Button>
-            <Button kind="link" onClick={() => setKind('dropped')}>Drop…</Button>
+            <Button disabled={busy} onClick={() => settle('resolved-in-slice')}>
+              Accept
+            </Button>
+            <Button kind="link" disabled={busy} onClick={() => settle('scope-extension')}>
+              Added scope
+            </Button>
+            <Button kind="link" onClick={() => setKind('filed')}>
+              Filed…
+            </Button>
+            <Button kind="link" onClick={() => setKind('dropped')}>
+              Drop…
+            </Button>
           </>
         )}
       </div>
@@ -42,12 +64,19 @@ function Settling({ wave, item }: { wave: string; item: string }): VNode {
 export function Disclosures({ wave, disclosures, settled, ended }: RowPage): VNode | null {
   if (disclosures.length + settled.length === 0) return null;
   return (
-    <Section title="Disclosed to you" aside={disclosures.length > 0 && <span class="quiet">{disclosures.length} to settle</span>}>
+    <Section
+      title="Disclosed to you"
+      aside={disclosures.length > 0 && <span class="quiet">{disclosures.length} to settle</span>}
+    >
       <ul class="ends">
         {[...disclosures, ...settled].map(({ ref, text, disposition }) => (
           <li key={ref}>
             <Passage text={text} />
-            {disposition === 'open' ? isLive && !ended && <Settling wave={wave} item={ref} /> : <p class="good">{inWords(disposition)}</p>}
+            {disposition === 'open' ? (
+              isLive && !ended && <Settling wave={wave} item={ref} />
+            ) : (
+              <p class="good">{inWords(disposition)}</p>
+            )}
           </li>
         ))}
       </ul>
@@ -60,7 +89,9 @@ function Filing({ wave, row, number }: { wave: string; row: string; number: numb
   return (
     <>
       <div class="actions small">
-        <Button disabled={busy} onClick={() => run({ action: 'file', wave, row, number })}>File it as a task</Button>
+        <Button disabled={busy} onClick={() => run({ action: 'file', wave, row, number })}>
+          File it as a task
+        </Button>
       </div>
       <Refusal text={refusal} />
     </>
@@ -78,7 +109,11 @@ export function FollowUps({ wave, id, followUps, ended }: RowPage): VNode | null
             <p class="quiet">
               <Words text={detail} />
             </p>
-            {disposition === 'open' ? isLive && !ended && <Filing wave={wave} row={id} number={index + 1} /> : <p class="good">{inWords(disposition)}</p>}
+            {disposition === 'open' ? (
+              isLive && !ended && <Filing wave={wave} row={id} number={index + 1} />
+            ) : (
+              <p class="good">{inWords(disposition)}</p>
+            )}
           </li>
         ))}
       </ul>

@@ -38,7 +38,9 @@ function Page(): VNode {
   const { wave, row } = useRoute();
   const cameFrom = useRef('');
   if (wave && row) cameFrom.current = linkTo(wave, row);
-  const waiting = overview ? overview.asks.length + overview.rows.filter(({ group }) => group === 'needs-you').length : 0;
+  const waiting = overview
+    ? overview.asks.length + overview.rows.filter(({ group }) => group === 'needs-you').length
+    : 0;
   useEffect(() => {
     if (overview && !overview.frozenAt) document.title = `${waiting ? `(${waiting}) ` : ''}${overview.project} · Wave`;
   }, [waiting, overview?.project]);
@@ -48,7 +50,11 @@ function Page(): VNode {
   const keys = row ? ofRow : wave ? { u: 'all rows' } : { 'j k': 'move', Enter: 'open' };
   const view = (shown: Overview): VNode => {
     if (wave && row) return <Row key={`${wave}/${row}`} wave={wave} id={row} rows={shown.rows} />;
-    return wave ? <WaveRecords key={wave} name={wave} overview={shown} /> : <Home overview={shown} cameFrom={cameFrom.current} />;
+    return wave ? (
+      <WaveRecords key={wave} name={wave} overview={shown} />
+    ) : (
+      <Home overview={shown} cameFrom={cameFrom.current} />
+    );
   };
   return (
     <>
@@ -66,10 +72,13 @@ function Page(): VNode {
         <p class="keys">
           {Object.entries(keys).map(([names, does]) => (
             <span key={names}>
-              {names.split(' ').map((name) => <kbd key={name}>{name}</kbd>)} {does}
+              {names.split(' ').map((name) => (
+                <kbd key={name}>{name}</kbd>
+              ))}{' '}
+              {does}
             </span>
           ))}
-</p>
+        </p>
         <p class={`pulse ${overview?.frozenAt ? 'quiet' : error ? 'bad' : 'good'}`}>
           {overview?.frozenAt ? `As of ${overview.frozenAt}` : error ? 'Not live' : 'Live'}
         </p>

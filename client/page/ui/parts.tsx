@@ -51,7 +51,9 @@ export const Pill = ({ tone, children }: { tone: Tone; children: ComponentChildr
 /** Text from an agent or a person. Only backticks are read, so nothing in it can become a link or markup. */
 export function Words({ text }: { text: string }): VNode {
   const pieces = printable(text).split(/`([^`\n]+)`/);
-  return <span class="words">{pieces.map((piece, index) => (index % 2 ? <code key={index}>{piece}</code> : piece))}</span>;
+  return (
+    <span class="words">{pieces.map((piece, index) => (index % 2 ? <code key={index}>{piece}</code> : piece))}</span>
+  );
 }
 
 export const Output = ({ text }: { text: string }): VNode => (
@@ -64,7 +66,12 @@ export const Output = ({ text }: { text: string }): VNode => (
 /** Text of any length. If it has many lines, such as a check's output, all but the first are folded. */
 export function Passage({ text }: { text: string }): VNode {
   const [first = '', ...rest] = text.trim().split('\n');
-  if (rest.length < 3) return <div><Words text={text.trim()} /></div>;
+  if (rest.length < 3)
+    return (
+      <div>
+        <Words text={text.trim()} />
+      </div>
+    );
   return (
     <div class="passage">
       <Words text={first} />
@@ -83,7 +90,15 @@ export const Refusal = ({ text }: { text: string | null | undefined }): VNode | 
     </p>
   ) : null;
 
-export const Section = ({ title, aside, children }: { title: string; aside?: ComponentChildren; children: ComponentChildren }): VNode => (
+export const Section = ({
+  title,
+  aside,
+  children,
+}: {
+  title: string;
+  aside?: ComponentChildren;
+  children: ComponentChildren;
+}): VNode => (
   <section class="section">
     <div class="section-head">
       <h2>{title}</h2>
@@ -146,7 +161,8 @@ export function Menu({ children }: { children: ComponentChildren }): VNode {
   const menu = useRef<HTMLDetailsElement>(null);
   useEffect(() => {
     const close = (event: Event): void => {
-      const closes = event instanceof KeyboardEvent ? event.key === 'Escape' : event.target !== menu.current?.firstChild;
+      const closes =
+        event instanceof KeyboardEvent ? event.key === 'Escape' : event.target !== menu.current?.firstChild;
       if (closes) menu.current?.removeAttribute('open');
     };
     const over = new AbortController();

@@ -33,7 +33,15 @@ const Grid = ({ title, header, rows }: Table): VNode => (
 );
 
 /** A wave's figures, charts and tables: a view of its own, or `embedded` under a report's rows. */
-export function WaveRecords({ name, overview, embedded }: { name: string; overview: Overview; embedded?: boolean }): VNode {
+export function WaveRecords({
+  name,
+  overview,
+  embedded,
+}: {
+  name: string;
+  overview: Overview;
+  embedded?: boolean;
+}): VNode {
   const rows = overview.rows.filter(({ wave }) => wave === name);
   // Each reading takes every history of the wave, so a large one is read less often.
   const { value: records, error } = useLoaded<Records>(address.records(name), 2000 + 60 * rows.length);

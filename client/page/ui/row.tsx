@@ -40,7 +40,14 @@ function useSeen(row: RowPage): { seen: RowPage | null; isStale: boolean; catchU
 
 function Step({ to, label, icon }: { to: string | undefined; label: string; icon: 'up' | 'down' }): VNode {
   return (
-    <button type="button" class="button square" aria-label={label} title={label} disabled={!to} onClick={() => to && location.assign(to)}>
+    <button
+      type="button"
+      class="button square"
+      aria-label={label}
+      title={label}
+      disabled={!to}
+      onClick={() => to && location.assign(to)}
+    >
       <Icon name={icon} />
     </button>
   );
@@ -75,17 +82,33 @@ function Body({ row }: { row: RowPage }): VNode {
       <div class="story">
         {isStale && (
           <div class="notice person stale" role="status">
-            <p>This row has changed since you opened it{row.head !== seen?.head && row.head ? `: it is now at ${short(row.head)}` : ''}.</p>
+            <p>
+              This row has changed since you opened it
+              {row.head !== seen?.head && row.head ? `: it is now at ${short(row.head)}` : ''}.
+            </p>
             <Button onClick={catchUp}>Show the latest</Button>
           </div>
         )}
-        <Decision row={shown} namesWhatWasSeen={seen !== null && (isStale || row.line.group !== 'running')} draft={draft} setDraft={setDraft} onDone={catchUp} />
+        <Decision
+          row={shown}
+          namesWhatWasSeen={seen !== null && (isStale || row.line.group !== 'running')}
+          draft={draft}
+          setDraft={setDraft}
+          onDone={catchUp}
+        />
         <Evidence row={shown} showChanges={() => setTab('changes')} />
         <History row={row} />
       </div>
       <section class="work" aria-label={tab === 'changes' ? 'Changes' : 'Transcript'}>
         <FailedChecks {...shown} />
-{tab === 'changes' ? ( <ChangesView key={shown.range?.to} row={shown} tabs={tabs} draft={draft} setDraft={isLive && row.possible.includes('tell') ? write : null} />
+        {tab === 'changes' ? (
+          <ChangesView
+            key={shown.range?.to}
+            row={shown}
+            tabs={tabs}
+            draft={draft}
+            setDraft={isLive && row.possible.includes('tell') ? write : null}
+          />
         ) : (
           <Transcript row={row} tabs={tabs} />
         )}
@@ -130,7 +153,13 @@ export function Row({ wave, id, rows }: { wave: string; id: string; rows: RowLin
           </div>
         )}
       </div>
-      {row ? <Body row={row} /> : <div class="warnings"><Refusal text={error} /></div>}
+      {row ? (
+        <Body row={row} />
+      ) : (
+        <div class="warnings">
+          <Refusal text={error} />
+        </div>
+      )}
     </div>
   );
 }

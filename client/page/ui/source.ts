@@ -56,7 +56,8 @@ export function useLoaded<Value>(path: string | null, every = 0): Loaded<Value> 
       refreshers.delete(read);
     };
   }, [path, every]);
-  if (frozen && path !== null) return path in frozen ? { value: frozen[path] as Value } : { error: 'The report does not hold this.' };
+  if (frozen && path !== null)
+    return path in frozen ? { value: frozen[path] as Value } : { error: 'The report does not hold this.' };
   return state.path === path ? state : {};
 }
 
@@ -93,7 +94,9 @@ export function useActing(): Acting {
 
 /** State that outlasts a move to another row, and a reload, in this tab alone. */
 export function useKept<Value>(key: string, initial: Value): [Value, (value: Value) => void] {
-  const [value, setValue] = useState<Value>(() => (isLive && JSON.parse(sessionStorage.getItem(key) ?? 'null')) || initial);
+  const [value, setValue] = useState<Value>(
+    () => (isLive && JSON.parse(sessionStorage.getItem(key) ?? 'null')) || initial,
+  );
   const keep = (next: Value): void => {
     if (isLive) sessionStorage.setItem(key, JSON.stringify(next));
     setValue(next);

@@ -96,10 +96,9 @@ const Checks = ({ checks, proof }: RowPage): VNode | null =>
 
 export function Evidence({ row, showChanges }: { row: RowPage; showChanges: () => void }): VNode {
   const { verdict } = row;
-  
+
   return (
     <>
-      
       {row.summary && (
         <Section title="What the Worker did">
           <p>
@@ -109,7 +108,9 @@ export function Evidence({ row, showChanges }: { row: RowPage; showChanges: () =
       )}
       {verdict && (
         <Section title="Review" aside={<Verdict of={verdict.verdict} />}>
-          {row.reviewedHead && row.reviewedHead !== row.head && <p class="notice">It is of an earlier commit, {short(row.reviewedHead)}.</p>}
+          {row.reviewedHead && row.reviewedHead !== row.head && (
+            <p class="notice">It is of an earlier commit, {short(row.reviewedHead)}.</p>
+          )}
           <p>
             <Words text={verdict.summary} />
           </p>
@@ -143,7 +144,11 @@ function Rounds({ rounds, rulings }: RowPage): VNode | null {
     some.map(({ at, by, action, text }) => (
       <p key={at}>
         <b>{by ?? 'Someone'}</b> {DECIDED[action] ?? action}
-        {text && <>: <Words text={text} /></>}
+        {text && (
+          <>
+            : <Words text={text} />
+          </>
+        )}
       </p>
     ));
   if (rounds.length < 2 && !rulings.length) return null;
@@ -162,7 +167,9 @@ function Rounds({ rounds, rulings }: RowPage): VNode | null {
               </p>
             )}
             {decided(rulings.filter(({ iteration }) => iteration === number))}
-            {rounds[number]?.why.map((reason, index) => <Passage key={reason} text={index ? reason : `Sent back: ${reason}`} />)}
+            {rounds[number]?.why.map((reason, index) => (
+              <Passage key={reason} text={index ? reason : `Sent back: ${reason}`} />
+            ))}
           </li>
         ))}
       </ol>
@@ -173,7 +180,15 @@ function Rounds({ rounds, rulings }: RowPage): VNode | null {
 export function History({ row }: { row: RowPage }): VNode {
   const { pr, branch, head, worktree, line, next } = row;
   const facts = {
-    'Pull request': pr && (/^https?:\/\//.test(pr) ? <a href={pr} target="_blank" rel="noreferrer">{pr}</a> : <Copyable text={pr} />),
+    'Pull request':
+      pr &&
+      (/^https?:\/\//.test(pr) ? (
+        <a href={pr} target="_blank" rel="noreferrer">
+          {pr}
+        </a>
+      ) : (
+        <Copyable text={pr} />
+      )),
     Branch: branch && <Copyable text={branch} />,
     Commit: head && <code>{short(head)}</code>,
     Worktree: worktree && <Copyable text={worktree} />,

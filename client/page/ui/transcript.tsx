@@ -29,7 +29,10 @@ function Lines({ lines, omitted, running }: Log): VNode {
 }
 
 export function Transcript({ row, tabs }: { row: RowPage; tabs: ComponentChildren }): VNode {
-  const { value: logs, error } = useLoaded<Log[]>(address.transcripts(row.wave, row.id), row.line.group === 'running' ? 1000 : 0);
+  const { value: logs, error } = useLoaded<Log[]>(
+    address.transcripts(row.wave, row.id),
+    row.line.group === 'running' ? 1000 : 0,
+  );
   return (
     <>
       <div class="toolbar">{tabs}</div>

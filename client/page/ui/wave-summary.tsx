@@ -59,17 +59,32 @@ export function WaveSummary({ wave, overview }: { wave: WaveCard; overview: Over
       {isLive && (
         <div class="actions">
           {landable.length > 0 && (
-            <Confirmed kind="go" disabled={busy} question={`Merge ${count(landable.length, 'row')} into the default branch?`} yes="Land" onClick={() => run({ action: 'land', wave: name, rows: landable })}>
+            <Confirmed
+              kind="go"
+              disabled={busy}
+              question={`Merge ${count(landable.length, 'row')} into the default branch?`}
+              yes="Land"
+              onClick={() => run({ action: 'land', wave: name, rows: landable })}
+            >
               Land {count(landable.length, 'row')}
             </Confirmed>
           )}
           {may.close && wave.unsettled > 0 && (
-            <Confirmed disabled={busy} question={`Accept ${count(wave.unsettled, 'open disclosure')} as they stand?`} yes="Accept all" onClick={() => run({ action: 'settle', wave: name, ref: null, disposition: 'resolved-in-slice' })}>
+            <Confirmed
+              disabled={busy}
+              question={`Accept ${count(wave.unsettled, 'open disclosure')} as they stand?`}
+              yes="Accept all"
+              onClick={() => run({ action: 'settle', wave: name, ref: null, disposition: 'resolved-in-slice' })}
+            >
               Settle {wave.unsettled}
             </Confirmed>
           )}
           {may.close && (
-            <Button kind={wave.unsettled ? '' : 'primary'} disabled={busy} onClick={() => run({ action: 'close', wave: name })}>
+            <Button
+              kind={wave.unsettled ? '' : 'primary'}
+              disabled={busy}
+              onClick={() => run({ action: 'close', wave: name })}
+            >
               Close the wave
             </Button>
           )}
