@@ -3,7 +3,6 @@ import { request } from 'node:http';
 import { pathToFileURL } from 'node:url';
 import type { Browser, Page } from 'playwright-core';
 import { afterAll, beforeAll, expect, test } from 'vitest';
-import { until } from '../support/sandbox.js';
 import { createWaveBox, gate, HUMAN, kill, PUBLIC, planOf, type WaveBox } from '../support/waves.js';
 import { launchChromium, openPage } from './chromium.js';
 import { expectUsable, press, sees, waveOpen } from './review.js';

@@ -60,6 +60,12 @@ function Body({ row }: { row: RowPage }): VNode {
   const hasLogs = isLive && row.hasRuns;
   const tab = chosen ?? (hasLogs && (row.line.group === 'running' || !row.range) ? 'transcript' : 'changes');
   const shown = isStale && seen ? seen : row;
+  // A refusal was of what the person saw before, and goes with it.
+  const [looks, setLooks] = useState(0);
+  const showLatest = (): void => {
+    catchUp();
+    setLooks(looks + 1);
+  };
   const comments = written(draft).length;
   const toBox = (): void => document.getElementById('tell')?.focus();
   useKeys({ t: toBox });
@@ -86,10 +92,11 @@ function Body({ row }: { row: RowPage }): VNode {
               This row has changed since you opened it
               {row.head !== seen?.head && row.head ? `: it is now at ${short(row.head)}` : ''}.
             </p>
-            <Button onClick={catchUp}>Show the latest</Button>
+            <Button onClick={showLatest}>Show the latest</Button>
           </div>
         )}
         <Decision
+          key={looks}
           row={shown}
           namesWhatWasSeen={seen !== null && (isStale || row.line.group !== 'running')}
           draft={draft}
