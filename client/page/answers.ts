@@ -86,7 +86,8 @@ export async function answer(served: Served, path: string): Promise<object | nul
   const query = new URLSearchParams(search);
   const [wave, id] = [query.get('wave') ?? '', query.get('row') ?? ''];
   if (what === 'row') reader.want(wave, id);
-  const reading = await reader.read();
+  // The others are read afresh below, or never change.
+  const reading = what === 'row' ? await reader.read() : reader.latest();
   const spine = reading.spines.find((other) => other.wave.name === wave);
   if (!spine) throw new UsageError(`This page shows no wave "${clip(wave, 80)}".`);
   if (what === 'records') return recordsOf(await historiesOf(project, wave), Date.now());

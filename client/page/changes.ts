@@ -16,7 +16,7 @@ const KINDS: Record<string, ChangedFile['kind']> = { A: 'added', D: 'deleted', R
 /** A reviewer must see a character that would hide or reorder code, so it is spelled out. */
 const spelledOut = (text: string): string =>
   text.replace(
-    /[^\P{Cc}\n\t\r]|\r(?!\n)|[\u202a-\u202e\u2066-\u2069]/gu,
+    /[^\t\n\r -~\u00a0-\u2029\u202f-\u2065\u206a-\uffff]|\r(?!\n)/g,
     (character) => `‹U+${character.charCodeAt(0).toString(16).toUpperCase().padStart(4, '0')}›`,
   );
 
@@ -46,16 +46,19 @@ function fileOf(status: string, oldPath: string, path: string, sections: string[
 
 /** The names come from git's own list, since a patch's headers quote and escape them. */
 export async function changesBetween(repository: string, { from, to, whole }: DiffRequest): Promise<Changes> {
-  const commits = await Promise.all([from, to].map((name) => resolveCommit(repository, name)));
-  if (commits.includes(null)) return { files: [], missing: true };
   const paths = (whole ?? []).map((path) => `:(literal)${path}`);
   const diff = async (...flags: string[]): Promise<string> => {
     const options = ['-c', 'diff.suppressBlankEmpty=false', ...PLAIN_DIFF, '--find-renames', '--submodule=short'];
-    return (await runGit(repository, [...options, ...flags, ...(commits as string[]), '--', ...paths])).stdout;
+    return (await runGit(repository, [...options, ...flags, from, to, '--', ...paths])).stdout;
   };
-  const [list, patch] = await Promise.all([diff('--name-status', '-z'), diff(`--unified=${whole ? 1_000_000 : 3}`)]);
-  // Not `^`, which also matches after a carriage return inside a line.
-  const sections = patch.split(/(?<=\n)(?=diff --git )/);
+  const both = Promise.all([diff('--name-status', '-z'), diff(`--unified=${whole ? 1_000_000 : 3}`)]);
+  const [list, patch] = await both.catch(async (error) => {
+    if ((await resolveCommit(repository, from)) && (await resolveCommit(repository, to))) throw error;
+    return [];
+  });
+  if (list === undefined || patch === undefined) return { files: [], missing: true };
+
+  const sections = patch.split('\ndiff --git ').map((section) => (section.endsWith('\n') ? section : `${section}\n`));
   const fields = list.split('\0');
   const files: ChangedFile[] = [];
   while (fields.length > 1) {

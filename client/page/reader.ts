@@ -36,9 +36,14 @@ export class Reader {
         await this.refresh();
         this.readAt = performance.now();
       }
-      const spines = [...this.waves.values()].map(({ spine }) => spine);
-      return { spines: spines.sort((a, b) => a.createdAt - b.createdAt), series: [...this.series.values()] };
+      return this.latest();
     });
+  }
+
+  /** The last reading, however old. */
+  latest(): Reading {
+    const spines = [...this.waves.values()].map(({ spine }) => spine);
+    return { spines: spines.sort((a, b) => a.createdAt - b.createdAt), series: [...this.series.values()] };
   }
 
   /** Someone is looking at this row. */
@@ -58,18 +63,21 @@ export class Reader {
   private async refresh(): Promise<void> {
     const { project, name } = this;
     const { client } = this.session;
-    const openSeries = name ? [name] : await workflowNames(client, project, ['campaign', 'room'], 'open');
+    const [openSeries, openWaves] = await Promise.all([
+      name ? [name] : workflowNames(client, project, ['campaign', 'room'], 'open'),
+      name ? [name] : waveNames(client, project, 'open'),
+      ...[...this.waves.values()].map((wave) => wave.refresh(client)),
+    ]);
     for (const candidate of new Set([...this.series.keys(), ...openSeries])) {
       const isOver = this.series.get(candidate)?.state.ended || this.waves.has(candidate);
       const record = isOver ? null : await findSeries(client, project, candidate);
       if (record) this.series.set(candidate, record);
     }
-    await Promise.all([...this.waves.values()].map((wave) => wave.refresh(client)));
 
     const ofSeries = [...this.series.values()].flatMap(({ identity, state }) =>
       Array.from({ length: state.waves }, (_, index) => waveOfSeries(identity.name, index + 1)),
     );
-    const alone = name ? (this.series.has(name) ? [] : [name]) : await waveNames(client, project, 'open');
+    const alone = openWaves.filter((wave) => !this.series.has(wave));
     for (const wave of new Set([...ofSeries, ...alone])) {
       if (this.waves.has(wave)) continue;
       // A series journals its next wave a moment before it starts it.

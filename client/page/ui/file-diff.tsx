@@ -10,7 +10,7 @@ import { isSubmitKey } from './keys.js';
 import { Button, Icon, Refusal, Words } from './parts.js';
 import { isLive, useLoaded } from './source.js';
 
-const BLOCK_LINES = 100;
+const BLOCK_LINES = 60;
 const HEADER = 'diff --git a/f b/f\n--- a/f\n+++ b/f\n';
 
 export function Path({ path }: { path: string }): VNode {
@@ -40,6 +40,15 @@ function blocksOf(hunks: string, split: boolean): HunkData[] {
       changes: hunk.changes.slice(index * BLOCK_LINES, (index + 1) * BLOCK_LINES),
     })),
   );
+}
+
+/** A removed line has a negative number. */
+function placeOf(blocks: HunkData[], line: number): { block: number; change: ChangeData } | null {
+  for (const [block, { changes }] of blocks.entries()) {
+    const change = changes.find((other) => (other.type === 'delete' ? -1 : 1) * lineOf(other) === line);
+    if (change) return { block, change };
+  }
+  return null;
 }
 
 function CommentBox({ comment, change }: { comment: Comment; change: (text: string | null) => void }): VNode {
@@ -101,17 +110,11 @@ export function FileDiff({
   const whole = useLoaded<Changes>(wantsWhole ? `${source}&${names}` : null);
   const hunks = whole.value?.files[0]?.hunks || file.hunks;
   const blocks = useMemo(() => blocksOf(hunks, split), [hunks, split]);
-  const changeAt = useMemo(() => {
-    const places = blocks.flatMap(({ changes }, block) => changes.map((change) => ({ block, change })));
-    return new Map(
-      places.map((place) => [place.change.type === 'delete' ? -lineOf(place.change) : lineOf(place.change), place]),
-    );
-  }, [blocks]);
 
   const widgets: Record<number, Record<string, VNode[]>> = {};
-  /** A removed line has a negative number. Returns false if the line is not in view. */
+  /** Returns false if the line is not in view. */
   const attach = (line: number, widget: VNode): boolean => {
-    const place = changeAt.get(line);
+    const place = placeOf(blocks, line);
     if (!place) return false;
     const [own, key] = [widgets[place.block] ?? {}, getChangeKey(place.change)];
     widgets[place.block] = { ...own, [key]: [...(own[key] ?? []), widget] };
@@ -178,7 +181,7 @@ export function FileDiff({
               hunk={hunk}
               path={path}
               split={split && kind !== 'added' && kind !== 'deleted'}
-              eager={eager && hunks === file.hunks}
+              eager={(eager && hunks === file.hunks) || index + block === 0}
               widgets={widgets[block]}
               onComment={setDraft && begin}
             />

@@ -49,7 +49,6 @@ function Page(): VNode {
   const ofRow = { 'j k': 'move', u: 'all rows', ...(isLive && { t: 'tell' }) };
   const keys = row ? ofRow : wave ? { u: 'all rows' } : { 'j k': 'move', Enter: 'open' };
   const view = (shown: Overview): VNode => {
-    if (wave && row) return <Row key={`${wave}/${row}`} wave={wave} id={row} rows={shown.rows} />;
     return wave ? (
       <WaveRecords key={wave} name={wave} overview={shown} />
     ) : (
@@ -92,7 +91,11 @@ function Page(): VNode {
             </p>
           ))}
         </div>
-        {overview && view(overview)}
+        {wave && row ? (
+          <Row key={`${wave}/${row}`} wave={wave} id={row} rows={overview?.rows ?? []} />
+        ) : (
+          overview && view(overview)
+        )}
         <Toast />
       </main>
     </>

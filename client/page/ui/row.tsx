@@ -1,4 +1,5 @@
 import type { VNode } from 'preact';
+import { memo } from 'preact/compat';
 import { useLayoutEffect, useRef, useState } from 'preact/hooks';
 import { count } from '../../../domain/text.js';
 import { address } from '../address.js';
@@ -53,7 +54,8 @@ function Step({ to, label, icon }: { to: string | undefined; label: string; icon
   );
 }
 
-function Body({ row }: { row: RowPage }): VNode {
+// The list changes more often than the row, and a long diff is slow to draw again.
+const Body = memo(({ row }: { row: RowPage }): VNode => {
   const [draft, setDraft] = useKept<Draft>(`draft/${row.wave}/${row.id}`, EMPTY_DRAFT);
   const { seen, isStale, catchUp } = useSeen(row);
   const [chosen, setTab] = useState<'changes' | 'transcript' | null>(null);
@@ -129,7 +131,7 @@ function Body({ row }: { row: RowPage }): VNode {
       )}
     </div>
   );
-}
+});
 
 export function Row({ wave, id, rows }: { wave: string; id: string; rows: RowLine[] }): VNode {
   const { value: row, error } = useLoaded<RowPage>(address.row(wave, id), 500);
