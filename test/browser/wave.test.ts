@@ -70,14 +70,14 @@ test("a person reads the wave's question in the Web UI, approves from there, and
     details.getByRole('link', { name: 'row B' }).click(),
   ]);
   const data = await (await currentDetails(rowPage)).locator('pre').innerText();
-  await sendDecision(rowPage, data.replace('B.1', 'B.7').replace('…', 'A slip'));
+  await sendDecision(rowPage, data.replace('B.1', 'B.7'));
   const rowDetails = async () => {
     await rowPage.reload();
     return (await currentDetails(rowPage)).locator('main').innerText();
   };
   await expect.poll(rowDetails, { timeout: 60_000 }).toMatch(/The last decision was refused: .*B\.7/);
   await screenshot(rowPage, 'web-ui-row');
-  await sendDecision(rowPage, data.replace('…', 'Agreed in the browser'));
+  await sendDecision(rowPage, JSON.stringify({ ...JSON.parse(data), reason: 'Agreed in the browser' }));
   await rowPage.close();
 
   const states = async () => {
