@@ -30,8 +30,11 @@ function withoutOptions(text: string, questions: { options: string[] }[]): strin
 }
 
 export function lineOf(row: RowStatus, wave: WaveStatus, { view }: SpineRow): RowLine {
-  const { group } = standingOf(row, wave);
-  const [label, tone] = labelOf(row, wave, group);
+  const standing = standingOf(row, wave);
+  // Its work goes into another row's PR, so it never lands by itself.
+  const isHandedIn = standing.group === 'ready' && !row.pr;
+  const group = isHandedIn ? 'done' : standing.group;
+  const [label, tone] = isHandedIn ? (['Handed in', 'good'] as const) : labelOf(row, wave, group);
   const more = detail(row, wave);
   const summary = view.reports.at(-1)?.report.summary;
   const asked = [view.reports.at(-1)?.report, view.reviews.at(-1)?.verdict].flatMap(
@@ -44,7 +47,7 @@ export function lineOf(row: RowStatus, wave: WaveStatus, { view }: SpineRow): Ro
       more.replace(/^(Worker|Reviewer)/, 'the $1 is at work').replace(/^checks/, 'the checks are running'),
     ),
     waiting: more === 'starting' ? 'Starting' : `Waiting ${more}`,
-    done: (row.state === 'landed' && summary) || more,
+    done: (tone === 'good' && summary) || more,
   }[group];
   const unsettled = view.disclosures.filter(({ disposition }) => disposition === 'open').length;
   return {

@@ -27,10 +27,10 @@ function promptOf({ line: { group, label }, hasRuns }: RowPage): [string, string
   return ['Ask for changes, or click a line number to comment', 'Send it back'];
 }
 
-function standingOf({ line: { group, tone, words }, pr, held, verdict }: RowPage): string {
-  if (group === 'done' && tone === 'good') return 'It has landed.';
+function standingOf({ line: { group, label, tone, words }, held, verdict }: RowPage): string {
+  if (group === 'done' && tone === 'good') return label === 'Landed' ? 'It has landed.' : 'Its work is handed in.';
   if (group !== 'ready') return words;
-  if (!pr) return 'Its work is handed in, and goes into the PR of its wave.';
+
   return held ?? `${verdict?.verdict === 'approve' ? 'The Reviewer approved it, and it' : 'It'} is ready to land.`;
 }
 

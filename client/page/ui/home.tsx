@@ -68,6 +68,10 @@ export function Home({ overview, cameFrom }: { overview: Overview; cameFrom: str
   const rows = overview.rows.filter((row) =>
     `${row.wave} ${nameOf(row.id)} ${row.title}`.toLowerCase().includes(wanted),
   );
+  // A campaign's own card counts the waves that it has left behind.
+  const cards = overview.waves.filter(
+    ({ ended, fault, parent }) => !ended || fault || !overview.waves.some(({ name }) => name === parent),
+  );
   const showsWave = overview.waves.length > 1;
   return (
     <div class="home">
@@ -116,7 +120,7 @@ export function Home({ overview, cameFrom }: { overview: Overview; cameFrom: str
       {overview.waves.length > 0 && (
         <section class="waves group" aria-label="Waves">
           <h2>{showsWave ? 'Waves' : 'Wave'}</h2>
-          {overview.waves.map((wave) => (
+          {cards.map((wave) => (
             <WaveSummary key={wave.name} wave={wave} overview={overview} />
           ))}
         </section>
