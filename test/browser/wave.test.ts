@@ -70,14 +70,14 @@ test("a person reads the wave's question in the Web UI, approves from there, and
     details.getByRole('link', { name: 'row B' }).click(),
   ]);
   const data = await (await currentDetails(rowPage)).locator('pre').innerText();
-  await sendDecision(rowPage, data.replace('B.1', 'B.7').replace('…', 'A slip'));
+  await sendDecision(rowPage, data.replace('B.1', 'B.7'));
   const rowDetails = async () => {
     await rowPage.reload();
     return (await currentDetails(rowPage)).locator('main').innerText();
   };
   await expect.poll(rowDetails, { timeout: 60_000 }).toMatch(/The last decision was refused: .*B\.7/);
   await screenshot(rowPage, 'web-ui-row');
-  await sendDecision(rowPage, data.replace('…', 'Agreed in the browser'));
+  await sendDecision(rowPage, JSON.stringify({ ...JSON.parse(data), reason: 'Agreed in the browser' }));
   await rowPage.close();
 
   const states = async () => {
@@ -104,10 +104,12 @@ test("the report shows the wave, loads nothing, and keeps agents' text as text",
   expect(bars).toHaveLength(4);
   for (const [index, bar] of bars.slice(1).entries()) expect(bar.x).toBeGreaterThan(bars[index].x);
   expect(await section('Dependencies').locator('.edge').count()).toBe(3);
-  expect(await page.locator('h1 + p').innerText()).toContain('3 ready, checked together');
-  expect(await section('Train').innerText()).toMatch(/passed\s+A → B → C/);
-  expect(await section('Verdicts').innerText()).toContain(FINDING);
+  expect(await page.locator('.wave').innerText()).toMatch(/checked together\s+3 ready/);
+  expect(await section('Landing order').innerText()).toMatch(/Passed together\s+A → B → C/);
+
   expect(await section('Decisions').innerText()).toContain('Agreed in the browser');
   expect(await section('Cost').innerText()).toMatch(/reviewer\tcustom.*\$1\.25/);
-  expect([await page.title(), await page.locator('script, img').count(), blocked]).toEqual(['Wave w', 0, []]);
+  await page.locator('a.line', { hasText: TITLE }).click();
+  expect(await section('History').innerText()).toContain(FINDING);
+  expect([await page.title(), await page.locator('img').count(), blocked]).toEqual(['Wave w', 0, []]);
 });

@@ -1,0 +1,139 @@
+import { seriesStatus } from '../../domain/series/status.js';
+import { clip, count, oneLine, printable } from '../../domain/text.js';
+import type { Spine, SpineRow } from '../../domain/wave/spine.js';
+import type { RowStatus, WaveStatus } from '../../domain/wave/status.js';
+import { awaitedAction, statusOf } from '../../domain/wave/status.js';
+import { standingOf } from '../../domain/wave/story.js';
+import { detail, duration, money, trainRemarks } from '../../domain/wave/wording.js';
+import type { Ask, Overview, RowLine, Tone, WaveCard } from './model.js';
+import type { Reading } from './reader.js';
+
+function labelOf(row: RowStatus, wave: WaveStatus, group: RowLine['group']): [string, Tone] {
+  const reason = row.stop?.reason ?? '';
+  if (group === 'ready') return ['Ready', 'good'];
+  if (group === 'running') return ['Running', 'busy'];
+  if (group === 'waiting') return ['Waiting', 'quiet'];
+  if (group === 'done')
+    return row.state === 'landed' ? ['Landed', 'good'] : [row.state === 'parked' ? 'Parked' : 'Abandoned', 'quiet'];
+  if (reason.includes('question')) return ['Question', 'person'];
+  if (reason === 'taken') return ['With you', 'person'];
+  if (row.stop?.options[0] === 'approve') return ['Approval', 'person'];
+  if (row.stop) return ['Stuck', 'bad'];
+  return [awaitedAction(row, wave.rows) === 'approve' ? 'On hold' : 'Blocked', 'person'];
+}
+
+const sentence = (text: string): string => text.charAt(0).toUpperCase() + text.slice(1);
+
+/** A stop's question ends with the answers on offer, which the page shows as buttons. */
+function withoutOptions(text: string, questions: { options: string[] }[]): string {
+  return questions.reduce((rest, { options }) => rest.replace(` (${options.join(' / ')})`, ''), text);
+}
+
+export function lineOf(row: RowStatus, wave: WaveStatus, { view }: SpineRow): RowLine {
+  const standing = standingOf(row, wave);
+  // Its work goes into another row's PR, so it never lands by itself.
+  const isHandedIn = standing.group === 'ready' && !row.pr;
+  const group = isHandedIn ? 'done' : standing.group;
+  const [label, tone] = isHandedIn ? (['Handed in', 'good'] as const) : labelOf(row, wave, group);
+  const more = detail(row, wave);
+  const summary = view.reports.at(-1)?.report.summary;
+  const asked = [view.reports.at(-1)?.report, view.reviews.at(-1)?.verdict].flatMap(
+    (result) => result?.questions ?? [],
+  );
+  const words = {
+    'needs-you': row.stop ? withoutOptions(row.stop.question, asked) : `Waiting ${more}`,
+    ready: row.held ?? summary ?? more,
+    running: sentence(
+      more.replace(/^(Worker|Reviewer)/, 'the $1 is at work').replace(/^checks/, 'the checks are running'),
+    ),
+    waiting: more === 'starting' ? 'Starting' : `Waiting ${more}`,
+    done: (tone === 'good' && summary) || more,
+  }[group];
+  const unsettled = view.disclosures.filter(({ disposition }) => disposition === 'open').length;
+  return {
+    wave: wave.name,
+    id: row.id,
+    title: printable(row.title),
+    group,
+    label,
+    tone,
+    words: clip(oneLine(words), 240),
+    cost: money(row),
+    unsettled,
+  };
+}
+
+/** A series that is under way lands its own waves. */
+export function landableRows(spine: Spine, status: WaveStatus, { series }: Pick<Reading, 'series'>): string[] {
+  const parent = series.find(({ identity }) => identity.name === spine.wave.parent);
+  if (spine.terminated || status.status !== 'ready' || (parent && !parent.state.ended && !parent.terminated)) return [];
+  return status.rows.flatMap(({ id, state, stop, active }) => (state === 'pr-created' && !stop && !active ? id : []));
+}
+
+function headlineOf({ status, halted, series, elapsedSeconds, trains }: WaveStatus): string {
+  const isChecked = trains.some(({ state, rows }) => state === 'passed' && rows.length > 1);
+  const facts = [
+    status === 'draft' ? 'not started' : duration(elapsedSeconds),
+    series && count(series.waves.length, 'wave'),
+    status === 'closed' ? (series ? 'ended' : 'closed') : halted && (halted === 'budget' ? 'budget spent' : 'paused'),
+    isChecked && 'checked together',
+  ];
+  return facts.filter(Boolean).join(' · ');
+}
+
+function cardOf(status: WaveStatus, own: Pick<WaveCard, 'parent' | 'landable' | 'ended'>): WaveCard {
+  const { name, title, costUsd, budgetUsd, fault, series, halted, finished } = status;
+  return {
+    ...own,
+    ...{ name, title: printable(title), costUsd, budgetUsd, fault },
+    kind: series?.kind ?? 'wave',
+    headline: headlineOf(status),
+    cost: money(status),
+    remarks: series ? [series.ended ?? []].flat() : [...trainRemarks(status), ...status.notices],
+    may: {
+      pause: !own.ended && !own.parent && !halted && !finished && status.status === 'ready',
+      close: !own.ended && !series && status.next.includes(`wave close ${name}`),
+    },
+    unsettled: series ? 0 : status.disclosures.filter(({ disposition }) => disposition === 'open').length,
+  };
+}
+
+function asksOf({ name: wave, title, halted, series, questions }: WaveStatus, hasParent: boolean): Ask[] {
+  const asks: Ask[] = [];
+  // The pause and the budget of a series' wave are the series' own.
+  if (halted && !hasParent) {
+    const text =
+      halted === 'budget' ? 'Its budget is spent, so no agent starts.' : 'It is paused, so no new agent starts.';
+    asks.push({ wave, title, kind: halted, text });
+  }
+  if (series?.stop) {
+    const { id, question: text, action } = series.stop;
+    asks.push(action === 'resume' ? { wave, title, kind: 'go-on', text } : { wave, title, kind: 'room', id, text });
+  }
+  for (const { id, row, question } of series ? [] : questions)
+    asks.push({ wave, title: `${row} asks`, kind: 'agent', id, text: question });
+  return asks;
+}
+
+export function overviewOf(reading: Reading, now: number): Pick<Overview, 'waves' | 'asks' | 'rows'> {
+  const overview: Pick<Overview, 'waves' | 'asks' | 'rows'> = { waves: [], asks: [], rows: [] };
+  const add = (status: WaveStatus, own: Parameters<typeof cardOf>[1]): void => {
+    overview.waves.push(cardOf(status, own));
+    if (!own.ended) overview.asks.push(...asksOf(status, own.parent !== null));
+  };
+  for (const record of reading.series) {
+    const own = reading.spines.filter(({ wave }) => wave.parent === record.identity.name);
+    add(seriesStatus(record, own, now), {
+      parent: null,
+      landable: [],
+      ended: Boolean(record.state.ended) || record.terminated,
+    });
+  }
+  for (const spine of reading.spines) {
+    const status = statusOf(spine, now);
+    const ended = spine.terminated || status.status === 'closed';
+    add(status, { parent: spine.wave.parent ?? null, landable: landableRows(spine, status, reading), ended });
+    overview.rows.push(...status.rows.map((row, index) => lineOf(row, status, spine.rows[index] as SpineRow)));
+  }
+  return overview;
+}
