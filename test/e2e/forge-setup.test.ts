@@ -15,7 +15,7 @@ test('init finds the forge, offers its issues, and names the lookup of its crede
   expect(stdout).toMatch(/Issues +those of acme\/shop.*export GITHUB_TOKEN_CMD='gh auth token'.*wave plan --issues/s);
   expect(JSON.parse(await box.read('wave.config.json'))).toMatchObject({
     store: { kind: 'github' },
-    host: { kind: 'github' },
+    host: { kind: 'github', replies: true },
   });
   expect(await box.git('status', '--porcelain')).toBe('?? wave.config.json');
 
@@ -60,7 +60,7 @@ test('init asks an origin that it does not know whether it is a Gitea, and sends
   const local = [expect.stringContaining('will be local files'), undefined];
   expect(await init(`${gitea.url}/acme/shop.git`)).toEqual([
     expect.stringContaining('on gitea, in acme/shop'),
-    { kind: 'gitea' },
+    { kind: 'gitea', replies: true },
   ]);
   expect(await init(`${plain.url.replace('//', '//me:dummy@')}/git/acme/shop.git`)).toEqual(local);
   expect(await init('../shop.git')).toEqual(local);

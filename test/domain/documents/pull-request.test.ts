@@ -2,7 +2,7 @@ import { fromMarkdown } from 'mdast-util-from-markdown';
 import { expect, test } from 'vitest';
 import { defused } from '../../../domain/defuse.js';
 import { inertMarkdown } from '../../../domain/documents/inert-markdown.js';
-import { accountOf } from '../../../domain/documents/pull-request.js';
+import { accountOf, descriptionOf } from '../../../domain/documents/pull-request.js';
 import { pullRequestText } from '../../../domain/documents/pull-request-body.js';
 import { checked, inspected, PaperRow, reported, reviewed, specOf } from '../../support/rows.js';
 
@@ -113,4 +113,13 @@ test("a later round amends Wave's parts, and keeps whatever a person wrote", () 
   ]);
   expect(pullRequestText(second, around, rewritten)).toEqual(rewritten);
   expect(amended(() => 'All mine.').body).toMatch(/^All mine.*\*\*Approved\*\*/s);
+});
+
+test('after two revisions and a conflict, the description is still that of the whole change', () => {
+  const rounds = (...reports) => reports.map((report, index) => ({ iteration: index + 1, report: { outcome: 'done', ...report } }));
+  const later = [{ summary: 'Renamed it.' }, { summary: 'Resolved the conflict in CHANGES.rst.' }];
+  const asked = { outcome: 'needs-context', summary: 'I have a question.' };
+  expect(descriptionOf(rounds(asked, { summary: 'Rounds totals.' }, ...later))).toBe('Rounds totals.');
+  const amended = { summary: 'Added refunds.', description: 'Rounds totals and refunds.' };
+  expect(descriptionOf(rounds({ summary: 'Done.', description: 'Rounds totals.' }, amended, ...later))).toBe(amended.description);
 });
