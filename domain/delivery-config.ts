@@ -17,9 +17,21 @@ export const DeliveryConfig = z.object({
     .describe("The default is origin's forge, if Wave knows it, else local, which pushes nothing"),
   apiUrl: ApiUrl.optional().describe("The forge's API, where it is not the one that origin implies"),
   repo: RepoName.optional().describe('owner/name on the forge. The default is read from origin'),
-  mergeMethod: z.enum(['merge', 'squash']).default('merge').describe('How a forge merges a PR'),
+  mergeMethod: z
+    .enum(['merge', 'squash', 'rebase'])
+    .optional()
+    .describe('How a forge merges a PR. The default is the first of these that it allows'),
   ci: z.enum(['required', 'none']).default('required').describe('none lets a PR land on which no CI has reported'),
   ciGraceMinutes: z.number().positive().default(10).describe('How long a landing waits for CI to report at all'),
+  ciSettleSeconds: z
+    .number()
+    .min(0)
+    .optional()
+    .describe('How long after a push every check has to register, before a pass counts'),
+  ignoreChecks: z
+    .array(z.string().min(1))
+    .optional()
+    .describe('Checks that neither stop nor hold a PR, by name. * stands for any text'),
   autoRevise: z.int().min(0).default(0).describe('Revisions that a row gets unasked, for failed CI or a review'),
   replies: z
     .union([z.boolean(), z.literal('self')])

@@ -41,11 +41,14 @@ function replant(
     if (from === to) return { anchor, upstream, conflicts: [], head: anchor, tree: null };
     const merged = await mergeChange(workspace, anchor, { anchor: from, head: to });
     const tree = await withoutMarkers(workspace, merged, anchor);
+    const forge = message ? await forgeOf(workspace) : null;
+    // A forge that rebases leaves merge commits out, and what they resolved with them.
+    const merge = forge && (await mergeMethodOf(workspace, forge, request.base)) === 'rebase' ? null : message;
     const head = await commitTree(
       workspace,
       tree,
-      message ? [to, anchor] : [anchor],
-      message ?? commitSubject(job.spec, request.title),
+      merge ? [to, anchor] : [anchor],
+      merge ?? commitSubject(job.spec, request.title),
     );
     return { anchor, upstream, head, conflicts: someConflicts(merged.conflicts), tree: merged.tree };
   });

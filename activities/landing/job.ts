@@ -1,4 +1,4 @@
-import type { Forge } from '../../adapters/forges/forge.js';
+import type { Forge, MergeMethod } from '../../adapters/forges/forge.js';
 import { openRemote } from '../../adapters/git/remote.js';
 import { oneAtATime } from '../../adapters/system/one-at-a-time.js';
 import type { RowRef, Workspace } from '../../adapters/workspace/place.js';
@@ -36,3 +36,6 @@ export function forQueue<Request extends { job: QueueJob }, Result>(
 
 export const forgeOf = async ({ place, config }: Workspace): Promise<Forge | null> =>
   (await openRemote(place.root, config))?.forge ?? null;
+
+export const mergeMethodOf = async ({ config }: Workspace, forge: Forge, base: string): Promise<MergeMethod> =>
+  config.host.mergeMethod ?? forge.usualMethod(base);

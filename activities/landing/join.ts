@@ -18,7 +18,7 @@ import type { Landed, Obstacle } from '../../domain/row/delivery.js';
 import { clip } from '../../domain/text.js';
 import { movedHead } from '../delivery/delivered.js';
 import type { Passenger, QueueJob } from './job.js';
-import { forgeOf } from './job.js';
+import { forgeOf, mergeMethodOf } from './job.js';
 
 export type Joined =
   | { kind: 'joined'; commit: string; tree: string; needsPush: boolean }
@@ -88,7 +88,7 @@ export async function findMerged(
 /** `before` is the train so far. */
 export async function joinOne(
   workspace: Workspace,
-  tip: string,
+  { job, tip }: { job: QueueJob; tip: string },
   before: { commit: string; tree: string },
   passenger: Passenger,
 ): Promise<Joined> {
@@ -102,7 +102,8 @@ export async function joinOne(
     const found = await movedHead(workspace, passenger);
     return found ? { kind: 'head-moved', found } : { kind: 'conflict', files: someConflicts(conflicts) };
   }
-  if (!(await forgeOf(workspace)))
+  const forge = await forgeOf(workspace);
+  if (!forge)
     return {
       kind: 'joined',
       tree,
@@ -111,7 +112,8 @@ export async function joinOne(
     };
 
   const theirs = await mergeAsForge(workspace, before.commit, head);
-  const parents = workspace.config.host.mergeMethod === 'merge' ? [before.commit, head] : [before.commit];
+  const parents =
+    (await mergeMethodOf(workspace, forge, job.base)) === 'merge' ? [before.commit, head] : [before.commit];
   const needsPush = theirs.conflicts.length > 0 || theirs.tree !== tree;
   return { kind: 'joined', tree, needsPush, commit: await scratchCommit(root, tree, parents) };
 }
@@ -124,13 +126,13 @@ export const withTree = async (root: string, commit: string): Promise<{ commit: 
 /** Merges the passengers onto the train in turn, on no branch, up to the first that does not join. */
 export async function joinTrain(
   workspace: Workspace,
-  { tip, onto, passengers }: { job: QueueJob; tip: string; onto: string; passengers: Passenger[] },
+  { job, tip, onto, passengers }: { job: QueueJob; tip: string; onto: string; passengers: Passenger[] },
 ): Promise<{ onto: string; head: string; joined: Joined }[]> {
   const { root, refs } = workspace.place;
   const results = [];
   let train = await withTree(root, onto);
   for (const passenger of passengers) {
-    const joined = await joinOne(workspace, tip, train, passenger).catch((error): Joined => {
+    const joined = await joinOne(workspace, { job, tip }, train, passenger).catch((error): Joined => {
       if (error instanceof RegenerateError) return { kind: 'failed', cause: clip(redact(error.message), 3000) };
       throw error;
     });

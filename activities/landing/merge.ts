@@ -12,7 +12,7 @@ import type { Landed } from '../../domain/row/delivery.js';
 import type { Obstructed } from './ci.js';
 import { findMovedHeads } from './ci.js';
 import type { Passenger, QueueJob } from './job.js';
-import { forgeOf } from './job.js';
+import { forgeOf, mergeMethodOf } from './job.js';
 import { findLanded, joinOne, withTree } from './join.js';
 
 /** A forge takes a while to see a push or another merge. Pauses double from a quarter of a second, to a minute in all. */
@@ -79,15 +79,16 @@ async function mergeOnForge(workspace: Workspace, request: Merging, forge: Forge
   const { root } = workspace.place;
   const [{ subject, head, pr }] = request.passengers as [Passenger];
   const [title, message] = [`${subject} (#${pr.number})`, `Reviewed commit: ${head}`];
+  const method = await mergeMethodOf(workspace, forge, request.job.base);
   for (let asks = 1; ; asks++) {
     const now = await lookAgain(workspace, request);
     if (now.kind !== 'clear') return now;
-    const answer = await forge.merge(pr, { head, method: workspace.config.host.mergeMethod, title, message });
+    const answer = await forge.merge(pr, { head, method, title, message });
     if (answer.kind === 'merged') {
       const squashed = !(await isAncestor(root, head, await baseTip(workspace, request.job.base)));
       return asLanded(workspace, request, [{ commit: answer.commit, squashed }]);
     }
-    if (answer.kind === 'held' || (answer.kind === 'behind' && !(await isAncestor(root, now.tip, head)))) return answer;
+    if (answer.kind === 'held' || (answer.kind === 'behind' && (answer.isTangled || !(await isAncestor(root, now.tip, head))))) return answer;
     if (asks === MOST_ASKS) {
       const why = answer.kind === 'stale' ? answer.why : 'it does not show the latest push';
       throw new WaveError(`The forge will not merge ${pr.url}: ${why}`);
@@ -97,10 +98,10 @@ async function mergeOnForge(workspace: Workspace, request: Merging, forge: Forge
 }
 
 /** The batch joined again, on commits that touch none of its files. */
-async function joinAgain(workspace: Workspace, { passengers }: Merging, tip: string): Promise<string | null> {
+async function joinAgain(workspace: Workspace, { job, passengers }: Merging, tip: string): Promise<string | null> {
   let train = await withTree(workspace.place.root, tip);
   for (const passenger of passengers) {
-    const joined = await joinOne(workspace, tip, train, passenger);
+    const joined = await joinOne(workspace, { job, tip }, train, passenger);
     if (joined.kind !== 'joined') return null;
     train = joined;
   }

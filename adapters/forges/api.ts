@@ -5,6 +5,7 @@ import { messageOf, OutageError, WaveError } from '../../domain/errors.js';
 import { clip, oneLine } from '../../domain/text.js';
 import { resolveCredential } from '../system/secrets.js';
 import { type Answer, AnswerCache } from './answers.js';
+import { proxiedFetch } from './proxied-fetch.js';
 
 export interface Endpoint {
   /** Its descriptor names its credential, so none can be used that agents would also get. */
@@ -93,9 +94,9 @@ export class Api {
         );
       if (token) return token;
     }
-    const example = lookup ? `, such as \`${lookup}\`` : '';
+    const example = lookup ? `, as in: export ${secrets[0]}_CMD='${lookup}'` : '.';
     throw new WaveError(
-      `Wave needs a credential for ${title}. Set ${secrets[0]}, or set ${secrets[0]}_CMD to a command that prints it${example}.`,
+      `Wave needs a credential for ${title}. Set ${secrets[0]}, or set ${secrets[0]}_CMD to a command that prints it${example}`,
     );
   }
 
@@ -144,7 +145,7 @@ export class Api {
 
   private async send(url: string, init: RequestInit, mayRepeat: boolean): Promise<Answer> {
     try {
-      const response = await fetch(url, { ...init, signal: AbortSignal.timeout(TIMEOUT_MS) });
+      const response = await proxiedFetch(url, { ...init, signal: AbortSignal.timeout(TIMEOUT_MS) });
       return { status: response.status, headers: response.headers, text: await response.text() };
     } catch (error) {
       const cause = ((error as Error).cause ?? error) as NodeJS.ErrnoException;

@@ -105,7 +105,7 @@ export async function bitbucketDiscussion(
 export function bitbucketConversations(bitbucket: Bitbucket): Conversations {
   let known = new Map<string, Comment[]>();
   const post = (on: string, raw: string, more = {}): Promise<unknown> =>
-    bitbucket.call('POST', `/pullrequests/${on}/comments`, { type: 'pullrequest_comment', content: { raw }, ...more });
+    bitbucket.call('POST', `/pullrequests/${on}/comments`, { content: { raw }, ...more });
   return {
     async replies(since) {
       const changed = encodeURIComponent(`updated_on>=${new Date(since).toISOString()}`);
@@ -132,7 +132,7 @@ export function bitbucketConversations(bitbucket: Bitbucket): Conversations {
       const comments = await commentsOn(bitbucket, reply.on);
       const isAnswered = comments.some(({ parent, content }) => parent?.id === id && content.raw.includes(marker));
       if (!isAnswered && comments.some((one) => one.id === id && isShown(one)))
-        await post(reply.on, `Seen.\n\n${marker}`, { parent: { type: 'comment', id } });
+        await post(reply.on, `Seen.\n\n${marker}`, { parent: { id } });
     },
   };
 }

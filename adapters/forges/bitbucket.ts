@@ -1,14 +1,17 @@
 import { WaveError } from '../../domain/errors.js';
 import type { PullRequestState } from '../../domain/row/delivery.js';
 import type { PullRequest } from '../../domain/row/evidence.js';
+import { listed } from '../../domain/text.js';
 import { type ForgeAddress, webUrlOf } from './address.js';
 import { isRefusal, requireRepository } from './api.js';
 import type { Account } from './bitbucket-api.js';
 import { Bitbucket, EVERY_STATE, email, filter } from './bitbucket-api.js';
+import { defaultReviewers, restrictionsOn, unmetChecks } from './bitbucket-checks.js';
 import type { Participant } from './bitbucket-remarks.js';
 import { bitbucketConversations, bitbucketDiscussion } from './bitbucket-remarks.js';
 import type { Conversations } from './conversations.js';
 import { type CiReport, linesOf, NO_FEEDBACK, summariseCi } from './feedback.js';
+import type { ForgeOptions, MergeMethod } from './forge.js';
 import { closeIfOpen, type Forge, held, type MergeAnswer, type MergeRequest, numberOf } from './forge.js';
 import { gitLogin } from './git-login.js';
 import type { Proposal } from './pull-request-store.js';
@@ -25,13 +28,16 @@ interface Pull {
   comment_count: number;
   links: { html: { href: string } };
   source: { branch: { name: string }; commit: { hash: string }; repository: { uuid: string } | null };
-  destination: { repository: { uuid: string } };
+  destination: { branch: { name: string }; repository: { uuid: string } };
+  author?: Account;
+  task_count: number;
   merge_commit: { hash: string } | null;
   /** These two are left out of lists. */
   reviewers?: Account[];
   participants?: Participant[];
 }
 
+const STRATEGIES = { merge: 'merge_commit', squash: 'squash', rebase: 'rebase_fast_forward' };
 const RESULTS: Record<string, CiReport['result']> = { SUCCESSFUL: 'passed', INPROGRESS: 'pending' };
 
 export class BitbucketForge implements Forge {
@@ -40,13 +46,15 @@ export class BitbucketForge implements Forge {
   readonly conversations: Conversations;
   private readonly bitbucket: Bitbucket;
 
-  constructor(readonly address: ForgeAddress) {
+  constructor(
+    readonly address: ForgeAddress,
+    private readonly options: ForgeOptions,
+  ) {
     this.bitbucket = new Bitbucket(address);
     this.conversations = bitbucketConversations(this.bitbucket);
   }
 
-  /** Only an administrator can read branch restrictions, so a landing is the first to meet them. */
-  async preflight(): Promise<string[]> {
+  async preflight(base: string): Promise<string[]> {
     try {
       await requireRepository(
         this.bitbucket.api,
@@ -58,7 +66,18 @@ export class BitbucketForge implements Forge {
         ? new WaveError(`${error.message} An API token also needs BITBUCKET_EMAIL.`)
         : error;
     }
-    return [];
+    const restrictions = await restrictionsOn(this.bitbucket, base);
+    if (!restrictions)
+      return [
+        `BITBUCKET_TOKEN may not read the merge checks of ${base}, which takes an administrator. Without Premium, a landing goes past them.`,
+      ];
+    return restrictions.some(({ kind }) => kind.startsWith('require_'))
+      ? [`${base} is protected by merge checks. A row waits for them.`]
+      : [];
+  }
+
+  async usualMethod(): Promise<MergeMethod> {
+    return 'merge';
   }
 
   async gitEnvironment(): Promise<Record<string, string>> {
@@ -95,7 +114,21 @@ export class BitbucketForge implements Forge {
     }
     const merged = own.find(({ state, source }) => state === 'MERGED' && head.startsWith(source.commit.hash));
     const ends = { source: { branch: { name: branch } }, destination: { branch: { name: base } } };
-    return result(merged ?? (await this.bitbucket.call('POST', '/pullrequests', { ...form, ...ends, draft })));
+    return result(merged ?? (await this.create({ ...form, ...ends, draft })));
+  }
+
+  private async create(form: object): Promise<Pull> {
+    const author = await this.bitbucket.owner();
+    const reviewers = (await defaultReviewers(this.bitbucket))
+      .filter(({ uuid }) => uuid !== author?.uuid)
+      .map(({ uuid }) => ({ uuid }));
+    try {
+      return await this.bitbucket.call('POST', '/pullrequests', { ...form, reviewers });
+    } catch (error) {
+      // It refuses the whole list for one who has left the workspace, or who is the author.
+      if (!isRefusal(error, 400) || !/reviewer/i.test(error.said)) throw error;
+      return this.bitbucket.call('POST', '/pullrequests', form);
+    }
   }
 
   private read(pr: PullRequest): Promise<Pull> {
@@ -147,6 +180,7 @@ export class BitbucketForge implements Forge {
         result: RESULTS[state] ?? 'failed',
         explain: () => linesOf(url, description),
       })),
+      this.options.ignoreChecks,
     );
     return {
       ...known,
@@ -158,17 +192,20 @@ export class BitbucketForge implements Forge {
 
   /** Bitbucket takes no expected head, so the head is compared at the last moment. */
   async merge(pr: PullRequest, { head, method, title, message }: MergeRequest): Promise<MergeAnswer> {
+    const before = await this.read(pr);
+    const unmet = before.state === 'OPEN' ? await unmetChecks(this.bitbucket, before, head) : [];
     const pull = await this.read(pr);
     if (pull.merge_commit) return { kind: 'merged', commit: await this.wholeHash(pull.merge_commit) };
     if (pull.state !== 'OPEN') throw new WaveError(`Its PR, ${pr.url}, was declined.`);
     if (!head.startsWith(pull.source.commit.hash))
       return { kind: 'head-moved', head: await this.wholeHash(pull.source.commit) };
     if (pull.draft) return held('Its PR is a draft', false);
+    if (unmet.length) return held(`Its merge checks want ${listed(unmet)}`, false);
     try {
       const merged = await this.bitbucket.call<Pull | null>('POST', `/pullrequests/${pull.id}/merge`, {
         type: 'pullrequest_merge_parameters',
         message: `${title}\n\n${message}`,
-        merge_strategy: method === 'squash' ? 'squash' : 'merge_commit',
+        merge_strategy: STRATEGIES[method],
         close_source_branch: false,
       });
       // A slow merge is answered with 202, and shows on the PR when it is done.

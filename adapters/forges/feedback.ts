@@ -7,12 +7,13 @@ import { clip, printable } from '../../domain/text.js';
 /** One status, check run or build on a commit. */
 export interface CiReport {
   name: string;
-  result: 'pending' | 'passed' | 'failed';
+  /** A `held` one waits for a person to let it run, which no change to the code would cure. */
+  result: 'pending' | 'held' | 'passed' | 'skipped' | 'failed';
   /** Called for a failed one only, since a log costs a request. */
   explain(): Promise<string> | string;
 }
 
-type Ci = Pick<PullRequestState, 'ci' | 'ciFailure'>;
+type Ci = Pick<PullRequestState, 'ci' | 'ciFailure' | 'ciIfWaived' | 'ciMissing' | 'ciHeld'>;
 
 const MOST_EXPLAINED = 3;
 
@@ -29,16 +30,41 @@ export const NO_FEEDBACK: Ci & Discussion = {
 
 export const linesOf = (...parts: (string | null | undefined)[]): string => parts.filter(Boolean).join('\n');
 
-export async function summariseCi(reports: readonly CiReport[]): Promise<Ci> {
-  const failed = reports.filter(({ result }) => result === 'failed');
-  if (failed.length === 0) {
-    const isPending = reports.some(({ result }) => result === 'pending');
-    return { ci: reports.length === 0 ? 'none' : isPending ? 'pending' : 'passed', ciFailure: '' };
-  }
-  const parts = failed.map(async ({ name, explain }, index) =>
-    linesOf(`${name} failed.`, index < MOST_EXPLAINED ? clip(await explain(), 1900) : ''),
+function isNamed(name: string, pattern: string): boolean {
+  const parts = pattern.split('*').map((part) => part.replace(/[^\w\s]/g, '\\$&'));
+  return new RegExp(`^${parts.join('.*')}$`, 'i').test(name);
+}
+
+/** A check that the forge requires counts though it is `ignored`. One that was skipped has tested nothing. */
+export async function summariseCi(
+  all: readonly CiReport[],
+  ignored: readonly string[],
+  required: readonly string[] = [],
+): Promise<Ci> {
+  const reports = all.filter(
+    ({ name }) => required.includes(name) || !ignored.some((pattern) => isNamed(name, pattern)),
   );
-  return { ci: 'failed', ciFailure: printable(blocks(...(await Promise.all(parts)))) };
+  const those = (wanted: CiReport['result']): CiReport[] => reports.filter(({ result }) => result === wanted);
+  const [failed, pending, held] = [those('failed'), those('pending'), those('held')];
+  if (failed.length) {
+    const parts = failed.map(async ({ name, explain }, index) =>
+      linesOf(
+        `${name} failed${required.includes(name) ? ', and the forge requires it' : ''}.`,
+        index < MOST_EXPLAINED ? clip(await explain(), 1900) : '',
+      ),
+    );
+    const ciIfWaived = failed.some(({ name }) => required.includes(name))
+      ? 'failed'
+      : pending.length
+        ? 'pending'
+        : 'passed';
+    return { ci: 'failed', ciFailure: printable(blocks(...(await Promise.all(parts)))), ciIfWaived };
+  }
+  if (pending.length) return { ci: 'pending', ciFailure: '' };
+  if (held.length) return { ci: 'pending', ciFailure: '', ciHeld: held.map(({ name }) => name) };
+  const ciMissing = required.filter((wanted) => !reports.some(({ name }) => name === wanted));
+  if (ciMissing.length) return { ci: 'none', ciFailure: '', ciMissing };
+  return { ci: those('passed').length ? 'passed' : 'none', ciFailure: '' };
 }
 
 export function reviewText(summary: string, comments: readonly Remark[]): string {

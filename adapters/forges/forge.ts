@@ -11,15 +11,25 @@ export type MergeAnswer =
   | { kind: 'head-moved'; head: string }
   /** A conflict, a base that moved, or a forge that has not caught up: worth a fresh look. */
   | { kind: 'stale'; why: string }
-  /** Branch protection wants the branch to hold the base's tip. */
-  | { kind: 'behind' }
+  /** Branch protection wants the branch to hold the base's tip. A tangled one cannot be rebased, even if it holds that. */
+  | { kind: 'behind'; isTangled?: boolean }
   /** Branch protection wants an approval or a merge queue. Auto-merge is armed where the forge allows. */
   | { kind: 'held'; why: string };
+
+/** In the order of preference. */
+const MERGE_METHODS = ['merge', 'squash', 'rebase'] as const;
+export type MergeMethod = (typeof MERGE_METHODS)[number];
+
+export interface ForgeOptions {
+  ignoreChecks: readonly string[];
+  /** The `owner/name` that branches are pushed to, if origin says. */
+  originRepo?: string;
+}
 
 export interface MergeRequest {
   /** The forge must refuse any other head. */
   head: string;
-  method: 'merge' | 'squash';
+  method: MergeMethod;
   /** The merge commit's subject and body, in place of the forge's own, which would quote agents' commit messages. */
   title: string;
   message: string;
@@ -35,7 +45,11 @@ export interface Forge extends PullRequestStore {
   /** The most characters in a PR's body. */
   readonly bodyLimit: number;
   /** Throws unless the credential resolves and may write. Returns what a person should know, such as branch protection. */
-  preflight(base: string, method: MergeRequest['method']): Promise<string[]>;
+  preflight(base: string, method?: MergeMethod): Promise<string[]>;
+  /** For when the configuration names none: the first that the repository and the branch's rules allow. */
+  usualMethod(base: string): Promise<MergeMethod>;
+  /** Origin's `owner/name`, if it is a fork and the PRs go to its parent. The default branch is then the parent's. */
+  fork?(): Promise<string | null>;
   /** Environment variables that let git fetch from and push to origin. They keep the token off the command line. */
   gitEnvironment(): Promise<Record<string, string>>;
   /** A page that shows one range of commits. */
@@ -44,7 +58,7 @@ export interface Forge extends PullRequestStore {
   recentChanges(): Promise<Map<number, string>>;
   look(pr: PullRequest): Promise<PullRequestState>;
   merge(pr: PullRequest, request: MergeRequest): Promise<MergeAnswer>;
-  /** Undoes an armed auto-merge, since the branch is about to change. */
+  /** Undoes an armed auto-merge or a place in a merge queue, since the branch is about to change. */
   disarm(pr: PullRequest): Promise<void>;
 }
 
@@ -71,11 +85,16 @@ export function held(why: string, armed: boolean): MergeAnswer {
   return { kind: 'held', why: `${why.replace(/\.$/, '')}. ${next}.` };
 }
 
-type Method = MergeRequest['method'];
-
-export function requireMethod({ repo }: ForgeAddress, method: Method, allowed: Record<Method, boolean>): void {
-  if (allowed[method]) return;
-  const other = method === 'merge' ? 'squash' : 'merge';
-  const advice = allowed[other] ? `Set host.mergeMethod to "${other}".` : 'Allow it in its settings.';
-  throw new WaveError(`${repo} does not allow the merge method "${method}". ${advice}`);
+/** Throws if the wanted one is not allowed. */
+export function chooseMethod(
+  { repo }: ForgeAddress,
+  allowed: Record<MergeMethod, boolean>,
+  wanted?: MergeMethod,
+): MergeMethod {
+  const usual = MERGE_METHODS.find((method) => allowed[method]);
+  if (!usual) throw new WaveError(`${repo} allows no merge method that Wave knows. Allow one in its settings.`);
+  if (!wanted || allowed[wanted]) return wanted ?? usual;
+  throw new WaveError(
+    `${repo} does not allow the merge method "${wanted}". Set host.mergeMethod to "${usual}", or leave it out.`,
+  );
 }

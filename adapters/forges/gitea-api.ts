@@ -6,12 +6,13 @@ export interface GiteaUser {
   login: string;
 }
 
-interface Repository {
+export interface GiteaRepository {
   archived: boolean;
   has_issues: boolean;
   has_pull_requests: boolean;
   allow_merge_commits: boolean;
   allow_squash_merge: boolean;
+  allow_rebase: boolean;
   permissions: { push: boolean };
 }
 
@@ -47,11 +48,11 @@ export class Gitea {
     }
   }
 
-  repository(): Promise<Repository> {
-    return requireRepository(this.api, this.address.repo, this.call<Repository>('GET', ''));
+  repository(): Promise<GiteaRepository> {
+    return requireRepository(this.api, this.address.repo, this.call<GiteaRepository>('GET', ''));
   }
 
-  async writableRepository(): Promise<Repository> {
+  async writableRepository(): Promise<GiteaRepository> {
     const { repo } = this.address;
     const found = await this.repository();
     if (found.archived) throw new WaveError(`${repo} is archived, so nothing can be written to it.`);

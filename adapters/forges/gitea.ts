@@ -5,7 +5,9 @@ import { type ForgeAddress, webUrlOf } from './address.js';
 import { isRefusal, nullOn } from './api.js';
 import type { Conversations } from './conversations.js';
 import { type CiReport, linesOf, NO_FEEDBACK, summariseCi } from './feedback.js';
+import type { ForgeOptions, MergeMethod } from './forge.js';
 import {
+  chooseMethod,
   closedError,
   closeIfOpen,
   type Forge,
@@ -13,9 +15,9 @@ import {
   type MergeAnswer,
   type MergeRequest,
   numberOf,
-  requireMethod,
 } from './forge.js';
 import { gitLogin } from './git-login.js';
+import type { GiteaRepository } from './gitea-api.js';
 import { Gitea } from './gitea-api.js';
 import { giteaConversations, giteaDiscussion } from './gitea-remarks.js';
 import type { Proposal } from './pull-request-store.js';
@@ -45,7 +47,7 @@ interface Status {
   target_url: string;
 }
 
-const RESULTS: Record<string, CiReport['result']> = { success: 'passed', skipped: 'passed', pending: 'pending' };
+const RESULTS: Record<string, CiReport['result']> = { success: 'passed', skipped: 'skipped', pending: 'pending' };
 
 /** Gitea's drafts are PRs whose titles start like this, unless the server has set other prefixes. */
 const WIP = /^((WIP:|\[WIP\])\s*)+/i;
@@ -58,30 +60,40 @@ function titleFor(title: string, { draft }: Proposal, found: Pull | null): strin
   return found?.draft ? found.title : title;
 }
 
+const methodsOf = (repository: GiteaRepository): Record<MergeMethod, boolean> => ({
+  merge: repository.allow_merge_commits,
+  squash: repository.allow_squash_merge,
+  rebase: repository.allow_rebase,
+});
+
 export class GiteaForge implements Forge {
   /** Gitea sets none, but a PR is for reading. */
   readonly bodyLimit = 65_536;
   readonly conversations: Conversations;
   private readonly gitea: Gitea;
 
-  constructor(readonly address: ForgeAddress) {
+  constructor(
+    readonly address: ForgeAddress,
+    private readonly options: ForgeOptions,
+  ) {
     this.gitea = new Gitea(address);
     this.conversations = giteaConversations(this.gitea);
   }
 
-  async preflight(base: string, method: MergeRequest['method']): Promise<string[]> {
+  async preflight(base: string, method?: MergeMethod): Promise<string[]> {
     const repository = await this.gitea.writableRepository();
     if (!repository.has_pull_requests) throw new WaveError(`${this.address.repo} has pull requests switched off.`);
-    requireMethod(this.address, method, {
-      merge: repository.allow_merge_commits,
-      squash: repository.allow_squash_merge,
-    });
+    chooseMethod(this.address, methodsOf(repository), method);
     const branch = await this.gitea.call<{ protected: boolean; user_can_merge: boolean }>(
       'GET',
       `/branches/${encodeURIComponent(base)}`,
     );
     if (!branch.user_can_merge) return [`GITEA_TOKEN may not merge into ${base}. Someone else must merge the PRs.`];
     return branch.protected ? [`${base} is protected. A row waits for whatever that asks for.`] : [];
+  }
+
+  async usualMethod(): Promise<MergeMethod> {
+    return chooseMethod(this.address, methodsOf(await this.gitea.repository()));
   }
 
   async gitEnvironment(): Promise<Record<string, string>> {
@@ -153,7 +165,7 @@ export class GiteaForge implements Forge {
     const { number, state, merged, merge_commit_sha, head } = await this.read(pr);
     const known = { number, head: head.sha, mergeCommit: merged ? merge_commit_sha : null };
     if (state !== 'open') return { ...known, ...NO_FEEDBACK, state: merged ? 'merged' : 'closed' };
-    const ci = await summariseCi(await this.ciReports(head.sha));
+    const ci = await summariseCi(await this.ciReports(head.sha), this.options.ignoreChecks);
     return { ...known, ...ci, state, ...(await giteaDiscussion(this.gitea, number)) };
   }
 

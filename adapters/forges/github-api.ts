@@ -66,10 +66,14 @@ export class GitHub {
   async writableRepository(): Promise<Repository> {
     const found = await this.repository();
     if (found.archived) throw new WaveError(`${found.full_name} is archived, so nothing can be written to it.`);
-    // An app's token has no role in the repository.
-    if (found.permissions?.push === false && !(await this.api.token()).startsWith('ghs_'))
+    if (await this.mayOnlyRead(found))
       throw new WaveError(`GITHUB_TOKEN may only read ${found.full_name}. Use one of an account with write access.`);
     return found;
+  }
+
+  /** An app's token has no role in the repository. */
+  async mayOnlyRead({ permissions }: Repository): Promise<boolean> {
+    return permissions?.push === false && !(await this.api.token()).startsWith('ghs_');
   }
 
   /** GraphQL refuses with a 200, and its hourly limit is apart from REST's. */

@@ -11,17 +11,24 @@ interface Run {
 }
 
 function resultOf({ status, conclusion }: Run): CiReport['result'] {
-  // `action_required` waits for a person to let it run, which no change to the code would cure.
-  if (status !== 'completed' || conclusion === 'action_required') return 'pending';
-  return ['success', 'neutral', 'skipped'].includes(conclusion ?? '') ? 'passed' : 'failed';
+  if (status === 'waiting' || conclusion === 'action_required') return 'held';
+  if (status !== 'completed') return 'pending';
+  if (conclusion === 'skipped') return 'skipped';
+  return conclusion === 'success' || conclusion === 'neutral' ? 'passed' : 'failed';
 }
 
-/** A workflow cancels its earlier run on the same commit when a newer one starts. */
-function withoutSuperseded<T extends Run>(runs: readonly T[]): T[] {
-  return runs.filter(
-    (run) => run.conclusion !== 'cancelled' || !runs.some(({ id, name }) => name === run.name && id > run.id),
-  );
-}
+const newestOfEach = <T extends Run>(runs: readonly T[], keyOf: (run: T) => string): T[] => [
+  ...new Map(runs.toSorted((a, b) => a.id - b.id).map((run) => [keyOf(run), run])).values(),
+];
+
+type WorkflowRun = Awaited<ReturnType<GitHub['octokit']['actions']['getWorkflowRun']>>['data'];
+
+const runsOn = ({ octokit, at }: GitHub, head_sha: string): Promise<WorkflowRun[]> =>
+  octokit.paginate(octokit.actions.listWorkflowRunsForRepo, { ...at, head_sha, per_page: 100 });
+
+/** A workflow can run again on one commit, as when a PR is edited or reopened. Its earlier runs stay as they ended. */
+const standing = (runs: readonly WorkflowRun[]): WorkflowRun[] =>
+  newestOfEach(runs, ({ workflow_id, event }) => `${workflow_id} ${event}`);
 
 /** The lines that lead up to the job's last error. Clean-up steps fill the very end of a log. */
 async function jobLog({ octokit, at }: GitHub, job_id: number): Promise<string> {
@@ -34,21 +41,30 @@ async function jobLog({ octokit, at }: GitHub, job_id: number): Promise<string> 
 async function checkRuns(github: GitHub, ref: string): Promise<CiReport[]> {
   const { octokit, at } = github;
   const runs = await octokit.paginate(octokit.checks.listForRef, { ...at, ref, per_page: 100 });
-  return withoutSuperseded(runs).map((run) => ({
-    name: run.name,
-    result: resultOf(run),
-    async explain() {
-      const log = run.app?.slug === 'github-actions' ? await jobLog(github, run.id) : '';
-      const said = linesOf(run.output.title, run.output.summary, run.output.text);
-      return linesOf(run.html_url, log ? clip(said, 300) : said, log);
-    },
-  }));
+  const suites = new Set(
+    runs.filter(({ app }) => app?.slug === 'github-actions').map(({ check_suite }) => check_suite?.id),
+  );
+  // Two workflows may each have a job of one name, so only a job's run says what it replaces.
+  const workflows = suites.size > 1 ? await runsOn(github, ref).catch(nullOn(403, 404)) : [];
+  const current = new Set(standing(workflows ?? []));
+  const replaced = new Set(workflows?.filter((run) => !current.has(run)).map((run) => run.check_suite_id));
+  const left = runs.filter(({ check_suite }) => !check_suite || !replaced.has(check_suite.id));
+  return newestOfEach(left, ({ app, check_suite, name }) => `${workflows ? check_suite?.id : app?.slug} ${name}`).map(
+    (run) => ({
+      name: run.name,
+      result: resultOf(run),
+      async explain() {
+        const log = run.app?.slug === 'github-actions' ? await jobLog(github, run.id) : '';
+        const said = linesOf(run.output.title, run.output.summary, run.output.text);
+        return linesOf(run.html_url, log ? clip(said, 300) : said, log);
+      },
+    }),
+  );
 }
 
 async function workflowRuns(github: GitHub, head_sha: string): Promise<CiReport[]> {
   const { octokit, at } = github;
-  const runs = await octokit.paginate(octokit.actions.listWorkflowRunsForRepo, { ...at, head_sha, per_page: 100 });
-  return withoutSuperseded(runs).map((run) => ({
+  return standing(await runsOn(github, head_sha)).map((run) => ({
     name: run.name ?? 'A workflow',
     result: resultOf(run),
     async explain() {

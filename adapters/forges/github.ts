@@ -5,7 +5,9 @@ import { type ForgeAddress, webUrlOf } from './address.js';
 import { isRefusal, nullOn } from './api.js';
 import type { Conversations } from './conversations.js';
 import { NO_FEEDBACK, summariseCi } from './feedback.js';
+import type { ForgeOptions, MergeMethod } from './forge.js';
 import {
+  chooseMethod,
   closedError,
   closeIfOpen,
   type Forge,
@@ -13,12 +15,14 @@ import {
   type MergeAnswer,
   type MergeRequest,
   numberOf,
-  requireMethod,
 } from './forge.js';
 import { gitLogin } from './git-login.js';
 import { GitHub } from './github-api.js';
 import { ciReports, seesOnlyActions } from './github-ci.js';
+import { dequeue, enqueue, placeInQueue } from './github-queue.js';
 import { githubConversations, githubDiscussion } from './github-remarks.js';
+import type { BranchRules } from './github-rules.js';
+import { readRules } from './github-rules.js';
 import type { Proposal } from './pull-request-store.js';
 import { amended } from './pull-request-store.js';
 
@@ -36,36 +40,76 @@ const TO_READY =
 /** What GitHub says, of a new PR and of an open one, where the account's plan has no drafts. */
 const NO_DRAFTS = /draft pull requests are not supported|permission to convert the pull request/i;
 
-const RULES: Record<string, string> = {
-  pull_request: 'has rules for reviews. A row that needs an approval waits for it',
-  merge_queue: 'has a merge queue. Rows land through it',
-};
+const QUEUED: MergeAnswer = { kind: 'held', why: 'It is in the merge queue.' };
+const RULES_FRESH_MS = 5 * 60_000;
 
 export class GitHubForge implements Forge {
   readonly bodyLimit = 65_536;
   readonly conversations: Conversations;
   private readonly github: GitHub;
+  private readonly knownRules = new Map<string, { at: number; rules: BranchRules }>();
+  private knownFork: string | null | undefined;
 
-  constructor(readonly address: ForgeAddress) {
+  constructor(
+    readonly address: ForgeAddress,
+    private readonly options: ForgeOptions,
+  ) {
     this.github = new GitHub(address);
     this.conversations = githubConversations(this.github);
   }
 
-  async preflight(base: string, method: MergeRequest['method']): Promise<string[]> {
-    const { octokit, at } = this.github;
-    const repository = await this.github.writableRepository();
-    const { data: branch } = await octokit.repos.getBranch({ ...at, branch: base });
-    // Rulesets are missing from older servers, and from private repositories on the free plan.
-    const rules = await octokit
-      .paginate(octokit.repos.getBranchRules, { ...at, branch: base, per_page: 100 })
-      .catch(nullOn(403, 404));
-    const types = new Set<string>(rules?.map(({ type }) => type));
-    const merge = repository.allow_merge_commit !== false && !types.has('required_linear_history');
-    requireMethod(this.address, method, { merge, squash: repository.allow_squash_merge !== false });
-    await ciReports(this.github, branch.commit.sha);
+  private async rules(base: string, freshMs = RULES_FRESH_MS): Promise<BranchRules> {
+    const known = this.knownRules.get(base);
+    if (known && Date.now() - known.at < freshMs) return known.rules;
+    const rules = await readRules(this.github, base);
+    this.knownRules.set(base, { at: Date.now(), rules });
+    return rules;
+  }
 
-    const notes = [...types].flatMap((type) => (RULES[type] ? `${base} ${RULES[type]}.` : []));
-    if (branch.protected && notes.length === 0)
+  async usualMethod(base: string): Promise<MergeMethod> {
+    return chooseMethod(this.address, (await this.rules(base)).methods);
+  }
+
+  async fork(): Promise<string | null> {
+    const { originRepo } = this.options;
+    if (!originRepo || originRepo.toLowerCase() === this.address.repo.toLowerCase()) return null;
+    if (this.knownFork === undefined) {
+      const [owner = '', repo = ''] = originRepo.split('/');
+      const origin = (await this.github.octokit.repos.get({ owner, repo }).catch(nullOn(404)))?.data;
+      const { id } = await this.github.repository();
+      this.knownFork = origin && [origin.parent?.id, origin.source?.id].includes(id) ? origin.full_name : null;
+    }
+    return this.knownFork;
+  }
+
+  /** Where the PRs go, if a fork makes that a question. */
+  private async checkRepository(): Promise<string[]> {
+    const fork = await this.fork();
+    const repository = await (fork ? this.github.repository() : this.github.writableRepository());
+    const { full_name, parent } = repository;
+    if (fork) {
+      const who = (await this.github.mayOnlyRead(repository)) ? ' Its maintainers must merge them.' : '';
+      return [`Branches go to the fork ${fork}, and PRs to ${full_name}.${who}`];
+    }
+    return parent
+      ? [
+          `${full_name} is a fork, and PRs open inside it. For PRs to its parent, set host.repo to "${parent.full_name}".`,
+        ]
+      : [];
+  }
+
+  async preflight(base: string, method?: MergeMethod): Promise<string[]> {
+    const notes = await this.checkRepository();
+    const rules = await this.rules(base, 0);
+    // A merge queue merges in its own way.
+    const chosen = rules.hasMergeQueue ? null : chooseMethod(this.address, rules.methods, method);
+    await ciReports(this.github, rules.tip);
+
+    if (chosen && !method && chosen !== 'merge')
+      notes.push(`${base} takes no merge commits, so PRs land by ${chosen}.`);
+    if (rules.hasReviewRules) notes.push(`${base} has rules for reviews. A row that needs an approval waits for it.`);
+    if (rules.hasMergeQueue) notes.push(`${base} has a merge queue. Rows land through it.`);
+    if (rules.isProtected && !rules.hasReviewRules && !rules.hasMergeQueue)
       notes.push(`${base} is protected. A row waits for whatever that asks for.`);
     if (seesOnlyActions(this.github))
       notes.push(
@@ -87,13 +131,17 @@ export class GitHubForge implements Forge {
     const { octokit, at } = this.github;
     // The filter is ignored in silence unless it has the owner's present name, which origin's URL may not.
     const { id, owner } = await this.github.repository();
+    const fork = await this.fork();
+    const qualified = `${fork?.split('/')[0] ?? owner.login}:${branch}`;
     const listed = await octokit.paginate(octokit.pulls.list, {
       ...at,
-      head: `${owner.login}:${branch}`,
+      head: qualified,
       state: 'all',
       per_page: 100,
     });
-    const own = listed.filter((pull) => pull.head.ref === branch && pull.head.repo?.id === id);
+    const own = listed.filter(
+      (pull) => pull.head.ref === branch && (fork ? pull.head.repo?.full_name === fork : pull.head.repo?.id === id),
+    );
     // A merged PR with another head is earlier work on a branch of the same name.
     const found =
       own.find(({ state }) => state === 'open') ??
@@ -112,7 +160,7 @@ export class GitHubForge implements Forge {
     // A closed PR whose branch has been rewritten cannot be opened again.
     const updated = await (found?.state === 'closed' ? update?.catch(nullOn(422)) : update);
     if (updated && draft !== undefined) await this.setDraft(updated.data, draft);
-    const { data } = updated ?? (await this.create(branch, base, text, draft));
+    const { data } = updated ?? (await this.create(fork ? qualified : branch, base, text, draft));
     return { url: data.html_url, number: data.number, head };
   }
 
@@ -158,16 +206,38 @@ export class GitHubForge implements Forge {
       direction: 'desc',
       per_page: 100,
     });
-    return new Map(data.map(({ number, state, head, updated_at }) => [number, `${state} ${head.sha} ${updated_at}`]));
+    // Another PR's merge can leave an armed one behind, and does not count as a change to it.
+    const lastMerge = data
+      .flatMap(({ merged_at }) => merged_at ?? [])
+      .sort()
+      .at(-1);
+    return new Map(
+      data.map(({ number, state, head, updated_at, auto_merge }) => [
+        number,
+        `${state} ${head.sha} ${updated_at} ${auto_merge && lastMerge}`,
+      ]),
+    );
   }
 
   async look(pr: PullRequest): Promise<PullRequestState> {
-    const { number, state, merged, merge_commit_sha, head } = await this.read(pr);
+    const pull = await this.read(pr);
+    const { number, state, merged, merge_commit_sha, head } = pull;
     // Until the merge, `merge_commit_sha` is a trial.
     const known = { number, head: head.sha, mergeCommit: merged ? merge_commit_sha : null };
     if (state !== 'open') return { ...known, ...NO_FEEDBACK, state: merged ? 'merged' : 'closed' };
-    const ci = await summariseCi(await ciReports(this.github, head.sha));
-    return { ...known, ...ci, state, ...(await githubDiscussion(this.github, number)) };
+    const { requiredChecks, hasMergeQueue } = await this.rules(pull.base.ref);
+    const reports = await ciReports(this.github, head.sha);
+    // A rule names jobs, and such a token sees only whole workflows.
+    const required = seesOnlyActions(this.github) ? [] : requiredChecks;
+    const { ejection } = hasMergeQueue ? await placeInQueue(this.github, pull) : {};
+    return {
+      ...known,
+      state,
+      ...(await summariseCi(reports, this.options.ignoreChecks, required)),
+      ...(await githubDiscussion(this.github, number)),
+      ...(ejection && { ejection }),
+      ...(pull.auto_merge && pull.mergeable_state === 'behind' && { isLeftBehind: true }),
+    };
   }
 
   async merge(pr: PullRequest, request: MergeRequest): Promise<MergeAnswer> {
@@ -176,12 +246,18 @@ export class GitHubForge implements Forge {
     if (pull.state !== 'open') throw closedError(pr);
     if (pull.head.sha !== request.head) return { kind: 'head-moved', head: pull.head.sha };
     if (pull.draft) return held('Its PR is a draft', false);
+    if ((await this.fork()) && (await this.github.mayOnlyRead(await this.github.repository())))
+      return { kind: 'held', why: `A maintainer of ${this.address.repo} must merge it.` };
+    const { hasMergeQueue } = await this.rules(pull.base.ref, 0);
+    if (hasMergeQueue && (await placeInQueue(this.github, pull)).isQueued) return QUEUED;
     if (!pull.mergeable)
       return { kind: 'stale', why: pull.mergeable === null ? 'it is still checking the PR' : 'it sees a conflict' };
     // Asked first, because an administrator's token would merge straight past the protection.
     if (pull.mergeable_state === 'behind') return { kind: 'behind' };
     if (pull.mergeable_state === 'blocked')
       return this.arm(pull, request, 'Branch protection wants an approval or a check');
+    if (hasMergeQueue) return this.queue(pull, request);
+    if (request.method === 'rebase' && pull.rebaseable === false) return { kind: 'behind', isTangled: true };
 
     try {
       const { data } = await this.github.octokit.pulls.merge({
@@ -200,6 +276,17 @@ export class GitHubForge implements Forge {
       if (/review|status check|merge queue|conversation|deployment/i.test(error.said))
         return this.arm(pull, request, error.said);
       throw error;
+    }
+  }
+
+  private async queue(pull: Pull, request: MergeRequest): Promise<MergeAnswer> {
+    try {
+      await enqueue(this.github, pull, request.head);
+      return QUEUED;
+    } catch (error) {
+      if (!isRefusal(error, 200)) throw error;
+      // Auto-merge queues it once it is ready.
+      return this.arm(pull, request, `The merge queue will not take it yet: ${error.said}`);
     }
   }
 
@@ -223,7 +310,9 @@ export class GitHubForge implements Forge {
   }
 
   async disarm(pr: PullRequest): Promise<void> {
-    const { auto_merge, node_id, state } = await this.read(pr);
-    if (auto_merge && state === 'open') await this.github.graphql(DISARM, { input: { pullRequestId: node_id } });
+    const pull = await this.read(pr);
+    if (pull.state !== 'open') return;
+    if (pull.auto_merge) await this.github.graphql(DISARM, { input: { pullRequestId: pull.node_id } });
+    if ((await this.rules(pull.base.ref)).hasMergeQueue) await dequeue(this.github, pull);
   }
 }

@@ -4,14 +4,18 @@ import { forgeTraits } from '../../domain/descriptors/services.js';
 import { UsageError } from '../../domain/errors.js';
 import { git } from '../git/git.js';
 import { apiUrlOf, type DeliveryKind, type ForgeAddress, type Origin, parseOrigin } from './address.js';
+import { behindSshAlias } from './ssh-alias.js';
 
-/** Origin as written or, where that is a short form, as `insteadOf` spells it out. */
+/** Origin as written or, where that is a short form, as `insteadOf` or SSH spells it out. */
 export async function readOrigin(root: string): Promise<Origin | null> {
   // With a default, git prints a line, which spares simple-git's wait for output.
   const written = await git(root, ['config', '--default=', '--get', 'remote.origin.url']);
   const origin = parseOrigin(written);
   if (!written || origin?.kind) return origin;
-  return parseOrigin(await git(root, ['remote', 'get-url', 'origin'])) ?? origin;
+  const remote = await git(root, ['remote', 'get-url', 'origin']);
+  const spelt = parseOrigin(remote);
+  if (!spelt || spelt.kind) return spelt ?? origin;
+  return (await behindSshAlias(root, remote, spelt)) ?? spelt;
 }
 
 export async function deliveryKind(root: string, config: Config): Promise<DeliveryKind> {

@@ -30,8 +30,7 @@ export class Remote {
   }
 
   /** The branch's tip on origin, now in this clone. Null if origin has no such branch. */
-  fetch(branch: string): Promise<string | null> {
-    const tracking = `refs/remotes/origin/${branch}`;
+  fetch(branch: string, from = 'origin', tracking = `refs/remotes/origin/${branch}`): Promise<string | null> {
     return withRepositoryLock(this.root, async () => {
       try {
         await this.git([
@@ -39,7 +38,7 @@ export class Remote {
           '--verbose',
           '--no-tags',
           '--no-write-fetch-head',
-          'origin',
+          from,
           `+refs/heads/${branch}:${tracking}`,
         ]);
       } catch (error) {
@@ -62,9 +61,18 @@ export class Remote {
     await withRepositoryLock(this.root, () => this.git(args));
   }
 
+  /** The parent, reached as origin is, if the PRs go from a fork to it. */
+  private async parentUrl(): Promise<string | null> {
+    if (!this.forge || !(await this.forge.fork?.())) return null;
+    const url = await git(this.root, ['config', '--get', 'remote.origin.url']);
+    return url.replace(/[\w.-]+\/[\w.-]+\/*$/, `${this.forge.address.repo}.git`);
+  }
+
+  /** The tip of a branch that PRs go into. A fork's own copy of it lags. */
   async tip(branch: string): Promise<string> {
-    const tip = await this.fetch(branch);
-    if (!tip) throw new WaveError(`Origin has no branch "${branch}".`);
+    const parent = await this.parentUrl();
+    const tip = await (parent ? this.fetch(branch, parent, `refs/remotes/wave-parent/${branch}`) : this.fetch(branch));
+    if (!tip) throw new WaveError(`${parent ? this.forge?.address.repo : 'Origin'} has no branch "${branch}".`);
     return tip;
   }
 

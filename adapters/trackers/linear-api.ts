@@ -4,7 +4,7 @@ import { Api, Refusal } from '../forges/api.js';
 const PAGE = 'pageInfo { hasNextPage endCursor }';
 
 // Linear prices a query by the most nodes that it could return, so nested lists are kept short.
-const ISSUE = `identifier title description updatedAt state { name type } labels(first: 50) { nodes { name } }
+const ISSUE = `identifier title description updatedAt state { name type } labels(first: 50) { nodes { name parent { name } } }
   comments(first: 1) { nodes { id } } inverseRelations(first: 1) { nodes { id } }`;
 
 const QUERIES = {

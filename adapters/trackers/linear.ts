@@ -21,13 +21,18 @@ interface Team {
   states: Nodes<State>;
 }
 
+interface Label {
+  name: string;
+  parent: { name: string } | null;
+}
+
 interface Issue {
   identifier: string;
   title: string;
   description: string | null;
   updatedAt: string;
   state: Pick<State, 'name' | 'type'>;
-  labels: Nodes<{ name: string }>;
+  labels: Nodes<Label>;
   comments: Nodes<object>;
   inverseRelations: Nodes<object>;
 }
@@ -47,6 +52,16 @@ const ENDED: Record<string, TrackedIssue['state']> = { completed: 'done', cancel
 type StateKey = keyof typeof USUAL_STATES | 'doneState';
 
 const isSame = (a: string, b: string): boolean => a.toLowerCase() === b.toLowerCase();
+
+/** A label in a group has only its leaf as its name. In Wave's two groups, the group says what the leaf means. */
+const labelName = ({ name, parent }: Label): string =>
+  parent && /^(risk|worker)$/i.test(parent.name) && !name.includes('/') ? `${parent.name}/${name}` : name;
+
+/** Linear takes `main.py` for a site, and stores a link to it. */
+const withoutOwnLinks = (text: string): string =>
+  text.replace(/\[([^\s[\]]+)\]\(<?http:\/\/([^\s<>()]+)>?\)/g, (link, label: string, site: string) =>
+    label.replaceAll('\\', '') === site ? site : link,
+  );
 
 export async function openLinear(store: StoreConfig): Promise<Tracker> {
   if (!store.team)
@@ -136,10 +151,10 @@ class LinearTracker implements Tracker {
     return {
       id: identifier,
       title,
-      body: description ?? '',
+      body: withoutOwnLinks(description ?? ''),
       state: ENDED[state.type] ?? 'open',
       isPullRequest: false,
-      labels: labels.nodes.map(({ name }) => name),
+      labels: labels.nodes.map(labelName),
       rung: rungs.find((rung) => isSame(state.name, this.stateNames[STATE_OF[rung]])) ?? null,
       updatedAt: Date.parse(updatedAt),
       mayHaveComments: comments.nodes.length > 0,

@@ -12,7 +12,8 @@ export interface Fault {
 }
 
 // Providers send these with a 400 or a 429, but no wait cures them.
-const NO_CREDIT = /credit balance|insufficient_quota|exceeded your current quota.*billing|^quota exceeded/i;
+const NO_CREDIT =
+  /credit balance|out of credits|hit your spend cap|insufficient_quota|exceeded your current quota.*billing|^quota exceeded/i;
 const NO_LOGIN =
   /not logged in|\/login|(log|sign) in again|invalid api key|api key is missing|missing environment variable|model not found/i;
 const LIMIT = /(rate|usage|session|weekly)[ _-]?limit|hit your .*limit|limit reached|too many requests/i;

@@ -73,6 +73,16 @@ export interface PullRequestState {
   ci: 'none' | 'pending' | 'passed' | 'failed';
   /** The failed checks, each with a bounded excerpt of what the forge has of its log. */
   ciFailure: string;
+  /** With `failed`: what CI says if the failures that the forge does not require are set aside. */
+  ciIfWaived?: 'pending' | 'passed' | 'failed';
+  /** With `none`: the required checks that have not reported, though others may have passed. */
+  ciMissing?: string[];
+  /** With `pending`: all that is left is these checks, which wait for a person's approval. */
+  ciHeld?: string[];
+  /** A merge queue has put it out, and it has not been queued again. */
+  ejection?: { id: string; reason: string };
+  /** Auto-merge is on, and waits for a branch that holds the base's tip. */
+  isLeftBehind?: boolean;
   /** People's requests for changes that still stand. */
   changeRequests: ChangeRequest[];
   /** All that was written on it, oldest first, whatever its review's state. Pending reviews are left out. */

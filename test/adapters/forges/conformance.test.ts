@@ -256,9 +256,7 @@ describe.each(Object.keys(FORGES))('%s', (kind) => {
 
   test('branch protection holds a merge, and a disarmed PR waits even once it is approved', async () => {
     await service.protect({ approvals: 1 });
-    expect(await clone.forge.preflight('trunk', 'merge')).toEqual(
-      kind === 'bitbucket' ? [] : [expect.stringContaining('trunk is protected')],
-    );
+    expect(await clone.forge.preflight('trunk', 'merge')).toEqual([expect.stringContaining('trunk is protected')]);
     const pr = await clone.forge.open(await clone.propose('held'));
     const held = {
       kind: 'held',
@@ -271,6 +269,24 @@ describe.each(Object.keys(FORGES))('%s', (kind) => {
     expect((await clone.forge.look(pr)).state).toBe('open');
     expect((await merge(pr)).kind).toBe('merged');
   });
+
+  if (kind === 'bitbucket')
+    test('a PR gets the default reviewers but its author, and waits for each merge check that can be read', async () => {
+      const pr = await clone.forge.open(await clone.propose('checked'));
+      expect(service.reviewersOf(pr.number)).toEqual(['{colleague}']);
+      const model = { branch_match_kind: 'branching_model', branch_type: 'development', value: 1 };
+      service.settings.restrictions = [
+        { ...model, kind: 'require_default_reviewer_approvals_to_merge' },
+        { ...model, kind: 'require_passing_builds_to_merge' },
+        { ...model, kind: 'require_no_changes_requested' },
+        { ...model, kind: 'require_all_comments_resolved' },
+        { kind: 'require_approvals_to_merge', value: 9, branch_match_kind: 'glob', pattern: 'release/*' },
+      ];
+      await service.review(pr.number, 'colleague', 'object', 'No.');
+      expect((await merge(pr)).why).toMatch(/want 1 of the default reviewers.*builds.*no request for changes.*comment resolved\./);
+      service.settings.isAdmin = false;
+      expect(await clone.forge.preflight('trunk')).toEqual([expect.stringContaining('may not read the merge checks')]);
+    });
 
   test('a server error is an outage, and under a rate limit nothing more is sent', async () => {
     service.wire.refuse(/./, { status: 502, body: '<html>Bad gateway</html>' });

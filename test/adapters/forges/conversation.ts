@@ -30,7 +30,8 @@ export async function expectConversation(
   const sent = service.wire.log.length;
   expect(await replies()).toEqual(heard);
   const paid = service.wire.log.slice(sent).filter(({ status }) => status !== 304);
-  expect(paid.length).toBeLessThanOrEqual(kind === 'github' ? 0 : 2);
+  const lists = new Set(paid.map(({ line }) => line.replace(/&page=\d+/, '')));
+  expect(lists.size).toBeLessThanOrEqual({ github: 0, bitbucket: 1 }[kind] ?? 2);
 
   for (const _ of [1, 2]) await conversations.acknowledge(heard[1], 'A-MARK');
   const seen = await service.commentsOn(on);

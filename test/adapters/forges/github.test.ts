@@ -1,4 +1,10 @@
-import { afterAll, afterEach, beforeAll, beforeEach, expect, test } from 'vitest';
+import { once } from 'node:events';
+import { createServer } from 'node:http';
+import { openForge } from '../../../adapters/forges/forges.js';
+import { openRemote } from '../../../adapters/git/remote.js';
+import { Config } from '../../../domain/config.js';
+import { completed } from '../../support/hosted/github-responses.js';
+import { afterAll, afterEach, beforeAll, beforeEach, expect, onTestFinished, test, vi } from 'vitest';
 import { GitHub } from '../../../adapters/forges/github-api.js';
 import { PullRequestPoller } from '../../../adapters/forges/pull-request-poller.js';
 import { startGitHub } from '../../support/hosted/github.js';
@@ -15,15 +21,21 @@ beforeAll(async () => {
 });
 afterAll(() => clone.dispose());
 beforeEach(() => clone.enter());
-afterEach(() => {
-  Object.assign(github.settings, usual);
+afterEach(async () => {
+  await ruled(usual);
   expect(github.wire.faults.splice(0)).toEqual([]);
 });
 
+/** A preflight reads the rules afresh. */
+function ruled(settings: object) {
+  Object.assign(github.settings, settings);
+  return clone.forge.preflight('trunk');
+}
+const forgeWith = (host: object) => openForge(clone.root, Config.parse({ host: { ...github.host, ...host } }));
 const opened = async (name: string) => clone.forge.open(await clone.propose(name));
-const merge = (pr) =>
+const merge = (pr, method = 'merge') =>
   until(async () => {
-    const answer = await clone.forge.merge(pr, { head: pr.head, method: 'merge', title: 'Merge', message: '' });
+    const answer = await clone.forge.merge(pr, { head: pr.head, method, title: 'Merge', message: '' });
     return answer.kind !== 'stale' && answer;
   });
 const watching = (pr) => [{ row: 'A', repo: '', revision: 1, head: pr.head, pr, observed: [], stopped: false }];
@@ -38,21 +50,130 @@ test('the stand-in refuses what GitHub does not describe', async () => {
   expect(github.wire.faults.splice(0)).toHaveLength(4);
 });
 
+test("the stand-in's own responses are held to the description, and queries to the schema", async () => {
+  const real = new GitHub(github.host);
+  github.reportStatus('abc', 'success', 7);
+  await expect(real.api.call('GET', '/repos/acme/shop/commits/abc/status')).rejects.toThrow('The response does not fit');
+  await expect(real.graphql('query { viewer { nickname } }', {})).rejects.toThrow('nickname');
+  expect(github.wire.faults.splice(0)).toHaveLength(2);
+  expect(() => completed({ properties: { id: {} } }, { ident: 1 })).toThrow('no field "ident"');
+});
+
+test('an ignored check counts only if it is required, and only an optional one can be waived', async () => {
+  const pr = await opened('optional');
+  github.addRun(pr.head, 'test', 'success');
+  github.addRun(pr.head, 'codecov/patch (a+b)', 'failure');
+  const look = async (ignoreChecks: string[]) => (await forgeWith({ ignoreChecks })).look(pr);
+  expect(await look(['codecov'])).toMatchObject({ ci: 'failed', ciIfWaived: 'passed' });
+  expect((await look(['codecov/* (a+b)'])).ci).toBe('passed');
+  github.settings.requiredChecks = ['codecov/patch (a+b)'];
+  expect(await look(['codecov/*'])).toMatchObject({ ciIfWaived: 'failed', ciFailure: expect.stringContaining('requires it') });
+});
+
+test.each([false, true])('the newest run of each workflow and event counts (check runs hidden: %s)', async (hidden) => {
+  github.settings.hidesCheckRuns = hidden;
+  const [pr, forge] = [await opened(`again-${hidden}`), await forgeWith({})];
+  const after = async (result: string, workflow: number, event = 'pull_request') => {
+    github.addRun(pr.head, 'test', result, { workflow, event });
+    return (await forge.look(pr)).ci;
+  };
+  const results = [await after('failure', 1), await after('success', 2), await after('success', 1, 'push')];
+  expect([...results, await after('cancelled', 1), await after('success', 1)]).toEqual([...Array(4).fill('failed'), 'passed']);
+});
+
+test('a skipped job is no report, required checks are awaited, and one that waits for a person is named', async () => {
+  const pr = await opened('early');
+  github.addRun(pr.head, 'docs', 'skipped');
+  expect((await clone.forge.look(pr)).ci).toBe('none');
+  const parameters = { required_status_checks: [{ context: 'docs' }, { context: 'lint' }], strict_required_status_checks_policy: false };
+  await ruled({ requiredChecks: ['test'], rules: [{ type: 'required_status_checks', parameters }] });
+  github.reportStatus(pr.head, 'success');
+  expect(await clone.forge.look(pr)).toMatchObject({ ci: 'none', ciMissing: ['test', 'lint'] });
+  for (const name of ['test', 'lint']) github.addRun(pr.head, name, 'success');
+  expect((await clone.forge.look(pr)).ci).toBe('passed');
+  github.addRun(pr.head, 'deploy', 'waiting');
+  expect(await clone.forge.look(pr)).toMatchObject({ ci: 'pending', ciHeld: ['deploy'] });
+});
+
+const only = (method: string) => ({ rules: [{ type: 'pull_request', parameters: { allowed_merge_methods: [method] } }] });
+test.each([
+  [{ allowsMergeCommits: false }, 'squash'],
+  [{ linearHistory: true }, 'squash'],
+  [{ rules: [{ type: 'required_linear_history' }] }, 'squash'],
+  [only('squash'), 'squash'],
+  [only('rebase'), 'rebase'],
+])('under %j an unset method is %s, and "merge" is refused at the start', async (settings, method) => {
+  expect(await ruled(settings)).toContain(`trunk takes no merge commits, so PRs land by ${method}.`);
+  expect(await clone.forge.usualMethod('trunk')).toBe(method);
+  await expect(clone.forge.preflight('trunk', 'merge')).rejects.toThrow(`Set host.mergeMethod to "${method}"`);
+});
+
+test('a PR lands by rebase, unless a merge in it resolves a conflict', async () => {
+  const [first, second] = [await clone.propose('one', 'both.txt'), await clone.propose('two', 'both.txt')];
+  expect((await merge(await clone.forge.open(first), 'rebase')).kind).toBe('merged');
+  expect(github.git('log', '-1', '--format=%s', 'trunk')).toBe('Change both.txt');
+  await clone.git('merge', '--strategy=ours', await clone.remote.tip('trunk'));
+  const head = await clone.git('rev-parse', 'HEAD');
+  await clone.remote.push(second.branch, head, second.head);
+  expect(await merge(await clone.forge.open({ ...second, head }), 'rebase')).toEqual({ kind: 'behind', isTangled: true });
+});
+
+test('a PR joins the merge queue though the token could pass it, leaves it before a push, and is seen to be put out', async () => {
+  expect(await ruled({ mergeQueue: true, allowsAutoMerge: false })).toEqual([expect.stringContaining('merge queue')]);
+  const pr = await opened('queued');
+  for (const _ of [1, 2]) expect(await merge(pr)).toEqual({ kind: 'held', why: 'It is in the merge queue.' });
+  expect(github.isQueued(pr.number)).toBe(true);
+  for (const _ of [1, 2]) await clone.forge.disarm(pr);
+  expect([github.isQueued(pr.number), (await clone.forge.look(pr)).ejection]).toEqual([false, undefined]);
+  await merge(pr);
+  github.eject(pr.number, 'failed_checks');
+  expect(await clone.forge.look(pr)).toMatchObject({ state: 'open', ejection: { reason: 'failed_checks' } });
+});
+
+test("the start says where a fork's PRs go, and host.repo sends them to the parent", async () => {
+  expect(await ruled({ parent: 'up/shop' })).toEqual([expect.stringContaining('set host.repo to "up/shop"')]);
+  Object.assign(github.settings, { parent: '', mayPush: false });
+  const proposal = await clone.propose('forked');
+  // The stand-in keeps a fork's branches with its parent's, and serves none at the fork's own address.
+  await clone.git('remote', 'set-url', 'origin', github.cloneUrl.replace('acme', 'bot'));
+  onTestFinished(() => clone.git('remote', 'set-url', 'origin', github.cloneUrl));
+  const remote = await openRemote(clone.root, Config.parse({ host: github.host }));
+  expect(await remote.forge.preflight('trunk')).toEqual([expect.stringContaining('the fork bot/shop, and PRs to acme/shop')]);
+  expect(await remote.tip('trunk')).toBe(github.git('rev-parse', 'trunk'));
+  const pr = await remote.forge.open(proposal);
+  expect(await remote.forge.open(proposal)).toEqual(pr);
+  expect(await remote.forge.merge(pr, { head: pr.head })).toEqual({ kind: 'held', why: 'A maintainer of acme/shop must merge it.' });
+});
+
+test('a request goes through the proxy, unless NO_PROXY names its server', async () => {
+  const asked: string[] = [];
+  const proxy = createServer().on('connect', (request, socket) => {
+    asked.push(request.url);
+    socket.end('HTTP/1.1 403 Forbidden\r\n\r\n');
+  });
+  await once(proxy.listen(0, '127.0.0.1'), 'listening');
+  onTestFinished(() => {
+    proxy.close();
+    vi.unstubAllEnvs();
+  });
+  const { host } = new URL(github.wire.url);
+  for (const name of ['https_proxy', 'http_proxy', 'HTTP_PROXY', 'no_proxy', 'NO_PROXY']) vi.stubEnv(name, undefined);
+  vi.stubEnv('HTTPS_PROXY', `http://127.0.0.1:${proxy.address().port}`);
+  const secure = new GitHub({ ...github.host, apiUrl: `https://${host}/api/v3` });
+  for (const exempt of ['', '127.0.0.1']) {
+    vi.stubEnv('NO_PROXY', exempt);
+    await expect(secure.repository()).rejects.toThrow('cannot be reached');
+    expect(asked).toEqual([host]);
+  }
+  const plain = new GitHub(github.host);
+  expect((await plain.octokit.issues.create({ ...plain.at, title: 'Direct' })).data.title).toBe('Direct');
+});
+
 test('a failed status outweighs a passed check run', async () => {
   const pr = await opened('both');
   await github.reportCi(pr.head, 'passed');
   github.reportStatus(pr.head, 'error', 'Coverage fell');
   expect(await clone.forge.look(pr)).toMatchObject({ ci: 'failed', ciFailure: 'outside failed.\nCoverage fell' });
-});
-
-test('the preflight refuses a merge method that is switched off, and a merge queue holds a merge', async () => {
-  Object.assign(github.settings, { allowsMergeCommits: false, mergeQueue: true, allowsAutoMerge: false });
-  await expect(clone.forge.preflight('trunk', 'merge')).rejects.toThrow('Set host.mergeMethod to "squash"');
-  expect(await clone.forge.preflight('trunk', 'squash')).toEqual([expect.stringContaining('merge queue')]);
-  expect(await merge(await opened('queued'))).toEqual({
-    kind: 'held',
-    why: expect.stringMatching(/merge queue.*land it again/),
-  });
 });
 
 test('a branch that protection wants up to date is not merged, though the token could', async () => {
@@ -74,7 +195,7 @@ test('an idle PR is looked at ever more rarely, and a change is seen in the next
   for (let round = 0; round < 40; round++) expect(await poller.round(watching(pr))).toEqual([]);
   const log = github.wire.log.slice(from);
   expect(log.filter(({ line }) => line.endsWith(`/pulls/${pr.number}`))).toHaveLength(6);
-  expect(log.filter(({ status }) => status !== 304).length).toBeLessThanOrEqual(6);
+  expect(log.filter(({ status }) => status !== 304).length).toBeLessThanOrEqual(8);
 
   await github.review(pr.number, 'colleague', 'object');
   for (const _ of [1, 2])

@@ -1,5 +1,7 @@
+import { writeFileSync } from 'node:fs';
+import { join } from 'node:path';
 import { execaSync } from 'execa';
-import { expect, onTestFinished, test } from 'vitest';
+import { expect, onTestFinished, test, vi } from 'vitest';
 import { apiUrlOf, parseOrigin, webUrlOf } from '../../../adapters/forges/address.js';
 import { addressOf, deliveryKind } from '../../../adapters/forges/origin.js';
 import { Config } from '../../../domain/config.js';
@@ -46,6 +48,14 @@ test('origin fills in what the configuration leaves out, but an unknown server i
   git('config', 'url.git@github.com:.insteadOf', 'gh:');
   expect(await deliveryKind(root, Config.parse({}))).toBe('github');
   expect(await store({})).toEqual({ kind: 'github', apiUrl: 'https://api.github.com', repo: 'acme/shop' });
+
+  writeFileSync(join(root, 'ssh'), 'Host work\n  HostName github.com\nHost git.example.com\n  HostName inner.example.com\n');
+  vi.stubEnv('GIT_SSH_COMMAND', 'ssh -F ssh');
+  onTestFinished(() => void vi.unstubAllEnvs());
+  for (const url of ['work:acme/shop', 'git@work:acme/shop.git', 'ssh://git@work:22/acme/shop']) {
+    git('remote', 'set-url', 'origin', url);
+    expect(await deliveryKind(root, Config.parse({}))).toBe('github');
+  }
 
   git('remote', 'set-url', 'origin', 'git@git.example.com:acme/shop.git');
   expect(await deliveryKind(root, Config.parse({}))).toBe('local');

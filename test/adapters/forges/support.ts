@@ -53,7 +53,7 @@ export async function cloneOf(service: TestForge) {
     await remote.push(branch, head, await remote.fetch(branch));
     return { wave: 'w', row: name, branch, head, base: 'trunk', text: { title: `Add ${name}`, body: 'A summary.' } };
   }
-  return { root, remote, forge: remote.forge as Forge, commit, propose, enter, dispose };
+  return { root, git, remote, forge: remote.forge as Forge, commit, propose, enter, dispose };
 }
 
 /** A clone of a plain repository. With no forge to ask, its rows go through the delivery's own steps. */

@@ -143,6 +143,13 @@ describe.each(Object.keys(TRACKERS))('%s', (kind) => {
     await expectConversation(service, tracker.conversations, id, kind);
   });
 
+  if (kind === 'linear')
+    test('a file name that Linear made a link of is read as the name', async () => {
+      const files = '- [my\\_main.py](<http://my_main.py>)\n- src/[app.py](http://app.py)';
+      const id = await service.addIssue({ title: 'Linked', body: bodyOf('a.ts').replace('- `a.ts`', files) });
+      expect((await named(id)).rows[0].files).toEqual(['my_main.py', 'src/app.py']);
+    });
+
   test('a lost response after any write leaves one of each mark', async () => {
     const id = await add('unlucky');
     const lost = new Set<string>();

@@ -21,6 +21,8 @@ test.each([
 test.each([
   ['Not logged in · Please run /login', null, 'unavailable'],
   ['Credit balance is too low', 400, 'unavailable'],
+  ['Your workspace is out of credits. Ask your workspace owner to refill in order to continue.', null, 'unavailable'],
+  ['You hit your spend cap set in your workspace. Increase your spend cap to continue.', 429, 'unavailable'],
   ['insufficient_quota', 429, 'unavailable'],
   ['No such model', 404, 'unavailable'],
   ['Prompt is too long', 400, 'failed'],

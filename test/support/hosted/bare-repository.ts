@@ -50,6 +50,22 @@ export function bareRepository(login: string) {
       git('update-ref', `refs/heads/${base}`, commit);
       return commit;
     },
+    /** A merge that resolved a conflict is lost in a rebase. */
+    canRebase: (base: string, head: string) =>
+      !git('log', '--merges', '--remerge-diff', '--format=', `${base}..${head}`),
+    rebase(base: string, head: string) {
+      const work = join(scratch, 'rebasing');
+      git('worktree', 'add', '--quiet', '--detach', work, head);
+      const there = (...args: string[]) =>
+        execFileSync('git', args, { cwd: work, env: ENV, encoding: 'utf8', stdio: 'pipe' }).trimEnd();
+      try {
+        there('rebase', '--force-rebase', base);
+        git('update-ref', `refs/heads/${base}`, there('rev-parse', 'HEAD'));
+        return git('rev-parse', base);
+      } finally {
+        git('worktree', 'remove', '--force', work);
+      }
+    },
     async serve({ method, url, headers, body }: Request): Promise<Reply> {
       if (headers.authorization !== `Basic ${btoa(login)}`)
         return { status: 401, headers: { 'www-authenticate': 'Basic realm="git"' } };

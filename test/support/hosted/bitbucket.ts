@@ -45,6 +45,14 @@ export async function checkBitbucketRequests() {
   }
 }
 
+/** The description wants each object to name its type. Bitbucket does not, where the place says what it is. */
+const withTypes = (path: string, { reviewers, parent, ...body }) => ({
+  ...(path.endsWith('/comments') && { type: 'pullrequest_comment' }),
+  ...body,
+  reviewers: reviewers?.map((one) => ({ type: 'account', ...one })),
+  parent: parent && { type: 'comment', ...parent },
+});
+
 function note(method: string, path: string, url: URL, body: unknown) {
   const operation = `paths['${path}']['${method.toLowerCase()}']`;
   statements.add(`({}) as ${operation}['responses'];`);
@@ -53,16 +61,18 @@ function note(method: string, path: string, url: URL, body: unknown) {
       statements.add(`(${JSON.stringify({ [name]: value })}) satisfies ${operation}['parameters']['query'];`);
   if (body)
     statements.add(
-      `(${JSON.stringify(body)}) satisfies NonNullable<${operation}['requestBody']>['content']['application/json'];`,
+      `(${JSON.stringify(withTypes(path, body))}) satisfies NonNullable<${operation}['requestBody']>['content']['application/json'];`,
     );
 }
 
 /** A stand-in for one repository on Bitbucket Cloud, with real git. Its pages hold two items. */
-export async function startBitbucket(): Promise<TestForge> {
+export async function startBitbucket(): Promise<
+  TestForge & { settings: { isAdmin: boolean; restrictions: object[] }; reviewersOf(number: number): string[] }
+> {
   const repository = bareRepository(`x-bitbucket-api-token-auth:${TOKEN}`);
   const pulls = [];
   const builds = new Map<string, object>();
-  let approvals = 0;
+  const settings = { isAdmin: true, restrictions: [] as object[] };
 
   const touch = (pull, change = {}) => Object.assign(pull, change, { updated_on: new Date().toISOString() });
   let commentIds = 0;
@@ -89,12 +99,13 @@ export async function startBitbucket(): Promise<TestForge> {
     ...{ id, state, draft, title, description, updated_on, comment_count: comments.length },
     links: { html: { href: `https://bitbucket.example/acme/shop/pull-requests/${id}` } },
     source: { branch: { name: branch }, commit: { hash: sha.slice(0, 12) }, repository: { uuid: '{shop}' } },
-    destination: { repository: { uuid: '{shop}' } },
+    task_count: 0,
+    destination: { branch: { name: 'trunk' }, repository: { uuid: '{shop}' } },
     merge_commit: mergeCommit ? { hash: mergeCommit.slice(0, 12) } : null,
   });
   const show = (pull): Reply => ({
     status: 200,
-    body: { ...listed(pull), reviewers: [account('colleague')], participants: [...pull.participants.values()] },
+    body: { ...listed(pull), reviewers: pull.reviewers, participants: [...pull.participants.values()] },
   });
   function merge(pull, strategy: string, message: string) {
     if (pull.draft) return refusal(400, 'A draft pull request cannot be merged.');
@@ -114,7 +125,9 @@ export async function startBitbucket(): Promise<TestForge> {
       );
       return found.sort((a, b) => b.updated_on.localeCompare(a.updated_on)).map(listed);
     },
-    [`POST ${REPOSITORY}/pullrequests`]({ body: { title, description, source, draft = false } }) {
+    [`POST ${REPOSITORY}/pullrequests`]({ body: { title, description, source, reviewers = [], draft = false } }) {
+      if (reviewers.some(({ uuid }) => uuid === '{bot}'))
+        return refusal(400, 'reviewers: bot is the author and cannot be included as a reviewer.');
       const branch = source.branch.name;
       pulls.push(
         touch({
@@ -128,22 +141,22 @@ export async function startBitbucket(): Promise<TestForge> {
           participants: new Map(),
           comments: [],
           activity: [],
+          reviewers,
         }),
       );
       return { ...show(pulls.at(-1)), status: 201 };
     },
     [`GET ${PULL}`]: ({ pull }) => show(pull),
-    [`PUT ${PULL}`]: ({ pull, body: { title, description, draft = pull.draft } }) =>
+    [`PUT ${PULL}`]: ({ pull, body: { title, description, reviewers = [], draft = pull.draft } }) =>
       pull.state === 'OPEN'
-        ? show(touch(pull, { title, description, draft }))
+        ? show(touch(pull, { title, description, reviewers, draft }))
         : refusal(400, 'Can only update an open pull request.'),
     [`POST ${PULL}/decline`]: ({ pull }) =>
       pull.state === 'OPEN'
         ? show(touch(pull, { state: 'DECLINED' }))
         : refusal(400, 'This pull request is already closed.'),
+    // Without Premium, no merge check refuses it.
     [`POST ${PULL}/merge`]({ pull, body }) {
-      if ([...pull.participants.values()].filter(({ state }) => state === 'approved').length < approvals)
-        return refusal(400, '1 failed merge check');
       const reply = merge(pull, body.merge_strategy, body.message);
       // Squashing stands for a merge that is too slow for one request.
       return reply.status === 200 && body.merge_strategy === 'squash' ? { status: 202 } : reply;
@@ -154,6 +167,11 @@ export async function startBitbucket(): Promise<TestForge> {
       body: findComment(addComment(pull, 'bot', content.raw, { parent })),
     }),
     [`GET ${PULL}/activity`]: ({ pull }) => pull.activity.toReversed(),
+    [`GET ${REPOSITORY}/branch-restrictions`]: () =>
+      settings.isAdmin ? settings.restrictions : refusal(403, 'Access denied'),
+    [`GET ${REPOSITORY}/effective-branching-model`]: () => ({ status: 200, body: { development: { name: 'trunk' } } }),
+    [`GET ${REPOSITORY}/effective-default-reviewers`]: () =>
+      ['bot', 'colleague'].map((name) => ({ user: account(name) })),
     'GET /user': () => ({ status: 200, body: account('bot') }),
     [`GET ${REPOSITORY}/commit/{commit}`]: ({ commit }) => ({
       status: 200,
@@ -207,7 +225,8 @@ export async function startBitbucket(): Promise<TestForge> {
 
   const cloneUrl = `${wire.url}/acme/shop.git`;
   return {
-    ...{ wire, cloneUrl, git: repository.git },
+    ...{ wire, settings, cloneUrl, git: repository.git },
+    reviewersOf: (number) => pulls[number - 1].reviewers.map(({ uuid }) => uuid),
     host: { kind: 'bitbucket', apiUrl: `${wire.url}/2.0`, repo: 'acme/shop' },
     env: { BITBUCKET_EMAIL: EMAIL, BITBUCKET_TOKEN: TOKEN },
     pushUrl: cloneUrl.replace('//', `//x-bitbucket-api-token-auth:${TOKEN}@`),
@@ -266,7 +285,9 @@ export async function startBitbucket(): Promise<TestForge> {
     mergeByHand: async (number, method) => merge(pulls[number - 1], method, 'Merged by hand'),
     closeByHand: async (number) => touch(pulls[number - 1], { state: 'DECLINED' }),
     async protect(rules) {
-      approvals = rules.approvals ?? 0;
+      settings.restrictions = [
+        { kind: 'require_approvals_to_merge', value: rules.approvals ?? 0, branch_match_kind: 'glob', pattern: 'tr*' },
+      ];
     },
     stop() {
       wire.close();

@@ -1,7 +1,8 @@
 import { readFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { z } from 'zod';
-import { jsonOf, type Request } from './loopback.js';
+import { completed } from './github-responses.js';
+import { jsonOf, type Reply, type Request } from './loopback.js';
 import { packedFiles } from './packed.js';
 
 const FILE = 'generated/api.github.com.json';
@@ -34,9 +35,29 @@ async function load() {
 
 let loading: ReturnType<typeof load> | undefined;
 
+const validators = new WeakMap<object, z.ZodType>();
+
 function demand(schema: object, value: unknown, what: string) {
-  const { error } = z.fromJSONSchema(schema, { defaultTarget: 'openapi-3.0' }).safeParse(value);
+  if (!validators.has(schema)) validators.set(schema, z.fromJSONSchema(schema, { defaultTarget: 'openapi-3.0' }));
+  const { error } = validators.get(schema).safeParse(value);
   if (error) throw new Error(`${what} does not fit GitHub's description: ${z.prettifyError(error)}`);
+}
+
+const responseSchemas = new WeakMap<object, object>();
+
+/** The reply with all that GitHub's description requires. It throws if that then does not fit. */
+function described(operation, inlined, reply: Reply): Reply {
+  // The description leaves out many refusals that GitHub gives.
+  if (reply.status >= 300) return reply;
+  const response = operation.responses[reply.status];
+  if (!response) throw new Error(`GitHub describes no response ${reply.status}`);
+  if (reply.status === 204) return reply;
+  if (!responseSchemas.has(response))
+    responseSchemas.set(response, inlined(response).content['application/json'].schema);
+  const schema = responseSchemas.get(response);
+  const body = completed(schema, reply.body);
+  demand(schema, body, 'The response');
+  return { ...reply, body };
 }
 
 const keysOf = (schema): string[] => [
@@ -74,6 +95,10 @@ export async function githubDescription() {
     if (body || operation.requestBody?.required) demand(schema, body, 'The body');
     const unknown = Object.keys(body ?? {}).find((key) => !keysOf(schema).includes(key));
     if (unknown) throw new Error(`GitHub describes no field "${unknown}"`);
-    return { operation: operation.operationId as string, input: { ...parameters, ...body } };
+    return {
+      operation: operation.operationId as string,
+      input: { ...parameters, ...body },
+      fit: (reply: Reply) => described(operation, inlined, reply),
+    };
   };
 }

@@ -10,7 +10,14 @@ export function githubPulls(repository: ReturnType<typeof bareRepository>, track
   const settings = {
     approvals: 0,
     upToDate: false,
+    /** These three are classic protection's, which no ruleset shows. */
     mergeQueue: false,
+    linearHistory: false,
+    requiredChecks: [] as string[],
+    rules: [] as object[],
+    mayPush: true,
+    /** The repository that this one is a fork of. */
+    parent: '',
     allowsAutoMerge: true,
     allowsMergeCommits: true,
     /** On some plans, a private repository has none. */
@@ -43,11 +50,16 @@ export function githubPulls(repository: ReturnType<typeof bareRepository>, track
     ...{ number, state, title, body, updated_at },
     node_id: `PR_${number}`,
     html_url: `https://github.example/acme/shop/pull/${number}`,
-    head: { ref: pull.ref, sha: pull.sha, repo: { id: 1 } },
+    head: {
+      ref: pull.ref,
+      sha: pull.sha,
+      repo: pull.isFromFork ? { id: 2, full_name: 'bot/shop' } : { id: 1, full_name: 'acme/shop' },
+    },
+    base: { ref: pull.base },
     draft: pull.draft,
     merged_at: pull.merged_at,
     merge_commit_sha: pull.mergeCommit ?? 'f'.repeat(40),
-    auto_merge: pull.autoMerge,
+    auto_merge: pull.autoMerge && { merge_method: pull.autoMerge.method },
   });
   function mergeability(issue) {
     const { pull } = issue;
@@ -59,7 +71,12 @@ export function githubPulls(repository: ReturnType<typeof bareRepository>, track
     }
     if (!repository.mergedTree(pull.base, pull.sha)) return { mergeable: false, mergeable_state: 'dirty' };
     const isBehind = settings.upToDate && !repository.contains(pull.sha, pull.base);
-    return { mergeable: true, mergeable_state: isBehind ? 'behind' : isApproved(issue) ? 'clean' : 'blocked' };
+    const rebaseable = repository.canRebase(pull.base, pull.sha);
+    return {
+      mergeable: true,
+      rebaseable,
+      mergeable_state: isBehind ? 'behind' : isApproved(issue) ? 'clean' : 'blocked',
+    };
   }
   const show = (issue) => ({
     ...listed(issue),
@@ -72,7 +89,10 @@ export function githubPulls(repository: ReturnType<typeof bareRepository>, track
     if (pull.draft) return refusal(405, 'Pull Request is still a draft');
     const before = repository.git('rev-parse', pull.base);
     const body = message ?? repository.git('log', '--format=%B', `${before}..${pull.sha}`);
-    const commit = repository.merge(pull.base, pull.sha, method === 'squash', `${title}\n\n${body}`);
+    const commit =
+      method === 'rebase'
+        ? repository.rebase(pull.base, pull.sha)
+        : repository.merge(pull.base, pull.sha, method === 'squash', `${title}\n\n${body}`);
     if (!commit) return refusal(405, 'Pull Request is not mergeable');
     Object.assign(pull, { mergeCommit: commit, merged_at: new Date().toISOString(), autoMerge: null });
     touch(issue).state = 'closed';
@@ -84,18 +104,48 @@ export function githubPulls(repository: ReturnType<typeof bareRepository>, track
   const onPull = (act) => (input) =>
     tracker.find(input.pull_number)?.pull ? act(tracker.find(input.pull_number), input) : NOT_FOUND;
   const runsOf = (commit: string) => runs.filter(({ head_sha }) => head_sha === commit);
+  const outcomeOf = ({ id, name, status, conclusion }) => ({ id, name, status, conclusion });
+  /** A workflow's run, of one job. `result` is its conclusion or, until it has one, its status. */
+  function addRun(
+    head_sha: string,
+    name: string,
+    result: string,
+    { workflow = runs.length + 100, event = 'pull_request' } = {},
+  ) {
+    const isOver = !['queued', 'in_progress', 'waiting'].includes(result);
+    runs.push({
+      id: runs.length + 1,
+      head_sha,
+      name,
+      workflow,
+      event,
+      log: '',
+      status: isOver ? 'completed' : result,
+      conclusion: isOver ? result : null,
+    });
+    return runs.at(-1);
+  }
+  const isQueued = ({ pull }) => pull.queueEvents.at(-1)?.__typename === 'AddedToMergeQueueEvent';
+  const leaveQueue = ({ pull }, login: string, reason: string) =>
+    pull.queueEvents.push({
+      __typename: 'RemovedFromMergeQueueEvent',
+      id: `R_${now()}`,
+      reason,
+      actor: { __typename: 'User', login },
+    });
 
   const operations = {
     'pulls/list'({ state = 'open', head = '', sort }) {
       const found = all()
         .filter((issue) => state === 'all' || issue.state === state)
-        .filter(({ pull }) => !head.includes(':') || head === `acme:${pull.ref}`)
+        .filter(({ pull }) => !head.includes(':') || head === `${pull.isFromFork ? 'bot' : 'acme'}:${pull.ref}`)
         .reverse();
       return ok(
         (sort === 'updated' ? found.sort((a, b) => b.updated_at.localeCompare(a.updated_at)) : found).map(listed),
       );
     },
-    'pulls/create'({ title, body, head, base, draft = false }) {
+    'pulls/create'({ title, body, head: qualified, base, draft = false }) {
+      const [head, isFromFork] = [qualified.replace(/^\w+:/, ''), qualified.startsWith('bot:')];
       if (draft && !settings.hasDrafts)
         return refusal(422, 'Draft pull requests are not supported in this repository.');
       const sha = repository.tips().get(head);
@@ -109,7 +159,18 @@ export function githubPulls(repository: ReturnType<typeof bareRepository>, track
           listed(
             tracker.add(
               { title, body },
-              { ref: head, sha, base, draft, reviews: [], lines: [], merged_at: null, autoMerge: null },
+              {
+                ref: head,
+                sha,
+                base,
+                draft,
+                isFromFork,
+                reviews: [],
+                lines: [],
+                queueEvents: [],
+                merged_at: null,
+                autoMerge: null,
+              },
             ),
           ),
           201,
@@ -125,27 +186,43 @@ export function githubPulls(repository: ReturnType<typeof bareRepository>, track
         return invalid('state cannot be changed. The pull request is merged.');
       return tooLong(change.body) || ok(listed(touch(Object.assign(issue, change))));
     }),
-    // The token is taken for an administrator's, which classic protection lets through.
+    // The token is taken for an administrator's, which classic protection and a merge queue let through.
     'pulls/merge': onPull((issue, { sha, merge_method, commit_title, commit_message }) => {
       if (issue.state !== 'open') return refusal(405, 'Pull Request is not mergeable');
       if (sha && sha !== issue.pull.sha)
         return refusal(409, 'Head branch was modified. Review and try the merge again.');
-      if (settings.mergeQueue) return refusal(405, 'Changes must be made through the merge queue');
+      if (merge_method === 'merge' && settings.linearHistory)
+        return refusal(405, 'Merge commits are not allowed on this repository.');
       return merge(issue, { method: merge_method, title: commit_title, message: commit_message });
     }),
     'pulls/list-reviews': onPull(({ pull }) => ok(pull.reviews)),
     'pulls/list-review-comments': onPull(({ pull }) => ok(pull.lines.map(({ resolved, ...line }) => line))),
     'repos/get-combined-status-for-ref'({ ref }) {
-      const own = statuses.filter(({ commit }) => commit === ref);
+      const own = statuses.filter(({ commit }) => commit === ref).map(({ commit, ...status }) => status);
       return ok({ state: own[0]?.state ?? 'pending', total_count: own.length, statuses: own });
     },
     'checks/list-for-ref': ({ ref }) =>
       settings.hidesCheckRuns
         ? refusal(403, 'Resource not accessible by personal access token')
-        : ok({ total_count: runsOf(ref).length, check_runs: runsOf(ref) }),
+        : ok({
+            total_count: runsOf(ref).length,
+            check_runs: runsOf(ref).map((run) => ({
+              ...outcomeOf(run),
+              app: { slug: 'github-actions' },
+              check_suite: { id: run.id },
+            })),
+          }),
     'actions/list-workflow-runs-for-repo': ({ head_sha }) =>
-      ok({ total_count: runsOf(head_sha).length, workflow_runs: runsOf(head_sha) }),
-    'actions/list-jobs-for-workflow-run': ({ run_id }) => ok({ total_count: 1, jobs: [runs[run_id - 1]] }),
+      ok({
+        total_count: runsOf(head_sha).length,
+        workflow_runs: runsOf(head_sha).map((run) => ({
+          ...outcomeOf(run),
+          check_suite_id: run.id,
+          workflow_id: run.workflow,
+          event: run.event,
+        })),
+      }),
+    'actions/list-jobs-for-workflow-run': ({ run_id }) => ok({ total_count: 1, jobs: [outcomeOf(runs[run_id - 1])] }),
     'actions/download-job-logs-for-workflow-run': ({ job_id }) => ({
       status: 302,
       headers: { location: `/logs/${job_id}` },
@@ -170,8 +247,22 @@ export function githubPulls(repository: ReturnType<typeof bareRepository>, track
       .map(({ id, resolved }) => ({ isResolved: resolved, comments: { nodes: [{ fullDatabaseId: String(id) }] } }));
 
   const graphql = {
+    viewer: { login: 'bot' },
+    enqueuePullRequest: mutation((issue, { expectedHeadOid }) => {
+      if (!settings.mergeQueue || expectedHeadOid !== issue.pull.sha || isQueued(issue))
+        throw new Declined('It cannot be queued');
+      issue.pull.queueEvents.push({ __typename: 'AddedToMergeQueueEvent' });
+    }),
+    dequeuePullRequest: mutation((issue) => {
+      if (!isQueued(issue)) throw new Declined('It is not queued');
+      leaveQueue(issue, 'bot', 'manual');
+    }),
     repository: {
+      mergeQueue: () => (settings.mergeQueue ? { id: 'MQ' } : null),
+      ref: () => ({ refUpdateRule: { requiresLinearHistory: settings.linearHistory } }),
       pullRequest: ({ number }) => ({
+        isInMergeQueue: isQueued(tracker.find(number)),
+        timelineItems: ({ last }) => ({ nodes: tracker.find(number).pull.queueEvents.slice(-last) }),
         reviewThreads: { nodes: threadsOf(tracker.find(number).pull), pageInfo: { hasNextPage: false } },
       }),
     },
@@ -205,7 +296,8 @@ export function githubPulls(repository: ReturnType<typeof bareRepository>, track
         ...{ diff_hunk: diff.slice(diff.indexOf('@@')), created_at: at, updated_at: at, resolved: false },
       });
     }
-    if (pull.autoMerge && isApproved(issue)) merge(issue, pull.autoMerge);
+    const isBehind = settings.upToDate && !repository.contains(pull.sha, pull.base);
+    if (pull.autoMerge && isApproved(issue) && !isBehind) merge(issue, pull.autoMerge);
     return String(lineIds);
   }
 
@@ -220,11 +312,7 @@ export function githubPulls(repository: ReturnType<typeof bareRepository>, track
       })),
     /** As Actions does: a check run, with the text in its job's log. */
     async reportCi(head_sha: string, result: string, text = '') {
-      const run =
-        runsOf(head_sha)[0] ??
-        runs[
-          runs.push({ id: runs.length + 1, head_sha, name: 'test', app: { slug: 'github-actions' }, output: {} }) - 1
-        ];
+      const run = runsOf(head_sha)[0] ?? addRun(head_sha, 'test', 'queued');
       const log = [
         ...Array(500).fill('Installing'),
         text,
@@ -237,6 +325,9 @@ export function githubPulls(repository: ReturnType<typeof bareRepository>, track
         log: log.map((line) => `2026-01-01T00:00:00.0000000Z ${line}`).join('\n'),
       });
     },
+    addRun,
+    isQueued: (number: number) => isQueued(tracker.find(number)),
+    eject: (number: number, reason: string) => leaveQueue(touch(tracker.find(number)), 'github-merge-queue', reason),
     reportStatus: (commit: string, state: string, description = '') =>
       statuses.push({ commit, state, description, context: 'outside' }),
     async review(number: number, who: Person, verdict: string, text = '', summary = '') {

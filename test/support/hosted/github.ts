@@ -26,7 +26,7 @@ function conditional(reply: Reply, { headers }: Request): Reply {
   return headers['if-none-match'] === etag ? { status: 304 } : { ...reply, headers: { ...reply.headers, etag } };
 }
 
-/** A stand-in for one repository on GitHub, with real git. Each REST request is checked against GitHub's description. */
+/** A stand-in for one repository on GitHub, with real git. Each request and response is checked against GitHub's description. */
 export async function startGitHub() {
   const identify = await githubDescription();
   const repository = bareRepository(`x-access-token:${TOKEN}`);
@@ -39,14 +39,25 @@ export async function startGitHub() {
     'users/get-authenticated': () => ok(userOf('self')),
     'repos/get': () =>
       ok({
-        ...{ id: 1, full_name: 'acme/shop', owner: { login: 'acme' }, has_issues: true, permissions: { push: true } },
-        ...{ allow_merge_commit: settings.allowsMergeCommits, allow_squash_merge: true },
+        ...{
+          id: 1,
+          full_name: 'acme/shop',
+          owner: { login: 'acme' },
+          has_issues: true,
+          permissions: { push: settings.mayPush },
+        },
+        ...{ allow_merge_commit: settings.allowsMergeCommits, allow_squash_merge: true, allow_rebase_merge: true },
+        ...(settings.parent && { fork: true, parent: { id: 3, full_name: settings.parent } }),
       }),
     'repos/get-branch': ({ branch }) =>
       repository.tips().has(branch)
-        ? ok({ commit: { sha: repository.tips().get(branch) }, protected: settings.approvals > 0 || settings.upToDate })
+        ? ok({
+            commit: { sha: repository.tips().get(branch) },
+            protected: settings.approvals > 0 || settings.upToDate || settings.linearHistory || settings.mergeQueue,
+            protection: { required_status_checks: { contexts: settings.requiredChecks, checks: [] } },
+          })
         : NOT_FOUND,
-    'repos/get-branch-rules': () => ok(settings.mergeQueue ? [{ type: 'merge_queue' }] : []),
+    'repos/get-branch-rules': () => ok(settings.rules),
     'repos/get-collaborator-permission-level': ({ username }) =>
       ok({ permission: username === 'stranger' ? 'read' : 'write' }),
   };
@@ -61,11 +72,15 @@ export async function startGitHub() {
     if (pathname.startsWith('/logs/')) return ok(pulls.logOf(Number(pathname.slice('/logs/'.length))));
     if (request.headers.authorization !== `Bearer ${TOKEN}`) return refusal(401, 'Bad credentials');
     if (pathname === '/api/graphql') return runGitHubQuery(jsonOf(request), pulls.graphql);
-    const { operation, input } = identify(request);
+    const { operation, input, fit } = identify(request);
+    if (operation === 'repos/get' && input.owner === 'bot' && input.repo === 'shop')
+      return fit(ok({ id: 2, full_name: 'bot/shop', fork: true, parent: { id: 1, full_name: 'acme/shop' } }));
     if (input.owner && `${input.owner}/${input.repo}` !== 'acme/shop') return NOT_FOUND;
     if (!operations[operation]) throw new Error(`The stand-in lacks ${operation}`);
     const reply = operations[operation](input);
-    return request.method === 'GET' && reply.status === 200 ? conditional(onePage(reply, request.url), request) : reply;
+    return fit(
+      request.method === 'GET' && reply.status === 200 ? conditional(onePage(reply, request.url), request) : reply,
+    );
   });
 
   const host = { kind: 'github', apiUrl: `${wire.url}/api/v3`, repo: 'acme/shop' };

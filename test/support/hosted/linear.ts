@@ -39,6 +39,12 @@ const connection =
     };
   };
 
+/** A person who types `worker/HITL-required` gets a group, and a label in it. */
+function grouped(given: string) {
+  const [, group, name = given] = /^(risk|worker)\/(.*)/.exec(given) ?? [];
+  return { given, name, parent: group ? { name: group } : null };
+}
+
 /** A stand-in for the Linear team ENG. It runs each query on Linear's own schema. */
 export async function startLinear() {
   const run = await linearSchema();
@@ -91,7 +97,10 @@ export async function startLinear() {
     issues: connection(() => issues),
     issueLabels: connection(() => labels),
     issue: ({ id }) => find(id),
-    issueLabelCreate: ({ input }) => ({ success: true, issueLabel: add(labels, { name: input.name, team }) }),
+    issueLabelCreate: ({ input }) => ({
+      success: true,
+      issueLabel: add(labels, { given: input.name, name: input.name, team }),
+    }),
     issueUpdate({ id, input: { stateId, addedLabelIds = [], removedLabelIds = [], ...change } }) {
       const issue = Object.assign(find(id), change);
       if (stateId) issue.state = need(states.find((state) => state.id === stateId));
@@ -132,7 +141,7 @@ export async function startLinear() {
         ...{ identifier: `ENG-${issues.length + 1}`, title, description: body, team, state: states[0] },
         project: project ? { name: project } : null,
         updatedAt: new Date().toISOString(),
-        labelIds: names.map((name) => (labels.find((label) => label.name === name) ?? add(labels, { name })).id),
+        labelIds: names.map((name) => (labels.find((label) => label.given === name) ?? add(labels, grouped(name))).id),
         labels: connection(() => labels.filter(({ id }) => issue.labelIds.includes(id))),
         comments: connection(() => commentsOn(issue)),
         inverseRelations: connection(() => relations.filter(({ relatedIssue }) => relatedIssue === issue)),
