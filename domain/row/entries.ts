@@ -7,6 +7,7 @@ import type { Decision } from '../signals.js';
 import type { Base, Landed } from './delivery.js';
 import type { CheckResult, Inspection, PullRequest } from './evidence.js';
 import type { RunEnding } from './ledger.js';
+import type { Heard } from './remarks.js';
 import type { Route } from './routes.js';
 
 export type Wait =
@@ -74,6 +75,8 @@ export type RowEntry =
   /** The wave has dropped the objection that stopped it. */
   | { type: 'unblocked' }
   | { type: 'observed'; key: string }
+  /** People have written on its PR. `standing` are the ids of all that they have not resolved or deleted. */
+  | { type: 'heard'; remarks: Heard[]; standing?: string[] }
   | { type: 'landed'; landed: Landed }
   | { type: 'finished'; saved: string | null }
   | { type: 'decided'; decision: Decision }

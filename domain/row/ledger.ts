@@ -6,6 +6,7 @@ import type { DefectTrial } from '../planted-defects/trials.js';
 import type { Denial } from '../sandbox/denials.js';
 import type { Channel, DecisionAction } from '../signals.js';
 import type { CheckResult } from './evidence.js';
+import type { Heard } from './remarks.js';
 import type { Stop } from './stops.js';
 
 /** `interrupted` is by a person's `tell` or `take`. */
@@ -96,6 +97,12 @@ export interface Ledger {
   amendments: Amendment[];
   disclosures: Disclosure[];
   followUps: FollowUp[];
+  remarks: Heard[];
+  /** A plain reply to its open question, which only a decision can make the answer. */
+  proposed: { stopId: string; by: string; text: string } | null;
+  /** When it last stopped, and last put a new commit on its PR. */
+  stoppedAt: number | null;
+  pushedAt: number | null;
   /** Why each round after the first began. */
   sentBackFor: { iteration: number; findings: string[] }[];
   /** The keys of the forge's events that it has acted on. */
@@ -121,6 +128,10 @@ export const emptyLedger = (): Ledger => ({
   amendments: [],
   disclosures: [],
   followUps: [],
+  remarks: [],
+  proposed: null,
+  stoppedAt: null,
+  pushedAt: null,
   sentBackFor: [],
   observed: [],
   autoRevised: 0,

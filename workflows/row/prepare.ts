@@ -5,6 +5,7 @@ import type { RowText } from '../../domain/plan/row.js';
 import type { Amendment } from '../../domain/row/ledger.js';
 import { openRun } from '../../domain/row/ledger.js';
 import type { Checkout } from '../../domain/row/record.js';
+import { MOST_REMARKS } from '../../domain/row/remarks.js';
 import type { Committed } from '../../domain/row/steps.js';
 import { agentsFor } from './agents.js';
 import { callInPlace, patiently } from './calls.js';
@@ -87,4 +88,16 @@ export async function mergeOthersIn(row: RowRun, commit: Committed): Promise<nul
   const merged = await row.onHost('Merge in what it must be adapted to', (a) => a.adapt(request));
   row.write({ type: 'rebased', ...merged, builtOn: commit.builtOn, onRows: bases.map((base) => base.row) });
   return null;
+}
+
+/** A revision hears all that was said on its PR up to this moment, however long ago the watcher looked. */
+export async function hearRemarks(row: RowRun): Promise<void> {
+  const { job, pr, record } = row;
+  if (!pr?.number || record.round.kind !== 'change' || openRun(record)) return;
+  for (let isLast = false; !isLast; ) {
+    const request = { job, pr, observed: row.record.observed };
+    const { remarks, standing } = await patiently(row, () => row.onHome('Read its PR', (a) => a.readRemarks(request)));
+    isLast = remarks.length < MOST_REMARKS;
+    row.write({ type: 'heard', remarks, standing: isLast ? standing : undefined });
+  }
 }

@@ -1,5 +1,6 @@
 import { CancellationScope } from '@temporalio/workflow';
 import type { ReviewerVerdict, RoleName } from '../../domain/agents/results.js';
+import { descriptionOf } from '../../domain/documents/pull-request.js';
 import { sidecar } from '../../domain/documents/sidecars.js';
 import { givenTitle } from '../../domain/documents/subjects.js';
 import type { RowText } from '../../domain/plan/row.js';
@@ -8,12 +9,20 @@ import { isCaught } from '../../domain/planted-defects/trials.js';
 import { adaptationOf } from '../../domain/row/delivery-moves.js';
 import { allPassed, criteriaInBrief } from '../../domain/row/evidence.js';
 import type { Checkout } from '../../domain/row/record.js';
+import { pointsOf } from '../../domain/row/remarks.js';
 import type { FinalEnd, StepResult } from '../../domain/row/routes.js';
 import type { Checked, Inspected } from '../../domain/row/steps.js';
 import { viewOf } from '../../domain/wave/row-view.js';
 import { inPlaceActivity } from '../common/activities.js';
 import { runAgent } from './agents.js';
-import { dispatch, mergeOthersIn, rebuildOnBlockers, setUpWorktree, writeAnswerIntoSource } from './prepare.js';
+import {
+  dispatch,
+  hearRemarks,
+  mergeOthersIn,
+  rebuildOnBlockers,
+  setUpWorktree,
+  writeAnswerIntoSource,
+} from './prepare.js';
 import type { RowRun } from './row-run.js';
 import { take } from './take.js';
 
@@ -37,10 +46,13 @@ async function runWorker(row: RowRun, existing: Checkout | null): Promise<StepRe
   const { branch, anchor } = await dispatch(row, existing, text);
   if (row.recipe.delivery.as === 'gathering' && !existing?.inspection) return { of: 'gathered' };
   await setUpWorktree(row, branch);
+  await hearRemarks(row);
 
   const { findings, number } = row.record.round;
   const task = {
     lastSummary: row.report?.summary,
+    points: pointsOf(row.record).map((point) => point.text),
+    description: row.pr ? descriptionOf(row.record.reports) : null,
     failedRuns: row.record.round.failedRuns,
     branch,
     anchor,
@@ -96,7 +108,12 @@ async function runChecks(row: RowRun, { branch, anchor, head, inspection }: Insp
 }
 
 async function runReviewer(row: RowRun, change: Checked): Promise<StepResult | null> {
-  const text = await row.readText();
+  const task = await row.readText();
+  // What people asked for on the PR is graded like a criterion.
+  const points = pointsOf(row.record).map(
+    (point) => `It deals with, or soundly answers, what was said on the PR by ${point.text}`,
+  );
+  const text = { ...task, criteria: [...task.criteria, ...points] };
   const end = await askReviewer(row, change, text, `Reviewer, iteration ${row.record.round.number}`);
   if (end?.kind === 'result') {
     row.write({ type: 'reviewed', verdict: end.result, criteria: criteriaInBrief(text.criteria) });

@@ -9,7 +9,7 @@ import { activitiesOn } from '../common/activities.js';
 import { historySize, isHistoryLong, readPast, untilDone } from '../common/carry.js';
 import { Mailbox } from '../common/mailbox.js';
 import { Coordinator } from './coordinator.js';
-import { watchPullRequests } from './pr-watcher.js';
+import { watchPullRequests, watchReplies } from './pr-watcher.js';
 import { Queues } from './queues.js';
 import { Rows } from './rows.js';
 import { errand, Scheduler } from './scheduler.js';
@@ -30,6 +30,7 @@ async function live(run: WaveRun, rows: Rows, queues: Queues, coordinator: Coord
   await condition(() => run.unclaimed.size === 0);
   await coordinator.askForTickets();
   void watchPullRequests(run);
+  void watchReplies(run);
 
   const began = historySize();
   while (!run.view.pending.close) {
