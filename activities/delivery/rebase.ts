@@ -14,6 +14,7 @@ import type { Workspace } from '../../adapters/workspace/place.js';
 import { commitSubject } from '../../domain/documents/subjects.js';
 import type { Base, Obstacle } from '../../domain/row/delivery.js';
 import { listed } from '../../domain/text.js';
+import { forgeOf, mergeMethodOf } from '../landing/job.js';
 import type { Delivered, Keyed } from './delivered.js';
 import { movedHead } from './delivered.js';
 import { pushHead } from './publish.js';
