@@ -20,10 +20,18 @@ const pollers = new WeakMap<Forge, PullRequestPoller>();
 const watches = new Map<string, { updates: LiveUpdates; replaced: AbortController }>();
 
 function watchedIn(updates: LiveUpdates, repo: string): WatchedPullRequest[] {
-  return updates.all.flatMap(({ row, revision, phase, head, delivery }) => {
+  return updates.all.flatMap(({ row, revision, phase, head, delivery, stop }) => {
     if (!delivery?.pr || delivery.landed || updates.repoOf.get(row) !== repo) return [];
     if (phase !== 'delivered' && phase !== 'stopped') return [];
-    return { row, revision, head, pr: delivery.pr, observed: delivery.observed, stopped: phase === 'stopped' };
+    return {
+      row,
+      revision,
+      head,
+      pr: delivery.pr,
+      observed: delivery.observed,
+      stopped: phase === 'stopped',
+      stoppedByCi: stop?.reason === 'ci-failed',
+    };
   });
 }
 

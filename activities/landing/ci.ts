@@ -3,15 +3,15 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import pMap from 'p-map';
 import type { Forge } from '../../adapters/forges/forge.js';
 import { closedError } from '../../adapters/forges/forge.js';
-import { git } from '../../adapters/git/git.js';
+import { git, runGit } from '../../adapters/git/git.js';
 import { openRemote } from '../../adapters/git/remote.js';
 import { once } from '../../adapters/system/files.js';
 import { redact } from '../../adapters/system/secrets.js';
 import type { Workspace } from '../../adapters/workspace/place.js';
 import type { Obstacle } from '../../domain/row/delivery.js';
-import { EVENT_LIMIT, eventOf } from '../../domain/row/delivery.js';
+import { EVENT_LIMIT, eventOf, waiverOf } from '../../domain/row/delivery.js';
 import { objectorsOf } from '../../domain/row/remarks.js';
-import { clip, listed } from '../../domain/text.js';
+import { clip, listed, oneLine } from '../../domain/text.js';
 import { movedHead } from '../delivery/delivered.js';
 import type { Passenger, QueueJob } from './job.js';
 import { forgeOf } from './job.js';
@@ -47,12 +47,28 @@ export async function findMovedHeads(
   return moved;
 }
 
+/** A quick check can pass before a slow one has registered. The tracking ref's log says when the head was pushed. */
+async function hasSettled({ place, config }: Workspace, { branch, head }: Passenger, since: number): Promise<boolean> {
+  const { ciSettleSeconds } = config.host;
+  if (!ciSettleSeconds) return true;
+  const log = ['log', '--walk-reflogs', '-1', '--date=unix', '--format=%H %gd', `refs/remotes/origin/${branch}`, '--'];
+  const { stdout } = await runGit(place.root, log, { expect: [128] });
+  const [, commit, seconds] = /^(\w+) .*@\{(\d+)\}/.exec(stdout) ?? [];
+  return Date.now() >= (commit === head ? Number(seconds) * 1000 : since) + ciSettleSeconds * 1000;
+}
+
+interface Wait {
+  since: number;
+  /** When a check was last seen to run. A job that needs another registers only after that one. */
+  ranAt: number;
+}
+
 /** No report is never a pass. */
 async function judge(
   workspace: Workspace,
   forge: Forge,
   passenger: Observed,
-  minutes: number,
+  wait: Wait,
 ): Promise<Obstacle | 'passed' | 'pending'> {
   const { ci, ciGraceMinutes } = workspace.config.host;
   const { pr, head } = passenger;
@@ -73,15 +89,23 @@ async function judge(
       why: `${clip(listed(objections.map(({ why }) => why)), 500)}. Tell its Worker, or land it with --over-comments.`,
     };
 
-  const reported = state.head === head ? state.ci : 'pending';
+  const waived = passenger.observed.includes(waiverOf(head)) ? state.ciIfWaived : undefined;
+  const reported = state.head === head ? (waived ?? state.ci) : 'pending';
   if (reported === 'failed') return { kind: 'ci-failed', excerpt: clip(redact(state.ciFailure), EVENT_LIMIT) };
-  if (reported === 'passed' || (reported === 'none' && ci === 'none')) return 'passed';
-  if (reported === 'none' && minutes > ciGraceMinutes)
+  if (reported === 'passed' || (reported === 'none' && ci === 'none'))
+    return (await hasSettled(workspace, passenger, wait.since)) ? 'passed' : 'pending';
+  const named = (checks: string[]): string => clip(oneLine(listed(checks)), 300);
+  if (state.head === head && state.ciHeld)
+    return { kind: 'held', why: `Someone must approve the run of ${named(state.ciHeld)}. Then land it again.` };
+  if (reported === 'pending') wait.ranAt = Date.now();
+  else if (Date.now() - wait.ranAt > ciGraceMinutes * 60_000)
     return {
       kind: 'failed',
-      cause: `No CI has reported on ${pr.url} in ${ciGraceMinutes} min. If the repository has none, set host.ci to "none". Then retry.`,
+      cause: state.ciMissing
+        ? `The forge requires ${named(state.ciMissing)}, which has not reported on ${pr.url} in ${ciGraceMinutes} min. Get it to run, then retry.`
+        : `No CI has reported on ${pr.url} in ${ciGraceMinutes} min. If the repository has none, set host.ci to "none". Then retry.`,
     };
-  return minutes > CI_HOURS * 60
+  return Date.now() - wait.since > CI_HOURS * 3_600_000
     ? { kind: 'failed', cause: `CI on ${pr.url} has not finished in ${CI_HOURS} hours.` }
     : 'pending';
 }
@@ -94,11 +118,14 @@ export async function awaitCi(
   const forge = await forgeOf(workspace);
   if (!forge) return [];
 
+  const waits = new Map<string, Wait>();
   const look = async (passenger: Observed): Promise<Obstacle | 'passed' | 'pending'> => {
     // The wait for one head goes on when the batch changes around it.
     const file = join(workspace.place.dir, `ci-${attempt}-${passenger.head}.json`);
     const { since } = await once(file, async () => ({ since: Date.now() }));
-    return judge(workspace, forge, passenger, (Date.now() - since) / 60_000);
+    const wait = waits.get(passenger.row) ?? { since, ranAt: since };
+    waits.set(passenger.row, wait);
+    return judge(workspace, forge, passenger, wait);
   };
   for (let waiting = passengers; ; ) {
     const verdicts = await pMap(waiting, look, { concurrency: 4 });

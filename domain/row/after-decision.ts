@@ -1,6 +1,7 @@
 import type { RoleName } from '../agents/results.js';
 import type { Decision } from '../signals.js';
 import { dateOf } from '../text.js';
+import { ciFailureOf, waiverOf } from './delivery.js';
 import { disclose, settleDisclosures } from './disclosures.js';
 import type { Misfit } from './evidence.js';
 import type { Amendment } from './ledger.js';
@@ -92,7 +93,7 @@ function told(row: RowRecord, { text, config, checks }: DecisionOf<'tell'>, at: 
       };
       // At a gate, what an earlier round was sent back for has been mended.
       const findings = [
-        ...(stop && !stop.options.includes('approve') ? row.round.findings : []),
+        ...(stop && stop.options[0] !== 'approve' ? row.round.findings : []),
         `The operator says: ${text}`,
       ];
       const next = nextRound({ ...row, overrides }, 'work', findings, row.delivery ? 'change' : undefined);
@@ -123,6 +124,10 @@ function handedBack(row: RowRecord, { by, reason }: DecisionOf<'take'>): RowReco
 
 function approved(row: RowRecord, stop: Stop | null): RowRecord {
   if (!stop) return { ...row, released: true };
+  if (stop.reason === 'ci-failed' && row.delivery) {
+    const { head } = row.delivery;
+    return rest({ ...row, observed: [...row.observed, ciFailureOf(head), waiverOf(head)] });
+  }
   const { misfits = [], protectedChanges = [] } = row.checkout?.inspection ?? {};
   const admit = (found: Misfit[]): string[] => [...row.admitted, ...found.map(({ key }) => key)];
   if (stop?.reason === 'unusual-file') return { ...goTo(row, 'inspect'), admitted: admit(misfits) };

@@ -3,10 +3,17 @@ import type { CheckResult } from './evidence.js';
 import type { Heard, Remark } from './remarks.js';
 import { newRemarks } from './remarks.js';
 
+export type LandingNews = { kind: 'ci-passed' } | { kind: 'left-behind' } | { kind: 'ejected'; text: string };
+
+/** Among a row's observed keys: a person has let that commit land over the checks that the forge does not require. */
+export const waiverOf = (head: string): string => `ci-waived:${head}`;
+export const ciFailureOf = (head: string): string => `ci:${head}`;
+
 /** Something that has happened to a PR, outside Wave. `key` stays the same, so that each is acted on once. */
 export type ForgeEvent = { key: string } & (
   | { kind: 'merged'; commit: string }
   | { kind: 'closed' }
+  | LandingNews
   | { kind: 'commented'; remarks: Heard[] }
   | { kind: 'ci-failed'; text: string }
   | { kind: 'changes-requested'; text: string; trusted: boolean }
@@ -52,7 +59,7 @@ export type Obstacle =
   | { kind: 'merge-check'; checks: CheckResult[]; fit?: Fit }
   | { kind: 'ci-failed'; excerpt: string }
   | { kind: 'objection'; event: Extract<ForgeEvent, { kind: 'changes-requested' }> }
-  /** People's comments stand against it. It stays delivered. */
+  /** People's comments stand against it, or a check waits for a person. It stays delivered. */
   | { kind: 'held'; why: string }
   /** No agent can cure it. */
   | { kind: 'failed'; cause: string };
@@ -98,6 +105,7 @@ export interface PullRequestState {
 export interface Watched {
   head: string | null;
   stopped: boolean;
+  stoppedByCi?: boolean;
   observed: readonly string[];
   /** From `host.reviewBots`. */
   bots?: readonly string[];
@@ -106,19 +114,30 @@ export interface Watched {
 /** The most characters that a review or a CI log brings into a history. */
 export const EVENT_LIMIT = 6000;
 
-/** The next thing to act on. A stopped row already has a person's attention, and hears only of a merge or a comment. */
-export function eventOf(pr: PullRequestState, { head, stopped, observed, bots }: Watched): ForgeEvent | null {
+/** The next thing to act on. A stopped row already has a person's attention, and hears only of a merge, a comment or its cure. */
+export function eventOf(
+  pr: PullRequestState,
+  { head, stopped, stoppedByCi, observed, bots }: Watched,
+): ForgeEvent | null {
   if (pr.state === 'merged') return { key: 'merged', kind: 'merged', commit: pr.mergeCommit ?? pr.head };
   const remarks = newRemarks(pr.remarks, bots, observed);
   if (remarks[0]) return { key: `remark:${remarks[0].id}`, kind: 'commented', remarks };
+  const unseen = (event: ForgeEvent): ForgeEvent | null => (observed.includes(event.key) ? null : event);
+  if (stoppedByCi && pr.ci === 'passed' && pr.head === head)
+    return unseen({ key: `ci-passed:${head}`, kind: 'ci-passed' });
   if (stopped) return null;
   if (pr.state === 'closed') return { key: 'closed', kind: 'closed' };
 
-  const ciKey = `ci:${pr.head}`;
+  const ciKey = ciFailureOf(pr.head);
   if (pr.ci === 'failed' && pr.head === head && !observed.includes(ciKey)) {
     return { key: ciKey, kind: 'ci-failed', text: clip(pr.ciFailure, EVENT_LIMIT) };
   }
   const request = pr.changeRequests.find(({ id }) => !observed.includes(`review:${id}`));
+  if (!request && pr.ejection)
+    return unseen({ key: `ejected:${pr.ejection.id}`, kind: 'ejected', text: pr.ejection.reason });
+  // One that still lacks its approval would only fall behind again.
+  if (!request && pr.isLeftBehind && pr.approvedAt !== null)
+    return unseen({ key: `behind:${pr.head}`, kind: 'left-behind' });
   if (!request) return null;
   const text = clip(`${request.author}: ${request.text}`, EVENT_LIMIT);
   return { key: `review:${request.id}`, kind: 'changes-requested', text, trusted: request.canWrite };

@@ -6,7 +6,7 @@ import type { WaveObjection } from '../orders.js';
 import type { DefectTrial } from '../planted-defects/trials.js';
 import type { DecisionAction } from '../signals.js';
 import { clip } from '../text.js';
-import type { Fit, ForgeEvent, Obstacle } from './delivery.js';
+import type { Fit, ForgeEvent, LandingNews, Obstacle } from './delivery.js';
 import type { CheckResult, Inspection } from './evidence.js';
 import type { StopReason } from './stops.js';
 
@@ -44,7 +44,7 @@ export type StepResult =
   | { of: 'review'; end: FinalEnd<ReviewerVerdict> }
   | { of: 'test-reviewer'; end: FinalEnd<DefectTrial> }
   | { of: 'land'; obstacle: Exclude<Obstacle, { kind: 'held' }>; head: string }
-  | { of: 'forge'; event: Exclude<ForgeEvent, { kind: 'merged' | 'commented' }> }
+  | { of: 'forge'; event: Exclude<ForgeEvent, { kind: 'merged' | 'commented' } | LandingNews> }
   | { of: 'blockers'; change: string }
   | { of: 'wave'; objection: WaveObjection }
   | { of: 'engine'; cause: string }

@@ -1,4 +1,4 @@
-import type { Fit, ForgeEvent, Obstacle } from './delivery.js';
+import type { Fit, ForgeEvent, LandingNews, Obstacle } from './delivery.js';
 import { checkFailures, someFiles } from './evidence.js';
 import type { Position, Route } from './routes.js';
 import { stopAt } from './routes.js';
@@ -23,7 +23,7 @@ const opponents = (fit: Fit | undefined): string =>
 
 export function routeForgeEvent(
   position: Position,
-  event: Exclude<ForgeEvent, { kind: 'merged' | 'commented' }>,
+  event: Exclude<ForgeEvent, { kind: 'merged' | 'commented' } | LandingNews>,
 ): Route {
   switch (event.kind) {
     case 'closed':

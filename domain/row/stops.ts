@@ -19,7 +19,7 @@ export const STOPS = {
   'reviewer-failed': { kind: 'recoverable-stop', answers: ['retry'] },
   'review-unreliable': { kind: 'recoverable-stop', answers: ['approve', 're-review'] },
   'step-failed': { kind: 'recoverable-stop', answers: ['retry'] },
-  'ci-failed': { kind: 'recoverable-stop', answers: ['retry', 'revise'] },
+  'ci-failed': { kind: 'recoverable-stop', answers: ['retry', 'revise', 'approve'] },
   'changes-requested-on-pr': { kind: 'recoverable-stop', answers: ['retry', 'revise'] },
   'pr-closed': { kind: 'recoverable-stop', answers: ['retry'] },
   'blocker-changed': { kind: 'recoverable-stop', answers: ['retry'] },

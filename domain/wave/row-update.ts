@@ -120,7 +120,7 @@ export function updateOf(row: RowRecord, limits: Limits = {}): RowUpdate {
     costUsd: costOf(row),
     stop: stop && { id: stop.id, reason: stop.reason, question: clip(stop.question, 500), options: stop.options },
     limits,
-    review: stop?.options.includes('approve') ? reviewInBrief(row) : undefined,
+    review: stop?.options[0] === 'approve' ? reviewInBrief(row) : undefined,
     openDisclosures: openDisclosures(row).length,
     builtOn: row.checkout?.builtOn ?? [],
     adaptations: row.adaptations.map(({ on }) => on),

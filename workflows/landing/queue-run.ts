@@ -148,8 +148,10 @@ export class QueueRun {
       return now?.head === head && now.boarded === boarded;
     };
     this.interrupt = () => {
-      if (this.closing || this.latest.terms.calledOff || this.latest.terms.held || !riders.every(isUnchanged))
-        scope.cancel();
+      const { calledOff, held, config } = this.latest.terms;
+      // A `resume` may have changed what the landing waits for.
+      const isOutdated = JSON.stringify(config.host) !== JSON.stringify(this.terms.config.host);
+      if (this.closing || calledOff || held || isOutdated || !riders.every(isUnchanged)) scope.cancel();
     };
     this.interrupt();
     try {

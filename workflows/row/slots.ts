@@ -5,6 +5,7 @@ import { condition, workflowInfo } from '@temporalio/workflow';
 import type { Orders, Turn } from '../../domain/orders.js';
 import { unseal } from '../../domain/orders.js';
 import type { ForgeEvent, Obstacle } from '../../domain/row/delivery.js';
+import { entryOnNews } from '../../domain/row/forge-news.js';
 import { costOf } from '../../domain/row/ledger.js';
 import { isAtRest, isMerging } from '../../domain/row/record.js';
 import { clip } from '../../domain/text.js';
@@ -100,6 +101,8 @@ function hearFromForge(row: RowRun, event: ForgeEvent): void {
   row.write({ type: 'observed', key: event.key });
   // Nothing says how a person merged it, and a needless restack does no harm.
   if (event.kind === 'merged') row.write({ type: 'landed', landed: { commit: event.commit, squashed: true } });
+  else if (event.kind === 'ci-passed' || event.kind === 'left-behind' || event.kind === 'ejected')
+    row.write(entryOnNews(row.record, event));
   else follow(row, { of: 'forge', event });
 }
 

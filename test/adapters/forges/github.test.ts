@@ -1,13 +1,15 @@
 import { once } from 'node:events';
 import { createServer } from 'node:http';
-import { openForge } from '../../../adapters/forges/forges.js';
-import { openRemote } from '../../../adapters/git/remote.js';
-import { Config } from '../../../domain/config.js';
-import { completed } from '../../support/hosted/github-responses.js';
 import { afterAll, afterEach, beforeAll, beforeEach, expect, onTestFinished, test, vi } from 'vitest';
+import { awaitCi } from '../../../activities/landing/ci.js';
+import { openForge } from '../../../adapters/forges/forges.js';
 import { GitHub } from '../../../adapters/forges/github-api.js';
 import { PullRequestPoller } from '../../../adapters/forges/pull-request-poller.js';
+import { openRemote } from '../../../adapters/git/remote.js';
+import { placeOf } from '../../../adapters/workspace/place.js';
+import { Config } from '../../../domain/config.js';
 import { startGitHub } from '../../support/hosted/github.js';
+import { completed } from '../../support/hosted/github-responses.js';
 import { until } from '../../support/sandbox.js';
 import { cloneOf } from './support.js';
 
@@ -53,7 +55,9 @@ test('the stand-in refuses what GitHub does not describe', async () => {
 test("the stand-in's own responses are held to the description, and queries to the schema", async () => {
   const real = new GitHub(github.host);
   github.reportStatus('abc', 'success', 7);
-  await expect(real.api.call('GET', '/repos/acme/shop/commits/abc/status')).rejects.toThrow('The response does not fit');
+  await expect(real.api.call('GET', '/repos/acme/shop/commits/abc/status')).rejects.toThrow(
+    'The response does not fit',
+  );
   await expect(real.graphql('query { viewer { nickname } }', {})).rejects.toThrow('nickname');
   expect(github.wire.faults.splice(0)).toHaveLength(2);
   expect(() => completed({ properties: { id: {} } }, { ident: 1 })).toThrow('no field "ident"');
@@ -67,7 +71,10 @@ test('an ignored check counts only if it is required, and only an optional one c
   expect(await look(['codecov'])).toMatchObject({ ci: 'failed', ciIfWaived: 'passed' });
   expect((await look(['codecov/* (a+b)'])).ci).toBe('passed');
   github.settings.requiredChecks = ['codecov/patch (a+b)'];
-  expect(await look(['codecov/*'])).toMatchObject({ ciIfWaived: 'failed', ciFailure: expect.stringContaining('requires it') });
+  expect(await look(['codecov/*'])).toMatchObject({
+    ciIfWaived: 'failed',
+    ciFailure: expect.stringContaining('requires it'),
+  });
 });
 
 test.each([false, true])('the newest run of each workflow and event counts (check runs hidden: %s)', async (hidden) => {
@@ -78,14 +85,20 @@ test.each([false, true])('the newest run of each workflow and event counts (chec
     return (await forge.look(pr)).ci;
   };
   const results = [await after('failure', 1), await after('success', 2), await after('success', 1, 'push')];
-  expect([...results, await after('cancelled', 1), await after('success', 1)]).toEqual([...Array(4).fill('failed'), 'passed']);
+  expect([...results, await after('cancelled', 1), await after('success', 1)]).toEqual([
+    ...Array(4).fill('failed'),
+    'passed',
+  ]);
 });
 
 test('a skipped job is no report, required checks are awaited, and one that waits for a person is named', async () => {
   const pr = await opened('early');
   github.addRun(pr.head, 'docs', 'skipped');
   expect((await clone.forge.look(pr)).ci).toBe('none');
-  const parameters = { required_status_checks: [{ context: 'docs' }, { context: 'lint' }], strict_required_status_checks_policy: false };
+  const parameters = {
+    required_status_checks: [{ context: 'docs' }, { context: 'lint' }],
+    strict_required_status_checks_policy: false,
+  };
   await ruled({ requiredChecks: ['test'], rules: [{ type: 'required_status_checks', parameters }] });
   github.reportStatus(pr.head, 'success');
   expect(await clone.forge.look(pr)).toMatchObject({ ci: 'none', ciMissing: ['test', 'lint'] });
@@ -95,7 +108,46 @@ test('a skipped job is no report, required checks are awaited, and one that wait
   expect(await clone.forge.look(pr)).toMatchObject({ ci: 'pending', ciHeld: ['deploy'] });
 });
 
-const only = (method: string) => ({ rules: [{ type: 'pull_request', parameters: { allowed_merge_methods: [method] } }] });
+test('a landing waits out the settling time, passes a waived check, and names one that is missing or waits for a person', async () => {
+  const proposal = await clone.propose('awaited');
+  const pr = await clone.forge.open(proposal);
+  const ref = { wave: 'w', run: 'r', row: 'queue' };
+  const wait = (host: object, observed: string[] = [], signal = new AbortController().signal) => {
+    const config = Config.parse({ host: { ...github.host, ...host } });
+    const passengers = [{ ...proposal, pr, observed, overriddenAt: null }];
+    return awaitCi({ ref, config, place: placeOf(clone.root, ref), watch: { signal } }, { attempt: '1', passengers });
+  };
+  const obstacle = async (...args) => (await wait(...args))[0]?.obstacle;
+  github.reportStatus(pr.head, 'success');
+  // It is called off at its first pause.
+  await expect(wait({ ciSettleSeconds: 3600 }, [], AbortSignal.abort())).rejects.toThrow('aborted');
+  expect(await wait({ ciSettleSeconds: 0.001 })).toEqual([]);
+
+  const run = github.addRun(pr.head, 'deploy', 'waiting');
+  expect(await obstacle({})).toEqual({ kind: 'held', why: expect.stringContaining('the run of deploy') });
+  Object.assign(run, { status: 'completed', conclusion: 'failure' });
+  expect([(await obstacle({})).kind, await obstacle({}, [`ci-waived:${pr.head}`])]).toEqual(['ci-failed', undefined]);
+  github.settings.requiredChecks = ['deploy', 'test'];
+  expect((await obstacle({ pollSeconds: 1 }, [`ci-waived:${pr.head}`])).kind).toBe('ci-failed');
+  run.conclusion = 'success';
+  expect((await obstacle({ ciGraceMinutes: 1e-9 })).cause).toContain('requires test, which has not reported');
+});
+
+test('the watcher sees in its next rounds that a merge has left an armed and approved PR behind', async () => {
+  const [first, second] = [await opened('ahead'), await opened('left')];
+  Object.assign(github.settings, { approvals: 2, upToDate: true });
+  await merge(second);
+  await github.review(second.number, 'colleague', 'approve');
+  const poller = new PullRequestPoller(clone.forge);
+  for (let round = 0; round < 9; round++) expect(await poller.round(watching(second))).toEqual([]);
+  await github.mergeByHand(first.number, 'merge');
+  const rounds = [await poller.round(watching(second)), await poller.round(watching(second))];
+  expect(rounds.flat()).toMatchObject([{ event: { kind: 'left-behind' } }]);
+});
+
+const only = (method: string) => ({
+  rules: [{ type: 'pull_request', parameters: { allowed_merge_methods: [method] } }],
+});
 test.each([
   [{ allowsMergeCommits: false }, 'squash'],
   [{ linearHistory: true }, 'squash'],
@@ -115,7 +167,10 @@ test('a PR lands by rebase, unless a merge in it resolves a conflict', async () 
   await clone.git('merge', '--strategy=ours', await clone.remote.tip('trunk'));
   const head = await clone.git('rev-parse', 'HEAD');
   await clone.remote.push(second.branch, head, second.head);
-  expect(await merge(await clone.forge.open({ ...second, head }), 'rebase')).toEqual({ kind: 'behind', isTangled: true });
+  expect(await merge(await clone.forge.open({ ...second, head }), 'rebase')).toEqual({
+    kind: 'behind',
+    isTangled: true,
+  });
 });
 
 test('a PR joins the merge queue though the token could pass it, leaves it before a push, and is seen to be put out', async () => {
@@ -138,11 +193,16 @@ test("the start says where a fork's PRs go, and host.repo sends them to the pare
   await clone.git('remote', 'set-url', 'origin', github.cloneUrl.replace('acme', 'bot'));
   onTestFinished(() => clone.git('remote', 'set-url', 'origin', github.cloneUrl));
   const remote = await openRemote(clone.root, Config.parse({ host: github.host }));
-  expect(await remote.forge.preflight('trunk')).toEqual([expect.stringContaining('the fork bot/shop, and PRs to acme/shop')]);
+  expect(await remote.forge.preflight('trunk')).toEqual([
+    expect.stringContaining('the fork bot/shop, and PRs to acme/shop'),
+  ]);
   expect(await remote.tip('trunk')).toBe(github.git('rev-parse', 'trunk'));
   const pr = await remote.forge.open(proposal);
   expect(await remote.forge.open(proposal)).toEqual(pr);
-  expect(await remote.forge.merge(pr, { head: pr.head })).toEqual({ kind: 'held', why: 'A maintainer of acme/shop must merge it.' });
+  expect(await remote.forge.merge(pr, { head: pr.head })).toEqual({
+    kind: 'held',
+    why: 'A maintainer of acme/shop must merge it.',
+  });
 });
 
 test('a request goes through the proxy, unless NO_PROXY names its server', async () => {

@@ -1,0 +1,63 @@
+import { expect, test } from 'vitest';
+import { eventOf } from '../../../domain/row/delivery.js';
+import { entryOnNews } from '../../../domain/row/forge-news.js';
+import { recordOf } from '../../../domain/row/transition.js';
+
+const agent = { executor: 'claude', model: null };
+const delivered = [
+  { type: 'dispatched', branch: 'b', anchor: 'a', builtOn: [], host: 'here', agent, criteria: 1 },
+  {
+    type: 'inspected',
+    inspection: { head: 'h', changedCount: 1, changed: ['a'], contested: [], outside: [] },
+    anchor: 'a',
+  },
+  { type: 'published', pr: { url: 'u', number: 1, head: 'h' } },
+];
+const route = { to: 'stop', reason: 'ci-failed', question: 'Red', findings: ['Red'] };
+const red = [...delivered, { type: 'asked-to-land' }, { type: 'turn-begun', step: 'land' }, { type: 'routed', route }];
+const rowAfter = (entries) =>
+  recordOf(
+    'A',
+    entries.map((entry, at) => ({ ...entry, at })),
+  );
+const open = { state: 'open', head: 'h', ci: 'passed', changeRequests: [], remarks: [], approvedAt: null };
+
+/** The row after the watcher has seen this PR, or null if that is no news. The same news never comes twice. */
+function afterSeeing(entries, pr) {
+  const row = rowAfter(entries);
+  const stopped = row.phase.is === 'stopped';
+  const look = (observed) => eventOf({ ...open, ...pr }, { head: 'h', stopped, stoppedByCi: stopped, observed });
+  const event = look([]);
+  if (event) expect(look([event.key])).toBeNull();
+  return event && rowAfter([...entries, entryOnNews(row, event)]);
+}
+
+test('a stop for CI clears once the reviewed commit is green, and the landing goes on', () => {
+  expect(afterSeeing(red, {})).toMatchObject({
+    phase: { is: 'delivered' },
+    landing: { asked: true },
+    round: { number: 1 },
+  });
+  for (const pr of [{ ci: 'failed' }, { ci: 'pending' }, { head: 'other' }]) expect(afterSeeing(red, pr)).toBeNull();
+});
+
+test("an approval waives that commit's CI without a round, and a word for the Worker keeps the log", () => {
+  const decided = (decision) => rowAfter([...red, { type: 'decided', decision }]);
+  expect(decided({ action: 'approve' })).toMatchObject({
+    phase: { is: 'delivered' },
+    observed: ['ci:h', 'ci-waived:h'],
+  });
+  expect(decided({ action: 'tell', text: 'Mend it' }).round.findings[0]).toBe('Red');
+});
+
+test('a PR that a merge queue put out is held, and an approved one that fell behind lands again', () => {
+  expect(afterSeeing(delivered, { ejection: { id: '1', reason: 'failed_checks' } }).landing).toMatchObject({
+    asked: false,
+    held: expect.stringContaining('failed_checks'),
+  });
+  expect(afterSeeing(delivered, { isLeftBehind: true })).toBeNull();
+  expect(afterSeeing(delivered, { isLeftBehind: true, approvedAt: 1 }).landing).toMatchObject({
+    asked: true,
+    held: null,
+  });
+});
