@@ -14,6 +14,7 @@ import { runningServer, serverLog } from '../../worker/server.js';
 import { embeddedTarget, externalTarget, withClient } from '../../worker/target.js';
 import { findTemporal } from '../../worker/temporal-binary.js';
 import { findAtLogin } from '../at-login.js';
+import { forgeNotes } from '../start/forge-notes.js';
 import { fault, ok, type Result, warning } from './finding.js';
 
 const SHORT_RETENTION_DAYS = 30;
@@ -99,7 +100,7 @@ export async function checkDelivery({ root, config }: Project): Promise<Result[]
   const remote = await openRemote(root, config);
   if (!remote) return [ok('local: pull requests are files, and nothing is pushed')];
   const { forge } = remote;
-  const notes = (await forge?.preflight(await defaultBranch(root, config), config.host.mergeMethod)) ?? [];
+  const notes = forge ? await forgeNotes({ root, config }, forge, await defaultBranch(root, config)) : [];
   await remote.git(['push', '--dry-run', '--no-verify', '--force', 'origin', 'HEAD:refs/heads/wave/preflight']);
   const place = forge ? `${forge.address.repo} at ${forge.address.apiUrl}` : 'origin';
   return [`${place} takes pushes`, ...notes].map(ok);

@@ -5,6 +5,7 @@ import { checkExecutor } from '../../adapters/agents/preflight.js';
 import { readOrigin } from '../../adapters/forges/origin.js';
 import { git } from '../../adapters/git/git.js';
 import { isGitea } from '../../adapters/project/ask-origin.js';
+import { hasCiFiles } from '../../adapters/project/has-ci.js';
 import { findRoot, openProject } from '../../adapters/project/project.js';
 import { type Proposal, proposeCommands } from '../../adapters/project/propose.js';
 import { findChangelogs, sharedFilesWith } from '../../adapters/project/shared-files.js';
@@ -32,6 +33,8 @@ export interface FoundForge {
   isSet: boolean;
   /** A command on this machine that prints a credential. */
   lookup: string | null;
+  /** Whether the repository holds a CI service's configuration. */
+  hasCi?: boolean;
 }
 
 export interface InitOptions extends TrialOptions {
@@ -93,7 +96,14 @@ async function findForge(root: string, mayAsk: boolean): Promise<FoundForge | nu
   const isSet = secrets.some((name) => process.env[name]?.trim() || process.env[`${name}_CMD`]?.trim());
   const program = lookup?.split(' ')[0];
   const canLookUp = program && isOnPath(program);
-  return { kind, repo, variable: secrets[0], isSet, lookup: (canLookUp && lookup) || null };
+  return {
+    kind,
+    repo,
+    variable: secrets[0],
+    isSet,
+    lookup: (canLookUp && lookup) || null,
+    hasCi: await hasCiFiles(root),
+  };
 }
 
 function configText(
@@ -153,7 +163,8 @@ export async function initProject({
   ]);
   const canOffer = forge && isTracker(forge.kind) && isNew;
   const usesIssues = Boolean(canOffer && (await offerIssues?.(forge)));
-  const delivery = forge ? { ...(usesIssues && { store: { kind: forge.kind } }), host: { replies: true, kind: forge.kind } } : {};
+  const host = { kind: forge?.kind, replies: true, ciSettleSeconds: 60, ...(forge?.hasCi === false && { ci: 'none' }) };
+  const delivery = forge ? { ...(usesIssues && { store: { kind: forge.kind } }), host } : {};
   const changelogs = await findChangelogs(root);
   const sharedFiles = changelogs.length > 0 ? await sharedFilesWith(root, changelogs) : undefined;
   const noSandbox = isNew ? await whyNoSandbox(root, agents[0]) : null;

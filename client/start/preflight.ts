@@ -11,6 +11,7 @@ import { messageOf, UsageError, WaveError } from '../../domain/errors.js';
 import type { RowSpec, SourceRef } from '../../domain/plan/row.js';
 import { verifyCommands } from '../../domain/row/check-commands.js';
 import type { Settings } from '../../domain/signals.js';
+import { forgeNotes } from './forge-notes.js';
 
 const ROLES = ['worker', 'reviewer'] as const;
 
@@ -60,7 +61,7 @@ export async function checkDelivery(
   base: string,
 ): Promise<{ notes: string[] }> {
   const remote = await openRemote(root, config);
-  const notes = (await remote?.forge?.preflight(base, config.host.mergeMethod)) ?? [];
+  const notes = remote?.forge ? await forgeNotes({ root, config }, remote.forge, base) : [];
   await openSource(root, source).preflight();
   if (remote) {
     // So that a new row's branch takes no name that origin has.

@@ -4,6 +4,7 @@ import { repositoriesOf, surveyRepositories, surveyRepository } from '../../adap
 import { isSandboxed } from '../../adapters/sandbox/worktree-policy.js';
 import { planWave, type WavePlan } from '../../adapters/sources/plan-wave.js';
 import { withLibraryDocs } from '../../adapters/sources/wave-files/context7.js';
+import { billingNotes } from '../../domain/agents/billing.js';
 import { InputError, OutageError, UsageError, WaveError } from '../../domain/errors.js';
 import { frozenPlan } from '../../domain/plan/frozen.js';
 import { ownedProtected } from '../../domain/protection/judges.js';
@@ -138,6 +139,7 @@ export async function preflight(
     removable > MOST_LEFTOVERS
       ? [`${removable} worktrees are left over from earlier waves. \`wave clean\` removes them.`]
       : [];
+  notes.push(...billingNotes([...staffing.worker, ...staffing.reviewer], process.env));
   let red: string | null = null;
   for (const [label, repository] of await repositoriesOf(project, plan.rows)) {
     const tried = await tryRepository(repository, plan, options, label);

@@ -7,6 +7,10 @@ export const claude = {
   install: 'npm install -g @anthropic-ai/claude-code',
   resume: '--resume',
   secrets: ['ANTHROPIC_API_KEY', 'ANTHROPIC_AUTH_TOKEN', 'CLAUDE_CODE_OAUTH_TOKEN'],
+  billing: {
+    key: 'ANTHROPIC_API_KEY',
+    unless: ['ANTHROPIC_AUTH_TOKEN', 'CLAUDE_CODE_USE_BEDROCK', 'CLAUDE_CODE_USE_VERTEX', 'CLAUDE_CODE_USE_FOUNDRY'],
+  },
   environment: /^(ANTHROPIC_|CLAUDE_(CONFIG_DIR|CODE_USE_))/,
   sandbox: {
     hosts: ['api.anthropic.com', 'console.anthropic.com', 'platform.claude.com', 'claude.ai'],

@@ -40,6 +40,8 @@ export interface TrackerTraits {
 /** An agent's CLI. It needs its secrets, so they are redacted but not withheld. */
 export interface CliDescriptor extends Descriptor {
   secrets: readonly string[];
+  /** The variable that it uses in preference to a subscription, and those that outrank it in turn. */
+  billing?: { key: string; unless: readonly string[] };
   /** Looked for on PATH, unless its `command` is set. */
   program: string;
   install: string;

@@ -15,7 +15,7 @@ test('init finds the forge, offers its issues, and names the lookup of its crede
   expect(stdout).toMatch(/Issues +those of acme\/shop.*export GITHUB_TOKEN_CMD='gh auth token'.*wave plan --issues/s);
   expect(JSON.parse(await box.read('wave.config.json'))).toMatchObject({
     store: { kind: 'github' },
-    host: { kind: 'github' },
+    host: { kind: 'github', ci: 'none', ciSettleSeconds: 60 },
   });
   expect(await box.git('status', '--porcelain')).toBe('?? wave.config.json');
 
@@ -29,7 +29,11 @@ test("doctor tries the host's and the tracker's credential, and start refuses wi
   const doctor = async () =>
     (await box.json('doctor')).value.findings.filter(({ topic }) => topic === 'Host' || topic === 'Tracker');
   Object.assign(box.env, { GITHUB_TOKEN: '', GITHUB_TOKEN_CMD: `echo ${forge.env.GITHUB_TOKEN}` });
-  expect(await doctor()).toMatchObject([{ status: 'ok' }, { status: 'ok' }]);
+  expect(await doctor()).toMatchObject([
+    { status: 'ok' },
+    { message: expect.stringContaining('sets up CI') },
+    { status: 'ok' },
+  ]);
 
   box.env.GITHUB_TOKEN_CMD = 'echo not-the-token';
   const wrong = { status: 'fault', message: expect.stringContaining('GITHUB_TOKEN is wrong') };
@@ -37,7 +41,7 @@ test("doctor tries the host's and the tracker's credential, and start refuses wi
   box.env.GITHUB_TOKEN_CMD = '';
   expect(await box.start()).toMatchObject({
     exitCode: 2,
-    value: { error: expect.stringContaining('Set GITHUB_TOKEN') },
+    value: { error: expect.stringContaining("export GITHUB_TOKEN_CMD='gh auth token'") },
   });
   expect(forge.wire.log.filter(({ isWrite }) => isWrite)).toEqual([]);
 });
@@ -60,7 +64,7 @@ test('init asks an origin that it does not know whether it is a Gitea, and sends
   const local = [expect.stringContaining('will be local files'), undefined];
   expect(await init(`${gitea.url}/acme/shop.git`)).toEqual([
     expect.stringContaining('on gitea, in acme/shop'),
-    { kind: 'gitea' },
+    expect.objectContaining({ kind: 'gitea', replies: true }),
   ]);
   expect(await init(`${plain.url.replace('//', '//me:dummy@')}/git/acme/shop.git`)).toEqual(local);
   expect(await init('../shop.git')).toEqual(local);

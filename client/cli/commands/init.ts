@@ -23,6 +23,9 @@ function renderForge({ forge, usesIssues, hasUnknownOrigin }: InitResult): strin
   const issues = usesIssues ? `those of ${repo}` : `not used. To take rows from them, set store.kind to "${kind}"`;
   return [
     `  PRs     on ${kind}, in ${repo}. To push nothing, set host.kind to "local"`,
+    ...(forge.hasCi
+      ? []
+      : ['  CI      no file here sets one up. With host.ci at "none", a landing waits for no report']),
     ...(isTracker(kind) ? [`  Issues  ${issues}`] : []),
   ];
 }

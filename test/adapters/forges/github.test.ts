@@ -7,6 +7,7 @@ import { GitHub } from '../../../adapters/forges/github-api.js';
 import { PullRequestPoller } from '../../../adapters/forges/pull-request-poller.js';
 import { openRemote } from '../../../adapters/git/remote.js';
 import { placeOf } from '../../../adapters/workspace/place.js';
+import { forgeNotes } from '../../../client/start/forge-notes.js';
 import { Config } from '../../../domain/config.js';
 import { startGitHub } from '../../support/hosted/github.js';
 import { completed } from '../../support/hosted/github-responses.js';
@@ -143,6 +144,17 @@ test('the watcher sees in its next rounds that a merge has left an armed and app
   await github.mergeByHand(first.number, 'merge');
   const rounds = [await poller.round(watching(second)), await poller.round(watching(second))];
   expect(rounds.flat()).toMatchObject([{ event: { kind: 'left-behind' } }]);
+});
+
+test('the preflight says that no file sets up CI, until one does or none is expected', async () => {
+  const notes = (host: object) =>
+    forgeNotes({ root: clone.root, config: Config.parse({ host }) }, clone.forge, 'trunk');
+  expect([await notes({}), await notes({ ci: 'none' })]).toEqual([
+    [expect.stringContaining('set host.ci to "none"')],
+    [],
+  ]);
+  await clone.commit('.travis.yml');
+  expect(await notes({})).toEqual([]);
 });
 
 const only = (method: string) => ({
