@@ -59,8 +59,6 @@ export type Obstacle =
   | { kind: 'merge-check'; checks: CheckResult[]; fit?: Fit }
   | { kind: 'ci-failed'; excerpt: string }
   | { kind: 'objection'; event: Extract<ForgeEvent, { kind: 'changes-requested' }> }
-  /** People's comments stand against it, or a check waits for a person. It stays delivered. */
-  | { kind: 'held'; why: string }
   /** No agent can cure it. */
   | { kind: 'failed'; cause: string };
 

@@ -247,6 +247,13 @@ describe.each(Object.keys(FORGES))('%s', (kind) => {
     },
   );
 
+  if (kind === 'gitea')
+    test('a PR lands by rebase', async () => {
+      const pr = await clone.forge.open(await clone.propose('rebased'));
+      const answer = await merge(pr, request(pr.head, 'rebase'));
+      expect(`${answer.commit} Change rebased.txt`).toBe(service.git('log', '-1', '--format=%H %s', 'trunk'));
+    });
+
   test('a conflict is not merged', async () => {
     const first = await clone.forge.open(await clone.propose('first', 'same.txt'));
     const second = await clone.forge.open(await clone.propose('second', 'same.txt'));
@@ -283,7 +290,9 @@ describe.each(Object.keys(FORGES))('%s', (kind) => {
         { kind: 'require_approvals_to_merge', value: 9, branch_match_kind: 'glob', pattern: 'release/*' },
       ];
       await service.review(pr.number, 'colleague', 'object', 'No.');
-      expect((await merge(pr)).why).toMatch(/want 1 of the default reviewers.*builds.*no request for changes.*comment resolved\./);
+      expect((await merge(pr)).why).toMatch(
+        /want 1 of the default reviewers.*builds.*no request for changes.*comment resolved\./,
+      );
       service.settings.isAdmin = false;
       expect(await clone.forge.preflight('trunk')).toEqual([expect.stringContaining('may not read the merge checks')]);
     });
@@ -336,9 +345,11 @@ describe.each(['local', 'git'] as const)('%s', (kind) => {
   test('a PR is made once, and is updated, closed and opened again', async () => {
     const row = await clone.propose('once');
     await row.publish();
-    const pr = await row.publish({ text: { title: "-don't $(touch x) | é", body: 'A later summary.' } });
+    const pr = await row.publish({
+      account: { ...row.account, title: "-don't $(touch x) | é", description: 'A later summary.' },
+    });
     expect(readdirSync(join(clone.root, dirname(pr.url)))).toEqual(['once.md']);
-    expect(textOf(pr)).toMatch(/^# -don't \$\(touch x\) \\\| é\n\n- \*\*State:\*\* open\n.*A later summary\.\n$/s);
+    expect(textOf(pr)).toMatch(/^# -don't \$\(touch x\) \\\| é\n\n- \*\*State:\*\* open\n.*A later summary\.\n/s);
     expect(clone.pushed('wave/once')).toBe(kind === 'git' ? pr.head : '');
 
     const host = await pullRequestsOf(row.workspace, clone.root);

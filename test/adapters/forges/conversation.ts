@@ -25,13 +25,13 @@ export async function expectConversation(
     { isBot: true },
     { ...plain, author: 'bot', body: 'Noted.', isSelf: true },
   ]);
-  expect(await conversations.replies(Date.now() + 60_000)).toEqual([]);
 
   const sent = service.wire.log.length;
   expect(await replies()).toEqual(heard);
   const paid = service.wire.log.slice(sent).filter(({ status }) => status !== 304);
   const lists = new Set(paid.map(({ line }) => line.replace(/&page=\d+/, '')));
   expect(lists.size).toBeLessThanOrEqual({ github: 0, bitbucket: 1 }[kind] ?? 2);
+  expect(await conversations.replies(Date.now() + 60_000)).toEqual([]);
 
   for (const _ of [1, 2]) await conversations.acknowledge(heard[1], 'A-MARK');
   const seen = await service.commentsOn(on);

@@ -81,10 +81,18 @@ export async function cloneWithoutForge(kind: 'local' | 'git') {
       place: placeOf(root, ref),
       watch: { heartbeat() {}, signal: new AbortController().signal },
     };
-    const text = { title: `Add ${row}`, body: 'A summary.' };
-    const publication = { ...request, text, source: { kind: 'plan', path: 'PLAN.md' } as const, landFirst: [] };
+    const account = {
+      title: `Add ${row}`,
+      description: 'A summary.',
+      review: null,
+      attention: [],
+      rulings: [],
+      answers: [],
+      round: 1,
+    };
+    const publication = { ...request, account, source: { kind: 'plan', path: 'PLAN.md' } as const, landFirst: [] };
     const publish = (changes = {}) => openPullRequest({ root }, workspace, { ...publication, ...changes });
-    return { workspace, request, publish };
+    return { workspace, request, account, publish };
   }
   const pushed = (branch: string) => origin.git('for-each-ref', '--format=%(objectname)', `refs/heads/${branch}`);
   return { ...checkout, tip, pushed, propose };
