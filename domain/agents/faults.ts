@@ -15,7 +15,9 @@ export interface Fault {
 const NO_CREDIT = /credit balance|insufficient_quota|exceeded your current quota.*billing|^quota exceeded/i;
 const NO_LOGIN =
   /not logged in|\/login|(log|sign) in again|invalid api key|api key is missing|missing environment variable|model not found/i;
-const LIMIT = /(rate|usage|session|weekly)[ _-]?limit|hit your .*limit|limit reached|too many requests/i;
+// Codex says that a workspace is out of credits when its weekly allowance is spent, which a wait does cure.
+const LIMIT =
+  /(rate|usage|session|weekly)[ _-]?limit|out of credits|hit your spend cap|hit your .*limit|limit reached|too many requests/i;
 const OUTAGE =
   /overloaded|high demand|at capacity|connection (failed|error|refused|reset)|(cannot|unable to) connect|ECONN|ENOTFOUND|EAI_AGAIN|timed out|stream disconnected/i;
 const UNIT_MS: Record<string, number> = { ms: 1, s: 1000, m: 60_000, h: 3_600_000, d: 86_400_000 };

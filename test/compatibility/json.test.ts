@@ -39,7 +39,7 @@ async function surfaceOf(build?: string) {
     const { exitCode, value } = await box.json(...command.split(' '));
     expect(value.error, command).toBeUndefined();
     // What a room has done by then differs from run to run.
-    const { rows: _, ...steady } = value;
+    const steady = { ...value, rows: [], series: { ...value.series, waves: [] } };
     for (const path of [`${command} exits ${exitCode}`, ...pathsIn(command.includes('room') ? steady : value, command)])
       found.add(path);
     const workflows = { 'dep show': ['w', 'w/A', '@tickets'], 'room pivot r Online': ['r'] }[command] ?? [];

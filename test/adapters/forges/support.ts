@@ -53,7 +53,7 @@ export async function cloneOf(service: TestForge) {
     await remote.push(branch, head, await remote.fetch(branch));
     return { wave: 'w', row: name, branch, head, base: 'trunk', text: { title: `Add ${name}`, body: 'A summary.' } };
   }
-  return { root, remote, forge: remote.forge as Forge, commit, propose, enter, dispose };
+  return { root, git, remote, forge: remote.forge as Forge, commit, propose, enter, dispose };
 }
 
 /** A clone of a plain repository. With no forge to ask, its rows go through the delivery's own steps. */
@@ -81,10 +81,18 @@ export async function cloneWithoutForge(kind: 'local' | 'git') {
       place: placeOf(root, ref),
       watch: { heartbeat() {}, signal: new AbortController().signal },
     };
-    const text = { title: `Add ${row}`, body: 'A summary.' };
-    const publication = { ...request, text, source: { kind: 'plan', path: 'PLAN.md' } as const, landFirst: [] };
+    const account = {
+      title: `Add ${row}`,
+      description: 'A summary.',
+      review: null,
+      attention: [],
+      rulings: [],
+      answers: [],
+      round: 1,
+    };
+    const publication = { ...request, account, source: { kind: 'plan', path: 'PLAN.md' } as const, landFirst: [] };
     const publish = (changes = {}) => openPullRequest({ root }, workspace, { ...publication, ...changes });
-    return { workspace, request, publish };
+    return { workspace, request, account, publish };
   }
   const pushed = (branch: string) => origin.git('for-each-ref', '--format=%(objectname)', `refs/heads/${branch}`);
   return { ...checkout, tip, pushed, propose };
