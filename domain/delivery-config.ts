@@ -18,9 +18,9 @@ export const DeliveryConfig = z.object({
   apiUrl: ApiUrl.optional().describe("The forge's API, where it is not the one that origin implies"),
   repo: RepoName.optional().describe('owner/name on the forge. The default is read from origin'),
   mergeMethod: z
-    .enum(['merge', 'squash', 'rebase'])
-    .optional()
-    .describe('How a forge merges a PR. The default is the first of these that it allows'),
+    .enum(['auto', 'merge', 'squash', 'rebase'])
+    .default('auto')
+    .describe('How a forge merges a PR. auto is the first of the others that it allows'),
   ci: z.enum(['required', 'none']).default('required').describe('none lets a PR land on which no CI has reported'),
   ciGraceMinutes: z.number().positive().default(10).describe('How long a landing waits for CI to report at all'),
   ciSettleSeconds: z

@@ -38,4 +38,4 @@ export const forgeOf = async ({ place, config }: Workspace): Promise<Forge | nul
   (await openRemote(place.root, config))?.forge ?? null;
 
 export const mergeMethodOf = async ({ config }: Workspace, forge: Forge, base: string): Promise<MergeMethod> =>
-  config.host.mergeMethod ?? forge.usualMethod(base);
+  config.host.mergeMethod === 'auto' ? forge.usualMethod(base) : config.host.mergeMethod;

@@ -8,7 +8,8 @@ export async function forgeNotes(
   forge: Forge,
   base: string,
 ): Promise<string[]> {
-  const notes = await forge.preflight(base, config.host.mergeMethod);
+  const { mergeMethod } = config.host;
+  const notes = await forge.preflight(base, mergeMethod === 'auto' ? undefined : mergeMethod);
   if (config.host.ci === 'none' || (await hasCiFiles(root))) return notes;
   return [
     ...notes,
