@@ -119,7 +119,10 @@ it.each([true, false])(
 
 it('a busy default branch stops a landing and names the key, with which a retry lands and checks afterwards', async () => {
   let [isBusy, commits] = [false, 0];
-  const yard = await stageYard({ A: {}, B: {} }, { onCheck: () => isBusy && yard.commit(`teammate-${++commits}`) });
+  const yard = await stageYard(
+    { A: {}, B: { waitsOn: ['A'] } },
+    { onCheck: () => isBusy && yard.commit(`teammate-${++commits}`) },
+  );
   await yard.settled();
   isBusy = true;
   const stopped = Object.entries(await yard.land()).find(([, state]) => state === 'step-failed')[0];

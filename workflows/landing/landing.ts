@@ -20,9 +20,14 @@ export const wantedOf = (queue: QueueRun, train: Rider[]): Rider[] =>
 
 /** One stop stands for the batch, and its `retry` starts all of it again. */
 export function giveUp(queue: QueueRun, [first, ...others]: Rider[], cause: string): QueueGrant[] {
-  if (!landsSingly(queue.terms)) for (const { row } of others) queue.memory.stuck.set(row, null);
+  const stuck = landsSingly(queue.terms) ? [] : others;
+  for (const { row } of stuck) queue.memory.stuck.set(row, null);
   queue.show(null);
-  return first ? [obstruct(first, { kind: 'failed', cause })] : [];
+  // They are told at once, since a new run of the queue would not know that they still want to land.
+  const released = stuck
+    .filter(({ boarded }) => boarded)
+    .map((rider) => grant(rider, { for: 'release', held: null, stillAsked: true }));
+  return first ? [obstruct(first, { kind: 'failed', cause }), ...released] : [];
 }
 
 /** Counts a move of the default branch against the batch. Returns its stop, once there have been too many. */
