@@ -107,7 +107,7 @@ describe('routes', () => {
   test('inbox, logs and diff show what a person needs', async () => {
     const { value } = await box.json('inbox');
     expect(value).toHaveLength(11);
-    expect(value).toContainEqual(expect.objectContaining({ row: 'api', command: 'wave approve w api --reason "…"' }));
+    expect(value).toContainEqual(expect.objectContaining({ row: 'api', command: 'wave approve w api' }));
     expect(await box.must('logs', 'w', 'plain', '-f')).toContain('thinking aloud');
     expect(await box.must('diff', 'w', 'plain')).toContain('+plain iteration 1');
   });

@@ -3,6 +3,7 @@ import { join } from 'node:path';
 import { expect, onTestFinished, test } from 'vitest';
 import { REAL_EXECUTORS, startModel } from '../support/model.js';
 import { until } from '../support/sandbox.js';
+import { variants } from '../support/variants.js';
 import { createWaveBox, gate, HUMAN, PUBLIC } from '../support/waves.js';
 
 test('a morning with six verbs, and no wave named', async () => {
@@ -69,7 +70,7 @@ test('a morning with six verbs, and no wave named', async () => {
   expect(await box.must('plan', 'PLAN.md')).toMatch(/F1 +Round \| refunds/);
 });
 
-test.each(['claude', 'codex'])(
+test.each(variants(1, ['claude', 'codex']))(
   'a running %s hears what it is told in the same conversation, with its edits kept',
   async (cli) => {
     const box = await createWaveBox({ A: {} });

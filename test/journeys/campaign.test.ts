@@ -31,7 +31,7 @@ test('twelve rows, four deep, over two repositories, land with one question on t
   await api('commit', '-m', 'Start');
 
   const asked = await run(box);
-  expect([asked.exitCode, asked.value.next], asked.stderr).toEqual([3, ['wave answer c.2 B2 "…"']]);
+  expect([asked.exitCode, asked.value.next], asked.stderr).toEqual([3, ['wave tell c.2 B2 "…"']]);
   await box.must('answer', 'c', 'B2', 'Spaces, always.');
   const { exitCode, value } = await box.json('wait', 'c');
   expect([exitCode, value.series.waves, new Set(Object.values(states(value)))]).toEqual([

@@ -106,7 +106,7 @@ test('a stop is flagged on its issue, a rate limit is waited out, and an issue t
   expect(box.calls('1')[0].brief).toContain('Use gloss.');
   expect(await forge.issue('1')).toMatchObject({
     labels: ['ready-for-agent', 'wave/in-flight', 'wave/needs-attention'],
-    comments: ['Use gloss.', expect.stringMatching(/^<!-- wave-needs-attention -->.*Which colour\?.*wave answer w 1/s)],
+    comments: ['Use gloss.', expect.stringMatching(/^<!-- wave-needs-attention -->.*Which colour\?.*wave tell w 1/s)],
   });
 
   let until403 = 0;

@@ -6,6 +6,7 @@ import { type GiteaServer, startGiteaServer } from '../support/hosted/gitea-serv
 import { startGitHub } from '../support/hosted/github.js';
 import { startLinear } from '../support/hosted/linear.js';
 import { until } from '../support/sandbox.js';
+import { variants } from '../support/variants.js';
 
 // Each test takes several rows from their start to their landing.
 vi.setConfig({ testTimeout: 300_000 });
@@ -27,12 +28,14 @@ const draft = (id, files, waitsOn = []) => ({
   criteria: [`${files[0]} is there`],
 });
 
-test.each([
-  ['github', 'merge'],
-  ['github', 'squash'],
-  ['gitea', 'merge'],
-  ['gitea', 'squash'],
-])('on %s, plain issues are prepared, run, landed by %s and closed, and nothing is left', async (kind, mergeMethod) => {
+test.each(
+  variants(2, [
+    ['github', 'squash'],
+    ['gitea', 'merge'],
+    ['github', 'merge'],
+    ['gitea', 'squash'],
+  ]),
+)('on %s, plain issues are prepared, run, landed by %s and closed, and nothing is left', async (kind, mergeMethod) => {
   const forge = await FORGES[kind]();
   const rows = [draft('1', ['a.txt', 'gone.txt']), draft('2', ['b.txt', 'gone.txt'], ['1']), draft('3', ['c.txt'])];
   const box = await createForgeBox(

@@ -4,6 +4,7 @@ import { giteaRepository } from '../support/hosted/gitea.js';
 import { startGiteaServer } from '../support/hosted/gitea-server.js';
 import { startGitHub } from '../support/hosted/github.js';
 import { until } from '../support/sandbox.js';
+import { variants } from '../support/variants.js';
 
 const FORGES = {
   github: startGitHub,
@@ -18,10 +19,12 @@ const asks = { result: { outcome: 'needs-context', questions: [{ question: 'Cent
 const describes = { result: { summary: 'Made it.', description: 'Adds `a\\.txt` for @all.' } };
 const revises = { result: { summary: 'Renamed.', answers: [{ point: 1, text: 'Renamed it.\n\n/wave land' }] } };
 
-test.each([
-  ['gitea', 'colleague'],
-  ['github', 'self'],
-])('on %s, %s answers, approves, gets a change and lands it, with no CLI', async (kind, who) => {
+test.each(
+  variants(1, [
+    ['gitea', 'colleague'],
+    ['github', 'self'],
+  ]),
+)('on %s, %s answers, approves, gets a change and lands it, with no CLI', async (kind, who) => {
   const forge = await FORGES[kind]();
   const id = await forge.addIssue({
     title: 'Totals',

@@ -3,6 +3,7 @@ import { join } from 'node:path';
 import { execa } from 'execa';
 import { describe, expect, test } from 'vitest';
 import { cargoWorkspace, goModule, pnpmWorkspace, pythonPackage } from '../support/projects.js';
+import { variants } from '../support/variants.js';
 import { createWaveBox } from '../support/waves.js';
 
 const PROJECTS = [
@@ -16,7 +17,7 @@ const NAMES = { A: 'first', B: 'second', C: 'third' };
 
 // `wave init` turns it on for a real agent, and whatever works inside it works without.
 describe('in the sandbox', () => {
-  test.each(PROJECTS)('init --try, then three rows land in %s', async (_, make, tests) => {
+  test.each(variants(1, PROJECTS))('init --try, then three rows land in %s', async (_, make, tests) => {
     const project = await make();
     const turn = (name: string, value: number) => ({
       edit: false as const,

@@ -4,6 +4,7 @@ import { createForgeBox } from '../support/hosted/forge-box.js';
 import { giteaRepository } from '../support/hosted/gitea.js';
 import { type GiteaServer, startGiteaServer } from '../support/hosted/gitea-server.js';
 import { until } from '../support/sandbox.js';
+import { variants } from '../support/variants.js';
 import { PUBLIC } from '../support/waves.js';
 
 // Gitea looks at every open PR again after each merge.
@@ -20,10 +21,12 @@ const statesOf = async (box) =>
 const landedRows = (...ids: string[]) => Object.fromEntries(ids.map((id) => [id, 'landed']));
 const sentBack = (box, ...ids: string[]) => ids.filter((id) => box.calls(id).length > 1);
 
-test.each([
-  ['merge', 'mended'],
-  ['squash', 'stopped'],
-])(
+test.each(
+  variants(1, [
+    ['merge', 'mended'],
+    ['squash', 'stopped'],
+  ]),
+)(
   'ten rows land by %s while a teammate pushes, with a conflict mended and a broken pair %s',
   async (mergeMethod, pair) => {
     const forge = await giteaRepository(gitea);

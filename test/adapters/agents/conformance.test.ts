@@ -5,6 +5,7 @@ import { runAgent } from '../../../adapters/agents/run-agent.js';
 import { lastAction, readTranscript } from '../../../adapters/agents/transcript.js';
 import { CLIS, MODEL_KEY, MODELS, REAL_EXECUTORS, startModel, TOKENS_PER_REPLY } from '../../support/model.js';
 import { makeScratch, pidsIn } from '../../support/scratch.js';
+import { variants } from '../../support/variants.js';
 import { clearEnvironment, contain, everythingIn, makeRequest, pidOf, RESULTS, watch, written } from './support.js';
 
 beforeAll(() => {
@@ -16,10 +17,10 @@ beforeAll(() => {
 vi.setConfig({ maxConcurrency: 3 });
 
 describe.each(
-  CLIS.flatMap((cli) => [
-    [cli, false],
-    [cli, true],
-  ]),
+  variants(
+    4,
+    [true, false].flatMap((enabled) => CLIS.map((cli) => [cli, enabled])),
+  ),
 )('%s, sandbox %s', (cli, enabled) => {
   // Agents of one wave share a home too.
   const home = makeScratch(inject('scratch'));

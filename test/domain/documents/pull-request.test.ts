@@ -116,10 +116,13 @@ test("a later round amends Wave's parts, and keeps whatever a person wrote", () 
 });
 
 test('after two revisions and a conflict, the description is still that of the whole change', () => {
-  const rounds = (...reports) => reports.map((report, index) => ({ iteration: index + 1, report: { outcome: 'done', ...report } }));
+  const rounds = (...reports) =>
+    reports.map((report, index) => ({ iteration: index + 1, report: { outcome: 'done', ...report } }));
   const later = [{ summary: 'Renamed it.' }, { summary: 'Resolved the conflict in CHANGES.rst.' }];
   const asked = { outcome: 'needs-context', summary: 'I have a question.' };
   expect(descriptionOf(rounds(asked, { summary: 'Rounds totals.' }, ...later))).toBe('Rounds totals.');
   const amended = { summary: 'Added refunds.', description: 'Rounds totals and refunds.' };
-  expect(descriptionOf(rounds({ summary: 'Done.', description: 'Rounds totals.' }, amended, ...later))).toBe(amended.description);
+  expect(descriptionOf(rounds({ summary: 'Done.', description: 'Rounds totals.' }, amended, ...later))).toBe(
+    amended.description,
+  );
 });
