@@ -159,7 +159,8 @@ export async function runWorker(
     ...briefInput(workspace, assignment, territory),
     checks,
     findings,
-    subjects,
+    // Wave's own records are no example of the project's style.
+    subjects: subjects.filter((subject) => !/^(chore: m|M)ark .* done$/.test(subject)),
     guides: GUIDES.filter((name) => existsSync(join(worktree.dir, name))),
     lastSummary: assignment.lastSummary,
     points: assignment.points,

@@ -44,7 +44,7 @@ test('a handoff carries one wave into the next, through git alone', async () => 
   for (const role of ['worker', 'reviewer']) {
     const { brief } = box.calls('B', role)[0];
     expect(brief).toMatch(/as of commit \w{40}[\s\S]*new-spec.md[\s\S]*ARCH.md[\s\S]*STATE.md/);
-    expect(brief).not.toMatch(/old-spec|Chose tabs|Task A/);
+    expect(brief).not.toMatch(/old-spec|Chose tabs|A is there/);
   }
 
   await box.must('handoff', 'next');
