@@ -12,7 +12,7 @@ test('a post is refused when its wave is terminated before reading it', async ()
     taskQueue: 'unpolled',
     args: [{ wave: { project, name: 'w' }, plan: { rows: [] } }],
   });
-  const bench = { ref: { wave: 'w', row: 'A' }, place: { scratch: home } };
+  const bench = { ref: { wave: 'w', row: 'A' }, config: {}, place: { scratch: home } };
   const post = { kind: 'request', summary: 'Add the column' };
   const reply = relaying({ client, project }, bench, () => sendLetter(join(home, 'outbox'), { post }));
 

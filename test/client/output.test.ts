@@ -7,6 +7,7 @@ import { seriesStatus } from '../../domain/series/status.js';
 
 function campaign(state = {}, health = {}) {
   const record = {
+    upcoming: [],
     identity: { name: 'q1', lane: 'main' },
     state: { ...newSeries('campaign', 'Cart', null, 0), ...state },
     failingTask: null,

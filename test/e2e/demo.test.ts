@@ -18,7 +18,7 @@ test('the demo mends a real failure, passes both gates, and delivers every row',
     ['W5', 1, true],
   ]);
   const { stdout } = await box.spawn(['spine', 'cart'], { cwd: value.repo });
-  expect(stdout).toMatch(/approve on public-api-approval-required[\s\S]*release/);
+  expect(stdout).toMatch(/approve on public-api-approval-required[\s\S]*\| W5 \|.*\| approve/);
 });
 
 test('after `wave ui`, a demo that stopped at its gates gives the Web UI its question, and obeys its signal', async () => {

@@ -80,6 +80,9 @@ it('a long history makes way for a new run, in a wave and in a row, and the clos
   await wave.settled();
   const { disclosures } = await wave.status();
   await many(() => wave.control('resume'));
+  // The server makes its suggestion only with the next task.
+  await wave.settled();
+  await wave.control('resume');
   await eventually(() => isReplaced('', first[0]));
   expect(await wave.settled()).toEqual({ A: 'pr-created', B: 'public-api-approval-required' });
 
@@ -89,7 +92,7 @@ it('a long history makes way for a new run, in a wave and in a row, and the clos
     journalOf((await wave.handle('/A').fetchHistory()).events).entries.filter(({ type }) => type === 'decided'),
   ).toHaveLength(disclosures.length);
   expect((await wave.spine()).view).toMatchObject({ carries: [{ why: 'long-history' }], notices: [] });
-  expect((await wave.spine()).view.receipts).toHaveLength(1 + LONG_HISTORY / 2);
+  expect((await wave.spine()).view.receipts).toHaveLength(2 + LONG_HISTORY / 2);
 });
 
 it("a campaign goes on with its running wave, and keeps its own stop's id", async () => {

@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { drawTimeline } from '../../../client/report/timeline.js';
+import { chartOf } from '../../../client/page/timeline.js';
 import { timeScaleOf } from '../../../domain/trace/time-scale.js';
 import { timelineOf } from '../../../domain/trace/timeline.js';
 
@@ -52,7 +52,7 @@ test('a row is drawn as its steps, its agents of any role, and its waits until n
     ],
     [['person', 'release', 9]],
   ]);
-  expect(drawTimeline(drawn).source).toMatch(/background:#\w+"><\/i>evaluator/);
+  expect(JSON.stringify(chartOf(drawn).roles)).toContain('evaluator');
 });
 
 test("a night's wait leaves most of the width to the work", () => {
@@ -65,5 +65,5 @@ test("a night's wait leaves most of the width to the work", () => {
     '0.55',
     '1.00',
   ]);
-  expect(drawTimeline(night).source).toContain('8 h 0 min idle');
+  expect(JSON.stringify(chartOf(night).pauses)).toContain('8 h 0 min');
 });
