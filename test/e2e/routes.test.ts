@@ -115,7 +115,7 @@ describe('routes', () => {
   test('the Web UI has the table, and each question with its signal', async () => {
     const { currentDetails } = await (await box.handle('w')).query('__temporal_workflow_metadata');
     expect(currentDetails).toMatch(/\| api\s+\| Task api\s+\| needs you \|/);
-    expect(currentDetails).toContain('{"action":"approve","stopId":"api.1","reason":"…"}');
+    expect(currentDetails).toContain('{"action":"approve","stopId":"api.1"}');
     const described = await (await box.handle('w/api')).describe();
     expect(await described.staticSummary()).toBe('api: Task api');
     expect(described.searchAttributes).toMatchObject({ WaveProject: [box.project], WaveNeedsPerson: [true] });

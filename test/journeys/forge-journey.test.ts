@@ -111,7 +111,7 @@ test('an issue on Linear lands through Bitbucket', async () => {
   await box.must('prepare', '--issues', 'eng-1', '--yes');
   await box.must('start', '--issues', 'eng-1', '--name', 'w', '--yes', '--land');
   await box.must('close', 'w');
-  expect(await forge.pulls()).toMatchObject([{ state: 'merged', body: expect.stringMatching(/Fixes ENG-1$/) }]);
+  expect(await forge.pulls()).toMatchObject([{ state: 'merged', body: expect.stringMatching(/^Fixes ENG-1$/m) }]);
   expect([(await linear.issue('ENG-1')).state, box.landedFiles()]).toEqual(['Done', ['a.txt']]);
   expect([forge.wire.faults, linear.wire.faults]).toEqual([[], []]);
 });
