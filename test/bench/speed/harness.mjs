@@ -11,7 +11,7 @@ export const fresh = () => mkdtempSync(join(scratch, 'run-'));
 const inherited = Object.entries(process.env).filter(([name]) =>
   /^(PATH|HOME|XDG_CACHE_HOME|WAVE_TEMPORAL_BIN)$/.test(name),
 );
-export const say = (what, figure) => console.log(`${what.padEnd(52)}${figure}`);
+export const say = (what, figure) => console.log(`${what.padEnd(55)} ${figure}`);
 export const seconds = (amount) => `${amount.toFixed(2)} s`;
 export const median = (times, measure) => Array.from({ length: times }, measure).sort((a, b) => a - b)[times >> 1];
 
