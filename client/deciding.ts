@@ -240,7 +240,8 @@ export async function control(project: Project, name: string | undefined, reques
   if (signal.action === 'land') await requireLandedBase(project, spine);
   for (const { spec, view } of signal.action === 'land' && signal.overComments ? spine.rows : []) {
     const isNamed = signal.action === 'land' && (!signal.rows || signal.rows.includes(spec.id));
-    if (isNamed && view.stop?.reason === 'changes-requested-on-pr') await decide(project, wave, spec.id, { action: 'release', reason: 'To land over the comments' });
+    if (isNamed && view.stop?.reason === 'changes-requested-on-pr')
+      await decide(project, wave, spec.id, { action: 'release', reason: 'To land over the comments' });
   }
   if (signal.action === 'resume') await checkAgents(project, spine.plan.rows, spine.settings?.flags ?? {});
 

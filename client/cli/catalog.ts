@@ -174,7 +174,11 @@ export const CATALOG: Record<string, CommandSpec[]> = {
   ],
   'Deliver:': [
     decision('revise [name] [rows-and-text...]', 'one more Worker round on the same PR', {}),
-    { usage: 'land [name] [rows...]', summary: 'merge the reviewed rows', flags: { '--over-comments': 'also over requests for changes and line comments' } },
+    {
+      usage: 'land [name] [rows...]',
+      summary: 'merge the reviewed rows',
+      flags: { '--over-comments': 'also over requests for changes and line comments' },
+    },
     { usage: 'close [name]', summary: 'archive a finished wave' },
     { usage: 'clean', summary: "remove Wave's leftover worktrees and refs", flags: { '--dry-run': 'only list them' } },
   ],

@@ -61,7 +61,11 @@ export async function watchReplies(run: WaveRun): Promise<never> {
     await condition(() => Boolean(run.settings?.config.host.replies));
     const [config, { resumed }] = [run.settings?.config as Config, run.view];
     const outdated = (): boolean => run.view.resumed !== resumed;
-    const activities = activitiesOn(run.wave.home, 'Watch for replies', idling(3 * Math.min(60, config.host.pollSeconds)));
+    const activities = activitiesOn(
+      run.wave.home,
+      'Watch for replies',
+      idling(3 * Math.min(60, config.host.pollSeconds)),
+    );
     const scope = new CancellationScope();
     try {
       await scope.run(() => Promise.race([activities.watchReplies(run.wave.name, config), condition(outdated)]));
