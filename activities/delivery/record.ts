@@ -50,18 +50,25 @@ export function commitRecord(workspace: Workspace, request: Finishing): Promise<
   return recorded;
 }
 
-/** Each row's edits are made to the files as the one before left them. */
-async function editsFor(root: string, parent: string, requests: Finishing[]): Promise<FileEdit[]> {
+/** Each row's edits are made to the files as the one before left them. A row that is recorded already has none. */
+async function editsFor(
+  root: string,
+  parent: string,
+  requests: Finishing[],
+): Promise<{ edits: FileEdit[]; rows: string[] }> {
+  const rows = new Set<string>();
   const [edited, committed] = [new Map<string, string | null>(), committedFiles(root, parent)];
   const files: Snapshot = {
     read: async (path) => (edited.has(path) ? (edited.get(path) ?? null) : committed.read(path)),
   };
   for (const { job, source, completion } of requests) {
     if (source.kind === 'plan' && isAbsolute(source.path)) continue;
-    for (const { path, text } of await openSource(root, source).completionEdits(job.ref.row, completion, files))
+    for (const { path, text } of await openSource(root, source).completionEdits(job.ref.row, completion, files)) {
       edited.set(path, text);
+      rows.add(job.ref.row);
+    }
   }
-  return [...edited].map(([path, text]) => ({ path, text }));
+  return { edits: [...edited].map(([path, text]) => ({ path, text })), rows: [...rows] };
 }
 
 /** A record commit, and the edits that it makes to its parent. */
@@ -78,7 +85,7 @@ async function record(workspace: Workspace, base: string, requests: Finishing[],
   const { root, dir } = workspace.place;
   // `clearAway` does so too, but perhaps on another host.
   for (const { pr } of requests) if (pr?.number === null) await markLanded(root, pr);
-  const rows = someFiles(requests.map(({ job }) => job.ref.row));
+
   const remote = await openRemote(root, workspace.config);
   const parent = await baseTip(workspace, base);
   const adopt = async (made: Recorded): Promise<void> => {
@@ -90,10 +97,10 @@ async function record(workspace: Workspace, base: string, requests: Finishing[],
   const last = remote && (await loadJson<Recorded>(lastPushed));
   if (last && (await isAncestor(root, last.commit, parent))) await adopt(last);
 
-  const edits = await editsFor(root, parent, requests);
+  const { edits, rows } = await editsFor(root, parent, requests);
   const lines = await indexLines(root, edits, parent);
   if (!lines) return void (await catchUp(workspace, base, parent));
-  const made = { parent, lines, commit: await commitEdits(workspace, parent, lines, `Mark ${rows} done`) };
+  const made = { parent, lines, commit: await commitEdits(workspace, parent, lines, `Mark ${someFiles(rows)} done`) };
   const paths = edits.map(({ path }) => path);
   await rememberOwnEdit(workspace, parent, made.commit, paths);
   if (remote) {

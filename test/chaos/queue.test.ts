@@ -21,5 +21,5 @@ test('a kill while joining, adapting, bisecting, merging and recording lands eac
   );
   const ids = Object.keys(CLASHING_ROWS);
   for (const subject of [/(?<=^Merge )\w(?=:)/gm, /(?<=^Mark .*)\b[A-Z]\b(?=.* done)/gm])
-    expect(outcome.commits.join('\n').match(subject).sort()).toEqual(ids);
+    expect(outcome.commits.join('\n').match(subject).sort(), outcome.commits.join('; ')).toEqual(ids);
 }, 600_000);
