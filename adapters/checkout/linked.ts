@@ -53,7 +53,7 @@ export async function unlink(site: Site, seat: string, record: Worktree, target:
   const isBehind =
     inspected && (await here.run(['diff', '--cached', '--quiet', inspected, '--'], { expect: [1] })).exitCode === 0;
   if (isBehind) await writeRefs(repository, gitDir, inspected, branch);
-  await saveRecord({ ...worktree, synced: isBehind ? inspected : tip });
+  const converted = await saveRecord({ ...worktree, synced: isBehind ? inspected : tip });
   await forgetLinked(root, seat);
-  return { ...worktree, synced: isBehind ? inspected : tip };
+  return converted;
 }

@@ -1,4 +1,3 @@
-import { createHash } from 'node:crypto';
 import { existsSync } from 'node:fs';
 import { mkdir } from 'node:fs/promises';
 import { join, posix } from 'node:path';
@@ -10,6 +9,7 @@ import { resolveCommit } from '../git/repository.js';
 import type { Repository, Setting } from '../git/settings.js';
 import { commonDirOf, parseSettings, settingOf } from '../git/settings.js';
 import { checkoutHome } from '../system/checkout-identity.js';
+import { shortDigest } from '../system/digest.js';
 import { oneAtATime } from '../system/one-at-a-time.js';
 import type { Site, Submodule } from './record.js';
 
@@ -76,11 +76,7 @@ export async function storeOf(
 ): Promise<string> {
   if (!isNew && existsSync(join(parent.root, path, '.git'))) return commonDirOf(join(parent.root, path));
   if (!isNew && existsSync(join(parent.common, 'modules', name, 'HEAD'))) return join(parent.common, 'modules', name);
-  const store = join(
-    checkoutHome(place.home),
-    'submodules',
-    createHash('sha256').update(url).digest('hex').slice(0, 16),
-  );
+  const store = join(checkoutHome(place.home), 'submodules', shortDigest(url));
   await oneAtATime(store, async () => {
     if (existsSync(join(store, 'HEAD'))) return;
     await mkdir(store, { recursive: true });

@@ -1,18 +1,12 @@
 import type { DecisionAction } from '../signals.js';
 import type { Stop } from './stops.js';
+import { REPEATED } from './telling.js';
 
 const takesText = (action: string): boolean => ['answer', 'revise', 'tell'].includes(action);
 const takesReason = (action: string): boolean => action === 'rule' || action === 'abandon';
 
 /** These need only another try, once their cause is gone. After any other failure, a Worker needs new words. */
-const CURED_BY_RETRY = [
-  'step-failed',
-  'reviewer-failed',
-  'pr-closed',
-  'blocker-changed',
-  'landing-failed',
-  'submodule-changed',
-];
+const CURED_BY_RETRY = [...REPEATED, 'submodule-changed'];
 
 /** The decision that is most likely to cure a stop. */
 export function advisedAction({ reason, options: [first = 'park'] }: Pick<Stop, 'reason' | 'options'>): DecisionAction {

@@ -18,7 +18,7 @@ export type Telling =
   | 'keep';
 
 /** No Worker can cure these. */
-const REPEATED = ['step-failed', 'reviewer-failed', 'pr-closed', 'blocker-changed', 'landing-failed'];
+export const REPEATED = ['step-failed', 'reviewer-failed', 'pr-closed', 'blocker-changed', 'landing-failed'];
 const KEPT = ['taken', 'default-branch-moved'];
 
 /** Null while the row can be told nothing. */
