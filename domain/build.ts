@@ -21,8 +21,7 @@ export function buildOfQueue(queue: string): Build {
 
 export const isSameBuild = (a: Build, b: Build): boolean => a.version === b.version && a.engine === b.engine;
 
-export const isNewer = (a: Build, b: Build): boolean =>
-  (a.version.localeCompare(b.version, 'en', { numeric: true }) || Number(b === FIRST_RELEASE && a !== b)) > 0;
+export const isNewer = (a: Build, b: Build): boolean => a.version.localeCompare(b.version, 'en', { numeric: true }) > 0;
 
 export const nameOf = ({ version, engine }: Build): string =>
   engine === FIRST_RELEASE.engine ? version : `${version} (${engine})`;
