@@ -40,6 +40,7 @@ export { initRoom } from './series/room-files.js';
 export { type Service, serveInForeground, startService, uiAddress } from './service.js';
 export { createDemo } from './setup/demo.js';
 export { type InitOptions, type InitResult, initProject } from './setup/init.js';
+export { type InstalledSkill, installSkill } from './setup/skill.js';
 export { changelog, type Release, type Upgrade, upgrade } from './setup/upgrade.js';
 export { type ShownRow, showRow } from './showing.js';
 export { type DryRun, dryRun, type LaunchPreview } from './start/dry-run.js';

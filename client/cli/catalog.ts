@@ -71,6 +71,7 @@ export const CATALOG: Record<string, CommandSpec[]> = {
         '--adopt-existing': 'keep the configuration and plans that are there, and add no sample',
         '--wave-files': 'write a sample wave file and the role prompts, in place of the plan',
         '--use-issues': "take the rows from the issues of origin's forge",
+        '--skill': 'install the Agent Skill, with which your own coding agent runs Wave',
         '--try': 'run the set-up and the checks once in a fresh checkout, and time them',
       },
     },

@@ -10,9 +10,12 @@ const commands = new Map(
 );
 const flagsIn = (text: string) => text.match(/--[a-z][\w-]*/g) ?? [];
 const read = (path: string) => readFileSync(packageFile(path), 'utf8');
-const pages = ['README.md', ...readdirSync(packageFile('docs')).map((name) => `docs/${name}`)].filter((path) =>
-  path.endsWith('.md'),
-);
+const pages = [
+  'README.md',
+  'CHANGELOG.md',
+  'skills/wave/SKILL.md',
+  ...readdirSync(packageFile('docs')).map((name) => `docs/${name}`),
+].filter((path) => path.endsWith('.md'));
 
 test('each command has its file, and is on the page of commands', () => {
   const page = read('docs/commands.md');

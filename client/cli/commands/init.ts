@@ -8,6 +8,7 @@ import { type FoundForge, type InitResult, initProject } from '../../setup/init.
 import type { Call, Outcome } from '../command.js';
 import { hints } from '../render/columns.js';
 import { renderFinding } from '../render/findings.js';
+import { initWithSkill } from '../skill.js';
 import { confirm, interruptible, isInteractive, progress } from '../terminal.js';
 
 const NEXT_LINE = `\n${' '.repeat(10)}`;
@@ -68,7 +69,7 @@ function renderFindings(result: InitResult): string {
   ].join('\n');
 }
 
-export async function run({
+async function init({
   options,
 }: Call<{ adoptExisting?: boolean; waveFiles?: boolean; useIssues?: boolean; try?: boolean }>): Promise<Outcome> {
   const offerIssues = async ({ repo }: FoundForge): Promise<boolean> =>
@@ -88,3 +89,6 @@ export async function run({
   );
   return { json: result, text, exitCode: tried.some(({ status }) => status === 'fault') ? 1 : 0 };
 }
+
+export const run = (call: Call<{ skill?: boolean; try?: boolean }>): Promise<Outcome> =>
+  call.options.skill ? initWithSkill(call.options, () => init(call)) : init(call);
