@@ -60,7 +60,7 @@ async function openWave(client: Client, project: Project, name: string | undefin
 
 /** The row's check as its plan has it now, so that a corrected one counts. */
 async function currentChecks(project: Project, { wave }: Spine, { id }: RowSpec): Promise<string[] | undefined> {
-  if (wave.source.kind !== 'plan') return undefined;
+  if (wave.source.kind !== 'plan' || wave.source.format) return undefined;
   const { path } = wave.source;
   // A plan that has gone leaves the check as it was.
   const text = await readTextFile(project.root, path).catch(() => null);

@@ -90,10 +90,10 @@ export interface JsonFile<T> {
   lineOf(path: KeyPath): number;
 }
 
-/** Reads a JSON file that people edit. Comments and trailing commas are allowed, and an empty file is `{}`. */
-export function parseJsonFile<T>(file: string, text: string, schema: z.ZodType<T>): JsonFile<T> {
-  const lineAt = (offset: number): number => text.slice(0, offset).split(/\r\n?|\n/).length;
-  const at = (offset: number, cause: string): Problem => ({ file, line: lineAt(offset), cause });
+const lineIn = (text: string, offset: number): number => text.slice(0, offset).split(/\r\n?|\n/).length;
+
+/** Parses a JSON file that people edit. Comments and trailing commas are allowed, and an empty file is `{}`. */
+export function parseJsonTree(file: string, text: string): Node {
   const errors: ParseError[] = [];
   const tree = parseTree(text, errors, { allowTrailingComma: true, allowEmptyContent: true }) ?? EMPTY;
   // After a syntax error the parser only guesses, so the later ones may not be real.
@@ -103,9 +103,15 @@ export function parseJsonFile<T>(file: string, text: string, schema: z.ZodType<T
     const cause =
       SYNTAX[printParseErrorCode(error.error)] ??
       `${token} cannot stand here. Keys and text need straight double quotes`;
-    throw new InputError([at(error.offset, `this is not valid JSON: ${cause}.`)]);
+    throw new InputError([{ file, line: lineIn(text, error.offset), cause: `this is not valid JSON: ${cause}.` }]);
   }
+  return tree;
+}
 
+export function parseJsonFile<T>(file: string, text: string, schema: z.ZodType<T>): JsonFile<T> {
+  const lineAt = (offset: number): number => lineIn(text, offset);
+  const at = (offset: number, cause: string): Problem => ({ file, line: lineAt(offset), cause });
+  const tree = parseJsonTree(file, text);
   const nodeAt = (path: KeyPath): Node | undefined => findNodeAtLocation(tree, [...path] as (string | number)[]);
   const offsetOf = (path: KeyPath): number => nodeAt(path)?.offset ?? offsetOf(path.slice(0, -1));
   const problems: Problem[] = [];

@@ -9,7 +9,7 @@ import { Config } from '../../domain/config.js';
 import type { Notice } from '../../domain/documents/notices.js';
 import type { Document } from '../../domain/documents/sidecars.js';
 import { waveId } from '../../domain/ids.js';
-import type { SourceMark, SourceRef } from '../../domain/plan/row.js';
+import type { Rewrite, SourceMark, SourceRef } from '../../domain/plan/row.js';
 import type { Completion } from '../../domain/row/completion.js';
 import type { Amendment } from '../../domain/row/ledger.js';
 import { writeArchive } from '../../history/archive.js';
@@ -39,7 +39,9 @@ export function waveActivities({ root, project, host, client }: HostContext) {
       do await sleep(500, undefined, { signal });
       while (![null, wave].includes(await laneHolder(client, project, lane)));
     }),
-    readText: guarded(({ ref, source }: { ref: RowRef; source: SourceRef }) => readText(root, source, ref)),
+    readText: guarded(({ ref, source, rewrites }: { ref: RowRef; source: SourceRef; rewrites?: Rewrite[] }) =>
+      readText(root, source, ref, rewrites),
+    ),
     mark: guarded(({ source, row, mark }: InSource & { mark: SourceMark }) => openSource(root, source).mark(row, mark)),
     complete: guarded(({ source, row, completion }: InSource & { completion: Completion }) =>
       openSource(root, source).complete(row, completion),

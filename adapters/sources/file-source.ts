@@ -23,16 +23,20 @@ interface Layout {
   places(file: string): { open: string; closed: string };
 }
 
-function fileSource(root: string, { add, fileOf, open, places }: Layout): Source {
-  async function inFile<T>(row: string, act: (file: string) => Promise<T>): Promise<T> {
-    try {
-      return await act(await fileOf(row));
-    } catch (error) {
-      if (error instanceof WaveError) throw error;
-      if (error instanceof InputError) throw asWaveError(error);
-      throw new WaveError(`The file of row ${row} cannot be read or updated: ${messageOf(error)}`);
-    }
+/** Reads or edits a running row's file. Whatever goes wrong is a WaveError, which trying again at once will not cure. */
+export async function forRow<T>(row: string, act: () => Promise<T>): Promise<T> {
+  try {
+    return await act();
+  } catch (error) {
+    if (error instanceof WaveError) throw error;
+    if (error instanceof InputError) throw asWaveError(error);
+    throw new WaveError(`The file of row ${row} cannot be read or updated: ${messageOf(error)}`);
   }
+}
+
+function fileSource(root: string, { add, fileOf, open, places }: Layout): Source {
+  const inFile = <T>(row: string, act: (file: string) => Promise<T>): Promise<T> =>
+    forRow(row, async () => act(await fileOf(row)));
   const edit = (row: string, change: (found: RowInFile) => string): Promise<void> =>
     inFile(row, (file) => editTextFile(root, file, (text) => change(open(file, text, row))));
 

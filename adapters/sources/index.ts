@@ -1,8 +1,9 @@
 import { UsageError, WaveError } from '../../domain/errors.js';
-import type { SourceRef } from '../../domain/plan/row.js';
+import { isTaskFile, type SourceRef } from '../../domain/plan/row.js';
 import { trackerSource } from '../trackers/tracker-source.js';
 import { markdownSource, planSource } from './file-source.js';
 import type { Source } from './source.js';
+import { taskFileSource } from './task-files/source.js';
 
 const nothing = async (): Promise<void> => {};
 
@@ -28,7 +29,7 @@ const FIXED: Source = {
 export function openSource(root: string, ref: SourceRef): Source {
   switch (ref.kind) {
     case 'plan':
-      return planSource(root, ref.path);
+      return isTaskFile(ref) ? taskFileSource(root, ref) : planSource(root, ref.path);
     case 'wave-file':
     case 'room':
       return FIXED;

@@ -1,12 +1,14 @@
 import { existsSync } from 'node:fs';
-import { realpath } from 'node:fs/promises';
+import { realpath, stat } from 'node:fs/promises';
 import { isAbsolute, join, relative, resolve } from 'node:path';
 import type { Config } from '../../domain/config.js';
 import { InputError, UsageError } from '../../domain/errors.js';
 import type { Inventory } from '../../domain/plan/inventory.js';
 import { readPlanDocument } from '../../domain/plan/plan-document.js';
-import type { Claim, SourceRef } from '../../domain/plan/row.js';
+import { planAdvice } from '../../domain/plan/plan-table.js';
+import { type Claim, isTaskFile, type SourceRef } from '../../domain/plan/row.js';
 import type { Reading } from '../../domain/plan/source-row.js';
+import { isJson } from '../../domain/plan/task-files/formats.js';
 import { composeWave, isSameSource, type Narrowing, type WavePlan } from '../../domain/plan/wave-plan.js';
 import { count, listed } from '../../domain/text.js';
 import type { Project } from '../project/project.js';
@@ -17,6 +19,8 @@ import { chooseSlug, findSlugs } from './issue-folder.js';
 import { readIssues } from './read-issues.js';
 import { applyReadyCommand } from './ready-command.js';
 import { findLeftWork, stalenessGate, takeInventory } from './repository.js';
+import { defaultPlanFile } from './task-files/finding.js';
+import { readTaskFile, recogniseTaskFile } from './task-files/reading.js';
 import { readTextFile } from './text-file.js';
 import { planWaveFile, waveFileSource } from './wave-files/reading.js';
 
@@ -48,7 +52,10 @@ async function planSource(project: Project, file: string, lane: string | undefin
   const real = await realpath(file).catch(() => resolve(file));
   const inside = relative(project.root, real);
   const path = /^(\.\.(\/|$)|$)/.test(inside) || isAbsolute(inside) ? real : inside;
-  return (await waveFileSource(project, path, lane)) ?? { kind: 'plan', path };
+  if ((await stat(real).catch(() => null))?.isDirectory())
+    throw new InputError([{ file: path, line: null, cause: 'it is not a file.' }], [planAdvice(file)]);
+  const waveFile = isJson(path) ? null : await waveFileSource(project, path, lane);
+  return waveFile ?? (await recogniseTaskFile(project.root, path)) ?? { kind: 'plan', path };
 }
 
 async function chooseSource(project: Project, { file, issues, draft, source, lane }: PlanOptions): Promise<SourceRef> {
@@ -63,8 +70,8 @@ async function chooseSource(project: Project, { file, issues, draft, source, lan
   if (!issues && plan.path) return planSource(project, resolve(root, plan.path), lane);
   if (store.kind !== 'markdown') return { kind: 'issues', store: await pinStore(root, config) };
   const hasIssues = (await findSlugs(root)).length > 0;
-  if (!issues && !hasIssues && existsSync(join(root, 'PLAN.md')))
-    return planSource(project, join(root, 'PLAN.md'), lane);
+  const found = issues || hasIssues ? null : await defaultPlanFile(root, existsSync(join(root, 'PLAN.md')));
+  if (found) return planSource(project, join(root, found), lane);
   const slugs = [...new Set(issues?.flatMap((reference) => /^(.+)#/.exec(reference)?.[1] ?? []))];
   if (slugs.length > 1) throw new UsageError(`A wave takes its issues from one folder, not from ${listed(slugs)}.`);
   // The slug is pinned, so that a folder added later does not change where a running wave writes.
@@ -74,10 +81,20 @@ async function chooseSource(project: Project, { file, issues, draft, source, lan
   };
 }
 
-async function readPlan(root: string, file: string, { draft }: PlanOptions): Promise<NamedReading> {
-  const reading = readPlanDocument(file, await readTextFile(root, file));
+async function readPlan(
+  root: string,
+  source: Extract<SourceRef, { kind: 'plan' }>,
+  { draft, claims = [], only = [] }: PlanOptions,
+  inventory: Inventory | null,
+): Promise<NamedReading> {
+  const file = source.path;
+  const claimed = claims.filter((claim) => isSameSource(claim.source, source)).map(({ row }) => row.id);
+  const reading = isTaskFile(source)
+    ? await readTaskFile(root, source, [...(draft?.rows ?? []), ...only, ...claimed], inventory)
+    : readPlanDocument(file, await readTextFile(root, file));
+  const fate = source.format ? 'was reworded or removed' : 'is no longer in the table';
   const missing = draft?.rows.filter((id) => !reading.rows.some((row) => row.id === id)) ?? [];
-  const gone = missing.map((id) => ({ file, line: null, cause: `row ${id} is no longer in the table. Put it back.` }));
+  const gone = missing.map((id) => ({ file, line: null, cause: `row ${id} ${fate}. Put it back.` }));
   if (gone.length > 0) throw new InputError([...reading.problems, ...gone]);
   return { ...reading, ids: draft?.rows ?? null };
 }
@@ -88,7 +105,7 @@ async function readSource(
   options: PlanOptions,
   inventory: Inventory | null,
 ): Promise<NamedReading> {
-  if (source.kind === 'plan') return readPlan(root, source.path, options);
+  if (source.kind === 'plan') return readPlan(root, source, options, inventory);
   if (source.kind !== 'issues') throw new UsageError('That wave has no source to read again.');
   const request = {
     store: source.store,

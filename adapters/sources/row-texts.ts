@@ -1,12 +1,14 @@
 import { join } from 'node:path';
 import { WaveError } from '../../domain/errors.js';
-import type { RowText, SourceRef } from '../../domain/plan/row.js';
+import { isTaskFile, type Rewrite, type RowText, type SourceRef } from '../../domain/plan/row.js';
+import { withRewrites } from '../../domain/plan/task-files/task.js';
 import type { Amendment } from '../../domain/row/ledger.js';
 import { checkoutHome } from '../system/checkout-identity.js';
 import { loadJson, saveJson } from '../system/files.js';
 import { redactKnown } from '../system/secrets.js';
 import type { RowRef } from '../workspace/place.js';
 import { openSource } from './index.js';
+import { loadHandout } from './task-files/handouts.js';
 
 const snapshotPath = (root: string, wave: string): string => join(checkoutHome(root), 'texts', `${wave}.json`);
 
@@ -16,7 +18,7 @@ export function saveTexts(root: string, wave: string, texts: Record<string, RowT
 }
 
 /** The row's text as its source has it now or, where that has gone, as it was at the start. */
-export async function readText(root: string, source: SourceRef, { wave, row }: RowRef): Promise<RowText> {
+async function currentText(root: string, source: SourceRef, { wave, row }: RowRef): Promise<RowText> {
   const atStart = async (): Promise<RowText | undefined> =>
     (await loadJson<Record<string, RowText>>(snapshotPath(root, wave)))?.[row];
   const { body, criteria, prose } = await openSource(root, source)
@@ -26,11 +28,28 @@ export async function readText(root: string, source: SourceRef, { wave, row }: R
       if (!kept) throw error;
       return kept;
     });
-  const redacted = (list: string[]): RowText => ({ body: redactKnown(body), criteria: list.map(redactKnown) });
-  if (criteria.length > 0) return redacted(criteria);
+  if (criteria.length > 0) return { body, criteria };
   const kept = await atStart();
   if (!kept?.standsIn) throw new WaveError(`Row ${row} no longer has any acceptance criteria.`);
-  return redacted(prose ? [prose] : kept.criteria);
+  return { body, criteria: prose ? [prose] : kept.criteria };
+}
+
+const redacted = ({ body, criteria }: RowText): RowText => ({
+  body: redactKnown(body),
+  criteria: criteria.map(redactKnown),
+});
+
+/** `rewrites` are the row's own. Every source but a task file has them written into it. */
+export async function readText(
+  root: string,
+  source: SourceRef,
+  ref: RowRef,
+  rewrites: Rewrite[] = [],
+): Promise<RowText> {
+  if (!isTaskFile(source) || rewrites.length === 0) return redacted(await currentText(root, source, ref));
+  // A rewrite names its criterion by number, so the list stays as the person saw it.
+  const handout = await loadHandout(root, source, ref.row);
+  return redacted(withRewrites(handout?.text ?? (await currentText(root, source, ref)), rewrites));
 }
 
 export async function amend(

@@ -1,7 +1,7 @@
 import type { Table, TableRow } from 'mdast';
 import { InputError, type Problem } from '../errors.js';
 import { NAME_PATTERN } from '../ids.js';
-import { clip } from '../text.js';
+import { clip, shellWord } from '../text.js';
 import { contentSpan, type Document, lineOf, type Span, sourceOf, spanOf } from './document.js';
 import { insertAfterLine } from './edits.js';
 import { MAX_ROWS, TABLE_TOO_LONG } from './source-row.js';
@@ -77,12 +77,34 @@ function findTable(file: string, document: Document): Table {
   if (found && found.table.children.length <= MAX_ROWS + 1) return found.table;
   if (found) throw refuse(found.table, TABLE_TOO_LONG);
   const near = tables.find(({ missing }) => missing.length === 1);
-  if (near)
-    throw refuse(near.table, `the table has no "${near.missing[0]}" column. It needs "id", "Waits on" and "state".`);
-  throw refuse(
-    undefined,
-    'there is no table with the header "| id | Waits on | state |" and "|---|---|---|" under it.',
+  if (near) {
+    const cause = `the table has no "${near.missing[0]}" column. It needs "id", "Waits on" and "state".`;
+    throw new InputError(
+      [{ file, line: lineOf(near.table), cause }],
+      isMeantAsPlan(document) ? [] : [planAdvice(file)],
+    );
+  }
+  const cause = 'there is no table with the header "| id | Waits on | state |" and "|---|---|---|" under it.';
+  if (isMeantAsPlan(document)) throw refuse(undefined, cause);
+  throw new InputError(
+    [{ file, line: null, cause: `${cause} Nor is there a checklist of "- [ ] …" items.` }],
+    [planAdvice(file)],
   );
+}
+
+export const planAdvice = (file: string): string => `An agent can turn it into a plan: wave prepare ${shellWord(file)}`;
+
+/** Also true of a plan whose table is broken, so that its criteria are never run as a checklist. */
+export function isMeantAsPlan(document: Document): boolean {
+  return document.nodes.some((node) => {
+    if (node.type === 'table') {
+      const header = headerOf(document, node);
+      const missing = Object.values(COLUMNS).filter((spellings) => columnOf(header, spellings) < 0).length;
+      return missing === 0 || (missing === 1 && (header.includes('waitson') || header.includes('state')));
+    }
+    const text = node.type === 'paragraph' || node.type === 'heading' ? sourceOf(document, spanOf(node)) : '';
+    return /^[\s|*]*(id[\s|*,;]+waits on|owns\**:)/im.test(text);
+  });
 }
 
 function readState(cell: string): PlanState | null {

@@ -51,15 +51,23 @@ export function asWritten({ body, criteria, prose }: RowText, { id, title }: Pic
   return criteria.length > 0 || !standIn ? { body, criteria } : { body, criteria: [standIn], standsIn: true };
 }
 
+/** The kinds of task file that have no table of Wave's. */
+const TaskFormat = z.enum(['checklist', 'numbered', 'task-master']);
+
 export const SourceRef = z.discriminatedUnion('kind', [
   /** `path` is relative to the repository's root, or absolute for a plan outside it. */
-  z.object({ kind: z.literal('plan'), path: z.string() }),
+  z.object({ kind: z.literal('plan'), path: z.string(), format: TaskFormat.optional(), tag: z.string().optional() }),
   z.object({ kind: z.literal('issues'), store: StoreConfig }),
   z.object({ kind: z.literal('wave-file'), path: z.string(), lane: z.string(), number: z.int() }),
   /** A war room gives each of its waves the rows' texts. */
   z.object({ kind: z.literal('room'), room: z.string() }),
 ]);
 export type SourceRef = z.infer<typeof SourceRef>;
+
+/** A checklist, or one tag of Task Master's file. */
+export type TaskFileRef = Extract<SourceRef, { kind: 'plan' }> & { format: z.infer<typeof TaskFormat> };
+export const isTaskFile = (source: SourceRef): source is TaskFileRef =>
+  source.kind === 'plan' && Boolean(source.format);
 
 /** A readiness gate that did not pass. Gates that are not listed for a row passed. */
 export const Gate = z.object({

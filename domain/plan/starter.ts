@@ -38,3 +38,8 @@ Check: \`test -s docs/development.md\`
 - [ ] The page gives the commands to install, build and test, or says which of them the project lacks
 - [ ] It links to the page on the layout
 `;
+
+/** Without what Wave writes as the rows run, and what git or an editor may do to white space. */
+const authored = (text: string): string => text.replace(/^\| W[12] \|.*|\[[ x]\]|\s/gm, '');
+
+export const isUntouchedStarter = (text: string): boolean => authored(text) === authored(STARTER_PLAN);

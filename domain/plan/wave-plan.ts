@@ -1,13 +1,14 @@
 import type { Config } from '../config.js';
-import { InputError, type Problem } from '../errors.js';
+import { InputError, type Problem, UsageError } from '../errors.js';
 import { clip, listed } from '../text.js';
 import type { DocsRequest } from '../wave-file/context7.js';
 import { type Conflict, findConflicts, sharedGlobs } from './conflicts.js';
 import type { Inventory } from './inventory.js';
 import { blockersBehind, cycleThrough, type Graph, mergeOrder } from './order.js';
+import { planAdvice } from './plan-table.js';
 import { judgeRow } from './readiness.js';
 import { type Rounds, roundsOf } from './rounds.js';
-import { asWritten, type Claim, type Gate, type RowSpec, type RowText, type SourceRef } from './row.js';
+import { asWritten, type Claim, type Gate, isTaskFile, type RowSpec, type RowText, type SourceRef } from './row.js';
 import { type LeftOut, Selection } from './selection.js';
 import { type Finding, fail, type Reading, type SourceRow, warn } from './source-row.js';
 
@@ -68,6 +69,7 @@ interface Assessed {
 
 export function isSameSource(a: SourceRef, b: SourceRef): boolean {
   if (a.kind === 'room') return false;
+  if (a.kind === 'plan' && b.kind === 'plan' && (a.tag ?? 'master') !== (b.tag ?? 'master')) return false;
   if (a.kind !== 'issues') return b.kind === a.kind && a.path === b.path;
   return (
     b.kind === 'issues' && (['kind', 'slug', 'repo', 'team'] as const).every((key) => a.store[key] === b.store[key])
@@ -75,7 +77,7 @@ export function isSameSource(a: SourceRef, b: SourceRef): boolean {
 }
 
 function dependencyFindings(row: SourceRow, known: ReadonlySet<string>, graph: Graph, source: SourceRef): Finding[] {
-  const where = source.kind === 'plan' ? 'in the table' : 'among the issues';
+  const where = isTaskFile(source) ? 'in the file' : source.kind === 'plan' ? 'in the table' : 'among the issues';
   const findings = row.blockers
     .filter(({ value }) => !known.has(value))
     .map(({ value, line }) => fail('blockers', line, `waits on "${clip(value, 80)}", which is not ${where}.`));
@@ -154,11 +156,15 @@ function orderedSpecs(wave: readonly Assessed[], graph: Graph, conflicts: readon
 const textOf = ({ text, ...row }: SourceRow, integrate: boolean): RowText =>
   integrate ? asWritten(text, row) : { body: text.body, criteria: text.criteria };
 
+const needsIntegrate = (file: string): string =>
+  `The tasks of ${file} list no files, so they cannot run with --no-integrate. Leave it out, and add --parallel 1 to run one at a time.\n${planAdvice(file)}`;
+
 /** Chooses the wave from a source's rows, judges them, and orders them. */
 export function composeWave(input: PlanInput): WavePlan {
   const { source, reading, only } = input;
   const mayIntegrate = source.kind === 'plan' || source.kind === 'issues';
-  const integrate = mayIntegrate && (input.integrate ?? input.config.integrate ?? false);
+  if (isTaskFile(source) && input.integrate === false) throw new UsageError(needsIntegrate(source.path));
+  const integrate = isTaskFile(source) || (mayIntegrate && (input.integrate ?? input.config.integrate ?? false));
   const allowOverlap = input.allowOverlap ?? false;
   const selection = new Selection(reading.rows);
   const claims = input.claims.filter((claim) => isSameSource(claim.source, source));

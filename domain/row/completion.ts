@@ -17,6 +17,9 @@ export interface Completion {
   rewrites: Rewrite[];
 }
 
+export const rewritesOf = ({ amendments }: RowRecord): Rewrite[] =>
+  amendments.flatMap(({ rewrite, date }) => (rewrite ? [{ ...rewrite, date }] : []));
+
 export function completionOf(row: RowRecord): Completion | null {
   const landed = landedOf(row);
   if (!landed) return null;
@@ -27,6 +30,6 @@ export function completionOf(row: RowRecord): Completion | null {
     pr: row.delivery?.pr?.url ?? '',
     met: met.map(({ number }) => number),
     answers: row.amendments.flatMap(({ answer, date }) => (answer ? [{ ...answer, date }] : [])),
-    rewrites: row.amendments.flatMap(({ rewrite, date }) => (rewrite ? [{ ...rewrite, date }] : [])),
+    rewrites: rewritesOf(row),
   };
 }

@@ -8,6 +8,7 @@ import type { Stamped } from '../../domain/journal.js';
 import { findReceipt } from '../../domain/journal.js';
 import type { Orders } from '../../domain/orders.js';
 import type { RowSpec, RowText } from '../../domain/plan/row.js';
+import { rewritesOf } from '../../domain/row/completion.js';
 import { judgeDecision } from '../../domain/row/decisions.js';
 import type { RowEntry } from '../../domain/row/entries.js';
 import type { PullRequest } from '../../domain/row/evidence.js';
@@ -164,7 +165,7 @@ export class RowRun {
   /** The task as its source has it now. It is read once for each turn, and afresh for each Worker. */
   async readText(when?: 'afresh'): Promise<RowText> {
     const { home, source } = this.wave;
-    const request = { ref: this.ref, source };
+    const request = { ref: this.ref, source, rewrites: rewritesOf(this.record) };
     if (this.text && !when) return this.text;
     this.text = await (source.kind === 'issues' && source.store.kind !== 'markdown'
       ? this.onHome('Read the task', (a) => a.readText(request))

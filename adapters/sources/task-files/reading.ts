@@ -1,0 +1,57 @@
+import { existsSync } from 'node:fs';
+import { dirname, join, resolve } from 'node:path';
+import { parse as parseJson } from 'jsonc-parser';
+import { InputError } from '../../../domain/errors.js';
+import type { Inventory } from '../../../domain/plan/inventory.js';
+import { planAdvice } from '../../../domain/plan/plan-table.js';
+import type { TaskFileRef } from '../../../domain/plan/row.js';
+import type { Reading } from '../../../domain/plan/source-row.js';
+import { isJson, markdownFormat, parseTaskFile } from '../../../domain/plan/task-files/formats.js';
+import { readingOf } from '../../../domain/plan/task-files/rows.js';
+import { chooseTag } from '../../../domain/plan/task-files/task-master.js';
+import { listed } from '../../../domain/text.js';
+import { readTextFile } from '../text-file.js';
+
+/** What spec-kit, Kiro and OpenSpec write beside a `tasks.md`. */
+const SPECS = [
+  ...['spec.md', 'requirements.md', 'bugfix.md', 'proposal.md', 'plan.md', 'design.md'],
+  ...['research.md', 'data-model.md', 'quickstart.md', 'contracts/', 'specs/'],
+];
+
+/** Task Master keeps it in `.taskmaster/state.json`, one folder above its tasks. */
+async function currentTag(root: string, path: string): Promise<string | undefined> {
+  const state = await readTextFile(root, join(dirname(path), '..', 'state.json')).catch(() => '');
+  return parseJson(state)?.currentTag;
+}
+
+/** The source that a file is, if it is a checklist or Task Master's. */
+export async function recogniseTaskFile(root: string, path: string): Promise<TaskFileRef | null> {
+  const text = await readTextFile(root, path);
+  if (!isJson(path)) {
+    const format = markdownFormat(path, text);
+    return format && { kind: 'plan', path, format };
+  }
+  const tag = chooseTag(path, text, await currentTag(root, path));
+  if (tag !== null) return { kind: 'plan', path, format: 'task-master', ...(tag && { tag }) };
+  const cause = 'it is no tasks.json of Task Master\'s, whose "tasks" each have an "id" and a "title".';
+  throw new InputError([{ file: path, line: null, cause }], [planAdvice(path)]);
+}
+
+function withSpecs(root: string, path: string, reading: Reading, inventory: Inventory | null): Reading {
+  const beside = SPECS.map((name) => join(dirname(path), name)).filter((spec) => existsSync(resolve(root, spec)));
+  const specs = beside.filter((spec) => inventory?.isFile(spec) || inventory?.isFolder(spec.replace(/\/$/, '')));
+  const unseen = listed(beside.filter((spec) => !specs.includes(spec)));
+  const notes = unseen ? [`Agents start from a commit, so they cannot read ${unseen} until you commit that.`] : [];
+  return { ...reading, rows: reading.rows.map((row) => ({ ...row, specs })), notes: [...reading.notes, ...notes] };
+}
+
+/** `known` are the ids of this file's rows in open waves. */
+export async function readTaskFile(
+  root: string,
+  ref: TaskFileRef,
+  known: readonly string[] = [],
+  inventory: Inventory | null = null,
+): Promise<Reading> {
+  const reading = readingOf(parseTaskFile(ref, await readTextFile(root, ref.path)), known);
+  return ref.format === 'numbered' ? withSpecs(root, ref.path, reading, inventory) : reading;
+}

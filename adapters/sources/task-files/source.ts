@@ -1,0 +1,76 @@
+import { WaveError } from '../../../domain/errors.js';
+import type { TaskFileRef } from '../../../domain/plan/row.js';
+import { isTooLong, TOO_LONG } from '../../../domain/plan/source-row.js';
+import { parseTaskFile } from '../../../domain/plan/task-files/formats.js';
+import { completed, findTask, handoutOf, type TaskFile } from '../../../domain/plan/task-files/task.js';
+import { forRow } from '../file-source.js';
+import type { Source } from '../source.js';
+import { editTextFile, keepingMark, readTextFile } from '../text-file.js';
+import { loadHandout, saveHandout } from './handouts.js';
+
+const nothing = async (): Promise<void> => {};
+
+/** The file that was read last. All of a wave's rows read the same text, one after another. */
+let latest: { key: string; parsed: TaskFile } | undefined;
+
+function parse(ref: TaskFileRef, text: string): TaskFile {
+  const key = JSON.stringify(ref);
+  if (latest?.key !== key || latest.parsed.original !== text) latest = { key, parsed: parseTaskFile(ref, text) };
+  return latest.parsed;
+}
+
+/** The file is the user's own, so it shows only what has landed. Answers and rewrites stay in the row's record. */
+export function taskFileSource(root: string, ref: TaskFileRef): Source {
+  const { path } = ref;
+  return {
+    preflight: nothing,
+    mark: nothing,
+    recordAnswer: nothing,
+    rewriteCriterion: nothing,
+    append: nothing,
+    closePhrase: async () => null,
+
+    readText: (row) =>
+      forRow(row, async () => {
+        const task = findTask(parse(ref, await readTextFile(root, path)), row, await loadHandout(root, ref, row));
+        if (isTooLong(task.text)) throw new WaveError(`${path}: row ${row} ${TOO_LONG}`);
+        await saveHandout(root, ref, row, handoutOf(task));
+        return task.text;
+      }),
+
+    complete: (row) =>
+      forRow(row, async () => {
+        const handout = await loadHandout(root, ref, row);
+        await editTextFile(root, path, (text) => completed(parse(ref, text), row, handout));
+      }),
+
+    async completionEdits(row, _completion, committed) {
+      const [original, handout] = await Promise.all([committed.read(path), loadHandout(root, ref, row)]);
+      if (original === null) return [];
+      try {
+        const text = keepingMark(original, (rest) => completed(parse(ref, rest), row, handout));
+        return text === original ? [] : [{ path, text }];
+      } catch {
+        // The task is only in the user's uncommitted copy, so its tick is theirs to commit too.
+        return [];
+      }
+    },
+
+    async add({ title, body }) {
+      let id = '';
+      await editTextFile(root, path, (before) => {
+        const { tasks, withTask } = parse(ref, before);
+        const text = withTask(title, body);
+        const after = parse(ref, text).tasks;
+        const added = after.length > tasks.length ? after.at(-1) : undefined;
+        if (!added)
+          throw new WaveError(
+            `${path} has that task already, or ends inside a code fence or comment. Nothing was added.`,
+          );
+        id = added.id;
+        return text;
+      });
+      return id;
+    },
+  };
+}
