@@ -11,7 +11,7 @@ import { rowId, rowName, waveId } from '../domain/ids.js';
 import { findReceipt } from '../domain/journal.js';
 import { readPlanDocument } from '../domain/plan/plan-document.js';
 import { taskOf } from '../domain/plan/recipes.js';
-import type { RowSpec } from '../domain/plan/row.js';
+import { type RowSpec, sourceOfRow } from '../domain/plan/row.js';
 import { judgeDecision } from '../domain/row/decisions.js';
 import type { Disclosure } from '../domain/row/ledger.js';
 import type { RowState } from '../domain/row/record.js';
@@ -49,7 +49,12 @@ export interface Decided extends Sent {
   disclosures: Disclosure[];
 }
 
-async function openWave(client: Client, project: Project, name: string | undefined, row?: string): Promise<Spine> {
+export async function openWave(
+  client: Client,
+  project: Project,
+  name: string | undefined,
+  row?: string,
+): Promise<Spine> {
   const wave = await findWave(client, project, name, row);
   if (wave.terminated || wave.view.status === 'closed')
     throw new UsageError(`Wave ${wave.wave.name} has ended, and takes no more decisions.`);
@@ -59,12 +64,13 @@ async function openWave(client: Client, project: Project, name: string | undefin
 }
 
 /** The row's check as its plan has it now, so that a corrected one counts. */
-async function currentChecks(project: Project, { wave }: Spine, { id }: RowSpec): Promise<string[] | undefined> {
-  if (wave.source.kind !== 'plan' || wave.source.format) return undefined;
-  const { path } = wave.source;
+async function currentChecks(project: Project, { wave }: Spine, spec: RowSpec): Promise<string[] | undefined> {
+  const source = sourceOfRow(wave, spec);
+  if (source.kind !== 'plan' || source.format) return undefined;
+  const { path } = source;
   // A plan that has gone leaves the check as it was.
   const text = await readTextFile(project.root, path).catch(() => null);
-  return text === null ? undefined : readPlanDocument(path, text).rows.find((row) => row.id === id)?.checks;
+  return text === null ? undefined : readPlanDocument(path, text).rows.find((row) => row.id === spec.id)?.checks;
 }
 
 /** Adds what only the operator's side knows, having checked it. */

@@ -6,6 +6,7 @@ import { placeOf } from '../adapters/workspace/place.js';
 import { defused } from '../domain/defuse.js';
 import { UsageError } from '../domain/errors.js';
 import { rowName } from '../domain/ids.js';
+import { sourceOfRow } from '../domain/plan/row.js';
 import type { Disclosure } from '../domain/row/ledger.js';
 import { clip, oneLine, printable } from '../domain/text.js';
 import { findRow, findWave } from '../history/registry.js';
@@ -23,9 +24,9 @@ export async function fileFollowUp(
   number: number,
 ): Promise<Disclosure> {
   refuseInsideRun();
-  const { spine, view } = await withSession(project, { need: 'server' }, async ({ client }) => {
+  const { spine, view, spec } = await withSession(project, { need: 'server' }, async ({ client }) => {
     const wave = await findWave(client, project, name, id);
-    return { spine: wave, view: (await readRow(client, wave, findRow(wave, id).spec)).view };
+    return { spine: wave, ...(await readRow(client, wave, findRow(wave, id).spec)) };
   });
   const followUp = view.followUps[number - 1];
   if (!followUp)
@@ -39,8 +40,9 @@ export async function fileFollowUp(
     placeOf(project.root, { wave: spine.wave.name, run: spine.run, row: view.id }).dir,
     `filed-${number}.json`,
   );
+  const source = spec.source?.kind === 'sentences' ? spine.wave.source : sourceOfRow(spine.wave, spec);
   const { filed } = await once(receipt, async () => ({
-    filed: await openSource(project.root, spine.wave.source).add(task),
+    filed: await openSource(project.root, source).add(task),
   }));
   const [settled] = await dispose(project, spine.wave.name, ref, `filed:${filed}`);
   return settled as Disclosure;

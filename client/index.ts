@@ -43,6 +43,7 @@ export { type InitOptions, type InitResult, initProject } from './setup/init.js'
 export { type InstalledSkill, installSkill } from './setup/skill.js';
 export { changelog, type Release, type Upgrade, upgrade } from './setup/upgrade.js';
 export { type ShownRow, showRow } from './showing.js';
+export { type Added, type AddOptions, addRows, type Joining } from './start/add.js';
 export { type DryRun, dryRun, type LaunchPreview } from './start/dry-run.js';
 export type { DraftOptions } from './start/intent.js';
 export { createWave, type Started, type StartOptions, type Statement, startWave } from './start/wave.js';

@@ -5,7 +5,7 @@ import { byteLength } from './text.js';
 
 // These keep a journal entry under its limit.
 const TEXT_LIMIT = 8000;
-const MOST_REQUEST_BYTES = 200_000;
+export const MOST_REQUEST_BYTES = 200_000;
 export const MOST_REFS = 500;
 
 const text = z.string().trim().min(1).max(TEXT_LIMIT);
@@ -112,6 +112,8 @@ export interface Settings extends Repository {
     /** Chosen once, by the flag or else by the configuration. */
     integrate?: boolean;
     land?: boolean;
+    /** For a watch's wave, whose open disclosures then pass to the watch. */
+    closesItself?: boolean;
   };
 }
 
@@ -134,6 +136,22 @@ export const Launch = z.object({
 });
 export type Launch = z.infer<typeof Launch>;
 
+/** The signal `add`, sent to a wave: these rows join it. Each names its source. */
+export const Addition = z.object({
+  ...envelope,
+  rows: z.array(RowSpec.required({ source: true })).min(1),
+  gates: z.array(Gate).default([]),
+  /** They join the settings' own. */
+  repos: z.custom<Settings['repos']>((repos) => typeof repos === 'object').optional(),
+  confirmed: z.record(z.string(), z.array(z.string())).optional(),
+  /** It counts only while the wave is still settled as of then. */
+  settledAt: z.number().optional(),
+});
+export type Addition = z.infer<typeof Addition>;
+
+/** From a watch to one of its waves: what that may have spent in all, before it starts no new agent. */
+export const Allowance = z.object({ budgetUsd: z.number().nonnegative() });
+
 /** From a wave to the series that started it, each time it settles. */
 export const Settlement = z.object({
   wave: z.string(),
@@ -149,6 +167,8 @@ export const Settlement = z.object({
   openDisclosures: z.int(),
   /** Agents' questions that wait for a person. */
   questions: z.int(),
+  /** With those that were added. */
+  rows: z.array(z.string()).optional(),
 });
 export type Settlement = z.infer<typeof Settlement>;
 

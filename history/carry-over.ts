@@ -8,8 +8,10 @@ import { isNewer, isSameBuild } from '../domain/build.js';
 import type { Carried } from '../domain/carry.js';
 import { summaryLine } from '../domain/documents/web-ui.js';
 import type { CampaignInput } from '../domain/series/campaign.js';
+import { planWith } from '../domain/wave/additions.js';
 import type { WaveInput } from '../domain/wave/input.js';
 import { projectAttribute, taskTimeout } from '../domain/wave/input.js';
+import { type WaveEntry, waveViewOf } from '../domain/wave/view.js';
 import { buildOf, fetchEvents } from './events.js';
 import { journalAt } from './journal.js';
 import { keepJournals, orKept } from './kept-journals.js';
@@ -37,11 +39,10 @@ async function examine({ client, root, host }: Carrier, type: string, workflowId
   if (!events || !runId) return null;
   const build = buildOf(events);
   if (isSameBuild(build, thisBuild()) || isNewer(build, thisBuild())) return null;
-  const { input } = await orKept(root, workflowId, journalAt<AnyInput, unknown>(client, workflowId, events));
+  const { input, entries } = await orKept(root, workflowId, journalAt<AnyInput, WaveEntry>(client, workflowId, events));
+  const rows = input.plan ? planWith(input.plan, waveViewOf(entries)).rows.length : 0;
   const { home = host, name = null, searchable = false } = input.wave ?? input.identity ?? {};
-  return home === host
-    ? { type, workflowId, runId, name, build, searchable, rows: input.plan?.rows.length ?? 0 }
-    : null;
+  return home === host ? { type, workflowId, runId, name, build, searchable, rows } : null;
 }
 
 export interface Carrier {

@@ -8,7 +8,9 @@ import pMap from 'p-map';
 import { checkoutHome } from '../adapters/system/checkout-identity.js';
 import { loadJson, saveJson } from '../adapters/system/files.js';
 import type { Past } from '../domain/carry.js';
+import { planWith } from '../domain/wave/additions.js';
 import type { WaveInput } from '../domain/wave/input.js';
+import { type WaveEntry, waveViewOf } from '../domain/wave/view.js';
 import { fetchEvents } from './events.js';
 import { ErasedError, isWhole, journalOf } from './journal.js';
 
@@ -31,8 +33,9 @@ async function keepJournal(client: Client, root: string, workflowId: string): Pr
 /** The workflow's own and, for a wave, its rows'. */
 export async function keepJournals(client: Client, root: string, workflowId: string): Promise<void> {
   await keepJournal(client, root, workflowId);
-  const { plan, leftOut = [] } = ((await keptJournal(root, workflowId))?.input ?? {}) as Partial<WaveInput>;
-  const rows = [...(plan?.rows ?? []), ...leftOut];
+  const kept = (await keptJournal(root, workflowId)) as Past<Partial<WaveInput>, WaveEntry> | null;
+  const { plan, leftOut = [] } = kept?.input ?? {};
+  const rows = plan ? [...planWith(plan, waveViewOf(kept?.entries ?? [])).rows, ...leftOut] : [];
   await pMap(rows, ({ id }) => keepJournal(client, root, `${workflowId}/${id}`), { concurrency: 8 });
 }
 

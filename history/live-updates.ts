@@ -33,7 +33,9 @@ export class LiveUpdates {
         const update = unseal<RowUpdate>(payload, this.runId);
         if (update) this.updates.set(update.row, update);
       }
-      for (const row of latest(entriesOf<WaveEntry>([event]), 'granted')?.rows ?? []) {
+      const entries = entriesOf<WaveEntry>([event]);
+      for (const { id, repo = '' } of latest(entries, 'added')?.addition.rows ?? []) this.repoOf.set(id, repo);
+      for (const row of latest(entries, 'granted')?.rows ?? []) {
         const known = this.updates.get(row);
         if (known) this.updates.set(row, { ...known, phase: 'working' });
       }

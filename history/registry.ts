@@ -2,7 +2,7 @@ import type { Client, WorkflowExecutionInfo } from '@temporalio/client';
 import type { Project } from '../adapters/project/project.js';
 import { UsageError } from '../domain/errors.js';
 import { NAME_PATTERN, namesRow, waveId } from '../domain/ids.js';
-import type { Claim } from '../domain/plan/row.js';
+import { type Claim, sourceOfRow } from '../domain/plan/row.js';
 import { waveOfSeries } from '../domain/series/state.js';
 import { clip, listed } from '../domain/text.js';
 import { isSmokeTest, type Spine, type SpineRow } from '../domain/wave/spine.js';
@@ -65,7 +65,7 @@ export function claimsOf(spines: readonly Spine[]): Claim[] {
         .filter(({ view }) => view.state !== 'parked' && view.state !== 'landed')
         .map(({ spec, view }) => ({
           wave: wave.name,
-          source: wave.source,
+          source: sourceOfRow(wave, spec),
           row: view.state === 'abandoned' ? { ...spec, files: [] } : spec,
         })),
     );

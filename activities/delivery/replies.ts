@@ -14,6 +14,7 @@ import { OutageError } from '../../domain/errors.js';
 import { rowId, rowName, waveId } from '../../domain/ids.js';
 import { findReceipt } from '../../domain/journal.js';
 import { blocks } from '../../domain/markdown.js';
+import { isHosted, sourceOfRow } from '../../domain/plan/row.js';
 import type { Reply } from '../../domain/row/remarks.js';
 import { isCommand, isWaves, marker, objectorsOf } from '../../domain/row/remarks.js';
 import { staleness, wishOf } from '../../domain/row/replies.js';
@@ -34,15 +35,14 @@ interface Venue {
   rowOf(spine: Spine, on: string): SpineRow | undefined;
 }
 
-async function venuesOf(
-  { root }: HostContext,
-  { wave: { source }, settings }: Spine,
-  config: Config,
-): Promise<Venue[]> {
+async function venuesOf({ root }: HostContext, { wave, plan, settings }: Spine, config: Config): Promise<Venue[]> {
   const venues: Venue[] = [];
-  if (source.kind === 'issues' && source.store.kind !== 'markdown') {
+  const source = plan.rows.map((spec) => sourceOfRow(wave, spec)).find(isHosted);
+  if (source) {
     const { conversations } = await openTracker(source.store);
-    venues.push({ name: 'issue', conversations, rowOf: ({ rows }, on) => rows.find(({ spec }) => spec.id === on) });
+    const rowOf: Venue['rowOf'] = ({ rows }, on) =>
+      rows.find(({ spec }) => spec.id === on && isHosted(sourceOfRow(wave, spec)));
+    venues.push({ name: 'issue', conversations, rowOf });
   }
   for (const [repo, own] of Object.entries({ '': { config }, ...settings?.repos })) {
     const forge = (await openRemote(resolve(root, repo), own.config))?.forge;

@@ -32,6 +32,9 @@ import { relaying } from './relay.js';
 
 const MOST_BLOCKERS = 10;
 
+/** A watch starts waves without end. */
+const MOST_TERRITORIES = 20;
+
 export interface Keyed {
   job: Job;
   key: string;
@@ -40,15 +43,16 @@ export interface Keyed {
 /** A row's steps up to its verdict. */
 export function rowActivities(context: HostContext) {
   const { root, project, client } = context;
-  // A wave's plan never changes once rows work. Sending it with each row would square the size of history.
+  // A wave's plan changes only by new rows. Sending it with each row would square the size of history.
   const territories = new Map<string, Territory>();
-  async function territoryOf({ wave, run }: RowRef): Promise<Territory> {
+  async function territoryOf({ wave, run, row }: RowRef): Promise<Territory> {
     const known = territories.get(run);
-    if (known) return known;
+    if (known?.rows.some(({ id }) => id === row)) return known;
     const spine = await readWave(client, project, wave);
     if (!spine?.settings) throw new Error(`Wave ${wave} has not started.`);
     const territory = { ...spine.plan, source: spine.wave.source, integrate: spine.settings.flags.integrate };
     territories.set(run, territory);
+    for (const oldest of [...territories.keys()].slice(0, -MOST_TERRITORIES)) territories.delete(oldest);
     return territory;
   }
 

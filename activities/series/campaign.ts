@@ -1,5 +1,6 @@
 import type { Project } from '../../adapters/project/project.js';
 import { surveyRepositories } from '../../adapters/project/repositories.js';
+import { additionOf, planAddition } from '../../adapters/sources/plan-addition.js';
 import { planWave } from '../../adapters/sources/plan-wave.js';
 import { saveTexts } from '../../adapters/sources/row-texts.js';
 import { withLibraryDocs } from '../../adapters/sources/wave-files/context7.js';
@@ -9,7 +10,7 @@ import { frozenPlan } from '../../domain/plan/frozen.js';
 import type { WavePlan } from '../../domain/plan/wave-plan.js';
 import { type CampaignInput, readySet } from '../../domain/series/campaign.js';
 import { waveOfSeries } from '../../domain/series/state.js';
-import type { Settings } from '../../domain/signals.js';
+import type { Addition, Settings } from '../../domain/signals.js';
 import { clip } from '../../domain/text.js';
 import type { SeriesWave } from '../../domain/wave/input.js';
 import { handOff } from '../../history/handoff.js';
@@ -24,7 +25,10 @@ export type NextWave =
   /** `stuck` says why leased rows cannot run. */
   | { kind: 'none'; stuck: string[] };
 
-const projectOf = ({ root, project }: HostContext, { settings }: CampaignInput): Project => ({
+/** So that they fit in one signal. The rest join when the wave next settles. */
+const MOST_JOINING = 50;
+
+export const projectOf = ({ root, project }: HostContext, { settings }: Pick<CampaignInput, 'settings'>): Project => ({
   root,
   name: project,
   config: settings.config,
@@ -87,6 +91,29 @@ export async function planNextWave(context: HostContext, campaign: CampaignInput
     ...all.rows.map(({ id, waitsOn }) => ({ id, why: `it waits on ${waitsOn.join(', ')}` })),
   ].filter(({ id }) => lease.pending.includes(id));
   return { kind: 'none', stuck: stuck.slice(0, 20).map(({ id, why }) => clip(`${id}: ${why}`, 200)) };
+}
+
+/** The leased rows whose blockers have landed, to join a wave that waits for a person. */
+export async function planJoining(
+  context: HostContext,
+  campaign: CampaignInput,
+  wave: string,
+): Promise<Addition | null> {
+  const { work, lease } = campaign;
+  const project = projectOf(context, campaign);
+  const open = await readSpines(context.client, project, 'open');
+  const spine = open.find((other) => other.wave.name === wave);
+  if (!spine || work.kind !== 'rows') return null;
+  const { allowOverlap, integrate = false } = campaign.settings.flags;
+  const options = { source: work.source, issues: work.issues, claims: claimsOf(open), allowOverlap, integrate };
+  const all = await planAddition(project, spine, options);
+  const only = readySet(
+    all.rows.filter(({ gate }) => gate === null),
+    lease,
+  ).slice(0, MOST_JOINING);
+  if (only.length === 0) return null;
+  const plan = await planAddition(project, spine, { ...options, only });
+  return plan.failures.length > 0 ? null : additionOf(project, wave, plan);
 }
 
 export async function handOffWave(context: HostContext, campaign: CampaignInput, wave: string): Promise<void> {

@@ -3,7 +3,7 @@ import type { RoomTask } from '../../domain/room/tasks.js';
 import type { CampaignInput } from '../../domain/series/campaign.js';
 import type { HostContext } from '../context.js';
 import { guarded } from '../guard.js';
-import { handOffWave, planNextWave } from './campaign.js';
+import { handOffWave, planJoining, planNextWave } from './campaign.js';
 import { dropRoomBranch, type Gathering, gatherWave, readResults, saveRoomTexts } from './room.js';
 import { awaitWaveEnd, readSettlement } from './settlement.js';
 
@@ -13,6 +13,7 @@ export function seriesActivities(context: HostContext) {
     readSettlement: guarded((wave: string) => readSettlement(context, wave)),
     awaitWaveEnd: guarded((wave: string, series: string) => awaitWaveEnd(context, wave, series)),
     planNextWave: guarded((campaign: CampaignInput) => planNextWave(context, campaign)),
+    planJoining: guarded((campaign: CampaignInput, wave: string) => planJoining(context, campaign, wave)),
     handOff: guarded((campaign: CampaignInput, wave: string) => handOffWave(context, campaign, wave)),
 
     saveRoomTexts: guarded((input: RoomInput, tasks: RoomTask[]) => saveRoomTexts(context, input, tasks)),

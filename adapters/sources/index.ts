@@ -1,5 +1,6 @@
 import { UsageError, WaveError } from '../../domain/errors.js';
 import { isTaskFile, type SourceRef } from '../../domain/plan/row.js';
+import { sentenceText } from '../../domain/plan/sentences.js';
 import { trackerSource } from '../trackers/tracker-source.js';
 import { markdownSource, planSource } from './file-source.js';
 import type { Source } from './source.js';
@@ -30,6 +31,8 @@ export function openSource(root: string, ref: SourceRef): Source {
   switch (ref.kind) {
     case 'plan':
       return isTaskFile(ref) ? taskFileSource(root, ref) : planSource(root, ref.path);
+    case 'sentences':
+      return { ...FIXED, readText: async (row) => sentenceText(ref.tasks[row] ?? '') };
     case 'wave-file':
     case 'room':
       return FIXED;

@@ -7,12 +7,14 @@ import type { Inventory } from '../../domain/plan/inventory.js';
 import { readPlanDocument } from '../../domain/plan/plan-document.js';
 import { planAdvice } from '../../domain/plan/plan-table.js';
 import { type Claim, isTaskFile, type SourceRef } from '../../domain/plan/row.js';
+import { readSentences, sentencesSource } from '../../domain/plan/sentences.js';
 import type { Reading } from '../../domain/plan/source-row.js';
 import { isJson } from '../../domain/plan/task-files/formats.js';
 import { composeWave, isSameSource, type Narrowing, type WavePlan } from '../../domain/plan/wave-plan.js';
 import { count, listed } from '../../domain/text.js';
 import type { Project } from '../project/project.js';
 import { resolveRepositories } from '../project/repositories.js';
+import { loadSecrets, redactKnown } from '../system/secrets.js';
 import { readTracker } from '../trackers/read-tracker.js';
 import { pinStore } from '../trackers/trackers.js';
 import { chooseSlug, findSlugs } from './issue-folder.js';
@@ -22,6 +24,7 @@ import { findLeftWork, stalenessGate, takeInventory } from './repository.js';
 import { defaultPlanFile } from './task-files/finding.js';
 import { readTaskFile, recogniseTaskFile } from './task-files/reading.js';
 import { readTextFile } from './text-file.js';
+import { trackerStore } from './tracker-store.js';
 import { planWaveFile, waveFileSource } from './wave-files/reading.js';
 
 export type { WavePlan };
@@ -34,6 +37,15 @@ export interface PlanOptions extends Narrowing {
   executor?: string;
   /** `01`, `#1` or `slug#01`. */
   issues?: string[];
+  /** The open issues with this label, in this milestone, or both. */
+  label?: string;
+  milestone?: string;
+  /** The issues need no list of files, as with `integrate`. */
+  asWritten?: boolean;
+  /** A task for each. */
+  sentences?: string[];
+  /** Rows of the source that an open wave has, which the others are to join. They count as done. */
+  present?: string[];
   /** A source that was chosen earlier, in place of `file`. */
   source?: SourceRef;
   /** Takes no row but these. */
@@ -58,19 +70,31 @@ async function planSource(project: Project, file: string, lane: string | undefin
   return waveFile ?? (await recogniseTaskFile(project.root, path)) ?? { kind: 'plan', path };
 }
 
-async function chooseSource(project: Project, { file, issues, draft, source, lane }: PlanOptions): Promise<SourceRef> {
+export async function chooseSource(project: Project, options: PlanOptions): Promise<SourceRef> {
   const { root, config } = project;
+  const { file, issues, draft, source, lane, sentences, label, milestone } = options;
   if (draft) return draft.source;
   if (source) return source;
+  const isFiltered = label !== undefined || milestone !== undefined;
+  if ([file ?? issues, sentences, isFiltered || undefined].filter((way) => way !== undefined).length > 1)
+    throw new UsageError('Give a file, issues, sentences or --label. `wave add` brings another kind into the wave.');
+  if (sentences) {
+    await loadSecrets();
+    return sentencesSource(sentences.map(redactKnown));
+  }
+  const tracked = issues || isFiltered ? await trackerStore(project) : null;
+  if (tracked && file === undefined && issues?.length !== 0) return { kind: 'issues', store: tracked };
+  if (milestone !== undefined) throw new UsageError('Markdown issues have no milestones. Use --label, or name them.');
   if (file !== undefined && issues)
     throw new UsageError('Give a plan file or --issues, not both. A plan is narrowed with --limit or --ready-only.');
   if (file !== undefined) return planSource(project, file, lane);
   if (issues?.length === 0) throw new UsageError('--issues names no issue. Write it as --issues 01,02');
   const { store, plan } = config;
-  if (!issues && plan.path) return planSource(project, resolve(root, plan.path), lane);
+  if (!issues && !isFiltered && plan.path) return planSource(project, resolve(root, plan.path), lane);
   if (store.kind !== 'markdown') return { kind: 'issues', store: await pinStore(root, config) };
   const hasIssues = (await findSlugs(root)).length > 0;
-  const found = issues || hasIssues ? null : await defaultPlanFile(root, existsSync(join(root, 'PLAN.md')));
+  const found =
+    issues || isFiltered || hasIssues ? null : await defaultPlanFile(root, existsSync(join(root, 'PLAN.md')));
   if (found) return planSource(project, join(root, found), lane);
   const slugs = [...new Set(issues?.flatMap((reference) => /^(.+)#/.exec(reference)?.[1] ?? []))];
   if (slugs.length > 1) throw new UsageError(`A wave takes its issues from one folder, not from ${listed(slugs)}.`);
@@ -106,9 +130,11 @@ async function readSource(
   inventory: Inventory | null,
 ): Promise<NamedReading> {
   if (source.kind === 'plan') return readPlan(root, source, options, inventory);
+  if (source.kind === 'sentences') return { ...readSentences(source), ids: options.draft?.rows ?? null };
   if (source.kind !== 'issues') throw new UsageError('That wave has no source to read again.');
   const request = {
-    store: source.store,
+    store: options.label === undefined ? source.store : { ...source.store, eligibility: [options.label] },
+    milestone: options.milestone === undefined ? undefined : { name: options.milestone, label: options.label },
     named: options.draft?.rows ?? options.issues?.map((reference) => reference.replace(/^#/, '')) ?? null,
     ownsClaims: options.draft !== undefined,
   };
@@ -152,11 +178,15 @@ export async function planWave(project: Project, options: PlanOptions = {}): Pro
   if (source.kind === 'wave-file') return planWaveFile(project, source, { ...options, inventory, claims });
   const reading = await readSource(root, source, options, inventory);
   if (source.kind === 'plan' && !draft && !options.whole) await applyReadyCommand(project, source.path, reading.rows);
+  for (const row of reading.rows) row.done ||= options.present?.includes(row.id) === true;
   const repos = new Map<string, { config: Config; inventory: Inventory | null }>();
   for (const [repo, other] of await resolveRepositories(project, reading.rows))
     repos.set(repo, { config: other.config, inventory: await takeInventory(other.root) });
   const only = options.only ?? reading.ids;
-  const plan = composeWave({ ...options, source, reading, config, inventory, repos, claims, only });
+  // A sentence lists no files, and an issue that is taken by its label seldom does.
+  const isBare = source.kind === 'sentences' || options.asWritten || (options.label ?? options.milestone) !== undefined;
+  const integrate = options.integrate ?? (isBare || undefined);
+  const plan = composeWave({ ...options, integrate, source, reading, config, inventory, repos, claims, only });
   const running = reading.rows.filter((row) => row.running && Object.hasOwn(plan.texts, row.id)).map((row) => row.id);
   return { ...plan, notes: [...plan.notes, ...(await orphanNotes(root, running, options.claims !== undefined))] };
 }

@@ -19,6 +19,8 @@ export interface IssueRequest {
   store: StoreConfig;
   /** Issue numbers. These need no eligible status. Null draws every eligible issue. */
   named: readonly string[] | null;
+  /** Draws the open issues of a hosted tracker's milestone instead, and of those only the ones with `label`. */
+  milestone?: { name: string; label?: string };
   /** The claims on the named issues are the caller's own. */
   ownsClaims: boolean;
 }

@@ -5,6 +5,9 @@ import { redact, strippedEnvironment } from './secrets.js';
 
 const TIMEOUT = 15_000;
 
+/** Slack would take an agent's `<!channel>` for a mention, and `<URL|words>` for a link that hides its address. */
+const forSlack = (text: string): string => text.replace(/<(?=[!@#]|[a-z][\w+.-]*:|[^<>]*\|)/gi, '&lt;');
+
 /** A command gets the text as its last argument and the notice on stdin. A webhook gets the notice. */
 export async function notify(
   root: string,
@@ -12,10 +15,10 @@ export async function notify(
   notice: Notice,
 ): Promise<void> {
   const text = redact(notice.text);
-  const body = JSON.stringify({ ...notice, text });
   const [program, ...args] = command ?? [];
   if (program) {
-    const options = { cwd: root, input: body, env: strippedEnvironment(), extendEnv: false, timeout: TIMEOUT };
+    const input = JSON.stringify({ ...notice, text });
+    const options = { cwd: root, input, env: strippedEnvironment(), extendEnv: false, timeout: TIMEOUT };
     const { execa } = await import('execa');
     const { failed, shortMessage } = await execa(program, [...args, text], {
       ...options,
@@ -27,6 +30,7 @@ export async function notify(
   }
   if (url) {
     const headers = { 'content-type': 'application/json' };
+    const body = JSON.stringify({ ...notice, text: forSlack(text) });
     const response = await fetch(url, { method: 'POST', headers, body, signal: AbortSignal.timeout(TIMEOUT) });
     // The address is left out: a webhook's is often its secret.
     if (!response.ok) throw new Error(`notify.url answered ${response.status}`);

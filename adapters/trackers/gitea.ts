@@ -21,6 +21,7 @@ interface Issue {
   state: 'open' | 'closed';
   labels: StoredLabel[] | null;
   comments: number;
+  milestone: { id: number } | null;
   updated_at: string;
   pull_request: { merged: boolean } | null;
   repository: { full_name: string };
@@ -63,6 +64,19 @@ export class GiteaTracker extends ForgeTracker implements Tracker {
   async labelled(labels: string): Promise<TrackedIssue[]> {
     const issues = await this.gitea.everyPage<Issue>('/issues', { labels, state: 'open', type: 'issues' });
     return issues.map((issue) => tracked(String(issue.number), issue));
+  }
+
+  /** It lists every issue for a milestone that it does not know, and takes a comma for a list. So the id is sent. */
+  async inMilestone(name: string): Promise<TrackedIssue[]> {
+    const milestones = await this.gitea.everyPage<{ id: number; title: string }>('/milestones', { state: 'all' });
+    const id = milestones.find(({ title }) => hasLabel([title], name))?.id;
+    if (id === undefined) return [];
+    const issues = await this.gitea.everyPage<Issue>('/issues', {
+      milestones: String(id),
+      state: 'open',
+      type: 'issues',
+    });
+    return issues.filter(({ milestone }) => milestone?.id === id).map((issue) => tracked(String(issue.number), issue));
   }
 
   async read(id: string): Promise<TrackedIssue | null> {

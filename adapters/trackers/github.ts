@@ -7,7 +7,7 @@ import { githubConversations } from '../forges/github-remarks.js';
 import type { NewTask } from '../sources/source.js';
 import { oneAtATime } from '../system/one-at-a-time.js';
 import { ForgeTracker, type Label, rungOf } from './forge-tracker.js';
-import type { Comment, TrackedIssue, Tracker } from './tracker.js';
+import { type Comment, hasLabel, type TrackedIssue, type Tracker } from './tracker.js';
 
 type Issue = Awaited<ReturnType<GitHub['octokit']['issues']['get']>>['data'];
 
@@ -53,10 +53,21 @@ export class GitHubTracker extends ForgeTracker implements Tracker {
       throw new WaveError(`${this.name} has issues switched off.`);
   }
 
-  async labelled(labels: string): Promise<TrackedIssue[]> {
+  private async listOpen(filter: { labels: string } | { milestone: string }): Promise<TrackedIssue[]> {
     const { octokit, at } = this.github;
-    const issues = await octokit.paginate(this.issues.listForRepo, { ...at, labels, state: 'open', per_page: 100 });
+    const issues = await octokit.paginate(this.issues.listForRepo, { ...at, ...filter, state: 'open', per_page: 100 });
     return issues.map((issue) => tracked(String(issue.number), issue));
+  }
+
+  labelled(labels: string): Promise<TrackedIssue[]> {
+    return this.listOpen({ labels });
+  }
+
+  async inMilestone(name: string): Promise<TrackedIssue[]> {
+    const { octokit, at } = this.github;
+    const milestones = await octokit.paginate(this.issues.listMilestones, { ...at, state: 'all', per_page: 100 });
+    const found = milestones.find(({ title }) => hasLabel([title], name));
+    return found ? this.listOpen({ milestone: String(found.number) }) : [];
   }
 
   async read(id: string): Promise<TrackedIssue | null> {

@@ -162,11 +162,19 @@ class LinearTracker implements Tracker {
     };
   }
 
-  async labelled(label: string): Promise<TrackedIssue[]> {
+  labelled(label: string): Promise<TrackedIssue[]> {
+    return this.listOpen({ labels: { some: { name: { eqIgnoreCase: label } } } });
+  }
+
+  inMilestone(name: string): Promise<TrackedIssue[]> {
+    return this.listOpen({ projectMilestone: { name: { eqIgnoreCase: name } } });
+  }
+
+  private async listOpen(narrowing: object): Promise<TrackedIssue[]> {
     const { project } = this.store;
     const filter = {
       team: { id: { eq: this.team.id } },
-      labels: { some: { name: { eqIgnoreCase: label } } },
+      ...narrowing,
       state: { type: { nin: Object.keys(ENDED) } },
       ...(project && { project: { name: { eqIgnoreCase: project } } }),
     };

@@ -112,7 +112,7 @@ async function namedIssues(tracker: Tracker, named: readonly string[]): Promise<
   );
 }
 
-async function eligibleIssues(tracker: Tracker, labels: readonly string[]): Promise<TrackedIssue[]> {
+export async function eligibleIssues(tracker: Tracker, labels: readonly string[]): Promise<TrackedIssue[]> {
   const lists = await fewAtOnce(labels, (label) => tracker.labelled(label)).catch(async (error) => {
     await tracker.preflight();
     throw error;
@@ -125,14 +125,25 @@ async function eligibleIssues(tracker: Tracker, labels: readonly string[]): Prom
   return issues;
 }
 
+async function issuesOf(tracker: Tracker, { store, named, milestone }: IssueRequest): Promise<TrackedIssue[]> {
+  if (named) return namedIssues(tracker, named);
+  if (!milestone) return eligibleIssues(tracker, store.eligibility);
+  const { name, label } = milestone;
+  const all = await tracker.inMilestone(name);
+  const issues = all.filter((issue) => !issue.isPullRequest && (label === undefined || hasLabel(issue.labels, label)));
+  if (issues.length > 0) return issues;
+  await tracker.preflight();
+  const labelled = label === undefined ? '' : ` with the label ${clip(label, 100)}`;
+  throw refusal(tracker, [`no open issue${labelled} is in a milestone "${clip(name, 100)}".`]);
+}
+
 /** Reads a hosted tracker's named or eligible issues, and the state of whatever blocks them. */
-export async function readTracker({
-  store,
-  named,
-  ownsClaims,
-}: IssueRequest): Promise<Reading & { ids: string[] | null; editedAt: Map<string, number> }> {
+export async function readTracker(
+  request: IssueRequest,
+): Promise<Reading & { ids: string[] | null; editedAt: Map<string, number> }> {
+  const { store, named, ownsClaims, milestone } = request;
   const tracker = await openTracker(store);
-  const found = named ? await namedIssues(tracker, named) : await eligibleIssues(tracker, store.eligibility);
+  const found = await issuesOf(tracker, request);
   const issues = new Map(
     found.sort((a, b) => a.id.localeCompare(b.id, 'en', { numeric: true })).map((issue) => [issue.id, issue]),
   );
@@ -144,21 +155,18 @@ export async function readTracker({
   });
 
   const label = listed(store.eligibility, 'or');
+  const whyOutside = milestone ? `it is not among those of ${milestone.name}` : `it is not labelled ${label}`;
   const outside = [...new Set(rows.flatMap(({ blockers }) => blockers.map(({ value }) => value)))].filter(
     (id) => !issues.has(id) && tracker.idOf(id),
   );
   for (const issue of await fewAtOnce(outside, (id) => tracker.read(id))) {
     if (issue)
       rows.push(
-        outline(
-          tracker,
-          issue,
-          whyWithheld(tracker, issue, false) ?? (named ? 'it was not named' : `it is not labelled ${label}`),
-        ),
+        outline(tracker, issue, whyWithheld(tracker, issue, false) ?? (named ? 'it was not named' : whyOutside)),
       );
   }
   return {
-    title: store.project ?? tracker.name.replace(/^.*\//, ''),
+    title: milestone?.name ?? store.project ?? tracker.name.replace(/^.*\//, ''),
     rows,
     problems: [],
     notes:

@@ -45,6 +45,8 @@ export interface Tracker {
   preflight(): Promise<void>;
   /** Every open issue with the label, and perhaps others. */
   labelled(label: string): Promise<TrackedIssue[]>;
+  /** Its open issues. None if there is no milestone of that name. */
+  inMilestone(name: string): Promise<TrackedIssue[]>;
   read(id: string): Promise<TrackedIssue | null>;
   /** The ids that the tracker's own dependencies name. */
   blockers(issue: TrackedIssue): Promise<string[]>;

@@ -6,6 +6,8 @@ export interface CommandModule {
 }
 
 const issues = { '--issues <ids>': 'take these issues, separated by commas' };
+const label = { '--label <label>': 'take the open issues with this label' };
+const choosing = { ...issues, ...label, '--milestone <name>': 'take the open issues of this milestone' };
 const integrating = {
   '--integrate': 'order rows only by what they wait on, and mend their conflicts',
   '--no-integrate': 'do not, whatever the configuration says',
@@ -21,7 +23,7 @@ const naming = {
   '--lane <lane>': 'one wave is in flight per lane (default: main)',
 };
 const drafting = {
-  ...issues,
+  ...choosing,
   ...naming,
   ...narrowing,
   '--skip-unready': 'leave out the rows that fail readiness',
@@ -83,21 +85,38 @@ export const CATALOG: Record<string, CommandSpec[]> = {
     { usage: 'completion <shell>', summary: 'print the completion script for bash, zsh or fish' },
   ],
   'Run a wave:': [
-    { usage: 'plan [file]', summary: 'show rows, readiness, conflicts and order', flags: { ...issues, ...narrowing } },
+    {
+      usage: 'plan [tasks...]',
+      summary: 'show rows, readiness, conflicts and order',
+      flags: { ...choosing, ...narrowing },
+    },
     {
       usage: 'prepare [file]',
       summary: 'have an agent draft what issues lack, or a plan',
       flags: { ...issues, '--goal <text>': 'draft a plan for this', '--yes': 'do not ask', ...executor, ...model },
     },
-    { usage: 'create [file]', summary: 'make a draft wave and claim its issues', flags: drafting },
+    { usage: 'create [tasks...]', summary: 'make a draft wave and claim its issues', flags: drafting },
     {
-      usage: 'start [file-or-name]',
-      summary: 'run a wave, and follow it until it settles',
+      usage: 'start [tasks...]',
+      summary: `run tasks: "sentences", a file such as TODO.md, or issues such as '#12'`,
       flags: {
         ...drafting,
         ...running,
         ...land,
+        '--goal <text>': 'have an agent write a plan for this, and run that',
         '--dry-run': 'write the briefs and launch previews, and start nothing',
+      },
+    },
+    {
+      usage: 'add [tasks...]',
+      summary: 'have more tasks join the open wave',
+      flags: {
+        ...choosing,
+        '--name <name>': 'the wave, where several are open',
+        '--after <list>': 'the rows that they wait on',
+        '--limit <n>': narrowing['--limit <n>'],
+        '--skip-unready': drafting['--skip-unready'],
+        '--yes': running['--yes'],
       },
     },
     { usage: 'pause [name]', summary: 'start no new agent', file: 'control' },
@@ -287,5 +306,5 @@ export const CATALOG: Record<string, CommandSpec[]> = {
 /** What `wave --help` describes. `wave help all` has the rest. */
 export const LEADING: Record<string, string[]> = {
   'Every day:': ['start', 'status', 'show', 'tell', 'approve', 'land'],
-  'Also:': ['demo', 'init', 'doctor', 'plan', 'open', 'take', 'close'],
+  'Also:': ['demo', 'init', 'doctor', 'plan', 'add', 'open', 'take', 'close'],
 };

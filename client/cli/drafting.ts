@@ -1,7 +1,7 @@
 import type { WavePlan } from '../../adapters/sources/plan-wave.js';
 import { describeProblem } from '../../domain/errors.js';
 import type { DraftOptions } from '../start/intent.js';
-import { listOf } from './choices.js';
+import { namedTasks } from './tasks.js';
 import { confirm, isInteractive, progress } from './terminal.js';
 
 export type DraftFlags = Omit<DraftOptions, 'issues'> & { issues?: string; yes?: boolean };
@@ -12,10 +12,10 @@ async function offerSkip({ failures }: WavePlan): Promise<boolean> {
 }
 
 /** The options that `create` and `start` share. `--yes` never drops a row. */
-export function draftOptions({ issues, yes, ...flags }: DraftFlags): DraftOptions {
+export function draftOptions({ issues, yes, ...flags }: DraftFlags, words: readonly string[] = []): DraftOptions {
   return {
     ...flags,
-    issues: listOf(issues),
+    ...namedTasks(words, issues),
     offerSkip: isInteractive() && !yes ? offerSkip : undefined,
     progress,
   };

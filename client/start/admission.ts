@@ -38,6 +38,6 @@ export async function requireFreeLane(client: Client, project: Project, lane: st
   const name = await laneHolder(client, project.name, lane);
   if (!name) return;
   throw new UsageError(
-    `Wave ${name} is in flight on lane ${lane}, so this one was not started. Wait with \`wave wait ${name}\`, or choose another lane with --lane.`,
+    `Wave ${name} is in flight on lane ${lane}, so this one was not started. \`wave add\` has the tasks join it. Or wait with \`wave wait ${name}\`, or choose another lane with --lane.`,
   );
 }

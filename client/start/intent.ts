@@ -1,4 +1,3 @@
-import { existsSync } from 'node:fs';
 import { basename } from 'node:path';
 import type { Client } from '@temporalio/client';
 import type { Project } from '../../adapters/project/project.js';
@@ -13,7 +12,9 @@ import { isArchived } from '../../history/archive.js';
 import { fetchEvents } from '../../history/events.js';
 import { claimsOf } from '../../history/registry.js';
 
-export interface DraftOptions extends Narrowing, Pick<PlanOptions, 'source' | 'only'> {
+export interface DraftOptions
+  extends Narrowing,
+    Pick<PlanOptions, 'source' | 'only' | 'sentences' | 'asWritten' | 'label' | 'milestone'> {
   /** A plan document, relative to the current folder. */
   file?: string;
   issues?: string[];
@@ -37,9 +38,8 @@ export function checkNames({ name, lane }: DraftOptions): void {
   }
 }
 
-/** `wave start X` takes a file or a wave's name. */
-export const looksLikeFile = (word: string): boolean =>
-  existsSync(word) || /\.(md|markdown)$/i.test(word) || !NAME_PATTERN.test(word);
+export const namesTasks = ({ file, issues, sentences, label, milestone }: DraftOptions): boolean =>
+  [file, issues, sentences, label, milestone].some((given) => given !== undefined);
 
 const isFinished = ({ rows }: Spine): boolean => rows.every(({ view }) => isDelivered(view) || isDropped(view));
 
@@ -73,22 +73,28 @@ async function resume(project: Project, spine: Spine, open: Spine[], options: Dr
 }
 
 export async function findIntent(project: Project, open: Spine[], options: DraftOptions): Promise<Intent> {
-  const { name, file, issues } = options;
-  const bare = file === undefined && issues === undefined && options.only === undefined;
+  const { name, issues, label, milestone } = options;
+  const bare = !namesTasks(options) && options.only === undefined;
   const unfinished = open.filter((spine) => !isFinished(spine));
   const only = bare && unfinished.length === 1 ? unfinished[0] : undefined;
   const named = name === undefined ? only : open.find(({ wave }) => wave.name === name);
   if (named && bare) return resume(project, named, open, options);
 
   const plan = await planWave(project, { ...options, claims: claimsOf(open) });
+  const hasSome = ({ rows }: Spine): boolean => plan.leftOut.some(({ id }) => rows.some(({ spec }) => spec.id === id));
   const isSame = (spine: Spine): boolean =>
-    isSameSource(spine.wave.source, plan.source) && matchesIssues(spine, issues);
+    isSameSource(spine.wave.source, plan.source) &&
+    matchesIssues(spine, issues) &&
+    ((label ?? milestone) === undefined || hasSome(spine));
   if (named && !isSame(named))
     throw new UsageError(`Wave ${name} exists, and runs something else. Choose another --name.`);
   // The same command again finds its wave. Only a finished one makes way for the rows that it left.
+  // Nothing marks a sentence done, so a wave that has kept any of them has left none.
+  const isSpent = (spine: Spine): boolean =>
+    plan.source.kind === 'sentences' ? spine.rows.some(({ view }) => !isDropped(view)) : plan.rows.length === 0;
   const earlier =
     name === undefined
-      ? (unfinished.findLast(isSame) ?? (plan.rows.length ? undefined : open.findLast(isSame)))
+      ? (unfinished.findLast(isSame) ?? open.findLast((spine) => isSame(spine) && isSpent(spine)))
       : named;
   return earlier ? resume(project, earlier, open, options) : { to: 'create', plan };
 }

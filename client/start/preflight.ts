@@ -7,8 +7,10 @@ import type { Project } from '../../adapters/project/project.js';
 import { openSource } from '../../adapters/sources/index.js';
 import { chooseAgents } from '../../domain/agents/choice.js';
 import type { AgentChoice } from '../../domain/agents/outcome.js';
-import { messageOf, UsageError, WaveError } from '../../domain/errors.js';
+import { messageOf, OutageError, UsageError, WaveError } from '../../domain/errors.js';
 import type { RowSpec, SourceRef } from '../../domain/plan/row.js';
+import type { WavePlan } from '../../domain/plan/wave-plan.js';
+import { ownedProtected } from '../../domain/protection/judges.js';
 import { verifyCommands } from '../../domain/row/check-commands.js';
 import type { Settings } from '../../domain/signals.js';
 import { forgeNotes } from './forge-notes.js';
@@ -90,4 +92,23 @@ export async function checkIsolation({ root, config }: Project, rows: readonly R
   const checks = [...verifyCommands(config), ...(config.verify.merge ?? []), ...rows.flatMap((row) => row.checks)];
   const leaks = await foreseeLeaks(root, config.worktree.setup, checks);
   if (leaks.length > 0) throw new WaveError(leaks.join('\n'));
+}
+
+/** A missing credential or right is the user's to put right. An outage is not. */
+export function refuse(error: unknown): never {
+  throw error instanceof WaveError && !(error instanceof OutageError)
+    ? new UsageError(`${error.message}\nNothing was started.`)
+    : error;
+}
+
+/** By row, the protected paths that it owns by name, and that agreeing to the plan lets it change. */
+export function protectedPathsOf(
+  { config }: Project,
+  { rows, source }: WavePlan,
+  { confirm, unasked }: { confirm?: unknown; unasked?: boolean },
+): Record<string, string[]> {
+  // Anyone may have written an issue's list of files, so only a person who has read it can vouch for it.
+  if (!confirm || (unasked && source.kind !== 'plan')) return {};
+  const owned = rows.map((row) => [row.id, row.repo ? [] : ownedProtected(config, row)] as const);
+  return Object.fromEntries(owned.filter(([, paths]) => paths.length > 0));
 }

@@ -5,9 +5,8 @@ import { isSandboxed } from '../../adapters/sandbox/worktree-policy.js';
 import { planWave, type WavePlan } from '../../adapters/sources/plan-wave.js';
 import { withLibraryDocs } from '../../adapters/sources/wave-files/context7.js';
 import { billingNotes } from '../../domain/agents/billing.js';
-import { InputError, OutageError, UsageError, WaveError } from '../../domain/errors.js';
+import { InputError, UsageError } from '../../domain/errors.js';
 import { frozenPlan } from '../../domain/plan/frozen.js';
-import { ownedProtected } from '../../domain/protection/judges.js';
 import { verifyCommands } from '../../domain/row/check-commands.js';
 import type { Settings } from '../../domain/signals.js';
 import { readSpines, waveNames } from '../../history/registry.js';
@@ -18,12 +17,14 @@ import { serverIsUp, withSession } from '../service.js';
 import { requireFreeLane } from './admission.js';
 import { checkoutMayFail, tryAnchor } from './anchor.js';
 import { admitWave, laneOf } from './begin.js';
-import { checkNames, type DraftOptions, freeName, type Intent, settleIntent } from './intent.js';
+import { checkNames, type DraftOptions, freeName, type Intent, namesTasks, settleIntent } from './intent.js';
 import {
   checkAgents,
   checkDelivery,
   checkIdentity,
   checkIsolation,
+  protectedPathsOf,
+  refuse,
   type Staffing,
   uncommittedFiles,
 } from './preflight.js';
@@ -80,16 +81,9 @@ export function flagsOf(
 export async function checkInput(project: Project, options: DraftOptions): Promise<void> {
   refuseInsideRun();
   checkNames(options);
-  if ((options.file === undefined && options.issues === undefined) || (await serverIsUp())) return;
+  if (!namesTasks(options) || (await serverIsUp())) return;
   const { failures, notes } = await planWave(project, options);
   if (failures.length && !options.offerSkip) throw new InputError(failures, notes);
-}
-
-/** A missing credential or right is the user's to put right. An outage is not. */
-function refuse(error: unknown): never {
-  throw error instanceof WaveError && !(error instanceof OutageError)
-    ? new UsageError(`${error.message}\nNothing was started.`)
-    : error;
 }
 
 /** Checks one repository. Returns what a person should know, and what fails there before any change. */
@@ -201,10 +195,7 @@ export async function startWave(project: Project, given: StartOptions = {}): Pro
   );
   if (intent.to === 'attach') return attach(project, name, given);
 
-  // Anyone may have written an issue's list of files, so only a person who has read it can vouch for it.
-  const isVouched = given.confirm && (!given.unasked || intent.plan.source.kind === 'plan');
-  const owned = intent.plan.rows.map((row) => [row.id, row.repo ? [] : ownedProtected(project.config, row)] as const);
-  const protectedPaths = Object.fromEntries(owned.filter(([, paths]) => isVouched && paths.length > 0));
+  const protectedPaths = protectedPathsOf(project, intent.plan, given);
   const statement = { name, first, protectedPaths, ...(await preflight(project, intent.plan, given)) };
   if (given.confirm && !(await given.confirm(statement))) throw new UsageError('Nothing was started.');
   return withSession(project, { need: 'current-worker', progress }, async (session) => ({

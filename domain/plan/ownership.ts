@@ -23,6 +23,11 @@ function orderedWith(id: string, territory: Territory): Set<string> {
   return new Set([...before, ...after]);
 }
 
+function filesOfSource(source: SourceRef): string[] {
+  if (source.kind === 'issues') return ['.scratch/*/issues/**'];
+  return 'path' in source ? [source.path] : [];
+}
+
 /** Sorts the files that a row changed by whose they are. */
 export function judgeOwnership(
   spec: RowSpec,
@@ -30,8 +35,8 @@ export function judgeOwnership(
   territory: Territory,
 ): Pick<Inspection, 'forbidden' | 'contested' | 'outside'> {
   const { source, sharedFiles, rows } = territory;
-  const ownSource =
-    spec.repo || source.kind === 'room' ? [] : source.kind !== 'issues' ? [source.path] : ['.scratch/*/issues/**'];
+  const sources = [source, ...rows.flatMap((row) => row.source ?? [])];
+  const ownSource = spec.repo ? [] : [...new Set(sources.flatMap(filesOfSource))];
   // A file that the row names outright is its own, even inside a forbidden folder.
   const forbidden = changed.filter(
     (file) => matchesFile([...spec.forbidden, ...ownSource], file) && !spec.files.includes(file),

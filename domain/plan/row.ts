@@ -6,6 +6,24 @@ import { Part } from './part.js';
 export const Risk = z.enum(['mechanical', 'isolated-refactor', 'cross-feature-refactor', 'public-API-change']);
 export type Risk = z.infer<typeof Risk>;
 
+/** The kinds of task file that have no table of Wave's. */
+const TaskFormat = z.enum(['checklist', 'numbered', 'task-master']);
+
+/** How a watch came by an issue. A `frozen` one is an outsider's, whose text stays as it was when it was labelled. */
+const Labelled = z.object({ at: z.number(), url: z.string(), frozen: z.boolean() });
+
+export const SourceRef = z.discriminatedUnion('kind', [
+  /** `path` is relative to the repository's root, or absolute for a plan outside it. */
+  z.object({ kind: z.literal('plan'), path: z.string(), format: TaskFormat.optional(), tag: z.string().optional() }),
+  z.object({ kind: z.literal('issues'), store: StoreConfig, labelled: Labelled.optional() }),
+  /** Tasks that were typed as sentences, by their ids. */
+  z.object({ kind: z.literal('sentences'), tasks: z.record(z.string(), z.string()) }),
+  z.object({ kind: z.literal('wave-file'), path: z.string(), lane: z.string(), number: z.int() }),
+  /** A war room gives each of its waves the rows' texts. */
+  z.object({ kind: z.literal('room'), room: z.string() }),
+]);
+export type SourceRef = z.infer<typeof SourceRef>;
+
 /** What the engine needs to know of a row. It is frozen at the start; the row's text is not. */
 export const RowSpec = z.object({
   /** Fits NAME_PATTERN. */
@@ -32,8 +50,18 @@ export const RowSpec = z.object({
   repo: z.string().optional(),
   /** The row's own choice of agent, where its source can state one. */
   agent: RowAgent.optional(),
+  /** Set for a row that joined its wave by itself. It starts from the default branch as that then is. */
+  source: SourceRef.optional(),
 });
 export type RowSpec = z.infer<typeof RowSpec>;
+
+export const isHosted = (source: SourceRef): source is Extract<SourceRef, { kind: 'issues' }> =>
+  source.kind === 'issues' && source.store.kind !== 'markdown';
+
+/** Where one row comes from. */
+export function sourceOfRow(wave: { source: SourceRef }, { id, source = wave.source }: RowSpec): SourceRef {
+  return source.kind === 'sentences' ? { ...source, tasks: { [id]: source.tasks[id] ?? '' } } : source;
+}
 
 /** A row's text, read from its source again before each iteration. */
 export interface RowText {
@@ -50,19 +78,6 @@ export function asWritten({ body, criteria, prose }: RowText, { id, title }: Pic
   const standIn = prose || (title === id ? '' : title);
   return criteria.length > 0 || !standIn ? { body, criteria } : { body, criteria: [standIn], standsIn: true };
 }
-
-/** The kinds of task file that have no table of Wave's. */
-const TaskFormat = z.enum(['checklist', 'numbered', 'task-master']);
-
-export const SourceRef = z.discriminatedUnion('kind', [
-  /** `path` is relative to the repository's root, or absolute for a plan outside it. */
-  z.object({ kind: z.literal('plan'), path: z.string(), format: TaskFormat.optional(), tag: z.string().optional() }),
-  z.object({ kind: z.literal('issues'), store: StoreConfig }),
-  z.object({ kind: z.literal('wave-file'), path: z.string(), lane: z.string(), number: z.int() }),
-  /** A war room gives each of its waves the rows' texts. */
-  z.object({ kind: z.literal('room'), room: z.string() }),
-]);
-export type SourceRef = z.infer<typeof SourceRef>;
 
 /** A checklist, or one tag of Task Master's file. */
 export type TaskFileRef = Extract<SourceRef, { kind: 'plan' }> & { format: z.infer<typeof TaskFormat> };

@@ -70,6 +70,7 @@ interface Assessed {
 export function isSameSource(a: SourceRef, b: SourceRef): boolean {
   if (a.kind === 'room') return false;
   if (a.kind === 'plan' && b.kind === 'plan' && (a.tag ?? 'master') !== (b.tag ?? 'master')) return false;
+  if (a.kind === 'sentences') return b.kind === a.kind && JSON.stringify(a.tasks) === JSON.stringify(b.tasks);
   if (a.kind !== 'issues') return b.kind === a.kind && a.path === b.path;
   return (
     b.kind === 'issues' && (['kind', 'slug', 'repo', 'team'] as const).every((key) => a.store[key] === b.store[key])
@@ -162,7 +163,7 @@ const needsIntegrate = (file: string): string =>
 /** Chooses the wave from a source's rows, judges them, and orders them. */
 export function composeWave(input: PlanInput): WavePlan {
   const { source, reading, only } = input;
-  const mayIntegrate = source.kind === 'plan' || source.kind === 'issues';
+  const mayIntegrate = source.kind !== 'wave-file' && source.kind !== 'room';
   if (isTaskFile(source) && input.integrate === false) throw new UsageError(needsIntegrate(source.path));
   const integrate = isTaskFile(source) || (mayIntegrate && (input.integrate ?? input.config.integrate ?? false));
   const allowOverlap = input.allowOverlap ?? false;

@@ -12,6 +12,9 @@ function openEnd({ row, phase, started, delivery }: RowUpdate): string | null {
   return `${row} ${started ? 'is running' : 'is held, or has not started'}`;
 }
 
+export const hasNoOpenEnd = ({ records }: WaveView, { updates }: Board): boolean =>
+  humanQuestions(records).length === 0 && ![...updates.values()].some(openEnd);
+
 function judgeClose(wave: WaveView, name: string, { updates }: Board): string | null {
   const ofRows = [...updates.values()]
     .flatMap((row) => [

@@ -118,7 +118,7 @@ export function chooseRows(
 }
 
 export function workTurn(row: RowSpec, board: Board): Turn {
-  const fresh = row.waitsOn.some((id) => isElsewhere(id, row, board));
+  const fresh = row.source !== undefined || row.waitsOn.some((id) => isElsewhere(id, row, board));
   const bases = basesOf(row, board);
   const landedAs = (id: string): string | undefined => board.updates.get(id)?.delivery?.landed?.commit;
   const beneath = [...bases.map((base) => base.row), ...(board.updates.get(row.id)?.adapting?.on ?? [])];

@@ -19,5 +19,6 @@ export function settlementOf(wave: string, view: WaveView, board: Board): Settle
     costUsd: sum(rows.map(({ costUsd }) => costUsd)),
     openDisclosures: sum(rows.map(({ openDisclosures }) => openDisclosures)),
     questions: humanQuestions(view.records).length,
+    rows: board.rows.map(({ id }) => id),
   };
 }

@@ -4,7 +4,7 @@ import type { CoordinationRecord, Ticket } from '../coordination/records.js';
 import type { Receipt, Stamped } from '../journal.js';
 import type { TrainState } from '../landing/train.js';
 import type { Limits } from '../orders.js';
-import type { Control, Settings } from '../signals.js';
+import type { Addition, Control, Settings } from '../signals.js';
 
 export type LaneState = 'free' | 'waiting' | 'held';
 
@@ -17,6 +17,10 @@ export type WaveEntry =
   | { type: 'limited'; limits: Limits }
   | { type: 'controlled'; control: Control; budgetUsd: number | null }
   | { type: 'refused'; requestId: string | undefined; refusal: string }
+  /** `asked` are the rows that have been told to land. A word that was said of all rows does not reach the new ones. */
+  | { type: 'added'; addition: Addition; asked: string[] }
+  /** Its watch has set its budget. */
+  | { type: 'allowed'; budgetUsd: number }
   | { type: 'noticed'; text: string }
   /** Rows that a landing left behind. */
   | { type: 'passed-over'; rows: string[] }
@@ -50,6 +54,9 @@ export interface WaveView {
   /** The latest landing was asked for over what people had said by then. With no rows, of all. */
   overComments?: { rows?: string[]; at: number };
   budgetUsd: number | null;
+  /** The budget that its watch has set, until a `resume` names another. */
+  allowance: number | null;
+  added: Addition[];
   limits: Limits;
   /** Each row that was given a slot, in order, once for each time. */
   grants: string[];
@@ -80,6 +87,8 @@ export function draftWave(): WaveView {
     trains: {},
     landRequests: 0,
     budgetUsd: null,
+    allowance: null,
+    added: [],
     limits: {},
     grants: [],
     settled: null,
@@ -176,8 +185,17 @@ export function applyWaveEntry(wave: WaveView, entry: Stamped<WaveEntry>): void 
       wave.limits = entry.limits;
       break;
     case 'controlled':
-      wave.budgetUsd = entry.budgetUsd;
+      if (entry.control.action === 'resume' && entry.control.budgetUsd) wave.allowance = null;
+      wave.budgetUsd = wave.allowance ?? entry.budgetUsd;
       applyControl(wave, entry.control, entry.at);
+      break;
+    case 'allowed':
+      wave.budgetUsd = wave.allowance = entry.budgetUsd;
+      break;
+    case 'added':
+      wave.added.push(entry.addition);
+      wave.receipts.push({ requestId: entry.addition.requestId, refusal: null });
+      if (wave.pending.land === 'all') wave.pending.land = entry.asked;
       break;
     default:
       entry satisfies never;

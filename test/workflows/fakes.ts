@@ -57,7 +57,16 @@ export const FAKES = {
     [
       ...['scribe', 'scribeSpine', 'mark', 'complete', 'amend', 'prepareWorktree', 'fetchWork', 'notify'],
       ...['holdsDroppedCommit', 'resetBranch', 'closePullRequest'],
-      ...['commitRecord', 'clearAway', 'retire', 'archive', 'handOff', 'saveRoomTexts', 'dropRoomBranch'],
+      ...[
+        'commitRecord',
+        'clearAway',
+        'retire',
+        'archive',
+        'handOff',
+        'planJoining',
+        'saveRoomTexts',
+        'dropRoomBranch',
+      ],
     ].map((name) => [name, nothing]),
   ),
 };

@@ -7,7 +7,7 @@ import { openQuestion, rowDetails } from '../../domain/documents/web-ui.js';
 import type { Stamped } from '../../domain/journal.js';
 import { findReceipt } from '../../domain/journal.js';
 import type { Orders } from '../../domain/orders.js';
-import type { RowSpec, RowText } from '../../domain/plan/row.js';
+import { isHosted, type RowSpec, type RowText } from '../../domain/plan/row.js';
 import { rewritesOf } from '../../domain/row/completion.js';
 import { judgeDecision } from '../../domain/row/decisions.js';
 import type { RowEntry } from '../../domain/row/entries.js';
@@ -167,7 +167,7 @@ export class RowRun {
     const { home, source } = this.wave;
     const request = { ref: this.ref, source, rewrites: rewritesOf(this.record) };
     if (this.text && !when) return this.text;
-    this.text = await (source.kind === 'issues' && source.store.kind !== 'markdown'
+    this.text = await (isHosted(source)
       ? this.onHome('Read the task', (a) => a.readText(request))
       : callInPlace(this, home, 'Read the task', 'readText', request));
     return this.text;

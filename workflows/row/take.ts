@@ -57,5 +57,5 @@ export function follow(row: RowRun, result: StepResult): void {
 
 export function announceStop(row: RowRun): void {
   const [stop, { notify }] = [stopOf(row.record), row.settings.config];
-  if (stop && notify) row.errand('Notify', (a) => a.notify(notify, stopNotice(row.wave.name, row.spec, stop)));
+  if (stop && notify) row.errand('Notify', (a) => a.notify(notify, stopNotice(row.wave.name, row.spec, stop, row.pr)));
 }

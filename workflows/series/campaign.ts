@@ -4,7 +4,9 @@ import { isCarriedRun } from '../../domain/carry.js';
 import type { CampaignEntry, CampaignInput, CampaignProgress } from '../../domain/series/campaign.js';
 import type { SeriesEntry } from '../../domain/series/state.js';
 import { latest } from '../../domain/series/state.js';
+import type { Settlement } from '../../domain/signals.js';
 import { count, listed } from '../../domain/text.js';
+import { activitiesOn } from '../common/activities.js';
 import { readPast } from '../common/carry.js';
 import { journal } from '../common/journal.js';
 import { Mailbox } from '../common/mailbox.js';
@@ -24,8 +26,10 @@ class CampaignRun {
     this.series = new Series(first, entries);
     this.base = first.base;
     this.progress = latest(entries, 'progress')?.progress ?? { lease: first.lease, asking: first.asking, rows: null };
-    this.series.onSettlement = ({ wave, questions }) => {
-      const { asking } = this.progress;
+    this.series.onSettlement = ({ wave, questions, rows = [] }) => {
+      const { asking, rows: known } = this.progress;
+      if (first.work.kind === 'rows' && wave === this.series.latest && known && rows.length > known.length)
+        this.advance({ rows });
       if (asking.includes(wave) !== questions > 0)
         this.advance({ asking: questions > 0 ? [...asking, wave] : asking.filter((other) => other !== wave) });
     };
@@ -60,7 +64,10 @@ class CampaignRun {
     const { series } = this;
     const { work, settings } = this.first;
     const lands = settings.flags.land === true;
-    const settlement = await series.awaitWave(({ delivered, landed }) => (lands ? landed : delivered));
+    const settlement = await series.awaitWave(
+      ({ delivered, landed }) => (lands ? landed : delivered),
+      (unfinished) => this.fillWait(unfinished),
+    );
     // Wave files build on each other, so none follows one that was not delivered.
     if (work.kind === 'files' && !settlement.pr) throw new Cancelled();
     this.base = lands || !settlement.pr ? null : { head: settlement.pr.head, pr: settlement.pr.url };
@@ -68,6 +75,18 @@ class CampaignRun {
     if (lands && settlement.openDisclosures + settlement.questions === 0)
       series.tell(settlement.wave, { action: 'close' });
     return null;
+  }
+
+  /** A row whose blockers have landed does not wait behind another row's stop. `--max-waves` keeps the barrier. */
+  private async fillWait({ wave, at }: Settlement): Promise<void> {
+    const { series, first, current } = this;
+    if (first.work.kind !== 'rows' || first.maxWaves !== null || current.lease.pending.length === 0) return;
+    // If this fails, the rows wait for the next wave, whose planning says why.
+    const [planned] = await Promise.allSettled([
+      activitiesOn(first.identity.home, 'Look for rows that can join').planJoining(current, wave),
+    ]);
+    if (planned.status === 'fulfilled' && planned.value)
+      await series.send(wave, 'add', { ...planned.value, settledAt: at });
   }
 
   /** It may also return having started nothing, and is then called again. */

@@ -33,6 +33,9 @@ const WAS_CANCELLED = { why: 'It was cancelled.', finished: true };
 
 export type Ending = { why: string; finished: boolean };
 
+/** What a series does each time that its wave settles and is not over. */
+type Meanwhile = (settlement: Settlement) => Promise<void>;
+
 /** Thrown to leave the series' work, from wherever it waits. */
 export class Cancelled extends Error {}
 
@@ -140,12 +143,17 @@ export class Series {
   }
 
   /** In order, and after the wave has started. It fails only if the wave has already ended. */
-  tell(name: string, control: Control): void {
+  send(name: string, signal: 'control' | 'add' | 'allow' | 'decide', payload: object): Promise<unknown> {
     const handle = getExternalWorkflowHandle(waveId(this.identity.project, name));
     this.forwarding = this.forwarding.then(async () => {
       await condition(() => !this.starting);
-      await Promise.allSettled([handle.signal('control', control)]);
+      await Promise.allSettled([handle.signal(signal, payload)]);
     });
+    return this.forwarding;
+  }
+
+  tell(name: string, control: Control): void {
+    void this.send(name, 'control', control);
   }
 
   /** Rests until the condition holds. A request in between marks it as moving, so it says again that it rests. */
@@ -239,7 +247,10 @@ export class Series {
     this.starting = false;
   }
 
-  private async nextSettlement(isOver: (settlement: Settlement) => boolean): Promise<Settlement | null> {
+  private async nextSettlement(
+    isOver: (settlement: Settlement) => boolean,
+    meanwhile?: Meanwhile,
+  ): Promise<Settlement | null> {
     const ending: { is?: Settlement | null } = {};
     const scope = new CancellationScope();
     const activities = activitiesOn(null, 'Notice if the wave ends', idling(60));
@@ -258,15 +269,16 @@ export class Series {
         scope.cancel();
         return settlement;
       }
+      await meanwhile?.(settlement);
       this.update({ heard: settlement.at });
     }
   }
 
   /** Waits until the latest wave settles in a way that `isOver` accepts. */
-  async awaitWave(isOver: (settlement: Settlement) => boolean): Promise<Settlement> {
+  async awaitWave(isOver: (settlement: Settlement) => boolean, meanwhile?: Meanwhile): Promise<Settlement> {
     const { running } = this.state;
     const settlement = await (running
-      ? this.nextSettlement(isOver)
+      ? this.nextSettlement(isOver, meanwhile)
       : this.attempt('Read how the wave ended', (a) => a.readSettlement(this.latest)));
     if (running)
       this.update({ running: false, heard: null, spentUsd: this.state.spentUsd + (settlement?.costUsd ?? 0) });

@@ -3,7 +3,7 @@ import type { Carried, CarryReason } from '../../domain/carry.js';
 import { summaryLine } from '../../domain/documents/web-ui.js';
 import { rowId } from '../../domain/ids.js';
 import { taskOf } from '../../domain/plan/recipes.js';
-import type { RowSpec } from '../../domain/plan/row.js';
+import { type RowSpec, sourceOfRow } from '../../domain/plan/row.js';
 import { projectAttribute, taskTimeout } from '../../domain/wave/input.js';
 import { activitiesOn } from '../common/activities.js';
 import { untilDone } from '../common/carry.js';
@@ -37,8 +37,15 @@ export class Rows {
     }
   }
 
-  async startAll(): Promise<void> {
-    await Promise.all(this.run.rows.map(({ id }) => this.start(id)));
+  /** The rows that this run of the wave has yet to start. */
+  get unstarted(): string[] {
+    return this.run.rows.flatMap(({ id }) => (this.living.has(id) ? [] : id));
+  }
+
+  async startNew(): Promise<void> {
+    const ids = this.unstarted;
+    await Promise.all(ids.map((id) => this.start(id)));
+    for (const id of ids) this.run.restarting.delete(id);
   }
 
   async closeAll(): Promise<void> {
@@ -56,7 +63,14 @@ export class Rows {
     try {
       const child = await startChild<typeof row>('row', {
         workflowId: rowId(wave.project, wave.name, id),
-        args: [{ wave, run: this.runKey, ...taskOf(spec), ...this.earlier.get(id) }],
+        args: [
+          {
+            wave: { ...wave, source: sourceOfRow(wave, spec) },
+            run: this.runKey,
+            ...taskOf(spec),
+            ...this.earlier.get(id),
+          },
+        ],
         workflowTaskTimeout: taskTimeout(),
         staticSummary: summaryLine(`${id}: ${spec.title}`),
         typedSearchAttributes: projectAttribute(wave),

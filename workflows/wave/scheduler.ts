@@ -33,6 +33,7 @@ export async function errand(
 /** Gives out slots while it holds the lane, and settles the wave when there is none to give. */
 export class Scheduler {
   scribing: Promise<void> = Promise.resolve();
+  private notifying: Promise<void> = Promise.resolve();
   private readonly lane: Lane;
   private scribedAt = Date.now();
   private announcedGrants: number;
@@ -54,7 +55,7 @@ export class Scheduler {
 
   /** A close may come before the wave has settled, and a series must still hear how it ended. */
   async close(): Promise<void> {
-    await Promise.all([this.scribing, this.lane.release(), this.tellSeries(), this.queues.close()]);
+    await Promise.all([this.scribing, this.notifying, this.lane.release(), this.tellSeries(), this.queues.close()]);
   }
 
   private async tellSeries(): Promise<void> {
@@ -66,7 +67,7 @@ export class Scheduler {
   }
 
   private due(): Grant[] {
-    const { settings, board, halted, wish } = this.run;
+    const { settings, board, halted, wish, unclaimed } = this.run;
     if (!settings) return [];
     const parallel = settings.flags.parallel ?? settings.config.parallel;
     let isQueueBusy: boolean | undefined;
@@ -78,7 +79,7 @@ export class Scheduler {
       return isQueueBusy;
     };
     return [
-      ...chooseRows(board, { parallel, halted }, (row) => !awaitsQueue(row)).map(
+      ...chooseRows(board, { parallel, halted }, (row) => !unclaimed.has(row.id) && !awaitsQueue(row)).map(
         (row): Grant => ({ row: row.id, turn: workTurn(row, board) }),
       ),
       ...upkeep(board, wish),
@@ -109,8 +110,8 @@ export class Scheduler {
     run.show();
     // In this task, so that a queue is told of the rows as the grants have left them.
     await Promise.all([run.sendOrders(), run.view.lane === 'held' && this.queues.send()]);
-    const isIdle =
-      !run.changed && !run.working.length && !run.restarting.size && !this.due().length && !this.queues.hasWork();
+    const isBusy = run.working.length + run.restarting.size + run.unclaimed.size > 0;
+    const isIdle = !run.changed && !isBusy && !this.due().length && !this.queues.hasWork();
     if (isIdle) await this.settle();
     else if (Date.now() - this.scribedAt > SCRIBE_INTERVAL) void this.scribe();
   }
@@ -132,10 +133,12 @@ export class Scheduler {
     if (run.changed) return;
     const moved = [...run.updates.values()].filter(({ revision }) => revision > 0);
     run.write({ type: 'settled', seen: Object.fromEntries(moved.map(({ row, revision }) => [row, revision])) });
+    run.closeIfFinished();
     await this.tellSeries();
     const notify = run.settings?.config.notify;
     if (!notify || this.announcedGrants === run.view.grants.length) return;
     this.announcedGrants = run.view.grants.length;
-    void errand(run, 'Notify', (a) => a.notify(notify, settledNotice(run.wave.name, [...run.updates.values()])));
+    const notice = settledNotice(run.wave.name, run.board);
+    this.notifying = errand(run, 'Notify', (a) => a.notify(notify, notice));
   }
 }

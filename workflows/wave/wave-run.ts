@@ -12,11 +12,12 @@ import { blocks } from '../../domain/markdown.js';
 import { sum } from '../../domain/numbers.js';
 import type { Grant, Limits, Orders } from '../../domain/orders.js';
 import { taskOf } from '../../domain/plan/recipes.js';
-import type { RowSpec } from '../../domain/plan/row.js';
+import { type RowSpec, sourceOfRow } from '../../domain/plan/row.js';
 import { plannedRow } from '../../domain/row/record.js';
-import { Control, Launch, parseSignal, requestIdOf, type Settings } from '../../domain/signals.js';
+import { Addition, Allowance, Control, Launch, parseSignal, requestIdOf, type Settings } from '../../domain/signals.js';
+import { judgeAddition, planWith, settingsWith } from '../../domain/wave/additions.js';
 import type { Board } from '../../domain/wave/board.js';
-import { judgeControl } from '../../domain/wave/control.js';
+import { hasNoOpenEnd, judgeControl } from '../../domain/wave/control.js';
 import type { WaveIdentity, WaveInput } from '../../domain/wave/input.js';
 import type { RowUpdate } from '../../domain/wave/row-update.js';
 import { updateOf } from '../../domain/wave/row-update.js';
@@ -35,12 +36,12 @@ export class WaveRun {
   readonly updates = new Map<string, RowUpdate>();
   /** Rows of issues that have not yet said that they have claimed theirs. */
   readonly unclaimed = new Set<string>();
-  /** Rows between two runs, which can take no orders. */
+  /** Rows before their first run or between two, which can take no orders. */
   readonly restarting = new Set<string>();
   /** Rows that an operator has told to land. */
   readonly asked = new Set<string>();
 
-  rows: RowSpec[];
+  rows: RowSpec[] = [];
   /** Something has happened that the scheduler has not looked at. */
   changed = true;
   private first: Settings | null;
@@ -55,12 +56,16 @@ export class WaveRun {
   constructor({ wave, plan, settings, leftOut = [] }: WaveInput, entries: readonly Stamped<WaveEntry>[]) {
     this.wave = wave;
     this.view = waveViewOf(entries);
-    this.first = settings;
-    this.rows = [...plan.rows, ...leftOut];
+    this.first = settings && settingsWith(settings, this.view);
     this.leftOut = leftOut.map(({ id }) => id);
-    for (const { id } of this.rows) {
-      this.updates.set(id, updateOf(plannedRow(id)));
-      if (wave.source.kind === 'issues') this.unclaimed.add(id);
+    this.enrol([...planWith(plan, this.view).rows, ...leftOut]);
+  }
+
+  private enrol(rows: readonly RowSpec[]): void {
+    this.rows = [...this.rows, ...rows];
+    for (const row of rows) {
+      this.updates.set(row.id, updateOf(plannedRow(row.id)));
+      if (sourceOfRow(this.wave, row).kind === 'issues') this.unclaimed.add(row.id);
     }
   }
 
@@ -125,6 +130,30 @@ export class WaveRun {
     this.changed = true;
   }
 
+  add(payload: unknown): void {
+    const requestId = requestIdOf(payload);
+    if (findReceipt(this.view.receipts, requestId)) return;
+    const parsed = parseSignal(Addition, payload);
+    const judged = 'value' in parsed ? judgeAddition(this.wave, this.view, this.board, parsed.value) : parsed;
+    if ('refusal' in judged) {
+      this.write({ type: 'refused', requestId, refusal: judged.refusal });
+      return;
+    }
+    const { addition } = judged;
+    this.write({ type: 'added', addition, asked: [...this.asked] });
+    this.first &&= settingsWith(this.first, { added: [addition] });
+    this.enrol(addition.rows);
+    for (const { id } of addition.rows) this.restarting.add(id);
+    this.changed = true;
+  }
+
+  allow(payload: unknown): void {
+    const { budgetUsd } = Allowance.safeParse(payload).data ?? {};
+    if (budgetUsd === undefined || !this.first?.flags.closesItself || this.view.pending.close) return;
+    this.write({ type: 'allowed', budgetUsd });
+    this.changed = true;
+  }
+
   control(payload: unknown): void {
     const { view } = this;
     const requestId = requestIdOf(payload);
@@ -135,6 +164,11 @@ export class WaveRun {
       'refusal' in parsed ? parsed.refusal : judgeControl(judged, this.wave.name, this.board, parsed.value);
     if (refusal !== null) this.write({ type: 'refused', requestId, refusal });
     else if ('value' in parsed) this.accept(parsed.value);
+  }
+
+  /** For a watch's wave, once nothing but disclosures is left of it. */
+  closeIfFinished(): void {
+    if (this.first?.flags.closesItself && hasNoOpenEnd(this.view, this.board)) this.accept({ action: 'close' });
   }
 
   private accept(control: Control): void {

@@ -26,8 +26,9 @@ async function makeWay(run: WaveRun, scheduler: Scheduler): Promise<void> {
 async function live(run: WaveRun, rows: Rows, queues: Queues, coordinator: Coordinator): Promise<void> {
   const scheduler = new Scheduler(run, queues);
   if (run.view.carries.length) await scheduler.reclaimLane();
-  await rows.startAll();
-  await condition(() => run.unclaimed.size === 0);
+  const awaited = [...run.unclaimed];
+  await rows.startNew();
+  await condition(() => !awaited.some((id) => run.unclaimed.has(id)));
   await coordinator.askForTickets();
   void watchPullRequests(run);
   void watchReplies(run);
@@ -36,6 +37,7 @@ async function live(run: WaveRun, rows: Rows, queues: Queues, coordinator: Coord
   while (!run.view.pending.close) {
     await condition(() => run.changed);
     run.changed = false;
+    if (!run.view.pending.close && rows.unstarted.length) await rows.startNew();
     coordinator.triage();
     if (isHistoryLong(began)) await makeWay(run, scheduler);
     if (!run.view.pending.close) await scheduler.turn();
@@ -48,7 +50,7 @@ async function live(run: WaveRun, rows: Rows, queues: Queues, coordinator: Coord
 
 /** One run of a plan. It starts a child for each row, and decides only which of them work when. */
 export async function wave(start: WaveInput | Carried): Promise<void> {
-  const mailbox = new Mailbox('control', 'launch', 'news', 'queue', 'coordinate', 'tickets');
+  const mailbox = new Mailbox('control', 'launch', 'add', 'allow', 'news', 'queue', 'coordinate', 'tickets');
   const { input, entries, unhandled } = await readPast<WaveInput, WaveEntry>(start);
   const run = new WaveRun(input, entries);
   const key = input.run ?? runKey(workflowInfo().runId);
@@ -64,6 +66,8 @@ export async function wave(start: WaveInput | Carried): Promise<void> {
     {
       control: (payload) => run.control(payload),
       launch: (payload) => run.launch(payload),
+      add: (payload) => run.add(payload),
+      allow: (payload) => run.allow(payload),
       news: (payload) => run.hear(unseal(payload, workflowInfo().runId)),
       queue: (payload) => queues.hear(unseal(payload, workflowInfo().runId)),
       coordinate: (payload) => coordinator.post(payload),

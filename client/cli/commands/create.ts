@@ -5,9 +5,9 @@ import { type DraftFlags, draftOptions } from '../drafting.js';
 import { statusOutcome } from '../outcomes.js';
 import { currentProject, progress } from '../terminal.js';
 
-export async function run({ args: [file], options }: Call<DraftFlags>): Promise<Outcome> {
+export async function run({ args, options }: Call<DraftFlags>): Promise<Outcome> {
   const project = await currentProject();
-  const { name, attached } = await createWave(project, { ...draftOptions(options), file });
+  const { name, attached } = await createWave(project, draftOptions(options, args));
   if (attached) progress(`Wave ${name} already has these rows.`);
   return statusOutcome(await waveStatus(project, name));
 }

@@ -49,7 +49,7 @@ function nextSteps({ root, written, forge, usesIssues, hasWaveFiles, setup, chec
   ];
 }
 
-function renderFindings(result: InitResult): string {
+export function renderFindings(result: InitResult): string {
   const { agents, setup, checks, reuse, leftOut, unread, changelogs } = result;
   const titles = Object.values(AGENT_CLIS).map(({ title }) => title);
   return [

@@ -1,13 +1,16 @@
 import { planWave } from '../../../adapters/sources/plan-wave.js';
 import { describeProblem } from '../../../domain/errors.js';
 import type { Narrowing } from '../../../domain/plan/wave-plan.js';
-import { listOf } from '../choices.js';
 import type { Call, Outcome } from '../command.js';
 import { planJson, renderPlan } from '../render/plan.js';
+import { namedTasks } from '../tasks.js';
 import { currentProject, progress } from '../terminal.js';
 
-export async function run({ args: [file], options }: Call<Narrowing & { issues?: string }>): Promise<Outcome> {
-  const plan = await planWave(await currentProject(), { ...options, file, issues: listOf(options.issues) });
+export async function run({
+  args,
+  options: { issues, ...flags },
+}: Call<Narrowing & { issues?: string }>): Promise<Outcome> {
+  const plan = await planWave(await currentProject(), { ...flags, ...namedTasks(args, issues) });
   for (const failure of plan.failures) progress(describeProblem(failure));
   return { json: planJson(plan), text: renderPlan(plan), exitCode: plan.failures.length > 0 ? 2 : 0 };
 }

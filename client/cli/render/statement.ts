@@ -1,6 +1,9 @@
 import type { AgentChoice } from '../../../domain/agents/outcome.js';
 import { blocks } from '../../../domain/markdown.js';
 import { someFiles } from '../../../domain/row/evidence.js';
+import type { Settings } from '../../../domain/signals.js';
+import { spentOf } from '../../../domain/wave/spine.js';
+import type { Joining } from '../../start/add.js';
 import type { Statement } from '../../start/wave.js';
 import { aligned } from './columns.js';
 import { renderPlan } from './plan.js';
@@ -8,6 +11,23 @@ import { renderPlan } from './plan.js';
 export const agentName = ({ executor, model }: AgentChoice): string => (model ? `${executor} (${model})` : executor);
 
 const agentNames = (choices: AgentChoice[]): string => [...new Set(choices.map(agentName))].join(', ');
+
+const protectedFacts = (paths: Record<string, string[]>): string[][] =>
+  Object.entries(paths).map(([row, own]) => ['Protected', `${row} may change ${own.join(', ')} without asking`]);
+
+const mergesFact = ({ flags, defaultBranch }: Settings): string[] => [
+  'Merges',
+  flags.land ? `each approved row, into ${defaultBranch}` : 'nothing: it opens pull requests',
+];
+
+export function renderJoining({ spine, plan, protectedPaths }: Joining): string {
+  const { wave, view, settings } = spine;
+  const budget =
+    view.budgetUsd === null ? 'none' : `$${spentOf(spine).toFixed(2)} of $${view.budgetUsd.toFixed(2)} is spent`;
+  const facts = [...protectedFacts(protectedPaths), ['Budget', budget], ...(settings ? [mergesFact(settings)] : [])];
+  const paused = view.paused && 'It is paused, so they wait until it is resumed.';
+  return `${blocks(renderPlan({ ...plan, title: `To join wave ${wave.name}` }), aligned(facts).join('\n'), paused)}\n`;
+}
 
 export function renderStatement({
   name,
@@ -31,16 +51,13 @@ export function renderStatement({
     ['Worker', agentNames(staffing.worker)],
     ['Reviewer', agentNames(staffing.reviewer)],
     ['Sandbox', config.sandbox?.enabled ? 'on, around agents, set-up, checks and hooks' : 'none'],
-    ...Object.entries(protectedPaths).map(([row, paths]) => [
-      'Protected',
-      `${row} may change ${paths.join(', ')} without asking`,
-    ]),
+    ...protectedFacts(protectedPaths),
     ['Rows at once', String(flags.parallel ?? config.parallel)],
     ...(flags.integrate
       ? [['Integrates', 'rows that share files run side by side, and agents mend their conflicts']]
       : []),
     ['Budget', budget ? `$${budget.toFixed(2)}` : 'none (--budget-usd sets one)'],
-    ['Merges', flags.land ? `each approved row, into ${defaultBranch}` : 'nothing: it opens pull requests'],
+    mergesFact(settings),
     ...(unseen.length ? [['Uncommitted', `agents will not see ${someFiles(unseen)}`]] : []),
   ];
   return `${blocks(renderPlan(plan), [`Wave ${name}`, ...aligned(facts)].join('\n'), notes.join('\n'), red && `Going on although this fails on ${defaultBranch}:\n${red}`)}\n`;

@@ -1,0 +1,72 @@
+import { UsageError } from '../../domain/errors.js';
+import { rowName } from '../../domain/ids.js';
+import { findConflicts } from '../../domain/plan/conflicts.js';
+import { type RowSpec, type SourceRef, sourceOfRow } from '../../domain/plan/row.js';
+import { isSameSource } from '../../domain/plan/wave-plan.js';
+import { type Addition, MOST_REQUEST_BYTES } from '../../domain/signals.js';
+import { byteLength } from '../../domain/text.js';
+import { isDropped } from '../../domain/wave/row-view.js';
+import type { Spine } from '../../domain/wave/spine.js';
+import type { Project } from '../project/project.js';
+import { surveyRepositories } from '../project/repositories.js';
+import { chooseSource, type PlanOptions, planWave, type WavePlan } from './plan-wave.js';
+import { saveTexts } from './row-texts.js';
+
+/** The source's rows that the wave has. */
+const rowsFrom = ({ wave, rows }: Spine, source: SourceRef): Spine['rows'] =>
+  rows.filter(({ spec }) => isSameSource(sourceOfRow(wave, spec), source));
+
+/** The rows that would join an open wave. They wait on `after`, and on those of its rows that their source names. */
+export async function planAddition(
+  project: Project,
+  spine: Spine,
+  { after = [], ...options }: PlanOptions & { after?: string[] },
+): Promise<WavePlan> {
+  const { name } = spine.wave;
+  const source = await chooseSource(project, options);
+  const own = rowsFrom(spine, source);
+  const present = own.filter(({ view }) => !isDropped(view)).map(({ spec }) => spec.id);
+  // A row's workflow keeps its id for as long as the wave is open, so a parked row cannot join again.
+  const dropped = own.filter(({ view }) => isDropped(view)).map(({ spec }) => ({ wave: name, source, row: spec }));
+  const claims = [
+    ...(options.claims ?? []).filter((claim) => claim.wave !== name),
+    ...dropped.map((claim) => ({ ...claim, row: { ...claim.row, files: [] } })),
+  ];
+  const { integrate = false, allowOverlap } = spine.settings?.flags ?? {};
+  const plan = await planWave(project, {
+    ...options,
+    ...{ source, claims, present, allowOverlap },
+    integrate: options.integrate ?? (integrate || undefined),
+  });
+
+  const open = spine.rows.filter(({ view }) => !isDropped(view) && !view.landed).map(({ spec }) => spec);
+  const isOpen = (id: string): boolean => open.some((row) => row.id === id);
+  const meetings = findConflicts([...open, ...plan.rows], spine.plan.sharedFiles).filter(
+    ({ a, b }) => isOpen(a) && !isOpen(b),
+  );
+  const rows = plan.rows.map((row): RowSpec => {
+    const declared = plan.declared[row.id]?.filter((id) => present.includes(id) && isOpen(id)) ?? [];
+    const waitsOn = [...new Set([...declared, ...after, ...row.waitsOn])];
+    const met = meetings.filter(({ a, b }) => b === row.id && !waitsOn.includes(a)).map(({ a }) => a);
+    return { ...row, waitsOn, overlaps: [...met, ...row.overlaps] };
+  });
+  const twin = rows.find((row) => spine.rows.some(({ spec }) => spec.id.toLowerCase() === row.id.toLowerCase()));
+  if (twin)
+    throw new UsageError(`Wave ${name} already has another row ${rowName(twin.id)}. Start a wave for this one.`);
+  return { ...plan, rows, integrate, rounds: undefined, conflicts: [...meetings, ...plan.conflicts] };
+}
+
+/** The signal's payload. The rows' texts are kept on this host first. */
+export async function additionOf(project: Project, wave: string, plan: WavePlan): Promise<Addition> {
+  const rows = plan.rows.map((row) => ({ ...row, source: sourceOfRow(plan, row) }));
+  const isElsewhere = rows.some(({ repo }) => repo);
+  const addition = {
+    rows,
+    gates: plan.gates,
+    ...(isElsewhere && { repos: (await surveyRepositories(project, rows)).repos }),
+  };
+  if (byteLength(JSON.stringify(addition)) > 0.9 * MOST_REQUEST_BYTES)
+    throw new UsageError(`These ${rows.length} rows are too many to add at once. Add them in parts, with --limit.`);
+  await saveTexts(project.root, wave, plan.texts);
+  return addition;
+}

@@ -1,0 +1,55 @@
+import { existsSync } from 'node:fs';
+import type { PlanOptions } from '../../adapters/sources/plan-wave.js';
+import { UsageError } from '../../domain/errors.js';
+import { NAME_PATTERN } from '../../domain/ids.js';
+import { clip, oneLine } from '../../domain/text.js';
+import { listOf } from './choices.js';
+
+type Kind = 'file' | 'issues' | 'sentences';
+
+const ISSUE = /^(([\w.-]+\/)?[\w.-]*#([a-z][a-z\d]*-)?\d+|https?:\/\/\S+)$/i;
+const TASK_FILE = /\.(md|markdown|json|txt)$/i;
+
+/** "Fix the typo in README.md" ends like "my plan.md" does, but with a file that is there. */
+function isShapedLikePath(word: string): boolean {
+  if (/^(\.{1,2}|~)?\//.test(word)) return !/\s/.test(word) || /\.\w+$|\/$/.test(word);
+  return TASK_FILE.test(word) && !existsSync(word.split(/\s/).at(-1) ?? '');
+}
+
+function kindOf(word: string): Kind {
+  if (existsSync(word)) return 'file';
+  if (listOf(word)?.length && listOf(word)?.every((part) => ISSUE.test(part))) return 'issues';
+  if (!/\S\s+\S/.test(word)) return 'file';
+  if (!isShapedLikePath(word)) return 'sentences';
+  throw new UsageError(`${clip(oneLine(word), 200)}: there is no such file. If it is a task, end it with a full stop.`);
+}
+
+export const isWaveWord = (word: string): boolean =>
+  NAME_PATTERN.test(word) && !existsSync(word) && !/\.(md|markdown)$/i.test(word);
+
+/** What the words after `plan`, `start` or `add` name. `listed` is the value of `--issues`. */
+export function namedTasks(
+  words: readonly string[],
+  listed: string | undefined,
+): Pick<PlanOptions, Kind | 'asWritten'> {
+  const of = (kind: Kind): string[] => words.filter((word) => kindOf(word) === kind);
+  const [files, sentences] = [of('file'), of('sentences')];
+  const issues = [...of('issues'), ...(listed === undefined ? [] : [listed])];
+  if (files.length > 1) {
+    throw new UsageError(
+      files.every((file) => existsSync(file))
+        ? 'A wave starts from one file. `wave add` brings in another.'
+        : `A task is one argument, so put it in quotes: "${clip(oneLine(words.join(' ')), 200)}"`,
+    );
+  }
+  if (sentences.length > 0 && files.length + issues.length > 0)
+    throw new UsageError(
+      `"${clip(oneLine(files[0] ?? issues[0] ?? ''), 80)}" is no sentence. Give sentences by themselves; \`wave add\` brings another kind into the wave.`,
+    );
+  return {
+    file: files[0],
+    asWritten: of('issues').length > 0,
+    issues: issues.length > 0 ? listOf(issues.join(',')) : undefined,
+    sentences: sentences.length > 0 ? sentences : undefined,
+  };
+}

@@ -1,0 +1,139 @@
+import type { Client } from '@temporalio/client';
+import type { Project } from '../../adapters/project/project.js';
+import { openSource } from '../../adapters/sources/index.js';
+import { additionOf, planAddition } from '../../adapters/sources/plan-addition.js';
+import type { PlanOptions, WavePlan } from '../../adapters/sources/plan-wave.js';
+import { loadSecrets, redactKnown } from '../../adapters/system/secrets.js';
+import { UsageError } from '../../domain/errors.js';
+import { rowName, waveId } from '../../domain/ids.js';
+import { type RowSpec, sourceOfRow } from '../../domain/plan/row.js';
+import { sentencesSource, tidySentence } from '../../domain/plan/sentences.js';
+import { Addition } from '../../domain/signals.js';
+import { whyShut } from '../../domain/wave/additions.js';
+import { isDropped } from '../../domain/wave/row-view.js';
+import type { Spine } from '../../domain/wave/spine.js';
+import { fetchJournal } from '../../history/journal.js';
+import { claimsOf, findRow, readSpines } from '../../history/registry.js';
+import { readWave, withRows } from '../../history/spine.js';
+import { openWave, type Sent } from '../deciding.js';
+import { refuseInsideRun } from '../operator.js';
+import { awaitReceipt, envelope, refuseIf } from '../requests.js';
+import { findSeries } from '../series/reading.js';
+import { withSession } from '../service.js';
+import { admitted } from './admission.js';
+import { namesTasks, requireRunnable } from './intent.js';
+import { checkAgents, checkIsolation, protectedPathsOf, refuse } from './preflight.js';
+
+type Tasks = Pick<
+  PlanOptions,
+  'file' | 'issues' | 'sentences' | 'asWritten' | 'label' | 'milestone' | 'limit' | 'skipUnready'
+>;
+
+export interface AddOptions extends Tasks {
+  /** The wave, campaign or watch. The default is the open one. */
+  name?: string;
+  /** Rows of the wave that the new ones wait on. */
+  after?: string[];
+  /** Asked before anything is added. Without it, the rows are added. */
+  confirm?: (joining: Joining) => Promise<boolean>;
+  /** `confirm` agrees without asking anyone. */
+  unasked?: boolean;
+  progress?: (text: string) => void;
+}
+
+/** What a person agrees to by adding rows. */
+export interface Joining {
+  spine: Spine;
+  plan: WavePlan;
+  protectedPaths: Record<string, string[]>;
+}
+
+export interface Added extends Sent {
+  /** None for a repeat. */
+  rows: { id: string; title: string }[];
+}
+
+async function targetOf(client: Client, project: Project, name: string | undefined): Promise<Spine> {
+  const series = await findSeries(client, project, name);
+  if (series?.state.kind === 'campaign' && !series.state.running)
+    throw new UsageError(`${series.identity.name} is between two waves. Add the task to its source, and it asks.`);
+  const spine = await withRows(client, await openWave(client, project, series?.identity.name ?? name));
+  refuseIf(whyShut(spine.wave, spine.view));
+  return spine;
+}
+
+/** The sentences that the wave lacks, numbered past its rows and those of additions that it has yet to read. */
+async function newSentences(client: Client, spine: Spine, typed: readonly string[]): Promise<PlanOptions> {
+  await loadSecrets();
+  const { wave, rows } = spine;
+  const { unhandled = [] } = (await fetchJournal(client, waveId(wave.project, wave.name))) ?? {};
+  const stored = unhandled.flatMap(
+    ({ name, payload }) => (name === 'add' && Addition.safeParse(payload).data?.rows) || [],
+  );
+  const textOf = (spec: RowSpec): string | undefined => {
+    const source = sourceOfRow(wave, spec);
+    return source.kind === 'sentences' ? source.tasks[spec.id] : undefined;
+  };
+  const known = [...rows.filter(({ view }) => !isDropped(view)).map(({ spec }) => spec), ...stored].map(textOf);
+  const fresh = typed.map(redactKnown).filter((sentence) => !known.includes(tidySentence(sentence)));
+  const taken = [...rows.map(({ spec }) => spec), ...stored].map(({ id }) => id);
+  return { source: sentencesSource(fresh, taken) };
+}
+
+async function draw(client: Client, project: Project, options: AddOptions): Promise<Omit<Joining, 'protectedPaths'>> {
+  const spine = await targetOf(client, project, options.name);
+  const after = (options.after ?? []).map((id) => findRow(spine, id));
+  const dropped = after.find(({ view }) => isDropped(view));
+  refuseIf(dropped && `${rowName(dropped.spec.id)} is ${dropped.view.state}, so nothing can wait on it.`);
+  const { sentences } = options;
+  const isBare = !namesTasks(options);
+  const { source } = spine.wave;
+  if (isBare && source.kind === 'sentences') throw new UsageError('Say what to add: wave add "Fix the footer"');
+  const plan = await planAddition(project, spine, {
+    ...options,
+    ...(isBare && { source }),
+    ...(sentences && (await newSentences(client, spine, sentences))),
+    after: after.map(({ spec }) => spec.id),
+    claims: claimsOf(await readSpines(client, project, 'open')),
+  });
+  // With no row to take and none left out, the wave has them all.
+  if (plan.rows.length + plan.leftOut.length > 0) requireRunnable(plan);
+  return { spine, plan };
+}
+
+/** Has new rows join an open wave, under its budget and in its merge queue. With no task named, its source's new ones. */
+export async function addRows(project: Project, options: AddOptions = {}): Promise<Added> {
+  refuseInsideRun();
+  const { progress, confirm } = options;
+  const { spine, plan } = await withSession(project, { need: 'server', progress }, ({ client }) =>
+    draw(client, project, options),
+  );
+  const { name } = spine.wave;
+  const added = { wave: name, action: 'add', rows: plan.rows.map(({ id, title }) => ({ id, title })) };
+  if (plan.rows.length === 0) return { ...added, applied: true };
+
+  await checkAgents(project, plan.rows, spine.settings?.flags ?? {});
+  await checkIsolation(
+    project,
+    plan.rows.filter(({ repo }) => !repo),
+  ).catch(refuse);
+  await openSource(project.root, plan.source).preflight().catch(refuse);
+  const protectedPaths = protectedPathsOf(project, plan, options);
+  if (confirm && !(await confirm({ spine, plan, protectedPaths }))) throw new UsageError('Nothing was added.');
+
+  return withSession(project, { need: 'worker', progress }, async ({ client }) => {
+    const request = envelope();
+    await admitted(client, project, async () => {
+      const now = await draw(client, project, { ...options, name });
+      if (JSON.stringify(now.plan.rows) !== JSON.stringify(plan.rows))
+        throw new UsageError('The wave or the tasks changed meanwhile. Nothing was added; run the command again.');
+      const addition = { ...request, ...(await additionOf(project, name, plan)), confirmed: protectedPaths };
+      await client.workflow.getHandle(waveId(project.name, name)).signal('add', addition);
+    });
+    const { receipt } = await awaitReceipt(
+      request.requestId,
+      async () => (await readWave(client, project.name, name))?.view,
+    );
+    return { ...added, applied: receipt !== undefined };
+  });
+}
