@@ -72,7 +72,8 @@ export class GiteaTracker extends ForgeTracker implements Tracker {
     const id = milestones.find(({ title }) => hasLabel([title], name))?.id;
     if (id === undefined) return [];
     const issues = await this.gitea.everyPage<Issue>('/issues', {
-      milestones: String(id),
+      // A bare number would first be taken for the name of another milestone, such as a sprint's.
+      milestones: `+${id}`,
       state: 'open',
       type: 'issues',
     });

@@ -177,6 +177,25 @@ describe.each(Object.keys(TRACKERS))('%s', (kind) => {
     expect(names).toEqual([...new Set(names)]);
   });
 
+  test('a milestone gives its open issues as they are written, whatever its name looks like', async () => {
+    const put = (milestone: string, labels: string[] = []) =>
+      service.addIssue({ title: `Due in ${milestone}`, milestone, labels });
+    const idsIn = async (milestone: string, label?: string) =>
+      (await checkout.plan({ milestone, label })).rows.map(({ id }) => id);
+    // The first milestone is named like the second one's number.
+    const [sprint, plain, urgent, done] = [
+      await put('2'),
+      await put('Beta, then GA'),
+      await put('Beta, then GA', ['urgent']),
+      await put('Beta, then GA'),
+    ];
+    await service.closeIssue(done);
+    expect(await idsIn('beta, then ga')).toEqual([plain, urgent]);
+    expect(await idsIn('Beta, then GA', 'urgent')).toEqual([urgent]);
+    expect(await idsIn('2')).toEqual([sprint]);
+    await expect(idsIn('1')).rejects.toThrow('no open issue is in a milestone "1"');
+  });
+
   test('reads every page: of 101 issues, the oldest blocks the newest', async () => {
     const ids: string[] = [];
     for (let index = 0; index < 101; index++) ids.push(await add(`many-${index}`, ['many']));

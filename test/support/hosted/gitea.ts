@@ -45,6 +45,10 @@ export async function giteaRepository(server: GiteaServer): Promise<TestForge & 
     if (!labelIds.has(label)) labelIds.set(label, (await call('POST', '/labels', { name: label, color: 'eeeeee' })).id);
     return labelIds.get(label);
   }
+  async function milestoneId(title: string) {
+    const found = (await call('GET', '/milestones')).find((one) => one.title === title);
+    return (found ?? (await call('POST', '/milestones', { title }))).id;
+  }
 
   return {
     ...{ wire, host, store: host, stop: wire.close },
@@ -54,8 +58,13 @@ export async function giteaRepository(server: GiteaServer): Promise<TestForge & 
     git: gitIn(join(server.folder, 'repositories', `${repo}.git`)),
 
     awaitFirstPush: () => until(() => call('GET', '/branches/trunk').catch(() => null)),
-    addIssue: async ({ title, body, labels = [] }) =>
-      String((await call('POST', '/issues', { title, body, labels: await Promise.all(labels.map(labelId)) })).number),
+    async addIssue({ title, body, labels = [], milestone }) {
+      const ids = {
+        labels: await Promise.all(labels.map(labelId)),
+        milestone: milestone && (await milestoneId(milestone)),
+      };
+      return String((await call('POST', '/issues', { title, body, ...ids })).number);
+    },
     async issue(id) {
       const [{ state, body, labels }, comments] = await Promise.all([
         call('GET', `/issues/${id}`),

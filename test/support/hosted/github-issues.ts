@@ -24,10 +24,14 @@ export function now() {
 export function githubIssues() {
   const issues = [];
   const labels: string[] = [];
+  const milestones = [];
   let comments = [];
   let commentIds = 0;
 
-  const add = ({ title, body, labels: names = [] }: NewIssue, pull?: object) => {
+  const milestoneOf = (title: string) =>
+    milestones.find((one) => one.title === title) ??
+    milestones[milestones.push({ number: milestones.length + 1, title }) - 1];
+  const add = ({ title, body, labels: names = [], milestone }: NewIssue, pull?: object) => {
     const updated_at = new Date().toISOString();
     issues.push({
       number: issues.length + 1,
@@ -35,6 +39,7 @@ export function githubIssues() {
       body: body ?? null,
       state: 'open',
       labels: names,
+      milestone: milestone ? milestoneOf(milestone) : null,
       blockers: [],
       updated_at,
       pull,
@@ -78,14 +83,16 @@ export function githubIssues() {
   };
 
   const operations = {
-    'issues/list-for-repo': ({ state = 'open', labels: wanted }) =>
+    'issues/list-for-repo': ({ state = 'open', labels: wanted, milestone }) =>
       ok(
         issues
           .filter((issue) => state === 'all' || issue.state === state)
           .filter((issue) => !wanted || wanted.split(',').every((name) => issue.labels.includes(name)))
+          .filter((issue) => !milestone || issue.milestone?.number === Number(milestone))
           .map(show)
           .reverse(),
       ),
+    'issues/list-milestones': () => ok(milestones),
     'issues/get': onIssue((issue) => ok(show(issue))),
     'issues/update': onIssue(
       (issue, { owner, repo, issue_number, ...change }) =>

@@ -136,10 +136,11 @@ export async function startLinear() {
     ...{ wire, states, stop: wire.close },
     env: { LINEAR_API_KEY: KEY },
     store: { kind: 'linear', apiUrl: `${wire.url}/graphql`, team: 'Engineering' },
-    async addIssue({ title, body, labels: names = [], project = '' }) {
+    async addIssue({ title, body, labels: names = [], project = '', milestone = '' }) {
       const issue = add(issues, {
         ...{ identifier: `ENG-${issues.length + 1}`, title, description: body, team, state: states[0] },
         project: project ? { name: project } : null,
+        projectMilestone: milestone ? { name: milestone } : null,
         updatedAt: new Date().toISOString(),
         labelIds: names.map((name) => (labels.find((label) => label.given === name) ?? add(labels, grouped(name))).id),
         labels: connection(() => labels.filter(({ id }) => issue.labelIds.includes(id))),

@@ -32,6 +32,8 @@ export interface NewIssue {
   title: string;
   body?: string;
   labels?: string[];
+  /** Made on first use. */
+  milestone?: string;
 }
 
 /** A tracker, as the people who use it see it. */
