@@ -25,6 +25,7 @@ import { isDropped } from '../domain/wave/row-view.js';
 import { boardOf, isSettled, type Spine, type SpineRow } from '../domain/wave/spine.js';
 import { findRow, findWave } from '../history/registry.js';
 import { readRow, readSpine, readWave, withRows } from '../history/spine.js';
+import { afterClearingUp } from './clearing-up.js';
 import { refuseInsideRun } from './operator.js';
 import { poll } from './poll.js';
 import { awaitReceipt, envelope, RECEIPT_SECONDS, redacted, refuseIf, valid } from './requests.js';
@@ -236,9 +237,13 @@ export async function control(project: Project, name: string | undefined, reques
       action: asked.action,
       applied: await signalSeries(project, series, 'control', asked),
     };
-  const spine = await withSession(project, { need: 'server' }, async ({ client }) =>
-    withRows(client, await openWave(client, project, name)),
-  );
+  // A word to land every row is judged without them, and reading them is most of the wait before it is sent.
+  const isForAll = asked.action === 'land' && !asked.rows && !asked.overComments;
+  const found = await withSession(project, { need: 'server' }, async ({ client }) => {
+    const open = await openWave(client, project, name);
+    return isForAll ? open : withRows(client, open);
+  });
+  const spine = asked.action === 'close' ? await afterClearingUp(project, found) : found;
   const wave = spine.wave.name;
   const signal =
     asked.action === 'land' ? { ...asked, rows: asked.rows?.map((id) => findRow(spine, id).spec.id) } : asked;

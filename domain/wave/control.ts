@@ -5,7 +5,13 @@ import type { Board } from './board.js';
 import type { RowUpdate } from './row-update.js';
 import type { WaveView } from './view.js';
 
-function openEnd({ row, phase, started, delivery }: RowUpdate): string | null {
+/** It has landed, and comes to rest by itself once its record is committed and its worktree is gone. */
+export const isClearingUp = ({ phase, delivery }: RowUpdate): boolean =>
+  Boolean(delivery?.landed) && phase !== 'delivered';
+
+function openEnd(update: RowUpdate): string | null {
+  const { row, phase, started, delivery } = update;
+  if (isClearingUp(update)) return `${row} has landed, and is still clearing up`;
   if (phase === 'dropped' || (phase === 'delivered' && (delivery?.landed || !delivery?.pr))) return null;
   if (phase === 'delivered') return `${row} has not landed`;
   if (phase === 'stopped') return `${row} is stopped`;

@@ -1,7 +1,8 @@
 import { existsSync, readdirSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
-import { createWaveBox, HUMAN, PUBLIC } from '../support/waves.js';
+import { until } from '../support/sandbox.js';
+import { createWaveBox, gate, HUMAN, PUBLIC } from '../support/waves.js';
 
 const outcomes = ({ rows }) => Object.fromEntries(rows.map(({ id, state, stop }) => [id, stop?.reason ?? state]));
 const files = async (box, ref = 'trunk') =>
@@ -171,4 +172,26 @@ test('dispose --all settles more disclosures of one row than fit in one signal',
   await box.start('--land');
   expect((await box.json('dispose', 'w', '--all', 'resolved-in-slice')).value).toHaveLength(600);
   await box.must('close', 'w');
+});
+
+test('close waits for a row that has landed and is still clearing up', async () => {
+  const box = await createWaveBox({ A: {} });
+  await box.start();
+  const holdDeletion = `grep -q ' 00* refs/heads/wave/A' || exit 0\ntouch "$STAGE/clearing"\n${gate('cleared')}`;
+  writeFileSync(
+    join(box.root, '.git/hooks/reference-transaction'),
+    `#!/bin/sh\nSTAGE='${box.stage}'\n${holdDeletion}\n`,
+    {
+      mode: 0o755,
+    },
+  );
+  await (await box.handle('w')).signal('control', { action: 'land' });
+  await until(() => existsSync(join(box.stage, 'clearing')));
+  // So that the row cannot come to rest before the command has looked at it.
+  await box.stopWorker();
+  box.open('cleared');
+  expect(await box.row('A')).toMatchObject({ state: 'landed', step: 'finish' });
+
+  await box.must('close', 'w');
+  expect(await box.git('for-each-ref', '--format=%(refname)')).toBe('refs/heads/trunk');
 });
