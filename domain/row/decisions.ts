@@ -71,7 +71,15 @@ function isRealReason(reason: string): boolean {
   return words !== null && words.length >= 3 && !words.every((word) => FILLER.test(word));
 }
 
+/** A command that was cut off is typed again. Taken twice, it would throw away the run that the first one began. */
+function isActingOn({ phase, rulings }: RowRecord, text: string): boolean {
+  const last = rulings.at(-1);
+  return phase.is === 'due' && last?.action === 'tell' && last.text === text;
+}
+
 function judgeFields(row: RowRecord, decision: Decision): string | null {
+  if (decision.action === 'tell' && isActingOn(row, decision.text))
+    return `Row ${row.id} already has those words, and goes on with them.`;
   if (NEED_A_REASON.includes(decision.action) && !decision.reason) {
     return `"${decision.action}" needs a reason: add --reason "…".`;
   }

@@ -48,6 +48,16 @@ function decide(entries, fields) {
 const tell = (entries) => decide(entries, { action: 'tell', text: 'Use cents' });
 
 describe('tell', () => {
+  test('the same words again are refused while the row acts on them, and taken once it has come to rest', () => {
+    const told = { type: 'decided', decision: { action: 'tell', text: 'Use cents' } };
+    const answered = [...worked, stop('worker-question'), told];
+    for (const entries of [[...working, told], answered, [...delivered, told]]) {
+      expect(tell(entries).refusal).toBe('Row A already has those words, and goes on with them.');
+      expect(decide(entries, { action: 'tell', text: 'And round down' }).refusal).toBeNull();
+    }
+    expect(tell([...worked, stop('worker-failed'), told, stop('worker-failed')]).refusal).toBeNull();
+  });
+
   test.each([
     ['has not started', [], 'keep', 'work', 1],
     ['has a Worker at work', working, 'interrupt', 'work', 1],
