@@ -94,13 +94,15 @@ function fileSource(root: string, { add, fileOf, open, places }: Layout): Source
   };
 }
 
-/** The plan that was read last. Its rows read it again and mark it, one after another. */
-let latest: MarkedPlan | undefined;
+/** The plans that were read last: the file, and its committed text. Their rows mark them, one after another. */
+let latest: MarkedPlan[] = [];
 
 function openPlanRow(file: string, text: string, row: string): RowInFile {
   const marked = (): MarkedPlan => {
-    if (latest?.text !== text || latest.parsed.file !== file) latest = new MarkedPlan(new ParsedPlan(file, text));
-    return latest;
+    const known = latest.find((plan) => plan.text === text && plan.parsed.file === file);
+    const plan = known ?? new MarkedPlan(new ParsedPlan(file, text));
+    latest = [plan, ...latest.filter((other) => other !== plan)].slice(0, 2);
+    return plan;
   };
   const fresh = (): PlanRow => new PlanRow(new ParsedPlan(file, text), row);
   return {
@@ -108,7 +110,7 @@ function openPlanRow(file: string, text: string, row: string): RowInFile {
     marked: (mark) => marked().mark(row, mark),
     answered: (answer) => fresh().answered(answer),
     rewritten: (rewrite) => fresh().rewritten(rewrite),
-    completed: (completion) => fresh().completed(completion),
+    completed: (completion) => marked().complete(row, completion),
   };
 }
 

@@ -70,32 +70,58 @@ export class ParsedPlan {
   }
 }
 
-/** A plan document with the states that Wave has written into it since it was parsed. */
+/**
+ * A plan document with the states that Wave has written into it since it was parsed. Each edit returns the new text,
+ * and parses nothing, which would make a wave's cost grow with the square of its rows.
+ */
 export class MarkedPlan {
   /** The document as it is now. */
   text: string;
-  private readonly marks = new Map<TableEntry, PlanState>();
+  /** As it was parsed, but for ticks, which move no offset. */
+  private ticked: string;
+  private readonly marks = new Map<TableEntry, { state: PlanState; edits: [Span, string][] }>();
 
   constructor(readonly parsed: ParsedPlan) {
     this.text = parsed.original;
+    this.ticked = parsed.original;
   }
 
-  /** Returns the new text. It parses nothing, which would make a wave's cost grow with the square of its rows. */
   mark(row: string, mark: SourceMark): string {
     const { entry } = this.parsed.find(row);
-    const { id, line, state } = entry;
-    if (!state)
+    const state = this.stateOf(entry);
+    if (!state) {
+      const { id, line } = entry;
       throw new WaveError(`${this.parsed.file}:${line}: row ${id} has a state that Wave cannot read, so it was left.`);
+    }
     const wanted = planStateOf(mark);
     // Wave never writes PARTIAL, so it is the user's word.
-    if ((this.marks.get(entry) ?? state) === wanted || state === 'DONE' || state === 'PARTIAL') return this.text;
-    this.marks.set(entry, wanted);
+    if (state === wanted || state === 'DONE' || state === 'PARTIAL') return this.text;
+    return this.write(entry, wanted, [[entry.stateCell, wanted]]);
+  }
+
+  complete(row: string, { date, commit, pr, met }: Completion): string {
+    const { entry, section } = this.parsed.find(row);
+    if (this.stateOf(entry) === 'DONE') return this.text;
+    this.ticked = tickCriteria(this.ticked, section?.tasks ?? [], met);
+    const proof = pr.startsWith('http') ? pr : commit.slice(0, 10);
+    const edits: [Span, string][] = [[entry.stateCell, `DONE ${date}`]];
+    if (entry.proofCell) edits.push(addedToCell(this.ticked, entry.proofCell, proof));
+    return this.write(entry, 'DONE', edits);
+  }
+
+  private stateOf(entry: TableEntry): TableEntry['state'] {
+    return this.marks.get(entry)?.state ?? entry.state;
+  }
+
+  private write(entry: TableEntry, state: PlanState, edits: [Span, string][]): string {
+    this.marks.set(entry, { state, edits });
+    const all = [...this.marks.values()].flatMap((mark) => mark.edits).sort(([a], [b]) => a.start - b.start);
     let [text, from] = ['', 0];
-    for (const [{ stateCell }, mark] of [...this.marks].sort(([a], [b]) => a.line - b.line)) {
-      text += this.parsed.original.slice(from, stateCell.start) + mark;
-      from = stateCell.end;
+    for (const [{ start, end }, replacement] of all) {
+      text += this.ticked.slice(from, start) + replacement;
+      from = end;
     }
-    this.text = text + this.parsed.original.slice(from);
+    this.text = text + this.ticked.slice(from);
     return this.text;
   }
 }
@@ -115,16 +141,6 @@ export class PlanRow {
 
   text(): RowText {
     return sectionText(this.document, this.section());
-  }
-
-  completed({ date, commit, pr, met }: Completion): string {
-    const { state, stateCell, proofCell } = this.entry;
-    if (state === 'DONE') return this.original;
-    const text = tickCriteria(this.original, this.found?.tasks ?? [], met);
-    const proof = pr.startsWith('http') ? pr : commit.slice(0, 10);
-    const edits: [Span, string][] = [[stateCell, `DONE ${date}`]];
-    if (proofCell) edits.push(addedToCell(text, proofCell, proof));
-    return edits.sort(([a], [b]) => b.start - a.start).reduce((rest, edit) => replaceSpan(rest, ...edit), text);
   }
 
   answered(answer: Answer): string {

@@ -103,6 +103,23 @@ describe('a plan document', () => {
     expect(read()).toBe(PLAN);
   });
 
+  it('completes rows in any order, once each, with their proofs and ticks, and marks others in between', async () => {
+    const { source, read } = planWith(PLAN);
+    const done = (commit: string, met: number[]) => ({ date, commit, pr: 'a.md', met, answers: [], rewrites: [] });
+    await source.mark('L1', standing('in-flight'));
+    await source.complete('L2', done('b'.repeat(40), []));
+    await source.mark('L3', standing('in-flight'));
+    await source.complete('L1', done('a'.repeat(40), [2]));
+    await source.complete('L1', done('c'.repeat(40), [1]));
+    await source.mark('L1', standing(null));
+    expect(read()).toBe(
+      PLAN.replace('L0 | not started | |', `L0 | DONE ${date} | aaaaaaaaaa |`)
+        .replace('- | not started | |', `- | DONE ${date} | bbbbbbbbbb |`)
+        .replace('L2 | not started', 'L2 | running')
+        .replace('[ ] A holiday', '[x] A holiday'),
+    );
+  });
+
   it("keeps the file's mode, a link to it, and the user's edits, even a broken row", async () => {
     const { root, path, source, read } = planWith(PLAN);
     renameSync(path, join(root, 'real.md'));
