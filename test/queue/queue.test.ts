@@ -177,3 +177,15 @@ it('a queue that is terminated, or carried over with its wave, goes on from git'
   isLanding = true;
   expect([await yard.land(), upsets, yard.landings.length]).toEqual([{ A: 'landed', B: 'landed' }, [], 1]);
 });
+
+it('a train that has passed lands as it was joined, and is joined again only on a default branch that has moved', async () => {
+  const [still, moved] = await Promise.all([stageYard({ A: {}, B: {} }), stageYard({ A: {}, B: {} })]);
+  await Promise.all([still.settled(), moved.settled()]);
+  const joins = still.calls('join').length;
+  expect(await still.land()).toEqual({ A: 'landed', B: 'landed' });
+  expect(still.calls('join')).toHaveLength(joins);
+
+  moved.commit('news');
+  await moved.land();
+  expect(moved.filesAt('main')).toEqual(['A.txt', 'B.txt', 'README', 'news']);
+});

@@ -4,7 +4,7 @@ import type { Car, Rider } from '../../domain/landing/train.js';
 import { beneath, fitOf, inTrainOrder, withAllBeneath } from '../../domain/landing/train.js';
 import type { Landed } from '../../domain/row/delivery.js';
 import { someFiles } from '../../domain/row/evidence.js';
-import { grant, obstruct, type QueueRun } from './queue-run.js';
+import { grant, joinKey, obstruct, type QueueRun } from './queue-run.js';
 
 // Builds the train, and sends back the rows that do not fit into it.
 
@@ -75,14 +75,15 @@ export async function couple(queue: QueueRun, riders: readonly Rider[]): Promise
   for (let left = [...riders]; left[0]; ) {
     const [rider] = left;
     const onto = cars.at(-1)?.commit ?? queue.tip;
-    const joined = joins.get(`${onto} ${rider.head}`);
+    const joined = joins.get(joinKey(onto, rider));
     if (!joined) {
       const passengers = left.slice(0, JOINED_AT_ONCE).map(passengerOf);
       const request = { job: queue.job(), tip: queue.tip, onto, passengers };
-      for (const result of await queue.call(`Join ${someFiles(passengers.map(({ row }) => row))}`, (a) =>
-        a.join(request),
-      ))
-        joins.set(`${result.onto} ${result.head}`, result.joined);
+      const results = await queue.call(`Join ${someFiles(passengers.map(({ row }) => row))}`, (a) => a.join(request));
+      for (const [index, result] of results.entries()) {
+        joins.set(joinKey(result.onto, passengers[index] as Passenger), result.joined);
+        if (result.joined.kind === 'joined') queue.memory.lastJoined = result.joined.commit;
+      }
     } else if (joined.kind === 'joined') {
       cars.push({ rider, commit: joined.commit, tree: joined.tree, needsPush: joined.needsPush });
       left.shift();

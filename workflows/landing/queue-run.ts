@@ -19,10 +19,15 @@ export const grant = ({ row, head }: Rider, turn: QueueTurn): QueueGrant => ({ r
 export const obstruct = (rider: Rider, obstacle: Obstacle): QueueGrant =>
   grant(rider, { for: 'obstacle', obstacle, stillAsked: rider.wanted });
 
+export const joinKey = (onto: string, { head, subject }: Pick<Rider, 'head' | 'subject'>): string =>
+  `${onto} ${head} ${subject}`;
+
 /** What is worth remembering until a person asks again. All of it can be found out anew. */
 class Memory {
-  /** By the commit that was joined to, and the row's head. */
+  /** By `joinKey`. */
   readonly joins = new Map<string, Joined>();
+  /** The last commit that was joined. A ref keeps it, and so the train beneath it. */
+  lastJoined = '';
   /** Rows that cannot land, each until the default branch leaves that commit, or with null for good. */
   readonly stuck = new Map<string, string | null>();
   /** How often the default branch has moved under each row's landing. */
@@ -31,6 +36,19 @@ class Memory {
   staysBlocked = false;
   /** Heads that are known to hold no dropped commit, and which commits those were. */
   clean = { dropped: '', heads: new Set<string>() };
+
+  /** A new memory that knows only how the last train was joined. */
+  ofLastTrain(): Memory {
+    const memory = new Memory();
+    memory.lastJoined = this.lastJoined;
+    let commit = this.lastJoined;
+    for (const [key, joined] of [...this.joins].reverse()) {
+      if (joined.kind !== 'joined' || joined.commit !== commit) continue;
+      memory.joins.set(key, joined);
+      commit = key.slice(0, key.indexOf(' '));
+    }
+    return memory;
+  }
 }
 
 /** One merge queue's state, and its ways to call activities and to talk to its wave. */
@@ -76,7 +94,11 @@ export class QueueRun {
     const { latest } = this;
     await condition(() => this.closing || (latest.number > this.answered && latest.heard === this.reportsWithTurns));
     if (this.closing) return null;
-    if (this.terms?.attempt !== latest.terms.attempt) this.memory = new Memory();
+    if (this.terms?.attempt !== latest.terms.attempt) {
+      // A train that has passed lands as it was joined.
+      const isSame = JSON.stringify(this.terms?.config) === JSON.stringify(latest.terms.config);
+      this.memory = this.shown?.state === 'passed' && isSame ? this.memory.ofLastTrain() : new Memory();
+    }
     this.terms = latest.terms;
     this.riders = [...latest.riders.values()];
     return latest.number;
