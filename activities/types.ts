@@ -5,6 +5,7 @@ export type Activities = ReturnType<typeof createActivities>;
 export type { BranchClaim } from '../adapters/git/branches.js';
 export type { Job, RowRef } from '../adapters/workspace/place.js';
 export type { Delivered } from './delivery/delivered.js';
+export type { Finishing } from './delivery/record.js';
 export type { ShortStep } from './index.js';
 export type { Passenger, QueueJob } from './landing/job.js';
 export type { Joined } from './landing/join.js';

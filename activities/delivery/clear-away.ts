@@ -1,4 +1,4 @@
-import { saveCommit } from '../../adapters/checkout/saving.js';
+import { keptRef, saveCommit } from '../../adapters/checkout/saving.js';
 import { markLanded } from '../../adapters/forges/local.js';
 import { openRemote } from '../../adapters/git/remote.js';
 import { resolveCommit, updateRefs, withRepositoryLock } from '../../adapters/git/repository.js';
@@ -14,8 +14,8 @@ export async function clearAway(workspace: Workspace, { job, branch, head, pr }:
   const tip = await resolveCommit(root, `refs/heads/${branch}`);
   const extra = tip && tip !== head ? await saveCommit(workspace, tip) : null;
   // After a squash, only this ref keeps the reviewed commit for `wave diff` and for rows built on it.
-  await saveCommit(workspace, head, 'kept');
-  await withRepositoryLock(root, () => updateRefs(root, [`delete refs/heads/${branch}`]));
+  const keep = `update ${keptRef(workspace, head)} ${head}`;
+  await withRepositoryLock(root, () => updateRefs(root, [keep, `delete refs/heads/${branch}`]));
 
   const remote = await openRemote(root, workspace.config);
   if ((await remote?.fetch(branch)) === head) await remote?.push(branch, null, head);

@@ -10,6 +10,7 @@ import type { HostContext } from '../context.js';
 import { activityWatch, forJob, guarded } from '../guard.js';
 import { adoptBranch, fetchWork, pushBranch } from './between-hosts.js';
 import { clearAway } from './clear-away.js';
+import { finishLocally } from './finish.js';
 import { openPullRequest, type Publication, pullRequestsOf } from './publish.js';
 import { adapt, holdsDroppedCommit, rebuild, resetBranch, restack } from './rebase.js';
 import { commitRecord } from './record.js';
@@ -52,6 +53,7 @@ export function deliveryActivities(context: HostContext) {
     ),
     commitRecord: forJob(root, commitRecord),
     clearAway: forJob(root, clearAway),
+    finishLocally: forJob(root, finishLocally),
     retire: forJob(
       root,
       async (workspace, { job, branch, pr }: { job: Job; branch: string; pr: PullRequest | null }) => {

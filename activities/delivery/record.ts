@@ -1,4 +1,5 @@
 import { dirname, isAbsolute, join } from 'node:path';
+import { setTimeout as sleep } from 'node:timers/promises';
 import { pushChecked } from '../../adapters/checkout/pre-push.js';
 import { markLanded } from '../../adapters/forges/local.js';
 import { adoptEdits, commitEdits, committedFiles, fastForward, indexLines } from '../../adapters/git/checkout.js';
@@ -34,15 +35,27 @@ async function catchUp(workspace: Workspace, base: string, to: string): Promise<
 /** By wave, the rows that wait for the next commit. */
 const gathering = new Map<string, { requests: Finishing[]; recorded: Promise<void> }>();
 
-/** The rows of a batch finish together, so those that come while a commit is being made share the next. */
+/** A batch's record waits this long for each next row, and this many times at most. */
+const [LINGER_MS, MOST_LINGERS] = [100, 20];
+
+async function awaitOthers(requests: readonly Finishing[]): Promise<void> {
+  for (let [seen, lingers] = [0, 0]; seen < requests.length && lingers < MOST_LINGERS; lingers++) {
+    seen = requests.length;
+    await sleep(LINGER_MS);
+  }
+}
+
+/** The rows of a batch finish together, so those that come close on each other share a commit. */
 export function commitRecord(workspace: Workspace, request: Finishing): Promise<void> {
   const { place, config } = workspace;
-  const key = config.integrate || (config.verify.batch ?? 1) > 1 ? dirname(place.dir) : place.dir;
+  const landsBatches = config.integrate || (config.verify.batch ?? 1) > 1;
+  const key = landsBatches ? dirname(place.dir) : place.dir;
   const requests = gathering.get(key)?.requests ?? [];
   requests.push(request);
   const recorded =
     gathering.get(key)?.recorded ??
-    oneAtATime(`record:${place.root}`, () => {
+    oneAtATime(`record:${place.root}`, async () => {
+      if (landsBatches) await awaitOthers(requests);
       gathering.delete(key);
       return record(workspace, request.base, requests);
     });

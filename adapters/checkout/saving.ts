@@ -15,13 +15,16 @@ import { keepStrandedWork, presentSubmodules } from './submodules.js';
 import { isObjectId, takeOut } from './take-out.js';
 // Nothing that an agent wrote may vanish with its worktree.
 
+export const keptRef = ({ place }: Pick<Workspace, 'place'>, commit: string, as: 'saved' | 'kept' = 'kept'): string =>
+  `${place.refs}/${as}/${commit.slice(0, 12)}`;
+
 /** Keeps a commit that is about to lose its name. A `saved` one stays for good; a `kept` one until its wave closes. */
 export async function saveCommit(
   { place }: Pick<Workspace, 'place'>,
   commit: string,
   as: 'saved' | 'kept' = 'saved',
 ): Promise<string> {
-  const ref = `${place.refs}/${as}/${commit.slice(0, 12)}`;
+  const ref = keptRef({ place }, commit, as);
   await updateRefs(place.root, [`update ${ref} ${commit}`]);
   return ref;
 }
@@ -91,12 +94,12 @@ export async function saveWork(site: Site, spec: Owner, worktree: Worktree): Pro
   const [{ target, synced }, here] = [worktree, inside(site, worktree)];
   const submodules = await presentSubmodules(site, worktree);
   await keepStrandedWork(site, worktree, submodules);
-  const [files, side, tip] = await Promise.all([
+  const [files, side] = await Promise.all([
     commitFiles(site, spec, worktree, Object.keys(submodules)),
     saveSideWork(site, worktree),
-    resolveCommit(root, `refs/heads/${target}`),
   ]);
   if (files === synced) return side[0] ?? null;
+  const tip = await resolveCommit(root, `refs/heads/${target}`);
   const own = await here.git(['rev-parse', '--verify', '--quiet', `refs/heads/${target}`], { expect: [1] });
   if (own && tip === synced) {
     await takeOut(here, gitDirOf(worktree), root, own, synced);

@@ -60,6 +60,7 @@ export const FAKES = {
       ...[
         'commitRecord',
         'clearAway',
+        'finishLocally',
         'retire',
         'archive',
         'handOff',

@@ -1,6 +1,7 @@
 // The two ways in which a row ends. Neither can stop it: a failure is reported, and its files are kept.
 
-import { CancellationScope } from '@temporalio/workflow';
+import { ActivityFailure, CancellationScope } from '@temporalio/workflow';
+import type { Finishing } from '../../activities/types.js';
 import { landedOf } from '../../domain/row/record.js';
 import type { StepInputs } from '../../domain/row/steps.js';
 import { causeOf } from '../common/activities.js';
@@ -19,8 +20,30 @@ export async function finish(row: RowRun): Promise<void> {
   await take(row, 'finish', (_, landed) => CancellationScope.nonCancellable(() => clearAway(row, landed)));
 }
 
+/**
+ * With no service to wait for, one activity does the work of three, which makes a large batch land a third sooner.
+ * False if the steps must be taken one by one, which also shows which of them fails.
+ */
+async function finishLocally(row: RowRun, request: Finishing): Promise<boolean> {
+  const { source } = row.wave;
+  const isInFiles = source.kind === 'plan' || (source.kind === 'issues' && source.store.kind === 'markdown');
+  const isLocal = isInFiles && !row.spec.repo && !row.settings.pushes && row.pr?.number === null;
+  if (!isLocal || !row.marker.isDue) return false;
+  try {
+    const saved = await row.marker.markedBy(() =>
+      row.onHome('Record it and clear away', (a) => a.finishLocally(request)),
+    );
+    row.write({ type: 'finished', saved });
+    return true;
+  } catch (error) {
+    if (error instanceof ActivityFailure) return false;
+    throw error;
+  }
+}
+
 async function clearAway(row: RowRun, { completion, ...commit }: StepInputs['finish']): Promise<null> {
   const request = { ...row.delivered(commit), source: row.wave.source, completion };
+  if (await finishLocally(row, request)) return null;
   const { pr } = row;
   if (pr?.number && landedOf(row.record)?.within)
     await row

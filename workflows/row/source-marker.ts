@@ -21,6 +21,7 @@ interface MarkedRow extends Caller {
 export class SourceMarker {
   private failures = 0;
   private tries = 0;
+  private isSending = false;
 
   constructor(private readonly row: MarkedRow) {}
 
@@ -36,14 +37,34 @@ export class SourceMarker {
     return !this.isBehind || this.failures > 0;
   }
 
+  /** The source is behind, and nothing is on its way to it. */
+  get isDue(): boolean {
+    return this.isBehind && !this.isSending;
+  }
+
   private wanted(): string {
     return markKey(this.row.wave, this.row.record);
   }
 
   async keepUp(): Promise<never> {
     for (;;) {
-      await condition(() => this.isBehind);
-      await this.tell();
+      await condition(() => this.isDue);
+      // A step of the row's may have taken it on since.
+      if (this.isDue) await this.tell();
+    }
+  }
+
+  /** Runs a call that brings the source up to date. No other mark is sent meanwhile. */
+  async markedBy<T>(call: () => Promise<T>): Promise<T> {
+    const shown = this.wanted();
+    this.isSending = true;
+    try {
+      const result = await call();
+      this.row.write({ type: 'marked', shown });
+      this.failures = 0;
+      return result;
+    } finally {
+      this.isSending = false;
     }
   }
 
@@ -68,7 +89,7 @@ export class SourceMarker {
     const wanted = this.wanted();
     const { closing } = row.slot;
     try {
-      await this.send();
+      await this.markedBy(() => this.send());
     } catch (error) {
       if (this.failures === 0)
         row.write({ type: 'noticed', text: `Its source could not be updated yet: ${causeOf(error)}` });
@@ -78,9 +99,6 @@ export class SourceMarker {
       const pause = Math.max(1, (outageOf(error)?.retryAt ?? Date.now() + backoff) - Date.now());
       const changed = (): boolean => this.wanted() !== wanted || row.slot.closing !== closing;
       await (this.failures < MOST_TRIES ? condition(changed, pause) : condition(changed));
-      return;
     }
-    row.write({ type: 'marked', shown: wanted });
-    this.failures = 0;
   }
 }
