@@ -7,7 +7,7 @@ import { readTextFile } from '../adapters/sources/text-file.js';
 import { thisBuild } from '../adapters/system/build.js';
 import { isNewer, needsUpgrade } from '../domain/build.js';
 import { UsageError, WaveError } from '../domain/errors.js';
-import { rowId, rowName, waveId } from '../domain/ids.js';
+import { namesRow, rowId, rowName, waveId } from '../domain/ids.js';
 import { findReceipt } from '../domain/journal.js';
 import { readPlanDocument } from '../domain/plan/plan-document.js';
 import { taskOf } from '../domain/plan/recipes.js';
@@ -18,7 +18,7 @@ import type { RowState } from '../domain/row/record.js';
 import { effectOf } from '../domain/row/telling.js';
 import type { SeriesRecord } from '../domain/series/state.js';
 import { SERIES_ROW } from '../domain/series/status.js';
-import { Control, Decision, MOST_REFS, parseSignal } from '../domain/signals.js';
+import { Control, Decision, parseSignal } from '../domain/signals.js';
 import { clip } from '../domain/text.js';
 import { judgeControl } from '../domain/wave/control.js';
 import { isDropped } from '../domain/wave/row-view.js';
@@ -30,7 +30,7 @@ import { refuseInsideRun } from './operator.js';
 import { poll } from './poll.js';
 import { awaitReceipt, envelope, RECEIPT_SECONDS, redacted, refuseIf, valid } from './requests.js';
 import { requireLandedBase } from './series/lane-status.js';
-import { findSeries, wavesNamed } from './series/reading.js';
+import { findSeries, wavesOf } from './series/reading.js';
 import { signalSeries } from './series/signal.js';
 import { type Need, withSession } from './service.js';
 import { checkAgents } from './start/preflight.js';
@@ -40,6 +40,11 @@ export interface Sent {
   action: string;
   /** False if the request is stored, and no Temporal worker has judged it yet. */
   applied: boolean;
+}
+
+export interface Controlled extends Sent {
+  /** The rows that a watch was told to land. */
+  rows?: string[];
 }
 
 export interface Decided extends Sent {
@@ -193,45 +198,38 @@ export function requireRows(project: Project, name: string | undefined, ids: str
   });
 }
 
-/** Settles one disclosure, or with no `ref`, every open one. Returns those that it settled. */
-export async function dispose(
+/** A watch's ready rows may lie in several waves. It lands those that are ready now, and none that a person has yet to see. */
+async function landWatch(
   project: Project,
-  name: string | undefined,
-  ref: string | null,
-  disposition: string,
-): Promise<Disclosure[]> {
-  valid(parseSignal(Decision, { action: 'dispose', refs: ['all'], disposition }));
-  const spines = await withSession(project, { need: 'server' }, async ({ client }) =>
-    Promise.all((await wavesNamed(client, project, name)).map((wave) => withRows(client, wave))),
+  watch: SeriesRecord,
+  asked: Extract<Control, { action: 'land' }>,
+): Promise<Controlled> {
+  const { name } = watch.identity;
+  const spines = await withSession(project, { need: 'server' }, ({ client }) => wavesOf(client, project, watch));
+  const ready = spines.flatMap(({ wave, rows, terminated }) =>
+    rows.flatMap(({ spec, view }) =>
+      view.state === 'pr-created' && !terminated ? { wave: wave.name, id: spec.id } : [],
+    ),
   );
-  const wanted = (item: Pick<Disclosure, 'ref' | 'disposition'>): boolean =>
-    ref === null ? item.disposition === 'open' : item.ref.toLowerCase() === ref.toLowerCase();
-  const settled: Disclosure[] = [];
-  for (const { spec, view, wave } of spines.flatMap(({ rows, wave }) => rows.map((row) => ({ ...row, wave })))) {
-    const followUp = ref === null ? undefined : view.followUps.find(wanted);
-    if (followUp) {
-      await decide(project, wave.name, spec.id, { action: 'dispose', refs: [followUp.ref], disposition });
-      settled.push({ ref: followUp.ref, row: spec.id, source: 'worker', text: followUp.title, disposition });
-    }
-    const refs = view.disclosures.filter(wanted).map((item) => item.ref);
-    for (let from = 0; from < refs.length; from += MOST_REFS) {
-      const some = refs.slice(from, from + MOST_REFS);
-      const { disclosures } = await decide(project, wave.name, spec.id, { action: 'dispose', refs: some, disposition });
-      settled.push(...disclosures.filter((item) => some.includes(item.ref)));
-    }
+  const unready = asked.rows?.find((typed) => !ready.some(({ id }) => namesRow(typed, id)));
+  refuseIf(unready && `${name} has no row "${clip(unready, 80)}" that is ready to land.`);
+  const rows = ready.filter(({ id }) => asked.rows?.some((typed) => namesRow(typed, id)) ?? true);
+  let applied = true;
+  for (const wave of new Set(rows.map((row) => row.wave))) {
+    const own = rows.filter((row) => row.wave === wave).map(({ id }) => id);
+    applied = (await control(project, wave, { ...asked, rows: own })).applied && applied;
   }
-  if (ref === null || settled.length > 0) return settled;
-  const wave = name ?? spines[0]?.wave.name;
-  throw new UsageError(`Wave ${wave} has no disclosure "${clip(ref, 80)}". \`wave spine ${wave}\` lists them.`);
+  return { wave: name, action: 'land', applied, rows: rows.map(({ id }) => id) };
 }
 
 /** Pauses, resumes, cancels, lands or closes a wave. A cancel returns once its agents have ended and their work is saved. */
-export async function control(project: Project, name: string | undefined, request: Control): Promise<Sent> {
+export async function control(project: Project, name: string | undefined, request: Control): Promise<Controlled> {
   refuseInsideRun();
   const carried = request.action === 'resume' ? { config: project.config } : {};
   const asked = valid(parseSignal(Control, { ...envelope(), ...carried, ...request }));
-  const series = asked.action === 'land' || asked.action === 'close' ? null : await seriesNamed(project, name);
-  if (series)
+  const series = asked.action === 'close' ? null : await seriesNamed(project, name);
+  if (asked.action === 'land' && series?.state.watch) return landWatch(project, series, asked);
+  if (series && asked.action !== 'land')
     return {
       wave: series.identity.name,
       action: asked.action,

@@ -11,7 +11,7 @@ import type { Disclosure } from '../domain/row/ledger.js';
 import { clip, oneLine, printable } from '../domain/text.js';
 import { findRow, findWave } from '../history/registry.js';
 import { readRow } from '../history/spine.js';
-import { dispose } from './deciding.js';
+import { dispose } from './disposing.js';
 import { refuseInsideRun } from './operator.js';
 import { refuseIf } from './requests.js';
 import { withSession } from './service.js';

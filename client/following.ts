@@ -1,3 +1,4 @@
+import { setTimeout as sleep } from 'node:timers/promises';
 import { isGrpcServiceError } from '@temporalio/client';
 import { waveId } from '../domain/ids.js';
 import type { Sealed } from '../domain/orders.js';
@@ -16,6 +17,10 @@ const LONGEST_TICK = 3000;
 const RESTING_TICK = 2000;
 /** Failed reads in a row, while a server that was lost comes back. */
 const MOST_FAILURES = 60;
+
+/** Watching must not take the machine from the wave that is being watched. */
+export const pauseAfter = (readingBegan: number): number =>
+  Math.min(LONGEST_TICK, Math.max(TICK, 10 * (performance.now() - readingBegan)));
 
 /** Reads a moving wave again and again, fetching only the histories that can have changed. */
 class Follower {
@@ -61,8 +66,7 @@ class Follower {
   async refresh(): Promise<void> {
     const began = performance.now();
     await this.read();
-    // Watching must not take the machine from the wave that is being watched.
-    this.tick = Math.min(LONGEST_TICK, Math.max(TICK, 10 * (performance.now() - began)));
+    this.tick = pauseAfter(began);
   }
 
   private async read(): Promise<void> {
@@ -99,22 +103,28 @@ class Follower {
 export const isOutage = (error: unknown): boolean =>
   isGrpcServiceError(error) || (error instanceof Error && isOutage(error.cause));
 
+/** Reads again while a server that was lost comes back. Undefined if the signal aborts meanwhile. */
+export async function throughRestarts<T>(signal: AbortSignal, read: () => Promise<T>): Promise<T | undefined> {
+  for (let failures = 1; ; failures++) {
+    try {
+      return await read();
+    } catch (error) {
+      if (!isOutage(error) || failures > MOST_FAILURES) throw error;
+    }
+    await sleep(TICK);
+    if (signal.aborted) return undefined;
+  }
+}
+
 /** Yields the spine, and then again as it may have changed, until the signal aborts. It outlasts a restart of the service. */
 export async function* followSpine(session: Session, first: Spine, signal: AbortSignal): AsyncGenerator<Spine> {
   const follower = new Follower(session, first);
-  let failures = 0;
   try {
     for (;;) {
       yield follower.spine;
       await follower.pause(signal);
       if (signal.aborted) return;
-      try {
-        await follower.refresh();
-        failures = 0;
-      } catch (error) {
-        failures += 1;
-        if (!isOutage(error) || failures > MOST_FAILURES) throw error;
-      }
+      await throughRestarts(signal, () => follower.refresh());
     }
   } finally {
     follower.stop();

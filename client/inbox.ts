@@ -1,6 +1,8 @@
 import type { Project } from '../adapters/project/project.js';
 import { decisionCommand } from '../domain/row/commands.js';
 import { SERIES_ROW, seriesStatus, stopCommand } from '../domain/series/status.js';
+import type { Inherited } from '../domain/watch/state.js';
+import { DAY_SPENT } from '../domain/watch/status.js';
 import {
   awaitedAction,
   isStoppedFromOutside,
@@ -9,6 +11,7 @@ import {
   type WaveStatus,
 } from '../domain/wave/status.js';
 import { saidTo } from '../domain/wave/wording.js';
+import { inheritedDisclosures } from '../history/archive.js';
 import { readSpines } from '../history/registry.js';
 import { openSeries, wavesOf } from './series/reading.js';
 import { withSession } from './service.js';
@@ -24,9 +27,9 @@ export interface InboxItem {
   command: string;
 }
 
-function haltItems({ name: wave, title, halted, next }: WaveStatus): InboxItem[] {
+function haltItems({ name: wave, title, halted, next, series }: WaveStatus): InboxItem[] {
   if (!halted) return [];
-  const question = halted === 'budget' ? 'The budget is spent.' : 'The wave is paused.';
+  const question = halted === 'budget' ? (series?.watch ? DAY_SPENT : 'The budget is spent.') : 'The wave is paused.';
   const command = next.findLast((line) => line.startsWith('wave resume')) ?? '';
   return [{ wave, row: null, title, reason: halted, question, options: ['resume', 'cancel'], command }];
 }
@@ -84,6 +87,11 @@ function seriesItems({ name: wave, title, series }: WaveStatus): InboxItem[] {
   return [{ wave, row, title, reason, question, options: [action, 'cancel'], command: stopCommand(wave, series.stop) }];
 }
 
+function disclosureItem({ wave, row, title, ref, text }: Inherited): InboxItem {
+  const command = `wave dispose ${wave} ${ref} resolved-in-slice`;
+  return { wave, row, title, reason: 'disclosure', question: text, options: ['dispose'], command };
+}
+
 /** Every decision that waits, in all open waves. */
 export function inbox(project: Project): Promise<InboxItem[]> {
   return withSession(project, { need: 'server' }, async ({ client }) => {
@@ -96,6 +104,6 @@ export function inbox(project: Project): Promise<InboxItem[]> {
       const status = seriesStatus(record, await wavesOf(client, project, record), Date.now());
       items.push(...haltItems(status), ...seriesItems(status));
     }
-    return items;
+    return [...items, ...(await inheritedDisclosures(project.root)).map(disclosureItem)];
   });
 }

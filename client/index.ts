@@ -22,7 +22,8 @@ export {
   respond,
   type WaveChoice,
 } from './coordinating.js';
-export { control, type Decided, decide, dispose, type Sent } from './deciding.js';
+export { control, type Decided, decide, type Sent } from './deciding.js';
+export { dispose } from './disposing.js';
 export { diagnose } from './doctor/diagnose.js';
 export type { Finding } from './doctor/finding.js';
 export { type Suggestion, suggestKeys } from './doctor/suggestions.js';
@@ -37,6 +38,7 @@ export { dryRunLane, type LaunchOptions, launchLane } from './series/lane.js';
 export { type LaneWave, laneStatus } from './series/lane-status.js';
 export { pivotRoom, type RoomOptions, runRoom } from './series/room.js';
 export { initRoom } from './series/room-files.js';
+export { type StandingOrderOptions, startWatch } from './series/watch.js';
 export { type Service, serveInForeground, startService, uiAddress } from './service.js';
 export { createDemo } from './setup/demo.js';
 export { type InitOptions, type InitResult, initProject } from './setup/init.js';

@@ -16,7 +16,7 @@ import { findWave, readSpines } from '../history/registry.js';
 import { withRows } from '../history/spine.js';
 import { readCrashes } from '../worker/crashes.js';
 import { followSpine } from './following.js';
-import { findSeries, followSeries, openSeries, wavesOf } from './series/reading.js';
+import { findSeries, followSeries, openSeries, wavesWithOpenEnds } from './series/reading.js';
 import { type Need, type Session, withSession } from './service.js';
 
 /** The spine's status, with what history cannot know. */
@@ -41,17 +41,19 @@ export interface WatchOptions {
 /** One failed workflow task is retried at once. One that still fails after this long will not recover. */
 const FAULT_PATIENCE = 5000;
 
-/** `spine` is the wave whose agents may be running. */
+/** `spines` are the waves whose agents may be running, oldest first. */
 async function describe(
   { root }: Project,
   { service, client }: Session,
-  spine: Spine | undefined,
+  spines: readonly Spine[],
   status: WaveStatus,
 ): Promise<Status> {
+  const spine = spines.at(-1);
   const rows = status.rows.map(async (row) => {
     const running = row.runs.findLast(({ endedAt }) => row.active && endedAt === null);
-    if (!running || !spine) return { ...row, lastAction: null };
-    const { runs } = placeOf(root, { wave: spine.wave.name, run: spine.run, row: row.id });
+    const own = running && spines.findLast((wave) => wave.rows.some(({ spec }) => spec.id === row.id));
+    if (!running || !own) return { ...row, lastAction: null };
+    const { runs } = placeOf(root, { wave: own.wave.name, run: own.run, row: row.id });
     return { ...row, lastAction: await lastAction(join(runs, running.key)) };
   });
   const since = spine && status.status !== 'closed' ? spine.createdAt : Number.POSITIVE_INFINITY;
@@ -66,7 +68,7 @@ async function describe(
   };
 }
 
-/** The status of a wave, campaign or war room, at once and then as it may have changed. */
+/** The status of a wave or a series, at once and then as it may have changed. */
 async function* readings(
   project: Project,
   session: Session,
@@ -76,12 +78,12 @@ async function* readings(
   const series = await findSeries(session.client, project, name);
   if (series) {
     for await (const [record, spines] of followSeries(session, project, series.identity.name, signal))
-      yield describe(project, session, spines.at(-1), seriesStatus(record, spines, Date.now()));
+      yield describe(project, session, spines, seriesStatus(record, spines, Date.now()));
     return;
   }
   const first = await withRows(session.client, await findWave(session.client, project, name));
   for await (const spine of followSpine(session, first, signal))
-    yield describe(project, session, spine, statusOf(spine, Date.now()));
+    yield describe(project, session, [spine], statusOf(spine, Date.now()));
 }
 
 /** From history alone. With no name, the one open wave. */
@@ -89,7 +91,7 @@ export function waveStatus(project: Project, name?: string): Promise<Status> {
   return follow(project, name, 'server', {}, () => true);
 }
 
-/** The full record. A campaign or war room has a spine for each of its waves. */
+/** The full record. A series has a spine for each of its waves. */
 export function waveSpine(
   project: Project,
   name?: string,
@@ -97,7 +99,7 @@ export function waveSpine(
   return withSession(project, { need: 'server' }, async ({ client }) => {
     const series = await findSeries(client, project, name);
     if (series) {
-      const spines = await wavesOf(client, project, series);
+      const spines = await wavesWithOpenEnds(client, project, series);
       const markdown = spines.map((spine) => renderSpine(spine)).join('\n');
       return { spines, status: seriesStatus(series, spines, Date.now()), markdown };
     }
@@ -136,12 +138,16 @@ function follow(
   });
 }
 
-/** Follows the wave until it settles, a workflow task keeps failing, or the signal aborts. It revives a dead Temporal worker. */
-export function waitForWave(project: Project, name?: string, options: WatchOptions = {}): Promise<Status> {
+/** Follows the wave until it settles or `until` holds, a workflow task keeps failing, or the signal aborts. It revives a dead Temporal worker. */
+export function waitForWave(
+  project: Project,
+  name?: string,
+  options: WatchOptions & { until?: (status: Status) => boolean } = {},
+): Promise<Status> {
   let healthyAt = Date.now();
-  return follow(project, name, 'worker', options, ({ settled, fault }) => {
-    if (!fault) healthyAt = Date.now();
-    return settled || Date.now() - healthyAt > FAULT_PATIENCE;
+  return follow(project, name, 'worker', options, (status) => {
+    if (!status.fault) healthyAt = Date.now();
+    return (options.until?.(status) ?? status.settled) || Date.now() - healthyAt > FAULT_PATIENCE;
   });
 }
 

@@ -9,8 +9,10 @@ import { needsUpgrade } from '../domain/build.js';
 import { ARCHIVE, spinePath, waveFolder } from '../domain/documents/paths.js';
 import { WaveError } from '../domain/errors.js';
 import { JOURNAL_VERSION } from '../domain/journal.js';
+import type { Inherited } from '../domain/watch/state.js';
 import type { Spine } from '../domain/wave/spine.js';
 import { fetchHistories, foldHistories, type Histories, loadHistories, saveHistories } from './histories.js';
+import { saveDispositions, stillOpen, withDispositions } from './inherited.js';
 
 /** Written last, so an archive that has it is whole. */
 const MANIFEST = 'archive.json';
@@ -26,7 +28,9 @@ export async function writeArchive(client: Client, root: string, project: string
   if (!isArchived(root, name)) {
     const histories = await fetchHistories(client, project, name);
     await saveHistories(folder, histories);
-    await scribeSpine(root, foldHistories(histories));
+    const spine = foldHistories(histories);
+    await scribeSpine(root, spine);
+    if (spine.settings?.flags.closesItself) await saveDispositions(folder, spine, {});
     await cp(spineFile, `${folder}.md`);
     if (existsSync(sidecars)) await cp(sidecars, folder, { recursive: true });
     await saveJson(join(folder, MANIFEST), { format: JOURNAL_VERSION, version: thisBuild().version, project, name });
@@ -45,10 +49,29 @@ export async function archivedHistories(root: string, name: string): Promise<His
 /** A closed wave, with no need of Temporal. */
 export async function readArchive(root: string, name: string): Promise<Spine | null> {
   const histories = await archivedHistories(root, name);
-  return histories && { ...foldHistories(histories), archived: true };
+  return histories && withDispositions(folderOf(root, name), { ...foldHistories(histories), archived: true });
 }
 
 export async function archivedNames(root: string): Promise<string[]> {
   const names = existsSync(join(root, ARCHIVE)) ? await readdir(join(root, ARCHIVE)) : [];
   return names.filter((name) => isArchived(root, name));
+}
+
+/** The open disclosures of the closed waves of one watch, or of all. Oldest first. */
+export async function inheritedDisclosures(root: string, watch?: string): Promise<Inherited[]> {
+  const names = (await archivedNames(root))
+    .filter((name) => watch === undefined || name.replace(/\.\d+$/, '') === watch)
+    .sort((a, b) => a.localeCompare(b, 'en', { numeric: true }));
+  return (await Promise.all(names.map((name) => stillOpen(folderOf(root, name))))).flat();
+}
+
+/** For a wave that closed itself. */
+export function disposeInArchive(
+  root: string,
+  spine: Spine,
+  refs: readonly string[],
+  disposition: string,
+): Promise<void> {
+  const dispositions = Object.fromEntries(refs.map((ref) => [ref, disposition]));
+  return saveDispositions(folderOf(root, spine.wave.name), spine, dispositions);
 }

@@ -1,3 +1,4 @@
+import { SERIES_KINDS } from '../domain/series/state.js';
 // An upgrade. Each build polls task queues of its own, so none ever replays another's history. In place of that, the
 // host that started a workflow replaces its run with one on the new queue, which goes on from the journal.
 
@@ -18,13 +19,13 @@ import { keepJournals, orKept } from './kept-journals.js';
 import { listRuns } from './registry.js';
 
 /** Parents first: a series would take the end of its wave's run for the end of the wave. */
-const IN_ORDER = [['tickets', 'campaign', 'room'], ['wave']];
+const IN_ORDER = [['tickets', ...SERIES_KINDS], ['wave']];
 
 export interface Outdated {
   type: string;
   workflowId: string;
   runId: string;
-  /** Of a wave, a campaign or a war room. */
+  /** Of a wave or a series. */
   name: string | null;
   build: Build;
   rows: number;

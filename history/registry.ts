@@ -85,6 +85,10 @@ async function onlyOpenWave(client: Client, project: Project, row?: string): Pro
   if (spines && !name)
     throw new UsageError(`No open wave has a row "${clip(row ?? '', 80)}". \`wave status\` shows them all.`);
   if (!name) throw new UsageError('No wave is open. Start one with: wave start PLAN.md');
+  // A watch takes an issue again in a later wave, while the one in which it was parked may still be open.
+  const holders = spines?.filter((spine) => spine && [name, ...others].includes(spine.wave.name)) ?? [];
+  const watches = new Set(holders.map((spine) => spine?.settings?.flags.closesItself && spine.wave.parent));
+  if (watches.size === 1 && [...watches][0]) return others.at(-1) ?? name;
   if (others.length) throw new UsageError(`Several waves are open, so name one: ${listed([name, ...others], 'or')}.`);
   return name;
 }
@@ -93,7 +97,7 @@ async function readNamed(client: Client, project: Project, name: string): Promis
   return (await readArchive(project.root, name)) ?? readWave(client, project.name, name);
 }
 
-/** The latest wave of a campaign or war room, or the latest that has the row. */
+/** The latest wave of a series, or the latest that has the row. */
 async function readOfSeries(client: Client, project: Project, name: string, row?: string): Promise<Spine | null> {
   let latest: Spine | null = null;
   for (let number = (await readSeries(client, project.name, name))?.state.waves ?? 0; number > 0; number--) {
@@ -121,7 +125,7 @@ export function findRow({ wave, rows }: Spine, id: string): SpineRow {
   throw new UsageError(`Wave ${wave.name} has no row "${clip(id, 80)}". Its rows: ${clip(ids.join(', '), 300)}.`);
 }
 
-/** Whether a wave, a campaign or a war room has this name. */
+/** Whether a wave or a series has this name. */
 export async function isWaveName(client: Client, project: Project, name: string): Promise<boolean> {
   return (
     NAME_PATTERN.test(name) &&

@@ -4,14 +4,15 @@ import type { RoomInput } from '../domain/room/input.js';
 import type { CampaignEntry, CampaignInput } from '../domain/series/campaign.js';
 import type { SeriesRecord } from '../domain/series/state.js';
 import { latest } from '../domain/series/state.js';
+import type { WatchInput } from '../domain/watch/input.js';
 import { fetchEvents, workflowTypeOf } from './events.js';
 import { journalAt } from './journal.js';
 
 type SeriesInput = Pick<SeriesRecord, 'identity' | 'state'> &
   Partial<RoomInput> &
-  Partial<Pick<CampaignInput, 'lease'>>;
+  Partial<Pick<CampaignInput, 'lease'> & Pick<WatchInput, 'order'>>;
 
-/** The campaign or war room of that name, if it is one. */
+/** The campaign, war room or watch of that name, if it is one. */
 export async function readSeries(client: Client, project: string, name: string): Promise<SeriesRecord | null> {
   const events = await fetchEvents(client, waveId(project, name));
   if (!events || workflowTypeOf(events) === 'wave') return null;
@@ -22,7 +23,8 @@ export async function readSeries(client: Client, project: string, name: string):
     identity: input.identity,
     state,
     room: input.room?.name ?? null,
-    upcoming: (latest(entries, 'progress')?.progress ?? input).lease?.pending ?? [],
+    upcoming: (latest(entries, 'progress')?.progress ?? input).lease?.pending ?? state.watch?.upcoming ?? [],
+    order: input.order,
     build,
     unhandledSignals,
     terminated,

@@ -3,5 +3,6 @@ export { lock } from './lock.js';
 export { row } from './row/row.js';
 export { campaign } from './series/campaign.js';
 export { room } from './series/room.js';
+export { watch } from './series/watch.js';
 export { tickets } from './tickets.js';
 export { wave } from './wave/wave.js';

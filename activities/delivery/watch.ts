@@ -19,6 +19,8 @@ import type { HostContext } from '../context.js';
 const pollers = new WeakMap<Forge, PullRequestPoller>();
 const watches = new Map<string, { updates: LiveUpdates; replaced: AbortController }>();
 
+const KEPT_MS = 10_000;
+
 function watchedIn(updates: LiveUpdates, repo: string): WatchedPullRequest[] {
   return updates.all.flatMap(({ row, revision, phase, head, delivery, stop }) => {
     if (!delivery?.pr || delivery.landed || updates.repoOf.get(row) !== repo) return [];
@@ -93,10 +95,11 @@ export async function watchPullRequests(
     );
   } catch (error) {
     if (replaced.signal.aborted) return [];
-    if (signal.aborted) watches.delete(wave);
     throw error;
   } finally {
     replaced.abort();
     tail.stop();
+    // The next call comes at once, unless the wave has closed.
+    setTimeout(() => watches.get(wave)?.replaced === replaced && watches.delete(wave), KEPT_MS).unref();
   }
 }

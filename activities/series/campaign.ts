@@ -1,22 +1,16 @@
 import type { Project } from '../../adapters/project/project.js';
-import { surveyRepositories } from '../../adapters/project/repositories.js';
 import { additionOf, planAddition } from '../../adapters/sources/plan-addition.js';
 import { planWave } from '../../adapters/sources/plan-wave.js';
-import { saveTexts } from '../../adapters/sources/row-texts.js';
-import { withLibraryDocs } from '../../adapters/sources/wave-files/context7.js';
-import { InputError } from '../../domain/errors.js';
-import { commonFiles } from '../../domain/handoff.js';
-import { frozenPlan } from '../../domain/plan/frozen.js';
 import type { WavePlan } from '../../domain/plan/wave-plan.js';
 import { type CampaignInput, readySet } from '../../domain/series/campaign.js';
-import { waveOfSeries } from '../../domain/series/state.js';
-import type { Addition, Settings } from '../../domain/signals.js';
+import type { Addition } from '../../domain/signals.js';
 import { clip } from '../../domain/text.js';
 import type { SeriesWave } from '../../domain/wave/input.js';
 import { handOff } from '../../history/handoff.js';
 import { claimsOf, findWave, readSpines } from '../../history/registry.js';
 import { withRows } from '../../history/spine.js';
 import type { HostContext } from '../context.js';
+import { nextWaveOf, projectOf } from './next-wave.js';
 
 export type NextWave =
   | { kind: 'wave'; wave: SeriesWave; rows: string[] }
@@ -28,41 +22,8 @@ export type NextWave =
 /** So that they fit in one signal. The rest join when the wave next settles. */
 const MOST_JOINING = 50;
 
-export const projectOf = ({ root, project }: HostContext, { settings }: Pick<CampaignInput, 'settings'>): Project => ({
-  root,
-  name: project,
-  config: settings.config,
-  warnings: [],
-});
-
 async function waveOf(project: Project, plan: WavePlan, rows: string[], campaign: CampaignInput): Promise<NextWave> {
-  if (plan.failures.length > 0) throw new InputError(plan.failures);
-  const {
-    identity,
-    state,
-    base,
-    settings: { flags },
-  } = campaign;
-  await saveTexts(
-    project.root,
-    waveOfSeries(identity.name, state.waves + 1),
-    (await withLibraryDocs(project, plan)).texts,
-  );
-  const surveyed = await surveyRepositories(project, plan.rows);
-  const files = commonFiles(project.config.handoff);
-  const anchor = base?.head ?? surveyed.anchor;
-  const settings: Settings = {
-    ...surveyed,
-    anchor,
-    flags,
-    after: base?.pr,
-    context: { commit: anchor, files, specs: {} },
-  };
-  return {
-    kind: 'wave',
-    rows,
-    wave: { source: plan.source, title: plan.title, plan: frozenPlan(project.config, plan), settings },
-  };
+  return { kind: 'wave', rows, wave: await nextWaveOf(project, plan, campaign) };
 }
 
 /** Reads the source again, and works out the next wave on the default branch as it is now. */

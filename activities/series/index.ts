@@ -1,13 +1,15 @@
 import type { RoomInput } from '../../domain/room/input.js';
 import type { RoomTask } from '../../domain/room/tasks.js';
 import type { CampaignInput } from '../../domain/series/campaign.js';
+import type { WatchInput } from '../../domain/watch/input.js';
 import type { HostContext } from '../context.js';
-import { guarded } from '../guard.js';
+import { activityWatch, guarded } from '../guard.js';
+import { lookForIssues } from '../watch/look.js';
 import { handOffWave, planJoining, planNextWave } from './campaign.js';
 import { dropRoomBranch, type Gathering, gatherWave, readResults, saveRoomTexts } from './room.js';
 import { awaitWaveEnd, readSettlement } from './settlement.js';
 
-/** What campaigns and war rooms do between their waves. */
+/** What campaigns, watches and war rooms do between their waves. */
 export function seriesActivities(context: HostContext) {
   return {
     readSettlement: guarded((wave: string) => readSettlement(context, wave)),
@@ -15,6 +17,7 @@ export function seriesActivities(context: HostContext) {
     planNextWave: guarded((campaign: CampaignInput) => planNextWave(context, campaign)),
     planJoining: guarded((campaign: CampaignInput, wave: string) => planJoining(context, campaign, wave)),
     handOff: guarded((campaign: CampaignInput, wave: string) => handOffWave(context, campaign, wave)),
+    lookForIssues: guarded((input: WatchInput) => lookForIssues(context, input, activityWatch().signal)),
 
     saveRoomTexts: guarded((input: RoomInput, tasks: RoomTask[]) => saveRoomTexts(context, input, tasks)),
     readResults: guarded((input: RoomInput) => readResults(context, input)),

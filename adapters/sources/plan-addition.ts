@@ -25,7 +25,7 @@ export async function planAddition(
   const { name } = spine.wave;
   const source = await chooseSource(project, options);
   const own = rowsFrom(spine, source);
-  const present = own.filter(({ view }) => !isDropped(view)).map(({ spec }) => spec.id);
+  const present = options.present ?? own.filter(({ view }) => !isDropped(view)).map(({ spec }) => spec.id);
   // A row's workflow keeps its id for as long as the wave is open, so a parked row cannot join again.
   const dropped = own.filter(({ view }) => isDropped(view)).map(({ spec }) => ({ wave: name, source, row: spec }));
   const claims = [

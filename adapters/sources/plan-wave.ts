@@ -18,7 +18,7 @@ import { loadSecrets, redactKnown } from '../system/secrets.js';
 import { readTracker } from '../trackers/read-tracker.js';
 import { pinStore } from '../trackers/trackers.js';
 import { chooseSlug, findSlugs } from './issue-folder.js';
-import { readIssues } from './read-issues.js';
+import { type IssueRequest, readIssues } from './read-issues.js';
 import { applyReadyCommand } from './ready-command.js';
 import { findLeftWork, stalenessGate, takeInventory } from './repository.js';
 import { defaultPlanFile } from './task-files/finding.js';
@@ -37,6 +37,7 @@ export interface PlanOptions extends Narrowing {
   executor?: string;
   /** `01`, `#1` or `slug#01`. */
   issues?: string[];
+  fetched?: IssueRequest['fetched'];
   /** The open issues with this label, in this milestone, or both. */
   label?: string;
   milestone?: string;
@@ -136,6 +137,7 @@ async function readSource(
     store: options.label === undefined ? source.store : { ...source.store, eligibility: [options.label] },
     milestone: options.milestone === undefined ? undefined : { name: options.milestone, label: options.label },
     named: options.draft?.rows ?? options.issues?.map((reference) => reference.replace(/^#/, '')) ?? null,
+    fetched: options.fetched,
     ownsClaims: options.draft !== undefined,
   };
   const hosted = source.store.kind === 'markdown' ? null : await readTracker(request);

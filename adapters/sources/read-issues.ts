@@ -12,6 +12,7 @@ import {
 import { keyOf } from '../../domain/plan/values.js';
 import type { StoreConfig } from '../../domain/store-config.js';
 import { listed } from '../../domain/text.js';
+import type { TrackedIssue } from '../trackers/tracker.js';
 import { chooseSlug, findSlugs, type IssueFile, issueFolder, issueNumber, listIssues } from './issue-folder.js';
 import { readTextFile } from './text-file.js';
 
@@ -21,6 +22,8 @@ export interface IssueRequest {
   named: readonly string[] | null;
   /** Draws the open issues of a hosted tracker's milestone instead, and of those only the ones with `label`. */
   milestone?: { name: string; label?: string };
+  /** The named issues of a hosted tracker as the caller has read and judged them. They are not read again. */
+  fetched?: TrackedIssue[];
   /** The claims on the named issues are the caller's own. */
   ownsClaims: boolean;
 }

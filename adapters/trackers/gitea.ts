@@ -1,4 +1,5 @@
 import { WaveError } from '../../domain/errors.js';
+import type { Provenance } from '../../domain/watch/vouching.js';
 import type { ForgeAddress } from '../forges/address.js';
 import { nullOn } from '../forges/api.js';
 import type { Conversations } from '../forges/conversations.js';
@@ -7,6 +8,7 @@ import { giteaConversations } from '../forges/gitea-remarks.js';
 import type { NewTask } from '../sources/source.js';
 import { oneAtATime } from '../system/one-at-a-time.js';
 import { ForgeTracker, type Label, rungOf } from './forge-tracker.js';
+import { giteaProvenance } from './gitea-provenance.js';
 import { type Comment, hasLabel, type TrackedIssue, type Tracker } from './tracker.js';
 
 interface StoredLabel {
@@ -90,6 +92,10 @@ export class GiteaTracker extends ForgeTracker implements Tracker {
   async blockers({ id }: TrackedIssue): Promise<string[]> {
     const issues = await this.gitea.everyPage<Issue>(`/issues/${id}/dependencies`).catch(nullOn(404));
     return (issues ?? []).map(({ repository, number }) => this.idIn(repository.full_name, number));
+  }
+
+  provenance({ id }: TrackedIssue): Promise<Provenance> {
+    return giteaProvenance(this.gitea, id);
   }
 
   /** This list has no pages. */

@@ -1,4 +1,5 @@
 import { WaveError } from '../../domain/errors.js';
+import type { Provenance } from '../../domain/watch/vouching.js';
 import type { ForgeAddress } from '../forges/address.js';
 import { nullOn } from '../forges/api.js';
 import type { Conversations } from '../forges/conversations.js';
@@ -7,6 +8,7 @@ import { githubConversations } from '../forges/github-remarks.js';
 import type { NewTask } from '../sources/source.js';
 import { oneAtATime } from '../system/one-at-a-time.js';
 import { ForgeTracker, type Label, rungOf } from './forge-tracker.js';
+import { githubProvenance } from './github-provenance.js';
 import { type Comment, hasLabel, type TrackedIssue, type Tracker } from './tracker.js';
 
 type Issue = Awaited<ReturnType<GitHub['octokit']['issues']['get']>>['data'];
@@ -83,6 +85,10 @@ export class GitHubTracker extends ForgeTracker implements Tracker {
     });
     const issues = (await reading.catch(nullOn(404))) ?? [];
     return issues.map(({ repository_url, number }) => this.idIn(repository_url.split('/').slice(-2).join('/'), number));
+  }
+
+  provenance({ id }: TrackedIssue): Promise<Provenance> {
+    return githubProvenance(this.github, Number(id));
   }
 
   async comments({ id }: TrackedIssue): Promise<Comment[]> {

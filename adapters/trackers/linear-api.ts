@@ -2,6 +2,7 @@ import { WaveError } from '../../domain/errors.js';
 import { Api, Refusal } from '../forges/api.js';
 
 const PAGE = 'pageInfo { hasNextPage endCursor }';
+const USER = 'id displayName guest app';
 
 // Linear prices a query by the most nodes that it could return, so nested lists are kept short.
 const ISSUE = `identifier title description updatedAt state { name type } labels(first: 50) { nodes { name parent { name } } }
@@ -18,6 +19,9 @@ const QUERIES = {
     inverseRelations(first: 100, after: $after) { nodes { type issue { identifier } } ${PAGE} } } }`,
   comments: `query($id: String!, $after: String) { issue(id: $id) {
     comments(first: 100, after: $after) { nodes { id body createdAt user { displayName guest app } } ${PAGE} } } }`,
+  history: `query($id: String!, $after: String) { issue(id: $id) { url createdAt creator { ${USER} } labels(first: 50) { nodes { name } }
+    history(first: 50, after: $after) { nodes { createdAt updatedAt actor { ${USER} } botActor { type } addedLabels { name }
+      toTitle updatedDescription descriptionUpdatedBy { ${USER} } fromState { type } } ${PAGE} } } }`,
   replies: `query($filter: CommentFilter, $after: String) { comments(filter: $filter, first: 50, after: $after) { nodes {
     id body createdAt editedAt issue { identifier } user { id displayName guest app isMe } botActor { type } } ${PAGE} } }`,
   members: `query($id: String!, $after: String) { team(id: $id) { members(first: 100, after: $after) { nodes { id } ${PAGE} } } }`,
@@ -40,6 +44,13 @@ export interface Nodes<T> {
 export interface Page<T> extends Nodes<T> {
   pageInfo: { hasNextPage: boolean; endCursor: string | null };
 }
+
+/** The types of state that end an issue. */
+export const ENDED: Record<string, 'done' | 'dropped'> = {
+  completed: 'done',
+  canceled: 'dropped',
+  duplicate: 'dropped',
+};
 
 export const isMissing = (error: unknown): boolean => error instanceof Refusal && /not found/i.test(error.said);
 
@@ -65,6 +76,14 @@ export class Linear {
     const [value] = Object.values(data ?? {});
     if (!value || value.success === false) throw new WaveError(`Linear did not carry out ${name}.`);
     return value;
+  }
+
+  /** The ids of a team's members, guests among them. */
+  async members(id: string): Promise<Set<string>> {
+    const members = await this.everyPage(
+      async (after) => (await this.ask<{ members: Page<{ id: string }> }>('members', { id, after })).members,
+    );
+    return new Set(members.map((member) => member.id));
   }
 
   async everyPage<T>(pageAfter: (after: string | null) => Promise<Page<T>>): Promise<T[]> {

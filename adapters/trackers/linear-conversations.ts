@@ -13,15 +13,11 @@ interface Comment {
 }
 
 export function linearConversations(linear: Linear, teamId: string): Conversations {
-  const members = (): Promise<{ id: string }[]> =>
-    linear.everyPage(
-      async (after) => (await linear.ask<{ members: Page<{ id: string }> }>('members', { id: teamId, after })).members,
-    );
   return {
     async replies(since) {
       const filter = { updatedAt: { gte: new Date(since).toISOString() }, issue: { team: { id: { eq: teamId } } } };
       const comments = await linear.everyPage((after) => linear.ask<Page<Comment>>('replies', { filter, after }));
-      const team = new Set(comments.length ? (await members()).map(({ id }) => id) : []);
+      const team = comments.length ? await linear.members(teamId) : new Set();
       return comments
         .map(({ id, body, createdAt, editedAt, issue, user, botActor }) => ({
           id,

@@ -1,11 +1,13 @@
 import { UsageError, WaveError } from '../../domain/errors.js';
 import type { StoreConfig } from '../../domain/store-config.js';
 import { listed } from '../../domain/text.js';
+import type { Provenance } from '../../domain/watch/vouching.js';
 import type { Conversations } from '../forges/conversations.js';
 import type { NewTask } from '../sources/source.js';
 import { oneAtATime } from '../system/one-at-a-time.js';
-import { isMissing, Linear, type Nodes, type Page } from './linear-api.js';
+import { ENDED, isMissing, Linear, type Nodes, type Page } from './linear-api.js';
 import { linearConversations } from './linear-conversations.js';
+import { linearProvenance } from './linear-provenance.js';
 import { type Comment, FLAG_LABEL, hasLabel, type Rung, type TrackedIssue, type Tracker } from './tracker.js';
 
 interface State {
@@ -47,7 +49,6 @@ interface LinearComment {
 
 const USUAL_STATES = { queued: 'Todo', inFlight: 'In Progress', inReview: 'In Review', unclaimTarget: 'Backlog' };
 const STATE_OF = { queued: 'queued', 'in-flight': 'inFlight', 'in-review': 'inReview' } as const;
-const ENDED: Record<string, TrackedIssue['state']> = { completed: 'done', canceled: 'dropped', duplicate: 'dropped' };
 
 type StateKey = keyof typeof USUAL_STATES | 'doneState';
 
@@ -198,6 +199,10 @@ class LinearTracker implements Tracker {
       async (after) => (await this.linear.ask<Reply>('relations', { id, after })).inverseRelations,
     );
     return relations.filter(({ type }) => type === 'blocks').map(({ issue }) => issue.identifier);
+  }
+
+  provenance({ id }: TrackedIssue): Promise<Provenance> {
+    return linearProvenance(this.linear, this.team.id, id);
   }
 
   async comments({ id }: TrackedIssue): Promise<Comment[]> {

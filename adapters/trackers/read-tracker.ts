@@ -83,7 +83,7 @@ async function readRow(tracker: Tracker, issue: TrackedIssue): Promise<SourceRow
   }
 }
 
-function whyWithheld(tracker: Tracker, issue: TrackedIssue, ownsClaims: boolean): string | null {
+export function whyWithheld(tracker: Tracker, issue: TrackedIssue, ownsClaims: boolean): string | null {
   if (issue.state !== 'open') return issue.state === 'done' ? 'it is closed' : 'it was closed without being done';
   if (issue.isPullRequest) return 'it is a pull request';
   if (!tracker.owns(issue.id)) return `it is not in ${tracker.name}`;
@@ -112,22 +112,31 @@ async function namedIssues(tracker: Tracker, named: readonly string[]): Promise<
   );
 }
 
-export async function eligibleIssues(tracker: Tracker, labels: readonly string[]): Promise<TrackedIssue[]> {
+export async function labelledIssues(tracker: Tracker, labels: readonly string[]): Promise<TrackedIssue[]> {
   const lists = await fewAtOnce(labels, (label) => tracker.labelled(label)).catch(async (error) => {
     await tracker.preflight();
     throw error;
   });
   const wanted = labels.map(keyOf);
-  const issues = lists
+  return lists
     .flat()
     .filter((issue) => !issue.isPullRequest && issue.labels.some((label) => wanted.includes(keyOf(label))));
-  if (issues.length === 0) await tracker.preflight();
-  return issues;
 }
 
-async function issuesOf(tracker: Tracker, { store, named, milestone }: IssueRequest): Promise<TrackedIssue[]> {
+/** One of each, in the order of their numbers. */
+export const byId = (issues: readonly TrackedIssue[]): Map<string, TrackedIssue> =>
+  new Map(
+    issues.toSorted((a, b) => a.id.localeCompare(b.id, 'en', { numeric: true })).map((issue) => [issue.id, issue]),
+  );
+
+async function issuesOf(tracker: Tracker, { store, named, milestone, fetched }: IssueRequest): Promise<TrackedIssue[]> {
+  if (fetched) return fetched;
   if (named) return namedIssues(tracker, named);
-  if (!milestone) return eligibleIssues(tracker, store.eligibility);
+  if (!milestone) {
+    const issues = await labelledIssues(tracker, store.eligibility);
+    if (issues.length === 0) await tracker.preflight();
+    return issues;
+  }
   const { name, label } = milestone;
   const all = await tracker.inMilestone(name);
   const issues = all.filter((issue) => !issue.isPullRequest && (label === undefined || hasLabel(issue.labels, label)));
@@ -144,9 +153,7 @@ export async function readTracker(
   const { store, named, ownsClaims, milestone } = request;
   const tracker = await openTracker(store);
   const found = await issuesOf(tracker, request);
-  const issues = new Map(
-    found.sort((a, b) => a.id.localeCompare(b.id, 'en', { numeric: true })).map((issue) => [issue.id, issue]),
-  );
+  const issues = byId(found);
   if ([...issues.values()].filter((issue) => !whyWithheld(tracker, issue, ownsClaims)).length > MAX_ROWS)
     throw tooMany(tracker);
   const rows = await fewAtOnce([...issues.values()], async (issue) => {

@@ -1,4 +1,5 @@
 import type { SourceMark } from '../../domain/plan/row.js';
+import type { Provenance } from '../../domain/watch/vouching.js';
 import type { ForgeAddress } from '../forges/address.js';
 import type { Conversations } from '../forges/conversations.js';
 import type { NewTask } from '../sources/source.js';
@@ -50,6 +51,7 @@ export interface Tracker {
   read(id: string): Promise<TrackedIssue | null>;
   /** The ids that the tracker's own dependencies name. */
   blockers(issue: TrackedIssue): Promise<string[]>;
+  provenance(issue: TrackedIssue): Promise<Provenance>;
   /** Oldest first. */
   comments(issue: TrackedIssue): Promise<Comment[]>;
   addComment(issue: TrackedIssue, body: string): Promise<void>;

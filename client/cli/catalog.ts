@@ -31,15 +31,15 @@ const drafting = {
 const reason = { '--reason <text>': 'why; it goes on the record' };
 const executor = { '--executor <id>': 'the agent program to use' };
 const model = { '--model <model>': 'the model for every agent' };
-const running = {
+const staffed = {
   '--yes': 'do not ask',
   '--detach': 'return as soon as it runs',
   '--parallel <n>': 'rows at work at once',
   '--allow-red': 'go on although the checks fail on the default branch',
   ...executor,
   ...model,
-  '--budget-usd <usd>': 'start no new agent once this much is spent',
 };
+const running = { ...staffed, '--budget-usd <usd>': 'start no new agent once this much is spent' };
 const land = { '--land': 'merge each row as it is approved' };
 const byNumber = { '--lane <lane>': "a wave file's lane", '--wave <number>': "a wave file's number" };
 const said = {
@@ -117,6 +117,18 @@ export const CATALOG: Record<string, CommandSpec[]> = {
         '--limit <n>': narrowing['--limit <n>'],
         '--skip-unready': drafting['--skip-unready'],
         '--yes': running['--yes'],
+      },
+    },
+    {
+      usage: 'watch',
+      summary: 'turn each labelled issue into a pull request, until cancelled',
+      flags: {
+        '--label <label>': 'the label to watch (default: store.eligibility)',
+        '--budget-usd-per-day <usd>': 'start no new agent while this much was spent in the last 24 hours (required)',
+        '--max-open <n>': 'take no more while this many rows are at work or wait for you (default: 10)',
+        '--name <name>': "the watch's name (default: watch)",
+        ...staffed,
+        ...land,
       },
     },
     { usage: 'pause [name]', summary: 'start no new agent', file: 'control' },
@@ -306,5 +318,5 @@ export const CATALOG: Record<string, CommandSpec[]> = {
 /** What `wave --help` describes. `wave help all` has the rest. */
 export const LEADING: Record<string, string[]> = {
   'Every day:': ['start', 'status', 'show', 'tell', 'approve', 'land'],
-  'Also:': ['demo', 'init', 'doctor', 'plan', 'add', 'open', 'take', 'close'],
+  'Also:': ['demo', 'init', 'doctor', 'plan', 'add', 'watch', 'open', 'take', 'close'],
 };

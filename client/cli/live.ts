@@ -1,5 +1,6 @@
 import { describeLowDisk } from '../../adapters/system/disk.js';
 import { clip, printable } from '../../domain/text.js';
+import { watchRemarks } from '../../domain/watch/status.js';
 import { detail, stateInWords } from '../../domain/wave/wording.js';
 import type { Status } from '../watching.js';
 import { heading, rowLines } from './render/status.js';
@@ -23,7 +24,7 @@ function liveTable(): Display {
   return {
     show(status) {
       const { rows: height, columns } = process.stderr;
-      const room = Math.max(3, (height || 24) - 5);
+      const room = Math.max(3, (height || 24) - 6);
       const lively = (row: Status['rows'][number]): number =>
         Number(['working', 'needs you'].includes(stateInWords(row, status)));
       const kept = new Set(status.rows.toSorted((a, b) => lively(b) - lively(a)).slice(0, room));
@@ -37,6 +38,7 @@ function liveTable(): Display {
         status.lowDisk ? describeLowDisk(status.lowDisk) : '',
         ...table,
         ...(hidden ? [`  and ${hidden} more`] : []),
+        ...watchRemarks(status).slice(0, 2),
       ];
       // Wrapping is off meanwhile, since a wide character would otherwise add a line that is never erased.
       const text = lines.map((line) => clip(printable(line), columns || 80)).join('\n');
@@ -51,18 +53,18 @@ function liveTable(): Display {
 }
 
 function plainLines(): Display {
-  // By position: a war room runs a role more than once.
-  const said = new Map<number, string>();
+  let said = new Set<string>();
   let wasLow = false;
   return {
     show(status) {
       if (status.lowDisk && !wasLow) progress(describeLowDisk(status.lowDisk));
       wasLow = status.lowDisk !== null;
-      for (const [index, row] of status.rows.entries()) {
-        const line = `${row.id}  ${[stateInWords(row, status), detail(row, status)].filter(Boolean).join(': ')}`;
-        if (said.get(index) !== line) progress(line);
-        said.set(index, line);
-      }
+      const rows = status.rows.map(
+        (row) => `${row.id}  ${[stateInWords(row, status), detail(row, status)].filter(Boolean).join(': ')}`,
+      );
+      const lines = new Set([...rows, ...watchRemarks(status)]);
+      for (const line of lines) if (!said.has(line)) progress(line);
+      said = lines;
     },
     clear() {},
   };

@@ -7,7 +7,7 @@ import { renderStatus } from './render/status.js';
 import { progress } from './terminal.js';
 
 /** The codes beside 0, and beside 2, which a UsageError gives. */
-const EXIT = { failed: 1, needsPerson: 3, timedOut: 4, interrupted: 130 };
+export const EXIT = { failed: 1, needsPerson: 3, timedOut: 4, interrupted: 130 };
 
 export const statusOutcome = (status: Status, exitCode = 0): Outcome => ({
   json: status,
@@ -18,13 +18,21 @@ export const statusOutcome = (status: Status, exitCode = 0): Outcome => ({
 /** What a command that follows a wave ends with. */
 export function settledOutcome({ status, interrupted }: Followed): Outcome {
   if (interrupted) {
-    progress(`The wave goes on without this terminal. Follow it again with: wave wait ${status.name}`);
+    const { name, series } = status;
+    progress(
+      series?.watch
+        ? `The watch goes on without this terminal. See it with \`wave status ${name}\`, and end it with \`wave cancel ${name}\`.`
+        : `The wave goes on without this terminal. Follow it again with: wave wait ${name}`,
+    );
     return statusOutcome(status, EXIT.interrupted);
   }
   if (status.fault) return statusOutcome(status, EXIT.failed);
   if (!status.settled) return statusOutcome(status, EXIT.timedOut);
   const isBlocked = status.questions.length > 0 || status.trains.some(({ state }) => state === 'blocked');
-  return statusOutcome(status, status.finished && !isBlocked ? 0 : EXIT.needsPerson);
+  // A watch is never finished, but may have done all that there is.
+  const isCaughtUp =
+    status.series?.watch && !status.halted && !status.series.stop && !status.rows.some((row) => row.stop ?? row.hold);
+  return statusOutcome(status, (status.finished || isCaughtUp) && !isBlocked ? 0 : EXIT.needsPerson);
 }
 
 /** What a command that sends a signal ends with. `effect` is what it did, once it has been judged. */

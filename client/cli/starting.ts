@@ -1,6 +1,6 @@
 import type { Project } from '../../adapters/project/project.js';
 import type { Started, StartOptions, Statement } from '../start/wave.js';
-import { waitForWave, waveStatus } from '../watching.js';
+import { type Status, waitForWave, waveStatus } from '../watching.js';
 import type { Outcome } from './command.js';
 import { displayed, type Followed } from './live.js';
 import { settledOutcome } from './outcomes.js';
@@ -22,13 +22,16 @@ export function stated<T>(
   return interruptible((signal) => start({ signal, progress, confirm: agree, unasked: yes }));
 }
 
-export const followWave = (project: Project, name: string): Promise<Followed> =>
-  displayed((watch) => waitForWave(project, name, { ...watch, progress }));
+export const followWave = (project: Project, name: string, until?: (status: Status) => boolean): Promise<Followed> =>
+  displayed((watch) => waitForWave(project, name, { ...watch, progress, until }));
 
 export async function followStarted(project: Project, { name, attached }: Started, detach?: boolean): Promise<Outcome> {
   if (attached) progress(`${name} has already started, and keeps the settings that it started with.`);
-  if (!detach) return settledOutcome(await followWave(project, name));
+  const isOver = ({ settled, series }: Status): boolean => settled && (!series?.watch || series.ended !== null);
+  if (!detach) return settledOutcome(await followWave(project, name, isOver));
   const status = await waveStatus(project, name);
-  const next = status.settled ? status.next : [...status.next, `wave wait ${name}`];
+  const next = status.settled
+    ? status.next
+    : [...status.next, `wave ${status.series?.watch ? 'status' : 'wait'} ${name}`];
   return { json: status, text: renderStatus({ ...status, next }) };
 }

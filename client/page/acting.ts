@@ -5,7 +5,8 @@ import { type Control, type Decision, parseSignal } from '../../domain/signals.j
 import { clip, count } from '../../domain/text.js';
 import { closeWave } from '../closing.js';
 import { respond } from '../coordinating.js';
-import { control, decide, dispose } from '../deciding.js';
+import { control, decide } from '../deciding.js';
+import { dispose } from '../disposing.js';
 import { fileFollowUp } from '../follow-ups.js';
 import { operatorName } from '../operator.js';
 import { refuseIf, valid } from '../requests.js';

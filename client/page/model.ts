@@ -1,6 +1,7 @@
 // What the server, or a report, gives the browser. Times and money are already in words.
 import type { Question } from '../../domain/agents/results.js';
 import type { Disclosure } from '../../domain/row/ledger.js';
+import type { SeriesKind } from '../../domain/series/state.js';
 import type { RowStory, Standing } from '../../domain/wave/story.js';
 
 export type Group = Standing['group'];
@@ -26,12 +27,12 @@ export type Ask = { wave: string; title: string; text: string } & (
   | { kind: 'agent' | 'room'; id: string }
 );
 
-/** A wave, campaign or war room. */
+/** A wave or a series. */
 export interface WaveCard {
   name: string;
   title: string;
-  kind: 'wave' | 'campaign' | 'room';
-  /** The campaign or war room that started it. */
+  kind: 'wave' | SeriesKind;
+  /** The series that started it. */
   parent: string | null;
   headline: string;
   costUsd: number;

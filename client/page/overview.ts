@@ -1,10 +1,11 @@
 import { seriesStatus } from '../../domain/series/status.js';
 import { clip, count, oneLine, printable } from '../../domain/text.js';
+import { DAY_SPENT, watchRemarks } from '../../domain/watch/status.js';
 import type { Spine, SpineRow } from '../../domain/wave/spine.js';
 import type { RowStatus, WaveStatus } from '../../domain/wave/status.js';
 import { awaitedAction, statusOf } from '../../domain/wave/status.js';
 import { standingOf } from '../../domain/wave/story.js';
-import { detail, duration, money, trainRemarks } from '../../domain/wave/wording.js';
+import { detail, duration, money, seriesInBrief, trainRemarks } from '../../domain/wave/wording.js';
 import type { Ask, Overview, RowLine, Tone, WaveCard } from './model.js';
 import type { Reading } from './reader.js';
 
@@ -63,9 +64,9 @@ export function lineOf(row: RowStatus, wave: WaveStatus, { view }: SpineRow): Ro
   };
 }
 
-/** A series that is under way lands its own waves. */
+/** A campaign or war room that is under way lands its own waves. */
 export function landableRows(spine: Spine, status: WaveStatus, { series }: Pick<Reading, 'series'>): string[] {
-  const parent = series.find(({ identity }) => identity.name === spine.wave.parent);
+  const parent = series.find(({ identity, state }) => identity.name === spine.wave.parent && !state.watch);
   if (spine.terminated || status.status !== 'ready' || (parent && !parent.state.ended && !parent.terminated)) return [];
   return status.rows.flatMap(({ id, state, stop, active }) => (state === 'pr-created' && !stop && !active ? id : []));
 }
@@ -74,7 +75,7 @@ function headlineOf({ status, halted, series, elapsedSeconds, trains }: WaveStat
   const isChecked = trains.some(({ state, rows }) => state === 'passed' && rows.length > 1);
   const facts = [
     status === 'draft' ? 'not started' : duration(elapsedSeconds),
-    series && count(series.waves.length, 'wave'),
+    series && seriesInBrief(series),
     status === 'closed' ? (series ? 'ended' : 'closed') : halted && (halted === 'budget' ? 'budget spent' : 'paused'),
     isChecked && 'checked together',
   ];
@@ -89,7 +90,7 @@ function cardOf(status: WaveStatus, own: Pick<WaveCard, 'parent' | 'landable' | 
     kind: series?.kind ?? 'wave',
     headline: headlineOf(status),
     cost: money(status),
-    remarks: series ? [series.ended ?? []].flat() : [...trainRemarks(status), ...status.notices],
+    remarks: series ? [series.ended ?? [], watchRemarks(status)].flat() : [...trainRemarks(status), ...status.notices],
     may: {
       pause: !own.ended && !own.parent && !halted && !finished && status.status === 'ready',
       close: !own.ended && !series && status.next.includes(`wave close ${name}`),
@@ -102,8 +103,8 @@ function asksOf({ name: wave, title, halted, series, questions }: WaveStatus, ha
   const asks: Ask[] = [];
   // The pause and the budget of a series' wave are the series' own.
   if (halted && !hasParent) {
-    const text =
-      halted === 'budget' ? 'Its budget is spent, so no agent starts.' : 'It is paused, so no new agent starts.';
+    const spent = series?.watch ? DAY_SPENT : 'Its budget is spent, so no agent starts.';
+    const text = halted === 'budget' ? spent : 'It is paused, so no new agent starts.';
     asks.push({ wave, title, kind: halted, text });
   }
   if (series?.stop) {
@@ -123,11 +124,14 @@ export function overviewOf(reading: Reading, now: number): Pick<Overview, 'waves
   };
   for (const record of reading.series) {
     const own = reading.spines.filter(({ wave }) => wave.parent === record.identity.name);
-    add(seriesStatus(record, own, now), {
-      parent: null,
-      landable: [],
-      ended: Boolean(record.state.ended) || record.terminated,
-    });
+    const landable = record.state.watch
+      ? own.flatMap((spine) => landableRows(spine, statusOf(spine, now), reading))
+      : [];
+    const ended = Boolean(record.state.ended) || record.terminated;
+    add(seriesStatus(record, own, now), { parent: null, landable, ended });
+    const { length } = record.inherited ?? [];
+    if (length)
+      overview.waves.at(-1)?.remarks.push(`${count(length, 'disclosure')} of closed waves to settle: \`wave inbox\``);
   }
   for (const spine of reading.spines) {
     const status = statusOf(spine, now);

@@ -2,7 +2,7 @@ import type { Project } from '../../adapters/project/project.js';
 import { oneAtATime } from '../../adapters/system/one-at-a-time.js';
 import { UsageError } from '../../domain/errors.js';
 import type { SeriesRecord } from '../../domain/series/state.js';
-import { waveOfSeries } from '../../domain/series/state.js';
+import { SERIES_KINDS, shownWaves } from '../../domain/series/state.js';
 import type { Spine } from '../../domain/wave/spine.js';
 import { findWave, waveNames, workflowNames } from '../../history/registry.js';
 import { withRows } from '../../history/spine.js';
@@ -64,7 +64,7 @@ export class Reader {
     const { project, name } = this;
     const { client } = this.session;
     const [openSeries, openWaves] = await Promise.all([
-      name ? [name] : workflowNames(client, project, ['campaign', 'room'], 'open'),
+      name ? [name] : workflowNames(client, project, [...SERIES_KINDS], 'open'),
       name ? [name] : waveNames(client, project, 'open'),
       ...[...this.waves.values()].map((wave) => wave.refresh(client)),
     ]);
@@ -74,9 +74,14 @@ export class Reader {
       if (record) this.series.set(candidate, record);
     }
 
-    const ofSeries = [...this.series.values()].flatMap(({ identity, state }) =>
-      Array.from({ length: state.waves }, (_, index) => waveOfSeries(identity.name, index + 1)),
-    );
+    const ofSeries = [...this.series.values()].flatMap(shownWaves);
+    // A page may stay open for as long as a watch runs.
+    for (const [wave, live] of this.waves) {
+      const { wave: identity, view } = live.spine;
+      if (view.status !== 'closed' || !this.series.has(identity.parent ?? '') || ofSeries.includes(wave)) continue;
+      live.stop();
+      this.waves.delete(wave);
+    }
     const alone = openWaves.filter((wave) => !this.series.has(wave));
     for (const wave of new Set([...ofSeries, ...alone])) {
       if (this.waves.has(wave)) continue;

@@ -5,11 +5,9 @@ import type { CampaignInput } from '../../domain/series/campaign.js';
 import { count } from '../../domain/text.js';
 import { claimsOf, readSpines } from '../../history/registry.js';
 import { withSession } from '../service.js';
-import { requireFreeLane } from '../start/admission.js';
 import { defaultName, requireRunnable } from '../start/intent.js';
 import { attach, checkInput, preflight, type Started, type StartOptions } from '../start/wave.js';
-import { findSeries, openSeries } from './reading.js';
-import { freeSeriesName, startSeries } from './start.js';
+import { claimSeries, startSeries } from './start.js';
 
 export interface CampaignOptions extends Omit<StartOptions, 'limit' | 'readyOnly' | 'land' | 'context'> {
   maxWaves?: number;
@@ -32,26 +30,15 @@ export async function beginCampaign(
   draw: (claims: ReturnType<typeof claimsOf>) => Promise<Charter>,
 ): Promise<Started> {
   const { progress, lane = 'main', maxWaves = null } = options;
-  const found = await withSession(project, { need: 'server', progress }, async ({ client }) => {
-    const named = options.name === undefined ? null : await findSeries(client, project, options.name);
-    const open = named ?? (await openSeries(client, project)).find(({ identity }) => identity.lane === lane);
-    if (open?.state.kind === 'campaign' && (named || options.name === undefined)) return { name: open.identity.name };
-    if (open)
-      throw new UsageError(
-        `${open.identity.name} has lane ${open.identity.lane}. Wait for it, or choose another --name and --lane.`,
-      );
-    await requireFreeLane(client, project, lane);
-    const charter = await draw(claimsOf(await readSpines(client, project, 'open')));
-    requireRunnable(charter.plan);
-    const name = await freeSeriesName(
-      client,
-      project,
-      options.name ?? defaultName(charter.plan),
-      options.name !== undefined,
-    );
-    return { name, charter };
-  });
-  const { name, charter } = found;
+  const drawn: { charter?: Charter } = {};
+  const { name } = await withSession(project, { need: 'server', progress }, ({ client }) =>
+    claimSeries(client, project, { ...options, kind: 'campaign', lane }, async () => {
+      drawn.charter = await draw(claimsOf(await readSpines(client, project, 'open')));
+      requireRunnable(drawn.charter.plan);
+      return defaultName(drawn.charter.plan);
+    }),
+  );
+  const { charter } = drawn;
   if (!charter) return attach(project, name, options);
 
   const { plan, work, pending, land } = charter;

@@ -3,21 +3,23 @@ import type { Client } from '@temporalio/client';
 import type { Project } from '../../adapters/project/project.js';
 import { UsageError } from '../../domain/errors.js';
 import { NAME_PATTERN } from '../../domain/ids.js';
-import { type SeriesRecord, waveOfSeries } from '../../domain/series/state.js';
+import { SERIES_KINDS, type SeriesRecord, shownWaves } from '../../domain/series/state.js';
 import type { Spine } from '../../domain/wave/spine.js';
-import { isArchived } from '../../history/archive.js';
-import { findWave, workflowNames } from '../../history/registry.js';
+import { inheritedDisclosures, isArchived } from '../../history/archive.js';
+import { findWave, openWaveNames, workflowNames } from '../../history/registry.js';
 import { readSeries } from '../../history/series.js';
-import { withRows } from '../../history/spine.js';
-import { isOutage } from '../following.js';
+import { SpineReader } from '../../history/spine-reader.js';
+import { pauseAfter, throughRestarts } from '../following.js';
 import type { Session } from '../service.js';
 
-const TICK = 400;
-const MOST_FAILURES = 60;
+async function readRecord(client: Client, project: Project, name: string): Promise<SeriesRecord | null> {
+  const record = await readSeries(client, project.name, name);
+  return record?.state.watch ? { ...record, inherited: await inheritedDisclosures(project.root, name) } : record;
+}
 
 export async function openSeries(client: Client, project: Project): Promise<SeriesRecord[]> {
-  const names = await workflowNames(client, project, ['campaign', 'room'], 'open');
-  const records = await Promise.all(names.map((name) => readSeries(client, project.name, name)));
+  const names = await workflowNames(client, project, [...SERIES_KINDS], 'open');
+  const records = await Promise.all(names.map((name) => readRecord(client, project, name)));
   return records.flatMap((record) => (record && !record.state.ended && !record.terminated ? [record] : []));
 }
 
@@ -28,9 +30,13 @@ export async function findSeries(
   name: string | undefined,
 ): Promise<SeriesRecord | null> {
   if (name !== undefined)
-    return NAME_PATTERN.test(name) && !isArchived(project.root, name) ? readSeries(client, project.name, name) : null;
+    return NAME_PATTERN.test(name) && !isArchived(project.root, name) ? readRecord(client, project, name) : null;
   const [only, other] = await openSeries(client, project);
-  return other ? null : (only ?? null);
+  if (!only || other) return null;
+  if (!only.state.watch) return only;
+  // A watch runs for weeks, so a command with no name is not meant for it while other work is open.
+  const own = shownWaves(only);
+  return (await openWaveNames(client, project)).every((wave) => own.includes(wave)) ? only : null;
 }
 
 /** Null for a series' latest wave while it is journalled and not yet started. */
@@ -38,21 +44,18 @@ function startedWave(client: Client, project: Project, name: string): Promise<Sp
   return findWave(client, project, name).catch((error) => (error instanceof UsageError ? null : Promise.reject(error)));
 }
 
-/** Its waves, oldest first. `known` holds earlier readings, of which the closed ones are kept. */
-export async function wavesOf(
-  client: Client,
-  project: Project,
-  { identity, state }: SeriesRecord,
-  known: readonly Spine[] = [],
-): Promise<Spine[]> {
-  const spines: Spine[] = [];
-  for (let number = 1; number <= state.waves; number++) {
-    const earlier = known[number - 1];
-    const isOld = earlier && number < known.length && number < state.waves && earlier.view.settled;
-    const wave = isOld ? earlier : await startedWave(client, project, waveOfSeries(identity.name, number));
-    if (wave) spines.push(isOld ? wave : await withRows(client, wave));
-  }
-  return spines;
+/** Its waves, oldest first. */
+export function wavesOf(client: Client, project: Project, record: SeriesRecord): Promise<Spine[]> {
+  return new SpineReader(project).read(client, shownWaves(record));
+}
+
+/** With a watch's closed waves whose disclosures are still open. */
+export function wavesWithOpenEnds(client: Client, project: Project, record: SeriesRecord): Promise<Spine[]> {
+  const names = new Set([...(record.inherited ?? []).map(({ wave }) => wave), ...shownWaves(record)]);
+  return new SpineReader(project).read(
+    client,
+    [...names].sort((a, b) => a.localeCompare(b, 'en', { numeric: true })),
+  );
 }
 
 /** Yields the series and its waves again and again, until the signal aborts. It outlasts a restart of the service. */
@@ -62,29 +65,30 @@ export async function* followSeries(
   name: string,
   signal: AbortSignal,
 ): AsyncGenerator<[SeriesRecord, Spine[]]> {
-  let [spines, failures] = [[] as Spine[], 0];
+  const reader = new SpineReader(project);
   do {
-    try {
+    const began = performance.now();
+    const reading = await throughRestarts(signal, async (): Promise<[SeriesRecord, Spine[]]> => {
       await session.revive();
-      const record = (await readSeries(session.client, project.name, name)) as SeriesRecord;
-      // At rest, an earlier wave may be what moves.
-      spines = await wavesOf(session.client, project, record, record.state.running ? spines : []);
-      failures = 0;
-      yield [record, spines];
-    } catch (error) {
-      if (!isOutage(error) || ++failures > MOST_FAILURES) throw error;
-    }
-    await sleep(TICK);
+      const record = (await readRecord(session.client, project, name)) as SeriesRecord;
+      return [record, await reader.read(session.client, shownWaves(record))];
+    });
+    const pause = pauseAfter(began);
+    if (reading) yield reading;
+    await sleep(pause, undefined, { signal }).catch(() => {});
   } while (!signal.aborted);
 }
 
-/** What a name stands for where a command may act on several waves: a series' open ones, or the one wave. Rows are not read. */
+/**
+ * What a name stands for where a command may act on several waves: a series' open ones and its last, or the one
+ * wave. Rows are not read.
+ */
 export async function wavesNamed(client: Client, project: Project, name: string | undefined): Promise<Spine[]> {
   const series = await findSeries(client, project, name);
   if (!series) return [await findWave(client, project, name)];
   const waves: Spine[] = [];
-  for (let number = 1; number <= series.state.waves; number++) {
-    const wave = await startedWave(client, project, waveOfSeries(series.identity.name, number));
+  for (const shown of shownWaves(series)) {
+    const wave = await startedWave(client, project, shown);
     if (wave) waves.push(wave);
   }
   return waves.filter(

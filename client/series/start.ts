@@ -20,12 +20,32 @@ import { withSession } from '../service.js';
 import { admitted, requireFreeLane } from '../start/admission.js';
 import { unusedName } from '../start/intent.js';
 import type { Started, StartOptions, Statement } from '../start/wave.js';
+import { findSeries, openSeries } from './reading.js';
 
 /** A series also takes the names of its waves. */
 export async function freeSeriesName(client: Client, project: Project, stem: string, fixed: boolean): Promise<string> {
   if (!NAME_PATTERN.test(waveOfSeries(`${stem}-99`, 9999)))
     throw new UsageError(`"${stem}" is too long a name. Use up to 70 characters.`);
   return unusedName(client, project, stem, { fixed, alsoTakes: (name) => waveOfSeries(name, 1) });
+}
+
+/** The series of this kind to attach to, or else a free name for one on a free lane. */
+export async function claimSeries(
+  client: Client,
+  project: Project,
+  { kind, lane, name }: { kind: SeriesKind; lane: string; name?: string },
+  usualName: () => Promise<string>,
+): Promise<Started> {
+  const named = name === undefined ? null : await findSeries(client, project, name);
+  const open = named ?? (await openSeries(client, project)).find(({ identity }) => identity.lane === lane);
+  if (open?.state.kind === kind && (named || name === undefined)) return { name: open.identity.name, attached: true };
+  if (open)
+    throw new UsageError(
+      `${open.identity.name} has lane ${open.identity.lane}. Wait for it, or choose another --name and --lane.`,
+    );
+  await requireFreeLane(client, project, lane);
+  const usual = await usualName();
+  return { name: await freeSeriesName(client, project, name ?? usual, name !== undefined), attached: false };
 }
 
 /** States the series, asks, and starts its workflow, unless one of its name has just been started. */

@@ -8,6 +8,7 @@ import { UsageError } from '../../domain/errors.js';
 import { rowName, waveId } from '../../domain/ids.js';
 import { type RowSpec, sourceOfRow } from '../../domain/plan/row.js';
 import { sentencesSource, tidySentence } from '../../domain/plan/sentences.js';
+import { waveOfSeries } from '../../domain/series/state.js';
 import { Addition } from '../../domain/signals.js';
 import { whyShut } from '../../domain/wave/additions.js';
 import { isDropped } from '../../domain/wave/row-view.js';
@@ -57,6 +58,13 @@ async function targetOf(client: Client, project: Project, name: string | undefin
   const series = await findSeries(client, project, name);
   if (series?.state.kind === 'campaign' && !series.state.running)
     throw new UsageError(`${series.identity.name} is between two waves. Add the task to its source, and it asks.`);
+  if (
+    series?.state.watch &&
+    !series.state.watch.open.some(({ wave }) => wave === waveOfSeries(series.identity.name, series.state.waves))
+  )
+    throw new UsageError(
+      `${series.identity.name} has no wave to join. Label an issue, or run the task with: wave start`,
+    );
   const spine = await withRows(client, await openWave(client, project, series?.identity.name ?? name));
   refuseIf(whyShut(spine.wave, spine.view));
   return spine;

@@ -9,6 +9,7 @@ import { InputError, UsageError } from '../../domain/errors.js';
 import { frozenPlan } from '../../domain/plan/frozen.js';
 import { verifyCommands } from '../../domain/row/check-commands.js';
 import type { Settings } from '../../domain/signals.js';
+import type { StandingOrder } from '../../domain/watch/state.js';
 import { readSpines, waveNames } from '../../history/registry.js';
 import { clean, MOST_LEFTOVERS } from '../closing.js';
 import { proveSandbox } from '../doctor/sandbox.js';
@@ -42,6 +43,8 @@ export interface Statement {
   red: string | null;
   /** By row, the protected paths that it owns by name. Confirming the statement lets it change them. */
   protectedPaths?: Record<string, string[]>;
+  /** For a watch, whose plan has no rows: what it takes from where, and how many issues are labelled now. */
+  order?: StandingOrder & { tracker: string; labelled: number };
   /** The project has had no wave before. */
   first: boolean;
 }

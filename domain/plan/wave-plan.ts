@@ -27,7 +27,7 @@ export interface WavePlan {
   /** The wave, in merge order. */
   rows: RowSpec[];
   texts: Record<string, RowText>;
-  /** Each row's dependencies as its source declares them, landed ones included. */
+  /** Each row's dependencies as its source declares them, landed ones included. Rows that are left out have theirs too. */
   declared: Record<string, string[]>;
   gates: Gate[];
   /** A row that another wave has claimed is named `<wave>/<row>`. */
@@ -203,7 +203,9 @@ export function composeWave(input: PlanInput): WavePlan {
     title: reading.title,
     rows,
     texts: Object.fromEntries(wave.map(({ row }) => [row.id, textOf(row, integrate)])),
-    declared: Object.fromEntries(wave.map(({ row }) => [row.id, [...new Set(row.blockers.map(({ value }) => value))]])),
+    declared: Object.fromEntries(
+      reading.rows.map((row) => [row.id, [...new Set(row.blockers.map(({ value }) => value))]]),
+    ),
     gates: wave.flatMap(({ row, findings }) =>
       findings.map(({ gate, result, detail }) => ({ row: row.id, gate, result, detail })),
     ),

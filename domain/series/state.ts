@@ -1,11 +1,15 @@
 import type { Build } from '../build.js';
 import type { Config } from '../config.js';
 import type { Receipt } from '../journal.js';
+import { type Inherited, NEW_WATCH, type StandingOrder, type WatchState } from '../watch/state.js';
 import type { WaveIdentity } from '../wave/input.js';
 import type { Health } from '../wave/spine.js';
 
-/** A series is a workflow that runs waves one after another: a campaign or a war room. */
-export type SeriesKind = 'campaign' | 'room';
+/** A series is a workflow that runs waves one after another. */
+export const SERIES_KINDS = ['campaign', 'room', 'watch'] as const;
+export type SeriesKind = (typeof SERIES_KINDS)[number];
+
+const RECENT_WAVES = 3;
 
 export type SeriesIdentity = Omit<WaveIdentity, 'source' | 'parent'>;
 
@@ -31,7 +35,7 @@ export interface SeriesState {
   heard: number | null;
   /** No wave runs, and it does nothing until a person acts. */
   resting: boolean;
-  /** By the waves that are over. */
+  /** By the waves that are over. For a watch, in the last 24 hours, which its budget is for. */
   spentUsd: number;
   budgetUsd: number | null;
   paused: boolean;
@@ -42,6 +46,7 @@ export interface SeriesState {
   ended: { why: string; finished: boolean; at: number } | null;
   /** The latest ones only. */
   receipts: Receipt[];
+  watch?: WatchState;
 }
 
 export type SeriesEntry =
@@ -60,6 +65,13 @@ export function latest<Entry extends { type: string }, Type extends Entry['type'
 
 export const waveOfSeries = (series: string, number: number): string => `${series}.${number}`;
 
+/** The waves that commands show as the series' own, oldest first. A watch leaves its closed ones behind. */
+export function shownWaves({ identity, state: { waves, watch } }: Pick<SeriesRecord, 'identity' | 'state'>): string[] {
+  const all = Array.from({ length: waves }, (_, index) => waveOfSeries(identity.name, index + 1));
+  if (!watch) return all;
+  return all.filter((name, index) => index >= waves - RECENT_WAVES || watch.open.some(({ wave }) => wave === name));
+}
+
 export function newSeries(kind: SeriesKind, title: string, budgetUsd: number | null, now: number): SeriesState {
   return {
     kind,
@@ -76,6 +88,7 @@ export function newSeries(kind: SeriesKind, title: string, budgetUsd: number | n
     stopCount: 0,
     ended: null,
     receipts: [],
+    ...(kind === 'watch' && { watch: NEW_WATCH }),
   };
 }
 
@@ -87,5 +100,8 @@ export interface SeriesRecord extends Health {
   room: string | null;
   /** For a campaign, the rows that it has yet to give to a wave. */
   upcoming: string[];
+  /** For a watch, what it was told, and the open disclosures of its closed waves. */
+  order?: StandingOrder;
+  inherited?: Inherited[];
   build: Build;
 }

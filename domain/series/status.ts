@@ -1,8 +1,9 @@
 import { humanQuestions } from '../coordination/rules.js';
+import { asWatch } from '../watch/status.js';
 import { faultOf, isSettled, type Spine } from '../wave/spine.js';
 import { haltOf, resumeCommands, spendingOf, statusOf, type WaveStatus } from '../wave/status.js';
 import { isHalted } from '../wave/view.js';
-import type { SeriesRecord, SeriesState, SeriesStop } from './state.js';
+import { type SeriesRecord, type SeriesState, type SeriesStop, waveOfSeries } from './state.js';
 
 /** What stands for a series itself where a command takes a row. */
 export const SERIES_ROW = 'room';
@@ -13,7 +14,7 @@ export function stopCommand(name: string, { action }: SeriesStop): string {
 
 /** It has no work left, and waits for answers to its earlier waves' questions. */
 const awaitsAnswers = (state: SeriesState): boolean =>
-  state.resting && state.stop === null && !isHalted(state, state.spentUsd);
+  state.resting && !state.watch && state.stop === null && !isHalted(state, state.spentUsd);
 
 const isAsking = ({ view }: Spine): boolean => humanQuestions(view.records).length > 0;
 
@@ -42,18 +43,18 @@ export function seriesStatus(record: SeriesRecord, spines: readonly Spine[], now
   const { identity, state } = record;
   const { name } = identity;
   const waves = spines.map((spine) => statusOf(spine, now));
-  const current = state.running && spines.length === state.waves ? waves.at(-1) : undefined;
+  const current = state.running && waves.at(-1)?.name === waveOfSeries(name, state.waves) ? waves.at(-1) : undefined;
   const spending = spendingOf(waves.flatMap(({ rows }) => rows.flatMap(({ runs }) => runs)));
   const halted = state.ended ? null : haltOf(state, spending.costUsd);
   const ofWaves = waves.flatMap((wave) =>
     wave.next.filter(
       (command) =>
         !/^wave (resume|close) /.test(command) &&
-        (state.ended || !command.startsWith('wave land ')) &&
-        (state.kind === 'campaign' || state.ended || wave === current),
+        (state.ended || state.watch || !command.startsWith('wave land ')) &&
+        (state.kind !== 'room' || state.ended || wave === current),
     ),
   );
-  return {
+  const status: WaveStatus = {
     name,
     title: state.title,
     status: state.ended ? 'closed' : 'ready',
@@ -82,4 +83,5 @@ export function seriesStatus(record: SeriesRecord, spines: readonly Spine[], now
       ended: state.ended?.why ?? null,
     },
   };
+  return asWatch(status, record, spines);
 }

@@ -12,6 +12,7 @@ import { isMovable } from '../row/record.js';
 import type { Stop } from '../row/stops.js';
 import type { SeriesKind, SeriesStop } from '../series/state.js';
 import { listed } from '../text.js';
+import type { WatchStatus } from '../watch/state.js';
 import type { Board } from './board.js';
 import type { ShownStep } from './row-view.js';
 import { dueStep, isDelivered, isDropped } from './row-view.js';
@@ -93,8 +94,15 @@ export interface WaveStatus extends Spending {
   notices: string[];
   /** What agents have asked, that only a person can settle. */
   questions: { id: string; row: string; question: string; command: string }[];
-  /** Set for a campaign or war room, whose rows are those of all its waves. */
-  series?: { kind: SeriesKind; waves: string[]; upcoming: string[]; stop: SeriesStop | null; ended: string | null };
+  /** Set for a campaign, war room or watch, whose rows are those of its waves. */
+  series?: {
+    kind: SeriesKind;
+    waves: string[];
+    upcoming: string[];
+    stop: SeriesStop | null;
+    ended: string | null;
+    watch?: WatchStatus;
+  };
 }
 
 export function spendingOf(runs: readonly Pick<Run, 'usage'>[]): Spending {

@@ -48,6 +48,7 @@ function waitingFor(row: RowStatus, wave: WaveStatus): string {
   if (row.wait?.on === 'ci') return `for CI on ${row.pr}`;
   if (row.wait?.on === 'outage') return `until ${new Date(row.wait.until).toLocaleString()}: ${row.wait.cause}`;
   if (row.wait) return `for ${row.wait.executor}, at its limit until ${new Date(row.wait.until).toLocaleString()}`;
+  if (wave.halted === 'budget' && wave.series?.watch) return "for the day's budget";
   if (wave.halted) return wave.halted === 'budget' ? 'for a higher budget' : 'for the wave to be resumed';
   if (wave.status === 'draft') return 'for the wave to be started';
   if (wave.waitingForLane) return `for lane ${wave.lane}`;
@@ -107,16 +108,20 @@ function checkedTogether(wave: WaveStatus, ready: number): string {
   return amount === ready ? ', checked together' : ` (${amount} checked together)`;
 }
 
+export const seriesInBrief = ({ waves, watch }: NonNullable<WaveStatus['series']>): string =>
+  watch ? `label ${listed(watch.labels, 'or')}` : count(waves.length, 'wave');
+
 export function headline(wave: WaveStatus): string {
   const counts = STATES_IN_WORDS.flatMap((word) => {
     const amount = wave.rows.filter((row) => stateInWords(row, wave) === word).length;
     if (amount && word === 'ready') return `${amount} ready${checkedTogether(wave, amount)}`;
     return amount ? [`${amount} ${word === 'needs you' && amount > 1 ? 'need you' : word}`] : [];
   });
-  const spent = [money(wave), wave.budgetUsd !== null && `budget $${wave.budgetUsd.toFixed(2)}`]
+  const watch = wave.series?.watch;
+  const spent = [money(wave), wave.budgetUsd !== null && `budget $${wave.budgetUsd.toFixed(2)}${watch ? ' a day' : ''}`]
     .filter(Boolean)
     .join(', ');
-  const waves = wave.series && count(wave.series.waves.length, 'wave');
+  const waves = wave.series && seriesInBrief(wave.series);
   return [counts.join(', '), waves, phase(wave), wave.status !== 'draft' && duration(wave.elapsedSeconds), spent]
     .filter(Boolean)
     .join(' · ');

@@ -8,6 +8,7 @@ import {
 import type { Activities } from '../../activities/types.js';
 import { CANCELLED } from '../../domain/carry.js';
 import type { Config } from '../../domain/config.js';
+import type { Notice } from '../../domain/documents/notices.js';
 import { summaryLine } from '../../domain/documents/web-ui.js';
 import { waveId } from '../../domain/ids.js';
 import { findReceipt } from '../../domain/journal.js';
@@ -40,7 +41,7 @@ type Meanwhile = (settlement: Settlement) => Promise<void>;
 export class Cancelled extends Error {}
 
 /**
- * What a campaign and a war room share: running waves in turn under one budget, and stopping for a person. Each
+ * What a campaign, a war room and a watch share: running waves under one budget, and stopping for a person. Each
  * method can be entered again after the series was carried over, and then goes on from what the state says.
  */
 export class Series {
@@ -113,8 +114,11 @@ export class Series {
     };
     if (config) this.config = journal({ type: 'configured', config }).config;
     if (action === 'resume' && this.state.stop?.action === 'resume') this.reply = '';
-    const forwarded = control.action === 'resume' ? { ...control, budgetUsd: this.budgetLeft() } : control;
-    if (this.state.running) this.tell(this.latest, forwarded);
+    const { watch, running } = this.state;
+    // A watch sets each wave's budget as it looks.
+    const forwarded = action === 'resume' ? { ...control, budgetUsd: watch ? undefined : this.budgetLeft() } : control;
+    const open = watch?.open.map(({ wave }) => wave) ?? (running ? [this.latest] : []);
+    for (const wave of open) this.tell(wave, forwarded);
     return null;
   }
 
@@ -143,7 +147,7 @@ export class Series {
   }
 
   /** In order, and after the wave has started. It fails only if the wave has already ended. */
-  send(name: string, signal: 'control' | 'add' | 'allow' | 'decide', payload: object): Promise<unknown> {
+  send(name: string, signal: 'control' | 'add', payload: object): Promise<unknown> {
     const handle = getExternalWorkflowHandle(waveId(this.identity.project, name));
     this.forwarding = this.forwarding.then(async () => {
       await condition(() => !this.starting);
@@ -181,21 +185,22 @@ export class Series {
     return reply ?? '';
   }
 
-  private raise(asked: Omit<SeriesStop, 'id'>): void {
-    const { name, home } = this.identity;
+  raise(asked: Omit<SeriesStop, 'id'>): void {
+    const { name } = this.identity;
     const stopCount = this.state.stopCount + 1;
     const stop = { id: `${name}.stop.${stopCount}`, ...asked };
     this.reply = null;
     this.update({ stop, stopCount });
-    const { notify } = this.config;
     const text = `${name} needs you (${stop.reason}). ${clip(stop.question, 300)} Next: ${stopCommand(name, stop)}`;
-    if (notify)
-      void Promise.allSettled([
-        activitiesOn(home, 'Notify').notify(notify, { event: 'stop', wave: name, row: null, text }),
-      ]);
+    void this.notify({ event: 'stop', wave: name, row: null, text });
   }
 
-  private dropStop(): void {
+  async notify(notice: Notice): Promise<void> {
+    const { notify } = this.config;
+    if (notify) await Promise.allSettled([activitiesOn(this.identity.home, 'Notify').notify(notify, notice)]);
+  }
+
+  dropStop(): void {
     this.reply = null;
     if (this.state.stop) this.update({ stop: null });
   }

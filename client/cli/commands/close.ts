@@ -5,7 +5,7 @@ import { bullets } from '../../../domain/markdown.js';
 import { openDisclosures } from '../../../domain/row/disclosures.js';
 import { clip, oneLine, printable } from '../../../domain/text.js';
 import { closeWave } from '../../closing.js';
-import { dispose } from '../../deciding.js';
+import { dispose } from '../../disposing.js';
 import { waveStatus } from '../../watching.js';
 import type { Call, Outcome } from '../command.js';
 import { currentProject, isInteractive, progress } from '../terminal.js';

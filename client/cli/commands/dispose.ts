@@ -1,5 +1,5 @@
 import { UsageError } from '../../../domain/errors.js';
-import { dispose } from '../../deciding.js';
+import { dispose } from '../../disposing.js';
 import { fileFollowUp } from '../../follow-ups.js';
 import type { Call, Outcome } from '../command.js';
 import { currentProject } from '../terminal.js';

@@ -1,6 +1,9 @@
+import { hasEnded } from '../../../domain/watch/status.js';
+import type { RowStatus } from '../../../domain/wave/status.js';
 import { control } from '../../deciding.js';
+import type { Status } from '../../watching.js';
 import type { Call, Outcome } from '../command.js';
-import { settledOutcome } from '../outcomes.js';
+import { EXIT, settledOutcome, statusOutcome } from '../outcomes.js';
 import { waveOrRow } from '../rows.js';
 import { followWave } from '../starting.js';
 import { currentProject } from '../terminal.js';
@@ -10,6 +13,13 @@ export async function run({ args, options: { overComments } }: Call<{ overCommen
   const [first, ...rest] = args;
   const found = first === undefined ? undefined : await waveOrRow(project, first);
   const [name, rows] = found?.isRow ? [found.wave, args] : [first, rest];
-  const { wave } = await control(project, name, { action: 'land', rows: rows.length ? rows : undefined, overComments });
-  return settledOutcome(await followWave(project, wave));
+  const sent = await control(project, name, { action: 'land', rows: rows.length ? rows : undefined, overComments });
+  if (!sent.rows) return settledOutcome(await followWave(project, sent.wave));
+
+  // A watch takes more issues as these land, so it may not settle for hours.
+  const left = ({ rows }: Status): RowStatus[] => rows.filter((row) => sent.rows?.includes(row.id) && !hasEnded(row));
+  const followed = await followWave(project, sent.wave, (status) => status.settled || left(status).length === 0);
+  const { status, interrupted } = followed;
+  if (interrupted || status.fault) return settledOutcome(followed);
+  return statusOutcome(status, left(status).length > 0 ? EXIT.needsPerson : 0);
 }

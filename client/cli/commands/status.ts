@@ -1,5 +1,5 @@
 import type { Project } from '../../../adapters/project/project.js';
-import { waveOfSeries } from '../../../domain/series/state.js';
+import { shownWaves } from '../../../domain/series/state.js';
 import { openWaveNames } from '../../../history/registry.js';
 import { openSeries } from '../../series/reading.js';
 import { withSession } from '../../service.js';
@@ -10,13 +10,11 @@ import { statusOutcome } from '../outcomes.js';
 import { renderStatus } from '../render/status.js';
 import { currentProject } from '../terminal.js';
 
-/** A campaign's or war room's waves are shown as part of it. */
+/** A series' waves are shown as part of it. */
 const openNames = (project: Project): Promise<string[]> =>
   withSession(project, { need: 'server' }, async ({ client }) => {
     const [waves, series] = await Promise.all([openWaveNames(client, project), openSeries(client, project)]);
-    const parts = series.flatMap(({ identity, state }) =>
-      Array.from({ length: state.waves }, (_, index) => waveOfSeries(identity.name, index + 1)),
-    );
+    const parts = series.flatMap(shownWaves);
     return [...series.map(({ identity }) => identity.name), ...waves.filter((wave) => !parts.includes(wave))];
   });
 

@@ -2,6 +2,7 @@ import type { AgentChoice } from '../../../domain/agents/outcome.js';
 import { blocks } from '../../../domain/markdown.js';
 import { someFiles } from '../../../domain/row/evidence.js';
 import type { Settings } from '../../../domain/signals.js';
+import { count, listed } from '../../../domain/text.js';
 import { spentOf } from '../../../domain/wave/spine.js';
 import type { Joining } from '../../start/add.js';
 import type { Statement } from '../../start/wave.js';
@@ -18,6 +19,13 @@ const protectedFacts = (paths: Record<string, string[]>): string[][] =>
 const mergesFact = ({ flags, defaultBranch }: Settings): string[] => [
   'Merges',
   flags.land ? `each approved row, into ${defaultBranch}` : 'nothing: it opens pull requests',
+];
+
+const orderFacts = ({ store, tracker, labelled, maxOpen }: NonNullable<Statement['order']>): string[][] => [
+  ['Takes', `each issue of ${tracker} that someone with write access labels ${listed(store.eligibility, 'or')}`],
+  ['Labelled now', count(labelled, 'issue')],
+  ['Most open', `${count(maxOpen, 'row')} at work or waiting for you`],
+  ['Runs', 'until `wave cancel`, also with this terminal closed'],
 ];
 
 export function renderJoining({ spine, plan, protectedPaths }: Joining): string {
@@ -38,12 +46,13 @@ export function renderStatement({
   notes,
   red,
   protectedPaths = {},
+  order,
 }: Statement): string {
   const { config, flags, defaultBranch, anchor } = settings;
   const budget = flags.budgetUsd ?? config.budget.usd;
   const unseen = uncommitted.filter((file) => plan.source.kind !== 'plan' || file !== plan.source.path);
   const facts = [
-    ['Starts from', `${defaultBranch} at ${anchor.slice(0, 10)}`],
+    ...(order ? orderFacts(order) : [['Starts from', `${defaultBranch} at ${anchor.slice(0, 10)}`]]),
     ...Object.entries(settings.repos ?? {}).map(([repo, other]) => [
       'Also edits',
       `${repo}, from ${other.defaultBranch} at ${other.anchor.slice(0, 10)}`,
@@ -56,9 +65,9 @@ export function renderStatement({
     ...(flags.integrate
       ? [['Integrates', 'rows that share files run side by side, and agents mend their conflicts']]
       : []),
-    ['Budget', budget ? `$${budget.toFixed(2)}` : 'none (--budget-usd sets one)'],
+    ['Budget', budget ? `$${budget.toFixed(2)}${order ? ' in any 24 hours' : ''}` : 'none (--budget-usd sets one)'],
     mergesFact(settings),
     ...(unseen.length ? [['Uncommitted', `agents will not see ${someFiles(unseen)}`]] : []),
   ];
-  return `${blocks(renderPlan(plan), [`Wave ${name}`, ...aligned(facts)].join('\n'), notes.join('\n'), red && `Going on although this fails on ${defaultBranch}:\n${red}`)}\n`;
+  return `${blocks(!order && renderPlan(plan), [`${order ? 'Watch' : 'Wave'} ${name}`, ...aligned(facts)].join('\n'), notes.join('\n'), red && `Going on although this fails on ${defaultBranch}:\n${red}`)}\n`;
 }

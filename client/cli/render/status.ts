@@ -5,6 +5,7 @@ import { isLooping, PROCESS_NAMES } from '../../../domain/crashes.js';
 import { rowName } from '../../../domain/ids.js';
 import { blocks } from '../../../domain/markdown.js';
 import { clip, count, oneLine } from '../../../domain/text.js';
+import { watchRemarks } from '../../../domain/watch/status.js';
 import type { RowStatus, WaveStatus } from '../../../domain/wave/status.js';
 import { detail, duration, headline, money, saidTo, stateInWords, trainRemarks } from '../../../domain/wave/wording.js';
 import type { Status } from '../../watching.js';
@@ -12,7 +13,7 @@ import { aligned, hints, indented } from './columns.js';
 
 type Shown = RowStatus & { lastAction?: string | null };
 
-const KINDS = { campaign: 'Campaign', room: 'War room' };
+const KINDS = { campaign: 'Campaign', room: 'War room', watch: 'Watch' };
 const MOST_NOTICES = 5;
 
 function fullDetail(row: Shown, wave: WaveStatus): string {
@@ -48,10 +49,13 @@ export function renderStatus(wave: WaveStatus & Partial<Omit<Status, keyof WaveS
   const cutShort = wave.rows.filter(({ stop }) => stop && oneLine(stop.question).length > 100);
   const open = wave.disclosures.filter(({ disposition }) => disposition === 'open');
   const notices = [...wave.notices, ...wave.rows.flatMap(({ id, notices }) => notices.map((text) => `${id}: ${text}`))];
+  const { upcoming = [], watch } = wave.series ?? {};
+  const more = (watch?.waiting ?? 0) - upcoming.length;
   const remarks = [
     wave.fault,
-    Boolean(wave.series?.upcoming.length) &&
-      `Not started yet: ${clip(wave.series?.upcoming.map(rowName).join(', ') ?? '', 600)}.`,
+    upcoming.length > 0 &&
+      `Not started yet: ${clip(upcoming.map(rowName).join(', '), 600)}${more > 0 ? ` and ${more} more` : ''}.`,
+    ...watchRemarks(wave),
     wave.series?.stop?.question,
     wave.series?.ended,
     ...wave.questions.map(({ row, question }) => `${row} asks: ${clip(oneLine(question), 300)}`),

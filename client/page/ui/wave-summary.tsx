@@ -5,15 +5,16 @@ import { Button, Confirmed, Refusal, Words } from './parts.js';
 import { linkTo } from './route.js';
 import { isLive, useActing } from './source.js';
 
-const KINDS = { wave: '', campaign: 'Campaign ', room: 'War room ' };
+const KINDS = { wave: '', campaign: 'Campaign ', room: 'War room ', watch: 'Watch ' };
 const PROGRESS = { done: 'done', ready: 'ready', running: 'running', 'needs-you': 'for you', waiting: 'waiting' };
 
-function Spent({ cost, costUsd, budgetUsd }: WaveCard): VNode | null {
+function Spent({ kind, cost, costUsd, budgetUsd }: WaveCard): VNode | null {
   if (!cost && budgetUsd === null) return null;
   return (
     <div class="spent">
       <p>
-        <b>{cost || '$0.00'}</b> {budgetUsd === null ? 'spent' : `of $${budgetUsd.toFixed(2)}`}
+        <b>{cost || '$0.00'}</b>{' '}
+        {budgetUsd === null ? 'spent' : `of $${budgetUsd.toFixed(2)}${kind === 'watch' ? ' a day' : ''}`}
       </p>
       {budgetUsd !== null && (
         <span class={`gauge ${costUsd >= budgetUsd * 0.9 ? 'bad' : 'quiet'}`}>

@@ -54,5 +54,5 @@ export async function checkoutFor<T extends TestTracker>(start: (root: string) =
     service.stop();
     removeScratch(root);
   };
-  return { service, plan, source: openSource(root, (await plan()).source), dispose };
+  return { root, service, plan, source: openSource(root, (await plan()).source), dispose };
 }

@@ -7,9 +7,11 @@ export async function createForgeBox(
   forge: TestForge,
   rows: Record<string, ScriptedRow>,
   { host = {}, ...config }: { host?: object; [key: string]: unknown } = {},
+  { embedded = false } = {},
 ) {
   onTestFinished(forge.stop);
   const box = await createWaveBox(rows, {
+    embedded,
     env: forge.env,
     files: { 'README.md': 'A shop\n' },
     config: { ...config, host: { ...forge.host, ...host } },

@@ -45,6 +45,12 @@ export async function giteaRepository(server: GiteaServer): Promise<TestForge & 
     if (!labelIds.has(label)) labelIds.set(label, (await call('POST', '/labels', { name: label, color: 'eeeeee' })).id);
     return labelIds.get(label);
   }
+  /** Gitea keeps whole seconds, and no person acts twice within one. */
+  async function later(id: string, act: () => Promise<unknown>) {
+    const { updated_at } = await call('GET', `/issues/${id}`);
+    await until(() => Date.now() >= Date.parse(updated_at) + 1000);
+    return act();
+  }
   async function milestoneId(title: string) {
     const found = (await call('GET', '/milestones')).find((one) => one.title === title);
     return (found ?? (await call('POST', '/milestones', { title }))).id;
@@ -58,12 +64,12 @@ export async function giteaRepository(server: GiteaServer): Promise<TestForge & 
     git: gitIn(join(server.folder, 'repositories', `${repo}.git`)),
 
     awaitFirstPush: () => until(() => call('GET', '/branches/trunk').catch(() => null)),
-    async addIssue({ title, body, labels = [], milestone }) {
+    async addIssue({ title, body, labels = [], milestone, by }) {
       const ids = {
         labels: await Promise.all(labels.map(labelId)),
         milestone: milestone && (await milestoneId(milestone)),
       };
-      return String((await call('POST', '/issues', { title, body, ...ids })).number);
+      return String((await call('POST', '/issues', { title, body, ...ids }, by && loginOf(by))).number);
     },
     async issue(id) {
       const [{ state, body, labels }, comments] = await Promise.all([
@@ -96,6 +102,11 @@ export async function giteaRepository(server: GiteaServer): Promise<TestForge & 
     block: (id, blocker) =>
       call('POST', `/issues/${id}/dependencies`, { owner: 'acme', repo: name, index: Number(blocker) }),
     closeIssue: (id) => call('PATCH', `/issues/${id}`, { state: 'closed' }),
+    reopenIssue: (id, who) => later(id, () => call('PATCH', `/issues/${id}`, { state: 'open' }, loginOf(who))),
+    editIssue: (id, who, change) => later(id, () => call('PATCH', `/issues/${id}`, change, loginOf(who))),
+    label: (id, who, label) =>
+      later(id, async () => call('POST', `/issues/${id}/labels`, { labels: [await labelId(label)] }, loginOf(who))),
+    unlabel: async (id, label) => call('DELETE', `/issues/${id}/labels/${await labelId(label)}`),
     labelNames: async () => (await call('GET', '/labels')).map((label) => label.name),
 
     pulls: async () =>

@@ -13,6 +13,13 @@ export const tooLong = (body?: string) => (body?.length ?? 0) > 65_536 && invali
 export const userOf = (who: Person) =>
   who === 'lint-bot' ? { login: 'lint-bot[bot]', type: 'Bot' } : { login: loginOf(who), type: 'User' };
 
+/** As GraphQL has it, where an app's login lacks its "[bot]". */
+const actorOf = (who: Person) => ({ __typename: who === 'lint-bot' ? 'Bot' : 'User', login: loginOf(who) });
+const eventOf = (__typename: string, who: Person, createdAt: string, label?: string) => ({
+  ...{ __typename, createdAt, actor: actorOf(who) },
+  ...(label && { label: { name: label } }),
+});
+
 let lastTime = 0;
 /** No two are the same, since a test does in a millisecond what takes a person a minute. */
 export function now() {
@@ -31,8 +38,8 @@ export function githubIssues() {
   const milestoneOf = (title: string) =>
     milestones.find((one) => one.title === title) ??
     milestones[milestones.push({ number: milestones.length + 1, title }) - 1];
-  const add = ({ title, body, labels: names = [], milestone }: NewIssue, pull?: object) => {
-    const updated_at = new Date().toISOString();
+  const add = ({ title, body, labels: names = [], milestone, by = 'colleague' }: NewIssue, pull?: object) => {
+    const updated_at = now();
     issues.push({
       number: issues.length + 1,
       title,
@@ -41,6 +48,12 @@ export function githubIssues() {
       labels: names,
       milestone: milestone ? milestoneOf(milestone) : null,
       blockers: [],
+      // An issue form applies its labels in the author's name.
+      past: {
+        author: actorOf(by),
+        edits: [],
+        events: names.map((name) => eventOf('LabeledEvent', by, updated_at, name)),
+      },
       updated_at,
       pull,
     });
@@ -68,7 +81,7 @@ export function githubIssues() {
     author_association: 'MEMBER',
     issue_url: `https://api.github.com/repos/acme/shop/issues/${issue}`,
   });
-  const show = ({ blockers, pull, ...issue }) => ({
+  const show = ({ blockers, pull, past, ...issue }) => ({
     ...issue,
     labels: issue.labels.map((name) => ({ name })),
     comments: commentsOn(issue.number).length,
@@ -80,6 +93,27 @@ export function githubIssues() {
   const onComment = (act) => (input) => {
     const comment = comments.find(({ id }) => id === input.comment_id);
     return comment ? act(comment, input) : NOT_FOUND;
+  };
+
+  const record = (issue, type: string, who: Person, label?: string) => {
+    issue.updated_at = now();
+    issue.past.events.push(eventOf(type, who, issue.updated_at, label));
+  };
+  const addLabel = (issue, who: Person, name: string) => {
+    if (issue.labels.includes(name)) return;
+    issue.labels = [...issue.labels, name];
+    record(issue, 'LabeledEvent', who, name);
+  };
+  const removeLabel = (issue, name: string) =>
+    Object.assign(issue, { labels: issue.labels.filter((other) => other !== name), updated_at: now() });
+  const graphqlIssue = ({ number }) => {
+    const { author, edits, events } = find(number).past;
+    return {
+      url: `https://github.com/acme/shop/issues/${number}`,
+      author,
+      userContentEdits: ({ first }) => ({ totalCount: edits.length, nodes: edits.toReversed().slice(0, first) }),
+      timelineItems: ({ last }) => ({ nodes: events.slice(-last) }),
+    };
   };
 
   const operations = {
@@ -122,13 +156,12 @@ export function githubIssues() {
       return ok({ name }, 201);
     },
     'issues/add-labels': onIssue((issue, input) => {
-      issue.labels = [...new Set([...issue.labels, ...input.labels])];
+      for (const name of input.labels) addLabel(issue, 'self', name);
       return ok(show(issue).labels);
     }),
     'issues/remove-label': onIssue((issue, { name }) => {
       if (!issue.labels.includes(name)) return refusal(404, 'Label does not exist');
-      issue.labels = issue.labels.filter((other) => other !== name);
-      return ok(show(issue).labels);
+      return ok(show(removeLabel(issue, name)).labels);
     }),
   };
 
@@ -159,7 +192,16 @@ export function githubIssues() {
     block: async (id: string, blocker: string) => find(id).blockers.push(blocker),
     closeIssue: async (id: string, state_reason = 'completed') =>
       Object.assign(find(id), { state: 'closed', state_reason }),
+    reopenIssue: async (id: string, who: Person) =>
+      record(Object.assign(find(id), { state: 'open', state_reason: 'reopened' }), 'ReopenedEvent', who),
+    async editIssue(id: string, who: Person, change: { title?: string; body?: string }) {
+      const issue = Object.assign(find(id), change, { updated_at: now() });
+      if (change.body) issue.past.edits.push({ editedAt: issue.updated_at, editor: actorOf(who) });
+      if (change.title) record(issue, 'RenamedTitleEvent', who);
+    },
+    label: async (id: string, who: Person, name: string) => addLabel(find(id), who, name),
+    unlabel: async (id: string, name: string) => removeLabel(find(id), name),
     labelNames: async () => labels,
   };
-  return { issues, add, find, operations, people };
+  return { issues, add, find, operations, graphqlIssue, people };
 }

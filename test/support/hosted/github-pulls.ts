@@ -258,6 +258,7 @@ export function githubPulls(repository: ReturnType<typeof bareRepository>, track
       leaveQueue(issue, 'bot', 'manual');
     }),
     repository: {
+      issue: tracker.graphqlIssue,
       mergeQueue: () => (settings.mergeQueue ? { id: 'MQ' } : null),
       ref: () => ({ refUpdateRule: { requiresLinearHistory: settings.linearHistory } }),
       pullRequest: ({ number }) => ({

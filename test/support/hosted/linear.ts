@@ -1,7 +1,7 @@
 import { randomUUID } from 'node:crypto';
 import { linearSchema } from './linear-schema.js';
 import { jsonOf, startLoopback } from './loopback.js';
-import { loginOf, type TestTracker } from './services.js';
+import { loginOf, type Person, type TestTracker } from './services.js';
 
 const KEY = 'lin_api_stand0in0key';
 const STATES = {
@@ -45,6 +45,14 @@ function grouped(given: string) {
   return { given, name, parent: group ? { name: group } : null };
 }
 
+const userOf = (displayName: string) => ({
+  id: displayName,
+  displayName,
+  guest: displayName === 'stranger',
+  app: displayName === 'lint-bot',
+  isMe: displayName === 'bot',
+});
+
 /** A stand-in for the Linear team ENG. It runs each query on Linear's own schema. */
 export async function startLinear() {
   const run = await linearSchema();
@@ -78,17 +86,16 @@ export async function startLinear() {
       createdAt: now(),
       updatedAt: now(),
       reactions: [],
-      user: {
-        id: displayName,
-        displayName,
-        guest: displayName === 'stranger',
-        app: displayName === 'lint-bot',
-        isMe: displayName === 'bot',
-      },
+      user: userOf(displayName),
     });
   const findComment = (id: string) => need(comments.find((one) => one.id === id));
   const editComment = (id: string, body: string) =>
     Object.assign(findComment(id), { body, editedAt: now(), updatedAt: now() });
+  const labelOf = (name: string) => labels.find((label) => label.given === name) ?? add(labels, grouped(name));
+  const change = (id: string, who: Person, fields: object, entry: object) => {
+    const issue = Object.assign(find(id), fields, { updatedAt: now() });
+    issue.past.push({ ...entry, actor: userOf(loginOf(who)), createdAt: issue.updatedAt, updatedAt: issue.updatedAt });
+  };
   const success = (_effect: unknown) => ({ success: true });
 
   const root = {
@@ -101,8 +108,8 @@ export async function startLinear() {
       success: true,
       issueLabel: add(labels, { given: input.name, name: input.name, team }),
     }),
-    issueUpdate({ id, input: { stateId, addedLabelIds = [], removedLabelIds = [], ...change } }) {
-      const issue = Object.assign(find(id), change);
+    issueUpdate({ id, input: { stateId, addedLabelIds = [], removedLabelIds = [], ...fields } }) {
+      const issue = Object.assign(find(id), fields);
       if (stateId) issue.state = need(states.find((state) => state.id === stateId));
       issue.labelIds = [...issue.labelIds, ...addedLabelIds].filter((label) => !removedLabelIds.includes(label));
       return { success: true };
@@ -136,13 +143,16 @@ export async function startLinear() {
     ...{ wire, states, stop: wire.close },
     env: { LINEAR_API_KEY: KEY },
     store: { kind: 'linear', apiUrl: `${wire.url}/graphql`, team: 'Engineering' },
-    async addIssue({ title, body, labels: names = [], project = '', milestone = '' }) {
+    async addIssue({ title, body, labels: names = [], project = '', milestone = '', by = 'colleague' }) {
+      const createdAt = now();
       const issue = add(issues, {
         ...{ identifier: `ENG-${issues.length + 1}`, title, description: body, team, state: states[0] },
         project: project ? { name: project } : null,
         projectMilestone: milestone ? { name: milestone } : null,
-        updatedAt: new Date().toISOString(),
-        labelIds: names.map((name) => (labels.find((label) => label.given === name) ?? add(labels, grouped(name))).id),
+        ...{ createdAt, updatedAt: createdAt, creator: userOf(loginOf(by)), past: [] },
+        url: `https://linear.app/acme/issue/ENG-${issues.length + 1}`,
+        history: connection(() => issue.past),
+        labelIds: names.map((name) => labelOf(name).id),
         labels: connection(() => labels.filter(({ id }) => issue.labelIds.includes(id))),
         comments: connection(() => commentsOn(issue)),
         inverseRelations: connection(() => relations.filter(({ relatedIssue }) => relatedIssue === issue)),
@@ -167,6 +177,15 @@ export async function startLinear() {
       add(relations, { type, issue: find(blocker), relatedIssue: find(id) }),
     closeIssue: async (id, name = 'Done') =>
       Object.assign(find(id), { state: states.find((state) => state.name === name) }),
+    reopenIssue: async (id, who) => change(id, who, { state: states[0] }, { fromState: find(id).state }),
+    editIssue: async (id, who, { title, body }) =>
+      change(id, who, title ? { title } : { description: body }, {
+        ...(title ? { toTitle: title } : { updatedDescription: true, descriptionUpdatedBy: [userOf(loginOf(who))] }),
+      }),
+    label: async (id, who, name) =>
+      change(id, who, { labelIds: [...find(id).labelIds, labelOf(name).id] }, { addedLabels: [labelOf(name)] }),
+    unlabel: async (id, name) =>
+      change(id, 'colleague', { labelIds: find(id).labelIds.filter((other) => other !== labelOf(name).id) }, {}),
     labelNames: async () => labels.map(({ name }) => name),
   };
   return linear satisfies TestTracker;

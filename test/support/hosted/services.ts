@@ -34,6 +34,8 @@ export interface NewIssue {
   labels?: string[];
   /** Made on first use. */
   milestone?: string;
+  /** Its author. The default may write. */
+  by?: Person;
 }
 
 /** A tracker, as the people who use it see it. */
@@ -44,6 +46,10 @@ export interface TestTracker extends Service {
   issue(id: string): Promise<{ open: boolean; body: string; labels: string[]; comments: string[] }>;
   block(id: string, blocker: string): Promise<unknown>;
   closeIssue(id: string): Promise<unknown>;
+  reopenIssue(id: string, who: Person): Promise<unknown>;
+  editIssue(id: string, who: Person, change: { title?: string; body?: string }): Promise<unknown>;
+  label(id: string, who: Person, name: string): Promise<unknown>;
+  unlabel(id: string, name: string): Promise<unknown>;
   labelNames(): Promise<string[]>;
 }
 

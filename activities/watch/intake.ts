@@ -1,0 +1,157 @@
+import type { Project } from '../../adapters/project/project.js';
+import { planAddition } from '../../adapters/sources/plan-addition.js';
+import { planWave, type WavePlan } from '../../adapters/sources/plan-wave.js';
+import { shortDigest } from '../../adapters/system/digest.js';
+import { redactKnown } from '../../adapters/system/secrets.js';
+import type { TrackedIssue } from '../../adapters/trackers/tracker.js';
+import { inertMarkdown } from '../../domain/documents/inert-markdown.js';
+import { blocks } from '../../domain/markdown.js';
+import type { Claim, SourceRef } from '../../domain/plan/row.js';
+import { keyOf } from '../../domain/plan/values.js';
+import { isWaves, marker } from '../../domain/row/remarks.js';
+import { clip, oneLine } from '../../domain/text.js';
+import type { StandingOrder } from '../../domain/watch/state.js';
+import { vouch } from '../../domain/watch/vouching.js';
+import { isDelivered } from '../../domain/wave/row-view.js';
+import type { Spine } from '../../domain/wave/spine.js';
+import type { Listing } from './listing.js';
+
+/** A blocker in another repository, or a new dependency, changes nothing in the list. */
+const POLLS_A_BLOCKED_ISSUE_RESTS = 10;
+/** Forges keep whole seconds, so a second change may come with the same time as the first. */
+const SAME_MOMENT_MS = 2000;
+const RELABEL = 'Someone with write access can read it, remove the label, and add it again.';
+
+/** One look's facts. `target` is the open wave that new rows can join. */
+export interface Round {
+  project: Project;
+  order: StandingOrder;
+  listing: Listing;
+  taken: Readonly<Record<string, number>>;
+  target: Spine | null;
+  claims(): Promise<Claim[]>;
+}
+
+/** Its rows go to `target` or, with none, make a new wave. */
+export interface Admission {
+  plan: WavePlan;
+  target: Spine | null;
+}
+
+type Source = Extract<SourceRef, { kind: 'issues' }>;
+
+interface Left {
+  why: string;
+  blockers: string[];
+  stamp: string;
+  until: number;
+}
+
+const deliveredIn = (wave: Spine | null): string[] =>
+  wave?.rows.filter(({ view }) => isDelivered(view)).map(({ spec }) => spec.id) ?? [];
+
+/** Chooses the issues to take. It remembers why it left the others, so that an idle look asks nothing about them. */
+export class Intake {
+  private readonly left = new Map<string, Left>();
+
+  whyLeft(id: string): string | undefined {
+    return this.left.get(id)?.why;
+  }
+
+  /** Up to `room` of the candidates, in their order. */
+  async admit(round: Round, candidates: readonly TrackedIssue[], room: number): Promise<Admission | null> {
+    for (const [id, { stamp, blockers, until }] of this.left) {
+      const issue = candidates.find((other) => other.id === id);
+      if (!issue || stamp !== stampOf(round, issue, blockers) || until < Date.now()) this.left.delete(id);
+    }
+    const queue = candidates.filter(({ id }) => !this.left.has(id));
+    const chosen = new Map<TrackedIssue, Source>();
+    for (;;) {
+      while (chosen.size < room && queue.length > 0) {
+        const issue = queue.shift() as TrackedIssue;
+        const source = await this.vouched(round, issue);
+        if (source) chosen.set(issue, source);
+      }
+      if (chosen.size === 0) return null;
+      const { plan, target } = await planFor(round, [...chosen.keys()]);
+      const before = chosen.size;
+      for (const issue of chosen.keys()) if (!(await this.isReady(round, issue, plan))) chosen.delete(issue);
+      if (chosen.size < before) continue;
+      const sources = new Map([...chosen].map(([{ id }, source]) => [id, source]));
+      return { target, plan: { ...plan, rows: plan.rows.map((row) => ({ ...row, source: sources.get(row.id) })) } };
+    }
+  }
+
+  private async vouched(round: Round, issue: TrackedIssue): Promise<Source | null> {
+    const { order, listing, taken } = round;
+    const { id } = issue;
+    const provenance = await listing.tracker.provenance(issue);
+    const labels = order.store.eligibility.filter((label) => issue.labels.map(keyOf).includes(keyOf(label)));
+    const { at, refusal } = vouch(provenance, labels, listing.unchangedSince(id));
+    if (at <= (taken[id] ?? -1)) this.leave(round, issue, 'it was taken once; label it again for another try');
+    else if (refusal) await this.decline(round, issue, refusal, RELABEL, at);
+    else
+      return {
+        kind: 'issues',
+        store: order.store,
+        labelled: { at, url: provenance.url, frozen: provenance.isOutsiders },
+      };
+    return null;
+  }
+
+  private async isReady(round: Round, issue: TrackedIssue, plan: WavePlan): Promise<boolean> {
+    const { id } = issue;
+    const failed = plan.gates.find(({ row, result }) => row === id && result === 'fail');
+    if (failed) await this.decline(round, issue, `it ${failed.detail}`, 'It is taken once that is mended.');
+    else if (plan.rows.some((row) => row.id === id)) return true;
+    else {
+      const why = plan.leftOut
+        .find((row) => row.id === id)
+        ?.why.replace(/(, which (is|are) neither| \(--ready-only).*/, '');
+      this.leave(round, issue, why ?? 'it is done', plan.declared[id] ?? []);
+    }
+    return false;
+  }
+
+  /** `blockers` are given where it waits for something other than a change to the issue itself. */
+  private leave(round: Round, issue: TrackedIssue, why: string, blockers?: string[]): void {
+    const rest = blockers ? POLLS_A_BLOCKED_ISSUE_RESTS * round.project.config.host.pollSeconds * 1000 : Infinity;
+    const isFresh = Math.abs(Date.now() - issue.updatedAt) < SAME_MOMENT_MS;
+    this.left.set(issue.id, {
+      why: clip(oneLine(redactKnown(why)), 200),
+      blockers: blockers ?? [],
+      stamp: stampOf(round, issue, blockers ?? []),
+      until: Date.now() + (isFresh ? SAME_MOMENT_MS : rest),
+    });
+  }
+
+  /** Says why on the issue, once for each cause and labelling. */
+  private async decline(round: Round, issue: TrackedIssue, cause: string, cure: string, at = 0): Promise<void> {
+    const { tracker } = round.listing;
+    const why = redactKnown(cause).replace(/\.$/, '');
+    const name = `declined-${shortDigest([why, at])}`;
+    const comments = await tracker.comments(issue);
+    if (!comments.some(({ body }) => isWaves(body) && body.includes(name))) {
+      const text = inertMarkdown(clip(oneLine(`Wave has not taken this issue: ${why}.`), 1000));
+      await tracker.addComment(issue, blocks(marker(name), `${text} ${cure}`));
+    }
+    this.leave(round, issue, why);
+  }
+}
+
+/** It changes when the issue does, or one of its blockers as far as a look can see. */
+function stampOf({ listing, target }: Round, { updatedAt }: TrackedIssue, blockers: readonly string[]): string {
+  const delivered = deliveredIn(target);
+  return JSON.stringify([updatedAt, blockers.map((id) => [listing.issues.has(id), delivered.includes(id)])]);
+}
+
+/** Plans from the very texts that were vouched for. A row builds on a blocker that its own wave has delivered. */
+async function planFor({ project, order, target, claims }: Round, fetched: TrackedIssue[]): Promise<Admission> {
+  const issues = fetched.map(({ id }) => id);
+  const source: SourceRef = { kind: 'issues', store: order.store };
+  const options = { source, issues, fetched, claims: await claims(), integrate: true, readyOnly: true };
+  // A row's id is used once in a wave.
+  if (!target || target.rows.some(({ spec }) => issues.includes(spec.id)))
+    return { plan: await planWave(project, options), target: null };
+  return { plan: await planAddition(project, target, { ...options, present: deliveredIn(target) }), target };
+}

@@ -1,0 +1,183 @@
+// Each round sets the waves right by what it finds, and relies on nothing that an earlier one did. So a round may be
+// cut off at any point.
+
+import { setTimeout as sleep } from 'node:timers/promises';
+import { isDeepStrictEqual } from 'node:util';
+import { additionOf } from '../../adapters/sources/plan-addition.js';
+import { oneAtATime } from '../../adapters/system/one-at-a-time.js';
+import { redact } from '../../adapters/system/secrets.js';
+import { whyWithheld } from '../../adapters/trackers/read-tracker.js';
+import { messageOf, OutageError, WaveError } from '../../domain/errors.js';
+import { waveId } from '../../domain/ids.js';
+import type { Claim } from '../../domain/plan/row.js';
+import { clip } from '../../domain/text.js';
+import type { WatchInput } from '../../domain/watch/input.js';
+import {
+  allowanceFor,
+  countSpending,
+  isLive,
+  isOver,
+  joinable,
+  ROWS_A_WAVE,
+  roomAmong,
+  spentToday,
+} from '../../domain/watch/limits.js';
+import type { Limit, Look, WatchState } from '../../domain/watch/state.js';
+import { judgeAddition } from '../../domain/wave/additions.js';
+import { boardOf, isSettled, type Spine } from '../../domain/wave/spine.js';
+import { isHalted } from '../../domain/wave/view.js';
+import { claimsOf, openWaveNames } from '../../history/registry.js';
+import { readSpine } from '../../history/spine.js';
+import { SpineReader } from '../../history/spine-reader.js';
+import type { HostContext } from '../context.js';
+import { nextWaveOf, projectOf } from '../series/next-wave.js';
+import { type Admission, Intake } from './intake.js';
+import { listIssues } from './listing.js';
+import { parkWithdrawn, withoutWithdrawn, withTaken } from './withdrawing.js';
+
+const MOST_NAMED = 20;
+/** Rounds in a row. A dropped connection is no cause to wake a person. */
+const FAILURES_BEFORE_TELLING = 3;
+/** After a round that did something, so that its effect is there to see. */
+const BRIEF_PAUSE_MS = 300;
+
+/** What a watch's looks keep between them. All of it only saves requests. */
+class Watcher {
+  replaced = new AbortController();
+  private readonly spines: SpineReader;
+  private readonly intake = new Intake();
+  private lookedAt = 0;
+  private retryAt = 0;
+  private failures = 0;
+
+  constructor(private readonly context: HostContext) {
+    this.spines = new SpineReader({ root: context.root, name: context.project });
+  }
+
+  /** Returns the first look that differs from the watch's state. */
+  async awaitChange(input: WatchInput, signal: AbortSignal): Promise<Look> {
+    const { watch, spentUsd, resting } = input.state;
+    for (let isIdle = resting; ; ) {
+      const pause = isIdle ? input.settings.config.host.pollSeconds * 1000 : BRIEF_PAUSE_MS;
+      await sleep(Math.max(0, this.lookedAt + pause - Date.now()), undefined, { signal });
+      const look = await this.round(input);
+      this.lookedAt = Date.now();
+      if (look && !isDeepStrictEqual(look, { watch, spentUsd, resting })) return look;
+      isIdle = look?.resting === true;
+    }
+  }
+
+  /** Null while a wave has yet to read what it was sent. */
+  private async round(input: WatchInput): Promise<Look | null> {
+    const { client } = this.context;
+    const { budgetUsd, watch: before } = input.state as { budgetUsd: number; watch: WatchState };
+    const names = before.open.map(({ wave }) => wave);
+    const spines = (await this.spines.read(client, names)).filter(({ wave }) => wave.parent === input.identity.name);
+    if (this.spines.unhandled.some(({ name }) => ['add', 'allow', 'control'].includes(name))) return null;
+
+    const watch = withTaken(countSpending(before, spines, Date.now()), spines);
+    const look: Look = { watch, spentUsd: spentToday(watch), resting: true };
+    for (const spine of spines.filter((wave) => !isOver(wave))) {
+      const allowance = allowanceFor(spine, budgetUsd, look.spentUsd);
+      if (allowance === null) continue;
+      await this.signal(spine, 'allow', { budgetUsd: allowance });
+      look.resting = false;
+    }
+    // The budget is kept also while the tracker is out of reach.
+    if (Date.now() < this.retryAt) return look;
+    try {
+      const followed = await this.followTracker(input, spines, look);
+      this.failures = 0;
+      return followed;
+    } catch (error) {
+      const isOutage = error instanceof OutageError;
+      this.retryAt = (isOutage && error.retryAt) || 0;
+      if (!isOutage && ++this.failures < FAILURES_BEFORE_TELLING) return look;
+      return { ...look, watch: { ...watch, trouble: { text: clip(redact(messageOf(error)), 1000), isOutage } } };
+    }
+  }
+
+  /** A wave may close itself at any moment. The next round sees that. */
+  private async signal({ wave }: Spine, name: 'add' | 'allow', payload: object): Promise<void> {
+    await this.context.client.workflow
+      .getHandle(waveId(wave.project, wave.name))
+      .signal(name, payload)
+      .catch((error: Error) => (error.name === 'WorkflowNotFoundError' ? undefined : Promise.reject(error)));
+  }
+
+  private async followTracker(input: WatchInput, spines: readonly Spine[], look: Look): Promise<Look> {
+    const { context, intake } = this;
+    const { order, state } = input;
+    const open = spines.filter((spine) => !isOver(spine));
+    const live = new Set(open.flatMap(({ rows }) => rows.filter(isLive).map(({ spec }) => spec.id)));
+    const listing = await listIssues(context.root, input);
+    const parked = await parkWithdrawn(context, input, open, listing);
+    const watch = await withoutWithdrawn(withTaken(look.watch, spines, listing), input, live, listing);
+
+    const candidates = [...listing.issues.values()].filter(
+      (issue) => !live.has(issue.id) && !whyWithheld(listing.tracker, issue, false),
+    );
+    const target = joinable(open);
+    const free = Math.min(roomAmong(open, order.maxOpen), ROWS_A_WAVE - (target?.rows.length ?? 0));
+    const project = projectOf(context, input);
+    const round = { project, order, listing, taken: watch.taken, target, claims: () => this.othersClaims(input) };
+    const admission = await intake.admit(round, candidates, isHalted(state, look.spentUsd) ? 0 : free);
+    const start = admission && (await this.take(input, admission));
+
+    const rest = candidates.filter(({ id }) => !admission?.plan.rows.some((row) => row.id === id));
+    const left = rest.flatMap(({ id }) => {
+      const why = intake.whyLeft(id);
+      return why ? { id, why } : [];
+    });
+    const waiting = rest.filter(({ id }) => !intake.whyLeft(id)).map(({ id }) => id);
+    const awaitsReview = waiting.length > 0 && live.size >= order.maxOpen && open.every(isSettled);
+    const isSpent = isHalted({ ...state, paused: false }, look.spentUsd);
+    const limit: Limit | null = isSpent ? 'budget' : awaitsReview && !state.paused ? 'review' : null;
+    return {
+      watch: {
+        ...watch,
+        ...{ waiting: waiting.length, upcoming: waiting.slice(0, MOST_NAMED), left: left.slice(0, MOST_NAMED) },
+        ...{ limit, trouble: null },
+      },
+      spentUsd: look.spentUsd,
+      resting: look.resting && !parked && !admission,
+      ...(start && { start }),
+    };
+  }
+
+  /** Another wave's labels reach the tracker a moment after it has taken an issue. */
+  private async othersClaims(input: WatchInput): Promise<Claim[]> {
+    const { client, project } = this.context;
+    const names = await openWaveNames(client, projectOf(this.context, input));
+    const others = names.filter((name) => !input.state.watch?.open.some(({ wave }) => wave === name));
+    const spines = await Promise.all(others.map((name) => readSpine(client, project, name)));
+    return claimsOf(spines.flatMap((spine) => (spine && !isOver(spine) ? spine : [])));
+  }
+
+  private async take(input: WatchInput, { plan, target }: Admission): Promise<Look['start']> {
+    const project = projectOf(this.context, input);
+    if (!target) return nextWaveOf(project, plan, input);
+    const addition = await additionOf(project, target.wave.name, plan);
+    const judged = judgeAddition(target.wave, target.view, boardOf(target), addition);
+    if ('refusal' in judged) throw new WaveError(judged.refusal);
+    await this.signal(target, 'add', addition);
+    return undefined;
+  }
+}
+
+const watchers = new Map<string, Watcher>();
+
+/** Polls until the waves or the tracker have changed, so an idle night adds nothing to the watch's history. */
+export function lookForIssues(context: HostContext, input: WatchInput, signal: AbortSignal): Promise<Look | null> {
+  const { name } = input.identity;
+  const watcher = watchers.get(name) ?? new Watcher(context);
+  watchers.set(name, watcher);
+  // An earlier look hears of its own cancellation only with its next heartbeat.
+  watcher.replaced.abort();
+  const replaced = new AbortController();
+  watcher.replaced = replaced;
+  const ended = AbortSignal.any([signal, replaced.signal]);
+  return oneAtATime(`watch:${name}`, () => watcher.awaitChange(input, ended)).catch((error) =>
+    replaced.signal.aborted ? null : Promise.reject(error),
+  );
+}
