@@ -3,11 +3,13 @@ import { join, relative, resolve } from 'node:path';
 import { type Commission, runPlanner } from '../adapters/agents/planner.js';
 import type { Project } from '../adapters/project/project.js';
 import { openSource } from '../adapters/sources/index.js';
+import { readMaterial } from '../adapters/sources/material.js';
 import { planWave, type WavePlan } from '../adapters/sources/plan-wave.js';
+import { readTextFile } from '../adapters/sources/text-file.js';
 import type { PlannerResult } from '../domain/agents/results.js';
 import { UsageError } from '../domain/errors.js';
 import { namesRow } from '../domain/ids.js';
-import { type Gaps, issueAddition, planDocument } from '../domain/plan/drafts.js';
+import { type Gaps, isSamePlan, issueAddition, planDocument } from '../domain/plan/drafts.js';
 import { planFaults } from '../domain/plan/plan-faults.js';
 import type { RowSpec } from '../domain/plan/row.js';
 import { slug } from '../domain/text.js';
@@ -34,7 +36,10 @@ export interface Prepared {
 export interface PrepareOptions {
   issues?: string[];
   goal?: string;
-  /** Where the plan for a goal goes. The default is PLAN.md or, if that is taken, a name from its title. */
+  /**
+   * Alone, the file or folder to make a plan of. With `goal`, where the plan goes.
+   * A new plan is otherwise PLAN.md or, if that is taken, has a name from its title.
+   */
   file?: string;
   executor?: string;
   model?: string;
@@ -112,11 +117,13 @@ async function prepareIssues(project: Project, issues: string[], options: Prepar
   return { drafts, summary: result.summary, costUsd, start };
 }
 
-function freePath(root: string, title: string): string {
+/** The first name that is free, or that holds this plan already: a repeat must not become a second wave. */
+async function pathFor(root: string, title: string, text: string): Promise<{ path: string; isThere?: boolean }> {
   const stem = `PLAN-${slug(title) || 'new'}`;
   for (let number = 0; ; number++) {
     const path = join(root, ['PLAN.md', `${stem}.md`][number] ?? `${stem}-${number}.md`);
-    if (!existsSync(path)) return path;
+    if (!existsSync(path)) return { path };
+    if (isSamePlan(await readTextFile(root, path).catch(() => ''), text)) return { path, isThere: true };
   }
 }
 
@@ -127,19 +134,27 @@ async function prepareGoal(project: Project, goal: string, options: PrepareOptio
     subject: { goal },
     faultsOf: (drafted) => planFaults(planDocument(drafted), config),
   });
-  const path = options.file ? resolve(options.file) : freePath(root, result.title);
-  const draft = { target: relative(root, path), title: result.title, text: planDocument(result) };
+  const text = planDocument(result);
+  const { path, isThere } = options.file ? { path: resolve(options.file) } : await pathFor(root, result.title, text);
+  const draft = { target: relative(root, path), title: result.title, text };
   await agree(options, [draft]);
   const { kept } = await writeNewFiles(root, { [draft.target]: draft.text });
-  if (kept.length > 0) throw new UsageError(`${draft.target} has appeared meanwhile. Name a new file.`);
+  if (kept.length > 0 && !isThere) throw new UsageError(`${draft.target} has appeared meanwhile. Name a new file.`);
   return { drafts: [draft], costUsd, start: [relative('.', path)] };
 }
 
-/** Has a read-only agent draft what ordinary issues lack, or a plan document for a goal. It needs no server. */
+async function prepareMaterial(project: Project, path: string, options: PrepareOptions): Promise<Prepared> {
+  const { goal, unread } = await readMaterial(project.root, path);
+  for (const note of unread) options.progress?.(note);
+  return prepareGoal(project, goal, { ...options, file: undefined });
+}
+
+/** Has a read-only agent draft what ordinary issues lack, or a plan for a goal, file or folder. It needs no server. */
 export async function prepare(project: Project, options: PrepareOptions): Promise<Prepared> {
   refuseInsideRun();
   const { issues, goal, file } = options;
   if (issues && goal === undefined && !file) return prepareIssues(project, issues, options);
   if (goal?.trim() && !issues) return prepareGoal(project, goal, options);
-  throw new UsageError('Give either --issues A,B or --goal "what you want".');
+  if (file && goal === undefined && !issues) return prepareMaterial(project, file, options);
+  throw new UsageError('Give either --issues A,B or --goal "what you want", or name a file or folder.');
 }

@@ -92,7 +92,7 @@ export const CATALOG: Record<string, CommandSpec[]> = {
     },
     {
       usage: 'prepare [file]',
-      summary: 'have an agent draft what issues lack, or a plan',
+      summary: 'have an agent make a plan of a file, folder or goal, or draft what issues lack',
       flags: { ...issues, '--goal <text>': 'draft a plan for this', '--yes': 'do not ask', ...executor, ...model },
     },
     { usage: 'create [tasks...]', summary: 'make a draft wave and claim its issues', flags: drafting },

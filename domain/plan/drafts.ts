@@ -46,3 +46,10 @@ export function planDocument({ title, summary, rows }: PlannerResult): string {
     ...rows.map(planSection),
   )}\n`;
 }
+
+/** Without the states and ticks that Wave writes as the rows run, and what git or an editor may do to white space. */
+const authored = (plan: string): string =>
+  plan.replace(/^(\|[^|\r\n]*\|[^|\r\n]*\|).*/gm, '$1').replace(/\[[ x]\]|[\s-]/g, '');
+
+/** For plans that Wave wrote, whose tables start with the id and what the row waits on. */
+export const isSamePlan = (one: string, other: string): boolean => authored(one) === authored(other);

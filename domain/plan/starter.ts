@@ -1,4 +1,5 @@
 import { fence } from '../markdown.js';
+import { isSamePlan } from './drafts.js';
 
 const table = [
   '| id | Waits on | state | proof |',
@@ -39,7 +40,4 @@ Check: \`test -s docs/development.md\`
 - [ ] It links to the page on the layout
 `;
 
-/** Without what Wave writes as the rows run, and what git or an editor may do to white space. */
-const authored = (text: string): string => text.replace(/^\| W[12] \|.*|\[[ x]\]|\s/gm, '');
-
-export const isUntouchedStarter = (text: string): boolean => authored(text) === authored(STARTER_PLAN);
+export const isUntouchedStarter = (text: string): boolean => isSamePlan(text, STARTER_PLAN);

@@ -1,4 +1,6 @@
 import { expect, test } from 'vitest';
+import { STARTER_PLAN } from '../../domain/plan/starter.js';
+import { onTerminal } from '../support/terminal.js';
 import { createWaveBox } from '../support/waves.js';
 
 const draft = (id, fields = {}) => ({
@@ -63,4 +65,46 @@ test('a goal becomes a plan that passes readiness, after one correction, and ove
   await box.must('prepare', '--goal', 'Greet people', '--yes', 'plans/new.md');
   expect(await box.read('plans/new.md')).toBe(await box.read('PLAN-greetings.md'));
   expect((await box.git('worktree', 'list')).split('\n')).toHaveLength(1);
+});
+
+test('a file that is no plan is refused with the command that makes one of it, or of its folder', async () => {
+  const box = await createWaveBox(planner([draft('W1')]), { env: { GITHUB_TOKEN: 'ghp_only0for0this0test0123' } });
+  await box.write('PLAN.md', STARTER_PLAN);
+  await box.write('my notes/ideas.txt', 'Greet in Welsh.\r\n```\r\nUse ghp_only0for0this0test0123\r\n');
+  await box.write('my notes/deep/more.csv', 'Greet in Irish;soon');
+  await box.write('my notes/.env', 'HIDDEN=1');
+  await box.write('my notes/logo.png', '\0');
+  const refused = await box.wave('plan', 'my notes/ideas.txt');
+  expect([refused.exitCode, refused.stderr]).toEqual([2, expect.stringContaining("wave prepare 'my notes/ideas.txt'")]);
+
+  expect(await box.must('prepare', 'my notes/ideas.txt', '--yes')).toContain('wave start PLAN-greetings.md');
+  expect((await box.json('plan')).value.rows).toMatchObject([{ title: 'Task W1', ready: true }]);
+  expect((await box.wave('prepare', 'my notes', '--yes')).stderr).toContain('logo.png was left out: it is not UTF-8');
+  const [ofFile, ofFolder] = box.calls('planner', 'planner').map(({ brief }) => brief);
+  expect(ofFile).toContain('Greet in Welsh.');
+  expect(ofFolder).toMatch(/deep\/more\.csv.*Irish.*ideas\.txt.*Welsh/s);
+  expect(ofFolder).not.toMatch(/HIDDEN|ghp_only/);
+
+  await box.write('long.txt', 'word '.repeat(100_000));
+  await box.write('empty.txt', ' \n');
+  const causes = { 'long.txt': 'at most 200 files and 400 KB', 'empty.txt': 'no text', 'gone.txt': 'no such file' };
+  for (const [file, cause] of Object.entries(causes))
+    expect(await box.wave('prepare', file, '--yes')).toMatchObject({
+      exitCode: 2,
+      stderr: expect.stringContaining(cause),
+    });
+  expect(box.calls('planner', 'planner')).toHaveLength(2);
+});
+
+test('start --goal plans and runs on one answer, and the same command again pays for nothing', async () => {
+  const box = await createWaveBox(planner([draft('W1')]));
+  const command = ['start', '--goal', 'Greet people'];
+  expect((await box.wave(...command)).exitCode).toBe(2);
+  expect(box.calls('planner', 'planner')).toEqual([]);
+
+  const { exitCode, screen } = await onTerminal(box, command, 'Start it?', 'y');
+  expect([exitCode, screen]).toEqual([0, expect.stringMatching(/Wrote PLAN-greetings\.md.*Task W1.*Start it\?/s)]);
+  expect((await box.json(...command, '--yes')).value.rows).toMatchObject([{ id: 'W1', state: 'pr-created' }]);
+  expect([box.calls('planner', 'planner').length, box.runs('W1')]).toEqual([1, [1, 1]]);
+  expect(await box.git('status', '--porcelain')).toBe('?? PLAN-greetings.md');
 });
