@@ -1,4 +1,3 @@
-import { existsSync } from 'node:fs';
 import { realpath, stat } from 'node:fs/promises';
 import { isAbsolute, join, relative, resolve } from 'node:path';
 import type { Config } from '../../domain/config.js';
@@ -94,8 +93,7 @@ export async function chooseSource(project: Project, options: PlanOptions): Prom
   if (!issues && !isFiltered && plan.path) return planSource(project, resolve(root, plan.path), lane);
   if (store.kind !== 'markdown') return { kind: 'issues', store: await pinStore(root, config) };
   const hasIssues = (await findSlugs(root)).length > 0;
-  const found =
-    issues || isFiltered || hasIssues ? null : await defaultPlanFile(root, existsSync(join(root, 'PLAN.md')));
+  const found = issues || isFiltered || hasIssues ? null : await defaultPlanFile(root);
   if (found) return planSource(project, join(root, found), lane);
   const slugs = [...new Set(issues?.flatMap((reference) => /^(.+)#/.exec(reference)?.[1] ?? []))];
   if (slugs.length > 1) throw new UsageError(`A wave takes its issues from one folder, not from ${listed(slugs)}.`);

@@ -9,6 +9,7 @@ import { hasCiFiles } from '../../adapters/project/has-ci.js';
 import { findRoot, openProject } from '../../adapters/project/project.js';
 import { type Proposal, proposeCommands } from '../../adapters/project/propose.js';
 import { findChangelogs, sharedFilesWith } from '../../adapters/project/shared-files.js';
+import { findTaskFiles, hasOwnPlan } from '../../adapters/sources/task-files/finding.js';
 import { allWaveFiles } from '../../adapters/sources/wave-files/lanes.js';
 import { isOnPath } from '../../adapters/system/path.js';
 import { Config } from '../../domain/config.js';
@@ -75,6 +76,8 @@ export interface InitResult {
   /** The configuration that it wrote takes the rows from the forge's issues. */
   usesIssues: boolean;
   hasWaveFiles: boolean;
+  /** The user's own, such as TODO.md. Where there is one, no sample plan is written. */
+  taskFiles: string[];
 }
 
 const modelsOf = (cli: CliId): Config['models'] =>
@@ -146,7 +149,10 @@ async function hasWaveFiles(root: string): Promise<boolean> {
   return (await allWaveFiles({ root, config })).length > 0;
 }
 
-/** Writes a configuration that fits the repository, and a sample plan. It overwrites nothing. */
+/** Beside a PLAN.md of the user's own, a command that names no file takes that. */
+const ownTaskFiles = async (root: string): Promise<string[]> => ((await hasOwnPlan(root)) ? [] : findTaskFiles(root));
+
+/** Writes a configuration that fits the repository, and a sample plan if it has no tasks. It overwrites nothing. */
 export async function initProject({
   dir,
   adoptExisting,
@@ -156,10 +162,11 @@ export async function initProject({
 }: InitOptions = {}): Promise<InitResult> {
   const root = await findRoot(dir);
   const isNew = !existsSync(join(root, CONFIG_FILE));
-  const [agents, proposal, forge] = await Promise.all([
+  const [agents, proposal, forge, taskFiles] = await Promise.all([
     findAgents(root),
     proposeCommands(root),
     findForge(root, isNew),
+    ownTaskFiles(root),
   ]);
   const canOffer = forge && isTracker(forge.kind) && isNew;
   const usesIssues = Boolean(canOffer && (await offerIssues?.(forge)));
@@ -168,9 +175,10 @@ export async function initProject({
   const changelogs = await findChangelogs(root);
   const sharedFiles = changelogs.length > 0 ? await sharedFilesWith(root, changelogs) : undefined;
   const noSandbox = isNew ? await whyNoSandbox(root, agents[0]) : null;
+  const hasTasks = adoptExisting || usesIssues || taskFiles.length > 0;
   const files = {
     [CONFIG_FILE]: configText(agents, proposal, delivery, sharedFiles, noSandbox === null),
-    ...(waveFiles ? await starterWaveFiles() : adoptExisting || usesIssues ? {} : { 'PLAN.md': STARTER_PLAN }),
+    ...(waveFiles ? await starterWaveFiles() : hasTasks ? {} : { 'PLAN.md': STARTER_PLAN }),
   };
   const { written, kept } = await writeNewFiles(root, files);
   const found = await hasWaveFiles(root);
@@ -192,5 +200,6 @@ export async function initProject({
     hasUnknownOrigin,
     usesIssues,
     hasWaveFiles: found,
+    taskFiles,
   };
 }

@@ -34,8 +34,8 @@ function withoutInlineMarks(text: string): string {
 }
 
 /** The nodes give structure and positions. Their values are not to be used. */
-function parseBlocks(text: string): RootContent[] {
-  const extensions = [gfmTable(), { disable: { null: INLINE } }];
+function parseBlocks(text: string, without: string[] = []): RootContent[] {
+  const extensions = [gfmTable(), { disable: { null: [...INLINE, ...without] } }];
   return fromMarkdown(withoutInlineMarks(text), { extensions, mdastExtensions: [gfmTableFromMarkdown()] }).children;
 }
 
@@ -75,12 +75,13 @@ function refuseDeepNesting(file: string, text: string): void {
   if (line > 0) throw new InputError([{ file, line, cause: 'its lists or quotes are nested too deeply to read.' }]);
 }
 
-export function parseDocument(file: string, original: string): Document {
+/** `without` names the parser's constructs that are not to be recognised. */
+export function parseDocument(file: string, original: string, without?: string[]): Document {
   const text = regularised(original);
   refuseDeepNesting(file, text);
   refuseHugeTable(file, text);
   refuseHugeSection(file, text);
-  return { original, text, nodes: parseBlocks(text) };
+  return { original, text, nodes: parseBlocks(text, without) };
 }
 
 export function spanOf(node: Nodes): Span {

@@ -1,3 +1,4 @@
+import { existsSync } from 'node:fs';
 import { readdir } from 'node:fs/promises';
 import { join, relative } from 'node:path';
 import { InputError, UsageError } from '../../../domain/errors.js';
@@ -11,6 +12,8 @@ const MOST_NAMED = 20;
 /** Where people and their tools keep such files. `*` is any folder. They are often ignored by git, so it is not asked. */
 const PLACES: [folder: string, name: RegExp][] = [
   ['.', /^((to-?dos?|tasks|backlog)\.(md|markdown)|tasks\.json)$/i],
+  // What `wave prepare` writes where the sample has taken PLAN.md.
+  ['.', /^PLAN-.+\.md$/],
   ['docs', /^(to-?dos?|backlog)\.md$/i],
   ['specs/*', /^tasks\.md$/],
   ['.specify/specs/*', /^tasks\.md$/],
@@ -53,11 +56,16 @@ export async function findTaskFiles(root: string): Promise<string[]> {
   return [found.open, found.other].find((paths) => paths.length > 0) ?? found.finished.slice(-1);
 }
 
+/** Whether PLAN.md is there, and more than the sample. One that cannot be read is the user's. */
+export async function hasOwnPlan(root: string): Promise<boolean> {
+  return existsSync(join(root, 'PLAN.md')) && !isUntouchedStarter(await readTextFile(root, 'PLAN.md').catch(() => ''));
+}
+
 /** The file for a command that names none: PLAN.md, unless that is only the sample and the user has tasks of their own. */
-export async function defaultPlanFile(root: string, hasPlan: boolean): Promise<string | null> {
-  if (hasPlan && !isUntouchedStarter(await readTextFile(root, 'PLAN.md'))) return 'PLAN.md';
+export async function defaultPlanFile(root: string): Promise<string | null> {
+  if (await hasOwnPlan(root)) return 'PLAN.md';
   const paths = await findTaskFiles(root);
-  if (paths.length < 2) return paths[0] ?? (hasPlan ? 'PLAN.md' : null);
+  if (paths.length < 2) return paths[0] ?? (existsSync(join(root, 'PLAN.md')) ? 'PLAN.md' : null);
   const named = paths.slice(0, MOST_NAMED).map((path) => `  ${shellWord(relative('.', join(root, path)))}`);
   const more = paths.length > MOST_NAMED ? [`  and ${paths.length - MOST_NAMED} more`] : [];
   throw new UsageError(['There are several task files. Name one of them:', ...named, ...more].join('\n'));

@@ -38,7 +38,10 @@ export async function recogniseTaskFile(root: string, path: string): Promise<Tas
 }
 
 function withSpecs(root: string, path: string, reading: Reading, inventory: Inventory | null): Reading {
-  const beside = SPECS.map((name) => join(dirname(path), name)).filter((spec) => existsSync(resolve(root, spec)));
+  // At the root, specs/ holds those of every other change.
+  const beside = SPECS.map((name) => join(dirname(path), name)).filter(
+    (spec) => spec !== 'specs/' && existsSync(resolve(root, spec)),
+  );
   const specs = beside.filter((spec) => inventory?.isFile(spec) || inventory?.isFolder(spec.replace(/\/$/, '')));
   const unseen = listed(beside.filter((spec) => !specs.includes(spec)));
   const notes = unseen ? [`Agents start from a commit, so they cannot read ${unseen} until you commit that.`] : [];

@@ -1,9 +1,9 @@
-import { relative } from 'node:path';
+import { join, relative } from 'node:path';
 import { CONFIG_FILE } from '../../../domain/config-file.js';
 import { AGENT_CLIS } from '../../../domain/descriptors/clis.js';
 import { isTracker } from '../../../domain/descriptors/services.js';
 import { blocks } from '../../../domain/markdown.js';
-import { listed, shellWord } from '../../../domain/text.js';
+import { clip, listed, shellWord } from '../../../domain/text.js';
 import { type FoundForge, type InitResult, initProject } from '../../setup/init.js';
 import type { Call, Outcome } from '../command.js';
 import { hints } from '../render/columns.js';
@@ -31,8 +31,16 @@ function renderForge({ forge, usesIssues, hasUnknownOrigin }: InitResult): strin
   ];
 }
 
-function nextSteps({ root, written, forge, usesIssues, hasWaveFiles, setup, checks, tried }: InitResult): string[] {
-  const plan = written.includes('PLAN.md') ? ` ${shellWord(relative('.', `${root}/PLAN.md`))}` : '';
+function taskSteps({ root, written, usesIssues, hasWaveFiles, taskFiles: [own] }: InitResult): string[] {
+  const typed = (path: string): string => shellWord(relative('.', join(root, path)));
+  if (written.includes('PLAN.md')) return [`wave plan ${typed('PLAN.md')}`];
+  if (hasWaveFiles) return ['wave launch --dry-run'];
+  if (usesIssues) return ['wave plan --issues NUMBER,NUMBER'];
+  return own ? [`wave plan ${typed(own)}`, `wave start ${typed(own)}`] : ['wave plan'];
+}
+
+function nextSteps(result: InitResult): string[] {
+  const { written, forge, setup, checks, tried } = result;
   const value = forge?.lookup ? `_CMD=${shellWord(forge.lookup)}` : '=…';
   return [
     ...(forge && !forge.isSet && written.includes(CONFIG_FILE) ? [`export ${forge.variable}${value}`] : []),
@@ -41,11 +49,7 @@ function nextSteps({ root, written, forge, usesIssues, hasWaveFiles, setup, chec
     setup.length + checks.length > 0 && (tried.length === 0 || tried.some(({ status }) => status === 'fault'))
       ? 'wave doctor --try'
       : 'wave doctor',
-    hasWaveFiles && !plan
-      ? 'wave launch --dry-run'
-      : usesIssues
-        ? 'wave plan --issues NUMBER,NUMBER'
-        : `wave plan${plan}`,
+    ...taskSteps(result),
   ];
 }
 
@@ -79,11 +83,12 @@ async function init({
     progress(
       'Warning: --use-issues needs a new configuration and an origin on github.com or a Gitea. Set store.kind yourself.',
     );
-  const { root, written, kept, tried } = result;
+  const { root, written, kept, tried, taskFiles } = result;
   const text = blocks(
     written.length > 0 && `Wrote ${listed(written)} in ${root}.`,
     written.includes(CONFIG_FILE) && renderFindings(result),
     kept.length > 0 && `Kept your ${listed(kept)}, unchanged.`,
+    taskFiles.length > 0 && `Found tasks of yours in ${clip(listed(taskFiles), 300)}.`,
     tried.map(renderFinding).join('\n'),
     hints(nextSteps(result)),
   );

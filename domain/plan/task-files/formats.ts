@@ -17,7 +17,9 @@ const IN_SPEC_FOLDER = /(^|\/)(specs|openspec\/changes)\/.+\/tasks\.md$/;
 export const isJson = (file: string): boolean => /\.jsonc?$/i.test(file);
 
 function parseList(file: string, text: string): Document {
-  if (text.trimEnd().split(/\r\n?|\n/, MAX_LINES + 1).length <= MAX_LINES) return parseDocument(file, text);
+  // People indent a list under its heading, which Markdown would take for code.
+  if (text.trimEnd().split(/\r\n?|\n/, MAX_LINES + 1).length <= MAX_LINES)
+    return parseDocument(file, text, ['codeIndented']);
   throw new InputError([{ file, line: null, cause: `a checklist has at most ${MAX_LINES} lines. Split it.` }]);
 }
 
