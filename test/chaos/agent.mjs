@@ -6,15 +6,20 @@ import { setTimeout as sleep } from 'node:timers/promises';
 
 const { WAVE_ROLE: role, WAVE_ROW: row, WAVE_ITERATION: iteration, WAVE_RUN, WAVE_TASK, WAVE_RESULT } = process.env;
 const task = JSON.parse(readFileSync(WAVE_TASK, 'utf8'));
+const stage = process.argv[2];
 const life = {
   row,
   run: `${row}/${basename(dirname(WAVE_RUN))}`,
   number: Number(basename(WAVE_RUN)),
+  dir: WAVE_RUN,
+  // In the sandbox this is a number of the sandbox's own.
   pid: process.pid,
-  wrapper: process.ppid,
+  wrapper: JSON.parse(readFileSync(join(WAVE_RUN, 'wrapper.json'), 'utf8')).pid,
 };
+/** What the operator has told this row. */
+const heard = [...new Set(readFileSync(0, 'utf8').match(/(?<=Mind the )[a-z]+/g))].sort();
 const note = (event, more) =>
-  appendFileSync(join(process.argv[2], 'agents.jsonl'), `${JSON.stringify({ event, ...life, ...more })}\n`);
+  appendFileSync(join(stage, 'agents.jsonl'), `${JSON.stringify({ event, ...life, ...more })}\n`);
 
 function report() {
   if (!task.title.includes('asks') || task.answers.length) return { outcome: 'done' };
@@ -34,18 +39,26 @@ function joinList() {
   writeFileSync('list', `${[...rows].sort().join('\n')}\n`);
 }
 
-note('started');
+/** Stays at work until the operator has told it something, and knows that the words got through. */
+async function listen() {
+  const awaited = task.title.includes('to be told') && !heard.length ? ['never'] : heard;
+  while (!awaited.every((word) => existsSync(join(stage, `told-${word}`)))) await sleep(100);
+}
+
+note('started', { heard });
 // Left behind in a session of its own, as a real agent's tools are.
 spawn('sleep', ['999'], { detached: true, stdio: 'ignore' }).unref();
 await sleep(200);
 if (role === 'worker') {
   // No other life writes this line, so its loss cannot be made good.
   const line = `${life.run} life ${life.number}`;
-  appendFileSync(task.files[0], `${line}\n`);
-  note('edited', { file: task.files[0], line });
+  const [file = `${row}.txt`] = task.files;
+  appendFileSync(file, `${line}\n`);
+  note('edited', { file, line });
   if (task.title.includes('list')) joinList();
   if (task.title.includes('breaks') && iteration === '1') writeFileSync('quarrel', '');
   else rmSync('quarrel', { force: true });
+  await listen();
 }
 await sleep(400);
 writeFileSync(

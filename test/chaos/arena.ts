@@ -12,7 +12,15 @@ export interface Scenario {
   rows: Record<string, ScriptedRow>;
   /** The rows then land together, once all are delivered. */
   integrate?: boolean;
+  /** Agents, checks and git run in the sandbox, in worktrees from the pool. */
+  sandbox?: boolean;
+  /** The operator also tells rows, and adds some. Its rows must include `TOLD_ROW`. */
+  steered?: boolean;
 }
+
+export const nameOf = ({ host, integrate, sandbox, steered }: Scenario) =>
+  [host, integrate && 'integrate', sandbox && 'sandbox', steered && 'tell and add'].filter(Boolean).join(', ');
+
 /** Which activities are failed once, just after their side effect. In the queue, their process is killed instead. */
 export type Failing = 'none' | 'each type' | 'every call' | 'the queue';
 export type Arena = Awaited<ReturnType<typeof createArena>>;
@@ -34,6 +42,9 @@ export const CLASHING_ROWS = {
   E: { title: 'It is plain' },
 };
 
+/** Its first Worker never ends by itself. */
+export const TOLD_ROW = { F: { title: 'It waits to be told' } };
+
 /** A hook for origin. The record has then reached it, and not yet the checkout. */
 const killAtFirstRecord = (stage: string) => `#!/bin/sh
 git log -1 --format=%s | grep -q ^Mark && cd '${stage}' && mkdir pushed || exit 0
@@ -42,7 +53,7 @@ kill -9 "$(cat worker.pid)"
 `;
 
 /** A project with an embedded server of its own, and everything that is known of what happens in it. */
-export async function createArena({ host, rows, integrate }: Scenario, failing: Failing) {
+export async function createArena({ host, rows, integrate, sandbox, steered }: Scenario, failing: Failing) {
   const github = host === 'github' ? await startGitHub() : null;
   const issues = github ? await fileIssues(github, rows) : [];
   const box = await createSandbox({ embedded: true, files: { 'PLAN.md': planOf(rows) } });
@@ -55,7 +66,8 @@ export async function createArena({ host, rows, integrate }: Scenario, failing: 
     store: github?.store,
     integrate,
     executors: { default: 'custom', custom: { command } },
-    worktree: { setup: ['touch set-up'] },
+    sandbox: sandbox ? { enabled: true, write: [stage] } : undefined,
+    worktree: { setup: ['touch set-up'], reuse: sandbox },
     verify: { profiles: [{ commands: ['sleep 0.1; test -e set-up && test ! -e quarrel -o ! -e E.txt'] }] },
   };
   await box.write('wave.config.json', JSON.stringify(config));
@@ -88,10 +100,15 @@ export async function createArena({ host, rows, integrate }: Scenario, failing: 
     ...box,
     host,
     integrate,
+    sandbox,
+    steered,
     scratch,
+    stage,
     origin,
     github,
     issues,
+    /** The id that the wave knows a row of the scenario by. */
+    idOf: (row: string) => issues[Object.keys(rows).indexOf(row)] ?? row,
     /** Runs git where the rows land. */
     atHost: async (...args: string[]) => github?.git(...args) ?? box.git('-C', host === 'git' ? origin : '.', ...args),
     async dispose() {
@@ -101,7 +118,7 @@ export async function createArena({ host, rows, integrate }: Scenario, failing: 
     ledger,
     /** How many activities have begun, not counting their retries. */
     progress: () => new Set(ledger('activities').map(({ call }) => call)).size,
-    kills: [] as { target: string; pids: number[]; during?: string }[],
+    kills: [] as { target: string; pids: number[]; lives: string[]; during?: string }[],
     /** The `wave` command that runs now. */
     command: undefined as number | undefined,
     /** Commands that gave up because the server was killed under them. */

@@ -10,6 +10,20 @@ import type { Arena } from './arena.js';
 import { forgeOutcome } from './forge.js';
 
 const lines = (text: string) => text.split('\n').filter(Boolean);
+const livesOf = (arena: Arena) => arena.ledger('agents').filter(({ event }) => event === 'started');
+
+/** How a batch's rows share record commits depends on timing, so each is listed once for every row that it marks. */
+async function subjectsOf({ atHost }: Arena) {
+  const subjects: string[] = [];
+  for (const line of lines(await atHost('log', '--format=%H %s', 'trunk'))) {
+    const [commit, subject] = [line.slice(0, 40), line.slice(41)];
+    const named = /^Mark (.*) done$/.exec(subject)?.[1].match(/\b[A-Z]\d*\b/g);
+    const marked = named && (await atHost('show', '--format=', commit)).match(/(?<=^\+\| )\w+(?= .*\| DONE)/gm);
+    if (named) subjects.push(...[...new Set([...named, ...(marked ?? [])])].map((row) => `Mark ${row} done`));
+    else subjects.push(subject.replace(/#\d+/g, '#N'));
+  }
+  return subjects.sort();
+}
 
 /** Everything about a closed wave that a crash must not change. Rows may land in another order. */
 export async function outcomeOf(arena: Arena) {
@@ -27,8 +41,8 @@ export async function outcomeOf(arena: Arena) {
       notices: view.notices,
       saved: view.saved,
     })),
-    agentRuns: [...new Set(arena.ledger('agents').map(({ run }) => run))].sort(),
-    commits: lines((await atHost('log', '--format=%s', 'trunk')).replace(/#\d+/g, '#N')).sort(),
+    agentRuns: [...new Set(livesOf(arena).map(({ run, heard }) => [run, ...heard].join(' ')))].sort(),
+    commits: await subjectsOf(arena),
     files: lines(await atHost('ls-tree', '-r', '--name-only', 'trunk')),
     plan: (await arena.read('PLAN.md')).replace(/\b[\da-f]{7,40}\b/g, 'COMMIT').replace(/\d{4}-\d\d-\d\d/g, 'DATE'),
     prFiles: (await namesIn(join(arena.root, ARCHIVE, 'w', 'prs'))).sort(),
@@ -43,11 +57,10 @@ export async function outcomeOf(arena: Arena) {
 /** An agent may start again only after a life that the harness cut short. */
 function agentsRunAgain(arena: Arena) {
   const ledger = arena.ledger('agents');
-  const killed = arena.kills.flatMap(({ pids }) => pids);
-  const lives = ledger.filter(({ event }) => event === 'started');
-  return lives.filter(({ run, pid, wrapper }, index) => {
-    const finished = ledger.some((other) => other.event === 'finished' && other.pid === pid);
-    const cutShort = !finished && (killed.includes(pid) || killed.includes(wrapper));
+  const lives = livesOf(arena);
+  return lives.filter(({ run, dir, wrapper }, index) => {
+    const finished = ledger.some((other) => other.event === 'finished' && other.dir === dir);
+    const cutShort = !finished && arena.kills.some((kill) => kill.lives.includes(dir) || kill.pids.includes(wrapper));
     return !cutShort && lives.slice(index + 1).some((later) => later.run === run);
   });
 }
@@ -62,7 +75,9 @@ async function lostEdits(arena: Arena) {
 
 async function orphans(arena: Arena) {
   const service = [await arena.workerPid(), (await livingHolder(join(arena.home, 'server')))?.pid];
-  return pidsIn(arena.scratch).filter((pid) => !service.includes(pid) && !isWatchdog(pid));
+  // The wrapper that holds the sandbox's proxy, and its bridge, last as long as their Temporal worker.
+  const proxies = service[0] ? pidsIn(join(arena.checkoutHome, 'sandbox')) : [];
+  return pidsIn(arena.scratch).filter((pid) => ![...service, ...proxies].includes(pid) && !isWatchdog(pid));
 }
 
 async function leaks(arena: Arena) {
@@ -81,5 +96,8 @@ export async function expectNothingLost(arena: Arena) {
     lost: [],
     leaked: [],
   });
+  await vi.waitFor(async () => expect(await orphans(arena)).toEqual([]), 20_000);
+  if (!arena.sandbox) return;
+  await arena.stopWorker();
   await vi.waitFor(async () => expect(await orphans(arena)).toEqual([]), 20_000);
 }

@@ -1,21 +1,34 @@
 // `npm run chaos`. docs/failure-model.md describes it.
 import { cpus, loadavg } from 'node:os';
 import { expect, test } from 'vitest';
-import { CLASHING_ROWS, ROWS, type Scenario } from './arena.js';
+import { CLASHING_ROWS, nameOf, ROWS, type Scenario, TOLD_ROW } from './arena.js';
 import { WRITES, type Write } from './forge.js';
 import { TARGETS } from './killer.js';
 import { runWave, undisturbedWave } from './rounds.js';
 import { timeRecovery } from './timing.js';
 
-const { CHAOS_SEED: seed = '1', CHAOS_KILLS = '200', CHAOS_TRIALS = '10' } = process.env;
+const {
+  CHAOS_SEED: seed = '1',
+  CHAOS_KILLS = '500',
+  CHAOS_TRIALS = '10',
+  // A wave spends much of its time waiting for a death to be noticed.
+  CHAOS_WAVES = '3',
+  CHAOS_ONLY = '',
+} = process.env;
 const HOSTS = ['local', 'git', 'github'] as const;
-const SCENARIOS: Scenario[] = [
-  ...HOSTS.map((host) => ({ host, rows: CLASHING_ROWS, integrate: true })),
-  ...HOSTS.map((host) => ({ host, rows: ROWS })),
-];
+const WITH_EVERYTHING: Scenario[] = HOSTS.map((host) => ({
+  host,
+  rows: { ...CLASHING_ROWS, ...TOLD_ROW },
+  integrate: true,
+  sandbox: true,
+  steered: true,
+}));
+const PLAIN: Scenario[] = HOSTS.map((host) => ({ host, rows: { ...ROWS, ...TOLD_ROW }, steered: true }));
+const SCENARIOS = [...WITH_EVERYTHING, ...PLAIN, ...WITH_EVERYTHING].filter((scenario) =>
+  new RegExp(CHAOS_ONLY).test(nameOf(scenario)),
+);
 const KILLS_PER_WAVE = 20;
-/** A wave spends most of its time waiting for a death to be noticed. */
-const WAVES_AT_ONCE = 3;
+const QUEUE_STEPS = [['join'], ['bisect'], ['adapt'], ['merge'], ['commitRecord', 'finishLocally', 'clearAway']];
 
 const say = (line: string) => process.stdout.write(`${line}\n`);
 const machine = () => `${cpus().length} cores, load ${loadavg()[1].toFixed(1)}`;
@@ -25,7 +38,7 @@ test('kills', async () => {
   const waves: Awaited<ReturnType<typeof runWave>>[] = [];
   const faults: Error[] = [];
   const kills = () => waves.flatMap((wave) => wave.kills);
-  let begun = 0;
+  let [begun, withEverything] = [0, 0];
   const runWaves = async () => {
     while (kills().length < Number(CHAOS_KILLS) && !faults.length) {
       const number = ++begun;
@@ -34,24 +47,32 @@ test('kills', async () => {
       baselines.set(scenario, baseline);
       const { outcome, length } = await baseline;
       const random = { seed: `${seed}-${number}`, kills: KILLS_PER_WAVE, length };
-      const wave = await runWave(scenario, { failing: 'every call', random });
+      const wave = await runWave(scenario, {
+        failing: 'every call',
+        random,
+        aimedAt: scenario.integrate ? QUEUE_STEPS : [],
+      });
       expect(wave.outcome, wave.diary).toEqual(outcome);
       waves.push(wave);
-      say(
-        `Wave ${number} (${scenario.host}${scenario.integrate ? ', integrate' : ''}) ended well after ${wave.kills.length} kills`,
-      );
+      if (WITH_EVERYTHING.includes(scenario)) withEverything += wave.kills.length;
+      say(`Wave ${number} (${nameOf(scenario)}) ended well after ${wave.kills.length} kills`);
       if (process.env.WAVE_DEBUG) say(wave.diary);
     }
   };
-  await Promise.all(Array.from({ length: WAVES_AT_ONCE }, () => runWaves().catch((error) => faults.push(error))));
+  const report = (error: Error) => {
+    faults.push(error);
+    say(`A wave failed, so no more are begun: ${error.message}`);
+  };
+  await Promise.all(Array.from({ length: Number(CHAOS_WAVES) }, () => runWaves().catch(report)));
   if (faults.length) throw new AggregateError(faults);
 
   const failed = waves.flatMap((wave) => wave.failed);
   const total = (key: string) => waves.reduce((sum, wave) => sum + wave[key], 0);
   const byTarget = TARGETS.map((target) => `${target} ${kills().filter((killed) => killed === target).length}`);
   say(`Seed ${seed}: ${waves.length} waves, ${kills().length} kills (${byTarget.join(', ')}); ${machine()}`);
+  say(`Kills in waves with integrate, the sandbox, tell and add: ${withEverything}`);
   const during = waves.flatMap((wave) => wave.killedDuring);
-  const byStep = ['join', 'checkTrain', 'bisect', 'adapt', 'merge', 'commitRecord'].map(
+  const byStep = ['checkTrain', ...QUEUE_STEPS.flat()].map(
     (step) => `${step} ${during.filter((type) => type === step).length}`,
   );
   say(`Kills by the queue's step that had last begun: ${byStep.join(', ')}`);

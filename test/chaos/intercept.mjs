@@ -12,7 +12,8 @@ function isFirst(name) {
 }
 
 const QUEUE_STEPS = ['join', 'findOpponents', 'adapt', 'checkTrain', 'bisect', 'merge', 'commitRecord'];
-const red = join(stage, 'red');
+// A sandboxed agent loads this file too, and is not told of the stage.
+const red = stage && join(stage, 'red');
 
 /** The checks that follow a failed one are a bisection, until a row adapts. */
 function stepOf(type) {

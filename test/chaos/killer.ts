@@ -1,4 +1,5 @@
 import { createHash } from 'node:crypto';
+import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { signalProcess } from '../../adapters/processes/processes.js';
@@ -15,13 +16,34 @@ export function randomFrom(seed: string) {
   return () => createHash('sha256').update(`${seed}/${drawn++}`).digest().readUInt32BE() / 2 ** 32;
 }
 
+/** The folder of the life that this process is, if it is an agent. Linux only. */
+function lifeOf(pid: number) {
+  try {
+    const [args, env] = ['cmdline', 'environ'].map((name) => readFileSync(`/proc/${pid}/${name}`, 'utf8').split('\0'));
+    return args[1]?.endsWith('/agent.mjs') ? env.find((entry) => entry.startsWith('WAVE_RUN='))?.slice(9) : undefined;
+  } catch {
+    return undefined;
+  }
+}
+
+/** The agents that run now, each with its pid as it is known outside any sandbox. */
+function livingAgents(arena: Arena) {
+  const here = pidsIn(arena.scratch);
+  const outerPids = new Map(arena.sandbox ? here.map((pid) => [lifeOf(pid), pid]) : []);
+  return arena
+    .ledger('agents')
+    .filter(({ event }) => event === 'started')
+    .map((life) => (arena.sandbox ? { ...life, pid: outerPids.get(life.dir) } : life))
+    .filter(({ pid }) => here.includes(pid));
+}
+
 /** An agent's program, its wrapper, or both. A third life is spared, since Wave gives up on a fifth death. */
 function agentVictims(arena: Arena, choice: number) {
-  const here = pidsIn(arena.scratch);
-  const living = arena
-    .ledger('agents')
-    .filter(({ event, number, pid }) => event === 'started' && number < 3 && here.includes(pid));
-  const parts = living.flatMap(({ pid, wrapper }) => [[pid], [wrapper], [pid, wrapper]]);
+  const living = livingAgents(arena);
+  const spared = living.filter(({ number }) => number >= 3).map(({ wrapper }) => wrapper);
+  const parts = living
+    .filter(({ number }) => number < 3)
+    .flatMap(({ pid, wrapper }) => (spared.includes(wrapper) ? [[pid]] : [[pid], [wrapper], [pid, wrapper]]));
   return parts[Math.floor(choice * parts.length)] ?? [];
 }
 
@@ -50,10 +72,11 @@ async function victimsOf(arena: Arena, target: Target, choice: number): Promise<
 /** False if there was nothing of the kind to kill. */
 export async function strike(arena: Arena, target: Target, choice = 0) {
   const pids = await victimsOf(arena, target, choice);
-  for (const pid of pids) signalProcess(pid, 'SIGKILL');
   if (!pids.length) return false;
+  const lives = livingAgents(arena).flatMap(({ pid, dir }) => (pids.includes(pid) ? [dir] : []));
+  for (const pid of pids) signalProcess(pid, 'SIGKILL');
   const during = arena.ledger('activities').at(-1)?.type;
-  arena.kills.push({ target, pids, during });
+  arena.kills.push({ target, pids, lives, during });
   arena.note(`killed ${target} (${pids.join(', ')}) after ${arena.progress()} activities, the last ${during}`);
   return true;
 }
@@ -79,4 +102,17 @@ export async function killAtRandom(arena: Arena, { seed, kills, length }, over: 
     while (!over.aborted && !(await strike(arena, target, choice))) await sleep(100 + delay);
   };
   await Promise.all(plan.map(carryOut)).finally(() => clearInterval(counting));
+}
+
+/** Chance seldom finds the queue's short steps, so each of these gets a kill of its own as it begins. */
+export async function killInSteps(arena: Arena, seed: string, steps: string[][], over: AbortSignal) {
+  const random = randomFrom(`${seed}/steps`);
+  const targets = ['worker', 'server', 'all'] as const;
+  const plan = steps.map((types) => ({ types, target: targets[Math.floor(random() * 3)], delay: random() * 200 }));
+  while (!over.aborted && plan.length) {
+    const { event, type } = arena.ledger('activities').at(-1) ?? {};
+    const due = plan.find(({ types }) => event === 'started' && types.includes(type));
+    await sleep(due?.delay ?? 40);
+    if (due && !over.aborted && (await strike(arena, due.target))) plan.splice(plan.indexOf(due), 1);
+  }
 }

@@ -2,16 +2,18 @@ import { cpSync, mkdtempSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { expect } from 'vitest';
-import { type Arena, createArena, type Failing, type Scenario } from './arena.js';
+import { type Arena, createArena, type Failing, nameOf, type Scenario } from './arena.js';
 import { expectNothingLost, outcomeOf } from './audit.js';
 import { upsetWrites, type Write } from './forge.js';
-import { killAtRandom } from './killer.js';
-import { operate } from './operator.js';
+import { killAtRandom, killInSteps } from './killer.js';
+import { ADDED_ROWS, operate } from './operator.js';
 
 export interface Trouble {
   failing: Failing;
   /** `length` is the number of activities to spread the kills over. */
   random?: { seed: string; kills: number; length: number };
+  /** One more kill for each entry, in the first activity of one of its types. */
+  aimedAt?: string[][];
   writes?: Write[];
 }
 
@@ -24,13 +26,15 @@ function withEvidence(arena: Arena, error: Error) {
 }
 
 /** Runs a wave to its close, and fails if anything was lost, leaked or run twice. */
-export async function runWave(scenario: Scenario, { failing, random, writes }: Trouble) {
+export async function runWave(scenario: Scenario, { failing, random, aimedAt = [], writes }: Trouble) {
   const arena = await createArena(scenario, failing);
-  arena.note(`host ${scenario.host}, integrate ${scenario.integrate}, seed ${random?.seed}`);
+  arena.note(`${nameOf(scenario)}, seed ${random?.seed}`);
   const over = new AbortController();
   try {
     const upset = arena.github && writes ? upsetWrites(arena, arena.github, writes) : [];
-    const killing = random && killAtRandom(arena, random, over.signal);
+    const killing =
+      random &&
+      Promise.all([killAtRandom(arena, random, over.signal), killInSteps(arena, random.seed, aimedAt, over.signal)]);
     await operate(arena).finally(() => over.abort());
     await killing;
     await expectNothingLost(arena);
@@ -55,6 +59,10 @@ export async function runWave(scenario: Scenario, { failing, random, writes }: T
 /** What a wave under fire is compared with. */
 export async function undisturbedWave(scenario: Scenario) {
   const wave = await runWave(scenario, { failing: 'none' });
-  expect(wave.outcome.rows?.map(({ state }) => state)).toEqual(Object.keys(scenario.rows).map(() => 'landed'));
+  const rows = Object.keys(scenario.rows).length + (scenario.steered ? ADDED_ROWS : 0);
+  expect(
+    wave.outcome.rows?.map(({ state }) => state),
+    wave.diary,
+  ).toEqual(Array(rows).fill('landed'));
   return wave;
 }
