@@ -1,10 +1,11 @@
-import { existsSync, mkdirSync, readFileSync, writeFileSync } from 'node:fs';
+import { mkdirSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { startGitHub } from '../support/hosted/github.js';
 import { createSandbox } from '../support/sandbox.js';
 import { PUBLIC, planOf, type ScriptedRow } from '../support/waves.js';
 import { fileIssues } from './forge.js';
+import { ledgerAt } from './ledger.js';
 
 export interface Scenario {
   /** With `github`, the rows are issues on the stand-in. */
@@ -89,11 +90,11 @@ export async function createArena({ host, rows, integrate, sandbox, steered }: S
     CHAOS_FAIL: failing,
   });
 
-  const ledger = (name: 'agents' | 'activities') => {
-    const path = join(stage, `${name}.jsonl`);
-    const lines = existsSync(path) ? readFileSync(path, 'utf8').split('\n').slice(0, -1) : [];
-    return lines.map((line) => JSON.parse(line));
+  const ledgers = {
+    agents: ledgerAt(join(stage, 'agents.jsonl')),
+    activities: ledgerAt(join(stage, 'activities.jsonl')),
   };
+  const ledger = (name: keyof typeof ledgers) => ledgers[name]();
   const began = Date.now();
   const diary: string[] = [];
   return {

@@ -1,6 +1,9 @@
 import { readdirSync } from 'node:fs';
-import { join } from 'node:path';
+import { basename, dirname, join } from 'node:path';
 import { expect, vi } from 'vitest';
+import { loadRecord } from '../../adapters/checkout/record.js';
+import { slotFile } from '../../adapters/checkout/slots.js';
+import { loadJson } from '../../adapters/system/files.js';
 import { ARCHIVE } from '../../domain/documents/paths.js';
 import { readArchive } from '../../history/archive.js';
 import { namesIn } from '../../worker/files.js';
@@ -80,11 +83,21 @@ async function orphans(arena: Arena) {
   return pidsIn(arena.scratch).filter((pid) => ![...service, ...proxies].includes(pid) && !isWatchdog(pid));
 }
 
+/** A worktree is meant to stay in the pool, but only once its last holder has given it back. */
+async function isIdleInPool(dir: string) {
+  if (basename(dirname(dirname(dir))) !== 'pool') return false;
+  const lease = await loadJson<{ seat: string }>(slotFile(dir, 'lease.json'));
+  return !lease || (await loadRecord(lease.seat)) === null;
+}
+
 async function leaks(arena: Arena) {
   const below = (folder: string) => readdirSync(folder, { recursive: true, encoding: 'utf8' });
+  const worktrees: string[] = [];
+  for (const path of below(arena.checkoutHome).filter((path) => /\/(worktree|probe|merge)$/.test(path)))
+    if (!(await isIdleInPool(join(arena.checkoutHome, path)))) worktrees.push(path);
   return [
     ...lines(await arena.git('worktree', 'list')).slice(1),
-    ...below(arena.checkoutHome).filter((path) => /\/(worktree|probe|merge)$/.test(path)),
+    ...worktrees,
     ...below(join(arena.root, '.git')).filter((path) => /^worktrees\/[^/]+$|\.lock$/.test(path)),
     ...(await namesIn(join(arena.home, 'ports'))).map((port) => `port ${port}`),
   ];

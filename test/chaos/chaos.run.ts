@@ -27,7 +27,7 @@ const PLAIN: Scenario[] = HOSTS.map((host) => ({ host, rows: { ...ROWS, ...TOLD_
 const SCENARIOS = [...WITH_EVERYTHING, ...PLAIN, ...WITH_EVERYTHING].filter((scenario) =>
   new RegExp(CHAOS_ONLY).test(nameOf(scenario)),
 );
-const KILLS_PER_WAVE = 20;
+const KILLS_PER_WAVE = 30;
 const QUEUE_STEPS = [['join'], ['bisect'], ['adapt'], ['merge'], ['commitRecord', 'finishLocally', 'clearAway']];
 
 const say = (line: string) => process.stdout.write(`${line}\n`);

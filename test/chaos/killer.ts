@@ -62,7 +62,8 @@ function freezeEverything(arena: Arena) {
 }
 
 async function victimsOf(arena: Arena, target: Target, choice: number): Promise<number[]> {
-  if (target === 'all') return freezeEverything(arena);
+  // Wave rightly gives up on an agent that keeps dying.
+  if (target === 'all') return livingAgents(arena).some(({ number }) => number >= 4) ? [] : freezeEverything(arena);
   if (target === 'agent') return agentVictims(arena, choice);
   const serverPid = async () => (await livingHolder(join(arena.home, 'server')))?.pid;
   const pid = target === 'cli' ? arena.command : await (target === 'worker' ? arena.workerPid() : serverPid());
@@ -95,7 +96,7 @@ export async function killAtRandom(arena: Arena, { seed, kills, length }, over: 
   let progress = 0;
   const counting = setInterval(() => {
     progress = arena.progress();
-  }, 25);
+  }, 50);
   const carryOut = async ({ target, after, delay, choice }) => {
     while (!over.aborted && progress < after) await sleep(10);
     await sleep(delay);
