@@ -4,33 +4,10 @@ import { bodyOf, READY } from '../adapters/trackers/support.js';
 import { createForgeBox } from '../support/hosted/forge-box.js';
 import { startGitHub } from '../support/hosted/github.js';
 import { temporalClient } from '../support/sandbox.js';
+import { largestByType, PAID_AGENT, sizesOfEveryRun } from './sizes.js';
 
 const ROWS = Number(process.env.ROWS ?? 500);
 const MOST = { events: 10_000, bytes: 10_000_000 };
-
-/** Each run costs money, so under a budget its row reports to the wave after every agent. */
-const PAID_AGENT = `
-if [ "$WAVE_ROLE" = worker ]; then
-  echo "$WAVE_ROW" > "$WAVE_ROW.txt"
-  result='"outcome": "done"'
-else
-  result='"verdict": "approve", "criteria": [
-    { "number": 1, "met": "met", "evidence": "Seen." }, { "number": 2, "met": "met", "evidence": "Timed." }]'
-fi
-echo "{ $result, \\"summary\\": \\"Done.\\", \\"costUsd\\": 0.25 }" > "$WAVE_RESULT"`;
-
-async function sizesOfEveryRun(project: string) {
-  const client = await temporalClient();
-  const sizes = [];
-  for await (const { workflowId, runId, type } of client.workflow.list({
-    query: `WorkflowId STARTS_WITH "${project}/"`,
-  })) {
-    // The listing has no size for an open run.
-    const { historyLength, historySize } = await client.workflow.getHandle(workflowId, runId).describe();
-    sizes.push({ type, events: historyLength, bytes: Number(historySize) });
-  }
-  return sizes;
-}
 
 test('every history stays small, from start to close', async () => {
   const forge = await startGitHub();
@@ -50,12 +27,8 @@ test('every history stays small, from start to close', async () => {
   expect(box.landedFiles()).toHaveLength(ROWS);
   expect((await box.json('status', 'w')).value).toMatchObject({ status: 'closed', costUsd: ROWS / 2 });
 
-  const sizes = await sizesOfEveryRun(box.project);
-  for (const type of new Set(sizes.map((run) => run.type))) {
-    const runs = sizes.filter((run) => run.type === type);
-    const most = (measure: keyof typeof MOST) => Math.max(...runs.map((run) => run[measure]));
-    console.log(`${type}: ${runs.length} runs, at most ${most('events')} events and ${most('bytes')} bytes`);
-  }
+  const sizes = await sizesOfEveryRun(await temporalClient(), box.project);
+  console.log(largestByType(sizes));
   expect(sizes.filter(({ type }) => type === 'row').length).toBeGreaterThanOrEqual(ROWS);
   expect(sizes.filter(({ events, bytes }) => !(events < MOST.events && bytes < MOST.bytes))).toEqual([]);
 });
