@@ -78,13 +78,17 @@ function lost(before, after, path): string[] {
   ];
 }
 
-/** Only names and kinds count: a result may come to hold new words, such as a new reason for a stop. */
-const SHAPE = `type Shape<T> = T extends string ? string : T extends number ? number : T extends boolean ? boolean
+/**
+ * Only names and kinds count: a result may come to hold new words, such as a new reason for a stop, or the new kind of
+ * source, which only a new argument gives. What a callback is handed is compared as other functions' result.
+ */
+const SHAPE = `type Shape<T> = T extends { kind: 'sentences' } ? never : T extends string ? string : T extends number ? number : T extends boolean ? boolean
   : T extends (...args: never[]) => infer R ? () => Shape<R> : T extends Promise<infer R> ? Promise<Shape<R>>
   : T extends readonly (infer I)[] ? Shape<I>[] : T extends object ? { [K in keyof T]: Shape<T[K]> } : T;
 type Keeps<Now extends Then, Then> = Now;
 type Given<F> = F extends (...args: infer A) => unknown ? { [K in keyof A]: A[K] extends { root: string } ? never : Plain<A[K]> } : [];
-type Plain<T> = T extends { onStatus?: (status: never) => void; signal?: AbortSignal } ? Omit<T, 'onStatus' | 'confirm' | 'follow'> : T;
+type Plain<T> = T extends { onStatus?: (status: never) => void; offerSkip?: unknown; signal?: AbortSignal }
+  ? Omit<T, 'onStatus' | 'confirm' | 'offerSkip' | 'follow'> : T;
 type Takes<F> = F extends (...args: infer A) => unknown ? [...A, ...unknown[]] | A : unknown[];`;
 
 test('the library has every export, with every field that it gave, and takes the arguments that it took', async () => {
