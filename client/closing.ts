@@ -8,6 +8,7 @@ import { UsageError } from '../domain/errors.js';
 import { waveId } from '../domain/ids.js';
 import { isDropped } from '../domain/wave/row-view.js';
 import type { Spine } from '../domain/wave/spine.js';
+import { isOver } from '../domain/wave/spine.js';
 import { isArchived, writeArchive } from '../history/archive.js';
 import { readSpine } from '../history/spine.js';
 import { control } from './deciding.js';
@@ -46,7 +47,7 @@ async function closeOne(project: Project, spine: Spine): Promise<string> {
 
 async function whyKept({ root }: Project, spine: Spine | null, ref: RowRef): Promise<string | null> {
   if (spine?.run === ref.run) {
-    if (spine.terminated || spine.view.status === 'closed') return null;
+    if (isOver(spine)) return null;
     const row = spine.rows.find(({ spec }) => spec.id === ref.row);
     return row && (row.terminated || isDropped(row.view)) ? null : `wave ${ref.wave} is open`;
   }

@@ -11,6 +11,7 @@ import { waveId } from '../domain/ids.js';
 import { parseSignal } from '../domain/signals.js';
 import { listed } from '../domain/text.js';
 import type { Spine } from '../domain/wave/spine.js';
+import { isOver } from '../domain/wave/spine.js';
 import { findWave, readSpines } from '../history/registry.js';
 import { readWave, withRows } from '../history/spine.js';
 import { operatorName, refuseInsideRun } from './operator.js';
@@ -65,7 +66,7 @@ export async function postRecord(
   const agent = request.agent ?? operatorName() ?? 'operator';
   const post = valid(parseSignal(Post, await redacted({ ...request, agent, requestId: randomUUID() })));
   const { wave, view, plan, terminated } = await coordinationOf(project, choice);
-  refuseIf(terminated || view.status === 'closed' ? `Wave ${wave.name} has ended.` : null);
+  refuseIf(isOver({ view, terminated }) ? `Wave ${wave.name} has ended.` : null);
   refuseIf(judgePost({ post, records: view.records, rows: plan.rows, now: Date.now() }));
   return withSession(project, { need: 'worker' }, async ({ client }) => {
     await client.workflow.getHandle(waveId(project.name, wave.name)).signal('coordinate', post);

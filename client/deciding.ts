@@ -22,7 +22,7 @@ import { Control, Decision, parseSignal } from '../domain/signals.js';
 import { clip } from '../domain/text.js';
 import { judgeControl } from '../domain/wave/control.js';
 import { isDropped } from '../domain/wave/row-view.js';
-import { boardOf, isSettled, type Spine, type SpineRow } from '../domain/wave/spine.js';
+import { boardOf, isOver, isSettled, type Spine, type SpineRow } from '../domain/wave/spine.js';
 import { findRow, findWave } from '../history/registry.js';
 import { readRow, readSpine, readWave, withRows } from '../history/spine.js';
 import { afterClearingUp } from './clearing-up.js';
@@ -30,6 +30,7 @@ import { refuseInsideRun } from './operator.js';
 import { poll } from './poll.js';
 import { awaitReceipt, envelope, RECEIPT_SECONDS, redacted, refuseIf, valid } from './requests.js';
 import { requireLandedBase } from './series/lane-status.js';
+import { requirePrices, samplePlan } from './series/prices.js';
 import { findSeries, wavesOf } from './series/reading.js';
 import { signalSeries } from './series/signal.js';
 import { type Need, withSession } from './service.js';
@@ -62,8 +63,7 @@ export async function openWave(
   row?: string,
 ): Promise<Spine> {
   const wave = await findWave(client, project, name, row);
-  if (wave.terminated || wave.view.status === 'closed')
-    throw new UsageError(`Wave ${wave.wave.name} has ended, and takes no more decisions.`);
+  if (isOver(wave)) throw new UsageError(`Wave ${wave.wave.name} has ended, and takes no more decisions.`);
   if (isNewer(wave.build, thisBuild()))
     throw new UsageError(needsUpgrade(`Wave ${wave.wave.name}`, wave.build.version));
   return wave;
@@ -229,6 +229,8 @@ export async function control(project: Project, name: string | undefined, reques
   const asked = valid(parseSignal(Control, { ...envelope(), ...carried, ...request }));
   const series = asked.action === 'close' ? null : await seriesNamed(project, name);
   if (asked.action === 'land' && series?.state.watch) return landWatch(project, series, asked);
+  // It takes up the configuration as it is now.
+  if (asked.action === 'resume' && series?.flags) requirePrices(project, await samplePlan(project), series.flags);
   if (series && asked.action !== 'land')
     return {
       wave: series.identity.name,

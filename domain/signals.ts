@@ -167,7 +167,7 @@ export const Settlement = z.object({
   openDisclosures: z.int(),
   /** Agents' questions that wait for a person. */
   questions: z.int(),
-  /** With those that were added. */
+  /** With those that were added from the same source. Another source's may have the id of a row that is yet to run. */
   rows: z.array(z.string()).optional(),
 });
 export type Settlement = z.infer<typeof Settlement>;

@@ -5,7 +5,7 @@ import { NAME_PATTERN, namesRow, waveId } from '../domain/ids.js';
 import { type Claim, sourceOfRow } from '../domain/plan/row.js';
 import { waveOfSeries } from '../domain/series/state.js';
 import { clip, listed } from '../domain/text.js';
-import { isSmokeTest, type Spine, type SpineRow } from '../domain/wave/spine.js';
+import { isOver, isSmokeTest, type Spine, type SpineRow } from '../domain/wave/spine.js';
 import { archivedNames, isArchived, readArchive } from './archive.js';
 import { readSeries } from './series.js';
 import { readSpine, readWave } from './spine.js';
@@ -44,15 +44,20 @@ export function waveNames(client: Client, project: Project, which: 'open' | 'all
   return workflowNames(client, project, ['wave'], which);
 }
 
-export async function readSpines(client: Client, project: Project, which: 'open' | 'all'): Promise<Spine[]> {
+export async function readSpines(
+  client: Client,
+  project: Project,
+  which: 'open' | 'all',
+  except: readonly string[] = [],
+): Promise<Spine[]> {
   const spines: Spine[] = [];
   const archived = await archivedNames(project.root);
   for (const name of which === 'all' ? archived : []) spines.push((await readArchive(project.root, name)) as Spine);
   for (const name of await waveNames(client, project, which)) {
-    if (archived.includes(name)) continue;
+    if (archived.includes(name) || except.includes(name)) continue;
     const spine = await readSpine(client, project.name, name);
     // The list runs a moment behind the histories.
-    if (spine && (which === 'all' || !(spine.terminated || spine.view.status === 'closed'))) spines.push(spine);
+    if (spine && (which === 'all' || !isOver(spine))) spines.push(spine);
   }
   return spines.sort((a, b) => a.createdAt - b.createdAt);
 }

@@ -12,7 +12,7 @@ import { activityWatch } from '../guard.js';
 /** Null for a wave that was terminated, or that is gone. */
 export async function readSettlement({ root, client, project }: HostContext, name: string): Promise<Settlement | null> {
   const spine = (await readArchive(root, name)) ?? (await readSpine(client, project, name));
-  return spine && !spine.terminated ? settlementOf(name, spine.view, boardOf(spine)) : null;
+  return spine && !spine.terminated ? settlementOf(spine.wave, spine.view, boardOf(spine)) : null;
 }
 
 /** Follows the wave through all its runs. A wave that the series did not start counts as lost. */

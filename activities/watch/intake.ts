@@ -3,11 +3,11 @@ import { planAddition } from '../../adapters/sources/plan-addition.js';
 import { planWave, type WavePlan } from '../../adapters/sources/plan-wave.js';
 import { shortDigest } from '../../adapters/system/digest.js';
 import { redactKnown } from '../../adapters/system/secrets.js';
+import { labelsAmong } from '../../adapters/trackers/read-tracker.js';
 import type { TrackedIssue } from '../../adapters/trackers/tracker.js';
 import { inertMarkdown } from '../../domain/documents/inert-markdown.js';
 import { blocks } from '../../domain/markdown.js';
 import type { Claim, SourceRef } from '../../domain/plan/row.js';
-import { keyOf } from '../../domain/plan/values.js';
 import { isWaves, marker } from '../../domain/row/remarks.js';
 import { clip, oneLine } from '../../domain/text.js';
 import type { StandingOrder } from '../../domain/watch/state.js';
@@ -86,7 +86,7 @@ export class Intake {
     const { order, listing, taken } = round;
     const { id } = issue;
     const provenance = await listing.tracker.provenance(issue);
-    const labels = order.store.eligibility.filter((label) => issue.labels.map(keyOf).includes(keyOf(label)));
+    const labels = labelsAmong(issue, order.store.eligibility);
     const { at, refusal } = vouch(provenance, labels, listing.unchangedSince(id));
     if (at <= (taken[id] ?? -1)) this.leave(round, issue, 'it was taken once; label it again for another try');
     else if (refusal) await this.decline(round, issue, refusal, RELABEL, at);
@@ -94,7 +94,7 @@ export class Intake {
       return {
         kind: 'issues',
         store: order.store,
-        labelled: { at, url: provenance.url, frozen: provenance.isOutsiders },
+        labelled: { at, url: provenance.url, frozen: provenance.guestsCanEdit ?? provenance.isOutsiders },
       };
     return null;
   }

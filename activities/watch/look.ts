@@ -15,8 +15,6 @@ import type { WatchInput } from '../../domain/watch/input.js';
 import {
   allowanceFor,
   countSpending,
-  isLive,
-  isOver,
   joinable,
   ROWS_A_WAVE,
   roomAmong,
@@ -24,10 +22,9 @@ import {
 } from '../../domain/watch/limits.js';
 import type { Limit, Look, WatchState } from '../../domain/watch/state.js';
 import { judgeAddition } from '../../domain/wave/additions.js';
-import { boardOf, isSettled, type Spine } from '../../domain/wave/spine.js';
+import { boardOf, isLive, isOver, isSettled, type Spine } from '../../domain/wave/spine.js';
 import { isHalted } from '../../domain/wave/view.js';
-import { claimsOf, openWaveNames } from '../../history/registry.js';
-import { readSpine } from '../../history/spine.js';
+import { claimsOf, readSpines } from '../../history/registry.js';
 import { SpineReader } from '../../history/spine-reader.js';
 import type { HostContext } from '../context.js';
 import { nextWaveOf, projectOf } from '../series/next-wave.js';
@@ -147,11 +144,8 @@ class Watcher {
 
   /** Another wave's labels reach the tracker a moment after it has taken an issue. */
   private async othersClaims(input: WatchInput): Promise<Claim[]> {
-    const { client, project } = this.context;
-    const names = await openWaveNames(client, projectOf(this.context, input));
-    const others = names.filter((name) => !input.state.watch?.open.some(({ wave }) => wave === name));
-    const spines = await Promise.all(others.map((name) => readSpine(client, project, name)));
-    return claimsOf(spines.flatMap((spine) => (spine && !isOver(spine) ? spine : [])));
+    const own = input.state.watch?.open.map(({ wave }) => wave);
+    return claimsOf(await readSpines(this.context.client, projectOf(this.context, input), 'open', own));
   }
 
   private async take(input: WatchInput, { plan, target }: Admission): Promise<Look['start']> {

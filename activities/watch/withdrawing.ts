@@ -1,15 +1,14 @@
 import { resolve } from 'node:path';
 import { openRemote } from '../../adapters/git/remote.js';
+import { labelsAmong } from '../../adapters/trackers/read-tracker.js';
 import { rowId } from '../../domain/ids.js';
 import { taskOf } from '../../domain/plan/recipes.js';
 import type { RowSpec } from '../../domain/plan/row.js';
-import { keyOf } from '../../domain/plan/values.js';
 import { judgeDecision } from '../../domain/row/decisions.js';
 import type { Decision } from '../../domain/signals.js';
 import type { WatchInput } from '../../domain/watch/input.js';
-import { isLive } from '../../domain/watch/limits.js';
 import type { WatchState } from '../../domain/watch/state.js';
-import type { Spine, SpineRow } from '../../domain/wave/spine.js';
+import { isLive, type Spine, type SpineRow } from '../../domain/wave/spine.js';
 import type { HostContext } from '../context.js';
 import type { Listing } from './listing.js';
 
@@ -23,7 +22,7 @@ async function whyWithdrawn({ tracker, issues }: Listing, labels: string[], id: 
   const issue = await tracker.read(id);
   if (!issue) return 'Its issue is gone.';
   if (issue.state !== 'open') return 'Its issue was closed.';
-  return issue.labels.some((label) => labels.map(keyOf).includes(keyOf(label))) ? null : 'Its issue lost its label.';
+  return labelsAmong(issue, labels).length > 0 ? null : 'Its issue lost its label.';
 }
 
 async function isMerged(root: string, { settings }: Spine, { spec, view }: SpineRow): Promise<boolean> {

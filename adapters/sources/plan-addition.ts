@@ -7,6 +7,7 @@ import { type Addition, MOST_REQUEST_BYTES } from '../../domain/signals.js';
 import { byteLength } from '../../domain/text.js';
 import { isDropped } from '../../domain/wave/row-view.js';
 import type { Spine } from '../../domain/wave/spine.js';
+import { isLive } from '../../domain/wave/spine.js';
 import type { Project } from '../project/project.js';
 import { surveyRepositories } from '../project/repositories.js';
 import { chooseSource, type PlanOptions, planWave, type WavePlan } from './plan-wave.js';
@@ -39,7 +40,7 @@ export async function planAddition(
     integrate: options.integrate ?? (integrate || undefined),
   });
 
-  const open = spine.rows.filter(({ view }) => !isDropped(view) && !view.landed).map(({ spec }) => spec);
+  const open = spine.rows.filter(isLive).map(({ spec }) => spec);
   const isOpen = (id: string): boolean => open.some((row) => row.id === id);
   const meetings = findConflicts([...open, ...plan.rows], spine.plan.sharedFiles).filter(
     ({ a, b }) => isOpen(a) && !isOpen(b),

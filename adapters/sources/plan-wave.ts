@@ -82,8 +82,9 @@ export async function chooseSource(project: Project, options: PlanOptions): Prom
     await loadSecrets();
     return sentencesSource(sentences.map(redactKnown));
   }
+  const filter = isFiltered && { filter: { label, milestone } };
   const tracked = issues || isFiltered ? await trackerStore(project) : null;
-  if (tracked && file === undefined && issues?.length !== 0) return { kind: 'issues', store: tracked };
+  if (tracked && file === undefined && issues?.length !== 0) return { kind: 'issues', store: tracked, ...filter };
   if (milestone !== undefined) throw new UsageError('Markdown issues have no milestones. Use --label, or name them.');
   if (file !== undefined && issues)
     throw new UsageError('Give a plan file or --issues, not both. A plan is narrowed with --limit or --ready-only.');
@@ -101,6 +102,7 @@ export async function chooseSource(project: Project, options: PlanOptions): Prom
   return {
     kind: 'issues',
     store: { ...store, slug: await chooseSlug(root, { ...store, slug: slugs[0] ?? store.slug }) },
+    ...filter,
   };
 }
 
@@ -131,9 +133,10 @@ async function readSource(
   if (source.kind === 'plan') return readPlan(root, source, options, inventory);
   if (source.kind === 'sentences') return { ...readSentences(source), ids: options.draft?.rows ?? null };
   if (source.kind !== 'issues') throw new UsageError('That wave has no source to read again.');
+  const { label, milestone } = source.filter ?? {};
   const request = {
-    store: options.label === undefined ? source.store : { ...source.store, eligibility: [options.label] },
-    milestone: options.milestone === undefined ? undefined : { name: options.milestone, label: options.label },
+    store: label === undefined ? source.store : { ...source.store, eligibility: [label] },
+    milestone: milestone === undefined ? undefined : { name: milestone, label },
     named: options.draft?.rows ?? options.issues?.map((reference) => reference.replace(/^#/, '')) ?? null,
     fetched: options.fetched,
     ownsClaims: options.draft !== undefined,

@@ -27,7 +27,7 @@ async function currentText(root: string, source: SourceRef, { wave, row }: RowRe
     (await loadJson<Record<string, RowText>>(snapshotPath(root, wave)))?.[row];
   const reading = isFrozen(source)
     ? Promise.reject(new WaveError(`The text that row ${row} had when it was labelled is gone. Label it again.`))
-    : openSource(root, source).readText(row);
+    : openSource(root, source).readText(row, atStart);
   const { body, criteria, prose } = await reading.catch(async (error) => {
     const kept = await atStart();
     if (!kept) throw error;

@@ -25,7 +25,8 @@ export interface Snapshot {
 export interface Source {
   /** Throws unless Wave may write to it. */
   preflight(): Promise<void>;
-  readText(row: string): Promise<RowText>;
+  /** `atStart` gives the text that the row's wave began with. */
+  readText(row: string, atStart?: () => Promise<RowText | undefined>): Promise<RowText>;
   mark(row: string, mark: SourceMark): Promise<void>;
   recordAnswer(row: string, answer: Answer): Promise<void>;
   rewriteCriterion(row: string, rewrite: Rewrite): Promise<void>;

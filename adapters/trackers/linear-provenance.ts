@@ -52,5 +52,5 @@ export async function linearProvenance(linear: Linear, teamId: string, id: strin
   const first = labelling(issue.creator, issue.createdAt, issue.labels.nodes);
   const isOutsiders = !actorOf(issue.creator).canWrite;
   // Linear leaves an issue's first edits out of its history.
-  return { url: issue.url, isOutsiders, events: [...first, ...events], listsEveryEdit: false };
+  return { url: issue.url, isOutsiders, events: [...first, ...events], listsEveryEdit: false, guestsCanEdit: true };
 }

@@ -112,15 +112,16 @@ async function namedIssues(tracker: Tracker, named: readonly string[]): Promise<
   );
 }
 
+/** Those of the wanted labels that it has. */
+export const labelsAmong = ({ labels }: TrackedIssue, wanted: readonly string[]): string[] =>
+  wanted.filter((label) => labels.map(keyOf).includes(keyOf(label)));
+
 export async function labelledIssues(tracker: Tracker, labels: readonly string[]): Promise<TrackedIssue[]> {
   const lists = await fewAtOnce(labels, (label) => tracker.labelled(label)).catch(async (error) => {
     await tracker.preflight();
     throw error;
   });
-  const wanted = labels.map(keyOf);
-  return lists
-    .flat()
-    .filter((issue) => !issue.isPullRequest && issue.labels.some((label) => wanted.includes(keyOf(label))));
+  return lists.flat().filter((issue) => !issue.isPullRequest && labelsAmong(issue, labels).length > 0);
 }
 
 /** One of each, in the order of their numbers. */

@@ -5,7 +5,7 @@ import { UsageError } from '../../domain/errors.js';
 import { type Lane, resolveLane } from '../../domain/lanes-config.js';
 import { isSameSource } from '../../domain/plan/wave-plan.js';
 import { isDelivered, isDropped } from '../../domain/wave/row-view.js';
-import { isSmokeTest, type Spine } from '../../domain/wave/spine.js';
+import { isLive, isSmokeTest, type Spine } from '../../domain/wave/spine.js';
 import { readSpines } from '../../history/registry.js';
 import { withSession } from '../service.js';
 import { checkNames, type DraftOptions } from '../start/intent.js';
@@ -72,9 +72,7 @@ export async function laneStatus(
 export async function requireLandedBase(project: Project, { wave, settings }: Spine): Promise<void> {
   if (!settings?.after) return;
   const open = await withSession(project, { need: 'server' }, ({ client }) => readSpines(client, project, 'open'));
-  const base = open.find(({ rows }) =>
-    rows.some(({ view }) => view.pr?.url === settings.after && !view.landed && !isDropped(view)),
-  );
+  const base = open.find(({ rows }) => rows.some((row) => row.view.pr?.url === settings.after && isLive(row)));
   if (base)
     throw new UsageError(
       `Wave ${wave.name} is built on one that has not landed. First run: wave land ${base.wave.name}`,

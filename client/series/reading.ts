@@ -5,6 +5,7 @@ import { UsageError } from '../../domain/errors.js';
 import { NAME_PATTERN } from '../../domain/ids.js';
 import { SERIES_KINDS, type SeriesRecord, shownWaves } from '../../domain/series/state.js';
 import type { Spine } from '../../domain/wave/spine.js';
+import { isOver } from '../../domain/wave/spine.js';
 import { inheritedDisclosures, isArchived } from '../../history/archive.js';
 import { findWave, openWaveNames, workflowNames } from '../../history/registry.js';
 import { readSeries } from '../../history/series.js';
@@ -91,7 +92,5 @@ export async function wavesNamed(client: Client, project: Project, name: string 
     const wave = await startedWave(client, project, shown);
     if (wave) waves.push(wave);
   }
-  return waves.filter(
-    ({ view, terminated }, index) => (view.status !== 'closed' && !terminated) || index === waves.length - 1,
-  );
+  return waves.filter((wave, index) => !isOver(wave) || index === waves.length - 1);
 }

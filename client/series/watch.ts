@@ -1,9 +1,7 @@
 import type { Project } from '../../adapters/project/project.js';
-import { planWave } from '../../adapters/sources/plan-wave.js';
 import { trackerStore } from '../../adapters/sources/tracker-store.js';
 import { byId, labelledIssues } from '../../adapters/trackers/read-tracker.js';
 import { openTracker } from '../../adapters/trackers/trackers.js';
-import { whyUnpriced } from '../../domain/agents/billing.js';
 import { UsageError } from '../../domain/errors.js';
 import { listed } from '../../domain/text.js';
 import type { WatchInput } from '../../domain/watch/input.js';
@@ -14,6 +12,7 @@ import { withSession } from '../service.js';
 import { checkNames } from '../start/intent.js';
 import { refuse } from '../start/preflight.js';
 import { attach, preflight, type Started, type StartOptions } from '../start/wave.js';
+import { requirePrices, samplePlan } from './prices.js';
 import { claimSeries, startSeries } from './start.js';
 
 type Shared = 'name' | 'lane' | 'label' | 'land' | 'parallel' | 'executor' | 'model' | 'allowRed';
@@ -56,14 +55,11 @@ export async function startWatch(project: Project, options: StandingOrderOptions
 
   const order = await orderOf(project, options);
   const { store } = order;
-  // Its rows are not known yet, so one of each tier stands in for them in the preflight.
-  const sample = await planWave(project, { sentences: ['An ordinary issue', 'A heavy issue'] });
-  const rows = sample.rows.map((row, index) => ({ ...row, tier: index ? ('heavy' as const) : row.tier }));
   const title = `Issues labelled ${listed(store.eligibility, 'or')}`;
-  const plan = { ...sample, title, rows, source: { kind: 'issues' as const, store } };
+  const plan = { ...(await samplePlan(project)), title, source: { kind: 'issues' as const, store } };
   const checked = await preflight(project, plan, { ...options, budgetUsd: options.budgetUsdPerDay });
   const { config, flags } = checked.settings;
-  refuseIf(whyUnpriced([...checked.staffing.worker, ...checked.staffing.reviewer], config));
+  requirePrices(project, plan, flags);
 
   const tracker = await openTracker(store);
   const labelled = byId(await labelledIssues(tracker, store.eligibility).catch(refuse)).size;

@@ -96,7 +96,9 @@ async function draw(client: Client, project: Project, options: AddOptions): Prom
   const { sentences } = options;
   const isBare = !namesTasks(options);
   const { source } = spine.wave;
-  if (isBare && source.kind === 'sentences') throw new UsageError('Say what to add: wave add "Fix the footer"');
+  // A watch has left its other labelled issues for a reason, such as an outsider's edit.
+  if (isBare && (source.kind === 'sentences' || spine.settings?.flags.closesItself))
+    throw new UsageError('Say what to add: wave add "Fix the footer"');
   const plan = await planAddition(project, spine, {
     ...options,
     ...(isBare && { source }),

@@ -9,13 +9,16 @@ export type Risk = z.infer<typeof Risk>;
 /** The kinds of task file that have no table of Wave's. */
 const TaskFormat = z.enum(['checklist', 'numbered', 'task-master']);
 
-/** How a watch came by an issue. A `frozen` one is an outsider's, whose text stays as it was when it was labelled. */
+/** How a watch came by an issue. A `frozen` one is open to an outsider's edits, so its text stays as it was when it was labelled. */
 const Labelled = z.object({ at: z.number(), url: z.string(), frozen: z.boolean() });
+
+/** The issues that a wave was started with, in place of the eligible ones. */
+const Filter = z.object({ label: z.string().optional(), milestone: z.string().optional() });
 
 export const SourceRef = z.discriminatedUnion('kind', [
   /** `path` is relative to the repository's root, or absolute for a plan outside it. */
   z.object({ kind: z.literal('plan'), path: z.string(), format: TaskFormat.optional(), tag: z.string().optional() }),
-  z.object({ kind: z.literal('issues'), store: StoreConfig, labelled: Labelled.optional() }),
+  z.object({ kind: z.literal('issues'), store: StoreConfig, filter: Filter.optional(), labelled: Labelled.optional() }),
   /** Tasks that were typed as sentences, by their ids. */
   z.object({ kind: z.literal('sentences'), tasks: z.record(z.string(), z.string()) }),
   z.object({ kind: z.literal('wave-file'), path: z.string(), lane: z.string(), number: z.int() }),
@@ -71,6 +74,8 @@ export interface RowText {
   prose?: string;
   /** It lists no criteria, and its text stands in for them. */
   standsIn?: true;
+  /** Where a source gives one id to another task in time, what tells the two apart. */
+  traits?: string[];
 }
 
 /** Under `integrate`, a row that lists no criteria is judged by its text, or failing that by its title. */

@@ -1,6 +1,7 @@
 import type { Build } from '../build.js';
 import type { Config } from '../config.js';
 import type { Receipt } from '../journal.js';
+import type { Settings } from '../signals.js';
 import { type Inherited, NEW_WATCH, type StandingOrder, type WatchState } from '../watch/state.js';
 import type { WaveIdentity } from '../wave/input.js';
 import type { Health } from '../wave/spine.js';
@@ -102,6 +103,7 @@ export interface SeriesRecord extends Health {
   upcoming: string[];
   /** For a watch, what it was told, and the open disclosures of its closed waves. */
   order?: StandingOrder;
+  flags?: Settings['flags'];
   inherited?: Inherited[];
   build: Build;
 }

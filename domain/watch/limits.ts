@@ -2,8 +2,7 @@ import type { Notice } from '../documents/notices.js';
 import { rounded, sum } from '../numbers.js';
 import { count } from '../text.js';
 import { whyShut } from '../wave/additions.js';
-import { isDropped } from '../wave/row-view.js';
-import { isSettled, type Spine, type SpineRow, spentOf } from '../wave/spine.js';
+import { isLive, isOver, isSettled, type Spine, spentOf } from '../wave/spine.js';
 import { isHalted } from '../wave/view.js';
 import type { Limit, WatchState } from './state.js';
 
@@ -11,9 +10,6 @@ const HOUR = 3_600_000;
 const DAY = 24 * HOUR;
 /** A wave takes no more, so that it can close and its history can go. */
 export const ROWS_A_WAVE = 25;
-
-export const isLive = ({ view }: SpineRow): boolean => !view.landed && !isDropped(view);
-export const isOver = ({ view, terminated }: Spine): boolean => terminated || view.status === 'closed';
 
 /** Adds what the waves have spent since the last look to this hour, and lets go of the waves that are over or lost. */
 export function countSpending(watch: WatchState, spines: readonly Spine[], now: number): WatchState {

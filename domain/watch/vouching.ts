@@ -19,6 +19,8 @@ export interface Provenance {
   events: IssueEvent[];
   /** False if its author may have made edits that are not among the events. */
   listsEveryEdit: boolean;
+  /** Outsiders can edit it even if they did not write it. */
+  guestsCanEdit?: true;
 }
 
 /** `at` is when it was last asked for: labelled, or reopened with its label. */

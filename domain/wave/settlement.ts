@@ -1,16 +1,18 @@
 import { humanQuestions } from '../coordination/rules.js';
 import { sum } from '../numbers.js';
+import { isSameSource } from '../plan/wave-plan.js';
 import type { Settlement } from '../signals.js';
 import type { Board } from './board.js';
+import type { WaveIdentity } from './input.js';
 import type { WaveView } from './view.js';
 
-export function settlementOf(wave: string, view: WaveView, board: Board): Settlement {
+export function settlementOf({ name, source }: WaveIdentity, view: WaveView, board: Board): Settlement {
   const rows = board.rows.flatMap(({ id }) => board.updates.get(id) ?? []);
   const kept = rows.filter(({ phase }) => phase !== 'dropped');
   const last = rows.at(-1);
   const delivered = kept.every(({ phase }) => phase === 'delivered');
   return {
-    wave,
+    wave: name,
     at: view.settled?.at ?? 0,
     cancelled: view.cancelled,
     delivered,
@@ -19,6 +21,6 @@ export function settlementOf(wave: string, view: WaveView, board: Board): Settle
     costUsd: sum(rows.map(({ costUsd }) => costUsd)),
     openDisclosures: sum(rows.map(({ openDisclosures }) => openDisclosures)),
     questions: humanQuestions(view.records).length,
-    rows: board.rows.map(({ id }) => id),
+    rows: board.rows.filter((row) => !row.source || isSameSource(row.source, source)).map(({ id }) => id),
   };
 }

@@ -7,7 +7,7 @@ import type { Plan, Settings } from '../signals.js';
 import type { Board } from './board.js';
 import type { WaveIdentity } from './input.js';
 import { updateOf } from './row-update.js';
-import type { RowView } from './row-view.js';
+import { isDropped, type RowView } from './row-view.js';
 import type { WaveView } from './view.js';
 
 /** What a history says of its workflow, apart from the journal. */
@@ -42,9 +42,15 @@ export interface Spine extends Health {
   rows: SpineRow[];
 }
 
+export const isOver = ({ view, terminated }: Pick<Spine, 'view' | 'terminated'>): boolean =>
+  terminated || view.status === 'closed';
+
+/** It is at work, or waits: neither landed nor dropped. */
+export const isLive = ({ view }: SpineRow): boolean => !view.landed && !isDropped(view);
+
 /** Only the wave says so, and only if no history holds later news: between two rows, nothing runs. */
 export function isSettled({ view, rows, unhandledSignals, terminated }: Spine): boolean {
-  if (view.status === 'closed' || terminated) return true;
+  if (isOver({ view, terminated })) return true;
   if (!view.settled || unhandledSignals) return false;
   const seen = new Map(Object.entries(view.settled.seen));
   return rows.every(

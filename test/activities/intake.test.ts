@@ -60,7 +60,7 @@ describe.each(Object.keys(TRACKERS))('a watch on %s', (kind) => {
     // Where no edit is recorded, a later comment looks like one, unless the text was seen before.
     await service.comment(outsiders, 'stranger', 'Thanks!');
     expect(await look()).toEqual({
-      [own]: { at: expect.any(Number), url: expect.stringContaining(own), frozen: false },
+      [own]: { at: expect.any(Number), url: expect.stringContaining(own), frozen: kind === 'linear' },
       [outsiders]: { at: expect.any(Number), url: expect.stringContaining(outsiders), frozen: true },
     });
     expect(Object.keys(await look({ room: 1 }))).toEqual([own]);

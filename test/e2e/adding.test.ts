@@ -1,4 +1,6 @@
 import { expect, test } from 'vitest';
+import { createForgeBox } from '../support/hosted/forge-box.js';
+import { startGitHub } from '../support/hosted/github.js';
 import { until } from '../support/sandbox.js';
 import { createWaveBox, gate, planOf } from '../support/waves.js';
 
@@ -67,4 +69,36 @@ test('in a campaign, a row whose blockers have landed does not wait behind an un
     'landed',
   ]);
   expect(['B', 'C', 'R'].map(box.runs)).toEqual(Array(3).fill([1, 1]));
+});
+
+test("a sentence that is named like a row of the campaign's plan does not take its place", async () => {
+  const box = await createWaveBox({ T1: { worker: ASKS }, T2: { waitsOn: 'T1' } });
+  await box.wave('autonomous', 'PLAN.md', '--name', 'c', '--yes');
+  expect((await box.json('add', 'Mend the typo', '--yes')).value.rows).toMatchObject([{ id: 'T2' }]);
+  await box.wave('wait', 'c');
+  await box.must('tell', 'c', 'T1', 'Yes, red.');
+  await until(async () => (await box.json('wait', 'c')).value.series.ended);
+  expect(box.calls('T2').map(({ task }) => task.criteria)).toEqual([['Mend the typo'], ['T2 is there']]);
+});
+
+test("with no task named, it adds the issues that have the wave's own label, and none to a watch", async () => {
+  const forge = await startGitHub();
+  const config = { store: { kind: 'github' }, host: { ci: 'none', pollSeconds: 1 } };
+  const box = await createForgeBox(forge, {}, config);
+  const file = async (label) => {
+    const id = await forge.addIssue({ title: 'A task', body: 'Please add it.' });
+    await forge.label(id, 'colleague', label);
+    return id;
+  };
+  await file('bug');
+  await box.must('start', '--label', 'bug', '--name', 'w', '--yes');
+  const [, later] = [await file('ready-for-agent'), await file('bug')];
+  expect((await box.json('add', '--yes')).value.rows).toMatchObject([{ id: later }]);
+
+  await box.must('watch', '--budget-usd-per-day', '5', '--yes');
+  expect((await box.wave('add', 'watch', '--yes')).stderr).toContain('Say what to add');
+
+  // Nor does a watch take up an agent whose cost it could not count.
+  await box.configure({ ...config, executors: { fallbacks: ['codex'] } });
+  expect((await box.wave('resume', 'watch')).stderr).toContain('executors.codex.prices');
 });

@@ -63,7 +63,7 @@ export class Scheduler {
     if (!wave.parent) return;
     const series = getExternalWorkflowHandle(waveId(wave.project, wave.parent));
     // It fails only if the series has ended.
-    await Promise.allSettled([series.signal('settlement', settlementOf(wave.name, view, board))]);
+    await Promise.allSettled([series.signal('settlement', settlementOf(wave, view, board))]);
   }
 
   private due(): Grant[] {

@@ -30,9 +30,15 @@ export function taskFileSource(root: string, ref: TaskFileRef): Source {
     append: nothing,
     closePhrase: async () => null,
 
-    readText: (row) =>
+    readText: (row, atStart) =>
       forRow(row, async () => {
-        const task = findTask(parse(ref, await readTextFile(root, path)), row, await loadHandout(root, ref, row));
+        const [handout, planned] = await Promise.all([loadHandout(root, ref, row), atStart?.()]);
+        const task = findTask(parse(ref, await readTextFile(root, path)), row, handout);
+        if (planned?.traits && ![...planned.traits, ...(handout?.traits ?? [])].some((t) => task.traits.includes(t))) {
+          // Its id is another task's now, which must be neither worked on nor marked done.
+          await saveHandout(root, ref, row, { text: planned, traits: planned.traits, parts: [] });
+          return planned;
+        }
         if (isTooLong(task.text)) throw new WaveError(`${path}: row ${row} ${TOO_LONG}`);
         await saveHandout(root, ref, row, handoutOf(task));
         return task.text;

@@ -10,6 +10,8 @@ import { type Edit, origin, type Task } from './task.js';
 export const BOX_NUMBER =
   /^(?:\*\*|\[)?(?:(?<whole>\d{1,3})[a-z]?\\?[.)]|task (?<task>\d{1,3})[.:]|(?:task )?(?<major>\d{1,3})[a-z]?(?:\.\d+[a-z]?)+[.:]?|T-?\d{2,}[\w.-]*:?)(?:\*\*|\])?:?\s+/i;
 
+export const isStruckOut = ({ title }: Box): boolean => /^~~.+~~/.test(title.replace(BOX_NUMBER, ''));
+
 export const tickOf = ({ mark }: Box): Edit => ({ ...mark, text: 'x' });
 
 export const partOf = (box: Box): Task['parts'][number] => ({

@@ -2,14 +2,13 @@ import { blocks } from '../../markdown.js';
 import { count } from '../../text.js';
 import { sourceOf } from '../document.js';
 import { plain } from '../values.js';
-import { appended, bodyOf, bulletOf, contentOf, newBox, partOf, tickOf, titleOf } from './boxes.js';
+import { appended, bodyOf, bulletOf, contentOf, isStruckOut, newBox, partOf, tickOf, titleOf } from './boxes.js';
 import { named, type Unnamed } from './naming.js';
 import type { Box, Outline } from './outline.js';
 import type { TaskFile } from './task.js';
 
 const FOLLOW_UPS = 'Follow-ups';
 
-const isStruckOut = ({ title }: Box): boolean => /^~~.+~~/.test(title);
 const openIn = ({ nested }: Box): Box[] => nested.filter((box) => box.state === 'open' && !isStruckOut(box));
 
 function whyWithheld({ document }: Outline, box: Box): string | null {

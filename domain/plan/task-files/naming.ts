@@ -1,4 +1,4 @@
-import { slug } from '../../text.js';
+import { oneLine, slug } from '../../text.js';
 import type { Task } from './task.js';
 
 /** A task of a Markdown file, which gives it no id. */
@@ -44,18 +44,18 @@ function merged(first: Unnamed, second: Unnamed): Unnamed {
 
 /**
  * Names each task after its own words, so that no edit around it changes its id. Tasks with one title are told
- * apart by where they stand, then by what they say. Those that are alike in all three are one task.
+ * apart by where they stand, then by what they say, and last by a mere sign. Those that are alike in all are one task.
  */
 export function named(unnamed: readonly Unnamed[]): Task[] {
   const distinct = new Map<string, Unnamed>();
   for (const task of unnamed) {
-    const key = [task.subject, task.context, task.content].map(wordingOf).join('\n');
+    const key = [task.subject, task.context, task.content].map(oneLine).join('\n');
     const twin = distinct.get(key);
     distinct.set(key, twin ? merged(twin, task) : task);
   }
-  const tasks = [...distinct.values()].map(({ subject, context, content, ...task }) => {
+  const tasks = [...distinct].map(([exactly, { subject, context, content, ...task }]) => {
     const [what, where, how] = [subject, context, content].map(wordingOf);
-    const traits = [[what], [what, where], [what, null, how], [what, where, how]];
+    const traits = [[what], [what, where], [what, null, how], [what, where, how], exactly];
     const stem = stemOf(subject);
     const aliases = traits.map((trait) => `${stem}-${digest(JSON.stringify(trait))}`);
     return { ...task, aliases, traits: aliases };

@@ -2,7 +2,18 @@ import { blocks, inline } from '../../markdown.js';
 import { clip, count } from '../../text.js';
 import type { Span } from '../document.js';
 import { plain } from '../values.js';
-import { appended, BOX_NUMBER, bodyOf, bulletOf, contentOf, newBox, partOf, tickOf, titleOf } from './boxes.js';
+import {
+  appended,
+  BOX_NUMBER,
+  bodyOf,
+  bulletOf,
+  contentOf,
+  isStruckOut,
+  newBox,
+  partOf,
+  tickOf,
+  titleOf,
+} from './boxes.js';
 import { named, type Unnamed } from './naming.js';
 import type { Box, Outline, Section } from './outline.js';
 import type { TaskFile } from './task.js';
@@ -21,7 +32,7 @@ interface Group {
 }
 
 function numberOf({ title }: Box): { whole?: string; major?: string } | null {
-  const found = BOX_NUMBER.exec(title)?.groups;
+  const found = BOX_NUMBER.exec(title.replace(/^~~/, ''))?.groups;
   return found ? { whole: found.whole ?? found.task, major: found.major } : null;
 }
 
@@ -81,7 +92,8 @@ function isPartOf(task: Box, box: Box): boolean {
 function taskOf(file: string, outline: Outline, { head, section, boxes, spans }: Group): Unnamed {
   const [first] = boxes as [Box];
   const all = boxes.flatMap((box) => [box, ...box.nested]);
-  const open = all.filter(({ state }) => state !== 'ticked');
+  const dropped = head && isStruckOut(head) ? all : all.filter(isStruckOut).flatMap((box) => [box, ...box.nested]);
+  const open = all.filter((box) => box.state !== 'ticked' && !dropped.includes(box));
   const parts = open.filter((box) => box !== head);
   const unheaded = numberOf(first)?.major ? plain(first.title) : titleOf(file, outline);
   const title = head ? plain(head.title) : (section?.title ?? unheaded);

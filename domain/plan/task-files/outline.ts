@@ -50,6 +50,10 @@ interface Entry extends Span {
 const BOX =
   /^((?:[-*+]|\d+[.)])?[ \t]*\\?\[)([ \t]*(?:([xх×✓✔✅☑]\ufe0f?)|([-~/>?!]))?[ \t]*)\\?\](?!\()(?:\\?\*(?=\s))?/iu;
 
+/** Code, such as `[]string`, or the `[]` that an item's text happens to wrap at. */
+const isCode = (line: string, wraps: boolean): boolean =>
+  /^(?:[-*+]|\d+[.)])?[ \t]*\[\]\S/.test(line) || (wraps && line.startsWith('[]'));
+
 const cleaned = (text: string): string => oneLine(text.replace(/<!--.*?-->/g, ''));
 
 function placeOf({ text }: Document, offset: number): Pick<Entry, 'start' | 'indent'> {
@@ -63,7 +67,8 @@ function lineEntries(document: Document, node: RootContent, opensItem: boolean):
   const span = spanOf(node);
   return [...sourceOf(document, span).matchAll(/[^\r\n]+/g)].map(({ 0: raw, index }, number) => {
     const offset = span.start + index;
-    const [whole = '', before = '', inside = '', tick, other] = BOX.exec(raw.trimStart()) ?? [];
+    const found = isCode(raw.trimStart(), opensItem && number > 0) ? null : BOX.exec(raw.trimStart());
+    const [whole = '', before = '', inside = '', tick, other] = found ?? [];
     const start = offset + raw.length - raw.trimStart().length + before.length;
     const state = tick ? 'ticked' : other ? 'unclear' : 'open';
     return {

@@ -88,11 +88,12 @@ function taskOf(file: string, node: Node, line: number, cancelled: ReadonlySet<s
   const findings: Finding[] = blockers
     .filter((value) => cancelled.has(value))
     .map((value) => warn('blockers', line, `depends on ${value}, which was cancelled, and does not wait for it.`));
+  // Task Master gives the id of a task that was removed or moved to another.
+  const traits = [title, said(node, 'description')].filter(Boolean);
   return {
     id,
     aliases: [id],
-    // Task Master gives the id of a task that was removed or moved to another.
-    traits: [title, said(node, 'description')].filter(Boolean),
+    traits,
     title,
     line,
     done,
@@ -102,6 +103,7 @@ function taskOf(file: string, node: Node, line: number, cancelled: ReadonlySet<s
     text: {
       body: blocks(describe(node), ...details, origin(file)),
       criteria: criteria.length > 0 ? criteria : [oneLine(said(node, 'description')) || title],
+      traits,
     },
     ticks: DONE.includes(status) ? [] : [tickOf(node)],
     parts: open

@@ -31,7 +31,8 @@ async function open(path: string, content: string | Buffer, others: Record<strin
   // Every row is handed out before any lands, as in a wave.
   for (const { id } of rows) await source.readText(id);
   const land = (id: string) => source.complete(id, null);
-  return { rows, notes: reading.notes, write, land, read: () => readFileSync(join(root, path), 'utf8') };
+  const readAgain = (id: string) => source.readText(id, async () => reading.rows.find((row) => row.id === id).text);
+  return { rows, readAgain, notes: reading.notes, write, land, read: () => readFileSync(join(root, path), 'utf8') };
 }
 
 type Change = (text: string) => string;
@@ -139,4 +140,41 @@ test.each([
   ['tasks.json', 'wave prepare tasks.json', '{ "tasks": [{ "label": "build", "command": "make" }] }'],
 ])('%s is refused: %s', async (path, cause, text) => {
   await expect(open(path, text)).rejects.toThrow(cause);
+});
+
+test('brackets in code are no box, and keep their bytes', async () => {
+  const text = '- [_] Return\n  []string, or\n  [] for none\n- []int is slow\n\nAlso\n[] Bake\n';
+  const { rows, land, read } = await open('TODO.md', opened(text));
+  expect(rows.map(({ criteria }) => criteria)).toEqual([['Return []string, or [] for none'], ['Bake']]);
+  for (const { id } of rows) await land(id);
+  expect(read()).toBe(ticked(text).replace('[] Bake', '[x] Bake'));
+});
+
+test('tasks that differ only by a sign are two rows, and only the very same words are one', async () => {
+  const { rows, land, read } = await open('TODO.md', '- [ ] Set it to -1\n- [ ] Set it to 1\n- [ ] Set it  to 1\n');
+  expect(rows.map(({ title }) => title)).toEqual(['Set it to -1', 'Set it to 1']);
+  await land(rows[1].id);
+  expect(read()).toBe('- [ ] Set it to -1\n- [x] Set it to 1\n- [x] Set it  to 1\n');
+});
+
+test('a numbered list leaves out what is struck out', async () => {
+  const text = [
+    ...['- [_] 1. Bake', '  - [_] 1.1 Rye', '  - [ ] ~~1.2 Spelt~~', '  - [ ] 1.3 ~~Oat~~'],
+    ...['- [ ] ~~2. Ice~~', '  - [ ] 2.1 Pink', '- [_] 3. Sell', ''],
+  ].join('\n');
+  const { rows, land, read } = await open('tasks.md', opened(text));
+  expect(rows.map(({ criteria }) => criteria)).toEqual([['1.1 Rye'], ['3. Sell']]);
+  for (const { id } of rows) await land(id);
+  expect(read()).toBe(ticked(text));
+});
+
+test('a task that Task Master has given the id of a removed one is neither worked on nor marked', async () => {
+  const tasks = (title: string, description: string) => JSON.stringify({ tasks: [{ id: 7, title, description }] });
+  const { write, land, read, readAgain } = await open('tasks.json', tasks('Knead', 'By hand'));
+  write(tasks('Knead', 'By machine'));
+  expect((await readAgain('7')).criteria).toEqual(['By machine']);
+  write(tasks('Ice', 'In pink'));
+  expect((await readAgain('7')).criteria).toEqual(['By hand']);
+  await expect(land('7')).rejects.toThrow('was reworded or removed');
+  expect(read()).toBe(tasks('Ice', 'In pink'));
 });
