@@ -95,10 +95,13 @@ test("with no task named, it adds the issues that have the wave's own label, and
   const [, later] = [await file('ready-for-agent'), await file('bug')];
   expect((await box.json('add', '--yes')).value.rows).toMatchObject([{ id: later }]);
 
-  await box.must('watch', '--budget-usd-per-day', '5', '--yes');
+  await box.must('watch', '--budget-usd-per-day', '5', '--yes', '--detach');
   expect((await box.wave('add', 'watch', '--yes')).stderr).toContain('Say what to add');
 
   // Nor does a watch take up an agent whose cost it could not count.
-  await box.configure({ ...config, executors: { fallbacks: ['codex'] } });
+  await box.configure({
+    ...config,
+    executors: { fallbacks: ['codex'], codex: { models: { light: 'default', standard: 'default', heavy: 'default' } } },
+  });
   expect((await box.wave('resume', 'watch')).stderr).toContain('executors.codex.prices');
 });
