@@ -1,4 +1,11 @@
-// `npm run chaos`. docs/failure-model.md describes it.
+// `npm run chaos`, in three parts:
+//
+//   kills    seeded SIGKILLs go in turn to the Temporal worker, the server, the CLI, an agent, and every process at once
+//   writes   of each kind of write to GitHub, the first loses its response, and the second is followed by a kill
+//   times    how long a recovery and a cancel take
+//
+// The seed fixes the plan of kills but not the machine's timing, so a failure keeps its files and prints where.
+// WAVE_DEBUG=1 prints every kill.
 import { cpus, loadavg } from 'node:os';
 import { expect, test } from 'vitest';
 import { CLASHING_ROWS, nameOf, ROWS, type Scenario, TOLD_ROW } from './arena.js';

@@ -54,6 +54,8 @@ export async function callOn<T>(row: Caller, host: string, summary: string, call
 /**
  * Takes a short step within the workflow's own task if that runs on the host, which spares the server a task for
  * the activity and another for the workflow. Await it: local activities side by side may replay in another order.
+ * History hears of the step only after it has run, so it must be one that nobody else acts on: never an agent, a
+ * check, a commit, or a write to a forge or tracker.
  */
 export async function callInPlace<Step extends ShortStep>(
   row: Caller,
