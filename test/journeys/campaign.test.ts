@@ -19,7 +19,8 @@ test('twelve rows, four deep, over two repositories, land with one question on t
     rows[`X${depth}`] = { waitsOn, owns: `A${depth}.txt`, lines: ['Repo: ../api'] };
   }
   const questions = [{ question: 'Tabs or spaces?', options: ['tabs'] }];
-  rows.B2.worker = [{ edit: false, result: { outcome: 'needs-context', questions } }, {}];
+  // Every later row waits on A2, so none joins its wave while it asks.
+  rows.A2.worker = [{ edit: false, result: { outcome: 'needs-context', questions } }, {}];
   const box = await createWaveBox(rows, { config: { handoff: { arch_files: ['ARCH.md'] } } });
   const api = (...args) => box.git('-C', '../api', ...args);
   await box.git('init', '--initial-branch=develop', '../api');
@@ -31,8 +32,8 @@ test('twelve rows, four deep, over two repositories, land with one question on t
   await api('commit', '-m', 'Start');
 
   const asked = await run(box);
-  expect([asked.exitCode, asked.value.next], asked.stderr).toEqual([3, ['wave tell c.2 B2 "…"']]);
-  await box.must('answer', 'c', 'B2', 'Spaces, always.');
+  expect([asked.exitCode, asked.value.next], asked.stderr).toEqual([3, ['wave tell c.2 A2 "…"']]);
+  await box.must('answer', 'c', 'A2', 'Spaces, always.');
   const { exitCode, value } = await box.json('wait', 'c');
   expect([exitCode, value.series.waves, new Set(Object.values(states(value)))]).toEqual([
     0,
