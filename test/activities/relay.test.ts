@@ -10,7 +10,7 @@ test('a post is refused when its wave is terminated before reading it', async ()
   const wave = await client.workflow.start('wave', {
     workflowId: waveId(project, 'w'),
     taskQueue: 'unpolled',
-    args: [{ wave: { project, name: 'w' }, plan: { rows: [] } }],
+    args: [{ wave: { project, name: 'w' }, plan: { rows: [], gates: [] } }],
   });
   const bench = { ref: { wave: 'w', row: 'A' }, config: {}, place: { scratch: home } };
   const post = { kind: 'request', summary: 'Add the column' };

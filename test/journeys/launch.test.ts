@@ -7,6 +7,7 @@ import { agent } from '../adapters/wave-files/support.js';
 import { REAL_EXECUTORS } from '../support/model.js';
 import { createSandbox, temporalClient } from '../support/sandbox.js';
 import { cachedTool } from '../support/tools.js';
+import { furtherJourney } from '../support/variants.js';
 
 const wavePath = (number: number) => `docs/plans/waves/wave-${number}.md`;
 
@@ -84,7 +85,7 @@ test('the starter wave closes in a smoke run, which a real launch does not count
   expect(await box.wave('launch')).toMatchObject({ exitCode: 2, stderr: expect.stringContaining('"not-installed"') });
 });
 
-test('each wave of a range builds on the one before, and none runs twice', async () => {
+furtherJourney('each wave of a range builds on the one before, and none runs twice', async () => {
   const files = Object.fromEntries(
     [0, 1, 2, 10].map((number) => [wavePath(number), agent('A1', {}, [`${number}.txt`])]),
   );
@@ -115,7 +116,7 @@ test('each wave of a range builds on the one before, and none runs twice', async
   expect((await box.wave('launch')).stdout).toContain('No wave is left to run');
 });
 
-test("autonomous lands a lane's waves one after another", async () => {
+furtherJourney("autonomous lands a lane's waves one after another", async () => {
   const files = Object.fromEntries([1, 2].map((number) => [`docs/web/plans/waves/wave-${number}.md`, agent('A1')]));
   const box = await createSandbox({ files, config: { executors: { default: 'local' } } });
 

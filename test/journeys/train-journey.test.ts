@@ -4,7 +4,7 @@ import { createForgeBox } from '../support/hosted/forge-box.js';
 import { giteaRepository } from '../support/hosted/gitea.js';
 import { type GiteaServer, startGiteaServer } from '../support/hosted/gitea-server.js';
 import { until } from '../support/sandbox.js';
-import { variants } from '../support/variants.js';
+import { furtherJourney, variants } from '../support/variants.js';
 import { PUBLIC } from '../support/waves.js';
 
 // Gitea looks at every open PR again after each merge.
@@ -87,7 +87,7 @@ test.each(
   },
 );
 
-test('shared files, a gate, a merge by hand and a purged commit, on a forge', async () => {
+furtherJourney('shared files, a gate, a merge by hand and a purged commit, on a forge', async () => {
   const forge = await giteaRepository(gitea);
   const lock = 'cat *.dep | tr -d "\\n" > deps.lock';
   const sharing = { worker: [{ sh: `echo $WAVE_ROW | tee $WAVE_ROW.dep >> CHANGELOG.md; ${lock}` }] };
