@@ -42,19 +42,18 @@ export function judgeOwnership(
     (file) => matchesFile([...spec.forbidden, ...ownSource], file) && !spec.files.includes(file),
   );
   const strays = changed.filter((file) => !matchesFile(spec.files, file) && !matchesFile(sharedFiles, file));
-  if (territory.integrate) {
-    // Files are only a hint, so no row has one to itself, and a row that names none cannot stray.
-    const outside = spec.files.length > 0 ? strays.filter((file) => !forbidden.includes(file)) : [];
-    return { forbidden, contested: [], outside };
-  }
-  const ordered = strays.length ? orderedWith(spec.id, territory) : new Set<string>();
+  // A task that names no files, such as a sentence, cannot stray from them.
+  const canStray = spec.files.length > 0 || spec.part !== undefined;
+  // With `integrate`, files are only a hint, so no row has one to itself.
+  const rivals = territory.integrate ? [] : rows;
+  const ordered = strays.length && rivals.length ? orderedWith(spec.id, territory) : new Set<string>();
 
   const contested: Inspection['contested'] = [];
   const outside: string[] = [];
   for (const file of strays) {
-    const owner = rows.find((row) => row.repo === spec.repo && !ordered.has(row.id) && matchesFile(row.files, file));
+    const owner = rivals.find((row) => row.repo === spec.repo && !ordered.has(row.id) && matchesFile(row.files, file));
     if (owner) contested.push({ file, owner: owner.id });
-    else if (!forbidden.includes(file)) outside.push(file);
+    else if (canStray && !forbidden.includes(file)) outside.push(file);
   }
   return { forbidden, contested, outside };
 }

@@ -121,6 +121,15 @@ describe('shared files', () => {
     expect(judge(0, false).contested).toEqual([{ file: 'src/B.ts', owner: 'B' }]);
   });
 
+  it('do not bound a row that names none, also in a wave without integrate', () => {
+    const territory = { rows, source, integrate: false, sharedFiles: [], allowOverlap: false };
+    expect(judgeOwnership(rows[2], ['new.ts', 'src/B.ts'], territory)).toEqual({
+      forbidden: [],
+      contested: [{ file: 'src/B.ts', owner: 'B' }],
+      outside: [],
+    });
+  });
+
   it.each([true, false])('are steered around in the briefs only without integrate: %s', (integrate) => {
     const input = {
       ...{ spec: rows[0], rows, integrate, checks: [], findings: [], report: null },
