@@ -1,12 +1,14 @@
 import { blocks, fence, section } from '../markdown.js';
 import { isConfined } from '../plan/duties.js';
 import { matchesFile } from '../plan/files.js';
+import { isBoundToFiles } from '../plan/ownership.js';
 import { clip, listed } from '../text.js';
 import { type Brief, type BriefInput, fencedList, guidanceSection, ownersList, taskSections } from './parts.js';
 import { coordinationSection, type Merged, partSections, roleRules } from './roles.js';
 
 const OWN_FILES =
   'Change only the files that the row owns. If another must change, keep that small and report it as a judgment call.';
+const UNOWNED_FILES = 'Change the files that the task needs, but none that another row owns.';
 const ANY_FILES =
   "Change the files that the task needs, and put code, tests and changelog lines where the project keeps them. Other rows may change the same files meanwhile, and Wave merges the changes, so do not avoid a file for that reason. Leave the other rows' tasks to them.";
 
@@ -114,5 +116,5 @@ export function workerBrief(input: WorkerBriefInput): Brief {
     rows.length > 1 && !isConfined(spec.part) && coordinationSection(input.inbox ?? ''),
     guidanceSection(input.guidance),
   );
-  return { rules: rules ?? rulesWith(integrate ? ANY_FILES : OWN_FILES), facts };
+  return { rules: rules ?? rulesWith(integrate ? ANY_FILES : isBoundToFiles(spec) ? OWN_FILES : UNOWNED_FILES), facts };
 }

@@ -28,6 +28,9 @@ function filesOfSource(source: SourceRef): string[] {
   return 'path' in source ? [source.path] : [];
 }
 
+/** A task that names no files, such as a sentence, cannot stray from them. */
+export const isBoundToFiles = ({ files, part }: RowSpec): boolean => files.length > 0 || part !== undefined;
+
 /** Sorts the files that a row changed by whose they are. */
 export function judgeOwnership(
   spec: RowSpec,
@@ -42,8 +45,6 @@ export function judgeOwnership(
     (file) => matchesFile([...spec.forbidden, ...ownSource], file) && !spec.files.includes(file),
   );
   const strays = changed.filter((file) => !matchesFile(spec.files, file) && !matchesFile(sharedFiles, file));
-  // A task that names no files, such as a sentence, cannot stray from them.
-  const canStray = spec.files.length > 0 || spec.part !== undefined;
   // With `integrate`, files are only a hint, so no row has one to itself.
   const rivals = territory.integrate ? [] : rows;
   const ordered = strays.length && rivals.length ? orderedWith(spec.id, territory) : new Set<string>();
@@ -53,7 +54,7 @@ export function judgeOwnership(
   for (const file of strays) {
     const owner = rivals.find((row) => row.repo === spec.repo && !ordered.has(row.id) && matchesFile(row.files, file));
     if (owner) contested.push({ file, owner: owner.id });
-    else if (canStray && !forbidden.includes(file)) outside.push(file);
+    else if (isBoundToFiles(spec) && !forbidden.includes(file)) outside.push(file);
   }
   return { forbidden, contested, outside };
 }

@@ -1,11 +1,11 @@
 // A watch's histories and memory over a thousand issues, and what it asks of GitHub when idle. ISSUES=100 is quicker.
 import { execFileSync } from 'node:child_process';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { expect, test } from 'vitest';
+import { expect, onTestFinished, test } from 'vitest';
 import { runningServer } from '../../worker/server.js';
 import { connect, embeddedTarget } from '../../worker/target.js';
-import { createForgeBox } from '../support/hosted/forge-box.js';
 import { startGitHub } from '../support/hosted/github.js';
+import { createWaveBox } from '../support/waves.js';
 import { largestByType, PAID_AGENT, sizesOfEveryRun } from './sizes.js';
 
 const ISSUES = Number(process.env.ISSUES ?? 1000);
@@ -18,11 +18,13 @@ const megabytesOf = (pid: number) => Math.round(Number(execFileSync('ps', ['-o',
 
 test('a watch stays level', async () => {
   const forge = await startGitHub();
-  const config = { store: { kind: 'github' }, host: { ...forge.host, ci: 'none', pollSeconds: 1 }, parallel: 8 };
-  const box = await createForgeBox(forge, {}, config, { embedded: true });
+  // Rows land with no forge, which is quicker. histories.run.ts measures waves on one.
+  const config = { store: forge.store, host: { kind: 'local', pollSeconds: 1 }, parallel: 8 };
+  onTestFinished(forge.stop);
+  const box = await createWaveBox({}, { embedded: true, env: forge.env, config });
   await box.configure({ ...config, executors: { custom: { command: ['sh', '-c', PAID_AGENT] } } });
   await box.commit('Pay the agents');
-  await box.git('push', forge.pushUrl, 'trunk');
+  const landed = async () => (await box.git('ls-tree', '--name-only', 'trunk')).match(/\.txt$/gm)?.length ?? 0;
   await box.must(...`watch --label go --budget-usd-per-day ${ISSUES} --max-open 25 --land --yes --detach`.split(' '));
   const server = await runningServer(box.home);
   const client = await connect(embeddedTarget(server.address));
@@ -35,7 +37,7 @@ test('a watch stays level', async () => {
       const id = await forge.addIssue({ title: 'Task', body: BODY });
       await forge.label(id, 'colleague', 'go');
     }
-    while (box.landedFiles().length < filed) await sleep(2000);
+    while ((await landed()) < filed) await sleep(2000);
     await box.must('wait');
     const seconds = Math.round((Date.now() - began) / 1000);
     const memory = `Temporal worker ${megabytesOf(worker)} MB, server ${megabytesOf(server.pid)} MB`;

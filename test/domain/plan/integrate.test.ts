@@ -144,6 +144,7 @@ describe('shared files', () => {
       plannerBrief({ goal: 'Fines' }, [], Config.parse({ integrate })).rules.includes('keep the lists narrow'),
     ];
     expect(steers).toEqual(Array(3).fill(!integrate));
+    expect(workerBrief({ ...input, spec: rows[2] }).rules).toContain('Change the files that the task needs');
     expect(reviewerBrief(input).facts.includes('src/B.ts (also among the files of B)')).toBe(integrate);
   });
 });
