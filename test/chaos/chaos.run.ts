@@ -85,7 +85,7 @@ test('kills', async () => {
   say(`Kills by the queue's step that had last begun: ${byStep.join(', ')}`);
   say(`Activities failed after their side effect: ${failed.length}, of ${new Set(failed).size} types`);
   say(`Killed agents started again: ${total('agentsRestarted')}`);
-  say(`Commands that lost their server, and were typed again: ${total('commandsFailed')}`);
+  say(`Commands that lost their service, and were typed again: ${total('commandsFailed')}`);
 });
 
 test('writes', async () => {

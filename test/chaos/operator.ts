@@ -10,13 +10,21 @@ const DECISIONS = {
   'public-api-approval-required': (row) => ['approve', 'w', row, '--reason', 'We want this export'],
 };
 export const ADDED_ROWS = 2;
+/** By one command, for each of the service's processes. */
+const STARTS_TRIED = 3;
 const PATIENCE_MS = 10 * 60_000;
 
-/** Types a command again if it was killed, or if it lost its server. Any other failure is a fault. */
+/** A command that is killed is typed again, and so is one that the kills since it began have rightly made fail. */
+function isExcused(output: string, kills: Arena['kills']) {
+  const count = (wanted: string) => kills.filter(({ target }) => target === wanted).length;
+  if (output.includes('The Temporal worker did not start')) return count('worker') >= STARTS_TRIED;
+  if (output.includes('The Temporal server did not start')) return count('server') >= STARTS_TRIED;
+  return output.includes('cannot be reached') && count('server') > 0;
+}
+
 async function insist(arena: Arena, args: string[], isDecision = false) {
-  const serverKills = () => arena.kills.filter(({ target }) => target === 'server').length;
   for (let again = false; ; again = true) {
-    const before = serverKills();
+    const before = arena.kills.length;
     const running = arena.spawn([...args, '--json']);
     arena.command = running.pid;
     const timer = setTimeout(() => running.kill('SIGTERM'), PATIENCE_MS);
@@ -28,7 +36,7 @@ async function insist(arena: Arena, args: string[], isDecision = false) {
     if (exitCode === 0 || exitCode === 3) return JSON.parse(stdout);
     // The try that was cut off had got through.
     if (isDecision && again && exitCode === 2) return null;
-    if (exitCode === 1 && serverKills() > before && stdout.includes('cannot be reached')) arena.commandsFailed += 1;
+    if (exitCode === 1 && isExcused(stdout, arena.kills.slice(before))) arena.commandsFailed += 1;
     else if (signal !== 'SIGKILL') throw new Error(`wave ${args[0]} ended with ${signal ?? exitCode}:\n${stderr}`);
   }
 }
