@@ -10,8 +10,11 @@ import { execa } from 'execa';
 const checkout = join(import.meta.dirname, '..');
 // A space, since users' folders have them.
 const scratch = await mkdtemp(join(tmpdir(), 'wave package-'));
-// What `npm run` adds would point the installs back at this checkout, and Temporal's settings at the user's server.
-const inherited = Object.entries(process.env).filter(([name]) => !/^(npm_config_(local_)?prefix|TEMPORAL_)/.test(name));
+// What `npm run` adds would point the installs back at this checkout or silence them, and Temporal's settings would
+// lead to the user's server.
+const inherited = Object.entries(process.env).filter(
+  ([name]) => !/^(npm_config_((local_)?prefix|loglevel)|TEMPORAL_)/.test(name),
+);
 const env = {
   ...Object.fromEntries(inherited),
   WAVE_HOME: join(scratch, 'state'),
