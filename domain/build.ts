@@ -1,3 +1,5 @@
+import { naturalOrder } from './text.js';
+
 /** Which Wave runs a workflow. Two builds with the same `engine` run the same workflow code. */
 export interface Build {
   version: string;
@@ -21,7 +23,7 @@ export function buildOfQueue(queue: string): Build {
 
 export const isSameBuild = (a: Build, b: Build): boolean => a.version === b.version && a.engine === b.engine;
 
-export const isNewer = (a: Build, b: Build): boolean => a.version.localeCompare(b.version, 'en', { numeric: true }) > 0;
+export const isNewer = (a: Build, b: Build): boolean => naturalOrder(a.version, b.version) > 0;
 
 export const nameOf = ({ version, engine }: Build): string =>
   engine === FIRST_RELEASE.engine ? version : `${version} (${engine})`;

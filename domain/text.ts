@@ -51,3 +51,6 @@ export function shellWord(word: string): string {
 
 /** YYYY-MM-DD, in UTC. */
 export const dateOf = (epochMilliseconds: number): string => new Date(epochMilliseconds).toISOString().slice(0, 10);
+
+/** Orders names and versions with their digits as numbers, so that 2 comes before 10. */
+export const naturalOrder = (a: string, b: string): number => a.localeCompare(b, 'en', { numeric: true });

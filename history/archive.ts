@@ -9,6 +9,7 @@ import { needsUpgrade } from '../domain/build.js';
 import { ARCHIVE, spinePath, waveFolder } from '../domain/documents/paths.js';
 import { WaveError } from '../domain/errors.js';
 import { JOURNAL_VERSION } from '../domain/journal.js';
+import { naturalOrder } from '../domain/text.js';
 import type { Inherited } from '../domain/watch/state.js';
 import type { Spine } from '../domain/wave/spine.js';
 import { fetchHistories, foldHistories, type Histories, loadHistories, saveHistories } from './histories.js';
@@ -61,7 +62,7 @@ export async function archivedNames(root: string): Promise<string[]> {
 export async function inheritedDisclosures(root: string, watch?: string): Promise<Inherited[]> {
   const names = (await archivedNames(root))
     .filter((name) => watch === undefined || name.replace(/\.\d+$/, '') === watch)
-    .sort((a, b) => a.localeCompare(b, 'en', { numeric: true }));
+    .sort(naturalOrder);
   return (await Promise.all(names.map((name) => stillOpen(folderOf(root, name))))).flat();
 }
 

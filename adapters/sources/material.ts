@@ -3,7 +3,7 @@ import { join, relative, resolve } from 'node:path';
 import { InputError } from '../../domain/errors.js';
 import { blocks } from '../../domain/markdown.js';
 import { tidy } from '../../domain/plan/document.js';
-import { byteLength } from '../../domain/text.js';
+import { byteLength, naturalOrder } from '../../domain/text.js';
 import { loadSecrets, redactKnown } from '../system/secrets.js';
 import { readTextFile } from './text-file.js';
 
@@ -23,7 +23,7 @@ const refusal = (file: string, cause: string): InputError => new InputError([{ f
 /** Hidden files may hold secrets, and links may lead anywhere. */
 async function* filesUnder(folder: string): AsyncGenerator<string> {
   const entries = await readdir(folder, { withFileTypes: true });
-  for (const entry of entries.sort((a, b) => a.name.localeCompare(b.name, 'en', { numeric: true }))) {
+  for (const entry of entries.sort((a, b) => naturalOrder(a.name, b.name))) {
     if (entry.name.startsWith('.') || entry.name === 'node_modules') continue;
     if (entry.isDirectory()) yield* filesUnder(join(folder, entry.name));
     if (entry.isFile()) yield join(folder, entry.name);

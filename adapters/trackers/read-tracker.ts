@@ -9,7 +9,7 @@ import {
   TOO_MANY_ISSUES,
 } from '../../domain/plan/source-row.js';
 import { keyOf } from '../../domain/plan/values.js';
-import { clip, listed, oneLine } from '../../domain/text.js';
+import { clip, listed, naturalOrder, oneLine } from '../../domain/text.js';
 import type { IssueRequest } from '../sources/read-issues.js';
 import { IssueBody } from './issue-body.js';
 import { FLAG_LABEL, hasLabel, type TrackedIssue, type Tracker } from './tracker.js';
@@ -126,9 +126,7 @@ export async function labelledIssues(tracker: Tracker, labels: readonly string[]
 
 /** One of each, in the order of their numbers. */
 export const byId = (issues: readonly TrackedIssue[]): Map<string, TrackedIssue> =>
-  new Map(
-    issues.toSorted((a, b) => a.id.localeCompare(b.id, 'en', { numeric: true })).map((issue) => [issue.id, issue]),
-  );
+  new Map(issues.toSorted((a, b) => naturalOrder(a.id, b.id)).map((issue) => [issue.id, issue]));
 
 async function issuesOf(tracker: Tracker, { store, named, milestone, fetched }: IssueRequest): Promise<TrackedIssue[]> {
   if (fetched) return fetched;

@@ -8,7 +8,7 @@ import { checkoutHome } from '../../adapters/system/checkout-identity.js';
 import { describeLowDisk, lowDisk } from '../../adapters/system/disk.js';
 import { waveHome } from '../../adapters/system/home.js';
 import { chooseAgents } from '../../domain/agents/choice.js';
-import { count } from '../../domain/text.js';
+import { count, naturalOrder } from '../../domain/text.js';
 import { MOST_LEFTOVERS } from '../closing.js';
 import { fault, faultsOf, ok, type Result, warning } from './finding.js';
 
@@ -18,7 +18,7 @@ const OLDEST_GIT = '2.38';
 export async function checkGit(dir: string): Promise<Result[]> {
   const version = /\d+\.\d+[.\d]*/.exec(await git(dir, ['version']).catch(() => ''))?.[0];
   if (!version) return [fault(`git cannot be run. Install git ${OLDEST_GIT} or later, and put it on PATH.`)];
-  if (version.localeCompare(OLDEST_GIT, 'en', { numeric: true }) < 0) {
+  if (naturalOrder(version, OLDEST_GIT) < 0) {
     return [fault(`git ${version} is too old. Install git ${OLDEST_GIT} or later.`)];
   }
   return [ok(`version ${version}`)];

@@ -4,6 +4,7 @@ import type { Project } from '../../adapters/project/project.js';
 import { UsageError } from '../../domain/errors.js';
 import { NAME_PATTERN } from '../../domain/ids.js';
 import { SERIES_KINDS, type SeriesRecord, shownWaves } from '../../domain/series/state.js';
+import { naturalOrder } from '../../domain/text.js';
 import type { Spine } from '../../domain/wave/spine.js';
 import { isOver } from '../../domain/wave/spine.js';
 import { inheritedDisclosures, isArchived } from '../../history/archive.js';
@@ -53,10 +54,7 @@ export function wavesOf(client: Client, project: Project, record: SeriesRecord):
 /** With a watch's closed waves whose disclosures are still open. */
 export function wavesWithOpenEnds(client: Client, project: Project, record: SeriesRecord): Promise<Spine[]> {
   const names = new Set([...(record.inherited ?? []).map(({ wave }) => wave), ...shownWaves(record)]);
-  return new SpineReader(project).read(
-    client,
-    [...names].sort((a, b) => a.localeCompare(b, 'en', { numeric: true })),
-  );
+  return new SpineReader(project).read(client, [...names].sort(naturalOrder));
 }
 
 /** Yields the series and its waves again and again, until the signal aborts. It outlasts a restart of the service. */

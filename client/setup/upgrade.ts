@@ -10,6 +10,7 @@ import { parseJsonFile } from '../../domain/config-file.js';
 import { PROJECTIONS } from '../../domain/documents/paths.js';
 import { blocks, bullets, inline } from '../../domain/markdown.js';
 import { headingText, nodesUnder, parseDocument } from '../../domain/plan/document.js';
+import { naturalOrder } from '../../domain/text.js';
 import { textOf } from '../../domain/wave-file/sections.js';
 import { packageFile } from '../../worker/files.js';
 import { diagnose } from '../doctor/diagnose.js';
@@ -67,7 +68,7 @@ export async function changelog(since?: Project): Promise<Release[]> {
   if (packageName !== (await ownPackage()).name) return releases;
   // "Unreleased" sorts after every number, and would be new for ever.
   const numbered = releases.filter(({ version }) => /^\d/.test(version));
-  return numbered.filter(({ version }) => version.localeCompare(installedVersion, 'en', { numeric: true }) > 0);
+  return numbered.filter(({ version }) => naturalOrder(version, installedVersion) > 0);
 }
 
 export const renderReleases = (releases: readonly Release[]): string =>
