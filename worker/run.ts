@@ -1,39 +1,20 @@
 import { inspect } from 'node:util';
 import { setFlagsFromString } from 'node:v8';
-import {
-  DefaultLogger,
-  type LogEntry,
-  NativeConnection,
-  Runtime,
-  Worker,
-  type WorkerOptions,
-} from '@temporalio/worker';
-import { createActivities } from '../activities/index.js';
+import { DefaultLogger, type LogEntry, NativeConnection, Runtime, Worker } from '@temporalio/worker';
 import { endStrayGit } from '../adapters/git/crash-leftovers.js';
 import { startGitApart } from '../adapters/git/git.js';
-import { ownQueue, thisBuild } from '../adapters/system/build.js';
+import { thisBuild } from '../adapters/system/build.js';
 import { redact } from '../adapters/system/secrets.js';
-import { hostQueue } from '../domain/build.js';
 import { messageOf, WaveError } from '../domain/errors.js';
 import { printable } from '../domain/text.js';
 import { showPresence, workerIdentity } from '../history/hosts.js';
 import type { ServedCheckout } from './checkout-worker.js';
-import { builtFile } from './files.js';
 import { hostId } from './host-id.js';
 import { metricsAddress } from './metrics.js';
+import { queueOptions } from './queues.js';
 import { withClient } from './target.js';
 import { keepCarryingOver } from './upgrading.js';
 import { beginUpkeep } from './upkeep.js';
-
-const EVERY_QUEUE = {
-  // An agent's activity holds its slot for as long as the agent runs; the default 100 would starve all others.
-  maxConcurrentActivityTaskExecutions: 1000,
-  // Cancellation reaches an activity only with a heartbeat.
-  maxHeartbeatThrottleInterval: '1s',
-  defaultHeartbeatThrottleInterval: '1s',
-  // Short steps may finish. Whatever is cut off is retried by the next Temporal worker.
-  shutdownForceTime: '5s',
-} satisfies Partial<WorkerOptions>;
 
 function log({ level, message, meta }: Pick<LogEntry, 'level' | 'message' | 'meta'>): void {
   // The SDK warns of this for the host's queue, which has activities alone on purpose.
@@ -79,27 +60,10 @@ export async function runWorker(
     await endStrayGit(root);
     startGitApart(root);
     const connection = await NativeConnection.connect({ ...target.options, address: target.address });
-    const activities = createActivities({ root, project, host, client });
     const identity = workerIdentity({ host, shared: sharesRows, build: thisBuild() });
-    const shared = {
-      ...EVERY_QUEUE,
-      connection,
-      activities,
-      namespace: target.namespace,
-      identity,
-    };
-    const workers = [
-      await Worker.create({
-        ...shared,
-        taskQueue: ownQueue(project),
-        workflowBundle: { codePath: builtFile('workflow-bundle.js') },
-        // Each takes about 2 MB. A row that waits or is delivered need not be here, and replays when it wakes.
-        maxCachedWorkflows: 64,
-        // After a crash, each workflow waits this long for the dead process before another may take it.
-        stickyQueueScheduleToStartTimeout: '1s',
-      }),
-      await Worker.create({ ...shared, taskQueue: hostQueue(ownQueue(project), host) }),
-    ];
+    const workers: Worker[] = [];
+    for (const options of queueOptions({ root, project, host, client }))
+      workers.push(await Worker.create({ ...options, connection, namespace: target.namespace, identity }));
     await keepCarryingOver({ client, root, project, host }, (level, message) => log({ level, message }));
     void showPresence(client, project, identity);
     const running = Promise.all(workers.map((worker) => worker.run()));

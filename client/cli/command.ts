@@ -7,7 +7,7 @@ export interface Call<Options = object> {
 }
 
 export interface Outcome {
-  /** Printed with `--json`. */
+  /** Printed with `--json`. Undefined if the command has printed its one value itself. */
   json: unknown;
   /** Printed otherwise. Control characters are removed. */
   text: string;

@@ -4,7 +4,7 @@ import { watchRemarks } from '../../domain/watch/status.js';
 import { detail, stateInWords } from '../../domain/wave/wording.js';
 import type { Status } from '../watching.js';
 import { heading, rowLines } from './render/status.js';
-import { interruptible, progress } from './terminal.js';
+import { interruptible, progress, type Terminal, terminal } from './terminal.js';
 
 export interface Followed {
   status: Status;
@@ -23,7 +23,7 @@ function liveTable(): Display {
   const erase = (): string => (drawn ? `\u001b[${drawn}A\u001b[J` : '');
   return {
     show(status) {
-      const { rows: height, columns } = process.stderr;
+      const { rows: height, columns } = terminal().stderr;
       const room = Math.max(3, (height || 24) - 6);
       const lively = (row: Status['rows'][number]): number =>
         Number(['working', 'needs you'].includes(stateInWords(row, status)));
@@ -42,11 +42,11 @@ function liveTable(): Display {
       ];
       // Wrapping is off meanwhile, since a wide character would otherwise add a line that is never erased.
       const text = lines.map((line) => clip(printable(line), columns || 80)).join('\n');
-      process.stderr.write(`${erase()}\u001b[?7l${text}\n\u001b[?7h`);
+      terminal().stderr.write(`${erase()}\u001b[?7l${text}\n\u001b[?7h`);
       drawn = lines.length;
     },
     clear() {
-      process.stderr.write(erase());
+      terminal().stderr.write(erase());
       drawn = 0;
     },
   };
@@ -70,15 +70,15 @@ function plainLines(): Display {
   };
 }
 
-let mayRedraw = true;
+const keptPlain = new WeakSet<Terminal>();
 
 /** Plain lines from now on, also on a terminal. */
 export function keepPlain(): void {
-  mayRedraw = false;
+  keptPlain.add(terminal());
 }
 
 const openDisplay = (): Display =>
-  mayRedraw && process.stderr.isTTY && process.env.TERM !== 'dumb' ? liveTable() : plainLines();
+  !keptPlain.has(terminal()) && terminal().stderr.isTTY && process.env.TERM !== 'dumb' ? liveTable() : plainLines();
 
 /** Shows the wave while `follow` runs. */
 export async function displayed(

@@ -1,35 +1,56 @@
-import { openProject, type Project } from '../../adapters/project/project.js';
+import { AsyncLocalStorage } from 'node:async_hooks';
+import type { Writable } from 'node:stream';
+import type { Project } from '../../adapters/project/project.js';
 import { UsageError } from '../../domain/errors.js';
 import { printable } from '../../domain/text.js';
 
+/** Where a command prints, asks and hears Ctrl-C. `process` is one. */
+export interface Terminal {
+  stdin: { isTTY?: boolean };
+  stdout: Writable;
+  stderr: Writable & { isTTY?: boolean; rows?: number; columns?: number };
+  once(event: 'SIGINT', listener: () => void): unknown;
+  off(event: 'SIGINT', listener: () => void): unknown;
+}
+
+const current = new AsyncLocalStorage<Terminal>();
+
+/** Gives a command its terminal. Commands that run at once in one process each keep their own. */
+export const withTerminal = <T>(given: Terminal, command: () => T): T => current.run(given, command);
+
+/** The running command's terminal. */
+export const terminal = (): Terminal => current.getStore() ?? process;
+
 /** Progress goes to stderr, so that stdout holds the result alone. */
 export function progress(text: string): void {
-  process.stderr.write(`${printable(text)}\n`);
+  terminal().stderr.write(`${printable(text)}\n`);
 }
 
 export async function currentProject(): Promise<Project> {
+  // Loaded late: `wave --help` comes through this file, and opens no project.
+  const { openProject } = await import('../../adapters/project/project.js');
   const project = await openProject();
   for (const warning of project.warnings) progress(`Warning: ${warning}`);
   return project;
 }
 
-export const isInteractive = (): boolean => Boolean(process.stdin.isTTY && process.stderr.isTTY);
+export const isInteractive = (): boolean => Boolean(terminal().stdin.isTTY && terminal().stderr.isTTY);
 
 /** `flag` is the one that answers this question in a script. */
 export async function confirm(question: string, flag = '--yes'): Promise<boolean> {
   if (!isInteractive()) throw new UsageError(`There is no terminal to ask "${question}". Pass ${flag} to say yes.`);
   const prompts = await import('@clack/prompts');
-  return (await prompts.confirm({ message: printable(question), output: process.stderr })) === true;
+  return (await prompts.confirm({ message: printable(question), output: terminal().stderr })) === true;
 }
 
 /** Runs the work with a signal that Ctrl-C aborts. A second Ctrl-C ends the process. */
 export async function interruptible<T>(work: (signal: AbortSignal) => Promise<T>): Promise<T> {
   const interrupt = new AbortController();
   const abort = (): void => interrupt.abort();
-  process.once('SIGINT', abort);
+  terminal().once('SIGINT', abort);
   try {
     return await work(interrupt.signal);
   } finally {
-    process.off('SIGINT', abort);
+    terminal().off('SIGINT', abort);
   }
 }

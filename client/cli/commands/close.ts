@@ -8,7 +8,7 @@ import { closeWave } from '../../closing.js';
 import { dispose } from '../../disposing.js';
 import { waveStatus } from '../../watching.js';
 import type { Call, Outcome } from '../command.js';
-import { currentProject, isInteractive, progress } from '../terminal.js';
+import { currentProject, isInteractive, progress, terminal } from '../terminal.js';
 
 const CHOICES = [
   { value: 'one', label: 'Fine' },
@@ -26,7 +26,7 @@ async function settleOpen(project: Project, name: string | undefined): Promise<v
     const choice = await select({
       message: printable(`${rowName(row)}: ${clip(oneLine(text), 200)}`),
       options: CHOICES,
-      output: process.stderr,
+      output: terminal().stderr,
     });
     if (choice !== 'one' && choice !== 'all') return;
     await dispose(project, status.name, choice === 'all' ? null : ref, 'resolved-in-slice');

@@ -3,7 +3,7 @@ import { rowLogs, type Transcript } from '../../inspecting.js';
 import type { Call, Outcome } from '../command.js';
 import { agentName } from '../render/statement.js';
 import { namedRows } from '../rows.js';
-import { currentProject, interruptible } from '../terminal.js';
+import { currentProject, interruptible, terminal } from '../terminal.js';
 
 function linesOf(transcripts: Transcript[]): string[] {
   return transcripts.flatMap(({ role, iteration, agent, lines, checks }) => [
@@ -22,7 +22,7 @@ export async function run({ args, options }: Call<{ follow?: boolean }>): Promis
   let printed = 0;
   const printNew = (transcripts: Transcript[]): void => {
     const lines = options.json ? [] : linesOf(transcripts);
-    for (const line of lines.slice(printed)) process.stdout.write(`${printable(line)}\n`);
+    for (const line of lines.slice(printed)) terminal().stdout.write(`${printable(line)}\n`);
     printed = lines.length;
   };
   const transcripts = await interruptible((signal) =>

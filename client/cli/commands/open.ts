@@ -2,7 +2,7 @@ import type { Project } from '../../../adapters/project/project.js';
 import { openInBrowser } from '../../page/browser.js';
 import { servePage } from '../../page/server.js';
 import type { Call, Outcome } from '../command.js';
-import { currentProject, interruptible, progress } from '../terminal.js';
+import { currentProject, interruptible, progress, terminal } from '../terminal.js';
 
 interface Options {
   port?: number;
@@ -17,7 +17,7 @@ export function showPage(
   { port, browser, json }: Options = {},
 ): Promise<void> {
   const onReady = (url: string): void => {
-    process.stdout.write(`${json ? JSON.stringify({ url }) : url}\n`);
+    terminal().stdout.write(`${json ? JSON.stringify({ url }) : url}\n`);
     progress('Whoever has this address can decide as you. Ctrl-C closes the page; waves go on.');
     if (browser !== false) openInBrowser(url);
   };
@@ -27,5 +27,5 @@ export function showPage(
 export async function run({ args: [name], options }: Call<Options>): Promise<Outcome> {
   await showPage(await currentProject(), name, options);
   // The one JSON value has been printed.
-  process.exit();
+  return { json: undefined, text: '' };
 }

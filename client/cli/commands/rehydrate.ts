@@ -5,7 +5,7 @@ import type { StartOptions } from '../../start/wave.js';
 import type { Call, Outcome } from '../command.js';
 import { hints } from '../render/columns.js';
 import { followStarted, stated } from '../starting.js';
-import { confirm, currentProject, progress } from '../terminal.js';
+import { confirm, currentProject, progress, terminal } from '../terminal.js';
 
 type Flags = Pick<StartOptions, 'name' | 'executor' | 'model' | 'budgetUsd' | 'land'> & {
   print?: boolean;
@@ -43,7 +43,7 @@ export async function run({ command, options: { print, yes, detach, json, ...fla
     return followStarted(project, started, detach);
   }
   // The list is the result, and must stand above the question.
-  (json ? process.stderr : process.stdout).write(`${printable(listing(found))}\n`);
+  terminal()[json ? 'stderr' : 'stdout'].write(`${printable(listing(found))}\n`);
   const confirmed = yes || (await confirm('Is this the context for the next wave?'));
   return {
     json: { ...summary, confirmed },
