@@ -5,7 +5,6 @@ import type { Past, PastPage } from '../domain/carry.js';
 import { rowId, waveId } from '../domain/ids.js';
 import type { RowEntry } from '../domain/row/entries.js';
 import { recordOf } from '../domain/row/transition.js';
-import { withPresentConfigs } from '../domain/stored-config.js';
 import type { RowUpdate } from '../domain/wave/row-update.js';
 import { updateOf } from '../domain/wave/row-update.js';
 import { CARRY_REASON, fetchEvents } from '../history/events.js';
@@ -28,7 +27,7 @@ export function carryActivities({ client, root, project }: HostContext) {
   async function pastOf(workflowId: string): Promise<string> {
     const own = (await fetchEvents(client, workflowId, Context.current().info.workflowExecution?.runId)) ?? [];
     const past = await orKept(root, workflowId, earlierJournal<unknown, unknown>(client, workflowId, own));
-    const { input, entries, unhandled, createdAt } = withPresentConfigs(past);
+    const { input, entries, unhandled, createdAt } = past;
     return JSON.stringify({ input, entries, unhandled, createdAt } satisfies Past<unknown, unknown>);
   }
 

@@ -1,6 +1,7 @@
 import type { Client } from '@temporalio/client';
 import { WorkflowNotFoundError } from '@temporalio/client';
 import { resolveCommit } from '../adapters/git/repository.js';
+import { freezeConfig } from '../adapters/project/freeze-config.js';
 import type { Project } from '../adapters/project/project.js';
 import { projectOf } from '../adapters/project/repositories.js';
 import { readTextFile } from '../adapters/sources/text-file.js';
@@ -18,6 +19,7 @@ import type { RowState } from '../domain/row/record.js';
 import { effectOf } from '../domain/row/telling.js';
 import type { SeriesRecord } from '../domain/series/state.js';
 import { SERIES_ROW } from '../domain/series/status.js';
+import type { Settings } from '../domain/signals.js';
 import { Control, Decision, parseSignal } from '../domain/signals.js';
 import { clip } from '../domain/text.js';
 import { judgeControl } from '../domain/wave/control.js';
@@ -86,20 +88,14 @@ async function complete(
   { spec, view }: SpineRow,
   decision: Decision,
 ): Promise<Decision> {
-  const isStopped = view.stop !== null;
   const flags = spine.settings?.flags ?? {};
-  if (decision.action === 'tell' && isStopped)
-    return {
-      config: (await projectOf(project, spec)).config,
-      checks: await currentChecks(project, spine, spec),
-      ...decision,
-    };
-  if (decision.action !== 'retry' && decision.action !== 're-review') return decision;
-  const { root, config } = await projectOf(project, spec);
-  if (decision.action === 'retry') {
-    await checkAgents(project, [spec], flags, decision.executor);
+  if (decision.action === 'retry') await checkAgents(project, [spec], flags, decision.executor);
+  if (decision.action === 'retry' || (decision.action === 'tell' && view.stop)) {
+    const config = await freezeConfig(await projectOf(project, spec), flags.pinned);
     return { config, checks: await currentChecks(project, spine, spec), ...decision };
   }
+  if (decision.action !== 're-review') return decision;
+  const { root } = await projectOf(project, spec);
   if (decision.executor) await checkAgents(project, [spec], flags, decision.executor);
   const anchor = decision.anchor && (await resolveCommit(root, decision.anchor));
   refuseIf(anchor === null ? `"${decision.anchor}" is not a commit of this repository.` : null);
@@ -225,17 +221,18 @@ async function landWatch(
 /** Pauses, resumes, cancels, lands or closes a wave. A cancel returns once its agents have ended and their work is saved. */
 export async function control(project: Project, name: string | undefined, request: Control): Promise<Controlled> {
   refuseInsideRun();
-  const carried = request.action === 'resume' ? { config: project.config } : {};
-  const asked = valid(parseSignal(Control, { ...envelope(), ...carried, ...request }));
+  const asked = valid(parseSignal(Control, { ...envelope(), ...request }));
+  const withConfig = async ({ pinned }: Settings['flags'] = {}): Promise<Control> =>
+    asked.action === 'resume' ? { config: await freezeConfig(project, pinned), ...asked } : asked;
   const series = asked.action === 'close' ? null : await seriesNamed(project, name);
   if (asked.action === 'land' && series?.state.watch) return landWatch(project, series, asked);
   // It takes up the configuration as it is now.
-  if (asked.action === 'resume' && series?.flags) requirePrices(project, await samplePlan(project), series.flags);
+  if (asked.action === 'resume' && series?.order) requirePrices(project, await samplePlan(project), series.flags);
   if (series && asked.action !== 'land')
     return {
       wave: series.identity.name,
       action: asked.action,
-      applied: await signalSeries(project, series, 'control', asked),
+      applied: await signalSeries(project, series, 'control', await withConfig(series.flags)),
     };
   // A word to land every row is judged without them, and reading them is most of the wait before it is sent.
   const isForAll = asked.action === 'land' && !asked.rows && !asked.overComments;
@@ -246,7 +243,9 @@ export async function control(project: Project, name: string | undefined, reques
   const spine = asked.action === 'close' ? await afterClearingUp(project, found) : found;
   const wave = spine.wave.name;
   const signal =
-    asked.action === 'land' ? { ...asked, rows: asked.rows?.map((id) => findRow(spine, id).spec.id) } : asked;
+    asked.action === 'land'
+      ? { ...asked, rows: asked.rows?.map((id) => findRow(spine, id).spec.id) }
+      : await withConfig(spine.settings?.flags);
   refuseIf(judgeControl(spine.view, wave, boardOf(spine), signal));
   if (signal.action === 'land') await requireLandedBase(project, spine);
   for (const { spec, view } of signal.action === 'land' && signal.overComments ? spine.rows : []) {

@@ -26,7 +26,6 @@ export { control, type Decided, decide, type Sent } from './deciding.js';
 export { dispose } from './disposing.js';
 export { diagnose } from './doctor/diagnose.js';
 export type { Finding } from './doctor/finding.js';
-export { type Suggestion, suggestKeys } from './doctor/suggestions.js';
 export { fileFollowUp } from './follow-ups.js';
 export { type InboxItem, inbox } from './inbox.js';
 export { type LogOptions, type RowDiff, rowDiff, rowLogs, type Transcript } from './inspecting.js';

@@ -64,9 +64,10 @@ async function agree({ confirm }: PrepareOptions, drafts: Addition[]): Promise<v
 }
 
 function gapsOf(plan: WavePlan, { id, files, risk }: RowSpec): Gaps {
+  const text = plan.texts[id];
   return {
     files: files.length === 0,
-    criteria: plan.texts[id]?.criteria.length === 0,
+    criteria: !text?.criteria.length || text.standsIn === true,
     blockers: plan.declared[id]?.length === 0,
     risk: risk === 'isolated-refactor',
   };
@@ -93,8 +94,7 @@ function completed(plan: WavePlan, result: PlannerResult): PlannerResult {
 }
 
 async function prepareIssues(project: Project, issues: string[], options: PrepareOptions): Promise<Prepared> {
-  // Under `integrate`, an issue's text would pass for its criteria.
-  const plan = await planWave(project, { issues, integrate: false });
+  const plan = await planWave(project, { issues });
   for (const { id, why } of plan.leftOut) options.progress?.(`${id} is left out: ${why}.`);
   if (plan.nothingToRun) throw new UsageError(plan.nothingToRun);
   const start = ['--issues', plan.rows.map(({ id }) => id).join(',')];

@@ -40,10 +40,6 @@ export const Config = z.object({
     .describe("Starts every workflow id. The default is the folder's name and a hash of its path"),
   defaultBranch: text.optional().describe('The branch that rows start from. The default is asked of git'),
   parallel: z.int().positive().default(4).describe('How many rows are at work at once'),
-  integrate: z
-    .boolean()
-    .optional()
-    .describe('Run rows that share files side by side, and mend their conflicts as they are delivered'),
   store: StoreConfig.prefault({}).describe('The issue tracker'),
   host: DeliveryConfig.prefault({}).describe('Where pull requests go'),
   executors: ExecutorsConfig.prefault({}).describe('The programs that run agents'),
@@ -55,7 +51,7 @@ export const Config = z.object({
       reuse: z
         .boolean()
         .optional()
-        .describe('Set a checkout up once and lend it to row after row. Only for a set-up that builds no sources'),
+        .describe('Set a checkout up once and lend it to row after row. Default: on if the set-up only installs'),
       setupInputs: texts
         .optional()
         .describe('With reuse: the files whose change calls for a new set-up. Default: manifests and lock files'),
@@ -70,11 +66,7 @@ export const Config = z.object({
         .describe(
           'Commands to run on the merged tree before a row lands. Default: its checks, and those of the rows landed before it',
         ),
-      batch: z
-        .int()
-        .positive()
-        .optional()
-        .describe('The most rows that land on one check. Default: all under integrate, else 1'),
+      batch: z.int().positive().optional().describe('The most rows that land on one check. Default: all'),
       whenMoved: z
         .enum(['recheck', 'land'])
         .optional()
@@ -93,12 +85,10 @@ export const Config = z.object({
       trustPaths: texts
         .default(['**/{auth,security,permissions,migrations,deploy}/**', '.github/workflows/**'])
         .describe('Globs of the files whose review must be trustworthy'),
-      protected: texts
-        .optional()
-        .describe('Further paths that a row may not change unasked. With this key, such a change stops the row'),
+      protected: texts.default([]).describe('Paths that a row may not change unasked, beside the built-in ones'),
       proveTests: z
         .boolean()
-        .optional()
+        .default(true)
         .describe("Run a row's new tests without its change, and its change against the old tests"),
       testFiles: texts.optional().describe('Globs of the test files. Default: the usual names'),
     })
@@ -125,15 +115,6 @@ export const Config = z.object({
     })
     .optional()
     .describe("What agents, set-up, checks and hooks can reach. Each list adds to Wave's defaults"),
-  gates: z
-    .object({
-      publicApi: z
-        .enum(['before-pr', 'before-landing'])
-        .default('before-pr')
-        .describe('When a change to the public API waits for your approval'),
-    })
-    .optional()
-    .describe('Where rows wait for a person'),
   plan: z
     .object({
       path: text.optional().describe('The plan document to use when none is named'),

@@ -26,7 +26,7 @@ export const DeliveryConfig = z.object({
   ciSettleSeconds: z
     .number()
     .min(0)
-    .optional()
+    .default(60)
     .describe('How long after a push every check has to register, before a pass counts'),
   ignoreChecks: z
     .array(z.string().min(1))
@@ -35,7 +35,7 @@ export const DeliveryConfig = z.object({
   autoRevise: z.int().min(0).default(0).describe('Revisions that a row gets unasked, for failed CI or a review'),
   replies: z
     .union([z.boolean(), z.literal('self')])
-    .optional()
+    .default(true)
     .describe('Take a /wave comment as a decision. "self" also takes those of the token\'s own user with no sandbox'),
   reviewBots: z.array(z.string()).optional().describe('The bots whose comments on a PR count'),
   pollSeconds: z.number().positive().default(60).describe('The pause between two looks at the open PRs'),

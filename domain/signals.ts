@@ -2,6 +2,7 @@ import { z } from 'zod';
 import { Config } from './config.js';
 import { Gate, RowSpec } from './plan/row.js';
 import { byteLength } from './text.js';
+import type { Pinned } from './wave/pinned.js';
 
 // These keep a journal entry under its limit.
 const TEXT_LIMIT = 8000;
@@ -108,12 +109,10 @@ export interface Settings extends Repository {
     model?: string;
     parallel?: number;
     budgetUsd?: number;
-    allowOverlap?: boolean;
-    /** Chosen once, by the flag or else by the configuration. */
-    integrate?: boolean;
     land?: boolean;
     /** For a watch's wave, whose open disclosures then pass to the watch. */
     closesItself?: boolean;
+    pinned?: Pinned;
   };
 }
 
@@ -121,9 +120,6 @@ export const Plan = z.object({
   rows: z.array(RowSpec),
   gates: z.array(Gate),
   sharedFiles: z.array(z.string()),
-  allowOverlap: z.boolean(),
-  /** Set where a flag overruled the configuration's `integrate`, so that a draft remembers it until its start. */
-  integrateByFlag: z.boolean().optional(),
 });
 export type Plan = z.infer<typeof Plan>;
 

@@ -26,7 +26,9 @@ import {
   unseen,
   workflowTypeOf,
 } from './events.js';
-import { fromFormat1, isFormat1 } from './formats/format-1.js';
+import { fromFormat1 } from './formats/format-1.js';
+import { fromFormat2, signalFromFormat2 } from './formats/format-2.js';
+import { formatOf } from './formats/format-of.js';
 
 /** A workflow's journal in the present format, with all that its earlier runs held. */
 export interface Journal<Input, Entry> extends Past<Input, Entry>, Health {
@@ -74,7 +76,7 @@ export function journalOf<Input, Entry>(events: readonly HistoryEvent[]): Journa
   const own = entriesOf<Entry>(events);
   if (own.some(({ v }) => v > JOURNAL_VERSION)) throw new WaveError(needsUpgrade(`This ${type}`, build.version));
   const earlier = pastOf<Input, Entry>(events);
-  const entries = isFormat1(build) ? (fromFormat1(events) as Stamped<Entry>[]) : [...earlier.entries, ...own];
+  const entries = formatOf(build) === 1 ? (fromFormat1(events) as Stamped<Entry>[]) : [...earlier.entries, ...own];
   const past = { ...earlier, entries };
   const input = type === 'wave' ? (waveInput(past, events) as Input) : past.input;
   const health = healthOf(events);
@@ -82,7 +84,8 @@ export function journalOf<Input, Entry>(events: readonly HistoryEvent[]): Journa
     health.terminated && type === 'row' && !endedWithWave(events) ? [{ name: TERMINATED, payload: null }] : [];
   // The book of tickets journals a signal only once it has passed it on, and takes one twice without harm.
   const signals = type === 'tickets' ? [...earlier.unhandled, ...signalsIn(events)] : signalsIn(unseen(events));
-  return { ...past, input, unhandled: [...signals.filter(isLasting), ...ended], type, build, ...health };
+  const stored = { ...past, input, unhandled: [...signals.filter(isLasting), ...ended] };
+  return { ...(formatOf(build) <= 2 ? fromFormat2(type, stored) : stored), type, build, ...health };
 }
 
 /** The run that `events` replaced. A campaign may have continued as new since the carrier looked at it. */
@@ -129,7 +132,8 @@ export async function journalAt<Input, Entry>(
   events: readonly HistoryEvent[],
 ): Promise<Journal<Input, Entry>> {
   if (isWhole(events)) return journalOf(events);
-  const signals = signalsIn(events).filter(isLasting);
+  const sent = signalsIn(events).filter(isLasting);
+  const signals = formatOf(buildOf(events)) <= 2 ? sent.map(signalFromFormat2) : sent;
   const earlier = await earlierJournal<Input, Entry>(client, workflowId, events).catch((error) => {
     throw error instanceof ErasedError ? new ErasedError(workflowId, [...error.signals, ...signals]) : error;
   });

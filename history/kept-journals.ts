@@ -8,26 +8,31 @@ import pMap from 'p-map';
 import { checkoutHome } from '../adapters/system/checkout-identity.js';
 import { loadJson, saveJson } from '../adapters/system/files.js';
 import type { Past } from '../domain/carry.js';
+import { JOURNAL_VERSION } from '../domain/journal.js';
 import { planWith } from '../domain/wave/additions.js';
 import type { WaveInput } from '../domain/wave/input.js';
 import { type WaveEntry, waveViewOf } from '../domain/wave/view.js';
 import { fetchEvents } from './events.js';
+import { fromFormat2 } from './formats/format-2.js';
 import { ErasedError, isWhole, journalOf } from './journal.js';
 
-type Kept = Past<unknown, unknown> & { runId: string };
+type Kept = Past<unknown, unknown> & { runId: string; type: string; format?: number };
 
 const pathOf = (root: string, workflowId: string): string =>
   `${join(checkoutHome(root), 'journals', ...workflowId.split('/').slice(1))}.json`;
 
-export const keptJournal = (root: string, workflowId: string): Promise<Kept | null> =>
-  loadJson(pathOf(root, workflowId));
+export async function keptJournal(root: string, workflowId: string): Promise<Kept | null> {
+  const kept = await loadJson<Kept>(pathOf(root, workflowId));
+  // A copy is in the format of the build that made it, and format 2 did not say so.
+  return kept && (kept.format ? kept : { ...kept, ...fromFormat2(kept.type, kept) });
+}
 
 async function keepJournal(client: Client, root: string, workflowId: string): Promise<void> {
   const events = await fetchEvents(client, workflowId);
   // One that is not whole holds nothing newer than the last copy.
   if (!events || !isWhole(events)) return;
   const runId = events[0]?.workflowExecutionStartedEventAttributes?.originalExecutionRunId;
-  await saveJson(pathOf(root, workflowId), { ...journalOf(events), runId });
+  await saveJson(pathOf(root, workflowId), { ...journalOf(events), runId, format: JOURNAL_VERSION });
 }
 
 /** The workflow's own and, for a wave, its rows'. */

@@ -6,7 +6,6 @@ import { JOURNAL_VERSION } from '../domain/journal.js';
 import type { RowSpec } from '../domain/plan/row.js';
 import type { RowEntry } from '../domain/row/entries.js';
 import { recordOf, transition } from '../domain/row/transition.js';
-import { withPresentConfigs } from '../domain/stored-config.js';
 import { planWith, settingsWith } from '../domain/wave/additions.js';
 import type { WaveInput } from '../domain/wave/input.js';
 import { viewOf } from '../domain/wave/row-view.js';
@@ -17,7 +16,7 @@ import type { Journal } from './journal.js';
 import { fetchJournal } from './journal.js';
 /** The part of the spine that the wave's own journal holds. Its rows are all as planned. */
 export function foldWave({ input, entries, createdAt, build, ...journal }: Journal<WaveInput, WaveEntry>): Spine {
-  const { wave, title, leftOut = [], run = '', ...first } = withPresentConfigs(input);
+  const { wave, title, leftOut = [], run = '', ...first } = input;
   const view = waveViewOf(entries);
   const [plan, settings] = [planWith(first.plan, view), first.settings && settingsWith(first.settings, view)];
   if (settings && view.status === 'draft') view.status = 'ready';

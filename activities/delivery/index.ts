@@ -24,6 +24,10 @@ export function deliveryActivities(context: HostContext) {
     openPullRequest: forJob(root, (workspace, publication: Publication) =>
       openPullRequest(context, workspace, publication),
     ),
+    makeDraft: forJob(root, async ({ place, config }, { pr }: { job: Job; pr: PullRequest }) => {
+      const forge = (await openRemote(place.root, config))?.forge;
+      return (await forge?.makeDraft?.(pr)) ?? true;
+    }),
     watchPullRequests: guarded((wave: string, configs: Record<string, Config>) =>
       watchPullRequests(context, wave, configs, activityWatch().signal),
     ),

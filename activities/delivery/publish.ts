@@ -61,7 +61,7 @@ export async function openPullRequest(
   context: HostContext,
   workspace: Workspace,
   publication: Publication,
-): Promise<PullRequest> {
+): Promise<PullRequest | null> {
   const { job, branch, anchor, head, base, source, landFirst, awaitsApproval } = publication;
   const account: Account = JSON.parse(redactedJson(publication.account));
   const home = context.root;
@@ -88,9 +88,10 @@ export async function openPullRequest(
     text: pullRequestText(account, around),
     amend: (current) => pullRequestText(account, around, current),
     draft: publication.draft,
+    onlyAsDraft: awaitsApproval,
   });
   const comment = revisionComment(account, head);
-  if (forge && comment && !(await forge.look(pr)).remarks.some(({ body }) => body.startsWith(comment.name)))
+  if (pr && forge && comment && !(await forge.look(pr)).remarks.some(({ body }) => body.startsWith(comment.name)))
     await forge.conversations.say(String(pr.number), comment.body);
   await Promise.all([releasePorts(dir), returnToPool(workspace, job.spec, branch)]);
   return pr;

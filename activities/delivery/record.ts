@@ -47,15 +47,14 @@ async function awaitOthers(requests: readonly Finishing[]): Promise<void> {
 
 /** The rows of a batch finish together, so those that come close on each other share a commit. */
 export function commitRecord(workspace: Workspace, request: Finishing): Promise<void> {
-  const { place, config } = workspace;
-  const landsBatches = config.integrate || (config.verify.batch ?? 1) > 1;
-  const key = landsBatches ? dirname(place.dir) : place.dir;
+  const { place } = workspace;
+  const key = dirname(place.dir);
   const requests = gathering.get(key)?.requests ?? [];
   requests.push(request);
   const recorded =
     gathering.get(key)?.recorded ??
     oneAtATime(`record:${place.root}`, async () => {
-      if (landsBatches) await awaitOthers(requests);
+      await awaitOthers(requests);
       gathering.delete(key);
       return record(workspace, request.base, requests);
     });

@@ -53,7 +53,6 @@ export async function findMovedHeads(
 /** A quick check can pass before a slow one has registered. The tracking ref's log says when the head was pushed. */
 async function hasSettled({ place, config }: Workspace, { branch, head }: Passenger, since: number): Promise<boolean> {
   const { ciSettleSeconds } = config.host;
-  if (!ciSettleSeconds) return true;
   const log = ['log', '--walk-reflogs', '-1', '--date=unix', '--format=%H %gd', `refs/remotes/origin/${branch}`, '--'];
   const { stdout } = await runGit(place.root, log, { expect: [128] });
   const [, commit, seconds] = /^(\w+) .*@\{(\d+)\}/.exec(stdout) ?? [];

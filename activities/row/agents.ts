@@ -75,14 +75,13 @@ export interface ReviewerAssignment extends Assignment {
 function briefInput(
   { place }: Workspace,
   { job, call, text, anchor, guidance, context }: Assignment,
-  { rows, integrate }: Territory,
+  { rows }: Territory,
 ): BriefInput {
   return {
     wave: job.ref.wave,
     spec: job.spec,
     text,
     rows,
-    integrate,
     iteration: call.iteration,
     anchor,
     scratch: place.scratch,

@@ -50,7 +50,7 @@ export function rowActivities(context: HostContext) {
     if (known?.rows.some(({ id }) => id === row)) return known;
     const spine = await readWave(client, project, wave);
     if (!spine?.settings) throw new Error(`Wave ${wave} has not started.`);
-    const territory = { ...spine.plan, source: spine.wave.source, integrate: spine.settings.flags.integrate };
+    const territory = { ...spine.plan, source: spine.wave.source };
     territories.set(run, territory);
     for (const oldest of [...territories.keys()].slice(0, -MOST_TERRITORIES)) territories.delete(oldest);
     return territory;

@@ -12,6 +12,7 @@ import { WaveError } from '../../domain/errors.js';
 import { mayChangeNothing, objectionTo } from '../../domain/plan/duties.js';
 import { matchesFile } from '../../domain/plan/files.js';
 import { judgeOwnership, type Territory } from '../../domain/plan/ownership.js';
+import { recipeOf } from '../../domain/plan/recipes.js';
 import type { RowSpec } from '../../domain/plan/row.js';
 import { isTestFile } from '../../domain/protection/test-files.js';
 import { verifyCommands } from '../../domain/row/check-commands.js';
@@ -58,7 +59,7 @@ export async function inspect(
   const inspection = {
     ...duties,
     ...faults,
-    ...(protectedChanges.length > 0 && { protectedChanges, ...(config.review.protected && { guarded: true }) }),
+    ...(protectedChanges.length > 0 && { protectedChanges, guarded: recipeOf(spec).protectedChanges === 'stop' }),
     ...(tests > 0 && tests < changed.length && { testsAndCode: true }),
     ...(misfits.length > 0 && { misfits }),
     ...(spec.part && { objection: objectionTo(spec.part, request.report) }),

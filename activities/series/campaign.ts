@@ -30,7 +30,7 @@ async function waveOf(project: Project, plan: WavePlan, rows: string[], campaign
 export async function planNextWave(context: HostContext, campaign: CampaignInput): Promise<NextWave> {
   const project = projectOf(context, campaign);
   const { work, lease } = campaign;
-  const { allowOverlap, integrate = false, executor } = campaign.settings.flags;
+  const { executor } = campaign.settings.flags;
   const { lane } = campaign.identity;
   if (work.kind === 'files') {
     const [path] = lease.pending;
@@ -39,7 +39,7 @@ export async function planNextWave(context: HostContext, campaign: CampaignInput
       : { kind: 'none', stuck: [] };
   }
   const claims = claimsOf(await readSpines(context.client, project, 'open'));
-  const options = { source: work.source, issues: work.issues, claims, allowOverlap, integrate };
+  const options = { source: work.source, issues: work.issues, claims };
   const all = await planWave(project, options);
   const only = readySet(all.rows, lease);
   if (only.length > 0) return waveOf(project, await planWave(project, { ...options, only }), only, campaign);
@@ -65,8 +65,7 @@ export async function planJoining(
   const open = await readSpines(context.client, project, 'open');
   const spine = open.find((other) => other.wave.name === wave);
   if (!spine || work.kind !== 'rows') return null;
-  const { allowOverlap, integrate = false } = campaign.settings.flags;
-  const options = { source: work.source, issues: work.issues, claims: claimsOf(open), allowOverlap, integrate };
+  const options = { source: work.source, issues: work.issues, claims: claimsOf(open) };
   const all = await planAddition(project, spine, options);
   const only = readySet(
     all.rows.filter(({ gate }) => gate === null),

@@ -149,7 +149,7 @@ function stampOf({ listing, target }: Round, { updatedAt }: TrackedIssue, blocke
 async function planFor({ project, order, target, claims }: Round, fetched: TrackedIssue[]): Promise<Admission> {
   const issues = fetched.map(({ id }) => id);
   const source: SourceRef = { kind: 'issues', store: order.store };
-  const options = { source, issues, fetched, claims: await claims(), integrate: true, readyOnly: true };
+  const options = { source, issues, fetched, claims: await claims(), readyOnly: true };
   // A row's id is used once in a wave.
   if (!target || target.rows.some(({ spec }) => issues.includes(spec.id)))
     return { plan: await planWave(project, options), target: null };

@@ -58,6 +58,8 @@ export interface Forge extends PullRequestStore {
   recentChanges(): Promise<Map<number, string>>;
   look(pr: PullRequest): Promise<PullRequestState>;
   merge(pr: PullRequest, request: MergeRequest): Promise<MergeAnswer>;
+  /** For a forge that may have no drafts, before a push that nobody has approved. False if it has none. */
+  makeDraft?(pr: PullRequest): Promise<boolean>;
   /** Undoes an armed auto-merge or a place in a merge queue, since the branch is about to change. */
   disarm(pr: PullRequest): Promise<void>;
 }

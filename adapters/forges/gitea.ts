@@ -118,19 +118,23 @@ export class GiteaForge implements Forge {
     return refs[0]?.object.sha === head ? first : null;
   }
 
-  async open(proposal: Proposal): Promise<PullRequest> {
+  async open(proposal: Proposal): Promise<PullRequest | null> {
     const { branch, head, base } = proposal;
     const found = await this.find(proposal);
     const { title, body } =
       found && !found.merged ? amended(proposal, found.title.replace(WIP, ''), found.body) : proposal.text;
     const text = { title: titleFor(title, proposal, found), body };
     try {
-      const { html_url, number } = found?.merged
+      const { html_url, number, draft, merged } = found?.merged
         ? found
         : found
           ? await this.gitea.call<Pull>('PATCH', `/pulls/${found.number}`, { ...text, state: 'open' })
           : await this.gitea.call<Pull>('POST', '/pulls', { ...text, head: branch, base });
-      return { url: html_url, number, head };
+      const pr = { url: html_url, number, head };
+      if (!proposal.onlyAsDraft || merged || draft !== false) return pr;
+      // The server has other prefixes for a draft, and does not say which.
+      await this.close(pr);
+      return null;
     } catch (error) {
       // An earlier try made it after this one had looked.
       throw isRefusal(error, 409) ? new OutageError(error.message) : error;

@@ -126,8 +126,8 @@ export class GitHubForge implements Forge {
     return `${webUrlOf(this.address)}/${this.address.repo}/compare/${from}...${to}`;
   }
 
-  async open(proposal: Proposal): Promise<PullRequest> {
-    const { branch, head, base, text, draft } = proposal;
+  async open(proposal: Proposal): Promise<PullRequest | null> {
+    const { branch, head, draft, onlyAsDraft } = proposal;
     const { octokit, at } = this.github;
     // The filter is ignored in silence unless it has the owner's present name, which origin's URL may not.
     const { id, owner } = await this.github.repository();
@@ -159,27 +159,39 @@ export class GitHubForge implements Forge {
       });
     // A closed PR whose branch has been rewritten cannot be opened again.
     const updated = await (found?.state === 'closed' ? update?.catch(nullOn(422)) : update);
-    if (updated && draft !== undefined) await this.setDraft(updated.data, draft);
-    const { data } = updated ?? (await this.create(fork ? qualified : branch, base, text, draft));
-    return { url: data.html_url, number: data.number, head };
+    if (updated && draft !== undefined && !(await this.setDraft(updated.data, draft)) && onlyAsDraft) {
+      await this.close({ url: updated.data.html_url, number: updated.data.number, head });
+      return null;
+    }
+    const pull = updated?.data ?? (await this.create(fork ? qualified : branch, proposal));
+    return pull && { url: pull.html_url, number: pull.number, head };
   }
 
-  private async create(head: string, base: string, text: Proposal['text'], draft?: boolean): Promise<{ data: Pull }> {
+  private async create(head: string, proposal: Proposal): Promise<Pull | null> {
+    const { base, text, draft, onlyAsDraft } = proposal;
     try {
-      return await this.github.octokit.pulls.create({ ...this.github.at, ...text, head, base, draft });
+      return (await this.github.octokit.pulls.create({ ...this.github.at, ...text, head, base, draft })).data;
     } catch (error) {
-      if (draft && isRefusal(error, 422) && NO_DRAFTS.test(error.said)) return this.create(head, base, text);
+      if (draft && isRefusal(error, 422) && NO_DRAFTS.test(error.said))
+        return onlyAsDraft ? null : this.create(head, { ...proposal, draft: undefined });
       // An earlier try made it, and the list does not show it yet.
       throw isRefusal(error, 422) && /already exists/.test(error.said) ? new OutageError(error.message) : error;
     }
   }
 
-  private async setDraft(pull: Pull, draft: boolean): Promise<void> {
-    if (Boolean(pull.draft) === draft) return;
+  async makeDraft(pr: PullRequest): Promise<boolean> {
+    const pull = await this.read(pr);
+    return pull.state !== 'open' || this.setDraft(pull, true);
+  }
+
+  /** False if the repository has no drafts. */
+  private async setDraft(pull: Pull, draft: boolean): Promise<boolean> {
+    if (Boolean(pull.draft) === draft) return true;
     try {
       await this.github.graphql(draft ? TO_DRAFT : TO_READY, { input: { pullRequestId: pull.node_id } });
+      return true;
     } catch (error) {
-      if (draft && NO_DRAFTS.test(messageOf(error))) return;
+      if (draft && NO_DRAFTS.test(messageOf(error))) return false;
       if (!isRefusal(error, 200)) throw error;
       const wanted = draft ? 'a draft' : 'ready for review';
       throw new WaveError(`GitHub would not make ${pull.html_url} ${wanted}: ${error.said}`);

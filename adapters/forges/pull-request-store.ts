@@ -11,14 +11,19 @@ export interface Proposal {
   text: PullRequestText;
   /** Makes it a draft, or ready for review. If absent, it stays as people left it. */
   draft?: boolean;
+  /** With `draft`: no PR is better than one that can be merged. */
+  onlyAsDraft?: boolean;
   /** Given the title and body that an existing PR has now, says what it should have in place of `text`. */
   amend?(current: PullRequestText): PullRequestText;
 }
 
 /** Holds pull requests. Each call can be repeated. */
 export interface PullRequestStore {
-  /** Finds the branch's PR, merged and closed ones included, or creates it; updates it; and confirms it. */
-  open(proposal: Proposal): Promise<PullRequest>;
+  /**
+   * Finds the branch's PR, merged and closed ones included, or creates it; updates it; and confirms it.
+   * Null if it may be only a draft, and there are none.
+   */
+  open(proposal: Proposal): Promise<PullRequest | null>;
   close(pr: PullRequest): Promise<void>;
 }
 

@@ -27,11 +27,13 @@ export async function findRoot(dir: string = process.cwd()): Promise<string> {
   });
 }
 
+export const readConfigText = async (root: string): Promise<string> =>
+  existsSync(join(root, CONFIG_FILE)) ? readTextFile(root, CONFIG_FILE) : '';
+
 /** Opens the repository that holds `dir`. With no configuration file, every default applies. */
 export async function openProject(dir: string = process.cwd()): Promise<Project> {
   const root = await findRoot(dir);
-  const text = existsSync(join(root, CONFIG_FILE)) ? await readTextFile(root, CONFIG_FILE) : '';
-  const { config, warnings } = parseConfigFile(text);
+  const { config, warnings } = parseConfigFile(await readConfigText(root));
   const checkout = identifyCheckout(root);
   return { root, name: config.project ?? checkout, config, warnings };
 }

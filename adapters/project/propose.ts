@@ -10,7 +10,6 @@ import type { Toolchain } from './toolchains/toolchain.js';
 /** The set-up and the checks that a repository's files point to. */
 export interface Proposal {
   setup: string[];
-  onlyInstalls: boolean;
   profiles: { name: string; commands: string[] }[];
   leftOut: LeftOut[];
   /** Manifests and CI files that could not be read, each with the cause. */
@@ -36,7 +35,7 @@ export async function proposeCommands(root: string): Promise<Proposal> {
     .map((dir) => ({ dir, toolchains: toolchainsOf(dir).filter(isOwn) }))
     .filter(({ toolchains }) => toolchains.length > 0);
 
-  const proposal: Proposal = { setup: [], onlyInstalls: true, profiles: [], leftOut: [], unread: [] };
+  const proposal: Proposal = { setup: [], profiles: [], leftOut: [], unread: [] };
   const covered = new Set<string>();
   for (const { dir, toolchains } of [{ dir: '.', toolchains: atTop }, ...parts]) {
     const there = (command: string): string =>
@@ -46,7 +45,6 @@ export async function proposeCommands(root: string): Promise<Proposal> {
     proposal.setup.push(
       ...toolchains.flatMap(({ setup, provide }) => [...setup, ...(provide?.(calls) ?? [])]).map(there),
     );
-    proposal.onlyInstalls &&= toolchains.every(({ onlyInstalls }) => onlyInstalls);
     proposal.leftOut.push(...leftOut.map(({ command, reason }) => ({ command: there(command), reason })));
     // A Makefile at the top may run the folders' checks.
     for (const check of checks.filter((each) => dir === '.' || !workOf(each).every((work) => covered.has(work)))) {

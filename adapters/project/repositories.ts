@@ -9,6 +9,7 @@ import { oneLine } from '../../domain/text.js';
 import { deliveryKind } from '../forges/origin.js';
 import { defaultBranch } from '../git/default-branch.js';
 import { baseTip, openRemote } from '../git/remote.js';
+import { freezeConfig } from './freeze-config.js';
 import { openProject, type Project } from './project.js';
 
 /** Another repository that a row edits. How it is built, checked and delivered is its own; the agents are the wave's. */
@@ -48,7 +49,8 @@ export async function resolveRepositories(home: Project, rows: SourceRow[]): Pro
 }
 
 /** Where a repository's rows start and land, as of now. */
-export async function surveyRepository({ root, config }: Project): Promise<Repository> {
+export async function surveyRepository(project: Project): Promise<Repository> {
+  const [{ root }, config] = [project, await freezeConfig(project)];
   const branch = await defaultBranch(root, config);
   const anchor = await baseTip({ place: { root }, config }, branch);
   // Spelt out, so that an origin added later does not make a local wave push.

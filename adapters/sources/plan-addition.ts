@@ -33,12 +33,7 @@ export async function planAddition(
     ...(options.claims ?? []).filter((claim) => claim.wave !== name),
     ...dropped.map((claim) => ({ ...claim, row: { ...claim.row, files: [] } })),
   ];
-  const { integrate = false, allowOverlap } = spine.settings?.flags ?? {};
-  const plan = await planWave(project, {
-    ...options,
-    ...{ source, claims, present, allowOverlap },
-    integrate: options.integrate ?? (integrate || undefined),
-  });
+  const plan = await planWave(project, { ...options, source, claims, present });
 
   const open = spine.rows.filter(isLive).map(({ spec }) => spec);
   const isOpen = (id: string): boolean => open.some((row) => row.id === id);
@@ -54,7 +49,7 @@ export async function planAddition(
   const twin = rows.find((row) => spine.rows.some(({ spec }) => spec.id.toLowerCase() === row.id.toLowerCase()));
   if (twin)
     throw new UsageError(`Wave ${name} already has another row ${rowName(twin.id)}. Start a wave for this one.`);
-  return { ...plan, rows, integrate, rounds: undefined, conflicts: [...meetings, ...plan.conflicts] };
+  return { ...plan, rows, conflicts: [...meetings, ...plan.conflicts] };
 }
 
 /** The signal's payload. The rows' texts are kept on this host first. */

@@ -40,8 +40,6 @@ export interface PlanOptions extends Narrowing {
   /** The open issues with this label, in this milestone, or both. */
   label?: string;
   milestone?: string;
-  /** The issues need no list of files, as with `integrate`. */
-  asWritten?: boolean;
   /** A task for each. */
   sentences?: string[];
   /** Rows of the source that an open wave has, which the others are to join. They count as done. */
@@ -186,10 +184,7 @@ export async function planWave(project: Project, options: PlanOptions = {}): Pro
   for (const [repo, other] of await resolveRepositories(project, reading.rows))
     repos.set(repo, { config: other.config, inventory: await takeInventory(other.root) });
   const only = options.only ?? reading.ids;
-  // A sentence lists no files, and an issue that is taken by its label seldom does.
-  const isBare = source.kind === 'sentences' || options.asWritten || (options.label ?? options.milestone) !== undefined;
-  const integrate = options.integrate ?? (isBare || undefined);
-  const plan = composeWave({ ...options, integrate, source, reading, config, inventory, repos, claims, only });
+  const plan = composeWave({ ...options, source, reading, config, inventory, repos, claims, only });
   const running = reading.rows.filter((row) => row.running && Object.hasOwn(plan.texts, row.id)).map((row) => row.id);
   return { ...plan, notes: [...plan.notes, ...(await orphanNotes(root, running, options.claims !== undefined))] };
 }

@@ -8,15 +8,9 @@ export interface CommandModule {
 const issues = { '--issues <ids>': 'take these issues, separated by commas' };
 const label = { '--label <label>': 'take the open issues with this label' };
 const choosing = { ...issues, ...label, '--milestone <name>': 'take the open issues of this milestone' };
-const integrating = {
-  '--integrate': 'order rows only by what they wait on, and mend their conflicts',
-  '--no-integrate': 'do not, whatever the configuration says',
-};
 const narrowing = {
   '--limit <n>': 'take at most this many rows',
   '--ready-only': 'take only the rows that can start at once',
-  '--allow-overlap': 'let rows that share files run side by side',
-  ...integrating,
 };
 const naming = {
   '--name <name>': "the wave's name (default: the date and the plan's title)",
@@ -223,8 +217,6 @@ export const CATALOG: Record<string, CommandSpec[]> = {
         ...naming,
         ...running,
         '--max-waves <n>': 'end after this many waves',
-        '--allow-overlap': narrowing['--allow-overlap'],
-        ...integrating,
         ...WAVE_FILE_FLAGS,
       },
       retired: [...RETIRED_FLAGS, '--dashboard'],
@@ -238,7 +230,7 @@ export const CATALOG: Record<string, CommandSpec[]> = {
     {
       usage: 'reset',
       summary: 'start the next wave with that context',
-      flags: { ...naming, ...running, ...land, ...integrating },
+      flags: { ...naming, ...running, ...land },
       file: 'rehydrate',
     },
   ],

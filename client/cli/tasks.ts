@@ -28,10 +28,7 @@ export const isWaveWord = (word: string): boolean =>
   NAME_PATTERN.test(word) && !existsSync(word) && !/\.(md|markdown)$/i.test(word);
 
 /** What the words after `plan`, `start` or `add` name. `listed` is the value of `--issues`. */
-export function namedTasks(
-  words: readonly string[],
-  listed: string | undefined,
-): Pick<PlanOptions, Kind | 'asWritten'> {
+export function namedTasks(words: readonly string[], listed: string | undefined): Pick<PlanOptions, Kind> {
   const of = (kind: Kind): string[] => words.filter((word) => kindOf(word) === kind);
   const [files, sentences] = [of('file'), of('sentences')];
   const issues = [...of('issues'), ...(listed === undefined ? [] : [listed])];
@@ -48,7 +45,6 @@ export function namedTasks(
     );
   return {
     file: files[0],
-    asWritten: of('issues').length > 0,
     issues: issues.length > 0 ? listOf(issues.join(',')) : undefined,
     sentences: sentences.length > 0 ? sentences : undefined,
   };

@@ -1,3 +1,4 @@
+import { predecessors } from '../../domain/plan/order.js';
 import type { RowSpec } from '../../domain/plan/row.js';
 import { count } from '../../domain/text.js';
 import type { Graph } from './model.js';
@@ -13,14 +14,12 @@ interface Point {
   y: number;
 }
 
-const before = ({ waitsOn, overlaps }: RowSpec): string[] => [...waitsOn, ...overlaps];
-
 /** A row stands one column after its last predecessor, and no higher than its first. Rows come in merge order. */
 function layOut(rows: readonly RowSpec[]): Map<string, Point> {
   const places = new Map<string, Point>();
   const nextFree = new Map<number, number>();
   for (const row of rows) {
-    const earlier = before(row).flatMap((id) => places.get(id) ?? []);
+    const earlier = predecessors(row).flatMap((id) => places.get(id) ?? []);
     const x = Math.max(MARGIN, ...earlier.map((place) => place.x + STRIDE.x));
     const y = Math.max(nextFree.get(x) ?? MARGIN, earlier.length ? Math.min(...earlier.map((place) => place.y)) : 0);
     nextFree.set(x, y + STRIDE.y);
@@ -46,12 +45,12 @@ function curve(from: Point, to: Point): string {
 
 /** Null if no row waits on another. */
 export function graphOf(all: readonly RowSpec[], path: string[]): Graph | null {
-  const linked = new Set(all.flatMap((row) => (before(row).length ? [row.id, ...before(row)] : [])));
+  const linked = new Set(all.flatMap((row) => (predecessors(row).length ? [row.id, ...predecessors(row)] : [])));
   if (!linked.size) return null;
   const rows = all.length > FEW_ROWS ? all.filter(({ id }) => linked.has(id)) : all;
   const places = layOut(rows);
   const edges = rows.flatMap((row) =>
-    before(row).flatMap((id) => {
+    predecessors(row).flatMap((id) => {
       const [from, to] = [places.get(id), places.get(row.id)];
       const critical = path.includes(id) && path[path.indexOf(id) + 1] === row.id;
       return from && to ? { path: curve(from, to), critical, overlap: !row.waitsOn.includes(id) } : [];

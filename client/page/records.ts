@@ -84,8 +84,7 @@ export function recordsOf(histories: Histories, now: number): Records {
   const status = statusOf(spine, now);
   const journals = new Map([...histories.rows].map(([row, events]) => [row, rowJournal(events)?.entries ?? []]));
   const timeline = timelineOf(spine, journals, now);
-  // Under `integrate`, shared files order no row.
-  const specs = spine.rows.map(({ spec }) => (spine.settings?.flags.integrate ? { ...spec, overlaps: [] } : spec));
+  const specs = spine.rows.map(({ spec }) => spec);
   return {
     wave: status.name,
     figures: figuresOf(spine, status),

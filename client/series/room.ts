@@ -41,8 +41,6 @@ function outline(room: Room): WavePlan {
     title: `War room ${room.name}`,
     rows,
     ...empty,
-    allowOverlap: false,
-    integrate: false,
     nothingToRun: null,
   };
 }

@@ -20,7 +20,6 @@ export async function createDemo(executor?: string, withRoom = false): Promise<P
   const root = await mkdtemp(join(demos, 'cart-'));
   await cp(example('demo'), root, { recursive: true });
   const config = {
-    integrate: true,
     executors: {
       default: executor ?? 'custom',
       custom: { command: [process.execPath, example('demo-agent/agent.mjs')] },

@@ -6,6 +6,7 @@ import { readOrigin } from '../../adapters/forges/origin.js';
 import { git } from '../../adapters/git/git.js';
 import { isGitea } from '../../adapters/project/ask-origin.js';
 import { hasCiFiles } from '../../adapters/project/has-ci.js';
+import { onlyInstalls } from '../../adapters/project/only-installs.js';
 import { findRoot, openProject } from '../../adapters/project/project.js';
 import { type Proposal, proposeCommands } from '../../adapters/project/propose.js';
 import { findChangelogs, sharedFilesWith } from '../../adapters/project/shared-files.js';
@@ -111,7 +112,7 @@ async function findForge(root: string, mayAsk: boolean): Promise<FoundForge | nu
 
 function configText(
   [first = CLIS[0], ...others]: readonly CliId[],
-  { setup, onlyInstalls, profiles: proposed }: Proposal,
+  { setup, profiles: proposed }: Proposal,
   delivery: object,
   sharedFiles: Config['sharedFiles'] | undefined,
   isContained: boolean,
@@ -122,15 +123,12 @@ function configText(
     commands: commands.map((command) => ({ command })),
   }));
   const config = {
-    integrate: true,
     ...delivery,
     executors: { default: first, ...Object.fromEntries(others.map((agent) => [agent, { models: modelsOf(agent) }])) },
     models: modelsOf(first),
-    worktree: { setup, ...(onlyInstalls && { reuse: true }) },
+    worktree: { setup },
     verify: { profiles },
-    review: { protected: [], proveTests: true },
     sandbox: { enabled: isContained },
-    gates: { publicApi: 'before-landing' },
     sharedFiles,
   };
   return `${JSON.stringify(config, null, 2)}\n`;
@@ -170,7 +168,7 @@ export async function initProject({
   ]);
   const canOffer = forge && isTracker(forge.kind) && isNew;
   const usesIssues = Boolean(canOffer && (await offerIssues?.(forge)));
-  const host = { kind: forge?.kind, replies: true, ciSettleSeconds: 60, ...(forge?.hasCi === false && { ci: 'none' }) };
+  const host = { kind: forge?.kind, ...(forge?.hasCi === false && { ci: 'none' }) };
   const delivery = forge ? { ...(usesIssues && { store: { kind: forge.kind } }), host } : {};
   const changelogs = await findChangelogs(root);
   const sharedFiles = changelogs.length > 0 ? await sharedFilesWith(root, changelogs) : undefined;
@@ -183,7 +181,8 @@ export async function initProject({
   const { written, kept } = await writeNewFiles(root, files);
   const found = await hasWaveFiles(root);
   if (found && (adoptExisting || waveFiles)) await recordInstall(root, adoptExisting ? 'init-adopt-existing' : 'init');
-  const { setup, onlyInstalls: reuse, profiles, leftOut, unread } = proposal;
+  const { setup, profiles, leftOut, unread } = proposal;
+  const reuse = await onlyInstalls(root, setup);
   const commands = { setup, checks: profiles.flatMap((profile) => profile.commands), reuse, leftOut, unread };
   const hasUnknownOrigin = !forge && Boolean(await git(root, ['config', '--default=', '--get', 'remote.origin.url']));
   const tried = trial.try ? await checkCheckout(await openProject(root), trial) : [];

@@ -25,10 +25,7 @@ import { admitted } from './admission.js';
 import { namesTasks, requireRunnable } from './intent.js';
 import { checkAgents, checkIsolation, protectedPathsOf, refuse } from './preflight.js';
 
-type Tasks = Pick<
-  PlanOptions,
-  'file' | 'issues' | 'sentences' | 'asWritten' | 'label' | 'milestone' | 'limit' | 'skipUnready'
->;
+type Tasks = Pick<PlanOptions, 'file' | 'issues' | 'sentences' | 'label' | 'milestone' | 'limit' | 'skipUnready'>;
 
 export interface AddOptions extends Tasks {
   /** The wave, campaign or watch. The default is the open one. */

@@ -67,7 +67,6 @@ async function previewRow(
     spec,
     text,
     rows: plan.rows,
-    integrate: plan.integrate,
     iteration: 1,
     anchor,
     scratch: place.scratch,
@@ -95,7 +94,7 @@ async function previewRow(
   const isReviewed = recipeOf(spec).reviewed === 'always';
   const launches: LaunchPreview[] = [];
   for (const role of [roleOf(spec), ...(isReviewed ? ['reviewer' as const] : [])]) {
-    const choices = chooseAgents({ config, role, row: spec, flags: flagsOf(options, plan) });
+    const choices = chooseAgents({ config, role, row: spec, flags: flagsOf(options) });
     const [choice, ...fallbacks] = choices as [AgentChoice, ...AgentChoice[]];
     const brief = await briefText(root, config, role, role === 'reviewer' ? briefs.reviewer : briefs.worker);
     const path = `${prefix}${spec.id}-${publicName(role)}.md`;
@@ -146,8 +145,7 @@ export async function dryRun(project: Project, options: StartOptions & { draft?:
     options.draft &&
     (await withSession(project, { need: 'server' }, ({ client }) => findWave(client, project, options.draft)));
   const draft = spine ? { source: spine.wave.source, rows: spine.plan.rows.map(({ id }) => id) } : undefined;
-  const integrate = options.integrate ?? (spine ? spine.plan.integrateByFlag : undefined);
-  const plan = await planWave(project, { ...options, draft, integrate });
+  const plan = await planWave(project, { ...options, draft });
   requireRunnable(plan);
   const name = options.name ?? defaultName(plan);
   const folder = `${PROJECTIONS}/dry-run/${name}`;

@@ -14,7 +14,7 @@ import { claimsOf } from '../../history/registry.js';
 
 export interface DraftOptions
   extends Narrowing,
-    Pick<PlanOptions, 'source' | 'only' | 'sentences' | 'asWritten' | 'label' | 'milestone'> {
+    Pick<PlanOptions, 'source' | 'only' | 'sentences' | 'label' | 'milestone'> {
   /** A plan document, relative to the current folder. */
   file?: string;
   issues?: string[];
@@ -50,25 +50,12 @@ function matchesIssues({ rows }: Spine, issues: string[] | undefined): boolean {
 async function resume(project: Project, spine: Spine, open: Spine[], options: DraftOptions): Promise<Intent> {
   const rows = spine.rows.filter(({ view }) => !view.ending).map(({ spec }) => spec.id);
   if (spine.view.status !== 'draft' || rows.length === 0) return { to: 'attach', spine };
-  const allowOverlap = options.allowOverlap || spine.plan.allowOverlap;
   const draft = { source: spine.wave.source, rows };
   const plan = await planWave(project, {
     ...options,
-    allowOverlap,
-    integrate: options.integrate ?? spine.plan.integrateByFlag,
     draft,
     claims: claimsOf(open.filter((other) => other !== spine)),
   });
-  for (const row of allowOverlap || plan.integrate ? [] : plan.rows) {
-    const known = spine.plan.rows.find(({ id }) => id === row.id);
-    const wasKnown = (id: string): boolean =>
-      Boolean(known?.overlaps.includes(id) || spine.plan.rows.find((r) => r.id === id)?.overlaps.includes(row.id));
-    const added = row.overlaps.find((id) => !wasKnown(id));
-    if (!added) continue;
-    throw new UsageError(
-      `Rows ${added} and ${row.id} share files now, and did not when ${spine.wave.name} was created. Change their files, make one wait on the other, or pass --allow-overlap. Nothing was started.`,
-    );
-  }
   return { to: 'launch', spine, plan };
 }
 

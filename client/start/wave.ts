@@ -73,11 +73,8 @@ export interface Started {
   attached: boolean;
 }
 
-export function flagsOf(
-  { parallel, executor, model, budgetUsd, land }: StartOptions,
-  { allowOverlap, integrate }: WavePlan,
-): Settings['flags'] {
-  return { parallel, executor, model, budgetUsd, land, allowOverlap, ...(integrate && { integrate }) };
+export function flagsOf({ parallel, executor, model, budgetUsd, land }: StartOptions): Settings['flags'] {
+  return { parallel, executor, model, budgetUsd, land };
 }
 
 /** Bad input is refused before the service is started for it. */
@@ -111,8 +108,9 @@ async function tryRepository(
   if (!hasCommands && !(await checkoutMayFail(root, base))) return { notes, red: null };
   const where = label ? `${base} of ${label}` : base;
   options.progress?.(hasCommands ? `Trying the set-up and the checks on ${where}…` : `Trying a checkout of ${where}…`);
-  const { anchor } = await surveyRepository(project);
-  const red = await tryAnchor(project, anchor, options.signal ?? new AbortController().signal).catch(refuse);
+  const { anchor, config: frozen } = await surveyRepository(project);
+  const { signal = new AbortController().signal } = options;
+  const red = await tryAnchor({ ...project, config: frozen }, anchor, signal).catch(refuse);
   if (!red || options.allowRed) return { notes, red };
   throw new UsageError(
     `${red}\nThat is on ${where}, before any change. Fix it, or pass --allow-red. Nothing was started.`,
@@ -124,7 +122,7 @@ export async function preflight(
   plan: WavePlan,
   options: StartOptions,
 ): Promise<Omit<Statement, 'name' | 'first'>> {
-  const flags = flagsOf(options, plan);
+  const flags = flagsOf(options);
   frozenPlan(project.config, plan);
   const [staffing, uncommitted, leftovers] = await Promise.all([
     checkAgents(project, plan.rows, flags),

@@ -1,4 +1,5 @@
 import { blocks, bullets, fence, section } from '../markdown.js';
+import { recipeOf } from '../plan/recipes.js';
 import type { RowSpec, RowText } from '../plan/row.js';
 import type { Ledger, Ruling } from '../row/ledger.js';
 import type { Settings } from '../signals.js';
@@ -18,8 +19,6 @@ export interface BriefInput {
   text: RowText;
   /** The wave's rows, in merge order. */
   rows: readonly RowSpec[];
-  /** Rows that share files run side by side, and a row's files are only a hint. */
-  integrate?: boolean;
   iteration: number;
   anchor: string;
   scratch: string;
@@ -54,7 +53,7 @@ export function guidanceOf({ answers, rulings }: Ledger): Guidance {
 /** A fenced list, or nothing for an empty one. */
 export const fencedList = (items: readonly string[]): string => (items.length ? fence(bullets(items)) : '');
 
-export function taskSections({ spec, text, context, integrate }: BriefInput): string {
+export function taskSections({ spec, text, context }: BriefInput): string {
   const criteria = text.criteria.map((criterion, index) => `${index + 1}. ${criterion}`).join('\n');
   return blocks(
     section(
@@ -63,7 +62,10 @@ export function taskSections({ spec, text, context, integrate }: BriefInput): st
       fence(`${spec.id}: ${spec.title}\n\n${text.body}`),
     ),
     section('Acceptance criteria', fence(criteria)),
-    section(integrate ? 'Files that it is expected to change' : 'Files that the row owns', fencedList(spec.files)),
+    section(
+      recipeOf(spec).ownsFiles ? 'Files that the row owns' : 'Files that it is expected to change',
+      fencedList(spec.files),
+    ),
     section('Files that it must not touch', fencedList(spec.forbidden)),
     section(
       `Specifications to read${context ? `, as of commit ${context.commit}` : ''}`,

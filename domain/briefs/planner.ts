@@ -3,15 +3,11 @@ import { blocks, fence, section } from '../markdown.js';
 import { verifyCommands } from '../row/check-commands.js';
 import { type Brief, fencedList } from './parts.js';
 
-const IN_TURN = 'Rows that share a file run one after the other, so keep the lists narrow.';
-const SIDE_BY_SIDE =
-  'Rows that share a file run side by side, so name the files in which the project keeps such code, tests and changelog lines, whichever other rows name them too.';
-
-const rulesWith = (sharing: string): string => `# You are the Planner
+const RULES = `# You are the Planner
 
 Study this repository, and draft rows of work for coding agents. You are in a throwaway checkout: read and run what you like, and change nothing.
 
-- A row is one pull request's worth of work. Its "files" are every path, folder or glob that it must change, tests included, from the repository's root. ${sharing}
+- A row is one pull request's worth of work. Its "files" are every path, folder or glob that it must change, tests included, from the repository's root. Rows that share a file run side by side, so name the files in which the project keeps such code, tests and changelog lines, whichever other rows name them too.
 - "criteria" are things that a reviewer can see for themselves, one each.
 - "waitsOn" holds the ids of the rows whose code this one needs, and no others.
 - "risk" is "public-API-change" if users of the project would notice a changed interface, "cross-feature-refactor" across features, "mechanical" for a rote edit, and otherwise "isolated-refactor".
@@ -44,9 +40,8 @@ export function plannerBrief(
           'Draft exactly one row for each, with its id. Leave "check" null.',
           ...subject.issues.map(({ id, title, body }) => fence(`${id}: ${title}\n\n${body}`)),
         );
-  const rules = rulesWith(config.integrate ? SIDE_BY_SIDE : IN_TURN);
   return {
-    rules,
+    rules: RULES,
     facts: blocks(
       task,
       section('Checks that every row already gets', fencedList(verifyCommands(config))),

@@ -35,9 +35,9 @@ export interface ReviewerBriefInput extends BriefInput {
   adaptation?: { why: string[]; reviewed: string };
 }
 
-/** Under `integrate`, a change to another row's file stops nothing, so the Reviewer is told whose it is. */
-function withOwners(file: string, { spec, rows, integrate }: BriefInput): string {
-  const owners = integrate ? rows.filter((row) => row.repo === spec.repo && matchesFile(row.files, file)) : [];
+/** A change to a file that another row names stops nothing, so the Reviewer is told whose it is. */
+function withOwners(file: string, { spec, rows }: BriefInput): string {
+  const owners = rows.filter((row) => row.repo === spec.repo && matchesFile(row.files, file));
   const ids = listed(owners.map(({ id }) => id));
   return ids ? `${file} (also among the files of ${clip(ids, 200)})` : file;
 }

@@ -1,14 +1,13 @@
 import { blocks, fence, section } from '../markdown.js';
 import { isConfined } from '../plan/duties.js';
 import { matchesFile } from '../plan/files.js';
-import { isBoundToFiles } from '../plan/ownership.js';
+import { recipeOf } from '../plan/recipes.js';
 import { clip, listed } from '../text.js';
 import { type Brief, type BriefInput, fencedList, guidanceSection, ownersList, taskSections } from './parts.js';
 import { coordinationSection, type Merged, partSections, roleRules } from './roles.js';
 
 const OWN_FILES =
   'Change only the files that the row owns. If another must change, keep that small and report it as a judgment call.';
-const UNOWNED_FILES = 'Change the files that the task needs, but none that another row owns.';
 const ANY_FILES =
   "Change the files that the task needs, and put code, tests and changelog lines where the project keeps them. Other rows may change the same files meanwhile, and Wave merges the changes, so do not avoid a file for that reason. Leave the other rows' tasks to them.";
 
@@ -50,26 +49,27 @@ export interface WorkerBriefInput extends BriefInput {
 }
 
 export function workerBrief(input: WorkerBriefInput): Brief {
-  const { wave, spec, rows, iteration, anchor, scratch, checks, findings, integrate } = input;
+  const { wave, spec, rows, iteration, anchor, scratch, checks, findings } = input;
+  const { ownsFiles } = recipeOf(spec);
   const others = rows.filter(({ id, part }) => id !== spec.id && part?.role !== 'delivery');
-  const place = rows.findIndex(({ id }) => id === spec.id) + 1;
   const rules = spec.part && roleRules(spec.part);
   const facts = blocks(
     taskSections(input),
     spec.part && partSections(spec.part, input.merged),
     section(
       'Its place in the wave',
-      `Row ${spec.id} of wave ${wave}, iteration ${iteration}. It ${integrate ? '' : `is number ${place} of ${rows.length} in the merge order, and `}starts from commit ${anchor}.`,
+      `Row ${spec.id} of wave ${wave}, iteration ${iteration}. It starts from commit ${anchor}.`,
       spec.waitsOn.length > 0 && `That commit already holds the work of ${spec.waitsOn.join(', ')}.`,
     ),
-    integrate
-      ? section('The other rows', ownersList(others.map((row) => ({ ...row, files: [] }))))
-      : section(
-          'Files that other rows own',
-          ownersList(
-            others.map((row) => ({ ...row, files: row.files.filter((file) => !matchesFile(spec.files, file)) })),
-          ),
-        ),
+    section(
+      ownsFiles ? 'Files that other rows own' : 'The other rows',
+      ownersList(
+        others.map((row) => ({
+          ...row,
+          files: row.files.filter((file) => ownsFiles && !matchesFile(spec.files, file)),
+        })),
+      ),
+    ),
     section('What its blockers did', fencedList(input.blockers ?? [])),
     section(
       "The project's own guides",
@@ -116,5 +116,5 @@ export function workerBrief(input: WorkerBriefInput): Brief {
     rows.length > 1 && !isConfined(spec.part) && coordinationSection(input.inbox ?? ''),
     guidanceSection(input.guidance),
   );
-  return { rules: rules ?? rulesWith(integrate ? ANY_FILES : isBoundToFiles(spec) ? OWN_FILES : UNOWNED_FILES), facts };
+  return { rules: rules ?? rulesWith(ownsFiles ? OWN_FILES : ANY_FILES), facts };
 }

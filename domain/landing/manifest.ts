@@ -22,14 +22,13 @@ export interface Terms {
   /** The default branch as the wave found it. Null if the wave began on an unlanded PR. */
   start: string | null;
   forge: boolean;
-  integrate: boolean;
+  /** The most rows that land on one check. Null is all. */
+  batch: number | null;
   /** The checks of the rows that have landed. */
   landedChecks: string[];
   landedCount: number;
   /** The files that rows are being adapted in. */
   mending: string[];
-  /** Rows that have found that the default branch was rewritten. */
-  remaking: string[];
   /** No row has anything left to do. */
   quiet: boolean;
   calledOff: boolean;
@@ -86,8 +85,3 @@ export function changeBetween(
     left: [...known.keys()].filter((row) => !present.has(row)),
   };
 }
-
-export const batchLimit = ({ config, integrate }: Terms): number => config.verify.batch ?? (integrate ? Infinity : 1);
-
-/** Each row lands by itself, and answers for whatever goes wrong in its turn. */
-export const landsSingly = (terms: Terms): boolean => !terms.integrate && batchLimit(terms) === 1;

@@ -5,7 +5,7 @@ import type { Base } from '../row/delivery.js';
 import type { Settings } from '../signals.js';
 import type { Board } from '../wave/board.js';
 import type { RowUpdate } from '../wave/row-update.js';
-import { holdOf, isLanding } from '../wave/scheduling.js';
+import { isLanding } from '../wave/scheduling.js';
 import type { WaveView } from '../wave/view.js';
 import type { QueueManifest, Terms } from './manifest.js';
 import type { Rider } from './train.js';
@@ -24,15 +24,15 @@ function isOutOfDate({ builtOn, delivery }: RowUpdate, board: Board): boolean {
   return !delivery?.restacked && builtOn.every((base) => hasLanded(base, board)) && builtOn.some(isSquashed);
 }
 
-function riderOf(spec: RowSpec, own: RowUpdate, board: Board, seat: number, mayLand: boolean): Rider | null {
+function riderOf(spec: RowSpec, own: RowUpdate, board: Board, wish: LandingWish): Rider | null {
   const { delivery, upstream } = own;
   const boarded = isLanding(own);
-  if (!delivery?.pr || !(awaitsLanding(own) || boarded)) return null;
+  if (!delivery?.pr || delivery.landed || !(awaitsLanding(own) || boarded)) return null;
   const { branch, anchor, head, edition, pr, checks, observed, gated, held } = delivery;
   const unlanded = (bases: Base[]): string[] => [
     ...new Set(bases.filter((base) => !hasLanded(base, board)).map(({ row }) => row)),
   ];
-  const wanted = boarded || (mayLand && !gated);
+  const wanted = boarded || (isWished(own, wish) && !gated);
   return {
     ...{
       row: spec.id,
@@ -46,7 +46,7 @@ function riderOf(spec: RowSpec, own: RowUpdate, board: Board, seat: number, mayL
       observed,
       upstream,
     },
-    seat: board.integrate ? delivery.at : seat,
+    seat: delivery.at,
     blockers: unlanded(own.builtOn),
     after: unlanded(contentsOf(own)),
     free: wanted || !(gated || held),
@@ -54,21 +54,6 @@ function riderOf(spec: RowSpec, own: RowUpdate, board: Board, seat: number, mayL
     boarded,
     outOfDate: isOutOfDate(own, board),
   };
-}
-
-/** Without `integrate`, rows land in the plan's order: a running row keeps its place, and a stopped or held one does not. */
-function ridersOf(specs: readonly RowSpec[], board: Board, wish: LandingWish): Rider[] {
-  let isPlaceKept = false;
-  return specs.flatMap((spec, seat) => {
-    const own = board.updates.get(spec.id);
-    if (!own || own.delivery?.landed) return [];
-    const wished = isWished(own, wish);
-    const rider = riderOf(spec, own, board, seat, wished && !isPlaceKept);
-    if (rider || !wished || board.integrate || isPlaceKept) return rider ?? [];
-    isPlaceKept =
-      own.phase === 'working' || (own.phase === 'due' && !holdOf(spec, board) && !(wish.halted && own.needsAgent));
-    return [];
-  });
 }
 
 export interface WaveNow {
@@ -90,18 +75,16 @@ export function manifestOf(repo: string, { board, settings, view, wish, quiet }:
   const latest = configs.reduce((a, b) => (b.at >= a.at ? b : a));
   const landed = updates.flatMap(({ delivery }) => (delivery?.landed ? [delivery] : []));
   const active = updates.filter(({ phase }) => phase === 'due' || phase === 'working');
-  const integrate = board.integrate === true;
   const terms: Terms = {
     config: latest.value,
     base: repository.defaultBranch,
     start: settings.after ? null : repository.anchor,
     forge: repository.forge,
-    integrate,
+    batch: latest.value.verify.batch ?? settings.flags.pinned?.config.verify?.batch ?? null,
     landedChecks: [...new Set(landed.flatMap(({ checks }) => checks))],
     landedCount: landed.length,
     mending: active.flatMap(({ adapting }) => adapting?.files ?? []),
-    remaking: active.filter(({ remaking }) => remaking).map(({ row }) => row),
-    quiet: integrate && quiet && !wish.suspended,
+    quiet: quiet && !wish.suspended,
     held:
       updates.flatMap(({ row, stop }) =>
         stop?.reason === 'default-branch-moved' ? `${row}: ${stop.question}` : [],
@@ -110,11 +93,9 @@ export function manifestOf(repo: string, { board, settings, view, wish, quiet }:
     calledOff: view.pending.cancel && wish.asked.size === 0,
     attempt: `${view.landRequests}-${latest.at}`,
   };
-  const riders = ridersOf(specs, board, wish);
-  const isNeeded =
-    integrate ||
-    terms.remaking.length > 0 ||
-    (terms.forge && landed.length > 0) ||
-    riders.some(({ wanted, outOfDate }) => wanted || outOfDate);
-  return { terms, riders: isNeeded ? riders : [] };
+  const riders = specs.flatMap((spec) => {
+    const own = board.updates.get(spec.id);
+    return (own && riderOf(spec, own, board, wish)) ?? [];
+  });
+  return { terms, riders };
 }

@@ -77,7 +77,7 @@ export function beneath(train: readonly Rider[], rows: readonly string[], by: 'a
 export function fitOf(
   train: readonly Rider[],
   rider: Rider,
-  clash: Pick<Fit, 'against' | 'files' | 'checks' | 'integrated'>,
+  clash: Pick<Fit, 'against' | 'files' | 'checks'>,
 ): Fit | null {
   const on = beneath(train, [...clash.against, ...rider.after]);
   const needed = beneath(train, rider.blockers, 'blockers');

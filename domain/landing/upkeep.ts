@@ -12,7 +12,6 @@ export interface LandingWish {
   all: boolean;
   /** The wave is paused or cancelled, so only `asked` counts. */
   suspended: boolean;
-  halted: boolean;
 }
 
 export const awaitsLanding = ({ phase, delivery }: RowUpdate): boolean =>

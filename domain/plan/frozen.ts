@@ -9,9 +9,8 @@ import type { WavePlan } from './wave-plan.js';
 const MOST_PLAN_BYTES = 1_500_000;
 
 /** The part of a plan that goes into a wave's history. */
-export function frozenPlan(config: Config, { rows, gates, allowOverlap, integrate }: WavePlan): Plan {
-  const overruled = integrate !== config.integrate && { integrateByFlag: integrate };
-  const plan = { rows, gates, allowOverlap, sharedFiles: sharedGlobs(config), ...overruled };
+export function frozenPlan(config: Config, { rows, gates }: WavePlan): Plan {
+  const plan = { rows, gates, sharedFiles: sharedGlobs(config) };
   if (byteLength(JSON.stringify(plan)) <= MOST_PLAN_BYTES) return plan;
   throw new UsageError(
     "The rows' titles, files and overlaps come to over 1.5 MB. Run the plan in parts, with --limit.",

@@ -1,13 +1,12 @@
+import { recipeOf } from './recipes.js';
 import type { RowSpec } from './row.js';
 
 /** Each row's blockers, by id. Its keys are in plan order. */
 export type Graph = ReadonlyMap<string, readonly string[]>;
 
-/** The rows that run before this one: its blockers and, unless overlap is allowed, those with the same files. */
-export const predecessors = (
-  row: RowSpec,
-  { allowOverlap, integrate }: { allowOverlap: boolean; integrate?: boolean },
-): string[] => (allowOverlap || integrate ? row.waitsOn : [...row.waitsOn, ...row.overlaps]);
+/** The rows that run before this one: its blockers and, if it owns its files, the earlier rows that share one. */
+export const predecessors = (row: RowSpec): string[] =>
+  recipeOf(row).ownsFiles ? [...row.waitsOn, ...row.overlaps] : row.waitsOn;
 
 /** Dependencies first, then plan order. Rows that a cycle holds up come last. */
 export function mergeOrder(graph: Graph): string[] {

@@ -1,25 +1,22 @@
 import type { Inspection } from '../row/evidence.js';
 import { matchesFile } from './files.js';
 import { predecessors } from './order.js';
+import { recipeOf } from './recipes.js';
 import type { RowSpec, SourceRef } from './row.js';
 
 export interface Territory {
   rows: readonly RowSpec[];
   sharedFiles: readonly string[];
   source: SourceRef;
-  allowOverlap: boolean;
-  integrate?: boolean;
 }
 
 /** The rows that run strictly before or after this one. */
-function orderedWith(id: string, territory: Territory): Set<string> {
-  const { rows } = territory;
-  const earlier = (row: RowSpec): string[] => predecessors(row, territory);
+function orderedWith(id: string, rows: readonly RowSpec[]): Set<string> {
   // Rows are in merge order, so one pass each way finds every chain.
   const before = new Set([id]);
-  for (const row of rows.toReversed()) if (before.has(row.id)) for (const other of earlier(row)) before.add(other);
+  for (const row of rows.toReversed()) if (before.has(row.id)) for (const other of predecessors(row)) before.add(other);
   const after = new Set([id]);
-  for (const row of rows) if (earlier(row).some((other) => after.has(other))) after.add(row.id);
+  for (const row of rows) if (predecessors(row).some((other) => after.has(other))) after.add(row.id);
   return new Set([...before, ...after]);
 }
 
@@ -29,7 +26,7 @@ function filesOfSource(source: SourceRef): string[] {
 }
 
 /** A task that names no files, such as a sentence, cannot stray from them. */
-export const isBoundToFiles = ({ files, part }: RowSpec): boolean => files.length > 0 || part !== undefined;
+const isBoundToFiles = ({ files, part }: RowSpec): boolean => files.length > 0 || part !== undefined;
 
 /** Sorts the files that a row changed by whose they are. */
 export function judgeOwnership(
@@ -45,9 +42,8 @@ export function judgeOwnership(
     (file) => matchesFile([...spec.forbidden, ...ownSource], file) && !spec.files.includes(file),
   );
   const strays = changed.filter((file) => !matchesFile(spec.files, file) && !matchesFile(sharedFiles, file));
-  // With `integrate`, files are only a hint, so no row has one to itself.
-  const rivals = territory.integrate ? [] : rows;
-  const ordered = strays.length && rivals.length ? orderedWith(spec.id, territory) : new Set<string>();
+  const rivals = recipeOf(spec).ownsFiles ? rows : [];
+  const ordered = strays.length && rivals.length ? orderedWith(spec.id, rivals) : new Set<string>();
 
   const contested: Inspection['contested'] = [];
   const outside: string[] = [];

@@ -8,8 +8,13 @@ export function planFaults(text: string, config: Config): string[] {
   const source = { kind: 'plan', path: 'PLAN.md' } as const;
   try {
     const reading = readPlanDocument(source.path, text);
-    const plan = composeWave({ source, reading, config, inventory: null, claims: [], only: null, integrate: false });
-    return plan.nothingToRun ? [plan.nothingToRun] : plan.failures.map(({ cause }) => cause);
+    const plan = composeWave({ source, reading, config, inventory: null, claims: [], only: null });
+    if (plan.nothingToRun) return [plan.nothingToRun];
+    const gaps = reading.rows.flatMap(({ id, files, text, done }) => [
+      ...(done || files.length > 0 ? [] : [`row ${id} has no files. List them after "Owns:".`]),
+      ...(done || text.criteria.length > 0 ? [] : [`row ${id} has no criteria. Add "- [ ] …" items.`]),
+    ]);
+    return [...plan.failures.map(({ cause }) => cause), ...gaps];
   } catch (error) {
     if (error instanceof InputError) return error.problems.map(({ cause }) => cause);
     throw error;

@@ -107,16 +107,11 @@ function criteriaOutside(row: SourceRow, spec: RowSpec, inventory: Inventory | n
   return names ? [warn('criteria-paths', row.line, `has criteria that name ${names}, outside its files.`)] : [];
 }
 
-function completeness(row: SourceRow, integrate: boolean): Finding[] {
+function completeness(row: SourceRow): Finding[] {
   // With no text to read, that is the one thing to fix.
   if (row.findings.some(({ gate }) => gate === 'text')) return [];
   const findings: Finding[] = [];
-  if (row.files.length === 0 && !integrate) {
-    findings.push(
-      fail('files', row.line, 'has no files. List them after "Owns:" in a plan, or "**Files:**" in an issue.'),
-    );
-  }
-  if ((integrate ? asWritten(row.text, row) : row.text).criteria.length === 0) {
+  if (asWritten(row.text, row).criteria.length === 0) {
     const detail = 'has no criteria. Add "- [ ] …" items; in an issue, under "## Acceptance criteria".';
     findings.push(fail('criteria', row.line, detail));
   }
@@ -125,8 +120,8 @@ function completeness(row: SourceRow, integrate: boolean): Finding[] {
 }
 
 /** The gates that need only the row and the repository. `inventory` is null when git tracks no file. */
-export function judgeRow(row: SourceRow, config: Config, inventory: Inventory | null, integrate: boolean): Judged {
-  const findings = [...row.findings, ...completeness(row, integrate)];
+export function judgeRow(row: SourceRow, config: Config, inventory: Inventory | null): Judged {
+  const findings = [...row.findings, ...completeness(row)];
   const humans = [...HUMAN_WORKERS, ...config.humanWorkers];
   const risk = choose('risk', row.risk, Risk.options, findings) ?? 'isolated-refactor';
   const worker = choose('worker', row.worker, [...AGENT_WORKERS, ...humans], findings) ?? 'background';
@@ -149,7 +144,7 @@ export function judgeRow(row: SourceRow, config: Config, inventory: Inventory | 
     reservedIds: row.reservedIds,
     ...(row.repo && { repo: row.repo.value }),
   };
-  if (files.length === 0 && (!integrate || row.files.length > 0)) return { spec, findings };
+  if (files.length === 0 && row.files.length > 0) return { spec, findings };
 
   if (expectedChecks(config, spec).length === 0)
     findings.push(warn('check', row.line, 'has no check, and no verify profile covers it.'));

@@ -27,6 +27,17 @@ export const SourceRef = z.discriminatedUnion('kind', [
 ]);
 export type SourceRef = z.infer<typeof SourceRef>;
 
+/** The part of a row's recipe that a wave can fix for itself. */
+export const RowRules = z.object({
+  /** Its files are its own: it runs after the rows that share one, and stops if it changes a neighbour's. */
+  ownsFiles: z.boolean(),
+  /** When a change to the public API waits for a person. */
+  approval: z.enum(['before-delivery', 'before-landing']),
+  /** What becomes of a change to what judges it. */
+  protectedChanges: z.enum(['stop', 'disclose']),
+});
+export type RowRules = z.infer<typeof RowRules>;
+
 /** What the engine needs to know of a row. It is frozen at the start; the row's text is not. */
 export const RowSpec = z.object({
   /** Fits NAME_PATTERN. */
@@ -55,6 +66,8 @@ export const RowSpec = z.object({
   agent: RowAgent.optional(),
   /** Set for a row that joined its wave by itself. It starts from the default branch as that then is. */
   source: SourceRef.optional(),
+  /** Its wave's pinned rules, in place of those of its recipe. */
+  rules: RowRules.partial().optional(),
 });
 export type RowSpec = z.infer<typeof RowSpec>;
 
@@ -78,7 +91,7 @@ export interface RowText {
   traits?: string[];
 }
 
-/** Under `integrate`, a row that lists no criteria is judged by its text, or failing that by its title. */
+/** A row that lists no criteria is judged by its text, or failing that by its title. */
 export function asWritten({ body, criteria, prose }: RowText, { id, title }: Pick<RowSpec, 'id' | 'title'>): RowText {
   const standIn = prose || (title === id ? '' : title);
   return criteria.length > 0 || !standIn ? { body, criteria } : { body, criteria: [standIn], standsIn: true };

@@ -1,13 +1,11 @@
 import type { Config } from '../config.js';
-import { InputError, type Problem, UsageError } from '../errors.js';
+import { InputError, type Problem } from '../errors.js';
 import { clip, listed } from '../text.js';
 import type { DocsRequest } from '../wave-file/context7.js';
 import { type Conflict, findConflicts, sharedGlobs } from './conflicts.js';
 import type { Inventory } from './inventory.js';
 import { blockersBehind, cycleThrough, type Graph, mergeOrder } from './order.js';
-import { planAdvice } from './plan-table.js';
 import { judgeRow } from './readiness.js';
-import { type Rounds, roundsOf } from './rounds.js';
 import { asWritten, type Claim, type Gate, isTaskFile, type RowSpec, type RowText, type SourceRef } from './row.js';
 import { type LeftOut, Selection } from './selection.js';
 import { type Finding, fail, type Reading, type SourceRow, warn } from './source-row.js';
@@ -15,9 +13,6 @@ import { type Finding, fail, type Reading, type SourceRow, warn } from './source
 export interface Narrowing {
   limit?: number;
   readyOnly?: boolean;
-  allowOverlap?: boolean;
-  /** Overrules the configuration's `integrate`. */
-  integrate?: boolean;
   skipUnready?: boolean;
 }
 
@@ -32,11 +27,6 @@ export interface WavePlan {
   gates: Gate[];
   /** A row that another wave has claimed is named `<wave>/<row>`. */
   conflicts: Conflict[];
-  allowOverlap: boolean;
-  /** Only stated dependencies order its rows. Never for a wave file or a war room. */
-  integrate: boolean;
-  /** Only for a plan document or issues. */
-  rounds?: Rounds;
   /** The failed gates of the wave's rows. With any, the wave must not start. */
   failures: Problem[];
   leftOut: LeftOut[];
@@ -53,8 +43,6 @@ export interface PlanInput extends Narrowing {
   inventory: Inventory | null;
   /** The other repositories that rows edit. */
   repos?: ReadonlyMap<string, Pick<PlanInput, 'config' | 'inventory'>>;
-  /** Overrules the configuration's. */
-  parallel?: number;
   /** Other waves' claims. */
   claims: readonly Claim[];
   /** The only rows that may be taken, where the caller names them. */
@@ -96,17 +84,15 @@ function conflictsAmong(
   return findConflicts(rows, sharedGlobs(config), (path) => inventory?.isFile(path) ?? false);
 }
 
-/** Adds a finding to each row that meets a claimed one, and returns those conflicts. */
-function checkClaims(rows: ReadonlyMap<string, Assessed>, input: PlanInput, mayOverlap: boolean): Conflict[] {
+/** Adds a warning to each row that meets a claimed one, and returns those conflicts. */
+function checkClaims(rows: ReadonlyMap<string, Assessed>, input: PlanInput): Conflict[] {
   if (input.claims.length === 0) return [];
   const claimed = input.claims.map(({ wave, row }) => ({ id: `${wave}/${row.id}`, files: row.files, repo: row.repo }));
   const specs = [...rows.values()].map(({ spec }) => spec);
   const conflicts = conflictsAmong([...specs, ...claimed], input).filter(({ a, b }) => rows.has(a) && !rows.has(b));
   for (const { a, b, files } of conflicts) {
     const { row, findings } = rows.get(a) as Assessed;
-    const detail = `shares ${listed(files)} with ${b}, a row of another open wave.`;
-    const advice = 'Land or park that row, or pass --allow-overlap.';
-    findings.push(mayOverlap ? warn('overlap', row.line, detail) : fail('overlap', row.line, `${detail} ${advice}`));
+    findings.push(warn('overlap', row.line, `shares ${listed(files)} with ${b}, a row of another open wave.`));
   }
   return conflicts;
 }
@@ -115,12 +101,6 @@ function failuresOf({ row, findings }: Assessed): Problem[] {
   return findings
     .filter(({ result }) => result === 'fail')
     .map(({ line, detail }) => ({ file: row.file, line, cause: `row ${row.id} ${detail}` }));
-}
-
-function prepareAdvice(source: SourceRef, wave: readonly Assessed[]): string[] {
-  const isBare = ({ row }: Assessed): boolean => row.files.length === 0 || row.text.criteria.length === 0;
-  if (source.kind !== 'issues' || !wave.some(isBare)) return [];
-  return [`An agent can draft what the issues lack: wave prepare --issues ${wave.map(({ row }) => row.id).join(',')}`];
 }
 
 function inFileOrder(problems: readonly Problem[]): Problem[] {
@@ -154,19 +134,9 @@ function orderedSpecs(wave: readonly Assessed[], graph: Graph, conflicts: readon
   });
 }
 
-const textOf = ({ text, ...row }: SourceRow, integrate: boolean): RowText =>
-  integrate ? asWritten(text, row) : { body: text.body, criteria: text.criteria };
-
-const needsIntegrate = (file: string): string =>
-  `The tasks of ${file} list no files, so they cannot run with --no-integrate. Leave it out, and add --parallel 1 to run one at a time.\n${planAdvice(file)}`;
-
 /** Chooses the wave from a source's rows, judges them, and orders them. */
 export function composeWave(input: PlanInput): WavePlan {
   const { source, reading, only } = input;
-  const mayIntegrate = source.kind !== 'wave-file' && source.kind !== 'room';
-  if (isTaskFile(source) && input.integrate === false) throw new UsageError(needsIntegrate(source.path));
-  const integrate = isTaskFile(source) || (mayIntegrate && (input.integrate ?? input.config.integrate ?? false));
-  const allowOverlap = input.allowOverlap ?? false;
   const selection = new Selection(reading.rows);
   const claims = input.claims.filter((claim) => isSameSource(claim.source, source));
   selection.leaveOut((row) => {
@@ -181,13 +151,13 @@ export function composeWave(input: PlanInput): WavePlan {
   const assessed = new Map<string, Assessed>();
   for (const row of selection.rows()) {
     const { config, inventory } = input.repos?.get(row.repo?.value ?? '') ?? input;
-    const { spec, findings } = judgeRow(row, config, inventory, integrate);
+    const { spec, findings } = judgeRow(row, config, inventory);
     assessed.set(row.id, { row, spec, findings: [...dependencyFindings(row, known, candidates, source), ...findings] });
   }
   if (reading.problems.length > 0) {
     throw new InputError(inFileOrder([...reading.problems, ...[...assessed.values()].flatMap(failuresOf)]));
   }
-  const claimConflicts = checkClaims(assessed, input, allowOverlap || integrate);
+  const claimConflicts = checkClaims(assessed, input);
   narrow(selection, assessed, input);
 
   const graph = selection.graph();
@@ -202,7 +172,7 @@ export function composeWave(input: PlanInput): WavePlan {
     source,
     title: reading.title,
     rows,
-    texts: Object.fromEntries(wave.map(({ row }) => [row.id, textOf(row, integrate)])),
+    texts: Object.fromEntries(wave.map(({ row }) => [row.id, asWritten(row.text, row)])),
     declared: Object.fromEntries(
       reading.rows.map((row) => [row.id, [...new Set(row.blockers.map(({ value }) => value))]]),
     ),
@@ -210,14 +180,9 @@ export function composeWave(input: PlanInput): WavePlan {
       findings.map(({ gate, result, detail }) => ({ row: row.id, gate, result, detail })),
     ),
     conflicts: [...conflicts, ...claimConflicts.filter(({ a }) => graph.has(a))],
-    allowOverlap,
-    integrate,
-    ...(mayIntegrate && {
-      rounds: roundsOf(rows, { allowOverlap, integrate }, input.parallel ?? input.config.parallel),
-    }),
     failures: inFileOrder(wave.flatMap(failuresOf)),
     leftOut,
-    notes: [...reading.notes, ...(integrate ? [] : prepareAdvice(source, wave))],
+    notes: reading.notes,
     nothingToRun: selection.whyEmpty(leftOut, only),
   };
 }

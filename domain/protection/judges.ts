@@ -75,14 +75,12 @@ export function protectedAs(config: Config, path: string, scripts: readonly stri
   const agent = invokedBy([config.executors.custom?.command.map(shellWord).join(' ') ?? '']).scripts;
   if (agent.includes(path)) return "the agent's own program";
   if (scripts.includes(path) && !isTestFile(config, path)) return 'a script that a check runs';
-  if (matchesFile(config.review.protected ?? [], path)) return 'a path of review.protected';
+  if (matchesFile(config.review.protected, path)) return 'a path of review.protected';
   return BY_NAME.find(([, pattern]) => pattern.test(path))?.[0] ?? null;
 }
 
 /** The protected paths that a row owns by name. The start statement lists them. */
 export function ownedProtected(config: Config, spec: RowSpec): string[] {
   const { scripts } = invokedBy([...spec.checks, ...verifyCommands(config)]);
-  return config.review.protected
-    ? spec.files.filter((path) => !/[*?{]|\/$/.test(path) && protectedAs(config, path, scripts))
-    : [];
+  return spec.files.filter((path) => !/[*?{]|\/$/.test(path) && protectedAs(config, path, scripts));
 }

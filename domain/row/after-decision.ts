@@ -3,6 +3,7 @@ import type { Decision } from '../signals.js';
 import { dateOf } from '../text.js';
 import { ciFailureOf, waiverOf } from './delivery.js';
 import { disclose, settleDisclosures } from './disclosures.js';
+import type { EntryOf, Telling } from './entries.js';
 import type { Misfit } from './evidence.js';
 import type { Amendment } from './ledger.js';
 import {
@@ -20,7 +21,6 @@ import {
 import type { RowRecord } from './record.js';
 import { stopOf } from './record.js';
 import type { Stop } from './stops.js';
-import { tellingOf } from './telling.js';
 
 type DecisionOf<Action> = Extract<Decision, { action: Action }>;
 
@@ -78,11 +78,16 @@ function withExecutor(row: RowRecord, role: RoleName, executor: string | undefin
     : row;
 }
 
-function told(row: RowRecord, { text, config, checks }: DecisionOf<'tell'>, at: number): RowRecord {
+function told(
+  row: RowRecord,
+  { text, config, checks }: DecisionOf<'tell'>,
+  telling: Telling | undefined,
+  at: number,
+): RowRecord {
   const stop = stopOf(row);
-  switch (tellingOf(row)) {
+  switch (telling) {
     case 'answer':
-      return carryOut(row, { action: 'answer', text }, at);
+      return stop ? afterAnswer(row, stop, { action: 'answer', text }, at) : row;
     case 'retry':
       return afterRetry(row, { action: 'retry', reason: text, config, checks }, at);
     case 'rework': {
@@ -138,15 +143,13 @@ function approved(row: RowRecord, stop: Stop | null): RowRecord {
 
 function carryOut(
   row: RowRecord,
-  decision: Exclude<Decision, { action: 'disclose' | 'dispose' | 'propose' }>,
+  decision: Exclude<Decision, { action: 'disclose' | 'dispose' | 'propose' | 'tell' }>,
   at: number,
 ): RowRecord {
   const stop = stopOf(row);
   switch (decision.action) {
     case 'approve':
       return approved(row, stop);
-    case 'tell':
-      return told(row, decision, at);
     case 'take':
       return decision.done ? handedBack(row, decision) : { ...row, taking: stop?.reason !== 'taken' };
     case 'answer':
@@ -175,7 +178,7 @@ function carryOut(
 }
 
 /** Where a row goes after a decision that `judgeDecision` has allowed. */
-export function afterDecision(before: RowRecord, decision: Decision, at: number): RowRecord {
+export function afterDecision(before: RowRecord, { decision, telling, at }: EntryOf<'decided'>): RowRecord {
   const row = { ...before, receipts: [...before.receipts, { requestId: decision.requestId, refusal: null }] };
   if (decision.action === 'disclose') return disclose(row, 'coordinator', [decision.text]);
   if (decision.action === 'propose')
@@ -184,5 +187,6 @@ export function afterDecision(before: RowRecord, decision: Decision, at: number)
   const { action, by = null, via } = decision;
   const text = 'text' in decision ? decision.text : (decision.reason ?? null);
   const ruling = { action, iteration: row.round.number, stop: stopOf(row), text, by, at, ...(via && { via }) };
-  return carryOut({ ...row, rulings: [...row.rulings, ruling] }, decision, at);
+  const ruled = { ...row, rulings: [...row.rulings, ruling] };
+  return decision.action === 'tell' ? told(ruled, decision, telling, at) : carryOut(ruled, decision, at);
 }

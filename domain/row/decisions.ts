@@ -1,5 +1,6 @@
 import type { Decision, DecisionAction } from '../signals.js';
 import { count, listed } from '../text.js';
+import type { RowEntry } from './entries.js';
 import type { Task } from './recipe.js';
 import type { RowRecord } from './record.js';
 import { isMerging, isMovable, isOnHold, stopOf } from './record.js';
@@ -122,4 +123,10 @@ export function judgeDecision(row: RowRecord, task: Task, decision: Decision): s
   }
   if (stop && decision.stopId === undefined) return `It must name the stop that it answers: "stopId": "${stop.id}".`;
   return judgeFields(row, decision);
+}
+
+/** The journal's entry for a decision that the row takes now. */
+export function decided(row: RowRecord, decision: Decision): RowEntry {
+  const telling = decision.action === 'tell' && tellingOf(row);
+  return { type: 'decided', decision, ...(telling && { telling }) };
 }

@@ -39,8 +39,6 @@ export interface Fit {
   files: string[];
   /** The checks that it broke. */
   checks: string[];
-  /** It is one of the adaptations that `integrate` grants. */
-  integrated: boolean;
 }
 
 /** How a row reached the default branch. */

@@ -16,6 +16,19 @@ export type Wait =
   | { on: 'outage'; cause: string; until: number }
   | { on: 'ci' };
 
+/** What `tell` does to a row. */
+export type Telling =
+  | 'answer'
+  /** Repeats a step that failed through no fault of the change. */
+  | 'retry'
+  /** Another round for the Worker. */
+  | 'rework'
+  | 'interrupt'
+  /** Between two agents: the Worker takes it up again once the step has ended. */
+  | 'send-back'
+  /** For the next agent's brief. */
+  | 'keep';
+
 /** A row's journal, which is the stored format. Stored histories hold these: add to them, and never change what one means. */
 export type RowEntry =
   | {
@@ -79,7 +92,8 @@ export type RowEntry =
   | { type: 'heard'; remarks: Heard[]; standing?: string[] }
   | { type: 'landed'; landed: Landed }
   | { type: 'finished'; saved: string | null }
-  | { type: 'decided'; decision: Decision }
+  /** `telling` is what a `tell` did, so that a later rule for that verb cannot change this row. */
+  | { type: 'decided'; decision: Decision; telling?: Telling }
   | { type: 'refused'; requestId: string | undefined; refusal: string }
   | { type: 'withdrawn'; reason: string }
   | { type: 'retired'; saved: string | null }

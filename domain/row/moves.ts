@@ -85,10 +85,7 @@ export function followRoute(row: RowRecord, route: Route): RowRecord {
     case 'meet-objection':
       return { ...nextRound(row, 'work', route.findings), objectionsHeard: [...row.objectionsHeard, ...route.keys] };
     case 'send-back':
-      return withLanding(
-        beginAdaptation(row, route.findings, route.fit),
-        route.fit?.integrated ? { freeRounds: row.landing.freeRounds + 1 } : { sentBack: true },
-      );
+      return withLanding(beginAdaptation(row, route.findings, route.fit), { freeRounds: row.landing.freeRounds + 1 });
     case 'stop':
       return {
         ...stopped(row, route),

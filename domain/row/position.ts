@@ -5,11 +5,8 @@ import type { Task } from './recipe.js';
 import type { RowRecord } from './record.js';
 import type { Position } from './routes.js';
 
-/** Work that is handed in has no landing of its own to hold. */
-export const isGatedBeforeLanding = ({ spec, recipe }: Task, config?: Config): boolean =>
-  spec.risk === 'public-API-change' &&
-  config?.gates?.publicApi === 'before-landing' &&
-  recipe.delivery.as === 'pull-request';
+export const isGatedBeforeLanding = ({ spec, recipe }: Task): boolean =>
+  spec.risk === 'public-API-change' && recipe.approval === 'before-landing';
 
 function isUnansweredRevision({ delivery, round, reports, reviews }: RowRecord): boolean {
   const last = reports.at(-1);
@@ -22,7 +19,7 @@ export function positionOf(row: RowRecord, { spec, recipe }: Task, config?: Conf
   const hasOwnChanges = row.runs.length > 0 || row.state === 'reviewing';
   return {
     iteration: row.round.number - row.landing.freeRounds,
-    gatedBeforePr: spec.risk === 'public-API-change' && !isGatedBeforeLanding({ spec, recipe }, config),
+    gatedBeforeDelivery: spec.risk === 'public-API-change' && recipe.approval === 'before-delivery',
     needsChecks: recipe.checked && !(checks && allPassed(checks)),
     needsReview: recipe.reviewed === 'always' || (recipe.reviewed === 'own-changes' && hasOwnChanges),
     testsReviewer: config !== undefined && needsDefectTrial(config, spec, inspection?.trusted === true),
@@ -41,7 +38,6 @@ export function positionOf(row: RowRecord, { spec, recipe }: Task, config?: Conf
     onDefault: row.onDefault,
     unheard: row.unheard,
     taking: row.taking,
-    sentBack: row.landing.sentBack,
     freeRounds: row.landing.freeRounds,
     autoRevisions: (config?.host.autoRevise ?? 0) - row.autoRevised,
     objectionsHeard: row.objectionsHeard,

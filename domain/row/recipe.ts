@@ -1,7 +1,7 @@
-import type { RowSpec } from '../plan/row.js';
+import type { RowRules, RowSpec } from '../plan/row.js';
 
 /** How one row is made and delivered. Its source compiles it, and the row follows it without knowing the source. */
-export interface Recipe {
+export interface Recipe extends RowRules {
   /** What people call its first agent. */
   role: string;
   checked: boolean;

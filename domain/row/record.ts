@@ -109,9 +109,7 @@ export interface Delivery {
 export interface Landing {
   /** It was told to land, and does so as soon as it is delivered again. */
   asked: boolean;
-  /** A landing has already sent it back once. */
-  sentBack: boolean;
-  /** Rounds that `integrate` or a force-push has caused. They leave the re-dispatch unused. */
+  /** Rounds that a clash in the merge queue or a force-push has caused. They leave the re-dispatch unused. */
   freeRounds: number;
   remakes: number;
   /** Its branch holds the default branch as it was after its blockers landed. */
@@ -171,7 +169,7 @@ export function plannedRow(id: string): RowRecord {
     round: { number: 1, kind: 'change', findings: [] },
     checkout: null,
     delivery: null,
-    landing: { asked: false, sentBack: false, freeRounds: 0, remakes: 0, restacked: false, held: null },
+    landing: { asked: false, freeRounds: 0, remakes: 0, restacked: false, held: null },
     adaptations: [],
     host: null,
     wait: null,

@@ -43,6 +43,8 @@ export type StepResult =
   | { of: 'check'; checks: CheckResult[] }
   | { of: 'review'; end: FinalEnd<ReviewerVerdict> }
   | { of: 'test-reviewer'; end: FinalEnd<DefectTrial> }
+  /** Its PR must be a draft, and the forge has none. */
+  | { of: 'no-drafts' }
   | { of: 'land'; obstacle: Obstacle; head: string }
   | { of: 'forge'; event: Exclude<ForgeEvent, { kind: 'merged' | 'commented' } | LandingNews> }
   | { of: 'blockers'; change: string }
@@ -64,8 +66,8 @@ export type Route =
 export interface Position {
   /** The round's number, without the rounds that were no fault of its own. */
   iteration: number;
-  /** An approval must come before its PR opens. */
-  gatedBeforePr: boolean;
+  /** An approval must come before it is delivered. */
+  gatedBeforeDelivery: boolean;
   /** The checks are still to pass on this very head. */
   needsChecks: boolean;
   needsReview: boolean;
@@ -86,7 +88,6 @@ export interface Position {
   /** A person has told it something that no agent has heard, or has asked for it. */
   unheard: boolean;
   taking: boolean;
-  sentBack: boolean;
   freeRounds: number;
   /** Revisions that `host.autoRevise` still grants. */
   autoRevisions: number;

@@ -10,11 +10,11 @@ function revise({ autoRevisions }: Position, reason: StopReason, finding: string
 
 const MOST_ADAPTATIONS = 3;
 
-function sendBack({ sentBack, freeRounds }: Position, findings: string[], fit: Fit | undefined): Route {
-  const isUsedUp = fit?.integrated ? freeRounds >= MOST_ADAPTATIONS : sentBack;
-  const route: Route = isUsedUp
-    ? stopAt('landing-failed', findings.join('\n'), findings)
-    : { to: 'send-back', findings };
+function sendBack({ freeRounds }: Position, findings: string[], fit: Fit | undefined): Route {
+  const route: Route =
+    freeRounds >= MOST_ADAPTATIONS
+      ? stopAt('landing-failed', findings.join('\n'), findings)
+      : { to: 'send-back', findings };
   return { ...route, ...(fit && { fit }) };
 }
 

@@ -143,7 +143,7 @@ function routeTrial(position: Position, trial: DefectTrial): Route {
 function routeApproval(position: Position): Route {
   const stop = protectedStop(position);
   if (stop) return stop;
-  if (position.gatedBeforePr && !position.approved) {
+  if (position.gatedBeforeDelivery && !position.approved) {
     return stopAt(
       'public-api-approval-required',
       'It changes the public API, and the Reviewer approved it. Open the PR?',
@@ -190,6 +190,11 @@ export function route(position: Position, result: StepResult): Route {
       return routeReviewer(position, 'review', result.end, routeVerdict);
     case 'test-reviewer':
       return routeReviewer(position, 'test-reviewer', result.end, routeTrial);
+    case 'no-drafts':
+      return stopAt(
+        'public-api-approval-required',
+        'It changes the public API, and the forge has no drafts to keep it from a merge. May it be published, and land?',
+      );
     case 'land':
       return routeObstacle(position, result.obstacle, result.head);
     case 'forge':

@@ -1,21 +1,9 @@
 import type { Decision } from '../signals.js';
+import type { Telling } from './entries.js';
 import { openRun } from './ledger.js';
 import type { RowRecord } from './record.js';
 import { stopOf } from './record.js';
 import { isAgentStep } from './steps.js';
-
-/** What `tell` does to a row as it is now. */
-export type Telling =
-  | 'answer'
-  /** Repeats a step that failed through no fault of the change. */
-  | 'retry'
-  /** Another round for the Worker. */
-  | 'rework'
-  | 'interrupt'
-  /** Between two agents: the Worker takes it up again once the step has ended. */
-  | 'send-back'
-  /** For the next agent's brief. */
-  | 'keep';
 
 /** No Worker can cure these. */
 export const REPEATED = ['step-failed', 'reviewer-failed', 'pr-closed', 'blocker-changed', 'landing-failed'];

@@ -151,7 +151,7 @@ function apply(row: RowRecord, entry: Stamped<RowEntry>): RowRecord {
     case 'routed':
       return followRoute(row, entry.route);
     case 'decided':
-      return afterDecision(row, entry.decision, entry.at);
+      return afterDecision(row, entry);
     case 'unblocked':
       return goOn(row);
     case 'published': {

@@ -103,7 +103,7 @@ export interface SeriesRecord extends Health {
   upcoming: string[];
   /** For a watch, what it was told, and the open disclosures of its closed waves. */
   order?: StandingOrder;
-  flags?: Settings['flags'];
   inherited?: Inherited[];
+  flags: Settings['flags'];
   build: Build;
 }

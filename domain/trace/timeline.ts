@@ -5,7 +5,6 @@ import type { RowSpec } from '../plan/row.js';
 import type { RowEntry } from '../row/entries.js';
 import { isOnHold, plannedRow } from '../row/record.js';
 import { transition } from '../row/transition.js';
-import type { Settings } from '../signals.js';
 import type { RowView } from '../wave/row-view.js';
 import { dueStep, viewOf } from '../wave/row-view.js';
 import type { Spine } from '../wave/spine.js';
@@ -84,13 +83,11 @@ const longest = (chains: Chain[]): Chain =>
   chains.reduce((best, chain) => (chain.work > best.work ? chain : best), { ids: [], work: 0 });
 
 /** Tracks come in merge order, so each follows its predecessors. */
-function criticalPathOf(tracks: readonly Track[], { allowOverlap = false, integrate }: Settings['flags']): string[] {
+function criticalPathOf(tracks: readonly Track[]): string[] {
   const chains = new Map<string, Chain>();
   for (const track of tracks) {
     const { id } = track.spec;
-    const before = longest(
-      predecessors(track.spec, { allowOverlap, integrate }).flatMap((other) => chains.get(other) ?? []),
-    );
+    const before = longest(predecessors(track.spec).flatMap((other) => chains.get(other) ?? []));
     chains.set(id, { ids: [...before.ids, id], work: before.work + workUntilDelivered(track) });
   }
   return longest([...chains.values()]).ids;
@@ -101,5 +98,5 @@ export function timelineOf(spine: Spine, journals: ReadonlyMap<string, Stamped<R
   const from = spine.view.startedAt ?? now;
   const tracks = spine.rows.map(({ spec }) => trackOf(spec, journals.get(spec.id) ?? [], from, now));
   const to = Math.max(from, ...tracks.map(({ spans }) => spans.at(-1)?.to ?? from));
-  return { from, to, tracks, criticalPath: criticalPathOf(tracks, spine.settings?.flags ?? {}) };
+  return { from, to, tracks, criticalPath: criticalPathOf(tracks) };
 }

@@ -135,7 +135,7 @@ function untrackedNotes({ wave, lane }: Dossier, { inventory }: Pick<PlanInput, 
   return isMissing ? [`Commit ${lane.matrixPath} before this wave starts, or it cannot close.`] : [];
 }
 
-export type WaveFileInput = Roster & Pick<PlanInput, 'inventory' | 'claims' | 'allowOverlap'>;
+export type WaveFileInput = Roster & Pick<PlanInput, 'inventory' | 'claims'>;
 
 /** Judges a wave file, and gives its rows. `found` are the faults of the files that go with it. */
 export function composeWaveFile(dossier: Dossier, input: WaveFileInput, found: readonly Problem[]): WavePlan {
@@ -167,9 +167,8 @@ export function composeWaveFile(dossier: Dossier, input: WaveFileInput, found: r
       ...formatNotice(agents, input.config),
     ],
   };
-  // Lanes share their plan docs and run side by side, so another wave's files are only a warning.
   const { config, inventory, claims } = input;
-  const plan = composeWave({ source, reading, config, inventory, claims, only: null, allowOverlap: true });
+  const plan = composeWave({ source, reading, config, inventory, claims, only: null });
   const rows = plan.rows.map((row): RowSpec => {
     const index = members.findIndex(({ id }) => id === row.id);
     return { ...row, part: partOf(dossier, members[index] as Member), agent: agents[index] };
@@ -184,7 +183,6 @@ export function composeWaveFile(dossier: Dossier, input: WaveFileInput, found: r
     texts: { ...plan.texts, ...Object.fromEntries(delivery.map(({ id }) => [id, DELIVERY_TEXT])) },
     declared: { ...plan.declared, ...Object.fromEntries(delivery.map(({ id, waitsOn }) => [id, waitsOn])) },
     gates: plan.gates.filter(matters),
-    allowOverlap: input.allowOverlap ?? false,
     docs: Object.fromEntries(docs),
   };
 }

@@ -6,8 +6,6 @@ export interface Board {
   /** In merge order. */
   rows: readonly RowSpec[];
   updates: ReadonlyMap<string, RowUpdate>;
-  allowOverlap: boolean;
-  integrate?: boolean;
   records?: readonly CoordinationRecord[];
   tickets?: readonly Ticket[];
 }

@@ -51,7 +51,6 @@ export interface RowView extends Omit<Ledger, 'objectionsHeard'> {
   rerunning: boolean;
   adapting: boolean;
   landing: boolean;
-  sentBack: boolean;
   restacked: boolean;
   held: string | null;
   landed: (Landed & { at: number }) | null;

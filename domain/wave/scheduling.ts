@@ -1,6 +1,7 @@
 import { openFaults } from '../closure/gates.js';
 import type { Turn } from '../orders.js';
 import { predecessors } from '../plan/order.js';
+import { recipeOf } from '../plan/recipes.js';
 import type { RowSpec } from '../plan/row.js';
 import { stageOf } from '../plan/stages.js';
 import type { Base } from '../row/delivery.js';
@@ -35,7 +36,7 @@ export function holdOf(row: RowSpec, board: Board): Hold | null {
     return ids.length ? { on: 'rows', ids } : null;
   }
   const faults = stageOf(row) < 0 ? [] : openFaults(board);
-  const ids = predecessors(row, board).filter((id) => {
+  const ids = predecessors(row).filter((id) => {
     if (faults.some(({ owner }) => owner === id)) return true;
     const { phase, delivery } = board.updates.get(id) ?? {};
     return (
@@ -53,7 +54,7 @@ export function holdOf(row: RowSpec, board: Board): Hold | null {
 /** The commits that a row's anchor must contain: its blockers' reviewed ones, or what they landed as. */
 export function basesOf(row: RowSpec, board: Board): Base[] {
   const own = board.updates.get(row.id);
-  const blockers = own?.remaking ? own.builtOn.map((base) => base.row) : predecessors(row, board);
+  const blockers = own?.remaking ? own.builtOn.map((base) => base.row) : predecessors(row);
   // What a blocker was adapted on comes with its commit.
   const beneath = blockers.flatMap((id) => board.updates.get(id)?.adaptations.flat() ?? []).map((base) => base.row);
   return [...new Set([...beneath, ...blockers])].flatMap((id) => {
@@ -72,7 +73,7 @@ function chainLengths(board: Board): Map<string, number> {
   const lengths = new Map<string, number>();
   for (const row of board.rows.toReversed()) {
     const through = (lengths.get(row.id) ?? 0) + 1;
-    for (const id of predecessors(row, board)) lengths.set(id, Math.max(lengths.get(id) ?? 0, through));
+    for (const id of predecessors(row)) lengths.set(id, Math.max(lengths.get(id) ?? 0, through));
   }
   return lengths;
 }
@@ -108,13 +109,13 @@ export function chooseRows(
   for (const row of due.sort((a, b) => rank(b) - rank(a))) {
     const busy = [...working, ...chosen];
     if (busy.length >= parallel) break;
-    // Order alone is not enough: a decision can wake a delivered row while the one behind it runs.
     const collides = busy.some((other) => row.overlaps.includes(other.id) || other.overlaps.includes(row.id));
-    const isExempt = board.integrate ? board.updates.get(row.id)?.started : board.allowOverlap;
-    (isExempt || !collides ? chosen : passedOver).push(row);
+    // Order alone is not enough for an owner: a decision can wake a delivered row while the one behind it runs.
+    if (collides && recipeOf(row).ownsFiles) continue;
+    // For any other row, an overlap only decides who starts first when slots are short.
+    (collides && !board.updates.get(row.id)?.started ? passedOver : chosen).push(row);
   }
-  // Under `integrate`, an overlap only decides between rows when slots are short.
-  return board.integrate ? [...chosen, ...passedOver].slice(0, parallel - working.length) : chosen;
+  return [...chosen, ...passedOver].slice(0, parallel - working.length);
 }
 
 export function workTurn(row: RowSpec, board: Board): Turn {

@@ -67,14 +67,12 @@ export function faultOf({ terminated, failingTask, rows }: Health & Pick<Spine, 
 
 export const spentOf = ({ rows }: Spine): number => sum(rows.map((row) => costOf(row.view)));
 
-export function boardOf({ rows, settings, view: { records, tickets } }: Spine): Board {
+export function boardOf({ rows, view: { records, tickets } }: Spine): Board {
   return {
     records,
     tickets,
     rows: rows.map(({ spec }) => spec),
     updates: new Map(rows.map(({ spec, record }) => [spec.id, updateOf(record)])),
-    allowOverlap: settings?.flags.allowOverlap === true,
-    integrate: settings?.flags.integrate === true,
   };
 }
 

@@ -200,7 +200,7 @@ function deliveryCommands({ wave: { name }, view }: Spine, rows: readonly RowSta
     return state === 'pr-created' && !stop && !held && own !== undefined && !isBehindGate(own, board);
   };
   if (rows.some(canLand)) return [`wave land ${name}`];
-  return rows.every(({ state }) => ['landed', 'parked', 'abandoned', 'approved'].includes(state))
+  return rows.every(({ state, stop }) => !stop && ['landed', 'parked', 'abandoned', 'approved'].includes(state))
     ? [`wave close ${name}`]
     : [];
 }

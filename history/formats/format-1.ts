@@ -1,6 +1,5 @@
 // Reads the journals of 0.1.0. That release left some facts in signals and activities, where they are fetched from.
 
-import type { Build } from '../../domain/build.js';
 import type { Stamped } from '../../domain/journal.js';
 import type { SourceMark } from '../../domain/plan/row.js';
 import type { PullRequest } from '../../domain/row/evidence.js';
@@ -12,8 +11,6 @@ import { callsOf, entriesOf, inputOf, payloadsOf, signalsIn, workflowTypeOf } fr
 import { campaignEntries, roomEntries } from './format-1-series.js';
 
 type Entry = Stamped<{ type: string; [field: string]: unknown }>;
-
-export const isFormat1 = ({ engine }: Build): boolean => engine === 'first';
 
 /** Finds the signal behind each accepted request in turn. One that was sent by hand may have no request id. */
 function requestFinder<Request extends { action: string; requestId?: string }>(
@@ -64,7 +61,7 @@ function waveEntries(events: readonly HistoryEvent[]): Entry[] {
   });
 }
 
-/** The run's entries, as the present format has them. */
+/** The run's entries, as format 2 has them. */
 export function fromFormat1(events: readonly HistoryEvent[]): Stamped<object>[] {
   const read = { row: rowEntries, wave: waveEntries, campaign: campaignEntries, room: roomEntries }[
     workflowTypeOf(events)

@@ -1,8 +1,6 @@
-import { ApplicationFailure } from '@temporalio/workflow';
 import type { Blame } from '../../domain/landing/bisect.js';
 import { bisect, commandsFor } from '../../domain/landing/bisect.js';
 import type { QueueGrant } from '../../domain/landing/manifest.js';
-import { landsSingly } from '../../domain/landing/manifest.js';
 import type { Car, Rider } from '../../domain/landing/train.js';
 import { fitOf } from '../../domain/landing/train.js';
 import type { CheckResult } from '../../domain/row/evidence.js';
@@ -31,9 +29,7 @@ export async function findBlame(queue: QueueRun, cars: Car[]): Promise<Blame | n
   return queue.whileUnchanged(riders, async () => {
     queue.show({ state: 'checking', rows });
     const failures = await check(queue, cars.at(-1)?.commit ?? queue.tip, rows, commands);
-    const [first] = failures;
-    if (!first) return null;
-    if (first.command === SET_UP && landsSingly(queue.terms)) throw ApplicationFailure.nonRetryable(first.excerpt);
+    if (!failures.length) return null;
 
     queue.show({ state: 'bisecting', rows });
     return bisect(riders, failures, queue.terms, async (some, failing) => {
@@ -46,34 +42,32 @@ export async function findBlame(queue: QueueRun, cars: Car[]): Promise<Blame | n
 
 /** The culprit's turn. None if no row is at fault, or if it breaks with one that cannot land yet. */
 export function answerBlame(queue: QueueRun, cars: Car[], blame: Blame): QueueGrant[] {
-  const { base, integrate: integrated } = queue.terms;
+  const { base } = queue.terms;
   if (blame.kind === 'red') {
     const why = [`${base} fails by itself, so no row can land on it.`, ...checkFailures(blame.failures)].join('\n');
     queue.show({ state: 'blocked', rows: rowsOf(cars), why: clip(why, 3000) });
     return [];
   }
   const { rider, against, failures } = blame;
-  // Without `integrate`, a row that still breaks them is stopped by its next landing, not by its own checks.
-  const checks = failures.map(({ command }) => command).filter((command) => integrated && command !== SET_UP);
+  const checks = failures.map(({ command }) => command).filter((command) => command !== SET_UP);
   const fit = fitOf(
     cars.map((car) => car.rider),
     rider,
-    { against, files: [], checks, integrated },
+    { against, files: [], checks },
   );
   queue.show(null);
   return fit ? [obstruct(rider, { kind: 'merge-check', checks: failures, fit })] : [];
 }
 
-/** Under `integrate`, with nobody asking: conflicts are mended at once, and the train is checked before the wave settles. */
+/** With nobody asking, conflicts are mended at once, and the train is checked before the wave settles. */
 export async function prepareTrain(queue: QueueRun, train: Rider[]): Promise<QueueGrant[]> {
-  const { integrate, quiet } = queue.terms;
-  if (!integrate || train.some((rider) => queue.isStuck(rider))) {
+  if (train.some((rider) => queue.isStuck(rider))) {
     queue.showNothing();
     return [];
   }
   const coupled = await couple(queue, train);
   const sentBack = await sendBackOthers(queue, coupled);
-  if (sentBack.length || !quiet) {
+  if (sentBack.length || !queue.terms.quiet) {
     queue.showNothing();
     return sentBack;
   }

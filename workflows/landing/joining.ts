@@ -100,8 +100,7 @@ export async function couple(queue: QueueRun, riders: readonly Rider[]): Promise
 
 /** The turns of the riders that did not join. Adaptations on one file take turns, and only sit on rows that can land. */
 export async function sendBackOthers(queue: QueueRun, { others }: Coupled): Promise<QueueGrant[]> {
-  const { integrate: integrated, mending } = queue.terms;
-  const busy = new Set(integrated ? mending : []);
+  const busy = new Set(queue.terms.mending);
   const grants: QueueGrant[] = [];
   for (const { rider, joined, behind } of others) {
     if (joined.kind === 'landed') grants.push(grant(rider, { for: 'landed', landed: joined.landed }));
@@ -116,7 +115,7 @@ export async function sendBackOthers(queue: QueueRun, { others }: Coupled): Prom
       const fit = fitOf(
         behind.map((car) => car.rider),
         rider,
-        { against, files, checks: [], integrated },
+        { against, files, checks: [] },
       );
       if (!fit) continue;
       grants.push(obstruct(rider, { kind: 'conflict', files, fit }));
@@ -132,11 +131,9 @@ export async function keepMergeable(queue: QueueRun, train: Rider[]): Promise<Qu
   const grants: QueueGrant[] = [];
   for (const rider of train) {
     if (rider.after.length || !(rider.outOfDate || (forge && landedCount > 0))) continue;
-    const coupled = await couple(queue, [rider]);
-    const [car] = coupled.cars;
+    // One that conflicts is found in the train.
+    const [car] = (await couple(queue, [rider])).cars;
     if (car && (car.needsPush || rider.outOfDate)) grants.push(grant(rider, { for: 'restack' }));
-    // Any other conflict waits for a landing, or is found in the train.
-    else if (rider.outOfDate && !queue.terms.integrate) grants.push(...(await sendBackOthers(queue, coupled)));
   }
   return grants;
 }

@@ -1,6 +1,5 @@
 import type { MergeResult } from '../../activities/types.js';
 import type { QueueGrant } from '../../domain/landing/manifest.js';
-import { batchLimit, landsSingly } from '../../domain/landing/manifest.js';
 import type { Car, Rider } from '../../domain/landing/train.js';
 import { withAllBeneath } from '../../domain/landing/train.js';
 import type { Landed } from '../../domain/row/delivery.js';
@@ -20,11 +19,10 @@ export const wantedOf = (queue: QueueRun, train: Rider[]): Rider[] =>
 
 /** One stop stands for the batch, and its `retry` starts all of it again. */
 export function giveUp(queue: QueueRun, [first, ...others]: Rider[], cause: string): QueueGrant[] {
-  const stuck = landsSingly(queue.terms) ? [] : others;
-  for (const { row } of stuck) queue.memory.stuck.set(row, null);
+  for (const { row } of others) queue.memory.stuck.set(row, null);
   queue.show(null);
   // They are told at once, since a new run of the queue would not know that they still want to land.
-  const released = stuck
+  const released = others
     .filter(({ boarded }) => boarded)
     .map((rider) => grant(rider, { for: 'release', held: null, stillAsked: true }));
   return first ? [obstruct(first, { kind: 'failed', cause }), ...released] : [];
@@ -126,16 +124,15 @@ async function findObstacles(queue: QueueRun, cars: Car[], awaitCi: boolean): Pr
 /** Null means that it is worth another try at once. */
 async function tryBatch(queue: QueueRun, wanted: Rider[]): Promise<QueueGrant[] | null> {
   const { terms } = queue;
-  const coupled = await couple(queue, terms.integrate ? wanted : wanted.slice(0, batchLimit(terms)));
+  const coupled = await couple(queue, wanted);
   const sentBack = await sendBackOthers(queue, coupled);
   const [first] = coupled.cars;
   if (sentBack.length || !first) return sentBack;
-  if (first.needsPush || (first.rider.outOfDate && landsSingly(terms)))
-    return countMove(queue, wanted) ?? [grant(first.rider, { for: 'restack' })];
+  if (first.needsPush) return countMove(queue, wanted) ?? [grant(first.rider, { for: 'restack' })];
 
   // A push is a new commit with CI of its own, so the batch ends before it.
   const end = coupled.cars.findIndex(({ needsPush }) => needsPush);
-  const cars = coupled.cars.slice(0, Math.min(end < 0 ? Infinity : end, batchLimit(terms)));
+  const cars = coupled.cars.slice(0, Math.min(end < 0 ? Infinity : end, terms.batch ?? Infinity));
   const boarding = cars.filter(({ rider }) => !rider.boarded).map(({ rider }) => grant(rider, { for: 'land' }));
   if (boarding.length) return boarding;
 

@@ -1,6 +1,7 @@
 import { accountOf } from '../../domain/documents/pull-request.js';
 import { adaptedOn } from '../../domain/row/delivery-moves.js';
 import { isGatedBeforeLanding } from '../../domain/row/position.js';
+import type { StepResult } from '../../domain/row/routes.js';
 import type { Committed } from '../../domain/row/steps.js';
 import { viewOf } from '../../domain/wave/row-view.js';
 import { callInPlace, patiently } from './calls.js';
@@ -17,15 +18,22 @@ async function handIn(row: RowRun, { head }: Committed): Promise<null> {
   return null;
 }
 
-async function openPullRequest(row: RowRun, commit: Committed): Promise<null> {
+/** A PR that is ready must not gain a commit that nobody has approved. False if the forge has no drafts. */
+async function makeDraft(row: RowRun): Promise<boolean> {
+  const { job, pr } = row;
+  return !pr || patiently(row, () => row.onHome('Make its PR a draft', (a) => a.makeDraft({ job, pr })));
+}
+
+async function openPullRequest(row: RowRun, commit: Committed): Promise<StepResult | null> {
   const { record, spec, wave } = row;
-  const { config, after, anchor, pushes, forge } = row.settings;
-  const gated = isGatedBeforeLanding(row.task, config);
-  const draft = forge && ((gated && record.approvedHead !== commit.head) || row.slot.behindGate);
+  const { after, anchor, pushes, forge } = row.settings;
+  const gated = isGatedBeforeLanding(row.task);
+  const awaitsApproval = gated && record.approvedHead !== commit.head;
+  const draft = forge && (awaitsApproval || row.slot.behindGate);
   const request = {
     ...row.delivered(commit),
     account: accountOf(spec, viewOf(record)),
-    awaitsApproval: gated && record.approvedHead !== commit.head,
+    awaitsApproval,
     source: wave.source,
     landFirst: record.landing.restacked ? [] : [...commit.builtOn, ...adaptedOn(record)].map((base) => base.row),
     // A draft that a person made stays theirs.
@@ -39,10 +47,12 @@ async function openPullRequest(row: RowRun, commit: Committed): Promise<null> {
     row.write({ type: 'tainted' });
     return null;
   }
+  if (forge && awaitsApproval && !(await makeDraft(row))) return { of: 'no-drafts' };
   if (row.host !== wave.home) await row.onHost('Push its branch', (a) => a.pushBranch(request));
   const pr = await (pushes
     ? patiently(row, () => row.onHome('Open the pull request', (a) => a.openPullRequest(request)))
     : callInPlace(row, wave.home, 'Open the pull request', 'openPullRequest', request));
+  if (!pr) return { of: 'no-drafts' };
   row.write({ type: 'published', pr, gated, draft });
   announceStop(row);
   return null;

@@ -9,7 +9,7 @@ import { findReceipt } from '../../domain/journal.js';
 import type { Orders } from '../../domain/orders.js';
 import { isHosted, type RowSpec, type RowText } from '../../domain/plan/row.js';
 import { rewritesOf } from '../../domain/row/completion.js';
-import { judgeDecision } from '../../domain/row/decisions.js';
+import { decided, judgeDecision } from '../../domain/row/decisions.js';
 import type { RowEntry } from '../../domain/row/entries.js';
 import type { PullRequest } from '../../domain/row/evidence.js';
 import { openRun } from '../../domain/row/ledger.js';
@@ -90,7 +90,7 @@ export class RowRun {
   }
 
   get hearsReplies(): boolean {
-    return Boolean(this.ofWave?.config.host.replies);
+    return isHosted(this.wave.source) && Boolean(this.ofWave?.config.host.replies);
   }
 
   get hasBudget(): boolean {
@@ -133,7 +133,7 @@ export class RowRun {
     const refusal = 'refusal' in parsed ? parsed.refusal : judgeDecision(this.record, this.task, parsed.value);
     if (refusal !== null) this.write({ type: 'refused', requestId, refusal });
     else if ('value' in parsed)
-      this.write({ type: 'decided', decision: { ...parsed.value, via: parsed.value.via ?? 'signal' } });
+      this.write(decided(this.record, { ...parsed.value, via: parsed.value.via ?? 'signal' }));
     const [key, { unheard, taking }] = [openRun(this.record)?.key, this.record];
     if (key && (unheard || taking) && this.hasSettings)
       this.errand('Interrupt its agent', (a) => a.interruptAgent({ job: this.job, key }), this.host);

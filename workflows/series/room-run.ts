@@ -71,7 +71,7 @@ export class RoomRun {
       if (this.progress.committed.log < this.log.length) await this.commit();
       await series.attempt('Write the tasks', (a) => a.saveRoomTexts(this.input, tasks));
       await series.mayGoOn();
-      const plan = { rows: tasks.map(({ spec }) => spec), gates: [], sharedFiles: [], allowOverlap: false };
+      const plan = { rows: tasks.map(({ spec }) => spec), gates: [], sharedFiles: [] };
       const settings = { ...this.input.settings, anchor: this.progress.committed.head };
       await series.startWave({ source: { kind: 'room', room: this.room.name }, title, plan, settings });
     }

@@ -22,6 +22,7 @@ import { Control, Decision, parseSignal, requestIdOf, Settlement } from '../../d
 import { clip } from '../../domain/text.js';
 import type { SeriesWave } from '../../domain/wave/input.js';
 import { projectAttribute, taskTimeout } from '../../domain/wave/input.js';
+import { withPinnedRules } from '../../domain/wave/pinned.js';
 import { isHalted } from '../../domain/wave/view.js';
 import { activitiesOn, causeOf, idling } from '../common/activities.js';
 import { journal, showNeedsPerson } from '../common/journal.js';
@@ -230,7 +231,7 @@ export class Series {
     const input = {
       wave: { ...identity, name, source, parent: identity.name },
       title,
-      plan,
+      plan: { ...plan, rows: withPinnedRules(plan.rows, flags.pinned) },
       settings: { ...settings, flags },
     };
     this.starting = true;

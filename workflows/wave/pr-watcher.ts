@@ -23,10 +23,10 @@ function forgeConfigs(settings: Settings): Record<string, Config> {
   return Object.fromEntries(repositories.flatMap(([name, { forge, config }]) => (forge ? [[name, config]] : [])));
 }
 
+const hasTracker = ({ wave, rows }: WaveRun): boolean => rows.some((row) => isHosted(sourceOfRow(wave, row)));
+
 /** How many trackers and other repositories it has. An added row may bring one. */
-function placesOf({ wave, rows, settings }: WaveRun): number {
-  return Number(rows.some((row) => isHosted(sourceOfRow(wave, row)))) + Object.keys(settings?.repos ?? {}).length;
-}
+const placesOf = (run: WaveRun): number => Number(hasTracker(run)) + Object.keys(run.settings?.repos ?? {}).length;
 
 async function keepPolling(run: WaveRun, { summary, failing, isNeeded, poll }: Poller): Promise<never> {
   let failure: string | null = null;
@@ -86,7 +86,11 @@ export function watchReplies(run: WaveRun): Promise<never> {
   return keepPolling(run, {
     summary: 'Watch for replies',
     failing: 'Replies cannot be read',
-    isNeeded: () => Boolean(run.settings?.config.host.replies),
+    isNeeded() {
+      const { settings } = run;
+      if (!settings?.config.host.replies) return false;
+      return Object.keys(forgeConfigs(settings)).length > 0 || hasTracker(run);
+    },
     poll: (activities, { config }) => activities.watchReplies(run.wave.name, config),
   });
 }

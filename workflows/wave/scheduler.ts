@@ -74,7 +74,7 @@ export class Scheduler {
     // The queue may yet adapt one of its blockers on another, or remake one.
     const awaitsQueue = (row: RowSpec): boolean => {
       const { started, remaking } = board.updates.get(row.id) ?? {};
-      if (!remaking && !(board.integrate && !started && row.waitsOn.length > 1)) return false;
+      if (!remaking && (started || row.waitsOn.length < 2)) return false;
       isQueueBusy ??= this.queues.hasWork();
       return isQueueBusy;
     };

@@ -19,6 +19,7 @@ import { judgeAddition, planWith, settingsWith } from '../../domain/wave/additio
 import type { Board } from '../../domain/wave/board.js';
 import { hasNoOpenEnd, judgeControl } from '../../domain/wave/control.js';
 import type { WaveIdentity, WaveInput } from '../../domain/wave/input.js';
+import { withPinnedRules } from '../../domain/wave/pinned.js';
 import type { RowUpdate } from '../../domain/wave/row-update.js';
 import { updateOf } from '../../domain/wave/row-update.js';
 import { isLanding } from '../../domain/wave/scheduling.js';
@@ -75,8 +76,7 @@ export class WaveRun {
 
   get board(): Board {
     const { rows, updates, view } = this;
-    const { allowOverlap = false, integrate = false } = this.first?.flags ?? {};
-    return { rows, updates, allowOverlap, integrate, records: view.records, tickets: view.tickets };
+    return { rows, updates, records: view.records, tickets: view.tickets };
   }
 
   get halted(): boolean {
@@ -84,8 +84,8 @@ export class WaveRun {
   }
 
   get wish(): LandingWish {
-    const { asked, halted, view } = this;
-    return { asked, all: this.first?.flags.land === true, suspended: view.paused || view.cancelled, halted };
+    const { asked, view } = this;
+    return { asked, all: this.first?.flags.land === true, suspended: view.paused || view.cancelled };
   }
 
   get working(): string[] {
@@ -139,7 +139,7 @@ export class WaveRun {
       this.write({ type: 'refused', requestId, refusal: judged.refusal });
       return;
     }
-    const { addition } = judged;
+    const addition = { ...judged.addition, rows: withPinnedRules(judged.addition.rows, this.first?.flags.pinned) };
     this.write({ type: 'added', addition, asked: [...this.asked] });
     this.first &&= settingsWith(this.first, { added: [addition] });
     this.enrol(addition.rows);

@@ -58,7 +58,7 @@ function ofPackageManager(manager: string, args: string[], scope: Scope): Call[]
   const name = verb === 't' ? 'test' : verb;
   const owners = (isWide ? membersOf(folder) : [folder]).filter((owner) => scriptsOf(owner).has(name));
   const passed = manager === 'npm' ? (rest.includes('--') ? rest.slice(rest.indexOf('--') + 1) : []) : rest;
-  if (owners.length > 0 && !/^(install|publish)$/.test(words[0] ?? ''))
+  if (owners.length > 0 && !/^(\w+ (install|publish)|npm ci)$/.test(`${manager} ${words[0]}`))
     return owners.flatMap((owner) => script(scope, owner, name, manager, passed));
   // The others run a package's program by its name alone.
   const isOwn = manager === 'npm' || words[0] !== verb || /^(i|install|add|publish|audit|link|pack|dedupe)$/.test(verb);

@@ -13,7 +13,6 @@ export function rust(folder: Folder): Toolchain | null {
   return {
     name: 'rust',
     setup: ['cargo fetch'],
-    onlyInstalls: true,
     tests: [`cargo test${all}`],
     linters: [
       ...(hasFile('rustfmt') ? ['cargo fmt --all --check'] : []),
@@ -39,7 +38,6 @@ export function go(folder: Folder): Toolchain | null {
   return {
     name: 'go',
     setup: folder.has('vendor/modules.txt') ? [] : ['go mod download'],
-    onlyInstalls: true,
     tests: [`go vet ${packages}`, `go test ${packages}`],
     linters: usesLinter ? [`golangci-lint run ${packages}`] : [],
   };

@@ -1,8 +1,7 @@
 import { posix } from 'node:path';
 import { shellWord } from '../../../domain/text.js';
-import { callsOf } from '../commands/calls.js';
 import { isYarnBerry, membersOf, scriptsOf } from '../commands/packages.js';
-import { doesWork, isNodeTool, spelled } from '../commands/tools.js';
+import { isNodeTool } from '../commands/tools.js';
 import { dig, type Folder, isLockedBy } from '../folder.js';
 import type { Toolchain } from './toolchain.js';
 
@@ -23,10 +22,6 @@ const CHECK_SCRIPTS = [
   /^check$/,
   /^test$/,
 ];
-const LIFE_CYCLE = ['preinstall', 'install', 'postinstall', 'prepublish', 'prepare'];
-const ONLY_INSTALLS =
-  /^(husky|simple-git-hooks|lefthook|patch-package|only-allow|is-ci|manypkg check|git config|playwright install|node \.husky\/)/;
-
 function installOf(folder: Folder, manager: Manager, ci: readonly string[]): string {
   const isLocked = LOCKS[manager].some((lock) => isLockedBy(folder, lock, 'package.json'));
   if (manager === 'npm') {
@@ -51,17 +46,6 @@ const checksIn = (folder: Folder, kind: RegExp): string[] =>
   [...scriptsOf(folder)].flatMap(([name, text]) =>
     kind.test(name) && !text.includes('no test specified') ? name : [],
   );
-
-function buildsOnInstall(folder: Folder, manager: Manager): boolean {
-  const calls = LIFE_CYCLE.filter((name) => scriptsOf(folder).has(name)).flatMap((name) =>
-    callsOf(folder, `npm run ${name}`),
-  );
-  // These copy a folder of the repository into node_modules, where it would go stale.
-  const copies = manager !== 'npm' && /"file:(?![^"]*\.tgz")|"injected"\s*:\s*true/.test(folder.read('package.json'));
-  return (
-    copies || folder.has('binding.gyp') || calls.some((call) => doesWork(call) && !ONLY_INSTALLS.test(spelled(call)))
-  );
-}
 
 export function node(folder: Folder, ci: readonly string[]): Toolchain | null {
   if (!folder.has('package.json')) return null;
@@ -89,7 +73,6 @@ export function node(folder: Folder, ci: readonly string[]): Toolchain | null {
   return {
     name: 'node',
     setup: [installOf(folder, manager, ci)],
-    onlyInstalls: ![folder, ...members].some((each) => buildsOnInstall(each, manager)),
     scripts: [...(builds ? [`${manager} run build`] : []), ...scripts],
     // Outside a script or npx, a linter's bare name means one that CI installed for itself.
     adopt: (command, calls) =>

@@ -5,8 +5,6 @@ import { dig, type Folder, isAside } from '../folder.js';
 import { pythonEnvironment, requirementFiles, sectionOf } from './python-environment.js';
 import type { Toolchain } from './toolchain.js';
 
-const COMPILES = /maturin|meson|scikit.build|setuptools.rust|cython|ext.modules|pybind11|mypyc/i;
-
 function mypyTargets(folder: Folder, settings: string): string {
   if (/^(files|packages|modules) *=/m.test(sectionOf(settings, 'mypy') + sectionOf(settings, 'tool.mypy'))) return '';
   if (folder.at('src').files.length > 0) return ' src';
@@ -48,9 +46,6 @@ export function python(folder: Folder): Toolchain | null {
   return {
     name: 'python',
     setup,
-    onlyInstalls:
-      !COMPILES.test(JSON.stringify(dig(manifest, 'build-system') ?? '') + folder.read('setup.py')) &&
-      !/^\.(\[|\/|$)/m.test(requirements),
     tests: usesPytest ? [run('pytest')] : testDir ? [run(`unittest discover -s ${shellWord(testDir)}`)] : [],
     linters: [
       ...(uses('ruff', 'ruff.toml', '.ruff.toml') ? [run(`ruff check${ruffSetting('fix') ? ' --no-fix' : ''}`)] : []),

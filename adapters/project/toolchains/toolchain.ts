@@ -4,8 +4,6 @@ import type { Call } from '../commands/calls.js';
 export interface Toolchain {
   name: string;
   setup: string[];
-  /** What the set-up leaves does not depend on the sources, so one set-up can serve many commits. */
-  onlyInstalls: boolean;
   /** Checks that the project has named itself. */
   scripts?: string[];
   /** Runs every test. A step of CI may run only a part, so this comes before those. */

@@ -1,4 +1,3 @@
-import { CONFIG_FILE } from '../../../domain/config-file.js';
 import { predecessors } from '../../../domain/plan/order.js';
 import type { Gate, RowSpec } from '../../../domain/plan/row.js';
 import type { WavePlan } from '../../../domain/plan/wave-plan.js';
@@ -17,45 +16,35 @@ const fails = (plan: WavePlan, id: string): boolean =>
 
 function timing(plan: WavePlan, row: RowSpec): string {
   if (fails(plan, row.id)) return 'not ready';
-  const after = predecessors(row, plan);
+  const after = predecessors(row);
   const hold = row.gate && `held ${row.gate.on === 'human' ? 'for you' : 'until'}: ${row.gate.act}`;
   return [after.length > 0 && `after ${some(after)}`, hold].filter(Boolean).join('; ') || 'starts at once';
+}
+
+function effectOn(row: RowSpec | undefined, earlier: string): string {
+  if (!row) return 'another wave has it';
+  if (!row.overlaps.includes(earlier)) return `${row.id} builds on ${earlier}`;
+  return predecessors(row).includes(earlier) ? `${row.id} runs after ${earlier}` : 'they may run side by side';
 }
 
 function conflictLines(plan: WavePlan): string[] {
   const rows = new Map(plan.rows.map((row) => [row.id, row]));
   const lines = plan.conflicts.slice(0, MOST_CONFLICTS).map(({ a, b, files }) => {
-    const unordered = plan.allowOverlap || plan.integrate ? 'they may run side by side' : `${b} runs after ${a}`;
-    const effect = rows.get(b)?.overlaps.includes(a)
-      ? unordered
-      : rows.has(b)
-        ? `${b} builds on ${a}`
-        : 'another wave has it';
-    return [`${a} and ${b}`, `share ${some(files)}; ${effect}`];
+    return [`${a} and ${b}`, `share ${some(files)}; ${effectOn(rows.get(b), a)}`];
   });
   const more = plan.conflicts.length - lines.length;
   return [...aligned(lines), ...(more > 0 ? [`  and ${more} more; --json lists them all`] : [])];
 }
 
-function roundsLine({ rounds, integrate, rows }: WavePlan): string {
-  if (!rounds || rows.length < 2 || !(integrate || rounds.savable > 0)) return '';
-  const takes = `It takes ${count(rounds.count, 'round')}, with up to ${count(rounds.parallel, 'row')} at once.`;
-  if (integrate) return takes;
-  return `${takes} --integrate, or "integrate": true in ${CONFIG_FILE}, would save ${count(rounds.savable, 'round')}: rows that share files then run side by side.`;
-}
-
-/** The rows in merge order, with their holds, conflicts and readiness, and what is left out. */
+/** The rows, with their holds, conflicts and readiness, and what is left out. */
 export function renderPlan(plan: WavePlan): string {
   const part = (heading: string, lines: readonly string[]): string =>
     lines.length > 0 ? [heading, ...lines].join('\n') : '';
   const rows = plan.rows.map((row) => [row.id, clip(row.title, 50), row.risk, timing(plan, row)]);
   const gates = plan.gates.map(({ row, result, detail }) => [RESULTS[result], `${row} ${detail}`]);
-  // Under `integrate`, rows land in the order in which they are delivered.
-  const order = plan.integrate ? '' : ', in merge order';
   return [
-    plan.nothingToRun ?? part(`${oneLine(plan.title)}: ${count(rows.length, 'row')}${order}\n`, aligned(rows)),
+    plan.nothingToRun ?? part(`${oneLine(plan.title)}: ${count(rows.length, 'row')}\n`, aligned(rows)),
     part('Conflicts', conflictLines(plan)),
-    roundsLine(plan),
     part('Readiness', aligned(gates)),
     part('Left out', aligned(plan.leftOut.map(({ id, title, why }) => [id, clip(title, 50), why]))),
     plan.notes.map(oneLine).join('\n'),
@@ -66,7 +55,7 @@ export function renderPlan(plan: WavePlan): string {
 
 /** What `wave plan --json` prints. */
 export function planJson(plan: WavePlan): object {
-  const { source, title, conflicts, gates, leftOut, notes, nothingToRun, failures, integrate, rounds } = plan;
+  const { source, title, conflicts, gates, leftOut, notes, nothingToRun, failures } = plan;
   const rows = plan.rows.map((row) => {
     const details = (wanted: Gate['result']): string[] =>
       gates.filter((gate) => gate.row === row.id && gate.result === wanted).map(({ detail }) => `${row.id} ${detail}`);
@@ -80,5 +69,5 @@ export function planJson(plan: WavePlan): object {
       unchecked: details('unchecked'),
     };
   });
-  return { source, title, rows, conflicts, integrate, rounds, leftOut, notes, nothingToRun, problems: failures };
+  return { source, title, rows, conflicts, leftOut, notes, nothingToRun, problems: failures };
 }

@@ -62,9 +62,6 @@ export function renderStatement({
     ['Sandbox', config.sandbox?.enabled ? 'on, around agents, set-up, checks and hooks' : 'none'],
     ...protectedFacts(protectedPaths),
     ['Rows at once', String(flags.parallel ?? config.parallel)],
-    ...(flags.integrate
-      ? [['Integrates', 'rows that share files run side by side, and agents mend their conflicts']]
-      : []),
     ['Budget', budget ? `$${budget.toFixed(2)}${order ? ' in any 24 hours' : ''}` : 'none (--budget-usd sets one)'],
     mergesFact(settings),
     ...(unseen.length ? [['Uncommitted', `agents will not see ${someFiles(unseen)}`]] : []),

@@ -1,0 +1,74 @@
+// One set-up can serve many commits only if what it leaves does not depend on the sources. A wrong yes has the checks
+// run on a stale build, and a wrong no only costs time, so whatever is not known to install counts as a build.
+
+import { posix } from 'node:path';
+import { type Call, callsOf } from './commands/calls.js';
+import { membersOf, scriptsOf } from './commands/packages.js';
+import { doesWork, spelled } from './commands/tools.js';
+import { flagValue, operands } from './commands/words.js';
+import { dig, type Folder, openFolder } from './folder.js';
+
+const LIFE_CYCLE = ['preinstall', 'install', 'postinstall', 'prepublish', 'preprepare', 'prepare', 'postprepare'];
+const PACKAGE_FOLDER = /^(--(prefix|dir|cwd|directory|project)|-C)$/;
+const HARMLESS =
+  /^(true$|set |export |husky|simple-git-hooks|lefthook|patch-package|only-allow|is-ci|manypkg check|git config|playwright install|node \.husky\/|corepack (enable|prepare))/;
+const FETCHES = /^(cargo fetch|go mod download|python[\d.]* -m venv|uv venv)( |$)/;
+const INSTALLS_PACKAGES = /^(npm (ci|i|install)|(pnpm|bun) (i|install)|yarn( install)?)$/;
+const INSTALLS_PYTHON = /^((python[\d.]* -m |uv )?pip[\d.]* install|uv sync|poetry install)( |$)/;
+const COMPILES = /maturin|meson|scikit.build|setuptools.rust|cython|ext.modules|pybind11|mypyc/i;
+
+function buildsOnInstall(folder: Folder, manager: string): boolean {
+  const calls = LIFE_CYCLE.filter((name) => scriptsOf(folder).has(name)).flatMap((name) =>
+    callsOf(folder, `npm run ${name}`),
+  );
+  // These copy a folder of the repository into node_modules, where it would go stale.
+  const copies = manager !== 'npm' && /"file:(?![^"]*\.tgz")|"injected"\s*:\s*true/.test(folder.read('package.json'));
+  const works = (call: Call): boolean => call.program === 'cp' || (doesWork(call) && !HARMLESS.test(spelled(call)));
+  return copies || folder.has('binding.gyp') || calls.some(works);
+}
+
+const compiles = (folder: Folder): boolean =>
+  COMPILES.test(JSON.stringify(dig(folder.data('pyproject.toml'), 'build-system') ?? '') + folder.read('setup.py'));
+
+/** Whether pip would build or copy a package of the repository's own. An editable one stays the sources themselves. */
+function copiesPackage(folder: Folder, words: readonly string[], within: readonly string[] = []): boolean {
+  return words.some((word, index) => {
+    const [flag = '', path] = [words[index - 1], word.replace(/\[.*/, '')];
+    const isLocal = ['pyproject.toml', 'setup.py'].some(folder.at(path).has);
+    if (/^(-e|--editable)$/.test(flag)) return compiles(folder.at(path));
+    if (!/^(-r|--requirement)$/.test(flag)) return isLocal || /^(file:|\.\.?(\/|$)|--requirement=|-r\S)/.test(word);
+    const file = posix.join(posix.dirname(within.at(-1) ?? '.'), word);
+    const listed = folder.read(file).replace(/#.*/g, '').match(/\S+/g) ?? [];
+    return !within.includes(file) && copiesPackage(folder, listed, [...within, file]);
+  });
+}
+
+function buildsPython(folder: Folder, call: Call): boolean {
+  if (spelled(call).includes('pip')) return copiesPackage(folder, call.args.slice(call.args.indexOf('install') + 1));
+  const tool = dig(folder.data('pyproject.toml'), 'tool');
+  const sources = JSON.stringify([dig(tool, 'uv', 'sources'), dig(tool, 'poetry')]);
+  const copies = (sources.match(/\{[^{}]*"path":[^{}]*\}/g) ?? []).some(
+    (one) => !/"(editable|develop)":true/.test(one),
+  );
+  return copies || compiles(folder) || call.args.includes('--no-editable');
+}
+
+function installs(top: Folder, call: Call): boolean {
+  const folder = top.at(call.dir).at(flagValue(call.args, PACKAGE_FOLDER) ?? '.');
+  if (INSTALLS_PACKAGES.test([call.program, ...operands(call.args, PACKAGE_FOLDER)].join(' ')))
+    return ![folder, ...membersOf(folder)].some((each) => buildsOnInstall(each, call.program));
+  if (INSTALLS_PYTHON.test(spelled(call))) return !buildsPython(folder, call);
+  return FETCHES.test(spelled(call)) || HARMLESS.test(spelled(call));
+}
+
+/** Whether the set-up installs something, and does nothing else. It reads files, and runs nothing of the project's. */
+export async function onlyInstalls(root: string, setup: readonly string[]): Promise<boolean> {
+  if (
+    setup.length === 0 ||
+    setup.some((command) => /WAVE_|>(?!\s*(&|\/dev\/null))/.test(command.replace(/'[^']*'/g, '')))
+  )
+    return false;
+  const top = await openFolder(root);
+  const calls = setup.flatMap((command) => callsOf(top, command));
+  return calls.some((call) => !HARMLESS.test(spelled(call))) && calls.every((call) => installs(top, call));
+}
