@@ -6,7 +6,7 @@ import { placeOf, type RowRef } from '../adapters/workspace/place.js';
 import { type Leftover, sweepLeftovers } from '../adapters/workspace/sweep.js';
 import { UsageError } from '../domain/errors.js';
 import { waveId } from '../domain/ids.js';
-import { isDropped } from '../domain/wave/row-view.js';
+import { isDropped } from '../domain/row/record.js';
 import type { Spine } from '../domain/wave/spine.js';
 import { isOver } from '../domain/wave/spine.js';
 import { isArchived, writeArchive } from '../history/archive.js';
@@ -49,7 +49,7 @@ async function whyKept({ root }: Project, spine: Spine | null, ref: RowRef): Pro
   if (spine?.run === ref.run) {
     if (isOver(spine)) return null;
     const row = spine.rows.find(({ spec }) => spec.id === ref.row);
-    return row && (row.terminated || isDropped(row.view)) ? null : `wave ${ref.wave} is open`;
+    return row && (row.terminated || isDropped(row.record)) ? null : `wave ${ref.wave} is open`;
   }
   const { dir, runs } = placeOf(root, ref);
   if (await hasLiveRun(runs)) return 'something is running in it';

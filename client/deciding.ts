@@ -16,6 +16,7 @@ import { type RowSpec, sourceOfRow } from '../domain/plan/row.js';
 import { judgeDecision } from '../domain/row/decisions.js';
 import type { Disclosure } from '../domain/row/ledger.js';
 import type { RowState } from '../domain/row/record.js';
+import { endingOf, isDropped, stopOf } from '../domain/row/record.js';
 import { effectOf } from '../domain/row/telling.js';
 import type { SeriesRecord } from '../domain/series/state.js';
 import { SERIES_ROW } from '../domain/series/status.js';
@@ -23,7 +24,6 @@ import type { Settings } from '../domain/signals.js';
 import { Control, Decision, parseSignal } from '../domain/signals.js';
 import { clip } from '../domain/text.js';
 import { judgeControl } from '../domain/wave/control.js';
-import { isDropped } from '../domain/wave/row-view.js';
 import { boardOf, isOver, isSettled, type Spine, type SpineRow } from '../domain/wave/spine.js';
 import { findRow, findWave } from '../history/registry.js';
 import { readRow, readSpine, readWave, withRows } from '../history/spine.js';
@@ -85,12 +85,12 @@ async function currentChecks(project: Project, { wave }: Spine, spec: RowSpec): 
 async function complete(
   project: Project,
   spine: Spine,
-  { spec, view }: SpineRow,
+  { spec, record }: SpineRow,
   decision: Decision,
 ): Promise<Decision> {
   const flags = spine.settings?.flags ?? {};
   if (decision.action === 'retry') await checkAgents(project, [spec], flags, decision.executor);
-  if (decision.action === 'retry' || (decision.action === 'tell' && view.stop)) {
+  if (decision.action === 'retry' || (decision.action === 'tell' && stopOf(record))) {
     const config = await freezeConfig(await projectOf(project, spec), flags.pinned);
     return { config, checks: await currentChecks(project, spine, spec), ...decision };
   }
@@ -118,21 +118,21 @@ async function signalRow(client: Client, workflowId: string, decision: Decision)
 
 async function send(project: Project, spine: Spine, row: SpineRow, decision: Decision): Promise<Decided> {
   const need: Need =
-    decision.action === 'retry' || (decision.action === 'tell' && row.view.stop) ? 'current-worker' : 'worker';
+    decision.action === 'retry' || (decision.action === 'tell' && stopOf(row.record)) ? 'current-worker' : 'worker';
   return withSession(project, { need }, async ({ client }) => {
     const { name } = spine.wave;
     await signalRow(client, rowId(project.name, name, row.spec.id), decision);
-    const { receipt, state: view = row.view } = await awaitReceipt(
+    const { receipt, state: record = row.record } = await awaitReceipt(
       decision.requestId,
-      async () => (await readRow(client, spine, row.spec)).view,
-      (now) => (!now.ending || isDropped(now)) && !now.taking,
+      async () => (await readRow(client, spine, row.spec)).record,
+      (now) => (!endingOf(now) || isDropped(now)) && !now.taking,
     );
-    const { state, disclosures } = view;
-    const did = `${rowName(view.id)} ${effectOf(row.record, decision)}.`;
+    const { state, disclosures } = record;
+    const did = `${rowName(record.id)} ${effectOf(row.record, decision)}.`;
     return {
       did,
       wave: name,
-      row: view.id,
+      row: record.id,
       action: decision.action,
       applied: receipt !== undefined,
       state,
@@ -181,8 +181,8 @@ export async function decide(
     return { spine: wave, row: await readRow(client, wave, findRow(wave, id).spec) };
   });
   refuseIf(row.terminated ? `The workflow of row ${row.spec.id} was terminated.` : null);
-  const decision = parsed(row.view.stop?.id);
-  if (!findReceipt(row.view.receipts, decision.requestId))
+  const decision = parsed(stopOf(row.record)?.id);
+  if (!findReceipt(row.record.receipts, decision.requestId))
     refuseIf(judgeDecision(row.record, taskOf(row.spec), decision));
   return send(project, spine, row, await complete(project, spine, row, decision));
 }
@@ -203,8 +203,8 @@ async function landWatch(
   const { name } = watch.identity;
   const spines = await withSession(project, { need: 'server' }, ({ client }) => wavesOf(client, project, watch));
   const ready = spines.flatMap(({ wave, rows, terminated }) =>
-    rows.flatMap(({ spec, view }) =>
-      view.state === 'pr-created' && !terminated ? { wave: wave.name, id: spec.id } : [],
+    rows.flatMap(({ spec, record }) =>
+      record.state === 'pr-created' && !terminated ? { wave: wave.name, id: spec.id } : [],
     ),
   );
   const unready = asked.rows?.find((typed) => !ready.some(({ id }) => namesRow(typed, id)));
@@ -248,9 +248,9 @@ export async function control(project: Project, name: string | undefined, reques
       : await withConfig(spine.settings?.flags);
   refuseIf(judgeControl(spine.view, wave, boardOf(spine), signal));
   if (signal.action === 'land') await requireLandedBase(project, spine);
-  for (const { spec, view } of signal.action === 'land' && signal.overComments ? spine.rows : []) {
+  for (const { spec, record } of signal.action === 'land' && signal.overComments ? spine.rows : []) {
     const isNamed = signal.action === 'land' && (!signal.rows || signal.rows.includes(spec.id));
-    if (isNamed && view.stop?.reason === 'changes-requested-on-pr')
+    if (isNamed && stopOf(record)?.reason === 'changes-requested-on-pr')
       await decide(project, wave, spec.id, { action: 'release', reason: 'To land over the comments' });
   }
   if (signal.action === 'resume') await checkAgents(project, spine.plan.rows, spine.settings?.flags ?? {});

@@ -50,8 +50,8 @@ export async function dispose(
     ref === null ? item.disposition === 'open' : item.ref.toLowerCase() === ref.toLowerCase();
   const settled: Disclosure[] = [];
   for (const spine of spines) {
-    for (const { spec, view } of spine.rows) {
-      const followUps = (ref === null ? [] : view.followUps).map(
+    for (const { spec, record } of spine.rows) {
+      const followUps = (ref === null ? [] : record.followUps).map(
         (item): Disclosure => ({
           ref: item.ref,
           row: spec.id,
@@ -60,7 +60,7 @@ export async function dispose(
           disposition: item.disposition,
         }),
       );
-      const items = [...followUps, ...view.disclosures].filter(isWanted);
+      const items = [...followUps, ...record.disclosures].filter(isWanted);
       for (let from = 0; from < items.length; from += MOST_REFS) {
         const some = items.slice(from, from + MOST_REFS);
         const refs = some.map((item) => item.ref);

@@ -24,20 +24,20 @@ export async function fileFollowUp(
   number: number,
 ): Promise<Disclosure> {
   refuseInsideRun();
-  const { spine, view, spec } = await withSession(project, { need: 'server' }, async ({ client }) => {
+  const { spine, record, spec } = await withSession(project, { need: 'server' }, async ({ client }) => {
     const wave = await findWave(client, project, name, id);
     return { spine: wave, ...(await readRow(client, wave, findRow(wave, id).spec)) };
   });
-  const followUp = view.followUps[number - 1];
+  const followUp = record.followUps[number - 1];
   if (!followUp)
-    throw new UsageError(`${rowName(view.id)} has no follow-up ${number}. \`wave show ${view.id}\` lists them.`);
+    throw new UsageError(`${rowName(record.id)} has no follow-up ${number}. \`wave show ${record.id}\` lists them.`);
   const { ref, title, detail, disposition } = followUp;
   refuseIf(disposition.startsWith('filed:') ? `It is filed already, as ${disposition.slice('filed:'.length)}.` : null);
-  const origin = `Noticed in ${rowName(view.id)} of wave ${spine.wave.name}.`;
+  const origin = `Noticed in ${rowName(record.id)} of wave ${spine.wave.name}.`;
   const task = { title: defused(clip(oneLine(title), 200)), body: `${defused(printable(detail))}\n\n${origin}` };
   // If the wave does not hear of it, a second try must not file it again.
   const receipt = join(
-    placeOf(project.root, { wave: spine.wave.name, run: spine.run, row: view.id }).dir,
+    placeOf(project.root, { wave: spine.wave.name, run: spine.run, row: record.id }).dir,
     `filed-${number}.json`,
   );
   const source = spec.source?.kind === 'sentences' ? spine.wave.source : sourceOfRow(spine.wave, spec);

@@ -2,8 +2,8 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { isGrpcServiceError } from '@temporalio/client';
 import { waveId } from '../domain/ids.js';
 import type { Sealed } from '../domain/orders.js';
+import { dueStep } from '../domain/row/steps.js';
 import type { RowUpdate } from '../domain/wave/row-update.js';
-import { dueStep } from '../domain/wave/row-view.js';
 import { isSettled, type Spine } from '../domain/wave/spine.js';
 import type { WaveEntry } from '../domain/wave/view.js';
 import { entriesOf, type HistoryEvent, payloadsOf, signalsIn } from '../history/events.js';
@@ -90,7 +90,7 @@ class Follower {
         stale.has(row.spec.id) ? readRow(client, wave, row.spec) : (known.get(row.spec.id) ?? row),
       ),
     );
-    for (const { spec, view } of rows) if (stale.has(spec.id) && !dueStep(view)) this.busy.delete(spec.id);
+    for (const { spec, record } of rows) if (stale.has(spec.id) && !dueStep(record)) this.busy.delete(spec.id);
     this.spine = { ...wave, rows };
   }
 

@@ -11,7 +11,7 @@ import type { Project } from '../adapters/project/project.js';
 import { placeOf } from '../adapters/workspace/place.js';
 import { UsageError } from '../domain/errors.js';
 import type { Run } from '../domain/row/ledger.js';
-import { dueStep } from '../domain/wave/row-view.js';
+import { dueStep } from '../domain/row/steps.js';
 import { findRow, findWave } from '../history/registry.js';
 import { readRow } from '../history/spine.js';
 import { hostId } from '../worker/host-id.js';
@@ -62,23 +62,23 @@ export function rowLogs(
     const { runs } = placeOf(project.root, { wave: wave.wave.name, run: wave.run, row: spec.id });
     const here = await hostId(project.root);
     for (;;) {
-      const { view, terminated } = await readRow(client, wave, spec);
-      const isElsewhere = view.host !== null && view.host !== here;
+      const { record, terminated } = await readRow(client, wave, spec);
+      const isElsewhere = record.host !== null && record.host !== here;
       const allChecks = await checkLogs(runs);
       const transcripts = await Promise.all(
-        view.runs.map(async ({ key, role, iteration, agent, end, startedAt }, index) => {
+        record.runs.map(async ({ key, role, iteration, agent, end, startedAt }, index) => {
           const checks = allChecks.filter(
-            ({ at }) => at >= startedAt && at < (view.runs[index + 1]?.startedAt ?? Infinity),
+            ({ at }) => at >= startedAt && at < (record.runs[index + 1]?.startedAt ?? Infinity),
           );
           const dir = join(runs, key);
           const lines = isElsewhere
-            ? [`Its log is on host ${view.host}. Run \`wave logs\` there.`]
+            ? [`Its log is on host ${record.host}. Run \`wave logs\` there.`]
             : await readTranscript(dir);
           return { key, role, iteration, agent, end, dir, lines, checks };
         }),
       );
       follow?.(transcripts);
-      if (!follow || terminated || !dueStep(view) || signal?.aborted) return transcripts;
+      if (!follow || terminated || !dueStep(record) || signal?.aborted) return transcripts;
       await sleep(500);
     }
   });
@@ -92,13 +92,14 @@ export interface RowDiff {
 
 /** The row's own change: from its anchor to its inspected head or, before that, its branch. */
 export async function rowDiff(project: Project, name: string | undefined, id: string): Promise<RowDiff> {
-  const { view, spec } = await withSession(project, { need: 'server' }, async ({ client }) => {
+  const { record, spec } = await withSession(project, { need: 'server' }, async ({ client }) => {
     const wave = await findWave(client, project, name, id);
     return readRow(client, wave, findRow(wave, id).spec);
   });
-  const { anchor, branch } = view;
-  if (!anchor || !branch) throw new UsageError(`Row ${view.id} has not started, so it has no change yet.`);
-  const head = view.saved ?? view.head ?? `refs/heads/${branch}`;
+  const { checkout } = record;
+  if (!checkout) throw new UsageError(`Row ${record.id} has not started, so it has no change yet.`);
+  const { anchor, branch } = checkout;
+  const head = record.saved ?? checkout.head ?? `refs/heads/${branch}`;
   return {
     anchor,
     head,

@@ -14,6 +14,7 @@ import { AGENT_CLIS } from '../domain/descriptors/clis.js';
 import type { CliDescriptor } from '../domain/descriptors/descriptor.js';
 import { WaveError } from '../domain/errors.js';
 import { rowName } from '../domain/ids.js';
+import { stopOf } from '../domain/row/record.js';
 import { shellWord } from '../domain/text.js';
 import type { Spine, SpineRow } from '../domain/wave/spine.js';
 import { findRow, findWave } from '../history/registry.js';
@@ -47,15 +48,16 @@ export async function takeRow(project: Project, name: string | undefined, id: st
       const spine = await findWave(client, project, name, id);
       return { spine, row: await readRow(client, spine, findRow(spine, id).spec) };
     });
-  const { host } = (await read()).row.view;
+  const { host } = (await read()).row.record;
   refuseIf(host && host !== (await hostId(project.root)) ? `Its worktree is on host ${host}. Take it there.` : null);
   const decided = await decide(project, name, id, { action: 'take' });
   const {
     spine,
-    row: { spec, view, record },
+    row: { spec, record },
   } = await read();
-  if (view.stop?.reason !== 'taken')
-    throw new WaveError(`${rowName(view.id)} is still ending its step, and will then wait for you. Run this again.`);
+  const stop = stopOf(record);
+  if (stop?.reason !== 'taken')
+    throw new WaveError(`${rowName(record.id)} is still ending its step, and will then wait for you. Run this again.`);
 
   const ref = { wave: spine.wave.name, run: spine.run, row: spec.id };
   const config =
@@ -71,13 +73,13 @@ export async function takeRow(project: Project, name: string | undefined, id: st
   const worktree = await ensurePrepared(
     workspace,
     workspace.place.worktree,
-    { branch: view.branch ?? '' },
-    `taken-${view.stop.id}`,
+    { branch: record.checkout?.branch ?? '' },
+    `taken-${stop.id}`,
   );
   const wasContained = isSandboxed(workspace);
   if (wasContained) await distrust(workspace, worktree);
 
-  const conversation = view.runs.findLast((run) => run.role === 'worker' && run.conversation)?.conversation;
+  const conversation = record.runs.findLast((run) => run.role === 'worker' && run.conversation)?.conversation;
   const cli: CliDescriptor | undefined = AGENT_CLIS[conversation?.executor as CliId];
   if (!conversation || !cli) return { ...decided, worktree: worktree.dir, resume: null, wasContained };
   const home = join(workspace.place.dir, 'agents', roleOf(spec), conversation.executor);

@@ -1,7 +1,7 @@
 import { z } from 'zod';
 import type { Config } from './config.js';
 import type { WavePlan } from './plan/wave-plan.js';
-import { isDropped } from './wave/row-view.js';
+import { endingOf, isDropped, landedOf } from './row/record.js';
 import type { Spine } from './wave/spine.js';
 
 export const HANDOFF_FILE = 'HANDOFF.md';
@@ -66,13 +66,15 @@ export interface HandoffFacts {
 
 /** When the wave's rows last changed. It comes from history, so a second handoff has the same content. */
 export const handoffTime = ({ rows, createdAt }: Spine): string =>
-  new Date(Math.max(createdAt, ...rows.map(({ view }) => view.changedAt ?? 0))).toISOString();
+  new Date(Math.max(createdAt, ...rows.map(({ record }) => record.changedAt ?? 0))).toISOString();
 
 /** The two files' content. With nothing left to do there is no manifest. */
 export function handoffDocuments(facts: HandoffFacts): { handoff: object; manifest: object | null } {
   const { spine, number, tip, previous, stories, settings } = facts;
-  const rows = spine.rows.map(({ view }) => view);
-  const disclosures = rows.flatMap((row) => row.disclosures.map((item) => ({ ...item, head: row.head ?? tip })));
+  const rows = spine.rows.map(({ record }) => record);
+  const disclosures = rows.flatMap((row) =>
+    row.disclosures.map((item) => ({ ...item, head: row.checkout?.head ?? tip })),
+  );
   const shared = { arch_files: settings.arch_files, state_pointer: settings.state_pointer ?? null };
   const handoff = {
     wave_id: number,
@@ -87,13 +89,15 @@ export function handoffDocuments(facts: HandoffFacts): { handoff: object; manife
       ...disclosures
         .filter(({ disposition }) => disposition.startsWith('filed:'))
         .map(({ ref, disposition }) => ({ finding_id: ref, pr_or_issue_ref: disposition.replace(/^filed:\s*/, '') })),
-      ...rows.flatMap(({ id, pr, landed, ending }) =>
-        pr?.url && !landed && !ending ? [{ finding_id: id, pr_or_issue_ref: pr.url }] : [],
+      ...rows.flatMap((row) =>
+        row.delivery?.pr && !landedOf(row) && !endingOf(row)
+          ? [{ finding_id: row.id, pr_or_issue_ref: row.delivery.pr.url }]
+          : [],
       ),
     ],
     process_gaps: rows
       .filter(isDropped)
-      .map(({ id, state, ending }) => [`${id} is ${state}`, ending?.reason].filter(Boolean).join(': ')),
+      .map((row) => [`${row.id} is ${row.state}`, endingOf(row)?.reason].filter(Boolean).join(': ')),
     precompact_flush_sha: null,
     factory_lock_holder: null,
     ...shared,

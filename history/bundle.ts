@@ -68,12 +68,12 @@ export async function writeBundle(
     missingRuns: [],
   };
   await saveHistories(folder, histories);
-  for (const { view } of spine.rows) {
-    const from = placeOf(root, { wave: name, run: spine.run, row: view.id }).runs;
-    const to = join(folder, 'runs', view.id);
+  for (const { record } of spine.rows) {
+    const from = placeOf(root, { wave: name, run: spine.run, row: record.id }).runs;
+    const to = join(folder, 'runs', record.id);
     await copyRuns(from, to);
-    for (const { key } of view.runs) {
-      if (!existsSync(join(to, key))) manifest.missingRuns.push(`${view.id}/${key}`);
+    for (const { key } of record.runs) {
+      if (!existsSync(join(to, key))) manifest.missingRuns.push(`${record.id}/${key}`);
       else await put(join(to, key, 'transcript.txt'), `${(await readTranscript(join(to, key))).join('\n')}\n`);
     }
   }

@@ -18,8 +18,9 @@ import {
   type Story,
 } from '../domain/handoff.js';
 import { SourceRef } from '../domain/plan/row.js';
+import { isDropped } from '../domain/row/record.js';
+import { isDelivered } from '../domain/row/steps.js';
 import { clip, listed } from '../domain/text.js';
-import { isDelivered, isDropped } from '../domain/wave/row-view.js';
 import type { Spine } from '../domain/wave/spine.js';
 import { claimsOf, readSpines } from './registry.js';
 
@@ -86,7 +87,9 @@ export async function handOff(client: Client, project: Project, spine: Spine, is
   const { root, config } = project;
   const { name, source } = spine.wave;
   const { branch } = config.handoff;
-  const unfinished = spine.rows.filter(({ view }) => !isDelivered(view) && !isDropped(view)).map(({ spec }) => spec.id);
+  const unfinished = spine.rows
+    .filter(({ record }) => !isDelivered(record) && !isDropped(record))
+    .map(({ spec }) => spec.id);
   if (unfinished.length > 0)
     throw new UsageError(
       `Wave ${name} cannot hand off while ${listed(unfinished)} ${unfinished.length > 1 ? 'are' : 'is'} unfinished. See: wave status ${name}`,

@@ -54,7 +54,7 @@ export async function sharedHosts(client: Client, project: string): Promise<stri
 
 /** Says which machine must be upgraded, if the wave waits for one that runs another build. */
 export async function hostsBehind(client: Client, { wave, build, rows }: Spine): Promise<string[]> {
-  const awaited = new Set(rows.flatMap(({ view: { wait } }) => (wait?.on === 'host' ? wait.host : [])));
+  const awaited = new Set(rows.flatMap(({ record: { wait } }) => (wait?.on === 'host' ? wait.host : [])));
   if (awaited.size === 0) return [];
   const others = (await recentHosts(client, wave.project)).filter(
     (other) => awaited.has(other.host) && !isSameBuild(other.build, build),

@@ -5,7 +5,6 @@ import { join } from 'node:path';
 import { loadJson, saveJson } from '../adapters/system/files.js';
 import { openDisclosures, settleDisclosures } from '../domain/row/disclosures.js';
 import type { Inherited } from '../domain/watch/state.js';
-import { viewOf } from '../domain/wave/row-view.js';
 import type { Spine } from '../domain/wave/spine.js';
 
 const DISPOSITIONS = 'dispositions.json';
@@ -22,7 +21,7 @@ export async function withDispositions(folder: string, spine: Spine): Promise<Sp
       (settled, [ref, disposition]) => settleDisclosures(settled, [ref], disposition),
       row.record,
     );
-    return { ...row, record, view: viewOf(record) };
+    return { ...row, record };
   });
   return { ...spine, rows };
 }
@@ -31,8 +30,8 @@ export async function withDispositions(folder: string, spine: Spine): Promise<Sp
 export async function saveDispositions(folder: string, spine: Spine, more: Dispositions): Promise<void> {
   const file = join(folder, DISPOSITIONS);
   await saveJson(file, { ...(await loadJson<Dispositions>(file)), ...more });
-  const open = (await withDispositions(folder, spine)).rows.flatMap(({ spec, view }) =>
-    openDisclosures(view).map((item): Inherited => ({ ...item, wave: spine.wave.name, title: spec.title })),
+  const open = (await withDispositions(folder, spine)).rows.flatMap(({ spec, record }) =>
+    openDisclosures(record).map((item): Inherited => ({ ...item, wave: spine.wave.name, title: spec.title })),
   );
   await (open.length ? saveJson(join(folder, STILL_OPEN), open) : rm(join(folder, STILL_OPEN), { force: true }));
 }

@@ -67,11 +67,11 @@ export function claimsOf(spines: readonly Spine[]): Claim[] {
     .filter((spine) => !isSmokeTest(spine))
     .flatMap(({ wave, rows }) =>
       rows
-        .filter(({ view }) => view.state !== 'parked' && view.state !== 'landed')
-        .map(({ spec, view }) => ({
+        .filter(({ record }) => record.state !== 'parked' && record.state !== 'landed')
+        .map(({ spec, record }) => ({
           wave: wave.name,
           source: sourceOfRow(wave, spec),
-          row: view.state === 'abandoned' ? { ...spec, files: [] } : spec,
+          row: record.state === 'abandoned' ? { ...spec, files: [] } : spec,
         })),
     );
 }

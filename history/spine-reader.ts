@@ -4,10 +4,9 @@ import type { Project } from '../adapters/project/project.js';
 import type { Signal } from '../domain/carry.js';
 import { waveId } from '../domain/ids.js';
 import type { Sealed } from '../domain/orders.js';
-import { isAtRest } from '../domain/row/record.js';
+import { isAtRest, isDropped, landedOf } from '../domain/row/record.js';
 import type { WaveInput } from '../domain/wave/input.js';
 import type { RowUpdate } from '../domain/wave/row-update.js';
-import { isDropped } from '../domain/wave/row-view.js';
 import { isSettled, type Spine, type SpineRow } from '../domain/wave/spine.js';
 import type { WaveEntry } from '../domain/wave/view.js';
 import { isArchived, readArchive } from './archive.js';
@@ -23,7 +22,8 @@ interface Reading {
   unhandled: Signal[];
 }
 
-const hasEnded = ({ record, view }: SpineRow): boolean => isDropped(view) || (view.landed !== null && isAtRest(record));
+const hasEnded = ({ record }: SpineRow): boolean =>
+  isDropped(record) || (landedOf(record) !== null && isAtRest(record));
 
 /** Reads a series' waves again and again, fetching only the histories that can have changed. */
 export class SpineReader {
@@ -68,7 +68,7 @@ export class SpineReader {
     const told = new Map(news.map((sealed) => [sealed?.body?.row, sealed?.body?.revision]));
     const earlier = known && known.runId === runId ? known.spine.rows : [];
     const kept = earlier.filter(
-      (row) => hasEnded(row) && !row.unhandledSignals && told.get(row.spec.id) === row.view.revision,
+      (row) => hasEnded(row) && !row.unhandledSignals && told.get(row.spec.id) === row.record.revision,
     );
     const rows = await pMap(
       wave.rows,

@@ -8,7 +8,6 @@ import type { RowEntry } from '../domain/row/entries.js';
 import { recordOf, transition } from '../domain/row/transition.js';
 import { planWith, settingsWith } from '../domain/wave/additions.js';
 import type { WaveInput } from '../domain/wave/input.js';
-import { viewOf } from '../domain/wave/row-view.js';
 import type { Spine, SpineRow } from '../domain/wave/spine.js';
 import type { WaveEntry } from '../domain/wave/view.js';
 import { waveViewOf } from '../domain/wave/view.js';
@@ -50,7 +49,7 @@ export function foldRow(spec: RowSpec, journal: Journal<unknown, RowEntry> | nul
     record = transition(record, { ...stamp, type: 'withdrawn', reason: 'Its workflow was terminated.' });
     record = transition(record, { ...stamp, type: 'retired', saved: null });
   }
-  return { spec, record, view: viewOf(record), unhandledSignals, terminated, failingTask };
+  return { spec, record, unhandledSignals, terminated, failingTask };
 }
 
 export async function readWave(client: Client, project: string, name: string): Promise<Spine | null> {

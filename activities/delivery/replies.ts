@@ -15,13 +15,14 @@ import { rowId, rowName, waveId } from '../../domain/ids.js';
 import { findReceipt } from '../../domain/journal.js';
 import { blocks } from '../../domain/markdown.js';
 import { isHosted, sourceOfRow } from '../../domain/plan/row.js';
+import { landedOf, stopOf } from '../../domain/row/record.js';
 import type { Reply } from '../../domain/row/remarks.js';
 import { isCommand, isWaves, marker, objectorsOf } from '../../domain/row/remarks.js';
 import { staleness, wishOf } from '../../domain/row/replies.js';
+import { dueStep } from '../../domain/row/steps.js';
 import { tellingOf } from '../../domain/row/telling.js';
 import { Control, Decision, parseSignal } from '../../domain/signals.js';
 import { clip, listed, oneLine } from '../../domain/text.js';
-import { dueStep } from '../../domain/wave/row-view.js';
 import type { Spine, SpineRow } from '../../domain/wave/spine.js';
 import { readRow, readSpine, readWave } from '../../history/spine.js';
 import type { HostContext } from '../context.js';
@@ -47,7 +48,7 @@ async function venuesOf({ root }: HostContext, { wave, plan, settings }: Spine, 
   for (const [repo, own] of Object.entries({ '': { config }, ...settings?.repos })) {
     const forge = (await openRemote(resolve(root, repo), own.config))?.forge;
     const rowOf: Venue['rowOf'] = ({ rows }, on) =>
-      rows.find(({ spec, view }) => (spec.repo ?? '') === repo && String(view.pr?.number) === on);
+      rows.find(({ spec, record }) => (spec.repo ?? '') === repo && String(record.delivery?.pr?.number) === on);
     if (forge) venues.push({ name: `pr${repo}`, conversations: forge.conversations, rowOf });
   }
   return venues;
@@ -72,8 +73,10 @@ async function send(
     .signal(isLanding ? 'control' : 'decide', parsed.value);
   for (let pause = 50; pause < 20_000; pause *= 2) {
     await sleep(pause, undefined, { signal });
-    const state = isLanding ? await readWave(client, project, name) : await readRow(client, spine, row.spec);
-    const receipt = findReceipt(state?.view.receipts ?? [], request.requestId);
+    const state = isLanding
+      ? (await readWave(client, project, name))?.view
+      : (await readRow(client, spine, row.spec)).record;
+    const receipt = findReceipt(state?.receipts ?? [], request.requestId);
     if (receipt) return receipt.refusal;
   }
   return undefined;
@@ -83,18 +86,20 @@ async function send(
 async function landing(
   context: HostContext,
   spine: Spine,
-  { spec, view }: SpineRow,
+  { spec, record }: SpineRow,
   { author }: Reply,
   config: Config,
 ): Promise<{ overComments: boolean } | string> {
-  if (!view.pr || view.state !== 'pr-created' || view.stop)
-    return view.stop ? `It cannot land yet: ${clip(oneLine(view.stop.question), 200)}` : 'It is not ready to land.';
-  const blockers = view.builtOn.filter((base) => !spine.rows.find((other) => other.spec.id === base.row)?.view.landed);
+  const [pr, stop] = [record.delivery?.pr, stopOf(record)];
+  if (stop) return `It cannot land yet: ${clip(oneLine(stop.question), 200)}`;
+  if (!pr || record.state !== 'pr-created') return 'It is not ready to land.';
+  const hasLanded = (id: string): boolean => spine.rows.some((other) => other.spec.id === id && landedOf(other.record));
+  const blockers = record.checkout?.builtOn.filter((base) => !hasLanded(base.row)) ?? [];
   if (blockers.length)
     return `It is built on ${listed(blockers.map(({ row }) => rowName(row)))}, which must land first.`;
   const own = spine.settings?.repos?.[spec.repo ?? '']?.config ?? config;
-  const state = await (await openRemote(resolve(context.root, spec.repo ?? ''), own))?.forge?.look(view.pr);
-  const objections = state ? objectorsOf(state, own.host.reviewBots, view.observed) : [];
+  const state = await (await openRemote(resolve(context.root, spec.repo ?? ''), own))?.forge?.look(pr);
+  const objections = state ? objectorsOf(state, own.host.reviewBots, record.observed) : [];
   const others = objections.filter((objection) => objection.author !== author);
   return others.length
     ? `It cannot land yet: ${listed(others.map(({ why }) => why))}.`
@@ -110,8 +115,8 @@ async function heed(
   config: Config,
   signal: AbortSignal,
 ): Promise<Heeded> {
-  const { record, view } = row;
-  const receipt = findReceipt([...view.receipts, ...spine.view.receipts], requestId);
+  const { record } = row;
+  const receipt = findReceipt([...record.receipts, ...spine.view.receipts], requestId);
   if (receipt) return receipt.refusal;
   if (reply.isSelf && !config.sandbox?.enabled && config.host.replies !== 'self')
     return 'This account is also Wave\'s, and an agent could write as it. Turn the sandbox on, or set host.replies to "self".';
@@ -124,11 +129,11 @@ async function heed(
     const way = await landing(context, spine, row, reply, config);
     return typeof way === 'string'
       ? way
-      : send(context, spine, row, { ...envelope, action: 'land', rows: [view.id], ...way }, signal);
+      : send(context, spine, row, { ...envelope, action: 'land', rows: [record.id], ...way }, signal);
   }
   // In a moment it will be delivered, or have landed.
   if (record.phase.is === 'due' && !tellingOf(record)) return undefined;
-  return send(context, spine, row, { ...envelope, ...wish, stopId: view.stop?.id } as Decision, signal);
+  return send(context, spine, row, { ...envelope, ...wish, stopId: stopOf(record)?.id } as Decision, signal);
 }
 
 async function look(
@@ -156,7 +161,7 @@ async function look(
     const row = venue.rowOf(spine, reply.on);
     const requestId = `reply-${shortDigest([venue.name, reply.id])}`;
     // A row that is opening its PR does not know its number yet.
-    if (waiting.has(reply.on) || (!row && spine.rows.some(({ view }) => dueStep(view) === 'publish'))) continue;
+    if (waiting.has(reply.on) || (!row && spine.rows.some(({ record }) => dueStep(record) === 'publish'))) continue;
     if (row && isCommand(reply.body)) {
       const refusal = await heed(context, spine, row, reply, requestId, config, signal);
       spine = null;
@@ -170,7 +175,7 @@ async function look(
         await (refusal === null
           ? venue.conversations.acknowledge(reply, name)
           : venue.conversations.say(reply.on, blocks(name, inertMarkdown(oneLine(refusal)))));
-    } else if (row?.view.stop?.options.includes('answer') && !staleness(row.record, reply.at)) {
+    } else if (row && stopOf(row.record)?.options.includes('answer') && !staleness(row.record, reply.at)) {
       await send(
         context,
         spine,

@@ -62,7 +62,7 @@ export function rowActivities(context: HostContext) {
     const spine = ids.length ? await readWave(client, project, ref.wave) : null;
     const blockers = rows.filter(({ id }) => ids.includes(id));
     const read = async (blocker: RowSpec): Promise<string> => {
-      const { reports, answers } = (await readRow(client, spine as Spine, blocker)).view;
+      const { reports, answers } = (await readRow(client, spine as Spine, blocker)).record;
       const { summary = '', judgmentCalls = [] } = reports.at(-1)?.report ?? {};
       const decided = [...judgmentCalls, ...answers.map(({ question, answer }) => `${question} ${answer}`)];
       return clip(

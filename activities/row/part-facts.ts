@@ -75,19 +75,19 @@ export async function mergedWork({ place }: Workspace, spine: Spine, spec: RowSp
   const { root, scratch } = place;
   const rows = spine.rows.filter((row) => spec.waitsOn.includes(row.spec.id));
   const [diffFile, stewardsDiffFile] = [join(scratch, 'wave.diff'), join(scratch, 'stewards.diff')];
-  const diff = async (from: string | null, to: string | null): Promise<string> =>
+  const diff = async (from?: string, to?: string | null): Promise<string> =>
     (await runGit(root, [...PLAIN_DIFF, `${from}`, `${to}`, '--'])).stdout;
   writeBelow(scratch, basename(diffFile), await diff(spine.settings?.anchor ?? anchor, anchor));
   const stewards = rows.filter(
-    (row) => stageOf(row.spec) > STAGES.indexOf('implementer') && row.view.inspection?.changedCount,
+    (row) => stageOf(row.spec) > STAGES.indexOf('implementer') && row.record.checkout?.inspection?.changedCount,
   );
-  const diffs = await Promise.all(stewards.map(({ view }) => diff(view.anchor, view.head)));
+  const diffs = await Promise.all(stewards.map(({ record: { checkout } }) => diff(checkout?.anchor, checkout?.head)));
   writeBelow(scratch, basename(stewardsDiffFile), diffs.join(''));
-  const earlier = rows.map(({ spec: { id, part }, view }) => ({
+  const earlier = rows.map(({ spec: { id, part }, record }) => ({
     id,
     role: part?.role ?? 'worker',
-    report: view.reports.at(-1)?.report,
-    changed: view.inspection?.changed ?? [],
+    report: record.reports.at(-1)?.report,
+    changed: record.checkout?.inspection?.changed ?? [],
   }));
   return { earlier, diffFile, stewardsDiffFile: stewards.length > 0 ? stewardsDiffFile : null };
 }

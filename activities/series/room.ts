@@ -12,6 +12,7 @@ import { type RoomInput, roomBranch } from '../../domain/room/input.js';
 import type { RoomEntry } from '../../domain/room/log.js';
 import { postMortem } from '../../domain/room/post-mortem.js';
 import { type RoomTask, withRoomText } from '../../domain/room/tasks.js';
+import { endingOf } from '../../domain/row/record.js';
 import { waveOfSeries } from '../../domain/series/state.js';
 import type { Spine } from '../../domain/wave/spine.js';
 import { readArchive } from '../../history/archive.js';
@@ -43,7 +44,8 @@ async function waveNumber(
   return ((await readArchive(root, name)) ?? (await readSpine(client, project, name))) as Spine;
 }
 
-const handedIn = ({ rows }: Spine): Spine['rows'] => rows.filter(({ view }) => view.handedIn && !view.ending);
+const handedIn = ({ rows }: Spine): Spine['rows'] =>
+  rows.filter(({ record }) => record.delivery?.pr === null && !endingOf(record));
 
 export function saveRoomTexts(
   { root }: HostContext,
@@ -56,14 +58,14 @@ export function saveRoomTexts(
 
 /** What the latest wave's roles returned, in the order of its rows, whichever finished first. */
 export async function readResults(context: HostContext, input: RoomInput): Promise<RoleResult[]> {
-  return handedIn(await waveNumber(context, input, input.state.waves)).flatMap(({ view }) => {
-    const report = view.reports.at(-1)?.report;
-    const pivots = view.rulings.flatMap(({ action, stop, text }) =>
+  return handedIn(await waveNumber(context, input, input.state.waves)).flatMap(({ record }) => {
+    const report = record.reports.at(-1)?.report;
+    const pivots = record.rulings.flatMap(({ action, stop, text }) =>
       action === 'answer' && stop?.reason === 'assumption-failed'
         ? { question: stop.question.split('\n')[0] ?? '', answer: text ?? '' }
         : [],
     );
-    return report ? { row: view.id, report, pivots } : [];
+    return report ? { row: record.id, report, pivots } : [];
   });
 }
 
@@ -80,7 +82,7 @@ async function documentsOf(
   );
   return {
     ...documents,
-    ...postMortem(input.room, log, waves, input.state.startedAt, historian.view.reports.at(-1)?.report),
+    ...postMortem(input.room, log, waves, input.state.startedAt, historian.record.reports.at(-1)?.report),
   };
 }
 
@@ -95,11 +97,11 @@ export async function gatherWave(context: HostContext, gathering: Gathering): Pr
     return { ref, config, place: placeOf(root, ref), watch: activityWatch() };
   };
   const workspace = workspaceOf('room');
-  const rows = handedIn(spine).map(({ spec, view }) => ({
+  const rows = handedIn(spine).map(({ spec, record }) => ({
     spec,
-    branch: `${view.branch}`,
-    anchor: `${view.anchor}`,
-    head: `${view.head}`,
+    branch: `${record.checkout?.branch}`,
+    anchor: `${record.checkout?.anchor}`,
+    head: `${record.checkout?.head}`,
   }));
 
   const { head } = await once(join(workspace.place.dir, `gathered-${log.length}.json`), async () => {

@@ -9,10 +9,10 @@ import { inertMarkdown } from '../../domain/documents/inert-markdown.js';
 import { blocks } from '../../domain/markdown.js';
 import type { Claim, SourceRef } from '../../domain/plan/row.js';
 import { isWaves, marker } from '../../domain/row/remarks.js';
+import { isDelivered } from '../../domain/row/steps.js';
 import { clip, oneLine } from '../../domain/text.js';
 import type { StandingOrder } from '../../domain/watch/state.js';
 import { vouch } from '../../domain/watch/vouching.js';
-import { isDelivered } from '../../domain/wave/row-view.js';
 import type { Spine } from '../../domain/wave/spine.js';
 import type { Listing } from './listing.js';
 
@@ -48,7 +48,7 @@ interface Left {
 }
 
 const deliveredIn = (wave: Spine | null): string[] =>
-  wave?.rows.filter(({ view }) => isDelivered(view)).map(({ spec }) => spec.id) ?? [];
+  wave?.rows.filter(({ record }) => isDelivered(record)).map(({ spec }) => spec.id) ?? [];
 
 /** Chooses the issues to take. It remembers why it left the others, so that an idle look asks nothing about them. */
 export class Intake {

@@ -5,6 +5,7 @@ import { rowId } from '../../domain/ids.js';
 import { taskOf } from '../../domain/plan/recipes.js';
 import type { RowSpec } from '../../domain/plan/row.js';
 import { judgeDecision } from '../../domain/row/decisions.js';
+import { stopOf } from '../../domain/row/record.js';
 import type { Decision } from '../../domain/signals.js';
 import type { WatchInput } from '../../domain/watch/input.js';
 import type { WatchState } from '../../domain/watch/state.js';
@@ -25,11 +26,11 @@ async function whyWithdrawn({ tracker, issues }: Listing, labels: string[], id: 
   return labelsAmong(issue, labels).length > 0 ? null : 'Its issue lost its label.';
 }
 
-async function isMerged(root: string, { settings }: Spine, { spec, view }: SpineRow): Promise<boolean> {
+async function isMerged(root: string, { settings }: Spine, { spec, record }: SpineRow): Promise<boolean> {
   const config = (settings?.repos?.[spec.repo ?? ''] ?? settings)?.config;
-  if (!view.pr?.number || !config) return false;
+  if (!record.delivery?.pr?.number || !config) return false;
   const forge = (await openRemote(resolve(root, spec.repo ?? ''), config))?.forge;
-  return (await forge?.look(view.pr))?.state === 'merged';
+  return (await forge?.look(record.delivery.pr))?.state === 'merged';
 }
 
 /** Parks the rows whose issues are no longer asked for. Returns whether there were any. */
@@ -42,13 +43,13 @@ export async function parkWithdrawn(
   let parked = false;
   for (const spine of open) {
     for (const row of spine.rows.filter(isLive)) {
-      const { spec, record, view } = row;
+      const { spec, record } = row;
       if (labelledAt(spec) === undefined || row.unhandledSignals) continue;
       const reason = await whyWithdrawn(listing, order.store.eligibility, spec.id);
       if (!reason) continue;
       const decision: Decision = {
-        ...{ action: 'park', reason, stopId: view.stop?.id },
-        ...{ by: `watch ${identity.name}`, via: 'forge', requestId: `withdrawn-${view.revision}` },
+        ...{ action: 'park', reason, stopId: stopOf(record)?.id },
+        ...{ by: `watch ${identity.name}`, via: 'forge', requestId: `withdrawn-${record.revision}` },
       };
       // One that is publishing or merging is looked at again.
       if (judgeDecision(record, taskOf(spec), decision) || (await isMerged(root, spine, row))) continue;

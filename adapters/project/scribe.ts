@@ -42,7 +42,7 @@ export async function scribeSpine(root: string, spine: Spine): Promise<void> {
   const { name } = spine.wave;
   await scribe(root, { path: spinePath(name), text: renderSpine(spine) });
   for (const document of coordinationDocuments(spine)) await scribe(root, document);
-  for (const document of spine.rows.flatMap(({ spec, view }) => allSidecars(name, spec, view))) {
+  for (const document of spine.rows.flatMap(({ spec, record }) => allSidecars(name, spec, record))) {
     if (!existsSync(join(root, document.path))) await scribe(root, document);
   }
 }

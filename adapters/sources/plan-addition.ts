@@ -3,9 +3,9 @@ import { rowName } from '../../domain/ids.js';
 import { findConflicts } from '../../domain/plan/conflicts.js';
 import { type RowSpec, type SourceRef, sourceOfRow } from '../../domain/plan/row.js';
 import { isSameSource } from '../../domain/plan/wave-plan.js';
+import { isDropped } from '../../domain/row/record.js';
 import { type Addition, MOST_REQUEST_BYTES } from '../../domain/signals.js';
 import { byteLength } from '../../domain/text.js';
-import { isDropped } from '../../domain/wave/row-view.js';
 import type { Spine } from '../../domain/wave/spine.js';
 import { isLive } from '../../domain/wave/spine.js';
 import type { Project } from '../project/project.js';
@@ -26,9 +26,9 @@ export async function planAddition(
   const { name } = spine.wave;
   const source = await chooseSource(project, options);
   const own = rowsFrom(spine, source);
-  const present = options.present ?? own.filter(({ view }) => !isDropped(view)).map(({ spec }) => spec.id);
+  const present = options.present ?? own.filter(({ record }) => !isDropped(record)).map(({ spec }) => spec.id);
   // A row's workflow keeps its id for as long as the wave is open, so a parked row cannot join again.
-  const dropped = own.filter(({ view }) => isDropped(view)).map(({ spec }) => ({ wave: name, source, row: spec }));
+  const dropped = own.filter(({ record }) => isDropped(record)).map(({ spec }) => ({ wave: name, source, row: spec }));
   const claims = [
     ...(options.claims ?? []).filter((claim) => claim.wave !== name),
     ...dropped.map((claim) => ({ ...claim, row: { ...claim.row, files: [] } })),

@@ -32,7 +32,7 @@ const MOST_LOG_LINES = 1500;
 
 async function withLastAction({ root }: Project, { spines }: Reading, line: RowLine): Promise<RowLine> {
   const spine = line.group === 'running' && spines.find(({ wave }) => wave.name === line.wave);
-  const run = spine && openRun(findRow(spine, line.id).view);
+  const run = spine && openRun(findRow(spine, line.id).record);
   if (!spine || !run) return line;
   const action = await lastAction(join(placeOf(root, { wave: line.wave, run: spine.run, row: line.id }).runs, run.key));
   return action ? { ...line, words: `${line.words}: ${action}` } : line;

@@ -3,8 +3,8 @@ import pMap from 'p-map';
 import type { Project } from '../../adapters/project/project.js';
 import { waveId } from '../../domain/ids.js';
 import type { Sealed } from '../../domain/orders.js';
+import { dueStep } from '../../domain/row/steps.js';
 import type { RowUpdate } from '../../domain/wave/row-update.js';
-import { dueStep } from '../../domain/wave/row-view.js';
 import type { Spine, SpineRow } from '../../domain/wave/spine.js';
 import type { WaveEntry } from '../../domain/wave/view.js';
 import type { HistoryEvent } from '../../history/events.js';
@@ -66,9 +66,9 @@ export class LiveWave {
     this.tail?.stop();
   }
 
-  private mayHaveMoved({ spec: { id }, view, unhandledSignals }: SpineRow): boolean {
-    const runs = dueStep(view) !== null && (view.branch !== null || this.granted.has(id));
-    return runs || unhandledSignals || (this.told.get(id) ?? 0) > view.revision;
+  private mayHaveMoved({ spec: { id }, record, unhandledSignals }: SpineRow): boolean {
+    const runs = dueStep(record) !== null && (record.checkout !== null || this.granted.has(id));
+    return runs || unhandledSignals || (this.told.get(id) ?? 0) > record.revision;
   }
 
   private note(events: HistoryEvent[]): void {

@@ -30,15 +30,15 @@ function withoutOptions(text: string, questions: { options: string[] }[]): strin
   return questions.reduce((rest, { options }) => rest.replace(` (${options.join(' / ')})`, ''), text);
 }
 
-export function lineOf(row: RowStatus, wave: WaveStatus, { view }: SpineRow): RowLine {
+export function lineOf(row: RowStatus, wave: WaveStatus, { record }: SpineRow): RowLine {
   const standing = standingOf(row, wave);
   // Its work goes into another row's PR, so it never lands by itself.
   const isHandedIn = standing.group === 'ready' && !row.pr;
   const group = isHandedIn ? 'done' : standing.group;
   const [label, tone] = isHandedIn ? (['Handed in', 'good'] as const) : labelOf(row, wave, group);
   const more = detail(row, wave);
-  const summary = view.reports.at(-1)?.report.summary;
-  const asked = [view.reports.at(-1)?.report, view.reviews.at(-1)?.verdict].flatMap(
+  const summary = record.reports.at(-1)?.report.summary;
+  const asked = [record.reports.at(-1)?.report, record.reviews.at(-1)?.verdict].flatMap(
     (result) => result?.questions ?? [],
   );
   const words = {
@@ -50,7 +50,7 @@ export function lineOf(row: RowStatus, wave: WaveStatus, { view }: SpineRow): Ro
     waiting: more === 'starting' ? 'Starting' : `Waiting ${more}`,
     done: (tone === 'good' && summary) || more,
   }[group];
-  const unsettled = view.disclosures.filter(({ disposition }) => disposition === 'open').length;
+  const unsettled = record.disclosures.filter(({ disposition }) => disposition === 'open').length;
   return {
     wave: wave.name,
     id: row.id,

@@ -33,14 +33,14 @@ function figuresOf(spine: Spine, { rows }: WaveStatus): Records['figures'] {
     'Approved first time': firstPass === null ? '–' : `${Math.round(firstPass * 100)}%`,
     'Agent runs': String(quality.runs),
     'Agent time': duration(quality.agentSeconds),
-    Decisions: String(spine.rows.flatMap(({ view }) => view.rulings).length),
+    Decisions: String(spine.rows.flatMap(({ record }) => record.rulings).length),
     Cost: dollars(quality),
   };
 }
 
 function decisionsOf({ rows }: Spine): Table {
   const decisions = rows
-    .flatMap(({ spec, view }) => view.rulings.map((ruling) => ({ ...ruling, spec })))
+    .flatMap(({ spec, record }) => record.rulings.map((ruling) => ({ ...ruling, spec })))
     .sort((a, b) => a.at - b.at)
     .map(({ spec, action, stop, text, by, at }) => {
       const question = stop?.question ?? (['release', 'approve'].includes(action) ? spec.gate?.act : '');
@@ -56,7 +56,7 @@ function disclosuresOf({ disclosures }: WaveStatus): Table {
 
 function costsOf({ rows }: Spine): Table {
   const groups = new Map<string, Run[]>();
-  for (const run of rows.flatMap(({ view }) => view.runs)) {
+  for (const run of rows.flatMap(({ record }) => record.runs)) {
     const key = JSON.stringify([run.role, run.agent.executor, run.agent.model ?? '–']);
     groups.set(key, [...(groups.get(key) ?? []), run]);
   }

@@ -7,24 +7,24 @@ import { landableRows, lineOf } from './overview.js';
 import type { Reading } from './reader.js';
 
 export function rowPageOf(spine: Spine, status: WaveStatus, row: SpineRow, reading: Pick<Reading, 'series'>): RowPage {
-  const { spec, view } = row;
+  const { spec, record } = row;
   const rowStatus = status.rows[spine.rows.indexOf(row)] as RowStatus;
-  const to = view.saved ?? view.head;
+  const to = record.saved ?? rowStatus.head;
   const story = storyOf(spine, spec.id, status);
   const asker =
-    rowStatus.stop?.reason === 'worker-question' ? view.reports.at(-1)?.report : view.reviews.at(-1)?.verdict;
+    rowStatus.stop?.reason === 'worker-question' ? record.reports.at(-1)?.report : record.reviews.at(-1)?.verdict;
   return {
     ...story,
     asked: story.question?.options.length ? (asker?.questions ?? []) : [],
-    held: view.held,
+    held: record.landing.held,
     line: lineOf(rowStatus, status, row),
     advised: awaitedAction(rowStatus, status.rows),
     mayLand: landableRows(spine, status, reading).includes(spec.id),
     ended: spine.terminated || status.status === 'closed',
-    range: view.anchor && to ? { from: view.anchor, to } : null,
-    reviewedHead: (view.reviews.findLast(({ head }) => head === view.head) ?? view.reviews.at(-1))?.head ?? null,
-    settled: view.disclosures.filter(({ disposition }) => disposition !== 'open'),
+    range: story.anchor && to ? { from: story.anchor, to } : null,
+    reviewedHead: (record.reviews.findLast(({ head }) => head === story.head) ?? record.reviews.at(-1))?.head ?? null,
+    settled: record.disclosures.filter(({ disposition }) => disposition !== 'open'),
     worktree: null,
-    hasRuns: view.runs.length > 0,
+    hasRuns: record.runs.length > 0,
   };
 }

@@ -4,7 +4,8 @@ import type { WaveFileSource } from '../../adapters/sources/wave-files/reading.j
 import { UsageError } from '../../domain/errors.js';
 import { type Lane, resolveLane } from '../../domain/lanes-config.js';
 import { isSameSource } from '../../domain/plan/wave-plan.js';
-import { isDelivered, isDropped } from '../../domain/wave/row-view.js';
+import { isDropped, landedOf } from '../../domain/row/record.js';
+import { isDelivered } from '../../domain/row/steps.js';
 import { isLive, isSmokeTest, type Spine } from '../../domain/wave/spine.js';
 import { readSpines } from '../../history/registry.js';
 import { withSession } from '../service.js';
@@ -38,11 +39,12 @@ function progressOf(source: WaveFileSource, spines: readonly Spine[], finished: 
   const { number, path } = source;
   const runs = spines.flatMap((spine): LaneWave[] => {
     const { wave, rows, terminated } = spine;
-    const view = rows.at(-1)?.view;
-    if (!view || !isSameSource(wave.source, source) || isDropped(view)) return [];
+    const record = rows.at(-1)?.record;
+    if (!record || !isSameSource(wave.source, source) || isDropped(record)) return [];
     const handedIn = isSmokeTest(spine) ? 'smoke-tested' : 'delivered';
-    const state = view.landed ? 'landed' : isDelivered(view) ? handedIn : 'open';
-    const pr = view.pr && { url: view.pr.url, head: view.pr.head };
+    const state = landedOf(record) ? 'landed' : isDelivered(record) ? handedIn : 'open';
+    const opened = record.delivery?.pr;
+    const pr = opened ? { url: opened.url, head: opened.head } : null;
     return terminated && state === 'open' ? [] : [{ number, path, state, wave: wave.name, pr }];
   });
   return (
@@ -72,7 +74,9 @@ export async function laneStatus(
 export async function requireLandedBase(project: Project, { wave, settings }: Spine): Promise<void> {
   if (!settings?.after) return;
   const open = await withSession(project, { need: 'server' }, ({ client }) => readSpines(client, project, 'open'));
-  const base = open.find(({ rows }) => rows.some((row) => row.view.pr?.url === settings.after && isLive(row)));
+  const base = open.find(({ rows }) =>
+    rows.some((row) => row.record.delivery?.pr?.url === settings.after && isLive(row)),
+  );
   if (base)
     throw new UsageError(
       `Wave ${wave.name} is built on one that has not landed. First run: wave land ${base.wave.name}`,

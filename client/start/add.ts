@@ -8,10 +8,10 @@ import { UsageError } from '../../domain/errors.js';
 import { rowName, waveId } from '../../domain/ids.js';
 import { type RowSpec, sourceOfRow } from '../../domain/plan/row.js';
 import { sentencesSource, tidySentence } from '../../domain/plan/sentences.js';
+import { isDropped } from '../../domain/row/record.js';
 import { waveOfSeries } from '../../domain/series/state.js';
 import { Addition } from '../../domain/signals.js';
 import { whyShut } from '../../domain/wave/additions.js';
-import { isDropped } from '../../domain/wave/row-view.js';
 import type { Spine } from '../../domain/wave/spine.js';
 import { fetchJournal } from '../../history/journal.js';
 import { claimsOf, findRow, readSpines } from '../../history/registry.js';
@@ -79,7 +79,7 @@ async function newSentences(client: Client, spine: Spine, typed: readonly string
     const source = sourceOfRow(wave, spec);
     return source.kind === 'sentences' ? source.tasks[spec.id] : undefined;
   };
-  const known = [...rows.filter(({ view }) => !isDropped(view)).map(({ spec }) => spec), ...stored].map(textOf);
+  const known = [...rows.filter(({ record }) => !isDropped(record)).map(({ spec }) => spec), ...stored].map(textOf);
   const fresh = typed.map(redactKnown).filter((sentence) => !known.includes(tidySentence(sentence)));
   const taken = [...rows.map(({ spec }) => spec), ...stored].map(({ id }) => id);
   return { source: sentencesSource(fresh, taken) };
@@ -88,8 +88,8 @@ async function newSentences(client: Client, spine: Spine, typed: readonly string
 async function draw(client: Client, project: Project, options: AddOptions): Promise<Omit<Joining, 'protectedPaths'>> {
   const spine = await targetOf(client, project, options.name);
   const after = (options.after ?? []).map((id) => findRow(spine, id));
-  const dropped = after.find(({ view }) => isDropped(view));
-  refuseIf(dropped && `${rowName(dropped.spec.id)} is ${dropped.view.state}, so nothing can wait on it.`);
+  const dropped = after.find(({ record }) => isDropped(record));
+  refuseIf(dropped && `${rowName(dropped.spec.id)} is ${dropped.record.state}, so nothing can wait on it.`);
   const { sentences } = options;
   const isBare = !namesTasks(options);
   const { source } = spine.wave;

@@ -5,8 +5,9 @@ import { type PlanOptions, planWave, type WavePlan } from '../../adapters/source
 import { InputError, UsageError } from '../../domain/errors.js';
 import { NAME_PATTERN, namesRow, waveId } from '../../domain/ids.js';
 import { isSameSource, type Narrowing } from '../../domain/plan/wave-plan.js';
+import { endingOf, isDropped } from '../../domain/row/record.js';
+import { isDelivered } from '../../domain/row/steps.js';
 import { clip, slug } from '../../domain/text.js';
-import { isDelivered, isDropped } from '../../domain/wave/row-view.js';
 import type { Spine } from '../../domain/wave/spine.js';
 import { isArchived } from '../../history/archive.js';
 import { fetchEvents } from '../../history/events.js';
@@ -41,14 +42,16 @@ export function checkNames({ name, lane }: DraftOptions): void {
 export const namesTasks = ({ file, issues, sentences, label, milestone }: DraftOptions): boolean =>
   [file, issues, sentences, label, milestone].some((given) => given !== undefined);
 
-const isFinished = ({ rows }: Spine): boolean => rows.every(({ view }) => isDelivered(view) || isDropped(view));
+const isFinished = ({ rows }: Spine): boolean => rows.every(({ record }) => isDelivered(record) || isDropped(record));
 
 function matchesIssues({ rows }: Spine, issues: string[] | undefined): boolean {
-  return (issues ?? []).every((id) => rows.some(({ spec, view }) => namesRow(id, spec.id) && view.state !== 'parked'));
+  return (issues ?? []).every((id) =>
+    rows.some(({ spec, record }) => namesRow(id, spec.id) && record.state !== 'parked'),
+  );
 }
 
 async function resume(project: Project, spine: Spine, open: Spine[], options: DraftOptions): Promise<Intent> {
-  const rows = spine.rows.filter(({ view }) => !view.ending).map(({ spec }) => spec.id);
+  const rows = spine.rows.filter(({ record }) => !endingOf(record)).map(({ spec }) => spec.id);
   if (spine.view.status !== 'draft' || rows.length === 0) return { to: 'attach', spine };
   const draft = { source: spine.wave.source, rows };
   const plan = await planWave(project, {
@@ -78,7 +81,7 @@ export async function findIntent(project: Project, open: Spine[], options: Draft
   // The same command again finds its wave. Only a finished one makes way for the rows that it left.
   // Nothing marks a sentence done, so a wave that has kept any of them has left none.
   const isSpent = (spine: Spine): boolean =>
-    plan.source.kind === 'sentences' ? spine.rows.some(({ view }) => !isDropped(view)) : plan.rows.length === 0;
+    plan.source.kind === 'sentences' ? spine.rows.some(({ record }) => !isDropped(record)) : plan.rows.length === 0;
   const earlier =
     name === undefined
       ? (unfinished.findLast(isSame) ?? open.findLast((spine) => isSame(spine) && isSpent(spine)))

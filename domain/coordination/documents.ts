@@ -85,7 +85,7 @@ export function renderBoard(name: string, { records, tickets }: WaveView): strin
 export function coordinationDocuments(spine: Spine): Document[] {
   const { view, wave, rows } = spine;
   if (wave.source.kind !== 'wave-file' && view.records.length === 0) return [];
-  const last = rows.map(({ spec, view: row }) => ({ spec, row, report: row.reports.at(-1)?.report }));
+  const last = rows.map(({ spec, record: row }) => ({ spec, row, report: row.reports.at(-1)?.report }));
   const open = view.records.filter(isOpen);
   const faults = gateFaults(boardOf(spine)).map(
     ({ gate, owner, finding }) => `${gate}${owner ? `, ${owner}` : ''}: ${finding}`,

@@ -2,10 +2,10 @@ import { blocks } from '../markdown.js';
 import type { RowSpec } from '../plan/row.js';
 import { openDisclosures } from '../row/disclosures.js';
 import type { Ledger, Review, Ruling } from '../row/ledger.js';
+import type { RowRecord } from '../row/record.js';
 import { pointsOf } from '../row/remarks.js';
 import type { Channel } from '../signals.js';
 import { clip, oneLine } from '../text.js';
-import type { RowView } from '../wave/row-view.js';
 import { commitSubject, givenTitle } from './subjects.js';
 
 export interface PullRequestText {
@@ -61,9 +61,9 @@ export function descriptionOf(reports: Ledger['reports']): string {
   );
 }
 
-export function accountOf(spec: RowSpec, row: RowView): Account {
+export function accountOf(spec: RowSpec, row: RowRecord): Account {
   // A row that has undone an adaptation is back at an earlier verdict.
-  const review = row.reviews.findLast(({ head }) => head === row.head) ?? row.reviews.at(-1) ?? null;
+  const review = row.reviews.findLast(({ head }) => head === row.checkout?.head) ?? row.reviews.at(-1) ?? null;
   const given = row.reports.flatMap(({ iteration, report }) =>
     (report.answers ?? []).map((answer) => ({ ...answer, iteration })),
   );
@@ -85,6 +85,6 @@ export function accountOf(spec: RowSpec, row: RowView): Account {
       .map((text) => clip(text, 500)),
     rulings: row.rulings.filter(({ text, action }) => text || action === 'approve').map(rulingInWords),
     answers,
-    round: row.iteration,
+    round: row.round.number,
   };
 }

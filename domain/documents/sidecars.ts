@@ -2,7 +2,7 @@ import type { RoleName } from '../agents/results.js';
 import { blocks, fence } from '../markdown.js';
 import type { RowSpec } from '../plan/row.js';
 import { describeDefectTrial } from '../planted-defects/trials.js';
-import type { RowView } from '../wave/row-view.js';
+import type { RowRecord } from '../row/record.js';
 import { sidecarPath } from './paths.js';
 
 export interface Document {
@@ -13,7 +13,13 @@ export interface Document {
 export const NO_CHECK = 'No check ran: none covers this change.';
 
 /** The latest result of a role in one iteration, with the facts that the engine supplies. */
-export function sidecar(wave: string, spec: RowSpec, row: RowView, role: RoleName, iteration: number): Document | null {
+export function sidecar(
+  wave: string,
+  spec: RowSpec,
+  row: RowRecord,
+  role: RoleName,
+  iteration: number,
+): Document | null {
   const ofIteration = (item: { iteration: number }): boolean => item.iteration === iteration;
   const review = row.reviews.findLast(ofIteration);
   const result = role === 'worker' ? row.reports.findLast(ofIteration)?.report : review?.verdict;
@@ -30,7 +36,14 @@ export function sidecar(wave: string, spec: RowSpec, row: RowView, role: RoleNam
       ...(review.checks.length === 0 && { note: NO_CHECK }),
       ...(review.control !== undefined && { control: describeDefectTrial(review.control) }),
     };
-  const facts = { wave, row: row.id, iteration, risk: spec.risk, branch: row.branch, anchor: row.anchor };
+  const facts = {
+    wave,
+    row: row.id,
+    iteration,
+    risk: spec.risk,
+    branch: row.checkout?.branch,
+    anchor: row.checkout?.anchor,
+  };
   const record = { ...facts, ...result, ...reviewed, ...run?.agent, ...run?.usage };
   const heading = `# ${role === 'worker' ? 'Worker report' : 'Reviewer verdict'}: ${row.id}, iteration ${iteration}`;
   return {
@@ -39,8 +52,8 @@ export function sidecar(wave: string, spec: RowSpec, row: RowView, role: RoleNam
   };
 }
 
-export function allSidecars(wave: string, spec: RowSpec, row: RowView): Document[] {
-  return Array.from({ length: row.iteration }, (_, index) => index + 1).flatMap((iteration) =>
+export function allSidecars(wave: string, spec: RowSpec, row: RowRecord): Document[] {
+  return Array.from({ length: row.round.number }, (_, index) => index + 1).flatMap((iteration) =>
     (['worker', 'reviewer'] as const).flatMap((role) => sidecar(wave, spec, row, role, iteration) ?? []),
   );
 }

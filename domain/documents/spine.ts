@@ -3,14 +3,15 @@ import { blocks, inline, section, table, textList } from '../markdown.js';
 import { findConflicts } from '../plan/conflicts.js';
 import { catchRates } from '../planted-defects/catch-rates.js';
 import type { Run } from '../row/ledger.js';
-import type { RowView } from '../wave/row-view.js';
+import type { RowRecord } from '../row/record.js';
+import { landedOf, stopOf } from '../row/record.js';
 import { passedOver, type Spine } from '../wave/spine.js';
 import { describeRuling } from './pull-request.js';
 
 const tableSection = (title: string, header: string[], rows: string[][]): string =>
   section(title, rows.length ? table(header, rows) : 'None.');
 
-function results({ reports, reviews }: RowView): string {
+function results({ reports, reviews }: RowRecord): string {
   if (!reports.length && !reviews.length) return '';
   const reported = reports.map(({ iteration, report }) => `r${iteration} ${report.outcome}`);
   const reviewed = reviews.map(({ iteration, verdict }) => `v${iteration} ${verdict.verdict}`);
@@ -27,15 +28,15 @@ function runCells({ role, iteration, agent, fallback, end, usage }: Run): string
 export function renderSpine(spine: Spine): string {
   const { wave, title, view, plan, rows, settings } = spine;
   const behind = passedOver(spine);
-  const planTable = rows.map(({ spec, view: row }) => [
+  const planTable = rows.map(({ spec, record: row }) => [
     spec.id,
     spec.title,
     spec.worker,
     spec.risk,
     row.runs.findLast(({ role }) => role === 'reviewer')?.agent.executor ?? '',
-    row.pr?.url ?? '',
+    row.delivery?.pr?.url ?? '',
     row.state,
-    String(row.iteration),
+    String(row.round.number),
     results(row),
   ]);
   const readiness = plan.rows.flatMap(({ id }) => {
@@ -45,13 +46,15 @@ export function renderSpine(spine: Spine): string {
       : [[id, 'all', 'pass', '']];
   });
   const conflicts = findConflicts(plan.rows, plan.sharedFiles).map(({ a, b, files }) => [a, b, files.join(', ')]);
-  const prLog = rows.flatMap(({ view: row }) =>
-    row.pr?.url ? [[row.id, row.pr.url, row.branch ?? '', row.pr.head, row.state, row.landed?.commit ?? '']] : [],
-  );
-  const stops = rows.flatMap(({ view: { stop } }) =>
-    stop ? [[stop.id, stop.reason, stop.question, stop.options.join(', ')]] : [],
-  );
-  const rulings = rows.flatMap(({ view: row }) =>
+  const prLog = rows.flatMap(({ record: row }) => {
+    const { checkout, delivery } = row;
+    if (!checkout || !delivery?.pr) return [];
+    return [[row.id, delivery.pr.url, checkout.branch, delivery.pr.head, row.state, landedOf(row)?.commit ?? '']];
+  });
+  const stops = rows
+    .flatMap(({ record }) => stopOf(record) ?? [])
+    .map((stop) => [stop.id, stop.reason, stop.question, stop.options.join(', ')]);
+  const rulings = rows.flatMap(({ record: row }) =>
     row.rulings.map((ruling) => [
       row.id,
       String(ruling.iteration),
@@ -60,17 +63,17 @@ export function renderSpine(spine: Spine): string {
     ]),
   );
   const disclosures = rows.flatMap((row) =>
-    row.view.disclosures.map((item) => [item.ref, item.source, item.text, item.disposition]),
+    row.record.disclosures.map((item) => [item.ref, item.source, item.text, item.disposition]),
   );
-  const runs = rows.flatMap(({ view: row }) => row.runs.map((run) => [row.id, ...runCells(run)]));
-  const controls = catchRates(rows.map((row) => row.view)).map(({ reviewer, caught, planted, costUsd }) => [
+  const runs = rows.flatMap(({ record: row }) => row.runs.map((run) => [row.id, ...runCells(run)]));
+  const controls = catchRates(rows.map((row) => row.record)).map(({ reviewer, caught, planted, costUsd }) => [
     reviewer,
     `${caught} of ${planted}`,
     `$${costUsd.toFixed(2)}`,
   ]);
   const notices = [
     ...view.notices,
-    ...rows.flatMap((row) => row.view.notices.map((text) => `${row.spec.id}: ${text}`)),
+    ...rows.flatMap((row) => row.record.notices.map((text) => `${row.spec.id}: ${text}`)),
   ];
 
   return `${blocks(

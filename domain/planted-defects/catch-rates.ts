@@ -1,4 +1,4 @@
-import type { RowView } from '../wave/row-view.js';
+import type { RowRecord } from '../row/record.js';
 
 export interface CatchRate {
   reviewer: string;
@@ -8,7 +8,7 @@ export interface CatchRate {
 }
 
 /** For each executor and model that was tested. */
-export function catchRates(rows: readonly RowView[]): CatchRate[] {
+export function catchRates(rows: readonly RowRecord[]): CatchRate[] {
   const rates = new Map<string, CatchRate>();
   for (const { agent, usage, control } of rows.flatMap(({ runs }) => runs)) {
     if (!control) continue;

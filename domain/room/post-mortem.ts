@@ -13,7 +13,7 @@ export function postMortem(
   startedAt: number,
   report: Report | undefined,
 ): Record<string, string> {
-  const runs = waves.flatMap(({ rows }) => rows.flatMap(({ view }) => view.runs));
+  const runs = waves.flatMap(({ rows }) => rows.flatMap(({ record }) => record.runs));
   const { decisions, survived, wounded, killed, voided } = countDecisions(log);
   const { costUsd, costKnown } = spendingOf(runs);
   const seconds = Math.round((Math.max(startedAt, ...runs.map(({ endedAt }) => endedAt ?? 0)) - startedAt) / 1000);

@@ -213,3 +213,5 @@ export const isOnHold = (row: Pick<RowRecord, 'released' | 'state'>, spec: RowSp
   spec.gate !== null && !row.released && row.state === 'planned';
 
 export const isMovable = ({ wait }: Pick<RowRecord, 'wait'>): boolean => wait?.on === 'host' && wait.movable === true;
+
+export const isDropped = ({ phase }: RowRecord): boolean => phase.is === 'dropped';

@@ -61,6 +61,12 @@ export function nextStep(row: RowRecord): Step | null {
   };
 }
 
+export const dueStep = (row: RowRecord): StepName | null => nextStep(row)?.name ?? null;
+
+/** Its PR is open or has landed, or its commit is handed in, and nothing is left for it to do. */
+export const isDelivered = (row: RowRecord): boolean =>
+  row.phase.is === 'delivered' || (row.phase.is === 'landed' && !nextStep(row));
+
 export const isAgentStep = (step: StepName | null | undefined): step is 'work' | 'review' | 'test-reviewer' =>
   step === 'work' || step === 'review' || step === 'test-reviewer';
 

@@ -3,7 +3,8 @@ import { recipeOf } from '../plan/recipes.js';
 import { openDisclosures } from '../row/disclosures.js';
 import { allPassed } from '../row/evidence.js';
 import { positionOf } from '../row/position.js';
-import { isDelivered, isDropped } from '../wave/row-view.js';
+import { isDropped } from '../row/record.js';
+import { isDelivered } from '../row/steps.js';
 import { boardOf, type Spine, type SpineRow } from '../wave/spine.js';
 
 /** `open` is a gate that the row has not reached, or that waits. It never counts as passed. */
@@ -25,23 +26,23 @@ const judged = (passed: boolean | null | undefined): GateResult =>
   typeof passed !== 'boolean' ? 'open' : passed ? 'passed' : 'failed';
 
 /** A wave file's gates stand on its delivery. One that nothing fails is open until that begins. */
-function closureGates({ view }: SpineRow, spine: Spine): Record<string, GateResult> {
+function closureGates({ record }: SpineRow, spine: Spine): Record<string, GateResult> {
   const faults = openFaults(boardOf(spine));
   const result = (name: string): GateResult =>
-    view.branch ? 'passed' : faults.some(({ gate }) => gate === name) ? 'failed' : 'open';
+    record.checkout ? 'passed' : faults.some(({ gate }) => gate === name) ? 'failed' : 'open';
   return Object.fromEntries(GATE_NAMES.map((name) => [`closure:${name}`, result(name)]));
 }
 
 function rowGates(row: SpineRow, spine: Spine): RowGates {
-  const [{ spec, view, record }, { plan, wave }] = [row, spine];
+  const [{ spec, record }, { plan, wave }] = [row, spine];
   const recipe = recipeOf(spec);
   const { needsReview } = positionOf(record, { spec, recipe });
-  const { inspection, checks } = view;
-  const review = view.reviews.findLast(({ iteration }) => iteration === view.iteration);
+  const { head = null, inspection, checks } = record.checkout ?? {};
+  const review = record.reviews.findLast(({ iteration }) => iteration === record.round.number);
   const unready = plan.gates.some(({ row, result }) => row === spec.id && result === 'fail');
   const gates = {
     readiness: judged(!unready),
-    ...(spec.gate && { release: judged(view.released || null) }),
+    ...(spec.gate && { release: judged(record.released || null) }),
     ownership: judged(
       inspection && !inspection.forbidden.length && !inspection.contested.length && !inspection.shortfalls?.length,
     ),
@@ -49,12 +50,12 @@ function rowGates(row: SpineRow, spine: Spine): RowGates {
     ...(needsReview && { review: judged(review && review.verdict.verdict === 'approve') }),
     ...(recipe.delivery.as === 'gathering' && wave.source.kind === 'wave-file' && closureGates(row, spine)),
     ...(spec.risk === 'public-API-change' && {
-      approval: judged((view.head !== null && view.approvedHead === view.head) || null),
+      approval: judged((head !== null && record.approvedHead === head) || null),
     }),
-    delivery: judged(isDelivered(view) || null),
-    disclosures: judged(openDisclosures(view).length === 0 || null),
+    delivery: judged(isDelivered(record) || null),
+    disclosures: judged(openDisclosures(record).length === 0 || null),
   };
-  return { row: spec.id, dropped: isDropped(view), gates };
+  return { row: spec.id, dropped: isDropped(record), gates };
 }
 
 /** Where each row's latest iteration stands at each gate between the plan and the wave's close. */

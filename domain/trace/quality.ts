@@ -3,8 +3,9 @@ import { isOpen } from '../coordination/rules.js';
 import { rounded, sum } from '../numbers.js';
 import { openDisclosures } from '../row/disclosures.js';
 import type { Run } from '../row/ledger.js';
-import type { RowView } from '../wave/row-view.js';
-import { isDelivered, isDropped } from '../wave/row-view.js';
+import type { RowRecord } from '../row/record.js';
+import { isDropped, stopOf } from '../row/record.js';
+import { isDelivered } from '../row/steps.js';
 import type { Spine } from '../wave/spine.js';
 import { type Spending, spendingOf } from '../wave/status.js';
 
@@ -52,10 +53,10 @@ function tally(names: string[]): Record<string, number> {
   return Object.fromEntries(counts);
 }
 
-const relaunchesOf = ({ runs }: RowView): Run[] =>
+const relaunchesOf = ({ runs }: RowRecord): Run[] =>
   runs.filter((run) => !run.control && runs.find(({ role }) => role === run.role) !== run);
 
-function reversalsOf({ reviews }: RowView): number {
+function reversalsOf({ reviews }: RowRecord): number {
   return reviews.filter(({ head, verdict }, index) => {
     const before = reviews[index - 1];
     return before?.head === head && before.verdict.verdict !== verdict.verdict;
@@ -63,12 +64,12 @@ function reversalsOf({ reviews }: RowView): number {
 }
 
 function recommend({ view, rows }: Spine): Recommendation {
-  const kept = rows.map((row) => row.view).filter((row) => !isDropped(row));
+  const kept = rows.map((row) => row.record).filter((row) => !isDropped(row));
   if (!kept.length) return 'dropped';
   if (view.status === 'draft') return 'not-started';
   if (kept.every(({ state }) => state === 'landed')) return 'landed';
   if (kept.every(isDelivered)) return 'ready-to-land';
-  return view.settled || kept.some(({ stop }) => stop) ? 'needs-a-person' : 'in-progress';
+  return view.settled || kept.some(stopOf) ? 'needs-a-person' : 'in-progress';
 }
 
 function coordinationFigures({ view, rows }: Spine) {
@@ -78,10 +79,10 @@ function coordinationFigures({ view, rows }: Spine) {
     const waits = asked.flatMap((record) => (record[field] === null ? [] : record[field] - record.createdAt));
     return rate(sum(waits) / 1000, waits.length);
   };
-  const reports = rows.flatMap((row) => row.view.reports.at(-1)?.report ?? []);
+  const reports = rows.flatMap((row) => row.record.reports.at(-1)?.report ?? []);
   const docsClosed = reports.some(({ docClosure }) => docClosure?.state === 'closed');
   const verdicts = rows
-    .flatMap((row) => (row.spec.part?.role === 'evaluator' ? row.view.reports : []))
+    .flatMap((row) => (row.spec.part?.role === 'evaluator' ? row.record.reports : []))
     .map(({ report }) => report.verdict);
   return {
     openRequests: open('request'),
@@ -99,7 +100,7 @@ function coordinationFigures({ view, rows }: Spine) {
 
 /** It reads nothing but the spine, not even the clock, so that `wave replay` gets the same figures. */
 export function qualityOf(spine: Spine): Quality {
-  const rows = spine.rows.map(({ view }) => view);
+  const rows = spine.rows.map(({ record }) => record);
   const runs = rows.flatMap((row) => row.runs);
   const relaunches = rows.flatMap(relaunchesOf);
   const firstReviews = rows.flatMap(({ reviews }) => reviews.slice(0, 1));
@@ -118,14 +119,14 @@ export function qualityOf(spine: Spine): Quality {
     relaunches: {
       total: relaunches.length,
       byRole: tally(
-        spine.rows.flatMap(({ spec, view }) =>
-          relaunchesOf(view).map(({ role }) => (role === 'worker' ? roleOf(spec) : role)),
+        spine.rows.flatMap(({ spec, record }) =>
+          relaunchesOf(record).map(({ role }) => (role === 'worker' ? roleOf(spec) : role)),
         ),
       ),
       byExecutor: tally(relaunches.map(({ agent }) => agent.executor)),
     },
     fallbackRate: rate(runs.filter(({ fallback }) => fallback).length, runs.length),
-    humanEscalations: { total: sum(rows.map((row) => row.stopCount)), open: rows.filter(({ stop }) => stop).length },
+    humanEscalations: { total: sum(rows.map((row) => row.stopCount)), open: rows.filter(stopOf).length },
     reviewerReversals: sum(rows.map(reversalsOf)),
     proofCompleteness: rate(proven.length, sum(lastReviews.map(({ criteria }) => criteria.length))),
     ...coordinationFigures(spine),

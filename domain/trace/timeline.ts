@@ -3,11 +3,11 @@ import { sum } from '../numbers.js';
 import { predecessors } from '../plan/order.js';
 import type { RowSpec } from '../plan/row.js';
 import type { RowEntry } from '../row/entries.js';
-import { isOnHold, plannedRow } from '../row/record.js';
+import type { RowRecord } from '../row/record.js';
+import { endingOf, isOnHold, plannedRow, stopOf } from '../row/record.js';
 import { transition } from '../row/transition.js';
-import type { RowView } from '../wave/row-view.js';
-import { dueStep, viewOf } from '../wave/row-view.js';
 import type { Spine } from '../wave/spine.js';
+import { shownStep } from '../wave/status.js';
 
 export interface Span {
   /** An agent's run; one of Wave's own steps; a wait for a person; a wait for anything else. */
@@ -34,11 +34,11 @@ export interface Timeline {
   criticalPath: string[];
 }
 
-function doing(row: RowView, spec: RowSpec): Pick<Span, 'kind' | 'label'> | null {
+function doing(row: RowRecord, spec: RowSpec): Pick<Span, 'kind' | 'label'> | null {
   const run = row.runs.at(-1);
-  const step = dueStep(row);
-  if (row.stop) return { kind: 'person', label: row.stop.reason };
-  if (isOnHold(row, spec) && !row.ending) return { kind: 'person', label: 'release' };
+  const [step, stop] = [shownStep(row), stopOf(row)];
+  if (stop) return { kind: 'person', label: stop.reason };
+  if (isOnHold(row, spec) && !endingOf(row)) return { kind: 'person', label: 'release' };
   if (!step || row.startedAt === null) return null;
   if (row.wait) return { kind: 'wait', label: row.wait.on };
   return run && run.endedAt === null ? { kind: 'agent', label: run.role } : { kind: 'step', label: step };
@@ -49,13 +49,12 @@ function trackOf(spec: RowSpec, entries: readonly Stamped<RowEntry>[], from: num
   const spans: Span[] = [];
   let since = from;
   const runUntil = (at: number): void => {
-    const row = viewOf(record);
-    const activity = doing(row, spec);
+    const activity = doing(record, spec);
     if (at <= since) return;
     const last = spans.at(-1);
-    const goesOn = last?.to === since && last.iteration === row.iteration;
+    const goesOn = last?.to === since && last.iteration === record.round.number;
     if (goesOn && last.kind === activity?.kind && last.label === activity.label) last.to = at;
-    else if (activity) spans.push({ ...activity, iteration: row.iteration, from: since, to: at });
+    else if (activity) spans.push({ ...activity, iteration: record.round.number, from: since, to: at });
     since = at;
   };
   for (const entry of entries) {

@@ -31,7 +31,7 @@ export function asWatch(status: WaveStatus, record: SeriesRecord, spines: readon
     waitingForLane: open.some(({ view }) => view.lane === 'waiting'),
     costUsd: state.spentUsd,
     rows: status.rows.filter((row) => !hidden.has(row)),
-    disclosures: [...inherited, ...open.flatMap(({ rows }) => rows.flatMap(({ view }) => view.disclosures))],
+    disclosures: [...inherited, ...open.flatMap(({ rows }) => rows.flatMap(({ record }) => record.disclosures))],
     next: [...resumeCommands(name, halted), ...new Set(next)],
     series: {
       ...status.series,

@@ -3,11 +3,11 @@ import { sum } from '../numbers.js';
 import type { RowSpec } from '../plan/row.js';
 import { costOf } from '../row/ledger.js';
 import type { RowRecord } from '../row/record.js';
+import { endingOf, isDropped, landedOf } from '../row/record.js';
 import type { Plan, Settings } from '../signals.js';
 import type { Board } from './board.js';
 import type { WaveIdentity } from './input.js';
 import { updateOf } from './row-update.js';
-import { isDropped, type RowView } from './row-view.js';
 import type { WaveView } from './view.js';
 
 /** What a history says of its workflow, apart from the journal. */
@@ -23,7 +23,6 @@ export interface Health {
 export interface SpineRow extends Health {
   spec: RowSpec;
   record: RowRecord;
-  view: RowView;
 }
 
 /** A wave's whole record, computed from its history and its rows'. */
@@ -46,7 +45,7 @@ export const isOver = ({ view, terminated }: Pick<Spine, 'view' | 'terminated'>)
   terminated || view.status === 'closed';
 
 /** It is at work, or waits: neither landed nor dropped. */
-export const isLive = ({ view }: SpineRow): boolean => !view.landed && !isDropped(view);
+export const isLive = ({ record }: SpineRow): boolean => !landedOf(record) && !isDropped(record);
 
 /** Only the wave says so, and only if no history holds later news: between two rows, nothing runs. */
 export function isSettled({ view, rows, unhandledSignals, terminated }: Spine): boolean {
@@ -54,7 +53,7 @@ export function isSettled({ view, rows, unhandledSignals, terminated }: Spine): 
   if (!view.settled || unhandledSignals) return false;
   const seen = new Map(Object.entries(view.settled.seen));
   return rows.every(
-    (row) => row.terminated || (!row.unhandledSignals && row.view.revision === (seen.get(row.spec.id) ?? 0)),
+    (row) => row.terminated || (!row.unhandledSignals && row.record.revision === (seen.get(row.spec.id) ?? 0)),
   );
 }
 
@@ -65,7 +64,7 @@ export function faultOf({ terminated, failingTask, rows }: Health & Pick<Spine, 
   return failing ? `A workflow task keeps failing: ${failing}` : null;
 }
 
-export const spentOf = ({ rows }: Spine): number => sum(rows.map((row) => costOf(row.view)));
+export const spentOf = ({ rows }: Spine): number => sum(rows.map((row) => costOf(row.record)));
 
 export function boardOf({ rows, view: { records, tickets } }: Spine): Board {
   return {
@@ -78,11 +77,15 @@ export function boardOf({ rows, view: { records, tickets } }: Spine): Board {
 
 export function passedOver({ view, rows }: Spine): string[] {
   return rows
-    .filter((row) => view.passedOver.includes(row.spec.id) && !row.view.landed && !row.view.ending)
+    .filter((row) => view.passedOver.includes(row.spec.id) && !landedOf(row.record) && !endingOf(row.record))
     .map(({ spec }) => spec.id);
 }
 
 /** A wave file that `--executor local` has delivered. It holds only placeholders, so it is in no real wave's way. */
 export function isSmokeTest({ wave, settings, rows }: Spine): boolean {
-  return wave.source.kind === 'wave-file' && settings?.flags.executor === 'local' && Boolean(rows.at(-1)?.view.pr);
+  return (
+    wave.source.kind === 'wave-file' &&
+    settings?.flags.executor === 'local' &&
+    Boolean(rows.at(-1)?.record.delivery?.pr)
+  );
 }

@@ -5,17 +5,18 @@ import { isBehindGate } from '../landing/upkeep.js';
 import { rounded, sum } from '../numbers.js';
 import type { PartRole } from '../plan/part.js';
 import { advisedAction, decisionCommand } from '../row/commands.js';
+import { adaptedOn } from '../row/delivery-moves.js';
 import type { Wait } from '../row/entries.js';
 import type { Disclosure, Run } from '../row/ledger.js';
-import type { RowState } from '../row/record.js';
-import { isMovable } from '../row/record.js';
+import type { RowRecord, RowState } from '../row/record.js';
+import { endingOf, isDropped, isMovable, landedOf, stopOf } from '../row/record.js';
+import type { StepName } from '../row/routes.js';
+import { dueStep, isDelivered } from '../row/steps.js';
 import type { Stop } from '../row/stops.js';
 import type { SeriesKind, SeriesStop } from '../series/state.js';
 import { listed } from '../text.js';
 import type { WatchStatus } from '../watch/state.js';
 import type { Board } from './board.js';
-import type { ShownStep } from './row-view.js';
-import { dueStep, isDelivered, isDropped } from './row-view.js';
 import { type Hold, holdOf, isElsewhere } from './scheduling.js';
 import { boardOf, faultOf, isSettled, passedOver, type Spine, type SpineRow, spentOf } from './spine.js';
 import { isHalted, type WaveView } from './view.js';
@@ -26,6 +27,14 @@ export interface Spending {
   /** False if a run used tokens that nobody priced. */
   costKnown: boolean;
   tokens: { input: number; output: number };
+}
+
+/** A step, by the name that `--json` gives it. */
+export type ShownStep = Exclude<StepName, 'test-reviewer'> | 'control';
+
+export function shownStep(row: RowRecord): ShownStep | null {
+  const step = dueStep(row);
+  return step === 'test-reviewer' ? 'control' : step;
 }
 
 export interface RowStatus extends Spending {
@@ -139,41 +148,39 @@ function explainHold(hold: Hold, { spec }: SpineRow, board: Board): string {
 }
 
 function rowStatus(row: SpineRow, board: Board, trains: readonly TrainState[]): RowStatus {
-  const { spec, view } = row;
+  const { spec, record } = row;
+  const { checkout, delivery, proposed } = record;
+  const [step, stop, ending, landed] = [shownStep(record), stopOf(record), endingOf(record), landedOf(record)];
   const hold = holdOf(spec, board);
   const awaitsCi = trains.some(({ state, rows }) => state === 'awaiting-ci' && rows.includes(spec.id));
   return {
     id: spec.id,
     title: spec.title,
-    state: view.state,
-    iteration: view.iteration,
-    host: view.host,
-    branch: view.branch,
-    anchor: view.anchor,
-    head: view.head,
-    pr: view.pr?.url ?? null,
+    state: record.state,
+    iteration: record.round.number,
+    host: record.host,
+    branch: checkout?.branch ?? null,
+    anchor: checkout?.anchor ?? null,
+    head: checkout?.head ?? null,
+    pr: delivery?.pr?.url ?? null,
     role: spec.part?.role ?? 'worker',
     hold: hold && { ...hold, why: explainHold(hold, row, board) },
-    stop: view.stop,
-    step: dueStep(view),
-    active: view.branch !== null && dueStep(view) !== null,
-    wait: view.wait ?? (awaitsCi && view.step === 'land' ? { on: 'ci' } : null),
-    adaptedOn: view.adaptedOn.map((base) => base.row),
-    reason: view.ending?.reason ?? null,
-    comments:
-      view.landed || view.ending ? [] : view.remarks.filter(({ round }) => round === null).map(({ text }) => text),
-    proposed:
-      view.proposed && view.proposed.stopId === view.stop?.id
-        ? { by: view.proposed.by, text: view.proposed.text }
-        : null,
-    held: view.held,
-    landed: view.landed?.commit ?? null,
-    saved: view.saved,
-    ...spendingOf(view.runs),
-    runs: view.runs.map(({ conversation: _, ...run }) => run),
-    startedAt: view.startedAt,
-    changedAt: view.changedAt,
-    notices: view.notices,
+    stop,
+    step,
+    active: checkout !== null && step !== null,
+    wait: record.wait ?? (awaitsCi && step === 'land' ? { on: 'ci' } : null),
+    adaptedOn: adaptedOn(record).map((base) => base.row),
+    reason: ending?.reason ?? null,
+    comments: landed || ending ? [] : record.remarks.filter(({ round }) => round === null).map(({ text }) => text),
+    proposed: proposed && proposed.stopId === stop?.id ? { by: proposed.by, text: proposed.text } : null,
+    held: record.landing.held,
+    landed: landed?.commit ?? null,
+    saved: record.saved,
+    ...spendingOf(record.runs),
+    runs: record.runs.map(({ conversation: _, ...run }) => run),
+    startedAt: record.startedAt,
+    changedAt: record.changedAt,
+    notices: record.notices,
   };
 }
 
@@ -211,7 +218,7 @@ export function statusOf(spine: Spine, now: number): WaveStatus {
   const board = boardOf(spine);
   const trains = Object.entries(view.trains).map(([repo, train]) => ({ repo, ...train }));
   const rows = spine.rows.map((row) => rowStatus(row, board, trains));
-  const finished = spine.rows.every((row) => isDelivered(row.view) || isDropped(row.view));
+  const finished = spine.rows.every((row) => isDelivered(row.record) || isDropped(row.record));
   const halted = finished ? null : haltOf(view, spentOf(spine));
   const decisions = rows.flatMap((row) => {
     const action = awaitedAction(row, rows);
@@ -235,13 +242,13 @@ export function statusOf(spine: Spine, now: number): WaveStatus {
     halted,
     waitingForLane: view.lane === 'waiting',
     parallel: spine.settings?.flags.parallel ?? spine.settings?.config.parallel ?? 0,
-    ...spendingOf(spine.rows.flatMap((row) => row.view.runs)),
+    ...spendingOf(spine.rows.flatMap((row) => row.record.runs)),
     budgetUsd: view.budgetUsd,
     elapsedSeconds:
       view.startedAt === null ? 0 : Math.round(((view.restedAt ?? view.settled?.at ?? now) - view.startedAt) / 1000),
     fault: faultOf(spine),
     rows,
-    disclosures: spine.rows.flatMap((row) => row.view.disclosures),
+    disclosures: spine.rows.flatMap((row) => row.record.disclosures),
     questions,
     trains,
     passedOver: passedOver(spine),

@@ -5,9 +5,9 @@ import { possibleDecisions } from '../row/decisions.js';
 import { openDisclosures } from '../row/disclosures.js';
 import type { CheckResult } from '../row/evidence.js';
 import type { Disclosure, FollowUp, Ruling } from '../row/ledger.js';
+import type { RowRecord } from '../row/record.js';
 import type { Denial } from '../sandbox/denials.js';
 import type { DecisionAction } from '../signals.js';
-import type { RowView } from './row-view.js';
 import type { Spine, SpineRow } from './spine.js';
 import type { RowStatus, Spending, WaveStatus } from './status.js';
 import { awaitedAction, isStoppedFromOutside, spendingOf, statusOf } from './status.js';
@@ -67,7 +67,7 @@ export function standingOf(row: RowStatus, wave: WaveStatus): Standing {
   };
 }
 
-function questionOf({ stop, hold }: RowStatus, { reports, reviews }: RowView): RowStory['question'] {
+function questionOf({ stop, hold }: RowStatus, { reports, reviews }: RowRecord): RowStory['question'] {
   if (!stop)
     return hold && hold.on !== 'rows' && !hold.gate
       ? { stopId: null, reason: `${hold.on}-hold`, text: `It waits ${hold.why}`, options: [] }
@@ -105,18 +105,18 @@ function nextCommands(wave: WaveStatus, row: RowStatus, possible: DecisionAction
 /** `wave` is the spine's status, for a caller that has it already. */
 export function storyOf(spine: Spine, id: string, wave: WaveStatus = statusOf(spine, Date.now())): RowStory {
   const index = spine.rows.findIndex(({ spec }) => spec.id === id);
-  const [{ spec, view, record }, row] = [spine.rows[index] as SpineRow, wave.rows[index] as RowStatus];
-  const review = view.reviews.findLast(({ head }) => head === view.head) ?? view.reviews.at(-1);
-  const report = view.reports.at(-1)?.report;
+  const [{ spec, record }, row] = [spine.rows[index] as SpineRow, wave.rows[index] as RowStatus];
+  const review = record.reviews.findLast(({ head }) => head === row.head) ?? record.reviews.at(-1);
+  const report = record.reports.at(-1)?.report;
   const possible = spine.terminated || wave.status === 'closed' ? [] : possibleDecisions(record, taskOf(spec));
-  const rounds = Array.from({ length: view.branch ? view.iteration : 0 }, (_, at) => {
+  const rounds = Array.from({ length: record.checkout ? record.round.number : 0 }, (_, at) => {
     const own = <Item extends { iteration: number }>(items: Item[]): Item | undefined =>
       items.findLast(({ iteration }) => iteration === at + 1);
-    const reviewed = own(view.reviews);
-    const summary = own(view.reports)?.report.summary ?? null;
+    const reviewed = own(record.reviews);
+    const summary = own(record.reports)?.report.summary ?? null;
     return {
       number: at + 1,
-      why: own(view.sentBackFor)?.findings ?? [],
+      why: own(record.sentBackFor)?.findings ?? [],
       summary,
       verdict: reviewed?.verdict.verdict ?? null,
       head: reviewed?.head ?? null,
@@ -128,28 +128,28 @@ export function storyOf(spine: Spine, id: string, wave: WaveStatus = statusOf(sp
       id,
       title: spec.title,
       standing: standingOf(row, wave),
-      question: questionOf(row, view),
+      question: questionOf(row, record),
       possible,
     },
-    ...{ anchor: view.anchor, head: view.head, branch: view.branch, pr: row.pr },
+    ...{ anchor: row.anchor, head: row.head, branch: row.branch, pr: row.pr },
     summary: report?.summary ?? null,
-    changed: view.inspection?.changed ?? [],
-    changedCount: view.inspection?.changedCount ?? 0,
+    changed: record.checkout?.inspection?.changed ?? [],
+    changedCount: record.checkout?.inspection?.changedCount ?? 0,
     verdict: review ? { verdict: review.verdict.verdict, summary: review.verdict.summary } : null,
     criteria:
       review?.verdict.criteria.map((grade) => ({ ...grade, text: review.criteria[grade.number - 1] ?? '' })) ?? [],
     findings: review?.verdict.findings ?? [],
-    checks: (view.checks ?? []).map((check) => ({ ...check, log: check.log && `${check.log}/output.log` })),
+    checks: (record.checkout?.checks ?? []).map((check) => ({ ...check, log: check.log && `${check.log}/output.log` })),
     proof: review?.proof ?? [],
     rounds,
     blocked: [
-      ...new Map(view.runs.flatMap(({ blocked = [] }) => blocked).map((denial) => [denial.what, denial])).values(),
+      ...new Map(record.runs.flatMap(({ blocked = [] }) => blocked).map((denial) => [denial.what, denial])).values(),
     ],
-    disclosures: openDisclosures(view),
-    notes: [...saidTo(row), ...(report?.notes ?? []), ...(review?.verdict.notes ?? []), ...view.notices],
-    followUps: view.followUps,
-    rulings: view.rulings,
-    ...spendingOf(view.runs),
+    disclosures: openDisclosures(record),
+    notes: [...saidTo(row), ...(report?.notes ?? []), ...(review?.verdict.notes ?? []), ...record.notices],
+    followUps: record.followUps,
+    rulings: record.rulings,
+    ...spendingOf(record.runs),
     next: nextCommands(wave, row, possible),
   };
 }

@@ -1,7 +1,6 @@
+import { isAgentStep } from '../row/steps.js';
 import { clip, count, listed, oneLine } from '../text.js';
-import type { ShownStep } from './row-view.js';
-import { runsAgent } from './row-view.js';
-import type { RowStatus, Spending, WaveStatus } from './status.js';
+import type { RowStatus, ShownStep, Spending, WaveStatus } from './status.js';
 
 const DOING: Record<ShownStep, string> = {
   amend: 'recording the answer',
@@ -38,7 +37,7 @@ export function stateInWords(row: RowStatus, { halted, settled }: WaveStatus): (
   if (row.state === 'parked' || row.state === 'abandoned' || row.state === 'landed') return row.state;
   if (row.stop) return 'needs you';
   if ((row.state === 'pr-created' || row.state === 'approved') && !row.active) return 'ready';
-  const held = halted && runsAgent(row.step) && !isRunning(row);
+  const held = halted && (row.step === 'control' || isAgentStep(row.step)) && !isRunning(row);
   return (row.active || row.state === 'failed') && !row.wait && !held && !settled ? 'working' : 'waiting';
 }
 

@@ -3,7 +3,6 @@ import { adaptedOn } from '../../domain/row/delivery-moves.js';
 import { isGatedBeforeLanding } from '../../domain/row/position.js';
 import type { StepResult } from '../../domain/row/routes.js';
 import type { Committed } from '../../domain/row/steps.js';
-import { viewOf } from '../../domain/wave/row-view.js';
 import { callInPlace, patiently } from './calls.js';
 import type { RowRun } from './row-run.js';
 import { announceStop, take } from './take.js';
@@ -32,7 +31,7 @@ async function openPullRequest(row: RowRun, commit: Committed): Promise<StepResu
   const draft = forge && (awaitsApproval || row.slot.behindGate);
   const request = {
     ...row.delivered(commit),
-    account: accountOf(spec, viewOf(record)),
+    account: accountOf(spec, record),
     awaitsApproval,
     source: wave.source,
     landFirst: record.landing.restacked ? [] : [...commit.builtOn, ...adaptedOn(record)].map((base) => base.row),

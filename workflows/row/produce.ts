@@ -12,7 +12,6 @@ import type { Checkout } from '../../domain/row/record.js';
 import { pointsOf } from '../../domain/row/remarks.js';
 import type { FinalEnd, StepResult } from '../../domain/row/routes.js';
 import type { Checked, Inspected } from '../../domain/row/steps.js';
-import { viewOf } from '../../domain/wave/row-view.js';
 import { inPlaceActivity } from '../common/activities.js';
 import { runAgent } from './agents.js';
 import {
@@ -164,7 +163,7 @@ function askReviewer(
 
 /** Saves the agent's result as a file the moment it exists. A failure is reported, and never stops the row. */
 async function scribe(row: RowRun, role: RoleName): Promise<void> {
-  const document = sidecar(row.wave.name, row.spec, viewOf(row.record), role, row.record.round.number);
+  const document = sidecar(row.wave.name, row.spec, row.record, role, row.record.round.number);
   if (!document) return;
   const summary = `Scribe the ${role === 'worker' ? 'report' : 'verdict'}`;
   const write = () => inPlaceActivity(summary)(row.wave.home, 'scribe', document);

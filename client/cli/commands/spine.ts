@@ -4,7 +4,7 @@ import { currentProject } from '../terminal.js';
 
 export async function run({ args: [name] }: Call): Promise<Outcome> {
   const { spines, status, markdown } = await waveSpine(await currentProject(), name);
-  const views = spines.flatMap(({ rows }) => rows.map(({ view }) => view));
+  const views = spines.flatMap(({ rows }) => rows.map(({ record }) => record));
   const rows = status.rows.map((row, index) => {
     const { reports, reviews, rulings } = views[index] ?? {};
     return { ...row, reports, reviews, rulings };
