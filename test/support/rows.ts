@@ -2,16 +2,16 @@ import type { ReviewerVerdict, WorkerReport } from '../../domain/agents/results.
 import { JOURNAL_VERSION } from '../../domain/journal.js';
 import { taskOf } from '../../domain/plan/recipes.js';
 import type { RowSpec } from '../../domain/plan/row.js';
-import { judgeDecision } from '../../domain/row/decisions.js';
+import { decided, judgeDecision } from '../../domain/row/decisions.js';
 import type { RowEntry } from '../../domain/row/entries.js';
 import type { CheckResult, Inspection } from '../../domain/row/evidence.js';
 import { positionOf } from '../../domain/row/position.js';
-import { plannedRow } from '../../domain/row/record.js';
+import { plannedRow, stopOf } from '../../domain/row/record.js';
 import type { StepResult } from '../../domain/row/routes.js';
 import { route } from '../../domain/row/routing.js';
+import { dueStep } from '../../domain/row/steps.js';
 import { transition } from '../../domain/row/transition.js';
 import type { Decision } from '../../domain/signals.js';
-import { dueStep, viewOf } from '../../domain/wave/row-view.js';
 
 export const specOf = (fields: Partial<RowSpec> = {}): RowSpec => ({
   id: 'W1',
@@ -81,12 +81,12 @@ export class PaperRow {
 
   constructor(readonly spec = specOf()) {}
 
-  get view() {
-    return viewOf(this.record);
+  get stop() {
+    return stopOf(this.record);
   }
 
   get step() {
-    return dueStep(this.view);
+    return dueStep(this.record);
   }
 
   write(entry: RowEntry) {
@@ -111,15 +111,15 @@ export class PaperRow {
   }
 
   publish() {
-    this.write({ type: 'published', pr: { url: 'pr', number: null, head: this.view.head ?? '' } });
+    this.write({ type: 'published', pr: { url: 'pr', number: null, head: this.record.checkout?.head ?? '' } });
     return this;
   }
 
   /** Returns the refusal, or null. */
   decide(fields: Partial<Decision>) {
-    const decision = { stopId: this.view.stop?.id, reason: 'for a good reason', text: 'this', ...fields } as Decision;
+    const decision = { stopId: this.stop?.id, reason: 'for a good reason', text: 'this', ...fields } as Decision;
     const refusal = judgeDecision(this.record, taskOf(this.spec), decision);
-    if (refusal === null) this.write({ type: 'decided', decision });
+    if (refusal === null) this.write(decided(this.record, decision));
     return refusal;
   }
 }

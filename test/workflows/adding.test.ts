@@ -44,10 +44,7 @@ describe.concurrent('rows that join a wave', () => {
   test('do not land on a word that was said before they came', async () => {
     const merging = latch();
     const merge = (request) => merging.opened.then(() => FAKES.merge(request));
-    const wave = await stageWave(
-      { A: {} },
-      { activities: { merge }, settings: settingsOf({ flags: { integrate: true } }) },
-    );
+    const wave = await stageWave({ A: {} }, { activities: { merge } });
     await wave.settled();
     await wave.control('land');
     await add(wave, [row('T1')]);

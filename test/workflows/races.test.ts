@@ -73,8 +73,10 @@ it('a large entry is in the journal and not in the listing, and one past the lim
   const wave = await stageWave({ A: {} }, { activities });
   await eventually(() => wave.calls('inspect').length);
   await wave.decide('A', 'disclose', { text: 'y'.repeat(8000) });
-  const { view } = await eventually(async () => (await wave.spine()).rows.find((row) => row.view.disclosures.length));
-  expect([view.disclosures[0].text.length, view.reports[0].report.summary.length]).toEqual([8000, 16_000]);
+  const { record } = await eventually(async () =>
+    (await wave.spine()).rows.find((row) => row.record.disclosures.length),
+  );
+  expect([record.disclosures[0].text.length, record.reports[0].report.summary.length]).toEqual([8000, 16_000]);
   expect(JSON.stringify((await wave.handle('/A').describe()).memo ?? {}).length).toBeLessThan(600);
 });
 

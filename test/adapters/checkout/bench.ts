@@ -29,7 +29,7 @@ export async function createBench(files: Record<string, string> = {}) {
     await box.git('branch', branch, anchor);
     const open = () => ensurePrepared(workspace, workspace.place.worktree, { branch }, `${++count}`);
     const look = async (given: string | null = null) => {
-      const territory = { rows: [spec], sharedFiles: [], source: { kind: 'plan', path: 'PLAN.md' }, integrate: true };
+      const territory = { rows: [spec], sharedFiles: [], source: { kind: 'plan', path: 'PLAN.md' } };
       const request = { spec, branch, anchor, pr: null, base: 'trunk', territory, report: null, title: given };
       return (await inspect(workspace, request)).inspection;
     };

@@ -53,7 +53,7 @@ const around = {
 };
 const accountAfter = (report, verdict = {}, spec = {}) => {
   const row = new PaperRow(specOf(spec)).take(reported(report), inspected(), checked(), reviewed(verdict));
-  return accountOf(row.spec, row.view);
+  return accountOf(row.spec, row.record);
 };
 const shown = (body: string) =>
   body

@@ -1,7 +1,6 @@
 import { expect, test } from 'vitest';
 import { postMortem } from '../../../domain/room/post-mortem.js';
 import { recordOf } from '../../../domain/row/transition.js';
-import { viewOf } from '../../../domain/wave/row-view.js';
 
 /** A row with one run, as its journal folds. */
 function ran(endedAt: number, costUsd: number | null) {
@@ -11,7 +10,7 @@ function ran(endedAt: number, costUsd: number | null) {
     { v: 1, at: endedAt - 1000, type: 'run-started', key: 'k', role: 'worker', agent, fallback: false },
     { v: 1, at: endedAt, type: 'run-ended', end: 'result', cause: null, usage, conversation: null },
   ]);
-  return { view: viewOf(record) };
+  return { record };
 }
 
 const textOf = (...waves) =>

@@ -58,14 +58,14 @@ describe('the decision table', () => {
   ])('%s, then %j, goes to %s in iteration %i', (where, decision, step, iteration) => {
     const row = AT[where]();
     row.decide(decision);
-    expect([row.step, row.view.iteration]).toEqual([step, iteration]);
+    expect([row.step, row.record.round.number]).toEqual([step, iteration]);
   });
 
   test('a ruling runs the checks again, and changes requested returns to the same stop', () => {
     const row = AT.cap();
     row.decide({ action: 'rule' });
     expect(row.take(inspected()).step).toBe('check');
-    expect(row.take(checked(), changes).view.stop).toMatchObject({ id: 'W1.2', reason: 're-dispatch-cap-exhausted' });
+    expect(row.take(checked(), changes).stop).toMatchObject({ id: 'W1.2', reason: 're-dispatch-cap-exhausted' });
   });
 
   test('re-review skips the checks only on a head that has passed them', () => {
@@ -80,17 +80,17 @@ describe('the decision table', () => {
   test('a retry buys one Reviewer run, not two', () => {
     const row = AT.reviewerFailed();
     row.decide({ action: 'retry' });
-    expect(row.take(noVerdict).view.stop?.reason).toBe('reviewer-failed');
+    expect(row.take(noVerdict).stop?.reason).toBe('reviewer-failed');
   });
 
   test('park releases the claim and the flag; abandon keeps both; both pass through failed', () => {
     const [parked, abandoned] = (['park', 'abandon'] as const).map((action) => {
       const row = AT.failed();
       row.decide({ action });
-      expect(row.view.state).toBe('failed');
+      expect(row.record.state).toBe('failed');
       row.write({ type: 'retired', saved: null });
       expect(row.decide({ action: 'retry' })).toContain('No decision is possible now');
-      return [row.view.state, sourceMarkOf('w', row.record)];
+      return [row.record.state, sourceMarkOf('w', row.record)];
     });
     expect(parked).toEqual(['parked', { wave: 'w', rung: null, flag: null }]);
     expect(abandoned).toMatchObject(['abandoned', { rung: 'in-flight', flag: { kind: 'terminal-failure' } }]);
@@ -160,7 +160,7 @@ test('no sequence of results and decisions gives a third Worker run, or a PR, wi
     const passed = { check: '', review: '', operator: '' };
     for (const [pick, action] of sequence) {
       const head = `head${workerRuns}`;
-      const { stop } = row.view;
+      const { stop } = row;
       if (action && row.decide({ action }) === null) {
         if (action === 'retry' && stop?.reason !== 'reviewer-failed' && stop?.reason !== 'step-failed') allowed += 1;
         if (action === 'answer' && stop?.reason === 'worker-question') allowed += 1;
@@ -169,7 +169,7 @@ test('no sequence of results and decisions gives a third Worker run, or a PR, wi
       const { step } = row;
       if (step === 'amend') row.write({ type: 'amended' });
       else if (step === 'publish') {
-        expect([row.view.head, passed.check, passed.review]).toEqual([head, head, head]);
+        expect([row.record.head, passed.check, passed.review]).toEqual([head, head, head]);
         if (isPublic) expect(passed.operator).toBe(head);
         seen.pullRequests += 1;
         row.publish();

@@ -8,7 +8,7 @@ const HOUR = 3_600_000;
 const waveOf = (name, spent, { status = 'ready', budgetUsd = null, settled = false } = {}) => ({
   wave: { name },
   view: { status, budgetUsd, settled: settled ? { seen: {} } : null },
-  rows: [{ spec: { id: 'A' }, view: { revision: 0, runs: [{ usage: { costUsd: spent } }] } }],
+  rows: [{ spec: { id: 'A' }, record: { revision: 0, runs: [{ usage: { costUsd: spent } }] } }],
 });
 
 test('a cost counts once, for a day, and also after its wave has closed', () => {
