@@ -1,49 +1,67 @@
-// `npm run record-histories`
-import { homedir, hostname, tmpdir } from 'node:os';
-import { dirname, join } from 'node:path';
+// `npm run record-histories -- -t NAME` records with this build, and `RELEASE=0.2.0 npm run …` with that release.
+import { join } from 'node:path';
 import { expect, test } from 'vitest';
+import { JOURNAL_VERSION } from '../../domain/journal.js';
 import { historyToJSON } from '../../history/proto-json.js';
+import { RELEASES, type Release, releasedBuild } from '../support/released.js';
 import { temporalClient } from '../support/sandbox.js';
-import { createWaveBox, type WaveBox } from '../support/waves.js';
-import { isPayload, saveRecording, textOf } from './recording.js';
+import { createWaveBox } from '../support/waves.js';
+import { foldOf, PRESENT_READER, type Reader } from './fold.js';
+import { hasFold, loadRecording, recordedNames, saveFiles, saveFold, saveRecording, unpackFiles } from './recording.js';
 import { SCENARIOS } from './scenarios.js';
+import { scrubbedFiles, scrubbedHistory } from './scrubbing.js';
 
-/** Replay reads none of these, and they name the machine. */
-const UNREAD = ['identity', 'stackTrace', 'workerVersion', 'binaryChecksum', 'userMetadata', 'taskId'];
+const release = process.env.RELEASE as Release | undefined;
+const format = release ? RELEASES[release].format : JOURNAL_VERSION;
+const isReleased = Object.values(RELEASES).some((other) => other.format === format);
 
-function scrubbed(box: WaveBox, json: string) {
-  const replacements = [
-    [dirname(box.root), '/sandbox'],
-    [process.execPath, 'node'],
-    [join(import.meta.dirname, '../..'), '/wave'],
-  ];
-  const plain = (text: string) => replacements.reduce((rest, [from, to]) => rest.replaceAll(from, to), text);
-  return JSON.parse(json, (key, value) => {
-    if (UNREAD.includes(key)) return undefined;
-    // An activity's input is most of a history's size, and no journal needs it. A sticky queue is named after its process.
-    if (key === 'activityTaskScheduledEventAttributes') return { ...value, input: undefined };
-    if (key === 'workflowTaskScheduledEventAttributes') return { ...value, taskQueue: undefined };
-    if (isPayload(key, value)) return Buffer.from(plain(Buffer.from(value, 'base64').toString())).toString('base64');
-    return typeof value === 'string' ? plain(value) : value;
-  });
+async function readerOfBuild(): Promise<Reader> {
+  if (!release) return PRESENT_READER;
+  const load = async (path: string) => import(join(await releasedBuild(release), 'dist', `${path}.js`));
+  const folder = format === 1 ? 'activities/history' : 'history';
+  const [{ foldHistories }, { statusOf }] = [await load(`${folder}/histories`), await load('domain/wave/status')];
+  const { entriesOf, journalOf } = await load(format === 1 ? `${folder}/events` : `${folder}/journal`);
+  return { foldHistories, statusOf, entriesOf: entriesOf ?? ((events) => journalOf(events).entries) };
 }
 
-test.each(Object.entries(SCENARIOS))('%s', async (name, { rows, config, play, ends }) => {
-  const box = await createWaveBox(rows, { config });
+async function record(name: string) {
+  const { rows, config, configOfFormat2, play, ends, keeps } = SCENARIOS[name];
+  const settings = { ...config, ...(format === 2 && configOfFormat2) };
+  const box = await createWaveBox(rows, { config: settings });
+  const folder = release && (await releasedBuild(release));
+  box.install(folder);
+  box.env.STAGE = box.stage;
   // Otherwise it holds the machine's name.
   await box.write(join(box.checkoutHome, 'host-id'), 'host-a\n');
-  await play(box);
-  if (ends) expect((await box.status()).rows.map(({ state }) => state)).toEqual(ends);
+  await play({
+    ...box,
+    install: (other = folder) => box.install(other),
+    configure: (more) => box.configure({ ...settings, ...more }),
+  });
+  if (ends) expect((await box.status()).rows.map(({ state, stop }) => stop?.reason ?? state)).toEqual(ends);
 
   const client = await temporalClient();
   const histories = [];
   for await (const run of client.workflow.list({ query: `WorkflowId STARTS_WITH "${box.project}/"` })) {
     const history = await client.workflow.getHandle(run.workflowId, run.runId).fetchHistory();
-    histories.push({ workflowId: run.workflowId, history: scrubbed(box, historyToJSON(history)) });
+    histories.push({ workflowId: run.workflowId, history: scrubbedHistory(box.root, format, historyToJSON(history)) });
   }
   expect(histories.length).toBeGreaterThan(Object.keys(rows).length);
-  const text = textOf(histories);
-  for (const local of [`@${hostname()}`, `${homedir()}/`, `${tmpdir()}/`])
-    expect(text.includes(local), local).toBe(false);
-  saveRecording(name, histories);
+  if (keeps) {
+    saveFiles(format, name, scrubbedFiles(box.root, keeps));
+    unpackFiles(format, name, box.stage);
+    // The build that wrote a trace must still accept it, scrubbed.
+    for (const trace of keeps.filter((kept) => kept.includes('traces')))
+      await box.must('replay', join(box.stage, trace));
+  }
+  saveRecording(format, name, histories);
+}
+
+const names = Object.keys(SCENARIOS).filter((name) => SCENARIOS[name].formats?.includes(format) ?? format > 1);
+
+test.each([...new Set([...names, ...recordedNames(format)])])('%s', async (name) => {
+  expect(!isReleased || release, `Format ${format} is released. Name the release in RELEASE.`).toBeTruthy();
+  if (!isReleased || !recordedNames(format).includes(name)) await record(name);
+  if (!isReleased || !hasFold(format, name))
+    saveFold(format, name, foldOf(loadRecording(format, name), await readerOfBuild()));
 });

@@ -1,62 +1,55 @@
-import { readdirSync } from 'node:fs';
+import { mkdtempSync, rmSync } from 'node:fs';
+import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { defaultPayloadConverter } from '@temporalio/common';
-import { historyFromJSON } from '@temporalio/common/proto-utils';
-import { expect, test } from 'vitest';
+import { expect, onTestFinished, test } from 'vitest';
+import { replayTrace } from '../../client/tracing.js';
 import { JOURNAL_VERSION } from '../../domain/journal.js';
-import { isSettled } from '../../domain/wave/spine.js';
-import { workflowTypeOf } from '../../history/events.js';
-import { foldHistories } from '../../history/histories.js';
+import { archivedNames, inheritedDisclosures, readArchive } from '../../history/archive.js';
 import { journalOf } from '../../history/journal.js';
-import { releasedBuild } from '../support/released.js';
-import { folderOf, loadRecording } from './recording.js';
-import { SCENARIOS } from './scenarios.js';
+import { foldOf, runsIn, waveFold } from './fold.js';
+import { loadFold, loadRecording, namesWithFiles, recordedNames, unpackFiles } from './recording.js';
 
-const recordings = Array.from({ length: JOURNAL_VERSION }, (_, index) => index + 1).flatMap((format) =>
-  readdirSync(folderOf(format)).flatMap((file) =>
-    file.endsWith('.json.gz') ? [[format, file.replace('.json.gz', '')]] : [],
-  ),
-);
+const FORMATS = Array.from({ length: JOURNAL_VERSION }, (_, index) => index + 1);
+const inEachFormat = (namesOf: (format: number) => string[]) =>
+  FORMATS.flatMap((format) => namesOf(format).map((name): [number, string] => [format, name]));
 
-const eventsOf = (format, name) =>
-  loadRecording(format, name).map(({ workflowId, history }) => ({
-    workflowId,
-    events: historyFromJSON(history).events,
-  }));
-
-function wavesIn(runs) {
-  const waves = runs.filter(({ events }) => workflowTypeOf(events) === 'wave');
-  return waves.map(({ workflowId, events }) => {
-    const own = runs.filter((run) => run.workflowId.startsWith(`${workflowId}/`));
-    return { wave: events, rows: new Map(own.map((run) => [run.workflowId.split('/').at(-1), run.events])) };
-  });
+function repositoryOf(format: number, name: string) {
+  const root = mkdtempSync(join(tmpdir(), 'wave-test-'));
+  onTestFinished(() => rmSync(root, { recursive: true }));
+  unpackFiles(format, name, root);
+  return root;
 }
 
-test.each(recordings)('every journal of format %i in %s opens, and its wave is settled as it was', (format, name) => {
-  const runs = eventsOf(format, name);
-  for (const { events } of runs)
+test.each(inEachFormat(recordedNames))('format %i of %s reads as the build that wrote it read it', (format, name) => {
+  const recording = loadRecording(format, name);
+  expect(foldOf(recording)).toEqual(loadFold(format, name));
+  for (const events of runsIn(recording).values())
     expect(journalOf(events).unhandled.filter((signal) => signal.name === 'decide')).toEqual([]);
-  const spines = wavesIn(runs).map(foldHistories);
-  expect(spines.filter((spine) => !isSettled(spine))).toEqual([]);
-  const { ends } = SCENARIOS[name];
-  if (ends) expect(spines[0].rows.map(({ view }) => view.state)).toEqual(ends);
 });
 
-test.each(recordings.filter(([format]) => format === 1))(
-  'format %i of %s reads as its own release read it',
+test.each(inEachFormat(namesWithFiles))('the archive of format %i in %s opens whole', async (format, name) => {
+  const root = repositoryOf(format, name);
+  const [wave] = await archivedNames(root);
+  expect(waveFold(await readArchive(root, wave))).toEqual(loadFold(format, name)[wave]);
+});
+
+test("a disclosure that a watch's archive of format 2 left open is still open", async () => {
+  expect(await inheritedDisclosures(repositoryOf(2, 'watch'))).toMatchObject([
+    { wave: 'watch.1', text: 'I chose blue.' },
+  ]);
+});
+
+test.each(inEachFormat(namesWithFiles).filter(([, name]) => name === 'archive-and-trace'))(
+  'a trace of format %i verifies, and gives the gates and figures that it gave',
   async (format, name) => {
-    const released = await import(join(await releasedBuild(), 'dist/activities/history/histories.js'));
-    for (const histories of wavesIn(eventsOf(format, name))) {
-      const [then, now] = [released.foldHistories(histories), foldHistories(histories)];
-      // A row that handed in its commit had a PR with no address.
-      for (const { view } of then.rows) if (view.pr?.url === '') [view.handedIn, view.pr] = [view.pr.head, null];
-      expect(now).toMatchObject(then);
-    }
+    const trace = join(repositoryOf(format, name), '.wave/traces/w');
+    expect(await replayTrace(trace)).toMatchObject({ ok: true, histories: 4, differences: [] });
   },
 );
 
 test('a journal of a newer format is refused, with the version to install', () => {
-  const [{ events }] = eventsOf(1, 'cancel');
+  const events = runsIn(loadRecording(1, 'cancel')).get('w');
   events[0].workflowExecutionStartedEventAttributes.taskQueue.name = 'wave/shop/9.1.0/abcd1234';
   const entry = defaultPayloadConverter.toPayload({ v: JOURNAL_VERSION + 1, type: 'unheard-of' });
   events.push({ workflowPropertiesModifiedEventAttributes: { upsertedMemo: { fields: { entry } } } });
