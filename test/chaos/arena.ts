@@ -11,16 +11,16 @@ export interface Scenario {
   /** With `github`, the rows are issues on the stand-in. */
   host: 'local' | 'git' | 'github';
   rows: Record<string, ScriptedRow>;
-  /** The rows then land together, once all are delivered. */
-  integrate?: boolean;
+  /** The rows land together once all are delivered, and not each as it is approved. */
+  together?: boolean;
   /** Agents, checks and git run in the sandbox, in worktrees from the pool. */
   sandbox?: boolean;
   /** The operator also tells rows, and adds some. Its rows must include `TOLD_ROW`. */
   steered?: boolean;
 }
 
-export const nameOf = ({ host, integrate, sandbox, steered }: Scenario) =>
-  [host, integrate && 'integrate', sandbox && 'sandbox', steered && 'tell and add'].filter(Boolean).join(', ');
+export const nameOf = ({ host, together, sandbox, steered }: Scenario) =>
+  [host, together && 'together', sandbox && 'sandbox', steered && 'tell and add'].filter(Boolean).join(', ');
 
 /** Which activities are failed once, just after their side effect. In the queue, their process is killed instead. */
 export type Failing = 'none' | 'each type' | 'every call' | 'the queue';
@@ -54,7 +54,7 @@ kill -9 "$(cat worker.pid)"
 `;
 
 /** A project with an embedded server of its own, and everything that is known of what happens in it. */
-export async function createArena({ host, rows, integrate, sandbox, steered }: Scenario, failing: Failing) {
+export async function createArena({ host, rows, together, sandbox, steered }: Scenario, failing: Failing) {
   const github = host === 'github' ? await startGitHub() : null;
   const issues = github ? await fileIssues(github, rows) : [];
   const box = await createSandbox({ embedded: true, files: { 'PLAN.md': planOf(rows) } });
@@ -65,10 +65,9 @@ export async function createArena({ host, rows, integrate, sandbox, steered }: S
   const config = {
     host: { kind: host, ...github?.host, ci: 'none', pollSeconds: 1 },
     store: github?.store,
-    integrate,
     executors: { default: 'custom', custom: { command } },
     sandbox: sandbox ? { enabled: true, write: [stage] } : undefined,
-    worktree: { setup: ['touch set-up'], reuse: sandbox },
+    worktree: { setup: ['touch set-up'], reuse: sandbox === true },
     verify: { profiles: [{ commands: ['sleep 0.1; test -e set-up && test ! -e quarrel -o ! -e E.txt'] }] },
   };
   await box.write('wave.config.json', JSON.stringify(config));
@@ -100,7 +99,7 @@ export async function createArena({ host, rows, integrate, sandbox, steered }: S
   return {
     ...box,
     host,
-    integrate,
+    together,
     sandbox,
     steered,
     scratch,

@@ -35,14 +35,14 @@ export async function outcomeOf(arena: Arena) {
   return {
     status: spine?.view.status,
     notices: spine?.view.notices,
-    rows: spine?.rows.map(({ view }) => ({
-      state: view.state,
-      iteration: view.iteration,
-      runs: view.runs.map(({ key, end, usage }) => `${key} ${end} $${usage?.costUsd}`),
-      decisions: view.rulings.map(({ action, stop }) => `${action} ${stop?.reason}`),
-      disclosures: view.disclosures,
-      notices: view.notices,
-      saved: view.saved,
+    rows: spine?.rows.map(({ record }) => ({
+      state: record.state,
+      iteration: record.round.number,
+      runs: record.runs.map(({ key, end, usage }) => `${key} ${end} $${usage?.costUsd}`),
+      decisions: record.rulings.map(({ action, stop }) => `${action} ${stop?.reason}`),
+      disclosures: record.disclosures,
+      notices: record.notices,
+      saved: record.saved,
     })),
     agentRuns: [...new Set(livesOf(arena).map(({ run, heard }) => [run, ...heard].join(' ')))].sort(),
     commits: await subjectsOf(arena),

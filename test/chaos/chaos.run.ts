@@ -26,7 +26,7 @@ const HOSTS = ['local', 'git', 'github'] as const;
 const WITH_EVERYTHING: Scenario[] = HOSTS.map((host) => ({
   host,
   rows: { ...CLASHING_ROWS, ...TOLD_ROW },
-  integrate: true,
+  together: true,
   sandbox: true,
   steered: true,
 }));
@@ -57,7 +57,7 @@ test('kills', async () => {
       const wave = await runWave(scenario, {
         failing: 'every call',
         random,
-        aimedAt: scenario.integrate ? QUEUE_STEPS : [],
+        aimedAt: scenario.together ? QUEUE_STEPS : [],
       });
       expect(wave.outcome, wave.diary).toEqual(outcome);
       waves.push(wave);
@@ -77,7 +77,7 @@ test('kills', async () => {
   const total = (key: string) => waves.reduce((sum, wave) => sum + wave[key], 0);
   const byTarget = TARGETS.map((target) => `${target} ${kills().filter((killed) => killed === target).length}`);
   say(`Seed ${seed}: ${waves.length} waves, ${kills().length} kills (${byTarget.join(', ')}); ${machine()}`);
-  say(`Kills in waves with integrate, the sandbox, tell and add: ${withEverything}`);
+  say(`Kills in waves with one landing of all rows, the sandbox, tell and add: ${withEverything}`);
   const during = waves.flatMap((wave) => wave.killedDuring);
   const byStep = ['checkTrain', ...QUEUE_STEPS.flat()].map(
     (step) => `${step} ${during.filter((type) => type === step).length}`,

@@ -71,14 +71,14 @@ async function steerAtWork(arena: Arena, start: string[]) {
 /** Once the wave has settled: adds a row on top of a delivered one, and sends back one whose PR is open. */
 async function steerAtRest(arena: Arena) {
   await add(arena, 'Write a second added file', '--after', arena.idOf('B'));
-  if (arena.integrate) await tell(arena, arena.idOf('F'), 'rounding');
+  if (arena.together) await tell(arena, arena.idOf('F'), 'rounding');
 }
 
 /** Takes the wave from its start to its close. It never runs `wave up`, `retry` or `clean`. */
 export async function operate(arena: Arena) {
   const { github, issues, steered } = arena;
   const source = github ? ['--issues', issues.join()] : ['PLAN.md'];
-  const start = ['start', ...source, '--name', 'w', '--yes', ...(arena.integrate ? [] : ['--land'])];
+  const start = ['start', ...source, '--name', 'w', '--yes', ...(arena.together ? [] : ['--land'])];
   if (steered) await steerAtWork(arena, start);
   let status = await insist(arena, steered ? ['wait', 'w'] : start);
   if (steered) await steerAtRest(arena);
@@ -93,7 +93,7 @@ export async function operate(arena: Arena) {
     }
     status = await insist(arena, ['wait', 'w']);
   }
-  if (arena.integrate) {
+  if (arena.together) {
     await insist(arena, ['land', 'w'], true);
     await insist(arena, ['wait', 'w']);
   }

@@ -3,7 +3,7 @@ import { CLASHING_ROWS } from './arena.js';
 import { runWave } from './rounds.js';
 
 test('a kill while joining, adapting, bisecting, merging and recording lands each row once', async () => {
-  const scenario = { host: 'git', rows: CLASHING_ROWS, integrate: true } as const;
+  const scenario = { host: 'git', rows: CLASHING_ROWS, together: true } as const;
   const { outcome, failed, diary } = await runWave(scenario, { failing: 'the queue' });
   expect(failed.sort()).toEqual([
     'adapt',

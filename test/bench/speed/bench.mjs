@@ -7,7 +7,7 @@ import { Client, Connection } from '@temporalio/client';
 import { CHECKOUTS } from './checkouts.mjs';
 import { cpuSeconds } from './cpu.mjs';
 import { fresh, median, releasedCli, say, scratch, seconds, withProject } from './harness.mjs';
-import { INTEGRATION } from './integration.mjs';
+import { LANDING } from './landing.mjs';
 import { hasPeer, timePeer } from './peer.mjs';
 import { CLI, timed } from './project.mjs';
 import { sandbox } from './sandbox.mjs';
@@ -50,7 +50,6 @@ const PARTS = {
       const times = await mediansOf({
         released: { rows, cli },
         'this build': { rows },
-        'this build, integrating': { rows, config: { integrate: true } },
       });
       const theirs = hasPeer && median(3, () => timePeer(fresh(), rows));
       say(`${rows} rows: the peer`, theirs ? seconds(theirs) : 'WAVE_PEER is not set');
@@ -119,7 +118,7 @@ const PARTS = {
       );
     }),
 
-  ...INTEGRATION,
+  ...LANDING,
   ...CHECKOUTS,
   sandbox,
 };

@@ -1,12 +1,12 @@
-// What a row's checkouts cost, with `worktree.reuse`, beside the released build.
+// What a row's checkouts cost, with `worktree.reuse`, beside release 0.1.0.
 import { execFileSync } from 'node:child_process';
 import { newTally, releasedCli, say, seconds, withProject } from './harness.mjs';
 
 async function builds(worktree = {}) {
   return [
     ['released', await releasedCli(), { worktree }],
-    ['this build', undefined, { worktree }],
-    ['this build, reusing', undefined, { integrate: true, worktree: { ...worktree, reuse: true } }],
+    ['this build', undefined, { worktree: { ...worktree, reuse: false } }],
+    ['this build, reusing', undefined, { worktree: { ...worktree, reuse: true } }],
   ];
 }
 

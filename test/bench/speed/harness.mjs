@@ -34,7 +34,7 @@ export async function withProject(options, use) {
   }
 }
 
-/** The CLI of the last release. The tests' own module builds it, and Vite reads that TypeScript. */
+/** The CLI of release 0.1.0, which the figures are compared with. The tests' own module builds it, and Vite reads that TypeScript. */
 export async function releasedCli() {
   const server = { middlewareMode: true, ws: false, watch: null };
   const vite = await createViteServer({ configFile: false, server, optimizeDeps: { noDiscovery: true } });
@@ -42,7 +42,7 @@ export async function releasedCli() {
     const { releasedBuild } = await vite.ssrLoadModule(
       fileURLToPath(new URL('../../support/released.ts', import.meta.url)),
     );
-    return join(await releasedBuild(), 'dist/client/cli/main.js');
+    return join(await releasedBuild('0.1.0'), 'dist/client/cli/main.js');
   } finally {
     await vite.close();
   }

@@ -1,4 +1,4 @@
-// From start to landed, with `integrate`, beside the released build. The checks and agents count their own runs.
+// From start to landed, beside release 0.1.0. The checks and agents count their own runs.
 import { execFileSync } from 'node:child_process';
 import { newTally, releasedCli, say, seconds, withProject } from './harness.mjs';
 
@@ -16,8 +16,7 @@ const SENT_BACK = '[ -e "$WAVE_ROW.txt" ]';
 function runToLanded(cli, describe, flags) {
   const tally = newTally();
   const { expected = {}, ...project } = describe(tally, Boolean(cli));
-  const config = { ...(!cli && { integrate: true }), ...project.config };
-  return withProject({ ...project, config, cli, allowed: [0, NEEDS_A_PERSON] }, (wave, root) => {
+  return withProject({ ...project, cli, allowed: [0, NEEDS_A_PERSON] }, (wave, root) => {
     const git = (...args) => execFileSync('git', args, { cwd: root, encoding: 'utf8' }).split('\n');
     const landed = () => git('ls-tree', '--name-only', 'main').filter((file) => /^R\d+\.txt$/.test(file)).length;
     wave('up');
@@ -51,7 +50,7 @@ const idsOf = (rows) => Array.from({ length: rows }, (_, index) => `R${index}`);
 const ownCheck = (tally, id) => `${tally.add} && test -f ${id}.txt`;
 const checkedRows = (rows) => (tally) => ({ rows, check: (id) => ownCheck(tally, id) });
 
-export const INTEGRATION = {
+export const LANDING = {
   overlap({ rows = 12, seconds: agentTime = 30 }) {
     const sharers = idsOf(Math.ceil((rows * 7) / 12));
     const project = () => ({
