@@ -12,7 +12,7 @@ export const RELEASES = {
 export type Release = keyof typeof RELEASES;
 
 /** The folder of a release, built once from git's history, with this checkout's dependencies. */
-export async function releasedBuild(version: Release = '0.1.0') {
+export async function releasedBuild(version: Release) {
   const root = packageFile('.');
   return cachedTool(
     `wave-${version}`,

@@ -15,7 +15,7 @@ test('a PR on a forge and an agent on a second machine outlast an upgrade, and t
     { A: {}, B: { worker: [{ sh: gate('go') }] } },
     { project, host: { ci: 'none', pollSeconds: 0.2 } },
   );
-  box.install(await releasedBuild());
+  box.install(await releasedBuild('0.1.0'));
   const clone = join(box.stage, 'clone');
   await box.git('clone', '--branch', 'trunk', github.pushUrl, clone);
   await box.git('-C', clone, 'remote', 'set-url', 'origin', github.cloneUrl);

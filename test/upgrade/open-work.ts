@@ -1,133 +1,63 @@
-// Opens every kind of work with a released build, and finishes it with this one.
+// What the upgrade tests share: waves that run side by side in one repository, each from a plan of its own.
+import { expect, vi } from 'vitest';
+import { gate, planOf, type ScriptedRow, type WaveBox } from '../support/waves.js';
 
-import { existsSync } from 'node:fs';
-import { join } from 'node:path';
-import { expect } from 'vitest';
-import { releasedBuild } from '../support/released.js';
-import { until } from '../support/sandbox.js';
-import { createWaveBox, gate, HUMAN, kill, PUBLIC, planOf } from '../support/waves.js';
+export type Plans = Record<string, Record<string, ScriptedRow>>;
 
-const ASKS = { result: { outcome: 'needs-context', questions: [{ question: 'Up or down?', options: ['up'] }] } };
-const GATED = [{ sh: gate('go') }];
-const agent = (id) => `## Agent ${id}: Part\n\n### Prompt\n\n~~~\nDo it.\n\nFile ownership:\n- ${id}.txt\n~~~\n`;
+export const ASKS = { result: { outcome: 'needs-context', questions: [{ question: 'Up or down?', options: ['up'] }] } };
+/** It runs from before the upgrade until after it. */
+export const GATED = { sh: gate('go').replace('0.05', '0.5') };
 
-/** Its check holds up only the landing, which is the only time that the file `landing` is there. */
-const SLOW_CHECK =
-  'Check: `if [ -e "$STAGE/landing" ]; then echo >> "$STAGE/merge-checks"; until [ -e "$STAGE/go" ]; do sleep 0.1; done; fi`';
+export const planFiles = (plans: Plans) =>
+  Object.fromEntries(Object.entries(plans).map(([name, rows]) => [`plans/${name}.md`, planOf(rows)]));
 
-const PLANS = {
-  w: { running: { worker: GATED }, stopped: { lines: PUBLIC }, held: { lines: HUMAN }, asking: { worker: [ASKS, {}] } },
-  paused: { first: { worker: GATED }, second: { waitsOn: 'first' } },
-  landing: { lands: { lines: [SLOW_CHECK] } },
-  campaign: { one: { reviewer: GATED }, two: { waitsOn: 'one' } },
-  draft: { drafted: {} },
-  closed: { done: {} },
-};
+export const begin = (box: WaveBox, command: string, name: string, ...flags: string[]) =>
+  box.must(command, `plans/${name}.md`, '--name', name, '--lane', name, ...flags);
 
-const PARTS = {
-  A1: { worker: GATED },
-  A2: {},
-  PM: { specialist: [{ result: { decisions: [{ what: 'Cents', why: 'Exact' }] } }, ...GATED, {}] },
-};
+/** Looks seldom, since reading every history takes the processor from the waves. */
+export const eventually = <T>(condition: () => T | Promise<T>) =>
+  vi.waitUntil(condition, { timeout: 300_000, interval: 500 });
 
-export async function openLocalWork() {
-  const files = {
-    ...Object.fromEntries(Object.entries(PLANS).map(([name, rows]) => [`plans/${name}.md`, planOf(rows)])),
-    'docs/plans/waves/wave-0.md': `# Wave 0\n\n${agent('A1')}\n${agent('A2')}`,
-    'war-rooms/r/BRIEF.md': 'Build a shop.',
-    'war-rooms/r/DNA.md': 'Be brief.',
-    'war-rooms/r/room.json': '{ "roles": { "PM": { "description": "Design it." } } }',
-  };
-  const script = Object.assign({ CHAOS: { chaos: [{ sh: gate('pivoted') }] } }, PARTS, ...Object.values(PLANS));
-  const box = await createWaveBox(script, { files });
-  box.env.STAGE = box.stage;
-  box.install(await releasedBuild());
-  const run = (command, name, ...flags) =>
-    box.must(command, `plans/${name}.md`, '--name', name, '--lane', name, ...flags);
+export const signal = async (box: WaveBox, path: string, name: string, payload: object) =>
+  (await box.handle(path)).signal(name, payload);
 
-  await run('start', 'closed', '--yes', '--land');
-  await box.must('close', 'closed');
-  const bundle = (await box.json('trace', 'closed')).value.path;
-  await run('start', 'landing', '--yes');
-  box.open('landing');
-  await (await box.handle('landing')).signal('control', { action: 'land' });
-  await box.must('room', 'run', 'r', '--yes', '--detach');
-  await box.must(
-    'dep',
-    'post',
-    '--id',
-    'd',
-    '--owner-lane',
-    'api',
-    '--requester-lane',
-    'main',
-    '--summary',
-    'Orders',
-    '--required',
+export const statesOf = ({ rows }) =>
+  Object.fromEntries(rows.map(({ id, state, stop }) => [id, stop?.reason ?? state]));
+
+export async function settled(box: WaveBox, name: string) {
+  return statesOf(
+    await eventually(async () => {
+      const status = await box.status(name);
+      return status.settled && status;
+    }),
   );
-  await box.must('start', 'docs/plans/waves/wave-0.md', '--name', 'file', '--yes', '--detach');
-  for (const name of ['w', 'paused']) await run('start', name, '--yes', '--detach');
-  await run('autonomous', 'campaign', '--yes', '--detach');
-  await run('create', 'draft');
-
-  // The room is in the rework that a pivot has asked for, which is the deepest that it nests.
-  await until(() => box.calls('CHAOS', 'chaos').length, 200);
-  await (await box.handle('r')).signal('pivot', { text: 'No cents, so D001 goes.' });
-  box.open('pivoted');
-  const agents = [['running'], ['first'], ['one', 'reviewer'], ['A1']];
-  await until(
-    () => agents.every(([row, role]) => box.calls(row, role).length) && box.calls('PM', 'specialist').length === 2,
-    200,
-  );
-  await until(async () => (await box.status()).rows.filter(({ stop }) => stop).length === 2);
-  await until(() => existsSync(join(box.stage, 'merge-checks')));
-  await box.must('pause', 'paused');
-
-  await kill((await box.workerPid()) as number);
-  await (await box.handle('w/asking')).signal('decide', { action: 'answer', stopId: 'asking.1', text: 'Up' });
-  box.install();
-  return { ...box, bundle };
 }
 
-const statesOf = ({ rows }) => Object.fromEntries(rows.map(({ id, state, stop }) => [id, stop?.id ?? state]));
+export async function expectToLand(box: WaveBox, name: string) {
+  await settled(box, name);
+  await signal(box, name, 'control', { action: 'land' });
+  const states = await settled(box, name);
+  expect(states).toEqual(Object.fromEntries(Object.keys(states).map((id) => [id, 'landed'])));
+}
 
-export async function finishLocalWork(box: Awaited<ReturnType<typeof openLocalWork>>) {
-  const settled = async (name) => statesOf((await box.json('wait', name)).value);
-  box.open('go');
-  expect(await settled('w')).toEqual({
-    running: 'pr-created',
-    stopped: 'stopped.1',
-    held: 'planned',
-    asking: 'pr-created',
-  });
-  expect((await box.status()).notices).toEqual([expect.stringContaining('carried over')]);
-  expect(await settled('paused')).toEqual({ first: 'report-in', second: 'planned' });
-  expect(await settled('landing')).toEqual({ lands: 'landed' });
-  expect(await settled('campaign')).toEqual({ one: 'landed', two: 'landed' });
-  expect(await settled('file')).toEqual({ A1: 'approved', A2: 'approved', PR: 'PR.1' });
+/** Each row's Worker and Reviewer ran once, but for those in `more`. */
+export function expectRuns(box: WaveBox, ids: string[], more: Record<string, number[]>) {
+  const byId = (runsOf: (id: string) => number[]) => Object.fromEntries(ids.map((id) => [id, runsOf(id)]));
+  expect(byId(box.runs)).toEqual(byId((id) => more[id] ?? [1, 1]));
+}
 
-  await (await box.handle('w/stopped')).signal('decide', { action: 'approve', stopId: 'stopped.1', reason: 'Wanted' });
-  await box.must('release', 'w', 'held');
-  await box.must('resume', 'paused');
-  await box.must('dep', 'resolve', '--id', 'd');
-  await box.must('start', 'draft', '--yes');
-  await box.must('wait', 'r');
-  for (const name of ['w', 'paused', 'file', 'draft', 'r']) await box.must('land', name);
+/** With a release: runs the plan `closed` to its archive, and returns the folder of its trace. */
+export async function archiveAndTrace(box: WaveBox): Promise<string> {
+  await begin(box, 'start', 'closed', '--yes', '--land');
+  await box.must('close', 'closed');
+  return (await box.json('trace', 'closed')).value.path;
+}
+
+/** The release's archive and trace, and those that this build makes of `w`, which it carried over. */
+export async function expectRecordsToOpen(box: WaveBox, oldTrace: string) {
   await box.must('close', 'w');
-
-  const rows = [...Object.values(PLANS).flatMap(Object.keys), 'A1', 'A2'];
-  expect(rows.filter((id) => `${box.runs(id)}` !== (id === 'asking' ? '2,1' : '1,1'))).toEqual([]);
-  expect(rows.filter((id) => !existsSync(join(box.root, `${id}.txt`)))).toEqual([]);
-  const waves = (await box.json('list')).value.filter(({ name }) => name.startsWith('r.')).map(({ title }) => title);
-  expect(waves).toEqual([
-    ...['Prove it', 'Specialists, layer 1', 'CHAOS', 'Rework after D002', 'CHAOS'],
-    ...['Blueprint', 'CHAOS on the blueprint', 'TLDR and plan', 'Post-mortem', 'Delivery'],
-  ]);
-  expect(box.calls('PM', 'specialist')).toHaveLength(2);
-
   for (const name of ['closed', 'w']) expect((await box.json('status', name)).value.status).toBe('closed');
-  expect((await box.json('replay', box.bundle)).value).toMatchObject({ ok: true, histories: 2, replayed: false });
-  expect(await box.must('replay', box.bundle)).toContain('2 histories of another build read but not replayed');
+  expect(await box.must('replay', oldTrace)).toContain('2 histories of another build read but not replayed');
   const { path } = (await box.json('trace', 'w')).value;
   expect((await box.json('replay', path)).value).toMatchObject({ ok: true, replayed: true });
 }
