@@ -10,8 +10,9 @@ import { dig, type Folder, openFolder } from './folder.js';
 
 const LIFE_CYCLE = ['preinstall', 'install', 'postinstall', 'prepublish', 'preprepare', 'prepare', 'postprepare'];
 const PACKAGE_FOLDER = /^(--(prefix|dir|cwd|directory|project)|-C)$/;
+/** `enable` is corepack's. */
 const HARMLESS =
-  /^(true$|set |export |husky|simple-git-hooks|lefthook|patch-package|only-allow|is-ci|manypkg check|git config|playwright install|node \.husky\/|corepack (enable|prepare))/;
+  /^(true$|set |export |husky|simple-git-hooks|lefthook|patch-package|only-allow|is-ci|manypkg check|git config|playwright install|node \.husky\/|enable( (pnpm|yarn))?$)/;
 const FETCHES = /^(cargo fetch|go mod download|python[\d.]* -m venv|uv venv)( |$)/;
 const INSTALLS_PACKAGES = /^(npm (ci|i|install)|(pnpm|bun) (i|install)|yarn( install)?)$/;
 const INSTALLS_PYTHON = /^((python[\d.]* -m |uv )?pip[\d.]* install|uv sync|poetry install)( |$)/;

@@ -5,7 +5,7 @@ import type { RowSpec } from '../../domain/plan/row.js';
 import { decided, judgeDecision } from '../../domain/row/decisions.js';
 import type { RowEntry } from '../../domain/row/entries.js';
 import type { CheckResult, Inspection } from '../../domain/row/evidence.js';
-import { positionOf } from '../../domain/row/position.js';
+import { isGatedBeforeLanding, positionOf } from '../../domain/row/position.js';
 import { plannedRow, stopOf } from '../../domain/row/record.js';
 import type { StepResult } from '../../domain/row/routes.js';
 import { route } from '../../domain/row/routing.js';
@@ -111,7 +111,8 @@ export class PaperRow {
   }
 
   publish() {
-    this.write({ type: 'published', pr: { url: 'pr', number: null, head: this.record.checkout?.head ?? '' } });
+    const pr = { url: 'pr', number: null, head: this.record.checkout?.head ?? '' };
+    this.write({ type: 'published', pr, gated: isGatedBeforeLanding(taskOf(this.spec)) });
     return this;
   }
 

@@ -5,12 +5,15 @@ import { eventually, latch, settingsOf, stageCampaign, stageWave, untilCancelled
 const { concurrent: it } = test;
 
 it('a cancel during a landing whose check then fails leaves the row delivered, and frees the lane', async () => {
-  const checkTrain = () => untilCancelled().catch(() => [{ command: 'test', result: 'failed', excerpt: '', log: '' }]);
+  let checks = 0;
+  const failure = { command: 'test', result: 'failed', excerpt: '', log: '' };
+  // The first is the train's, before the wave settles.
+  const checkTrain = () => (++checks === 1 ? [] : untilCancelled().catch(() => [failure]));
   const settings = settingsOf({ config: { verify: { merge: ['test'] } } });
   const wave = await stageWave({ A: {} }, { settings, activities: { checkTrain, adapt: untilCancelled } });
   await wave.settled();
   await wave.control('land');
-  await eventually(() => wave.calls('checkTrain').length);
+  await eventually(() => checks === 2);
   await wave.control('cancel');
   expect(await wave.settled()).toEqual({ A: 'pr-created' });
   expect([(await wave.spine()).view.lane, wave.calls('adapt')]).toEqual(['free', []]);

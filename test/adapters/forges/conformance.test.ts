@@ -209,7 +209,7 @@ describe.each(Object.keys(FORGES))('%s', (kind) => {
 
   test('a draft stays one until it is made ready, and cannot be merged before', async () => {
     const proposal = await clone.propose('draft');
-    const pr = await clone.forge.open({ ...proposal, draft: true });
+    const pr = await clone.forge.open({ ...proposal, draft: true, onlyAsDraft: true });
     expect((await seen(pr))?.draft).toBe(true);
     const steps = [
       [undefined, true],

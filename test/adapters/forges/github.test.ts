@@ -308,6 +308,22 @@ test('where the plan has no drafts, the PR is opened and updated all the same', 
   expect((await github.pulls()).at(-1)).toMatchObject({ number: pr.number, state: 'open', draft: false });
 });
 
+test('where the plan has no drafts, a PR that may be only a draft is not opened, or is closed again', async () => {
+  github.settings.hasDrafts = false;
+  const proposal = await clone.propose('only-a-draft');
+  const gated = { ...proposal, draft: true, onlyAsDraft: true };
+  const before = (await github.pulls()).length;
+  expect([await clone.forge.open(gated), (await github.pulls()).length]).toEqual([null, before]);
+  const pr = await clone.forge.open(proposal);
+  expect(await clone.forge.makeDraft(pr)).toBe(false);
+  expect([await clone.forge.open(gated), (await github.pulls()).at(-1).state]).toEqual([null, 'closed']);
+});
+
+test('a ready PR is made a draft', async () => {
+  const pr = await clone.forge.open(await clone.propose('made-a-draft'));
+  expect([await clone.forge.makeDraft(pr), (await github.pulls()).at(-1).draft]).toEqual([true, true]);
+});
+
 test('a draft that GitHub will not make ready is an error that names the PR', async () => {
   const proposal = await clone.propose('stays-a-draft');
   const pr = await clone.forge.open({ ...proposal, draft: true });

@@ -234,17 +234,6 @@ test('of the steps of CI, it takes only checks that mean the same here and add s
   ]);
 });
 
-test.each<[Record<string, string>, boolean]>([
-  [{}, true],
-  [{ 'package.json': pkg({ prepare: 'husky || true', preinstall: 'npx only-allow pnpm' }) }, true],
-  [{ 'package.json': pkg({ prepare: 'husky && npm run build', build: 'tsc' }) }, false],
-  [{ ...workspace(), 'libs/b/package.json': pkg({ postinstall: 'prisma generate' }) }, false],
-  [{ 'package.json': pkg({}, { dependencies: { a: 'file:./a' } }), 'pnpm-lock.yaml': '' }, false],
-  [{ 'pyproject.toml': '[build-system]\nrequires = ["maturin"]', 'a.py': '' }, false],
-])('the set-up of %j only installs: %s', async (files, onlyInstalls) => {
-  expect(await propose(files)).toMatchObject({ onlyInstalls });
-});
-
 test('a broken file is named, and scripts that call each other end', async () => {
   const { unread, checks } = await propose({
     'package.json': pkg({ test: 'npm test && jest', lint: 7 }),

@@ -13,7 +13,6 @@ describe('readiness', () => {
   it.each([
     [{ more: 'Risk: scary' }, 'risk', 'fail'],
     [{ more: 'Worker: intern' }, 'worker', 'fail'],
-    [{ owns: 'none' }, 'files', 'fail'],
     [{ owns: '../other/a.ts' }, 'paths', 'fail'],
     [{ owns: '/etc/hosts' }, 'paths', 'fail'],
     [{ owns: 'C:\\code\\a.ts' }, 'paths', 'fail'],
@@ -82,7 +81,7 @@ describe('selection', () => {
     ['a done blocker', withA({ state: 'DONE 2026-01-01' }), { readyOnly: true }, ['B'], ['C', 'X']],
     ['a PARTIAL blocker', withA({ state: 'PARTIAL (half)' }), {}, ['X'], ['C', 'B', 'A']],
     ['a STOPPED blocker', withA({ state: 'stopped' }), {}, ['X'], ['C', 'B', 'A']],
-    ['a skipped blocker', withA({ owns: '-' }), { skipUnready: true, limit: 1 }, ['X'], ['C', 'B', 'A']],
+    ['a skipped blocker', withA({ owns: '../a.ts' }), { skipUnready: true, limit: 1 }, ['X'], ['C', 'B', 'A']],
     ['a claimed blocker', chain, { claims: [claim('A', ['src/A.ts'])] }, ['X'], ['C', 'B', 'A']],
     [
       "another plan's claim on the same id",
@@ -106,10 +105,9 @@ describe('selection', () => {
     ).toMatch(/A: it is STOPPED.*B: it waits on A/);
   });
 
-  it("fails a row that meets another wave's files, unless overlap is allowed", () => {
+  it("lists another wave's row that has the same files, and fails none", () => {
     const claims = [claim('Z', ['src/'], 'OTHER.md')];
-    expect(waveOf([{ id: 'A' }], { claims }).failures).toMatchObject([{ cause: expect.stringContaining('earlier/Z') }]);
-    expect(waveOf([{ id: 'A' }], { claims, allowOverlap: true })).toMatchObject({
+    expect(waveOf([{ id: 'A' }], { claims })).toMatchObject({
       failures: [],
       conflicts: [{ a: 'A', b: 'earlier/Z', files: ['src/A.ts'] }],
     });
@@ -125,10 +123,10 @@ describe('selection', () => {
   });
 });
 
-it('orders every two rows that share a file, always from earlier to later', () => {
+it('links every two rows that share a file, always from earlier to later', () => {
   const row = fc.record({ file: fc.nat(3), blockers: fc.uniqueArray(fc.nat(7), { maxLength: 2 }), place: fc.nat() });
   fc.assert(
-    fc.property(fc.array(row, { minLength: 1, maxLength: 8 }), fc.boolean(), (drawn, allowOverlap) => {
+    fc.property(fc.array(row, { minLength: 1, maxLength: 8 }), (drawn) => {
       const rows = drawn
         .map(({ file, blockers, place }, n) => ({
           id: `R${n}`,
@@ -140,7 +138,7 @@ it('orders every two rows that share a file, always from earlier to later', () =
           place,
         }))
         .sort((a, b) => a.place - b.place);
-      const wave = waveOf(rows, { allowOverlap }).rows;
+      const wave = waveOf(rows).rows;
       const behind = (id) =>
         wave.find((other) => other.id === id).waitsOn.flatMap((blocker) => [blocker, ...behind(blocker)]);
       expect(wave).toHaveLength(rows.length);

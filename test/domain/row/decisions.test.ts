@@ -1,11 +1,14 @@
 import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
 import { sourceMarkOf } from '../../../domain/row/source-mark.js';
+import { Decision } from '../../../domain/signals.js';
 import { checked, inspected, PaperRow, QUESTIONS, reported, reviewed, specOf } from '../../support/rows.js';
 
 const toReview = (row = new PaperRow()) => row.take(reported(), inspected(), checked());
 const changes = reviewed({ verdict: 'changes-requested' });
 const noVerdict = { of: 'review', end: { kind: 'failed', cause: '' } } as const;
+
+const changesApi = () => toReview(new PaperRow(specOf({ risk: 'public-API-change' }))).take(reviewed());
 
 const AT = {
   planned: () => new PaperRow(),
@@ -16,31 +19,37 @@ const AT = {
   stalled: () => new PaperRow().take({ of: 'work', end: { kind: 'stalled', cause: '' } }),
   conflict: () => new PaperRow().take(reported(), inspected({ contested: [{ file: 'b', owner: 'W2' }] })),
   cap: () => toReview(toReview().take(changes)).take(changes),
-  approval: () => toReview(new PaperRow(specOf({ risk: 'public-API-change' }))).take(reviewed()),
+  approval: () => changesApi().take({ of: 'no-drafts' }),
+  draft: () => changesApi().publish(),
   reviewerQuestion: () => toReview().take(reviewed({ verdict: 'questions-blocking', questions: QUESTIONS })),
   reviewerFailed: () => toReview().take(noVerdict, noVerdict),
   pushRefused: () => toReview().take(reviewed(), { of: 'engine', cause: 'refused' }),
   delivered: () => toReview().take(reviewed()).publish(),
 };
-const ACTIONS = ['approve', 'answer', 'rule', 'retry', 're-review', 'release', 'park', 'abandon'] as const;
+/** Every verb of the signal, so that a new one cannot be left out of the table. */
+const ACTIONS = Decision.options.flatMap(({ shape }) => shape.action.options ?? [shape.action.value]);
+/** Any row takes these, and they move none. */
+const REMARKS = ['disclose', 'dispose'];
 
 describe('the decision table', () => {
   test.each([
-    ['planned', 'park abandon'],
-    ['held', 'approve release park abandon'],
-    ['working', 'park abandon'],
-    ['question', 'answer park abandon'],
-    ['failed', 'retry park abandon'],
-    ['stalled', 'retry park abandon'],
-    ['conflict', 'retry re-review park abandon'],
-    ['cap', 'rule retry re-review park abandon'],
-    ['approval', 'approve re-review park abandon'],
-    ['reviewerQuestion', 'answer re-review park abandon'],
-    ['reviewerFailed', 'retry re-review park abandon'],
-    ['pushRefused', 'retry re-review park abandon'],
-    ['delivered', 're-review park abandon'],
+    ['planned', 'tell park abandon'],
+    ['held', 'approve release tell park abandon'],
+    ['working', 'tell take park abandon'],
+    ['question', 'answer propose tell take park abandon'],
+    ['failed', 'retry tell take park abandon'],
+    ['stalled', 'retry tell take park abandon'],
+    ['conflict', 'retry re-review tell take park abandon'],
+    ['cap', 'rule retry re-review tell take park abandon'],
+    ['approval', 'approve re-review tell take park abandon'],
+    ['reviewerQuestion', 'answer propose re-review tell take park abandon'],
+    ['reviewerFailed', 'retry re-review tell take park abandon'],
+    ['pushRefused', 'retry re-review tell take park abandon'],
+    ['draft', 'approve re-review revise tell take park abandon'],
+    ['delivered', 're-review revise tell take park abandon'],
   ])('%s takes exactly: %s', (where, taken) => {
-    expect(ACTIONS.filter((action) => AT[where]().decide({ action }) === null).join(' ')).toBe(taken);
+    const allowed = ACTIONS.filter((action) => AT[where]().decide({ action, refs: [] }) === null);
+    expect(allowed.toSorted()).toEqual([...taken.split(' '), ...REMARKS].sort());
   });
 
   test.each([
@@ -116,7 +125,7 @@ describe('the decision table', () => {
   });
 });
 
-test('no sequence of results and decisions gives a third Worker run, or a PR, without the decision that allows it', () => {
+test('no sequence of results and decisions gives a third Worker run, or a PR that can land, without the decision that allows it', () => {
   const end = (of, kind) => ({ of, end: { kind, cause: '' } });
   const engine = { of: 'engine', cause: '' };
   // Success is repeated, so that most sequences get far.
@@ -149,10 +158,16 @@ test('no sequence of results and decisions gives a third Worker run, or a PR, wi
     ],
   };
   const seen = { pullRequests: 0, thirdRuns: 0 };
-  const moves = fc.array(fc.tuple(fc.nat(1000), fc.option(fc.constantFrom(...ACTIONS.slice(0, 6)), { freq: 3 })), {
-    minLength: 40,
-    maxLength: 120,
-  });
+  const moves = fc.array(
+    fc.tuple(
+      fc.nat(1000),
+      fc.option(fc.constantFrom('approve', 'answer', 'rule', 'retry', 're-review', 'release'), { freq: 3 }),
+    ),
+    {
+      minLength: 40,
+      maxLength: 120,
+    },
+  );
 
   const property = fc.property(fc.boolean(), moves, (isPublic, sequence) => {
     const row = new PaperRow(specOf({ risk: isPublic ? 'public-API-change' : 'mechanical' }));
@@ -169,10 +184,10 @@ test('no sequence of results and decisions gives a third Worker run, or a PR, wi
       const { step } = row;
       if (step === 'amend') row.write({ type: 'amended' });
       else if (step === 'publish') {
-        expect([row.record.head, passed.check, passed.review]).toEqual([head, head, head]);
-        if (isPublic) expect(passed.operator).toBe(head);
+        expect([row.record.checkout.head, passed.check, passed.review]).toEqual([head, head, head]);
         seen.pullRequests += 1;
-        row.publish();
+        const mayLand = row.publish().stop === null;
+        expect(mayLand).toBe(!isPublic || passed.operator === head);
       } else if (step) {
         const options = results[step](head);
         const result = options[pick % options.length];

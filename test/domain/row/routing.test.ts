@@ -9,7 +9,7 @@ const { cases } = JSON.parse(readFileSync(new URL('fixtures/routing.json', impor
 function outcome(result: StepResult, { risk = 'isolated-refactor', ...position } = {}) {
   const start = {
     iteration: 1,
-    gatedBeforePr: risk === 'public-API-change',
+    gatedBeforeDelivery: risk === 'public-API-change',
     reviewerFailures: 0,
     needsChecks: true,
     protectedChanges: [],
@@ -82,13 +82,19 @@ describe('the routing table', () => {
       'stop:reviewer-questions-blocking',
     ],
     ['no verdict, once', ended('review', 'failed'), 'review', 'review'],
+    [
+      'a forge with no drafts',
+      { of: 'no-drafts' },
+      'stop:public-api-approval-required',
+      'stop:public-api-approval-required',
+    ],
     ['a refused login', ended('work', 'unavailable'), 'stop:step-failed', 'stop:step-failed'],
     ['a failed engine step', { of: 'engine', cause: 'why' }, 'stop:step-failed', 'stop:step-failed'],
   ])('%s', (_, result, first, later) => {
     expect([1, 2, 3].map((iteration) => outcome(result, { iteration }))).toEqual([first, later, later]);
   });
 
-  test.each([1, 2])('no verdict twice, and a public API, both stop in iteration %i', (iteration) => {
+  test.each([1, 2])('no verdict twice, and a public API that is handed in, both stop in iteration %i', (iteration) => {
     expect(outcome(ended('review', 'failed'), { iteration, reviewerFailures: 1 })).toBe('stop:reviewer-failed');
     expect(outcome(reviewed(), { iteration, risk: 'public-API-change' })).toBe('stop:public-api-approval-required');
   });

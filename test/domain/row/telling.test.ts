@@ -2,7 +2,7 @@ import { describe, expect, test } from 'vitest';
 import { guidanceOf } from '../../../domain/briefs/parts.js';
 import { taskOf } from '../../../domain/plan/recipes.js';
 import { advisedAction } from '../../../domain/row/commands.js';
-import { judgeDecision } from '../../../domain/row/decisions.js';
+import { decided, judgeDecision } from '../../../domain/row/decisions.js';
 import { positionOf } from '../../../domain/row/position.js';
 import { stopOf } from '../../../domain/row/record.js';
 import { route } from '../../../domain/row/routing.js';
@@ -43,19 +43,18 @@ const rowAfter = (entries) =>
 function decide(entries, fields) {
   const decision = { stopId: stopOf(rowAfter(entries))?.id, ...fields };
   const refusal = judgeDecision(rowAfter(entries), taskOf(spec), decision);
-  return { refusal, row: rowAfter([...entries, { type: 'decided', decision }]) };
+  return { refusal, row: rowAfter([...entries, decided(rowAfter(entries), decision)]) };
 }
 const tell = (entries) => decide(entries, { action: 'tell', text: 'Use cents' });
 
 describe('tell', () => {
   test('the same words again are refused while the row acts on them, and taken once it has come to rest', () => {
-    const told = { type: 'decided', decision: { action: 'tell', text: 'Use cents' } };
-    const answered = [...worked, stop('worker-question'), told];
-    for (const entries of [[...working, told], answered, [...delivered, told]]) {
+    const told = (entries) => [...entries, decided(rowAfter(entries), { action: 'tell', text: 'Use cents' })];
+    for (const entries of [working, [...worked, stop('worker-question')], delivered].map(told)) {
       expect(tell(entries).refusal).toBe('Row A already has those words, and goes on with them.');
       expect(decide(entries, { action: 'tell', text: 'And round down' }).refusal).toBeNull();
     }
-    expect(tell([...worked, stop('worker-failed'), told, stop('worker-failed')]).refusal).toBeNull();
+    expect(tell([...told([...worked, stop('worker-failed')]), stop('worker-failed')]).refusal).toBeNull();
   });
 
   test.each([
@@ -92,6 +91,12 @@ describe('tell', () => {
     ['is parked', [...worked, { type: 'withdrawn', reason: 'Later' }]],
   ])('is refused by a row that %s', (_, entries) => {
     expect(tell(entries).refusal).toContain('"tell" does not apply');
+  });
+
+  test('does what its entry says, whatever the rule for the verb has become', () => {
+    const entry = decided(rowAfter(delivered), { action: 'tell', text: 'Use cents' });
+    expect(entry.telling).toBe('rework');
+    expect(rowAfter([...delivered, { ...entry, telling: 'keep' }]).phase).toEqual({ is: 'delivered' });
   });
 
   test('during the checks sends the row back in the same round, whatever they find', () => {

@@ -19,12 +19,12 @@ function journal(from: number, to: number, { role = 'worker', stops = false } = 
   ].map((entry) => ({ ...entry, v: 1, at: entry.at * MINUTE }));
 }
 
-function timeline(rows, now: number, settings: object | null = null) {
+function timeline(rows, now: number) {
   const specs = Object.entries(rows).map(([id, { journal: _, ...spec }]) => ({
     spec: { id, title: id, waitsOn: [], overlaps: [], gate: null, ...spec },
   }));
   const journals = new Map(Object.entries(rows).map(([id, row]) => [id, row.journal ?? []]));
-  return timelineOf({ view: { startedAt: 0 }, rows: specs, settings }, journals, now * MINUTE);
+  return timelineOf({ view: { startedAt: 0 }, rows: specs }, journals, now * MINUTE);
 }
 
 test('the critical path is the chain with the most work, not the row that a person kept waiting', () => {
@@ -35,8 +35,9 @@ test('the critical path is the chain with the most work, not the row that a pers
     alone: { journal: journal(0, 12, { stops: true }) },
     unstarted: { waitsOn: ['joins'] },
   };
-  expect(timeline(rows, 600).criticalPath).toEqual(['long', 'joins']);
-  expect(timeline(rows, 600, { flags: { integrate: true } }).criticalPath).toEqual(['alone']);
+  expect(timeline(rows, 600).criticalPath).toEqual(['alone']);
+  const owner = { ...rows.joins, part: { role: 'implementer' } };
+  expect(timeline({ ...rows, joins: owner }, 600).criticalPath).toEqual(['long', 'joins']);
 });
 
 test('a row is drawn as its steps, its agents of any role, and its waits until now', () => {

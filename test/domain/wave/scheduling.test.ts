@@ -6,11 +6,10 @@ import { updateOf } from '../../../domain/wave/row-update.js';
 import { chooseRows, holdOf, workTurn } from '../../../domain/wave/scheduling.js';
 import { specOf } from '../../support/rows.js';
 
-function boardOf(rows: Partial<RowSpec>[], known = {}, allowOverlap = false) {
+function boardOf(rows: Partial<RowSpec>[], known = {}) {
   const specs = rows.map(specOf);
   return {
     rows: specs,
-    allowOverlap,
     updates: new Map(specs.map(({ id }) => [id, { ...updateOf(plannedRow(id)), ...known[id] }])),
   };
 }
@@ -31,10 +30,22 @@ test('a row waits on all its blockers, and for good on a parked one', () => {
   }
 });
 
-test('an overlapping row builds on the first, or goes on without it once that is parked', () => {
-  const rows = [{ id: 'A' }, { id: 'B', overlaps: ['A'] }];
+test('rows that share a file run side by side, and yield a short slot to one that shares none', () => {
+  const board = boardOf([{ id: 'A' }, { id: 'B', overlaps: ['A'] }, { id: 'C' }]);
+  expect([chosen(board), chosen(board, 2)]).toEqual([
+    ['A', 'C', 'B'],
+    ['A', 'C'],
+  ]);
+});
+
+const OWNER = { rules: { ownsFiles: true } };
+
+test('an overlapping owner builds on the first, or goes on without it once that is parked', () => {
+  const rows = [
+    { id: 'A', ...OWNER },
+    { id: 'B', overlaps: ['A'], ...OWNER },
+  ];
   expect(chosen(boardOf(rows))).toEqual(['A']);
-  expect(chosen(boardOf(rows, {}, true))).toEqual(['A', 'B']);
   const [after, without] = [boardOf(rows, { A: delivered }), boardOf(rows, { A: { phase: 'dropped' } })];
   expect([chosen(after), workTurn(after.rows[1], after).bases]).toEqual([
     ['B'],
@@ -49,7 +60,7 @@ test('a halted wave still lets a row open its PR', () => {
   ]);
 });
 
-test('two overlapping rows never run together, whatever ends, stops or is woken', () => {
+test('two overlapping owners never run together, whatever ends, stops or is woken', () => {
   const links = fc.array(fc.array(fc.constantFrom('', '', 'waitsOn', 'overlaps'), { minLength: 8, maxLength: 8 }), {
     minLength: 2,
     maxLength: 8,
@@ -63,6 +74,7 @@ test('two overlapping rows never run together, whatever ends, stops or is woken'
       matrix[index].slice(0, index).flatMap((link, other) => (link === kind ? [`R${other}`] : []));
     const board = boardOf(
       matrix.map((_, index) => ({
+        ...OWNER,
         id: `R${index}`,
         waitsOn: earlier(index, 'waitsOn'),
         overlaps: earlier(index, 'overlaps'),
