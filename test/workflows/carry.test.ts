@@ -65,7 +65,8 @@ it('a cancel that was under way is seen through, and a mark that was sent is not
 });
 
 it('a long history makes way for a new run, in a wave and in a row, and the closed runs are never needed again', async () => {
-  const wave = await stageWave({ A: {}, B: { risk: 'public-API-change' } });
+  const openPullRequest = ({ head }) => ({ url: 'pr.md', number: null, head });
+  const wave = await stageWave({ A: {}, B: { risk: 'public-API-change' } }, { activities: { openPullRequest } });
   await wave.settled();
   const first = await Promise.all(['', '/A'].map((path) => wave.handle(path).describe()));
   const isReplaced = async (path, { runId }) => (await wave.handle(path).describe()).runId !== runId;
