@@ -4,7 +4,6 @@ export type { Config } from '../domain/config.js';
 export type { CoordinationRecord, Post, Ticket } from '../domain/coordination/records.js';
 export { InputError, type Problem, UsageError, WaveError } from '../domain/errors.js';
 export type { Control, Decision } from '../domain/signals.js';
-export type { GateOutcome } from '../domain/trace/gates.js';
 export type { Quality } from '../domain/trace/quality.js';
 export type { Spine } from '../domain/wave/spine.js';
 export type { RowStatus, WaveStatus } from '../domain/wave/status.js';

@@ -6,7 +6,7 @@ export const JOURNAL_KEY = 'entry';
 export const JOURNAL_VERSION = 3;
 
 /** Temporal ends a workflow for a payload of 2 MB, or for 4 MB of them in one task. */
-export const MOST_ENTRY_BYTES = 256_000;
+const MOST_ENTRY_BYTES = 256_000;
 
 /** An entry as history holds it. `at` is in epoch milliseconds. */
 export type Stamped<Entry> = Entry & { v: number; at: number };

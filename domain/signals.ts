@@ -17,7 +17,7 @@ const envelope = { by: label.optional(), via: Channel.optional(), requestId: lab
 /** `stopId` and `head` name the stop and the commit that its author saw. */
 const decision = { ...envelope, stopId: label.optional(), head: label.optional(), reason: text.optional() };
 
-export const Disposition = z
+const Disposition = z
   .string()
   .trim()
   .max(1000)

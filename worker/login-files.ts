@@ -2,7 +2,7 @@
 import { homedir } from 'node:os';
 import { join } from 'node:path';
 
-export interface LoginJob {
+interface LoginJob {
   /** The checkout's name. */
   name: string;
   root: string;
@@ -12,7 +12,7 @@ export interface LoginJob {
   log: string;
 }
 
-export interface ServiceManager {
+interface ServiceManager {
   file(name: string): string;
   /** A link to the file that switches it on, where one is needed. */
   link?(name: string): string;

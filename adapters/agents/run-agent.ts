@@ -18,7 +18,7 @@ import { judgeStart } from './judge.js';
 import { type AgentRequest, agentFile, executorOf, launchOf, type Opening } from './request.js';
 import { type Start, startAgent } from './start-agent.js';
 
-export type { AgentRequest, AgentTask } from './request.js';
+export type { AgentRequest } from './request.js';
 
 /** Where a run stands between starts. */
 interface Ledger {

@@ -25,7 +25,7 @@ export interface Push {
 }
 
 /** Stands among the commands for the hook. */
-export const PRE_PUSH = 'git hook run pre-push';
+const PRE_PUSH = 'git hook run pre-push';
 
 const passFile = ({ place }: Site, { branch, commit }: Push): string =>
   join(place.dir, `pre-push-${commit}-${slug(branch)}.json`);

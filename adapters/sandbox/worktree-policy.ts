@@ -100,7 +100,7 @@ function cacheEnvironment(
 }
 
 /** The user's variables that a worktree's programs get, with those that lead into their checkout led into it. */
-export function inheritedEnvironment({ place, config }: Site, dir: string): Record<string, string> {
+function inheritedEnvironment({ place, config }: Site, dir: string): Record<string, string> {
   const all = Object.entries({ ...strippedEnvironment(), ...repointedEnvironment(place.root, dir) }) as [
     string,
     string,

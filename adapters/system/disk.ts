@@ -43,7 +43,7 @@ export function requireRoom(folders: string[]): void {
 }
 
 /** In the words of Node, git and SQLite. */
-export const isOutOfSpace = (error: unknown): boolean =>
+const isOutOfSpace = (error: unknown): boolean =>
   /no space left on device|quota exceeded|database or disk is full/i.test(messageOf(error));
 
 /** A failed write names no path. This gives it that of the disk which is full, and leaves any other error as it is. */

@@ -90,7 +90,7 @@ export async function proveSandbox(project: Project): Promise<Result[]> {
 }
 
 /** Why an agent could not work inside, or null. No model is called. */
-export async function tryAgentInside(project: Project, executor: CliId): Promise<string | null> {
+async function tryAgentInside(project: Project, executor: CliId): Promise<string | null> {
   const { title, secrets, sandbox } = AGENT_CLIS[executor] as CliDescriptor;
   const command = [EXECUTORS[executor].program(project.config) ?? executor, '--version'];
   return inEmptyRoom(project, async (workspace, room) => {

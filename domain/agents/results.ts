@@ -4,7 +4,7 @@ import type { PartRole } from '../plan/part.js';
 import { Risk } from '../plan/row.js';
 import type { RoomResults } from '../room/results.js';
 
-// Flat, to be valid under OpenAI's strict rules. What is optional came after release 0.1.0.
+// Flat, to be valid under OpenAI's strict rules. A custom agent may leave out what is optional.
 
 const asides = {
   notes: z.array(z.string()).optional().describe('Worth knowing, and needing no decision'),

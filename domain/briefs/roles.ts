@@ -70,7 +70,7 @@ ${duty}
 End with your report. Its outcome is "done" whenever you could do your job, whatever you found.`;
 }
 
-export interface Earlier {
+interface Earlier {
   id: string;
   role: string;
   report: Report | undefined;

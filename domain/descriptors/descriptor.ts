@@ -3,7 +3,7 @@
 import type { z } from 'zod';
 import type { SchemaKit } from './schema-kit.js';
 
-export interface Descriptor {
+interface Descriptor {
   /** As people know it. */
   title: string;
   /** Further variables that it reads. The Temporal worker is replaced when one of them changes. */
@@ -32,7 +32,7 @@ export interface ForgeTraits {
   webUrlOf(apiUrl: string): string;
 }
 
-export interface TrackerTraits {
+interface TrackerTraits {
   /** Its own keys under `store`. A forge's tracker is found by `store.apiUrl` and `store.repo`. */
   settings?(kit: SchemaKit): z.ZodRawShape;
 }

@@ -86,7 +86,7 @@ export interface Checkout {
 }
 
 /** An adaptation on rows that it does not depend on. It is undone if one of them cannot land. */
-export interface Adaptation {
+interface Adaptation {
   on: Base[];
   before: { checkout: Checkout; approvedHead: string | null; restacked: boolean };
 }

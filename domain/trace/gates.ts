@@ -8,9 +8,9 @@ import { isDelivered } from '../row/steps.js';
 import { boardOf, type Spine, type SpineRow } from '../wave/spine.js';
 
 /** `open` is a gate that the row has not reached, or that waits. It never counts as passed. */
-export type GateResult = 'passed' | 'failed' | 'open';
+type GateResult = 'passed' | 'failed' | 'open';
 
-export interface RowGates {
+interface RowGates {
   row: string;
   /** A parked or abandoned row does not count towards the wave's outcome. */
   dropped: boolean;

@@ -9,7 +9,7 @@ import { isDelivered } from '../row/steps.js';
 import type { Spine } from '../wave/spine.js';
 import { type Spending, spendingOf } from '../wave/status.js';
 
-export type Recommendation = 'not-started' | 'in-progress' | 'needs-a-person' | 'ready-to-land' | 'landed' | 'dropped';
+type Recommendation = 'not-started' | 'in-progress' | 'needs-a-person' | 'ready-to-land' | 'landed' | 'dropped';
 
 /** A rate is null where there was nothing to count. */
 export interface Quality extends Spending {

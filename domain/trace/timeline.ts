@@ -19,7 +19,7 @@ export interface Span {
   to: number;
 }
 
-export interface Track {
+interface Track {
   spec: RowSpec;
   spans: Span[];
   /** When its first PR opened, which lets the rows behind it start. */

@@ -21,12 +21,12 @@ import {
 } from './items.js';
 import { type AgentSections, agentOf, fenced, OF_AGENT, outline, type Section, textOf } from './sections.js';
 
-export interface Context7Scope {
+interface Context7Scope {
   bundle?: Stated;
   query?: Stated;
 }
 
-export interface Artifact extends Stated {
+interface Artifact extends Stated {
   /** The levels whose proof needs it. With none, it is always needed. */
   requiredFor: string[];
 }

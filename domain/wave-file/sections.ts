@@ -25,7 +25,7 @@ export interface Section {
 }
 
 /** The known sections of the wave or of one agent, and all else that stands there. */
-export interface Sections<Name extends string> {
+interface Sections<Name extends string> {
   known: Partial<Record<Name, Section>>;
   rest: RootContent[];
 }

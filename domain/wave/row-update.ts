@@ -51,7 +51,7 @@ export interface RowUpdate {
   delivery: DeliveryUpdate | null;
 }
 
-export interface DeliveryUpdate extends Delivery {
+interface DeliveryUpdate extends Delivery {
   branch: string;
   title: string | null;
   observed: string[];

@@ -52,7 +52,7 @@ export function holdOf(row: RowSpec, board: Board): Hold | null {
 }
 
 /** The commits that a row's anchor must contain: its blockers' reviewed ones, or what they landed as. */
-export function basesOf(row: RowSpec, board: Board): Base[] {
+function basesOf(row: RowSpec, board: Board): Base[] {
   const own = board.updates.get(row.id);
   const blockers = own?.remaking ? own.builtOn.map((base) => base.row) : predecessors(row);
   // What a blocker was adapted on comes with its commit.

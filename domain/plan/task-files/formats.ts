@@ -9,7 +9,7 @@ import type { TaskFile } from './task.js';
 import { readTaskMaster } from './task-master.js';
 
 /** The parser's time grows faster than a list's length. */
-export const MAX_LINES = 10_000;
+const MAX_LINES = 10_000;
 
 /** Such a file lists the steps of one change, even where they have no numbers. */
 const IN_SPEC_FOLDER = /(^|\/)(specs|openspec\/changes)\/.+\/tasks\.md$/;
