@@ -29,7 +29,10 @@ function formsOf(schema: unknown): JsonSchema[] {
 function nearest(key: string, known: readonly string[]): string | null {
   const gap = (other: string): number => distance(key.toLowerCase(), other.toLowerCase());
   const [best] = known.toSorted((a, b) => gap(a) - gap(b));
-  return best && gap(best) <= Math.max(2, Math.max(key.length, best.length) * 0.6) ? best : null;
+  if (!best) return null;
+  // A short word is two edits away from many others, but a slip seldom changes the first letter too.
+  const beginsAlike = key[0]?.toLowerCase() === best[0]?.toLowerCase();
+  return gap(best) <= (beginsAlike ? Math.max(2, Math.max(key.length, best.length) * 0.6) : 1) ? best : null;
 }
 
 export interface UnknownKey {

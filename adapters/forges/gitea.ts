@@ -133,7 +133,7 @@ export class GiteaForge implements Forge {
       const pr = { url: html_url, number, head };
       if (!proposal.onlyAsDraft || merged || draft !== false) return pr;
       // The server has other prefixes for a draft, and does not say which.
-      await this.close(pr);
+      await this.gitea.call('PATCH', `/pulls/${number}`, { title, state: 'closed' });
       return null;
     } catch (error) {
       // An earlier try made it after this one had looked.

@@ -39,7 +39,10 @@ function copiesPackage(folder: Folder, words: readonly string[], within: readonl
     if (/^(-e|--editable)$/.test(flag)) return compiles(folder.at(path));
     if (!/^(-r|--requirement)$/.test(flag)) return isLocal || /^(file:|\.\.?(\/|$)|--requirement=|-r\S)/.test(word);
     const file = posix.join(posix.dirname(within.at(-1) ?? '.'), word);
-    const listed = folder.read(file).replace(/#.*/g, '').match(/\S+/g) ?? [];
+    const text = folder.read(file);
+    // What cannot be read may name anything. PowerShell saves UTF-16.
+    if (!folder.has(file) || text.includes('\0')) return true;
+    const listed = text.replace(/#.*/g, '').match(/\S+/g) ?? [];
     return !within.includes(file) && copiesPackage(folder, listed, [...within, file]);
   });
 }

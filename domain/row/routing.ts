@@ -193,7 +193,7 @@ export function route(position: Position, result: StepResult): Route {
     case 'no-drafts':
       return stopAt(
         'public-api-approval-required',
-        'It changes the public API, and the forge has no drafts to keep it from a merge. May it be published, and land?',
+        'It changes the public API, and the forge has no drafts. May it be published and land?',
       );
     case 'land':
       return routeObstacle(position, result.obstacle, result.head);

@@ -66,6 +66,16 @@ it.each([
   expect(problemsOf(text)).toEqual([expect.stringMatching(problem)]);
 });
 
+it('has the safe behaviour with no key set, and only warns of the keys that once chose it', () => {
+  const { config, warnings } = parseConfigFile('{ "integrate": false,\n "gates": { "publicApi": "before-pr" } }');
+  expect(config).toEqual(parseConfigFile('').config);
+  expect(config).toMatchObject({ review: { proveTests: true }, host: { replies: true, ciSettleSeconds: 60 } });
+  expect(warnings).toEqual([
+    'wave.config.json:1: "integrate" is not a known key, and is ignored.',
+    'wave.config.json:2: "gates" is not a known key, and is ignored.',
+  ]);
+});
+
 it('warns of an unknown key, with the nearest known one', () => {
   expect(parseConfigFile('{ "paralel": 2,\n"budget": { "stall_minutes": 1 }, "hasOwnProperty": {} }').warnings).toEqual(
     [

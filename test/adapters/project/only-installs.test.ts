@@ -58,6 +58,8 @@ test.each([
   ],
   [{ ...MONEY, 'requirements.txt': '-r requirements.txt\n' }, true],
   [uv('path = "libs/money", editable = true'), true],
+  [{ ...MONEY, 'requirements.txt': [...'libs/money'].join('\0') }, false],
+  [{ ...MONEY, 'requirements.txt': '-r https://example.com/more.txt' }, false],
   [uv('path = "libs/money"'), false],
 ])('the set-up that is proposed for %j only installs: %s', async (files, expected) => {
   const root = await checkoutWith(files);
