@@ -59,6 +59,8 @@ export function rowDetails(spec: RowSpec, row: RowRecord): string {
 /** In the words of `wave status`. */
 function stateInWords(update: RowUpdate | undefined): string {
   if (update?.phase === 'dropped' || update?.state === 'landed') return update.state;
+  // A row that waits for approval before it lands counts as delivered.
+  if (update?.stop) return 'needs you';
   return { due: 'waiting', working: 'working', stopped: 'needs you', delivered: 'ready' }[update?.phase ?? 'due'];
 }
 
