@@ -1,35 +1,42 @@
 import { defineConfig } from 'vitest/config';
 
 // Put a test in the cheapest tier that can fail for its reason. docs/architecture.md describes them.
-const UNIT = ['test/{domain,workflows}/**/*.test.ts'];
-const QUEUE = ['test/queue/*.test.ts'];
-const MAIN = [
-  'test/formats/*.test.ts',
-  'test/compatibility/surface.test.ts',
-  'test/upgrade/upgrade.test.ts',
-  'test/e2e/{demo,landing}.test.ts',
-];
+const testsIn = (...folders: string[]) => folders.map((folder) => `test/${folder}/**/*.test.ts`);
+const DOMAIN = testsIn('domain', 'formats', 'docs', 'client');
+const ADAPTERS = testsIn('adapters', 'activities', 'worker');
+const WORKFLOWS = testsIn('workflows');
+const SCENARIOS = testsIn('scenarios');
 
-const staged = {
-  chaiConfig: { truncateThreshold: 1000 },
-  globalSetup: 'test/workflows/global-setup.ts',
-  isolate: false,
-};
-const built = {
-  chaiConfig: { truncateThreshold: 1000 },
-  globalSetup: 'test/support/global-setup.ts',
-  testTimeout: 300_000,
-  hookTimeout: 300_000,
-};
+const SCRATCH = 'test/support/global-setup.ts';
+
+const tier = (name: string, options: object) => ({
+  // Vite would look for the CLI's commands under their built names.
+  build: { dynamicImportVarsOptions: { exclude: [/client\/cli\//] } },
+  test: {
+    name,
+    globalSetup: [SCRATCH],
+    isolate: false,
+    chaiConfig: { truncateThreshold: 1000 },
+    testTimeout: 300_000,
+    hookTimeout: 300_000,
+    ...options,
+  },
+});
 
 export default defineConfig({
   test: {
-    maxWorkers: 2,
+    maxWorkers: 4,
     projects: [
-      { test: { name: 'unit', include: UNIT, ...staged, testTimeout: 120_000 } },
-      { test: { name: 'queue', include: QUEUE, ...staged, testTimeout: 240_000, maxConcurrency: 3 } },
-      { test: { name: 'main', include: MAIN, ...built } },
-      { test: { name: 'rest', include: ['test/**/*.test.ts'], exclude: [...UNIT, ...QUEUE, ...MAIN], ...built } },
+      tier('domain', { include: DOMAIN }),
+      tier('adapters', { include: ADAPTERS, setupFiles: 'test/support/between-files.ts' }),
+      tier('workflows', { include: WORKFLOWS, globalSetup: 'test/workflows/global-setup.ts' }),
+      tier('scenarios', {
+        include: SCENARIOS,
+        globalSetup: [SCRATCH, 'test/workflows/global-setup.ts'],
+        maxConcurrency: 3,
+      }),
+      // Every other test, so that none is in no tier.
+      tier('processes', { include: ['test/**/*.test.ts'], exclude: [...DOMAIN, ...ADAPTERS, ...WORKFLOWS, ...SCENARIOS] }),
     ],
   },
 });

@@ -4,21 +4,14 @@ import { listIssues } from '../../activities/watch/listing.js';
 import { Config } from '../../domain/config.js';
 import { checkoutFor } from '../adapters/trackers/support.js';
 import { giteaRepository } from '../support/hosted/gitea.js';
-import { type GiteaServer, startGiteaServer } from '../support/hosted/gitea-server.js';
 import { startGitHub } from '../support/hosted/github.js';
 import { startLinear } from '../support/hosted/linear.js';
 import type { TestTracker } from '../support/hosted/services.js';
 import { until } from '../support/sandbox.js';
 
-let gitea: GiteaServer | undefined;
-afterAll(() => gitea?.stop());
-
 const TRACKERS = {
   github: startGitHub,
-  async gitea() {
-    gitea = await startGiteaServer();
-    return giteaRepository(gitea);
-  },
+  gitea: giteaRepository,
   linear: startLinear,
 };
 

@@ -59,7 +59,7 @@ async function tab(address: string, place = '') {
 }
 
 const listed = (group: string, id: string) => page.getByRole('region', { name: group }).locator(`a[href$="/${id}"]`);
-const rulings = async (id: string) => (await box.spine()).rows.find(({ spec }) => spec.id === id)?.view.rulings;
+const rulings = async (id: string) => (await box.spine()).rows.find(({ spec }) => spec.id === id)?.record.rulings;
 
 beforeAll(async () => {
   [browser, box] = await Promise.all([launchChromium(), createWaveBox(ROWS)]);

@@ -20,7 +20,7 @@ beforeAll(async () => {
     D: { title: 'Rotate the key', lines: HUMAN },
   };
   box = await createWaveBox(rows, { embedded: true });
-  const { exitCode, stderr } = await box.start('--integrate');
+  const { exitCode, stderr } = await box.start();
   expect(exitCode, stderr).toBe(3);
 });
 afterAll(() => Promise.all([browser?.close(), box?.dispose()]));
@@ -58,7 +58,7 @@ test("a person reads the wave's question in the Web UI, approves from there, and
   expect(await tableOn(page)).toEqual([
     ['A', TITLE, 'ready'],
     ['B', 'Export a Money type', 'needs you'],
-    ['C', 'Print a receipt', 'waiting for B'],
+    ['C', 'Print a receipt', 'ready'],
     ['D', 'Rotate the key', 'waiting for you'],
   ]);
   const details = await currentDetails(page);

@@ -44,7 +44,7 @@ export function closureBoard(claims = {}) {
     closure: { claims: { ...CAST[id][1], ...claims[id] }, changedCount: 1, matrixFaults: [] },
   });
   const updates = new Map(ids.map((id) => [id, { ...updateOf(plannedRow(id)), ...(id !== 'PR' && finished(id)) }]));
-  const board = { rows, updates, allowOverlap: false, records: [], tickets: [] };
+  const board = { rows, updates, records: [], tickets: [] };
   const store = (changed) => {
     board.records = [...new Map([...board.records, ...changed].map((record) => [record.id, record])).values()];
   };

@@ -1,8 +1,7 @@
 import { existsSync, mkdirSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { LLMock } from '@copilotkit/aimock';
-import { execa } from 'execa';
-import { cachedTool } from './tools.js';
+import { npmTool } from './tools.js';
 
 export const CLIS = ['claude', 'codex', 'opencode'] as const;
 export type Cli = (typeof CLIS)[number];
@@ -40,9 +39,7 @@ const SHELLS = {
 
 const PACKAGES = ['@anthropic-ai/claude-code@2.1.358', '@openai/codex@0.177.3', 'opencode-ai@1.19.5'];
 // Not in package.json: they weigh a gigabyte, which nobody who only builds Wave should have to fetch.
-const agents = await cachedTool(`agents-${PACKAGES.map((name) => name.split('@').at(-1)).join('-')}`, (folder) =>
-  execa('npm', ['install', '--prefix', folder, '--ignore-scripts', '--no-audit', '--no-fund', ...PACKAGES]),
-);
+const agents = await npmTool(`agents-${PACKAGES.map((name) => name.split('@').at(-1)).join('-')}`, ...PACKAGES);
 
 // The native programs, which are there although npm ran no install script.
 function installed(...paths: string[]) {

@@ -1,16 +1,16 @@
 import { mkdir, readFile, writeFile } from 'node:fs/promises';
 import { dirname, join, resolve } from 'node:path';
+import { setTimeout as sleep } from 'node:timers/promises';
 import type { Client } from '@temporalio/client';
 import { execa } from 'execa';
-import { inject, onTestFinished, vi } from 'vitest';
+import { inject, onTestFinished } from 'vitest';
 import { checkoutName } from '../../adapters/system/checkout-identity.js';
 import { builtFile, packageFile } from '../../worker/files.js';
-import { ensureServer } from '../../worker/server.js';
 import { livingHolder } from '../../worker/slot.js';
 import { connect, embeddedTarget } from '../../worker/target.js';
-import { ensureTemporal } from '../../worker/temporal-binary.js';
 import { stopWorkers } from '../../worker/worker-slot.js';
 import { makeScratch, removeScratch } from './scratch.js';
+import { sharedServer, THRIFTY_GO, temporalBinary } from './server.js';
 
 export interface SandboxOptions {
   files?: Record<string, string>;
@@ -23,15 +23,11 @@ export interface SandboxOptions {
 
 export type Sandbox = Awaited<ReturnType<typeof createSandbox>>;
 
-const INHERITED = ['PATH', 'LANG', 'TMPDIR'];
+export { sharedServer, temporalBinary };
 
-export const temporalBinary = () => ensureTemporal(console.error);
+const INHERITED = Object.fromEntries(Object.entries(process.env).filter(([name]) => /^(PATH|LANG|TMPDIR)$/.test(name)));
 
-/** The one real Temporal server of this test run, started on first use just as Wave starts its own. */
-export async function sharedServer() {
-  const binary = await temporalBinary();
-  return { ...(await ensureServer(join(inject('scratch'), 'shared'), () => {})), binary };
-}
+const GIT_CONFIG = '[user]\n\tname = Test\n\temail = test@example.com\n[maintenance]\n\tauto = false\n';
 
 let sharedClient: Promise<Client> | undefined;
 
@@ -41,9 +37,30 @@ export function temporalClient() {
   return sharedClient;
 }
 
-/** Resolves to the condition's first truthy value. */
-export function until<T>(condition: () => T | Promise<T>, seconds = 60) {
-  return vi.waitUntil(condition, { timeout: seconds * 1000, interval: 50 });
+/** The condition's first truthy value. The more an answer costs, the less often it asks, so that the wave has the machine. */
+export async function until<T>(condition: () => T | Promise<T>, seconds = 120) {
+  const deadline = performance.now() + seconds * 1000;
+  for (;;) {
+    const asked = performance.now();
+    const answer = await condition();
+    if (answer) return answer;
+    if (asked > deadline) throw new Error(`It did not hold within ${seconds} s: ${condition}`);
+    await sleep(Math.min(50 + 4 * (performance.now() - asked), 1500));
+  }
+}
+
+/** Commands that run to their end, given the way to start one. */
+export function commandsOf(start: (args: string[]) => Promise<{ exitCode?: number; stdout: string; stderr: string }>) {
+  const wave = async (...args: string[]) => {
+    const { exitCode, stdout, stderr } = await start(args);
+    return { exitCode, stdout, stderr };
+  };
+  const json = async (...args: string[]) => {
+    const { exitCode, stdout, stderr } = await wave(...args, '--json');
+    if (!stdout) throw new Error(`wave ${args.join(' ')} printed no JSON and exited ${exitCode}:\n${stderr}`);
+    return { exitCode, value: JSON.parse(stdout), stderr };
+  };
+  return { wave, json };
 }
 
 /** A real repository with a home of its own. Made in a test, it goes with the test; in `beforeAll`, call `dispose`. */
@@ -60,12 +77,12 @@ export async function createSandbox(options: SandboxOptions = {}) {
   /** WAVE_HOME. The user's home is `env.HOME`. */
   const home = join(scratch, 'state');
   const env: Record<string, string> = {
-    ...Object.fromEntries(Object.entries(process.env).filter(([name]) => INHERITED.includes(name))),
+    ...INHERITED,
     HOME: join(scratch, 'user'),
     WAVE_HOME: home,
     WAVE_TEMPORAL_BIN: await temporalBinary(),
     GIT_CONFIG_NOSYSTEM: '1',
-    ...(options.embedded ? {} : { TEMPORAL_ADDRESS: (await sharedServer()).address }),
+    ...(options.embedded ? THRIFTY_GO : { TEMPORAL_ADDRESS: (await sharedServer()).address }),
     ...options.env,
   };
 
@@ -89,19 +106,10 @@ export async function createSandbox(options: SandboxOptions = {}) {
       stdin: 'ignore',
       reject: false,
     });
-  const wave = async (...args: string[]) => {
-    const { exitCode, stdout, stderr } = await spawn(args);
-    return { exitCode, stdout, stderr };
-  };
-  const json = async (...args: string[]) => {
-    const { exitCode, stdout, stderr } = await wave(...args, '--json');
-    if (!stdout) throw new Error(`wave ${args.join(' ')} printed no JSON and exited ${exitCode}:\n${stderr}`);
-    return { exitCode, value: JSON.parse(stdout), stderr };
-  };
   const checkoutHome = join(home, 'checkouts', checkoutName(root));
 
   await mkdir(root);
-  await write(join(scratch, 'user', '.gitconfig'), '[user]\n\tname = Test\n\temail = test@example.com\n');
+  await write(join(scratch, 'user', '.gitconfig'), GIT_CONFIG);
   await git('init', '--quiet', '--initial-branch=trunk');
   for (const [path, text] of Object.entries(options.files ?? {})) await write(path, text);
   if (options.config) await write('wave.config.json', `${JSON.stringify(options.config, null, 2)}\n`);
@@ -124,8 +132,7 @@ export async function createSandbox(options: SandboxOptions = {}) {
       cli = join(folder, 'dist/client/cli/main.js');
     },
     spawn,
-    wave,
-    json,
+    ...commandsOf(spawn),
     workerPid: async () => (await livingHolder(join(checkoutHome, 'worker')))?.pid ?? null,
     /** Leaves the checkout with no Temporal worker. One that is killed comes back by itself. */
     stopWorker: () => stopWorkers([join(checkoutHome, 'worker')]),

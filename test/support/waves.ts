@@ -4,7 +4,7 @@ import { fileURLToPath } from 'node:url';
 import { expect, onTestFinished } from 'vitest';
 import { isAlive, processIdentity } from '../../adapters/processes/processes.js';
 import { statusOf } from '../../domain/wave/status.js';
-import { readSpine } from '../../history/spine.js';
+import { readSpine, readWave } from '../../history/spine.js';
 import { createSandbox, type SandboxOptions, temporalClient, until } from './sandbox.js';
 
 /** One run of the scripted agent. By default a Worker edits its first file and is done, and a Reviewer approves. */
@@ -61,8 +61,12 @@ export async function kill(pid: number) {
 export type WaveBox = Awaited<ReturnType<typeof createWaveBox>>;
 
 /** A sandbox with a plan and scripted agents. Its wave is called `w`. */
-export async function createWaveBox(rows: Record<string, ScriptedRow>, options: SandboxOptions = {}) {
-  const box = await createSandbox({ ...options, files: { 'PLAN.md': planOf(rows), ...options.files } });
+export async function createWaveBox(
+  rows: Record<string, ScriptedRow>,
+  options: SandboxOptions = {},
+  create = createSandbox,
+) {
+  const box = await create({ ...options, files: { 'PLAN.md': planOf(rows), ...options.files } });
   const stage = join(box.root, '..', 'stage');
   mkdirSync(stage);
   writeFileSync(join(stage, 'script.json'), JSON.stringify(rows));
@@ -117,7 +121,11 @@ export async function createWaveBox(rows: Record<string, ScriptedRow>, options: 
     runs: (id: string) => [calls(id).length, calls(id, 'reviewer').length],
     open: (name: string) => writeFileSync(join(stage, name), ''),
     start: (...flags: string[]) => box.json('start', 'PLAN.md', '--name', 'w', '--yes', ...flags),
-    settle: (name = 'w') => until(async () => (await status(name)).settled),
+    settle: (name = 'w') =>
+      until(
+        async () =>
+          (await readWave(await temporalClient(), box.project, name))?.view.settled && (await status(name)).settled,
+      ),
     /** Runs a command that must succeed. */
     must: async (...args: string[]) => {
       const { exitCode, stdout, stderr } = await box.wave(...args);

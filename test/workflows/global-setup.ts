@@ -12,6 +12,7 @@ async function startServer() {
   const executable = { type: 'existing-path', path: await ensureTemporal(console.error) } as const;
   const settings = [
     `limit.historyCount.suggestContinueAsNew=${LONG_HISTORY}`,
+    'system.forceSearchAttributesCacheRefreshOnRead=false',
     'history.workflowIdReuseMinimalInterval="0s"',
   ];
   const extraArgs = settings.flatMap((setting) => ['--dynamic-config-value', setting]);

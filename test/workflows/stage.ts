@@ -4,7 +4,7 @@ import { randomUUID } from 'node:crypto';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { Context } from '@temporalio/activity';
 import { TestWorkflowEnvironment } from '@temporalio/testing';
-import { DefaultLogger, Runtime, Worker } from '@temporalio/worker';
+import { Worker } from '@temporalio/worker';
 import { inject } from 'vitest';
 import { createActivities } from '../../activities/index.js';
 import { hostQueue, projectQueue } from '../../domain/build.js';
@@ -16,6 +16,7 @@ import { statusOf } from '../../domain/wave/status.js';
 import { readSeries } from '../../history/series.js';
 import { readSpine, readWave } from '../../history/spine.js';
 import { specOf } from '../support/rows.js';
+import { installRuntime } from '../support/runtime.js';
 import { FAKES } from './fakes.js';
 
 const PROJECT = `test-${randomUUID().slice(0, 8)}`;
@@ -48,11 +49,7 @@ async function fake(name, args) {
 
 async function connect() {
   const { address, bundle, folder } = inject('workflows');
-  process.env.WAVE_HOME = folder;
-  Runtime.install({
-    logger: new DefaultLogger('ERROR'),
-    telemetryOptions: { logging: { filter: { core: 'ERROR', other: 'ERROR' }, forward: {} } },
-  });
+  installRuntime();
   const { client, nativeConnection: connection } = await TestWorkflowEnvironment.createFromExistingServer({ address });
   const real = createActivities({ client, root: folder, project: PROJECT, host: 'home' });
   const activities = {
@@ -77,10 +74,15 @@ async function connect() {
 
 let connecting = null;
 
+function connected() {
+  process.env.WAVE_HOME = inject('workflows').folder;
+  connecting ??= connect();
+  return connecting;
+}
+
 /** The real activities, for a checkout that a test has made. */
 export async function activitiesIn(root) {
-  connecting ??= connect();
-  return createActivities({ client: await connecting, root, project: PROJECT, host: 'home' });
+  return createActivities({ client: await connected(), root, project: PROJECT, host: 'home' });
 }
 
 /** The first truthy answer. It asks seldom enough to leave the machine to the workflows. */
@@ -118,13 +120,11 @@ export const planFor = (rows) => ({
   rows: Object.entries(rows).map(([id, fields]) => specOf({ id, files: [`${id}.txt`], ...fields })),
   gates: [],
   sharedFiles: [],
-  allowOverlap: false,
 });
 
 /** `input` is given the identity of a workflow with a name and a lane of its own. */
 export async function stageWorkflow(type, input, activities = {}) {
-  connecting ??= connect();
-  const client = await connecting;
+  const client = await connected();
   const name = `w${stages.size}`;
   const log = [];
   stages.set(name, { activities, log });

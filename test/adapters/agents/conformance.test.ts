@@ -5,7 +5,6 @@ import { runAgent } from '../../../adapters/agents/run-agent.js';
 import { lastAction, readTranscript } from '../../../adapters/agents/transcript.js';
 import { CLIS, MODEL_KEY, MODELS, REAL_EXECUTORS, startModel, TOKENS_PER_REPLY } from '../../support/model.js';
 import { makeScratch, pidsIn } from '../../support/scratch.js';
-import { variants } from '../../support/variants.js';
 import { clearEnvironment, contain, everythingIn, makeRequest, pidOf, RESULTS, watch, written } from './support.js';
 
 beforeAll(() => {
@@ -16,12 +15,7 @@ beforeAll(() => {
 // Much of the time goes in waiting for a CLI's retry or for a stall.
 vi.setConfig({ maxConcurrency: 3 });
 
-describe.each(
-  variants(
-    4,
-    [true, false].flatMap((enabled) => CLIS.map((cli) => [cli, enabled])),
-  ),
-)('%s, sandbox %s', (cli, enabled) => {
+describe.each(CLIS)('%s', (cli) => {
   // Agents of one wave share a home too.
   const home = makeScratch(inject('scratch'));
   const models = [];
@@ -29,7 +23,7 @@ describe.each(
   // Long enough for the CLI to reach the model first.
   const stallMinutes = cli === 'opencode' ? 0.2 : 0.04;
 
-  async function arrange(role, script, budget = {}) {
+  async function arrange(role, script, { budget = {}, enabled = true } = {}) {
     const model = await startModel(script);
     models.push(model);
     const choice = { executor: cli, model: MODELS[cli] };
@@ -46,31 +40,39 @@ describe.each(
     costUsd: expect.closeTo(replies * (cli === 'claude' ? 0.0025 : 0.00375), 6),
   });
 
-  // A CLI's roles differ only in their flags, so one is tried in the sandbox and the other without.
-  describe.concurrent.each([enabled ? 'worker' : 'reviewer'])('as %s', (role) => {
-    const result = RESULTS[role];
+  // A CLI's roles differ only in their flags, and the sandbox only in how it is started. So each fault is met once.
+  describe.concurrent('in the sandbox, unless a test says otherwise', () => {
+    const [role, result] = ['worker', RESULTS.worker];
+    const BOTH = [
+      ['worker', true],
+      ['reviewer', false],
+    ];
 
-    test('works in its folders on a 150 KB brief, returns its result, and leaves no process or key', async () => {
-      const run = `cat "$WAVE_SCRATCH/in.txt" | tee hello.txt "$WAVE_SCRATCH/out.txt"; echo ${MODEL_KEY}; sleep 999 >/dev/null 2>&1 &`;
-      const { model, request } = await arrange(role, [{ run }, { result }]);
-      request.brief = `${'A long brief.\n'.repeat(11_000)}Its last line.`;
-      writeFileSync(join(request.extraDirs[0], 'in.txt'), 'hello\n');
+    test.each(BOTH)(
+      'as %s (sandbox: %s) it works on a 150 KB brief, returns its result, and leaves no process or key',
+      async (role, enabled) => {
+        const result = RESULTS[role];
+        const run = `cat "$WAVE_SCRATCH/in.txt" | tee hello.txt "$WAVE_SCRATCH/out.txt"; echo ${MODEL_KEY}; sleep 999 >/dev/null 2>&1 &`;
+        const { model, request } = await arrange(role, [{ run }, { result }], { enabled });
+        request.brief = `${'A long brief.\n'.repeat(11_000)}Its last line.`;
+        writeFileSync(join(request.extraDirs[0], 'in.txt'), 'hello\n');
 
-      const outcome = await runAgent(request, watch);
+        const outcome = await runAgent(request, watch);
 
-      expect(outcome).toEqual({
-        end: { kind: 'result', result },
-        usage: usageOf(2),
-        conversation: { executor: cli, id: expect.any(String), runDir: request.dir },
-      });
-      expect(model.turns[0].prompt).toContain(request.brief);
-      expect(readFileSync(join(request.cwd, 'hello.txt'), 'utf8')).toBe('hello\n');
-      expect(readFileSync(join(request.extraDirs[0], 'out.txt'), 'utf8')).toBe('hello\n');
-      expect(pidsIn(request.cwd)).toEqual([]);
-      expect(everythingIn(request.dir)).not.toContain(MODEL_KEY);
-      expect((await readTranscript(request.dir)).join('\n')).toMatch(/^\$ .*tee hello.txt.*\n {4}hello$/m);
-      expect(await lastAction(request.dir)).toContain(result.summary);
-    });
+        expect(outcome).toEqual({
+          end: { kind: 'result', result },
+          usage: usageOf(2),
+          conversation: { executor: cli, id: expect.any(String), runDir: request.dir },
+        });
+        expect(model.turns[0].prompt).toContain(request.brief);
+        expect(readFileSync(join(request.cwd, 'hello.txt'), 'utf8')).toBe('hello\n');
+        expect(readFileSync(join(request.extraDirs[0], 'out.txt'), 'utf8')).toBe('hello\n');
+        expect(pidsIn(request.cwd)).toEqual([]);
+        expect(everythingIn(request.dir)).not.toContain(MODEL_KEY);
+        expect((await readTranscript(request.dir)).join('\n')).toMatch(/^\$ .*tee hello.txt.*\n {4}hello$/m);
+        expect(await lastAction(request.dir)).toContain(result.summary);
+      },
+    );
 
     test('is reminded once of a missing result, and then fails', async () => {
       const { model, request } = await arrange(role, [{ say: 'All done.' }]);
@@ -80,8 +82,9 @@ describe.each(
       expect(usage).toEqual(usageOf(model.turns.length));
     });
 
-    test('corrects an invalid result when reminded', async () => {
-      const invalid = role === 'worker' ? { ...result, outcome: 'nope' } : { ...result, criteria: [] };
+    test('corrects an invalid verdict when reminded', async () => {
+      const [role, result] = ['reviewer', RESULTS.reviewer];
+      const invalid = { ...result, criteria: [] };
       const script = ({ prompt }) => ({ result: prompt.includes('You gave no valid result') ? result : invalid });
       const { model, request } = await arrange(role, script);
       const { end, usage } = await runAgent(request, watch);
@@ -116,50 +119,64 @@ describe.each(
     });
 
     test('is ended when it stalls', async () => {
-      const { request } = await arrange(role, [{ hang: true }], { stallMinutes });
+      const { request } = await arrange(role, [{ hang: true }], { budget: { stallMinutes } });
       const { end } = await runAgent(request, watch);
       expect(end).toEqual({ kind: 'stalled', cause: expect.stringContaining('budget.stallMinutes') });
       expect(pidsIn(request.cwd)).toEqual([]);
     });
 
-    test('is resumed after SIGKILL, with what it had learnt', async () => {
-      const { model, request } = await arrange(role, [
-        { run: 'echo first step' },
-        // The pause lets the CLI save its conversation.
-        { run: 'sleep 1; echo yes > busy.txt; sleep 999' },
-        { result },
-      ]);
-      const running = runAgent(request, watch);
-      await written(join(request.cwd, 'busy.txt'));
-      process.kill(pidOf(join(request.dir, '1'), role === 'worker' ? 'program' : 'wrapper'), 'SIGKILL');
+    // What follows the wrapper's death is the same for every CLI.
+    const victims = [['program', true], ...(cli === 'claude' ? [['wrapper', false]] : [])];
+    test.each(victims)(
+      'is resumed after SIGKILL of its %s (sandbox: %s), with what it had learnt',
+      async (victim, enabled) => {
+        const { model, request } = await arrange(
+          role,
+          [
+            { run: 'echo first step' },
+            // The pause lets the CLI save its conversation.
+            { run: 'sleep 1; echo yes > busy.txt; sleep 999' },
+            { result },
+          ],
+          { enabled },
+        );
+        const running = runAgent(request, watch);
+        await written(join(request.cwd, 'busy.txt'));
+        process.kill(pidOf(join(request.dir, '1'), victim), 'SIGKILL');
 
-      const { end, usage } = await running;
+        const { end, usage } = await running;
 
-      expect(end).toEqual({ kind: 'result', result });
-      expect(model.turns).toHaveLength(3);
-      expect(model.turns[2].prompt).toMatch(/Add hello.txt.*You were interrupted/s);
-      expect(model.turns[2].outputs[0]).toContain('first step');
-      // OpenCode reports a reply only once the command that it asked for has ended. Codex does so as it is being
-      // ended, for which a sandbox's end leaves it no time.
-      const isLost = cli === 'opencode' || (cli === 'codex' && enabled);
-      expect(usage.inputTokens).toBe(usageOf(isLost ? 2 : 3).inputTokens);
-      expect(pidsIn(request.cwd)).toEqual([]);
-    });
+        expect(end).toEqual({ kind: 'result', result });
+        expect(model.turns).toHaveLength(3);
+        expect(model.turns[2].prompt).toMatch(/Add hello.txt.*You were interrupted/s);
+        expect(model.turns[2].outputs[0]).toContain('first step');
+        // OpenCode reports a reply only once the command that it asked for has ended. Codex does so as it is being
+        // ended, for which a sandbox's end leaves it no time.
+        const isLost = cli !== 'claude';
+        expect(usage.inputTokens).toBe(usageOf(isLost ? 2 : 3).inputTokens);
+        expect(pidsIn(request.cwd)).toEqual([]);
+      },
+    );
   });
 
-  test.concurrent('edits its worktree and scratch folder, and is kept out of the checkout', async () => {
-    const write = {
-      claude: (file_path) => ({ tool: 'Write', input: { file_path, content: 'x' } }),
-      codex: (path) => ({ run: `echo x > '${path}'` }),
-      opencode: (filePath) => ({ tool: 'write', input: { filePath, content: 'x' } }),
-    }[cli];
-    const script = [];
-    const { request } = await arrange('worker', script);
-    const paths = [request.cwd, request.extraDirs[0], join(request.cwd, '..', 'repo')].map((dir) => join(dir, 'a.txt'));
-    script.push(...paths.map(write), { result: RESULTS.worker });
-    expect((await runAgent(request, watch)).end.kind).toBe('result');
-    expect(paths.map((path) => existsSync(path))).toEqual([true, true, false]);
-  });
+  test.concurrent.each([true, false])(
+    'edits its worktree and scratch folder, and is kept out of the checkout (sandbox: %s)',
+    async (enabled) => {
+      const write = {
+        claude: (file_path) => ({ tool: 'Write', input: { file_path, content: 'x' } }),
+        codex: (path) => ({ run: `echo x > '${path}'` }),
+        opencode: (filePath) => ({ tool: 'write', input: { filePath, content: 'x' } }),
+      }[cli];
+      const script = [];
+      const { request } = await arrange('worker', script, { enabled });
+      const paths = [request.cwd, request.extraDirs[0], join(request.cwd, '..', 'repo')].map((dir) =>
+        join(dir, 'a.txt'),
+      );
+      script.push(...paths.map(write), { result: RESULTS.worker });
+      expect((await runAgent(request, watch)).end.kind).toBe('result');
+      expect(paths.map((path) => existsSync(path))).toEqual([true, true, false]);
+    },
+  );
 
   test.concurrent('commits as usual, and is attached to again after its watcher is gone', async () => {
     const commit =

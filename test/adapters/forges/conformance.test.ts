@@ -10,22 +10,15 @@ import { Config } from '../../../domain/config.js';
 import { OutageError } from '../../../domain/errors.js';
 import { checkBitbucketRequests, startBitbucket } from '../../support/hosted/bitbucket.js';
 import { giteaRepository } from '../../support/hosted/gitea.js';
-import { type GiteaServer, startGiteaServer } from '../../support/hosted/gitea-server.js';
 import { startGitHub } from '../../support/hosted/github.js';
 import type { TestForge } from '../../support/hosted/services.js';
 import { until } from '../../support/sandbox.js';
 import { expectConversation } from './conversation.js';
 import { cloneOf, cloneWithoutForge } from './support.js';
 
-let gitea: GiteaServer | undefined;
-afterAll(() => gitea?.stop());
-
 const FORGES = {
   github: startGitHub,
-  async gitea() {
-    gitea = await startGiteaServer();
-    return giteaRepository(gitea);
-  },
+  gitea: giteaRepository,
   bitbucket: startBitbucket,
 };
 

@@ -4,23 +4,16 @@ import { openTracker } from '../../../adapters/trackers/trackers.js';
 import { Config } from '../../../domain/config.js';
 import { OutageError } from '../../../domain/errors.js';
 import { giteaRepository } from '../../support/hosted/gitea.js';
-import { type GiteaServer, startGiteaServer } from '../../support/hosted/gitea-server.js';
 import { startGitHub } from '../../support/hosted/github.js';
 import { startLinear } from '../../support/hosted/linear.js';
 import type { TestTracker } from '../../support/hosted/services.js';
 import { expectConversation } from '../forges/conversation.js';
 import { bodyOf, checkoutFor, markdownIssues, READY } from './support.js';
 
-let gitea: GiteaServer | undefined;
-afterAll(() => gitea?.stop());
-
 const TRACKERS = {
   markdown: markdownIssues,
   github: startGitHub,
-  async gitea() {
-    gitea = await startGiteaServer();
-    return giteaRepository(gitea);
-  },
+  gitea: giteaRepository,
   linear: startLinear,
 };
 

@@ -1,21 +1,27 @@
 import { onTestFinished } from 'vitest';
+import { createSandbox } from '../sandbox.js';
 import { createWaveBox, type ScriptedRow } from '../waves.js';
 import type { TestForge } from './services.js';
 
-/** A wave box whose origin is the forge, with the project pushed there. Both go with the test. */
+/** A wave box whose origin is the forge, with the project pushed there. Both go with the test. Its CI needs no time to settle. */
 export async function createForgeBox(
   forge: TestForge,
   rows: Record<string, ScriptedRow>,
   { host = {}, ...config }: { host?: object; [key: string]: unknown } = {},
   { embedded = false } = {},
+  create = createSandbox,
 ) {
   onTestFinished(forge.stop);
-  const box = await createWaveBox(rows, {
-    embedded,
-    env: forge.env,
-    files: { 'README.md': 'A shop\n' },
-    config: { ...config, host: { ...forge.host, ...host } },
-  });
+  const box = await createWaveBox(
+    rows,
+    {
+      embedded,
+      env: forge.env,
+      files: { 'README.md': 'A shop\n' },
+      config: { ...config, host: { ciSettleSeconds: 0, ...forge.host, ...host } },
+    },
+    create,
+  );
   await box.git('remote', 'add', 'origin', forge.cloneUrl);
   await box.git('push', forge.pushUrl, 'trunk');
   await forge.awaitFirstPush?.();

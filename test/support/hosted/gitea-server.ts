@@ -1,20 +1,24 @@
-import { chown, copyFile, link, readFile, rename, rm, writeFile } from 'node:fs/promises';
+import { spawn } from 'node:child_process';
+import { closeSync, existsSync, openSync } from 'node:fs';
+import { chmod, chown, copyFile, link, readFile, rename, rm, writeFile } from 'node:fs/promises';
 import { userInfo } from 'node:os';
 import { join } from 'node:path';
 import { execa } from 'execa';
+import { inject } from 'vitest';
 import { until } from '../sandbox.js';
-import { makeScratch, removeScratch } from '../scratch.js';
-import { cachedTool } from '../tools.js';
+import { makeScratch } from '../scratch.js';
+import { THRIFTY_GO } from '../server.js';
+import { asUser, cachedTool, exclusively } from '../tools.js';
 import { startLoopback } from './loopback.js';
 
 const VERSION = '1.25.5';
 const PASSWORD = 'a-password-for-tests';
 
-export type GiteaServer = Awaited<ReturnType<typeof startGiteaServer>>;
+export type GiteaServer = ReturnType<typeof clientOf>;
 
 async function install(folder: string) {
   const places = ['--root-prefix', join(folder, 'conda'), '--prefix', join(folder, 'conda', 'env')];
-  await execa('micromamba', [
+  await asUser('micromamba', [
     'create',
     '--yes',
     '--quiet',
@@ -54,6 +58,7 @@ SQLITE_TIMEOUT = 20000
 ROOT = ${folder}/repositories
 [security]
 INSTALL_LOCK = true
+PASSWORD_HASH_ALGO = pbkdf2$1000$50
 [indexer]
 ISSUE_INDEXER_TYPE = db
 [cron.update_checker]
@@ -64,12 +69,23 @@ ENABLED = false
 LEVEL = Warn
 `;
 
-/** A real Gitea with five accounts. `acme` is its administrator, and `bot` is Wave, with just the documented scopes. */
-export async function startGiteaServer() {
-  const installed = process.env.GITEA_BIN ?? join(await cachedTool(`gitea-${VERSION}`, install), 'gitea');
-  const folder = makeScratch();
-  const stop = () => removeScratch(folder);
-  process.once('exit', stop);
+export const giteaProgram = async () =>
+  process.env.GITEA_BIN ?? join(await cachedTool(`gitea-${VERSION}`, install), 'gitea');
+
+async function send(url: string, headers: Record<string, string>, method: string, path: string, body?: object) {
+  const response = await fetch(`${url}/api/v1${path}`, {
+    method,
+    headers: { ...headers, 'content-type': 'application/json' },
+    body: JSON.stringify(body),
+  });
+  const text = await response.text();
+  if (!response.ok) throw new Error(`${method} ${path}: ${response.status} ${text}`);
+  return text ? JSON.parse(text) : null;
+}
+
+/** It runs until its folder is removed. */
+async function launch(folder: string) {
+  const installed = await giteaProgram();
   // Another account cannot reach this user's cache.
   const program = join(folder, 'gitea');
   await link(installed, program).catch(() => copyFile(installed, program));
@@ -81,11 +97,18 @@ export async function startGiteaServer() {
   const { name, ids } = await account();
   if (ids.uid) for (const path of [folder, ini]) await chown(path, ids.uid, ids.gid);
 
-  const env = { PATH: process.env.PATH, HOME: folder, USER: name };
-  const gitea = (args: string[], options = {}) =>
-    execa(program, ['--config', ini, ...args], { cwd: folder, env, extendEnv: false, ...ids, ...options });
+  const env = { PATH: process.env.PATH, HOME: folder, USER: name, ...THRIFTY_GO };
   const log = join(folder, 'web.log');
-  const web = gitea(['web'], { reject: false, stdout: { file: log }, stderr: { file: log, append: true } });
+  const output = openSync(log, 'a');
+  const web = spawn(program, ['--config', ini, 'web'], {
+    cwd: folder,
+    env,
+    ...ids,
+    detached: true,
+    stdio: ['ignore', output, output],
+  });
+  web.unref();
+  closeSync(output);
   await until(async () => {
     if (web.exitCode !== null) throw new Error(`Gitea did not start:\n${await readFile(log, 'utf8')}`);
     return (await fetch(`${url}/api/healthz`).catch(() => null))?.ok;
@@ -100,35 +123,35 @@ export async function startGiteaServer() {
     PASSWORD,
     '--must-change-password=false',
   ];
-  await gitea(['admin', 'user', 'create', ...admin]);
+  await execa(program, ['--config', ini, 'admin', 'user', 'create', ...admin], {
+    cwd: folder,
+    env,
+    extendEnv: false,
+    ...ids,
+  });
 
-  async function send(headers: Record<string, string>, method: string, path: string, body?: object) {
-    const response = await fetch(`${url}/api/v1${path}`, {
-      method,
-      headers: { ...headers, 'content-type': 'application/json' },
-      body: JSON.stringify(body),
-    });
-    const text = await response.text();
-    if (!response.ok) throw new Error(`${method} ${path}: ${response.status} ${text}`);
-    return text ? JSON.parse(text) : null;
-  }
   const tokenOf = async (user: string, scopes: string[]): Promise<string> =>
     (
-      await send({ authorization: `Basic ${btoa(`${user}:${PASSWORD}`)}` }, 'POST', `/users/${user}/tokens`, {
+      await send(url, { authorization: `Basic ${btoa(`${user}:${PASSWORD}`)}` }, 'POST', `/users/${user}/tokens`, {
         name: 'tests',
         scopes,
       })
     ).sha1;
   const adminToken = await tokenOf('acme', ['all']);
-  const call = (method: string, path: string, body?: object, sudo = 'acme') =>
-    send({ authorization: `token ${adminToken}`, sudo }, method, path, body);
   for (const username of ['bot', 'colleague', 'stranger', 'lint-bot'])
-    await call('POST', '/admin/users', {
+    await send(url, { authorization: `token ${adminToken}` }, 'POST', '/admin/users', {
       username,
       email: `${username}@example.com`,
       password: PASSWORD,
       must_change_password: false,
     });
+  return { url, folder, adminToken, token: await tokenOf('bot', ['write:repository', 'write:issue']) };
+}
+
+function clientOf(server: Awaited<ReturnType<typeof launch>>) {
+  const { url, adminToken } = server;
+  const call = (method: string, path: string, body?: object, sudo = 'acme') =>
+    send(url, { authorization: `token ${adminToken}`, sudo }, method, path, body);
 
   /** Submits a form as the administrator's browser would, for what the API cannot do. */
   async function submit(path: string, fields: Record<string, string>) {
@@ -147,13 +170,22 @@ export async function startGiteaServer() {
     await visit('/user/settings');
     await visit(path, fields);
   }
-  return {
-    url,
-    folder,
-    call,
-    submit,
-    adminToken,
-    token: await tokenOf('bot', ['write:repository', 'write:issue']),
-    stop,
-  };
+  return { ...server, call, submit };
+}
+
+/**
+ * The real Gitea that a run's tests share, each in repositories of its own. It has five accounts.
+ * `acme` is its administrator, and `bot` is Wave, with just the documented scopes.
+ */
+export function sharedGitea() {
+  const scratch = inject('scratch');
+  const record = join(scratch, 'gitea.json');
+  return exclusively(record, async () => {
+    if (!existsSync(record)) {
+      // Gitea's account must be able to reach its folder.
+      await chmod(scratch, 0o711);
+      await writeFile(record, JSON.stringify(await launch(makeScratch(scratch))));
+    }
+    return clientOf(JSON.parse(await readFile(record, 'utf8')));
+  });
 }

@@ -2,7 +2,7 @@ import { randomUUID } from 'node:crypto';
 import { join } from 'node:path';
 import { until } from '../sandbox.js';
 import { gitIn } from './bare-repository.js';
-import type { GiteaServer } from './gitea-server.js';
+import { sharedGitea } from './gitea-server.js';
 import { type Reply, type Request, startLoopback } from './loopback.js';
 import { loginOf, type TestForge, type TestTracker } from './services.js';
 
@@ -24,7 +24,8 @@ async function relay(server: string, { method, url, headers, body }: Request): P
 }
 
 /** A new private repository on a real Gitea. Wave reaches it through a relay, which can lose a response. */
-export async function giteaRepository(server: GiteaServer): Promise<TestForge & TestTracker> {
+export async function giteaRepository(): Promise<TestForge & TestTracker> {
+  const server = await sharedGitea();
   const name = `shop-${randomUUID().slice(0, 8)}`;
   const repo = `acme/${name}`;
   const call = (method: string, path: string, body?: object, who?: string) =>

@@ -1,0 +1,145 @@
+// A wave with the real workflows and real git. Its agents and checks are functions in this process.
+
+import { execFileSync } from 'node:child_process';
+import { existsSync, mkdtempSync, readdirSync, readFileSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { inject } from 'vitest';
+import { ensureWorktree } from '../../../adapters/checkout/worktrees.js';
+import { placeOf } from '../../../adapters/workspace/place.js';
+import { report, verdict } from '../../workflows/fakes.js';
+import { activitiesIn, settingsOf, stageWave } from '../../workflows/stage.js';
+
+const ON_GIT = [
+  ...['claimBranch', 'prepareWorktree', 'inspect', 'openPullRequest', 'rebuild', 'adapt', 'restack', 'resetBranch'],
+  ...[
+    'clearAway',
+    'retire',
+    'findMerged',
+    'lookAtDefaultBranch',
+    'findTainted',
+    'join',
+    'findOpponents',
+    'findMovedHeads',
+    'merge',
+  ],
+];
+
+export interface YardRow {
+  waitsOn?: string[];
+  risk?: string;
+  /** It writes its id into this file too, and so conflicts with any other row that does. */
+  shares?: string;
+  /** The check `test` fails where both are, until either has been adapted to the other. */
+  breaks?: string;
+  /** It never mends a break. */
+  stubborn?: boolean;
+  checks?: string[];
+}
+
+export async function stageYard(
+  rows: Record<string, YardRow>,
+  { config = {}, flags = {}, files = {}, onCheck = () => {} } = {},
+) {
+  const root = mkdtempSync(join(inject('workflows').folder, 'yard-'));
+  const git = (...args: string[]) => execFileSync('git', args, { cwd: root, encoding: 'utf8', stdio: 'pipe' }).trim();
+  const commit = (file: string, text = `${file}\n`) => {
+    writeFileSync(join(root, file), text);
+    git('add', file);
+    git('commit', '-m', `Write ${file}`);
+    return git('rev-parse', 'HEAD');
+  };
+  git('init', '-b', 'main');
+  for (const [key, value] of [
+    ['user.name', 'Test'],
+    ['user.email', 'test@example.com'],
+    ['commit.gpgsign', 'false'],
+  ])
+    git('config', key, value);
+  writeFileSync(join(root, '.git/info/exclude'), '.wave\n');
+  for (const [file, text] of Object.entries({ README: 'A yard\n', ...files })) commit(file, text);
+
+  const filesAt = (ref: string) => git('ls-tree', '--name-only', ref).split('\n');
+  const isBroken = (names: string[]) =>
+    names.includes('red') ||
+    Object.entries(rows).some(
+      ([id, { breaks }]) =>
+        names.includes(`${id}.txt`) &&
+        names.includes(`${breaks}.txt`) &&
+        !names.some((name) => name.startsWith(`${id}.mended`)),
+    );
+  const run = (ref: string, commands: string[]) =>
+    commands.map((command) => {
+      const names = filesAt(ref);
+      // `has A` is a row's own check, which means nothing without that row.
+      const fails = command === 'test' ? isBroken(names) : !names.includes(`${command.slice(4)}.txt`);
+      return { command, result: fails ? 'failed' : 'passed', excerpt: fails ? 'It broke.' : '', log: '' };
+    });
+
+  async function runWorker({ job, findings, branch }) {
+    const { id } = job.spec;
+    const place = placeOf(root, job.ref);
+    const { worktree } = place;
+    await ensureWorktree({ place, config: job.config }, worktree, { branch });
+    const [at, said] = [(file: string) => join(worktree, file), findings.join('\n')];
+    const names = readdirSync(worktree).filter((name) => name !== '.git');
+    for (const name of names) writeFileSync(at(name), readFileSync(at(name), 'utf8').replace(/^[<=>]{7}.*\n/gm, ''));
+    if (!existsSync(at(`${id}.txt`))) {
+      writeFileSync(at(`${id}.txt`), `${id} first\n`);
+      const { shares } = rows[id];
+      if (shares) writeFileSync(at(shares), `${id}\n`, { flag: 'a' });
+    }
+    if (said.includes('revision')) writeFileSync(at(`${id}.txt`), `${id} revised\n`, { flag: 'a' });
+    for (const [other, { breaks }] of Object.entries(rows)) {
+      const isOwn = (other === id || breaks === id) && [other, breaks].every((row) => existsSync(at(`${row}.txt`)));
+      if (isOwn && !rows[other].stubborn) writeFileSync(at(`${other}.mended-by-${id}`), '');
+    }
+    return report();
+  }
+
+  const real = await activitiesIn(root);
+  /** Each move of the default branch that Wave made. */
+  const landings = [];
+  const activities = {
+    ...Object.fromEntries(ON_GIT.map((name) => [name, real[name]])),
+    runWorker,
+    runReviewer: () => verdict(),
+    runChecks: ({ job, head }) => run(head, [...job.spec.checks, 'test']),
+    async checkTrain({ commit, commands }) {
+      await onCheck();
+      return run(commit, commands).filter(({ result }) => result === 'failed');
+    },
+    async merge(request) {
+      const merged = await real.merge(request);
+      if (merged.kind === 'landed')
+        landings.push({ asChecked: merged.asChecked, passes: !isBroken(filesAt(merged.landed.at(-1).commit)) });
+      return merged;
+    },
+  };
+  const settings = settingsOf({
+    anchor: git('rev-parse', 'HEAD'),
+    flags,
+    config: { host: { kind: 'local' }, ...config, verify: { profiles: [{ commands: ['test'] }], ...config.verify } },
+  });
+  const specs = Object.entries(rows).map(([id, { waitsOn = [], risk = 'mechanical', checks = [] }]) => [
+    id,
+    { waitsOn, risk, checks },
+  ]);
+  const wave = await stageWave(Object.fromEntries(specs), { settings, activities });
+  const record = async (id: string) => (await wave.spine()).rows.find(({ spec }) => spec.id === id).record;
+  return {
+    ...wave,
+    git,
+    commit,
+    landings,
+    record,
+    filesAt,
+    /** What each of the row's Workers was told was wrong. */
+    findings: (id: string) => wave.calls('runWorker', id).map(({ request }) => request.findings.join('\n')),
+    holds: (ref: string, ancestor: string) => git('rev-list', ref).includes(ancestor),
+    hasMarkers: () => git('log', '--all', '-m', '--format=%s', '--no-patch', '-G^<{7}') !== '',
+    async land(...only: string[]) {
+      await wave.control('land', only.length ? { rows: only } : {});
+      return wave.settled();
+    },
+  };
+}

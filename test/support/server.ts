@@ -1,0 +1,63 @@
+// The Temporal server that a run's tests share. One that tests the embedded server has Wave start its own.
+
+import { join } from 'node:path';
+import { inject } from 'vitest';
+import { launch } from '../../worker/launch.js';
+import { prepareNamespace } from '../../worker/namespace.js';
+import { choosePort } from '../../worker/ports.js';
+import { holdsWithin, livingHolder, markReady } from '../../worker/slot.js';
+import { embeddedTarget, withClient } from '../../worker/target.js';
+import { ensureTemporal } from '../../worker/temporal-binary.js';
+import { exclusively } from './tools.js';
+
+/** Has a Go program spend memory, and so about a fifth less time. */
+export const THRIFTY_GO = { GOGC: '400', GODEBUG: 'gcshrinkstackoff=1' };
+
+/** The dev server otherwise reads them from its database for every request. */
+const CACHED = 'system.forceSearchAttributesCacheRefreshOnRead=false';
+
+let binary: Promise<string> | undefined;
+
+export function temporalBinary() {
+  binary ??= ensureTemporal(console.error);
+  return binary;
+}
+
+async function start(slot: string) {
+  const port = await choosePort();
+  const address = `127.0.0.1:${port}`;
+  const attributes = ['WaveProject=Keyword', 'WaveNeedsPerson=Bool'].map((one) => `--search-attribute=${one}`);
+  const flags = [
+    ...attributes,
+    '--ip=127.0.0.1',
+    `--port=${port}`,
+    '--headless',
+    '--log-level=error',
+    `--dynamic-config-value=${CACHED}`,
+  ];
+  const server = await launch({
+    slot,
+    previous: null,
+    details: { address },
+    command: [await temporalBinary(), 'server', 'start-dev', ...flags],
+    cwd: inject('scratch'),
+    env: { ...THRIFTY_GO, GOMAXPROCS: '1' },
+  });
+  const prepare = () =>
+    withClient(embeddedTarget(address), prepareNamespace).then(
+      () => true,
+      () => false,
+    );
+  if (!server || !(await holdsWithin(60, prepare, 200))) throw new Error(`The server did not start: see ${slot}.log`);
+  await markReady(slot, server);
+  return server;
+}
+
+/** Started on first use, with its database in memory. */
+export async function sharedServer() {
+  const slot = join(inject('scratch'), 'server');
+  const running = () => livingHolder<{ address: string }>(slot);
+  const found = await running();
+  const { pid, details } = found?.ready ? found : await exclusively(slot, async () => (await running()) ?? start(slot));
+  return { pid, address: details.address, binary: await temporalBinary() };
+}
