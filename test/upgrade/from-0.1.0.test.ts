@@ -1,10 +1,10 @@
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
-import { expect, test } from 'vitest';
+import { expect, test, vi } from 'vitest';
 import { isWhole } from '../../history/journal.js';
 import { releasedBuild } from '../support/released.js';
-import { temporalClient, until } from '../support/sandbox.js';
-import { createWaveBox, gate, HUMAN, kill, type WaveBox } from '../support/waves.js';
+import { temporalClient } from '../support/sandbox.js';
+import { createWaveBox, HUMAN, kill, type WaveBox } from '../support/waves.js';
 import {
   CHECK_FILES,
   decideWithOldDefaults,
@@ -22,6 +22,7 @@ import {
   expectRuns,
   expectToLand,
   GATED,
+  gate,
   planFiles,
   settled,
   signal,
@@ -87,7 +88,10 @@ async function upgradeThroughKills(box: WaveBox) {
   const first = await Promise.all(paths.map(runOf));
   for (const [index, path] of paths.slice(0, 3).entries()) {
     const starting = box.wave('up');
-    await until(async () => (await runOf(path)).runId !== first[index].runId, 120);
+    await vi.waitUntil(async () => (await runOf(path)).runId !== first[index].runId, {
+      timeout: 120_000,
+      interval: 150,
+    });
     await kill(await eventually(box.workerPid));
     await starting;
   }

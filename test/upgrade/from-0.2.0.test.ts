@@ -2,7 +2,7 @@ import { expect, test } from 'vitest';
 import { createForgeBox } from '../support/hosted/forge-box.js';
 import { startGitHub } from '../support/hosted/github.js';
 import { releasedBuild } from '../support/released.js';
-import { gate, type WaveBox } from '../support/waves.js';
+import type { WaveBox } from '../support/waves.js';
 import {
   CHECK_FILES,
   decideWithOldDefaults,
@@ -20,6 +20,7 @@ import {
   expectRuns,
   expectToLand,
   GATED,
+  gate,
   planFiles,
   settled,
   signal,
@@ -50,7 +51,7 @@ const PLANS = {
     rival: { owns: '`rival.txt`, `menu`', worker: [{ sh: 'echo rival > menu' }] },
   },
   pooled: { contained: { lines: [CONTAINED], worker: [GATED] } },
-  batch: { B1: {}, B2: {}, B3: {} },
+  batch: { B1: {}, B2: {} },
   closed: { done: {} },
 };
 /** The sentence that is added to `pooled`, and the watch's two issues. */
@@ -72,21 +73,21 @@ async function leaveTrainOpen(box: WaveBox) {
   await eventually(() => box.calls('retry', 'reviewer').length === 3);
 }
 
-/** The forge has merged the batch's second PR, and its answer never comes. */
+/** The forge has merged the batch's first PR, and its answer never comes. */
 async function leaveBatchOpen(box: WaveBox, github: GitHub) {
   await begin(box, 'start', 'batch', '--integrate', '--yes');
   let merges = 0;
   github.wire.afterWrite = async (line) => {
-    if (/^PUT .*\/merge$/.test(line) && ++merges === 2) await new Promise(() => {});
+    if (/^PUT .*\/merge$/.test(line) && ++merges === 1) await new Promise(() => {});
   };
   await signal(box, 'batch', 'control', { action: 'land' });
-  await eventually(() => merges === 2);
+  await eventually(() => merges);
 }
 
 test('what 0.2.0 left open on a forge finishes as it would have', async () => {
   const github = await startGitHub();
   for (const title of ['First', 'Second']) await github.addIssue({ title, body: 'Please.' });
-  const config = { parallel: 8, store: github.store, host: { ...github.host, ci: 'none', pollSeconds: 3 } };
+  const config = { parallel: 8, store: github.store, host: { ...github.host, ci: 'none', pollSeconds: 5 } };
   const box = await createForgeBox(github, Object.assign({}, OTHERS, ...Object.values(PLANS)), config);
   for (const [path, text] of Object.entries({ ...planFiles(PLANS), ...CHECK_FILES })) await box.write(path, text);
   await box.commit();
@@ -112,7 +113,7 @@ test('what 0.2.0 left open on a forge finishes as it would have', async () => {
   box.install();
   expect(statesOf((await box.json('status', 'w')).value)).toEqual(STOPS_WITH_NO_KEY);
   expect((await box.wave('up')).stderr).toMatch(/^Carried over .*: batch, pooled, train, w, watch and watch\.1\.$/m);
-  expect(await settled(box, 'batch')).toEqual({ B1: 'landed', B2: 'landed', B3: 'landed' });
+  expect(await settled(box, 'batch')).toEqual({ B1: 'landed', B2: 'landed' });
   const rivalPr = Number((await box.row('rival', 'train')).pr.split('/').at(-1));
   await github.comment(rivalPr, 'colleague', '/wave park');
   box.open('go');

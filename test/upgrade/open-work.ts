@@ -1,12 +1,16 @@
 // What the upgrade tests share: waves that run side by side in one repository, each from a plan of its own.
 import { expect, vi } from 'vitest';
-import { gate, planOf, type ScriptedRow, type WaveBox } from '../support/waves.js';
+import { waveViewOf } from '../../domain/wave/view.js';
+import { isWhole, journalOf } from '../../history/journal.js';
+import { planOf, type ScriptedRow, type WaveBox } from '../support/waves.js';
 
 export type Plans = Record<string, Record<string, ScriptedRow>>;
 
 export const ASKS = { result: { outcome: 'needs-context', questions: [{ question: 'Up or down?', options: ['up'] }] } };
+/** Holds an agent until the test calls `open`. A dozen are held for a minute, so each looks seldom. */
+export const gate = (name: string) => `until [ -e "$STAGE/${name}" ]; do echo waiting; sleep 1; done`;
 /** It runs from before the upgrade until after it. */
-export const GATED = { sh: gate('go').replace('0.05', '0.5') };
+export const GATED = { sh: gate('go') };
 
 export const planFiles = (plans: Plans) =>
   Object.fromEntries(Object.entries(plans).map(([name, rows]) => [`plans/${name}.md`, planOf(rows)]));
@@ -16,7 +20,7 @@ export const begin = (box: WaveBox, command: string, name: string, ...flags: str
 
 /** Looks seldom, since reading every history takes the processor from the waves. */
 export const eventually = <T>(condition: () => T | Promise<T>) =>
-  vi.waitUntil(condition, { timeout: 300_000, interval: 500 });
+  vi.waitUntil(condition, { timeout: 300_000, interval: 1000 });
 
 export const signal = async (box: WaveBox, path: string, name: string, payload: object) =>
   (await box.handle(path)).signal(name, payload);
@@ -25,12 +29,15 @@ export const statesOf = ({ rows }) =>
   Object.fromEntries(rows.map(({ id, state, stop }) => [id, stop?.reason ?? state]));
 
 export async function settled(box: WaveBox, name: string) {
-  return statesOf(
-    await eventually(async () => {
-      const status = await box.status(name);
-      return status.settled && status;
-    }),
-  );
+  const workflow = await box.handle(name);
+  const status = await eventually(async () => {
+    // The rows' histories are read only once the wave's own says so.
+    const { events } = await workflow.fetchHistory();
+    if (!isWhole(events) || !waveViewOf(journalOf(events).entries).settled) return null;
+    const status = await box.status(name);
+    return status.settled && status;
+  });
+  return statesOf(status);
 }
 
 export async function expectToLand(box: WaveBox, name: string) {
