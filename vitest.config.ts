@@ -36,7 +36,10 @@ export default defineConfig({
         maxConcurrency: 3,
       }),
       // Every other test, so that none is in no tier.
-      tier('processes', { include: ['test/**/*.test.ts'], exclude: [...DOMAIN, ...ADAPTERS, ...WORKFLOWS, ...SCENARIOS] }),
+      tier('processes', {
+        include: ['test/**/*.test.ts'],
+        exclude: [...DOMAIN, ...ADAPTERS, ...WORKFLOWS, ...SCENARIOS],
+      }),
     ],
   },
 });

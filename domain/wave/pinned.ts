@@ -12,6 +12,8 @@ export interface Pinned {
   config: { [Name in Section]?: Partial<Config[Name]> };
   /** For the rows that it has yet to take. */
   rules: Partial<RowRules>;
+  /** For a campaign: no row joins a wave that has begun. */
+  fixedWaves?: boolean;
 }
 
 export function withPinnedRules<Row extends RowSpec>(rows: Row[], pinned: Pick<Pinned, 'rules'> | undefined): Row[] {

@@ -25,6 +25,7 @@ interface Stored {
   settings?: OldSettings | null;
   plan?: OldPlan;
   leftOut?: RowSpec[];
+  maxWaves?: number | null;
   control?: Stored;
   decision?: Stored;
   addition?: Stored & { rows: RowSpec[] };
@@ -91,6 +92,7 @@ function pinnedRun(input: Stored, entries: Stored[]): { input: Stored; entries: 
   const pinned = {
     config: { ...absentKeys(config), ...landing },
     rules: rulesOf(config, { integrate: integrate || allowOverlap }),
+    ...(input.maxWaves ? { fixedWaves: true } : {}),
   };
   const filled = <Holder extends object>(holder: Holder): Holder => withConfigs(holder, { ...ABSENT, ...landing });
   return {

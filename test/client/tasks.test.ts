@@ -7,7 +7,7 @@ test.each([
   [['Add a CONTRIBUTING.md.'], { sentences: ['Add a CONTRIBUTING.md.'] }],
   [['/health should answer 200'], { sentences: ['/health should answer 200'] }],
   [['#12 is wrong on Mondays'], { sentences: ['#12 is wrong on Mondays'] }],
-  [['#12', '#15, #16', 'acme/shop#3'], { issues: ['#12', '#15', '#16', 'acme/shop#3'], asWritten: true }],
+  [['#12', '#15, #16', 'acme/shop#3'], { issues: ['#12', '#15', '#16', 'acme/shop#3'] }],
   [['https://forge.example/acme/shop/issues/7'], { issues: ['https://forge.example/acme/shop/issues/7'] }],
   [['README.md'], { file: 'README.md', sentences: undefined }],
   [['missing.md'], { file: 'missing.md' }],

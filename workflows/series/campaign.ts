@@ -80,7 +80,7 @@ class CampaignRun {
   /** A row whose blockers have landed does not wait behind another row's stop. */
   private async fillWait({ wave, at }: Settlement): Promise<void> {
     const { series, first, current } = this;
-    if (first.work.kind !== 'rows' || current.lease.pending.length === 0) return;
+    if (first.work.kind !== 'rows' || first.settings.flags.pinned?.fixedWaves || !current.lease.pending.length) return;
     // If this fails, the rows wait for the next wave, whose planning says why.
     const [planned] = await Promise.allSettled([
       activitiesOn(first.identity.home, 'Look for rows that can join').planJoining(current, wave),

@@ -34,7 +34,8 @@ function ruled(settings: object) {
   Object.assign(github.settings, settings);
   return clone.forge.preflight('trunk');
 }
-const forgeWith = (host: object) => openForge(clone.root, Config.parse({ host: { ...github.host, ...host } }));
+const forgeWith = (host: object) =>
+  openForge(clone.root, Config.parse({ host: { ...github.host, ciSettleSeconds: 0, ...host } }));
 const opened = async (name: string) => clone.forge.open(await clone.propose(name));
 const merge = (pr, method = 'merge') =>
   until(async () => {
@@ -114,7 +115,7 @@ test('a landing waits out the settling time, passes a waived check, and names on
   const pr = await clone.forge.open(proposal);
   const ref = { wave: 'w', run: 'r', row: 'queue' };
   const wait = (host: object, observed: string[] = [], signal = new AbortController().signal) => {
-    const config = Config.parse({ host: { ...github.host, ...host } });
+    const config = Config.parse({ host: { ...github.host, ciSettleSeconds: 0, ...host } });
     const passengers = [{ ...proposal, pr, observed, overriddenAt: null }];
     return awaitCi({ ref, config, place: placeOf(clone.root, ref), watch: { signal } }, { attempt: '1', passengers });
   };

@@ -59,16 +59,17 @@ describe.each(Object.keys(TRACKERS))('%s', (kind) => {
     const behind = await add('behind', [READY], blockedBy(unlabelled));
     const bare = await service.addIssue({ title: 'It is broken', labels: [READY] });
 
-    const plan = await checkout.plan({ skipUnready: true });
+    const plan = await checkout.plan();
     expect(plan.rows).toMatchObject([
       { id: first, title: 'Add first', files: ['first.ts'], risk: 'mechanical', tier: 'heavy', waitsOn: [] },
       { id: second, risk: 'isolated-refactor', waitsOn: [first] },
+      { id: bare, files: [] },
     ]);
     expect(plan.texts[second]).toEqual(await source.readText(second));
+    expect(plan.texts[bare].criteria).toEqual([expect.stringContaining('It is broken')]);
     expect(plan.texts[second].criteria).toEqual(['It is there', 'It is fast']);
     expect(Object.fromEntries(plan.leftOut.map(({ id, why }) => [id, why]))).toMatchObject({
       [behind]: expect.stringContaining(`waits on ${unlabelled}`),
-      [bare]: expect.stringContaining('has no files'),
     });
     expect((await named(`#${unlabelled}`)).rows).toMatchObject([{ id: unlabelled }]);
     await expect(named('9999')).rejects.toThrow('there is no issue "9999"');
