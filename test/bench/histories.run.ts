@@ -11,7 +11,7 @@ const MOST = { events: 10_000, bytes: 10_000_000 };
 
 test('every history stays small, from start to close', async () => {
   const forge = await startGitHub();
-  const config = { store: { kind: 'github' }, host: { ...forge.host, ci: 'none' }, parallel: 8 };
+  const config = { store: { kind: 'github' }, host: { ...forge.host, ci: 'none', ciSettleSeconds: 0 }, parallel: 8 };
   const box = await createForgeBox(forge, {}, config);
   await box.configure({ ...config, executors: { custom: { command: ['sh', '-c', PAID_AGENT] } } });
   await box.commit('Pay the agents');

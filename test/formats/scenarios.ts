@@ -40,7 +40,7 @@ const stops = (box: WaveBox, count: number) =>
 async function onGitHub(box: WaveBox, host = {}) {
   const github = await startGitHub();
   onTestFinished(github.stop);
-  await box.configure({ store: github.store, host: { ...github.host, ci: 'none', ...host } });
+  await box.configure({ store: github.store, host: { ...github.host, ci: 'none', ciSettleSeconds: 0, ...host } });
   await box.git('push', '--quiet', github.pushUrl, 'trunk');
   await box.git('remote', 'add', 'origin', github.cloneUrl);
   Object.assign(box.env, github.env);
