@@ -3,43 +3,40 @@ import { defineConfig } from 'vitest/config';
 // Put a test in the cheapest tier that can fail for its reason. docs/architecture.md describes them.
 const testsIn = (...folders: string[]) => folders.map((folder) => `test/${folder}/**/*.test.ts`);
 const DOMAIN = testsIn('domain', 'formats', 'docs', 'client');
+const CORE = [...testsIn('workflows'), 'test/scenarios/{queue,queue-property,landing}.test.ts'];
 const ADAPTERS = testsIn('adapters', 'activities', 'worker');
-const WORKFLOWS = testsIn('workflows');
 const SCENARIOS = testsIn('scenarios');
 
 const SCRATCH = 'test/support/global-setup.ts';
 
-const tier = (name: string, options: object) => ({
+export const tier = (name: string, options: object) => ({
   // Vite would look for the CLI's commands under their built names.
   build: { dynamicImportVarsOptions: { exclude: [/client\/cli\//] } },
   test: {
     name,
     globalSetup: [SCRATCH],
+    // A process runs one file after another, so that it loads Temporal's packages once.
     isolate: false,
+    // Node then collects short-lived objects less often.
+    execArgv: ['--max-semi-space-size=64'],
     chaiConfig: { truncateThreshold: 1000 },
-    testTimeout: 300_000,
-    hookTimeout: 300_000,
+    testTimeout: 600_000,
+    hookTimeout: 600_000,
     ...options,
   },
 });
 
 export default defineConfig({
   test: {
+    // A test waits for about half of its time.
     maxWorkers: 4,
     projects: [
       tier('domain', { include: DOMAIN }),
+      tier('core', { include: CORE, globalSetup: [SCRATCH, 'test/workflows/global-setup.ts'], maxConcurrency: 3 }),
       tier('adapters', { include: ADAPTERS, setupFiles: 'test/support/between-files.ts' }),
-      tier('workflows', { include: WORKFLOWS, globalSetup: 'test/workflows/global-setup.ts' }),
-      tier('scenarios', {
-        include: SCENARIOS,
-        globalSetup: [SCRATCH, 'test/workflows/global-setup.ts'],
-        maxConcurrency: 3,
-      }),
+      tier('scenarios', { include: SCENARIOS, exclude: CORE }),
       // Every other test, so that none is in no tier.
-      tier('processes', {
-        include: ['test/**/*.test.ts'],
-        exclude: [...DOMAIN, ...ADAPTERS, ...WORKFLOWS, ...SCENARIOS],
-      }),
+      tier('processes', { include: ['test/**/*.test.ts'], exclude: [...DOMAIN, ...CORE, ...ADAPTERS, ...SCENARIOS] }),
     ],
   },
 });

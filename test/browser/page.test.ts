@@ -3,7 +3,8 @@ import { request } from 'node:http';
 import { pathToFileURL } from 'node:url';
 import type { Browser, Page } from 'playwright-core';
 import { afterAll, beforeAll, expect, test } from 'vitest';
-import { createWaveBox, gate, HUMAN, kill, PUBLIC, planOf, type WaveBox } from '../support/waves.js';
+import { createWaveBox } from '../scenarios/support/box.js';
+import { gate, HUMAN, kill, PUBLIC, planOf, type WaveBox } from '../support/waves.js';
 import { launchChromium, openPage } from './chromium.js';
 import { expectUsable, press, sees, waveOpen } from './review.js';
 
@@ -62,7 +63,8 @@ const listed = (group: string, id: string) => page.getByRole('region', { name: g
 const rulings = async (id: string) => (await box.spine()).rows.find(({ spec }) => spec.id === id)?.record.rulings;
 
 beforeAll(async () => {
-  [browser, box] = await Promise.all([launchChromium(), createWaveBox(ROWS)]);
+  browser = await launchChromium();
+  box = await createWaveBox(ROWS, { apart: true });
   const { exitCode, stderr } = await box.start('--budget-usd', '20');
   expect(exitCode, stderr).toBe(3);
   served = await waveOpen(box);

@@ -1,7 +1,8 @@
 import { pathToFileURL } from 'node:url';
 import type { Browser, Page } from 'playwright-core';
 import { afterAll, beforeAll, expect, test } from 'vitest';
-import { createWaveBox, HUMAN, PUBLIC, type WaveBox } from '../support/waves.js';
+import { createWaveBox } from '../scenarios/support/box.js';
+import { HUMAN, PUBLIC, type WaveBox } from '../support/waves.js';
 import { launchChromium, openPage, screenshot } from './chromium.js';
 
 const TITLE = 'Show <b>a | b</b> & [c] *as typed*';

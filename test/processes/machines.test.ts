@@ -4,14 +4,15 @@ import type { Spine } from '../../domain/wave/spine.js';
 import { statusOf } from '../../domain/wave/status.js';
 import { sharedHosts } from '../../history/hosts.js';
 import { readSpine } from '../../history/spine.js';
+import { createWaveBox } from '../scenarios/support/box.js';
 import { temporalClient, until } from '../support/sandbox.js';
-import { createWaveBox, gate, kill } from '../support/waves.js';
+import { gate, kill } from '../support/waves.js';
 
 test('rows spread over two hosts, build on each other by origin, and move when one is gone', async () => {
   const project = `shared-${process.pid}`;
   const box = await createWaveBox(
     { A: {}, B: {}, C: { waitsOn: 'B' }, D: { waitsOn: 'A', worker: [{ sh: gate('never') }, {}] } },
-    { config: { project, host: { kind: 'git' } } },
+    { apart: true, config: { project, host: { kind: 'git' } } },
   );
   const [origin, clone] = [join(box.stage, 'origin.git'), join(box.stage, 'clone')];
   await box.git('clone', '--bare', '.', origin);

@@ -2,7 +2,7 @@ import { chmodSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { everythingIn } from '../adapters/agents/support.js';
-import { createWaveBox } from '../support/waves.js';
+import { createWaveBox } from '../scenarios/support/box.js';
 
 const GIVEN = 'dummy-forge-token-0123456789';
 const LOOKED_UP = 'dummy-docs-key-9876543210';
@@ -15,13 +15,16 @@ function textOf(value: unknown): string {
 }
 
 test('a token that an agent, a check or git prints is kept nowhere, and none of them inherits it', async () => {
-  const box = await createWaveBox({
-    A: {
-      lines: ['Check: `sh check.sh`'],
-      worker: [{ sh: 'cat "$STAGE/tokens"', result: { summary: `I saw ${GIVEN}`, judgmentCalls: [LOOKED_UP] } }],
-      reviewer: [{ sh: 'cat "$STAGE/tokens" >&2', result: { summary: `I saw ${LOOKED_UP}` } }],
+  const box = await createWaveBox(
+    {
+      A: {
+        lines: ['Check: `sh check.sh`'],
+        worker: [{ sh: 'cat "$STAGE/tokens"', result: { summary: `I saw ${GIVEN}`, judgmentCalls: [LOOKED_UP] } }],
+        reviewer: [{ sh: 'cat "$STAGE/tokens" >&2', result: { summary: `I saw ${LOOKED_UP}` } }],
+      },
     },
-  });
+    { apart: true },
+  );
   const at = (name: string) => join(box.stage, name);
   await box.write(at('tokens'), `${GIVEN}\n${LOOKED_UP}\n`);
   Object.assign(box.env, { GITHUB_TOKEN: GIVEN, CONTEXT7_API_KEY_CMD: `tail -n 1 ${at('tokens')}` });

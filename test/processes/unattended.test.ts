@@ -2,9 +2,10 @@ import { existsSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { expect, test } from 'vitest';
 import { runningServer } from '../../worker/server.js';
+import { createWaveBox } from '../scenarios/support/box.js';
 import { createSandbox, until } from '../support/sandbox.js';
 import { isWatchdog, pidsIn } from '../support/scratch.js';
-import { createWaveBox, gate, kill, type WaveBox } from '../support/waves.js';
+import { gate, kill, type WaveBox } from '../support/waves.js';
 
 const everything = (box) => pidsIn(dirname(box.root));
 const watchdog = (box) => everything(box).find(isWatchdog);
@@ -58,7 +59,7 @@ test('with no command typed, a killed server and Temporal worker come back, and 
 });
 
 test('a Temporal worker that cannot start is tried ever more slowly, which status and notify say, until `down`', async () => {
-  const box = await createWaveBox({ A: {} });
+  const box = await createWaveBox({ A: {} }, { apart: true });
   const notices = await listen(box);
   const [poison, preload] = [join(box.stage, 'poison'), join(box.stage, 'preload.cjs')];
   const isPoisoned = `process.argv[1]?.endsWith('worker/main.js') && require('fs').existsSync(${JSON.stringify(poison)})`;

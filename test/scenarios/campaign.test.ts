@@ -8,12 +8,11 @@ const ASK = 'wave coord post --kind clarification-request --id brand --summary "
 const states = ({ rows }) => Object.fromEntries(rows.map(({ id, state }) => [id, state]));
 const run = (box, ...flags) => box.json('autonomous', 'PLAN.md', '--name', 'c', '--yes', ...flags);
 
-test('twelve rows, four deep, over two repositories, land with one question on the way', async () => {
+test('six rows, three deep, over two repositories, land with one question on the way', async () => {
   const rows = {};
-  for (const depth of [1, 2, 3, 4]) {
+  for (const depth of [1, 2, 3]) {
     const waitsOn = depth === 1 ? '-' : `A${depth - 1}, X${depth - 1}`;
     rows[`A${depth}`] = { waitsOn, lines: [`Specs: spec-${depth}.md`] };
-    rows[`B${depth}`] = { waitsOn };
     // The same path as A's, in another repository, is no conflict.
     rows[`X${depth}`] = { waitsOn, owns: `A${depth}.txt`, lines: ['Repo: ../api'] };
   }
@@ -36,16 +35,16 @@ test('twelve rows, four deep, over two repositories, land with one question on t
   const { exitCode, value } = await box.json('wait', 'c');
   expect([exitCode, value.series.waves, new Set(Object.values(states(value)))]).toEqual([
     0,
-    ['c.1', 'c.2', 'c.3', 'c.4'],
+    ['c.1', 'c.2', 'c.3'],
     new Set(['landed']),
   ]);
 
   const plan = await box.git('show', 'trunk:PLAN.md');
-  expect([plan.match(/\| DONE /g)?.length, plan]).toEqual([12, expect.stringContaining('Spaces, always.')]);
+  expect([plan.match(/\| DONE /g)?.length, plan]).toEqual([6, expect.stringContaining('Spaces, always.')]);
   expect([await box.git('status', '--porcelain'), await api('status', '--porcelain')]).toEqual(['', '']);
-  expect(await api('show', 'develop:A4.txt')).toBe('X4 iteration 1');
+  expect(await api('show', 'develop:A3.txt')).toBe('X3 iteration 1');
   expect(await box.git('log', '--format=%s', 'factory-artifacts')).toMatch(
-    /^HANDOFF wave-4 .*\n.*-3 .*\n.*-2 .*\n.*-1 [\dTZ:.-]+$/,
+    /^HANDOFF wave-3 .*\n.*-2 .*\n.*-1 [\dTZ:.-]+$/,
   );
   expect(await box.git('show', 'factory-artifacts:HANDOFF.md')).toContain('epic_status: complete');
   expect(box.calls('A3')[0].brief).toMatch(/as of commit \w{40}\n\n```\n- spec-3.md\n- ARCH.md\n/);

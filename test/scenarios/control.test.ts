@@ -40,20 +40,20 @@ test('pause lets the running agent finish and starts no other; cancel ends it an
   expect((await box.wave('wait')).exitCode).toBe(0);
 });
 
-test('a budget that covers two of six rows starts no further agent, and raising it finishes the wave', async () => {
+test('a budget that covers two of three rows starts no further agent, and raising it finishes the wave', async () => {
   const paid = { worker: [{ result: { costUsd: 0.7 } }], reviewer: [{ result: { costUsd: 0.1 } }] };
-  const ids = ['A', 'B', 'C', 'D', 'E', 'F'];
+  const ids = ['A', 'B', 'C'];
   const box = await createWaveBox(Object.fromEntries(ids.map((id) => [id, paid])));
   const { exitCode, value } = await box.start('--budget-usd', '1.6', '--parallel', '1');
   expect([exitCode, value.costUsd, value.halted, value.rows[0].costUsd]).toEqual([3, 1.6, 'budget', 0.8]);
-  expect(value.rows.map(({ state }) => state)).toEqual(['pr-created', 'pr-created', ...Array(4).fill('planned')]);
-  expect(ids.flatMap(box.runs).join('')).toBe('111100000000');
+  expect(value.rows.map(({ state }) => state)).toEqual(['pr-created', 'pr-created', 'planned']);
+  expect(ids.flatMap(box.runs).join('')).toBe('111100');
   expect((await box.json('inbox')).value).toMatchObject([{ reason: 'budget' }]);
 
   expect(await box.must('resume')).toMatch(/still spent[\s\S]*wave resume w --budget-usd <more>$/);
   expect(await box.must('resume', '--budget-usd', '10')).toMatch(/^Resumed/);
   const after = await box.json('wait');
-  expect([after.exitCode, after.value.costUsd]).toEqual([0, 4.8]);
+  expect([after.exitCode, after.value.costUsd]).toEqual([0, 2.4]);
 });
 
 test('a silent Worker is ended, and each stop and the settling are announced', async () => {

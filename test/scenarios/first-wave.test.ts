@@ -52,3 +52,18 @@ test('with no configuration, start runs init first on a terminal, and only there
   expect(await box.git('status', '--porcelain')).toBe('?? wave.config.json');
   expect((await box.json('list')).value).toEqual([]);
 });
+
+test('init --try runs and times the set-up and the checks that it found', async () => {
+  const lock = '{ "lockfileVersion": 3, "packages": {} }';
+  const box = await newcomer({ 'package.json': '{ "scripts": { "test": "node --test" } }', 'package-lock.json': lock });
+  Object.assign(box.env, {
+    npm_config_offline: 'true',
+    npm_config_audit: 'false',
+    npm_config_update_notifier: 'false',
+  });
+  const { exitCode, stdout } = await box.wave('init', '--try');
+  expect([exitCode, stdout]).toEqual([
+    0,
+    expect.stringMatching(/^ok +Set-up +\d+\.\d s {2}npm ci\nok +Check +\d+\.\d s {2}npm test$/m),
+  ]);
+});

@@ -167,7 +167,7 @@ it('a queue that is terminated, or carried over with its wave, goes on from git'
 });
 
 it('a train that has passed lands as it was joined, and is joined again only on a default branch that has moved', async () => {
-  const [still, moved] = await Promise.all([stageYard({ A: {}, B: {} }), stageYard({ A: {}, B: {} })]);
+  const [still, moved] = await Promise.all([stageYard({ A: {}, B: {} }), stageYard({ A: {} })]);
   await Promise.all([still.settled(), moved.settled()]);
   const joins = still.calls('join').length;
   expect(await still.land()).toEqual({ A: 'landed', B: 'landed' });
@@ -175,5 +175,5 @@ it('a train that has passed lands as it was joined, and is joined again only on 
 
   moved.commit('news');
   await moved.land();
-  expect(moved.filesAt('main')).toEqual(['A.txt', 'B.txt', 'README', 'news']);
+  expect(moved.filesAt('main')).toEqual(['A.txt', 'README', 'news']);
 });

@@ -5,13 +5,19 @@ import { expect, test } from 'vitest';
 import { parse } from 'yaml';
 import { LEADING } from '../../client/cli/catalog.js';
 import { packageFile } from '../../worker/files.js';
-import { shellBlocks, withWaveOnPath } from '../support/typed.js';
+import { shellBlocks } from '../support/typed.js';
 import { HUMAN, PUBLIC } from '../support/waves.js';
 import { createSandbox, createWaveBox } from './support/box.js';
 
 const skill = readFileSync(packageFile('skills/wave/SKILL.md'), 'utf8');
 const [CLAUDE, CODEX] = ['.claude/skills/wave/SKILL.md', '.agents/skills/wave/SKILL.md'];
 const ASKS = { result: { outcome: 'needs-context', questions: [{ question: 'Up or down?', options: ['up'] }] } };
+
+/** The arguments that a shell gives to `wave`. */
+async function wordsOf(line: string) {
+  const { stdout } = await execa('sh', ['-c', `wave() { printf '%s\\0' "$@"; }\n${line}`]);
+  return stdout.split('\0').slice(0, -1);
+}
 
 /** Every path in the value, written as jq takes it. */
 function pathsIn(value, path = ''): string[] {
@@ -29,18 +35,12 @@ test('its front matter is within the limits of the Agent Skills format', () => {
 
 test('each command that it teaches runs, and prints each field that it names', async () => {
   const box = await createWaveBox({ W1: { lines: PUBLIC }, W2: { worker: [ASKS, {}] }, W3: { lines: HUMAN } });
-  const env = await withWaveOnPath(box);
   const sections = skill.split(/^## /m).filter((section) => shellBlocks(section).length > 0);
   expect(sections.map((section) => section.split('\n')[0])).toEqual(LEADING['Every day:']);
   for (const section of sections) {
     const printed: string[] = [];
     for (const line of shellBlocks(section).flatMap((block) => block.trim().split('\n'))) {
-      const { stdout, exitCode } = await execa('sh', ['-c', line], {
-        cwd: box.root,
-        env,
-        extendEnv: false,
-        reject: false,
-      });
+      const { stdout, exitCode } = await box.wave(...(await wordsOf(line)));
       expect([0, 3], `${line}\n${stdout}`).toContain(exitCode);
       printed.push(...pathsIn(JSON.parse(stdout)));
     }

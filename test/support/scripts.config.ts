@@ -1,6 +1,5 @@
 import { defineConfig } from 'vitest/config';
+import { tier } from '../../vitest.config.js';
 
 /** For the npm scripts that use the tests' sandboxes, and are in no tier. */
-export default defineConfig({
-  test: { include: ['test/**/*.run.ts'], globalSetup: 'test/support/global-setup.ts', testTimeout: 0 },
-});
+export default defineConfig(tier('scripts', { include: ['test/**/*.{run,long}.ts'], isolate: true, testTimeout: 0 }));

@@ -1,4 +1,5 @@
 import { randomUUID } from 'node:crypto';
+import { readFile, rm, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { until } from '../sandbox.js';
 import { gitIn } from './bare-repository.js';
@@ -23,6 +24,16 @@ async function relay(server: string, { method, url, headers, body }: Request): P
   };
 }
 
+/** Each hook starts Gitea's program, which takes longer than the push. These starts would do nothing. */
+async function spareIdleHooks(hooks: string) {
+  await rm(join(hooks, 'update'));
+  for (const path of ['pre-receive', 'post-receive'].map((name) => join(hooks, name)))
+    await writeFile(
+      path,
+      (await readFile(path, 'utf8')).replace('\n', '\n[ "$GITEA_INTERNAL_PUSH" = true ] && exit 0\n'),
+    );
+}
+
 /** A new private repository on a real Gitea. Wave reaches it through a relay, which can lose a response. */
 export async function giteaRepository(): Promise<TestForge & TestTracker> {
   const server = await sharedGitea();
@@ -31,6 +42,8 @@ export async function giteaRepository(): Promise<TestForge & TestTracker> {
   const call = (method: string, path: string, body?: object, who?: string) =>
     server.call(method, `/repos/${repo}${path}`, body, who);
   await server.call('POST', '/user/repos', { name, private: true, default_branch: 'trunk' });
+  const folder = join(server.folder, 'repositories', `${repo}.git`);
+  await spareIdleHooks(join(folder, 'hooks'));
   for (const [user, permission] of Object.entries({
     bot: 'write',
     colleague: 'write',
@@ -62,7 +75,7 @@ export async function giteaRepository(): Promise<TestForge & TestTracker> {
     env: { GITEA_TOKEN: server.token },
     cloneUrl: `${wire.url}/${repo}.git`,
     pushUrl: `${server.url.replace('//', `//acme:${server.adminToken}@`)}/${repo}.git`,
-    git: gitIn(join(server.folder, 'repositories', `${repo}.git`)),
+    git: gitIn(folder),
 
     awaitFirstPush: () => until(() => call('GET', '/branches/trunk').catch(() => null)),
     async addIssue({ title, body, labels = [], milestone, by }) {

@@ -1,0 +1,11 @@
+// Tests fetch their tools on first use. CI has the large ones fetched early, while it runs the tests that need none.
+
+import { existsSync } from 'node:fs';
+import { expect, test } from 'vitest';
+import { giteaProgram } from './hosted/gitea-server.js';
+
+test('the agents and Gitea are installed', async () => {
+  const [{ REAL_EXECUTORS }, gitea] = await Promise.all([import('./model.js'), giteaProgram()]);
+  const programs = [gitea, ...Object.values(REAL_EXECUTORS).map(({ command }) => command)];
+  expect(programs.filter((path) => !existsSync(path))).toEqual([]);
+});
