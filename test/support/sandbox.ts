@@ -23,7 +23,7 @@ export interface SandboxOptions {
 
 export type Sandbox = Awaited<ReturnType<typeof createSandbox>>;
 
-export { sharedServer, temporalBinary };
+export { sharedServer };
 
 const INHERITED = Object.fromEntries(Object.entries(process.env).filter(([name]) => /^(PATH|LANG|TMPDIR)$/.test(name)));
 

@@ -4,7 +4,7 @@ import { inspected } from '../support/rows.js';
 
 const NO_LISTS = { reviewerFocusItems: [], questions: [] };
 
-export const ran = (result, costUsd = 0) => ({
+const ran = (result, costUsd = 0) => ({
   end: { kind: 'result', result },
   usage: { inputTokens: 1, outputTokens: 1, costUsd },
   conversation: null,
@@ -15,8 +15,6 @@ export const report = (fields = {}, costUsd = 0) =>
 
 export const verdict = (fields = {}, costUsd = 0) =>
   ran({ verdict: 'approve', summary: 'Fine.', criteria: [], findings: [], ...NO_LISTS, ...fields }, costUsd);
-
-export const asks = () => report({ outcome: 'needs-context', questions: [{ question: 'Up or down?', options: [] }] });
 
 const nothing = () => null;
 

@@ -14,8 +14,6 @@ import { startLoopback } from './loopback.js';
 const VERSION = '1.25.5';
 const PASSWORD = 'a-password-for-tests';
 
-export type GiteaServer = ReturnType<typeof clientOf>;
-
 async function install(folder: string) {
   const places = ['--root-prefix', join(folder, 'conda'), '--prefix', join(folder, 'conda', 'env')];
   await asUser('micromamba', [

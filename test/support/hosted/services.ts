@@ -8,7 +8,7 @@ export type Person = 'colleague' | 'stranger' | 'self' | 'lint-bot';
 
 export const loginOf = (who: Person) => (who === 'self' ? 'bot' : who);
 
-export interface SeenComment {
+interface SeenComment {
   id: string;
   author: string;
   body: string;
