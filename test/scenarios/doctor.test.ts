@@ -28,7 +28,7 @@ const concerns = ({ findings }) =>
 test('a sound set-up passes, and nothing is started or written', async () => {
   const box = await createSandbox({ config, embedded: true, files: { 'PLAN.md': planWaitingOn(''), 'cart.js': '' } });
   const { exitCode, stdout } = await box.wave('doctor');
-  expect(stdout).toMatch(/^(ok .*\n)+\n[\s\S]*\nNo faults found\.$/);
+  expect(stdout).toMatch(/^(ok .*\n)+\nNo faults found\.$/);
   expect(stdout).toContain('PLAN.md: 1 row ready');
   expect(exitCode).toBe(0);
   expect(existsSync(box.home)).toBe(false);
