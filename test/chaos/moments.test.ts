@@ -3,11 +3,12 @@ import { chmodSync, existsSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { processIdentity } from '../../adapters/processes/processes.js';
+import { createWaveBox } from '../scenarios/support/box.js';
 import { until } from '../support/sandbox.js';
-import { createWaveBox, kill } from '../support/waves.js';
+import { kill } from '../support/waves.js';
 
 test('what a killed preflight, commit or close was running is ended or finished', async () => {
-  const box = await createWaveBox({ A: {} });
+  const box = await createWaveBox({ A: {} }, { apart: true });
   const at = (name: string) => join(box.stage, name);
   const hangOnce = (name: string) => `[ -e ${at(name)} ] || { echo $$ > ${at(name)}; exec sleep 999; }`;
   const hanging = (name: string) => until(() => existsSync(at(name)) && Number(readFileSync(at(name), 'utf8')));

@@ -1,13 +1,15 @@
 import { expect, test } from 'vitest';
 import { checkoutName } from '../../adapters/system/checkout-identity.js';
 import { readSeries } from '../../history/series.js';
-import { createSandbox, temporalClient, until } from '../support/sandbox.js';
+import { createSandbox } from '../scenarios/support/box.js';
+import { temporalClient, until } from '../support/sandbox.js';
 
 test('the demo mends a real failure, passes both gates, and delivers every row', async () => {
-  const box = await createSandbox();
+  const box = await createSandbox({ apart: true });
   await box.write(`${box.env.HOME}/.gitconfig`, '');
-  const { exitCode, value, stderr } = await box.json('demo', '--yes');
+  const { exitCode, stdout: printed, stderr } = await box.spawn(['demo', '--yes', '--json']);
   expect(exitCode, stderr).toBe(0);
+  const value = JSON.parse(printed);
   expect(stderr).toContain('Scripted agents stand in for the model');
   expect(stderr).toContain('get the money right: 5 rows\n');
   expect(stderr).toMatch(/5 ready, checked together.*\nLand the rows/);
@@ -18,16 +20,16 @@ test('the demo mends a real failure, passes both gates, and delivers every row',
     ['W4', 1, true],
     ['W5', 1, true],
   ]);
-  const { stdout } = await box.spawn(['spine', 'cart'], { cwd: value.repo });
+  const { stdout } = await box.run(['spine', 'cart'], { cwd: value.repo });
   expect(stdout).toMatch(/approve on public-api-approval-required[\s\S]*\| W5 \|.*\| approve/);
 });
 
 test('after `wave ui`, a demo that stopped at its gates gives the Web UI its question, and obeys its signal', async () => {
-  const box = await createSandbox();
+  const box = await createSandbox({ apart: true });
   const { exitCode, value } = await box.json('demo');
   expect(exitCode).toBe(3);
-  expect((await box.spawn(['status'], { cwd: value.repo })).stdout).toContain('3 ready, checked together');
-  expect((await box.spawn(['ui', 'cart'], { cwd: value.repo })).exitCode).toBe(0);
+  expect((await box.run(['status'], { cwd: value.repo })).stdout).toContain('3 ready, checked together');
+  expect((await box.run(['ui', 'cart'], { cwd: value.repo })).exitCode).toBe(0);
 
   // The query and the signal that the Web UI sends.
   const client = await temporalClient();
@@ -44,7 +46,7 @@ test('after `wave ui`, a demo that stopped at its gates gives the Web UI its que
 });
 
 test("the demo's room delivers its documents, with figures from history, and a plan that runs", async () => {
-  const box = await createSandbox();
+  const box = await createSandbox({ apart: true });
   const { exitCode, value, stderr } = await box.json('demo', '--room');
   expect(exitCode, stderr).toBe(0);
   const read = (path) => box.git('-C', value.repo, 'show', `${value.branch}:war-rooms/coupons/${path}`);
@@ -92,7 +94,7 @@ test("the demo's room delivers its documents, with figures from history, and a p
     ['close', 'coupons'],
     ['start', 'war-rooms/coupons/artifacts/PLAN.md', '--yes'],
   ]) {
-    const ran = await box.spawn(args, { cwd: value.repo });
+    const ran = await box.run(args, { cwd: value.repo });
     expect(ran.exitCode, ran.stderr).toBe(0);
   }
   expect(await box.git('-C', value.repo, 'branch', '--format=%(refname:short)')).toMatch(

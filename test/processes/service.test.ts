@@ -7,7 +7,8 @@ import { processIdentity } from '../../adapters/processes/processes.js';
 import { ownQueue } from '../../adapters/system/build.js';
 import { hasSearchAttributes, retentionDays } from '../../worker/namespace.js';
 import { embeddedTarget, withClient } from '../../worker/target.js';
-import { createSandbox, type Sandbox, sharedServer, until } from '../support/sandbox.js';
+import { createSandbox } from '../scenarios/support/box.js';
+import { type Sandbox, sharedServer, until } from '../support/sandbox.js';
 import { isWatchdog, pidsIn } from '../support/scratch.js';
 
 const isAlive = async (pid) => (await processIdentity(pid)) !== null;
@@ -19,11 +20,14 @@ async function kill(pid) {
   await until(async () => !(await isAlive(pid)));
 }
 
-async function up(box, extra = {}) {
-  const { exitCode, stdout, stderr } = await box.spawn(['up', '--json'], extra);
+async function up(box, extra = {}, start = box.run) {
+  const { exitCode, stdout, stderr } = await start(['up', '--json'], extra);
   expect(exitCode, stderr).toBe(0);
   return JSON.parse(stdout);
 }
+
+/** In a process of its own, as commands that race are. */
+const upApart = (box) => up(box, {}, box.spawn);
 
 async function listenOn(port) {
   const server = createServer((socket) => socket.destroy()).listen(port, '127.0.0.1');
@@ -52,7 +56,7 @@ describe('the embedded service', () => {
   afterAll(() => box.dispose());
 
   test('commands that race start one server and one Temporal worker', async () => {
-    const [first, ...others] = await Promise.all([up(box), up(box), up(box)]);
+    const [first, ...others] = await Promise.all([box, box, box].map(upApart));
     expect(others).toEqual([first, first]);
     await expectRunning(box, [first.serverPid, first.workerPid]);
   });
@@ -115,7 +119,7 @@ describe('the embedded service', () => {
 
   test("down stops the server and every checkout's Temporal worker", async () => {
     const other = await createSandbox({ embedded: true, env: { WAVE_HOME: box.home } });
-    const [mine, theirs] = await Promise.all([up(box), up(other)]);
+    const [mine, theirs] = await Promise.all([box, other].map(upApart));
     expect(theirs.serverPid).toBe(mine.serverPid);
     const { value } = await box.json('down');
     expect(value.serverPid).toBe(mine.serverPid);
@@ -139,7 +143,7 @@ test('commands killed in mid-start leave nothing that the next does not take ove
 
 describe("with Temporal's own settings", () => {
   test('a changed credential replaces the Temporal worker, and shell noise does not', async () => {
-    const box = await createSandbox({ env: { GITHUB_TOKEN: 'dummy-first' }, files: { 'src/a.txt': '' } });
+    const box = await createSandbox({ apart: true, env: { GITHUB_TOKEN: 'dummy-first' }, files: { 'src/a.txt': '' } });
     const first = await up(box);
     expect(first).toMatchObject({ address: box.env.TEMPORAL_ADDRESS, serverPid: null, ui: null });
     const noise = { SHLVL: '3', TERM: 'dumb', npm_package_url: 'x', STARSHIP_SESSION_KEY: '1', SSH_TTY: '/dev/pts/4' };
@@ -157,14 +161,14 @@ describe("with Temporal's own settings", () => {
   });
 
   test("an agent's commands start no Temporal worker", async () => {
-    const box = await createSandbox({ env: { WAVE_RUN: 'a-run' } });
+    const box = await createSandbox({ apart: true, env: { WAVE_RUN: 'a-run' } });
     expect((await up(box)).workerPid).toBeNull();
-    expect((await box.wave('worker')).exitCode).toBe(2);
+    expect((await box.spawn(['worker'])).exitCode).toBe(2);
     expect(running(box)).toEqual([]);
   });
 
   test("a foreground Temporal worker takes the background one's place, and is left to its user", async () => {
-    const box = await createSandbox();
+    const box = await createSandbox({ apart: true });
     await up(box);
     const foreground = box.spawn(['worker']);
     await until(async () => (await box.workerPid()) === foreground.pid);
@@ -184,7 +188,7 @@ describe("with Temporal's own settings", () => {
     expect(first).toMatchObject({ address: shared.address, serverPid: null });
 
     await box.stopWorker();
-    const other = await createSandbox();
+    const other = await createSandbox({ apart: true });
     const bystander = (await up(other)).workerPid;
     const record = join(box.checkoutHome, 'worker', '1.json');
     await writeFile(record, JSON.stringify({ ...JSON.parse(await readFile(record, 'utf8')), pid: bystander }));
@@ -195,7 +199,7 @@ describe("with Temporal's own settings", () => {
 
   test('a server that does not answer is named, with what to do', async () => {
     const address = `127.0.0.1:${(await listenOn(0)).address().port}`;
-    const box = await createSandbox({ env: { TEMPORAL_ADDRESS: address } });
+    const box = await createSandbox({ apart: true, env: { TEMPORAL_ADDRESS: address } });
     const { exitCode, stderr } = await box.wave('up');
     expect(exitCode).toBe(1);
     expect(stderr).toMatch(new RegExp(`^The Temporal server at ${address} cannot be reached.*TEMPORAL_ADDRESS`, 's'));

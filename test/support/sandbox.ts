@@ -9,8 +9,9 @@ import { builtFile, packageFile } from '../../worker/files.js';
 import { livingHolder } from '../../worker/slot.js';
 import { connect, embeddedTarget } from '../../worker/target.js';
 import { stopWorkers } from '../../worker/worker-slot.js';
+import { THRIFTY_GO } from './go.js';
 import { makeScratch, removeScratch } from './scratch.js';
-import { sharedServer, THRIFTY_GO, temporalBinary } from './server.js';
+import { sharedServer, temporalBinary } from './server.js';
 
 export interface SandboxOptions {
   files?: Record<string, string>;

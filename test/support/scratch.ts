@@ -45,7 +45,8 @@ export const isWatchdog = (pid: number) => commandOf(pid).includes('wave-watchdo
 /** Ends what the tests started in the folder, and removes it. */
 export function removeScratch(scratch: string) {
   for (let pids = pidsIn(scratch); pids.length > 0; pids = pidsIn(scratch)) {
-    for (const pid of pids) {
+    // Watchdogs first, or each would start a restart only to have it killed.
+    for (const pid of new Set([...pids.filter(isWatchdog), ...pids])) {
       try {
         process.kill(pid, 'SIGKILL');
       } catch (error) {

@@ -8,10 +8,8 @@ import { choosePort } from '../../worker/ports.js';
 import { holdsWithin, livingHolder, markReady } from '../../worker/slot.js';
 import { embeddedTarget, withClient } from '../../worker/target.js';
 import { ensureTemporal } from '../../worker/temporal-binary.js';
+import { THRIFTY_GO } from './go.js';
 import { exclusively } from './tools.js';
-
-/** Has a Go program spend memory, and so about a fifth less time. */
-export const THRIFTY_GO = { GOGC: '400', GODEBUG: 'gcshrinkstackoff=1' };
 
 /** The dev server otherwise reads them from its database for every request. */
 const CACHED = 'system.forceSearchAttributesCacheRefreshOnRead=false';
@@ -41,7 +39,7 @@ async function start(slot: string) {
     details: { address },
     command: [await temporalBinary(), 'server', 'start-dev', ...flags],
     cwd: inject('scratch'),
-    env: { ...THRIFTY_GO, GOMAXPROCS: '1' },
+    env: THRIFTY_GO,
   });
   const prepare = () =>
     withClient(embeddedTarget(address), prepareNamespace).then(

@@ -2,9 +2,10 @@ import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test, vi } from 'vitest';
 import { isWhole } from '../../history/journal.js';
+import { createWaveBox } from '../scenarios/support/box.js';
 import { releasedBuild } from '../support/released.js';
 import { temporalClient } from '../support/sandbox.js';
-import { createWaveBox, HUMAN, kill, type WaveBox } from '../support/waves.js';
+import { HUMAN, kill, type WaveBox } from '../support/waves.js';
 import {
   CHECK_FILES,
   decideWithOldDefaults,
@@ -125,7 +126,11 @@ async function finishWork(box: WaveBox) {
 
 test('what 0.1.0 left open finishes as it would have, through an upgrade that is killed at each stage', async () => {
   const config = { parallel: 8, verify: { merge: [LIST_TREE, HOLD_LANDING] } };
-  const box = await createWaveBox(Object.assign({}, PARTS, ...Object.values(PLANS)), { files: FILES, config });
+  const box = await createWaveBox(Object.assign({}, PARTS, ...Object.values(PLANS)), {
+    files: FILES,
+    config,
+    apart: true,
+  });
   box.env.STAGE = box.stage;
   box.install(await releasedBuild('0.1.0'));
   const trace = await archiveAndTrace(box);

@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { createForgeBox } from '../support/hosted/forge-box.js';
+import { createForgeBox } from '../scenarios/support/box.js';
 import { startGitHub } from '../support/hosted/github.js';
 import { releasedBuild } from '../support/released.js';
 import type { WaveBox } from '../support/waves.js';
@@ -88,7 +88,7 @@ test('what 0.2.0 left open on a forge finishes as it would have', async () => {
   const github = await startGitHub();
   for (const title of ['First', 'Second']) await github.addIssue({ title, body: 'Please.' });
   const config = { parallel: 8, store: github.store, host: { ...github.host, ci: 'none', pollSeconds: 5 } };
-  const box = await createForgeBox(github, Object.assign({}, OTHERS, ...Object.values(PLANS)), config);
+  const box = await createForgeBox(github, Object.assign({}, OTHERS, ...Object.values(PLANS)), config, { apart: true });
   for (const [path, text] of Object.entries({ ...planFiles(PLANS), ...CHECK_FILES })) await box.write(path, text);
   await box.commit();
   await box.git('push', github.pushUrl, 'trunk');
@@ -112,7 +112,7 @@ test('what 0.2.0 left open on a forge finishes as it would have', async () => {
   // The old Temporal worker still runs, as it does for a user.
   box.install();
   expect(statesOf((await box.json('status', 'w')).value)).toEqual(STOPS_WITH_NO_KEY);
-  expect((await box.wave('up')).stderr).toMatch(/^Carried over .*: batch, pooled, train, w, watch and watch\.1\.$/m);
+  expect((await box.spawn(['up'])).stderr).toMatch(/^Carried over .*: batch, pooled, train, w, watch and watch\.1\.$/m);
   expect(await settled(box, 'batch')).toEqual({ B1: 'landed', B2: 'landed' });
   const rivalPr = Number((await box.row('rival', 'train')).pr.split('/').at(-1));
   await github.comment(rivalPr, 'colleague', '/wave park');

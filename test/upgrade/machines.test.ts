@@ -3,7 +3,7 @@ import { expect, test } from 'vitest';
 import { statusOf } from '../../domain/wave/status.js';
 import { recentHosts } from '../../history/hosts.js';
 import { readSpine } from '../../history/spine.js';
-import { createForgeBox } from '../support/hosted/forge-box.js';
+import { createForgeBox } from '../scenarios/support/box.js';
 import { startGitHub } from '../support/hosted/github.js';
 import { releasedBuild } from '../support/released.js';
 import { temporalClient } from '../support/sandbox.js';
@@ -17,6 +17,7 @@ test('a PR on a forge and an agent on a second machine outlast an upgrade, and t
     github,
     { A: {}, B: { worker: [GATED] } },
     { project, host: { ci: 'none', pollSeconds: 2 } },
+    { apart: true },
   );
   box.install(await releasedBuild('0.1.0'));
   const clone = join(box.stage, 'clone');

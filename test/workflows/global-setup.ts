@@ -4,6 +4,7 @@ import { join } from 'node:path';
 import { TestWorkflowEnvironment } from '@temporalio/testing';
 import { bundleWorkflows } from '../../scripts/bundle-workflows.mjs';
 import { ensureTemporal } from '../../worker/temporal-binary.js';
+import { THRIFTY_GO } from '../support/go.js';
 
 /** So low that a test can reach it. */
 export const LONG_HISTORY = 400;
@@ -16,6 +17,8 @@ async function startServer() {
     'history.workflowIdReuseMinimalInterval="0s"',
   ];
   const extraArgs = settings.flatMap((setting) => ['--dynamic-config-value', setting]);
+  // The server takes no environment but this process's.
+  Object.assign(process.env, THRIFTY_GO);
   return TestWorkflowEnvironment.createLocal({
     server: { executable, extraArgs, log: { format: 'pretty', level: 'never' } },
   });

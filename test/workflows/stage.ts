@@ -1,6 +1,7 @@
 // Runs the real workflows on a real server, with fake activities, so that a test can hold any step and stage a race.
 
 import { randomUUID } from 'node:crypto';
+import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { Context } from '@temporalio/activity';
 import { TestWorkflowEnvironment } from '@temporalio/testing';
@@ -75,7 +76,8 @@ async function connect() {
 let connecting = null;
 
 function connected() {
-  process.env.WAVE_HOME = inject('workflows').folder;
+  // Other processes name their waves alike, and must not find this one's copies of journals.
+  process.env.WAVE_HOME = join(inject('workflows').folder, PROJECT);
   connecting ??= connect();
   return connecting;
 }

@@ -46,7 +46,9 @@ export async function createSandbox(options: Options = {}) {
   function refuseIfServing(what: string) {
     if (worker) throw new Error(`${what} needs a box with \`apart\`: this one's Temporal worker is the test itself.`);
   }
+  let isThisBuild = true;
   async function run(words: string[], { cwd, env } = {}) {
+    if (!isThisBuild) return box.spawn(words, { cwd, env });
     if (words[0] === 'down') refuseIfServing('`wave down`');
     enter({ cwd, env });
     await worker?.keepCurrent();
@@ -57,6 +59,12 @@ export async function createSandbox(options: Options = {}) {
     ...sandboxes.commandsOf(run),
     run,
     dispose,
+    /** Another build's commands run in processes of their own. */
+    install(folder?: string) {
+      refuseIfServing('Another build');
+      box.install(folder);
+      isThisBuild = !folder;
+    },
     async workerPid() {
       refuseIfServing('A pid');
       return box.workerPid();

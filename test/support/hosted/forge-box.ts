@@ -1,5 +1,5 @@
 import { onTestFinished } from 'vitest';
-import { createSandbox } from '../sandbox.js';
+import { createSandbox, type SandboxOptions } from '../sandbox.js';
 import { createWaveBox, type ScriptedRow } from '../waves.js';
 import type { TestForge } from './services.js';
 
@@ -8,14 +8,14 @@ export async function createForgeBox(
   forge: TestForge,
   rows: Record<string, ScriptedRow>,
   { host = {}, ...config }: { host?: object; [key: string]: unknown } = {},
-  { embedded = false } = {},
+  options: SandboxOptions = {},
   create = createSandbox,
 ) {
   onTestFinished(forge.stop);
   const box = await createWaveBox(
     rows,
     {
-      embedded,
+      ...options,
       env: forge.env,
       files: { 'README.md': 'A shop\n' },
       config: { ...config, host: { ciSettleSeconds: 0, ...forge.host, ...host } },

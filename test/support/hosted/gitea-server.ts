@@ -5,9 +5,9 @@ import { userInfo } from 'node:os';
 import { join } from 'node:path';
 import { execa } from 'execa';
 import { inject } from 'vitest';
+import { THRIFTY_GO } from '../go.js';
 import { until } from '../sandbox.js';
 import { makeScratch } from '../scratch.js';
-import { THRIFTY_GO } from '../server.js';
 import { asUser, cachedTool, exclusively } from '../tools.js';
 import { startLoopback } from './loopback.js';
 
