@@ -6,7 +6,7 @@ import { startLinear } from '../support/hosted/linear.js';
 import { until } from '../support/sandbox.js';
 import { draft, testIssuesLanding } from './journeys/issues.js';
 
-testIssuesLanding(['github', 'squash'], ['gitea', 'merge']);
+testIssuesLanding(['github', 'squash']);
 
 test('a protected branch is announced, a PR waits for its approval, and the next is brought up to date', async () => {
   const forge = await giteaRepository();

@@ -1,12 +1,12 @@
-// The journeys that CI runs once, on their further forges and agents.
+// What CI runs on one forge or agent, on the others. CI has the busy train with no forge, in scenarios/queue.test.ts.
 
 import { testIssuesLanding } from './journeys/issues.js';
 import { testReplies } from './journeys/team.js';
 import { testTelling } from './journeys/telling.js';
 import { testBusyTrain, testRewrittenHistory } from './journeys/train.js';
 
-testIssuesLanding(['github', 'merge'], ['gitea', 'squash']);
+testIssuesLanding(['github', 'merge'], ['gitea', 'merge'], ['gitea', 'squash']);
 testReplies(['github', 'self']);
-testBusyTrain(['gitea', 'merge', 'mended'], ['gitea', 'squash', 'stopped']);
+testBusyTrain(['github', 'merge', 'mended'], ['gitea', 'merge', 'mended'], ['gitea', 'squash', 'stopped']);
 testRewrittenHistory('gitea');
 testTelling('codex');

@@ -2,9 +2,8 @@ import { expect, onTestFinished, test } from 'vitest';
 import { createForgeBox } from '../scenarios/support/box.js';
 import { giteaRepository } from '../support/hosted/gitea.js';
 import { until } from '../support/sandbox.js';
-import { statesOf, testBusyTrain, testRewrittenHistory } from './journeys/train.js';
+import { statesOf, testRewrittenHistory } from './journeys/train.js';
 
-testBusyTrain(['github', 'merge', 'mended']);
 testRewrittenHistory('github');
 
 test('PRs that are merged by hand land the rows that they hold, in each of two repositories', async () => {
