@@ -85,3 +85,11 @@ export function changeBetween(
     left: [...known.keys()].filter((row) => !present.has(row)),
   };
 }
+
+/** Whether the change can cut short a pass that a queue has begun. It reads any other only at its next pass. */
+export function mayInterrupt(before: QueueManifest, now: QueueManifest): boolean {
+  const { terms, riders, left } = changeBetween(before, now);
+  const hasMoved = ({ row, head, boarded }: Rider): boolean =>
+    before.riders.some((was) => was.row === row && (was.head !== head || was.boarded !== boarded));
+  return ['calledOff', 'held', 'config'].some((key) => key in terms) || left.length > 0 || riders.some(hasMoved);
+}

@@ -1,5 +1,6 @@
 import { expect, test } from 'vitest';
-import { report } from './fakes.js';
+import { signalsIn } from '../../history/events.js';
+import { FAKES, report } from './fakes.js';
 import { eventually, latch, settingsOf, stageCampaign, stageWave, untilCancelled } from './stage.js';
 
 const { concurrent: it } = test;
@@ -17,6 +18,19 @@ it('a cancel during a landing whose check then fails leaves the row delivered, a
   await wave.control('cancel');
   expect(await wave.settled()).toEqual({ A: 'pr-created' });
   expect([(await wave.spine()).view.lane, wave.calls('adapt')]).toEqual(['free', []]);
+});
+
+it('a queue that is at work hears of new rows only once it has answered, so that no two signals cross', async () => {
+  const looking = latch();
+  const lookAtDefaultBranch = () => looking.opened.then(FAKES.lookAtDefaultBranch);
+  const settings = settingsOf({ config: { parallel: 1, verify: { merge: ['test'] } } });
+  const wave = await stageWave({ A: {}, B: {}, C: {} }, { settings, activities: { lookAtDefaultBranch } });
+  await eventually(async () => (await wave.status()).rows.every(({ pr }) => pr));
+  const heard = signalsIn((await wave.handle('/@queue').fetchHistory()).events);
+  expect(heard.map(({ payload }) => payload.body.riders.map(({ row }) => row))).toEqual([['A']]);
+  looking.open();
+  await wave.settled();
+  expect((await wave.spine()).view.trains['']).toMatchObject({ state: 'passed', rows: ['A', 'B', 'C'] });
 });
 
 it('the PR watcher is started once for any number of PRs, is told none of them, and beats seldom', async () => {

@@ -2,7 +2,7 @@ import { getExternalWorkflowHandle, sleep, startChild, workflowInfo } from '@tem
 import { summaryLine } from '../../domain/documents/web-ui.js';
 import { rowId } from '../../domain/ids.js';
 import type { ManifestChange, QueueInput, QueueManifest, QueueReport } from '../../domain/landing/manifest.js';
-import { changeBetween } from '../../domain/landing/manifest.js';
+import { changeBetween, mayInterrupt } from '../../domain/landing/manifest.js';
 import type { WaveNow } from '../../domain/landing/riders.js';
 import { manifestOf } from '../../domain/landing/riders.js';
 import { awaitsLanding } from '../../domain/landing/upkeep.js';
@@ -42,6 +42,8 @@ export class QueueLink {
     if (this.acting.length) return null;
     const manifest = manifestOf(this.input.repo, now());
     if (this.owesAnswer) return manifest;
+    // If two workflows signal each other at once, the server locks both for three seconds. So they take turns.
+    if (this.isBusy && this.sent && !mayInterrupt(this.sent, manifest)) return null;
     const isShown = this.input.repo in this.run.view.trains;
     if (!manifest.riders.length && !(this.sent ? this.sent.riders.length : isShown)) return null;
     const { terms, riders, left } = changeBetween(this.sent, manifest);
