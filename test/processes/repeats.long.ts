@@ -1,4 +1,4 @@
-// What CI runs on one forge or agent, on the others. CI has the busy train with no forge, in scenarios/queue.test.ts.
+// What CI runs on one forge or agent, on the others. CI has the trains with no forge, in scenarios/queue.test.ts.
 
 import { testIssuesLanding } from './journeys/issues.js';
 import { testReplies } from './journeys/team.js';
@@ -8,5 +8,5 @@ import { testBusyTrain, testRewrittenHistory } from './journeys/train.js';
 testIssuesLanding(['github', 'merge'], ['gitea', 'merge'], ['gitea', 'squash']);
 testReplies(['github', 'self']);
 testBusyTrain(['github', 'merge', 'mended'], ['gitea', 'merge', 'mended'], ['gitea', 'squash', 'stopped']);
-testRewrittenHistory('gitea');
+testRewrittenHistory('github', 'gitea');
 testTelling('codex');

@@ -2,9 +2,7 @@ import { expect, onTestFinished, test } from 'vitest';
 import { createForgeBox } from '../scenarios/support/box.js';
 import { giteaRepository } from '../support/hosted/gitea.js';
 import { until } from '../support/sandbox.js';
-import { statesOf, testRewrittenHistory } from './journeys/train.js';
-
-testRewrittenHistory('github');
+import { statesOf } from './journeys/train.js';
 
 test('PRs that are merged by hand land the rows that they hold, in each of two repositories', async () => {
   const [shop, api] = await Promise.all([giteaRepository(), giteaRepository()]);

@@ -1,3 +1,5 @@
+// CI kills at random in chaos.test.ts, and in mid-adaptation and mid-batch in upgrade/from-0.2.0.test.ts.
+
 import { expect, test } from 'vitest';
 import { CLASHING_ROWS } from './arena.js';
 import { runWave } from './rounds.js';
