@@ -1,4 +1,4 @@
-// CI kills at random in chaos.test.ts, and in mid-adaptation and mid-batch in upgrade/from-0.2.0.test.ts.
+// CI kills at random in chaos.test.ts, and upgrades in mid-adaptation and mid-batch in upgrade/from-0.2.0.test.ts.
 
 import { expect, test } from 'vitest';
 import { CLASHING_ROWS } from './arena.js';
