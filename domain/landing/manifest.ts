@@ -72,10 +72,9 @@ export interface QueueReport {
 
 const isSame = (a: unknown, b: unknown): boolean => a === b || JSON.stringify(a) === JSON.stringify(b);
 
-export function changeBetween(
-  before: QueueManifest | null,
-  now: QueueManifest,
-): Pick<ManifestChange, 'terms' | 'riders' | 'left'> {
+type Difference = Pick<ManifestChange, 'terms' | 'riders' | 'left'>;
+
+export function changeBetween(before: QueueManifest | null, now: QueueManifest): Difference {
   const known = new Map(before?.riders.map((rider) => [rider.row, rider]));
   const present = new Set(now.riders.map(({ row }) => row));
   const terms = Object.entries(now.terms).filter(([key, value]) => !isSame(before?.terms[key as keyof Terms], value));
@@ -86,9 +85,8 @@ export function changeBetween(
   };
 }
 
-/** Whether the change can cut short a pass that a queue has begun. It reads any other only at its next pass. */
-export function mayInterrupt(before: QueueManifest, now: QueueManifest): boolean {
-  const { terms, riders, left } = changeBetween(before, now);
+/** Holds for every change that `QueueRun.whileUnchanged` cancels on. A queue reads any other only at its next pass. */
+export function mayInterrupt(before: QueueManifest, { terms, riders, left }: Difference): boolean {
   const hasMoved = ({ row, head, boarded }: Rider): boolean =>
     before.riders.some((was) => was.row === row && (was.head !== head || was.boarded !== boarded));
   return ['calledOff', 'held', 'config'].some((key) => key in terms) || left.length > 0 || riders.some(hasMoved);

@@ -162,7 +162,10 @@ export class QueueRun {
     );
   }
 
-  /** Long work on these riders. It is cancelled if the landing is called off, or one of them changes. */
+  /**
+   * Long work on these riders. It is cancelled if the landing is called off, or one of them changes.
+   * Meanwhile the wave sends only what `mayInterrupt` lets through, so add any new cause there too.
+   */
   async whileUnchanged<T>(riders: readonly Rider[], work: () => Promise<T>): Promise<T> {
     const scope = new CancellationScope();
     const isUnchanged = ({ row, head, boarded }: Rider): boolean => {

@@ -42,11 +42,12 @@ export class QueueLink {
     if (this.acting.length) return null;
     const manifest = manifestOf(this.input.repo, now());
     if (this.owesAnswer) return manifest;
-    // If two workflows signal each other at once, the server locks both for three seconds. So they take turns.
-    if (this.isBusy && this.sent && !mayInterrupt(this.sent, manifest)) return null;
     const isShown = this.input.repo in this.run.view.trains;
     if (!manifest.riders.length && !(this.sent ? this.sent.riders.length : isShown)) return null;
-    const { terms, riders, left } = changeBetween(this.sent, manifest);
+    const change = changeBetween(this.sent, manifest);
+    // If two workflows signal each other at once, the server locks both for three seconds. So they take turns.
+    if (this.isBusy && this.sent && !mayInterrupt(this.sent, change)) return null;
+    const { terms, riders, left } = change;
     return Object.keys(terms).length + riders.length + left.length > 0 ? manifest : null;
   }
 
