@@ -87,7 +87,7 @@ async function launchWorker(
   served: ServedCheckout,
   previous: Holder | null,
   progress: Progress,
-  onClaimed: () => void,
+  onClaimed: (holder: Holder) => void,
 ): Promise<void> {
   const { root, project, target } = served;
   await adoptCheckout(root);
@@ -132,19 +132,19 @@ export async function ensureWorker(served: ServedCheckout, demand: Demand, progr
     if (!worker || !(await isAlive(worker))) {
       // The server may have died since it was found, and a Temporal worker cannot start without it.
       if (served.target.embedded) await ensureServer(waveHome(), progress);
-      await launchWorker(served, worker, progress, () => markWanted(slot));
+      await launchWorker(served, worker, progress, ({ turn }) => markWanted(slot, turn));
       worker = await livingHolder<WorkerDetails>(slot);
     }
     if (!worker || !serves(worker, served) || !(worker.ready || (await becomesReady(slot, worker)))) continue;
     // Another command may have replaced it first, and this one's mark have come late.
-    if (dismissed) markWanted(slot);
+    if (dismissed) markWanted(slot, worker.turn);
     return worker.pid;
   }
   throw await startFailure('The Temporal worker', slot);
 }
 
 /** One try to replace a Temporal worker that died. One that a command has started meanwhile is left as it is. */
-export async function restartWorker(served: ServedCheckout): Promise<void> {
+export async function restartWorker(served: ServedCheckout, endedTurn: number): Promise<void> {
   const slot = workerSlot(served.root);
   const previous = await lastHolder(slot);
   if (!previous || !(await isAlive(previous)))
@@ -152,7 +152,7 @@ export async function restartWorker(served: ServedCheckout): Promise<void> {
       served,
       previous,
       () => {},
-      () => insistWanted(slot),
+      () => insistWanted(slot, endedTurn),
     );
   const worker = await livingHolder(slot);
   if (!worker || !(await becomesReady(slot, worker))) throw await startFailure('The Temporal worker', slot);
@@ -168,6 +168,7 @@ export async function takeOver(served: ServedCheckout): Promise<void> {
   }
   markUnwanted(slot);
   if (previous) await stop(previous);
-  if (await claim(slot, previous, process.pid, await detailsOf(served, true))) markWanted(slot);
+  const self = await claim(slot, previous, process.pid, await detailsOf(served, true));
+  if (self) markWanted(slot, self.turn);
   else await takeOver(served);
 }

@@ -15,7 +15,7 @@ interface Launch<Details> {
   cwd: string;
   env: NodeJS.ProcessEnv;
   /** Called once the slot is taken. If it throws, the program never runs. */
-  onClaimed?: () => void;
+  onClaimed?: (holder: Holder) => void;
 }
 
 export const logOf = (slot: string): string => `${slot}.log`;
@@ -42,7 +42,7 @@ export async function launch<Details>(request: Launch<Details>): Promise<Holder<
   try {
     const holder = await claim(slot, previous, gate.pid as number, details);
     if (holder) {
-      onClaimed?.();
+      onClaimed?.(holder);
       await rename(log, `${log}.1`).catch(() => {});
       gate.stdin.write('go\n');
     }

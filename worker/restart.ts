@@ -14,7 +14,8 @@ import { recoverServer } from './upkeep.js';
 import { PLANNED } from './watchdog.js';
 import { insistWanted, isWanted, workerSlot } from './worker-slot.js';
 
-const [project, endedPid, how] = process.argv.slice(2) as [string, string, string];
+const [project, endedTurn, how] = process.argv.slice(2) as [string, string, string];
+const turn = Number(endedTurn);
 const root = process.cwd();
 const slot = workerSlot(root);
 
@@ -26,11 +27,11 @@ async function start(): Promise<void> {
         await ensureServer(
           waveHome(),
           () => {},
-          () => insistWanted(slot),
+          () => insistWanted(slot, turn),
         )
       ).address,
     );
-  await restartWorker({ root, project, target });
+  await restartWorker({ root, project, target }, turn);
 }
 
 function recoverWorker(): Promise<void> {
@@ -38,15 +39,15 @@ function recoverWorker(): Promise<void> {
     root,
     process: 'worker',
     log: logOf(slot),
-    isWanted: () => isWanted(slot) && existsSync(join(root, '.git')) && !hasLeft(root),
+    isWanted: () => isWanted(slot, turn) && existsSync(join(root, '.git')) && !hasLeft(root),
     isBack: async () => (await livingHolder(slot)) !== null,
     start,
   });
 }
 
 // A process closes its pipes a moment before it counts as dead.
-await holdsWithin(10, async () => (await livingHolder(slot))?.pid !== Number(endedPid));
-if (!externalTarget() && !(await runningServer(waveHome()))) await recoverServer(root);
+await holdsWithin(10, async () => (await livingHolder(slot))?.turn !== turn);
+if (!externalTarget() && !(await runningServer(waveHome()))) await recoverServer(root, turn);
 await (how === PLANNED ? start().catch(recoverWorker) : recoverWorker());
 await crashesAnnounced();
 process.exit();

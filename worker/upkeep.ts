@@ -12,20 +12,20 @@ import { insistWanted, isWanted, type WorkerDetails, wantedFile, workerSlot } fr
 
 const TICK_MS = 1000;
 
-/** Returns once the embedded server is back, or the checkout's service has been stopped. */
-export function recoverServer(root: string): Promise<void> {
+/** Returns once the embedded server is back, or the checkout's service has been stopped since the worker of that turn began. */
+export function recoverServer(root: string, turn: number): Promise<void> {
   const [home, slot] = [waveHome(), workerSlot(root)];
   return recover({
     root,
     process: 'server',
     log: serverLog(home),
-    isWanted: () => isWanted(slot),
+    isWanted: () => isWanted(slot, turn),
     isBack: async () => (await runningServer(home)) !== null,
     start: () =>
       ensureServer(
         home,
         () => {},
-        () => insistWanted(slot),
+        () => insistWanted(slot, turn),
       ),
   });
 }
@@ -42,13 +42,14 @@ async function everyTick(signal: AbortSignal, check: () => unknown): Promise<voi
 
 async function watchServer(
   { root, target }: ServedCheckout,
+  turn: number,
   signal: AbortSignal,
   leave: (why: string) => never,
 ): Promise<void> {
   let known = await runningServer(waveHome());
   void everyTick(signal, async () => {
     if (!known || (await runningServer(waveHome()))?.pid !== known.pid) {
-      await recoverServer(root);
+      await recoverServer(root, turn);
       known = await runningServer(waveHome());
     }
     if (known && known.address !== target.address) leave(`The Temporal server has moved to ${known.address}.`);
@@ -62,7 +63,7 @@ export async function beginUpkeep(served: ServedCheckout): Promise<void> {
   const self = await lastHolder<WorkerDetails>(slot);
   if (self?.pid !== process.pid) return;
   // One in the foreground is its user's, or their service manager's, to restart.
-  const watchdog = self.details.foreground ? null : new Watchdog(root, project, wantedFile(slot));
+  const watchdog = self.details.foreground ? null : new Watchdog(root, project, self.turn, wantedFile(slot));
   // At once, so that no step reports what it found meanwhile. The next Temporal worker takes each step again.
   const leave = (why: string): never => {
     process.stderr.write(`${why} This Temporal worker ends${watchdog ? '' : ': start it again'}.\n`);
@@ -79,6 +80,6 @@ export async function beginUpkeep(served: ServedCheckout): Promise<void> {
     exitIfCheckoutLeft();
     watchdog?.ensure();
   });
-  if (target.embedded) await watchServer(served, ending.signal, leave);
+  if (target.embedded) await watchServer(served, self.turn, ending.signal, leave);
   await markReady(slot, self);
 }

@@ -16,13 +16,14 @@ export class Watchdog {
   constructor(
     private readonly root: string,
     private readonly project: string,
+    private readonly turn: number,
     private readonly wanted: string,
   ) {}
 
   /** Does nothing while the watchdog lives. */
   ensure(): void {
     if (this.pipe) return;
-    const restart = [process.execPath, builtFile('worker/restart.js'), this.project, String(process.pid)];
+    const restart = [process.execPath, builtFile('worker/restart.js'), this.project, String(this.turn)];
     // A working folder follows a rename, and so tells the restart where the checkout is.
     const shell = spawn('/bin/sh', ['-c', SCRIPT, 'wave-watchdog', this.wanted, ...restart], {
       cwd: this.root,

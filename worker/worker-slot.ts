@@ -1,5 +1,6 @@
-import { existsSync, rmSync, writeFileSync } from 'node:fs';
+import { readFileSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
+import writeFileAtomic from 'write-file-atomic';
 import { checkoutHome, checkoutNames, checkoutsFolder } from '../adapters/system/checkout-identity.js';
 import type { Build } from '../domain/build.js';
 import { WaveError } from '../domain/errors.js';
@@ -28,13 +29,28 @@ export async function embeddedWorkerSlots(): Promise<string[]> {
 
 /** Only while this file exists is anything restarted. Stopping removes a file, since that works on a full disk too. */
 export const wantedFile = (slot: string): string => join(slot, 'wanted');
-export const isWanted = (slot: string): boolean => existsSync(wantedFile(slot));
-export const markWanted = (slot: string): void => writeFileSync(wantedFile(slot), '');
 export const markUnwanted = (slot: string): void => rmSync(wantedFile(slot), { force: true });
 
+/**
+ * Whether nobody has stopped the service since the Temporal worker of this turn began. The file holds the first turn
+ * after the last stop, because a stopped worker's watchdog may only wake once its successor has made the file anew.
+ */
+export function isWanted(slot: string, turn: number): boolean {
+  try {
+    return Number(readFileSync(wantedFile(slot), 'utf8')) <= turn;
+  } catch (error) {
+    if ((error as NodeJS.ErrnoException).code === 'ENOENT') return false;
+    throw error;
+  }
+}
+
+export function markWanted(slot: string, turn: number): void {
+  if (!isWanted(slot, turn)) writeFileAtomic.sync(wantedFile(slot), String(turn));
+}
+
 /** A restart looks here after it has put its process on record, and a stop does the reverse, so one sees the other. */
-export function insistWanted(slot: string): void {
-  if (!isWanted(slot)) throw new WaveError('The service has been stopped.');
+export function insistWanted(slot: string, turn: number): void {
+  if (!isWanted(slot, turn)) throw new WaveError('The service has been stopped.');
 }
 
 /** Stops Temporal workers so that they stay stopped. Returns the pids of those that ran. */

@@ -82,17 +82,37 @@ test('a Temporal worker that cannot start is tried ever more slowly, which statu
   expect(await box.workerPid()).toBeNull();
 });
 
-test('a foreground Temporal worker is not restarted, nor one whose checkout is gone', async () => {
+test('a Temporal worker is not restarted if it was stopped, replaced or in the foreground, or its checkout is gone', async () => {
   const box = await createSandbox();
-  await box.wave('up');
+  const up = async () => expect((await box.wave('up')).exitCode).toBe(0);
+  // A busy machine can keep a watchdog from running until the next Temporal worker has come, and gone.
+  const late = [];
+  const holdWatchdog = () => {
+    const pid = everything(box).find((pid) => isWatchdog(pid) && !late.includes(pid));
+    process.kill(pid, 'SIGSTOP');
+    late.push(pid);
+  };
+
+  await up();
+  holdWatchdog();
+  await box.wave('down');
+  await up();
+  holdWatchdog();
+  box.env.GITHUB_TOKEN = 'dummy-changed';
+  await up();
+  holdWatchdog();
   const foreground = box.spawn(['worker']);
   await new Promise((ready) =>
     foreground.stderr.on('data', (text) => String(text).includes('Working for') && ready(0)),
   );
   await kill(foreground.pid);
+  for (const pid of late) process.kill(pid, 'SIGCONT');
+  await until(() => !everything(box).some((pid) => late.includes(pid)));
+  expect(await box.workerPid()).toBeNull();
+  expect(existsSync(join(box.checkoutHome, 'crashes.json'))).toBe(false);
   await until(() => everything(box).length === 0);
 
-  expect((await box.wave('up')).exitCode).toBe(0);
+  await up();
   rmSync(box.root, { recursive: true });
   await until(() => everything(box).length === 0);
   expect(existsSync(box.root)).toBe(false);
