@@ -10,15 +10,11 @@ import { embeddedTarget, withClient } from '../../worker/target.js';
 import { createSandbox } from '../scenarios/support/box.js';
 import { type Sandbox, sharedServer, until } from '../support/sandbox.js';
 import { isWatchdog, pidsIn } from '../support/scratch.js';
+import { kill } from '../support/waves.js';
 
 const isAlive = async (pid) => (await processIdentity(pid)) !== null;
 const running = (box) => pidsIn(dirname(box.root)).filter((pid) => !isWatchdog(pid));
 const expectRunning = (box, pids) => expect.poll(() => running(box).sort(), { timeout: 30_000 }).toEqual(pids.sort());
-
-async function kill(pid) {
-  process.kill(pid, 'SIGKILL');
-  await until(async () => !(await isAlive(pid)));
-}
 
 async function up(box, extra = {}, start = box.run) {
   const { exitCode, stdout, stderr } = await start(['up', '--json'], extra);

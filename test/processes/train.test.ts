@@ -2,7 +2,7 @@ import { expect, onTestFinished, test } from 'vitest';
 import { createForgeBox } from '../scenarios/support/box.js';
 import { giteaRepository } from '../support/hosted/gitea.js';
 import { until } from '../support/sandbox.js';
-import { statesOf } from './journeys/train.js';
+import { statesOf } from '../support/waves.js';
 
 test('PRs that are merged by hand land the rows that they hold, in each of two repositories', async () => {
   const [shop, api] = await Promise.all([giteaRepository(), giteaRepository()]);
@@ -24,7 +24,7 @@ test('PRs that are merged by hand land the rows that they hold, in each of two r
   // A's PR has the same number.
   await api.mergeByHand(await box.prOf('X'), 'merge');
   await until(async () => (await box.row('X')).landed);
-  expect(await statesOf(box)).toEqual({ A: 'pr-created', B: 'pr-created', X: 'landed' });
+  expect(statesOf(await box.status())).toEqual({ A: 'pr-created', B: 'pr-created', X: 'landed' });
   await shop.mergeByHand(await box.prOf('B'), 'squash');
   await until(async () => (await box.row('A')).landed);
   await box.must('close', 'w');

@@ -58,6 +58,10 @@ export async function kill(pid: number) {
   await until(async () => !identity || !(await isAlive({ pid, identity })));
 }
 
+/** Each row of a status, by its state or by why it has stopped. */
+export const statesOf = ({ rows }) =>
+  Object.fromEntries(rows.map(({ id, state, stop }) => [id, stop?.reason ?? state]));
+
 export type WaveBox = Awaited<ReturnType<typeof createWaveBox>>;
 
 /** A sandbox with a plan and scripted agents. Its wave is called `w`. */

@@ -5,7 +5,7 @@ import { isWhole } from '../../history/journal.js';
 import { createWaveBox } from '../scenarios/support/box.js';
 import { releasedBuild } from '../support/released.js';
 import { temporalClient } from '../support/sandbox.js';
-import { HUMAN, kill, type WaveBox } from '../support/waves.js';
+import { HUMAN, kill, statesOf, type WaveBox } from '../support/waves.js';
 import {
   CHECK_FILES,
   decideWithOldDefaults,
@@ -27,7 +27,6 @@ import {
   planFiles,
   settled,
   signal,
-  statesOf,
 } from './open-work.js';
 
 const PLANS = {

@@ -3,6 +3,7 @@ import { createForgeBox } from '../scenarios/support/box.js';
 import { startGitHub } from '../support/hosted/github.js';
 import { releasedBuild } from '../support/released.js';
 import type { WaveBox } from '../support/waves.js';
+import { statesOf } from '../support/waves.js';
 import {
   CHECK_FILES,
   decideWithOldDefaults,
@@ -24,7 +25,6 @@ import {
   planFiles,
   settled,
   signal,
-  statesOf,
 } from './open-work.js';
 
 type GitHub = Awaited<ReturnType<typeof startGitHub>>;

@@ -2,7 +2,7 @@
 import { expect, vi } from 'vitest';
 import { waveViewOf } from '../../domain/wave/view.js';
 import { isWhole, journalOf } from '../../history/journal.js';
-import { planOf, type ScriptedRow, type WaveBox } from '../support/waves.js';
+import { planOf, type ScriptedRow, statesOf, type WaveBox } from '../support/waves.js';
 
 export type Plans = Record<string, Record<string, ScriptedRow>>;
 
@@ -24,9 +24,6 @@ export const eventually = <T>(condition: () => T | Promise<T>) =>
 
 export const signal = async (box: WaveBox, path: string, name: string, payload: object) =>
   (await box.handle(path)).signal(name, payload);
-
-export const statesOf = ({ rows }) =>
-  Object.fromEntries(rows.map(({ id, state, stop }) => [id, stop?.reason ?? state]));
 
 export async function settled(box: WaveBox, name: string) {
   const workflow = await box.handle(name);

@@ -2,14 +2,12 @@ import { join } from 'node:path';
 import { expect, test, vi } from 'vitest';
 import { createForgeBox } from '../../scenarios/support/box.js';
 import { until } from '../../support/sandbox.js';
-import { PUBLIC } from '../../support/waves.js';
+import { PUBLIC, statesOf } from '../../support/waves.js';
 import { FORGES } from './forges.js';
 
 // Gitea looks at every open PR again after each merge.
 vi.setConfig({ testTimeout: 900_000 });
 
-export const statesOf = async (box) =>
-  Object.fromEntries((await box.status()).rows.map(({ id, state, stop }) => [id, stop?.reason ?? state]));
 const landedRows = (...ids: string[]) => Object.fromEntries(ids.map((id) => [id, 'landed']));
 const sentBack = (box, ...ids: string[]) => ids.filter((id) => box.calls(id).length > 1);
 
@@ -62,7 +60,10 @@ export function testBusyTrain(...cases) {
       expect(box.landedFiles()).toEqual([]);
 
       await box.wave('land', 'w');
-      expect(await statesOf(box)).toEqual({ [culprit]: 're-dispatch-cap-exhausted', ...landedRows(...landing) });
+      expect(statesOf(await box.status())).toEqual({
+        [culprit]: 're-dispatch-cap-exhausted',
+        ...landedRows(...landing),
+      });
       if (pair === 'stopped') expect(JSON.stringify((await box.row(culprit)).stop)).toContain('C and D disagree');
       expect(sentBack(box, ...Object.keys(rows))).toEqual([adapted, culprit]);
       expect(box.landedFiles()).toEqual(landing.map((id) => `${id}.txt`));
@@ -117,7 +118,7 @@ export function testRewrittenHistory(...cases) {
     await box.git('push', '--force', forge.pushUrl, `${clean}:refs/heads/trunk`);
     await box.wave('land', 'w', 'A', 'B');
     const waiting = { G: 'public-api-approval-required', H: 'pr-created', P: 'pr-created', Q: 'pr-created' };
-    expect(await statesOf(box)).toEqual({ ...waiting, ...landedRows('A', 'B') });
+    expect(statesOf(await box.status())).toEqual({ ...waiting, ...landedRows('A', 'B') });
     expect(forge.git('show', 'trunk:CHANGELOG.md').split('\n').sort()).toEqual(['# Changes', 'A', 'B']);
     expect([forge.git('show', 'trunk:deps.lock'), branchesWithSecret(), await drafts()]).toEqual([
       'AB',
