@@ -45,6 +45,6 @@ export async function checkTrain(
   } finally {
     // A Temporal worker that is being replaced leaves the check running, for the next to attach to.
     const isOver = !workspace.watch.signal.aborted || workspace.watch.withdrawn?.();
-    if (isOver && existsSync(probe)) await Promise.all([removeWorktree(root, probe), releasePorts(dir)]);
+    if (isOver) await Promise.all([existsSync(probe) && removeWorktree(root, probe), releasePorts(dir)]);
   }
 }

@@ -53,9 +53,10 @@ async function removeSaving({ root, config, repo }: Sweep, ref: RowRef, dir: str
   const branch = dir.endsWith('/worktree') ? (await loadRecord(dir))?.target : undefined;
   const found = branch && (await findWorktree(workspace, dir, { branch }));
   const saved = found ? await saveWork(workspace, { id: ref.row, files: [] }, found) : null;
+  // First, because a later sweep finds the row only by its worktree.
+  await releasePorts(place.dir);
   await removeWorktree(place.root, dir);
   await forgetLinked(place.root, dir);
-  await releasePorts(place.dir);
   return saved;
 }
 
