@@ -1,4 +1,3 @@
-import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { SetUpError } from '../../adapters/checkout/set-up.js';
 import { removeWorktree } from '../../adapters/checkout/worktrees.js';
@@ -45,6 +44,6 @@ export async function checkTrain(
   } finally {
     // A Temporal worker that is being replaced leaves the check running, for the next to attach to.
     const isOver = !workspace.watch.signal.aborted || workspace.watch.withdrawn?.();
-    if (isOver) await Promise.all([existsSync(probe) && removeWorktree(root, probe), releasePorts(dir)]);
+    if (isOver) await Promise.all([removeWorktree(root, probe), releasePorts(dir)]);
   }
 }

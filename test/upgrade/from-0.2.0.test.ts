@@ -2,8 +2,7 @@ import { expect, test } from 'vitest';
 import { createForgeBox } from '../scenarios/support/box.js';
 import { startGitHub } from '../support/hosted/github.js';
 import { releasedBuild } from '../support/released.js';
-import type { WaveBox } from '../support/waves.js';
-import { statesOf } from '../support/waves.js';
+import { statesOf, type WaveBox } from '../support/waves.js';
 import {
   CHECK_FILES,
   decideWithOldDefaults,
