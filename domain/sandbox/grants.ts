@@ -1,0 +1,54 @@
+// A subscription's login holds a grant: an access token that expires, and a refresh token that works once.
+
+export type Json = Record<string, unknown>;
+export const isObject = (value: unknown): value is Json =>
+  typeof value === 'object' && value !== null && !Array.isArray(value);
+
+const RENEWED = /token|access|refresh|expires/i;
+const SECRET = /token|access|^refresh|key|secret/i;
+const SHORTEST_TOKEN = 16;
+
+const textUnder = (grant: Json, name: RegExp): string =>
+  Object.entries(grant).flatMap(([key, value]) => (name.test(key) && typeof value === 'string' ? value : []))[0] ?? '';
+
+function claimedExpiry(token: string): number {
+  try {
+    return JSON.parse(atob((token.split('.')[1] ?? '').replaceAll('-', '+').replaceAll('_', '/'))).exp * 1000;
+  } catch {
+    return 0;
+  }
+}
+
+/** In milliseconds. 0 for anything but a grant with both of its tokens. */
+function expiryOf(grant: unknown): number {
+  if (!isObject(grant)) return 0;
+  const [access, refresh] = [textUnder(grant, /^access(_?token)?$/i), textUnder(grant, /^refresh(_?token)?$/i)];
+  return access.trim() && refresh.trim() ? Number(grant.expiresAt ?? grant.expires ?? claimedExpiry(access)) || 0 : 0;
+}
+
+/** When the login's first grant expires. Infinity for a key, which is never renewed. */
+export const soonestExpiry = (login: Json): number => Math.min(...Object.values(login).map(expiryOf).filter(Boolean));
+
+function withTokens(own: Json, copy: Json): Json {
+  const isTaken = (key: string): boolean =>
+    RENEWED.test(key) && typeof copy[key] === typeof own[key] && typeof copy[key] !== 'object' && Boolean(copy[key]);
+  return Object.fromEntries(Object.entries(own).map(([key, value]) => [key, isTaken(key) ? copy[key] : value]));
+}
+
+/**
+ * The user's login with the grants that an agent has renewed in its copy, or null if there is none. Only tokens come
+ * back, since these files can also name programs and servers. A user who has logged out stays so.
+ */
+export function withRenewals(own: Json, copy: Json): Json | null {
+  const renewed = Object.keys(own).filter((key) => expiryOf(own[key]) && expiryOf(copy[key]) > expiryOf(own[key]));
+  if (!renewed.length) return null;
+  const grants = renewed.map((key) => [key, withTokens(own[key] as Json, copy[key] as Json)]);
+  return { ...withTokens(own, copy), ...Object.fromEntries(grants) };
+}
+
+/** The keys and tokens anywhere in a login, a line at a time. */
+export function tokensIn(value: unknown, key = ''): string[] {
+  if (isObject(value)) return Object.entries(value).flatMap(([name, inner]) => tokensIn(inner, name));
+  if (typeof value !== 'string' || !SECRET.test(key)) return [];
+  return value.split('\n').filter((line) => line.length >= SHORTEST_TOKEN && !/^(-----|https?:)/.test(line));
+}
