@@ -1,4 +1,5 @@
 import { ApplicationFailure, Context } from '@temporalio/activity';
+import { redactProjectSecrets } from '../adapters/secrets/project-secrets.js';
 import { exitIfCheckoutLeft } from '../adapters/system/checkout-identity.js';
 import { DiskFullError, namingFullDisk } from '../adapters/system/disk.js';
 import { oneAtATime } from '../adapters/system/one-at-a-time.js';
@@ -69,8 +70,9 @@ export function forJob<Request extends { job: Job }, Result>(
     const { ref, config, spec } = request.job;
     const workspace = { ref, config, place: placeOf(root, ref, spec.repo), watch: activityWatch() };
     // After a carry-over, the earlier run's try at this step may still be ending here.
-    return oneAtATime(`${workspace.place.dir}:${Context.current().info.activityType}`, () =>
-      activity(workspace, request),
-    );
+    return oneAtATime(`${workspace.place.dir}:${Context.current().info.activityType}`, async () => {
+      await redactProjectSecrets(workspace.place.root, config);
+      return activity(workspace, request);
+    });
   });
 }

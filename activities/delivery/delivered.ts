@@ -14,6 +14,8 @@ export interface Delivered {
   pr: PullRequest | null;
   /** The Worker's title for the change. */
   title?: string | null;
+  /** The keys of what a person has approved in it. */
+  admitted?: string[];
 }
 
 export type Keyed = Delivered & { key: string };

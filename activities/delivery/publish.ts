@@ -4,6 +4,7 @@ import { localPullRequests } from '../../adapters/forges/local.js';
 import type { PullRequestStore } from '../../adapters/forges/pull-request-store.js';
 import { openRemote, type Remote } from '../../adapters/git/remote.js';
 import { isAncestor } from '../../adapters/git/repository.js';
+import { refuseSecrets } from '../../adapters/secrets/guard.js';
 import { openSource } from '../../adapters/sources/index.js';
 import { releasePorts } from '../../adapters/system/port-ranges.js';
 import { redact, redactedJson } from '../../adapters/system/secrets.js';
@@ -35,7 +36,7 @@ async function mayReplace(root: string, there: string, { anchor, pr }: Delivered
 /** Replaces only what Wave itself pushed, or what the new head contains. */
 export async function pushHead(workspace: Workspace, remote: Remote, request: Delivered, head: string): Promise<void> {
   const { root } = workspace.place;
-  const { branch, pr } = request;
+  const { branch, pr, base, admitted } = request;
   const there = await remote.fetch(branch);
   if (there === head) return;
   if (there && !(await mayReplace(root, there, request, head))) {
@@ -44,7 +45,7 @@ export async function pushHead(workspace: Workspace, remote: Remote, request: De
   }
   // An auto-merge that was armed for the old head must not take the new one unchecked.
   if (pr) await remote.forge?.disarm(pr);
-  await pushChecked(workspace, remote, { branch, commit: head, expected: there });
+  await pushChecked(workspace, remote, { branch, commit: head, expected: there, base, admitted });
 }
 
 export async function pullRequestsOf({ place, config }: Workspace, home: string): Promise<PullRequestStore> {
@@ -67,7 +68,9 @@ export async function openPullRequest(
   const home = context.root;
   const { root, dir } = workspace.place;
   const remote = await openRemote(root, workspace.config);
-  if (remote) await pushHead(workspace, remote, publication, head);
+  await (remote
+    ? pushHead(workspace, remote, publication, head)
+    : refuseSecrets(workspace, { head, base, admitted: publication.admitted, vetted: [anchor] }));
 
   const ownChange = remote?.forge?.compareUrl(anchor, head) ?? `\`git diff ${anchor} ${head}\``;
   const closePhrase = remote?.forge

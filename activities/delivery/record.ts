@@ -5,6 +5,7 @@ import { markLanded } from '../../adapters/forges/local.js';
 import { adoptEdits, commitEdits, committedFiles, fastForward, indexLines } from '../../adapters/git/checkout.js';
 import { baseTip, openRemote } from '../../adapters/git/remote.js';
 import { isAncestor, resolveCommit } from '../../adapters/git/repository.js';
+import { refuseSecrets } from '../../adapters/secrets/guard.js';
 import { openSource } from '../../adapters/sources/index.js';
 import type { FileEdit, Snapshot } from '../../adapters/sources/source.js';
 import { loadJson, saveJson } from '../../adapters/system/files.js';
@@ -115,10 +116,13 @@ async function record(workspace: Workspace, base: string, requests: Finishing[],
   const made = { parent, lines, commit: await commitEdits(workspace, parent, lines, `Mark ${someFiles(rows)} done`) };
   const paths = edits.map(({ path }) => path);
   await rememberOwnEdit(workspace, parent, made.commit, paths);
-  if (remote) {
+  // What agents said in it was masked. Whatever else looks like a secret, a person wrote for this very file.
+  const departure = { base, vetted: [made.commit] };
+  if (!remote) await refuseSecrets(workspace, { ...departure, head: made.commit });
+  else {
     await saveJson(lastPushed, made);
     try {
-      await pushChecked(workspace, remote, { branch: base, commit: made.commit, expected: parent });
+      await pushChecked(workspace, remote, { branch: base, commit: made.commit, expected: parent, ...departure });
     } catch (error) {
       if (tries === MOST_TRIES || (await remote.tip(base)) === parent) throw error;
       return record(workspace, base, requests, tries + 1);

@@ -6,6 +6,7 @@ import { fastForward } from '../../adapters/git/checkout.js';
 import { git } from '../../adapters/git/git.js';
 import { baseTip, openRemote } from '../../adapters/git/remote.js';
 import { changedFiles, isAncestor, resolveCommit } from '../../adapters/git/repository.js';
+import { refuseSecrets } from '../../adapters/secrets/guard.js';
 import type { Workspace } from '../../adapters/workspace/place.js';
 import { WaveError } from '../../domain/errors.js';
 import type { Landed } from '../../domain/row/delivery.js';
@@ -122,10 +123,11 @@ async function moveDefaultBranch(workspace: Workspace, request: Merging): Promis
   if (!commit) return STALE;
 
   const remote = await openRemote(root, workspace.config);
+  const vetted = request.passengers.map(({ head }) => head);
   try {
     await (remote
-      ? pushChecked(workspace, remote, { branch: base, commit, expected: tip })
-      : fastForward(workspace, base, tip, commit));
+      ? pushChecked(workspace, remote, { branch: base, commit, expected: tip, base, vetted })
+      : refuseSecrets(workspace, { head: commit, base, vetted }).then(() => fastForward(workspace, base, tip, commit)));
   } catch (error) {
     const found = remote ? await remote.tip(base) : await resolveCommit(root, `refs/heads/${base}`);
     if (found && found !== tip) return STALE;

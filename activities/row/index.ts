@@ -6,11 +6,13 @@ import { takeInOutsideCommits } from '../../adapters/checkout/sync.js';
 import { ensurePrepared } from '../../adapters/checkout/worktrees.js';
 import { claimBranch } from '../../adapters/git/branches.js';
 import { changedFiles } from '../../adapters/git/repository.js';
+import { jsonWithoutSecrets } from '../../adapters/secrets/outgoing.js';
 import { saveJson } from '../../adapters/system/files.js';
 import { runChecks } from '../../adapters/workspace/checks.js';
 import { passKey, rememberPasses } from '../../adapters/workspace/passes.js';
 import type { Job, RowRef, Workspace } from '../../adapters/workspace/place.js';
 import { rowEnvironment } from '../../adapters/workspace/shell.js';
+import type { AgentRun } from '../../domain/agents/outcome.js';
 import type { Report } from '../../domain/agents/results.js';
 import type { WorkerBriefInput } from '../../domain/briefs/worker.js';
 import { inboxOf, renderInbox } from '../../domain/coordination/documents.js';
@@ -38,6 +40,11 @@ const MOST_TERRITORIES = 20;
 export interface Keyed {
   job: Job;
   key: string;
+}
+
+/** An agent's words go into history, the PR and the row's source. */
+async function masked<Result>(run: AgentRun<Result>): Promise<AgentRun<Result>> {
+  return { ...run, end: JSON.parse(await jsonWithoutSecrets(JSON.stringify(run.end))) };
 }
 
 /** A row's steps up to its verdict. */
@@ -102,7 +109,7 @@ export function rowActivities(context: HostContext) {
     runWorker: forJob(root, async (workspace, task: WorkerAssignment) => {
       const territory = await territoryOf(workspace.ref);
       const news = { ...(await newsFor(workspace, task)), blockers: await blockersWork(task.job) };
-      return relaying(context, workspace, () => runWorker(workspace, task, territory, news));
+      return masked(await relaying(context, workspace, () => runWorker(workspace, task, territory, news)));
     }),
     inspect: forJob(
       root,
@@ -118,6 +125,7 @@ export function rowActivities(context: HostContext) {
           report: Report | null;
           title: string | null;
           exempt?: string[];
+          admitted?: string[];
         } & LastSeen,
       ) => inspect(workspace, { ...request, spec: job.spec, territory: await territoryOf(job.ref) }),
     ),
@@ -149,7 +157,7 @@ export function rowActivities(context: HostContext) {
 
     plantDefect: forJob(root, plantDefect),
     runReviewer: forJob(root, async (workspace, task: ReviewerAssignment) =>
-      runReviewer(workspace, task, await territoryOf(workspace.ref)),
+      masked(await runReviewer(workspace, task, await territoryOf(workspace.ref))),
     ),
   };
 }

@@ -5,6 +5,8 @@ import { ensureWorktree } from '../../adapters/checkout/worktrees.js';
 import { changedEntries, findMisfits } from '../../adapters/git/misfits.js';
 import { findProtectedChanges } from '../../adapters/git/protected-changes.js';
 import { resolveCommit } from '../../adapters/git/repository.js';
+import { published } from '../../adapters/secrets/guard.js';
+import { findSecrets } from '../../adapters/secrets/search.js';
 import type { Workspace } from '../../adapters/workspace/place.js';
 import type { Report } from '../../domain/agents/results.js';
 import { commitSubject } from '../../domain/documents/subjects.js';
@@ -17,6 +19,7 @@ import type { RowSpec } from '../../domain/plan/row.js';
 import { isTestFile } from '../../domain/protection/test-files.js';
 import { verifyCommands } from '../../domain/row/check-commands.js';
 import type { Inspection } from '../../domain/row/evidence.js';
+import { type Sighting, unapproved } from '../../domain/secrets/sightings.js';
 import { clip } from '../../domain/text.js';
 import { inspectPart } from './part-facts.js';
 
@@ -24,6 +27,19 @@ const MOST_FILES = 50;
 
 const isCommitId = (name: string): boolean => /^[\da-f]{40}$/.test(name);
 const bounded = (files: string[]): string[] => files.slice(0, MOST_FILES).map((file) => clip(file, 200));
+
+/** A pattern's match in work that is handed in is judged in the row that gathers it, where one approval is enough. */
+async function secretsOf(
+  workspace: Workspace,
+  { spec, base, admitted = [] }: { spec: RowSpec; base: string | null; admitted?: string[] },
+  anchor: string,
+  head: string,
+): Promise<Sighting[]> {
+  const { place, config } = workspace;
+  const old = await published(workspace, base);
+  const found = await findSecrets(place.root, config, { ...old, head, before: [anchor, ...old.before] });
+  return recipeOf(spec).delivery.as === 'hand-in' ? found.filter(({ key }) => !key) : unapproved(found, admitted);
+}
 
 /** Reads what the Worker did from git, never from its report. */
 export async function inspect(
@@ -36,6 +52,7 @@ export async function inspect(
     report: Report | null;
     title: string | null;
     exempt?: string[];
+    admitted?: string[];
   },
 ): Promise<{ inspection: Inspection; anchor: string; upstream: string[] }> {
   const { root, worktree } = workspace.place;
@@ -43,7 +60,9 @@ export async function inspect(
   const start = isCommitId(named) ? named : await resolveCommit(root, named);
   if (!start) throw new WaveError(`The anchor "${named}" is not a commit of this repository.`);
   const record = await takeInOutsideCommits(workspace, await ensureWorktree(workspace, worktree, { branch }), request);
-  const committing = { spec, subject: commitSubject(spec, request.title), anchor: start, base: request.base };
+  const search = (head: string, anchor: string): Promise<Sighting[]> => secretsOf(workspace, request, anchor, head);
+  const subject = commitSubject(spec, request.title);
+  const committing = { spec, subject, anchor: start, base: request.base, search };
   const { anchor, head, conflictMarkers, upstream, ...faults } = await commitLeftovers(workspace, record, committing);
   const entries = await changedEntries(root, anchor, head);
   const changed = entries.map(({ path }) => path);

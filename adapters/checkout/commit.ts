@@ -2,15 +2,17 @@ import { rm } from 'node:fs/promises';
 import { join } from 'node:path';
 import { defusedClosings } from '../../domain/defuse.js';
 import type { Inspection } from '../../domain/row/evidence.js';
+import { findingsOf, type Sighting } from '../../domain/secrets/sightings.js';
 import { printable, tail } from '../../domain/text.js';
 import type { GitResult } from '../git/call.js';
 import { git, LITERAL } from '../git/git.js';
 import { historyHasMarkers, stagedMarkers } from '../git/markers.js';
 import { mergeCommits } from '../git/merge.js';
 import { hidesLargeFile } from '../git/misfits.js';
-import { isAncestor } from '../git/repository.js';
+import { isAncestor, resolveCommit } from '../git/repository.js';
 import { readRepository } from '../git/settings.js';
 import { takenFromDefault } from '../git/upstream.js';
+import { withoutSecrets } from '../secrets/outgoing.js';
 import { redact } from '../system/secrets.js';
 import type { Workspace } from '../workspace/place.js';
 import { renewHabits } from './fill.js';
@@ -96,7 +98,8 @@ async function commitStaged(
   return result.exitCode === 0 ? null : tail(printable(redact(`${result.stdout}\n${result.stderr}`)).trim(), 3000);
 }
 
-export interface Leftovers extends Pick<Inspection, 'head' | 'conflictMarkers' | 'hookRefusal' | 'stranded'> {
+export interface Leftovers
+  extends Pick<Inspection, 'head' | 'conflictMarkers' | 'hookRefusal' | 'stranded' | 'secrets'> {
   anchor: string;
   upstream: string[];
 }
@@ -107,13 +110,21 @@ interface Committing {
   anchor: string;
   /** The default branch. */
   base: string | null;
+  /** The secrets that are new in a commit, and that nobody has approved. */
+  search(head: string, anchor: string): Promise<Sighting[]>;
+}
+
+/** Where a squash begins: after the commits that origin has, which cannot be taken back. */
+async function lastPublished(root: string, branch: string, anchor: string, head: string): Promise<string> {
+  const pushed = await resolveCommit(root, `refs/remotes/origin/${branch}`);
+  return pushed && (await isAncestor(root, anchor, pushed)) && (await isAncestor(root, pushed, head)) ? pushed : anchor;
 }
 
 /** Commits what the Worker left, with the repository's hooks and signing, and puts the result on the row's branch. */
 export async function commitLeftovers(
   workspace: Workspace,
   found: Worktree,
-  { spec, subject, base, ...given }: Committing,
+  { spec, subject, base, search, ...given }: Committing,
 ): Promise<Leftovers> {
   const { root } = workspace.place;
   const repository = await readRepository(root);
@@ -131,16 +142,28 @@ export async function commitLeftovers(
   const submodules = await presentSubmodules(workspace, worktree);
   const stranded = await keepStrandedWork(workspace, worktree, submodules);
   const restage = (): Promise<void> => stage(workspace, worktree, spec, Object.keys(submodules));
-  await restage();
-  const [staged, conflictMarkers] = await Promise.all([
-    here.run(['diff', '--cached', '--shortstat', '--exit-code', '--ignore-submodules=none'], { expect: [1] }),
-    stagedMarkers(here, anchor),
-  ]);
-  const isDue = staged.exitCode === 1 && !conflictMarkers.length && !stranded.length;
-  const hookRefusal = isDue ? await commitStaged(workspace, here, subject, restage) : null;
+  async function commitAll(): Promise<{ made: string; conflictMarkers: string[]; hookRefusal: string | null }> {
+    await restage();
+    const [staged, conflictMarkers] = await Promise.all([
+      here.run(['diff', '--cached', '--shortstat', '--exit-code', '--ignore-submodules=none'], { expect: [1] }),
+      stagedMarkers(here, anchor),
+    ]);
+    const isDue = staged.exitCode === 1 && !conflictMarkers.length && !stranded.length;
+    const hookRefusal = isDue ? await commitStaged(workspace, here, await withoutSecrets(subject), restage) : null;
+    const made = await here.git(['rev-parse', 'HEAD']);
+    await takeOut(here, gitDir, root, made, tip);
+    return { made, conflictMarkers, hookRefusal };
+  }
 
-  const made = await here.git(['rev-parse', 'HEAD']);
-  await takeOut(here, gitDir, root, made, tip);
+  let committed = await commitAll();
+  let sightings = await search(committed.made, anchor);
+  if (sightings.some(({ isPresent }) => !isPresent)) {
+    await here.run(['reset', '--soft', await lastPublished(root, worktree.target, anchor, committed.made)]);
+    committed = await commitAll();
+    sightings = await search(committed.made, anchor);
+  }
+
+  const { made, conflictMarkers, hookRefusal } = committed;
   const head = await signNewCommits(workspace, repository, anchor, made);
   if (head !== made) await here.run(['reset', '--soft', head]);
   await keepHead(workspace, worktree.target, head);
@@ -149,6 +172,7 @@ export async function commitLeftovers(
     conflictMarkers,
     ...(hookRefusal !== null && { hookRefusal }),
     ...(stranded.length > 0 && { stranded }),
+    ...(sightings.length > 0 && { secrets: findingsOf(sightings) }),
   };
   return { anchor, head, upstream: taken ? [taken] : [], ...faults };
 }

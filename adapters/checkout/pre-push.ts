@@ -7,6 +7,7 @@ import { shellWord, slug } from '../../domain/text.js';
 import type { Remote } from '../git/remote.js';
 import { hasHook, readRepository, settingOf, withoutLogin } from '../git/settings.js';
 import { endRuns } from '../processes/end-runs.js';
+import { type Departure, refuseSecrets } from '../secrets/guard.js';
 import { saveJson } from '../system/files.js';
 import type { Workspace } from '../workspace/place.js';
 import { runShell } from '../workspace/shell.js';
@@ -56,9 +57,14 @@ export async function runPrePush(
   return null;
 }
 
-/** Pushes once the repository's hook has passed on that very commit. */
-export async function pushChecked(workspace: Workspace, remote: Remote, push: Push): Promise<void> {
+/** The one way to push a commit: once it is found free of secrets, and the repository's hook has passed on it. */
+export async function pushChecked(
+  workspace: Workspace,
+  remote: Remote,
+  push: Push & Omit<Departure, 'head'>,
+): Promise<void> {
   const { root, dir, runs } = workspace.place;
+  await refuseSecrets(workspace, { ...push, head: push.commit });
   if (!existsSync(passFile(workspace, push)) && hasHook(await readRepository(root), 'pre-push')) {
     const [seat, key] = [join(dir, 'push'), `push-${randomUUID().slice(0, 8)}`];
     // An earlier try may have left the hook running there.

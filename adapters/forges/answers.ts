@@ -39,3 +39,22 @@ export class AnswerCache {
     this.answers.delete(url);
   }
 }
+
+const RECENT_CHARACTERS = 2_000_000;
+
+/** What a service has lately said itself. */
+export class RecentAnswers {
+  private readonly texts: string[] = [];
+  private characters = 0;
+
+  add({ text }: Answer): void {
+    while (this.characters > RECENT_CHARACTERS) this.characters -= this.texts.shift()?.length ?? 0;
+    if (text) this.texts.push(text);
+    this.characters += text.length;
+  }
+
+  hold(part: string): boolean {
+    const quoted = JSON.stringify(part).slice(1, -1);
+    return this.texts.some((text) => text.includes(quoted));
+  }
+}

@@ -3,8 +3,9 @@ import type { ServiceKind } from '../../domain/descriptors/services.js';
 import { SERVICES } from '../../domain/descriptors/services.js';
 import { messageOf, OutageError, WaveError } from '../../domain/errors.js';
 import { clip, oneLine } from '../../domain/text.js';
+import { jsonWithoutSecrets } from '../secrets/outgoing.js';
 import { resolveCredential } from '../system/secrets.js';
-import { type Answer, AnswerCache } from './answers.js';
+import { type Answer, AnswerCache, RecentAnswers } from './answers.js';
 import { proxiedFetch } from './proxied-fetch.js';
 
 export interface Endpoint {
@@ -78,6 +79,7 @@ const limitedUntil = new Map<string, number>();
 /** A hosted API. It throws an OutageError for what will pass, and a Refusal for what will not. It never repeats a write. */
 export class Api {
   private readonly cached = new AnswerCache();
+  private readonly recent = new RecentAnswers();
   readonly service: Endpoint & ServiceDescriptor;
 
   constructor(endpoint: Endpoint) {
@@ -115,9 +117,12 @@ export class Api {
     headers.set('authorization', authorization(await this.token()));
     if (known) headers.set('if-none-match', known.headers.get('etag') ?? '');
 
-    const fresh = await this.send(url, { ...init, method, headers }, method === 'GET');
+    // All text for a forge or tracker passes here. An edit of an issue or a PR sends back what people wrote, unchanged.
+    const body = init.body && (await jsonWithoutSecrets(String(init.body), (part) => this.recent.hold(part)));
+    const fresh = await this.send(url, { ...init, method, headers, body: body || undefined }, method === 'GET');
     const answer = known && fresh.status === 304 ? known : fresh;
     if (answer.status >= 300) this.refuse(`${method} ${new URL(url).pathname}`, answer);
+    this.recent.add(answer);
     if (method === 'GET' && answer !== known) this.cached.keep(url, answer);
     // Octokit reads the address when it follows pages.
     return Object.defineProperty(new Response(answer.text || null, answer), 'url', { value: url });

@@ -2,6 +2,7 @@ import { WaveError } from '../../domain/errors.js';
 import type { Base } from '../../domain/row/delivery.js';
 import { someFiles } from '../../domain/row/evidence.js';
 import { slug } from '../../domain/text.js';
+import { withoutSecrets } from '../secrets/outgoing.js';
 import type { Job, Workspace } from '../workspace/place.js';
 import { git } from './git.js';
 import { mergeCommits } from './merge.js';
@@ -60,7 +61,7 @@ export async function claimBranch(
 ): Promise<BranchClaim> {
   const { root, refs } = workspace.place;
   const builtOn = bases;
-  const wanted = `wave/${[spec.id, slug(spec.title)].filter(Boolean).join('-')}`;
+  const wanted = `wave/${[spec.id, slug(await withoutSecrets(spec.title))].filter(Boolean).join('-')}`;
   const claims = `${refs}/anchor/`;
   const tip = freshFrom ? [{ row: 'default', head: await baseTip(workspace, freshFrom), edition: 0 }] : [];
   const upstream = tip.map(({ head }) => head);

@@ -41,19 +41,23 @@ export function startGitApart(cwd: string): void {
   call = (request) => ask(cwd, request);
 }
 
+export function gitEnvironment(dir: string, inherited: NodeJS.ProcessEnv = strippedEnvironment()): NodeJS.ProcessEnv {
+  return {
+    ...Object.fromEntries(Object.entries(inherited).filter(([name]) => !NOT_INHERITED.test(name))),
+    GIT_CEILING_DIRECTORIES: dirname(dir),
+    GIT_TERMINAL_PROMPT: '0',
+    // Wave reads git's errors.
+    LANGUAGE: 'en',
+  };
+}
+
 /** Runs git at the top of a checkout or worktree. It never looks further up for a repository. */
 export async function runGit(dir: string, args: string[], options: GitOptions = {}): Promise<GitResult> {
   const { expect = [], minutes = 5, input, inputFile, uninterruptible, contained } = options;
   const command = args.find((arg, index) => arg !== '-c' && args[index - 1] !== '-c');
   const marker = `git-${randomUUID()}`;
   const env = {
-    ...Object.fromEntries(
-      Object.entries(contained?.sandbox.env ?? strippedEnvironment()).filter(([name]) => !NOT_INHERITED.test(name)),
-    ),
-    GIT_CEILING_DIRECTORIES: dirname(dir),
-    GIT_TERMINAL_PROMPT: '0',
-    // Wave reads git's errors.
-    LANGUAGE: 'en',
+    ...gitEnvironment(dir, contained?.sandbox.env),
     // Inherited by hooks and signing programs, so that a time-out can find them.
     WAVE_RUN: marker,
     ...options.env,

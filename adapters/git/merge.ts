@@ -3,6 +3,7 @@ import { mkdir } from 'node:fs/promises';
 import { join } from 'node:path';
 import { ownMessage } from '../../domain/documents/subjects.js';
 import { WaveError } from '../../domain/errors.js';
+import { withoutSecrets } from '../secrets/outgoing.js';
 import type { Workspace } from '../workspace/place.js';
 import { editedTree } from './edited-tree.js';
 import { git, gitPaths } from './git.js';
@@ -65,7 +66,8 @@ export async function commitTree(
   const repository = await readRepository(root);
   const signs = isOn(repository, 'commit.gpgsign');
   const args = ['commit-tree', tree, ...parents.flatMap((parent) => ['-p', parent]), ...(signs ? ['-S'] : [])];
-  return git(root, args, { input: await inProjectStyle(repository, parents, message), minutes: config.git.minutes });
+  const input = await withoutSecrets(await inProjectStyle(repository, parents, message));
+  return git(root, args, { input, minutes: config.git.minutes });
 }
 
 /** No hook sees these commits here, but the same rules may judge them on the server or in CI. */

@@ -81,7 +81,9 @@ export class Remote {
     const ref = `refs/heads/${branch}`;
     if (commit && usesLfs(await readRepository(this.root))) await this.git(['lfs', 'push', 'origin', commit]);
     // `pushChecked` has run the hook, and not on the user's own files.
-    const flags = ['--no-verify', '--recurse-submodules=no', `--force-with-lease=${ref}:${expected ?? ''}`];
+    const flags = ['--no-verify', `--force-with-lease=${ref}:${expected ?? ''}`];
+    // Only this commit was searched for secrets.
+    flags.push('--recurse-submodules=no', '--no-follow-tags');
     await this.git(['push', ...flags, 'origin', `${commit ?? ''}:${ref}`]);
   }
 }

@@ -1,6 +1,7 @@
 import type { Config } from '../../domain/config.js';
 import type { Notice } from '../../domain/documents/notices.js';
 import { WaveError } from '../../domain/errors.js';
+import { jsonWithoutSecrets } from '../secrets/outgoing.js';
 import { redact, strippedEnvironment } from './secrets.js';
 
 const TIMEOUT = 15_000;
@@ -12,8 +13,9 @@ const forSlack = (text: string): string => text.replace(/<(?=[!@#]|[a-z][\w+.-]*
 export async function notify(
   root: string,
   { command, url }: NonNullable<Config['notify']>,
-  notice: Notice,
+  given: Notice,
 ): Promise<void> {
+  const notice: Notice = JSON.parse(await jsonWithoutSecrets(JSON.stringify(given)));
   const text = redact(notice.text);
   const [program, ...args] = command ?? [];
   if (program) {

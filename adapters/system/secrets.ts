@@ -3,6 +3,10 @@ import { mask, maskValues } from '../../domain/agents/redaction.js';
 import { AGENT_CLIS } from '../../domain/descriptors/clis.js';
 import { SERVICES } from '../../domain/descriptors/services.js';
 import { WaveError } from '../../domain/errors.js';
+import type { NamedSecret } from '../../domain/secrets/values.js';
+import { isStandIn, SHORTEST_SECRET } from '../../domain/secrets/values.js';
+import { loginSecrets } from '../sandbox/login-secrets.js';
+import { formsOf } from '../secrets/forms.js';
 
 /** Wave's own credentials. Each may also be given as `NAME_CMD`. */
 const CREDENTIALS = new Set(
@@ -11,13 +15,14 @@ const CREDENTIALS = new Set(
 const MODEL_KEYS = new Set(Object.values(AGENT_CLIS).flatMap(({ secrets }) => secrets));
 // For the secrets of programs that Wave knows nothing of, and Temporal's.
 const SECRET_NAME = /_(TOKEN|API_KEY|SECRET_ACCESS_KEY)$|^AWS_BEARER_TOKEN_|^TEMPORAL_.*(KEY_DATA|AUTH|AUTHORIZATION)$/;
-// Anything shorter is a placeholder, and would match ordinary words.
-const SHORTEST_SECRET = 8;
 const LOOKUP_SECONDS = 30;
 // A looked-up token may expire while a wave is open.
 const LOOKUP_FRESH_MS = 5 * 60_000;
 
-const lookedUp = new Set<string>();
+/** The variable of each value that a command has printed. */
+const lookedUp = new Map<string, string>();
+const ofProjects = new Set<string>();
+let lastForms = { key: '', forms: [] as string[] };
 const lookups = new Map<string, { at: number; value: Promise<string> }>();
 const firstLookups = new Map<string, Promise<unknown>>();
 
@@ -33,16 +38,30 @@ export function strippedEnvironment(): NodeJS.ProcessEnv {
   return Object.fromEntries(Object.entries(process.env).filter(([name]) => !isWithheld(name)));
 }
 
-/** Every known secret as it can appear within one line of plain text, JSON or a URL, longest first. */
+/** Wave's credentials, the models' keys and the tokens of the agents' logins. */
+export function ownSecrets(additions: NodeJS.ProcessEnv = {}): NamedSecret[] {
+  const variables = [...Object.entries(process.env), ...Object.entries(additions)].filter(([name]) => isSecret(name));
+  return [
+    ...variables.map(([name, value = '']) => ({ name, value: value.trim() })),
+    ...[...lookedUp].map(([value, name]) => ({ name, value })),
+    ...loginSecrets().map((value) => ({ name: "a token of an agent's login", value })),
+  ].filter(({ value }) => value.length >= SHORTEST_SECRET && !isStandIn(value));
+}
+
+export const alsoRedact = (secret: string): void => void ofProjects.add(secret);
+
+/** Every known secret and each of its lines, plain and encoded, longest first. */
 export function knownSecrets(additions: NodeJS.ProcessEnv = {}): string[] {
-  const values = [...Object.entries(process.env), ...Object.entries(additions)]
-    .filter(([name]) => isSecret(name))
-    .map(([, value]) => value ?? '');
-  const forms = [...values, ...lookedUp]
-    .flatMap((value) => value.split('\n').map((line) => line.trim()))
-    .filter((line) => line.length >= SHORTEST_SECRET)
-    .flatMap((line) => [line, JSON.stringify(line).slice(1, -1), encodeURIComponent(line)]);
-  return [...new Set(forms)].sort((a, b) => b.length - a.length);
+  const values = [...ownSecrets(additions).map(({ value }) => value), ...ofProjects];
+  const key = values.join('\0');
+  if (key !== lastForms.key) {
+    const forms = values
+      .flatMap((value) => [value, ...value.split('\n').map((line) => line.trim())])
+      .filter((line) => line.length >= SHORTEST_SECRET)
+      .flatMap(formsOf);
+    lastForms = { key, forms: [...new Set(forms)].sort((a, b) => b.length - a.length) };
+  }
+  return lastForms.forms;
 }
 
 /** For all text that enters history, a log, a sidecar or a PR. */
@@ -52,7 +71,8 @@ export function redact(text: string): string {
 
 /** A value as JSON. Each string is redacted by itself, so that a mask cannot break the syntax. */
 export function redactedJson(value: unknown): string {
-  return JSON.stringify(value, (_, inner) => (typeof inner === 'string' ? redact(inner) : inner), 2);
+  const secrets = knownSecrets();
+  return JSON.stringify(value, (_, inner) => (typeof inner === 'string' ? mask(inner, secrets) : inner), 2);
 }
 
 /** For text that an agent works from, where a URL with a sample password may be the task itself. */
@@ -92,7 +112,7 @@ function lookUp(name: string, command: string): Promise<string> {
     const child = exec(command, { timeout: LOOKUP_SECONDS * 1000, killSignal: 'SIGKILL' }, (error, stdout) => {
       const value = stdout.trim();
       if (!error && value) {
-        lookedUp.add(value);
+        lookedUp.set(value, name);
         return resolve(value);
       }
       // Neither the command nor its output is quoted: either may hold the secret.

@@ -133,9 +133,11 @@ function approved(row: RowRecord, stop: Stop | null): RowRecord {
     const { head } = row.delivery;
     return rest({ ...row, observed: [...row.observed, ciFailureOf(head), waiverOf(head)] });
   }
-  const { misfits = [], protectedChanges = [] } = row.checkout?.inspection ?? {};
+  const { misfits = [], protectedChanges = [], secrets = [] } = row.checkout?.inspection ?? {};
   const admit = (found: Misfit[]): string[] => [...row.admitted, ...found.map(({ key }) => key)];
   if (stop?.reason === 'unusual-file') return { ...goTo(row, 'inspect'), admitted: admit(misfits) };
+  if (stop.reason === 'possible-secret')
+    return { ...goTo(row, 'inspect'), admitted: [...row.admitted, ...secrets.flatMap(({ keys }) => keys ?? [])] };
   if (row.onDefault) return { ...goTo(row, 'inspect'), admitted: [...row.admitted, row.onDefault], onDefault: null };
   const admitted = admit(stop?.reason === 'protected-change' ? protectedChanges : []);
   return { ...goTo(row, 'publish', 'approved'), approvedHead: row.checkout?.head ?? null, admitted };

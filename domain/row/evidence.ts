@@ -1,3 +1,4 @@
+import type { SecretFinding } from '../secrets/sightings.js';
 import { clip, listed } from '../text.js';
 
 /** What a row's source holds against its result: faults for its agent to mend, or a question for a person. */
@@ -21,6 +22,8 @@ export interface Inspection {
   /** Work in submodules that no other machine could get, in words. */
   stranded?: string[];
   misfits?: Misfit[];
+  /** What must not be pushed, less what a person has approved. */
+  secrets?: SecretFinding[];
   /** Its changes to what judges it. If they are `guarded` they need an approval, and otherwise are disclosed. */
   protectedChanges?: Misfit[];
   guarded?: boolean;

@@ -2,6 +2,7 @@ import type { Question, ReviewerVerdict, WorkerReport } from '../agents/results.
 import { describeFinding } from '../agents/results.js';
 import type { WaveObjection } from '../orders.js';
 import { type DefectTrial, describeDefectTrial } from '../planted-defects/trials.js';
+import type { SecretFinding } from '../secrets/sightings.js';
 import { type CheckResult, checkFailures, type Inspection, someFiles } from './evidence.js';
 import type { FinalEnd, Position, Route, StepName, StepResult } from './routes.js';
 import { stopAt } from './routes.js';
@@ -53,6 +54,25 @@ function routeWorker(position: Position, end: FinalEnd<WorkerReport>): Route {
   }
 }
 
+function routeSecrets({ iteration }: Position, secrets: SecretFinding[], others: string[]): Route {
+  const texts = secrets.map(({ text }) => text);
+  const advice =
+    'Take each out of the files: read it from the environment, or have a test make one up as it runs. Wave clears the history. If the task needs a sample that only looks like a secret, leave it and say so: a person is then asked.';
+  const findings = [...texts, advice, ...others];
+  if (iteration === 1) return { to: 're-dispatch', findings };
+  return secrets.some(({ keys }) => !keys)
+    ? stopAt(
+        'secret-found',
+        ['Its change holds a secret, and cannot be pushed until that is out.', ...texts].join('\n'),
+        findings,
+      )
+    : stopAt(
+        'possible-secret',
+        ['Its change may hold a secret. Is this safe to publish?', ...texts].join('\n'),
+        findings,
+      );
+}
+
 function routeInspection(position: Position, inspection: Inspection): Route {
   const { changedCount, contested, conflictMarkers, forbidden, stranded, hookRefusal } = inspection;
   if (stranded) {
@@ -81,6 +101,7 @@ function routeInspection(position: Position, inspection: Inspection): Route {
   const misfits = (inspection.misfits ?? [])
     .filter(({ key }) => !position.admitted.includes(key))
     .map(({ text }) => text);
+  if (inspection.secrets) return routeSecrets(position, inspection.secrets, [...findings, ...misfits]);
   if (findings.length) return reDispatch(position, [...findings, ...misfits], 're-dispatch-cap-exhausted');
   if (misfits.length) return reDispatch(position, misfits, 'unusual-file');
   const { objection } = inspection;

@@ -13,6 +13,8 @@ export const STOPS = {
   'default-branch-moved': { kind: 'recoverable-stop', answers: ['approve'] },
   'protected-change': { kind: 'recoverable-stop', answers: ['approve', 'retry'] },
   'unusual-file': { kind: 'recoverable-stop', answers: ['approve', 'retry'] },
+  'secret-found': { kind: 'recoverable-stop', answers: ['retry'] },
+  'possible-secret': { kind: 'recoverable-stop', answers: ['approve', 'retry'] },
   're-dispatch-cap-exhausted': { kind: 'recoverable-stop', answers: ['rule', 'retry'] },
   'public-api-approval-required': { kind: 'recoverable-stop', answers: ['approve'] },
   'reviewer-questions-blocking': { kind: 'recoverable-stop', answers: ['answer'] },

@@ -74,6 +74,7 @@ async function inspectCommit(row: RowRun, { branch, anchor: named }: Checkout): 
   const base = named === row.record.checkout?.anchor ? row.settings.defaultBranch : null;
   const request = {
     exempt: row.settings.confirmed?.[row.spec.id],
+    admitted: row.record.admitted,
     job: row.job,
     branch,
     anchor: named,

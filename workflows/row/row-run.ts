@@ -184,7 +184,8 @@ export class RowRun {
 
   delivered({ branch, anchor, head }: Pick<Committed, 'branch' | 'anchor' | 'head'>): Delivered {
     const title = givenTitle(this.record.reports);
-    return { job: this.job, branch, anchor, head, title, base: this.settings.defaultBranch, pr: this.pr };
+    const { admitted } = this.record;
+    return { job: this.job, branch, anchor, head, title, admitted, base: this.settings.defaultBranch, pr: this.pr };
   }
 
   /** Calls an activity where the row's worktree is. */

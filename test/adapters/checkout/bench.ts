@@ -28,15 +28,17 @@ export async function createBench(files: Record<string, string> = {}) {
     const [branch, anchor] = [`wave/${id}`, await box.git('rev-parse', 'trunk')];
     await box.git('branch', branch, anchor);
     const open = () => ensurePrepared(workspace, workspace.place.worktree, { branch }, `${++count}`);
+    const admitted: string[] = [];
     const look = async (given: string | null = null) => {
       const territory = { rows: [spec], sharedFiles: [], source: { kind: 'plan', path: 'PLAN.md' } };
       const request = { spec, branch, anchor, pr: null, base: 'trunk', territory, report: null, title: given };
-      return (await inspect(workspace, request)).inspection;
+      return (await inspect(workspace, { ...request, admitted })).inspection;
     };
     return {
       workspace,
       branch,
       anchor,
+      admitted,
       open,
       look,
       sh: async (script: string) => sh(script, (await open()).dir),

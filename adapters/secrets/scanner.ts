@@ -1,0 +1,75 @@
+import type { NamedSecret } from '../../domain/secrets/values.js';
+import { SHORTEST_SECRET } from '../../domain/secrets/values.js';
+import { shortDigest } from '../system/digest.js';
+import { formsOf } from './forms.js';
+import { loadPatterns } from './patterns.js';
+
+export interface Hit {
+  /** The same wherever and however the secret is written. */
+  id: string;
+  /** Names it without quoting it. */
+  what: string;
+  /** It is a secret that Wave knows, and not only shaped like one. */
+  known: boolean;
+  /** Texts by which git can find other files that hold it. */
+  probes: string[];
+}
+
+export type Scanner = (bytes: Buffer, path?: string) => Hit[];
+
+/** Bytes are searched as text of one character each, so that a file's encoding does not matter. */
+const asBytes = (text: string, encoding: BufferEncoding = 'utf8'): string =>
+  Buffer.from(text, encoding).toString('latin1');
+
+/** Shorter than this, the pieces of a secret could meet by chance. */
+const SHORTEST_SPLIT = 12;
+
+/** Undoes escapes, and drops what stands between the pieces of a text that is wrapped or joined from strings. */
+const squeezed = (text: string): string =>
+  text
+    .replace(/(?:%|\\u00|\\x)([\da-f]{2})/gi, (_, code) => String.fromCharCode(Number.parseInt(code, 16)))
+    .replace(/\\[nr]|[\s\0"'`\\+,#]/g, '');
+
+/** The longest line but the first and last, which keys share. */
+function probeOf(value: string): string {
+  const lines = value.split(/\\n|[\n\r\0]/).map((line) => line.trim());
+  return (lines.length > 2 ? lines.slice(1, -1) : lines).reduce((a, b) => (b.length >= a.length ? b : a));
+}
+
+function needlesOf({ name, value }: NamedSecret): { hit: Hit; whole: string[]; split: string[] } {
+  const forms = formsOf(value);
+  const whole = [...new Set([...forms.map((form) => asBytes(form)), asBytes(value, 'utf16le').replaceAll('\0', '')])];
+  return {
+    hit: { id: shortDigest(value), what: name, known: true, probes: forms.map(probeOf) },
+    whole: whole.filter((needle) => needle.length >= SHORTEST_SECRET),
+    split: whole.map(squeezed).filter((needle) => needle.length >= SHORTEST_SPLIT),
+  };
+}
+
+/** Finds these secrets in any of their forms, and whatever has the shape of one. */
+export async function createScanner(secrets: NamedSecret[]): Promise<Scanner> {
+  const findMatches = await loadPatterns();
+  const sought = secrets.map(needlesOf);
+  return (bytes, path) => {
+    const raw = bytes.toString('latin1');
+    // Without its zeros, UTF-16 reads as ASCII.
+    const views = raw.includes('\0') ? [raw, raw.replaceAll('\0', '')] : [raw];
+    const joined = sought.length ? squeezed(views.at(-1) ?? '') : '';
+    const found = sought.filter(
+      ({ whole, split }) =>
+        whole.some((needle) => views.some((view) => view.includes(needle))) ||
+        split.some((needle) => joined.includes(needle)),
+    );
+    // The rules pass over a token that follows a letter, and some high bytes read as one.
+    const matches = views.flatMap((view) => findMatches(view.replace(/[\xaa-\xff]/g, '\x80'), path));
+    return [
+      ...found.map(({ hit }) => hit),
+      ...matches.map(({ kind, value }) => ({
+        id: shortDigest([kind, squeezed(value)]),
+        what: kind,
+        known: false,
+        probes: [probeOf(value)],
+      })),
+    ];
+  };
+}

@@ -1,0 +1,56 @@
+import { clip, listed, oneLine } from '../text.js';
+
+/** One secret in one file, or in a commit message. Nothing here quotes it. */
+export interface Sighting {
+  /** Names that very text in that file, for an approval. Null for a secret that Wave knows, which nobody can approve. */
+  key: string | null;
+  /** A known secret's name, or the rule that matched. */
+  what: string;
+  where: string;
+  /** The newest commit's files hold it. Otherwise it is only in the history. */
+  isPresent: boolean;
+}
+
+/** The secrets of one file, in words. */
+export interface SecretFinding {
+  text: string;
+  /** What an approval lets through. Null if it holds a secret that Wave knows. */
+  keys: string[] | null;
+}
+
+/** An approval covers only what its question shows, and that must fit a journal's entry. */
+const [MOST_FILES, MOST_KEYS] = [15, 200];
+
+const SHAPES: Record<string, string> = {
+  aws: 'an AWS key',
+  basicauth: 'an address with a password',
+  'database-connection-string': "a database's address with its password",
+  privatekey: 'a private key',
+};
+
+export const unapproved = (sightings: Sighting[], admitted: readonly string[]): Sighting[] =>
+  sightings.filter(({ key }) => key === null || !admitted.includes(key));
+
+function findingOf(where: string, here: Sighting[]): SecretFinding {
+  const known = here.filter(({ key }) => key === null);
+  const names = known.length
+    ? known.map(({ what }) => what)
+    : here.map(({ what }) => SHAPES[what] ?? `a token (${what})`);
+  const what = `${known.length ? 'a secret:' : 'what looks like'} ${listed([...new Set(names)])}`;
+  return {
+    text: `${clip(oneLine(where), 90)} holds ${clip(oneLine(what), 80)}.`,
+    keys: known.length ? null : here.flatMap(({ key }) => key ?? []).slice(0, MOST_KEYS),
+  };
+}
+
+/** By file, those with a known secret first. */
+export function findingsOf(sightings: Sighting[]): SecretFinding[] {
+  const ordered = sightings.toSorted((a, b) => Number(a.key !== null) - Number(b.key !== null));
+  const places = [...new Set(ordered.map(({ where }) => where))].slice(0, MOST_FILES);
+  return places.map((place) =>
+    findingOf(
+      place,
+      sightings.filter(({ where }) => where === place),
+    ),
+  );
+}
