@@ -1,13 +1,12 @@
-import { dirname } from 'node:path';
 import type { Config } from '../../domain/config.js';
-import { invokedBy, protectedAs } from '../../domain/protection/judges.js';
-import { entriesRun, isManifest, runnableEntries } from '../../domain/protection/manifests.js';
-import { isTestFile } from '../../domain/protection/test-files.js';
+import { touchedJudges } from '../../domain/protection/changes.js';
+import { isTestFile, staysATest } from '../../domain/protection/test-files.js';
 import type { Misfit } from '../../domain/row/evidence.js';
 import { clip, printable } from '../../domain/text.js';
+import { CommitFolder } from '../project/commit-folder.js';
 import { shortDigest } from '../system/digest.js';
 import { redact } from '../system/secrets.js';
-import { git, LITERAL, runGit } from './git.js';
+import { git, LITERAL } from './git.js';
 import type { ChangedEntry } from './misfits.js';
 import { PLAIN_DIFF } from './repository.js';
 
@@ -26,48 +25,6 @@ interface Judged {
   exempt: string[];
 }
 
-const textAt = async (root: string, commit: string, path: string): Promise<string> =>
-  (await runGit(root, ['cat-file', 'blob', `${commit}:${path}`], { expect: [128] })).stdout;
-
-/** Follows the checks through the anchor's manifests. Returns every script that they reach, and each changed entry. */
-async function followChecks({
-  root,
-  anchor,
-  head,
-  entries,
-  commands,
-}: Judged): Promise<{ scripts: string[]; edits: Map<string, string> }> {
-  const invoked = invokedBy(commands);
-  const changed = entries.map(({ path }) => path).filter(isManifest);
-  const usual = [
-    ...(invoked.targets.length ? ['Makefile', 'justfile'] : []),
-    ...(invoked.entries.length + invoked.targets.length ? ['package.json'] : []),
-  ];
-  const edits = new Map<string, string>();
-  for (const path of new Set([...usual, ...changed])) {
-    const before = runnableEntries(path, await textAt(root, anchor, path));
-    const after =
-      changed.includes(path) && before.size ? runnableEntries(path, await textAt(root, head, path)) : before;
-    const names = entriesRun(path, before, invoked);
-    const inner = invokedBy(
-      names.flatMap((name) => before.get(name) ?? []),
-      dirname(path),
-    );
-    invoked.scripts.push(...inner.scripts);
-    invoked.entries.push(...inner.entries);
-    const lines = names
-      .filter((name) => before.get(name) !== after.get(name))
-      .flatMap((name) =>
-        [
-          before.has(name) ? [`-${name}: ${before.get(name)}`] : [],
-          after.has(name) ? [`+${name}: ${after.get(name)}`] : [],
-        ].flat(),
-      );
-    if (lines.length) edits.set(path, lines.join('\n'));
-  }
-  return { scripts: invoked.scripts, edits };
-}
-
 async function changedLines({ root, anchor, head }: Judged, path: string): Promise<string> {
   const patch = await git(root, [...PLAIN_DIFF, '--text', '--unified=0', anchor, head, '--', path], LITERAL);
   return patch
@@ -78,17 +35,21 @@ async function changedLines({ root, anchor, head }: Judged, path: string): Promi
 
 /** The row's changes to what judges it. A key names the lines, so that an approval outlasts an adaptation. */
 export async function findProtectedChanges(judged: Judged): Promise<Misfit[]> {
-  const { config, entries, exempt } = judged;
-  const { scripts, edits } = await followChecks(judged);
-  const tests = entries.filter(({ path }) => isTestFile(config, path));
+  const { root, config, anchor, head, entries, commands, exempt } = judged;
+  const changed = entries.filter(({ path }) => !exempt.includes(path));
+  if (changed.length === 0) return [];
+  const commits = await Promise.all([CommitFolder.open(root, anchor), CommitFolder.open(root, head)]);
+  const facts = { config, commands, paths: changed.map(({ path }) => path), links: commits[0].links };
+  const touched = await CommitFolder.withTexts(commits, (before, after) => touchedJudges({ ...facts, before, after }));
   const found: Misfit[] = [];
-  for (const { path, mode, was } of entries.filter((entry) => !exempt.includes(entry.path))) {
-    const isGone = mode === DELETED && isTestFile(config, path) && !tests.some(({ id }) => id === was);
-    const what =
-      protectedAs(config, path, /^0+$/.test(was) ? [] : scripts) ??
-      (edits.has(path) ? 'an entry that a check runs' : null);
+  for (const { path, mode, was } of changed) {
+    const isGone =
+      mode === DELETED &&
+      isTestFile(config, path) &&
+      !entries.some((other) => other.id === was && staysATest(config, path, other.path));
+    const { what, lines: part } = touched.get(path) ?? {};
     if (!what && !isGone) continue;
-    const lines = isGone ? '' : (edits.get(path) ?? (await changedLines(judged, path)));
+    const lines = isGone ? '' : (part ?? (await changedLines(judged, path)));
     const text = isGone
       ? `It deletes the test file ${path}.`
       : `It changes ${path}, ${what}:\n${clip(printable(redact(lines)), 500)}`;

@@ -1,6 +1,5 @@
-import { isOnPath } from '../system/path.js';
-import { type Call, callsOf } from './commands/calls.js';
-import { RECIPE_FILES, type Runner, readRecipes } from './commands/recipes.js';
+import { type Call, callsOf } from '../../domain/commands/calls.js';
+import { RECIPE_FILES, type Runner, readRecipes } from '../../domain/commands/recipes.js';
 import {
   doesWork,
   isCheckTool,
@@ -13,7 +12,8 @@ import {
   spelled,
   toolOf,
   watches,
-} from './commands/tools.js';
+} from '../../domain/commands/tools.js';
+import { isOnPath } from '../system/path.js';
 import type { Folder } from './folder.js';
 import type { Toolchain } from './toolchains/toolchain.js';
 

@@ -1,4 +1,5 @@
 import { posix } from 'node:path';
+import { isWorkflow, SHIPS } from '../../domain/protection/ci-files.js';
 import { shellWord } from '../../domain/text.js';
 import { dig, entriesOf, type Folder, keysOf, textsOf } from './folder.js';
 
@@ -8,7 +9,6 @@ export interface CiStep {
   dir: string;
 }
 
-const SHIPS = /deploy|publish|release|pages|upload|nightly|bench|fuzz/i;
 const ELSEWHERE = /windows|macos|failure\(|refs\/tags|schedule/i;
 const mentions = (value: unknown, pattern: RegExp): boolean => pattern.test(JSON.stringify(value ?? ''));
 
@@ -71,7 +71,7 @@ function ofGitLab(pipeline: unknown): CiStep[] {
 }
 
 export function readCiSteps(top: Folder): CiStep[] {
-  const workflows = top.files.filter((file) => /^\.(github|gitea|forgejo)\/workflows\/[^/]+\.ya?ml$/.test(file));
+  const workflows = top.files.filter(isWorkflow);
   return [
     ...workflows.filter((file) => !SHIPS.test(file)).flatMap((file) => ofWorkflow(top.data(file))),
     ...ofGitLab(top.data('.gitlab-ci.yml')),

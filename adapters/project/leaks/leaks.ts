@@ -1,9 +1,9 @@
 import { readdir, readlink } from 'node:fs/promises';
 import { dirname, join, relative, resolve } from 'node:path';
+import { callsOf } from '../../../domain/commands/calls.js';
 import { oneLine } from '../../../domain/text.js';
 import { gitPaths } from '../../git/git.js';
 import { redact } from '../../system/secrets.js';
-import { callsOf } from '../commands/calls.js';
 import { openFolder } from '../folder.js';
 import { namedPath } from './named-paths.js';
 import { pathDependencies } from './path-dependencies.js';

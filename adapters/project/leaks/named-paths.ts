@@ -1,6 +1,6 @@
 import { homedir } from 'node:os';
-import type { Call } from '../commands/calls.js';
-import { simpleCommands } from '../commands/words.js';
+import type { Call } from '../../../domain/commands/calls.js';
+import { simpleCommands } from '../../../domain/commands/words.js';
 import { leadsToSources } from './user-checkout.js';
 
 function absolutePaths(word: string, root: string): string[] {

@@ -1,5 +1,5 @@
 import { isAbsolute, posix } from 'node:path';
-import type { Call } from '../commands/calls.js';
+import type { Call } from '../../../domain/commands/calls.js';
 import { dig, entriesOf, type Folder, isAside, textsOf } from '../folder.js';
 import { goModules } from '../toolchains/compiled.js';
 import { isUsers } from './user-checkout.js';

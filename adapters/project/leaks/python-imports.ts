@@ -2,10 +2,10 @@ import { existsSync } from 'node:fs';
 import { readdir, readFile } from 'node:fs/promises';
 import { basename, dirname, isAbsolute, join, resolve } from 'node:path';
 import { execa } from 'execa';
+import type { Call } from '../../../domain/commands/calls.js';
+import { isCheckTool, isPythonTool } from '../../../domain/commands/tools.js';
 import { allOnPath } from '../../system/path.js';
 import { strippedEnvironment } from '../../system/secrets.js';
-import type { Call } from '../commands/calls.js';
-import { isCheckTool, isPythonTool } from '../commands/tools.js';
 import { isUsers, isWithin } from './user-checkout.js';
 
 const REMEDY =

@@ -9,10 +9,15 @@ const FILES = {
   'package.json': JSON.stringify({ scripts, dependencies: { a: '1.0.0' } }, null, 2),
   Makefile: 'check: style\n\tgo test\n\nstyle:\n\t./style.sh\n\ndocs:\n\techo docs\n',
   ...Object.fromEntries(
-    ['check.sh', 'style.sh', 'scripts/unit.js', 'src/a.js', 'test/a.test.js', 'web/run.sh', 'infra/main.tf'].map(
-      (path) => [path, `# ${path}\n`],
-    ),
+    ['check.sh', 'style.sh', 'scripts/unit.js', 'src/a.js', 'test/a.test.js', 'infra/main.tf'].map((path) => [
+      path,
+      `# ${path}\n`,
+    ]),
   ),
+  'web/run.sh': '"$(dirname "$0")/../tools/inner.sh"\n',
+  'tools/inner.sh': 'true\n',
+  'install.sh': 'npm ci\n',
+  'shared/rules.json': '{ "rules": {} }\n',
 };
 const commands = [
   'bash -e ./check.sh',
@@ -26,6 +31,8 @@ const commands = [
 let bench: Awaited<ReturnType<typeof createBench>>;
 beforeAll(async () => {
   bench = await createBench(FILES);
+  await bench.sh('ln -s shared/rules.json .eslintrc.json');
+  await bench.commit();
   return bench.dispose;
 });
 
@@ -38,6 +45,13 @@ test.each([
   ['sed -i \'s/"start"/"pretest"/\' package.json', /\+pretest: node/],
   ['sed -i "s/go test/true/" Makefile', /Makefile, an entry that a check runs/],
   ['echo script-shell=true > .npmrc', /how the checks are started/],
+  ['echo "export default { test: { exclude: [\'**\'] } }" > vitest.config.mjs', /settings of a test runner/],
+  ['echo "rm -r test" > install.sh', /install.sh, a script that the set-up runs/],
+  ['echo > tools/inner.sh', /inner.sh, a script that a check runs/],
+  ['echo > .drone.yml', /a CI workflow/],
+  ['echo {} > shared/rules.json', /which .eslintrc.json links to/],
+  ['mv test/a.test.js test/a.test.js.off', /deletes the test file/],
+  ['mv test/a.test.js test/a.js', /deletes the test file/],
   ['rm test/a.test.js', /deletes the test file/],
   ['mv test/a.test.js src/a.off', /deletes the test file/],
   ['echo {} > wave.config.json', /Wave's configuration/],
@@ -52,7 +66,7 @@ test.each([
 ])('%s: %s', async (edit, expected) => {
   await bench.sh(`git checkout -q --detach trunk; ${edit}`);
   const [root, anchor, head] = [bench.root, 'trunk', await bench.commit()];
-  const config = Config.parse({ review: { protected: ['infra/'] } });
+  const config = Config.parse({ review: { protected: ['infra/'] }, worktree: { setup: ['sh install.sh'] } });
   const found = await findProtectedChanges({
     root,
     config,

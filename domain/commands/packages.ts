@@ -1,6 +1,19 @@
-import { posix } from 'node:path';
 import picomatch from 'picomatch';
-import { dig, entriesOf, type Folder, textsOf } from '../folder.js';
+import { dig, entriesOf, type Folder, textsOf } from './folder.js';
+import { dirName, joinPath } from './paths.js';
+
+/** The scripts that an install runs. */
+export const LIFE_CYCLE = [
+  'preinstall',
+  'install',
+  'postinstall',
+  'prepublish',
+  'preprepare',
+  'prepare',
+  'postprepare',
+  'dependencies',
+  'pnpm:devPreinstall',
+];
 
 export function scriptsOf(folder: Folder): Map<string, string> {
   const scripts = entriesOf(dig(folder.data('package.json'), 'scripts'));
@@ -13,11 +26,9 @@ export function membersOf(folder: Folder): Folder[] {
   const globs = textsOf([listed, dig(listed, 'packages'), dig(folder.data('pnpm-workspace.yaml'), 'packages')]);
   if (globs.length === 0) return [];
   const manifests = (negated: boolean): string[] =>
-    globs.flatMap((glob) =>
-      glob.startsWith('!') === negated ? posix.join(glob.replace(/^!/, ''), 'package.json') : [],
-    );
+    globs.flatMap((glob) => (glob.startsWith('!') === negated ? joinPath(glob.replace(/^!/, ''), 'package.json') : []));
   const isMember = picomatch(manifests(false), { ignore: [...manifests(true), 'package.json'] });
-  return folder.files.filter((file) => isMember(file)).map((file) => folder.at(posix.dirname(file)));
+  return folder.files.filter((file) => isMember(file)).map((file) => folder.at(dirName(file)));
 }
 
 /** Yarn 2 and later, and pnpm 7 and 8, run no `pretest` before `test`. */

@@ -1,4 +1,4 @@
-import type { Folder } from '../folder.js';
+import { type Folder, filesLike } from './folder.js';
 
 /** A target of a Makefile, or a recipe of a justfile. */
 export interface Recipe {
@@ -21,13 +21,27 @@ function withVariables(text: string): string {
   return fill(fill(text));
 }
 
+/** Its head, what it needs, a command on the same line, and the lines below. */
+export const RULE =
+  /^@?([\w./-][^:\n#]*?)::?(?![:=])([^;#\n]*)(?:;(.*)|#.*)?((?:\n(?:[ \t#].*|ifn?(?:eq|def).*|else|endif|$))*)/gm;
+
+/** The file that the runner reads, and those that it includes, whether they exist or not. */
+export function recipeFiles(folder: Folder, runner: Runner, named?: string): string[] {
+  const files = new Set([named ?? RECIPE_FILES[runner].find(folder.has) ?? []].flat());
+  for (const file of files)
+    for (const [, list = ''] of withVariables(folder.read(file)).matchAll(/^(?:[-s]?include|import\??) +(.+)/gm))
+      for (const name of list.replace(/#.*|["']/g, '').match(/\S+/g) ?? []) {
+        const matches = name.includes('*') ? filesLike(folder, name) : [name];
+        for (const match of matches) files.add(match);
+      }
+  return [...files];
+}
+
 /** By name, in the file's order. A recipe that must be given an argument is left out. */
-export function readRecipes(folder: Folder, runner: Runner): Map<string, Recipe> {
-  const text = folder.read(RECIPE_FILES[runner].find(folder.has) ?? '').replaceAll('\\\n', ' ');
-  const rule =
-    /^@?([\w./-][^:\n#]*?)::?(?![:=])([^;#\n]*)(?:;(.*)|#.*)?((?:\n(?:[ \t#].*|ifn?(?:eq|def).*|else|endif|$))*)/gm;
+export function readRecipes(folder: Folder, runner: Runner, named?: string): Map<string, Recipe> {
+  const text = recipeFiles(folder, runner, named).map(folder.read).join('\n').replaceAll('\\\n', ' ');
   const recipes = new Map<string, Recipe>();
-  for (const [, head = '', needs = '', inline = '', lines = ''] of withVariables(text).matchAll(rule)) {
+  for (const [, head = '', needs = '', inline = '', lines = ''] of withVariables(text).matchAll(RULE)) {
     const [first = '', ...rest] = head.trim().split(/\s+/);
     if (runner === 'just' ? rest.some((word) => !/^\*|=/.test(word)) : `${head}${needs}`.includes('=')) continue;
     const body = `${inline}${lines}`.replace(/^(ifn?(eq|def).*|else|endif)$/gm, '').replace(/^[ \t]*[@+-]*/gm, '');

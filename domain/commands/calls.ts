@@ -1,8 +1,8 @@
-import { posix } from 'node:path';
 import picomatch from 'picomatch';
-import type { Folder } from '../folder.js';
+import type { Folder } from './folder.js';
 import { membersOf, runsPreScripts, scriptsOf } from './packages.js';
-import { type Runner, readRecipes } from './recipes.js';
+import { baseName, joinPath } from './paths.js';
+import { type Runner, readRecipes, recipeFiles } from './recipes.js';
 import { flagValue, isAssignment, operands, simpleCommands } from './words.js';
 
 /** A program that a command starts in the end, through whatever scripts, targets and wrappers. */
@@ -17,9 +17,28 @@ export interface Call {
   python: string | null;
   /** A package manager has put the package's own programs on its PATH. */
   inPackage: boolean;
+  /** The shell script that it is in, from the top of the checkout. */
+  file: string | null;
 }
 
-interface Scope extends Pick<Call, 'python' | 'inPackage'> {
+/** What commands pass through on the way to their calls. A name is there even if nothing has it yet. */
+export class Trail {
+  /** Scripts of a package.json, and targets of a Makefile or justfile. */
+  readonly scripts = new Set<string>();
+  readonly targets = new Set<string>();
+  /** The folders in which those were looked up. */
+  readonly folders = new Set<string>();
+  readonly recipeFiles = new Set<string>();
+  readonly shellScripts = new Set<string>();
+  /** Each text is followed once, however many ways lead to it. */
+  readonly followed = new Set<string>();
+
+  /** A shell script that `enters` refuses is a call like any other program. */
+  constructor(readonly enters: (path: string) => boolean) {}
+}
+
+interface Scope extends Pick<Call, 'python' | 'inPackage' | 'file'> {
+  trail?: Trail;
   folder: Folder;
   /** The scripts and targets on the way here, so that a circle ends. */
   through: string[];
@@ -32,20 +51,30 @@ const WRAPPER = /^(env|cross-env|time|exec|command|nice|nyc|c8|npx|pnpx|bunx|uvx
 
 const enter = (scope: Scope, name: string, text: string): Call[] => {
   const step = `${scope.folder.path} ${name}`;
-  return scope.through.includes(step) ? [] : walk(text, { ...scope, through: [...scope.through, step] });
+  if (scope.through.includes(step) || scope.trail?.followed.has(`${step} ${text}`)) return [];
+  scope.trail?.followed.add(`${step} ${text}`);
+  return walk(text, { ...scope, through: [...scope.through, step] });
 };
+
+function lookUp({ trail }: Scope, folder: Folder, name: string): boolean {
+  for (const each of [`pre${name}`, name, `post${name}`]) trail?.scripts.add(each);
+  trail?.folders.add(folder.path);
+  return scriptsOf(folder).has(name);
+}
 
 function script(scope: Scope, folder: Folder, name: string, manager: string, args: string[] = []): Call[] {
   const scripts = scriptsOf(folder);
-  if (!scripts.has(name)) return [];
+  if (!lookUp(scope, folder, name)) return [];
   const names = runsPreScripts(scope.folder, manager) ? [`pre${name}`, name, `post${name}`] : [name];
   return names.flatMap((each) => {
     const text = [scripts.get(each) ?? '', ...(each === name ? args : [])].join(' ');
-    return enter({ ...scope, folder, inPackage: true }, each, text);
+    return enter({ ...scope, folder, inPackage: true, file: null }, each, text);
   });
 }
 
-function ofPackageManager(manager: string, args: string[], scope: Scope): Call[] | null {
+function ofPackageManager(manager: string, given: string[], scope: Scope): Call[] | null {
+  // To pnpm, -w is the workspace's root, and takes no value.
+  const args = given.map((word) => (manager === 'npm' && word === '-w' ? '--workspace' : word));
   const words = operands(args, VALUED);
   const verb = words.find(
     (word, index) => !/^(run(-script)?|workspaces?|foreach)$/.test(word) && words[index - 1] !== 'workspace',
@@ -56,7 +85,7 @@ function ofPackageManager(manager: string, args: string[], scope: Scope): Call[]
   const folder = scope.folder.at(flagValue(args, /^(--(prefix|dir|cwd)|-C)$/) ?? '.');
   const isWide = args.some((word) => /^(-r|--recursive|-ws|(--)?workspaces?|--filter|-F)(=|$)/.test(word));
   const name = verb === 't' ? 'test' : verb;
-  const owners = (isWide ? membersOf(folder) : [folder]).filter((owner) => scriptsOf(owner).has(name));
+  const owners = (isWide ? membersOf(folder) : [folder]).filter((owner) => lookUp(scope, owner, name));
   const passed = manager === 'npm' ? (rest.includes('--') ? rest.slice(rest.indexOf('--') + 1) : []) : rest;
   if (owners.length > 0 && !/^(\w+ (install|publish)|npm ci)$/.test(`${manager} ${words[0]}`))
     return owners.flatMap((owner) => script(scope, owner, name, manager, passed));
@@ -67,13 +96,23 @@ function ofPackageManager(manager: string, args: string[], scope: Scope): Call[]
 
 function ofRecipes(runner: Runner, args: string[], scope: Scope): Call[] | null {
   const folder = scope.folder.at(flagValue(args, /^(-C|--directory)$/) ?? '.');
-  const recipes = readRecipes(folder, runner);
-  const named = operands(args, VALUED).filter((word) => recipes.has(word));
-  const isDefault = operands(args, VALUED).every(isAssignment);
+  const file = flagValue(args, /^(-f|--(make|just)?file)$/);
+  const recipes = readRecipes(folder, runner, file);
+  const asked = operands(args, VALUED).filter((word) => word !== file && !isAssignment(word) && !/^\d+$/.test(word));
+  const named = asked.filter((word) => recipes.has(word));
+  const isDefault = asked.length === 0;
   const all = new Set(isDefault ? [...recipes.keys()].filter((name) => !name.startsWith('.')).slice(0, 1) : named);
   for (const name of all) for (const need of recipes.get(name)?.needs ?? []) all.add(need);
+  for (const name of [...asked, ...all]) scope.trail?.targets.add(name);
+  for (const name of recipeFiles(folder, runner, file)) scope.trail?.recipeFiles.add(joinPath(folder.path, name));
+  scope.trail?.folders.add(folder.path);
   if (all.size === 0) return null;
-  return [...all].flatMap((name) => enter({ ...scope, folder }, `${runner} ${name}`, recipes.get(name)?.body ?? ''));
+  return [...all].flatMap((name) => {
+    const body = recipes.get(name)?.body ?? '';
+    // As a rule each line has a shell of its own, so a `cd` ends with its line.
+    const texts = recipes.has('.ONESHELL') || /^\s*#!/.test(body) ? [body] : body.split('\n');
+    return texts.flatMap((text) => enter({ ...scope, folder, file: null }, `${runner} ${name}`, text));
+  });
 }
 
 function ofTaskRunner(program: string, args: string[], scope: Scope): Call[] | null {
@@ -99,13 +138,16 @@ function ofTaskRunner(program: string, args: string[], scope: Scope): Call[] | n
 }
 
 function ofShell(path: string, args: string[], scope: Scope): Call[] | null {
-  const isShell = /^((ba|da|z)?sh|source|\.)$/.test(posix.basename(path));
+  const isShell = /^((ba|da|z)?sh|source|\.)$/.test(baseName(path));
   const [first = ''] = operands(args);
   if (isShell && args.some((word) => /^-\w*c$/.test(word))) return walk(first, scope);
   const file = isShell ? first : path.includes('/') ? path : '';
   const text = scope.folder.read(file);
   const isScript = text.startsWith('#!') ? /^#!.*\b(ba|da|z)?sh\b/.test(text) : file.endsWith('.sh');
-  return text && (isShell || isScript) ? enter(scope, file, text) : null;
+  const full = joinPath(scope.folder.path, file);
+  if (!text || !(isShell || isScript) || scope.trail?.enters(full) === false) return null;
+  scope.trail?.shellScripts.add(full);
+  return enter({ ...scope, file: full }, file, text);
 }
 
 const fromProgram = (args: string[]): string[] => args.slice(args.indexOf(operands(args, VALUED)[0] ?? ''));
@@ -115,7 +157,7 @@ function resolve(words: string[], outer: Scope): Call[] {
   if (start < 0) return [];
   const scope = { ...outer, python: activated(words.slice(0, start)) ?? outer.python };
   const [path = '', ...args] = words.slice(start);
-  const program = posix.basename(path.replace(/^\$\{\w+\}(?=\w)/, '')).replace(/(?<=.)@.*/, '');
+  const program = baseName(path.replace(/^\$\{\w+\}(?=\w)/, '')).replace(/(?<=.)@.*/, '');
   if (WRAPPER.test(program) && args.length > 0 && args[0] !== '-v') {
     const python = args.includes('VIRTUAL_ENV') ? '.venv/bin' : program === 'uvx' ? 'uv' : scope.python;
     return resolve(fromProgram(args), { ...scope, python, inPackage: scope.inPackage || /(np|bun)x$/.test(program) });
@@ -129,7 +171,8 @@ function resolve(words: string[], outer: Scope): Call[] {
     : program === 'make' || program === 'just'
       ? ofRecipes(program, args, scope)
       : (ofTaskRunner(program, args, scope) ?? ofShell(path, args, scope));
-  return inner ?? [{ path, program, args, dir: scope.folder.path, python: scope.python, inPackage: scope.inPackage }];
+  const { folder, python, inPackage, file } = scope;
+  return inner ?? [{ path, program, args, dir: folder.path, python, inPackage, file }];
 }
 
 /** The `bin` folder that these words put first on PATH. */
@@ -153,5 +196,5 @@ function walk(text: string, outer: Scope): Call[] {
 }
 
 /** What a shell command would start in that folder, as far as the checkout's files tell. */
-export const callsOf = (folder: Folder, command: string): Call[] =>
-  walk(command, { folder, through: [], python: null, inPackage: false });
+export const callsOf = (folder: Folder, command: string, trail?: Trail, file: string | null = null): Call[] =>
+  walk(command, { folder, through: [], python: null, inPackage: false, file, trail });

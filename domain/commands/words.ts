@@ -20,6 +20,10 @@ export function simpleCommands(text: string): string[][] {
   return commands.filter((words) => words.length > 0);
 }
 
+/** The commands in `$(…)` and backticks, of which a word holds only the output. */
+export const substitutions = (text: string): string[] =>
+  [...text.matchAll(/\$\(([^()]+)\)|`([^`]+)`/g)].map(([, plain, ticked]) => plain ?? ticked ?? '');
+
 export const isAssignment = (word: string): boolean => /^\w+=/.test(word);
 
 /** The words that are neither flags nor the values of the flags named. */

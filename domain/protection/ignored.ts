@@ -1,0 +1,30 @@
+import { type Folder, filesLike } from '../commands/folder.js';
+import { dirName } from '../commands/paths.js';
+
+const patternsOf = (text: string): string[] =>
+  text.split('\n').flatMap((line) => (/^[^#\s]/.test(line) ? line.trimEnd() : []));
+
+function globOf(pattern: string): string {
+  const bare = pattern.replace(/^!/, '').replace(/\/$/, '');
+  return (bare.includes('/') ? bare.replace(/^\//, '') : `**/${bare}`).replace(/(?<!\\)[(){}]/g, '\\$&');
+}
+
+/** Many linters pass over what a .gitignore names, even if git tracks it. These changes to one hide a tracked file. */
+export function hidingLines(path: string, before: Folder, after: Folder): string[] {
+  const [old, now] = [patternsOf(before.read(path)), patternsOf(after.read(path))];
+  const folder = after.at(dirName(path));
+  const filesOf = (pattern: string): string[] =>
+    [globOf(pattern), `${globOf(pattern)}/**`].flatMap((glob) => (glob ? filesLike(folder, glob) : []));
+  const hides = (pattern: string): boolean => {
+    const shown = new Set(
+      now.slice(now.lastIndexOf(pattern) + 1).flatMap((later) => (later.startsWith('!') ? filesOf(later) : [])),
+    );
+    return filesOf(pattern).some((file) => !shown.has(file) && !/(^|\/)\.(gitignore|(git)?keep)$/.test(file));
+  };
+  return [
+    ...old
+      .filter((line) => line.startsWith('!') && !now.includes(line) && filesOf(line).length > 0)
+      .map((line) => `-${line}`),
+    ...now.filter((line) => !line.startsWith('!') && !old.includes(line) && hides(line)).map((line) => `+${line}`),
+  ];
+}

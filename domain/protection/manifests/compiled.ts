@@ -1,0 +1,102 @@
+import { dig, textsOf } from '../../commands/folder.js';
+import { baseName } from '../../commands/paths.js';
+import { dataOf, linesOf, linesWithout, type Reader } from './settings.js';
+
+const SLASH_COMMENT = /^\s*\/\/.*/gm;
+const XML_COMMENT = /<!--[\s\S]*?-->/g;
+
+const CARGO_KEYS =
+  `lints workspace.lints workspace.exclude workspace.default-members package.build package.autotests package.autolib
+  package.autobins package.autoexamples lib.path lib.test lib.doctest lib.harness profile.dev.debug-assertions
+  profile.dev.overflow-checks profile.test.debug-assertions profile.test.overflow-checks`.split(/\s+/);
+
+export const cargoToml: Reader = (manifest) => {
+  const data = dataOf(manifest);
+  const { before } = manifest;
+  const listed = (key: string): string[] => textsOf(dig(data, ...key.split('.'))).map((item) => `${key}: ${item}`);
+  const targets = (from: unknown, kind: string): unknown[] => [dig(from, kind) ?? []].flat();
+  // An entry for a new test is free. One for a test that Cargo has found by itself can switch that off.
+  const isOld = (test: unknown): boolean =>
+    [`tests/${dig(test, 'name')}.rs`, `tests/${dig(test, 'name')}/main.rs`, ...textsOf(dig(test, 'path'))].some(
+      before.has,
+    ) || targets(before.data('Cargo.toml'), 'test').some((other) => dig(other, 'name') === dig(test, 'name'));
+  return {
+    fixed: [
+      ...CARGO_KEYS.flatMap((key) => linesOf(dig(data, ...key.split('.')), key)),
+      ...targets(data, 'test')
+        .filter(isOld)
+        .flatMap((test) => linesOf(test, `test.${dig(test, 'name')}`)),
+      ...targets(data, 'bin').flatMap((bin) => linesOf(bin, `bin.${dig(bin, 'name')}`, /\.(name|path|doc|bench)$/)),
+    ],
+    growing: [...listed('workspace.members'), ...listed('features.default')],
+  };
+};
+
+/** Cargo runs it only beside a Cargo.toml. Elsewhere it is a module like any other. */
+export const buildScript: Reader = ({ text, folder }) => ({
+  fixed: folder.has('Cargo.toml') ? linesWithout(text, SLASH_COMMENT) : [],
+});
+
+/** `./...` stops at the edge of a module, so a new go.mod takes its folder out of the checks. */
+export const goMod: Reader = ({ text, before }) => ({
+  fixed: [
+    ...(text && before.files.some((file) => file.endsWith('.go')) ? ['module'] : []),
+    ...linesWithout((text.match(/^\s*ignore\b\s*(\([^)]*\)|.*)/gm) ?? []).join('\n')),
+  ],
+});
+
+export const goWork: Reader = ({ text }) => ({
+  fixed: [],
+  growing: text.replace(/\/\/.*|^\s*replace\s*(\([^)]*\)|.*)/gm, '').match(/(?<=[\s("])\.[^\s")]*/g) ?? [],
+});
+
+export const pom: Reader = ({ text }) => ({
+  fixed: linesWithout(
+    text,
+    XML_COMMENT,
+    /<(dependency|description|developers|licenses|scm|module)>[\s\S]*?<\/\1>/g,
+    /<\/?(dependencies|dependencyManagement|properties|modules)>|<([\w.-]*version)>[^<]*<\/\2>/gi,
+  ),
+  growing: text.replace(XML_COMMENT, '').match(/<module>.*?<\/module>|<artifactId>(junit|testng|spock)[^<]*/g) ?? [],
+});
+
+const INCLUDE = /^\s*include[ (]+["'][\w\s"':,.-]*\)?$/gm;
+
+export const gradle: Reader = ({ path, text }) => {
+  const isSettings = baseName(path).startsWith('settings');
+  const dependency =
+    /^\s*(\w*(implementation|api|compileOnly|runtimeOnly|annotationProcessor)|kapt|ksp)[ (][\w\s"'():.,$@+-]*?(\$\{[\w.]+\}[\w"'):.-]*)*$/gim;
+  const version = /^\s*((val|def) )?[\w.]*version\w* *=? *["']?[\w.+-]+["']?$|(?<=\bversion[ (]+)["'][\w.+-]+["']/gim;
+  return {
+    fixed: linesWithout(text, SLASH_COMMENT, dependency, version, ...(isSettings ? [INCLUDE] : [])),
+    growing: isSettings ? (text.match(INCLUDE) ?? []).flatMap((line) => line.match(/["'][^"']+["']/g) ?? []) : [],
+  };
+};
+
+export const sbt: Reader = ({ text }) => ({
+  fixed: linesWithout(
+    text,
+    SLASH_COMMENT,
+    /(libraryDependencies *\+= *)?"[\w.-]+" *%+ *"[\w.-]+"( *% *("[^"\n]*"|[\w.]+))+,?/g,
+  ),
+});
+
+export const msbuild: Reader = ({ text }) => ({
+  fixed: linesWithout(
+    text,
+    XML_COMMENT,
+    /<(Package|Project)Reference Include[^>]*?(\/>|>[\s\S]*?<\/\1Reference>)|<\/?ItemGroup>|<(\w*Version\w*)>[^<]*<\/\3>/g,
+  ),
+  growing: text.replace(XML_COMMENT, '').match(/Include="[^"]*(test|xunit|nunit)[^"]*"/gi) ?? [],
+});
+
+/** Every new source file changes it, so only its words about tests and warnings count. */
+export const cmake: Reader = ({ text }) => {
+  const commands = text.replace(/#.*/g, '').match(/\w+\s*\([^()]*\)/g) ?? [];
+  return {
+    fixed: commands.filter((one) => /DISABLED|WILL_FAIL|SKIP_|BUILD_TESTING|CTEST_|-Wno-|^return/.test(one)),
+    growing: commands.flatMap(
+      (one) => /^(add_test|add_subdirectory|enable_testing|\w+_discover_tests)[\s\S]*|-Werror/i.exec(one)?.[0] ?? [],
+    ),
+  };
+};

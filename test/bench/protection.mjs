@@ -1,0 +1,61 @@
+// How often the protection of checks would have stopped a repository's own commits.
+//   npm run build && node test/bench/protection.mjs PATH [COMMITS]
+// The checks are those that `wave init` proposes for the checkout. Each commit of the first-parent history is one row.
+
+import { basename, resolve } from 'node:path';
+import { git } from '../../dist/adapters/git/git.js';
+import { changedEntries } from '../../dist/adapters/git/misfits.js';
+import { findProtectedChanges } from '../../dist/adapters/git/protected-changes.js';
+import { proposeCommands } from '../../dist/adapters/project/propose.js';
+import { Config } from '../../dist/domain/config.js';
+import { isTestFile } from '../../dist/domain/protection/test-files.js';
+
+const LISTS_DEPENDENCIES =
+  /^(package(-lock)?\.json|pnpm-(lock|workspace)\.yaml|pyproject\.toml|setup\.(py|cfg)|.*requirements.*\.(txt|in)|Cargo\.toml|go\.(mod|sum)|Gemfile|pom\.xml|.*\.lock)$/;
+const NOTES = /^(change(log|s)|history|news)\b/i;
+/** A line that names a version, or only opens or closes a list. */
+const DEPENDENCY_LINE = /^[+-](\s*|\s*[\]})],?|.*[[{(]|\[.*dependencies.*\]|.*(\d+\.\d+|[=<>~^" ]v?\d+\b).*)$/;
+
+const [path, count = '200'] = process.argv.slice(2);
+if (!path) throw new Error('Name a checkout: node test/bench/protection.mjs PATH [COMMITS]');
+const root = resolve(path);
+const { setup, profiles } = await proposeCommands(root);
+const config = Config.parse({ worktree: { setup } });
+const commands = profiles.flatMap((profile) => profile.commands);
+
+/** It adds or edits tests, lock files and the version lines of manifests, and at most a changelog besides. */
+async function onlyDependenciesOrTests(anchor, head, entries) {
+  const rest = entries.filter((entry) => !NOTES.test(basename(entry.path)));
+  for (const { path: file, mode } of rest) {
+    if (mode === '000000') return false;
+    if (isTestFile(config, file)) continue;
+    if (!LISTS_DEPENDENCIES.test(basename(file))) return false;
+    if (/lock|\.(sum|txt|in)$/.test(file)) continue;
+    const lines = (await git(root, ['diff', '--unified=0', anchor, head, '--', file])).split('\n');
+    if (!lines.filter((line) => /^(?!\+\+\+|---)[+-]/.test(line)).every((line) => DEPENDENCY_LINE.test(line)))
+      return false;
+  }
+  return rest.length > 0;
+}
+
+const history = (await git(root, ['rev-list', '--first-parent', `--max-count=${Number(count) + 1}`, 'HEAD'])).split(
+  '\n',
+);
+const rows = [];
+for (const [index, anchor] of history.slice(1).entries()) {
+  const head = history[index];
+  const entries = await changedEntries(root, anchor, head);
+  const began = performance.now();
+  const found = await findProtectedChanges({ root, config, anchor, head, entries, commands, exempt: [] });
+  const ms = performance.now() - began;
+  const isPlain = await onlyDependenciesOrTests(anchor, head, entries);
+  rows.push({ isPlain, isStopped: found.length > 0, ms });
+  const causes = found.map(({ text }) => text.split(':\n')[0]).join('; ');
+  if (causes) console.log(`${head.slice(0, 9)} ${isPlain ? 'DEPENDENCY OR TEST ' : ''}${causes}`);
+}
+
+const share = (some) => `${some.filter(({ isStopped }) => isStopped).length} of ${some.length} stopped`;
+console.log(`\nSet-up: ${setup.join('; ')}\nChecks: ${commands.join('; ')}`);
+console.log(`All commits: ${share(rows)}`);
+console.log(`Only a dependency or a test: ${share(rows.filter(({ isPlain }) => isPlain))}`);
+console.log(`Median time: ${Math.round(rows.map(({ ms }) => ms).sort((a, b) => a - b)[rows.length >> 1])} ms`);
