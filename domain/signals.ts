@@ -145,7 +145,7 @@ export const Addition = z.object({
 });
 export type Addition = z.infer<typeof Addition>;
 
-/** From a watch to one of its waves: what that may have spent in all, before it starts no new agent. */
+/** From a watch to one of its waves: what that may spend in all. */
 export const Allowance = z.object({ budgetUsd: z.number().nonnegative() });
 
 /** From a wave to the series that started it, each time it settles. */
@@ -160,6 +160,8 @@ export const Settlement = z.object({
   /** The last row's PR. */
   pr: z.object({ url: z.string(), head: z.string() }).nullable(),
   costUsd: z.number(),
+  /** When its latest run of unknown cost ended, unless a `resume` has accepted that. */
+  unpricedAt: z.number().optional(),
   openDisclosures: z.int(),
   /** Agents' questions that wait for a person. */
   questions: z.int(),
