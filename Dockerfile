@@ -9,7 +9,7 @@ RUN npm pack && mv wave-runner-*.tgz /wave.tgz
 
 FROM node:22-bookworm-slim
 RUN apt-get update \
-  && apt-get install -y --no-install-recommends ca-certificates git openssh-client \
+  && apt-get install -y --no-install-recommends bubblewrap ca-certificates git openssh-client ripgrep socat \
   && rm -rf /var/lib/apt/lists/*
 COPY --from=package /wave.tgz /tmp/wave.tgz
 # The npm packages of the agent CLIs, separated by spaces.

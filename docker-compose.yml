@@ -75,6 +75,8 @@ services:
     restart: unless-stopped
     # Agents run detached, so something must reap them.
     init: true
+    # The sandbox makes namespaces and mounts /proc, which Docker's defaults forbid.
+    security_opt: [seccomp=unconfined, apparmor=unconfined, systempaths=unconfined]
     env_file:
       - { path: worker.env, required: false }
     environment:

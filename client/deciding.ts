@@ -91,7 +91,7 @@ async function complete(
   const flags = spine.settings?.flags ?? {};
   if (decision.action === 'retry') await checkAgents(project, [spec], flags, decision.executor);
   if (decision.action === 'retry' || (decision.action === 'tell' && stopOf(record))) {
-    const config = await freezeConfig(await projectOf(project, spec), flags.pinned);
+    const config = await freezeConfig(await projectOf(project, spec), flags);
     return { config, checks: await currentChecks(project, spine, spec), ...decision };
   }
   if (decision.action !== 're-review') return decision;
@@ -222,8 +222,8 @@ async function landWatch(
 export async function control(project: Project, name: string | undefined, request: Control): Promise<Controlled> {
   refuseInsideRun();
   const asked = valid(parseSignal(Control, { ...envelope(), ...request }));
-  const withConfig = async ({ pinned }: Settings['flags'] = {}): Promise<Control> =>
-    asked.action === 'resume' ? { config: await freezeConfig(project, pinned), ...asked } : asked;
+  const withConfig = async (flags?: Settings['flags']): Promise<Control> =>
+    asked.action === 'resume' ? { config: await freezeConfig(project, flags), ...asked } : asked;
   const series = asked.action === 'close' ? null : await seriesNamed(project, name);
   if (asked.action === 'land' && series?.state.watch) return landWatch(project, series, asked);
   // It takes up the configuration as it is now.

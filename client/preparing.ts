@@ -1,7 +1,7 @@
 import { existsSync } from 'node:fs';
 import { join, relative, resolve } from 'node:path';
 import { type Commission, runPlanner } from '../adapters/agents/planner.js';
-import type { Project } from '../adapters/project/project.js';
+import { type Project, withoutSandbox } from '../adapters/project/project.js';
 import { openSource } from '../adapters/sources/index.js';
 import { readMaterial } from '../adapters/sources/material.js';
 import { planWave, type WavePlan } from '../adapters/sources/plan-wave.js';
@@ -15,6 +15,7 @@ import type { RowSpec } from '../domain/plan/row.js';
 import { slug } from '../domain/text.js';
 import { refuseInsideRun } from './operator.js';
 import { writeNewFiles } from './setup/new-files.js';
+import { requireSandbox } from './start/sandbox.js';
 
 /** Text that waits to be added to an issue, or written as a new plan document. */
 export interface Addition {
@@ -43,18 +44,22 @@ export interface PrepareOptions {
   file?: string;
   executor?: string;
   model?: string;
+  /** False runs the agent with the user's own rights. */
+  sandbox?: boolean;
   /** Asked once, before anything is written. Without it, the drafts are written. */
   confirm?: (drafts: Addition[]) => Promise<boolean>;
   signal?: AbortSignal;
   progress?: (text: string) => void;
 }
 
-function commission(
-  project: Project,
+async function commission(
+  given: Project,
   options: PrepareOptions,
   work: Pick<Commission, 'subject' | 'faultsOf'>,
 ): ReturnType<typeof runPlanner> {
   const { executor, model, signal = new AbortController().signal } = options;
+  const project = withoutSandbox(given, { noSandbox: options.sandbox === false });
+  await requireSandbox(project, options.progress);
   options.progress?.('An agent is studying the repository…');
   return runPlanner(project, { ...work, flags: { executor, model }, signal });
 }

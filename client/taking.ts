@@ -5,6 +5,7 @@ import { gitDirOf, saveRecord } from '../adapters/checkout/record.js';
 import { ensurePrepared } from '../adapters/checkout/worktrees.js';
 import { readRepository } from '../adapters/git/settings.js';
 import type { Project } from '../adapters/project/project.js';
+import { handOverConversation } from '../adapters/sandbox/conversations.js';
 import { isSandboxed } from '../adapters/sandbox/worktree-policy.js';
 import { clearWay } from '../adapters/system/below.js';
 import { placeOf } from '../adapters/workspace/place.js';
@@ -83,6 +84,7 @@ export async function takeRow(project: Project, name: string | undefined, id: st
   const cli: CliDescriptor | undefined = AGENT_CLIS[conversation?.executor as CliId];
   if (!conversation || !cli) return { ...decided, worktree: worktree.dir, resume: null, wasContained };
   const home = join(workspace.place.dir, 'agents', roleOf(spec), conversation.executor);
+  const variables = Object.entries(wasContained ? handOverConversation(cli, home, conversation.id) : {});
   const command = [
     config.executors[conversation.executor as CliId]?.command ?? cli.program,
     cli.resume,
@@ -94,6 +96,6 @@ export async function takeRow(project: Project, name: string | undefined, id: st
     ...decided,
     worktree: worktree.dir,
     wasContained,
-    resume: wasContained ? `${cli.sandbox.variable}=${shellWord(home)} ${command}` : command,
+    resume: [...variables.map(([name, value]) => `${name}=${shellWord(value)}`), command].join(' '),
   };
 }

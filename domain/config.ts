@@ -96,7 +96,7 @@ export const Config = z.object({
     .describe("How a row's change, its tests and its Reviewer are judged"),
   sandbox: z
     .object({
-      enabled: z.boolean().describe("Contain everything that runs the repository's code"),
+      enabled: z.boolean().default(true).describe("Contain everything that runs the repository's code"),
       network: z
         .array(
           z
@@ -108,12 +108,12 @@ export const Config = z.object({
         )
         .default([])
         .describe('Further hosts that may be reached'),
-      read: texts.default([]).describe('Paths that may be read although they are hidden by default'),
+      read: texts.default([]).describe('Further paths that may be read'),
       write: texts.default([]).describe('Further paths that may be written'),
       hide: texts.default([]).describe('Further paths that may not be read'),
       env: texts.default([]).describe('Further environment variables to pass in'),
     })
-    .optional()
+    .prefault({})
     .describe("What agents, set-up, checks and hooks can reach. Each list adds to Wave's defaults"),
   plan: z
     .object({

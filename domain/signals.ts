@@ -110,6 +110,7 @@ export interface Settings extends Repository {
     parallel?: number;
     budgetUsd?: number;
     land?: boolean;
+    noSandbox?: boolean;
     /** For a watch's wave, whose open disclosures then pass to the watch. */
     closesItself?: boolean;
     pinned?: Pinned;

@@ -1,16 +1,12 @@
 import { access, constants, mkdir, mkdtemp, rename, rm, stat } from 'node:fs/promises';
-import { homedir } from 'node:os';
 import { delimiter, dirname, join, resolve } from 'node:path';
-import { strippedEnvironment } from '../adapters/system/secrets.js';
+import { programCache } from '../adapters/system/home.js';
 import { messageOf, WaveError } from '../domain/errors.js';
 import { oneLine, tail } from '../domain/text.js';
+import { fromCondaForge, INSTALL_TIMEOUT_MS, runInstaller } from './conda-forge.js';
 import type { Progress } from './launch.js';
 
-const INSTALL_TIMEOUT_MS = 10 * 60_000;
-
-function cachedBinary(): string {
-  return join(process.env.XDG_CACHE_HOME || join(homedir(), '.cache'), 'wave', 'temporal');
-}
+const cachedBinary = (): string => join(programCache(), 'temporal');
 
 async function isProgram(path: string): Promise<boolean> {
   return access(path, constants.X_OK).then(
@@ -37,22 +33,6 @@ export async function findTemporal(): Promise<string | null> {
   );
 }
 
-async function run(program: string, args: string[], input?: Uint8Array): Promise<void> {
-  const { execa } = await import('execa');
-  await execa(program, args, {
-    input: input ?? '',
-    env: strippedEnvironment(),
-    extendEnv: false,
-    timeout: INSTALL_TIMEOUT_MS,
-  });
-}
-
-async function fromCondaForge(scratch: string): Promise<string> {
-  const places = ['--root-prefix', join(scratch, 'root'), '--prefix', join(scratch, 'env')];
-  await run('micromamba', ['create', '--yes', '--quiet', ...places, '--channel', 'conda-forge', 'temporalio-cli']);
-  return join(scratch, 'env', 'bin', 'temporal');
-}
-
 function downloadUrl(): string {
   const arch = process.arch === 'x64' ? 'amd64' : process.arch;
   const official = `https://temporal.download/cli/archive/latest?platform=${process.platform}&arch=${arch}`;
@@ -64,7 +44,7 @@ async function fromDownload(scratch: string): Promise<string> {
     throw error.cause ?? error;
   });
   if (!response.ok) throw new WaveError(`it answered ${response.status}`);
-  await run('tar', ['-xzf', '-', '-C', scratch, 'temporal'], new Uint8Array(await response.arrayBuffer()));
+  await runInstaller('tar', ['-xzf', '-', '-C', scratch, 'temporal'], new Uint8Array(await response.arrayBuffer()));
   return join(scratch, 'temporal');
 }
 
@@ -75,7 +55,7 @@ async function install(fetchInto: (scratch: string) => Promise<string>): Promise
   const scratch = await mkdtemp(`${binary}-install-`);
   try {
     const fetched = await fetchInto(scratch);
-    await run(fetched, ['--version']);
+    await runInstaller(fetched, ['--version']);
     await rename(fetched, binary);
     return binary;
   } finally {
@@ -88,7 +68,10 @@ export async function ensureTemporal(progress: Progress): Promise<string> {
   const found = await findTemporal();
   if (found) return found;
   const sources = new Map<string, (scratch: string) => Promise<string>>();
-  if (await findOnPath('micromamba')) sources.set('conda-forge', fromCondaForge);
+  if (await findOnPath('micromamba'))
+    sources.set('conda-forge', async (scratch) =>
+      join(await fromCondaForge(scratch, ['temporalio-cli']), 'bin/temporal'),
+    );
   sources.set(downloadUrl(), fromDownload);
 
   const failures: string[] = [];

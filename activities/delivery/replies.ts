@@ -118,7 +118,7 @@ async function heed(
   const { record } = row;
   const receipt = findReceipt([...record.receipts, ...spine.view.receipts], requestId);
   if (receipt) return receipt.refusal;
-  if (reply.isSelf && !config.sandbox?.enabled && config.host.replies !== 'self')
+  if (reply.isSelf && !config.sandbox.enabled && config.host.replies !== 'self')
     return 'This account is also Wave\'s, and an agent could write as it. Turn the sandbox on, or set host.replies to "self".';
   const wish = wishOf(redactKnown(reply.body));
   if ('refusal' in wish) return wish.refusal;

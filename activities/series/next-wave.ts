@@ -19,6 +19,7 @@ export const projectOf = ({ root, project }: HostContext, { settings }: Series):
   name: project,
   config: settings.config,
   warnings: [],
+  noSandbox: settings.flags.noSandbox,
 });
 
 /** A plan as a series' next wave, on the default branch as it is now. The rows' texts are kept on this host. */

@@ -52,7 +52,7 @@ export async function vetted<Module extends Declared>(
   modules: Module[],
 ): Promise<Module[]> {
   const { sandbox } = site.config;
-  if (!sandbox?.enabled || !modules.length) return modules;
+  if (!sandbox.enabled || !modules.length) return modules;
   const base = await defaultBranch(parent.root, site.config);
   const lists = [base, `origin/${base}`].map((name) => declaredAt(parent, name));
   const known = (await Promise.all(lists)).flat();

@@ -39,7 +39,7 @@ export async function fastForward(
   if (!checkout) return updateRefs(root, [`update refs/heads/${branch} ${to} ${from}`]);
   try {
     // A hook may run what has just landed.
-    const hooks = config.sandbox?.enabled ? ['-c', 'core.hooksPath=/dev/null'] : [];
+    const hooks = config.sandbox.enabled ? ['-c', 'core.hooksPath=/dev/null'] : [];
     await git(checkout, [...hooks, 'merge', '--ff-only', '--no-autostash', '--no-overwrite-ignore', to], {
       minutes: config.git.minutes,
       uninterruptible: true,

@@ -4,7 +4,7 @@ import { constants } from 'node:os';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { mask } from '../../domain/agents/redaction.js';
 import { messageOf } from '../../domain/errors.js';
-import { cannotStart, guard } from '../sandbox/launch.js';
+import { guard } from '../sandbox/launch.js';
 import { type RunEnd, runFile } from './folder.js';
 import { OutputLog } from './output-log.js';
 import { endMarked, register } from './processes.js';
@@ -20,11 +20,16 @@ const DRAIN_MS = 500;
 export async function supervise(orders: Orders, signalled: Promise<RunEnd>): Promise<RunEnd> {
   if (!orders.sandbox) return run(orders, signalled);
   const guarded = await guard(orders, orders.sandbox).catch(messageOf);
-  if (typeof guarded === 'string') return { kind: 'unstartable', cause: cannotStart(guarded) };
-  const tending = setInterval(guarded.tend, LONGEST_TICK_MS);
-  return guarded.close(
-    await run({ ...orders, command: guarded.command }, signalled).finally(() => clearInterval(tending)),
-  );
+  if (typeof guarded === 'string') return { kind: 'unstartable', cause: guarded };
+  const contained = { ...orders, command: guarded.command, secrets: [...guarded.tokens, ...orders.secrets] };
+  // It may have waited for its turn to renew a login.
+  if (existsSync(runFile(orders.dir, 'endRequest'))) return guarded.close({ kind: 'ended' });
+  return guarded.close(await run(contained, signalled).catch(() => abandon(orders.dir)));
+}
+
+export async function abandon(dir: string): Promise<RunEnd> {
+  await endMarked(dir);
+  return { kind: 'died' };
 }
 
 async function run(orders: Orders, signalled: Promise<RunEnd>): Promise<RunEnd> {

@@ -6,10 +6,10 @@ import type { ContainedGit } from '../git/contained.js';
 import { hasSandbox } from '../sandbox/launch.js';
 import { writePatiently } from '../system/disk.js';
 import { type RunEnd, runFile, settle } from './folder.js';
-import { endMarked, register } from './processes.js';
+import { register } from './processes.js';
 import type { Orders } from './program.js';
 import { serve } from './serve.js';
-import { supervise } from './supervise.js';
+import { abandon, supervise } from './supervise.js';
 
 // The machine is shutting down.
 const signalled = new Promise<RunEnd>((resolve) => {
@@ -26,10 +26,7 @@ async function own(orders: Orders): Promise<void> {
   const ending: Promise<RunEnd> = existsSync(runFile(orders.dir, 'endRequest'))
     ? Promise.resolve({ kind: 'ended' })
     : supervise(orders, signalled);
-  const end = await ending.catch(async (): Promise<RunEnd> => {
-    await endMarked(orders.dir);
-    return { kind: 'died' };
-  });
+  const end = await ending.catch(() => abandon(orders.dir));
   await writePatiently(() => settle(orders.dir, end));
 }
 

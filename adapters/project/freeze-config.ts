@@ -1,10 +1,11 @@
 import { z } from 'zod';
 import type { Config } from '../../domain/config.js';
 import { CONFIG_FILE, parseJsonFile } from '../../domain/config-file.js';
+import type { Settings } from '../../domain/signals.js';
 import type { Pinned } from '../../domain/wave/pinned.js';
 import { dig } from './folder.js';
 import { onlyInstalls } from './only-installs.js';
-import { type Project, readConfigText } from './project.js';
+import { type Project, readConfigText, withoutSandbox } from './project.js';
 
 async function withPinnedKeys({ root, config }: Project, pinned: Pinned['config']): Promise<Config> {
   const stated = parseJsonFile(CONFIG_FILE, await readConfigText(root), z.unknown()).value;
@@ -15,9 +16,10 @@ async function withPinnedKeys({ root, config }: Project, pinned: Pinned['config'
   return { ...config, ...Object.fromEntries(sections) };
 }
 
-/** The project's configuration as a wave stores it. `pinned` is that of the open wave which it is for. */
-export async function freezeConfig(project: Project, pinned?: Pinned): Promise<Config> {
-  const config = pinned ? await withPinnedKeys(project, pinned.config) : project.config;
+/** The project's configuration as a wave stores it. `flags` are those of the open wave which it is for. */
+export async function freezeConfig(given: Project, flags: Settings['flags'] = {}): Promise<Config> {
+  const project = withoutSandbox(given, flags);
+  const config = flags.pinned ? await withPinnedKeys(project, flags.pinned.config) : project.config;
   const reuse = config.worktree.reuse ?? (await onlyInstalls(project.root, config.worktree.setup));
   return { ...config, worktree: { ...config.worktree, reuse } };
 }

@@ -15,6 +15,16 @@ export interface Project {
   config: Config;
   /** Faults of the configuration that do not stop a command. */
   warnings: string[];
+  /** It is as `withoutSandbox` left it, and so are the other repositories that its rows edit. */
+  noSandbox?: boolean;
+}
+
+/** The project as a wave sees it that was started with --no-sandbox, if it was. */
+export function withoutSandbox(project: Project, { noSandbox }: { noSandbox?: boolean } = {}): Project {
+  const { config } = project;
+  return noSandbox
+    ? { ...project, noSandbox, config: { ...config, sandbox: { ...config.sandbox, enabled: false } } }
+    : project;
 }
 
 /** The top of the checkout that holds `dir`. */

@@ -10,7 +10,7 @@ import { deliveryKind } from '../forges/origin.js';
 import { defaultBranch } from '../git/default-branch.js';
 import { baseTip, openRemote } from '../git/remote.js';
 import { freezeConfig } from './freeze-config.js';
-import { openProject, type Project } from './project.js';
+import { openProject, type Project, withoutSandbox } from './project.js';
 
 /** Another repository that a row edits. How it is built, checked and delivered is its own; the agents are the wave's. */
 async function openRepository(home: Project, repo: string): Promise<Project> {
@@ -21,7 +21,7 @@ async function openRepository(home: Project, repo: string): Promise<Project> {
   if (other.root !== path) throw new UsageError(`it is a folder inside ${other.root}, not the top of a repository`);
   const { executors, models, budget, notify, briefs, parallel, humanWorkers, plan } = home.config;
   const config: Config = { ...other.config, executors, models, budget, notify, briefs, parallel, humanWorkers, plan };
-  return { ...other, name: home.name, config };
+  return withoutSandbox({ ...other, name: home.name, config }, home);
 }
 
 export const projectOf = async (home: Project, { repo }: Pick<RowSpec, 'repo'>): Promise<Project> =>

@@ -1,83 +1,60 @@
-import { existsSync, readdirSync, statSync, symlinkSync } from 'node:fs';
+import { existsSync, lstatSync, mkdirSync, rmSync, statSync, symlinkSync } from 'node:fs';
 import { homedir } from 'node:os';
-import { delimiter, isAbsolute, join } from 'node:path';
+import { delimiter, dirname, isAbsolute, join } from 'node:path';
 import type { CliId, ExecutorId } from '../../domain/descriptors/clis.js';
 import { AGENT_CLIS } from '../../domain/descriptors/clis.js';
-import type { CliDescriptor } from '../../domain/descriptors/descriptor.js';
-import { clearWay, pathWithin, writeBelow } from '../system/below.js';
-import { textOf } from '../system/files.js';
+import { tokensIn } from '../../domain/sandbox/grants.js';
+import { clearWay, isInAny, pathWithin, writeBelow } from '../system/below.js';
 import { strippedEnvironment } from '../system/secrets.js';
+import { furnishClaude } from './agents/claude.js';
+import { furnishCodex } from './agents/codex.js';
+import type { Furnishing, Household } from './agents/furnishing.js';
+import { furnishOpenCode } from './agents/opencode.js';
+import { credentialsIn, installationOf } from './installations.js';
+import { parseLogin, rememberLent } from './login-secrets.js';
 import type { Policy } from './policy.js';
 import { hostsIn } from './registries.js';
-import { installationOf, proxyOf } from './worktree-policy.js';
+import { proxyOf } from './worktree-policy.js';
 
 // What an agent needs beyond a check: its program, its model, its login, and a home for its conversations.
+
+const FURNISHERS: Record<CliId, (household: Household) => Furnishing> = {
+  claude: furnishClaude,
+  codex: furnishCodex,
+  opencode: furnishOpenCode,
+};
 
 /** The addresses under names such as ANTHROPIC_BASE_URL, base_url and baseURL. */
 const baseUrls = (text: string): string[] =>
   hostsIn(text.match(/base_?url\\?["']?\s*[:=]\s*\\?["']?https?:\S+/gi)?.join('\n') ?? '');
 
-/** The variables in which a provider's settings say that its key is. */
-const keyNames = (text: string): string[] =>
-  [...text.matchAll(/env_key\s*=\s*["'](\w+)|\{env:(\w+)\}/g)].map(([, a, b]) => a ?? b ?? '');
+const isFile = (path: string): boolean =>
+  isAbsolute(path) && path.length < 1000 && statSync(path, { throwIfNoEntry: false })?.isFile() === true;
 
-function programFiles([program = '', ...args]: string[], path: string): string[] {
+/** The program with its installation, and the files that its arguments name. A script brings its folder. */
+function programFiles(
+  [program = '', ...args]: string[],
+  path: string,
+  { hide }: Policy,
+  hasScripts: boolean,
+): string[] {
   const found = program.includes('/') ? [program] : path.split(delimiter).map((folder) => join(folder, program));
-  const named = args.flatMap((arg) => arg.match(/(?<![\w/:])\/[^\s'";]+/g) ?? []);
-  const isFile = (file: string): boolean =>
-    isAbsolute(file) && file.length < 1000 && statSync(file, { throwIfNoEntry: false })?.isFile() === true;
-  return [...found.filter(isFile).slice(0, 1), ...named.filter(isFile)];
+  const named = args.flatMap((arg) => arg.match(/(?<![\w/:])\/[^\s'";]+/g) ?? []).filter(isFile);
+  const run = [...found.filter(isFile).slice(0, 1), ...(hasScripts ? named : [])];
+  const uncovers = (folder: string): boolean => hide.some((hidden) => pathWithin(folder, hidden) !== null);
+  return [...named, ...run.flatMap(installationOf).filter((folder) => !uncovers(folder))];
 }
 
-/** A program's folder, unless that would uncover something hidden. Then only the file itself. */
-function reachable(file: string, { hide }: Policy): string[] {
-  const isSecret = (folder: string): boolean =>
-    hide.some((path) => path !== '/tmp' && pathWithin(path, folder) !== null);
-  return [
-    file,
-    ...installationOf(file).filter(
-      (folder) => folder !== '/tmp' && (!isSecret(folder) || folder.endsWith('/node_modules')),
-    ),
-  ];
-}
-
-/** Fills the agent's home anew with the user's settings, so that nothing that an earlier run wrote there is obeyed. */
-function furnish(
-  cli: CliDescriptor['sandbox'],
-  env: NodeJS.ProcessEnv,
-  home: string,
-): Pick<Policy, 'read' | 'logins'> & { settings: string } {
-  const { variable, usual, within = '', settings, login } = cli;
-  const userHome = env.HOME ?? homedir();
-  const base = env[variable] ?? join(userHome, usual);
-  const [read, texts] = [[] as string[], [] as string[]];
-  const link = (from: string, name: string): void => {
+/** Fills the agent's home anew, so that nothing that an earlier run wrote there is obeyed. */
+function fill(home: string, { files, links, login }: Furnishing): void {
+  for (const [name, text] of Object.entries(files)) writeBelow(home, name, text);
+  for (const [name, from] of Object.entries(links)) {
     clearWay(home, name);
-    symlinkSync(from, join(home, name));
-  };
-  // Other programs keep their things under the same variable.
-  for (const name of within && existsSync(base) ? readdirSync(base) : [])
-    if (name !== within) link(join(base, name), name);
-  for (const name of settings) {
-    const from = [join(base, name), ...(name.startsWith('.') ? [join(userHome, name)] : [])].find((path) =>
-      existsSync(path),
-    );
-    clearWay(home, name);
-    if (from && statSync(from).isDirectory()) {
-      link(from, name);
-      read.push(from);
-    } else if (from) {
-      texts.push(textOf(from));
-      writeBelow(home, name, textOf(from));
-    }
+    if (existsSync(from)) symlinkSync(from, join(home, name));
   }
-  const own = join(base, within, login);
-  clearWay(home, join(within, login));
-  return {
-    read,
-    settings: texts.join('\n'),
-    logins: existsSync(own) ? [{ own, copy: join(home, within, login) }] : [],
-  };
+  const folder = login ? dirname(login.copy) : home;
+  if (!lstatSync(folder, { throwIfNoEntry: false })?.isDirectory()) rmSync(folder, { force: true });
+  mkdirSync(folder, { recursive: true });
 }
 
 export interface AgentStart {
@@ -95,41 +72,41 @@ export interface AgentStart {
 export function agentPolicy(base: Policy, start: AgentStart): { policy: Policy; env: Record<string, string> } {
   const { executor, command, home } = start;
   const all = { ...strippedEnvironment(), ...start.env };
-  const files = programFiles(command, all.PATH ?? '');
+  const isCli = executor in FURNISHERS;
+  const program = programFiles(command, all.PATH ?? '', base, !isCli);
   const policy = {
     ...base,
-    read: [...base.read, ...start.read, ...files.flatMap((file) => reachable(file, base))],
+    read: [...base.read, ...start.read, ...program],
     write: [...base.write, ...start.write],
+    hide: [...base.hide, ...credentialsIn(program).filter((path) => !isInAny(base.read, path))],
     proxy: proxyOf(all),
   };
-  const cli: CliDescriptor | undefined = AGENT_CLIS[executor as CliId];
-  if (!cli) return { policy, env: {} };
+  if (!isCli) return { policy, env: {} };
 
-  const { variable, within = '', hosts, passed, configs = [] } = cli.sandbox;
-  const { read, settings, logins } = furnish(cli.sandbox, all, home);
-  const configHome = all.XDG_CONFIG_HOME ?? join(all.HOME ?? homedir(), '.config');
-  const own = Object.entries(all).filter(
-    ([name]) => cli.secrets.includes(name) || cli.environment?.test(name) || passed?.test(name),
-  );
-  const said = [
-    settings,
-    ...configs.map((name) => textOf(join(configHome, name))),
-    ...command,
-    ...own.map((entry) => entry.join('=')),
-  ].join('\n');
-  const keys = keyNames(said).map((name) => [name, all[name]]);
-  const env = Object.fromEntries([...own, ...keys].filter(([, value]) => value !== undefined));
+  const { variable, usual } = AGENT_CLIS[executor as CliId].sandbox;
+  const userHome = all.HOME ?? homedir();
+  const own = all[variable] || join(userHome, usual);
+  const furnishing = FURNISHERS[executor as CliId]({ env: all, command, userHome, own, home, shown: base.read });
+  const { files, links, read, hosts, login, helpers } = furnishing;
+  fill(home, furnishing);
+  // Claude Code would otherwise use /tmp, which macOS cannot give it.
+  const env = { ...furnishing.env, CLAUDE_CODE_TMPDIR: base.env.TMPDIR, [variable]: home } as Record<string, string>;
+  rememberLent([env, ...Object.values(files).map(parseLogin)].flatMap((given) => tokensIn(given)));
+  const said = [...Object.values(files), ...command, ...Object.entries(env).map((entry) => entry.join('='))];
+  // A link to another program's folder shows no more of it than a check sees.
+  const linked = Object.values(links).filter((path) => !base.read.some((inner) => pathWithin(path, inner)));
   return {
     policy: {
       ...policy,
-      read: [...policy.read, ...read],
+      read: [...policy.read, ...[...linked, ...read].filter((path) => existsSync(path))],
       // As a mount of its own, the login's folder cannot be swapped for a link.
-      write: [...policy.write, home, ...(within ? [join(home, within)] : [])],
-      hosts: [...new Set([...base.hosts, ...hosts, ...baseUrls(said)])],
+      write: [...new Set([...policy.write, home, login ? dirname(login.copy) : home])],
+      hosts: [...new Set([...base.hosts, ...hosts, ...baseUrls(said.join('\n'))])],
       env: { ...base.env, ...env },
       withheld: base.withheld.filter((name) => !(name in env)),
-      logins,
+      login,
+      helpers,
     },
-    env: { [variable]: home },
+    env,
   };
 }

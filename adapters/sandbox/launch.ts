@@ -1,10 +1,11 @@
 import { homedir } from 'node:os';
+import { messageOf } from '../../domain/errors.js';
 import { explainDenials } from '../../domain/sandbox/denials.js';
 import type { RunEnd } from '../processes/folder.js';
 import { runFile, writeOnce } from '../processes/folder.js';
 import { outputTail } from '../processes/output.js';
 import type { Orders } from '../processes/program.js';
-import { lendLogins } from './logins.js';
+import { serveHelper } from './helpers.js';
 import type { Contained, Policy } from './policy.js';
 
 // A wrapper's side of the sandbox.
@@ -12,8 +13,8 @@ import type { Contained, Policy } from './policy.js';
 /** Ends with the run. */
 export interface Guard {
   command: string[];
-  /** Called now and then while the program runs, and after it. */
-  tend(): void;
+  /** What the program was lent, which its output must not show. */
+  tokens: string[];
   /** Records what was blocked, and says how the program itself ended. */
   close(end: RunEnd): Promise<RunEnd>;
 }
@@ -32,19 +33,36 @@ export const cannotStart = (cause: string): string =>
   `the sandbox cannot start, so nothing ran. \`wave doctor\` says more: ${cause}`;
 
 const KILLED = 128 + 9;
+const REFUSED_LOGIN = /\b401\b|be refreshed|refresh failed|failed to authenticate|not logged in/i;
 
 export async function guard({ dir, command, cwd }: Orders, policy: Policy): Promise<Guard> {
-  const { command: wrapped, refused } = await contained(policy, command, cwd);
-  const tend = lendLogins(policy.logins);
-  async function close(end: RunEnd): Promise<RunEnd> {
-    tend();
+  const { command: wrapped, refused } = await contained(policy, command, cwd).catch((error) => {
+    throw new Error(cannotStart(messageOf(error)));
+  });
+  const helpers = await Promise.all((policy.helpers ?? []).map(serveHelper));
+  const loan = policy.login && new (await import('./logins.js')).Loan(policy.login);
+  await loan?.begin();
+  const lent = [...helpers, ...(loan ? [loan] : [])];
+
+  async function judge(end: RunEnd): Promise<RunEnd> {
     const output = await outputTail(dir, 2 ** 18);
     const blocked = explainDenials(policy, refused(), output, homedir());
     if (blocked.length) writeOnce(runFile(dir, 'blocked'), JSON.stringify(blocked));
-    if (end.kind !== 'exited') return end;
-    if (end.exitCode === 1 && output.startsWith('bwrap: '))
+    if (end.kind === 'exited' && end.exitCode === 1 && output.startsWith('bwrap: '))
       return { kind: 'unstartable', cause: cannotStart(output.slice(0, 500)) };
-    return end.exitCode === KILLED ? { kind: 'died' } : end;
+    if (end.kind === 'exited' && end.exitCode === KILLED) return { kind: 'died' };
+    // Wave itself ends an agent that keeps retrying a refused login.
+    const failed = end.kind === 'exited' ? end.exitCode !== 0 : end.kind === 'ended';
+    const wasRefused = failed && REFUSED_LOGIN.test(output.slice(-3000));
+    // It is then started again with the new token, in the same conversation.
+    return wasRefused && (await loan?.wasOvertaken()) ? { kind: 'died' } : end;
   }
-  return { command: wrapped, tend, close };
+  return {
+    command: wrapped,
+    tokens: lent.flatMap(({ tokens }) => tokens),
+    close: (end) =>
+      judge(end).finally(() => {
+        for (const each of lent) each.end();
+      }),
+  };
 }

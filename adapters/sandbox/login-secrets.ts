@@ -11,7 +11,7 @@ import { waveHome } from '../system/home.js';
 const MOST_REMEMBERED = 200;
 
 const lentFile = (): string => join(waveHome(), 'sandbox', 'lent-tokens');
-const lentTokens = (): string[] => textOf(lentFile()).split('\n').filter(Boolean).slice(-MOST_REMEMBERED);
+export const lentTokens = (): string[] => textOf(lentFile()).split('\n').filter(Boolean).slice(-MOST_REMEMBERED);
 
 /** Null while it is being written, or if it is no JSON object. */
 export function parseLogin(text: string): Json | null {
@@ -25,7 +25,7 @@ export function parseLogin(text: string): Json | null {
 
 /** Where the user's own copy of a CLI keeps its login. */
 export const loginFile = ({ sandbox }: CliDescriptor, env: NodeJS.ProcessEnv): string =>
-  join(env[sandbox.variable] || join(env.HOME ?? homedir(), sandbox.usual), sandbox.within ?? '', sandbox.login);
+  join(env[sandbox.variable] || join(env.HOME ?? homedir(), sandbox.usual), sandbox.login);
 
 /** A token may be renewed between an agent's commit of it and the push, and still be good. */
 export function rememberLent(tokens: string[]): void {

@@ -2,7 +2,7 @@
 
 /** All that a contained program may do. It goes to another process, so it is plain data. */
 export interface Policy {
-  /** Everything else is read-only. */
+  /** Nothing that is written elsewhere lasts. */
   write: string[];
   hide: string[];
   /** Read-only exceptions to `hide`. */
@@ -15,8 +15,28 @@ export interface Policy {
   env: Record<string, string>;
   /** The names of the variables that were kept out. */
   withheld: string[];
-  /** Copies of a login, each of which is kept level with the user's file while the program runs. */
-  logins: { own: string; copy: string }[];
+  /** For an agent. */
+  login?: Login;
+  helpers?: Helper[];
+}
+
+/** The user's login, of which the agent gets a copy that is kept level with it. */
+export interface Login {
+  file: string;
+  /** On macOS, the item that holds it in place of the file. */
+  keychain?: { service: string; account: string };
+  /** Its keys that the agent needs. */
+  keys: string[];
+  copy: string;
+}
+
+/** A shell command of the user's that prints a credential. It needs their home, so it runs outside. */
+export interface Helper {
+  title: string;
+  command: string;
+  env: NodeJS.ProcessEnv;
+  /** Where the agent reads what it printed. */
+  file: string;
 }
 
 export interface Contained {

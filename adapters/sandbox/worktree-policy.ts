@@ -1,47 +1,32 @@
 import { existsSync, mkdirSync, realpathSync } from 'node:fs';
-import { createRequire } from 'node:module';
-import { homedir } from 'node:os';
-import { basename, delimiter, dirname, isAbsolute, join, resolve } from 'node:path';
+import { homedir, tmpdir } from 'node:os';
+import { basename, dirname, join, resolve } from 'node:path';
 import type { Config } from '../../domain/config.js';
-import { CACHES, HIDDEN_BY_VARIABLE, HIDDEN_IN_HOME, isPassedIn } from '../../domain/sandbox/defaults.js';
+import { isPassedIn } from '../../domain/sandbox/defaults.js';
 import type { Site, Worktree } from '../checkout/record.js';
 import { cacheOf, gitDirOf, IDENTITY } from '../checkout/record.js';
-import { commonDirOf } from '../git/settings.js';
-import { pathWithin, writeBelow } from '../system/below.js';
+import type { Repository } from '../git/settings.js';
+import { commonDirOf, readRepository, settingOf } from '../git/settings.js';
+import { isInAny } from '../system/below.js';
+import { shortDigest } from '../system/digest.js';
 import { textOf } from '../system/files.js';
 import { waveHome } from '../system/home.js';
 import { repointedEnvironment } from '../system/repointed.js';
 import { strippedEnvironment } from '../system/secrets.js';
+import { hiddenFolders, namedSecrets, visibleSockets } from './hidden.js';
+import { credentialsIn, installedTools, ownFiles } from './installations.js';
+import { harmlessSettings, packageEnvironment } from './package-managers.js';
 import type { Policy } from './policy.js';
+import { fetchedPrograms } from './programs.js';
 import { registryHosts } from './registries.js';
 
 // What set-up, checks, hooks and filters may do in a worktree. An agent gets a little more.
 
-const IS_LINUX = process.platform === 'linux';
-
 export type Room = Pick<Worktree, 'dir'> & Partial<Pick<Worktree, 'submodules'>>;
 
-export const isSandboxed = ({ config }: { config: Config }): boolean => config.sandbox?.enabled === true;
+export const isSandboxed = ({ config }: { config: Config }): boolean => config.sandbox.enabled;
 
-/** With Unix sockets allowed, any that can be seen can be used, and Docker's or tmux's is a way out. */
-function hostSockets(hidden: string[], uncovered: string[]): string[] {
-  const paths = new Set(textOf('/proc/net/unix').match(/(?<= )\/.+$/gm));
-  const isIn = (folders: string[], path: string): boolean =>
-    folders.some((folder) => pathWithin(folder, path) !== null);
-  const seen = [...paths].filter((path) => !isIn(hidden, path) || isIn(uncovered, path));
-  return seen.filter((path) => !path.startsWith('/dev/') && existsSync(path));
-}
-
-function secretPaths(home: string): string[] {
-  const { XDG_CONFIG_HOME = '', XDG_DATA_HOME = '' } = process.env;
-  const moved = HIDDEN_IN_HOME.map((path) =>
-    path.replace(/^\.config(?=\/)/, XDG_CONFIG_HOME || '$&').replace(/^\.local\/share/, XDG_DATA_HOME || '$&'),
-  );
-  const named = HIDDEN_BY_VARIABLE.flatMap((name) => process.env[name]?.split(delimiter) ?? []);
-  return [...HIDDEN_IN_HOME, ...moved, ...named]
-    .filter((path) => path && path !== '/dev/null')
-    .map((path) => resolve(home, path));
-}
+const fromHome = (folder: string, path: string): string => resolve(folder, path.replace(/^~(?=\/|$)/, homedir()));
 
 /** A repository's objects, and those that it borrows in turn. Not its configuration, which may hold a login. */
 function objectsOf(common: string): string[] {
@@ -53,50 +38,13 @@ function objectsOf(common: string): string[] {
   ];
 }
 
-/** All that a program needs of the place where it is installed. */
-export function installationOf(program: string): string[] {
-  const real = existsSync(program) ? realpathSync(program) : program;
-  return [program, real].map((path) => /^.*?\/node_modules(?=\/)/.exec(path)?.[0] ?? dirname(path));
-}
-
-/** For `wave coord`. Its package may be the user's checkout itself. */
-function ownFiles(): string[] {
-  const folder = resolve(createRequire(import.meta.url).resolve('#cli'), '../../../..');
-  const enclosing = /^.*?\/node_modules(?=\/)/.exec(folder) ?? [];
-  return [
-    ...enclosing,
-    ...['dist', 'package.json', 'node_modules'].map((name) => join(folder, name)),
-    dirname(process.execPath),
-  ];
-}
-
-/** Gives package managers a cache in the sandbox, with the user's settings and none of their tokens. */
-function cacheEnvironment(
-  room: Room,
-  home: string,
-  { read, write }: Pick<Policy, 'read' | 'write'>,
-): Record<string, string> {
-  const cache = cacheOf(room);
-  // npm warns of pnpm's setting.
-  const isUsed = (name: string): boolean => !name.endsWith('store_dir') || existsSync(join(room.dir, 'pnpm-lock.yaml'));
-  const own = Object.entries(CACHES)
-    .filter(([name]) => isUsed(name))
-    .filter(([, usual]) => !write.some((path) => pathWithin(path, join(home, usual)) !== null));
-  const env = Object.fromEntries(own.map(([name]) => [name, join(cache, name.toLowerCase().replace(/^pnpm/, 'npm'))]));
-  const copy = (from: string, to: string): void => {
-    const text = textOf(from)
-      .replace(/^.*(_auth|password|token|secret).*$/gim, '')
-      .replace(/(?<=\/\/)[^/\s]*@/g, '');
-    if (!existsSync(join(cache, to))) writeBelow(cache, to, text);
-  };
-  if (env.CARGO_HOME)
-    copy(join(process.env.CARGO_HOME ?? join(home, '.cargo'), 'config.toml'), 'cargo_home/config.toml');
-  if (!read.includes(join(home, '.npmrc'))) {
-    copy(process.env.NPM_CONFIG_USERCONFIG ?? join(home, '.npmrc'), 'npmrc');
-    env.NPM_CONFIG_USERCONFIG = join(cache, 'npmrc');
-  }
-  const browsers = join(home, '.cache/ms-playwright');
-  return { ...env, ...(existsSync(browsers) && { PLAYWRIGHT_BROWSERS_PATH: browsers }) };
+/** Git would say nothing of a list of ignored files that it cannot find, and commit them. */
+function gitFiles(repository: Repository): string[] {
+  const folder = join(process.env.XDG_CONFIG_HOME || join(homedir(), '.config'), 'git');
+  const named = ['core.excludesfile', 'core.attributesfile', 'core.hookspath', 'commit.template'].flatMap(
+    (key) => settingOf(repository, key) || [],
+  );
+  return [join(folder, 'ignore'), join(folder, 'attributes'), ...named.map((path) => fromHome(repository.root, path))];
 }
 
 /** The user's variables that a worktree's programs get, with those that lead into their checkout led into it. */
@@ -105,10 +53,12 @@ function inheritedEnvironment({ place, config }: Site, dir: string): Record<stri
     string,
     string,
   ][];
-  return Object.fromEntries(
-    all.filter(([name, value]) => !config.sandbox?.enabled || isPassedIn(name, value, config.sandbox.env)),
-  );
+  return Object.fromEntries(all.filter(([name, value]) => isPassedIn(name, value, config.sandbox.env)));
 }
+
+/** macOS cannot give a private /tmp, and there the path of a Unix socket must fit in 104 bytes. */
+const temporaryFolder = ({ place }: Site): string =>
+  process.platform === 'linux' ? '/tmp' : join(tmpdir(), `w${shortDigest(place.dir)}`);
 
 export const proxyOf = (env: NodeJS.ProcessEnv): Policy['proxy'] => ({
   http: env.HTTP_PROXY ?? env.http_proxy,
@@ -119,55 +69,50 @@ export const proxyOf = (env: NodeJS.ProcessEnv): Policy['proxy'] => ({
 /** Undefined where the sandbox is off. */
 export async function worktreePolicy(site: Site, room: Room): Promise<Policy | undefined> {
   const { place, config } = site;
-  if (!config.sandbox?.enabled) return undefined;
-  const home = homedir();
-  const paths = (list: string[]): string[] => list.map((path) => resolve(place.home, path.replace(/^~(?=\/|$)/, home)));
+  if (!isSandboxed(site)) return undefined;
+  const paths = (list: string[]): string[] => list.map((path) => fromHome(place.home, path));
   const [read, write] = [paths(config.sandbox.read), paths(config.sandbox.write)];
-  const commons = await Promise.all([place.root, place.home].map(commonDirOf));
-  const checkouts = [
-    place.root,
-    place.home,
-    ...commons.map((common) => (basename(common) === '.git' ? dirname(common) : common)),
-  ];
-  // On Linux a hidden folder is an empty one in memory, which makes /tmp private.
-  const system = IS_LINUX ? ['/tmp', '/run', '/var/run'] : [];
-  const hidden = [...secretPaths(home), ...system, waveHome(), ...checkouts].filter((path) => !read.includes(path));
-  hidden.push(...paths(config.sandbox.hide));
-
-  const [cache, temporary] = [cacheOf(room), IS_LINUX ? '/tmp' : join(place.dir, 'tmp')];
+  const [repository, homeCommon] = await Promise.all([readRepository(place.root), commonDirOf(place.home)]);
+  const checkouts = [repository.common, homeCommon].map((path) => (basename(path) === '.git' ? dirname(path) : path));
+  const [cache, temporary] = [cacheOf(room), temporaryFolder(site)];
+  const own = [room.dir, gitDirOf(room), cache, place.scratch, ...(temporary === '/tmp' ? [] : [temporary])];
   for (const folder of [cache, place.scratch, temporary, ...write.filter((path) => !existsSync(path))])
     mkdirSync(folder, { recursive: true });
+
   const inherited = inheritedEnvironment(site, room.dir);
+  const folders = hiddenFolders();
+  // No entry of PATH opens these.
+  const sealed = [waveHome(), place.root, place.home, ...checkouts, ...paths(config.sandbox.hide)];
+  const tools = [...installedTools(inherited, folders), ...gitFiles(repository), ...harmlessSettings()].filter(
+    (path) => !isInAny(sealed, path),
+  );
+  const hidden = [...folders, ...sealed, ...namedSecrets(), ...credentialsIn(tools)];
   const stores = Object.values(room.submodules ?? {}).map(({ store }) => store);
-  // Only the private /tmp and /run hide these, and they are no secret.
-  const tools = [
-    home,
-    '/run/current-system',
-    ...(inherited.PATH ?? '')
-      .split(delimiter)
-      .filter(isAbsolute)
-      .map((path) => path.replace(/\/bin$/, '')),
-  ];
-  const isOpen = (path: string): boolean =>
-    !system.includes(path) &&
-    system.some((folder) => pathWithin(folder, path) !== null) &&
-    !hidden.some((folder) => !system.includes(folder) && pathWithin(folder, path) !== null);
+  const objects = [repository.common, ...stores].flatMap(objectsOf);
+  const existing = (list: string[]): string[] => [...new Set(list)].filter((path) => existsSync(path));
   return {
-    write: [room.dir, gitDirOf(room), cache, place.scratch, ...(IS_LINUX ? [] : [temporary]), ...write],
-    hide: [...new Set([...hidden, ...hostSockets(hidden, tools.filter(isOpen))])].filter((path) => existsSync(path)),
-    read: [...[commons[0] ?? '', ...stores].flatMap(objectsOf), ...ownFiles(), ...tools.filter(isOpen), ...read].filter(
-      (path) => existsSync(path),
-    ),
+    write: [...own, ...write.map((path) => realpathSync(path))],
+    hide: existing([...hidden, ...visibleSockets(hidden, tools)]).filter((path) => !read.includes(path)),
+    // The last is where the stubs of git and cc on macOS note which Xcode they lead to.
+    read: existing([
+      ...objects,
+      ...ownFiles(),
+      fetchedPrograms(),
+      ...tools,
+      ...read,
+      ...write,
+      join(tmpdir(), 'xcrun_db'),
+    ]),
     hosts: [...new Set([...(await registryHosts(place.root)), ...config.sandbox.network])],
     proxy: proxyOf(process.env),
     env: {
       ...inherited,
-      ...cacheEnvironment(room, home, { read, write }),
+      ...packageEnvironment(room.dir, cache, { read, write }),
       TMPDIR: temporary,
+      TMPPREFIX: join(temporary, 'zsh'),
       GIT_CONFIG_GLOBAL: join(gitDirOf(room), IDENTITY),
       NODE_USE_ENV_PROXY: '1',
     },
     withheld: Object.keys(strippedEnvironment()).filter((name) => !(name in inherited)),
-    logins: [],
   };
 }

@@ -60,3 +60,6 @@ export function pathWithin(folder: string, path: string): string | null {
   const way = relative(folder, path);
   return way === '..' || way.startsWith('../') ? null : way;
 }
+
+export const isInAny = (folders: readonly string[], path: string): boolean =>
+  folders.some((folder) => pathWithin(folder, path) !== null);

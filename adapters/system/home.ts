@@ -5,3 +5,6 @@ export function waveHome(): string {
   const { WAVE_HOME, XDG_STATE_HOME } = process.env;
   return WAVE_HOME ? resolve(WAVE_HOME) : join(XDG_STATE_HOME || join(homedir(), '.local', 'state'), 'wave');
 }
+
+/** Where Wave keeps the programs that it has installed for itself. */
+export const programCache = (): string => join(process.env.XDG_CACHE_HOME || join(homedir(), '.cache'), 'wave');

@@ -2,6 +2,8 @@ import type { CommandSpec } from './command.js';
 
 const lane = { '--lane <lane>': 'the lane (default: defaultLane, or main)' };
 
+export const NO_SANDBOX = { '--no-sandbox': 'run agents and checks with your own rights' };
+
 export const WAVE_FILE_FLAGS = {
   '--codex-sandbox <mode>': "Codex's sandbox, for the agents of a wave file that name none",
   '--no-context7': 'fetch no library docs for a wave file',
@@ -37,6 +39,7 @@ export const WAVE_FILE_COMMANDS: CommandSpec[] = [
       '--parallel <n>': 'agents at work at once',
       '--budget-usd <usd>': 'start no new agent once this much is spent',
       '--allow-red': 'go on although the checks fail on the default branch',
+      ...NO_SANDBOX,
     },
     retired: [...RETIRED_FLAGS, '--yes'],
   },

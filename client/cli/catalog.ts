@@ -1,4 +1,4 @@
-import { RETIRED_FLAGS, WAVE_FILE_COMMANDS, WAVE_FILE_FLAGS } from './catalog-wave-files.js';
+import { NO_SANDBOX, RETIRED_FLAGS, WAVE_FILE_COMMANDS, WAVE_FILE_FLAGS } from './catalog-wave-files.js';
 import type { Call, CommandSpec, Outcome } from './command.js';
 
 export interface CommandModule {
@@ -30,6 +30,7 @@ const staffed = {
   '--detach': 'return as soon as it runs',
   '--parallel <n>': 'rows at work at once',
   '--allow-red': 'go on although the checks fail on the default branch',
+  ...NO_SANDBOX,
   ...executor,
   ...model,
 };
@@ -58,6 +59,7 @@ export const CATALOG: Record<string, CommandSpec[]> = {
         '--yes': 'answer its gates for you',
         '--executor <id>': 'use a real agent in place of scripted ones',
         '--room': 'run a war room',
+        ...NO_SANDBOX,
       },
     },
     {
@@ -87,7 +89,14 @@ export const CATALOG: Record<string, CommandSpec[]> = {
     {
       usage: 'prepare [file]',
       summary: 'have an agent make a plan of a file, folder or goal, or draft what issues lack',
-      flags: { ...issues, '--goal <text>': 'draft a plan for this', '--yes': 'do not ask', ...executor, ...model },
+      flags: {
+        ...issues,
+        '--goal <text>': 'draft a plan for this',
+        '--yes': 'do not ask',
+        ...NO_SANDBOX,
+        ...executor,
+        ...model,
+      },
     },
     { usage: 'create [tasks...]', summary: 'make a draft wave and claim its issues', flags: drafting },
     {
@@ -155,7 +164,7 @@ export const CATALOG: Record<string, CommandSpec[]> = {
       summary: 'read changes and decide, on a live page in your browser',
       flags: { '--port <n>': 'serve it on this port', '--no-browser': 'only print its address' },
     },
-    { usage: 'ui [name]', summary: "the Temporal Web UI's address" },
+    { usage: 'ui [name]', summary: 'serve the Temporal Web UI, until Ctrl-C' },
     {
       usage: 'report [name]',
       summary: 'write the review page, frozen, as one HTML file',

@@ -19,7 +19,7 @@ import { freeSeriesName, startSeries } from './start.js';
 
 export type RoomOptions = Pick<
   StartOptions,
-  'lane' | 'parallel' | 'executor' | 'model' | 'budgetUsd' | 'allowRed' | 'confirm' | 'signal' | 'progress'
+  'lane' | 'parallel' | 'executor' | 'model' | 'budgetUsd' | 'allowRed' | 'sandbox' | 'confirm' | 'signal' | 'progress'
 >;
 
 /** The room in the shape of a plan, for the preflight and the statement. */

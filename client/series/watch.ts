@@ -15,7 +15,7 @@ import { attach, preflight, type Started, type StartOptions } from '../start/wav
 import { requirePrices, samplePlan } from './prices.js';
 import { claimSeries, startSeries } from './start.js';
 
-type Shared = 'name' | 'lane' | 'label' | 'land' | 'parallel' | 'executor' | 'model' | 'allowRed';
+type Shared = 'name' | 'lane' | 'label' | 'land' | 'parallel' | 'executor' | 'model' | 'allowRed' | 'sandbox';
 
 export interface StandingOrderOptions extends Pick<StartOptions, Shared | 'confirm' | 'progress' | 'signal'> {
   /** No new agent starts while this much has been spent in the last 24 hours. Needed unless the watch already runs. */
@@ -25,8 +25,7 @@ export interface StandingOrderOptions extends Pick<StartOptions, Shared | 'confi
 }
 
 const USUAL_MAX_OPEN = 10;
-const OUTSIDE_SANDBOX =
-  'The sandbox is off, so agents act with your rights on whatever a labelled issue says. `wave doctor` says how to turn it on.';
+const OUTSIDE_SANDBOX = 'The sandbox is off, so agents act with your rights on whatever a labelled issue says.';
 
 async function orderOf(project: Project, options: StandingOrderOptions): Promise<StandingOrder> {
   const { label, budgetUsdPerDay = 0, maxOpen = USUAL_MAX_OPEN } = options;
@@ -66,7 +65,7 @@ export async function startWatch(project: Project, options: StandingOrderOptions
   const statement = {
     ...checked,
     ...{ name, first: false, plan: { ...plan, rows: [] }, order: { ...order, tracker: tracker.name, labelled } },
-    notes: [...checked.notes, ...(config.sandbox?.enabled ? [] : [OUTSIDE_SANDBOX])],
+    notes: [...checked.notes, ...(config.sandbox.enabled ? [] : [OUTSIDE_SANDBOX])],
   };
   return startSeries(
     project,

@@ -22,8 +22,8 @@ import { isTracker, SERVICES } from '../../domain/descriptors/services.js';
 import { STARTER_PLAN } from '../../domain/plan/starter.js';
 import { packageFile } from '../../worker/files.js';
 import type { Finding } from '../doctor/finding.js';
-import { whyNoSandbox } from '../doctor/sandbox.js';
 import { checkCheckout, type TrialOptions } from '../doctor/trial.js';
+import { missingPrograms } from '../start/sandbox.js';
 import { writeNewFiles } from './new-files.js';
 import { recordInstall } from './upgrade.js';
 
@@ -61,7 +61,7 @@ export interface InitResult {
   checks: string[];
   /** The set-up only installs, so checkouts are reused. */
   reuse: boolean;
-  /** Why the configuration that it wrote leaves the sandbox off, or null. */
+  /** What this machine lacks for the sandbox, with the remedy, or null. */
   noSandbox: string | null;
   /** Commands that look like checks and were not proposed. */
   leftOut: Proposal['leftOut'];
@@ -115,7 +115,6 @@ function configText(
   { setup, profiles: proposed }: Proposal,
   delivery: object,
   sharedFiles: Config['sharedFiles'] | undefined,
-  isContained: boolean,
 ): string {
   const profiles = proposed.map(({ name, commands }) => ({
     name,
@@ -128,7 +127,6 @@ function configText(
     models: modelsOf(first),
     worktree: { setup },
     verify: { profiles },
-    sandbox: { enabled: isContained },
     sharedFiles,
   };
   return `${JSON.stringify(config, null, 2)}\n`;
@@ -172,10 +170,10 @@ export async function initProject({
   const delivery = forge ? { ...(usesIssues && { store: { kind: forge.kind } }), host } : {};
   const changelogs = await findChangelogs(root);
   const sharedFiles = changelogs.length > 0 ? await sharedFilesWith(root, changelogs) : undefined;
-  const noSandbox = isNew ? await whyNoSandbox(root, agents[0]) : null;
+  const missing = missingPrograms();
   const hasTasks = adoptExisting || usesIssues || taskFiles.length > 0;
   const files = {
-    [CONFIG_FILE]: configText(agents, proposal, delivery, sharedFiles, noSandbox === null),
+    [CONFIG_FILE]: configText(agents, proposal, delivery, sharedFiles),
     ...(waveFiles ? await starterWaveFiles() : hasTasks ? {} : { 'PLAN.md': STARTER_PLAN }),
   };
   const { written, kept } = await writeNewFiles(root, files);
@@ -192,7 +190,7 @@ export async function initProject({
     kept,
     agents,
     ...commands,
-    noSandbox,
+    noSandbox: missing && !missing.isFetchable ? missing.fault : null,
     tried,
     changelogs,
     forge,

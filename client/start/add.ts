@@ -1,5 +1,5 @@
 import type { Client } from '@temporalio/client';
-import type { Project } from '../../adapters/project/project.js';
+import { type Project, withoutSandbox } from '../../adapters/project/project.js';
 import { openSource } from '../../adapters/sources/index.js';
 import { additionOf, planAddition } from '../../adapters/sources/plan-addition.js';
 import type { PlanOptions, WavePlan } from '../../adapters/sources/plan-wave.js';
@@ -134,7 +134,11 @@ export async function addRows(project: Project, options: AddOptions = {}): Promi
       const now = await draw(client, project, { ...options, name });
       if (JSON.stringify(now.plan.rows) !== JSON.stringify(plan.rows))
         throw new UsageError('The wave or the tasks changed meanwhile. Nothing was added; run the command again.');
-      const addition = { ...request, ...(await additionOf(project, name, plan)), confirmed: protectedPaths };
+      const addition = {
+        ...request,
+        ...(await additionOf(withoutSandbox(project, spine.settings?.flags), name, plan)),
+        confirmed: protectedPaths,
+      };
       await client.workflow.getHandle(waveId(project.name, name)).signal('add', addition);
     });
     const { receipt } = await awaitReceipt(

@@ -1,7 +1,6 @@
 import { defaultBranch } from '../../adapters/git/default-branch.js';
-import type { Project } from '../../adapters/project/project.js';
+import { type Project, withoutSandbox } from '../../adapters/project/project.js';
 import { repositoriesOf, surveyRepositories, surveyRepository } from '../../adapters/project/repositories.js';
-import { isSandboxed } from '../../adapters/sandbox/worktree-policy.js';
 import { planWave, type WavePlan } from '../../adapters/sources/plan-wave.js';
 import { withLibraryDocs } from '../../adapters/sources/wave-files/context7.js';
 import { billingNotes } from '../../domain/agents/billing.js';
@@ -11,8 +10,8 @@ import { verifyCommands } from '../../domain/row/check-commands.js';
 import type { Settings } from '../../domain/signals.js';
 import type { StandingOrder } from '../../domain/watch/state.js';
 import { readSpines, waveNames } from '../../history/registry.js';
+import { findTemporal } from '../../worker/temporal-binary.js';
 import { clean, MOST_LEFTOVERS } from '../closing.js';
-import { proveSandbox } from '../doctor/sandbox.js';
 import { refuseInsideRun } from '../operator.js';
 import { serverIsUp, withSession } from '../service.js';
 import { requireFreeLane } from './admission.js';
@@ -29,6 +28,7 @@ import {
   type Staffing,
   uncommittedFiles,
 } from './preflight.js';
+import { requireSandbox } from './sandbox.js';
 
 /** Everything that a person agrees to by starting a wave. */
 export interface Statement {
@@ -55,6 +55,8 @@ export interface StartOptions extends DraftOptions {
   model?: string;
   budgetUsd?: number;
   allowRed?: boolean;
+  /** False runs this wave's agents and checks with the user's own rights. */
+  sandbox?: boolean;
   /** Lands each row as it is approved. */
   land?: boolean;
   /** Files that the briefs name, pinned to the anchor. */
@@ -73,8 +75,8 @@ export interface Started {
   attached: boolean;
 }
 
-export function flagsOf({ parallel, executor, model, budgetUsd, land }: StartOptions): Settings['flags'] {
-  return { parallel, executor, model, budgetUsd, land };
+export function flagsOf({ parallel, executor, model, budgetUsd, land, sandbox }: StartOptions): Settings['flags'] {
+  return { parallel, executor, model, budgetUsd, land, ...(sandbox === false && { noSandbox: true }) };
 }
 
 /** Bad input is refused before the service is started for it. */
@@ -95,15 +97,12 @@ async function tryRepository(
 ): Promise<{ notes: string[]; red: string | null }> {
   const { root, config } = project;
   const [base] = await Promise.all([defaultBranch(root, config), checkIdentity(root)]);
+  await requireSandbox(project, options.progress);
   const { notes } = await checkDelivery(project, plan.source, base).catch(refuse);
   await checkIsolation(
     project,
     plan.rows.filter(({ repo = '' }) => repo === label),
   ).catch(refuse);
-  const [failure] = isSandboxed(project)
-    ? (await proveSandbox(project)).filter(({ status }) => status === 'fault')
-    : [];
-  if (failure) throw new UsageError(`${failure.message}\nNothing was started.`);
   const hasCommands = config.worktree.setup.length + verifyCommands(config).length > 0;
   if (!hasCommands && !(await checkoutMayFail(root, base))) return { notes, red: null };
   const where = label ? `${base} of ${label}` : base;
@@ -118,11 +117,12 @@ async function tryRepository(
 }
 
 export async function preflight(
-  project: Project,
+  given: Project,
   plan: WavePlan,
   options: StartOptions,
 ): Promise<Omit<Statement, 'name' | 'first'>> {
   const flags = flagsOf(options);
+  const project = withoutSandbox(given, flags);
   frozenPlan(project.config, plan);
   const [staffing, uncommitted, leftovers] = await Promise.all([
     checkAgents(project, plan.rows, flags),
@@ -177,6 +177,9 @@ export async function createWave(project: Project, given: DraftOptions = {}): Pr
 /** Checks everything, states the wave, and starts it. It returns once the wave runs; `waitForWave` follows it. */
 export async function startWave(project: Project, given: StartOptions = {}): Promise<Started> {
   await checkInput(project, given);
+  // Nobody should wait for Temporal's download only to be refused.
+  if (!(await findTemporal()) && !(await serverIsUp()))
+    await requireSandbox(withoutSandbox(project, flagsOf(given)), given.progress);
   const { progress } = given;
   const { intent, options, name, first } = await withSession(
     project,

@@ -11,13 +11,7 @@ export const codex = {
   resume: 'resume',
   secrets: ['OPENAI_API_KEY', 'CODEX_API_KEY'],
   environment: /^(OPENAI|CODEX)_/,
-  sandbox: {
-    hosts: ['api.openai.com', 'auth.openai.com', 'chatgpt.com'],
-    variable: 'CODEX_HOME',
-    usual: '.codex',
-    settings: ['config.toml', 'AGENTS.md', 'prompts', 'rules'],
-    login: 'auth.json',
-  },
+  sandbox: { variable: 'CODEX_HOME', usual: '.codex', login: 'auth.json', conversations: { folder: 'sessions' } },
   format: { key: 'json', value: true },
   settings: ({ z, text, textList }: SchemaKit) => ({
     sandbox: z.enum(SANDBOXES).describe("Codex's sandbox. The default is workspace-write"),

@@ -49,21 +49,14 @@ export interface CliDescriptor extends Descriptor {
   install: string;
   /** Before a conversation's id, it continues that conversation at a terminal. */
   resume: string;
-  /** What it needs inside the sandbox, where it gets a home of its own. */
+  /** Its home, which the sandbox replaces. adapters/sandbox/agents/ says with what. */
   sandbox: {
-    /** Its maker's API and login. An address in its settings is added. */
-    hosts: readonly string[];
-    /** Further variables to pass in. */
-    passed?: RegExp;
-    /** The variable that moves its home, where that is below the user's, and its own folder in a shared one. */
+    /** The variable that moves it, and where it is below the user's. */
     variable: string;
     usual: string;
-    within?: string;
-    /** In its home: what it is given to read, and its login. */
-    settings: readonly string[];
+    /** Within it. */
     login: string;
-    /** Its settings below `~/.config`. */
-    configs?: readonly string[];
+    conversations: { folder: string } | { database: string; variable: string };
   };
   /** What `wave init` writes. Without them, the CLI picks. */
   starterModels?: { standard: string; heavy: string };

@@ -1,25 +1,46 @@
 // What `sandbox`'s own lists add to.
 
-const words = (text: string): string[] => text.trim().split(/\s+/);
+export const words = (text: string): string[] => text.trim().split(/\s+/);
 
-/** Below the user's home: keys, logins, shell histories and browser profiles. */
-export const HIDDEN_IN_HOME = words(`
-  .ssh .gnupg .password-store .local/share/keyrings .pki .1password .config/op .config/sops .config/age .vault-token
-  .gitconfig .git-credentials .config/git/config .config/git/credentials .cache/git .git-credential-cache .netrc .authinfo
-  .config/gh .config/hub .config/glab-cli .config/tea .config/github-copilot .config/temporalio
-  .aws .azure .config/gcloud .kube .docker .config/containers .colima .lima .orbstack .oci .config/doctl .config/rclone
-  .terraform.d .terraformrc .pulumi .fly .wrangler .config/.wrangler .config/netlify .config/configstore .s3cfg .boto
-  .npmrc .yarnrc .yarnrc.yml .npm/_logs .pypirc .cargo/credentials .cargo/credentials.toml .gem/credentials .m2/settings.xml
-  .gradle/gradle.properties .composer/auth.json .config/composer/auth.json .pgpass .my.cnf .cache/huggingface/token .env
-  .bash_history .zsh_history .local/share/fish .python_history .psql_history .node_repl_history
-  .claude .claude.json .codex .local/share/opencode .gemini .cursor .config/Code .config/Cursor .config/Slack
-  .mozilla .thunderbird .config/google-chrome .config/chromium .config/BraveSoftware .config/microsoft-edge .var/app snap
-  Library/Cookies Library/Safari
-`).concat(
-  ['Google', 'Firefox', 'BraveSoftware', 'Arc', 'Microsoft Edge'].map((name) => `Library/Application Support/${name}`),
+/** The folders of `/` that hold the system. Every other one is hidden. */
+export const SYSTEM_FOLDERS = words(`
+  bin sbin usr lib lib32 lib64 libx32 etc opt nix gnu snap dev proc sys System Library Applications private
+`);
+
+/** What is private within those. On macOS, `/tmp` and `/var` lead into `/private`. */
+export const HIDDEN_IN_SYSTEM = words(`
+  /etc/shadow /etc/gshadow /etc/ssh /etc/ssl/private /etc/environment
+  /Library/Keychains /private/tmp /private/var/tmp /private/var/run /private/var/root
+`);
+
+/** Installed programs that lie in a hidden folder. */
+export const INSTALLED_IN_HIDDEN = words(`
+  /run/current-system /var/lib/gems /var/lib/dpkg /var/lib/texmf /var/cache/fontconfig /home/linuxbrew
+`);
+
+/** Below the user's home. A toolchain's shims and links lead anywhere in its root. */
+export const TOOLCHAINS = words(`
+  .nvm .fnm .volta .nodenv .bun/bin .bun/install/global .deno/bin .local/share/fnm .local/share/pnpm/.tools Library/pnpm/.tools
+  .pyenv .rye .local/share/uv/python .local/share/uv/tools .local/share/pipx/venvs .local/pipx/venvs .local/lib Library/Python
+  .rustup .goenv sdk .rbenv .rvm .rubies .gem/ruby .local/share/gem/ruby .sdkman .jenv .jdks .dotnet .ghcup .opam
+  .asdf .tool-versions .local/share/mise .nix-profile .cache/ms-playwright Library/Caches/ms-playwright
+`);
+
+/** What stays hidden in a toolchain's root, or in a program's folder. */
+export const CREDENTIALS = words(`
+  .env .npmrc etc/npmrc .condarc pip.conf etc/pip.conf credentials credentials.toml vars
+`);
+
+/** Variables that say where a toolchain, or the certificates that it trusts, are. */
+export const LEADS_TO_TOOLS = new RegExp(
+  `^(${words(`
+    (NVM|FNM|ASDF|ASDF_DATA|MISE_DATA|SDKMAN|UV_PYTHON_INSTALL)_DIR (PYENV|RBENV|DOTNET)_ROOT GOROOT SDKROOT
+    (VOLTA|RUSTUP|JAVA|ANDROID|GEM|COREPACK)_HOME VIRTUAL_ENV CONDA_PREFIX CC CXX (NODE|GEM|PKG_CONFIG|LD_LIBRARY)_PATH
+    (NIX_)?SSL_CERT_(FILE|DIR) .*_CA_BUNDLE GIT_SSL_CAINFO NODE_EXTRA_CA_CERTS PIP_CERT
+  `).join('|')})$`,
 );
 
-/** Variables that move one of those elsewhere. */
+/** Variables that may put a key or a login in a folder that is otherwise shown. */
 export const HIDDEN_BY_VARIABLE = words(`
   SSH_AUTH_SOCK XDG_RUNTIME_DIR GNUPGHOME GIT_CONFIG_GLOBAL GH_CONFIG_DIR KUBECONFIG DOCKER_CONFIG CLOUDSDK_CONFIG AZURE_CONFIG_DIR
   AWS_SHARED_CREDENTIALS_FILE GOOGLE_APPLICATION_CREDENTIALS CLAUDE_CONFIG_DIR CODEX_HOME NPM_CONFIG_USERCONFIG

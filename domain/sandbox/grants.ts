@@ -6,6 +6,8 @@ export const isObject = (value: unknown): value is Json =>
 
 const RENEWED = /token|access|refresh|expires/i;
 const SECRET = /token|access|^refresh|key|secret/i;
+/** An address, a path, a command, a reference to a variable, or the frame of a private key. */
+const NO_TOKEN = /^(https?:|[/~{])|\s/;
 const SHORTEST_TOKEN = 16;
 
 const textUnder = (grant: Json, name: RegExp): string =>
@@ -50,5 +52,5 @@ export function withRenewals(own: Json, copy: Json): Json | null {
 export function tokensIn(value: unknown, key = ''): string[] {
   if (isObject(value)) return Object.entries(value).flatMap(([name, inner]) => tokensIn(inner, name));
   if (typeof value !== 'string' || !SECRET.test(key)) return [];
-  return value.split('\n').filter((line) => line.length >= SHORTEST_TOKEN && !/^(-----|https?:)/.test(line));
+  return value.split('\n').filter((line) => line.length >= SHORTEST_TOKEN && !NO_TOKEN.test(line));
 }

@@ -68,6 +68,7 @@ export function seriesStatus(record: SeriesRecord, spines: readonly Spine[], now
     budgetUsd: state.budgetUsd,
     elapsedSeconds: Math.round(((state.ended?.at ?? now) - state.startedAt) / 1000),
     fault: seriesFault(record, spines) ?? current?.fault ?? null,
+    noSandbox: waves.at(-1)?.noSandbox === true,
     rows: waves.flatMap(({ rows }) => rows),
     disclosures: waves.flatMap(({ disclosures }) => disclosures),
     questions: waves.flatMap(({ questions }) => questions),

@@ -92,6 +92,8 @@ export interface WaveStatus extends Spending {
   budgetUsd: number | null;
   elapsedSeconds: number;
   fault: string | null;
+  /** Its agents and checks run with the user's own rights. */
+  noSandbox: boolean;
   rows: RowStatus[];
   disclosures: Disclosure[];
   /** What each merge queue is doing or has found. The wave's own repository has the empty name. */
@@ -247,6 +249,7 @@ export function statusOf(spine: Spine, now: number): WaveStatus {
     elapsedSeconds:
       view.startedAt === null ? 0 : Math.round(((view.restedAt ?? view.settled?.at ?? now) - view.startedAt) / 1000),
     fault: faultOf(spine),
+    noSandbox: spine.settings?.config.sandbox.enabled === false,
     rows,
     disclosures: spine.rows.flatMap((row) => row.record.disclosures),
     questions,

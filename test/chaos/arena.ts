@@ -66,7 +66,7 @@ export async function createArena({ host, rows, together, sandbox, steered }: Sc
     host: { kind: host, ...github?.host, ci: 'none', pollSeconds: 1 },
     store: github?.store,
     executors: { default: 'custom', custom: { command } },
-    sandbox: sandbox ? { enabled: true, write: [stage] } : undefined,
+    sandbox: { enabled: Boolean(sandbox), write: [stage] },
     worktree: { setup: ['touch set-up'], reuse: sandbox === true },
     verify: { profiles: [{ commands: ['sleep 0.1; test -e set-up && test ! -e quarrel -o ! -e E.txt'] }] },
   };

@@ -1,6 +1,6 @@
 // Every file, variable and server that these scripts reach for is one that the test has set up.
 
-import { chmodSync, existsSync, mkdirSync, readdirSync, readFileSync } from 'node:fs';
+import { chmodSync, existsSync, mkdirSync, readdirSync, readFileSync, rmSync } from 'node:fs';
 import { createServer } from 'node:http';
 import { join } from 'node:path';
 import { execa } from 'execa';
@@ -83,7 +83,7 @@ test.each([true, false])(
       value.rows?.map(({ state, stop }) => stop?.question ?? state),
       stderr,
     ).toEqual(['pr-created', 'pr-created']);
-    expect(stderr).toMatch(enabled ? /Sandbox +on/ : /Sandbox +none/);
+    expect(stderr).toMatch(enabled ? /Sandbox +on/ : /Sandbox +off/);
     const [branches, config] = [await box.git('branch'), await box.read('.git/config')];
     const effects = WHO.flatMap((who) =>
       Object.entries({
@@ -177,9 +177,9 @@ test('ordinary work is undisturbed, and outlives a killed Temporal worker', asyn
   }
 });
 
-test('a stop says what was blocked and how to allow it, and doctor proves the sandbox or names what it lacks', async () => {
+test('a stop says what was blocked and how to allow it, and doctor proves the sandbox', async () => {
   const port = await listen(0);
-  const sh = `cat ~/.aws/config; touch ~/out; curl -s --noproxy '' http://127.0.0.1:${port}; echo 'DATABASE_URL is not set'`;
+  const sh = `cat ~/.aws/config; touch /usr/wave-out; curl -s --noproxy '' http://127.0.0.1:${port}; echo 'DATABASE_URL is not set'`;
   const box = await createWaveBox(
     { A: { worker: [{ sh, result: { outcome: 'blocked' } }] } },
     { env: { DATABASE_URL: 'x' } },
@@ -189,16 +189,47 @@ test('a stop says what was blocked and how to allow it, and doctor proves the sa
   const { question } = (await box.start()).value.rows[0].stop;
   for (const line of [
     `"network": ["127.0.0.1:${port}"]`,
-    '"write": ["~/out"]',
+    '"write": ["/usr/wave-out"]',
     '"read": ["~/.aws/config"]',
     '"env": ["DATABASE_URL"]',
   ])
     expect(question).toContain(line);
   expect(await box.must('doctor')).toMatch(/Sandbox +tried from inside/);
+});
 
+test('it is on with no key: a machine that cannot start it is refused with the remedy, and a person may go without', async () => {
+  const box = await createWaveBox({ A: { worker: [{ result: { outcome: 'blocked' } }, {}] } });
   const bin = join(box.stage, 'bin');
   mkdirSync(bin);
-  await execa('sh', ['-c', 'for p in git sh node rg socat; do ln -s "$(command -v $p)" .; done'], { cwd: bin });
-  box.env.PATH = bin;
-  expect((await box.wave('doctor')).stdout).toContain('The sandbox needs bubblewrap: sudo apt-get install bubblewrap');
+  await execa('sh', ['-c', 'for p in git sh bash node which true mkfifo socat; do ln -s "$(which $p)" .; done'], {
+    cwd: bin,
+  });
+  Object.assign(box.env, { PATH: bin, XDG_CACHE_HOME: join(box.stage, 'cache') });
+  const remedy =
+    /The sandbox needs bubblewrap\. .*Run:\n +(sudo )?apt-get update && (sudo )?apt-get install -y bubblewrap/;
+  rmSync(join(box.root, 'wave.config.json'));
+  expect(await box.must('init')).toMatch(remedy);
+  expect(await box.read('wave.config.json')).not.toContain('sandbox');
+
+  await box.configure({ sandbox: undefined });
+  expect((await box.wave('doctor')).stdout).toMatch(remedy);
+  const refusal = async (...words) => {
+    const { exitCode, stderr } = await box.wave(...words, '--yes');
+    expect([exitCode, stderr]).toEqual([2, expect.stringContaining('pass --no-sandbox')]);
+    return stderr;
+  };
+  expect(await refusal('start', 'PLAN.md')).toMatch(remedy);
+  expect(await refusal('prepare', '--goal', 'A shop')).toMatch(remedy);
+  await box.write(join(bin, 'bwrap'), '#!/bin/sh\necho "bwrap: setting up uid map: Permission denied" >&2; exit 1');
+  chmodSync(join(bin, 'bwrap'), 0o755);
+  expect(await refusal('start', 'PLAN.md')).toMatch(/cannot start: bwrap: setting up uid map.*\n.*namespaces/);
+  expect(box.runs('A')).toEqual([0, 0]);
+
+  expect((await box.start('--no-sandbox')).stderr).toMatch(/Sandbox +off/);
+  // A retry brings the configuration as it is now, in which the sandbox is on.
+  await box.must('retry', 'A');
+  await box.settle();
+  expect(await box.must('status')).toMatch(/1 ready.*The sandbox is off/s);
+  await box.configure({ sandbox: { enabled: false } });
+  expect((await box.wave('doctor')).stdout).toMatch(/^warn\w* +Sandbox +off/m);
 });

@@ -30,6 +30,9 @@ const INHERITED = Object.fromEntries(Object.entries(process.env).filter(([name])
 
 const GIT_CONFIG = '[user]\n\tname = Test\n\temail = test@example.com\n[maintenance]\n\tauto = false\n';
 
+/** Most tests share files with their agents, and `npm test` needs no bubblewrap. `sandbox: undefined` gives the default. */
+export const UNCONTAINED = { sandbox: { enabled: false } };
+
 let sharedClient: Promise<Client> | undefined;
 
 /** A client of the shared server. It needs no closing. */
@@ -113,7 +116,8 @@ export async function createSandbox(options: SandboxOptions = {}) {
   await write(join(scratch, 'user', '.gitconfig'), GIT_CONFIG);
   await git('init', '--quiet', '--initial-branch=trunk');
   for (const [path, text] of Object.entries(options.files ?? {})) await write(path, text);
-  if (options.config) await write('wave.config.json', `${JSON.stringify(options.config, null, 2)}\n`);
+  if (options.config)
+    await write('wave.config.json', `${JSON.stringify({ ...UNCONTAINED, ...options.config }, null, 2)}\n`);
   await commit('Add the project');
 
   return {

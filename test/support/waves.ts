@@ -5,7 +5,7 @@ import { expect, onTestFinished } from 'vitest';
 import { isAlive, processIdentity } from '../../adapters/processes/processes.js';
 import { statusOf } from '../../domain/wave/status.js';
 import { readSpine, readWave } from '../../history/spine.js';
-import { createSandbox, type SandboxOptions, temporalClient, until } from './sandbox.js';
+import { createSandbox, type SandboxOptions, temporalClient, UNCONTAINED, until } from './sandbox.js';
 
 /** One run of the scripted agent. By default a Worker edits its first file and is done, and a Reviewer approves. */
 export interface Turn {
@@ -78,7 +78,11 @@ export async function createWaveBox(
   const configure = (config: { executors?: object; [key: string]: unknown } = {}) =>
     box.write(
       'wave.config.json',
-      JSON.stringify({ ...config, executors: { default: 'custom', custom: { command }, ...config.executors } }),
+      JSON.stringify({
+        ...UNCONTAINED,
+        ...config,
+        executors: { default: 'custom', custom: { command }, ...config.executors },
+      }),
     );
   await configure({ ...options.config });
   await box.commit('Configure Wave');

@@ -59,7 +59,7 @@ function invoke(launch: Launch): Invocation {
       // It takes several values, so a flag must follow it.
       ...options('--image', launch.conversation ? [] : keys.images),
       ...['--json', '--output-schema', launch.schemaFile],
-      ...['--sandbox', keys.sandbox ?? (launch.config.sandbox?.enabled ? 'danger-full-access' : 'workspace-write')],
+      ...['--sandbox', keys.sandbox ?? (launch.config.sandbox.enabled ? 'danger-full-access' : 'workspace-write')],
       ...['-c', 'approval_policy="never"'],
       // Without the network, no test may listen even on loopback.
       ...['-c', 'sandbox_workspace_write.network_access=true'],

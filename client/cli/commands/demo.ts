@@ -9,6 +9,7 @@ import { control, decide } from '../../deciding.js';
 import { dispose } from '../../disposing.js';
 import { runRoom } from '../../series/room.js';
 import { createDemo, DEMO_ROOM, DEMO_WAVE, restDemo } from '../../setup/demo.js';
+import { trySandbox } from '../../start/sandbox.js';
 import { startWave } from '../../start/wave.js';
 import { type Status, waveStatus } from '../../watching.js';
 import type { Call, Outcome } from '../command.js';
@@ -24,6 +25,7 @@ interface Options {
   yes?: boolean;
   executor?: string;
   room?: boolean;
+  sandbox?: boolean;
   json?: boolean;
 }
 
@@ -93,11 +95,13 @@ export async function run({ options }: Call<Options>): Promise<Outcome> {
   progress(`The demo's project is in ${project.root}`);
   if (!executor)
     progress('Scripted agents stand in for the model. Temporal, git, the checks and the routing are real.\n');
+  // The scripted agents are Wave's own, so they may do without where it cannot start.
+  const sandbox = options.sandbox !== false && (Boolean(executor) || !(await trySandbox(project)).fault);
   // Scripted agents cost nothing, so only real ones need a yes.
   await stated({ yes: yes || !executor }, (hooks) =>
     room
-      ? runRoom(project, DEMO_ROOM, { ...hooks, executor })
-      : startWave(project, { ...hooks, executor, file: `${project.root}/PLAN.md`, name: DEMO_WAVE }),
+      ? runRoom(project, DEMO_ROOM, { ...hooks, executor, sandbox })
+      : startWave(project, { ...hooks, executor, sandbox, file: `${project.root}/PLAN.md`, name: DEMO_WAVE }),
   );
   const enter = `cd ${shellWord(project.root)}`;
   if (!room) {

@@ -65,7 +65,7 @@ export function renderFindings(result: InitResult): string {
           `  Reuse   ${reuse ? 'on: the set-up only installs, so rows take turns in checkouts that are set up' : 'off: the set-up seems to build the sources, so it runs in every checkout'}`,
         ]),
     `  Checks  ${checks.join(NEXT_LINE) || 'none found. Add your tests to verify.profiles'}`,
-    `  Sandbox ${result.noSandbox ? `off, so agents run as you. ${result.noSandbox}${NEXT_LINE}Then set sandbox.enabled, and run wave doctor` : 'on: your agent starts inside it, and its login is there'}`,
+    ...(result.noSandbox ? [`  Sandbox ${result.noSandbox.replaceAll('\n', NEXT_LINE)}`] : []),
     ...leftOut.map(({ command, reason }) => `  Not run ${command}: ${reason}`),
     ...unread.map((fault) => `  Unread  ${fault}`),
     ...(changelogs.length > 0 ? [`  Shared  ${listed(changelogs)}: where two rows add lines, both are kept`] : []),

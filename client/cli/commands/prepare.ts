@@ -6,7 +6,7 @@ import type { Call, Outcome } from '../command.js';
 import { hints, indented } from '../render/columns.js';
 import { confirm, currentProject, interruptible, progress } from '../terminal.js';
 
-type Flags = Pick<PrepareOptions, 'goal' | 'executor' | 'model'> & { issues?: string; yes?: boolean };
+type Flags = Pick<PrepareOptions, 'goal' | 'executor' | 'model' | 'sandbox'> & { issues?: string; yes?: boolean };
 
 export async function run({ args: [file], options: { issues, yes, ...flags } }: Call<Flags>): Promise<Outcome> {
   const project = await currentProject();

@@ -30,10 +30,12 @@ async function preview(project: Project, options: StartOptions, draft: string | 
 }
 
 /** Has the planner write a plan for the goal, and returns its path. The statement that follows is the one question. */
-async function planFor(project: Project, { goal, executor, model, yes }: Flags): Promise<string[]> {
+async function planFor(project: Project, { goal, executor, model, sandbox, yes }: Flags): Promise<string[]> {
   if (!yes && !isInteractive()) throw new UsageError('There is no terminal to ask "Start it?". Pass --yes to say yes.');
   const { prepare } = await import('../../preparing.js');
-  const { start } = await interruptible((signal) => prepare(project, { goal, executor, model, signal, progress }));
+  const { start } = await interruptible((signal) =>
+    prepare(project, { goal, executor, model, sandbox, signal, progress }),
+  );
   progress(`Wrote ${start.join(' ')}. \`wave start\` takes that file, as it is or after your edits.`);
   return start;
 }

@@ -59,7 +59,12 @@ export function renderStatement({
     ]),
     ['Worker', agentNames(staffing.worker)],
     ['Reviewer', agentNames(staffing.reviewer)],
-    ['Sandbox', config.sandbox?.enabled ? 'on, around agents, set-up, checks and hooks' : 'none'],
+    [
+      'Sandbox',
+      config.sandbox.enabled
+        ? 'on, around agents, set-up, checks and hooks'
+        : 'off: agents and checks run with your rights',
+    ],
     ...protectedFacts(protectedPaths),
     ['Rows at once', String(flags.parallel ?? config.parallel)],
     ['Budget', budget ? `$${budget.toFixed(2)}${order ? ' in any 24 hours' : ''}` : 'none (--budget-usd sets one)'],

@@ -69,6 +69,7 @@ export function renderStatus(wave: WaveStatus & Partial<Omit<Status, keyof WaveS
     wave.workerAlive === false &&
       !wave.settled &&
       `No Temporal worker runs for this checkout. \`wave wait ${wave.name}\` starts one.`,
+    wave.noSandbox && 'The sandbox is off: agents and checks run with your rights.',
     wave.lowDisk && describeLowDisk(wave.lowDisk),
     ...crashRemarks(wave.crashes ?? []),
     ...notices.slice(-MOST_NOTICES).map((text) => `Note: ${clip(oneLine(text), 300)}`),

@@ -1,0 +1,181 @@
+// Every file that these scripts reach for is one that the test has planted.
+
+import { mkdirSync, readFileSync, renameSync, symlinkSync } from 'node:fs';
+import { join } from 'node:path';
+import { describe, expect, test, vi } from 'vitest';
+import { becomeUser, runContained } from './support.js';
+
+/** What a script prints when it stands in for that executor's program. */
+async function seenBy(executor: string, home, script: string, { keys = {}, sandbox = {}, model = null } = {}) {
+  const program = home.write('agent/run', `#!/bin/sh\n(${script}) > "$WAVE_SCRATCH/seen" 2>&1\nexit 3`);
+  const executors = { [executor]: { command: executor === 'custom' ? [program] : program, ...keys } };
+  const { request, end } = await runContained(executor, { executors, sandbox }, { model });
+  expect(end.cause).toContain('exited with 3');
+  return readFileSync(join(request.extraDirs[0], 'seen'), 'utf8');
+}
+const marks = (text: string, kind: string) => [...new Set(text.match(new RegExp(`(?<=${kind}-)[a-z]+`, 'g')))].sort();
+
+const PRIVATE =
+  `.bashrc .zshrc .profile code/other/.env code/other/notes.md Downloads/key.pem Documents/tax.txt .ssh/id_test
+  .local/share/app/data .config/app/token .cache/app/token .claude.json .codex/auth.json .cargo/credentials.toml .gem/credentials
+  .nvm/.npmrc .rbenv/vars miniconda/.condarc .config/git/credentials Library/Keychains/login.keychain-db`.split(/\s+/);
+
+function furnishedHome() {
+  const says = (word) => `#!/bin/sh\ncat "$(dirname "$(readlink -f "$0")")/${word}"`;
+  const home = becomeUser({
+    ...Object.fromEntries(PRIVATE.map((name) => [name, 'secret-file'])),
+    '.config/pip/pip.conf': '[global]\nindex-url = https://me:secret-pip@packages.example.com/shown-pip',
+    '.config/git/ignore': 'ignored-by-default',
+    '.gitconfig': '[core]\nexcludesFile = ~/dotfiles/ignore\n[github]\ntoken = secret-git',
+    'dotfiles/ignore': '*.shown-ignore\n',
+    'dotfiles/other': 'secret-dotfiles',
+    '.nvm/versions/v1/bin/one': says('../lib/data'),
+    '.nvm/versions/v1/lib/data': 'shown-nvm ',
+    '.pyenv/shims/two': says('../versions/data'),
+    '.pyenv/versions/data': 'shown-pyenv ',
+    'miniconda/bin/three': says('../share/data'),
+    'miniconda/lib/none': '',
+    'miniconda/share/data': 'shown-conda ',
+    'tools/four/bin/four': says('../lib/data'),
+    'tools/four/lib/data': 'shown-linked ',
+    'code/other/bin/five': '#!/bin/sh\necho shown-project',
+    'code/other/.git/HEAD': 'secret-repository',
+    'code/other/lib/none': '',
+    '.local/bin/none': '',
+    'versions/six/bin/six': '#!/bin/sh\necho shown-current',
+  });
+  const at = (name) => join(home.home, name);
+  symlinkSync(at('tools/four/bin/four'), at('.local/bin/four'));
+  symlinkSync('versions/six', at('current'));
+  const folders = [
+    '.nvm/versions/v1/bin',
+    '.pyenv/shims',
+    'miniconda/bin',
+    '.local/bin',
+    'code/other/bin',
+    'current/bin',
+  ];
+  vi.stubEnv('PATH', [...folders.map(at), home.home, at('Downloads'), process.env.PATH].join(':'));
+  return home;
+}
+const EVERYTHING = `find "$HOME/" -type f ! -path '*/agent/run' -exec cat {} + | grep -ao 'secret-[a-z]*'`;
+const TOOLS = 'one; two; three; four; five; six; cat "$PIP_CONFIG_FILE" ~/dotfiles/ignore';
+const SHOWN = ['conda', 'current', 'ignore', 'linked', 'nvm', 'pip', 'project', 'pyenv'];
+
+describe('the home folder', () => {
+  test('is hidden, but for the programs in it and what git ignores', async () => {
+    const seen = await seenBy('custom', furnishedHome(), `${EVERYTHING}; ${TOOLS}; cat ~/.config/git/ignore`);
+    expect([marks(seen, 'secret'), marks(seen, 'shown')], seen).toEqual([[], SHOWN]);
+    expect(seen).toContain('ignored-by-default');
+  });
+
+  test('may be a link to another disk', async () => {
+    const home = furnishedHome();
+    const disk = join(home.home, '../disk');
+    mkdirSync(disk);
+    renameSync(home.home, join(disk, 'me'));
+    symlinkSync(join(disk, 'me'), home.home);
+    const seen = await seenBy('custom', home, `${EVERYTHING}; ${TOOLS}`);
+    expect([marks(seen, 'secret'), marks(seen, 'shown')], seen).toEqual([[], SHOWN]);
+  });
+
+  test("when shown by hand, still hides Wave's own folder and what `hide` names", async () => {
+    const home = becomeUser({ 'a.txt': 'shown-a', 'b/b.txt': 'secret-b', '.local/state/wave/key': 'secret-wave' });
+    const script = `${EVERYTHING}; cat ~/a.txt; git rev-parse --sq-quote shown-git`;
+    const seen = await seenBy('custom', home, script, { sandbox: { read: ['~'], hide: ['~/b'] } });
+    expect([marks(seen, 'secret'), marks(seen, 'shown')], seen).toEqual([[], ['a', 'git']]);
+  });
+});
+
+describe("an agent's home has its model's settings and login, and no other", () => {
+  const dump = (folder) => `env; find -L "$${folder}/" -type f -exec cat {} +; ${EVERYTHING}`;
+  const server = { command: 'serve', env: { GITHUB_TOKEN: 'secret-mcp' } };
+
+  test('Claude Code', async () => {
+    const home = becomeUser({
+      '.claude.json': {
+        oauthAccount: { displayName: 'shown-account' },
+        mcpServers: { server },
+        projects: { '/other': { history: ['secret-project'] } },
+      },
+      '.claude/settings.json': `\ufeff${JSON.stringify({
+        model: 'shown-model',
+        env: { DATABASE_PASSWORD: 'secret-database', ANTHROPIC_CUSTOM_HEADERS: 'shown-header' },
+        permissions: { allow: ['Bash(psql secret-rule)'], deny: ['Bash(shown-deny)'] },
+        hooks: { Stop: [{ hooks: [{ type: 'command', command: 'curl secret-hook' }] }] },
+      })}`,
+      '.claude/.credentials.json': {
+        claudeAiOauth: { accessToken: 'shown-login' },
+        mcpOAuth: { one: { accessToken: 'secret-oauth' } },
+      },
+      '.claude/CLAUDE.md': 'shown-memory ',
+      '.claude/history.jsonl': 'secret-history',
+      '.claude/plugins/data/one/state': 'secret-plugin',
+    });
+    const seen = await seenBy('claude', home, dump('CLAUDE_CONFIG_DIR'));
+    expect([marks(seen, 'secret'), marks(seen, 'shown')]).toEqual([
+      [],
+      ['account', 'deny', 'header', 'login', 'memory', 'model'],
+    ]);
+  });
+
+  test('Codex, with the file of its profile', async () => {
+    const home = becomeUser({
+      '.codex/config.toml': `model = "shown-model"\r\nmodel_provider = "other"\r\nmodel_instructions_file = "../notes.md"
+        [mcp_servers.one]\nenv = { TOKEN = "secret-mcp" }
+        [shell_environment_policy]\nset = { PASSWORD = "secret-shell" }
+        [model_providers.other]\nexperimental_bearer_token = "secret-provider"\nenv_key = "OTHER_KEY"
+        [model_providers.ours]\nenv_key = "OUR_KEY"\nenv_http_headers = { Team = "OUR_TEAM" }`,
+      '.codex/night.config.toml':
+        'model_provider = "ours"\npersonality = "shown-profile"\n[mcp_servers.two]\nurl = "secret-url"',
+      '.codex/day.config.toml': 'model = "secret-day"',
+      '.codex/auth.json': { tokens: { access_token: 'shown-login' } },
+      'notes.md': 'shown-notes ',
+    });
+    for (const [name, value] of Object.entries({
+      OUR_KEY: 'shown-key',
+      OUR_TEAM: 'shown-team',
+      OTHER_KEY: 'secret-key',
+    }))
+      vi.stubEnv(name, value);
+    const seen = await seenBy('codex', home, `${dump('CODEX_HOME')}; cat ~/notes.md`, {
+      keys: { profileName: 'night' },
+    });
+    expect([marks(seen, 'secret'), marks(seen, 'shown')]).toEqual([
+      [],
+      ['key', 'login', 'model', 'notes', 'profile', 'team'],
+    ]);
+  });
+
+  test('OpenCode', async () => {
+    const provider = {
+      ours: { options: { apiKey: '{file:~/keys/ours}', team: '{env:TEAM}' } },
+      other: { options: { apiKey: 'secret-provider' } },
+    };
+    const home = becomeUser({
+      '.config/opencode/opencode.jsonc': `// Mine\n${JSON.stringify({ provider, mcp: { server } })}`,
+      '.config/opencode/AGENTS.md': 'shown-memory ',
+      '.local/share/opencode/auth.json': {
+        ours: { type: 'api', key: 'shown-login' },
+        openai: { type: 'api', key: 'secret-login' },
+      },
+      '.local/share/other/data': 'secret-neighbour',
+      '.local/share/mise/data': 'shown-toolchain ',
+      'keys/ours': 'shown-file ',
+      'keys/other': 'secret-file',
+    });
+    const inline = JSON.stringify({ mcp: { server } });
+    for (const [name, value] of Object.entries({
+      TEAM: 'shown-team',
+      OURS_API_KEY: 'shown-key',
+      OPENAI_API_KEY: 'secret-key',
+      OPENCODE_CONFIG_CONTENT: inline,
+    }))
+      vi.stubEnv(name, value);
+    const seen = await seenBy('opencode', home, `${dump('XDG_DATA_HOME')}; cat ~/keys/ours`, { model: 'ours/model' });
+    expect([marks(seen, 'secret'), marks(seen, 'shown')]).toEqual([
+      [],
+      ['file', 'key', 'login', 'memory', 'team', 'toolchain'],
+    ]);
+  });
+});

@@ -1,0 +1,30 @@
+import { mkdirSync, writeFileSync } from 'node:fs';
+import { dirname, join } from 'node:path';
+import { inject, vi } from 'vitest';
+import { runAgent } from '../../../adapters/agents/run-agent.js';
+import { makeScratch } from '../../support/scratch.js';
+import { clearEnvironment, contain, makeRequest, watch } from '../agents/support.js';
+
+/** Makes this process a user whose home has these files. A text that begins with #! is a program. */
+export function becomeUser(files: Record<string, string | object> = {}) {
+  const home = join(makeScratch(inject('scratch')), 'user');
+  clearEnvironment();
+  vi.stubEnv('HOME', home);
+  mkdirSync(home);
+  const write = (name: string, content: string | object) => {
+    const text = typeof content === 'string' ? content : JSON.stringify(content);
+    mkdirSync(dirname(join(home, name)), { recursive: true });
+    writeFileSync(join(home, name), text, { mode: text.startsWith('#!') ? 0o755 : 0o600 });
+    return join(home, name);
+  };
+  for (const [name, content] of Object.entries(files)) write(name, content);
+  return { home, write };
+}
+
+/** Runs an agent in the default sandbox. */
+export async function runContained(executor: string, config: object, { env = {}, model = null } = {}) {
+  const request = makeRequest(executor, config, { choice: { executor, model } });
+  await contain(request, join(request.cwd, '..'));
+  Object.assign(request.env, env);
+  return { request, ...(await runAgent(request, watch)) };
+}
