@@ -1,18 +1,13 @@
 import type { Project } from '../../adapters/project/project.js';
 import { planAddition } from '../../adapters/sources/plan-addition.js';
 import { planWave, type WavePlan } from '../../adapters/sources/plan-wave.js';
-import { shortDigest } from '../../adapters/system/digest.js';
 import { redactKnown } from '../../adapters/system/secrets.js';
-import { labelsAmong } from '../../adapters/trackers/read-tracker.js';
 import type { TrackedIssue } from '../../adapters/trackers/tracker.js';
-import { inertMarkdown } from '../../domain/documents/inert-markdown.js';
-import { blocks } from '../../domain/markdown.js';
+import { judgeIssue, sayOnce } from '../../adapters/trackers/vouching.js';
 import type { Claim, SourceRef } from '../../domain/plan/row.js';
-import { isWaves, marker } from '../../domain/row/remarks.js';
 import { isDelivered } from '../../domain/row/steps.js';
 import { clip, oneLine } from '../../domain/text.js';
 import type { StandingOrder } from '../../domain/watch/state.js';
-import { vouch } from '../../domain/watch/vouching.js';
 import type { Spine } from '../../domain/wave/spine.js';
 import type { Listing } from './listing.js';
 
@@ -20,7 +15,6 @@ import type { Listing } from './listing.js';
 const POLLS_A_BLOCKED_ISSUE_RESTS = 10;
 /** Forges keep whole seconds, so a second change may come with the same time as the first. */
 const SAME_MOMENT_MS = 2000;
-const RELABEL = 'Someone with write access can read it, remove the label, and add it again.';
 
 /** One look's facts. `target` is the open wave that new rows can join. */
 export interface Round {
@@ -83,19 +77,12 @@ export class Intake {
   }
 
   private async vouched(round: Round, issue: TrackedIssue): Promise<Source | null> {
-    const { order, listing, taken } = round;
-    const { id } = issue;
-    const provenance = await listing.tracker.provenance(issue);
-    const labels = labelsAmong(issue, order.store.eligibility);
-    const { at, refusal } = vouch(provenance, labels, listing.unchangedSince(id));
-    if (at <= (taken[id] ?? -1)) this.leave(round, issue, 'it was taken once; label it again for another try');
-    else if (refusal) await this.decline(round, issue, refusal, RELABEL, at);
-    else
-      return {
-        kind: 'issues',
-        store: order.store,
-        labelled: { at, url: provenance.url, frozen: provenance.guestsCanEdit ?? provenance.isOutsiders },
-      };
+    const { project, order, listing, taken } = round;
+    const asking = { root: project.root, labels: order.store.eligibility, byLabel: true };
+    const { at, refusal, cure, url } = await judgeIssue(listing.tracker, issue, asking);
+    if (at <= (taken[issue.id] ?? -1)) this.leave(round, issue, 'it was taken once; label it again for another try');
+    else if (refusal) await this.decline(round, issue, refusal, cure, at);
+    else return { kind: 'issues', store: order.store, labelled: { at, url } };
     return null;
   }
 
@@ -127,14 +114,8 @@ export class Intake {
 
   /** Says why on the issue, once for each cause and labelling. */
   private async decline(round: Round, issue: TrackedIssue, cause: string, cure: string, at = 0): Promise<void> {
-    const { tracker } = round.listing;
-    const why = redactKnown(cause).replace(/\.$/, '');
-    const name = `declined-${shortDigest([why, at])}`;
-    const comments = await tracker.comments(issue);
-    if (!comments.some(({ body }) => isWaves(body) && body.includes(name))) {
-      const text = inertMarkdown(clip(oneLine(`Wave has not taken this issue: ${why}.`), 1000));
-      await tracker.addComment(issue, blocks(marker(name), `${text} ${cure}`));
-    }
+    const why = cause.replace(/\.$/, '');
+    await sayOnce(round.listing.tracker, issue, `Wave has not taken this issue: ${clip(why, 900)}. ${cure}`, at);
     this.leave(round, issue, why);
   }
 }

@@ -1,6 +1,6 @@
 import { resolve } from 'node:path';
 import { openRemote } from '../../adapters/git/remote.js';
-import { labelsAmong } from '../../adapters/trackers/read-tracker.js';
+import { labelsAmong } from '../../adapters/trackers/vouching.js';
 import { rowId } from '../../domain/ids.js';
 import { taskOf } from '../../domain/plan/recipes.js';
 import type { RowSpec } from '../../domain/plan/row.js';

@@ -1,10 +1,11 @@
 import pMap from 'p-map';
 import type { ChangeRequest } from '../../domain/row/delivery.js';
 import type { Remark, Reply } from '../../domain/row/remarks.js';
+import { clip } from '../../domain/text.js';
 import { type Account, type Bitbucket, EVERY_STATE } from './bitbucket-api.js';
 import type { Conversations } from './conversations.js';
 import { numberIn } from './conversations.js';
-import { type Discussion, reviewText } from './feedback.js';
+import { type Discussion, reviewText, UNVOUCHED_REVIEW } from './feedback.js';
 
 export interface Participant {
   user: Account;
@@ -90,11 +91,13 @@ export async function bitbucketDiscussion(
     if (state !== 'changes_requested') continue;
     // The request has no text of its own: that is in its author's open comments.
     const own = comments.filter((one) => one.user?.uuid === user.uuid && !isResolved(one, comments));
+    const canWrite = await bitbucket.canWrite(user);
     changeRequests.push({
       id: `${user.uuid}@${lastTime('changes_requested', user)}`,
-      author: user.display_name,
-      canWrite: await bitbucket.canWrite(user),
-      text: reviewText('', await remarksOf(bitbucket, own, comments)),
+      // A display name is free text, so a stranger's gets no more room than a login has elsewhere.
+      author: canWrite ? user.display_name : clip(user.display_name, 40),
+      canWrite,
+      text: canWrite ? reviewText('', await remarksOf(bitbucket, own, comments)) : UNVOUCHED_REVIEW,
     });
   }
   const approvedAt = approvals.length ? Math.max(...approvals) : null;

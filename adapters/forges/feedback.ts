@@ -67,6 +67,10 @@ export async function summariseCi(
   return { ci: those('passed').length ? 'passed' : 'none', ciFailure: '' };
 }
 
+/** Stands in for a request for changes by someone without write access, since a retry hands that text to the Worker. */
+export const UNVOUCHED_REVIEW =
+  'The text is not passed on, since its author is not known to have write access. Read it on the PR, and say what to change with `wave tell`.';
+
 export function reviewText(summary: string, comments: readonly Remark[]): string {
   const lines = comments.map(({ place, body }) =>
     place ? `${place.path}${place.line ? `:${place.line}` : ''}: ${body}` : body,
@@ -95,10 +99,12 @@ export function discussionOf(comments: readonly Remark[], reviews: readonly Revi
         id,
         author,
         canWrite,
-        text: reviewText(
-          body,
-          lines.filter(({ place }) => !place?.resolved),
-        ),
+        text: canWrite
+          ? reviewText(
+              body,
+              lines.filter((line) => line.canWrite && !line.place?.resolved),
+            )
+          : UNVOUCHED_REVIEW,
       })),
     remarks: [...comments, ...reviews.flatMap(({ summary, lines }) => [summary, ...lines])]
       .filter(({ body }) => body.trim())

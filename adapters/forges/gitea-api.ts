@@ -1,10 +1,27 @@
 import { WaveError } from '../../domain/errors.js';
 import type { ForgeAddress } from './address.js';
 import { Api, nullOn, requireRepository } from './api.js';
+import { type Rights, readRights } from './gitea-rights.js';
+
+/** Long enough for one reading of a wave's issues. */
+const RIGHTS_FRESH_MS = 10_000;
 
 export interface GiteaUser {
   login: string;
 }
+
+export interface Authored {
+  user: (GiteaUser & { id: number }) | null;
+  /** Set for what was imported from another forge, whose `user` is only the importer. */
+  original_author?: string;
+}
+
+/** No login has a space. */
+export const authorOf = ({ user, original_author: original }: Authored): string =>
+  original ? `${original} (imported)` : (user?.login ?? 'ghost');
+
+/** The API does not say which accounts are bots. Actions has an id below zero, and others go by their names. */
+export const isBot = ({ user }: Authored): boolean => user !== null && (user.id < 0 || /[-_.]bot$/i.test(user.login));
 
 export interface GiteaRepository {
   archived: boolean;
@@ -20,6 +37,7 @@ export interface GiteaRepository {
 export class Gitea {
   readonly api: Api;
   private readonly selves = new Map<string, boolean>();
+  private lastRights?: { at: number; rights: Promise<Rights> };
 
   constructor(private readonly address: ForgeAddress) {
     const { apiUrl } = address;
@@ -34,15 +52,16 @@ export class Gitea {
     return this.api.call(method, `/repos/${this.address.repo}${path}`, body);
   }
 
-  /** A short page proves nothing, since a server sets its own page size. */
-  async everyPage<T>(path: string, query: Record<string, string> = {}): Promise<T[]> {
+  everyPage<T>(path: string, query: Record<string, string> = {}): Promise<T[]> {
+    return this.pagesOf(`/repos/${this.address.repo}${path}`, query);
+  }
+
+  /** `path` is from the API's root. A short page proves nothing, since a server sets its own page size. */
+  async pagesOf<T>(path: string, query: Record<string, string> = {}): Promise<T[]> {
     const items: T[] = [];
     for (let page = 1; ; page++) {
       const search = new URLSearchParams({ ...query, limit: '50', page: String(page) });
-      const { data, headers } = await this.api.request<T[] | null>(
-        'GET',
-        `/repos/${this.address.repo}${path}?${search}`,
-      );
+      const { data, headers } = await this.api.request<T[] | null>('GET', `${path}?${search}`);
       items.push(...(data ?? []));
       if (!data?.length || items.length >= Number(headers.get('x-total-count') ?? Infinity)) return items;
     }
@@ -69,15 +88,31 @@ export class Gitea {
     const known = this.selves.get(login);
     if (known !== undefined) return known;
     const owner = await this.api.call<GiteaUser>('GET', '/user').catch(nullOn(403));
-    const role = (): Promise<unknown> =>
-      this.call('GET', `/collaborators/${encodeURIComponent(login)}/permission`).catch(nullOn(403, 404));
-    const isSelf = owner ? owner.login === login : Boolean(await role());
+
+    const isSelf = owner ? owner.login === login : Boolean(await this.roleOf(login));
     this.selves.set(login, isSelf);
     return isSelf;
   }
 
-  /** Gitea tells only an administrator of another person's role, but tells anyone who can be assigned. */
-  async writers(): Promise<Set<string>> {
-    return new Set((await this.call<GiteaUser[]>('GET', '/assignees')).map(({ login }) => login));
+  /** Null where the token may not ask. */
+  roleOf(login: string): Promise<{ permission: string } | null> {
+    const path = `/collaborators/${encodeURIComponent(login)}/permission`;
+    return this.call<{ permission: string }>('GET', path).catch(nullOn(403, 404));
+  }
+
+  rights(): Promise<Rights> {
+    if (this.lastRights && Date.now() - this.lastRights.at < RIGHTS_FRESH_MS) return this.lastRights.rights;
+    const rights = readRights(this);
+    this.lastRights = { at: Date.now(), rights };
+    rights.catch(() => {
+      this.lastRights = undefined;
+    });
+    return rights;
+  }
+
+  /** Whether the words are those of someone who may push. */
+  async isByWriter(comment: Authored & { created_at: string; updated_at: string }): Promise<boolean> {
+    const { canWrite, outsidersCanEdit } = await this.rights();
+    return !(outsidersCanEdit && comment.updated_at !== comment.created_at) && canWrite(authorOf(comment));
   }
 }

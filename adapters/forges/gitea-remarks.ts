@@ -4,11 +4,10 @@ import { nullOn } from './api.js';
 import type { Conversations } from './conversations.js';
 import { numberIn, wholeSeconds } from './conversations.js';
 import { type Discussion, discussionOf, type Review } from './feedback.js';
-import type { Gitea, GiteaUser } from './gitea-api.js';
+import { type Authored, authorOf, type Gitea, type GiteaUser, isBot } from './gitea-api.js';
 
-interface Written {
+interface Written extends Authored {
   id: number;
-  user: (GiteaUser & { id: number }) | null;
   body: string;
   created_at: string;
   updated_at: string;
@@ -33,25 +32,18 @@ interface GiteaReview extends Omit<Written, 'created_at'> {
 
 const VERDICTS: Record<string, Review['verdict']> = { APPROVED: 'approves', REQUEST_CHANGES: 'objects', COMMENT: null };
 
-/** The API does not say which accounts are bots. Actions has an id below zero, and others go by their names. */
-const isBot = (user: Written['user']): boolean => user !== null && (user.id < 0 || /[-_.]bot$/i.test(user.login));
-
-/** Gives a function that makes remarks, and asks who may write only if it is called. */
-function remarkReader(gitea: Gitea): (kind: string, written: Written) => Promise<Remark> {
-  let writers: Promise<Set<string>> | undefined;
-  return async (kind, { id, user, body, created_at, updated_at }) => {
-    const author = user?.login ?? 'ghost';
-    writers ??= gitea.writers();
-    return {
-      id: `${kind}-${id}`,
-      author,
-      canWrite: (await writers).has(author),
-      isBot: isBot(user),
-      isSelf: await gitea.mayBeSelf(author),
-      body,
-      at: Date.parse(created_at),
-      edited: updated_at !== created_at,
-    };
+async function remarkOf(gitea: Gitea, kind: string, written: Written): Promise<Remark> {
+  const { id, body, created_at, updated_at } = written;
+  const author = authorOf(written);
+  return {
+    id: `${kind}-${id}`,
+    author,
+    canWrite: await gitea.isByWriter(written),
+    isBot: isBot(written),
+    isSelf: await gitea.mayBeSelf(author),
+    body,
+    at: Date.parse(created_at),
+    edited: updated_at !== created_at,
   };
 }
 
@@ -59,7 +51,6 @@ const threadOf = ({ path, position, original_position }: LineComment): string =>
   `${position} ${original_position} ${path}`;
 
 export async function giteaDiscussion(gitea: Gitea, number: number): Promise<Discussion> {
-  const remarkOf = remarkReader(gitea);
   const comments = await gitea.call<Written[]>('GET', `/issues/${number}/comments`);
   const listed = await gitea.everyPage<GiteaReview>(`/pulls/${number}/reviews`);
   const submitted = await pMap(
@@ -83,7 +74,7 @@ export async function giteaDiscussion(gitea: Gitea, number: number): Promise<Dis
     const lines = review.lines
       .toSorted((a, b) => a.id - b.id)
       .map(async (one) => ({
-        ...(await remarkOf('comment', one)),
+        ...(await remarkOf(gitea, 'comment', one)),
         place: {
           path: one.path,
           line: one.position || one.original_position || null,
@@ -95,12 +86,12 @@ export async function giteaDiscussion(gitea: Gitea, number: number): Promise<Dis
     return {
       id: String(review.id),
       verdict: verdict && review.dismissed ? 'dismissed' : verdict,
-      summary: await remarkOf('review', { ...review, ...times }),
+      summary: await remarkOf(gitea, 'review', { ...review, ...times }),
       lines: await Promise.all(lines),
     };
   });
   const [said, reviewed] = await Promise.all([
-    Promise.all(comments.map((one) => remarkOf('comment', one))),
+    Promise.all(comments.map((one) => remarkOf(gitea, 'comment', one))),
     Promise.all(reviews),
   ]);
   return discussionOf(said, reviewed);
@@ -110,12 +101,14 @@ export async function giteaDiscussion(gitea: Gitea, number: number): Promise<Dis
 export function giteaConversations(gitea: Gitea): Conversations {
   return {
     async replies(since) {
-      const remarkOf = remarkReader(gitea);
       type Listed = Written & { issue_url: string; pull_request_url: string };
       const comments = await gitea.everyPage<Listed>('/issues/comments', { since: wholeSeconds(since) });
       return pMap(
         comments.sort((a, b) => a.id - b.id),
-        async (one) => ({ ...(await remarkOf('comment', one)), on: numberIn(one.issue_url || one.pull_request_url) }),
+        async (one) => ({
+          ...(await remarkOf(gitea, 'comment', one)),
+          on: numberIn(one.issue_url || one.pull_request_url),
+        }),
         { concurrency: 1 },
       );
     },

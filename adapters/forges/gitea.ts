@@ -88,8 +88,10 @@ export class GiteaForge implements Forge {
       'GET',
       `/branches/${encodeURIComponent(base)}`,
     );
-    if (!branch.user_can_merge) return [`GITEA_TOKEN may not merge into ${base}. Someone else must merge the PRs.`];
-    return branch.protected ? [`${base} is protected. A row waits for whatever that asks for.`] : [];
+    const notes = [(await this.gitea.rights()).doubt ?? []].flat();
+    if (!branch.user_can_merge) notes.push(`GITEA_TOKEN may not merge into ${base}. Someone else must merge the PRs.`);
+    else if (branch.protected) notes.push(`${base} is protected. A row waits for whatever that asks for.`);
+    return notes;
   }
 
   async usualMethod(): Promise<MergeMethod> {

@@ -37,6 +37,6 @@ export function openSource(root: string, ref: SourceRef): Source {
     case 'room':
       return FIXED;
     case 'issues':
-      return ref.store.kind === 'markdown' ? markdownSource(root, ref.store) : trackerSource(ref.store);
+      return ref.store.kind === 'markdown' ? markdownSource(root, ref.store) : trackerSource(root, ref);
   }
 }

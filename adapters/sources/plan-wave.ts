@@ -139,7 +139,7 @@ async function readSource(
     fetched: options.fetched,
     ownsClaims: options.draft !== undefined,
   };
-  const hosted = source.store.kind === 'markdown' ? null : await readTracker(request);
+  const hosted = source.store.kind === 'markdown' ? null : await readTracker(root, request);
   const reading = hosted ?? (await readIssues(root, request));
   const staleness = await stalenessGate(root, inventory);
   for (const row of reading.rows)

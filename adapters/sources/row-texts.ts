@@ -9,6 +9,7 @@ import { oneAtATime } from '../system/one-at-a-time.js';
 import { redactKnown } from '../system/secrets.js';
 import type { RowRef } from '../workspace/place.js';
 import { openSource } from './index.js';
+import type { ReadText } from './source.js';
 import { loadHandout } from './task-files/handouts.js';
 
 const snapshotPath = (root: string, wave: string): string => join(checkoutHome(root), 'texts', `${wave}.json`);
@@ -19,24 +20,21 @@ export async function saveTexts(root: string, wave: string, texts: Record<string
   await oneAtATime(path, async () => saveJson(path, { ...(await loadJson<object>(path)), ...texts }));
 }
 
-const isFrozen = (source: SourceRef): boolean => source.kind === 'issues' && source.labelled?.frozen === true;
-
 /** The row's text as its source has it now or, where that has gone, as it was at the start. */
-async function currentText(root: string, source: SourceRef, { wave, row }: RowRef): Promise<RowText> {
+async function currentText(root: string, source: SourceRef, { wave, row }: RowRef): Promise<ReadText> {
   const atStart = async (): Promise<RowText | undefined> =>
     (await loadJson<Record<string, RowText>>(snapshotPath(root, wave)))?.[row];
-  const reading = isFrozen(source)
-    ? Promise.reject(new WaveError(`The text that row ${row} had when it was labelled is gone. Label it again.`))
-    : openSource(root, source).readText(row, atStart);
-  const { body, criteria, prose } = await reading.catch(async (error) => {
-    const kept = await atStart();
-    if (!kept) throw error;
-    return kept;
-  });
-  if (criteria.length > 0) return { body, criteria };
+  const text = await openSource(root, source)
+    .readText(row, atStart)
+    .catch(async (error): Promise<ReadText> => {
+      const kept = await atStart();
+      if (!kept) throw error;
+      return { ...kept, isEarlier: true };
+    });
+  if (text.criteria.length > 0) return text;
   const kept = await atStart();
   if (!kept?.standsIn) throw new WaveError(`Row ${row} no longer has any acceptance criteria.`);
-  return { body, criteria: prose ? [prose] : kept.criteria };
+  return { ...text, criteria: text.prose ? [text.prose] : kept.criteria };
 }
 
 const redacted = ({ body, criteria }: RowText): RowText => ({
@@ -51,11 +49,12 @@ export async function readText(
   ref: RowRef,
   rewrites: Rewrite[] = [],
 ): Promise<RowText> {
-  const lacksRewrites = isTaskFile(source) || isFrozen(source) || source.kind === 'sentences';
-  if (!lacksRewrites || rewrites.length === 0) return redacted(await currentText(root, source, ref));
+  if (rewrites.length === 0) return redacted(await currentText(root, source, ref));
   // A rewrite names its criterion by number, so the list stays as the person saw it.
   const handout = isTaskFile(source) ? await loadHandout(root, source, ref.row) : null;
-  return redacted(withRewrites(handout?.text ?? (await currentText(root, source, ref)), rewrites));
+  const text: ReadText = handout?.text ?? (await currentText(root, source, ref));
+  const lacksRewrites = isTaskFile(source) || source.kind === 'sentences' || text.isEarlier;
+  return redacted(lacksRewrites ? withRewrites(text, rewrites) : text);
 }
 
 export async function amend(

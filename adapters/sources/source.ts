@@ -13,6 +13,9 @@ export interface NewTask {
   body: string;
 }
 
+/** One that `isEarlier` than its source's present text may lack what Wave has written there since. */
+export type ReadText = RowText & { isEarlier?: true };
+
 /** The files of one commit. */
 export interface Snapshot {
   read(path: string): Promise<string | null>;
@@ -26,7 +29,7 @@ export interface Source {
   /** Throws unless Wave may write to it. */
   preflight(): Promise<void>;
   /** `atStart` gives the text that the row's wave began with. */
-  readText(row: string, atStart?: () => Promise<RowText | undefined>): Promise<RowText>;
+  readText(row: string, atStart?: () => Promise<RowText | undefined>): Promise<ReadText>;
   mark(row: string, mark: SourceMark): Promise<void>;
   recordAnswer(row: string, answer: Answer): Promise<void>;
   rewriteCriterion(row: string, rewrite: Rewrite): Promise<void>;

@@ -1,29 +1,45 @@
-import type { IssueEvent, Provenance } from '../../domain/watch/vouching.js';
-import type { Gitea, GiteaUser } from '../forges/gitea-api.js';
+import type { Actor, IssueEvent, Provenance } from '../../domain/watch/vouching.js';
+import { type Authored, authorOf, type Gitea, isBot } from '../forges/gitea-api.js';
 
-interface TimelineEntry {
+interface TimelineEntry extends Authored {
   type: string;
   body: string;
   created_at: string;
-  user: GiteaUser | null;
   label: { name: string } | null;
 }
 
-/** The API has no record of edits to a body, which only its author and those who may write can make. */
+/** The API has no record of edits to a body. */
 export async function giteaProvenance(gitea: Gitea, id: string): Promise<Provenance> {
-  const [issue, timeline, writers] = await Promise.all([
-    gitea.call<{ html_url: string; user: GiteaUser }>('GET', `/issues/${id}`),
+  const [issue, timeline, rights] = await Promise.all([
+    gitea.call<Authored & { html_url: string }>('GET', `/issues/${id}`),
     // Asked for no page, it gives them all.
     gitea.call<TimelineEntry[] | null>('GET', `/issues/${id}/timeline`),
-    gitea.writers(),
+    gitea.rights(),
   ]);
-  const events = (timeline ?? []).flatMap(({ type, body, created_at, user, label }): IssueEvent | [] => {
-    const by = user?.login ?? 'Ghost';
-    const act = { by, canWrite: writers.has(by), at: Date.parse(created_at) };
-    // The body is "1" where a label was added, and empty where one was removed.
-    if (type === 'label') return label && body === '1' ? { ...act, did: 'label', label: label.name } : [];
-    if (type === 'reopen') return { ...act, did: 'reopen' };
-    return type === 'change_title' ? { ...act, did: 'edit' } : [];
+  const actorOf = async (one: Authored): Promise<Actor> => ({
+    by: authorOf(one),
+    canWrite: !isBot(one) && (await rights.canWrite(authorOf(one))),
   });
-  return { url: issue.html_url, isOutsiders: !writers.has(issue.user.login), events, listsEveryEdit: false };
+  const events: IssueEvent[] = [];
+  for (const entry of timeline ?? []) {
+    const { type, body, created_at, label } = entry;
+    const act = async (): Promise<Actor & { at: number }> => ({
+      ...(await actorOf(entry)),
+      at: Date.parse(created_at),
+    });
+    // The body is "1" where a label was added, and empty where one was removed.
+    if (type === 'label' && label && body === '1') events.push({ ...(await act()), did: 'label', label: label.name });
+    if (type === 'reopen') events.push({ ...(await act()), did: 'reopen' });
+    if (type === 'change_title') events.push({ ...(await act()), did: 'edit' });
+  }
+  const author = await actorOf(issue);
+  const isOpen = !author.canWrite || rights.outsidersCanEdit;
+  return {
+    url: issue.html_url,
+    author,
+    events,
+    isOpenToOutsiders: isOpen,
+    hidesTheirEdits: isOpen,
+    doubt: rights.doubt,
+  };
 }

@@ -3,7 +3,7 @@ import type { Provenance } from '../../domain/watch/vouching.js';
 import type { ForgeAddress } from '../forges/address.js';
 import { nullOn } from '../forges/api.js';
 import type { Conversations } from '../forges/conversations.js';
-import { Gitea, type GiteaUser } from '../forges/gitea-api.js';
+import { type Authored, authorOf, Gitea, isBot } from '../forges/gitea-api.js';
 import { giteaConversations } from '../forges/gitea-remarks.js';
 import type { NewTask } from '../sources/source.js';
 import { oneAtATime } from '../system/one-at-a-time.js';
@@ -100,17 +100,16 @@ export class GiteaTracker extends ForgeTracker implements Tracker {
 
   /** This list has no pages. */
   async comments({ id }: TrackedIssue): Promise<Comment[]> {
-    const comments = await this.gitea.call<{ id: number; body: string; user: GiteaUser }[]>(
-      'GET',
-      `/issues/${id}/comments`,
+    type Written = Authored & { id: number; body: string; created_at: string; updated_at: string };
+    const comments = await this.gitea.call<Written[]>('GET', `/issues/${id}/comments`);
+    return Promise.all(
+      comments.map(async (one) => ({
+        id: String(one.id),
+        author: authorOf(one),
+        body: one.body,
+        byCollaborator: !isBot(one) && (await this.gitea.isByWriter(one)),
+      })),
     );
-    const writers = comments.length ? await this.gitea.writers() : new Set();
-    return comments.map(({ id, body, user }) => ({
-      id: String(id),
-      author: user.login,
-      body,
-      byCollaborator: writers.has(user.login),
-    }));
   }
 
   async addComment({ id }: TrackedIssue, body: string): Promise<void> {

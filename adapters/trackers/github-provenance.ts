@@ -3,6 +3,7 @@ import type { GitHub } from '../forges/github-api.js';
 
 const ACTOR = '{ __typename login }';
 const QUERY = `query($owner: String!, $repo: String!, $number: Int!) {
+  viewer { login }
   repository(owner: $owner, name: $repo) { issue(number: $number) {
     url author ${ACTOR}
     userContentEdits(first: 100) { totalCount nodes { editedAt editor ${ACTOR} } }
@@ -23,7 +24,8 @@ interface Issue {
 
 /** Only GraphQL tells who has edited a body. */
 export async function githubProvenance(github: GitHub, number: number): Promise<Provenance> {
-  const { repository } = await github.graphql<{ repository: { issue: Issue } }>(QUERY, { ...github.at, number });
+  type Answer = { viewer: { login: string }; repository: { issue: Issue } };
+  const { viewer, repository } = await github.graphql<Answer>(QUERY, { ...github.at, number });
   const { url, author, userContentEdits: edits, timelineItems } = repository.issue;
   // An app's login lacks its "[bot]" here, and may then be some person's.
   const actorOf = async (account: Account): Promise<Actor> => ({
@@ -31,13 +33,23 @@ export async function githubProvenance(github: GitHub, number: number): Promise<
     canWrite: account?.__typename === 'User' && (await github.canWrite(account.login)),
   });
   const events: IssueEvent[] = [];
-  for (const { editedAt, editor } of edits?.nodes ?? [])
-    events.push({ did: 'edit', at: Date.parse(editedAt), ...(await actorOf(editor)) });
+  for (const { editedAt, editor } of edits?.nodes ?? []) {
+    // With an app's token, Wave's own edits are a bot's.
+    const isOwn = editor?.__typename === 'Bot' && `${editor.login}[bot]` === viewer.login;
+    events.push({
+      did: 'edit',
+      at: Date.parse(editedAt),
+      ...(await actorOf(editor)),
+      ...(isOwn && { canWrite: true }),
+    });
+  }
   for (const { __typename: type, createdAt, actor, label } of timelineItems.nodes) {
     const act = { at: Date.parse(createdAt), ...(await actorOf(actor)) };
     if (label) events.push({ ...act, did: 'label', label: label.name });
     else events.push({ ...act, did: type === 'ReopenedEvent' ? 'reopen' : 'edit' });
   }
   const listsEveryEdit = edits !== null && edits.totalCount === edits.nodes.length;
-  return { url, isOutsiders: !(await actorOf(author)).canWrite, events, listsEveryEdit };
+  const writer = await actorOf(author);
+  const isOpenToOutsiders = !writer.canWrite;
+  return { url, author: writer, events, isOpenToOutsiders, hidesTheirEdits: isOpenToOutsiders && !listsEveryEdit };
 }

@@ -94,7 +94,7 @@ export class GitHubTracker extends ForgeTracker implements Tracker {
   async comments({ id }: TrackedIssue): Promise<Comment[]> {
     const comments: Comment[] = [];
     for (const one of await this.github.octokit.paginate(this.issues.listComments, { ...this.at(id), per_page: 100 })) {
-      const byCollaborator = await this.github.canWrite(one.user?.login);
+      const byCollaborator = one.user?.type !== 'Bot' && (await this.github.canWrite(one.user?.login));
       comments.push({ id: String(one.id), author: one.user?.login ?? 'ghost', body: one.body ?? '', byCollaborator });
     }
     return comments;

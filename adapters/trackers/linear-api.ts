@@ -2,7 +2,7 @@ import { WaveError } from '../../domain/errors.js';
 import { Api, Refusal } from '../forges/api.js';
 
 const PAGE = 'pageInfo { hasNextPage endCursor }';
-const USER = 'id displayName guest app';
+const USER = 'id displayName guest app isMe';
 
 // Linear prices a query by the most nodes that it could return, so nested lists are kept short.
 const ISSUE = `identifier title description updatedAt state { name type } labels(first: 50) { nodes { name parent { name } } }
@@ -18,12 +18,12 @@ const QUERIES = {
   relations: `query($id: String!, $after: String) { issue(id: $id) {
     inverseRelations(first: 100, after: $after) { nodes { type issue { identifier } } ${PAGE} } } }`,
   comments: `query($id: String!, $after: String) { issue(id: $id) {
-    comments(first: 100, after: $after) { nodes { id body createdAt user { displayName guest app } } ${PAGE} } } }`,
+    comments(first: 100, after: $after) { nodes { id body createdAt user { ${USER} } botActor { type } } ${PAGE} } } }`,
   history: `query($id: String!, $after: String) { issue(id: $id) { url createdAt creator { ${USER} } labels(first: 50) { nodes { name } }
     history(first: 50, after: $after) { nodes { createdAt updatedAt actor { ${USER} } botActor { type } addedLabels { name }
       toTitle updatedDescription descriptionUpdatedBy { ${USER} } fromState { type } } ${PAGE} } } }`,
   replies: `query($filter: CommentFilter, $after: String) { comments(filter: $filter, first: 50, after: $after) { nodes {
-    id body createdAt editedAt issue { identifier } user { id displayName guest app isMe } botActor { type } } ${PAGE} } }`,
+    id body createdAt editedAt issue { identifier } user { ${USER} } botActor { type } } ${PAGE} } }`,
   members: `query($id: String!, $after: String) { team(id: $id) { members(first: 100, after: $after) { nodes { id } ${PAGE} } } }`,
   createReaction: 'mutation($input: ReactionCreateInput!) { reactionCreate(input: $input) { success } }',
   labels: 'query($filter: IssueLabelFilter) { issueLabels(filter: $filter, first: 250) { nodes { id team { id } } } }',

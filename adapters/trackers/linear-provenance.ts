@@ -2,7 +2,7 @@ import type { Actor, IssueEvent, Provenance } from '../../domain/watch/vouching.
 import { ENDED, type Linear, type Nodes, type Page } from './linear-api.js';
 
 /** Null for an integration, or for someone who wrote in from outside. */
-type User = { id: string; displayName: string; guest: boolean; app: boolean } | null;
+type User = { id: string; displayName: string; guest: boolean; app: boolean; isMe: boolean } | null;
 
 /** Changes that are close in time share an entry. */
 interface Entry {
@@ -44,13 +44,22 @@ export async function linearProvenance(linear: Linear, teamId: string, id: strin
     const editors = [...(entry.updatedDescription ? writers : []), ...(entry.toTitle ? [actor] : [])];
     return [
       ...labelling(actor, entry.createdAt, entry.addedLabels ?? []),
-      ...editors.map((editor): IssueEvent => ({ ...actorOf(editor), at, did: 'edit' })),
+      // Wave edits too, and its key may be an app's.
+      ...editors.map(
+        (editor): IssueEvent => ({ ...actorOf(editor), ...(editor?.isMe && { canWrite: true }), at, did: 'edit' }),
+      ),
       ...(ENDED[entry.fromState?.type ?? ''] ? [{ ...actorOf(actor), at, did: 'reopen' as const }] : []),
     ];
   });
   // A label that the issue was made with has no entry. One that was added later has a later event as well.
   const first = labelling(issue.creator, issue.createdAt, issue.labels.nodes);
-  const isOutsiders = !actorOf(issue.creator).canWrite;
-  // Linear leaves an issue's first edits out of its history.
-  return { url: issue.url, isOutsiders, events: [...first, ...events], listsEveryEdit: false, guestsCanEdit: true };
+  const author = actorOf(issue.creator);
+  // Anyone in the workspace can edit it, and Linear leaves an issue's first edits out of its history.
+  return {
+    url: issue.url,
+    author,
+    events: [...first, ...events],
+    isOpenToOutsiders: true,
+    hidesTheirEdits: !author.canWrite,
+  };
 }

@@ -44,7 +44,8 @@ interface LinearComment {
   body: string;
   createdAt: string;
   /** Null for a comment that came in from Slack, a customer or another tracker. */
-  user: { displayName: string; guest: boolean; app: boolean } | null;
+  user: { id: string; displayName: string; guest: boolean; app: boolean } | null;
+  botActor: object | null;
 }
 
 const USUAL_STATES = { queued: 'Todo', inFlight: 'In Progress', inReview: 'In Review', unclaimTarget: 'Backlog' };
@@ -210,13 +211,14 @@ class LinearTracker implements Tracker {
     const comments = await this.linear.everyPage(
       async (after) => (await this.linear.ask<Reply>('comments', { id, after })).comments,
     );
+    const team = comments.length ? await this.linear.members(this.team.id) : new Set();
     return comments
       .sort((a, b) => Date.parse(a.createdAt) - Date.parse(b.createdAt))
-      .map(({ id, body, user }) => ({
+      .map(({ id, body, user, botActor }) => ({
         id,
         body,
         author: user?.displayName ?? 'someone outside',
-        byCollaborator: Boolean(user && !user.guest && !user.app),
+        byCollaborator: user !== null && !user.guest && !user.app && !botActor && team.has(user.id),
       }));
   }
 

@@ -8,12 +8,12 @@ import {
   type SourceRow,
   TOO_MANY_ISSUES,
 } from '../../domain/plan/source-row.js';
-import { keyOf } from '../../domain/plan/values.js';
 import { clip, listed, naturalOrder, oneLine } from '../../domain/text.js';
 import type { IssueRequest } from '../sources/read-issues.js';
 import { IssueBody } from './issue-body.js';
 import { FLAG_LABEL, hasLabel, type TrackedIssue, type Tracker } from './tracker.js';
 import { openTracker } from './trackers.js';
+import { judgeIssue, labelsAmong } from './vouching.js';
 
 /** Issues whose comments and blockers are fetched at once. */
 const AT_ONCE = 4;
@@ -112,10 +112,6 @@ async function namedIssues(tracker: Tracker, named: readonly string[]): Promise<
   );
 }
 
-/** Those of the wanted labels that it has. */
-export const labelsAmong = ({ labels }: TrackedIssue, wanted: readonly string[]): string[] =>
-  wanted.filter((label) => labels.map(keyOf).includes(keyOf(label)));
-
 export async function labelledIssues(tracker: Tracker, labels: readonly string[]): Promise<TrackedIssue[]> {
   const lists = await fewAtOnce(labels, (label) => tracker.labelled(label)).catch(async (error) => {
     await tracker.preflight();
@@ -145,18 +141,24 @@ async function issuesOf(tracker: Tracker, { store, named, milestone, fetched }: 
   throw refusal(tracker, [`no open issue${labelled} is in a milestone "${clip(name, 100)}".`]);
 }
 
-/** Reads a hosted tracker's named or eligible issues, and the state of whatever blocks them. */
+/** Reads a hosted tracker's named or eligible issues, less those that no one vouches for, and the state of their blockers. */
 export async function readTracker(
+  root: string,
   request: IssueRequest,
 ): Promise<Reading & { ids: string[] | null; editedAt: Map<string, number> }> {
-  const { store, named, ownsClaims, milestone } = request;
+  const { store, named, ownsClaims, milestone, fetched } = request;
   const tracker = await openTracker(store);
   const found = await issuesOf(tracker, request);
   const issues = byId(found);
   if ([...issues.values()].filter((issue) => !whyWithheld(tracker, issue, ownsClaims)).length > MAX_ROWS)
     throw tooMany(tracker);
+  const asking = { root, labels: store.eligibility, byLabel: !named && (!milestone || milestone.label !== undefined) };
+  async function whyUnvouched(issue: TrackedIssue): Promise<string | null> {
+    const { refusal, cure } = await judgeIssue(tracker, issue, asking);
+    return refusal && `${refusal}. ${cure.replace(/\.$/, '')}`;
+  }
   const rows = await fewAtOnce([...issues.values()], async (issue) => {
-    const withheld = whyWithheld(tracker, issue, ownsClaims);
+    const withheld = whyWithheld(tracker, issue, ownsClaims) ?? (fetched ? null : await whyUnvouched(issue));
     return withheld ? outline(tracker, issue, withheld) : readRow(tracker, issue);
   });
 

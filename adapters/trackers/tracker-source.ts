@@ -1,11 +1,13 @@
 import { asWaveError, InputError, WaveError } from '../../domain/errors.js';
 import { appendBlock } from '../../domain/plan/edits.js';
-import type { StoreConfig } from '../../domain/store-config.js';
-import type { Source } from '../sources/source.js';
+import type { RowText, SourceRef } from '../../domain/plan/row.js';
+import type { ReadText, Source } from '../sources/source.js';
 import { oneAtATime } from '../system/one-at-a-time.js';
 import { flagComment, IssueBody, isFlagComment } from './issue-body.js';
+import { Sightings } from './sightings.js';
 import type { TrackedIssue, Tracker } from './tracker.js';
 import { openTracker } from './trackers.js';
+import { type Asking, judgeIssue, sayOnce } from './vouching.js';
 
 /** Leaves one comment with the text, or with none leaves no comment. */
 async function showFlag(tracker: Tracker, issue: TrackedIssue, text: string | null): Promise<void> {
@@ -16,8 +18,28 @@ async function showFlag(tracker: Tracker, issue: TrackedIssue, text: string | nu
   for (const { id } of comments) await tracker.deleteComment(id);
 }
 
+/** The issue's text if someone vouches for it, and otherwise the last that someone did. */
+async function vouchedText(
+  tracker: Tracker,
+  issue: TrackedIssue,
+  asking: Asking,
+  atStart?: () => Promise<RowText | undefined>,
+): Promise<ReadText> {
+  const name = tracker.nameOf(issue.id);
+  const { at, refusal, cure, lastVouched } = await judgeIssue(tracker, issue, asking);
+  const comments = issue.mayHaveComments ? await tracker.comments(issue) : [];
+  const present = new IssueBody(name, issue.body);
+  if (!refusal || lastVouched === issue.body) return present.text(comments);
+  const kept = lastVouched === undefined ? await atStart?.() : new IssueBody(name, lastVouched).text(comments);
+  if (!kept) throw new WaveError(`No agent gets issue ${name}: ${refusal}. ${cure}`);
+  if (lastVouched !== undefined || !kept.body.startsWith(present.text([]).body))
+    await sayOnce(tracker, issue, `Wave keeps to the earlier text of this issue: ${refusal}. ${cure}`, at);
+  return { ...kept, isEarlier: true };
+}
+
 /** Every write starts from the issue as it is now, and sends only what is missing. */
-export function trackerSource(store: StoreConfig): Source {
+export function trackerSource(root: string, { store, filter }: Extract<SourceRef, { kind: 'issues' }>): Source {
+  const asking = { root, labels: filter?.label === undefined ? store.eligibility : [filter.label], byLabel: false };
   function withIssue<T>(
     id: string,
     act: (tracker: Tracker, issue: TrackedIssue, body: IssueBody) => Promise<T>,
@@ -36,7 +58,7 @@ export function trackerSource(store: StoreConfig): Source {
   const edit = (id: string, change: (body: IssueBody, text: string) => string): Promise<void> =>
     withIssue(id, async (tracker, issue, body) => {
       const text = change(body, issue.body);
-      if (text !== issue.body) await tracker.setBody(issue, text);
+      if (text !== issue.body) await new Sightings(root, tracker, issue).setBody(text);
     });
 
   return {
@@ -44,10 +66,7 @@ export function trackerSource(store: StoreConfig): Source {
     closePhrase: async (id, forge) => (await openTracker(store)).closePhrase(id, forge),
     completionEdits: async () => [],
     add: async (task) => (await openTracker(store)).create(task),
-    readText: (id) =>
-      withIssue(id, async (tracker, issue, body) =>
-        body.text(issue.mayHaveComments ? await tracker.comments(issue) : []),
-      ),
+    readText: (id, atStart) => withIssue(id, (tracker, issue) => vouchedText(tracker, issue, asking, atStart)),
     recordAnswer: (id, answer) => edit(id, (body) => body.answered(answer)),
     rewriteCriterion: (id, rewrite) => edit(id, (body) => body.rewritten(rewrite)),
     append: (id, markdown) => edit(id, (_, text) => appendBlock(text, markdown)),
@@ -65,6 +84,7 @@ export function trackerSource(store: StoreConfig): Source {
         await tracker.setMarks({ ...issue, state: 'done' }, null, false);
         await showFlag(tracker, issue, null);
         if (body.ticked(met) !== issue.body) await tracker.setBody(issue, body.ticked(met));
+        await new Sightings(root, tracker, issue).forget();
       }),
   };
 }

@@ -27,6 +27,7 @@ export interface Comment {
   id: string;
   author: string;
   body: string;
+  /** By a person with write access. A bot may pass on anyone's words. */
   byCollaborator: boolean;
 }
 

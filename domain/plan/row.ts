@@ -9,8 +9,8 @@ export type Risk = z.infer<typeof Risk>;
 /** The kinds of task file that have no table of Wave's. */
 const TaskFormat = z.enum(['checklist', 'numbered', 'task-master']);
 
-/** How a watch came by an issue. A `frozen` one is open to an outsider's edits, so its text stays as it was when it was labelled. */
-const Labelled = z.object({ at: z.number(), url: z.string(), frozen: z.boolean() });
+/** How a watch came by an issue. */
+const Labelled = z.object({ at: z.number(), url: z.string() });
 
 /** The issues that a wave was started with, in place of the eligible ones. */
 const Filter = z.object({ label: z.string().optional(), milestone: z.string().optional() });

@@ -15,12 +15,14 @@ export type IssueEvent = Actor & { at: number } & ({ did: 'label'; label: string
 /** Who has done what to an issue. */
 export interface Provenance {
   url: string;
-  isOutsiders: boolean;
+  author: Actor;
   events: IssueEvent[];
-  /** False if its author may have made edits that are not among the events. */
-  listsEveryEdit: boolean;
-  /** Outsiders can edit it even if they did not write it. */
-  guestsCanEdit?: true;
+  /** Someone without write access can edit it. */
+  isOpenToOutsiders: boolean;
+  /** Such a person may have made edits that are not among the events. */
+  hidesTheirEdits: boolean;
+  /** What to do, if the tracker may have hidden that someone has write access. */
+  doubt?: string;
 }
 
 /** `at` is when it was last asked for: labelled, or reopened with its label. */
@@ -28,12 +30,27 @@ export type Vouching = { at: number; refusal: string | null };
 
 const nameOf = ({ by }: Actor): string => clip(oneLine(by), 60);
 
+const outsidersEdit = ({ events }: Provenance): IssueEvent | undefined =>
+  events.find(({ did, canWrite }) => did === 'edit' && !canWrite);
+
+/** Only people with write access have had a hand in its text. */
+export const isWritersOwn = (provenance: Provenance): boolean =>
+  provenance.author.canWrite && !provenance.hidesTheirEdits && !outsidersEdit(provenance);
+
+/** Whether someone with write access has edited or labelled it since then. */
+export const explainsChange = ({ events }: Provenance, since: number): boolean =>
+  events.some(({ did, canWrite, at }) => did !== 'reopen' && canWrite && at > since);
+
+function whyItNeedsALabel(provenance: Provenance): string {
+  const outsider = provenance.author.canWrite ? outsidersEdit(provenance) : provenance.author;
+  if (!outsider) return 'people without write access can edit it unseen';
+  return `${nameOf(outsider)}, who has no write access, ${outsider === provenance.author ? 'wrote' : 'edited'} it`;
+}
+
 /** `labels` are the watched ones that the issue has now. It has had its present text since `unchangedSince` at the latest. */
-export function vouch(
-  { events, isOutsiders, listsEveryEdit }: Provenance,
-  labels: readonly string[],
-  unchangedSince: number,
-): Vouching {
+export function vouch(provenance: Provenance, labels: readonly string[], unchangedSince: number): Vouching {
+  if (labels.length === 0) return { at: 0, refusal: whyItNeedsALabel(provenance) };
+  const { author, events, hidesTheirEdits } = provenance;
   const inOrder = events.toSorted((a, b) => a.at - b.at);
   const labellings = labels.flatMap(
     (label) => inOrder.findLast((event) => event.did === 'label' && keyOf(event.label) === keyOf(label)) ?? [],
@@ -49,9 +66,7 @@ export function vouch(
     const did = meddling.did === 'edit' ? 'edited' : 'reopened';
     return { at, refusal: `${nameOf(meddling)}, who has no write access, ${did} it after it was labelled` };
   }
-  const mayBeEdited = isOutsiders && !listsEveryEdit && unchangedSince > labelled.at;
-  return {
-    at,
-    refusal: mayBeEdited ? 'its author has no write access, and may have edited it after it was labelled' : null,
-  };
+  if (!hidesTheirEdits || unchangedSince <= labelled.at) return { at, refusal: null };
+  const who = author.canWrite ? 'someone who has no write access' : 'its author has no write access, and';
+  return { at, refusal: `${who} may have edited it after it was labelled` };
 }

@@ -42,7 +42,7 @@ describe.each(Object.keys(TRACKERS))('a watch on %s', (kind) => {
   const add = (by, body = 'Please add it.') => service.addIssue({ title: 'A task', body, by });
   const saidOn = async (id) => (await service.issue(id)).comments;
 
-  test("takes what a writer has labelled, and freezes an outsider's text", async () => {
+  test('takes what a writer has labelled, whoever wrote it', async () => {
     const look = watchOn('plain');
     const [own, outsiders] = [await add('colleague'), await add('stranger')];
     await add('colleague');
@@ -53,8 +53,8 @@ describe.each(Object.keys(TRACKERS))('a watch on %s', (kind) => {
     // Where no edit is recorded, a later comment looks like one, unless the text was seen before.
     await service.comment(outsiders, 'stranger', 'Thanks!');
     expect(await look()).toEqual({
-      [own]: { at: expect.any(Number), url: expect.stringContaining(own), frozen: kind === 'linear' },
-      [outsiders]: { at: expect.any(Number), url: expect.stringContaining(outsiders), frozen: true },
+      [own]: { at: expect.any(Number), url: expect.stringContaining(own) },
+      [outsiders]: { at: expect.any(Number), url: expect.stringContaining(outsiders) },
     });
     expect(Object.keys(await look({ room: 1 }))).toEqual([own]);
   });
@@ -76,7 +76,7 @@ describe.each(Object.keys(TRACKERS))('a watch on %s', (kind) => {
     expect(Object.keys(await look())).toEqual([ids[0]]);
   });
 
-  // Gitea lets nobody label who may not write, and knows no bots.
+  // Gitea lets nobody label who may only read.
   if (kind !== 'gitea')
     test("leaves what an issue form has labelled in an outsider's name, or a bot has", async () => {
       const byForm = await service.addIssue({ title: 'A task', body: 'Do it.', by: 'stranger', labels: ['form'] });

@@ -15,6 +15,7 @@ const LISTS_DEPENDENCIES =
 const NOTES = /^(change(log|s)|history|news)\b/i;
 /** A line that names a version, or only opens or closes a list. */
 const DEPENDENCY_LINE = /^[+-](\s*|\s*[\]})],?|.*[[{(]|\[.*dependencies.*\]|.*(\d+\.\d+|[=<>~^" ]v?\d+\b).*)$/;
+const TEST_LINE = /\b(test|it)(\.\w+)?\(|def test|func Test|#\[(\w+::)?test\]|@Test/;
 
 const [path, count = '200'] = process.argv.slice(2);
 if (!path) throw new Error('Name a checkout: node test/bench/protection.mjs PATH [COMMITS]');
@@ -23,19 +24,24 @@ const { setup, profiles } = await proposeCommands(root);
 const config = Config.parse({ worktree: { setup } });
 const commands = profiles.flatMap((profile) => profile.commands);
 
-/** It adds or edits tests, lock files and the version lines of manifests, and at most a changelog besides. */
-async function onlyDependenciesOrTests(anchor, head, entries) {
+/**
+ * It deletes no file, and touches only tests, lock files and the version lines of manifests, and at most a changelog
+ * besides. It `adds` if it has a new test, or a new line for a dependency, as an upgrade has too.
+ */
+async function classify(anchor, head, entries) {
   const rest = entries.filter((entry) => !NOTES.test(basename(entry.path)));
+  let adds = false;
   for (const { path: file, mode } of rest) {
-    if (mode === '000000') return false;
-    if (isTestFile(config, file)) continue;
-    if (!LISTS_DEPENDENCIES.test(basename(file))) return false;
-    if (/lock|\.(sum|txt|in)$/.test(file)) continue;
-    const lines = (await git(root, ['diff', '--unified=0', anchor, head, '--', file])).split('\n');
-    if (!lines.filter((line) => /^(?!\+\+\+|---)[+-]/.test(line)).every((line) => DEPENDENCY_LINE.test(line)))
-      return false;
+    const isTest = isTestFile(config, file);
+    if (mode === '000000' || !(isTest || LISTS_DEPENDENCIES.test(basename(file)))) return null;
+    const patch = (await git(root, ['diff', '--unified=0', anchor, head, '--', file])).split('\n');
+    const lines = patch.filter((line) => /^(?!\+\+\+|---)[+-]/.test(line));
+    const count = (sign) => lines.filter((line) => line[0] === sign && (!isTest || TEST_LINE.test(line))).length;
+    if (!isTest && !/lock|\.(sum|txt|in)$/.test(file) && !lines.every((line) => DEPENDENCY_LINE.test(line)))
+      return null;
+    adds ||= count('+') > (isTest ? count('-') : 0);
   }
-  return rest.length > 0;
+  return rest.length > 0 ? { adds } : null;
 }
 
 const history = (await git(root, ['rev-list', '--first-parent', `--max-count=${Number(count) + 1}`, 'HEAD'])).split(
@@ -48,14 +54,15 @@ for (const [index, anchor] of history.slice(1).entries()) {
   const began = performance.now();
   const found = await findProtectedChanges({ root, config, anchor, head, entries, commands, exempt: [] });
   const ms = performance.now() - began;
-  const isPlain = await onlyDependenciesOrTests(anchor, head, entries);
-  rows.push({ isPlain, isStopped: found.length > 0, ms });
+  const kind = await classify(anchor, head, entries);
+  rows.push({ kind, isStopped: found.length > 0, ms });
   const causes = found.map(({ text }) => text.split(':\n')[0]).join('; ');
-  if (causes) console.log(`${head.slice(0, 9)} ${isPlain ? 'DEPENDENCY OR TEST ' : ''}${causes}`);
+  if (causes) console.log(`${head.slice(0, 9)} ${kind ? (kind.adds ? 'ADDS ONLY ' : 'TOUCHES ONLY ') : ''}${causes}`);
 }
 
 const share = (some) => `${some.filter(({ isStopped }) => isStopped).length} of ${some.length} stopped`;
 console.log(`\nSet-up: ${setup.join('; ')}\nChecks: ${commands.join('; ')}`);
 console.log(`All commits: ${share(rows)}`);
-console.log(`Only a dependency or a test: ${share(rows.filter(({ isPlain }) => isPlain))}`);
+console.log(`Touch only dependencies or tests: ${share(rows.filter(({ kind }) => kind))}`);
+console.log(`Of those, add a dependency or a test: ${share(rows.filter(({ kind }) => kind?.adds))}`);
 console.log(`Median time: ${Math.round(rows.map(({ ms }) => ms).sort((a, b) => a - b)[rows.length >> 1])} ms`);

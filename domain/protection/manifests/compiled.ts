@@ -1,5 +1,5 @@
-import { dig, textsOf } from '../../commands/folder.js';
-import { baseName } from '../../commands/paths.js';
+import { dig, type Folder, textsOf } from '../../commands/folder.js';
+import { baseName, dirName } from '../../commands/paths.js';
 import { dataOf, linesOf, linesWithout, type Reader } from './settings.js';
 
 const SLASH_COMMENT = /^\s*\/\/.*/gm;
@@ -37,10 +37,13 @@ export const buildScript: Reader = ({ text, folder }) => ({
   fixed: folder.has('Cargo.toml') ? linesWithout(text, SLASH_COMMENT) : [],
 });
 
+const isInModule = (dir: string, top: Folder): boolean =>
+  dir !== '.' && (top.at(dirName(dir)).has('go.mod') || isInModule(dirName(dir), top));
+
 /** `./...` stops at the edge of a module, so a new go.mod takes its folder out of the checks. */
-export const goMod: Reader = ({ text, before }) => ({
+export const goMod: Reader = ({ path, text, before, top }) => ({
   fixed: [
-    ...(text && before.files.some((file) => file.endsWith('.go')) ? ['module'] : []),
+    ...(text && isInModule(dirName(path), top) && before.files.some((file) => file.endsWith('.go')) ? ['module'] : []),
     ...linesWithout((text.match(/^\s*ignore\b\s*(\([^)]*\)|.*)/gm) ?? []).join('\n')),
   ],
 });

@@ -108,7 +108,7 @@ describe.each(Object.keys(FORGES))('%s', (kind) => {
     const { changeRequests } = await look();
     expect(changeRequests).toMatchObject([
       { author: 'colleague', canWrite: true, text: expect.stringContaining('README.md:1: Name it better.') },
-      { author: 'stranger', canWrite: false },
+      { author: 'stranger', canWrite: false, text: expect.not.stringContaining('my link') },
     ]);
     await service.review(pr.number, 'colleague', 'approve');
     expect((await look()).changeRequests).toEqual([changeRequests[1]]);

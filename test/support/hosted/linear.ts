@@ -182,6 +182,8 @@ export async function startLinear() {
       change(id, who, title ? { title } : { description: body }, {
         ...(title ? { toTitle: title } : { updatedDescription: true, descriptionUpdatedBy: [userOf(loginOf(who))] }),
       }),
+    /** As in an issue's first minutes. */
+    editUnrecorded: (id: string, description: string) => Object.assign(find(id), { description, updatedAt: now() }),
     label: async (id, who, name) =>
       change(id, who, { labelIds: [...find(id).labelIds, labelOf(name).id] }, { addedLabels: [labelOf(name)] }),
     unlabel: async (id, name) =>

@@ -3,8 +3,9 @@ import type { Loopback } from './loopback.js';
 /**
  * A colleague may write to the repository. A stranger may only read it and comment. `self` owns Wave's credential,
  * and its login is `bot`. `lint-bot` is a bot that may write: on GitHub, its login is `lint-bot[bot]`.
+ * Only Linear has a neighbour, who is a member of the workspace but not of the team.
  */
-export type Person = 'colleague' | 'stranger' | 'self' | 'lint-bot';
+export type Person = 'colleague' | 'stranger' | 'self' | 'lint-bot' | 'neighbour';
 
 export const loginOf = (who: Person) => (who === 'self' ? 'bot' : who);
 
