@@ -3,6 +3,7 @@ import type { Config } from '../../domain/config.js';
 import { CONFIG_FILE, parseJsonFile } from '../../domain/config-file.js';
 import type { Settings } from '../../domain/signals.js';
 import type { Pinned } from '../../domain/wave/pinned.js';
+import { withoutWebhookPath } from '../system/notify.js';
 import { dig } from './folder.js';
 import { onlyInstalls } from './only-installs.js';
 import { type Project, readConfigText, withoutSandbox } from './project.js';
@@ -21,5 +22,6 @@ export async function freezeConfig(given: Project, flags: Settings['flags'] = {}
   const project = withoutSandbox(given, flags);
   const config = flags.pinned ? await withPinnedKeys(project, flags.pinned.config) : project.config;
   const reuse = config.worktree.reuse ?? (await onlyInstalls(project.root, config.worktree.setup));
-  return { ...config, worktree: { ...config.worktree, reuse } };
+  const notify = config.notify && { notify: withoutWebhookPath(config.notify) };
+  return { ...config, ...notify, worktree: { ...config.worktree, reuse } };
 }

@@ -2,7 +2,8 @@ import { once } from 'node:events';
 import { createServer } from 'node:http';
 import { json } from 'node:stream/consumers';
 import { expect, onTestFinished, test } from 'vitest';
-import { notify } from '../../adapters/system/notify.js';
+import { notify, withoutWebhookPath } from '../../adapters/system/notify.js';
+import { createBench } from './checkout/bench.js';
 
 test.each([
   ['<!channel> and <@U1> in <#C1>', '&lt;!channel> and &lt;@U1> in &lt;#C1>'],
@@ -17,4 +18,22 @@ test.each([
   const notice = { event: 'stop', wave: 'w', row: 'A' };
   await notify('.', { url: `http://127.0.0.1:${hook.address().port}` }, { ...notice, text });
   expect(posted).toEqual([{ ...notice, text: expected }]);
+});
+
+test("a wave stores only a webhook's host, and takes the rest from the checkout if that has the same host", async () => {
+  const paths = [];
+  const hook = createServer((request, response) => response.end(`${paths.push(request.url)}`));
+  await once(hook.listen(0, '127.0.0.1'), 'listening');
+  onTestFinished(() => void hook.close());
+  const origin = `http://127.0.0.1:${hook.address().port}`;
+  const bench = await createBench();
+  const stored = withoutWebhookPath({ url: `${origin}/hooks/private?key=1` });
+  const send = async (url: string) => {
+    await bench.write('wave.config.json', JSON.stringify({ notify: { url } }));
+    await notify(bench.root, stored, { event: 'stop', wave: 'w', row: 'A', text: 'Stopped' });
+  };
+  expect(stored).toEqual({ url: `${origin}/[redacted]` });
+  await send(`${origin}/hooks/private?key=1`);
+  await expect(send(origin.replace('127.0.0.1', 'localhost'))).rejects.toThrow('no longer leads to');
+  expect(paths).toEqual(['/hooks/private?key=1']);
 });
