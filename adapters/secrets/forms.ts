@@ -7,19 +7,15 @@ function base64Cores(bytes: Buffer): string[] {
   );
 }
 
+/** Bytes as they appear in base64 or hex. */
+export function encodingsOf(bytes: Buffer): string[] {
+  const [base64, hex] = [[bytes.toString('base64'), ...base64Cores(bytes)], bytes.toString('hex')];
+  return [...base64, ...base64.map((text) => text.replaceAll('+', '-').replaceAll('/', '_')), hex, hex.toUpperCase()];
+}
+
 /** A secret as it is, and as it appears in JSON, a URL, base64 or hex. */
 export function formsOf(secret: string): string[] {
   const bytes = Buffer.from(secret);
-  const base64 = [bytes.toString('base64'), ...base64Cores(bytes)];
-  return [
-    ...new Set([
-      secret,
-      JSON.stringify(secret).slice(1, -1),
-      encodeURIComponent(bytes.toString()),
-      ...base64,
-      ...base64.map((text) => text.replaceAll('+', '-').replaceAll('/', '_')),
-      bytes.toString('hex'),
-      bytes.toString('hex').toUpperCase(),
-    ]),
-  ];
+  const escaped = [JSON.stringify(secret).slice(1, -1), encodeURIComponent(bytes.toString())];
+  return [...new Set([secret, ...escaped, ...encodingsOf(bytes)])];
 }

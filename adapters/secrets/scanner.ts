@@ -1,7 +1,7 @@
 import type { NamedSecret } from '../../domain/secrets/values.js';
 import { SHORTEST_SECRET } from '../../domain/secrets/values.js';
 import { shortDigest } from '../system/digest.js';
-import { formsOf } from './forms.js';
+import { encodingsOf, formsOf } from './forms.js';
 import { loadPatterns } from './patterns.js';
 
 export interface Hit {
@@ -28,7 +28,10 @@ const SHORTEST_SPLIT = 12;
 const squeezed = (text: string): string =>
   text
     .replace(/(?:%|\\u00|\\x)([\da-f]{2})/gi, (_, code) => String.fromCharCode(Number.parseInt(code, 16)))
-    .replace(/\\[nr]|[\s\0"'`\\+,#]/g, '');
+    .replace(/\\[nr]|[\s\0"'`\\+,#]+/g, '');
+
+/** The rules need no more, and would pass over a token behind a byte that reads as a letter. */
+const asciiOf = (text: string): string => text.match(/[\t-\r -~]{16,}/g)?.join('\0') ?? '';
 
 /** The longest line but the first and last, which keys share. */
 function probeOf(value: string): string {
@@ -36,9 +39,10 @@ function probeOf(value: string): string {
   return (lines.length > 2 ? lines.slice(1, -1) : lines).reduce((a, b) => (b.length >= a.length ? b : a));
 }
 
-function needlesOf({ name, value }: NamedSecret): { hit: Hit; whole: string[]; split: string[] } {
-  const forms = formsOf(value);
-  const whole = [...new Set([...forms.map((form) => asBytes(form)), asBytes(value, 'utf16le').replaceAll('\0', '')])];
+function needlesOf({ name, value, isBinary }: NamedSecret): { hit: Hit; whole: string[]; split: string[] } {
+  const forms = isBinary ? encodingsOf(Buffer.from(value, 'latin1')) : formsOf(value);
+  const stored = isBinary ? value : asBytes(value, 'utf16le').replaceAll('\0', '');
+  const whole = [...new Set([...forms.map((form) => asBytes(form)), stored])];
   return {
     hit: { id: shortDigest(value), what: name, known: true, probes: forms.map(probeOf) },
     whole: whole.filter((needle) => needle.length >= SHORTEST_SECRET),
@@ -53,15 +57,14 @@ export async function createScanner(secrets: NamedSecret[]): Promise<Scanner> {
   return (bytes, path) => {
     const raw = bytes.toString('latin1');
     // Without its zeros, UTF-16 reads as ASCII.
-    const views = raw.includes('\0') ? [raw, raw.replaceAll('\0', '')] : [raw];
+    const views = raw.includes('\0') ? [raw, raw.replace(/\0+/g, '')] : [raw];
     const joined = sought.length ? squeezed(views.at(-1) ?? '') : '';
     const found = sought.filter(
       ({ whole, split }) =>
         whole.some((needle) => views.some((view) => view.includes(needle))) ||
         split.some((needle) => joined.includes(needle)),
     );
-    // The rules pass over a token that follows a letter, and some high bytes read as one.
-    const matches = views.flatMap((view) => findMatches(view.replace(/[\xaa-\xff]/g, '\x80'), path));
+    const matches = views.flatMap((view) => findMatches(asciiOf(view), path));
     return [
       ...found.map(({ hit }) => hit),
       ...matches.map(({ kind, value }) => ({

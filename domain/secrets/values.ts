@@ -7,6 +7,8 @@ export interface NamedSecret {
   /** What to call it in a message. */
   name: string;
   value: string;
+  /** Each character of the value stands for one byte. */
+  isBinary?: boolean;
 }
 
 const SECRET_WORD =
@@ -98,7 +100,6 @@ const ELEMENT = /<([\w.-]{1,100})>([^<\n]+)<\//g;
 const NETRC = /^(?:machine .*|[ \t]*)\b(password) (\S+)$/gm;
 
 const CODE = /\.([cm]?[jt]sx?|py|rb|php|go|rs|java|kts?|swift|dart|exs?|cs)$/;
-const KEY_STORE = /\.(p12|pfx|jks|keystore|der|key)$/;
 
 function unescaped(text: string): string {
   try {
@@ -122,7 +123,6 @@ function settingsIn(path: string, text: string): NamedSecret[] {
 /** The secrets in a file that the user keeps out of git, each named with its place. */
 export function secretsOfFile(path: string, text: string): NamedSecret[] {
   const whole = (values: string[]): NamedSecret[] => values.map((value) => ({ name: `the key in ${path}`, value }));
-  if (text.includes('\0')) return whole(KEY_STORE.test(path) ? [text] : []);
   const word = /^[\w+/.:-]+=*$/.exec(text.trim())?.[0] ?? '';
   const isKey = isWorthKeeping(word) && (looksRandom(word) || SECRET_WORD.test(inWords(path)));
   const settings = settingsIn(path, text)

@@ -1,4 +1,4 @@
-import { writeFileSync } from 'node:fs';
+import { mkdirSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test, vi } from 'vitest';
 import { pushChecked } from '../../../adapters/checkout/pre-push.js';
@@ -72,6 +72,21 @@ test('so are the secrets of a copied file, a variable and a login, but no other 
     'The name of [redacted].txt holds a secret: DB_PASSWORD of .env.',
   ]);
   expect(redact(`${COPIED} ${PASSED} ${LOGIN} shopkeeper`)).toBe('[redacted] [redacted] [redacted] shopkeeper');
+});
+
+test("so are a copied key store and git-crypt's key, from inside the sandbox", async () => {
+  const bench = await arrange({ '.gitignore': '.env\n*.p12\n' });
+  const bytesOf = (seed: string) => Buffer.from(`AAAA${madeUp(seed, 80)}`, 'base64');
+  mkdirSync(join(bench.root, '.git/git-crypt/keys'), { recursive: true });
+  writeFileSync(join(bench.root, '.git/git-crypt/keys/default'), bytesOf('crypt'));
+  writeFileSync(join(bench.root, 'sign.p12'), bytesOf('store'));
+  const row = await bench.row({ config: { worktree: { copy: ['*.p12'] }, sandbox: { enabled: true } } });
+  await row.sh(`cp sign.p12 a; echo ${TOKEN} > gone; git add gone; git commit -qm One; rm gone`);
+  const inspection = await leave(row, { b: bytesOf('crypt').toString('base64') });
+  expect(textsOf(inspection)).toEqual([
+    'a holds a secret: the key in sign.p12.',
+    'b holds a secret: the key in .git/git-crypt/keys/default.',
+  ]);
 });
 
 test.each([
