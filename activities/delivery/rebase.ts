@@ -6,6 +6,7 @@ import { ensurePrepared, findWorktree } from '../../adapters/checkout/worktrees.
 import { anchorOn } from '../../adapters/git/branches.js';
 import type { Change } from '../../adapters/git/merge.js';
 import { commitTree, mergeChange, mergeCommits, someConflicts, withoutMarkers } from '../../adapters/git/merge.js';
+import { asPlaceholder, holdsPlaceholder } from '../../adapters/git/placeholders.js';
 import { baseTip, openRemote } from '../../adapters/git/remote.js';
 import { isAncestor, resolveCommit } from '../../adapters/git/repository.js';
 import { droppedCommits, holdsAnyOf } from '../../adapters/git/upstream.js';
@@ -45,11 +46,13 @@ function replant(
     const forge = message ? await forgeOf(workspace) : null;
     // A forge that rebases leaves merge commits out, and what they resolved with them.
     const merge = forge && (await mergeMethodOf(workspace, forge, request.base)) === 'rebase' ? null : message;
+    const subject = commitSubject(job.spec, request.title);
+    const isMarked = !merge && (await holdsPlaceholder(workspace.place.root, to, [from]));
     const head = await commitTree(
       workspace,
       tree,
       merge ? [to, anchor] : [anchor],
-      merge ?? commitSubject(job.spec, request.title),
+      merge ?? (isMarked ? asPlaceholder(subject) : subject),
     );
     return { anchor, upstream, head, conflicts: someConflicts(merged.conflicts), tree: merged.tree };
   });

@@ -126,6 +126,7 @@ export function rowActivities(context: HostContext) {
           title: string | null;
           exempt?: string[];
           admitted?: string[];
+          byPlaceholder?: boolean;
         } & LastSeen,
       ) => inspect(workspace, { ...request, spec: job.spec, territory: await territoryOf(job.ref) }),
     ),

@@ -3,6 +3,7 @@ import type { LastSeen } from '../../adapters/checkout/sync.js';
 import { takeInOutsideCommits } from '../../adapters/checkout/sync.js';
 import { ensureWorktree } from '../../adapters/checkout/worktrees.js';
 import { changedEntries, findMisfits } from '../../adapters/git/misfits.js';
+import { holdsPlaceholder, isDemo } from '../../adapters/git/placeholders.js';
 import { findProtectedChanges } from '../../adapters/git/protected-changes.js';
 import { resolveCommit } from '../../adapters/git/repository.js';
 import { published } from '../../adapters/secrets/guard.js';
@@ -53,6 +54,7 @@ export async function inspect(
     title: string | null;
     exempt?: string[];
     admitted?: string[];
+    byPlaceholder?: boolean;
   },
 ): Promise<{ inspection: Inspection; anchor: string; upstream: string[] }> {
   const { root, worktree } = workspace.place;
@@ -61,14 +63,16 @@ export async function inspect(
   if (!start) throw new WaveError(`The anchor "${named}" is not a commit of this repository.`);
   const record = await takeInOutsideCommits(workspace, await ensureWorktree(workspace, worktree, { branch }), request);
   const search = (head: string, anchor: string): Promise<Sighting[]> => secretsOf(workspace, request, anchor, head);
+  const byPlaceholder = request.byPlaceholder === true && !(await isDemo(workspace.place.home));
   const subject = commitSubject(spec, request.title);
-  const committing = { spec, subject, anchor: start, base: request.base, search };
+  const committing = { spec, subject, anchor: start, base: request.base, search, byPlaceholder };
   const { anchor, head, conflictMarkers, upstream, ...faults } = await commitLeftovers(workspace, record, committing);
   const entries = await changedEntries(root, anchor, head);
   const changed = entries.map(({ path }) => path);
   const { config } = workspace;
   const commands = [...spec.checks, ...verifyCommands(config), ...(config.verify.merge ?? [])];
-  const [misfits, protectedChanges] = await Promise.all([
+  const [placeholder, misfits, protectedChanges] = await Promise.all([
+    byPlaceholder || published(workspace, request.base).then(({ before }) => holdsPlaceholder(root, head, before)),
     findMisfits(root, anchor, head, entries, spec.files),
     findProtectedChanges({ root, config, anchor, head, entries, commands, exempt: request.exempt ?? [] }),
   ]);
@@ -84,6 +88,7 @@ export async function inspect(
     ...(spec.part && { objection: objectionTo(spec.part, request.report) }),
     ...((duties.ignoredWork || mayChangeNothing(spec.part)) && { mayBeEmpty: true }),
     head,
+    placeholder,
     changedCount: changed.length,
     changed: bounded(changed),
     conflictMarkers: bounded(conflictMarkers),

@@ -9,6 +9,7 @@ import { git, LITERAL } from '../git/git.js';
 import { historyHasMarkers, stagedMarkers } from '../git/markers.js';
 import { mergeCommits } from '../git/merge.js';
 import { hidesLargeFile } from '../git/misfits.js';
+import { asPlaceholder, holdsPlaceholder } from '../git/placeholders.js';
 import { isAncestor, resolveCommit } from '../git/repository.js';
 import { readRepository } from '../git/settings.js';
 import { takenFromDefault } from '../git/upstream.js';
@@ -79,12 +80,12 @@ async function advanceAnchor(
 async function commitStaged(
   workspace: Workspace,
   here: Inside,
-  subject: string,
+  message: string,
   restage: () => Promise<void>,
 ): Promise<string | null> {
   const attempt = (): Promise<GitResult> =>
     here.run(['commit', '--no-gpg-sign', '--file=-', '--cleanup=whitespace'], {
-      input: subject,
+      input: message,
       minutes: workspace.config.git.minutes,
       env: { CI: 'true' },
       expect: [1],
@@ -110,6 +111,8 @@ interface Committing {
   anchor: string;
   /** The default branch. */
   base: string | null;
+  /** The `local` executor has worked on it. */
+  byPlaceholder: boolean;
   /** The secrets that are new in a commit, and that nobody has approved. */
   search(head: string, anchor: string): Promise<Sighting[]>;
 }
@@ -124,7 +127,7 @@ async function lastPublished(root: string, branch: string, anchor: string, head:
 export async function commitLeftovers(
   workspace: Workspace,
   found: Worktree,
-  { spec, subject, base, search, ...given }: Committing,
+  { spec, subject, base, search, byPlaceholder, ...given }: Committing,
 ): Promise<Leftovers> {
   const { root } = workspace.place;
   const repository = await readRepository(root);
@@ -135,6 +138,9 @@ export async function commitLeftovers(
   await rm(join(gitDir, 'index.lock'), { force: true });
   if (current !== `refs/heads/${worktree.target}`) await returnToBranch(workspace, worktree, tip);
   await takeOut(here, gitDir, root, tip, worktree.synced);
+  // A squash must not lose the mark.
+  const isMarked = byPlaceholder || (tip !== given.anchor && (await holdsPlaceholder(root, tip, [given.anchor])));
+  const message = await withoutSecrets(isMarked ? asPlaceholder(subject) : subject);
   const taken = base && tip !== given.anchor ? await takenFromDefault(workspace, base, given.anchor, tip) : null;
   const anchor = taken && base ? await advanceAnchor(workspace, here, given.anchor, taken, base) : given.anchor;
   if (tip !== anchor && (await mustSquash(root, anchor, tip, worktree))) await here.run(['reset', '--soft', anchor]);
@@ -149,7 +155,7 @@ export async function commitLeftovers(
       stagedMarkers(here, anchor),
     ]);
     const isDue = staged.exitCode === 1 && !conflictMarkers.length && !stranded.length;
-    const hookRefusal = isDue ? await commitStaged(workspace, here, await withoutSecrets(subject), restage) : null;
+    const hookRefusal = isDue ? await commitStaged(workspace, here, message, restage) : null;
     const made = await here.git(['rev-parse', 'HEAD']);
     await takeOut(here, gitDir, root, made, tip);
     return { made, conflictMarkers, hookRefusal };

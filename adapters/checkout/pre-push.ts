@@ -4,10 +4,11 @@ import { join } from 'node:path';
 import { WaveError } from '../../domain/errors.js';
 import type { CheckResult } from '../../domain/row/evidence.js';
 import { shellWord, slug } from '../../domain/text.js';
+import { holdsPlaceholder } from '../git/placeholders.js';
 import type { Remote } from '../git/remote.js';
 import { hasHook, readRepository, settingOf, withoutLogin } from '../git/settings.js';
 import { endRuns } from '../processes/end-runs.js';
-import { type Departure, refuseSecrets } from '../secrets/guard.js';
+import { type Departure, published, refuseSecrets } from '../secrets/guard.js';
 import { saveJson } from '../system/files.js';
 import type { Workspace } from '../workspace/place.js';
 import { runShell } from '../workspace/shell.js';
@@ -57,13 +58,17 @@ export async function runPrePush(
   return null;
 }
 
-/** The one way to push a commit: once it is found free of secrets, and the repository's hook has passed on it. */
+/** The one way to push a commit: once it is found free of secrets and placeholders, and the repository's hook has passed on it. */
 export async function pushChecked(
   workspace: Workspace,
   remote: Remote,
   push: Push & Omit<Departure, 'head'>,
 ): Promise<void> {
   const { root, dir, runs } = workspace.place;
+  if (await holdsPlaceholder(root, push.commit, (await published(workspace, push.base)).before))
+    throw new WaveError(
+      `${push.branch} holds a placeholder of the \`local\` executor, so it was not pushed. Park its row.`,
+    );
   await refuseSecrets(workspace, { ...push, head: push.commit });
   if (!existsSync(passFile(workspace, push)) && hasHook(await readRepository(root), 'pre-push')) {
     const [seat, key] = [join(dir, 'push'), `push-${randomUUID().slice(0, 8)}`];

@@ -38,7 +38,7 @@ function inRange(files: WaveFileSource[], { startWave = 0, endWave = Infinity }:
 }
 
 /** The flags become configuration, which is frozen at the start and so holds for every wave of a range. */
-function withFlags(project: Project, { lane, codexSandbox, context7 }: LaunchOptions): Project {
+function withFlags(project: Project, { lane, codexSandbox, context7, executor }: LaunchOptions): Project {
   const sandbox = z.enum(SANDBOXES).optional().safeParse(codexSandbox);
   if (!sandbox.success) throw new UsageError(`--codex-sandbox must be ${listed(SANDBOXES, 'or')}.`);
   const name = lane ?? defaultLane(project.config);
@@ -46,6 +46,8 @@ function withFlags(project: Project, { lane, codexSandbox, context7 }: LaunchOpt
     project.config,
     sandbox.data && { lanes: { [name]: { executors: { codex: { sandbox: sandbox.data } } } } },
     context7 === false ? { context7: { enabled: false } } : undefined,
+    // A smoke run's placeholders are never pushed, so its pull requests are files.
+    executor === 'local' ? { host: { kind: 'local' } as Config['host'] } : undefined,
   );
   return { ...project, config: config as Config };
 }

@@ -24,6 +24,8 @@ export interface Inspection {
   misfits?: Misfit[];
   /** What must not be pushed, less what a person has approved. */
   secrets?: SecretFinding[];
+  /** It holds the work of the `local` executor, outside the demo. */
+  placeholder?: boolean;
   /** Its changes to what judges it. If they are `guarded` they need an approval, and otherwise are disclosed. */
   protectedChanges?: Misfit[];
   guarded?: boolean;

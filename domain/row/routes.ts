@@ -45,6 +45,8 @@ export type StepResult =
   | { of: 'test-reviewer'; end: FinalEnd<DefectTrial> }
   /** Its PR must be a draft, and the forge has none. */
   | { of: 'no-drafts' }
+  /** It was about to be pushed or landed, and holds the work of the `local` executor. */
+  | { of: 'placeholder' }
   | { of: 'land'; obstacle: Obstacle; head: string }
   | { of: 'forge'; event: Exclude<ForgeEvent, { kind: 'merged' | 'commented' } | LandingNews> }
   | { of: 'blockers'; change: string }

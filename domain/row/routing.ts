@@ -216,6 +216,11 @@ export function route(position: Position, result: StepResult): Route {
         'public-api-approval-required',
         'It changes the public API, and the forge has no drafts. May it be published and land?',
       );
+    case 'placeholder':
+      return stopAt(
+        'placeholder',
+        'It holds a placeholder of the `local` executor, which Wave neither pushes nor lands. Park it, and start its task again with an agent.',
+      );
     case 'land':
       return routeObstacle(position, result.obstacle, result.head);
     case 'forge':

@@ -15,6 +15,7 @@ export const STOPS = {
   'unusual-file': { kind: 'recoverable-stop', answers: ['approve', 'retry'] },
   'secret-found': { kind: 'recoverable-stop', answers: ['retry'] },
   'possible-secret': { kind: 'recoverable-stop', answers: ['approve', 'retry'] },
+  placeholder: { kind: 'terminal-failure', answers: [] },
   're-dispatch-cap-exhausted': { kind: 'recoverable-stop', answers: ['rule', 'retry'] },
   'public-api-approval-required': { kind: 'recoverable-stop', answers: ['approve'] },
   'reviewer-questions-blocking': { kind: 'recoverable-stop', answers: ['answer'] },

@@ -3,6 +3,7 @@ import { delimiter, join } from 'node:path';
 import { execa } from 'execa';
 import { expect, test } from 'vitest';
 import { readSpine } from '../../history/spine.js';
+import { packageFile } from '../../worker/files.js';
 import { agent } from '../adapters/wave-files/support.js';
 import { REAL_EXECUTORS } from '../support/model.js';
 import { temporalClient } from '../support/sandbox.js';
@@ -55,9 +56,13 @@ test("a repository that wave-orchestration's own init made needs no edit, and no
 });
 
 test('the starter wave closes in a smoke run, which a real launch does not count', async () => {
-  const box = await createSandbox({ config: { executors: { default: 'codex', codex: { command: 'not-installed' } } } });
+  const box = await createSandbox({
+    config: { host: { kind: 'git' }, executors: { default: 'codex', codex: { command: 'not-installed' } } },
+  });
   await box.wave('init', '--wave-files');
   await box.commit();
+  await box.git('clone', '--bare', '.', '../origin');
+  await box.git('remote', 'add', 'origin', '../origin');
 
   const smoke = await box.json('launch', '--executor', 'local');
   expect(smoke.exitCode, smoke.stderr).toBe(0);
@@ -74,6 +79,8 @@ test('the starter wave closes in a smoke run, which a real launch does not count
     status: { finished: true },
   });
   expect(await box.wave('launch')).toMatchObject({ exitCode: 2, stderr: expect.stringContaining('"not-installed"') });
+  expect(await box.git('-C', '../origin', 'branch', '--format=%(refname:short)')).toBe('trunk');
+  expect(rows[4].record.checkout.inspection.placeholder).toBe(true);
 });
 
 test('each wave of a range builds on the one before, and none runs twice', async () => {
@@ -109,7 +116,9 @@ test('each wave of a range builds on the one before, and none runs twice', async
 
 test("autonomous lands a lane's waves one after another", async () => {
   const files = Object.fromEntries([1, 2].map((number) => [`docs/web/plans/waves/wave-${number}.md`, agent('A1')]));
-  const box = await createSandbox({ files, config: { executors: { default: 'local' } } });
+  // As a program of the user's own, the placeholder may land.
+  const custom = { command: [process.execPath, packageFile('dist/adapters/agents/placeholder-agent.js')] };
+  const box = await createSandbox({ files, config: { executors: { default: 'custom', custom } } });
 
   const { exitCode, stderr } = await box.wave('autonomous', '--lane', 'web');
 

@@ -48,6 +48,7 @@ export const inspected = (fields: Partial<Inspection> = {}): StepResult => ({
     forbidden: [],
     contested: [],
     outside: [],
+    placeholder: false,
     ...fields,
   },
 });

@@ -1,5 +1,6 @@
 import { accountOf } from '../../domain/documents/pull-request.js';
 import { adaptedOn } from '../../domain/row/delivery-moves.js';
+import { isPlaceholder } from '../../domain/row/placeholder.js';
 import { isGatedBeforeLanding } from '../../domain/row/position.js';
 import type { StepResult } from '../../domain/row/routes.js';
 import type { Committed } from '../../domain/row/steps.js';
@@ -26,6 +27,7 @@ async function makeDraft(row: RowRun): Promise<boolean> {
 async function openPullRequest(row: RowRun, commit: Committed): Promise<StepResult | null> {
   const { record, spec, wave } = row;
   const { after, anchor, pushes, forge } = row.settings;
+  if (pushes && isPlaceholder(record, row.settings)) return { of: 'placeholder' };
   const gated = isGatedBeforeLanding(row.task);
   const awaitsApproval = gated && record.approvedHead !== commit.head;
   const draft = forge && (awaitsApproval || row.slot.behindGate);

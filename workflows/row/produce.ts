@@ -8,6 +8,7 @@ import type { DefectTrial } from '../../domain/planted-defects/trials.js';
 import { isCaught } from '../../domain/planted-defects/trials.js';
 import { adaptationOf } from '../../domain/row/delivery-moves.js';
 import { allPassed, criteriaInBrief } from '../../domain/row/evidence.js';
+import { hadPlaceholderWorker } from '../../domain/row/placeholder.js';
 import type { Checkout } from '../../domain/row/record.js';
 import { pointsOf } from '../../domain/row/remarks.js';
 import type { FinalEnd, StepResult } from '../../domain/row/routes.js';
@@ -75,6 +76,7 @@ async function inspectCommit(row: RowRun, { branch, anchor: named }: Checkout): 
   const request = {
     exempt: row.settings.confirmed?.[row.spec.id],
     admitted: row.record.admitted,
+    byPlaceholder: hadPlaceholderWorker(row.record),
     job: row.job,
     branch,
     anchor: named,

@@ -21,18 +21,25 @@ export async function createBench(files: Record<string, string> = {}) {
   await sh('git config --global protocol.file.allow always');
   let count = 0;
 
-  async function row({ config = {}, owns = [], title = 'Do it', id = `R${++count}` } = {}) {
+  async function row({
+    config = {},
+    owns = [],
+    title = 'Do it',
+    id = `R${++count}`,
+    byPlaceholder = false,
+    on = 'trunk',
+  } = {}) {
     const ref = { wave: 'w', run: '0123abcd', row: id };
     const workspace = { ref, place: placeOf(box.root, ref), config: Config.parse(config), watch };
     const spec = { id, title, files: owns, forbidden: [], waitsOn: [], checks: [] };
-    const [branch, anchor] = [`wave/${id}`, await box.git('rev-parse', 'trunk')];
+    const [branch, anchor] = [`wave/${id}`, await box.git('rev-parse', on)];
     await box.git('branch', branch, anchor);
     const open = () => ensurePrepared(workspace, workspace.place.worktree, { branch }, `${++count}`);
     const admitted: string[] = [];
     const look = async (given: string | null = null) => {
       const territory = { rows: [spec], sharedFiles: [], source: { kind: 'plan', path: 'PLAN.md' } };
       const request = { spec, branch, anchor, pr: null, base: 'trunk', territory, report: null, title: given };
-      return (await inspect(workspace, { ...request, admitted })).inspection;
+      return (await inspect(workspace, { ...request, admitted, byPlaceholder })).inspection;
     };
     return {
       workspace,
