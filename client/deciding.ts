@@ -24,7 +24,7 @@ import type { Settings } from '../domain/signals.js';
 import { Control, Decision, parseSignal } from '../domain/signals.js';
 import { clip } from '../domain/text.js';
 import { judgeControl } from '../domain/wave/control.js';
-import { boardOf, isOver, isSettled, type Spine, type SpineRow } from '../domain/wave/spine.js';
+import { boardOf, flagsNow, isOver, isSettled, type Spine, type SpineRow } from '../domain/wave/spine.js';
 import { findRow, findWave } from '../history/registry.js';
 import { readRow, readSpine, readWave, withRows } from '../history/spine.js';
 import { afterClearingUp } from './clearing-up.js';
@@ -32,7 +32,7 @@ import { refuseInsideRun } from './operator.js';
 import { poll } from './poll.js';
 import { awaitReceipt, envelope, RECEIPT_SECONDS, redacted, refuseIf, valid } from './requests.js';
 import { requireLandedBase } from './series/lane-status.js';
-import { requirePrices, samplePlan } from './series/prices.js';
+import { requirePrices } from './series/prices.js';
 import { findSeries, wavesOf } from './series/reading.js';
 import { signalSeries } from './series/signal.js';
 import { type Need, withSession } from './service.js';
@@ -88,7 +88,7 @@ async function complete(
   { spec, record }: SpineRow,
   decision: Decision,
 ): Promise<Decision> {
-  const flags = spine.settings?.flags ?? {};
+  const flags = flagsNow(spine);
   if (decision.action === 'retry') await checkAgents(project, [spec], flags, decision.executor);
   if (decision.action === 'retry' || (decision.action === 'tell' && stopOf(record))) {
     const config = await freezeConfig(await projectOf(project, spec), flags);
@@ -227,7 +227,7 @@ export async function control(project: Project, name: string | undefined, reques
   const series = asked.action === 'close' ? null : await seriesNamed(project, name);
   if (asked.action === 'land' && series?.state.watch) return landWatch(project, series, asked);
   // It takes up the configuration as it is now.
-  if (asked.action === 'resume' && series?.order) requirePrices(project, await samplePlan(project), series.flags);
+  if (asked.action === 'resume' && series) await requirePrices(project, series, asked.budgetUsd);
   if (series && asked.action !== 'land')
     return {
       wave: series.identity.name,
@@ -253,7 +253,7 @@ export async function control(project: Project, name: string | undefined, reques
     if (isNamed && stopOf(record)?.reason === 'changes-requested-on-pr')
       await decide(project, wave, spec.id, { action: 'release', reason: 'To land over the comments' });
   }
-  if (signal.action === 'resume') await checkAgents(project, spine.plan.rows, spine.settings?.flags ?? {});
+  if (signal.action === 'resume') await checkAgents(project, spine.plan.rows, flagsNow(spine, signal.budgetUsd));
 
   return withSession(project, { need: 'worker' }, async ({ client }) => {
     // The wave judges a close by its rows' news, so that of a decision just made must have arrived.

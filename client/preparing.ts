@@ -29,7 +29,8 @@ export interface Prepared {
   drafts: Addition[];
   /** What the planner says of them. */
   summary?: string;
-  costUsd: number;
+  /** Null where it is unknown. */
+  costUsd: number | null;
   /** What `wave start` takes to run them. */
   start: string[];
 }
@@ -46,6 +47,8 @@ export interface PrepareOptions {
   model?: string;
   /** False runs the agent with the user's own rights. */
   sandbox?: boolean;
+  /** The most that the planner may spend. The default is `budget.usd`. */
+  budgetUsd?: number;
   /** Asked once, before anything is written. Without it, the drafts are written. */
   confirm?: (drafts: Addition[]) => Promise<boolean>;
   signal?: AbortSignal;
@@ -57,11 +60,11 @@ async function commission(
   options: PrepareOptions,
   work: Pick<Commission, 'subject' | 'faultsOf'>,
 ): ReturnType<typeof runPlanner> {
-  const { executor, model, signal = new AbortController().signal } = options;
+  const { executor, model, budgetUsd, signal = new AbortController().signal } = options;
   const project = withoutSandbox(given, { noSandbox: options.sandbox === false });
   await requireSandbox(project, options.progress);
   options.progress?.('An agent is studying the repository…');
-  return runPlanner(project, { ...work, flags: { executor, model }, signal });
+  return runPlanner(project, { ...work, flags: { executor, model, budgetUsd }, signal });
 }
 
 async function agree({ confirm }: PrepareOptions, drafts: Addition[]): Promise<void> {

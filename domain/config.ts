@@ -143,7 +143,7 @@ export const Config = z.object({
     .describe('How git is run'),
   budget: z
     .object({
-      usd: z.number().positive().optional().describe('No new agent starts once a wave has cost this much'),
+      usd: z.number().positive().optional().describe('Its agents are ended once a wave has cost this much'),
       minutes: minutes.default(60).describe('The time limit of one agent run'),
       stallMinutes: minutes.default(15).describe('An agent that is silent for this long is ended'),
       turns: z.int().positive().optional().describe('The most turns in one agent run'),

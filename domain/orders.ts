@@ -83,6 +83,8 @@ export interface Orders {
   settings?: Settings & { at: number };
   /** A slot. It is void if the row has changed since the update that the wave acted on. */
   grant?: { revision: number; turn: Turn; behindGate: boolean };
+  /** With a grant under a budget: the most that the row may have cost by the end of its turn. Zero takes that back. */
+  ceilingUsd?: number;
   halted?: boolean;
   limits?: Limits;
   /** Why the row must end its work and park. */

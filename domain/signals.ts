@@ -146,7 +146,7 @@ export const Addition = z.object({
 });
 export type Addition = z.infer<typeof Addition>;
 
-/** From a watch to one of its waves: what that may spend in all. */
+/** From a series to one of its waves: what that may spend in all. */
 export const Allowance = z.object({ budgetUsd: z.number().nonnegative() });
 
 /** From a wave to the series that started it, each time it settles. */

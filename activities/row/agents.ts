@@ -204,7 +204,7 @@ export async function runReviewer(
     return play(workspace, assignment, { role: 'reviewer', worktree, brief, findings: [] });
   });
   // After a limit or an interruption, the same conversation goes on in the same probe.
-  if (run.end.kind !== 'limited' && !existsSync(agentFile(join(workspace.place.runs, call.key), 'interrupt')))
-    await removeWorktree(root, probe);
+  const wasAsked = existsSync(agentFile(join(workspace.place.runs, call.key), 'interrupt'));
+  if (run.end.kind !== 'limited' && !run.interrupted && !wasAsked) await removeWorktree(root, probe);
   return run;
 }

@@ -128,7 +128,7 @@ class Watcher {
     });
     const waiting = rest.filter(({ id }) => !intake.whyLeft(id)).map(({ id }) => id);
     const awaitsReview = waiting.length > 0 && live.size >= order.maxOpen && open.every(isSettled);
-    const isSpent = isHalted({ ...state, paused: false }, look.spentUsd);
+    const isSpent = isHalted({ budgetUsd: state.budgetUsd, paused: false }, look.spentUsd);
     const limit: Limit | null = isSpent ? 'budget' : awaitsReview && !state.paused ? 'review' : null;
     return {
       watch: {

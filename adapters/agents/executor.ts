@@ -1,6 +1,6 @@
 import type { Fault } from '../../domain/agents/faults.js';
 import type { Access } from '../../domain/agents/roles.js';
-import type { Metering } from '../../domain/agents/spending.js';
+import type { Meter, Reply } from '../../domain/agents/spending.js';
 import type { Config } from '../../domain/config.js';
 import type { CliId } from '../../domain/descriptors/clis.js';
 import { AGENT_CLIS } from '../../domain/descriptors/clis.js';
@@ -18,13 +18,24 @@ export interface Launch {
   schema: object;
   schemaFile: string;
   turns: number | undefined;
+  /** What the CLI may spend by its own count, if it can keep to a limit. */
+  capUsd?: number;
   /** The id of the conversation to continue. */
   conversation: string | null;
   prompt: string;
 }
 
 /** What one start's output shows. It may have been cut off anywhere. */
-export interface Reading extends Metering {
+export interface Reading {
+  /** Its sub-agents' too. */
+  replies: Reply[];
+  /** The model that it used, if it says. */
+  model?: string;
+  /** Its own count of this start, and of the conversation so far. They outrank `replies`. */
+  own?: Meter;
+  total?: Meter;
+  /** It ended itself at `capUsd`. */
+  capped?: boolean;
   conversation: string | null;
   /** The model answered at least once. */
   progressed: boolean;
@@ -52,15 +63,32 @@ export interface Executor {
   check?(config: Config, root: string): void;
   invoke(launch: Launch): Invocation;
   /** For a CLI that prints events. Any other program writes its result to WAVE_RESULT, and cannot resume. */
-  stream?: {
-    read(lines: string[]): Reading;
-    /** One event for a person. */
-    describe(line: string): string[];
-    /** Whether the latest lines show it retrying a refused login. */
-    isRefused?(lines: string[]): boolean;
-    /** What it prints when another copy of it gets in the way of its start. */
-    clash?: RegExp;
-  };
+  stream?: Stream;
+}
+
+/** Where to look for what a start has saved. */
+export interface SessionSearch {
+  /** Where the CLI keeps its conversations. */
+  home: string;
+  /** No file outside it is read, whatever links an agent has made. */
+  boundary: string;
+  /** In epoch milliseconds. A conversation's files also hold its other starts. */
+  from: number;
+  to: number;
+}
+
+export interface Stream {
+  read(lines: string[], search?: SessionSearch): Reading;
+  /** One event for a person. */
+  describe(line: string): string[];
+  /** Whether the latest lines show it retrying a refused login. */
+  isRefused?(lines: string[]): boolean;
+  /** What it prints when another copy of it gets in the way of its start. */
+  clash?: RegExp;
+  /** The model that it takes when Wave names none, if that can be told before it runs. */
+  usualModel?(config: Config, home: string): string | undefined;
+  /** A setting of the user's with which its spending could not be followed, or not be ended. */
+  unmeteredKey?(config: Config): string | undefined;
 }
 
 /** How an agent's CLI is found, as its descriptor says. */

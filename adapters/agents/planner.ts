@@ -1,9 +1,11 @@
 import { createHash } from 'node:crypto';
 import { rm } from 'node:fs/promises';
 import { dirname, join } from 'node:path';
+import { howToPrice } from '../../domain/agents/billing.js';
 import { chooseAgents } from '../../domain/agents/choice.js';
 import type { AgentChoice } from '../../domain/agents/outcome.js';
 import type { PlannerResult } from '../../domain/agents/results.js';
+import { isKnown } from '../../domain/agents/spending.js';
 import { plannerBrief } from '../../domain/briefs/planner.js';
 import { UsageError, WaveError } from '../../domain/errors.js';
 import { bullets } from '../../domain/markdown.js';
@@ -16,14 +18,33 @@ import { releasePorts } from '../system/port-ranges.js';
 import { placeOf } from '../workspace/place.js';
 import { agentSurroundings } from '../workspace/shell.js';
 import { briefText } from './brief-text.js';
+import { whyUnlimited } from './budget-check.js';
 import { watchAgent } from './watch-agent.js';
 
 export interface Commission {
   subject: Parameters<typeof plannerBrief>[0];
-  flags: Pick<Settings['flags'], 'executor' | 'model'>;
+  flags: Pick<Settings['flags'], 'executor' | 'model' | 'budgetUsd'>;
   /** What keeps these drafts from running. */
   faultsOf(result: PlannerResult): string[];
   signal: AbortSignal;
+}
+
+function overBudget(costUsd: number | null, choice: AgentChoice): WaveError {
+  const cause =
+    costUsd === null
+      ? `The budget does not know what the planner has cost. ${howToPrice(choice)}`
+      : `The planner has spent the budget ($${costUsd.toFixed(2)}). Raise it with --budget-usd or budget.usd.`;
+  return new WaveError(`${cause} Nothing was written.`);
+}
+
+function allowanceAfter(
+  costUsd: number | null,
+  budgetUsd: number | undefined,
+  choice: AgentChoice,
+): number | undefined {
+  if (budgetUsd === undefined) return undefined;
+  if (costUsd === null || costUsd >= budgetUsd) throw overBudget(costUsd, choice);
+  return budgetUsd - costUsd;
 }
 
 /**
@@ -33,8 +54,11 @@ export interface Commission {
 export async function runPlanner(
   { root, config }: Project,
   { subject, flags, faultsOf, signal }: Commission,
-): Promise<{ result: PlannerResult; costUsd: number }> {
+): Promise<{ result: PlannerResult; costUsd: number | null }> {
   const [choice] = chooseAgents({ config, role: 'planner', row: { tier: 'heavy' }, flags }) as [AgentChoice];
+  const budgetUsd = flags.budgetUsd ?? config.budget.usd ?? undefined;
+  const refusal = budgetUsd !== undefined && (await whyUnlimited(choice, config, process.env));
+  if (refusal) throw new UsageError(refusal);
   const anchor = await baseTip({ place: { root }, config }, await defaultBranch(root, config));
   const input = JSON.stringify([subject, anchor, choice]);
   const ref = { wave: 'prepare', run: createHash('sha256').update(input).digest('hex').slice(0, 8), row: 'planner' };
@@ -43,15 +67,16 @@ export async function runPlanner(
   const body = 'goal' in subject ? subject.goal : JSON.stringify(subject.issues);
   const criteria = 'goal' in subject ? [] : subject.issues.map(({ id }) => id);
 
-  let [findings, costUsd, drafted] = [[] as string[], 0, false];
+  let [findings, costUsd, drafted] = [[] as string[], 0 as number | null, false];
   try {
     const probe = await ensureWorktree({ place, config }, place.probe, { commit: anchor });
     const surroundings = await agentSurroundings({ ref, place, config }, probe, 'planner');
     for (const iteration of ['1', '2']) {
+      const allowanceUsd = allowanceAfter(costUsd, budgetUsd, choice);
       const request = {
         dir: join(place.runs, iteration),
         role: 'planner' as const,
-        choice,
+        choice: { ...choice, allowanceUsd },
         config,
         root,
         ...surroundings,
@@ -60,8 +85,9 @@ export async function runPlanner(
         env: { ...surroundings.env, WAVE_ITERATION: iteration },
         extraDirs: [place.scratch],
       };
-      const { end, usage } = await watchAgent(request, watch);
-      costUsd += usage.costUsd ?? 0;
+      const { end, usage, interrupted } = await watchAgent(request, watch);
+      costUsd = costUsd !== null && isKnown(usage) ? costUsd + (usage.costUsd ?? 0) : null;
+      if (interrupted) throw overBudget(costUsd, choice);
       if (end.kind !== 'result') throw new WaveError(`The planner gave no drafts: ${end.cause}`);
       if (end.result.tooVague?.length)
         throw new UsageError(

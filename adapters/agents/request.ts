@@ -46,7 +46,7 @@ export interface AgentRequest<Role extends RoleName = RoleName> {
 }
 
 /** What one start is told, and in which conversation. */
-export type Opening = Pick<Launch, 'conversation' | 'prompt'>;
+export type Opening = Pick<Launch, 'conversation' | 'prompt' | 'capUsd'>;
 
 export function agentFile(dir: string, name: 'agent' | 'task' | 'schema' | 'result' | 'outcome' | 'interrupt'): string {
   return join(dir, `${name}.json`);

@@ -1,22 +1,32 @@
+import { existsSync } from 'node:fs';
 import { mkdir } from 'node:fs/promises';
 import { homedir } from 'node:os';
 import { join } from 'node:path';
-import { executorSettings } from '../../domain/agents/choice.js';
 import type { AgentEnd, AgentRun } from '../../domain/agents/outcome.js';
 import type { RoleName, RoleResults } from '../../domain/agents/results.js';
 import { ROLES, resultJsonSchema, withAllRequired } from '../../domain/agents/roles.js';
 import { shortenResult } from '../../domain/agents/shorten.js';
-import { type Counted, countStart, type Meter, NOTHING_COUNTED, usageOf } from '../../domain/agents/spending.js';
+import {
+  addedBy,
+  type Counted,
+  countedAfter,
+  isKnown,
+  type Meter,
+  NOTHING_COUNTED,
+  usageOf,
+} from '../../domain/agents/spending.js';
 import type { Denial } from '../../domain/sandbox/denials.js';
 import { clip, printable } from '../../domain/text.js';
 import { blockedIn, readRecord, writeOnce } from '../processes/folder.js';
 import type { Watch } from '../processes/runner.js';
 import { loadSecrets, redact, redactedJson, redactKnown } from '../system/secrets.js';
+import { whyUnlimited } from './budget-check.js';
 import type { Invocation } from './executor.js';
 import { EXECUTORS } from './executors/index.js';
-import { judgeStart } from './judge.js';
+import { type Judgment, judgeStart } from './judge.js';
+import { costOfTotal, meteringOf } from './meter.js';
 import { type AgentRequest, agentFile, executorOf, launchOf, type Opening } from './request.js';
-import { type Start, startAgent } from './start-agent.js';
+import { type Start, startAgent, tariffOf } from './start-agent.js';
 
 export type { AgentRequest } from './request.js';
 
@@ -26,6 +36,7 @@ interface Ledger {
   conversation: string | null;
   counted: Counted;
   blocked: Denial[];
+  interrupted?: true;
 }
 
 interface Outcome<Result> {
@@ -56,6 +67,7 @@ export async function runAgent<Role extends RoleName>(
     end: fitForHistory(end, request),
     usage: usageOf(ledger.spent),
     conversation: ledger.conversation ? { executor, id: ledger.conversation, runDir: dir } : null,
+    ...(ledger.interrupted && { interrupted: true as const }),
     ...(ledger.blocked.length > 0 && { blocked: ledger.blocked }),
   };
   writeOnce(agentFile(dir, 'outcome'), JSON.stringify({ run, counted: ledger.counted }));
@@ -84,10 +96,17 @@ async function converse<Role extends RoleName>(
   let clashes = 0;
   let reminded: AgentEnd<never> | null = null;
 
+  const refusal = await refusalOf(request);
+  if (refusal) return { kind: 'unavailable', cause: refusal };
+
   for (let number = 1; ; number++) {
-    const start = await startAgent(request, number, opening, watch);
-    record(request, ledger, opening, start);
+    const start = await startAgent(request, number, opening, allowanceLeft(request, ledger), watch);
+    await record(request, ledger, opening, start);
     const judgment = await judgeStart(request, start);
+    if (isInterrupted(request, ledger, start, judgment)) {
+      ledger.interrupted = true;
+      return { kind: 'failed', cause: `${name} was ended before it finished` };
+    }
     switch (judgment.kind) {
       case 'final':
         return judgment.end;
@@ -113,6 +132,27 @@ async function converse<Role extends RoleName>(
   }
 }
 
+/** The commands refuse such an agent too, but a signal or a changed setting can get past them. */
+async function refusalOf({ dir, choice, config, env }: AgentRequest): Promise<string | null> {
+  if (choice.allowanceUsd === undefined || existsSync(join(dir, '1'))) return null;
+  return whyUnlimited(choice, config, { ...process.env, ...env });
+}
+
+/** Undefined where there is no budget. A cost that is unknown may have been all of it. */
+function allowanceLeft({ choice: { allowanceUsd } }: AgentRequest, { spent }: Ledger): number | undefined {
+  if (allowanceUsd === undefined) return undefined;
+  const usage = usageOf(spent);
+  return isKnown(usage) ? Math.max(0, allowanceUsd - (usage.costUsd ?? 0)) : 0;
+}
+
+/** Whether it was ended for its allowance or at the workflow's word, or may not be started again. */
+function isInterrupted(request: AgentRequest, ledger: Ledger, start: Start, judgment: Judgment<unknown>): boolean {
+  if (judgment.kind === 'final' && judgment.end.kind === 'result') return false;
+  if (start.end.kind === 'ended') return existsSync(agentFile(request.dir, 'interrupt'));
+  if (judgment.kind === 'final') return start.capped === true;
+  return (judgment.kind === 'died' || ledger.conversation !== null) && allowanceLeft(request, ledger) === 0;
+}
+
 function openLedger({ resume, choice }: AgentRequest): Omit<Ledger, 'blocked'> {
   if (resume?.conversation.executor !== choice.executor || !EXECUTORS[executorOf(choice)].stream) {
     return { spent: [], conversation: null, counted: NOTHING_COUNTED };
@@ -121,15 +161,17 @@ function openLedger({ resume, choice }: AgentRequest): Omit<Ledger, 'blocked'> {
   return { spent: [], conversation: resume.conversation.id, counted: earlier?.counted ?? NOTHING_COUNTED };
 }
 
-function record({ config, choice }: AgentRequest, ledger: Ledger, opening: Opening, start: Start): void {
+async function record(request: AgentRequest, ledger: Ledger, opening: Opening, start: Start): Promise<void> {
   if (!opening.conversation) Object.assign(ledger, { conversation: null, counted: NOTHING_COUNTED });
   ledger.blocked = blockedIn(start.dir);
   // Before the model's first answer nothing is spent, and a new conversation may not have been saved.
   if (!start.progressed) return;
-  const prices = executorSettings(config, executorOf(choice)).prices?.[choice.model ?? 'default'];
-  const { spent, counted } = countStart(ledger.counted, start, prices);
+  const tariff = tariffOf(request);
+  const metering = await meteringOf(tariff, start, opening.prompt);
+  const spent = { ...addedBy(ledger.counted, metering) };
+  if (metering.total) spent.costUsd ??= await costOfTotal(tariff, start, spent);
   ledger.spent.push(spent);
-  ledger.counted = counted;
+  ledger.counted = countedAfter(ledger.counted, metering, spent);
   ledger.conversation = start.conversation ?? ledger.conversation;
 }
 

@@ -1,8 +1,10 @@
 import { existsSync, mkdirSync } from 'node:fs';
 import { lstat } from 'node:fs/promises';
 import { dirname, join } from 'node:path';
+import { executorSettings } from '../../domain/agents/choice.js';
 import { findJson, publicName } from '../../domain/agents/roles.js';
 import { NOTHING_METERED } from '../../domain/agents/spending.js';
+import { isCli } from '../../domain/descriptors/clis.js';
 import { runFile } from '../processes/folder.js';
 import { outputLines, readEnd } from '../processes/output.js';
 import { endRuns, type RunEnd, runDurably, type Watch } from '../processes/runner.js';
@@ -12,7 +14,10 @@ import { saveJson } from '../system/files.js';
 import { redact } from '../system/secrets.js';
 import type { Executor, Reading } from './executor.js';
 import { EXECUTORS } from './executors/index.js';
+import { type Gauge, readStart } from './meter.js';
+import { type Tariff, usersPrice } from './prices.js';
 import { type AgentRequest, agentFile, executorOf, launchOf, limitsOf, type Opening } from './request.js';
+import { usersHome } from './sessions.js';
 
 /** One start of an agent's program, after its end. */
 export interface Start extends Reading {
@@ -28,13 +33,16 @@ export async function startAgent(
   request: AgentRequest,
   number: number,
   opening: Opening,
+  allowanceUsd: number | undefined,
   watch: Watch,
 ): Promise<Start> {
   const executor = EXECUTORS[executorOf(request.choice)];
   const dir = join(request.dir, String(number));
   // The rest of its folder says how it ended and which processes are its own, and is not an agent's to write.
   const resultFile = agentFile(request.sandbox ? join(dir, 'out') : dir, 'result');
-  const { command, stdin, env: own, files = {} } = executor.invoke(launchOf(request, opening));
+  // A CLI counts in its own prices.
+  const capUsd = usersPrice(tariffOf(request)) ? undefined : allowanceUsd;
+  const { command, stdin, env: own, files = {} } = executor.invoke(launchOf(request, { ...opening, capUsd }));
   for (const [path, value] of Object.entries(files)) await saveJson(path, value);
   const { minutes, stallMinutes } = limitsOf(request);
   const env = {
@@ -44,7 +52,9 @@ export async function startAgent(
     WAVE_TASK: agentFile(request.dir, 'task'),
     WAVE_SCHEMA: agentFile(request.dir, 'schema'),
     WAVE_RESULT: resultFile,
+    ...(allowanceUsd !== undefined && { WAVE_BUDGET_USD: String(allowanceUsd) }),
   };
+  const gauge = gaugeOf(request);
   // A start that is under way has its sandbox, and its home must be left alone.
   const contained =
     request.sandbox && !existsSync(runFile(dir, 'wrapper'))
@@ -67,10 +77,26 @@ export async function startAgent(
       minutes,
       stallMinutes,
       sandbox: contained?.policy ?? request.sandbox?.policy,
+      ...(gauge && allowanceUsd !== undefined && { gauge: { ...gauge, allowanceUsd } }),
     },
     { heartbeat, signal: watch.signal },
   );
-  return { dir, end, ...(executor.stream?.read(await outputLines(dir)) ?? (await readResultFile(resultFile))) };
+  const reading = await (gauge ? readStart(dir, gauge) : readResultFile(resultFile));
+  // A cap in the user's own arguments is a limit on the run, like that on its turns.
+  return { dir, end, ...reading, capped: reading.capped && command.includes(String(capUsd)) };
+}
+
+export function tariffOf({ config, choice }: AgentRequest): Tariff {
+  return { model: choice.model, prices: executorSettings(config, executorOf(choice)).prices };
+}
+
+function gaugeOf(request: AgentRequest): Gauge | null {
+  const cli = executorOf(request.choice);
+  if (!isCli(cli)) return null;
+  const { sandbox, env } = request;
+  const home = sandbox ? join(sandbox.home, cli) : usersHome(cli, { ...process.env, ...env });
+  // Outside the sandbox the folder is the user's, links and all.
+  return { ...tariffOf(request), cli, home, boundary: sandbox ? home : '/' };
 }
 
 function containment(
@@ -100,7 +126,14 @@ async function readResultFile(path: string): Promise<Reading> {
   // A link would have Wave read, for the agent, what is hidden from it.
   const found = await lstat(path).catch(() => null);
   const megabytes = (found?.size ?? 0) / 2 ** 20;
-  const nothing = { conversation: null, progressed: true, answer: undefined, fault: null, own: NOTHING_METERED };
+  const nothing = {
+    conversation: null,
+    progressed: true,
+    answer: undefined,
+    fault: null,
+    replies: [],
+    own: NOTHING_METERED,
+  };
   if (megabytes > LARGEST_RESULT_MB) {
     const oversize = `its result, ${path}, has ${Math.ceil(megabytes)} MB, and the limit is ${LARGEST_RESULT_MB} MB`;
     return { ...nothing, oversize };

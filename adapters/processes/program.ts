@@ -4,6 +4,7 @@ import { Socket } from 'node:net';
 import { join } from 'node:path';
 import type { Readable } from 'node:stream';
 import { maskValues } from '../../domain/agents/redaction.js';
+import type { Gauge } from '../agents/meter.js';
 import type { Policy } from '../sandbox/policy.js';
 import { runFile } from './folder.js';
 
@@ -16,6 +17,7 @@ export interface Orders {
   stdin?: string;
   minutes: number;
   stallMinutes?: number;
+  gauge?: Gauge;
   secrets: string[];
   sandbox?: Policy;
 }

@@ -30,6 +30,8 @@ export interface RunSpec {
   stdin?: string;
   minutes: number;
   stallMinutes?: number;
+  /** For an agent under a budget. */
+  gauge?: Orders['gauge'];
   /** Its environment then replaces the stripped one. */
   sandbox?: Policy;
 }

@@ -42,10 +42,11 @@ async function run(orders: Orders, signalled: Promise<RunEnd>): Promise<RunEnd> 
   const { child, outputs } = program;
   const exited = exitOf(orders, child);
   const clock = startClock(orders);
+  const over = new AbortController();
   try {
     const log = new OutputLog(runFile(orders.dir, 'output'), orders.secrets);
     const drained = Promise.all(outputs.map((output) => log.record(output, clock.noteOutput)));
-    const ending = Promise.race([exited, clock.expired, signalled]);
+    const ending = Promise.race([exited, clock.expired, signalled, overspent(orders, over.signal)]);
     // Without this record, the program is still found by its environment.
     if (child.pid) await register(runFile(orders.dir, 'program'), child.pid).catch(() => {});
 
@@ -56,9 +57,17 @@ async function run(orders: Orders, signalled: Promise<RunEnd>): Promise<RunEnd> 
     return end;
   } finally {
     clock.stop();
+    over.abort();
     for (const output of outputs) output.destroy();
     child.unref();
   }
+}
+
+/** An agent whose cost cannot be followed is ended too. */
+async function overspent({ dir, gauge }: Orders, over: AbortSignal): Promise<RunEnd> {
+  if (!gauge) return new Promise(() => {});
+  await import('../agents/meter.js').then(({ untilSpent }) => untilSpent(dir, gauge, over)).catch(() => {});
+  return { kind: 'ended' };
 }
 
 function exitOf(orders: Orders, child: ChildProcess): Promise<RunEnd> {

@@ -37,7 +37,7 @@ export const WAVE_FILE_COMMANDS: CommandSpec[] = [
       '--reconcile-status': 'show how far each wave has come, and start nothing',
       '--detach': 'return as soon as it runs',
       '--parallel <n>': 'agents at work at once',
-      '--budget-usd <usd>': 'start no new agent once this much is spent',
+      '--budget-usd <usd>': 'end its agents once this much is spent',
       '--allow-red': 'go on although the checks fail on the default branch',
       ...NO_SANDBOX,
     },

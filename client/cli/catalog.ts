@@ -34,7 +34,7 @@ const staffed = {
   ...executor,
   ...model,
 };
-const running = { ...staffed, '--budget-usd <usd>': 'start no new agent once this much is spent' };
+const running = { ...staffed, '--budget-usd <usd>': 'end its agents once this much is spent' };
 const land = { '--land': 'merge each row as it is approved' };
 const byNumber = { '--lane <lane>': "a wave file's lane", '--wave <number>': "a wave file's number" };
 const said = {
@@ -127,7 +127,7 @@ export const CATALOG: Record<string, CommandSpec[]> = {
       summary: 'turn each labelled issue into a pull request, until cancelled',
       flags: {
         '--label <label>': 'the label to watch (default: store.eligibility)',
-        '--budget-usd-per-day <usd>': 'start no new agent while this much was spent in the last 24 hours (required)',
+        '--budget-usd-per-day <usd>': 'the most that it may spend in any 24 hours (required)',
         '--max-open <n>': 'take no more while this many rows are at work or wait for you (default: 10)',
         '--name <name>': "the watch's name (default: watch)",
         ...staffed,

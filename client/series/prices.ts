@@ -1,9 +1,9 @@
 import type { Project } from '../../adapters/project/project.js';
 import { planWave, type WavePlan } from '../../adapters/sources/plan-wave.js';
-import { whyUnpriced } from '../../domain/agents/billing.js';
-import { chooseAgents } from '../../domain/agents/choice.js';
-import type { Settings } from '../../domain/signals.js';
-import { refuseIf } from '../requests.js';
+import type { SeriesRecord } from '../../domain/series/state.js';
+import { withSession } from '../service.js';
+import { checkAgents } from '../start/preflight.js';
+import { wavesOf } from './reading.js';
 
 /** A watch's rows are not known ahead, so one of each tier stands in for them. */
 export async function samplePlan(project: Project): Promise<WavePlan> {
@@ -11,9 +11,12 @@ export async function samplePlan(project: Project): Promise<WavePlan> {
   return { ...plan, rows: plan.rows.map((row, index) => (index ? { ...row, tier: 'heavy' } : row)) };
 }
 
-/** Refuses an agent, or a fallback, whose spending a daily budget could not count. */
-export function requirePrices({ config }: Project, { rows }: WavePlan, flags: Settings['flags']): void {
-  const roles = ['worker', 'reviewer'] as const;
-  const choices = roles.flatMap((role) => rows.flatMap((row) => chooseAgents({ config, role, row, flags })));
-  refuseIf(whyUnpriced(choices, config));
+/** Refuses an agent, or a fallback, that a series' budget could not limit. */
+export async function requirePrices(project: Project, series: SeriesRecord, given?: number): Promise<void> {
+  const budgetUsd = given ?? series.state.budgetUsd;
+  if (budgetUsd === null) return;
+  const plan = series.order
+    ? await samplePlan(project)
+    : (await withSession(project, { need: 'server' }, ({ client }) => wavesOf(client, project, series))).at(-1)?.plan;
+  await checkAgents(project, plan?.rows ?? [], { ...series.flags, budgetUsd });
 }

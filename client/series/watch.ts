@@ -12,7 +12,7 @@ import { withSession } from '../service.js';
 import { checkNames } from '../start/intent.js';
 import { refuse } from '../start/preflight.js';
 import { attach, preflight, type Started, type StartOptions } from '../start/wave.js';
-import { requirePrices, samplePlan } from './prices.js';
+import { samplePlan } from './prices.js';
 import { claimSeries, startSeries } from './start.js';
 
 type Shared = 'name' | 'lane' | 'label' | 'land' | 'parallel' | 'executor' | 'model' | 'allowRed' | 'sandbox';
@@ -58,7 +58,6 @@ export async function startWatch(project: Project, options: StandingOrderOptions
   const plan = { ...(await samplePlan(project)), title, source: { kind: 'issues' as const, store } };
   const checked = await preflight(project, plan, { ...options, budgetUsd: options.budgetUsdPerDay });
   const { config, flags } = checked.settings;
-  requirePrices(project, plan, flags);
 
   const tracker = await openTracker(store);
   const labelled = byId(await labelledIssues(tracker, store.eligibility).catch(refuse)).size;

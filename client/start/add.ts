@@ -12,7 +12,7 @@ import { isDropped } from '../../domain/row/record.js';
 import { waveOfSeries } from '../../domain/series/state.js';
 import { Addition } from '../../domain/signals.js';
 import { whyShut } from '../../domain/wave/additions.js';
-import type { Spine } from '../../domain/wave/spine.js';
+import { flagsNow, type Spine } from '../../domain/wave/spine.js';
 import { fetchJournal } from '../../history/journal.js';
 import { claimsOf, findRow, readSpines } from '../../history/registry.js';
 import { readWave, withRows } from '../../history/spine.js';
@@ -119,7 +119,7 @@ export async function addRows(project: Project, options: AddOptions = {}): Promi
   const added = { wave: name, action: 'add', rows: plan.rows.map(({ id, title }) => ({ id, title })) };
   if (plan.rows.length === 0) return { ...added, applied: true };
 
-  await checkAgents(project, plan.rows, spine.settings?.flags ?? {});
+  await checkAgents(project, plan.rows, flagsNow(spine));
   await checkIsolation(
     project,
     plan.rows.filter(({ repo }) => !repo),

@@ -1,4 +1,5 @@
 import { briefText } from '../../adapters/agents/brief-text.js';
+import { whyUnlimited } from '../../adapters/agents/budget-check.js';
 import { checkExecutor } from '../../adapters/agents/preflight.js';
 import { gitPaths, runGit } from '../../adapters/git/git.js';
 import { openRemote } from '../../adapters/git/remote.js';
@@ -26,7 +27,7 @@ const distinct = (choices: AgentChoice[]): AgentChoice[] => [
   ...new Map(choices.map((c) => [JSON.stringify(c), c])).values(),
 ];
 
-/** Makes sure that each row has an executor and a model for both roles, and returns the first choices. */
+/** Makes sure that each row has an executor and a model for both roles, which any budget can limit. Returns the first choices. */
 export async function checkAgents(
   { root, config }: Project,
   rows: readonly RowSpec[],
@@ -36,8 +37,12 @@ export async function checkAgents(
   const [worker = [], reviewer = []] = ROLES.map((role) =>
     rows.map((row) => chooseAgents({ config, role, row, flags, decided })),
   );
+  const hasBudget = (flags.budgetUsd ?? config.budget.usd) != null;
   const faults = await Promise.all(
-    distinct([...worker, ...reviewer].flat()).map((choice) => checkExecutor(choice, config, root)),
+    distinct([...worker, ...reviewer].flat()).map(
+      async (choice) =>
+        (await checkExecutor(choice, config, root)) ?? (hasBudget ? whyUnlimited(choice, config, process.env) : null),
+    ),
   );
   if (faults.some(Boolean)) throw new UsageError([...new Set(faults.filter(Boolean))].join('\n'));
   for (const role of ROLES) {

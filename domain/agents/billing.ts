@@ -1,5 +1,4 @@
-import type { Config } from '../config.js';
-import { AGENT_CLIS, CLIS } from '../descriptors/clis.js';
+import { AGENT_CLIS, CLIS, isCli } from '../descriptors/clis.js';
 import type { CliDescriptor } from '../descriptors/descriptor.js';
 import type { AgentChoice } from './outcome.js';
 
@@ -12,13 +11,9 @@ export function billingNotes(choices: readonly AgentChoice[], env: Record<string
   });
 }
 
-/** Why a budget could not count what these agents spend, or null if it can. */
-export function whyUnpriced(choices: readonly AgentChoice[], config: Config): string | null {
-  for (const { executor, model } of choices) {
-    const id = CLIS.find((cli) => cli === executor);
-    const { title, reportsNoCost }: Partial<CliDescriptor> = id ? AGENT_CLIS[id] : {};
-    if (id && reportsNoCost && !config.executors[id]?.prices?.[model ?? 'default'])
-      return `${title} reports tokens and no cost, so the budget would never be reached. In wave.config.json, set executors.${id}.prices to { "${model ?? 'default'}": { "input": …, "output": … } }, in US dollars per million tokens.`;
-  }
-  return null;
+/** What a person can do so that this agent's cost is known. */
+export function howToPrice({ executor, model }: AgentChoice): string {
+  if (!isCli(executor)) return 'Have the agent put costUsd in its result, or 0 if it is free.';
+  const prices = `{ ${JSON.stringify(model ?? 'default')}: { "input": …, "output": … } }`;
+  return `In wave.config.json, set executors.${executor}.prices to ${prices}, in US dollars per million tokens.`;
 }

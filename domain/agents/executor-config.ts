@@ -24,7 +24,10 @@ const models = ModelTiers.optional().describe("This executor's models. They outr
 const CliConfig = z.object({
   args: z.array(z.string()).optional().describe("More arguments, added to Wave's own"),
   models,
-  prices: z.record(text, Prices).optional().describe('By model name. Used where the CLI reports tokens but no cost'),
+  prices: z
+    .record(text, Prices)
+    .optional()
+    .describe("By model name. They outrank the CLI's own figure and the bundled table"),
 });
 export type CliConfig = z.infer<typeof CliConfig> & { model?: string | null };
 

@@ -8,14 +8,18 @@ export interface AgentChoice extends CliKeys {
   profile?: string;
   minutes?: number;
   turns?: number;
+  /** Under a budget: what this run may spend. */
+  allowanceUsd?: number;
 }
 
 /** What one run used, its resumptions included. */
 export interface Usage {
   inputTokens: number;
   outputTokens: number;
-  /** Null where the CLI reports no price and the configuration gives none. */
+  /** Null where nothing gives a price. */
   costUsd: number | null;
+  /** The cost leaves out what has no price: a part of the run, or all of it. */
+  partial?: true;
 }
 
 export type AgentEnd<Result> =
@@ -47,6 +51,8 @@ export interface AgentRun<Result> {
   end: AgentEnd<Result>;
   usage: Usage;
   conversation: Conversation | null;
+  /** Wave ended it before it had finished, and not for a fault of its own. A later run goes on from it. */
+  interrupted?: true;
   /** What the sandbox kept it from. */
   blocked?: Denial[];
   /** What it seems to have done outside its worktree. */

@@ -8,6 +8,20 @@ export interface Meter {
   cached: number;
   output: number;
   costUsd: number | null;
+  /** The cost leaves out a part that has no price. */
+  partial?: true;
+}
+
+/** One reply of a model. `output` includes its reasoning, and `costUsd` is the CLI's own figure. */
+export interface Reply extends Meter {
+  model?: string;
+  /** Of `input`, what was written to the cache; and of that, what is kept for an hour. */
+  written?: number;
+  writtenForAnHour?: number;
+  /** It was cut off before the CLI counted it. */
+  estimated?: true;
+  /** It stands for replies of which the CLI says nothing. */
+  unread?: true;
 }
 
 /** What a CLI says about money in one start. */
@@ -20,14 +34,22 @@ export interface Metering {
 
 export const NOTHING_METERED: Meter = { input: 0, cached: 0, output: 0, costUsd: null };
 
+export const UNREAD_REPLIES: Reply = { ...NOTHING_METERED, unread: true };
+
+export const isKnown = ({ costUsd, partial }: Pick<Meter, 'costUsd' | 'partial'>): boolean =>
+  costUsd !== null && !partial;
+
+type Amount = Exclude<keyof Meter, 'partial'>;
+
 export function sumMeters(meters: Meter[]): Meter {
-  const total = (field: keyof Meter): number => sum(meters.map((meter) => meter[field]));
+  const total = (field: Amount): number => sum(meters.map((meter) => meter[field]));
   const priced = meters.some(({ costUsd }) => costUsd !== null);
   return {
     input: total('input'),
     cached: total('cached'),
     output: total('output'),
     costUsd: priced ? total('costUsd') : null,
+    ...(priced && !meters.every(isKnown) && { partial: true }),
   };
 }
 
@@ -41,36 +63,34 @@ export interface Counted {
 
 export const NOTHING_COUNTED: Counted = { total: NOTHING_METERED, since: NOTHING_METERED };
 
-/** What one start adds to a conversation, priced from the configuration if the CLI gave no cost. */
-export function countStart(before: Counted, metering: Metering, prices?: Prices): { spent: Meter; counted: Counted } {
-  const added = addedBy(before, metering);
-  const spent = { ...added, costUsd: added.costUsd ?? (prices ? priceOf(added, prices) : null) };
-  const { total } = metering;
-  const counted = total ? { total, since: NOTHING_METERED } : { ...before, since: sumMeters([before.since, spent]) };
-  return { spent, counted };
+/** What has been counted once a start's spending has. */
+export function countedAfter(before: Counted, { total }: Metering, spent: Meter): Counted {
+  return total ? { total, since: NOTHING_METERED } : { ...before, since: sumMeters([before.since, spent]) };
 }
 
 /** A run's usage. Its cost is that of the starts with a known one, and null if there are none. */
 export function usageOf(starts: Meter[]): Usage {
   const { input, output, costUsd } = sumMeters(starts);
   const cost = costUsd === null ? null : rounded(costUsd, 8);
-  return { inputTokens: Math.round(input), outputTokens: Math.round(output), costUsd: starts.length > 0 ? cost : 0 };
+  const tokens = { inputTokens: Math.round(input), outputTokens: Math.round(output) };
+  return { ...tokens, costUsd: starts.length > 0 ? cost : 0, ...(!starts.every(isKnown) && { partial: true }) };
 }
 
-function addedBy(before: Counted, { own, total }: Metering): Meter {
+/** What one start adds to a conversation. */
+export function addedBy(before: Counted, { own, total }: Metering): Meter {
   if (!total) return own;
   const unexplained = total.input - before.total.input - own.input;
   // A total too small to hold both began again from zero.
   if (unexplained < 0) return total;
   // Claude Code's total takes in a start that was ended by SIGTERM, but not one that was killed.
   const share = before.since.input && Math.min(1, unexplained / before.since.input);
-  const added = (field: keyof Meter): number =>
+  const added = (field: Amount): number =>
     Math.max(0, (total[field] ?? 0) - (before.total[field] ?? 0) - share * (before.since[field] ?? 0));
   const costUsd = total.costUsd === null ? null : added('costUsd');
   return { input: added('input'), cached: added('cached'), output: added('output'), costUsd };
 }
 
-function priceOf({ input, cached, output }: Meter, prices: Prices): number {
+export function priceOf({ input, cached, output }: Meter, prices: Prices): number {
   return (
     ((input - cached) * prices.input + cached * (prices.cachedInput ?? prices.input) + output * prices.output) / 1e6
   );

@@ -5,7 +5,6 @@ export const SANDBOXES = ['read-only', 'workspace-write', 'danger-full-access'] 
 
 export const codex = {
   title: 'Codex',
-  reportsNoCost: true,
   program: 'codex',
   install: 'npm install -g @openai/codex',
   resume: 'resume',

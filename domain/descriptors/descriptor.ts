@@ -42,8 +42,6 @@ export interface CliDescriptor extends Descriptor {
   secrets: readonly string[];
   /** The variable that it uses in preference to a subscription, and those that outrank it in turn. */
   billing?: { key: string; unless: readonly string[] };
-  /** It reports only tokens, which need `prices`. */
-  reportsNoCost?: boolean;
   /** Looked for on PATH, unless its `command` is set. */
   program: string;
   install: string;

@@ -39,7 +39,12 @@ export interface SeriesState {
   /** By the waves that are over. For a watch, in the last 24 hours, which its budget is for. */
   spentUsd: number;
   budgetUsd: number | null;
+  /** Under a budget: what each wave that may still be open had cost when it last settled. */
+  costs?: Record<string, number>;
   paused: boolean;
+  /** A run's cost was unknown, and nobody has said to go on. `unpricedAt` is when the latest such run ended. */
+  unpriced?: boolean;
+  unpricedAt?: number;
   cancelled?: boolean;
   stop: SeriesStop | null;
   stopCount: number;

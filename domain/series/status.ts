@@ -1,5 +1,6 @@
 import { humanQuestions } from '../coordination/rules.js';
 import { asWatch } from '../watch/status.js';
+import { unpricedNotice } from '../wave/budget.js';
 import { faultOf, isSettled, type Spine } from '../wave/spine.js';
 import { haltOf, resumeCommands, spendingOf, statusOf, type WaveStatus } from '../wave/status.js';
 import { isHalted } from '../wave/view.js';
@@ -46,6 +47,7 @@ export function seriesStatus(record: SeriesRecord, spines: readonly Spine[], now
   const current = state.running && waves.at(-1)?.name === waveOfSeries(name, state.waves) ? waves.at(-1) : undefined;
   const spending = spendingOf(waves.flatMap(({ rows }) => rows.flatMap(({ runs }) => runs)));
   const halted = state.ended ? null : haltOf(state, spending.costUsd);
+  const unpriced = halted && state.unpriced ? [unpricedNotice(waves.flatMap(({ rows }) => rows))] : [];
   const ofWaves = waves.flatMap((wave) =>
     wave.next.filter(
       (command) =>
@@ -75,7 +77,7 @@ export function seriesStatus(record: SeriesRecord, spines: readonly Spine[], now
     passedOver: [],
     trains: waves.flatMap(({ trains }) => trains),
     next: [...(state.stop ? [stopCommand(name, state.stop)] : []), ...resumeCommands(name, halted), ...ofWaves],
-    notices: waves.flatMap(({ notices }) => notices),
+    notices: [...new Set([...waves.flatMap(({ notices }) => notices), ...unpriced])],
     series: {
       kind: state.kind,
       waves: waves.map((wave) => wave.name),

@@ -13,6 +13,7 @@ import type { StepName } from '../row/routes.js';
 import { needsAgent, nextStep } from '../row/steps.js';
 import type { Stop } from '../row/stops.js';
 import { clip } from '../text.js';
+import { isUnpriced } from './budget.js';
 
 /** From a row to its wave: only what scheduling and the Web UI's table need. */
 export interface RowUpdate {
@@ -29,6 +30,10 @@ export interface RowUpdate {
   agentRuns: boolean;
   head: string | null;
   costUsd: number;
+  /** Under a budget, while it has a share: the most that it may come to have cost. */
+  ceilingUsd?: number;
+  /** When its latest run of unknown cost ended, if that was under a budget. */
+  unpricedAt?: number;
   stop: Pick<Stop, 'id' | 'reason' | 'question' | 'options'> | null;
   /** Beside a question that an approval answers: the verdict and the changed files. */
   review?: string;
@@ -106,6 +111,7 @@ function reviewInBrief({ reviews, checkout }: RowRecord): string {
 export function updateOf(row: RowRecord, limits: Limits = {}): RowUpdate {
   const stop = stopOf(row);
   const { kind, fit } = row.round;
+  const allowanceUsd = openRun(row)?.agent.allowanceUsd;
   return {
     row: row.id,
     revision: row.revision,
@@ -118,6 +124,8 @@ export function updateOf(row: RowRecord, limits: Limits = {}): RowUpdate {
     agentRuns: openRun(row) !== null,
     head: row.checkout?.head ?? null,
     costUsd: costOf(row),
+    ceilingUsd: allowanceUsd && costOf(row) + allowanceUsd,
+    unpricedAt: row.runs.findLast(isUnpriced)?.endedAt ?? undefined,
     stop: stop && { id: stop.id, reason: stop.reason, question: clip(stop.question, 500), options: stop.options },
     limits,
     review: stop?.options[0] === 'approve' ? reviewInBrief(row) : undefined,

@@ -3,6 +3,7 @@ import { sum } from '../numbers.js';
 import { isSameSource } from '../plan/wave-plan.js';
 import type { Settlement } from '../signals.js';
 import type { Board } from './board.js';
+import { unpricedAt } from './budget.js';
 import type { WaveIdentity } from './input.js';
 import type { WaveView } from './view.js';
 
@@ -19,6 +20,7 @@ export function settlementOf({ name, source }: WaveIdentity, view: WaveView, boa
     landed: delivered && kept.every(({ delivery }) => delivery?.landed || !delivery?.pr),
     pr: (last?.phase === 'delivered' && last.delivery?.pr) || null,
     costUsd: sum(rows.map(({ costUsd }) => costUsd)),
+    unpricedAt: unpricedAt(rows, view.resumed),
     openDisclosures: sum(rows.map(({ openDisclosures }) => openDisclosures)),
     questions: humanQuestions(view.records).length,
     rows: board.rows.filter((row) => !row.source || isSameSource(row.source, source)).map(({ id }) => id),

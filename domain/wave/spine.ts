@@ -66,6 +66,12 @@ export function faultOf({ terminated, failingTask, rows }: Health & Pick<Spine, 
 
 export const spentOf = ({ rows }: Spine): number => sum(rows.map((row) => costOf(row.record)));
 
+/** The command line's choices, with the budget that it has now, or is about to be given. */
+export const flagsNow = ({ settings, view }: Spine, budgetUsd?: number): Settings['flags'] => ({
+  ...settings?.flags,
+  budgetUsd: budgetUsd ?? view.budgetUsd ?? undefined,
+});
+
 export function boardOf({ rows, view: { records, tickets } }: Spine): Board {
   return {
     records,

@@ -17,14 +17,15 @@ import type { SeriesKind, SeriesStop } from '../series/state.js';
 import { listed } from '../text.js';
 import type { WatchStatus } from '../watch/state.js';
 import type { Board } from './board.js';
+import { unpricedAt, unpricedNotice } from './budget.js';
 import { type Hold, holdOf, isElsewhere } from './scheduling.js';
 import { boardOf, faultOf, isSettled, passedOver, type Spine, type SpineRow, spentOf } from './spine.js';
-import { isHalted, type WaveView } from './view.js';
+import { type Haltable, isHalted, type WaveView } from './view.js';
 
 export interface Spending {
-  /** The CLIs' own estimate, over the runs that have a price. */
+  /** An estimate, over the runs that have a price. */
   costUsd: number;
-  /** False if a run used tokens that nobody priced. */
+  /** False if a run's cost, or a part of it, is unknown. */
   costKnown: boolean;
   tokens: { input: number; output: number };
 }
@@ -120,7 +121,10 @@ export function spendingOf(runs: readonly Pick<Run, 'usage'>[]): Spending {
   const used = runs.flatMap(({ usage }) => usage ?? []);
   return {
     costUsd: rounded(sum(used.map((usage) => usage.costUsd)), 6),
-    costKnown: used.every((usage) => usage.costUsd !== null || usage.inputTokens + usage.outputTokens === 0),
+    costKnown: used.every(
+      ({ costUsd, partial, inputTokens, outputTokens }) =>
+        !partial && (costUsd !== null || inputTokens + outputTokens === 0),
+    ),
     tokens: {
       input: sum(used.map((usage) => usage.inputTokens)),
       output: sum(used.map((usage) => usage.outputTokens)),
@@ -128,9 +132,9 @@ export function spendingOf(runs: readonly Pick<Run, 'usage'>[]): Spending {
   };
 }
 
-export function haltOf(state: Pick<WaveView, 'paused' | 'budgetUsd'>, spentUsd: number): WaveStatus['halted'] {
+export function haltOf(state: Haltable, spentUsd: number): WaveStatus['halted'] {
   if (!isHalted(state, spentUsd)) return null;
-  return state.paused ? 'paused' : 'budget';
+  return state.paused || state.unpriced ? 'paused' : 'budget';
 }
 
 export const resumeCommands = (name: string, halted: WaveStatus['halted']): string[] =>
@@ -221,7 +225,8 @@ export function statusOf(spine: Spine, now: number): WaveStatus {
   const trains = Object.entries(view.trains).map(([repo, train]) => ({ repo, ...train }));
   const rows = spine.rows.map((row) => rowStatus(row, board, trains));
   const finished = spine.rows.every((row) => isDelivered(row.record) || isDropped(row.record));
-  const halted = finished ? null : haltOf(view, spentOf(spine));
+  const unpriced = !finished && unpricedAt([...board.updates.values()], view.resumed) !== undefined;
+  const halted = finished ? null : haltOf({ ...view, unpriced }, spentOf(spine));
   const decisions = rows.flatMap((row) => {
     const action = awaitedAction(row, rows);
     return action && !isStoppedFromOutside(row) ? [decisionCommand(name, row.id, action)] : [];
@@ -263,6 +268,6 @@ export function statusOf(spine: Spine, now: number): WaveStatus {
       ...tickets.map(({ id }) => `wave dep resolve --id ${id}`),
       ...deliveryCommands(spine, rows, board),
     ],
-    notices: view.notices,
+    notices: [...view.notices, ...(unpriced ? [unpricedNotice(rows)] : [])],
   };
 }

@@ -5,6 +5,7 @@ import type { Receipt, Stamped } from '../journal.js';
 import type { TrainState } from '../landing/train.js';
 import type { Limits } from '../orders.js';
 import type { Addition, Control, Settings } from '../signals.js';
+import { DUST_USD } from './budget.js';
 
 export type LaneState = 'free' | 'waiting' | 'held';
 
@@ -19,7 +20,7 @@ export type WaveEntry =
   | { type: 'refused'; requestId: string | undefined; refusal: string }
   /** `asked` are the rows that have been told to land. A word that was said of all rows does not reach the new ones. */
   | { type: 'added'; addition: Addition; asked: string[] }
-  /** Its watch has set its budget. */
+  /** Its series has set its budget. */
   | { type: 'allowed'; budgetUsd: number }
   | { type: 'noticed'; text: string }
   /** Rows that a landing left behind. */
@@ -54,7 +55,7 @@ export interface WaveView {
   /** The latest landing was asked for over what people had said by then. With no rows, of all. */
   overComments?: { rows?: string[]; at: number };
   budgetUsd: number | null;
-  /** The budget that its watch has set, until a `resume` names another. */
+  /** The budget that its series has set, until a `resume` names another. */
   allowance: number | null;
   added: Addition[];
   limits: Limits;
@@ -218,8 +219,13 @@ export function currentSettings(first: Settings, { resumed }: Pick<WaveView, 're
 export const budgetOf = (settings: Settings | null): number | null =>
   settings?.flags.budgetUsd ?? settings?.config.budget.usd ?? null;
 
+/** What decides whether a wave or a series may start an agent. */
+export interface Haltable extends Pick<WaveView, 'paused' | 'budgetUsd'> {
+  /** A run under its budget had an unknown cost, and nobody has said to go on. */
+  unpriced?: boolean;
+}
+
 /** No new agent may start. */
-export function isHalted({ paused, budgetUsd }: Pick<WaveView, 'paused' | 'budgetUsd'>, spentUsd: number): boolean {
-  // Sums of prices drift in their last bits.
-  return paused || (budgetUsd !== null && spentUsd >= budgetUsd - 1e-9);
+export function isHalted({ paused, budgetUsd, unpriced = false }: Haltable, spentUsd: number): boolean {
+  return paused || unpriced || (budgetUsd !== null && spentUsd >= budgetUsd - DUST_USD);
 }

@@ -27,8 +27,10 @@ export function duration(seconds: number): string {
 
 export function money({ costUsd, costKnown, tokens }: Spending): string {
   if (costKnown) return costUsd > 0 ? `$${costUsd.toFixed(2)}` : '';
-  const used = `${(tokens.input + tokens.output).toLocaleString('en')} tokens`;
-  return costUsd > 0 ? `$${costUsd.toFixed(2)} and an unknown rest (${used})` : `${used}, cost unknown`;
+  const amount = tokens.input + tokens.output;
+  const used = amount > 0 ? `${amount.toLocaleString('en')} tokens` : '';
+  if (costUsd > 0) return `$${costUsd.toFixed(2)} and an unknown rest${used && ` (${used})`}`;
+  return `${used && `${used}, `}cost unknown`;
 }
 
 const isRunning = (row: RowStatus): boolean => row.runs.some(({ endedAt }) => endedAt === null);

@@ -36,4 +36,4 @@ function review() {
 
 const inRoom = () => ({ outcome: 'done', summary: `${task.title}.`, ...ROOM_ROLES[WAVE_ROLE](task) });
 const play = { worker: work, reviewer: review }[WAVE_ROLE] ?? inRoom;
-writeFileSync(WAVE_RESULT, JSON.stringify(play()));
+writeFileSync(WAVE_RESULT, JSON.stringify({ ...play(), costUsd: 0 }));

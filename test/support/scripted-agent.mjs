@@ -26,5 +26,8 @@ if (turn.exit) process.exit(turn.exit);
 const criteria = task.criteria.map((_, index) => ({ number: index + 1, met: 'met', evidence: 'seen' }));
 const usual = role === 'reviewer' ? { verdict: 'approve', criteria } : { outcome: 'done', ...ofRole };
 if (turn.result !== null) {
-  writeFileSync(process.env.WAVE_RESULT, JSON.stringify({ ...usual, summary: `${role} of ${row}`, ...turn.result }));
+  writeFileSync(
+    process.env.WAVE_RESULT,
+    JSON.stringify({ ...usual, costUsd: 0, summary: `${role} of ${row}`, ...turn.result }),
+  );
 }

@@ -190,12 +190,16 @@ export function stageWave(rows, { activities, settings = settingsOf(), lane } = 
 }
 
 /** Each row of `order` is a wave of its own. */
-export function stageCampaign(order, { activities, flags = { land: true }, lease = order } = {}) {
+export function stageCampaign(
+  order,
+  { activities, flags = { land: true }, lease = order, budgetUsd = null, rows: fields = {} } = {},
+) {
   const source = { kind: 'plan', path: 'PLAN.md' };
   const settings = settingsOf({ flags });
   const planNextWave = ({ lease: { pending, taken } }) => {
     const [id] = pending;
-    if (id) return { kind: 'wave', rows: [id], wave: { source, title: id, plan: planFor({ [id]: {} }), settings } };
+    if (id)
+      return { kind: 'wave', rows: [id], wave: { source, title: id, plan: planFor({ [id]: fields[id] }), settings } };
     const rows = order.filter((other) => !taken.includes(other)).map((other) => ({ id: other, title: other }));
     return rows.length ? { kind: 'unleased', rows } : { kind: 'none', stuck: [] };
   };
@@ -207,7 +211,7 @@ export function stageCampaign(order, { activities, flags = { land: true }, lease
     maxWaves: null,
     base: null,
     asking: [],
-    state: newSeries('campaign', 'Test', null, Date.now()),
+    state: newSeries('campaign', 'Test', budgetUsd, Date.now()),
   });
   return stageWorkflow('campaign', input, { planNextWave, ...activities });
 }

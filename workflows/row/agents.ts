@@ -24,17 +24,18 @@ export function agentsFor(row: RowRun, role: RoleName): [AgentChoice, ...AgentCh
   }
 }
 
-/** The first agent that is not at a limit, waiting for one if need be. Null if the wave is halted meanwhile. */
+/** The first agent that is not at a limit, waiting for one if need be. Null if none may start by then. */
 async function awaitAgent(row: RowRun, choices: AgentChoice[]): Promise<AgentChoice | null> {
   const { slot } = row;
   const freeAt = ({ executor }: AgentChoice): number => slot.limits[executor] ?? 0;
-  while (!slot.halted && !row.record.taking) {
+  const mayStart = (): boolean => slot.mayStartAgent(row.record) && !row.record.taking;
+  while (mayStart()) {
     const free = choices.find((choice) => freeAt(choice) <= Date.now());
     if (free) return free;
     const soonest = choices.reduce((a, b) => (freeAt(b) < freeAt(a) ? b : a));
     const until = freeAt(soonest);
     row.write({ type: 'waiting', wait: { on: 'limit', executor: soonest.executor, until } });
-    await condition(() => slot.halted || row.record.taking || freeAt(soonest) !== until, until - Date.now());
+    await condition(() => !mayStart() || freeAt(soonest) !== until, until - Date.now());
     row.write({ type: 'waiting', wait: null });
   }
   return null;
@@ -42,14 +43,16 @@ async function awaitAgent(row: RowRun, choices: AgentChoice[]): Promise<AgentCho
 
 async function startRun(row: RowRun, role: RoleName): Promise<Pick<Run, 'key' | 'agent'> | null> {
   const choices = agentsFor(row, role);
-  const agent = await awaitAgent(row, choices);
-  if (!agent) return null;
+  const choice = await awaitAgent(row, choices);
+  if (!choice) return null;
+  const allowanceUsd = row.slot.allowanceUsd(row.record);
+  const agent = allowanceUsd === undefined ? choice : { ...choice, allowanceUsd };
   const key = `${row.record.runs.length + 1}-${role}-${row.record.round.number}`;
-  row.write({ type: 'run-started', key, role, agent, fallback: agent !== choices[0] });
+  row.write({ type: 'run-started', key, role, agent, fallback: choice !== choices[0] });
   return { key, agent };
 }
 
-/** Runs an agent to its end, through any rate limits. Null means that the wave is halted, and the step is still to do. */
+/** Runs an agent to its end, through any rate limits. Null means that the step is still to do, in a later turn. */
 export async function runAgent<Result>(
   row: RowRun,
   role: RoleName,
@@ -61,9 +64,9 @@ export async function runAgent<Result>(
     if (!run) return null;
     const { key, agent } = run;
     const call = { key, agent, resume: resumptionOf(row.record, role), iteration: row.record.round.number };
-    const { end, ...account } = await watch(call);
+    const { end, interrupted, ...account } = await watch(call);
     // Also a result that came first: it takes no account of what was said.
-    if (row.record.unheard || row.record.taking) {
+    if (interrupted || row.record.unheard || row.record.taking) {
       row.write({ type: 'run-ended', end: 'interrupted', cause: null, ...account });
       continue;
     }

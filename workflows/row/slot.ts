@@ -2,6 +2,7 @@ import type { Limits, Orders, Turn, WorkTurn } from '../../domain/orders.js';
 import { costOf } from '../../domain/row/ledger.js';
 import type { RowRecord } from '../../domain/row/record.js';
 import { needsAgent, nextStep } from '../../domain/row/steps.js';
+import { DUST_USD, isUnpriced } from '../../domain/wave/budget.js';
 
 /** What the wave allows a row at present. */
 export class Slot {
@@ -15,7 +16,10 @@ export class Slot {
   behindGate = false;
   closing = false;
   limits: Limits = {};
+  /** Under a budget: the most that the row may have cost by the end of its turn. */
+  ceilingUsd: number | undefined;
   private spentBefore = 0;
+  private runsBefore = 0;
 
   /** `told` is the revision that the wave knows the row at. */
   constructor(private told: number | null) {}
@@ -24,11 +28,12 @@ export class Slot {
     return this.turn?.for === 'work' ? this.turn : null;
   }
 
-  begin(turn: Turn, spent: number): void {
+  begin(turn: Turn, record: RowRecord): void {
     this.behindGate = this.grant?.behindGate === true;
     this.grant = undefined;
     this.turn = turn;
-    this.spentBefore = spent;
+    this.spentBefore = costOf(record);
+    this.runsBefore = record.runs.filter(({ endedAt }) => endedAt !== null).length;
   }
 
   end(revision: number): void {
@@ -38,6 +43,17 @@ export class Slot {
 
   owesUpdate({ revision }: RowRecord): boolean {
     return this.turn !== null || revision !== this.told;
+  }
+
+  /** What the row's next agent may spend. Undefined where there is no budget. */
+  allowanceUsd(record: RowRecord): number | undefined {
+    if (this.ceilingUsd === undefined) return undefined;
+    const left = this.ceilingUsd - costOf(record);
+    return left > DUST_USD / 1000 && !record.runs.slice(this.runsBefore).some(isUnpriced) ? left : 0;
+  }
+
+  mayStartAgent(record: RowRecord): boolean {
+    return !this.halted && this.allowanceUsd(record) !== 0;
   }
 
   /** Whether the row may take its next step in this turn. */
@@ -50,9 +66,9 @@ export class Slot {
     if (turn.for !== 'work' && (turn.for === 'unblock' || step === 'rebuild' || step === 'adapt')) return false;
     if (step === 'rebuild' && record.phase.is === 'due' && record.phase.remake && record.revision !== this.told)
       return false;
-    // Once money is spent, the wave hears of it before anything else starts, so that the budget holds.
+    // Once money is spent, the wave hears of it before anything else starts, and can deal out what is left of its share.
     if (hasBudget && costOf(record) !== this.spentBefore) return false;
     // Only a turn for work counts against `parallel`, and is checked for overlaps.
-    return !needsAgent(record) || (turn.for === 'work' && !this.halted);
+    return !needsAgent(record) || (turn.for === 'work' && this.mayStartAgent(record));
   }
 }

@@ -2,11 +2,12 @@
 // an update when it has nothing left that it may do.
 
 import { condition, workflowInfo } from '@temporalio/workflow';
+import { isCli } from '../../domain/descriptors/clis.js';
 import type { Orders, Turn } from '../../domain/orders.js';
 import { unseal } from '../../domain/orders.js';
 import type { ForgeEvent, Obstacle } from '../../domain/row/delivery.js';
 import { entryOnNews } from '../../domain/row/forge-news.js';
-import { costOf } from '../../domain/row/ledger.js';
+import { openRun } from '../../domain/row/ledger.js';
 import { isAtRest, isMerging } from '../../domain/row/record.js';
 import { clip } from '../../domain/text.js';
 import { updateOf } from '../../domain/wave/row-update.js';
@@ -20,10 +21,19 @@ export function obey(row: RowRun, payload: unknown): void {
   const { slot, record } = row;
   row.adopt(orders);
   slot.grant = orders.grant ?? slot.grant;
+  if (orders.grant || orders.ceilingUsd === 0) slot.ceilingUsd = orders.ceilingUsd;
+  if (orders.ceilingUsd === 0) interruptAgent(row);
   slot.halted = orders.halted ?? slot.halted;
   slot.limits = orders.limits ?? slot.limits;
   slot.closing ||= orders.close === true && (record.phase.is === 'dropped' || isAtRest(record));
   if (orders.withdraw) withdraw(row, orders.withdraw);
+}
+
+/** A custom agent is left to finish: it has no conversation to go on with, and would not say what it has cost. */
+function interruptAgent(row: RowRun): void {
+  const run = openRun(row.record);
+  if (run && isCli(run.agent.executor) && row.hasSettings)
+    row.errand('Interrupt its agent', (a) => a.interruptAgent({ job: row.job, key: run.key }), row.host);
 }
 
 /** Parks the row. A delivered one stays delivered: only its landing is called off. */
@@ -37,7 +47,7 @@ export function withdraw(row: RowRun, reason: string): void {
 
 /** A turn that is not for work brings something that the wave or its merge queue has seen or done. */
 function beginTurn(row: RowRun, turn: Turn): void {
-  row.slot.begin(turn, costOf(row.record));
+  row.slot.begin(turn, row.record);
   row.forgetText();
   switch (turn.for) {
     case 'work':

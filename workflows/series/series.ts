@@ -111,6 +111,7 @@ export class Series {
       ...this.state,
       budgetUsd,
       paused: action === 'pause',
+      ...(action === 'resume' && { unpriced: false }),
       ...(action === 'cancel' && { cancelled: true }),
     };
     if (config) this.config = journal({ type: 'configured', config }).config;
@@ -120,6 +121,7 @@ export class Series {
     const forwarded = action === 'resume' ? { ...control, budgetUsd: watch ? undefined : this.budgetLeft() } : control;
     const open = watch?.open.map(({ wave }) => wave) ?? (running ? [this.latest] : []);
     for (const wave of open) this.tell(wave, forwarded);
+    if (action === 'resume') this.shareOut(running ? this.latest : null);
     return null;
   }
 
@@ -138,8 +140,32 @@ export class Series {
 
   private hear(settlement: Settlement | undefined): void {
     if (!settlement) return;
+    const { unpricedAt = 0 } = settlement;
+    if (unpricedAt > (this.state.unpricedAt ?? 0)) this.update({ unpriced: true, unpricedAt });
+    this.count(settlement);
     if (settlement.wave === this.latest) this.settlement = settlement;
     this.onSettlement(settlement);
+  }
+
+  /** A decision can wake an earlier wave, and what that spends comes out of the same budget. A watch counts as it looks. */
+  private count({ wave, costUsd }: Settlement): void {
+    const { costs = {}, budgetUsd, spentUsd, running, watch } = this.state;
+    const isEarlier = !running || wave !== this.latest;
+    const before = costs[wave];
+    if (watch || budgetUsd === null || before === costUsd || (isEarlier && before === undefined)) return;
+    const added = isEarlier ? costUsd - (before ?? 0) : 0;
+    this.update({ costs: { ...costs, [wave]: costUsd }, spentUsd: spentUsd + added });
+    this.shareOut(wave);
+  }
+
+  /** Each wave may spend all that is left, since only one has the lane. */
+  private shareOut(except: string | null): void {
+    const { costs, budgetUsd, spentUsd, running } = this.state;
+    if (!costs || budgetUsd === null) return;
+    const ofLatest = running ? (costs[this.latest] ?? 0) : 0;
+    const left = Math.max(0, budgetUsd - spentUsd - ofLatest);
+    for (const [wave, costUsd] of Object.entries({ ...costs, ...(running && { [this.latest]: ofLatest }) }))
+      if (wave !== except) void this.send(wave, 'allow', { budgetUsd: costUsd + left });
   }
 
   private budgetLeft(): number | undefined {
@@ -148,7 +174,7 @@ export class Series {
   }
 
   /** In order, and after the wave has started. It fails only if the wave has already ended. */
-  send(name: string, signal: 'control' | 'add', payload: object): Promise<unknown> {
+  send(name: string, signal: 'control' | 'add' | 'allow', payload: object): Promise<unknown> {
     const handle = getExternalWorkflowHandle(waveId(this.identity.project, name));
     this.forwarding = this.forwarding.then(async () => {
       await condition(() => !this.starting);
@@ -158,6 +184,8 @@ export class Series {
   }
 
   tell(name: string, control: Control): void {
+    const { [name]: counted, ...others } = this.state.costs ?? {};
+    if (control.action === 'close' && counted !== undefined) this.update({ costs: others });
     void this.send(name, 'control', control);
   }
 
@@ -171,7 +199,7 @@ export class Series {
     if (this.state.cancelled) throw new Cancelled();
   }
 
-  /** Waits out a pause or a spent budget. */
+  /** Waits out a pause, a spent budget or an unknown cost. */
   mayGoOn(): Promise<void> {
     return this.rest(() => !this.halted);
   }

@@ -67,9 +67,10 @@ export class Scheduler {
   }
 
   private due(): Grant[] {
-    const { settings, board, halted, wish, unclaimed } = this.run;
+    const { settings, board, parallel, share, wish, unclaimed } = this.run;
     if (!settings) return [];
-    const parallel = settings.flags.parallel ?? settings.config.parallel;
+    // With all of the budget dealt out, a new agent waits for what a running one leaves.
+    const halted = this.run.halted || share === 0;
     let isQueueBusy: boolean | undefined;
     // The queue may yet adapt one of its blockers on another, or remake one.
     const awaitsQueue = (row: RowSpec): boolean => {

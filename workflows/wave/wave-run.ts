@@ -17,6 +17,7 @@ import { plannedRow } from '../../domain/row/record.js';
 import { Addition, Allowance, Control, Launch, parseSignal, requestIdOf, type Settings } from '../../domain/signals.js';
 import { judgeAddition, planWith, settingsWith } from '../../domain/wave/additions.js';
 import type { Board } from '../../domain/wave/board.js';
+import { DUST_USD, freeUsd, shareUsd, unpricedAt } from '../../domain/wave/budget.js';
 import { hasNoOpenEnd, judgeControl } from '../../domain/wave/control.js';
 import type { WaveIdentity, WaveInput } from '../../domain/wave/input.js';
 import { withPinnedRules } from '../../domain/wave/pinned.js';
@@ -80,7 +81,21 @@ export class WaveRun {
   }
 
   get halted(): boolean {
-    return isHalted(this.view, sum([...this.updates.values()].map(({ costUsd }) => costUsd)));
+    const { paused, budgetUsd, resumed } = this.view;
+    const rows = [...this.updates.values()];
+    const unpriced = unpricedAt(rows, resumed) !== undefined;
+    return isHalted({ paused, budgetUsd, unpriced }, sum(rows.map(({ costUsd }) => costUsd)));
+  }
+
+  get parallel(): number {
+    const { settings } = this;
+    return settings?.flags.parallel ?? settings?.config.parallel ?? 0;
+  }
+
+  /** What a row that is given a slot now may spend. Undefined where there is no budget. */
+  get share(): number | undefined {
+    const { budgetUsd } = this.view;
+    return budgetUsd === null ? undefined : shareUsd(budgetUsd, [...this.updates.values()], this.parallel);
   }
 
   get wish(): LandingWish {
@@ -149,8 +164,10 @@ export class WaveRun {
 
   allow(payload: unknown): void {
     const { budgetUsd } = Allowance.safeParse(payload).data ?? {};
-    if (budgetUsd === undefined || !this.first?.flags.closesItself || this.view.pending.close) return;
+    if (budgetUsd === undefined || !this.wave.parent || this.view.pending.close) return;
+    const before = this.view.budgetUsd;
     this.write({ type: 'allowed', budgetUsd });
+    this.recallShares(before);
     this.changed = true;
   }
 
@@ -175,6 +192,7 @@ export class WaveRun {
     const { action } = control;
     const resumed = control.action === 'resume' ? { ...control, at: 0 } : null;
     const { settings } = this;
+    const before = this.view.budgetUsd;
     this.write({
       type: 'controlled',
       control,
@@ -183,6 +201,7 @@ export class WaveRun {
     if (action === 'resume') {
       this.briefed.clear();
       for (const id of this.working) this.order(id, { ...this.brief(id), limits: {} });
+      this.recallShares(before);
     }
     if (action === 'cancel') for (const { id } of this.rows) this.withdraw(id, CANCELLED_WAVE);
     if (action === 'cancel' || action === 'pause') this.asked.clear();
@@ -190,11 +209,22 @@ export class WaveRun {
     this.changed = true;
   }
 
+  /** Has the working rows give up their shares, if a new or lower budget does not cover them. */
+  private recallShares(before: number | null): void {
+    const { budgetUsd } = this.view;
+    if (budgetUsd === null) return;
+    const isShort =
+      before === null || (budgetUsd < before && freeUsd(budgetUsd, [...this.updates.values()]) < -DUST_USD);
+    if (isShort) for (const id of this.working) this.order(id, { ceilingUsd: 0 });
+  }
+
   hear(update: RowUpdate | undefined): void {
     const known = update && this.updates.get(update.row);
     if (!update || !known || update.revision < known.revision) return;
     const { row, phase } = update;
-    this.updates.set(row, update);
+    // A row keeps its share for as long as its slot.
+    const ceilingUsd = phase === 'working' ? known.ceilingUsd : update.ceilingUsd;
+    this.updates.set(row, { ...update, ceilingUsd });
     this.unclaimed.delete(row);
     const withdrawal = this.withdrawals.get(row);
     this.withdrawals.delete(row);
@@ -243,15 +273,26 @@ export class WaveRun {
     return { settings: { ...settings, at: view.resumed?.at ?? 0 } };
   }
 
+  /** Sets a share aside for a row, and returns its ceiling. An agent that is running has its share already. */
+  private promise(id: string, share: number): number {
+    const known = this.updates.get(id);
+    if (!known) return 0;
+    const ceilingUsd = known.ceilingUsd ?? known.costUsd + share;
+    this.updates.set(id, { ...known, ceilingUsd });
+    return ceilingUsd;
+  }
+
   grant(grants: Grant[]): void {
     if (!grants.length) return;
     this.write({ type: 'granted', rows: grants.map(({ row }) => row) });
+    const { share } = this;
     for (const { row, turn } of grants) {
+      const ceilingUsd = share === undefined ? undefined : this.promise(row, turn.for === 'work' ? share : 0);
       const known = this.setWorking(row);
       const bases = turn.for === 'work' ? turn.bases : [];
       const behindGate = known !== undefined && isBehindGate(known, this.board, [...contentsOf(known), ...bases]);
       const grant = { revision: known?.revision ?? 0, turn, behindGate };
-      this.order(row, { ...this.brief(row), grant, halted: this.halted, limits: this.view.limits });
+      this.order(row, { ...this.brief(row), grant, ceilingUsd, halted: this.halted, limits: this.view.limits });
     }
     // The scheduler sends the orders, and this may be the watcher's call.
     this.changed ||= grants.some(({ turn }) => turn.for === 'forge');

@@ -1,6 +1,6 @@
 import { join, resolve } from 'node:path';
 import type { Fault } from '../../../domain/agents/faults.js';
-import { type Meter, sumMeters } from '../../../domain/agents/spending.js';
+import { sumMeters } from '../../../domain/agents/spending.js';
 import {
   type Executor,
   type Invocation,
@@ -10,9 +10,11 @@ import {
   options,
   parseEvents,
   type Reading,
+  type SessionSearch,
 } from '../executor.js';
 import { narrateCall, narrateOutput } from '../narration.js';
 import { mergedSettings } from './claude-settings.js';
+import { isReply, repliesAmong, replyOf, savedMessages, type Tokens } from './claude-usage.js';
 
 interface Block {
   type: string;
@@ -22,7 +24,6 @@ interface Block {
   content?: string | Block[];
 }
 
-type Tokens = Partial<Record<`${'input' | 'output' | 'cache_read_input' | 'cache_creation_input'}_tokens`, number>>;
 type ModelTokens = Partial<Record<`${'input' | 'output' | 'cacheReadInput' | 'cacheCreationInput'}Tokens`, number>>;
 
 interface Event {
@@ -41,7 +42,7 @@ interface Event {
   structured_output?: unknown;
   total_cost_usd?: number;
   usage?: Tokens;
-  modelUsage?: Record<string, ModelTokens>;
+  modelUsage?: Record<string, ModelTokens & { costBasis?: string }>;
 }
 
 const SYSTEM_PROMPT = 'You are a coding agent that Wave runs unattended. The first message is your whole assignment.';
@@ -55,6 +56,8 @@ export const claude: Executor = {
   check: (config, root) => void mergedSettings(root, config.executors.claude ?? {}),
   stream: {
     read,
+    // Whichever it picks is a Claude model, and those have a price.
+    usualModel: () => 'sonnet',
     describe: (line) => parseEvents<Event>([line]).flatMap(describe),
     // The first 401 may only mean that a subscription's token needs its refresh.
     isRefused: (lines) => {
@@ -91,6 +94,7 @@ function invoke(launch: Launch): Invocation {
       ...option(mode === 'replace' ? '--system-prompt' : '--append-system-prompt', mode && SYSTEM_PROMPT),
       ...option('--model', launch.model),
       ...option('--max-turns', keys.maxTurns ?? launch.turns),
+      ...option('--max-budget-usd', capOf(launch)),
       ...option('--resume', launch.conversation),
       ...(keys.args ?? []),
     ],
@@ -99,26 +103,37 @@ function invoke(launch: Launch): Invocation {
   };
 }
 
-function read(lines: string[]): Reading {
+/** It lets Claude Code stop between two commands. Sub-agents do not obey it, so the wrapper follows the cost as well. */
+function capOf({ capUsd, config }: Launch): number | undefined {
+  return config.executors.claude?.args?.some((arg) => arg.startsWith('--max-budget-usd')) ? undefined : capUsd;
+}
+
+function read(lines: string[], search?: SessionSearch): Reading {
   const events = parseEvents<Event>(lines);
   const final = events.findLast(({ type }) => type === 'result');
-  // Each block of a message is an event, and each repeats the message's usage.
-  const replies = new Map(events.filter(isReply).map(({ message }) => [message?.id, meterOf(message?.usage)]));
-  const models = Object.values(final?.modelUsage ?? {}).map((used) =>
-    meterOf({
-      input_tokens: used.inputTokens,
-      output_tokens: used.outputTokens,
-      cache_read_input_tokens: used.cacheReadInputTokens,
-      cache_creation_input_tokens: used.cacheCreationInputTokens,
+  const conversation = events.find(({ subtype }) => subtype === 'init')?.session_id ?? null;
+  const kept = search && conversation ? savedMessages(conversation, search) : [];
+  const replies = repliesAmong([...events, ...kept]);
+  const used = Object.values(final?.modelUsage ?? {});
+  const models = used.map((tokens) =>
+    replyOf({
+      input_tokens: tokens.inputTokens,
+      output_tokens: tokens.outputTokens,
+      cache_read_input_tokens: tokens.cacheReadInputTokens,
+      cache_creation_input_tokens: tokens.cacheCreationInputTokens,
     }),
   );
+  // It makes up a price for a model that it does not know.
+  const costUsd = used.some(({ costBasis }) => costBasis === 'unknown') ? null : (final?.total_cost_usd ?? null);
   return {
-    conversation: events.find(({ subtype }) => subtype === 'init')?.session_id ?? null,
-    progressed: replies.size > 0,
+    conversation,
+    progressed: replies.length > 0,
     answer: final?.is_error ? undefined : (final?.structured_output ?? (final?.result || undefined)),
     fault: faultOf(events, final),
-    own: final ? meterOf(final.usage) : sumMeters([...replies.values()]),
-    total: models.length > 0 ? { ...sumMeters(models), costUsd: final?.total_cost_usd ?? null } : undefined,
+    capped: final?.subtype === 'error_max_budget_usd',
+    replies,
+    model: replies[0]?.model,
+    ...(models.length > 0 && { own: sumMeters([replyOf(final?.usage)]), total: { ...sumMeters(models), costUsd } }),
   };
 }
 
@@ -137,19 +152,8 @@ function faultOf(events: Event[], final: Event | undefined): Fault | null {
   };
 }
 
-/** Claude Code words its own errors as messages from a model named `<synthetic>`. */
-function isReply({ type, message }: Event): boolean {
-  return type === 'assistant' && message?.model !== '<synthetic>';
-}
-
 function retryMessage({ error, error_status }: Event): string {
   return error_status ? `API error ${error_status} (${error})` : 'Connection failed';
-}
-
-function meterOf(tokens: Tokens = {}): Meter {
-  const cached = tokens.cache_read_input_tokens ?? 0;
-  const input = (tokens.input_tokens ?? 0) + (tokens.cache_creation_input_tokens ?? 0) + cached;
-  return { input, cached, output: tokens.output_tokens ?? 0, costUsd: null };
 }
 
 function describe(event: Event): string[] {

@@ -1,6 +1,6 @@
 import { existsSync } from 'node:fs';
 import { resolve } from 'node:path';
-import { NOTHING_METERED } from '../../../domain/agents/spending.js';
+import { sumMeters, UNREAD_REPLIES } from '../../../domain/agents/spending.js';
 import {
   type Executor,
   type Invocation,
@@ -10,8 +10,11 @@ import {
   options,
   parseEvents,
   type Reading,
+  type SessionSearch,
 } from '../executor.js';
 import { narrateCall, narrateOutput } from '../narration.js';
+import { configuredModel } from './codex-model.js';
+import { replyOf, sessionReplies, type Tokens } from './codex-sessions.js';
 
 interface Event {
   type: string;
@@ -25,7 +28,7 @@ interface Event {
     aggregated_output?: string;
     changes?: { path: string; kind: string }[];
   };
-  usage?: { input_tokens: number; cached_input_tokens?: number; output_tokens: number };
+  usage?: Tokens;
 }
 
 const { program, remedy } = installedCli('codex');
@@ -36,6 +39,10 @@ export const codex: Executor = {
   invoke,
   stream: {
     read,
+    usualModel: configuredModel,
+    // It reports its tokens only at its end, and until then only in its session's file.
+    unmeteredKey: ({ executors: { codex } }) =>
+      codex?.ephemeral || codex?.args?.includes('--ephemeral') ? 'ephemeral' : undefined,
     describe: (line) => parseEvents<Event>([line]).flatMap(describe),
     // The first 401 may only mean that a subscription's token needs its refresh.
     isRefused: (lines) => {
@@ -81,25 +88,24 @@ function invoke(launch: Launch): Invocation {
   };
 }
 
-function read(lines: string[]): Reading {
+function read(lines: string[], search?: SessionSearch): Reading {
   const events = parseEvents<Event>(lines);
   const completed = events.findLast(({ type }) => type === 'turn.completed');
   const usage = completed?.usage;
   // An error that anything follows was a retry that worked.
   const last = events.at(-1);
   const message = last?.type === 'error' ? last.message : last?.error?.message;
+  const conversation = events.find(({ thread_id }) => thread_id)?.thread_id ?? null;
+  const replies = search && conversation ? sessionReplies(conversation, search) : null;
+  const progressed = Boolean(completed || replies?.length) || events.some(({ item }) => item && item.type !== 'error');
   return {
-    conversation: events.find(({ thread_id }) => thread_id)?.thread_id ?? null,
-    progressed: Boolean(completed) || events.some(({ item }) => item && item.type !== 'error'),
+    conversation,
+    progressed,
     answer: completed && events.findLast(({ item }) => item?.type === 'agent_message')?.item?.text,
     fault: message ? { message, status: statusIn(message) } : null,
-    own: NOTHING_METERED,
-    total: usage && {
-      input: usage.input_tokens,
-      cached: usage.cached_input_tokens ?? 0,
-      output: usage.output_tokens,
-      costUsd: null,
-    },
+    replies: replies ?? (progressed ? [UNREAD_REPLIES] : []),
+    // This total names no model, and leaves out sub-agents.
+    total: usage && !replies?.length ? sumMeters([replyOf(usage)]) : undefined,
   };
 }
 

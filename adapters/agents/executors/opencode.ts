@@ -2,7 +2,7 @@ import { join, resolve } from 'node:path';
 import type { CliKeys } from '../../../domain/agents/cli-keys.js';
 import type { Fault } from '../../../domain/agents/faults.js';
 import { overlaid } from '../../../domain/agents/overlay.js';
-import { type Meter, sumMeters } from '../../../domain/agents/spending.js';
+import { type Reply, UNREAD_REPLIES } from '../../../domain/agents/spending.js';
 import {
   type Executor,
   type Invocation,
@@ -22,7 +22,7 @@ interface Event {
   part?: {
     text?: string;
     tool?: string;
-    state?: { input?: Record<string, unknown>; output?: string; error?: string };
+    state?: { status?: string; input?: Record<string, unknown>; output?: string; error?: string };
     reason?: string;
     tokens?: { input: number; output: number; reasoning?: number; cache?: { read: number; write: number } };
     cost?: number;
@@ -41,6 +41,9 @@ export const opencode: Executor = {
     describe: (line) => parseEvents<Event>([line]).flatMap(describe),
     // Copies that start together in a new home all try to set up its one database.
     clash: /database is locked|Failed query/,
+    // The conversation then runs in the server, which Wave cannot end.
+    unmeteredKey: ({ executors: { opencode } }) =>
+      opencode?.attach || opencode?.args?.some((arg) => arg.startsWith('--attach')) ? 'attach' : undefined,
   },
 };
 
@@ -88,13 +91,14 @@ function overlayOf({
 function permissions({ access, extraDirs }: Launch): object {
   return {
     edit: access === 'edit' ? 'allow' : 'deny',
+    // `opencode run` prints nothing of what a sub-agent spends.
+    task: 'deny',
     external_directory: { '*': 'deny', ...Object.fromEntries(extraDirs.map((dir) => [`${dir}/*`, 'allow'])) },
   };
 }
 
 function read(lines: string[]): Reading {
   const events = parseEvents<Event>(lines);
-  const steps = events.filter(({ type }) => type === 'step_finish');
   const last = events.findLast(({ type }) => ['step_start', 'step_finish', 'error'].includes(type));
   const finished = last?.type === 'step_finish' && last.part?.reason !== 'tool-calls';
   return {
@@ -102,7 +106,7 @@ function read(lines: string[]): Reading {
     progressed: events.some(({ part }) => part),
     answer: finished ? events.findLast(({ type }) => type === 'text')?.part?.text : undefined,
     fault: last?.error ? faultOf(last, lines) : retryOf(lines),
-    own: sumMeters(steps.map(meterOf)),
+    replies: repliesAmong(events),
   };
 }
 
@@ -124,11 +128,22 @@ function loggedError(line: string): string | undefined {
   return /^timestamp=.*?[ .]error="((?:[^"\\]|\\.)*)"/.exec(line)?.[1];
 }
 
-function meterOf({ part }: Event): Meter {
+function repliesAmong(events: Event[]): Reply[] {
+  const replies = events.filter(({ type }) => type === 'step_finish').map(replyOf);
+  // A reply is counted only once the commands that it asked for have ended. Until then the last one stands in for it.
+  const isOpen = events.findLast(({ type }) => type.startsWith('step_'))?.type === 'step_start';
+  const open = isOpen ? replies.slice(-1).map((reply): Reply => ({ ...reply, estimated: true })) : [];
+  // An agent's own permissions can allow `task` again.
+  const delegated = events.some(({ part }) => part?.tool === 'task' && part.state?.status === 'completed');
+  return [...replies, ...open, ...(delegated ? [UNREAD_REPLIES] : [])];
+}
+
+function replyOf({ part }: Event): Reply {
   const { input = 0, output = 0, reasoning = 0, cache = { read: 0, write: 0 } } = part?.tokens ?? {};
   // It reports 0 for a model whose price it does not know.
   const costUsd = part?.cost || null;
-  return { input: input + cache.read + cache.write, cached: cache.read, output: output + reasoning, costUsd };
+  const { read: cached, write: written } = cache;
+  return { input: input + cached + written, cached, written, output: output + reasoning, costUsd };
 }
 
 function describe(event: Event): string[] {

@@ -30,11 +30,11 @@ async function preview(project: Project, options: StartOptions, draft: string | 
 }
 
 /** Has the planner write a plan for the goal, and returns its path. The statement that follows is the one question. */
-async function planFor(project: Project, { goal, executor, model, sandbox, yes }: Flags): Promise<string[]> {
+async function planFor(project: Project, { goal, executor, model, budgetUsd, sandbox, yes }: Flags): Promise<string[]> {
   if (!yes && !isInteractive()) throw new UsageError('There is no terminal to ask "Start it?". Pass --yes to say yes.');
   const { prepare } = await import('../../preparing.js');
   const { start } = await interruptible((signal) =>
-    prepare(project, { goal, executor, model, sandbox, signal, progress }),
+    prepare(project, { goal, executor, model, budgetUsd, sandbox, signal, progress }),
   );
   progress(`Wrote ${start.join(' ')}. \`wave start\` takes that file, as it is or after your edits.`);
   return start;

@@ -150,10 +150,7 @@ describe.each(CLIS)('%s', (cli) => {
         expect(model.turns).toHaveLength(3);
         expect(model.turns[2].prompt).toMatch(/Add hello.txt.*You were interrupted/s);
         expect(model.turns[2].outputs[0]).toContain('first step');
-        // OpenCode reports a reply only once the command that it asked for has ended. Codex does so as it is being
-        // ended, for which a sandbox's end leaves it no time.
-        const isLost = cli !== 'claude';
-        expect(usage.inputTokens).toBe(usageOf(isLost ? 2 : 3).inputTokens);
+        expect(usage).toEqual(usageOf(3));
         expect(pidsIn(request.cwd)).toEqual([]);
       },
     );

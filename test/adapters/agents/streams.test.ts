@@ -2,6 +2,7 @@ import { readdirSync, readFileSync } from 'node:fs';
 import { expect, test } from 'vitest';
 import { EXECUTORS } from '../../../adapters/agents/executors/index.js';
 import { classifyFault } from '../../../domain/agents/faults.js';
+import { sumMeters } from '../../../domain/agents/spending.js';
 
 const FIXTURES = new URL('./fixtures/', import.meta.url);
 const linesOf = (name) =>
@@ -27,19 +28,20 @@ test.each([
   ['codex-success', null],
   ['opencode-success', expect.closeTo(0.01125)],
 ])('reads the answer and usage of %s', (name, costUsd) => {
-  const { answer, own, total, conversation } = read(name);
+  const { answer, replies, total, conversation } = read(name);
   expect(typeof answer === 'string' ? JSON.parse(answer) : answer).toMatchObject({ summary: 'added hello.txt' });
-  expect(total ?? own).toEqual({ input: 3000, cached: 0, output: 150, costUsd });
+  expect(total ?? sumMeters(replies)).toEqual({ input: 3000, cached: 0, output: 150, costUsd });
   expect(conversation).toMatch(/^[\w-]{20,}$/);
 });
 
 test.each([
   ['claude', 2000],
   ['codex', 0],
-  ['opencode', 1000],
+  ['opencode', 2000],
 ])('a killed %s has a conversation and the tokens that it showed, but no answer', (cli, input) => {
   const { conversation } = read(`${cli}-resumed`);
-  expect(read(`${cli}-killed`)).toMatchObject({ conversation, progressed: true, answer: undefined, own: { input } });
+  expect(read(`${cli}-killed`)).toMatchObject({ conversation, progressed: true, answer: undefined });
+  expect(sumMeters(read(`${cli}-killed`).replies).input).toBe(input);
 });
 
 test.each(['claude', 'codex', 'opencode'])('%s: warnings and a cut line change nothing', (cli) => {
