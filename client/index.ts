@@ -37,7 +37,7 @@ export { type LaneWave, laneStatus } from './series/lane-status.js';
 export { pivotRoom, type RoomOptions, runRoom } from './series/room.js';
 export { initRoom } from './series/room-files.js';
 export { type StandingOrderOptions, startWatch } from './series/watch.js';
-export { type Service, serveInForeground, startService, uiAddress } from './service.js';
+export { type Service, serveInForeground, startService } from './service.js';
 export { createDemo } from './setup/demo.js';
 export { type InitOptions, type InitResult, initProject } from './setup/init.js';
 export { type InstalledSkill, installSkill } from './setup/skill.js';
@@ -60,3 +60,4 @@ export {
   waveSpine,
   waveStatus,
 } from './watching.js';
+export { serveWebUi, type WebUiOptions } from './web-ui/server.js';

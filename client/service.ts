@@ -5,26 +5,33 @@ import { hasLeft } from '../adapters/system/checkout-identity.js';
 import { waveHome } from '../adapters/system/home.js';
 import { oneAtATime } from '../adapters/system/one-at-a-time.js';
 import { UsageError } from '../domain/errors.js';
-import { waveId } from '../domain/ids.js';
 import { listed } from '../domain/text.js';
 import { findOutdated } from '../history/carry-over.js';
 import type { Demand } from '../worker/checkout-worker.js';
-import { ensureWorker, runsThisBuild, type ServedCheckout, takeOver, workerPid } from '../worker/checkout-worker.js';
+import {
+  ensureWorker,
+  ownersAddress,
+  runsThisBuild,
+  type ServedCheckout,
+  takeOver,
+  workerPid,
+} from '../worker/checkout-worker.js';
 import { hostId } from '../worker/host-id.js';
 import type { Progress } from '../worker/launch.js';
 import { hasSearchAttributes } from '../worker/namespace.js';
-import { ensureServer, runningServer, storageFault } from '../worker/server.js';
-import { connect, embeddedTarget, externalTarget, unreachable } from '../worker/target.js';
+import { type EmbeddedServer, ensureServer, runningServer, storageFault, targetOf } from '../worker/server.js';
+import { connect, externalTarget, unreachable } from '../worker/target.js';
+import { stopWorkers, workerSlot } from '../worker/worker-slot.js';
 import { isInsideRun, refuseInsideRun } from './operator.js';
 
 /** The server alone; also a living Temporal worker; also one with this build and environment. */
 export type Need = 'server' | 'worker' | 'current-worker';
 
 export interface Service {
+  /** From `startService`, one that Temporal's CLI can use: for the embedded server, a Unix socket of the owner's. */
   address: string;
   namespace: string;
-  /** Null, like `serverPid`, for a server that is not the embedded one. */
-  ui: string | null;
+  /** Null for a server that is not the embedded one. */
   serverPid: number | null;
   /** Null while no Temporal worker serves this checkout. */
   workerPid: number | null;
@@ -43,31 +50,47 @@ const GRPC_UNAVAILABLE = 14;
 const VIGIL_MS = 1000;
 const silent: Progress = () => {};
 
-async function locate(project: Project, progress: Progress): Promise<{ served: ServedCheckout; service: Service }> {
+/** A server that an earlier Wave started is replaced only by a command that replaces its Temporal worker too. */
+async function embeddedServer({ root }: Project, need: Need, progress: Progress): Promise<EmbeddedServer> {
+  const running = await runningServer(waveHome());
+  if (running && !running.sealed) {
+    if (need === 'server' || isInsideRun()) return running;
+    // Or it would report the server's death.
+    await stopWorkers([workerSlot(root)]);
+  }
+  return ensureServer(waveHome(), progress);
+}
+
+async function locate(
+  project: Project,
+  need: Need,
+  progress: Progress,
+): Promise<{ served: ServedCheckout; service: Service }> {
   let target = externalTarget();
   let server = null;
   if (!target) {
-    server = await ensureServer(waveHome(), progress);
-    target = embeddedTarget(server.address);
+    server = await embeddedServer(project, need, progress);
+    target = targetOf(server);
   }
   const served = { root: project.root, project: project.name, target };
   const { address, namespace } = target;
   const pids = { serverPid: server?.pid ?? null, workerPid: await workerPid(served) };
-  return { served, service: { address, namespace, ui: server?.ui ?? null, ...pids } };
+  return { served, service: { address, namespace, ...pids } };
 }
 
 /** A server that dies between being found and being reached is started again. */
 async function reach(
   project: Project,
+  need: Need,
   progress: Progress,
 ): Promise<{ served: ServedCheckout; service: Service; client: Client }> {
-  const found = await locate(project, progress);
+  const found = await locate(project, need, progress);
   try {
     return { ...found, client: await connect(found.served.target) };
   } catch (error) {
     const { serverPid } = found.service;
     if (serverPid === null || (await runningServer(waveHome()))?.pid === serverPid) throw error;
-    const again = await locate(project, progress);
+    const again = await locate(project, need, progress);
     return { ...again, client: await connect(again.served.target) };
   }
 }
@@ -95,7 +118,7 @@ export async function withSession<T>(
   { need, progress = silent }: { need: Need; progress?: Progress },
   use: (session: Session) => Promise<T>,
 ): Promise<T> {
-  let { served, service, client } = await reach(project, progress);
+  let { served, service, client } = await reach(project, need, progress);
   let vigil: Promise<void> | undefined;
   const provideWorker = async (demand: Demand): Promise<void> => {
     // An agent's environment has no credentials, and a Temporal worker started from it would have none either.
@@ -110,7 +133,7 @@ export async function withSession<T>(
     if (served.target.embedded) service.serverPid = (await runningServer(waveHome()))?.pid ?? null;
   };
   const revive = async (): Promise<void> => {
-    ({ served, service } = await locate(project, progress));
+    ({ served, service } = await locate(project, need, progress));
     if (service.address !== session.service.address) {
       const stale = session.client;
       session.client = await connect(served.target);
@@ -148,7 +171,10 @@ export async function serverIsUp(): Promise<boolean> {
 }
 
 export function startService(project: Project, progress?: Progress): Promise<Service> {
-  return withSession(project, { need: 'current-worker', progress }, async ({ service }) => service);
+  return withSession(project, { need: 'current-worker', progress }, async ({ service }) => {
+    const { served } = await locate(project, 'server', silent);
+    return { ...service, address: await ownersAddress(served) };
+  });
 }
 
 async function refuseLocalGuest(client: Client, { root, name, config }: Project): Promise<void> {
@@ -170,30 +196,10 @@ export async function serveInForeground(project: Project, progress: Progress = s
   refuseInsideRun();
   // Connects first, so that wrong settings do not cost the user a Temporal worker that works.
   await withSession(project, { need: 'server', progress }, ({ client }) => refuseLocalGuest(client, project));
-  const { served } = await locate(project, progress);
+  const { served } = await locate(project, 'worker', progress);
   const { runWorker } = await import('../worker/run.js');
   await takeOver(served);
   await runWorker({ ...served, sharesRows: true }, (host) =>
     progress(`Working for ${project.name} on ${served.target.address} as host ${host}. Ctrl-C stops it; agents go on.`),
   );
-}
-
-/**
- * The Web UI's page for a wave, or for all of them. Null for another server: Wave cannot know where its UI is.
- * Only a Temporal worker answers that page's queries and obeys its signals, so one is started.
- */
-export function uiAddress(project: Project, wave?: string, progress?: Progress): Promise<string | null> {
-  return withSession(project, { need: 'worker', progress }, async ({ client, service }) => {
-    const workflows = service.ui && `${service.ui}/namespaces/${service.namespace}/workflows`;
-    if (wave === undefined) return workflows;
-    const id = waveId(project.name, wave);
-    const { runId } = await client.workflow
-      .getHandle(id)
-      .describe()
-      .catch((error) => {
-        if (error?.name !== 'WorkflowNotFoundError') throw error;
-        throw new UsageError(`There is no wave "${wave}". \`wave list\` shows them all.`);
-      });
-    return workflows && `${workflows}/${encodeURIComponent(id)}/${runId}`;
-  });
 }

@@ -7,9 +7,9 @@ import { waveHome } from '../adapters/system/home.js';
 import { Config } from '../domain/config.js';
 import { statusOf } from '../domain/wave/status.js';
 import { readSpines } from '../history/registry.js';
-import { runningServer, stopServer } from '../worker/server.js';
+import { runningServer, stopServer, targetOf } from '../worker/server.js';
 import { livingHolder } from '../worker/slot.js';
-import { embeddedTarget, externalTarget, withClient } from '../worker/target.js';
+import { externalTarget, withClient } from '../worker/target.js';
 import { embeddedWorkerSlots, stopWorkers, type WorkerDetails, workerSlot } from '../worker/worker-slot.js';
 import { refuseInsideRun } from './operator.js';
 
@@ -48,8 +48,7 @@ async function bystandersIn(slot: string): Promise<Bystander[]> {
   if (!worker) return [];
   const root = rootOfCheckout(basename(dirname(slot)));
   const { project } = worker.details;
-  const asking =
-    server && withClient(embeddedTarget(server.address), (client) => runningWaves(client, root ?? slot, project));
+  const asking = server && withClient(targetOf(server), (client) => runningWaves(client, root ?? slot, project));
   const waves = await Promise.race([asking?.catch(() => null), sleep(PATIENCE_MS, null, { ref: false })]);
   return (waves ?? [null]).map((wave) => ({ wave, repository: root ?? project }));
 }

@@ -24,6 +24,11 @@ export interface Signal {
 export const CANCELLED = '@cancelled';
 export const TERMINATED = '@terminated';
 
+/** Stands for a signal or a cancellation that someone sent to the embedded server without its key. */
+export const FOREIGN_SIGNAL = '@foreign';
+/** Stands for the reason of a termination without that key. The run is carried over. */
+export const INTERRUPTED = 'Not the work of the owner of this service';
+
 /** All that a new run needs of the earlier ones, in the present format. */
 export interface Past<Input, Entry> {
   input: Input;

@@ -3,7 +3,7 @@ import type { Payload } from '@temporalio/common';
 import type { Build } from '../domain/build.js';
 import { buildOfQueue } from '../domain/build.js';
 import type { Signal } from '../domain/carry.js';
-import { CANCELLED } from '../domain/carry.js';
+import { CANCELLED, FOREIGN_SIGNAL, INTERRUPTED } from '../domain/carry.js';
 import { JOURNAL_KEY, type Stamped } from '../domain/journal.js';
 import type { Health } from '../domain/wave/spine.js';
 
@@ -47,7 +47,7 @@ export function signalsIn(events: readonly HistoryEvent[]): Signal[] {
   return events.flatMap((event): Signal | [] => {
     if (event.workflowExecutionCancelRequestedEventAttributes) return { name: CANCELLED, payload: null };
     const { signalName: name, input } = event.workflowExecutionSignaledEventAttributes ?? {};
-    return name ? { name, payload: decode(input?.payloads?.[0]) } : [];
+    return name && name !== FOREIGN_SIGNAL ? { name, payload: decode(input?.payloads?.[0]) } : [];
   });
 }
 
@@ -105,10 +105,18 @@ function endedEarly(events: readonly HistoryEvent[]): boolean {
   );
 }
 
+const terminationReason = (events: readonly HistoryEvent[]): string =>
+  events.at(-1)?.workflowExecutionTerminatedEventAttributes?.reason ?? '';
+
+/** It was ended, but not by its owner. */
+export const wasInterrupted = (events: readonly HistoryEvent[]): boolean => terminationReason(events) === INTERRUPTED;
+
 export function healthOf(events: readonly HistoryEvent[]): Health {
+  // A row goes on only if its wave does.
+  const goesOn = wasInterrupted(events) && workflowTypeOf(events) !== 'row';
   return {
-    unhandledSignals: signalsIn(unseen(events)).length > 0,
-    terminated: endedEarly(events),
+    unhandledSignals: goesOn || signalsIn(unseen(events)).length > 0,
+    terminated: !goesOn && endedEarly(events),
     failingTask: failingTask(events),
   };
 }
@@ -117,8 +125,7 @@ export const CARRY_REASON = 'Carried over to a new run';
 
 /** It was ended with its wave, or to make way for a new run, and not by someone who meant it to stop. */
 export function endedWithWave(events: readonly HistoryEvent[]): boolean {
-  const reason = events.at(-1)?.workflowExecutionTerminatedEventAttributes?.reason ?? '';
-  return reason === CARRY_REASON || reason === 'by parent close policy';
+  return [CARRY_REASON, 'by parent close policy', INTERRUPTED].includes(terminationReason(events));
 }
 
 export const buildOf = (events: readonly HistoryEvent[]): Build =>

@@ -15,12 +15,15 @@ export async function listRuns(
   client: Client,
   project: string,
   types: string[],
-  which: 'open' | 'all',
+  which: 'open' | 'all' | { closedAfter: Date },
 ): Promise<WorkflowExecutionInfo[]> {
   const query = [
     `WorkflowType IN (${types.map((type) => `'${type}'`).join(', ')})`,
     `WorkflowId STARTS_WITH '${waveId(project, '')}'`,
     ...(which === 'open' ? ["ExecutionStatus = 'Running'"] : []),
+    ...(typeof which === 'object'
+      ? [`ExecutionStatus != 'Running' AND CloseTime > '${which.closedAfter.toISOString()}'`]
+      : []),
   ].join(' AND ');
   const runs: WorkflowExecutionInfo[] = [];
   // SQLite compares such a prefix without regard to letter case.

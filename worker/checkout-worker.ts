@@ -46,6 +46,12 @@ export async function workerPid(served: ServedCheckout): Promise<number | null> 
   return worker && serves(worker, served) ? worker.pid : null;
 }
 
+/** The address for Temporal's CLI. On the embedded server's own port, a signal would be taken for someone else's. */
+export async function ownersAddress({ root, target }: ServedCheckout): Promise<string> {
+  const socket = target.embedded && (await livingHolder<WorkerDetails>(workerSlot(root)))?.details.socket;
+  return socket ? `unix://${socket}` : target.address;
+}
+
 /** What a living Temporal worker must have to stay: nothing; this build; or also this command's environment. */
 export type Demand = 'any' | 'this-build' | 'current';
 

@@ -3,6 +3,7 @@ import { copyFile, mkdtemp, readFile, rm, stat } from 'node:fs/promises';
 import { createRequire } from 'node:module';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
+import type { Database } from 'node-sqlite3-wasm';
 import { messageOf } from '../domain/errors.js';
 import { clip, oneLine, shellWord } from '../domain/text.js';
 
@@ -17,21 +18,36 @@ export async function loggedDamage(log: string): Promise<string | null> {
   return DAMAGE.exec(await readFile(log, 'utf8').catch(() => ''))?.[0] ?? null;
 }
 
-function damageIn(file: string): string | null {
+/** SQLite's words, if the error is of damage. */
+export const damageOf = (error: unknown): string | null => (DAMAGE.test(messageOf(error)) ? messageOf(error) : null);
+
+/** It takes no lock that the server would see, so the file must not be a running server's. */
+export function openDatabase(file: string): Database {
   // It reads its WebAssembly from its own folder, so it is not bundled.
-  const { Database }: typeof import('node-sqlite3-wasm') = createRequire(import.meta.url)('node-sqlite3-wasm');
-  const database = new Database(file);
+  const sqlite: typeof import('node-sqlite3-wasm') = createRequire(import.meta.url)('node-sqlite3-wasm');
+  const database = new sqlite.Database(file);
   try {
     // Only so can this build of SQLite read a write-ahead log.
     database.exec('PRAGMA locking_mode = EXCLUSIVE');
     database.get('SELECT count(*) FROM namespaces');
+    return database;
+  } catch (error) {
+    database.close();
+    throw error;
+  }
+}
+
+function damageIn(file: string): string | null {
+  let database: Database | undefined;
+  try {
+    database = openDatabase(file);
     const verdict = String(database.get('PRAGMA quick_check(1)')?.quick_check);
     return verdict === 'ok' ? null : clip(oneLine(verdict.replace(/^\*\*\*.*/, '')), 200);
   } catch (error) {
-    if (DAMAGE.test(messageOf(error))) return messageOf(error);
-    throw error;
+    if (!damageOf(error)) throw error;
+    return damageOf(error);
   } finally {
-    database.close();
+    database?.close();
   }
 }
 

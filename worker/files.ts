@@ -31,7 +31,7 @@ async function publish(path: string, text: string, move: (from: string, to: stri
   const draft = `${path}.${randomUUID()}.draft`;
   await mkdir(dirname(path), { recursive: true, mode: 0o700 });
   try {
-    await writeFile(draft, text, { flush: true });
+    await writeFile(draft, text, { flush: true, mode: 0o600 });
     await move(draft, path);
   } finally {
     await rm(draft, { force: true });

@@ -8,12 +8,13 @@ import { redact } from '../adapters/system/secrets.js';
 import { messageOf, WaveError } from '../domain/errors.js';
 import { printable } from '../domain/text.js';
 import { showPresence, workerIdentity } from '../history/hosts.js';
+import { keepCarryingOver } from './carrying.js';
 import type { ServedCheckout } from './checkout-worker.js';
 import { hostId } from './host-id.js';
 import { metricsAddress } from './metrics.js';
+import { openPrivateConnection } from './private-connection.js';
 import { queueOptions } from './queues.js';
 import { withClient } from './target.js';
-import { keepCarryingOver } from './upgrading.js';
 import { beginUpkeep } from './upkeep.js';
 
 function log({ level, message, meta }: Pick<LogEntry, 'level' | 'message' | 'meta'>): void {
@@ -59,16 +60,21 @@ export async function runWorker(
     const host = await hostId(root);
     await endStrayGit(root);
     startGitApart(root);
-    const connection = await NativeConnection.connect({ ...target.options, address: target.address });
+    const own = target.embedded ? await openPrivateConnection(root, target) : null;
+    const connection = await NativeConnection.connect(own?.options ?? { ...target.options, address: target.address });
     const identity = workerIdentity({ host, shared: sharesRows, build: thisBuild() });
     const workers: Worker[] = [];
     for (const options of queueOptions({ root, project, host, client }))
       workers.push(await Worker.create({ ...options, connection, namespace: target.namespace, identity }));
-    await keepCarryingOver({ client, root, project, host }, (level, message) => log({ level, message }));
+    await keepCarryingOver({ client, root, project, host }, target.embedded, (level, message) =>
+      log({ level, message }),
+    );
     void showPresence(client, project, identity);
     const running = Promise.all(workers.map((worker) => worker.run()));
-    await Promise.all([running, beginUpkeep({ root, project, target }).then(() => onReady?.(host))]).catch((error) => {
-      if (error?.name !== 'GracefulShutdownPeriodExpiredError') throw error;
-    });
+    await Promise.all([running, beginUpkeep({ root, project, target }, own?.socket).then(() => onReady?.(host))]).catch(
+      (error) => {
+        if (error?.name !== 'GracefulShutdownPeriodExpiredError') throw error;
+      },
+    );
   });
 }

@@ -9,59 +9,78 @@ import { secureHome } from './files.js';
 import { launch, logOf, type Progress, startFailure } from './launch.js';
 import { prepareNamespace } from './namespace.js';
 import { choosePort, LOOPBACK } from './ports.js';
+import { unlockDatabase } from './sealing/unlocking.js';
 import { type Holder, holdsWithin, lastHolder, livingHolder, markReady, stop } from './slot.js';
-import { embeddedTarget, withClient } from './target.js';
+import { embeddedTarget, type Target, withClient } from './target.js';
 import { ensureTemporal } from './temporal-binary.js';
 
-interface Ports {
-  port: number;
-  uiPort: number;
+interface Details {
+  grpcPort: number;
+  /** Its namespace is set up. */
+  prepared: boolean;
 }
+
+/** The record of Wave 0.2.0 and earlier. Its names differ, so that those builds cannot write to a sealed server. */
+interface OpenDetails {
+  port: number;
+}
+
+type Server = Holder<Details | OpenDetails>;
 
 export interface EmbeddedServer {
   pid: number;
   address: string;
-  ui: string;
+  /** False for one that an earlier Wave started, which anyone can use. */
+  sealed: boolean;
 }
 
 const slotOf = (home: string): string => join(home, 'server');
 export const serverLog = (home: string): string => logOf(slotOf(home));
 
-function describe({ pid, details }: Holder<Ports>): EmbeddedServer {
-  return { pid, address: `${LOOPBACK}:${details.port}`, ui: `http://${LOOPBACK}:${details.uiPort}` };
+const isSealed = (server: Server): server is Holder<Details> => 'grpcPort' in server.details;
+
+function describe({ pid, details }: Server): EmbeddedServer {
+  const sealed = 'grpcPort' in details;
+  return { pid, address: `${LOOPBACK}:${sealed ? details.grpcPort : details.port}`, sealed };
+}
+
+export function targetOf({ address, sealed }: EmbeddedServer, home?: string): Target {
+  return { ...embeddedTarget(address, home), ...(!sealed && { home: undefined }) };
 }
 
 async function launchServer(
   home: string,
-  previous: Holder<Ports> | null,
+  previous: Server | null,
   progress: Progress,
   onClaimed?: () => void,
 ): Promise<void> {
   const binary = await ensureTemporal(progress);
   await secureHome(home);
-  const details = {
-    port: await choosePort(previous?.details.port),
-    uiPort: await choosePort(previous?.details.uiPort),
-  };
+  const wasOpen = previous !== null && !isSealed(previous);
+  const details = { grpcPort: await choosePort((previous?.details as Partial<Details>)?.grpcPort), prepared: false };
   const flags = {
     ip: LOOPBACK,
-    port: details.port,
-    'ui-port': details.uiPort,
+    port: details.grpcPort,
+    headless: true,
+    // The HTTP API cannot be turned off. So it answers only to a name that no web page can make a browser send.
+    'dynamic-config-value': 'frontend.httpAllowedHosts=["wave.invalid"]',
     'db-filename': databaseFile(home),
     'sqlite-pragma': 'journal_mode=WAL',
     'log-level': 'error',
   };
   const command = [
-    binary,
-    'server',
-    'start-dev',
+    ...['/bin/sh', '-c', 'umask 077 && exec "$@"', 'sh', binary, 'server', 'start-dev'],
     ...Object.entries(flags).map(([flag, value]) => `--${flag}=${value}`),
   ];
-  if (
-    await launch({ slot: slotOf(home), previous, details, command, cwd: home, env: strippedEnvironment(), onClaimed })
-  ) {
+  const lastArgument = async (): Promise<string> => {
+    const { stamp } = await unlockDatabase(home, wasOpen);
+    return `--sqlite-pragma=user_version=${stamp}`;
+  };
+  // An earlier Wave's Temporal worker would try to finish the start, over and over.
+  const ready = true;
+  const env = strippedEnvironment();
+  if (await launch({ slot: slotOf(home), previous, details, command, cwd: home, env, onClaimed, lastArgument, ready }))
     progress('Starting the Temporal server…');
-  }
 }
 
 /** The cause of a failure, if it is the server's disk or database. The server tells its clients neither. */
@@ -78,7 +97,7 @@ async function serverFailure(home: string): Promise<WaveError> {
   return (await storageFault(home)) ?? startFailure('The Temporal server', slotOf(home));
 }
 
-function isListening(port: number): Promise<boolean> {
+export function isListening(port: number): Promise<boolean> {
   return new Promise((resolve) => {
     const socket = createConnection(port, LOOPBACK, () => {
       socket.destroy();
@@ -88,11 +107,10 @@ function isListening(port: number): Promise<boolean> {
 }
 
 /** Any command may finish a start, since the one that began it may have been killed. False if the server died. */
-async function finishStart(home: string, server: Holder<Ports>): Promise<boolean> {
+async function finishStart(home: string, server: Holder<Details>): Promise<boolean> {
   const prepare = async (): Promise<boolean> =>
-    (await isListening(server.details.port)) &&
-    (await isListening(server.details.uiPort)) &&
-    withClient(embeddedTarget(describe(server).address), prepareNamespace).then(
+    (await isListening(server.details.grpcPort)) &&
+    withClient(embeddedTarget(describe(server).address, home), prepareNamespace).then(
       () => true,
       () => false,
     );
@@ -101,7 +119,7 @@ async function finishStart(home: string, server: Holder<Ports>): Promise<boolean
     throw await serverFailure(home);
   }
   if (!(await isAlive(server))) return false;
-  await markReady(slotOf(home), server);
+  await markReady(slotOf(home), { ...server, details: { ...server.details, prepared: true } });
   return true;
 }
 
@@ -109,19 +127,25 @@ async function finishStart(home: string, server: Holder<Ports>): Promise<boolean
 export async function ensureServer(home: string, progress: Progress, onClaimed?: () => void): Promise<EmbeddedServer> {
   const slot = slotOf(home);
   // More than one try, because a port can be taken between the check and the server's use of it.
-  for (let tries = 0; tries < 3; tries++) {
-    let server = await lastHolder<Ports>(slot);
+  for (let tries = 0; tries < 5; tries++) {
+    let server = await lastHolder<Details | OpenDetails>(slot);
+    if (server && !isSealed(server) && (await isAlive(server))) {
+      progress('Replacing the Temporal server with one that only you can use; running agents go on…');
+      await stop(server);
+    }
     if (!server || !(await isAlive(server))) {
       await launchServer(home, server, progress, onClaimed);
-      server = await livingHolder<Ports>(slot);
+      server = await livingHolder<Details | OpenDetails>(slot);
     }
-    if (server && (server.ready || (await finishStart(home, server)))) return describe(server);
+    // An earlier Wave's Temporal worker may have been first to start a server again.
+    if (!server || !isSealed(server)) continue;
+    if (server.details.prepared || (await finishStart(home, server))) return describe(server);
   }
   throw await serverFailure(home);
 }
 
 export async function runningServer(home: string): Promise<EmbeddedServer | null> {
-  const server = await livingHolder<Ports>(slotOf(home));
+  const server = await livingHolder<Details | OpenDetails>(slotOf(home));
   return server && describe(server);
 }
 

@@ -44,9 +44,10 @@ export async function claim<Details>(
   previous: Holder | null,
   pid: number,
   details: Details,
+  ready = false,
 ): Promise<Holder<Details> | null> {
   const turn = (previous?.turn ?? 0) + 1;
-  const holder = { turn, pid, identity: await processIdentity(pid), ready: false, details };
+  const holder = { turn, pid, identity: await processIdentity(pid), ready, details };
   if (!(await createOnce(recordOf(slot, turn), JSON.stringify(holder)))) return null;
   const turns = await turnsOf(slot);
   // A slow claimant can create a number that has been used and cleared away since it looked.

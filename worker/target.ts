@@ -1,20 +1,26 @@
 import { Client, Connection, isGrpcServiceError } from '@temporalio/client';
 import { type ClientConnectConfig, loadClientConnectConfig } from '@temporalio/envconfig';
+import { waveHome } from '../adapters/system/home.js';
 import { messageOf, UsageError, WaveError } from '../domain/errors.js';
+import { readKeys } from './sealing/key.js';
+import { ownerService } from './sealing/owner-service.js';
 
 /** A Temporal server, and how to reach it. */
 export interface Target {
   address: string;
   namespace: string;
   embedded: boolean;
+  /** Where the embedded server's key is. Any other server has access control of its own. */
+  home?: string;
   /** TLS, API key and headers. */
   options: ClientConnectConfig['connectionOptions'];
 }
 
-export const embeddedTarget = (address: string): Target => ({
+export const embeddedTarget = (address: string, home: string = waveHome()): Target => ({
   address,
   namespace: 'default',
   embedded: true,
+  home,
   options: {},
 });
 
@@ -54,11 +60,13 @@ export function unreachable({ address, embedded }: Target, cause: unknown): Wave
 }
 
 /** The caller closes `client.connection`. */
-export async function connect(target: Target): Promise<Client> {
+export async function connect(target: Target, { retries = true } = {}): Promise<Client> {
+  const keys = target.home === undefined ? null : await readKeys(target.home);
   const connection = Connection.lazy({
     ...target.options,
     address: target.address,
     connectTimeout: '5s',
+    ...(!retries && { interceptors: [] }),
     channelArgs: {
       // Left alone, gRPC waits up to two minutes before it tries a restarted server again.
       'grpc.initial_reconnect_backoff_ms': 100,
@@ -73,6 +81,8 @@ export async function connect(target: Target): Promise<Client> {
     await connection.close();
     throw unreachable(target, error);
   }
+  if (keys)
+    Object.assign(connection, { workflowService: ownerService(connection.workflowService, keys, target.namespace) });
   return new Client({ connection, namespace: target.namespace });
 }
 

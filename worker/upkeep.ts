@@ -57,7 +57,7 @@ async function watchServer(
 }
 
 /** Called by the Temporal worker once it polls. It tells the commands that wait for it so. */
-export async function beginUpkeep(served: ServedCheckout): Promise<void> {
+export async function beginUpkeep(served: ServedCheckout, socket?: string): Promise<void> {
   const { root, project, target } = served;
   const slot = workerSlot(root);
   const self = await lastHolder<WorkerDetails>(slot);
@@ -81,5 +81,5 @@ export async function beginUpkeep(served: ServedCheckout): Promise<void> {
     watchdog?.ensure();
   });
   if (target.embedded) await watchServer(served, self.turn, ending.signal, leave);
-  await markReady(slot, self);
+  await markReady(slot, { ...self, details: { ...self.details, socket } });
 }

@@ -16,6 +16,8 @@ export interface WorkerDetails {
   embedded: boolean;
   foreground: boolean;
   fingerprint: string;
+  /** Once it is ready: where it lets Temporal's CLI reach the embedded server. */
+  socket?: string;
 }
 
 export const workerSlot = (root: string): string => join(checkoutHome(root), 'worker');

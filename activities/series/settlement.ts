@@ -4,6 +4,7 @@ import type { Settlement } from '../../domain/signals.js';
 import { settlementOf } from '../../domain/wave/settlement.js';
 import { boardOf } from '../../domain/wave/spine.js';
 import { readArchive } from '../../history/archive.js';
+import { fetchEvents, wasInterrupted } from '../../history/events.js';
 import { describeRun } from '../../history/lanes.js';
 import { readSpine, readWave } from '../../history/spine.js';
 import type { HostContext } from '../context.js';
@@ -21,7 +22,13 @@ export async function awaitWaveEnd(context: HostContext, name: string, series: s
   if ((await readWave(client, project, name))?.wave.parent !== series) return null;
   const { signal } = activityWatch();
   const workflowId = waveId(project, name);
-  while ((await describeRun(client, workflowId))?.status.name === 'RUNNING') {
+  const goesOn = async (): Promise<boolean> => {
+    if ((await describeRun(client, workflowId))?.status.name === 'RUNNING') return true;
+    const events = (await fetchEvents(client, workflowId)) ?? [];
+    // An interrupted run is about to be replaced, or just has been.
+    return wasInterrupted(events) || (await describeRun(client, workflowId))?.status.name === 'RUNNING';
+  };
+  while (await goesOn()) {
     await client.withAbortSignal(signal, () => client.workflow.getHandle(workflowId).result()).catch(() => {});
     await sleep(200, undefined, { signal });
   }

@@ -59,6 +59,10 @@ export async function checkAtLogin(project: Project): Promise<Result[]> {
 
 async function checkServer(): Promise<Result[]> {
   const embedded = await runningServer(waveHome());
+  if (embedded?.sealed === false && !externalTarget())
+    return [
+      warning('An earlier Wave started the server, and any user of this machine can use it. Replace it: wave up'),
+    ];
   const target = externalTarget() ?? (embedded && embeddedTarget(embedded.address));
   if (!target) {
     const binary = await findTemporal();

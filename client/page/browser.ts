@@ -1,13 +1,26 @@
 import { spawn } from 'node:child_process';
+import { mkdirSync, mkdtempSync, rmSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { pathToFileURL } from 'node:url';
+import { waveHome } from '../../adapters/system/home.js';
 
-/** Tries the user's browser. Whoever calls this also prints the address, for a machine that has none. */
-export function openInBrowser(url: string): void {
+/**
+ * Tries the user's browser. Whoever calls this also prints the address, for a machine that has none.
+ * The address holds a token, and any user can list a program's arguments. So the browser is given a private file that
+ * leads there. The function that is returned removes it.
+ */
+export function openInBrowser(url: string): () => void {
   const { BROWSER, DISPLAY, WAYLAND_DISPLAY } = process.env;
   // With no display, xdg-open would start a text browser.
   const ofSystem = process.platform === 'darwin' ? 'open' : (DISPLAY || WAYLAND_DISPLAY) && 'xdg-open';
   const program = BROWSER || ofSystem;
-  if (!program) return;
-  spawn(program, [url], { detached: true, stdio: 'ignore' })
+  if (!program) return () => {};
+  mkdirSync(waveHome(), { recursive: true, mode: 0o700 });
+  const folder = mkdtempSync(join(waveHome(), 'browser-'));
+  const file = join(folder, 'wave.html');
+  writeFileSync(file, `<!doctype html><meta http-equiv="refresh" content="0; url=${url}">\n`, { mode: 0o600 });
+  spawn(program, [pathToFileURL(file).href], { detached: true, stdio: 'ignore' })
     .on('error', () => {})
     .unref();
+  return () => rmSync(folder, { recursive: true, force: true });
 }

@@ -1,7 +1,6 @@
 import { once } from 'node:events';
 import { createServer, type IncomingMessage, type ServerResponse } from 'node:http';
 import type { AddressInfo } from 'node:net';
-import { json } from 'node:stream/consumers';
 import type { Project } from '../../adapters/project/project.js';
 import { shortDigest } from '../../adapters/system/digest.js';
 import { messageOf, UsageError } from '../../domain/errors.js';
@@ -10,6 +9,7 @@ import { refuseInsideRun } from '../operator.js';
 import { withSession } from '../service.js';
 import { act } from './acting.js';
 import { answer, type Served } from './answers.js';
+import { bodyOf } from './body.js';
 import { type PageDocument, pageDocument } from './document.js';
 import { admit, newToken } from './lock.js';
 import { Reader } from './reader.js';
@@ -24,7 +24,6 @@ export interface PageOptions {
   progress?: (text: string) => void;
 }
 
-const MOST_BODY_BYTES = 200_000;
 const GUARDS = {
   'cache-control': 'no-store',
   'content-security-policy': "default-src 'none'; frame-ancestors 'none'",
@@ -33,12 +32,6 @@ const GUARDS = {
   'referrer-policy': 'same-origin',
   'x-content-type-options': 'nosniff',
 };
-
-async function bodyOf(request: IncomingMessage): Promise<unknown> {
-  if (!(Number(request.headers['content-length']) <= MOST_BODY_BYTES))
-    throw new UsageError(`A request must state its length, of at most ${MOST_BODY_BYTES / 1000} KB.`);
-  return json(request).catch(() => Promise.reject(new UsageError('The request is not JSON.')));
-}
 
 async function respond(
   served: Served,

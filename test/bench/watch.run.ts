@@ -27,7 +27,7 @@ test('a watch stays level', async () => {
   const landed = async () => (await box.git('ls-tree', '--name-only', 'trunk')).match(/\.txt$/gm)?.length ?? 0;
   await box.must(...`watch --label go --budget-usd-per-day ${ISSUES} --max-open 25 --land --yes --detach`.split(' '));
   const server = await runningServer(box.home);
-  const client = await connect(embeddedTarget(server.address));
+  const client = await connect(embeddedTarget(server.address, box.home));
   const worker = await box.workerPid();
   const counted = new Set<string>();
 

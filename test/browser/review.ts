@@ -6,9 +6,11 @@ import { expect } from 'vitest';
 import type { Sandbox } from '../support/sandbox.js';
 import { screenshot } from './chromium.js';
 
-/** Runs `wave open`. `close` is Ctrl-C, and resolves to how the command ended. */
-export async function waveOpen(box: Pick<Sandbox, 'spawn'>, ...args: string[]) {
-  const command = box.spawn(['open', ...args, '--json']);
+export const waveOpen = (box: Pick<Sandbox, 'spawn'>, ...args: string[]) =>
+  serving(box.spawn(['open', ...args, '--json']));
+
+/** For `wave open --json` and `wave ui --json`. `close` is Ctrl-C, and resolves to how the command ended. */
+export async function serving(command: ReturnType<Sandbox['spawn']>) {
   const ended = command.then(({ stderr }) => Promise.reject(new Error(stderr)));
   const [printed] = await Promise.race([once(command.stdout, 'data'), ended]);
   const close = () => {

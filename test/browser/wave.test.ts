@@ -1,9 +1,18 @@
+import { existsSync } from 'node:fs';
+import { readFile, stat, writeFile } from 'node:fs/promises';
+import { join } from 'node:path';
 import { pathToFileURL } from 'node:url';
+import { payloadToJSON } from '@temporalio/common/proto-utils';
 import type { Browser, Page } from 'playwright-core';
-import { afterAll, beforeAll, expect, test } from 'vitest';
+import { request } from 'undici';
+import { afterAll, beforeAll, expect, onTestFinished, test } from 'vitest';
 import { createWaveBox } from '../scenarios/support/box.js';
+import { until } from '../support/sandbox.js';
+import { pidsIn } from '../support/scratch.js';
+import { plain } from '../support/stranger.js';
 import { HUMAN, PUBLIC, type WaveBox } from '../support/waves.js';
 import { launchChromium, openPage, screenshot } from './chromium.js';
+import { sees, serving } from './review.js';
 
 const TITLE = 'Show <b>a | b</b> & [c] *as typed*';
 const FINDING = '</details><script>document.title = "ran"</script><img src="pixel.png"> & "so on"';
@@ -52,10 +61,40 @@ async function sendDecision(page: Page, data: string) {
   await form.waitFor({ state: 'hidden' });
 }
 
+/** Its calls need the token, and must come from its own page. */
+async function expectLocked(address: string) {
+  const { origin, hash } = new URL(address);
+  const row = `${origin}/api/v1/namespaces/default/workflows/${encodeURIComponent(`${box.project}/w/D`)}`;
+  const token = hash.replace('#token=', '');
+  const statuses = async (headers: Record<string, string>, action: string) => {
+    const body = JSON.stringify({ input: { payloads: [payloadToJSON(plain({ action }).payloads[0])] } });
+    const calls = [
+      request(`${row}/history`, { headers }),
+      request(`${row}/signal/decide`, { method: 'POST', headers, body }),
+    ];
+    return (await Promise.all(calls)).map(({ statusCode }) => statusCode);
+  };
+  const own = { origin, 'wave-token': token };
+  for (const headers of [
+    { origin },
+    { ...own, 'wave-token': `${token}x` },
+    { ...own, origin: 'http://site.example' },
+    { ...own, host: 'site.example:80', origin: 'http://site.example:80' },
+  ])
+    expect(await statuses(headers, 'approve')).toEqual([400, 400]);
+  expect(await statuses(own, 'unknown')).toEqual([200, 200]);
+}
+
 test("a person reads the wave's question in the Web UI, approves from there, and sees the row finish", async () => {
-  const address = await box.must('ui', 'w');
-  const { page } = await openPage(browser, `${new URL(address).origin}/`);
-  await page.goto(address);
+  const processes = () => pidsIn(box.root);
+  const before = processes();
+  const { url, close } = await serving(box.spawn(['ui', 'w', '--json']));
+  onTestFinished(async () => void (await close()));
+  const { page } = await openPage(browser, `${new URL(url).origin}/`);
+  await page.goto(url);
+  await page.getByText('B: Export a Money type').first().waitFor();
+  await page.locator('.cm-content', { hasText: `"project": "${box.project}"` }).waitFor();
+  await expectLocked(url);
   expect(await tableOn(page)).toEqual([
     ['A', TITLE, 'ready'],
     ['B', 'Export a Money type', 'needs you'],
@@ -89,6 +128,8 @@ test("a person reads the wave's question in the Web UI, approves from there, and
   expect((await box.json('spine', 'w')).value.rows[1].rulings).toMatchObject([
     { action: 'approve', text: 'Agreed in the browser' },
   ]);
+  await close();
+  await until(() => processes().every((pid) => before.includes(pid)));
 });
 
 test("the report shows the wave, loads nothing, and keeps agents' text as text", async () => {
@@ -113,4 +154,19 @@ test("the report shows the wave, loads nothing, and keeps agents' text as text",
   await page.locator('a.line', { hasText: TITLE }).click();
   expect(await section('History').innerText()).toContain(FINDING);
   expect([await page.title(), await page.locator('img').count(), blocked]).toEqual(['Wave w', 0, []]);
+});
+
+test('`wave open` hands the browser a private file, which leads to the page', async () => {
+  const [program, told] = ['browser', 'told'].map((name) => join(box.stage, name));
+  await writeFile(program, `#!/bin/sh\necho "$@" > '${told}'\n`, { mode: 0o755 });
+  const { url, close } = await serving(box.spawn(['open', 'w', '--json'], { env: { BROWSER: program } }));
+  onTestFinished(async () => void (await close()));
+  const given = await until(async () => (await readFile(told, 'utf8').catch(() => '')).trim());
+  expect(given).not.toContain(new URL(url).pathname.slice(1, -1));
+  expect((await stat(new URL(given))).mode & 0o777).toBe(0o600);
+  const page = await browser.newPage();
+  await page.goto(given, { waitUntil: 'commit' });
+  await sees(page, 'Export a Money type');
+  await close();
+  expect(existsSync(new URL(given))).toBe(false);
 });

@@ -5,11 +5,14 @@ import { dirname, join } from 'node:path';
 import { afterAll, beforeAll, describe, expect, onTestFinished, test } from 'vitest';
 import { processIdentity } from '../../adapters/processes/processes.js';
 import { ownQueue } from '../../adapters/system/build.js';
+import { describeRun } from '../../history/lanes.js';
 import { hasSearchAttributes, retentionDays } from '../../worker/namespace.js';
+import { runningServer } from '../../worker/server.js';
 import { embeddedTarget, withClient } from '../../worker/target.js';
 import { createSandbox } from '../scenarios/support/box.js';
 import { type Sandbox, sharedServer, until } from '../support/sandbox.js';
 import { isWatchdog, pidsIn } from '../support/scratch.js';
+import { plainTarget } from '../support/server.js';
 import { kill } from '../support/waves.js';
 
 const isAlive = async (pid) => (await processIdentity(pid)) !== null;
@@ -32,12 +35,18 @@ async function listenOn(port) {
   return server;
 }
 
+/** The server that the box's commands use. */
+async function serverOf({ home, env }) {
+  const embedded = await runningServer(home);
+  return embedded ? embeddedTarget(embedded.address, home) : plainTarget(env.TEMPORAL_ADDRESS);
+}
+
 /** A lock workflow closes only if a Temporal worker runs it. */
-function runWorkflow({ address }, project, workflowId) {
-  return withClient(embeddedTarget(address), async (client) => {
+async function runWorkflow(box, workflowId) {
+  return withClient(await serverOf(box), async (client) => {
     const handle = await client.workflow.signalWithStart('lock', {
       workflowId,
-      taskQueue: ownQueue(project),
+      taskQueue: ownQueue(box.project),
       signal: 'unlock',
     });
     await handle.result();
@@ -57,17 +66,13 @@ describe('the embedded service', () => {
     await expectRunning(box, [first.serverPid, first.workerPid]);
   });
 
-  test('is private, keeps history, has its search attributes and serves the Web UI', async () => {
-    const service = await up(box);
+  test('is private, keeps history, and has its search attributes', async () => {
+    await up(box);
     expect((await stat(box.home)).mode & 0o777).toBe(0o700);
     expect(await readdir(box.home)).toContain('temporal.db-wal');
-    expect(await withClient(embeddedTarget(service.address), retentionDays)).toBe(36_500);
-    expect(await withClient(embeddedTarget(service.address), hasSearchAttributes)).toBe(true);
+    expect(await withClient(await serverOf(box), retentionDays)).toBe(36_500);
+    expect(await withClient(await serverOf(box), hasSearchAttributes)).toBe(true);
 
-    await runWorkflow(service, box.project, `${box.project}/cart`);
-    const { url } = (await box.json('ui', 'cart')).value;
-    expect(url).toContain(`${service.ui}/namespaces/default/workflows/${box.project}%2Fcart/`);
-    expect((await fetch(url)).status).toBe(200);
     expect(await box.wave('ui', 'nope')).toMatchObject({
       exitCode: 2,
       stderr: expect.stringContaining('no wave "nope"'),
@@ -76,12 +81,13 @@ describe('the embedded service', () => {
 
   test('a killed server returns on its ports with its history, and the same Temporal worker goes on', async () => {
     const before = await up(box);
-    await runWorkflow(before, box.project, `${box.project}/kept`);
+    await runWorkflow(box, `${box.project}/kept`);
     await kill(before.serverPid);
     const after = await up(box);
     expect({ ...after, serverPid: before.serverPid }).toEqual(before);
-    expect((await box.wave('ui', 'kept')).exitCode).toBe(0);
-    await runWorkflow(after, box.project, 'after-restart');
+    const kept = await withClient(await serverOf(box), (client) => describeRun(client, `${box.project}/kept`));
+    expect(kept.status.name).toBe('COMPLETED');
+    await runWorkflow(box, 'after-restart');
   });
 
   test('a server that dies while the Temporal worker starts is started again', async () => {
@@ -98,19 +104,19 @@ describe('the embedded service', () => {
 
   test('a taken port is avoided, and the Temporal worker follows by itself', async () => {
     const before = await up(box);
+    const { address } = await runningServer(box.home);
     // Or it might bring the server back before the port is taken.
     process.kill(before.workerPid, 'SIGSTOP');
     await kill(before.serverPid);
-    await until(() => listenOn(Number(before.address.split(':')[1])).catch(() => null));
+    await until(() => listenOn(Number(address.split(':')[1])).catch(() => null));
     process.kill(before.workerPid, 'SIGCONT');
     await until(async () => ![null, before.workerPid].includes(await box.workerPid()));
     const follower = await box.workerPid();
     const after = await up(box);
     expect(after.workerPid).toBe(follower);
-    expect(after.address).not.toBe(before.address);
-    expect(after.ui).toBe(before.ui);
+    expect((await runningServer(box.home)).address).not.toBe(address);
     expect(await isAlive(before.workerPid)).toBe(false);
-    await runWorkflow(after, box.project, 'after-move');
+    await runWorkflow(box, 'after-move');
   });
 
   test("down stops the server and every checkout's Temporal worker", async () => {
@@ -134,14 +140,14 @@ test('commands killed in mid-start leave nothing that the next does not take ove
   }
   const service = await up(box);
   await expectRunning(box, [service.serverPid, service.workerPid]);
-  expect(await withClient(embeddedTarget(service.address), retentionDays)).toBe(36_500);
+  expect(await withClient(await serverOf(box), retentionDays)).toBe(36_500);
 });
 
 describe("with Temporal's own settings", () => {
   test('a changed credential replaces the Temporal worker, and shell noise does not', async () => {
     const box = await createSandbox({ apart: true, env: { GITHUB_TOKEN: 'dummy-first' }, files: { 'src/a.txt': '' } });
     const first = await up(box);
-    expect(first).toMatchObject({ address: box.env.TEMPORAL_ADDRESS, serverPid: null, ui: null });
+    expect(first).toMatchObject({ address: box.env.TEMPORAL_ADDRESS, serverPid: null });
     const noise = { SHLVL: '3', TERM: 'dumb', npm_package_url: 'x', STARSHIP_SESSION_KEY: '1', SSH_TTY: '/dev/pts/4' };
     expect(await up(box, { env: noise, cwd: join(box.root, 'src') })).toEqual(first);
 
@@ -168,9 +174,9 @@ describe("with Temporal's own settings", () => {
     await up(box);
     const foreground = box.spawn(['worker']);
     await until(async () => (await box.workerPid()) === foreground.pid);
-    const service = await up(box, { env: { GITHUB_TOKEN: 'dummy' } });
+    await up(box, { env: { GITHUB_TOKEN: 'dummy' } });
     await expectRunning(box, [foreground.pid]);
-    await runWorkflow(service, box.project, `${box.project}/foreground`);
+    await runWorkflow(box, `${box.project}/foreground`);
     foreground.kill('SIGINT');
     expect((await foreground).exitCode).toBe(0);
   });

@@ -7,11 +7,11 @@ import { inject, onTestFinished } from 'vitest';
 import { checkoutName } from '../../adapters/system/checkout-identity.js';
 import { builtFile, packageFile } from '../../worker/files.js';
 import { livingHolder } from '../../worker/slot.js';
-import { connect, embeddedTarget } from '../../worker/target.js';
+import { connect } from '../../worker/target.js';
 import { stopWorkers } from '../../worker/worker-slot.js';
 import { THRIFTY_GO } from './go.js';
 import { makeScratch, removeScratch } from './scratch.js';
-import { sharedServer, temporalBinary } from './server.js';
+import { plainTarget, sharedServer, temporalBinary } from './server.js';
 
 export interface SandboxOptions {
   files?: Record<string, string>;
@@ -37,7 +37,7 @@ let sharedClient: Promise<Client> | undefined;
 
 /** A client of the shared server. It needs no closing. */
 export function temporalClient() {
-  sharedClient ??= sharedServer().then(({ address }) => connect(embeddedTarget(address)));
+  sharedClient ??= sharedServer().then(({ address }) => connect(plainTarget(address)));
   return sharedClient;
 }
 

@@ -6,13 +6,21 @@ import { launch } from '../../worker/launch.js';
 import { prepareNamespace } from '../../worker/namespace.js';
 import { choosePort } from '../../worker/ports.js';
 import { holdsWithin, livingHolder, markReady } from '../../worker/slot.js';
-import { embeddedTarget, withClient } from '../../worker/target.js';
+import { type Target, withClient } from '../../worker/target.js';
 import { ensureTemporal } from '../../worker/temporal-binary.js';
 import { THRIFTY_GO } from './go.js';
 import { exclusively } from './tools.js';
 
 /** The dev server otherwise reads them from its database for every request. */
 const CACHED = 'system.forceSearchAttributesCacheRefreshOnRead=false';
+
+/** With no key: nothing is sealed or vetted. */
+export const plainTarget = (address: string): Target => ({
+  address,
+  namespace: 'default',
+  embedded: false,
+  options: {},
+});
 
 let binary: Promise<string> | undefined;
 
@@ -42,7 +50,7 @@ async function start(slot: string) {
     env: THRIFTY_GO,
   });
   const prepare = () =>
-    withClient(embeddedTarget(address), prepareNamespace).then(
+    withClient(plainTarget(address), prepareNamespace).then(
       () => true,
       () => false,
     );

@@ -38,9 +38,9 @@ const archiveOf = (script: (box) => string) => async (box) => {
 
 test('the download is installed into the cache, with progress, and serves', async () => {
   const { box, requests, cache } = await bareMachine(archiveOf(({ env }) => `exec '${env.WAVE_TEMPORAL_BIN}' "$@"`));
-  const { value, stderr } = await box.json('ui');
+  const { value, stderr } = await box.json('up');
   expect(stderr).toContain('Installing the Temporal server');
-  expect((await fetch(value.url)).status).toBe(200);
+  expect(value.serverPid).toBeGreaterThan(0);
   expect(await readdir(cache)).toEqual(['temporal']);
   expect(requests).toEqual(['/cli']);
 });

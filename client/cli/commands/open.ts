@@ -16,12 +16,15 @@ export function showPage(
   name: string | undefined,
   { port, browser, json }: Options = {},
 ): Promise<void> {
+  let forget = (): void => {};
   const onReady = (url: string): void => {
+    if (browser !== false) forget = openInBrowser(url);
     terminal().stdout.write(`${json ? JSON.stringify({ url }) : url}\n`);
     progress('Whoever has this address can decide as you. Ctrl-C closes the page; waves go on.');
-    if (browser !== false) openInBrowser(url);
   };
-  return interruptible((signal) => servePage(project, { name, port, signal, onReady, progress }));
+  return interruptible((signal) => servePage(project, { name, port, signal, onReady, progress })).finally(() =>
+    forget(),
+  );
 }
 
 export async function run({ args: [name], options }: Call<Options>): Promise<Outcome> {

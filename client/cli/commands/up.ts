@@ -26,11 +26,11 @@ export async function run({ options }: Call<{ atLogin?: boolean }>): Promise<Out
   const project = await currentProject();
   const service = await startService(project, progress);
   const atLogin = options.atLogin ? await installAtLogin(project) : undefined;
-  const { address, namespace, ui, serverPid, workerPid } = service;
+  const { address, namespace, serverPid, workerPid } = service;
   const lines = [
     `Temporal server  ${address} (${serverPid ? `pid ${serverPid}` : `namespace ${namespace}`})`,
     `Temporal worker  ${workerPid ? `pid ${workerPid}` : 'not running, and an agent may not start it'}`,
-    ...(ui ? [`Web UI           ${ui}`] : []),
+    ...(serverPid ? ['Web UI           wave ui'] : []),
   ];
   return { json: { ...service, atLogin }, text: blocks(lines.join('\n'), atLogin && describeAtLogin(atLogin)) };
 }

@@ -4,6 +4,7 @@ import { rmSync } from 'node:fs';
 import { loadavg } from 'node:os';
 import { parseArgs } from 'node:util';
 import { Client, Connection } from '@temporalio/client';
+import { runningServer } from '../../../dist/worker/server.js';
 import { CHECKOUTS } from './checkouts.mjs';
 import { cpuSeconds } from './cpu.mjs';
 import { fresh, median, releasedCli, say, scratch, seconds, withProject } from './harness.mjs';
@@ -33,8 +34,8 @@ const megabytesOf = (...pids) =>
     .split(/\s+/)
     .reduce((sum, size) => sum + size / 1024, 0);
 
-async function longestHistory(address) {
-  const connection = await Connection.connect({ address });
+async function longestHistory(home) {
+  const connection = await Connection.connect({ address: (await runningServer(home)).address });
   const { workflow } = new Client({ connection });
   let longest = 0;
   for await (const { workflowId, runId } of workflow.list())
@@ -64,15 +65,15 @@ const PARTS = {
   async scale() {
     const perRow = {};
     for (const rows of [20, 32, 200]) {
-      await withProject({ rows }, async (wave) => {
-        const { address, serverPid, workerPid } = JSON.parse(wave('up', '--json').stdout);
+      await withProject({ rows }, async (wave, _, home) => {
+        const { serverPid, workerPid } = JSON.parse(wave('up', '--json').stdout);
         perRow[rows] = runWave(wave) / rows;
         say(`${rows} rows: time per row`, `${perRow[rows].toFixed(3)} s`);
         say(
           `${rows} rows: server and Temporal worker`,
           `${megabytesOf(serverPid).toFixed(0)} + ${megabytesOf(workerPid).toFixed(0)} MB`,
         );
-        say(`${rows} rows: longest history`, `${await longestHistory(address)} events`);
+        say(`${rows} rows: longest history`, `${await longestHistory(home)} events`);
         say(`${rows} rows: wave status`, seconds(median(5, () => wave('status', 'w').seconds)));
       });
     }
@@ -109,12 +110,12 @@ const PARTS = {
   },
 
   campaign: () =>
-    withProject({ rows: 50, waitsOn: (index) => index - 1 }, async (wave) => {
-      const { address } = JSON.parse(wave('up', '--json').stdout);
+    withProject({ rows: 50, waitsOn: (index) => index - 1 }, async (wave, _, home) => {
+      wave('up');
       const { seconds: took, stdout } = wave('autonomous', 'PLAN.md', '--yes', '--json');
       say(
         `A campaign of ${JSON.parse(stdout).series.waves.length} waves`,
-        `${seconds(took)}; longest history ${await longestHistory(address)} events`,
+        `${seconds(took)}; longest history ${await longestHistory(home)} events`,
       );
     }),
 

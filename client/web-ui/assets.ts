@@ -1,0 +1,42 @@
+// Temporal's CLI serves its Web UI only together with a server. So a second, empty one runs while the UI is shown,
+// and gives nothing but the UI's files and settings.
+
+import { spawn } from 'node:child_process';
+import { strippedEnvironment } from '../../adapters/system/secrets.js';
+import { WaveError } from '../../domain/errors.js';
+import { tail } from '../../domain/text.js';
+import type { Progress } from '../../worker/launch.js';
+import { choosePort, LOOPBACK } from '../../worker/ports.js';
+import { isListening } from '../../worker/server.js';
+import { holdsWithin } from '../../worker/slot.js';
+import { ensureTemporal } from '../../worker/temporal-binary.js';
+
+export interface Assets {
+  port: number;
+  /** Once false, the port may be anyone's. */
+  isRunning(): boolean;
+  stop(): void;
+}
+
+// The shell becomes the server. Its helper ends that when the pipe closes, as it also does if this process is killed.
+const TETHERED = 'exec 3<&0; (read -r _ <&3; kill $$) >/dev/null 2>&1 & exec "$@" 3<&- </dev/null';
+
+export async function startAssets(progress: Progress): Promise<Assets> {
+  const binary = await ensureTemporal(progress);
+  const [grpcPort, port] = [await choosePort(undefined), await choosePort(undefined)];
+  const flags = [`--ip=${LOOPBACK}`, `--port=${grpcPort}`, `--ui-port=${port}`, '--log-level=error'];
+  const server = spawn('/bin/sh', ['-c', TETHERED, 'sh', binary, 'server', 'start-dev', ...flags], {
+    env: strippedEnvironment(),
+    detached: true,
+  });
+  let [said, complaints] = ['', ''];
+  server.stdout.on('data', (text) => (said += text));
+  server.stderr.on('data', (text) => (complaints = tail(complaints + text, 1500)));
+  const isRunning = (): boolean => server.exitCode === null && server.signalCode === null;
+  const stop = (): void => void server.stdin.destroy();
+  // It names the port only if that was free.
+  await holdsWithin(60, async () => !isRunning() || (said.includes(`:${port}`) && isListening(port)));
+  if (isRunning() && said.includes(`:${port}`)) return { port, isRunning, stop };
+  stop();
+  throw new WaveError(`Temporal's Web UI did not start. ${complaints.trim() || 'It gave no reason.'}\nTry again.`);
+}

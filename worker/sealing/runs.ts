@@ -1,0 +1,102 @@
+// The owner's runs among all that the server has. Anyone can start one, also under an id of Wave's.
+
+import { INTERRUPTED } from '../../domain/carry.js';
+import type { Keys } from './key.js';
+import { GRPC, grpcError, type HistoryEvent, isNotFound, type Run, type WorkflowService } from './proto.js';
+import { knownRun, latestKnownRun, type OwnRun, type Vetted, vetEvents, vetStart } from './vetting.js';
+
+type Execution = { workflowId?: string | null; runId?: string | null } | null | undefined;
+
+interface HistoryPage {
+  history?: { events?: HistoryEvent[] | null } | null;
+  nextPageToken?: Uint8Array | null;
+}
+
+export const runOf = (execution: Execution): Run => ({
+  workflowId: execution?.workflowId ?? '',
+  runId: execution?.runId ?? '',
+});
+
+const unknown = (workflowId: string): Error => grpcError(GRPC.notFound, `workflow not found for ID: ${workflowId}`);
+
+export class Runs {
+  constructor(
+    private readonly server: WorkflowService,
+    private readonly keys: Keys,
+    private readonly namespace: string,
+  ) {}
+
+  /** Ends a run that Wave cannot use, so that it holds no id. Unsigned, so that one of the owner's is carried over. */
+  async evict(run: Run): Promise<void> {
+    const request = { namespace: this.namespace, workflowExecution: runOf(run), reason: INTERRUPTED };
+    // Mostly it has ended already. If not, whoever meets it next tries again.
+    await this.server.terminateWorkflowExecution(request).catch(() => {});
+  }
+
+  /** Null for someone else's, which is evicted. `first` saves a call. */
+  async own(run: Run, first?: HistoryEvent): Promise<OwnRun | null> {
+    const own = knownRun(this.keys, run) ?? vetStart(this.keys, run, first ?? (await this.firstEvent(run)));
+    if (!own) await this.evict(run);
+    return own;
+  }
+
+  private async firstEvent(execution: Run): Promise<HistoryEvent | undefined> {
+    const request = { namespace: this.namespace, execution, maximumPageSize: 1 };
+    return (await this.server.getWorkflowExecutionHistory(request)).history?.events?.[0];
+  }
+
+  /** The run that is named or, with no run id, the owner's latest. It throws as the server does if there is none. */
+  async find(execution: Execution): Promise<OwnRun> {
+    const { workflowId, runId } = runOf(execution);
+    const own = runId ? await this.own({ workflowId, runId }) : await this.latest(workflowId);
+    if (!own) throw unknown(workflowId);
+    return own;
+  }
+
+  private async latest(workflowId: string): Promise<OwnRun | null> {
+    const request = { namespace: this.namespace, execution: { workflowId } };
+    const { workflowExecutionInfo } = await this.server.describeWorkflowExecution(request);
+    return (await this.own(runOf(workflowExecutionInfo?.execution))) ?? latestKnownRun(this.keys, workflowId);
+  }
+
+  async findIfAny(workflowId: string | null | undefined): Promise<OwnRun | null> {
+    return this.find({ workflowId }).catch((error) => (isNotFound(error) ? null : Promise.reject(error)));
+  }
+
+  /** Sends a request to the run that `find` gives. If a later one has replaced that meanwhile, it goes there. */
+  async sendTo<Answer>(execution: Execution, send: (run: Run) => Promise<Answer>): Promise<Answer> {
+    for (let run = runOf(await this.find(execution)); ; ) {
+      try {
+        return await send(run);
+      } catch (error) {
+        if (!isNotFound(error)) throw error;
+        const later = runOf(await this.find(execution));
+        if (later.runId === run.runId) throw error;
+        run = later;
+      }
+    }
+  }
+
+  /** The events of this page and of all that follow it. */
+  async eventsFrom(run: Run, first: HistoryPage): Promise<HistoryEvent[]> {
+    const events = [...(first.history?.events ?? [])];
+    for (let { nextPageToken } = first; nextPageToken?.length; ) {
+      const request = { namespace: this.namespace, execution: runOf(run), nextPageToken };
+      const page = await this.server.getWorkflowExecutionHistory(request);
+      events.push(...(page.history?.events ?? []));
+      nextPageToken = page.nextPageToken;
+    }
+    return events;
+  }
+
+  /** A run whose history is cut is ended, since the server would go on with it. */
+  async vet(run: OwnRun, events: readonly HistoryEvent[]): Promise<Vetted> {
+    // The server's internal services take a whole history from anyone, so a run that is known is no proof of its start.
+    const [first] = events;
+    if (first?.workflowExecutionStartedEventAttributes && !vetStart(this.keys, run, first))
+      throw unknown(run.workflowId);
+    const vetted = vetEvents(this.keys, run, events);
+    if (vetted.isCut && !events.at(-1)?.workflowExecutionTerminatedEventAttributes) await this.evict(run);
+    return vetted;
+  }
+}

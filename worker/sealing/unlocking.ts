@@ -1,0 +1,63 @@
+// Before each start of the server: the key is made, or found to be the database's, and a plain database is sealed.
+
+import { existsSync } from 'node:fs';
+import { chmod, open, rm } from 'node:fs/promises';
+import { join } from 'node:path';
+import { isAlive } from '../../adapters/processes/processes.js';
+import { WaveError } from '../../domain/errors.js';
+import { damageAdvice, damageOf, databaseFile, openDatabase } from '../database.js';
+import { claim, holdsWithin, lastHolder, markReady } from '../slot.js';
+import { adopt } from './adoption.js';
+import type { Cipher } from './cipher.js';
+import { lostKey, makeCipher, readCipher } from './key.js';
+
+/** Where SQLite keeps `user_version`, unless that is still in the write-ahead log. */
+const STAMP_AT = 60;
+
+async function stampInHeader(file: string): Promise<number> {
+  const handle = await open(file);
+  const { buffer } = await handle.read(Buffer.alloc(4), 0, 4, STAMP_AT).finally(() => handle.close());
+  return buffer.readUInt32BE();
+}
+
+/** A start that is given up for dead may still be at work in the database. */
+async function alone<T>(home: string, work: () => Promise<T>): Promise<T> {
+  const slot = join(home, 'unlocking');
+  for (;;) {
+    const last = await lastHolder(slot);
+    const isFree = async (): Promise<boolean> => !last || last.ready || !(await isAlive(last));
+    const self = (await holdsWithin(0.5, isFree)) && (await claim(slot, last, process.pid, null));
+    if (self) return work().finally(() => markReady(slot, self));
+  }
+}
+
+async function examine(home: string, wasOpen: boolean): Promise<Cipher> {
+  const [file, known] = [databaseFile(home), await readCipher(home)];
+  // This build of SQLite locks with a folder, which a killed process leaves.
+  await rm(`${file}.lock`, { recursive: true, force: true });
+  const database = openDatabase(file);
+  try {
+    const stamp = Number(database.get('PRAGMA user_version')?.user_version);
+    if (stamp !== 0 && stamp !== known?.stamp) throw lostKey(home, known ? "is another database's key" : 'is missing');
+    const cipher = known ?? (await makeCipher(home));
+    if (stamp === 0 || wasOpen) adopt(database, cipher);
+    await chmod(file, 0o600);
+    return cipher;
+  } finally {
+    database.close();
+  }
+}
+
+/**
+ * Only for who holds the server's slot, while no server runs. `wasOpen` says that an earlier Wave ran the last one.
+ * The server must stamp a new database with the cipher's stamp.
+ */
+export async function unlockDatabase(home: string, wasOpen: boolean): Promise<Cipher> {
+  const [file, known] = [databaseFile(home), await readCipher(home)];
+  if (!existsSync(file)) return known ?? makeCipher(home);
+  if (known && !wasOpen && known.stamp === (await stampInHeader(file))) return known;
+  return alone(home, () => examine(home, wasOpen)).catch((error) => {
+    const damage = damageOf(error);
+    throw damage ? new WaveError(damageAdvice(home, damage)) : error;
+  });
+}
