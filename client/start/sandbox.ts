@@ -8,12 +8,14 @@ import type { Project } from '../../adapters/project/project.js';
 import { fetchedPrograms, findProgram, PACKAGES, type Program } from '../../adapters/sandbox/programs.js';
 import { isSandboxed, type Room } from '../../adapters/sandbox/worktree-policy.js';
 import { textOf } from '../../adapters/system/files.js';
+import { waveHome } from '../../adapters/system/home.js';
 import { isOnPath } from '../../adapters/system/path.js';
 import type { Workspace } from '../../adapters/workspace/place.js';
 import { runShell } from '../../adapters/workspace/shell.js';
 import { messageOf, UsageError } from '../../domain/errors.js';
 import { listed, oneLine, shellWord, tail } from '../../domain/text.js';
 import { fromCondaForge } from '../../worker/conda-forge.js';
+import { secureHome } from '../../worker/files.js';
 import type { Progress } from '../../worker/launch.js';
 import { inPreflight } from './anchor.js';
 import { installRemedy, isUnderAppArmor, namespaceRemedy, thisMachine } from './sandbox-remedy.js';
@@ -58,7 +60,11 @@ async function fetchPrograms(progress: Progress | undefined): Promise<void> {
 }
 
 /** An empty folder in place of a worktree, since a trial needs none of the project's files. */
-export function inEmptyRoom<T>(project: Project, use: (workspace: Workspace, room: Room) => Promise<T>): Promise<T> {
+export async function inEmptyRoom<T>(
+  project: Project,
+  use: (workspace: Workspace, room: Room) => Promise<T>,
+): Promise<T> {
+  await secureHome(waveHome());
   return inPreflight(project, new AbortController().signal, async (workspace) => {
     const room = { dir: workspace.place.probe };
     for (const folder of [room.dir, gitDirOf(room)]) await mkdir(folder, { recursive: true });

@@ -1,7 +1,7 @@
 import { expect, onTestFinished, test } from 'vitest';
 import { createForgeBox } from '../scenarios/support/box.js';
 import { giteaRepository } from '../support/hosted/gitea.js';
-import { until } from '../support/sandbox.js';
+import { UNCONTAINED, until } from '../support/sandbox.js';
 import { statesOf } from '../support/waves.js';
 
 test('PRs that are merged by hand land the rows that they hold, in each of two repositories', async () => {
@@ -10,7 +10,7 @@ test('PRs that are merged by hand land the rows that they hold, in each of two r
   const host = { ci: 'none', pollSeconds: 1 };
   const box = await createForgeBox(shop, { A: {}, B: { waitsOn: 'A' }, X: { lines: ['Repo: ../api'] } }, { host });
   await box.git('init', '--initial-branch=trunk', '../api');
-  await box.write('../api/wave.config.json', JSON.stringify({ host: { ...api.host, ...host } }));
+  await box.write('../api/wave.config.json', JSON.stringify({ ...UNCONTAINED, host: { ...api.host, ...host } }));
   for (const args of [
     ['add', '.'],
     ['commit', '-m', 'Start'],

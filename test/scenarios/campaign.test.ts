@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { until } from '../support/sandbox.js';
+import { UNCONTAINED, until } from '../support/sandbox.js';
 import { gate } from '../support/waves.js';
 import { createWaveBox } from './support/box.js';
 
@@ -24,7 +24,7 @@ test('six rows, three deep, over two repositories, land with one question on the
   await box.git('init', '--initial-branch=develop', '../api');
   await box.write(
     '../api/wave.config.json',
-    JSON.stringify({ verify: { profiles: [{ commands: ['test ! -e PLAN.md'] }] } }),
+    JSON.stringify({ ...UNCONTAINED, verify: { profiles: [{ commands: ['test ! -e PLAN.md'] }] } }),
   );
   await api('add', '--all');
   await api('commit', '-m', 'Start');

@@ -1,11 +1,11 @@
-import { existsSync } from 'node:fs';
+import { readdirSync, statSync } from 'node:fs';
 import { delimiter, join } from 'node:path';
 import { execa } from 'execa';
 import { expect, test } from 'vitest';
 import { temporalClient } from '../support/sandbox.js';
 import { createSandbox } from './support/box.js';
 
-const config = { executors: { default: 'custom', custom: { command: ['sh', 'agent.sh'] } } };
+const config = { sandbox: undefined, executors: { default: 'custom', custom: { command: ['sh', 'agent.sh'] } } };
 
 const planWaitingOn = (blocker) => `# Cart
 
@@ -25,13 +25,17 @@ const concerns = ({ findings }) =>
     .filter(({ status }) => status !== 'ok')
     .map(({ status, topic, message }) => `${status} ${topic}: ${message}`);
 
-test('a sound set-up passes, and nothing is started or written', async () => {
+test('a sound set-up passes, and no service is started nor the checkout written to', async () => {
   const box = await createSandbox({ config, embedded: true, files: { 'PLAN.md': planWaitingOn(''), 'cart.js': '' } });
   const { exitCode, stdout } = await box.wave('doctor');
   expect(stdout).toMatch(/^(ok .*\n)+\nNo faults found\.$/);
   expect(stdout).toContain('PLAN.md: 1 row ready');
   expect(exitCode).toBe(0);
-  expect(existsSync(box.home)).toBe(false);
+  // The sandbox's trial needs a place, which only its owner may enter.
+  expect([readdirSync(box.home), statSync(box.home).mode & 0o777]).toEqual([
+    expect.not.arrayContaining(['server']),
+    0o700,
+  ]);
   expect(await box.git('status', '--porcelain', '--ignored')).toBe('');
 });
 
@@ -41,6 +45,7 @@ test('every fault is reported at once with its fix, and no secret is shown', asy
     files: { 'docs/plan.md': planWaitingOn('W9'), 'cart.js': '' },
     config: {
       paralel: 2,
+      sandbox: { enabled: false },
       plan: { path: 'docs/plan.md' },
       executors: { default: 'claude', reviewer: 'custom', custom: { command: ['./missing-agent'] } },
     },
@@ -63,6 +68,7 @@ test('every fault is reported at once with its fix, and no secret is shown', asy
       /^fault Executors: .*Set models\.standard/,
       /^fault Executors: .*"\.\/missing-agent"/,
       /^fault Executors: .*Set models\.heavy/,
+      /^warning Sandbox: off/,
       /^fault Credentials: GITHUB_TOKEN_CMD exited with 3/,
       /^fault Plans: docs\/plan\.md:5: row W1 waits on "W9"/,
     ].map((pattern) => expect.stringMatching(pattern)),

@@ -26,6 +26,8 @@ test("a repository that wave-orchestration's own init made needs no edit, and no
   for (const [name, { command }] of Object.entries(REAL_EXECUTORS)) symlinkSync(command, join(bin, name));
   box.env.PATH = `${bin}${delimiter}${box.env.PATH}`;
 
+  box.env.OPENAI_API_KEY = 'made-up-key';
+
   const doctor = await box.json('doctor');
   expect(doctor.value.findings.filter(({ status }) => status !== 'ok')).toEqual([]);
   expect(doctor.value.findings.map(({ message }) => message)).toContain(`${wavePath(0)}: 4 agents ready`);

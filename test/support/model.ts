@@ -39,7 +39,7 @@ const SHELLS = {
 
 const PACKAGES = ['@anthropic-ai/claude-code@2.1.358', '@openai/codex@0.177.3', 'opencode-ai@1.19.5'];
 // Not in package.json: they weigh a gigabyte, which nobody who only builds Wave should have to fetch.
-const agents = await npmTool(`agents-${PACKAGES.map((name) => name.split('@').at(-1)).join('-')}`, ...PACKAGES);
+export const agents = await npmTool(`agents-${PACKAGES.map((name) => name.split('@').at(-1)).join('-')}`, ...PACKAGES);
 
 // The native programs, which are there although npm ran no install script.
 function installed(...paths: string[]) {

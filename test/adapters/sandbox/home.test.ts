@@ -2,7 +2,12 @@
 
 import { mkdirSync, readFileSync, renameSync, symlinkSync } from 'node:fs';
 import { join } from 'node:path';
-import { describe, expect, test, vi } from 'vitest';
+import { execa } from 'execa';
+import { describe, expect, onTestFinished, test, vi } from 'vitest';
+import { handOverConversation } from '../../../adapters/sandbox/conversations.js';
+import { AGENT_CLIS } from '../../../domain/descriptors/clis.js';
+import { CLIS, MODELS, REAL_EXECUTORS, startModel } from '../../support/model.js';
+import { RESULTS } from '../agents/support.js';
 import { becomeUser, runContained } from './support.js';
 
 /** What a script prints when it stands in for that executor's program. */
@@ -179,3 +184,25 @@ describe("an agent's home has its model's settings and login, and no other", () 
     ]);
   });
 });
+
+test.each(CLIS)(
+  "a person continues %s's conversation with their own settings, not those that it could write",
+  async (cli) => {
+    const { home } = becomeUser();
+    const model = await startModel([{ run: 'echo first step' }, { result: RESULTS.worker }, { say: 'Hello again' }]);
+    onTestFinished(model.stop);
+    const env = model.environment(home);
+    for (const [name, value] of Object.entries(env)) vi.stubEnv(name, value);
+    const { request, conversation } = await runContained(cli, { executors: REAL_EXECUTORS }, { model: MODELS[cli] });
+
+    const variables = handOverConversation(AGENT_CLIS[cli], join(request.sandbox.home, cli), conversation.id);
+    expect(variables).not.toHaveProperty(AGENT_CLIS[cli].sandbox.variable);
+    const unattended = { claude: ['-p'], codex: ['exec'], opencode: ['run'] }[cli];
+    const args = [...unattended, '--model', MODELS[cli], AGENT_CLIS[cli].resume, conversation.id, 'Go on'];
+    await execa(REAL_EXECUTORS[cli].command, args, { cwd: request.cwd, env: variables, input: '' });
+    expect(model.turns.at(-1)).toMatchObject({
+      prompt: expect.stringContaining('Go on'),
+      outputs: expect.arrayContaining([expect.stringContaining('first step')]),
+    });
+  },
+);
