@@ -1,7 +1,7 @@
 import { isStandIn } from '../../domain/secrets/values.js';
 
 /** Text that has the shape of a secret. */
-export interface Match {
+interface Match {
   /** Such as `github`, or `privatekey`. */
   kind: string;
   value: string;
