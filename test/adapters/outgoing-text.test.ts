@@ -54,3 +54,10 @@ test('a secret is redacted in hex, and within a longer text in base64', () => {
   expect(redact(Buffer.from(KEY).toString('hex'))).toBe('[redacted]');
   for (const user of ['a', 'ab', 'abc']) expect(redact(btoa(`${user}:${KEY}\n`))).toMatch(/^.{1,6}\[redacted\].{0,5}$/);
 });
+
+test('and where it is wrapped over lines, also within JSON', () => {
+  const wrapped = (text: string) => text.replace(/.{30}(?=.)/g, '$&\r\n  ');
+  const text = `one\n${wrapped(KEY)}\ntwo ${wrapped(btoa(KEY))}\n${wrapped(KEY)}`;
+  const masked = 'one\n[redacted]\ntwo [redacted]\n[redacted]';
+  expect([redact(text), JSON.parse(redact(JSON.stringify(text)))]).toEqual([masked, masked]);
+});

@@ -17,3 +17,12 @@ test('a row that the local executor wrote is not pushed', async () => {
   expect(await runWithPlaceholder(box)).toEqual(['placeholder', 'pr-created']);
   expect(await box.git('-C', '../origin', 'branch')).not.toContain('trial');
 });
+
+test('nor is it landed where there is no remote, and it holds up no other row', async () => {
+  const box = await createWaveBox(ROWS);
+  expect(await runWithPlaceholder(box)).toEqual(['pr-created', 'pr-created']);
+  expect(outcomes((await box.json('land', 'w')).value)).toEqual(['placeholder', 'landed']);
+  expect(await box.git('log', '--format=%s', 'trunk')).not.toContain('trial');
+  await box.must('park', 'w', 'trial');
+  expect(outcomes((await box.json('wait')).value)).toEqual(['parked', 'landed']);
+});

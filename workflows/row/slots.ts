@@ -13,7 +13,7 @@ import { clip } from '../../domain/text.js';
 import { updateOf } from '../../domain/wave/row-update.js';
 import { isHistoryLong } from '../common/carry.js';
 import type { RowRun } from './row-run.js';
-import { follow } from './take.js';
+import { board, follow } from './take.js';
 
 export function obey(row: RowRun, payload: unknown): void {
   const orders = unseal<Orders>(payload, workflowInfo().parent?.runId);
@@ -54,7 +54,7 @@ function beginTurn(row: RowRun, turn: Turn): void {
       break;
     case 'land':
     case 'restack':
-      row.write({ type: 'turn-begun', step: turn.for });
+      board(row, turn.for);
       break;
     case 'republish':
       row.write({ type: 'turn-begun', step: 'publish' });

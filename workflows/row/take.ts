@@ -1,6 +1,7 @@
 import { CancellationScope, isCancellation } from '@temporalio/workflow';
 import { stopNotice } from '../../domain/documents/notices.js';
 import { openRun } from '../../domain/row/ledger.js';
+import { isPlaceholder } from '../../domain/row/placeholder.js';
 import { positionOf } from '../../domain/row/position.js';
 import { endingOf, isMerging, stopOf } from '../../domain/row/record.js';
 import type { StepName, StepResult } from '../../domain/row/routes.js';
@@ -46,6 +47,12 @@ export function handOver(row: RowRun): void {
   const { record } = row;
   if (record.taking && !row.stepScope && !openRun(record) && !endingOf(record))
     row.write({ type: 'routed', route: route(positionOf(record, row.task), { of: 'person' }) });
+}
+
+/** Gives the row to the merge queue. */
+export function board(row: RowRun, step: 'land' | 'restack'): void {
+  if (isPlaceholder(row.record, row.settings)) follow(row, { of: 'placeholder' });
+  else row.write({ type: 'turn-begun', step });
 }
 
 /** Chooses where the row goes next, and tells the operator if that is a stop. */
