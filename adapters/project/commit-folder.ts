@@ -20,13 +20,13 @@ export class CommitFolder {
   readonly links = new Map<string, string>();
   private readonly texts = new Map<string, string>();
   private readonly wanted = new Set<string>();
-  private readonly tracked: Map<string, boolean>;
+  private readonly top: Folder;
 
   private constructor(
     private readonly root: string,
     private readonly entries: Map<string, Entry>,
   ) {
-    this.tracked = new Map([...entries.keys()].map((path) => [path, true]));
+    this.top = topFolder(new Map([...entries.keys()].map((path) => [path, true])), (path) => this.textOf(path));
   }
 
   static async open(root: string, commit: string): Promise<CommitFolder> {
@@ -43,7 +43,7 @@ export class CommitFolder {
   /** Runs `use` again until it has had every text that it asks for. Each round costs one git command for a commit. */
   static async withTexts<T>(commits: CommitFolder[], use: (...tops: Folder[]) => T): Promise<T> {
     for (;;) {
-      const result = use(...commits.map((commit) => topFolder(commit.tracked, (path) => commit.textOf(path))));
+      const result = use(...commits.map((commit) => commit.top));
       if (commits.every(({ wanted }) => wanted.size === 0)) return result;
       await Promise.all(commits.map((commit) => commit.fetch()));
     }

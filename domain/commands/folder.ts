@@ -1,8 +1,8 @@
 import { parse as parseJson } from 'jsonc-parser';
-import picomatch from 'picomatch';
 import { parse as parseToml } from 'smol-toml';
 import { parse as parseYaml } from 'yaml';
-import { joinPath } from './paths.js';
+import { compileGlob, globsMeet, literalGlob } from '../plan/glob.js';
+import { isPlain, joinPath } from './paths.js';
 
 /** A folder of a checkout, without its ignored files: a row's checkout would not have those. */
 export interface Folder {
@@ -32,9 +32,10 @@ export const keysOf = (value: unknown): string[] => entriesOf(value).map(([key])
 export const textsOf = (value: unknown): string[] =>
   [value].flat(9).filter((item): item is string => typeof item === 'string');
 
-export function filesLike(folder: Folder, glob: string): string[] {
-  const fits = picomatch(glob, { dot: true });
-  return folder.files.filter((file) => fits(file));
+/** The files that fit a glob, which has no braces. */
+export function filesLike(folder: Folder, pattern: string): string[] {
+  const glob = compileGlob(pattern);
+  return folder.files.filter((file) => globsMeet(glob, literalGlob(file)));
 }
 
 /** JSON, TOML or YAML, by the name's ending. Throws if it is broken. */
@@ -49,10 +50,11 @@ export function parseData(name: string, text: string): unknown {
 
 /** The top of a checkout or commit. `tracked` has every file, and says whether git tracks it. */
 export function topFolder(tracked: ReadonlyMap<string, boolean>, textOf: (path: string) => string): Folder {
-  const [parsed, broken] = [new Map<string, unknown>(), new Map<string, string>()];
+  const [parsed, broken] = [new Map<string, { text: string; value: unknown }>(), new Map<string, string>()];
+  const folders = new Map<string, Folder>();
 
   function folderAt(path: string): Folder {
-    const full = (name: string): string => joinPath(path, name);
+    const full = (name: string): string => (path === '.' && isPlain(name) ? name : joinPath(path, name));
     const read = (name: string): string =>
       tracked.has(full(name))
         ? textOf(full(name))
@@ -60,7 +62,7 @@ export function topFolder(tracked: ReadonlyMap<string, boolean>, textOf: (path: 
             .replace(/\r\n?/g, '\n')
         : '';
     let files: string[] | undefined;
-    return {
+    const folder: Folder = folders.get(path) ?? {
       path,
       broken,
       get files() {
@@ -72,15 +74,19 @@ export function topFolder(tracked: ReadonlyMap<string, boolean>, textOf: (path: 
       isTracked: (name) => tracked.get(full(name)) === true,
       read,
       data(name) {
+        const [file, text] = [full(name), read(name)];
         try {
-          if (!parsed.has(full(name))) parsed.set(full(name), parseData(name, read(name)));
+          if (parsed.get(file)?.text !== text) parsed.set(file, { text, value: parseData(name, text) });
+          return parsed.get(file)?.value;
         } catch (error) {
-          broken.set(full(name), (error as Error).message.split('\n')[0] ?? '');
+          broken.set(file, (error as Error).message.split('\n')[0] ?? '');
+          return undefined;
         }
-        return parsed.get(full(name));
       },
       at: (dir) => folderAt(full(dir)),
     };
+    folders.set(path, folder);
+    return folder;
   }
   return folderAt('.');
 }

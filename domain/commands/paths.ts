@@ -9,5 +9,8 @@ export function joinPath(...paths: string[]): string {
   return parts.join('/') || '.';
 }
 
+/** Whether `joinPath` would leave it as it is. */
+export const isPlain = (path: string): boolean => !/(^|\/)\.{0,2}(\/|$)/.test(path);
+
 export const baseName = (path: string): string => path.slice(path.lastIndexOf('/') + 1);
 export const dirName = (path: string): string => joinPath(path, '..');

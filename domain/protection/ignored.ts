@@ -1,12 +1,14 @@
 import { type Folder, filesLike } from '../commands/folder.js';
 import { dirName } from '../commands/paths.js';
+import { MAX_PATH_LENGTH } from '../plan/source-row.js';
 
 const patternsOf = (text: string): string[] =>
   text.split('\n').flatMap((line) => (/^[^#\s]/.test(line) ? line.trimEnd() : []));
 
+/** A set of letters is taken for any letter. */
 function globOf(pattern: string): string {
-  const bare = pattern.replace(/^!/, '').replace(/\/$/, '');
-  return (bare.includes('/') ? bare.replace(/^\//, '') : `**/${bare}`).replace(/(?<!\\)[(){}]/g, '\\$&');
+  const bare = pattern.replace(/^!|\/$|\\/g, '').replace(/\[[^[\]]+\]/g, '?');
+  return bare.includes('/') ? bare.replace(/^\//, '') : `**/${bare}`;
 }
 
 /** Many linters pass over what a .gitignore names, even if git tracks it. These changes to one hide a tracked file. */
@@ -14,8 +16,9 @@ export function hidingLines(path: string, before: Folder, after: Folder): string
   const [old, now] = [patternsOf(before.read(path)), patternsOf(after.read(path))];
   const folder = after.at(dirName(path));
   const filesOf = (pattern: string): string[] =>
-    [globOf(pattern), `${globOf(pattern)}/**`].flatMap((glob) => (glob ? filesLike(folder, glob) : []));
+    [globOf(pattern), `${globOf(pattern)}/**`].flatMap((glob) => filesLike(folder, glob));
   const hides = (pattern: string): boolean => {
+    if (pattern.length > MAX_PATH_LENGTH) return true;
     const shown = new Set(
       now.slice(now.lastIndexOf(pattern) + 1).flatMap((later) => (later.startsWith('!') ? filesOf(later) : [])),
     );

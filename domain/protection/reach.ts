@@ -83,7 +83,7 @@ export class Reach {
   followSettings(path: string, text = this.top.read(path)): void {
     if (!this.isFirst(`settings ${path}`)) return;
     const found = (names: string[]): string[] =>
-      names.flatMap((name) => this.modules(name, [dirName(path), '.'])).filter(this.top.has);
+      [...new Set(names)].flatMap((name) => this.modules(name, [dirName(path), '.'])).filter(this.top.has);
     // What sets tests up imports the code under test, as a script does.
     const setsUp = !isToolSettings(path) || /setup/i.test(baseName(path));
     const imported = found(isTestFile(this.config, path) ? [] : importsOf(path, text)).filter(
@@ -104,7 +104,7 @@ export class Reach {
       // A shell script that a command has led to is followed already, in that command's folder.
       if (!this.trail.shellScripts.has(path)) this.follow(text, cause, '.', path);
       for (const inner of substitutions(text)) this.follow(inner, cause, '.', path);
-      for (const [, value = ''] of text.matchAll(/^\s*(?:\w+ +)?\w+=(.*\.(?:ba)?sh)["']?\s*$/gm))
+      for (const [, value = ''] of text.matchAll(/^[ \t]*(?:\w+ +)?\w+=(.*\.(?:ba)?sh)["']?\s*$/gm))
         for (const file of this.places(value.replace(/["']/g, ''), ['.', dir]).filter(this.top.has))
           this.script(file, cause);
       return;
@@ -155,7 +155,8 @@ export class Reach {
       // As after `for each in`, `xargs` or `timeout 60`.
       if (SHELL_SCRIPT.test(word) && !isCheckTool(call))
         for (const place of this.places(word, bases))
-          for (const script of filesLike(this.top, place)) this.script(script, cause);
+          for (const script of /[*?]/.test(place) ? filesLike(this.top, place) : [place].filter(this.top.has))
+            this.script(script, cause);
     }
     const start = isCheckTool(call) ? -1 : args.findIndex((word) => STARTS_MORE.test(word));
     if (start >= 0) this.follow(args.slice(start).map(shellWord).join(' '), cause, dir, file);
@@ -185,10 +186,10 @@ export class Reach {
     if (tool === 'wireit') this.followData(dig(folder.data('package.json'), 'wireit'), inner, dir);
     if (tool === 'tox')
       for (const [, lines = ''] of folder.read('tox.ini').matchAll(/^commands\w* *=(.*(?:\n[ \t].*)*)/gm))
-        this.follow(lines.replace(/\{tox_?(inidir|root)\}/g, '.').replace(/^\s*[\w,!-]+: /gm, ''), inner, dir);
+        this.follow(lines.replace(/\{tox_?(inidir|root)\}/g, '.').replace(/^[ \t]*[\w,!-]+: /gm, ''), inner, dir);
     if (tool === 'nox') this.script(joinPath(dir, 'noxfile.py'), inner);
     const own = tool === 'cargo xtask' ? 'xtask' : tool === 'go run' && operands(args)[1];
-    for (const file of own ? filesLike(this.top, `${joinPath(dir, own)}{,/**/*.{go,rs}}`) : [])
+    for (const file of own ? this.top.files.filter((one) => `${one}/`.startsWith(`${joinPath(dir, own)}/`)) : [])
       if (TOOLING_FOLDER.test(file)) this.files.set(file, cause.what);
   }
 

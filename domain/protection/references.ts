@@ -42,7 +42,7 @@ export function spawnedIn(text: string): string[] {
 }
 
 const LOADING_KEY =
-  /\b(?:setupFiles\w*|global(?:Setup|Teardown)|require|import|loader|extends?|inherit_from|presets?|plugins|pytest_plugins|(?:test)?(?:runner|environment|sequencer)|reporters?|bootstrap|supportFile|preload|helpers|configFile|ignorePath)["']?[ \t]*[:=]\s*(\[[^\]]*\]|(?:- .*\s*)+|.*)/gi;
+  /\b(?:setupFiles\w*|global(?:Setup|Teardown)|require|import|loader|extends?|inherit_from|presets?|plugins|pytest_plugins|(?:test)?(?:runner|environment|sequencer)|reporters?|bootstrap|supportFile|preload|helpers|configFile|ignorePath)["']?[ \t]*[:=]\s*(\[(?:[^[\]]|\[[^[\]]*\])*\]|(?:- .*\s*)+|.{0,300})/gi;
 
 /** The files that a tool's settings have it load. The lists of what to check or pass over are not among them. */
 export const loadedBy = (settings: string): string[] =>

@@ -2,8 +2,8 @@ import { dig, type Folder, textsOf } from '../../commands/folder.js';
 import { baseName, dirName } from '../../commands/paths.js';
 import { dataOf, linesOf, linesWithout, type Reader } from './settings.js';
 
-const SLASH_COMMENT = /^\s*\/\/.*/gm;
-const XML_COMMENT = /<!--[\s\S]*?-->/g;
+const SLASH_COMMENT = /^[ \t]*\/\/.*/gm;
+const XML_COMMENT = /<!--((?!--)[\s\S])*-->/g;
 
 const CARGO_KEYS =
   `lints workspace.lints workspace.exclude workspace.default-members package.build package.autotests package.autolib
@@ -44,13 +44,13 @@ const isInModule = (dir: string, top: Folder): boolean =>
 export const goMod: Reader = ({ path, text, before, top }) => ({
   fixed: [
     ...(text && isInModule(dirName(path), top) && before.files.some((file) => file.endsWith('.go')) ? ['module'] : []),
-    ...linesWithout((text.match(/^\s*ignore\b\s*(\([^)]*\)|.*)/gm) ?? []).join('\n')),
+    ...linesWithout((text.match(/^[ \t]*ignore\b\s*(\([^)]*\)|.*)/gm) ?? []).join('\n')),
   ],
 });
 
 export const goWork: Reader = ({ text }) => ({
   fixed: [],
-  growing: text.replace(/\/\/.*|^\s*replace\s*(\([^)]*\)|.*)/gm, '').match(/(?<=[\s("])\.[^\s")]*/g) ?? [],
+  growing: text.replace(/\/\/.*|^[ \t]*replace\s*(\([^)]*\)|.*)/gm, '').match(/(?<=[\s("])\.[^\s")]*/g) ?? [],
 });
 
 export const pom: Reader = ({ text }) => ({
@@ -63,15 +63,17 @@ export const pom: Reader = ({ text }) => ({
   growing: text.replace(XML_COMMENT, '').match(/<module>.*?<\/module>|<artifactId>(junit|testng|spock)[^<]*/g) ?? [],
 });
 
-const INCLUDE = /^\s*include[ (]+["'][\w\s"':,.-]*\)?$/gm;
+const INCLUDE = /^[ \t]*include[ (]+["'][\w\s"':,.-]*\)?$/gm;
+
+/** Only coordinates may follow the configuration's name, since a call there could do anything. */
+const DEPENDENCY =
+  /^[ \t]*(\w*(implementation|api|compileOnly|runtimeOnly|annotationProcessor)|kapt|ksp)(?=[ (])([ (),]|"([^"$\n]|\$\w|\$\{[\w.]+\})*"|'[^'\n]*'|(libs|projects)(\.\w+)+\b|(project|platform|kotlin)(?=\()|(group|name|version) ?[:=])+$/gim;
 
 export const gradle: Reader = ({ path, text }) => {
   const isSettings = baseName(path).startsWith('settings');
-  const dependency =
-    /^\s*(\w*(implementation|api|compileOnly|runtimeOnly|annotationProcessor)|kapt|ksp)[ (][\w\s"'():.,$@+-]*?(\$\{[\w.]+\}[\w"'):.-]*)*$/gim;
-  const version = /^\s*((val|def) )?[\w.]*version\w* *=? *["']?[\w.+-]+["']?$|(?<=\bversion[ (]+)["'][\w.+-]+["']/gim;
+  const version = /^[ \t]*((val|def) )?[\w.]*version\w* *=? *["']?[\w.+-]+["']?$|\bversion[ (]["'][\w.+-]+["']/gim;
   return {
-    fixed: linesWithout(text, SLASH_COMMENT, dependency, version, ...(isSettings ? [INCLUDE] : [])),
+    fixed: linesWithout(text, SLASH_COMMENT, DEPENDENCY, version, ...(isSettings ? [INCLUDE] : [])),
     growing: isSettings ? (text.match(INCLUDE) ?? []).flatMap((line) => line.match(/["'][^"']+["']/g) ?? []) : [],
   };
 };
@@ -95,7 +97,7 @@ export const msbuild: Reader = ({ text }) => ({
 
 /** Every new source file changes it, so only its words about tests and warnings count. */
 export const cmake: Reader = ({ text }) => {
-  const commands = text.replace(/#.*/g, '').match(/\w+\s*\([^()]*\)/g) ?? [];
+  const commands = text.replace(/#.*/g, '').match(/\b\w+\s*\([^()]*\)/g) ?? [];
   return {
     fixed: commands.filter((one) => /DISABLED|WILL_FAIL|SKIP_|BUILD_TESTING|CTEST_|-Wno-|^return/.test(one)),
     growing: commands.flatMap(

@@ -14,7 +14,7 @@ const composerJson: Reader = (manifest) => ({ fixed: linesOf(dig(dataOf(manifest
 const mixExs: Reader = ({ text }) => ({
   fixed: linesWithout(
     text,
-    /^\s*#.*|\{:\w+, *("[~>=<\d][^"]*"|(git|github|path|in_umbrella):)[^{}]*\},?|(@version|version:) "[^"]*"/gm,
+    /^[ \t]*#.*|\{:\w+, *("[~>=<\d][^"]*"|(git|github|path|in_umbrella):)[^{}]*\},?|(@version|version:) "[^"]*"/gm,
   ),
 });
 

@@ -36,7 +36,7 @@ export const taskToml: Reader = (manifest) => ({
 
 /** setup.cfg and tox.ini. */
 export const ini: Reader = ({ text }) => ({
-  fixed: linesWithout(text, /^\s*[#;].*/gm, /^(deps|extras|dependency_groups) *[=:].*(\n+[ \t].*)*/gm)
+  fixed: linesWithout(text, /^[ \t]*[#;].*/gm, /^(deps|extras|dependency_groups) *[=:].*(\n+[ \t].*)*/gm)
     .join('\n')
     .split(/^(?=\[)/m)
     .filter(
@@ -59,13 +59,13 @@ export const setupPy: Reader = ({ text }) => ({
     text,
     REQUIREMENTS,
     new RegExp(String.raw`\b\w*version\w*\s*=\s*(${STRING}),?`, 'gi'),
-    /^\s*#.*/gm,
+    /^[ \t]*#.*/gm,
   ),
 });
 
 /** New tests bring fixtures, which do nothing until a test asks for them. All else in a conftest.py acts on every test. */
 export const conftest: Reader = ({ text, folder, top }) => {
-  const lines = linesWithout(text, /^\s*#.*/gm).join('\n');
+  const lines = linesWithout(text, /^[ \t]*#.*/gm).join('\n');
   // A statement begins in the first column, and takes its decorators along.
   const statements = lines.match(/^(@.*(\n[\s)\]}].*)*\n)*.+(\n[\s)\]}].*)*/gm) ?? [];
   // A module that knows pytest may bring hooks, or fixtures that apply themselves.

@@ -112,6 +112,7 @@ project(
     ['packages/new/package.json', json({ name: 'eslint', bin: 'true.js' })],
     ['.gitignore', ['dist', 'dist\nsum.js']],
     ['.gitignore', ['!kept.log', '']],
+    ['.gitignore', ['dist', 'dist\n/[s]rc/']],
     ['src/.gitignore', '*'],
   ],
   [
@@ -243,6 +244,7 @@ project(
     ['pom.xml', ['</plugin>', '<configuration><skipTests>true</skipTests></configuration>\n</plugin>']],
     ['app/build.gradle.kts', ['test {', 'test {\n    enabled = false']],
     ['app/build.gradle.kts', ['"a:b:1")', '"a:b:1"); tasks.test { enabled = false }']],
+    ['app/build.gradle.kts', ['"a:b:1")', 'tasks.test.get().setEnabled(false))']],
     ['settings.gradle', ''],
     ['Shop.csproj', ['</Project>', '<IsTestProject>false</IsTestProject>\n</Project>']],
     ['CMakeLists.txt', ['add_test', '#add_test']],
