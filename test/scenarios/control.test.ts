@@ -4,7 +4,8 @@ import { join } from 'node:path';
 import { text } from 'node:stream/consumers';
 import { expect, onTestFinished, test } from 'vitest';
 import { processIdentity } from '../../adapters/processes/processes.js';
-import { until } from '../support/sandbox.js';
+import { readSpine } from '../../history/spine.js';
+import { temporalClient, until } from '../support/sandbox.js';
 import { gate, PUBLIC } from '../support/waves.js';
 import { createWaveBox } from './support/box.js';
 
@@ -63,7 +64,10 @@ test('a silent Worker is ended, and each stop and the settling are announced', a
   );
   await new Promise((listening) => hook.listen(0, '127.0.0.1', listening));
   onTestFinished(() => void hook.close());
-  const notify = { url: `http://127.0.0.1:${hook.address().port}`, command: ['sh', '-c', 'echo "$0" >> ../told'] };
+  const notify = {
+    url: `http://127.0.0.1:${hook.address().port}/private`,
+    command: ['sh', '-c', 'echo "$0" >> ../told'],
+  };
   const box = await createWaveBox(
     { A: { worker: [{ sh: 'sleep 999' }] }, B: { lines: PUBLIC } },
     { config: { notify, budget: { stallMinutes: 0.06 } } },
@@ -79,4 +83,6 @@ test('a silent Worker is ended, and each stop and the settling are announced', a
   await until(() => posted.length === 3);
   expect(posted.map(({ event, row }) => `${event} ${row}`).sort()).toEqual(['settled null', 'stop A', 'stop B']);
   expect(await box.read('../told')).toContain('wave approve w B');
+  const { settings } = await readSpine(await temporalClient(), box.project, 'w');
+  expect(settings.config.notify.url).toBe(notify.url.replace('private', '[redacted]'));
 });

@@ -110,6 +110,16 @@ test.each([
   expect(await bench.git('diff', '--name-only', 'trunk', head)).toBe('work');
 });
 
+test('a squash keeps the commits that origin has', async () => {
+  const bench = await arrange();
+  await bench.sh('git clone -q --bare . ../origin; git remote add origin ../origin; git fetch -q origin');
+  const row = await bench.row({ config: { host: { kind: 'git' } } });
+  const pushed = (await row.work('echo first > work')).head;
+  await bench.git('push', 'origin', row.branch);
+  const { head, secrets } = await row.work(`echo ${TOKEN} > work; git commit -qam One; echo second > work`);
+  expect([secrets, await bench.git('rev-parse', `${head}^`)]).toEqual([undefined, pushed]);
+});
+
 test("a pattern's match is found past a comment that disables it, and an approval covers that text in that file", async () => {
   const row = await (await arrange()).row();
   const samples = [addressWith('hunter22', 'localhost'), addressWith('changeme')].join('\n');
