@@ -1,8 +1,7 @@
-import { homedir } from 'node:os';
 import { execa } from 'execa';
 import { messageOf } from '../../domain/errors.js';
-import { describeDenials, explainDenials } from '../../domain/sandbox/denials.js';
-import { cannotStart, contained } from '../sandbox/launch.js';
+import { describeDenials } from '../../domain/sandbox/denials.js';
+import { blockedBy, cannotStart, contained } from '../sandbox/launch.js';
 import type { Policy } from '../sandbox/policy.js';
 import type { GitCall, GitFailure, GitResult } from './call.js';
 
@@ -32,7 +31,7 @@ export async function callContainedGit({
   const { exitCode = null, stdout, stderr, timedOut } = await execa(program, rest, options);
   if (exitCode === 0) return { exitCode, stdout, stderr };
   if (stderr.startsWith('bwrap: ')) return { said: cannotStart(stderr), timedOut };
-  const blocked = describeDenials(explainDenials(sandbox, wrapped.refused(), stderr, homedir()));
+  const blocked = describeDenials(blockedBy(sandbox, wrapped.refused(), stderr));
   if (exitCode !== null && expect.includes(exitCode)) return { exitCode, stdout, stderr: `${stderr}${blocked}` };
   return { said: `${stderr}${stdout}${blocked}`.trim() || `it exited with ${exitCode}`, timedOut };
 }

@@ -1,6 +1,7 @@
+import { existsSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { messageOf } from '../../domain/errors.js';
-import { explainDenials } from '../../domain/sandbox/denials.js';
+import { type Denial, explainDenials } from '../../domain/sandbox/denials.js';
 import type { RunEnd } from '../processes/folder.js';
 import { runFile, writeOnce } from '../processes/folder.js';
 import { outputTail } from '../processes/output.js';
@@ -29,6 +30,9 @@ export async function contained(policy: Policy, command: string[], cwd: string):
   return (await import('./runtime.js')).contain(policy, command, cwd);
 }
 
+export const blockedBy = (policy: Policy, refused: string[], output: string): Denial[] =>
+  explainDenials(policy, refused, output, { home: homedir(), exists: existsSync });
+
 export const cannotStart = (cause: string): string =>
   `the sandbox cannot start, so nothing ran. \`wave doctor\` says more: ${cause}`;
 
@@ -46,7 +50,7 @@ export async function guard({ dir, command, cwd }: Orders, policy: Policy): Prom
 
   async function judge(end: RunEnd): Promise<RunEnd> {
     const output = await outputTail(dir, 2 ** 18);
-    const blocked = explainDenials(policy, refused(), output, homedir());
+    const blocked = blockedBy(policy, refused(), output);
     if (blocked.length) writeOnce(runFile(dir, 'blocked'), JSON.stringify(blocked));
     if (end.kind === 'exited' && end.exitCode === 1 && output.startsWith('bwrap: '))
       return { kind: 'unstartable', cause: cannotStart(output.slice(0, 500)) };

@@ -1,5 +1,6 @@
 import { join } from 'node:path';
 import { EXECUTORS } from '../../adapters/agents/executors/index.js';
+import { checkExecutor } from '../../adapters/agents/preflight.js';
 import { outputTail } from '../../adapters/processes/output.js';
 import { runDurably } from '../../adapters/processes/runner.js';
 import type { Project } from '../../adapters/project/project.js';
@@ -49,7 +50,9 @@ export async function checkSandbox(project: Project): Promise<Result[]> {
   const trial = await trySandbox(project);
   if (trial.fault) return [fault(trial.fault)];
   const executor = CLIS.find((cli) => cli === (project.config.executors.default ?? CLIS[0]));
-  const doubt = executor && (await tryAgentInside(project, executor));
+  // That it is not installed is another check's to say.
+  const isInstalled = executor && !(await checkExecutor({ executor, model: null }, project.config, project.root));
+  const doubt = isInstalled && (await tryAgentInside(project, executor));
   return [
     trial.reachesServers
       ? warning("It hides and protects files, but lets programs reach this machine's own servers.")

@@ -13,10 +13,18 @@ interface Limits {
   withheld: string[];
 }
 
+interface Machine {
+  home: string;
+  /** Outside the sandbox. */
+  exists(path: string): boolean;
+}
+
 const MOST_OF_A_KIND = 4;
 const PATH = /(?<![\w.:/~-])\/[^\s'"`‘’:,;\\()]+/g;
 const READ_ONLY = /read-only file ?system|EROFS|operation not permitted/i;
-const MISSING = /no such file|ENOENT|permission denied|EACCES|not found|cannot find|does not exist/i;
+// On macOS, a hidden file is one that is not permitted.
+const MISSING =
+  /operation not permitted|no such file|ENOENT|permission denied|EACCES|not found|cannot find|does not exist/i;
 
 const holds = (folders: string[], path: string): boolean =>
   folders.some((folder) => `${path}/`.startsWith(`${folder}/`));
@@ -29,7 +37,7 @@ export function explainDenials(
   { write, hide, read, withheld }: Limits,
   refused: string[],
   output: string,
-  home: string,
+  { home, exists }: Machine,
 ): Denial[] {
   const lines = output.split(/\\n|\n/).map((line) => line.slice(0, 1000));
   const pathsWhere = (complaint: RegExp): string[] =>
@@ -37,10 +45,8 @@ export function explainDenials(
       .filter((line) => complaint.test(line))
       .flatMap((line) => line.match(PATH)?.slice(-1) ?? [])
       .filter((path) => !holds(write, path));
-  // The temporary folder is hidden only in that each sandbox has its own.
-  const secrets = hide.filter((path) => path !== '/tmp');
   const isHidden = (path: string): boolean =>
-    secrets.some(
+    hide.some(
       (folder) =>
         holds([folder], path) &&
         !holds(
@@ -48,6 +54,7 @@ export function explainDenials(
           path,
         ),
     );
+  const unread = pathsWhere(MISSING).filter((path) => isHidden(path) && exists(path));
   const complaints = lines.filter((line) =>
     /not set|unset|missing|required|undefined|unbound|KeyError|must be set/i.test(line),
   );
@@ -75,8 +82,12 @@ export function explainDenials(
       'network',
       loopback.map((port) => `localhost:${port}`),
     ),
-    ...some('Writing', 'write', pathsWhere(READ_ONLY)),
-    ...some('Reading', 'read', pathsWhere(MISSING).filter(isHidden)),
+    ...some(
+      'Writing',
+      'write',
+      pathsWhere(READ_ONLY).filter((path) => !unread.includes(path)),
+    ),
+    ...some('Reading', 'read', unread),
     ...some(
       'The variable',
       'env',

@@ -179,7 +179,7 @@ test('ordinary work is undisturbed, and outlives a killed Temporal worker', asyn
 
 test('a stop says what was blocked and how to allow it, and doctor proves the sandbox', async () => {
   const port = await listen(0);
-  const sh = `cat ~/.aws/config; touch /usr/wave-out; curl -s --noproxy '' http://127.0.0.1:${port}; echo 'DATABASE_URL is not set'`;
+  const sh = `cat ~/.aws/config ~/nowhere; touch /usr/wave-out; curl -s --noproxy '' http://127.0.0.1:${port}; echo 'DATABASE_URL is not set'`;
   const box = await createWaveBox(
     { A: { worker: [{ sh, result: { outcome: 'blocked' } }] } },
     { env: { DATABASE_URL: 'x' } },
@@ -194,6 +194,7 @@ test('a stop says what was blocked and how to allow it, and doctor proves the sa
     '"env": ["DATABASE_URL"]',
   ])
     expect(question).toContain(line);
+  expect(question).not.toContain('~/nowhere');
   expect(await box.must('doctor')).toMatch(/Sandbox +tried from inside/);
 });
 
