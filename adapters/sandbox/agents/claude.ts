@@ -2,7 +2,6 @@ import { createHash } from 'node:crypto';
 import { existsSync } from 'node:fs';
 import { userInfo } from 'node:os';
 import { join } from 'node:path';
-import { parse } from 'jsonc-parser';
 import { words } from '../../../domain/sandbox/defaults.js';
 import { isObject, type Json } from '../../../domain/sandbox/grants.js';
 import { withKeys } from '../../../domain/sandbox/keys.js';
@@ -44,9 +43,9 @@ function loginOf({ env, own, home }: Household): Login | undefined {
 
 export function furnishClaude(household: Household): Furnishing {
   const { own, home, userHome } = household;
-  const settings = readSettings(join(own, 'settings.json'), parse);
+  const settings = readSettings(join(own, 'settings.json'));
   const env = { ...household.env, ...variablesLike(isObject(settings.env) ? settings.env : {}, /./) };
-  const account = readSettings(join(household.env.CLAUDE_CONFIG_DIR ? own : userHome, '.claude.json'), parse);
+  const account = readSettings(join(household.env.CLAUDE_CONFIG_DIR ? own : userHome, '.claude.json'));
   // A login to the Console is a key, which macOS keeps in the keychain.
   const primaryApiKey = account.primaryApiKey ?? (keychainText(keychainItem(household.env, '')) || undefined);
 

@@ -1,4 +1,5 @@
 import { existsSync, readFileSync } from 'node:fs';
+import { type ParseError, parse as parseJsonc } from 'jsonc-parser';
 import { messageOf, WaveError } from '../../../domain/errors.js';
 import { isObject, type Json } from '../../../domain/sandbox/grants.js';
 import { oneLine } from '../../../domain/text.js';
@@ -32,8 +33,16 @@ export interface Furnishing {
   helpers?: Helper[];
 }
 
+/** With comments and trailing commas. After an error the parser only guesses, and might drop a rule that denies. */
+export function parseJson(text: string): unknown {
+  const errors: ParseError[] = [];
+  const value: unknown = parseJsonc(text, errors, { allowTrailingComma: true, allowEmptyContent: true });
+  if (errors[0]) throw new Error(`line ${text.slice(0, errors[0].offset).split('\n').length} is not JSON in UTF-8`);
+  return value;
+}
+
 /** Empty if there is no such file. */
-export function readSettings(path: string, parse: (text: string) => unknown): Json {
+export function readSettings(path: string, parse: (text: string) => unknown = parseJson): Json {
   try {
     const value = existsSync(path) ? parse(new TextDecoder().decode(readFileSync(path))) : {};
     return isObject(value) ? value : {};

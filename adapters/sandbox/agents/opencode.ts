@@ -1,6 +1,5 @@
 import { existsSync, readdirSync } from 'node:fs';
 import { delimiter, join, resolve } from 'node:path';
-import { parse } from 'jsonc-parser';
 import { words } from '../../../domain/sandbox/defaults.js';
 import type { Json } from '../../../domain/sandbox/grants.js';
 import { withKeys } from '../../../domain/sandbox/keys.js';
@@ -9,6 +8,7 @@ import {
   captured,
   type Furnishing,
   type Household,
+  parseJson,
   readSettings,
   variablesLike,
   variablesNamed,
@@ -43,10 +43,10 @@ export function furnishOpenCode({ env, command, own, home, userHome, shown }: Ho
   const layers: [string, Json][] = [
     ...SETTINGS_FILES.filter((name) => existsSync(join(folder, name))).map((name): [string, Json] => [
       join('config/opencode', name),
-      readSettings(join(folder, name), parse),
+      readSettings(join(folder, name)),
     ]),
-    ['named.json', env.OPENCODE_CONFIG ? readSettings(env.OPENCODE_CONFIG, parse) : {}],
-    ['inline.json', parse(env.OPENCODE_CONFIG_CONTENT || '{}') ?? {}],
+    ['named.json', env.OPENCODE_CONFIG ? readSettings(env.OPENCODE_CONFIG) : {}],
+    ['inline.json', { ...(parseJson(env.OPENCODE_CONFIG_CONTENT ?? '') as Json) }],
   ];
   const file = join(own, 'opencode/auth.json');
   const said = [...layers.map(([, settings]) => JSON.stringify(withKeys(settings, SETTINGS))), ...command].join(' ');
@@ -54,7 +54,7 @@ export function furnishOpenCode({ env, command, own, home, userHome, shown }: Ho
   // With no model named, OpenCode takes one of whichever provider it has.
   const available = [
     ...layers.flatMap(([, { provider }]) => Object.keys(provider ?? {})),
-    ...Object.keys(readSettings(file, parse)),
+    ...Object.keys(readSettings(file)),
     ...Object.keys(HOSTS).filter((provider) => env[`${variableStem(provider)}_API_KEY`]),
   ];
   const providers = named.length ? named : available.slice(0, 1);
