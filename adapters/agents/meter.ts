@@ -21,7 +21,7 @@ export interface Gauge extends Tariff, Pick<SessionSearch, 'home' | 'boundary'> 
 
 const POLL_MS = 100;
 /** Reading takes at most one part in this many of the time. */
-const REST_RATIO = 20;
+const REST_RATIO = 10;
 const FILE_CLOCK_LAG_MS = 50;
 const CHARACTERS_A_TOKEN = 4;
 
