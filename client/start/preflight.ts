@@ -39,10 +39,10 @@ export async function checkAgents(
   );
   const hasBudget = (flags.budgetUsd ?? config.budget.usd) != null;
   const faults = await Promise.all(
-    distinct([...worker, ...reviewer].flat()).map(
-      async (choice) =>
-        (await checkExecutor(choice, config, root)) ?? (hasBudget ? whyUnlimited(choice, config, process.env) : null),
-    ),
+    distinct([...worker, ...reviewer].flat()).flatMap((choice) => [
+      checkExecutor(choice, config, root),
+      hasBudget ? whyUnlimited(choice, config, process.env) : null,
+    ]),
   );
   if (faults.some(Boolean)) throw new UsageError([...new Set(faults.filter(Boolean))].join('\n'));
   for (const role of ROLES) {

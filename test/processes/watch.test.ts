@@ -30,7 +30,8 @@ test('on a real Gitea, with no terminal: labels become PRs, within both limits a
   const [kept, withdrawn, third, fourth, fifth] = ids;
   const script = {
     [kept]: { worker: [{ sh: gate('kept'), ...paid({ judgmentCalls: ['I chose blue.'] }) }] },
-    [withdrawn]: { worker: [{ sh: gate('never') }, paid()] },
+    // An agent that is cut off before it has named a cost would pause the watch.
+    [withdrawn]: { worker: [{ sh: `echo '{"costUsd": 0}' > "$WAVE_RESULT"; ${gate('never')}` }, paid()] },
     ...Object.fromEntries([third, fourth, fifth].map((id) => [id, { worker: [paid()] }])),
   };
   const config = { host: { ci: 'none', pollSeconds: 1 }, notify: { url: hook.url } };
