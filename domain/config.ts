@@ -3,6 +3,7 @@ import { ExecutorsConfig, ModelTiers } from './agents/executor-config.js';
 import { DeliveryConfig } from './delivery-config.js';
 import { NAME_PATTERN } from './ids.js';
 import { LanesConfig } from './lanes-config.js';
+import { CI_FILES } from './protection/ci-files.js';
 import { StoreConfig } from './store-config.js';
 
 const text = z.string().min(1);
@@ -83,7 +84,7 @@ export const Config = z.object({
         .default('trust')
         .describe('Which approvals are tested with a planted defect: of trustPaths, also of heavy rows, all or none'),
       trustPaths: texts
-        .default(['**/{auth,security,permissions,migrations,deploy}/**', '.github/workflows/**'])
+        .default(['**/{auth,security,permissions,migrations,deploy}/**', ...CI_FILES])
         .describe('Globs of the files whose review must be trustworthy'),
       protected: texts.default([]).describe('Paths that a row may not change unasked, beside the built-in ones'),
       proveTests: z

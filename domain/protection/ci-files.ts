@@ -1,10 +1,10 @@
-import picomatch from 'picomatch';
+import { coversPath, globsOf } from '../plan/files.js';
 
 /** GitHub's format, which Gitea and Forgejo share. */
 const WORKFLOWS = '.{github,gitea,forgejo}/workflows/*.{yml,yaml}';
 
 /** The files that set a CI service to work. */
-const CI_FILES = [
+export const CI_FILES = [
   WORKFLOWS,
   '.{circleci,buildkite,woodpecker,semaphore,teamcity,tekton}/**',
   '{.,}{bitbucket-pipelines,azure-pipelines,appveyor,travis,drone,woodpecker,cirrus,gitlab-ci,cloudbuild,buildspec}.{yml,yaml}',
@@ -16,8 +16,8 @@ const CI_FILES = [
 const CI_PARTS = ['.{github,gitea,forgejo}/{workflows,actions}/**', '.{ci,gitlab/ci,azure-pipelines}/**'];
 
 function matcher(globs: string[]): (path: string) => boolean {
-  const fits = picomatch(globs, { dot: true });
-  return (path) => fits(path);
+  const compiled = globsOf(globs);
+  return (path) => coversPath(compiled, path);
 }
 
 export const isWorkflow = matcher([WORKFLOWS]);

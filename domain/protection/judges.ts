@@ -24,6 +24,13 @@ export function findJudges(config: Config, checks: readonly string[], top: Folde
   for (const command of checks) reach.follow(command, runBy('a check'));
   reach.followTurbo(runBy('a check'));
   for (const command of config.worktree.setup) reach.follow(command, runBy('the set-up'));
+  const { sharedFiles, plan, notify } = config;
+  const others = [
+    ...sharedFiles.map((file) => typeof file !== 'string' && file.regenerate),
+    plan.readyCommand,
+    notify?.command?.map(shellWord).join(' '),
+  ];
+  for (const command of others) if (command) reach.follow(command, runBy('Wave', true));
   reach.followInstall('.', runBy('an install'));
   for (const path of top.files) {
     const who = isHook(path) ? 'a git hook' : belongsToCi(path) && !SHIPS.test(path) && 'CI';

@@ -1,5 +1,5 @@
 // How often the protection of checks would have stopped a repository's own commits.
-//   npm run build && node test/bench/protection.mjs PATH [COMMITS]
+//   npm run bench:protection -- PATH [COMMITS]
 // The checks are those that `wave init` proposes for the checkout. Each commit of the first-parent history is one row.
 
 import { basename, resolve } from 'node:path';
@@ -18,7 +18,7 @@ const DEPENDENCY_LINE = /^[+-](\s*|\s*[\]})],?|.*[[{(]|\[.*dependencies.*\]|.*(\
 const TEST_LINE = /\b(test|it)(\.\w+)?\(|def test|func Test|#\[(\w+::)?test\]|@Test/;
 
 const [path, count = '200'] = process.argv.slice(2);
-if (!path) throw new Error('Name a checkout: node test/bench/protection.mjs PATH [COMMITS]');
+if (!path) throw new Error('Name a checkout: npm run bench:protection -- PATH [COMMITS]');
 const root = resolve(path);
 const { setup, profiles } = await proposeCommands(root);
 const config = Config.parse({ worktree: { setup } });

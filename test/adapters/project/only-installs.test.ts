@@ -90,7 +90,7 @@ test.each([
 async function frozen(stated: object, pinned?: object) {
   const root = await checkoutWith({ ...PLAIN, 'wave.config.json': JSON.stringify(stated) });
   const { config } = parseConfigFile(await readConfigText(root));
-  return freezeConfig({ root, config }, pinned && { config: pinned });
+  return freezeConfig({ root, config }, pinned && { pinned: { config: pinned } });
 }
 
 test.each([

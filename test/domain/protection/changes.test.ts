@@ -268,9 +268,9 @@ project(
 );
 
 test('a row is told at the start of the protected paths that it owns by name', () => {
-  const files = ['vitest.config.ts', 'check.sh', 'install.sh', 'inner.sh', 'src/a.js', '*.sh'];
+  const files = ['vitest.config.ts', 'check.sh', 'install.sh', 'inner.sh', 'ping.sh', 'src/a.js', '*.sh'];
   const spec = { files, checks: ['bash -e check.sh', 'grep x src/a.js'] };
-  const config = Config.parse({ worktree: { setup: ['./install.sh'] } });
-  expect(ownedProtected(config, spec)).toEqual(['vitest.config.ts', 'check.sh', 'install.sh']);
+  const config = Config.parse({ worktree: { setup: ['./install.sh'] }, notify: { command: ['sh', 'ping.sh'] } });
+  expect(ownedProtected(config, spec)).toEqual(['vitest.config.ts', 'check.sh', 'install.sh', 'ping.sh']);
   expect(ownedProtected(config, spec, folderOf({ 'check.sh': './inner.sh' }))).toContain('inner.sh');
 });
