@@ -57,8 +57,15 @@ export function protectedAs(config: Config, path: string, reached: ReadonlyMap<s
   return protectedByName(path) ?? reached.get(path) ?? null;
 }
 
+const judgesOf = new WeakMap<Folder, Map<string, Reach>>();
+
 /** The protected paths that a row owns by name. The start statement lists them. */
 export function ownedProtected(config: Config, spec: RowSpec, top = NO_FILES): string[] {
-  const { files } = findJudges(config, [...spec.checks, ...verifyCommands(config)], top);
-  return spec.files.filter((path) => !/[*?{]|\/$/.test(path) && protectedAs(config, path, files));
+  const checks = [...spec.checks, ...verifyCommands(config)];
+  // A wave's rows mostly have the same checks, and following them reads many files.
+  const known = judgesOf.get(top) ?? new Map<string, Reach>();
+  const key = JSON.stringify([config, checks]);
+  const reach = known.get(key) ?? findJudges(config, checks, top);
+  if (top !== NO_FILES) judgesOf.set(top, known.set(key, reach));
+  return spec.files.filter((path) => !/[*?{]|\/$/.test(path) && protectedAs(config, path, reach.files));
 }
