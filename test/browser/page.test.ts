@@ -41,7 +41,11 @@ const ROWS = {
     ],
   },
   C: { lines: ['Check: `echo "expected $((1 + 1)) calls"; exit 1`'] },
-  D: { lines: HUMAN, worker: [{ sh: `echo 'Reading ${MARKUP}'; ${gate('never')}` }, {}] },
+  // It is interrupted, and the budget must know what it had cost by then.
+  D: {
+    lines: HUMAN,
+    worker: [{ sh: `echo '{"costUsd": 0}' > "$WAVE_RESULT"; echo 'Reading ${MARKUP}'; ${gate('never')}` }, {}],
+  },
 };
 
 let box: WaveBox;
