@@ -5,6 +5,7 @@ import { gitPaths, LITERAL } from '../git/git.js';
 import { updateRefs } from '../git/repository.js';
 import type { Repository } from '../git/settings.js';
 import { parseSettings, readRepository, withoutLogin } from '../git/settings.js';
+import { findSecrets } from '../secrets/search.js';
 import { clearWay } from '../system/below.js';
 import { link, makeGitDir, writeRefs } from './git-dir.js';
 import type { Inside } from './inside.js';
@@ -113,9 +114,13 @@ export async function keepStrandedWork(
     await takeOut(here, gitDirOf(worktree), module.store, head);
     await updateRefs(module.store, [`update refs/wave/saved/${head.slice(0, 12)} ${head}`]);
     const push = `git -C ${shellWord(module.store)} push origin ${head}:refs/heads/BRANCH`;
-    stranded.push(
-      `The submodule ${path} has work that its own repository lacks. It is kept: \`${push}\` publishes it.`,
-    );
+    const before = [...(module.pin ? [module.pin] : []), '--remotes'];
+    const [secret] = await findSecrets(module.store, site.config, { head, before }, site.place.root);
+    // Wave does not make that push, so it must not advise one that carries a secret.
+    const kept = secret
+      ? ` as ${head} in ${module.store}, but do not push it: ${secret.where} holds ${secret.what}`
+      : `: \`${push}\` publishes it`;
+    stranded.push(`The submodule ${path} has work that its own repository lacks. It is kept${kept}.`);
   }
   return stranded;
 }

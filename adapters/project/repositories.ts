@@ -21,7 +21,9 @@ async function openRepository(home: Project, repo: string): Promise<Project> {
   if (other.root !== path) throw new UsageError(`it is a folder inside ${other.root}, not the top of a repository`);
   const { executors, models, budget, notify, briefs, parallel, humanWorkers, plan } = home.config;
   const config: Config = { ...other.config, executors, models, budget, notify, briefs, parallel, humanWorkers, plan };
-  return withoutSandbox({ ...other, name: home.name, config }, home);
+  // A wave that says that its sandbox is on has it on everywhere.
+  const sandbox = { ...config.sandbox, enabled: config.sandbox.enabled || home.config.sandbox.enabled };
+  return withoutSandbox({ ...other, name: home.name, config: { ...config, sandbox } }, home);
 }
 
 export const projectOf = async (home: Project, { repo }: Pick<RowSpec, 'repo'>): Promise<Project> =>

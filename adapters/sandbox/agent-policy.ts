@@ -1,17 +1,18 @@
-import { existsSync, lstatSync, mkdirSync, rmSync, statSync, symlinkSync } from 'node:fs';
+import { existsSync, lstatSync, mkdirSync, readdirSync, rmSync, statSync, symlinkSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { delimiter, dirname, isAbsolute, join } from 'node:path';
 import type { CliId, ExecutorId } from '../../domain/descriptors/clis.js';
 import { AGENT_CLIS } from '../../domain/descriptors/clis.js';
-import { tokensIn } from '../../domain/sandbox/grants.js';
+import { secretsOfFile, secretsOfSetting } from '../../domain/secrets/values.js';
 import { clearWay, isInAny, pathWithin, writeBelow } from '../system/below.js';
+import { textOf } from '../system/files.js';
 import { strippedEnvironment } from '../system/secrets.js';
 import { furnishClaude } from './agents/claude.js';
 import { furnishCodex } from './agents/codex.js';
 import type { Furnishing, Household } from './agents/furnishing.js';
 import { furnishOpenCode } from './agents/opencode.js';
 import { credentialsIn, installationOf } from './installations.js';
-import { parseLogin, rememberLent } from './login-secrets.js';
+import { rememberLent } from './login-secrets.js';
 import type { Policy } from './policy.js';
 import { hostsIn } from './registries.js';
 import { proxyOf } from './worktree-policy.js';
@@ -39,11 +40,19 @@ function programFiles(
   hasScripts: boolean,
 ): string[] {
   const found = program.includes('/') ? [program] : path.split(delimiter).map((folder) => join(folder, program));
-  const named = args.flatMap((arg) => arg.match(/(?<![\w/:])\/[^\s'";]+/g) ?? []).filter(isFile);
+  const named = args.flatMap((arg) => [arg, ...(arg.match(/(?<![\w/:])\/[^\s'";]+/g) ?? [])]).filter(isFile);
   const run = [...found.filter(isFile).slice(0, 1), ...(hasScripts ? named : [])];
   const uncovers = (folder: string): boolean => hide.some((hidden) => pathWithin(folder, hidden) !== null);
   return [...named, ...run.flatMap(installationOf).filter((folder) => !uncovers(folder))];
 }
+
+/** Skills are often installed as links. */
+const linksIn = (folder: string): string[] =>
+  statSync(folder, { throwIfNoEntry: false })?.isDirectory()
+    ? readdirSync(folder, { withFileTypes: true }).flatMap((entry) =>
+        entry.isSymbolicLink() ? join(folder, entry.name) : [],
+      )
+    : [];
 
 /** Fills the agent's home anew, so that nothing that an earlier run wrote there is obeyed. */
 function fill(home: string, { files, links, login }: Furnishing): void {
@@ -55,6 +64,18 @@ function fill(home: string, { files, links, login }: Furnishing): void {
   const folder = login ? dirname(login.copy) : home;
   if (!lstatSync(folder, { throwIfNoEntry: false })?.isDirectory()) rmSync(folder, { force: true });
   mkdirSync(folder, { recursive: true });
+}
+
+/** The keys in an agent's settings, in the files that those name, and in its variables, which may hold headers. */
+function secretsGiven({ files, read, env }: Furnishing): string[] {
+  const variables = Object.entries(env).filter((entry): entry is [string, string] => entry[1] !== undefined);
+  const texts = [...Object.entries(files), ...read.map((path) => [path, textOf(path)]), ...variables];
+  const secrets = [
+    ...texts.flatMap(([name = '', text = '']) => (name in env && !/[\s{]/.test(text) ? [] : secretsOfFile(name, text))),
+    ...variables.flatMap(([name, value]) => secretsOfSetting(name, value, false)),
+  ];
+  // Such as OpenCode's {env:NAME}, and the command with which Claude Code reads a helper's key.
+  return secrets.flatMap(({ value }) => value.split('\n')).filter((line) => !/^\{|^cat /.test(line));
 }
 
 export interface AgentStart {
@@ -91,14 +112,14 @@ export function agentPolicy(base: Policy, start: AgentStart): { policy: Policy; 
   fill(home, furnishing);
   // Claude Code would otherwise use /tmp, which macOS cannot give it.
   const env = { ...furnishing.env, CLAUDE_CODE_TMPDIR: base.env.TMPDIR, [variable]: home } as Record<string, string>;
-  rememberLent([env, ...Object.values(files).map(parseLogin)].flatMap((given) => tokensIn(given)));
+  rememberLent(secretsGiven(furnishing));
   const said = [...Object.values(files), ...command, ...Object.entries(env).map((entry) => entry.join('='))];
   // A link to another program's folder shows no more of it than a check sees.
   const linked = Object.values(links).filter((path) => !base.read.some((inner) => pathWithin(path, inner)));
   return {
     policy: {
       ...policy,
-      read: [...policy.read, ...[...linked, ...read].filter((path) => existsSync(path))],
+      read: [...policy.read, ...[...linked, ...linked.flatMap(linksIn), ...read].filter((path) => existsSync(path))],
       // As a mount of its own, the login's folder cannot be swapped for a link.
       write: [...new Set([...policy.write, home, login ? dirname(login.copy) : home])],
       hosts: [...new Set([...base.hosts, ...hosts, ...baseUrls(said.join('\n'))])],

@@ -10,12 +10,21 @@ import { isInAny, pathWithin } from '../system/below.js';
 /** Folders of the home in which all sorts of things lie side by side. */
 const MIXED = ['.local', '.local/share', '.config', '.cache', 'Desktop', 'Documents', 'Downloads', 'Library'];
 
+const BESIDE_PROGRAMS = ['lib', 'libexec', 'pyvenv.cfg'];
+const OF_A_PACKAGE = ['package.json', 'node_modules', 'dist', 'build', 'lib'];
+
 const isMixed = (folder: string): boolean =>
   dirname(folder) === '/' ||
   pathWithin(folder, homedir()) !== null ||
   MIXED.some((name) => folder === join(homedir(), name));
 
 const enclosingModules = (path: string): string | undefined => /^.*?\/node_modules(?=\/)/.exec(path)?.[0];
+
+/** The nearest folder at or above this one, and below the home, that holds such a file. */
+function nearestWith(name: string, folder: string): string | undefined {
+  if (isMixed(folder)) return undefined;
+  return existsSync(join(folder, name)) ? folder : nearestWith(name, dirname(folder));
+}
 
 /** A folder of programs, with what they load. Its parent is shown whole only if that is an installation and no more. */
 function aroundPrograms(folder: string): string[] {
@@ -24,15 +33,20 @@ function aroundPrograms(folder: string): string[] {
   if (isMixed(folder)) return [];
   if (!/^s?bin$/.test(basename(folder))) return [folder];
   const prefix = dirname(folder);
-  const has = (name: string): boolean => existsSync(join(prefix, name));
-  if (has('lib') && !has('.git') && !isMixed(prefix)) return [prefix];
-  return [folder, ...(prefix === homedir() ? [] : ['lib', 'libexec'].map((name) => join(prefix, name)))];
+  if (existsSync(join(prefix, 'lib')) && !isMixed(prefix) && !nearestWith('.git', prefix)) return [prefix];
+  return [folder, ...(prefix === homedir() ? [] : BESIDE_PROGRAMS.map((name) => join(prefix, name)))];
+}
+
+/** What a program of a package loads, as after `npm link`. */
+function packageAround(program: string): string[] {
+  const root = enclosingModules(program) ? undefined : nearestWith('package.json', dirname(program));
+  return root ? OF_A_PACKAGE.map((name) => join(root, name)) : [];
 }
 
 /** All that a program needs of the place where it is installed. */
 export function installationOf(program: string): string[] {
   const real = existsSync(program) ? realpathSync(program) : program;
-  return [program, ...aroundPrograms(dirname(real))];
+  return [program, ...aroundPrograms(dirname(real)), ...packageAround(real)].filter((path) => existsSync(path));
 }
 
 const linksSeen = new Map<string, { changed: number; links: [link: string, real: string][] }>();
@@ -55,7 +69,7 @@ function onPath(folder: string, hidden: string[]): string[] {
     const linked = linksIn(folder).filter(([, real]) => isInAny(hidden, real));
     // A link to one script of a project is no reason to show the project.
     const installed = linked.flatMap(([link, real]) =>
-      /\/(s?bin|node_modules)\//.test(real) ? installationOf(link) : [link],
+      /\/(s?bin|node_modules)\//.test(real) ? installationOf(link) : [link, ...packageAround(real)],
     );
     return [...aroundPrograms(folder), ...(isMixed(folder) ? [] : aroundPrograms(realpathSync(folder))), ...installed];
   } catch {

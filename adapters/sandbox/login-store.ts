@@ -1,5 +1,5 @@
 import { execFileSync } from 'node:child_process';
-import { realpathSync } from 'node:fs';
+import { realpathSync, writeFileSync } from 'node:fs';
 import type { Json } from '../../domain/sandbox/grants.js';
 import { replaceFile } from '../system/below.js';
 import { textOf } from '../system/files.js';
@@ -32,8 +32,14 @@ export const readLogin = ({ file, keychain }: Login): Json | null =>
 
 export function saveLogin({ file, keychain }: Login, login: Json): void {
   const text = JSON.stringify(login);
-  if (keychain) saveItem(keychain, text);
-  else replaceFile(realpathSync(file), text);
+  try {
+    if (keychain) saveItem(keychain, text);
+    else replaceFile(realpathSync(file), text);
+  } catch (error) {
+    if (keychain || (error as NodeJS.ErrnoException).code === 'ENOSPC') throw error;
+    // A file that is mounted by itself, as in a container, cannot be replaced.
+    writeFileSync(file, text);
+  }
 }
 
 function saveItem({ service, account }: Item, text: string): void {

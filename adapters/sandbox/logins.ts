@@ -2,7 +2,7 @@ import { mkdirSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { lock } from 'proper-lockfile';
-import { type Json, soonestExpiry, tokensIn, withRenewals } from '../../domain/sandbox/grants.js';
+import { hasBlankGrant, type Json, soonestExpiry, tokensIn, withRenewals } from '../../domain/sandbox/grants.js';
 import { withKeys } from '../../domain/sandbox/keys.js';
 import { readPlainFile, replaceFile } from '../system/below.js';
 import { shortDigest } from '../system/digest.js';
@@ -110,7 +110,8 @@ export class Loan {
 
   /** Tokens that Wave itself lent are no renewal: the user has since turned to another account. */
   private renewalsIn(own: Json, copy: Json): Json | null {
-    const renewed = withRenewals(own, withKeys(copy, this.login.keys));
+    const renewed = withRenewals(own, withKeys(copy, this.login.keys), Date.now());
+    if (hasBlankGrant(own)) return renewed;
     const known = renewed ? [...lentTokens(), ...tokensIn(own)] : [];
     return tokensIn(renewed).some((token) => !known.includes(token)) ? renewed : null;
   }

@@ -2,14 +2,18 @@ import { existsSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { join } from 'node:path';
 import { CACHES } from '../../domain/sandbox/defaults.js';
+import { looksRandom } from '../../domain/secrets/values.js';
 import { isInAny, writeBelow } from '../system/below.js';
 import { textOf } from '../system/files.js';
 import type { Policy } from './policy.js';
 
 // Package managers get a cache in the sandbox, with the user's settings and none of their tokens.
 
+const holdsCredential = (line: string): boolean =>
+  /_auth|password|token|secret|^\s*key\s*=/i.test(line) || looksRandom(/:\/\/[^/]*(\/.*)/.exec(line)?.[1] ?? '');
+
 const withoutCredentials = (text: string): string =>
-  text.replace(/(?<=\/\/)[^/\s]*@/g, '').replace(/^.*(_auth|password|token|secret).*$/gim, '');
+  text.replace(/(?<=\/\/)[^/\s]*@/g, '').replace(/^.*$/gm, (line) => (holdsCredential(line) ? '' : line));
 
 const configHome = (): string => process.env.XDG_CONFIG_HOME || join(homedir(), '.config');
 
@@ -23,9 +27,30 @@ function settingsFiles(): Record<string, string[]> {
   };
 }
 
-/** Settings that no variable can move without outranking the project's own. They are shown if they hold no login. */
-export const harmlessSettings = (): string[] =>
-  [join(configHome(), 'uv/uv.toml')].filter((path) => textOf(path) === withoutCredentials(textOf(path)));
+const settingsFileOf = (variable: string, usual: string[]): string | undefined =>
+  [process.env[variable] ?? '', ...usual].find((path) => textOf(path));
+
+/** The certificates that those settings name. And uv's settings, if they hold no login: a copy would outrank the project's. */
+export function harmlessSettings(): string[] {
+  const texts = Object.entries(settingsFiles()).map(([name, usual]) => textOf(settingsFileOf(name, usual) ?? ''));
+  const certificates = texts.join('\n').match(/(?<=^[ \t]*(?:cafile|cert)[ \t]*=[ \t]*)[/~][^\r\n]*/gm) ?? [];
+  const uv = join(configHome(), 'uv/uv.toml');
+  return [
+    ...certificates.map((path) => path.trim().replace(/^~(?=\/)/, homedir())),
+    ...(textOf(uv) === withoutCredentials(textOf(uv)) ? [uv] : []),
+  ];
+}
+
+/** mise's shims need its choice of versions, which stands in one file with the user's variables. */
+function miseEnvironment(dir: string, cache: string): Record<string, string> {
+  const file = settingsFileOf('MISE_GLOBAL_CONFIG_FILE', [join(configHome(), 'mise/config.toml')]);
+  const tables = textOf(file ?? '')
+    .split(/^(?=[ \t]*\[)/m)
+    .filter((table) => /^\s*\[(tools|settings|alias)\b/.test(table));
+  if (file && !existsSync(join(cache, 'mise.toml')))
+    writeBelow(cache, 'mise.toml', withoutCredentials(tables.join('')));
+  return { MISE_TRUSTED_CONFIG_PATHS: dir, ...(file && { MISE_GLOBAL_CONFIG_FILE: join(cache, 'mise.toml') }) };
+}
 
 export function packageEnvironment(
   dir: string,
@@ -44,9 +69,9 @@ export function packageEnvironment(
   if (env.CARGO_HOME)
     copy(join(process.env.CARGO_HOME ?? join(home, '.cargo'), 'config.toml'), 'cargo_home/config.toml');
   for (const [variable, usual] of Object.entries(settingsFiles())) {
-    const file = [process.env[variable] ?? '', ...usual].find((path) => textOf(path));
+    const file = settingsFileOf(variable, usual);
     if (file) env[variable] = isInAny(read, file) ? file : copy(file, variable.toLowerCase());
   }
   const browsers = ['.cache', 'Library/Caches'].map((name) => join(home, name, 'ms-playwright')).find(existsSync);
-  return { ...env, ...(browsers && { PLAYWRIGHT_BROWSERS_PATH: browsers }) };
+  return { ...env, ...miseEnvironment(dir, cache), ...(browsers && { PLAYWRIGHT_BROWSERS_PATH: browsers }) };
 }

@@ -29,6 +29,7 @@ const SETTINGS = [
   '.config/pip/pip.conf',
   '.config/uv/uv.toml',
 ];
+const LOCKS_WITH_HOSTS = ['yarn.lock', 'uv.lock'];
 const FRESH_MS = 24 * 60 * 60_000;
 
 /** The hosts of the addresses in a text. */
@@ -57,6 +58,18 @@ async function askTools(): Promise<string[]> {
   return hostsIn([...(await Promise.all(answers)).map(({ stdout }) => stdout), sums, ...crates].join('\n'));
 }
 
+const locked = new Map<string, { changed: number; hosts: string[] }>();
+
+/** Where a lock file says that its packages come from. It may be megabytes long, so it is read only when it changes. */
+function lockedHosts(path: string): string[] {
+  const changed = statSync(path, { throwIfNoEntry: false })?.mtimeMs ?? 0;
+  if (locked.get(path)?.changed !== changed) {
+    const origins = new Set(textOf(path).match(/(?<=(?:resolved |(?:registry|url) = )")https:\/\/[\w.:-]+/g));
+    locked.set(path, { changed, hosts: hostsIn([...origins].join('\n')) });
+  }
+  return locked.get(path)?.hosts ?? [];
+}
+
 /** `root` is the user's checkout: what a row writes in its own gives it no more. */
 export async function registryHosts(root: string): Promise<string[]> {
   const variables = Object.entries(process.env).filter(([name]) =>
@@ -73,5 +86,9 @@ export async function registryHosts(root: string): Promise<string[]> {
       await rm(path, { force: true });
     return once(path, askTools);
   });
-  return [...asked, ...hostsIn([...variables.map(([, value]) => value), ...named].join('\n'))];
+  return [
+    ...asked,
+    ...LOCKS_WITH_HOSTS.flatMap((name) => lockedHosts(join(root, name))),
+    ...hostsIn([...variables.map(([, value]) => value), ...named].join('\n')),
+  ];
 }

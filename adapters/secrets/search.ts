@@ -104,13 +104,18 @@ async function scannerFor(root: string, config: Config): Promise<Scanner> {
 }
 
 /** The secrets in the range's files, file names and commit messages, less those that the repository held before it. */
-export async function findSecrets(root: string, config: Config, { head, before, base }: Range): Promise<Sighting[]> {
+export async function findSecrets(
+  root: string,
+  config: Config,
+  { head, before, base }: Range,
+  checkout = root,
+): Promise<Sighting[]> {
   const listing = await git(root, ['rev-list', '--boundary', '--ignore-missing', head, '--not', ...before, '--'], {
     env,
   });
   const commits = listing.match(/^\w+/gm) ?? [];
   if (!commits.length) return [];
-  const [scan, changes] = await Promise.all([scannerFor(root, config), changesOf(root, commits)]);
+  const [scan, changes] = await Promise.all([scannerFor(checkout, config), changesOf(root, commits)]);
   const changed = changes.map(({ path, mode, id }) => ({ path, id: isBlob(mode) ? id : '' }));
   const named = scan(namesOf(changed)).length ? changed : [];
   let places: Place[] = [

@@ -52,7 +52,11 @@ export function readPlainFile(path: string): string {
 export function replaceFile(path: string, text: string): void {
   const draft = `${path}.${randomUUID()}`;
   writeFileSync(draft, text, { flag: 'wx', mode: 0o600 });
-  renameSync(draft, path);
+  try {
+    renameSync(draft, path);
+  } finally {
+    rmSync(draft, { force: true });
+  }
 }
 
 /** The way from a folder to a path at or below it. Null for any other path. */

@@ -23,12 +23,12 @@ export const TOOLCHAINS = words(`
   .nvm .fnm .volta .nodenv .bun/bin .bun/install/global .deno/bin .local/share/fnm .local/share/pnpm/.tools Library/pnpm/.tools
   .pyenv .rye .local/share/uv/python .local/share/uv/tools .local/share/pipx/venvs .local/pipx/venvs .local/lib Library/Python
   .rustup .goenv sdk .rbenv .rvm .rubies .gem/ruby .local/share/gem/ruby .sdkman .jenv .jdks .dotnet .ghcup .opam
-  .asdf .tool-versions .local/share/mise .nix-profile .cache/ms-playwright Library/Caches/ms-playwright
+  .asdf .asdfrc .tool-versions .local/share/mise .nix-profile .cache/ms-playwright Library/Caches/ms-playwright
 `);
 
 /** What stays hidden in a toolchain's root, or in a program's folder. */
 export const CREDENTIALS = words(`
-  .env .npmrc etc/npmrc .condarc pip.conf etc/pip.conf credentials credentials.toml vars
+  .git .env .envrc .env.local .env.development .env.production .npmrc etc/npmrc .condarc pip.conf etc/pip.conf credentials credentials.toml vars
 `);
 
 /** Variables that say where a toolchain, or the certificates that it trusts, are. */
@@ -61,7 +61,7 @@ const PASSED = new RegExp(
 const SOUNDS_SECRET = /TOKEN|SECRET|PASSWORD|_KEY|_AUTH(?!OR)/i;
 
 export const isPassedIn = (name: string, value: string, own: readonly string[]): boolean =>
-  own.includes(name) || (PASSED.test(name) && !SOUNDS_SECRET.test(name) && !/:\/\/[^/]*:[^/]*@/.test(value));
+  own.includes(name) || (PASSED.test(name) && !SOUNDS_SECRET.test(name) && !/:\/\/[^/]*@/.test(value));
 
 /**
  * The user's own programs run what is in their caches, so a sandbox has its own. Each variable, with the folder below

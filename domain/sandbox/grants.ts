@@ -8,6 +8,7 @@ const RENEWED = /token|access|refresh|expires/i;
 const SECRET = /token|access|^refresh|key|secret/i;
 /** An address, a path, a command, a reference to a variable, or the frame of a private key. */
 const NO_TOKEN = /^(https?:|[/~{])|\s/;
+const LONGEST_LIFE_MS = 400 * 24 * 60 * 60_000;
 const SHORTEST_TOKEN = 16;
 
 const textUnder = (grant: Json, name: RegExp): string =>
@@ -21,11 +22,24 @@ function claimedExpiry(token: string): number {
   }
 }
 
+const accessOf = (grant: Json): string => textUnder(grant, /^access(_?token)?$/i).trim();
+const refreshOf = (grant: Json): string => textUnder(grant, /^refresh(_?token)?$/i).trim();
+
 /** In milliseconds. 0 for anything but a grant with both of its tokens. */
 function expiryOf(grant: unknown): number {
-  if (!isObject(grant)) return 0;
-  const [access, refresh] = [textUnder(grant, /^access(_?token)?$/i), textUnder(grant, /^refresh(_?token)?$/i)];
-  return access.trim() && refresh.trim() ? Number(grant.expiresAt ?? grant.expires ?? claimedExpiry(access)) || 0 : 0;
+  if (!isObject(grant) || !accessOf(grant) || !refreshOf(grant)) return 0;
+  return Number(grant.expiresAt ?? grant.expires ?? claimedExpiry(accessOf(grant))) || 0;
+}
+
+/** Claude Code leaves a grant so when it has lost the race to renew it. A logout removes the grant. */
+export const hasBlankGrant = (login: Json): boolean =>
+  Object.values(login).some((grant) => isObject(grant) && 'refreshToken' in grant && !refreshOf(grant));
+
+/** A sample, such as a project's test may write over the copy, is too short or lasts for ever. */
+function isRenewal(own: unknown, copy: unknown, now: number): boolean {
+  if (!isObject(own) || !isObject(copy) || expiryOf(copy) <= expiryOf(own)) return false;
+  const isAlike = [accessOf, refreshOf].every((tokenOf) => tokenOf(copy).length > tokenOf(own).length / 2);
+  return isAlike && expiryOf(copy) < now + LONGEST_LIFE_MS;
 }
 
 /** When the login's first grant expires. Infinity for a key, which is never renewed. */
@@ -41,8 +55,8 @@ function withTokens(own: Json, copy: Json): Json {
  * The user's login with the grants that an agent has renewed in its copy, or null if there is none. Only tokens come
  * back, since these files can also name programs and servers. A user who has logged out stays so.
  */
-export function withRenewals(own: Json, copy: Json): Json | null {
-  const renewed = Object.keys(own).filter((key) => expiryOf(own[key]) && expiryOf(copy[key]) > expiryOf(own[key]));
+export function withRenewals(own: Json, copy: Json, now: number): Json | null {
+  const renewed = Object.keys(own).filter((key) => isRenewal(own[key], copy[key], now));
   if (!renewed.length) return null;
   const grants = renewed.map((key) => [key, withTokens(own[key] as Json, copy[key] as Json)]);
   return { ...withTokens(own, copy), ...Object.fromEntries(grants) };

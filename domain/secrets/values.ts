@@ -56,15 +56,19 @@ function decoded(text: string): string {
   }
 }
 
-/** The secret parts of an address or a connection string. */
+/** The secret parts of an address, a connection string or a header. */
 function credentialsIn(words: string, value: string): string[] {
-  const [, user = '', password] = /:\/\/([^\s/:@]*)(?::([^\s/]*))?@/.exec(value) ?? [];
+  const [, user = '', password] = /:\/\/([^\s/:@]*)(?::([^\s/]*|(?!\d+\/)[^\s@]{0,200}))?@/.exec(value) ?? [];
   const parameters = [...value.matchAll(/[?&;] ?(\w{1,40})=([^\s&;]+)/g)].flatMap(([, name = '', given = '']) =>
     name === 'sig' || soundsSecret(inWords(name), given) ? [given] : [],
   );
   const hook = /(web)?hook/.test(words) ? /^https?:.*\/([^/?]+)/.exec(value)?.[1] : undefined;
   const tokens = [user, hook ?? ''].filter((part) => part.length >= 20 && /[\dA-Z]/.test(part));
-  return [...(password ? [password] : []), ...tokens, ...parameters].flatMap((part) => [part, decoded(part)]);
+  const bearers = value.match(/(?<=\b(?:Bearer|Basic) )[\w+/=.~-]{16,}/g)?.filter((token) => /\d/.test(token)) ?? [];
+  return [...(password ? [password] : []), ...bearers, ...tokens, ...parameters].flatMap((part) => [
+    part,
+    decoded(part),
+  ]);
 }
 
 const PRIVATE_KEY = /-----BEGIN [A-Z ]*PRIVATE KEY[A-Z ]*-----([^-]+(?:-[^-]+){0,8})-----END/g;

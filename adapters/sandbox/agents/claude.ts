@@ -1,25 +1,23 @@
 import { createHash } from 'node:crypto';
 import { existsSync } from 'node:fs';
 import { userInfo } from 'node:os';
-import { join } from 'node:path';
+import { basename, dirname, join, resolve } from 'node:path';
 import { words } from '../../../domain/sandbox/defaults.js';
 import { isObject, type Json } from '../../../domain/sandbox/grants.js';
 import { withKeys } from '../../../domain/sandbox/keys.js';
 import { shellWord } from '../../../domain/text.js';
+import { textOf } from '../../system/files.js';
 import { keychainText } from '../login-store.js';
 import type { Helper, Login } from '../policy.js';
 import { cloudAccess } from './claude-clouds.js';
-import { type Furnishing, type Household, readSettings, variablesLike } from './furnishing.js';
+import { captured, type Furnishing, type Household, readSettings, variablesLike } from './furnishing.js';
 
 const ACCOUNT = words('oauthAccount primaryApiKey userID hasCompletedOnboarding');
 const SETTINGS = words(`
   model modelOverrides availableModels effortLevel alwaysThinkingEnabled language outputStyle attribution
-  includeCoAuthoredBy forceLoginMethod forceLoginOrgUUID enabledPlugins permissions/deny
+  includeCoAuthoredBy forceLoginMethod forceLoginOrgUUID permissions/deny
 `);
-const SHARED = words(`
-  CLAUDE.md agents commands output-styles rules skills
-  plugins/cache plugins/marketplaces plugins/installed_plugins.json plugins/known_marketplaces.json
-`);
+const SHARED = words('CLAUDE.md agents commands output-styles rules skills');
 const VARIABLES = /^(ANTHROPIC_|CLAUDE_CODE_|DISABLE_|(API|BASH_\w+)_TIMEOUT_MS$|MAX_THINKING_TOKENS$)/;
 
 function keychainItem({ USER, CLAUDE_CONFIG_DIR }: NodeJS.ProcessEnv, kind: string): NonNullable<Login['keychain']> {
@@ -56,6 +54,11 @@ export function furnishClaude(household: Household): Furnishing {
     apiKeyHelper: helperFor('apiKeyHelper', settings.apiKeyHelper),
     awsCredentialExport: cloud.helpers ? helperFor('awsCredentialExport', settings.awsCredentialExport) : [],
   };
+  // The instructions that CLAUDE.md imports.
+  const imported = captured(textOf(join(own, 'CLAUDE.md')), /(?<!\S)@(\S+\.md)\b/g).map((path) =>
+    resolve(own, path.replace(/^~(?=\/)/, userHome)),
+  );
+  const shared = [...SHARED, ...imported.flatMap((path) => (dirname(path) === own ? basename(path) : []))];
   const readers: Json = Object.fromEntries(
     Object.entries(helpers).flatMap(([name, found]) => found.map(({ file }) => [name, `cat ${shellWord(file)}`])),
   );
@@ -66,8 +69,8 @@ export function furnishClaude(household: Household): Furnishing {
       'settings.json': JSON.stringify({ ...withKeys(settings, SETTINGS), ...readers }),
       ...cloud.files,
     },
-    links: Object.fromEntries(SHARED.map((name) => [name, join(own, name)])),
-    read: [env.CLAUDE_CODE_CLIENT_CERT, env.CLAUDE_CODE_CLIENT_KEY].flatMap((path) => path || []),
+    links: Object.fromEntries(shared.map((name) => [name, join(own, name)])),
+    read: [...imported, env.CLAUDE_CODE_CLIENT_CERT, env.CLAUDE_CODE_CLIENT_KEY].flatMap((path) => path || []),
     hosts: ['api.anthropic.com', 'console.anthropic.com', 'platform.claude.com', 'claude.ai', ...cloud.hosts],
     login: loginOf(household),
     helpers: [...Object.values(helpers).flat(), ...(readers.awsCredentialExport ? [] : (cloud.helpers ?? []))],

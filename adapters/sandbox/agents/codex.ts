@@ -23,7 +23,7 @@ const SETTINGS = words(`
   openai_base_url chatgpt_base_url forced_login_method forced_chatgpt_workspace_id profile
   project_doc_max_bytes project_doc_fallback_filenames web_search tools features analytics feedback sandbox_workspace_write
 `).concat(FILES);
-const SHARED = words('AGENTS.md AGENTS.override.md prompts rules');
+const SHARED = words('AGENTS.md AGENTS.override.md prompts rules skills');
 
 function loginOf({ own, home }: Household): Login | undefined {
   const keys = words('auth_mode OPENAI_API_KEY tokens last_refresh');
@@ -52,7 +52,7 @@ export function furnishCodex(household: Household): Furnishing {
   );
 
   // A path in these files starts from their folder.
-  const read: string[] = [];
+  const read = [join(userHome, '.agents/skills')];
   for (const [, settings] of kept)
     for (const key of FILES.filter((name) => typeof settings[name] === 'string')) {
       settings[key] = resolve(own, String(settings[key]).replace(/^~(?=\/)/, userHome));

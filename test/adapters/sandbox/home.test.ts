@@ -4,7 +4,10 @@ import { mkdirSync, readFileSync, renameSync, symlinkSync } from 'node:fs';
 import { join } from 'node:path';
 import { execa } from 'execa';
 import { describe, expect, onTestFinished, test, vi } from 'vitest';
+import { agentPolicy } from '../../../adapters/sandbox/agent-policy.js';
 import { handOverConversation } from '../../../adapters/sandbox/conversations.js';
+import { loginSecrets } from '../../../adapters/sandbox/login-secrets.js';
+import { registryHosts } from '../../../adapters/sandbox/registries.js';
 import { AGENT_CLIS } from '../../../domain/descriptors/clis.js';
 import { CLIS, MODELS, REAL_EXECUTORS, startModel } from '../../support/model.js';
 import { RESULTS } from '../agents/support.js';
@@ -12,8 +15,8 @@ import { becomeUser, runContained } from './support.js';
 
 /** What a script prints when it stands in for that executor's program. */
 async function seenBy(executor: string, home, script: string, { keys = {}, sandbox = {}, model = null } = {}) {
-  const program = home.write('agent/run', `#!/bin/sh\n(${script}) > "$WAVE_SCRATCH/seen" 2>&1\nexit 3`);
-  const executors = { [executor]: { command: executor === 'custom' ? [program] : program, ...keys } };
+  const program = home.write('my agent/run', `#!/bin/sh\n(${script}) > "$WAVE_SCRATCH/seen" 2>&1\nexit 3`);
+  const executors = { [executor]: { command: executor === 'custom' ? ['sh', program] : program, ...keys } };
   const { request, end } = await runContained(executor, { executors, sandbox }, { model });
   expect(end.cause).toContain('exited with 3');
   return readFileSync(join(request.extraDirs[0], 'seen'), 'utf8');
@@ -47,10 +50,28 @@ function furnishedHome() {
     'code/other/.git/HEAD': 'secret-repository',
     'code/other/lib/none': '',
     '.local/bin/none': '',
+    'code/mono/.git/HEAD': 'secret-mono',
+    'code/mono/api/bin/seven': '#!/bin/sh\necho shown-mono',
+    'code/mono/api/lib/none': '',
+    'code/mono/api/config/master.key': 'secret-master',
+    'code/tool/eight': '#!/bin/sh\necho shown-clone',
+    'code/tool/.git/config': 'secret-remote',
+    'code/tool/.envrc': 'secret-envrc',
+    'code/package/cli': says('dist/data'),
+    'code/package/package.json': '{}',
+    'code/package/dist/data': 'shown-package ',
+    'code/package/notes.md': 'secret-notes',
+    '.config/mise/config.toml': '[env]\nDB = "secret-mise"\n[tools]\ngo = "shown-mise"',
+    '.npmrc':
+      'key="secret-npm"\nregistry=https://packages.example.com/secret-path0a1b2c3d4e5f6a7b8c9d0e\ncafile=~/ca.pem',
+    'ca.pem': 'shown-authority ',
     'versions/six/bin/six': '#!/bin/sh\necho shown-current',
   });
   const at = (name) => join(home.home, name);
   symlinkSync(at('tools/four/bin/four'), at('.local/bin/four'));
+  symlinkSync(at('code/mono/api/bin/seven'), at('.local/bin/seven'));
+  symlinkSync(at('code/package/cli'), at('.local/bin/nine'));
+  vi.stubEnv('PIP_INDEX_URL', 'https://secret-index@packages.example.com');
   symlinkSync('versions/six', at('current'));
   const folders = [
     '.nvm/versions/v1/bin',
@@ -59,13 +80,29 @@ function furnishedHome() {
     '.local/bin',
     'code/other/bin',
     'current/bin',
+    'code/tool',
   ];
   vi.stubEnv('PATH', [...folders.map(at), home.home, at('Downloads'), process.env.PATH].join(':'));
   return home;
 }
-const EVERYTHING = `find "$HOME/" -type f ! -path '*/agent/run' -exec cat {} + | grep -ao 'secret-[a-z]*'`;
-const TOOLS = 'one; two; three; four; five; six; cat "$PIP_CONFIG_FILE" ~/dotfiles/ignore';
-const SHOWN = ['conda', 'current', 'ignore', 'linked', 'nvm', 'pip', 'project', 'pyenv'];
+const EVERYTHING = `find "$HOME/" -type f ! -path '*agent/run' -exec cat {} + | grep -ao 'secret-[a-z]*'`;
+const TOOLS =
+  'one; two; three; four; five; six; seven; eight; nine; env; cat "$PIP_CONFIG_FILE" "$NPM_CONFIG_USERCONFIG" "$MISE_GLOBAL_CONFIG_FILE"; echo; cat ~/ca.pem ~/dotfiles/ignore';
+const SHOWN = [
+  'authority',
+  'clone',
+  'conda',
+  'current',
+  'ignore',
+  'linked',
+  'mise',
+  'mono',
+  'nvm',
+  'package',
+  'pip',
+  'project',
+  'pyenv',
+];
 
 describe('the home folder', () => {
   test('is hidden, but for the programs in it and what git ignores', async () => {
@@ -113,14 +150,18 @@ describe("an agent's home has its model's settings and login, and no other", () 
         claudeAiOauth: { accessToken: 'shown-login' },
         mcpOAuth: { one: { accessToken: 'secret-oauth' } },
       },
-      '.claude/CLAUDE.md': 'shown-memory ',
+      '.claude/CLAUDE.md': 'shown-memory @~/style.md ',
+      'style.md': 'shown-style ',
+      '.claude/skills/none': '',
+      '.agents/skills/one/SKILL.md': 'shown-skill ',
       '.claude/history.jsonl': 'secret-history',
       '.claude/plugins/data/one/state': 'secret-plugin',
     });
-    const seen = await seenBy('claude', home, dump('CLAUDE_CONFIG_DIR'));
+    symlinkSync('../../.agents/skills/one', join(home.home, '.claude/skills/one'));
+    const seen = await seenBy('claude', home, `${dump('CLAUDE_CONFIG_DIR')}; cat ~/style.md`);
     expect([marks(seen, 'secret'), marks(seen, 'shown')]).toEqual([
       [],
-      ['account', 'deny', 'header', 'login', 'memory', 'model'],
+      ['account', 'deny', 'header', 'login', 'memory', 'model', 'skill', 'style'],
     ]);
   });
 
@@ -206,3 +247,29 @@ test.each(CLIS)(
     });
   },
 );
+
+test('a key that an agent finds in its settings is one that Wave knows', () => {
+  const key = (name) => `${name}-0a1b2c3d4e5f6a7b8c9d`;
+  const { home } = becomeUser({
+    '.claude/settings.json': { env: { ANTHROPIC_CUSTOM_HEADERS: `x-gateway-api-key: ${key('header')}` } },
+    '.codex/config.toml': `model = "gpt"\nmodel_provider = "a"\n[model_providers.a]\nexperimental_bearer_token = "${key('bearer')}"`,
+    '.config/opencode/opencode.json': { provider: { a: { options: { apiKey: '{file:~/key}' } } } },
+    key: key('file'),
+  });
+  const env = { OPENCODE_CONFIG_CONTENT: JSON.stringify({ provider: { a: { options: { apiKey: key('inline') } } } }) };
+  const base = { read: [], write: [], hide: [], hosts: [], env: {}, withheld: [] };
+  for (const executor of CLIS)
+    agentPolicy(base, { executor, command: [], env, home: join(home, executor), read: [], write: [] });
+  expect(loginSecrets().sort()).toEqual(['bearer', 'file', 'header', 'inline'].map(key));
+});
+
+test("the hosts of a project's lock files may be reached", async () => {
+  const { home } = becomeUser({
+    'yarn.lock': 'a@1:\n  resolved "https://yarn.example.com/a.tgz"',
+    'uv.lock':
+      'source = { registry = "https://index.example.com/simple" }\nsdist = { url = "https://files.example.com/a" }',
+  });
+  expect(await registryHosts(home)).toEqual(
+    expect.arrayContaining(['yarn', 'index', 'files'].map((name) => `${name}.example.com:443`)),
+  );
+});

@@ -2,6 +2,7 @@ import { existsSync, readFileSync, rmSync, symlinkSync, writeFileSync } from 'no
 import { join } from 'node:path';
 import { describe, expect, onTestFinished, test, vi } from 'vitest';
 import { loginSecrets } from '../../../adapters/sandbox/login-secrets.js';
+import { saveLogin } from '../../../adapters/sandbox/login-store.js';
 import { Loan } from '../../../adapters/sandbox/logins.js';
 import { MODELS, REAL_EXECUTORS, startModel } from '../../support/model.js';
 import { grantOf, startTokenServer } from '../../support/token-server.js';
@@ -51,11 +52,13 @@ describe.each(Object.entries(FORMS))('the login of %s', (_, form) => {
     expect(loginSecrets()).toEqual(expect.arrayContaining(['made-up-refresh-1', 'made-up-refresh-2']));
   });
 
-  test('an older token, a link and half a file are not taken back', async () => {
+  test('an older token, a sample, a link and half a file are not taken back', async () => {
     const { first, third, file, home, lend } = arrange();
     const { loan, copy } = await lend('copy');
-    write(copy, form(grantOf(9, 600)));
-    loan.level();
+    for (const grant of [grantOf(9, 600), grantOf(9, 1e9), { ...grantOf(9, 7200), refresh: 'sample' }]) {
+      write(copy, form(grant));
+      loan.level();
+    }
     writeFileSync(copy, JSON.stringify(third).slice(0, 20));
     loan.level();
     expect(readFileSync(copy, 'utf8')).toHaveLength(20);
@@ -100,6 +103,25 @@ describe.each(Object.entries(FORMS))('the login of %s', (_, form) => {
     const two = await waiting;
     expect([read(two.copy), await two.loan.wasOvertaken(0)]).toEqual([second, false]);
   });
+});
+
+test("where the user's own Claude Code loses the race and blanks its file, it gets the winner's tokens", async () => {
+  const [first, second] = [grantOf(1, 1800), grantOf(2, 3600)].map(FORMS.claude);
+  const { home } = becomeUser({ own: first });
+  const [file, copy] = [join(home, 'own'), join(home, 'copy')];
+  const loan = new Loan({ file, copy, keys: ['claudeAiOauth'] });
+  await loan.begin();
+  write(copy, second);
+  write(file, FORMS.claude({ access: '', refresh: '', expiresAt: 0 }));
+  loan.end();
+  expect(read(file)).toEqual(second);
+});
+
+test('a login that cannot be replaced is renewed in place', () => {
+  // No draft fits beside a name of this length, whoever runs the test.
+  const file = becomeUser().write('l'.repeat(250), {});
+  saveLogin({ file, copy: '', keys: [] }, { renewed: true });
+  expect(read(file)).toEqual({ renewed: true });
 });
 
 describe.each([

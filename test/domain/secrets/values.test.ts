@@ -11,6 +11,7 @@ test.each([
   ['.env', `API_TOKEN = ${S} # live\r\n`],
   ['.env', `MAILGUN='${S}'`],
   ['.env', `DATABASE_URL=${addressWith(S)}`],
+  ['.env', `AUTH_HEADER="Bearer ${S}"`],
   ['.env', `FEED_URL=https://feed.acme.io/all?page=1&api_key=${S}`],
   ['.env', `SENTRY_DSN=https://${S}@sentry.acme.io/1`],
   ['.env', `ALERT_WEBHOOK_URL=https://chat.acme.io/hooks/${S}`],
@@ -63,4 +64,9 @@ test('a hostile megabyte is read to its end', () => {
   for (const unit of ['a', 'a="', ' ', 'a:', '<a>', '://a', '-----BEGIN PRIVATE KEY-----', 'machine ', '1a', '//:'])
     for (const lead of ['', 'TOKEN='])
       expect(found('.env', `${lead}${unit.repeat(2 ** 20 / unit.length)}\nKEY=${S}`)).toContain(S);
+});
+
+test("a password may hold a slash, and a port's number is none", () => {
+  expect(found('.env', `DATABASE_URL=${addressWith(`a/${S}`)}`)).toEqual([`a/${S}`]);
+  expect(found('.env', 'API_URL=https://api.acme.io:8443/packages/money@2')).toEqual([]);
 });
