@@ -1,9 +1,13 @@
 import type { Client } from '@temporalio/client';
 import { type WorkflowExecutionDescription, WorkflowNotFoundError } from '@temporalio/client';
 import { laneId, waveId } from '../domain/ids.js';
-export async function describeRun(client: Client, workflowId: string): Promise<WorkflowExecutionDescription | null> {
+export async function describeRun(
+  client: Client,
+  workflowId: string,
+  runId?: string,
+): Promise<WorkflowExecutionDescription | null> {
   try {
-    return await client.workflow.getHandle(workflowId).describe();
+    return await client.workflow.getHandle(workflowId, runId).describe();
   } catch (error) {
     if (error instanceof WorkflowNotFoundError) return null;
     throw error;

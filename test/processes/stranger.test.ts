@@ -186,9 +186,25 @@ test('a lost key is named, and no other takes its place', async () => {
   expect(await states()).toMatchObject({ W4: 'pr-created' });
 });
 
+test('a row whose history is erased does not start over', async () => {
+  await box.stopWorker();
+  const { address } = await runningServer(box.home);
+  stranger.leave();
+  stranger = meetStranger(address);
+  await stranger.call('deleteWorkflowExecution', { workflowExecution: { workflowId: idOf('w/H') } });
+  await until(() =>
+    stranger.history(idOf('w/H')).then(
+      () => false,
+      () => true,
+    ),
+  );
+  await box.must('up');
+  await until(async () => (await box.json('status', 'w')).value.rows?.some(({ state }) => state === 'parked'), 30);
+  expect(await states()).toEqual({ W4: 'pr-created', H: 'parked', R: 'pr-created' });
+});
+
 test('an archive can be read with no key', async () => {
   await box.wave('land', 'w');
-  await box.must('park', 'w', 'H', '--reason', 'Not today');
   for (const { ref } of (await box.json('status', 'w')).value.disclosures)
     await box.must('dispose', 'w', ref, 'dropped:seen');
   await box.must('close', 'w');

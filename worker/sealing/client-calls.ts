@@ -81,12 +81,14 @@ export function clientCalls(server: WorkflowService, { cipher }: Keys, runs: Run
       // A page's token starts with its run's id, so that a reader stays with the run that it began with.
       const token = Buffer.from(request.nextPageToken ?? []);
       const runId = token.toString('latin1', 0, Math.max(0, token.indexOf(' '))) || request.execution?.runId;
-      const run = await runs.find({ ...request.execution, runId });
-      const nextPageToken = token.subarray(token.indexOf(' ') + 1);
-      const page = await server.getWorkflowExecutionHistory({ ...request, execution: runOf(run), nextPageToken });
       const isWhole =
         !request.waitNewEvent &&
         request.historyEventFilterType !== HistoryEventFilterType.HISTORY_EVENT_FILTER_TYPE_CLOSE_EVENT;
+      const short = isWhole && !runId && (await runs.latestInOnePage(request.execution?.workflowId ?? ''));
+      if (short) return { history: { events: short.events } };
+      const run = await runs.find({ ...request.execution, runId });
+      const nextPageToken = token.subarray(token.indexOf(' ') + 1);
+      const page = await server.getWorkflowExecutionHistory({ ...request, execution: runOf(run), nextPageToken });
       const stored = isWhole ? await runs.eventsFrom(run, page) : (page.history?.events ?? []);
       const { events, isCut } = await runs.vet(run, stored);
       if (isWhole || isCut || !page.nextPageToken.length) return { history: { events } };
