@@ -125,7 +125,7 @@ export async function addRows(project: Project, options: AddOptions = {}): Promi
     plan.rows.filter(({ repo }) => !repo),
   ).catch(refuse);
   await openSource(project.root, plan.source).preflight().catch(refuse);
-  const protectedPaths = protectedPathsOf(project, plan, options);
+  const protectedPaths = await protectedPathsOf(project, plan, options);
   if (confirm && !(await confirm({ spine, plan, protectedPaths }))) throw new UsageError('Nothing was added.');
 
   return withSession(project, { need: 'worker', progress }, async ({ client }) => {

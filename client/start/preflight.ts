@@ -3,6 +3,7 @@ import { whyUnlimited } from '../../adapters/agents/budget-check.js';
 import { checkExecutor } from '../../adapters/agents/preflight.js';
 import { gitPaths, runGit } from '../../adapters/git/git.js';
 import { openRemote } from '../../adapters/git/remote.js';
+import { openFolder } from '../../adapters/project/folder.js';
 import { foreseeLeaks } from '../../adapters/project/leaks/leaks.js';
 import type { Project } from '../../adapters/project/project.js';
 import { openSource } from '../../adapters/sources/index.js';
@@ -107,13 +108,14 @@ export function refuse(error: unknown): never {
 }
 
 /** By row, the protected paths that it owns by name, and that agreeing to the plan lets it change. */
-export function protectedPathsOf(
-  { config }: Project,
+export async function protectedPathsOf(
+  { root, config }: Project,
   { rows, source }: WavePlan,
   { confirm, unasked }: { confirm?: unknown; unasked?: boolean },
-): Record<string, string[]> {
+): Promise<Record<string, string[]>> {
   // Anyone may have written an issue's list of files, so only a person who has read it can vouch for it.
   if (!confirm || (unasked && source.kind !== 'plan')) return {};
-  const owned = rows.map((row) => [row.id, row.repo ? [] : ownedProtected(config, row)] as const);
+  const top = await openFolder(root);
+  const owned = rows.map((row) => [row.id, row.repo ? [] : ownedProtected(config, row, top)] as const);
   return Object.fromEntries(owned.filter(([, paths]) => paths.length > 0));
 }

@@ -199,7 +199,7 @@ export async function startWave(project: Project, given: StartOptions = {}): Pro
   );
   if (intent.to === 'attach') return attach(project, name, given);
 
-  const protectedPaths = protectedPathsOf(project, intent.plan, given);
+  const protectedPaths = await protectedPathsOf(project, intent.plan, given);
   const statement = { name, first, protectedPaths, ...(await preflight(project, intent.plan, given)) };
   if (given.confirm && !(await given.confirm(statement))) throw new UsageError('Nothing was started.');
   return withSession(project, { need: 'current-worker', progress }, async (session) => ({
