@@ -255,7 +255,7 @@ export function statusOf(spine: Spine, now: number): WaveStatus {
       view.startedAt === null ? 0 : Math.round(((view.restedAt ?? view.settled?.at ?? now) - view.startedAt) / 1000),
     fault: faultOf(spine),
     noSandbox: [spine.settings?.config, ...spine.rows.map(({ record }) => record.overrides.config?.value)].some(
-      (config) => config?.sandbox?.enabled === false,
+      (config) => config?.sandbox.enabled === false,
     ),
     rows,
     disclosures: spine.rows.flatMap((row) => row.record.disclosures),

@@ -2,6 +2,7 @@ import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { Remote } from '../../../adapters/git/remote.js';
+import { githubToken } from '../../support/made-up.js';
 import { createBench } from './bench.js';
 
 const SCAFFOLD = 'git init -q site && echo page > site/index.html';
@@ -40,6 +41,12 @@ test.each([
   const again = await row.look();
   expect([again.stranded, again.changed]).toEqual([undefined, ['lib']]);
   expect(await row.check(again.head, 'grep more lib/run.sh')).toEqual([]);
+});
+
+test('a secret in a submodule is named, and no push of it is advised', async () => {
+  const row = await (await withSubmodule()).row();
+  const { stranded } = await row.work(`echo ${githubToken('submodule')} >> lib/run.sh`);
+  expect(stranded).toEqual([expect.stringMatching(/^[^`]*do not push it: run\.sh holds [^`]*$/)]);
 });
 
 test("an edit in a submodule outlasts a parked row, and the set-up's files there are no edit", async () => {
