@@ -40,7 +40,7 @@ export function makeRequest(executor: string, config: object, overrides: object 
     dir: join(scratch, 'run'),
     role: 'worker',
     choice: { executor, model: null },
-    config: Config.parse(config),
+    config: Config.parse({ sandbox: { enabled: false }, ...config }),
     cwd,
     brief: 'Add hello.txt.',
     task: {

@@ -10,7 +10,7 @@ import { runChecks } from '../../../adapters/workspace/checks.js';
 import { placeOf } from '../../../adapters/workspace/place.js';
 import { putAway } from '../../../adapters/workspace/put-away.js';
 import { Config } from '../../../domain/config.js';
-import { createSandbox } from '../../support/sandbox.js';
+import { createSandbox, UNCONTAINED } from '../../support/sandbox.js';
 import { watch } from '../agents/support.js';
 
 export async function createBench(files: Record<string, string> = {}) {
@@ -30,7 +30,12 @@ export async function createBench(files: Record<string, string> = {}) {
     on = 'trunk',
   } = {}) {
     const ref = { wave: 'w', run: '0123abcd', row: id };
-    const workspace = { ref, place: placeOf(box.root, ref), config: Config.parse(config), watch };
+    const workspace = {
+      ref,
+      place: placeOf(box.root, ref),
+      config: Config.parse({ ...UNCONTAINED, ...config }),
+      watch,
+    };
     const spec = { id, title, files: owns, forbidden: [], waitsOn: [], checks: [] };
     const [branch, anchor] = [`wave/${id}`, await box.git('rev-parse', on)];
     await box.git('branch', branch, anchor);

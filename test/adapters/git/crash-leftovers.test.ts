@@ -9,7 +9,7 @@ import type { Workspace } from '../../../adapters/workspace/place.js';
 import { placeOf } from '../../../adapters/workspace/place.js';
 import { Config } from '../../../domain/config.js';
 import { WaveError } from '../../../domain/errors.js';
-import { createSandbox, type Sandbox, until } from '../../support/sandbox.js';
+import { createSandbox, type Sandbox, UNCONTAINED, until } from '../../support/sandbox.js';
 import { watch } from '../agents/support.js';
 
 const ref = { wave: 'w', run: '0123abcd', row: 'A' };
@@ -19,7 +19,7 @@ let bench: Workspace;
 beforeEach(async () => {
   box = await createSandbox({ embedded: true, files: { lock: 'base\n' } });
   for (const [name, value] of Object.entries(box.env)) vi.stubEnv(name, value);
-  bench = { ref, place: placeOf(box.root, ref), config: Config.parse({}), watch };
+  bench = { ref, place: placeOf(box.root, ref), config: Config.parse(UNCONTAINED), watch };
   await box.git('branch', 'wave/A');
 });
 

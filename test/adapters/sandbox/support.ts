@@ -23,7 +23,7 @@ export function becomeUser(files: Record<string, string | object> = {}) {
 
 /** Runs an agent in the default sandbox. */
 export async function runContained(executor: string, config: object, { env = {}, model = null } = {}) {
-  const request = makeRequest(executor, config, { choice: { executor, model } });
+  const request = makeRequest(executor, { sandbox: {}, ...config }, { choice: { executor, model } });
   await contain(request, join(request.cwd, '..'));
   Object.assign(request.env, env);
   return { request, ...(await runAgent(request, watch)) };
