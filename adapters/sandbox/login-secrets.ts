@@ -24,7 +24,7 @@ export function parseLogin(text: string): Json | null {
 }
 
 /** Where the user's own copy of a CLI keeps its login. */
-export const loginFile = ({ sandbox }: CliDescriptor, env: NodeJS.ProcessEnv): string =>
+const loginFile = ({ sandbox }: CliDescriptor, env: NodeJS.ProcessEnv): string =>
   join(env[sandbox.variable] || join(env.HOME ?? homedir(), sandbox.usual), sandbox.login);
 
 /** A token may be renewed between an agent's commit of it and the push, and still be good. */

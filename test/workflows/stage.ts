@@ -110,7 +110,7 @@ export function latch() {
 export const untilCancelled = () => Context.current().cancelled;
 
 export const settingsOf = ({ config = {}, flags = {}, ...fields } = {}) => ({
-  config: Config.parse({ executors: { default: 'local' }, ...config }),
+  config: Config.parse({ executors: { default: 'custom' }, sandbox: { enabled: false }, ...config }),
   defaultBranch: 'main',
   forge: false,
   anchor: 'anchor',

@@ -109,9 +109,9 @@ test.each(Object.keys(STOPS))('the command that is advised at %s is taken as it 
   const entries = [...delivered.slice(0, /pr|ci-|landing|head/.test(reason) ? undefined : -2), stop(reason)];
   const action = advisedAction(stopOf(rowAfter(entries)));
   const { refusal, row } = decide(entries, { action, ...(action === 'tell' && { text: 'Use cents' }), done: true });
-  expect([refusal, stopOf(row), Boolean(nextStep(row))]).toEqual([null, null, true]);
+  expect([refusal, stopOf(row), Boolean(nextStep(row))]).toEqual([null, null, reason !== 'placeholder']);
   // Only new words make a Worker do otherwise.
-  if (nextStep(row).name === 'work') expect(action).toBe('tell');
+  if (nextStep(row)?.name === 'work') expect(action).toBe('tell');
 });
 
 test.each([
