@@ -3,7 +3,7 @@ import { expect, test } from 'vitest';
 import { relaying } from '../../activities/row/relay.js';
 import { sendLetter } from '../../adapters/agents/outbox.js';
 import { waveId } from '../../domain/ids.js';
-import { createSandbox, temporalClient, until } from '../support/sandbox.js';
+import { createSandbox, temporalClient, UNCONTAINED, until } from '../support/sandbox.js';
 
 test('a post is refused when its wave is terminated before reading it', async () => {
   const [{ project, home }, client] = await Promise.all([createSandbox(), temporalClient()]);
@@ -12,7 +12,7 @@ test('a post is refused when its wave is terminated before reading it', async ()
     taskQueue: 'unpolled',
     args: [{ wave: { project, name: 'w' }, plan: { rows: [], gates: [] } }],
   });
-  const bench = { ref: { wave: 'w', row: 'A' }, config: {}, place: { scratch: home } };
+  const bench = { ref: { wave: 'w', row: 'A' }, config: UNCONTAINED, place: { scratch: home } };
   const post = { kind: 'request', summary: 'Add the column' };
   const reply = relaying({ client, project }, bench, () => sendLetter(join(home, 'outbox'), { post }));
 
