@@ -1,6 +1,8 @@
 // The files that have a service manager run `wave up` at login.
+
 import { homedir } from 'node:os';
 import { join } from 'node:path';
+import { configHome } from '../adapters/system/home.js';
 
 interface LoginJob {
   /** The checkout's name. */
@@ -25,7 +27,7 @@ interface ServiceManager {
 const RETRY_SECONDS = 30;
 const NOTE = 'Written by Wave. It holds no secret: each credential comes from its _CMD variable.';
 
-const unitFolder = (): string => join(process.env.XDG_CONFIG_HOME || join(homedir(), '.config'), 'systemd', 'user');
+const unitFolder = (): string => join(configHome(), 'systemd', 'user');
 
 /** In quotes, systemd still reads backslashes and `%`, and in a command also `$`. */
 function unitWord(text: string): string {

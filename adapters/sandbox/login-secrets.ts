@@ -3,7 +3,8 @@ import { homedir } from 'node:os';
 import { dirname, join } from 'node:path';
 import { AGENT_CLIS } from '../../domain/descriptors/clis.js';
 import type { CliDescriptor } from '../../domain/descriptors/descriptor.js';
-import { isObject, type Json, tokensIn } from '../../domain/sandbox/grants.js';
+import { isObject, type Json } from '../../domain/json.js';
+import { tokensIn } from '../../domain/sandbox/grants.js';
 import { textOf } from '../system/files.js';
 import { waveHome } from '../system/home.js';
 

@@ -1,6 +1,6 @@
 import { execFileSync } from 'node:child_process';
 import { realpathSync, writeFileSync } from 'node:fs';
-import type { Json } from '../../domain/sandbox/grants.js';
+import type { Json } from '../../domain/json.js';
 import { replaceFile } from '../system/below.js';
 import { textOf } from '../system/files.js';
 import { parseLogin } from './login-secrets.js';

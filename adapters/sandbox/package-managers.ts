@@ -5,6 +5,7 @@ import { CACHES } from '../../domain/sandbox/defaults.js';
 import { looksRandom } from '../../domain/secrets/values.js';
 import { isInAny, writeBelow } from '../system/below.js';
 import { textOf } from '../system/files.js';
+import { configHome } from '../system/home.js';
 import type { Policy } from './policy.js';
 
 // Package managers get a cache in the sandbox, with the user's settings and none of their tokens.
@@ -14,8 +15,6 @@ const holdsCredential = (line: string): boolean =>
 
 const withoutCredentials = (text: string): string =>
   text.replace(/(?<=\/\/)[^/\s]*@/g, '').replace(/^.*$/gm, (line) => (holdsCredential(line) ? '' : line));
-
-const configHome = (): string => process.env.XDG_CONFIG_HOME || join(homedir(), '.config');
 
 /** Each variable that moves a file of settings, with the places where the user's may be. */
 function settingsFiles(): Record<string, string[]> {

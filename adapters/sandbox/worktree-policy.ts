@@ -10,7 +10,7 @@ import { commonDirOf, readRepository, settingOf } from '../git/settings.js';
 import { isInAny } from '../system/below.js';
 import { shortDigest } from '../system/digest.js';
 import { textOf } from '../system/files.js';
-import { waveHome } from '../system/home.js';
+import { configHome, waveHome } from '../system/home.js';
 import { repointedEnvironment } from '../system/repointed.js';
 import { strippedEnvironment } from '../system/secrets.js';
 import { hiddenFolders, namedSecrets, visibleSockets } from './hidden.js';
@@ -40,7 +40,7 @@ function objectsOf(common: string): string[] {
 
 /** Git would say nothing of a list of ignored files that it cannot find, and commit them. */
 function gitFiles(repository: Repository): string[] {
-  const folder = join(process.env.XDG_CONFIG_HOME || join(homedir(), '.config'), 'git');
+  const folder = join(configHome(), 'git');
   const named = ['core.excludesfile', 'core.attributesfile', 'core.hookspath', 'commit.template'].flatMap(
     (key) => settingOf(repository, key) || [],
   );

@@ -8,3 +8,5 @@ export function waveHome(): string {
 
 /** Where Wave keeps the programs that it has installed for itself. */
 export const programCache = (): string => join(process.env.XDG_CACHE_HOME || join(homedir(), '.cache'), 'wave');
+
+export const configHome = (): string => process.env.XDG_CONFIG_HOME || join(homedir(), '.config');

@@ -1,4 +1,3 @@
-import { exec } from 'node:child_process';
 import { mask, maskValues } from '../../domain/agents/redaction.js';
 import { AGENT_CLIS } from '../../domain/descriptors/clis.js';
 import { SERVICES } from '../../domain/descriptors/services.js';
@@ -7,6 +6,7 @@ import type { NamedSecret } from '../../domain/secrets/values.js';
 import { isStandIn, SHORTEST_SECRET } from '../../domain/secrets/values.js';
 import { loginSecrets } from '../sandbox/login-secrets.js';
 import { formsOf } from '../secrets/forms.js';
+import { printedSecret } from './printed-secret.js';
 
 /** Wave's own credentials. Each may also be given as `NAME_CMD`. */
 const CREDENTIALS = new Set(
@@ -15,7 +15,6 @@ const CREDENTIALS = new Set(
 const MODEL_KEYS = new Set(Object.values(AGENT_CLIS).flatMap(({ secrets }) => secrets));
 // For the secrets of programs that Wave knows nothing of, and Temporal's.
 const SECRET_NAME = /_(TOKEN|API_KEY|SECRET_ACCESS_KEY)$|^AWS_BEARER_TOKEN_|^TEMPORAL_.*(KEY_DATA|AUTH|AUTHORIZATION)$/;
-const LOOKUP_SECONDS = 30;
 // A looked-up token may expire while a wave is open.
 const LOOKUP_FRESH_MS = 5 * 60_000;
 
@@ -107,18 +106,8 @@ export async function loadSecrets(): Promise<void> {
   await Promise.all(firstLookups.values());
 }
 
-function lookUp(name: string, command: string): Promise<string> {
-  return new Promise((resolve, reject) => {
-    const child = exec(command, { timeout: LOOKUP_SECONDS * 1000, killSignal: 'SIGKILL' }, (error, stdout) => {
-      const value = stdout.trim();
-      if (!error && value) {
-        lookedUp.set(value, name);
-        return resolve(value);
-      }
-      // Neither the command nor its output is quoted: either may hold the secret.
-      const failure = error?.killed ? `did not finish in ${LOOKUP_SECONDS} s` : `exited with ${error?.code}`;
-      reject(new WaveError(`${name}_CMD ${error ? failure : 'printed nothing'}. Run it in a terminal to see why.`));
-    });
-    child.stdin?.end();
-  });
+async function lookUp(name: string, command: string): Promise<string> {
+  const value = await printedSecret(command, (what) => new WaveError(`${name}_CMD ${what}.`));
+  lookedUp.set(value, name);
+  return value;
 }

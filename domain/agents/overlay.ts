@@ -1,8 +1,6 @@
 import { CLIS } from '../descriptors/clis.js';
+import { isObject } from '../json.js';
 import type { CliKeys } from './cli-keys.js';
-
-const isObject = (value: unknown): value is Record<string, unknown> =>
-  typeof value === 'object' && value !== null && !Array.isArray(value);
 
 function overlay(under: unknown, over: unknown): unknown {
   if (Array.isArray(under) && Array.isArray(over))

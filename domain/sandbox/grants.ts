@@ -1,8 +1,6 @@
 // A subscription's login holds a grant: an access token that expires, and a refresh token that works once.
 
-export type Json = Record<string, unknown>;
-export const isObject = (value: unknown): value is Json =>
-  typeof value === 'object' && value !== null && !Array.isArray(value);
+import { isObject, type Json } from '../json.js';
 
 const RENEWED = /token|access|refresh|expires/i;
 const SECRET = /token|access|^refresh|key|secret/i;

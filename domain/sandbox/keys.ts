@@ -1,4 +1,4 @@
-import { isObject, type Json } from './grants.js';
+import { isObject, type Json } from '../json.js';
 
 /** Settings with only the listed keys. `permissions/deny` names a key within a key. */
 export function withKeys(settings: Json, keys: readonly string[]): Json {

@@ -1,7 +1,7 @@
 import { existsSync, readFileSync } from 'node:fs';
 import { type ParseError, parse as parseJsonc } from 'jsonc-parser';
 import { messageOf, WaveError } from '../../../domain/errors.js';
-import { isObject, type Json } from '../../../domain/sandbox/grants.js';
+import { isObject, type Json } from '../../../domain/json.js';
 import { oneLine } from '../../../domain/text.js';
 import type { Helper, Login } from '../policy.js';
 

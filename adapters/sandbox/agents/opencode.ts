@@ -1,7 +1,7 @@
 import { existsSync, readdirSync } from 'node:fs';
 import { delimiter, join, resolve } from 'node:path';
+import type { Json } from '../../../domain/json.js';
 import { words } from '../../../domain/sandbox/defaults.js';
-import type { Json } from '../../../domain/sandbox/grants.js';
 import { withKeys } from '../../../domain/sandbox/keys.js';
 import { isInAny, pathWithin } from '../../system/below.js';
 import {
