@@ -19,13 +19,15 @@ function become({ cwd, env }) {
 interface Options extends sandboxes.SandboxOptions {
   /** Commands start a Temporal worker in a process of its own, which a test can kill. `embedded` implies it. */
   apart?: boolean;
+  /** Given the real activities, it returns those that the Temporal worker runs. */
+  wrap?: (activities: object) => object;
 }
 
 export async function createSandbox(options: Options = {}) {
   const box = await sandboxes.createSandbox(options);
   const enter = ({ cwd = box.root, env = {} } = {}) => become({ cwd, env: { ...box.env, ...env } });
   enter();
-  let worker = options.apart || options.embedded ? null : await serve(box.root, box.project);
+  let worker = options.apart || options.embedded ? null : await serve(box.root, box.project, options.wrap);
 
   async function stopWorker() {
     const stopping = worker?.stop();
@@ -47,12 +49,12 @@ export async function createSandbox(options: Options = {}) {
     if (worker) throw new Error(`${what} needs a box with \`apart\`: this one's Temporal worker is the test itself.`);
   }
   let isThisBuild = true;
-  async function run(words: string[], { cwd, env } = {}) {
+  async function run(words: string[], { cwd, env, impatient } = {}) {
     if (!isThisBuild) return box.spawn(words, { cwd, env });
     if (words[0] === 'down') refuseIfServing('`wave down`');
     enter({ cwd, env });
     await worker?.keepCurrent();
-    return runCommand(words);
+    return runCommand(words, impatient);
   }
   return {
     ...box,
@@ -73,7 +75,7 @@ export async function createSandbox(options: Options = {}) {
     /** The next Temporal worker knows only what history and the disk hold. Agents go on meanwhile. */
     async restartWorker() {
       await stopWorker();
-      worker = await serve(box.root, box.project);
+      worker = await serve(box.root, box.project, options.wrap);
     },
   };
 }

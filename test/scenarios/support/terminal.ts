@@ -2,13 +2,14 @@ import { EventEmitter } from 'node:events';
 import { Writable } from 'node:stream';
 import { run } from '../../../client/cli/program.js';
 
-/** Runs a command line in this process, with no terminal to ask on. */
-export async function runCommand(words: string[]) {
+/** Runs a command line in this process, with no terminal to ask on. `impatient` presses Ctrl-C at its first progress. */
+export async function runCommand(words: string[], impatient = false) {
   const printed = { stdout: '', stderr: '' };
   const stream = (name: keyof typeof printed) =>
     new Writable({
       write(chunk, _, done) {
         printed[name] += chunk;
+        if (impatient && name === 'stderr') terminal.emit('SIGINT');
         done();
       },
     });

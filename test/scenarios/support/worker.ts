@@ -42,7 +42,7 @@ async function connect() {
 }
 
 /** Serves the checkout with the real workflows and activities, in the environment that this process has now. */
-export async function serve(root: string, project: string) {
+export async function serve(root: string, project: string, wrap = (activities) => activities) {
   connection ??= connect();
   const [target, slot] = [externalTarget(), workerSlot(root)];
   await takeOver({ root, project, target });
@@ -52,7 +52,9 @@ export async function serve(root: string, project: string) {
     identity: workerIdentity({ host, shared: false, build: thisBuild() }),
   };
   const queues = queueOptions({ root, project, host, client: await temporalClient() });
-  const workers = await Promise.all(queues.map((options) => SharingWorker.create({ ...options, ...shared })));
+  const workers = await Promise.all(
+    queues.map((options) => SharingWorker.create({ ...options, ...shared, activities: wrap(options.activities) })),
+  );
   const running = Promise.all(workers.map((worker) => worker.run()));
   const holder = await lastHolder(slot);
   /** It shares the commands' environment, and so is never outdated. Its record must say so. */
