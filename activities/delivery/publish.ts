@@ -88,6 +88,7 @@ export async function openPullRequest(
     branch,
     head,
     base,
+    known: publication.pr?.number,
     text: pullRequestText(account, around),
     amend: (current) => pullRequestText(account, around, current),
     draft: publication.draft,

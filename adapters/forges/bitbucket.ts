@@ -1,6 +1,7 @@
 import { WaveError } from '../../domain/errors.js';
 import type { PullRequestState } from '../../domain/row/delivery.js';
 import type { PullRequest } from '../../domain/row/evidence.js';
+import type { Remark } from '../../domain/row/remarks.js';
 import { listed } from '../../domain/text.js';
 import { type ForgeAddress, webUrlOf } from './address.js';
 import { isRefusal, requireRepository } from './api.js';
@@ -15,7 +16,7 @@ import type { ForgeOptions, MergeMethod } from './forge.js';
 import { closeIfOpen, type Forge, held, type MergeAnswer, type MergeRequest, numberOf } from './forge.js';
 import { gitLogin } from './git-login.js';
 import type { Proposal } from './pull-request-store.js';
-import { amended } from './pull-request-store.js';
+import { amended, ownAmong } from './pull-request-store.js';
 
 /** Its commits' hashes are cut short. */
 interface Pull {
@@ -103,17 +104,37 @@ export class BitbucketForge implements Forge {
         source.branch.name === branch && source.repository?.uuid === destination.repository.uuid,
     );
     const form = { type: 'pullrequest', title: text.title, description: text.body };
-    const result = ({ links, id }: Pull): PullRequest => ({ url: links.html.href, number: id, head });
-    const open = own.find(({ state }) => state === 'OPEN');
+    const result = ({ links, id }: Pick<Pull, 'links' | 'id'>): PullRequest => ({
+      url: links.html.href,
+      number: id,
+      head,
+    });
+    const destination = { branch: { name: base } };
+    const open = ownAmong(
+      own
+        .filter(({ state }) => state === 'OPEN')
+        .map((pull) => ({ ...pull, number: pull.id, state: 'open', base: { ref: pull.destination.branch.name } })),
+      proposal,
+    );
     if (open) {
       // An update that names no reviewers removes them, so whatever is to stay is sent again.
       const now = await this.read(result(open));
       const { title, body } = amended(proposal, now.title, now.description);
-      const update = { ...form, title, description: body, reviewers: now.reviewers, draft: draft ?? now.draft };
+      const update = {
+        ...form,
+        title,
+        description: body,
+        destination,
+        reviewers: now.reviewers,
+        draft: draft ?? now.draft,
+      };
       return result(await this.bitbucket.call('PUT', `/pullrequests/${open.id}`, update));
     }
-    const merged = own.find(({ state, source }) => state === 'MERGED' && head.startsWith(source.commit.hash));
-    const ends = { source: { branch: { name: branch } }, destination: { branch: { name: base } } };
+    const merged = own.find(
+      (pull) =>
+        pull.state === 'MERGED' && head.startsWith(pull.source.commit.hash) && pull.destination.branch.name === base,
+    );
+    const ends = { source: { branch: { name: branch } }, destination };
     return result(merged ?? (await this.create({ ...form, ...ends, draft })));
   }
 
@@ -154,9 +175,9 @@ export class BitbucketForge implements Forge {
       `/pullrequests?${EVERY_STATE}&sort=-updated_on&pagelen=50`,
     );
     return new Map(
-      values.map(({ id, state, source, updated_on, comment_count }) => [
+      values.map(({ id, state, source, destination, updated_on, comment_count }) => [
         id,
-        `${state} ${source.commit?.hash} ${updated_on} ${comment_count}`,
+        `${state} ${source.commit?.hash} ${destination.branch.name} ${updated_on} ${comment_count}`,
       ]),
     );
   }
@@ -167,6 +188,7 @@ export class BitbucketForge implements Forge {
     const known = {
       number: pull.id,
       head,
+      base: pull.destination.branch.name,
       mergeCommit: pull.merge_commit && (await this.wholeHash(pull.merge_commit)),
     };
     if (pull.state !== 'OPEN')
@@ -190,6 +212,10 @@ export class BitbucketForge implements Forge {
     };
   }
 
+  async remarks(pr: PullRequest): Promise<Remark[]> {
+    return (await bitbucketDiscussion(this.bitbucket, numberOf(pr), [])).remarks;
+  }
+
   /** Bitbucket takes no expected head, so the head is compared at the last moment. */
   async merge(pr: PullRequest, { head, method, title, message }: MergeRequest): Promise<MergeAnswer> {
     const before = await this.read(pr);
@@ -199,8 +225,8 @@ export class BitbucketForge implements Forge {
     if (pull.state !== 'OPEN') throw new WaveError(`Its PR, ${pr.url}, was declined.`);
     if (!head.startsWith(pull.source.commit.hash))
       return { kind: 'head-moved', head: await this.wholeHash(pull.source.commit) };
-    if (pull.draft) return held('Its PR is a draft', false);
-    if (unmet.length) return held(`Its merge checks want ${listed(unmet)}`, false);
+    if (pull.draft) return held('Its PR is a draft');
+    if (unmet.length) return held(`Its merge checks want ${listed(unmet)}`);
     try {
       const merged = await this.bitbucket.call<Pull | null>('POST', `/pullrequests/${pull.id}/merge`, {
         type: 'pullrequest_merge_parameters',
@@ -216,7 +242,7 @@ export class BitbucketForge implements Forge {
       if (!isRefusal(error, 400, 409)) throw error;
       if (error.status === 409 || /conflict|in progress|already/i.test(error.said))
         return { kind: 'stale', why: error.said };
-      if (/merge check|approv/i.test(error.said)) return held(error.said, false);
+      if (/merge check|approv/i.test(error.said)) return held(error.said);
       throw error;
     }
   }

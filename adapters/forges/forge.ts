@@ -1,6 +1,7 @@
 import { WaveError } from '../../domain/errors.js';
 import type { PullRequestState } from '../../domain/row/delivery.js';
 import type { PullRequest } from '../../domain/row/evidence.js';
+import type { Remark } from '../../domain/row/remarks.js';
 import type { ForgeAddress } from './address.js';
 import { Refusal } from './api.js';
 import type { Conversations } from './conversations.js';
@@ -13,8 +14,8 @@ export type MergeAnswer =
   | { kind: 'stale'; why: string }
   /** Branch protection wants the branch to hold the base's tip. A tangled one cannot be rebased, even if it holds that. */
   | { kind: 'behind'; isTangled?: boolean }
-  /** Branch protection wants an approval or a merge queue. Auto-merge is armed where the forge allows. */
-  | { kind: 'held'; why: string };
+  /** The forge wants something first, and auto-merge is off. A `queued` PR merges by itself, until it is disarmed. */
+  | { kind: 'held'; why: string; queued?: true };
 
 /** In the order of preference. */
 const MERGE_METHODS = ['merge', 'squash', 'rebase'] as const;
@@ -57,10 +58,13 @@ export interface Forge extends PullRequestStore {
   /** In one request: for each PR that changed lately, a text that changes when it does. CI does not count as a change. */
   recentChanges(): Promise<Map<number, string>>;
   look(pr: PullRequest): Promise<PullRequestState>;
+  /** All that was written on it, oldest first, also once it is merged or closed. */
+  remarks(pr: PullRequest): Promise<Remark[]>;
+  /** Never turns auto-merge on, which would merge whatever the two branches hold by then. */
   merge(pr: PullRequest, request: MergeRequest): Promise<MergeAnswer>;
   /** For a forge that may have no drafts, before a push that nobody has approved. False if it has none. */
   makeDraft?(pr: PullRequest): Promise<boolean>;
-  /** Undoes an armed auto-merge or a place in a merge queue, since the branch is about to change. */
+  /** Takes it out of a merge queue and turns auto-merge off, so that it does not merge by itself. */
   disarm(pr: PullRequest): Promise<void>;
 }
 
@@ -82,10 +86,7 @@ export async function closeIfOpen(isOpen: () => Promise<boolean>, close: () => P
 export const closedError = ({ url }: PullRequest): WaveError =>
   new WaveError(`Its PR is closed. Reopen ${url}, then retry.`);
 
-export function held(why: string, armed: boolean): MergeAnswer {
-  const next = armed ? 'Auto-merge is on' : 'Once that is settled, merge it there or land it again';
-  return { kind: 'held', why: `${why.replace(/\.$/, '')}. ${next}.` };
-}
+export const held = (why: string): MergeAnswer => ({ kind: 'held', why: `${why.replace(/\.$/, '')}.` });
 
 /** Throws if the wanted one is not allowed. */
 export function chooseMethod(

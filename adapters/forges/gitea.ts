@@ -1,6 +1,7 @@
 import { OutageError, WaveError } from '../../domain/errors.js';
 import type { PullRequestState } from '../../domain/row/delivery.js';
 import type { PullRequest } from '../../domain/row/evidence.js';
+import type { Remark } from '../../domain/row/remarks.js';
 import { type ForgeAddress, webUrlOf } from './address.js';
 import { isRefusal, nullOn } from './api.js';
 import type { Conversations } from './conversations.js';
@@ -21,7 +22,7 @@ import type { GiteaRepository } from './gitea-api.js';
 import { Gitea } from './gitea-api.js';
 import { giteaConversations, giteaDiscussion } from './gitea-remarks.js';
 import type { Proposal } from './pull-request-store.js';
-import { amended } from './pull-request-store.js';
+import { amended, ownAmong } from './pull-request-store.js';
 
 interface Pull {
   number: number;
@@ -37,7 +38,7 @@ interface Pull {
   merge_commit_sha: string | null;
   updated_at: string;
   head: { ref: string; sha: string; repo_id: number };
-  base: { repo_id: number };
+  base: { ref: string; repo_id: number };
 }
 
 interface Status {
@@ -106,15 +107,19 @@ export class GiteaForge implements Forge {
     return `${webUrlOf(this.address)}/${this.address.repo}/compare/${from}...${to}`;
   }
 
-  private async find({ branch, base, head }: Proposal): Promise<Pull | null> {
-    const first = await this.gitea
-      .call<Pull>('GET', `/pulls/${encodeURIComponent(base)}/${encodeURIComponent(branch)}`)
-      .catch(nullOn(404));
-    if (!first || first.state === 'open') return first;
-    // That address gives only one of a branch's PRs, and the list cannot be filtered by branch.
+  private async find(proposal: Proposal): Promise<Pull | null> {
+    const { branch, base, head, known } = proposal;
+    const get = (path: string): Promise<Pull | null> => this.gitea.call<Pull>('GET', path).catch(nullOn(404));
+    const first = await get(`/pulls/${encodeURIComponent(base)}/${encodeURIComponent(branch)}`);
+    if (first?.state === 'open') return first;
+    // That address gives only one of a branch's PRs into that base, and the list cannot be filtered by branch.
     const open = await this.gitea.everyPage<Pull>('/pulls', { state: 'open' });
-    const later = open.find((pull) => pull.head.ref === branch && pull.head.repo_id === pull.base.repo_id);
-    if (later || !first.merged) return later ?? first;
+    const last = known ? await get(`/pulls/${known}`) : null;
+    const unmerged = [...open, ...(last ? [last] : [])].filter(
+      (pull) => !pull.merged && pull.head.ref === branch && pull.head.repo_id === pull.base.repo_id,
+    );
+    const own = ownAmong(unmerged, proposal);
+    if (own || !first?.merged) return own ?? first;
     // A merged PR shows its branch's present tip as its head, so only its own ref says what was merged.
     const refs = await this.gitea.call<{ object: { sha: string } }[]>('GET', `/git/refs/pull/${first.number}/head`);
     return refs[0]?.object.sha === head ? first : null;
@@ -130,7 +135,7 @@ export class GiteaForge implements Forge {
       const { html_url, number, draft, merged } = found?.merged
         ? found
         : found
-          ? await this.gitea.call<Pull>('PATCH', `/pulls/${found.number}`, { ...text, state: 'open' })
+          ? await this.gitea.call<Pull>('PATCH', `/pulls/${found.number}`, { ...text, state: 'open', base })
           : await this.gitea.call<Pull>('POST', '/pulls', { ...text, head: branch, base });
       const pr = { url: html_url, number, head };
       if (!proposal.onlyAsDraft || merged || draft !== false) return pr;
@@ -160,19 +165,23 @@ export class GiteaForge implements Forge {
   async recentChanges(): Promise<Map<number, string>> {
     const pulls = await this.gitea.call<Pull[]>('GET', '/pulls?state=all&sort=recentupdate&limit=50');
     return new Map(
-      pulls.map(({ number, state, head, updated_at, comments, review_comments }) => [
+      pulls.map(({ number, state, head, base, updated_at, comments, review_comments }) => [
         number,
-        `${state} ${head.sha} ${updated_at} ${comments} ${review_comments}`,
+        `${state} ${head.sha} ${base.ref} ${updated_at} ${comments} ${review_comments}`,
       ]),
     );
   }
 
   async look(pr: PullRequest): Promise<PullRequestState> {
-    const { number, state, merged, merge_commit_sha, head } = await this.read(pr);
-    const known = { number, head: head.sha, mergeCommit: merged ? merge_commit_sha : null };
+    const { number, state, merged, merge_commit_sha, head, base } = await this.read(pr);
+    const known = { number, head: head.sha, base: base.ref, mergeCommit: merged ? merge_commit_sha : null };
     if (state !== 'open') return { ...known, ...NO_FEEDBACK, state: merged ? 'merged' : 'closed' };
     const ci = await summariseCi(await this.ciReports(head.sha), this.options.ignoreChecks);
     return { ...known, ...ci, state, ...(await giteaDiscussion(this.gitea, number)) };
+  }
+
+  async remarks(pr: PullRequest): Promise<Remark[]> {
+    return (await giteaDiscussion(this.gitea, numberOf(pr))).remarks;
   }
 
   private async ciReports(commit: string): Promise<CiReport[]> {
@@ -199,11 +208,11 @@ export class GiteaForge implements Forge {
     const why = refusal?.said.replace(/^.*\[reason: (.*)\]$/, '$1') ?? 'it does not show the merge';
     if (refusal?.status !== 405 || /try again later/i.test(why)) return { kind: 'stale', why };
     if (/behind the base/i.test(why)) return { kind: 'behind' };
-    if (/user not allowed|work in progress/i.test(why)) return held(why, false);
-    if (!/approvals|status checks|requested changes|review requests/i.test(why)) throw refusal;
-    // 409 says that it is armed already.
-    await this.gitea.call('POST', path, { ...form, merge_when_checks_succeed: true }).catch(nullOn(409));
-    return held(why, true);
+    if (!/user not allowed|work in progress|approvals|status checks|requested changes|review requests/i.test(why))
+      throw refusal;
+    // 403 says that the auto-merge is another person's own.
+    await this.disarm(pr).catch(nullOn(403));
+    return held(why);
   }
 
   async disarm(pr: PullRequest): Promise<void> {

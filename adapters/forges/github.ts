@@ -1,6 +1,7 @@
 import { messageOf, OutageError, WaveError } from '../../domain/errors.js';
 import type { PullRequestState } from '../../domain/row/delivery.js';
 import type { PullRequest } from '../../domain/row/evidence.js';
+import type { Remark } from '../../domain/row/remarks.js';
 import { type ForgeAddress, webUrlOf } from './address.js';
 import { isRefusal, nullOn } from './api.js';
 import type { Conversations } from './conversations.js';
@@ -24,13 +25,11 @@ import { githubConversations, githubDiscussion } from './github-remarks.js';
 import type { BranchRules } from './github-rules.js';
 import { readRules } from './github-rules.js';
 import type { Proposal } from './pull-request-store.js';
-import { amended } from './pull-request-store.js';
+import { amended, ownAmong } from './pull-request-store.js';
 
 type Pull = Awaited<ReturnType<GitHub['octokit']['pulls']['get']>>['data'];
 
 // Auto-merge has no REST form, and neither has a change between draft and ready.
-const ARM =
-  'mutation($input: EnablePullRequestAutoMergeInput!) { enablePullRequestAutoMerge(input: $input) { clientMutationId } }';
 const DISARM =
   'mutation($input: DisablePullRequestAutoMergeInput!) { disablePullRequestAutoMerge(input: $input) { clientMutationId } }';
 const TO_DRAFT =
@@ -40,7 +39,7 @@ const TO_READY =
 /** What GitHub says, of a new PR and of an open one, where the account's plan has no drafts. */
 const NO_DRAFTS = /draft pull requests are not supported|permission to convert the pull request/i;
 
-const QUEUED: MergeAnswer = { kind: 'held', why: 'It is in the merge queue.' };
+const QUEUED: MergeAnswer = { kind: 'held', why: 'It is in the merge queue.', queued: true };
 const RULES_FRESH_MS = 5 * 60_000;
 
 export class GitHubForge implements Forge {
@@ -127,7 +126,7 @@ export class GitHubForge implements Forge {
   }
 
   async open(proposal: Proposal): Promise<PullRequest | null> {
-    const { branch, head, draft, onlyAsDraft } = proposal;
+    const { branch, head, base, draft, onlyAsDraft } = proposal;
     const { octokit, at } = this.github;
     // The filter is ignored in silence unless it has the owner's present name, which origin's URL may not.
     const { id, owner } = await this.github.repository();
@@ -143,10 +142,9 @@ export class GitHubForge implements Forge {
       (pull) => pull.head.ref === branch && (fork ? pull.head.repo?.full_name === fork : pull.head.repo?.id === id),
     );
     // A merged PR with another head is earlier work on a branch of the same name.
-    const found =
-      own.find(({ state }) => state === 'open') ??
-      own.find((pull) => pull.merged_at && pull.head.sha === head) ??
-      own.find((pull) => !pull.merged_at);
+    const unmerged = own.filter((pull) => !pull.merged_at);
+    const merged = own.find((pull) => pull.merged_at && pull.head.sha === head && pull.base.ref === base);
+    const found = ownAmong(unmerged, proposal) ?? merged ?? unmerged[0];
     if (found?.merged_at) return { url: found.html_url, number: found.number, head };
 
     const update =
@@ -159,6 +157,9 @@ export class GitHubForge implements Forge {
       });
     // A closed PR whose branch has been rewritten cannot be opened again.
     const updated = await (found?.state === 'closed' ? update?.catch(nullOn(422)) : update);
+    // Only an open PR's base can be changed.
+    if (updated && updated.data.base.ref !== base)
+      await octokit.pulls.update({ ...at, pull_number: updated.data.number, base });
     if (updated && draft !== undefined && !(await this.setDraft(updated.data, draft)) && onlyAsDraft) {
       await this.close({ url: updated.data.html_url, number: updated.data.number, head });
       return null;
@@ -218,15 +219,10 @@ export class GitHubForge implements Forge {
       direction: 'desc',
       per_page: 100,
     });
-    // Another PR's merge can leave an armed one behind, and does not count as a change to it.
-    const lastMerge = data
-      .flatMap(({ merged_at }) => merged_at ?? [])
-      .sort()
-      .at(-1);
     return new Map(
-      data.map(({ number, state, head, updated_at, auto_merge }) => [
+      data.map(({ number, state, head, base, updated_at }) => [
         number,
-        `${state} ${head.sha} ${updated_at} ${auto_merge && lastMerge}`,
+        `${state} ${head.sha} ${base.ref} ${updated_at}`,
       ]),
     );
   }
@@ -235,7 +231,7 @@ export class GitHubForge implements Forge {
     const pull = await this.read(pr);
     const { number, state, merged, merge_commit_sha, head } = pull;
     // Until the merge, `merge_commit_sha` is a trial.
-    const known = { number, head: head.sha, mergeCommit: merged ? merge_commit_sha : null };
+    const known = { number, head: head.sha, base: pull.base.ref, mergeCommit: merged ? merge_commit_sha : null };
     if (state !== 'open') return { ...known, ...NO_FEEDBACK, state: merged ? 'merged' : 'closed' };
     const { requiredChecks, hasMergeQueue } = await this.rules(pull.base.ref);
     const reports = await ciReports(this.github, head.sha);
@@ -248,8 +244,11 @@ export class GitHubForge implements Forge {
       ...(await summariseCi(reports, this.options.ignoreChecks, required)),
       ...(await githubDiscussion(this.github, number)),
       ...(ejection && { ejection }),
-      ...(pull.auto_merge && pull.mergeable_state === 'behind' && { isLeftBehind: true }),
     };
+  }
+
+  async remarks(pr: PullRequest): Promise<Remark[]> {
+    return (await githubDiscussion(this.github, numberOf(pr))).remarks;
   }
 
   async merge(pr: PullRequest, request: MergeRequest): Promise<MergeAnswer> {
@@ -257,18 +256,17 @@ export class GitHubForge implements Forge {
     if (pull.merged) return { kind: 'merged', commit: pull.merge_commit_sha ?? pull.head.sha };
     if (pull.state !== 'open') throw closedError(pr);
     if (pull.head.sha !== request.head) return { kind: 'head-moved', head: pull.head.sha };
-    if (pull.draft) return held('Its PR is a draft', false);
+    if (pull.draft) return held('Its PR is a draft');
     if ((await this.fork()) && (await this.github.mayOnlyRead(await this.github.repository())))
-      return { kind: 'held', why: `A maintainer of ${this.address.repo} must merge it.` };
+      return held(`A maintainer of ${this.address.repo} must merge it`);
     const { hasMergeQueue } = await this.rules(pull.base.ref, 0);
     if (hasMergeQueue && (await placeInQueue(this.github, pull)).isQueued) return QUEUED;
     if (!pull.mergeable)
       return { kind: 'stale', why: pull.mergeable === null ? 'it is still checking the PR' : 'it sees a conflict' };
     // Asked first, because an administrator's token would merge straight past the protection.
     if (pull.mergeable_state === 'behind') return { kind: 'behind' };
-    if (pull.mergeable_state === 'blocked')
-      return this.arm(pull, request, 'Branch protection wants an approval or a check');
     if (hasMergeQueue) return this.queue(pull, request);
+    if (pull.mergeable_state === 'blocked') return this.hold(pull, 'Branch protection wants an approval or a check');
     if (request.method === 'rebase' && pull.rebaseable === false) return { kind: 'behind', isTangled: true };
 
     try {
@@ -286,7 +284,7 @@ export class GitHubForge implements Forge {
       if (error.status === 409 || /was modified|not mergeable|in progress/i.test(error.said))
         return { kind: 'stale', why: error.said };
       if (/review|status check|merge queue|conversation|deployment/i.test(error.said))
-        return this.arm(pull, request, error.said);
+        return this.hold(pull, error.said);
       throw error;
     }
   }
@@ -297,34 +295,23 @@ export class GitHubForge implements Forge {
       return QUEUED;
     } catch (error) {
       if (!isRefusal(error, 200)) throw error;
-      // Auto-merge queues it once it is ready.
-      return this.arm(pull, request, `The merge queue will not take it yet: ${error.said}`);
+      return this.hold(pull, `The merge queue will not take it yet: ${error.said}`);
     }
   }
 
-  private async arm(pull: Pull, { head, method, title, message }: MergeRequest, why: string): Promise<MergeAnswer> {
-    if (pull.auto_merge) return held(why, true);
-    const input = {
-      pullRequestId: pull.node_id,
-      expectedHeadOid: head,
-      mergeMethod: method.toUpperCase(),
-      commitHeadline: title,
-      commitBody: message,
-    };
-    try {
-      await this.github.graphql(ARM, { input });
-      return held(why, true);
-    } catch (error) {
-      if (error instanceof OutageError) throw error;
-      // Whatever blocked it has cleared in the meantime.
-      return /clean status/i.test(messageOf(error)) ? { kind: 'stale', why } : held(why, false);
-    }
+  private async hold(pull: Pull, why: string): Promise<MergeAnswer> {
+    await this.stopAutoMerge(pull);
+    return held(why);
+  }
+
+  private async stopAutoMerge(pull: Pull): Promise<void> {
+    if (pull.auto_merge) await this.github.graphql(DISARM, { input: { pullRequestId: pull.node_id } });
   }
 
   async disarm(pr: PullRequest): Promise<void> {
     const pull = await this.read(pr);
     if (pull.state !== 'open') return;
-    if (pull.auto_merge) await this.github.graphql(DISARM, { input: { pullRequestId: pull.node_id } });
+    await this.stopAutoMerge(pull);
     if ((await this.rules(pull.base.ref)).hasMergeQueue) await dequeue(this.github, pull);
   }
 }

@@ -74,6 +74,8 @@ export interface PullRequestState {
   number: number;
   state: 'open' | 'merged' | 'closed';
   head: string;
+  /** The branch that it targets now, or was merged into. */
+  base: string;
   /** The commit that the merge put on the base branch. */
   mergeCommit: string | null;
   /** Of `head`. `none` means that nothing has reported, which is not a pass. */

@@ -3,7 +3,6 @@ import { createForgeBox } from '../scenarios/support/box.js';
 import { startBitbucket } from '../support/hosted/bitbucket.js';
 import { giteaRepository } from '../support/hosted/gitea.js';
 import { startLinear } from '../support/hosted/linear.js';
-import { until } from '../support/sandbox.js';
 import { draft, testIssuesLanding } from './journeys/issues.js';
 
 testIssuesLanding(['github', 'squash']);
@@ -13,11 +12,11 @@ test('a protected branch is announced, a PR waits for its approval, and the next
   const box = await createForgeBox(forge, { A: {}, B: {} }, { host: { ci: 'none', pollSeconds: 1 } });
   await forge.protect({ approvals: 1, upToDate: true });
   expect((await box.start()).stderr).toContain('trunk is protected');
-  expect((await box.wave('land', 'w', 'A')).stdout).toContain('Auto-merge is on');
+  expect((await box.wave('land', 'w', 'A')).stdout).toContain('approvals');
   expect(box.landedFiles()).toEqual([]);
 
   await forge.review(await box.prOf('A'), 'colleague', 'approve');
-  await until(async () => (await box.row('A')).landed);
+  await box.must('land', 'w', 'A');
   await forge.review(await box.prOf('B'), 'colleague', 'approve');
   await box.must('land', 'w');
   expect([box.landedFiles(), box.runs('B')]).toEqual([

@@ -88,6 +88,7 @@ describe.each(Object.keys(FORGES))('%s', (kind) => {
       number: pr.number,
       state: 'open',
       head: pr.head,
+      base: 'trunk',
       mergeCommit: null,
       ci: 'none',
       ciFailure: '',
@@ -240,6 +241,31 @@ describe.each(Object.keys(FORGES))('%s', (kind) => {
     },
   );
 
+  test('a PR that was pointed at another branch is pointed back, and has a successor only if it was merged there', async () => {
+    const proposal = await clone.propose('retargeted');
+    const pr = await clone.forge.open(proposal);
+    const stamp = (await clone.forge.recentChanges()).get(pr.number);
+    await service.retarget(pr.number, 'release');
+    expect((await clone.forge.look(pr)).base).toBe('release');
+    expect((await clone.forge.recentChanges()).get(pr.number)).not.toBe(stamp);
+    expect([await clone.forge.open(proposal), (await clone.forge.look(pr)).base]).toEqual([pr, 'trunk']);
+
+    const again = { ...proposal, known: pr.number };
+    if (kind !== 'bitbucket') {
+      await service.retarget(pr.number, 'release');
+      await service.closeByHand(pr.number);
+      expect(await clone.forge.open(again)).toEqual(pr);
+      expect(await clone.forge.look(pr)).toMatchObject({ state: 'open', base: 'trunk' });
+    }
+
+    await service.retarget(pr.number, 'release');
+    await service.mergeByHand(pr.number, 'merge');
+    await service.comment(pr.number, 'colleague', 'Too late.');
+    expect(await clone.forge.look(pr)).toMatchObject({ state: 'merged', base: 'release' });
+    expect(await clone.forge.remarks(pr)).toMatchObject([{ body: 'Too late.' }]);
+    expect(await clone.forge.look(await clone.forge.open(again))).toMatchObject({ state: 'open', base: 'trunk' });
+  });
+
   if (kind === 'gitea')
     test('a PR lands by rebase', async () => {
       const pr = await clone.forge.open(await clone.propose('rebased'));
@@ -254,17 +280,17 @@ describe.each(Object.keys(FORGES))('%s', (kind) => {
     for (const _ of [1, 2]) expect((await clone.forge.merge(second, request(second.head))).kind).toBe('stale');
   });
 
-  test('branch protection holds a merge, and a disarmed PR waits even once it is approved', async () => {
+  test('branch protection holds a merge, and the PR does not merge by itself once it is approved', async () => {
     await service.protect({ approvals: 1 });
     expect(await clone.forge.preflight('trunk', 'merge')).toEqual([expect.stringContaining('trunk is protected')]);
     const pr = await clone.forge.open(await clone.propose('held'));
-    const held = {
-      kind: 'held',
-      why: expect.stringContaining(kind === 'bitbucket' ? 'land it again' : 'Auto-merge is on'),
-    };
-    expect([await merge(pr), await merge(pr)]).toEqual([held, held]);
-    await clone.forge.disarm(pr);
-    await clone.forge.disarm(pr);
+    const held = { kind: 'held', why: expect.stringMatching(/approval/) };
+    expect(await merge(pr)).toEqual(held);
+    // Gitea would refuse this if auto-merge were on already.
+    await service.armAutoMerge?.(pr.number);
+    expect(await merge(pr)).toEqual(held);
+    if (kind === 'gitea')
+      expect(service.wire.log.at(-1)).toMatchObject({ line: expect.stringMatching(/^DELETE/), status: 204 });
     await service.review(pr.number, 'colleague', 'approve');
     expect((await clone.forge.look(pr)).state).toBe('open');
     expect((await merge(pr)).kind).toBe('merged');

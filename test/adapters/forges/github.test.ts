@@ -135,18 +135,6 @@ test('a landing waits out the settling time, passes a waived check, and names on
   expect((await obstacle({ ciGraceMinutes: 1e-9 })).cause).toContain('requires test, which has not reported');
 });
 
-test('the watcher sees in its next rounds that a merge has left an armed and approved PR behind', async () => {
-  const [first, second] = [await opened('ahead'), await opened('left')];
-  Object.assign(github.settings, { approvals: 2, upToDate: true });
-  await merge(second);
-  await github.review(second.number, 'colleague', 'approve');
-  const poller = new PullRequestPoller(clone.forge);
-  for (let round = 0; round < 9; round++) expect(await poller.round(watching(second))).toEqual([]);
-  await github.mergeByHand(first.number, 'merge');
-  const rounds = [await poller.round(watching(second)), await poller.round(watching(second))];
-  expect(rounds.flat()).toMatchObject([{ event: { kind: 'left-behind' } }]);
-});
-
 test('the preflight says that no file sets up CI, until one does or none is expected', async () => {
   const notes = (host: object) =>
     forgeNotes({ root: clone.root, config: Config.parse({ host }) }, clone.forge, 'trunk');
@@ -187,9 +175,13 @@ test('a PR lands by rebase, unless a merge in it resolves a conflict', async () 
 });
 
 test('a PR joins the merge queue though the token could pass it, leaves it before a push, and is seen to be put out', async () => {
-  expect(await ruled({ mergeQueue: true, allowsAutoMerge: false })).toEqual([expect.stringContaining('merge queue')]);
+  expect(await ruled({ mergeQueue: true, approvals: 1 })).toEqual([expect.stringContaining('merge queue')]);
   const pr = await opened('queued');
-  for (const _ of [1, 2]) expect(await merge(pr)).toEqual({ kind: 'held', why: 'It is in the merge queue.' });
+  expect(await merge(pr)).toEqual({ kind: 'held', why: expect.stringContaining('approving review is required') });
+  await github.review(pr.number, 'colleague', 'approve');
+  expect(github.isQueued(pr.number)).toBe(false);
+  for (const _ of [1, 2])
+    expect(await merge(pr)).toEqual({ kind: 'held', why: 'It is in the merge queue.', queued: true });
   expect(github.isQueued(pr.number)).toBe(true);
   for (const _ of [1, 2]) await clone.forge.disarm(pr);
   expect([github.isQueued(pr.number), (await clone.forge.look(pr)).ejection]).toEqual([false, undefined]);
@@ -278,7 +270,7 @@ test('an idle PR is looked at ever more rarely, and a change is seen in the next
 test('the watcher switches auto-merge off when a commit is pushed after the verdict', async () => {
   github.settings.approvals = 1;
   const pr = await opened('armed');
-  expect((await merge(pr)).why).toContain('Auto-merge is on');
+  await github.armAutoMerge(pr.number);
   await clone.remote.push('wave/armed', await clone.commit('late.txt'), pr.head);
   await new PullRequestPoller(clone.forge).round(watching(pr));
   await github.review(pr.number, 'colleague', 'approve');

@@ -42,6 +42,7 @@ export function bareRepository(login: string) {
           .split('\n')
           .map((line) => line.split(' ') as [string, string]),
       ),
+    ensureBranch: (name: string) => attempt('branch', name, 'trunk'),
     contains: (commit: string, ancestor: string) => attempt('merge-base', '--is-ancestor', ancestor, commit) !== null,
     merge(base: string, head: string, squash: boolean, message: string) {
       const tree = mergedTree(base, head);

@@ -95,12 +95,12 @@ export async function startBitbucket(): Promise<
     });
     return String(commentIds);
   }
-  const listed = ({ id, state, draft, title, description, updated_on, branch, sha, mergeCommit, comments }) => ({
+  const listed = ({ id, state, draft, title, description, updated_on, branch, base, sha, mergeCommit, comments }) => ({
     ...{ id, state, draft, title, description, updated_on, comment_count: comments.length },
     links: { html: { href: `https://bitbucket.example/acme/shop/pull-requests/${id}` } },
     source: { branch: { name: branch }, commit: { hash: sha.slice(0, 12) }, repository: { uuid: '{shop}' } },
     task_count: 0,
-    destination: { branch: { name: 'trunk' }, repository: { uuid: '{shop}' } },
+    destination: { branch: { name: base }, repository: { uuid: '{shop}' } },
     merge_commit: mergeCommit ? { hash: mergeCommit.slice(0, 12) } : null,
   });
   const show = (pull): Reply => ({
@@ -109,7 +109,7 @@ export async function startBitbucket(): Promise<
   });
   function merge(pull, strategy: string, message: string) {
     if (pull.draft) return refusal(400, 'A draft pull request cannot be merged.');
-    const mergeCommit = repository.merge('trunk', pull.sha, strategy === 'squash', message);
+    const mergeCommit = repository.merge(pull.base, pull.sha, strategy === 'squash', message);
     return mergeCommit
       ? show(touch(pull, { state: 'MERGED', mergeCommit }))
       : refusal(400, "You can't merge until you resolve all merge conflicts.");
@@ -125,7 +125,9 @@ export async function startBitbucket(): Promise<
       );
       return found.sort((a, b) => b.updated_on.localeCompare(a.updated_on)).map(listed);
     },
-    [`POST ${REPOSITORY}/pullrequests`]({ body: { title, description, source, reviewers = [], draft = false } }) {
+    [`POST ${REPOSITORY}/pullrequests`]({
+      body: { title, description, source, destination, reviewers = [], draft = false },
+    }) {
       if (reviewers.some(({ uuid }) => uuid === '{bot}'))
         return refusal(400, 'reviewers: bot is the author and cannot be included as a reviewer.');
       const branch = source.branch.name;
@@ -137,6 +139,7 @@ export async function startBitbucket(): Promise<
           title,
           description,
           branch,
+          base: destination.branch.name,
           sha: repository.tips().get(branch),
           participants: new Map(),
           comments: [],
@@ -147,9 +150,9 @@ export async function startBitbucket(): Promise<
       return { ...show(pulls.at(-1)), status: 201 };
     },
     [`GET ${PULL}`]: ({ pull }) => show(pull),
-    [`PUT ${PULL}`]: ({ pull, body: { title, description, reviewers = [], draft = pull.draft } }) =>
+    [`PUT ${PULL}`]: ({ pull, body: { title, description, destination, reviewers = [], draft = pull.draft } }) =>
       pull.state === 'OPEN'
-        ? show(touch(pull, { title, description, reviewers, draft }))
+        ? show(touch(pull, { title, description, reviewers, draft, base: destination?.branch.name ?? pull.base }))
         : refusal(400, 'Can only update an open pull request.'),
     [`POST ${PULL}/decline`]: ({ pull }) =>
       pull.state === 'OPEN'
@@ -282,6 +285,10 @@ export async function startBitbucket(): Promise<
     },
     resolveThread: async (_, id) => Object.assign(findComment(id), { resolution: { type: 'comment_resolution' } }),
     editPullBody: async (number, description) => touch(pulls[number - 1], { description }),
+    async retarget(number, base) {
+      repository.ensureBranch(base);
+      touch(pulls[number - 1], { base });
+    },
     mergeByHand: async (number, method) => merge(pulls[number - 1], method, 'Merged by hand'),
     closeByHand: async (number) => touch(pulls[number - 1], { state: 'DECLINED' }),
     async protect(rules) {

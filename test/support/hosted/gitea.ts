@@ -156,6 +156,13 @@ export async function giteaRepository(): Promise<TestForge & TestTracker> {
     resolveThread: (_, comment_id) =>
       server.submit(`/${repo}/issues/resolve_conversation`, { origin: 'diff', action: 'Resolve', comment_id }),
     editPullBody: (number, body) => call('PATCH', `/pulls/${number}`, { body }, 'colleague'),
+    async retarget(number, base) {
+      if (!(await call('GET', `/branches/${base}`).catch(() => null)))
+        await call('POST', '/branches', { new_branch_name: base, old_branch_name: 'trunk' });
+      await call('PATCH', `/pulls/${number}`, { base }, 'colleague');
+    },
+    armAutoMerge: (number) =>
+      call('POST', `/pulls/${number}/merge`, { Do: 'merge', merge_when_checks_succeed: true }, 'bot'),
     // It refuses while it is still checking the PR.
     mergeByHand: (number, method) =>
       until(() =>

@@ -18,7 +18,6 @@ export function githubPulls(repository: ReturnType<typeof bareRepository>, track
     mayPush: true,
     /** The repository that this one is a fork of. */
     parent: '',
-    allowsAutoMerge: true,
     allowsMergeCommits: true,
     /** On some plans, a private repository has none. */
     hasDrafts: true,
@@ -178,12 +177,14 @@ export function githubPulls(repository: ReturnType<typeof bareRepository>, track
       );
     },
     'pulls/get': onPull((issue) => ok(show(issue))),
-    'pulls/update': onPull((issue, { owner, repo, pull_number, ...change }) => {
+    'pulls/update': onPull((issue, { owner, repo, pull_number, base, ...change }) => {
       const { merged_at, ref, sha } = issue.pull;
       if (change.state === 'open' && issue.state === 'closed' && (merged_at || !repository.contains(ref, sha)))
         return invalid(`state cannot be changed. The ${ref} branch was force-pushed or recreated.`);
       if (change.state === 'closed' && merged_at)
         return invalid('state cannot be changed. The pull request is merged.');
+      if (base && issue.state === 'closed') return invalid('Cannot change the base branch of a closed pull request.');
+      if (base) issue.pull.base = base;
       return tooLong(change.body) || ok(listed(touch(Object.assign(issue, change))));
     }),
     // The token is taken for an administrator's, which classic protection and a merge queue let through.
@@ -251,6 +252,7 @@ export function githubPulls(repository: ReturnType<typeof bareRepository>, track
     enqueuePullRequest: mutation((issue, { expectedHeadOid }) => {
       if (!settings.mergeQueue || expectedHeadOid !== issue.pull.sha || isQueued(issue))
         throw new Declined('It cannot be queued');
+      if (!isApproved(issue)) throw new Declined('At least 1 approving review is required');
       issue.pull.queueEvents.push({ __typename: 'AddedToMergeQueueEvent' });
     }),
     dequeuePullRequest: mutation((issue) => {
@@ -269,15 +271,6 @@ export function githubPulls(repository: ReturnType<typeof bareRepository>, track
     },
     convertPullRequestToDraft: mutation((issue) => setDraft(issue, true)),
     markPullRequestReadyForReview: mutation((issue) => setDraft(issue, false)),
-    enablePullRequestAutoMerge: mutation(({ pull }, input) => {
-      if (!settings.allowsAutoMerge) throw new Declined('Auto merge is not allowed for this repository');
-      if (input.expectedHeadOid !== pull.sha) throw new Declined('The head has changed');
-      pull.autoMerge = {
-        method: input.mergeMethod.toLowerCase(),
-        title: input.commitHeadline,
-        message: input.commitBody,
-      };
-    }),
     disablePullRequestAutoMerge: mutation(({ pull }) => Object.assign(pull, { autoMerge: null })),
   };
 
@@ -343,6 +336,12 @@ export function githubPulls(repository: ReturnType<typeof bareRepository>, track
         { resolved: true },
       ),
     editPullBody: async (number: number, body: string) => Object.assign(touch(tracker.find(number)), { body }),
+    async retarget(number: number, base: string) {
+      repository.ensureBranch(base);
+      touch(tracker.find(number)).pull.base = base;
+    },
+    armAutoMerge: async (number: number) =>
+      Object.assign(tracker.find(number).pull, { autoMerge: { method: 'merge' } }),
     mergeByHand: async (number: number, method: string) => merge(tracker.find(number), { method }),
     closeByHand: async (number: number) => Object.assign(touch(tracker.find(number)), { state: 'closed' }),
     protect: async (rules: object) => Object.assign(settings, rules),

@@ -90,6 +90,10 @@ export interface TestForge extends Service {
   /** Takes the id of the thread's first comment. */
   resolveThread(number: number, id: string): Promise<unknown>;
   editPullBody(number: number, body: string): Promise<unknown>;
+  /** Points the PR at another branch, which is made at the tip of `trunk` if there is none. */
+  retarget(number: number, base: string): Promise<unknown>;
+  /** As a person does, or as Wave 0.2.0 did, with Wave's own account. Bitbucket has none. */
+  armAutoMerge?(number: number): Promise<unknown>;
   mergeByHand(number: number, method: 'merge' | 'squash'): Promise<unknown>;
   closeByHand(number: number): Promise<unknown>;
   protect(rules: { approvals?: number; upToDate?: boolean }): Promise<unknown>;
