@@ -42,6 +42,13 @@ export const isWaves = (body: string): boolean =>
 
 export const isCommand = (body: string): boolean => /^\/wave(\s|$)/i.test(body.trimStart());
 
+/** Whether a remark could be a person's word to a wave that began then. A forge counts in whole seconds. */
+export const isHeeded = ({ at, canWrite, isBot, body }: Remark, since: number): boolean =>
+  at + 1000 > since && canWrite && !isBot && !isWaves(body);
+
+export const placeName = ({ path, line }: { path: string; line: number | null }): string =>
+  `${clip(path, 200)}${line ? `:${line}` : ''}`;
+
 /** What people with write access, and the named bots, have said and not resolved. */
 export function countedRemarks(remarks: readonly Remark[], bots: readonly string[] = []): Remark[] {
   const plain = (name: string): string => name.replace(/\[bot\]$/, '').toLowerCase();
@@ -65,7 +72,7 @@ export function newRemarks(
 ): Heard[] {
   const fresh = countedRemarks(remarks, bots).filter(({ id }) => !observed.includes(`remark:${id}`));
   return fresh.slice(0, MOST_REMARKS).map(({ id, author, body, place }) => {
-    const where = place ? ` on ${clip(place.path, 200)}${place.line ? `:${place.line}` : ''}` : '';
+    const where = place ? ` on ${placeName(place)}` : '';
     const text = `${clip(author, 80)}${where}: ${clip(body.trim(), 2000)}${place?.hunk ? `\n${tail(place.hunk, 300)}` : ''}`;
     return { id, author, text: printable(text), round: null, answered: false };
   });

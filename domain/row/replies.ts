@@ -1,5 +1,7 @@
 import { distance } from 'fastest-levenshtein';
 import type { RowRecord } from './record.js';
+import type { Remark } from './remarks.js';
+import { placeName } from './remarks.js';
 
 export type Wish =
   | { action: 'tell'; text: string }
@@ -8,6 +10,8 @@ export type Wish =
   | { refusal: string };
 
 const HELP = 'Reply `/wave` and your words, or `/wave approve`, `/wave park` or `/wave land`.';
+/** Other people than its author can edit a comment. */
+const EDITED = 'An edit counts for nothing. Write it as a new comment.';
 const OTHER_COMMANDS = ['retry', 'merge', 'abandon', 'close', 'release', 'status', 'help', 'lgtm', 'take', 'cancel'];
 
 /** What a comment that begins with `/wave` asks for. A near miss is refused, since as text it would buy a paid round. */
@@ -24,6 +28,14 @@ export function wishOf(body: string): Wish {
     (distance(word, 'approve') <= 2 && word !== 'improve') ||
     (!rest && (['land', 'park'].some(isNear) || OTHER_COMMANDS.includes(word)));
   return !text || isMiss ? { refusal: `That is no command, so nothing was done. ${HELP}` } : { action: 'tell', text };
+}
+
+/** What a command asks for, given where and how it was written. */
+export function wishIn({ body, edited, place }: Remark): Wish {
+  if (place?.resolved) return { refusal: 'Its thread is resolved, so nothing was done.' };
+  if (edited) return { refusal: EDITED };
+  const wish = wishOf(body);
+  return place && 'text' in wish ? { action: 'tell', text: `On ${placeName(place)}: ${wish.text}` } : wish;
 }
 
 /** Why a yes that was written at that time is not one to the row as it is now. A forge counts in whole seconds. */

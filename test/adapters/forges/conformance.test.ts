@@ -284,7 +284,7 @@ describe.each(Object.keys(FORGES))('%s', (kind) => {
     await service.protect({ approvals: 1 });
     expect(await clone.forge.preflight('trunk', 'merge')).toEqual([expect.stringContaining('trunk is protected')]);
     const pr = await clone.forge.open(await clone.propose('held'));
-    const held = { kind: 'held', why: expect.stringMatching(/approval/) };
+    const held = { kind: 'held', why: expect.stringMatching(/approv/) };
     expect(await merge(pr)).toEqual(held);
     // Gitea would refuse this if auto-merge were on already.
     await service.armAutoMerge?.(pr.number);

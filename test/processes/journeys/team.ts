@@ -45,6 +45,7 @@ export function testReplies(...cases) {
     await box.restartWorker();
     await until(async () => (await row()).stop?.reason === 'public-api-approval-required', 120);
     expect(await answers(id)).toEqual([
+      expect.stringContaining('An edit counts for nothing'),
       expect.stringContaining('no command'),
       expect.stringContaining('does not apply'),
     ]);

@@ -1,0 +1,61 @@
+import { resolve } from 'node:path';
+import type { Conversations } from '../../adapters/forges/conversations.js';
+import { reviewReaderOf } from '../../adapters/forges/review-reader.js';
+import { openRemote } from '../../adapters/git/remote.js';
+import { openTracker } from '../../adapters/trackers/trackers.js';
+import type { Config } from '../../domain/config.js';
+import { isHosted, sourceOfRow } from '../../domain/plan/row.js';
+import type { Reply } from '../../domain/row/remarks.js';
+import { dueStep } from '../../domain/row/steps.js';
+import type { Spine, SpineRow } from '../../domain/wave/spine.js';
+
+/** Where a wave's people talk, and which row each conversation is of. */
+export interface Venue {
+  name: string;
+  /** The checkout whose PRs these are. Null for a tracker's issues. */
+  root: string | null;
+  config: Config;
+  conversations: Conversations;
+  rowOf(spine: Spine, on: string): SpineRow | undefined;
+  /** All that is written on the wave's PRs, with their reviews and line comments. */
+  reviews(spine: () => Promise<Spine>): Promise<Reply[]>;
+}
+
+/** A row that is opening its PR does not know its number yet. */
+export const isPublishing = ({ rows }: Spine): boolean => rows.some(({ record }) => dueStep(record) === 'publish');
+
+export async function venuesOf(home: string, { wave, run, plan, settings }: Spine, config: Config): Promise<Venue[]> {
+  const venues: Venue[] = [];
+  const source = plan.rows.map((spec) => sourceOfRow(wave, spec)).find(isHosted);
+  if (source)
+    venues.push({
+      name: 'issue',
+      root: null,
+      config,
+      conversations: (await openTracker(source.store)).conversations,
+      rowOf: ({ rows }, on) => rows.find(({ spec }) => spec.id === on && isHosted(sourceOfRow(wave, spec))),
+      reviews: async () => [],
+    });
+  for (const [repo, own] of Object.entries({ '': { config }, ...settings?.repos })) {
+    const root = resolve(home, repo);
+    const forge = (await openRemote(root, own.config))?.forge;
+    if (!forge) continue;
+    const rowsIn = ({ rows }: Spine): SpineRow[] => rows.filter(({ spec }) => (spec.repo ?? '') === repo);
+    venues.push({
+      name: `pr${repo}`,
+      root,
+      config: own.config,
+      conversations: forge.conversations,
+      rowOf: (spine, on) => rowsIn(spine).find(({ record }) => String(record.delivery?.pr?.number) === on),
+      reviews: (spine) =>
+        reviewReaderOf(forge, { wave: wave.name, run }).read(async () => {
+          const now = await spine();
+          return {
+            prs: rowsIn(now).flatMap(({ record }) => record.delivery?.pr ?? []),
+            isComplete: !isPublishing(now),
+          };
+        }),
+    });
+  }
+  return venues;
+}
