@@ -7,6 +7,7 @@ export type { Job, RowRef } from '../adapters/workspace/place.js';
 export type { Delivered } from './delivery/delivered.js';
 export type { Finishing } from './delivery/record.js';
 export type { ShortStep } from './index.js';
+export type { Judged, Refusal } from './landing/clearance.js';
 export type { Passenger, QueueJob } from './landing/job.js';
 export type { Joined } from './landing/join.js';
 export type { MergeResult } from './landing/merge.js';

@@ -17,17 +17,20 @@ import { judgeDecision } from '../domain/row/decisions.js';
 import type { Disclosure } from '../domain/row/ledger.js';
 import type { RowState } from '../domain/row/record.js';
 import { endingOf, isDropped, stopOf } from '../domain/row/record.js';
+import { needsAgent } from '../domain/row/steps.js';
 import { effectOf } from '../domain/row/telling.js';
 import type { SeriesRecord } from '../domain/series/state.js';
 import { SERIES_ROW } from '../domain/series/status.js';
-import type { Settings } from '../domain/signals.js';
+import type { LandControl, Settings } from '../domain/signals.js';
 import { Control, Decision, parseSignal } from '../domain/signals.js';
 import { clip } from '../domain/text.js';
 import { judgeControl } from '../domain/wave/control.js';
 import { boardOf, flagsNow, isOver, isSettled, type Spine, type SpineRow } from '../domain/wave/spine.js';
+import { statusOf } from '../domain/wave/status.js';
 import { findRow, findWave } from '../history/registry.js';
 import { readRow, readSpine, readWave, withRows } from '../history/spine.js';
 import { afterClearingUp } from './clearing-up.js';
+import { withCommits } from './land-request.js';
 import { refuseInsideRun } from './operator.js';
 import { poll } from './poll.js';
 import { awaitReceipt, envelope, RECEIPT_SECONDS, redacted, refuseIf, valid } from './requests.js';
@@ -116,6 +119,16 @@ async function signalRow(client: Client, workflowId: string, decision: Decision)
     throw new WaveError("The row's workflow is not running, so nothing was decided. Try again in a moment.");
 }
 
+/** Why no agent of the wave starts now. */
+async function haltOfWave(client: Client, spine: Spine): Promise<string | null> {
+  if (!spine.view.paused && spine.view.budgetUsd === null) return null;
+  const { halted } = statusOf(await withRows(client, spine), Date.now());
+  return (
+    halted &&
+    `${halted === 'paused' ? 'the wave is paused' : 'the budget is spent'}, so no agent starts until it is resumed`
+  );
+}
+
 async function send(project: Project, spine: Spine, row: SpineRow, decision: Decision): Promise<Decided> {
   const need: Need =
     decision.action === 'retry' || (decision.action === 'tell' && stopOf(row.record)) ? 'current-worker' : 'worker';
@@ -128,7 +141,9 @@ async function send(project: Project, spine: Spine, row: SpineRow, decision: Dec
       (now) => (!endingOf(now) || isDropped(now)) && !now.taking,
     );
     const { state, disclosures } = record;
-    const did = `${rowName(record.id)} ${effectOf(row.record, decision)}.`;
+    const isKept = needsAgent(record) || (decision.action === 'tell' && !stopOf(record));
+    const halt = isKept && (await haltOfWave(client, spine));
+    const did = `${rowName(record.id)} ${halt ? `has your word, and waits: ${halt}` : effectOf(row.record, decision)}.`;
     return {
       did,
       wave: name,
@@ -195,11 +210,7 @@ export function requireRows(project: Project, name: string | undefined, ids: str
 }
 
 /** A watch's ready rows may lie in several waves. It lands those that are ready now, and none that a person has yet to see. */
-async function landWatch(
-  project: Project,
-  watch: SeriesRecord,
-  asked: Extract<Control, { action: 'land' }>,
-): Promise<Controlled> {
+async function landWatch(project: Project, watch: SeriesRecord, asked: LandControl): Promise<Controlled> {
   const { name } = watch.identity;
   const spines = await withSession(project, { need: 'server' }, ({ client }) => wavesOf(client, project, watch));
   const ready = spines.flatMap(({ wave, rows, terminated }) =>
@@ -213,9 +224,27 @@ async function landWatch(
   let applied = true;
   for (const wave of new Set(rows.map((row) => row.wave))) {
     const own = rows.filter((row) => row.wave === wave).map(({ id }) => id);
-    applied = (await control(project, wave, { ...asked, rows: own })).applied && applied;
+    const shown = asked.shown && Object.fromEntries(Object.entries(asked.shown).filter(([id]) => own.includes(id)));
+    applied = (await control(project, wave, { ...asked, rows: own, shown })).applied && applied;
   }
   return { wave: name, action: 'land', applied, rows: rows.map(({ id }) => id) };
+}
+
+async function landingOf(project: Project, spine: Spine, request: LandControl): Promise<LandControl> {
+  await requireLandedBase(project, spine);
+  const { name } = spine.wave;
+  const opposed = spine.rows.filter(
+    ({ spec, record }) =>
+      (request.rows?.includes(spec.id) ?? true) && stopOf(record)?.reason === 'changes-requested-on-pr',
+  );
+  if (!request.overComments || !opposed.length) return withCommits(spine, request);
+  for (const { spec, record } of opposed)
+    await decide(project, name, spec.id, {
+      action: 'release',
+      reason: 'To land over the comments',
+      stopId: stopOf(record)?.id,
+    });
+  return withCommits(await withSession(project, { need: 'server' }, ({ client }) => withRows(client, spine)), request);
 }
 
 /** Pauses, resumes, cancels, lands or closes a wave. A cancel returns once its agents have ended and their work is saved. */
@@ -234,25 +263,17 @@ export async function control(project: Project, name: string | undefined, reques
       action: asked.action,
       applied: await signalSeries(project, series, 'control', await withConfig(series.flags)),
     };
-  // A word to land every row is judged without them, and reading them is most of the wait before it is sent.
-  const isForAll = asked.action === 'land' && !asked.rows && !asked.overComments;
-  const found = await withSession(project, { need: 'server' }, async ({ client }) => {
-    const open = await openWave(client, project, name);
-    return isForAll ? open : withRows(client, open);
-  });
+  const found = await withSession(project, { need: 'server' }, async ({ client }) =>
+    withRows(client, await openWave(client, project, name)),
+  );
   const spine = asked.action === 'close' ? await afterClearingUp(project, found) : found;
   const wave = spine.wave.name;
-  const signal =
+  const named =
     asked.action === 'land'
       ? { ...asked, rows: asked.rows?.map((id) => findRow(spine, id).spec.id) }
       : await withConfig(spine.settings?.flags);
-  refuseIf(judgeControl(spine.view, wave, boardOf(spine), signal));
-  if (signal.action === 'land') await requireLandedBase(project, spine);
-  for (const { spec, record } of signal.action === 'land' && signal.overComments ? spine.rows : []) {
-    const isNamed = signal.action === 'land' && (!signal.rows || signal.rows.includes(spec.id));
-    if (isNamed && stopOf(record)?.reason === 'changes-requested-on-pr')
-      await decide(project, wave, spec.id, { action: 'release', reason: 'To land over the comments' });
-  }
+  refuseIf(judgeControl(spine.view, wave, boardOf(spine), named));
+  const signal = named.action === 'land' ? await landingOf(project, spine, named) : named;
   if (signal.action === 'resume') await checkAgents(project, spine.plan.rows, flagsNow(spine, signal.budgetUsd));
 
   return withSession(project, { need: 'worker' }, async ({ client }) => {

@@ -1,6 +1,6 @@
 // What a wave sends to its rows.
 
-import type { Base, ForgeEvent, Landed, Obstacle } from './row/delivery.js';
+import type { Base, ForgeEvent, ForgeHold, Landed, Obstacle } from './row/delivery.js';
 import type { Task } from './row/recipe.js';
 import type { Settings } from './signals.js';
 
@@ -49,8 +49,8 @@ export type QueueTurn =
   | { for: 'land' }
   | { for: 'landed'; landed: Landed }
   /** It did not land, and nothing is wrong with it. `held` is what the forge wants first. */
-  | { for: 'release'; held: string | null; stillAsked: boolean }
-  | { for: 'obstacle'; obstacle: Obstacle; stillAsked: boolean }
+  | { for: 'release'; held: ForgeHold | null }
+  | { for: 'obstacle'; obstacle: Obstacle }
   | { for: 'restack' }
   /** It holds a commit that has left the default branch. */
   | { for: 'remake' };
@@ -69,6 +69,8 @@ export type Turn =
   /** A row before it has run again. */
   | { for: 'rerun' }
   | { for: 'blockers'; change: string }
+  /** The same, of rows that it can do without. */
+  | { for: 'shed'; change: string }
   | { for: 'forge'; event: ForgeEvent };
 
 export interface Grant {

@@ -6,10 +6,12 @@ import type { Pinned } from './wave/pinned.js';
 
 // These keep a journal entry under its limit.
 const TEXT_LIMIT = 8000;
+const TOO_LONG =
+  'That text has more than 8,000 characters, so nothing was done. Shorten it, or put the rest in a file of the repository.';
 export const MOST_REQUEST_BYTES = 200_000;
 export const MOST_REFS = 500;
 
-const text = z.string().trim().min(1).max(TEXT_LIMIT);
+const text = z.string().trim().min(1).max(TEXT_LIMIT, TOO_LONG);
 const label = z.string().min(1).max(200);
 const Channel = z.enum(['cli', 'forge', 'page', 'signal']);
 export type Channel = z.infer<typeof Channel>;
@@ -64,6 +66,8 @@ export const Decision = z.discriminatedUnion('action', [
 export type Decision = z.infer<typeof Decision>;
 export type DecisionAction = Decision['action'];
 
+const commits = z.record(label, label);
+
 /** The public signal `control`, sent to a wave. */
 export const Control = z.discriminatedUnion('action', [
   z.object({ ...envelope, action: z.enum(['pause', 'cancel', 'close']) }),
@@ -72,6 +76,10 @@ export const Control = z.discriminatedUnion('action', [
     action: z.literal('land'),
     rows: z.array(label).max(500).optional(),
     overComments: z.boolean().optional(),
+    /** By row, the commit that its author saw. The yes is for that change, however Wave then fits it to other work. */
+    seen: commits.optional(),
+    /** The same, but the yes is for that very commit. */
+    shown: commits.optional(),
   }),
   z.object({
     ...envelope,
@@ -81,6 +89,7 @@ export const Control = z.discriminatedUnion('action', [
   }),
 ]);
 export type Control = z.infer<typeof Control>;
+export type LandControl = Extract<Control, { action: 'land' }>;
 
 /** One repository, as a wave found it. */
 export interface Repository {
@@ -183,6 +192,7 @@ export function parseSignal<T>(schema: z.ZodType<T>, payload: unknown): Parsed<T
     return { refusal: `The request is larger than ${MOST_REQUEST_BYTES / 1000} KB.` };
   const parsed = schema.safeParse(payload);
   if (parsed.success) return { value: parsed.data };
+  if (parsed.error.issues.some(({ message }) => message === TOO_LONG)) return { refusal: TOO_LONG };
   const faults = parsed.error.issues.slice(0, 3).map(({ path, message }) => [...path.map(String), message].join(': '));
   return { refusal: `The request is malformed. ${faults.join('; ').slice(0, 500)}` };
 }

@@ -1,5 +1,6 @@
 import { unseal } from '../domain/orders.js';
 import { latest } from '../domain/series/state.js';
+import type { Settings } from '../domain/signals.js';
 import type { RowUpdate } from '../domain/wave/row-update.js';
 import type { Spine } from '../domain/wave/spine.js';
 import { boardOf } from '../domain/wave/spine.js';
@@ -10,6 +11,8 @@ import { entriesOf, payloadsOf, signalsIn } from './events.js';
 /** The latest update of each row of a wave, as the wave itself knows them, kept current from its history. */
 export class LiveUpdates {
   readonly repoOf: Map<string, string>;
+  /** Each repository's default branch. */
+  readonly baseOf: Map<string, string>;
   private readonly updates: Map<string, RowUpdate>;
   private read = 0;
 
@@ -19,7 +22,13 @@ export class LiveUpdates {
     readonly runId: string,
   ) {
     this.repoOf = new Map(spine.rows.map(({ spec }) => [spec.id, spec.repo ?? '']));
+    this.baseOf = new Map();
+    this.learnBases({ ...(spine.settings && { '': spine.settings }), ...spine.settings?.repos });
     this.updates = new Map(boardOf(spine).updates);
+  }
+
+  private learnBases(repos: Settings['repos'] = {}): void {
+    for (const [repo, { defaultBranch }] of Object.entries(repos)) this.baseOf.set(repo, defaultBranch);
   }
 
   get all(): RowUpdate[] {
@@ -34,7 +43,9 @@ export class LiveUpdates {
         if (update) this.updates.set(update.row, update);
       }
       const entries = entriesOf<WaveEntry>([event]);
-      for (const { id, repo = '' } of latest(entries, 'added')?.addition.rows ?? []) this.repoOf.set(id, repo);
+      const addition = latest(entries, 'added')?.addition;
+      this.learnBases(addition?.repos);
+      for (const { id, repo = '' } of addition?.rows ?? []) this.repoOf.set(id, repo);
       for (const row of latest(entries, 'granted')?.rows ?? []) {
         const known = this.updates.get(row);
         if (known) this.updates.set(row, { ...known, phase: 'working' });

@@ -14,7 +14,7 @@ import { finishLocally } from './finish.js';
 import { openPullRequest, type Publication, pullRequestsOf } from './publish.js';
 import { adapt, holdsDroppedCommit, rebuild, resetBranch, restack } from './rebase.js';
 import { commitRecord } from './record.js';
-import { watchReplies } from './replies.js';
+import { hearReplies, watchReplies } from './replies.js';
 import { watchPullRequests } from './watch.js';
 
 /** A row's steps from its PR on. */
@@ -28,6 +28,10 @@ export function deliveryActivities(context: HostContext) {
       const forge = (await openRemote(place.root, config))?.forge;
       return (await forge?.makeDraft?.(pr)) ?? true;
     }),
+    disarm: forJob(root, async ({ place, config }, { pr }: { job: Job; pr: PullRequest }) =>
+      (await openRemote(place.root, config))?.forge?.disarm(pr),
+    ),
+    hearReplies: guarded((wave: string, config: Config) => hearReplies(context, wave, config, activityWatch().signal)),
     watchPullRequests: guarded((wave: string, configs: Record<string, Config>) =>
       watchPullRequests(context, wave, configs, activityWatch().signal),
     ),

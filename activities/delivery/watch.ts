@@ -31,6 +31,8 @@ function watchedIn(updates: LiveUpdates, repo: string): WatchedPullRequest[] {
       head,
       pr: delivery.pr,
       observed: delivery.observed,
+      base: updates.baseOf.get(repo) ?? '',
+      basis: delivery.held?.basis,
       stopped: phase === 'stopped',
       stoppedByCi: stop?.reason === 'ci-failed',
     };

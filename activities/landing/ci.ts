@@ -2,38 +2,25 @@ import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import pMap from 'p-map';
 import type { Forge } from '../../adapters/forges/forge.js';
-import { closedError } from '../../adapters/forges/forge.js';
 import { git, runGit } from '../../adapters/git/git.js';
 import { openRemote } from '../../adapters/git/remote.js';
 import { once } from '../../adapters/system/files.js';
-import { redact } from '../../adapters/system/secrets.js';
 import type { Workspace } from '../../adapters/workspace/place.js';
 import type { Obstacle } from '../../domain/row/delivery.js';
-import { EVENT_LIMIT, eventOf, waiverOf } from '../../domain/row/delivery.js';
-import { objectorsOf } from '../../domain/row/remarks.js';
 import { clip, listed, oneLine } from '../../domain/text.js';
 import { movedHead } from '../delivery/delivered.js';
+import { askWithForge, type Judged, type Refusal, type Refused } from './clearance.js';
 import type { Passenger, QueueJob } from './job.js';
 import { forgeOf } from './job.js';
 
 /** CI that is still running after this long has hung. */
 const CI_HOURS = 12;
 
-type Observed = Passenger & { observed: string[]; overriddenAt: number | null };
-
-export interface Obstructed<Found = Obstacle> {
-  row: string;
-  obstacle: Found;
-}
-
-/** Where people's comments stand against a row, it stays delivered. */
-type Hindrance = Obstacle | { kind: 'held'; why: string };
-
 /** The rows whose branches are not at their reviewed commits. One that is gone with its merge has not moved. */
 export async function findMovedHeads(
   workspace: Workspace,
   { passengers }: { job: QueueJob; passengers: Passenger[] },
-): Promise<Obstructed[]> {
+): Promise<Refused<Obstacle>[]> {
   const { root } = workspace.place;
   const remote = await openRemote(root, workspace.config);
   const refs = passengers.map(({ branch }) => `refs/heads/${branch}`);
@@ -41,7 +28,7 @@ export async function findMovedHeads(
     ? remote.git(['ls-remote', 'origin', ...refs])
     : git(root, ['for-each-ref', '--format=%(objectname)%09%(refname)', ...refs]));
   const lines = new Set(listing.split('\n'));
-  const moved: Obstructed[] = [];
+  const moved: Refused<Obstacle>[] = [];
   for (const passenger of passengers.filter(({ head }, index) => !lines.has(`${head}\t${refs[index]}`))) {
     const found = await movedHead(workspace, passenger);
     if (found && (await remote?.forge?.look(passenger.pr))?.state !== 'merged')
@@ -69,37 +56,24 @@ interface Wait {
 async function judge(
   workspace: Workspace,
   forge: Forge,
-  passenger: Observed,
+  base: string,
+  passenger: Judged,
   wait: Wait,
-): Promise<Hindrance | 'passed' | 'pending'> {
-  const { ci, ciGraceMinutes } = workspace.config.host;
+): Promise<Refusal | 'passed' | 'pending'> {
+  const { ciGraceMinutes } = workspace.config.host;
   const { pr, head } = passenger;
-  const state = await forge.look(pr);
-  if (state.state === 'merged') return 'passed';
-  if (state.state !== 'open') return { kind: 'failed', cause: closedError(pr).message };
+  const { state, clearance, refusal } = await askWithForge(workspace, forge, base, passenger);
   // A forge can take a moment to show a push, so only git is believed about a moved head.
-  const found = state.head === head ? null : await movedHead(workspace, passenger);
+  const found = state.head === head || state.state !== 'open' ? null : await movedHead(workspace, passenger);
   if (found) return { kind: 'head-moved', found };
-  // It may have come since the watcher last looked.
-  const event = eventOf({ ...state, ci: 'none', remarks: [] }, { ...passenger, stopped: false });
-  if (event?.kind === 'changes-requested' && passenger.overriddenAt === null)
-    return { kind: 'objection', event: { ...event, text: redact(event.text) } };
-  const objections = objectorsOf(state, workspace.config.host.reviewBots, passenger.observed, passenger.overriddenAt);
-  if (objections.length)
-    return {
-      kind: 'held',
-      why: `${clip(listed(objections.map(({ why }) => why)), 500)}. Tell its Worker, or land it with --over-comments.`,
-    };
+  if (refusal) return refusal;
+  const by = 'by' in clearance ? clearance.by : undefined;
+  // The queue reads the replies next.
+  if (clearance.is === 'clear' || by?.kind === 'words')
+    return state.state === 'merged' || (await hasSettled(workspace, passenger, wait.since)) ? 'passed' : 'pending';
 
-  const waived = passenger.observed.includes(waiverOf(head)) ? state.ciIfWaived : undefined;
-  const reported = state.head === head ? (waived ?? state.ci) : 'pending';
-  if (reported === 'failed') return { kind: 'ci-failed', excerpt: clip(redact(state.ciFailure), EVENT_LIMIT) };
-  if (reported === 'passed' || (reported === 'none' && ci === 'none'))
-    return (await hasSettled(workspace, passenger, wait.since)) ? 'passed' : 'pending';
   const named = (checks: string[]): string => clip(oneLine(listed(checks)), 300);
-  if (state.head === head && state.ciHeld)
-    return { kind: 'held', why: `Someone must approve the run of ${named(state.ciHeld)}. Then land it again.` };
-  if (reported === 'pending') wait.ranAt = Date.now();
+  if (by?.kind !== 'ci' || by.hasReported) wait.ranAt = Date.now();
   else if (Date.now() - wait.ranAt > ciGraceMinutes * 60_000)
     return {
       kind: 'failed',
@@ -115,19 +89,19 @@ async function judge(
 /** Returns once CI has passed on every head, or as soon as something is wrong with one. */
 export async function awaitCi(
   workspace: Workspace,
-  { attempt, passengers }: { job: QueueJob; attempt: string; passengers: Observed[] },
-): Promise<Obstructed<Hindrance>[]> {
+  { job, attempt, passengers }: { job: QueueJob; attempt: string; passengers: Judged[] },
+): Promise<Refused[]> {
   const forge = await forgeOf(workspace);
   if (!forge) return [];
 
   const waits = new Map<string, Wait>();
-  const look = async (passenger: Observed): Promise<Hindrance | 'passed' | 'pending'> => {
+  const look = async (passenger: Judged): Promise<Refusal | 'passed' | 'pending'> => {
     // The wait for one head goes on when the batch changes around it.
     const file = join(workspace.place.dir, `ci-${attempt}-${passenger.head}.json`);
     const { since } = await once(file, async () => ({ since: Date.now() }));
     const wait = waits.get(passenger.row) ?? { since, ranAt: since };
     waits.set(passenger.row, wait);
-    return judge(workspace, forge, passenger, wait);
+    return judge(workspace, forge, job.base, passenger, wait);
   };
   for (let waiting = passengers; ; ) {
     const verdicts = await pMap(waiting, look, { concurrency: 4 });

@@ -60,12 +60,13 @@ export async function findTainted(
 export async function findLanded(
   workspace: Workspace,
   { anchor, head, pr }: Passenger,
-  tip: string,
+  { job, tip }: { job: QueueJob; tip: string },
 ): Promise<Landed | null> {
   const { root } = workspace.place;
   const state = await (await forgeOf(workspace))?.look(pr);
   const isInHistory = await isAncestor(root, head, tip);
-  if (state?.state === 'merged') return { commit: state.mergeCommit ?? tip, squashed: !isInHistory };
+  if (state?.state === 'merged' && state.base === job.base)
+    return { commit: state.mergeCommit ?? tip, squashed: !isInHistory };
   if (!isInHistory) return null;
   const merges = await git(root, ['rev-list', '--first-parent', '--merges', '--parents', tip, `^${anchor}`]);
   const own = merges.split('\n').find((line) => line.endsWith(` ${head}`));
@@ -75,11 +76,11 @@ export async function findLanded(
 /** Those of the passengers that the default branch has, by row. */
 export async function findMerged(
   workspace: Workspace,
-  { tip, passengers }: { job: QueueJob; tip: string; passengers: Passenger[] },
+  { job, tip, passengers }: { job: QueueJob; tip: string; passengers: Passenger[] },
 ): Promise<Record<string, Landed>> {
   const entryOf = async (passenger: Passenger): Promise<[string, Landed][]> => {
     await fetchIfMissing(workspace, passenger);
-    const landed = await findLanded(workspace, passenger, tip);
+    const landed = await findLanded(workspace, passenger, { job, tip });
     return landed ? [[passenger.row, landed]] : [];
   };
   return Object.fromEntries((await pMap(passengers, entryOf, { concurrency: 4 })).flat());
@@ -96,7 +97,7 @@ export async function joinOne(
   const { head, subject } = passenger;
   await fetchIfMissing(workspace, passenger);
   const { tree, conflicts } = await mergeChange(workspace, before.commit, passenger);
-  const landed = conflicts.length || tree === before.tree ? await findLanded(workspace, passenger, tip) : null;
+  const landed = conflicts.length || tree === before.tree ? await findLanded(workspace, passenger, { job, tip }) : null;
   if (landed) return { kind: 'landed', landed };
   if (conflicts.length) {
     const found = await movedHead(workspace, passenger);

@@ -9,10 +9,11 @@ import { changedFiles, isAncestor, resolveCommit } from '../../adapters/git/repo
 import { refuseSecrets } from '../../adapters/secrets/guard.js';
 import type { Workspace } from '../../adapters/workspace/place.js';
 import { WaveError } from '../../domain/errors.js';
-import type { Landed } from '../../domain/row/delivery.js';
-import type { Obstructed } from './ci.js';
+import { clearanceOf } from '../../domain/landing/clearance.js';
+import { holdBasis, type Landed, upsetOf } from '../../domain/row/delivery.js';
 import { findMovedHeads } from './ci.js';
-import type { Passenger, QueueJob } from './job.js';
+import { askWithForge, type Judged, type Refused } from './clearance.js';
+import type { QueueJob } from './job.js';
 import { forgeOf, mergeMethodOf } from './job.js';
 import { findLanded, joinOne, withTree } from './join.js';
 
@@ -27,16 +28,18 @@ export interface Merging {
   onto: string;
   commit: string;
   tree: string;
-  passengers: Passenger[];
+  passengers: Judged[];
 }
 
 export type MergeResult =
   /** `asChecked` is false if the default branch now holds another tree than the train's. */
   | { kind: 'landed'; landed: Landed[]; asChecked: boolean }
-  | ({ kind: 'obstructed' } & Obstructed)
+  | ({ kind: 'hindered' } & Refused)
   /** The default branch has moved. */
   | { kind: 'stale' }
-  | Extract<MergeAnswer, { kind: 'held' | 'behind' }>;
+  /** It is not clear to land at this moment, and nothing is wrong with it. */
+  | { kind: 'early'; why: string }
+  | Extract<MergeAnswer, { kind: 'behind' }>;
 
 const STALE = { kind: 'stale' } as const;
 
@@ -66,34 +69,46 @@ async function lookAgain(
 ): Promise<MergeResult | { kind: 'clear'; tip: string }> {
   const tip = await baseTip(workspace, request.job.base);
   if (tip !== request.onto) {
-    const landed = await pMap(request.passengers, (passenger) => findLanded(workspace, passenger, tip), {
-      concurrency: 2,
-    });
+    const landed = await pMap(
+      request.passengers,
+      (passenger) => findLanded(workspace, passenger, { ...request, tip }),
+      {
+        concurrency: 2,
+      },
+    );
     if (landed.every((one) => one !== null)) return asLanded(workspace, request, landed);
     if (landed.some(Boolean) || !(await mayLandOver(workspace, request, tip))) return STALE;
   }
   const [moved] = await findMovedHeads(workspace, request);
-  return moved ? { kind: 'obstructed', ...moved } : { kind: 'clear', tip };
+  return moved ? { kind: 'hindered', ...moved } : { kind: 'clear', tip };
 }
 
 async function mergeOnForge(workspace: Workspace, request: Merging, forge: Forge): Promise<MergeResult> {
   const { root } = workspace.place;
-  const [{ subject, head, pr }] = request.passengers as [Passenger];
+  const [passenger] = request.passengers as [Judged];
+  const { row, subject, head, pr } = passenger;
+  const { base } = request.job;
   const [title, message] = [`${subject} (#${pr.number})`, `Reviewed commit: ${head}`];
-  const method = await mergeMethodOf(workspace, forge, request.job.base);
+  const method = await mergeMethodOf(workspace, forge, base);
   for (let asks = 1; ; asks++) {
     const now = await lookAgain(workspace, request);
     if (now.kind !== 'clear') return now;
+    const { state, clearance, refusal } = await askWithForge(workspace, forge, base, passenger);
+    if (refusal) return { kind: 'hindered', row, obstacle: refusal };
+    if (clearance.is !== 'clear') return { kind: 'early', why: clearance.why ?? '' };
     const answer = await forge.merge(pr, { head, method, title, message });
     if (answer.kind === 'merged') {
-      const squashed = !(await isAncestor(root, head, await baseTip(workspace, request.job.base)));
-      return asLanded(workspace, request, [{ commit: answer.commit, squashed }]);
+      const tip = await baseTip(workspace, base);
+      // No forge takes an expected base, so someone may have changed it in the last moment.
+      const event = tip === now.tip && upsetOf(await forge.look(pr), base);
+      if (event) return { kind: 'hindered', row, obstacle: { kind: 'objection', event } };
+      return asLanded(workspace, request, [{ commit: answer.commit, squashed: !(await isAncestor(root, head, tip)) }]);
     }
-    if (
-      answer.kind === 'held' ||
-      (answer.kind === 'behind' && (answer.isTangled || !(await isAncestor(root, now.tip, head))))
-    )
-      return answer;
+    if (answer.kind === 'held') {
+      const hold = { why: answer.why, ...(answer.queued ? { queued: answer.queued } : { basis: holdBasis(state) }) };
+      return { kind: 'hindered', row, obstacle: { kind: 'held', hold } };
+    }
+    if (answer.kind === 'behind' && (answer.isTangled || !(await isAncestor(root, now.tip, head)))) return answer;
     if (asks === MOST_ASKS) {
       const why = answer.kind === 'stale' ? answer.why : 'it does not show the latest push';
       throw new WaveError(`The forge will not merge ${pr.url}: ${why}`);
@@ -119,6 +134,8 @@ async function moveDefaultBranch(workspace: Workspace, request: Merging): Promis
   const now = await lookAgain(workspace, request);
   if (now.kind !== 'clear') return now;
   const { tip } = now;
+  const unclear = request.passengers.map(({ candidate }) => clearanceOf(candidate)).find(({ is }) => is !== 'clear');
+  if (unclear) return { kind: 'early', why: unclear.why ?? '' };
   const commit = tip === request.onto ? request.commit : await joinAgain(workspace, request, tip);
   if (!commit) return STALE;
 

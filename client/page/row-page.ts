@@ -16,7 +16,7 @@ export function rowPageOf(spine: Spine, status: WaveStatus, row: SpineRow, readi
   return {
     ...story,
     asked: story.question?.options.length ? (asker?.questions ?? []) : [],
-    held: record.landing.held,
+    held: rowStatus.held,
     line: lineOf(rowStatus, status, row),
     advised: awaitedAction(rowStatus, status.rows),
     mayLand: landableRows(spine, status, reading).includes(spec.id),

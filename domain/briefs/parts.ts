@@ -43,7 +43,7 @@ export function guidanceOf({ answers, rulings }: Ledger): Guidance {
   const said = rulings.filter(
     ({ action, text, stop }) =>
       text &&
-      (['rule', 're-review', 'release'].includes(action) ||
+      (['rule', 're-review', 'release', 'revise'].includes(action) ||
         (action === 'tell' && !stop?.options.includes('answer')) ||
         (action === 'approve' && !stop)),
   );

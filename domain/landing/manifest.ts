@@ -22,6 +22,8 @@ export interface Terms {
   /** The default branch as the wave found it. Null if the wave began on an unlanded PR. */
   start: string | null;
   forge: boolean;
+  /** The wave's own configuration, where people can comment on a PR or an issue. */
+  replies: Config | null;
   /** The most rows that land on one check. Null is all. */
   batch: number | null;
   /** The checks of the rows that have landed. */
@@ -32,7 +34,6 @@ export interface Terms {
   /** No row has anything left to do. */
   quiet: boolean;
   calledOff: boolean;
-  overComments: { rows?: string[]; at: number } | null;
   /** Why nothing may land until a person has looked. */
   held: string | null;
   /** Changes when a person asks again, which is when what has failed is worth another try. */
@@ -85,9 +86,13 @@ export function changeBetween(before: QueueManifest | null, now: QueueManifest):
   };
 }
 
+/** Whether a landing of the rider can go on. */
+export const isAsItWas = (was: Rider, now: Rider | undefined): boolean =>
+  now?.head === was.head && now.boarded === was.boarded && (now.wanted || !was.wanted);
+
 /** Holds for every change that `QueueRun.whileUnchanged` cancels on. A queue reads any other only at its next pass. */
 export function mayInterrupt(before: QueueManifest, { terms, riders, left }: Difference): boolean {
-  const hasMoved = ({ row, head, boarded }: Rider): boolean =>
-    before.riders.some((was) => was.row === row && (was.head !== head || was.boarded !== boarded));
+  const hasMoved = (rider: Rider): boolean =>
+    before.riders.some((was) => was.row === rider.row && !isAsItWas(was, rider));
   return ['calledOff', 'held', 'config'].some((key) => key in terms) || left.length > 0 || riders.some(hasMoved);
 }

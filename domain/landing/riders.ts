@@ -7,10 +7,10 @@ import type { Board } from '../wave/board.js';
 import type { RowUpdate } from '../wave/row-update.js';
 import { isLanding } from '../wave/scheduling.js';
 import type { WaveView } from '../wave/view.js';
+import { awaitsLanding, type Candidates, contentsOf, haltsOf } from './candidates.js';
+import { agreedAt } from './clearance.js';
 import type { QueueManifest, Terms } from './manifest.js';
 import type { Rider } from './train.js';
-import type { LandingWish } from './upkeep.js';
-import { awaitsLanding, contentsOf, isWished } from './upkeep.js';
 
 // Which rows a wave hands to its merge queue.
 
@@ -24,7 +24,7 @@ function isOutOfDate({ builtOn, delivery }: RowUpdate, board: Board): boolean {
   return !delivery?.restacked && builtOn.every((base) => hasLanded(base, board)) && builtOn.some(isSquashed);
 }
 
-function riderOf(spec: RowSpec, own: RowUpdate, board: Board, wish: LandingWish): Rider | null {
+function riderOf(spec: RowSpec, own: RowUpdate, board: Board, candidates: Candidates): Rider | null {
   const { delivery, upstream } = own;
   const boarded = isLanding(own);
   if (!delivery?.pr || delivery.landed || !(awaitsLanding(own) || boarded)) return null;
@@ -32,7 +32,8 @@ function riderOf(spec: RowSpec, own: RowUpdate, board: Board, wish: LandingWish)
   const unlanded = (bases: Base[]): string[] => [
     ...new Set(bases.filter((base) => !hasLanded(base, board)).map(({ row }) => row)),
   ];
-  const wanted = boarded || (isWished(own, wish) && !gated);
+  const candidate = candidates.of(spec.id);
+  const wanted = candidates.clearance(spec.id).is === 'clear';
   return {
     ...{
       row: spec.id,
@@ -50,6 +51,8 @@ function riderOf(spec: RowSpec, own: RowUpdate, board: Board, wish: LandingWish)
     blockers: unlanded(own.builtOn),
     after: unlanded(contentsOf(own)),
     free: wanted || !(gated || held),
+    candidate,
+    agreed: agreedAt(candidate) !== null,
     wanted,
     boarded,
     outOfDate: isOutOfDate(own, board),
@@ -59,12 +62,16 @@ function riderOf(spec: RowSpec, own: RowUpdate, board: Board, wish: LandingWish)
 export interface WaveNow {
   board: Board;
   settings: Settings;
-  view: Pick<WaveView, 'resumed' | 'pending' | 'landRequests' | 'overComments'>;
-  wish: LandingWish;
+  view: Pick<WaveView, 'resumed' | 'pending' | 'landRequests' | 'consents' | 'suspendedAt' | 'cancelledAt'>;
+  candidates: Candidates;
   quiet: boolean;
+  hasTracker: boolean;
 }
 
-export function manifestOf(repo: string, { board, settings, view, wish, quiet }: WaveNow): QueueManifest {
+export function manifestOf(
+  repo: string,
+  { board, settings, view, candidates, quiet, hasTracker }: WaveNow,
+): QueueManifest {
   const specs = board.rows.filter((spec) => (spec.repo ?? '') === repo && !isCarried(spec));
   const updates = specs.flatMap(({ id }) => board.updates.get(id) ?? []);
   const repository = settings.repos?.[repo] ?? settings;
@@ -80,22 +87,19 @@ export function manifestOf(repo: string, { board, settings, view, wish, quiet }:
     base: repository.defaultBranch,
     start: settings.after ? null : repository.anchor,
     forge: repository.forge,
+    replies: repository.forge || hasTracker ? settings.config : null,
     batch: latest.value.verify.batch ?? settings.flags.pinned?.config.verify?.batch ?? null,
     landedChecks: [...new Set(landed.flatMap(({ checks }) => checks))],
     landedCount: landed.length,
     mending: active.flatMap(({ adapting }) => adapting?.files ?? []),
-    quiet: quiet && !wish.suspended,
-    held:
-      updates.flatMap(({ row, stop }) =>
-        stop?.reason === 'default-branch-moved' ? `${row}: ${stop.question}` : [],
-      )[0] ?? null,
-    overComments: view.overComments ?? null,
-    calledOff: view.pending.cancel && wish.asked.size === 0,
+    quiet: quiet && view.suspendedAt === null,
+    held: haltsOf(board).get(repo) ?? null,
+    calledOff: view.pending.cancel && !view.consents.some(({ at }) => at > (view.cancelledAt ?? 0)),
     attempt: `${view.landRequests}-${latest.at}`,
   };
   const riders = specs.flatMap((spec) => {
     const own = board.updates.get(spec.id);
-    return (own && riderOf(spec, own, board, wish)) ?? [];
+    return (own && riderOf(spec, own, board, candidates)) ?? [];
   });
   return { terms, riders };
 }

@@ -1,5 +1,6 @@
 import type { Fit } from '../row/delivery.js';
 import type { PullRequest } from '../row/evidence.js';
+import type { Candidate } from './clearance.js';
 
 // The train is the default branch plus the delivered rows, merged one after another on no branch.
 
@@ -23,9 +24,12 @@ export interface Rider {
   after: string[];
   /** Neither a gate nor the forge holds it. */
   free: boolean;
-  /** It is to land now. */
+  candidate: Candidate;
+  /** It has a yes to land, though it may have to wait. */
+  agreed: boolean;
+  /** As far as its wave knows, it is clear to land now. */
   wanted: boolean;
-  /** It has been given the turn `land`, so it will not change under a merge. */
+  /** It has been given the turn `land`, just before its merge, so it will not change under a merge. */
   boarded: boolean;
   /** Its PR still shows the commits of blockers that have been squashed. */
   outOfDate: boolean;
@@ -82,7 +86,8 @@ export function fitOf(
   const on = beneath(train, [...clash.against, ...rider.after]);
   const needed = beneath(train, rider.blockers, 'blockers');
   const optional = on.filter((other) => !needed.includes(other));
-  if (optional.some(({ free }) => !free)) return null;
+  // With a yes that the other lacks, it would undo the adaptation at once.
+  if (optional.some(({ free, agreed }) => !free || (rider.agreed && !agreed))) return null;
   return {
     ...clash,
     on: on.map(({ row, head, edition, anchor }) => ({ row, head, edition, anchor })),

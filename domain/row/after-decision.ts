@@ -1,10 +1,11 @@
 import type { RoleName } from '../agents/results.js';
 import type { Decision } from '../signals.js';
 import { dateOf } from '../text.js';
-import { ciFailureOf, waiverOf } from './delivery.js';
+import type { Consent, Question } from './consent.js';
+import { contentOf } from './consent.js';
+import { ciFailureOf } from './delivery.js';
 import { disclose, settleDisclosures } from './disclosures.js';
 import type { EntryOf, Telling } from './entries.js';
-import type { Misfit } from './evidence.js';
 import type { Amendment } from './ledger.js';
 import {
   beginAdaptation,
@@ -52,6 +53,7 @@ function retried(row: RowRecord, stop: Stop, reason: string | undefined): RowRec
       // With no word for the Worker, only the look at the submodule is repeated.
       return goTo(row, 'inspect');
     case 'pr-closed':
+    case 'pr-retargeted':
       return goTo(row, 'publish');
     case 'blocker-changed':
       return nextRound(row, 'rebuild', []);
@@ -90,6 +92,8 @@ function told(
       return stop ? afterAnswer(row, stop, { action: 'answer', text }, at) : row;
     case 'retry':
       return afterRetry(row, { action: 'retry', reason: text, config, checks }, at);
+    case 'repeat':
+      return { ...afterRetry(row, { action: 'retry', reason: text, config, checks }, at), unheard: true };
     case 'rework': {
       const overrides = {
         ...row.overrides,
@@ -101,8 +105,7 @@ function told(
         ...(stop && stop.options[0] !== 'approve' ? row.round.findings : []),
         `The operator says: ${text}`,
       ];
-      const next = nextRound({ ...row, overrides }, 'work', findings, row.delivery ? 'change' : undefined);
-      return withLanding(next, { asked: false });
+      return nextRound({ ...row, overrides }, 'work', findings, row.delivery ? 'change' : undefined);
     }
     default:
       return { ...row, unheard: true };
@@ -124,23 +127,58 @@ function handedBack(row: RowRecord, { by, reason }: DecisionOf<'take'>): RowReco
   };
   const next = nextRound(row, 'inspect', [], row.delivery ? 'change' : undefined);
   const reports = [...row.reports, { iteration: next.round.number, report }];
-  return withCheckout(withLanding({ ...next, reports, unheard: false }, { asked: false }), { checks: null });
+  return withCheckout({ ...next, reports }, { checks: null });
 }
 
-function approved(row: RowRecord, stop: Stop | null): RowRecord {
+/** An approval answers the question of its stop, for what that stop showed, and nothing else. */
+function approved(row: RowRecord, stop: Stop | null, given: Pick<Consent, 'by' | 'at'>): RowRecord {
   if (!stop) return { ...row, released: true };
-  if (stop.reason === 'ci-failed' && row.delivery) {
-    const { head } = row.delivery;
-    return rest({ ...row, observed: [...row.observed, ciFailureOf(head), waiverOf(head)] });
-  }
+  const yes = (question: Question, contents: string[]): Consent[] =>
+    contents.map((content) => ({ ...given, question, content }));
+  const having = (next: RowRecord, ...consents: Consent[][]): RowRecord => ({
+    ...next,
+    consents: [...row.consents, ...consents.flat()],
+  });
   const { misfits = [], protectedChanges = [], secrets = [] } = row.checkout?.inspection ?? {};
-  const admit = (found: Misfit[]): string[] => [...row.admitted, ...found.map(({ key }) => key)];
-  if (stop?.reason === 'unusual-file') return { ...goTo(row, 'inspect'), admitted: admit(misfits) };
-  if (stop.reason === 'possible-secret')
-    return { ...goTo(row, 'inspect'), admitted: [...row.admitted, ...secrets.flatMap(({ keys }) => keys ?? [])] };
-  if (row.onDefault) return { ...goTo(row, 'inspect'), admitted: [...row.admitted, row.onDefault], onDefault: null };
-  const admitted = admit(stop?.reason === 'protected-change' ? protectedChanges : []);
-  return { ...goTo(row, 'publish', 'approved'), approvedHead: row.checkout?.head ?? null, admitted };
+  const head = row.checkout?.head ?? '';
+  const change = [contentOf(row, head)];
+  const [inspecting, publishing] = [goTo(row, 'inspect'), goTo(row, 'publish', 'approved')];
+  switch (stop.reason) {
+    case 'ci-failed':
+      return rest(having({ ...row, observed: [...row.observed, ciFailureOf(head)] }, yes('ci-failed', [head])));
+    case 'unusual-file':
+      return having(
+        inspecting,
+        yes(
+          'unusual-file',
+          misfits.map(({ key }) => key),
+        ),
+      );
+    case 'possible-secret':
+      return having(
+        inspecting,
+        yes(
+          'possible-secret',
+          secrets.flatMap(({ keys }) => keys ?? []),
+        ),
+      );
+    case 'default-branch-moved':
+      return having({ ...inspecting, onDefault: null }, yes('default-branch-moved', [row.onDefault ?? '']));
+    case 'protected-change':
+      // Its question names a change to the public API too.
+      return having(
+        publishing,
+        yes(
+          'protected-change',
+          protectedChanges.map(({ key }) => key),
+        ),
+        yes('public-api', change),
+      );
+    case 'review-unreliable':
+      return having(publishing, yes('review-unreliable', change));
+    default:
+      return having(publishing, yes('public-api', change));
+  }
 }
 
 function carryOut(
@@ -151,7 +189,7 @@ function carryOut(
   const stop = stopOf(row);
   switch (decision.action) {
     case 'approve':
-      return approved(row, stop);
+      return approved(row, stop, { by: decision.by ?? null, at });
     case 'take':
       return decision.done ? handedBack(row, decision) : { ...row, taking: stop?.reason !== 'taken' };
     case 'answer':
@@ -164,11 +202,11 @@ function carryOut(
       return afterRetry(row, decision, at);
     case 'revise': {
       const findings = [...(stop ? row.round.findings : []), `The operator asks for a revision: ${decision.text}`];
-      return withLanding(nextRound(row, 'work', findings, 'change'), { asked: false });
+      return nextRound(row, 'work', findings, 'change');
     }
     case 're-review': {
       const again = enter(row, { is: 'due', step: 'inspect', anchor: decision.anchor }, 'reviewing');
-      return withExecutor(withLanding(again, { asked: false, held: null }), 'reviewer', decision.executor);
+      return withExecutor(withLanding(again, { held: null }), 'reviewer', decision.executor);
     }
     case 'release':
       // At a request for changes, it is the operator's word to leave the PR as it is.
@@ -180,7 +218,7 @@ function carryOut(
 }
 
 /** Where a row goes after a decision that `judgeDecision` has allowed. */
-export function afterDecision(before: RowRecord, { decision, telling, at }: EntryOf<'decided'>): RowRecord {
+export function afterDecision(before: RowRecord, { decision, telling, revises, at }: EntryOf<'decided'>): RowRecord {
   const row = { ...before, receipts: [...before.receipts, { requestId: decision.requestId, refusal: null }] };
   if (decision.action === 'disclose') return disclose(row, 'coordinator', [decision.text]);
   if (decision.action === 'propose')
@@ -189,6 +227,10 @@ export function afterDecision(before: RowRecord, { decision, telling, at }: Entr
   const { action, by = null, via } = decision;
   const text = 'text' in decision ? decision.text : (decision.reason ?? null);
   const ruling = { action, iteration: row.round.number, stop: stopOf(row), text, by, at, ...(via && { via }) };
-  const ruled = { ...row, rulings: [...row.rulings, ruling] };
+  const ruled = {
+    ...row,
+    round: { ...row.round, ...(revises && { isRevision: revises }) },
+    rulings: [...row.rulings, ruling],
+  };
   return decision.action === 'tell' ? told(ruled, decision, telling, at) : carryOut(ruled, decision, at);
 }

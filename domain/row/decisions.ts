@@ -1,6 +1,7 @@
 import type { Decision, DecisionAction } from '../signals.js';
-import { count, listed } from '../text.js';
+import { clip, count, listed, oneLine } from '../text.js';
 import type { RowEntry } from './entries.js';
+import { isPastReview } from './offer.js';
 import type { Task } from './recipe.js';
 import type { RowRecord } from './record.js';
 import { isMerging, isMovable, isOnHold, stopOf } from './record.js';
@@ -50,18 +51,32 @@ function situation(row: RowRecord): string {
   const { phase, state } = row;
   if ('ending' in phase) return `is ${phase.ending.as}`;
   if (phase.is === 'stopped') return `is stopped at ${phase.stop.reason}`;
-  if (phase.is !== 'due') return `is at ${state}`;
+  if (phase.is !== 'due') return phase.is === 'landed' ? 'has landed' : 'is ready';
   if (state === 'planned') return 'has not started';
-  return phase.step === 'land' ? 'is landing' : 'is at work';
+  if (phase.step === 'land') return 'is being merged';
+  return isPastReview(row) ? 'is updating its PR' : 'is at work';
 }
+
+const DONE: Partial<Record<DecisionAction, string>> = {
+  approve: 'approved',
+  tell: 'answered',
+  answer: 'answered',
+  retry: 'retried',
+  revise: 'sent back',
+  rule: 'overruled',
+  park: 'parked',
+  abandon: 'abandoned',
+  take: 'taken over',
+};
 
 /** Tells the loser of a race who won it. */
 function staleStop(row: RowRecord, stopId: string): string {
   const winner = row.rulings.find(({ stop }) => stop?.id === stopId);
   const open = stopOf(row);
-  const now = open ? `Its open stop is ${open.id}.` : `It ${situation(row)}.`;
-  if (!winner) return `Row ${row.id} has no open stop "${stopId}". ${now}`;
-  return `Stop ${stopId} was already decided: ${winner.action}${winner.by ? ` by ${winner.by}` : ''}. ${now}`;
+  const now = open ? `It now asks something else: ${clip(oneLine(open.question), 200)}` : `It ${situation(row)}.`;
+  if (!winner) return `Row ${row.id} no longer asks that, so nothing was done. ${now}`;
+  const did = `${DONE[winner.action] ?? 'decided'}${winner.by ? ` by ${winner.by}` : ''}`;
+  return `Row ${row.id} has already been ${did}, so nothing was done. ${now}`;
 }
 
 function isRealReason(reason: string): boolean {
@@ -125,8 +140,21 @@ export function judgeDecision(row: RowRecord, task: Task, decision: Decision): s
   return judgeFields(row, decision);
 }
 
+/** Whether it brings a person's words or commits into what was Wave's own adaptation. */
+function revisesAdaptation(row: RowRecord, decision: Decision): boolean {
+  const { action, reason } = decision;
+  const hasSay =
+    ['tell', 'answer', 'revise', 'rule', 're-review'].includes(action) || (action === 'retry' && Boolean(reason));
+  return hasSay && (row.round.kind === 'adaptation' || stopOf(row)?.reason === 'landing-failed');
+}
+
 /** The journal's entry for a decision that the row takes now. */
 export function decided(row: RowRecord, decision: Decision): RowEntry {
   const telling = decision.action === 'tell' && tellingOf(row);
-  return { type: 'decided', decision, ...(telling && { telling }) };
+  return {
+    type: 'decided',
+    decision,
+    ...(telling && { telling }),
+    ...(revisesAdaptation(row, decision) && { revises: true }),
+  };
 }

@@ -1,4 +1,5 @@
 import { listed } from '../text.js';
+import { contentOf } from './consent.js';
 import type { Base } from './delivery.js';
 import type { EntryOf } from './entries.js';
 import { someFiles } from './evidence.js';
@@ -19,18 +20,22 @@ export const adaptedOn = ({ adaptations }: RowRecord): Base[] => [
   ...new Map(adaptations.flatMap(({ on }) => on.map((base) => [base.row, base] as const))).values(),
 ];
 
-/** There is no earlier commit to return to any more, so it now depends on the rows that it was adapted on. */
+/** There is no earlier commit to return to any more, so it now stands on the rows that it was adapted on. */
 function keepAdaptations(row: RowRecord): RowRecord {
   const builtOn = row.checkout?.builtOn ?? [];
   const added = adaptedOn(row).filter((base) => !builtOn.some((known) => known.row === base.row));
-  return { ...withCheckout(row, { builtOn: [...builtOn, ...added] }), adaptations: [] };
+  return {
+    ...withCheckout(row, { builtOn: [...builtOn, ...added.map((base): Base => ({ ...base, dispensable: true }))] }),
+    adaptations: [],
+  };
 }
 
 export function delivered(row: RowRecord, given: Omit<Delivery, 'anchor' | 'edition'>): RowRecord {
   const { delivery: last, round, checkout } = row;
   const { head, pr } = given;
+  const isOnlyAdapted = round.kind === 'adaptation' && !round.isRevision && !round.isShedding;
   // What a row that hands in says counts as much as what it changed.
-  const isNew = last !== null && (last.head !== head || !pr) && round.kind !== 'adaptation';
+  const isNew = last !== null && (last.head !== head || !pr) && !isOnlyAdapted;
   const delivery = {
     ...given,
     // An adapted row keeps its place in the train, or those behind it would make it adapt again.
@@ -47,9 +52,11 @@ export function delivered(row: RowRecord, given: Omit<Delivery, 'anchor' | 'edit
   return rest(withLanding(next, { remakes: 0 }), pr ? 'pr-created' : 'approved');
 }
 
-/** An approval outlasts a new commit that holds the same change. */
-const withSameChange = (row: RowRecord, head: string): RowRecord =>
-  row.approvedHead === row.checkout?.head ? { ...row, approvedHead: head } : row;
+/** Its review and its approvals outlast a new commit that holds the same change. */
+const withSameChange = (row: RowRecord, head: string): RowRecord => ({
+  ...row,
+  sameAs: { ...row.sameAs, [head]: contentOf(row, row.checkout?.head ?? head) },
+});
 
 export function restacked(row: RowRecord, { anchor, head }: EntryOf<'restacked'>): RowRecord {
   const { delivery, checkout } = row;
@@ -79,10 +86,17 @@ export function tainted(row: RowRecord): RowRecord {
 export function returning(row: RowRecord, keep: number): RowRecord {
   const before = row.adaptations[keep]?.before;
   if (!before) return row;
-  const { checkout, approvedHead, restacked } = before;
+  const { checkout, restacked } = before;
   const round: Round = { number: row.round.number, kind: 'adaptation', findings: [] };
-  const next = { ...goTo(row, 'return'), checkout, approvedHead, round, adaptations: row.adaptations.slice(0, keep) };
+  const next = { ...goTo(row, 'return'), checkout, round, adaptations: row.adaptations.slice(0, keep) };
   return withLanding(next, { restacked });
+}
+
+export function shedding(row: RowRecord, change: string): RowRecord {
+  const finding = `It was adapted to work that has changed: ${change}. Keep its own change, with all that people have asked for, and bring back nothing of that work.`;
+  const next = nextRound(row, 'rebuild', [finding], 'adaptation');
+  const round: Round = { ...next.round, fit: undefined, isShedding: true };
+  return withLanding({ ...next, round }, { freeRounds: row.landing.freeRounds + 1 });
 }
 
 function remade(row: RowRecord, { head, conflicts }: EntryOf<'rebased'>): RowRecord {

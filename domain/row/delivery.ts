@@ -3,16 +3,30 @@ import type { CheckResult } from './evidence.js';
 import type { Heard, Remark } from './remarks.js';
 import { newRemarks } from './remarks.js';
 
-export type LandingNews = { kind: 'ci-passed' } | { kind: 'left-behind' } | { kind: 'ejected'; text: string };
+/** `unheld` is any change that may have lifted the forge's hold. */
+export type LandingNews = { kind: 'ci-passed' } | { kind: 'unheld' } | { kind: 'ejected'; text: string };
 
-/** Among a row's observed keys: a person has let that commit land over the checks that the forge does not require. */
-export const waiverOf = (head: string): string => `ci-waived:${head}`;
+/** Among a row's observed keys. */
 export const ciFailureOf = (head: string): string => `ci:${head}`;
+export const pushOf = (head: string): string => `head:${head}`;
+
+/** What the forge wants before it merges. */
+export interface ForgeHold {
+  why: string;
+  /** When the yes was given that met it. A later one is worth another try. */
+  under?: number;
+  /** `holdBasis` of the PR as it was then. With none, only a person lifts the hold. */
+  basis?: string;
+  /** The PR is in the forge's own merge queue. */
+  queued?: true;
+}
 
 /** Something that has happened to a PR, outside Wave. `key` stays the same, so that each is acted on once. */
 export type ForgeEvent = { key: string } & (
   | { kind: 'merged'; commit: string }
   | { kind: 'closed' }
+  | { kind: 'retargeted'; base: string; wanted: string; merged: boolean }
+  | { kind: 'pushed'; head: string; reviewed: string }
   | LandingNews
   | { kind: 'commented'; remarks: Heard[] }
   | { kind: 'ci-failed'; text: string }
@@ -26,6 +40,8 @@ export interface Base {
   edition: number;
   /** Where its own change begins. */
   anchor?: string;
+  /** The row was only adapted on it, and can be rebuilt without it. */
+  dispensable?: true;
 }
 
 /** What a delivered row must be adapted to, beside the default branch. */
@@ -56,7 +72,7 @@ export type Obstacle =
   | { kind: 'conflict'; files: string[]; fit?: Fit }
   | { kind: 'merge-check'; checks: CheckResult[]; fit?: Fit }
   | { kind: 'ci-failed'; excerpt: string }
-  | { kind: 'objection'; event: Extract<ForgeEvent, { kind: 'changes-requested' }> }
+  | { kind: 'objection'; event: Extract<ForgeEvent, { kind: 'changes-requested' | 'closed' | 'retargeted' }> }
   /** No agent can cure it. */
   | { kind: 'failed'; cause: string };
 
@@ -90,8 +106,6 @@ export interface PullRequestState {
   ciHeld?: string[];
   /** A merge queue has put it out, and it has not been queued again. */
   ejection?: { id: string; reason: string };
-  /** Auto-merge is on, and waits for a branch that holds the base's tip. */
-  isLeftBehind?: boolean;
   /** People's requests for changes that still stand. */
   changeRequests: ChangeRequest[];
   /** All that was written on it, oldest first, whatever its review's state. Pending reviews are left out. */
@@ -104,6 +118,10 @@ export interface Watched {
   head: string | null;
   stopped: boolean;
   stoppedByCi?: boolean;
+  /** The default branch. */
+  base: string;
+  /** Of the forge's hold on it. */
+  basis?: string;
   observed: readonly string[];
   /** From `host.reviewBots`. */
   bots?: readonly string[];
@@ -112,31 +130,64 @@ export interface Watched {
 /** The most characters that a review or a CI log brings into a history. */
 export const EVENT_LIMIT = 6000;
 
+/** Changes with all that can lift a forge's hold. */
+export const holdBasis = ({ approvedAt, changeRequests, remarks, ci, ciHeld = [] }: PullRequestState): string =>
+  [
+    approvedAt,
+    changeRequests.length,
+    remarks.filter(({ place }) => place && !place.resolved).length,
+    ci,
+    ciHeld.length,
+  ].join();
+
+/** What a person has done to the PR itself, so that it cannot be merged as it is. */
+export function upsetOf(
+  pr: PullRequestState,
+  base: string,
+): Extract<ForgeEvent, { kind: 'closed' | 'retargeted' }> | null {
+  if (pr.state === 'closed') return { key: 'closed', kind: 'closed' };
+  if (pr.base === base) return null;
+  return {
+    key: 'retargeted',
+    kind: 'retargeted',
+    base: clip(pr.base, 200),
+    wanted: base,
+    merged: pr.state === 'merged',
+  };
+}
+
+export function newChangeRequest(
+  { changeRequests }: PullRequestState,
+  observed: readonly string[],
+): Extract<ForgeEvent, { kind: 'changes-requested' }> | null {
+  const request = changeRequests.find(({ id }) => !observed.includes(`review:${id}`));
+  if (!request) return null;
+  const text = clip(`${request.author}: ${request.text}`, EVENT_LIMIT);
+  return { key: `review:${request.id}`, kind: 'changes-requested', text, trusted: request.canWrite };
+}
+
 /** The next thing to act on. A stopped row already has a person's attention, and hears only of a merge, a comment or its cure. */
 export function eventOf(
   pr: PullRequestState,
-  { head, stopped, stoppedByCi, observed, bots }: Watched,
+  { head, base, basis, stopped, stoppedByCi, observed, bots }: Watched,
 ): ForgeEvent | null {
-  if (pr.state === 'merged') return { key: 'merged', kind: 'merged', commit: pr.mergeCommit ?? pr.head };
+  const upset = upsetOf(pr, base);
+  if (pr.state === 'merged' && !upset) return { key: 'merged', kind: 'merged', commit: pr.mergeCommit ?? pr.head };
   const remarks = newRemarks(pr.remarks, bots, observed);
   if (remarks[0]) return { key: `remark:${remarks[0].id}`, kind: 'commented', remarks };
   const unseen = (event: ForgeEvent): ForgeEvent | null => (observed.includes(event.key) ? null : event);
   if (stoppedByCi && pr.ci === 'passed' && pr.head === head)
     return unseen({ key: `ci-passed:${head}`, kind: 'ci-passed' });
   if (stopped) return null;
-  if (pr.state === 'closed') return { key: 'closed', kind: 'closed' };
+  if (upset) return upset;
+  // A forge can go on showing an earlier commit of Wave's for a moment, and each of those has been observed.
+  if (head && pr.head !== head) return unseen({ key: pushOf(pr.head), kind: 'pushed', head: pr.head, reviewed: head });
 
-  const ciKey = ciFailureOf(pr.head);
-  if (pr.ci === 'failed' && pr.head === head && !observed.includes(ciKey)) {
-    return { key: ciKey, kind: 'ci-failed', text: clip(pr.ciFailure, EVENT_LIMIT) };
-  }
-  const request = pr.changeRequests.find(({ id }) => !observed.includes(`review:${id}`));
-  if (!request && pr.ejection)
-    return unseen({ key: `ejected:${pr.ejection.id}`, kind: 'ejected', text: pr.ejection.reason });
-  // One that still lacks its approval would only fall behind again.
-  if (!request && pr.isLeftBehind && pr.approvedAt !== null)
-    return unseen({ key: `behind:${pr.head}`, kind: 'left-behind' });
-  if (!request) return null;
-  const text = clip(`${request.author}: ${request.text}`, EVENT_LIMIT);
-  return { key: `review:${request.id}`, kind: 'changes-requested', text, trusted: request.canWrite };
+  const failure =
+    pr.ci === 'failed' &&
+    unseen({ key: ciFailureOf(pr.head), kind: 'ci-failed', text: clip(pr.ciFailure, EVENT_LIMIT) });
+  const ejection =
+    pr.ejection && unseen({ key: `ejected:${pr.ejection.id}`, kind: 'ejected', text: pr.ejection.reason });
+  const isUnheld = basis !== undefined && basis !== holdBasis(pr);
+  return failure || newChangeRequest(pr, observed) || ejection || (isUnheld ? { key: 'unheld', kind: 'unheld' } : null);
 }

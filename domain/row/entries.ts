@@ -4,7 +4,8 @@ import type { Stamped } from '../journal.js';
 import type { DefectTrial } from '../planted-defects/trials.js';
 import type { Denial } from '../sandbox/denials.js';
 import type { Decision } from '../signals.js';
-import type { Base, Landed } from './delivery.js';
+import type { Consent } from './consent.js';
+import type { Base, ForgeHold, Landed } from './delivery.js';
 import type { CheckResult, Inspection, PullRequest } from './evidence.js';
 import type { RunEnding } from './ledger.js';
 import type { Heard } from './remarks.js';
@@ -19,12 +20,14 @@ export type Wait =
 /** What `tell` does to a row. */
 export type Telling =
   | 'answer'
-  /** Repeats a step that failed through no fault of the change. */
+  /** Repeats a step that failed through no fault of the change. The words go to whichever agent follows, if any. */
   | 'retry'
+  /** The same, and the row goes to its Worker before it is reviewed. */
+  | 'repeat'
   /** Another round for the Worker. */
   | 'rework'
   | 'interrupt'
-  /** Between two agents: the Worker takes it up again once the step has ended. */
+  /** After the work: the Worker takes it up again once the step has ended, or its Reviewer is interrupted. */
   | 'send-back'
   /** For the next agent's brief. */
   | 'keep';
@@ -64,15 +67,17 @@ export type RowEntry =
   | { type: 'published'; pr: PullRequest; gated?: boolean; draft?: boolean }
   | { type: 'handed-in'; head: string }
   | { type: 'turn-begun'; step: 'land' | 'restack' | 'publish' }
-  /** It goes on landing once it has got past what is in its way. */
-  | { type: 'asked-to-land' }
+  /** A yes that a release up to 0.2.0 kept only as a flag on the row. */
+  | { type: 'consented'; consent: Consent }
+  /** A row that it was adapted on cannot land, and it has no earlier commit to return to. */
+  | { type: 'shedding'; change: string }
   /** It holds a commit that has left the default branch. */
   | { type: 'tainted' }
   /** It undoes all but its first `keep` adaptations. */
   | { type: 'returning'; keep: number }
   | { type: 'returned' }
   /** It did not land, and nothing is wrong. `held` is what the forge wants first. */
-  | { type: 'turn-ended'; held: string | null; stillAsked?: boolean }
+  | ({ type: 'turn-ended'; held: string | null } & Omit<ForgeHold, 'why'>)
   | { type: 'restacked'; anchor: string; head: string }
   | {
       type: 'rebased';
@@ -92,8 +97,11 @@ export type RowEntry =
   | { type: 'heard'; remarks: Heard[]; standing?: string[] }
   | { type: 'landed'; landed: Landed }
   | { type: 'finished'; saved: string | null }
-  /** `telling` is what a `tell` did, so that a later rule for that verb cannot change this row. */
-  | { type: 'decided'; decision: Decision; telling?: Telling }
+  /**
+   * `telling` is what a `tell` did, and `revises` that it made a revision of an adaptation.
+   * So a later rule for that verb cannot change this row.
+   */
+  | { type: 'decided'; decision: Decision; telling?: Telling; revises?: true }
   | { type: 'refused'; requestId: string | undefined; refusal: string }
   | { type: 'withdrawn'; reason: string }
   | { type: 'retired'; saved: string | null }

@@ -4,15 +4,7 @@ import type { RowRecord } from './record.js';
 
 /** Such news needs no agent. It leaves the row delivered, and only says whether its landing goes on. */
 export function entryOnNews({ landing }: RowRecord, news: LandingNews): RowEntry {
-  switch (news.kind) {
-    case 'ci-passed':
-      return { type: 'turn-ended', held: null, stillAsked: landing.asked };
-    case 'left-behind':
-      return { type: 'turn-ended', held: null, stillAsked: true };
-    case 'ejected':
-      return {
-        type: 'turn-ended',
-        held: `The merge queue put it out: ${news.text}. Land it again, or tell its Worker.`,
-      };
-  }
+  if (news.kind !== 'ejected') return { type: 'turn-ended', held: null };
+  const held = `The merge queue put it out: ${news.text}. Land it again, or tell its Worker.`;
+  return { type: 'turn-ended', held, under: landing.held?.under };
 }

@@ -5,6 +5,7 @@ import { sum } from '../numbers.js';
 import type { DefectTrial } from '../planted-defects/trials.js';
 import type { Denial } from '../sandbox/denials.js';
 import type { Channel, DecisionAction } from '../signals.js';
+import type { Consent } from './consent.js';
 import type { CheckResult } from './evidence.js';
 import type { Heard } from './remarks.js';
 import type { Stop } from './stops.js';
@@ -60,6 +61,20 @@ export interface Ruling {
   at: number;
 }
 
+/** A word for one of its agents, or work of a person's own. */
+export interface Said {
+  id: string;
+  by: string | null;
+  via: Channel | null;
+  text: string;
+  at: number;
+  hearer: RoleName;
+  /** Null until that agent has it. Then the commit that the row had delivered by then, or empty. */
+  heardOn: string | null;
+  /** Set once the result is delivered. */
+  outcome: string | null;
+}
+
 export interface Review {
   iteration: number;
   head: string | null;
@@ -93,6 +108,8 @@ export interface Ledger {
   reviewerFailures: number;
   stopCount: number;
   rulings: Ruling[];
+  said: Said[];
+  consents: Consent[];
   answers: { role: RoleName; question: string; answer: string }[];
   amendments: Amendment[];
   disclosures: Disclosure[];
@@ -124,6 +141,8 @@ export const emptyLedger = (): Ledger => ({
   reviewerFailures: 0,
   stopCount: 0,
   rulings: [],
+  said: [],
+  consents: [],
   answers: [],
   amendments: [],
   disclosures: [],

@@ -69,10 +69,10 @@ export const withLanding = (row: RowRecord, change: Partial<Landing>): RowRecord
 
 /** Begins an adaptation, and remembers the reviewed commit that it may have to return to. */
 export function beginAdaptation(row: RowRecord, findings: string[], fit: Fit | undefined): RowRecord {
-  const { checkout, approvedHead, landing, adaptations } = row;
+  const { checkout, landing, adaptations } = row;
   const next = nextRound(row, 'adapt', findings, 'adaptation');
   const on = fit?.on.filter((base) => fit.optional.includes(base.row)) ?? [];
-  const added = checkout && on.length ? [{ on, before: { checkout, approvedHead, restacked: landing.restacked } }] : [];
+  const added = checkout && on.length ? [{ on, before: { checkout, restacked: landing.restacked } }] : [];
   return { ...next, round: { ...next.round, fit }, adaptations: [...adaptations, ...added] };
 }
 

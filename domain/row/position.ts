@@ -1,5 +1,6 @@
 import type { Config } from '../config.js';
 import { needsDefectTrial } from '../planted-defects/trials.js';
+import { admittedKeys, isApiApproved } from './consent.js';
 import { allPassed } from './evidence.js';
 import type { Task } from './recipe.js';
 import type { RowRecord } from './record.js';
@@ -16,6 +17,7 @@ function isUnansweredRevision({ delivery, round, reports, reviews }: RowRecord):
 
 export function positionOf(row: RowRecord, { spec, recipe }: Task, config?: Config): Position {
   const { head = null, checks = null, inspection = null } = row.checkout ?? {};
+  const admitted = admittedKeys(row);
   const hasOwnChanges = row.runs.length > 0 || row.state === 'reviewing';
   return {
     iteration: row.round.number - row.landing.freeRounds,
@@ -24,14 +26,14 @@ export function positionOf(row: RowRecord, { spec, recipe }: Task, config?: Conf
     needsReview: recipe.reviewed === 'always' || (recipe.reviewed === 'own-changes' && hasOwnChanges),
     testsReviewer: config !== undefined && needsDefectTrial(config, spec, inspection?.trusted === true),
     reviewerFailures: row.reviewerFailures,
-    approved: head !== null && row.approvedHead === head,
-    admitted: row.admitted,
+    approved: head !== null && isApiApproved(row, head),
+    admitted,
     // Work that is handed in is judged in the row that gathers it.
     protectedChanges: (inspection?.guarded && recipe.delivery.as !== 'hand-in'
       ? (inspection.protectedChanges ?? [])
       : []
     )
-      .filter(({ key }) => !row.admitted.includes(key))
+      .filter(({ key }) => !admitted.includes(key))
       .map(({ text }) => text),
     revises: isUnansweredRevision(row) ? (row.delivery?.head ?? null) : null,
     changesApi: spec.risk === 'public-API-change',

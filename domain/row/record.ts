@@ -1,7 +1,8 @@
 import type { RoleName } from '../agents/results.js';
 import type { Config } from '../config.js';
 import type { RowSpec } from '../plan/row.js';
-import type { Base, Fit, Landed } from './delivery.js';
+import { isApiApproved } from './consent.js';
+import type { Base, Fit, ForgeHold, Landed } from './delivery.js';
 import type { Wait } from './entries.js';
 import type { CheckResult, Inspection, PullRequest } from './evidence.js';
 import type { Ledger } from './ledger.js';
@@ -66,6 +67,10 @@ export interface Round {
   /** The folders of the checks that sent it back. */
   failedRuns?: string[];
   fit?: Fit;
+  /** For an adaptation: a person has had a say in it, so it is kept, and needs a new yes to land. */
+  isRevision?: true;
+  /** For an adaptation: it sheds the commits of another row, which outdates the rows built on it. */
+  isShedding?: true;
 }
 
 /** The row's branch, and what Wave has seen on it. */
@@ -88,7 +93,7 @@ export interface Checkout {
 /** An adaptation on rows that it does not depend on. It is undone if one of them cannot land. */
 interface Adaptation {
   on: Base[];
-  before: { checkout: Checkout; approvedHead: string | null; restacked: boolean };
+  before: { checkout: Checkout; restacked: boolean };
 }
 
 /** What the row last gave to others. */
@@ -106,16 +111,20 @@ export interface Delivery {
   draft: boolean;
 }
 
+/** A reviewed change, for as long as only Wave moves it. */
+export interface Offer {
+  since: number;
+  /** Each reviewed commit that has held it. The present one is last. */
+  commits: string[];
+}
+
 export interface Landing {
-  /** It was told to land, and does so as soon as it is delivered again. */
-  asked: boolean;
   /** Rounds that a clash in the merge queue or a force-push has caused. They leave the re-dispatch unused. */
   freeRounds: number;
   remakes: number;
   /** Its branch holds the default branch as it was after its blockers landed. */
   restacked: boolean;
-  /** What the forge wants before it merges. */
-  held: string | null;
+  held: ForgeHold | null;
 }
 
 /** All that is known of a row: the fold of its journal. The workflow and every client compute the same one. */
@@ -135,15 +144,15 @@ export interface RowRecord extends Ledger {
   wait: Wait | null;
   /** A `retry` has given its silent host up. */
   leavingHost: boolean;
-  /** It was told something since its last agent began. */
+  /** It was told something since its last Worker began. */
   unheard: boolean;
   /** A person has asked for it, and it stops for them as soon as it can. */
   taking: boolean;
   /** Its hold is lifted. */
   released: boolean;
-  approvedHead: string | null;
-  /** The keys of the misfits that an operator has let through. */
-  admitted: string[];
+  offer: Offer | null;
+  /** For each commit that a restack or a remake has made, the reviewed one whose change it holds. */
+  sameAs: Record<string, string>;
   /** Says how a commit of its own got onto the default branch unasked, until a person has looked. */
   onDefault: string | null;
   /** What a `retry` or `re-review` has replaced of the wave's settings. */
@@ -169,14 +178,14 @@ export function plannedRow(id: string): RowRecord {
     round: { number: 1, kind: 'change', findings: [] },
     checkout: null,
     delivery: null,
-    landing: { asked: false, freeRounds: 0, remakes: 0, restacked: false, held: null },
+    landing: { freeRounds: 0, remakes: 0, restacked: false, held: null },
     adaptations: [],
     host: null,
     wait: null,
     leavingHost: false,
     released: false,
-    approvedHead: null,
-    admitted: [],
+    offer: null,
+    sameAs: {},
     unheard: false,
     taking: false,
     onDefault: null,
@@ -198,8 +207,8 @@ export const landedOf = ({ phase }: RowRecord): (Landed & { at: number }) | null
 export const isAtRest = ({ phase }: RowRecord): boolean =>
   phase.is === 'delivered' || (phase.is === 'landed' && phase.clearedAway);
 
-export const isGated = ({ delivery, approvedHead }: RowRecord): boolean =>
-  delivery?.gated === true && approvedHead !== delivery.head;
+export const isGated = (row: RowRecord): boolean =>
+  row.delivery?.gated === true && !isApiApproved(row, row.delivery.head);
 
 /** Its PR is open and others build on it. Only its landing waits for a person. */
 export const waitsAtGate = ({ phase }: RowRecord): boolean =>

@@ -45,6 +45,10 @@ export type StepResult =
   | { of: 'test-reviewer'; end: FinalEnd<DefectTrial> }
   /** Its PR must be a draft, and the forge has none. */
   | { of: 'no-drafts' }
+  /** It was about to be published, and its change to the public API needs an approval before that. */
+  | { of: 'unapproved' }
+  /** A person has said something that its Worker has yet to hear. */
+  | { of: 'told' }
   /** It was about to be pushed or landed, and holds the work of the `local` executor. */
   | { of: 'placeholder' }
   | { of: 'land'; obstacle: Obstacle; head: string }
@@ -87,7 +91,7 @@ export interface Position {
   /** Its PR's commit, if this round is a revision whose Worker has answered no point. */
   revises: string | null;
   onDefault: string | null;
-  /** A person has told it something that no agent has heard, or has asked for it. */
+  /** A person has told it something that no Worker has heard, or has asked for it. */
   unheard: boolean;
   taking: boolean;
   freeRounds: number;

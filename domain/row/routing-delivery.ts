@@ -28,6 +28,15 @@ export function routeForgeEvent(
   switch (event.kind) {
     case 'closed':
       return stopAt('pr-closed', 'Its PR was closed without a merge. A retry opens it again.');
+    case 'retargeted':
+      return stopAt(
+        'pr-retargeted',
+        event.merged
+          ? `Someone merged its PR into ${event.base}, so ${event.wanted} does not have it. A retry opens a PR for ${event.wanted}.`
+          : `Someone pointed its PR at ${event.base}, but it was checked for ${event.wanted}. A retry points it back.`,
+      );
+    case 'pushed':
+      return routeObstacle(position, { kind: 'head-moved', found: event.head }, event.reviewed);
     case 'ci-failed':
       return revise(position, 'ci-failed', `CI failed on its PR:\n${event.text}`);
     case 'changes-requested':

@@ -161,17 +161,13 @@ function routeTrial(position: Position, trial: DefectTrial): Route {
   return protectedStop(position, [doubt]) ?? stopAt('review-unreliable', `${doubt} Open the PR all the same?`);
 }
 
-function routeApproval(position: Position): Route {
-  const stop = protectedStop(position);
-  if (stop) return stop;
-  if (position.gatedBeforeDelivery && !position.approved) {
-    return stopAt(
-      'public-api-approval-required',
-      'It changes the public API, and the Reviewer approved it. Open the PR?',
-    );
-  }
-  return { to: 'publish' };
-}
+const API_STOP = stopAt(
+  'public-api-approval-required',
+  'It changes the public API, and the Reviewer approved it. Open the PR?',
+);
+
+const routeApproval = (position: Position): Route =>
+  protectedStop(position) ?? (position.gatedBeforeDelivery && !position.approved ? API_STOP : { to: 'publish' });
 
 function routeReviewer<Result>(
   position: Position,
@@ -199,8 +195,12 @@ export function route(position: Position, result: StepResult): Route {
   }
   if (position.taking || result.of === 'person')
     return stopAt('taken', 'You have taken it over. Say when your work in its worktree is done.');
-  if (position.unheard && (result.of === 'inspect' || result.of === 'check')) return { to: 'work' };
+  if (position.unheard && ['inspect', 'check', 'review', 'test-reviewer'].includes(result.of)) return { to: 'work' };
   switch (result.of) {
+    case 'told':
+      return { to: 'work' };
+    case 'unapproved':
+      return API_STOP;
     case 'work':
       return routeWorker(position, result.end);
     case 'inspect':

@@ -25,6 +25,7 @@ export const STOPS = {
   'ci-failed': { kind: 'recoverable-stop', answers: ['retry', 'revise', 'approve'] },
   'changes-requested-on-pr': { kind: 'recoverable-stop', answers: ['retry', 'revise'] },
   'pr-closed': { kind: 'recoverable-stop', answers: ['retry'] },
+  'pr-retargeted': { kind: 'recoverable-stop', answers: ['retry'] },
   'blocker-changed': { kind: 'recoverable-stop', answers: ['retry'] },
   'head-moved': { kind: 'recoverable-stop', answers: ['re-review'] },
   'landing-failed': { kind: 'recoverable-stop', answers: ['retry'] },

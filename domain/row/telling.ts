@@ -1,28 +1,41 @@
 import type { Decision } from '../signals.js';
 import type { Telling } from './entries.js';
 import { openRun } from './ledger.js';
+import { isPastReview } from './offer.js';
 import type { RowRecord } from './record.js';
 import { stopOf } from './record.js';
 import { isAgentStep } from './steps.js';
 
 /** No Worker can cure these. */
-export const REPEATED = ['step-failed', 'reviewer-failed', 'pr-closed', 'blocker-changed', 'landing-failed'];
+export const REPEATED = [
+  'step-failed',
+  'reviewer-failed',
+  'pr-closed',
+  'pr-retargeted',
+  'blocker-changed',
+  'landing-failed',
+];
+/** Their cure is a round of its own. */
+const REFITTED = ['blocker-changed', 'landing-failed'];
 const KEPT = ['taken', 'default-branch-moved'];
 
-/** Null while the row can be told nothing. */
+/** Null while the row can be told nothing. Unless the words answer a Reviewer, each way leads to the Worker. */
 export function tellingOf(row: RowRecord): Telling | null {
   const { phase } = row;
   switch (phase.is) {
-    case 'stopped':
-      if (phase.stop.options.includes('answer')) return 'answer';
-      if (KEPT.includes(phase.stop.reason)) return 'keep';
-      return REPEATED.includes(phase.stop.reason) || !row.checkout ? 'retry' : 'rework';
+    case 'stopped': {
+      const { reason, options } = phase.stop;
+      if (options.includes('answer')) return 'answer';
+      if (KEPT.includes(reason)) return 'keep';
+      const isRepeated = REFITTED.includes(reason) || (REPEATED.includes(reason) && !isPastReview(row));
+      return isRepeated || !row.checkout ? 'repeat' : 'rework';
+    }
     case 'delivered':
       return row.delivery?.pr ? 'rework' : null;
     case 'due':
-      if (openRun(row)) return 'interrupt';
-      if (phase.step === 'inspect' || phase.step === 'check') return 'send-back';
-      return ['publish', 'land', 'restack', 'return'].includes(phase.step) ? null : 'keep';
+      if (['inspect', 'check', 'review', 'test-reviewer'].includes(phase.step)) return 'send-back';
+      if (isPastReview(row)) return null;
+      return openRun(row) ? 'interrupt' : 'keep';
     default:
       return null;
   }
@@ -41,10 +54,11 @@ export function mayBeTaken(row: RowRecord): boolean {
 const TOLD: Record<Telling, string> = {
   answer: 'has your answer, and goes on',
   retry: 'tries that step again, with your words in its brief',
+  repeat: 'tries that step again, and its Worker gets your words',
   rework: 'goes back to its Worker with your words',
   interrupt: 'is interrupted, and its agent goes on with your words and its edits',
   'send-back': 'goes back to its Worker with your words, as soon as this step ends',
-  keep: "keeps your words for its next agent's brief",
+  keep: 'keeps your words for its Worker',
 };
 
 /** What a decision does to a row as it is now, in words that follow the row's id. */

@@ -1,7 +1,9 @@
 import type { Stamped } from '../journal.js';
 import type { DefectTrial } from '../planted-defects/trials.js';
 import { afterDecision } from './after-decision.js';
-import { delivered, heard, rebased, restacked, returning, tainted, withUpstream } from './delivery-moves.js';
+import { admittedKeys } from './consent.js';
+import { pushOf } from './delivery.js';
+import { delivered, heard, rebased, restacked, returning, shedding, tainted, withUpstream } from './delivery-moves.js';
 import { discloseChecks, discloseInspection, discloseOnce, discloseReport, discloseVerdict } from './disclosures.js';
 import type { EntryOf, RowEntry } from './entries.js';
 import type { Run } from './ledger.js';
@@ -18,10 +20,12 @@ import {
   withCheckout,
   withLanding,
 } from './moves.js';
+import { offerAfter } from './offer.js';
 import type { Phase, RowRecord, RowState } from './record.js';
 import { endingOf, landedOf, plannedRow } from './record.js';
 import type { StepResult } from './routes.js';
 import { isAgentStep } from './steps.js';
+import { saidAfter } from './words.js';
 
 const changeLast = <Item>(items: readonly Item[], change: Partial<Item>): Item[] =>
   items.map((item, index) => (index === items.length - 1 ? { ...item, ...change } : item));
@@ -77,7 +81,7 @@ function runEnded(
   { at, end, cause, usage, conversation, blocked, trespass }: EntryOf<'run-ended'>,
 ): RowRecord {
   const runs = changeLast(row.runs, { endedAt: at, end, usage, conversation, ...(blocked && { blocked }) });
-  const isNews = trespass?.onDefault && !row.admitted.includes(trespass.onDefault);
+  const isNews = trespass?.onDefault && !admittedKeys(row).includes(trespass.onDefault);
   const next = discloseOnce(
     { ...row, runs, onDefault: isNews ? trespass.onDefault : row.onDefault },
     trespass?.others ?? [],
@@ -160,8 +164,10 @@ function apply(row: RowRecord, entry: Stamped<RowEntry>): RowRecord {
     }
     case 'handed-in':
       return delivered(row, { pr: null, head: entry.head, at: entry.at, gated: false, draft: false });
-    case 'asked-to-land':
-      return withLanding(row, { asked: true });
+    case 'consented':
+      return { ...row, consents: [...row.consents, entry.consent] };
+    case 'shedding':
+      return shedding(row, entry.change);
     case 'tainted':
       return tainted(row);
     case 'returning':
@@ -173,9 +179,11 @@ function apply(row: RowRecord, entry: Stamped<RowEntry>): RowRecord {
     case 'observed':
       return { ...row, observed: [...row.observed, entry.key] };
     case 'turn-begun':
-      return withLanding(goTo(row, entry.step), { asked: row.landing.asked || entry.step === 'land', held: null });
-    case 'turn-ended':
-      return withLanding({ ...rest(row), wait: null }, { asked: entry.stillAsked === true, held: entry.held });
+      return withLanding(goTo(row, entry.step), { held: null });
+    case 'turn-ended': {
+      const { held: why, under, basis, queued } = entry;
+      return withLanding({ ...rest(row), wait: null }, { held: why === null ? null : { why, under, basis, queued } });
+    }
     case 'restacked':
       return restacked(row, entry);
     case 'landed': {
@@ -208,15 +216,18 @@ function apply(row: RowRecord, entry: Stamped<RowEntry>): RowRecord {
 }
 
 /** These change nothing that the row's wave acts on. */
-const ASIDES: readonly RowEntry['type'][] = ['refused', 'noticed', 'waiting', 'marked', 'carried'];
+const ASIDES: readonly RowEntry['type'][] = ['refused', 'noticed', 'waiting', 'marked', 'carried', 'consented'];
 
 /** The row after one more entry of its journal. Nothing else changes a row. */
 export function transition(row: RowRecord, entry: Stamped<RowEntry>): RowRecord {
   const applied = apply(row, entry);
+  const pushed = applied.delivery?.head !== row.delivery?.head && applied.delivery?.head;
   const next = {
     ...applied,
+    offer: offerAfter(applied, entry.at),
+    said: saidAfter(row, applied, entry),
     ...(applied.stopCount > row.stopCount && { stoppedAt: entry.at }),
-    ...(applied.delivery?.head !== row.delivery?.head && { pushedAt: entry.at }),
+    ...(pushed && { pushedAt: entry.at, observed: [...applied.observed, pushOf(pushed)] }),
   };
   return ASIDES.includes(entry.type) ? next : { ...next, revision: row.revision + 1, changedAt: entry.at };
 }

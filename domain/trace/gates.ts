@@ -1,5 +1,6 @@
 import { GATE_NAMES, openFaults } from '../closure/gates.js';
 import { recipeOf } from '../plan/recipes.js';
+import { isApiApproved } from '../row/consent.js';
 import { openDisclosures } from '../row/disclosures.js';
 import { allPassed } from '../row/evidence.js';
 import { positionOf } from '../row/position.js';
@@ -50,7 +51,7 @@ function rowGates(row: SpineRow, spine: Spine): RowGates {
     ...(needsReview && { review: judged(review && review.verdict.verdict === 'approve') }),
     ...(recipe.delivery.as === 'gathering' && wave.source.kind === 'wave-file' && closureGates(row, spine)),
     ...(spec.risk === 'public-API-change' && {
-      approval: judged((head !== null && record.approvedHead === head) || null),
+      approval: judged((head !== null && isApiApproved(record, head)) || null),
     }),
     delivery: judged(isDelivered(record) || null),
     disclosures: judged(openDisclosures(record).length === 0 || null),

@@ -3,10 +3,11 @@ import type { Config } from '../config.js';
 import { givenTitle } from '../documents/subjects.js';
 import type { Limits } from '../orders.js';
 import type { PartInspection } from '../plan/duties.js';
-import type { Base, Landed } from '../row/delivery.js';
+import type { Base, ForgeHold, Landed } from '../row/delivery.js';
 import { openDisclosures } from '../row/disclosures.js';
 import { someFiles } from '../row/evidence.js';
 import { costOf, openRun } from '../row/ledger.js';
+import { type Evidence, evidenceOf } from '../row/offer.js';
 import type { Delivery, RowRecord, RowState } from '../row/record.js';
 import { isAtRest, isGated, landedOf, stopOf, waitsAtGate } from '../row/record.js';
 import type { StepName } from '../row/routes.js';
@@ -54,15 +55,15 @@ export interface RowUpdate {
   /** What the closure gates judge. */
   closure: { claims: Partial<Claims>; changedCount: number; matrixFaults: string[] } | null;
   delivery: DeliveryUpdate | null;
+  offer: Evidence | null;
 }
 
 interface DeliveryUpdate extends Delivery {
   branch: string;
   title: string | null;
   observed: string[];
-  landing: boolean;
   restacked: boolean;
-  held: boolean;
+  held: ForgeHold | null;
   landed: Landed | null;
   checks: string[];
 }
@@ -84,7 +85,7 @@ function closureFacts({ reports, checkout }: RowRecord): RowUpdate['closure'] {
 }
 
 function deliveryUpdate(row: RowRecord, delivery: Delivery): DeliveryUpdate {
-  const { asked: landing, restacked, held } = row.landing;
+  const { restacked, held } = row.landing;
   const checks = row.checkout?.checks?.map(({ command }) => command) ?? [];
   const { observed } = row;
   const branch = row.checkout?.branch ?? '';
@@ -94,9 +95,8 @@ function deliveryUpdate(row: RowRecord, delivery: Delivery): DeliveryUpdate {
     title: givenTitle(row.reports),
     branch,
     observed,
-    landing,
     restacked,
-    held: held !== null,
+    held,
     landed: landedOf(row),
     checks,
   };
@@ -140,5 +140,6 @@ export function updateOf(row: RowRecord, limits: Limits = {}): RowUpdate {
     briefedAt: row.runs.findLast(({ role }) => role === 'worker')?.startedAt ?? null,
     closure: closureFacts(row),
     delivery: row.delivery && deliveryUpdate(row, row.delivery),
+    offer: landedOf(row) ? null : evidenceOf(row),
   };
 }

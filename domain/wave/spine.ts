@@ -1,6 +1,8 @@
 import type { Build } from '../build.js';
+import { Candidates, wishOf } from '../landing/candidates.js';
 import { sum } from '../numbers.js';
 import type { RowSpec } from '../plan/row.js';
+import { isCarried } from '../plan/stages.js';
 import { costOf } from '../row/ledger.js';
 import type { RowRecord } from '../row/record.js';
 import { endingOf, isDropped, landedOf } from '../row/record.js';
@@ -81,10 +83,16 @@ export function boardOf({ rows, view: { records, tickets } }: Spine): Board {
   };
 }
 
-export function passedOver({ view, rows }: Spine): string[] {
-  return rows
-    .filter((row) => view.passedOver.includes(row.spec.id) && !landedOf(row.record) && !endingOf(row.record))
-    .map(({ spec }) => spec.id);
+export const candidatesOf = (spine: Spine, board = boardOf(spine)): Candidates =>
+  new Candidates(board, wishOf(spine.view, spine.settings));
+
+/** The rows that were to land, and that the wave has come to rest without. */
+export function passedOver({ view, rows, settings }: Spine): string[] {
+  const wereToLand = rows.filter(
+    ({ spec }) => !isCarried(spec) && (settings?.flags.land || view.lastLanding.includes(spec.id)),
+  );
+  if (!view.settled) return [];
+  return wereToLand.flatMap(({ spec, record }) => (landedOf(record) || endingOf(record) ? [] : spec.id));
 }
 
 /** A wave file that `--executor local` has delivered. It holds only placeholders, so it is in no real wave's way. */

@@ -1,9 +1,12 @@
 import { humanQuestions, respondCommand } from '../coordination/rules.js';
 import { rowName } from '../ids.js';
+import type { Candidates } from '../landing/candidates.js';
+import type { Clearance } from '../landing/clearance.js';
+import { standingHold } from '../landing/clearance.js';
 import type { TrainState } from '../landing/train.js';
-import { isBehindGate } from '../landing/upkeep.js';
 import { rounded, sum } from '../numbers.js';
 import type { PartRole } from '../plan/part.js';
+import { isCarried } from '../plan/stages.js';
 import { advisedAction, decisionCommand } from '../row/commands.js';
 import { adaptedOn } from '../row/delivery-moves.js';
 import type { Wait } from '../row/entries.js';
@@ -13,13 +16,14 @@ import { endingOf, isDropped, isMovable, landedOf, stopOf } from '../row/record.
 import type { StepName } from '../row/routes.js';
 import { dueStep, isDelivered } from '../row/steps.js';
 import type { Stop } from '../row/stops.js';
+import { type Word, wordsOf } from '../row/words.js';
 import type { SeriesKind, SeriesStop } from '../series/state.js';
 import { listed } from '../text.js';
 import type { WatchStatus } from '../watch/state.js';
 import type { Board } from './board.js';
 import { unpricedAt, unpricedNotice } from './budget.js';
 import { type Hold, holdOf, isElsewhere } from './scheduling.js';
-import { boardOf, faultOf, isSettled, passedOver, type Spine, type SpineRow, spentOf } from './spine.js';
+import { boardOf, candidatesOf, faultOf, isSettled, passedOver, type Spine, type SpineRow, spentOf } from './spine.js';
 import { type Haltable, isHalted, type WaveView } from './view.js';
 
 export interface Spending {
@@ -37,6 +41,9 @@ export function shownStep(row: RowRecord): ShownStep | null {
   const step = dueStep(row);
   return step === 'test-reviewer' ? 'control' : step;
 }
+
+/** `with` are the unlanded rows that must land too, for its present commit to land. */
+type RowLanding = Pick<Clearance, 'is' | 'why'> & { with: string[] };
 
 export interface RowStatus extends Spending {
   id: string;
@@ -65,6 +72,10 @@ export interface RowStatus extends Spending {
   comments: string[];
   /** A plain reply to its question. */
   proposed: { by: string; text: string } | null;
+  /** Whether it may land. Null once it has landed or ended, and for work that another row gathers. */
+  landing: RowLanding | null;
+  /** What people have asked of it, each with what became of that. */
+  words: Word[];
   /** What the forge wants before it merges. */
   held: string | null;
   /** Its commit on the default branch. */
@@ -153,12 +164,24 @@ function explainHold(hold: Hold, { spec }: SpineRow, board: Board): string {
   return `for ${listed(blockers)}`;
 }
 
-function rowStatus(row: SpineRow, board: Board, trains: readonly TrainState[]): RowStatus {
+function landingOf({ spec: { id } }: SpineRow, { view }: Spine, candidates: Candidates): RowLanding {
+  const { is, why } = candidates.clearance(id);
+  const landing = { is, why, with: is === 'barred' ? [] : candidates.companions(id) };
+  const blocked = Object.values(view.trains).find(({ state, rows }) => state === 'blocked' && rows.includes(id))?.why;
+  // The merge queue has given up, and tries again at the next yes.
+  if (is === 'clear' && view.settled)
+    return { ...landing, is: 'ready', why: blocked ?? 'The landing of its batch has stopped.' };
+  return is === 'ready' && blocked ? { ...landing, why: blocked } : landing;
+}
+
+function rowStatus(row: SpineRow, spine: Spine, board: Board, candidates: Candidates): RowStatus {
   const { spec, record } = row;
   const { checkout, delivery, proposed } = record;
   const [step, stop, ending, landed] = [shownStep(record), stopOf(record), endingOf(record), landedOf(record)];
   const hold = holdOf(spec, board);
-  const awaitsCi = trains.some(({ state, rows }) => state === 'awaiting-ci' && rows.includes(spec.id));
+  const awaitsCi = Object.values(spine.view.trains).some(
+    ({ state, rows }) => state === 'awaiting-ci' && rows.includes(spec.id),
+  );
   return {
     id: spec.id,
     title: spec.title,
@@ -174,12 +197,14 @@ function rowStatus(row: SpineRow, board: Board, trains: readonly TrainState[]): 
     stop,
     step,
     active: checkout !== null && step !== null,
-    wait: record.wait ?? (awaitsCi && step === 'land' ? { on: 'ci' } : null),
+    wait: record.wait ?? (awaitsCi && !stop ? { on: 'ci' } : null),
     adaptedOn: adaptedOn(record).map((base) => base.row),
     reason: ending?.reason ?? null,
     comments: landed || ending ? [] : record.remarks.filter(({ round }) => round === null).map(({ text }) => text),
     proposed: proposed && proposed.stopId === stop?.id ? { by: proposed.by, text: proposed.text } : null,
-    held: record.landing.held,
+    landing: landed || ending || isCarried(spec) ? null : landingOf(row, spine, candidates),
+    words: wordsOf(record),
+    held: standingHold(candidates.of(spec.id))?.why ?? null,
     landed: landed?.commit ?? null,
     saved: record.saved,
     ...spendingOf(record.runs),
@@ -206,13 +231,9 @@ export function awaitedAction(row: RowStatus, rows: readonly RowStatus[]): strin
   return dropped ? 'park' : null;
 }
 
-function deliveryCommands({ wave: { name }, view }: Spine, rows: readonly RowStatus[], board: Board): string[] {
+function deliveryCommands({ wave: { name }, view }: Spine, rows: readonly RowStatus[]): string[] {
   if (!view.settled || view.status === 'closed') return [];
-  const canLand = ({ id, state, stop, held }: RowStatus): boolean => {
-    const own = board.updates.get(id);
-    return state === 'pr-created' && !stop && !held && own !== undefined && !isBehindGate(own, board);
-  };
-  if (rows.some(canLand)) return [`wave land ${name}`];
+  if (rows.some(({ landing }) => landing?.is === 'ready')) return [`wave land ${name}`];
   return rows.every(({ state, stop }) => !stop && ['landed', 'parked', 'abandoned', 'approved'].includes(state))
     ? [`wave close ${name}`]
     : [];
@@ -223,7 +244,8 @@ export function statusOf(spine: Spine, now: number): WaveStatus {
   const { name } = spine.wave;
   const board = boardOf(spine);
   const trains = Object.entries(view.trains).map(([repo, train]) => ({ repo, ...train }));
-  const rows = spine.rows.map((row) => rowStatus(row, board, trains));
+  const candidates = candidatesOf(spine, board);
+  const rows = spine.rows.map((row) => rowStatus(row, spine, board, candidates));
   const finished = spine.rows.every((row) => isDelivered(row.record) || isDropped(row.record));
   const unpriced = !finished && unpricedAt([...board.updates.values()], view.resumed) !== undefined;
   const halted = finished ? null : haltOf({ ...view, unpriced }, spentOf(spine));
@@ -268,7 +290,7 @@ export function statusOf(spine: Spine, now: number): WaveStatus {
       ...decisions,
       ...questions.map(({ command }) => command),
       ...tickets.map(({ id }) => `wave dep resolve --id ${id}`),
-      ...deliveryCommands(spine, rows, board),
+      ...deliveryCommands(spine, rows),
     ],
     notices: [...view.notices, ...(unpriced ? [unpricedNotice(rows)] : [])],
   };

@@ -44,6 +44,8 @@ export interface RowStory extends Spending {
   notes: string[];
   followUps: FollowUp[];
   rulings: Ruling[];
+  landing: RowStatus['landing'];
+  words: RowStatus['words'];
   /** Commands, the most likely to help first. */
   next: string[];
 }
@@ -89,8 +91,8 @@ function nextCommands(wave: WaveStatus, row: RowStatus, possible: DecisionAction
   const advised = awaitedAction(row, wave.rows);
   const lead = advised
     ? [command(advised)]
-    : row.state === 'pr-created' && !row.active
-      ? [`wave land ${wave.name} ${row.id}`]
+    : row.landing?.is === 'ready'
+      ? [['wave land', wave.name, ...row.landing.with, row.id].join(' ')]
       : row.active
         ? [`wave logs ${wave.name} ${row.id} --follow`]
         : [];
@@ -149,6 +151,8 @@ export function storyOf(spine: Spine, id: string, wave: WaveStatus = statusOf(sp
     notes: [...saidTo(row), ...(report?.notes ?? []), ...(review?.verdict.notes ?? []), ...record.notices],
     followUps: record.followUps,
     rulings: record.rulings,
+    landing: row.landing,
+    words: row.words,
     ...spendingOf(record.runs),
     next: nextCommands(wave, row, possible),
   };

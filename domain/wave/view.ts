@@ -4,7 +4,8 @@ import type { CoordinationRecord, Ticket } from '../coordination/records.js';
 import type { Receipt, Stamped } from '../journal.js';
 import type { TrainState } from '../landing/train.js';
 import type { Limits } from '../orders.js';
-import type { Addition, Control, Settings } from '../signals.js';
+import type { Consent } from '../row/consent.js';
+import type { Addition, Control, LandControl, Settings } from '../signals.js';
 import { DUST_USD } from './budget.js';
 
 export type LaneState = 'free' | 'waiting' | 'held';
@@ -18,13 +19,12 @@ export type WaveEntry =
   | { type: 'limited'; limits: Limits }
   | { type: 'controlled'; control: Control; budgetUsd: number | null }
   | { type: 'refused'; requestId: string | undefined; refusal: string }
-  /** `asked` are the rows that have been told to land. A word that was said of all rows does not reach the new ones. */
-  | { type: 'added'; addition: Addition; asked: string[] }
+  | { type: 'added'; addition: Addition }
   /** Its series has set its budget. */
   | { type: 'allowed'; budgetUsd: number }
   | { type: 'noticed'; text: string }
-  /** Rows that a landing left behind. */
-  | { type: 'passed-over'; rows: string[] }
+  /** Rows that a landing left behind, and for each why. */
+  | { type: 'passed-over'; rows: string[]; why?: string[] }
   /** A coordination record as it is now, and the post that made it so. */
   | { type: 'coordinated'; record: CoordinationRecord; requestId: string | undefined }
   /** The open tickets that concern it. */
@@ -44,16 +44,20 @@ export interface WaveView {
   paused: boolean;
   cancelled: boolean;
   /** What it has been asked, and has not yet seen through. */
-  pending: { cancel: boolean; close: boolean; land: string[] | 'all' };
+  pending: { cancel: boolean; close: boolean };
+  /** Each row's latest yes to land. */
+  consents: (Consent & { row: string })[];
+  /** When it was paused or cancelled, until it is resumed. */
+  suspendedAt: number | null;
+  cancelledAt: number | null;
   /** What the latest `resume` replaced of the settings. */
   resumed: { config?: Config; budgetUsd?: number; at: number } | null;
   carries: { why: CarryReason; version: string; at: number }[];
-  passedOver: string[];
+  /** The rows that the latest `land` spoke of. */
+  lastLanding: string[];
   trains: Record<string, TrainState>;
   /** How often it has been told to land. */
   landRequests: number;
-  /** The latest landing was asked for over what people had said by then. With no rows, of all. */
-  overComments?: { rows?: string[]; at: number };
   budgetUsd: number | null;
   /** The budget that its series has set, until a `resume` names another. */
   allowance: number | null;
@@ -81,10 +85,13 @@ export function draftWave(): WaveView {
     lane: 'free',
     paused: false,
     cancelled: false,
-    pending: { cancel: false, close: false, land: [] },
+    pending: { cancel: false, close: false },
+    consents: [],
+    suspendedAt: null,
+    cancelledAt: null,
     resumed: null,
     carries: [],
-    passedOver: [],
+    lastLanding: [],
     trains: {},
     landRequests: 0,
     budgetUsd: null,
@@ -103,29 +110,35 @@ export function draftWave(): WaveView {
   };
 }
 
+function applyLanding(wave: WaveView, { by, seen, shown, overComments }: LandControl, at: number): void {
+  const commits = new Map(Object.entries(shown ?? seen ?? {}));
+  const given = [...commits].flatMap(([row, content]) => {
+    const yes = { row, content, by: by ?? null, at, question: 'land' as const, ...(shown && { exact: true as const }) };
+    return overComments ? [yes, { ...yes, question: 'comments' as const }] : [yes];
+  });
+  wave.consents = [...wave.consents.filter(({ row }) => !commits.has(row)), ...given];
+  wave.lastLanding = [...commits.keys()];
+  wave.landRequests += 1;
+}
+
 function applyControl(wave: WaveView, control: Control, at: number): void {
   const { pending, resumed } = wave;
   wave.receipts.push({ requestId: control.requestId, refusal: null });
-  if (control.action === 'land') {
-    wave.landRequests += 1;
-    wave.overComments = control.overComments ? { rows: control.rows, at } : undefined;
-  }
   if (control.action === 'close') pending.close = true;
-  else if (control.action === 'land')
-    pending.land = control.rows && pending.land !== 'all' ? [...pending.land, ...control.rows] : 'all';
+  else if (control.action === 'land') applyLanding(wave, control, at);
   else {
     wave.paused = control.action === 'pause';
     wave.cancelled = control.action === 'cancel';
+    wave.suspendedAt = control.action === 'resume' ? null : at;
+    if (wave.cancelled) wave.cancelledAt = at;
     pending.cancel ||= wave.cancelled;
-    if (control.action !== 'resume') pending.land = [];
-    else {
-      wave.limits = {};
-      wave.resumed = {
-        config: control.config ?? resumed?.config,
-        budgetUsd: control.budgetUsd ?? resumed?.budgetUsd,
-        at,
-      };
-    }
+    if (control.action !== 'resume') return;
+    wave.limits = {};
+    wave.resumed = {
+      config: control.config ?? resumed?.config,
+      budgetUsd: control.budgetUsd ?? resumed?.budgetUsd,
+      at,
+    };
   }
 }
 
@@ -140,7 +153,7 @@ export function applyWaveEntry(wave: WaveView, entry: Stamped<WaveEntry>): void 
     case 'settled':
       wave.settled = { seen: entry.seen, at: entry.at };
       wave.hasAnnounced = true;
-      wave.pending = { ...wave.pending, cancel: false, land: [] };
+      wave.pending = { ...wave.pending, cancel: false };
       return;
     case 'carried':
       wave.carries.push({ why: entry.why, version: entry.version, at: entry.at });
@@ -163,7 +176,7 @@ export function applyWaveEntry(wave: WaveView, entry: Stamped<WaveEntry>): void 
       wave.hasAnnounced = false;
       break;
     case 'passed-over':
-      wave.passedOver = entry.rows;
+      wave.lastLanding = [...new Set([...(entry.why ? wave.lastLanding : []), ...entry.rows])];
       break;
     case 'train':
       if (entry.train) wave.trains[entry.repo] = entry.train;
@@ -196,7 +209,6 @@ export function applyWaveEntry(wave: WaveView, entry: Stamped<WaveEntry>): void 
     case 'added':
       wave.added.push(entry.addition);
       wave.receipts.push({ requestId: entry.addition.requestId, refusal: null });
-      if (wave.pending.land === 'all') wave.pending.land = entry.asked;
       break;
     default:
       entry satisfies never;

@@ -1,4 +1,5 @@
 import { isAgentStep } from '../row/steps.js';
+import { describeReceipt, type Word } from '../row/words.js';
 import { clip, count, listed, oneLine } from '../text.js';
 import type { RowStatus, ShownStep, Spending, WaveStatus } from './status.js';
 
@@ -35,10 +36,22 @@ export function money({ costUsd, costKnown, tokens }: Spending): string {
 
 const isRunning = (row: RowStatus): boolean => row.runs.some(({ endedAt }) => endedAt === null);
 
-export function stateInWords(row: RowStatus, { halted, settled }: WaveStatus): (typeof STATES_IN_WORDS)[number] {
+const isResting = ({ state, active }: RowStatus): boolean =>
+  (state === 'pr-created' || state === 'approved') && !active;
+
+/** Only a row that `wave land` would land is called ready. */
+function restingState({ id, landing, wait }: RowStatus, { trains }: WaveStatus): 'ready' | 'working' | 'waiting' {
+  if (!landing) return 'ready';
+  if (landing.is === 'clear') return wait ? 'waiting' : 'working';
+  const isBlocked = trains.some(({ state, rows }) => state === 'blocked' && rows.includes(id));
+  return landing.is === 'ready' && !isBlocked ? 'ready' : 'waiting';
+}
+
+export function stateInWords(row: RowStatus, wave: WaveStatus): (typeof STATES_IN_WORDS)[number] {
   if (row.state === 'parked' || row.state === 'abandoned' || row.state === 'landed') return row.state;
   if (row.stop) return 'needs you';
-  if ((row.state === 'pr-created' || row.state === 'approved') && !row.active) return 'ready';
+  if (isResting(row)) return restingState(row, wave);
+  const { halted, settled } = wave;
   const held = halted && (row.step === 'control' || isAgentStep(row.step)) && !isRunning(row);
   return (row.active || row.state === 'failed') && !row.wait && !held && !settled ? 'working' : 'waiting';
 }
@@ -49,6 +62,7 @@ function waitingFor(row: RowStatus, wave: WaveStatus): string {
   if (row.wait?.on === 'ci') return `for CI on ${row.pr}`;
   if (row.wait?.on === 'outage') return `until ${new Date(row.wait.until).toLocaleString()}: ${row.wait.cause}`;
   if (row.wait) return `for ${row.wait.executor}, at its limit until ${new Date(row.wait.until).toLocaleString()}`;
+  if (isResting(row)) return `to land: ${clip(oneLine(row.landing?.why ?? ''), 300)} · ${row.pr}`;
   if (wave.halted === 'budget' && wave.series?.watch) return "for the day's budget";
   if (wave.halted) return wave.halted === 'budget' ? 'for a higher budget' : 'for the wave to be resumed';
   if (wave.status === 'draft') return 'for the wave to be started';
@@ -58,8 +72,8 @@ function waitingFor(row: RowStatus, wave: WaveStatus): string {
     : 'for a free slot';
 }
 
-function doing({ step, role }: RowStatus): string {
-  if (!step) return 'saving its work';
+function doing({ step, role, landing }: RowStatus): string {
+  if (!step) return landing?.is === 'clear' ? DOING.land : 'saving its work';
   return step === 'work' && role !== 'worker' ? role : DOING[step];
 }
 
@@ -68,7 +82,11 @@ export function detail(row: RowStatus, wave: WaveStatus): string {
     case 'landed':
       return row.pr?.startsWith('http') ? row.pr : `as ${row.landed?.slice(0, 10)}`;
     case 'ready':
-      return [row.pr ?? 'handed in', row.adaptedOn.length > 0 && `adapted to ${listed(row.adaptedOn)}`, row.held]
+      return [
+        row.pr ?? 'handed in',
+        row.adaptedOn.length > 0 && `adapted to ${listed(row.adaptedOn)}`,
+        row.landing?.why,
+      ]
         .filter(Boolean)
         .join(' · ');
     case 'needs you':
@@ -133,3 +151,15 @@ export const saidTo = ({ comments, proposed }: RowStatus): string[] => [
   ...(proposed ? [`${proposed.by} proposes the answer: ${clip(oneLine(proposed.text), 300)}`] : []),
   ...comments.map((text) => `On its PR, ${clip(text.split('\n')[0] ?? '', 200)}`),
 ];
+
+/** Why the last landing went without the row. */
+export function whyPassedOver({ landing }: RowStatus): string {
+  if (landing?.why) return landing.why;
+  return landing?.with.length
+    ? `It lands only with ${listed(landing.with)}.`
+    : 'It was not ready when it was told to land. Look at it, and land it again.';
+}
+
+/** A word and its receipt, on one line. */
+export const describeWord = ({ by, text, receipt }: Word): string =>
+  `"${clip(oneLine(text), 120)}"${by ? ` (${by})` : ''}: ${describeReceipt(receipt)}`;

@@ -11,8 +11,9 @@ import type { RowRules, RowSpec } from '../../domain/plan/row.js';
 import type { RowEntry, Telling } from '../../domain/row/entries.js';
 import { plannedRow, type RowRecord } from '../../domain/row/record.js';
 import { transition } from '../../domain/row/transition.js';
-import type { Plan, Settings } from '../../domain/signals.js';
+import type { Decision, Plan, Settings } from '../../domain/signals.js';
 import { type Pinned, withPinnedRules } from '../../domain/wave/pinned.js';
+import { openLandings, withConsent, withoutFlags } from './format-2-landing.js';
 
 type OldConfig = Config & { integrate?: boolean; gates?: { publicApi: string } };
 type OldPlan = Plan & { allowOverlap?: boolean; integrateByFlag?: boolean };
@@ -126,18 +127,27 @@ function tellingOf({ phase, runs, checkout }: RowRecord): Telling {
   return phase.is === 'due' && (phase.step === 'inspect' || phase.step === 'check') ? 'send-back' : 'keep';
 }
 
-function rowEntries(id: string, entries: Stamped<RowEntry>[]): Stamped<RowEntry>[] {
-  if (!entries.some(({ type }) => type === 'decided')) return entries;
+/** What 0.2.0 took for part of an adaptation, though a person had asked for it. */
+const isSaidInAdaptation = ({ round }: RowRecord, { action }: Decision): boolean =>
+  round.kind === 'adaptation' && ['tell', 'answer', 'rule', 're-review'].includes(action);
+
+function rowEntries(id: string, stored: Stamped<RowEntry>[]): Stamped<RowEntry>[] {
+  const entries = withoutFlags(stored);
+  if (!entries.some(({ type }) => type === 'decided')) return withConsent(id, entries);
+  // What 0.2.0 has undone stays undone.
+  const lastReturn = entries.findLastIndex(({ type }) => type === 'returning');
   let record = plannedRow(id);
-  return entries.map((old) => {
+  const told = entries.map((old, index) => {
     const entry = { ...old };
     if (entry.type === 'decided') {
       entry.decision = withConfigs(entry.decision);
       if (entry.decision.action === 'tell') entry.telling = tellingOf(record);
+      if (index > lastReturn && isSaidInAdaptation(record, entry.decision)) entry.revises = true;
     }
     record = transition(record, entry);
     return entry;
   });
+  return withConsent(id, told);
 }
 
 /** One that no workflow has judged yet. It may hold anything, and may come from a later build's command. */
@@ -155,5 +165,9 @@ export function fromFormat2<Input, Entry>(type: string, past: Past<Input, Entry>
     type === 'row'
       ? { entries: rowEntries(input.spec.id, entries as Stamped<RowEntry>[]) }
       : ['wave', 'campaign', 'room', 'watch'].includes(type) && pinnedRun(input, entries);
-  return { ...past, ...changed, unhandled: past.unhandled.map(signalFromFormat2) } as Past<Input, Entry>;
+  const landings = type === 'wave' ? openLandings(past.entries as object[]) : [];
+  return { ...past, ...changed, unhandled: [...landings, ...past.unhandled.map(signalFromFormat2)] } as Past<
+    Input,
+    Entry
+  >;
 }

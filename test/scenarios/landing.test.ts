@@ -69,7 +69,8 @@ test('what was not reviewed, or was parked, never reaches the default branch', a
 
   await box.must('re-review', 'w', 'MOVED');
   await box.must('retry', 'w', 'ON', '--reason', 'it stands alone');
-  await box.json('land', 'w', 'MOVED', 'ON');
+  await box.settle();
+  await box.must('land', 'w', 'MOVED', 'ON');
   expect([await files(box), box.runs('ON'), box.runs('MOVED')]).toEqual([
     ['MOVED.txt', 'ON.txt'],
     [1, 2],
@@ -98,6 +99,28 @@ test("a conflict is sent back once, and the user's own changes are never overwri
   expect([await box.read('A.txt'), box.runs('A')]).toEqual(['both\n', [2, 2]]);
 });
 
+test('a row that is revised after its landing has stopped waits for a new `land`', async () => {
+  const box = await createWaveBox({ A: {} });
+  await box.start();
+  await box.write('A.txt', 'unsaved\n');
+  expect(outcomes((await box.json('land', 'w', 'A')).value)).toEqual({ A: 'step-failed' });
+  rmSync(join(box.root, 'A.txt'));
+  await box.must('pause', 'w');
+  expect(await box.must('tell', 'w', 'A', 'Say it twice.')).toContain('waits: the wave is paused');
+  const early = await box.wave('land', 'w', 'A');
+  expect([early.exitCode, early.stdout]).toEqual([
+    3,
+    expect.stringMatching(/A: "Say it twice.".*: waiting for its Worker/),
+  ]);
+
+  await box.must('resume', 'w');
+  expect(await box.must('wait', 'w')).toContain('Passed over by the landing: A.');
+  expect([await files(box), (await box.row('A')).landing.is]).toEqual([[], 'ready']);
+  await box.must('land', 'w');
+  expect(await box.read('A.txt')).toBe('A iteration 1\nA iteration 2\n');
+  expect(await box.must('show', 'w', 'A')).toMatch(/"Say it twice.".*: done, in commit/);
+});
+
 test('on the git host, a refused push keeps the work, a revision is reviewed again, and landing pushes', async () => {
   const box = await createWaveBox({ A: {} }, { config: { host: { kind: 'git' } } });
   const origin = join(box.stage, 'origin.git');
@@ -114,6 +137,7 @@ test('on the git host, a refused push keeps the work, a revision is reviewed aga
   await box.must('retry', 'w', 'A', '--reason', 'thawed');
   await box.must('wait', 'w');
   await box.must('revise', 'w', 'A', 'Say it twice.');
+  await box.settle();
   await box.must('land', 'w');
   expect([box.runs('A'), box.calls('A')[1].brief]).toEqual([[2, 2], expect.stringContaining('Say it twice.')]);
   expect(await box.git('-C', origin, 'show', 'trunk:A.txt')).toBe('A iteration 1\nA iteration 2');
@@ -150,6 +174,7 @@ test('ready rows are revised and land after their branches and worktrees were de
   await box.git('reflog', 'expire', '--expire=now', '--all');
   await box.git('gc', '--prune=now');
   await box.must('revise', 'w', 'B', 'Once more');
+  await box.settle();
   await box.must('land', 'w');
   expect([await box.read('A.txt'), await box.read('B.txt')]).toEqual([
     'A iteration 1\n',

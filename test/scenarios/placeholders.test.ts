@@ -21,7 +21,9 @@ test('a row that the local executor wrote is not pushed', async () => {
 test('nor is it landed where there is no remote, and it holds up no other row', async () => {
   const box = await createWaveBox(ROWS);
   expect(await runWithPlaceholder(box)).toEqual(['pr-created', 'pr-created']);
-  expect(outcomes((await box.json('land', 'w')).value)).toEqual(['placeholder', 'landed']);
+  const { exitCode, value } = await box.json('land', 'w');
+  expect([exitCode, outcomes(value), value.next]).toEqual([3, ['pr-created', 'landed'], []]);
+  expect(value.rows[0].landing).toMatchObject({ is: 'barred', why: expect.stringContaining('placeholder') });
   expect(await box.git('log', '--format=%s', 'trunk')).not.toContain('trial');
   await box.must('park', 'w', 'trial');
   expect(outcomes((await box.json('wait')).value)).toEqual(['parked', 'landed']);

@@ -42,6 +42,23 @@ it('a row returns to its earlier commit, with no stop, when the row beneath it i
   ]);
 });
 
+it('what a person asks for during an adaptation lands, though the row beneath it is parked', async () => {
+  let isTold = false;
+  async function onWork({ job, findings }) {
+    if (isTold || !findings.join().includes('conflicts')) return;
+    isTold = true;
+    await yard.decide(job.spec.id, 'tell', { text: 'Add LICENCE' });
+  }
+  const yard = await stageYard({ A: { shares: 'list' }, B: { shares: 'list' } }, { onWork });
+  await yard.settled();
+  const [first, later] = byTurn(yard, 'A', 'B');
+  await yard.decide(first, 'park');
+  expect(await yard.land()).toEqual({ [first]: 'parked', [later]: 'landed' });
+  expect(yard.filesAt('main')).toEqual([`${later}.txt`, 'LICENCE', 'README', 'list']);
+  expect(yard.holds('main', (await yard.record(first)).checkout.head)).toBe(false);
+  expect((await yard.status()).rows.flatMap(({ words }) => words)).toMatchObject([{ receipt: { is: 'done' } }]);
+});
+
 it('a row that is landed by name does not bring the row that it was adapted on', async () => {
   const yard = await stageYard({ A: { shares: 'list' }, B: { shares: 'list' } });
   await yard.settled();
@@ -147,6 +164,7 @@ it('a gate before landing lets dependents work, holds them all, and is raised ag
   expect(await yard.settled()).toMatchObject({ A: GATE, B: 'blocker-changed' });
   await yard.decide('A', 'approve', { reason: 'Still wanted' });
   await yard.decide('B', 'retry', { reason: 'Go on' });
+  await yard.settled();
   expect(await yard.land()).toEqual({ A: 'landed', B: 'landed', C: 'landed' });
 });
 

@@ -54,7 +54,7 @@ export const FAKES = {
   ...Object.fromEntries(
     [
       ...['scribe', 'scribeSpine', 'mark', 'complete', 'amend', 'prepareWorktree', 'fetchWork', 'notify'],
-      ...['holdsDroppedCommit', 'resetBranch', 'closePullRequest'],
+      ...['holdsDroppedCommit', 'resetBranch', 'closePullRequest', 'hearReplies', 'interruptAgent', 'disarm'],
       ...[
         'commitRecord',
         'clearAway',

@@ -20,6 +20,43 @@ it('a cancel during a landing whose check then fails leaves the row delivered, a
   expect([(await wave.spine()).view.lane, wave.calls('adapt')]).toEqual(['free', []]);
 });
 
+it('a row that waits for CI takes a park or a pause, and is not merged', async () => {
+  const ci = latch();
+  const awaitCi = () => Promise.race([ci.opened.then(() => []), untilCancelled()]);
+  const wave = await stageWave({ A: {}, B: {} }, { settings: settingsOf({ forge: true }), activities: { awaitCi } });
+  await wave.settled();
+  await wave.control('land');
+  await eventually(() => wave.calls('awaitCi').length);
+  await wave.decide('A', 'park');
+  await wave.control('pause');
+  expect(await wave.settled()).toEqual({ A: 'parked', B: 'pr-created' });
+  ci.open();
+  await wave.control('resume');
+  await eventually(() => wave.calls('merge').length);
+  expect(await wave.settled()).toEqual({ A: 'parked', B: 'landed' });
+});
+
+it("a PR leaves the forge's merge queue when its yes ends", async () => {
+  const merge = ({ passengers: [{ row }] }) => ({
+    kind: 'hindered',
+    row,
+    obstacle: { kind: 'held', hold: { why: 'Queued.', queued: true } },
+  });
+  const activities = { merge, readRemarks: () => ({ remarks: [], standing: [] }) };
+  const wave = await stageWave({ A: {}, B: {} }, { settings: settingsOf({ forge: true }), activities });
+  await wave.settled();
+  await wave.control('land');
+  await wave.settled();
+  const left = () => wave.calls('disarm').map(({ request }) => request.job.ref.row);
+  expect(left()).toEqual([]);
+  await wave.decide('A', 'tell', { text: 'Once more' });
+  await wave.settled();
+  expect(left()).toEqual(['A']);
+  await wave.control('pause');
+  await wave.settled();
+  expect(left()).toEqual(['A', 'B']);
+});
+
 it('a queue that is at work hears of new rows only once it has answered, so that no two signals cross', async () => {
   const looking = latch();
   const lookAtDefaultBranch = () => looking.opened.then(FAKES.lookAtDefaultBranch);

@@ -7,7 +7,8 @@ import {
 } from '@temporalio/workflow';
 import type { Activities, Joined, QueueJob } from '../../activities/types.js';
 import type { ManifestChange, QueueGrant, QueueInput, QueueReport, Terms } from '../../domain/landing/manifest.js';
-import type { Rider, TrainState } from '../../domain/landing/train.js';
+import { isAsItWas } from '../../domain/landing/manifest.js';
+import type { Car, Rider, TrainState } from '../../domain/landing/train.js';
 import type { QueueTurn } from '../../domain/orders.js';
 import { unseal } from '../../domain/orders.js';
 import type { Obstacle } from '../../domain/row/delivery.js';
@@ -16,8 +17,11 @@ import { activitiesOn, throughOutages } from '../common/activities.js';
 
 export const grant = ({ row, head }: Rider, turn: QueueTurn): QueueGrant => ({ row, head, turn });
 
-export const obstruct = (rider: Rider, obstacle: Obstacle): QueueGrant =>
-  grant(rider, { for: 'obstacle', obstacle, stillAsked: rider.wanted });
+export const obstruct = (rider: Rider, obstacle: Obstacle): QueueGrant => grant(rider, { for: 'obstacle', obstacle });
+
+/** Lets go of those that were about to be merged. */
+export const release = (riders: readonly Rider[]): QueueGrant[] =>
+  riders.filter(({ boarded }) => boarded).map((rider) => grant(rider, { for: 'release', held: null }));
 
 export const joinKey = (onto: string, { head, subject }: Pick<Rider, 'head' | 'subject'>): string =>
   `${onto} ${head} ${subject}`;
@@ -32,6 +36,8 @@ class Memory {
   readonly stuck = new Map<string, string | null>();
   /** How often the default branch has moved under each row's landing. */
   readonly tries = new Map<string, number>();
+  /** The batch that has passed its checks and CI, and whose rows have been told to hold still for the merge. */
+  cleared: Car[] = [];
   /** What is shown as blocked stays in view while nothing else happens. */
   staysBlocked = false;
   /** Heads that are known to hold no dropped commit, and which commits those were. */
@@ -134,6 +140,11 @@ export class QueueRun {
     void this.tell({ notice });
   }
 
+  /** The rider as its wave last told of it, which may be later than this pass began. */
+  latestOf({ row }: Rider): Rider | undefined {
+    return this.latest.riders.get(row);
+  }
+
   isStuck({ row }: Rider): boolean {
     const until = this.memory.stuck.get(row);
     return until === null || until === this.tip;
@@ -168,10 +179,7 @@ export class QueueRun {
    */
   async whileUnchanged<T>(riders: readonly Rider[], work: () => Promise<T>): Promise<T> {
     const scope = new CancellationScope();
-    const isUnchanged = ({ row, head, boarded }: Rider): boolean => {
-      const now = this.latest.riders.get(row);
-      return now?.head === head && now.boarded === boarded;
-    };
+    const isUnchanged = (rider: Rider): boolean => isAsItWas(rider, this.latestOf(rider));
     this.interrupt = () => {
       const { calledOff, held, config } = this.latest.terms;
       // A `resume` may have changed what the landing waits for.

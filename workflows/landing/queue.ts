@@ -6,7 +6,8 @@ import { historySize, isHistoryLong } from '../common/carry.js';
 import { checkWhatLanded, prepareTrain } from './checking.js';
 import { keepMergeable, lookAtDefaultBranch } from './joining.js';
 import { giveUp, landNextBatch, wantedOf } from './landing.js';
-import { grant, QueueRun } from './queue-run.js';
+import { mergeBoarded } from './merging.js';
+import { QueueRun, release } from './queue-run.js';
 
 // The merge queue of one wave and repository. It owns the train, and is the only thing that merges.
 //
@@ -16,26 +17,21 @@ import { grant, QueueRun } from './queue-run.js';
 async function pass(queue: QueueRun): Promise<QueueGrant[]> {
   await checkWhatLanded(queue);
   const { riders, terms } = queue;
-  const release = (): QueueGrant[] =>
-    riders
-      .filter(({ boarded }) => boarded)
-      .map((rider) => grant(rider, { for: 'release', held: null, stillAsked: queue.isStuck(rider) }));
   if (terms.calledOff || !riders.length) {
     queue.showNothing();
-    return release();
+    return release(riders);
   }
-
   if (terms.held) {
     queue.show({ state: 'blocked', rows: riders.map(({ row }) => row), why: terms.held });
-    return riders
-      .filter(({ boarded }) => boarded)
-      .map((rider) => grant(rider, { for: 'release', held: null, stillAsked: true }));
+    return release(riders);
   }
+  if (riders.some(({ boarded }) => boarded)) return mergeBoarded(queue);
+
   const overtaken = await lookAtDefaultBranch(queue);
   if (overtaken.length) return overtaken;
 
   const train = inTrainOrder(riders);
-  const steps = [landNextBatch, async () => release(), keepMergeable, prepareTrain];
+  const steps = [landNextBatch, keepMergeable, prepareTrain];
   for (const step of steps) {
     const grants = await step(queue, train);
     if (grants.length) return grants;
@@ -54,9 +50,7 @@ async function guardedPass(queue: QueueRun): Promise<QueueGrant[]> {
     const wanted = wantedOf(queue, inTrainOrder(riders));
     if (wanted.length) return giveUp(queue, wanted, cause);
     queue.show({ state: 'blocked', rows: riders.map(({ row }) => row), why: cause });
-    return riders
-      .filter(({ boarded }) => boarded)
-      .map((rider) => grant(rider, { for: 'release', held: null, stillAsked: true }));
+    return release(riders);
   }
 }
 

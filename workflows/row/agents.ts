@@ -24,11 +24,15 @@ export function agentsFor(row: RowRun, role: RoleName): [AgentChoice, ...AgentCh
   }
 }
 
+/** A person has taken the row, or has said what its Worker must hear before any Reviewer runs. */
+const isCalledAway = ({ record }: RowRun, role: RoleName): boolean =>
+  record.taking || (record.unheard && role === 'reviewer');
+
 /** The first agent that is not at a limit, waiting for one if need be. Null if none may start by then. */
-async function awaitAgent(row: RowRun, choices: AgentChoice[]): Promise<AgentChoice | null> {
+async function awaitAgent(row: RowRun, role: RoleName, choices: AgentChoice[]): Promise<AgentChoice | null> {
   const { slot } = row;
   const freeAt = ({ executor }: AgentChoice): number => slot.limits[executor] ?? 0;
-  const mayStart = (): boolean => slot.mayStartAgent(row.record) && !row.record.taking;
+  const mayStart = (): boolean => slot.mayStartAgent(row.record) && !isCalledAway(row, role);
   while (mayStart()) {
     const free = choices.find((choice) => freeAt(choice) <= Date.now());
     if (free) return free;
@@ -43,7 +47,7 @@ async function awaitAgent(row: RowRun, choices: AgentChoice[]): Promise<AgentCho
 
 async function startRun(row: RowRun, role: RoleName): Promise<Pick<Run, 'key' | 'agent'> | null> {
   const choices = agentsFor(row, role);
-  const choice = await awaitAgent(row, choices);
+  const choice = await awaitAgent(row, role, choices);
   if (!choice) return null;
   const allowanceUsd = row.slot.allowanceUsd(row.record);
   const agent = allowanceUsd === undefined ? choice : { ...choice, allowanceUsd };
@@ -60,7 +64,7 @@ export async function runAgent<Result>(
 ): Promise<FinalEnd<Result> | null> {
   for (;;) {
     // A run that is still open, as after an upgrade, is attached to by its key and not paid for again.
-    const run = openRun(row.record) ?? (row.record.taking ? null : await startRun(row, role));
+    const run = openRun(row.record) ?? (isCalledAway(row, role) ? null : await startRun(row, role));
     if (!run) return null;
     const { key, agent } = run;
     const call = { key, agent, resume: resumptionOf(row.record, role), iteration: row.record.round.number };

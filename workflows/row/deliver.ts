@@ -1,7 +1,7 @@
 import { accountOf } from '../../domain/documents/pull-request.js';
 import { adaptedOn } from '../../domain/row/delivery-moves.js';
 import { isPlaceholder } from '../../domain/row/placeholder.js';
-import { isGatedBeforeLanding } from '../../domain/row/position.js';
+import { isGatedBeforeLanding, positionOf } from '../../domain/row/position.js';
 import type { StepResult } from '../../domain/row/routes.js';
 import type { Committed } from '../../domain/row/steps.js';
 import { callInPlace, patiently } from './calls.js';
@@ -29,7 +29,9 @@ async function openPullRequest(row: RowRun, commit: Committed): Promise<StepResu
   const { after, anchor, pushes, forge } = row.settings;
   if (pushes && isPlaceholder(record, row.settings)) return { of: 'placeholder' };
   const gated = isGatedBeforeLanding(row.task);
-  const awaitsApproval = gated && record.approvedHead !== commit.head;
+  const { approved, gatedBeforeDelivery } = positionOf(record, row.task);
+  if (gatedBeforeDelivery && !approved) return { of: 'unapproved' };
+  const awaitsApproval = gated && !approved;
   const draft = forge && (awaitsApproval || row.slot.behindGate);
   const request = {
     ...row.delivered(commit),

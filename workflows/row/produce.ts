@@ -6,6 +6,7 @@ import { givenTitle } from '../../domain/documents/subjects.js';
 import type { RowText } from '../../domain/plan/row.js';
 import type { DefectTrial } from '../../domain/planted-defects/trials.js';
 import { isCaught } from '../../domain/planted-defects/trials.js';
+import { admittedKeys } from '../../domain/row/consent.js';
 import { adaptationOf } from '../../domain/row/delivery-moves.js';
 import { allPassed, criteriaInBrief } from '../../domain/row/evidence.js';
 import { hadPlaceholderWorker } from '../../domain/row/placeholder.js';
@@ -75,7 +76,7 @@ async function inspectCommit(row: RowRun, { branch, anchor: named }: Checkout): 
   const base = named === row.record.checkout?.anchor ? row.settings.defaultBranch : null;
   const request = {
     exempt: row.settings.confirmed?.[row.spec.id],
-    admitted: row.record.admitted,
+    admitted: admittedKeys(row.record),
     byPlaceholder: hadPlaceholderWorker(row.record),
     job: row.job,
     branch,

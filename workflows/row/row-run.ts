@@ -9,13 +9,14 @@ import { findReceipt } from '../../domain/journal.js';
 import type { Orders } from '../../domain/orders.js';
 import { isHosted, type RowSpec, type RowText } from '../../domain/plan/row.js';
 import { rewritesOf } from '../../domain/row/completion.js';
+import { admittedKeys } from '../../domain/row/consent.js';
 import { decided, judgeDecision } from '../../domain/row/decisions.js';
 import type { RowEntry } from '../../domain/row/entries.js';
 import type { PullRequest } from '../../domain/row/evidence.js';
 import { openRun } from '../../domain/row/ledger.js';
 import type { Recipe, Task } from '../../domain/row/recipe.js';
 import type { RowRecord } from '../../domain/row/record.js';
-import type { Committed } from '../../domain/row/steps.js';
+import { type Committed, dueStep } from '../../domain/row/steps.js';
 import { recordOf, transition } from '../../domain/row/transition.js';
 import type { Settings } from '../../domain/signals.js';
 import { Decision, parseSignal, requestIdOf } from '../../domain/signals.js';
@@ -43,6 +44,7 @@ export class RowRun {
   stepScope: CancellationScope | null = null;
   /** Side jobs under way, which must end before the row rests. */
   errands = 0;
+  private mustLeaveQueue = false;
   private given: Task;
   private ofWave: Orders['settings'];
   private text: RowText | null = null;
@@ -121,8 +123,22 @@ export class RowRun {
 
   /** Journals an entry, which is the only way in which a row changes. */
   write(entry: RowEntry): void {
+    const wasQueued = this.record.landing.held?.queued && this.record.phase.is === 'delivered';
     this.record = transition(this.record, journal(entry));
-    if (this.record.phase.is === 'ending') this.stepScope?.cancel();
+    const { phase, landing } = this.record;
+    if (phase.is === 'ending') this.stepScope?.cancel();
+    const staysQueued =
+      phase.is === 'delivered' ? landing.held?.queued : phase.is === 'landed' || dueStep(this.record) === 'land';
+    this.mustLeaveQueue ||= Boolean(wasQueued && !staysQueued);
+    this.leaveForgeQueue();
+  }
+
+  /** The forge's merge queue would merge a PR whose yes has ended. A row that was carried over waits for its settings. */
+  private leaveForgeQueue(): void {
+    const { pr } = this;
+    if (!this.mustLeaveQueue || !this.hasSettings || !pr) return;
+    this.mustLeaveQueue = false;
+    this.errand('Take its PR out of the merge queue', (a) => a.disarm({ job: this.job, pr }));
   }
 
   /** A decision is judged as it arrives, and is never kept for a later stop. */
@@ -147,6 +163,7 @@ export class RowRun {
   adopt({ task, settings }: Orders): void {
     this.ofWave = settings ?? this.ofWave;
     this.given = task ?? this.given;
+    this.leaveForgeQueue();
     if (task) this.show();
   }
 
@@ -184,7 +201,7 @@ export class RowRun {
 
   delivered({ branch, anchor, head }: Pick<Committed, 'branch' | 'anchor' | 'head'>): Delivered {
     const title = givenTitle(this.record.reports);
-    const { admitted } = this.record;
+    const admitted = admittedKeys(this.record);
     return { job: this.job, branch, anchor, head, title, admitted, base: this.settings.defaultBranch, pr: this.pr };
   }
 

@@ -63,11 +63,13 @@ function beginTurn(row: RowRun, turn: Turn): void {
       row.write({ type: 'landed', landed: turn.landed });
       break;
     // The merge queue lets go of it unmerged. This is not `wave release`.
-    case 'release':
-      row.write({ type: 'turn-ended', held: turn.held, stillAsked: turn.stillAsked });
+    case 'release': {
+      const { why: held = null, ...terms } = turn.held ?? {};
+      row.write({ type: 'turn-ended', held, ...terms });
       break;
+    }
     case 'obstacle':
-      meetObstacle(row, turn.obstacle, turn.stillAsked);
+      meetObstacle(row, turn.obstacle);
       break;
     // It holds a commit that a force-push dropped from the default branch.
     case 'remake':
@@ -78,6 +80,9 @@ function beginTurn(row: RowRun, turn: Turn): void {
       break;
     case 'blockers':
       follow(row, { of: 'blockers', change: turn.change });
+      break;
+    case 'shed':
+      row.write({ type: 'shedding', change: turn.change });
       break;
     case 'objection':
       follow(row, { of: 'wave', objection: turn.objection });
@@ -93,8 +98,7 @@ function beginTurn(row: RowRun, turn: Turn): void {
   }
 }
 
-function meetObstacle(row: RowRun, obstacle: Obstacle, stillAsked: boolean): void {
-  if (stillAsked && !row.record.landing.asked) row.write({ type: 'asked-to-land' });
+function meetObstacle(row: RowRun, obstacle: Obstacle): void {
   if (obstacle.kind === 'objection') row.write({ type: 'observed', key: obstacle.event.key });
   follow(row, { of: 'land', obstacle, head: row.record.delivery?.head ?? '' });
 }
@@ -104,10 +108,10 @@ function hearFromForge(row: RowRun, event: ForgeEvent): void {
     row.write({ type: 'heard', remarks: event.remarks });
     return;
   }
-  row.write({ type: 'observed', key: event.key });
+  if (event.kind !== 'unheld') row.write({ type: 'observed', key: event.key });
   // Nothing says how a person merged it, and a needless restack does no harm.
   if (event.kind === 'merged') row.write({ type: 'landed', landed: { commit: event.commit, squashed: true } });
-  else if (event.kind === 'ci-passed' || event.kind === 'left-behind' || event.kind === 'ejected')
+  else if (event.kind === 'ci-passed' || event.kind === 'unheld' || event.kind === 'ejected')
     row.write(entryOnNews(row.record, event));
   else follow(row, { of: 'forge', event });
 }

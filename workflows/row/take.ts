@@ -16,6 +16,9 @@ import type { RowRun } from './row-run.js';
 /** A step journals what it found. It returns what is to be routed, or null if its own entry has moved the row on. */
 type Act<Name extends StepName> = (row: RowRun, input: StepInputs[Name]) => Promise<StepResult | null>;
 
+/** None of these is taken while the Worker has a word to hear. */
+const AFTER_THE_WORK: readonly StepName[] = ['review', 'test-reviewer', 'publish'];
+
 /** Takes a step and routes its result, if it is the row's next step and the row holds a slot for it. */
 export async function take<Name extends StepName>(row: RowRun, name: Name, act: Act<Name>): Promise<void> {
   const step = nextStep(row.record);
@@ -23,8 +26,11 @@ export async function take<Name extends StepName>(row: RowRun, name: Name, act: 
   const { phase } = row.record;
   const scope = new CancellationScope();
   row.stepScope = scope;
-  const result =
+  const told = (): StepResult | null =>
+    row.record.unheard && !openRun(row.record) && AFTER_THE_WORK.includes(name) ? { of: 'told' } : null;
+  const taken =
     (phase.is === 'due' && phase.result) ||
+    told() ||
     (await scope
       .run(async () => {
         await ensureHost(row);
@@ -34,6 +40,7 @@ export async function take<Name extends StepName>(row: RowRun, name: Name, act: 
         isCancellation(error) || hasMoved(error) ? null : { of: 'engine', cause: causeOf(error) },
       ));
   row.stepScope = null;
+  const result = taken ?? told();
 
   // A landing that was called off leaves the row delivered, whatever it had found by then.
   if (scope.consideredCancelled && isMerging(row.record)) row.write({ type: 'turn-ended', held: null });

@@ -1,7 +1,6 @@
 import { CancellationScope, condition, isCancellation } from '@temporalio/workflow';
 import type { Activities } from '../../activities/types.js';
 import type { Config } from '../../domain/config.js';
-import { isHosted, sourceOfRow } from '../../domain/plan/row.js';
 import type { Settings } from '../../domain/signals.js';
 import { activitiesOn, causeOf, idling } from '../common/activities.js';
 import type { WaveRun } from './wave-run.js';
@@ -23,10 +22,8 @@ function forgeConfigs(settings: Settings): Record<string, Config> {
   return Object.fromEntries(repositories.flatMap(([name, { forge, config }]) => (forge ? [[name, config]] : [])));
 }
 
-const hasTracker = ({ wave, rows }: WaveRun): boolean => rows.some((row) => isHosted(sourceOfRow(wave, row)));
-
 /** How many trackers and other repositories it has. An added row may bring one. */
-const placesOf = (run: WaveRun): number => Number(hasTracker(run)) + Object.keys(run.settings?.repos ?? {}).length;
+const placesOf = (run: WaveRun): number => Number(run.hasTracker) + Object.keys(run.settings?.repos ?? {}).length;
 
 async function keepPolling(run: WaveRun, { summary, failing, isNeeded, poll }: Poller): Promise<never> {
   let failure: string | null = null;
@@ -89,7 +86,7 @@ export function watchReplies(run: WaveRun): Promise<never> {
     isNeeded() {
       const { settings } = run;
       if (!settings?.config.host.replies) return false;
-      return Object.keys(forgeConfigs(settings)).length > 0 || hasTracker(run);
+      return Object.keys(forgeConfigs(settings)).length > 0 || run.hasTracker;
     },
     poll: (activities, { config }) => activities.watchReplies(run.wave.name, config),
   });

@@ -1,11 +1,11 @@
 import { getExternalWorkflowHandle, sleep, startChild, workflowInfo } from '@temporalio/workflow';
 import { summaryLine } from '../../domain/documents/web-ui.js';
 import { rowId } from '../../domain/ids.js';
+import { awaitsLanding } from '../../domain/landing/candidates.js';
 import type { ManifestChange, QueueInput, QueueManifest, QueueReport } from '../../domain/landing/manifest.js';
 import { changeBetween, mayInterrupt } from '../../domain/landing/manifest.js';
 import type { WaveNow } from '../../domain/landing/riders.js';
 import { manifestOf } from '../../domain/landing/riders.js';
-import { awaitsLanding } from '../../domain/landing/upkeep.js';
 import { projectAttribute, taskTimeout } from '../../domain/wave/input.js';
 import { isLanding } from '../../domain/wave/scheduling.js';
 import type { queue } from '../landing/queue.js';
@@ -73,7 +73,6 @@ export class QueueLink {
       const own = run.updates.get(row);
       return own?.delivery?.head === head && (awaitsLanding(own) || isLanding(own));
     });
-    for (const { row, turn } of valid) if (turn.for === 'release' && turn.held) run.asked.delete(row);
     run.grant(valid.map(({ row, turn }) => ({ row, turn })));
     this.acting = valid.map(({ row }) => row);
     this.heard += 1;

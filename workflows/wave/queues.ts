@@ -26,11 +26,11 @@ export class Queues {
   }
 
   private news(): [QueueLink, QueueManifest][] {
-    const { board, settings, view, wish, working, halted } = this.run;
+    const { board, settings, view, candidates, working, halted } = this.run;
     if (!settings) return [];
     const now = (): WaveNow => {
       const quiet = !working.length && !chooseRows(board, { parallel: 1, halted }).length;
-      return { board, settings, view, wish, quiet };
+      return { board, settings, view, candidates, quiet, hasTracker: this.run.hasTracker };
     };
     return this.all.flatMap((link) => {
       const manifest = link.news(now);
@@ -45,7 +45,7 @@ export class Queues {
 
   async send(): Promise<void> {
     // A row that must first be stopped or returned is no rider.
-    if (upkeep(this.run.board, this.run.wish).length) return;
+    if (upkeep(this.run.board, this.run.candidates).length) return;
     await Promise.all(this.news().map(([link, manifest]) => link.send(manifest)));
   }
 

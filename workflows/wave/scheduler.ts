@@ -67,7 +67,7 @@ export class Scheduler {
   }
 
   private due(): Grant[] {
-    const { settings, board, parallel, share, wish, unclaimed } = this.run;
+    const { settings, board, parallel, share, candidates, unclaimed } = this.run;
     if (!settings) return [];
     // With all of the budget dealt out, a new agent waits for what a running one leaves.
     const halted = this.run.halted || share === 0;
@@ -83,7 +83,7 @@ export class Scheduler {
       ...chooseRows(board, { parallel, halted }, (row) => !unclaimed.has(row.id) && !awaitsQueue(row)).map(
         (row): Grant => ({ row: row.id, turn: workTurn(row, board) }),
       ),
-      ...upkeep(board, wish),
+      ...upkeep(board, candidates),
       ...closureGrants(board),
     ];
   }
@@ -117,18 +117,8 @@ export class Scheduler {
     else if (Date.now() - this.scribedAt > SCRIBE_INTERVAL) void this.scribe();
   }
 
-  /** An operator's word to land lasts until the wave settles. */
-  private endLanding(): void {
-    const { run } = this;
-    const wanted = [...run.updates.values()].filter(({ row }) => run.asked.has(row) || run.settings?.flags.land);
-    const rows = wanted.filter(({ phase, delivery }) => phase !== 'dropped' && !delivery?.landed).map(({ row }) => row);
-    if (wanted.length && rows.join() !== run.view.passedOver.join()) run.write({ type: 'passed-over', rows });
-    run.asked.clear();
-  }
-
   private async settle(): Promise<void> {
     const { run } = this;
-    this.endLanding();
     await Promise.all([this.scribe(), this.lane.release()]);
     this.noteLane('free');
     if (run.changed) return;

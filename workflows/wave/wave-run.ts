@@ -6,15 +6,25 @@ import { boardTable, openQuestion, waveRemarks } from '../../domain/documents/we
 import { rowId } from '../../domain/ids.js';
 import type { Stamped } from '../../domain/journal.js';
 import { findReceipt } from '../../domain/journal.js';
-import type { LandingWish } from '../../domain/landing/upkeep.js';
-import { contentsOf, isBehindGate } from '../../domain/landing/upkeep.js';
+import { Candidates, contentsOf, wishOf } from '../../domain/landing/candidates.js';
+import { namedBy } from '../../domain/landing/requests.js';
+import { isBehindGate } from '../../domain/landing/upkeep.js';
 import { blocks } from '../../domain/markdown.js';
 import { sum } from '../../domain/numbers.js';
 import type { Grant, Limits, Orders } from '../../domain/orders.js';
 import { taskOf } from '../../domain/plan/recipes.js';
-import { type RowSpec, sourceOfRow } from '../../domain/plan/row.js';
+import { isHosted, type RowSpec, sourceOfRow } from '../../domain/plan/row.js';
 import { plannedRow } from '../../domain/row/record.js';
-import { Addition, Allowance, Control, Launch, parseSignal, requestIdOf, type Settings } from '../../domain/signals.js';
+import {
+  Addition,
+  Allowance,
+  Control,
+  type LandControl,
+  Launch,
+  parseSignal,
+  requestIdOf,
+  type Settings,
+} from '../../domain/signals.js';
 import { judgeAddition, planWith, settingsWith } from '../../domain/wave/additions.js';
 import type { Board } from '../../domain/wave/board.js';
 import { DUST_USD, freeUsd, shareUsd, unpricedAt } from '../../domain/wave/budget.js';
@@ -40,8 +50,6 @@ export class WaveRun {
   readonly unclaimed = new Set<string>();
   /** Rows before their first run or between two, which can take no orders. */
   readonly restarting = new Set<string>();
-  /** Rows that an operator has told to land. */
-  readonly asked = new Set<string>();
 
   rows: RowSpec[] = [];
   /** Something has happened that the scheduler has not looked at. */
@@ -98,9 +106,12 @@ export class WaveRun {
     return budgetUsd === null ? undefined : shareUsd(budgetUsd, [...this.updates.values()], this.parallel);
   }
 
-  get wish(): LandingWish {
-    const { asked, view } = this;
-    return { asked, all: this.first?.flags.land === true, suspended: view.paused || view.cancelled };
+  get candidates(): Candidates {
+    return new Candidates(this.board, wishOf(this.view, this.first));
+  }
+
+  get hasTracker(): boolean {
+    return this.rows.some((row) => isHosted(sourceOfRow(this.wave, row)));
   }
 
   get working(): string[] {
@@ -122,11 +133,10 @@ export class WaveRun {
 
   /** Takes up what an earlier run had been asked, and had not seen through. */
   goOnAfter(why: CarryReason): void {
-    const { cancel, land } = this.view.pending;
+    const { cancel } = this.view.pending;
     this.write({ type: 'carried', why, version: buildOfQueue(workflowInfo().taskQueue).version });
     for (const id of this.leftOut) this.withdraw(id, LEFT_OUT);
     if (cancel) for (const { id } of this.rows) this.withdraw(id, CANCELLED_WAVE);
-    for (const id of land === 'all' ? this.updates.keys() : land) this.asked.add(id);
   }
 
   launch(payload: unknown): void {
@@ -155,7 +165,7 @@ export class WaveRun {
       return;
     }
     const addition = { ...judged.addition, rows: withPinnedRules(judged.addition.rows, this.first?.flags.pinned) };
-    this.write({ type: 'added', addition, asked: [...this.asked] });
+    this.write({ type: 'added', addition });
     this.first &&= settingsWith(this.first, { added: [addition] });
     this.enrol(addition.rows);
     for (const { id } of addition.rows) this.restarting.add(id);
@@ -180,7 +190,19 @@ export class WaveRun {
     const refusal =
       'refusal' in parsed ? parsed.refusal : judgeControl(judged, this.wave.name, this.board, parsed.value);
     if (refusal !== null) this.write({ type: 'refused', requestId, refusal });
+    else if ('value' in parsed && parsed.value.action === 'land') this.land(parsed.value);
     else if ('value' in parsed) this.accept(parsed.value);
+  }
+
+  /** A signal that names no commits is a yes to the rows as they are now. */
+  private land(control: LandControl): void {
+    const named = namedBy(control, this.board);
+    const { seen, refusals } = this.candidates.agree(named);
+    const given = control.shown ?? control.seen;
+    this.accept(given ? control : { ...control, seen });
+    const rows = named.filter((id) => !Object.hasOwn(given ?? seen, id));
+    const why = rows.map((id) => refusals.get(id) ?? 'It was not ready yet.');
+    if (rows.length) this.write({ type: 'passed-over', rows, why });
   }
 
   /** For a watch's wave, once nothing but disclosures is left of it. */
@@ -204,8 +226,6 @@ export class WaveRun {
       this.recallShares(before);
     }
     if (action === 'cancel') for (const { id } of this.rows) this.withdraw(id, CANCELLED_WAVE);
-    if (action === 'cancel' || action === 'pause') this.asked.clear();
-    if (control.action === 'land') for (const id of control.rows ?? this.updates.keys()) this.asked.add(id);
     this.changed = true;
   }
 

@@ -1,3 +1,4 @@
+import { namesRow } from '../../../domain/ids.js';
 import { hasEnded } from '../../../domain/watch/status.js';
 import type { RowStatus } from '../../../domain/wave/status.js';
 import { control } from '../../deciding.js';
@@ -14,7 +15,12 @@ export async function run({ args, options: { overComments } }: Call<{ overCommen
   const found = first === undefined ? undefined : await waveOrRow(project, first);
   const [name, rows] = found?.isRow ? [found.wave, args] : [first, rest];
   const sent = await control(project, name, { action: 'land', rows: rows.length ? rows : undefined, overComments });
-  if (!sent.rows) return settledOutcome(await followWave(project, sent.wave));
+  if (!sent.rows) {
+    const followed = await followWave(project, sent.wave);
+    const outcome = settledOutcome(followed);
+    const isLeft = followed.status.passedOver.some((id) => !rows.length || rows.some((typed) => namesRow(typed, id)));
+    return isLeft && outcome.exitCode === 0 ? { ...outcome, exitCode: EXIT.needsPerson } : outcome;
+  }
 
   // A watch takes more issues as these land, so it may not settle for hours.
   const left = ({ rows }: Status): RowStatus[] => rows.filter((row) => sent.rows?.includes(row.id) && !hasEnded(row));

@@ -7,7 +7,17 @@ import { blocks } from '../../../domain/markdown.js';
 import { clip, count, oneLine } from '../../../domain/text.js';
 import { watchRemarks } from '../../../domain/watch/status.js';
 import type { RowStatus, WaveStatus } from '../../../domain/wave/status.js';
-import { detail, duration, headline, money, saidTo, stateInWords, trainRemarks } from '../../../domain/wave/wording.js';
+import {
+  describeWord,
+  detail,
+  duration,
+  headline,
+  money,
+  saidTo,
+  stateInWords,
+  trainRemarks,
+  whyPassedOver,
+} from '../../../domain/wave/wording.js';
 import type { Status } from '../../watching.js';
 import { aligned, hints, indented } from './columns.js';
 
@@ -45,6 +55,24 @@ function crashRemarks(crashes: Crash[]): string[] {
   });
 }
 
+/** A row's own line has the reason already, unless it is ready now. */
+function passedOverRemarks(wave: WaveStatus): string[] {
+  const rows = wave.rows.filter(({ id }) => wave.passedOver.includes(id));
+  const unexplained = rows.filter((row) => stateInWords(row, wave) === 'ready');
+  return rows.length
+    ? [
+        `Passed over by the landing: ${wave.passedOver.join(', ')}.`,
+        ...unexplained.map((row) => `  ${rowName(row.id)}: ${whyPassedOver(row)}`),
+      ]
+    : [];
+}
+
+/** What was asked of a row and is not done. Comments that wait are listed apart. */
+function openWords({ id, words, comments }: RowStatus): string[] {
+  const open = words.filter(({ text, receipt }) => receipt.is !== 'done' && !comments.includes(text));
+  return open.slice(-3).map((word) => `${rowName(id)}: ${describeWord(word)}`);
+}
+
 export function renderStatus(wave: WaveStatus & Partial<Omit<Status, keyof WaveStatus>>): string {
   const cutShort = wave.rows.filter(({ stop }) => stop && oneLine(stop.question).length > 100);
   const open = wave.disclosures.filter(({ disposition }) => disposition === 'open');
@@ -64,8 +92,9 @@ export function renderStatus(wave: WaveStatus & Partial<Omit<Status, keyof WaveS
         .slice(0, 3)
         .map((text) => `${rowName(row.id)}: ${text}`),
     ),
+    ...wave.rows.flatMap(openWords),
     ...trainRemarks(wave).map((remark) => clip(remark, 1500)),
-    wave.passedOver.length > 0 && `Passed over by the landing: ${wave.passedOver.join(', ')}.`,
+    ...passedOverRemarks(wave),
     wave.workerAlive === false &&
       !wave.settled &&
       `No Temporal worker runs for this checkout. \`wave wait ${wave.name}\` starts one.`,

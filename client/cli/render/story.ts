@@ -4,7 +4,7 @@ import { rowName } from '../../../domain/ids.js';
 import { blocks } from '../../../domain/markdown.js';
 import { describeDenials } from '../../../domain/sandbox/denials.js';
 import { clip, count, oneLine } from '../../../domain/text.js';
-import { money } from '../../../domain/wave/wording.js';
+import { describeWord, money } from '../../../domain/wave/wording.js';
 import type { ShownRow } from '../../showing.js';
 import { aligned, hints, indented } from './columns.js';
 
@@ -67,6 +67,7 @@ export function renderStory(story: ShownRow): string {
     ),
     part('Notes', story.notes),
     part('For later', followUps),
+    part('Asked of it', story.words.map(describeWord)),
     part('Decided', story.rulings.map(describeRuling)),
     aligned(
       Object.entries({ PR: story.pr, Branch: story.branch, Worktree: worktree }).flatMap(([label, value]) =>

@@ -111,7 +111,7 @@ describe('the decision table', () => {
     ['cap', { action: 'rule', reason: 'ok, ok, OK' }, 'three words'],
     ['approval', { action: 'abandon', reason: undefined }, 'needs a reason'],
     ['approval', { action: 'approve', stopId: undefined }, '"stopId": "W1.1"'],
-    ['approval', { action: 'approve', stopId: 'W1.7' }, 'no open stop "W1.7"'],
+    ['approval', { action: 'approve', stopId: 'W1.7' }, 'no longer asks that'],
     ['reviewerQuestion', { action: 'answer', criterion: 1 }, 'go together'],
     ['reviewerQuestion', { action: 'answer', criterion: 3, rewrite: 'x' }, 'has 2 criteria'],
   ])('%s refuses %j', (where, decision, words) => {
@@ -121,7 +121,7 @@ describe('the decision table', () => {
   test('the second of two operators is told who won', () => {
     const row = AT.approval();
     row.decide({ action: 'approve', by: 'first' });
-    expect(row.decide({ action: 'park', stopId: 'W1.1' })).toContain('already decided: approve by first');
+    expect(row.decide({ action: 'park', stopId: 'W1.1' })).toContain('already been approved by first');
   });
 });
 

@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { eventOf } from '../../../domain/row/delivery.js';
+import { eventOf, holdBasis } from '../../../domain/row/delivery.js';
 import { entryOnNews } from '../../../domain/row/forge-news.js';
 import { recordOf } from '../../../domain/row/transition.js';
 
@@ -14,28 +14,36 @@ const delivered = [
   { type: 'published', pr: { url: 'u', number: 1, head: 'h' } },
 ];
 const route = { to: 'stop', reason: 'ci-failed', question: 'Red', findings: ['Red'] };
-const red = [...delivered, { type: 'asked-to-land' }, { type: 'turn-begun', step: 'land' }, { type: 'routed', route }];
+const red = [...delivered, { type: 'turn-begun', step: 'land' }, { type: 'routed', route }];
 const rowAfter = (entries) =>
   recordOf(
     'A',
     entries.map((entry, at) => ({ ...entry, at })),
   );
-const open = { state: 'open', head: 'h', ci: 'passed', changeRequests: [], remarks: [], approvedAt: null };
+const open = {
+  state: 'open',
+  base: 'main',
+  head: 'h',
+  ci: 'passed',
+  changeRequests: [],
+  remarks: [],
+  approvedAt: null,
+};
 
 /** The row after the watcher has seen this PR, or null if that is no news. The same news never comes twice. */
 function afterSeeing(entries, pr) {
   const row = rowAfter(entries);
   const stopped = row.phase.is === 'stopped';
-  const look = (observed) => eventOf({ ...open, ...pr }, { head: 'h', stopped, stoppedByCi: stopped, observed });
+  const look = (observed) =>
+    eventOf({ ...open, ...pr }, { head: 'h', base: 'main', stopped, stoppedByCi: stopped, observed });
   const event = look([]);
   if (event) expect(look([event.key])).toBeNull();
   return event && rowAfter([...entries, entryOnNews(row, event)]);
 }
 
-test('a stop for CI clears once the reviewed commit is green, and the landing goes on', () => {
+test('a stop for CI clears once the reviewed commit is green', () => {
   expect(afterSeeing(red, {})).toMatchObject({
     phase: { is: 'delivered' },
-    landing: { asked: true },
     round: { number: 1 },
   });
   for (const pr of [{ ci: 'failed' }, { ci: 'pending' }, { head: 'other' }]) expect(afterSeeing(red, pr)).toBeNull();
@@ -45,19 +53,24 @@ test("an approval waives that commit's CI without a round, and a word for the Wo
   const decided = (decision) => rowAfter([...red, { type: 'decided', decision }]);
   expect(decided({ action: 'approve' })).toMatchObject({
     phase: { is: 'delivered' },
-    observed: ['ci:h', 'ci-waived:h'],
+    consents: [{ question: 'ci-failed', content: 'h' }],
   });
   expect(decided({ action: 'tell', text: 'Mend it' }).round.findings[0]).toBe('Red');
 });
 
-test('a PR that a merge queue put out is held, and an approved one that fell behind lands again', () => {
-  expect(afterSeeing(delivered, { ejection: { id: '1', reason: 'failed_checks' } }).landing).toMatchObject({
-    asked: false,
-    held: expect.stringContaining('failed_checks'),
-  });
-  expect(afterSeeing(delivered, { isLeftBehind: true })).toBeNull();
-  expect(afterSeeing(delivered, { isLeftBehind: true, approvedAt: 1 }).landing).toMatchObject({
-    asked: true,
-    held: null,
-  });
+test('a PR that a merge queue put out is held until a person says more', () => {
+  const { held } = afterSeeing(delivered, { ejection: { id: '1', reason: 'failed_checks' } }).landing;
+  expect([held.why, held.basis]).toEqual([expect.stringContaining('failed_checks'), undefined]);
+});
+
+test.each([
+  ['nothing', {}, undefined],
+  ['an approval', { approvedAt: 1 }, 'unheld'],
+  ['another base', { base: 'release' }, 'retargeted'],
+  ['a merge into another base', { state: 'merged', base: 'release' }, 'retargeted'],
+  ["someone's commit", { head: 'theirs' }, 'pushed'],
+  ["an earlier commit of Wave's", { head: 'earlier' }, undefined],
+])('the watcher of a held PR that sees %s', (_, change, kind) => {
+  const watched = { head: 'h', base: 'main', basis: holdBasis(open), stopped: false, observed: ['head:earlier'] };
+  expect(eventOf({ ...open, ...change }, watched)?.kind).toBe(kind);
 });

@@ -38,7 +38,7 @@ export interface YardRow {
 
 export async function stageYard(
   rows: Record<string, YardRow>,
-  { config = {}, flags = {}, files = {}, onCheck = () => {} } = {},
+  { config = {}, flags = {}, files = {}, onCheck = () => {}, onWork = () => {} } = {},
 ) {
   const root = mkdtempSync(join(inject('workflows').folder, 'yard-'));
   const git = (...args: string[]) => execFileSync('git', args, { cwd: root, encoding: 'utf8', stdio: 'pipe' }).trim();
@@ -75,7 +75,8 @@ export async function stageYard(
       return { command, result: fails ? 'failed' : 'passed', excerpt: fails ? 'It broke.' : '', log: '' };
     });
 
-  async function runWorker({ job, findings, branch }) {
+  async function runWorker({ job, findings, branch, guidance }) {
+    await onWork({ job, findings });
     const { id } = job.spec;
     const place = placeOf(root, job.ref);
     const { worktree } = place;
@@ -88,6 +89,7 @@ export async function stageYard(
       const { shares } = rows[id];
       if (shares) writeFileSync(at(shares), `${id}\n`, { flag: 'a' });
     }
+    for (const { text } of guidance.rulings) if (text.startsWith('Add ')) writeFileSync(at(text.slice(4)), '');
     if (said.includes('revision')) writeFileSync(at(`${id}.txt`), `${id} revised\n`, { flag: 'a' });
     for (const [other, { breaks }] of Object.entries(rows)) {
       const isOwn = (other === id || breaks === id) && [other, breaks].every((row) => existsSync(at(`${row}.txt`)));

@@ -1,0 +1,37 @@
+import type { Forge } from '../../adapters/forges/forge.js';
+import { redactedJson } from '../../adapters/system/secrets.js';
+import type { Workspace } from '../../adapters/workspace/place.js';
+import type { Candidate, Clearance } from '../../domain/landing/clearance.js';
+import { clearanceOf } from '../../domain/landing/clearance.js';
+import type { ForgeHold, Obstacle, PullRequestState } from '../../domain/row/delivery.js';
+import { holdBasis } from '../../domain/row/delivery.js';
+import { unansweredCommands } from '../delivery/replies.js';
+import type { Passenger } from './job.js';
+
+export type Judged = Passenger & { candidate: Candidate; observed: string[] };
+
+/** Why the queue must give a row back. One that is `held` stays delivered. */
+export type Refusal = Obstacle | { kind: 'held'; hold: ForgeHold };
+
+export interface Refused<Found = Refusal> {
+  row: string;
+  obstacle: Found;
+}
+
+/** Whether the row may land, with its PR as it is at this moment. */
+export async function askWithForge(
+  workspace: Workspace,
+  forge: Forge,
+  base: string,
+  { pr, candidate, observed }: Judged,
+): Promise<{ state: PullRequestState; clearance: Clearance; refusal: Refusal | null }> {
+  const { reviewBots: bots, ci } = workspace.config.host;
+  const state = await forge.look(pr);
+  const unanswered = [...new Set((await unansweredCommands(workspace, state.remarks)).map(({ author }) => author))];
+  const answer = clearanceOf(candidate, { pr: state, base, observed, bots, hasCi: ci !== 'none', unanswered });
+  const clearance: Clearance = JSON.parse(redactedJson(answer));
+  const by = 'by' in clearance ? clearance.by : undefined;
+  if (!by || by.kind === 'ci' || by.kind === 'words') return { state, clearance, refusal: null };
+  const hold = { why: clearance.why ?? '', basis: holdBasis(state) };
+  return { state, clearance, refusal: by.kind === 'held' ? { kind: 'held', hold } : by };
+}

@@ -1,0 +1,118 @@
+// What people have asked of a row, and what became of each word.
+
+import type { RoleName } from '../agents/results.js';
+import type { Stamped } from '../journal.js';
+import type { Channel } from '../signals.js';
+import { clip, oneLine } from '../text.js';
+import type { RowEntry } from './entries.js';
+import type { Said } from './ledger.js';
+import type { RowRecord } from './record.js';
+import { endingOf, landedOf, stopOf } from './record.js';
+import type { Heard } from './remarks.js';
+
+/** `why` follows the word: "done, in commit…", "waiting for…", "refused because…". */
+export interface WordReceipt {
+  is: 'done' | 'waiting' | 'refused';
+  why: string | null;
+}
+
+export interface Word {
+  /** That of its request, or of the remark on the forge. */
+  id: string;
+  by: string | null;
+  via: Channel | null;
+  text: string;
+  at: number | null;
+  receipt: WordReceipt;
+}
+
+function newlySaid(before: RowRecord, row: RowRecord, entry: Stamped<RowEntry>): Said | null {
+  const fresh = {
+    id: `${row.id}.w${row.said.length + 1}`,
+    by: null,
+    via: null,
+    at: entry.at,
+    heardOn: null,
+    outcome: null,
+  };
+  const [answered, raised] = [stopOf(before), row.stopCount > before.stopCount ? stopOf(row) : null];
+  if (raised?.reason === 'head-moved' && answered?.reason !== 'head-moved')
+    return { ...fresh, text: `A commit on its branch. ${raised.question}`, hearer: 'reviewer' };
+  if (entry.type !== 'decided') return null;
+
+  const { decision } = entry;
+  const { requestId: id = fresh.id, by = null, via = null } = decision;
+  const said = (text: string, hearer: RoleName): Said => ({ ...fresh, id, by, via, text, hearer });
+  switch (decision.action) {
+    case 'tell':
+    case 'answer':
+    case 'revise':
+      return said(decision.text, answered?.reason === 'reviewer-questions-blocking' ? 'reviewer' : 'worker');
+    case 'rule':
+      return said(decision.reason ?? '', 'reviewer');
+    case 'take':
+      return decision.done ? said('Work by hand in its worktree.', 'reviewer') : null;
+    default:
+      return null;
+  }
+}
+
+function outcomeOf({ hearer, heardOn }: Said, row: RowRecord): string {
+  const head = row.delivery?.head ?? '';
+  return hearer === 'worker' && heardOn === head
+    ? `though its Worker changed nothing: ${clip(oneLine(row.reports.at(-1)?.report.summary ?? ''), 200)}`
+    : `in commit ${head.slice(0, 10)}`;
+}
+
+/** The row's words after an entry. One is done once an agent has had it, and the reviewed result is delivered. */
+export function saidAfter(before: RowRecord, row: RowRecord, entry: Stamped<RowEntry>): Said[] {
+  const fresh = newlySaid(before, row, entry);
+  if (fresh) return [...row.said, fresh];
+  if (entry.type === 'run-started') {
+    const heardOn = row.delivery?.head ?? '';
+    return row.said.map((said) => (said.hearer === entry.role && said.heardOn === null ? { ...said, heardOn } : said));
+  }
+  if (entry.type !== 'published' && entry.type !== 'handed-in') return row.said;
+  return row.said.map((said) =>
+    said.heardOn !== null && !said.outcome ? { ...said, outcome: outcomeOf(said, row) } : said,
+  );
+}
+
+/** For a word that is not done. */
+function pending(row: RowRecord, next: string): WordReceipt {
+  const [ending, stop] = [endingOf(row), stopOf(row)];
+  if (ending) return { is: 'refused', why: `the row was ${ending.as} first` };
+  if (landedOf(row)) return { is: 'refused', why: 'the row landed without it' };
+  return { is: 'waiting', why: stop ? `a decision: ${clip(oneLine(stop.question), 200)}` : next };
+}
+
+function receiptOf(row: RowRecord, { hearer, heardOn, outcome }: Said): WordReceipt {
+  if (outcome) return { is: 'done', why: outcome };
+  if (heardOn !== null) return pending(row, 'the work, the checks and the review to end');
+  // Releases up to 0.2.0 gave some words to the Reviewer alone.
+  if (row.phase.is === 'delivered')
+    return { is: 'refused', why: 'no Worker was given it' };
+  return pending(row, hearer === 'worker' ? 'its Worker to start' : 'the review');
+}
+
+function receiptOfRemark(row: RowRecord, { round, answered }: Heard): WordReceipt {
+  if (answered) return { is: 'done', why: `in round ${round}` };
+  return pending(row, round === null ? 'someone to send the row back to its Worker' : 'the revision to end');
+}
+
+/** Each has exactly one receipt. */
+export function wordsOf(row: RowRecord): Word[] {
+  return [
+    ...row.said.map((said) => {
+      const { id, by, via, text, at } = said;
+      return { id, by, via, text, at, receipt: receiptOf(row, said) };
+    }),
+    ...row.remarks.map((remark): Word => {
+      const { id, author: by, text } = remark;
+      return { id, by, via: 'forge', text, at: null, receipt: receiptOfRemark(row, remark) };
+    }),
+  ];
+}
+
+export const describeReceipt = ({ is, why }: WordReceipt): string =>
+  why === null ? is : `${{ done: 'done,', waiting: 'waiting for', refused: 'refused because' }[is]} ${why}`;

@@ -1,0 +1,59 @@
+// Format 2 kept a wish to land as a flag on the row and a list of ids in the wave. Format 3 has consents instead.
+
+import type { Signal } from '../../domain/carry.js';
+import type { Stamped } from '../../domain/journal.js';
+import type { RowEntry } from '../../domain/row/entries.js';
+import { plannedRow } from '../../domain/row/record.js';
+import { transition } from '../../domain/row/transition.js';
+import type { Control } from '../../domain/signals.js';
+
+type OldEntry = Stamped<(RowEntry & { stillAsked?: boolean }) | { type: 'asked-to-land' }>;
+
+/** An entry that counts as one, as the flag's did, and changes nothing. */
+const inPlaceOf = ({ v, at }: OldEntry): Stamped<RowEntry> => ({ v, at, type: 'observed', key: 'asked-to-land' });
+
+export const withoutFlags = (entries: readonly OldEntry[]): Stamped<RowEntry>[] =>
+  entries.map((entry) => (entry.type === 'asked-to-land' ? inPlaceOf(entry) : entry));
+
+/** Whether the row wants to land after this entry. Undefined if the entry says nothing of that. */
+function wishAfter(entry: Stamped<RowEntry> & { stillAsked?: boolean }): boolean | undefined {
+  if (entry.type === 'observed') return entry.key === 'asked-to-land' || undefined;
+  if (entry.type === 'turn-begun') return entry.step === 'land' || undefined;
+  // With auto-merge on, the forge kept the wish.
+  if (entry.type === 'turn-ended') return entry.stillAsked === true || /Auto-merge is on\.$/.test(entry.held ?? '');
+  return undefined;
+}
+
+/** A wish that still stands becomes a yes to the commit that the row had when it was first told to land. */
+export function withConsent(id: string, entries: Stamped<RowEntry>[]): Stamped<RowEntry>[] {
+  const ended = entries.findLastIndex((entry) => wishAfter(entry) === false);
+  const wishes = entries.filter((entry, index) => index > ended && wishAfter(entry));
+  if (!wishes.length) return entries;
+  let [record, yes]: [ReturnType<typeof plannedRow>, Stamped<RowEntry> | null] = [plannedRow(id), null];
+  for (const entry of entries) {
+    record = transition(record, entry);
+    const content = record.offer?.commits.at(-1);
+    const isWithdrawn = entry.type === 'decided' && !record.offer && entry.decision.action !== 'retry';
+    if (isWithdrawn) yes = null;
+    else if (!yes && content && wishes.includes(entry))
+      yes = {
+        v: entry.v,
+        at: entry.at,
+        type: 'consented',
+        consent: { question: 'land', content, by: null, at: entry.at },
+      };
+  }
+  return yes ? [...entries, yes] : entries;
+}
+
+/** Each `land` that the wave had not seen through, to be judged again for the rows as they are. */
+export function openLandings(entries: readonly { type?: string; control?: Control; asked?: string[] }[]): Signal[] {
+  let open: Control[] = [];
+  for (const { type, control, asked } of entries) {
+    if (type === 'settled' || control?.action === 'pause' || control?.action === 'cancel') open = [];
+    else if (control?.action === 'land') open.push(control);
+    // A word that was said of all rows did not reach those that were added later.
+    else if (type === 'added') open = open.map((earlier) => ({ rows: asked, ...earlier }));
+  }
+  return open.map(({ requestId: _, ...payload }) => ({ name: 'control', payload }));
+}
