@@ -90,8 +90,7 @@ function receiptOf(row: RowRecord, { hearer, heardOn, outcome }: Said): WordRece
   if (outcome) return { is: 'done', why: outcome };
   if (heardOn !== null) return pending(row, 'the work, the checks and the review to end');
   // Releases up to 0.2.0 gave some words to the Reviewer alone.
-  if (row.phase.is === 'delivered')
-    return { is: 'refused', why: 'no Worker was given it' };
+  if (row.phase.is === 'delivered') return { is: 'refused', why: 'no Worker was given it' };
   return pending(row, hearer === 'worker' ? 'its Worker to start' : 'the review');
 }
 

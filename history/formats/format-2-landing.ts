@@ -5,22 +5,25 @@ import type { Stamped } from '../../domain/journal.js';
 import type { RowEntry } from '../../domain/row/entries.js';
 import { plannedRow } from '../../domain/row/record.js';
 import { transition } from '../../domain/row/transition.js';
-import type { Control } from '../../domain/signals.js';
+import type { Control, LandControl } from '../../domain/signals.js';
 
 type OldEntry = Stamped<(RowEntry & { stillAsked?: boolean }) | { type: 'asked-to-land' }>;
 
-/** An entry that counts as one, as the flag's did, and changes nothing. */
-const inPlaceOf = ({ v, at }: OldEntry): Stamped<RowEntry> => ({ v, at, type: 'observed', key: 'asked-to-land' });
+function withoutFlag(entry: OldEntry): Stamped<RowEntry> {
+  // It counts as an entry, as the flag's did, and changes nothing.
+  if (entry.type === 'asked-to-land') return { v: entry.v, at: entry.at, type: 'observed', key: entry.type };
+  // Like a merge queue, the forge would merge it by itself, so it must be told when the yes ends.
+  const isArmed = entry.type === 'turn-ended' && entry.held?.endsWith('Auto-merge is on.');
+  return isArmed ? { ...entry, queued: true } : entry;
+}
 
-export const withoutFlags = (entries: readonly OldEntry[]): Stamped<RowEntry>[] =>
-  entries.map((entry) => (entry.type === 'asked-to-land' ? inPlaceOf(entry) : entry));
+export const withoutFlags = (entries: readonly OldEntry[]): Stamped<RowEntry>[] => entries.map(withoutFlag);
 
 /** Whether the row wants to land after this entry. Undefined if the entry says nothing of that. */
 function wishAfter(entry: Stamped<RowEntry> & { stillAsked?: boolean }): boolean | undefined {
   if (entry.type === 'observed') return entry.key === 'asked-to-land' || undefined;
   if (entry.type === 'turn-begun') return entry.step === 'land' || undefined;
-  // With auto-merge on, the forge kept the wish.
-  if (entry.type === 'turn-ended') return entry.stillAsked === true || /Auto-merge is on\.$/.test(entry.held ?? '');
+  if (entry.type === 'turn-ended') return entry.stillAsked === true || entry.queued === true;
   return undefined;
 }
 
@@ -48,12 +51,12 @@ export function withConsent(id: string, entries: Stamped<RowEntry>[]): Stamped<R
 
 /** Each `land` that the wave had not seen through, to be judged again for the rows as they are. */
 export function openLandings(entries: readonly { type?: string; control?: Control; asked?: string[] }[]): Signal[] {
-  let open: Control[] = [];
+  let open: LandControl[] = [];
   for (const { type, control, asked } of entries) {
     if (type === 'settled' || control?.action === 'pause' || control?.action === 'cancel') open = [];
     else if (control?.action === 'land') open.push(control);
     // A word that was said of all rows did not reach those that were added later.
-    else if (type === 'added') open = open.map((earlier) => ({ rows: asked, ...earlier }));
+    else if (type === 'added') open = open.map((earlier) => ({ ...earlier, rows: earlier.rows ?? asked }));
   }
   return open.map(({ requestId: _, ...payload }) => ({ name: 'control', payload }));
 }

@@ -4,6 +4,9 @@ import { expect, onTestFinished, test, vi } from 'vitest';
 import { checkoutHome } from '../../adapters/system/checkout-identity.js';
 import { saveJson } from '../../adapters/system/files.js';
 import { Config } from '../../domain/config.js';
+import { evidenceOf } from '../../domain/row/offer.js';
+import { stopOf } from '../../domain/row/record.js';
+import { recordOf } from '../../domain/row/transition.js';
 import { Control, Launch } from '../../domain/signals.js';
 import { fromFormat2, signalFromFormat2 } from '../../history/formats/format-2.js';
 import { keptJournal } from '../../history/kept-journals.js';
@@ -61,4 +64,49 @@ test.each([
   expect(fromFormat2('campaign', pastOf({ settings, maxWaves })).input.settings.flags.pinned.fixedWaves).toBe(
     fixedWaves,
   );
+});
+
+const round = (head) => [
+  { type: 'dispatched', branch: 'b', anchor: 'a', builtOn: [] },
+  { type: 'inspected', anchor: 'a', inspection: { head, outside: [] } },
+];
+const published = (head, gated = false) => ({ type: 'published', pr: { url: 'u', number: 1, head }, gated });
+const stop = (reason) => ({ type: 'routed', route: { to: 'stop', reason, question: '?', findings: [] } });
+const decided = (action) => ({ type: 'decided', decision: { action, text: 'More' } });
+const BOARDED = [...round('h'), published('h'), { type: 'turn-begun', step: 'land' }];
+
+function rowFrom(entries) {
+  const past = { ...pastOf({ spec: specOf() }), entries: entries.map((entry, at) => ({ ...entry, at })) };
+  return recordOf('W1', fromFormat2('row', past).entries);
+}
+
+test.each([
+  ['stopped at its merge', [stop('step-failed')], ['h']],
+  ['held with auto-merge on', [{ type: 'turn-ended', held: 'It needs an approval. Auto-merge is on.' }], ['h']],
+  ['held, and to be landed again by a person', [{ type: 'turn-ended', held: 'It needs an approval.' }], []],
+  ['revised', [stop('step-failed'), decided('revise'), ...round('i'), published('i')], []],
+  [
+    'mended after failed CI',
+    [stop('ci-failed'), decided('retry'), ...round('i'), published('i'), { type: 'asked-to-land' }],
+    [],
+  ],
+])('a row that 0.2.0 was landing, and that was then %s, has a yes to %j', (_, entries, commits) => {
+  const row = rowFrom([...BOARDED, ...entries]);
+  expect([evidenceOf(row).consents.map(({ content }) => content), row.revision]).toEqual([
+    commits,
+    BOARDED.length + entries.length,
+  ]);
+});
+
+test("0.2.0's approval of a doubtful review is none of the public API", () => {
+  const row = rowFrom([...round('h'), stop('review-unreliable'), decided('approve'), published('h', true)]);
+  expect(stopOf(row).reason).toBe('public-api-approval-required');
+});
+
+test('a `land` that 0.2.0 had not seen through is judged again, for the rows that it spoke of', () => {
+  const land = (rows?) => ({ type: 'controlled', control: { action: 'land', requestId: 'r', rows } });
+  const entries = [land(['A']), { type: 'settled' }, land(), { type: 'added', asked: ['A', 'B'] }];
+  expect(fromFormat2('wave', { ...pastOf({}), entries }).unhandled).toEqual([
+    { name: 'control', payload: { action: 'land', rows: ['A', 'B'] } },
+  ]);
 });
