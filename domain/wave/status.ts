@@ -164,12 +164,13 @@ function explainHold(hold: Hold, { spec }: SpineRow, board: Board): string {
   return `for ${listed(blockers)}`;
 }
 
-function landingOf({ spec: { id } }: SpineRow, { view }: Spine, candidates: Candidates): RowLanding {
+function landingOf({ spec: { id } }: SpineRow, spine: Spine, candidates: Candidates): RowLanding {
+  const { view } = spine;
   const { is, why } = candidates.clearance(id);
   const landing = { is, why, with: is === 'barred' ? [] : candidates.companions(id) };
   const blocked = Object.values(view.trains).find(({ state, rows }) => state === 'blocked' && rows.includes(id))?.why;
   // The merge queue has given up, and tries again at the next yes.
-  if (is === 'clear' && view.settled)
+  if (is === 'clear' && isSettled(spine))
     return { ...landing, is: 'ready', why: blocked ?? 'The landing of its batch has stopped.' };
   return is === 'ready' && blocked ? { ...landing, why: blocked } : landing;
 }
