@@ -1,6 +1,7 @@
 import type { Client } from '@temporalio/client';
 import { parse, stringify } from 'yaml';
-import { committedFiles, listWorktrees } from '../adapters/git/checkout.js';
+import { findBranchUse } from '../adapters/git/branch-use.js';
+import { committedFiles } from '../adapters/git/checkout.js';
 import { git, gitPaths } from '../adapters/git/git.js';
 import { commitTree } from '../adapters/git/merge.js';
 import { resolveCommit, updateRefs } from '../adapters/git/repository.js';
@@ -94,10 +95,10 @@ export async function handOff(client: Client, project: Project, spine: Spine, is
     throw new UsageError(
       `Wave ${name} cannot hand off while ${listed(unfinished)} ${unfinished.length > 1 ? 'are' : 'is'} unfinished. See: wave status ${name}`,
     );
-  const held = (await listWorktrees(root)).find((worktree) => worktree.branch === branch);
+  const held = await findBranchUse(root, branch);
   if (held)
     throw new UsageError(
-      `${branch} is checked out in ${held.path}, and a handoff never touches a checkout. Detach it there.`,
+      `${branch} is checked out in ${held.path}, and a handoff never touches a checkout. ${held.operation ? `End ${held.operation} and detach` : 'Detach'} it there.`,
     );
 
   const claims = claimsOf(await readSpines(client, project, 'open'));

@@ -2,6 +2,7 @@ import { dirname, isAbsolute, join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { pushChecked } from '../../adapters/checkout/pre-push.js';
 import { markLanded } from '../../adapters/forges/local.js';
+import { findBranchUse } from '../../adapters/git/branch-use.js';
 import { adoptEdits, commitEdits, committedFiles, fastForward, indexLines } from '../../adapters/git/checkout.js';
 import { baseTip, openRemote } from '../../adapters/git/remote.js';
 import { isAncestor, resolveCommit } from '../../adapters/git/repository.js';
@@ -24,11 +25,13 @@ export interface Finishing extends Delivered {
   completion: Completion;
 }
 
-/** Brings the local default branch up to origin's, unless it has commits of its own. */
+/** Brings the local default branch up to origin's, unless it has commits of its own or is in an operation. */
 async function catchUp(workspace: Workspace, base: string, to: string): Promise<boolean> {
   const { root } = workspace.place;
   const local = await resolveCommit(root, `refs/heads/${base}`);
   if (!local || !(await isAncestor(root, local, to))) return false;
+  // What origin has, the user's next pull brings.
+  if ((await openRemote(root, workspace.config)) && (await findBranchUse(root, base))?.operation) return false;
   if (local !== to) await fastForward(workspace, base, local, to);
   return true;
 }

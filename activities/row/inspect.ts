@@ -73,7 +73,7 @@ export async function inspect(
   const commands = [...spec.checks, ...verifyCommands(config), ...(config.verify.merge ?? [])];
   const [placeholder, misfits, protectedChanges] = await Promise.all([
     byPlaceholder || published(workspace, request.base).then(({ before }) => holdsPlaceholder(root, head, before)),
-    findMisfits(root, anchor, head, entries, spec.files),
+    findMisfits(root, anchor, head, entries, spec.files, request.admitted ?? []),
     findProtectedChanges({ root, config, anchor, head, entries, commands, exempt: request.exempt ?? [] }),
   ]);
   const tests = changed.filter((path) => isTestFile(config, path)).length;

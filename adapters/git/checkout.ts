@@ -2,31 +2,18 @@ import { messageOf, WaveError } from '../../domain/errors.js';
 import type { FileEdit, Snapshot } from '../sources/source.js';
 import { realOrSame } from '../system/files.js';
 import type { Workspace } from '../workspace/place.js';
+import { describeUse, findBranchUse } from './branch-use.js';
 import { editedTree } from './edited-tree.js';
 import { git, gitPaths, runGit } from './git.js';
 import { commitTree } from './merge.js';
-import { updateRefs } from './repository.js';
+import { isAncestor, updateRefs } from './repository.js';
 
-interface LinkedWorktree {
-  path: string;
-  branch: string | null;
-  locked: boolean;
+/** The user's checkout of a branch that is about to move. An abort there would take the move back, so it throws. */
+async function checkoutOf(root: string, branch: string): Promise<string | undefined> {
+  const use = await findBranchUse(root, branch);
+  if (use?.operation) throw new WaveError(`${describeUse(branch, use)}, then retry.`);
+  return use?.path;
 }
-
-export async function listWorktrees(root: string): Promise<LinkedWorktree[]> {
-  const records = (await git(root, ['worktree', 'list', '--porcelain', '-z'])).split('\0\0').filter(Boolean);
-  return records.map((record) => {
-    const field = (name: string): string | null =>
-      record
-        .split('\0')
-        .find((line) => line.startsWith(name))
-        ?.slice(name.length) ?? null;
-    return { path: field('worktree ') ?? '', branch: field('branch refs/heads/'), locked: field('locked') !== null };
-  });
-}
-
-const checkoutOf = async (root: string, branch: string): Promise<string | undefined> =>
-  (await listWorktrees(root)).find((worktree) => worktree.branch === branch)?.path;
 
 /** Moves a local branch forward. Where the user has it checked out, git refuses rather than overwrite their changes. */
 export async function fastForward(
@@ -50,6 +37,8 @@ export async function fastForward(
       `Your checkout of ${branch} cannot be fast-forwarded, and was left as it is. Commit or move your changes, then retry.\n${messageOf(error)}`,
     );
   }
+  if (!(await isAncestor(root, to, `refs/heads/${branch}`)))
+    throw new WaveError(`Your checkout left ${branch} just as Wave moved it, so its HEAD moved instead. Retry.`);
 }
 
 /** The files of one commit, as a source reads them. */

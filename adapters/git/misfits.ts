@@ -87,12 +87,15 @@ export async function findMisfits(
   head: string,
   entries: ChangedEntry[],
   owned: string[],
+  admitted: string[],
 ): Promise<Misfit[]> {
   const large = entries.length ? await largeBlobs(root, anchor, head) : [];
   const misfits: Misfit[] = [];
   for (const entry of entries.filter(({ path }) => !owned.includes(path))) {
-    const text = misfits.length < 10 && (await faultOf(root, anchor, entry, large));
-    if (text) misfits.push({ key: `${entry.id} ${entry.path}`, text });
+    const key = `${entry.id} ${entry.path}`;
+    // Approved ones take no room, or those beyond the first question would never be asked about.
+    const text = misfits.length < 10 && !admitted.includes(key) && (await faultOf(root, anchor, entry, large));
+    if (text) misfits.push({ key, text });
   }
   return misfits;
 }

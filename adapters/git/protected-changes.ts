@@ -2,7 +2,7 @@ import type { Config } from '../../domain/config.js';
 import { touchedJudges } from '../../domain/protection/changes.js';
 import { isTestFile, staysATest } from '../../domain/protection/test-files.js';
 import type { Misfit } from '../../domain/row/evidence.js';
-import { clip, printable } from '../../domain/text.js';
+import { clip, listed, printable } from '../../domain/text.js';
 import { CommitFolder } from '../project/commit-folder.js';
 import { shortDigest } from '../system/digest.js';
 import { redact } from '../system/secrets.js';
@@ -11,6 +11,7 @@ import type { ChangedEntry } from './misfits.js';
 import { PLAIN_DIFF } from './repository.js';
 
 const MOST_CHANGES = 8;
+const MOST_SHOWN = 500;
 const DELETED = '000000';
 
 interface Judged {
@@ -25,15 +26,26 @@ interface Judged {
   exempt: string[];
 }
 
+/** A file's change, with where each piece of it stands. */
 async function changedLines({ root, anchor, head }: Judged, path: string): Promise<string> {
-  const patch = await git(root, [...PLAIN_DIFF, '--text', '--unified=0', anchor, head, '--', path], LITERAL);
+  const patch = await git(root, [...PLAIN_DIFF, '--text', '--unified=1', anchor, head, '--', path], LITERAL);
   return patch
-    .split('\n')
-    .filter((line) => /^(?!\+\+\+ |--- )[+-]|^(old|new) mode/.test(line))
-    .join('\n');
+    .replace(/^diff --git .*(\n(?!@@ |diff --git ).*)*\n?/gm, (header) =>
+      (header.match(/^((old|new) mode \d+|new file mode 1[26]0000)$/gm) ?? []).map((line) => `${line}\n`).join(''),
+    )
+    .replace(/^@@ \S+ \+(\d+).*/gm, (_, line) => `At line ${Math.max(1, Number(line))}:`)
+    .trimEnd();
 }
 
-/** The row's changes to what judges it. A key names the lines, so that an approval outlasts an adaptation. */
+function shown(lines: string): string {
+  const text = printable(redact(lines));
+  return text.length > MOST_SHOWN ? `${clip(text, MOST_SHOWN)}\n\`wave diff\` shows the rest.` : text;
+}
+
+/**
+ * The row's changes to what judges it. A key names the file before and after, or its protected part, and no commit.
+ * So an approval outlasts an adaptation that leaves that alone, and nothing else.
+ */
 export async function findProtectedChanges(judged: Judged): Promise<Misfit[]> {
   const { root, config, anchor, head, entries, commands, exempt } = judged;
   const changed = entries.filter(({ path }) => !exempt.includes(path));
@@ -41,24 +53,26 @@ export async function findProtectedChanges(judged: Judged): Promise<Misfit[]> {
   const commits = await Promise.all([CommitFolder.open(root, anchor), CommitFolder.open(root, head)]);
   const facts = { config, commands, paths: changed.map(({ path }) => path), links: commits[0].links };
   const touched = await CommitFolder.withTexts(commits, (before, after) => touchedJudges({ ...facts, before, after }));
-  const found: Misfit[] = [];
-  for (const { path, mode, was } of changed) {
+  const found: (Misfit & { path: string })[] = [];
+  for (const { path, mode, id, was } of changed) {
     const isGone =
       mode === DELETED &&
       isTestFile(config, path) &&
       !entries.some((other) => other.id === was && staysATest(config, path, other.path));
-    const { what, lines: part } = touched.get(path) ?? {};
+    const { what, part } = touched.get(path) ?? {};
     if (!what && !isGone) continue;
-    const lines = isGone ? '' : (part ?? (await changedLines(judged, path)));
     const text = isGone
       ? `It deletes the test file ${path}.`
-      : `It changes ${path}, ${what}:\n${clip(printable(redact(lines)), 500)}`;
-    found.push({ key: shortDigest([path, lines]), text: clip(text, 800) });
+      : `It changes ${path}, ${what}:\n${shown(part?.lines.join('\n') ?? (await changedLines(judged, path)))}`;
+    found.push({ path, key: shortDigest([path, mode, part?.content ?? [was, id]]), text: clip(text, 800) });
   }
-  if (found.length <= MOST_CHANGES) return found;
-  const rest = found.slice(MOST_CHANGES - 1);
-  return [
-    ...found.slice(0, MOST_CHANGES - 1),
-    { key: shortDigest(rest), text: `It makes ${rest.length} more such changes.` },
-  ];
+  const rest = found.length > MOST_CHANGES ? found.splice(MOST_CHANGES - 1) : [];
+  const others = {
+    key: shortDigest(rest.map(({ key }) => key)),
+    text: clip(
+      `It makes ${rest.length} more such changes, which \`wave diff\` shows: ${listed(rest.map(({ path }) => path))}.`,
+      800,
+    ),
+  };
+  return [...found.map(({ key, text }) => ({ key, text })), ...(rest.length ? [others] : [])];
 }

@@ -8,7 +8,7 @@ import { listSeats, loadRecord } from '../checkout/record.js';
 import { saveWork } from '../checkout/saving.js';
 import { drainPool } from '../checkout/slots.js';
 import { findWorktree, removeWorktree } from '../checkout/worktrees.js';
-import { listWorktrees } from '../git/checkout.js';
+import { listWorktrees } from '../git/branch-use.js';
 import { git } from '../git/git.js';
 import { updateRefs } from '../git/repository.js';
 import { endRuns } from '../processes/runner.js';

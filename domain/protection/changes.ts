@@ -5,7 +5,7 @@ import type { Config } from '../config.js';
 import { hidingLines } from './ignored.js';
 import { findJudges, namedScripts, protectedAs } from './judges.js';
 import { changedSettings, isManifest } from './manifests/manifests.js';
-import type { Manifest } from './manifests/settings.js';
+import type { ChangedPart, Manifest } from './manifests/settings.js';
 import { isFixture } from './names.js';
 
 export interface Change {
@@ -19,10 +19,19 @@ export interface Change {
   links: ReadonlyMap<string, string>;
 }
 
-/** `lines` are given where only a part of the file is protected. */
 export interface Touched {
   what: string;
-  lines?: string;
+  /** Where only a part of the file is protected. */
+  part?: ChangedPart;
+}
+
+/** The same line does something else in another place, so each added one says where it stands. */
+function withPlaces(lines: string[], text: string): string[] {
+  const added = text.split('\n').map((line) => `+${line.trimEnd()}`);
+  return lines.map((line) => {
+    const numbers = added.flatMap((other, index) => (other === line ? index + 1 : []));
+    return numbers.length ? `${line} (at line ${numbers.join(', ')})` : line;
+  });
 }
 
 const isRecipeFile = (path: string): boolean => Object.values(RECIPE_FILES).flat().includes(baseName(path));
@@ -41,12 +50,12 @@ export function touchedJudges({ config, commands, before, after, paths, links }:
     if (protectedAs(config, link, reached) || isManifest(link) || recipeFiles.has(link))
       reached.set(target, `which ${link} links to`);
 
-  function partOf(path: string): string[] {
-    if (baseName(path) === '.gitignore') return isFixture(path) ? [] : hidingLines(path, before, after);
+  function partOf(path: string): ChangedPart | null {
+    if (baseName(path) === '.gitignore') return isFixture(path) ? null : hidingLines(path, before, after);
     const dir = dirName(path);
     const isUsed = folders.has(dir) || recipeFiles.has(path);
     // pytest loads a conftest.py wherever it lies.
-    if (!isUsed && isFixture(path) && baseName(path) !== 'conftest.py') return [];
+    if (!isUsed && isFixture(path) && baseName(path) !== 'conftest.py') return null;
     // A command that changes folder by a variable may lead to any old manifest, but hardly to a new one.
     const mayRun = isUsed || before.has(path);
     const version = (top: Folder): Manifest => ({
@@ -65,13 +74,13 @@ export function touchedJudges({ config, commands, before, after, paths, links }:
       protectedAs(config, path, reached) ??
       [...reached].find(([file]) => file.startsWith(`${path}/`) && before.has(path))?.[1];
     if (what) return { what };
-    const lines = partOf(path).join('\n');
-    if (!lines) return null;
-    const part =
+    const part = partOf(path);
+    if (!part?.lines.length) return null;
+    const kind =
       baseName(path) === '.gitignore'
         ? 'which hides a tracked file from linters'
         : 'an entry that a check runs or reads';
-    return { what: part, lines };
+    return { what: kind, part: { ...part, lines: withPlaces(part.lines, after.read(path)) } };
   }
   return new Map(paths.flatMap((path) => [touched(path) ?? []].flat().map((found) => [path, found] as const)));
 }

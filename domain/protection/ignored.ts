@@ -1,6 +1,7 @@
 import { type Folder, filesLike } from '../commands/folder.js';
 import { dirName } from '../commands/paths.js';
 import { MAX_PATH_LENGTH } from '../plan/source-row.js';
+import type { ChangedPart } from './manifests/settings.js';
 
 const patternsOf = (text: string): string[] =>
   text.split('\n').flatMap((line) => (/^[^#\s]/.test(line) ? line.trimEnd() : []));
@@ -12,7 +13,7 @@ function globOf(pattern: string): string {
 }
 
 /** Many linters pass over what a .gitignore names, even if git tracks it. These changes to one hide a tracked file. */
-export function hidingLines(path: string, before: Folder, after: Folder): string[] {
+export function hidingLines(path: string, before: Folder, after: Folder): ChangedPart {
   const [old, now] = [patternsOf(before.read(path)), patternsOf(after.read(path))];
   const folder = after.at(dirName(path));
   const filesOf = (pattern: string): string[] =>
@@ -24,10 +25,12 @@ export function hidingLines(path: string, before: Folder, after: Folder): string
     );
     return filesOf(pattern).some((file) => !shown.has(file) && !/(^|\/)\.(gitignore|(git)?keep)$/.test(file));
   };
-  return [
+  const lines = [
     ...old
       .filter((line) => line.startsWith('!') && !now.includes(line) && filesOf(line).length > 0)
       .map((line) => `-${line}`),
     ...now.filter((line) => !line.startsWith('!') && !old.includes(line) && hides(line)).map((line) => `+${line}`),
   ];
+  // What a pattern hides depends on the exceptions that follow it.
+  return { lines, content: [...lines, ...now.filter((line) => line.startsWith('!') || lines.includes(`+${line}`))] };
 }

@@ -6,7 +6,15 @@ import { buildScript, cargoToml, cmake, goMod, goWork, gradle, msbuild, pom, sbt
 import { denoJson, packageJson, pnpmWorkspace } from './javascript.js';
 import { conftest, ini, pyproject, setupPy, taskToml } from './python.js';
 import { recipes } from './recipes.js';
-import { dataOf, linesOf, linesWithout, type Manifest, type Reader, type Settings } from './settings.js';
+import {
+  type ChangedPart,
+  dataOf,
+  linesOf,
+  linesWithout,
+  type Manifest,
+  type Reader,
+  type Settings,
+} from './settings.js';
 
 export { toolSettingsIn } from './javascript.js';
 
@@ -60,10 +68,9 @@ function surplus(items: string[], others: string[]): string[] {
   return items.filter((item) => (counts.set(item, (counts.get(item) ?? 0) - 1).get(item) ?? 0) < 0);
 }
 
-/** The changed settings, as the lines of a diff. */
-export function changedSettings(before: Manifest, after: Manifest, holdsRecipes: boolean): string[] {
+export function changedSettings(before: Manifest, after: Manifest, holdsRecipes: boolean): ChangedPart | null {
   const reader = holdsRecipes ? recipes : readerOf(before.path);
-  if (!reader) return [];
+  if (!reader) return null;
   const [old, now] = [settingsOf(reader, before), settingsOf(reader, after)];
   const lines = [
     ...[...surplus(old.fixed, now.fixed), ...surplus(old.growing ?? [], now.growing ?? [])].map((line) => `-${line}`),
@@ -71,5 +78,5 @@ export function changedSettings(before: Manifest, after: Manifest, holdsRecipes:
   ];
   // A line means something else under another heading or rule.
   const moved = lines.length > 0 ? [] : now.fixed.filter((line, index) => line !== old.fixed[index]);
-  return [...lines, ...moved.map((line) => `moved: ${line}`)];
+  return { lines: [...lines, ...moved.map((line) => `moved: ${line}`)], content: [...lines, ...now.fixed] };
 }

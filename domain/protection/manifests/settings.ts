@@ -7,6 +7,14 @@ export interface Settings {
   growing?: string[];
 }
 
+/** A change to the protected part of a file. */
+export interface ChangedPart {
+  /** As the lines of a diff. */
+  lines: string[];
+  /** What an approval is for: those lines, and the part that they result in. */
+  content: string[];
+}
+
 /** One version of a manifest. */
 export interface Manifest {
   path: string;

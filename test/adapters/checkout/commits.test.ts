@@ -92,6 +92,13 @@ test('a huge file and a link that leaves the repository are misfits, unless the 
   expect((await (await bench.row({ owns: ['data.bin', 'here', 'up'] })).work(script)).misfits).toBeUndefined();
 });
 
+test('a yes to the misfits that one question holds lets no further one through', async () => {
+  const row = await (await createBench()).row();
+  const { misfits } = await row.work('for name in a b c d e f g h i j k; do ln -s ../x $name; done');
+  row.admitted.push(...misfits.map(({ key }) => key));
+  expect((await row.look()).misfits.map(({ text }) => text[0])).toEqual(['k']);
+});
+
 test('a submodule whose address is a folder of this machine is a misfit', async () => {
   const bench = await createBench();
   await bench.library('lib');

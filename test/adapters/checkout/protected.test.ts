@@ -36,8 +36,16 @@ beforeAll(async () => {
   return bench.dispose;
 });
 
+async function changesOf(edit: string, anchor = 'trunk') {
+  await bench.sh(`git checkout -q --detach ${anchor}; ${edit}`);
+  const [root, head] = [bench.root, await bench.commit()];
+  const config = Config.parse({ review: { protected: ['infra/'] }, worktree: { setup: ['sh install.sh'] } });
+  const entries = await changedEntries(root, anchor, head);
+  return findProtectedChanges({ root, config, anchor, head, entries, commands, exempt: [] });
+}
+
 test.each([
-  ['echo "exit 0" > check.sh', /check.sh, a script that a check runs:\n-# check.sh\n\+exit 0/],
+  ['echo "exit 0" > check.sh', /check.sh, a script that a check runs:\nAt line 1:\n-# check.sh\n\+exit 0/],
   ['rm web/run.sh', /web\/run.sh, a script/],
   ['echo > scripts/unit.js', /unit.js, a script/],
   ['echo > style.sh', /style.sh, a script/],
@@ -64,17 +72,31 @@ test.each([
   ['echo more >> src/a.js; echo more >> test/a.test.js; echo true > new.sh; echo Be brief > CLAUDE.md', null],
   ['mv test/a.test.js test/b.test.js', null],
 ])('%s: %s', async (edit, expected) => {
-  await bench.sh(`git checkout -q --detach trunk; ${edit}`);
-  const [root, anchor, head] = [bench.root, 'trunk', await bench.commit()];
-  const config = Config.parse({ review: { protected: ['infra/'] }, worktree: { setup: ['sh install.sh'] } });
-  const found = await findProtectedChanges({
-    root,
-    config,
-    anchor,
-    head,
-    entries: await changedEntries(root, anchor, head),
-    commands,
-    exempt: [],
-  });
-  expect(found.map(({ text }) => text)).toEqual(expected ? [expect.stringMatching(expected)] : []);
+  expect((await changesOf(edit)).map(({ text }) => text)).toEqual(expected ? [expect.stringMatching(expected)] : []);
+});
+
+const MANY = 'mkdir .husky; for n in 1 2 3 4 5 6 7 8 9; do echo true > .husky/$n; done';
+
+test.each([
+  ['echo "exit 0" >> check.sh', 'sed -i "1i exit 0" check.sh'],
+  ['sed -i "2s/$/\\n\\texit 0/" Makefile', 'sed -i "1s/$/\\n\\texit 0/" Makefile'],
+  ['echo "++ a" >> check.sh', 'echo "++ b" >> check.sh'],
+  ['printf true > .npmrc', 'ln -s true .npmrc'],
+  ['printf "*.js\\n!a.js\\n" > .gitignore', 'printf "!a.js\\n*.js\\n" > .gitignore'],
+  [MANY, `${MANY}; mv .husky/9 .husky/pre-push`],
+])('a yes to `%s` does not cover `%s`, and the question differs', async (approved, other) => {
+  const [first, second] = [(await changesOf(approved)).at(-1), (await changesOf(other)).at(-1)];
+  expect(second.key).not.toBe(first.key);
+  expect(second.text).not.toBe(first.text);
+});
+
+test('a yes outlasts an adaptation that leaves the protected part of each file alone', async () => {
+  const edit =
+    'echo "exit 0" >> check.sh; sed -i "s/go test/true/" Makefile; sed -i "s/eslint src/true /" package.json';
+  const keys = async (on?: string) => (await changesOf(edit, on)).map(({ key }) => key);
+  await bench.sh(
+    'git checkout -q --detach trunk; sed -i "1i more:\\n\\ttrue\\n" Makefile; sed -i s/1.0.0/2.0.0/ package.json',
+  );
+  const adapted = await keys(await bench.commit());
+  expect([adapted.length, adapted]).toEqual([3, await keys()]);
 });
