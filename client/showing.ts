@@ -1,4 +1,4 @@
-import { existsSync } from 'node:fs';
+import { shownWorktree } from '../adapters/checkout/given.js';
 import type { Project } from '../adapters/project/project.js';
 import { placeOf } from '../adapters/workspace/place.js';
 import type { RowStory } from '../domain/wave/story.js';
@@ -8,7 +8,7 @@ import { withRows } from '../history/spine.js';
 import { withSession } from './service.js';
 
 export interface ShownRow extends RowStory {
-  /** Null while it has none on this machine. */
+  /** Null while it has none on this machine, or one that will be lent to other rows. */
   worktree: string | null;
 }
 
@@ -17,7 +17,7 @@ export function showRow(project: Project, name: string | undefined, id: string):
   return withSession(project, { need: 'server' }, async ({ client }) => {
     const spine = await withRows(client, await findWave(client, project, name, id));
     const { spec } = findRow(spine, id);
-    const { worktree } = placeOf(project.root, { wave: spine.wave.name, run: spine.run, row: spec.id });
-    return { ...storyOf(spine, spec.id), worktree: existsSync(worktree) ? worktree : null };
+    const place = placeOf(project.root, { wave: spine.wave.name, run: spine.run, row: spec.id });
+    return { ...storyOf(spine, spec.id), worktree: await shownWorktree(place) };
   });
 }

@@ -1,8 +1,8 @@
 import { join } from 'node:path';
 import { makeGitDir } from '../adapters/checkout/git-dir.js';
+import { giveWorktree } from '../adapters/checkout/given.js';
 import type { Site, Worktree } from '../adapters/checkout/record.js';
 import { gitDirOf, saveRecord } from '../adapters/checkout/record.js';
-import { ensurePrepared } from '../adapters/checkout/worktrees.js';
 import { readRepository } from '../adapters/git/settings.js';
 import type { Project } from '../adapters/project/project.js';
 import { handOverConversation } from '../adapters/sandbox/conversations.js';
@@ -71,12 +71,7 @@ export async function takeRow(project: Project, name: string | undefined, id: st
     place: placeOf(project.root, ref, spec.repo),
     watch: { heartbeat: () => {}, signal: new AbortController().signal },
   };
-  const worktree = await ensurePrepared(
-    workspace,
-    workspace.place.worktree,
-    { branch: record.checkout?.branch ?? '' },
-    `taken-${stop.id}`,
-  );
+  const worktree = await giveWorktree(workspace, record.checkout?.branch ?? '', `taken-${stop.id}`);
   const wasContained = isSandboxed(workspace);
   if (wasContained) await distrust(workspace, worktree);
 

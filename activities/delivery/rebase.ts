@@ -1,8 +1,9 @@
 import { join } from 'node:path';
 import { moveTo } from '../../adapters/checkout/fill.js';
+import { dropCarriedFiles, ensureRowWorktree, leaveGivenFolder } from '../../adapters/checkout/given.js';
 import { inside } from '../../adapters/checkout/inside.js';
 import { keepHead, saveCommit, saveWork } from '../../adapters/checkout/saving.js';
-import { ensurePrepared, findWorktree } from '../../adapters/checkout/worktrees.js';
+import { findWorktree } from '../../adapters/checkout/worktrees.js';
 import { anchorOn } from '../../adapters/git/branches.js';
 import type { Change } from '../../adapters/git/merge.js';
 import { commitTree, mergeChange, mergeCommits, someConflicts, withoutMarkers } from '../../adapters/git/merge.js';
@@ -60,6 +61,8 @@ function replant(
 
 /** Puts the row's branch and worktree at a commit, first saving whatever they hold. */
 async function moveBranch(workspace: Workspace, { job, branch }: Delivered, commit: string): Promise<void> {
+  await leaveGivenFolder(workspace, branch, null);
+  await dropCarriedFiles(workspace.place);
   const worktree = await findWorktree(workspace, workspace.place.worktree, { branch });
   const stays = worktree && (await inside(workspace, worktree).git(['rev-parse', 'HEAD'])) === commit;
   if (worktree && !stays) await saveWork(workspace, job.spec, worktree);
@@ -77,7 +80,7 @@ async function checkOut(
 ): Promise<Rebased> {
   await moveBranch(workspace, request, rebased.head);
   if (tree && rebased.conflicts.length) {
-    const worktree = await ensurePrepared(workspace, workspace.place.worktree, { branch: request.branch }, request.key);
+    const worktree = await ensureRowWorktree(workspace, request.branch, request.key);
     await inside(workspace, worktree).run(['read-tree', '--reset', '-u', tree]);
   }
   return rebased;

@@ -3,10 +3,11 @@ import { basename, join } from 'node:path';
 import { briefText } from '../../adapters/agents/brief-text.js';
 import { agentFile } from '../../adapters/agents/request.js';
 import { watchAgent } from '../../adapters/agents/watch-agent.js';
+import { ensureWorkerWorktree } from '../../adapters/checkout/given.js';
 import { restoreInstructions } from '../../adapters/checkout/instructions.js';
 import type { Worktree } from '../../adapters/checkout/record.js';
 import { watchingForTrespass } from '../../adapters/checkout/trespass.js';
-import { ensurePrepared, ensureProbe, removeWorktree } from '../../adapters/checkout/worktrees.js';
+import { ensureProbe, removeWorktree } from '../../adapters/checkout/worktrees.js';
 import { runGit } from '../../adapters/git/git.js';
 import { PLAIN_DIFF, recentSubjects } from '../../adapters/git/repository.js';
 import { runFile } from '../../adapters/processes/folder.js';
@@ -152,7 +153,7 @@ export async function runWorker(
   const checks = expectedChecks(job.config, job.spec);
   const [subjects, worktree] = await Promise.all([
     recentSubjects(workspace.place.root, assignment.anchor),
-    ensurePrepared(workspace, workspace.place.worktree, { branch: assignment.branch }, assignment.call.key),
+    ensureWorkerWorktree(workspace, job.spec, assignment.branch, assignment.call.key),
   ]);
   const brief = workerBrief({
     ...briefInput(workspace, assignment, territory),

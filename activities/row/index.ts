@@ -1,9 +1,9 @@
 import { join } from 'node:path';
 import { agentFile } from '../../adapters/agents/request.js';
+import { ensureWorkerWorktree } from '../../adapters/checkout/given.js';
 import type { Push } from '../../adapters/checkout/pre-push.js';
 import type { LastSeen } from '../../adapters/checkout/sync.js';
 import { takeInOutsideCommits } from '../../adapters/checkout/sync.js';
-import { ensurePrepared } from '../../adapters/checkout/worktrees.js';
 import { claimBranch } from '../../adapters/git/branches.js';
 import { changedFiles } from '../../adapters/git/repository.js';
 import { jsonWithoutSecrets } from '../../adapters/secrets/outgoing.js';
@@ -98,12 +98,7 @@ export function rowActivities(context: HostContext) {
   return {
     claimBranch: forJob(root, claimBranch),
     prepareWorktree: forJob(root, async (workspace, request: Keyed & LastSeen) => {
-      const worktree = await ensurePrepared(
-        workspace,
-        workspace.place.worktree,
-        { branch: request.branch },
-        request.key,
-      );
+      const worktree = await ensureWorkerWorktree(workspace, request.job.spec, request.branch, request.key);
       await takeInOutsideCommits(workspace, worktree, request);
     }),
     runWorker: forJob(root, async (workspace, task: WorkerAssignment) => {

@@ -1,4 +1,6 @@
+import { randomUUID } from 'node:crypto';
 import { commitLeftovers } from '../../adapters/checkout/commit.js';
+import { ensureRowWorktree, hasCarriedFiles, leaveGivenFolder } from '../../adapters/checkout/given.js';
 import type { LastSeen } from '../../adapters/checkout/sync.js';
 import { takeInOutsideCommits } from '../../adapters/checkout/sync.js';
 import { ensureWorktree } from '../../adapters/checkout/worktrees.js';
@@ -61,7 +63,10 @@ export async function inspect(
   const { spec, branch, anchor: named, territory } = request;
   const start = isCommitId(named) ? named : await resolveCommit(root, named);
   if (!start) throw new WaveError(`The anchor "${named}" is not a commit of this repository.`);
-  const record = await takeInOutsideCommits(workspace, await ensureWorktree(workspace, worktree, { branch }), request);
+  const found = hasCarriedFiles(workspace.place)
+    ? await ensureRowWorktree(workspace, branch, `carried-${randomUUID().slice(0, 8)}`)
+    : await ensureWorktree(workspace, worktree, { branch });
+  const record = await takeInOutsideCommits(workspace, found, request);
   const search = (head: string, anchor: string): Promise<Sighting[]> => secretsOf(workspace, request, anchor, head);
   const byPlaceholder = request.byPlaceholder === true && !(await isDemo(workspace.place.home));
   const subject = commitSubject(spec, request.title);
@@ -97,5 +102,8 @@ export async function inspect(
     outside: bounded(outside),
     trusted: changed.some((file) => matchesFile(workspace.config.review.trustPaths, file)),
   };
+  const isCommitted = !conflictMarkers.length && faults.hookRefusal === undefined;
+  // Work in a submodule cannot be carried, and the stop asks the person to push it.
+  if (!faults.stranded) await leaveGivenFolder(workspace, branch, isCommitted ? null : spec);
   return { inspection, anchor, upstream };
 }

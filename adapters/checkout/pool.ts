@@ -1,5 +1,5 @@
 import { statSync } from 'node:fs';
-import { cp, mkdir, rename, rm, symlink } from 'node:fs/promises';
+import { cp, mkdir, rename } from 'node:fs/promises';
 import { join } from 'node:path';
 import { setupInputs } from '../../domain/row/setup-inputs.js';
 import { defaultBranch } from '../git/default-branch.js';
@@ -160,7 +160,5 @@ export async function borrow(
   if (await collides(root, prepared, await stampsOf(slotFile(worktree.dir, 'pristine-files')), commit))
     prepared = await prepare(workspace, repository, worktree, { ...recipe, at: commit, owner: row }, `${key}-own`);
   await renew(workspace, repository, worktree, commit, branch);
-  await rm(seat, { force: true });
-  await symlink(worktree.dir, seat);
   return saveRecord({ ...prepared.worktree, id: worktree.id, seat, target: branch ?? commit, synced: commit });
 }

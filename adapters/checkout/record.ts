@@ -1,6 +1,6 @@
 import { randomUUID } from 'node:crypto';
-import { readdirSync, statSync } from 'node:fs';
-import { join, relative } from 'node:path';
+import { existsSync, readdirSync, statSync } from 'node:fs';
+import { dirname, join, relative } from 'node:path';
 import { WaveError } from '../../domain/errors.js';
 import { resolveCommit, updateRefs } from '../git/repository.js';
 import { checkoutHome } from '../system/checkout-identity.js';
@@ -12,7 +12,7 @@ export interface Worktree {
   id: string;
   /** The row's path for it, such as `place.probe`. */
   seat: string;
-  /** Where its files are: the seat itself, or a slot of the pool that the seat links to. */
+  /** Where its files are: at the seat, beside it if a person has had that folder, or in a slot of the pool. */
   dir: string;
   /** Its repository, seen from the wave's own. */
   repo: string;
@@ -58,6 +58,13 @@ export const IDENTITY = 'identity.config';
 /** In a sandbox, package managers keep their downloads here. */
 export const cacheOf = ({ dir }: Pick<Worktree, 'dir'>): string => `${dir}.cache`;
 
+export const isPooled = ({ dir, seat }: Worktree): boolean => dir !== undefined && dirname(dir) !== dirname(seat);
+
+/** Says that `wave take` gave the folder to a person. It outlasts the folder, which an editor may make again. */
+export const givenMark = (dir: string): string => `${dir}.given`;
+
+export const isGiven = (dir: string): boolean => existsSync(givenMark(dir));
+
 export const recordPath = (seat: string): string => `${seat}.json`;
 
 export function newWorktree({ place }: Site, seat: string, dir: string): Worktree {
@@ -75,17 +82,25 @@ export async function saveRecord(worktree: Worktree): Promise<Worktree> {
   return worktree;
 }
 
-/** Every seat that rows of this checkout have a worktree at. */
-export function listSeats(home: string): string[] {
-  const below = (folder: string): string[] =>
-    statSync(folder, { throwIfNoEntry: false })?.isDirectory()
-      ? readdirSync(folder).map((name) => join(folder, name))
-      : [];
-  const files = below(join(checkoutHome(home), 'waves'))
+const below = (folder: string): string[] =>
+  statSync(folder, { throwIfNoEntry: false })?.isDirectory()
+    ? readdirSync(folder).map((name) => join(folder, name))
+    : [];
+
+const filesOfRows = (home: string): string[] =>
+  below(join(checkoutHome(home), 'waves'))
     .flatMap(below)
     .flatMap(below);
-  return files.filter((file) => /\/(worktree|probe|merge|push)\.json$/.test(file)).map((file) => file.slice(0, -5));
-}
+
+/** Every seat that rows of this checkout have a worktree at. */
+export const listSeats = (home: string): string[] =>
+  filesOfRows(home).flatMap((file) => /^(.*\/(worktree|probe|merge|push|given-\w+))\.json$/s.exec(file)?.[1] ?? []);
+
+export const poolOf = (home: string): string => join(checkoutHome(home), 'pool');
+
+/** The folders that were given to a person, and that exist. */
+export const listGiven = (home: string): string[] =>
+  [...filesOfRows(home), ...below(poolOf(home)).flatMap(below)].filter(isGiven);
 
 /** The commit to start from. If someone has deleted the branch, it is made again. */
 export async function tipOf({ place: { root, refs } }: Site, target: Target): Promise<string> {

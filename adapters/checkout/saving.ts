@@ -64,7 +64,7 @@ async function saveSideWork(site: Site, worktree: Worktree): Promise<string[]> {
 }
 
 /** The worktree's files as a commit on its head. Neither its branch nor its index is touched. */
-async function commitFiles(site: Site, spec: Owner, worktree: Worktree, submodules: string[]): Promise<string> {
+export async function commitFiles(site: Site, spec: Owner, worktree: Worktree, submodules?: string[]): Promise<string> {
   const here = inside(site, worktree);
   const status = await here.git([
     'status',
@@ -80,12 +80,14 @@ async function commitFiles(site: Site, spec: Owner, worktree: Worktree, submodul
   ];
   // With the index's record of the files, git need not read them all.
   if (isFileBelow(gitDirOf(worktree), index)) await cp(index, env.GIT_INDEX_FILE, { preserveTimestamps: true });
-  await stage(site, worktree, spec, submodules, env);
+  await stage(site, worktree, spec, submodules ?? Object.keys(await presentSubmodules(site, worktree)), env);
   const tree = await here.git(['write-tree'], { env });
-  const [head = '', headTree] = (await here.git(['rev-parse', 'HEAD', 'HEAD^{tree}'])).split('\n');
-  return tree === headTree
-    ? head
-    : here.git(['commit-tree', tree, '-p', head], { input: `Uncommitted work of ${spec.id}` });
+  const last = await here.git(['log', '-1', '--no-show-signature', '--format=%H %T %cI', 'HEAD', '--']);
+  const [head = '', headTree, date = ''] = last.split(' ');
+  if (tree === headTree) return head;
+  // With its head's date, the same files are saved only once.
+  const dates = { GIT_AUTHOR_DATE: date, GIT_COMMITTER_DATE: date };
+  return here.git(['commit-tree', tree, '-p', head], { input: `Uncommitted work of ${spec.id}`, env: dates });
 }
 
 /** Puts the worktree's commits on its branch, and whatever that lacks on a ref. Null if it lacks nothing. */

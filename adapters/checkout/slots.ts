@@ -2,11 +2,10 @@ import { randomUUID } from 'node:crypto';
 import { readdir } from 'node:fs/promises';
 import { dirname, join } from 'node:path';
 import { withRepositoryLock } from '../git/repository.js';
-import { checkoutHome } from '../system/checkout-identity.js';
 import { loadJson, saveJson } from '../system/files.js';
 import { removeAll } from './fill.js';
 import type { Site, Worktree } from './record.js';
-import { loadRecord, newWorktree, saveRecord } from './record.js';
+import { isGiven, loadRecord, newWorktree, poolOf, saveRecord } from './record.js';
 
 // The pool's folders, and who has each. A slot keeps its path, since virtual environments hold absolute ones.
 
@@ -30,8 +29,6 @@ type SlotFile =
 
 export const slotFile = (dir: string, name: SlotFile): string => join(dirname(dir), name);
 
-const poolOf = (home: string): string => join(checkoutHome(home), 'pool');
-
 interface Slot {
   dir: string;
   isIdle: boolean;
@@ -41,9 +38,9 @@ interface Slot {
 
 async function listSlots(home: string): Promise<Slot[]> {
   const names = await readdir(poolOf(home)).catch(() => []);
+  const dirs = names.map((name) => join(poolOf(home), name, 'worktree')).filter((dir) => !isGiven(dir));
   return Promise.all(
-    names.map(async (name) => {
-      const dir = join(poolOf(home), name, 'worktree');
+    dirs.map(async (dir) => {
       const lease = await loadJson<{ seat: string; at: number }>(slotFile(dir, 'lease.json'));
       // The holder's own record is the lease, so that whatever removes the record ends it.
       const isIdle = !lease || (await loadRecord(lease.seat))?.dir !== dir;
@@ -77,6 +74,10 @@ export function leaseSlot(site: Site, seat: string, recipe: Recipe): Promise<Wor
     return saveRecord(newWorktree(site, seat, dir));
   });
 }
+
+/** For a slot that is never lent again. */
+export const dropPristine = (dir: string): Promise<void> =>
+  removeAll(...(['pristine-files', 'pristine-cache', 'pristine-git'] as const).map((name) => slotFile(dir, name)));
 
 /** Removes the slots that nobody has, and returns them. */
 export function drainPool(home: string, dryRun = false): Promise<string[]> {

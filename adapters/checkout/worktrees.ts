@@ -1,5 +1,5 @@
 import { existsSync } from 'node:fs';
-import { join, resolve } from 'node:path';
+import { dirname, join, resolve } from 'node:path';
 import type { Repository } from '../git/settings.js';
 import { commonDirOf, readRepository } from '../git/settings.js';
 import { hasLiveRun } from '../processes/end-runs.js';
@@ -13,6 +13,8 @@ import type { Site, Target, Worktree } from './record.js';
 import {
   cacheOf,
   gitDirOf,
+  isGiven,
+  isPooled,
   listSeats,
   loadRecord,
   nameOf,
@@ -23,15 +25,28 @@ import {
 } from './record.js';
 import { saveWork } from './saving.js';
 import { setUp } from './set-up.js';
+import { dropPristine } from './slots.js';
 import type { Owner } from './staging.js';
 
-const isPooled = ({ dir, seat }: Worktree): boolean => dir !== undefined && dir !== seat;
+const removeFolder = (dir: string): Promise<void> => removeAll(dir, gitDirOf({ dir }), cacheOf({ dir }));
 
 /** Removes the worktree, or returns it to the pool. */
 export async function removeWorktree(root: string, seat: string): Promise<void> {
   const record = await loadRecord(seat);
   if (record && isLinked(record)) await forgetLinked(root, seat);
-  await removeAll(recordPath(seat), seat, gitDirOf({ dir: seat }), cacheOf({ dir: seat }));
+  await removeAll(recordPath(seat));
+  if (!isGiven(seat)) await removeFolder(seat);
+  if (!record?.dir || (isPooled(record) && !isGiven(record.dir))) return;
+  await removeFolder(record.dir);
+  if (isPooled(record)) await dropPristine(record.dir);
+}
+
+/** As `removeWorktree`, but a folder that was given to a person stays, on no branch, for a sweep to save and remove. */
+export async function releaseWorktree(root: string, seat: string): Promise<void> {
+  const record = await loadRecord(seat);
+  if (!record || !isGiven(record.dir)) return removeWorktree(root, seat);
+  await saveRecord({ ...record, seat: join(dirname(seat), `given-${record.id}`), target: record.synced });
+  await removeAll(recordPath(seat));
 }
 
 /** With its git directory gone, its files are all that is left of the work. */
@@ -66,7 +81,10 @@ async function makeWorktree(site: Site, repository: Repository, seat: string, ta
   const commit = await tipOf(site, target);
   await removeWorktree(site.place.root, seat);
   const branch = 'branch' in target ? target.branch : undefined;
-  const filled = await fill(site, repository, newWorktree(site, seat, seat), commit, branch);
+  let dir = seat;
+  for (let number = 2; isGiven(dir); number++) dir = `${seat}-${number}`;
+  await removeFolder(dir);
+  const filled = await fill(site, repository, newWorktree(site, seat, dir), commit, branch);
   return saveRecord({ ...filled, target: nameOf(target), synced: commit });
 }
 
@@ -108,7 +126,7 @@ export async function returnToPool(site: Site, spec: Owner, branch: string): Pro
   if (!record || !isPooled(record)) return;
   const worktree = await findWorktree(site, site.place.worktree, { branch });
   if (worktree) await saveWork(site, spec, worktree);
-  await removeWorktree(site.place.root, site.place.worktree);
+  await releaseWorktree(site.place.root, site.place.worktree);
 }
 
 /** Points every worktree at its repository again, as after that has moved. Agents may be at work in them. */

@@ -1,7 +1,7 @@
 import { join } from 'node:path';
 import type { RowSpec } from '../../domain/plan/row.js';
 import { saveWork } from '../checkout/saving.js';
-import { findWorktree, removeWorktree } from '../checkout/worktrees.js';
+import { findWorktree, releaseWorktree, removeWorktree } from '../checkout/worktrees.js';
 import { endRuns } from '../processes/runner.js';
 import { once } from '../system/files.js';
 import { releasePorts } from '../system/port-ranges.js';
@@ -16,7 +16,7 @@ export async function putAway(workspace: Workspace, spec: RowSpec, branch: strin
     return { saved: found && (await saveWork(workspace, spec, found)) };
   });
   await removeWorktree(root, probe);
-  await removeWorktree(root, worktree);
+  await releaseWorktree(root, worktree);
   await releasePorts(dir);
   return saved;
 }

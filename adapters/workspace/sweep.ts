@@ -4,7 +4,7 @@ import { join, relative, resolve } from 'node:path';
 import type { Config } from '../../domain/config.js';
 import { messageOf } from '../../domain/errors.js';
 import { forgetLinked, isLinked } from '../checkout/linked.js';
-import { listSeats, loadRecord } from '../checkout/record.js';
+import { isGiven, listGiven, listSeats, loadRecord } from '../checkout/record.js';
 import { saveWork } from '../checkout/saving.js';
 import { drainPool } from '../checkout/slots.js';
 import { findWorktree, removeWorktree } from '../checkout/worktrees.js';
@@ -50,7 +50,7 @@ async function removeSaving({ root, config, repo }: Sweep, ref: RowRef, dir: str
   const place = placeOf(root, ref, repo);
   const workspace = { place, config };
   await endRuns(place.runs);
-  const branch = dir.endsWith('/worktree') ? (await loadRecord(dir))?.target : undefined;
+  const branch = /\/(worktree|given-\w+)$/.test(dir) ? (await loadRecord(dir))?.target : undefined;
   const found = branch && (await findWorktree(workspace, dir, { branch }));
   const saved = found ? await saveWork(workspace, { id: ref.row, files: [] }, found) : null;
   // First, because a later sweep finds the row only by its worktree.
@@ -71,9 +71,10 @@ async function sweepWorktrees(sweep: Sweep): Promise<Leftover[]> {
   }
   for (const { path, locked } of found) {
     const ref = ownerOf(pathWithin(home, path) ?? relative(realHome, path));
+    const dir = (await loadRecord(path))?.dir;
     const leftover: Leftover = {
       kind: 'worktree',
-      name: path,
+      name: dir && isGiven(dir) ? dir : path,
       kept: !ref ? "it is not Wave's" : locked ? 'it is locked' : await sweep.keeps(ref),
     };
     leftovers.push(leftover);
@@ -85,6 +86,14 @@ async function sweepWorktrees(sweep: Sweep): Promise<Leftover[]> {
     }
   }
   return leftovers;
+}
+
+/** Given folders that an editor has made again after a sweep. With no git directory, nothing can save their files. */
+async function findRemade(root: string): Promise<Leftover[]> {
+  const known = await Promise.all(listSeats(root).map(async (seat) => (await loadRecord(seat))?.dir));
+  return listGiven(root)
+    .filter((dir) => !known.includes(dir))
+    .map((name) => ({ kind: 'worktree', name, kept: 'files were saved there after Wave had removed it' }));
 }
 
 async function sweepRefs(sweep: Sweep): Promise<Leftover[]> {
@@ -109,5 +118,6 @@ export async function sweepLeftovers(sweep: Sweep): Promise<Leftover[]> {
   const worktrees = await sweepWorktrees(sweep);
   const idle = sweep.repo ? [] : await drainPool(sweep.root, sweep.dryRun);
   const pooled = idle.map((name): Leftover => ({ kind: 'worktree', name, kept: null, pooled: true }));
-  return [...worktrees, ...pooled, ...(await sweepRefs(sweep))];
+  const remade = sweep.repo ? [] : await findRemade(sweep.root);
+  return [...worktrees, ...pooled, ...remade, ...(await sweepRefs(sweep))];
 }

@@ -5,7 +5,7 @@ import { join, resolve } from 'node:path';
 import { execa } from 'execa';
 import { vi } from 'vitest';
 import { inspect } from '../../../activities/row/inspect.js';
-import { ensurePrepared } from '../../../adapters/checkout/worktrees.js';
+import { ensureWorkerWorktree } from '../../../adapters/checkout/given.js';
 import { runChecks } from '../../../adapters/workspace/checks.js';
 import { placeOf } from '../../../adapters/workspace/place.js';
 import { putAway } from '../../../adapters/workspace/put-away.js';
@@ -39,7 +39,7 @@ export async function createBench(files: Record<string, string> = {}) {
     const spec = { id, title, files: owns, forbidden: [], waitsOn: [], checks: [] };
     const [branch, anchor] = [`wave/${id}`, await box.git('rev-parse', on)];
     await box.git('branch', branch, anchor);
-    const open = () => ensurePrepared(workspace, workspace.place.worktree, { branch }, `${++count}`);
+    const open = () => ensureWorkerWorktree(workspace, spec, branch, `${++count}`);
     const admitted: string[] = [];
     const look = async (given: string | null = null) => {
       const territory = { rows: [spec], sharedFiles: [], source: { kind: 'plan', path: 'PLAN.md' } };

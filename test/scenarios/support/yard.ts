@@ -79,8 +79,7 @@ export async function stageYard(
     await onWork({ job, findings });
     const { id } = job.spec;
     const place = placeOf(root, job.ref);
-    const { worktree } = place;
-    await ensureWorktree({ place, config: job.config }, worktree, { branch });
+    const { dir: worktree } = await ensureWorktree({ place, config: job.config }, place.worktree, { branch });
     const [at, said] = [(file: string) => join(worktree, file), findings.join('\n')];
     const names = readdirSync(worktree).filter((name) => name !== '.git');
     for (const name of names) writeFileSync(at(name), readFileSync(at(name), 'utf8').replace(/^[<=>]{7}.*\n/gm, ''));
