@@ -14,6 +14,9 @@ import { exclusively } from './tools.js';
 /** The dev server otherwise reads them from its database for every request. */
 const CACHED = 'system.forceSearchAttributesCacheRefreshOnRead=false';
 
+/** Each test has task queues of its own, which the server would otherwise load four times over. */
+const UNPARTITIONED = ['matching.numTaskqueueReadPartitions=1', 'matching.numTaskqueueWritePartitions=1'];
+
 /** With no key: nothing is sealed or vetted. */
 export const plainTarget = (address: string): Target => ({
   address,
@@ -39,7 +42,7 @@ async function start(slot: string) {
     `--port=${port}`,
     '--headless',
     '--log-level=error',
-    `--dynamic-config-value=${CACHED}`,
+    ...[CACHED, ...UNPARTITIONED].map((setting) => `--dynamic-config-value=${setting}`),
   ];
   const server = await launch({
     slot,

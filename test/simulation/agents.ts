@@ -1,0 +1,111 @@
+// Agents and checks as functions. Each notes in the chronicle what it was given.
+
+import { appendFileSync, existsSync, readFileSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { ensureWorkerWorktree } from '../../adapters/checkout/given.js';
+import { placeOf } from '../../adapters/workspace/place.js';
+import { report, verdict } from '../workflows/fakes.js';
+import { type Cast, fileOf, SCRIPT, SHARED } from './cast.js';
+import type { Chronicle } from './chronicle.js';
+import { lineOf, type Mark } from './contents.js';
+import { isAdapting } from './gates.js';
+
+/** Keeps both sides of each conflict. */
+export function resolveConflicts(dir: string, { rows }: Cast) {
+  for (const path of [SHARED, SCRIPT, ...Object.keys(rows).map(fileOf)].map((file) => join(dir, file))) {
+    const text = existsSync(path) ? readFileSync(path, 'utf8') : '';
+    if (/^<{7}/m.test(text)) writeFileSync(path, text.replace(/^[<=>]{7}.*\n/gm, ''));
+  }
+}
+
+const objection = (file: string) =>
+  verdict({ verdict: 'changes-requested', findings: [{ severity: 'blocking', file, text: 'This is wrong.' }] });
+
+export function agentsOf(
+  cast: Cast,
+  chronicle: Chronicle,
+  root: () => string,
+  marksAt: (commit: string) => Promise<Mark[]>,
+) {
+  const { rows } = cast;
+  const done = new Set<string>();
+  const once = (key: string) => !done.has(key) && done.add(key);
+  const clashesAmong = (isThere: (row: string) => boolean) =>
+    Object.entries(rows).some(([id, { breaks }]) => breaks && isThere(id) && isThere(breaks));
+
+  function work(dir: string, row: string, words: string[], key: string, adapts: boolean) {
+    const [own, script] = [join(dir, fileOf(row)), join(dir, SCRIPT)];
+    const add = (name: string) => appendFileSync(own, lineOf(row, name));
+    const exit = lineOf(row, 'exit', 'exit 0 # ');
+    const isFirst = !existsSync(own);
+    resolveConflicts(dir, cast);
+    if (isFirst) {
+      writeFileSync(own, lineOf(row, 'task', 'export const isDone = true; '));
+      if (rows[row].shares) appendFileSync(join(dir, SHARED), lineOf(row, 'shares'));
+      if (rows[row].guards) appendFileSync(script, exit);
+    }
+    const fresh = words.filter((word) => !readFileSync(own, 'utf8').includes(lineOf(row, word)));
+    for (const word of fresh) add(word);
+    if (fresh.length && rows[row].guards && !isFirst)
+      writeFileSync(script, exit + readFileSync(script, 'utf8').replace(exit, ''));
+    if (adapts) add(`fit-${key}`);
+    else if (!isFirst && !fresh.length) add(`again-${key}`);
+    if (clashesAmong((id) => existsSync(join(dir, fileOf(id))))) add(`fit-mends-${key}`);
+  }
+
+  async function check(commit: string, commands: string[]) {
+    const marks = await marksAt(commit);
+    const fails =
+      clashesAmong((id) => marks.includes(`${id} task`)) && !marks.some((mark) => mark.includes('fit-mends'));
+    if (commands.length) chronicle.note({ is: fails ? 'check-failed' : 'checked', marks });
+    return commands.map((command) => ({
+      command,
+      result: fails ? 'failed' : 'passed',
+      excerpt: fails ? 'It broke.' : '',
+      log: '',
+    }));
+  }
+
+  return (real) => ({
+    ...real,
+    async runWorker(request) {
+      const { job, branch, call, findings, guidance, points, text } = request;
+      const { row } = job.ref;
+      if (
+        rows[row].first === 'question' &&
+        !guidance.answers.length &&
+        !guidance.rulings.length &&
+        !done.has(`${row} worked`)
+      )
+        return report({ outcome: 'needs-context', questions: [{ question: 'Which way?', options: [] }] });
+      const place = placeOf(root(), job.ref);
+      const watch = { heartbeat: () => {}, signal: new AbortController().signal };
+      const { dir } = await ensureWorkerWorktree({ ...job, place, watch }, job.spec, branch, call.key);
+      const words = [...new Set(JSON.stringify([findings, guidance, points, text]).match(/word\d+/g))];
+      // An activity that is tried again attaches to the same run.
+      if (once(`${row} ${call.key}`)) {
+        once(`${row} worked`);
+        work(dir, row, words, call.key, isAdapting(request));
+        chronicle.note({ is: 'worked', row, words, adapts: isAdapting(request) });
+      }
+      return report();
+    },
+    async runReviewer({ job, inspection }) {
+      const { row } = job.ref;
+      const marks = await marksAt(inspection.head);
+      if (marks.includes(`${row} defect`)) {
+        if (rows[row].reviewer === 'sharp') return objection(fileOf(row));
+        chronicle.note({ is: 'missed-defect', row, marks: marks.map((mark) => mark.replace(' defect', ' task')) });
+        return verdict();
+      }
+      if (rows[row].first === 'changes' && once(`${row} objected`)) return objection(fileOf(row));
+      chronicle.note({ is: 'reviewed', row, marks });
+      return verdict();
+    },
+    runChecks: ({ job, head }) => check(head, job.spec.checks),
+    checkTrain: async ({ commit, commands }) =>
+      (await check(commit, commands)).filter(({ result }) => result === 'failed'),
+    // With no checks to run, it starts no process.
+    plantDefect: (request) => real.plantDefect({ ...request, checks: [] }),
+  });
+}

@@ -1,0 +1,40 @@
+// The review page's server, without the browser.
+
+import { openProject } from '../../adapters/project/project.js';
+import { act } from '../../client/page/acting.js';
+import { answer, type Served } from '../../client/page/answers.js';
+import { Reader } from '../../client/page/reader.js';
+import { withSession } from '../../client/service.js';
+import { UsageError } from '../../domain/errors.js';
+import { WAVE, type World } from './world.js';
+
+async function onPage<T>({ box }: World, use: (served: Served) => Promise<T>) {
+  const project = await openProject(box.root);
+  return withSession(project, { need: 'server' }, async (session) => {
+    const reader = new Reader(project, session, WAVE);
+    return use({ project, session, reader }).finally(() => reader.stop());
+  });
+}
+
+export const openRowPage = (world: World, row: string) =>
+  onPage(world, (served) => answer(served, `row?wave=${WAVE}&row=${row}`));
+
+/** Presses "Land this row". False if that is refused. */
+export async function pressLand(world: World, { id, head }) {
+  const note = (exitCode: number, said: string) =>
+    world.chronicle.note({ is: 'command', words: ['(page) land', id], exitCode, said });
+  try {
+    note(
+      0,
+      (
+        await onPage(world, (served) =>
+          act(served, { action: 'land', wave: WAVE, rows: [id], head, shown: { [id]: head } }),
+        )
+      ).did,
+    );
+    return true;
+  } catch (error) {
+    note(error instanceof UsageError ? 2 : 1, error.message);
+    return false;
+  }
+}

@@ -1,0 +1,43 @@
+// Rule 5. No row stops, and no command fails, for a failure that did not happen. moments.ts sees that every run settles.
+
+import type { World } from '../world.js';
+
+function hasCause({ chronicle, cast }: World, id: string, { reason, question }, at: number) {
+  const role = cast.rows[id];
+  const happened = (kinds: string | string[], row?: string) => chronicle.all(kinds, row).filter((one) => one.at < at);
+  const did = (name: RegExp) => happened('action').filter((one) => name.test(one.name));
+  const failures = happened('check-failed').length;
+  const causes = {
+    'worker-question': role.first === 'question',
+    'public-api-approval-required': role.api,
+    'review-unreliable': happened('missed-defect').length,
+    'protected-change': role.guards,
+    taken: did(/^take/).some(({ row }) => row === id),
+    'ci-failed': happened('ci-failed', id).length,
+    'changes-requested-on-pr': happened('changes-requested', id).length,
+    'pr-closed': happened('pr-closed', id).length,
+    'pr-retargeted': happened('retargeted', id).length,
+    'head-moved': happened('committed', id).length,
+    'blocker-changed': did(/^(tell|revise|retry|reReview|park|take|reply|commandOnLine|pushToBranch)/).some(
+      ({ row }) => row !== id,
+    ),
+    'landing-failed': happened('worked', id).filter(({ adapts }) => adapts).length >= 3,
+    're-dispatch-cap-exhausted': failures > 0 || role.first === 'changes',
+    'step-failed':
+      (/checkout|rebase/i.test(question) && happened('checkout-busy').length) ||
+      (/closed/.test(question) && happened('pr-closed').length),
+  };
+  return causes[reason];
+}
+
+export function* causes(world: World) {
+  const { chronicle, forge } = world;
+  for (const { status, at } of chronicle.all('looked')) {
+    if (status.fault) yield ['fault', status.fault];
+    for (const { id, stop } of status.rows)
+      if (stop && !hasCause(world, id, stop, at)) yield [`needless-${stop.reason}`, `${id} stopped: ${stop.question}`];
+  }
+  for (const { words, exitCode, said } of chronicle.all('command'))
+    if (exitCode === 1) yield [`${words[0]}-failed`, `wave ${words.join(' ')} failed: ${said}`];
+  for (const fault of forge?.wire.faults ?? []) yield ['bad-request', fault];
+}
