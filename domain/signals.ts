@@ -80,6 +80,8 @@ export const Control = z.discriminatedUnion('action', [
     seen: commits.optional(),
     /** The same, but the yes is for that very commit. */
     shown: commits.optional(),
+    /** When it was said, if that was before it was sent. It covers nothing later. */
+    saidAt: z.number().optional(),
   }),
   z.object({
     ...envelope,

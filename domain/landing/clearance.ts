@@ -73,10 +73,11 @@ export function isAgreed(candidate: Candidate): boolean {
   return at !== null && at > (candidate.suspendedAt ?? -1);
 }
 
-/** The forge's hold, unless a later yes asks for another try. */
+/** The forge's hold, unless a later yes asks for another try. A PR in the forge's merge queue needs none. */
 export function standingHold(candidate: Candidate): ForgeHold | null {
   const [{ held }, at] = [candidate, agreedAt(candidate)];
-  return held && (at === null || held.under === at) ? held : null;
+  const isInQueue = held?.queued && held.under !== undefined;
+  return held && (at === null || held.under === at || isInQueue) ? held : null;
 }
 
 function onForge(candidate: Candidate, { pr, base, observed, bots, hasCi, unanswered }: ForgeState): Clearance {

@@ -161,6 +161,10 @@ export const emptyLedger = (): Ledger => ({
 
 export const costOf = ({ runs }: Pick<Ledger, 'runs'>): number => sum(runs.map(({ usage }) => usage?.costUsd));
 
+/** An agent or a person has worked on it. Otherwise it holds only the commits of the rows that it gathers. */
+export const hasOwnWork = ({ runs, rulings }: Ledger): boolean =>
+  runs.length > 0 || rulings.some(({ action }) => action === 'take');
+
 /** The agent that has started and not ended, if there is one. */
 export function openRun({ runs }: Pick<Ledger, 'runs'>): Run | null {
   const last = runs.at(-1);

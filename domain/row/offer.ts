@@ -3,6 +3,7 @@
 import type { Consent } from './consent.js';
 import { contentOf } from './consent.js';
 import { allPassed } from './evidence.js';
+import { hasOwnWork } from './ledger.js';
 import type { Offer, RowRecord } from './record.js';
 import type { StepName } from './routes.js';
 
@@ -45,15 +46,14 @@ export interface Evidence extends Offer {
 }
 
 export function evidenceOf(row: RowRecord): Evidence | null {
-  const { offer, checkout, reviews, runs } = row;
+  const { offer, checkout, reviews } = row;
   if (!offer) return null;
   const content = contentOf(row, offer.commits.at(-1) ?? '');
   const review = reviews.findLast(({ head }) => head === content);
   return {
     ...offer,
     same: offer.commits.filter((commit) => contentOf(row, commit) === content),
-    // A row that only gathers reviewed commits has no agent.
-    isReviewed: review ? review.verdict.verdict === 'approve' : runs.length === 0,
+    isReviewed: review ? review.verdict.verdict === 'approve' : !hasOwnWork(row),
     isChecked: checkout?.checks ? allPassed(checkout.checks) : false,
     isPlaceholder: checkout?.inspection?.placeholder === true,
     consents: row.consents.filter((consent) => offer.commits.includes(consent.content)),

@@ -2,6 +2,7 @@ import type { Config } from '../config.js';
 import { needsDefectTrial } from '../planted-defects/trials.js';
 import { admittedKeys, isApiApproved } from './consent.js';
 import { allPassed } from './evidence.js';
+import { hasOwnWork } from './ledger.js';
 import type { Task } from './recipe.js';
 import type { RowRecord } from './record.js';
 import type { Position } from './routes.js';
@@ -18,7 +19,7 @@ function isUnansweredRevision({ delivery, round, reports, reviews }: RowRecord):
 export function positionOf(row: RowRecord, { spec, recipe }: Task, config?: Config): Position {
   const { head = null, checks = null, inspection = null } = row.checkout ?? {};
   const admitted = admittedKeys(row);
-  const hasOwnChanges = row.runs.length > 0 || row.state === 'reviewing';
+  const hasOwnChanges = hasOwnWork(row) || row.state === 'reviewing';
   return {
     iteration: row.round.number - row.landing.freeRounds,
     gatedBeforeDelivery: spec.risk === 'public-API-change' && recipe.approval === 'before-delivery',

@@ -24,7 +24,7 @@ import { offerAfter } from './offer.js';
 import type { Phase, RowRecord, RowState } from './record.js';
 import { endingOf, landedOf, plannedRow } from './record.js';
 import type { StepResult } from './routes.js';
-import { isAgentStep } from './steps.js';
+import { dueStep, isAgentStep } from './steps.js';
 import { saidAfter } from './words.js';
 
 const changeLast = <Item>(items: readonly Item[], change: Partial<Item>): Item[] =>
@@ -179,7 +179,7 @@ function apply(row: RowRecord, entry: Stamped<RowEntry>): RowRecord {
     case 'observed':
       return { ...row, observed: [...row.observed, entry.key] };
     case 'turn-begun':
-      return withLanding(goTo(row, entry.step), { held: null });
+      return withLanding(goTo(row, entry.step), { held: row.landing.held?.queued ? row.landing.held : null });
     case 'turn-ended': {
       const { held: why, under, basis, queued } = entry;
       return withLanding({ ...rest(row), wait: null }, { held: why === null ? null : { why, under, basis, queued } });
@@ -215,12 +215,18 @@ function apply(row: RowRecord, entry: Stamped<RowEntry>): RowRecord {
   }
 }
 
+/** Only a row that is at rest, or being merged, keeps its place in the forge's merge queue. */
+const withoutLapsedPlace = (row: RowRecord): RowRecord =>
+  row.landing.held?.queued && row.phase.is !== 'delivered' && dueStep(row) !== 'land'
+    ? withLanding(row, { held: null })
+    : row;
+
 /** These change nothing that the row's wave acts on. */
 const ASIDES: readonly RowEntry['type'][] = ['refused', 'noticed', 'waiting', 'marked', 'carried', 'consented'];
 
 /** The row after one more entry of its journal. Nothing else changes a row. */
 export function transition(row: RowRecord, entry: Stamped<RowEntry>): RowRecord {
-  const applied = apply(row, entry);
+  const applied = withoutLapsedPlace(apply(row, entry));
   const pushed = applied.delivery?.head !== row.delivery?.head && applied.delivery?.head;
   const next = {
     ...applied,

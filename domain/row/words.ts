@@ -26,6 +26,8 @@ export interface Word {
   receipt: WordReceipt;
 }
 
+const isInFindings = ({ round }: RowRecord, text: string): boolean => round.findings.at(-1)?.endsWith(text) === true;
+
 function newlySaid(before: RowRecord, row: RowRecord, entry: Stamped<RowEntry>): Said | null {
   const fresh = {
     id: `${row.id}.w${row.said.length + 1}`,
@@ -48,6 +50,8 @@ function newlySaid(before: RowRecord, row: RowRecord, entry: Stamped<RowEntry>):
     case 'answer':
     case 'revise':
       return said(decision.text, answered?.reason === 'reviewer-questions-blocking' ? 'reviewer' : 'worker');
+    case 'retry':
+      return decision.reason && isInFindings(row, decision.reason) ? said(decision.reason, 'worker') : null;
     case 'rule':
       return said(decision.reason ?? '', 'reviewer');
     case 'take':
@@ -56,6 +60,9 @@ function newlySaid(before: RowRecord, row: RowRecord, entry: Stamped<RowEntry>):
       return null;
   }
 }
+
+/** Some rows have no Reviewer. */
+const isInResult = ({ hearer, heardOn }: Said): boolean => hearer === 'reviewer' || heardOn !== null;
 
 function outcomeOf({ hearer, heardOn }: Said, row: RowRecord): string {
   const head = row.delivery?.head ?? '';
@@ -74,7 +81,7 @@ export function saidAfter(before: RowRecord, row: RowRecord, entry: Stamped<RowE
   }
   if (entry.type !== 'published' && entry.type !== 'handed-in') return row.said;
   return row.said.map((said) =>
-    said.heardOn !== null && !said.outcome ? { ...said, outcome: outcomeOf(said, row) } : said,
+    isInResult(said) && !said.outcome ? { ...said, outcome: outcomeOf(said, row) } : said,
   );
 }
 

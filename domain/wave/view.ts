@@ -125,7 +125,7 @@ function applyControl(wave: WaveView, control: Control, at: number): void {
   const { pending, resumed } = wave;
   wave.receipts.push({ requestId: control.requestId, refusal: null });
   if (control.action === 'close') pending.close = true;
-  else if (control.action === 'land') applyLanding(wave, control, at);
+  else if (control.action === 'land') applyLanding(wave, control, Math.min(at, control.saidAt ?? at));
   else {
     wave.paused = control.action === 'pause';
     wave.cancelled = control.action === 'cancel';

@@ -49,12 +49,14 @@ export function withConsent(id: string, entries: Stamped<RowEntry>[]): Stamped<R
   return yes ? [...entries, yes] : entries;
 }
 
-/** Each `land` that the wave had not seen through, to be judged again for the rows as they are. */
-export function openLandings(entries: readonly { type?: string; control?: Control; asked?: string[] }[]): Signal[] {
+/** Each `land` that the wave had not seen through, to be judged again as of when it was said. */
+export function openLandings(
+  entries: readonly { type?: string; control?: Control; asked?: string[]; at?: number }[],
+): Signal[] {
   let open: LandControl[] = [];
-  for (const { type, control, asked } of entries) {
+  for (const { type, control, asked, at } of entries) {
     if (type === 'settled' || control?.action === 'pause' || control?.action === 'cancel') open = [];
-    else if (control?.action === 'land') open.push(control);
+    else if (control?.action === 'land') open.push({ ...control, saidAt: at });
     // A word that was said of all rows did not reach those that were added later.
     else if (type === 'added') open = open.map((earlier) => ({ ...earlier, rows: earlier.rows ?? asked }));
   }

@@ -104,9 +104,9 @@ test("0.2.0's approval of a doubtful review is none of the public API", () => {
 });
 
 test('a `land` that 0.2.0 had not seen through is judged again, for the rows that it spoke of', () => {
-  const land = (rows?) => ({ type: 'controlled', control: { action: 'land', requestId: 'r', rows } });
+  const land = (rows?) => ({ type: 'controlled', at: 7, control: { action: 'land', requestId: 'r', rows } });
   const entries = [land(['A']), { type: 'settled' }, land(), { type: 'added', asked: ['A', 'B'] }];
   expect(fromFormat2('wave', { ...pastOf({}), entries }).unhandled).toEqual([
-    { name: 'control', payload: { action: 'land', rows: ['A', 'B'] } },
+    { name: 'control', payload: { action: 'land', rows: ['A', 'B'], saidAt: 7 } },
   ]);
 });

@@ -35,7 +35,11 @@ test('a row cannot change what judges it unasked, and Wave tests its tests', asy
   expect(
     value.rows.filter(({ state }) => state !== 'landed').map(({ id, stop }) => [id, stop.reason, stop.question]),
   ).toEqual([
-    ['guts', 'protected-change', expect.stringMatching(/check.sh, a script that a check runs:\nAt line 1:\n for .*\n\+exit 0/)],
+    [
+      'guts',
+      'protected-change',
+      expect.stringMatching(/check.sh, a script that a check runs:\nAt line 1:\n for .*\n\+exit 0/),
+    ],
   ]);
   const proofs = Object.fromEntries(
     (await box.spine()).rows.map(({ spec, record }) => [spec.id, record.reviews[0].proof]),

@@ -1,4 +1,6 @@
+import { ApplicationFailure } from '@temporalio/common';
 import { expect, test } from 'vitest';
+import { clearanceOf } from '../../domain/landing/clearance.js';
 import { signalsIn } from '../../history/events.js';
 import { FAKES, report } from './fakes.js';
 import { eventually, latch, settingsOf, stageCampaign, stageWave, untilCancelled } from './stage.js';
@@ -34,6 +36,26 @@ it('a row that waits for CI takes a park or a pause, and is not merged', async (
   await wave.control('resume');
   await eventually(() => wave.calls('merge').length);
   expect(await wave.settled()).toEqual({ A: 'parked', B: 'landed' });
+});
+
+it('a cancel during an outage of the forge stops the merge that was waiting it out', async () => {
+  const cancelled = latch();
+  const answers = [];
+  async function merge({ passengers: [{ candidate }] }) {
+    if (answers.push(clearanceOf(candidate).is) > 1) return { kind: 'early', why: 'No yes.' };
+    await cancelled.opened;
+    throw ApplicationFailure.nonRetryable('The forge is down.', 'OutageError');
+  }
+  const wave = await stageWave({ A: {} }, { settings: settingsOf({ forge: true }), activities: { merge } });
+  await wave.settled();
+  await wave.control('land');
+  await eventually(() => answers.length);
+  await wave.control('cancel');
+  await eventually(async () =>
+    JSON.stringify(signalsIn((await wave.handle('/@queue').fetchHistory()).events)).includes('"calledOff":true'),
+  );
+  cancelled.open();
+  expect([await wave.settled(), answers]).toEqual([{ A: 'pr-created' }, ['clear', 'ready']]);
 });
 
 it("a PR leaves the forge's merge queue when its yes ends", async () => {

@@ -92,6 +92,12 @@ async function tryBatch(queue: QueueRun, wanted: Rider[]): Promise<QueueGrant[] 
   }
   const objections = terms.forge ? await findObstacles(queue, cars, true) : [];
   if (objections.length) return objections;
+  const look = { job: queue.job(), upstream: [] };
+  // The merge would find the same, but only after every row had boarded.
+  if (terms.config.verify.whenMoved !== 'land') {
+    const { tip } = await queue.call('Look at the default branch', (a) => a.lookAtDefaultBranch(look));
+    if (tip !== queue.tip) return countTry(queue, wanted);
+  }
   // A row that takes a decision from a reply has changed, and so does not board.
   const { replies } = terms;
   if (replies) await queue.call('Read the latest replies', (a) => a.hearReplies(queue.job().ref.wave, replies));

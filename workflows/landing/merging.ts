@@ -9,17 +9,18 @@ import { grant, type QueueRun, release } from './queue-run.js';
 
 // The last step of a landing, and the only one during which its rows take no decision.
 
-/** A person may have paused the wave since the batch was checked, or since the PR before this one was merged. */
-async function mergePart(queue: QueueRun, cars: Car[], part: Car[], onto: string): Promise<MergeResult> {
-  const riders = part.flatMap(({ rider }) => {
-    const now = queue.latestOf(rider);
-    return now?.boarded && now.head === rider.head ? now : [];
-  });
-  if (riders.length < part.length) return { kind: 'early', why: 'A row of its batch kept changing.' };
+/** A person may have paused the wave since the batch was checked, since the PR before this one, or during an outage. */
+function mergePart(queue: QueueRun, cars: Car[], part: Car[], onto: string): Promise<MergeResult> {
   const { commit, tree } = part.at(-1) as Car;
   const checked = { onto: queue.tip, commit: cars.at(-1)?.commit ?? queue.tip };
-  const request = { job: queue.job(), checked, onto, commit, tree, passengers: riders.map(judgedOf) };
-  return queue.call(`Merge ${someFiles(riders.map(({ row }) => row))}`, (a) => a.merge(request));
+  return queue.call(`Merge ${someFiles(part.map(({ rider }) => rider.row))}`, async (a) => {
+    const riders = part.flatMap(({ rider }) => {
+      const now = queue.latestOf(rider);
+      return now?.boarded && now.head === rider.head ? now : [];
+    });
+    if (riders.length < part.length) return { kind: 'early', why: 'A row of its batch kept changing.' };
+    return a.merge({ job: queue.job(), checked, onto, commit, tree, passengers: riders.map(judgedOf) });
+  });
 }
 
 function answer(queue: QueueRun, riders: Rider[], merged: Exclude<MergeResult, { kind: 'landed' }>): QueueGrant[] {

@@ -16,7 +16,7 @@ import type { PullRequest } from '../../domain/row/evidence.js';
 import { openRun } from '../../domain/row/ledger.js';
 import type { Recipe, Task } from '../../domain/row/recipe.js';
 import type { RowRecord } from '../../domain/row/record.js';
-import { type Committed, dueStep } from '../../domain/row/steps.js';
+import type { Committed } from '../../domain/row/steps.js';
 import { recordOf, transition } from '../../domain/row/transition.js';
 import type { Settings } from '../../domain/signals.js';
 import { Decision, parseSignal, requestIdOf } from '../../domain/signals.js';
@@ -123,13 +123,11 @@ export class RowRun {
 
   /** Journals an entry, which is the only way in which a row changes. */
   write(entry: RowEntry): void {
-    const wasQueued = this.record.landing.held?.queued && this.record.phase.is === 'delivered';
+    const wasQueued = this.record.landing.held?.queued;
     this.record = transition(this.record, journal(entry));
     const { phase, landing } = this.record;
     if (phase.is === 'ending') this.stepScope?.cancel();
-    const staysQueued =
-      phase.is === 'delivered' ? landing.held?.queued : phase.is === 'landed' || dueStep(this.record) === 'land';
-    this.mustLeaveQueue ||= Boolean(wasQueued && !staysQueued);
+    if (wasQueued && !landing.held?.queued && phase.is !== 'landed') this.mustLeaveQueue = true;
     this.leaveForgeQueue();
   }
 

@@ -7,7 +7,7 @@ import { rowId } from '../../domain/ids.js';
 import type { Stamped } from '../../domain/journal.js';
 import { findReceipt } from '../../domain/journal.js';
 import { Candidates, contentsOf, wishOf } from '../../domain/landing/candidates.js';
-import { namedBy } from '../../domain/landing/requests.js';
+import { judgeShown, namedBy } from '../../domain/landing/requests.js';
 import { isBehindGate } from '../../domain/landing/upkeep.js';
 import { blocks } from '../../domain/markdown.js';
 import { sum } from '../../domain/numbers.js';
@@ -196,6 +196,11 @@ export class WaveRun {
 
   /** A signal that names no commits is a yes to the rows as they are now. */
   private land(control: LandControl): void {
+    const refusal = control.shown && judgeShown(control.shown, this.board, this.candidates);
+    if (refusal) {
+      this.write({ type: 'refused', requestId: control.requestId, refusal });
+      return;
+    }
     const named = namedBy(control, this.board);
     const { seen, refusals } = this.candidates.agree(named);
     const given = control.shown ?? control.seen;

@@ -146,6 +146,26 @@ describe('a yes to land', () => {
     expect([after('resume'), after('cancel'), after('resume')]).toEqual(['clear clear', 'ready ready', 'ready ready']);
   });
 
+  test('that was said before a revision does not cover it, however late it is read', () => {
+    const row = ready('A');
+    const [wave, saidAt] = [waveOf([row]), ++now];
+    row.decide({ action: 'tell' });
+    row.work('A2').publish();
+    wave.control({ action: 'land', seen: { A: 'A2' }, saidAt });
+    expect(wave.answers()).toBe('ready');
+  });
+
+  test("leaves a PR in the forge's merge queue when it is said again, and tries again once that has left it", () => {
+    const row = ready('A');
+    const wave = waveOf([row]);
+    wave.land('A');
+    row.write({ type: 'turn-ended', held: 'It is queued.', queued: true, under: now });
+    expect([wave.land('A'), wave.answers()]).toEqual([[], 'waiting']);
+    row.stopFor('changes-requested-on-pr');
+    row.decide({ action: 'release' });
+    expect(wave.answers()).toBe('clear');
+  });
+
   test('that --land gives is for every reviewed change, and for no open question', () => {
     const rows = [ready('A'), ready('G', { risk: 'public-API-change' })];
     const wave = waveOf(rows, { land: true });
@@ -183,6 +203,16 @@ test("an approval of a doubtful review leaves the public API's question to be as
     'public-api-approval-required',
     'barred',
   ]);
+});
+
+test('work by hand on a row that only gathers others is reviewed, and its receipt is done', () => {
+  const row = new Row('D', { part: { role: 'delivery' } });
+  row.take(reported(), inspected({ head: 'D1' }), checked());
+  expect([row.step, waveOf([row.publish()]).answers()]).toEqual(['publish', 'ready']);
+  row.stopFor('taken');
+  row.decide({ action: 'take', done: true });
+  expect(row.take(inspected({ head: 'D2' }), checked()).step).toBe('review');
+  expect(wordsOf(row.take(reviewed()).publish().record)).toMatchObject([{ receipt: { is: 'done' } }]);
 });
 
 test('no yes lands a commit that lacks its review', () => {
