@@ -8,13 +8,13 @@ import type { Heard } from '../../domain/row/remarks.js';
 import { countedRemarks, newRemarks } from '../../domain/row/remarks.js';
 import type { HostContext } from '../context.js';
 import { activityWatch, forJob, guarded } from '../guard.js';
+import { hearReplies, watchReplies } from '../replies/listen.js';
 import { adoptBranch, fetchWork, pushBranch } from './between-hosts.js';
 import { clearAway } from './clear-away.js';
 import { finishLocally } from './finish.js';
 import { openPullRequest, type Publication, pullRequestsOf } from './publish.js';
 import { adapt, holdsDroppedCommit, rebuild, resetBranch, restack } from './rebase.js';
 import { commitRecord } from './record.js';
-import { hearReplies, watchReplies } from './replies.js';
 import { watchPullRequests } from './watch.js';
 
 /** A row's steps from its PR on. */
@@ -43,8 +43,8 @@ export function deliveryActivities(context: HostContext) {
       root,
       async ({ place, config }, { pr, observed }: { job: Job; pr: PullRequest; observed: string[] }) => {
         const all = (await (await openRemote(place.root, config))?.forge?.look(pr))?.remarks ?? [];
-        const remarks: Heard[] = JSON.parse(redactedJson(newRemarks(all, config.host.reviewBots, observed)));
-        return { remarks, standing: countedRemarks(all, config.host.reviewBots).map(({ id }) => id) };
+        const remarks: Heard[] = JSON.parse(redactedJson(newRemarks(all, config.host, observed)));
+        return { remarks, standing: countedRemarks(all, config.host).map(({ id }) => id) };
       },
     ),
 

@@ -53,7 +53,7 @@ async function watchRepository(
     await sleep(Math.max(0, poller.dueAt - Date.now()), undefined, { signal });
     poller.dueAt = Date.now() + config.host.pollSeconds * 1000;
     try {
-      const open = watched().map((item) => ({ ...item, bots: config.host.reviewBots }));
+      const open = watched().map((item) => ({ ...item, audience: config.host }));
       const events = open.length ? await poller.round(open) : [];
       if (events.length) return events;
     } catch (error) {

@@ -5,7 +5,7 @@ import type { Candidate, Clearance } from '../../domain/landing/clearance.js';
 import { clearanceOf } from '../../domain/landing/clearance.js';
 import type { ForgeHold, Obstacle, PullRequestState } from '../../domain/row/delivery.js';
 import { holdBasis } from '../../domain/row/delivery.js';
-import { unansweredCommands } from '../delivery/replies.js';
+import { unansweredCommands } from '../replies/listen.js';
 import type { Passenger } from './job.js';
 
 export type Judged = Passenger & { candidate: Candidate; observed: string[] };
@@ -25,10 +25,17 @@ export async function askWithForge(
   base: string,
   { pr, candidate, observed }: Judged,
 ): Promise<{ state: PullRequestState; clearance: Clearance; refusal: Refusal | null }> {
-  const { reviewBots: bots, ci } = workspace.config.host;
+  const { host } = workspace.config;
   const state = await forge.look(pr);
   const unanswered = [...new Set((await unansweredCommands(workspace, state.remarks)).map(({ author }) => author))];
-  const answer = clearanceOf(candidate, { pr: state, base, observed, bots, hasCi: ci !== 'none', unanswered });
+  const answer = clearanceOf(candidate, {
+    pr: state,
+    base,
+    observed,
+    audience: host,
+    hasCi: host.ci !== 'none',
+    unanswered,
+  });
   const clearance: Clearance = JSON.parse(redactedJson(answer));
   const by = 'by' in clearance ? clearance.by : undefined;
   if (!by || by.kind === 'ci' || by.kind === 'words') return { state, clearance, refusal: null };

@@ -92,8 +92,10 @@ export async function bitbucketDiscussion(
     // The request has no text of its own: that is in its author's open comments.
     const own = comments.filter((one) => one.user?.uuid === user.uuid && !isResolved(one, comments));
     const canWrite = await bitbucket.canWrite(user);
+    const at = lastTime('changes_requested', user);
     changeRequests.push({
-      id: `${user.uuid}@${lastTime('changes_requested', user)}`,
+      id: `${user.uuid}@${at}`,
+      at,
       // A display name is free text, so a stranger's gets no more room than a login has elsewhere.
       author: canWrite ? user.display_name : clip(user.display_name, 40),
       canWrite,
@@ -135,7 +137,7 @@ export function bitbucketConversations(bitbucket: Bitbucket): Conversations {
       const comments = await commentsOn(bitbucket, reply.on);
       const isAnswered = comments.some(({ parent, content }) => parent?.id === id && content.raw.includes(marker));
       if (!isAnswered && comments.some((one) => one.id === id && isShown(one)))
-        await post(reply.on, `Seen.\n\n${marker}`, { parent: { id } });
+        await post(reply.on, `${marker}\n\nDone.`, { parent: { id } });
     },
   };
 }

@@ -208,6 +208,7 @@ export class BitbucketForge implements Forge {
       ...known,
       ...ci,
       state: 'open',
+      readiness: `${pull.draft} ${builds.filter(({ state }) => state === 'SUCCESSFUL').length} ${pull.task_count}`,
       ...(await bitbucketDiscussion(this.bitbucket, pull.id, pull.participants ?? [])),
     };
   }

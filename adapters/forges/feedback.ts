@@ -95,8 +95,9 @@ export function discussionOf(comments: readonly Remark[], reviews: readonly Revi
   return {
     changeRequests: latest
       .filter(({ verdict }) => verdict === 'objects')
-      .map(({ id, summary: { author, canWrite, body }, lines }) => ({
+      .map(({ id, summary: { author, canWrite, body, at }, lines }) => ({
         id,
+        at,
         author,
         canWrite,
         text: canWrite

@@ -34,6 +34,7 @@ interface Pull {
   review_comments?: number;
   /** Whether its title has one of the server's prefixes for work in progress. Older servers do not say. */
   draft?: boolean;
+  requested_reviewers?: unknown[] | null;
   merged: boolean;
   merge_commit_sha: string | null;
   updated_at: string;
@@ -173,11 +174,14 @@ export class GiteaForge implements Forge {
   }
 
   async look(pr: PullRequest): Promise<PullRequestState> {
-    const { number, state, merged, merge_commit_sha, head, base } = await this.read(pr);
+    const { number, state, merged, merge_commit_sha, head, base, draft, requested_reviewers } = await this.read(pr);
     const known = { number, head: head.sha, base: base.ref, mergeCommit: merged ? merge_commit_sha : null };
     if (state !== 'open') return { ...known, ...NO_FEEDBACK, state: merged ? 'merged' : 'closed' };
-    const ci = await summariseCi(await this.ciReports(head.sha), this.options.ignoreChecks);
-    return { ...known, ...ci, state, ...(await giteaDiscussion(this.gitea, number)) };
+    const reports = await this.ciReports(head.sha);
+    const ci = await summariseCi(reports, this.options.ignoreChecks);
+    const passed = reports.filter(({ result }) => result === 'passed');
+    const readiness = `${draft} ${passed.length} ${requested_reviewers?.length ?? 0}`;
+    return { ...known, ...ci, state, readiness, ...(await giteaDiscussion(this.gitea, number)) };
   }
 
   async remarks(pr: PullRequest): Promise<Remark[]> {

@@ -40,6 +40,7 @@ const TO_READY =
 const NO_DRAFTS = /draft pull requests are not supported|permission to convert the pull request/i;
 
 const QUEUED: MergeAnswer = { kind: 'held', why: 'It is in the merge queue.', queued: true };
+const MERGEABLE = ['clean', 'unstable', 'has_hooks'];
 const RULES_FRESH_MS = 5 * 60_000;
 
 export class GitHubForge implements Forge {
@@ -244,6 +245,8 @@ export class GitHubForge implements Forge {
       ...(await summariseCi(reports, this.options.ignoreChecks, required)),
       ...(await githubDiscussion(this.github, number)),
       ...(ejection && { ejection }),
+      // A fork's PR waits for a maintainer, however clean it is.
+      readiness: `${pull.draft} ${MERGEABLE.includes(pull.mergeable_state) && !(await this.fork())}`,
     };
   }
 

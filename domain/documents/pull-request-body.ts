@@ -32,7 +32,7 @@ const DESCRIPTION_WORDS = 110;
 const SHOWN_POINTS = 2;
 
 /** On one line, where it must not become a heading or a rule. */
-const item = (text: string): string =>
+export const item = (text: string): string =>
   inertMarkdown(oneLine(text)).replace(/^((?:(?:[-+*]|\d+[.)]) )*)(#|[-=][-= ]*$)/, '$1\\$2');
 const items = (texts: readonly string[]): string => bullets(texts.map(item));
 
@@ -130,11 +130,15 @@ export function pullRequestText(account: Account, around: Circumstances, current
 }
 
 /** Wave's one comment after a revision. */
-export function revisionComment({ answers, round }: Account, head: string): { name: string; body: string } | null {
+export function revisionComment(
+  { answers, told = [], round }: Account,
+  head: string,
+): { name: string; body: string } | null {
   if (!answers.length) return null;
-  const name = marker(`revision ${round}`);
+  const name = marker(['revision', round, ...told.map(({ id }) => id)].join(' '));
   const lines = answers.map(({ point, text }) => `> ${item(point)}\n\n${inertMarkdown(clip(text, 1500))}`);
-  return { name, body: blocks(name, `Revised, at ${head.slice(0, 10)}:`, ...lines) };
+  const done = told.map(({ point }) => `> ${item(point)}\n\nDone.`);
+  return { name, body: blocks(name, `Revised, at ${head.slice(0, 10)}:`, ...lines, ...done) };
 }
 
 /** With nothing folded, for a row whose work another row's PR carries. */

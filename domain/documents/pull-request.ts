@@ -23,6 +23,8 @@ export interface Account {
   rulings: string[];
   /** For the comment that ends a revision: each point, with what was done about it. */
   answers: { point: string; text: string }[];
+  /** The `/wave` commands that the revision carries out, which that comment then answers too. */
+  told?: { id: string; point: string }[];
   round: number;
 }
 
@@ -85,6 +87,9 @@ export function accountOf(spec: RowSpec, row: RowRecord): Account {
       .map((text) => clip(text, 500)),
     rulings: row.rulings.filter(({ text, action }) => text || action === 'approve').map(rulingInWords),
     answers,
+    told: row.said
+      .filter(({ via, heardOn, outcome }) => via === 'forge' && heardOn !== null && !outcome)
+      .map(({ id, by, text }) => ({ id, point: clip(`${by}: ${oneLine(text)}`, 200) })),
     round: row.round.number,
   };
 }

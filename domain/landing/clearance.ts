@@ -4,7 +4,7 @@ import type { Consent, Question } from '../row/consent.js';
 import type { ForgeHold, Obstacle, PullRequestState } from '../row/delivery.js';
 import { EVENT_LIMIT, newChangeRequest, upsetOf } from '../row/delivery.js';
 import type { Evidence } from '../row/offer.js';
-import { objectorsOf } from '../row/remarks.js';
+import { type Audience, objectorsOf } from '../row/remarks.js';
 import { clip, listed, oneLine } from '../text.js';
 
 /** A row, with all that its wave knows for and against its landing. */
@@ -31,7 +31,7 @@ export interface ForgeState {
   base: string;
   /** The keys of the forge's events that the row has acted on. */
   observed: readonly string[];
-  bots: readonly string[] | undefined;
+  audience?: Audience;
   hasCi: boolean;
   /** Who has written a `/wave` command on it that has no answer yet. */
   unanswered: string[];
@@ -80,7 +80,7 @@ export function standingHold(candidate: Candidate): ForgeHold | null {
   return held && (at === null || held.under === at || isInQueue) ? held : null;
 }
 
-function onForge(candidate: Candidate, { pr, base, observed, bots, hasCi, unanswered }: ForgeState): Clearance {
+function onForge(candidate: Candidate, { pr, base, observed, audience, hasCi, unanswered }: ForgeState): Clearance {
   const upset = upsetOf(pr, base);
   if (upset) return barred('Its PR is closed, or points at another branch.', { kind: 'objection', event: upset });
   if (pr.state === 'merged') return CLEAR;
@@ -88,7 +88,7 @@ function onForge(candidate: Candidate, { pr, base, observed, bots, hasCi, unansw
   const overriddenAt = consentTo('comments', candidate)?.at ?? null;
   const request = overriddenAt === null && newChangeRequest(pr, observed);
   if (request) return barred('Changes were requested on its PR.', { kind: 'objection', event: request });
-  const objections = objectorsOf(pr, bots, observed, overriddenAt).map(({ why }) => why);
+  const objections = objectorsOf(pr, audience, observed, overriddenAt).map(({ why }) => why);
   if (objections.length)
     return waiting(`${clip(listed(objections), 500)}. Tell its Worker, or land it with --over-comments.`, {
       kind: 'held',

@@ -1,6 +1,6 @@
 import { clip } from '../text.js';
 import type { CheckResult } from './evidence.js';
-import type { Heard, Remark } from './remarks.js';
+import type { Audience, Heard, Remark } from './remarks.js';
 import { newRemarks } from './remarks.js';
 
 /** `unheld` is any change that may have lifted the forge's hold. */
@@ -80,6 +80,7 @@ export interface ChangeRequest {
   /** Stays the same between polls. */
   id: string;
   author: string;
+  at: number;
   /** Whether its author may push to the repository. */
   canWrite: boolean;
   /** The review's text with its line comments, bounded. */
@@ -106,6 +107,8 @@ export interface PullRequestState {
   ciHeld?: string[];
   /** A merge queue has put it out, and it has not been queued again. */
   ejection?: { id: string; reason: string };
+  /** Changes with whatever else this forge holds a merge for, such as a draft or a required check. */
+  readiness?: string;
   /** People's requests for changes that still stand. */
   changeRequests: ChangeRequest[];
   /** All that was written on it, oldest first, whatever its review's state. Pending reviews are left out. */
@@ -123,21 +126,28 @@ export interface Watched {
   /** Of the forge's hold on it. */
   basis?: string;
   observed: readonly string[];
-  /** From `host.reviewBots`. */
-  bots?: readonly string[];
+  audience?: Audience;
 }
 
 /** The most characters that a review or a CI log brings into a history. */
 export const EVENT_LIMIT = 6000;
 
 /** Changes with all that can lift a forge's hold. */
-export const holdBasis = ({ approvedAt, changeRequests, remarks, ci, ciHeld = [] }: PullRequestState): string =>
+export const holdBasis = ({
+  approvedAt,
+  changeRequests,
+  remarks,
+  ci,
+  ciHeld = [],
+  readiness,
+}: PullRequestState): string =>
   [
     approvedAt,
     changeRequests.length,
     remarks.filter(({ place }) => place && !place.resolved).length,
     ci,
     ciHeld.length,
+    readiness,
   ].join();
 
 /** What a person has done to the PR itself, so that it cannot be merged as it is. */
@@ -169,11 +179,11 @@ export function newChangeRequest(
 /** The next thing to act on. A stopped row already has a person's attention, and hears only of a merge, a comment or its cure. */
 export function eventOf(
   pr: PullRequestState,
-  { head, base, basis, stopped, stoppedByCi, observed, bots }: Watched,
+  { head, base, basis, stopped, stoppedByCi, observed, audience }: Watched,
 ): ForgeEvent | null {
   const upset = upsetOf(pr, base);
   if (pr.state === 'merged' && !upset) return { key: 'merged', kind: 'merged', commit: pr.mergeCommit ?? pr.head };
-  const remarks = newRemarks(pr.remarks, bots, observed);
+  const remarks = newRemarks(pr.remarks, audience, observed);
   if (remarks[0]) return { key: `remark:${remarks[0].id}`, kind: 'commented', remarks };
   const unseen = (event: ForgeEvent): ForgeEvent | null => (observed.includes(event.key) ? null : event);
   if (stoppedByCi && pr.ci === 'passed' && pr.head === head)

@@ -1,3 +1,4 @@
+import type { Config } from '../config.js';
 import { clip, printable, tail } from '../text.js';
 
 /** Something that a person wrote on a PR or an issue: a comment, a review's own text, or a comment on a line. */
@@ -49,8 +50,14 @@ export const isHeeded = ({ at, canWrite, isBot, body }: Remark, since: number): 
 export const placeName = ({ path, line }: { path: string; line: number | null }): string =>
   `${clip(path, 200)}${line ? `:${line}` : ''}`;
 
+/** The settings that say whose remarks count, and whether a command is more than a remark. */
+export type Audience = Partial<Pick<Config['host'], 'reviewBots' | 'replies'>>;
+
 /** What people with write access, and the named bots, have said and not resolved. */
-export function countedRemarks(remarks: readonly Remark[], bots: readonly string[] = []): Remark[] {
+export function countedRemarks(
+  remarks: readonly Remark[],
+  { reviewBots: bots = [], replies }: Audience = {},
+): Remark[] {
   const plain = (name: string): string => name.replace(/\[bot\]$/, '').toLowerCase();
   const counts = ({ author, isBot, canWrite }: Remark): boolean =>
     bots.some((bot) => plain(bot) === plain(author)) || (canWrite && !isBot);
@@ -60,17 +67,17 @@ export function countedRemarks(remarks: readonly Remark[], bots: readonly string
       remark.body.trim() &&
       !remark.place?.resolved &&
       !isWaves(remark.body) &&
-      !isCommand(remark.body),
+      (!isCommand(remark.body) || (replies === false && remark.place)),
   );
 }
 
 /** Those that a row with these keys has not heard. */
 export function newRemarks(
   remarks: readonly Remark[],
-  bots: readonly string[] | undefined,
+  audience: Audience | undefined,
   observed: readonly string[],
 ): Heard[] {
-  const fresh = countedRemarks(remarks, bots).filter(({ id }) => !observed.includes(`remark:${id}`));
+  const fresh = countedRemarks(remarks, audience).filter(({ id }) => !observed.includes(`remark:${id}`));
   return fresh.slice(0, MOST_REMARKS).map(({ id, author, body, place }) => {
     const where = place ? ` on ${placeName(place)}` : '';
     const text = `${clip(author, 80)}${where}: ${clip(body.trim(), 2000)}${place?.hunk ? `\n${tail(place.hunk, 300)}` : ''}`;
@@ -84,16 +91,22 @@ export function objectorsOf(
     changeRequests,
     remarks,
     approvedAt,
-  }: { changeRequests: { author: string; canWrite: boolean }[]; remarks: Remark[]; approvedAt: number | null },
-  bots: readonly string[] | undefined,
+  }: {
+    changeRequests: { author: string; canWrite: boolean; at: number }[];
+    remarks: Remark[];
+    approvedAt: number | null;
+  },
+  audience: Audience | undefined,
   observed: readonly string[],
   overriddenAt: number | null = null,
 ): { author: string; why: string }[] {
   const since = Math.max(approvedAt ?? 0, overriddenAt ?? 0);
-  const lines = countedRemarks(remarks, bots).filter(
+  const lines = countedRemarks(remarks, audience).filter(
     ({ id, at, place }) => place && at > since && !observed.includes(`given:${id}`),
   );
-  const requests = overriddenAt === null ? changeRequests.filter(({ canWrite }) => canWrite) : [];
+  const requests = changeRequests.filter(
+    ({ canWrite, at }) => canWrite && (overriddenAt === null || at > overriddenAt),
+  );
   return [
     ...requests.map(({ author }) => ({ author, why: `${author} has requested changes` })),
     ...[...new Set(lines.map(({ author }) => author))].map((author) => ({

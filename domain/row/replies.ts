@@ -38,11 +38,20 @@ export function wishIn({ body, edited, place }: Remark): Wish {
   return place && 'text' in wish ? { action: 'tell', text: `On ${placeName(place)}: ${wish.text}` } : wish;
 }
 
-/** Why a yes that was written at that time is not one to the row as it is now. A forge counts in whole seconds. */
-export function staleness(
+export const CHANGED = 'It has changed since you wrote that. Look at it again, and say so once more.';
+
+/** A forge counts in whole seconds. */
+const isAfter = (at: number, ...times: (number | null)[]): boolean =>
+  times.every((time) => at >= Math.floor((time ?? 0) / 1000) * 1000);
+
+/** Why a yes that was written at that time is not one to the row as it is now. */
+export const staleness = (
   { stoppedAt, pushedAt }: Pick<RowRecord, 'stoppedAt' | 'pushedAt'>,
   at: number,
-): string | null {
-  const isLater = at >= Math.floor(Math.max(stoppedAt ?? 0, pushedAt ?? 0) / 1000) * 1000;
-  return isLater ? null : 'It has changed since you wrote that. Look at it again, and say so once more.';
+): string | null => (isAfter(at, stoppedAt, pushedAt) ? null : CHANGED);
+
+/** The commit for which a `land` of that time was written. Null unless Wave has at most fitted it to other work since. */
+export function commitSeen({ offer, delivery, stoppedAt, pushedAt }: RowRecord, at: number): string | null {
+  if (!offer || !delivery || !isAfter(at, offer.since, delivery.at, stoppedAt)) return null;
+  return (isAfter(at, pushedAt) ? delivery.head : offer.commits[0]) ?? null;
 }

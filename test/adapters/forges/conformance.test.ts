@@ -8,6 +8,7 @@ import { openForge } from '../../../adapters/forges/forges.js';
 import { baseTip } from '../../../adapters/git/remote.js';
 import { Config } from '../../../domain/config.js';
 import { OutageError } from '../../../domain/errors.js';
+import { holdBasis } from '../../../domain/row/delivery.js';
 import { checkBitbucketRequests, startBitbucket } from '../../support/hosted/bitbucket.js';
 import { giteaRepository } from '../../support/hosted/gitea.js';
 import { startGitHub } from '../../support/hosted/github.js';
@@ -92,6 +93,7 @@ describe.each(Object.keys(FORGES))('%s', (kind) => {
       mergeCommit: null,
       ci: 'none',
       ciFailure: '',
+      readiness: expect.any(String),
       changeRequests: [],
       remarks: [],
       approvedAt: null,
@@ -222,7 +224,9 @@ describe.each(Object.keys(FORGES))('%s', (kind) => {
     await Promise.allSettled([service.mergeByHand(pr.number, 'merge')]);
     expect((await seen(pr))?.state).toBe('open');
 
+    const basis = holdBasis(await clone.forge.look(pr));
     await clone.forge.open({ ...proposal, draft: false });
+    expect(holdBasis(await clone.forge.look(pr))).not.toBe(basis);
     expect((await merge(pr)).kind).toBe('merged');
     expect(await clone.forge.open({ ...proposal, draft: true })).toEqual(pr);
     expect(await seen(pr)).toMatchObject({ state: 'merged', draft: false });

@@ -35,6 +35,6 @@ export async function expectConversation(
 
   for (const _ of [1, 2]) await conversations.acknowledge(heard[1], 'A-MARK');
   const seen = await service.commentsOn(on);
-  if (kind === 'bitbucket') expect(seen.slice(5)).toMatchObject([{ body: expect.stringContaining('A-MARK') }]);
+  if (kind === 'bitbucket') expect(seen.slice(5)).toMatchObject([{ body: expect.stringMatching(/^A-MARK/) }]);
   else expect(seen.map(({ reactions }) => reactions)).toEqual([[], ['+1'], [], [], []]);
 }

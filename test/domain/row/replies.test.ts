@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
 import { countedRemarks, isCommand, marker, objectorsOf } from '../../../domain/row/remarks.js';
-import { staleness, wishOf } from '../../../domain/row/replies.js';
+import { commitSeen, staleness, wishIn, wishOf } from '../../../domain/row/replies.js';
 
 test.each([
   ['/wave Use cents\nin refunds too', { action: 'tell', text: 'Use cents\nin refunds too' }],
@@ -34,6 +34,18 @@ test('a yes must be later than the stop and the push', () => {
   expect([4000, 5000].map((at) => staleness({ stoppedAt: 1000, pushedAt: 5400 }, at) === null)).toEqual([false, true]);
 });
 
+test('a `land` is for the commit that the PR showed, and for no later revision', () => {
+  const row = {
+    offer: { since: 4000, commits: ['reviewed', 'restacked'] },
+    delivery: { at: 5400, head: 'restacked' },
+    stoppedAt: null,
+    pushedAt: 9000,
+  };
+  expect([4000, 5000, 9000].map((at) => commitSeen(row, at))).toEqual([null, 'reviewed', 'restacked']);
+  expect(commitSeen({ ...row, offer: null }, 9000)).toBeNull();
+});
+
+const host = { reviewBots: ['lint'], replies: true };
 const place = { path: 'a', line: 1, hunk: '', resolved: false };
 const remark = (id: string, fields = {}) => ({
   id,
@@ -45,6 +57,21 @@ const remark = (id: string, fields = {}) => ({
   at: 10,
   edited: false,
   ...fields,
+});
+
+test.each([
+  [{ place }, { action: 'tell', text: 'On a:1: Use cents' }],
+  [{ place, body: '/wave park' }, { action: 'park' }],
+  [{ place: { ...place, resolved: true } }, { refusal: expect.stringContaining('resolved') }],
+  [{ edited: true }, { refusal: expect.stringContaining('edit') }],
+])('a command with %j', (fields, wish) => {
+  expect(wishIn(remark('a', { body: '/wave Use cents', ...fields }))).toEqual(wish);
+});
+
+test('where nobody hears commands, one on a line is an ordinary line comment', () => {
+  const remarks = [remark('line', { body: '/wave Use cents', place }), remark('plain', { body: '/wave land' })];
+  const counted = (replies) => countedRemarks(remarks, { replies }).map(({ id }) => id);
+  expect([counted(true), counted(false)]).toEqual([[], ['line']]);
 });
 
 test("writers count, also the token's own user, and of bots only those that are named", () => {
@@ -60,7 +87,7 @@ test("writers count, also the token's own user, and of bots only those that are 
       remark('wave', { body: marker('x') }),
     ],
   ];
-  expect(countedRemarks(remarks, ['lint']).map(({ id }) => id)).toEqual(['self', 'lint[bot]']);
+  expect(countedRemarks(remarks, host).map(({ id }) => id)).toEqual(['self', 'lint[bot]']);
 });
 
 test.each([
@@ -76,9 +103,10 @@ test.each([
     null,
     1,
   ],
-  ["both, at the operator's word", { changeRequests: [{ author: 'b', canWrite: true }] }, [], 11, 0],
+  ["both, at the operator's word", { changeRequests: [{ author: 'b', canWrite: true, at: 10 }] }, [], 11, 0],
+  ['a request for changes after that word', { changeRequests: [{ author: 'b', canWrite: true, at: 12 }] }, [], 11, 1],
   ['one written after that word', {}, [], 9, 1],
 ])('%s', (_, state, observed, overriddenAt, objections) => {
   const pr = { changeRequests: [], approvedAt: null, remarks: [remark('a', { place })], ...state };
-  expect(objectorsOf(pr, [], observed, overriddenAt)).toHaveLength(objections);
+  expect(objectorsOf(pr, host, observed, overriddenAt)).toHaveLength(objections);
 });

@@ -44,12 +44,14 @@ export function testReplies(...cases) {
       await forge.comment(id, who, body);
     await box.restartWorker();
     await until(async () => (await row()).stop?.reason === 'public-api-approval-required', 120);
+    await until(async () => (await answers(id)).length > 4);
     expect(await answers(id)).toEqual([
       expect.stringContaining('An edit counts for nothing'),
       expect.stringContaining('no command'),
       expect.stringContaining('does not apply'),
+      expect.stringMatching(/Yes, cents\s+Waiting for/),
+      expect.stringMatching(/Yes, cents\s+Done, in commit/),
     ]);
-    expect((await forge.commentsOn(id)).find(({ body }) => body === '/wave Yes, cents').reactions).toHaveLength(1);
     expect(box.calls(id)[1].task.answers).toMatchObject([{ answer: 'Yes, cents' }]);
 
     await forge.comment(id, who, '/wave approve');
@@ -80,8 +82,11 @@ export function testReplies(...cases) {
     expect(brief).not.toMatch(/Never mind|bitcoin/);
     expect(task.criteria.join()).toMatch(/Name it better.*And log it/s);
     await forge.comment(pr, who, '/wave approve');
-    await until(async () => !(await row()).stop && (await answers(pr)).length);
-    expect(await answers(pr)).toEqual([expect.stringMatching(/Name it better.*Renamed it/s)]);
+    await until(async () => !(await row()).stop && (await answers(pr)).length > 1);
+    expect(await answers(pr)).toEqual([
+      expect.stringContaining('Waiting for'),
+      expect.stringMatching(/Name it better.*Renamed it.*see to those\s+Done/s),
+    ]);
     expect((await forge.pulls())[0].body).toMatch(/^Ship on Monday.*Adds `a\\\.txt` for @\u2060all/s);
 
     await box.settle();
@@ -89,6 +94,8 @@ export function testReplies(...cases) {
     expect(box.landedFiles()).toEqual([]);
     await forge.comment(pr, who, '/wave land');
     await until(async () => (await row()).state === 'landed', 120);
+    await until(async () => (await answers(pr)).at(-1).includes('Done: it has landed'));
+    expect((await answers(pr)).filter((body) => !body.includes('Waiting'))).toHaveLength(2);
     const { rulings } = (await box.spine()).rows[0].record;
     expect(rulings.map(({ action, via }) => `${action} ${via}`)).toEqual([
       'tell forge',

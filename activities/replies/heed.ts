@@ -1,0 +1,171 @@
+import { resolve } from 'node:path';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { openRemote } from '../../adapters/git/remote.js';
+import { shortDigest } from '../../adapters/system/digest.js';
+import { redactKnown } from '../../adapters/system/secrets.js';
+import { excerptOf } from '../../domain/documents/receipts.js';
+import { rowId, waveId } from '../../domain/ids.js';
+import { findReceipt } from '../../domain/journal.js';
+import { endingOf, landedOf, stopOf } from '../../domain/row/record.js';
+import type { Reply } from '../../domain/row/remarks.js';
+import { isCommand, objectorsOf } from '../../domain/row/remarks.js';
+import type { Wish } from '../../domain/row/replies.js';
+import { CHANGED, commitSeen, staleness, wishIn } from '../../domain/row/replies.js';
+import { tellingOf } from '../../domain/row/telling.js';
+import { Control, Decision, parseSignal } from '../../domain/signals.js';
+import { clip } from '../../domain/text.js';
+import { DONE, fateOf, refused, UNREAD } from '../../domain/wave/answers.js';
+import type { SpineRow } from '../../domain/wave/spine.js';
+import { candidatesOf } from '../../domain/wave/spine.js';
+import { readRow, readWave } from '../../history/spine.js';
+import type { Outcome } from './heard.js';
+import { isFresh } from './heard.js';
+import type { Look } from './look.js';
+import { isPublishing } from './venues.js';
+
+// A `/wave` comment on a row's issue or PR is a decision. Its id is the request's, so it counts once.
+
+/** A refusal, null if it was taken, or undefined if it must wait for the next look. */
+type Heeded = string | null | undefined;
+
+type Envelope = { by: string; via: 'forge'; requestId: string };
+
+const TAKEN: Record<'tell' | 'land' | 'approve' | 'park', Outcome> = {
+  tell: { is: 'telling' },
+  land: { is: 'landing' },
+  approve: DONE,
+  park: DONE,
+};
+
+async function send(look: Look, { spec }: SpineRow, request: Decision | Control): Promise<Heeded> {
+  const { client, project } = look.context;
+  const { name } = look.wave.wave;
+  const isLanding = request.action === 'land';
+  const parsed = isLanding ? parseSignal(Control, request) : parseSignal(Decision, request);
+  if ('refusal' in parsed) return parsed.refusal;
+  look.outdate();
+  await client.workflow
+    .getHandle(isLanding ? waveId(project, name) : rowId(project, name, spec.id))
+    .signal(isLanding ? 'control' : 'decide', parsed.value);
+  for (let pause = 50; pause < 20_000; pause *= 2) {
+    await sleep(pause, undefined, { signal: look.signal });
+    const state = isLanding
+      ? (await readWave(client, project, name))?.view
+      : (await readRow(client, look.wave, spec)).record;
+    const receipt = findReceipt(state?.receipts ?? [], request.requestId);
+    if (receipt) return receipt.refusal;
+  }
+  return undefined;
+}
+
+/** A person who asks for the landing no longer stands by their own objections, but cannot speak for others. */
+async function objectsAlone(
+  { context, wave, config }: Look,
+  { spec, record }: SpineRow,
+  who: string,
+): Promise<boolean> {
+  const own = wave.settings?.repos?.[spec.repo ?? '']?.config ?? config;
+  const forge = (await openRemote(resolve(context.root, spec.repo ?? ''), own))?.forge;
+  const state = record.delivery?.pr && (await forge?.look(record.delivery.pr));
+  const objections = state ? objectorsOf(state, own.host, record.observed) : [];
+  return objections.length > 0 && objections.every(({ author }) => author === who);
+}
+
+async function land(look: Look, row: SpineRow, reply: Reply, envelope: Envelope): Promise<Heeded> {
+  const { id } = row.spec;
+  const refusal = candidatesOf(await look.spine())
+    .agree([id])
+    .refusals.get(id);
+  if (refusal) return refusal;
+  const commit = commitSeen(row.record, reply.at);
+  if (!commit) return CHANGED;
+  const overComments = await objectsAlone(look, row, reply.author);
+  return send(look, row, { ...envelope, action: 'land', rows: [id], seen: { [id]: commit }, overComments });
+}
+
+async function carryOut(
+  look: Look,
+  row: SpineRow,
+  reply: Reply,
+  wish: Exclude<Wish, { refusal: string }>,
+  envelope: Envelope,
+): Promise<Heeded> {
+  const { record } = row;
+  const fate = fateOf(record);
+  const isSo = wish.action === 'land' ? landedOf(record) : wish.action === 'park' && endingOf(record)?.as === 'parked';
+  if (fate) return isSo ? null : `The row ${fate}, so nothing was done.`;
+  // In a moment it will be delivered, or have landed.
+  if (record.phase.is === 'due' && !tellingOf(record)) return undefined;
+  if (wish.action === 'land') return land(look, row, reply, envelope);
+  const stopId = stopOf(record)?.id;
+  if (wish.action !== 'approve') return send(look, row, { ...envelope, ...wish, stopId } as Decision);
+
+  const head = record.checkout?.head ?? undefined;
+  if (look.venue.root && stopId && head !== record.delivery?.head)
+    return 'The commit that waits for a decision is not on this PR yet. `wave review` shows it.';
+  return staleness(record, reply.at) ?? send(look, row, { ...envelope, ...wish, stopId, head });
+}
+
+/** Undefined if it must wait for the next look. */
+async function judge(look: Look, row: SpineRow, reply: Reply, envelope: Envelope): Promise<Outcome | undefined> {
+  const { sandbox, host } = look.config;
+  const receipt = findReceipt([...row.record.receipts, ...(await look.spine()).view.receipts], envelope.requestId);
+  if (!receipt && reply.isSelf && !sandbox.enabled && host.replies !== 'self')
+    return refused(
+      'This account is also Wave\'s, and an agent could write as it. Turn the sandbox on, or set host.replies to "self".',
+    );
+  const wish = wishIn(reply);
+  if ('refusal' in wish) return refused(wish.refusal);
+  const refusal = receipt ? receipt.refusal : await carryOut(look, row, reply, wish, envelope);
+  if (refusal === undefined) return undefined;
+  return refusal === null ? TAKEN[wish.action] : refused(refusal);
+}
+
+/** False if it must wait for the next look. */
+async function heed(look: Look, row: SpineRow, given: Reply): Promise<boolean> {
+  const { heard, venue } = look;
+  const reply = { ...given, body: redactKnown(given.body), edited: given.edited || given.id in heard.judged };
+  const { id, on } = reply;
+  // However often a comment is edited, its edits get one answer.
+  const requestId = `reply-${shortDigest([venue.name, id, ...(reply.edited ? ['edited'] : [])])}`;
+  const envelope = { by: clip(reply.author, 200), via: 'forge' as const, requestId };
+  const about = { row: row.spec.id, on };
+  if (isCommand(reply.body)) {
+    if (look.timesSaid(on, requestId)) return true;
+    const outcome = await judge(look, row, reply, envelope);
+    const isOverdue = Date.now() - reply.at > Math.max(60, 2 * look.config.host.pollSeconds) * 1000;
+    if (outcome || isOverdue)
+      heard.debts[requestId] = {
+        ...about,
+        to: 'command',
+        remark: id,
+        excerpt: excerptOf(reply),
+        outcome: outcome ?? UNREAD,
+      };
+    return outcome !== undefined;
+  }
+  if (reply.place) heard.debts[`lines-${shortDigest([look.wave.run, on])}`] = { ...about, to: 'lines' };
+  const isAsked = stopOf(row.record)?.options.includes('answer') && !staleness(row.record, reply.at);
+  if (isAsked && look.isInConversation(id) && !reply.edited)
+    await send(look, row, { ...envelope, action: 'propose', text: clip(reply.body, 2000) });
+  return true;
+}
+
+/** Acts on what is new, in the order in which it was written. False if a command for a row at rest must wait. */
+export async function heedAll(look: Look): Promise<boolean> {
+  const waiting = new Set<string>();
+  let isComplete = true;
+  for (const reply of look.replies.filter((one) => isFresh(look.heard, one))) {
+    const spine = await look.spine();
+    const row = look.venue.rowOf(spine, reply.on);
+    if (waiting.has(reply.on) || (!row && isPublishing(spine))) continue;
+    if (row && !(await heed(look, row, reply))) {
+      waiting.add(reply.on);
+      isComplete &&= row.record.phase.is === 'due';
+      continue;
+    }
+    look.heard.judged[reply.id] = shortDigest(reply.body);
+    await look.save();
+  }
+  return isComplete;
+}
