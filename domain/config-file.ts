@@ -108,6 +108,15 @@ export function parseJsonTree(file: string, text: string): Node {
   return tree;
 }
 
+const descriptions = new WeakMap<z.ZodType, z.core.JSONSchema.BaseSchema>();
+
+/** Describing a schema takes far longer than parsing a file with it. */
+function describe(schema: z.ZodType): z.core.JSONSchema.BaseSchema {
+  const description = descriptions.get(schema) ?? z.toJSONSchema(schema, { io: 'input', target: 'draft-7' });
+  descriptions.set(schema, description);
+  return description;
+}
+
 export function parseJsonFile<T>(file: string, text: string, schema: z.ZodType<T>): JsonFile<T> {
   const lineAt = (offset: number): number => lineIn(text, offset);
   const at = (offset: number, cause: string): Problem => ({ file, line: lineAt(offset), cause });
@@ -128,7 +137,7 @@ export function parseJsonFile<T>(file: string, text: string, schema: z.ZodType<T
       : ', and is missing';
     problems.push(at(offsetOf(path), `${keyName(path)} ${rule}${found}.`));
   }
-  const unknown = unknownKeys(value, z.toJSONSchema(schema, { io: 'input', target: 'draft-7' }))
+  const unknown = unknownKeys(value, describe(schema))
     .slice(0, 100)
     .map(({ path, nearest }) =>
       at(
