@@ -17,6 +17,10 @@ export const zodInEnglish = {
 const COMMONJS_GLOBALS = `import { createRequire as requireAt } from 'node:module';
 const require = requireAt(import.meta.url), __filename = import.meta.filename, __dirname = import.meta.dirname;`;
 
+// Node 20 optimises a function so early that these programs spend more on compiling than they gain by it. Later
+// versions wait longer by themselves, and do not know the flag.
+const TUNING = `if (process.version.startsWith('v20.')) require('node:v8').setFlagsFromString('--interrupt-budget=1000000');`;
+
 const shared = {
   bundle: true,
   platform: 'node',
@@ -31,7 +35,7 @@ const shared = {
   lineLimit: 500,
   metafile: true,
   plugins: [zodInEnglish],
-  banner: { js: COMMONJS_GLOBALS },
+  banner: { js: `${COMMONJS_GLOBALS}\n${TUNING}` },
   // Its CommonJS build hides its imports from a bundler.
   alias: { 'jsonc-parser': 'jsonc-parser/lib/esm/main.js' },
 };
