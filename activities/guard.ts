@@ -6,7 +6,7 @@ import { oneAtATime } from '../adapters/system/one-at-a-time.js';
 import { loadSecrets, redact } from '../adapters/system/secrets.js';
 import type { Workspace } from '../adapters/workspace/place.js';
 import { type Job, placeOf } from '../adapters/workspace/place.js';
-import { messageOf, OutageError, UsageError, WaveError } from '../domain/errors.js';
+import { HeadMovedError, messageOf, OutageError, UsageError, WaveError } from '../domain/errors.js';
 import { clip } from '../domain/text.js';
 
 /** For an error whose cause Wave does not know. Temporal's own count would include crashes and sleep. */
@@ -33,7 +33,9 @@ function toFailure(error: unknown, key: string): unknown {
   else failures.set(key, tries);
   // A new error, since the stack and causes of the old one are not redacted.
   const outage = error instanceof OutageError ? { type: error.name, details: [error.retryAt] } : {};
-  return ApplicationFailure.create({ message: clip(redact(messageOf(error)), 3000), nonRetryable, ...outage });
+  const moved = error instanceof HeadMovedError ? { type: error.name, details: [error.found, error.head] } : {};
+  const message = clip(redact(messageOf(error)), 3000);
+  return ApplicationFailure.create({ message, nonRetryable, ...outage, ...moved });
 }
 
 /** Gives an activity its heartbeat, a bound on its tries, and errors that are safe to keep in history. */

@@ -1,9 +1,10 @@
+import { existsSync } from 'node:fs';
 import { stat } from 'node:fs/promises';
-import { dirname } from 'node:path';
+import { dirname, resolve } from 'node:path';
 import { hasLiveRun } from '../adapters/processes/end-runs.js';
 import type { Project } from '../adapters/project/project.js';
 import { placeOf, type RowRef } from '../adapters/workspace/place.js';
-import { type Leftover, sweepLeftovers } from '../adapters/workspace/sweep.js';
+import { type Leftover, listSaved, sweepLeftovers } from '../adapters/workspace/sweep.js';
 import { UsageError } from '../domain/errors.js';
 import { waveId } from '../domain/ids.js';
 import { isDropped } from '../domain/row/record.js';
@@ -26,10 +27,18 @@ const RECENT = 10 * 60_000;
 
 /** Closes a wave whose rows have all landed or been dropped, or each of a series'. Returns the last one's name once it is archived. */
 export async function closeWave(project: Project, name?: string): Promise<string> {
-  let closed = '';
+  return (await closeWaves(project, name)).wave;
+}
+
+/** As `closeWave`, with the refs of the work that was saved and has not landed. */
+export async function closeWaves(project: Project, name?: string): Promise<{ wave: string; saved: string[] }> {
+  const closed = { wave: '', saved: [] as string[] };
   const spines = await withSession(project, { need: 'server' }, ({ client }) => wavesNamed(client, project, name));
-  for (const spine of spines) closed = await closeOne(project, spine);
-  if (!closed) throw new UsageError(`${name} has not started a wave yet.`);
+  for (const spine of spines) {
+    closed.wave = await closeOne(project, spine);
+    closed.saved.push(...(await savedWork(project, spine)));
+  }
+  if (!closed.wave) throw new UsageError(`${name} has not started a wave yet.`);
   return closed;
 }
 
@@ -43,6 +52,16 @@ async function closeOne(project: Project, spine: Spine): Promise<string> {
     if (!isArchived(project.root, wave)) await writeArchive(client, project.root, project.name, wave);
   });
   return wave;
+}
+
+async function savedWork(project: Project, { wave, run, settings }: Spine): Promise<string[]> {
+  const saved: string[] = [];
+  for (const [repo, { config }] of Object.entries(settings ? { '.': settings, ...settings.repos } : {})) {
+    const root = resolve(project.root, repo);
+    const refs = existsSync(root) ? await listSaved(root, config, `${wave.name}-${run}`) : [];
+    saved.push(...refs.map((ref) => (repo === '.' ? ref : `${ref} in ${repo}`)));
+  }
+  return saved;
 }
 
 async function whyKept({ root }: Project, spine: Spine | null, ref: RowRef): Promise<string | null> {

@@ -21,6 +21,19 @@ export class OutageError extends WaveError {
   }
 }
 
+/** A row's branch holds a commit that Wave did not put there. The row stops at `head-moved`. */
+export class HeadMovedError extends WaveError {
+  override name = 'HeadMovedError';
+
+  constructor(
+    branch: string,
+    readonly found: string,
+    readonly head: string,
+  ) {
+    super(`${branch} is at ${found}, but Wave left it at ${head}.`);
+  }
+}
+
 /** A fault at a place in a user's file. */
 export interface Problem {
   file: string;

@@ -1,6 +1,8 @@
+import { keepHead } from '../../adapters/checkout/saving.js';
 import { returnToPool } from '../../adapters/checkout/worktrees.js';
 import { baseTip, openRemote } from '../../adapters/git/remote.js';
-import { updateRefs, withRepositoryLock } from '../../adapters/git/repository.js';
+import { resolveCommit } from '../../adapters/git/repository.js';
+import { othersLocalTip } from '../../adapters/git/row-branch.js';
 import { releasePorts } from '../../adapters/system/port-ranges.js';
 import type { Job, Workspace } from '../../adapters/workspace/place.js';
 import type { Delivered } from './delivered.js';
@@ -14,9 +16,11 @@ export async function fetchWork(workspace: Workspace, { base }: { job: Job; base
 
 /** Gives this host the branch of a row that was delivered from another. */
 export async function adoptBranch(workspace: Workspace, request: Delivered): Promise<void> {
-  const { root } = workspace.place;
+  const [{ place }, { branch, head }] = [workspace, request];
   await fetchWork(workspace, request);
-  await withRepositoryLock(root, () => updateRefs(root, [`update refs/heads/${request.branch} ${request.head}`]));
+  const current = await resolveCommit(place.root, `refs/heads/${branch}`);
+  // The row's next step finds a person's commit there.
+  if (!(await othersLocalTip(place, branch, head))) await keepHead(workspace, branch, head, current);
 }
 
 /** For a row on another host than its source's, whose PR is opened from there. */

@@ -1,5 +1,6 @@
 import { openRemote } from '../../adapters/git/remote.js';
 import { resolveCommit } from '../../adapters/git/repository.js';
+import { othersLocalTip } from '../../adapters/git/row-branch.js';
 import type { Job, Workspace } from '../../adapters/workspace/place.js';
 import type { PullRequest } from '../../domain/row/evidence.js';
 
@@ -20,13 +21,14 @@ export interface Delivered {
 
 export type Keyed = Delivered & { key: string };
 
-/** Where the branch that the PR shows stands, if that is not the reviewed commit. */
+/** Where the row's branch stands, on origin or here, if that is not the reviewed commit. */
 export async function movedHead(
-  { place: { root }, config }: Workspace,
-  { branch, head }: Pick<Delivered, 'branch' | 'head'>,
+  { place, config }: Workspace,
+  { branch, head, row }: Pick<Delivered, 'branch' | 'head'> & { row?: string },
 ): Promise<string | null> {
-  const remote = await openRemote(root, config);
+  const remote = await openRemote(place.root, config);
   // A local branch that was deleted has not moved: a ref of Wave's own keeps the reviewed commit.
-  const tip = remote ? await remote.fetch(branch) : ((await resolveCommit(root, `refs/heads/${branch}`)) ?? head);
-  return tip === head ? null : (tip ?? 'no commit (it was deleted)');
+  const tip = remote ? await remote.fetch(branch) : ((await resolveCommit(place.root, `refs/heads/${branch}`)) ?? head);
+  if (tip !== head) return tip ?? 'no commit (it was deleted)';
+  return remote && othersLocalTip(place, branch, head, row);
 }

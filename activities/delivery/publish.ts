@@ -4,15 +4,16 @@ import { localPullRequests } from '../../adapters/forges/local.js';
 import type { PullRequestStore } from '../../adapters/forges/pull-request-store.js';
 import { openRemote, type Remote } from '../../adapters/git/remote.js';
 import { isAncestor } from '../../adapters/git/repository.js';
+import { isAccountedFor } from '../../adapters/git/row-branch.js';
 import { refuseSecrets } from '../../adapters/secrets/guard.js';
 import { openSource } from '../../adapters/sources/index.js';
 import { releasePorts } from '../../adapters/system/port-ranges.js';
 import { redact, redactedJson } from '../../adapters/system/secrets.js';
-import type { Workspace } from '../../adapters/workspace/place.js';
+import type { Place, Workspace } from '../../adapters/workspace/place.js';
 import { carriedWork } from '../../domain/documents/delivery.js';
 import type { Account } from '../../domain/documents/pull-request.js';
 import { pullRequestText, revisionComment } from '../../domain/documents/pull-request-body.js';
-import { WaveError } from '../../domain/errors.js';
+import { HeadMovedError, WaveError } from '../../domain/errors.js';
 import type { SourceRef } from '../../domain/plan/row.js';
 import type { PullRequest } from '../../domain/row/evidence.js';
 import { readSpine } from '../../history/spine.js';
@@ -28,20 +29,21 @@ export interface Publication extends Delivered {
 }
 
 /** With no PR, it must be one of the row's own commits: a stale branch of the same name is an ancestor too. */
-async function mayReplace(root: string, there: string, { anchor, pr }: Delivered, head: string): Promise<boolean> {
-  if (there === pr?.head) return true;
-  return (await isAncestor(root, there, head)) && (pr !== null || !(await isAncestor(root, there, anchor)));
+async function mayReplace(place: Place, there: string, { anchor, pr }: Delivered, head: string): Promise<boolean> {
+  if (pr) return isAccountedFor(place, there, pr, head);
+  return (await isAncestor(place.root, there, head)) && !(await isAncestor(place.root, there, anchor));
 }
 
 /** Replaces only what Wave itself pushed, or what the new head contains. */
 export async function pushHead(workspace: Workspace, remote: Remote, request: Delivered, head: string): Promise<void> {
-  const { root } = workspace.place;
   const { branch, pr, base, admitted } = request;
   const there = await remote.fetch(branch);
   if (there === head) return;
-  if (there && !(await mayReplace(root, there, request, head))) {
-    const advice = pr ? '`wave re-review` takes those commits in.' : 'Rename or delete it there, then retry.';
-    throw new WaveError(`Origin's ${branch} is at ${there}, which Wave did not push. ${advice}`);
+  if (there && !(await mayReplace(workspace.place, there, request, head))) {
+    if (pr) throw new HeadMovedError(branch, there, request.head);
+    throw new WaveError(
+      `Origin's ${branch} is at ${there}, which Wave did not push. Rename or delete it there, then retry.`,
+    );
   }
   // An auto-merge that was armed for the old head must not take the new one unchecked.
   if (pr) await remote.forge?.disarm(pr);

@@ -2,14 +2,17 @@ import { join } from 'node:path';
 import { moveTo } from '../../adapters/checkout/fill.js';
 import { dropCarriedFiles, ensureRowWorktree, leaveGivenFolder } from '../../adapters/checkout/given.js';
 import { inside } from '../../adapters/checkout/inside.js';
-import { keepHead, saveCommit, saveWork } from '../../adapters/checkout/saving.js';
+import { keepHead, saveAside, saveCommit } from '../../adapters/checkout/saving.js';
 import { findWorktree } from '../../adapters/checkout/worktrees.js';
+import { findBranchUse } from '../../adapters/git/branch-use.js';
 import { anchorOn } from '../../adapters/git/branches.js';
+import { fastForward } from '../../adapters/git/checkout.js';
 import type { Change } from '../../adapters/git/merge.js';
 import { commitTree, mergeChange, mergeCommits, someConflicts, withoutMarkers } from '../../adapters/git/merge.js';
 import { asPlaceholder, holdsPlaceholder } from '../../adapters/git/placeholders.js';
 import { baseTip, openRemote } from '../../adapters/git/remote.js';
 import { isAncestor, resolveCommit } from '../../adapters/git/repository.js';
+import { requireUnmoved } from '../../adapters/git/row-branch.js';
 import { droppedCommits, holdsAnyOf } from '../../adapters/git/upstream.js';
 import { once } from '../../adapters/system/files.js';
 import type { Workspace } from '../../adapters/workspace/place.js';
@@ -60,16 +63,25 @@ function replant(
 }
 
 /** Puts the row's branch and worktree at a commit, first saving whatever they hold. */
-async function moveBranch(workspace: Workspace, { job, branch }: Delivered, commit: string): Promise<void> {
+async function moveBranch(workspace: Workspace, request: Delivered, commit: string): Promise<void> {
+  const { place } = workspace;
+  const { job, branch, head } = request;
+  // Read first, so that git refuses the move if someone commits after the look.
+  const current = await resolveCommit(place.root, `refs/heads/${branch}`);
+  if (current !== commit) await requireUnmoved(workspace, request);
+  await keepHead(workspace, branch, commit, current);
+  await saveCommit(workspace, head, 'kept');
+
   await leaveGivenFolder(workspace, branch, null);
-  await dropCarriedFiles(workspace.place);
-  const worktree = await findWorktree(workspace, workspace.place.worktree, { branch });
-  const stays = worktree && (await inside(workspace, worktree).git(['rev-parse', 'HEAD'])) === commit;
-  if (worktree && !stays) await saveWork(workspace, job.spec, worktree);
-  const current = await resolveCommit(workspace.place.root, `refs/heads/${branch}`);
-  if (current && current !== commit) await saveCommit(workspace, current, 'kept');
-  await keepHead(workspace, branch, commit);
-  if (worktree && !stays) await moveTo(workspace, worktree, branch, commit);
+  await dropCarriedFiles(place);
+  const worktree = await findWorktree(workspace, place.worktree, { branch });
+  if (
+    !worktree ||
+    (worktree.synced === commit && (await inside(workspace, worktree).git(['rev-parse', 'HEAD'])) === commit)
+  )
+    return;
+  await saveAside(workspace, job.spec, worktree);
+  await moveTo(workspace, worktree, branch, commit);
 }
 
 /** The markers go into the worktree alone, for the Worker to resolve. */
@@ -133,8 +145,8 @@ export async function adapt(workspace: Workspace, request: Keyed & { bases: Base
   return checkOut(workspace, request, await replant(workspace, request, onto, message));
 }
 
-export const resetBranch = (workspace: Workspace, request: Delivered): Promise<void> =>
-  moveBranch(workspace, request, request.head);
+export const resetBranch = (workspace: Workspace, request: Delivered & { to: string }): Promise<void> =>
+  moveBranch(workspace, request, request.to);
 
 /** Merges the default branch in, settling what needs no agent, so that a forge's own merge gives the right tree. */
 export async function restack(
@@ -142,16 +154,19 @@ export async function restack(
   request: Keyed,
 ): Promise<Pick<Rebased, 'anchor' | 'head'> | Extract<Obstacle, { kind: 'head-moved' | 'conflict' }>> {
   const { root } = workspace.place;
-  const { base, job } = request;
+  const { base, branch, job } = request;
   const onto: Onto = async () => ({ anchor: await baseTip(workspace, base), upstream: [] });
   const { anchor, head, conflicts } = await replant(workspace, request, onto, `Merge ${base} into ${job.ref.row}`);
   const found = await movedHead(workspace, request);
   if (found && found !== head) return { kind: 'head-moved', found };
   if (conflicts.length) return { kind: 'conflict', files: conflicts };
 
+  // It adds only the default branch to reviewed work, so a checkout of the branch may follow.
+  if ((await findBranchUse(root, branch)) && (await isAncestor(root, request.head, head)))
+    await fastForward(workspace, branch, request.head, head);
+  await moveBranch(workspace, request, head);
   const remote = await openRemote(root, workspace.config);
   if (remote) await pushHead(workspace, remote, request, head);
-  await moveBranch(workspace, request, head);
   return { anchor, head };
 }
 

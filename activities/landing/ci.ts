@@ -24,12 +24,14 @@ export async function findMovedHeads(
   const { root } = workspace.place;
   const remote = await openRemote(root, workspace.config);
   const refs = passengers.map(({ branch }) => `refs/heads/${branch}`);
-  const listing = await (remote
-    ? remote.git(['ls-remote', 'origin', ...refs])
-    : git(root, ['for-each-ref', '--format=%(objectname)%09%(refname)', ...refs]));
-  const lines = new Set(listing.split('\n'));
+  const listings = await Promise.all([
+    git(root, ['for-each-ref', '--format=%(objectname)%09%(refname)', ...refs]),
+    ...(remote ? [remote.git(['ls-remote', 'origin', ...refs])] : []),
+  ]);
+  const isInPlace = ({ head, branch }: Passenger): boolean =>
+    listings.every((listing) => listing.split('\n').includes(`${head}\trefs/heads/${branch}`));
   const moved: Refused<Obstacle>[] = [];
-  for (const passenger of passengers.filter(({ head }, index) => !lines.has(`${head}\t${refs[index]}`))) {
+  for (const passenger of passengers.filter((one) => !isInPlace(one))) {
     const found = await movedHead(workspace, passenger);
     if (found && (await remote?.forge?.look(passenger.pr))?.state !== 'merged')
       moved.push({ row: passenger.row, obstacle: { kind: 'head-moved', found } });

@@ -99,7 +99,7 @@ export function rowActivities(context: HostContext) {
     claimBranch: forJob(root, claimBranch),
     prepareWorktree: forJob(root, async (workspace, request: Keyed & LastSeen) => {
       const worktree = await ensureWorkerWorktree(workspace, request.job.spec, request.branch, request.key);
-      await takeInOutsideCommits(workspace, worktree, request);
+      await takeInOutsideCommits(workspace, request.job.spec, worktree, request);
     }),
     runWorker: forJob(root, async (workspace, task: WorkerAssignment) => {
       const territory = await territoryOf(workspace.ref);

@@ -7,7 +7,8 @@ import { ensureWorktree } from '../../adapters/checkout/worktrees.js';
 import { changedEntries, findMisfits } from '../../adapters/git/misfits.js';
 import { holdsPlaceholder, isDemo } from '../../adapters/git/placeholders.js';
 import { findProtectedChanges } from '../../adapters/git/protected-changes.js';
-import { resolveCommit } from '../../adapters/git/repository.js';
+import { resolveCommit, updateRefs } from '../../adapters/git/repository.js';
+import { takenInRef } from '../../adapters/git/row-branch.js';
 import { published } from '../../adapters/secrets/guard.js';
 import { findSecrets } from '../../adapters/secrets/search.js';
 import type { Workspace } from '../../adapters/workspace/place.js';
@@ -66,12 +67,13 @@ export async function inspect(
   const found = hasCarriedFiles(workspace.place)
     ? await ensureRowWorktree(workspace, branch, `carried-${randomUUID().slice(0, 8)}`)
     : await ensureWorktree(workspace, worktree, { branch });
-  const record = await takeInOutsideCommits(workspace, found, request);
+  const { worktree: record, fromOrigin } = await takeInOutsideCommits(workspace, spec, found, request);
   const search = (head: string, anchor: string): Promise<Sighting[]> => secretsOf(workspace, request, anchor, head);
   const byPlaceholder = request.byPlaceholder === true && !(await isDemo(workspace.place.home));
   const subject = commitSubject(spec, request.title);
   const committing = { spec, subject, anchor: start, base: request.base, search, byPlaceholder };
   const { anchor, head, conflictMarkers, upstream, ...faults } = await commitLeftovers(workspace, record, committing);
+  if (fromOrigin) await updateRefs(root, [`update ${takenInRef(workspace.place)} ${fromOrigin}`]);
   const entries = await changedEntries(root, anchor, head);
   const changed = entries.map(({ path }) => path);
   const { config } = workspace;

@@ -20,8 +20,8 @@ import { renewHabits } from './fill.js';
 import type { Inside } from './inside.js';
 import { inside } from './inside.js';
 import type { Site, Worktree } from './record.js';
-import { gitDirOf, saveRecord } from './record.js';
-import { keepHead, saveFromWorktree } from './saving.js';
+import { gitDirOf, isGiven, saveRecord } from './record.js';
+import { keepHead, saveCommit, saveFromWorktree } from './saving.js';
 import type { Owner } from './staging.js';
 import { stage, untouchedRewrites } from './staging.js';
 import { keepStrandedWork, presentSubmodules } from './submodules.js';
@@ -138,6 +138,8 @@ export async function commitLeftovers(
   await rm(join(gitDir, 'index.lock'), { force: true });
   if (current !== `refs/heads/${worktree.target}`) await returnToBranch(workspace, worktree, tip);
   await takeOut(here, gitDir, root, tip, worktree.synced);
+  // A person's own commits outlast a squash.
+  if (tip !== worktree.synced && isGiven(worktree.dir)) await saveCommit(workspace, tip);
   // A squash must not lose the mark.
   const isMarked = byPlaceholder || (tip !== given.anchor && (await holdsPlaceholder(root, tip, [given.anchor])));
   const message = await withoutSecrets(isMarked ? asPlaceholder(subject) : subject);
@@ -172,7 +174,10 @@ export async function commitLeftovers(
   const { made, conflictMarkers, hookRefusal } = committed;
   const head = await signNewCommits(workspace, repository, anchor, made);
   if (head !== made) await here.run(['reset', '--soft', head]);
-  await keepHead(workspace, worktree.target, head);
+  const onBranch = await resolveCommit(root, `refs/heads/${worktree.target}`);
+  // The next try takes that commit in.
+  if (onBranch && onBranch !== worktree.synced) throw new Error(`${worktree.target} moved while it was inspected.`);
+  await keepHead(workspace, worktree.target, head, onBranch);
   await saveRecord({ ...worktree, synced: head });
   const faults = {
     conflictMarkers,

@@ -3,6 +3,7 @@ import { existsSync, readdirSync, statSync } from 'node:fs';
 import { dirname, join, relative } from 'node:path';
 import { WaveError } from '../../domain/errors.js';
 import { resolveCommit, updateRefs } from '../git/repository.js';
+import { leftRef } from '../git/row-branch.js';
 import { checkoutHome } from '../system/checkout-identity.js';
 import { loadJson, saveJson } from '../system/files.js';
 import type { Workspace } from '../workspace/place.js';
@@ -108,7 +109,7 @@ export async function tipOf({ place: { root, refs } }: Site, target: Target): Pr
   const tip = await resolveCommit(root, `refs/heads/${target.branch}`);
   if (tip) return tip;
   const kept =
-    (await resolveCommit(root, `${refs}/kept/head`)) ?? (await resolveCommit(root, `${refs}/anchor/${target.branch}`));
+    (await resolveCommit(root, leftRef(refs))) ?? (await resolveCommit(root, `${refs}/anchor/${target.branch}`));
   if (!kept) throw new WaveError(`The branch ${target.branch} has been deleted, and Wave has no copy of it.`);
   await updateRefs(root, [`create refs/heads/${target.branch} ${kept}`]);
   return kept;

@@ -2,8 +2,10 @@ import { randomUUID } from 'node:crypto';
 import { cp } from 'node:fs/promises';
 import { join } from 'node:path';
 import pMap from 'p-map';
+import { findBranchUse } from '../git/branch-use.js';
 import { git } from '../git/git.js';
 import { resolveCommit, updateRefs } from '../git/repository.js';
+import { leftRef, requireUnused } from '../git/row-branch.js';
 import { isFileBelow } from '../system/below.js';
 import type { Workspace } from '../workspace/place.js';
 import { inside } from './inside.js';
@@ -18,7 +20,7 @@ import { isObjectId, takeOut } from './take-out.js';
 export const keptRef = ({ place }: Pick<Workspace, 'place'>, commit: string, as: 'saved' | 'kept' = 'kept'): string =>
   `${place.refs}/${as}/${commit.slice(0, 12)}`;
 
-/** Keeps a commit that is about to lose its name. A `saved` one stays for good; a `kept` one until its wave closes. */
+/** Keeps a commit that is about to lose its name. A `saved` one stays until the default branch has it; a `kept` one until its wave closes. */
 export async function saveCommit(
   { place }: Pick<Workspace, 'place'>,
   commit: string,
@@ -29,17 +31,18 @@ export async function saveCommit(
   return ref;
 }
 
-/** Sets the row's branch, and keeps that commit until the wave closes, whatever becomes of the branch. */
-export function keepHead(
-  { place: { root, refs } }: Pick<Workspace, 'place'>,
+/** Moves the row's branch from where it was seen, and keeps that commit until the wave closes, whatever becomes of the branch. */
+export async function keepHead(
+  { place }: Pick<Workspace, 'place'>,
   branch: string,
   head: string,
+  from: string | null,
 ): Promise<void> {
-  const names = [`refs/heads/${branch}`, `${refs}/kept/${head.slice(0, 12)}`, `${refs}/kept/head`];
-  return updateRefs(
-    root,
-    names.map((name) => `update ${name} ${head}`),
-  );
+  if (from && from !== head) await requireUnused(place.root, branch);
+  await updateRefs(place.root, [
+    from ? `update refs/heads/${branch} ${head} ${from}` : `create refs/heads/${branch} ${head}`,
+    ...[keptRef({ place }, head), leftRef(place.refs)].map((name) => `update ${name} ${head}`),
+  ]);
 }
 
 export async function saveFromWorktree(site: Site, worktree: Worktree, commit: string): Promise<string> {
@@ -103,11 +106,14 @@ export async function saveWork(site: Site, spec: Owner, worktree: Worktree): Pro
   if (files === synced) return side[0] ?? null;
   const tip = await resolveCommit(root, `refs/heads/${target}`);
   const own = await here.git(['rev-parse', '--verify', '--quiet', `refs/heads/${target}`], { expect: [1] });
-  if (own && tip === synced) {
+  const advances = own && own !== synced && tip === synced && !(await findBranchUse(root, target));
+  if (advances) {
     await takeOut(here, gitDirOf(worktree), root, own, synced);
     await updateRefs(root, [`update refs/heads/${target} ${own} ${tip}`]);
   }
-  return files === own && [synced, own].includes(tip ?? '')
-    ? (side[0] ?? null)
-    : saveFromWorktree(site, worktree, files);
+  return files === own && (advances || tip === own) ? (side[0] ?? null) : saveFromWorktree(site, worktree, files);
 }
+
+/** As `saveWork`, but it leaves the branch alone. */
+export const saveAside = (site: Site, spec: Owner, worktree: Worktree): Promise<string | null> =>
+  saveWork(site, spec, { ...worktree, target: worktree.synced });

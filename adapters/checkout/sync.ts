@@ -1,37 +1,68 @@
+import { existsSync } from 'node:fs';
+import { join } from 'node:path';
+import { WaveError } from '../../domain/errors.js';
 import type { PullRequest } from '../../domain/row/evidence.js';
 import { openRemote } from '../git/remote.js';
-import { isAncestor, resolveCommit } from '../git/repository.js';
+import { isAccountedFor, readRowBranch, requireUnmoved } from '../git/row-branch.js';
 import type { Workspace } from '../workspace/place.js';
 import { inside } from './inside.js';
 import type { Site, Worktree } from './record.js';
-import { saveRecord } from './record.js';
+import { gitDirOf, saveRecord } from './record.js';
+import { commitFiles, saveCommit } from './saving.js';
+import type { Owner } from './staging.js';
 
 export interface LastSeen {
   branch: string;
   pr: PullRequest | null;
+  /** In Wave's own adaptation, which keeps a yes and may be undone: the commit beyond which it takes nothing in. */
+  mustBeAt?: string;
 }
 
-async function takeIn(site: Site, worktree: Worktree, theirs: string, replaces: string): Promise<Worktree> {
+async function takeIn(site: Site, spec: Owner, worktree: Worktree, theirs: string, replaces: string): Promise<void> {
   const here = inside(site, worktree);
-  if ((await here.git(['rev-parse', 'HEAD'])) === replaces) await here.run(['checkout', '-B', worktree.target, theirs]);
+  const head = await here.git(['rev-parse', 'HEAD']);
+  const isMerging = (): boolean => existsSync(join(gitDirOf(worktree), 'MERGE_HEAD'));
+  const merged = isMerging() ? ['HEAD', 'MERGE_HEAD'] : ['HEAD'];
+  if ((await here.git(['rev-list', '--count', theirs, '--not', ...merged, '--'])) === '0' && head !== replaces) return;
+
+  // Git merges into no file that has uncommitted edits.
+  const files = await commitFiles(site, spec, worktree);
+  if (files !== head) await here.run(['reset', '--quiet', files]);
+  if (files === replaces) return void (await here.run(['checkout', '-B', worktree.target, theirs]));
   // A conflict leaves markers, which the inspection finds.
-  else await here.run(['merge', '--no-edit', '--no-verify', theirs], { expect: [1] });
-  return worktree;
+  const { exitCode, stderr } = await here.run(['merge', '--ff', '--no-edit', '--no-verify', theirs], { expect: [1] });
+  if (exitCode !== 0 && !isMerging()) throw new WaveError(`Commit ${theirs} could not be taken in: ${stderr}`);
+  if (head !== replaces) return;
+  // The edits are uncommitted again, so that the hooks see them.
+  await here.run(['merge', '--quit']);
+  await here.run(['update-ref', 'HEAD', theirs]);
 }
 
-/** Brings into the worktree whatever people have put on the row's branch, here or on origin. */
+/**
+ * Brings into the worktree whatever people have put on the row's branch, here or on origin. Each such commit is
+ * saved too, since a squash or a rebuild keeps only its change.
+ */
 export async function takeInOutsideCommits(
   workspace: Workspace,
+  spec: Owner,
   given: Worktree,
-  { branch, pr }: LastSeen,
-): Promise<Worktree> {
-  const { root } = workspace.place;
-  const local = (await resolveCommit(root, `refs/heads/${branch}`)) ?? given.synced;
-  const worktree =
-    local === given.synced
-      ? given
-      : await saveRecord({ ...(await takeIn(workspace, given, local, given.synced)), synced: local });
-  const there = pr && (await (await openRemote(root, workspace.config))?.fetch(branch));
-  if (!there || there === pr.head || (await isAncestor(root, there, local))) return worktree;
-  return takeIn(workspace, worktree, there, pr.head);
+  { branch, pr, mustBeAt }: LastSeen,
+): Promise<{ worktree: Worktree; fromOrigin: string | null }> {
+  const { place, config } = workspace;
+  if (mustBeAt) {
+    await requireUnmoved(workspace, { branch, pr, head: mustBeAt });
+    return { worktree: given, fromOrigin: null };
+  }
+  const { tip, isOwn } = (await readRowBranch(place, branch)) ?? { tip: given.synced, isOwn: true };
+  if (!isOwn) await saveCommit(workspace, tip);
+  if (tip !== given.synced) await takeIn(workspace, spec, given, tip, given.synced);
+  const worktree = tip === given.synced ? given : await saveRecord({ ...given, synced: tip });
+
+  const there = pr && (await (await openRemote(place.root, config))?.fetch(branch));
+  if (!there || there === pr.head) return { worktree, fromOrigin: null };
+  if (!(await isAccountedFor(place, there, pr, tip))) {
+    await saveCommit(workspace, there);
+    await takeIn(workspace, spec, worktree, there, pr.head);
+  }
+  return { worktree, fromOrigin: there };
 }

@@ -7,7 +7,7 @@ import type { Job, Workspace } from '../workspace/place.js';
 import { git } from './git.js';
 import { mergeCommits } from './merge.js';
 import { baseTip } from './remote.js';
-import { updateRefs, withRepositoryLock } from './repository.js';
+import { listRefs, updateRefs, withRepositoryLock } from './repository.js';
 
 export interface BranchRequest {
   job: Job;
@@ -24,11 +24,6 @@ export interface BranchClaim {
   builtOn: Base[];
   /** The tip of the default branch, if its anchor holds that. */
   upstream: string[];
-}
-
-async function listRefs(root: string, patterns: string[]): Promise<Map<string, string>> {
-  const lines = await git(root, ['for-each-ref', '--format=%(refname) %(objectname)', ...patterns]);
-  return new Map(lines.split('\n').map((line) => line.split(' ') as [string, string]));
 }
 
 /** A commit that contains every base. With none, `start`. */

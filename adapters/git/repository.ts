@@ -53,6 +53,11 @@ export const PLAIN_DIFF = [
   '--dst-prefix=b/',
 ];
 
+export async function listRefs(root: string, patterns: string[]): Promise<Map<string, string>> {
+  const lines = await git(root, ['for-each-ref', '--format=%(refname) %(objectname)', ...patterns]);
+  return new Map(lines.split('\n').map((line) => line.split(' ') as [string, string]));
+}
+
 /** Changes several refs at once, or none. Each line is a command of `git update-ref --stdin`. */
 export async function updateRefs(dir: string, commands: string[]): Promise<void> {
   await runGit(dir, ['update-ref', '--stdin'], { input: `${['start', ...commands, 'commit'].join('\n')}\n` });

@@ -9,8 +9,9 @@ import { saveWork } from '../checkout/saving.js';
 import { drainPool } from '../checkout/slots.js';
 import { findWorktree, removeWorktree } from '../checkout/worktrees.js';
 import { listWorktrees } from '../git/branch-use.js';
+import { defaultBranch } from '../git/default-branch.js';
 import { git } from '../git/git.js';
-import { updateRefs } from '../git/repository.js';
+import { listRefs, updateRefs } from '../git/repository.js';
 import { endRuns } from '../processes/runner.js';
 import { pathWithin } from '../system/below.js';
 import { checkoutHome } from '../system/checkout-identity.js';
@@ -96,16 +97,29 @@ async function findRemade(root: string): Promise<Leftover[]> {
     .map((name) => ({ kind: 'worktree', name, kept: 'files were saved there after Wave had removed it' }));
 }
 
+/** The refs of saved work that the default branch does not hold. */
+export async function listSaved(root: string, config: Config, waves = '*'): Promise<string[]> {
+  const list = async (...filters: string[]): Promise<string[]> =>
+    (await git(root, ['for-each-ref', '--format=%(refname)', ...filters, `refs/wave/${waves}/*/saved/*`]))
+      .split('\n')
+      .filter(Boolean);
+  if (!(await list()).length) return [];
+  const base = await defaultBranch(root, config).catch(() => null);
+  const tips = base ? await listRefs(root, [`refs/heads/${base}`, `refs/remotes/origin/${base}`]) : [];
+  return list(...[...tips].flatMap(([, tip]) => (tip ? `--no-merged=${tip}` : [])));
+}
+
 async function sweepRefs(sweep: Sweep): Promise<Leftover[]> {
   const [root, { keeps, dryRun }] = [repositoryOf(sweep), sweep];
   const leftovers: Leftover[] = [];
+  const saved = await listSaved(root, sweep.config);
   for (const name of (await git(root, ['for-each-ref', '--format=%(refname)', 'refs/wave/'])).split('\n')) {
     const ref = ownerOf(name.slice('refs/wave/'.length));
     if (ref)
       leftovers.push({
         kind: 'ref',
         name,
-        kept: name.split('/')[4] === 'saved' ? 'it holds work that is on no branch' : await keeps(ref),
+        kept: saved.includes(name) ? 'it holds work that has not landed' : await keeps(ref),
       });
   }
   const doomed = leftovers.filter(({ kept }) => !kept).map(({ name }) => `delete ${name}`);

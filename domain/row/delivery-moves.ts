@@ -5,6 +5,7 @@ import type { EntryOf } from './entries.js';
 import { someFiles } from './evidence.js';
 import { currentStep, enter, followRoute, goTo, nextRound, rest, withCheckout, withLanding } from './moves.js';
 import type { Delivery, Round, RowRecord } from './record.js';
+import { returnsTo } from './record.js';
 import { stopAt } from './routes.js';
 
 // What the entries from a row's first PR onwards do to its record.
@@ -83,14 +84,23 @@ export function tainted(row: RowRecord): RowRecord {
   return withLanding({ ...next, round: { ...row.round, kind } }, { remakes });
 }
 
+/** Its checkout stays as it is until the branch has moved, since a person may have committed there. */
 export function returning(row: RowRecord, keep: number): RowRecord {
-  const before = row.adaptations[keep]?.before;
-  if (!before) return row;
-  const { checkout, restacked } = before;
-  const round: Round = { number: row.round.number, kind: 'adaptation', findings: [] };
-  const next = { ...goTo(row, 'return'), checkout, round, adaptations: row.adaptations.slice(0, keep) };
-  return withLanding(next, { restacked });
+  const round: Round = { number: row.round.number, kind: 'adaptation', findings: [], keep };
+  return row.adaptations[keep] ? { ...goTo(row, 'return'), round } : row;
 }
+
+export function returned(row: RowRecord): RowRecord {
+  const [before, next] = [returnsTo(row), goTo(row, 'publish')];
+  if (!before) return next;
+  const { keep, ...round } = row.round;
+  const adaptations = row.adaptations.slice(0, keep);
+  return withLanding({ ...next, checkout: before.checkout, round, adaptations }, { restacked: before.restacked });
+}
+
+/** The row's commit, while it is in an adaptation in which no person has had a say. */
+export const ownAdaptationAt = ({ round, checkout }: RowRecord): string | undefined =>
+  round.kind === 'adaptation' && !round.isRevision ? (checkout?.head ?? undefined) : undefined;
 
 export function shedding(row: RowRecord, change: string): RowRecord {
   const finding = `It was adapted to work that has changed: ${change}. Keep its own change, with all that people have asked for, and bring back nothing of that work.`;

@@ -76,7 +76,14 @@ export function beginAdaptation(row: RowRecord, findings: string[], fit: Fit | u
   return { ...next, round: { ...next.round, fit }, adaptations: [...adaptations, ...added] };
 }
 
-export function followRoute(row: RowRecord, route: Route): RowRecord {
+/** A person's commit makes the round a revision. An adaptation that has not merged anything in yet never happened. */
+function withOthersCommit(row: RowRecord): RowRecord {
+  const adaptations = row.adaptations.filter(({ before }) => before.checkout.head !== row.checkout?.head);
+  return { ...row, adaptations, round: { ...row.round, kind: 'change', keep: undefined } };
+}
+
+export function followRoute(before: RowRecord, route: Route): RowRecord {
+  const row = route.to === 'stop' && route.reason === 'head-moved' ? withOthersCommit(before) : before;
   switch (route.to) {
     case 're-dispatch':
       return nextRound(row, 'work', route.findings);

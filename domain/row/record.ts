@@ -71,6 +71,8 @@ export interface Round {
   isRevision?: true;
   /** For an adaptation: it sheds the commits of another row, which outdates the rows built on it. */
   isShedding?: true;
+  /** For a return: how many of its adaptations stay. */
+  keep?: number;
 }
 
 /** The row's branch, and what Wave has seen on it. */
@@ -206,6 +208,10 @@ export const landedOf = ({ phase }: RowRecord): (Landed & { at: number }) | null
 /** Its work is with others, and it has no step to take. */
 export const isAtRest = ({ phase }: RowRecord): boolean =>
   phase.is === 'delivered' || (phase.is === 'landed' && phase.clearedAway);
+
+/** What the row was before the adaptations that it is undoing. */
+export const returnsTo = ({ adaptations, round }: RowRecord): Adaptation['before'] | undefined =>
+  round.keep === undefined ? undefined : adaptations[round.keep]?.before;
 
 export const isGated = (row: RowRecord): boolean =>
   row.delivery?.gated === true && !isApiApproved(row, row.delivery.head);

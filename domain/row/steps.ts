@@ -4,6 +4,7 @@ import type { CheckResult, Inspection } from './evidence.js';
 import type { Amendment } from './ledger.js';
 import { openRun } from './ledger.js';
 import type { Checkout, Due, RowRecord } from './record.js';
+import { returnsTo } from './record.js';
 import type { StepName } from './routes.js';
 
 export type Committed = Checkout & { head: string };
@@ -15,7 +16,7 @@ export interface StepInputs {
   amend: Amendment;
   rebuild: Committed;
   /** Back to the commit that was reviewed before an adaptation. */
-  return: Committed;
+  return: Committed & { to: string };
   /** Merges in what it clashed with in the merge queue, for its Worker to resolve. */
   adapt: Committed;
   /** Null before the first round. */
@@ -43,6 +44,7 @@ function stepFor(row: RowRecord, { step: name, anchor }: Due): Step {
   const { head, inspection, checks } = checkout;
   const inspect: Step = { name: 'inspect', input: { ...checkout, anchor: anchor ?? checkout.anchor } };
   if (name === 'inspect' || name === 'finish' || !head) return inspect;
+  if (name === 'return') return { name, input: { ...checkout, head, to: returnsTo(row)?.checkout.head ?? head } };
   if (name !== 'check' && name !== 'review' && name !== 'test-reviewer') return { name, input: { ...checkout, head } };
   if (!inspection) return inspect;
   if (name === 'check' || !checks) return { name: 'check', input: { ...checkout, head, inspection } };

@@ -3,7 +3,17 @@ import type { DefectTrial } from '../planted-defects/trials.js';
 import { afterDecision } from './after-decision.js';
 import { admittedKeys } from './consent.js';
 import { pushOf } from './delivery.js';
-import { delivered, heard, rebased, restacked, returning, shedding, tainted, withUpstream } from './delivery-moves.js';
+import {
+  delivered,
+  heard,
+  rebased,
+  restacked,
+  returned,
+  returning,
+  shedding,
+  tainted,
+  withUpstream,
+} from './delivery-moves.js';
 import { discloseChecks, discloseInspection, discloseOnce, discloseReport, discloseVerdict } from './disclosures.js';
 import type { EntryOf, RowEntry } from './entries.js';
 import type { Run } from './ledger.js';
@@ -173,7 +183,7 @@ function apply(row: RowRecord, entry: Stamped<RowEntry>): RowRecord {
     case 'returning':
       return returning(row, entry.keep);
     case 'returned':
-      return goTo(row, 'publish');
+      return returned(row);
     case 'heard':
       return heard(row, entry);
     case 'observed':

@@ -52,6 +52,7 @@ test('a morning with six verbs, and no wave named', async () => {
   await box.write(join(worktree, 'lost.txt'), 'By hand\n');
   await box.must('take', 'lost', '--done');
   await box.settle();
+  await box.write(join(worktree, 'lost.txt'), 'Saved late\n');
   expect(box.calls('hold')[0].brief).toContain('gate (Task gate): Exported Money.');
   expect(await box.read((await box.row('lost')).pr)).toContain('took this row over');
   await box.must('land');
@@ -63,6 +64,7 @@ test('a morning with six verbs, and no wave named', async () => {
 
   expect(await box.must('dispose', 'gate.f1', 'filed')).toContain('filed:F1');
   expect((await box.wave('dispose', 'gate.f1', 'filed')).stderr).toContain('filed already');
-  await box.must('close');
+  const [late] = /refs\/wave\/\S+\/lost\/saved\/\w+/.exec(await box.must('close'));
+  expect(await box.git('show', `${late}:lost.txt`)).toBe('Saved late');
   expect(await box.must('plan', 'PLAN.md')).toMatch(/F1 +Round \| refunds/);
 });

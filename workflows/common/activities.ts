@@ -58,6 +58,14 @@ export function causeOf(error: unknown): string {
   throw error;
 }
 
+/** Where a row's branch is and should be, if the step found someone's commit on it. */
+export function movedHeadOf(error: unknown): { found: string; head: string } | null {
+  const failure = error instanceof ActivityFailure ? error.cause : error;
+  if (!(failure instanceof ApplicationFailure) || failure.type !== 'HeadMovedError') return null;
+  const [found, head] = failure.details as [string, string];
+  return { found, head };
+}
+
 /** The service's own time to try again, if the step met an outage. */
 export function outageOf(error: unknown): { retryAt: number | null } | null {
   const failure = error instanceof ActivityFailure ? error.cause : null;

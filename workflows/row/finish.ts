@@ -15,6 +15,11 @@ const reporting =
     return null;
   };
 
+function finished(row: RowRun, saved: string | null): void {
+  if (saved) row.write({ type: 'noticed', text: `Work beyond its reviewed commit is saved on ${saved}.` });
+  row.write({ type: 'finished', saved });
+}
+
 /** After it has landed. */
 export async function finish(row: RowRun): Promise<void> {
   await take(row, 'finish', (_, landed) => CancellationScope.nonCancellable(() => clearAway(row, landed)));
@@ -33,7 +38,7 @@ async function finishLocally(row: RowRun, request: Finishing): Promise<boolean> 
     const saved = await row.marker.markedBy(() =>
       row.onHome('Record it and clear away', (a) => a.finishLocally(request)),
     );
-    row.write({ type: 'finished', saved });
+    finished(row, saved);
     return true;
   } catch (error) {
     if (error instanceof ActivityFailure) return false;
@@ -62,7 +67,7 @@ async function clearAway(row: RowRun, { completion, ...commit }: StepInputs['fin
       .onHost('Remove its worktree and branch', (a) => a.clearAway(request))
       .catch(reporting(row, 'Its worktree or branch was kept')),
   ]);
-  row.write({ type: 'finished', saved });
+  finished(row, saved);
   return null;
 }
 

@@ -2,6 +2,7 @@
 
 import type { BranchClaim } from '../../activities/types.js';
 import type { RowText } from '../../domain/plan/row.js';
+import { ownAdaptationAt } from '../../domain/row/delivery-moves.js';
 import type { Amendment } from '../../domain/row/ledger.js';
 import { openRun } from '../../domain/row/ledger.js';
 import type { Checkout } from '../../domain/row/record.js';
@@ -56,7 +57,7 @@ export async function setUpWorktree(row: RowRun, branch: string): Promise<void> 
   const { setup, copy } = job.config.worktree;
   // With nothing to set up or take in, the Worker's own activity makes the worktree.
   if (openRun(record) || (setup.length + copy.length === 0 && !pr)) return;
-  const request = { job, key: row.tryKey, branch, pr };
+  const request = { job, key: row.tryKey, branch, pr, mustBeAt: ownAdaptationAt(record) };
   await row.onHost('Set up the worktree', (a) => a.prepareWorktree(request));
 }
 

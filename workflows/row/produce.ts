@@ -7,7 +7,7 @@ import type { RowText } from '../../domain/plan/row.js';
 import type { DefectTrial } from '../../domain/planted-defects/trials.js';
 import { isCaught } from '../../domain/planted-defects/trials.js';
 import { admittedKeys } from '../../domain/row/consent.js';
-import { adaptationOf } from '../../domain/row/delivery-moves.js';
+import { adaptationOf, ownAdaptationAt } from '../../domain/row/delivery-moves.js';
 import { allPassed, criteriaInBrief } from '../../domain/row/evidence.js';
 import { hadPlaceholderWorker } from '../../domain/row/placeholder.js';
 import type { Checkout } from '../../domain/row/record.js';
@@ -82,6 +82,7 @@ async function inspectCommit(row: RowRun, { branch, anchor: named }: Checkout): 
     branch,
     anchor: named,
     pr: row.pr,
+    mustBeAt: ownAdaptationAt(row.record),
     report: row.report,
     title: givenTitle(row.record.reports),
     base,

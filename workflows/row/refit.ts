@@ -1,6 +1,7 @@
 import { CancellationScope } from '@temporalio/workflow';
 import type { StepResult } from '../../domain/row/routes.js';
-import type { Committed } from '../../domain/row/steps.js';
+import type { Committed, StepInputs } from '../../domain/row/steps.js';
+import { patiently } from './calls.js';
 import type { RowRun } from './row-run.js';
 import { take } from './take.js';
 
@@ -18,8 +19,9 @@ async function restack(row: RowRun, commit: Committed): Promise<StepResult | nul
   return null;
 }
 
-async function returnToEarlierCommit(row: RowRun, commit: Committed): Promise<null> {
-  await row.onHost('Undo its adaptation', (a) => a.resetBranch(row.delivered(commit)));
+async function returnToEarlierCommit(row: RowRun, { to, ...commit }: StepInputs['return']): Promise<null> {
+  const request = { ...row.delivered(commit), to };
+  await patiently(row, () => row.onHost('Undo its adaptation', (a) => a.resetBranch(request)));
   row.write({ type: 'returned' });
   return null;
 }

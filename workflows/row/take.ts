@@ -8,7 +8,7 @@ import type { StepName, StepResult } from '../../domain/row/routes.js';
 import { route } from '../../domain/row/routing.js';
 import type { StepInputs } from '../../domain/row/steps.js';
 import { nextStep } from '../../domain/row/steps.js';
-import { causeOf } from '../common/activities.js';
+import { causeOf, movedHeadOf } from '../common/activities.js';
 import { hasMoved } from './calls.js';
 import { ensureHost } from './hosts.js';
 import type { RowRun } from './row-run.js';
@@ -18,6 +18,14 @@ type Act<Name extends StepName> = (row: RowRun, input: StepInputs[Name]) => Prom
 
 /** None of these is taken while the Worker has a word to hear. */
 const AFTER_THE_WORK: readonly StepName[] = ['review', 'test-reviewer', 'publish'];
+
+function resultOfFailure(error: unknown): StepResult | null {
+  if (isCancellation(error) || hasMoved(error)) return null;
+  const moved = movedHeadOf(error);
+  return moved
+    ? { of: 'land', obstacle: { kind: 'head-moved', found: moved.found }, head: moved.head }
+    : { of: 'engine', cause: causeOf(error) };
+}
 
 /** Takes a step and routes its result, if it is the row's next step and the row holds a slot for it. */
 export async function take<Name extends StepName>(row: RowRun, name: Name, act: Act<Name>): Promise<void> {
@@ -36,9 +44,7 @@ export async function take<Name extends StepName>(row: RowRun, name: Name, act: 
         await ensureHost(row);
         return act(row, step.input as StepInputs[Name]);
       })
-      .catch((error): StepResult | null =>
-        isCancellation(error) || hasMoved(error) ? null : { of: 'engine', cause: causeOf(error) },
-      ));
+      .catch(resultOfFailure));
   row.stepScope = null;
   const result = taken ?? told();
 

@@ -1,10 +1,10 @@
 import type { Project } from '../../../adapters/project/project.js';
 import { ARCHIVE } from '../../../domain/documents/paths.js';
 import { rowName } from '../../../domain/ids.js';
-import { bullets } from '../../../domain/markdown.js';
+import { blocks, bullets } from '../../../domain/markdown.js';
 import { openDisclosures } from '../../../domain/row/disclosures.js';
 import { clip, oneLine, printable } from '../../../domain/text.js';
-import { closeWave } from '../../closing.js';
+import { closeWaves } from '../../closing.js';
 import { dispose } from '../../disposing.js';
 import { waveStatus } from '../../watching.js';
 import type { Call, Outcome } from '../command.js';
@@ -37,8 +37,12 @@ async function settleOpen(project: Project, name: string | undefined): Promise<v
 export async function run({ args: [name], options }: Call): Promise<Outcome> {
   const project = await currentProject();
   if (isInteractive() && !options.json) await settleOpen(project, name);
-  const wave = await closeWave(project, name);
+  const { wave, saved } = await closeWaves(project, name);
   const archive = `${ARCHIVE}/${wave}`;
   const status = await waveStatus(project, wave);
-  return { json: { ...status, archive }, text: `Wave ${wave} is closed. Its record is ${archive}.md` };
+  const text = blocks(
+    `Wave ${wave} is closed. Its record is ${archive}.md`,
+    saved.length > 0 && `Commits and edits that did not land as they were are saved on:\n${bullets(saved)}`,
+  );
+  return { json: { ...status, archive, saved }, text };
 }

@@ -41,9 +41,9 @@ export async function createBench(files: Record<string, string> = {}) {
     await box.git('branch', branch, anchor);
     const open = () => ensureWorkerWorktree(workspace, spec, branch, `${++count}`);
     const admitted: string[] = [];
-    const look = async (given: string | null = null) => {
+    const look = async (given: string | null = null, pr = null) => {
       const territory = { rows: [spec], sharedFiles: [], source: { kind: 'plan', path: 'PLAN.md' } };
-      const request = { spec, branch, anchor, pr: null, base: 'trunk', territory, report: null, title: given };
+      const request = { spec, branch, anchor, pr, base: 'trunk', territory, report: null, title: given };
       return (await inspect(workspace, { ...request, admitted, byPlaceholder })).inspection;
     };
     return {
