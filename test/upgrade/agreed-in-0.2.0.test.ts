@@ -19,7 +19,7 @@ test('an approval and a wish to land that 0.2.0 was given hold, and no other is 
   const { head: red } = await box.row('red');
   await github.reportCi(red, 'pending');
   await signal(box, 'w', 'control', { action: 'land', rows: ['armed'] });
-  await eventually(async () => (await box.row('armed')).held?.includes('Auto-merge is on'));
+  await eventually(async () => (await box.spine()).rows[1].record.landing.held?.why.includes('Auto-merge is on'));
   await signal(box, 'w', 'control', { action: 'land', rows: ['red'] });
   await eventually(async () => (await box.row('red')).wait);
   await github.reportCi(red, 'failed');
