@@ -8,6 +8,14 @@ const ADAPTERS = testsIn('adapters', 'activities', 'worker');
 const SCENARIOS = testsIn('scenarios');
 
 const SCRATCH = 'test/support/global-setup.ts';
+const GIT_APART = 'test/support/git-apart.ts';
+
+const NODE_FLAGS = [
+  // Node then collects short-lived objects less often.
+  '--max-semi-space-size=64',
+  // See scripts/bundle-programs.mjs.
+  ...(process.version.startsWith('v20.') ? ['--interrupt-budget=1000000'] : []),
+];
 
 export const tier = (name: string, options: object) => ({
   // Vite would look for the CLI's commands under their built names.
@@ -17,8 +25,9 @@ export const tier = (name: string, options: object) => ({
     globalSetup: [SCRATCH],
     // A process runs one file after another, so that it loads Temporal's packages once.
     isolate: false,
-    // Node then collects short-lived objects less often.
-    execArgv: ['--max-semi-space-size=64'],
+    execArgv: NODE_FLAGS,
+    // The tiers then share the files that Vite has transformed.
+    experimental: { fsModuleCache: true },
     chaiConfig: { truncateThreshold: 1000 },
     testTimeout: 600_000,
     hookTimeout: 600_000,
@@ -28,15 +37,24 @@ export const tier = (name: string, options: object) => ({
 
 export default defineConfig({
   test: {
-    // A test waits for about half of its time.
-    maxWorkers: 4,
+    // A test waits for more than half of its time.
+    maxWorkers: 5,
     projects: [
       tier('domain', { include: DOMAIN }),
-      tier('core', { include: CORE, globalSetup: [SCRATCH, 'test/workflows/global-setup.ts'], maxConcurrency: 3 }),
-      tier('adapters', { include: ADAPTERS, setupFiles: 'test/support/between-files.ts' }),
-      tier('scenarios', { include: SCENARIOS, exclude: CORE }),
+      tier('core', {
+        include: CORE,
+        globalSetup: [SCRATCH, 'test/workflows/global-setup.ts'],
+        setupFiles: GIT_APART,
+        maxConcurrency: 3,
+      }),
+      tier('adapters', { include: ADAPTERS, setupFiles: [GIT_APART, 'test/support/between-files.ts'] }),
+      tier('scenarios', { include: SCENARIOS, exclude: CORE, setupFiles: GIT_APART }),
       // Every other test, so that none is in no tier.
-      tier('processes', { include: ['test/**/*.test.ts'], exclude: [...DOMAIN, ...CORE, ...ADAPTERS, ...SCENARIOS] }),
+      tier('processes', {
+        include: ['test/**/*.test.ts'],
+        exclude: [...DOMAIN, ...CORE, ...ADAPTERS, ...SCENARIOS],
+        setupFiles: GIT_APART,
+      }),
     ],
   },
 });

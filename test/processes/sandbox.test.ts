@@ -165,7 +165,7 @@ test('ordinary work is undisturbed, and outlives a killed Temporal worker', asyn
   await until(() => ['A', 'B'].every((row) => existsSync(join(box.stage, row))), 200);
   await kill(await box.workerPid());
   box.open('go');
-  await until(async () => (await box.status()).settled, 200);
+  await box.settle();
   for (const row of ['A', 'B']) {
     const texts = [`${row}.port`, `${row}.socket`, `.vscode/${row}.json`].map((file) =>
       readFileSync(join(box.root, file), 'utf8').trim(),

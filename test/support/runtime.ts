@@ -1,4 +1,4 @@
-import { DefaultLogger, Runtime } from '@temporalio/worker';
+import { DefaultLogger, Runtime, Worker } from '@temporalio/worker';
 
 let isInstalled = false;
 
@@ -10,4 +10,11 @@ export function installRuntime() {
     logger: new DefaultLogger('ERROR'),
     telemetryOptions: { logging: { filter: { core: 'ERROR', other: 'ERROR' }, forward: {} } },
   });
+}
+
+/** To time workflow code, Node starts a thread at every call into it. Here the test's own time limit does that job. */
+export class UntimedWorker extends Worker {
+  protected static override createWorkflowCreator(bundle, options, logger) {
+    return Worker.createWorkflowCreator(bundle, { ...options, isolateExecutionTimeoutMs: undefined }, logger);
+  }
 }

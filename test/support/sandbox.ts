@@ -49,7 +49,7 @@ export async function until<T>(condition: () => T | Promise<T>, seconds = 120) {
     const answer = await condition();
     if (answer) return answer;
     if (asked > deadline) throw new Error(`It did not hold within ${seconds} s: ${condition}`);
-    await sleep(Math.min(50 + 4 * (performance.now() - asked), 1500));
+    await sleep(Math.min(50 + 8 * (performance.now() - asked), 1500));
   }
 }
 

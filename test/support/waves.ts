@@ -4,8 +4,9 @@ import { fileURLToPath } from 'node:url';
 import { expect, onTestFinished } from 'vitest';
 import { isAlive, processIdentity } from '../../adapters/processes/processes.js';
 import { statusOf } from '../../domain/wave/status.js';
-import { readSpine, readWave } from '../../history/spine.js';
+import { readSpine } from '../../history/spine.js';
 import { createSandbox, type SandboxOptions, temporalClient, UNCONTAINED, until } from './sandbox.js';
+import { settledSpine } from './settling.js';
 
 /** One run of the scripted agent. By default a Worker edits its first file and is done, and a Reviewer approves. */
 export interface Turn {
@@ -34,7 +35,7 @@ export const CHANGES: Turn = {
 export const PUBLIC = ['Risk: public-API-change'];
 export const HUMAN = ['Worker: HITL-required', 'Needs: create the key'];
 /** Holds an agent until the test calls `open` with that name. */
-export const gate = (name: string) => `until [ -e "$STAGE/${name}" ]; do echo waiting; sleep 0.05; done`;
+export const gate = (name: string) => `until [ -e "$STAGE/${name}" ]; do echo waiting; sleep 0.2; done`;
 
 export function planOf(rows: Record<string, ScriptedRow>) {
   const table = Object.entries(rows).map(([id, row]) => `| ${id} | ${row.waitsOn ?? '-'} | not started | |`);
@@ -129,11 +130,7 @@ export async function createWaveBox(
     runs: (id: string) => [calls(id).length, calls(id, 'reviewer').length],
     open: (name: string) => writeFileSync(join(stage, name), ''),
     start: (...flags: string[]) => box.json('start', 'PLAN.md', '--name', 'w', '--yes', ...flags),
-    settle: (name = 'w') =>
-      until(
-        async () =>
-          (await readWave(await temporalClient(), box.project, name))?.view.settled && (await status(name)).settled,
-      ),
+    settle: async (name = 'w') => settledSpine(await temporalClient(), box.project, name),
     /** Runs a command that must succeed. */
     must: async (...args: string[]) => {
       const { exitCode, stdout, stderr } = await box.wave(...args);

@@ -12,12 +12,12 @@ import { hostQueue, projectQueue } from '../../domain/build.js';
 import { Config } from '../../domain/config.js';
 import { waveId } from '../../domain/ids.js';
 import { newSeries } from '../../domain/series/state.js';
-import { isSettled } from '../../domain/wave/spine.js';
 import { statusOf } from '../../domain/wave/status.js';
 import { readSeries } from '../../history/series.js';
 import { readSpine, readWave } from '../../history/spine.js';
 import { specOf } from '../support/rows.js';
-import { installRuntime } from '../support/runtime.js';
+import { installRuntime, UntimedWorker } from '../support/runtime.js';
+import { settledSpine } from '../support/settling.js';
 import { FAKES } from './fakes.js';
 
 const PROJECT = `test-${randomUUID().slice(0, 8)}`;
@@ -66,7 +66,7 @@ async function connect() {
     maxConcurrentActivityTaskExecutions: 1000,
   };
   const workers = await Promise.all([
-    Worker.create({ ...shared, taskQueue: QUEUE, workflowBundle: { codePath: bundle } }),
+    UntimedWorker.create({ ...shared, taskQueue: QUEUE, workflowBundle: { codePath: bundle } }),
     Worker.create({ ...shared, taskQueue: hostQueue(QUEUE, 'home') }),
   ]);
   for (const worker of workers) worker.run().catch(() => {});
@@ -93,7 +93,7 @@ export async function eventually(condition) {
     const asked = performance.now();
     const answer = await condition();
     if (answer) return answer;
-    await sleep(100 + 3 * (performance.now() - asked));
+    await sleep(100 + 6 * (performance.now() - asked));
   }
 }
 
@@ -164,10 +164,7 @@ export async function stageWorkflow(type, input, activities = {}) {
     },
     /** Each row's stop or state, once the wave has settled. */
     async settled(wave) {
-      const { rows } = await eventually(async () => {
-        const found = (await readWave(client, PROJECT, `${name}${wave ?? ''}`))?.view.settled && (await spine(wave));
-        return found && isSettled(found) && statusOf(found, Date.now());
-      });
+      const { rows } = statusOf(await settledSpine(client, PROJECT, `${name}${wave ?? ''}`), Date.now());
       return Object.fromEntries(rows.map(({ id, stop, state }) => [id, stop?.reason ?? state]));
     },
     /** What the Temporal worker of a new build does. */

@@ -2,8 +2,6 @@
 
 import { rm } from 'node:fs/promises';
 import { NativeConnection, Worker } from '@temporalio/worker';
-import { inject } from 'vitest';
-import { startGitApart } from '../../../adapters/git/git.js';
 import { thisBuild } from '../../../adapters/system/build.js';
 import { workerIdentity } from '../../../history/hosts.js';
 import { takeOver } from '../../../worker/checkout-worker.js';
@@ -13,7 +11,7 @@ import { queueOptions } from '../../../worker/queues.js';
 import { lastHolder, markReady } from '../../../worker/slot.js';
 import { externalTarget } from '../../../worker/target.js';
 import { workerSlot } from '../../../worker/worker-slot.js';
-import { installRuntime } from '../../support/runtime.js';
+import { installRuntime, UntimedWorker } from '../../support/runtime.js';
 import { sharedServer, temporalClient } from '../../support/sandbox.js';
 
 let bundle = null;
@@ -21,7 +19,7 @@ let thread = null;
 let connection = null;
 
 /** Each project has task queues of its own. The bundle is read once, and one thread runs the workflows of all. */
-class SharingWorker extends Worker {
+class SharingWorker extends UntimedWorker {
   protected static override getOrCreateBundle(options, logger) {
     if (!options.workflowBundle) return undefined;
     bundle ??= Worker.getOrCreateBundle(options, logger);
@@ -29,7 +27,7 @@ class SharingWorker extends Worker {
   }
 
   protected static override async createWorkflowCreator(...args) {
-    thread ??= Worker.createWorkflowCreator(...args);
+    thread ??= UntimedWorker.createWorkflowCreator(...args);
     const creator = await thread;
     return { createWorkflow: (options) => creator.createWorkflow(options), destroy: async () => {} };
   }
@@ -37,7 +35,6 @@ class SharingWorker extends Worker {
 
 async function connect() {
   installRuntime();
-  startGitApart(inject('scratch'));
   return NativeConnection.connect({ address: (await sharedServer()).address });
 }
 
