@@ -49,7 +49,7 @@ test('a malformed, stale, early or repeated signal changes nothing and wedges no
   expect(await box.status()).toEqual(before);
   expect((await box.spine()).rows[0].record.receipts).toContainEqual({
     requestId: 'stale',
-    refusal: expect.stringContaining('no open stop'),
+    refusal: expect.stringContaining('no longer asks that'),
   });
 
   for (const stopId of ['B.1', 'B.2']) {
