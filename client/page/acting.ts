@@ -1,77 +1,139 @@
 import { z } from 'zod';
 import type { Project } from '../../adapters/project/project.js';
 import { openProject } from '../../adapters/project/project.js';
-import { type Control, type Decision, parseSignal } from '../../domain/signals.js';
+import { UsageError } from '../../domain/errors.js';
+import { rowName } from '../../domain/ids.js';
+import { openDisclosures } from '../../domain/row/disclosures.js';
+import { type RowRecord, stopOf } from '../../domain/row/record.js';
+import { SERIES_ROW } from '../../domain/series/status.js';
+import { type Control, type Decision, MOST_REFS, parseSignal } from '../../domain/signals.js';
 import { clip, count } from '../../domain/text.js';
+import type { Spine } from '../../domain/wave/spine.js';
+import { findRow } from '../../history/registry.js';
 import { closeWave } from '../closing.js';
 import { respond } from '../coordinating.js';
 import { control, decide } from '../deciding.js';
-import { dispose } from '../disposing.js';
 import { fileFollowUp } from '../follow-ups.js';
 import { operatorName } from '../operator.js';
 import { refuseIf, valid } from '../requests.js';
-import { showRow } from '../showing.js';
+import { withSession } from '../service.js';
 import type { Served } from './answers.js';
+import { DraftRequest, keepDraft } from './drafts.js';
+import { nameOfAsk } from './model.js';
+import { overviewOf } from './overview.js';
+import type { Reading } from './reader.js';
 
 const wave = z.string();
 const row = z.string();
 const text = z.string();
 
+/** The commit and the question that were on the screen. Null is for none. */
+const Shown = z.object({ head: z.string().nullable(), stopId: z.string().nullable() });
+type Shown = z.infer<typeof Shown>;
+
 /** Narrower than the signals: a page may not send a configuration or checks, which are commands to run. */
 const Act = z.discriminatedUnion('action', [
   z.object({
-    action: z.enum(['tell', 'answer', 'approve', 'rule', 'retry', 're-review', 'park', 'abandon', 'take']),
-    ...{ wave, row, text: text.optional(), stopId: z.string().optional(), head: z.string().optional() },
+    action: z.enum(['tell', 'approve', 'rule', 'retry', 're-review', 'park', 'abandon', 'take']),
+    ...{ wave, row, text: text.optional(), shown: Shown },
   }),
-  z.object({ action: z.literal('settle'), wave, ref: z.string().nullable(), disposition: text }),
+  z.object({ action: z.literal('settle'), wave, refs: z.array(z.string()).min(1), disposition: text }),
   z.object({ action: z.literal('file'), wave, row, number: z.int().positive() }),
-  z.object({ action: z.literal('respond'), wave, id: z.string(), text }),
-  z.object({ action: z.literal('land'), wave, rows: z.array(row).min(1), head: z.string().optional() }),
-  z.object({ action: z.literal('resume'), wave, budgetUsd: z.number().optional() }),
+  /** `ask` names one of the overview's asks. For a spent budget, `text` is the new one. */
+  z.object({ action: z.literal('reply'), wave, ask: z.string(), text }),
+  z.object({ action: z.literal('land'), wave, shown: z.record(row, z.string()) }),
   z.object({ action: z.enum(['pause', 'close']), wave }),
 ]);
 export type Act = z.infer<typeof Act>;
+type ActOf<Action> = Extract<Act, { action: Action }>;
 
 const UNHEARD = 'It is stored, and takes effect when a Temporal worker runs.';
 
-/** The signal that lands names no commit, so what the person saw is compared here. */
-async function requireHead(project: Project, name: string, id: string, seen: string): Promise<void> {
-  const { head } = await showRow(project, name, id);
-  refuseIf(head === seen ? null : `Row ${id} has changed since you looked: it is now at commit ${head?.slice(0, 10)}.`);
+/** A signal can name the stop and the commit that its author saw, but cannot say that there was none. */
+function changeSince(shown: Shown, record: RowRecord): string | null {
+  const [head, stop] = [record.checkout?.head, stopOf(record)];
+  const opening = `${rowName(record.id)} has changed since you looked, so nothing was done`;
+  if (stop && shown.stopId === null) return `${opening}: it now has a question for you.`;
+  return head && shown.head === null ? `${opening}: it now has a commit.` : null;
 }
 
-async function perform(project: Project, request: Act): Promise<string> {
+async function steer(project: Project, name: string, signal: Control, did: string): Promise<string> {
+  return (await control(project, name, { ...signal, via: 'page' })).applied ? did : UNHEARD;
+}
+
+async function reply(project: Project, reading: Reading, request: ActOf<'reply'>): Promise<string> {
+  const { wave: name, text: words } = request;
+  const ask = overviewOf(reading, Date.now()).asks.find(
+    (open) => open.wave === name && nameOfAsk(open) === request.ask,
+  );
+  if (!ask) throw new UsageError('That question is no longer open, so nothing was done.');
+  if (ask.kind === 'agent') {
+    await respond(project, { name }, ask.id, words, operatorName());
+    return 'Your answer is sent.';
+  }
+  if (ask.kind === 'room') {
+    const answer: Decision = { action: 'answer', text: words, stopId: ask.id, via: 'page' };
+    const { applied, did } = await decide(project, name, SERIES_ROW, answer);
+    return applied ? did : UNHEARD;
+  }
+  const budgetUsd = ask.kind === 'budget' ? Number(words) : undefined;
+  return steer(project, name, { action: 'resume', budgetUsd }, 'Resumed.');
+}
+
+/** Only those that were shown, whatever has been disclosed since. */
+async function settle(project: Project, spine: Spine, { refs, disposition }: ActOf<'settle'>): Promise<string> {
+  let [amount, isHeard] = [0, true];
+  for (const { spec, record } of spine.rows) {
+    const own = openDisclosures(record).flatMap(({ ref }) => (refs.includes(ref) ? ref : []));
+    for (let from = 0; from < own.length; from += MOST_REFS) {
+      const decision: Decision = {
+        action: 'dispose',
+        refs: own.slice(from, from + MOST_REFS),
+        disposition,
+        via: 'page',
+      };
+      isHeard = (await decide(project, spine.wave.name, spec.id, decision)).applied && isHeard;
+    }
+    amount += own.length;
+  }
+  refuseIf(amount ? null : 'Someone has settled that since you looked, so nothing was done.');
+  return isHeard ? `Settled ${count(amount, 'item')}.` : UNHEARD;
+}
+
+function spineNamed({ spines }: Reading, name: string): Spine {
+  const spine = spines.find((other) => other.wave.name === name);
+  if (!spine) throw new UsageError(`${name} has no rows of its own.`);
+  return spine;
+}
+
+async function perform(project: Project, reading: Reading, request: Act): Promise<string> {
   const { wave: name } = request;
-  const steer = async (signal: Control, did: string): Promise<string> =>
-    (await control(project, name, { ...signal, via: 'page' })).applied ? did : UNHEARD;
   switch (request.action) {
     case 'settle':
-      return `Settled ${count((await dispose(project, name, request.ref, request.disposition)).length, 'item')}.`;
+      return settle(project, spineNamed(reading, name), request);
     case 'file':
       return `Filed as ${(await fileFollowUp(project, name, request.row, request.number)).disposition.replace('filed:', '')}.`;
-    case 'respond':
-      await respond(project, { name }, request.id, request.text, operatorName());
-      return 'Your answer is sent.';
-    case 'land':
-      if (request.head) await requireHead(project, name, request.rows[0] ?? '', request.head);
-      return steer({ action: 'land', rows: request.rows }, `Landing ${count(request.rows.length, 'row')}.`);
+    case 'reply':
+      return reply(project, reading, request);
+    case 'land': {
+      const rows = Object.keys(request.shown);
+      refuseIf(rows.length ? null : 'Name a row to land.');
+      return steer(project, name, { action: 'land', rows }, `Landing ${count(rows.length, 'row')}.`);
+    }
     case 'pause':
-      return steer({ action: 'pause' }, 'Paused: running agents finish, and no new one starts.');
-    case 'resume':
-      return steer({ action: 'resume', budgetUsd: request.budgetUsd }, 'Resumed.');
+      return steer(project, name, { action: 'pause' }, 'Paused: running agents finish, and no new one starts.');
     case 'close':
       return `${await closeWave(project, name)} is closed and archived.`;
     default: {
-      const { action, text: words, stopId, head } = request;
-      const said = action === 'tell' || action === 'answer' ? { text: words } : { reason: words };
-      // A row is taken in a terminal, and can be handed back here.
-      const done = action === 'take' || undefined;
+      const { action, text: words, shown } = request;
+      refuseIf(changeSince(shown, findRow(spineNamed(reading, name), request.row).record));
       const { applied, did } = await decide(project, name, request.row, {
         action,
-        ...said,
-        done,
-        stopId,
-        head,
+        ...(action === 'tell' ? { text: words } : { reason: words }),
+        // A row is taken in a terminal, and can be handed back here.
+        done: action === 'take' || undefined,
+        stopId: shown.stopId ?? undefined,
+        head: shown.head ?? undefined,
         via: 'page',
       } as Decision);
       return applied ? did : UNHEARD;
@@ -79,17 +141,44 @@ async function perform(project: Project, request: Act): Promise<string> {
   }
 }
 
+function rowsOf(request: Act): string[] {
+  if (request.action === 'land') return Object.keys(request.shown);
+  if (request.action === 'settle') return request.refs.map((ref) => ref.replace(/\.\d+$/, ''));
+  return 'row' in request ? [request.row] : [];
+}
+
+function requireShown({ spines, series }: Reading, name: string): void {
+  const shown = [...spines.map((spine) => spine.wave.name), ...series.map(({ identity }) => identity.name)];
+  refuseIf(shown.includes(name) ? null : `This page shows no wave "${clip(name, 80)}".`);
+}
+
 /** Does what the command of the same name does. A refusal is a UsageError. */
 export async function act({ project, reader }: Served, body: unknown): Promise<{ did: string }> {
   const request = valid(parseSignal(Act, body));
-  const { spines, series } = await reader.read();
-  const shown = [...spines.map((spine) => spine.wave.name), ...series.map(({ identity }) => identity.name)];
-  refuseIf(shown.includes(request.wave) ? null : `This page shows no wave "${clip(request.wave, 80)}".`);
+  const expire = (): void => {
+    for (const id of rowsOf(request)) reader.want(request.wave, id);
+    reader.expire();
+  };
+  expire();
+  const reading = await reader.read();
+  requireShown(reading, request.wave);
   try {
     // Opened again, so that a retry takes the configuration as it is now.
-    return { did: await perform(await openProject(project.root), request) };
+    return { did: await perform(await openProject(project.root), reading, request) };
   } finally {
-    if ('row' in request) reader.want(request.wave, request.row);
-    reader.expire();
+    expire();
   }
+}
+
+export async function saveDraft({ project, reader }: Served, body: unknown): Promise<object> {
+  const request = valid(parseSignal(DraftRequest, body));
+  requireShown(reader.latest(), request.wave);
+  await keepDraft(project.root, request);
+  return {};
+}
+
+/** As any decision does, for a wave that waits for none. */
+export async function startWorker({ project, session }: Served): Promise<{ did: string }> {
+  await withSession(project, { need: 'worker' }, () => session.revive());
+  return { did: 'A Temporal worker is running.' };
 }

@@ -16,7 +16,8 @@ import { rowLogs } from '../inspecting.js';
 import { refuseIf } from '../requests.js';
 import type { Session } from '../service.js';
 import { changesBetween } from './changes.js';
-import type { Log, Overview, RowLine } from './model.js';
+import { draftsOf } from './drafts.js';
+import { EMPTY_DRAFT, type Log, nameOfAsk, type Overview, type Range, type RowLine } from './model.js';
 import { overviewOf } from './overview.js';
 import type { Reader, Reading } from './reader.js';
 import { recordsOf } from './records.js';
@@ -41,20 +42,24 @@ async function withLastAction({ root }: Project, { spines }: Reading, line: RowL
 async function overview({ project, session, reader }: Served): Promise<Overview> {
   const reading = await reader.read();
   const shown = overviewOf(reading, Date.now());
-  const isStalled = session.service.workerPid === null && shown.rows.some(({ group }) => group === 'running');
+  const drafts = new Map(
+    await Promise.all(shown.waves.map(async ({ name }) => [name, await draftsOf(project.root, name)] as const)),
+  );
+  const hasDraft = ({ wave, id }: RowLine): boolean => {
+    const { text, comments } = drafts.get(wave)?.get(id) ?? EMPTY_DRAFT;
+    return [text, ...comments.map((comment) => comment.text)].some((words) => words.trim());
+  };
   const disk = lowDisk([waveHome(), project.root]);
-  const warnings = [
-    ...(isStalled
-      ? ['No Temporal worker is running here, so nothing moves. Any decision starts one, as does `wave up`.']
-      : []),
-    ...(disk ? [describeLowDisk(disk)] : []),
-  ];
   return {
-    ...shown,
-    rows: await Promise.all(shown.rows.map((line) => withLastAction(project, reading, line))),
+    waves: shown.waves,
+    asks: shown.asks.map((ask) => ({ ...ask, draft: drafts.get(ask.wave)?.get(nameOfAsk(ask)) })),
+    rows: await Promise.all(
+      shown.rows.map((line) => withLastAction(project, reading, { ...line, hasDraft: hasDraft(line) })),
+    ),
     project: basename(project.root),
     frozenAt: null,
-    warnings,
+    lacksWorker: session.service.workerPid === null && shown.waves.some(({ ended }) => !ended),
+    warnings: disk ? [describeLowDisk(disk)] : [],
   };
 }
 
@@ -73,7 +78,7 @@ async function logs(project: Project, wave: string, row: string): Promise<Log[]>
 
 function commitIn(query: URLSearchParams, name: string): string {
   const commit = query.get(name) ?? '';
-  refuseIf(/^[0-9a-f]{40,64}$/.test(commit) ? null : `"${name}" must be a commit's full hash.`);
+  refuseIf(/^[0-9a-f]{12,64}$/.test(commit) ? null : `"${name}" must be a commit's hash.`);
   return commit;
 }
 
@@ -98,7 +103,10 @@ export async function answer(served: Served, path: string): Promise<object | nul
     return {
       ...rowPageOf(spine, statusOf(spine, Date.now()), row, reading),
       worktree: existsSync(worktree) ? worktree : null,
+      draft: (await draftsOf(project.root, wave)).get(row.spec.id),
     };
   const whole = query.has('whole') ? query.getAll('whole') : undefined;
-  return changesBetween(root, { from: commitIn(query, 'from'), to: commitIn(query, 'to'), whole });
+  const range = (from: string, to: string): Range => ({ from: commitIn(query, from), to: commitIn(query, to) });
+  const since = query.has('sinceTo') ? range('sinceFrom', 'sinceTo') : undefined;
+  return changesBetween(root, { ...range('from', 'to'), since, whole });
 }

@@ -1,36 +1,65 @@
 import { runGit } from '../../adapters/git/git.js';
+import { type MergedTree, mergeTrees, scratchCommit } from '../../adapters/git/merge.js';
 import { PLAIN_DIFF, resolveCommit } from '../../adapters/git/repository.js';
-import type { ChangedFile, Changes } from './model.js';
+import type { ChangedFile, Changes, Range } from './model.js';
+import { isAllCrlf, spelledPatch } from './spelled-out.js';
 
-export interface DiffRequest {
-  from: string;
-  to: string;
+export interface DiffRequest extends Range {
+  /** An earlier version of the change. Only what the row has done since is wanted. */
+  since?: Range;
   /** Only this file, with all its lines. A renamed one has two names. */
   whole?: string[];
+}
+
+/** A line of `git diff --raw`. */
+interface Entry extends Pick<ChangedFile, 'path' | 'oldPath'> {
+  status: string;
+  oldMode: string;
+  newMode: string;
 }
 
 /** Beyond this, a file is listed and not drawn. */
 const MOST_FILE_CHARACTERS = 4_000_000;
 const KINDS: Record<string, ChangedFile['kind']> = { A: 'added', D: 'deleted', R: 'renamed' };
+const [ABSENT, PLAIN, LINK] = ['000000', '100644', '120000'];
+const MODES: Record<string, string> = {
+  [PLAIN]: 'a plain file',
+  '100755': 'an executable file',
+  [LINK]: 'a symbolic link',
+  '160000': 'a submodule',
+};
+const CONFLICT =
+  'Its earlier change conflicted here with what it is now built on. The diff is from that conflict to its resolution.';
 
-/** A reviewer must see a character that would hide or reorder code, so it is spelled out. */
-const spelledOut = (text: string): string =>
-  text.replace(
-    /[^\t\n\r -~\u00a0-\u2029\u202f-\u2065\u206a-\uffff]|\r(?!\n)/g,
-    (character) => `‹U+${character.charCodeAt(0).toString(16).toUpperCase().padStart(4, '0')}›`,
-  );
+function natureOf({ status, oldMode, newMode }: Entry): string | false {
+  const [was, is] = [MODES[oldMode], MODES[newMode]];
+  if (was && is && was !== is) return `It was ${was}, and is now ${is}.`;
+  if (newMode === ABSENT) return oldMode !== PLAIN && `It was ${was}.`;
+  if (newMode === LINK) return 'It is a symbolic link: its line is the path that it points to.';
+  // That a script is still executable is no news.
+  return newMode !== PLAIN && (status === 'A' || !newMode.startsWith('100')) && `It is ${is}.`;
+}
 
-function fileOf(status: string, oldPath: string, path: string, sections: string[]): ChangedFile {
-  const hunks = sections
+function fileOf(entry: Entry, sections: string[], conflicts: string[]): ChangedFile {
+  const { status, path, oldPath, oldMode, newMode } = entry;
+  const hasConflicted = conflicts.includes(oldPath);
+  let hunks = sections
     .map((section) => (section.includes('\n@@ ') ? section.slice(section.indexOf('\n@@ ') + 1) : ''))
     .join('');
+  // A link's path never has a final newline.
+  if ([oldMode, newMode].includes(LINK)) hunks = hunks.replace(/\n\\ .*/g, '');
+  if (hasConflicted)
+    hunks = hunks
+      .replace(/^(-<{7}) [0-9a-f]{40,}/gm, '$1 what it is now built on')
+      .replace(/^(->{7}) [0-9a-f]{40,}/gm, '$1 its earlier change');
   const lines = hunks.split('\n');
-  const [, oldMode, newMode] = /^old mode (\d+)\nnew mode (\d+)$/m.exec(sections[0] ?? '') ?? [];
   const isTooLarge = hunks.length > MOST_FILE_CHARACTERS;
   const remarks = [
+    natureOf(entry),
     sections.some((section) => /^Binary files /m.test(section)) && 'It is a binary file.',
-    oldMode && `Its mode changes from ${oldMode} to ${newMode}.`,
-    status === 'T' && 'It changes between a file and a link.',
+    hasConflicted && CONFLICT,
+    status === 'A' && isAllCrlf(hunks) && 'Its lines end in CRLF.',
+    hunks.includes('\ufffd') && 'Each \ufffd may stand for different bytes that are not UTF-8.',
     isTooLarge && 'It is too large to draw. `wave diff` prints it.',
   ];
   return {
@@ -39,33 +68,49 @@ function fileOf(status: string, oldPath: string, path: string, sections: string[
     kind: KINDS[status] ?? 'changed',
     added: lines.filter((line) => line.startsWith('+')).length,
     removed: lines.filter((line) => line.startsWith('-')).length,
-    hunks: isTooLarge ? '' : spelledOut(hunks),
+    hunks: isTooLarge ? '' : spelledPatch(hunks),
     remark: remarks.filter(Boolean).join(' '),
   };
 }
 
+/** The earlier change is put on the present anchor, so that what other rows have done in between is on both sides. */
+async function oldSide(repository: string, { from, since }: DiffRequest): Promise<MergedTree> {
+  if (!since || since.from === from) return { tree: since?.to ?? from, conflicts: [] };
+  const anchor = await scratchCommit(repository, `${from}^{tree}`, [since.from]);
+  return mergeTrees(repository, anchor, since.to, ['merge.conflictStyle=merge']);
+}
+
 /** The names come from git's own list, since a patch's headers quote and escape them. */
-export async function changesBetween(repository: string, { from, to, whole }: DiffRequest): Promise<Changes> {
+async function filesOf(repository: string, request: DiffRequest): Promise<ChangedFile[]> {
+  const { to, whole } = request;
+  const { tree, conflicts } = await oldSide(repository, request);
   const paths = (whole ?? []).map((path) => `:(literal)${path}`);
   const diff = async (...flags: string[]): Promise<string> => {
     const options = ['-c', 'diff.suppressBlankEmpty=false', ...PLAIN_DIFF, '--find-renames', '--submodule=short'];
-    return (await runGit(repository, [...options, ...flags, from, to, '--', ...paths])).stdout;
+    return (await runGit(repository, [...options, '--ignore-submodules=none', ...flags, tree, to, '--', ...paths]))
+      .stdout;
   };
-  const both = Promise.all([diff('--name-status', '-z'), diff(`--unified=${whole ? 1_000_000 : 3}`)]);
-  const [list, patch] = await both.catch(async (error) => {
-    if ((await resolveCommit(repository, from)) && (await resolveCommit(repository, to))) throw error;
-    return [];
-  });
-  if (list === undefined || patch === undefined) return { files: [], missing: true };
+  const [list, patch] = await Promise.all([diff('--raw', '-z'), diff(`--unified=${whole ? 1_000_000 : 3}`)]);
 
   const sections = patch.split('\ndiff --git ').map((section) => (section.endsWith('\n') ? section : `${section}\n`));
   const fields = list.split('\0');
   const files: ChangedFile[] = [];
   while (fields.length > 1) {
-    const status = fields.shift()?.[0] ?? '';
+    const [, oldMode = '', newMode = '', status = ''] = /^:(\d+) (\d+) \S+ \S+ (.)/.exec(fields.shift() ?? '') ?? [];
     const [oldPath = '', path = oldPath] = fields.splice(0, status === 'R' ? 2 : 1);
     // Git shows a change of type as a deletion and an addition.
-    files.push(fileOf(status, oldPath, path, sections.splice(0, status === 'T' ? 2 : 1)));
+    const own = sections.splice(0, status === 'T' ? 2 : 1);
+    files.push(fileOf({ status, oldPath, path, oldMode, newMode }, own, conflicts));
   }
-  return { files, missing: false };
+  return files;
+}
+
+export async function changesBetween(repository: string, request: DiffRequest): Promise<Changes> {
+  try {
+    return { files: await filesOf(repository, request), missing: false };
+  } catch (error) {
+    const commits = [request, request.since ?? request].flatMap(({ from, to }) => [from, to]);
+    if ((await Promise.all(commits.map((commit) => resolveCommit(repository, commit)))).every(Boolean)) throw error;
+    return { files: [], missing: true };
+  }
 }

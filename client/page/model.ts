@@ -3,6 +3,9 @@ import type { Question } from '../../domain/agents/results.js';
 import type { Disclosure } from '../../domain/row/ledger.js';
 import type { SeriesKind } from '../../domain/series/state.js';
 import type { RowStory, Standing } from '../../domain/wave/story.js';
+import type { Draft } from './drafts.js';
+
+export const EMPTY_DRAFT: Draft = { text: '', comments: [], at: 0 };
 
 export type Group = Standing['group'];
 export type Tone = 'good' | 'bad' | 'person' | 'busy' | 'quiet';
@@ -19,13 +22,22 @@ export interface RowLine {
   cost: string;
   /** Its open disclosures. */
   unsettled: number;
+  /** Something was written for it on the page, and not sent. */
+  hasDraft?: boolean;
 }
 
 /** What a wave asks, and no row of it does. */
-export type Ask = { wave: string; title: string; text: string } & (
-  | { kind: 'paused' | 'budget' | 'go-on' }
-  | { kind: 'agent' | 'room'; id: string }
-);
+export interface Ask {
+  wave: string;
+  kind: 'paused' | 'budget' | 'go-on' | 'agent' | 'room';
+  /** With the wave and the kind, it names the question. */
+  id: string;
+  title: string;
+  text: string;
+  draft?: Draft;
+}
+
+export const nameOfAsk = ({ kind, id }: Pick<Ask, 'kind' | 'id'>): string => `${kind}:${id}`;
 
 /** A wave or a series. */
 export interface WaveCard {
@@ -40,21 +52,30 @@ export interface WaveCard {
   budgetUsd: number | null;
   fault: string | null;
   remarks: string[];
-  /** The rows that "Land" would take now. */
-  landable: string[];
+  /** The rows that "Land" would take now, each with its commit. */
+  landable: Record<string, string>;
   may: { pause: boolean; close: boolean };
   ended: boolean;
-  unsettled: number;
+  /** The refs of its open disclosures. */
+  unsettled: string[];
 }
 
 export interface Overview {
   project: string;
   /** When a report was written. Null on the live page. */
   frozenAt: string | null;
+  /** A wave is open, and no Temporal worker serves this checkout. */
+  lacksWorker: boolean;
   warnings: string[];
   waves: WaveCard[];
   asks: Ask[];
   rows: RowLine[];
+}
+
+/** The commits between which a change lies. */
+export interface Range {
+  from: string;
+  to: string;
 }
 
 export interface RowPage extends RowStory {
@@ -68,13 +89,17 @@ export interface RowPage extends RowStory {
   mayLand: boolean;
   /** Its wave takes no more decisions. */
   ended: boolean;
-  /** The commits between which its change lies. */
-  range: { from: string; to: string } | null;
+  range: Range | null;
+  /** For a parked or abandoned row, the ref that holds what it had not committed. Its range ends there. */
+  saved: string | null;
+  /** The change as each other round left it, the latest first. */
+  earlier: (Range & { round: number })[];
   /** The commit that the findings' lines belong to. */
   reviewedHead: string | null;
   settled: Disclosure[];
   worktree: string | null;
   hasRuns: boolean;
+  draft?: Draft;
 }
 
 export interface ChangedFile {

@@ -1,3 +1,5 @@
+import { openDisclosures } from '../../domain/row/disclosures.js';
+import { isDropped, type RowRecord } from '../../domain/row/record.js';
 import { seriesStatus } from '../../domain/series/status.js';
 import { clip, count, oneLine, printable } from '../../domain/text.js';
 import { DAY_SPENT, watchRemarks } from '../../domain/watch/status.js';
@@ -30,6 +32,11 @@ function withoutOptions(text: string, questions: { options: string[] }[]): strin
   return questions.reduce((rest, { options }) => rest.replace(` (${options.join(' / ')})`, ''), text);
 }
 
+function droppedWords({ state, reason, rulings }: RowStatus & Pick<RowRecord, 'rulings'>): string {
+  const by = rulings.findLast(({ action }) => action === 'park' || action === 'abandon')?.by;
+  return `It was ${state}${by ? ` by ${by}` : ''}${reason ? `: ${reason}` : '.'}`;
+}
+
 export function lineOf(row: RowStatus, wave: WaveStatus, { record }: SpineRow): RowLine {
   const standing = standingOf(row, wave);
   // Its work goes into another row's PR, so it never lands by itself.
@@ -48,7 +55,7 @@ export function lineOf(row: RowStatus, wave: WaveStatus, { record }: SpineRow): 
       more.replace(/^(Worker|Reviewer)/, 'the $1 is at work').replace(/^checks/, 'the checks are running'),
     ),
     waiting: more === 'starting' ? 'Starting' : `Waiting ${more}`,
-    done: (tone === 'good' && summary) || more,
+    done: isDropped(record) ? droppedWords({ ...row, rulings: record.rulings }) : (tone === 'good' && summary) || more,
   }[group];
   const unsettled = record.disclosures.filter(({ disposition }) => disposition === 'open').length;
   return {
@@ -65,10 +72,16 @@ export function lineOf(row: RowStatus, wave: WaveStatus, { record }: SpineRow): 
 }
 
 /** A campaign or war room that is under way lands its own waves. */
-export function landableRows(spine: Spine, status: WaveStatus, { series }: Pick<Reading, 'series'>): string[] {
+export function landableRows(
+  spine: Spine,
+  status: WaveStatus,
+  { series }: Pick<Reading, 'series'>,
+): [string, string][] {
   const parent = series.find(({ identity, state }) => identity.name === spine.wave.parent && !state.watch);
   if (spine.terminated || status.status !== 'ready' || (parent && !parent.state.ended && !parent.terminated)) return [];
-  return status.rows.flatMap(({ id, state, stop, active }) => (state === 'pr-created' && !stop && !active ? id : []));
+  return status.rows.flatMap(({ id, state, stop, active, head }) =>
+    state === 'pr-created' && !stop && !active && head ? [[id, head]] : [],
+  );
 }
 
 function headlineOf({ status, halted, series, elapsedSeconds, trains }: WaveStatus): string {
@@ -95,7 +108,7 @@ function cardOf(status: WaveStatus, own: Pick<WaveCard, 'parent' | 'landable' | 
       pause: !own.ended && !own.parent && !halted && !finished && status.status === 'ready',
       close: !own.ended && !series && status.next.includes(`wave close ${name}`),
     },
-    unsettled: series ? 0 : status.disclosures.filter(({ disposition }) => disposition === 'open').length,
+    unsettled: series ? [] : openDisclosures(status).map(({ ref }) => ref),
   };
 }
 
@@ -105,11 +118,11 @@ function asksOf({ name: wave, title, halted, series, questions }: WaveStatus, ha
   if (halted && !hasParent) {
     const spent = series?.watch ? DAY_SPENT : 'Its budget is spent, so no agent starts.';
     const text = halted === 'budget' ? spent : 'It is paused, so no new agent starts.';
-    asks.push({ wave, title, kind: halted, text });
+    asks.push({ wave, title, kind: halted, id: '', text });
   }
   if (series?.stop) {
     const { id, question: text, action } = series.stop;
-    asks.push(action === 'resume' ? { wave, title, kind: 'go-on', text } : { wave, title, kind: 'room', id, text });
+    asks.push({ wave, title, kind: action === 'resume' ? 'go-on' : 'room', id, text });
   }
   for (const { id, row, question } of series ? [] : questions)
     asks.push({ wave, title: `${row} asks`, kind: 'agent', id, text: question });
@@ -128,7 +141,7 @@ export function overviewOf(reading: Reading, now: number): Pick<Overview, 'waves
       ? own.flatMap((spine) => landableRows(spine, statusOf(spine, now), reading))
       : [];
     const ended = Boolean(record.state.ended) || record.terminated;
-    add(seriesStatus(record, own, now), { parent: null, landable, ended });
+    add(seriesStatus(record, own, now), { parent: null, landable: Object.fromEntries(landable), ended });
     const { length } = record.inherited ?? [];
     if (length)
       overview.waves.at(-1)?.remarks.push(`${count(length, 'disclosure')} of closed waves to settle: \`wave inbox\``);
@@ -136,7 +149,11 @@ export function overviewOf(reading: Reading, now: number): Pick<Overview, 'waves
   for (const spine of reading.spines) {
     const status = statusOf(spine, now);
     const ended = spine.terminated || status.status === 'closed';
-    add(status, { parent: spine.wave.parent ?? null, landable: landableRows(spine, status, reading), ended });
+    add(status, {
+      parent: spine.wave.parent ?? null,
+      landable: Object.fromEntries(landableRows(spine, status, reading)),
+      ended,
+    });
     overview.rows.push(...status.rows.map((row, index) => lineOf(row, status, spine.rows[index] as SpineRow)));
   }
   return overview;

@@ -1,7 +1,8 @@
+import { sum } from '../../domain/numbers.js';
 import type { Run } from '../../domain/row/ledger.js';
 import { qualityOf } from '../../domain/trace/quality.js';
 import { timelineOf } from '../../domain/trace/timeline.js';
-import type { Spine } from '../../domain/wave/spine.js';
+import { isLive, type Spine } from '../../domain/wave/spine.js';
 import type { Spending, WaveStatus } from '../../domain/wave/status.js';
 import { spendingOf, statusOf } from '../../domain/wave/status.js';
 import { duration } from '../../domain/wave/wording.js';
@@ -24,7 +25,17 @@ const TRAINS: Record<string, [string, Tone]> = {
 const dollars = ({ costKnown, costUsd }: Spending): string =>
   costKnown || costUsd > 0 ? `${costKnown ? '' : 'over '}$${costUsd.toFixed(2)}` : 'unknown';
 
-function figuresOf(spine: Spine, { rows }: WaveStatus): Records['figures'] {
+/** Each run, and one that goes on as if it ended now. */
+const runsOf = ({ rows, terminated }: Spine, now: number): Run[] =>
+  rows.flatMap((row) => {
+    const last = terminated || row.terminated || !isLive(row) ? row.record.changedAt : now;
+    return row.record.runs.map((run) => ({ ...run, endedAt: run.endedAt ?? last }));
+  });
+
+const agentTime = (runs: Run[]): string =>
+  duration(sum(runs.map(({ startedAt, endedAt }) => (endedAt ?? startedAt) - startedAt)) / 1000);
+
+function figuresOf(spine: Spine, { rows }: WaveStatus, runs: Run[]): Records['figures'] {
   const quality = qualityOf(spine);
   const { firstPassApprovalRate: firstPass } = quality;
   const delivered = rows.filter(({ state }) => state === 'pr-created' || state === 'landed');
@@ -32,7 +43,7 @@ function figuresOf(spine: Spine, { rows }: WaveStatus): Records['figures'] {
     Delivered: `${delivered.length} of ${rows.length}`,
     'Approved first time': firstPass === null ? '–' : `${Math.round(firstPass * 100)}%`,
     'Agent runs': String(quality.runs),
-    'Agent time': duration(quality.agentSeconds),
+    'Agent time': agentTime(runs),
     Decisions: String(spine.rows.flatMap(({ record }) => record.rulings).length),
     Cost: dollars(quality),
   };
@@ -54,9 +65,9 @@ function disclosuresOf({ disclosures }: WaveStatus): Table {
   return { title: 'Disclosures', header: ['Row', 'From', 'Text', 'Settled as'], rows };
 }
 
-function costsOf({ rows }: Spine): Table {
+function costsOf(all: Run[]): Table {
   const groups = new Map<string, Run[]>();
-  for (const run of rows.flatMap(({ record }) => record.runs)) {
+  for (const run of all) {
     const key = JSON.stringify([run.role, run.agent.executor, run.agent.model ?? '–']);
     groups.set(key, [...(groups.get(key) ?? []), run]);
   }
@@ -65,7 +76,7 @@ function costsOf({ rows }: Spine): Table {
     return [
       ...(JSON.parse(key) as string[]),
       String(runs.length),
-      duration(runs.reduce((total, run) => total + (run.endedAt ?? run.startedAt) - run.startedAt, 0) / 1000),
+      agentTime(runs),
       spending.tokens.input.toLocaleString('en'),
       spending.tokens.output.toLocaleString('en'),
       dollars(spending),
@@ -84,10 +95,11 @@ export function recordsOf(histories: Histories, now: number): Records {
   const status = statusOf(spine, now);
   const journals = new Map([...histories.rows].map(([row, events]) => [row, rowJournal(events)?.entries ?? []]));
   const timeline = timelineOf(spine, journals, now);
+  const runs = runsOf(spine, now);
   const specs = spine.rows.map(({ spec }) => spec);
   return {
     wave: status.name,
-    figures: figuresOf(spine, status),
+    figures: figuresOf(spine, status, runs),
     criticalPath: timeline.criticalPath,
     timeline: chartOf(timeline),
     graph: graphOf(specs, timeline.criticalPath),
@@ -95,6 +107,6 @@ export function recordsOf(histories: Histories, now: number): Records {
       const [words, tone] = TRAINS[state] ?? ['Waiting', 'quiet'];
       return rows.length > 0 ? { repo, words, tone, rows } : [];
     }),
-    tables: [decisionsOf(spine), disclosuresOf(status), costsOf(spine)].filter(({ rows }) => rows.length > 0),
+    tables: [decisionsOf(spine), disclosuresOf(status), costsOf(runs)].filter(({ rows }) => rows.length > 0),
   };
 }

@@ -36,6 +36,7 @@ async function freeze(project: Project, histories: Histories, now: number): Prom
     ...overviewOf(reading, now),
     project: basename(project.root),
     frozenAt: timeOf(now),
+    lacksWorker: false,
     warnings: [],
   };
   const frozen: Record<string, unknown> = { [address.overview]: overview };
@@ -51,10 +52,9 @@ async function freeze(project: Project, histories: Histories, now: number): Prom
     const page = rowPageOf(spine, status, row, reading);
     frozen[address.row(name, page.id)] = page;
     if (!page.range) continue;
-    const { from: anchor, to } = page.range;
-    for (const from of new Set([anchor, ...page.rounds.flatMap(({ head }) => (head && head !== to ? head : []))])) {
-      const changes = await changesBetween(resolve(project.root, row.spec.repo ?? '.'), { from, to });
-      frozen[address.changes(name, page.id, from, to)] = { ...changes, files: changes.files.map(kept) };
+    for (const since of [undefined, ...page.earlier]) {
+      const changes = await changesBetween(resolve(project.root, row.spec.repo ?? '.'), { ...page.range, since });
+      frozen[address.changes(name, page.id, page.range, since)] = { ...changes, files: changes.files.map(kept) };
     }
   }
   return frozen;

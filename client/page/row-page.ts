@@ -1,3 +1,4 @@
+import { isDropped } from '../../domain/row/record.js';
 import type { Spine, SpineRow } from '../../domain/wave/spine.js';
 import type { RowStatus, WaveStatus } from '../../domain/wave/status.js';
 import { awaitedAction } from '../../domain/wave/status.js';
@@ -9,7 +10,9 @@ import type { Reading } from './reader.js';
 export function rowPageOf(spine: Spine, status: WaveStatus, row: SpineRow, reading: Pick<Reading, 'series'>): RowPage {
   const { spec, record } = row;
   const rowStatus = status.rows[spine.rows.indexOf(row)] as RowStatus;
-  const to = record.saved ?? rowStatus.head;
+  const saved = isDropped(record) ? record.saved : null;
+  // That ref's name ends in its commit's hash.
+  const to = saved?.split('/').at(-1) ?? rowStatus.head;
   const story = storyOf(spine, spec.id, status);
   const asker =
     rowStatus.stop?.reason === 'worker-question' ? record.reports.at(-1)?.report : record.reviews.at(-1)?.verdict;
@@ -19,9 +22,15 @@ export function rowPageOf(spine: Spine, status: WaveStatus, row: SpineRow, readi
     held: rowStatus.held,
     line: lineOf(rowStatus, status, row),
     advised: awaitedAction(rowStatus, status.rows),
-    mayLand: landableRows(spine, status, reading).includes(spec.id),
+    mayLand: landableRows(spine, status, reading).some(([id]) => id === spec.id),
     ended: spine.terminated || status.status === 'closed',
     range: story.anchor && to ? { from: story.anchor, to } : null,
+    saved,
+    earlier: story.rounds
+      .flatMap(({ number, head }) =>
+        story.anchor && head && head !== to ? { round: number, from: story.anchor, to: head } : [],
+      )
+      .reverse(),
     reviewedHead: (record.reviews.findLast(({ head }) => head === story.head) ?? record.reviews.at(-1))?.head ?? null,
     settled: record.disclosures.filter(({ disposition }) => disposition !== 'open'),
     worktree: null,

@@ -7,10 +7,11 @@ import { messageOf, UsageError } from '../../domain/errors.js';
 import { isOutage } from '../following.js';
 import { refuseInsideRun } from '../operator.js';
 import { withSession } from '../service.js';
-import { act } from './acting.js';
+import { act, saveDraft, startWorker } from './acting.js';
 import { answer, type Served } from './answers.js';
 import { bodyOf } from './body.js';
 import { type PageDocument, pageDocument } from './document.js';
+import { forgetClosedWavesDrafts } from './drafts.js';
 import { admit, newToken } from './lock.js';
 import { Reader } from './reader.js';
 
@@ -33,6 +34,12 @@ const GUARDS = {
   'x-content-type-options': 'nosniff',
 };
 
+const CHANGES = new Map<string, (served: Served, body: unknown) => Promise<object>>([
+  ['act', act],
+  ['draft', saveDraft],
+  ['worker', startWorker],
+]);
+
 async function respond(
   served: Served,
   page: PageDocument,
@@ -47,9 +54,9 @@ async function respond(
   if (request.method === 'GET' && path === '')
     return send(200, 'text/html', page.html, { 'content-security-policy': `${page.policy}; frame-ancestors 'none'` });
   try {
-    const acts = request.method === 'POST' && path === 'act';
-    const value = acts
-      ? await act(served, await bodyOf(request))
+    const change = request.method === 'POST' && CHANGES.get(path);
+    const value = change
+      ? await change(served, await bodyOf(request))
       : request.method === 'GET' && (await answer(served, path));
     if (!value) return send(404, 'application/json', JSON.stringify({ error: 'There is nothing at this address.' }));
     const body = JSON.stringify(value);
@@ -70,6 +77,7 @@ export async function servePage(
   refuseInsideRun();
   if (port > 65_535) throw new UsageError('--port must be at most 65535.');
   const [page, token] = [await pageDocument('Wave'), newToken()];
+  await forgetClosedWavesDrafts(project.root);
   await withSession(project, { need: 'server', progress }, async (session) => {
     const served = { project, session, reader: new Reader(project, session, name) };
     const server = createServer((request, response) => void respond(served, page, token, request, response));

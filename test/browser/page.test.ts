@@ -3,14 +3,17 @@ import { request } from 'node:http';
 import { pathToFileURL } from 'node:url';
 import type { Browser, Page } from 'playwright-core';
 import { afterAll, beforeAll, expect, test } from 'vitest';
+import { EMPTY_DRAFT } from '../../client/page/model.js';
 import { createWaveBox } from '../scenarios/support/box.js';
-import { gate, HUMAN, kill, PUBLIC, planOf, type WaveBox } from '../support/waves.js';
+import { gate, HUMAN, PUBLIC, planOf, type WaveBox } from '../support/waves.js';
 import { launchChromium, openPage } from './chromium.js';
-import { expectUsable, press, sees, waveOpen } from './review.js';
+import { expectUsable, PHONE, press, sees, waveOpen } from './review.js';
 
 const MARKUP = '</script><img src=x onerror="document.title=1">';
 const FILE = 'a/<img src=x> "é".js';
-const finding = (severity: string, line: number, text: string) => ({ severity, file: FILE, line, text });
+const finding = (severity: string, line: number, text: string, file = FILE) => ({ severity, file, line, text });
+/** What git shows as no change, or as plain text. */
+const UNSEEN = `printf 'one\\r\\ntwo' > a/ends.txt; printf 'is\\342\\200\\213Admin\\n' > a/word.txt; ln -s ends.txt a/link`;
 const edit = (...lines: string[]) => ({
   edit: false as const,
   sh: `mkdir -p a; printf '%s\\n' ${lines.map((line) => `'${line}'`).join(' ')} >> '${FILE}'`,
@@ -22,7 +25,10 @@ const ROWS = {
     owns: '`a/`',
     lines: PUBLIC,
     worker: [
-      edit(`const tag = \`${MARKUP}\`;`, 'const cents = 1; // \u202e'),
+      {
+        edit: false as const,
+        sh: `${edit(`const tag = \`${MARKUP}\`;`, 'const cents = 1; // \u202e').sh}; ${UNSEEN}`,
+      },
       {
         ...edit('const zero = 0;'),
         result: { judgmentCalls: ['Zero is free.'], followUps: [{ title: 'Handle yen', detail: 'It has no cents.' }] },
@@ -31,7 +37,12 @@ const ROWS = {
     ],
     reviewer: [
       { result: { verdict: 'changes-requested', findings: [finding('blocking', 1, 'Handle zero.')] } },
-      { result: { findings: [finding('advisory', 2, `Mind ${MARKUP}`)], costUsd: 1.25 } },
+      {
+        result: {
+          findings: [finding('advisory', 2, `Mind ${MARKUP}`), finding('advisory', 1, 'List it here.', 'PLAN.md')],
+          costUsd: 1.25,
+        },
+      },
     ],
   },
   B: {
@@ -68,7 +79,7 @@ const rulings = async (id: string) => (await box.spine()).rows.find(({ spec }) =
 
 beforeAll(async () => {
   browser = await launchChromium();
-  box = await createWaveBox(ROWS, { apart: true });
+  box = await createWaveBox(ROWS, { apart: true, files: { 'a/ends.txt': 'one\ntwo\n' } });
   const { exitCode, stderr } = await box.start('--budget-usd', '20');
   expect(exitCode, stderr).toBe(3);
   served = await waveOpen(box);
@@ -81,7 +92,7 @@ afterAll(async () => {
 
 test('a request without the token, or from another origin, changes and reveals nothing', async () => {
   const { origin, host, port, pathname } = new URL(served.url);
-  const approval = JSON.stringify({ action: 'approve', wave: 'w', row: 'A' });
+  const approval = JSON.stringify({ action: 'approve', wave: 'w', row: 'A', shown: { head: null, stopId: null } });
   const ask = (path: string, headers: Record<string, string> = {}, body?: string) =>
     new Promise<[number | undefined, string]>((resolve, reject) =>
       request({ host: '127.0.0.1', port, path, headers, method: body ? 'POST' : 'GET' }, async (response) =>
@@ -108,13 +119,17 @@ test('a request without the token, or from another origin, changes and reveals n
       ask(`${pathname}overview`),
       ask(`${pathname}act`, { origin }, '{'),
       ask(`${pathname}act`, { origin }, JSON.stringify({ action: 'cancel', wave: 'w' })),
+      ask(`${pathname}act`, { origin }, approval),
+      ask(`${pathname}draft`, { origin }, JSON.stringify({ wave: '../w', about: 'A', draft: EMPTY_DRAFT })),
       ask(`${pathname}changes?wave=w&row=A&from=--stat&to=HEAD`),
     ]),
   ).toEqual([
     [200, expect.stringContaining('How long?')],
     [400, expect.stringContaining('not JSON')],
     [400, expect.stringContaining('malformed')],
-    [400, expect.stringContaining('full hash')],
+    [400, expect.stringContaining('A has changed since you looked')],
+    [400, expect.stringContaining('shows no wave')],
+    [400, expect.stringContaining("commit's hash")],
   ]);
   expect(await rulings('A')).toEqual([]);
   expect(await box.wave('open', 'nope')).toMatchObject({
@@ -143,12 +158,36 @@ test('what needs a person comes first, and a row shows its evidence beside its d
     `Mind ${MARKUP}`,
     'const zero = 0;',
   ]);
+  const drawn = (path: string) =>
+    page.getByRole('article', { name: path }).locator('.diff-code, .remark').allInnerTexts();
+  expect(await Promise.all(['a/ends.txt', 'a/word.txt', 'a/link'].map(drawn))).toEqual([
+    ['one', 'two', 'one‹CRLF›', 'two‹no final newline›'],
+    ['is‹U+200B›Admin'],
+    [expect.stringContaining('It is a symbolic link'), 'ends.txt'],
+  ]);
   await expectUsable(page, 'row');
   await page.getByLabel('Which changes').selectOption({ label: 'Since round 1' });
   await expect
     .poll(() => file.locator('.diff-code-insert').allInnerTexts(), { timeout: 60_000 })
     .toEqual(['const zero = 0;']);
   expect([await page.title(), await page.locator('img').count()]).toEqual(['(4) repo · Wave', 0]);
+});
+
+test("a finding's link leads to it in a folded file, outside the changes, and from the transcript", async () => {
+  const follow = async (place: string, text: string) => {
+    await press(page, place);
+    const found = page.locator('.work .finding:focus', { hasText: text });
+    await found.waitFor();
+    const { y, height } = await found.boundingBox();
+    expect([y > 0, y + height < 900], place).toEqual([true, true]);
+  };
+  await page.setViewportSize(PHONE);
+  await press(page, FILE);
+  await page.getByRole('article', { name: FILE }).locator('.diff').waitFor({ state: 'detached' });
+  await follow(`${FILE}:2`, 'Mind');
+  await follow('PLAN.md:1', 'List it here.');
+  await press(page, 'Transcript');
+  await follow(`${FILE}:2`, 'Mind');
 });
 
 test('the report is the same page with no server and no buttons that decide', async () => {
@@ -168,20 +207,34 @@ test('the report is the same page with no server and no buttons that decide', as
   await report.close();
 });
 
-test('comments on lines go as one tell, and a second tab cannot approve the commit that they replaced', async () => {
-  const other = await tab(served.url, '#/w/A');
-  await sees(other, 'const zero', '.diff');
-  await page.getByLabel('Which changes').selectOption('');
+test('comments outlast their tab and its server, go as one tell, and a second tab cannot approve the commit that they replaced', async () => {
+  const file = () => page.getByRole('article', { name: FILE });
   for (const [line, text] of [
     [2, 'Name the unit.'],
     [3, 'Drop this.'],
   ]) {
-    await page.locator('.finding', { hasText: 'from the Reviewer' }).waitFor();
-    await press(page, `Comment on line ${line}`);
+    await file()
+      .getByRole('button', { name: `Comment on line ${line}` })
+      .click();
     await page.locator('textarea:focus').fill(String(text));
   }
-  await page.reload();
+  await press(page, 'Approve');
+  await sees(page, 'No Worker has seen your 2 comments');
+  await expectUsable(page, 'unsent');
   await page.getByLabel('Tell the agent').fill('Nearly.');
+  // Its list hears of the draft from the server.
+  await page.keyboard.press('Escape');
+  await page.keyboard.press('u');
+  await listed('Needs you', 'A').getByText('unsent draft').waitFor();
+  await page.close();
+  await served.close();
+  served = await waveOpen(box);
+  page = await tab(served.url, '#/w/A');
+  const other = await tab(served.url, '#/w/A');
+  await sees(other, 'const zero', '.diff');
+  // This tab hears of nothing until it has decided, as on a slow line.
+  await other.route('**/row?*', (route) => route.fulfill({ status: 304 }));
+  await other.getByLabel('Tell the agent').waitFor();
   await press(page, 'Send 2 comments');
   await sees(page, 'const third', '.diff');
   await page.getByRole('button', { name: 'Approve', exact: true }).waitFor();
@@ -195,10 +248,13 @@ test('comments on lines go as one tell, and a second tab cannot approve the comm
     },
   ]);
 
-  await sees(other, 'This row has changed since you opened it');
-  expect(await other.locator('.diff').innerText()).not.toContain('const third');
   await press(other, 'Approve');
+  await press(other, 'Approve as it is');
   await other.getByRole('region', { name: 'Decision' }).getByRole('alert').waitFor();
+  await other.unroute('**/row?*');
+  await sees(other, 'This row has changed since you opened it');
+  expect(await other.locator('.work').innerText()).not.toContain('const third');
+  expect(await other.locator('.decision .actions, .pending').count()).toBe(0);
   await expectUsable(other, 'stale');
   expect(await rulings('A')).toHaveLength(1);
   await press(other, 'Show the latest');
@@ -213,9 +269,14 @@ test('it outlasts the Temporal worker, and answers, parks and steers', async () 
   await sees(page, 'Filed as', '.ends');
   expect(await box.read('PLAN.md')).toContain('Handle yen');
 
-  await kill(Number(await box.workerPid()));
-  await page.keyboard.press('j');
+  await box.stopWorker();
+  await sees(page, 'Stalled', 'header');
+  await page.keyboard.press('u');
+  await listed('Needs you', 'B').click();
+  await sees(page, 'No Temporal worker is running');
+  await expectUsable(page, 'stalled');
   await press(page, 'A week');
+  await sees(page, 'Live', 'header');
   await sees(page, 'Ready', 'h1');
   expect(box.calls('B')[1].brief).toContain('A week');
 
@@ -224,7 +285,8 @@ test('it outlasts the Temporal worker, and answers, parks and steers', async () 
   await page.getByText('More', { exact: true }).click();
   await expectUsable(page, 'stuck');
   await press(page, /^Park/);
-  await sees(page, 'Parked', 'h1');
+  await sees(page, /It was parked.*Nothing of it lands/s, '.story');
+  await expectUsable(page, 'parked');
 
   await page.keyboard.press('j');
   await press(page, 'It is done: start');
@@ -232,6 +294,11 @@ test('it outlasts the Temporal worker, and answers, parks and steers', async () 
   await expectUsable(page, 'running');
   await page.keyboard.press('u');
   await listed('Running', 'D').waitFor();
+  await page.getByRole('link', { name: 'Timeline' }).click();
+  const agentTime = () => page.locator('.figures div', { hasText: 'Agent time' }).innerText();
+  const before = await agentTime();
+  await expect.poll(agentTime, { timeout: 60_000 }).not.toBe(before);
+  await page.keyboard.press('u');
   await press(page, 'Pause');
   await press(page, 'Resume');
   await listed('Running', 'D').click();

@@ -26,11 +26,13 @@ export const press = (page: Page, name: string | RegExp) =>
 export const sees = (page: Page, text: string | RegExp, within = 'main') =>
   page.locator(within).getByText(text).first().waitFor();
 
+export const PHONE = { width: 375, height: 900 };
+
 /** In light at a desk's width, and in dark at a phone's: axe-core finds no fault, and nothing sticks out sideways. */
 export async function expectUsable(page: Page, name: string) {
   await page.evaluate(axe.source);
   for (const [colorScheme, width] of [
-    ['dark', 390],
+    ['dark', PHONE.width],
     ['light', 1280],
   ] as const) {
     await page.emulateMedia({ colorScheme });

@@ -1,25 +1,21 @@
 import type { VNode } from 'preact';
-import { useState } from 'preact/hooks';
-import type { Act } from '../acting.js';
-import type { Ask } from '../model.js';
+import { type Ask, nameOfAsk } from '../model.js';
+import { useDraft } from './draft.js';
 import { isSubmitKey } from './keys.js';
-import { Button, Mark, Refusal, Words } from './parts.js';
+import { Button, Mark, Refusal, Unsaved, Words } from './parts.js';
 import { isLive, useActing } from './source.js';
-
-function replyTo(ask: Ask, text: string): Act {
-  const { wave } = ask;
-  if (ask.kind === 'agent') return { action: 'respond', wave, id: ask.id, text };
-  if (ask.kind === 'room') return { action: 'answer', wave, row: 'room', stopId: ask.id, text };
-  return { action: 'resume', wave, budgetUsd: ask.kind === 'budget' ? Number(text) : undefined };
-}
 
 /** A question that belongs to no row is answered where it is listed. */
 export function AskItem({ ask }: { ask: Ask }): VNode {
-  const [text, setText] = useState('');
+  const { draft, setDraft, forget, unsaved } = useDraft(ask.wave, nameOfAsk(ask), ask.draft);
+  const { text } = draft;
+  const setText = (next: string): void => setDraft({ ...draft, text: next });
   const { run, busy, refusal } = useActing();
-  const wantsWords = 'id' in ask;
+  const wantsWords = ask.kind === 'agent' || ask.kind === 'room';
   const isWhole = wantsWords ? text.trim() !== '' : ask.kind !== 'budget' || Number(text) > 0;
-  const send = (): unknown => isWhole && run(replyTo(ask, text));
+  const send = async (): Promise<void> => {
+    if (isWhole && (await run({ action: 'reply', wave: ask.wave, ask: nameOfAsk(ask), text }))) forget(draft);
+  };
   return (
     <li class="line ask">
       <Mark icon="alert" tone="person" />
@@ -57,6 +53,7 @@ export function AskItem({ ask }: { ask: Ask }): VNode {
             </Button>
           </div>
         )}
+        <Unsaved why={unsaved} />
         <Refusal text={refusal} />
       </div>
     </li>

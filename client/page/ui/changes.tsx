@@ -2,9 +2,10 @@ import type { ComponentChildren, VNode } from 'preact';
 import { useEffect, useState } from 'preact/hooks';
 import { count } from '../../../domain/text.js';
 import { address } from '../address.js';
+import type { Draft } from '../drafts.js';
 import type { Changes, RowPage } from '../model.js';
-import type { Draft } from './draft.js';
 import { FileDiff, Path, Stat } from './file-diff.js';
+import { type Placed, PlacedFinding } from './finding.js';
 import { Refusal, Words } from './parts.js';
 import { useKept, useLoaded } from './source.js';
 
@@ -19,6 +20,9 @@ interface Props {
   draft: Draft;
   /** Null if the row can be told nothing. */
   setDraft: ((draft: Draft) => void) | null;
+  /** The number of the finding that a link has asked for. */
+  sought: number | null;
+  onFound: () => void;
 }
 
 function useIsWide(): boolean {
@@ -31,19 +35,45 @@ function useIsWide(): boolean {
   return isWide;
 }
 
-export function ChangesView({ row, tabs, draft, setDraft }: Props): VNode {
-  const { wave, id, range } = row;
-  const [since, setSince] = useState('');
+/** A Reviewer may find fault with a file that the row has left alone. */
+const Untouched = ({ path, findings }: { path: string; findings: Placed[] }): VNode => (
+  <article class="card file" aria-label={path}>
+    <div class="file-head">
+      <Path path={path} />
+    </div>
+    <div class="file-body">
+      <p class="remark quiet">It is not among the changed files.</p>
+      {findings.map((placed) => (
+        <PlacedFinding key={placed.number} {...placed} />
+      ))}
+    </div>
+  </article>
+);
+
+const pathOf = ({ finding }: Placed): string => finding.file?.replace(/^\.\//, '') ?? '';
+
+export function ChangesView({ row, tabs, draft, setDraft, sought, onFound }: Props): VNode {
+  const { wave, id, range, earlier } = row;
+  const [round, setRound] = useState(0);
+  const since = earlier.find((other) => other.round === round);
   const [prefersSplit, setSplit] = useKept('split', false);
   const isWide = useIsWide();
-  const source = range && address.changes(wave, id, since || range.from, range.to);
+  const source = range && address.changes(wave, id, range, since);
   const { value: changes, error } = useLoaded<Changes>(source);
   const files = changes?.files ?? [];
   const total = (side: 'added' | 'removed'): number => files.reduce((sum, file) => sum + file[side], 0);
-  const earlier = row.rounds.filter(({ head }) => head && head !== range?.to).reverse();
-  const findings = row.findings.map((finding, number) => ({ finding, number }));
-  const findingsOf = (path: string): typeof findings =>
-    findings.filter(({ finding }) => finding.file?.replace(/^\.\//, '') === path);
+  const findings = row.findings.map((finding, number) => ({
+    finding,
+    number,
+    onFound: number === sought ? onFound : null,
+  }));
+  const findingsOf = (path: string): Placed[] => findings.filter((placed) => pathOf(placed) === path);
+  const isRead = !source || changes !== undefined || error !== undefined;
+  const untouched = [...new Set(findings.map(pathOf))].filter(
+    (path) => isRead && path && !files.some((file) => file.path === path),
+  );
+  const isSoughtElsewhere = untouched.flatMap(findingsOf).some((placed) => placed.onFound);
+  useEffect(() => void (isSoughtElsewhere && setRound(0)), [isSoughtElsewhere]);
   const jump = (index: number): void => {
     const file = document.getElementById(`file-${index}`);
     file?.scrollIntoView();
@@ -55,16 +85,20 @@ export function ChangesView({ row, tabs, draft, setDraft }: Props): VNode {
       : 'It has not started, so there is no change yet.'
     : changes?.missing
       ? 'This repository does not have its commits. They may be on another host: try `git fetch`.'
-      : changes && !files.length && 'No file differs.';
+      : changes && !files.length && (since ? `Its own change is the same as in round ${round}.` : 'No file differs.');
   return (
     <>
       <div class="toolbar">
         {tabs}
         {earlier.length > 0 && (
-          <select aria-label="Which changes" value={since} onChange={(event) => setSince(event.currentTarget.value)}>
-            <option value="">All changes</option>
-            {earlier.map(({ number, head }) => (
-              <option key={number} value={head ?? ''}>
+          <select
+            aria-label="Which changes"
+            value={round}
+            onChange={(event) => setRound(Number(event.currentTarget.value))}
+          >
+            <option value={0}>All changes</option>
+            {earlier.map(({ round: number }) => (
+              <option key={number} value={number}>
                 Since round {number}
               </option>
             ))}
@@ -82,6 +116,9 @@ export function ChangesView({ row, tabs, draft, setDraft }: Props): VNode {
         )}
       </div>
       <Refusal text={error} />
+      {since && since.from !== range?.from && (
+        <p class="notice">It is built on other work than in round {round}. That work is left out here.</p>
+      )}
       {nothing && (
         <p class="empty">
           <Words text={nothing} />
@@ -120,6 +157,7 @@ export function ChangesView({ row, tabs, draft, setDraft }: Props): VNode {
             eager={total('added') + total('removed') <= DRAWN_AT_ONCE}
           />
         ))}
+      {!since && untouched.map((path) => <Untouched key={path} path={path} findings={findingsOf(path)} />)}
     </>
   );
 }

@@ -12,6 +12,7 @@ import docker from 'refractor/docker';
 import jsx from 'refractor/jsx';
 import toml from 'refractor/toml';
 import tsx from 'refractor/tsx';
+import { SPELLED } from '../spelled-out.js';
 
 for (const language of [docker, jsx, toml, tsx]) refractor.register(language);
 
@@ -36,7 +37,7 @@ const LANGUAGES = new Map(
 /** A longer line is generated, and can hold the highlighter for seconds. */
 const LONGEST_LINE = 1000;
 
-const wordsOf = (line: string): string[] => line.match(/\w+|\s+|./gu) ?? [];
+const wordsOf = (line: string): string[] => line.match(/‹[^›]*›|\w+|\s+|./gu) ?? [];
 
 /** The stretch of each line between the words with which both begin and end. None if they have little in common. */
 function differing(lines: string[]): { start: number; length: number }[] {
@@ -66,6 +67,22 @@ function editsIn({ changes }: HunkData): [RangeTokenNode[], RangeTokenNode[]] {
   return sides;
 }
 
+/** What is spelled out must not pass for the file's own text. */
+function spelledIn({ changes }: HunkData): [RangeTokenNode[], RangeTokenNode[]] {
+  const sides: [RangeTokenNode[], RangeTokenNode[]] = [[], []];
+  for (const change of changes) {
+    const numbers =
+      change.type === 'normal'
+        ? [change.oldLineNumber, change.newLineNumber]
+        : ['delete', 'insert'].map((type) => (change.type === type ? change.lineNumber : 0));
+    for (const { index: start, 0: mark } of change.content.matchAll(SPELLED)) {
+      const range = { type: 'spelled', className: 'spelled', start, length: mark.length };
+      for (const [side, lineNumber] of numbers.entries()) if (lineNumber) sides[side]?.push({ ...range, lineNumber });
+    }
+  }
+  return sides;
+}
+
 /** Syntax colours, and marks on the words that changed within a line. */
 export function coloured(hunk: HunkData, path: string): HunkTokens | null {
   if (hunk.changes.some(({ content }) => content.length > LONGEST_LINE)) return null;
@@ -76,5 +93,8 @@ export function coloured(hunk: HunkData, path: string): HunkTokens | null {
   const syntax = refractor.listLanguages().includes(language)
     ? { highlight: true, language, refractor: { highlight } }
     : {};
-  return tokenize([hunk], { ...syntax, enhancers: [pickRanges(...editsIn(hunk))] } as TokenizeOptions);
+  return tokenize([hunk], {
+    ...syntax,
+    enhancers: [pickRanges(...editsIn(hunk)), pickRanges(...spelledIn(hunk))],
+  } as TokenizeOptions);
 }

@@ -2,19 +2,20 @@ import type { VNode } from 'preact';
 import { count } from '../../../domain/text.js';
 import type { Act } from '../acting.js';
 import type { RowPage } from '../model.js';
-import { type Draft, EMPTY_DRAFT, toldText, written } from './draft.js';
+import { type Drafting, toldText, written } from './draft.js';
 import { isSubmitKey } from './keys.js';
-import { Button, Confirmed, Menu, Output, Refusal, Words } from './parts.js';
-import { isLive, useActing } from './source.js';
+import { Button, Confirmed, Copyable, Menu, Output, Refusal, short, Unsaved, Words } from './parts.js';
+import { type Acting, isLive, useActing } from './source.js';
 
 type Action = Extract<Act['action'], RowPage['possible'][number]>;
 
 interface Props {
+  /** As it is on the screen, which is what a decision names. */
   row: RowPage;
-  /** False while it runs, since its commit is then meant to move. */
-  namesWhatWasSeen: boolean;
-  draft: Draft;
-  setDraft: (draft: Draft) => void;
+  /** The row as it is now, if that is another. */
+  latest: RowPage | null;
+  drafting: Drafting;
+  showLatest: () => void;
   onDone: () => void;
 }
 
@@ -66,139 +67,224 @@ function Question({ row }: { row: RowPage }): VNode {
   );
 }
 
-export function Decision({ row, namesWhatWasSeen, draft, setDraft, onDone }: Props): VNode {
-  const { wave, id, question, asked, possible, line } = row;
+/** Nothing can be decided about what the row was, so this stands in place of its question and its buttons. */
+const Changed = ({ row, latest, show }: { row: RowPage; latest: RowPage; show: () => void }): VNode => (
+  <>
+    <div class="notice person stale" role="status">
+      <p>
+        This row has changed since you opened it
+        {latest.head && latest.head !== row.head ? `: it is now at ${short(latest.head)}` : ''}.
+      </p>
+      <Button onClick={show}>Show the latest</Button>
+    </div>
+    <p class="question">
+      <Words text={latest.line.group === 'ready' ? 'It has a change that you have not seen.' : latest.line.words} />
+    </p>
+  </>
+);
+
+function Dropped({ line, branch, head, saved }: RowPage): VNode | null {
+  if (line.label !== 'Parked' && line.label !== 'Abandoned') return null;
+  return (
+    <>
+      <p>
+        Nothing of it lands with this wave. {line.label === 'Parked' && 'Its task is free for a later one. '}
+        {head && branch && <Words text={`Its commits are on \`${branch}\`.`} />}
+      </p>
+      {saved && (
+        <p>
+          The changes shown are the work that it had not put on its branch: <Copyable text={saved} />
+        </p>
+      )}
+    </>
+  );
+}
+
+function PendingComments({ draft, setDraft }: Drafting): VNode | null {
+  const comments = written(draft);
+  if (!comments.length) return null;
+  return (
+    <ul class="pending" aria-label="Comments that are not sent yet">
+      {comments.map((comment) => (
+        <li key={`${comment.head}/${comment.path}/${comment.line}/${comment.removed}`}>
+          <code>{`${comment.path.split('/').at(-1)}:${comment.line}`}</code> <span>{comment.text}</span>
+          <Button
+            kind="link"
+            onClick={() => setDraft({ ...draft, comments: draft.comments.filter((other) => other !== comment) })}
+          >
+            Remove
+          </Button>
+        </li>
+      ))}
+    </ul>
+  );
+}
+
+interface ActionsProps extends Pick<Props, 'row' | 'drafting'>, Pick<Acting, 'busy'> {
+  decide: (action: Action) => unknown;
+  tell: () => unknown;
+  land: () => unknown;
+}
+
+function Actions({ row, drafting: { draft }, busy, decide, tell, land }: ActionsProps): VNode {
+  const { question, possible, line } = row;
+  const may = (action: Action): boolean => possible.includes(action);
+  const [reason, message, { length: comments }] = [draft.text.trim(), toldText(draft), written(draft)];
+  const isStuck = line.label === 'Stuck';
+  const unsent = comments ? `No Worker has seen your ${count(comments, 'comment')}. ` : '';
+  const asReason = reason && may('tell') ? 'Your text is recorded as the reason, and asks for no change. ' : '';
+  const approval = question?.stopId ? 'Approve' : 'It is done: start';
+  return (
+    <div class="actions">
+      {may('approve') &&
+        (unsent || asReason ? (
+          <Confirmed
+            disabled={busy}
+            question={`${unsent}${asReason}Go on as it is?`}
+            yes={question?.stopId ? 'Approve as it is' : 'Start'}
+            onClick={() => decide('approve')}
+          >
+            {approval}
+          </Confirmed>
+        ) : (
+          <Button kind="go" disabled={busy} onClick={() => decide('approve')}>
+            {approval}
+          </Button>
+        ))}
+      {question?.reason === 'taken' && (
+        <Button kind="go" disabled={busy} onClick={() => decide('take')}>
+          I am done: check it
+        </Button>
+      )}
+      {row.mayLand && (
+        <Confirmed
+          kind={message ? '' : 'go'}
+          disabled={busy}
+          question={`${message && 'No Worker has seen what you wrote. '}Merge it into the default branch?`}
+          yes="Land"
+          onClick={land}
+        >
+          Land this row
+        </Confirmed>
+      )}
+      {may('tell') ? (
+        <Button
+          kind={message || isStuck ? 'primary' : ''}
+          disabled={busy || !(message || (isStuck && may('retry')))}
+          onClick={tell}
+        >
+          {comments ? `Send ${count(comments, 'comment')}` : promptOf(row)[1]}
+        </Button>
+      ) : (
+        may('retry') && (
+          <Button kind="primary" disabled={busy} onClick={() => decide('retry')}>
+            Try again
+          </Button>
+        )
+      )}
+      {row.advised === 're-review' && (
+        <Button kind="primary" disabled={busy} onClick={() => decide('re-review')}>
+          Review it again
+        </Button>
+      )}
+      {may('park') && (
+        <Menu>
+          <Button kind="option" disabled={busy} onClick={() => decide('park')}>
+            Park <small>Set it aside, with its work saved, for a later wave</small>
+          </Button>
+          {may('re-review') && (
+            <Button kind="option" disabled={busy} onClick={() => decide('re-review')}>
+              Review again <small>Run the checks and the Reviewer on its branch</small>
+            </Button>
+          )}
+          {may('rule') && (
+            <Button kind="option" disabled={busy || !reason} onClick={() => decide('rule')}>
+              Overrule the Reviewer <small>Write why above: the PR quotes it</small>
+            </Button>
+          )}
+          <Button kind="option" disabled={busy || !reason} onClick={() => decide('abandon')}>
+            Abandon <small>Give it up for good. Write why above</small>
+          </Button>
+        </Menu>
+      )}
+    </div>
+  );
+}
+
+export function Decision({ row, latest, drafting, showLatest, onDone }: Props): VNode {
+  const { wave, id, head, question, asked, possible } = row;
+  const { draft, setDraft, forget, unsaved } = drafting;
   const { run, busy, refusal } = useActing();
   const may = (action: Action): boolean => possible.includes(action);
-  const [message, comments] = [toldText(draft), written(draft)];
-  const seen = namesWhatWasSeen ? { stopId: question?.stopId ?? undefined, head: row.head ?? undefined } : {};
-  const decide = async (action: Action, text = message): Promise<void> => {
-    if (!(await run({ action, wave, row: id, text: text || undefined, ...seen } as Act))) return;
-    setDraft(EMPTY_DRAFT);
+  const message = toldText(draft);
+  const moveOn = (): void => {
     onDone();
     // Out of the box, so that `j` goes on to the next row.
     document.querySelector('h1')?.focus({ preventScroll: true });
   };
-  const [placeholder, send] = promptOf(row);
-  const isStuck = line.label === 'Stuck';
-  const tell = (): unknown => (message ? decide('tell') : isStuck && may('retry') && decide('retry'));
+  // Only a `tell` reaches a Worker. Any other decision takes the box as its reason, and leaves the comments unsent.
+  const decide = async (action: Action, text = action === 'tell' ? message : draft.text.trim()): Promise<void> => {
+    const shown = { head, stopId: question?.stopId ?? null };
+    if (!(await run({ action, wave, row: id, text: text || undefined, shown }))) return;
+    if (text) forget(action === 'tell' ? draft : { text: draft.text, comments: [] });
+    moveOn();
+  };
+  const tell = (): unknown =>
+    message ? decide('tell') : row.line.label === 'Stuck' && may('retry') && decide('retry');
+  const land = async (): Promise<void> => {
+    if (await run({ action: 'land', wave, shown: { [id]: head ?? '' } })) moveOn();
+  };
   const takesWords = may('tell') || may('approve') || may('abandon');
   // Several questions take one answer, so their options gather in the box.
   const choose = (text: string, option: string): unknown =>
     asked.length > 1
       ? setDraft({ ...draft, text: `${draft.text.trim()}\n${text} ${option}`.trim() })
       : decide('tell', `${option}\n\n${message}`.trim());
-  return (
-    <section class={`card decision ${line.tone}`} aria-label="Decision" aria-busy={busy}>
-      {asked.length === 0 && <Question row={row} />}
-      {asked.map(({ question: text, options }) => (
-        <div key={text} class="options">
-          <p class="question">
-            <Words text={text} />
-          </p>
-          {options.map((option, index) => (
-            <Button
-              key={option}
-              kind="option"
-              disabled={busy || !isLive || !may('tell')}
-              onClick={() => choose(text, option)}
-            >
-              <Words text={option} /> {index === 0 && <small>The agent's choice</small>}
-            </Button>
-          ))}
-        </div>
+  const options = asked.map(({ question: text, options }) => (
+    <div key={text} class="options">
+      <p class="question">
+        <Words text={text} />
+      </p>
+      {options.map((option, index) => (
+        <Button
+          key={option}
+          kind="option"
+          disabled={busy || !isLive || !may('tell')}
+          onClick={() => choose(text, option)}
+        >
+          <Words text={option} /> {index === 0 && <small>The agent's choice</small>}
+        </Button>
       ))}
-      {isLive && takesWords && (
+    </div>
+  ));
+  const tone = latest?.line.tone === 'good' ? 'person' : (latest ?? row).line.tone;
+  return (
+    <section class={`card decision ${tone}`} aria-label="Decision" aria-busy={busy}>
+      {latest ? (
+        <Changed row={row} latest={latest} show={showLatest} />
+      ) : asked.length ? (
+        options
+      ) : (
+        <Question row={row} />
+      )}
+      <Dropped {...row} />
+      {isLive && (takesWords || draft.text) && (
         <textarea
           id="tell"
           rows={3}
-          aria-label="Tell the agent"
-          placeholder={may('tell') ? placeholder : 'Your reason'}
+          aria-label={takesWords ? 'Tell the agent' : 'What you wrote, and did not send'}
+          placeholder={may('tell') ? promptOf(row)[0] : 'Your reason'}
           value={draft.text}
           onInput={(event) => setDraft({ ...draft, text: event.currentTarget.value })}
-          onKeyDown={(event) => isSubmitKey(event) && may('tell') && tell()}
+          onKeyDown={(event) => isSubmitKey(event) && may('tell') && !latest && tell()}
         />
       )}
-      {comments.length > 0 && (
-        <ul class="pending" aria-label="Comments that go with it">
-          {comments.map((comment) => (
-            <li key={`${comment.head}/${comment.path}/${comment.line}/${comment.removed}`}>
-              <code>{`${comment.path.split('/').at(-1)}:${comment.line}`}</code> <span>{comment.text}</span>
-              <Button
-                kind="link"
-                onClick={() => setDraft({ ...draft, comments: draft.comments.filter((other) => other !== comment) })}
-              >
-                Remove
-              </Button>
-            </li>
-          ))}
-        </ul>
+      <PendingComments {...drafting} />
+      {message && !takesWords && <p class="quiet">This was not sent, and the row can be told nothing now.</p>}
+      {isLive && !latest && (
+        <Actions key={`${head}/${question?.stopId}`} {...{ row, drafting, busy, decide, tell, land }} />
       )}
-      {isLive && (
-        <div class="actions">
-          {may('approve') && (
-            <Button kind={comments.length ? '' : 'go'} disabled={busy} onClick={() => decide('approve')}>
-              {question?.stopId ? 'Approve' : 'It is done: start'}
-            </Button>
-          )}
-          {question?.reason === 'taken' && (
-            <Button kind="go" disabled={busy} onClick={() => decide('take')}>
-              I am done: check it
-            </Button>
-          )}
-          {row.mayLand && (
-            <Confirmed
-              kind="go"
-              disabled={busy}
-              question="Merge it into the default branch?"
-              yes="Land"
-              onClick={() => run({ action: 'land', wave, rows: [id], head: seen.head })}
-            >
-              Land this row
-            </Confirmed>
-          )}
-          {may('tell') ? (
-            <Button
-              kind={message || isStuck ? 'primary' : ''}
-              disabled={busy || !(message || (isStuck && may('retry')))}
-              onClick={tell}
-            >
-              {comments.length ? `Send ${count(comments.length, 'comment')}` : send}
-            </Button>
-          ) : (
-            may('retry') && (
-              <Button kind="primary" disabled={busy} onClick={() => decide('retry')}>
-                Try again
-              </Button>
-            )
-          )}
-          {row.advised === 're-review' && (
-            <Button kind="primary" disabled={busy} onClick={() => decide('re-review')}>
-              Review it again
-            </Button>
-          )}
-          {may('park') && (
-            <Menu>
-              <Button kind="option" disabled={busy} onClick={() => decide('park')}>
-                Park <small>Set it aside, with its work saved, for a later wave</small>
-              </Button>
-              {may('re-review') && (
-                <Button kind="option" disabled={busy} onClick={() => decide('re-review')}>
-                  Review again <small>Run the checks and the Reviewer on its branch</small>
-                </Button>
-              )}
-              {may('rule') && (
-                <Button kind="option" disabled={busy || !message} onClick={() => decide('rule')}>
-                  Overrule the Reviewer <small>Write why above: the PR quotes it</small>
-                </Button>
-              )}
-              <Button kind="option" disabled={busy || !message} onClick={() => decide('abandon')}>
-                Abandon <small>Give it up for good. Write why above</small>
-              </Button>
-            </Menu>
-          )}
-        </div>
-      )}
+      <Unsaved why={unsaved} />
       <Refusal text={refusal} />
     </section>
   );

@@ -1,22 +1,10 @@
-/** A person's remark on one line of a diff. */
-export interface Comment {
-  path: string;
-  line: number;
-  /** The line is a removed one, so its number is the old file's. */
-  removed: boolean;
-  code: string;
-  /** The commit that was on the screen. */
-  head: string;
-  text: string;
-}
+import { useEffect, useRef, useState } from 'preact/hooks';
+import type { Comment, Draft } from '../drafts.js';
+import { EMPTY_DRAFT } from '../model.js';
+import { isLive, post, useKept } from './source.js';
 
-/** What has been written for a row, and not yet sent. */
-export interface Draft {
-  text: string;
-  comments: Comment[];
-}
-
-export const EMPTY_DRAFT: Draft = { text: '', comments: [] };
+/** A browser finishes a request of up to 64 KB after its tab has closed. */
+const MOST_KEEPALIVE_CHARACTERS = 15_000;
 
 export const written = ({ comments }: Draft): Comment[] => comments.filter(({ text }) => text.trim());
 
@@ -24,7 +12,69 @@ export const written = ({ comments }: Draft): Comment[] => comments.filter(({ te
 export function toldText(draft: Draft): string {
   const remarks = written(draft).map(
     ({ path, line, removed, code, text }) =>
-      `${path}:${line}${removed ? ' (a removed line)' : ''}\n> ${code.trim().slice(0, 160)}\n${text.trim()}`,
+      `${path}:${line}${removed ? ' (a removed line)' : ''}\n> ${code.trim()}\n${text.trim()}`,
   );
   return [draft.text.trim(), ...remarks].filter(Boolean).join('\n\n');
+}
+
+export interface Drafting {
+  draft: Draft;
+  setDraft: (draft: Draft) => void;
+  /** Removes what was sent, and keeps whatever has been written since. */
+  forget: (sent: Pick<Draft, 'text' | 'comments'>) => void;
+  /** Why the server does not have it. */
+  unsaved: string | null;
+}
+
+/** The later of this tab's copy and the server's, which is `kept`. The server is given this tab's. */
+export function useDraft(wave: string, about: string, kept: Draft = EMPTY_DRAFT): Drafting {
+  const [own, setOwn] = useKept<Draft>(`draft/${wave}/${about}`, EMPTY_DRAFT);
+  const [unsaved, setUnsaved] = useState<string | null>(null);
+  const draft = own.at > kept.at ? own : kept;
+  const latest = useRef(draft);
+  latest.current = draft;
+  const saving = useRef({ isBusy: false, savedAt: 0 }).current;
+  saving.savedAt = Math.max(saving.savedAt, kept.at);
+
+  const send = async (): Promise<void> => {
+    const sent = latest.current;
+    const keepalive = JSON.stringify(sent).length < MOST_KEEPALIVE_CHARACTERS;
+    await post('draft', { wave, about, draft: sent }, keepalive);
+    saving.savedAt = Math.max(saving.savedAt, sent.at);
+  };
+  const isAhead = (): boolean => isLive && latest.current.at > saving.savedAt;
+  const save = async (): Promise<void> => {
+    if (saving.isBusy) return;
+    saving.isBusy = true;
+    try {
+      while (isAhead()) await send();
+      setUnsaved(null);
+    } catch (error) {
+      setUnsaved((error as Error).message);
+    }
+    saving.isBusy = false;
+  };
+  useEffect(() => {
+    const flush = (): void => void (isAhead() && send().catch(() => {}));
+    void save();
+    addEventListener('pagehide', flush);
+    return () => removeEventListener('pagehide', flush);
+  }, []);
+
+  const setDraft = (next: Draft): void => {
+    latest.current = { ...next, at: Math.max(Date.now(), latest.current.at + 1) };
+    setOwn(latest.current);
+    void save();
+  };
+  const forget: Drafting['forget'] = (sent) => {
+    const { text, comments } = latest.current;
+    const wasSent = (comment: Comment): boolean =>
+      sent.comments.some((other) => JSON.stringify(other) === JSON.stringify(comment));
+    setDraft({
+      ...latest.current,
+      text: text.startsWith(sent.text) ? text.slice(sent.text.length).trimStart() : text,
+      comments: comments.filter((comment) => !wasSent(comment)),
+    });
+  };
+  return { draft, setDraft, forget, unsaved: toldText(draft) ? unsaved : null };
 }

@@ -1,24 +1,25 @@
 import type { VNode } from 'preact';
-import { useMemo, useState } from 'preact/hooks';
+import { useEffect, useMemo, useState } from 'preact/hooks';
 import { type ChangeData, getChangeKey, type HunkData, parseDiff } from 'react-diff-view';
-import { printable } from '../../../domain/text.js';
+import type { Comment, Draft } from '../drafts.js';
 import type { ChangedFile, Changes } from '../model.js';
+import { spelledName } from '../spelled-out.js';
 import { Block, lineOf } from './block.js';
-import type { Comment, Draft } from './draft.js';
-import { Finding, type ReviewFinding } from './finding.js';
+import { type Placed, PlacedFinding } from './finding.js';
 import { isSubmitKey } from './keys.js';
 import { Button, Icon, Refusal, Words } from './parts.js';
 import { isLive, useLoaded } from './source.js';
 
 const BLOCK_LINES = 60;
+const QUOTED_CHARACTERS = 160;
 const HEADER = 'diff --git a/f b/f\n--- a/f\n+++ b/f\n';
 
 export function Path({ path }: { path: string }): VNode {
   const cut = path.lastIndexOf('/') + 1;
   return (
     <span class="path">
-      <span class="quiet">{printable(path.slice(0, cut))}</span>
-      {printable(path.slice(cut))}
+      <span class="quiet">{spelledName(path.slice(0, cut))}</span>
+      {spelledName(path.slice(cut))}
     </span>
   );
 }
@@ -82,7 +83,7 @@ interface Props {
   /** The address of the diff that it is part of. */
   source: string;
   head: string;
-  findings: { finding: ReviewFinding; number: number }[];
+  findings: Placed[];
   /** The findings' line numbers are this commit's. */
   linesHold: boolean;
   split: boolean;
@@ -105,6 +106,8 @@ export function FileDiff({
 }: Props): VNode {
   const { path, oldPath, kind } = file;
   const [isOpen, setOpen] = useState(true);
+  const isSought = findings.some(({ onFound }) => onFound);
+  useEffect(() => void (isSought && setOpen(true)), [isSought]);
   const [wantsWhole, setWhole] = useState(false);
   const names = new URLSearchParams([...new Set([oldPath, path])].map((name) => ['whole', name]));
   const whole = useLoaded<Changes>(wantsWhole ? `${source}&${names}` : null);
@@ -113,16 +116,17 @@ export function FileDiff({
 
   const widgets: Record<number, Record<string, VNode[]>> = {};
   /** Returns false if the line is not in view. */
-  const attach = (line: number, widget: VNode): boolean => {
+  const attach = (line: number, widget: VNode, code = ''): boolean => {
     const place = placeOf(blocks, line);
-    if (!place) return false;
+    // A removed line's number is another line's in the changes since a round.
+    if (!place?.change.content.startsWith(code)) return false;
     const [own, key] = [widgets[place.block] ?? {}, getChangeKey(place.change)];
     widgets[place.block] = { ...own, [key]: [...(own[key] ?? []), widget] };
     return true;
   };
-  const unplaced = findings.flatMap(({ finding, number }) => {
-    const widget = <Finding key={number} finding={finding} number={number} />;
-    return linesHold && finding.line && attach(finding.line, widget) ? [] : widget;
+  const unplaced = findings.flatMap((placed) => {
+    const widget = <PlacedFinding key={placed.number} {...placed} />;
+    return linesHold && placed.finding.line && attach(placed.finding.line, widget) ? [] : widget;
   });
   const comments = draft.comments.filter((comment) => comment.path === path && comment.head === head);
   for (const comment of setDraft ? comments : []) {
@@ -136,14 +140,16 @@ export function FileDiff({
     attach(
       comment.removed ? -comment.line : comment.line,
       <CommentBox key="comment" comment={comment} change={change} />,
+      comment.code,
     );
   }
   const begin = (change: ChangeData): void => {
     const [line, removed] = [lineOf(change), change.type === 'delete'];
-    if (comments.some((other) => other.line === line && other.removed === removed)) return;
+    const code = change.content.slice(0, QUOTED_CHARACTERS);
+    if (comments.some((other) => other.line === line && other.removed === removed && other.code === code)) return;
     setDraft?.({
       ...draft,
-      comments: [...draft.comments, { path, line, removed, head, code: change.content, text: '' }],
+      comments: [...draft.comments, { path, line, removed, head, code, text: '' }],
     });
   };
 
@@ -156,7 +162,7 @@ export function FileDiff({
         </button>
         {kind !== 'changed' && (
           <span class="quiet kind">
-            {kind === 'renamed' ? `was ${printable(oldPath)}` : kind === 'added' ? 'new' : kind}
+            {kind === 'renamed' ? `was ${spelledName(oldPath)}` : kind === 'added' ? 'new' : kind}
           </span>
         )}
         <Stat {...file} />

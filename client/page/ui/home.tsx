@@ -2,7 +2,7 @@ import type { VNode } from 'preact';
 import { memo } from 'preact/compat';
 import { useLayoutEffect, useState } from 'preact/hooks';
 import { count } from '../../../domain/text.js';
-import type { Group, Overview, RowLine } from '../model.js';
+import { type Group, nameOfAsk, type Overview, type RowLine } from '../model.js';
 import { AskItem } from './ask.js';
 import { useKeys } from './keys.js';
 import { GROUPS, Mark, nameOf, Pill, Words } from './parts.js';
@@ -27,6 +27,7 @@ const Line = memo(({ showsWave, ...row }: RowLine & { showsWave: boolean }) => (
         </span>
       </span>
       <span class="line-facts">
+        {row.hasDraft && <span class="person">unsent draft</span>}
         {row.unsettled > 0 && <span>{row.unsettled} to settle</span>}
         {showsWave && <span>{row.wave}</span>}
         {row.cost && <span>{row.cost}</span>}
@@ -106,7 +107,7 @@ export function Home({ overview, cameFrom }: { overview: Overview; cameFrom: str
                 </h2>
                 <ul class="card">
                   {asks.map((ask) => (
-                    <AskItem key={`${ask.wave}/${ask.kind}/${'id' in ask && ask.id}`} ask={ask} />
+                    <AskItem key={`${ask.wave}/${nameOfAsk(ask)}`} ask={ask} />
                   ))}
                   {own.map((row) => (
                     <Line key={`${row.wave}/${row.id}`} {...row} showsWave={showsWave} />

@@ -16,7 +16,7 @@ function Settling({ wave, item }: { wave: string; item: string }): VNode {
   const { run, busy, refusal } = useActing();
   const [kind, setKind] = useState<'filed' | 'dropped' | null>(null);
   const [text, setText] = useState('');
-  const settle = (disposition: string): unknown => run({ action: 'settle', wave, ref: item, disposition });
+  const settle = (disposition: string): unknown => run({ action: 'settle', wave, refs: [item], disposition });
   const finish = (): unknown => text.trim() && settle(`${kind}:${text}`);
   const label = kind === 'filed' ? 'The issue that holds it' : 'Why it does not matter';
   return (

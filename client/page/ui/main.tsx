@@ -1,13 +1,13 @@
 import { render, type VNode } from 'preact';
 import { useEffect, useLayoutEffect, useRef, useState } from 'preact/hooks';
 import { address } from '../address.js';
-import type { Overview } from '../model.js';
+import type { Overview, Tone } from '../model.js';
 import { Home } from './home.js';
-import { Icon, nameOf, Refusal, Words } from './parts.js';
+import { Button, Icon, nameOf, Refusal, Words } from './parts.js';
 import { WaveRecords } from './records.js';
 import { linkTo, useRoute } from './route.js';
 import { Row } from './row.js';
-import { isLive, useLoaded } from './source.js';
+import { isLive, useActing, useLoaded } from './source.js';
 
 const TOAST_MS = 6000;
 
@@ -33,6 +33,28 @@ function Toast(): VNode {
   );
 }
 
+function NoWorker(): VNode {
+  const { run, busy, refusal } = useActing();
+  return (
+    <>
+      <div class="notice bad stale" role="alert">
+        <p>No Temporal worker is running for this checkout, so nothing moves or lands. Any decision starts one.</p>
+        <Button disabled={busy} onClick={() => run('worker')}>
+          Start one
+        </Button>
+      </div>
+      <Refusal text={refusal} />
+    </>
+  );
+}
+
+function pulseOf(overview: Overview | undefined, error: string | undefined): [string, Tone] {
+  if (overview?.frozenAt) return [`As of ${overview.frozenAt}`, 'quiet'];
+  if (error) return ['Not live', 'bad'];
+  if (!overview) return ['Reading', 'quiet'];
+  return overview.lacksWorker ? ['Stalled', 'bad'] : ['Live', 'good'];
+}
+
 function Page(): VNode {
   const { value: overview, error } = useLoaded<Overview>(address.overview, 500);
   const { wave, row } = useRoute();
@@ -46,6 +68,7 @@ function Page(): VNode {
   }, [waiting, overview?.project]);
   useLayoutEffect(() => void (wave && scrollTo(0, 0)), [wave, row]);
 
+  const [pulse, tone] = pulseOf(overview, error);
   const ofRow = { 'j k': 'move', u: 'all rows', ...(isLive && { t: 'tell' }) };
   const keys = row ? ofRow : wave ? { u: 'all rows' } : { 'j k': 'move', Enter: 'open' };
   const view = (shown: Overview): VNode => {
@@ -78,13 +101,12 @@ function Page(): VNode {
             </span>
           ))}
         </p>
-        <p class={`pulse ${overview?.frozenAt ? 'quiet' : error ? 'bad' : 'good'}`}>
-          {overview?.frozenAt ? `As of ${overview.frozenAt}` : error ? 'Not live' : 'Live'}
-        </p>
+        <p class={`pulse ${tone}`}>{pulse}</p>
       </header>
       <main>
         <div class="warnings">
           <Refusal text={error} />
+          {overview?.lacksWorker && !error && <NoWorker />}
           {overview?.warnings.map((warning) => (
             <p key={warning} class="notice person">
               <Words text={warning} />
@@ -92,7 +114,7 @@ function Page(): VNode {
           ))}
         </div>
         {wave && row ? (
-          <Row key={`${wave}/${row}`} wave={wave} id={row} rows={overview?.rows ?? []} />
+          <Row key={`${wave}/${row}`} wave={wave} id={row} rows={overview?.rows ?? []} knownError={error} />
         ) : (
           overview && view(overview)
         )}

@@ -90,6 +90,10 @@ export const Refusal = ({ text }: { text: string | null | undefined }): VNode | 
     </p>
   ) : null;
 
+export const Unsaved = ({ why }: { why: string | null }): VNode => (
+  <Refusal text={why && `What you have written is only in this tab, so copy it before you close that. ${why}`} />
+);
+
 export const Section = ({
   title,
   aside,
@@ -134,17 +138,30 @@ export const Button = ({ onClick, kind = '', disabled, children }: ButtonProps):
   </button>
 );
 
-/** For what cannot be undone: the first press asks, and the second does it. */
-export function Confirmed({ question, yes, ...button }: ButtonProps & { question: string; yes: string }): VNode {
-  const [isAsking, setAsking] = useState(false);
+interface ConfirmedProps extends ButtonProps {
+  question: string;
+  yes: string;
+}
+
+/**
+ * For what cannot be undone: the first press asks, and the second does it. The question and the deed are those of the
+ * first press, whatever the page has heard since.
+ */
+export function Confirmed({ question, yes, ...button }: ConfirmedProps): VNode {
+  const [asked, setAsked] = useState<Pick<ConfirmedProps, 'question' | 'onClick'> | null>(null);
+  const isAsking = asked !== null;
   const confirm = (): void => {
-    setAsking(false);
-    button.onClick();
+    setAsked(null);
+    asked?.onClick();
   };
   return (
     <span class={isAsking ? 'confirm asking' : 'confirm'}>
-      <span role="status">{isAsking && question}</span>
-      <Button {...button} kind={isAsking ? '' : button.kind} onClick={() => setAsking(!isAsking)}>
+      <span role="status">{asked?.question}</span>
+      <Button
+        {...button}
+        kind={isAsking ? '' : button.kind}
+        onClick={() => setAsked(isAsking ? null : { question, onClick: button.onClick })}
+      >
         {isAsking ? 'Cancel' : button.children}
       </Button>
       {isAsking && (

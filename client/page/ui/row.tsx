@@ -3,14 +3,16 @@ import { memo } from 'preact/compat';
 import { useLayoutEffect, useRef, useState } from 'preact/hooks';
 import { count } from '../../../domain/text.js';
 import { address } from '../address.js';
+import type { Draft } from '../drafts.js';
 import type { RowLine, RowPage } from '../model.js';
 import { ChangesView } from './changes.js';
 import { Decision } from './decision.js';
-import { type Draft, EMPTY_DRAFT, written } from './draft.js';
+import { useDraft, written } from './draft.js';
 import { useKeys } from './keys.js';
-import { Button, Icon, inOrder, nameOf, Pill, Refusal, short } from './parts.js';
+import { Button, Icon, inOrder, nameOf, Pill, Refusal } from './parts.js';
+import { lastRead } from './read.js';
 import { linkTo } from './route.js';
-import { isLive, useKept, useLoaded } from './source.js';
+import { isLive, useLoaded } from './source.js';
 import { Evidence, FailedChecks, History } from './story.js';
 import { Transcript } from './transcript.js';
 
@@ -56,17 +58,24 @@ function Step({ to, label, icon }: { to: string | undefined; label: string; icon
 
 // The list changes more often than the row, and a long diff is slow to draw again.
 const Body = memo(({ row }: { row: RowPage }): VNode => {
-  const [draft, setDraft] = useKept<Draft>(`draft/${row.wave}/${row.id}`, EMPTY_DRAFT);
+  const drafting = useDraft(row.wave, row.id, row.draft);
+  const { draft, setDraft } = drafting;
   const { seen, isStale, catchUp } = useSeen(row);
   const [chosen, setTab] = useState<'changes' | 'transcript' | null>(null);
   const hasLogs = isLive && row.hasRuns;
   const tab = chosen ?? (hasLogs && (row.line.group === 'running' || !row.range) ? 'transcript' : 'changes');
   const shown = isStale && seen ? seen : row;
+  lastRead.set(`${row.wave}/${row.id}`, shown.head);
   // A refusal was of what the person saw before, and goes with it.
   const [looks, setLooks] = useState(0);
   const showLatest = (): void => {
     catchUp();
     setLooks(looks + 1);
+  };
+  const [sought, setSought] = useState<number | null>(null);
+  const seek = (finding: number): void => {
+    setTab('changes');
+    setSought(finding);
   };
   const comments = written(draft).length;
   const toBox = (): void => document.getElementById('tell')?.focus();
@@ -88,24 +97,14 @@ const Body = memo(({ row }: { row: RowPage }): VNode => {
   return (
     <div class="row-body">
       <div class="story">
-        {isStale && (
-          <div class="notice person stale" role="status">
-            <p>
-              This row has changed since you opened it
-              {row.head !== seen?.head && row.head ? `: it is now at ${short(row.head)}` : ''}.
-            </p>
-            <Button onClick={showLatest}>Show the latest</Button>
-          </div>
-        )}
         <Decision
           key={looks}
           row={shown}
-          namesWhatWasSeen={seen !== null && (isStale || row.line.group !== 'running')}
-          draft={draft}
-          setDraft={setDraft}
+          latest={isStale ? row : null}
           onDone={catchUp}
+          {...{ drafting, showLatest }}
         />
-        <Evidence row={shown} showChanges={() => setTab('changes')} />
+        <Evidence row={shown} seek={seek} />
         <History row={row} />
       </div>
       <section class="work" aria-label={tab === 'changes' ? 'Changes' : 'Transcript'}>
@@ -117,6 +116,8 @@ const Body = memo(({ row }: { row: RowPage }): VNode => {
             tabs={tabs}
             draft={draft}
             setDraft={isLive && row.possible.includes('tell') ? write : null}
+            sought={sought}
+            onFound={() => setSought(null)}
           />
         ) : (
           <Transcript row={row} tabs={tabs} />
@@ -133,7 +134,15 @@ const Body = memo(({ row }: { row: RowPage }): VNode => {
   );
 });
 
-export function Row({ wave, id, rows }: { wave: string; id: string; rows: RowLine[] }): VNode {
+interface Props {
+  wave: string;
+  id: string;
+  rows: RowLine[];
+  /** What the page says already. */
+  knownError: string | undefined;
+}
+
+export function Row({ wave, id, rows, knownError }: Props): VNode {
   const { value: row, error } = useLoaded<RowPage>(address.row(wave, id), 500);
   const here = linkTo(wave, id);
   if (!tour.includes(here)) tour = inOrder(rows).map((line) => linkTo(line.wave, line.id));
@@ -162,13 +171,10 @@ export function Row({ wave, id, rows }: { wave: string; id: string; rows: RowLin
           </div>
         )}
       </div>
-      {row ? (
-        <Body row={row} />
-      ) : (
-        <div class="warnings">
-          <Refusal text={error} />
-        </div>
-      )}
+      <div class="warnings">
+        <Refusal text={error === knownError ? null : error} />
+      </div>
+      {row && <Body row={row} />}
     </div>
   );
 }

@@ -24,6 +24,10 @@ async function ask(path: string, init: RequestInit): Promise<Response> {
   return response;
 }
 
+export async function post(path: string, body: object, keepalive = false): Promise<{ did?: string }> {
+  return (await ask(path, { method: 'POST', body: JSON.stringify(body), keepalive })).json();
+}
+
 /** The value at an address, read again `every` so many milliseconds. The last one stays while the server is away. */
 export function useLoaded<Value>(path: string | null, every = 0): Loaded<Value> {
   const [state, setState] = useState<Loaded<Value> & { path?: string }>({});
@@ -66,7 +70,7 @@ document.addEventListener('visibilitychange', () => document.hidden || refresh()
 
 export interface Acting {
   /** Resolves to whether it was done. */
-  run: (request: Act) => Promise<boolean>;
+  run: (request: Act | 'worker') => Promise<boolean>;
   busy: boolean;
   refusal: string | null;
 }
@@ -74,17 +78,18 @@ export interface Acting {
 /** What was done is announced for the whole page, since its button is often gone by then. A refusal stays with the button. */
 export function useActing(): Acting {
   const [{ busy, refusal }, setState] = useState<Omit<Acting, 'run'>>({ busy: false, refusal: null });
-  const run = async (request: Act): Promise<boolean> => {
+  const run = async (request: Act | 'worker'): Promise<boolean> => {
     if (busy) return false;
     setState({ busy: true, refusal: null });
     try {
-      const response = await ask('act', { method: 'POST', body: JSON.stringify(request) });
-      const { did } = await response.json();
+      const { did } = await (request === 'worker' ? post(request, {}) : post('act', request));
       await refresh();
       dispatchEvent(new CustomEvent('did', { detail: did }));
       setState({ busy: false, refusal: null });
       return true;
     } catch (error) {
+      // It may have been refused because what is on the screen is out of date.
+      void refresh();
       setState({ busy: false, refusal: (error as Error).message });
       return false;
     }

@@ -2,7 +2,7 @@
 import type { VNode } from 'preact';
 import { count } from '../../../domain/text.js';
 import type { RowPage, Tone } from '../model.js';
-import { Finding } from './finding.js';
+import { ListedFinding } from './finding.js';
 import { Disclosures, FollowUps } from './loose-ends.js';
 import { Copyable, type IconName, Mark, Output, Passage, Pill, Section, short, Words } from './parts.js';
 
@@ -94,7 +94,7 @@ const Checks = ({ checks, proof }: RowPage): VNode | null =>
     </Section>
   ) : null;
 
-export function Evidence({ row, showChanges }: { row: RowPage; showChanges: () => void }): VNode {
+export function Evidence({ row, seek }: { row: RowPage; seek: (finding: number) => void }): VNode {
   const { verdict } = row;
 
   return (
@@ -128,7 +128,7 @@ export function Evidence({ row, showChanges }: { row: RowPage; showChanges: () =
             ))}
           </ul>
           {row.findings.map((finding, index) => (
-            <Finding key={index} finding={finding} number={index} showChanges={showChanges} />
+            <ListedFinding key={index} finding={finding} seek={() => seek(index)} />
           ))}
         </Section>
       )}

@@ -1,7 +1,8 @@
 import type { VNode } from 'preact';
-import { count } from '../../../domain/text.js';
-import type { Overview, WaveCard } from '../model.js';
-import { Button, Confirmed, Refusal, Words } from './parts.js';
+import { count, listed } from '../../../domain/text.js';
+import type { Overview, RowLine, WaveCard } from '../model.js';
+import { Button, Confirmed, nameOf, Refusal, Words } from './parts.js';
+import { lastRead } from './read.js';
 import { linkTo } from './route.js';
 import { isLive, useActing } from './source.js';
 
@@ -25,8 +26,27 @@ function Spent({ kind, cost, costUsd, budgetUsd }: WaveCard): VNode | null {
   );
 }
 
+const MOST_NAMES = 8;
+
+/** The card shows no diff, so it says what the person would otherwise land unawares. */
+function landingQuestion({ landable }: WaveCard, rows: RowLine[]): string {
+  const own = rows.filter(({ id, group }) => group === 'ready' && Object.hasOwn(landable, id));
+  const names = (some: RowLine[]): string =>
+    some.length > MOST_NAMES ? count(some.length, 'row') : listed(some.map(({ id }) => nameOf(id)));
+  const changed = own.filter(({ wave, id }) => (lastRead.get(`${wave}/${id}`) ?? landable[id]) !== landable[id]);
+  const drafted = own.filter(({ hasDraft }) => hasDraft);
+  return [
+    changed.length > 0 && `You read an earlier commit of ${names(changed)}.`,
+    drafted.length > 0 && `No Worker has seen what you wrote for ${names(drafted)}.`,
+    `Merge ${names(own)} into the default branch?`,
+  ]
+    .filter(Boolean)
+    .join(' ');
+}
+
 export function WaveSummary({ wave, overview }: { wave: WaveCard; overview: Overview }): VNode {
-  const { name, landable, may } = wave;
+  const { name, may, unsettled } = wave;
+  const landable = Object.keys(wave.landable);
   const { run, busy, refusal } = useActing();
   const own = new Set([name, ...overview.waves.flatMap((other) => (other.parent === name ? other.name : []))]);
   const rows = overview.rows.filter((row) => own.has(row.wave));
@@ -63,26 +83,26 @@ export function WaveSummary({ wave, overview }: { wave: WaveCard; overview: Over
             <Confirmed
               kind="go"
               disabled={busy}
-              question={`Merge ${count(landable.length, 'row')} into the default branch?`}
+              question={landingQuestion(wave, rows)}
               yes="Land"
-              onClick={() => run({ action: 'land', wave: name, rows: landable })}
+              onClick={() => run({ action: 'land', wave: name, shown: wave.landable })}
             >
               Land {count(landable.length, 'row')}
             </Confirmed>
           )}
-          {may.close && wave.unsettled > 0 && (
+          {may.close && unsettled.length > 0 && (
             <Confirmed
               disabled={busy}
-              question={`Accept ${count(wave.unsettled, 'open disclosure')} as they stand?`}
+              question={`Accept ${count(unsettled.length, 'open disclosure')} as they stand?`}
               yes="Accept all"
-              onClick={() => run({ action: 'settle', wave: name, ref: null, disposition: 'resolved-in-slice' })}
+              onClick={() => run({ action: 'settle', wave: name, refs: unsettled, disposition: 'resolved-in-slice' })}
             >
-              Settle {wave.unsettled}
+              Settle {unsettled.length}
             </Confirmed>
           )}
           {may.close && (
             <Button
-              kind={wave.unsettled ? '' : 'primary'}
+              kind={unsettled.length ? '' : 'primary'}
               disabled={busy}
               onClick={() => run({ action: 'close', wave: name })}
             >
