@@ -196,7 +196,8 @@ export async function decide(
     return { spine: wave, row: await readRow(client, wave, findRow(wave, id).spec) };
   });
   refuseIf(row.terminated ? `The workflow of row ${row.spec.id} was terminated.` : null);
-  const decision = parsed(stopOf(row.record)?.id);
+  // The page names the question that it showed. If it showed none, it answers none.
+  const decision = parsed(request.via === 'page' ? undefined : stopOf(row.record)?.id);
   if (!findReceipt(row.record.receipts, decision.requestId))
     refuseIf(judgeDecision(row.record, taskOf(row.spec), decision));
   return send(project, spine, row, await complete(project, spine, row, decision));

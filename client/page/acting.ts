@@ -7,7 +7,7 @@ import { openDisclosures } from '../../domain/row/disclosures.js';
 import { type RowRecord, stopOf } from '../../domain/row/record.js';
 import { SERIES_ROW } from '../../domain/series/status.js';
 import { type Control, type Decision, MOST_REFS, parseSignal } from '../../domain/signals.js';
-import { clip, count } from '../../domain/text.js';
+import { clip, count, listed } from '../../domain/text.js';
 import type { Spine } from '../../domain/wave/spine.js';
 import { findRow } from '../../history/registry.js';
 import { closeWave } from '../closing.js';
@@ -118,7 +118,8 @@ async function perform(project: Project, reading: Reading, request: Act): Promis
     case 'land': {
       const rows = Object.keys(request.shown);
       refuseIf(rows.length ? null : 'Name a row to land.');
-      return steer(project, name, { action: 'land', rows }, `Landing ${count(rows.length, 'row')}.`);
+      const did = `You have agreed to land ${rows.length > 3 ? count(rows.length, 'row') : listed(rows.map(rowName))}.`;
+      return steer(project, name, { action: 'land', rows, shown: request.shown }, did);
     }
     case 'pause':
       return steer(project, name, { action: 'pause' }, 'Paused: running agents finish, and no new one starts.');

@@ -16,7 +16,7 @@ import { rowLogs } from '../inspecting.js';
 import { refuseIf } from '../requests.js';
 import type { Session } from '../service.js';
 import { changesBetween } from './changes.js';
-import { draftsOf } from './drafts.js';
+import { type Draft, draftsOf } from './drafts.js';
 import { EMPTY_DRAFT, type Log, nameOfAsk, type Overview, type Range, type RowLine } from './model.js';
 import { overviewOf } from './overview.js';
 import type { Reader, Reading } from './reader.js';
@@ -39,23 +39,23 @@ async function withLastAction({ root }: Project, { spines }: Reading, line: RowL
   return action ? { ...line, words: `${line.words}: ${action}` } : line;
 }
 
+function withDraftMark<Row extends { id: string }>(row: Row, drafts: Map<string, Draft> | undefined): Row {
+  const { text, comments } = drafts?.get(row.id) ?? EMPTY_DRAFT;
+  return { ...row, hasDraft: [text, ...comments.map((comment) => comment.text)].some((words) => words.trim()) };
+}
+
 async function overview({ project, session, reader }: Served): Promise<Overview> {
   const reading = await reader.read();
   const shown = overviewOf(reading, Date.now());
   const drafts = new Map(
     await Promise.all(shown.waves.map(async ({ name }) => [name, await draftsOf(project.root, name)] as const)),
   );
-  const hasDraft = ({ wave, id }: RowLine): boolean => {
-    const { text, comments } = drafts.get(wave)?.get(id) ?? EMPTY_DRAFT;
-    return [text, ...comments.map((comment) => comment.text)].some((words) => words.trim());
-  };
+  const marked = <Row extends Pick<RowLine, 'wave' | 'id'>>(row: Row): Row => withDraftMark(row, drafts.get(row.wave));
   const disk = lowDisk([waveHome(), project.root]);
   return {
-    waves: shown.waves,
+    waves: shown.waves.map((card) => ({ ...card, landable: card.landable.map(marked) })),
     asks: shown.asks.map((ask) => ({ ...ask, draft: drafts.get(ask.wave)?.get(nameOfAsk(ask)) })),
-    rows: await Promise.all(
-      shown.rows.map((line) => withLastAction(project, reading, { ...line, hasDraft: hasDraft(line) })),
-    ),
+    rows: await Promise.all(shown.rows.map((line) => withLastAction(project, reading, marked(line)))),
     project: basename(project.root),
     frozenAt: null,
     lacksWorker: session.service.workerPid === null && shown.waves.some(({ ended }) => !ended),
@@ -99,12 +99,18 @@ export async function answer(served: Served, path: string): Promise<object | nul
   const row = findRow(spine, id);
   if (what === 'transcripts') return logs(project, wave, row.spec.id);
   const { root, worktree } = placeOf(project.root, { wave, run: spine.run, row: row.spec.id }, row.spec.repo);
-  if (what === 'row')
+  if (what === 'row') {
+    const [page, drafts] = [
+      rowPageOf(spine, statusOf(spine, Date.now()), row, reading),
+      await draftsOf(project.root, wave),
+    ];
     return {
-      ...rowPageOf(spine, statusOf(spine, Date.now()), row, reading),
+      ...page,
       worktree: existsSync(worktree) ? worktree : null,
-      draft: (await draftsOf(project.root, wave)).get(row.spec.id),
+      draft: drafts.get(page.id),
+      landable: page.landable.map((other) => (other.id === page.id ? other : withDraftMark(other, drafts))),
     };
+  }
   const whole = query.has('whole') ? query.getAll('whole') : undefined;
   const range = (from: string, to: string): Range => ({ from: commitIn(query, from), to: commitIn(query, to) });
   const since = query.has('sinceTo') ? range('sinceFrom', 'sinceTo') : undefined;

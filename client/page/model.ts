@@ -39,6 +39,11 @@ export interface Ask {
 
 export const nameOfAsk = ({ kind, id }: Pick<Ask, 'kind' | 'id'>): string => `${kind}:${id}`;
 
+/** A row at the commit that a yes would be for. */
+export interface Landable extends Pick<RowLine, 'wave' | 'id' | 'hasDraft'> {
+  head: string;
+}
+
 /** A wave or a series. */
 export interface WaveCard {
   name: string;
@@ -52,8 +57,8 @@ export interface WaveCard {
   budgetUsd: number | null;
   fault: string | null;
   remarks: string[];
-  /** The rows that "Land" would take now, each with its commit. */
-  landable: Record<string, string>;
+  /** The rows that "Land" would take now. */
+  landable: Landable[];
   may: { pause: boolean; close: boolean };
   ended: boolean;
   /** The refs of its open disclosures. */
@@ -84,9 +89,12 @@ export interface RowPage extends RowStory {
   advised: string | null;
   /** An agent's questions, each with the answers that it offers. */
   asked: Question[];
-  /** What the forge wants before it merges. */
-  held: string | null;
-  mayLand: boolean;
+  /** Where it stands with landing, if it is reviewed and takes no step. */
+  clearance: string | null;
+  /** What its "Land" would take: the rows whose work its commit holds, and itself. */
+  landable: Landable[];
+  /** The round whose commit it is back at, if the later ones were undone. */
+  returnedTo: number | null;
   /** Its wave takes no more decisions. */
   ended: boolean;
   range: Range | null;

@@ -1,5 +1,6 @@
 import { openDisclosures } from '../../domain/row/disclosures.js';
 import { isDropped, type RowRecord } from '../../domain/row/record.js';
+import { lastKeptReport } from '../../domain/row/round-changes.js';
 import { seriesStatus } from '../../domain/series/status.js';
 import { clip, count, oneLine, printable } from '../../domain/text.js';
 import { DAY_SPENT, watchRemarks } from '../../domain/watch/status.js';
@@ -8,11 +9,17 @@ import type { RowStatus, WaveStatus } from '../../domain/wave/status.js';
 import { awaitedAction, statusOf } from '../../domain/wave/status.js';
 import { standingOf } from '../../domain/wave/story.js';
 import { detail, duration, money, seriesInBrief, trainRemarks } from '../../domain/wave/wording.js';
-import type { Ask, Overview, RowLine, Tone, WaveCard } from './model.js';
+import { clearanceInWords, landableOf, takesLand } from './landing.js';
+import type { Ask, Landable, Overview, RowLine, Tone, WaveCard } from './model.js';
 import type { Reading } from './reader.js';
 
 function labelOf(row: RowStatus, wave: WaveStatus, group: RowLine['group']): [string, Tone] {
   const reason = row.stop?.reason ?? '';
+  if (clearanceInWords(row, wave)) {
+    if (row.landing?.is === 'clear') return ['Landing', 'busy'];
+    if (group === 'needs-you') return ['Not landed', 'bad'];
+    if (group === 'ready' && row.landing?.why) return ['Not landed', 'person'];
+  }
   if (group === 'ready') return ['Ready', 'good'];
   if (group === 'running') return ['Running', 'busy'];
   if (group === 'waiting') return ['Waiting', 'quiet'];
@@ -41,16 +48,19 @@ export function lineOf(row: RowStatus, wave: WaveStatus, { record }: SpineRow): 
   const standing = standingOf(row, wave);
   // Its work goes into another row's PR, so it never lands by itself.
   const isHandedIn = standing.group === 'ready' && !row.pr;
-  const group = isHandedIn ? 'done' : standing.group;
+  // Its landing has failed, and only another yes tries again.
+  const hasFailed = standing.group === 'waiting' && row.landing?.is === 'ready';
+  const group = isHandedIn ? 'done' : hasFailed ? 'needs-you' : standing.group;
   const [label, tone] = isHandedIn ? (['Handed in', 'good'] as const) : labelOf(row, wave, group);
   const more = detail(row, wave);
-  const summary = record.reports.at(-1)?.report.summary;
+  const summary = lastKeptReport(record)?.summary;
+  const clearance = label === 'Ready' ? null : clearanceInWords(row, wave);
   const asked = [record.reports.at(-1)?.report, record.reviews.at(-1)?.verdict].flatMap(
     (result) => result?.questions ?? [],
   );
   const words = {
     'needs-you': row.stop ? withoutOptions(row.stop.question, asked) : `Waiting ${more}`,
-    ready: row.held ?? summary ?? more,
+    ready: summary ?? more,
     running: sentence(
       more.replace(/^(Worker|Reviewer)/, 'the $1 is at work').replace(/^checks/, 'the checks are running'),
     ),
@@ -65,23 +75,14 @@ export function lineOf(row: RowStatus, wave: WaveStatus, { record }: SpineRow): 
     group,
     label,
     tone,
-    words: clip(oneLine(words), 240),
+    words: clip(oneLine(clearance ?? words), 240),
     cost: money(row),
     unsettled,
   };
 }
 
-/** A campaign or war room that is under way lands its own waves. */
-export function landableRows(
-  spine: Spine,
-  status: WaveStatus,
-  { series }: Pick<Reading, 'series'>,
-): [string, string][] {
-  const parent = series.find(({ identity, state }) => identity.name === spine.wave.parent && !state.watch);
-  if (spine.terminated || status.status !== 'ready' || (parent && !parent.state.ended && !parent.terminated)) return [];
-  return status.rows.flatMap(({ id, state, stop, active, head }) =>
-    state === 'pr-created' && !stop && !active && head ? [[id, head]] : [],
-  );
+function landableRows(spine: Spine, status: WaveStatus, reading: Reading): Landable[] {
+  return takesLand(spine, status, reading) ? landableOf(status.rows, status) : [];
 }
 
 function headlineOf({ status, halted, series, elapsedSeconds, trains }: WaveStatus): string {
@@ -141,7 +142,7 @@ export function overviewOf(reading: Reading, now: number): Pick<Overview, 'waves
       ? own.flatMap((spine) => landableRows(spine, statusOf(spine, now), reading))
       : [];
     const ended = Boolean(record.state.ended) || record.terminated;
-    add(seriesStatus(record, own, now), { parent: null, landable: Object.fromEntries(landable), ended });
+    add(seriesStatus(record, own, now), { parent: null, landable: landable, ended });
     const { length } = record.inherited ?? [];
     if (length)
       overview.waves.at(-1)?.remarks.push(`${count(length, 'disclosure')} of closed waves to settle: \`wave inbox\``);
@@ -151,7 +152,7 @@ export function overviewOf(reading: Reading, now: number): Pick<Overview, 'waves
     const ended = spine.terminated || status.status === 'closed';
     add(status, {
       parent: spine.wave.parent ?? null,
-      landable: Object.fromEntries(landableRows(spine, status, reading)),
+      landable: landableRows(spine, status, reading),
       ended,
     });
     overview.rows.push(...status.rows.map((row, index) => lineOf(row, status, spine.rows[index] as SpineRow)));

@@ -1,10 +1,12 @@
 import { isDropped } from '../../domain/row/record.js';
+import { roundReturnedTo } from '../../domain/row/round-changes.js';
 import type { Spine, SpineRow } from '../../domain/wave/spine.js';
 import type { RowStatus, WaveStatus } from '../../domain/wave/status.js';
 import { awaitedAction } from '../../domain/wave/status.js';
 import { storyOf } from '../../domain/wave/story.js';
+import { clearanceInWords, landableOf, takesLand } from './landing.js';
 import type { RowPage } from './model.js';
-import { landableRows, lineOf } from './overview.js';
+import { lineOf } from './overview.js';
 import type { Reading } from './reader.js';
 
 export function rowPageOf(spine: Spine, status: WaveStatus, row: SpineRow, reading: Pick<Reading, 'series'>): RowPage {
@@ -14,21 +16,24 @@ export function rowPageOf(spine: Spine, status: WaveStatus, row: SpineRow, readi
   // That ref's name ends in its commit's hash.
   const to = saved?.split('/').at(-1) ?? rowStatus.head;
   const story = storyOf(spine, spec.id, status);
+  const returnedTo = roundReturnedTo(record)?.iteration ?? null;
   const asker =
     rowStatus.stop?.reason === 'worker-question' ? record.reports.at(-1)?.report : record.reviews.at(-1)?.verdict;
   return {
     ...story,
     asked: story.question?.options.length ? (asker?.questions ?? []) : [],
-    held: rowStatus.held,
+    clearance: clearanceInWords(rowStatus, status),
     line: lineOf(rowStatus, status, row),
     advised: awaitedAction(rowStatus, status.rows),
-    mayLand: landableRows(spine, status, reading).some(([id]) => id === spec.id),
+    landable: takesLand(spine, status, reading) ? landableOf([rowStatus], status) : [],
     ended: spine.terminated || status.status === 'closed',
     range: story.anchor && to ? { from: story.anchor, to } : null,
     saved,
+    returnedTo,
     earlier: story.rounds
-      .flatMap(({ number, head }) =>
-        story.anchor && head && head !== to ? { round: number, from: story.anchor, to: head } : [],
+      .slice(0, returnedTo ?? undefined)
+      .flatMap(({ number: round, change }) =>
+        change && change.head !== to ? { round, from: change.anchor, to: change.head } : [],
       )
       .reverse(),
     reviewedHead: (record.reviews.findLast(({ head }) => head === story.head) ?? record.reviews.at(-1))?.head ?? null,

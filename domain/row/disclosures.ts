@@ -1,4 +1,5 @@
 import type { Report, ReviewerVerdict, WorkerReport } from '../agents/results.js';
+import { oneLine } from '../text.js';
 import type { CheckResult, Inspection } from './evidence.js';
 import { someFiles } from './evidence.js';
 import type { Disclosure, Ledger } from './ledger.js';
@@ -7,19 +8,26 @@ import type { RowRecord } from './record.js';
 export const openDisclosures = ({ disclosures }: Pick<Ledger, 'disclosures'>): Disclosure[] =>
   disclosures.filter(({ disposition }) => disposition === 'open');
 
+const refsOf = ({ ref, repeatedAs = [] }: Pick<Disclosure, 'ref' | 'repeatedAs'>): string[] => [ref, ...repeatedAs];
+
+const gist = (text: string): string => oneLine(text).toLowerCase().replace(/\.$/, '');
+
+/** An agent says the same again in each round, and a person need settle it only once. */
 export function disclose(row: RowRecord, source: Disclosure['source'], texts: string[]): RowRecord {
-  const added = texts
-    .filter((text) => text.trim())
-    .map((text, index) => {
-      const ref = `${row.id}.${row.disclosures.length + index + 1}`;
-      return { ref, row: row.id, source, text, disposition: 'open' };
-    });
-  return { ...row, disclosures: [...row.disclosures, ...added] };
+  let { disclosures } = row;
+  for (const text of texts.filter((words) => words.trim())) {
+    const ref = `${row.id}.${disclosures.flatMap(refsOf).length + 1}`;
+    const same = source !== 'coordinator' && disclosures.find((known) => gist(known.text) === gist(text));
+    disclosures = same
+      ? disclosures.with(disclosures.indexOf(same), { ...same, repeatedAs: [...(same.repeatedAs ?? []), ref] })
+      : [...disclosures, { ref, row: row.id, source, text, disposition: 'open' }];
+  }
+  return { ...row, disclosures };
 }
 
 export function settleDisclosures(row: RowRecord, refs: readonly string[], disposition: string): RowRecord {
   const settle = <Item extends { ref: string }>(item: Item): Item =>
-    refs.includes(item.ref) ? { ...item, disposition } : item;
+    refsOf(item).some((ref) => refs.includes(ref)) ? { ...item, disposition } : item;
   return { ...row, disclosures: row.disclosures.map(settle), followUps: row.followUps.map(settle) };
 }
 

@@ -38,6 +38,15 @@ export interface Disclosure {
   source: 'worker' | 'reviewer' | 'coordinator';
   text: string;
   disposition: string;
+  /** The refs that its repetitions would have had. Earlier releases listed those, and stored decisions name them. */
+  repeatedAs?: string[];
+}
+
+/** The change as a round left it, whether or not it passed its checks. */
+export interface RoundChange {
+  iteration: number;
+  anchor: string;
+  head: string;
 }
 
 /** Work that an agent noticed and left alone. It bars nothing. */
@@ -120,6 +129,7 @@ export interface Ledger {
   /** When it last stopped, and last put a new commit on its PR. */
   stoppedAt: number | null;
   pushedAt: number | null;
+  roundChanges: RoundChange[];
   /** Why each round after the first began. */
   sentBackFor: { iteration: number; findings: string[] }[];
   /** The keys of the forge's events that it has acted on. */
@@ -151,6 +161,7 @@ export const emptyLedger = (): Ledger => ({
   proposed: null,
   stoppedAt: null,
   pushedAt: null,
+  roundChanges: [],
   sentBackFor: [],
   observed: [],
   autoRevised: 0,

@@ -33,6 +33,7 @@ import {
 import { offerAfter } from './offer.js';
 import type { Phase, RowRecord, RowState } from './record.js';
 import { endingOf, landedOf, plannedRow } from './record.js';
+import { withRoundChange } from './round-changes.js';
 import type { StepResult } from './routes.js';
 import { dueStep, isAgentStep } from './steps.js';
 import { saidAfter } from './words.js';
@@ -112,7 +113,7 @@ function inspected(row: RowRecord, { inspection, anchor, ...entry }: EntryOf<'in
     upstream,
     ...(!isSame && { checks: null }),
   });
-  return discloseInspection(next, inspection);
+  return discloseInspection(withRoundChange(next), inspection);
 }
 
 function reviewed(row: RowRecord, { verdict, criteria }: EntryOf<'reviewed'>): RowRecord {

@@ -6,6 +6,7 @@ import { openDisclosures } from '../row/disclosures.js';
 import type { CheckResult } from '../row/evidence.js';
 import type { Disclosure, FollowUp, Ruling } from '../row/ledger.js';
 import type { RowRecord } from '../row/record.js';
+import { lastKeptReport } from '../row/round-changes.js';
 import type { Denial } from '../sandbox/denials.js';
 import type { DecisionAction } from '../signals.js';
 import type { Spine, SpineRow } from './spine.js';
@@ -37,8 +38,15 @@ export interface RowStory extends Spending {
   checks: CheckResult[];
   /** What Wave saw when it tested the row's tests. */
   proof: string[];
-  /** `head` is the commit that was reviewed in that round. */
-  rounds: { number: number; why: string[]; summary: string | null; verdict: string | null; head: string | null }[];
+  /** `head` is the commit that was reviewed in that round, and `change` what the round left, reviewed or not. */
+  rounds: {
+    number: number;
+    why: string[];
+    summary: string | null;
+    verdict: string | null;
+    head: string | null;
+    change: { anchor: string; head: string } | null;
+  }[];
   blocked: Denial[];
   disclosures: Disclosure[];
   notes: string[];
@@ -109,12 +117,12 @@ export function storyOf(spine: Spine, id: string, wave: WaveStatus = statusOf(sp
   const index = spine.rows.findIndex(({ spec }) => spec.id === id);
   const [{ spec, record }, row] = [spine.rows[index] as SpineRow, wave.rows[index] as RowStatus];
   const review = record.reviews.findLast(({ head }) => head === row.head) ?? record.reviews.at(-1);
-  const report = record.reports.at(-1)?.report;
+  const report = lastKeptReport(record);
   const possible = spine.terminated || wave.status === 'closed' ? [] : possibleDecisions(record, taskOf(spec));
   const rounds = Array.from({ length: record.checkout ? record.round.number : 0 }, (_, at) => {
     const own = <Item extends { iteration: number }>(items: Item[]): Item | undefined =>
       items.findLast(({ iteration }) => iteration === at + 1);
-    const reviewed = own(record.reviews);
+    const [reviewed, change] = [own(record.reviews), own(record.roundChanges)];
     const summary = own(record.reports)?.report.summary ?? null;
     return {
       number: at + 1,
@@ -122,6 +130,7 @@ export function storyOf(spine: Spine, id: string, wave: WaveStatus = statusOf(sp
       summary,
       verdict: reviewed?.verdict.verdict ?? null,
       head: reviewed?.head ?? null,
+      change: change ? { anchor: change.anchor, head: change.head } : null,
     };
   });
   return {

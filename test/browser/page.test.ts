@@ -1,15 +1,19 @@
 // One morning on the review page. The tests run in order, and every decision is made in the browser.
+import { rm, writeFile } from 'node:fs/promises';
 import { request } from 'node:http';
+import { join } from 'node:path';
 import { pathToFileURL } from 'node:url';
 import type { Browser, Page } from 'playwright-core';
 import { afterAll, beforeAll, expect, test } from 'vitest';
 import { EMPTY_DRAFT } from '../../client/page/model.js';
 import { createWaveBox } from '../scenarios/support/box.js';
+import { until } from '../support/sandbox.js';
 import { gate, HUMAN, PUBLIC, planOf, type WaveBox } from '../support/waves.js';
 import { launchChromium, openPage } from './chromium.js';
 import { expectUsable, PHONE, press, sees, waveOpen } from './review.js';
 
 const MARKUP = '</script><img src=x onerror="document.title=1">';
+const WAIT = { timeout: 60_000 };
 const FILE = 'a/<img src=x> "é".js';
 const finding = (severity: string, line: number, text: string, file = FILE) => ({ severity, file, line, text });
 /** What git shows as no change, or as plain text. */
@@ -27,6 +31,7 @@ const ROWS = {
     worker: [
       {
         edit: false as const,
+        result: { judgmentCalls: ['Zero is free.'] },
         sh: `${edit(`const tag = \`${MARKUP}\`;`, 'const cents = 1; // \u202e').sh}; ${UNSEEN}`,
       },
       {
@@ -46,6 +51,7 @@ const ROWS = {
     ],
   },
   B: {
+    lines: PUBLIC,
     worker: [
       { result: { outcome: 'needs-context', questions: [{ question: 'How long?', options: ['A day', 'A week'] }] } },
       {},
@@ -54,8 +60,14 @@ const ROWS = {
   C: { lines: ['Check: `echo "expected $((1 + 1)) calls"; exit 1`'] },
   // It is interrupted, and the budget must know what it had cost by then.
   D: {
+    waitsOn: 'B',
     lines: HUMAN,
-    worker: [{ sh: `echo '{"costUsd": 0}' > "$WAVE_RESULT"; echo 'Reading ${MARKUP}'; ${gate('never')}` }, {}],
+    worker: [
+      { sh: `echo '{"costUsd": 0}' > "$WAVE_RESULT"; echo 'Reading ${MARKUP}'; ${gate('never')}` },
+      // It clashes with A, and adapts to it.
+      { sh: 'echo D > a/word.txt' },
+      { edit: false as const, sh: 'echo A and D > a/word.txt' },
+    ],
   },
 };
 
@@ -75,6 +87,10 @@ async function tab(address: string, place = '') {
 }
 
 const listed = (group: string, id: string) => page.getByRole('region', { name: group }).locator(`a[href$="/${id}"]`);
+async function open(group: string, id: string) {
+  await page.getByRole('link', { name: 'All rows of' }).click();
+  await listed(group, id).click();
+}
 const rulings = async (id: string) => (await box.spine()).rows.find(({ spec }) => spec.id === id)?.record.rulings;
 
 beforeAll(async () => {
@@ -149,6 +165,7 @@ test('what needs a person comes first, and a row shows its evidence beside its d
   for (const key of ['j', 'j', 'k', 'Enter']) await page.keyboard.press(key);
   await sees(page, `Export ${MARKUP}`, 'h1');
   await sees(page, 'Sent back', '.rounds');
+  expect(await page.getByText('Zero is free.').count()).toBe(1);
 
   const file = page.getByRole('article', { name: FILE });
   await file.locator('.token.keyword').first().waitFor();
@@ -167,9 +184,7 @@ test('what needs a person comes first, and a row shows its evidence beside its d
   ]);
   await expectUsable(page, 'row');
   await page.getByLabel('Which changes').selectOption({ label: 'Since round 1' });
-  await expect
-    .poll(() => file.locator('.diff-code-insert').allInnerTexts(), { timeout: 60_000 })
-    .toEqual(['const zero = 0;']);
+  await expect.poll(() => file.locator('.diff-code-insert').allInnerTexts(), WAIT).toEqual(['const zero = 0;']);
   expect([await page.title(), await page.locator('img').count()]).toEqual(['(4) repo · Wave', 0]);
 });
 
@@ -196,6 +211,9 @@ test('the report is the same page with no server and no buttons that decide', as
   await expectUsable(report, 'report');
   await report.locator('a.line[href$="/C"]').click();
   await sees(report, 'expected 2 calls', '.failure');
+  // Neither of its rounds passed the checks.
+  await report.getByLabel('Which changes').selectOption({ label: 'Since round 1' });
+  await expect.poll(() => report.locator('.diff-code-insert').allInnerTexts(), WAIT).toEqual(['C iteration 2']);
   await report.keyboard.press('k');
   await sees(report, 'A week', '.options');
   await report.keyboard.press('k');
@@ -250,7 +268,7 @@ test('comments outlast their tab and its server, go as one tell, and a second ta
 
   await press(other, 'Approve');
   await press(other, 'Approve as it is');
-  await other.getByRole('region', { name: 'Decision' }).getByRole('alert').waitFor();
+  await sees(other, /A has already been answered.*so nothing was done/, '.decision [role=alert]');
   await other.unroute('**/row?*');
   await sees(other, 'This row has changed since you opened it');
   expect(await other.locator('.work').innerText()).not.toContain('const third');
@@ -261,6 +279,7 @@ test('comments outlast their tab and its server, go as one tell, and a second ta
   await sees(other, 'const third', '.diff');
   await press(other, 'Approve');
   await sees(page, 'Ready', 'h1');
+  await sees(page, /done, in commit/, '.asked');
   await other.close();
 });
 
@@ -271,21 +290,31 @@ test('it outlasts the Temporal worker, and answers, parks and steers', async () 
 
   await box.stopWorker();
   await sees(page, 'Stalled', 'header');
-  await page.keyboard.press('u');
-  await listed('Needs you', 'B').click();
+  await open('Needs you', 'B');
   await sees(page, 'No Temporal worker is running');
   await expectUsable(page, 'stalled');
   await press(page, 'A week');
   await sees(page, 'Live', 'header');
-  await sees(page, 'Ready', 'h1');
+  await sees(page, 'Approval', 'h1');
   expect(box.calls('B')[1].brief).toContain('A week');
 
   await page.keyboard.press('j');
   await sees(page, 'expected 2 calls', '.failure');
+  await writeFile(join((await box.json('show', 'w', 'C')).value.worktree, 'C.txt'), 'not committed\n');
+  for (const [length, refusal] of [
+    [8001, /8,000 characters/],
+    [200_001, /over 200 KB of text/],
+  ] as const) {
+    await page.getByLabel('Tell the agent').fill('x'.repeat(length));
+    await page.keyboard.press('Control+Enter');
+    await sees(page, refusal, '.decision [role=alert]');
+  }
+  await page.getByLabel('Tell the agent').fill('It can wait.');
   await page.getByText('More', { exact: true }).click();
   await expectUsable(page, 'stuck');
   await press(page, /^Park/);
-  await sees(page, /It was parked.*Nothing of it lands/s, '.story');
+  await sees(page, /It was parked.*: It can wait/, '.decision');
+  await sees(page, 'not committed', '.diff');
   await expectUsable(page, 'parked');
 
   await page.keyboard.press('j');
@@ -297,28 +326,75 @@ test('it outlasts the Temporal worker, and answers, parks and steers', async () 
   await page.getByRole('link', { name: 'Timeline' }).click();
   const agentTime = () => page.locator('.figures div', { hasText: 'Agent time' }).innerText();
   const before = await agentTime();
-  await expect.poll(agentTime, { timeout: 60_000 }).not.toBe(before);
+  await expect.poll(agentTime, WAIT).not.toBe(before);
   await page.keyboard.press('u');
   await press(page, 'Pause');
-  await press(page, 'Resume');
   await listed('Running', 'D').click();
   await page.getByLabel('Tell the agent').fill('Stop waiting.');
   await page.keyboard.press('Control+Enter');
-  await sees(page, 'Ready', 'h1');
+  await sees(page, 'the wave is paused', '.toast');
+  await sees(page, 'waiting for its Worker to start', '.asked');
+  await page.keyboard.press('u');
+  await press(page, 'Resume');
+  await listed('Waiting', 'D').getByText('It cannot land yet. It is built on B').click();
   expect(box.calls('D')[1].brief).toContain('Stop waiting.');
+  await sees(page, 'It cannot land yet', '.decision');
+  expect(await page.getByRole('button', { name: /^Land/ }).count()).toBe(0);
+  await expectUsable(page, 'barred');
 });
 
-test('it lands, shows why the wave cannot close, settles, and closes', async () => {
+test('a landing that fails says so at once, and a yes for rows that have changed is refused', async () => {
   await box.commit('File a follow-up');
-  await page.keyboard.press('u');
-  await press(page, 'Land 3 rows');
+  await open('Needs you', 'B');
+  await press(page, 'Approve');
+  await until(async () => (await box.row('D')).adaptedOn.length > 0);
+  await box.settle();
+  const other = await tab(served.url);
+  await press(other, 'Land 3 rows');
+  await sees(other, 'Merge A, B and D into');
+
+  await box.write('B.txt', 'in the way\n');
+  await press(page, 'Land this row');
   await press(page, 'Land');
+  await sees(page, 'B.txt', '.decision.bad');
+  await expectUsable(page, 'failed');
+  await rm(join(box.root, 'B.txt'));
+  await press(page, 'Try again');
+  await sees(page, 'Landed', 'h1');
+
+  await press(other, 'Land');
+  await sees(other, 'Row B has already landed, so nothing was done.', '.wave [role=alert]');
+  await other.close();
+});
+
+test('an adapted row shows its own work alone, and lands as shown, with the row that it was adapted to', async () => {
+  await box.settle();
+  await box.stopWorker();
+  await open('Ready to land', 'D');
+  await page.getByLabel('Which changes').selectOption({ label: 'Since round 1' });
+  await sees(page, 'Its earlier change conflicted here');
+  expect(await page.locator('.file .path').allInnerTexts()).toEqual(['a/word.txt']);
+  await press(page, 'Start one');
+  await sees(page, 'Live', 'header');
+  await press(page, 'Land with A');
+  await expectUsable(page, 'adapted');
+  await press(page, 'Land');
+  await sees(page, 'Landed', 'h1');
+  expect(await box.git('show', 'trunk:a/word.txt')).toBe('A and D');
+});
+
+test('it shows why the wave cannot close, settles, and closes', async () => {
+  await page.keyboard.press('u');
   await press(page, 'Close the wave');
   await sees(page, /A has 1 open disclosure/, '.wave [role=alert]');
   await listed('Done', 'A').click();
   await press(page, 'Accept');
   await sees(page, 'Accepted');
   await page.keyboard.press('u');
+  await press(page, /^Settle/);
+  await press(page, 'Accept all');
+  await page.getByRole('button', { name: /^Settle/ }).waitFor({ state: 'detached' });
+  await sees(page, 'Settled', '.toast');
   await press(page, 'Close the wave');
   await sees(page, 'closed', '.wave');
   expect(await box.git('ls-tree', '--name-only', 'trunk')).toMatch(/B\.txt\nD\.txt/);

@@ -1,10 +1,12 @@
-import type { VNode } from 'preact';
+import { Fragment, type VNode } from 'preact';
 import { count } from '../../../domain/text.js';
 import type { Act } from '../acting.js';
 import type { RowPage } from '../model.js';
 import { type Drafting, toldText, written } from './draft.js';
 import { isSubmitKey } from './keys.js';
-import { Button, Confirmed, Copyable, Menu, Output, Refusal, short, Unsaved, Words } from './parts.js';
+import { Land, namesOf } from './land.js';
+import { Button, Confirmed, Copyable, Menu, nameOf, Output, Refusal, short, Unsaved, Words } from './parts.js';
+import { linkTo } from './route.js';
 import { type Acting, isLive, useActing } from './source.js';
 
 type Action = Extract<Act['action'], RowPage['possible'][number]>;
@@ -20,19 +22,40 @@ interface Props {
 }
 
 /** What the box is for, and its button, as `tell` will take it in this state. */
-function promptOf({ line: { group, label }, hasRuns }: RowPage): [string, string] {
+function promptOf({ line: { group, label }, hasRuns, clearance }: RowPage): [string, string] {
   if (label === 'Question') return ['Or answer in your own words', 'Answer'];
   if (label === 'Stuck') return ['Say what to do differently', 'Try again'];
-  if (group === 'running') return ['Steer it: the agent hears this now, and keeps its edits', 'Tell it now'];
+  if (group === 'running' && !clearance)
+    return ['Steer it: the agent hears this now, and keeps its edits', 'Tell it now'];
   if (!hasRuns) return ['Leave a note for the agent that starts it', 'Leave the note'];
   return ['Ask for changes, or click a line number to comment', 'Send it back'];
 }
 
-function standingOf({ line: { group, label, tone, words }, held, verdict }: RowPage): string {
+function standingOf({ line: { group, label, tone, words }, clearance, verdict }: RowPage): string {
   if (group === 'done' && tone === 'good') return label === 'Landed' ? 'It has landed.' : 'Its work is handed in.';
-  if (group !== 'ready') return words;
+  if (!clearance) return words;
+  return label === 'Ready' && verdict?.verdict === 'approve' ? `The Reviewer approved it. ${clearance}` : clearance;
+}
 
-  return held ?? `${verdict?.verdict === 'approve' ? 'The Reviewer approved it, and it' : 'It'} is ready to land.`;
+/** What the diff does not show of the commit that would land. */
+function Contents({ wave, landing, returnedTo }: RowPage): VNode {
+  return (
+    <>
+      {returnedTo !== null && <p>Its adaptation to other rows was undone, so this is round {returnedTo}'s commit.</p>}
+      {landing && landing.with.length > 0 && (
+        <p>
+          Its commit also holds the work of{' '}
+          {landing.with.map((id, index) => (
+            <Fragment key={id}>
+              {index > 0 && (index === landing.with.length - 1 ? ' and ' : ', ')}
+              <a href={linkTo(wave, id)}>{nameOf(id)}</a>
+            </Fragment>
+          ))}
+          , which must land with it.
+        </p>
+      )}
+    </>
+  );
 }
 
 function Question({ row }: { row: RowPage }): VNode {
@@ -78,7 +101,7 @@ const Changed = ({ row, latest, show }: { row: RowPage; latest: RowPage; show: (
       <Button onClick={show}>Show the latest</Button>
     </div>
     <p class="question">
-      <Words text={latest.line.group === 'ready' ? 'It has a change that you have not seen.' : latest.line.words} />
+      <Words text={latest.line.label === 'Ready' ? 'It has a change that you have not seen.' : latest.line.words} />
     </p>
   </>
 );
@@ -123,7 +146,7 @@ function PendingComments({ draft, setDraft }: Drafting): VNode | null {
 interface ActionsProps extends Pick<Props, 'row' | 'drafting'>, Pick<Acting, 'busy'> {
   decide: (action: Action) => unknown;
   tell: () => unknown;
-  land: () => unknown;
+  land: (shown: Record<string, string>) => unknown;
 }
 
 function Actions({ row, drafting: { draft }, busy, decide, tell, land }: ActionsProps): VNode {
@@ -133,6 +156,8 @@ function Actions({ row, drafting: { draft }, busy, decide, tell, land }: Actions
   const isStuck = line.label === 'Stuck';
   const unsent = comments ? `No Worker has seen your ${count(comments, 'comment')}. ` : '';
   const asReason = reason && may('tell') ? 'Your text is recorded as the reason, and asks for no change. ' : '';
+  const companions = row.landable.filter(({ id }) => id !== row.id);
+  const own = row.landable.slice(-1).map((landable) => ({ ...landable, hasDraft: message !== '' }));
   const approval = question?.stopId ? 'Approve' : 'It is done: start';
   return (
     <div class="actions">
@@ -156,17 +181,9 @@ function Actions({ row, drafting: { draft }, busy, decide, tell, land }: Actions
           I am done: check it
         </Button>
       )}
-      {row.mayLand && (
-        <Confirmed
-          kind={message ? '' : 'go'}
-          disabled={busy}
-          question={`${message && 'No Worker has seen what you wrote. '}Merge it into the default branch?`}
-          yes="Land"
-          onClick={land}
-        >
-          Land this row
-        </Confirmed>
-      )}
+      <Land rows={[...companions, ...own]} busy={busy} land={land}>
+        {companions.length ? `Land with ${namesOf(companions)}` : 'Land this row'}
+      </Land>
       {may('tell') ? (
         <Button
           kind={message || isStuck ? 'primary' : ''}
@@ -231,8 +248,8 @@ export function Decision({ row, latest, drafting, showLatest, onDone }: Props): 
   };
   const tell = (): unknown =>
     message ? decide('tell') : row.line.label === 'Stuck' && may('retry') && decide('retry');
-  const land = async (): Promise<void> => {
-    if (await run({ action: 'land', wave, shown: { [id]: head ?? '' } })) moveOn();
+  const land = async (shown: Record<string, string>): Promise<void> => {
+    if (await run({ action: 'land', wave, shown })) moveOn();
   };
   const takesWords = may('tell') || may('approve') || may('abandon');
   // Several questions take one answer, so their options gather in the box.
@@ -267,6 +284,7 @@ export function Decision({ row, latest, drafting, showLatest, onDone }: Props): 
       ) : (
         <Question row={row} />
       )}
+      {!latest && <Contents {...row} />}
       <Dropped {...row} />
       {isLive && (takesWords || draft.text) && (
         <textarea

@@ -5,12 +5,13 @@ import { count } from '../../../domain/text.js';
 import { address } from '../address.js';
 import type { Draft } from '../drafts.js';
 import type { RowLine, RowPage } from '../model.js';
+import { Asked } from './asked.js';
 import { ChangesView } from './changes.js';
 import { Decision } from './decision.js';
 import { useDraft, written } from './draft.js';
 import { useKeys } from './keys.js';
+import { lastRead } from './land.js';
 import { Button, Icon, inOrder, nameOf, Pill, Refusal } from './parts.js';
-import { lastRead } from './read.js';
 import { linkTo } from './route.js';
 import { isLive, useLoaded } from './source.js';
 import { Evidence, FailedChecks, History } from './story.js';
@@ -29,9 +30,11 @@ addEventListener('hashchange', () => {
 function useSeen(row: RowPage): { seen: RowPage | null; isStale: boolean; catchUp: () => void } {
   const seen = useRef<RowPage | null>(null);
   const [, redraw] = useState({});
-  const rests = row.line.group === 'needs-you' || row.line.group === 'ready';
-  const hasMoved = ({ head, question }: RowPage): boolean =>
-    head !== row.head || (row.question !== null && question?.stopId !== row.question.stopId);
+  const rests = row.line.group === 'needs-you' || row.clearance !== null;
+  // One that had its yes offered no other, so what stops its landing is shown at once.
+  const hadYes = ({ landing }: RowPage): boolean => landing?.is === 'clear' || landing?.is === 'waiting';
+  const hasMoved = (old: RowPage): boolean =>
+    old.head !== row.head || (row.question !== null && old.question?.stopId !== row.question.stopId && !hadYes(old));
   const isStale = seen.current !== null && row.line.group !== 'done' && hasMoved(seen.current);
   if (rests && !isStale) seen.current = row;
   const catchUp = (): void => {
@@ -63,7 +66,8 @@ const Body = memo(({ row }: { row: RowPage }): VNode => {
   const { seen, isStale, catchUp } = useSeen(row);
   const [chosen, setTab] = useState<'changes' | 'transcript' | null>(null);
   const hasLogs = isLive && row.hasRuns;
-  const tab = chosen ?? (hasLogs && (row.line.group === 'running' || !row.range) ? 'transcript' : 'changes');
+  const tab =
+    chosen ?? (hasLogs && ((row.line.group === 'running' && !row.clearance) || !row.range) ? 'transcript' : 'changes');
   const shown = isStale && seen ? seen : row;
   lastRead.set(`${row.wave}/${row.id}`, shown.head);
   // A refusal was of what the person saw before, and goes with it.
@@ -104,6 +108,7 @@ const Body = memo(({ row }: { row: RowPage }): VNode => {
           onDone={catchUp}
           {...{ drafting, showLatest }}
         />
+        <Asked {...row} />
         <Evidence row={shown} seek={seek} />
         <History row={row} />
       </div>

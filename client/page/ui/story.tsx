@@ -138,7 +138,9 @@ export function Evidence({ row, seek }: { row: RowPage; seek: (finding: number) 
   );
 }
 
-function Rounds({ rounds, rulings }: RowPage): VNode | null {
+function Rounds({ rounds, words, returnedTo, summary: shown, ...row }: RowPage): VNode | null {
+  // A word is listed with its receipt.
+  const rulings = row.rulings.filter(({ at, text }) => !words.some((word) => word.at === at && word.text === text));
   const before = rulings.filter(({ iteration }) => !rounds.some(({ number }) => number === iteration));
   const decided = (some: RowPage['rulings']): VNode[] =>
     some.map(({ at, by, action, text }) => (
@@ -160,8 +162,9 @@ function Rounds({ rounds, rulings }: RowPage): VNode | null {
           <li key={number}>
             <p>
               <b>Round {number}</b> <Verdict of={verdict} />
+              {returnedTo !== null && number > returnedTo && <Pill tone="quiet">Undone</Pill>}
             </p>
-            {summary && number < rounds.length && (
+            {summary && (number < rounds.length || summary !== shown) && (
               <p class="quiet">
                 <Words text={summary} />
               </p>

@@ -1,8 +1,8 @@
 import type { VNode } from 'preact';
-import { count, listed } from '../../../domain/text.js';
-import type { Overview, RowLine, WaveCard } from '../model.js';
-import { Button, Confirmed, nameOf, Refusal, Words } from './parts.js';
-import { lastRead } from './read.js';
+import { count } from '../../../domain/text.js';
+import type { Overview, WaveCard } from '../model.js';
+import { Land } from './land.js';
+import { Button, Confirmed, Refusal, Words } from './parts.js';
 import { linkTo } from './route.js';
 import { isLive, useActing } from './source.js';
 
@@ -26,27 +26,8 @@ function Spent({ kind, cost, costUsd, budgetUsd }: WaveCard): VNode | null {
   );
 }
 
-const MOST_NAMES = 8;
-
-/** The card shows no diff, so it says what the person would otherwise land unawares. */
-function landingQuestion({ landable }: WaveCard, rows: RowLine[]): string {
-  const own = rows.filter(({ id, group }) => group === 'ready' && Object.hasOwn(landable, id));
-  const names = (some: RowLine[]): string =>
-    some.length > MOST_NAMES ? count(some.length, 'row') : listed(some.map(({ id }) => nameOf(id)));
-  const changed = own.filter(({ wave, id }) => (lastRead.get(`${wave}/${id}`) ?? landable[id]) !== landable[id]);
-  const drafted = own.filter(({ hasDraft }) => hasDraft);
-  return [
-    changed.length > 0 && `You read an earlier commit of ${names(changed)}.`,
-    drafted.length > 0 && `No Worker has seen what you wrote for ${names(drafted)}.`,
-    `Merge ${names(own)} into the default branch?`,
-  ]
-    .filter(Boolean)
-    .join(' ');
-}
-
 export function WaveSummary({ wave, overview }: { wave: WaveCard; overview: Overview }): VNode {
-  const { name, may, unsettled } = wave;
-  const landable = Object.keys(wave.landable);
+  const { name, landable, may, unsettled } = wave;
   const { run, busy, refusal } = useActing();
   const own = new Set([name, ...overview.waves.flatMap((other) => (other.parent === name ? other.name : []))]);
   const rows = overview.rows.filter((row) => own.has(row.wave));
@@ -79,17 +60,9 @@ export function WaveSummary({ wave, overview }: { wave: WaveCard; overview: Over
       ))}
       {isLive && (
         <div class="actions">
-          {landable.length > 0 && (
-            <Confirmed
-              kind="go"
-              disabled={busy}
-              question={landingQuestion(wave, rows)}
-              yes="Land"
-              onClick={() => run({ action: 'land', wave: name, shown: wave.landable })}
-            >
-              Land {count(landable.length, 'row')}
-            </Confirmed>
-          )}
+          <Land rows={landable} busy={busy} land={(shown) => run({ action: 'land', wave: name, shown })}>
+            Land {count(landable.length, 'row')}
+          </Land>
           {may.close && unsettled.length > 0 && (
             <Confirmed
               disabled={busy}

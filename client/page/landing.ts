@@ -1,0 +1,47 @@
+// The clearance of domain/landing/, as the page offers and words it.
+
+import { rowName } from '../../domain/ids.js';
+import { listed } from '../../domain/text.js';
+import type { Spine } from '../../domain/wave/spine.js';
+import type { RowStatus, WaveStatus } from '../../domain/wave/status.js';
+import type { Landable } from './model.js';
+import type { Reading } from './reader.js';
+
+/** A campaign or war room that is under way lands its own waves. */
+export function takesLand(spine: Spine, status: WaveStatus, { series }: Pick<Reading, 'series'>): boolean {
+  const parent = series.find(({ identity, state }) => identity.name === spine.wave.parent && !state.watch);
+  return !spine.terminated && status.status === 'ready' && !(parent && !parent.state.ended && !parent.terminated);
+}
+
+const companionsOf = ({ landing }: RowStatus, { rows }: WaveStatus): RowStatus[] =>
+  landing?.with.length ? rows.filter(({ id }) => landing.with.includes(id)) : [];
+
+const isBarred = ({ landing }: RowStatus): boolean => landing?.is === 'barred';
+
+/** Of these rows, those that lack only a yes, and the rows whose work their commits hold. */
+export function landableOf(rows: RowStatus[], wave: WaveStatus): Landable[] {
+  const taken = rows.flatMap((row) => {
+    const companions = companionsOf(row, wave);
+    return row.landing?.is === 'ready' && !companions.some(isBarred) ? [...companions, row] : [];
+  });
+  return [...new Set(taken)].flatMap(({ id, head }) => (head ? { wave: wave.name, id, head } : []));
+}
+
+/** Null unless the row is reviewed, takes no step and asks nothing. */
+export function clearanceInWords(row: RowStatus, wave: WaveStatus): string | null {
+  const { landing, state, active, stop, wait } = row;
+  if (!landing || state !== 'pr-created' || active || stop) return null;
+  const stuck = companionsOf(row, wave).filter(isBarred);
+  switch (landing.is) {
+    case 'clear':
+      return wait?.on === 'ci' ? 'It has its yes, and waits for CI.' : 'It is being landed.';
+    case 'waiting':
+      return `It has its yes, and waits to land. ${landing.why}`;
+    case 'barred':
+      return `It cannot land yet. ${landing.why}`;
+    case 'ready':
+      if (stuck.length)
+        return `This commit holds the work of ${listed(stuck.map(({ id }) => rowName(id)))}, which cannot land yet.`;
+      return landing.why ? `It has not landed. ${landing.why}` : 'It is ready to land.';
+  }
+}

@@ -1,0 +1,43 @@
+import type { ComponentChildren, VNode } from 'preact';
+import { count, listed } from '../../../domain/text.js';
+import type { Landable } from '../model.js';
+import { Confirmed, nameOf } from './parts.js';
+
+const MOST_NAMES = 5;
+
+/** By `wave/row`, the commit whose changes this tab last showed. */
+export const lastRead = new Map<string, string | null>();
+
+export const namesOf = (rows: Landable[]): string =>
+  rows.length > MOST_NAMES ? count(rows.length, 'row') : listed(rows.map(({ id }) => nameOf(id)));
+
+interface Props {
+  rows: Landable[];
+  busy: boolean;
+  /** `shown` is each row's commit. */
+  land: (shown: Record<string, string>) => unknown;
+  children: ComponentChildren;
+}
+
+/** Not every diff is on the screen, so it says what the person would otherwise land unawares. */
+export function Land({ rows, busy, land, children }: Props): VNode | null {
+  if (!rows.length) return null;
+  const changed = rows.filter(({ wave, id, head }) => (lastRead.get(`${wave}/${id}`) ?? head) !== head);
+  const drafted = rows.filter(({ hasDraft }) => hasDraft);
+  const question = [
+    changed.length > 0 && `You read an earlier commit of ${namesOf(changed)}.`,
+    drafted.length > 0 && `No Worker has seen what you wrote for ${namesOf(drafted)}.`,
+    `Merge ${namesOf(rows)} into the default branch?`,
+  ];
+  return (
+    <Confirmed
+      kind="go"
+      disabled={busy}
+      question={question.filter(Boolean).join(' ')}
+      yes="Land"
+      onClick={() => land(Object.fromEntries(rows.map(({ id, head }) => [id, head])))}
+    >
+      {children}
+    </Confirmed>
+  );
+}
