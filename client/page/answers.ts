@@ -1,6 +1,6 @@
-import { existsSync } from 'node:fs';
 import { basename, join } from 'node:path';
 import { lastAction } from '../../adapters/agents/transcript.js';
+import { shownWorktree } from '../../adapters/checkout/given.js';
 import type { Project } from '../../adapters/project/project.js';
 import { describeLowDisk, lowDisk } from '../../adapters/system/disk.js';
 import { waveHome } from '../../adapters/system/home.js';
@@ -98,7 +98,7 @@ export async function answer(served: Served, path: string): Promise<object | nul
   if (what === 'records') return recordsOf(await historiesOf(project, wave), Date.now());
   const row = findRow(spine, id);
   if (what === 'transcripts') return logs(project, wave, row.spec.id);
-  const { root, worktree } = placeOf(project.root, { wave, run: spine.run, row: row.spec.id }, row.spec.repo);
+  const place = placeOf(project.root, { wave, run: spine.run, row: row.spec.id }, row.spec.repo);
   if (what === 'row') {
     const [page, drafts] = [
       rowPageOf(spine, statusOf(spine, Date.now()), row, reading),
@@ -106,7 +106,7 @@ export async function answer(served: Served, path: string): Promise<object | nul
     ];
     return {
       ...page,
-      worktree: existsSync(worktree) ? worktree : null,
+      worktree: await shownWorktree(place),
       draft: drafts.get(page.id),
       landable: page.landable.map((other) => (other.id === page.id ? other : withDraftMark(other, drafts))),
     };
@@ -114,5 +114,5 @@ export async function answer(served: Served, path: string): Promise<object | nul
   const whole = query.has('whole') ? query.getAll('whole') : undefined;
   const range = (from: string, to: string): Range => ({ from: commitIn(query, from), to: commitIn(query, to) });
   const since = query.has('sinceTo') ? range('sinceFrom', 'sinceTo') : undefined;
-  return changesBetween(root, { ...range('from', 'to'), since, whole });
+  return changesBetween(place.root, { ...range('from', 'to'), since, whole });
 }

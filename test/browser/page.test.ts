@@ -10,7 +10,7 @@ import { createWaveBox } from '../scenarios/support/box.js';
 import { until } from '../support/sandbox.js';
 import { gate, HUMAN, PUBLIC, planOf, type WaveBox } from '../support/waves.js';
 import { launchChromium, openPage } from './chromium.js';
-import { expectUsable, PHONE, press, sees, waveOpen } from './review.js';
+import { expectUsable, expectUsableOnPhone, PHONE, press, sees, waveOpen } from './review.js';
 
 const MARKUP = '</script><img src=x onerror="document.title=1">';
 const WAIT = { timeout: 60_000 };
@@ -238,7 +238,7 @@ test('comments outlast their tab and its server, go as one tell, and a second ta
   }
   await press(page, 'Approve');
   await sees(page, 'No Worker has seen your 2 comments');
-  await expectUsable(page, 'unsent');
+  await expectUsableOnPhone(page, 'unsent');
   await page.getByLabel('Tell the agent').fill('Nearly.');
   // Its list hears of the draft from the server.
   await page.keyboard.press('Escape');
@@ -292,7 +292,7 @@ test('it outlasts the Temporal worker, and answers, parks and steers', async () 
   await sees(page, 'Stalled', 'header');
   await open('Needs you', 'B');
   await sees(page, 'No Temporal worker is running');
-  await expectUsable(page, 'stalled');
+  await expectUsableOnPhone(page, 'stalled');
   await press(page, 'A week');
   await sees(page, 'Live', 'header');
   await sees(page, 'Approval', 'h1');
@@ -315,7 +315,7 @@ test('it outlasts the Temporal worker, and answers, parks and steers', async () 
   await press(page, /^Park/);
   await sees(page, /It was parked.*: It can wait/, '.decision');
   await sees(page, 'not committed', '.diff');
-  await expectUsable(page, 'parked');
+  await expectUsableOnPhone(page, 'parked');
 
   await page.keyboard.press('j');
   await press(page, 'It is done: start');
@@ -340,7 +340,7 @@ test('it outlasts the Temporal worker, and answers, parks and steers', async () 
   expect(box.calls('D')[1].brief).toContain('Stop waiting.');
   await sees(page, 'It cannot land yet', '.decision');
   expect(await page.getByRole('button', { name: /^Land/ }).count()).toBe(0);
-  await expectUsable(page, 'barred');
+  await expectUsableOnPhone(page, 'barred');
 });
 
 test('a landing that fails says so at once, and a yes for rows that have changed is refused', async () => {
@@ -357,7 +357,7 @@ test('a landing that fails says so at once, and a yes for rows that have changed
   await press(page, 'Land this row');
   await press(page, 'Land');
   await sees(page, 'B.txt', '.decision.bad');
-  await expectUsable(page, 'failed');
+  await expectUsableOnPhone(page, 'failed');
   await rm(join(box.root, 'B.txt'));
   await press(page, 'Try again');
   await sees(page, 'Landed', 'h1');
@@ -377,7 +377,7 @@ test('an adapted row shows its own work alone, and lands as shown, with the row 
   await press(page, 'Start one');
   await sees(page, 'Live', 'header');
   await press(page, 'Land with A');
-  await expectUsable(page, 'adapted');
+  await expectUsableOnPhone(page, 'adapted');
   await press(page, 'Land');
   await sees(page, 'Landed', 'h1');
   expect(await box.git('show', 'trunk:a/word.txt')).toBe('A and D');

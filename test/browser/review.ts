@@ -27,14 +27,15 @@ export const sees = (page: Page, text: string | RegExp, within = 'main') =>
   page.locator(within).getByText(text).first().waitFor();
 
 export const PHONE = { width: 375, height: 900 };
+const DARK_PHONE = ['dark', PHONE.width] as const;
+const LIGHT_DESK = ['light', 1280] as const;
+
+export const expectUsableOnPhone = (page: Page, name: string) => expectUsable(page, name, [DARK_PHONE]);
 
 /** In light at a desk's width, and in dark at a phone's: axe-core finds no fault, and nothing sticks out sideways. */
-export async function expectUsable(page: Page, name: string) {
+export async function expectUsable(page: Page, name: string, looks = [DARK_PHONE, LIGHT_DESK]) {
   await page.evaluate(axe.source);
-  for (const [colorScheme, width] of [
-    ['dark', PHONE.width],
-    ['light', 1280],
-  ] as const) {
+  for (const [colorScheme, width] of looks) {
     await page.emulateMedia({ colorScheme });
     await page.setViewportSize({ width, height: 900 });
     const faults = await page.evaluate(async () => {
