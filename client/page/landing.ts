@@ -38,7 +38,7 @@ export function clearanceInWords(row: RowStatus, wave: WaveStatus): string | nul
     case 'waiting':
       return `It has its yes, and waits to land. ${landing.why}`;
     case 'barred':
-      return `It cannot land yet. ${landing.why}`;
+      return `It is not ready to land. ${landing.why}`;
     case 'ready':
       if (stuck.length)
         return `This commit holds the work of ${listed(stuck.map(({ id }) => rowName(id)))}, which cannot land yet.`;

@@ -14,7 +14,7 @@ const codeOf = (character: string): string =>
 const accentsApart = (letter: string): string =>
   letter.normalize().length < letter.length ? letter.replace(/\p{M}/gu, codeOf) : letter;
 
-export const spelledOut = (text: string): string =>
+const spelledOut = (text: string): string =>
   text.replace(UNSEEN, (found, emoji) => emoji ?? codeOf(found)).replace(/\p{L}\p{M}+/gu, accentsApart);
 
 export const spelledName = (path: string): string => spelledOut(path).replace(/[\t\n\r]/g, codeOf);

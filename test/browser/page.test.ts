@@ -336,9 +336,9 @@ test('it outlasts the Temporal worker, and answers, parks and steers', async () 
   await sees(page, 'waiting for its Worker to start', '.asked');
   await page.keyboard.press('u');
   await press(page, 'Resume');
-  await listed('Waiting', 'D').getByText('It cannot land yet. It is built on B').click();
+  await listed('Waiting', 'D').getByText('It is not ready to land. It is built on B').click();
   expect(box.calls('D')[1].brief).toContain('Stop waiting.');
-  await sees(page, 'It cannot land yet', '.decision');
+  await sees(page, 'It is not ready to land', '.decision');
   expect(await page.getByRole('button', { name: /^Land/ }).count()).toBe(0);
   await expectUsableOnPhone(page, 'barred');
 });

@@ -115,7 +115,9 @@ test("a person reads the wave's question in the Web UI, approves from there, and
     await rowPage.reload();
     return (await currentDetails(rowPage)).locator('main').innerText();
   };
-  await expect.poll(rowDetails, { timeout: 60_000 }).toMatch(/The last decision was refused: .*B\.7/);
+  await expect
+    .poll(rowDetails, { timeout: 60_000 })
+    .toMatch(/The last decision was refused: Row B no longer asks that/);
   await screenshot(rowPage, 'web-ui-row');
   await sendDecision(rowPage, JSON.stringify({ ...JSON.parse(data), reason: 'Agreed in the browser' }));
   await rowPage.close();

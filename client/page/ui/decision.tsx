@@ -116,7 +116,7 @@ function Dropped({ line, branch, head, saved }: RowPage): VNode | null {
       </p>
       {saved && (
         <p>
-          The changes shown are the work that it had not put on its branch: <Copyable text={saved} />
+          The changes shown include work that is not on its branch: <Copyable text={saved} />
         </p>
       )}
     </>
