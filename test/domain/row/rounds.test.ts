@@ -42,5 +42,5 @@ test('a row whose adaptation is undone is described by the report of the commit 
   ];
   const told = (row) => [roundReturnedTo(row)?.iteration, lastKeptReport(row)?.summary];
   expect(told(fold(...adapted))).toEqual([undefined, 'Adapted to B.']);
-  expect(told(fold(...adapted, { type: 'returning', keep: 0 }))).toEqual([1, 'Did the task.']);
+  expect(told(fold(...adapted, { type: 'returning', keep: 0 }, { type: 'returned' }))).toEqual([1, 'Did the task.']);
 });
