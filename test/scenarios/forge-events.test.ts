@@ -34,8 +34,10 @@ test('a late commit, silent CI and an unseen objection do not land; failed CI is
   const revised = await box.row('red');
   expect([revised.pr, box.runs('red'), box.runs('moved')]).toEqual([red.pr, [2, 2], [1, 2]]);
   expect(box.calls('red')[1].brief).toContain('expected 2, got 3');
-  // Its landing goes on by itself, and the new commit needs a report of its own.
-  expect(revised.stop?.question).toContain('No CI has reported');
+  // The new commit needs a yes and a report of its own.
+  expect(revised.stop).toBeNull();
+  await box.wave('land', 'w', 'red');
+  expect((await box.row('red')).stop?.question).toContain('No CI has reported');
   await forge.reportCi(`${revised.head}`, 'passed');
   await box.must('retry', 'w', 'red', '--reason', 'CI has run');
   await box.wave('land', 'w', 'moved');

@@ -195,3 +195,53 @@ it('a train that has passed lands as it was joined, and is joined again only on 
   await moved.land();
   expect(moved.filesAt('main')).toEqual(['A.txt', 'README', 'news']);
 });
+
+/** Commits a file on a row's branch, as a person would in their checkout, and leaves them there. */
+async function commitOn(yard, id: string, file: string) {
+  yard.git('checkout', (await yard.record(id)).checkout.branch);
+  return yard.commit(file);
+}
+
+it("a person's commit on an adapted row stops its return, and lands without the parked row, once their rebase is over", async () => {
+  const yard = await stageYard({ A: { breaks: 'B' }, B: {} });
+  await yard.settled();
+  const [first, later] = byTurn(yard, 'A', 'B');
+  const mine = await commitOn(yard, later, 'mine');
+  await yard.decide(first, 'park');
+  expect(await yard.land()).toEqual({ [first]: 'parked', [later]: 'head-moved' });
+  expect(yard.git('rev-parse', 'HEAD')).toBe(mine);
+
+  await yard.decide(later, 're-review');
+  expect(await yard.settled()).toMatchObject({ [later]: 'step-failed' });
+  expect((await yard.record(later)).phase.stop.question).toContain('Switch to another one');
+  yard.git('checkout', 'main');
+  await yard.decide(later, 'retry');
+  await yard.settled();
+
+  yard.git('-c', 'sequence.editor=echo break >', 'rebase', '--interactive', 'HEAD');
+  expect(await yard.land()).toMatchObject({ [later]: 'step-failed' });
+  yard.git('rebase', '--abort');
+  await yard.decide(later, 'retry');
+  expect(await yard.settled()).toMatchObject({ [later]: 'landed' });
+  expect(yard.filesAt('main').filter((name) => !name.includes('mended'))).toEqual([`${later}.txt`, 'README', 'mine']);
+  expect(yard.git('for-each-ref', '--contains', mine, 'refs/wave/*/*/saved/*')).not.toBe('');
+});
+
+it("a person's commit during an adaptation stops the row, and needs a new yes", async () => {
+  async function onWork({ job, findings }) {
+    if (!findings.join().includes('conflicts')) return;
+    await commitOn(yard, job.spec.id, 'mine');
+    yard.git('checkout', 'main');
+  }
+  const yard = await stageYard({ A: { shares: 'list' } }, { onWork });
+  await yard.settled();
+  yard.commit('list');
+  expect(await yard.land()).toEqual({ A: 'head-moved' });
+  await yard.decide('A', 're-review');
+  expect(await yard.settled()).toEqual({ A: READY });
+  await yard.land();
+  expect([yard.filesAt('main'), yard.git('show', 'main:list')]).toEqual([
+    ['A.txt', 'README', 'list', 'mine'],
+    'list\nA',
+  ]);
+});
