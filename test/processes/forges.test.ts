@@ -36,7 +36,7 @@ test('with --land, only what people still agree to on the forge is merged, and e
     }
     return Object.fromEntries(rows.map((row) => [row.id, row]));
   }
-  const reaches = (wanted: object) => expect.poll(rowsByNow, { timeout: 120_000, interval: 250 }).toMatchObject(wanted);
+  const reaches = (wanted: object) => expect.poll(rowsByNow, { timeout: 120_000, interval: 500 }).toMatchObject(wanted);
   const lacksApproval = { landing: { is: 'waiting', why: expect.stringContaining('approvals') } };
 
   // Wave finds the words and the green CI at once.

@@ -42,7 +42,9 @@ const merge = (pr, method = 'merge') =>
     const answer = await clone.forge.merge(pr, { head: pr.head, method, title: 'Merge', message: '' });
     return answer.kind !== 'stale' && answer;
   });
-const watching = (pr) => [{ row: 'A', repo: '', revision: 1, head: pr.head, pr, observed: [], stopped: false }];
+const watching = (pr) => [
+  { row: 'A', repo: '', revision: 1, head: pr.head, base: 'trunk', pr, observed: [], stopped: false },
+];
 
 test('the stand-in refuses what GitHub does not describe', async () => {
   const { api } = new GitHub(github.host);
@@ -114,23 +116,32 @@ test('a landing waits out the settling time, passes a waived check, and names on
   const proposal = await clone.propose('awaited');
   const pr = await clone.forge.open(proposal);
   const ref = { wave: 'w', run: 'r', row: 'queue' };
-  const wait = (host: object, observed: string[] = [], signal = new AbortController().signal) => {
+  const wait = (host: object, consents: object[] = [], signal = new AbortController().signal) => {
     const config = Config.parse({ host: { ...github.host, ciSettleSeconds: 0, ...host } });
-    const passengers = [{ ...proposal, pr, observed, overriddenAt: null }];
-    return awaitCi({ ref, config, place: placeOf(clone.root, ref), watch: { signal } }, { attempt: '1', passengers });
+    const offer = { since: 0, commits: [pr.head], same: [pr.head], isReviewed: true, isChecked: true, consents };
+    const candidate = { offer, isResting: true, question: null, held: null, awaited: [], landsAll: true };
+    const passengers = [{ ...proposal, pr, observed: [], candidate }];
+    return awaitCi(
+      { ref, config, place: placeOf(clone.root, ref), watch: { signal } },
+      { job: { base: 'trunk' }, attempt: '1', passengers },
+    );
   };
   const obstacle = async (...args) => (await wait(...args))[0]?.obstacle;
+  const waived = [{ question: 'ci-failed', content: pr.head }];
   github.reportStatus(pr.head, 'success');
   // It is called off at its first pause.
   await expect(wait({ ciSettleSeconds: 3600 }, [], AbortSignal.abort())).rejects.toThrow('aborted');
   expect(await wait({ ciSettleSeconds: 0.001 })).toEqual([]);
 
   const run = github.addRun(pr.head, 'deploy', 'waiting');
-  expect(await obstacle({})).toEqual({ kind: 'held', why: expect.stringContaining('the run of deploy') });
+  expect(await obstacle({})).toMatchObject({
+    kind: 'held',
+    hold: { why: expect.stringContaining('the run of deploy') },
+  });
   Object.assign(run, { status: 'completed', conclusion: 'failure' });
-  expect([(await obstacle({})).kind, await obstacle({}, [`ci-waived:${pr.head}`])]).toEqual(['ci-failed', undefined]);
+  expect([(await obstacle({})).kind, await obstacle({}, waived)]).toEqual(['ci-failed', undefined]);
   github.settings.requiredChecks = ['deploy', 'test'];
-  expect((await obstacle({ pollSeconds: 1 }, [`ci-waived:${pr.head}`])).kind).toBe('ci-failed');
+  expect((await obstacle({ pollSeconds: 1 }, waived)).kind).toBe('ci-failed');
   run.conclusion = 'success';
   expect((await obstacle({ ciGraceMinutes: 1e-9 })).cause).toContain('requires test, which has not reported');
 });
