@@ -134,6 +134,7 @@ export const SCENARIOS: Record<string, Scenario> = {
       );
       await box.wave('start', 'docs/plans/waves/wave-0.md', '--name', 'w', '--yes');
       await box.must('dep', 'resolve', '--id', 'd');
+      await box.must('wait', 'w');
       await box.must('land', 'w');
     },
     ends: ['landed', 'landed', 'landed'],

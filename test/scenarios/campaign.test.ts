@@ -131,7 +131,8 @@ test('in one wave, a row in another repository waits for its blocker to land', a
   ]);
   await box.git('clone', '--quiet', '--origin=upstream', '.', '../api');
   expect((await box.start()).value.rows[1].hold).toMatchObject({ on: 'rows', why: 'for A to land' });
-  await box.must('land', 'w');
+  // Each yes is for the one row that has been reviewed by then.
+  for (const left of [['X', 'C'], ['C'], []]) expect((await box.json('land', 'w')).value.passedOver).toEqual(left);
   expect(await box.contains((await box.row('C')).anchor, (await box.row('A')).head)).toBe(true);
   await box.must('close', 'w');
   expect(await box.git('-C', '../api', 'for-each-ref', 'refs/wave', 'refs/heads/wave')).toBe('');

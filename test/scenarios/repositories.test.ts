@@ -34,6 +34,7 @@ test('hooks send a row back, a huge file waits for approval, and every commit th
     question: expect.stringContaining('120 MB'),
   });
   await box.must('approve', 'w', 'huge', '--reason', 'It is the fixture');
+  await box.settle();
   await box.must('land', 'w');
   expect(box.runs('huge')).toEqual([2, 1]);
   const subjects = (await box.git('-C', '../origin', 'log', '--format=%s', `${start}..trunk`)).split('\n');

@@ -49,6 +49,7 @@ test('no secret reaches origin, from a Worker or a person, and a fixture does on
   await box.git('-C', worktree, 'commit', '-m', `Keep ${KEY}`);
   await box.git('-C', worktree, 'rm', 'moved');
   await box.must('take', 'w', 'stubborn', '--done');
+  await box.settle();
   await box.must('land', 'w');
   expect(await box.git('-C', '../origin', 'show', 'trunk:sample', 'trunk:stubborn.txt')).toContain(FIXTURE);
   expect(await onOrigin()).not.toMatch(new RegExp(`${KEY}|${COPIED}|kept|moved`));
