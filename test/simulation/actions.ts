@@ -22,7 +22,7 @@ interface Action {
 }
 
 export const isLive = ({ state }) => !['landed', 'parked', 'abandoned', 'failed'].includes(state);
-const isDelivered = (row) => row.state === 'pr-created' && !row.stop;
+export const isDelivered = (row) => row.state === 'pr-created' && !row.stop;
 const hasPr = (row) => Boolean(row.pr) && isLive(row);
 const prOf = ({ pr }) => Number(pr.split('/').at(-1));
 const when = (condition: unknown, weight: number) => (condition ? weight : 0);
@@ -31,6 +31,12 @@ const anyRow = ({ status }: World, test: (row) => unknown) => status.rows.some(t
 /** Another row stands on it. */
 const bears = (world: World, { id }) =>
   anyRow(world, (other) => isLive(other) && (other.adaptedOn.includes(id) || world.cast.rows[other.id].waitsOn === id));
+
+const isAt = ({ gates }: World, { id }, step: string) =>
+  gates.held().some(({ name, rows }) => name === step && rows.includes(id));
+const hasYes = ({ chronicle }: World, { id }) => chronicle.all('yes', id).length > 0;
+const isTouched = ({ chronicle }: World, { id }) => chronicle.all(['told', 'committed', 'handed-back'], id).length > 0;
+const isHeld = (row) => row.held || row.landing?.is === 'waiting';
 
 const unique = ({ chronicle }: World, kind: string) => `${kind}${chronicle.now()}`;
 
@@ -142,13 +148,18 @@ const IN_THE_WAY = 'Not committed\n';
 export const ACTIONS: Record<string, Action> = {
   tell: {
     ofRow: true,
-    weight: (_, row) => when(isLive(row), row.stop || row.adaptedOn.length ? 6 : 3),
+    weight: (world, row) =>
+      when(isLive(row), isAt(world, row, 'adaptWorker') ? 12 : row.stop || hasYes(world, row) ? 5 : 2),
     run: saying('tell'),
   },
-  revise: { ofRow: true, weight: (_, row) => when(hasPr(row), row.stop ? 5 : 1), run: saying('revise') },
+  revise: {
+    ofRow: true,
+    weight: (_, row) => when(hasPr(row), row.stop?.reason === 'step-failed' ? 10 : 1),
+    run: saying('revise'),
+  },
   approve: {
     ofRow: true,
-    weight: (_, row) => when(row.stop?.options.includes('approve') || row.hold?.on === 'human', 12),
+    weight: (_, row) => when(row.stop?.options.includes('approve') || row.hold?.on === 'human', 8),
     run: deciding('approve'),
   },
   retry: { ofRow: true, weight: (_, row) => when(row.stop?.options.includes('retry'), 3), run: deciding('retry') },
@@ -160,7 +171,14 @@ export const ACTIONS: Record<string, Action> = {
   park: {
     ofRow: true,
     weight: (world, row) =>
-      when(isLive(row), anyRow(world, (other) => other.adaptedOn.includes(row.id)) ? 8 : bears(world, row) ? 2 : 0.7),
+      when(
+        isLive(row),
+        anyRow(world, (other) => other.adaptedOn.includes(row.id) && isTouched(world, other))
+          ? 25
+          : bears(world, row)
+            ? 3
+            : 0.7,
+      ),
     async run(world, row) {
       if ((await interrupting(world, row, 'park', WAVE, row.id)).isTaken) await note(world, 'parked', row);
     },
@@ -199,7 +217,7 @@ export const ACTIONS: Record<string, Action> = {
       world.chronicle.note({ is: 'saved-late', row: id, mark: `${id} ${name}` });
     },
   },
-  landAll: { weight: (world) => (anyRow(world, isDelivered) ? 8 : 1), run: (world) => land(world, []) },
+  landAll: { weight: (world) => (anyRow(world, isDelivered) ? 6 : 0.7), run: (world) => land(world, []) },
   land: {
     ofRow: true,
     weight: (_, row) => when(isLive(row), isDelivered(row) ? 3 : 0.5),
@@ -212,14 +230,15 @@ export const ACTIONS: Record<string, Action> = {
   },
   landFromPage: {
     ofRow: true,
-    weight: (world, row) => when(world.desk.pages.has(row.id), 4) || when(isDelivered(row), 2),
+    weight: (world, row) =>
+      when(world.desk.pages.has(row.id), 4) || when(isDelivered(row), row.adaptedOn.length ? 6 : 2),
     async run(world, { id }) {
       const isFresh = !world.desk.pages.has(id);
       const page = world.desk.pages.get(id) ?? (await openRowPage(world, id));
       world.desk.pages.delete(id);
       const began = world.chronicle.now();
-      if (page.mayLand && (await pressLand(world, page)))
-        await note(world, 'yes', page, { began, via: 'page', isPromised: isFresh });
+      if (!page.landable.length || !(await pressLand(world, page))) return;
+      for (const shown of page.landable) await note(world, 'yes', shown, { began, via: 'page', isPromised: isFresh });
     },
   },
   pause: {
@@ -237,12 +256,13 @@ export const ACTIONS: Record<string, Action> = {
     },
   },
   add: {
-    weight: (world) => when(!world.row('D'), world.desk.folders.size ? 6 : 1),
+    weight: (world) => when(!world.row('D'), world.desk.folders.size && world.cast.reuses ? 12 : 1),
     run: (world) => world.wave('add', WAVE, 'LATER.md', '--yes'),
   },
   pushToBranch: {
     ofRow: true,
-    weight: (world, row) => when(world.forge ? hasPr(row) : isLive(row) && row.head, row.adaptedOn.length ? 5 : 1.5),
+    weight: (world, row) =>
+      when(world.forge ? hasPr(row) : isLive(row) && row.head, row.adaptedOn.length || isHeld(row) ? 6 : 1.5),
     async run(world, row) {
       const word = unique(world, 'push');
       // It may have gone since the person looked.
@@ -252,7 +272,7 @@ export const ACTIONS: Record<string, Action> = {
     },
   },
   pushToMain: {
-    weight: (world) => when(mayMoveMain(world), isLanding(world) ? 3 : 1),
+    weight: (world) => when(mayMoveMain(world), anyRow(world, isHeld) ? 8 : isLanding(world) ? 3 : 1),
     run: (world) => pushToMain(world, false),
   },
   pushConflictToMain: { weight: (world) => when(mayMoveMain(world), 1), run: (world) => pushToMain(world, true) },
@@ -267,7 +287,7 @@ export const ACTIONS: Record<string, Action> = {
     },
   },
   rebaseCheckout: {
-    weight: ({ desk, forge }) => when(desk.checkout === 'clean', forge ? 0.2 : 1.5),
+    weight: ({ desk, forge }) => when(desk.checkout === 'clean', forge ? 0.2 : 2.5),
     async run({ box, desk, chronicle }) {
       // It stops at the command that fails.
       await box.git('rebase', '--root', '--autostash', '--exec', 'false').catch(() => {});
@@ -307,10 +327,13 @@ export const ACTIONS: Record<string, Action> = {
   },
 
   replyTell: onPr(() => 2, replying('/wave Add')),
-  replyPark: onPr((world) => (isLanding(world) ? 3 : 1), replying('/wave park')),
+  replyPark: onPr(
+    (world, row) => (isAt(world, row, 'awaitCi') || row.wait?.on === 'ci' ? 10 : 1),
+    replying('/wave park'),
+  ),
   replyLand: onPr((_, row) => (isDelivered(row) ? 2 : 0.5), replying('/wave land')),
   replyApprove: onPr((_, row) => (row.stop?.options.includes('approve') ? 5 : 0.2), replying('/wave approve')),
-  commandOnLine: onPr(() => 1.5, replying('/wave Add', true)),
+  commandOnLine: onPr(() => 2.5, replying('/wave Add', true)),
   commentOnLine: onPr(() => 1.5, replying('Add', true)),
   requestChanges: onPr(
     () => 1,
@@ -320,7 +343,7 @@ export const ACTIONS: Record<string, Action> = {
     },
   ),
   approveOnForge: onPr(
-    (world, row) => (world.cast.protects ? (row.held || row.landing?.is === 'waiting' ? 5 : 2) : 0.3),
+    (world, row) => (world.cast.protects ? (isHeld(row) ? 5 : 2) : 0.3),
     async (world, row) => {
       await note(world, 'approved-on-forge', row);
       await world.forge.review(prOf(row), 'colleague', 'approve');

@@ -1,6 +1,6 @@
 // How every run ends: people put things in order, answer what is asked, and land all that they can.
 
-import { isLive, perform, weightOf } from './actions.js';
+import { isDelivered, perform, weightOf } from './actions.js';
 import { reach } from './moments.js';
 import { WAVE, type World } from './world.js';
 
@@ -25,18 +25,23 @@ function answerTo({ id, stop, hold }): [string, string][] {
 const unapproved = ({ cast, status, chronicle }: World) =>
   status.rows.filter(({ id }) => cast.protects && !chronicle.all('approved-on-forge', id).length);
 
+const landAll = (world: World) => doAll(world, world.status.rows.some(isDelivered) ? [['landAll']] : []);
+
 export async function end(world: World) {
   const { chronicle } = world;
   const rows = () => world.status.rows;
   chronicle.note({ is: 'ending' });
   // What a busy checkout does to a landing is seen first.
-  if (world.desk.checkout !== 'clean') await rest(world);
+  if (world.desk.checkout !== 'clean') {
+    await rest(world);
+    await landAll(world);
+  }
   for (const name of ['tidyCheckout', 'resume', 'finishCi']) if (weightOf(world, name)) await perform(world, name);
   await rest(world);
   chronicle.note({ is: 'at-rest', status: world.status });
 
   for (let round = 0; round < 2; round++) await doAll(world, rows().flatMap(answerTo));
-  if (rows().some((row) => isLive(row) && row.state === 'pr-created' && !row.stop)) await doAll(world, [['landAll']]);
+  await landAll(world);
   await doAll(
     world,
     unapproved(world).map(({ id }) => ['approveOnForge', id]),

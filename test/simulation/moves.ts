@@ -3,7 +3,7 @@
 import type fc from 'fast-check';
 import { ACTIONS, isLive, perform, weightOf } from './actions.js';
 import type { Dice } from './dice.js';
-import { FITTING_MOMENTS, QUEUE_MOMENTS, ROW_MOMENTS, reach } from './moments.js';
+import { QUEUE_MOMENTS, ROW_MOMENTS, reach } from './moments.js';
 import type { World } from './world.js';
 
 export function moveOf(text: string): fc.AsyncCommand<World, World> {
@@ -17,18 +17,8 @@ export function moveOf(text: string): fc.AsyncCommand<World, World> {
   };
 }
 
-/** Without these, few runs would get anywhere. Each seed leaves out half of the others, and so goes deeper with the rest. */
-const STAPLES = [
-  'tell',
-  'approve',
-  'landAll',
-  'handBack',
-  'saveLate',
-  'resume',
-  'tidyCheckout',
-  'finishCi',
-  'approveOnForge',
-];
+/** Each seed leaves out half of the actions, and so goes deeper with the rest, except where one is as tempting as this. */
+const TEMPTING = 5;
 
 const SETS_TO_WORK = ['tell', 'revise', 'retry', 'reReview', 'handBack', 'replyTell', 'approve'];
 const SETS_LANDING = ['landAll', 'land', 'landFromPage', 'replyLand'];
@@ -59,34 +49,38 @@ function nextMoment(world: World, dice: Dice, last: string) {
       working.flatMap((id) => onHost(ROW_MOMENTS).map((moment) => `${moment} ${id}`)),
       3,
     ),
-    ...spread(FITTING_MOMENTS.slice(0, 2), willAdapt ? 3 : 0),
+    ['adapt', willAdapt ? 0.7 : 0],
+    ['adaptWorker', willAdapt ? 3 : 0],
     ['resetBranch', status.rows.some(({ adaptedOn }) => adaptedOn.includes(target)) ? 2 : 0],
     ...spread(onHost(QUEUE_MOMENTS), isLanding ? 7 : 0),
+    ['awaitCi', forge && isLanding ? 3 : 0],
     ...spread(QUEUE_MOMENTS.slice(0, 2), working.length ? 0.7 : 0),
   ]);
 }
 
 /** It favours the rows whose step is held, and the one that was last acted on. */
-function nextAction(world: World, dice: Dice, names: string[], last: string) {
+function nextAction(world: World, dice: Dice, favourites: string[], last: string) {
   const held = world.gates.held().flatMap(({ rows }) => rows);
   const heat = (id: string) => 0.7 + Number(held.includes(id)) + Number(last.endsWith(` ${id}`)) / 2;
-  const choices = names.flatMap((name): [string, number][] =>
-    ACTIONS[name].ofRow
-      ? world.status.rows.map(({ id }) => [`${name} ${id}`, weightOf(world, name, id) * heat(id)])
-      : [[name, weightOf(world, name)]],
+  const choices = Object.entries(ACTIONS).flatMap(([name, { ofRow }]) =>
+    (ofRow ? world.status.rows.map(({ id }) => id) : [undefined]).map((id): [string, number] => {
+      const [move, weight] = [id ? `${name} ${id}` : name, weightOf(world, name, id)];
+      const isChosen = weight >= TEMPTING || favourites.includes(name);
+      return [move, Number(isChosen) * weight * (id ? heat(id) : 1) * (move === last ? 0.2 : 1)];
+    }),
   );
-  return dice.weighted(choices.map(([move, weight]) => [move, move === last ? weight / 5 : weight]));
+  return dice.weighted(choices);
 }
 
 /** Each move is chosen only when the one before it has been made. */
 export function* chooseMoves(world: World, dice: Dice) {
-  const names = Object.keys(ACTIONS).filter((name) => dice.chance(0.5) || STAPLES.includes(name));
+  const favourites = Object.keys(ACTIONS).filter((name) => dice.chance(0.5) || name === 'landAll');
   let last = '';
   for (let left = dice.pick([3, 4, 5, 6]); left > 0 && world.status.rows.some(isLive); left--) {
     const staysStill = last && dice.chance(0.15);
     yield staysStill ? 'until now' : `until ${nextMoment(world, dice, last)}`;
     if (!world.status.rows.some(isLive)) return;
-    last = nextAction(world, dice, names, last);
+    last = nextAction(world, dice, favourites, last);
     yield last;
   }
 }

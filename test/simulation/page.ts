@@ -20,18 +20,12 @@ export const openRowPage = (world: World, row: string) =>
   onPage(world, (served) => answer(served, `row?wave=${WAVE}&row=${row}`));
 
 /** Presses "Land this row". False if that is refused. */
-export async function pressLand(world: World, { id, head }) {
+export async function pressLand(world: World, { id, landable }) {
+  const shown = Object.fromEntries(landable.map((row) => [row.id, row.head]));
   const note = (exitCode: number, said: string) =>
     world.chronicle.note({ is: 'command', words: ['(page) land', id], exitCode, said });
   try {
-    note(
-      0,
-      (
-        await onPage(world, (served) =>
-          act(served, { action: 'land', wave: WAVE, rows: [id], head, shown: { [id]: head } }),
-        )
-      ).did,
-    );
+    note(0, (await onPage(world, (served) => act(served, { action: 'land', wave: WAVE, shown }))).did);
     return true;
   } catch (error) {
     note(error instanceof UsageError ? 2 : 1, error.message);
