@@ -10,11 +10,13 @@ import type { Chronicle } from './chronicle.js';
 import { lineOf, type Mark } from './contents.js';
 import { isAdapting } from './gates.js';
 
-/** Keeps both sides of each conflict. */
+/** Keeps both sides of each conflict, but for the lines of a row whose work is no longer there. */
 export function resolveConflicts(dir: string, { rows }: Cast) {
+  const gone = Object.keys(rows).filter((id) => !existsSync(join(dir, fileOf(id))));
+  const isKept = (line: string) => !/^[<=>]{7}/.test(line) && !gone.some((id) => line.includes(`// ${id} `));
   for (const path of [SHARED, SCRIPT, ...Object.keys(rows).map(fileOf)].map((file) => join(dir, file))) {
     const text = existsSync(path) ? readFileSync(path, 'utf8') : '';
-    if (/^<{7}/m.test(text)) writeFileSync(path, text.replace(/^[<=>]{7}.*\n/gm, ''));
+    if (/^<{7}/m.test(text)) writeFileSync(path, text.split('\n').filter(isKept).join('\n'));
   }
 }
 
