@@ -102,7 +102,7 @@ async function carryOut(
 
   const head = record.checkout?.head ?? undefined;
   if (look.venue.root && stopId && head !== record.delivery?.head)
-    return 'The commit that waits for a decision is not on this PR yet. `wave review` shows it.';
+    return 'The commit that waits for a decision is not on this PR yet. `wave show` has it.';
   return staleness(record, reply.at) ?? send(look, row, { ...envelope, ...wish, stopId, head });
 }
 

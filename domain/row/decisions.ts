@@ -73,7 +73,7 @@ const DONE: Partial<Record<DecisionAction, string>> = {
 function staleStop(row: RowRecord, stopId: string): string {
   const winner = row.rulings.find(({ stop }) => stop?.id === stopId);
   const open = stopOf(row);
-  const now = open ? `It now asks something else: ${clip(oneLine(open.question), 200)}` : `It ${situation(row)}.`;
+  const now = open ? `It now asks: ${clip(oneLine(open.question), 200)}` : `It ${situation(row)}.`;
   if (!winner) return `Row ${row.id} no longer asks that, so nothing was done. ${now}`;
   const did = `${DONE[winner.action] ?? 'decided'}${winner.by ? ` by ${winner.by}` : ''}`;
   return `Row ${row.id} has already been ${did}, so nothing was done. ${now}`;

@@ -1,6 +1,6 @@
 // Agents and checks as functions. Each notes in the chronicle what it was given.
 
-import { appendFileSync, existsSync, readFileSync, writeFileSync } from 'node:fs';
+import { appendFileSync, existsSync, readFileSync, symlinkSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { ensureWorkerWorktree } from '../../adapters/checkout/given.js';
 import { placeOf } from '../../adapters/workspace/place.js';
@@ -20,6 +20,8 @@ export function resolveConflicts(dir: string, { rows }: Cast) {
   }
 }
 
+const ended = (kind: string) => ({ ...report(), end: { kind, cause: 'It broke.' } });
+
 const objection = (file: string) =>
   verdict({ verdict: 'changes-requested', findings: [{ severity: 'blocking', file, text: 'This is wrong.' }] });
 
@@ -32,6 +34,13 @@ export function agentsOf(
   const { rows } = cast;
   const done = new Set<string>();
   const once = (key: string) => !done.has(key) && done.add(key);
+  const firstRuns = new Map<string, string[]>();
+  /** It is among the row's first runs in that role, also when it is tried again. */
+  function isEarly(row: string, { key }, runs = 1) {
+    const name = `${row} ${key.split('-')[1]}`;
+    firstRuns.set(name, [...new Set([...(firstRuns.get(name) ?? []), key])]);
+    return firstRuns.get(name).indexOf(key) < runs;
+  }
   const clashesAmong = (isThere: (row: string) => boolean) =>
     Object.entries(rows).some(([id, { breaks }]) => breaks && isThere(id) && isThere(breaks));
 
@@ -45,6 +54,7 @@ export function agentsOf(
       writeFileSync(own, lineOf(row, 'task', 'export const isDone = true; '));
       if (rows[row].shares) appendFileSync(join(dir, SHARED), lineOf(row, 'shares'));
       if (rows[row].guards) appendFileSync(script, exit);
+      if (rows[row].first === 'link') symlinkSync('/nowhere', join(dir, `${row}.link`));
     }
     const fresh = words.filter((word) => !readFileSync(own, 'utf8').includes(lineOf(row, word)));
     for (const word of fresh) add(word);
@@ -80,6 +90,8 @@ export function agentsOf(
         !done.has(`${row} worked`)
       )
         return report({ outcome: 'needs-context', questions: [{ question: 'Which way?', options: [] }] });
+      if (rows[row].first === 'blocked' && isEarly(row, call)) return report({ outcome: 'blocked' });
+      if (rows[row].first === 'stall' && isEarly(row, call)) return ended('stalled');
       const place = placeOf(root(), job.ref);
       const watch = { heartbeat: () => {}, signal: new AbortController().signal };
       const { dir } = await ensureWorkerWorktree({ ...job, place, watch }, job.spec, branch, call.key);
@@ -92,15 +104,23 @@ export function agentsOf(
       }
       return report();
     },
-    async runReviewer({ job, inspection }) {
+    async runReviewer({ job, inspection, call, guidance }) {
       const { row } = job.ref;
+      const { first } = rows[row];
+      const answers = guidance.answers.filter(({ role }) => role === 'reviewer');
+      if (answers.length)
+        chronicle.note({ is: 'answered', row, words: JSON.stringify(answers).match(/word\d+/g) ?? [] });
+      if (first === 'no-verdict' && isEarly(row, call, 2)) return ended('failed');
+      if (first === 'reviewer-question' && isEarly(row, call))
+        return verdict({ verdict: 'questions-blocking', questions: [{ question: 'Is that meant?', options: [] }] });
       const marks = await marksAt(inspection.head);
       if (marks.includes(`${row} defect`)) {
         if (rows[row].reviewer === 'sharp') return objection(fileOf(row));
         chronicle.note({ is: 'missed-defect', row, marks: marks.map((mark) => mark.replace(' defect', ' task')) });
         return verdict();
       }
-      if (rows[row].first === 'changes' && once(`${row} objected`)) return objection(fileOf(row));
+      if (first?.startsWith('changes') && isEarly(row, call, first === 'changes' ? 1 : 2))
+        return objection(fileOf(row));
       chronicle.note({ is: 'reviewed', row, marks });
       return verdict();
     },

@@ -5,6 +5,11 @@ import type { Dice } from './dice.js';
 
 export type Host = 'local' | 'forge';
 
+const TROUBLES = [
+  ...(['hold', 'question', 'blocked', 'stall', 'link'] as const),
+  ...(['changes', 'changes-twice', 'reviewer-question', 'no-verdict'] as const),
+];
+
 export interface Role {
   waitsOn?: string;
   /** It changes the public API. */
@@ -18,7 +23,7 @@ export interface Role {
   /** The check fails where it and that row both are, until a Worker has mended that. */
   breaks?: string;
   /** What its first round meets. */
-  first?: 'hold' | 'question' | 'changes';
+  first?: (typeof TROUBLES)[number];
   /** It is in a plan of its own, for `wave add`. */
   later?: boolean;
 }
@@ -46,7 +51,7 @@ export function castOf(dice: Dice, host: Host) {
   if (dice.chance(0.3)) odd.api = true;
   if (dice.chance(0.25)) odd.reviewer = dice.chance(0.8) ? 'blind' : 'sharp';
   if (dice.chance(0.2)) other.guards = true;
-  if (dice.chance(0.2)) other.first = dice.pick(['hold', 'question', 'changes']);
+  if (dice.chance(0.3)) other.first = dice.pick(TROUBLES);
   rows.D = dice.pick([{ later: true }, { later: true, shares: true }]);
   return {
     host,

@@ -16,9 +16,14 @@ async function doAll(world: World, moves: [string, string?][]) {
 
 /** A Worker's question needs words. Any other stop gets the first answer that it offers. */
 function answerTo({ id, stop, hold }): [string, string][] {
-  const action = { answer: 'tell', take: 'handBack', 're-review': 'reReview', approve: 'approve', retry: 'retry' }[
-    stop?.options[0] ?? (hold?.on === 'human' ? 'approve' : '')
-  ];
+  const action = {
+    answer: 'tell',
+    rule: 'tell',
+    take: 'handBack',
+    're-review': 'reReview',
+    approve: 'approve',
+    retry: 'retry',
+  }[stop?.options[0] ?? (hold?.on === 'human' ? 'approve' : '')];
   return action ? [[action, id]] : [];
 }
 

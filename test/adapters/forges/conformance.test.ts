@@ -354,16 +354,20 @@ describe.each(['local', 'git'] as const)('%s', (kind) => {
   afterAll(() => clone.dispose());
 
   const textOf = ({ url }) => readFileSync(join(clone.root, url), 'utf8');
-  const asked = ({ request }) => ({
+  const candidateOf = ({ head }, landsAll) => ({
+    offer: { commits: [head], same: [head], since: 0, isReviewed: true, isChecked: true, consents: [] },
+    ...{ isResting: true, question: null, held: null, awaited: [], landsAll, suspendedAt: null, cancelledAt: null },
+  });
+  const asked = ({ request }, isAgreed = true) => ({
     job: { base: 'trunk' },
-    passengers: [{ ...request, row: request.job.ref.row, subject: 'It' }],
+    passengers: [{ ...request, row: request.job.ref.row, subject: 'It', candidate: candidateOf(request, isAgreed) }],
   });
   const check = async (row) => {
     const onto = await baseTip(row.workspace, 'trunk');
     const [{ joined }] = await joinTrain(row.workspace, { ...asked(row), tip: onto, onto });
     return joined.kind === 'joined' ? { onto, ...joined } : joined;
   };
-  const land = (row, checked) => mergeRow(row.workspace, { ...asked(row), ...checked, checked });
+  const land = (row, checked, isAgreed?) => mergeRow(row.workspace, { ...asked(row, isAgreed), ...checked, checked });
 
   test('a PR is made once, and is updated, closed and opened again', async () => {
     const row = await clone.propose('once');
@@ -385,6 +389,7 @@ describe.each(['local', 'git'] as const)('%s', (kind) => {
     const [row, other] = [await clone.propose('merged'), await clone.propose('other')];
     for (const each of [row, other]) await each.publish();
     const [before, checked, outdated] = [clone.tip(), await check(row), await check(other)];
+    expect([(await land(row, checked, false)).kind, clone.tip()]).toEqual(['early', before]);
     const landed = await land(row, checked);
     const found = { commit: clone.tip(), squashed: false };
     expect(landed).toEqual({ kind: 'landed', landed: [found], asChecked: true });
@@ -401,7 +406,7 @@ describe.each(['local', 'git'] as const)('%s', (kind) => {
     const head = await clone.commit('late.txt');
     await moved.publish({ head, pr: await moved.publish() });
     expect(await land(moved, checked)).toEqual({
-      kind: 'obstructed',
+      kind: 'hindered',
       row: 'moved',
       obstacle: { kind: 'head-moved', found: head },
     });

@@ -58,6 +58,8 @@ function* yeses(world: World, merge: Happening, row: string) {
   const edit = substance.find((mark) => mark.includes(' exit-'));
   if (edit && !asked(/judges it/).some(({ marks }) => marks.includes(edit)))
     yield ['protected-unasked', `Nobody approved "${edit}" in the protected script.`];
+  if (cast.rows[row].first === 'link' && substance.includes(`${row} task`) && !asked(/links to/).length)
+    yield ['link-unasked', `Nobody approved ${row}'s link out of the repository.`];
   if (cast.protects && !chronicle.all('approved-on-forge', row).some(({ at }) => at < merge.at))
     yield ['no-forge-approval', `${row} lacks the approval that the forge wants.`];
 }

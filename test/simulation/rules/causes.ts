@@ -22,7 +22,12 @@ function hasCause({ chronicle, cast }: World, id: string, { reason, question }, 
       ({ row }) => row !== id,
     ),
     'landing-failed': happened('worked', id).filter(({ adapts }) => adapts).length >= 3,
-    're-dispatch-cap-exhausted': failures > 0 || role.first === 'changes',
+    're-dispatch-cap-exhausted': failures > 0 || role.first?.startsWith('changes'),
+    'worker-failed': role.first === 'blocked',
+    'worker-stalled': role.first === 'stall',
+    'unusual-file': role.first === 'link',
+    'reviewer-questions-blocking': role.first === 'reviewer-question',
+    'reviewer-failed': role.first === 'no-verdict',
     'step-failed':
       (/checkout|rebase/i.test(question) && happened('checkout-busy').length) ||
       (/closed/.test(question) && happened('pr-closed').length),

@@ -28,6 +28,8 @@ export async function* receipts(world: World) {
     const receipt = row.words?.find(({ text }) => names(text, word))?.receipt;
     const isGiven = chronicle.all('worked', row.id).some(({ words }) => words.includes(word));
     if (row.words && !receipt && is === 'told') yield ['no-receipt', `${what} has no receipt.`];
+    // It answered the Reviewer's question.
+    if (chronicle.all('answered', row.id).some(({ words }) => words.includes(word))) continue;
     if (receipt?.is === 'done' && !isGiven) yield ['false-receipt', `${what} is called done, and no Worker had it.`];
     if (row.state !== 'landed' || onMain.includes(`${row.id} ${word}`)) continue;
 
