@@ -329,6 +329,7 @@ test('it outlasts the Temporal worker, and answers, parks and steers', async () 
   await expect.poll(agentTime, WAIT).not.toBe(before);
   await page.keyboard.press('u');
   await press(page, 'Pause');
+  await sees(page, 'Paused', '.toast');
   await listed('Running', 'D').click();
   await page.getByLabel('Tell the agent').fill('Stop waiting.');
   await page.keyboard.press('Control+Enter');
