@@ -5,9 +5,7 @@ import { startBitbucket } from '../support/hosted/bitbucket.js';
 import { giteaRepository } from '../support/hosted/gitea.js';
 import { startLinear } from '../support/hosted/linear.js';
 import { until } from '../support/sandbox.js';
-import { draft, testIssuesLanding } from './journeys/issues.js';
-
-testIssuesLanding(['github', 'squash']);
+import { draft } from './journeys/issues.js';
 
 test('with --land, only what people still agree to on the forge is merged, and each word gets one answer', async () => {
   const forge = await giteaRepository();

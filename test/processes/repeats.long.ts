@@ -5,7 +5,7 @@ import { testReplies } from './journeys/team.js';
 import { testTelling } from './journeys/telling.js';
 import { testBusyTrain, testRewrittenHistory } from './journeys/train.js';
 
-testIssuesLanding(['github', 'merge'], ['gitea', 'merge'], ['gitea', 'squash']);
+testIssuesLanding(['github', 'merge'], ['github', 'squash'], ['gitea', 'merge'], ['gitea', 'squash']);
 testReplies(['github', 'self']);
 testBusyTrain(['github', 'merge', 'mended'], ['gitea', 'merge', 'mended'], ['gitea', 'squash', 'stopped']);
 testRewrittenHistory('github', 'gitea');

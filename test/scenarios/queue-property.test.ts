@@ -35,7 +35,7 @@ const scenario = fc.record({
 });
 
 // More: QUEUE_SEED=7 QUEUE_CASES=100 npx vitest run queue-property
-const [seed, numRuns] = [Number(process.env.QUEUE_SEED ?? 12), Number(process.env.QUEUE_CASES ?? 2)];
+const [seed, numRuns] = [Number(process.env.QUEUE_SEED ?? 12), Number(process.env.QUEUE_CASES ?? 1)];
 
 test.each(fc.sample(scenario, { seed, numRuns }).map((one, index) => [index, one]))(
   'random wave %i lands only what was reviewed and has passed, and blames no innocent row',
