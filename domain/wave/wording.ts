@@ -154,10 +154,8 @@ export const saidTo = ({ comments, proposed }: RowStatus): string[] => [
 
 /** Why the last landing went without the row. */
 export function whyPassedOver({ landing }: RowStatus): string {
-  if (landing?.why) return landing.why;
-  return landing?.with.length
-    ? `It lands only with ${listed(landing.with)}.`
-    : 'It was not ready when it was told to land. Look at it, and land it again.';
+  const others = landing?.with.length ? `, or was not named together with ${listed(landing.with)}` : '';
+  return `It was not ready when it was told to land${others}. Look at it, and land it again.`;
 }
 
 /** A word and its receipt, on one line. */

@@ -55,10 +55,10 @@ function crashRemarks(crashes: Crash[]): string[] {
   });
 }
 
-/** A row's own line has the reason already, unless it is ready now. */
+/** A row's own line has the reason already, unless nothing is in its way now. */
 function passedOverRemarks(wave: WaveStatus): string[] {
   const rows = wave.rows.filter(({ id }) => wave.passedOver.includes(id));
-  const unexplained = rows.filter((row) => stateInWords(row, wave) === 'ready');
+  const unexplained = rows.filter((row) => stateInWords(row, wave) === 'ready' && !row.landing?.why);
   return rows.length
     ? [
         `Passed over by the landing: ${wave.passedOver.join(', ')}.`,

@@ -1,4 +1,5 @@
 import { execFileSync } from 'node:child_process';
+import { readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { execa } from 'execa';
 import { makeScratch, removeScratch } from '../scratch.js';
@@ -30,20 +31,39 @@ export function bareRepository(login: string) {
       return null;
     }
   };
+  // Every request asks, and starting git from a test's large process is slow. So refs stay in files, and are read there.
+  git('config', 'receive.autogc', 'false');
+  const heads = join(folder, 'refs/heads');
+  const tips = () =>
+    new Map(
+      readdirSync(heads, { recursive: true, encoding: 'utf8' }).flatMap((name): [string, string][] => {
+        try {
+          return name.endsWith('.lock') ? [] : [[name, readFileSync(join(heads, name), 'utf8').trim()]];
+        } catch {
+          // A folder, or a branch that has just been deleted.
+          return [];
+        }
+      }),
+    );
+  /** For a question about two commits or branches. */
+  function remembering<T>(ask: (first: string, second: string) => T) {
+    const known = new Map<string, T>();
+    return (...names: [string, string]) => {
+      const now = tips();
+      const [first, second] = names.map((name) => now.get(name) ?? name);
+      if (!known.has(first + second)) known.set(first + second, ask(first, second));
+      return known.get(first + second) as T;
+    };
+  }
   /** Null for a conflict. */
-  const mergedTree = (base: string, head: string) => attempt('merge-tree', '--write-tree', base, head);
+  const mergedTree = remembering((base, head) => attempt('merge-tree', '--write-tree', base, head));
 
   return {
     git,
     mergedTree,
-    tips: () =>
-      new Map(
-        git('for-each-ref', '--format=%(refname:lstrip=2) %(objectname)', 'refs/heads')
-          .split('\n')
-          .map((line) => line.split(' ') as [string, string]),
-      ),
+    tips,
     ensureBranch: (name: string) => attempt('branch', name, 'trunk'),
-    contains: (commit: string, ancestor: string) => attempt('merge-base', '--is-ancestor', ancestor, commit) !== null,
+    contains: remembering((commit, ancestor) => attempt('merge-base', '--is-ancestor', ancestor, commit) !== null),
     merge(base: string, head: string, squash: boolean, message: string) {
       const tree = mergedTree(base, head);
       if (!tree) return null;
@@ -52,8 +72,7 @@ export function bareRepository(login: string) {
       return commit;
     },
     /** A merge that resolved a conflict is lost in a rebase. */
-    canRebase: (base: string, head: string) =>
-      !git('log', '--merges', '--remerge-diff', '--format=', `${base}..${head}`),
+    canRebase: remembering((base, head) => !git('log', '--merges', '--remerge-diff', '--format=', `${base}..${head}`)),
     rebase(base: string, head: string) {
       const work = join(scratch, 'rebasing');
       git('worktree', 'add', '--quiet', '--detach', work, head);
