@@ -32,7 +32,7 @@ function watchedIn(updates: LiveUpdates, repo: string): WatchedPullRequest[] {
       pr: delivery.pr,
       observed: delivery.observed,
       base: updates.baseOf.get(repo) ?? '',
-      basis: delivery.held?.basis,
+      held: delivery.held,
       stopped: phase === 'stopped',
       stoppedByCi: stop?.reason === 'ci-failed',
     };

@@ -2,9 +2,9 @@
 
 import type { Consent, Question } from '../row/consent.js';
 import type { ForgeHold, Obstacle, PullRequestState } from '../row/delivery.js';
-import { EVENT_LIMIT, newChangeRequest, upsetOf } from '../row/delivery.js';
+import { EVENT_LIMIT, newChangeRequest, oppositionOf, upsetOf } from '../row/delivery.js';
 import type { Evidence } from '../row/offer.js';
-import { type Audience, objectorsOf } from '../row/remarks.js';
+import type { Audience } from '../row/remarks.js';
 import { clip, listed, oneLine } from '../text.js';
 
 /** A row, with all that its wave knows for and against its landing. */
@@ -88,11 +88,8 @@ function onForge(candidate: Candidate, { pr, base, observed, audience, hasCi, un
   const overriddenAt = consentTo('comments', candidate)?.at ?? null;
   const request = overriddenAt === null && newChangeRequest(pr, observed);
   if (request) return barred('Changes were requested on its PR.', { kind: 'objection', event: request });
-  const objections = objectorsOf(pr, audience, observed, overriddenAt).map(({ why }) => why);
-  if (objections.length)
-    return waiting(`${clip(listed(objections), 500)}. Tell its Worker, or land it with --over-comments.`, {
-      kind: 'held',
-    });
+  const opposition = oppositionOf(pr, audience, observed, overriddenAt);
+  if (opposition) return waiting(opposition, { kind: 'held' });
 
   const head = candidate.offer?.commits.at(-1);
   if (pr.head !== head) return waiting('Its PR does not show the reviewed commit.', { kind: 'ci', hasReported: true });
@@ -125,6 +122,7 @@ export function clearanceOf(candidate: Candidate, forge?: ForgeState): Clearance
   const unready = stuck.length > 0 && `It is built on ${names(stuck)}, which cannot land yet.`;
   if (!isResting || unready) return (isGiven ? waiting : barred)(unready || 'Wave is bringing its branch up to date.');
   if (!isGiven) {
+    if (hold?.basis !== undefined) return barred(hold.why);
     const lapsed = offer.consents.some(({ question: answered }) => answered === 'land');
     return { is: 'ready', why: hold?.why ?? (lapsed ? 'An earlier `land` no longer holds for it.' : null) };
   }

@@ -1,10 +1,14 @@
-import { clip } from '../text.js';
+import { clip, listed } from '../text.js';
 import type { CheckResult } from './evidence.js';
 import type { Audience, Heard, Remark } from './remarks.js';
-import { newRemarks } from './remarks.js';
+import { newRemarks, objectorsOf } from './remarks.js';
 
 /** `unheld` is any change that may have lifted the forge's hold. */
-export type LandingNews = { kind: 'ci-passed' } | { kind: 'unheld' } | { kind: 'ejected'; text: string };
+export type LandingNews =
+  | { kind: 'ci-passed' }
+  | { kind: 'unheld' }
+  | { kind: 'opposed'; why: string; basis: string }
+  | { kind: 'ejected'; text: string };
 
 /** Among a row's observed keys. */
 export const ciFailureOf = (head: string): string => `ci:${head}`;
@@ -123,8 +127,7 @@ export interface Watched {
   stoppedByCi?: boolean;
   /** The default branch. */
   base: string;
-  /** Of the forge's hold on it. */
-  basis?: string;
+  held?: ForgeHold | null;
   observed: readonly string[];
   audience?: Audience;
 }
@@ -176,11 +179,26 @@ export function newChangeRequest(
   return { key: `review:${request.id}`, kind: 'changes-requested', text, trusted: request.canWrite };
 }
 
+/** What people have written against a landing, in words. Null if nothing stands. */
+export function oppositionOf(...given: Parameters<typeof objectorsOf>): string | null {
+  const objections = objectorsOf(...given).map(({ why }) => why);
+  return objections.length
+    ? `${clip(listed(objections), 500)}. Tell its Worker, or land it with --over-comments.`
+    : null;
+}
+
+/** So that a row is not called ready while comments would hold it, and tries again when a hold may have gone. */
+function changeOfHold(pr: PullRequestState, { held, observed, audience }: Watched): ForgeEvent | null {
+  const basis = holdBasis(pr);
+  if (held && (held.basis ?? basis) === basis) return null;
+  const why = oppositionOf(pr, audience, observed);
+  if (why) return { key: 'opposed', kind: 'opposed', why, basis };
+  return held ? { key: 'unheld', kind: 'unheld' } : null;
+}
+
 /** The next thing to act on. A stopped row already has a person's attention, and hears only of a merge, a comment or its cure. */
-export function eventOf(
-  pr: PullRequestState,
-  { head, base, basis, stopped, stoppedByCi, observed, audience }: Watched,
-): ForgeEvent | null {
+export function eventOf(pr: PullRequestState, watched: Watched): ForgeEvent | null {
+  const { head, base, stopped, stoppedByCi, observed, audience } = watched;
   const upset = upsetOf(pr, base);
   if (pr.state === 'merged' && !upset) return { key: 'merged', kind: 'merged', commit: pr.mergeCommit ?? pr.head };
   const remarks = newRemarks(pr.remarks, audience, observed);
@@ -198,6 +216,5 @@ export function eventOf(
     unseen({ key: ciFailureOf(pr.head), kind: 'ci-failed', text: clip(pr.ciFailure, EVENT_LIMIT) });
   const ejection =
     pr.ejection && unseen({ key: `ejected:${pr.ejection.id}`, kind: 'ejected', text: pr.ejection.reason });
-  const isUnheld = basis !== undefined && basis !== holdBasis(pr);
-  return failure || newChangeRequest(pr, observed) || ejection || (isUnheld ? { key: 'unheld', kind: 'unheld' } : null);
+  return failure || newChangeRequest(pr, observed) || ejection || changeOfHold(pr, watched);
 }

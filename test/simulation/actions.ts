@@ -102,7 +102,7 @@ async function push(world: World, branch: string, file: string, text: string) {
   const ref = `refs/heads/${branch}`;
   const commit = await commitFile(mainRepository, forge ? 'refs/pushing' : ref, ref, file, text);
   if (!forge) return commit;
-  await git(mainRepository, ['push', forge.pushUrl, `${commit}:${ref}`]);
+  await git(mainRepository, ['update-ref', ref, commit, `${commit}^`]);
   await git(mainRepository, ['update-ref', '-d', 'refs/pushing']);
   await world.ci.notice(commit);
   return commit;

@@ -65,7 +65,8 @@ export async function createWorld(cast: Cast) {
   const mainRepository = forge ? forge.git('rev-parse', '--git-dir') : box.root;
   const readTip = () => readFileSync(join(mainRepository, forge ? '' : '.git', 'refs/heads', MAIN), 'utf8').trim();
   if (forge) {
-    await git(box.root, ['remote', 'add', 'origin', forge.cloneUrl]);
+    // Not over HTTP, for which this large process would have to start a git for each request.
+    await git(box.root, ['remote', 'add', 'origin', mainRepository]);
     await git(box.root, ['push', mainRepository, MAIN, `${MAIN}:${OTHER_BASE}`]);
     if (cast.protects) await forge.protect({ approvals: 1 });
   }

@@ -108,10 +108,15 @@ function hearFromForge(row: RowRun, event: ForgeEvent): void {
     row.write({ type: 'heard', remarks: event.remarks });
     return;
   }
-  if (event.kind !== 'unheld') row.write({ type: 'observed', key: event.key });
+  if (event.kind !== 'unheld' && event.kind !== 'opposed') row.write({ type: 'observed', key: event.key });
   // Nothing says how a person merged it, and a needless restack does no harm.
   if (event.kind === 'merged') row.write({ type: 'landed', landed: { commit: event.commit, squashed: true } });
-  else if (event.kind === 'ci-passed' || event.kind === 'unheld' || event.kind === 'ejected')
+  else if (
+    event.kind === 'ci-passed' ||
+    event.kind === 'unheld' ||
+    event.kind === 'opposed' ||
+    event.kind === 'ejected'
+  )
     row.write(entryOnNews(row.record, event));
   else follow(row, { of: 'forge', event });
 }

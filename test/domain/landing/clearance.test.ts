@@ -166,6 +166,17 @@ describe('a yes to land', () => {
     expect(wave.answers()).toBe('clear');
   });
 
+  test('is not all that a row lacks while comments hold it, and is kept until they are settled', () => {
+    const row = ready('A');
+    const wave = waveOf([row]);
+    row.write({ type: 'turn-ended', held: 'sam has line comments.', basis: 'one' });
+    expect([wave.answers(), wave.land('A')]).toEqual(['barred', []]);
+    row.write({ type: 'turn-ended', held: 'sam has line comments.', basis: 'one', under: now });
+    expect(wave.answers()).toBe('waiting');
+    row.write({ type: 'turn-ended', held: null });
+    expect(wave.answers()).toBe('clear');
+  });
+
   test('that --land gives is for every reviewed change, and for no open question', () => {
     const rows = [ready('A'), ready('G', { risk: 'public-API-change' })];
     const wave = waveOf(rows, { land: true });

@@ -66,11 +66,22 @@ test('a PR that a merge queue put out is held until a person says more', () => {
 test.each([
   ['nothing', {}, undefined],
   ['an approval', { approvedAt: 1 }, 'unheld'],
+  [
+    'a request for changes that has been seen',
+    { changeRequests: [{ id: '1', author: 'sam', canWrite: true }] },
+    'opposed',
+  ],
   ['another base', { base: 'release' }, 'retargeted'],
   ['a merge into another base', { state: 'merged', base: 'release' }, 'retargeted'],
   ["someone's commit", { head: 'theirs' }, 'pushed'],
   ["an earlier commit of Wave's", { head: 'earlier' }, undefined],
 ])('the watcher of a held PR that sees %s', (_, change, kind) => {
-  const watched = { head: 'h', base: 'main', basis: holdBasis(open), stopped: false, observed: ['head:earlier'] };
+  const watched = {
+    head: 'h',
+    base: 'main',
+    held: { basis: holdBasis(open) },
+    stopped: false,
+    observed: ['head:earlier', 'review:1'],
+  };
   expect(eventOf({ ...open, ...change }, watched)?.kind).toBe(kind);
 });

@@ -71,6 +71,8 @@ export async function startGitHub() {
     }
     if (pathname.startsWith('/logs/')) return ok(pulls.logOf(Number(pathname.slice('/logs/'.length))));
     if (request.headers.authorization !== `Bearer ${TOKEN}`) return refusal(401, 'Bad credentials');
+    // A PR that was opened again, or whose branch was pushed past this server.
+    pulls.follow();
     if (pathname === '/api/graphql') return runGitHubQuery(jsonOf(request), pulls.graphql);
     const { operation, input, fit } = identify(request);
     if (operation === 'repos/get' && input.owner === 'bot' && input.repo === 'shop')
