@@ -8,7 +8,7 @@ const ADAPTERS = testsIn('adapters', 'activities', 'worker');
 const SCENARIOS = testsIn('scenarios');
 
 const SCRATCH = 'test/support/global-setup.ts';
-const GIT_APART = 'test/support/git-apart.ts';
+export const GIT_APART = 'test/support/git-apart.ts';
 
 const NODE_FLAGS = [
   // Node then collects short-lived objects less often.
