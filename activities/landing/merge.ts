@@ -105,7 +105,11 @@ async function mergeOnForge(workspace: Workspace, request: Merging, forge: Forge
       return asLanded(workspace, request, [{ commit: answer.commit, squashed: !(await isAncestor(root, head, tip)) }]);
     }
     if (answer.kind === 'held') {
-      const hold = { why: answer.why, ...(answer.queued ? { queued: answer.queued } : { basis: holdBasis(state) }) };
+      const hold = {
+        why: answer.why,
+        byRule: true as const,
+        ...(answer.queued ? { queued: answer.queued } : { basis: holdBasis(state) }),
+      };
       return { kind: 'hindered', row, obstacle: { kind: 'held', hold } };
     }
     if (answer.kind === 'behind' && (answer.isTangled || !(await isAncestor(root, now.tip, head)))) return answer;

@@ -3,7 +3,7 @@ import type { Base } from '../row/delivery.js';
 import type { Board } from '../wave/board.js';
 import type { RowUpdate } from '../wave/row-update.js';
 import { awaitsLanding, type Candidates, changeOf, contentsOf } from './candidates.js';
-import { standingHold } from './clearance.js';
+import { agreedAt, isAgreed, standingHold } from './clearance.js';
 
 // What delivered rows must do because another row has changed, whether or not anyone has asked for a landing.
 
@@ -19,6 +19,14 @@ export function isBehindGate(own: RowUpdate, { updates }: Board, bases: readonly
   return false;
 }
 
+/** Whether `above` is to land now, and without the row beneath it. Rows with one yes wait for an approval together. */
+function isLeftBehind(beneath: string, above: string, candidates: Candidates): boolean {
+  const [other, own] = [candidates.of(beneath), candidates.of(above)];
+  if (!isAgreed(own) || standingHold(own)) return false;
+  const hold = standingHold(other);
+  return !isAgreed(other) || (hold !== null && (!hold.byRule || Number(agreedAt(own)) > Number(agreedAt(other))));
+}
+
 /** Whether a row that another was adapted on will still land as it was. */
 function staysBeneath({ row, edition }: Base, own: RowUpdate, board: Board, candidates: Candidates): boolean {
   const other = board.updates.get(row);
@@ -26,10 +34,8 @@ function staysBeneath({ row, edition }: Base, own: RowUpdate, board: Board, cand
   const { phase, adapting, head, step, delivery } = other;
   if (delivery.landed) return true;
   const isRevised = !adapting && (head !== delivery.head || step === 'work');
-  const isHeldByForge = (id: string): boolean => standingHold(candidates.of(id)) !== null;
-  const isLeftBehind = candidates.isAgreed(own.row) && !isHeldByForge(own.row) && !candidates.isAgreed(row);
-  const isHeld = isHeldByForge(row) || delivery.gated || isBehindGate(other, board);
-  return phase !== 'dropped' && phase !== 'stopped' && !isRevised && !isHeld && !isLeftBehind;
+  const isHeld = delivery.gated || isBehindGate(other, board);
+  return phase !== 'dropped' && phase !== 'stopped' && !isRevised && !isHeld && !isLeftBehind(row, own.row, candidates);
 }
 
 function turnOf(own: RowUpdate, board: Board, candidates: Candidates): Turn | null {

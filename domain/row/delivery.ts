@@ -21,6 +21,8 @@ export interface ForgeHold {
   under?: number;
   /** `holdBasis` of the PR as it was then. With none, only a person lifts the hold. */
   basis?: string;
+  /** Nobody has spoken against the PR: a rule of the forge's, such as a number of approvals, is not met yet. */
+  byRule?: true;
   /** The PR is in the forge's own merge queue. */
   queued?: true;
 }

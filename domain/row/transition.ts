@@ -192,8 +192,11 @@ function apply(row: RowRecord, entry: Stamped<RowEntry>): RowRecord {
     case 'turn-begun':
       return withLanding(goTo(row, entry.step), { held: row.landing.held?.queued ? row.landing.held : null });
     case 'turn-ended': {
-      const { held: why, under, basis, queued } = entry;
-      return withLanding({ ...rest(row), wait: null }, { held: why === null ? null : { why, under, basis, queued } });
+      const { held: why, under, basis, byRule, queued } = entry;
+      return withLanding(
+        { ...rest(row), wait: null },
+        { held: why === null ? null : { why, under, basis, byRule, queued } },
+      );
     }
     case 'restacked':
       return restacked(row, entry);

@@ -112,6 +112,7 @@ async function pushToMain(world: World, conflicts: boolean) {
   const name = unique(world, 'push');
   const file = conflicts ? SHARED : `${name}.txt`;
   const text = `${conflicts ? `${await git(world.mainRepository, ['show', `${MAIN}:${SHARED}`])}\n` : ''}${lineOf('main', name)}`;
+  world.desk.isPushing = true;
   if (world.forge) await push(world, MAIN, file, text);
   else {
     writeFileSync(join(world.box.root, file), text);
@@ -119,6 +120,7 @@ async function pushToMain(world: World, conflicts: boolean) {
     await world.git('commit', '--message', `Write ${file}`, file);
   }
   await world.watchMain('person');
+  world.desk.isPushing = false;
   world.chronicle.note({ is: 'committed', commit: world.mainTip() });
 }
 

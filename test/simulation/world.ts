@@ -36,7 +36,7 @@ export async function createWorld(cast: Cast) {
     const [from, to] = [tip, readTip()];
     if (from === to) return;
     tip = to;
-    const move = chronicle.note({ is: by === 'wave' ? 'merged' : 'main-moved', commit: to });
+    const move = chronicle.note({ is: by === 'wave' && !world.desk.isPushing ? 'merged' : 'main-moved', commit: to });
     [move.before, move.marks] = await Promise.all([marksAt(from, mainRepository), marksAt(to, mainRepository)]);
   }
 
@@ -100,6 +100,8 @@ export async function createWorld(cast: Cast) {
     /** What people have in hand. */
     desk: {
       isPaused: false,
+      /** A step that ends meanwhile sees a move of the default branch that is not Wave's. */
+      isPushing: false,
       checkout: 'clean' as 'clean' | 'dirty' | 'rebasing',
       /** By row, the folder that `take` printed. An editor stays open on it. */
       folders: new Map<string, string>(),

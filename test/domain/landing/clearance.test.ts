@@ -2,6 +2,7 @@ import { describe, expect, test } from 'vitest';
 import { Candidates, wishOf } from '../../../domain/landing/candidates.js';
 import { clearanceOf } from '../../../domain/landing/clearance.js';
 import { judgeShown } from '../../../domain/landing/requests.js';
+import { upkeep } from '../../../domain/landing/upkeep.js';
 import { plannedRow } from '../../../domain/row/record.js';
 import { stopAt } from '../../../domain/row/routes.js';
 import { transition } from '../../../domain/row/transition.js';
@@ -67,6 +68,7 @@ function waveOf(rows, flags = {}) {
     candidates,
     control,
     answers: () => rows.map(({ spec }) => candidates().clearance(spec.id).is).join(' '),
+    turns: () => upkeep(board(), candidates()).map(({ row, turn }) => `${row} ${turn.for}`),
     judge: (shown) => judgeShown(shown, board(), candidates()),
     /** Returns the rows that are passed over. */
     land(...ids) {
@@ -214,6 +216,23 @@ test("an approval of a doubtful review leaves the public API's question to be as
     'public-api-approval-required',
     'barred',
   ]);
+});
+
+test.each([
+  ['lacks an approval', { byRule: true }, []],
+  ['has comments against it', {}, ['B return']],
+])('a row that was adapted on one that %s gives that up only if it must', (_, hold, turns) => {
+  const [first, later] = [ready('A'), ready('B')];
+  later.adapt(first).work('B2').publish();
+  const wave = waveOf([first, later]);
+  const holdFirst = (under?) => first.write({ type: 'turn-ended', held: 'Not yet.', basis: '', under, ...hold });
+  holdFirst();
+  expect(wave.turns()).toEqual([]);
+  wave.land('A', 'B');
+  holdFirst(now);
+  expect(wave.turns()).toEqual(turns);
+  wave.land('B');
+  expect(wave.turns()).toEqual(['B return']);
 });
 
 test('work by hand on a row that only gathers others is reviewed, and its receipt is done', () => {
