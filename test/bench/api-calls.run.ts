@@ -1,6 +1,7 @@
 // Counts Wave's requests to the GitHub stand-in.
 import { expect, onTestFinished, test } from 'vitest';
 import { PullRequestPoller } from '../../adapters/forges/pull-request-poller.js';
+import { reviewReaderOf } from '../../adapters/forges/review-reader.js';
 import { DeliveryConfig } from '../../domain/delivery-config.js';
 import { cloneOf } from '../adapters/forges/support.js';
 import { bodyOf, READY } from '../adapters/trackers/support.js';
@@ -41,15 +42,26 @@ test('requests for each idle hour of watching', async () => {
   for (let row = 1; row <= WATCHED; row++) {
     const pr = await clone.forge.open(await clone.propose(`row-${row}`));
     await forge.reportCi(pr.head, 'passed');
-    watched.push({ row: String(row), repo: '', revision: 1, head: pr.head, pr, observed: [], stopped: false });
+    watched.push({
+      row: String(row),
+      repo: '',
+      revision: 1,
+      base: 'trunk',
+      head: pr.head,
+      pr,
+      observed: [],
+      stopped: false,
+    });
   }
   const poller = new PullRequestPoller(clone.forge);
+  const reviews = reviewReaderOf(clone.forge, { wave: 'w', run: 'r' });
   for (const hour of [1, 2, 3]) {
     forge.wire.log.length = 0;
     for (let round = 0; round < 3600 / pollSeconds; round++) {
       expect(await poller.round(watched)).toEqual([]);
       // With host.replies, once for the PRs and once for the issues.
       for (const _ of ['PRs', 'issues']) expect(await clone.forge.conversations.replies(0)).toEqual([]);
+      expect(await reviews.read(async () => ({ prs: watched.map(({ pr }) => pr), isComplete: true }))).toEqual([]);
     }
     report(`Hour ${hour} of watching ${WATCHED} PRs`, forge.wire.log);
   }
