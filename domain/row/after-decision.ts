@@ -6,6 +6,7 @@ import { contentOf } from './consent.js';
 import { ciFailureOf } from './delivery.js';
 import { disclose, settleDisclosures } from './disclosures.js';
 import type { EntryOf, Telling } from './entries.js';
+import type { Misfit } from './evidence.js';
 import type { Amendment } from './ledger.js';
 import {
   beginAdaptation,
@@ -130,6 +131,8 @@ function handedBack(row: RowRecord, { by, reason }: DecisionOf<'take'>): RowReco
   return withCheckout({ ...next, reports }, { checks: null });
 }
 
+const keysOf = (found: Misfit[]): string[] => found.map(({ key }) => key);
+
 /** An approval answers the question of its stop, for what that stop showed, and nothing else. */
 function approved(row: RowRecord, stop: Stop | null, given: Pick<Consent, 'by' | 'at'>): RowRecord {
   if (!stop) return { ...row, released: true };
@@ -142,38 +145,20 @@ function approved(row: RowRecord, stop: Stop | null, given: Pick<Consent, 'by' |
   const { misfits = [], protectedChanges = [], secrets = [] } = row.checkout?.inspection ?? {};
   const head = row.checkout?.head ?? '';
   const change = [contentOf(row, head)];
+  const secretKeys = secrets.flatMap(({ keys }) => keys ?? []);
   const [inspecting, publishing] = [goTo(row, 'inspect'), goTo(row, 'publish', 'approved')];
   switch (stop.reason) {
     case 'ci-failed':
       return rest(having({ ...row, observed: [...row.observed, ciFailureOf(head)] }, yes('ci-failed', [head])));
     case 'unusual-file':
-      return having(
-        inspecting,
-        yes(
-          'unusual-file',
-          misfits.map(({ key }) => key),
-        ),
-      );
+      return having(inspecting, yes('unusual-file', keysOf(misfits)));
     case 'possible-secret':
-      return having(
-        inspecting,
-        yes(
-          'possible-secret',
-          secrets.flatMap(({ keys }) => keys ?? []),
-        ),
-      );
+      return having(inspecting, yes('possible-secret', secretKeys));
     case 'default-branch-moved':
       return having({ ...inspecting, onDefault: null }, yes('default-branch-moved', [row.onDefault ?? '']));
     case 'protected-change':
       // Its question names a change to the public API too.
-      return having(
-        publishing,
-        yes(
-          'protected-change',
-          protectedChanges.map(({ key }) => key),
-        ),
-        yes('public-api', change),
-      );
+      return having(publishing, yes('protected-change', keysOf(protectedChanges)), yes('public-api', change));
     case 'review-unreliable':
       return having(publishing, yes('review-unreliable', change));
     default:

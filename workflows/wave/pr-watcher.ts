@@ -83,11 +83,7 @@ export function watchReplies(run: WaveRun): Promise<never> {
   return keepPolling(run, {
     summary: 'Watch for replies',
     failing: 'Replies cannot be read',
-    isNeeded() {
-      const { settings } = run;
-      if (!settings?.config.host.replies) return false;
-      return Object.keys(forgeConfigs(settings)).length > 0 || run.hasTracker;
-    },
+    isNeeded: () => Boolean(run.settings?.config.host.replies) && run.isDiscussed,
     poll: (activities, { config }) => activities.watchReplies(run.wave.name, config),
   });
 }

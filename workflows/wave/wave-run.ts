@@ -114,6 +114,14 @@ export class WaveRun {
     return this.rows.some((row) => isHosted(sourceOfRow(this.wave, row)));
   }
 
+  /** People can comment on its PRs or its issues. */
+  get isDiscussed(): boolean {
+    const { settings } = this;
+    return (
+      this.hasTracker || [settings, ...Object.values(settings?.repos ?? {})].some((repository) => repository?.forge)
+    );
+  }
+
   get working(): string[] {
     return [...this.updates.values()].filter(({ phase }) => phase === 'working').map(({ row }) => row);
   }

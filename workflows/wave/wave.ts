@@ -45,7 +45,7 @@ async function live(run: WaveRun, rows: Rows, queues: Queues, coordinator: Coord
 
   await Promise.all([rows.closeAll(), scheduler.close()]);
   const { settings } = run;
-  if (settings && (run.hasTracker || [settings, ...Object.values(settings.repos ?? {})].some(({ forge }) => forge)))
+  if (settings && run.isDiscussed)
     await errand(run, 'Answer the last replies', (a) => a.hearReplies(run.wave.name, settings.config));
   if (run.view.status !== 'closed') run.write({ type: 'closed' });
   await errand(run, 'Sweep and archive', (a) => a.archive(run.wave.name));
