@@ -3,7 +3,7 @@
 import { describeDenials } from '../sandbox/denials.js';
 import type { Fit } from './delivery.js';
 import type { Checkout, Ending, Landing, Phase, RowRecord, RowState } from './record.js';
-import { endingOf, isGated, stopOf } from './record.js';
+import { endingOf, isGated, stopOf, waitsAtGate } from './record.js';
 import type { Route, StepName } from './routes.js';
 import { stopAt } from './routes.js';
 import { raiseStop } from './stops.js';
@@ -32,6 +32,8 @@ function stopped(row: RowRecord, { reason, question, answers }: Extract<Route, {
 
 /** The row is delivered again, and at its gate if that commit still needs an approval. */
 export function rest(row: RowRecord, state?: RowState): RowRecord {
+  // Asking again would make a new stop, and so refuse an answer that is on its way.
+  if (waitsAtGate(row) && isGated(row)) return row;
   const delivered = enter(row, { is: 'delivered' }, state);
   const question = 'It changes the public API, and the Reviewer approved it. May it land?';
   return isGated(row) && delivered.phase.is === 'delivered'

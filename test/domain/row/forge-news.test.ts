@@ -64,6 +64,18 @@ test('a PR that a merge queue put out is held until a person says more', () => {
 });
 
 test.each([
+  { kind: 'opposed', why: 'sam has requested changes', basis: 'b' },
+  { kind: 'unheld' },
+  { kind: 'ejected', text: 'failed_checks' },
+])('news of the forge leaves a question as it was asked, so an answer on its way still counts: $kind', (news) => {
+  const gated = [...delivered.slice(0, -1), { ...delivered.at(-1), gated: true }];
+  const asked = rowAfter(gated);
+  const { phase, stoppedAt, stopCount } = rowAfter([...gated, entryOnNews(asked, news)]);
+  expect(asked.phase.stop.reason).toBe('public-api-approval-required');
+  expect([phase, stoppedAt, stopCount]).toEqual([asked.phase, asked.stoppedAt, 1]);
+});
+
+test.each([
   ['nothing', {}, undefined],
   ['an approval', { approvedAt: 1 }, 'unheld'],
   [
