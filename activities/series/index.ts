@@ -6,7 +6,8 @@ import type { HostContext } from '../context.js';
 import { activityWatch, guarded } from '../guard.js';
 import { lookForIssues } from '../watch/look.js';
 import { handOffWave, planJoining, planNextWave } from './campaign.js';
-import { dropRoomBranch, type Gathering, gatherWave, readResults, saveRoomTexts } from './room.js';
+import { type Gathering, gatherWave, readResults, saveRoomTexts } from './room.js';
+import { dropRoomBranch } from './room-branch.js';
 import { awaitWaveEnd, readSettlement } from './settlement.js';
 
 /** What campaigns, watches and war rooms do between their waves. */
@@ -22,6 +23,6 @@ export function seriesActivities(context: HostContext) {
     saveRoomTexts: guarded((input: RoomInput, tasks: RoomTask[]) => saveRoomTexts(context, input, tasks)),
     readResults: guarded((input: RoomInput) => readResults(context, input)),
     gatherWave: guarded((gathering: Gathering) => gatherWave(context, gathering)),
-    dropRoomBranch: guarded((input: RoomInput) => dropRoomBranch(context, input)),
+    dropRoomBranch: guarded((branch: string, head: string) => dropRoomBranch(context.root, branch, head)),
   };
 }

@@ -1,7 +1,6 @@
 import { join } from 'node:path';
 import { anchorOn } from '../../adapters/git/branches.js';
 import { commitEdits, indexLines } from '../../adapters/git/checkout.js';
-import { updateRefs } from '../../adapters/git/repository.js';
 import { saveTexts } from '../../adapters/sources/row-texts.js';
 import { once } from '../../adapters/system/files.js';
 import type { Workspace } from '../../adapters/workspace/place.js';
@@ -20,6 +19,7 @@ import { readSpine } from '../../history/spine.js';
 import type { HostContext } from '../context.js';
 import { clearAway } from '../delivery/clear-away.js';
 import { activityWatch } from '../guard.js';
+import { advanceRoomBranch } from './room-branch.js';
 
 export interface RoleResult {
   row: string;
@@ -117,15 +117,10 @@ export async function gatherWave(context: HostContext, gathering: Gathering): Pr
       head: await commitEdits(workspace, merged, await indexLines(root, edits, merged), `Log ${spine.wave.name}`),
     };
   });
-  await updateRefs(root, [`update refs/heads/${roomBranch(input.identity)} ${head}`]);
+  await advanceRoomBranch(workspace, roomBranch(input.identity), head);
   for (const { spec, ...row } of rows) {
     const own = workspaceOf(spec.id);
     await clearAway(own, { ...row, job: { ref: own.ref, spec, config }, base, pr: null });
   }
   return head;
-}
-
-/** The delivered row's branch now holds everything. */
-export async function dropRoomBranch({ root }: HostContext, { identity }: RoomInput): Promise<void> {
-  await updateRefs(root, [`delete refs/heads/${roomBranch(identity)}`]);
 }

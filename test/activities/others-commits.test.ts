@@ -4,6 +4,7 @@ import { clearAway } from '../../activities/delivery/clear-away.js';
 import { pushHead } from '../../activities/delivery/publish.js';
 import { adapt, rebuild, resetBranch, restack } from '../../activities/delivery/rebase.js';
 import { findMovedHeads } from '../../activities/landing/ci.js';
+import { advanceRoomBranch, dropRoomBranch } from '../../activities/series/room-branch.js';
 import { openRemote } from '../../adapters/git/remote.js';
 import { sweepLeftovers } from '../../adapters/workspace/sweep.js';
 import { createBench } from '../adapters/checkout/bench.js';
@@ -82,4 +83,25 @@ test('a branch that the user has checked out follows a restack, takes no unrevie
   await expect(row.work('touch unreviewed')).rejects.toThrow('Switch to another one');
   await clearAway(row.workspace, { ...request, head, pr: null });
   expect(await bench.sh('git rev-parse HEAD; git status --porcelain')).toBe(head);
+});
+
+test("a war room's branch takes a checkout along, and a person's commit on it is neither overwritten nor deleted", async () => {
+  const bench = await createBench();
+  const { workspace, work } = await bench.row();
+  const [first, second, third] = [await work('echo 1 > log'), await work('echo 2 > log'), await work('echo 3 > log')];
+  const advance = ({ head }) => advanceRoomBranch(workspace, 'room', head);
+  await advance(first);
+  await bench.git('checkout', 'room');
+  await advance(second);
+  await dropRoomBranch(bench.root, 'room', second.head);
+  expect(await bench.sh('git rev-parse room; cat log; git status --short')).toBe(`${second.head}\n2`);
+
+  const mine = await bench.sh('git commit -qm Mine --allow-empty; git rev-parse HEAD; git checkout -q trunk');
+  await expect(advance(third)).rejects.toThrow('git branch --move room NAME');
+  await dropRoomBranch(bench.root, 'room', second.head);
+  await bench.git('branch', '--move', 'room', 'mine');
+  await advance(third);
+  expect(await bench.git('rev-parse', 'mine', 'room')).toBe(`${mine}\n${third.head}`);
+  await dropRoomBranch(bench.root, 'room', third.head);
+  expect(await bench.git('branch', '--list', 'room')).toBe('');
 });

@@ -3,7 +3,7 @@ import { isCarriedRun } from '../../domain/carry.js';
 import type { AgendaItem, RoomJournalEntry } from '../../domain/room/agenda.js';
 import { agendaAfterPivot, killedIn, pivotsOfKills, rolesNamed, titleOf } from '../../domain/room/agenda.js';
 import { decisionLine } from '../../domain/room/documents.js';
-import type { RoomInput, RoomRole } from '../../domain/room/input.js';
+import { type RoomInput, type RoomRole, roomBranch } from '../../domain/room/input.js';
 import type { Log, RoomDecision } from '../../domain/room/log.js';
 import { challengesIn, decisionsIn, decisionsInForce, isUnanswered, OPERATOR } from '../../domain/room/log.js';
 import type { RoomTask } from '../../domain/room/tasks.js';
@@ -116,7 +116,9 @@ async function takePivot(run: RoomRun, item: AgendaItem): Promise<void> {
 async function deliverDesign(run: RoomRun, item: AgendaItem): Promise<Ending> {
   const { pr } = await run.runWave(titleOf(item), [deliveryTask(run.room, run.log, run.input.settings.anchor)]);
   if (!pr) throw new Cancelled();
-  await run.series.attempt("Remove the room's branch", (a) => a.dropRoomBranch(run.input));
+  // The delivered row's branch now holds everything.
+  const [branch, { head }] = [roomBranch(run.input.identity), run.progress.committed];
+  await run.series.attempt("Remove the room's branch", (a) => a.dropRoomBranch(branch, head));
   return { why: `The design is delivered: ${pr.url}`, finished: true };
 }
 

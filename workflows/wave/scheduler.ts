@@ -13,6 +13,7 @@ import { activitiesOn, causeOf } from '../common/activities.js';
 import { Lane } from './lane.js';
 import type { Queues } from './queues.js';
 import type { WaveRun } from './wave-run.js';
+import { showInWebUi } from './web-ui.js';
 
 /** The spine's file is rewritten at most this often while rows work, since that reads every history. */
 const SCRIBE_INTERVAL = 15_000;
@@ -108,7 +109,7 @@ export class Scheduler {
       // Taking the lane took time, in which the choice may have changed.
       if (run.view.lane === 'held') run.grant(this.due());
     }
-    run.show();
+    showInWebUi(run);
     // In this task, so that a queue is told of the rows as the grants have left them.
     await Promise.all([run.sendOrders(), run.view.lane === 'held' && this.queues.send()]);
     const isBusy = run.working.length + run.restarting.size + run.unclaimed.size > 0;

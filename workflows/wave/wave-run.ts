@@ -1,34 +1,20 @@
-import { getExternalWorkflowHandle, setCurrentDetails, workflowInfo } from '@temporalio/workflow';
+import { getExternalWorkflowHandle, workflowInfo } from '@temporalio/workflow';
 import { buildOfQueue } from '../../domain/build.js';
 import type { CarryReason } from '../../domain/carry.js';
-import { humanQuestions } from '../../domain/coordination/rules.js';
-import { boardTable, openQuestion, waveRemarks } from '../../domain/documents/web-ui.js';
 import { rowId } from '../../domain/ids.js';
 import type { Stamped } from '../../domain/journal.js';
-import { findReceipt } from '../../domain/journal.js';
 import { Candidates, contentsOf, wishOf } from '../../domain/landing/candidates.js';
-import { judgeShown, namedBy } from '../../domain/landing/requests.js';
 import { isBehindGate } from '../../domain/landing/upkeep.js';
-import { blocks } from '../../domain/markdown.js';
 import { sum } from '../../domain/numbers.js';
 import type { Grant, Limits, Orders } from '../../domain/orders.js';
 import { taskOf } from '../../domain/plan/recipes.js';
 import { isHosted, type RowSpec, sourceOfRow } from '../../domain/plan/row.js';
 import { plannedRow } from '../../domain/row/record.js';
-import {
-  Addition,
-  Allowance,
-  Control,
-  type LandControl,
-  Launch,
-  parseSignal,
-  requestIdOf,
-  type Settings,
-} from '../../domain/signals.js';
-import { judgeAddition, planWith, settingsWith } from '../../domain/wave/additions.js';
+import type { Addition, Control, Launch, Settings } from '../../domain/signals.js';
+import { planWith, settingsWith } from '../../domain/wave/additions.js';
 import type { Board } from '../../domain/wave/board.js';
 import { DUST_USD, freeUsd, shareUsd, unpricedAt } from '../../domain/wave/budget.js';
-import { hasNoOpenEnd, judgeControl } from '../../domain/wave/control.js';
+import { hasNoOpenEnd } from '../../domain/wave/control.js';
 import type { WaveIdentity, WaveInput } from '../../domain/wave/input.js';
 import { withPinnedRules } from '../../domain/wave/pinned.js';
 import type { RowUpdate } from '../../domain/wave/row-update.js';
@@ -36,7 +22,7 @@ import { updateOf } from '../../domain/wave/row-update.js';
 import { isLanding } from '../../domain/wave/scheduling.js';
 import type { WaveEntry, WaveView } from '../../domain/wave/view.js';
 import { applyWaveEntry, budgetOf, currentSettings, isHalted, waveViewOf } from '../../domain/wave/view.js';
-import { journal, showNeedsPerson } from '../common/journal.js';
+import { journal } from '../common/journal.js';
 
 const LEFT_OUT = 'It was left out when the wave started.';
 const CANCELLED_WAVE = 'The wave was cancelled.';
@@ -147,32 +133,18 @@ export class WaveRun {
     if (cancel) for (const { id } of this.rows) this.withdraw(id, CANCELLED_WAVE);
   }
 
-  launch(payload: unknown): void {
-    const requestId = requestIdOf(payload);
-    if (findReceipt(this.view.receipts, requestId)) return;
-    const launch = Launch.safeParse(payload).data;
-    if (!launch || this.first || !launch.plan.rows.every(({ id }) => this.updates.has(id))) {
-      this.write({ type: 'refused', requestId, refusal: `Wave ${this.wave.name} is no draft of those rows.` });
-      return;
-    }
-    const left = this.rows.filter(({ id }) => !launch.plan.rows.some((row) => row.id === id));
-    this.rows = [...launch.plan.rows, ...left];
-    for (const spec of launch.plan.rows) this.order(spec.id, { task: taskOf(spec) });
+  /** Starts a draft, with those of its rows that are still in the plan. */
+  launch({ plan, settings }: Launch, requestId: string | undefined): void {
+    const left = this.rows.filter(({ id }) => !plan.rows.some((row) => row.id === id));
+    this.rows = [...plan.rows, ...left];
+    for (const spec of plan.rows) this.order(spec.id, { task: taskOf(spec) });
     for (const { id } of left) this.withdraw(id, LEFT_OUT);
-    this.begin(launch.settings, requestId);
+    this.begin(settings, requestId);
     this.changed = true;
   }
 
-  add(payload: unknown): void {
-    const requestId = requestIdOf(payload);
-    if (findReceipt(this.view.receipts, requestId)) return;
-    const parsed = parseSignal(Addition, payload);
-    const judged = 'value' in parsed ? judgeAddition(this.wave, this.view, this.board, parsed.value) : parsed;
-    if ('refusal' in judged) {
-      this.write({ type: 'refused', requestId, refusal: judged.refusal });
-      return;
-    }
-    const addition = { ...judged.addition, rows: withPinnedRules(judged.addition.rows, this.first?.flags.pinned) };
+  add(given: Addition): void {
+    const addition = { ...given, rows: withPinnedRules(given.rows, this.first?.flags.pinned) };
     this.write({ type: 'added', addition });
     this.first &&= settingsWith(this.first, { added: [addition] });
     this.enrol(addition.rows);
@@ -180,42 +152,11 @@ export class WaveRun {
     this.changed = true;
   }
 
-  allow(payload: unknown): void {
-    const { budgetUsd } = Allowance.safeParse(payload).data ?? {};
-    if (budgetUsd === undefined || !this.wave.parent || this.view.pending.close) return;
+  allow(budgetUsd: number): void {
     const before = this.view.budgetUsd;
     this.write({ type: 'allowed', budgetUsd });
     this.recallShares(before);
     this.changed = true;
-  }
-
-  control(payload: unknown): void {
-    const { view } = this;
-    const requestId = requestIdOf(payload);
-    if (findReceipt(view.receipts, requestId)) return;
-    const parsed = parseSignal(Control, payload);
-    const judged = view.pending.close ? { ...view, status: 'closed' as const } : view;
-    const refusal =
-      'refusal' in parsed ? parsed.refusal : judgeControl(judged, this.wave.name, this.board, parsed.value);
-    if (refusal !== null) this.write({ type: 'refused', requestId, refusal });
-    else if ('value' in parsed && parsed.value.action === 'land') this.land(parsed.value);
-    else if ('value' in parsed) this.accept(parsed.value);
-  }
-
-  /** A signal that names no commits is a yes to the rows as they are now. */
-  private land(control: LandControl): void {
-    const refusal = control.shown && judgeShown(control.shown, this.board, this.candidates);
-    if (refusal) {
-      this.write({ type: 'refused', requestId: control.requestId, refusal });
-      return;
-    }
-    const named = namedBy(control, this.board);
-    const { seen, refusals } = this.candidates.agree(named);
-    const given = control.shown ?? control.seen;
-    this.accept(given ? control : { ...control, seen });
-    const rows = named.filter((id) => !Object.hasOwn(given ?? seen, id));
-    const why = rows.map((id) => refusals.get(id) ?? 'It was not ready yet.');
-    if (rows.length) this.write({ type: 'passed-over', rows, why });
   }
 
   /** For a watch's wave, once nothing but disclosures is left of it. */
@@ -223,7 +164,7 @@ export class WaveRun {
     if (this.first?.flags.closesItself && hasNoOpenEnd(this.view, this.board)) this.accept({ action: 'close' });
   }
 
-  private accept(control: Control): void {
+  accept(control: Control): void {
     const { action } = control;
     const resumed = control.action === 'resume' ? { ...control, at: 0 } : null;
     const { settings } = this;
@@ -348,17 +289,5 @@ export class WaveRun {
     });
     // One fails only if its row has ended, and that is then started again.
     await Promise.allSettled(sending);
-  }
-
-  /** Updates what the Web UI shows. */
-  show(): void {
-    const { project, name } = this.wave;
-    const questions = this.rows.flatMap((spec) => {
-      const update = this.updates.get(spec.id);
-      const page = { namespace: workflowInfo().namespace, workflowId: rowId(project, name, spec.id) };
-      return (update && openQuestion(spec, update, page)) ?? [];
-    });
-    setCurrentDetails(blocks(...questions, waveRemarks(this.view), boardTable(this.board)));
-    showNeedsPerson(this.wave, questions.length + humanQuestions(this.view.records).length > 0);
   }
 }

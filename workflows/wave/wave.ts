@@ -11,6 +11,7 @@ import { Mailbox } from '../common/mailbox.js';
 import { Coordinator } from './coordinator.js';
 import { watchPullRequests, watchReplies } from './pr-watcher.js';
 import { Queues } from './queues.js';
+import { add, allow, control, launch } from './requests.js';
 import { Rows } from './rows.js';
 import { errand, Scheduler } from './scheduler.js';
 import { WaveRun } from './wave-run.js';
@@ -67,16 +68,16 @@ export async function wave(start: WaveInput | Carried): Promise<void> {
 
   mailbox.open(
     {
-      control: (payload) => run.control(payload),
-      launch: (payload) => run.launch(payload),
-      add: (payload) => run.add(payload),
-      allow: (payload) => run.allow(payload),
+      control: (payload) => control(run, payload),
+      launch: (payload) => launch(run, payload),
+      add: (payload) => add(run, payload),
+      allow: (payload) => allow(run, payload),
       news: (payload) => run.hear(unseal(payload, workflowInfo().runId)),
       queue: (payload) => queues.hear(unseal(payload, workflowInfo().runId)),
       coordinate: (payload) => coordinator.post(payload),
       tickets: (payload) => coordinator.hearTickets(payload),
       // Temporal's own cancellation, from the Web UI, does what `wave cancel` does.
-      [CANCELLED]: () => run.control({ action: 'cancel' }),
+      [CANCELLED]: () => control(run, { action: 'cancel' }),
     },
     unhandled,
   );
