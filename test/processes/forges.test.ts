@@ -9,7 +9,7 @@ import { draft } from './journeys/issues.js';
 
 test('with --land, only what people still agree to on the forge is merged, and each word gets one answer', async () => {
   const forge = await giteaRepository();
-  const box = await createForgeBox(forge, { PARKED: {}, TOLD: {}, WAITS: {}, MOVED: {} }, { host: { pollSeconds: 1 } });
+  const box = await createForgeBox(forge, { PARKED: {}, TOLD: {}, WAITS: {}, MOVED: {} }, { host: { pollSeconds: 2 } });
   await forge.protect({ approvals: 1, upToDate: true });
   expect((await box.start('--land', '--detach')).stderr).toContain('trunk is protected');
   await until(async () => {
@@ -34,7 +34,8 @@ test('with --land, only what people still agree to on the forge is merged, and e
     }
     return Object.fromEntries(rows.map((row) => [row.id, row]));
   }
-  const reaches = (wanted: object) => expect.poll(rowsByNow, { timeout: 120_000, interval: 500 }).toMatchObject(wanted);
+  const reaches = (wanted: object) =>
+    expect.poll(rowsByNow, { timeout: 120_000, interval: 2000 }).toMatchObject(wanted);
   const lacksApproval = { landing: { is: 'waiting', why: expect.stringContaining('approvals') } };
 
   // Wave finds the words and the green CI at once.

@@ -34,7 +34,7 @@ test('on a real Gitea, with no terminal: labels become PRs, within both limits a
     [withdrawn]: { worker: [{ sh: `echo '{"costUsd": 0}' > "$WAVE_RESULT"; ${gate('never')}` }, paid()] },
     ...Object.fromEntries([third, fourth, fifth].map((id) => [id, { worker: [paid()] }])),
   };
-  const config = { host: { ci: 'none', pollSeconds: 1 }, notify: { url: hook.url } };
+  const config = { host: { ci: 'none', pollSeconds: 2 }, notify: { url: hook.url } };
   const box = await createForgeBox(forge, script, config, { embedded: true });
   const label = (id) => forge.label(id, 'colleague', 'go');
   const status = async () => (await box.json('status', 'watch')).value;

@@ -1,5 +1,6 @@
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
+import { until } from '../support/sandbox.js';
 import { createWaveBox } from './support/box.js';
 
 const verify = { profiles: [{ name: 'all', appliesTo: ['**'], commands: [{ command: 'sh check.sh' }] }] };
@@ -75,7 +76,7 @@ test("with no sandbox, an agent's commit on the default branch holds the landing
 
   await box.git('reset', '--keep', start);
   await (await box.handle('w/A')).signal('decide', { action: 'approve', stopId: rows[0].stop.id, reason: 'Taken off' });
-  await expect.poll(async () => (await box.row('A')).state, { timeout: 100_000 }).toMatch(/pr-created|landed/);
+  await until(async () => /pr-created|landed/.test((await box.row('A')).state));
   await box.must('land', 'w');
   expect(await box.must('spine', 'w')).toContain('through a raw signal');
 });

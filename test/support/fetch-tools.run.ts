@@ -3,9 +3,14 @@
 import { existsSync } from 'node:fs';
 import { expect, test } from 'vitest';
 import { giteaProgram } from './hosted/gitea-server.js';
+import { releasedBuild } from './released.js';
 
 test('the agents and Gitea are installed', async () => {
   const [{ REAL_EXECUTORS }, gitea] = await Promise.all([import('./model.js'), giteaProgram()]);
   const programs = [gitea, ...Object.values(REAL_EXECUTORS).map(({ command }) => command)];
   expect(programs.filter((path) => !existsSync(path))).toEqual([]);
+});
+
+test('the last release is built', async () => {
+  expect(existsSync(`${await releasedBuild('0.2.0')}/dist/client/cli/main.js`)).toBe(true);
 });

@@ -9,6 +9,7 @@ import { builtFile, packageFile } from '../../worker/files.js';
 import { livingHolder } from '../../worker/slot.js';
 import { connect } from '../../worker/target.js';
 import { stopWorkers } from '../../worker/worker-slot.js';
+import { outputOf } from './apart.js';
 import { THRIFTY_GO } from './go.js';
 import { makeScratch, removeScratch } from './scratch.js';
 import { plainTarget, sharedServer, temporalBinary } from './server.js';
@@ -49,7 +50,7 @@ export async function until<T>(condition: () => T | Promise<T>, seconds = 120) {
     const answer = await condition();
     if (answer) return answer;
     if (asked > deadline) throw new Error(`It did not hold within ${seconds} s: ${condition}`);
-    await sleep(Math.min(50 + 8 * (performance.now() - asked), 1500));
+    await sleep(Math.min(50 + 8 * (performance.now() - asked), 4000));
   }
 }
 
@@ -94,7 +95,7 @@ export async function createSandbox(options: SandboxOptions = {}) {
     await mkdir(dirname(resolve(root, path)), { recursive: true });
     await writeFile(resolve(root, path), text);
   };
-  const git = async (...args: string[]) => (await execa('git', args, { cwd: root, env, extendEnv: false })).stdout;
+  const git = (...args: string[]) => outputOf('git', args, { cwd: root, env });
   const commit = async (message = 'Change files') => {
     await git('add', '--all');
     await git('commit', '--quiet', '--allow-empty', '--message', message);

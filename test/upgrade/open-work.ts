@@ -1,7 +1,8 @@
 // What the upgrade tests share: waves that run side by side in one repository, each from a plan of its own.
-import { expect, vi } from 'vitest';
+import { expect } from 'vitest';
 import { waveViewOf } from '../../domain/wave/view.js';
 import { isWhole, journalOf } from '../../history/journal.js';
+import { until } from '../support/sandbox.js';
 import { planOf, type ScriptedRow, statesOf, type WaveBox } from '../support/waves.js';
 
 export type Plans = Record<string, Record<string, ScriptedRow>>;
@@ -18,9 +19,7 @@ export const planFiles = (plans: Plans) =>
 export const begin = (box: WaveBox, command: string, name: string, ...flags: string[]) =>
   box.must(command, `plans/${name}.md`, '--name', name, '--lane', name, ...flags);
 
-/** Looks seldom, since reading every history takes the processor from the waves. */
-export const eventually = <T>(condition: () => T | Promise<T>) =>
-  vi.waitUntil(condition, { timeout: 300_000, interval: 1000 });
+export const eventually = <T>(condition: () => T | Promise<T>) => until(condition, 300);
 
 export const signal = async (box: WaveBox, path: string, name: string, payload: object) =>
   (await box.handle(path)).signal(name, payload);

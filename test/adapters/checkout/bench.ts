@@ -2,7 +2,6 @@
 
 import { chmodSync } from 'node:fs';
 import { join, resolve } from 'node:path';
-import { execa } from 'execa';
 import { vi } from 'vitest';
 import { inspect } from '../../../activities/row/inspect.js';
 import { ensureWorkerWorktree } from '../../../adapters/checkout/given.js';
@@ -10,14 +9,14 @@ import { runChecks } from '../../../adapters/workspace/checks.js';
 import { placeOf } from '../../../adapters/workspace/place.js';
 import { putAway } from '../../../adapters/workspace/put-away.js';
 import { Config } from '../../../domain/config.js';
+import { outputOf } from '../../support/apart.js';
 import { createSandbox, UNCONTAINED } from '../../support/sandbox.js';
 import { watch } from '../agents/support.js';
 
 export async function createBench(files: Record<string, string> = {}) {
   const box = await createSandbox({ embedded: true, files: { README: 'A project\n', ...files } });
   for (const [name, value] of Object.entries(box.env)) vi.stubEnv(name, value);
-  const sh = async (script: string, cwd = box.root) =>
-    (await execa('sh', ['-ec', script], { cwd, env: box.env, extendEnv: false })).stdout;
+  const sh = (script: string, cwd = box.root) => outputOf('sh', ['-ec', script], { cwd, env: box.env });
   await sh('git config --global protocol.file.allow always');
   let count = 0;
 

@@ -1,12 +1,12 @@
 import { appendFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { execa } from 'execa';
 import { vi } from 'vitest';
 import { openPullRequest } from '../../../activities/delivery/publish.js';
 import type { Forge } from '../../../adapters/forges/forge.js';
 import { openRemote, type Remote } from '../../../adapters/git/remote.js';
 import { placeOf } from '../../../adapters/workspace/place.js';
 import { Config } from '../../../domain/config.js';
+import { outputOf } from '../../support/apart.js';
 import { bareRepository, gitIn } from '../../support/hosted/bare-repository.js';
 import type { TestForge } from '../../support/hosted/services.js';
 import { specOf } from '../../support/rows.js';
@@ -20,8 +20,11 @@ async function checkoutOf(service: Pick<TestForge, 'env' | 'cloneUrl' | 'stop'>)
     for (const [name, value] of Object.entries(env)) vi.stubEnv(name, value);
   };
   enter();
-  const git = async (...args: string[]) =>
-    (await execa('git', ['-c', 'user.name=Test', '-c', 'user.email=test@example.com', ...args], { cwd: root })).stdout;
+  const git = (...args: string[]) =>
+    outputOf('git', ['-c', 'user.name=Test', '-c', 'user.email=test@example.com', ...args], {
+      cwd: root,
+      env: process.env,
+    });
   const commit = async (file: string, line = 'more') => {
     appendFileSync(join(root, file), `${line}\n`);
     await git('add', file);

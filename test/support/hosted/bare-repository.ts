@@ -1,7 +1,7 @@
 import { execFileSync } from 'node:child_process';
 import { readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { execa } from 'execa';
+import { runApart } from '../apart.js';
 import { makeScratch, removeScratch } from '../scratch.js';
 import type { Reply, Request } from './loopback.js';
 
@@ -101,8 +101,7 @@ export function bareRepository(login: string) {
         HTTP_CONTENT_ENCODING: headers['content-encoding'],
         GIT_PROTOCOL: headers['git-protocol'],
       };
-      const options = { env, extendEnv: false, input: body, stripFinalNewline: false, reject: false };
-      const output = Buffer.from((await execa('git', ['http-backend'], { ...options, encoding: 'buffer' })).stdout);
+      const { stdout: output } = await runApart('git', ['http-backend'], { env, input: body });
       const end = output.indexOf('\r\n\r\n');
       const head = output.subarray(0, end).toString();
       return {
