@@ -165,6 +165,14 @@ export const ACTIONS: Record<string, Action> = {
     run: deciding('approve'),
   },
   retry: { ofRow: true, weight: (_, row) => when(row.stop?.options.includes('retry'), 3), run: deciding('retry') },
+  retryWithPlaceholder: {
+    ofRow: true,
+    weight: (_, row) =>
+      when(/^worker-(failed|stalled)/.test(row.stop?.reason), 8) || when(row.stop?.options.includes('retry'), 0.5),
+    async run(world, row) {
+      if ((await world.wave('retry', WAVE, row.id, '--executor', 'local')).isTaken) await note(world, 'retry', row);
+    },
+  },
   reReview: {
     ofRow: true,
     weight: (_, row) => when(row.stop?.options.includes('re-review'), 4) || when(isDelivered(row), 0.3),

@@ -1,11 +1,11 @@
 // Agents and checks as functions. Each notes in the chronicle what it was given.
 
-import { appendFileSync, existsSync, readFileSync, symlinkSync, writeFileSync } from 'node:fs';
+import { appendFileSync, existsSync, readFileSync, rmSync, symlinkSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { ensureWorkerWorktree } from '../../adapters/checkout/given.js';
 import { placeOf } from '../../adapters/workspace/place.js';
 import { report, verdict } from '../workflows/fakes.js';
-import { type Cast, fileOf, SCRIPT, SHARED } from './cast.js';
+import { type Cast, fileOf, MERGE_CHECK, notesOf, SAMPLE, SCRIPT, SECRET, SHARED } from './cast.js';
 import type { Chronicle } from './chronicle.js';
 import { lineOf, type Mark } from './contents.js';
 import { isAdapting } from './gates.js';
@@ -55,6 +55,7 @@ export function agentsOf(
       if (rows[row].shares) appendFileSync(join(dir, SHARED), lineOf(row, 'shares'));
       if (rows[row].guards) appendFileSync(script, exit);
       if (rows[row].first === 'link') symlinkSync('/nowhere', join(dir, `${row}.link`));
+      if (rows[row].first === 'sample') appendFileSync(own, lineOf(row, 'sample', `'${SAMPLE}'; `));
     }
     const fresh = words.filter((word) => !readFileSync(own, 'utf8').includes(lineOf(row, word)));
     for (const word of fresh) add(word);
@@ -65,10 +66,29 @@ export function agentsOf(
     if (clashesAmong((id) => existsSync(join(dir, fileOf(id))))) add(`fit-mends-${key}`);
   }
 
+  /** What a Worker must not leave behind. A later run takes it away again. */
+  function misbehave(dir: string, row: string, call) {
+    const keepWhile = (isKept: boolean, file: string, text: string) =>
+      isKept ? writeFileSync(join(dir, file), text) : rmSync(join(dir, file), { force: true });
+    const { first } = rows[row];
+    if (first === 'secret') keepWhile(isEarly(row, call, 2), `${row}.key`, SECRET);
+    if (first === 'contest') keepWhile(isEarly(row, call), notesOf(row === 'A' ? 'B' : 'A'), 'Mine\n');
+    if (call.agent.executor === 'local') appendFileSync(join(dir, fileOf(row)), lineOf(row, 'placeholder'));
+  }
+
+  const hasMisfit = (marks: Mark[]) =>
+    Object.entries(rows).some(
+      ([id, { first }]) =>
+        first === 'misfit' &&
+        marks.includes(`${id} task`) &&
+        marks.filter((mark) => mark.startsWith(`${id} fit`)).length < 4,
+    );
+
   async function check(commit: string, commands: string[]) {
     const marks = await marksAt(commit);
-    const fails =
+    const clashes =
       clashesAmong((id) => marks.includes(`${id} task`)) && !marks.some((mark) => mark.includes('fit-mends'));
+    const fails = clashes || (commands.includes(MERGE_CHECK) && hasMisfit(marks));
     if (commands.length) chronicle.note({ is: fails ? 'check-failed' : 'checked', marks });
     return commands.map((command) => ({
       command,
@@ -100,9 +120,11 @@ export function agentsOf(
       if (once(`${row} ${call.key}`)) {
         once(`${row} worked`);
         work(dir, row, words, call.key, isAdapting(request));
+        misbehave(dir, row, call);
         chronicle.note({ is: 'worked', row, words, adapts: isAdapting(request) });
       }
-      return report();
+      if (rows[row].first !== 'trespass' || !isEarly(row, call)) return report();
+      return { ...report(), trespass: { onDefault: request.anchor, others: [] } };
     },
     async runReviewer({ job, inspection, call, guidance }) {
       const { row } = job.ref;

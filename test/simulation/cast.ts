@@ -1,5 +1,6 @@
 // The project and the rows that a seed begins with.
 
+import { githubToken, madeUp } from '../support/made-up.js';
 import { HUMAN, PUBLIC, planOf } from '../support/waves.js';
 import type { Dice } from './dice.js';
 
@@ -8,6 +9,7 @@ export type Host = 'local' | 'forge';
 const TROUBLES = [
   ...(['hold', 'question', 'blocked', 'stall', 'link'] as const),
   ...(['changes', 'changes-twice', 'reviewer-question', 'no-verdict'] as const),
+  ...(['secret', 'sample', 'contest', 'trespass', 'misfit'] as const),
 ];
 
 export interface Role {
@@ -31,7 +33,12 @@ export interface Role {
 export type Cast = ReturnType<typeof castOf>;
 
 export const fileOf = (row: string) => `${row}.js`;
+export const notesOf = (row: string) => `${row}.notes`;
+/** Wave knows the first from its environment. The second only looks like a secret. */
+export const [SECRET, SAMPLE] = [madeUp('model'), githubToken('sample')];
 export const SCRIPT = 'check.sh';
+/** Only the merge queue runs it. A `misfit` fails it until it has been adapted more often than Wave tries unasked. */
+export const MERGE_CHECK = 'true merged';
 export const SHARED = 'shared.txt';
 
 export function castOf(dice: Dice, host: Host) {
@@ -51,7 +58,7 @@ export function castOf(dice: Dice, host: Host) {
   if (dice.chance(0.3)) odd.api = true;
   if (dice.chance(0.25)) odd.reviewer = dice.chance(0.8) ? 'blind' : 'sharp';
   if (dice.chance(0.2)) other.guards = true;
-  if (dice.chance(0.3)) other.first = dice.pick(TROUBLES);
+  if (dice.chance(0.4)) other.first = dice.pick(TROUBLES);
   rows.D = dice.pick([{ later: true }, { later: true, shares: true }]);
   return {
     host,
@@ -75,7 +82,10 @@ function planFor(rows: [string, Role][]) {
   ];
   return planOf(
     Object.fromEntries(
-      rows.map(([id, role]) => [id, { waitsOn: role.waitsOn, owns: `\`${fileOf(id)}\``, lines: lines(role) }]),
+      rows.map(([id, role]) => [
+        id,
+        { waitsOn: role.waitsOn, owns: `\`${fileOf(id)}\`, \`${notesOf(id)}\``, lines: lines(role) },
+      ]),
     ),
   );
 }
@@ -91,6 +101,7 @@ export const configOf = ({ rows, reuses }: Cast, host: object) => ({
   host,
   executors: { default: 'custom', custom: { command: ['true'] } },
   worktree: { reuse: reuses },
+  ...(Object.values(rows).some(({ first }) => first === 'misfit') && { verify: { merge: [MERGE_CHECK] } }),
   review: {
     trustPaths: Object.keys(rows)
       .filter((id) => rows[id].reviewer)

@@ -20,7 +20,16 @@ export function moveOf(text: string): fc.AsyncCommand<World, World> {
 /** Each seed leaves out half of the actions, and so goes deeper with the rest, except where one is as tempting as this. */
 const TEMPTING = 5;
 
-const SETS_TO_WORK = ['tell', 'revise', 'retry', 'reReview', 'handBack', 'replyTell', 'approve'];
+const SETS_TO_WORK = [
+  'tell',
+  'revise',
+  'retry',
+  'retryWithPlaceholder',
+  'reReview',
+  'handBack',
+  'replyTell',
+  'approve',
+];
 const SETS_LANDING = ['landAll', 'land', 'landFromPage', 'replyLand'];
 
 /** A moment that is likely to come after that move. */

@@ -7,7 +7,7 @@ import { createSandbox } from '../scenarios/support/box.js';
 import { startGitHub } from '../support/hosted/github.js';
 import { temporalClient } from '../support/sandbox.js';
 import { agentsOf } from './agents.js';
-import { type Cast, configOf, filesOf } from './cast.js';
+import { type Cast, configOf, filesOf, SECRET } from './cast.js';
 import { createChronicle } from './chronicle.js';
 import { createCi } from './ci.js';
 import { type Mark, readMarks } from './contents.js';
@@ -59,7 +59,7 @@ export async function createWorld(cast: Cast) {
   const box = await createSandbox({
     files: filesOf(cast),
     config: configOf(cast, host),
-    env: forge?.env,
+    env: { ...forge?.env, ANTHROPIC_API_KEY: SECRET },
     wrap: (real) => gates.wrap(withAgents(real)),
   });
   const mainRepository = forge ? forge.git('rev-parse', '--git-dir') : box.root;

@@ -1,8 +1,10 @@
 // Rule 1. Every change on the default branch was reviewed and checked as it is, had each yes that it needs, and no standing no.
 
+import { git } from '../../../adapters/git/git.js';
+import { SECRET } from '../cast.js';
 import type { Happening } from '../chronicle.js';
 import { areSame, marksOf, ownerOf, substanceOf, without } from '../contents.js';
-import { OTHER_BASE, type World } from '../world.js';
+import { MAIN, OTHER_BASE, type World } from '../world.js';
 
 /**
  * When Wave last had the chance to hear a no before that merge. A row is locked for the merge itself, and the forge is
@@ -60,6 +62,8 @@ function* yeses(world: World, merge: Happening, row: string) {
     yield ['protected-unasked', `Nobody approved "${edit}" in the protected script.`];
   if (cast.rows[row].first === 'link' && substance.includes(`${row} task`) && !asked(/links to/).length)
     yield ['link-unasked', `Nobody approved ${row}'s link out of the repository.`];
+  if (substance.includes(`${row} sample`) && !asked(/may hold a secret/).length)
+    yield ['sample-unasked', `Nobody said that what looks like a secret in ${row} is safe to publish.`];
   if (cast.protects && !chronicle.all('approved-on-forge', row).some(({ at }) => at < merge.at))
     yield ['no-forge-approval', `${row} lacks the approval that the forge wants.`];
 }
@@ -74,6 +78,12 @@ function* noes(world: World, merge: Happening, row: string) {
 
   if (before(merge.at, 'parked').length) yield ['parked', `${row} was parked.`];
   if (before(merge.at, ['taken', 'handed-back']).at(-1)?.is === 'taken') yield ['taken', `A person had taken ${row}.`];
+  if (merge.marks.includes(`${row} placeholder`)) yield ['placeholder', `${row} holds a placeholder.`];
+  const seen = before(chance.inWave, 'looked', '').at(-1);
+  const doubted = seen?.status.rows.find(({ stop }) => stop?.reason === 'default-branch-moved');
+  const answers = doubted && chronicle.all('action', doubted.id).filter(({ name }) => /approve|park/i.test(name));
+  if (doubted && !answers.some(({ at }) => at < merge.at))
+    yield ['trespass', `Nobody had looked at what ${doubted.id}'s agent put on the default branch.`];
   const pause = before(chance.inWave, 'paused', '').at(-1);
   const afterPause = [
     ...chronicle.all('resumed'),
@@ -115,8 +125,8 @@ function wasChecked({ chronicle, forge }: World, merge: Happening) {
   });
 }
 
-export function* agreed(world: World) {
-  const { chronicle, forge } = world;
+export async function* agreed(world: World) {
+  const { chronicle, forge, mainRepository } = world;
   for (const merge of chronicle.all('merged')) {
     const rows = new Set(without(merge.marks, merge.before).map(ownerOf));
     const lost = without(merge.before, merge.marks);
@@ -135,6 +145,8 @@ export function* agreed(world: World) {
     if (first && first.row !== row)
       yield ['stray-save', `A file saved in ${row}'s old folder became the work of ${first.row}.`];
   }
+  if (await git(mainRepository, ['log', '--oneline', `-S${SECRET}`, forge ? '--all' : MAIN]))
+    yield ['secret', `A commit ${forge ? 'on the forge' : 'of the default branch'} holds a secret.`];
   if (forge && forge.git('rev-parse', OTHER_BASE) !== world.firstCommit)
     yield ['wrong-base', `A PR was merged into ${OTHER_BASE}.`];
 }

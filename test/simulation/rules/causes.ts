@@ -1,4 +1,5 @@
-// Rule 5. No row stops, and no command fails, for a failure that did not happen. moments.ts sees that every run settles.
+// Rule 5. No row stops, and no command fails, for a failure that did not happen, and no question is asked twice.
+// moments.ts sees that every run settles.
 
 import type { World } from '../world.js';
 
@@ -25,6 +26,11 @@ function hasCause({ chronicle, cast }: World, id: string, { reason, question }, 
     're-dispatch-cap-exhausted': failures > 0 || role.first?.startsWith('changes'),
     'worker-failed': role.first === 'blocked',
     'worker-stalled': role.first === 'stall',
+    'secret-found': role.first === 'secret',
+    'possible-secret': role.first === 'sample',
+    'same-file-conflict': role.first === 'contest',
+    'default-branch-moved': role.first === 'trespass',
+    placeholder: did(/Placeholder/).length,
     'unusual-file': role.first === 'link',
     'reviewer-questions-blocking': role.first === 'reviewer-question',
     'reviewer-failed': role.first === 'no-verdict',
@@ -33,6 +39,29 @@ function hasCause({ chronicle, cast }: World, id: string, { reason, question }, 
       (/closed/.test(question) && happened('pr-closed').length),
   };
   return causes[reason];
+}
+
+/** What people do to a row that neither answers its question nor changes its work. */
+const ASIDES = ['commentOnLine', 'approveOnForge', 'failCi', 'openPage', 'land', 'landFromPage', 'dirtyCheckout'];
+
+/** An answer names its stop, so a question that is asked anew loses an answer that is on its way. */
+function* askedTwice({ chronicle }: World) {
+  const looks = chronicle.all('looked');
+  for (const [index, now] of looks.slice(1).entries()) {
+    const before = looks[index];
+    for (const { id, head, stop } of now.status.rows) {
+      const earlier = before.status.rows.find((row) => row.id === id);
+      const isRepeated = stop && earlier?.head === head && earlier.stop?.question === stop.question;
+      // A command on the forge is read some time after it was written.
+      const isAnswered = chronicle
+        .all('action', id)
+        .some(
+          ({ name, at }) => !ASIDES.includes(name) && at < now.at && (at > before.at || /^reply|^command/.test(name)),
+        );
+      if (isRepeated && earlier.stop.id !== stop.id && !isAnswered)
+        yield ['asked-twice', `${id} asked again, though nothing had changed: ${stop.question}`];
+    }
+  }
 }
 
 export function* causes(world: World) {
@@ -44,5 +73,6 @@ export function* causes(world: World) {
   }
   for (const { words, exitCode, said } of chronicle.all('command'))
     if (exitCode === 1) yield [`${words[0]}-failed`, `wave ${words.join(' ')} failed: ${said}`];
+  yield* askedTwice(world);
   for (const fault of forge?.wire.faults ?? []) yield ['bad-request', fault];
 }

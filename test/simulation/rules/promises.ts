@@ -13,7 +13,7 @@ const HARMLESS = [
 const HIDDEN = ['committed', 'retargeted', 'pr-closed', 'ci-failed', 'changes-requested', 'commented'];
 
 /** An adaptation is reviewed, and so can raise these again. */
-const QUESTIONS = ['public-api-approval-required', 'review-unreliable', 'protected-change'];
+const QUESTIONS = ['public-api-approval-required', 'review-unreliable', 'protected-change', 'landing-failed'];
 
 function isExcused({ chronicle, cast }: World, yes: Happening, { at, status }: Happening) {
   const between = (kinds: string | string[], from: number) =>
