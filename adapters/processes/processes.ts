@@ -43,11 +43,12 @@ export async function endMarked(marker: string, group?: number): Promise<void> {
       (live) => live.marked || live.group === group || signalled.get(live.pid) === live.identity,
     );
     if (roots.length === 0) return;
-    for (const { pid, identity } of withDescendants(roots, all)) {
-      if (waited >= GRACE_MS) signalProcess(pid, 'SIGKILL');
-      else if (!signalled.has(pid)) signalProcess(pid, 'SIGTERM');
-      signalled.set(pid, identity);
-    }
+    const isOverdue = waited >= GRACE_MS;
+    const due = [...withDescendants(roots, all)].filter(({ pid }) => isOverdue || !signalled.has(pid));
+    // All are held first. An agent that saw the sandbox's proxy end would report an outage, and be waited for.
+    const signals: NodeJS.Signals[] = isOverdue ? ['SIGKILL'] : ['SIGSTOP', 'SIGTERM', 'SIGCONT'];
+    for (const signal of signals) for (const { pid } of due) signalProcess(pid, signal);
+    for (const { pid, identity } of due) signalled.set(pid, identity);
     await sleep(10);
   }
 }
