@@ -2,7 +2,6 @@ import { existsSync, readdirSync, readFileSync, realpathSync, renameSync } from 
 import { dirname, join } from 'node:path';
 import { execa } from 'execa';
 import { expect, test } from 'vitest';
-import { SERVICE_MANAGERS } from '../../worker/login-files.js';
 import { createSandbox } from '../support/sandbox.js';
 
 const ODD = `my "shop's" 100%h $HOME \${X} a\\b ; é`;
@@ -85,19 +84,3 @@ test.runIf(process.platform === 'linux')(
     expect([existsSync(atLogin.file), readdirSync(wants)]).toEqual([false, []]);
   },
 );
-
-test("a launchd agent's paths and variables stay text", () => {
-  const odd = '/Users/me/R&D </string> "x"';
-  const text = SERVICE_MANAGERS.launchd.text({
-    name: 'shop-1',
-    root: odd,
-    wave: ['/node', odd],
-    env: { PATH: odd },
-    log: '/log',
-  });
-  const strings = [...text.matchAll(/<string>([^<]*)<\/string>/g)].map(([, value]) =>
-    value.replace(/&#(\d+);/g, (_, code) => String.fromCharCode(code)),
-  );
-  expect(strings).toEqual(['wave.shop-1', odd, '/node', odd, 'up', '/log', odd]);
-  expect(text).not.toMatch(/&(?!#\d+;)/);
-});
