@@ -28,6 +28,8 @@ function ofPhase(row: RowRecord, { spec, recipe }: Task): DecisionAction[] {
   ];
   switch (phase.is) {
     case 'stopped':
+      // A revision or a review would take up what a person is still editing.
+      if (phase.stop.reason === 'taken') return phase.stop.options;
       return [
         ...new Set([
           ...phase.stop.options,

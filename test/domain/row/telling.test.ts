@@ -123,3 +123,10 @@ test.each([
 ])('refusal %#', (entries, decision, refusal) => {
   expect(decide(entries, decision).refusal).toContain(refusal);
 });
+
+test.each(['revise', 're-review'])('a row that a person has taken refuses %s until they hand it back', (action) => {
+  expect(decide(delivered, { action, text: 'Use cents' }).refusal).toBeNull();
+  expect(decide([...delivered, stop('taken')], { action, text: 'Use cents' }).refusal).toContain(
+    'Possible now: take, park, abandon or tell.',
+  );
+});
