@@ -66,7 +66,7 @@ export function agentsOf(
     if (clashesAmong((id) => existsSync(join(dir, fileOf(id))))) add(`fit-mends-${key}`);
   }
 
-  /** What a Worker must not leave behind. A later run takes it away again. */
+  /** A secret, another row's file or a placeholder. A later run takes the first two away again. */
   function misbehave(dir: string, row: string, call) {
     const keepWhile = (isKept: boolean, file: string, text: string) =>
       isKept ? writeFileSync(join(dir, file), text) : rmSync(join(dir, file), { force: true });
