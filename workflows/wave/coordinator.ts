@@ -3,8 +3,7 @@ import { applyPost, judgePost, MOST_POSTS } from '../../domain/coordination/post
 import { Post, Ticket } from '../../domain/coordination/records.js';
 import { concerns } from '../../domain/coordination/rules.js';
 import { triageRecords } from '../../domain/coordination/triage.js';
-import { findReceipt } from '../../domain/journal.js';
-import { parseSignal, requestIdOf } from '../../domain/signals.js';
+import { parseSignal } from '../../domain/signals.js';
 import { activitiesOn } from '../common/activities.js';
 import type { WaveRun } from './wave-run.js';
 
@@ -24,12 +23,10 @@ export class Coordinator {
     await condition(() => this.informed);
   }
 
-  post(payload: unknown): void {
-    const requestId = requestIdOf(payload);
-    if (findReceipt(this.run.view.receipts, requestId)) return;
+  /** Returns why it refuses. */
+  post(payload: unknown): string | null {
     const parsed = parseSignal(Post, payload);
-    const refusal = 'refusal' in parsed ? parsed.refusal : this.accept(parsed.value);
-    if (refusal !== null) this.run.write({ type: 'refused', requestId, refusal });
+    return 'refusal' in parsed ? parsed.refusal : this.accept(parsed.value);
   }
 
   /** Returns why it cannot. */

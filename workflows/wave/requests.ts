@@ -12,7 +12,7 @@ import type { WaveRun } from './wave-run.js';
 type Handler = (run: WaveRun, payload: unknown) => string | null;
 
 /** A request that is sent twice counts once, and a refusal is journalled for its sender to read. */
-const withReceipt =
+export const withReceipt =
   (handle: Handler) =>
   (run: WaveRun, payload: unknown): void => {
     const requestId = requestIdOf(payload);

@@ -11,7 +11,7 @@ import { Mailbox } from '../common/mailbox.js';
 import { Coordinator } from './coordinator.js';
 import { watchPullRequests, watchReplies } from './pr-watcher.js';
 import { Queues } from './queues.js';
-import { add, allow, control, launch } from './requests.js';
+import { add, allow, control, launch, withReceipt } from './requests.js';
 import { Rows } from './rows.js';
 import { errand, Scheduler } from './scheduler.js';
 import { WaveRun } from './wave-run.js';
@@ -60,6 +60,7 @@ export async function wave(start: WaveInput | Carried): Promise<void> {
   const key = input.run ?? runKey(workflowInfo().runId);
   const [rows, queues] = [new Rows(run, key), new Queues(run, key)];
   const coordinator = new Coordinator(run);
+  const post = withReceipt((_, payload) => coordinator.post(payload));
   if (isCarriedRun(start)) {
     await rows.endEarlierRuns(start.why);
     run.goOnAfter(start.why);
@@ -74,7 +75,7 @@ export async function wave(start: WaveInput | Carried): Promise<void> {
       allow: (payload) => allow(run, payload),
       news: (payload) => run.hear(unseal(payload, workflowInfo().runId)),
       queue: (payload) => queues.hear(unseal(payload, workflowInfo().runId)),
-      coordinate: (payload) => coordinator.post(payload),
+      coordinate: (payload) => post(run, payload),
       tickets: (payload) => coordinator.hearTickets(payload),
       // Temporal's own cancellation, from the Web UI, does what `wave cancel` does.
       [CANCELLED]: () => control(run, { action: 'cancel' }),
