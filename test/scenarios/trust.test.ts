@@ -76,7 +76,7 @@ test("with no sandbox, an agent's commit on the default branch holds the landing
 
   await box.git('reset', '--keep', start);
   await (await box.handle('w/A')).signal('decide', { action: 'approve', stopId: rows[0].stop.id, reason: 'Taken off' });
-  await until(async () => /pr-created|landed/.test((await box.row('A')).state));
+  await until(async () => /pr-created|landed/.test((await box.row('A')).state), 100);
   await box.must('land', 'w');
   expect(await box.must('spine', 'w')).toContain('through a raw signal');
 });
