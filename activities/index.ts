@@ -1,5 +1,5 @@
-import { carryActivities } from './carry.js';
-import type { HostContext } from './context.js';
+import { carryActivities } from './common/carry.js';
+import type { HostContext } from './common/context.js';
 import { deliveryActivities } from './delivery/index.js';
 import { landingActivities } from './landing/index.js';
 import { rowActivities } from './row/index.js';

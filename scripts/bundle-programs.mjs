@@ -68,7 +68,7 @@ export async function bundlePrograms() {
       entryPoints: [
         'dist/worker/main.js',
         'dist/worker/restart.js',
-        'dist/adapters/processes/wrapper.js',
+        'dist/adapters/wrapper.js',
         'dist/adapters/git/starter.js',
       ],
       external: ['@temporalio/*'],

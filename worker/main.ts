@@ -1,9 +1,9 @@
 // The background Temporal worker. It is told its project, so that a broken configuration cannot keep it from starting.
 import { namingFullDisk } from '../adapters/system/disk.js';
-import { redact } from '../adapters/system/secrets.js';
-import { messageOf } from '../domain/errors.js';
-import { runWorker } from './run.js';
-import { embeddedTarget, externalTarget } from './target.js';
+import { redact } from '../adapters/system/secrets/secrets.js';
+import { messageOf } from '../domain/base/errors.js';
+import { runWorker } from './run/run.js';
+import { embeddedTarget, externalTarget } from './server/target.js';
 
 const [root, project, address] = process.argv.slice(2) as [string, string, string];
 // Its log may be on a disk that is full.

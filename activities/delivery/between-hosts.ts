@@ -1,10 +1,10 @@
-import { keepHead } from '../../adapters/checkout/saving.js';
-import { returnToPool } from '../../adapters/checkout/worktrees.js';
-import { baseTip, openRemote } from '../../adapters/git/remote.js';
 import { resolveCommit } from '../../adapters/git/repository.js';
-import { othersLocalTip } from '../../adapters/git/row-branch.js';
 import { releasePorts } from '../../adapters/system/port-ranges.js';
-import type { Job, Workspace } from '../../adapters/workspace/place.js';
+import { keepHead } from '../../adapters/worktrees/make/saving.js';
+import { returnToPool } from '../../adapters/worktrees/make/worktrees.js';
+import type { Job, Workspace } from '../../adapters/worktrees/place/place.js';
+import { baseTip, openRemote } from '../../adapters/worktrees/place/remote.js';
+import { othersLocalTip } from '../../adapters/worktrees/place/row-branch.js';
 import type { Delivered } from './delivered.js';
 import { pushHead } from './publish.js';
 

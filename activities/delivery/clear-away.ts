@@ -1,10 +1,10 @@
-import { keptRef, saveCommit } from '../../adapters/checkout/saving.js';
-import { markLanded } from '../../adapters/forges/local.js';
 import { findBranchUse } from '../../adapters/git/branch-use.js';
-import { openRemote } from '../../adapters/git/remote.js';
 import { isAncestor, resolveCommit, updateRefs, withRepositoryLock } from '../../adapters/git/repository.js';
-import type { Workspace } from '../../adapters/workspace/place.js';
-import { putAway } from '../../adapters/workspace/put-away.js';
+import { markLanded } from '../../adapters/hosted/forge/local.js';
+import { putAway } from '../../adapters/worktrees/make/put-away.js';
+import { keptRef, saveCommit } from '../../adapters/worktrees/make/saving.js';
+import type { Workspace } from '../../adapters/worktrees/place/place.js';
+import { openRemote } from '../../adapters/worktrees/place/remote.js';
 import type { Delivered } from './delivered.js';
 
 /**

@@ -1,8 +1,8 @@
-import { openRemote } from '../../adapters/git/remote.js';
 import { resolveCommit } from '../../adapters/git/repository.js';
-import { othersLocalTip } from '../../adapters/git/row-branch.js';
-import type { Job, Workspace } from '../../adapters/workspace/place.js';
-import type { PullRequest } from '../../domain/row/evidence.js';
+import type { Job, Workspace } from '../../adapters/worktrees/place/place.js';
+import { openRemote } from '../../adapters/worktrees/place/remote.js';
+import { othersLocalTip } from '../../adapters/worktrees/place/row-branch.js';
+import type { PullRequest } from '../../domain/task/evidence.js';
 
 /** A row whose commit has been reviewed. */
 export interface Delivered {

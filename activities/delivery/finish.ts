@@ -1,5 +1,5 @@
 import { openSource } from '../../adapters/sources/index.js';
-import type { Workspace } from '../../adapters/workspace/place.js';
+import type { Workspace } from '../../adapters/worktrees/place/place.js';
 import { clearAway } from './clear-away.js';
 import { commitRecord, type Finishing } from './record.js';
 

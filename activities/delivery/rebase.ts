@@ -1,25 +1,31 @@
 import { join } from 'node:path';
-import { moveTo } from '../../adapters/checkout/fill.js';
-import { dropCarriedFiles, ensureRowWorktree, leaveGivenFolder } from '../../adapters/checkout/given.js';
-import { inside } from '../../adapters/checkout/inside.js';
-import { keepHead, saveAside, saveCommit } from '../../adapters/checkout/saving.js';
-import { findWorktree } from '../../adapters/checkout/worktrees.js';
 import { findBranchUse } from '../../adapters/git/branch-use.js';
-import { anchorOn } from '../../adapters/git/branches.js';
-import { fastForward } from '../../adapters/git/checkout.js';
-import type { Change } from '../../adapters/git/merge.js';
-import { commitTree, mergeChange, mergeCommits, someConflicts, withoutMarkers } from '../../adapters/git/merge.js';
 import { asPlaceholder, holdsPlaceholder } from '../../adapters/git/placeholders.js';
-import { baseTip, openRemote } from '../../adapters/git/remote.js';
 import { isAncestor, resolveCommit } from '../../adapters/git/repository.js';
-import { requireUnmoved } from '../../adapters/git/row-branch.js';
-import { droppedCommits, holdsAnyOf } from '../../adapters/git/upstream.js';
 import { once } from '../../adapters/system/files.js';
-import type { Workspace } from '../../adapters/workspace/place.js';
-import { commitSubject } from '../../domain/documents/subjects.js';
+import { dropCarriedFiles, ensureRowWorktree, leaveGivenFolder } from '../../adapters/worktrees/commit/given.js';
+import { moveTo } from '../../adapters/worktrees/make/fill.js';
+import { inside } from '../../adapters/worktrees/make/inside.js';
+import { keepHead, saveAside, saveCommit } from '../../adapters/worktrees/make/saving.js';
+import { findWorktree } from '../../adapters/worktrees/make/worktrees.js';
+import { anchorOn } from '../../adapters/worktrees/merge/branches.js';
+import { fastForward } from '../../adapters/worktrees/merge/checkout.js';
+import type { Change } from '../../adapters/worktrees/merge/merge.js';
+import {
+  commitTree,
+  mergeChange,
+  mergeCommits,
+  someConflicts,
+  withoutMarkers,
+} from '../../adapters/worktrees/merge/merge.js';
+import { droppedCommits, holdsAnyOf } from '../../adapters/worktrees/merge/upstream.js';
+import type { Workspace } from '../../adapters/worktrees/place/place.js';
+import { baseTip, openRemote } from '../../adapters/worktrees/place/remote.js';
+import { requireUnmoved } from '../../adapters/worktrees/place/row-branch.js';
+import { commitSubject } from '../../domain/agents/subjects.js';
+import { listed } from '../../domain/base/text.js';
 import type { Base, Obstacle } from '../../domain/row/delivery.js';
-import { listed } from '../../domain/text.js';
-import { forgeOf, mergeMethodOf } from '../landing/job.js';
+import { forgeOf, mergeMethodOf } from '../common/queue-job.js';
 import type { Delivered, Keyed } from './delivered.js';
 import { movedHead } from './delivered.js';
 import { pushHead } from './publish.js';

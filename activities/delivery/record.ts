@@ -1,21 +1,26 @@
 import { dirname, isAbsolute, join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { pushChecked } from '../../adapters/checkout/pre-push.js';
-import { markLanded } from '../../adapters/forges/local.js';
 import { findBranchUse } from '../../adapters/git/branch-use.js';
-import { adoptEdits, commitEdits, committedFiles, fastForward, indexLines } from '../../adapters/git/checkout.js';
-import { baseTip, openRemote } from '../../adapters/git/remote.js';
 import { isAncestor, resolveCommit } from '../../adapters/git/repository.js';
-import { refuseSecrets } from '../../adapters/secrets/guard.js';
+import { markLanded } from '../../adapters/hosted/forge/local.js';
 import { openSource } from '../../adapters/sources/index.js';
-import type { FileEdit, Snapshot } from '../../adapters/sources/source.js';
 import { loadJson, saveJson } from '../../adapters/system/files.js';
 import { oneAtATime } from '../../adapters/system/one-at-a-time.js';
-import { rememberOwnEdit } from '../../adapters/workspace/passes.js';
-import type { Workspace } from '../../adapters/workspace/place.js';
-import type { SourceRef } from '../../domain/plan/row.js';
+import { rememberOwnEdit } from '../../adapters/worktrees/check/passes.js';
+import { pushChecked } from '../../adapters/worktrees/check/pre-push.js';
+import { refuseSecrets } from '../../adapters/worktrees/check/refuse-secrets.js';
+import {
+  adoptEdits,
+  commitEdits,
+  committedFiles,
+  fastForward,
+  indexLines,
+} from '../../adapters/worktrees/merge/checkout.js';
+import type { Workspace } from '../../adapters/worktrees/place/place.js';
+import { baseTip, openRemote } from '../../adapters/worktrees/place/remote.js';
 import type { Completion } from '../../domain/row/completion.js';
-import { someFiles } from '../../domain/row/evidence.js';
+import { someFiles } from '../../domain/task/evidence.js';
+import type { FileEdit, Snapshot, SourceRef } from '../../domain/task/plan-row.js';
 import type { Delivered } from './delivered.js';
 
 // Where there is no forge, Wave's edits to a tracked plan or issue get a commit of their own.

@@ -1,19 +1,19 @@
 import { resolve } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { Context } from '@temporalio/activity';
-import type { Forge } from '../../adapters/forges/forge.js';
-import type { RowEvent, WatchedPullRequest } from '../../adapters/forges/pull-request-poller.js';
-import { PullRequestPoller } from '../../adapters/forges/pull-request-poller.js';
-import { openRemote } from '../../adapters/git/remote.js';
-import type { Config } from '../../domain/config.js';
-import { OutageError, WaveError } from '../../domain/errors.js';
-import { waveId } from '../../domain/ids.js';
+import type { Forge } from '../../adapters/hosted/forge/forge.js';
+import type { RowEvent, WatchedPullRequest } from '../../adapters/hosted/forge/pull-request-poller.js';
+import { PullRequestPoller } from '../../adapters/hosted/forge/pull-request-poller.js';
+import { openRemote } from '../../adapters/worktrees/place/remote.js';
+import { OutageError, WaveError } from '../../domain/base/errors.js';
+import { waveId } from '../../domain/base/ids.js';
+import type { Config } from '../../domain/config/config.js';
 import type { Spine } from '../../domain/wave/spine.js';
-import { fetchEvents } from '../../history/events.js';
-import { LiveUpdates } from '../../history/live-updates.js';
-import { readSpine } from '../../history/spine.js';
-import { HistoryTail } from '../../history/tail.js';
-import type { HostContext } from '../context.js';
+import { fetchEvents } from '../../history/events/events.js';
+import { LiveUpdates } from '../../history/events/live-updates.js';
+import { HistoryTail } from '../../history/events/tail.js';
+import { readSpine } from '../../history/journals/spine.js';
+import type { HostContext } from '../common/context.js';
 
 /** These outlast one call, since each event ends it. */
 const pollers = new WeakMap<Forge, PullRequestPoller>();

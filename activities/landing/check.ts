@@ -1,16 +1,16 @@
 import { join } from 'node:path';
-import { SetUpError } from '../../adapters/checkout/set-up.js';
-import { removeWorktree } from '../../adapters/checkout/worktrees.js';
 import { endRuns } from '../../adapters/processes/end-runs.js';
 import { once } from '../../adapters/system/files.js';
 import { releasePorts } from '../../adapters/system/port-ranges.js';
-import { redact } from '../../adapters/system/secrets.js';
-import { runChecks } from '../../adapters/workspace/checks.js';
-import { passedCommands, passKey, rememberPasses } from '../../adapters/workspace/passes.js';
-import type { Workspace } from '../../adapters/workspace/place.js';
-import type { CheckResult } from '../../domain/row/evidence.js';
-import { SET_UP } from '../../domain/row/evidence.js';
-import type { QueueJob } from './job.js';
+import { redact } from '../../adapters/system/secrets/secrets.js';
+import { runChecks } from '../../adapters/worktrees/check/checks.js';
+import { passedCommands, passKey, rememberPasses } from '../../adapters/worktrees/check/passes.js';
+import { SetUpError } from '../../adapters/worktrees/make/set-up.js';
+import { removeWorktree } from '../../adapters/worktrees/make/worktrees.js';
+import type { Workspace } from '../../adapters/worktrees/place/place.js';
+import type { CheckResult } from '../../domain/task/evidence.js';
+import { SET_UP } from '../../domain/task/evidence.js';
+import type { QueueJob } from '../common/queue-job.js';
 
 export interface TrainCheck {
   job: QueueJob;

@@ -1,17 +1,17 @@
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import pMap from 'p-map';
-import type { Forge } from '../../adapters/forges/forge.js';
 import { git, runGit } from '../../adapters/git/git.js';
-import { openRemote } from '../../adapters/git/remote.js';
+import type { Forge } from '../../adapters/hosted/forge/forge.js';
 import { once } from '../../adapters/system/files.js';
-import type { Workspace } from '../../adapters/workspace/place.js';
+import type { Workspace } from '../../adapters/worktrees/place/place.js';
+import { openRemote } from '../../adapters/worktrees/place/remote.js';
+import { clip, listed, oneLine } from '../../domain/base/text.js';
 import type { Obstacle } from '../../domain/row/delivery.js';
-import { clip, listed, oneLine } from '../../domain/text.js';
+import type { Passenger, QueueJob } from '../common/queue-job.js';
+import { forgeOf } from '../common/queue-job.js';
 import { movedHead } from '../delivery/delivered.js';
 import { askWithForge, type Judged, type Refusal, type Refused } from './clearance.js';
-import type { Passenger, QueueJob } from './job.js';
-import { forgeOf } from './job.js';
 
 /** CI that is still running after this long has hung. */
 const CI_HOURS = 12;

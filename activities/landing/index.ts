@@ -1,7 +1,7 @@
-import type { HostContext } from '../context.js';
+import type { HostContext } from '../common/context.js';
+import { forQueue } from '../common/queue-job.js';
 import { checkTrain } from './check.js';
 import { awaitCi, findMovedHeads } from './ci.js';
-import { forQueue } from './job.js';
 import { findMerged, findOpponents, findTainted, joinTrain, lookAtDefaultBranch } from './join.js';
 import { merge } from './merge.js';
 

@@ -1,5 +1,7 @@
 import pMap from 'p-map';
 import { git } from '../../adapters/git/git.js';
+import { isAncestor, resolveCommit, updateRefs } from '../../adapters/git/repository.js';
+import { redact } from '../../adapters/system/secrets/secrets.js';
 import {
   commitTree,
   mergeAsForge,
@@ -7,18 +9,16 @@ import {
   mergeTrees,
   scratchCommit,
   someConflicts,
-} from '../../adapters/git/merge.js';
-import { baseTip, openRemote } from '../../adapters/git/remote.js';
-import { isAncestor, resolveCommit, updateRefs } from '../../adapters/git/repository.js';
-import { RegenerateError } from '../../adapters/git/shared-files.js';
-import { droppedCommits, holdsAnyOf } from '../../adapters/git/upstream.js';
-import { redact } from '../../adapters/system/secrets.js';
-import type { Workspace } from '../../adapters/workspace/place.js';
+} from '../../adapters/worktrees/merge/merge.js';
+import { RegenerateError } from '../../adapters/worktrees/merge/shared-files.js';
+import { droppedCommits, holdsAnyOf } from '../../adapters/worktrees/merge/upstream.js';
+import type { Workspace } from '../../adapters/worktrees/place/place.js';
+import { baseTip, openRemote } from '../../adapters/worktrees/place/remote.js';
+import { clip } from '../../domain/base/text.js';
 import type { Landed, Obstacle } from '../../domain/row/delivery.js';
-import { clip } from '../../domain/text.js';
+import type { Passenger, QueueJob } from '../common/queue-job.js';
+import { forgeOf, mergeMethodOf } from '../common/queue-job.js';
 import { movedHead } from '../delivery/delivered.js';
-import type { Passenger, QueueJob } from './job.js';
-import { forgeOf, mergeMethodOf } from './job.js';
 
 export type Joined =
   | { kind: 'joined'; commit: string; tree: string; needsPush: boolean }

@@ -1,20 +1,20 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import pMap from 'p-map';
-import { pushChecked } from '../../adapters/checkout/pre-push.js';
-import type { Forge, MergeAnswer } from '../../adapters/forges/forge.js';
-import { fastForward } from '../../adapters/git/checkout.js';
 import { git } from '../../adapters/git/git.js';
-import { baseTip, openRemote } from '../../adapters/git/remote.js';
 import { changedFiles, isAncestor, resolveCommit } from '../../adapters/git/repository.js';
-import { refuseSecrets } from '../../adapters/secrets/guard.js';
-import type { Workspace } from '../../adapters/workspace/place.js';
-import { WaveError } from '../../domain/errors.js';
-import { clearanceOf } from '../../domain/landing/clearance.js';
+import type { Forge, MergeAnswer } from '../../adapters/hosted/forge/forge.js';
+import { pushChecked } from '../../adapters/worktrees/check/pre-push.js';
+import { refuseSecrets } from '../../adapters/worktrees/check/refuse-secrets.js';
+import { fastForward } from '../../adapters/worktrees/merge/checkout.js';
+import type { Workspace } from '../../adapters/worktrees/place/place.js';
+import { baseTip, openRemote } from '../../adapters/worktrees/place/remote.js';
+import { WaveError } from '../../domain/base/errors.js';
 import { holdBasis, type Landed, upsetOf } from '../../domain/row/delivery.js';
+import { clearanceOf } from '../../domain/wave/landing/clearance.js';
+import type { QueueJob } from '../common/queue-job.js';
+import { forgeOf, mergeMethodOf } from '../common/queue-job.js';
 import { findMovedHeads } from './ci.js';
 import { askWithForge, type Judged, type Refused } from './clearance.js';
-import type { QueueJob } from './job.js';
-import { forgeOf, mergeMethodOf } from './job.js';
 import { findLanded, joinOne, withTree } from './join.js';
 
 /** A forge takes a while to see a push or another merge. Pauses double from a quarter of a second, to a minute in all. */

@@ -1,13 +1,13 @@
-import { nullOn } from '../../adapters/forges/api.js';
+import { nullOn } from '../../adapters/hosted/http/api.js';
 import { shortDigest } from '../../adapters/system/digest.js';
-import { redactKnown } from '../../adapters/system/secrets.js';
-import { excerptOf, receiptComment } from '../../domain/documents/receipts.js';
+import { redactKnown } from '../../adapters/system/secrets/secrets.js';
 import type { RowRecord } from '../../domain/row/record.js';
 import { marker } from '../../domain/row/remarks.js';
-import type { Answer } from '../../domain/wave/answers.js';
-import { answerToLand, answerToTell, DONE, fateOf, unansweredLines } from '../../domain/wave/answers.js';
+import type { Answer } from '../../domain/views/answers.js';
+import { answerToLand, answerToTell, DONE, fateOf, unansweredLines } from '../../domain/views/answers.js';
+import { excerptOf, receiptComment } from '../../domain/views/documents/receipts.js';
 import type { SpineRow } from '../../domain/wave/spine.js';
-import { readRow } from '../../history/spine.js';
+import { readRow } from '../../history/journals/spine.js';
 import type { Debt } from './heard.js';
 import type { Look } from './look.js';
 

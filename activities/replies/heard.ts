@@ -2,10 +2,10 @@ import { rm } from 'node:fs/promises';
 import { join } from 'node:path';
 import { shortDigest } from '../../adapters/system/digest.js';
 import { loadJson, saveJson } from '../../adapters/system/files.js';
-import { placeOf } from '../../adapters/workspace/place.js';
+import { placeOf } from '../../adapters/worktrees/place/place.js';
 import type { Remark } from '../../domain/row/remarks.js';
 import { isHeeded } from '../../domain/row/remarks.js';
-import type { Answer } from '../../domain/wave/answers.js';
+import type { Answer } from '../../domain/views/answers.js';
 
 /** What became of a command: its final answer, or what must happen before it has one. */
 export type Outcome = Answer | { is: 'telling' | 'landing' };

@@ -1,12 +1,12 @@
 import { resolve } from 'node:path';
-import type { Conversations } from '../../adapters/forges/conversations.js';
-import { reviewReaderOf } from '../../adapters/forges/review-reader.js';
-import { openRemote } from '../../adapters/git/remote.js';
-import { openTracker } from '../../adapters/trackers/trackers.js';
-import type { Config } from '../../domain/config.js';
-import { isHosted, sourceOfRow } from '../../domain/plan/row.js';
+import type { Conversations } from '../../adapters/hosted/forge/conversations.js';
+import { reviewReaderOf } from '../../adapters/hosted/forge/review-reader.js';
+import { openTracker } from '../../adapters/hosted/trackers.js';
+import { openRemote } from '../../adapters/worktrees/place/remote.js';
+import type { Config } from '../../domain/config/config.js';
 import type { Reply } from '../../domain/row/remarks.js';
 import { dueStep } from '../../domain/row/steps.js';
+import { isHosted, sourceOfRow } from '../../domain/task/plan-row.js';
 import type { Spine, SpineRow } from '../../domain/wave/spine.js';
 
 /** Where a wave's people talk, and which row each conversation is of. */

@@ -1,22 +1,22 @@
 import { existsSync } from 'node:fs';
 import { readFile } from 'node:fs/promises';
 import { basename, join } from 'node:path';
-import type { Inside } from '../../adapters/checkout/inside.js';
-import { inside } from '../../adapters/checkout/inside.js';
-import type { Worktree } from '../../adapters/checkout/record.js';
 import { runGit } from '../../adapters/git/git.js';
 import { PLAIN_DIFF } from '../../adapters/git/repository.js';
 import { isFileBelow, writeBelow } from '../../adapters/system/below.js';
-import type { Workspace } from '../../adapters/workspace/place.js';
+import type { Inside } from '../../adapters/worktrees/make/inside.js';
+import { inside } from '../../adapters/worktrees/make/inside.js';
+import type { Workspace } from '../../adapters/worktrees/place/place.js';
+import type { Worktree } from '../../adapters/worktrees/place/record.js';
+import { matchesFile } from '../../domain/base/files.js';
 import type { Merged } from '../../domain/briefs/roles.js';
-import type { PartInspection } from '../../domain/plan/duties.js';
-import { isConfined } from '../../domain/plan/duties.js';
-import { matchesFile } from '../../domain/plan/files.js';
-import type { Part } from '../../domain/plan/part.js';
-import { planFaults } from '../../domain/plan/plan-faults.js';
-import type { RowSpec } from '../../domain/plan/row.js';
-import { STAGES, stageOf } from '../../domain/plan/stages.js';
-import { someFiles } from '../../domain/row/evidence.js';
+import { planFaults } from '../../domain/sources/plan-document/faults.js';
+import { someFiles } from '../../domain/task/evidence.js';
+import type { Part } from '../../domain/task/part.js';
+import type { RowSpec } from '../../domain/task/plan-row.js';
+import { STAGES, stageOf } from '../../domain/task/stages.js';
+import type { PartInspection } from '../../domain/wave/closure/duties.js';
+import { isConfined } from '../../domain/wave/closure/duties.js';
 import type { Spine } from '../../domain/wave/spine.js';
 
 const readIfThere = async (dir: string, name: string): Promise<string> =>

@@ -1,16 +1,16 @@
 import { join } from 'node:path';
-import { removeWorktree } from '../../adapters/checkout/worktrees.js';
-import { indexLines } from '../../adapters/git/checkout.js';
-import { editedTree } from '../../adapters/git/edited-tree.js';
 import { git, runGit } from '../../adapters/git/git.js';
 import { changedFiles, PLAIN_DIFF } from '../../adapters/git/repository.js';
 import { once } from '../../adapters/system/files.js';
-import { runChecks } from '../../adapters/workspace/checks.js';
-import type { Job, Workspace } from '../../adapters/workspace/place.js';
-import { matchesFile } from '../../domain/plan/files.js';
-import { addedLines, isSourceFile, type Mutation, mutationsOf } from '../../domain/planted-defects/mutations.js';
-import type { Planted } from '../../domain/planted-defects/trials.js';
-import { allPassed } from '../../domain/row/evidence.js';
+import { runChecks } from '../../adapters/worktrees/check/checks.js';
+import { removeWorktree } from '../../adapters/worktrees/make/worktrees.js';
+import { indexLines } from '../../adapters/worktrees/merge/checkout.js';
+import { editedTree } from '../../adapters/worktrees/merge/edited-tree.js';
+import type { Job, Workspace } from '../../adapters/worktrees/place/place.js';
+import { matchesFile } from '../../domain/base/files.js';
+import { addedLines, isSourceFile, type Mutation, mutationsOf } from '../../domain/row/planted-defects/mutations.js';
+import type { Planted } from '../../domain/row/planted-defects/trials.js';
+import { allPassed } from '../../domain/task/evidence.js';
 
 const MOST_FILES = 20;
 /** Each try runs the row's checks. */

@@ -1,16 +1,16 @@
 import { join } from 'node:path';
-import { SetUpError } from '../../adapters/checkout/set-up.js';
-import { ensureProbe } from '../../adapters/checkout/worktrees.js';
 import { gitPaths, LITERAL } from '../../adapters/git/git.js';
-import { scratchCommit, withoutMarkers } from '../../adapters/git/merge.js';
 import { changedFiles } from '../../adapters/git/repository.js';
 import { once } from '../../adapters/system/files.js';
 import { oneAtATime } from '../../adapters/system/one-at-a-time.js';
-import type { Job, Workspace } from '../../adapters/workspace/place.js';
-import { runShell } from '../../adapters/workspace/shell.js';
-import { isTestFile } from '../../domain/protection/test-files.js';
-import { someFiles } from '../../domain/row/evidence.js';
-import { clip, tail } from '../../domain/text.js';
+import { SetUpError } from '../../adapters/worktrees/make/set-up.js';
+import { runShell } from '../../adapters/worktrees/make/shell.js';
+import { ensureProbe } from '../../adapters/worktrees/make/worktrees.js';
+import { scratchCommit, withoutMarkers } from '../../adapters/worktrees/merge/merge.js';
+import type { Job, Workspace } from '../../adapters/worktrees/place/place.js';
+import { clip, tail } from '../../domain/base/text.js';
+import { someFiles } from '../../domain/task/evidence.js';
+import { isTestFile } from '../../domain/task/protection/test-files.js';
 
 export interface Proving {
   job: Job;

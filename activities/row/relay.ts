@@ -2,18 +2,18 @@ import { mkdir, readdir, rm } from 'node:fs/promises';
 import { basename, join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { type Letter, type Reply, replyPath } from '../../adapters/agents/outbox.js';
-import { isSandboxed } from '../../adapters/sandbox/worktree-policy.js';
 import { readPlainFile, replaceFile } from '../../adapters/system/below.js';
-import { redactedJson } from '../../adapters/system/secrets.js';
-import type { Workspace } from '../../adapters/workspace/place.js';
-import { inboxOf } from '../../domain/coordination/documents.js';
-import { Post } from '../../domain/coordination/records.js';
-import { waveId } from '../../domain/ids.js';
-import { findReceipt } from '../../domain/journal.js';
-import { parseSignal } from '../../domain/signals.js';
+import { redactedJson } from '../../adapters/system/secrets/secrets.js';
+import { isSandboxed } from '../../adapters/worktrees/make/worktree-policy.js';
+import type { Workspace } from '../../adapters/worktrees/place/place.js';
+import { waveId } from '../../domain/base/ids.js';
+import { findReceipt } from '../../domain/base/journal.js';
+import { parseSignal } from '../../domain/row/signals.js';
+import { inboxOf } from '../../domain/views/documents/coordination.js';
+import { Post } from '../../domain/wave/coordination/records.js';
 import type { Spine } from '../../domain/wave/spine.js';
-import { readWave } from '../../history/spine.js';
-import type { HostContext } from '../context.js';
+import { readWave } from '../../history/journals/spine.js';
+import type { HostContext } from '../common/context.js';
 
 const POLL_MS = 250;
 /** Between two looks for a post's receipt, each of which reads the wave's whole history. */

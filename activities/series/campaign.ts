@@ -1,16 +1,16 @@
 import type { Project } from '../../adapters/project/project.js';
 import { additionOf, planAddition } from '../../adapters/sources/plan-addition.js';
 import { planWave } from '../../adapters/sources/plan-wave.js';
-import type { WavePlan } from '../../domain/plan/wave-plan.js';
+import { clip } from '../../domain/base/text.js';
+import type { Addition } from '../../domain/row/signals.js';
 import { type CampaignInput, readySet } from '../../domain/series/campaign.js';
-import type { Addition } from '../../domain/signals.js';
-import { clip } from '../../domain/text.js';
+import type { WavePlan } from '../../domain/sources/wave-plan.js';
 import type { SeriesWave } from '../../domain/wave/input.js';
-import { handOff } from '../../history/handoff.js';
-import { claimsOf, findWave, readSpines } from '../../history/registry.js';
-import { withRows } from '../../history/spine.js';
-import type { HostContext } from '../context.js';
-import { nextWaveOf, projectOf } from './next-wave.js';
+import { withRows } from '../../history/journals/spine.js';
+import { handOff } from '../../history/waves/handoff.js';
+import { claimsOf, findWave, readSpines } from '../../history/waves/registry.js';
+import type { HostContext } from '../common/context.js';
+import { nextWaveOf, projectOf } from '../common/next-wave.js';
 
 export type NextWave =
   | { kind: 'wave'; wave: SeriesWave; rows: string[] }

@@ -1,9 +1,9 @@
-import type { RoomInput } from '../../domain/room/input.js';
-import type { RoomTask } from '../../domain/room/tasks.js';
 import type { CampaignInput } from '../../domain/series/campaign.js';
-import type { WatchInput } from '../../domain/watch/input.js';
-import type { HostContext } from '../context.js';
-import { activityWatch, guarded } from '../guard.js';
+import type { RoomInput } from '../../domain/series/room/input.js';
+import type { RoomTask } from '../../domain/series/room/tasks.js';
+import type { WatchInput } from '../../domain/series/watch/input.js';
+import type { HostContext } from '../common/context.js';
+import { activityWatch, guarded } from '../common/guard.js';
 import { lookForIssues } from '../watch/look.js';
 import { handOffWave, planJoining, planNextWave } from './campaign.js';
 import { type Gathering, gatherWave, readResults, saveRoomTexts } from './room.js';

@@ -1,10 +1,10 @@
 // A war room's documents grow on one local branch. A person may check it out to read them, or commit on it.
 
 import { findBranchUse } from '../../adapters/git/branch-use.js';
-import { fastForward } from '../../adapters/git/checkout.js';
 import { isAncestor, resolveCommit, updateRefs } from '../../adapters/git/repository.js';
-import type { Workspace } from '../../adapters/workspace/place.js';
-import { WaveError } from '../../domain/errors.js';
+import { fastForward } from '../../adapters/worktrees/merge/checkout.js';
+import type { Workspace } from '../../adapters/worktrees/place/place.js';
+import { WaveError } from '../../domain/base/errors.js';
 
 export async function advanceRoomBranch(
   workspace: Pick<Workspace, 'place' | 'config'>,

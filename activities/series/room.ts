@@ -1,24 +1,24 @@
 import { join } from 'node:path';
-import { anchorOn } from '../../adapters/git/branches.js';
-import { commitEdits, indexLines } from '../../adapters/git/checkout.js';
 import { saveTexts } from '../../adapters/sources/row-texts.js';
 import { once } from '../../adapters/system/files.js';
-import type { Workspace } from '../../adapters/workspace/place.js';
-import { placeOf, type RowRef } from '../../adapters/workspace/place.js';
+import { anchorOn } from '../../adapters/worktrees/merge/branches.js';
+import { commitEdits, indexLines } from '../../adapters/worktrees/merge/checkout.js';
+import type { Workspace } from '../../adapters/worktrees/place/place.js';
+import { placeOf, type RowRef } from '../../adapters/worktrees/place/place.js';
 import type { Report } from '../../domain/agents/results.js';
-import { roomDocuments } from '../../domain/room/documents.js';
-import { type RoomInput, roomBranch } from '../../domain/room/input.js';
-import type { RoomEntry } from '../../domain/room/log.js';
-import { postMortem } from '../../domain/room/post-mortem.js';
-import { type RoomTask, withRoomText } from '../../domain/room/tasks.js';
 import { endingOf } from '../../domain/row/record.js';
+import { roomDocuments } from '../../domain/series/room/documents.js';
+import { type RoomInput, roomBranch } from '../../domain/series/room/input.js';
+import type { RoomEntry } from '../../domain/series/room/log.js';
+import { type RoomTask, withRoomText } from '../../domain/series/room/tasks.js';
 import { waveOfSeries } from '../../domain/series/state.js';
+import { postMortem } from '../../domain/views/post-mortem.js';
 import type { Spine } from '../../domain/wave/spine.js';
-import { readArchive } from '../../history/archive.js';
-import { readSpine } from '../../history/spine.js';
-import type { HostContext } from '../context.js';
+import { readArchive } from '../../history/archive/archive.js';
+import { readSpine } from '../../history/journals/spine.js';
+import type { HostContext } from '../common/context.js';
+import { activityWatch } from '../common/guard.js';
 import { clearAway } from '../delivery/clear-away.js';
-import { activityWatch } from '../guard.js';
 import { advanceRoomBranch } from './room-branch.js';
 
 export interface RoleResult {

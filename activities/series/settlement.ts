@@ -1,14 +1,14 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import { waveId } from '../../domain/ids.js';
-import type { Settlement } from '../../domain/signals.js';
+import { waveId } from '../../domain/base/ids.js';
+import type { Settlement } from '../../domain/row/signals.js';
 import { settlementOf } from '../../domain/wave/settlement.js';
 import { boardOf } from '../../domain/wave/spine.js';
-import { readArchive } from '../../history/archive.js';
-import { fetchEvents, wasInterrupted } from '../../history/events.js';
-import { describeRun } from '../../history/lanes.js';
-import { readSpine, readWave } from '../../history/spine.js';
-import type { HostContext } from '../context.js';
-import { activityWatch } from '../guard.js';
+import { readArchive } from '../../history/archive/archive.js';
+import { fetchEvents, wasInterrupted } from '../../history/events/events.js';
+import { describeRun } from '../../history/events/lanes.js';
+import { readSpine, readWave } from '../../history/journals/spine.js';
+import type { HostContext } from '../common/context.js';
+import { activityWatch } from '../common/guard.js';
 
 /** Null for a wave that was terminated, or that is gone. */
 export async function readSettlement({ root, client, project }: HostContext, name: string): Promise<Settlement | null> {

@@ -1,13 +1,13 @@
+import type { TrackedIssue } from '../../adapters/hosted/tracker/tracker.js';
+import { judgeIssue, sayOnce } from '../../adapters/hosted/tracker/vouching.js';
 import type { Project } from '../../adapters/project/project.js';
 import { planAddition } from '../../adapters/sources/plan-addition.js';
 import { planWave, type WavePlan } from '../../adapters/sources/plan-wave.js';
-import { redactKnown } from '../../adapters/system/secrets.js';
-import type { TrackedIssue } from '../../adapters/trackers/tracker.js';
-import { judgeIssue, sayOnce } from '../../adapters/trackers/vouching.js';
-import type { Claim, SourceRef } from '../../domain/plan/row.js';
+import { redactKnown } from '../../adapters/system/secrets/secrets.js';
+import { clip, oneLine } from '../../domain/base/text.js';
 import { isDelivered } from '../../domain/row/steps.js';
-import { clip, oneLine } from '../../domain/text.js';
-import type { StandingOrder } from '../../domain/watch/state.js';
+import type { StandingOrder } from '../../domain/series/watch/state.js';
+import type { Claim, SourceRef } from '../../domain/task/plan-row.js';
 import type { Spine } from '../../domain/wave/spine.js';
 import type { Listing } from './listing.js';
 

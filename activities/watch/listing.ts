@@ -1,8 +1,8 @@
-import { byId, labelledIssues } from '../../adapters/trackers/read-tracker.js';
-import { Sightings } from '../../adapters/trackers/sightings.js';
-import type { TrackedIssue, Tracker } from '../../adapters/trackers/tracker.js';
-import { openTracker } from '../../adapters/trackers/trackers.js';
-import type { WatchInput } from '../../domain/watch/input.js';
+import { Sightings } from '../../adapters/hosted/tracker/sightings.js';
+import type { TrackedIssue, Tracker } from '../../adapters/hosted/tracker/tracker.js';
+import { openTracker } from '../../adapters/hosted/trackers.js';
+import { byId, labelledIssues } from '../../adapters/sources/read-tracker.js';
+import type { WatchInput } from '../../domain/series/watch/input.js';
 
 /** The open issues that have a watch's label, at one moment. */
 export interface Listing {

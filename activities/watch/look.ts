@@ -4,14 +4,13 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { isDeepStrictEqual } from 'node:util';
 import { additionOf } from '../../adapters/sources/plan-addition.js';
+import { whyWithheld } from '../../adapters/sources/read-tracker.js';
 import { oneAtATime } from '../../adapters/system/one-at-a-time.js';
-import { redact } from '../../adapters/system/secrets.js';
-import { whyWithheld } from '../../adapters/trackers/read-tracker.js';
-import { messageOf, OutageError, WaveError } from '../../domain/errors.js';
-import { waveId } from '../../domain/ids.js';
-import type { Claim } from '../../domain/plan/row.js';
-import { clip } from '../../domain/text.js';
-import type { WatchInput } from '../../domain/watch/input.js';
+import { redact } from '../../adapters/system/secrets/secrets.js';
+import { messageOf, OutageError, WaveError } from '../../domain/base/errors.js';
+import { waveId } from '../../domain/base/ids.js';
+import { clip } from '../../domain/base/text.js';
+import type { WatchInput } from '../../domain/series/watch/input.js';
 import {
   allowanceFor,
   countSpending,
@@ -19,15 +18,16 @@ import {
   ROWS_A_WAVE,
   roomAmong,
   spentToday,
-} from '../../domain/watch/limits.js';
-import type { Limit, Look, WatchState } from '../../domain/watch/state.js';
+} from '../../domain/series/watch/limits.js';
+import type { Limit, Look, WatchState } from '../../domain/series/watch/state.js';
+import type { Claim } from '../../domain/task/plan-row.js';
 import { judgeAddition } from '../../domain/wave/additions.js';
 import { boardOf, isLive, isOver, isSettled, type Spine } from '../../domain/wave/spine.js';
 import { isHalted } from '../../domain/wave/view.js';
-import { claimsOf, readSpines } from '../../history/registry.js';
-import { SpineReader } from '../../history/spine-reader.js';
-import type { HostContext } from '../context.js';
-import { nextWaveOf, projectOf } from '../series/next-wave.js';
+import { claimsOf, readSpines } from '../../history/waves/registry.js';
+import { SpineReader } from '../../history/waves/spine-reader.js';
+import type { HostContext } from '../common/context.js';
+import { nextWaveOf, projectOf } from '../common/next-wave.js';
 import { type Admission, Intake } from './intake.js';
 import { listIssues } from './listing.js';
 import { parkWithdrawn, withoutWithdrawn, withTaken } from './withdrawing.js';

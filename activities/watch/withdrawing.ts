@@ -1,16 +1,16 @@
 import { resolve } from 'node:path';
-import { openRemote } from '../../adapters/git/remote.js';
-import { labelsAmong } from '../../adapters/trackers/vouching.js';
-import { rowId } from '../../domain/ids.js';
-import { taskOf } from '../../domain/plan/recipes.js';
-import type { RowSpec } from '../../domain/plan/row.js';
+import { labelsAmong } from '../../adapters/hosted/tracker/vouching.js';
+import { openRemote } from '../../adapters/worktrees/place/remote.js';
+import { rowId } from '../../domain/base/ids.js';
 import { judgeDecision } from '../../domain/row/decisions.js';
 import { stopOf } from '../../domain/row/record.js';
-import type { Decision } from '../../domain/signals.js';
-import type { WatchInput } from '../../domain/watch/input.js';
-import type { WatchState } from '../../domain/watch/state.js';
+import type { Decision } from '../../domain/row/signals.js';
+import type { WatchInput } from '../../domain/series/watch/input.js';
+import type { WatchState } from '../../domain/series/watch/state.js';
+import type { RowSpec } from '../../domain/task/plan-row.js';
+import { taskOf } from '../../domain/task/recipes.js';
 import { isLive, type Spine, type SpineRow } from '../../domain/wave/spine.js';
-import type { HostContext } from '../context.js';
+import type { HostContext } from '../common/context.js';
 import type { Listing } from './listing.js';
 
 /** Undefined for a row that a person added. */

@@ -1,10 +1,10 @@
 import type { RoleName } from '../../domain/agents/results.js';
 import { publicName } from '../../domain/agents/roles.js';
+import { asWaveError, InputError, messageOf, WaveError } from '../../domain/base/errors.js';
 import { type Brief, composeBrief } from '../../domain/briefs/parts.js';
-import type { Config } from '../../domain/config.js';
-import { asWaveError, InputError, messageOf, WaveError } from '../../domain/errors.js';
-import { readTextFile } from '../sources/text-file.js';
-import { redactKnown } from '../system/secrets.js';
+import type { Config } from '../../domain/config/config.js';
+import { redactKnown } from '../system/secrets/secrets.js';
+import { readTextFile } from '../system/text-file.js';
 
 /** The text that an agent is given, with the user's own template and added text. */
 export async function briefText(root: string, config: Config, role: RoleName, brief: Brief): Promise<string> {

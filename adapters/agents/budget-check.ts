@@ -1,8 +1,8 @@
 import { howToPrice } from '../../domain/agents/billing.js';
 import { configFor, executorSettings } from '../../domain/agents/choice.js';
 import type { AgentChoice } from '../../domain/agents/outcome.js';
-import type { Config } from '../../domain/config.js';
-import { AGENT_CLIS, isCli } from '../../domain/descriptors/clis.js';
+import type { Config } from '../../domain/config/config.js';
+import { AGENT_CLIS, isCli } from '../../domain/config/descriptors/clis.js';
 import { EXECUTORS } from './executors/index.js';
 import { costOfReply } from './prices.js';
 import { executorOf } from './request.js';

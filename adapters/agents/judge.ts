@@ -2,7 +2,7 @@ import { classifyFault } from '../../domain/agents/faults.js';
 import type { AgentEnd } from '../../domain/agents/outcome.js';
 import type { RoleName, RoleResults } from '../../domain/agents/results.js';
 import { ROLES, readResult } from '../../domain/agents/roles.js';
-import { printable, tail } from '../../domain/text.js';
+import { printable, tail } from '../../domain/base/text.js';
 import { outputLines } from '../processes/output.js';
 import { EXECUTORS } from './executors/index.js';
 import { type AgentRequest, executorOf, limitsOf } from './request.js';

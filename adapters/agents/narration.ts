@@ -1,4 +1,4 @@
-import { clip, oneLine } from '../../domain/text.js';
+import { clip, oneLine } from '../../domain/base/text.js';
 
 const SHOWN_LINES = 5;
 const WIDTH = 200;

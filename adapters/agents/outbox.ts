@@ -2,8 +2,8 @@ import { randomUUID } from 'node:crypto';
 import { rm } from 'node:fs/promises';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
-import type { Inbox } from '../../domain/coordination/documents.js';
-import { WaveError } from '../../domain/errors.js';
+import { WaveError } from '../../domain/base/errors.js';
+import type { Inbox } from '../../domain/views/documents/coordination.js';
 import { loadJson, saveJson } from '../system/files.js';
 
 /** Covers the restart of a Temporal worker. */

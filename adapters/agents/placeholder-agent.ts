@@ -2,7 +2,7 @@
 import { appendFileSync, existsSync, mkdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import type { Report, RoleResults } from '../../domain/agents/results.js';
-import type { Part } from '../../domain/plan/part.js';
+import type { Part } from '../../domain/task/part.js';
 import type { AgentTask } from './request.js';
 
 const { WAVE_ROLE, WAVE_TASK = '', WAVE_RESULT = '' } = process.env;

@@ -2,10 +2,10 @@ import { access, constants, stat } from 'node:fs/promises';
 import { delimiter, resolve } from 'node:path';
 import { configFor } from '../../domain/agents/choice.js';
 import type { AgentChoice } from '../../domain/agents/outcome.js';
-import type { Config } from '../../domain/config.js';
-import { EXECUTOR_IDS, isExecutor } from '../../domain/descriptors/clis.js';
-import { messageOf } from '../../domain/errors.js';
-import { listed } from '../../domain/text.js';
+import { messageOf } from '../../domain/base/errors.js';
+import { listed } from '../../domain/base/text.js';
+import type { Config } from '../../domain/config/config.js';
+import { EXECUTOR_IDS, isExecutor } from '../../domain/config/descriptors/clis.js';
 import { EXECUTORS } from './executors/index.js';
 
 /** Null when the executor's program is there; otherwise the fault and its fix. Nothing is run. */

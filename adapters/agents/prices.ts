@@ -1,5 +1,5 @@
-import type { Prices } from '../../domain/agents/executor-config.js';
 import { priceOf, type Reply } from '../../domain/agents/spending.js';
+import type { Prices } from '../../domain/config/executors.js';
 
 type Table = typeof import('@pydantic/genai-prices');
 

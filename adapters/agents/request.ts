@@ -3,12 +3,12 @@ import { configFor } from '../../domain/agents/choice.js';
 import type { AgentChoice, Conversation } from '../../domain/agents/outcome.js';
 import type { RoleName } from '../../domain/agents/results.js';
 import { ROLES, resultJsonSchema } from '../../domain/agents/roles.js';
-import type { Config } from '../../domain/config.js';
-import type { ExecutorId } from '../../domain/descriptors/clis.js';
-import { isExecutor } from '../../domain/descriptors/clis.js';
-import { UsageError } from '../../domain/errors.js';
-import type { Part } from '../../domain/plan/part.js';
-import type { Policy } from '../sandbox/policy.js';
+import { UsageError } from '../../domain/base/errors.js';
+import type { Config } from '../../domain/config/config.js';
+import type { ExecutorId } from '../../domain/config/descriptors/clis.js';
+import { isExecutor } from '../../domain/config/descriptors/clis.js';
+import type { Part } from '../../domain/task/part.js';
+import type { Surroundings } from '../worktrees/make/shell.js';
 import type { Launch } from './executor.js';
 
 /** What a program finds at WAVE_TASK. */
@@ -25,22 +25,18 @@ export interface AgentTask {
   part?: Part;
 }
 
-export interface AgentRequest<Role extends RoleName = RoleName> {
+export interface AgentRequest<Role extends RoleName = RoleName> extends Surroundings {
   /** The run's folder and key, as an absolute path. Each start of the program gets a numbered folder in it. */
   dir: string;
   role: Role;
   choice: AgentChoice;
   config: Config;
-  cwd: string;
   /** The user's checkout, where the configuration's files are. The default is `cwd`. */
   root?: string;
   brief: string;
   task: AgentTask;
-  env: Record<string, string>;
   /** Folders outside `cwd` that the agent may read and write. */
   extraDirs: string[];
-  /** Where the sandbox is on: the worktree's policy, and the folder for this role's conversations. */
-  sandbox?: { policy: Policy; home: string };
   /** Continues a conversation. Where that cannot be done, the agent starts afresh with `brief`. */
   resume?: { conversation: Conversation; message: string };
 }

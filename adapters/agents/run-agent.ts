@@ -15,11 +15,12 @@ import {
   NOTHING_COUNTED,
   usageOf,
 } from '../../domain/agents/spending.js';
-import type { Denial } from '../../domain/sandbox/denials.js';
-import { clip, printable } from '../../domain/text.js';
-import { blockedIn, readRecord, writeOnce } from '../processes/folder.js';
+import { clip, printable } from '../../domain/base/text.js';
+import type { Denial } from '../../domain/config/sandbox/denials.js';
+import { blockedIn } from '../processes/run-folder.js';
 import type { Watch } from '../processes/runner.js';
-import { loadSecrets, redact, redactedJson, redactKnown } from '../system/secrets.js';
+import { readRecord, writeOnce } from '../system/records.js';
+import { loadSecrets, redact, redactedJson, redactKnown } from '../system/secrets/secrets.js';
 import { whyUnlimited } from './budget-check.js';
 import type { Invocation } from './executor.js';
 import { EXECUTORS } from './executors/index.js';

@@ -3,7 +3,7 @@
 import { closeSync, constants, type Dirent, lstatSync, openSync, readdirSync, readSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { join } from 'node:path';
-import { AGENT_CLIS, type CliId } from '../../domain/descriptors/clis.js';
+import { AGENT_CLIS, type CliId } from '../../domain/config/descriptors/clis.js';
 import { isFileBelow, readPlainFile } from '../system/below.js';
 import { parseEvents, type SessionSearch } from './executor.js';
 

@@ -4,19 +4,19 @@ import { dirname, join } from 'node:path';
 import { executorSettings } from '../../domain/agents/choice.js';
 import { findJson, publicName } from '../../domain/agents/roles.js';
 import { NOTHING_METERED } from '../../domain/agents/spending.js';
-import { isCli } from '../../domain/descriptors/clis.js';
-import { runFile } from '../processes/folder.js';
+import { isCli } from '../../domain/config/descriptors/clis.js';
 import { outputLines, readEnd } from '../processes/output.js';
+import { runFile } from '../processes/run-folder.js';
 import { endRuns, type RunEnd, runDurably, type Watch } from '../processes/runner.js';
-import { agentPolicy } from '../sandbox/agent-policy.js';
 import { replaceFile } from '../system/below.js';
 import { saveJson } from '../system/files.js';
-import { redact } from '../system/secrets.js';
+import { redact } from '../system/secrets/secrets.js';
 import type { Executor, Reading } from './executor.js';
 import { EXECUTORS } from './executors/index.js';
 import { type Gauge, readStart } from './meter.js';
 import { type Tariff, usersPrice } from './prices.js';
 import { type AgentRequest, agentFile, executorOf, launchOf, limitsOf, type Opening } from './request.js';
+import { agentPolicy } from './sandbox/agent-policy.js';
 import { usersHome } from './sessions.js';
 
 /** One start of an agent's program, after its end. */

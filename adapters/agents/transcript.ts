@@ -1,9 +1,9 @@
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import type { AgentChoice } from '../../domain/agents/outcome.js';
-import { clip, oneLine, printable } from '../../domain/text.js';
-import { readRecord } from '../processes/folder.js';
+import { clip, oneLine, printable } from '../../domain/base/text.js';
 import { outputLines } from '../processes/output.js';
+import { readRecord } from '../system/records.js';
 import { EXECUTORS } from './executors/index.js';
 import { agentFile, executorOf } from './request.js';
 

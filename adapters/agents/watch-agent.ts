@@ -2,7 +2,7 @@ import type { AgentRun } from '../../domain/agents/outcome.js';
 import type { RoleName, RoleResults } from '../../domain/agents/results.js';
 import { endRuns } from '../processes/runner.js';
 import { keepAwake } from '../system/keep-awake.js';
-import type { Workspace } from '../workspace/place.js';
+import type { Workspace } from '../worktrees/place/place.js';
 import { type AgentRequest, runAgent } from './run-agent.js';
 
 /** Watches an agent. When its row is withdrawn, it is ended and still watched, so that what it spent is counted. */

@@ -1,6 +1,6 @@
 import { readFileSync } from 'node:fs';
 import { GitError, simpleGit } from 'simple-git';
-import { messageOf } from '../../domain/errors.js';
+import { messageOf } from '../../domain/base/errors.js';
 
 export interface GitCall {
   dir: string;

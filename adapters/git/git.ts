@@ -1,12 +1,12 @@
 import { randomUUID } from 'node:crypto';
 import { dirname } from 'node:path';
-import { WaveError } from '../../domain/errors.js';
-import { tail } from '../../domain/text.js';
+import { WaveError } from '../../domain/base/errors.js';
+import { tail } from '../../domain/base/text.js';
 import { companions } from '../processes/companion.js';
 import { endMarked } from '../processes/processes.js';
-import type { Policy } from '../sandbox/policy.js';
-import { askSandboxWrapper } from '../sandbox/wrappers.js';
-import { redact, strippedEnvironment } from '../system/secrets.js';
+import type { Policy } from '../processes/sandbox/policy.js';
+import { askSandboxWrapper } from '../processes/sandbox/wrappers.js';
+import { redact, strippedEnvironment } from '../system/secrets/secrets.js';
 import { callGit, type GitCall, type GitFailure, type GitResult } from './call.js';
 import { listGitCall, removeStaleLock } from './crash-leftovers.js';
 

@@ -1,7 +1,7 @@
 import { spawn } from 'node:child_process';
 import { createReadStream, existsSync } from 'node:fs';
 import { join } from 'node:path';
-import { WaveError } from '../../domain/errors.js';
+import { WaveError } from '../../domain/base/errors.js';
 import { gitEnvironment } from './git.js';
 import { lfsFolder, readRepository } from './settings.js';
 

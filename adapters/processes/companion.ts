@@ -1,6 +1,6 @@
 import { type ChildProcess, spawn } from 'node:child_process';
 import { createRequire } from 'node:module';
-import { strippedEnvironment } from '../system/secrets.js';
+import { strippedEnvironment } from '../system/secrets/secrets.js';
 
 /** After this long with nothing to answer, a companion is let go, and exits once its work is done. */
 const IDLE_MS = 3000;

@@ -2,8 +2,9 @@ import { existsSync } from 'node:fs';
 import { readdir, writeFile } from 'node:fs/promises';
 import { join, resolve } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { RUN_FILES, type RunEnd, readRecord, runFile, settle } from './folder.js';
+import { readRecord } from '../system/records.js';
 import { endMarked, isAlive, type KnownProcess } from './processes.js';
+import { RUN_FILES, type RunEnd, runFile, settle } from './run-folder.js';
 
 // The wrapper's tick, its own grace for the program, and some time to write the status.
 const WRAPPER_GRACE_MS = 1700;

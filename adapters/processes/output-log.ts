@@ -1,6 +1,6 @@
 import { closeSync, openSync, writeSync } from 'node:fs';
 import type { Readable } from 'node:stream';
-import { mask } from '../../domain/agents/redaction.js';
+import { mask } from '../../domain/base/redaction.js';
 import { writePatiently } from '../system/disk.js';
 
 // In characters. A program that prints in a loop must not fill the disk.

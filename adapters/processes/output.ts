@@ -1,8 +1,8 @@
 import { createReadStream } from 'node:fs';
 import { stat } from 'node:fs/promises';
 import { text } from 'node:stream/consumers';
-import { printable, tail } from '../../domain/text.js';
-import { runFile } from './folder.js';
+import { printable, tail } from '../../domain/base/text.js';
+import { runFile } from './run-folder.js';
 
 /** The last `bytes` of a file, or nothing if there is no such file. */
 export async function readEnd(path: string, bytes = Number.POSITIVE_INFINITY): Promise<string> {

@@ -1,5 +1,5 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import { writeOnce } from './folder.js';
+import { writeOnce } from '../system/records.js';
 import { procTable } from './proc-table.js';
 import type { LiveProcess } from './process-table.js';
 import { psTable } from './ps-table.js';

@@ -3,10 +3,9 @@ import { closeSync, constants, existsSync, openSync, rmSync, writeFileSync } fro
 import { Socket } from 'node:net';
 import { join } from 'node:path';
 import type { Readable } from 'node:stream';
-import { maskValues } from '../../domain/agents/redaction.js';
-import type { Gauge } from '../agents/meter.js';
-import type { Policy } from '../sandbox/policy.js';
-import { runFile } from './folder.js';
+import { maskValues } from '../../domain/base/redaction.js';
+import { runFile } from './run-folder.js';
+import type { Policy } from './sandbox/policy.js';
 
 /** What the runner hands to the wrapper. It goes through a pipe, because it holds secrets. */
 export interface Orders {
@@ -17,7 +16,8 @@ export interface Orders {
   stdin?: string;
   minutes: number;
   stallMinutes?: number;
-  gauge?: Gauge;
+  /** For an agent with a budget: what the wrapper needs to follow its cost. */
+  gauge?: object;
   secrets: string[];
   sandbox?: Policy;
 }

@@ -1,22 +1,23 @@
 import { existsSync, type FSWatcher, watch as watchFolder } from 'node:fs';
 import { mkdir } from 'node:fs/promises';
 import { resolve } from 'node:path';
-import { mask } from '../../domain/agents/redaction.js';
-import { WaveError } from '../../domain/errors.js';
-import type { Policy } from '../sandbox/policy.js';
-import { askSandboxWrapper } from '../sandbox/wrappers.js';
+import { WaveError } from '../../domain/base/errors.js';
+import { mask } from '../../domain/base/redaction.js';
 import { requireRoom } from '../system/disk.js';
 import { waveHome } from '../system/home.js';
-import { knownSecrets, loadSecrets, strippedEnvironment } from '../system/secrets.js';
+import { readRecord, writeOnce } from '../system/records.js';
+import { knownSecrets, loadSecrets, strippedEnvironment } from '../system/secrets/secrets.js';
 import { companions } from './companion.js';
 import { closeAbandoned } from './end-runs.js';
-import { RUN_FILES, type RunEnd, readRecord, runFile, writeOnce } from './folder.js';
 import { isAlive, type KnownProcess } from './processes.js';
 import type { Orders } from './program.js';
+import { RUN_FILES, type RunEnd, runFile } from './run-folder.js';
+import type { Policy } from './sandbox/policy.js';
+import { askSandboxWrapper } from './sandbox/wrappers.js';
 
 export { endRuns } from './end-runs.js';
-export type { RunEnd } from './folder.js';
 export { outputTail } from './output.js';
+export type { RunEnd } from './run-folder.js';
 
 export interface RunSpec {
   /** The run's folder, which is also its key. */

@@ -2,13 +2,13 @@ import type { ChildProcess } from 'node:child_process';
 import { existsSync } from 'node:fs';
 import { constants } from 'node:os';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { mask } from '../../domain/agents/redaction.js';
-import { messageOf } from '../../domain/errors.js';
-import { guard } from '../sandbox/launch.js';
-import { type RunEnd, runFile } from './folder.js';
+import { messageOf } from '../../domain/base/errors.js';
+import { mask } from '../../domain/base/redaction.js';
 import { OutputLog } from './output-log.js';
 import { endMarked, register } from './processes.js';
 import { type Orders, startProgram } from './program.js';
+import { type RunEnd, runFile } from './run-folder.js';
+import { guard } from './sandbox/launch.js';
 
 const TICK_MS = 100;
 // A longer gap between two ticks means that the machine slept.
@@ -16,15 +16,18 @@ const LONGEST_TICK_MS = 1000;
 // A process that could not be found may hold the output open for ever.
 const DRAIN_MS = 500;
 
+/** Resolves when the program must be ended early. `over` aborts once the program has ended anyway. */
+type Interruption = (over: AbortSignal) => Promise<RunEnd>;
+
 /** Runs the program until it exits, is out of time or is asked to end, and then ends whatever it left behind. */
-export async function supervise(orders: Orders, signalled: Promise<RunEnd>): Promise<RunEnd> {
-  if (!orders.sandbox) return run(orders, signalled);
+export async function supervise(orders: Orders, interrupted: Interruption): Promise<RunEnd> {
+  if (!orders.sandbox) return run(orders, interrupted);
   const guarded = await guard(orders, orders.sandbox).catch(messageOf);
   if (typeof guarded === 'string') return { kind: 'unstartable', cause: guarded };
   const contained = { ...orders, command: guarded.command, secrets: [...guarded.tokens, ...orders.secrets] };
   // It may have waited for its turn to renew a login.
   if (existsSync(runFile(orders.dir, 'endRequest'))) return guarded.close({ kind: 'ended' });
-  return guarded.close(await run(contained, signalled).catch(() => abandon(orders.dir)));
+  return guarded.close(await run(contained, interrupted).catch(() => abandon(orders.dir)));
 }
 
 export async function abandon(dir: string): Promise<RunEnd> {
@@ -32,7 +35,7 @@ export async function abandon(dir: string): Promise<RunEnd> {
   return { kind: 'died' };
 }
 
-async function run(orders: Orders, signalled: Promise<RunEnd>): Promise<RunEnd> {
+async function run(orders: Orders, interrupted: Interruption): Promise<RunEnd> {
   let program: ReturnType<typeof startProgram>;
   try {
     program = startProgram(orders);
@@ -46,7 +49,7 @@ async function run(orders: Orders, signalled: Promise<RunEnd>): Promise<RunEnd> 
   try {
     const log = new OutputLog(runFile(orders.dir, 'output'), orders.secrets);
     const drained = Promise.all(outputs.map((output) => log.record(output, clock.noteOutput)));
-    const ending = Promise.race([exited, clock.expired, signalled, overspent(orders, over.signal)]);
+    const ending = Promise.race([exited, clock.expired, interrupted(over.signal)]);
     // Without this record, the program is still found by its environment.
     if (child.pid) await register(runFile(orders.dir, 'program'), child.pid).catch(() => {});
 
@@ -61,13 +64,6 @@ async function run(orders: Orders, signalled: Promise<RunEnd>): Promise<RunEnd> 
     for (const output of outputs) output.destroy();
     child.unref();
   }
-}
-
-/** An agent whose cost cannot be followed is ended too. */
-async function overspent({ dir, gauge }: Orders, over: AbortSignal): Promise<RunEnd> {
-  if (!gauge) return new Promise(() => {});
-  await import('../agents/meter.js').then(({ untilSpent }) => untilSpent(dir, gauge, over)).catch(() => {});
-  return { kind: 'ended' };
 }
 
 function exitOf(orders: Orders, child: ChildProcess): Promise<RunEnd> {

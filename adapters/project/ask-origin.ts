@@ -1,4 +1,4 @@
-import { apiUrlOf } from '../forges/address.js';
+import { apiUrlOf } from '../hosted/forge/address.js';
 import { dig } from './folder.js';
 
 const TIMEOUT_MS = 3000;

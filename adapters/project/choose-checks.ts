@@ -1,5 +1,5 @@
-import { type Call, callsOf } from '../../domain/commands/calls.js';
-import { RECIPE_FILES, type Runner, readRecipes } from '../../domain/commands/recipes.js';
+import { type Call, callsOf } from '../../domain/task/commands/calls.js';
+import { RECIPE_FILES, type Runner, readRecipes } from '../../domain/task/commands/recipes.js';
 import {
   doesWork,
   isCheckTool,
@@ -12,7 +12,7 @@ import {
   spelled,
   toolOf,
   watches,
-} from '../../domain/commands/tools.js';
+} from '../../domain/task/commands/tools.js';
 import { isOnPath } from '../system/path.js';
 import type { Folder } from './folder.js';
 import type { Toolchain } from './toolchains/toolchain.js';

@@ -1,6 +1,6 @@
 import { posix } from 'node:path';
-import { isWorkflow, SHIPS } from '../../domain/protection/ci-files.js';
-import { shellWord } from '../../domain/text.js';
+import { shellWord } from '../../domain/base/text.js';
+import { isWorkflow, SHIPS } from '../../domain/config/ci-files.js';
 import { dig, entriesOf, type Folder, keysOf, textsOf } from './folder.js';
 
 /** One command of the project's CI that would mean the same on this machine. It need not be a check. */

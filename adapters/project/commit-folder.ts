@@ -1,6 +1,6 @@
 import { randomUUID } from 'node:crypto';
-import { type Folder, topFolder } from '../../domain/commands/folder.js';
-import { dirName, joinPath } from '../../domain/commands/paths.js';
+import { type Folder, topFolder } from '../../domain/task/commands/folder.js';
+import { dirName, joinPath } from '../../domain/task/commands/paths.js';
 import { gitPaths, runGit } from '../git/git.js';
 
 /** A larger file is a program or data. */

@@ -1,4 +1,4 @@
-import { WaveError } from '../../domain/errors.js';
+import { WaveError } from '../../domain/base/errors.js';
 import { gitPaths, runGit } from '../git/git.js';
 import { isOnPath } from '../system/path.js';
 

@@ -1,9 +1,9 @@
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { type Folder, topFolder } from '../../domain/commands/folder.js';
+import { type Folder, topFolder } from '../../domain/task/commands/folder.js';
 import { gitPaths } from '../git/git.js';
 
-export { dig, entriesOf, type Folder, keysOf, textsOf } from '../../domain/commands/folder.js';
+export { dig, entriesOf, type Folder, keysOf, textsOf } from '../../domain/task/commands/folder.js';
 
 function readText(path: string): string {
   try {

@@ -1,10 +1,10 @@
 import { z } from 'zod';
-import type { Config } from '../../domain/config.js';
-import { CONFIG_FILE, parseJsonFile } from '../../domain/config-file.js';
-import type { Settings } from '../../domain/signals.js';
-import type { Pinned } from '../../domain/wave/pinned.js';
-import { withoutWebhookPath } from '../system/notify.js';
+import type { Config } from '../../domain/config/config.js';
+import { CONFIG_FILE, parseJsonFile } from '../../domain/config/file.js';
+import type { Settings } from '../../domain/row/signals.js';
+import type { Pinned } from '../../domain/task/pinned.js';
 import { dig } from './folder.js';
+import { withoutWebhookPath } from './notify.js';
 import { onlyInstalls } from './only-installs.js';
 import { type Project, readConfigText, withoutSandbox } from './project.js';
 

@@ -1,4 +1,4 @@
-import { isCiFile } from '../../domain/protection/ci-files.js';
+import { isCiFile } from '../../domain/config/ci-files.js';
 import { gitPaths } from '../git/git.js';
 
 /** Whether git tracks the configuration of a CI service. One that is set up elsewhere cannot be seen. */

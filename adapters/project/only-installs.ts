@@ -2,10 +2,10 @@
 // run on a stale build, and a wrong no only costs time, so whatever is not known to install counts as a build.
 
 import { posix } from 'node:path';
-import { type Call, callsOf } from '../../domain/commands/calls.js';
-import { LIFE_CYCLE, membersOf, scriptsOf } from '../../domain/commands/packages.js';
-import { doesWork, spelled } from '../../domain/commands/tools.js';
-import { flagValue, operands } from '../../domain/commands/words.js';
+import { type Call, callsOf } from '../../domain/task/commands/calls.js';
+import { LIFE_CYCLE, membersOf, scriptsOf } from '../../domain/task/commands/packages.js';
+import { doesWork, spelled } from '../../domain/task/commands/tools.js';
+import { flagValue, operands } from '../../domain/task/commands/words.js';
 import { dig, type Folder, openFolder } from './folder.js';
 
 const PACKAGE_FOLDER = /^(--(prefix|dir|cwd|directory|project)|-C)$/;

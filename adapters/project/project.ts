@@ -1,11 +1,11 @@
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
-import type { Config } from '../../domain/config.js';
-import { CONFIG_FILE, parseConfigFile } from '../../domain/config-file.js';
-import { messageOf, UsageError } from '../../domain/errors.js';
+import { messageOf, UsageError } from '../../domain/base/errors.js';
+import type { Config } from '../../domain/config/config.js';
+import { CONFIG_FILE, parseConfigFile } from '../../domain/config/file.js';
 import { git } from '../git/git.js';
-import { readTextFile } from '../sources/text-file.js';
 import { identifyCheckout } from '../system/checkout-identity.js';
+import { readTextFile } from '../system/text-file.js';
 
 export interface Project {
   /** The top of the user's checkout. */

@@ -1,4 +1,4 @@
-import { shellWord } from '../../domain/text.js';
+import { shellWord } from '../../domain/base/text.js';
 import { chooseChecks, type LeftOut, workOf } from './choose-checks.js';
 import { readCiSteps } from './ci-steps.js';
 import { type Folder, isAside, openFolder } from './folder.js';

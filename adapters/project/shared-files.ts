@@ -1,6 +1,6 @@
 import { readdir } from 'node:fs/promises';
 import { basename } from 'node:path';
-import { type Config, LOCK_FILES } from '../../domain/config.js';
+import { type Config, LOCK_FILES } from '../../domain/config/config.js';
 import { gitPaths } from '../git/git.js';
 
 const CHANGELOG = /^(changelog|changes|history|news)(\.(md|markdown|rst|txt))?$/i;

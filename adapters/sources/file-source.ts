@@ -1,17 +1,18 @@
 import { mkdir, rename, writeFile } from 'node:fs/promises';
 import { basename, dirname, join } from 'node:path';
-import { asWaveError, InputError, messageOf, WaveError } from '../../domain/errors.js';
-import { blocks, inline } from '../../domain/markdown.js';
-import { appendBlock } from '../../domain/plan/edits.js';
-import { IssueRow } from '../../domain/plan/issue-edits.js';
-import { MarkedPlan, ParsedPlan, PlanRow } from '../../domain/plan/plan-edits.js';
-import { isTooLong, TOO_LONG } from '../../domain/plan/source-row.js';
+import { asWaveError, InputError, messageOf, WaveError } from '../../domain/base/errors.js';
+import { blocks, inline } from '../../domain/base/markdown.js';
+import { slug } from '../../domain/base/text.js';
+import type { StoreConfig } from '../../domain/config/store.js';
 import type { Completion } from '../../domain/row/completion.js';
-import type { StoreConfig } from '../../domain/store-config.js';
-import { slug } from '../../domain/text.js';
+import { IssueRow } from '../../domain/sources/issue/edits.js';
+import { appendBlock } from '../../domain/sources/markdown/edits.js';
+import { MarkedPlan, ParsedPlan, PlanRow } from '../../domain/sources/plan-document/edits.js';
+import { isTooLong, TOO_LONG } from '../../domain/sources/source-row.js';
+import type { FileEdit } from '../../domain/task/plan-row.js';
+import { editTextFile, keepingMark, readTextFile } from '../system/text-file.js';
 import { chooseSlug, findIssueFile, issueFolder, listIssues } from './issue-folder.js';
-import type { FileEdit, Source } from './source.js';
-import { editTextFile, keepingMark, readTextFile } from './text-file.js';
+import type { Source } from './source.js';
 
 type RowInFile = Pick<IssueRow, 'text' | 'marked' | 'answered' | 'rewritten' | 'completed'>;
 

@@ -1,10 +1,10 @@
-import { UsageError, WaveError } from '../../domain/errors.js';
-import { isTaskFile, type SourceRef } from '../../domain/plan/row.js';
-import { sentenceText } from '../../domain/plan/sentences.js';
-import { trackerSource } from '../trackers/tracker-source.js';
+import { UsageError, WaveError } from '../../domain/base/errors.js';
+import { sentenceText } from '../../domain/sources/sentences.js';
+import { isTaskFile, type SourceRef } from '../../domain/task/plan-row.js';
 import { markdownSource, planSource } from './file-source.js';
 import type { Source } from './source.js';
 import { taskFileSource } from './task-files/source.js';
+import { trackerSource } from './tracker-source.js';
 
 const nothing = async (): Promise<void> => {};
 

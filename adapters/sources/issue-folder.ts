@@ -1,8 +1,8 @@
 import { readdir } from 'node:fs/promises';
 import { join } from 'node:path';
-import { UsageError, WaveError } from '../../domain/errors.js';
-import type { StoreConfig } from '../../domain/store-config.js';
-import { listed } from '../../domain/text.js';
+import { UsageError, WaveError } from '../../domain/base/errors.js';
+import { listed } from '../../domain/base/text.js';
+import type { StoreConfig } from '../../domain/config/store.js';
 
 export interface IssueFile {
   id: string;

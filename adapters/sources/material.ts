@@ -1,11 +1,11 @@
 import { readdir, stat } from 'node:fs/promises';
 import { join, relative, resolve } from 'node:path';
-import { InputError } from '../../domain/errors.js';
-import { blocks } from '../../domain/markdown.js';
-import { tidy } from '../../domain/plan/document.js';
-import { byteLength, naturalOrder } from '../../domain/text.js';
-import { loadSecrets, redactKnown } from '../system/secrets.js';
-import { readTextFile } from './text-file.js';
+import { InputError } from '../../domain/base/errors.js';
+import { blocks } from '../../domain/base/markdown.js';
+import { byteLength, naturalOrder } from '../../domain/base/text.js';
+import { tidy } from '../../domain/sources/markdown/document.js';
+import { loadSecrets, redactKnown } from '../system/secrets/secrets.js';
+import { readTextFile } from '../system/text-file.js';
 
 /** All of it goes into one brief. */
 const MOST_BYTES = 400_000;

@@ -1,16 +1,15 @@
-import { UsageError } from '../../domain/errors.js';
-import { rowName } from '../../domain/ids.js';
-import { findConflicts } from '../../domain/plan/conflicts.js';
-import { type RowSpec, type SourceRef, sourceOfRow } from '../../domain/plan/row.js';
-import { isSameSource } from '../../domain/plan/wave-plan.js';
+import { UsageError } from '../../domain/base/errors.js';
+import { rowName } from '../../domain/base/ids.js';
+import { byteLength } from '../../domain/base/text.js';
 import { isDropped } from '../../domain/row/record.js';
-import { type Addition, MOST_REQUEST_BYTES } from '../../domain/signals.js';
-import { byteLength } from '../../domain/text.js';
+import { type Addition, MOST_REQUEST_BYTES } from '../../domain/row/signals.js';
+import { findConflicts } from '../../domain/task/conflicts.js';
+import { isSameSource, type RowSpec, type SourceRef, sourceOfRow } from '../../domain/task/plan-row.js';
 import type { Spine } from '../../domain/wave/spine.js';
 import { isLive } from '../../domain/wave/spine.js';
 import type { Project } from '../project/project.js';
-import { surveyRepositories } from '../project/repositories.js';
 import { chooseSource, type PlanOptions, planWave, type WavePlan } from './plan-wave.js';
+import { surveyRepositories } from './repositories.js';
 import { saveTexts } from './row-texts.js';
 
 /** The source's rows that the wave has. */

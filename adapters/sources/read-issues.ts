@@ -1,20 +1,14 @@
-import { InputError } from '../../domain/errors.js';
-import { type Issue, readIssue } from '../../domain/plan/issue.js';
-import { IssueRow } from '../../domain/plan/issue-edits.js';
-import {
-  blankRow,
-  fail,
-  MAX_ROWS,
-  type Reading,
-  type SourceRow,
-  TOO_MANY_ISSUES,
-} from '../../domain/plan/source-row.js';
-import { keyOf } from '../../domain/plan/values.js';
-import type { StoreConfig } from '../../domain/store-config.js';
-import { listed } from '../../domain/text.js';
-import type { TrackedIssue } from '../trackers/tracker.js';
+import { InputError } from '../../domain/base/errors.js';
+import { listed } from '../../domain/base/text.js';
+import type { StoreConfig } from '../../domain/config/store.js';
+import { IssueRow } from '../../domain/sources/issue/edits.js';
+import { type Issue, readIssue } from '../../domain/sources/issue/read.js';
+import { keyOf } from '../../domain/sources/markdown/values.js';
+import { blankRow, fail, type Reading, type SourceRow, TOO_MANY_ISSUES } from '../../domain/sources/source-row.js';
+import { MAX_ROWS } from '../../domain/task/plan-row.js';
+import type { TrackedIssue } from '../hosted/tracker/tracker.js';
+import { readTextFile } from '../system/text-file.js';
 import { chooseSlug, findSlugs, type IssueFile, issueFolder, issueNumber, listIssues } from './issue-folder.js';
-import { readTextFile } from './text-file.js';
 
 export interface IssueRequest {
   store: StoreConfig;

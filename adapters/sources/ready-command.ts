@@ -1,12 +1,12 @@
 import { exec } from 'node:child_process';
 import { resolve } from 'node:path';
 import { promisify } from 'node:util';
-import { messageOf, UsageError } from '../../domain/errors.js';
-import { namesRow } from '../../domain/ids.js';
-import type { SourceRow } from '../../domain/plan/source-row.js';
-import { clip, listed, tail } from '../../domain/text.js';
+import { messageOf, UsageError } from '../../domain/base/errors.js';
+import { namesRow } from '../../domain/base/ids.js';
+import { clip, listed, tail } from '../../domain/base/text.js';
+import type { SourceRow } from '../../domain/sources/source-row.js';
 import type { Project } from '../project/project.js';
-import { redact, strippedEnvironment } from '../system/secrets.js';
+import { redact, strippedEnvironment } from '../system/secrets/secrets.js';
 
 const TIME_LIMIT_SECONDS = 120;
 

@@ -1,13 +1,13 @@
 import { join } from 'node:path';
-import { WaveError } from '../../domain/errors.js';
-import { isTaskFile, type Rewrite, type RowText, type SourceRef } from '../../domain/plan/row.js';
-import { withRewrites } from '../../domain/plan/task-files/task.js';
+import { WaveError } from '../../domain/base/errors.js';
 import type { Amendment } from '../../domain/row/ledger.js';
+import { withRewrites } from '../../domain/sources/task-files/task.js';
+import { isTaskFile, type Rewrite, type RowText, type SourceRef } from '../../domain/task/plan-row.js';
 import { checkoutHome } from '../system/checkout-identity.js';
 import { loadJson, saveJson } from '../system/files.js';
 import { oneAtATime } from '../system/one-at-a-time.js';
-import { redactKnown } from '../system/secrets.js';
-import type { RowRef } from '../workspace/place.js';
+import { redactKnown } from '../system/secrets/secrets.js';
+import type { RowRef } from '../worktrees/place/place.js';
 import { openSource } from './index.js';
 import type { ReadText } from './source.js';
 import { loadHandout } from './task-files/handouts.js';

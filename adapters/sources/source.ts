@@ -1,25 +1,9 @@
-import type { Answer, Rewrite, RowText, SourceMark } from '../../domain/plan/row.js';
 import type { Completion } from '../../domain/row/completion.js';
-import type { ForgeAddress } from '../forges/address.js';
-
-/** A file's new content, by its path from the repository's root. Null deletes it. */
-export interface FileEdit {
-  path: string;
-  text: string | null;
-}
-
-export interface NewTask {
-  title: string;
-  body: string;
-}
+import type { Answer, FileEdit, NewTask, Rewrite, RowText, Snapshot, SourceMark } from '../../domain/task/plan-row.js';
+import type { ForgeAddress } from '../hosted/forge/address.js';
 
 /** One that `isEarlier` than its source's present text may lack what Wave has written there since. */
 export type ReadText = RowText & { isEarlier?: true };
-
-/** The files of one commit. */
-export interface Snapshot {
-  read(path: string): Promise<string | null>;
-}
 
 /**
  * Where a wave's rows came from. Every write can be repeated. A call throws an OutageError for what will pass,

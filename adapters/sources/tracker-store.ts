@@ -1,8 +1,8 @@
-import { isTracker } from '../../domain/descriptors/services.js';
-import type { StoreConfig } from '../../domain/store-config.js';
-import { deliveryKind } from '../forges/origin.js';
+import { isTracker } from '../../domain/config/descriptors/services.js';
+import type { StoreConfig } from '../../domain/config/store.js';
+import { deliveryKind } from '../hosted/forge/origin.js';
+import { pinStore } from '../hosted/trackers.js';
 import type { Project } from '../project/project.js';
-import { pinStore } from '../trackers/trackers.js';
 import { findSlugs } from './issue-folder.js';
 
 /** The hosted tracker that `#12` or a label means: the configured one or, with no Markdown issues, the forge's own. */

@@ -4,9 +4,9 @@ import { createHash, randomUUID } from 'node:crypto';
 import { existsSync, mkdirSync, readdirSync, readFileSync, statSync } from 'node:fs';
 import { basename, join, resolve } from 'node:path';
 import writeFileAtomic from 'write-file-atomic';
-import { slug } from '../../domain/text.js';
-import { readRecord, writeOnce } from '../processes/folder.js';
+import { slug } from '../../domain/base/text.js';
 import { waveHome } from './home.js';
+import { readRecord, writeOnce } from './records.js';
 
 interface Owner {
   id: string;

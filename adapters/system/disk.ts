@@ -2,7 +2,7 @@ import { existsSync, statfsSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { dirname } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { messageOf, WaveError } from '../../domain/errors.js';
+import { messageOf, WaveError } from '../../domain/base/errors.js';
 import { waveHome } from './home.js';
 
 const MEGABYTE = 2 ** 20;

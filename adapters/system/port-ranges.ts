@@ -4,7 +4,7 @@ import { createHash } from 'node:crypto';
 import { existsSync } from 'node:fs';
 import { mkdir, readdir, readlink, rm, symlink } from 'node:fs/promises';
 import { join } from 'node:path';
-import { WaveError } from '../../domain/errors.js';
+import { WaveError } from '../../domain/base/errors.js';
 import { waveHome } from './home.js';
 
 // Below the ports that Linux and macOS hand out by themselves.

@@ -1,7 +1,7 @@
 import { existsSync } from 'node:fs';
 import { delimiter, isAbsolute, join } from 'node:path';
 import { pathWithin } from './below.js';
-import { strippedEnvironment } from './secrets.js';
+import { strippedEnvironment } from './secrets/secrets.js';
 
 const NOT_A_PROJECT_PATH = /^(WAVE_.*|HOME|PWD|OLDPWD|TMPDIR|_)$/;
 

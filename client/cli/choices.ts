@@ -1,5 +1,5 @@
-import { UsageError } from '../../domain/errors.js';
-import { clip, listed } from '../../domain/text.js';
+import { UsageError } from '../../domain/base/errors.js';
+import { clip, listed } from '../../domain/base/text.js';
 
 /** The word after a command such as `coord`. */
 export function subcommand<Word extends string>(

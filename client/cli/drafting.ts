@@ -1,5 +1,5 @@
 import type { WavePlan } from '../../adapters/sources/plan-wave.js';
-import { describeProblem } from '../../domain/errors.js';
+import { describeProblem } from '../../domain/base/errors.js';
 import type { DraftOptions } from '../start/intent.js';
 import { namedTasks } from './tasks.js';
 import { confirm, isInteractive, progress } from './terminal.js';

@@ -1,8 +1,8 @@
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { findRoot, type Project } from '../../adapters/project/project.js';
-import { CONFIG_FILE } from '../../domain/config-file.js';
-import { refuseInsideRun } from '../operator.js';
+import { CONFIG_FILE } from '../../domain/config/file.js';
+import { refuseInsideRun } from '../session/operator.js';
 import type { DraftOptions } from '../start/intent.js';
 import { currentProject, isInteractive, progress } from './terminal.js';
 

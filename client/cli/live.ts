@@ -1,8 +1,8 @@
 import { describeLowDisk } from '../../adapters/system/disk.js';
-import { clip, printable } from '../../domain/text.js';
-import { watchRemarks } from '../../domain/watch/status.js';
-import { detail, stateInWords } from '../../domain/wave/wording.js';
-import type { Status } from '../watching.js';
+import { clip, printable } from '../../domain/base/text.js';
+import { watchRemarks } from '../../domain/views/watch-status.js';
+import { detail, stateInWords } from '../../domain/views/wording.js';
+import type { Status } from '../read/status.js';
 import { heading, rowLines } from './render/status.js';
 import { interruptible, progress, type Terminal, terminal } from './terminal.js';
 

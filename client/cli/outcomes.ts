@@ -1,5 +1,5 @@
-import { blocks } from '../../domain/markdown.js';
-import type { Status } from '../watching.js';
+import { blocks } from '../../domain/base/markdown.js';
+import type { Status } from '../read/status.js';
 import type { Outcome } from './command.js';
 import type { Followed } from './live.js';
 import { hints } from './render/columns.js';

@@ -1,8 +1,8 @@
 import { createRequire } from 'node:module';
 import { Command, CommanderError, InvalidArgumentError, Option } from 'commander';
 import { namingFullDisk } from '../../adapters/system/disk.js';
-import { messageOf, UsageError, WaveError } from '../../domain/errors.js';
-import { printable } from '../../domain/text.js';
+import { messageOf, UsageError, WaveError } from '../../domain/base/errors.js';
+import { printable } from '../../domain/base/text.js';
 import { CATALOG, type CommandModule, LEADING } from './catalog.js';
 import type { CommandSpec, Outcome } from './command.js';
 import { progress, type Terminal, terminal, withTerminal } from './terminal.js';

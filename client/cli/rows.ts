@@ -1,8 +1,8 @@
 import type { Project } from '../../adapters/project/project.js';
-import { UsageError } from '../../domain/errors.js';
-import { namesRow } from '../../domain/ids.js';
-import { findWave, isWaveName } from '../../history/registry.js';
-import { withSession } from '../service.js';
+import { UsageError } from '../../domain/base/errors.js';
+import { namesRow } from '../../domain/base/ids.js';
+import { findWave, isWaveName } from '../../history/waves/registry.js';
+import { withSession } from '../session/service.js';
 
 /** Reads `[WAVE] ROW…`. A first word that names a wave is the wave, unless it is all there is and a row is needed. */
 export async function namedRows(

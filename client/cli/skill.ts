@@ -1,8 +1,8 @@
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
-import { CONFIG_FILE } from '../../domain/config-file.js';
-import { blocks } from '../../domain/markdown.js';
-import { listed } from '../../domain/text.js';
+import { blocks } from '../../domain/base/markdown.js';
+import { listed } from '../../domain/base/text.js';
+import { CONFIG_FILE } from '../../domain/config/file.js';
 import { type InstalledSkill, installSkill } from '../setup/skill.js';
 import type { Outcome } from './command.js';
 

@@ -1,6 +1,6 @@
 import type { Project } from '../../adapters/project/project.js';
+import { type Status, waitForWave, waveStatus } from '../read/status.js';
 import type { Started, StartOptions, Statement } from '../start/wave.js';
-import { type Status, waitForWave, waveStatus } from '../watching.js';
 import type { Outcome } from './command.js';
 import { displayed, type Followed } from './live.js';
 import { settledOutcome } from './outcomes.js';

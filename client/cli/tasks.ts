@@ -1,8 +1,8 @@
 import { existsSync } from 'node:fs';
 import type { PlanOptions } from '../../adapters/sources/plan-wave.js';
-import { UsageError } from '../../domain/errors.js';
-import { NAME_PATTERN } from '../../domain/ids.js';
-import { clip, oneLine } from '../../domain/text.js';
+import { UsageError } from '../../domain/base/errors.js';
+import { NAME_PATTERN } from '../../domain/base/ids.js';
+import { clip, oneLine } from '../../domain/base/text.js';
 import { listOf } from './choices.js';
 
 type Kind = 'file' | 'issues' | 'sentences';

@@ -1,8 +1,8 @@
 import { AsyncLocalStorage } from 'node:async_hooks';
 import type { Writable } from 'node:stream';
 import type { Project } from '../../adapters/project/project.js';
-import { UsageError } from '../../domain/errors.js';
-import { printable } from '../../domain/text.js';
+import { UsageError } from '../../domain/base/errors.js';
+import { printable } from '../../domain/base/text.js';
 
 /** Where a command prints, asks and hears Ctrl-C. `process` is one. */
 export interface Terminal {

@@ -1,6 +1,6 @@
 import type { IncomingMessage } from 'node:http';
 import { json } from 'node:stream/consumers';
-import { UsageError } from '../../domain/errors.js';
+import { UsageError } from '../../domain/base/errors.js';
 
 const MOST_BODY_BYTES = 200_000;
 

@@ -1,6 +1,6 @@
 import { runGit } from '../../adapters/git/git.js';
-import { type MergedTree, mergeTrees, scratchCommit } from '../../adapters/git/merge.js';
 import { PLAIN_DIFF, resolveCommit } from '../../adapters/git/repository.js';
+import { type MergedTree, mergeTrees, scratchCommit } from '../../adapters/worktrees/merge/merge.js';
 import type { ChangedFile, Changes, Range } from './model.js';
 import { isAllCrlf, spelledPatch } from './spelled-out.js';
 

@@ -1,6 +1,6 @@
 import { createHash } from 'node:crypto';
 import { readFile } from 'node:fs/promises';
-import { builtFile } from '../../worker/files.js';
+import { builtFile } from '../../worker/home/files.js';
 
 export interface PageDocument {
   html: string;

@@ -6,7 +6,7 @@ import { z } from 'zod';
 import { checkoutHome } from '../../adapters/system/checkout-identity.js';
 import { loadJson, saveJson } from '../../adapters/system/files.js';
 import { oneAtATime } from '../../adapters/system/one-at-a-time.js';
-import { isArchived } from '../../history/archive.js';
+import { isArchived } from '../../history/archive/archive.js';
 
 /** A person's remark on one line of a diff. */
 const Comment = z.object({

@@ -1,6 +1,6 @@
-import { predecessors } from '../../domain/plan/order.js';
-import type { RowSpec } from '../../domain/plan/row.js';
-import { count } from '../../domain/text.js';
+import { count } from '../../domain/base/text.js';
+import { predecessors } from '../../domain/task/order.js';
+import type { RowSpec } from '../../domain/task/plan-row.js';
 import type { Graph } from './model.js';
 
 const BOX = { width: 196, height: 46 };

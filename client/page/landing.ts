@@ -1,9 +1,9 @@
 // The clearance of domain/landing/, as the page offers and words it.
 
-import { rowName } from '../../domain/ids.js';
-import { listed } from '../../domain/text.js';
+import { rowName } from '../../domain/base/ids.js';
+import { listed } from '../../domain/base/text.js';
+import type { RowStatus, WaveStatus } from '../../domain/views/status.js';
 import type { Spine } from '../../domain/wave/spine.js';
-import type { RowStatus, WaveStatus } from '../../domain/wave/status.js';
 import type { Landable } from './model.js';
 import type { Reading } from './reader.js';
 

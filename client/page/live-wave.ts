@@ -1,18 +1,18 @@
 import type { Client } from '@temporalio/client';
 import pMap from 'p-map';
 import type { Project } from '../../adapters/project/project.js';
-import { waveId } from '../../domain/ids.js';
-import type { Sealed } from '../../domain/orders.js';
+import { waveId } from '../../domain/base/ids.js';
+import type { Sealed } from '../../domain/row/orders.js';
 import { dueStep } from '../../domain/row/steps.js';
 import type { RowUpdate } from '../../domain/wave/row-update.js';
 import type { Spine, SpineRow } from '../../domain/wave/spine.js';
 import type { WaveEntry } from '../../domain/wave/view.js';
-import type { HistoryEvent } from '../../history/events.js';
-import { entriesOf, payloadsOf, signalsIn } from '../../history/events.js';
-import { isWhole, journalOf } from '../../history/journal.js';
-import { findWave } from '../../history/registry.js';
-import { foldWave, readRow, withRows } from '../../history/spine.js';
-import { HistoryTail } from '../../history/tail.js';
+import type { HistoryEvent } from '../../history/events/events.js';
+import { entriesOf, payloadsOf, signalsIn } from '../../history/events/events.js';
+import { HistoryTail } from '../../history/events/tail.js';
+import { isWhole, journalOf } from '../../history/journals/journal.js';
+import { foldWave, readRow, withRows } from '../../history/journals/spine.js';
+import { findWave } from '../../history/waves/registry.js';
 
 /** A row at rest can change without telling its wave, so each reading also takes a few such rows, in turn. */
 const SWEPT_ROWS = 4;

@@ -2,7 +2,7 @@
 import type { Question } from '../../domain/agents/results.js';
 import type { Disclosure } from '../../domain/row/ledger.js';
 import type { SeriesKind } from '../../domain/series/state.js';
-import type { RowStory, Standing } from '../../domain/wave/story.js';
+import type { RowStory, Standing } from '../../domain/views/story.js';
 import type { Draft } from './drafts.js';
 
 export const EMPTY_DRAFT: Draft = { text: '', comments: [], at: 0 };

@@ -1,13 +1,13 @@
 import type { Project } from '../../adapters/project/project.js';
 import { oneAtATime } from '../../adapters/system/one-at-a-time.js';
-import { UsageError } from '../../domain/errors.js';
+import { UsageError } from '../../domain/base/errors.js';
 import type { SeriesRecord } from '../../domain/series/state.js';
 import { SERIES_KINDS, shownWaves } from '../../domain/series/state.js';
 import type { Spine } from '../../domain/wave/spine.js';
-import { findWave, waveNames, workflowNames } from '../../history/registry.js';
-import { withRows } from '../../history/spine.js';
-import { findSeries } from '../series/reading.js';
-import type { Session } from '../service.js';
+import { withRows } from '../../history/journals/spine.js';
+import { findWave, waveNames, workflowNames } from '../../history/waves/registry.js';
+import { findSeries } from '../read/series.js';
+import type { Session } from '../session/service.js';
 import { LiveWave } from './live-wave.js';
 
 export interface Reading {

@@ -1,9 +1,9 @@
 import { isDropped } from '../../domain/row/record.js';
 import { roundReturnedTo } from '../../domain/row/round-changes.js';
+import type { RowStatus, WaveStatus } from '../../domain/views/status.js';
+import { awaitedAction } from '../../domain/views/status.js';
+import { storyOf } from '../../domain/views/story.js';
 import type { Spine, SpineRow } from '../../domain/wave/spine.js';
-import type { RowStatus, WaveStatus } from '../../domain/wave/status.js';
-import { awaitedAction } from '../../domain/wave/status.js';
-import { storyOf } from '../../domain/wave/story.js';
 import { clearanceInWords, landableOf, takesLand } from './landing.js';
 import type { RowPage } from './model.js';
 import { lineOf } from './overview.js';

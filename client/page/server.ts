@@ -3,10 +3,10 @@ import { createServer, type IncomingMessage, type ServerResponse } from 'node:ht
 import type { AddressInfo } from 'node:net';
 import type { Project } from '../../adapters/project/project.js';
 import { shortDigest } from '../../adapters/system/digest.js';
-import { messageOf, UsageError } from '../../domain/errors.js';
-import { isOutage } from '../following.js';
-import { refuseInsideRun } from '../operator.js';
-import { withSession } from '../service.js';
+import { messageOf, UsageError } from '../../domain/base/errors.js';
+import { isOutage } from '../read/following.js';
+import { refuseInsideRun } from '../session/operator.js';
+import { withSession } from '../session/service.js';
 import { act, saveDraft, startWorker } from './acting.js';
 import { answer, type Served } from './answers.js';
 import { bodyOf } from './body.js';

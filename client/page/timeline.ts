@@ -1,6 +1,6 @@
-import { type Stretch, type TimeScale, timeScaleOf } from '../../domain/trace/time-scale.js';
-import { isWork, type Timeline } from '../../domain/trace/timeline.js';
-import { duration } from '../../domain/wave/wording.js';
+import { type Stretch, type TimeScale, timeScaleOf } from '../../domain/views/trace/time-scale.js';
+import { isWork, type Timeline } from '../../domain/views/trace/timeline.js';
+import { duration } from '../../domain/views/wording.js';
 import type { Extent, TimelineChart } from './model.js';
 
 const TICK_SECONDS = [1, 2, 5, 10, 15, 30, 60, 120, 300, 600, 900, 1800, 3600, 7200, 14_400, 43_200, 86_400];

@@ -3,10 +3,10 @@ import { join } from 'node:path';
 import { git } from '../../adapters/git/git.js';
 import { openProject, type Project } from '../../adapters/project/project.js';
 import { waveHome } from '../../adapters/system/home.js';
-import { roomFolder } from '../../domain/room/input.js';
-import { packageFile } from '../../worker/files.js';
-import { stopWorkers, workerSlot } from '../../worker/worker-slot.js';
-import { initRoom } from '../series/room-files.js';
+import { roomFolder } from '../../domain/series/room/input.js';
+import { packageFile } from '../../worker/home/files.js';
+import { stopWorkers, workerSlot } from '../../worker/home/worker-slot.js';
+import { initRoom } from '../start/series/room-files.js';
 
 export const DEMO_WAVE = 'cart';
 export const DEMO_ROOM = 'coupons';

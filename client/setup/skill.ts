@@ -1,8 +1,8 @@
 import { readFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { findRoot } from '../../adapters/project/project.js';
-import { packageFile } from '../../worker/files.js';
-import { writeNewFiles } from './new-files.js';
+import { packageFile } from '../../worker/home/files.js';
+import { writeNewFiles } from '../session/new-files.js';
 
 /** Claude Code reads the first, and Codex the second. Copies, since not every checkout can hold a link. */
 const PLACES = ['.claude/skills/wave/SKILL.md', '.agents/skills/wave/SKILL.md'];

@@ -1,10 +1,10 @@
 import { type Client, WorkflowExecutionAlreadyStartedError, type WorkflowHandle } from '@temporalio/client';
 import type { Project } from '../../adapters/project/project.js';
 import { ownQueue } from '../../adapters/system/build.js';
-import { UsageError, WaveError } from '../../domain/errors.js';
-import { admissionId } from '../../domain/ids.js';
-import { laneHolder } from '../../history/lanes.js';
-import { poll } from '../poll.js';
+import { UsageError, WaveError } from '../../domain/base/errors.js';
+import { admissionId } from '../../domain/base/ids.js';
+import { laneHolder } from '../../history/events/lanes.js';
+import { poll } from '../session/poll.js';
 
 /** Frees the lock of a command that was killed while it held it. */
 const HOLD_SECONDS = 30;

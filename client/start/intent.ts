@@ -2,16 +2,17 @@ import { basename } from 'node:path';
 import type { Client } from '@temporalio/client';
 import type { Project } from '../../adapters/project/project.js';
 import { type PlanOptions, planWave, type WavePlan } from '../../adapters/sources/plan-wave.js';
-import { InputError, UsageError } from '../../domain/errors.js';
-import { NAME_PATTERN, namesRow, waveId } from '../../domain/ids.js';
-import { isSameSource, type Narrowing } from '../../domain/plan/wave-plan.js';
+import { InputError, UsageError } from '../../domain/base/errors.js';
+import { namesRow, waveId } from '../../domain/base/ids.js';
+import { slug } from '../../domain/base/text.js';
 import { endingOf, isDropped } from '../../domain/row/record.js';
 import { isDelivered } from '../../domain/row/steps.js';
-import { clip, slug } from '../../domain/text.js';
+import type { Narrowing } from '../../domain/sources/wave-plan.js';
+import { isSameSource } from '../../domain/task/plan-row.js';
 import type { Spine } from '../../domain/wave/spine.js';
-import { isArchived } from '../../history/archive.js';
-import { fetchEvents } from '../../history/events.js';
-import { claimsOf } from '../../history/registry.js';
+import { isArchived } from '../../history/archive/archive.js';
+import { fetchEvents } from '../../history/events/events.js';
+import { claimsOf } from '../../history/waves/registry.js';
 
 export interface DraftOptions
   extends Narrowing,
@@ -29,15 +30,6 @@ export interface DraftOptions
 /** What a `create` or `start` comes down to, given the waves that are open. */
 export type Intent =
   { to: 'attach'; spine: Spine } | { to: 'launch'; spine: Spine; plan: WavePlan } | { to: 'create'; plan: WavePlan };
-
-export function checkNames({ name, lane }: DraftOptions): void {
-  for (const [flag, value] of Object.entries({ name, lane })) {
-    if (value === undefined || NAME_PATTERN.test(value)) continue;
-    throw new UsageError(
-      `"${clip(value, 100)}" cannot be a ${flag}. Use up to 80 letters, digits, dots, dashes and underscores.`,
-    );
-  }
-}
 
 export const namesTasks = ({ file, issues, sentences, label, milestone }: DraftOptions): boolean =>
   [file, issues, sentences, label, milestone].some((given) => given !== undefined);

@@ -1,23 +1,19 @@
-import { defaultBranch } from '../../adapters/git/default-branch.js';
+import { defaultBranch } from '../../adapters/project/default-branch.js';
 import { type Project, withoutSandbox } from '../../adapters/project/project.js';
-import { repositoriesOf, surveyRepositories, surveyRepository } from '../../adapters/project/repositories.js';
 import { planWave, type WavePlan } from '../../adapters/sources/plan-wave.js';
+import { repositoriesOf, surveyRepositories, surveyRepository } from '../../adapters/sources/repositories.js';
 import { withLibraryDocs } from '../../adapters/sources/wave-files/context7.js';
 import { billingNotes } from '../../domain/agents/billing.js';
-import { InputError, UsageError } from '../../domain/errors.js';
-import { frozenPlan } from '../../domain/plan/frozen.js';
-import { verifyCommands } from '../../domain/row/check-commands.js';
-import type { Settings } from '../../domain/signals.js';
-import type { StandingOrder } from '../../domain/watch/state.js';
-import { readSpines, waveNames } from '../../history/registry.js';
-import { findTemporal } from '../../worker/temporal-binary.js';
-import { clean, MOST_LEFTOVERS } from '../closing.js';
-import { refuseInsideRun } from '../operator.js';
-import { serverIsUp, withSession } from '../service.js';
-import { requireFreeLane } from './admission.js';
-import { checkoutMayFail, tryAnchor } from './anchor.js';
-import { admitWave, laneOf } from './begin.js';
-import { checkNames, type DraftOptions, freeName, type Intent, namesTasks, settleIntent } from './intent.js';
+import { InputError, UsageError } from '../../domain/base/errors.js';
+import { checkNames } from '../../domain/base/ids.js';
+import type { Settings } from '../../domain/row/signals.js';
+import type { StandingOrder } from '../../domain/series/watch/state.js';
+import { frozenPlan } from '../../domain/sources/frozen.js';
+import { verifyCommands } from '../../domain/task/check-commands.js';
+import { readSpines, waveNames } from '../../history/waves/registry.js';
+import { findTemporal } from '../../worker/server/temporal-binary.js';
+import { clean, MOST_LEFTOVERS } from '../act/close.js';
+import { checkoutMayFail, tryAnchor } from '../preflight/anchor.js';
 import {
   checkAgents,
   checkDelivery,
@@ -27,8 +23,13 @@ import {
   refuse,
   type Staffing,
   uncommittedFiles,
-} from './preflight.js';
-import { requireSandbox } from './sandbox.js';
+} from '../preflight/preflight.js';
+import { requireSandbox } from '../preflight/sandbox.js';
+import { refuseInsideRun } from '../session/operator.js';
+import { serverIsUp, withSession } from '../session/service.js';
+import { requireFreeLane } from './admission.js';
+import { admitWave, laneOf } from './begin.js';
+import { type DraftOptions, freeName, type Intent, namesTasks, settleIntent } from './intent.js';
 
 /** Everything that a person agrees to by starting a wave. */
 export interface Statement {

@@ -2,14 +2,14 @@
 // and gives nothing but the UI's files and settings.
 
 import { spawn } from 'node:child_process';
-import { strippedEnvironment } from '../../adapters/system/secrets.js';
-import { WaveError } from '../../domain/errors.js';
-import { tail } from '../../domain/text.js';
-import type { Progress } from '../../worker/launch.js';
-import { choosePort, LOOPBACK } from '../../worker/ports.js';
-import { isListening } from '../../worker/server.js';
-import { holdsWithin } from '../../worker/slot.js';
-import { ensureTemporal } from '../../worker/temporal-binary.js';
+import { strippedEnvironment } from '../../adapters/system/secrets/secrets.js';
+import { WaveError } from '../../domain/base/errors.js';
+import { tail } from '../../domain/base/text.js';
+import type { Progress } from '../../worker/home/launch.js';
+import { choosePort, LOOPBACK } from '../../worker/home/ports.js';
+import { holdsWithin } from '../../worker/home/slot.js';
+import { isListening } from '../../worker/server/server.js';
+import { ensureTemporal } from '../../worker/server/temporal-binary.js';
 
 export interface Assets {
   port: number;

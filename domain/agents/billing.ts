@@ -1,5 +1,5 @@
-import { AGENT_CLIS, CLIS, isCli } from '../descriptors/clis.js';
-import type { CliDescriptor } from '../descriptors/descriptor.js';
+import { AGENT_CLIS, CLIS, isCli } from '../config/descriptors/clis.js';
+import type { CliDescriptor } from '../config/descriptors/descriptor.js';
 import type { AgentChoice } from './outcome.js';
 
 /** Says where a key in the environment will pay, since a person who is logged in expects their subscription to. */

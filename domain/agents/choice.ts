@@ -1,13 +1,13 @@
-import type { Config } from '../config.js';
-import type { ExecutorId } from '../descriptors/clis.js';
-import { EXECUTOR_IDS, isCli, isExecutor } from '../descriptors/clis.js';
-import { UsageError } from '../errors.js';
-import type { RowSpec } from '../plan/row.js';
-import { stageOf } from '../plan/stages.js';
-import { listed } from '../text.js';
-import type { CliConfig, Profile } from './executor-config.js';
+import { UsageError } from '../base/errors.js';
+import { listed } from '../base/text.js';
+import type { Config } from '../config/config.js';
+import type { ExecutorId } from '../config/descriptors/clis.js';
+import { EXECUTOR_IDS, isCli, isExecutor } from '../config/descriptors/clis.js';
+import type { CliConfig, Profile } from '../config/executors.js';
+import { cliKeysOf, overlaid } from '../config/overlay.js';
+import type { RowSpec } from '../task/plan-row.js';
+import { stageOf } from '../task/stages.js';
 import type { AgentChoice } from './outcome.js';
-import { cliKeysOf, overlaid } from './overlay.js';
 import type { RoleName } from './results.js';
 
 export interface ChoiceInput {

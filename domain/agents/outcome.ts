@@ -1,5 +1,5 @@
-import type { Denial } from '../sandbox/denials.js';
-import type { CliKeys } from './cli-keys.js';
+import type { CliKeys } from '../config/cli-keys.js';
+import type { Denial } from '../config/sandbox/denials.js';
 
 /** An executor, its model, and what the row changes of its settings. A null model is the CLI's own choice. */
 export interface AgentChoice extends CliKeys {
@@ -58,3 +58,5 @@ export interface AgentRun<Result> {
   /** What it seems to have done outside its worktree. */
   trespass?: Trespass;
 }
+
+export const agentName = ({ executor, model }: AgentChoice): string => (model ? `${executor} (${model})` : executor);

@@ -1,8 +1,8 @@
 import { z } from 'zod';
-import type { Claims } from '../closure/claims.js';
-import type { PartRole } from '../plan/part.js';
-import { Risk } from '../plan/row.js';
-import type { RoomResults } from '../room/results.js';
+import type { Claims } from '../task/claims.js';
+import type { PartRole } from '../task/part.js';
+import { Risk } from '../task/plan-row.js';
+import type { RoomResults } from './room-results.js';
 
 // Flat, to be valid under OpenAI's strict rules. A custom agent may leave out what is optional.
 

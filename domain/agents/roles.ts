@@ -1,10 +1,9 @@
 import { z } from 'zod';
-import { Claims } from '../closure/claims.js';
-import { withMarkers } from '../closure/markers.js';
-import type { PartRole } from '../plan/part.js';
-import type { RowSpec } from '../plan/row.js';
-import { RoomResults } from '../room/results.js';
-import { clip, listed } from '../text.js';
+import { clip, listed } from '../base/text.js';
+import { Claims } from '../task/claims.js';
+import type { PartRole } from '../task/part.js';
+import type { RowSpec } from '../task/plan-row.js';
+import { withMarkers } from './markers.js';
 import {
   PlannerResult,
   type Report,
@@ -13,6 +12,7 @@ import {
   type RoleResults,
   WorkerReport,
 } from './results.js';
+import { RoomResults } from './room-results.js';
 
 /** `edit`: a shell and the editing tools. `shell`: a shell alone, which may write in a checkout that is thrown away. */
 export type Access = 'edit' | 'shell';

@@ -1,4 +1,4 @@
-import { byteLength, clip, listed } from '../text.js';
+import { byteLength, clip, listed } from '../base/text.js';
 
 // A result enters workflow history, where one entry must stay small.
 const MOST_BYTES = 20_000;

@@ -1,5 +1,5 @@
-import { rounded, sum } from '../numbers.js';
-import type { Prices } from './executor-config.js';
+import { rounded, sum } from '../base/numbers.js';
+import type { Prices } from '../config/executors.js';
 import type { Usage } from './outcome.js';
 
 /** `input` includes `cached`. */

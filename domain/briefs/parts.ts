@@ -1,9 +1,9 @@
-import { blocks, bullets, fence, section } from '../markdown.js';
-import { recipeOf } from '../plan/recipes.js';
-import type { RowSpec, RowText } from '../plan/row.js';
+import { blocks, bullets, fence, section } from '../base/markdown.js';
+import { clip } from '../base/text.js';
 import type { Ledger, Ruling } from '../row/ledger.js';
-import type { Settings } from '../signals.js';
-import { clip } from '../text.js';
+import type { Settings } from '../row/signals.js';
+import type { RowSpec, RowText } from '../task/plan-row.js';
+import { recipeOf } from '../task/recipes.js';
 
 const MOST_SIBLINGS = 40;
 

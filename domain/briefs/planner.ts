@@ -1,6 +1,6 @@
-import type { Config } from '../config.js';
-import { blocks, fence, section } from '../markdown.js';
-import { verifyCommands } from '../row/check-commands.js';
+import { blocks, fence, section } from '../base/markdown.js';
+import type { Config } from '../config/config.js';
+import { verifyCommands } from '../task/check-commands.js';
 import { type Brief, fencedList } from './parts.js';
 
 const RULES = `# You are the Planner

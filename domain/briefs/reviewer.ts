@@ -1,8 +1,8 @@
 import type { WorkerReport } from '../agents/results.js';
-import { blocks, fence, section } from '../markdown.js';
-import { matchesFile } from '../plan/files.js';
-import type { CheckResult, Inspection } from '../row/evidence.js';
-import { clip, listed } from '../text.js';
+import { matchesFile } from '../base/files.js';
+import { blocks, fence, section } from '../base/markdown.js';
+import { clip, listed } from '../base/text.js';
+import type { CheckResult, Inspection } from '../task/evidence.js';
 import { type Brief, type BriefInput, fencedList, guidanceSection, ownersList, taskSections } from './parts.js';
 
 const RULES = `# You are the Reviewer

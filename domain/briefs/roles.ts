@@ -1,8 +1,8 @@
 import type { Report } from '../agents/results.js';
-import { blocks, fence, section } from '../markdown.js';
-import type { Part, PartRole } from '../plan/part.js';
-import { isRoomRole } from '../plan/stages.js';
-import { clip } from '../text.js';
+import { blocks, fence, section } from '../base/markdown.js';
+import { clip } from '../base/text.js';
+import type { Part, PartRole } from '../task/part.js';
+import { isRoomRole } from '../task/stages.js';
 import { fencedList } from './parts.js';
 
 const PROOF = `Say what you proved in "proof", which docs your change affects in "docDelta", and how each of your components stands in "components". Claim only what you saw.`;

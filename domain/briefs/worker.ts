@@ -1,8 +1,8 @@
-import { blocks, fence, section } from '../markdown.js';
-import { isConfined } from '../plan/duties.js';
-import { matchesFile } from '../plan/files.js';
-import { recipeOf } from '../plan/recipes.js';
-import { clip, listed } from '../text.js';
+import { matchesFile } from '../base/files.js';
+import { blocks, fence, section } from '../base/markdown.js';
+import { clip, listed } from '../base/text.js';
+import { recipeOf } from '../task/recipes.js';
+import { isConfined } from '../wave/closure/duties.js';
 import { type Brief, type BriefInput, fencedList, guidanceSection, ownersList, taskSections } from './parts.js';
 import { coordinationSection, type Merged, partSections, roleRules } from './roles.js';
 

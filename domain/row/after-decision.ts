@@ -1,12 +1,11 @@
 import type { RoleName } from '../agents/results.js';
-import type { Decision } from '../signals.js';
-import { dateOf } from '../text.js';
+import { dateOf } from '../base/text.js';
+import type { Misfit } from '../task/evidence.js';
 import type { Consent, Question } from './consent.js';
 import { contentOf } from './consent.js';
 import { ciFailureOf } from './delivery.js';
 import { disclose, settleDisclosures } from './disclosures.js';
 import type { EntryOf, Telling } from './entries.js';
-import type { Misfit } from './evidence.js';
 import type { Amendment } from './ledger.js';
 import {
   beginAdaptation,
@@ -22,6 +21,7 @@ import {
 } from './moves.js';
 import type { RowRecord } from './record.js';
 import { stopOf } from './record.js';
+import type { Decision } from './signals.js';
 import type { Stop } from './stops.js';
 
 type DecisionOf<Action> = Extract<Decision, { action: Action }>;

@@ -1,4 +1,4 @@
-import type { DecisionAction } from '../signals.js';
+import type { DecisionAction } from './signals.js';
 import type { Stop } from './stops.js';
 import { REPEATED } from './telling.js';
 

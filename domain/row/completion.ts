@@ -1,5 +1,5 @@
-import type { Answer, Rewrite } from '../plan/row.js';
-import { dateOf } from '../text.js';
+import { dateOf } from '../base/text.js';
+import type { Answer, Rewrite } from '../task/plan-row.js';
 import type { RowRecord } from './record.js';
 import { landedOf } from './record.js';
 

@@ -1,10 +1,10 @@
-import type { Decision, DecisionAction } from '../signals.js';
-import { clip, count, listed, oneLine } from '../text.js';
+import { clip, count, listed, oneLine } from '../base/text.js';
+import type { Task } from '../task/recipe.js';
 import type { RowEntry } from './entries.js';
 import { isPastReview } from './offer.js';
-import type { Task } from './recipe.js';
 import type { RowRecord } from './record.js';
 import { isMerging, isMovable, isOnHold, stopOf } from './record.js';
+import type { Decision, DecisionAction } from './signals.js';
 import { mayBeTaken, tellingOf } from './telling.js';
 
 const NEED_A_REASON: DecisionAction[] = ['rule', 'abandon'];

@@ -1,8 +1,8 @@
-import { listed } from '../text.js';
+import { listed } from '../base/text.js';
+import { someFiles } from '../task/evidence.js';
 import { contentOf } from './consent.js';
 import type { Base } from './delivery.js';
 import type { EntryOf } from './entries.js';
-import { someFiles } from './evidence.js';
 import { currentStep, enter, followRoute, goTo, nextRound, rest, withCheckout, withLanding } from './moves.js';
 import type { Delivery, Round, RowRecord } from './record.js';
 import { returnsTo } from './record.js';

@@ -1,5 +1,5 @@
-import { clip, listed } from '../text.js';
-import type { CheckResult } from './evidence.js';
+import { clip, listed } from '../base/text.js';
+import type { CheckResult } from '../task/evidence.js';
 import type { Audience, Heard, Remark } from './remarks.js';
 import { newRemarks, objectorsOf } from './remarks.js';
 

@@ -1,7 +1,7 @@
 import type { Report, ReviewerVerdict, WorkerReport } from '../agents/results.js';
-import { oneLine } from '../text.js';
-import type { CheckResult, Inspection } from './evidence.js';
-import { someFiles } from './evidence.js';
+import { oneLine } from '../base/text.js';
+import type { CheckResult, Inspection } from '../task/evidence.js';
+import { someFiles } from '../task/evidence.js';
 import type { Disclosure, Ledger } from './ledger.js';
 import type { RowRecord } from './record.js';
 

@@ -1,15 +1,15 @@
 import type { AgentChoice, Conversation, Trespass, Usage } from '../agents/outcome.js';
 import type { Report, ReviewerVerdict, RoleName } from '../agents/results.js';
-import type { Stamped } from '../journal.js';
-import type { DefectTrial } from '../planted-defects/trials.js';
-import type { Denial } from '../sandbox/denials.js';
-import type { Decision } from '../signals.js';
+import type { Stamped } from '../base/journal.js';
+import type { Denial } from '../config/sandbox/denials.js';
+import type { CheckResult, Inspection, PullRequest } from '../task/evidence.js';
 import type { Consent } from './consent.js';
 import type { Base, ForgeHold, Landed } from './delivery.js';
-import type { CheckResult, Inspection, PullRequest } from './evidence.js';
 import type { RunEnding } from './ledger.js';
+import type { DefectTrial } from './planted-defects/trials.js';
 import type { Heard } from './remarks.js';
 import type { Route } from './routes.js';
+import type { Decision } from './signals.js';
 
 export type Wait =
   | { on: 'host'; host: string; movable?: boolean }

@@ -1,13 +1,13 @@
 import type { AgentChoice, AgentEnd, Conversation, Usage } from '../agents/outcome.js';
 import type { Report, ReviewerVerdict, RoleName } from '../agents/results.js';
-import type { Receipt } from '../journal.js';
-import { sum } from '../numbers.js';
-import type { DefectTrial } from '../planted-defects/trials.js';
-import type { Denial } from '../sandbox/denials.js';
-import type { Channel, DecisionAction } from '../signals.js';
+import type { Receipt } from '../base/journal.js';
+import { sum } from '../base/numbers.js';
+import type { Denial } from '../config/sandbox/denials.js';
+import type { CheckResult } from '../task/evidence.js';
 import type { Consent } from './consent.js';
-import type { CheckResult } from './evidence.js';
+import type { DefectTrial } from './planted-defects/trials.js';
 import type { Heard } from './remarks.js';
+import type { Channel, DecisionAction } from './signals.js';
 import type { Stop } from './stops.js';
 
 /** `interrupted` is by a person's `tell` or `take`. */

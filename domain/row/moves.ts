@@ -1,6 +1,6 @@
 // The few ways in which a row's phase can change. `transition` is built from these.
 
-import { describeDenials } from '../sandbox/denials.js';
+import { describeDenials } from '../config/sandbox/denials.js';
 import type { Fit } from './delivery.js';
 import type { Checkout, Ending, Landing, Phase, RowRecord, RowState } from './record.js';
 import { endingOf, isGated, stopOf, waitsAtGate } from './record.js';

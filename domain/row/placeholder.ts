@@ -1,5 +1,5 @@
-import type { Settings } from '../signals.js';
 import type { RowRecord } from './record.js';
+import type { Settings } from './signals.js';
 
 export const hadPlaceholderWorker = ({ runs }: RowRecord): boolean =>
   runs.some(({ role, agent }) => role === 'worker' && agent.executor === 'local');

@@ -1,9 +1,9 @@
-import type { Config } from '../config.js';
-import { needsDefectTrial } from '../planted-defects/trials.js';
+import type { Config } from '../config/config.js';
+import { allPassed } from '../task/evidence.js';
+import type { Task } from '../task/recipe.js';
 import { admittedKeys, isApiApproved } from './consent.js';
-import { allPassed } from './evidence.js';
 import { hasOwnWork } from './ledger.js';
-import type { Task } from './recipe.js';
+import { needsDefectTrial } from './planted-defects/trials.js';
 import type { RowRecord } from './record.js';
 import type { Position } from './routes.js';
 

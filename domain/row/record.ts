@@ -1,10 +1,10 @@
 import type { RoleName } from '../agents/results.js';
-import type { Config } from '../config.js';
-import type { RowSpec } from '../plan/row.js';
+import type { Config } from '../config/config.js';
+import type { CheckResult, Inspection, PullRequest } from '../task/evidence.js';
+import type { RowSpec } from '../task/plan-row.js';
 import { isApiApproved } from './consent.js';
 import type { Base, Fit, ForgeHold, Landed } from './delivery.js';
 import type { Wait } from './entries.js';
-import type { CheckResult, Inspection, PullRequest } from './evidence.js';
 import type { Ledger } from './ledger.js';
 import { emptyLedger } from './ledger.js';
 import type { StepName, StepResult } from './routes.js';

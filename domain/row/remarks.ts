@@ -1,5 +1,5 @@
-import type { Config } from '../config.js';
-import { clip, printable, tail } from '../text.js';
+import { clip, printable, tail } from '../base/text.js';
+import type { Config } from '../config/config.js';
 
 /** Something that a person wrote on a PR or an issue: a comment, a review's own text, or a comment on a line. */
 export interface Remark {

@@ -2,12 +2,12 @@
 
 import type { AgentEnd } from '../agents/outcome.js';
 import type { ReviewerVerdict, WorkerReport } from '../agents/results.js';
-import type { WaveObjection } from '../orders.js';
-import type { DefectTrial } from '../planted-defects/trials.js';
-import type { DecisionAction } from '../signals.js';
-import { clip } from '../text.js';
+import { clip } from '../base/text.js';
+import type { CheckResult, Inspection } from '../task/evidence.js';
 import type { Fit, ForgeEvent, LandingNews, Obstacle } from './delivery.js';
-import type { CheckResult, Inspection } from './evidence.js';
+import type { WaveObjection } from './orders.js';
+import type { DefectTrial } from './planted-defects/trials.js';
+import type { DecisionAction } from './signals.js';
 import type { StopReason } from './stops.js';
 
 export type StepName =

@@ -1,5 +1,5 @@
+import { checkFailures, someFiles } from '../task/evidence.js';
 import type { Fit, ForgeEvent, LandingNews, Obstacle } from './delivery.js';
-import { checkFailures, someFiles } from './evidence.js';
 import type { Position, Route } from './routes.js';
 import { stopAt } from './routes.js';
 import type { StopReason } from './stops.js';

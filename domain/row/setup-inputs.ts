@@ -1,5 +1,5 @@
-import type { Config } from '../config.js';
-import { coversPath, globsOf } from '../plan/files.js';
+import { coversPath, globsOf } from '../base/files.js';
+import type { Config } from '../config/config.js';
 
 const MANIFESTS_AND_LOCKS = new RegExp(
   `(^|/)(${[

@@ -1,6 +1,6 @@
+import type { CheckResult, Inspection } from '../task/evidence.js';
 import type { Completion } from './completion.js';
 import { completionOf } from './completion.js';
-import type { CheckResult, Inspection } from './evidence.js';
 import type { Amendment } from './ledger.js';
 import { openRun } from './ledger.js';
 import type { Checkout, Due, RowRecord } from './record.js';

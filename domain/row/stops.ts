@@ -1,4 +1,4 @@
-import type { DecisionAction } from '../signals.js';
+import type { DecisionAction } from './signals.js';
 
 export type StopKind = 'recoverable-stop' | 'terminal-failure';
 

@@ -1,9 +1,9 @@
-import type { Decision } from '../signals.js';
 import type { Telling } from './entries.js';
 import { openRun } from './ledger.js';
 import { isPastReview } from './offer.js';
 import type { RowRecord } from './record.js';
 import { stopOf } from './record.js';
+import type { Decision } from './signals.js';
 import { isAgentStep } from './steps.js';
 
 /** No Worker can cure these. */

@@ -1,5 +1,4 @@
-import type { Stamped } from '../journal.js';
-import type { DefectTrial } from '../planted-defects/trials.js';
+import type { Stamped } from '../base/journal.js';
 import { afterDecision } from './after-decision.js';
 import { admittedKeys } from './consent.js';
 import { pushOf } from './delivery.js';
@@ -31,6 +30,7 @@ import {
   withLanding,
 } from './moves.js';
 import { offerAfter } from './offer.js';
+import type { DefectTrial } from './planted-defects/trials.js';
 import type { Phase, RowRecord, RowState } from './record.js';
 import { endingOf, landedOf, plannedRow } from './record.js';
 import { withRoundChange } from './round-changes.js';

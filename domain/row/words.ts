@@ -1,14 +1,14 @@
 // What people have asked of a row, and what became of each word.
 
 import type { RoleName } from '../agents/results.js';
-import type { Stamped } from '../journal.js';
-import type { Channel } from '../signals.js';
-import { clip, oneLine } from '../text.js';
+import type { Stamped } from '../base/journal.js';
+import { clip, oneLine } from '../base/text.js';
 import type { RowEntry } from './entries.js';
 import type { Said } from './ledger.js';
 import type { RowRecord } from './record.js';
 import { endingOf, landedOf, stopOf } from './record.js';
 import type { Heard } from './remarks.js';
+import type { Channel } from './signals.js';
 
 /** `why` follows the word: "done, in commit…", "waiting for…", "refused because…". */
 export interface WordReceipt {

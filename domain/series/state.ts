@@ -1,10 +1,10 @@
-import type { Build } from '../build.js';
-import type { Config } from '../config.js';
-import type { Receipt } from '../journal.js';
-import type { Settings } from '../signals.js';
-import { type Inherited, NEW_WATCH, type StandingOrder, type WatchState } from '../watch/state.js';
+import type { Build } from '../base/build.js';
+import type { Receipt } from '../base/journal.js';
+import type { Config } from '../config/config.js';
+import type { Settings } from '../row/signals.js';
 import type { WaveIdentity } from '../wave/input.js';
 import type { Health } from '../wave/spine.js';
+import { type Inherited, NEW_WATCH, type StandingOrder, type WatchState } from './watch/state.js';
 
 /** A series is a workflow that runs waves one after another. */
 export const SERIES_KINDS = ['campaign', 'room', 'watch'] as const;

@@ -1,10 +1,8 @@
-import { NAME_PATTERN, rowName } from '../ids.js';
-import type { RowSpec } from '../plan/row.js';
-import { sourceOfRow } from '../plan/row.js';
-import { MAX_ROWS } from '../plan/source-row.js';
-import { isSameSource } from '../plan/wave-plan.js';
-import type { Addition, Plan, Settings } from '../signals.js';
-import { clip } from '../text.js';
+import { NAME_PATTERN, rowName } from '../base/ids.js';
+import { clip } from '../base/text.js';
+import type { Addition, Plan, Settings } from '../row/signals.js';
+import type { RowSpec } from '../task/plan-row.js';
+import { isSameSource, MAX_ROWS, sourceOfRow } from '../task/plan-row.js';
 import type { Board } from './board.js';
 import type { WaveIdentity } from './input.js';
 import type { WaveView } from './view.js';

@@ -1,5 +1,5 @@
-import type { CoordinationRecord, Ticket } from '../coordination/records.js';
-import type { RowSpec } from '../plan/row.js';
+import type { RowSpec } from '../task/plan-row.js';
+import type { CoordinationRecord, Ticket } from './coordination/records.js';
 import type { RowUpdate } from './row-update.js';
 
 export interface Board {

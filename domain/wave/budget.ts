@@ -3,8 +3,8 @@
 
 import { howToPrice } from '../agents/billing.js';
 import { isKnown } from '../agents/spending.js';
-import { rowName } from '../ids.js';
-import { sum } from '../numbers.js';
+import { rowName } from '../base/ids.js';
+import { sum } from '../base/numbers.js';
 import type { Run } from '../row/ledger.js';
 
 /** Sums of prices drift in their last bits. */

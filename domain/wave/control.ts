@@ -1,7 +1,7 @@
-import { humanQuestions, respondCommand } from '../coordination/rules.js';
-import type { Control } from '../signals.js';
-import { count } from '../text.js';
+import { count } from '../base/text.js';
+import type { Control } from '../row/signals.js';
 import type { Board } from './board.js';
+import { humanQuestions, respondCommand } from './coordination/rules.js';
 import type { RowUpdate } from './row-update.js';
 import type { WaveView } from './view.js';
 

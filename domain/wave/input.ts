@@ -1,6 +1,6 @@
-import type { RowSpec, SourceRef } from '../plan/row.js';
-import type { Recipe } from '../row/recipe.js';
-import type { Plan, Settings } from '../signals.js';
+import type { Plan, Settings } from '../row/signals.js';
+import type { RowSpec, SourceRef } from '../task/plan-row.js';
+import type { Recipe } from '../task/recipe.js';
 
 /** What a wave and its rows know from their creation. */
 export interface WaveIdentity {

@@ -1,20 +1,20 @@
-import type { Claims } from '../closure/claims.js';
-import type { Config } from '../config.js';
-import { givenTitle } from '../documents/subjects.js';
-import type { Limits } from '../orders.js';
-import type { PartInspection } from '../plan/duties.js';
+import { givenTitle } from '../agents/subjects.js';
+import { clip } from '../base/text.js';
+import type { Config } from '../config/config.js';
 import type { Base, ForgeHold, Landed } from '../row/delivery.js';
 import { openDisclosures } from '../row/disclosures.js';
-import { someFiles } from '../row/evidence.js';
 import { costOf, openRun } from '../row/ledger.js';
 import { type Evidence, evidenceOf } from '../row/offer.js';
+import type { Limits } from '../row/orders.js';
 import type { Delivery, RowRecord, RowState } from '../row/record.js';
 import { isAtRest, isGated, landedOf, stopOf, waitsAtGate } from '../row/record.js';
 import type { StepName } from '../row/routes.js';
 import { needsAgent, nextStep } from '../row/steps.js';
 import type { Stop } from '../row/stops.js';
-import { clip } from '../text.js';
+import type { Claims } from '../task/claims.js';
+import { someFiles } from '../task/evidence.js';
 import { isUnpriced } from './budget.js';
+import type { PartInspection } from './closure/duties.js';
 
 /** From a row to its wave: only what scheduling and the Web UI's table need. */
 export interface RowUpdate {

@@ -1,12 +1,12 @@
-import { openFaults } from '../closure/gates.js';
-import type { Turn } from '../orders.js';
-import { predecessors } from '../plan/order.js';
-import { recipeOf } from '../plan/recipes.js';
-import type { RowSpec } from '../plan/row.js';
-import { stageOf } from '../plan/stages.js';
 import type { Base } from '../row/delivery.js';
 import { withUpstream } from '../row/delivery-moves.js';
+import type { Turn } from '../row/orders.js';
+import { predecessors } from '../task/order.js';
+import type { RowSpec } from '../task/plan-row.js';
+import { recipeOf } from '../task/recipes.js';
+import { stageOf } from '../task/stages.js';
 import type { Board } from './board.js';
+import { openFaults } from './closure/gates.js';
 import type { RowUpdate } from './row-update.js';
 
 export interface Hold {

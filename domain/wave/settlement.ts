@@ -1,9 +1,9 @@
-import { humanQuestions } from '../coordination/rules.js';
-import { sum } from '../numbers.js';
-import { isSameSource } from '../plan/wave-plan.js';
-import type { Settlement } from '../signals.js';
+import { sum } from '../base/numbers.js';
+import type { Settlement } from '../row/signals.js';
+import { isSameSource } from '../task/plan-row.js';
 import type { Board } from './board.js';
 import { unpricedAt } from './budget.js';
+import { humanQuestions } from './coordination/rules.js';
 import type { WaveIdentity } from './input.js';
 import type { WaveView } from './view.js';
 

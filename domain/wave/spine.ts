@@ -1,14 +1,14 @@
-import type { Build } from '../build.js';
-import { Candidates, wishOf } from '../landing/candidates.js';
-import { sum } from '../numbers.js';
-import type { RowSpec } from '../plan/row.js';
-import { isCarried } from '../plan/stages.js';
+import type { Build } from '../base/build.js';
+import { sum } from '../base/numbers.js';
 import { costOf } from '../row/ledger.js';
 import type { RowRecord } from '../row/record.js';
 import { endingOf, isDropped, landedOf } from '../row/record.js';
-import type { Plan, Settings } from '../signals.js';
+import type { Plan, Settings } from '../row/signals.js';
+import type { RowSpec } from '../task/plan-row.js';
+import { isCarried } from '../task/stages.js';
 import type { Board } from './board.js';
 import type { WaveIdentity } from './input.js';
+import { Candidates, wishOf } from './landing/candidates.js';
 import { updateOf } from './row-update.js';
 import type { WaveView } from './view.js';
 

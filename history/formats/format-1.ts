@@ -1,13 +1,13 @@
 // Reads the journals of 0.1.0. That release left some facts in signals and activities, where they are fetched from.
 
-import type { Stamped } from '../../domain/journal.js';
-import type { SourceMark } from '../../domain/plan/row.js';
-import type { PullRequest } from '../../domain/row/evidence.js';
-import { keyOfMark } from '../../domain/row/source-mark.js';
-import type { Control, Decision } from '../../domain/signals.js';
+import type { Stamped } from '../../domain/base/journal.js';
+import type { Control, Decision } from '../../domain/row/signals.js';
+import type { PullRequest } from '../../domain/task/evidence.js';
+import type { SourceMark } from '../../domain/task/plan-row.js';
 import type { RowInput } from '../../domain/wave/input.js';
-import type { HistoryEvent } from '../events.js';
-import { callsOf, entriesOf, inputOf, payloadsOf, signalsIn, workflowTypeOf } from '../events.js';
+import { keyOfMark } from '../../domain/wave/source-mark.js';
+import type { HistoryEvent } from '../events/events.js';
+import { callsOf, entriesOf, inputOf, payloadsOf, signalsIn, workflowTypeOf } from '../events/events.js';
 import { campaignEntries, roomEntries } from './format-1-series.js';
 
 type Entry = Stamped<{ type: string; [field: string]: unknown }>;

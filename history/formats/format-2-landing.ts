@@ -1,11 +1,11 @@
 // Format 2 kept a wish to land as a flag on the row and a list of ids in the wave. Format 3 has consents instead.
 
-import type { Signal } from '../../domain/carry.js';
-import type { Stamped } from '../../domain/journal.js';
+import type { Stamped } from '../../domain/base/journal.js';
 import type { RowEntry } from '../../domain/row/entries.js';
 import { plannedRow } from '../../domain/row/record.js';
+import type { Control, LandControl } from '../../domain/row/signals.js';
 import { transition } from '../../domain/row/transition.js';
-import type { Control, LandControl } from '../../domain/signals.js';
+import type { Signal } from '../../domain/wave/carry.js';
 
 type OldEntry = Stamped<(RowEntry & { stillAsked?: boolean }) | { type: 'asked-to-land' }>;
 

@@ -4,15 +4,15 @@
 // format 3 a stored configuration leaves out no key that has a default, and rows carry their rules. So this writes down
 // what each wave had, and no wave takes on a later default. Every rule here is a copy: never share one with the engine.
 
-import type { Past, Signal } from '../../domain/carry.js';
-import type { Config } from '../../domain/config.js';
-import type { Stamped } from '../../domain/journal.js';
-import type { RowRules, RowSpec } from '../../domain/plan/row.js';
+import type { Stamped } from '../../domain/base/journal.js';
+import type { Config } from '../../domain/config/config.js';
 import type { RowEntry, Telling } from '../../domain/row/entries.js';
 import { plannedRow, type RowRecord } from '../../domain/row/record.js';
+import type { Decision, Plan, Settings } from '../../domain/row/signals.js';
 import { transition } from '../../domain/row/transition.js';
-import type { Decision, Plan, Settings } from '../../domain/signals.js';
-import { type Pinned, withPinnedRules } from '../../domain/wave/pinned.js';
+import { type Pinned, withPinnedRules } from '../../domain/task/pinned.js';
+import type { RowRules, RowSpec } from '../../domain/task/plan-row.js';
+import type { Past, Signal } from '../../domain/wave/carry.js';
 import { openLandings, withConsent, withoutFlags } from './format-2-landing.js';
 
 type OldConfig = Config & { integrate?: boolean; gates?: { publicApi: string } };

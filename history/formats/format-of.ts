@@ -1,5 +1,5 @@
-import type { Build } from '../../domain/build.js';
-import { JOURNAL_VERSION } from '../../domain/journal.js';
+import type { Build } from '../../domain/base/build.js';
+import { JOURNAL_VERSION } from '../../domain/base/journal.js';
 
 const RELEASED: Record<string, number> = { '0.1.0': 1, '0.2.0': 2 };
 

@@ -1,8 +1,8 @@
 import { afterAll, afterEach, beforeAll, describe, expect, test } from 'vitest';
 import { Intake } from '../../activities/watch/intake.js';
 import { listIssues } from '../../activities/watch/listing.js';
-import { Config } from '../../domain/config.js';
-import { checkoutFor } from '../adapters/trackers/support.js';
+import { Config } from '../../domain/config/config.js';
+import { checkoutFor } from '../adapters/hosted/trackers/support.js';
 import { giteaRepository } from '../support/hosted/gitea.js';
 import { startGitHub } from '../support/hosted/github.js';
 import { startLinear } from '../support/hosted/linear.js';

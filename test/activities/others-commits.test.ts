@@ -5,9 +5,9 @@ import { pushHead } from '../../activities/delivery/publish.js';
 import { adapt, rebuild, resetBranch, restack } from '../../activities/delivery/rebase.js';
 import { findMovedHeads } from '../../activities/landing/ci.js';
 import { advanceRoomBranch, dropRoomBranch } from '../../activities/series/room-branch.js';
-import { openRemote } from '../../adapters/git/remote.js';
-import { sweepLeftovers } from '../../adapters/workspace/sweep.js';
-import { createBench } from '../adapters/checkout/bench.js';
+import { sweepLeftovers } from '../../adapters/worktrees/make/sweep.js';
+import { openRemote } from '../../adapters/worktrees/place/remote.js';
+import { createBench } from '../adapters/worktrees/bench.js';
 
 /** A row whose reviewed commit is on origin. */
 async function deliver() {

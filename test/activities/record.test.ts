@@ -2,7 +2,7 @@ import { expect, test } from 'vitest';
 import { commitRecord } from '../../activities/delivery/record.js';
 import { openProject } from '../../adapters/project/project.js';
 import { planWave } from '../../adapters/sources/plan-wave.js';
-import { createBench } from '../adapters/checkout/bench.js';
+import { createBench } from '../adapters/worktrees/bench.js';
 
 test('the rows of a batch are ticked in their task file by one commit, also when it is asked for again', async () => {
   const bench = await createBench({ 'TODO.md': '- [ ] Bake\n- [ ] Slice\n- [ ] Sell\n' });

@@ -2,7 +2,7 @@ import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { relaying } from '../../activities/row/relay.js';
 import { sendLetter } from '../../adapters/agents/outbox.js';
-import { waveId } from '../../domain/ids.js';
+import { waveId } from '../../domain/base/ids.js';
 import { createSandbox, temporalClient, UNCONTAINED, until } from '../support/sandbox.js';
 
 test('a post is refused when its wave is terminated before reading it', async () => {

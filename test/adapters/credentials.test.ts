@@ -1,6 +1,6 @@
 import { readdirSync, readFileSync } from 'node:fs';
 import { beforeEach, expect, test, vi } from 'vitest';
-import { redact, strippedEnvironment } from '../../adapters/system/secrets.js';
+import { redact, strippedEnvironment } from '../../adapters/system/secrets/secrets.js';
 import { clearEnvironment } from './agents/support.js';
 
 beforeEach(clearEnvironment);

@@ -2,7 +2,7 @@ import { readFile, writeFile } from 'node:fs/promises';
 import { delimiter, join } from 'node:path';
 import { execa } from 'execa';
 import { expect, inject, test } from 'vitest';
-import { builtFile } from '../../worker/files.js';
+import { builtFile } from '../../worker/home/files.js';
 import { until } from '../support/sandbox.js';
 import { makeScratch } from '../support/scratch.js';
 

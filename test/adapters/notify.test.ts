@@ -2,8 +2,8 @@ import { once } from 'node:events';
 import { createServer } from 'node:http';
 import { json } from 'node:stream/consumers';
 import { expect, onTestFinished, test } from 'vitest';
-import { notify, withoutWebhookPath } from '../../adapters/system/notify.js';
-import { createBench } from './checkout/bench.js';
+import { notify, withoutWebhookPath } from '../../adapters/project/notify.js';
+import { createBench } from './worktrees/bench.js';
 
 test.each([
   ['<!channel> and <@U1> in <#C1>', '&lt;!channel> and &lt;@U1> in &lt;#C1>'],

@@ -2,9 +2,9 @@ import { once } from 'node:events';
 import { createServer } from 'node:http';
 import { text } from 'node:stream/consumers';
 import { beforeEach, expect, onTestFinished, test, vi } from 'vitest';
-import { Api } from '../../adapters/forges/api.js';
-import { notify } from '../../adapters/system/notify.js';
-import { redact } from '../../adapters/system/secrets.js';
+import { Api } from '../../adapters/hosted/http/api.js';
+import { notify } from '../../adapters/project/notify.js';
+import { redact } from '../../adapters/system/secrets/secrets.js';
 import { addressWith, githubToken, madeUp, privateKey } from '../support/made-up.js';
 import { clearEnvironment } from './agents/support.js';
 

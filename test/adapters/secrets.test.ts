@@ -1,7 +1,7 @@
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { beforeEach, expect, inject, test, vi } from 'vitest';
-import { loadSecrets, redact, resolveCredential, strippedEnvironment } from '../../adapters/system/secrets.js';
+import { loadSecrets, redact, resolveCredential, strippedEnvironment } from '../../adapters/system/secrets/secrets.js';
 import { makeScratch } from '../support/scratch.js';
 import { clearEnvironment } from './agents/support.js';
 

@@ -1,10 +1,10 @@
 // Counts Wave's requests to the GitHub stand-in.
 import { expect, onTestFinished, test } from 'vitest';
-import { PullRequestPoller } from '../../adapters/forges/pull-request-poller.js';
-import { reviewReaderOf } from '../../adapters/forges/review-reader.js';
-import { DeliveryConfig } from '../../domain/delivery-config.js';
-import { cloneOf } from '../adapters/forges/support.js';
-import { bodyOf, READY } from '../adapters/trackers/support.js';
+import { PullRequestPoller } from '../../adapters/hosted/forge/pull-request-poller.js';
+import { reviewReaderOf } from '../../adapters/hosted/forge/review-reader.js';
+import { DeliveryConfig } from '../../domain/config/delivery.js';
+import { cloneOf } from '../adapters/hosted/forges/support.js';
+import { bodyOf, READY } from '../adapters/hosted/trackers/support.js';
 import { createForgeBox } from '../support/hosted/forge-box.js';
 import { startGitHub } from '../support/hosted/github.js';
 import type { Exchange } from '../support/hosted/loopback.js';

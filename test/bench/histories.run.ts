@@ -1,6 +1,6 @@
 // The largest Temporal histories of a very large wave. ROWS=20 makes a quick trial.
 import { expect, test } from 'vitest';
-import { bodyOf, READY } from '../adapters/trackers/support.js';
+import { bodyOf, READY } from '../adapters/hosted/trackers/support.js';
 import { createForgeBox } from '../support/hosted/forge-box.js';
 import { startGitHub } from '../support/hosted/github.js';
 import { temporalClient } from '../support/sandbox.js';

@@ -2,9 +2,9 @@
 import { resolve } from 'node:path';
 import { expect, test, vi } from 'vitest';
 import { git } from '../../adapters/git/git.js';
-import { findSecrets } from '../../adapters/secrets/search.js';
-import { Config } from '../../domain/config.js';
-import { findingsOf } from '../../domain/secrets/sightings.js';
+import { findSecrets } from '../../adapters/git/secrets/search.js';
+import { findingsOf } from '../../domain/base/secrets/sightings.js';
+import { Config } from '../../domain/config/config.js';
 import { madeUp } from '../support/made-up.js';
 
 const COMMITS = 200;

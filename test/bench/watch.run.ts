@@ -2,8 +2,8 @@
 import { execFileSync } from 'node:child_process';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { expect, onTestFinished, test } from 'vitest';
-import { runningServer } from '../../worker/server.js';
-import { connect, embeddedTarget } from '../../worker/target.js';
+import { runningServer } from '../../worker/server/server.js';
+import { connect, embeddedTarget } from '../../worker/server/target.js';
 import { startGitHub } from '../support/hosted/github.js';
 import { createWaveBox } from '../support/waves.js';
 import { largestByType, PAID_AGENT, sizesOfEveryRun } from './sizes.js';

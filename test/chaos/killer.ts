@@ -3,7 +3,7 @@ import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { signalProcess } from '../../adapters/processes/processes.js';
-import { livingHolder } from '../../worker/slot.js';
+import { livingHolder } from '../../worker/home/slot.js';
 import { pidsIn } from '../support/scratch.js';
 import type { Arena } from './arena.js';
 

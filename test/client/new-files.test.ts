@@ -1,7 +1,7 @@
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, onTestFinished, test } from 'vitest';
-import { writeNewFiles } from '../../client/setup/new-files.js';
+import { writeNewFiles } from '../../client/session/new-files.js';
 import { makeScratch, removeScratch } from '../support/scratch.js';
 
 test('new files get their folders, old ones are kept, and a file in the place of a folder is an error', async () => {

@@ -3,7 +3,7 @@ import { run as room } from '../../client/cli/commands/room.js';
 import { settledOutcome } from '../../client/cli/outcomes.js';
 import { renderStatus } from '../../client/cli/render/status.js';
 import { newSeries } from '../../domain/series/state.js';
-import { seriesStatus } from '../../domain/series/status.js';
+import { seriesStatus } from '../../domain/views/series-status.js';
 
 function campaign(state = {}, health = {}) {
   const record = {

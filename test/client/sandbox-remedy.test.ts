@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { installRemedy, namespaceRemedy } from '../../client/start/sandbox-remedy.js';
+import { installRemedy, namespaceRemedy } from '../../client/preflight/sandbox-remedy.js';
 
 const machine = (manager: string, settings = {}, more = {}) => ({
   has: (program) => program === manager,

@@ -1,8 +1,8 @@
 import { expect, test } from 'vitest';
-import { Config } from '../../domain/config.js';
-import { parseJsonFile } from '../../domain/config-file.js';
-import { readRoomFile } from '../../domain/room/room-file.js';
-import { Bundles, Matrix } from '../../domain/wave-file/companions.js';
+import { Config } from '../../domain/config/config.js';
+import { parseJsonFile } from '../../domain/config/file.js';
+import { readRoomFile } from '../../domain/series/room/room-file.js';
+import { Bundles, Matrix } from '../../domain/sources/wave-file/companions.js';
 import { faultsIn, type Snippet, snippets } from './pages.js';
 
 /** The files beside wave files, by a key that only they have. */

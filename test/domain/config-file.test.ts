@@ -1,8 +1,8 @@
 import { readFileSync } from 'node:fs';
 import { expect, it } from 'vitest';
-import { Config } from '../../domain/config.js';
-import { parseConfigFile } from '../../domain/config-file.js';
-import { configJsonSchema } from '../../domain/config-schema.js';
+import { Config } from '../../domain/config/config.js';
+import { parseConfigFile } from '../../domain/config/file.js';
+import { configJsonSchema } from '../../domain/config/schema.js';
 
 const FULL = {
   $schema: './wave.config.schema.json',

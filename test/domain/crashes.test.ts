@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { type Crash, crashNotice, nextCrash } from '../../domain/crashes.js';
+import { type Crash, crashNotice, nextCrash } from '../../domain/views/crashes.js';
 
 /** The crashes of a process that lives for each of these many seconds in turn. */
 function crashesAfter(lives: number[]) {

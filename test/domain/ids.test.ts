@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { namesRow } from '../../domain/ids.js';
+import { namesRow } from '../../domain/base/ids.js';
 
 test.each([
   ['w1', 'W1', true],

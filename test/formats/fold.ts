@@ -1,10 +1,10 @@
 // What a build makes of a recording, cut down to the facts that every later build must find in it too.
 import { historyFromJSON } from '@temporalio/common/proto-utils';
-import { statusOf } from '../../domain/wave/status.js';
-import { workflowTypeOf } from '../../history/events.js';
-import { foldHistories } from '../../history/histories.js';
-import { journalOf } from '../../history/journal.js';
-import type { StoredHistory } from '../../worker/replay.js';
+import { statusOf } from '../../domain/views/status.js';
+import { workflowTypeOf } from '../../history/events/events.js';
+import { foldHistories } from '../../history/journals/histories.js';
+import { journalOf } from '../../history/journals/journal.js';
+import type { StoredHistory } from '../../worker/run/replay.js';
 
 export const PRESENT_READER = { foldHistories, statusOf, entriesOf: (events) => journalOf(events).entries };
 export type Reader = typeof PRESENT_READER;

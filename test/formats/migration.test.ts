@@ -3,13 +3,13 @@ import { join } from 'node:path';
 import { expect, onTestFinished, test, vi } from 'vitest';
 import { checkoutHome } from '../../adapters/system/checkout-identity.js';
 import { saveJson } from '../../adapters/system/files.js';
-import { Config } from '../../domain/config.js';
+import { Config } from '../../domain/config/config.js';
 import { evidenceOf } from '../../domain/row/offer.js';
 import { stopOf } from '../../domain/row/record.js';
+import { Control, Launch } from '../../domain/row/signals.js';
 import { recordOf } from '../../domain/row/transition.js';
-import { Control, Launch } from '../../domain/signals.js';
 import { fromFormat2, signalFromFormat2 } from '../../history/formats/format-2.js';
-import { keptJournal } from '../../history/kept-journals.js';
+import { keptJournal } from '../../history/journals/kept-journals.js';
 import { specOf } from '../support/rows.js';
 import { makeScratch, removeScratch } from '../support/scratch.js';
 

@@ -1,9 +1,9 @@
 import { expect, test } from 'vitest';
-import { Config } from '../../domain/config.js';
-import { recipeOf } from '../../domain/plan/recipes.js';
+import { Config } from '../../domain/config/config.js';
+import { recipeOf } from '../../domain/task/recipes.js';
 import { currentSettings } from '../../domain/wave/view.js';
-import { foldHistories } from '../../history/histories.js';
-import { journalOf } from '../../history/journal.js';
+import { foldHistories } from '../../history/journals/histories.js';
+import { journalOf } from '../../history/journals/journal.js';
 import { runsIn, wavesIn } from './fold.js';
 import { loadRecording, recordedNames } from './recording.js';
 

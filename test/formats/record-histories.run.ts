@@ -1,8 +1,8 @@
 // `npm run record-histories -- -t NAME` records with this build, and `RELEASE=0.2.0 npm run …` with that release.
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
-import { JOURNAL_VERSION } from '../../domain/journal.js';
-import { historyToJSON } from '../../history/proto-json.js';
+import { JOURNAL_VERSION } from '../../domain/base/journal.js';
+import { historyToJSON } from '../../history/events/proto-json.js';
 import { RELEASES, type Release, releasedBuild } from '../support/released.js';
 import { temporalClient } from '../support/sandbox.js';
 import { createWaveBox } from '../support/waves.js';

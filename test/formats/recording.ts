@@ -4,7 +4,7 @@ import { dirname, join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { gunzipSync, gzipSync } from 'node:zlib';
 import { parse, stringify } from 'yaml';
-import type { StoredHistory } from '../../worker/replay.js';
+import type { StoredHistory } from '../../worker/run/replay.js';
 
 /** The text of each file, by its path. */
 export type Files = Record<string, string>;

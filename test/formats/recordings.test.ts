@@ -3,10 +3,10 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { defaultPayloadConverter } from '@temporalio/common';
 import { expect, onTestFinished, test } from 'vitest';
-import { replayTrace } from '../../client/tracing.js';
-import { JOURNAL_VERSION } from '../../domain/journal.js';
-import { archivedNames, inheritedDisclosures, readArchive } from '../../history/archive.js';
-import { journalOf } from '../../history/journal.js';
+import { replayTrace } from '../../client/read/trace.js';
+import { JOURNAL_VERSION } from '../../domain/base/journal.js';
+import { archivedNames, inheritedDisclosures, readArchive } from '../../history/archive/archive.js';
+import { journalOf } from '../../history/journals/journal.js';
 import { foldOf, runsIn, waveFold } from './fold.js';
 import { loadFold, loadRecording, namesWithFiles, recordedNames, unpackFiles } from './recording.js';
 

@@ -2,7 +2,7 @@ import { readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { execa } from 'execa';
 import { expect, test } from 'vitest';
-import { findDamage } from '../../worker/database.js';
+import { findDamage } from '../../worker/home/database.js';
 import { createWaveBox } from '../scenarios/support/box.js';
 
 test('doctor and a failed start say that the database is damaged, and their advice pays for no finished row again', async () => {

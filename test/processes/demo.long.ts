@@ -2,7 +2,7 @@
 
 import { expect, test } from 'vitest';
 import { checkoutName } from '../../adapters/system/checkout-identity.js';
-import { readSeries } from '../../history/series.js';
+import { readSeries } from '../../history/journals/series.js';
 import { createSandbox } from '../scenarios/support/box.js';
 import { temporalClient, until } from '../support/sandbox.js';
 

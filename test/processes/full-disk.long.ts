@@ -4,7 +4,7 @@ import { join } from 'node:path';
 import { execa } from 'execa';
 import { expect, test } from 'vitest';
 import { processIdentity } from '../../adapters/processes/processes.js';
-import { builtFile } from '../../worker/files.js';
+import { builtFile } from '../../worker/home/files.js';
 import { until } from '../support/sandbox.js';
 import { createWaveBox, gate, type WaveBox } from '../support/waves.js';
 

@@ -1,9 +1,9 @@
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
+import { statusOf } from '../../domain/views/status.js';
 import type { Spine } from '../../domain/wave/spine.js';
-import { statusOf } from '../../domain/wave/status.js';
-import { sharedHosts } from '../../history/hosts.js';
-import { readSpine } from '../../history/spine.js';
+import { sharedHosts } from '../../history/events/hosts.js';
+import { readSpine } from '../../history/journals/spine.js';
 import { createWaveBox } from '../scenarios/support/box.js';
 import { temporalClient, until } from '../support/sandbox.js';
 import { gate, kill } from '../support/waves.js';

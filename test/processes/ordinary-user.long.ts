@@ -4,7 +4,7 @@ import { mkdirSync, writeFileSync } from 'node:fs';
 import { dirname, join, relative } from 'node:path';
 import { execa } from 'execa';
 import { expect, onTestFinished, test } from 'vitest';
-import { packageFile } from '../../worker/files.js';
+import { packageFile } from '../../worker/home/files.js';
 import { RESULTS } from '../adapters/agents/support.js';
 import { agents, CLIS, MODELS, REAL_EXECUTORS, startModel } from '../support/model.js';
 import { makeScratch, removeScratch } from '../support/scratch.js';

@@ -1,5 +1,5 @@
 import { dirname } from 'node:path';
-import { runningServer } from '../../worker/server.js';
+import { runningServer } from '../../worker/server/server.js';
 import { pidsIn } from '../support/scratch.js';
 
 /** Every process that works in the box. */

@@ -1,6 +1,6 @@
 import { execa } from 'execa';
 import { expect, test } from 'vitest';
-import { builtFile } from '../../worker/files.js';
+import { builtFile } from '../../worker/home/files.js';
 import { createSandbox } from '../support/sandbox.js';
 
 // In a process of its own, because the Temporal worker inherits the caller's environment.
@@ -8,7 +8,7 @@ const SCRIPT = `
   import { writeFileSync } from 'node:fs';
   import { openProject } from ${JSON.stringify(builtFile('adapters/project/project.js'))};
   import { ownQueue } from ${JSON.stringify(builtFile('adapters/system/build.js'))};
-  import { withSession } from ${JSON.stringify(builtFile('client/service.js'))};
+  import { withSession } from ${JSON.stringify(builtFile('client/session/service.js'))};
 
   const project = await openProject();
   const workerPid = (need) => withSession(project, { need }, async ({ service }) => service.workerPid);

@@ -3,7 +3,7 @@ import { mkdir, readFile, symlink } from 'node:fs/promises';
 import { join } from 'node:path';
 import { execa } from 'execa';
 import { expect, test } from 'vitest';
-import { packageFile } from '../../worker/files.js';
+import { packageFile } from '../../worker/home/files.js';
 import { createSandbox } from '../support/sandbox.js';
 import { createWaveBox, PUBLIC } from '../support/waves.js';
 

@@ -2,7 +2,7 @@ import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { execa } from 'execa';
 import { expect, test } from 'vitest';
-import { packageFile } from '../../worker/files.js';
+import { packageFile } from '../../worker/home/files.js';
 import { createSandbox } from '../support/sandbox.js';
 import { shellBlocks, withWaveOnPath } from '../support/typed.js';
 

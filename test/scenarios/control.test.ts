@@ -4,7 +4,7 @@ import { join } from 'node:path';
 import { text } from 'node:stream/consumers';
 import { expect, onTestFinished, test } from 'vitest';
 import { processIdentity } from '../../adapters/processes/processes.js';
-import { readSpine } from '../../history/spine.js';
+import { readSpine } from '../../history/journals/spine.js';
 import { temporalClient, until } from '../support/sandbox.js';
 import { gate, PUBLIC } from '../support/waves.js';
 import { createWaveBox } from './support/box.js';

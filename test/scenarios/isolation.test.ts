@@ -2,7 +2,7 @@ import { mkdir, readdir, rm, symlink } from 'node:fs/promises';
 import { delimiter, join } from 'node:path';
 import { execa } from 'execa';
 import { expect, test } from 'vitest';
-import { findLeaks, foreseeLeaks } from '../../adapters/project/leaks/leaks.js';
+import { findLeaks, foreseeLeaks } from '../../adapters/worktrees/check/leaks/leaks.js';
 import { pythonPackage } from '../support/projects.js';
 import { createSandbox, createWaveBox } from './support/box.js';
 

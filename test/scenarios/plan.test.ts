@@ -4,7 +4,7 @@ import { execa } from 'execa';
 import { describe, expect, it } from 'vitest';
 import { openProject } from '../../adapters/project/project.js';
 import { planWave } from '../../adapters/sources/plan-wave.js';
-import { ISSUE, issueText, PLAN, planText } from '../domain/plan/examples.js';
+import { ISSUE, issueText, PLAN, planText } from '../domain/sources/examples.js';
 import { createSandbox } from './support/box.js';
 
 // No command here may need a server: none is shared, and the binary is not one.

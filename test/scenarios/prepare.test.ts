@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { STARTER_PLAN } from '../../domain/plan/starter.js';
+import { STARTER_PLAN } from '../../domain/sources/plan-document/starter.js';
 import { onTerminal } from '../support/terminal.js';
 import { createWaveBox } from './support/box.js';
 

@@ -4,7 +4,7 @@ import { execa } from 'execa';
 import { expect, test } from 'vitest';
 import { parse } from 'yaml';
 import { LEADING } from '../../client/cli/catalog.js';
-import { packageFile } from '../../worker/files.js';
+import { packageFile } from '../../worker/home/files.js';
 import { shellBlocks } from '../support/typed.js';
 import { HUMAN, PUBLIC } from '../support/waves.js';
 import { createSandbox, createWaveBox } from './support/box.js';

@@ -2,8 +2,8 @@ import { createHash } from 'node:crypto';
 import { cpSync, existsSync, mkdtempSync, readdirSync, readFileSync, rmSync, statSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { afterAll, beforeAll, expect, test } from 'vitest';
-import { replayTrace } from '../../client/tracing.js';
-import { writeChecksums } from '../../history/checksums.js';
+import { replayTrace } from '../../client/read/trace.js';
+import { writeChecksums } from '../../history/archive/checksums.js';
 import { CHANGES, HUMAN, PUBLIC, type WaveBox } from '../support/waves.js';
 import { createWaveBox } from './support/box.js';
 

@@ -4,8 +4,8 @@ import { openProject } from '../../adapters/project/project.js';
 import { act } from '../../client/page/acting.js';
 import { answer, type Served } from '../../client/page/answers.js';
 import { Reader } from '../../client/page/reader.js';
-import { withSession } from '../../client/service.js';
-import { UsageError } from '../../domain/errors.js';
+import { withSession } from '../../client/session/service.js';
+import { UsageError } from '../../domain/base/errors.js';
 import { WAVE, type World } from './world.js';
 
 async function onPage<T>({ box }: World, use: (served: Served) => Promise<T>) {

@@ -1,6 +1,6 @@
-import { applyPost, judgePost } from '../../domain/coordination/posting.js';
-import { triageRecords } from '../../domain/coordination/triage.js';
 import { plannedRow } from '../../domain/row/record.js';
+import { applyPost, judgePost } from '../../domain/wave/coordination/posting.js';
+import { triageRecords } from '../../domain/wave/coordination/triage.js';
 import { updateOf } from '../../domain/wave/row-update.js';
 import { specOf } from './rows.js';
 

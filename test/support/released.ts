@@ -1,7 +1,7 @@
 import { mkdir } from 'node:fs/promises';
 import { join } from 'node:path';
 import { execa } from 'execa';
-import { packageFile } from '../../worker/files.js';
+import { packageFile } from '../../worker/home/files.js';
 import { cachedTool } from './tools.js';
 
 /** The commit of each release, and the format that it wrote. What its users stored must open with every later build. */

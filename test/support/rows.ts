@@ -1,17 +1,17 @@
 import type { ReviewerVerdict, WorkerReport } from '../../domain/agents/results.js';
-import { JOURNAL_VERSION } from '../../domain/journal.js';
-import { taskOf } from '../../domain/plan/recipes.js';
-import type { RowSpec } from '../../domain/plan/row.js';
+import { JOURNAL_VERSION } from '../../domain/base/journal.js';
 import { decided, judgeDecision } from '../../domain/row/decisions.js';
 import type { RowEntry } from '../../domain/row/entries.js';
-import type { CheckResult, Inspection } from '../../domain/row/evidence.js';
 import { isGatedBeforeLanding, positionOf } from '../../domain/row/position.js';
 import { plannedRow, stopOf } from '../../domain/row/record.js';
 import type { StepResult } from '../../domain/row/routes.js';
 import { route } from '../../domain/row/routing.js';
+import type { Decision } from '../../domain/row/signals.js';
 import { dueStep } from '../../domain/row/steps.js';
 import { transition } from '../../domain/row/transition.js';
-import type { Decision } from '../../domain/signals.js';
+import type { CheckResult, Inspection } from '../../domain/task/evidence.js';
+import type { RowSpec } from '../../domain/task/plan-row.js';
+import { taskOf } from '../../domain/task/recipes.js';
 
 export const specOf = (fields: Partial<RowSpec> = {}): RowSpec => ({
   id: 'W1',

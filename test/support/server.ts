@@ -2,12 +2,12 @@
 
 import { join } from 'node:path';
 import { inject } from 'vitest';
-import { launch } from '../../worker/launch.js';
-import { prepareNamespace } from '../../worker/namespace.js';
-import { choosePort } from '../../worker/ports.js';
-import { holdsWithin, livingHolder, markReady } from '../../worker/slot.js';
-import { type Target, withClient } from '../../worker/target.js';
-import { ensureTemporal } from '../../worker/temporal-binary.js';
+import { launch } from '../../worker/home/launch.js';
+import { choosePort } from '../../worker/home/ports.js';
+import { holdsWithin, livingHolder, markReady } from '../../worker/home/slot.js';
+import { prepareNamespace } from '../../worker/server/namespace.js';
+import { type Target, withClient } from '../../worker/server/target.js';
+import { ensureTemporal } from '../../worker/server/temporal-binary.js';
 import { THRIFTY_GO } from './go.js';
 import { exclusively } from './tools.js';
 

@@ -1,10 +1,10 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { Client } from '@temporalio/client';
-import { waveId } from '../../domain/ids.js';
+import { waveId } from '../../domain/base/ids.js';
 import { isSettled } from '../../domain/wave/spine.js';
-import { entriesOf } from '../../history/events.js';
-import { readWave, withRows } from '../../history/spine.js';
-import { HistoryTail } from '../../history/tail.js';
+import { entriesOf } from '../../history/events/events.js';
+import { HistoryTail } from '../../history/events/tail.js';
+import { readWave, withRows } from '../../history/journals/spine.js';
 
 /** In case the run ends while it is followed. */
 const LONGEST_PAUSE_MS = 2000;

@@ -1,5 +1,5 @@
 import { execa } from 'execa';
-import { builtFile } from '../../worker/files.js';
+import { builtFile } from '../../worker/home/files.js';
 import type { Sandbox } from './sandbox.js';
 
 // Node cannot open a pseudo-terminal without a native module.

@@ -1,6 +1,6 @@
 import { mkdir, symlink } from 'node:fs/promises';
 import { delimiter, dirname, join } from 'node:path';
-import { builtFile } from '../../worker/files.js';
+import { builtFile } from '../../worker/home/files.js';
 import type { Sandbox } from './sandbox.js';
 
 /** The text of each `sh` block of a page. */

@@ -3,8 +3,8 @@ import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { expect, onTestFinished } from 'vitest';
 import { isAlive, processIdentity } from '../../adapters/processes/processes.js';
-import { statusOf } from '../../domain/wave/status.js';
-import { readSpine } from '../../history/spine.js';
+import { statusOf } from '../../domain/views/status.js';
+import { readSpine } from '../../history/journals/spine.js';
 import { createSandbox, type SandboxOptions, temporalClient, UNCONTAINED, until } from './sandbox.js';
 import { settledSpine } from './settling.js';
 

@@ -1,5 +1,5 @@
 import { expect, onTestFinished, test } from 'vitest';
-import { runningServer } from '../../worker/server.js';
+import { runningServer } from '../../worker/server/server.js';
 import { createWaveBox } from '../scenarios/support/box.js';
 import { releasedBuild } from '../support/released.js';
 import { until } from '../support/sandbox.js';

@@ -1,7 +1,7 @@
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test, vi } from 'vitest';
-import { isWhole } from '../../history/journal.js';
+import { isWhole } from '../../history/journals/journal.js';
 import { createWaveBox } from '../scenarios/support/box.js';
 import { releasedBuild } from '../support/released.js';
 import { temporalClient } from '../support/sandbox.js';

@@ -1,8 +1,8 @@
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
-import { statusOf } from '../../domain/wave/status.js';
-import { recentHosts } from '../../history/hosts.js';
-import { readSpine } from '../../history/spine.js';
+import { statusOf } from '../../domain/views/status.js';
+import { recentHosts } from '../../history/events/hosts.js';
+import { readSpine } from '../../history/journals/spine.js';
 import { createForgeBox } from '../scenarios/support/box.js';
 import { startGitHub } from '../support/hosted/github.js';
 import { releasedBuild } from '../support/released.js';

@@ -1,7 +1,7 @@
 // What the upgrade tests share: waves that run side by side in one repository, each from a plan of its own.
 import { expect } from 'vitest';
 import { waveViewOf } from '../../domain/wave/view.js';
-import { isWhole, journalOf } from '../../history/journal.js';
+import { isWhole, journalOf } from '../../history/journals/journal.js';
 import { until } from '../support/sandbox.js';
 import { planOf, type ScriptedRow, statesOf, type WaveBox } from '../support/waves.js';
 

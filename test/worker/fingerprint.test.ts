@@ -1,7 +1,7 @@
 import { execFileSync } from 'node:child_process';
 import { afterEach, expect, test, vi } from 'vitest';
-import { fingerprint } from '../../worker/fingerprint.js';
-import { embeddedTarget } from '../../worker/target.js';
+import { embeddedTarget } from '../../worker/server/target.js';
+import { fingerprint } from '../../worker/service/fingerprint.js';
 import { readPage } from '../docs/pages.js';
 import { makeScratch, removeScratch } from '../support/scratch.js';
 

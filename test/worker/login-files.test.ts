@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { SERVICE_MANAGERS } from '../../worker/login-files.js';
+import { SERVICE_MANAGERS } from '../../worker/service/login-files.js';
 
 test("a launchd agent's paths and variables stay text", () => {
   const odd = '/Users/me/R&D </string> "x"';

@@ -5,14 +5,22 @@ import { appendFileSync, readdirSync } from 'node:fs';
 import { join } from 'node:path';
 import { type Client, WorkflowNotFoundError } from '@temporalio/client';
 import { afterAll, beforeAll, describe, expect, inject, test } from 'vitest';
-import { CANCELLED } from '../../domain/carry.js';
-import { callsOf, entriesOf, fetchEvents, healthOf, inputOf, signalsIn, wasInterrupted } from '../../history/events.js';
-import { HistoryTail } from '../../history/tail.js';
+import { CANCELLED } from '../../domain/wave/carry.js';
+import {
+  callsOf,
+  entriesOf,
+  fetchEvents,
+  healthOf,
+  inputOf,
+  signalsIn,
+  wasInterrupted,
+} from '../../history/events/events.js';
+import { HistoryTail } from '../../history/events/tail.js';
 import { makeCipher, readKeys } from '../../worker/sealing/key.js';
 import { Ledger } from '../../worker/sealing/ledger.js';
 import { api } from '../../worker/sealing/proto.js';
 import { vetEvents, vetStart } from '../../worker/sealing/vetting.js';
-import { connect, embeddedTarget } from '../../worker/target.js';
+import { connect, embeddedTarget } from '../../worker/server/target.js';
 import { sharedServer, temporalClient, until } from '../support/sandbox.js';
 import { makeScratch } from '../support/scratch.js';
 import { plain, textsIn } from '../support/stranger.js';

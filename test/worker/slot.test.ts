@@ -2,9 +2,9 @@ import { readFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { expect, inject, test, vi } from 'vitest';
 import { isAlive } from '../../adapters/processes/processes.js';
-import { hostId } from '../../worker/host-id.js';
-import { launch } from '../../worker/launch.js';
-import { claim, lastHolder, stop } from '../../worker/slot.js';
+import { hostId } from '../../worker/home/host-id.js';
+import { launch } from '../../worker/home/launch.js';
+import { claim, lastHolder, stop } from '../../worker/home/slot.js';
 import { until } from '../support/sandbox.js';
 import { makeScratch, pidsIn } from '../support/scratch.js';
 

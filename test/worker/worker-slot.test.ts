@@ -1,6 +1,6 @@
 import { writeFileSync } from 'node:fs';
 import { expect, inject, test } from 'vitest';
-import { isWanted, markUnwanted, markWanted, wantedFile } from '../../worker/worker-slot.js';
+import { isWanted, markUnwanted, markWanted, wantedFile } from '../../worker/home/worker-slot.js';
 import { makeScratch } from '../support/scratch.js';
 
 const wantedTurns = (slot) => [1, 2, 3].filter((turn) => isWanted(slot, turn));

@@ -1,7 +1,7 @@
 import { expect, test } from 'vitest';
-import { decisionsIn } from '../../domain/room/log.js';
+import { decisionsIn } from '../../domain/series/room/log.js';
 import { newSeries } from '../../domain/series/state.js';
-import { isWhole, journalOf } from '../../history/journal.js';
+import { isWhole, journalOf } from '../../history/journals/journal.js';
 import { report } from './fakes.js';
 import { LONG_HISTORY } from './global-setup.js';
 import { eventually, latch, settingsOf, stageCampaign, stageWave, stageWorkflow, untilCancelled } from './stage.js';

@@ -3,7 +3,7 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { TestWorkflowEnvironment } from '@temporalio/testing';
 import { bundleWorkflows } from '../../scripts/bundle-workflows.mjs';
-import { ensureTemporal } from '../../worker/temporal-binary.js';
+import { ensureTemporal } from '../../worker/server/temporal-binary.js';
 import { THRIFTY_GO } from '../support/go.js';
 
 /** So low that a test can reach it. */

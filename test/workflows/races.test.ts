@@ -1,7 +1,7 @@
 import { ApplicationFailure } from '@temporalio/common';
 import { expect, test } from 'vitest';
-import { clearanceOf } from '../../domain/landing/clearance.js';
-import { signalsIn } from '../../history/events.js';
+import { clearanceOf } from '../../domain/wave/landing/clearance.js';
+import { signalsIn } from '../../history/events/events.js';
 import { FAKES, report } from './fakes.js';
 import { eventually, latch, settingsOf, stageCampaign, stageWave, untilCancelled } from './stage.js';
 

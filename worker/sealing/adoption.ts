@@ -2,7 +2,7 @@
 // in one transaction. The start of each history then says how many events it had, so no later plain event is believed.
 
 import type { Database } from 'node-sqlite3-wasm';
-import { JOURNAL_KEY } from '../../domain/journal.js';
+import { JOURNAL_KEY } from '../../domain/base/journal.js';
 import type { Cipher } from './cipher.js';
 import { sealContents } from './contents.js';
 import { place } from './places.js';

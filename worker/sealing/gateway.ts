@@ -7,7 +7,7 @@ import type { ListenOptions } from 'node:net';
 import { buffer } from 'node:stream/consumers';
 import { gunzipSync } from 'node:zlib';
 import { type Connection, isGrpcServiceError } from '@temporalio/client';
-import { messageOf } from '../../domain/errors.js';
+import { messageOf } from '../../domain/base/errors.js';
 import { api, GRPC, grpcError } from './proto.js';
 
 interface MessageType {

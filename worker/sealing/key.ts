@@ -1,9 +1,9 @@
 import { randomBytes } from 'node:crypto';
 import { readFile, rm } from 'node:fs/promises';
-import { WaveError } from '../../domain/errors.js';
-import { shellWord } from '../../domain/text.js';
-import { databaseFile } from '../database.js';
-import { createOnce } from '../files.js';
+import { WaveError } from '../../domain/base/errors.js';
+import { shellWord } from '../../domain/base/text.js';
+import { databaseFile } from '../home/database.js';
+import { createOnce } from '../home/files.js';
 import { Cipher } from './cipher.js';
 import { Ledger } from './ledger.js';
 

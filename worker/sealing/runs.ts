@@ -1,6 +1,6 @@
 // The owner's runs among all that the server has. Anyone can start one, also under an id of Wave's.
 
-import { INTERRUPTED } from '../../domain/carry.js';
+import { INTERRUPTED } from '../../domain/wave/carry.js';
 import type { Keys } from './key.js';
 import { GRPC, grpcError, type HistoryEvent, isNotFound, type Run, type WorkflowService } from './proto.js';
 import { knownRun, latestKnownRun, type OwnRun, type Vetted, vetEvents, vetStart } from './vetting.js';

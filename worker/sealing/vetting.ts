@@ -1,6 +1,6 @@
 // Tells the owner's events from those that anyone else put into a history.
 
-import { FOREIGN_SIGNAL, INTERRUPTED } from '../../domain/carry.js';
+import { FOREIGN_SIGNAL, INTERRUPTED } from '../../domain/wave/carry.js';
 import type { Opened } from './cipher.js';
 import { contentsOf, digestOf, openFailure } from './contents.js';
 import type { Keys } from './key.js';

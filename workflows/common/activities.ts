@@ -9,9 +9,9 @@ import {
   workflowInfo,
 } from '@temporalio/workflow';
 import type { Activities } from '../../activities/types.js';
-import { hostQueue } from '../../domain/build.js';
-import { summaryLine } from '../../domain/documents/web-ui.js';
-import { clip } from '../../domain/text.js';
+import { hostQueue } from '../../domain/base/build.js';
+import { clip } from '../../domain/base/text.js';
+import { summaryLine } from '../../domain/views/documents/web-ui.js';
 
 const OPTIONS: ActivityOptions = {
   // Agents, checks and git each enforce a deadline of their own, which a sleeping machine does not run down.

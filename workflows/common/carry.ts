@@ -1,7 +1,7 @@
 import { CancellationScope, setCurrentDetails, sleep, workflowInfo } from '@temporalio/workflow';
-import type { Carried, HistorySize, Past } from '../../domain/carry.js';
-import { hasOutgrown, isCarriedRun } from '../../domain/carry.js';
-import { inline } from '../../domain/markdown.js';
+import { inline } from '../../domain/base/markdown.js';
+import type { Carried, HistorySize, Past } from '../../domain/wave/carry.js';
+import { hasOutgrown, isCarriedRun } from '../../domain/wave/carry.js';
 import { activitiesOn, causeOf } from './activities.js';
 
 /** A run that failed here would take the only open copy of the journal with it, so it tries until it works. */

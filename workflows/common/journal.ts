@@ -1,5 +1,5 @@
 import { upsertMemo, upsertSearchAttributes, workflowInfo } from '@temporalio/workflow';
-import { JOURNAL_KEY, JOURNAL_VERSION, type Stamped, withinLimit } from '../../domain/journal.js';
+import { JOURNAL_KEY, JOURNAL_VERSION, type Stamped, withinLimit } from '../../domain/base/journal.js';
 import type { WaveIdentity } from '../../domain/wave/input.js';
 
 /** The server copies a workflow's memo into every listing, so a larger entry is taken out of it again. */

@@ -1,8 +1,8 @@
 import type { MergeResult } from '../../activities/types.js';
-import type { QueueGrant } from '../../domain/landing/manifest.js';
-import type { Car, Rider } from '../../domain/landing/train.js';
 import type { Landed } from '../../domain/row/delivery.js';
-import { someFiles } from '../../domain/row/evidence.js';
+import { someFiles } from '../../domain/task/evidence.js';
+import type { QueueGrant } from '../../domain/wave/landing/manifest.js';
+import type { Car, Rider } from '../../domain/wave/landing/train.js';
 import { causeOf } from '../common/activities.js';
 import { answerHindrance, countTry, judgedOf } from './landing.js';
 import { grant, type QueueRun, release } from './queue-run.js';

@@ -6,13 +6,13 @@ import {
   workflowInfo,
 } from '@temporalio/workflow';
 import type { Activities, Joined, QueueJob } from '../../activities/types.js';
-import type { ManifestChange, QueueGrant, QueueInput, QueueReport, Terms } from '../../domain/landing/manifest.js';
-import { isAsItWas } from '../../domain/landing/manifest.js';
-import type { Car, Rider, TrainState } from '../../domain/landing/train.js';
-import type { QueueTurn } from '../../domain/orders.js';
-import { unseal } from '../../domain/orders.js';
 import type { Obstacle } from '../../domain/row/delivery.js';
+import type { QueueTurn } from '../../domain/row/orders.js';
+import { unseal } from '../../domain/row/orders.js';
 import { runKey } from '../../domain/wave/input.js';
+import type { ManifestChange, QueueGrant, QueueInput, QueueReport, Terms } from '../../domain/wave/landing/manifest.js';
+import { isAsItWas } from '../../domain/wave/landing/manifest.js';
+import type { Car, Rider, TrainState } from '../../domain/wave/landing/train.js';
 import { activitiesOn, throughOutages } from '../common/activities.js';
 
 export const grant = ({ row, head }: Rider, turn: QueueTurn): QueueGrant => ({ row, head, turn });

@@ -1,6 +1,6 @@
 import { CancellationScope, defineSignal, isCancellation, setHandler } from '@temporalio/workflow';
-import type { QueueGrant, QueueInput } from '../../domain/landing/manifest.js';
-import { inTrainOrder } from '../../domain/landing/train.js';
+import type { QueueGrant, QueueInput } from '../../domain/wave/landing/manifest.js';
+import { inTrainOrder } from '../../domain/wave/landing/train.js';
 import { causeOf } from '../common/activities.js';
 import { historySize, isHistoryLong } from '../common/carry.js';
 import { checkWhatLanded, prepareTrain } from './checking.js';

@@ -3,12 +3,12 @@ import type { AgentCall } from '../../activities/types.js';
 import { chooseAgents } from '../../domain/agents/choice.js';
 import type { AgentChoice, AgentRun } from '../../domain/agents/outcome.js';
 import type { RoleName } from '../../domain/agents/results.js';
-import { messageOf } from '../../domain/errors.js';
+import { messageOf } from '../../domain/base/errors.js';
+import { clip } from '../../domain/base/text.js';
+import { hasOutwaited, limitEnd, resumptionOf } from '../../domain/briefs/reruns.js';
 import type { Run } from '../../domain/row/ledger.js';
 import { openRun } from '../../domain/row/ledger.js';
-import { hasOutwaited, limitEnd, resumptionOf } from '../../domain/row/reruns.js';
 import type { FinalEnd } from '../../domain/row/routes.js';
-import { clip } from '../../domain/text.js';
 import { updateOf } from '../../domain/wave/row-update.js';
 import type { RowRun } from './row-run.js';
 

@@ -1,9 +1,9 @@
-import { accountOf } from '../../domain/documents/pull-request.js';
 import { adaptedOn } from '../../domain/row/delivery-moves.js';
 import { isPlaceholder } from '../../domain/row/placeholder.js';
 import { isGatedBeforeLanding, positionOf } from '../../domain/row/position.js';
 import type { StepResult } from '../../domain/row/routes.js';
 import type { Committed } from '../../domain/row/steps.js';
+import { accountOf } from '../../domain/views/documents/pull-request.js';
 import { callInPlace, patiently } from './calls.js';
 import type { RowRun } from './row-run.js';
 import { announceStop, take } from './take.js';

@@ -1,13 +1,13 @@
 // What must be in place before a Worker starts.
 
 import type { BranchClaim } from '../../activities/types.js';
-import type { RowText } from '../../domain/plan/row.js';
 import { ownAdaptationAt } from '../../domain/row/delivery-moves.js';
 import type { Amendment } from '../../domain/row/ledger.js';
 import { openRun } from '../../domain/row/ledger.js';
 import type { Checkout } from '../../domain/row/record.js';
 import { MOST_REMARKS } from '../../domain/row/remarks.js';
 import type { Committed } from '../../domain/row/steps.js';
+import type { RowText } from '../../domain/task/plan-row.js';
 import { agentsFor } from './agents.js';
 import { callInPlace, patiently } from './calls.js';
 import { fetchWork } from './hosts.js';

@@ -1,19 +1,19 @@
 import { CancellationScope } from '@temporalio/workflow';
 import type { ReviewerVerdict, RoleName } from '../../domain/agents/results.js';
-import { descriptionOf } from '../../domain/documents/pull-request.js';
-import { sidecar } from '../../domain/documents/sidecars.js';
-import { givenTitle } from '../../domain/documents/subjects.js';
-import type { RowText } from '../../domain/plan/row.js';
-import type { DefectTrial } from '../../domain/planted-defects/trials.js';
-import { isCaught } from '../../domain/planted-defects/trials.js';
+import { givenTitle } from '../../domain/agents/subjects.js';
 import { admittedKeys } from '../../domain/row/consent.js';
 import { adaptationOf, ownAdaptationAt } from '../../domain/row/delivery-moves.js';
-import { allPassed, criteriaInBrief } from '../../domain/row/evidence.js';
 import { hadPlaceholderWorker } from '../../domain/row/placeholder.js';
+import type { DefectTrial } from '../../domain/row/planted-defects/trials.js';
+import { isCaught } from '../../domain/row/planted-defects/trials.js';
 import type { Checkout } from '../../domain/row/record.js';
 import { pointsOf } from '../../domain/row/remarks.js';
 import type { FinalEnd, StepResult } from '../../domain/row/routes.js';
 import type { Checked, Inspected } from '../../domain/row/steps.js';
+import { allPassed, criteriaInBrief } from '../../domain/task/evidence.js';
+import type { RowText } from '../../domain/task/plan-row.js';
+import { descriptionOf } from '../../domain/views/documents/pull-request.js';
+import { sidecar } from '../../domain/views/documents/sidecars.js';
 import { inPlaceActivity } from '../common/activities.js';
 import { runAgent } from './agents.js';
 import {

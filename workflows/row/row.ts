@@ -9,9 +9,9 @@
 // After each step, domain/row/routing.ts chooses the next: on, back to the Worker, or a stop for a person.
 
 import { CancellationScope } from '@temporalio/workflow';
-import type { Carried } from '../../domain/carry.js';
-import { CANCELLED, isCarriedRun, TERMINATED } from '../../domain/carry.js';
 import type { RowEntry } from '../../domain/row/entries.js';
+import type { Carried } from '../../domain/wave/carry.js';
+import { CANCELLED, isCarriedRun, TERMINATED } from '../../domain/wave/carry.js';
 import type { RowInput } from '../../domain/wave/input.js';
 import { readPast } from '../common/carry.js';
 import { Mailbox } from '../common/mailbox.js';

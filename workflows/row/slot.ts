@@ -1,5 +1,5 @@
-import type { Limits, Orders, Turn, WorkTurn } from '../../domain/orders.js';
 import { costOf } from '../../domain/row/ledger.js';
+import type { Limits, Orders, Turn, WorkTurn } from '../../domain/row/orders.js';
 import type { RowRecord } from '../../domain/row/record.js';
 import { needsAgent, nextStep } from '../../domain/row/steps.js';
 import { DUST_USD, isUnpriced } from '../../domain/wave/budget.js';

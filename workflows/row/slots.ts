@@ -2,14 +2,14 @@
 // an update when it has nothing left that it may do.
 
 import { condition, workflowInfo } from '@temporalio/workflow';
-import { isCli } from '../../domain/descriptors/clis.js';
-import type { Orders, Turn } from '../../domain/orders.js';
-import { unseal } from '../../domain/orders.js';
+import { clip } from '../../domain/base/text.js';
+import { isCli } from '../../domain/config/descriptors/clis.js';
 import type { ForgeEvent, Obstacle } from '../../domain/row/delivery.js';
 import { entryOnNews } from '../../domain/row/forge-news.js';
 import { openRun } from '../../domain/row/ledger.js';
+import type { Orders, Turn } from '../../domain/row/orders.js';
+import { unseal } from '../../domain/row/orders.js';
 import { isAtRest, isMerging } from '../../domain/row/record.js';
-import { clip } from '../../domain/text.js';
 import { updateOf } from '../../domain/wave/row-update.js';
 import { isHistoryLong } from '../common/carry.js';
 import type { RowRun } from './row-run.js';

@@ -1,8 +1,8 @@
 import { condition } from '@temporalio/workflow';
 import { completionOf } from '../../domain/row/completion.js';
-import type { Recipe } from '../../domain/row/recipe.js';
 import { plannedRow } from '../../domain/row/record.js';
-import { markKey, sourceMarkOf, withReply } from '../../domain/row/source-mark.js';
+import type { Recipe } from '../../domain/task/recipe.js';
+import { markKey, sourceMarkOf, withReply } from '../../domain/wave/source-mark.js';
 import { causeOf, outageOf } from '../common/activities.js';
 import type { Caller } from './calls.js';
 import { callOn } from './calls.js';

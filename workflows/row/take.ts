@@ -1,5 +1,4 @@
 import { CancellationScope, isCancellation } from '@temporalio/workflow';
-import { stopNotice } from '../../domain/documents/notices.js';
 import { openRun } from '../../domain/row/ledger.js';
 import { isPlaceholder } from '../../domain/row/placeholder.js';
 import { positionOf } from '../../domain/row/position.js';
@@ -8,6 +7,7 @@ import type { StepName, StepResult } from '../../domain/row/routes.js';
 import { route } from '../../domain/row/routing.js';
 import type { StepInputs } from '../../domain/row/steps.js';
 import { nextStep } from '../../domain/row/steps.js';
+import { stopNotice } from '../../domain/wave/notices.js';
 import { causeOf, movedHeadOf } from '../common/activities.js';
 import { hasMoved } from './calls.js';
 import { ensureHost } from './hosts.js';

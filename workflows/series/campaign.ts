@@ -1,11 +1,11 @@
 import { continueAsNew } from '@temporalio/workflow';
-import type { Carried } from '../../domain/carry.js';
-import { isCarriedRun } from '../../domain/carry.js';
+import { count, listed } from '../../domain/base/text.js';
+import type { Settlement } from '../../domain/row/signals.js';
 import type { CampaignEntry, CampaignInput, CampaignProgress } from '../../domain/series/campaign.js';
 import type { SeriesEntry } from '../../domain/series/state.js';
 import { latest } from '../../domain/series/state.js';
-import type { Settlement } from '../../domain/signals.js';
-import { count, listed } from '../../domain/text.js';
+import type { Carried } from '../../domain/wave/carry.js';
+import { isCarriedRun } from '../../domain/wave/carry.js';
 import { activitiesOn } from '../common/activities.js';
 import { readPast } from '../common/carry.js';
 import { journal } from '../common/journal.js';

@@ -1,13 +1,13 @@
 import type { RoleResult } from '../../activities/types.js';
-import type { RoomJournalEntry, RoomProgress } from '../../domain/room/agenda.js';
-import { firstProgress, logOf, operatorPivot } from '../../domain/room/agenda.js';
-import type { Room, RoomInput } from '../../domain/room/input.js';
-import type { RoomDecision, RoomEntry } from '../../domain/room/log.js';
-import { decide, decisionsIn, logReport, OPERATOR } from '../../domain/room/log.js';
-import type { RoomTask } from '../../domain/room/tasks.js';
+import { listed } from '../../domain/base/text.js';
+import type { Pivot, Settlement } from '../../domain/row/signals.js';
+import type { RoomJournalEntry, RoomProgress } from '../../domain/series/room/agenda.js';
+import { firstProgress, logOf, operatorPivot } from '../../domain/series/room/agenda.js';
+import type { Room, RoomInput } from '../../domain/series/room/input.js';
+import type { RoomDecision, RoomEntry } from '../../domain/series/room/log.js';
+import { decide, decisionsIn, logReport, OPERATOR } from '../../domain/series/room/log.js';
+import type { RoomTask } from '../../domain/series/room/tasks.js';
 import { latest } from '../../domain/series/state.js';
-import type { Pivot, Settlement } from '../../domain/signals.js';
-import { listed } from '../../domain/text.js';
 import { journal } from '../common/journal.js';
 import { Series } from './series.js';
 

@@ -1,12 +1,11 @@
-import type { Carried } from '../../domain/carry.js';
-import { isCarriedRun } from '../../domain/carry.js';
-import type { AgendaItem, RoomJournalEntry } from '../../domain/room/agenda.js';
-import { agendaAfterPivot, killedIn, pivotsOfKills, rolesNamed, titleOf } from '../../domain/room/agenda.js';
-import { decisionLine } from '../../domain/room/documents.js';
-import { type RoomInput, type RoomRole, roomBranch } from '../../domain/room/input.js';
-import type { Log, RoomDecision } from '../../domain/room/log.js';
-import { challengesIn, decisionsIn, decisionsInForce, isUnanswered, OPERATOR } from '../../domain/room/log.js';
-import type { RoomTask } from '../../domain/room/tasks.js';
+import { Pivot, parseSignal } from '../../domain/row/signals.js';
+import type { AgendaItem, RoomJournalEntry } from '../../domain/series/room/agenda.js';
+import { agendaAfterPivot, killedIn, pivotsOfKills, rolesNamed, titleOf } from '../../domain/series/room/agenda.js';
+import { decisionLine } from '../../domain/series/room/documents.js';
+import { type RoomInput, type RoomRole, roomBranch } from '../../domain/series/room/input.js';
+import type { Log, RoomDecision } from '../../domain/series/room/log.js';
+import { challengesIn, decisionsIn, decisionsInForce, isUnanswered, OPERATOR } from '../../domain/series/room/log.js';
+import type { RoomTask } from '../../domain/series/room/tasks.js';
 import {
   answerTask,
   blueprintTask,
@@ -18,9 +17,10 @@ import {
   proofTask,
   readBlueprintTask,
   reworkTask,
-} from '../../domain/room/tasks.js';
+} from '../../domain/series/room/tasks.js';
 import type { SeriesEntry } from '../../domain/series/state.js';
-import { Pivot, parseSignal } from '../../domain/signals.js';
+import type { Carried } from '../../domain/wave/carry.js';
+import { isCarriedRun } from '../../domain/wave/carry.js';
 import { readPast } from '../common/carry.js';
 import { journal } from '../common/journal.js';
 import { Mailbox } from '../common/mailbox.js';
@@ -122,7 +122,7 @@ async function deliverDesign(run: RoomRun, item: AgendaItem): Promise<Ending> {
   return { why: `The design is delivered: ${pr.url}`, finished: true };
 }
 
-/** domain/room/agenda.ts has the order. */
+/** domain/series/room/agenda.ts has the order. */
 async function workThroughAgenda(run: RoomRun): Promise<Ending> {
   for (;;) {
     await run.tidyUp();

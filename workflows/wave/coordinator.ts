@@ -1,9 +1,9 @@
 import { condition, workflowInfo } from '@temporalio/workflow';
-import { applyPost, judgePost, MOST_POSTS } from '../../domain/coordination/posting.js';
-import { Post, Ticket } from '../../domain/coordination/records.js';
-import { concerns } from '../../domain/coordination/rules.js';
-import { triageRecords } from '../../domain/coordination/triage.js';
-import { parseSignal } from '../../domain/signals.js';
+import { parseSignal } from '../../domain/row/signals.js';
+import { applyPost, judgePost, MOST_POSTS } from '../../domain/wave/coordination/posting.js';
+import { Post, Ticket } from '../../domain/wave/coordination/records.js';
+import { concerns } from '../../domain/wave/coordination/rules.js';
+import { triageRecords } from '../../domain/wave/coordination/triage.js';
 import { activitiesOn } from '../common/activities.js';
 import type { WaveRun } from './wave-run.js';
 

@@ -1,10 +1,10 @@
 import { type ChildWorkflowHandle, proxyLocalActivities, startChild } from '@temporalio/workflow';
 import type { Activities } from '../../activities/types.js';
-import { laneId } from '../../domain/ids.js';
+import { laneId } from '../../domain/base/ids.js';
 import type { WaveIdentity } from '../../domain/wave/input.js';
 import { activitiesOn, idling } from '../common/activities.js';
 import { untilDone } from '../common/carry.js';
-import { lock, unlockSignal } from '../lock.js';
+import { lock, unlockSignal } from '../common/lock.js';
 
 const { laneHolder } = proxyLocalActivities<Activities>({ startToCloseTimeout: '10s' });
 

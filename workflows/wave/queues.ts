@@ -1,6 +1,6 @@
-import type { QueueManifest, QueueReport } from '../../domain/landing/manifest.js';
-import type { WaveNow } from '../../domain/landing/riders.js';
-import { upkeep } from '../../domain/landing/upkeep.js';
+import type { QueueManifest, QueueReport } from '../../domain/wave/landing/manifest.js';
+import type { WaveNow } from '../../domain/wave/landing/riders.js';
+import { upkeep } from '../../domain/wave/landing/upkeep.js';
 import { chooseRows } from '../../domain/wave/scheduling.js';
 import { QueueLink } from './queue-link.js';
 import type { WaveRun } from './wave-run.js';

@@ -1,11 +1,11 @@
 // What people and series ask of a wave. Anyone can send a signal, so each is parsed and judged before the wave acts.
 
-import { findReceipt } from '../../domain/journal.js';
-import { judgeShown, namedBy } from '../../domain/landing/requests.js';
-import type { LandControl } from '../../domain/signals.js';
-import { Addition, Allowance, Control, Launch, parseSignal, requestIdOf } from '../../domain/signals.js';
+import { findReceipt } from '../../domain/base/journal.js';
+import type { LandControl } from '../../domain/row/signals.js';
+import { Addition, Allowance, Control, Launch, parseSignal, requestIdOf } from '../../domain/row/signals.js';
 import { judgeAddition } from '../../domain/wave/additions.js';
 import { judgeControl } from '../../domain/wave/control.js';
+import { judgeShown, namedBy } from '../../domain/wave/landing/requests.js';
 import type { WaveRun } from './wave-run.js';
 
 /** Carries a request out, and returns null. Otherwise it returns why not. */

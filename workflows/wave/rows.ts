@@ -1,9 +1,9 @@
 import { condition, startChild } from '@temporalio/workflow';
-import type { Carried, CarryReason } from '../../domain/carry.js';
-import { summaryLine } from '../../domain/documents/web-ui.js';
-import { rowId } from '../../domain/ids.js';
-import { taskOf } from '../../domain/plan/recipes.js';
-import { type RowSpec, sourceOfRow } from '../../domain/plan/row.js';
+import { rowId } from '../../domain/base/ids.js';
+import { type RowSpec, sourceOfRow } from '../../domain/task/plan-row.js';
+import { taskOf } from '../../domain/task/recipes.js';
+import { summaryLine } from '../../domain/views/documents/web-ui.js';
+import type { Carried, CarryReason } from '../../domain/wave/carry.js';
 import { projectAttribute, taskTimeout } from '../../domain/wave/input.js';
 import { activitiesOn } from '../common/activities.js';
 import { untilDone } from '../common/carry.js';

@@ -1,11 +1,11 @@
 import { getExternalWorkflowHandle, sleep } from '@temporalio/workflow';
 import type { Activities } from '../../activities/types.js';
-import { closureGrants } from '../../domain/closure/grants.js';
-import { settledNotice } from '../../domain/documents/notices.js';
-import { waveId } from '../../domain/ids.js';
-import { upkeep } from '../../domain/landing/upkeep.js';
-import type { Grant } from '../../domain/orders.js';
-import type { RowSpec } from '../../domain/plan/row.js';
+import { waveId } from '../../domain/base/ids.js';
+import type { Grant } from '../../domain/row/orders.js';
+import type { RowSpec } from '../../domain/task/plan-row.js';
+import { closureGrants } from '../../domain/wave/closure/grants.js';
+import { upkeep } from '../../domain/wave/landing/upkeep.js';
+import { settledNotice } from '../../domain/wave/notices.js';
 import { chooseRows, workTurn } from '../../domain/wave/scheduling.js';
 import { settlementOf } from '../../domain/wave/settlement.js';
 import type { LaneState } from '../../domain/wave/view.js';

@@ -1,7 +1,7 @@
 import { CancellationScope, condition, continueAsNew, workflowInfo } from '@temporalio/workflow';
-import type { Carried } from '../../domain/carry.js';
-import { CANCELLED, isCarriedRun } from '../../domain/carry.js';
-import { unseal } from '../../domain/orders.js';
+import { unseal } from '../../domain/row/orders.js';
+import type { Carried } from '../../domain/wave/carry.js';
+import { CANCELLED, isCarriedRun } from '../../domain/wave/carry.js';
 import type { WaveInput } from '../../domain/wave/input.js';
 import { runKey } from '../../domain/wave/input.js';
 import type { WaveEntry } from '../../domain/wave/view.js';

@@ -1,8 +1,8 @@
 import { setCurrentDetails, workflowInfo } from '@temporalio/workflow';
-import { humanQuestions } from '../../domain/coordination/rules.js';
-import { boardTable, openQuestion, waveRemarks } from '../../domain/documents/web-ui.js';
-import { rowId } from '../../domain/ids.js';
-import { blocks } from '../../domain/markdown.js';
+import { rowId } from '../../domain/base/ids.js';
+import { blocks } from '../../domain/base/markdown.js';
+import { boardTable, openQuestion, waveRemarks } from '../../domain/views/documents/web-ui.js';
+import { humanQuestions } from '../../domain/wave/coordination/rules.js';
 import { showNeedsPerson } from '../common/journal.js';
 import type { WaveRun } from './wave-run.js';
 

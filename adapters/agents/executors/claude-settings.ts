@@ -1,9 +1,9 @@
 import { readFileSync } from 'node:fs';
 import { resolve } from 'node:path';
 import { z } from 'zod';
-import type { CliKeys } from '../../../domain/agents/cli-keys.js';
-import { overlaid } from '../../../domain/agents/overlay.js';
-import { messageOf, WaveError } from '../../../domain/errors.js';
+import { messageOf, WaveError } from '../../../domain/base/errors.js';
+import type { CliKeys } from '../../../domain/config/cli-keys.js';
+import { overlaid } from '../../../domain/config/overlay.js';
 
 function readSettings(root: string, path: string): object {
   try {

@@ -1,7 +1,7 @@
 import { join } from 'node:path';
 import { parseArgs } from 'node:util';
 import { parse as parseToml } from 'smol-toml';
-import type { Config } from '../../../domain/config.js';
+import type { Config } from '../../../domain/config/config.js';
 import { textOf } from '../../system/files.js';
 
 function modelIn(toml: string): string | undefined {

@@ -1,4 +1,4 @@
-import type { ExecutorId } from '../../../domain/descriptors/clis.js';
+import type { ExecutorId } from '../../../domain/config/descriptors/clis.js';
 import type { Executor } from '../executor.js';
 import { claude } from './claude.js';
 import { codex } from './codex.js';

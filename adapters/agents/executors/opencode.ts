@@ -1,8 +1,8 @@
 import { join, resolve } from 'node:path';
-import type { CliKeys } from '../../../domain/agents/cli-keys.js';
 import type { Fault } from '../../../domain/agents/faults.js';
-import { overlaid } from '../../../domain/agents/overlay.js';
 import { type Reply, UNREAD_REPLIES } from '../../../domain/agents/spending.js';
+import type { CliKeys } from '../../../domain/config/cli-keys.js';
+import { overlaid } from '../../../domain/config/overlay.js';
 import {
   type Executor,
   type Invocation,

@@ -1,5 +1,5 @@
 import { posix } from 'node:path';
-import { shellWord } from '../../../domain/text.js';
+import { shellWord } from '../../../domain/base/text.js';
 import { dig, type Folder } from '../folder.js';
 import type { Toolchain } from './toolchain.js';
 

@@ -1,7 +1,7 @@
 import { posix } from 'node:path';
-import { isYarnBerry, membersOf, scriptsOf } from '../../../domain/commands/packages.js';
-import { isNodeTool } from '../../../domain/commands/tools.js';
-import { shellWord } from '../../../domain/text.js';
+import { shellWord } from '../../../domain/base/text.js';
+import { isYarnBerry, membersOf, scriptsOf } from '../../../domain/task/commands/packages.js';
+import { isNodeTool } from '../../../domain/task/commands/tools.js';
 import { dig, type Folder, isLockedBy } from '../folder.js';
 import type { Toolchain } from './toolchain.js';
 

@@ -1,4 +1,4 @@
-import { shellWord } from '../../../domain/text.js';
+import { shellWord } from '../../../domain/base/text.js';
 import { dig, entriesOf, type Folder, isLockedBy, keysOf, textsOf } from '../folder.js';
 
 /** A virtual environment in the checkout's `.venv`. Any other would import another checkout's sources. */

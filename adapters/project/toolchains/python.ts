@@ -1,6 +1,6 @@
-import type { Call } from '../../../domain/commands/calls.js';
-import { isPythonTool, toolOf } from '../../../domain/commands/tools.js';
-import { shellWord } from '../../../domain/text.js';
+import { shellWord } from '../../../domain/base/text.js';
+import type { Call } from '../../../domain/task/commands/calls.js';
+import { isPythonTool, toolOf } from '../../../domain/task/commands/tools.js';
 import { dig, type Folder, isAside } from '../folder.js';
 import { pythonEnvironment, requirementFiles, sectionOf } from './python-environment.js';
 import type { Toolchain } from './toolchain.js';

@@ -1,4 +1,4 @@
-import type { Call } from '../../../domain/commands/calls.js';
+import type { Call } from '../../../domain/task/commands/calls.js';
 
 /** How one kind of project is installed, and the checks that its files suggest. */
 export interface Toolchain {

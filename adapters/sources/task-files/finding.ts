@@ -1,10 +1,10 @@
 import { existsSync } from 'node:fs';
 import { readdir } from 'node:fs/promises';
 import { join, relative } from 'node:path';
-import { InputError, UsageError } from '../../../domain/errors.js';
-import { isUntouchedStarter } from '../../../domain/plan/starter.js';
-import { shellWord } from '../../../domain/text.js';
-import { readTextFile } from '../text-file.js';
+import { InputError, UsageError } from '../../../domain/base/errors.js';
+import { shellWord } from '../../../domain/base/text.js';
+import { isUntouchedStarter } from '../../../domain/sources/plan-document/starter.js';
+import { readTextFile } from '../../system/text-file.js';
 import { readTaskFile, recogniseTaskFile } from './reading.js';
 
 const MOST_NAMED = 20;

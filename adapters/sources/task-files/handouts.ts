@@ -1,7 +1,7 @@
 import { createHash } from 'node:crypto';
 import { join } from 'node:path';
-import type { TaskFileRef } from '../../../domain/plan/row.js';
-import type { Handout } from '../../../domain/plan/task-files/task.js';
+import type { Handout } from '../../../domain/sources/task-files/task.js';
+import type { TaskFileRef } from '../../../domain/task/plan-row.js';
 import { checkoutHome } from '../../system/checkout-identity.js';
 import { loadJson, saveJson } from '../../system/files.js';
 

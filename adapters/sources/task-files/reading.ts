@@ -1,16 +1,16 @@
 import { existsSync } from 'node:fs';
 import { dirname, join, resolve } from 'node:path';
 import { parse as parseJson } from 'jsonc-parser';
-import { InputError } from '../../../domain/errors.js';
-import type { Inventory } from '../../../domain/plan/inventory.js';
-import { planAdvice } from '../../../domain/plan/plan-table.js';
-import type { TaskFileRef } from '../../../domain/plan/row.js';
-import type { Reading } from '../../../domain/plan/source-row.js';
-import { isJson, markdownFormat, parseTaskFile } from '../../../domain/plan/task-files/formats.js';
-import { readingOf } from '../../../domain/plan/task-files/rows.js';
-import { chooseTag } from '../../../domain/plan/task-files/task-master.js';
-import { listed } from '../../../domain/text.js';
-import { readTextFile } from '../text-file.js';
+import { InputError } from '../../../domain/base/errors.js';
+import { listed } from '../../../domain/base/text.js';
+import type { Inventory } from '../../../domain/sources/inventory.js';
+import { planAdvice } from '../../../domain/sources/plan-document/table.js';
+import type { Reading } from '../../../domain/sources/source-row.js';
+import { isJson, markdownFormat, parseTaskFile } from '../../../domain/sources/task-files/formats.js';
+import { readingOf } from '../../../domain/sources/task-files/rows.js';
+import { chooseTag } from '../../../domain/sources/task-files/task-master.js';
+import type { TaskFileRef } from '../../../domain/task/plan-row.js';
+import { readTextFile } from '../../system/text-file.js';
 
 /** What spec-kit, Kiro and OpenSpec write beside a `tasks.md`. */
 const SPECS = [

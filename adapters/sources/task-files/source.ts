@@ -1,11 +1,11 @@
-import { WaveError } from '../../../domain/errors.js';
-import type { TaskFileRef } from '../../../domain/plan/row.js';
-import { isTooLong, TOO_LONG } from '../../../domain/plan/source-row.js';
-import { parseTaskFile } from '../../../domain/plan/task-files/formats.js';
-import { completed, findTask, handoutOf, type TaskFile } from '../../../domain/plan/task-files/task.js';
+import { WaveError } from '../../../domain/base/errors.js';
+import { isTooLong, TOO_LONG } from '../../../domain/sources/source-row.js';
+import { parseTaskFile } from '../../../domain/sources/task-files/formats.js';
+import { completed, findTask, handoutOf, type TaskFile } from '../../../domain/sources/task-files/task.js';
+import type { TaskFileRef } from '../../../domain/task/plan-row.js';
+import { editTextFile, keepingMark, readTextFile } from '../../system/text-file.js';
 import { forRow } from '../file-source.js';
 import type { Source } from '../source.js';
-import { editTextFile, keepingMark, readTextFile } from '../text-file.js';
 import { loadHandout, saveHandout } from './handouts.js';
 
 const nothing = async (): Promise<void> => {};

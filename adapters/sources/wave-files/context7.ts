@@ -1,17 +1,17 @@
 import { createHash } from 'node:crypto';
 import { join } from 'node:path';
 import { z } from 'zod';
-import { SERVICES } from '../../../domain/descriptors/services.js';
-import { messageOf } from '../../../domain/errors.js';
-import { blocks, fence } from '../../../domain/markdown.js';
-import type { WavePlan } from '../../../domain/plan/wave-plan.js';
-import { clip, oneLine, printable } from '../../../domain/text.js';
-import type { Library } from '../../../domain/wave-file/companions.js';
-import type { DocsRequest } from '../../../domain/wave-file/context7.js';
+import { messageOf } from '../../../domain/base/errors.js';
+import { blocks, fence } from '../../../domain/base/markdown.js';
+import { clip, oneLine, printable } from '../../../domain/base/text.js';
+import { SERVICES } from '../../../domain/config/descriptors/services.js';
+import type { Library } from '../../../domain/sources/wave-file/companions.js';
+import type { DocsRequest } from '../../../domain/sources/wave-file/context7.js';
+import type { WavePlan } from '../../../domain/sources/wave-plan.js';
 import type { Project } from '../../project/project.js';
 import { checkoutHome } from '../../system/checkout-identity.js';
 import { loadJson, saveJson } from '../../system/files.js';
-import { redact, resolveCredential } from '../../system/secrets.js';
+import { redact, resolveCredential } from '../../system/secrets/secrets.js';
 
 const API = 'https://context7.com/api/v2';
 const FRESH_MS = 24 * 3_600_000;

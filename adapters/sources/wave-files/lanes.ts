@@ -1,8 +1,8 @@
 import { readdir, readFile } from 'node:fs/promises';
 import { join, resolve } from 'node:path';
 import { z } from 'zod';
-import { type Lane, laneNames, resolveLane } from '../../../domain/lanes-config.js';
-import { waveNumberOf } from '../../../domain/wave-file/read.js';
+import { type Lane, laneNames, resolveLane } from '../../../domain/config/lanes.js';
+import { waveNumberOf } from '../../../domain/sources/wave-file/read.js';
 import type { Project } from '../../project/project.js';
 import type { WaveFileSource } from './reading.js';
 

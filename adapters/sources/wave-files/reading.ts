@@ -2,26 +2,26 @@ import { existsSync } from 'node:fs';
 import { isAbsolute, join, normalize } from 'node:path';
 import type { z } from 'zod';
 import { knownExecutor } from '../../../domain/agents/choice.js';
-import { cliKeysOf } from '../../../domain/agents/overlay.js';
-import { parseJsonFile } from '../../../domain/config-file.js';
-import { EXECUTOR_IDS } from '../../../domain/descriptors/clis.js';
-import { InputError, type Problem, UsageError } from '../../../domain/errors.js';
-import { type Lane, laneOfFile, plainPath, resolveLane } from '../../../domain/lanes-config.js';
-import type { SourceRef } from '../../../domain/plan/row.js';
-import type { Narrowing, WavePlan } from '../../../domain/plan/wave-plan.js';
-import { Bundles, Matrix } from '../../../domain/wave-file/companions.js';
-import { composeWaveFile, type WaveFileInput } from '../../../domain/wave-file/compose.js';
+import { InputError, type Problem, UsageError } from '../../../domain/base/errors.js';
+import { EXECUTOR_IDS } from '../../../domain/config/descriptors/clis.js';
+import { parseJsonFile } from '../../../domain/config/file.js';
+import { type Lane, laneOfFile, plainPath, resolveLane } from '../../../domain/config/lanes.js';
+import { cliKeysOf } from '../../../domain/config/overlay.js';
+import { Bundles, Matrix } from '../../../domain/sources/wave-file/companions.js';
+import { composeWaveFile, type WaveFileInput } from '../../../domain/sources/wave-file/compose.js';
 import {
   isWaveFile,
   readWaveFile,
   standingPrompt,
   type WaveFile,
   waveNumberOf,
-} from '../../../domain/wave-file/read.js';
-import { castAgents } from '../../../domain/wave-file/roles.js';
+} from '../../../domain/sources/wave-file/read.js';
+import { castAgents } from '../../../domain/sources/wave-file/roles.js';
+import type { Narrowing, WavePlan } from '../../../domain/sources/wave-plan.js';
+import type { SourceRef } from '../../../domain/task/plan-row.js';
 import { checkExecutor } from '../../agents/preflight.js';
 import type { Project } from '../../project/project.js';
-import { readTextFile } from '../text-file.js';
+import { readTextFile } from '../../system/text-file.js';
 
 export type WaveFileSource = Extract<SourceRef, { kind: 'wave-file' }>;
 

@@ -1,5 +1,5 @@
-import { rowName } from '../../../domain/ids.js';
-import { listed } from '../../../domain/text.js';
+import { rowName } from '../../../domain/base/ids.js';
+import { listed } from '../../../domain/base/text.js';
 import { type AddOptions, addRows, type Joining } from '../../start/add.js';
 import { listOf } from '../choices.js';
 import type { Call, Outcome } from '../command.js';

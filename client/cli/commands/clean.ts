@@ -1,4 +1,4 @@
-import { clean, type Leftover } from '../../closing.js';
+import { clean, type Leftover } from '../../act/close.js';
 import type { Call, Outcome } from '../command.js';
 import { currentProject } from '../terminal.js';
 

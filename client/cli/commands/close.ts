@@ -1,12 +1,12 @@
 import type { Project } from '../../../adapters/project/project.js';
-import { ARCHIVE } from '../../../domain/documents/paths.js';
-import { rowName } from '../../../domain/ids.js';
-import { blocks, bullets } from '../../../domain/markdown.js';
+import { ARCHIVE } from '../../../domain/agents/paths.js';
+import { rowName } from '../../../domain/base/ids.js';
+import { blocks, bullets } from '../../../domain/base/markdown.js';
+import { clip, oneLine, printable } from '../../../domain/base/text.js';
 import { openDisclosures } from '../../../domain/row/disclosures.js';
-import { clip, oneLine, printable } from '../../../domain/text.js';
-import { closeWaves } from '../../closing.js';
-import { dispose } from '../../disposing.js';
-import { waveStatus } from '../../watching.js';
+import { closeWaves } from '../../act/close.js';
+import { dispose } from '../../act/dispose.js';
+import { waveStatus } from '../../read/status.js';
 import type { Call, Outcome } from '../command.js';
 import { currentProject, isInteractive, progress, terminal } from '../terminal.js';
 

@@ -1,7 +1,7 @@
-import type { Control } from '../../../domain/signals.js';
-import { resumeCommands } from '../../../domain/wave/status.js';
-import { control } from '../../deciding.js';
-import { waveStatus } from '../../watching.js';
+import type { Control } from '../../../domain/row/signals.js';
+import { resumeCommands } from '../../../domain/views/status.js';
+import { control } from '../../act/decide.js';
+import { waveStatus } from '../../read/status.js';
 import type { Call, Outcome } from '../command.js';
 import { sentOutcome } from '../outcomes.js';
 import { currentProject } from '../terminal.js';

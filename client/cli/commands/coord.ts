@@ -1,14 +1,14 @@
 import { sendLetter } from '../../../adapters/agents/outbox.js';
+import { UsageError } from '../../../domain/base/errors.js';
+import { parseSignal } from '../../../domain/row/signals.js';
 import {
   describeRecord,
   type Inbox,
   inboxOf,
   renderBoard,
   renderInbox,
-} from '../../../domain/coordination/documents.js';
-import { Post } from '../../../domain/coordination/records.js';
-import { UsageError } from '../../../domain/errors.js';
-import { parseSignal } from '../../../domain/signals.js';
+} from '../../../domain/views/documents/coordination.js';
+import { Post } from '../../../domain/wave/coordination/records.js';
 import { listOf, required, subcommand, waveNumber } from '../choices.js';
 import type { Call, Outcome } from '../command.js';
 
@@ -45,7 +45,10 @@ export async function run({ args: [word, name], options }: Call<Flags>): Promise
   if (process.env.WAVE_OUTBOX) return asAgent(process.env.WAVE_OUTBOX, post);
 
   // Loaded late: an agent calls this command often, and needs none of it.
-  const [{ currentProject }, library] = await Promise.all([import('../terminal.js'), import('../../coordinating.js')]);
+  const [{ currentProject }, library] = await Promise.all([
+    import('../terminal.js'),
+    import('../../act/coordinate.js'),
+  ]);
   const [project, choice] = [await currentProject(), { name, lane, wave: waveNumber(options.wave) }];
   if (post) {
     const record = await library.postRecord(project, choice, { ...post, agent });

@@ -1,5 +1,5 @@
+import { waveStatus } from '../../read/status.js';
 import { createWave } from '../../start/wave.js';
-import { waveStatus } from '../../watching.js';
 import type { Call, Outcome } from '../command.js';
 import { type DraftFlags, draftOptions } from '../drafting.js';
 import { statusOutcome } from '../outcomes.js';

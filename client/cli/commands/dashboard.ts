@@ -1,5 +1,5 @@
-import { blocks } from '../../../domain/markdown.js';
-import { laneStatus } from '../../series/lane-status.js';
+import { blocks } from '../../../domain/base/markdown.js';
+import { laneStatus } from '../../read/lane-status.js';
 import type { Call, Outcome } from '../command.js';
 import { renderLane } from '../render/lane.js';
 import { currentProject, progress } from '../terminal.js';

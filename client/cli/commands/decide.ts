@@ -1,8 +1,8 @@
-import { UsageError } from '../../../domain/errors.js';
-import type { Decision } from '../../../domain/signals.js';
-import { listed } from '../../../domain/text.js';
-import type { Decided } from '../../deciding.js';
-import { decide, requireRows } from '../../deciding.js';
+import { UsageError } from '../../../domain/base/errors.js';
+import { listed } from '../../../domain/base/text.js';
+import type { Decision } from '../../../domain/row/signals.js';
+import type { Decided } from '../../act/decide.js';
+import { decide, requireRows } from '../../act/decide.js';
 import type { Call, Outcome } from '../command.js';
 import { sentOutcome } from '../outcomes.js';
 import { namedRows } from '../rows.js';

@@ -1,7 +1,7 @@
-import { describeTicket } from '../../../domain/coordination/documents.js';
-import type { Ticket } from '../../../domain/coordination/records.js';
-import { oneLine } from '../../../domain/text.js';
-import { listTickets, postTicket, renderTickets } from '../../tickets.js';
+import { oneLine } from '../../../domain/base/text.js';
+import { describeTicket } from '../../../domain/views/documents/coordination.js';
+import type { Ticket } from '../../../domain/wave/coordination/records.js';
+import { listTickets, postTicket, renderTickets } from '../../act/tickets.js';
 import { listOf, required, subcommand, waveNumber } from '../choices.js';
 import type { Call, Outcome } from '../command.js';
 import { currentProject } from '../terminal.js';

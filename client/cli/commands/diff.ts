@@ -1,4 +1,4 @@
-import { rowDiff } from '../../inspecting.js';
+import { rowDiff } from '../../read/logs.js';
 import type { Call, Outcome } from '../command.js';
 import { namedRows } from '../rows.js';
 import { currentProject } from '../terminal.js';

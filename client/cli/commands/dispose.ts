@@ -1,6 +1,6 @@
-import { UsageError } from '../../../domain/errors.js';
-import { dispose } from '../../disposing.js';
-import { fileFollowUp } from '../../follow-ups.js';
+import { UsageError } from '../../../domain/base/errors.js';
+import { dispose } from '../../act/dispose.js';
+import { fileFollowUp } from '../../act/follow-ups.js';
 import type { Call, Outcome } from '../command.js';
 import { currentProject } from '../terminal.js';
 

@@ -1,6 +1,6 @@
-import { blocks } from '../../../domain/markdown.js';
-import { count } from '../../../domain/text.js';
-import { diagnose } from '../../doctor/diagnose.js';
+import { blocks } from '../../../domain/base/markdown.js';
+import { count } from '../../../domain/base/text.js';
+import { diagnose } from '../../setup/doctor/diagnose.js';
 import type { Call, Outcome } from '../command.js';
 import { renderFinding } from '../render/findings.js';
 import { interruptible, progress } from '../terminal.js';

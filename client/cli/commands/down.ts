@@ -1,8 +1,8 @@
 import { findRoot } from '../../../adapters/project/project.js';
-import { blocks } from '../../../domain/markdown.js';
-import { count, listed, shellWord } from '../../../domain/text.js';
-import { removeAtLogin } from '../../at-login.js';
-import { type Bystander, type Stopped, stopService } from '../../stopping.js';
+import { blocks } from '../../../domain/base/markdown.js';
+import { count, listed, shellWord } from '../../../domain/base/text.js';
+import { removeAtLogin } from '../../session/at-login.js';
+import { type Bystander, type Stopped, stopService } from '../../session/stopping.js';
 import type { Call, Outcome } from '../command.js';
 import { hints } from '../render/columns.js';
 import { confirm, isInteractive } from '../terminal.js';

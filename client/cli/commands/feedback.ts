@@ -1,7 +1,7 @@
-import { describeRecord } from '../../../domain/coordination/documents.js';
-import { isOpen } from '../../../domain/coordination/rules.js';
-import { oneLine } from '../../../domain/text.js';
-import { findQuestion, listQuestions, respond } from '../../coordinating.js';
+import { oneLine } from '../../../domain/base/text.js';
+import { describeRecord } from '../../../domain/views/documents/coordination.js';
+import { isOpen } from '../../../domain/wave/coordination/rules.js';
+import { findQuestion, listQuestions, respond } from '../../act/coordinate.js';
 import { required, subcommand, waveNumber } from '../choices.js';
 import type { Call, Outcome } from '../command.js';
 import { currentProject } from '../terminal.js';

@@ -1,7 +1,7 @@
-import { blocks } from '../../../domain/markdown.js';
-import { count, listed } from '../../../domain/text.js';
-import { handoff } from '../../series/handoff.js';
-import { waveStatus } from '../../watching.js';
+import { blocks } from '../../../domain/base/markdown.js';
+import { count, listed } from '../../../domain/base/text.js';
+import { waveStatus } from '../../read/status.js';
+import { handoff } from '../../start/series/handoff.js';
 import type { Call, Outcome } from '../command.js';
 import { hints } from '../render/columns.js';
 import { currentProject } from '../terminal.js';

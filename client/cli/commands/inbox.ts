@@ -1,6 +1,6 @@
-import { blocks } from '../../../domain/markdown.js';
-import { oneLine } from '../../../domain/text.js';
-import { type InboxItem, inbox } from '../../inbox.js';
+import { blocks } from '../../../domain/base/markdown.js';
+import { oneLine } from '../../../domain/base/text.js';
+import { type InboxItem, inbox } from '../../read/inbox.js';
 import type { Outcome } from '../command.js';
 import { indented } from '../render/columns.js';
 import { currentProject } from '../terminal.js';

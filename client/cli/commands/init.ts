@@ -1,9 +1,9 @@
 import { join, relative } from 'node:path';
-import { CONFIG_FILE } from '../../../domain/config-file.js';
-import { AGENT_CLIS } from '../../../domain/descriptors/clis.js';
-import { isTracker } from '../../../domain/descriptors/services.js';
-import { blocks } from '../../../domain/markdown.js';
-import { clip, listed, shellWord } from '../../../domain/text.js';
+import { blocks } from '../../../domain/base/markdown.js';
+import { clip, listed, shellWord } from '../../../domain/base/text.js';
+import { AGENT_CLIS } from '../../../domain/config/descriptors/clis.js';
+import { isTracker } from '../../../domain/config/descriptors/services.js';
+import { CONFIG_FILE } from '../../../domain/config/file.js';
 import { type FoundForge, type InitResult, initProject } from '../../setup/init.js';
 import type { Call, Outcome } from '../command.js';
 import { hints } from '../render/columns.js';

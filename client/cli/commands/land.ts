@@ -1,8 +1,8 @@
-import { namesRow } from '../../../domain/ids.js';
-import { hasEnded } from '../../../domain/watch/status.js';
-import type { RowStatus } from '../../../domain/wave/status.js';
-import { control } from '../../deciding.js';
-import type { Status } from '../../watching.js';
+import { namesRow } from '../../../domain/base/ids.js';
+import type { RowStatus } from '../../../domain/views/status.js';
+import { hasEnded } from '../../../domain/views/watch-status.js';
+import { control } from '../../act/decide.js';
+import type { Status } from '../../read/status.js';
 import type { Call, Outcome } from '../command.js';
 import { EXIT, settledOutcome, statusOutcome } from '../outcomes.js';
 import { waveOrRow } from '../rows.js';

@@ -1,7 +1,7 @@
-import { UsageError } from '../../../domain/errors.js';
-import { blocks } from '../../../domain/markdown.js';
-import { dryRunLane, type LaunchOptions, launchLane } from '../../series/lane.js';
-import { laneStatus } from '../../series/lane-status.js';
+import { UsageError } from '../../../domain/base/errors.js';
+import { blocks } from '../../../domain/base/markdown.js';
+import { laneStatus } from '../../read/lane-status.js';
+import { dryRunLane, type LaunchOptions, launchLane } from '../../start/series/lane.js';
 import { waveNumber } from '../choices.js';
 import type { Call, Outcome } from '../command.js';
 import { keepPlain } from '../live.js';

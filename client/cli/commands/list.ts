@@ -1,5 +1,5 @@
-import { headline } from '../../../domain/wave/wording.js';
-import { listWaves } from '../../watching.js';
+import { headline } from '../../../domain/views/wording.js';
+import { listWaves } from '../../read/status.js';
 import type { Outcome } from '../command.js';
 import { aligned } from '../render/columns.js';
 import { currentProject } from '../terminal.js';

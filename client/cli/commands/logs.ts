@@ -1,7 +1,7 @@
-import { oneLine, printable } from '../../../domain/text.js';
-import { rowLogs, type Transcript } from '../../inspecting.js';
+import { agentName } from '../../../domain/agents/outcome.js';
+import { oneLine, printable } from '../../../domain/base/text.js';
+import { rowLogs, type Transcript } from '../../read/logs.js';
 import type { Call, Outcome } from '../command.js';
-import { agentName } from '../render/statement.js';
 import { namedRows } from '../rows.js';
 import { currentProject, interruptible, terminal } from '../terminal.js';
 

@@ -1,6 +1,6 @@
 import { planWave } from '../../../adapters/sources/plan-wave.js';
-import { describeProblem } from '../../../domain/errors.js';
-import type { Narrowing } from '../../../domain/plan/wave-plan.js';
+import { describeProblem } from '../../../domain/base/errors.js';
+import type { Narrowing } from '../../../domain/sources/wave-plan.js';
 import type { Call, Outcome } from '../command.js';
 import { planJson, renderPlan } from '../render/plan.js';
 import { namedTasks } from '../tasks.js';

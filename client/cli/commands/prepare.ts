@@ -1,6 +1,6 @@
-import { blocks } from '../../../domain/markdown.js';
-import { listed, oneLine, shellWord } from '../../../domain/text.js';
-import { type Addition, type PrepareOptions, prepare } from '../../preparing.js';
+import { blocks } from '../../../domain/base/markdown.js';
+import { listed, oneLine, shellWord } from '../../../domain/base/text.js';
+import { type Addition, type PrepareOptions, prepare } from '../../start/prepare.js';
 import { listOf } from '../choices.js';
 import type { Call, Outcome } from '../command.js';
 import { hints, indented } from '../render/columns.js';

@@ -1,6 +1,6 @@
-import { blocks, fence } from '../../../domain/markdown.js';
-import { oneLine, printable } from '../../../domain/text.js';
-import { type Rehydration, rehydrate, startNextWave } from '../../series/handoff.js';
+import { blocks, fence } from '../../../domain/base/markdown.js';
+import { oneLine, printable } from '../../../domain/base/text.js';
+import { type Rehydration, rehydrate, startNextWave } from '../../start/series/handoff.js';
 import type { StartOptions } from '../../start/wave.js';
 import type { Call, Outcome } from '../command.js';
 import { hints } from '../render/columns.js';

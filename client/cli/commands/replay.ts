@@ -1,5 +1,5 @@
-import { count, oneLine } from '../../../domain/text.js';
-import { replayTrace } from '../../tracing.js';
+import { count, oneLine } from '../../../domain/base/text.js';
+import { replayTrace } from '../../read/trace.js';
 import type { Call, Outcome } from '../command.js';
 
 export async function run({ args: [bundle = ''] }: Call): Promise<Outcome> {

@@ -1,9 +1,9 @@
-import { UsageError } from '../../../domain/errors.js';
-import { blocks } from '../../../domain/markdown.js';
-import { roomFolder } from '../../../domain/room/input.js';
-import { listed } from '../../../domain/text.js';
-import { pivotRoom, type RoomOptions, runRoom } from '../../series/room.js';
-import { initRoom } from '../../series/room-files.js';
+import { UsageError } from '../../../domain/base/errors.js';
+import { blocks } from '../../../domain/base/markdown.js';
+import { listed } from '../../../domain/base/text.js';
+import { roomFolder } from '../../../domain/series/room/input.js';
+import { pivotRoom, type RoomOptions, runRoom } from '../../start/series/room.js';
+import { initRoom } from '../../start/series/room-files.js';
 import { listOf, required, subcommand } from '../choices.js';
 import type { Call, Outcome } from '../command.js';
 import { sentOutcome } from '../outcomes.js';

@@ -1,6 +1,6 @@
-import { blocks } from '../../../domain/markdown.js';
-import { rowDiff } from '../../inspecting.js';
-import { showRow } from '../../showing.js';
+import { blocks } from '../../../domain/base/markdown.js';
+import { rowDiff } from '../../read/logs.js';
+import { showRow } from '../../read/row.js';
 import type { Call, Outcome } from '../command.js';
 import { renderStory } from '../render/story.js';
 import { namedRows } from '../rows.js';

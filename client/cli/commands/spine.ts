@@ -1,4 +1,4 @@
-import { waveSpine } from '../../watching.js';
+import { waveSpine } from '../../read/status.js';
 import type { Call, Outcome } from '../command.js';
 import { currentProject } from '../terminal.js';
 

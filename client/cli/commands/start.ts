@@ -1,10 +1,10 @@
 import type { Project } from '../../../adapters/project/project.js';
-import { UsageError } from '../../../domain/errors.js';
-import { blocks } from '../../../domain/markdown.js';
+import { UsageError } from '../../../domain/base/errors.js';
+import { blocks } from '../../../domain/base/markdown.js';
+import { waveStatus } from '../../read/status.js';
 import { dryRun } from '../../start/dry-run.js';
 import { namesTasks } from '../../start/intent.js';
 import { type StartOptions, type Statement, startWave } from '../../start/wave.js';
-import { waveStatus } from '../../watching.js';
 import type { Call, Outcome } from '../command.js';
 import { type DraftFlags, draftOptions } from '../drafting.js';
 import { configuredProject } from '../first-wave.js';
@@ -32,7 +32,7 @@ async function preview(project: Project, options: StartOptions, draft: string | 
 /** Has the planner write a plan for the goal, and returns its path. The statement that follows is the one question. */
 async function planFor(project: Project, { goal, executor, model, budgetUsd, sandbox, yes }: Flags): Promise<string[]> {
   if (!yes && !isInteractive()) throw new UsageError('There is no terminal to ask "Start it?". Pass --yes to say yes.');
-  const { prepare } = await import('../../preparing.js');
+  const { prepare } = await import('../../start/prepare.js');
   const { start } = await interruptible((signal) =>
     prepare(project, { goal, executor, model, budgetUsd, sandbox, signal, progress }),
   );

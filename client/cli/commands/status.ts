@@ -1,9 +1,9 @@
 import type { Project } from '../../../adapters/project/project.js';
 import { shownWaves } from '../../../domain/series/state.js';
-import { openWaveNames } from '../../../history/registry.js';
-import { openSeries } from '../../series/reading.js';
-import { withSession } from '../../service.js';
-import { watchWave, waveStatus } from '../../watching.js';
+import { openWaveNames } from '../../../history/waves/registry.js';
+import { openSeries } from '../../read/series.js';
+import { watchWave, waveStatus } from '../../read/status.js';
+import { withSession } from '../../session/service.js';
 import type { Call, Outcome } from '../command.js';
 import { displayed } from '../live.js';
 import { statusOutcome } from '../outcomes.js';

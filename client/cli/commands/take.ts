@@ -1,8 +1,8 @@
-import { blocks } from '../../../domain/markdown.js';
+import { blocks } from '../../../domain/base/markdown.js';
+import { shellWord } from '../../../domain/base/text.js';
 import { decisionCommand } from '../../../domain/row/commands.js';
-import { shellWord } from '../../../domain/text.js';
-import { decide } from '../../deciding.js';
-import { takeRow } from '../../taking.js';
+import { decide } from '../../act/decide.js';
+import { takeRow } from '../../act/take.js';
 import type { Call, Outcome } from '../command.js';
 import { sentOutcome } from '../outcomes.js';
 import { hints } from '../render/columns.js';

@@ -1,6 +1,6 @@
-import { blocks } from '../../../domain/markdown.js';
-import { clip, count, shellWord } from '../../../domain/text.js';
-import { traceWave } from '../../tracing.js';
+import { blocks } from '../../../domain/base/markdown.js';
+import { clip, count, shellWord } from '../../../domain/base/text.js';
+import { traceWave } from '../../read/trace.js';
 import type { Call, Outcome } from '../command.js';
 import { hints } from '../render/columns.js';
 import { currentProject, progress } from '../terminal.js';

@@ -1,4 +1,4 @@
-import { waveId } from '../../../domain/ids.js';
+import { waveId } from '../../../domain/base/ids.js';
 import { serveWebUi } from '../../web-ui/server.js';
 import type { Call, Outcome } from '../command.js';
 import { currentProject, interruptible, progress, terminal } from '../terminal.js';

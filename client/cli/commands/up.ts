@@ -1,8 +1,8 @@
 import { existsSync } from 'node:fs';
-import { blocks } from '../../../domain/markdown.js';
-import { listed } from '../../../domain/text.js';
-import { type AtLogin, installAtLogin } from '../../at-login.js';
-import { startService } from '../../service.js';
+import { blocks } from '../../../domain/base/markdown.js';
+import { listed } from '../../../domain/base/text.js';
+import { type AtLogin, installAtLogin } from '../../session/at-login.js';
+import { startService } from '../../session/service.js';
 import type { Call, Outcome } from '../command.js';
 import { currentProject, progress } from '../terminal.js';
 

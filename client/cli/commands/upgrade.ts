@@ -1,4 +1,4 @@
-import { count } from '../../../domain/text.js';
+import { count } from '../../../domain/base/text.js';
 import { upgrade } from '../../setup/upgrade.js';
 import type { Outcome } from '../command.js';
 import { currentProject } from '../terminal.js';

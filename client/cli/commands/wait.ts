@@ -1,4 +1,4 @@
-import { waitForWave } from '../../watching.js';
+import { waitForWave } from '../../read/status.js';
 import type { Call, Outcome } from '../command.js';
 import { displayed } from '../live.js';
 import { settledOutcome } from '../outcomes.js';

@@ -1,4 +1,4 @@
-import { type StandingOrderOptions, startWatch } from '../../series/watch.js';
+import { type StandingOrderOptions, startWatch } from '../../start/series/watch.js';
 import type { Call, Outcome } from '../command.js';
 import { configuredProject } from '../first-wave.js';
 import { followStarted, stated } from '../starting.js';

@@ -1,4 +1,4 @@
-import { serveInForeground } from '../../service.js';
+import { serveInForeground } from '../../session/service.js';
 import type { Outcome } from '../command.js';
 import { currentProject, progress } from '../terminal.js';
 

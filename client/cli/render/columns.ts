@@ -1,4 +1,4 @@
-import { oneLine } from '../../../domain/text.js';
+import { oneLine } from '../../../domain/base/text.js';
 
 /** Indented lines, with every column but the last padded. */
 export function aligned(rows: readonly (readonly string[])[]): string[] {

@@ -1,4 +1,4 @@
-import type { Finding } from '../../doctor/finding.js';
+import type { Finding } from '../../setup/doctor/finding.js';
 
 export function renderFinding({ status, topic, message }: Finding): string {
   const heading = `${status.padEnd(9)}${topic.padEnd(15)}`;

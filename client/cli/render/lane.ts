@@ -1,4 +1,4 @@
-import type { LaneWave } from '../../series/lane-status.js';
+import type { LaneWave } from '../../read/lane-status.js';
 import { aligned } from './columns.js';
 
 const STATES: Record<LaneWave['state'], string> = {

@@ -1,7 +1,7 @@
-import { predecessors } from '../../../domain/plan/order.js';
-import type { Gate, RowSpec } from '../../../domain/plan/row.js';
-import type { WavePlan } from '../../../domain/plan/wave-plan.js';
-import { clip, count, listed, oneLine } from '../../../domain/text.js';
+import { clip, count, listed, oneLine } from '../../../domain/base/text.js';
+import type { WavePlan } from '../../../domain/sources/wave-plan.js';
+import { predecessors } from '../../../domain/task/order.js';
+import type { Gate, RowSpec } from '../../../domain/task/plan-row.js';
 import { aligned } from './columns.js';
 
 const MOST_CONFLICTS = 30;

@@ -1,15 +1,14 @@
 import type { AgentChoice } from '../../../domain/agents/outcome.js';
-import { blocks } from '../../../domain/markdown.js';
-import { someFiles } from '../../../domain/row/evidence.js';
-import type { Settings } from '../../../domain/signals.js';
-import { count, listed } from '../../../domain/text.js';
+import { agentName } from '../../../domain/agents/outcome.js';
+import { blocks } from '../../../domain/base/markdown.js';
+import { count, listed } from '../../../domain/base/text.js';
+import type { Settings } from '../../../domain/row/signals.js';
+import { someFiles } from '../../../domain/task/evidence.js';
 import { spentOf } from '../../../domain/wave/spine.js';
 import type { Joining } from '../../start/add.js';
 import type { Statement } from '../../start/wave.js';
 import { aligned } from './columns.js';
 import { renderPlan } from './plan.js';
-
-export const agentName = ({ executor, model }: AgentChoice): string => (model ? `${executor} (${model})` : executor);
 
 const agentNames = (choices: AgentChoice[]): string => [...new Set(choices.map(agentName))].join(', ');
 

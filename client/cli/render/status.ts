@@ -1,12 +1,12 @@
 import { describeLowDisk } from '../../../adapters/system/disk.js';
 import { isCutNote } from '../../../domain/agents/shorten.js';
-import type { Crash } from '../../../domain/crashes.js';
-import { isLooping, PROCESS_NAMES } from '../../../domain/crashes.js';
-import { rowName } from '../../../domain/ids.js';
-import { blocks } from '../../../domain/markdown.js';
-import { clip, count, oneLine } from '../../../domain/text.js';
-import { watchRemarks } from '../../../domain/watch/status.js';
-import type { RowStatus, WaveStatus } from '../../../domain/wave/status.js';
+import { rowName } from '../../../domain/base/ids.js';
+import { blocks } from '../../../domain/base/markdown.js';
+import { clip, count, oneLine } from '../../../domain/base/text.js';
+import type { Crash } from '../../../domain/views/crashes.js';
+import { isLooping, PROCESS_NAMES } from '../../../domain/views/crashes.js';
+import type { RowStatus, WaveStatus } from '../../../domain/views/status.js';
+import { watchRemarks } from '../../../domain/views/watch-status.js';
 import {
   describeWord,
   detail,
@@ -17,8 +17,8 @@ import {
   stateInWords,
   trainRemarks,
   whyPassedOver,
-} from '../../../domain/wave/wording.js';
-import type { Status } from '../../watching.js';
+} from '../../../domain/views/wording.js';
+import type { Status } from '../../read/status.js';
 import { aligned, hints, indented } from './columns.js';
 
 type Shown = RowStatus & { lastAction?: string | null };

@@ -1,11 +1,11 @@
 import { describeFinding } from '../../../domain/agents/results.js';
-import { describeRuling } from '../../../domain/documents/pull-request.js';
-import { rowName } from '../../../domain/ids.js';
-import { blocks } from '../../../domain/markdown.js';
-import { describeDenials } from '../../../domain/sandbox/denials.js';
-import { clip, count, oneLine } from '../../../domain/text.js';
-import { describeWord, money } from '../../../domain/wave/wording.js';
-import type { ShownRow } from '../../showing.js';
+import { rowName } from '../../../domain/base/ids.js';
+import { blocks } from '../../../domain/base/markdown.js';
+import { clip, count, oneLine } from '../../../domain/base/text.js';
+import { describeDenials } from '../../../domain/config/sandbox/denials.js';
+import { describeRuling } from '../../../domain/views/documents/pull-request.js';
+import { describeWord, money } from '../../../domain/views/wording.js';
+import type { ShownRow } from '../../read/row.js';
 import { aligned, hints, indented } from './columns.js';
 
 const GRADES = { met: 'met', partial: 'partly met', 'not-met': 'NOT MET', deferred: 'put off' };

@@ -1,6 +1,6 @@
 import type { ComponentChildren, VNode } from 'preact';
 import { useEffect, useState } from 'preact/hooks';
-import { count } from '../../../domain/text.js';
+import { count } from '../../../domain/base/text.js';
 import { address } from '../address.js';
 import type { Draft } from '../drafts.js';
 import type { Changes, RowPage } from '../model.js';

@@ -1,5 +1,5 @@
 import type { ComponentChildren, VNode } from 'preact';
-import { clip, oneLine } from '../../../domain/text.js';
+import { clip, oneLine } from '../../../domain/base/text.js';
 import type { Extent, Graph, Records, RowLine } from '../model.js';
 import { nameOf } from './parts.js';
 import { linkTo } from './route.js';

@@ -1,5 +1,5 @@
 import { Fragment, type VNode } from 'preact';
-import { count } from '../../../domain/text.js';
+import { count } from '../../../domain/base/text.js';
 import type { Act } from '../acting.js';
 import type { RowPage } from '../model.js';
 import { type Drafting, toldText, written } from './draft.js';

@@ -1,7 +1,7 @@
 import type { VNode } from 'preact';
 import { memo } from 'preact/compat';
 import { useLayoutEffect, useState } from 'preact/hooks';
-import { count } from '../../../domain/text.js';
+import { count } from '../../../domain/base/text.js';
 import { type Group, nameOfAsk, type Overview, type RowLine } from '../model.js';
 import { AskItem } from './ask.js';
 import { useKeys } from './keys.js';

@@ -1,5 +1,5 @@
 import type { ComponentChildren, VNode } from 'preact';
-import { count, listed } from '../../../domain/text.js';
+import { count, listed } from '../../../domain/base/text.js';
 import type { Landable } from '../model.js';
 import { Confirmed, nameOf } from './parts.js';
 

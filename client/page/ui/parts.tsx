@@ -1,7 +1,7 @@
 // The small pieces that every view uses.
 import type { ComponentChildren, VNode } from 'preact';
 import { useEffect, useRef, useState } from 'preact/hooks';
-import { printable } from '../../../domain/text.js';
+import { printable } from '../../../domain/base/text.js';
 import type { Group, RowLine, Tone } from '../model.js';
 
 const ICONS = {

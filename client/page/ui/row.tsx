@@ -1,7 +1,7 @@
 import type { VNode } from 'preact';
 import { memo } from 'preact/compat';
 import { useLayoutEffect, useRef, useState } from 'preact/hooks';
-import { count } from '../../../domain/text.js';
+import { count } from '../../../domain/base/text.js';
 import { address } from '../address.js';
 import type { Draft } from '../drafts.js';
 import type { RowLine, RowPage } from '../model.js';

@@ -1,6 +1,6 @@
 // What `wave show` prints, beside the diff.
 import type { VNode } from 'preact';
-import { count } from '../../../domain/text.js';
+import { count } from '../../../domain/base/text.js';
 import type { RowPage, Tone } from '../model.js';
 import { ListedFinding } from './finding.js';
 import { Disclosures, FollowUps } from './loose-ends.js';

@@ -1,6 +1,6 @@
 import type { ComponentChildren, VNode } from 'preact';
 import { useLayoutEffect, useRef } from 'preact/hooks';
-import { count } from '../../../domain/text.js';
+import { count } from '../../../domain/base/text.js';
 import { address } from '../address.js';
 import type { Log, RowPage } from '../model.js';
 import { Pill, Refusal } from './parts.js';

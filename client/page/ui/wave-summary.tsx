@@ -1,5 +1,5 @@
 import type { VNode } from 'preact';
-import { count } from '../../../domain/text.js';
+import { count } from '../../../domain/base/text.js';
 import type { Overview, WaveCard } from '../model.js';
 import { Land } from './land.js';
 import { Button, Confirmed, Refusal, Words } from './parts.js';

@@ -2,7 +2,7 @@ import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, inject, test } from 'vitest';
 import { briefText } from '../../../adapters/agents/brief-text.js';
-import { Config } from '../../../domain/config.js';
+import { Config } from '../../../domain/config/config.js';
 import { makeScratch } from '../../support/scratch.js';
 
 const BRIEF = { rules: 'The rules.', facts: 'It costs $& or {{task}}.' };

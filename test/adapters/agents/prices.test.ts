@@ -4,7 +4,7 @@ import { describe, expect, inject, test } from 'vitest';
 import { whyUnlimited } from '../../../adapters/agents/budget-check.js';
 import { costOfTotal } from '../../../adapters/agents/meter.js';
 import { costOfReply } from '../../../adapters/agents/prices.js';
-import { Config } from '../../../domain/config.js';
+import { Config } from '../../../domain/config/config.js';
 import { makeScratch } from '../../support/scratch.js';
 
 const reply = (fields = {}) => ({ input: 100_000, cached: 0, output: 10_000, costUsd: null, ...fields });

@@ -5,7 +5,7 @@ import { checkExecutor } from '../../../adapters/agents/preflight.js';
 import { previewAgent, runAgent } from '../../../adapters/agents/run-agent.js';
 import { lastAction, readTranscript } from '../../../adapters/agents/transcript.js';
 import { endRuns } from '../../../adapters/processes/runner.js';
-import { Config } from '../../../domain/config.js';
+import { Config } from '../../../domain/config/config.js';
 import { clearEnvironment, everythingIn, makeRequest, pidOf, RESULTS, watch, written } from './support.js';
 
 beforeEach(clearEnvironment);

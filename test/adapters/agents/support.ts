@@ -2,8 +2,8 @@ import { execFileSync } from 'node:child_process';
 import { mkdirSync, mkdtempSync, readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { inject, vi } from 'vitest';
-import { worktreePolicy } from '../../../adapters/sandbox/worktree-policy.js';
-import { Config } from '../../../domain/config.js';
+import { worktreePolicy } from '../../../adapters/worktrees/make/worktree-policy.js';
+import { Config } from '../../../domain/config/config.js';
 import { makeScratch } from '../../support/scratch.js';
 
 export const watch = { heartbeat() {}, signal: new AbortController().signal };

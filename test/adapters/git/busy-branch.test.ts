@@ -1,7 +1,7 @@
 import { beforeAll, expect, test } from 'vitest';
-import { adoptEdits, fastForward } from '../../../adapters/git/checkout.js';
-import { Config } from '../../../domain/config.js';
-import { createBench } from '../checkout/bench.js';
+import { adoptEdits, fastForward } from '../../../adapters/worktrees/merge/checkout.js';
+import { Config } from '../../../domain/config/config.js';
+import { createBench } from '../worktrees/bench.js';
 
 let bench: Awaited<ReturnType<typeof createBench>>;
 beforeAll(async () => {

@@ -1,14 +1,14 @@
 import { existsSync, rmSync, utimesSync, writeFileSync } from 'node:fs';
 import { join, resolve } from 'node:path';
 import { beforeEach, expect, test, vi } from 'vitest';
-import { ensureWorktree } from '../../../adapters/checkout/worktrees.js';
 import { git } from '../../../adapters/git/git.js';
-import { mergeCommits } from '../../../adapters/git/merge.js';
 import { updateRefs } from '../../../adapters/git/repository.js';
-import type { Workspace } from '../../../adapters/workspace/place.js';
-import { placeOf } from '../../../adapters/workspace/place.js';
-import { Config } from '../../../domain/config.js';
-import { WaveError } from '../../../domain/errors.js';
+import { ensureWorktree } from '../../../adapters/worktrees/make/worktrees.js';
+import { mergeCommits } from '../../../adapters/worktrees/merge/merge.js';
+import type { Workspace } from '../../../adapters/worktrees/place/place.js';
+import { placeOf } from '../../../adapters/worktrees/place/place.js';
+import { WaveError } from '../../../domain/base/errors.js';
+import { Config } from '../../../domain/config/config.js';
 import { createSandbox, type Sandbox, UNCONTAINED, until } from '../../support/sandbox.js';
 import { watch } from '../agents/support.js';
 

@@ -4,7 +4,7 @@ import { join } from 'node:path';
 import { expect, test, vi } from 'vitest';
 import { git, startGitApart } from '../../../adapters/git/git.js';
 import { processIdentity } from '../../../adapters/processes/processes.js';
-import { WaveError } from '../../../domain/errors.js';
+import { WaveError } from '../../../domain/base/errors.js';
 import { createSandbox, until } from '../../support/sandbox.js';
 
 test('when the process that starts git is killed, its git is ended, and the next try works', async () => {

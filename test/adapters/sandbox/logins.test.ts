@@ -1,9 +1,9 @@
 import { existsSync, readFileSync, rmSync, symlinkSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, onTestFinished, test, vi } from 'vitest';
-import { loginSecrets } from '../../../adapters/sandbox/login-secrets.js';
-import { saveLogin } from '../../../adapters/sandbox/login-store.js';
-import { Loan } from '../../../adapters/sandbox/logins.js';
+import { saveLogin } from '../../../adapters/processes/sandbox/login-store.js';
+import { Loan } from '../../../adapters/processes/sandbox/logins.js';
+import { loginSecrets } from '../../../adapters/system/secrets/login-secrets.js';
 import { MODELS, REAL_EXECUTORS, startModel } from '../../support/model.js';
 import { grantOf, startTokenServer } from '../../support/token-server.js';
 import { everythingIn, RESULTS } from '../agents/support.js';

@@ -4,15 +4,15 @@ import { mkdirSync, symlinkSync } from 'node:fs';
 import { join } from 'node:path';
 import { execa } from 'execa';
 import { beforeAll, expect, test } from 'vitest';
-import { builtFile } from '../../../worker/files.js';
+import { builtFile } from '../../../worker/home/files.js';
 import { becomeUser } from './support.js';
 
 const SCRIPT = `
   Object.defineProperty(process, 'platform', { value: 'darwin' });
   const load = (path) => import(process.argv[1] + '/' + path);
-  const { worktreePolicy } = await load('adapters/sandbox/worktree-policy.js');
-  const { contain } = await load('adapters/sandbox/runtime.js');
-  const { Config } = await load('domain/config.js');
+  const { worktreePolicy } = await load('adapters/worktrees/make/worktree-policy.js');
+  const { contain } = await load('adapters/processes/sandbox/runtime.js');
+  const { Config } = await load('domain/config/config.js');
   const { place, dir, sandbox } = JSON.parse(process.argv[2]);
   const policy = await worktreePolicy({ place, config: Config.parse({ sandbox }) }, { dir });
   console.log(JSON.stringify({ policy, ...(await contain(policy, ['true'], dir)) }));

@@ -14,11 +14,11 @@ import { execa } from 'execa';
 import fc from 'fast-check';
 import { beforeAll, describe, expect, inject, it, vi } from 'vitest';
 import { openSource } from '../../../adapters/sources/index.js';
-import { WaveError } from '../../../domain/errors.js';
-import { layOutIssue, readIssue } from '../../../domain/plan/issue.js';
-import { StoreConfig } from '../../../domain/store-config.js';
-import { builtFile } from '../../../worker/files.js';
-import { ISSUE, PLAN, planText, waveOf } from '../../domain/plan/examples.js';
+import { WaveError } from '../../../domain/base/errors.js';
+import { StoreConfig } from '../../../domain/config/store.js';
+import { layOutIssue, readIssue } from '../../../domain/sources/issue/read.js';
+import { builtFile } from '../../../worker/home/files.js';
+import { ISSUE, PLAN, planText, waveOf } from '../../domain/sources/examples.js';
 import { makeScratch } from '../../support/scratch.js';
 
 beforeAll(() => {

@@ -1,7 +1,7 @@
 import { expect, test } from 'vitest';
 import { chooseAgents } from '../../../domain/agents/choice.js';
-import { Config } from '../../../domain/config.js';
-import { UsageError } from '../../../domain/errors.js';
+import { UsageError } from '../../../domain/base/errors.js';
+import { Config } from '../../../domain/config/config.js';
 
 const BASE = {
   default: 'claude',

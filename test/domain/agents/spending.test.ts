@@ -1,7 +1,7 @@
 import { expect, test } from 'vitest';
 import { addedBy, countedAfter, NOTHING_COUNTED, usageOf } from '../../../domain/agents/spending.js';
-import { spendingOf } from '../../../domain/wave/status.js';
-import { money } from '../../../domain/wave/wording.js';
+import { spendingOf } from '../../../domain/views/status.js';
+import { money } from '../../../domain/views/wording.js';
 
 const meter = (input, costUsd = input) => ({ input, cached: 0, output: input / 10, costUsd });
 

@@ -1,7 +1,7 @@
 import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
-import { sourceMarkOf } from '../../../domain/row/source-mark.js';
-import { Decision } from '../../../domain/signals.js';
+import { Decision } from '../../../domain/row/signals.js';
+import { sourceMarkOf } from '../../../domain/wave/source-mark.js';
 import { checked, inspected, PaperRow, QUESTIONS, reported, reviewed, specOf } from '../../support/rows.js';
 
 const toReview = (row = new PaperRow()) => row.take(reported(), inspected(), checked());

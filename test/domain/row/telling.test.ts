@@ -1,6 +1,5 @@
 import { describe, expect, test } from 'vitest';
 import { guidanceOf } from '../../../domain/briefs/parts.js';
-import { taskOf } from '../../../domain/plan/recipes.js';
 import { advisedAction } from '../../../domain/row/commands.js';
 import { decided, judgeDecision } from '../../../domain/row/decisions.js';
 import { positionOf } from '../../../domain/row/position.js';
@@ -10,6 +9,7 @@ import { nextStep } from '../../../domain/row/steps.js';
 import { STOPS } from '../../../domain/row/stops.js';
 import { tellingOf } from '../../../domain/row/telling.js';
 import { recordOf } from '../../../domain/row/transition.js';
+import { taskOf } from '../../../domain/task/recipes.js';
 
 const spec = { id: 'A', title: 'A', risk: 'mechanical', gate: null, files: [], checks: [], waitsOn: [] };
 const agent = { executor: 'claude', model: null };

@@ -1,6 +1,6 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { sum } from '../../../domain/numbers.js';
+import { sum } from '../../../domain/base/numbers.js';
 import { shareUsd } from '../../../domain/wave/budget.js';
 
 test('in any order of events, a budget is overrun by at most a reply for each slot, and none of it is left idle', () => {

@@ -1,7 +1,7 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import type { RowSpec } from '../../../domain/plan/row.js';
 import { plannedRow } from '../../../domain/row/record.js';
+import type { RowSpec } from '../../../domain/task/plan-row.js';
 import { updateOf } from '../../../domain/wave/row-update.js';
 import { chooseRows, holdOf, workTurn } from '../../../domain/wave/scheduling.js';
 import { specOf } from '../../support/rows.js';

@@ -1,6 +1,6 @@
 import { readFileSync } from 'node:fs';
 import { expect, onTestFinished, test } from 'vitest';
-import { runningServer } from '../../../worker/server.js';
+import { runningServer } from '../../../worker/server/server.js';
 import { createForgeBox } from '../../scenarios/support/box.js';
 import { giteaRepository } from '../../support/hosted/gitea.js';
 import { startLoopback } from '../../support/hosted/loopback.js';

@@ -3,14 +3,14 @@
 import { rm } from 'node:fs/promises';
 import { NativeConnection, Worker } from '@temporalio/worker';
 import { thisBuild } from '../../../adapters/system/build.js';
-import { workerIdentity } from '../../../history/hosts.js';
-import { takeOver } from '../../../worker/checkout-worker.js';
-import { fingerprint } from '../../../worker/fingerprint.js';
-import { hostId } from '../../../worker/host-id.js';
-import { queueOptions } from '../../../worker/queues.js';
-import { lastHolder, markReady } from '../../../worker/slot.js';
-import { externalTarget } from '../../../worker/target.js';
-import { workerSlot } from '../../../worker/worker-slot.js';
+import { workerIdentity } from '../../../history/events/hosts.js';
+import { hostId } from '../../../worker/home/host-id.js';
+import { lastHolder, markReady } from '../../../worker/home/slot.js';
+import { workerSlot } from '../../../worker/home/worker-slot.js';
+import { queueOptions } from '../../../worker/run/queues.js';
+import { externalTarget } from '../../../worker/server/target.js';
+import { takeOver } from '../../../worker/service/checkout-worker.js';
+import { fingerprint } from '../../../worker/service/fingerprint.js';
 import { installRuntime, UntimedWorker } from '../../support/runtime.js';
 import { sharedServer, temporalClient } from '../../support/sandbox.js';
 

@@ -4,8 +4,8 @@ import { execFileSync } from 'node:child_process';
 import { existsSync, mkdtempSync, readdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { inject } from 'vitest';
-import { ensureWorktree } from '../../../adapters/checkout/worktrees.js';
-import { placeOf } from '../../../adapters/workspace/place.js';
+import { ensureWorktree } from '../../../adapters/worktrees/make/worktrees.js';
+import { placeOf } from '../../../adapters/worktrees/place/place.js';
 import { report, verdict } from '../../workflows/fakes.js';
 import { activitiesIn, settingsOf, stageWave } from '../../workflows/stage.js';
 

@@ -1,0 +1,41 @@
+import type { Forge, MergeMethod } from '../../adapters/hosted/forge/forge.js';
+import { oneAtATime } from '../../adapters/system/one-at-a-time.js';
+import type { RowRef, Workspace } from '../../adapters/worktrees/place/place.js';
+import { placeOf } from '../../adapters/worktrees/place/place.js';
+import { openRemote } from '../../adapters/worktrees/place/remote.js';
+import type { Config } from '../../domain/config/config.js';
+import type { Rider } from '../../domain/wave/landing/train.js';
+import { activityWatch, guarded } from './guard.js';
+
+/** What every activity of a merge queue is told. */
+export interface QueueJob {
+  /** Its `row` is what a check sees as `$WAVE_ROW`. */
+  ref: RowRef;
+  /** Names the queue's own folder and refs. */
+  name: string;
+  repo: string;
+  config: Config;
+  /** The default branch. */
+  base: string;
+}
+
+/** As much of a rider as git and the forge need. */
+export type Passenger = Pick<Rider, 'row' | 'subject' | 'branch' | 'anchor' | 'head' | 'pr'>;
+
+export function forQueue<Request extends { job: QueueJob }, Result>(
+  root: string,
+  activity: (workspace: Workspace, request: Request) => Promise<Result>,
+): (request: Request) => Promise<Result> {
+  return guarded((request: Request) => {
+    const { ref, name, repo, config } = request.job;
+    const workspace = { ref, config, place: placeOf(root, { ...ref, row: name }, repo || '.'), watch: activityWatch() };
+    // A step of an earlier run may still be ending here, and a merge must be seen by what follows it.
+    return oneAtATime(workspace.place.dir, () => activity(workspace, request));
+  });
+}
+
+export const forgeOf = async ({ place, config }: Workspace): Promise<Forge | null> =>
+  (await openRemote(place.root, config))?.forge ?? null;
+
+export const mergeMethodOf = async ({ config }: Workspace, forge: Forge, base: string): Promise<MergeMethod> =>
+  config.host.mergeMethod === 'auto' ? forge.usualMethod(base) : config.host.mergeMethod;

@@ -1,0 +1,76 @@
+import { isUtf8 } from 'node:buffer';
+import { readdir, readFile, stat } from 'node:fs/promises';
+import { join, relative, resolve } from 'node:path';
+import pMap from 'p-map';
+import type { NamedSecret } from '../../../domain/base/secrets/values.js';
+import { looksRandom, secretsOfFile, secretsOfSetting } from '../../../domain/base/secrets/values.js';
+import type { Config } from '../../../domain/config/config.js';
+import { alsoRedact, strippedEnvironment } from '../../system/secrets/secrets.js';
+import { untrackedFiles } from '../copied-files.js';
+import { runGit } from '../git.js';
+import { commonDirOf } from '../settings.js';
+
+const LARGEST_SETTINGS = 2 ** 20;
+const KEY_STORE = /\.(p12|pfx|jks|keystore|der|key)$|git-crypt\/keys\//;
+/** Other people's code, with its samples and fixtures. */
+const DEPENDENCY = /(^|\/)(node_modules|site-packages|vendor|Pods|target|\.venv|\.yarn)\//;
+
+/** By checkout and value. A row keeps its copy of a file after the user has changed theirs. */
+const seen = new Map<string, Map<string, NamedSecret>>();
+
+async function secretsOfCopy(root: string, file: string): Promise<NamedSecret[]> {
+  const found = await stat(resolve(root, file)).catch(() => null);
+  if (!found?.isFile() || found.size > LARGEST_SETTINGS) return [];
+  const bytes = await readFile(resolve(root, file));
+  if (bytes[0] === 0xff && bytes[1] === 0xfe) return secretsOfFile(file, new TextDecoder('utf-16le').decode(bytes));
+  const isBinary = bytes.includes(0);
+  if (KEY_STORE.test(file) && (isBinary || !isUtf8(bytes)))
+    return [{ name: `the key in ${file}`, value: bytes.toString('latin1'), isBinary: true }];
+  return isBinary ? [] : secretsOfFile(file, new TextDecoder().decode(bytes));
+}
+
+async function gitCryptKeys(root: string): Promise<string[]> {
+  const folder = join(await commonDirOf(root), 'git-crypt/keys');
+  return (await readdir(folder).catch(() => [])).map((name) => relative(root, join(folder, name)));
+}
+
+/** A password may be the project's own name. To redact that would garble briefs and PRs, and hide nothing. */
+async function isInProject(root: string, value: string): Promise<boolean> {
+  if (looksRandom(value) || value.includes('\n')) return false;
+  const args = ['grep', '--quiet', '--fixed-strings', '-f', '-', 'HEAD', '--'];
+  return (await runGit(root, args, { input: `${value}\n`, expect: [1, 128] })).exitCode === 0;
+}
+
+/** The secrets that a row is given: in the files of `worktree.copy`, git-crypt's keys and its variables. From here on they are redacted. */
+export async function learnProjectSecrets(root: string, config: Config): Promise<NamedSecret[]> {
+  const files = (await untrackedFiles(root, config.worktree.copy)).filter((file) => !DEPENDENCY.test(file));
+  const copied = await pMap([...files, ...(await gitCryptKeys(root))], (file) => secretsOfCopy(root, file), {
+    concurrency: 8,
+  });
+  // With no sandbox, a row gets every variable.
+  const variables = Object.entries(strippedEnvironment()).flatMap(([name, value = '']) =>
+    secretsOfSetting(name, value, config.sandbox?.env?.includes(name) === true),
+  );
+  const known = seen.get(root) ?? new Map<string, NamedSecret>();
+  seen.set(root, known);
+  for (const secret of [...copied.flat(), ...variables]) {
+    if (known.has(secret.value)) continue;
+    if (!secret.isBinary && !(await isInProject(root, secret.value))) alsoRedact(secret.value);
+    known.set(secret.value, secret);
+  }
+  return [...known.values()];
+}
+
+const FRESH_MS = 60_000;
+const learnt = new Map<string, { at: number; done: Promise<unknown> }>();
+
+/** Before a step of a row, so that its output is redacted. Listing a copied `node_modules` is too slow to do each time. */
+export async function redactProjectSecrets(root: string, config: Config): Promise<void> {
+  const key = JSON.stringify([root, config.worktree.copy, config.sandbox?.env]);
+  if (Date.now() - (learnt.get(key)?.at ?? 0) > FRESH_MS) {
+    const done = learnProjectSecrets(root, config);
+    learnt.set(key, { at: Date.now(), done });
+    done.catch(() => learnt.delete(key));
+  }
+  await learnt.get(key)?.done;
+}

@@ -1,0 +1,78 @@
+import type { NamedSecret } from '../../../domain/base/secrets/values.js';
+import { SHORTEST_SECRET } from '../../../domain/base/secrets/values.js';
+import { shortDigest } from '../../system/digest.js';
+import { encodingsOf, formsOf } from '../../system/secrets/forms.js';
+import { loadPatterns } from '../../system/secrets/patterns.js';
+
+export interface Hit {
+  /** The same wherever and however the secret is written. */
+  id: string;
+  /** Names it without quoting it. */
+  what: string;
+  /** It is a secret that Wave knows, and not only shaped like one. */
+  known: boolean;
+  /** Texts by which git can find other files that hold it. */
+  probes: string[];
+}
+
+export type Scanner = (bytes: Buffer, path?: string) => Hit[];
+
+/** Bytes are searched as text of one character each, so that a file's encoding does not matter. */
+const asBytes = (text: string, encoding: BufferEncoding = 'utf8'): string =>
+  Buffer.from(text, encoding).toString('latin1');
+
+/** Shorter than this, the pieces of a secret could meet by chance. */
+const SHORTEST_SPLIT = 12;
+
+/** Undoes escapes, and drops what stands between the pieces of a text that is wrapped or joined from strings. */
+const squeezed = (text: string): string =>
+  text
+    .replace(/(?:%|\\u00|\\x)([\da-f]{2})/gi, (_, code) => String.fromCharCode(Number.parseInt(code, 16)))
+    .replace(/\\[nr]|[\s\0"'`\\+,#]+/g, '');
+
+/** The rules need no more, and would pass over a token behind a byte that reads as a letter. */
+const asciiOf = (text: string): string => text.match(/[\t-\r -~]{16,}/g)?.join('\0') ?? '';
+
+/** The longest line but the first and last, which keys share. */
+function probeOf(value: string): string {
+  const lines = value.split(/\\n|[\n\r\0]/).map((line) => line.trim());
+  return (lines.length > 2 ? lines.slice(1, -1) : lines).reduce((a, b) => (b.length >= a.length ? b : a));
+}
+
+function needlesOf({ name, value, isBinary }: NamedSecret): { hit: Hit; whole: string[]; split: string[] } {
+  const forms = isBinary ? encodingsOf(Buffer.from(value, 'latin1')) : formsOf(value);
+  const stored = isBinary ? value : asBytes(value, 'utf16le').replaceAll('\0', '');
+  const whole = [...new Set([...forms.map((form) => asBytes(form)), stored])];
+  return {
+    hit: { id: shortDigest(value), what: name, known: true, probes: forms.map(probeOf) },
+    whole: whole.filter((needle) => needle.length >= SHORTEST_SECRET),
+    split: whole.map(squeezed).filter((needle) => needle.length >= SHORTEST_SPLIT),
+  };
+}
+
+/** Finds these secrets in any of their forms, and whatever has the shape of one. */
+export async function createScanner(secrets: NamedSecret[]): Promise<Scanner> {
+  const findMatches = await loadPatterns();
+  const sought = secrets.map(needlesOf);
+  return (bytes, path) => {
+    const raw = bytes.toString('latin1');
+    // Without its zeros, UTF-16 reads as ASCII.
+    const views = raw.includes('\0') ? [raw, raw.replace(/\0+/g, '')] : [raw];
+    const joined = sought.length ? squeezed(views.at(-1) ?? '') : '';
+    const found = sought.filter(
+      ({ whole, split }) =>
+        whole.some((needle) => views.some((view) => view.includes(needle))) ||
+        split.some((needle) => joined.includes(needle)),
+    );
+    const matches = views.flatMap((view) => findMatches(asciiOf(view), path));
+    return [
+      ...found.map(({ hit }) => hit),
+      ...matches.map(({ kind, value }) => ({
+        id: shortDigest([kind, squeezed(value)]),
+        what: kind,
+        known: false,
+        probes: [probeOf(value)],
+      })),
+    ];
+  };
+}

@@ -1,0 +1,133 @@
+import type { Sighting } from '../../../domain/base/secrets/sightings.js';
+import type { Config } from '../../../domain/config/config.js';
+import { shortDigest } from '../../system/digest.js';
+import { withoutSecrets } from '../../system/secrets/outgoing.js';
+import { loadSecrets, ownSecrets } from '../../system/secrets/secrets.js';
+import { git, gitPaths } from '../git.js';
+import { AS_STORED, readObjects } from '../objects.js';
+import { learnProjectSecrets } from './project-secrets.js';
+import type { Hit, Scanner } from './scanner.js';
+import { createScanner } from './scanner.js';
+
+export interface Range {
+  head: string;
+  /** What is no news: commits, or options of `git rev-list` that name some. */
+  before: string[];
+  /** A branch whose files count as old too, since a squash leaves the commits behind that brought them. */
+  base?: string;
+}
+
+interface File {
+  path: string;
+  id: string;
+}
+
+/** A secret in a file's content or name, or with no file in a commit's message. */
+type Place = { hit: Hit; file: File | null; inName?: boolean };
+
+const env = AS_STORED;
+const isBlob = (mode: string): boolean => mode.startsWith('1') && mode !== '160000';
+
+/** What each commit changed against all of its parents. */
+async function changesOf(root: string, commits: string[]): Promise<(File & { mode: string })[]> {
+  const args = ['diff-tree', '--stdin', '--no-commit-id', '--root', '-r', '-c', '--raw', '-z', '--no-renames'];
+  const input = `${commits.join('\n')}\n`;
+  const fields = await gitPaths(root, [...args, '--ignore-submodules=none'], { input, env });
+  return fields.flatMap((field, index) => {
+    // The modes, the objects and a status. The last of each kind is the commit's own.
+    const words = field.split(' ');
+    const [mode = '', id = ''] = [words[(words.length - 3) / 2], words.at(-2)];
+    return index % 2 ? [] : { path: fields[index + 1] ?? '', mode, id };
+  });
+}
+
+async function filesOf(root: string, commit: string): Promise<File[]> {
+  return (await gitPaths(root, ['ls-tree', '-r', '-z', commit], { env })).map((line) => {
+    const cut = line.indexOf('\t');
+    const [mode = '', , id = ''] = line.slice(0, cut).split(' ');
+    return { path: line.slice(cut + 1), id: isBlob(mode) ? id : '' };
+  });
+}
+
+const namesOf = (files: File[]): Buffer => Buffer.from(files.map(({ path }) => path).join('\n'));
+
+async function scanObjects(root: string, scan: Scanner, files: File[], commits: string[] = []): Promise<Place[]> {
+  const byId = new Map<string, File[]>();
+  for (const file of files) if (file.id) byId.set(file.id, [...(byId.get(file.id) ?? []), file]);
+  const places: Place[] = [];
+  await readObjects(root, [...commits, ...byId.keys()], (id, piece) => {
+    const holders = byId.get(id);
+    for (const hit of scan(piece, holders?.[0]?.path)) for (const file of holders ?? [null]) places.push({ hit, file });
+  });
+  return places;
+}
+
+/** The ids of those secrets that the commit's files hold too. Only the files that could are read. */
+async function heldBy(
+  root: string,
+  scan: Scanner,
+  commit: string,
+  places: Place[],
+  changed: File[],
+): Promise<string[]> {
+  const probes = new Set(places.flatMap(({ hit }) => hit.probes).filter(Boolean));
+  const grep = ['grep', '--no-color', '--files-with-matches', '-z', '--fixed-strings', '-f', '-', commit, '--'];
+  const [files, matching] = await Promise.all([
+    filesOf(root, commit),
+    gitPaths(root, grep, { input: `${[...probes].join('\n')}\n`, env, expect: [1, 128] }),
+  ]);
+  const paths = new Set([...matching.map((name) => name.slice(commit.length + 1)), ...changed.map(({ path }) => path)]);
+  const ids = new Set(changed.map(({ id }) => id));
+  const candidates = files.filter(({ path, id }) => paths.has(path) || ids.has(id));
+  const hits = [...scan(namesOf(files)), ...(await scanObjects(root, scan, candidates)).map(({ hit }) => hit)];
+  return hits.map(({ id }) => id);
+}
+
+async function describe(root: string, head: string, places: Place[]): Promise<Sighting[]> {
+  const present = new Map((await filesOf(root, head)).map(({ path, id }) => [path, id]));
+  const sightings = new Map<string, Sighting>();
+  const shown = new Map<string, string>();
+  for (const { hit, file, inName } of places) {
+    const key = `secret ${shortDigest([hit.id, file?.path])}`;
+    const isPresent = file !== null && (inName ? present.has(file.path) : present.get(file.path) === file.id);
+    if (file && !shown.has(file.path)) shown.set(file.path, await withoutSecrets(file.path));
+    const where = file ? `${inName ? 'The name of ' : ''}${shown.get(file.path)}` : 'A commit message';
+    if (!sightings.get(key)?.isPresent)
+      sightings.set(key, { key: hit.known ? null : key, what: hit.what, where, isPresent });
+  }
+  return [...sightings.values()];
+}
+
+async function scannerFor(root: string, config: Config): Promise<Scanner> {
+  await loadSecrets();
+  return createScanner([...ownSecrets(), ...(await learnProjectSecrets(root, config))]);
+}
+
+/** The secrets in the range's files, file names and commit messages, less those that the repository held before it. */
+export async function findSecrets(
+  root: string,
+  config: Config,
+  { head, before, base }: Range,
+  checkout = root,
+): Promise<Sighting[]> {
+  const listing = await git(root, ['rev-list', '--boundary', '--ignore-missing', head, '--not', ...before, '--'], {
+    env,
+  });
+  const commits = listing.match(/^\w+/gm) ?? [];
+  if (!commits.length) return [];
+  const [scan, changes] = await Promise.all([scannerFor(checkout, config), changesOf(root, commits)]);
+  const changed = changes.map(({ path, mode, id }) => ({ path, id: isBlob(mode) ? id : '' }));
+  const named = scan(namesOf(changed)).length ? changed : [];
+  let places: Place[] = [
+    ...(await scanObjects(root, scan, changed, commits)),
+    ...named.flatMap((file) => scan(namesOf([file])).map((hit) => ({ hit, file, inName: true }))),
+  ];
+  if (!places.length) return [];
+
+  const tip = base && (await git(root, ['rev-parse', '--verify', '--quiet', base], { expect: [1] }));
+  for (const commit of new Set([...(listing.match(/(?<=^-)\w+/gm) ?? []), ...(tip ? [tip] : [])])) {
+    const old = new Set(places.length ? await heldBy(root, scan, commit, places, changed) : []);
+    places = places.filter(({ hit }) => !old.has(hit.id));
+  }
+  return places.length ? describe(root, head, places) : [];
+}

@@ -1,0 +1,143 @@
+import pMap from 'p-map';
+import { clip } from '../../../domain/base/text.js';
+import type { ChangeRequest } from '../../../domain/row/delivery.js';
+import type { Remark, Reply } from '../../../domain/row/remarks.js';
+import type { Conversations } from '../forge/conversations.js';
+import { numberIn } from '../forge/conversations.js';
+import { type Discussion, reviewText, UNVOUCHED_REVIEW } from '../forge/feedback.js';
+import { type Account, type Bitbucket, EVERY_STATE } from './api.js';
+
+export interface Participant {
+  user: Account;
+  state: string | null;
+}
+
+interface Comment {
+  id: number;
+  user: Account | null;
+  content: { raw: string };
+  created_on: string;
+  updated_on: string;
+  parent?: { id: number };
+  inline?: { path: string; to: number | null; from?: number | null };
+  deleted?: boolean;
+  pending?: boolean;
+  /** Only a thread's first comment has one. */
+  resolution?: object | null;
+}
+
+type Activity = Partial<Record<'approval' | 'changes_requested', { date: string; user: Account }>>;
+
+/** A new comment's two times differ by some milliseconds. */
+const SAVING_MS = 1000;
+
+const commentsOn = (bitbucket: Bitbucket, number: number | string): Promise<Comment[]> =>
+  bitbucket.everyPage(`/pullrequests/${number}/comments?pagelen=100`);
+
+const isShown = ({ deleted, pending }: Comment): boolean => !deleted && !pending;
+
+function isResolved({ resolution, parent }: Comment, all: readonly Comment[]): boolean {
+  const above = all.find(({ id }) => id === parent?.id);
+  return Boolean(resolution) || (above !== undefined && isResolved(above, all));
+}
+
+function remarksOf(bitbucket: Bitbucket, comments: readonly Comment[], all: readonly Comment[]): Promise<Remark[]> {
+  const remarkOf = async (comment: Comment): Promise<Remark> => {
+    const { id, user, content, created_on, updated_on, inline } = comment;
+    return {
+      id: `comment-${id}`,
+      author: user?.display_name ?? 'ghost',
+      canWrite: user !== null && (await bitbucket.canWrite(user)),
+      isBot: user?.type === 'app_user',
+      isSelf: user !== null && (await bitbucket.mayBeSelf(user)),
+      body: content.raw,
+      at: Date.parse(created_on),
+      edited: Date.parse(updated_on) - Date.parse(created_on) > SAVING_MS,
+      // Bitbucket keeps no hunk with a comment.
+      ...(inline && {
+        place: {
+          path: inline.path,
+          line: inline.to ?? inline.from ?? null,
+          hunk: '',
+          resolved: isResolved(comment, all),
+        },
+      }),
+    };
+  };
+  return pMap(
+    comments.filter(isShown).sort((a, b) => a.id - b.id),
+    remarkOf,
+    { concurrency: 1 },
+  );
+}
+
+export async function bitbucketDiscussion(
+  bitbucket: Bitbucket,
+  number: number,
+  participants: readonly Participant[],
+): Promise<Discussion> {
+  const comments = await commentsOn(bitbucket, number);
+  // A participant's `participated_on` moves with each comment. Only the log says when they gave their verdict.
+  const log = participants.some(({ state }) => state)
+    ? await bitbucket.everyPage<Activity>(`/pullrequests/${number}/activity?pagelen=50`)
+    : [];
+  const lastTime = (kind: keyof Activity, { uuid }: Account): number =>
+    Math.max(0, ...log.flatMap(({ [kind]: entry }) => (entry?.user.uuid === uuid ? Date.parse(entry.date) : [])));
+
+  const changeRequests: ChangeRequest[] = [];
+  const approvals: number[] = [];
+  for (const { user, state } of participants) {
+    if (state === 'approved' && (await bitbucket.canWrite(user))) approvals.push(lastTime('approval', user));
+    if (state !== 'changes_requested') continue;
+    // The request has no text of its own: that is in its author's open comments.
+    const own = comments.filter((one) => one.user?.uuid === user.uuid && !isResolved(one, comments));
+    const canWrite = await bitbucket.canWrite(user);
+    const at = lastTime('changes_requested', user);
+    changeRequests.push({
+      id: `${user.uuid}@${at}`,
+      at,
+      // A display name is free text, so a stranger's gets no more room than a login has elsewhere.
+      author: canWrite ? user.display_name : clip(user.display_name, 40),
+      canWrite,
+      text: canWrite ? reviewText('', await remarksOf(bitbucket, own, comments)) : UNVOUCHED_REVIEW,
+    });
+  }
+  const approvedAt = approvals.length ? Math.max(...approvals) : null;
+  return { changeRequests, remarks: await remarksOf(bitbucket, comments, comments), approvedAt };
+}
+
+/** Bitbucket has no list of a repository's comments, so a PR's own are read whenever the PR has changed. */
+export function bitbucketConversations(bitbucket: Bitbucket): Conversations {
+  let known = new Map<string, Comment[]>();
+  const post = (on: string, raw: string, more = {}): Promise<unknown> =>
+    bitbucket.call('POST', `/pullrequests/${on}/comments`, { content: { raw }, ...more });
+  return {
+    async replies(since) {
+      const changed = encodeURIComponent(`updated_on>=${new Date(since).toISOString()}`);
+      const pulls = await bitbucket.everyPage<{ id: number; updated_on: string; comment_count: number }>(
+        `/pullrequests?${EVERY_STATE}&q=${changed}&pagelen=50`,
+      );
+      const read = new Map<string, Comment[]>();
+      const replies: Reply[] = [];
+      for (const { id, updated_on, comment_count } of pulls.filter((pull) => pull.comment_count)) {
+        const stamp = `${id} ${updated_on} ${comment_count}`;
+        const comments = known.get(stamp) ?? (await commentsOn(bitbucket, id));
+        read.set(stamp, comments);
+        const fresh = comments.filter((one) => !one.inline && Date.parse(one.updated_on) >= since);
+        for (const remark of await remarksOf(bitbucket, fresh, comments)) replies.push({ ...remark, on: String(id) });
+      }
+      known = read;
+      return replies.sort((a, b) => a.at - b.at);
+    },
+    async say(on, body) {
+      await post(on, body);
+    },
+    async acknowledge(reply, marker) {
+      const id = Number(numberIn(reply.id));
+      const comments = await commentsOn(bitbucket, reply.on);
+      const isAnswered = comments.some(({ parent, content }) => parent?.id === id && content.raw.includes(marker));
+      if (!isAnswered && comments.some((one) => one.id === id && isShown(one)))
+        await post(reply.on, `${marker}\n\nDone.`, { parent: { id } });
+    },
+  };
+}

@@ -1,0 +1,74 @@
+import type { ForgeEvent } from '../../../domain/row/delivery.js';
+import { eventOf, type Watched } from '../../../domain/row/delivery.js';
+import type { PullRequest } from '../../../domain/task/evidence.js';
+import { redactedJson } from '../../system/secrets/secrets.js';
+import { type Forge, numberOf } from './forge.js';
+
+export interface WatchedPullRequest extends Watched {
+  row: string;
+
+  revision: number;
+  pr: PullRequest;
+}
+
+export interface RowEvent {
+  row: string;
+  revision: number;
+  event: ForgeEvent;
+}
+
+/** An unchanged PR is looked at half as often each time, down to once in this many rounds. */
+const LONGEST_GAP = { whileCiRuns: 4, otherwise: 30 };
+
+interface LastLook {
+  revision: number;
+  /** What the list of recent changes said of it. */
+  stamp: string | undefined;
+  head: string;
+  gap: number;
+  roundsLeft: number;
+}
+
+/** Looks closely only at the PRs that have changed or whose turn it is, so that a round is usually one request. */
+export class PullRequestPoller {
+  /** When the forge may next be asked. */
+  dueAt = 0;
+  private readonly looks = new Map<number, LastLook>();
+
+  constructor(private readonly forge: Forge) {}
+
+  async round(watched: readonly WatchedPullRequest[]): Promise<RowEvent[]> {
+    const stamps = await this.forge.recentChanges();
+    const events: RowEvent[] = [];
+    for (const item of watched) {
+      const event = await this.visit(item, stamps.get(numberOf(item.pr)));
+      if (event)
+        events.push({
+          row: item.row,
+          revision: item.revision,
+          event: JSON.parse(redactedJson(event)),
+        });
+    }
+    return events;
+  }
+
+  private async visit(item: WatchedPullRequest, stamp: string | undefined): Promise<ForgeEvent | null> {
+    const { pr, revision } = item;
+    const last = this.looks.get(numberOf(pr));
+    const unchanged = last?.revision === revision && (stamp === undefined || stamp === last.stamp);
+    if (unchanged && --last.roundsLeft > 0) return null;
+
+    const state = await this.forge.look(pr);
+    // An armed auto-merge would take a commit that nobody reviewed.
+    if (state.state === 'open' && state.head !== pr.head && state.head !== last?.head) await this.forge.disarm(pr);
+    const event = eventOf(state, item);
+    const gap = Math.min(
+      unchanged ? last.gap * 2 : 1,
+      state.ci === 'pending' ? LONGEST_GAP.whileCiRuns : LONGEST_GAP.otherwise,
+    );
+    // The wave may not get this event, so the next round must find it again.
+    if (event) this.looks.delete(state.number);
+    else this.looks.set(state.number, { revision, stamp, head: state.head, gap, roundsLeft: gap });
+    return event;
+  }
+}

@@ -1,0 +1,118 @@
+import { WaveError } from '../../../domain/base/errors.js';
+import type { ForgeAddress } from '../forge/address.js';
+import { Api, nullOn, requireRepository } from '../http/api.js';
+import { type Rights, readRights } from './rights.js';
+
+/** Long enough for one reading of a wave's issues. */
+const RIGHTS_FRESH_MS = 10_000;
+
+export interface GiteaUser {
+  login: string;
+}
+
+export interface Authored {
+  user: (GiteaUser & { id: number }) | null;
+  /** Set for what was imported from another forge, whose `user` is only the importer. */
+  original_author?: string;
+}
+
+/** No login has a space. */
+export const authorOf = ({ user, original_author: original }: Authored): string =>
+  original ? `${original} (imported)` : (user?.login ?? 'ghost');
+
+/** The API does not say which accounts are bots. Actions has an id below zero, and others go by their names. */
+export const isBot = ({ user }: Authored): boolean => user !== null && (user.id < 0 || /[-_.]bot$/i.test(user.login));
+
+export interface GiteaRepository {
+  archived: boolean;
+  has_issues: boolean;
+  has_pull_requests: boolean;
+  allow_merge_commits: boolean;
+  allow_squash_merge: boolean;
+  allow_rebase: boolean;
+  permissions: { push: boolean };
+}
+
+/** One repository on Gitea, as the forge and the tracker both use it. Paths follow the repository's own. */
+export class Gitea {
+  readonly api: Api;
+  private readonly selves = new Map<string, boolean>();
+  private lastRights?: { at: number; rights: Promise<Rights> };
+
+  constructor(private readonly address: ForgeAddress) {
+    const { apiUrl } = address;
+    this.api = new Api({
+      kind: 'gitea',
+      apiUrl,
+      authorization: (token) => `token ${token}`,
+    });
+  }
+
+  call<T>(method: string, path: string, body?: object): Promise<T> {
+    return this.api.call(method, `/repos/${this.address.repo}${path}`, body);
+  }
+
+  everyPage<T>(path: string, query: Record<string, string> = {}): Promise<T[]> {
+    return this.pagesOf(`/repos/${this.address.repo}${path}`, query);
+  }
+
+  /** `path` is from the API's root. A short page proves nothing, since a server sets its own page size. */
+  async pagesOf<T>(path: string, query: Record<string, string> = {}): Promise<T[]> {
+    const items: T[] = [];
+    for (let page = 1; ; page++) {
+      const search = new URLSearchParams({ ...query, limit: '50', page: String(page) });
+      const { data, headers } = await this.api.request<T[] | null>('GET', `${path}?${search}`);
+      items.push(...(data ?? []));
+      if (!data?.length || items.length >= Number(headers.get('x-total-count') ?? Infinity)) return items;
+    }
+  }
+
+  repository(): Promise<GiteaRepository> {
+    return requireRepository(this.api, this.address.repo, this.call<GiteaRepository>('GET', ''));
+  }
+
+  async writableRepository(): Promise<GiteaRepository> {
+    const { repo } = this.address;
+    const found = await this.repository();
+    if (found.archived) throw new WaveError(`${repo} is archived, so nothing can be written to it.`);
+    if (!found.permissions.push)
+      throw new WaveError(`GITEA_TOKEN may only read ${repo}. Use one of an account with write access.`);
+    return found;
+  }
+
+  /**
+   * Only the scope read:user lets a token ask whose it is. Without that, it may read no role but its owner's, unless
+   * that is an administrator, who may then be anyone.
+   */
+  async mayBeSelf(login: string): Promise<boolean> {
+    const known = this.selves.get(login);
+    if (known !== undefined) return known;
+    const owner = await this.api.call<GiteaUser>('GET', '/user').catch(nullOn(403));
+
+    const isSelf = owner ? owner.login === login : Boolean(await this.roleOf(login));
+    this.selves.set(login, isSelf);
+    return isSelf;
+  }
+
+  /** Null where the token may not ask. */
+  roleOf(login: string): Promise<{ permission: string } | null> {
+    const path = `/collaborators/${encodeURIComponent(login)}/permission`;
+    return this.call<{ permission: string }>('GET', path).catch(nullOn(403, 404));
+  }
+
+  rights(): Promise<Rights> {
+    if (this.lastRights && Date.now() - this.lastRights.at < RIGHTS_FRESH_MS) return this.lastRights.rights;
+    const rights = readRights(this);
+    this.lastRights = { at: Date.now(), rights };
+    rights.catch(() => {
+      this.lastRights = undefined;
+    });
+    return rights;
+  }
+
+  /** Whether the words are those of someone who may push. */
+  async isByWriter(comment: Authored & { created_at: string; updated_at: string }): Promise<boolean> {
+    const { canWrite, outsidersCanEdit } = await this.rights();
+    return !(outsidersCanEdit && comment.updated_at !== comment.created_at) && canWrite(authorOf(comment));
+  }
+}

@@ -1,0 +1,123 @@
+import pMap from 'p-map';
+import type { Remark } from '../../../domain/row/remarks.js';
+import type { Conversations } from '../forge/conversations.js';
+import { numberIn, wholeSeconds } from '../forge/conversations.js';
+import { type Discussion, discussionOf, type Review } from '../forge/feedback.js';
+import { nullOn } from '../http/api.js';
+import { type Authored, authorOf, type Gitea, type GiteaUser, isBot } from './api.js';
+
+interface Written extends Authored {
+  id: number;
+  body: string;
+  created_at: string;
+  updated_at: string;
+}
+
+interface LineComment extends Written {
+  path: string;
+  diff_hunk: string;
+  /** The line in the new file and in the old. One of them is 0. */
+  position: number;
+  original_position: number;
+  /** Only a thread's first comment has one. */
+  resolver: GiteaUser | null;
+}
+
+interface GiteaReview extends Omit<Written, 'created_at'> {
+  state: string;
+  dismissed: boolean;
+  comments_count: number;
+  submitted_at: string;
+}
+
+const VERDICTS: Record<string, Review['verdict']> = { APPROVED: 'approves', REQUEST_CHANGES: 'objects', COMMENT: null };
+
+async function remarkOf(gitea: Gitea, kind: string, written: Written): Promise<Remark> {
+  const { id, body, created_at, updated_at } = written;
+  const author = authorOf(written);
+  return {
+    id: `${kind}-${id}`,
+    author,
+    canWrite: await gitea.isByWriter(written),
+    isBot: isBot(written),
+    isSelf: await gitea.mayBeSelf(author),
+    body,
+    at: Date.parse(created_at),
+    edited: updated_at !== created_at,
+  };
+}
+
+const threadOf = ({ path, position, original_position }: LineComment): string =>
+  `${position} ${original_position} ${path}`;
+
+export async function giteaDiscussion(gitea: Gitea, number: number): Promise<Discussion> {
+  const comments = await gitea.call<Written[]>('GET', `/issues/${number}/comments`);
+  const listed = await gitea.everyPage<GiteaReview>(`/pulls/${number}/reviews`);
+  const submitted = await pMap(
+    listed.filter(({ state }) => state in VERDICTS),
+    async (review) => ({
+      ...review,
+      lines: review.comments_count
+        ? await gitea.call<LineComment[]>('GET', `/pulls/${number}/reviews/${review.id}/comments`)
+        : [],
+    }),
+    { concurrency: 4 },
+  );
+  const resolvedAt = new Map(
+    submitted.flatMap(({ lines }) =>
+      lines.filter((one) => one.resolver).map((one) => [threadOf(one), one.updated_at] as const),
+    ),
+  );
+
+  const reviews = submitted.map(async (review): Promise<Review> => {
+    const times = { created_at: review.submitted_at, updated_at: review.submitted_at };
+    const lines = review.lines
+      .toSorted((a, b) => a.id - b.id)
+      .map(async (one) => ({
+        ...(await remarkOf(gitea, 'comment', one)),
+        place: {
+          path: one.path,
+          line: one.position || one.original_position || null,
+          hunk: one.diff_hunk,
+          resolved: resolvedAt.has(threadOf(one)),
+        },
+      }));
+    const verdict = VERDICTS[review.state] ?? null;
+    return {
+      id: String(review.id),
+      verdict: verdict && review.dismissed ? 'dismissed' : verdict,
+      summary: await remarkOf(gitea, 'review', { ...review, ...times }),
+      lines: await Promise.all(lines),
+    };
+  });
+  const [said, reviewed] = await Promise.all([
+    Promise.all(comments.map((one) => remarkOf(gitea, 'comment', one))),
+    Promise.all(reviews),
+  ]);
+  return discussionOf(said, reviewed);
+}
+
+/** To Gitea a PR is an issue, so one list serves both. */
+export function giteaConversations(gitea: Gitea): Conversations {
+  return {
+    async replies(since) {
+      type Listed = Written & { issue_url: string; pull_request_url: string };
+      const comments = await gitea.everyPage<Listed>('/issues/comments', { since: wholeSeconds(since) });
+      return pMap(
+        comments.sort((a, b) => a.id - b.id),
+        async (one) => ({
+          ...(await remarkOf(gitea, 'comment', one)),
+          on: numberIn(one.issue_url || one.pull_request_url),
+        }),
+        { concurrency: 1 },
+      );
+    },
+    async say(on, body) {
+      await gitea.call('POST', `/issues/${on}/comments`, { body });
+    },
+    async acknowledge({ id }) {
+      // 404 says that it has been deleted.
+      await gitea.call('POST', `/issues/comments/${numberIn(id)}/reactions`, { content: '+1' }).catch(nullOn(404));
+    },
+  };
+}

@@ -1,0 +1,111 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+import { Octokit } from '@octokit/rest';
+import { OutageError, WaveError } from '../../../domain/base/errors.js';
+import { oneLine } from '../../../domain/base/text.js';
+import { oneAtATime } from '../../system/one-at-a-time.js';
+import type { ForgeAddress } from '../forge/address.js';
+import { Api, nullOn, Refusal, requireRepository } from '../http/api.js';
+
+/** GitHub allows 80 a minute, and asks that they come one at a time. */
+const WRITES_A_MINUTE = 70;
+const ROLE_FRESH_MS = 10 * 60_000;
+
+const recentWrites = new Map<string, number[]>();
+
+function paced<T>(apiUrl: string, write: () => Promise<T>): Promise<T> {
+  return oneAtATime(`github:${apiUrl}`, async () => {
+    const times = recentWrites.get(apiUrl) ?? [];
+    const oldest = times.at(-WRITES_A_MINUTE);
+    if (oldest) await sleep(Math.max(0, oldest + 60_000 - Date.now()));
+    recentWrites.set(apiUrl, [...times.slice(1 - WRITES_A_MINUTE), Date.now()]);
+    return write();
+  });
+}
+
+type Repository = Awaited<ReturnType<Octokit['repos']['get']>>['data'];
+
+/** One repository on GitHub, as the forge and the tracker both use it. */
+export class GitHub {
+  readonly api: Api;
+  readonly octokit: Octokit;
+  /** The parameters that name the repository. */
+  readonly at: { owner: string; repo: string };
+  private readonly writers = new Map<string, { at: number; canWrite: boolean }>();
+  private login: string | null | undefined;
+
+  constructor(private readonly address: ForgeAddress) {
+    const { apiUrl } = address;
+    const [owner = '', repo = ''] = address.repo.split('/');
+    this.at = { owner, repo };
+    this.api = new Api({
+      kind: 'github',
+      apiUrl,
+      authorization: (token) => `Bearer ${token}`,
+    });
+    // A server of one's own has no such limit unless its administrator sets one.
+    const isCloud = !apiUrl.endsWith('/api/v3');
+    const fetch = (url: string, init: RequestInit): Promise<Response> =>
+      init.method === 'GET' || String(init.body).startsWith('{"query":"query') || !isCloud
+        ? this.api.fetch(url, init)
+        : paced(apiUrl, () => this.api.fetch(url, init));
+    const quiet = (): void => {};
+    const log = { debug: quiet, info: quiet, warn: quiet, error: quiet };
+    this.octokit = new Octokit({ baseUrl: apiUrl, userAgent: 'wave', request: { fetch }, log });
+    // Octokit wraps whatever `fetch` throws.
+    this.octokit.hook.error('request', (error) => {
+      throw error.cause instanceof WaveError ? error.cause : error;
+    });
+  }
+
+  repository(): Promise<Repository> {
+    const reading = this.octokit.repos.get(this.at).then(({ data }) => data);
+    return requireRepository(this.api, this.address.repo, reading);
+  }
+
+  /** Throws unless the token's owner may write to it. */
+  async writableRepository(): Promise<Repository> {
+    const found = await this.repository();
+    if (found.archived) throw new WaveError(`${found.full_name} is archived, so nothing can be written to it.`);
+    if (await this.mayOnlyRead(found))
+      throw new WaveError(`GITHUB_TOKEN may only read ${found.full_name}. Use one of an account with write access.`);
+    return found;
+  }
+
+  /** An app's token has no role in the repository. */
+  async mayOnlyRead({ permissions }: Repository): Promise<boolean> {
+    return permissions?.push === false && !(await this.api.token()).startsWith('ghs_');
+  }
+
+  /** GraphQL refuses with a 200, and its hourly limit is apart from REST's. */
+  async graphql<T>(query: string, variables: Record<string, unknown>): Promise<T> {
+    try {
+      return await this.octokit.graphql<T>(query, variables);
+    } catch (error) {
+      const { errors } = error as { errors?: { type?: string; message: string }[] };
+      if (!errors) throw error;
+      const said = oneLine(errors.map(({ message }) => message).join('; '));
+      if (errors.some(({ type }) => type?.startsWith('RATE_LIMIT'))) throw new OutageError(`GitHub says: ${said}`);
+      throw new Refusal(`GitHub refused: ${said}`, 200, said);
+    }
+  }
+
+  /** Null for an app's token, which is no user's. What it writes is a bot's. */
+  async ownLogin(): Promise<string | null> {
+    if (this.login === undefined)
+      this.login = (await this.octokit.users.getAuthenticated().catch(nullOn(403)))?.data.login ?? null;
+    return this.login;
+  }
+
+  /** A comment's `author_association` will not do: it calls anyone in the organisation a member. */
+  async canWrite(username: string | undefined): Promise<boolean> {
+    if (!username) return false;
+    const known = this.writers.get(username);
+    if (known && Date.now() - known.at < ROLE_FRESH_MS) return known.canWrite;
+    const role = await this.octokit.repos
+      .getCollaboratorPermissionLevel({ ...this.at, username })
+      .catch(nullOn(403, 404));
+    const canWrite = role?.data.permission === 'admin' || role?.data.permission === 'write';
+    this.writers.set(username, { at: Date.now(), canWrite });
+    return canWrite;
+  }
+}

@@ -1,0 +1,140 @@
+import { WaveError } from '../../../domain/base/errors.js';
+import type { Provenance } from '../../../domain/series/watch/vouching.js';
+import type { NewTask } from '../../../domain/task/plan-row.js';
+import { oneAtATime } from '../../system/one-at-a-time.js';
+import type { ForgeAddress } from '../forge/address.js';
+import type { Conversations } from '../forge/conversations.js';
+import { nullOn } from '../http/api.js';
+import { ForgeTracker, type Label, rungOf } from '../tracker/forge-tracker.js';
+import { type Comment, hasLabel, type TrackedIssue, type Tracker } from '../tracker/tracker.js';
+import { GitHub } from './api.js';
+import { githubProvenance } from './provenance.js';
+import { githubConversations } from './remarks.js';
+
+type Issue = Awaited<ReturnType<GitHub['octokit']['issues']['get']>>['data'];
+
+function tracked(id: string, issue: Issue): TrackedIssue {
+  const labels = issue.labels.map((label) => (typeof label === 'string' ? label : (label.name ?? '')));
+  const { pull_request, state_reason } = issue;
+  const isDone = pull_request ? pull_request.merged_at : (state_reason ?? 'completed') === 'completed';
+  return {
+    id,
+    title: issue.title,
+    body: issue.body ?? '',
+    state: issue.state === 'open' ? 'open' : isDone ? 'done' : 'dropped',
+    isPullRequest: Boolean(pull_request),
+    labels,
+    rung: rungOf(labels),
+    updatedAt: Date.parse(issue.updated_at),
+    mayHaveComments: issue.comments > 0,
+    mayHaveBlockers: issue.issue_dependencies_summary?.total_blocked_by !== 0,
+  };
+}
+
+export class GitHubTracker extends ForgeTracker implements Tracker {
+  readonly conversations: Conversations;
+  private readonly github: GitHub;
+  private readonly issues: GitHub['octokit']['issues'];
+  private readonly knownLabels = new Set<string>();
+
+  constructor(address: ForgeAddress) {
+    super(address);
+    this.github = new GitHub(address);
+    this.conversations = githubConversations(this.github);
+    this.issues = this.github.octokit.issues;
+  }
+
+  private at(id: string): { owner: string; repo: string; issue_number: number } {
+    const place = this.locate(id);
+    const [owner = '', repo = ''] = place.repo.split('/');
+    return { owner, repo, issue_number: place.number };
+  }
+
+  async preflight(): Promise<void> {
+    if (!(await this.github.writableRepository()).has_issues)
+      throw new WaveError(`${this.name} has issues switched off.`);
+  }
+
+  private async listOpen(filter: { labels: string } | { milestone: string }): Promise<TrackedIssue[]> {
+    const { octokit, at } = this.github;
+    const issues = await octokit.paginate(this.issues.listForRepo, { ...at, ...filter, state: 'open', per_page: 100 });
+    return issues.map((issue) => tracked(String(issue.number), issue));
+  }
+
+  labelled(labels: string): Promise<TrackedIssue[]> {
+    return this.listOpen({ labels });
+  }
+
+  async inMilestone(name: string): Promise<TrackedIssue[]> {
+    const { octokit, at } = this.github;
+    const milestones = await octokit.paginate(this.issues.listMilestones, { ...at, state: 'all', per_page: 100 });
+    const found = milestones.find(({ title }) => hasLabel([title], name));
+    return found ? this.listOpen({ milestone: String(found.number) }) : [];
+  }
+
+  async read(id: string): Promise<TrackedIssue | null> {
+    const found = await this.issues.get(this.at(id)).catch(nullOn(404, 410));
+    return found && tracked(id, found.data);
+  }
+
+  /** Older servers have no dependencies. */
+  async blockers({ id }: TrackedIssue): Promise<string[]> {
+    const reading = this.github.octokit.paginate(this.issues.listDependenciesBlockedBy, {
+      ...this.at(id),
+      per_page: 100,
+    });
+    const issues = (await reading.catch(nullOn(404))) ?? [];
+    return issues.map(({ repository_url, number }) => this.idIn(repository_url.split('/').slice(-2).join('/'), number));
+  }
+
+  provenance({ id }: TrackedIssue): Promise<Provenance> {
+    return githubProvenance(this.github, Number(id));
+  }
+
+  async comments({ id }: TrackedIssue): Promise<Comment[]> {
+    const comments: Comment[] = [];
+    for (const one of await this.github.octokit.paginate(this.issues.listComments, { ...this.at(id), per_page: 100 })) {
+      const byCollaborator = one.user?.type !== 'Bot' && (await this.github.canWrite(one.user?.login));
+      comments.push({ id: String(one.id), author: one.user?.login ?? 'ghost', body: one.body ?? '', byCollaborator });
+    }
+    return comments;
+  }
+
+  async addComment({ id }: TrackedIssue, body: string): Promise<void> {
+    await this.issues.createComment({ ...this.at(id), body });
+  }
+
+  async editComment(id: string, body: string): Promise<void> {
+    await this.issues.updateComment({ ...this.github.at, comment_id: Number(id), body });
+  }
+
+  async deleteComment(id: string): Promise<void> {
+    await this.issues.deleteComment({ ...this.github.at, comment_id: Number(id) }).catch(nullOn(404));
+  }
+
+  async create({ title, body }: NewTask): Promise<string> {
+    return String((await this.issues.create({ ...this.github.at, title, body })).data.number);
+  }
+
+  async setBody({ id }: TrackedIssue, body: string): Promise<void> {
+    await this.issues.update({ ...this.at(id), body });
+  }
+
+  protected async addLabel({ id }: TrackedIssue, label: Label): Promise<void> {
+    await oneAtATime(`labels:${this.name}`, async () => {
+      // 422 says that it exists.
+      if (!this.knownLabels.has(label.name))
+        await this.issues.createLabel({ ...this.github.at, ...label }).catch(nullOn(422));
+      this.knownLabels.add(label.name);
+    });
+    await this.issues.addLabels({ ...this.at(id), labels: [label.name] });
+  }
+
+  protected async removeLabel({ id }: TrackedIssue, name: string): Promise<void> {
+    await this.issues.removeLabel({ ...this.at(id), name }).catch(nullOn(404));
+  }
+
+  async close({ id }: TrackedIssue): Promise<void> {
+    await this.issues.update({ ...this.at(id), state: 'closed', state_reason: 'completed' });
+  }
+}

@@ -1,0 +1,198 @@
+import { messageOf, OutageError, WaveError } from '../../../domain/base/errors.js';
+import { clip, oneLine } from '../../../domain/base/text.js';
+import type { ServiceDescriptor } from '../../../domain/config/descriptors/descriptor.js';
+import type { ServiceKind } from '../../../domain/config/descriptors/services.js';
+import { SERVICES } from '../../../domain/config/descriptors/services.js';
+import { jsonWithoutSecrets } from '../../system/secrets/outgoing.js';
+import { resolveCredential } from '../../system/secrets/secrets.js';
+import { type Answer, AnswerCache, RecentAnswers } from './answers.js';
+import { proxiedFetch } from './proxied-fetch.js';
+
+export interface Endpoint {
+  /** Its descriptor names its credential, so none can be used that agents would also get. */
+  kind: ServiceKind;
+  apiUrl: string;
+  authorization(token: string): string;
+}
+
+/** The service understood a request, and refused it. */
+export class Refusal extends WaveError {
+  constructor(
+    message: string,
+    readonly status: number,
+    /** In the service's own words. */
+    readonly said: string,
+  ) {
+    super(message);
+  }
+}
+
+export const isRefusal = (error: unknown, ...statuses: number[]): error is Refusal =>
+  error instanceof Refusal && statuses.includes(error.status);
+
+/** For `.catch`: these refusals are an answer. */
+export const nullOn =
+  (...statuses: number[]) =>
+  (error: unknown): null => {
+    if (isRefusal(error, ...statuses)) return null;
+    throw error;
+  };
+
+const TIMEOUT_MS = 60_000;
+/** What GitHub asks for when a limit names no time. */
+const LEAST_PAUSE_MS = 60_000;
+
+function wordsOf(text: string): string {
+  try {
+    const { message, error, errors } = JSON.parse(text);
+    const details = Array.isArray(errors) ? errors.map((one) => one?.message ?? one?.code ?? one) : [];
+    return clip(oneLine([message, error?.message, ...details].filter(Boolean).join(': ')), 500);
+  } catch {
+    return text.trimStart().startsWith('<') ? '' : clip(oneLine(text), 200);
+  }
+}
+
+/** When a rate limit ends, or null if the answer is not about one. */
+function endOfLimit({ status, headers, text }: Answer): number | null {
+  const after = headers.get('retry-after');
+  const named = after ? (/^\d+$/.test(after) ? Date.now() + Number(after) * 1000 : Date.parse(after)) : 0;
+  const resetOf = (prefix: string): number =>
+    headers.get(`${prefix}-remaining`) === '0' ? Number(headers.get(`${prefix}-reset`)) : 0;
+  // GitHub counts in seconds, and Linear in milliseconds.
+  const reset = Math.max(
+    resetOf('x-ratelimit') * 1000,
+    resetOf('x-ratelimit-requests'),
+    resetOf('x-ratelimit-complexity'),
+  );
+  const isLimit =
+    status === 429 ||
+    (status === 403 && (named || reset || /rate limit/i.test(text))) ||
+    (status === 400 && /"RATELIMITED"/i.test(text));
+  // A second at least, since the service's clock may be behind this one.
+  if (isLimit) return Math.max(named || reset || Date.now() + LEAST_PAUSE_MS, Date.now() + 1000);
+  return status === 503 && named ? named : null;
+}
+
+/** By API address. While a limit lasts, no row sends anything. */
+const limitedUntil = new Map<string, number>();
+
+/** A hosted API. It throws an OutageError for what will pass, and a Refusal for what will not. It never repeats a write. */
+export class Api {
+  private readonly cached = new AnswerCache();
+  private readonly recent = new RecentAnswers();
+  readonly service: Endpoint & ServiceDescriptor;
+
+  constructor(endpoint: Endpoint) {
+    this.service = { ...SERVICES[endpoint.kind], ...endpoint };
+  }
+
+  async token(): Promise<string> {
+    const { title, secrets, lookup } = this.service;
+    for (const variable of secrets) {
+      const token = await resolveCredential(variable);
+      if (token && /[^!-~]/.test(token))
+        throw new WaveError(
+          `${variable} holds more than a token: it has a space, a line break or a special character.`,
+        );
+      if (token) return token;
+    }
+    const example = lookup ? `, as in: export ${secrets[0]}_CMD='${lookup}'` : '.';
+    throw new WaveError(
+      `Wave needs a credential for ${title}. Set ${secrets[0]}, or set ${secrets[0]}_CMD to a command that prints it${example}`,
+    );
+  }
+
+  /** Like the global one, for a client library to use. */
+  async fetch(url: string, init: RequestInit = {}): Promise<Response> {
+    const { title, apiUrl, authorization } = this.service;
+    // A link to a next page comes from the server, and the credential must not follow it elsewhere.
+    if (new URL(url).origin !== new URL(apiUrl).origin)
+      throw new WaveError(
+        `${title} at ${apiUrl} points to ${new URL(url).origin}. Set apiUrl to the address that it goes by.`,
+      );
+    this.throwIfLimited();
+    const method = init.method ?? 'GET';
+    const known = method === 'GET' ? this.cached.get(url) : undefined;
+    const headers = new Headers(init.headers);
+    headers.set('authorization', authorization(await this.token()));
+    if (known) headers.set('if-none-match', known.headers.get('etag') ?? '');
+
+    // All text for a forge or tracker passes here. An edit of an issue or a PR sends back what people wrote, unchanged.
+    const body = init.body && (await jsonWithoutSecrets(String(init.body), (part) => this.recent.hold(part)));
+    const fresh = await this.send(url, { ...init, method, headers, body: body || undefined }, method === 'GET');
+    const answer = known && fresh.status === 304 ? known : fresh;
+    if (answer.status >= 300) this.refuse(`${method} ${new URL(url).pathname}`, answer);
+    this.recent.add(answer);
+    if (method === 'GET' && answer !== known) this.cached.keep(url, answer);
+    // Octokit reads the address when it follows pages.
+    return Object.defineProperty(new Response(answer.text || null, answer), 'url', { value: url });
+  }
+
+  /** `path` follows the API's address, unless it is a whole URL. */
+  async request<T>(method: string, path: string, body?: object): Promise<{ data: T; headers: Headers }> {
+    const { title, apiUrl } = this.service;
+    const response = await this.fetch(/^https?:/.test(path) ? path : `${apiUrl}${path}`, {
+      method,
+      headers: { accept: 'application/json', ...(body && { 'content-type': 'application/json' }) },
+      body: body && JSON.stringify(body),
+    });
+    const text = await response.text();
+    try {
+      return { data: text ? JSON.parse(text) : null, headers: response.headers };
+    } catch {
+      throw new WaveError(`${apiUrl} did not answer in JSON, as ${title} would. Check apiUrl.`);
+    }
+  }
+
+  async call<T>(method: string, path: string, body?: object): Promise<T> {
+    return (await this.request<T>(method, path, body)).data;
+  }
+
+  private async send(url: string, init: RequestInit, mayRepeat: boolean): Promise<Answer> {
+    try {
+      const response = await proxiedFetch(url, { ...init, signal: AbortSignal.timeout(TIMEOUT_MS) });
+      return { status: response.status, headers: response.headers, text: await response.text() };
+    } catch (error) {
+      const cause = ((error as Error).cause ?? error) as NodeJS.ErrnoException;
+      // The server may have closed an idle connection just as it was used again.
+      if (mayRepeat && /^(UND_ERR_SOCKET|ECONNRESET)$/.test(String(cause.code))) return this.send(url, init, false);
+      const message = `${this.service.title} cannot be reached at ${this.service.apiUrl}: ${messageOf(cause) || cause.code}.`;
+      if (!/CERT|SELF_SIGNED|UNABLE_TO_VERIFY/.test(String(cause.code))) throw new OutageError(message);
+      throw new WaveError(`${message} If its certificate is your own, name its authority in NODE_EXTRA_CA_CERTS.`);
+    }
+  }
+
+  private throwIfLimited(): void {
+    const until = limitedUntil.get(this.service.apiUrl) ?? 0;
+    if (until > Date.now())
+      throw new OutageError(
+        `${this.service.title} limits Wave's requests until ${new Date(until).toISOString()}.`,
+        until,
+      );
+  }
+
+  private refuse(request: string, answer: Answer): never {
+    const { title, apiUrl, secrets } = this.service;
+    const { status, headers, text } = answer;
+    limitedUntil.set(apiUrl, Math.max(endOfLimit(answer) ?? 0, limitedUntil.get(apiUrl) ?? 0));
+    this.throwIfLimited();
+    const said = wordsOf(text);
+    const message = `${title} answered ${status} to ${request}${said && `: ${said.replace(/\.$/, '')}`}.`;
+    if (status >= 500 || status === 408) throw new OutageError(message);
+    const needed = headers.get('x-accepted-github-permissions');
+    const advice: Record<number, string> = {
+      401: ` ${secrets[0]} is wrong, or has expired.`,
+      403: needed ? ` ${secrets[0]} needs the permission ${needed}.` : ` Check what ${secrets[0]} is allowed to do.`,
+    };
+    throw new Refusal(message + (advice[status] ?? ''), status, said);
+  }
+}
+
+/** Turns a 404 for the repository itself into advice. A private one is hidden, not forbidden. */
+export async function requireRepository<T>({ service }: Api, repo: string, reading: Promise<T>): Promise<T> {
+  const found = await reading.catch(nullOn(404));
+  if (found) return found;
+  throw new WaveError(
+    `${service.title} at ${service.apiUrl} shows no repository ${repo}. Check the name, and that ${service.secrets[0]} has access to it.`,
+  );
+}

@@ -1,0 +1,70 @@
+import type { ForgeAddress } from '../forge/address.js';
+import { FLAG_LABEL, hasLabel, type Rung, type TrackedIssue } from './tracker.js';
+
+export interface Label {
+  name: string;
+  color: string;
+  description: string;
+}
+
+const LABELS: Label[] = [
+  { name: 'wave/queued', color: 'c5def5', description: 'A wave has claimed it' },
+  { name: 'wave/in-flight', color: '1d76db', description: 'An agent is at work on it' },
+  { name: 'wave/in-review', color: '0e8a16', description: 'Its change is approved, and waits to land' },
+  { name: FLAG_LABEL, color: 'd93f0b', description: 'It waits for a decision' },
+];
+
+export const rungOf = (labels: readonly string[]): Rung =>
+  (['in-review', 'in-flight', 'queued'] as const).find((rung) => hasLabel(labels, `wave/${rung}`)) ?? null;
+
+/** What GitHub and Gitea have in common: numbered issues in repositories, and rungs as labels. */
+export abstract class ForgeTracker {
+  readonly name: string;
+  readonly howToRelease = 'remove its wave/ labels';
+
+  constructor(private readonly address: ForgeAddress) {
+    this.name = address.repo;
+  }
+
+  protected abstract addLabel(issue: TrackedIssue, label: Label): Promise<void>;
+  protected abstract removeLabel(issue: TrackedIssue, name: string): Promise<void>;
+
+  idOf(reference: string): string | null {
+    const [, repo, number] =
+      /^https?:\/\/\S*\/([\w.-]+\/[\w.-]+)\/(?:issues|pulls?)\/(\d{1,9})\/?(?:[?#]\S*)?$/.exec(reference) ??
+      /^(?:([\w.-]+\/[\w.-]+)?#)?(\d{1,9})$/.exec(reference) ??
+      [];
+    return number ? this.idIn(repo, Number(number)) : null;
+  }
+
+  protected idIn(repo: string | undefined, number: number): string {
+    return !repo || repo.toLowerCase() === this.name.toLowerCase() ? String(number) : `${repo}#${number}`;
+  }
+
+  protected locate(id: string): { repo: string; number: number } {
+    const [repo = '', number] = this.nameOf(id).split('#');
+    return { repo, number: Number(number) };
+  }
+
+  owns(id: string): boolean {
+    return !id.includes('#');
+  }
+
+  nameOf(id: string): string {
+    return this.owns(id) ? `${this.name}#${id}` : id;
+  }
+
+  /** Adds before it removes, so that an issue is never unclaimed on the way. Other labels are never sent. */
+  async setMarks(issue: TrackedIssue, rung: Rung, flagged: boolean): Promise<void> {
+    const isWanted = ({ name }: Label): boolean => (name === FLAG_LABEL ? flagged : name === `wave/${rung}`);
+    const isThere = ({ name }: Label): boolean => hasLabel(issue.labels, name);
+    for (const label of LABELS) if (isWanted(label) && !isThere(label)) await this.addLabel(issue, label);
+    for (const label of LABELS) if (!isWanted(label) && isThere(label)) await this.removeLabel(issue, label.name);
+  }
+
+  /** On any other server, the number would name some other issue. */
+  closePhrase(id: string, { apiUrl, repo }: ForgeAddress): string | null {
+    if (apiUrl !== this.address.apiUrl) return null;
+    return `Closes ${repo.toLowerCase() === this.name.toLowerCase() ? `#${id}` : this.nameOf(id)}`;
+  }
+}

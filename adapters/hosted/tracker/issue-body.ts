@@ -1,0 +1,90 @@
+import { defused } from '../../../domain/base/defuse.js';
+import { blocks } from '../../../domain/base/markdown.js';
+import { clip, oneLine } from '../../../domain/base/text.js';
+import { isCommand, isWaves } from '../../../domain/row/remarks.js';
+import { IssueRow } from '../../../domain/sources/issue/edits.js';
+import { readIssue } from '../../../domain/sources/issue/read.js';
+import { quoted, tickCriteria } from '../../../domain/sources/markdown/edits.js';
+import type { SourceRow } from '../../../domain/sources/source-row.js';
+import type { Answer, Rewrite, RowText, SourceMark } from '../../../domain/task/plan-row.js';
+import type { Comment } from './tracker.js';
+
+/** Of all comments together. The newest are kept. */
+const MOST_COMMENT_TEXT = 100_000;
+
+/** A hosted issue's body, read and edited as a Markdown issue is. */
+export class IssueBody {
+  /** Stands in for the title line, so that the body's own first heading is not taken for it. */
+  private readonly heading: string;
+  private readonly file: IssueRow;
+
+  constructor(
+    private readonly name: string,
+    body: string,
+  ) {
+    this.heading = `# Issue${/\r\n|\r|\n/.exec(body)?.[0] ?? '\n'}`;
+    this.file = new IssueRow(name, this.heading + body);
+  }
+
+  /** Its lines are numbered as in the body. */
+  row(id: string): SourceRow {
+    const { row } = readIssue(id, this.name, this.file.layout);
+    const stated = [...row.files, ...row.forbidden, ...row.blockers, ...row.findings, row.risk, row.worker];
+    for (const item of new Set(stated)) if (item) item.line = Math.max(1, item.line - 1);
+    return row;
+  }
+
+  /** Only collaborators' comments reach an agent, and none of them can add a criterion. */
+  text(comments: readonly Comment[]): RowText {
+    const own = this.file.text();
+    const kept: string[] = [];
+    let room = MOST_COMMENT_TEXT;
+    for (const comment of comments
+      .filter((one) => one.byCollaborator && !isFlagComment(one) && !isWaves(one.body) && !isCommand(one.body))
+      .reverse()) {
+      kept.unshift(
+        room > 0 ? quoted([[oneLine(comment.author), clip(comment.body, 20_000)]]) : 'Earlier comments are left out.',
+      );
+      if (room <= 0) break;
+      room -= kept[0]?.length ?? 0;
+    }
+    return { ...own, body: blocks(own.body, kept.length > 0 && '## Comments on the issue', ...kept) };
+  }
+
+  answered(answer: Answer): string {
+    return this.file.answered({ ...answer, question: defused(answer.question) }).slice(this.heading.length);
+  }
+
+  rewritten(rewrite: Rewrite): string {
+    return this.file.rewritten(rewrite).slice(this.heading.length);
+  }
+
+  ticked(met: readonly number[]): string {
+    const { document, criteria } = this.file.layout;
+    return tickCriteria(document.original, criteria, met).slice(this.heading.length);
+  }
+}
+
+export function flagComment(
+  wave: string,
+  { question, options, command, reply }: NonNullable<SourceMark['flag']>,
+): string {
+  const fields: [string, string][] = [
+    ['Wave', wave],
+    ['Question', defused(clip(question, 20_000))],
+    ['Options', reply ? '' : options.join(', ')],
+    ['Command', reply ? '' : `\`${command}\``],
+  ];
+  return blocks(
+    '<!-- wave-needs-attention -->',
+    '**Wave needs a decision**',
+    quoted(fields.filter(([, text]) => text)),
+    reply,
+  );
+}
+
+/** A tracker that rewrites Markdown may drop the marker, so the heading with its first field counts too. */
+const FLAG_START = /^[\s\\]*(<[\\!-]+\s*wave-needs-attention|\*\*Wave needs a decision\*\*[\s>]*\*\*Wave:)/;
+
+/** Wave edits and deletes these, so a person's comment that only speaks of the flag, or quotes it, must not be one. */
+export const isFlagComment = ({ body }: Comment): boolean => FLAG_START.test(body);

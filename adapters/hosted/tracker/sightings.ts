@@ -1,0 +1,59 @@
+// Not every tracker records edits, so Wave notes an issue's text when it first sees it, and the last that was vouched for.
+
+import { rm } from 'node:fs/promises';
+import { join } from 'node:path';
+import { checkoutHome } from '../../system/checkout-identity.js';
+import { shortDigest } from '../../system/digest.js';
+import { loadJson, saveJson } from '../../system/files.js';
+import type { TrackedIssue, Tracker } from './tracker.js';
+
+/** Times are the tracker's, in epoch milliseconds. */
+interface Sighting {
+  digest: string;
+  /** It has had its present title and body since then, at the latest. */
+  since: number;
+  vouched?: { body: string; at: number };
+}
+
+const digestOf = ({ title, body }: TrackedIssue): string => shortDigest([title, body]);
+
+/** What one checkout has seen of one issue. */
+export class Sightings {
+  private readonly file: string;
+
+  constructor(
+    root: string,
+    private readonly tracker: Tracker,
+    private readonly issue: TrackedIssue,
+  ) {
+    this.file = join(checkoutHome(root), 'issues', `${shortDigest(tracker.nameOf(issue.id))}.json`);
+  }
+
+  async note(): Promise<Sighting> {
+    const earlier = await loadJson<Sighting>(this.file);
+    if (earlier?.digest === digestOf(this.issue)) return earlier;
+    const sighting = { ...earlier, digest: digestOf(this.issue), since: this.issue.updatedAt };
+    await saveJson(this.file, sighting);
+    return sighting;
+  }
+
+  async noteVouched(): Promise<void> {
+    const { body, updatedAt: at } = this.issue;
+    const sighting = await this.note();
+    if (sighting.vouched?.body !== body) await saveJson(this.file, { ...sighting, vouched: { body, at } });
+  }
+
+  /** Wave's own edit leaves a text as trusted, or as doubtful, as it was. */
+  async setBody(body: string): Promise<void> {
+    const { issue } = this;
+    const earlier = await loadJson<Sighting>(this.file);
+    await this.tracker.setBody(issue, body);
+    if (earlier?.digest !== digestOf(issue)) return;
+    const vouched = earlier.vouched?.body === issue.body ? { ...earlier.vouched, body } : earlier.vouched;
+    await saveJson(this.file, { ...earlier, digest: digestOf({ ...issue, body }), vouched });
+  }
+
+  forget(): Promise<void> {
+    return rm(this.file, { force: true });
+  }
+}

@@ -1,0 +1,29 @@
+// What bubblewrap's command needs beyond what the library gives it.
+
+import { shellWord } from '../../../domain/base/text.js';
+import { isInAny } from '../../system/below.js';
+import type { Layout } from './layout.js';
+
+/** Where the library's bridge to its proxy listens inside. */
+const PROXY_PORT = 3128;
+
+/** Waits for a listener inside, without starting a program. */
+const awaitPort = (port: number | string): string =>
+  `for ((n = 0; n < 2000; n++)); do [[ $(</proc/net/tcp) == *:${Number(port).toString(16).toUpperCase().padStart(4, '0')}\\ 00000000:0000\\ 0A* ]] && break; sleep 0.002; done`;
+
+/** The sandbox has a loopback of its own, so an allowed port of the host's is brought into it. */
+export function networkLines(ports: string[], socat: string): string[] {
+  // biome-ignore lint/suspicious/noTemplateCurlyInString: it is the shell's
+  const login = 'login=${HTTP_PROXY#http://}; login=${login%@*}';
+  const forward = (port: string): string =>
+    `(${shellWord(socat)} TCP-LISTEN:${port},bind=127.0.0.1,fork,reuseaddr "PROXY:127.0.0.1:127.0.0.1:${port},proxyport=${PROXY_PORT},proxyauth=$login" </dev/null >/dev/null 2>&1 &)`;
+  return [login, ...ports.map(forward), ...[PROXY_PORT, ...ports].map(awaitPort)];
+}
+
+/** Hidden folders start empty. This puts back the links, and the folders that programs take for granted. */
+export function withEmptyFolders(wrapped: string, { links, hide, home }: Layout): string {
+  const folders = [home, '/var/tmp'].filter((path) => isInAny(hide, path));
+  const made = [...folders.map((path) => ['--dir', path]), ...links.map(([path, to]) => ['--symlink', to, path])];
+  // The library's first argument after its mounts.
+  return wrapped.replace(' --dev /dev ', (next) => ` ${made.flat().map(shellWord).join(' ')}${next}`);
+}

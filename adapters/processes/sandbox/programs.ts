@@ -1,0 +1,16 @@
+import { existsSync, realpathSync } from 'node:fs';
+import { join } from 'node:path';
+import { programCache } from '../../system/home.js';
+import { allOnPath } from '../../system/path.js';
+
+/** What the sandbox needs on Linux, each with its package. macOS has all that it needs. */
+export const PACKAGES = { bwrap: 'bubblewrap', socat: 'socat' };
+export type Program = keyof typeof PACKAGES;
+
+/** Where Wave installs those that the machine lacks. */
+export const fetchedPrograms = (): string => join(programCache(), 'sandbox');
+
+export function findProgram(name: Program): string | undefined {
+  const found = [...allOnPath(name), join(fetchedPrograms(), 'bin', name)].find((path) => existsSync(path));
+  return found && realpathSync(found);
+}

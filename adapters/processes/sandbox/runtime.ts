@@ -1,0 +1,108 @@
+// The backend: bubblewrap on Linux and Seatbelt on macOS, behind a proxy. No other file imports the library.
+// It has one list of hosts for each process, and protects files relative to the process's folder. So it runs only
+// in a wrapper that was started for that list, in an empty folder.
+
+import { spawn } from 'node:child_process';
+import { randomBytes } from 'node:crypto';
+import { existsSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
+import { SandboxManager, type SandboxRuntimeConfig } from '@anthropic-ai/sandbox-runtime';
+import { shellWord } from '../../../domain/base/text.js';
+import { oneAtATime } from '../../system/one-at-a-time.js';
+import { type Layout, layoutOf } from './layout.js';
+import { networkLines, withEmptyFolders } from './linux.js';
+import { listeningPorts, withDenials } from './macos.js';
+import type { Contained, Policy } from './policy.js';
+import { findProgram } from './programs.js';
+
+const IS_LINUX = process.platform === 'linux';
+const LOOPBACK = /^(?:localhost|127\.0\.0\.1):(\d+)$/;
+/** The library would let every sandbox write here. */
+const SHARED_FOLDERS = ['/tmp/claude', '/private/tmp/claude'];
+
+const loopbackPorts = (hosts: string[]): string[] => [
+  ...new Set(hosts.flatMap((host) => LOOPBACK.exec(host)?.[1] ?? [])),
+];
+
+/** Test runners need Unix sockets. Linux allows all that can be seen, and macOS those in the given folders. */
+function settingsOf({ hosts, proxy }: Policy, socketFolders: string[]): SandboxRuntimeConfig {
+  return {
+    network: {
+      allowedDomains: [...hosts, ...loopbackPorts(hosts).map((port) => `127.0.0.1:${port}`)],
+      deniedDomains: [],
+      ...(IS_LINUX ? { allowAllUnixSockets: true } : { allowUnixSockets: socketFolders }),
+      allowLocalBinding: true,
+      parentProxy: proxy,
+    },
+    filesystem: { denyRead: [], allowWrite: [], denyWrite: [] },
+    // It would search this process's folder, which is empty.
+    ripgrep: { command: 'true' },
+    bwrapPath: findProgram('bwrap'),
+    socatPath: findProgram('socat'),
+    allowPty: true,
+    // On macOS, Go asks the system's trust service to verify TLS.
+    enableWeakerNetworkIsolation: true,
+  };
+}
+
+let started: Promise<void> | undefined;
+
+async function start(policy: Policy): Promise<void> {
+  await SandboxManager.initialize(settingsOf(policy, []));
+  const socket = SandboxManager.getLinuxHttpSocketPath();
+  const litter = join(tmpdir(), `srt-mux-${process.pid}-0.sock`);
+  // The bridge is in this process's own group, and must not outlive a kill -9 of it.
+  if (socket)
+    spawn('sh', ['-c', 'read _; rm -f "$0" "$1"; kill 0', socket, litter], { stdio: ['pipe', 'ignore', 'ignore'] });
+}
+
+function wrap(script: string, allowRead: string[], { write, hide }: Layout, commandId: string): Promise<string> {
+  const denyWrite = SHARED_FOLDERS.filter((path) => existsSync(path));
+  const filesystem = { allowWrite: write, denyWrite, denyRead: hide, allowRead };
+  // A subshell, since the library's own shell must stay to end its bridges.
+  return SandboxManager.wrapWithSandbox(`(${script})`, 'bash', { filesystem }, undefined, { commandId });
+}
+
+async function onLinux(script: string, policy: Policy, commandId: string): Promise<string> {
+  const layout = layoutOf(policy);
+  const lines = [...networkLines(loopbackPorts(policy.hosts), findProgram('socat') ?? 'socat'), script];
+  const read = [...layout.read, SandboxManager.getLinuxHttpSocketPath() ?? []].flat();
+  return `exec ${withEmptyFolders(await wrap(lines.join('\n'), read, layout, commandId), layout)}`;
+}
+
+async function onMacOS(script: string, policy: Policy, commandId: string): Promise<string> {
+  const layout = layoutOf(policy);
+  const allowed = [...loopbackPorts(policy.hosts), String(SandboxManager.getProxyPort())];
+  const taken = (await listeningPorts()).filter((port) => !allowed.includes(port));
+  // Here, leave to write in a hidden folder is no leave to read there.
+  const read = [...layout.read, ...layout.write, ...layout.links.map(([path]) => path)];
+  const wrapped = await oneAtATime('the sandbox settings', () => {
+    SandboxManager.updateConfig(settingsOf(policy, layout.write));
+    return wrap(script, read, layout, commandId);
+  });
+  return withDenials(wrapped, layout, taken);
+}
+
+/** The command that runs `command` in `cwd` under the policy. */
+export async function contain(policy: Policy, command: string[], cwd: string): Promise<Contained> {
+  started ??= start(policy);
+  await started.catch((error) => {
+    started = undefined;
+    throw error;
+  });
+  const script = [
+    // The library would send a company's private addresses round the proxy, where there is no network.
+    `export NO_PROXY=localhost,127.0.0.1,::1 no_proxy=localhost,127.0.0.1,::1 TMPDIR=${shellWord(policy.env.TMPDIR ?? '/tmp')}`,
+    `cd ${shellWord(cwd)} && exec ${command.map(shellWord).join(' ')}`,
+  ];
+  // Of this length, it needs no escaping in the proxy's login.
+  const commandId = randomBytes(12).toString('hex');
+  return {
+    command: ['sh', '-c', await (IS_LINUX ? onLinux : onMacOS)(script.join('\n'), policy, commandId)],
+    refused: () =>
+      SandboxManager.getSandboxViolationStore()
+        .getViolationsForCommand(commandId)
+        .flatMap(({ line }) => /network-outbound (\S+)/.exec(line)?.[1] ?? []),
+  };
+}

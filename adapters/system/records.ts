@@ -1,0 +1,26 @@
+import { linkSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
+
+/** Writes a whole file or nothing, and never over another. False if it was there already. */
+export function writeOnce(path: string, text: string): boolean {
+  const draft = `${path}.${process.pid}.tmp`;
+  try {
+    writeFileSync(draft, text);
+    linkSync(draft, path);
+    return true;
+  } catch (error) {
+    if ((error as NodeJS.ErrnoException).code === 'EEXIST') return false;
+    throw error;
+  } finally {
+    rmSync(draft, { force: true });
+  }
+}
+
+/** Null if the file is missing, or a power cut left it empty. */
+export function readRecord<Value>(path: string): Value | null {
+  try {
+    return JSON.parse(readFileSync(path, 'utf8')) as Value;
+  } catch (error) {
+    if (error instanceof SyntaxError || (error as NodeJS.ErrnoException).code === 'ENOENT') return null;
+    throw error;
+  }
+}

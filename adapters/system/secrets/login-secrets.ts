@@ -1,0 +1,44 @@
+import { appendFileSync, mkdirSync } from 'node:fs';
+import { homedir } from 'node:os';
+import { dirname, join } from 'node:path';
+import { isObject, type Json } from '../../../domain/base/json.js';
+import { AGENT_CLIS } from '../../../domain/config/descriptors/clis.js';
+import type { CliDescriptor } from '../../../domain/config/descriptors/descriptor.js';
+import { tokensIn } from '../../../domain/config/sandbox/grants.js';
+import { textOf } from '../files.js';
+import { waveHome } from '../home.js';
+
+/** A helper may print a new key every few minutes, and the oldest have long expired. */
+const MOST_REMEMBERED = 200;
+
+const lentFile = (): string => join(waveHome(), 'sandbox', 'lent-tokens');
+export const lentTokens = (): string[] => textOf(lentFile()).split('\n').filter(Boolean).slice(-MOST_REMEMBERED);
+
+/** Null while it is being written, or if it is no JSON object. */
+export function parseLogin(text: string): Json | null {
+  try {
+    const value: unknown = JSON.parse(text);
+    return isObject(value) ? value : null;
+  } catch {
+    return null;
+  }
+}
+
+/** Where the user's own copy of a CLI keeps its login. */
+const loginFile = ({ sandbox }: CliDescriptor, env: NodeJS.ProcessEnv): string =>
+  join(env[sandbox.variable] || join(env.HOME ?? homedir(), sandbox.usual), sandbox.login);
+
+/** A token may be renewed between an agent's commit of it and the push, and still be good. */
+export function rememberLent(tokens: string[]): void {
+  const known = lentTokens();
+  const fresh = tokens.filter((token) => !known.includes(token));
+  if (!fresh.length) return;
+  mkdirSync(dirname(lentFile()), { recursive: true, mode: 0o700 });
+  appendFileSync(lentFile(), `${fresh.join('\n')}\n`, { mode: 0o600 });
+}
+
+/** Every token of the agents' logins: those that they hold now, and those that an agent was ever lent. */
+export function loginSecrets(): string[] {
+  const logins = Object.values(AGENT_CLIS).map((cli) => parseLogin(textOf(loginFile(cli, process.env))));
+  return [...new Set([...lentTokens(), ...logins.flatMap((login) => tokensIn(login))])];
+}

@@ -1,0 +1,78 @@
+import { readdir, readlink } from 'node:fs/promises';
+import { dirname, join, relative, resolve } from 'node:path';
+import { oneLine } from '../../../../domain/base/text.js';
+import { callsOf } from '../../../../domain/task/commands/calls.js';
+import { gitPaths } from '../../../git/git.js';
+import { openFolder } from '../../../project/folder.js';
+import { redact } from '../../../system/secrets/secrets.js';
+import { namedPath } from './named-paths.js';
+import { pathDependencies } from './path-dependencies.js';
+import { isEditableRecord, pythonJudge, recordLeadsToUser } from './python-imports.js';
+import { leadsToSources, realPath } from './user-checkout.js';
+
+// A leak lets a check see the user's working tree, so that it passes whatever the row has changed.
+
+const MOST_SHOWN = 5;
+
+const linkFault = (link: string, target: string, remedy: string): string =>
+  `${link} is a link to ${target}, in your checkout, so checks would see your files in place of the row's. ${remedy}`;
+
+async function committedLinks(root: string): Promise<string[]> {
+  const entries = (await gitPaths(root, ['ls-files', '--stage', '-z'])).filter((entry) => entry.startsWith('120000'));
+  const faults: string[] = [];
+  for (const link of entries.map((entry) => entry.slice(entry.indexOf('\t') + 1))) {
+    const target = await readlink(join(root, link)).catch(() => '');
+    if (target.startsWith('/') && (await leadsToSources(root, target)))
+      faults.push(linkFault(link, target, 'Commit a relative link.'));
+  }
+  return faults;
+}
+
+/** The leaks that show in the commands and the project's files, each with its remedy. No command is run. */
+export async function foreseeLeaks(
+  root: string,
+  setup: readonly string[],
+  checks: readonly string[],
+): Promise<string[]> {
+  if (setup.length + checks.length === 0) return [];
+  const top = await openFolder(root);
+  const commands = [...new Set([...setup, ...checks])].map((command) => ({ command, calls: callsOf(top, command) }));
+  const judgePython = pythonJudge(root, setup.length > 0);
+  const faults: string[] = [];
+  for (const { command, calls } of commands) {
+    const path = await namedPath(root, command, calls);
+    const fault = path
+      ? `names ${path}, in your checkout, so it would see your files in place of the row's. Write the path relative to the repository's top, and list ignored files that it needs in worktree.copy.`
+      : await judgePython(calls);
+    if (fault)
+      faults.push(
+        `The ${setup.includes(command) ? 'set-up command' : 'check'} \`${oneLine(redact(command))}\` ${fault}`,
+      );
+  }
+  const calls = commands.flatMap((each) => each.calls);
+  return [...faults, ...pathDependencies(root, top, calls), ...(await committedLinks(root))];
+}
+
+/** The leaks in a checkout that has been set up. */
+export async function findLeaks(root: string, checkout: string): Promise<string[]> {
+  const faults: string[] = [];
+  const remedy = 'Have worktree.setup install or copy it there, with no `npm link`, `ln -s` or shared environment.';
+  const folders = [checkout];
+  for (const folder of folders) {
+    for (const entry of await readdir(folder, { withFileTypes: true }).catch(() => [])) {
+      const path = join(folder, entry.name);
+      if (faults.length === MOST_SHOWN) return faults;
+      if (entry.name === '.git') continue;
+      if (entry.isDirectory()) folders.push(path);
+      else if (entry.isSymbolicLink()) {
+        const target = resolve(dirname(path), await readlink(path));
+        if (await leadsToSources(root, target))
+          faults.push(`After the set-up, ${linkFault(relative(checkout, path), realPath(target), remedy)}`);
+      } else if (folder.endsWith('-packages') && isEditableRecord(entry.name) && (await recordLeadsToUser(root, path)))
+        faults.push(
+          `After the set-up, ${relative(checkout, path)} makes Python import your checkout in place of the row's. Have worktree.setup make the environment anew, and copy none.`,
+        );
+    }
+  }
+  return faults;
+}

@@ -1,0 +1,90 @@
+import { randomUUID } from 'node:crypto';
+import { existsSync } from 'node:fs';
+import { join } from 'node:path';
+import { WaveError } from '../../../domain/base/errors.js';
+import { shellWord, slug } from '../../../domain/base/text.js';
+import type { CheckResult } from '../../../domain/task/evidence.js';
+import { holdsPlaceholder } from '../../git/placeholders.js';
+import { hasHook, readRepository, settingOf, withoutLogin } from '../../git/settings.js';
+import { endRuns } from '../../processes/end-runs.js';
+import { saveJson } from '../../system/files.js';
+import { inside } from '../make/inside.js';
+import { runShell } from '../make/shell.js';
+import { ensurePrepared, removeWorktree } from '../make/worktrees.js';
+import type { Workspace } from '../place/place.js';
+import type { Site, Worktree } from '../place/record.js';
+import { loadRecord } from '../place/record.js';
+import type { Remote } from '../place/remote.js';
+import { type Departure, published, refuseSecrets } from './refuse-secrets.js';
+
+// The `pre-push` hook runs in a checkout of the commit that is pushed, and the push itself with no hook.
+
+export interface Push {
+  branch: string;
+  commit: string;
+  /** Where origin has the branch. */
+  expected: string | null;
+}
+
+/** Stands among the commands for the hook. */
+const PRE_PUSH = 'git hook run pre-push';
+
+const passFile = ({ place }: Site, { branch, commit }: Push): string =>
+  join(place.dir, `pre-push-${commit}-${slug(branch)}.json`);
+
+/** Runs the hook that this checkout has, if any, with git's usual input. Returns its failure. */
+export async function runPrePush(
+  workspace: Workspace,
+  worktree: Worktree,
+  push: Push,
+  key: string,
+): Promise<CheckResult | null> {
+  const { branch, commit, expected } = push;
+  const hook = await inside(workspace, worktree).git([
+    'rev-parse',
+    '--path-format=absolute',
+    '--git-path',
+    'hooks/pre-push',
+  ]);
+  if (existsSync(hook)) {
+    const url = withoutLogin(settingOf(await readRepository(workspace.place.root), 'remote.origin.url') ?? '');
+    const line = `refs/heads/${branch} ${commit} refs/heads/${branch} ${expected ?? '0'.repeat(commit.length)}`;
+    // Wave uploads large files itself, with the push.
+    const command = `[ ! -x ${shellWord(hook)} ] || echo ${shellWord(line)} | GIT_LFS_SKIP_PUSH=1 ${shellWord(hook)} origin ${shellWord(url)}`;
+    const { ok, excerpt, log } = await runShell(workspace, `pre-push-${key}`, command, worktree);
+    if (!ok) return { command: PRE_PUSH, result: 'failed', excerpt, log };
+  }
+  await saveJson(passFile(workspace, push), {});
+  return null;
+}
+
+/** The one way to push a commit: once it is found free of secrets and placeholders, and the repository's hook has passed on it. */
+export async function pushChecked(
+  workspace: Workspace,
+  remote: Remote,
+  push: Push & Omit<Departure, 'head'>,
+): Promise<void> {
+  const { root, dir, runs } = workspace.place;
+  if (await holdsPlaceholder(root, push.commit, (await published(workspace, push.base)).before))
+    throw new WaveError(
+      `${push.branch} holds a placeholder of the \`local\` executor, so it was not pushed. Park its row.`,
+    );
+  await refuseSecrets(workspace, { ...push, head: push.commit });
+  if (!existsSync(passFile(workspace, push)) && hasHook(await readRepository(root), 'pre-push')) {
+    const [seat, key] = [join(dir, 'push'), `push-${randomUUID().slice(0, 8)}`];
+    // An earlier try may have left the hook running there.
+    if (await loadRecord(seat)) await endRuns(runs).then(() => removeWorktree(root, seat));
+    try {
+      const failure = await runPrePush(
+        workspace,
+        await ensurePrepared(workspace, seat, { commit: push.commit }, key),
+        push,
+        key,
+      );
+      if (failure) throw new WaveError(`The pre-push hook refused to push ${push.branch}:\n${failure.excerpt}`);
+    } finally {
+      if (!workspace.watch.signal.aborted) await removeWorktree(root, seat);
+    }
+  }
+  await remote.push(push.branch, push.commit, push.expected);
+}

@@ -1,0 +1,42 @@
+import { WaveError } from '../../../domain/base/errors.js';
+import type { Sighting } from '../../../domain/base/secrets/sightings.js';
+import { findingsOf, unapproved } from '../../../domain/base/secrets/sightings.js';
+import type { Range } from '../../git/secrets/search.js';
+import { findSecrets } from '../../git/secrets/search.js';
+import type { Site } from '../place/record.js';
+import { openRemote } from '../place/remote.js';
+
+/** What others have already: all of origin or, with no remote, the default branch. */
+export async function published({ place, config }: Site, base: string | null): Promise<Omit<Range, 'head'>> {
+  const remote = await openRemote(place.root, config);
+  const tip = base ? [`refs/${remote ? 'remotes/origin' : 'heads'}/${base}`] : [];
+  return { before: remote ? ['--remotes=origin', '--remotes=wave-parent'] : tip, base: tip[0] };
+}
+
+export interface Departure {
+  head: string;
+  /** The default branch. */
+  base: string;
+  /** The keys of what a person has approved. */
+  admitted?: readonly string[];
+  /** Commits in which only a known secret counts, such as those that passed here with approvals of their own. */
+  vetted?: string[];
+}
+
+/** Throws unless all that is new in the commit is free of secrets. Every push and every landing passes here. */
+export async function refuseSecrets(site: Site, { head, base, admitted = [], vetted = [] }: Departure): Promise<void> {
+  const { place, config } = site;
+  const range = { head, ...(await published(site, base)) };
+  const search = async (also: string[]): Promise<Sighting[]> =>
+    unapproved(await findSecrets(place.root, config, { ...range, before: [...range.before, ...also] }), admitted);
+  let found = await search([]);
+  if (found.length && vetted.length) found = [...found.filter(({ key }) => key === null), ...(await search(vetted))];
+  if (!found.length) return;
+  throw new WaveError(
+    [
+      `Commit ${head.slice(0, 10)} was neither pushed nor landed.`,
+      ...findingsOf(found).map(({ text }) => text),
+      'Run `wave re-review` on the row that brought it, to have that taken out or to approve it.',
+    ].join('\n'),
+  );
+}

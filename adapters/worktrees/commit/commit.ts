@@ -1,0 +1,189 @@
+import { rm } from 'node:fs/promises';
+import { join } from 'node:path';
+import { defusedClosings } from '../../../domain/base/defuse.js';
+import { findingsOf, type Sighting } from '../../../domain/base/secrets/sightings.js';
+import { printable, tail } from '../../../domain/base/text.js';
+import type { Inspection } from '../../../domain/task/evidence.js';
+import type { GitResult } from '../../git/call.js';
+import { git, LITERAL } from '../../git/git.js';
+import { asPlaceholder, holdsPlaceholder } from '../../git/placeholders.js';
+import { isAncestor, resolveCommit } from '../../git/repository.js';
+import { readRepository } from '../../git/settings.js';
+import { withoutSecrets } from '../../system/secrets/outgoing.js';
+import { redact } from '../../system/secrets/secrets.js';
+import { renewHabits } from '../make/fill.js';
+import type { Inside } from '../make/inside.js';
+import { inside } from '../make/inside.js';
+import { keepHead, saveCommit, saveFromWorktree } from '../make/saving.js';
+import type { Owner } from '../make/staging.js';
+import { stage, untouchedRewrites } from '../make/staging.js';
+import { keepStrandedWork, presentSubmodules } from '../make/submodules.js';
+import { signNewCommits, takeOut } from '../make/take-out.js';
+import { historyHasMarkers, stagedMarkers } from '../merge/markers.js';
+import { mergeCommits } from '../merge/merge.js';
+import { hidesLargeFile } from '../merge/misfits.js';
+import { takenFromDefault } from '../merge/upstream.js';
+import type { Workspace } from '../place/place.js';
+import type { Site, Worktree } from '../place/record.js';
+import { gitDirOf, isGiven, saveRecord } from '../place/record.js';
+
+/** What is in the worktree is the work, whichever branch the agent left it on. */
+async function returnToBranch(site: Site, worktree: Worktree, head: string): Promise<void> {
+  const [here, ref] = [inside(site, worktree), `refs/heads/${worktree.target}`];
+  const tip = await here.git(['rev-parse', '--verify', '--quiet', ref], { expect: [1] });
+  if (tip) await saveFromWorktree(site, worktree, tip);
+  await here.run(['update-ref', ref, head]);
+  await here.run(['symbolic-ref', 'HEAD', ref]);
+}
+
+/**
+ * Whether the agent's own commits hold what must not be in history: a copied secret, the set-up's edit, conflict
+ * markers, a message that would close an issue, or a huge file that a later commit removes.
+ */
+async function mustSquash(root: string, anchor: string, tip: string, worktree: Worktree): Promise<boolean> {
+  const range = `${anchor}..${tip}`;
+  const messages = await git(root, ['log', '--no-show-signature', '--format=%B', range]);
+  if (defusedClosings(messages) !== messages || (await historyHasMarkers(root, range))) return true;
+  if (await hidesLargeFile(root, anchor, tip)) return true;
+  const touches = async (from: string, paths: string[]): Promise<boolean> =>
+    paths.length > 0 &&
+    (await git(
+      root,
+      ['rev-list', '--count', '--full-history', tip, `^${anchor}`, `^${from}`, '--', ...paths],
+      LITERAL,
+    )) !== '0';
+  return (await touches(anchor, worktree.copied)) || touches(worktree.synced, await untouchedRewrites(worktree));
+}
+
+/** An anchor that also holds `taken`, so that the default branch's changes do not count as the row's. */
+async function advanceAnchor(
+  workspace: Workspace,
+  here: Inside,
+  anchor: string,
+  taken: string,
+  base: string,
+): Promise<string> {
+  if (await isAncestor(workspace.place.root, anchor, taken)) return taken;
+  const merged = await mergeCommits(
+    workspace,
+    anchor,
+    { head: taken },
+    `Merge ${base}, for ${workspace.ref.row} to build on`,
+  );
+  if ('conflicts' in merged) return anchor;
+  // Other hosts get an anchor only as an ancestor of the head.
+  await here.run(['reset', '--soft', merged.commit]);
+  return merged.commit;
+}
+
+/** Commits what is staged. Returns what a hook said against it, or null. */
+async function commitStaged(
+  workspace: Workspace,
+  here: Inside,
+  message: string,
+  restage: () => Promise<void>,
+): Promise<string | null> {
+  const attempt = (): Promise<GitResult> =>
+    here.run(['commit', '--no-gpg-sign', '--file=-', '--cleanup=whitespace'], {
+      input: message,
+      minutes: workspace.config.git.minutes,
+      env: { CI: 'true' },
+      expect: [1],
+    });
+  let result = await attempt();
+  // A formatter's hook mends the files and fails, and its user then commits again.
+  if (result.exitCode === 1 && (await here.run(['diff', '--quiet'], { expect: [1] })).exitCode === 1) {
+    await restage();
+    result = await attempt();
+  }
+  return result.exitCode === 0 ? null : tail(printable(redact(`${result.stdout}\n${result.stderr}`)).trim(), 3000);
+}
+
+export interface Leftovers
+  extends Pick<Inspection, 'head' | 'conflictMarkers' | 'hookRefusal' | 'stranded' | 'secrets'> {
+  anchor: string;
+  upstream: string[];
+}
+
+interface Committing {
+  spec: Owner;
+  subject: string;
+  anchor: string;
+  /** The default branch. */
+  base: string | null;
+  /** The `local` executor has worked on it. */
+  byPlaceholder: boolean;
+  /** The secrets that are new in a commit, and that nobody has approved. */
+  search(head: string, anchor: string): Promise<Sighting[]>;
+}
+
+/** Where a squash begins: after the commits that origin has, which cannot be taken back. */
+async function lastPublished(root: string, branch: string, anchor: string, head: string): Promise<string> {
+  const pushed = await resolveCommit(root, `refs/remotes/origin/${branch}`);
+  return pushed && (await isAncestor(root, anchor, pushed)) && (await isAncestor(root, pushed, head)) ? pushed : anchor;
+}
+
+/** Commits what the Worker left, with the repository's hooks and signing, and puts the result on the row's branch. */
+export async function commitLeftovers(
+  workspace: Workspace,
+  found: Worktree,
+  { spec, subject, base, search, byPlaceholder, ...given }: Committing,
+): Promise<Leftovers> {
+  const { root } = workspace.place;
+  const repository = await readRepository(root);
+  const worktree = await renewHabits(repository, found);
+  const [here, gitDir] = [inside(workspace, worktree), gitDirOf(worktree)];
+  const [tip = '', current] = (await here.git(['rev-parse', 'HEAD', '--symbolic-full-name', 'HEAD'])).split('\n');
+  // Every process of the row has ended, so a lock here is one that a killed git left.
+  await rm(join(gitDir, 'index.lock'), { force: true });
+  if (current !== `refs/heads/${worktree.target}`) await returnToBranch(workspace, worktree, tip);
+  await takeOut(here, gitDir, root, tip, worktree.synced);
+  // A person's own commits outlast a squash.
+  if (tip !== worktree.synced && isGiven(worktree.dir)) await saveCommit(workspace, tip);
+  // A squash must not lose the mark.
+  const isMarked = byPlaceholder || (tip !== given.anchor && (await holdsPlaceholder(root, tip, [given.anchor])));
+  const message = await withoutSecrets(isMarked ? asPlaceholder(subject) : subject);
+  const taken = base && tip !== given.anchor ? await takenFromDefault(workspace, base, given.anchor, tip) : null;
+  const anchor = taken && base ? await advanceAnchor(workspace, here, given.anchor, taken, base) : given.anchor;
+  if (tip !== anchor && (await mustSquash(root, anchor, tip, worktree))) await here.run(['reset', '--soft', anchor]);
+
+  const submodules = await presentSubmodules(workspace, worktree);
+  const stranded = await keepStrandedWork(workspace, worktree, submodules);
+  const restage = (): Promise<void> => stage(workspace, worktree, spec, Object.keys(submodules));
+  async function commitAll(): Promise<{ made: string; conflictMarkers: string[]; hookRefusal: string | null }> {
+    await restage();
+    const [staged, conflictMarkers] = await Promise.all([
+      here.run(['diff', '--cached', '--shortstat', '--exit-code', '--ignore-submodules=none'], { expect: [1] }),
+      stagedMarkers(here, anchor),
+    ]);
+    const isDue = staged.exitCode === 1 && !conflictMarkers.length && !stranded.length;
+    const hookRefusal = isDue ? await commitStaged(workspace, here, message, restage) : null;
+    const made = await here.git(['rev-parse', 'HEAD']);
+    await takeOut(here, gitDir, root, made, tip);
+    return { made, conflictMarkers, hookRefusal };
+  }
+
+  let committed = await commitAll();
+  let sightings = await search(committed.made, anchor);
+  if (sightings.some(({ isPresent }) => !isPresent)) {
+    await here.run(['reset', '--soft', await lastPublished(root, worktree.target, anchor, committed.made)]);
+    committed = await commitAll();
+    sightings = await search(committed.made, anchor);
+  }
+
+  const { made, conflictMarkers, hookRefusal } = committed;
+  const head = await signNewCommits(workspace, repository, anchor, made);
+  if (head !== made) await here.run(['reset', '--soft', head]);
+  const onBranch = await resolveCommit(root, `refs/heads/${worktree.target}`);
+  // The next try takes that commit in.
+  if (onBranch && onBranch !== worktree.synced) throw new Error(`${worktree.target} moved while it was inspected.`);
+  await keepHead(workspace, worktree.target, head, onBranch);
+  await saveRecord({ ...worktree, synced: head });
+  const faults = {
+    conflictMarkers,
+    ...(hookRefusal !== null && { hookRefusal }),
+    ...(stranded.length > 0 && { stranded }),
+    ...(sightings.length > 0 && { secrets: findingsOf(sightings) }),
+  };
+  return { anchor, head, upstream: taken ? [taken] : [], ...faults };
+}

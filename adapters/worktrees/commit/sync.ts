@@ -1,0 +1,68 @@
+import { existsSync } from 'node:fs';
+import { join } from 'node:path';
+import { WaveError } from '../../../domain/base/errors.js';
+import type { PullRequest } from '../../../domain/task/evidence.js';
+import { inside } from '../make/inside.js';
+import { commitFiles, saveCommit } from '../make/saving.js';
+import type { Owner } from '../make/staging.js';
+import type { Workspace } from '../place/place.js';
+import type { Site, Worktree } from '../place/record.js';
+import { gitDirOf, saveRecord } from '../place/record.js';
+import { openRemote } from '../place/remote.js';
+import { isAccountedFor, readRowBranch, requireUnmoved } from '../place/row-branch.js';
+
+export interface LastSeen {
+  branch: string;
+  pr: PullRequest | null;
+  /** In Wave's own adaptation, which keeps a yes and may be undone: the commit beyond which it takes nothing in. */
+  mustBeAt?: string;
+}
+
+async function takeIn(site: Site, spec: Owner, worktree: Worktree, theirs: string, replaces: string): Promise<void> {
+  const here = inside(site, worktree);
+  const head = await here.git(['rev-parse', 'HEAD']);
+  const isMerging = (): boolean => existsSync(join(gitDirOf(worktree), 'MERGE_HEAD'));
+  const merged = isMerging() ? ['HEAD', 'MERGE_HEAD'] : ['HEAD'];
+  if ((await here.git(['rev-list', '--count', theirs, '--not', ...merged, '--'])) === '0' && head !== replaces) return;
+
+  // Git merges into no file that has uncommitted edits.
+  const files = await commitFiles(site, spec, worktree);
+  if (files !== head) await here.run(['reset', '--quiet', files]);
+  if (files === replaces) return void (await here.run(['checkout', '-B', worktree.target, theirs]));
+  // A conflict leaves markers, which the inspection finds.
+  const { exitCode, stderr } = await here.run(['merge', '--ff', '--no-edit', '--no-verify', theirs], { expect: [1] });
+  if (exitCode !== 0 && !isMerging()) throw new WaveError(`Commit ${theirs} could not be taken in: ${stderr}`);
+  if (head !== replaces) return;
+  // The edits are uncommitted again, so that the hooks see them.
+  await here.run(['merge', '--quit']);
+  await here.run(['update-ref', 'HEAD', theirs]);
+}
+
+/**
+ * Brings into the worktree whatever people have put on the row's branch, here or on origin. Each such commit is
+ * saved too, since a squash or a rebuild keeps only its change.
+ */
+export async function takeInOutsideCommits(
+  workspace: Workspace,
+  spec: Owner,
+  given: Worktree,
+  { branch, pr, mustBeAt }: LastSeen,
+): Promise<{ worktree: Worktree; fromOrigin: string | null }> {
+  const { place, config } = workspace;
+  if (mustBeAt) {
+    await requireUnmoved(workspace, { branch, pr, head: mustBeAt });
+    return { worktree: given, fromOrigin: null };
+  }
+  const { tip, isOwn } = (await readRowBranch(place, branch)) ?? { tip: given.synced, isOwn: true };
+  if (!isOwn) await saveCommit(workspace, tip);
+  if (tip !== given.synced) await takeIn(workspace, spec, given, tip, given.synced);
+  const worktree = tip === given.synced ? given : await saveRecord({ ...given, synced: tip });
+
+  const there = pr && (await (await openRemote(place.root, config))?.fetch(branch));
+  if (!there || there === pr.head) return { worktree, fromOrigin: null };
+  if (!(await isAccountedFor(place, there, pr, tip))) {
+    await saveCommit(workspace, there);
+    await takeIn(workspace, spec, worktree, there, pr.head);
+  }
+  return { worktree, fromOrigin: there };
+}

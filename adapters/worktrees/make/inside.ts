@@ -1,0 +1,39 @@
+import { join } from 'node:path';
+import type { GitResult } from '../../git/call.js';
+import type { GitOptions } from '../../git/git.js';
+import { runGit } from '../../git/git.js';
+import type { Policy } from '../../processes/sandbox/policy.js';
+import { repointedEnvironment } from '../../system/repointed.js';
+import type { Site } from '../place/record.js';
+import type { Room } from './worktree-policy.js';
+import { worktreePolicy } from './worktree-policy.js';
+
+// The one way to run git in a worktree. Its configuration and hooks are an agent's to change, so nothing that git
+// says there is believed until the objects have been taken out.
+
+export interface Inside {
+  run(args: string[], options?: GitOptions): Promise<GitResult>;
+  git(args: string[], options?: GitOptions): Promise<string>;
+  paths(args: string[], options?: GitOptions): Promise<string[]>;
+}
+
+/** Git in a worktree, or in the submodule at `path`. */
+export function inside(site: Site, room: Room, path = ''): Inside {
+  const { place, config } = site;
+  let policy: Promise<Policy | undefined> | undefined;
+  const run: Inside['run'] = async (args, options = {}) => {
+    policy ??= worktreePolicy(site, room);
+    const sandbox = await policy;
+    return runGit(join(room.dir, path), args, {
+      minutes: Math.max(5, config.git.minutes),
+      ...options,
+      env: { ...(!sandbox && repointedEnvironment(place.root, room.dir)), ...options.env },
+      contained: sandbox && { sandbox, checkout: place.home },
+    });
+  };
+  return {
+    run,
+    git: async (args, options) => (await run(args, options)).stdout.replace(/\n$/, ''),
+    paths: async (args, options) => (await run(args, options)).stdout.split('\0').filter(Boolean),
+  };
+}

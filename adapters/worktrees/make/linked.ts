@@ -1,0 +1,59 @@
+import { existsSync } from 'node:fs';
+import { cp, readdir, readFile, rm } from 'node:fs/promises';
+import { basename, dirname, join } from 'node:path';
+import { resolveCommit } from '../../git/repository.js';
+import { commonDirOf, readRepository } from '../../git/settings.js';
+import { realOrSame } from '../../system/files.js';
+import type { Site, Target, Worktree } from '../place/record.js';
+import { gitDirOf, newWorktree, saveRecord, tipOf } from '../place/record.js';
+import { removeAll } from './fill.js';
+import { link, makeGitDir, writeRefs } from './git-dir.js';
+import { inside } from './inside.js';
+
+// Release 0.1.0 gave each row a linked worktree, of which git keeps a note under `.git/worktrees`.
+
+export const isLinked = (record: Worktree): boolean => record.dir === undefined;
+
+/** Found from the repository's side, since that may have moved, and an agent may have removed the link. */
+async function noteOf(root: string, seat: string): Promise<string | undefined> {
+  const folder = join(await commonDirOf(root), 'worktrees');
+  const gitFile = join(await realOrSame(dirname(seat)), basename(seat), '.git');
+  for (const name of await readdir(folder).catch(() => [])) {
+    const named = await readFile(join(folder, name, 'gitdir'), 'utf8').catch(() => '');
+    if (named.trim() === gitFile) return join(folder, name);
+  }
+  return undefined;
+}
+
+/** `git worktree prune` would also drop some of the user's. */
+export async function forgetLinked(root: string, seat: string): Promise<void> {
+  const note = await noteOf(root, seat);
+  if (note) await rm(note, { recursive: true, force: true });
+}
+
+/** Gives a linked worktree a git directory of its own, and leaves its files as they are. */
+export async function unlink(site: Site, seat: string, record: Worktree, target: Target): Promise<Worktree> {
+  const { root, refs } = site.place;
+  const repository = await readRepository(root);
+  const note = await noteOf(root, seat);
+  const worktree = { ...newWorktree(site, seat, seat), ...record };
+  const gitDir = gitDirOf(worktree);
+  const tip = await tipOf(site, target);
+  const head = (note && (await resolveCommit(root, `worktrees/${basename(note)}/HEAD`))) || tip;
+  const branch = 'branch' in target ? target.branch : undefined;
+  await removeAll(gitDir);
+  await makeGitDir(repository, gitDir);
+  await writeRefs(repository, gitDir, head, branch);
+  link(repository.common, seat, gitDir);
+  const here = inside(site, worktree);
+  if (note && existsSync(join(note, 'index'))) await cp(join(note, 'index'), join(gitDir, 'index'));
+  else await here.run(['read-tree', head]);
+  // A branch that was moved from outside left the files behind, and committing them would undo the move.
+  const inspected = branch && (await resolveCommit(root, `${refs}/kept/head`));
+  const isBehind =
+    inspected && (await here.run(['diff', '--cached', '--quiet', inspected, '--'], { expect: [1] })).exitCode === 0;
+  if (isBehind) await writeRefs(repository, gitDir, inspected, branch);
+  const converted = await saveRecord({ ...worktree, synced: isBehind ? inspected : tip });
+  await forgetLinked(root, seat);
+  return converted;
+}

@@ -1,0 +1,164 @@
+import { statSync } from 'node:fs';
+import { cp, mkdir, rename } from 'node:fs/promises';
+import { join } from 'node:path';
+import { setupInputs } from '../../../domain/row/setup-inputs.js';
+import { untrackedFiles } from '../../git/copied-files.js';
+import { git, gitPaths } from '../../git/git.js';
+import { changedFiles } from '../../git/repository.js';
+import type { Repository } from '../../git/settings.js';
+import { readRepository } from '../../git/settings.js';
+import { defaultBranch } from '../../project/default-branch.js';
+import { shortDigest } from '../../system/digest.js';
+import { loadJson, saveJson } from '../../system/files.js';
+import type { Workspace } from '../place/place.js';
+import type { Site, Worktree } from '../place/record.js';
+import { cacheOf, gitDirOf, loadRecord, saveRecord } from '../place/record.js';
+import { fill, readTree, removeAll } from './fill.js';
+import { habitsOf, link, writeRefs } from './git-dir.js';
+import { inside } from './inside.js';
+import type { Stamps } from './pristine.js';
+import { foldersOf, keepPristine, removeStrangers, restorePristine } from './pristine.js';
+import { setUp } from './set-up.js';
+import type { Prepared, Recipe } from './slots.js';
+import { leaseSlot, serves, slotFile } from './slots.js';
+
+// With `worktree.reuse`, a worktree is set up once and lent to row after row, each time as the set-up left it.
+
+async function inputsAt({ config }: Site, repository: Repository, commit: string): Promise<string> {
+  const { root } = repository;
+  const isInput = setupInputs(config.worktree);
+  const entries = (await gitPaths(root, ['ls-tree', '-r', '-z', commit])).filter(
+    (entry) => entry.startsWith('160000') || isInput(entry.slice(entry.indexOf('\t') + 1)),
+  );
+  const copies = (await untrackedFiles(root, config.worktree.copy)).map((file) => [
+    file,
+    statSync(join(root, file), { throwIfNoEntry: false })?.mtimeMs,
+  ]);
+  return shortDigest([root, config.worktree.setup, config.sandbox, entries, copies, habitsOf(repository)]);
+}
+
+/** Only a set-up that ran on a commit of the default branch may serve other rows. */
+async function recipeFor(site: Site, repository: Repository, commit: string): Promise<Recipe> {
+  const { root, dir } = site.place;
+  const [inputs, base] = await Promise.all([inputsAt(site, repository, commit), defaultBranch(root, site.config)]);
+  const args = [
+    'rev-list',
+    '--boundary',
+    '--ignore-missing',
+    commit,
+    '--not',
+    `refs/heads/${base}`,
+    `refs/remotes/origin/${base}`,
+    '--',
+  ];
+  const own = await git(root, args);
+  const at = own ? /^-(\w+)/m.exec(own)?.[1] : commit;
+  const isShared = at === commit || (at !== undefined && (await inputsAt(site, repository, at)) === inputs);
+  return isShared ? { inputs, at, owner: null } : { inputs, at: commit, owner: dir };
+}
+
+/** Whether the commit has touched a path that the set-up also wrote. */
+async function collides(root: string, { at }: Prepared, stamps: Stamps, commit: string): Promise<boolean> {
+  if (at === commit || !stamps.length) return false;
+  const kept = new Map(stamps);
+  const keptFolders = foldersOf(kept.keys());
+  const changed = await changedFiles(root, at, commit);
+  const isKeptFile = (path: string): boolean => kept.get(path)?.startsWith('folder') === false;
+  return changed.some((path) => kept.has(path) || keptFolders.has(path)) || [...foldersOf(changed)].some(isKeptFile);
+}
+
+const trackedIn = (site: Site, worktree: Worktree): Promise<string[]> =>
+  inside(site, worktree).paths(['ls-files', '-z']);
+
+const EXACTLY = { recursive: true, preserveTimestamps: true, verbatimSymlinks: true };
+
+/** Git finds altered files by this, so it must be one that no agent has had. */
+async function keepIndex(worktree: Worktree): Promise<void> {
+  const kept = slotFile(worktree.dir, 'index');
+  await cp(join(gitDirOf(worktree), 'index'), `${kept}.new`, EXACTLY);
+  await rename(`${kept}.new`, kept);
+}
+
+async function prepare(
+  workspace: Workspace,
+  repository: Repository,
+  leased: Worktree,
+  recipe: Recipe,
+  key: string,
+): Promise<Prepared> {
+  const { dir } = leased;
+  const target = `${recipe.at} for set-up ${key}`;
+  let worktree = leased;
+  if (worktree.target !== target) {
+    await removeAll(slotFile(dir, 'prepared.json'), dir, gitDirOf(leased), cacheOf(leased));
+    worktree = await saveRecord({
+      ...(await fill(workspace, repository, { ...leased, submodules: {} }, recipe.at)),
+      target,
+    });
+  }
+  const prepared = { ...recipe, worktree: await setUp(workspace, repository, worktree, key) };
+  const [files, cache] = [slotFile(dir, 'pristine-files'), slotFile(dir, 'pristine-cache')];
+  await removeAll(files, cache, slotFile(dir, 'pristine-git'));
+  await mkdir(cacheOf(worktree), { recursive: true });
+  const tracked = new Set(await trackedIn(workspace, worktree));
+  await saveJson(`${files}.json`, await keepPristine(dir, files, tracked, Object.keys(prepared.worktree.rewritten)));
+  await saveJson(`${cache}.json`, await keepPristine(cacheOf(worktree), cache, new Set(), []));
+  // The set-up may have installed hooks.
+  await cp(gitDirOf(worktree), slotFile(dir, 'pristine-git'), EXACTLY);
+  await keepIndex(worktree);
+  await saveJson(slotFile(dir, 'prepared.json'), prepared);
+  return prepared;
+}
+
+const stampsOf = async (copy: string): Promise<Stamps> => (await loadJson<Stamps>(`${copy}.json`)) ?? [];
+
+/** Makes a folder hold its pristine files, and of all others only those that are `spared`. */
+async function restore(folder: string, copy: string, spared: string[], between?: () => Promise<void>): Promise<void> {
+  const stamps = await stampsOf(copy);
+  await mkdir(folder, { recursive: true });
+  await removeStrangers(folder, new Set([...spared, ...stamps.map(([path]) => path)]));
+  await between?.();
+  const restored = await restorePristine(folder, copy, stamps);
+  if (restored.some(([, stamp], index) => stamp !== stamps[index]?.[1])) await saveJson(`${copy}.json`, restored);
+}
+
+/** Leaves nothing of the last borrower: not a file, ignored or not, and not its git directory. */
+async function renew(
+  site: Site,
+  repository: Repository,
+  worktree: Worktree,
+  commit: string,
+  branch?: string,
+): Promise<void> {
+  const [{ dir }, gitDir] = [worktree, gitDirOf(worktree)];
+  await removeAll(gitDir);
+  await cp(slotFile(dir, 'pristine-git'), gitDir, EXACTLY);
+  await cp(slotFile(dir, 'index'), join(gitDir, 'index'), EXACTLY);
+  await writeRefs(repository, gitDir, commit, branch);
+  link(repository.common, dir, gitDir);
+  await restore(cacheOf(worktree), slotFile(dir, 'pristine-cache'), []);
+  await restore(dir, slotFile(dir, 'pristine-files'), ['.git', ...(await trackedIn(site, worktree))], async () => {
+    await readTree(site, repository, inside(site, worktree), commit);
+    await keepIndex(worktree);
+  });
+}
+
+/** Lends a prepared worktree at a commit. A second call after a crash goes on in the same slot. */
+export async function borrow(
+  workspace: Workspace,
+  seat: string,
+  commit: string,
+  branch: string | undefined,
+  key: string,
+): Promise<Worktree> {
+  const { root, dir: row } = workspace.place;
+  const repository = await readRepository(root);
+  const recipe = await recipeFor(workspace, repository, commit);
+  const worktree = (await loadRecord(seat)) ?? (await leaseSlot(workspace, seat, recipe));
+  const found = await loadJson<Prepared>(slotFile(worktree.dir, 'prepared.json'));
+  let prepared = serves(found, recipe) ? found : await prepare(workspace, repository, worktree, recipe, key);
+  if (await collides(root, prepared, await stampsOf(slotFile(worktree.dir, 'pristine-files')), commit))
+    prepared = await prepare(workspace, repository, worktree, { ...recipe, at: commit, owner: row }, `${key}-own`);
+  await renew(workspace, repository, worktree, commit, branch);
+  return saveRecord({ ...prepared.worktree, id: worktree.id, seat, target: branch ?? commit, synced: commit });
+}

@@ -1,0 +1,119 @@
+import { randomUUID } from 'node:crypto';
+import { cp } from 'node:fs/promises';
+import { join } from 'node:path';
+import pMap from 'p-map';
+import { findBranchUse } from '../../git/branch-use.js';
+import { git } from '../../git/git.js';
+import { resolveCommit, updateRefs } from '../../git/repository.js';
+import { isFileBelow } from '../../system/below.js';
+import type { Workspace } from '../place/place.js';
+import type { Site, Worktree } from '../place/record.js';
+import { gitDirOf } from '../place/record.js';
+import { leftRef, requireUnused } from '../place/row-branch.js';
+import { inside } from './inside.js';
+import type { Owner } from './staging.js';
+import { stage } from './staging.js';
+import { keepStrandedWork, presentSubmodules } from './submodules.js';
+import { isObjectId, takeOut } from './take-out.js';
+// Nothing that an agent wrote may vanish with its worktree.
+
+export const keptRef = ({ place }: Pick<Workspace, 'place'>, commit: string, as: 'saved' | 'kept' = 'kept'): string =>
+  `${place.refs}/${as}/${commit.slice(0, 12)}`;
+
+/** Keeps a commit that is about to lose its name. A `saved` one stays until the default branch has it; a `kept` one until its wave closes. */
+export async function saveCommit(
+  { place }: Pick<Workspace, 'place'>,
+  commit: string,
+  as: 'saved' | 'kept' = 'saved',
+): Promise<string> {
+  const ref = keptRef({ place }, commit, as);
+  await updateRefs(place.root, [`update ${ref} ${commit}`]);
+  return ref;
+}
+
+/** Moves the row's branch from where it was seen, and keeps that commit until the wave closes, whatever becomes of the branch. */
+export async function keepHead(
+  { place }: Pick<Workspace, 'place'>,
+  branch: string,
+  head: string,
+  from: string | null,
+): Promise<void> {
+  if (from && from !== head) await requireUnused(place.root, branch);
+  await updateRefs(place.root, [
+    from ? `update refs/heads/${branch} ${head} ${from}` : `create refs/heads/${branch} ${head}`,
+    ...[keptRef({ place }, head), leftRef(place.refs)].map((name) => `update ${name} ${head}`),
+  ]);
+}
+
+export async function saveFromWorktree(site: Site, worktree: Worktree, commit: string): Promise<string> {
+  await takeOut(inside(site, worktree), gitDirOf(worktree), site.place.root, commit, worktree.synced);
+  return saveCommit(site, commit);
+}
+
+/** Its stashes, and its commits on other branches than the one that it is on. */
+async function saveSideWork(site: Site, worktree: Worktree): Promise<string[]> {
+  const here = inside(site, worktree);
+  const args = ['for-each-ref', '--format=%(objectname) %(refname)', '--no-merged=HEAD', 'refs/heads/', 'refs/stash'];
+  const refs = await here.git(args);
+  const stashes = refs.endsWith(' refs/stash') ? await here.git(['stash', 'list', '--format=%H']) : '';
+  const commits = [...new Set(`${refs}\n${stashes}`.split(/\s/).filter(isObjectId))];
+  if (!commits.length) return [];
+  const found = await git(site.place.root, ['cat-file', '--batch-check'], { input: `${commits.join('\n')}\n` });
+  return pMap(
+    commits.filter((commit) => found.includes(`${commit} missing`)),
+    (commit) => saveFromWorktree(site, worktree, commit),
+    { concurrency: 1 },
+  );
+}
+
+/** The worktree's files as a commit on its head. Neither its branch nor its index is touched. */
+export async function commitFiles(site: Site, spec: Owner, worktree: Worktree, submodules?: string[]): Promise<string> {
+  const here = inside(site, worktree);
+  const status = await here.git([
+    'status',
+    '--porcelain=v2',
+    '--branch',
+    '--untracked-files=normal',
+    '--ignore-submodules=none',
+  ]);
+  if (!/^[^#]/m.test(status) && status.includes(`# branch.oid ${worktree.synced}`)) return worktree.synced;
+  const [index, env] = [
+    join(gitDirOf(worktree), 'index'),
+    { GIT_INDEX_FILE: join(gitDirOf(worktree), `saving-${randomUUID()}`) },
+  ];
+  // With the index's record of the files, git need not read them all.
+  if (isFileBelow(gitDirOf(worktree), index)) await cp(index, env.GIT_INDEX_FILE, { preserveTimestamps: true });
+  await stage(site, worktree, spec, submodules ?? Object.keys(await presentSubmodules(site, worktree)), env);
+  const tree = await here.git(['write-tree'], { env });
+  const last = await here.git(['log', '-1', '--no-show-signature', '--format=%H %T %cI', 'HEAD', '--']);
+  const [head = '', headTree, date = ''] = last.split(' ');
+  if (tree === headTree) return head;
+  // With its head's date, the same files are saved only once.
+  const dates = { GIT_AUTHOR_DATE: date, GIT_COMMITTER_DATE: date };
+  return here.git(['commit-tree', tree, '-p', head], { input: `Uncommitted work of ${spec.id}`, env: dates });
+}
+
+/** Puts the worktree's commits on its branch, and whatever that lacks on a ref. Null if it lacks nothing. */
+export async function saveWork(site: Site, spec: Owner, worktree: Worktree): Promise<string | null> {
+  const { root } = site.place;
+  const [{ target, synced }, here] = [worktree, inside(site, worktree)];
+  const submodules = await presentSubmodules(site, worktree);
+  await keepStrandedWork(site, worktree, submodules);
+  const [files, side] = await Promise.all([
+    commitFiles(site, spec, worktree, Object.keys(submodules)),
+    saveSideWork(site, worktree),
+  ]);
+  if (files === synced) return side[0] ?? null;
+  const tip = await resolveCommit(root, `refs/heads/${target}`);
+  const own = await here.git(['rev-parse', '--verify', '--quiet', `refs/heads/${target}`], { expect: [1] });
+  const advances = own && own !== synced && tip === synced && !(await findBranchUse(root, target));
+  if (advances) {
+    await takeOut(here, gitDirOf(worktree), root, own, synced);
+    await updateRefs(root, [`update refs/heads/${target} ${own} ${tip}`]);
+  }
+  return files === own && (advances || tip === own) ? (side[0] ?? null) : saveFromWorktree(site, worktree, files);
+}
+
+/** As `saveWork`, but it leaves the branch alone. */
+export const saveAside = (site: Site, spec: Owner, worktree: Worktree): Promise<string | null> =>
+  saveWork(site, spec, { ...worktree, target: worktree.synced });

@@ -1,0 +1,52 @@
+import { WaveError } from '../../../domain/base/errors.js';
+import { copyUntracked } from '../../git/copied-files.js';
+import { LITERAL } from '../../git/git.js';
+import type { Repository } from '../../git/settings.js';
+import type { Workspace } from '../place/place.js';
+import type { Site, Worktree } from '../place/record.js';
+import { saveRecord } from '../place/record.js';
+import { copyIgnoredHooks } from './hooks.js';
+import { inside } from './inside.js';
+import { runShell } from './shell.js';
+import { noteSubmodules } from './submodules.js';
+import { digestBelow } from './take-out.js';
+
+export class SetUpError extends WaveError {}
+
+/** What the set-up has done to the files that git sees. None of it is a row's work. */
+async function traces(site: Site, worktree: Worktree): Promise<Pick<Worktree, 'generated' | 'rewritten'>> {
+  const here = inside(site, worktree);
+  const args = ['status', '--porcelain', '-z', '--no-renames', '--untracked-files=normal', '--ignore-submodules=all'];
+  const lines = await here.paths(args);
+  const paths = (isNew: boolean): string[] =>
+    lines.filter((line) => line.startsWith('??') === isNew).map((line) => line.slice(3));
+  const entries = paths(false).length
+    ? await here.paths(['ls-tree', '-z', 'HEAD', '--', ...paths(false)], LITERAL)
+    : [];
+  const rewritten: Worktree['rewritten'] = {};
+  for (const entry of entries) {
+    const path = entry.slice(entry.indexOf('\t') + 1);
+    rewritten[path] = { entry, digest: await digestBelow(worktree.dir, path) };
+  }
+  return { generated: paths(true), rewritten };
+}
+
+/** Copies `worktree.copy` and runs `worktree.setup`. A second call with the same key attaches to the first. */
+export async function setUp(
+  workspace: Workspace,
+  repository: Repository,
+  given: Worktree,
+  key: string,
+): Promise<Worktree> {
+  const { copy, setup } = workspace.config.worktree;
+  const { id, dir } = given;
+  const copied = await copyUntracked(workspace.place.root, dir, copy);
+  if (copied.length) await saveRecord({ ...given, copied });
+  for (const [index, command] of setup.entries()) {
+    const { ok, excerpt } = await runShell(workspace, `setup-${id}-${key}-${index + 1}`, command, given);
+    if (!ok) throw new SetUpError(`The set-up command \`${command}\` failed:\n${excerpt}`);
+  }
+  const worktree = { ...given, copied: [...copied, ...(await copyIgnoredHooks(repository, given))], ready: true };
+  if (!setup.length) return worktree;
+  return { ...worktree, ...(await traces(workspace, worktree)), submodules: await noteSubmodules(workspace, worktree) };
+}

@@ -1,0 +1,96 @@
+import { mkdir, writeFile } from 'node:fs/promises';
+import { createRequire } from 'node:module';
+import { delimiter, join } from 'node:path';
+import { WaveError } from '../../../domain/base/errors.js';
+import { printable, shellWord } from '../../../domain/base/text.js';
+import { describeDenials } from '../../../domain/config/sandbox/denials.js';
+import { blockedIn } from '../../processes/run-folder.js';
+import { outputTail, type RunEnd, runDurably } from '../../processes/runner.js';
+import type { Policy } from '../../processes/sandbox/policy.js';
+import { leasePorts } from '../../system/port-ranges.js';
+import { repointedEnvironment } from '../../system/repointed.js';
+import type { Workspace } from '../place/place.js';
+import type { Site } from '../place/record.js';
+import type { Room } from './worktree-policy.js';
+import { worktreePolicy } from './worktree-policy.js';
+
+export interface ShellResult {
+  ok: boolean;
+  /** How it ended, and the end of its output. */
+  excerpt: string;
+  log: string;
+}
+
+/** How often a command is started again after it was killed from outside, as in a reboot. */
+const MOST_LIVES = 5;
+
+export async function rowEnvironment({
+  ref,
+  place,
+}: Pick<Workspace, 'ref' | 'place'>): Promise<Record<string, string>> {
+  await mkdir(place.scratch, { recursive: true });
+  const port = await leasePorts(place.dir);
+  return { WAVE_NAME: ref.wave, WAVE_ROW: ref.row, WAVE_SCRATCH: place.scratch, WAVE_PORT: String(port) };
+}
+
+function describeEnd(end: RunEnd, minutes: number): string {
+  if (end.kind === 'exited') return `exit code ${end.exitCode}`;
+  if (end.kind === 'unstartable') return end.cause;
+  return end.kind === 'timed-out' ? `ended after ${minutes} min, the limit in verify.minutes` : 'killed';
+}
+
+/** Runs a command from the configuration or the plan, at most once for a key. */
+export async function runShell(workspace: Workspace, key: string, command: string, room: Room): Promise<ShellResult> {
+  const [{ dir: cwd }, sandbox] = [room, await worktreePolicy(workspace, room)];
+  const { minutes } = workspace.config.verify;
+  // Without CI, a test runner may wait for a key.
+  const env = {
+    ...(!sandbox && repointedEnvironment(workspace.place.root, cwd)),
+    CI: 'true',
+    ...(await rowEnvironment(workspace)),
+  };
+  for (let life = 1; ; life++) {
+    const dir = join(workspace.place.runs, life === 1 ? key : `${key}-life-${life}`);
+    const end = await runDurably(
+      { dir, command: ['sh', '-c', command], cwd, checkout: workspace.place.home, env, minutes, sandbox },
+      workspace.watch,
+    );
+    if (end.kind === 'died' && life < MOST_LIVES) continue;
+    // That is no fault of the change, so no Worker is paid to mend it.
+    if (sandbox && end.kind === 'unstartable') throw new WaveError(`\`${command}\`: ${end.cause}`);
+    if (end.kind === 'exited' && end.exitCode === 0) return { ok: true, excerpt: '', log: dir };
+    const output = printable(await outputTail(dir, 2000)).trim();
+    return {
+      ok: false,
+      excerpt: `${output}\n(${describeEnd(end, minutes)})\n${describeDenials(blockedIn(dir))}`.trim(),
+      log: dir,
+    };
+  }
+}
+
+export interface Surroundings {
+  cwd: string;
+  env: Record<string, string>;
+  /** Where the sandbox is on: the worktree's policy, and the folder for this role's conversations. */
+  sandbox?: { policy: Policy; home: string };
+}
+
+/** Where an agent works, with what variables and in what sandbox. It gets `wave` on its PATH, wherever Wave is installed. */
+export async function agentSurroundings(
+  workspace: Site & Pick<Workspace, 'ref'>,
+  room: Room,
+  role: string,
+): Promise<Surroundings> {
+  const { root, dir } = workspace.place;
+  const bin = join(dir, 'bin');
+  const command = [process.execPath, createRequire(import.meta.url).resolve('#cli')].map(shellWord).join(' ');
+  await mkdir(bin, { recursive: true });
+  await writeFile(join(bin, 'wave'), `#!/bin/sh\nexec ${command} "$@"\n`, { mode: 0o755 });
+  const [policy, repointed] = [await worktreePolicy(workspace, room), repointedEnvironment(root, room.dir)];
+  const PATH = [bin, repointed.PATH, process.env.PATH].filter(Boolean).join(delimiter);
+  return {
+    cwd: room.dir,
+    env: { ...(!policy && repointed), PATH, ...(await rowEnvironment(workspace)) },
+    sandbox: policy && { policy: { ...policy, read: [...policy.read, bin] }, home: join(dir, 'agents', role) },
+  };
+}

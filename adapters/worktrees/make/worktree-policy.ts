@@ -1,0 +1,118 @@
+import { existsSync, mkdirSync, realpathSync } from 'node:fs';
+import { homedir, tmpdir } from 'node:os';
+import { basename, dirname, join, resolve } from 'node:path';
+import type { Config } from '../../../domain/config/config.js';
+import { isPassedIn } from '../../../domain/config/sandbox/defaults.js';
+import type { Repository } from '../../git/settings.js';
+import { commonDirOf, readRepository, settingOf } from '../../git/settings.js';
+import { hiddenFolders, namedSecrets, visibleSockets } from '../../processes/sandbox/hidden.js';
+import { credentialsIn, installedTools, ownFiles } from '../../processes/sandbox/installations.js';
+import type { Policy } from '../../processes/sandbox/policy.js';
+import { fetchedPrograms } from '../../processes/sandbox/programs.js';
+import { isInAny } from '../../system/below.js';
+import { shortDigest } from '../../system/digest.js';
+import { textOf } from '../../system/files.js';
+import { configHome, waveHome } from '../../system/home.js';
+import { repointedEnvironment } from '../../system/repointed.js';
+import { strippedEnvironment } from '../../system/secrets/secrets.js';
+import type { Site, Worktree } from '../place/record.js';
+import { cacheOf, gitDirOf, IDENTITY } from '../place/record.js';
+import { harmlessSettings, packageEnvironment } from './package-managers.js';
+import { registryHosts } from './registries.js';
+
+// What set-up, checks, hooks and filters may do in a worktree. An agent gets a little more.
+
+export type Room = Pick<Worktree, 'dir'> & Partial<Pick<Worktree, 'submodules'>>;
+
+export const isSandboxed = ({ config }: { config: Config }): boolean => config.sandbox.enabled;
+
+const fromHome = (folder: string, path: string): string => resolve(folder, path.replace(/^~(?=\/|$)/, homedir()));
+
+/** A repository's objects, and those that it borrows in turn. Not its configuration, which may hold a login. */
+function objectsOf(common: string): string[] {
+  const borrowed = textOf(join(common, 'objects/info/alternates')).split('\n').filter(Boolean);
+  return [
+    join(common, 'objects'),
+    join(common, 'lfs/objects'),
+    ...borrowed.map((path) => resolve(common, 'objects', path)),
+  ];
+}
+
+/** Git would say nothing of a list of ignored files that it cannot find, and commit them. */
+function gitFiles(repository: Repository): string[] {
+  const folder = join(configHome(), 'git');
+  const named = ['core.excludesfile', 'core.attributesfile', 'core.hookspath', 'commit.template'].flatMap(
+    (key) => settingOf(repository, key) || [],
+  );
+  return [join(folder, 'ignore'), join(folder, 'attributes'), ...named.map((path) => fromHome(repository.root, path))];
+}
+
+/** The user's variables that a worktree's programs get, with those that lead into their checkout led into it. */
+function inheritedEnvironment({ place, config }: Site, dir: string): Record<string, string> {
+  const all = Object.entries({ ...strippedEnvironment(), ...repointedEnvironment(place.root, dir) }) as [
+    string,
+    string,
+  ][];
+  return Object.fromEntries(all.filter(([name, value]) => isPassedIn(name, value, config.sandbox.env)));
+}
+
+/** macOS cannot give a private /tmp, and there the path of a Unix socket must fit in 104 bytes. */
+const temporaryFolder = ({ place }: Site): string =>
+  process.platform === 'linux' ? '/tmp' : join(tmpdir(), `w${shortDigest(place.dir)}`);
+
+export const proxyOf = (env: NodeJS.ProcessEnv): Policy['proxy'] => ({
+  http: env.HTTP_PROXY ?? env.http_proxy,
+  https: env.HTTPS_PROXY ?? env.https_proxy,
+  noProxy: env.NO_PROXY ?? env.no_proxy,
+});
+
+/** Undefined where the sandbox is off. */
+export async function worktreePolicy(site: Site, room: Room): Promise<Policy | undefined> {
+  const { place, config } = site;
+  if (!isSandboxed(site)) return undefined;
+  const paths = (list: string[]): string[] => list.map((path) => fromHome(place.home, path));
+  const [read, write] = [paths(config.sandbox.read), paths(config.sandbox.write)];
+  const [repository, homeCommon] = await Promise.all([readRepository(place.root), commonDirOf(place.home)]);
+  const checkouts = [repository.common, homeCommon].map((path) => (basename(path) === '.git' ? dirname(path) : path));
+  const [cache, temporary] = [cacheOf(room), temporaryFolder(site)];
+  const own = [room.dir, gitDirOf(room), cache, place.scratch, ...(temporary === '/tmp' ? [] : [temporary])];
+  for (const folder of [cache, place.scratch, temporary, ...write.filter((path) => !existsSync(path))])
+    mkdirSync(folder, { recursive: true });
+
+  const inherited = inheritedEnvironment(site, room.dir);
+  const folders = hiddenFolders();
+  // No entry of PATH opens these.
+  const sealed = [waveHome(), place.root, place.home, ...checkouts, ...paths(config.sandbox.hide)];
+  const tools = [...installedTools(inherited, folders), ...gitFiles(repository), ...harmlessSettings()].filter(
+    (path) => !isInAny(sealed, path),
+  );
+  const hidden = [...folders, ...sealed, ...namedSecrets(), ...credentialsIn(tools)];
+  const stores = Object.values(room.submodules ?? {}).map(({ store }) => store);
+  const objects = [repository.common, ...stores].flatMap(objectsOf);
+  const existing = (list: string[]): string[] => [...new Set(list)].filter((path) => existsSync(path));
+  return {
+    write: [...own, ...write.map((path) => realpathSync(path))],
+    hide: existing([...hidden, ...visibleSockets(hidden, tools)]).filter((path) => !read.includes(path)),
+    // The last is where the stubs of git and cc on macOS note which Xcode they lead to.
+    read: existing([
+      ...objects,
+      ...ownFiles(),
+      fetchedPrograms(),
+      ...tools,
+      ...read,
+      ...write,
+      join(tmpdir(), 'xcrun_db'),
+    ]),
+    hosts: [...new Set([...(await registryHosts(place.root)), ...config.sandbox.network])],
+    proxy: proxyOf(process.env),
+    env: {
+      ...inherited,
+      ...packageEnvironment(room.dir, cache, { read, write }),
+      TMPDIR: temporary,
+      TMPPREFIX: join(temporary, 'zsh'),
+      GIT_CONFIG_GLOBAL: join(gitDirOf(room), IDENTITY),
+      NODE_USE_ENV_PROXY: '1',
+    },
+    withheld: Object.keys(strippedEnvironment()).filter((name) => !(name in inherited)),
+  };
+}

@@ -1,0 +1,139 @@
+import { existsSync } from 'node:fs';
+import { dirname, join, resolve } from 'node:path';
+import type { Repository } from '../../git/settings.js';
+import { commonDirOf, readRepository } from '../../git/settings.js';
+import { hasLiveRun } from '../../processes/end-runs.js';
+import type { Workspace } from '../place/place.js';
+import type { Site, Target, Worktree } from '../place/record.js';
+import {
+  cacheOf,
+  gitDirOf,
+  isGiven,
+  isPooled,
+  listSeats,
+  loadRecord,
+  nameOf,
+  newWorktree,
+  recordPath,
+  saveRecord,
+  tipOf,
+} from '../place/record.js';
+import { fill, removeAll } from './fill.js';
+import { link, makeGitDir, writeRefs } from './git-dir.js';
+import { inside } from './inside.js';
+import { forgetLinked, isLinked, unlink } from './linked.js';
+import { borrow } from './pool.js';
+import { saveWork } from './saving.js';
+import { setUp } from './set-up.js';
+import { dropPristine } from './slots.js';
+import type { Owner } from './staging.js';
+
+const removeFolder = (dir: string): Promise<void> => removeAll(dir, gitDirOf({ dir }), cacheOf({ dir }));
+
+/** Removes the worktree, or returns it to the pool. */
+export async function removeWorktree(root: string, seat: string): Promise<void> {
+  const record = await loadRecord(seat);
+  if (record && isLinked(record)) await forgetLinked(root, seat);
+  await removeAll(recordPath(seat));
+  if (!isGiven(seat)) await removeFolder(seat);
+  if (!record?.dir || (isPooled(record) && !isGiven(record.dir))) return;
+  await removeFolder(record.dir);
+  if (isPooled(record)) await dropPristine(record.dir);
+}
+
+/** As `removeWorktree`, but a folder that was given to a person stays, on no branch, for a sweep to save and remove. */
+export async function releaseWorktree(root: string, seat: string): Promise<void> {
+  const record = await loadRecord(seat);
+  if (!record || !isGiven(record.dir)) return removeWorktree(root, seat);
+  await saveRecord({ ...record, seat: join(dirname(seat), `given-${record.id}`), target: record.synced });
+  await removeAll(recordPath(seat));
+}
+
+/** With its git directory gone, its files are all that is left of the work. */
+async function regrow(site: Site, record: Worktree, target: Target): Promise<Worktree> {
+  const [repository, gitDir] = [await readRepository(site.place.root), gitDirOf(record)];
+  await makeGitDir(repository, gitDir);
+  await writeRefs(repository, gitDir, record.synced, 'branch' in target ? target.branch : undefined);
+  link(repository.common, record.dir, gitDir);
+  await inside(site, record).run(['read-tree', record.synced]);
+  return saveRecord({ ...record, habits: '' });
+}
+
+/** The worktree at a seat, mended where an agent or a person has deleted part of it. Null if there is none. */
+export async function findWorktree(site: Site, seat: string, target: Target): Promise<Worktree | null> {
+  const record = await loadRecord(seat);
+  if (record?.target !== nameOf(target)) return null;
+  if (isLinked(record)) {
+    if (!existsSync(seat)) return null;
+    // An agent that is still at work keeps the git directory that it has.
+    const isBusy = await hasLiveRun(site.place.runs);
+    return isBusy ? { ...newWorktree(site, seat, seat), ...record, ready: true } : unlink(site, seat, record, target);
+  }
+  const [isThere, hasGit] = [existsSync(record.dir), existsSync(join(gitDirOf(record), 'HEAD'))];
+  if (!hasGit) return isThere ? regrow(site, record, target) : null;
+  link(await commonDirOf(site.place.root), record.dir, gitDirOf(record));
+  if (isThere) return record;
+  await inside(site, record).run(['reset', '--hard']);
+  return saveRecord({ ...record, ready: false });
+}
+
+async function makeWorktree(site: Site, repository: Repository, seat: string, target: Target): Promise<Worktree> {
+  const commit = await tipOf(site, target);
+  await removeWorktree(site.place.root, seat);
+  const branch = 'branch' in target ? target.branch : undefined;
+  let dir = seat;
+  for (let number = 2; isGiven(dir); number++) dir = `${seat}-${number}`;
+  await removeFolder(dir);
+  const filled = await fill(site, repository, newWorktree(site, seat, dir), commit, branch);
+  return saveRecord({ ...filled, target: nameOf(target), synced: commit });
+}
+
+/** Finds the worktree, or makes one that is not set up. */
+export async function ensureWorktree(site: Site, seat: string, target: Target): Promise<Worktree> {
+  return (
+    (await findWorktree(site, seat, target)) ?? makeWorktree(site, await readRepository(site.place.root), seat, target)
+  );
+}
+
+/** A worktree that is set up. `key` names this try at it. */
+export async function ensurePrepared(
+  workspace: Workspace,
+  seat: string,
+  target: Target,
+  key: string,
+): Promise<Worktree> {
+  const { root } = workspace.place;
+  const found = await findWorktree(workspace, seat, target);
+  if (found?.ready) return found;
+
+  if (found || !workspace.config.worktree.reuse) {
+    const repository = await readRepository(root);
+    const worktree = found ?? (await makeWorktree(workspace, repository, seat, target));
+    return saveRecord(await setUp(workspace, repository, worktree, key));
+  }
+  const record = await loadRecord(seat);
+  if (record && (record.ready || !isPooled(record))) await removeWorktree(root, seat);
+  return borrow(workspace, seat, await tipOf(workspace, target), 'branch' in target ? target.branch : undefined, key);
+}
+
+/** A checkout of a commit, set up for checks and review. */
+export const ensureProbe = (workspace: Workspace, commit: string, key: string): Promise<Worktree> =>
+  ensurePrepared(workspace, workspace.place.probe, { commit }, key);
+
+/** A delivered row has no more need of a worktree from the pool, once its work is saved. */
+export async function returnToPool(site: Site, spec: Owner, branch: string): Promise<void> {
+  const record = await loadRecord(site.place.worktree);
+  if (!record || !isPooled(record)) return;
+  const worktree = await findWorktree(site, site.place.worktree, { branch });
+  if (worktree) await saveWork(site, spec, worktree);
+  await releaseWorktree(site.place.root, site.place.worktree);
+}
+
+/** Points every worktree at its repository again, as after that has moved. Agents may be at work in them. */
+export async function repairWorktrees(home: string): Promise<void> {
+  for (const seat of listSeats(home)) {
+    const record = await loadRecord(seat);
+    if (!record?.dir || !existsSync(record.dir) || !existsSync(resolve(home, record.repo))) continue;
+    link(await commonDirOf(resolve(home, record.repo)), record.dir, gitDirOf(record));
+  }
+}

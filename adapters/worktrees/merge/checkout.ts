@@ -1,0 +1,89 @@
+import { messageOf, WaveError } from '../../../domain/base/errors.js';
+import type { FileEdit, Snapshot } from '../../../domain/task/plan-row.js';
+import { describeUse, findBranchUse } from '../../git/branch-use.js';
+import { git, gitPaths, runGit } from '../../git/git.js';
+import { isAncestor, updateRefs } from '../../git/repository.js';
+import { realOrSame } from '../../system/files.js';
+import type { Workspace } from '../place/place.js';
+import { editedTree } from './edited-tree.js';
+import { commitTree } from './merge.js';
+
+/** The user's checkout of a branch that is about to move. An abort there would take the move back, so it throws. */
+async function checkoutOf(root: string, branch: string): Promise<string | undefined> {
+  const use = await findBranchUse(root, branch);
+  if (use?.operation) throw new WaveError(`${describeUse(branch, use)}, then retry.`);
+  return use?.path;
+}
+
+/** Moves a local branch forward. Where the user has it checked out, git refuses rather than overwrite their changes. */
+export async function fastForward(
+  { place: { root }, config }: Pick<Workspace, 'place' | 'config'>,
+  branch: string,
+  from: string,
+  to: string,
+): Promise<void> {
+  const checkout = await checkoutOf(root, branch);
+  if (!checkout) return updateRefs(root, [`update refs/heads/${branch} ${to} ${from}`]);
+  try {
+    // A hook may run what has just landed.
+    const hooks = config.sandbox.enabled ? ['-c', 'core.hooksPath=/dev/null'] : [];
+    await git(checkout, [...hooks, 'merge', '--ff-only', '--no-autostash', '--no-overwrite-ignore', to], {
+      minutes: config.git.minutes,
+      uninterruptible: true,
+    });
+  } catch (error) {
+    if (!(error instanceof WaveError)) throw error;
+    throw new WaveError(
+      `Your checkout of ${branch} cannot be fast-forwarded, and was left as it is. Commit or move your changes, then retry.\n${messageOf(error)}`,
+    );
+  }
+  if (!(await isAncestor(root, to, `refs/heads/${branch}`)))
+    throw new WaveError(`Your checkout left ${branch} just as Wave moved it, so its HEAD moved instead. Retry.`);
+}
+
+/** The files of one commit, as a source reads them. */
+export function committedFiles(root: string, commit: string): Snapshot {
+  const env = { GIT_LITERAL_PATHSPECS: '1' };
+  const paths = (path: string): Promise<string[]> =>
+    gitPaths(root, ['ls-tree', '--name-only', '-z', commit, '--', path], { env });
+  return {
+    read: async (path) =>
+      (await paths(path)).length ? (await runGit(root, ['cat-file', 'blob', `${commit}:${path}`])).stdout : null,
+  };
+}
+
+/** What `git update-index --index-info` needs to make these edits. */
+export async function indexLines(root: string, edits: FileEdit[], parent: string): Promise<string> {
+  const lines = edits.map(async ({ path, text }) => {
+    if (text === null) return `0 ${'0'.repeat(parent.length)}\t${path}\0`;
+    const listing = await git(root, ['ls-tree', parent, '--', path], { env: { GIT_LITERAL_PATHSPECS: '1' } });
+    return `${listing.slice(0, 6) || '100644'} ${await git(root, ['hash-object', '-w', '--no-filters', '--stdin'], { input: text })}\t${path}\0`;
+  });
+  return (await Promise.all(lines)).join('');
+}
+
+/** A commit of these edits alone, on no branch. */
+export async function commitEdits(
+  workspace: Pick<Workspace, 'place' | 'config'>,
+  parent: string,
+  lines: string,
+  message: string,
+): Promise<string> {
+  return commitTree(workspace, await editedTree(workspace, parent, lines), [parent], message);
+}
+
+/** Moves a branch onto such a commit. The files at `root` already hold the edits, beside whatever the user changed. */
+export async function adoptEdits(
+  workspace: Pick<Workspace, 'place' | 'config'>,
+  branch: string,
+  from: string,
+  to: string,
+  lines: string,
+): Promise<void> {
+  const { root } = workspace.place;
+  const checkout = await checkoutOf(root, branch);
+  if (checkout && (await realOrSame(checkout)) !== (await realOrSame(root)))
+    return fastForward(workspace, branch, from, to);
+  if (checkout) await git(checkout, ['update-index', '-z', '--index-info'], { input: lines });
+  await updateRefs(root, [`update refs/heads/${branch} ${to} ${from}`]);
+}

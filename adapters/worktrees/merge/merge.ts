@@ -1,0 +1,132 @@
+import { existsSync } from 'node:fs';
+import { mkdir } from 'node:fs/promises';
+import { join } from 'node:path';
+import { ownMessage } from '../../../domain/agents/subjects.js';
+import { WaveError } from '../../../domain/base/errors.js';
+import { git, gitPaths } from '../../git/git.js';
+import { recentSubjects } from '../../git/repository.js';
+import type { Repository } from '../../git/settings.js';
+import { commonDirOf, hasHook, isOn, readRepository } from '../../git/settings.js';
+import { withoutSecrets } from '../../system/secrets/outgoing.js';
+import type { Workspace } from '../place/place.js';
+import { editedTree } from './edited-tree.js';
+import { regenerate, sharedFileOf, unionSettings } from './shared-files.js';
+
+/** A tree, which holds markers in the files that conflict. */
+export interface MergedTree {
+  tree: string;
+  conflicts: string[];
+}
+
+/** A row's own change: whatever `head` holds beyond `anchor`. With no anchor, git finds the merge base. */
+export interface Change {
+  anchor?: string;
+  head: string;
+}
+
+const MOST_CONFLICTS = 50;
+
+/** Merges without a checkout. */
+export async function mergeTrees(
+  root: string,
+  ours: string,
+  theirs: string,
+  settings: string[] = [],
+  env?: Record<string, string>,
+): Promise<MergedTree> {
+  const args = ['merge-tree', '--write-tree', '--name-only', '--no-messages', '-z', ours, theirs];
+  const [tree, ...conflicts] = await gitPaths(root, [...settings.flatMap((setting) => ['-c', setting]), ...args], {
+    expect: [1],
+    env,
+  });
+  // An unknown commit also exits 1, but prints no tree.
+  if (!tree) throw new WaveError(`git cannot merge ${theirs} into ${ours}: one of them is missing.`);
+  return { tree, conflicts };
+}
+
+/** As a forge merges: with no merge driver of the user's or the repository's. */
+export async function mergeAsForge(
+  { place: { root, dir } }: Workspace,
+  ours: string,
+  theirs: string,
+): Promise<MergedTree> {
+  const empty = join(dir, 'no-attributes');
+  await mkdir(empty, { recursive: true });
+  const env = { GIT_DIR: await commonDirOf(root), GIT_WORK_TREE: empty, GIT_INDEX_FILE: join(empty, 'index') };
+  return mergeTrees(empty, ours, theirs, ['core.attributesFile=/dev/null'], env);
+}
+
+/** Unlike `git commit`, `commit-tree` does not look at `commit.gpgsign` by itself. */
+export async function commitTree(
+  { place: { root }, config }: { place: { root: string }; config: Workspace['config'] },
+  tree: string,
+  parents: string[],
+  message: string,
+): Promise<string> {
+  const repository = await readRepository(root);
+  const signs = isOn(repository, 'commit.gpgsign');
+  const args = ['commit-tree', tree, ...parents.flatMap((parent) => ['-p', parent]), ...(signs ? ['-S'] : [])];
+  const input = await withoutSecrets(await inProjectStyle(repository, parents, message));
+  return git(root, args, { input, minutes: config.git.minutes });
+}
+
+/** No hook sees these commits here, but the same rules may judge them on the server or in CI. */
+async function inProjectStyle(repository: Repository, parents: string[], message: string): Promise<string> {
+  const { root } = repository;
+  const parent = parents.at(-1);
+  const hasRules = hasHook(repository, 'commit-msg') || existsSync(join(root, '.husky/commit-msg'));
+  if (!hasRules || !parent || !/^(Merge|Mark) /.test(message)) return message;
+  return ownMessage(message, await recentSubjects(root, parent));
+}
+
+/** A commit that only serves to compute with, and so is never signed. */
+export function scratchCommit(root: string, tree: string, parents: string[]): Promise<string> {
+  return git(root, ['commit-tree', tree, ...parents.flatMap((parent) => ['-p', parent])], { input: 'Scratch' });
+}
+
+/**
+ * The tree of `onto` with a row's own change, whatever history they share. Git's own merge base would lie before
+ * blockers that were squashed or commits that were dropped, and would bring back what the row or a person removed.
+ * A conflict in a shared file is settled as the configuration says.
+ */
+export async function mergeChange(workspace: Workspace, onto: string, { anchor, head }: Change): Promise<MergedTree> {
+  const { root } = workspace.place;
+  const ours = anchor && anchor !== onto ? await scratchCommit(root, `${onto}^{tree}`, [onto, anchor]) : onto;
+  let merged = await mergeTrees(root, ours, head);
+  const unions = merged.conflicts.filter((file) => sharedFileOf(workspace.config, file)?.merge === 'union');
+  if (unions.length) merged = await mergeTrees(root, ours, head, await unionSettings(workspace, unions));
+
+  const commands = merged.conflicts.flatMap((file) => sharedFileOf(workspace.config, file)?.regenerate ?? []);
+  if (!commands.length || commands.length < merged.conflicts.length) return merged;
+  return { tree: await regenerate(workspace, { onto, head, ...merged }, [...new Set(commands)]), conflicts: [] };
+}
+
+/** A merge commit, on no branch. */
+export async function mergeCommits(
+  workspace: Workspace,
+  onto: string,
+  change: Change,
+  message: string,
+): Promise<{ commit: string } | { conflicts: string[] }> {
+  const { tree, conflicts } = await mergeChange(workspace, onto, change);
+  return conflicts.length
+    ? { conflicts: someConflicts(conflicts) }
+    : { commit: await commitTree(workspace, tree, [onto, change.head], message) };
+}
+
+/** As many as a history may hold. */
+export const someConflicts = (conflicts: string[]): string[] => conflicts.slice(0, MOST_CONFLICTS);
+
+/** The merged tree with each conflicted file as `side` has it, so that it can be committed with no marker. */
+export async function withoutMarkers(
+  workspace: Workspace,
+  { tree, conflicts }: MergedTree,
+  side: string,
+): Promise<string> {
+  if (!conflicts.length) return tree;
+  const kept = await gitPaths(workspace.place.root, ['ls-tree', '-r', '-z', side, '--', ...conflicts], {
+    env: { GIT_LITERAL_PATHSPECS: '1' },
+  });
+  const removed = conflicts.map((path) => `0 ${'0'.repeat(tree.length)}\t${path}`);
+  return editedTree(workspace, tree, [...removed, ...kept].map((line) => `${line}\0`).join(''));
+}

@@ -1,0 +1,116 @@
+import { randomUUID } from 'node:crypto';
+import { existsSync, readdirSync, statSync } from 'node:fs';
+import { dirname, join, relative } from 'node:path';
+import { WaveError } from '../../../domain/base/errors.js';
+import { resolveCommit, updateRefs } from '../../git/repository.js';
+import { checkoutHome } from '../../system/checkout-identity.js';
+import { loadJson, saveJson } from '../../system/files.js';
+import type { Workspace } from './place.js';
+import { leftRef } from './row-branch.js';
+
+/** A row's or a probe's files, with a git directory of their own. The record lies out of an agent's way. */
+export interface Worktree {
+  id: string;
+  /** The row's path for it, such as `place.probe`. */
+  seat: string;
+  /** Where its files are: at the seat, beside it if a person has had that folder, or in a slot of the pool. */
+  dir: string;
+  /** Its repository, seen from the wave's own. */
+  repo: string;
+  /** The branch or commit that it was made for. */
+  target: string;
+  /** The commit at which the user's repository last had its branch. */
+  synced: string;
+  /** Stands for the user's settings and hooks as it last got them, and names those hooks. */
+  habits: string;
+  hooks: string[];
+  ready: boolean;
+  /** Files from the user's checkout: those of `worktree.copy`, and hooks that git ignores. */
+  copied: string[];
+  /** Untracked files and folders that the set-up made, and that git does not ignore. */
+  generated: string[];
+  /** Tracked files that the set-up changed: what it left, and the line of the index that it found. */
+  rewritten: Record<string, { digest: string; entry: string }>;
+  submodules: Record<string, Submodule>;
+}
+
+export interface Submodule {
+  /** The repository that it borrows from, and where an agent's commits in it are kept. */
+  store: string;
+  url: string;
+  pin: string;
+  /** What `git status` said there after the set-up. */
+  status?: string;
+}
+
+export type Target = { branch: string } | { commit: string };
+
+/** As much of a workspace as git needs. */
+export type Site = Pick<Workspace, 'place' | 'config'>;
+
+export const nameOf = (target: Target): string => ('branch' in target ? target.branch : target.commit);
+
+/** Beside the files, so that an agent's commits outlast its `rm -rf`. */
+export const gitDirOf = ({ dir }: Pick<Worktree, 'dir'>): string => `${dir}.git`;
+
+/** In a git directory: the user's name, for a sandbox that hides their own configuration. */
+export const IDENTITY = 'identity.config';
+
+/** In a sandbox, package managers keep their downloads here. */
+export const cacheOf = ({ dir }: Pick<Worktree, 'dir'>): string => `${dir}.cache`;
+
+export const isPooled = ({ dir, seat }: Worktree): boolean => dir !== undefined && dirname(dir) !== dirname(seat);
+
+/** Says that `wave take` gave the folder to a person. It outlasts the folder, which an editor may make again. */
+export const givenMark = (dir: string): string => `${dir}.given`;
+
+export const isGiven = (dir: string): boolean => existsSync(givenMark(dir));
+
+export const recordPath = (seat: string): string => `${seat}.json`;
+
+export function newWorktree({ place }: Site, seat: string, dir: string): Worktree {
+  return {
+    ...{ id: randomUUID().slice(0, 8), seat, dir, repo: relative(place.home, place.root), target: '', synced: '' },
+    ...{ habits: '', hooks: [], ready: false, copied: [], generated: [], rewritten: {}, submodules: {} },
+  };
+}
+
+/** The record of a linked worktree, which 0.1.0 made, has no `dir`. */
+export const loadRecord = (seat: string): Promise<Worktree | null> => loadJson(recordPath(seat));
+
+export async function saveRecord(worktree: Worktree): Promise<Worktree> {
+  await saveJson(recordPath(worktree.seat), worktree);
+  return worktree;
+}
+
+const below = (folder: string): string[] =>
+  statSync(folder, { throwIfNoEntry: false })?.isDirectory()
+    ? readdirSync(folder).map((name) => join(folder, name))
+    : [];
+
+const filesOfRows = (home: string): string[] =>
+  below(join(checkoutHome(home), 'waves'))
+    .flatMap(below)
+    .flatMap(below);
+
+/** Every seat that rows of this checkout have a worktree at. */
+export const listSeats = (home: string): string[] =>
+  filesOfRows(home).flatMap((file) => /^(.*\/(worktree|probe|merge|push|given-\w+))\.json$/s.exec(file)?.[1] ?? []);
+
+export const poolOf = (home: string): string => join(checkoutHome(home), 'pool');
+
+/** The folders that were given to a person, and that exist. */
+export const listGiven = (home: string): string[] =>
+  [...filesOfRows(home), ...below(poolOf(home)).flatMap(below)].filter(isGiven);
+
+/** The commit to start from. If someone has deleted the branch, it is made again. */
+export async function tipOf({ place: { root, refs } }: Site, target: Target): Promise<string> {
+  if ('commit' in target) return target.commit;
+  const tip = await resolveCommit(root, `refs/heads/${target.branch}`);
+  if (tip) return tip;
+  const kept =
+    (await resolveCommit(root, leftRef(refs))) ?? (await resolveCommit(root, `${refs}/anchor/${target.branch}`));
+  if (!kept) throw new WaveError(`The branch ${target.branch} has been deleted, and Wave has no copy of it.`);
+  await updateRefs(root, [`create refs/heads/${target.branch} ${kept}`]);
+  return kept;
+}

@@ -1,0 +1,67 @@
+// The detached process that owns the runs that start at about the same time, and exits with the last of them.
+// It loads no package, so that it starts quickly, unless it is the one that holds a sandbox's proxy.
+
+import { existsSync } from 'node:fs';
+import type { Gauge } from './agents/meter.js';
+import type { ContainedGit } from './git/contained.js';
+import { register } from './processes/processes.js';
+import type { Orders } from './processes/program.js';
+import { type RunEnd, runFile, settle } from './processes/run-folder.js';
+import { hasSandbox } from './processes/sandbox/launch.js';
+import { serve } from './processes/serve.js';
+import { abandon, supervise } from './processes/supervise.js';
+import { writePatiently } from './system/disk.js';
+
+// The machine is shutting down.
+const signalled = new Promise<RunEnd>((resolve) => {
+  for (const signal of ['SIGTERM', 'SIGINT', 'SIGHUP']) {
+    process.on(signal, () => {
+      if (process.connected) process.disconnect();
+      resolve({ kind: 'died' });
+    });
+  }
+});
+
+/** An agent whose cost cannot be followed is ended too. */
+async function overspent({ dir, gauge }: Orders, over: AbortSignal): Promise<RunEnd> {
+  if (!gauge) return new Promise(() => {});
+  await import('./agents/meter.js').then(({ untilSpent }) => untilSpent(dir, gauge as Gauge, over)).catch(() => {});
+  return { kind: 'ended' };
+}
+
+async function own(orders: Orders): Promise<void> {
+  // The claim came before this look at the request, and `endRuns` does the reverse, so one always sees the other.
+  const ending: Promise<RunEnd> = existsSync(runFile(orders.dir, 'endRequest'))
+    ? Promise.resolve({ kind: 'ended' })
+    : supervise(orders, (over) => Promise.race([signalled, overspent(orders, over)]));
+  const end = await ending.catch(() => abandon(orders.dir));
+  await writePatiently(() => settle(orders.dir, end));
+}
+
+let busy = 0;
+
+function exitIfDone(): void {
+  if (hasSandbox() && !process.connected && busy === 0) process.exit();
+}
+
+async function whileBusy<T>(work: () => Promise<T>): Promise<T> {
+  busy += 1;
+  return work().finally(() => {
+    busy -= 1;
+    exitIfDone();
+  });
+}
+
+// One run's fault, such as a folder that was deleted, must not end the others.
+async function claim(orders: Orders): Promise<boolean> {
+  const claimed = await register(runFile(orders.dir, 'wrapper'), process.pid).catch(() => false);
+  if (claimed) whileBusy(() => own(orders)).catch(() => {});
+  return claimed;
+}
+
+process.on('disconnect', exitIfDone);
+serve((request: Orders | ContainedGit) =>
+  whileBusy<unknown>(async () =>
+    'args' in request ? (await import('./git/contained.js')).callContainedGit(request) : claim(request),
+  ),
+);

@@ -1,0 +1,75 @@
+import type { Client } from '@temporalio/client';
+import type { Project } from '../../adapters/project/project.js';
+import { UsageError } from '../../domain/base/errors.js';
+import { clip } from '../../domain/base/text.js';
+import type { Disclosure } from '../../domain/row/ledger.js';
+import { Decision, MOST_REFS, parseSignal } from '../../domain/row/signals.js';
+import type { Spine } from '../../domain/wave/spine.js';
+import { disposeInArchive } from '../../history/archive/archive.js';
+import { withRows } from '../../history/journals/spine.js';
+import { findSeries, wavesNamed, wavesWithOpenEnds } from '../read/series.js';
+import { refuseInsideRun } from '../session/operator.js';
+import { redacted, valid } from '../session/requests.js';
+import { withSession } from '../session/service.js';
+import { decide } from './decide.js';
+
+async function spinesOf(client: Client, project: Project, name: string | undefined): Promise<Spine[]> {
+  const series = await findSeries(client, project, name);
+  if (series?.state.watch) return wavesWithOpenEnds(client, project, series);
+  return Promise.all((await wavesNamed(client, project, name)).map((wave) => withRows(client, wave)));
+}
+
+/** False if it is stored, and no Temporal worker has read it yet. */
+async function settle(
+  project: Project,
+  spine: Spine,
+  row: string,
+  refs: string[],
+  disposition: string,
+): Promise<boolean> {
+  if (!spine.archived || !spine.settings?.flags.closesItself)
+    return (await decide(project, spine.wave.name, row, { action: 'dispose', refs, disposition })).applied;
+  await disposeInArchive(project.root, spine, refs, disposition);
+  return true;
+}
+
+/** Settles one disclosure or follow-up, or with no `ref`, every open disclosure. Returns those that it settled. */
+export async function dispose(
+  project: Project,
+  name: string | undefined,
+  ref: string | null,
+  given: string,
+): Promise<Disclosure[]> {
+  refuseInsideRun();
+  const request = valid(
+    parseSignal(Decision, await redacted({ action: 'dispose', refs: ['all'], disposition: given })),
+  );
+  const { disposition } = request as Extract<Decision, { action: 'dispose' }>;
+  const spines = await withSession(project, { need: 'server' }, ({ client }) => spinesOf(client, project, name));
+  const isWanted = (item: Disclosure): boolean =>
+    ref === null ? item.disposition === 'open' : item.ref.toLowerCase() === ref.toLowerCase();
+  const settled: Disclosure[] = [];
+  for (const spine of spines) {
+    for (const { spec, record } of spine.rows) {
+      const followUps = (ref === null ? [] : record.followUps).map(
+        (item): Disclosure => ({
+          ref: item.ref,
+          row: spec.id,
+          source: 'worker',
+          text: item.title,
+          disposition: item.disposition,
+        }),
+      );
+      const items = [...followUps, ...record.disclosures].filter(isWanted);
+      for (let from = 0; from < items.length; from += MOST_REFS) {
+        const some = items.slice(from, from + MOST_REFS);
+        const refs = some.map((item) => item.ref);
+        const applied = await settle(project, spine, spec.id, refs, disposition);
+        settled.push(...some.map((item) => (applied ? { ...item, disposition } : item)));
+      }
+    }
+  }
+  if (ref === null || settled.length > 0) return settled;
+  const wave = name ?? spines[0]?.wave.name;
+  throw new UsageError(`Wave ${wave} has no disclosure "${clip(ref, 80)}". \`wave spine ${wave}\` lists them.`);
+}

@@ -1,0 +1,96 @@
+import { join } from 'node:path';
+import { readRepository } from '../../adapters/git/settings.js';
+import { handOverConversation } from '../../adapters/processes/sandbox/conversations.js';
+import type { Project } from '../../adapters/project/project.js';
+import { clearWay } from '../../adapters/system/below.js';
+import { giveWorktree } from '../../adapters/worktrees/commit/given.js';
+import { makeGitDir } from '../../adapters/worktrees/make/git-dir.js';
+import { isSandboxed } from '../../adapters/worktrees/make/worktree-policy.js';
+import { placeOf } from '../../adapters/worktrees/place/place.js';
+import type { Site, Worktree } from '../../adapters/worktrees/place/record.js';
+import { gitDirOf, saveRecord } from '../../adapters/worktrees/place/record.js';
+import { roleOf } from '../../domain/agents/roles.js';
+import { WaveError } from '../../domain/base/errors.js';
+import { rowName } from '../../domain/base/ids.js';
+import { shellWord } from '../../domain/base/text.js';
+import type { CliId } from '../../domain/config/descriptors/clis.js';
+import { AGENT_CLIS } from '../../domain/config/descriptors/clis.js';
+import type { CliDescriptor } from '../../domain/config/descriptors/descriptor.js';
+import { stopOf } from '../../domain/row/record.js';
+import type { Spine, SpineRow } from '../../domain/wave/spine.js';
+import { readRow } from '../../history/journals/spine.js';
+import { findRow, findWave } from '../../history/waves/registry.js';
+import { hostId } from '../../worker/home/host-id.js';
+import { refuseIf } from '../session/requests.js';
+import { withSession } from '../session/service.js';
+import type { Decided } from './decide.js';
+import { decide } from './decide.js';
+
+export interface Taken extends Decided {
+  worktree: string;
+  /** The command that continues the Worker's conversation by hand, if it had one. */
+  resume: string | null;
+  /** An agent wrote there under a sandbox that the person's own commands do not have. */
+  wasContained: boolean;
+}
+
+/** The git settings and hooks that an agent could write would now run as the user. */
+async function distrust(site: Site, worktree: Worktree): Promise<void> {
+  const repository = await readRepository(site.place.root);
+  for (const name of ['hooks', 'commondir', 'config.worktree']) clearWay(gitDirOf(worktree), name);
+  await makeGitDir(repository, gitDirOf(worktree), [['core.hookspath', '/dev/null']]);
+  await saveRecord({ ...worktree, habits: '' });
+}
+
+/** Ends a row's agent, and gives its worktree to a person. `decide` with `take` and `done` hands it back. */
+export async function takeRow(project: Project, name: string | undefined, id: string): Promise<Taken> {
+  const read = (): Promise<{ spine: Spine; row: SpineRow }> =>
+    withSession(project, { need: 'server' }, async ({ client }) => {
+      const spine = await findWave(client, project, name, id);
+      return { spine, row: await readRow(client, spine, findRow(spine, id).spec) };
+    });
+  const { host } = (await read()).row.record;
+  refuseIf(host && host !== (await hostId(project.root)) ? `Its worktree is on host ${host}. Take it there.` : null);
+  const decided = await decide(project, name, id, { action: 'take' });
+  const {
+    spine,
+    row: { spec, record },
+  } = await read();
+  const stop = stopOf(record);
+  if (stop?.reason !== 'taken')
+    throw new WaveError(`${rowName(record.id)} is still ending its step, and will then wait for you. Run this again.`);
+
+  const ref = { wave: spine.wave.name, run: spine.run, row: spec.id };
+  const config =
+    record.overrides.config?.value ??
+    (spine.settings?.repos?.[spec.repo ?? ''] ?? spine.settings)?.config ??
+    project.config;
+  const workspace = {
+    ref,
+    config,
+    place: placeOf(project.root, ref, spec.repo),
+    watch: { heartbeat: () => {}, signal: new AbortController().signal },
+  };
+  const worktree = await giveWorktree(workspace, record.checkout?.branch ?? '', `taken-${stop.id}`);
+  const wasContained = isSandboxed(workspace);
+  if (wasContained) await distrust(workspace, worktree);
+
+  const conversation = record.runs.findLast((run) => run.role === 'worker' && run.conversation)?.conversation;
+  const cli: CliDescriptor | undefined = AGENT_CLIS[conversation?.executor as CliId];
+  if (!conversation || !cli) return { ...decided, worktree: worktree.dir, resume: null, wasContained };
+  const home = join(workspace.place.dir, 'agents', roleOf(spec), conversation.executor);
+  const variables = Object.entries(wasContained ? handOverConversation(cli, home, conversation.id) : {});
+  const command = [
+    config.executors[conversation.executor as CliId]?.command ?? cli.program,
+    cli.resume,
+    conversation.id,
+  ]
+    .map(shellWord)
+    .join(' ');
+  return {
+    ...decided,
+    worktree: worktree.dir,
+    wasContained,
+    resume: [...variables.map(([name, value]) => `${name}=${shellWord(value)}`), command].join(' '),
+  };
+}

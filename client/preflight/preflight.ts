@@ -1,0 +1,121 @@
+import { briefText } from '../../adapters/agents/brief-text.js';
+import { whyUnlimited } from '../../adapters/agents/budget-check.js';
+import { checkExecutor } from '../../adapters/agents/preflight.js';
+import { gitPaths, runGit } from '../../adapters/git/git.js';
+import { openFolder } from '../../adapters/project/folder.js';
+import type { Project } from '../../adapters/project/project.js';
+import { openSource } from '../../adapters/sources/index.js';
+import { foreseeLeaks } from '../../adapters/worktrees/check/leaks/leaks.js';
+import { openRemote } from '../../adapters/worktrees/place/remote.js';
+import { chooseAgents } from '../../domain/agents/choice.js';
+import type { AgentChoice } from '../../domain/agents/outcome.js';
+import { messageOf, OutageError, UsageError, WaveError } from '../../domain/base/errors.js';
+import type { Settings } from '../../domain/row/signals.js';
+import type { WavePlan } from '../../domain/sources/wave-plan.js';
+import { verifyCommands } from '../../domain/task/check-commands.js';
+import type { RowSpec, SourceRef } from '../../domain/task/plan-row.js';
+import { ownedProtected } from '../../domain/task/protection/judges.js';
+import { forgeNotes } from './forge-notes.js';
+
+const ROLES = ['worker', 'reviewer'] as const;
+
+export interface Staffing {
+  worker: AgentChoice[];
+  reviewer: AgentChoice[];
+}
+
+const distinct = (choices: AgentChoice[]): AgentChoice[] => [
+  ...new Map(choices.map((c) => [JSON.stringify(c), c])).values(),
+];
+
+/** Makes sure that each row has an executor and a model for both roles, which any budget can limit. Returns the first choices. */
+export async function checkAgents(
+  { root, config }: Project,
+  rows: readonly RowSpec[],
+  flags: Settings['flags'],
+  decided?: string,
+): Promise<Staffing> {
+  const [worker = [], reviewer = []] = ROLES.map((role) =>
+    rows.map((row) => chooseAgents({ config, role, row, flags, decided })),
+  );
+  const hasBudget = (flags.budgetUsd ?? config.budget.usd) != null;
+  const faults = await Promise.all(
+    distinct([...worker, ...reviewer].flat()).flatMap((choice) => [
+      checkExecutor(choice, config, root),
+      hasBudget ? whyUnlimited(choice, config, process.env) : null,
+    ]),
+  );
+  if (faults.some(Boolean)) throw new UsageError([...new Set(faults.filter(Boolean))].join('\n'));
+  for (const role of ROLES) {
+    await briefText(root, config, role, { rules: '', facts: '' }).catch((error) =>
+      Promise.reject(new UsageError(messageOf(error))),
+    );
+  }
+  const firsts = (lists: AgentChoice[][]): AgentChoice[] => distinct(lists.flatMap((choices) => choices.slice(0, 1)));
+  return { worker: firsts(worker), reviewer: firsts(reviewer) };
+}
+
+export async function checkIdentity(root: string): Promise<void> {
+  if ((await runGit(root, ['var', 'GIT_COMMITTER_IDENT'], { expect: [128] })).exitCode === 0) return;
+  throw new UsageError(
+    'Git does not know who commits. Set it with:\n  git config --global user.name "…"\n  git config --global user.email "…"',
+  );
+}
+
+/** Makes sure that Wave may write to the tracker and the forge, and says what their rules will ask for. */
+export async function checkDelivery(
+  { root, config }: Project,
+  source: SourceRef,
+  base: string,
+): Promise<{ notes: string[] }> {
+  const remote = await openRemote(root, config);
+  const notes = remote?.forge ? await forgeNotes({ root, config }, remote.forge, base) : [];
+  await openSource(root, source).preflight();
+  if (remote) {
+    // So that a new row's branch takes no name that origin has.
+    await remote.fetchRowBranches();
+    await remote.git([
+      'push',
+      '--dry-run',
+      '--no-verify',
+      'origin',
+      `${await remote.tip(base)}:refs/heads/wave/preflight`,
+    ]);
+  }
+  return { notes };
+}
+
+/** Changes in the user's checkout, which no agent will see. */
+export async function uncommittedFiles(root: string): Promise<string[]> {
+  const lines = await gitPaths(root, ['status', '--porcelain', '--branch', '--no-renames', '-z'], {
+    env: { GIT_OPTIONAL_LOCKS: '0' },
+  });
+  return lines.slice(1).map((line) => line.slice(3));
+}
+
+/** Refuses a set-up or a check, the rows' own included, that would see the user's checkout. */
+export async function checkIsolation({ root, config }: Project, rows: readonly RowSpec[]): Promise<void> {
+  const checks = [...verifyCommands(config), ...(config.verify.merge ?? []), ...rows.flatMap((row) => row.checks)];
+  const leaks = await foreseeLeaks(root, config.worktree.setup, checks);
+  if (leaks.length > 0) throw new WaveError(leaks.join('\n'));
+}
+
+/** A missing credential or right is the user's to put right. An outage is not. */
+export function refuse(error: unknown): never {
+  throw error instanceof WaveError && !(error instanceof OutageError)
+    ? new UsageError(`${error.message}\nNothing was started.`)
+    : error;
+}
+
+/** By row, the protected paths that it owns by name, and that agreeing to the plan lets it change. */
+export async function protectedPathsOf(
+  { root, config }: Project,
+  { rows, source }: WavePlan,
+  { confirm, unasked }: { confirm?: unknown; unasked?: boolean },
+): Promise<Record<string, string[]>> {
+  // Anyone may have written an issue's list of files, so only a person who has read it can vouch for it.
+  if (!confirm || (unasked && source.kind !== 'plan')) return {};
+  const top = await openFolder(root);
+  const owned = rows.map((row) => [row.id, row.repo ? [] : ownedProtected(config, row, top)] as const);
+  return Object.fromEntries(owned.filter(([, paths]) => paths.length > 0));
+}

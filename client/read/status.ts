@@ -1,0 +1,159 @@
+import { join } from 'node:path';
+import { lastAction } from '../../adapters/agents/transcript.js';
+import type { Project } from '../../adapters/project/project.js';
+import type { LowDisk } from '../../adapters/system/disk.js';
+import { lowDisk } from '../../adapters/system/disk.js';
+import { waveHome } from '../../adapters/system/home.js';
+import { placeOf } from '../../adapters/worktrees/place/place.js';
+import { WaveError } from '../../domain/base/errors.js';
+import type { Crash } from '../../domain/views/crashes.js';
+import { renderSpine } from '../../domain/views/documents/spine.js';
+import { seriesStatus } from '../../domain/views/series-status.js';
+import { type RowStatus, statusOf, type WaveStatus } from '../../domain/views/status.js';
+import type { Spine } from '../../domain/wave/spine.js';
+import { hostsBehind } from '../../history/events/hosts.js';
+import { withRows } from '../../history/journals/spine.js';
+import { findWave, readSpines } from '../../history/waves/registry.js';
+import { readCrashes } from '../../worker/home/crashes.js';
+import { type Need, type Session, withSession } from '../session/service.js';
+import { followSpine } from './following.js';
+import { findSeries, followSeries, openSeries, wavesWithOpenEnds } from './series.js';
+
+/** The spine's status, with what history cannot know. */
+export interface Status extends WaveStatus {
+  rows: (RowStatus & { lastAction: string | null })[];
+  /** False if no Temporal worker serves this checkout. */
+  workerAlive: boolean;
+  /** The deaths of the server and of this checkout's Temporal worker since the wave was made, oldest first. */
+  crashes: Crash[];
+  /** Set while no agent or check starts on this machine, because a disk is nearly full. */
+  lowDisk: LowDisk | null;
+}
+
+export interface WatchOptions {
+  /** Called with each reading, whether or not it has changed. */
+  onStatus?: (status: Status) => void;
+  /** Stops the watching. The wave goes on. */
+  signal?: AbortSignal;
+  progress?: (text: string) => void;
+}
+
+/** One failed workflow task is retried at once. One that still fails after this long will not recover. */
+const FAULT_PATIENCE = 5000;
+
+/** `spines` are the waves whose agents may be running, oldest first. */
+async function describe(
+  { root }: Project,
+  { service, client }: Session,
+  spines: readonly Spine[],
+  status: WaveStatus,
+): Promise<Status> {
+  const spine = spines.at(-1);
+  const rows = status.rows.map(async (row) => {
+    const running = row.runs.findLast(({ endedAt }) => row.active && endedAt === null);
+    const own = running && spines.findLast((wave) => wave.rows.some(({ spec }) => spec.id === row.id));
+    if (!running || !own) return { ...row, lastAction: null };
+    const { runs } = placeOf(root, { wave: own.wave.name, run: own.run, row: row.id });
+    return { ...row, lastAction: await lastAction(join(runs, running.key)) };
+  });
+  const since = spine && status.status !== 'closed' ? spine.createdAt : Number.POSITIVE_INFINITY;
+  const crashes = readCrashes(root).filter(({ diedAt }) => diedAt >= since);
+  return {
+    ...status,
+    notices: [...status.notices, ...(spine ? await hostsBehind(client, spine) : [])],
+    rows: await Promise.all(rows),
+    workerAlive: service.workerPid !== null,
+    crashes,
+    lowDisk: status.finished ? null : lowDisk([waveHome(), root]),
+  };
+}
+
+/** The status of a wave or a series, at once and then as it may have changed. */
+async function* readings(
+  project: Project,
+  session: Session,
+  name: string | undefined,
+  signal: AbortSignal,
+): AsyncGenerator<Status> {
+  const series = await findSeries(session.client, project, name);
+  if (series) {
+    for await (const [record, spines] of followSeries(session, project, series.identity.name, signal))
+      yield describe(project, session, spines, seriesStatus(record, spines, Date.now()));
+    return;
+  }
+  const first = await withRows(session.client, await findWave(session.client, project, name));
+  for await (const spine of followSpine(session, first, signal))
+    yield describe(project, session, [spine], statusOf(spine, Date.now()));
+}
+
+/** From history alone. With no name, the one open wave. */
+export function waveStatus(project: Project, name?: string): Promise<Status> {
+  return follow(project, name, 'server', {}, () => true);
+}
+
+/** The full record. A series has a spine for each of its waves. */
+export function waveSpine(
+  project: Project,
+  name?: string,
+): Promise<{ spines: Spine[]; status: WaveStatus; markdown: string }> {
+  return withSession(project, { need: 'server' }, async ({ client }) => {
+    const series = await findSeries(client, project, name);
+    if (series) {
+      const spines = await wavesWithOpenEnds(client, project, series);
+      const markdown = spines.map((spine) => renderSpine(spine)).join('\n');
+      return { spines, status: seriesStatus(series, spines, Date.now()), markdown };
+    }
+    const spine = await withRows(client, await findWave(client, project, name));
+    return { spines: [spine], status: statusOf(spine, Date.now()), markdown: renderSpine(spine) };
+  });
+}
+
+export function listWaves(project: Project): Promise<WaveStatus[]> {
+  return withSession(project, { need: 'server' }, async ({ client }) => {
+    const spines = await readSpines(client, project, 'all');
+    const ofSeries = (await openSeries(client, project)).map((record) => {
+      const own = spines.filter(({ wave }) => wave.parent === record.identity.name);
+      return seriesStatus(record, own, Date.now());
+    });
+    return [...spines.map((spine) => statusOf(spine, Date.now())), ...ofSeries];
+  });
+}
+
+function follow(
+  project: Project,
+  name: string | undefined,
+  need: Need,
+  options: WatchOptions,
+  done: (status: Status) => boolean,
+): Promise<Status> {
+  const { onStatus, progress, signal = new AbortController().signal } = options;
+  return withSession(project, { need, progress }, async (session) => {
+    let status: Status | undefined;
+    for await (status of readings(project, session, name, signal)) {
+      onStatus?.(status);
+      if (done(status)) break;
+    }
+    if (!status) throw new WaveError('It was interrupted before the wave could be read.');
+    return status;
+  });
+}
+
+/** Follows the wave until it settles or `until` holds, a workflow task keeps failing, or the signal aborts. It revives a dead Temporal worker. */
+export function waitForWave(
+  project: Project,
+  name?: string,
+  options: WatchOptions & { until?: (status: Status) => boolean } = {},
+): Promise<Status> {
+  let healthyAt = Date.now();
+  return follow(project, name, 'worker', options, (status) => {
+    if (!status.fault) healthyAt = Date.now();
+    return (options.until?.(status) ?? status.settled) || Date.now() - healthyAt > FAULT_PATIENCE;
+  });
+}
+
+/** Follows the wave until it is over or the signal aborts, through any stops. It starts no Temporal worker. */
+export function watchWave(project: Project, name: string | undefined, options: WatchOptions): Promise<Status> {
+  const isOver = ({ settled, finished, status, fault }: Status): boolean =>
+    settled && (finished || status === 'closed' || fault !== null);
+  return follow(project, name, 'server', options, isOver);
+}

@@ -1,0 +1,211 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+import { type Client, isGrpcServiceError } from '@temporalio/client';
+import type { Project } from '../../adapters/project/project.js';
+import { hasLeft } from '../../adapters/system/checkout-identity.js';
+import { waveHome } from '../../adapters/system/home.js';
+import { oneAtATime } from '../../adapters/system/one-at-a-time.js';
+import { UsageError } from '../../domain/base/errors.js';
+import { listed } from '../../domain/base/text.js';
+import { findOutdated } from '../../history/waves/carry-over.js';
+import { hostId } from '../../worker/home/host-id.js';
+import type { Progress } from '../../worker/home/launch.js';
+import { stopWorkers, workerSlot } from '../../worker/home/worker-slot.js';
+import { hasSearchAttributes } from '../../worker/server/namespace.js';
+import {
+  type EmbeddedServer,
+  ensureServer,
+  runningServer,
+  storageFault,
+  targetOf,
+} from '../../worker/server/server.js';
+import { connect, externalTarget, unreachable } from '../../worker/server/target.js';
+import type { Demand } from '../../worker/service/checkout-worker.js';
+import {
+  ensureWorker,
+  ownersAddress,
+  runsThisBuild,
+  type ServedCheckout,
+  takeOver,
+  workerPid,
+} from '../../worker/service/checkout-worker.js';
+import { isInsideRun, refuseInsideRun } from './operator.js';
+
+/** The server alone; also a living Temporal worker; also one with this build and environment. */
+export type Need = 'server' | 'worker' | 'current-worker';
+
+export interface Service {
+  /** From `startService`, one that Temporal's CLI can use: for the embedded server, a Unix socket of the owner's. */
+  address: string;
+  namespace: string;
+  /** Null for a server that is not the embedded one. */
+  serverPid: number | null;
+  /** Null while no Temporal worker serves this checkout. */
+  workerPid: number | null;
+}
+
+/** `revive` may replace `client` and `service`: read them from the session each time. */
+export interface Session {
+  client: Client;
+  service: Service;
+  hasSearchAttributes(): Promise<boolean>;
+  /** Restarts a dead server or Temporal worker, as the session's need allows. Cheap when both live. */
+  revive(): Promise<void>;
+}
+
+const GRPC_UNAVAILABLE = 14;
+const VIGIL_MS = 1000;
+const silent: Progress = () => {};
+
+/** A server that an earlier Wave started is replaced only by a command that replaces its Temporal worker too. */
+async function embeddedServer({ root }: Project, need: Need, progress: Progress): Promise<EmbeddedServer> {
+  const running = await runningServer(waveHome());
+  if (running && !running.sealed) {
+    if (need === 'server' || isInsideRun()) return running;
+    // Or it would report the server's death.
+    await stopWorkers([workerSlot(root)]);
+  }
+  return ensureServer(waveHome(), progress);
+}
+
+async function locate(
+  project: Project,
+  need: Need,
+  progress: Progress,
+): Promise<{ served: ServedCheckout; service: Service }> {
+  let target = externalTarget();
+  let server = null;
+  if (!target) {
+    server = await embeddedServer(project, need, progress);
+    target = targetOf(server);
+  }
+  const served = { root: project.root, project: project.name, target };
+  const { address, namespace } = target;
+  const pids = { serverPid: server?.pid ?? null, workerPid: await workerPid(served) };
+  return { served, service: { address, namespace, ...pids } };
+}
+
+/** A server that dies between being found and being reached is started again. */
+async function reach(
+  project: Project,
+  need: Need,
+  progress: Progress,
+): Promise<{ served: ServedCheckout; service: Service; client: Client }> {
+  const found = await locate(project, need, progress);
+  try {
+    return { ...found, client: await connect(found.served.target) };
+  } catch (error) {
+    const { serverPid } = found.service;
+    if (serverPid === null || (await runningServer(waveHome()))?.pid === serverPid) throw error;
+    const again = await locate(project, need, progress);
+    return { ...again, client: await connect(again.served.target) };
+  }
+}
+
+function grpcCodeOf(error: unknown): number | null {
+  if (isGrpcServiceError(error)) return error.code;
+  return error instanceof Error ? grpcCodeOf(error.cause) : null;
+}
+
+/** A command that waits for a receipt or a result would otherwise wait on a dead service. */
+async function keepAlive(session: Session, signal: AbortSignal): Promise<void> {
+  // A start that fails is tried again. The command's own calls report a service that stays down.
+  while (await sleep(VIGIL_MS, true, { signal }).catch(() => false)) await session.revive().catch(() => {});
+}
+
+/** The waves that a Temporal worker of this build carries over as it starts. */
+async function outdatedWork(client: Client, { root, name: project }: Project): Promise<string[]> {
+  const outdated = await findOutdated({ client, root, project, host: await hostId(root) });
+  return outdated.flatMap(({ name }) => name ?? []).sort();
+}
+
+/** Starts what `need` asks for and keeps it alive, connects, runs `use`, and closes the connection. */
+export async function withSession<T>(
+  project: Project,
+  { need, progress = silent }: { need: Need; progress?: Progress },
+  use: (session: Session) => Promise<T>,
+): Promise<T> {
+  let { served, service, client } = await reach(project, need, progress);
+  let vigil: Promise<void> | undefined;
+  const provideWorker = async (demand: Demand): Promise<void> => {
+    // An agent's environment has no credentials, and a Temporal worker started from it would have none either.
+    if (need === 'server' || isInsideRun()) return;
+    // The Temporal worker follows a checkout that moves. This command does not know where to.
+    if (vigil && hasLeft(project.root)) return;
+    const outdated =
+      demand === 'any' || (await runsThisBuild(served)) ? [] : await outdatedWork(session.client, project);
+    service.workerPid = await ensureWorker(served, demand, progress);
+    if (outdated.length)
+      progress(`Carried over to this build of Wave, with nothing to run twice: ${listed(outdated)}.`);
+    if (served.target.embedded) service.serverPid = (await runningServer(waveHome()))?.pid ?? null;
+  };
+  const revive = async (): Promise<void> => {
+    ({ served, service } = await locate(project, need, progress));
+    if (service.address !== session.service.address) {
+      const stale = session.client;
+      session.client = await connect(served.target);
+      await stale.connection.close();
+    }
+    session.service = service;
+    // Never as `current`: a command that has followed a wave all night must not undo a newer command's replacement.
+    await provideWorker('any');
+  };
+  const session: Session = {
+    client,
+    service,
+    hasSearchAttributes: async () => served.target.embedded || hasSearchAttributes(session.client),
+    revive: () => oneAtATime(`revive:${project.root}`, revive),
+  };
+  const over = new AbortController();
+  try {
+    await provideWorker(need === 'current-worker' ? 'current' : 'this-build');
+    vigil = keepAlive(session, over.signal);
+    return await use(session);
+  } catch (error) {
+    const fault = served.target.embedded && grpcCodeOf(error) !== null && (await storageFault(waveHome()));
+    if (fault) throw fault;
+    throw grpcCodeOf(error) === GRPC_UNAVAILABLE ? unreachable(served.target, error) : error;
+  } finally {
+    over.abort();
+    await vigil;
+    await session.client.connection.close();
+  }
+}
+
+/** Starts nothing. A server that Temporal's settings name is taken to be up. */
+export async function serverIsUp(): Promise<boolean> {
+  return externalTarget() !== null || (await runningServer(waveHome())) !== null;
+}
+
+export function startService(project: Project, progress?: Progress): Promise<Service> {
+  return withSession(project, { need: 'current-worker', progress }, async ({ service }) => {
+    const { served } = await locate(project, 'server', silent);
+    return { ...service, address: await ownersAddress(served) };
+  });
+}
+
+async function refuseLocalGuest(client: Client, { root, name, config }: Project): Promise<void> {
+  // Loaded late: every other command comes through this file, and needs neither.
+  const [{ deliveryKind }, { recentHosts }] = await Promise.all([
+    import('../../adapters/hosted/forge/origin.js'),
+    import('../../history/events/hosts.js'),
+  ]);
+  const own = await hostId(root);
+  const other = (await recentHosts(client, name)).find(({ host }) => host !== own);
+  if (!other || (await deliveryKind(root, config)) !== 'local') return;
+  throw new UsageError(
+    `Host ${other.host} already works for ${name}, and commits travel between hosts by origin, which the "local" host never pushes to. Set host.kind to "git" or to a forge.`,
+  );
+}
+
+/** Makes this process the checkout's Temporal worker, until SIGINT or SIGTERM. */
+export async function serveInForeground(project: Project, progress: Progress = silent): Promise<void> {
+  refuseInsideRun();
+  // Connects first, so that wrong settings do not cost the user a Temporal worker that works.
+  await withSession(project, { need: 'server', progress }, ({ client }) => refuseLocalGuest(client, project));
+  const { served } = await locate(project, 'worker', progress);
+  const { runWorker } = await import('../../worker/run/run.js');
+  await takeOver(served);
+  await runWorker({ ...served, sharesRows: true }, (host) =>
+    progress(`Working for ${project.name} on ${served.target.address} as host ${host}. Ctrl-C stops it; agents go on.`),
+  );
+}

@@ -1,0 +1,62 @@
+import { join } from 'node:path';
+import { EXECUTORS } from '../../../adapters/agents/executors/index.js';
+import { checkExecutor } from '../../../adapters/agents/preflight.js';
+import { agentPolicy } from '../../../adapters/agents/sandbox/agent-policy.js';
+import { outputTail } from '../../../adapters/processes/output.js';
+import { runDurably } from '../../../adapters/processes/runner.js';
+import type { Policy } from '../../../adapters/processes/sandbox/policy.js';
+import type { Project } from '../../../adapters/project/project.js';
+import { isSandboxed, worktreePolicy } from '../../../adapters/worktrees/make/worktree-policy.js';
+import { oneLine } from '../../../domain/base/text.js';
+import type { CliId } from '../../../domain/config/descriptors/clis.js';
+import { AGENT_CLIS, CLIS } from '../../../domain/config/descriptors/clis.js';
+import type { CliDescriptor } from '../../../domain/config/descriptors/descriptor.js';
+import { inEmptyRoom, missingPrograms, trySandbox } from '../../preflight/sandbox.js';
+import type { Result } from './finding.js';
+import { fault, ok, warning } from './finding.js';
+
+const OFF = 'off: agents and checks run with your rights. Remove sandbox.enabled from wave.config.json to turn it on';
+
+/** Why an agent could not work inside, or null. No model is called. */
+async function tryAgentInside(project: Project, executor: CliId): Promise<string | null> {
+  const { title, secrets, sandbox, billing } = AGENT_CLIS[executor] as CliDescriptor;
+  const command = [EXECUTORS[executor].program(project.config) ?? executor, '--version'];
+  return inEmptyRoom(project, async (workspace, room) => {
+    const { dir, runs, home } = workspace.place;
+    const base = (await worktreePolicy(workspace, room)) as Policy;
+    const { policy, env } = agentPolicy(base, {
+      executor,
+      command,
+      env: {},
+      home: join(dir, 'agent'),
+      read: [],
+      write: [],
+    });
+    const run = { dir: join(runs, 'agent'), command, cwd: room.dir, checkout: home, env, minutes: 1, sandbox: policy };
+    const end = await runDurably(run, workspace.watch);
+    if (end.kind !== 'exited' || end.exitCode !== 0)
+      return `${title} does not start inside it: ${oneLine(await outputTail(run.dir, 300))}`;
+    const hasKey = Object.keys(policy.env).some((name) => secrets.includes(name) || name.endsWith('_API_KEY'));
+    const isInCloud = billing?.unless.some((name) => name in policy.env);
+    return hasKey || isInCloud || policy.login || policy.helpers?.length
+      ? null
+      : `${title} would find no login inside it: neither ${secrets[0]} nor its ${sandbox.login}`;
+  });
+}
+
+export async function checkSandbox(project: Project): Promise<Result[]> {
+  if (!isSandboxed(project)) return [warning(OFF)];
+  if (missingPrograms()?.isFetchable) return [ok('the first start installs what it needs, from conda-forge')];
+  const trial = await trySandbox(project);
+  if (trial.fault) return [fault(trial.fault)];
+  const executor = CLIS.find((cli) => cli === (project.config.executors.default ?? CLIS[0]));
+  // That it is not installed is another check's to say.
+  const isInstalled = executor && !(await checkExecutor({ executor, model: null }, project.config, project.root));
+  const doubt = isInstalled && (await tryAgentInside(project, executor));
+  return [
+    trial.reachesServers
+      ? warning("It hides and protects files, but lets programs reach this machine's own servers.")
+      : ok('tried from inside: a planted file could not be read or written, nor a local server reached'),
+    ...(doubt ? [warning(doubt)] : []),
+  ];
+}

@@ -1,0 +1,95 @@
+import type { Client } from '@temporalio/client';
+import type { Project } from '../../../adapters/project/project.js';
+import type { WavePlan } from '../../../adapters/sources/plan-wave.js';
+import { UsageError } from '../../../domain/base/errors.js';
+import { clip } from '../../../domain/base/text.js';
+import { Pivot, parseSignal } from '../../../domain/row/signals.js';
+import { type Room, type RoomInput, roomFolder } from '../../../domain/series/room/input.js';
+import { chaosTask, designTask, proofTask } from '../../../domain/series/room/tasks.js';
+import type { SeriesRecord } from '../../../domain/series/state.js';
+import { signalSeries } from '../../act/signal-series.js';
+import { findSeries, openSeries } from '../../read/series.js';
+import { refuseInsideRun } from '../../session/operator.js';
+import { redacted, valid } from '../../session/requests.js';
+import { withSession } from '../../session/service.js';
+import { requireFreeLane } from '../admission.js';
+import { attach, preflight, type Started, type StartOptions } from '../wave.js';
+import { readRoom } from './room-files.js';
+import { freeSeriesName, startSeries } from './start.js';
+
+export type RoomOptions = Pick<
+  StartOptions,
+  'lane' | 'parallel' | 'executor' | 'model' | 'budgetUsd' | 'allowRed' | 'sandbox' | 'confirm' | 'signal' | 'progress'
+>;
+
+/** The room in the shape of a plan, for the preflight and the statement. */
+function outline(room: Room): WavePlan {
+  const layers = [
+    [proofTask(room)],
+    ...room.layers.map((layer) => layer.map((role) => designTask(room, role))),
+    [chaosTask(room, 'Challenge each wave', '', [])],
+  ];
+  const rows = layers.flatMap((layer, index) =>
+    layer.map(({ spec }) => ({
+      ...spec,
+      waitsOn: (spec.id === 'CHAOS' ? layers[1] : layers[index - 1])?.map((task) => task.spec.id) ?? [],
+    })),
+  );
+  const empty = { texts: {}, declared: {}, gates: [], conflicts: [], failures: [], leftOut: [], notes: [] };
+  return {
+    source: { kind: 'room', room: room.name },
+    title: `War room ${room.name}`,
+    rows,
+    ...empty,
+    nothingToRun: null,
+  };
+}
+
+/** A room's later runs have other names than the room. */
+async function runningRoom(client: Client, project: Project, name: string): Promise<SeriesRecord | undefined> {
+  return (await openSeries(client, project)).find(({ room }) => room === name);
+}
+
+/** Starts a run of the room, or attaches to the one under way. `waitForWave` follows it by the name returned. */
+export async function runRoom(project: Project, name: string, options: RoomOptions = {}): Promise<Started> {
+  refuseInsideRun();
+  const { progress, lane = `room-${name}` } = options;
+  const { room, notes } = await readRoom(project, name);
+  const found = await withSession(project, { need: 'server', progress }, async ({ client }) => {
+    const open = await runningRoom(client, project, name);
+    if (open) return { name: open.identity.name, attached: true };
+    await requireFreeLane(client, project, lane);
+    return { name: await freeSeriesName(client, project, name, false), attached: false };
+  });
+  if (found.attached) return attach(project, found.name, options);
+
+  const checked = await preflight(project, outline(room), options);
+  const uncommitted = checked.uncommitted.filter((file) => !file.startsWith(roomFolder('')));
+  const statement = { ...checked, uncommitted, name: found.name, first: false, notes: [...notes, ...checked.notes] };
+  return startSeries(
+    project,
+    { kind: 'room', lane, statement },
+    options,
+    (identity, state): RoomInput => ({ identity, room, settings: checked.settings, state }),
+  );
+}
+
+/** Tells a running room that a basic assumption has changed. It acts on that at its next gate. */
+export async function pivotRoom(
+  project: Project,
+  name: string,
+  request: Pivot,
+): Promise<{ room: string; applied: boolean }> {
+  refuseInsideRun();
+  const pivot = valid(parseSignal(Pivot, await redacted(request)));
+  const record = await withSession(
+    project,
+    { need: 'server' },
+    async ({ client }) => (await runningRoom(client, project, name)) ?? findSeries(client, project, name),
+  );
+  if (record?.state.kind !== 'room') throw new UsageError(`No war room "${clip(name, 80)}" is running.`);
+  return {
+    room: record.identity.name,
+    applied: await signalSeries(project, record, 'pivot', { action: 'pivot', ...pivot }),
+  };
+}

@@ -1,0 +1,80 @@
+import { openTracker } from '../../../adapters/hosted/trackers.js';
+import type { Project } from '../../../adapters/project/project.js';
+import { byId, labelledIssues } from '../../../adapters/sources/read-tracker.js';
+import { trackerStore } from '../../../adapters/sources/tracker-store.js';
+import { UsageError } from '../../../domain/base/errors.js';
+import { checkNames } from '../../../domain/base/ids.js';
+import { listed } from '../../../domain/base/text.js';
+import type { WatchInput } from '../../../domain/series/watch/input.js';
+import type { StandingOrder } from '../../../domain/series/watch/state.js';
+import { samplePlan } from '../../act/prices.js';
+import { refuse } from '../../preflight/preflight.js';
+import { refuseInsideRun } from '../../session/operator.js';
+import { refuseIf } from '../../session/requests.js';
+import { withSession } from '../../session/service.js';
+import { attach, preflight, type Started, type StartOptions } from '../wave.js';
+import { claimSeries, startSeries } from './start.js';
+
+type Shared = 'name' | 'lane' | 'label' | 'land' | 'parallel' | 'executor' | 'model' | 'allowRed' | 'sandbox';
+
+export interface StandingOrderOptions extends Pick<StartOptions, Shared | 'confirm' | 'progress' | 'signal'> {
+  /** No new agent starts while this much has been spent in the last 24 hours. Needed unless the watch already runs. */
+  budgetUsdPerDay?: number;
+  /** The most rows that may be at work or wait for a person. */
+  maxOpen?: number;
+}
+
+const USUAL_MAX_OPEN = 10;
+const OUTSIDE_SANDBOX = 'The sandbox is off, so agents act with your rights on whatever a labelled issue says.';
+
+async function orderOf(project: Project, options: StandingOrderOptions): Promise<StandingOrder> {
+  const { label, budgetUsdPerDay = 0, maxOpen = USUAL_MAX_OPEN } = options;
+  if (!(budgetUsdPerDay > 0 && Number.isFinite(budgetUsdPerDay)))
+    throw new UsageError('A watch runs until it is cancelled, so it needs a limit: wave watch --budget-usd-per-day 20');
+  refuseIf(Number.isInteger(maxOpen) && maxOpen > 0 ? null : '--max-open must be a whole number above 0.');
+  const store = await trackerStore(project).catch(refuse);
+  if (!store)
+    throw new UsageError(
+      'A watch takes issues from GitHub, Gitea or Linear, and this project has none of them. Set store.kind in wave.config.json, or run files with `wave start` and `wave add`.',
+    );
+  const eligibility = label === undefined ? store.eligibility : [label.trim()];
+  refuseIf(eligibility.length > 0 && eligibility.every(Boolean) ? null : 'Name the label to watch, with --label.');
+  return { store: { ...store, eligibility }, maxOpen };
+}
+
+/** States the standing order, and takes each labelled issue from then on. Where a watch runs, it attaches to that. */
+export async function startWatch(project: Project, options: StandingOrderOptions = {}): Promise<Started> {
+  refuseInsideRun();
+  checkNames(options);
+  const { progress, lane = options.name ?? 'watch' } = options;
+  const { name, attached } = await withSession(project, { need: 'server', progress }, ({ client }) =>
+    claimSeries(client, project, { ...options, kind: 'watch', lane }, async () => 'watch'),
+  );
+  if (attached) return attach(project, name, options);
+
+  const order = await orderOf(project, options);
+  const { store } = order;
+  const title = `Issues labelled ${listed(store.eligibility, 'or')}`;
+  const plan = { ...(await samplePlan(project)), title, source: { kind: 'issues' as const, store } };
+  const checked = await preflight(project, plan, { ...options, budgetUsd: options.budgetUsdPerDay });
+  const { config, flags } = checked.settings;
+
+  const tracker = await openTracker(store);
+  const labelled = byId(await labelledIssues(tracker, store.eligibility).catch(refuse)).size;
+  const statement = {
+    ...checked,
+    ...{ name, first: false, plan: { ...plan, rows: [] }, order: { ...order, tracker: tracker.name, labelled } },
+    notes: [...checked.notes, ...(config.sandbox.enabled ? [] : [OUTSIDE_SANDBOX])],
+  };
+  return startSeries(
+    project,
+    { kind: 'watch', lane, statement },
+    options,
+    (identity, state): WatchInput => ({
+      identity,
+      order,
+      settings: { config, flags: { ...flags, closesItself: true } },
+      state,
+    }),
+  );
+}

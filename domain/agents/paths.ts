@@ -1,0 +1,14 @@
+import type { RoleName } from './results.js';
+
+/** Where the projections lie, from the repository's root. */
+export const PROJECTIONS = '.wave';
+
+export const waveFolder = (wave: string): string => `${PROJECTIONS}/waves/${wave}`;
+export const spinePath = (wave: string): string => `${waveFolder(wave)}.md`;
+export const prPath = (wave: string, row: string): string => `${waveFolder(wave)}/prs/${row}.md`;
+
+export function sidecarPath(wave: string, role: RoleName, row: string, iteration: number): string {
+  return `${waveFolder(wave)}/${role === 'worker' ? 'reports' : 'verdicts'}/${row}-${iteration}.md`;
+}
+
+export const ARCHIVE = `${PROJECTIONS}/waves/_archive`;

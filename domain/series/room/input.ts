@@ -1,0 +1,32 @@
+import type { Settings } from '../../row/signals.js';
+import type { SeriesIdentity, SeriesState } from '../state.js';
+
+export interface RoomRole {
+  id: string;
+  description: string;
+}
+
+/** A room's files, as they were when the run began. */
+export interface Room {
+  name: string;
+  brief: string;
+  dna: string;
+  /** From earlier runs' post-mortems. */
+  lessons: string;
+  /** Counts the runs in this room. */
+  session: number;
+  layers: RoomRole[][];
+  maxDecisions: number;
+}
+
+export interface RoomInput {
+  identity: SeriesIdentity;
+  room: Room;
+  settings: Settings;
+  state: SeriesState;
+}
+
+export const roomFolder = (room: string): string => `war-rooms/${room}`;
+
+/** Holds the room's work until its last wave delivers it. */
+export const roomBranch = ({ name }: SeriesIdentity): string => `war-room/${name}`;

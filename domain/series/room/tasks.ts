@@ -1,0 +1,185 @@
+import { defused } from '../../base/defuse.js';
+import { blocks, bullets, fence, textList } from '../../base/markdown.js';
+import { clip, listed } from '../../base/text.js';
+import type { Part } from '../../task/part.js';
+import type { RowSpec, RowText } from '../../task/plan-row.js';
+import { challengeLines, decisionLine } from './documents.js';
+import { type Room, type RoomRole, roomFolder } from './input.js';
+import { challengesIn, decisionsInForce, fateOf, type Log, type RoomDecision } from './log.js';
+
+/** The rows that every room has, beside its specialists. */
+export const OWN_ROWS = ['WAVE-0', 'CHAOS', 'BLUEPRINT', 'PLAN', 'POSTMORTEM', 'PR'];
+const PROOF_MINUTES = 30;
+
+/** A row of one of the room's waves. The brief, the principles and the lessons are added to its text. */
+export interface RoomTask {
+  spec: RowSpec;
+  text: RowText;
+}
+
+function task(id: string, title: string, files: string[], part: Part, text: RowText): RoomTask {
+  const plain = { forbidden: [], waitsOn: [], overlaps: [], gate: null, checks: [], specs: [], reservedIds: null };
+  const tier = part.role === 'chaos' || part.role === 'consolidator' ? 'heavy' : 'standard';
+  return { spec: { id, title, files, ...plain, risk: 'isolated-refactor', worker: 'background', tier, part }, text };
+}
+
+const folderOf = ({ name }: Room, role: string): string => `${roomFolder(name)}/agents/${role.toLowerCase()}/`;
+const blueprintOf = ({ name }: Room): string => `${roomFolder(name)}/artifacts/${name}-BLUEPRINT.md`;
+
+export function withRoomText(room: Room, { body, criteria }: RowText): RowText {
+  const folder = roomFolder(room.name);
+  const reading = `Read ${folder}/DECISIONS.md, and all that earlier roles wrote under ${folder}/agents/, where they exist.`;
+  const lessons = room.lessons && blocks('From earlier runs of this room:', room.lessons);
+  return { body: blocks(body, reading, room.brief, room.dna, lessons), criteria };
+}
+
+export function proofTask(room: Room): RoomTask {
+  const folder = folderOf(room, 'wave-0');
+  const body = `You have ${PROOF_MINUTES} minutes. Write the test and its outcome, PASS or FAIL, into ${folder}.`;
+  const { spec, text } = task(
+    'WAVE-0',
+    'Prove the riskiest assumption',
+    [folder],
+    { role: 'prover' },
+    { body, criteria: ['The assumption was tested, not argued'] },
+  );
+  return { spec: { ...spec, agent: { minutes: PROOF_MINUTES } }, text };
+}
+
+export function designTask(room: Room, { id, description }: RoomRole): RoomTask {
+  const body = `You are ${id}. ${description}\n\nWrite into ${folderOf(room, id)}.`;
+  return task(
+    id,
+    'Design',
+    [folderOf(room, id)],
+    { role: 'specialist' },
+    { body, criteria: ['Each decision constrains later work, and says why'] },
+  );
+}
+
+function again(room: Room, role: RoomRole, title: string, owes: Part['owes'], { body, criteria }: RowText): RoomTask {
+  const { spec, text } = designTask(room, role);
+  const rule = 'You have run before. Bring your files up to date, and return only decisions that are new.';
+  return {
+    spec: { ...spec, title, part: { role: 'specialist', owes } },
+    text: { body: blocks(text.body, rule, body), criteria },
+  };
+}
+
+export function answerTask(room: Room, role: RoomRole, log: Log, challenged: readonly RoomDecision[]): RoomTask {
+  const owes = challenged.map(({ id }) => ({
+    decision: id,
+    duty: fateOf(log, id).ruling === 'KILLED' ? ('replace' as const) : ('mitigate' as const),
+  }));
+  const attacks = challenged.flatMap(({ id }) => challengesIn(log).findLast(({ decision }) => decision === id) ?? []);
+  return again(room, role, 'Answer CHAOS', owes, {
+    body: blocks(
+      'Give a mitigation for each WOUNDED decision. For each KILLED one, give a decision that "replaces" it.',
+      ...attacks.map((attack) => challengeLines(log, attack)),
+    ),
+    criteria: owes.map(({ decision, duty }) => `${decision}: ${duty}`),
+  });
+}
+
+export function reworkTask(room: Room, role: RoomRole, log: Log, pivot: RoomDecision): RoomTask {
+  return again(room, role, 'Rework after a pivot', undefined, {
+    body: blocks(
+      'A pivot has voided a decision that you owned or built on. If one of your own falls with it, give one that "replaces" it.',
+      decisionLine(log, pivot),
+    ),
+    criteria: [`Nothing of yours rests on ${listed(pivot.voids ?? [], 'or')}`],
+  });
+}
+
+export function chaosTask(room: Room, title: string, body: string, decisions: readonly RoomDecision[]): RoomTask {
+  const owes = decisions.map(({ id }) => ({ decision: id, duty: 'judge' as const }));
+  const criteria = decisions.length
+    ? decisions.map(({ id, owner, what }) => `${id} (${owner}): ${what}`)
+    : ['Every contradiction is listed'];
+  return task('CHAOS', title, [folderOf(room, 'chaos')], { role: 'chaos', owes }, { body, criteria });
+}
+
+export const readBlueprintTask = (room: Room, unjudged: readonly RoomDecision[]): RoomTask =>
+  chaosTask(
+    room,
+    'Read the blueprint',
+    `Read ${blueprintOf(room)} for contradictions, within it and with the decisions.`,
+    unjudged,
+  );
+
+export function blueprintTask(room: Room): RoomTask {
+  const path = blueprintOf(room);
+  const sections = [
+    'Summary',
+    'Architecture',
+    'Scope: in and out',
+    'Decisions, with reasons',
+    'Risks from CHAOS',
+    'Roadmap',
+    'First step',
+    'Unresolved contradictions',
+  ];
+  const body = blocks(`Write ${path}. Leave out voided and replaced decisions. Its sections:`, bullets(sections));
+  return task(
+    'BLUEPRINT',
+    'Write the blueprint',
+    [path],
+    { role: 'consolidator', deliverables: [path] },
+    { body, criteria: ['It has each section'] },
+  );
+}
+
+const PLAN_SHAPE = `# Title
+
+| id | Waits on | state |
+|---|---|---|
+| W1 | - | not started |
+
+## W1: What to do
+
+Owns: \`src/a.ts\`, \`test/a.test.ts\`
+
+- [ ] Something that a reviewer can see`;
+
+export function planTask(room: Room): RoomTask {
+  const [plan, tldr] = [`${roomFolder(room.name)}/artifacts/PLAN.md`, `${roomFolder(room.name)}/TLDR.md`];
+  const body = blocks(
+    `Add what CHAOS last found to the unresolved contradictions in ${blueprintOf(room)}. Write ${tldr}, in ten lines. Then write ${plan}: the roadmap as rows for coding agents, each one pull request's worth, with paths from the repository's root. Its shape:`,
+    fence(PLAN_SHAPE),
+  );
+  const part = { role: 'consolidator' as const, deliverables: [tldr, plan], plan, mostLines: { [tldr]: 10 } };
+  return task('PLAN', 'Write the TLDR and the plan', [blueprintOf(room), tldr, plan], part, {
+    body,
+    criteria: ['The plan passes `wave plan`'],
+  });
+}
+
+export const postMortemTask = (room: Room): RoomTask =>
+  task(
+    'POSTMORTEM',
+    'Look back',
+    [`${roomFolder(room.name)}/lessons/`],
+    { role: 'historian' },
+    {
+      body: `${roomFolder(room.name)}/STATUS.md lists what happened.`,
+      criteria: ['Each lesson is something that the next run can do'],
+    },
+  );
+
+export function deliveryTask(room: Room, log: Log, base: string): RoomTask {
+  const decisions = decisionsInForce(log).map(({ id, what }) => clip(`${id}: ${what}`, 300));
+  const description = defused(
+    blocks(`The design is in \`${blueprintOf(room)}\`, with a plan beside it.`, textList(decisions.slice(0, 50))),
+  );
+  const text = {
+    body: `This is what war room ${room.name} wrote.`,
+    criteria: ['The checks pass, and the documents keep their meaning'],
+  };
+  return task(
+    'PR',
+    `War room ${room.name}`,
+    [`${roomFolder(room.name)}/`],
+    { role: 'delivery', base, description },
+    text,
+  );
+}

@@ -1,0 +1,106 @@
+import { WaveError } from '../../base/errors.js';
+import { oneLine } from '../../base/text.js';
+import type { Completion } from '../../row/completion.js';
+import type { Answer, Rewrite, RowText, SourceMark } from '../../task/plan-row.js';
+import { headingText, nodesUnder, type Span, sourceOf, spanOf } from '../markdown/document.js';
+import {
+  addAnswer,
+  appendBlock,
+  endOfLine,
+  insertAfterLine,
+  quoted,
+  replaceCriterion,
+  rewritten,
+  tickCriteria,
+} from '../markdown/edits.js';
+import { type LabelName, labelNamed, named } from '../markdown/labels.js';
+import { type IssueLayout, issueText, layOutIssue } from './read.js';
+
+/** Widens a span to whole lines, with up to `breaks` of the line ends before it. */
+function withLineEnds(text: string, { start, end }: Span, breaks: number): Span {
+  let from = start;
+  while (from > 0 && !/[\r\n]/.test(text.charAt(from - 1))) from--;
+  for (let left = breaks; left > 0 && /[\r\n]/.test(text.charAt(from - 1)); left--) {
+    from -= text.endsWith('\r\n', from) ? 2 : 1;
+  }
+  return { start: from, end: endOfLine(text, end) };
+}
+
+function flagSections({ document, sections }: IssueLayout): Span[] {
+  return sections
+    .filter((heading) => labelNamed(headingText(document, heading)) === 'needsAttention')
+    .map((heading) => {
+      // Only the first block is Wave's. A reply that someone typed below it stays.
+      const [first] = nodesUnder(document.nodes, heading);
+      const block = first?.type === 'blockquote' || first?.type === 'list' ? spanOf(first) : spanOf(heading);
+      const reply = first?.type === 'blockquote' ? sourceOf(document, block).search(/\r?\n[^>]/) : -1;
+      return { start: spanOf(heading).start, end: reply < 0 ? block.end : block.start + reply };
+    });
+}
+
+/** The issue without the lines that Wave manages. */
+function unmarked(file: string, layout: IssueLayout, names: readonly LabelName[]): IssueLayout {
+  const { original } = layout.document;
+  const spans = [
+    ...names.flatMap((name) => named(layout.labels, name)).map(({ head }) => withLineEnds(original, head, 1)),
+    ...flagSections(layout).map((span) => withLineEnds(original, span, 2)),
+  ].sort((a, b) => b.start - a.start);
+  const text = spans.reduce((rest, { start, end }) => rest.slice(0, start) + rest.slice(end), original);
+  return spans.length > 0 ? layOutIssue(file, text) : layout;
+}
+
+/** One Markdown issue, as its file is now. */
+export class IssueRow {
+  readonly layout: IssueLayout;
+
+  constructor(
+    private readonly file: string,
+    private readonly original: string,
+  ) {
+    this.layout = layOutIssue(file, original);
+  }
+
+  text(): RowText {
+    const layout = unmarked(this.file, this.layout, ['waveStatus', 'needsAttention', 'closedBy']);
+    return issueText(layout);
+  }
+
+  marked({ wave, rung, flag }: SourceMark): string {
+    const { document, title, header, labels } = unmarked(this.file, this.layout, ['waveStatus', 'needsAttention']);
+    if (!rung && !flag) return document.original;
+    const last = header.at(-1);
+    const anchor = named(labels, 'status')[0]?.lines.at(-1) ?? (title && spanOf(title));
+    if (!anchor || !last) throw new WaveError(`${this.file}: the issue has no title line any more. Put it back.`);
+    let text = document.original;
+    if (flag) {
+      const fields = quoted([
+        ['Wave', wave],
+        ['Question', flag.question],
+        ['Options', flag.options.join(', ')],
+        ['Command', flag.command],
+      ]);
+      text = insertAfterLine(text, spanOf(last).end, `\n\n## Needs-Attention\n\n${fields}`);
+    }
+    const lines = [rung && `\n**Wave-Status:** ${rung}`, flag && `\n**Needs-Attention:** ${oneLine(flag.kind)}`];
+    return insertAfterLine(text, anchor.end, lines.filter(Boolean).join(''));
+  }
+
+  completed({ commit, pr, met }: Completion): string {
+    if (named(this.layout.labels, 'closedBy').length > 0) return this.original;
+    const { document, title, labels, criteria } = unmarked(this.file, this.layout, ['waveStatus', 'needsAttention']);
+    const text = tickCriteria(document.original, criteria, met);
+    const anchor = named(labels, 'status')[0]?.lines.at(-1) ?? (title && spanOf(title));
+    return insertAfterLine(text, anchor?.end ?? 0, `\n**Closed-by:** ${pr.startsWith('http') ? pr : commit}`);
+  }
+
+  answered(answer: Answer): string {
+    return addAnswer(this.original, this.original.trimEnd().length, this.text().body, answer);
+  }
+
+  rewritten(rewrite: Rewrite): string {
+    const { criteria } = this.layout;
+    if (criteria.length > 0 || rewrite.criterion !== 1) return replaceCriterion(this.original, criteria, rewrite);
+    // The issue's text was the one criterion, and a listed one outranks it.
+    return appendBlock(this.original, `## Acceptance criteria\n\n- [ ] ${rewritten(rewrite)}`);
+  }
+}

@@ -1,0 +1,55 @@
+import type { Draft, PlannerResult } from '../../agents/results.js';
+import { defused } from '../../base/defuse.js';
+import { blocks, bullets, fence, paragraph, table } from '../../base/markdown.js';
+import { oneLine, printable } from '../../base/text.js';
+
+/** What an issue lacks, of the parts that a planner drafts. */
+export interface Gaps {
+  files: boolean;
+  criteria: boolean;
+  blockers: boolean;
+  risk: boolean;
+}
+
+const code = (text: string): string => `\`${oneLine(text).replaceAll('`', '')}\``;
+const tasks = ({ criteria }: Draft): string => bullets(criteria.map((text) => `[ ] ${defused(oneLine(text))}`));
+
+/** The sections to add below an issue's own text. */
+export function issueAddition(draft: Draft, gaps: Gaps): string {
+  const blockers = draft.waitsOn.map((id) => (/^\d+$/.test(id) ? `#${id}` : id));
+  return blocks(
+    gaps.files && blocks('## Files', bullets(draft.files.map(code))),
+    gaps.risk && blocks('## Risk', draft.risk),
+    gaps.blockers && blockers.length > 0 && blocks('## Blocked by', bullets(blockers)),
+    gaps.criteria && blocks('## Acceptance criteria', tasks(draft)),
+  );
+}
+
+function planSection(draft: Draft): string {
+  const description = printable(draft.description).trim();
+  return blocks(
+    `## ${oneLine(draft.id)}: ${oneLine(draft.title)}`,
+    // Quoted, so that no line of it is read as a label, a heading or a criterion.
+    description.replace(/^/gm, '> ').replace(/^> $/gm, description ? '>' : ''),
+    bullets([`**Owns:** ${draft.files.map(code).join(', ')}`, `**Risk:** ${draft.risk}`]),
+    draft.check?.trim() && blocks('**Check:**', fence(printable(draft.check).trim(), 'sh')),
+    tasks(draft),
+  );
+}
+
+export function planDocument({ title, summary, rows }: PlannerResult): string {
+  const lines = rows.map(({ id, waitsOn }) => [id, waitsOn.join(', ') || '-', 'not started', '']);
+  return `${blocks(
+    `# ${oneLine(title) || 'Plan'}`,
+    paragraph(summary),
+    table(['id', 'Waits on', 'state', 'proof'], lines),
+    ...rows.map(planSection),
+  )}\n`;
+}
+
+/** Without the states and ticks that Wave writes as the rows run, and what git or an editor may do to white space. */
+const authored = (plan: string): string =>
+  plan.replace(/^(\|[^|\r\n]*\|[^|\r\n]*\|).*/gm, '$1').replace(/\[[ x]\]|[\s-]/g, '');
+
+/** For plans that Wave wrote, whose tables start with the id and what the row waits on. */
+export const isSamePlan = (one: string, other: string): boolean => authored(one) === authored(other);

@@ -1,0 +1,178 @@
+import { WaveError } from '../../base/errors.js';
+import { blocks, inline } from '../../base/markdown.js';
+import type { Completion } from '../../row/completion.js';
+import type { Answer, Rewrite, RowText, SourceMark } from '../../task/plan-row.js';
+import type { PlanState } from '../../task/plan-state.js';
+import { planStateOf } from '../../task/plan-state.js';
+import { type Document, type Span, spanOf } from '../markdown/document.js';
+import {
+  addAnswer,
+  appendBlock,
+  endOfLine,
+  insertAfterLine,
+  replaceCriterion,
+  replaceSpan,
+  rewritten,
+  tickCriteria,
+} from '../markdown/edits.js';
+import { parseLabelled } from '../markdown/labels.js';
+import { meansNone } from '../markdown/values.js';
+import { proseOf, sectionText } from './read.js';
+import { findSections, type Section } from './sections.js';
+import { readTable, type TableEntry, withTableRow } from './table.js';
+
+function addedToCell(text: string, { start, end }: Span, addition: string): [Span, string] {
+  const written = text.slice(start, end);
+  if (written) return [{ start, end }, meansNone(written) ? addition : `${written}, ${addition}`];
+  // An empty cell's span lies at its very end, which in the last column is behind the closing pipe.
+  const closing = endOfLine(text, end) === end ? text.lastIndexOf('|', end - 1) : end;
+  return [{ start: text.lastIndexOf('|', closing - 1) + 1, end: closing }, ` ${addition} `];
+}
+
+/** A plan document, parsed once for any number of its rows. */
+export class ParsedPlan {
+  readonly document: Document;
+  private readonly entries: TableEntry[];
+  private readonly sections: Map<string, Section>;
+
+  constructor(
+    readonly file: string,
+    readonly original: string,
+  ) {
+    this.document = parseLabelled(file, original);
+    const { table, entries } = readTable(file, this.document);
+    this.entries = entries;
+    this.sections = findSections(
+      this.document,
+      entries.map(({ id }) => id),
+      table,
+    );
+  }
+
+  /** The plan with a new row, which waits for a person so that no campaign takes it unasked. */
+  withTask(title: string, body: string): { id: string; text: string } {
+    const numbers = this.entries.map(({ id }) => Number(/^F(\d+)$/i.exec(id)?.[1] ?? 0));
+    const id = `F${Math.max(0, ...numbers) + 1}`;
+    const cells = { id, 'Waits on': 'external: your word to do it', state: 'not started' };
+    // Quoted, so that no line of it is read as a label or a heading.
+    const section = blocks(
+      `## ${id}: ${inline(title)}`,
+      body.trim().replace(/^/gm, '> ').replace(/ $/gm, ''),
+      `- [ ] ${inline(title)}`,
+    );
+    return { id, text: appendBlock(withTableRow(this.file, this.original, this.document, cells), section) };
+  }
+
+  find(id: string): { entry: TableEntry; section: Section | undefined } {
+    const [entry, twin] = this.entries.filter((other) => other.id.toLowerCase() === id.toLowerCase());
+    if (!entry) throw new WaveError(`${this.file}: row ${id} is no longer in the table. Put it back.`);
+    if (twin) throw new WaveError(`${this.file}:${twin.line}: row ${id} is in the table twice. Keep one.`);
+    return { entry, section: this.sections.get(id.toLowerCase()) };
+  }
+}
+
+/**
+ * A plan document with the states that Wave has written into it since it was parsed. Each edit returns the new text,
+ * and parses nothing, which would make a wave's cost grow with the square of its rows.
+ */
+export class MarkedPlan {
+  /** The document as it is now. */
+  text: string;
+  /** As it was parsed, but for ticks, which move no offset. */
+  private ticked: string;
+  private readonly marks = new Map<TableEntry, { state: PlanState; edits: [Span, string][] }>();
+
+  constructor(readonly parsed: ParsedPlan) {
+    this.text = parsed.original;
+    this.ticked = parsed.original;
+  }
+
+  mark(row: string, mark: SourceMark): string {
+    const { entry } = this.parsed.find(row);
+    const state = this.stateOf(entry);
+    if (!state) {
+      const { id, line } = entry;
+      throw new WaveError(`${this.parsed.file}:${line}: row ${id} has a state that Wave cannot read, so it was left.`);
+    }
+    const wanted = planStateOf(mark);
+    // Wave never writes PARTIAL, so it is the user's word.
+    if (state === wanted || state === 'DONE' || state === 'PARTIAL') return this.text;
+    return this.write(entry, wanted, [[entry.stateCell, wanted]]);
+  }
+
+  complete(row: string, { date, commit, pr, met }: Completion): string {
+    const { entry, section } = this.parsed.find(row);
+    if (this.stateOf(entry) === 'DONE') return this.text;
+    this.ticked = tickCriteria(this.ticked, section?.tasks ?? [], met);
+    const proof = pr.startsWith('http') ? pr : commit.slice(0, 10);
+    const edits: [Span, string][] = [[entry.stateCell, `DONE ${date}`]];
+    if (entry.proofCell) edits.push(addedToCell(this.ticked, entry.proofCell, proof));
+    return this.write(entry, 'DONE', edits);
+  }
+
+  private stateOf(entry: TableEntry): TableEntry['state'] {
+    return this.marks.get(entry)?.state ?? entry.state;
+  }
+
+  private write(entry: TableEntry, state: PlanState, edits: [Span, string][]): string {
+    this.marks.set(entry, { state, edits });
+    const all = [...this.marks.values()].flatMap((mark) => mark.edits).sort(([a], [b]) => a.start - b.start);
+    let [text, from] = ['', 0];
+    for (const [{ start, end }, replacement] of all) {
+      text += this.ticked.slice(from, start) + replacement;
+      from = end;
+    }
+    this.text = text + this.ticked.slice(from);
+    return this.text;
+  }
+}
+
+/** One row of a plan document, as the file is now. A fault in another row does not matter to it. */
+export class PlanRow {
+  private readonly file: string;
+  private readonly original: string;
+  private readonly document: Document;
+  private readonly entry: TableEntry;
+  private readonly found: Section | undefined;
+
+  constructor(plan: ParsedPlan, id: string) {
+    ({ file: this.file, original: this.original, document: this.document } = plan);
+    ({ entry: this.entry, section: this.found } = plan.find(id));
+  }
+
+  text(): RowText {
+    return sectionText(this.document, this.section());
+  }
+
+  answered(answer: Answer): string {
+    return addAnswer(this.original, this.end(), this.text().body, answer);
+  }
+
+  rewritten(rewrite: Rewrite): string {
+    const section = this.section();
+    if (section.tasks.length > 0 || rewrite.criterion !== 1)
+      return replaceCriterion(this.original, section.tasks, rewrite);
+    // The section's text was the one criterion. A task takes its place, or outranks a text of several parts.
+    const task = `- [ ] ${rewritten(rewrite)}`;
+    const prose = proseOf(this.document, section);
+    const [first, last] = [prose[0], prose.at(-1)];
+    const whole = first && spanOf(first.node);
+    const isOneParagraph = first?.kind === 'paragraph' && first.depth === 0 && last?.node === first.node;
+    if (whole && isOneParagraph && last.line - first.line === prose.length - 1) {
+      return replaceSpan(this.original, { start: whole.start, end: last.end }, task);
+    }
+    return insertAfterLine(this.original, this.end(), `\n\n${task}`);
+  }
+
+  private section(): Section {
+    if (this.found && !this.found.rival) return this.found;
+    const has = this.found ? 'two sections' : 'no section';
+    throw new WaveError(`${this.file}:${this.entry.line}: row ${this.entry.id} has ${has}. Give it one.`);
+  }
+
+  private end(): number {
+    const { nodes, heading } = this.section();
+    const { end } = spanOf(nodes.findLast((node) => node.type !== 'thematicBreak') ?? heading);
+    return this.original.slice(0, end).trimEnd().length;
+  }
+}

@@ -1,0 +1,125 @@
+import type { RootContent } from 'mdast';
+import type { RowText } from '../../task/plan-row.js';
+import { type Document, headingText, lineOf, sourceOf, spanOf, tidy } from '../markdown/document.js';
+import { isAnswer } from '../markdown/edits.js';
+import { readFileList } from '../markdown/file-list.js';
+import { named, oneWord, parseLabelled, readLabels, valuesOf } from '../markdown/labels.js';
+import { type Line, linesOf } from '../markdown/lines.js';
+import { plain, readCommands } from '../markdown/values.js';
+import { blankRow, type Finding, fail, type Reading, type SourceRow, warn } from '../source-row.js';
+import { findSections, type Section } from './sections.js';
+import { readTable, readWaitsOn, type TableEntry } from './table.js';
+
+/** What a section says besides its labels and recorded answers. */
+export function proseOf(document: Document, section: Pick<Section, 'rest'>): Line[] {
+  return section.rest.filter(
+    (line) => !['thematicBreak', 'html'].includes(line.node.type) && !isAnswer(sourceOf(document, line)),
+  );
+}
+
+export function proseText(document: Document, prose: readonly Line[]): string {
+  if (prose.every((line) => line.node.type === 'heading')) return '';
+  const parts = prose.map((line) => {
+    const lead = line.kind === 'more' ? ' ' : line.kind === 'bullet' ? '\n- ' : '\n\n';
+    return lead + sourceOf(document, line);
+  });
+  return tidy(parts.join(''));
+}
+
+export function sectionText(document: Document, section: Section): RowText {
+  const blocks = section.nodes.map((node) => document.original.slice(spanOf(node).start, spanOf(node).end));
+  const criteria = section.tasks.map((task) => task.text);
+  return {
+    body: tidy(blocks.join('\n\n')),
+    criteria: criteria.length > 0 ? criteria : [proseText(document, proseOf(document, section))].filter(Boolean),
+  };
+}
+
+function readChecks(section: Section, findings: Finding[]): string[] {
+  return valuesOf(section.labels, 'check').flatMap(({ value, line, form }) => {
+    // Without `set -e`, only the last line of a script would count.
+    if (form === 'code') return tidy(value).includes('\n') ? `set -e\n${tidy(value)}` : tidy(value);
+    const commands = readCommands(value);
+    if (!commands)
+      findings.push(fail('check', line, 'has a "Check:" that mixes words and backticks. Put only the command there.'));
+    return commands ?? [];
+  });
+}
+
+function readSection(document: Document, section: Section): Partial<SourceRow> {
+  const { labels, rival, heading } = section;
+  const findings: Finding[] = [];
+  const joined = (name: 'needs' | 'reservedIds'): string | null =>
+    valuesOf(labels, name)
+      .map(({ value }) => plain(value))
+      .join('; ') || null;
+  if (rival)
+    findings.push(fail('section', lineOf(rival), `has two sections, here and on line ${lineOf(heading)}. Keep one.`));
+  for (const { line } of valuesOf(labels, 'blockedBy')) {
+    findings.push(warn('blockers', line, 'names blockers in its section. Only the "Waits on" column counts.'));
+  }
+  return {
+    files: readFileList(named(labels, 'files')),
+    forbidden: readFileList(named(labels, 'forbidden')),
+    risk: oneWord(labels, 'risk', findings),
+    worker: oneWord(labels, 'worker', findings),
+    repo: oneWord(labels, 'repo', findings),
+    needs: joined('needs'),
+    checks: readChecks(section, findings),
+    specs: readFileList(named(labels, 'specs')).map(({ value }) => value),
+    reservedIds: joined('reservedIds'),
+    text: sectionText(document, section),
+    findings,
+  };
+}
+
+/** A section with files but no row in the table is work that its author expects to be done. */
+function strayNotes(file: string, document: Document, sections: Iterable<Section>): string[] {
+  const taken = new Set<RootContent>([...sections].flatMap((section) => section.nodes));
+  const { labels } = readLabels(
+    linesOf(
+      document,
+      document.nodes.filter((node) => !taken.has(node)),
+    ),
+  );
+  return named(labels, 'files').map(({ head }) => `${file}:${head.line}: these files belong to no row of the table.`);
+}
+
+function missingSection({ id, line }: TableEntry, text: string): Finding {
+  const hint = text.includes('\u001b[') ? ', or remove the terminal colour codes that may hide it' : '';
+  return fail('text', line, `has no section. Add a heading such as "## ${id}: what to do"${hint}.`);
+}
+
+export function readPlanDocument(file: string, original: string): Reading {
+  const document = parseLabelled(file, original);
+  const { table, entries, problems } = readTable(file, document);
+  const byKey = new Map<string, TableEntry[]>();
+  for (const entry of entries) byKey.set(entry.id.toLowerCase(), [...(byKey.get(entry.id.toLowerCase()) ?? []), entry]);
+  const sections = findSections(document, [...byKey.keys()], table);
+
+  const rows = [...byKey].flatMap(([key, [entry, twin]]): SourceRow[] => {
+    if (!entry) return [];
+    const { id, line, state } = entry;
+    const section = sections.get(key);
+    const { ids, external } = readWaitsOn(entry.waitsOn, (word) => byKey.get(word.toLowerCase())?.[0]?.id);
+    const row: SourceRow = {
+      ...blankRow({ id, file, line }),
+      ...(section && readSection(document, section)),
+      title: section?.title || entry.title || id,
+      done: state === 'DONE' && !twin,
+      running: state === 'running',
+      withheld: (state === 'PARTIAL' || state === 'STOPPED') && !twin ? `it is ${state}` : null,
+      blockers: ids.map((value) => ({ value, line })),
+      external,
+    };
+    if (!section) row.findings.push(missingSection(entry, original));
+    if (twin) row.findings.push(fail('id', twin.line, `is in the table twice, here and on line ${line}. Rename one.`));
+    return [row];
+  });
+
+  const starts = new Set([...sections.values()].map((section) => section.heading));
+  const top = document.nodes.find((node) => node.type === 'heading');
+  const title = top?.depth === 1 && !starts.has(top) ? plain(headingText(document, top)) : '';
+  const notes = strayNotes(file, document, sections.values());
+  return { title: title || file.replace(/^.*\/|\.\w+$/g, ''), rows, problems, notes };
+}

@@ -1,0 +1,49 @@
+import { blocks, inline } from '../../base/markdown.js';
+import { printable } from '../../base/text.js';
+import { type Span, tidy } from '../markdown/document.js';
+import { insertAfterLine } from '../markdown/edits.js';
+import { wordingOf } from './naming.js';
+import type { Box, Outline } from './outline.js';
+import { type Edit, origin, type Task } from './task.js';
+
+/** `1.`, `2.3`, `T004a` or `Task 5:`, before a box's text. */
+export const BOX_NUMBER =
+  /^(?:\*\*|\[)?(?:(?<whole>\d{1,3})[a-z]?\\?[.)]|task (?<task>\d{1,3})[.:]|(?:task )?(?<major>\d{1,3})[a-z]?(?:\.\d+[a-z]?)+[.:]?|T-?\d{2,}[\w.-]*:?)(?:\*\*|\])?:?\s+/i;
+
+export const isStruckOut = ({ title }: Box): boolean => /^~~.+~~/.test(title.replace(BOX_NUMBER, ''));
+
+export const tickOf = ({ mark }: Box): Edit => ({ ...mark, text: 'x' });
+
+export const partOf = (box: Box): Task['parts'][number] => ({
+  key: wordingOf(box.title.replace(BOX_NUMBER, '')),
+  tick: tickOf(box),
+});
+
+/** A stretch of the file with these boxes' marks left out, so that it reads the same once they are ticked. */
+export function contentOf({ document }: Outline, { start, end }: Span, boxes: readonly Box[]): string {
+  const starts = [start, ...boxes.map(({ mark }) => mark.end)];
+  return starts.map((from, index) => document.text.slice(from, boxes[index]?.mark.start ?? end)).join('');
+}
+
+export function bodyOf(file: string, { document }: Outline, context: string, spans: readonly Span[]): string {
+  const texts = spans.map(({ start, end }) => tidy(document.original.slice(start, end)));
+  return blocks(context && `Under: ${context}`, ...texts, origin(file));
+}
+
+/** A new box. Its body is quoted, so that no line of it is read as a box or a heading. */
+export function newBox(bullet: string, title: string, body: string): string {
+  const lines = printable(tidy(body)).split('\n');
+  return [`${bullet} [ ] ${inline(title)}`, ...lines.map((line) => `  > ${line}`.trimEnd())].join('\n');
+}
+
+/** The bullet that the file's last box has. */
+export function bulletOf({ document, boxes }: Outline): string {
+  const last = boxes.at(-1);
+  return (last && /[-*+]/.exec(document.original.slice(last.start, last.mark.start))?.[0]) || '-';
+}
+
+export function appended({ document: { original } }: Outline, markdown: string): string {
+  return insertAfterLine(original, original.trimEnd().length, `\n\n${markdown}`);
+}
+
+export const titleOf = (file: string, { title }: Outline): string => title || file.replace(/^.*\/|\.\w+$/g, '');

@@ -1,0 +1,30 @@
+import { clip, listed, oneLine } from '../../base/text.js';
+import type { Library } from './companions.js';
+import type { Member } from './roles.js';
+import type { ReportFault } from './sections.js';
+import type { Dossier } from './validate.js';
+
+/** The library docs to fetch for one agent. */
+export interface DocsRequest {
+  bundle: string;
+  query: string;
+  libraries: Library[];
+}
+
+const MOST_QUERY_CHARACTERS = 400;
+
+/** The agent's scope, else the wave's, else the lane's. Null where that is none. */
+export function docsRequest({ wave, lane, bundles }: Dossier, member: Member, report: ReportFault): DocsRequest | null {
+  const stated = member.context7?.bundle ?? wave.context7?.bundle;
+  const ofLane = new Map(Object.entries(bundles?.laneDefaults ?? {})).get(lane.name);
+  const bundle = (stated?.value ?? ofLane ?? bundles?.defaultBundle ?? 'none').toLowerCase();
+  if (bundle === 'none') return null;
+  const known = new Map(Object.entries(bundles?.bundles ?? {}).map(([id, found]) => [id.toLowerCase(), found]));
+  const libraries = known.get(bundle)?.libraries;
+  const choices = listed([...new Set([...known.keys(), 'none'])], 'or');
+  if (!libraries)
+    report(stated?.line ?? null, `${lane.bundlesPath} has no bundle "${clip(bundle, 60)}". Use ${choices}.`);
+  // Only what was written as a query or a title leaves the machine, never a prompt.
+  const query = (member.context7?.query ?? wave.context7?.query)?.value ?? member.title;
+  return libraries?.length ? { bundle, query: clip(oneLine(query), MOST_QUERY_CHARACTERS), libraries } : null;
+}

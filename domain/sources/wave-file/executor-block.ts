@@ -1,0 +1,92 @@
+import { closest } from 'fastest-levenshtein';
+import { z } from 'zod';
+import { clip, listed } from '../../base/text.js';
+import { CliKeys } from '../../config/cli-keys.js';
+import { CLIS, EXECUTOR_IDS } from '../../config/descriptors/clis.js';
+import { Profile } from '../../config/executors.js';
+import { overlaid } from '../../config/overlay.js';
+import { splitCommas, TextList } from '../../config/text-list.js';
+import { keyOf, plain, unwrapped, withoutRemark } from '../markdown/values.js';
+import { readSettings, type Sheet } from './items.js';
+import type { Section } from './sections.js';
+
+/** An agent's `### Executor`: what a profile can hold, and the name of one. */
+export type ExecutorBlock = Profile & { profile?: string };
+
+const ExecutorId = z.enum(EXECUTOR_IDS);
+
+/** Each key as the configuration spells it. A wave file's `max_turns` and `retry-policy` are the same words. */
+const KEYS = new Map<string, z.ZodType>([
+  ['id', ExecutorId],
+  ['profile', z.string()],
+  ['model', z.string()],
+  ['fallbacks', z.array(ExecutorId)],
+  ['tags', TextList],
+  ['retryPolicy', Profile.shape.retryPolicy],
+  ['allowFallbackOnRetry', z.boolean()],
+  ['budget.turns', z.int().positive()],
+  ['budget.minutes', z.number().positive()],
+  ...CLIS.flatMap((cli) =>
+    Object.entries(CliKeys.shape[cli].unwrap().shape).map(([key, schema]): [string, z.ZodType] => [
+      `${cli}.${key}`,
+      schema,
+    ]),
+  ),
+]);
+
+/** A key of the configuration, as wave files spell it. */
+export const asWritten = (key: string): string => key.replace(/[A-Z]/g, (letter) => `_${letter.toLowerCase()}`);
+
+const SWITCHES = new Map([
+  ...['true', 'yes', 'on', '1'].map((word) => [word, true] as const),
+  ...['false', 'no', 'off', '0'].map((word) => [word, false] as const),
+]);
+
+function jsonIn(text: string): unknown {
+  try {
+    return JSON.parse(text);
+  } catch {
+    return undefined;
+  }
+}
+
+/** All that a typed value can mean. The key's schema takes the first that fits it. */
+function meanings(typed: string, key: string): unknown[] {
+  const word = withoutRemark(typed).toLowerCase();
+  const json = jsonIn(unwrapped(typed));
+  const list = splitCommas(plain(typed)).map(plain);
+  return [
+    typeof json === 'object' ? json : undefined,
+    key === 'fallbacks' && word === 'none' ? [] : list,
+    key === 'model' || key === 'profile' ? withoutRemark(typed) : plain(typed),
+    list.map((item) => withoutRemark(item).toLowerCase()),
+    word,
+    SWITCHES.get(word),
+    Number(word),
+  ].filter((meaning) => meaning !== undefined && meaning !== null);
+}
+
+function expected(schema: unknown): string {
+  if (schema instanceof z.ZodOptional) return expected(schema.unwrap());
+  if (schema instanceof z.ZodArray) return `a list of ${expected(schema.element)}`;
+  if (schema instanceof z.ZodEnum) return listed(schema.options.map(String), 'or');
+  if (schema instanceof z.ZodBoolean) return 'true or false';
+  if (schema instanceof z.ZodNumber) return `a ${schema.safeParse(0.5).success ? '' : 'whole '}number above 0`;
+  return schema instanceof z.ZodString ? 'text' : 'a JSON object, with straight double quotes';
+}
+
+export function readExecutorBlock(sheet: Sheet, section: Section | undefined): ExecutorBlock {
+  const names = [...KEYS.keys()];
+  const layers = readSettings(sheet, section).map(({ key, value, line }): object => {
+    const [name, schema] = [...KEYS].find(([known]) => keyOf(known) === keyOf(key)) ?? [];
+    if (!name || !schema) {
+      const near = asWritten(closest(key, names));
+      sheet.report(line, `"${clip(key, 60)}" is not an executor key. Did you mean "${near}"?`);
+      return {};
+    }
+    const fitting = meanings(value, name).find((meaning) => schema.safeParse(meaning).success);
+    if (fitting === undefined) sheet.report(line, `${key} must be ${expected(schema)}, not "${clip(value, 60)}".`);
+    return name.split('.').reduceRight((inner: unknown, part) => ({ [part]: inner }), fitting) as object;
+  });
+  return overlaid(...layers);
+}

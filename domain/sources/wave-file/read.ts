@@ -1,0 +1,205 @@
+import { distance } from 'fastest-levenshtein';
+import type { Problem } from '../../base/errors.js';
+import { clip, listed, oneLine, printable } from '../../base/text.js';
+import { ExitContract } from '../../task/claims.js';
+import { SCALES } from '../../task/scales.js';
+import { type Document, headingText, lineOf, parseDocument, tidy } from '../markdown/document.js';
+import { linesOf } from '../markdown/lines.js';
+import { CODE_SPAN, keyOf, plain, withoutRemark } from '../markdown/values.js';
+import type { Stated } from '../source-row.js';
+import { type ExecutorBlock, readExecutorBlock } from './executor-block.js';
+import {
+  asPaths,
+  ownedPaths,
+  readIds,
+  readKeyed,
+  readPathItems,
+  readSettings,
+  type Setting,
+  type Sheet,
+  splitSetting,
+} from './items.js';
+import { type AgentSections, agentOf, fenced, OF_AGENT, outline, type Section, textOf } from './sections.js';
+
+interface Context7Scope {
+  bundle?: Stated;
+  query?: Stated;
+}
+
+interface Artifact extends Stated {
+  /** The levels whose proof needs it. With none, it is always needed. */
+  requiredFor: string[];
+}
+
+/** An agent as its author wrote it. */
+export interface WaveAgent {
+  id: string;
+  title: string;
+  line: number;
+  prompt: string | null;
+  /** Its sections that Wave does not know, and its prose. */
+  remarks: string;
+  files: Stated[];
+  rolePrompts: Stated[];
+  executor: ExecutorBlock;
+  executorLine: number;
+  context7: Context7Scope | null;
+  components: Stated[];
+  capabilities: string[];
+  skills: string[];
+  /** Null where it has the section, but a faulty one. */
+  contract: ExitContract | null | undefined;
+  deliverables: Stated[];
+  artifacts: Artifact[];
+}
+
+export interface WaveFile {
+  title: string;
+  commitMessage: string | null;
+  /** The key is the component, and the value its level. */
+  promotions: Setting[];
+  context7: Context7Scope | null;
+  remarks: string;
+  agents: WaveAgent[];
+  problems: Problem[];
+  notes: string[];
+}
+
+/** Wave never writes to these files, so terminal colour codes, which would hide a heading, can simply go. */
+const parse = (file: string, text: string): Document => parseDocument(file, printable(text.replace(/\r\n?/g, '\n')));
+
+export function waveNumberOf(path: string): number | null {
+  const digits = /(?:^|\/)wave-(\d{1,9})\.md$/i.exec(path)?.[1];
+  return digits === undefined ? null : Number(digits);
+}
+
+/** It has agent headings with prompts, or the name of a wave file and no table of rows. */
+export function isWaveFile(file: string, text: string): boolean {
+  const isNamed = waveNumberOf(file) !== null;
+  if (!isNamed && !/^\W*agent\s/im.test(text)) return false;
+  const document = parse(file, text);
+  const headings = document.nodes.flatMap((node) => (node.type === 'heading' ? headingText(document, node) : []));
+  if (headings.some(agentOf) && headings.some((heading) => keyOf(heading) === 'prompt')) return true;
+  return (isNamed || headings.some(agentOf)) && !document.nodes.some(({ type }) => type === 'table');
+}
+
+/** The first fence after "## Standing prompt" in a role's file. */
+export function standingPrompt(file: string, text: string): string | null {
+  const document = parse(file, text);
+  const start = document.nodes.findIndex(
+    (node) => node.type === 'heading' && keyOf(headingText(document, node)) === 'standingprompt',
+  );
+  const code = start < 0 ? undefined : document.nodes.slice(start).find(({ type }) => type === 'code');
+  return code ? tidy(fenced(document, code).lines.join('\n')) : null;
+}
+
+function readScope(sheet: Sheet, section: Section | undefined): Context7Scope | null {
+  if (!section) return null;
+  const { bundle, query } = readKeyed(sheet, section, ['bundle', 'query']);
+  return {
+    bundle: bundle && { ...bundle, value: withoutRemark(bundle.value).toLowerCase() },
+    query: query && { ...query, value: plain(query.value) },
+  };
+}
+
+function readContract(sheet: Sheet, section: Section): ExitContract | null {
+  const keys = { completion: 'completion', durability: 'durability', proof: 'proof', docImpact: 'doc-impact' };
+  const stated = readKeyed(sheet, section, Object.values(keys));
+  const levels = Object.entries(keys).map(([name, key]) => {
+    const scale: readonly string[] = SCALES[name as keyof typeof keys];
+    const { value, line = lineOf(section.heading) } = stated[key] ?? {};
+    const level = scale.find((known) => keyOf(known) === keyOf(withoutRemark(value ?? '')));
+    const fault = value ? `"${clip(value, 60)}" is no level of ${key}` : `this exit contract has no ${key}`;
+    if (!level) sheet.report(line, `${fault}. Use ${listed(scale, 'or')}.`);
+    return [name, level];
+  });
+  return ExitContract.safeParse(Object.fromEntries(levels)).data ?? null;
+}
+
+/** A path, or `path: … | kind: … | required-for: …`. */
+function readArtifact({ value, line }: Stated): Artifact[] {
+  const fields = value.split(/\\?\|/).map((field) => splitSetting({ value: field.trim(), line }) ?? field);
+  const field = (key: string): string | undefined =>
+    fields.flatMap((each) => (typeof each !== 'string' && keyOf(each.key) === key ? each.value : []))[0];
+  const levels = field('requiredfor')?.split(',') ?? [];
+  const path = field('path') ?? value.split(/\\?\|/)[0] ?? '';
+  const requiredFor = levels.map((level) => plain(level).toLowerCase());
+  return asPaths([{ value: path, line }]).map((stated) => ({ ...stated, requiredFor }));
+}
+
+function readAgent(sheet: Sheet, { id, title, heading, known, rest }: AgentSections): WaveAgent {
+  const { document, report } = sheet;
+  const code = known.prompt?.nodes.find(({ type }) => type === 'code');
+  const block = code && fenced(document, code);
+  const prompt = tidy(block?.lines.join('\n') ?? '') || null;
+  const line = lineOf(heading);
+  if (!known.prompt) report(line, `agent ${id} has no "### Prompt".`);
+  else if (!prompt) report(lineOf(known.prompt.heading), `the prompt of agent ${id} must be a fenced block of text.`);
+  const ids = (section: Section | undefined): string[] => readIds(sheet, section).map(({ value }) => value);
+  const besides = known.prompt?.nodes.filter((node) => node !== code) ?? [];
+  return {
+    id,
+    title,
+    line,
+    prompt,
+    remarks: textOf(document, [...besides, ...rest].filter(isProse)),
+    files: block ? ownedPaths(block) : [],
+    rolePrompts: asPaths(readPathItems(sheet, known.rolePrompts)),
+    executor: readExecutorBlock(sheet, known.executor),
+    executorLine: lineOf(known.executor?.heading ?? heading),
+    context7: readScope(sheet, known.context7),
+    components: readIds(sheet, known.components),
+    capabilities: ids(known.capabilities),
+    skills: ids(known.skills),
+    contract: known.contract && readContract(sheet, known.contract),
+    deliverables: asPaths(readPathItems(sheet, known.deliverables)),
+    artifacts: readPathItems(sheet, known.artifacts).flatMap(readArtifact),
+  };
+}
+
+const isProse = ({ type }: { type: string }): boolean => type !== 'html' && type !== 'thematicBreak';
+
+/** A misspelt heading would pass for an unknown section, and what it says would not be enforced. */
+function misspellings(file: string, document: Document, { rest }: AgentSections): string[] {
+  return rest.flatMap((node) => {
+    const text = node.type === 'heading' ? headingText(document, node) : '';
+    const meant = Object.values(OF_AGENT).find((name) => distance(keyOf(name), keyOf(text)) <= 2);
+    return meant ? `${file}:${lineOf(node)}: "${text}" is only kept in the brief. Did you mean "${meant}"?` : [];
+  });
+}
+
+export function readWaveFile(file: string, original: string): WaveFile {
+  const document = parse(file, original);
+  const problems: Problem[] = [];
+  const sheet: Sheet = { document, report: (line, cause) => problems.push({ file, line, cause }) };
+  const { known, rest, agents } = outline(document, sheet.report);
+  if (agents.length === 0) sheet.report(null, 'it has no agent. Add a heading such as "## Agent A1: title".');
+
+  const lines = linesOf(document, [...rest, ...Object.values(known).flatMap(({ nodes }) => nodes)]);
+  const index = lines.findIndex(({ text }) => /^[*_]*commit\s+message[*_\s]*[:：]/i.test(text));
+  const stated = lines.slice(index).filter(({ node }) => index >= 0 && node === lines[index]?.node);
+  const message = stated
+    .map(({ text }) => text)
+    .join('\n')
+    .replace(/^[^:：]*.[*_]*/, '')
+    .trim();
+  const [span] = message.startsWith('`') ? message.matchAll(CODE_SPAN) : [];
+  const top = rest.find((node) => node.type === 'heading');
+  const title = top?.depth === 1 ? top : undefined;
+  const isRemark = (node: (typeof rest)[number]): boolean =>
+    isProse(node) && node !== title && (node !== stated[0]?.node || stated[0].kind === 'more');
+  return {
+    title: title ? plain(headingText(document, title)) : '',
+    commitMessage: oneLine(span?.[2] ?? plain(message.split('\n')[0] ?? '')) || null,
+    promotions: readSettings(sheet, known.promotions).map(({ key, value, line }) => ({
+      key: key.toLowerCase(),
+      value: withoutRemark(value),
+      line,
+    })),
+    context7: readScope(sheet, known.context7),
+    remarks: textOf(document, rest.filter(isRemark)),
+    agents: agents.map((agent) => readAgent(sheet, agent)),
+    problems,
+    notes: agents.flatMap((agent) => misspellings(file, document, agent)),
+  };
+}

@@ -1,0 +1,94 @@
+import { count, listed } from '../../base/text.js';
+import type { Config } from '../../config/config.js';
+import { AGENT_CLIS, EXECUTOR_IDS, isCli, isExecutor } from '../../config/descriptors/clis.js';
+import type { Profile, RowAgent } from '../../config/executors.js';
+import { cliKeysOf, overlaid } from '../../config/overlay.js';
+import { asWritten } from './executor-block.js';
+import { type Member, policyNames } from './roles.js';
+import type { ReportFault } from './sections.js';
+import type { Dossier } from './validate.js';
+
+export interface Roster {
+  config: Config;
+  /** The `--executor` flag. */
+  executor?: string;
+  /** The executors whose programs are here. No agent falls back to another. */
+  installed: readonly string[];
+}
+
+function profileOf({ lane }: Dossier, { config }: Roster, name: string): [string, Profile] | undefined {
+  const profiles = Object.entries(overlaid(config.executors.profiles, lane.executors.profiles));
+  return profiles.find(([key]) => key.toLowerCase() === name.toLowerCase());
+}
+
+/** The agent's own block, over its profile, over the lane's policy. */
+function resolveAgent(dossier: Dossier, roster: Roster, member: Member, report: ReportFault): RowAgent {
+  const { policy, executors } = dossier.lane;
+  const { profile: named, ...own } = member.executor;
+  const [profile, preset] = (named && profileOf(dossier, roster, named)) || [];
+  if (named && !profile)
+    report(member.executorLine, `there is no profile "${named}". Add executors.profiles.${named} to wave.config.json.`);
+  // A model's name means something to one vendor.
+  const isOtherVendor = own.id && preset?.id && own.id !== preset.id;
+  const block = overlaid<Profile>({ ...preset, ...(isOtherVendor && { model: null }) }, own);
+  const byRole = policyNames(member).flatMap((name) => policy.defaultExecutorByRole?.[name] ?? []);
+  const executor = block.id ?? byRole[0] ?? roster.executor ?? executors.default ?? roster.config.executors.default;
+  // Proof from a live system is not to change hands halfway.
+  const mayFallBack =
+    block.allowFallbackOnRetry ?? (block.retryPolicy ? block.retryPolicy !== 'sticky' : member.artifacts.length === 0);
+  const wanted = block.fallbacks ?? policy.fallbackExecutorOrder ?? roster.config.executors.fallbacks ?? [];
+  for (const name of [executor, ...wanted]) {
+    if (name && !isExecutor(name))
+      report(
+        member.executorLine,
+        `wave.config.json gives agent ${member.id} "${name}". Use ${listed(EXECUTOR_IDS, 'or')}.`,
+      );
+  }
+  const canRun = (name: string): boolean => roster.installed.includes(name) || (isCli(name) && !!block[name]?.command);
+  const ofLane = cliKeysOf(executors);
+  const agent: RowAgent = {
+    executor,
+    profile,
+    model: block.model ?? undefined,
+    fallbacks: mayFallBack ? [...new Set(wanted)].filter((name) => name !== executor && canRun(name)) : [],
+    tags: block.tags,
+    minutes: block.budget?.minutes ?? undefined,
+    turns: block.budget?.turns ?? undefined,
+    ...cliKeysOf(block),
+    ofLane: Object.keys(ofLane).length > 0 ? ofLane : undefined,
+  };
+  return Object.fromEntries(Object.entries(agent).filter(([, value]) => value !== undefined));
+}
+
+/** Each member's agent. The room that the runtime mix leaves for fallbacks is shared out in row order. */
+export function staffWave(dossier: Dossier, roster: Roster, report: ReportFault): RowAgent[] {
+  const { lane, members } = dossier;
+  const agents = members.map((member) => resolveAgent(dossier, roster, member, report));
+  const room = new Map<string, number>();
+  for (const [executor, most] of Object.entries(lane.policy.runtimeMixTargets ?? {})) {
+    const users = members.filter((_, index) => agents[index]?.executor === executor);
+    room.set(executor, most - users.length);
+    const ids = listed(users.map(({ id }) => id));
+    const cause = `${ids} would run on ${executor}, and lane ${lane.name} allows ${count(most, 'agent')} there (runtimeMixTargets).`;
+    if (users.length > most && roster.executor !== 'local') report(users[most]?.executorLine ?? null, cause);
+  }
+  const takeRoom = (executor: string): boolean => {
+    const left = room.get(executor) ?? Number.POSITIVE_INFINITY;
+    room.set(executor, left - 1);
+    return left > 0;
+  };
+  return agents.map((agent) => ({ ...agent, fallbacks: agent.fallbacks?.filter(takeRoom) }));
+}
+
+/** A notice for the output formats that are asked for, and that Wave does not use. */
+export function formatNotice(agents: readonly RowAgent[], { executors }: Config): string[] {
+  const overridden = agents.flatMap((agent) => {
+    if (!agent.executor || !isCli(agent.executor)) return [];
+    const keys: Record<string, unknown> =
+      overlaid(cliKeysOf(executors), agent.ofLane, cliKeysOf(agent))[agent.executor] ?? {};
+    const { key, value } = AGENT_CLIS[agent.executor].format;
+    return (keys[key] ?? value) === value ? [] : `${agent.executor}.${asWritten(key)}`;
+  });
+  const names = listed([...new Set(overridden)]);
+  return names ? [`Wave reads each CLI's event stream, so it overrides ${names}.`] : [];
+}

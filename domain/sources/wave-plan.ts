@@ -1,0 +1,187 @@
+import { InputError, type Problem } from '../base/errors.js';
+import { clip, listed } from '../base/text.js';
+import type { Config } from '../config/config.js';
+import { type Conflict, findConflicts, sharedGlobs } from '../task/conflicts.js';
+import { blockersBehind, cycleThrough, type Graph, mergeOrder } from '../task/order.js';
+import {
+  asWritten,
+  type Claim,
+  type Gate,
+  isSameSource,
+  isTaskFile,
+  type RowSpec,
+  type RowText,
+  type SourceRef,
+} from '../task/plan-row.js';
+import type { Inventory } from './inventory.js';
+import { judgeRow } from './readiness.js';
+import { type LeftOut, Selection } from './selection.js';
+import { type Finding, fail, type Reading, type SourceRow, warn } from './source-row.js';
+import type { DocsRequest } from './wave-file/context7.js';
+
+export interface Narrowing {
+  limit?: number;
+  readyOnly?: boolean;
+  skipUnready?: boolean;
+}
+
+export interface WavePlan {
+  source: SourceRef;
+  title: string;
+  /** The wave, in merge order. */
+  rows: RowSpec[];
+  texts: Record<string, RowText>;
+  /** Each row's dependencies as its source declares them, landed ones included. Rows that are left out have theirs too. */
+  declared: Record<string, string[]>;
+  gates: Gate[];
+  /** A row that another wave has claimed is named `<wave>/<row>`. */
+  conflicts: Conflict[];
+  /** The failed gates of the wave's rows. With any, the wave must not start. */
+  failures: Problem[];
+  leftOut: LeftOut[];
+  notes: string[];
+  nothingToRun: string | null;
+  /** The library docs to fetch for a wave file's rows. */
+  docs?: Record<string, DocsRequest>;
+}
+
+export interface PlanInput extends Narrowing {
+  source: SourceRef;
+  reading: Reading;
+  config: Config;
+  inventory: Inventory | null;
+  /** The other repositories that rows edit. */
+  repos?: ReadonlyMap<string, Pick<PlanInput, 'config' | 'inventory'>>;
+  /** Other waves' claims. */
+  claims: readonly Claim[];
+  /** The only rows that may be taken, where the caller names them. */
+  only: readonly string[] | null;
+}
+
+interface Assessed {
+  row: SourceRow;
+  spec: RowSpec;
+  findings: Finding[];
+}
+
+function dependencyFindings(row: SourceRow, known: ReadonlySet<string>, graph: Graph, source: SourceRef): Finding[] {
+  const where = isTaskFile(source) ? 'in the file' : source.kind === 'plan' ? 'in the table' : 'among the issues';
+  const findings = row.blockers
+    .filter(({ value }) => !known.has(value))
+    .map(({ value, line }) => fail('blockers', line, `waits on "${clip(value, 80)}", which is not ${where}.`));
+  const cycle = cycleThrough(graph, row.id);
+  const line = row.blockers[0]?.line ?? row.line;
+  return cycle
+    ? [...findings, fail('cycle', line, `waits on itself: ${cycle.join(' → ')}. Remove one of these.`)]
+    : findings;
+}
+
+function conflictsAmong(
+  rows: readonly Pick<RowSpec, 'id' | 'files' | 'repo'>[],
+  { config, inventory }: PlanInput,
+): Conflict[] {
+  return findConflicts(rows, sharedGlobs(config), (path) => inventory?.isFile(path) ?? false);
+}
+
+/** Adds a warning to each row that meets a claimed one, and returns those conflicts. */
+function checkClaims(rows: ReadonlyMap<string, Assessed>, input: PlanInput): Conflict[] {
+  if (input.claims.length === 0) return [];
+  const claimed = input.claims.map(({ wave, row }) => ({ id: `${wave}/${row.id}`, files: row.files, repo: row.repo }));
+  const specs = [...rows.values()].map(({ spec }) => spec);
+  const conflicts = conflictsAmong([...specs, ...claimed], input).filter(({ a, b }) => rows.has(a) && !rows.has(b));
+  for (const { a, b, files } of conflicts) {
+    const { row, findings } = rows.get(a) as Assessed;
+    findings.push(warn('overlap', row.line, `shares ${listed(files)} with ${b}, a row of another open wave.`));
+  }
+  return conflicts;
+}
+
+function failuresOf({ row, findings }: Assessed): Problem[] {
+  return findings
+    .filter(({ result }) => result === 'fail')
+    .map(({ line, detail }) => ({ file: row.file, line, cause: `row ${row.id} ${detail}` }));
+}
+
+function inFileOrder(problems: readonly Problem[]): Problem[] {
+  return problems.toSorted((a, b) => a.file.localeCompare(b.file) || (a.line ?? 0) - (b.line ?? 0));
+}
+
+function narrow(selection: Selection, assessed: ReadonlyMap<string, Assessed>, input: PlanInput): void {
+  if (input.skipUnready) {
+    selection.leaveOut(({ id }) => {
+      const failed = assessed.get(id)?.findings.find(({ result }) => result === 'fail');
+      return failed && `it ${failed.detail.replace(/\.$/, '')}`;
+    });
+  }
+  if (input.readyOnly) {
+    selection.leaveOut((row) => {
+      const waits = row.external ? [...selection.blockersOf(row), `"${row.external}"`] : selection.blockersOf(row);
+      return waits.length > 0 && `it waits on ${listed(waits)} (--ready-only)`;
+    });
+  }
+  const within = new Set(mergeOrder(selection.graph()).slice(0, input.limit));
+  selection.leaveOut(({ id }) => !within.has(id) && `it is past --limit ${input.limit}`);
+}
+
+function orderedSpecs(wave: readonly Assessed[], graph: Graph, conflicts: readonly Conflict[]): RowSpec[] {
+  const earlier = new Map<string, string[]>(wave.map(({ spec }) => [spec.id, []]));
+  for (const { a, b } of conflicts) earlier.get(b)?.push(a);
+  return wave.map(({ spec }) => {
+    const behind = blockersBehind(graph, spec.id);
+    const overlaps = (earlier.get(spec.id) ?? []).filter((id) => !behind.has(id));
+    return { ...spec, waitsOn: [...(graph.get(spec.id) ?? [])], overlaps };
+  });
+}
+
+/** Chooses the wave from a source's rows, judges them, and orders them. */
+export function composeWave(input: PlanInput): WavePlan {
+  const { source, reading, only } = input;
+  const selection = new Selection(reading.rows);
+  const claims = input.claims.filter((claim) => isSameSource(claim.source, source));
+  selection.leaveOut((row) => {
+    const claim = claims.find((other) => other.row.id.toLowerCase() === row.id.toLowerCase());
+    return claim
+      ? `wave ${claim.wave} has it`
+      : (row.withheld ?? (only && !only.includes(row.id) && 'it was not named'));
+  });
+
+  const known = new Set(reading.rows.map((row) => row.id));
+  const candidates = selection.graph();
+  const assessed = new Map<string, Assessed>();
+  for (const row of selection.rows()) {
+    const { config, inventory } = input.repos?.get(row.repo?.value ?? '') ?? input;
+    const { spec, findings } = judgeRow(row, config, inventory);
+    assessed.set(row.id, { row, spec, findings: [...dependencyFindings(row, known, candidates, source), ...findings] });
+  }
+  if (reading.problems.length > 0) {
+    throw new InputError(inFileOrder([...reading.problems, ...[...assessed.values()].flatMap(failuresOf)]));
+  }
+  const claimConflicts = checkClaims(assessed, input);
+  narrow(selection, assessed, input);
+
+  const graph = selection.graph();
+  const wave = mergeOrder(graph).flatMap((id) => assessed.get(id) ?? []);
+  const conflicts = conflictsAmong(
+    wave.map(({ spec }) => spec),
+    input,
+  );
+  const leftOut = selection.leftOut().filter(({ id }) => !only || only.includes(id));
+  const rows = orderedSpecs(wave, graph, conflicts);
+  return {
+    source,
+    title: reading.title,
+    rows,
+    texts: Object.fromEntries(wave.map(({ row }) => [row.id, asWritten(row.text, row)])),
+    declared: Object.fromEntries(
+      reading.rows.map((row) => [row.id, [...new Set(row.blockers.map(({ value }) => value))]]),
+    ),
+    gates: wave.flatMap(({ row, findings }) =>
+      findings.map(({ gate, result, detail }) => ({ row: row.id, gate, result, detail })),
+    ),
+    conflicts: [...conflicts, ...claimConflicts.filter(({ a }) => graph.has(a))],
+    failures: inFileOrder(wave.flatMap(failuresOf)),
+    leftOut,
+    notes: reading.notes,
+    nothingToRun: selection.whyEmpty(leftOut, only),
+  };
+}

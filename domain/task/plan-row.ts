@@ -1,0 +1,170 @@
+import { z } from 'zod';
+import { RowAgent } from '../config/executors.js';
+import { StoreConfig } from '../config/store.js';
+import { Part } from './part.js';
+
+export const MAX_ROWS = 500;
+export const MAX_PATH_LENGTH = 1000;
+
+export const Risk = z.enum(['mechanical', 'isolated-refactor', 'cross-feature-refactor', 'public-API-change']);
+export type Risk = z.infer<typeof Risk>;
+
+/** The kinds of task file that have no table of Wave's. */
+const TaskFormat = z.enum(['checklist', 'numbered', 'task-master']);
+
+/** How a watch came by an issue. */
+const Labelled = z.object({ at: z.number(), url: z.string() });
+
+/** The issues that a wave was started with, in place of the eligible ones. */
+const Filter = z.object({ label: z.string().optional(), milestone: z.string().optional() });
+
+export const SourceRef = z.discriminatedUnion('kind', [
+  /** `path` is relative to the repository's root, or absolute for a plan outside it. */
+  z.object({ kind: z.literal('plan'), path: z.string(), format: TaskFormat.optional(), tag: z.string().optional() }),
+  z.object({ kind: z.literal('issues'), store: StoreConfig, filter: Filter.optional(), labelled: Labelled.optional() }),
+  /** Tasks that were typed as sentences, by their ids. */
+  z.object({ kind: z.literal('sentences'), tasks: z.record(z.string(), z.string()) }),
+  z.object({ kind: z.literal('wave-file'), path: z.string(), lane: z.string(), number: z.int() }),
+  /** A war room gives each of its waves the rows' texts. */
+  z.object({ kind: z.literal('room'), room: z.string() }),
+]);
+export type SourceRef = z.infer<typeof SourceRef>;
+
+export function isSameSource(a: SourceRef, b: SourceRef): boolean {
+  if (a.kind === 'room') return false;
+  if (a.kind === 'plan' && b.kind === 'plan' && (a.tag ?? 'master') !== (b.tag ?? 'master')) return false;
+  if (a.kind === 'sentences') return b.kind === a.kind && JSON.stringify(a.tasks) === JSON.stringify(b.tasks);
+  if (a.kind !== 'issues') return b.kind === a.kind && a.path === b.path;
+  return (
+    b.kind === 'issues' && (['kind', 'slug', 'repo', 'team'] as const).every((key) => a.store[key] === b.store[key])
+  );
+}
+
+/** The part of a row's recipe that a wave can fix for itself. */
+export const RowRules = z.object({
+  /** Its files are its own: it runs after the rows that share one, and stops if it changes a neighbour's. */
+  ownsFiles: z.boolean(),
+  /** When a change to the public API waits for a person. */
+  approval: z.enum(['before-delivery', 'before-landing']),
+  /** What becomes of a change to what judges it. */
+  protectedChanges: z.enum(['stop', 'disclose']),
+});
+export type RowRules = z.infer<typeof RowRules>;
+
+/** What the engine needs to know of a row. It is frozen at the start; the row's text is not. */
+export const RowSpec = z.object({
+  /** Fits NAME_PATTERN. */
+  id: z.string(),
+  title: z.string(),
+  /** Paths, folders, globs and `path (symbol)` entries, relative to the repository's root. */
+  files: z.array(z.string()),
+  forbidden: z.array(z.string()),
+  /** Its blockers in this wave. */
+  waitsOn: z.array(z.string()),
+  /** Rows earlier in the merge order whose files can meet its own, and on which it does not depend. */
+  overlaps: z.array(z.string()),
+  /** The act of a person that it waits for until it is released. */
+  gate: z.object({ on: z.enum(['human', 'external']), act: z.string() }).nullable(),
+  risk: Risk,
+  /** The worker kind, for display: `tier` and `gate` hold its effects. */
+  worker: z.string(),
+  tier: z.enum(['standard', 'heavy']),
+  checks: z.array(z.string()),
+  specs: z.array(z.string()),
+  reservedIds: z.string().nullable(),
+  part: Part.optional(),
+  /** Another repository that it edits, from the root of the wave's own. */
+  repo: z.string().optional(),
+  /** The row's own choice of agent, where its source can state one. */
+  agent: RowAgent.optional(),
+  /** Set for a row that joined its wave by itself. It starts from the default branch as that then is. */
+  source: SourceRef.optional(),
+  /** Its wave's pinned rules, in place of those of its recipe. */
+  rules: RowRules.partial().optional(),
+});
+export type RowSpec = z.infer<typeof RowSpec>;
+
+export const isHosted = (source: SourceRef): source is Extract<SourceRef, { kind: 'issues' }> =>
+  source.kind === 'issues' && source.store.kind !== 'markdown';
+
+/** Where one row comes from. */
+export function sourceOfRow(wave: { source: SourceRef }, { id, source = wave.source }: RowSpec): SourceRef {
+  return source.kind === 'sentences' ? { ...source, tasks: { [id]: source.tasks[id] ?? '' } } : source;
+}
+
+/** A row's text, read from its source again before each iteration. */
+export interface RowText {
+  body: string;
+  criteria: string[];
+  /** What an issue that lists no criteria says, besides its labels, comments and recorded answers. */
+  prose?: string;
+  /** It lists no criteria, and its text stands in for them. */
+  standsIn?: true;
+  /** Where a source gives one id to another task in time, what tells the two apart. */
+  traits?: string[];
+}
+
+/** A row that lists no criteria is judged by its text, or failing that by its title. */
+export function asWritten({ body, criteria, prose }: RowText, { id, title }: Pick<RowSpec, 'id' | 'title'>): RowText {
+  const standIn = prose || (title === id ? '' : title);
+  return criteria.length > 0 || !standIn ? { body, criteria } : { body, criteria: [standIn], standsIn: true };
+}
+
+/** A checklist, or one tag of Task Master's file. */
+export type TaskFileRef = Extract<SourceRef, { kind: 'plan' }> & { format: z.infer<typeof TaskFormat> };
+export const isTaskFile = (source: SourceRef): source is TaskFileRef =>
+  source.kind === 'plan' && Boolean(source.format);
+
+/** A readiness gate that did not pass. Gates that are not listed for a row passed. */
+export const Gate = z.object({
+  row: z.string(),
+  gate: z.string(),
+  result: z.enum(['warn', 'fail', 'unchecked']),
+  detail: z.string(),
+});
+export type Gate = z.infer<typeof Gate>;
+
+/** A row that an open wave holds: it is neither parked nor landed. */
+export interface Claim {
+  wave: string;
+  source: SourceRef;
+  row: RowSpec;
+}
+
+/** What a source shows of a row. */
+export interface SourceMark {
+  wave: string;
+  /** Null releases the claim. */
+  rung: 'queued' | 'in-flight' | 'in-review' | null;
+  flag: { kind: string; question: string; options: string[]; command: string; reply?: string } | null;
+}
+
+export interface Answer {
+  question: string;
+  answer: string;
+  /** YYYY-MM-DD. */
+  date: string;
+}
+
+export interface Rewrite {
+  /** Numbered from 1. */
+  criterion: number;
+  text: string;
+  date: string;
+}
+
+/** A file's new content, by its path from the repository's root. Null deletes it. */
+export interface FileEdit {
+  path: string;
+  text: string | null;
+}
+
+export interface NewTask {
+  title: string;
+  body: string;
+}
+
+/** The files of one commit. */
+export interface Snapshot {
+  read(path: string): Promise<string | null>;
+}

@@ -1,0 +1,71 @@
+// What judges a row: the files that its checks, its set-up, its CI and its hooks depend on.
+
+import { matchesFile } from '../../base/files.js';
+import { shellWord } from '../../base/text.js';
+import { belongsToCi, SHIPS } from '../../config/ci-files.js';
+import type { Config } from '../../config/config.js';
+import { verifyCommands } from '../check-commands.js';
+import { type Folder, topFolder } from '../commands/folder.js';
+import { baseName } from '../commands/paths.js';
+import type { RowSpec } from '../plan-row.js';
+import { toolSettingsIn } from './manifests/manifests.js';
+import { isFixture, isHook, isToolSettings, protectedByName } from './names.js';
+import { type Cause, Reach } from './reach.js';
+
+const NO_FILES = topFolder(new Map(), () => '');
+
+const runBy = (who: string, sparesSources = false): Cause => ({ what: `a script that ${who} runs`, sparesSources });
+
+/** Follows the checks, and whatever else runs before a row lands, through one commit's files. */
+export function findJudges(config: Config, checks: readonly string[], top: Folder): Reach {
+  const reach = new Reach(config, top);
+  const agent = config.executors.custom?.command.map(shellWord).join(' ');
+  if (agent) reach.follow(agent, { what: "the agent's own program", sparesSources: false });
+  for (const command of checks) reach.follow(command, runBy('a check'));
+  reach.followTurbo(runBy('a check'));
+  for (const command of config.worktree.setup) reach.follow(command, runBy('the set-up'));
+  const { sharedFiles, plan, notify } = config;
+  const others = [
+    ...sharedFiles.map((file) => typeof file !== 'string' && file.regenerate),
+    plan.readyCommand,
+    notify?.command?.map(shellWord).join(' '),
+  ];
+  for (const command of others) if (command) reach.follow(command, runBy('Wave', true));
+  reach.followInstall('.', runBy('an install'));
+  for (const path of top.files) {
+    const who = isHook(path) ? 'a git hook' : belongsToCi(path) && !SHIPS.test(path) && 'CI';
+    if (who && /\.ya?ml$/.test(path)) reach.followData(top.data(path), runBy(who, true));
+    else if (who && !/\.(md|json|txt)$/.test(path)) reach.script(path, runBy(who, true));
+    else if (isToolSettings(path) || baseName(path) === 'conftest.py') reach.followSettings(path);
+    else if (baseName(path) === 'setup.py' && !isFixture(path)) reach.script(path, runBy('an install', true));
+    else if (baseName(path) === 'package.json' && !isFixture(path))
+      reach.followSettings(path, toolSettingsIn(top.data(path)));
+  }
+  return reach;
+}
+
+/** The scripts that the checks themselves name. If one is missing, it is the row's task to write it. */
+export function namedScripts(config: Config, checks: readonly string[]): string[] {
+  const reach = new Reach(config, NO_FILES);
+  for (const command of checks) reach.follow(command, runBy('a check'));
+  return [...reach.files].flatMap(([path, what]) => (what === runBy('a check').what ? path : []));
+}
+
+/** What a whole file is to a row's judges. */
+export function protectedAs(config: Config, path: string, reached: ReadonlyMap<string, string>): string | null {
+  if (matchesFile(config.review.protected, path)) return 'a path of review.protected';
+  return protectedByName(path) ?? reached.get(path) ?? null;
+}
+
+const judgesOf = new WeakMap<Folder, Map<string, Reach>>();
+
+/** The protected paths that a row owns by name. The start statement lists them. */
+export function ownedProtected(config: Config, spec: RowSpec, top = NO_FILES): string[] {
+  const checks = [...spec.checks, ...verifyCommands(config)];
+  // A wave's rows mostly have the same checks, and following them reads many files.
+  const known = judgesOf.get(top) ?? new Map<string, Reach>();
+  const key = JSON.stringify([config, checks]);
+  const reach = known.get(key) ?? findJudges(config, checks, top);
+  if (top !== NO_FILES) judgesOf.set(top, known.set(key, reach));
+  return spec.files.filter((path) => !/[*?{]|\/$/.test(path) && protectedAs(config, path, reach.files));
+}

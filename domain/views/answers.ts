@@ -1,0 +1,62 @@
+// What Wave owes people an answer to on a PR or an issue, and what that answer is by now.
+
+import type { RowRecord } from '../row/record.js';
+import { endingOf, landedOf, stopOf } from '../row/record.js';
+import type { Remark } from '../row/remarks.js';
+import { countedRemarks } from '../row/remarks.js';
+import { describeReceipt, wordsOf } from '../row/words.js';
+import { agreedAt, isAgreed } from '../wave/landing/clearance.js';
+import type { Spine } from '../wave/spine.js';
+import { candidatesOf } from '../wave/spine.js';
+import { statusOf } from './status.js';
+
+/** `done` and `refused` are final. */
+export type Answer = { is: 'done' | 'refused'; text: string } | { is: 'waiting'; text: string; needsPerson: boolean };
+
+export const DONE: Answer = { is: 'done', text: 'Done.' };
+export const refused = (why: string): Answer => ({ is: 'refused', text: `Refused: ${why}` });
+const waiting = (why: string, needsPerson: boolean): Answer => ({
+  is: 'waiting',
+  text: `Waiting: ${why}`,
+  needsPerson,
+});
+
+export const UNREAD = waiting('The row is updating or merging its PR, and hears this afterwards.', false);
+
+/** How a row has ended, in words that follow "the row". */
+export function fateOf(row: RowRecord): string | null {
+  const ending = endingOf(row);
+  return landedOf(row) ? 'has landed' : ending && `was ${ending.as}`;
+}
+
+/** For a `tell` that the row has taken. */
+export function answerToTell(row: RowRecord, requestId: string): Answer {
+  const receipt = wordsOf(row).find(({ id }) => id === requestId)?.receipt;
+  if (!receipt) return DONE;
+  const text = describeReceipt(receipt)
+    .replace(/^./, (first) => first.toUpperCase())
+    .replace(/(?<![.?!…])$/, '.');
+  return receipt.is === 'waiting'
+    ? { is: 'waiting', text, needsPerson: stopOf(row) !== null }
+    : { is: receipt.is, text };
+}
+
+/** For a `land` that the wave has taken. It is refused only once that yes can land nothing any more. */
+export function answerToLand(spine: Spine, row: RowRecord, now: number): Answer {
+  const [landed, fate] = [landedOf(row), fateOf(row)];
+  if (landed) return { is: 'done', text: `Done: it has landed as ${landed.commit.slice(0, 10)}.` };
+  if (fate) return refused(`The row ${fate} first.`);
+  const candidate = candidatesOf(spine).of(row.id);
+  if (agreedAt(candidate) === null)
+    return refused(
+      'The row was opened again, or its wave was cancelled, before it landed. It needs a new `/wave land`.',
+    );
+  const { is, why } = statusOf(spine, now).rows.find(({ id }) => id === row.id)?.landing ?? {};
+  if (is === 'ready') return waiting(`${why ?? ''} Then say \`/wave land\` again.`.trim(), true);
+  const needsPerson = candidate.question !== null || candidate.held !== null || !isAgreed(candidate);
+  return waiting(why ?? 'It lands once the checks and CI have passed.', needsPerson);
+}
+
+/** People's unresolved line comments that no revision has answered. */
+export const unansweredLines = (row: RowRecord, remarks: readonly Remark[]): Remark[] =>
+  countedRemarks(remarks).filter(({ id, place }) => place && !row.remarks.some((one) => one.id === id && one.answered));

@@ -1,0 +1,150 @@
+import { describeFinding } from '../../agents/results.js';
+import { defused } from '../../base/defuse.js';
+import { rowName } from '../../base/ids.js';
+import { blocks, bullets, fence, section } from '../../base/markdown.js';
+import { clip, count, listed, oneLine } from '../../base/text.js';
+import type { Review } from '../../row/ledger.js';
+import { describeDefectTrial } from '../../row/planted-defects/trials.js';
+import { marker } from '../../row/remarks.js';
+import { inertMarkdown, splitMarkdown } from './inert-markdown.js';
+import type { Account, PullRequestText } from './pull-request.js';
+import { NO_CHECK } from './sidecars.js';
+
+// A PR's body has two parts that Wave owns, each between markers that hold a digest of what Wave wrote there.
+// Whatever a person writes, inside them or outside, is kept.
+
+export interface Circumstances {
+  /** The rows that it is built on, and how to see its own change. */
+  landFirst: string[];
+  ownChange: string;
+  /** What its agents did, for a wave file. */
+  carried: string | false;
+  closePhrase: string | null;
+  /** `/wave` comments are heard. */
+  replies: boolean;
+  awaitsApproval: boolean;
+  /** The forge shows `<details>`. */
+  folds: boolean;
+  limit: number;
+}
+
+const DESCRIPTION_WORDS = 110;
+const SHOWN_POINTS = 2;
+
+/** On one line, where it must not become a heading or a rule. */
+export const item = (text: string): string =>
+  inertMarkdown(oneLine(text)).replace(/^((?:(?:[-+*]|\d+[.)]) )*)(#|[-=][-= ]*$)/, '$1\\$2');
+const items = (texts: readonly string[]): string => bullets(texts.map(item));
+
+function fold({ folds }: Circumstances, title: string, content: string): string {
+  if (!content) return '';
+  return folds ? blocks(`<details><summary>${title}</summary>`, content, '</details>') : blocks(`## ${title}`, content);
+}
+
+function verdictLine({ verdict, checks, head }: Review): string {
+  const met = verdict.criteria.filter((grade) => grade.met === 'met').length;
+  const ran = checks.length ? `${count(checks.length, 'check')} passed` : 'no check ran';
+  return `**${verdict.verdict === 'approve' ? 'Approved' : 'Reviewed'}** by a second agent at ${head?.slice(0, 10)}: ${met} of ${count(verdict.criteria.length, 'criterion', 'criteria')} met, ${ran}.`;
+}
+
+function evidence({ verdict, criteria, checks, control }: Review, rulings: string[]): string {
+  return blocks(
+    inertMarkdown(verdict.summary),
+    items(
+      verdict.criteria.map(
+        ({ number, met, evidence: seen }) => `**${met}**: ${criteria[number - 1] ?? number}. ${seen}`,
+      ),
+    ),
+    checks.length ? fence(checks.map(({ command, result }) => `${result}: ${oneLine(command)}`).join('\n')) : NO_CHECK,
+    control !== undefined && item(describeDefectTrial(control)),
+    verdict.findings.length > 0 && blocks('Advice:', items(verdict.findings.map(describeFinding))),
+    rulings.length > 0 && blocks('Decided:', items(rulings)),
+  );
+}
+
+function parts(account: Account, around: Circumstances): { description: string; facts: string } {
+  const { review, attention, rulings } = account;
+  const { landFirst, ownChange, replies, awaitsApproval, limit } = around;
+  const within = (text: string, share: number): string =>
+    text.length > limit * share ? inertMarkdown(clip(text, limit * share)) : text;
+  const [first, rest] = splitMarkdown(inertMarkdown(clip(account.description, limit / 5)), DESCRIPTION_WORDS);
+  const shown = attention.slice(0, SHOWN_POINTS).map((text) => clip(oneLine(text), 130));
+  const isAllShown = attention.length <= SHOWN_POINTS && attention.every((text) => text.length <= 130);
+  const invitation = `Reply \`/wave\` and your words for a change, or \`/wave ${awaitsApproval ? 'approve' : 'land'}\`.`;
+  return {
+    description: blocks(
+      landFirst.length > 0 &&
+        `**Land ${listed(landFirst.map(rowName))} first.** This is built on that. Its own change: ${ownChange}`,
+      first,
+    ),
+    facts: blocks(
+      review && verdictLine(review),
+      awaitsApproval && 'It changes the public API, so it waits for a person to approve it.',
+      shown.length > 0 && blocks('**Look at:**', items(shown)),
+      replies && invitation,
+      fold(around, 'More about the change', blocks(rest, around.carried && within(defused(around.carried), 0.2))),
+      !isAllShown && fold(around, 'All that needs a look', within(items(attention), 0.15)),
+      review && fold(around, 'Reviewer verdict', within(evidence(review, rulings), 0.2)),
+      around.closePhrase,
+    ),
+  };
+}
+
+/** FNV-1a. A forge may change line endings and trailing space. */
+function digest(text: string): string {
+  let hash = 0x811c9dc5;
+  for (const character of text.replace(/\s+/g, ' ').trim())
+    hash = Math.imul(hash ^ (character.codePointAt(0) ?? 0), 0x01000193);
+  return (hash >>> 0).toString(36);
+}
+
+const marked = (name: string, text: string, title: string): string =>
+  blocks(marker(`${name} ${digest(text)} ${digest(title)}`), text, marker(`end-${name}`));
+
+const sectionOf = (name: string): RegExp =>
+  new RegExp(`^\\[//\\]: # \\(wave:${name} (\\w+) (\\w+)\\)([\\s\\S]*?)^\\[//\\]: # \\(wave:end-${name}\\)`, 'm');
+
+/** `current` is what the PR has now, if it exists. */
+export function pullRequestText(account: Account, around: Circumstances, current?: PullRequestText): PullRequestText {
+  const { title } = account;
+  const { description, facts } = parts(account, around);
+  const ownFacts = marked('facts', facts, title);
+  // Release 0.1.0 wrote no markers, and replaced the whole body.
+  if (!current?.body.trim() || (!current.body.includes('(wave:') && current.body.includes('## Reviewer verdict')))
+    return { title, body: blocks(marked('description', description, title), ownFacts) };
+
+  const [, told, , toldText = ''] = sectionOf('description').exec(current.body) ?? [];
+  const [, stated, titled, statedText = ''] = sectionOf('facts').exec(current.body) ?? [];
+  const isTheirs = told !== digest(toldText);
+  const later =
+    isTheirs && told !== digest(description) && fold(around, "The Worker's latest description", description);
+  const renewed = later ? marked('facts', blocks(later, facts), title) : ownFacts;
+  const described = isTheirs
+    ? current.body
+    : current.body.replace(sectionOf('description'), () => marked('description', description, title));
+  const body = stated
+    ? described.replace(sectionOf('facts'), () => blocks(stated !== digest(statedText) && statedText.trim(), renewed))
+    : blocks(described, renewed);
+  const shownTitle = current.title.replace(/^((WIP:|\[WIP\])\s*)+/i, '');
+  return { title: titled && titled !== digest(shownTitle) ? shownTitle : title, body };
+}
+
+/** Wave's one comment after a revision. */
+export function revisionComment(
+  { answers, told = [], round }: Account,
+  head: string,
+): { name: string; body: string } | null {
+  if (!answers.length) return null;
+  const name = marker(['revision', round, ...told.map(({ id }) => id)].join(' '));
+  const lines = answers.map(({ point, text }) => `> ${item(point)}\n\n${inertMarkdown(clip(text, 1500))}`);
+  const done = told.map(({ point }) => `> ${item(point)}\n\nDone.`);
+  return { name, body: blocks(name, `Revised, at ${head.slice(0, 10)}:`, ...lines, ...done) };
+}
+
+/** With nothing folded, for a row whose work another row's PR carries. */
+export const wholeAccount = ({ description, review, rulings, attention }: Account): string =>
+  blocks(
+    inertMarkdown(description),
+    review && section('Reviewer verdict', evidence(review, rulings)),
+    section('Disclosures', items(attention)),
+  );

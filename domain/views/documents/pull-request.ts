@@ -1,0 +1,95 @@
+import { commitSubject, givenTitle } from '../../agents/subjects.js';
+import { blocks } from '../../base/markdown.js';
+import { clip, oneLine } from '../../base/text.js';
+import { openDisclosures } from '../../row/disclosures.js';
+import type { Ledger, Review, Ruling } from '../../row/ledger.js';
+import type { RowRecord } from '../../row/record.js';
+import { pointsOf } from '../../row/remarks.js';
+import type { Channel } from '../../row/signals.js';
+import type { RowSpec } from '../../task/plan-row.js';
+
+export interface PullRequestText {
+  title: string;
+  body: string;
+}
+
+/** What a PR tells. Its strings are agents' and people's own, and not yet fit for a forge. */
+export interface Account {
+  title: string;
+  description: string;
+  review: Review | null;
+  /** What needs a person's eye. */
+  attention: string[];
+  rulings: string[];
+  /** For the comment that ends a revision: each point, with what was done about it. */
+  answers: { point: string; text: string }[];
+  /** The `/wave` commands that the revision carries out, which that comment then answers too. */
+  told?: { id: string; point: string }[];
+  round: number;
+}
+
+const CHANNELS: Record<Channel, string> = {
+  cli: 'the CLI',
+  forge: 'the forge',
+  page: 'the review page',
+  signal: 'a raw signal',
+};
+
+export function describeRuling({ action, stop, by, via, text }: Ruling): string {
+  const author = `${by ? `, by ${by}` : ''}${via ? `, through ${CHANNELS[via]}` : ''}`;
+  return `${action}${stop ? ` on ${stop.reason}` : ''}${author}${text ? `: ${text}` : ''}`;
+}
+
+function rulingInWords({ action, stop, by, text }: Ruling): string {
+  const did =
+    action === 'approve'
+      ? 'approved it'
+      : stop?.options.includes('answer')
+        ? 'answered'
+        : action === 'rule'
+          ? 'ruled'
+          : 'said';
+  const question = stop ? `To "${clip(oneLine(stop.question), 200)}", ` : '';
+  return `${question}${by ?? 'the operator'} ${did}${text ? `: ${text}` : '.'}`;
+}
+
+/** Of the whole change. A later round's summary tells only of that round. */
+export function descriptionOf(reports: Ledger['reports']): string {
+  const all = reports.map(({ report }) => report);
+  return (
+    all.findLast(({ description }) => description?.trim())?.description ??
+    (all.find(({ outcome }) => outcome.startsWith('done')) ?? all.at(-1))?.summary ??
+    ''
+  );
+}
+
+export function accountOf(spec: RowSpec, row: RowRecord): Account {
+  // A row that has undone an adaptation is back at an earlier verdict.
+  const review = row.reviews.findLast(({ head }) => head === row.checkout?.head) ?? row.reviews.at(-1) ?? null;
+  const given = row.reports.flatMap(({ iteration, report }) =>
+    (report.answers ?? []).map((answer) => ({ ...answer, iteration })),
+  );
+  const answers = pointsOf(row).map(({ text, round }, index) => ({
+    point: clip(text.split('\n')[0] ?? '', 200),
+    text:
+      given.findLast(({ point, iteration }) => point === index + 1 && iteration >= (round ?? 0))?.text ??
+      review?.verdict.criteria.find(
+        ({ number }) => number === review.criteria.length - pointsOf(row).length + index + 1,
+      )?.evidence ??
+      'No answer was given.',
+  }));
+  return {
+    title: commitSubject(spec, givenTitle(row.reports)),
+    description: blocks(spec.part?.description, descriptionOf(row.reports)),
+    review,
+    attention: [...(review?.proof ?? []), ...openDisclosures(row).map(({ text }) => text)]
+      .slice(0, 50)
+      .map((text) => clip(text, 500)),
+    rulings: row.rulings.filter(({ text, action }) => text || action === 'approve').map(rulingInWords),
+    answers,
+    told: row.said
+      .filter(({ via, heardOn, outcome }) => via === 'forge' && heardOn !== null && !outcome)
+      .map(({ id, by, text }) => ({ id, point: clip(`${by}: ${oneLine(text)}`, 200) })),
+    round: row.round.number,
+  };
+}

@@ -1,0 +1,23 @@
+import { blocks } from '../../base/markdown.js';
+import { clip, count, oneLine } from '../../base/text.js';
+import type { Remark } from '../../row/remarks.js';
+import { marker, placeName } from '../../row/remarks.js';
+import { inertMarkdown } from './inert-markdown.js';
+import { item } from './pull-request-body.js';
+
+const MOST_QUOTED = 10;
+
+/** Enough of a remark to know it by. */
+export const excerptOf = ({ author, place, body }: Remark): string =>
+  `${clip(author, 80)}${place ? ` on ${placeName(place)}` : ''}: ${clip(oneLine(body), 120)}`;
+
+/** Wave's answer to some remarks. `name` tells a later look that it has been given. */
+export function receiptComment(name: string, excerpts: readonly string[], text: string): string {
+  const more = excerpts.length - MOST_QUOTED;
+  return blocks(
+    marker(name),
+    ...excerpts.slice(0, MOST_QUOTED).map((excerpt) => `> ${item(excerpt)}`),
+    more > 0 && `And ${count(more, 'other')}.`,
+    inertMarkdown(oneLine(text)),
+  );
+}

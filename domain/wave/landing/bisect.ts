@@ -1,0 +1,96 @@
+import type { Config } from '../../config/config.js';
+import { verifyCommands } from '../../task/check-commands.js';
+import type { CheckResult } from '../../task/evidence.js';
+import { SET_UP } from '../../task/evidence.js';
+import type { Rider } from './train.js';
+import { beneath } from './train.js';
+
+// Finds the row that breaks a train. It knows neither git nor Temporal: the queue gives it a way to try a set of rows.
+
+export interface CheckRules {
+  config: Config;
+  landedChecks: string[];
+}
+
+/** The commands that a tree with these rows must pass, each once. */
+export function commandsFor(rows: readonly Rider[], { config, landedChecks }: CheckRules): string[] {
+  return [...new Set(config.verify.merge ?? [...rows.flatMap(({ checks }) => checks), ...landedChecks])];
+}
+
+/** Those of the commands that mean something on such a tree. A row's own `Check:` does only where that row is. */
+function applicable(commands: readonly string[], rows: readonly Rider[], rules: CheckRules): string[] {
+  const known = new Set([SET_UP, ...verifyCommands(rules.config), ...commandsFor(rows, rules)]);
+  return commands.filter((command) => known.has(command));
+}
+
+/** Runs the commands on the default branch plus these rows, and gives the failures. */
+export type Trial = (rows: Rider[], commands: string[]) => Promise<CheckResult[]>;
+
+export type Blame =
+  | { kind: 'row'; rider: Rider; against: string[]; failures: CheckResult[] }
+  /** They fail on the default branch by itself. */
+  | { kind: 'red'; failures: CheckResult[] };
+
+/** The least number from `low` to `high` that fails, where `high` is known to and `low` - 1 is taken not to. */
+async function firstFailing(
+  low: number,
+  high: number,
+  failures: CheckResult[],
+  attempt: (count: number) => Promise<CheckResult[]>,
+): Promise<[number, CheckResult[]]> {
+  if (low >= high) return [high, failures];
+  const middle = Math.floor((low + high) / 2);
+  const found = await attempt(middle);
+  return found.length ? firstFailing(low, middle, found, attempt) : firstFailing(middle + 1, high, failures, attempt);
+}
+
+const commandsOf = (failures: readonly CheckResult[]): string[] => failures.map(({ command }) => command);
+
+/** The earlier row without which the culprit would pass. None if it breaks on the default branch and its blockers. */
+async function findOpponent(
+  earlier: Rider[],
+  culprit: Rider,
+  failures: CheckResult[],
+  rules: CheckRules,
+  trial: Trial,
+): Promise<string[]> {
+  const needed = beneath(earlier, culprit.after);
+  const others = earlier.filter((rider) => !needed.includes(rider));
+  const rowsOf = (count: number): Rider[] => [...earlier.filter((rider) => others.indexOf(rider) < count), culprit];
+  const commands = (count: number): string[] => applicable(commandsOf(failures), rowsOf(count), rules);
+  const attempt = (count: number): Promise<CheckResult[]> => trial(rowsOf(count), commands(count));
+
+  // Most often it is the row whose check has failed, so that is tried first.
+  let owner = 0;
+  while (owner < others.length && !commands(owner).length) owner += 1;
+  const isOwner = owner === others.length || (await attempt(owner)).length > 0;
+  const [count] = isOwner ? [owner] : await firstFailing(owner + 1, others.length, failures, attempt);
+  return others.slice(Math.max(0, count - 1), count).map(({ row }) => row);
+}
+
+/** `failures` are those of the whole train. Only their commands are run again. */
+export async function bisect(train: Rider[], failures: CheckResult[], rules: CheckRules, trial: Trial): Promise<Blame> {
+  const run = async (rows: Rider[], failed: CheckResult[]): Promise<CheckResult[]> => {
+    const commands = applicable(commandsOf(failed), rows, rules);
+    return commands.length ? trial(rows, commands) : [];
+  };
+  const [count, found] = await firstFailing(1, train.length, failures, (size) => run(train.slice(0, size), failures));
+  const red = count === 1 ? await run([], found) : [];
+  const isRed = ({ command }: CheckResult): boolean =>
+    commandsOf(red).some((other) => other === command || other === SET_UP);
+
+  const own = found.filter((failure) => !isRed(failure));
+  const rider = train[count - 1];
+  if (own.length && rider)
+    return {
+      kind: 'row',
+      rider,
+      failures: own,
+      against: await findOpponent(train.slice(0, count - 1), rider, own, rules, trial),
+    };
+
+  const others = failures.filter((failure) => !isRed(failure));
+  return others.length && others.length < failures.length
+    ? bisect(train, others, rules, trial)
+    : { kind: 'red', failures: red };
+}

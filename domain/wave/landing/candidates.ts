@@ -1,0 +1,156 @@
+import { clip, listed, oneLine } from '../../base/text.js';
+import type { Consent } from '../../row/consent.js';
+import type { Base } from '../../row/delivery.js';
+import type { Settings } from '../../row/signals.js';
+import type { Board } from '../board.js';
+import type { RowUpdate } from '../row-update.js';
+import { isLanding } from '../scheduling.js';
+import type { WaveView } from '../view.js';
+import type { Candidate, Clearance } from './clearance.js';
+import { agreedAt, clearanceOf, isAgreed } from './clearance.js';
+
+/** What people have said of landing, to a wave as a whole. */
+export type LandingWish = Pick<WaveView, 'consents' | 'suspendedAt' | 'cancelledAt'> & { landsAll: boolean };
+
+export function wishOf({ consents, suspendedAt, cancelledAt }: WaveView, settings: Settings | null): LandingWish {
+  return { consents, suspendedAt, cancelledAt, landsAll: settings?.flags.land === true };
+}
+
+export const awaitsLanding = ({ phase, delivery }: RowUpdate): boolean =>
+  phase === 'delivered' && !delivery?.landed && Boolean(delivery?.pr);
+
+/** The rows whose commits it holds. */
+export const contentsOf = ({ builtOn, adaptations }: RowUpdate): Base[] => [...builtOn, ...adaptations.flat()];
+
+/** How a row that another was built on has changed since, if it has. */
+export function changeOf({ row, edition }: Base, { updates }: Board): string | null {
+  const blocker = updates.get(row);
+  if (blocker?.phase === 'dropped') return `${row} is ${blocker.state}`;
+  return blocker?.delivery && blocker.delivery.edition !== edition ? `${row} was revised` : null;
+}
+
+/** By repository: why nothing may land there until a person has looked. */
+export function haltsOf({ rows, updates }: Board): Map<string, string> {
+  const halts = rows.flatMap(({ id, repo = '' }): [string, string][] => {
+    const stop = updates.get(id)?.stop;
+    return stop?.reason === 'default-branch-moved' ? [[repo, `${id}: ${stop.question}`]] : [];
+  });
+  return new Map(halts);
+}
+
+/** A wave's rows, as `clearanceOf` judges them. It holds for one moment. */
+export class Candidates {
+  private readonly known = new Map<string, Candidate>();
+  private readonly consents = new Map<string, Consent[]>();
+  private readonly haltOf: Map<string, string | undefined>;
+
+  constructor(
+    private readonly board: Board,
+    private readonly wish: LandingWish,
+  ) {
+    for (const { row, ...consent } of wish.consents)
+      this.consents.set(row, [...(this.consents.get(row) ?? []), consent]);
+    const halts = haltsOf(board);
+    this.haltOf = new Map(board.rows.map(({ id, repo = '' }) => [id, halts.get(repo)]));
+  }
+
+  of(id: string): Candidate {
+    const known = this.known.get(id);
+    if (known) return known;
+    const own = this.board.updates.get(id) as RowUpdate;
+    const { offer, stop, delivery } = own;
+    const { landsAll, suspendedAt, cancelledAt } = this.wish;
+    const question = stop?.question ?? this.haltOf.get(id);
+    const candidate: Candidate = {
+      offer: offer && { ...offer, consents: [...offer.consents, ...(this.consents.get(id) ?? [])] },
+      isResting: awaitsLanding(own) || isLanding(own),
+      question: question === undefined ? null : `It needs a decision: ${clip(oneLine(question), 200)}`,
+      held: delivery?.held ?? null,
+      awaited: [],
+      ...{ landsAll, suspendedAt, cancelledAt },
+    };
+    this.known.set(id, candidate);
+    candidate.awaited = this.beneath(id).flatMap(({ row, isOptional, isOutdated }) => {
+      const { is } = this.clearance(row);
+      return is === 'clear' && !isOutdated ? [] : { row, isOptional, isBarred: isOutdated || this.isStuck(row) };
+    });
+    return candidate;
+  }
+
+  clearance(id: string): Clearance {
+    return clearanceOf(this.of(id));
+  }
+
+  isAgreed(id: string): boolean {
+    return isAgreed(this.of(id));
+  }
+
+  private isStuck(id: string): boolean {
+    return (
+      this.clearance(id).is === 'barred' ||
+      this.of(id).awaited.some(({ isBarred, isOptional }) => isBarred && !isOptional)
+    );
+  }
+
+  /** The unlanded rows whose commits it holds. Wave takes an optional one out again, if that does not land. */
+  private beneath(id: string): { row: string; isOptional: boolean; isOutdated: boolean }[] {
+    const own = this.board.updates.get(id) as RowUpdate;
+    const bases = new Map(
+      contentsOf(own)
+        .toReversed()
+        .map((base) => [base.row, base]),
+    );
+    return [...bases.values()].toReversed().flatMap((base) => {
+      const other = this.board.updates.get(base.row);
+      if (!other || other.delivery?.landed || (other.delivery && !other.delivery.pr)) return [];
+      const isOutdated = changeOf(base, this.board) !== null;
+      return {
+        row: base.row,
+        isOutdated,
+        isOptional: !own.builtOn.includes(base) || (isOutdated && base.dispensable === true),
+      };
+    });
+  }
+
+  /** The rows that must land too, for its present commit to land. */
+  companions(id: string): string[] {
+    const reached = new Set([id]);
+    for (const row of reached) for (const base of this.beneath(row)) if (!base.isOutdated) reached.add(base.row);
+    return [...reached].slice(1).toReversed();
+  }
+
+  /**
+   * What a `land` of these rows comes to: for each, the commit that the yes is for, or why it is passed over.
+   * A yes is taken only if no other word of a person's must come first, so that none lies in wait.
+   */
+  agree(ids: readonly string[]): { seen: Record<string, string>; refusals: Map<string, string> } {
+    const commitOf = (row: string): string => this.board.updates.get(row)?.offer?.commits.at(-1) ?? '';
+    const at = Number.MAX_SAFE_INTEGER;
+    const given = ids.map((row) => ({ row, question: 'land' as const, content: commitOf(row), by: null, at }));
+    const then = new Candidates(this.board, { ...this.wish, consents: [...this.wish.consents, ...given] });
+    const judged = new Map<string, string | null>();
+    const refusalOf = (row: string): string | null => {
+      if (judged.has(row)) return judged.get(row) ?? null;
+      judged.set(row, null);
+      const { is, why } = then.clearance(row);
+      const lacking = then
+        .beneath(row)
+        .filter(
+          (base) =>
+            !base.isOptional && (base.isOutdated || agreedAt(then.of(base.row)) === null || refusalOf(base.row)),
+        );
+      const behind = lacking.length
+        ? `It is built on ${listed(lacking.map((base) => base.row))}, which must land first.`
+        : null;
+      judged.set(row, is === 'barred' ? why : behind);
+      return judged.get(row) ?? null;
+    };
+    const refusals = new Map(
+      ids.flatMap((row): [string, string][] => (refusalOf(row) ? [[row, refusalOf(row) ?? '']] : [])),
+    );
+    return {
+      seen: Object.fromEntries(ids.flatMap((row) => (refusals.has(row) ? [] : [[row, commitOf(row)]]))),
+      refusals,
+    };
+  }
+}

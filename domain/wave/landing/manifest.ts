@@ -1,0 +1,98 @@
+import type { Config } from '../../config/config.js';
+import type { QueueTurn } from '../../row/orders.js';
+import type { WaveIdentity } from '../input.js';
+import type { Rider, TrainState } from './train.js';
+
+// What a wave and its merge queues tell each other.
+
+export interface QueueInput {
+  wave: WaveIdentity;
+  /** See RowInput. */
+  run: string;
+  /** The wave's own repository has the empty name. */
+  repo: string;
+  /** Stands where a row's id would, in ids, paths and refs. No row can have it. */
+  name: string;
+}
+
+/** All that a queue must know beside its riders. */
+export interface Terms {
+  config: Config;
+  base: string;
+  /** The default branch as the wave found it. Null if the wave began on an unlanded PR. */
+  start: string | null;
+  forge: boolean;
+  /** The wave's own configuration, where people can comment on a PR or an issue. */
+  replies: Config | null;
+  /** The most rows that land on one check. Null is all. */
+  batch: number | null;
+  /** The checks of the rows that have landed. */
+  landedChecks: string[];
+  landedCount: number;
+  /** The files that rows are being adapted in. */
+  mending: string[];
+  /** No row has anything left to do. */
+  quiet: boolean;
+  calledOff: boolean;
+  /** Why nothing may land until a person has looked. */
+  held: string | null;
+  /** Changes when a person asks again, which is when what has failed is worth another try. */
+  attempt: string;
+}
+
+export interface QueueManifest {
+  terms: Terms;
+  riders: Rider[];
+}
+
+/** From a wave to a queue. Only what has changed is sent, since whole manifests would square a history's size. */
+export interface ManifestChange {
+  number: number;
+  /** How many of the queue's reports with turns it takes into account. */
+  heard: number;
+  terms: Partial<Terms>;
+  riders: Rider[];
+  left: string[];
+}
+
+/** A turn is void if its row is no longer at that commit. */
+export interface QueueGrant {
+  row: string;
+  head: string;
+  turn: QueueTurn;
+}
+
+/** From a queue to its wave. */
+export interface QueueReport {
+  repo: string;
+  /** It has done all that it can with the manifest of this number. */
+  done?: { number: number; grants: QueueGrant[] };
+  train?: TrainState | null;
+  notice?: string;
+}
+
+const isSame = (a: unknown, b: unknown): boolean => a === b || JSON.stringify(a) === JSON.stringify(b);
+
+type Difference = Pick<ManifestChange, 'terms' | 'riders' | 'left'>;
+
+export function changeBetween(before: QueueManifest | null, now: QueueManifest): Difference {
+  const known = new Map(before?.riders.map((rider) => [rider.row, rider]));
+  const present = new Set(now.riders.map(({ row }) => row));
+  const terms = Object.entries(now.terms).filter(([key, value]) => !isSame(before?.terms[key as keyof Terms], value));
+  return {
+    terms: Object.fromEntries(terms),
+    riders: now.riders.filter((rider) => !isSame(known.get(rider.row), rider)),
+    left: [...known.keys()].filter((row) => !present.has(row)),
+  };
+}
+
+/** Whether a landing of the rider can go on. */
+export const isAsItWas = (was: Rider, now: Rider | undefined): boolean =>
+  now?.head === was.head && now.boarded === was.boarded && (now.wanted || !was.wanted);
+
+/** Holds for every change that `QueueRun.whileUnchanged` cancels on. A queue reads any other only at its next pass. */
+export function mayInterrupt(before: QueueManifest, { terms, riders, left }: Difference): boolean {
+  const hasMoved = (rider: Rider): boolean =>
+    before.riders.some((was) => was.row === rider.row && !isAsItWas(was, rider));
+  return ['calledOff', 'held', 'config'].some((key) => key in terms) || left.length > 0 || riders.some(hasMoved);
+}

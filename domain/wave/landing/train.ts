@@ -1,0 +1,96 @@
+import type { Fit } from '../../row/delivery.js';
+import type { PullRequest } from '../../task/evidence.js';
+import type { Candidate } from './clearance.js';
+
+// The train is the default branch plus the delivered rows, merged one after another on no branch.
+
+/** A delivered row, as the merge queue knows it. */
+export interface Rider {
+  row: string;
+  subject: string;
+  branch: string;
+  anchor: string;
+  head: string;
+  edition: number;
+  pr: PullRequest;
+  checks: string[];
+  observed: string[];
+  upstream: string[];
+  /** A lower one goes first. */
+  seat: number;
+  /** The unlanded rows that it depends on. */
+  blockers: string[];
+  /** Those, and the ones that it was adapted on. */
+  after: string[];
+  /** Neither a gate nor the forge holds it. */
+  free: boolean;
+  candidate: Candidate;
+  /** It has a yes to land, though it may have to wait. */
+  agreed: boolean;
+  /** As far as its wave knows, it is clear to land now. */
+  wanted: boolean;
+  /** It has been given the turn `land`, just before its merge, so it will not change under a merge. */
+  boarded: boolean;
+  /** Its PR still shows the commits of blockers that have been squashed. */
+  outOfDate: boolean;
+}
+
+/** A rider that has joined. `commit` holds it and all before it. */
+export interface Car {
+  rider: Rider;
+  commit: string;
+  tree: string;
+  /** The forge's own merge would conflict, or give another tree. */
+  needsPush: boolean;
+}
+
+/** What people are shown of a train. */
+export interface TrainState {
+  state: 'checking' | 'bisecting' | 'passed' | 'awaiting-ci' | 'waiting' | 'blocked';
+  rows: string[];
+  /** For `waiting` and `blocked`. */
+  why?: string;
+}
+
+/** Leaves out each rider that must follow one which does not come before it. */
+export function withAllBeneath(riders: readonly Rider[], placed: Iterable<string> = []): Rider[] {
+  const before = new Set(placed);
+  return riders.filter(({ row, after }) => after.every((id) => before.has(id)) && before.add(row));
+}
+
+/** By seat, but behind the rows beneath it. Those that cannot land yet go last. One whose blocker is away waits. */
+export function inTrainOrder(riders: readonly Rider[]): Rider[] {
+  const left = riders.toSorted((a, b) => Number(b.free) - Number(a.free) || a.seat - b.seat);
+  const placed = new Map<string, Rider>();
+  for (;;) {
+    const index = left.findIndex(({ after }) => after.every((id) => placed.has(id)));
+    const [next] = index < 0 ? [] : left.splice(index, 1);
+    if (!next) return [...placed.values()];
+    placed.set(next.row, { ...next, free: next.free && next.after.every((id) => placed.get(id)?.free) });
+  }
+}
+
+/** These rows with all that lie beneath them, in the train's order. */
+export function beneath(train: readonly Rider[], rows: readonly string[], by: 'after' | 'blockers' = 'after'): Rider[] {
+  const reached = new Set(rows);
+  for (const rider of train.toReversed()) if (reached.has(rider.row)) for (const id of rider[by]) reached.add(id);
+  return train.filter(({ row }) => reached.has(row));
+}
+
+/** What a rider must be adapted on to go with `against`. Null if one of those cannot land yet. */
+export function fitOf(
+  train: readonly Rider[],
+  rider: Rider,
+  clash: Pick<Fit, 'against' | 'files' | 'checks'>,
+): Fit | null {
+  const on = beneath(train, [...clash.against, ...rider.after]);
+  const needed = beneath(train, rider.blockers, 'blockers');
+  const optional = on.filter((other) => !needed.includes(other));
+  // With a yes that the other lacks, it would undo the adaptation at once.
+  if (optional.some(({ free, agreed }) => !free || (rider.agreed && !agreed))) return null;
+  return {
+    ...clash,
+    on: on.map(({ row, head, edition, anchor }) => ({ row, head, edition, anchor })),
+    optional: optional.map(({ row }) => row),
+  };
+}

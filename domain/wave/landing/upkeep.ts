@@ -1,0 +1,77 @@
+import type { Base } from '../../row/delivery.js';
+import type { Grant, Turn } from '../../row/orders.js';
+import type { Board } from '../board.js';
+import type { RowUpdate } from '../row-update.js';
+import { awaitsLanding, type Candidates, changeOf, contentsOf } from './candidates.js';
+import { agreedAt, isAgreed, standingHold } from './clearance.js';
+
+// What delivered rows must do because another row has changed, whether or not anyone has asked for a landing.
+
+/** Whether it holds the commit of another row that still needs an approval. */
+export function isBehindGate(own: RowUpdate, { updates }: Board, bases: readonly Base[] = contentsOf(own)): boolean {
+  const reached = new Set(bases.map(({ row }) => row));
+  for (const id of reached) {
+    const other = updates.get(id);
+    if (!other?.delivery || other.delivery.landed) continue;
+    if (other.delivery.gated) return true;
+    for (const { row } of contentsOf(other)) reached.add(row);
+  }
+  return false;
+}
+
+/** Whether `above` is to land now, and without the row beneath it. Rows with one yes wait for an approval together. */
+function isLeftBehind(beneath: string, above: string, candidates: Candidates): boolean {
+  const [other, own] = [candidates.of(beneath), candidates.of(above)];
+  if (!isAgreed(own) || standingHold(own)) return false;
+  const hold = standingHold(other);
+  return !isAgreed(other) || (hold !== null && (!hold.byRule || Number(agreedAt(own)) > Number(agreedAt(other))));
+}
+
+/** Whether a row that another was adapted on will still land as it was. */
+function staysBeneath({ row, edition }: Base, own: RowUpdate, board: Board, candidates: Candidates): boolean {
+  const other = board.updates.get(row);
+  if (other?.delivery?.edition !== edition) return false;
+  const { phase, adapting, head, step, delivery } = other;
+  if (delivery.landed) return true;
+  const isRevised = !adapting && (head !== delivery.head || step === 'work');
+  const isHeld = delivery.gated || isBehindGate(other, board);
+  return phase !== 'dropped' && phase !== 'stopped' && !isRevised && !isHeld && !isLeftBehind(row, own.row, candidates);
+}
+
+function turnOf(own: RowUpdate, board: Board, candidates: Candidates): Turn | null {
+  const changed = own.builtOn.filter((base) => changeOf(base, board));
+  const change = changed.map((base) => changeOf(base, board)).join(', ');
+  if (change) return { for: changed.every(({ dispensable }) => dispensable) ? 'shed' : 'blockers', change };
+  const keep = own.adaptations.findIndex((on) => !on.every((base) => staysBeneath(base, own, board, candidates)));
+  if (keep >= 0) return { for: 'return', keep };
+  const { pr, gated, draft, held } = own.delivery ?? {};
+  // It leaves the forge's merge queue.
+  if (held?.queued && !candidates.isAgreed(own.row)) return { for: 'release', held: null };
+  return pr?.number && draft !== (gated || isBehindGate(own, board)) ? { for: 'republish' } : null;
+}
+
+/** A PR that a person has merged brings in the rows that it holds. */
+function landedWithin({ updates }: Board): Map<string, Turn> {
+  const turns = new Map<string, Turn>();
+  for (const own of updates.values()) {
+    const landed = own.delivery?.landed;
+    for (const { row, edition } of landed ? contentsOf(own) : []) {
+      const { phase, head, delivery } = updates.get(row) ?? {};
+      const isAsMerged = delivery?.pr && !delivery.landed && delivery.edition === edition && delivery.head === head;
+      if (landed && isAsMerged && (phase === 'delivered' || phase === 'stopped'))
+        turns.set(row, {
+          for: 'landed',
+          landed: { commit: landed.commit, squashed: landed.squashed, within: own.row },
+        });
+    }
+  }
+  return turns;
+}
+
+export function upkeep(board: Board, candidates: Candidates): Grant[] {
+  const landed = landedWithin(board);
+  return [...board.updates.values()].flatMap((own) => {
+    const turn = landed.get(own.row) ?? (awaitsLanding(own) ? turnOf(own, board, candidates) : null);
+    return turn ? [{ row: own.row, turn }] : [];
+  });
+}

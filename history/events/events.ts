@@ -1,0 +1,136 @@
+import { type Client, defaultPayloadConverter, WorkflowNotFoundError } from '@temporalio/client';
+import type { Payload } from '@temporalio/common';
+import type { Build } from '../../domain/base/build.js';
+import { buildOfQueue } from '../../domain/base/build.js';
+import { JOURNAL_KEY, type Stamped } from '../../domain/base/journal.js';
+import type { Signal } from '../../domain/wave/carry.js';
+import { CANCELLED, FOREIGN_SIGNAL, INTERRUPTED } from '../../domain/wave/carry.js';
+import type { Health } from '../../domain/wave/spine.js';
+
+type History = Awaited<ReturnType<ReturnType<Client['workflow']['getHandle']>['fetchHistory']>>;
+export type HistoryEvent = NonNullable<History['events']>[number];
+
+/** Undefined for a payload that is not JSON, which anyone can put into a history. */
+export function decode<T>(payload: Payload | null | undefined): T | undefined {
+  try {
+    return payload ? defaultPayloadConverter.fromPayload<T>(payload) : undefined;
+  } catch {
+    return undefined;
+  }
+}
+
+/** Of one run, or the latest. Null if Temporal knows none. It needs no Temporal worker. */
+export async function fetchEvents(client: Client, workflowId: string, runId?: string): Promise<HistoryEvent[] | null> {
+  try {
+    return (await client.workflow.getHandle(workflowId, runId).fetchHistory()).events ?? [];
+  } catch (error) {
+    const NOT_FOUND = 5;
+    if (error instanceof WorkflowNotFoundError || (error as { code?: number }).code === NOT_FOUND) return null;
+    throw error;
+  }
+}
+
+export function inputOf<Input>(events: readonly HistoryEvent[]): Input | undefined {
+  return decode(events[0]?.workflowExecutionStartedEventAttributes?.input?.payloads?.[0]);
+}
+
+export function entriesOf<Entry>(events: readonly HistoryEvent[]): Stamped<Entry>[] {
+  return events.flatMap(
+    (event) =>
+      decode<Stamped<Entry>>(event.workflowPropertiesModifiedEventAttributes?.upsertedMemo?.fields?.[JOURNAL_KEY]) ??
+      [],
+  );
+}
+
+/** Temporal's own cancellation counts as one. */
+export function signalsIn(events: readonly HistoryEvent[]): Signal[] {
+  return events.flatMap((event): Signal | [] => {
+    if (event.workflowExecutionCancelRequestedEventAttributes) return { name: CANCELLED, payload: null };
+    const { signalName: name, input } = event.workflowExecutionSignaledEventAttributes ?? {};
+    return name && name !== FOREIGN_SIGNAL ? { name, payload: decode(input?.payloads?.[0]) } : [];
+  });
+}
+
+export const payloadsOf = <T>(signals: readonly Signal[], name: string): (T | undefined)[] =>
+  signals.flatMap((signal) => (signal.name === name ? [signal.payload as T | undefined] : []));
+
+export interface ActivityCall<Input, Result> {
+  input: Input | undefined;
+  ended: boolean;
+  result: Result | undefined;
+}
+
+/** The calls of these activities, in order, each with its first argument. */
+export function callsOf<Input, Result>(
+  events: readonly HistoryEvent[],
+  ...types: string[]
+): ActivityCall<Input, Result>[] {
+  const ends = new Map(
+    events.flatMap(({ activityTaskCompletedEventAttributes: end }) =>
+      end ? [[Number(end.scheduledEventId), end]] : [],
+    ),
+  );
+  return events.flatMap(({ eventId, activityTaskScheduledEventAttributes: call }) => {
+    if (!types.includes(call?.activityType?.name ?? '')) return [];
+    const end = ends.get(Number(eventId));
+    return {
+      input: decode(call?.input?.payloads?.[0]),
+      ended: Boolean(end),
+      result: decode(end?.result?.payloads?.[0]),
+    };
+  });
+}
+
+/** The events that no finished workflow task has seen. */
+export function unseen(events: readonly HistoryEvent[]): readonly HistoryEvent[] {
+  const last = events.findLast((event) => event.workflowTaskCompletedEventAttributes);
+  return events.slice(Number(last?.workflowTaskCompletedEventAttributes?.startedEventId ?? 0));
+}
+
+/** The message of a workflow task that failed in the workflow's own code, and has not succeeded since. */
+function failingTask(events: readonly HistoryEvent[]): string | null {
+  const failed = unseen(events).findLast((event) => event.workflowTaskFailedEventAttributes?.failure);
+  const failure = failed?.workflowTaskFailedEventAttributes?.failure;
+  // The server fails a task itself when a signal overtakes it; the next one succeeds.
+  return failure && !failure.serverFailureInfo ? (failure.message ?? 'no message') : null;
+}
+
+function endedEarly(events: readonly HistoryEvent[]): boolean {
+  const last = events.at(-1);
+  return Boolean(
+    last?.workflowExecutionTerminatedEventAttributes ||
+      last?.workflowExecutionFailedEventAttributes ||
+      last?.workflowExecutionCanceledEventAttributes ||
+      last?.workflowExecutionTimedOutEventAttributes,
+  );
+}
+
+const terminationReason = (events: readonly HistoryEvent[]): string =>
+  events.at(-1)?.workflowExecutionTerminatedEventAttributes?.reason ?? '';
+
+/** It was ended, but not by its owner. */
+export const wasInterrupted = (events: readonly HistoryEvent[]): boolean => terminationReason(events) === INTERRUPTED;
+
+export function healthOf(events: readonly HistoryEvent[]): Health {
+  // A row goes on only if its wave does.
+  const goesOn = wasInterrupted(events) && workflowTypeOf(events) !== 'row';
+  return {
+    unhandledSignals: goesOn || signalsIn(unseen(events)).length > 0,
+    terminated: !goesOn && endedEarly(events),
+    failingTask: failingTask(events),
+  };
+}
+
+export const CARRY_REASON = 'Carried over to a new run';
+
+/** It was ended with its wave, or to make way for a new run, and not by someone who meant it to stop. */
+export function endedWithWave(events: readonly HistoryEvent[]): boolean {
+  return [CARRY_REASON, 'by parent close policy', INTERRUPTED].includes(terminationReason(events));
+}
+
+export const buildOf = (events: readonly HistoryEvent[]): Build =>
+  buildOfQueue(events[0]?.workflowExecutionStartedEventAttributes?.taskQueue?.name ?? '');
+
+export function workflowTypeOf(events: readonly HistoryEvent[]): string {
+  return events[0]?.workflowExecutionStartedEventAttributes?.workflowType?.name ?? '';
+}

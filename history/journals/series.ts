@@ -1,0 +1,34 @@
+import type { Client } from '@temporalio/client';
+import { waveId } from '../../domain/base/ids.js';
+import type { CampaignEntry, CampaignInput } from '../../domain/series/campaign.js';
+import type { RoomInput } from '../../domain/series/room/input.js';
+import type { SeriesRecord } from '../../domain/series/state.js';
+import { latest } from '../../domain/series/state.js';
+import type { WatchInput } from '../../domain/series/watch/input.js';
+import { fetchEvents, workflowTypeOf } from '../events/events.js';
+import { journalAt } from './journal.js';
+
+type SeriesInput = Pick<SeriesRecord, 'identity' | 'state'> &
+  Partial<RoomInput> &
+  Partial<Pick<CampaignInput, 'lease'> & Pick<WatchInput, 'order'>>;
+
+/** The campaign, war room or watch of that name, if it is one. */
+export async function readSeries(client: Client, project: string, name: string): Promise<SeriesRecord | null> {
+  const events = await fetchEvents(client, waveId(project, name));
+  if (!events || workflowTypeOf(events) === 'wave') return null;
+  const journal = await journalAt<SeriesInput, CampaignEntry>(client, waveId(project, name), events);
+  const { input, entries, build, unhandledSignals, terminated, failingTask } = journal;
+  const { state } = latest(entries, 'state') ?? input;
+  return {
+    identity: input.identity,
+    state,
+    room: input.room?.name ?? null,
+    upcoming: (latest(entries, 'progress')?.progress ?? input).lease?.pending ?? state.watch?.upcoming ?? [],
+    order: input.order,
+    flags: input.settings?.flags ?? {},
+    build,
+    unhandledSignals,
+    terminated,
+    failingTask,
+  };
+}

@@ -1,0 +1,79 @@
+import type { Client } from '@temporalio/client';
+import pMap from 'p-map';
+import { rowId, waveId } from '../../domain/base/ids.js';
+import { JOURNAL_VERSION } from '../../domain/base/journal.js';
+import type { RowEntry } from '../../domain/row/entries.js';
+import { recordOf, transition } from '../../domain/row/transition.js';
+import type { RowSpec } from '../../domain/task/plan-row.js';
+import { planWith, settingsWith } from '../../domain/wave/additions.js';
+import { TERMINATED } from '../../domain/wave/carry.js';
+import type { WaveInput } from '../../domain/wave/input.js';
+import type { Spine, SpineRow } from '../../domain/wave/spine.js';
+import type { WaveEntry } from '../../domain/wave/view.js';
+import { waveViewOf } from '../../domain/wave/view.js';
+import type { Journal } from './journal.js';
+import { fetchJournal } from './journal.js';
+/** The part of the spine that the wave's own journal holds. Its rows are all as planned. */
+export function foldWave({ input, entries, createdAt, build, ...journal }: Journal<WaveInput, WaveEntry>): Spine {
+  const { wave, title, leftOut = [], run = '', ...first } = input;
+  const view = waveViewOf(entries);
+  const [plan, settings] = [planWith(first.plan, view), first.settings && settingsWith(first.settings, view)];
+  if (settings && view.status === 'draft') view.status = 'ready';
+  const { unhandledSignals, terminated, failingTask } = journal;
+  const rows = [...plan.rows, ...leftOut].map((spec) => foldRow(spec, null, false));
+  return {
+    wave,
+    title,
+    run,
+    createdAt,
+    plan,
+    settings,
+    view,
+    build,
+    archived: false,
+    rows,
+    unhandledSignals,
+    terminated,
+    failingTask,
+  };
+}
+
+/** A row that ended with its wave's run goes on in the next, unless the wave itself was terminated. */
+export function foldRow(spec: RowSpec, journal: Journal<unknown, RowEntry> | null, waveTerminated: boolean): SpineRow {
+  const { entries = [], unhandled = [], unhandledSignals = false, failingTask = null } = journal ?? {};
+  const terminated =
+    unhandled.some(({ name }) => name === TERMINATED) || (waveTerminated && journal?.terminated === true);
+  let record = recordOf(spec.id, entries);
+  if (terminated && (record.phase.is === 'due' || record.phase.is === 'stopped')) {
+    const stamp = { v: JOURNAL_VERSION, at: record.changedAt ?? 0 };
+    record = transition(record, { ...stamp, type: 'withdrawn', reason: 'Its workflow was terminated.' });
+    record = transition(record, { ...stamp, type: 'retired', saved: null });
+  }
+  return { spec, record, unhandledSignals, terminated, failingTask };
+}
+
+export async function readWave(client: Client, project: string, name: string): Promise<Spine | null> {
+  const journal = await fetchJournal<WaveInput, WaveEntry>(client, waveId(project, name));
+  return journal?.type === 'wave' ? foldWave(journal) : null;
+}
+
+export async function readRow(
+  client: Client,
+  { wave, archived, rows, terminated }: Spine,
+  spec: RowSpec,
+): Promise<SpineRow> {
+  const kept = archived && rows.find((row) => row.spec.id === spec.id);
+  return kept || foldRow(spec, await fetchJournal(client, rowId(wave.project, wave.name, spec.id)), terminated);
+}
+
+/** Fills in the rows. They are read after the wave, so that anything later than its "settled" is always seen. */
+export async function withRows(client: Client, spine: Spine): Promise<Spine> {
+  // A few at a time, so that each history is folded and freed before most others are fetched.
+  const rows = await pMap(spine.rows, ({ spec }) => readRow(client, spine, spec), { concurrency: 16 });
+  return { ...spine, rows };
+}
+
+export async function readSpine(client: Client, project: string, name: string): Promise<Spine | null> {
+  const wave = await readWave(client, project, name);
+  return wave && withRows(client, wave);
+}

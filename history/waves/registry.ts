@@ -1,0 +1,142 @@
+import type { Client, WorkflowExecutionInfo } from '@temporalio/client';
+import type { Project } from '../../adapters/project/project.js';
+import { UsageError } from '../../domain/base/errors.js';
+import { NAME_PATTERN, namesRow, waveId } from '../../domain/base/ids.js';
+import { clip, listed } from '../../domain/base/text.js';
+import { waveOfSeries } from '../../domain/series/state.js';
+import { type Claim, sourceOfRow } from '../../domain/task/plan-row.js';
+import { isOver, isSmokeTest, type Spine, type SpineRow } from '../../domain/wave/spine.js';
+import { archivedNames, isArchived, readArchive } from '../archive/archive.js';
+import { readSeries } from '../journals/series.js';
+import { readSpine, readWave } from '../journals/spine.js';
+
+/** The project's workflows of these types that Temporal lists, of every build, newest first. */
+export async function listRuns(
+  client: Client,
+  project: string,
+  types: string[],
+  which: 'open' | 'all' | { closedAfter: Date },
+): Promise<WorkflowExecutionInfo[]> {
+  const query = [
+    `WorkflowType IN (${types.map((type) => `'${type}'`).join(', ')})`,
+    `WorkflowId STARTS_WITH '${waveId(project, '')}'`,
+    ...(which === 'open' ? ["ExecutionStatus = 'Running'"] : []),
+    ...(typeof which === 'object'
+      ? [`ExecutionStatus != 'Running' AND CloseTime > '${which.closedAfter.toISOString()}'`]
+      : []),
+  ].join(' AND ');
+  const runs: WorkflowExecutionInfo[] = [];
+  // SQLite compares such a prefix without regard to letter case.
+  for await (const run of client.workflow.list({ query }))
+    if (run.workflowId.startsWith(waveId(project, ''))) runs.push(run);
+  return runs;
+}
+
+/** Oldest first. */
+export async function workflowNames(
+  client: Client,
+  { name }: Project,
+  types: string[],
+  which: 'open' | 'all',
+): Promise<string[]> {
+  const runs = await listRuns(client, name, types, which);
+  return [...new Set(runs.reverse().map(({ workflowId }) => workflowId.slice(waveId(name, '').length)))];
+}
+
+export function waveNames(client: Client, project: Project, which: 'open' | 'all'): Promise<string[]> {
+  return workflowNames(client, project, ['wave'], which);
+}
+
+export async function readSpines(
+  client: Client,
+  project: Project,
+  which: 'open' | 'all',
+  except: readonly string[] = [],
+): Promise<Spine[]> {
+  const spines: Spine[] = [];
+  const archived = await archivedNames(project.root);
+  for (const name of which === 'all' ? archived : []) spines.push((await readArchive(project.root, name)) as Spine);
+  for (const name of await waveNames(client, project, which)) {
+    if (archived.includes(name) || except.includes(name)) continue;
+    const spine = await readSpine(client, project.name, name);
+    // The list runs a moment behind the histories.
+    if (spine && (which === 'all' || !isOver(spine))) spines.push(spine);
+  }
+  return spines.sort((a, b) => a.createdAt - b.createdAt);
+}
+
+export function claimsOf(spines: readonly Spine[]): Claim[] {
+  return spines
+    .filter((spine) => !isSmokeTest(spine))
+    .flatMap(({ wave, rows }) =>
+      rows
+        .filter(({ record }) => record.state !== 'parked' && record.state !== 'landed')
+        .map(({ spec, record }) => ({
+          wave: wave.name,
+          source: sourceOfRow(wave, spec),
+          row: record.state === 'abandoned' ? { ...spec, files: [] } : spec,
+        })),
+    );
+}
+
+export const openWaveNames = async (client: Client, project: Project): Promise<string[]> =>
+  (await waveNames(client, project, 'open')).filter((open) => !isArchived(project.root, open));
+
+/** With a row, the only one that has it. */
+async function onlyOpenWave(client: Client, project: Project, row?: string): Promise<string> {
+  const open = await openWaveNames(client, project);
+  const spines =
+    row && open.length > 1 ? await Promise.all(open.map((name) => readWave(client, project.name, name))) : null;
+  const [name, ...others] = open.filter(
+    (_, index) => !spines || spines[index]?.rows.some(({ spec }) => namesRow(row ?? '', spec.id)),
+  );
+  if (spines && !name)
+    throw new UsageError(`No open wave has a row "${clip(row ?? '', 80)}". \`wave status\` shows them all.`);
+  if (!name) throw new UsageError('No wave is open. Start one with: wave start PLAN.md');
+  // A watch takes an issue again in a later wave, while the one in which it was parked may still be open.
+  const holders = spines?.filter((spine) => spine && [name, ...others].includes(spine.wave.name)) ?? [];
+  const watches = new Set(holders.map((spine) => spine?.settings?.flags.closesItself && spine.wave.parent));
+  if (watches.size === 1 && [...watches][0]) return others.at(-1) ?? name;
+  if (others.length) throw new UsageError(`Several waves are open, so name one: ${listed([name, ...others], 'or')}.`);
+  return name;
+}
+
+async function readNamed(client: Client, project: Project, name: string): Promise<Spine | null> {
+  return (await readArchive(project.root, name)) ?? readWave(client, project.name, name);
+}
+
+/** The latest wave of a series, or the latest that has the row. */
+async function readOfSeries(client: Client, project: Project, name: string, row?: string): Promise<Spine | null> {
+  let latest: Spine | null = null;
+  for (let number = (await readSeries(client, project.name, name))?.state.waves ?? 0; number > 0; number--) {
+    const wave = await readNamed(client, project, waveOfSeries(name, number));
+    if (wave && (!row || wave.rows.some(({ spec }) => namesRow(row, spec.id)))) return wave;
+    latest ??= wave;
+  }
+  return latest;
+}
+
+/** The wave's own history, without its rows'. With no name, the one open wave. */
+export async function findWave(client: Client, project: Project, name?: string, row?: string): Promise<Spine> {
+  const wanted = name ?? (await onlyOpenWave(client, project, row));
+  const wave =
+    NAME_PATTERN.test(wanted) &&
+    ((await readNamed(client, project, wanted)) ?? (await readOfSeries(client, project, wanted, row)));
+  if (!wave) throw new UsageError(`There is no wave "${clip(wanted, 80)}". \`wave list\` shows them all.`);
+  return wave;
+}
+
+export function findRow({ wave, rows }: Spine, id: string): SpineRow {
+  const row = rows.find(({ spec }) => spec.id === id) ?? rows.find(({ spec }) => namesRow(id, spec.id));
+  if (row) return row;
+  const ids = rows.map(({ spec }) => spec.id);
+  throw new UsageError(`Wave ${wave.name} has no row "${clip(id, 80)}". Its rows: ${clip(ids.join(', '), 300)}.`);
+}
+
+/** Whether a wave or a series has this name. */
+export async function isWaveName(client: Client, project: Project, name: string): Promise<boolean> {
+  return (
+    NAME_PATTERN.test(name) &&
+    Boolean((await readNamed(client, project, name)) ?? (await readSeries(client, project.name, name)))
+  );
+}

@@ -1,0 +1,39 @@
+import { createHash } from 'node:crypto';
+import { stat } from 'node:fs/promises';
+import { isCredential, isSecret } from '../../adapters/system/secrets/secrets.js';
+import { AGENT_CLIS } from '../../domain/config/descriptors/clis.js';
+import { SERVICES } from '../../domain/config/descriptors/services.js';
+import { builtFile } from '../home/files.js';
+import { metricsAddress } from '../home/metrics.js';
+import type { Target } from '../server/target.js';
+
+const MATTERS = [
+  /^(PATH|HOME|NODE_OPTIONS|NODE_EXTRA_CA_CERTS|SSL_CERT_(FILE|DIR)|XDG_CONFIG_HOME|GNUPGHOME)$/,
+  /(^|_)(TOKEN|KEY|SECRET|PASSWORD|CREDENTIALS|URL|MODEL)(_CMD)?$/,
+  /^(WAVE|AWS|AZURE|GOOGLE|GIT)_/,
+  ...[...Object.values(SERVICES), ...Object.values(AGENT_CLIS)].flatMap(({ environment }) => environment ?? []),
+  /^SSH_(AUTH_SOCK|ASKPASS)$/,
+  /^(https?|all|no)_proxy$/i,
+];
+
+// These match a pattern above, but differ from one terminal or command to the next and mean nothing to a wave.
+const NOISE =
+  /^npm_|_SESSION_KEY$|^GIT_(DIR|WORK_TREE|INDEX_FILE|PREFIX|EDITOR|PAGER)$|^WAVE_(HOME|DEBUG|TEMPORAL_(BIN|URL))$/;
+
+/** Whether a wave would run otherwise if the variable changed. */
+export const matters = (name: string): boolean =>
+  (isCredential(name) || isSecret(name) || MATTERS.some((pattern) => pattern.test(name))) && !NOISE.test(name);
+
+/** A hash of the build and of the settings that a Temporal worker started now would have. It reveals no secret. */
+export async function fingerprint(target: Target): Promise<string> {
+  const bundle = builtFile('workflow-bundle.js');
+  const { size, mtimeMs, ctimeMs } = await stat(bundle);
+  const variables = Object.entries(process.env)
+    .filter(([name, value]) => value && matters(name))
+    .sort();
+  // Some package managers give every file the same mtime; ctime still tells two installations apart.
+  const build = [bundle, size, mtimeMs, ctimeMs];
+  return createHash('sha256')
+    .update(JSON.stringify([build, variables, target.options, metricsAddress()]))
+    .digest('hex');
+}
