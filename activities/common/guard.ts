@@ -4,8 +4,7 @@ import { exitIfCheckoutLeft } from '../../adapters/system/checkout-identity.js';
 import { DiskFullError, namingFullDisk } from '../../adapters/system/disk.js';
 import { oneAtATime } from '../../adapters/system/one-at-a-time.js';
 import { loadSecrets, redact } from '../../adapters/system/secrets/secrets.js';
-import type { Workspace } from '../../adapters/worktrees/place/place.js';
-import { type Job, placeOf } from '../../adapters/worktrees/place/place.js';
+import { type Job, placeOf, type Workspace } from '../../adapters/worktrees/place/place.js';
 import { HeadMovedError, messageOf, OutageError, UsageError, WaveError } from '../../domain/base/errors.js';
 import { clip } from '../../domain/base/text.js';
 

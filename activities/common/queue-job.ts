@@ -1,7 +1,6 @@
 import type { Forge, MergeMethod } from '../../adapters/hosted/forge/forge.js';
 import { oneAtATime } from '../../adapters/system/one-at-a-time.js';
-import type { RowRef, Workspace } from '../../adapters/worktrees/place/place.js';
-import { placeOf } from '../../adapters/worktrees/place/place.js';
+import { placeOf, type RowRef, type Workspace } from '../../adapters/worktrees/place/place.js';
 import { openRemote } from '../../adapters/worktrees/place/remote.js';
 import type { Config } from '../../domain/config/config.js';
 import type { Rider } from '../../domain/wave/landing/train.js';

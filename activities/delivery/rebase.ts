@@ -26,8 +26,7 @@ import { commitSubject } from '../../domain/agents/subjects.js';
 import { listed } from '../../domain/base/text.js';
 import type { Base, Obstacle } from '../../domain/row/delivery.js';
 import { forgeOf, mergeMethodOf } from '../common/queue-job.js';
-import type { Delivered, Keyed } from './delivered.js';
-import { movedHead } from './delivered.js';
+import { type Delivered, type Keyed, movedHead } from './delivered.js';
 import { pushHead } from './publish.js';
 
 export interface Rebased {

@@ -8,8 +8,7 @@ import { passedCommands, passKey, rememberPasses } from '../../adapters/worktree
 import { SetUpError } from '../../adapters/worktrees/make/set-up.js';
 import { removeWorktree } from '../../adapters/worktrees/make/worktrees.js';
 import type { Workspace } from '../../adapters/worktrees/place/place.js';
-import type { CheckResult } from '../../domain/task/evidence.js';
-import { SET_UP } from '../../domain/task/evidence.js';
+import { type CheckResult, SET_UP } from '../../domain/task/evidence.js';
 import type { QueueJob } from '../common/queue-job.js';
 
 export interface TrainCheck {

@@ -8,8 +8,7 @@ import type { Workspace } from '../../adapters/worktrees/place/place.js';
 import { openRemote } from '../../adapters/worktrees/place/remote.js';
 import { clip, listed, oneLine } from '../../domain/base/text.js';
 import type { Obstacle } from '../../domain/row/delivery.js';
-import type { Passenger, QueueJob } from '../common/queue-job.js';
-import { forgeOf } from '../common/queue-job.js';
+import { forgeOf, type Passenger, type QueueJob } from '../common/queue-job.js';
 import { movedHead } from '../delivery/delivered.js';
 import { askWithForge, type Judged, type Refusal, type Refused } from './clearance.js';
 

@@ -1,10 +1,8 @@
 import type { Forge } from '../../adapters/hosted/forge/forge.js';
 import { redactedJson } from '../../adapters/system/secrets/secrets.js';
 import type { Workspace } from '../../adapters/worktrees/place/place.js';
-import type { ForgeHold, Obstacle, PullRequestState } from '../../domain/row/delivery.js';
-import { holdBasis } from '../../domain/row/delivery.js';
-import type { Candidate, Clearance } from '../../domain/wave/landing/clearance.js';
-import { clearanceOf } from '../../domain/wave/landing/clearance.js';
+import { type ForgeHold, holdBasis, type Obstacle, type PullRequestState } from '../../domain/row/delivery.js';
+import { type Candidate, type Clearance, clearanceOf } from '../../domain/wave/landing/clearance.js';
 import type { Passenger } from '../common/queue-job.js';
 import { unansweredCommands } from '../replies/listen.js';
 

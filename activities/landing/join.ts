@@ -16,8 +16,7 @@ import type { Workspace } from '../../adapters/worktrees/place/place.js';
 import { baseTip, openRemote } from '../../adapters/worktrees/place/remote.js';
 import { clip } from '../../domain/base/text.js';
 import type { Landed, Obstacle } from '../../domain/row/delivery.js';
-import type { Passenger, QueueJob } from '../common/queue-job.js';
-import { forgeOf, mergeMethodOf } from '../common/queue-job.js';
+import { forgeOf, mergeMethodOf, type Passenger, type QueueJob } from '../common/queue-job.js';
 import { movedHead } from '../delivery/delivered.js';
 
 export type Joined =

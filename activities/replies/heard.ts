@@ -3,8 +3,7 @@ import { join } from 'node:path';
 import { shortDigest } from '../../adapters/system/digest.js';
 import { loadJson, saveJson } from '../../adapters/system/files.js';
 import { placeOf } from '../../adapters/worktrees/place/place.js';
-import type { Remark } from '../../domain/row/remarks.js';
-import { isHeeded } from '../../domain/row/remarks.js';
+import { isHeeded, type Remark } from '../../domain/row/remarks.js';
 import type { Answer } from '../../domain/views/answers.js';
 
 /** What became of a command: its final answer, or what must happen before it has one. */

@@ -1,11 +1,9 @@
 import type { Config } from '../../domain/config/config.js';
-import type { Remark, Reply } from '../../domain/row/remarks.js';
-import { isWaves } from '../../domain/row/remarks.js';
+import { isWaves, type Remark, type Reply } from '../../domain/row/remarks.js';
 import type { Spine } from '../../domain/wave/spine.js';
 import { readSpine } from '../../history/journals/spine.js';
 import type { HostContext } from '../common/context.js';
-import type { Heard } from './heard.js';
-import { loadHeard, saveHeard } from './heard.js';
+import { type Heard, loadHeard, saveHeard } from './heard.js';
 import type { Venue } from './venues.js';
 
 /** One reading of a venue. */

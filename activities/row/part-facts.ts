@@ -4,8 +4,7 @@ import { basename, join } from 'node:path';
 import { runGit } from '../../adapters/git/git.js';
 import { PLAIN_DIFF } from '../../adapters/git/repository.js';
 import { isFileBelow, writeBelow } from '../../adapters/system/below.js';
-import type { Inside } from '../../adapters/worktrees/make/inside.js';
-import { inside } from '../../adapters/worktrees/make/inside.js';
+import { type Inside, inside } from '../../adapters/worktrees/make/inside.js';
 import type { Workspace } from '../../adapters/worktrees/place/place.js';
 import type { Worktree } from '../../adapters/worktrees/place/record.js';
 import { matchesFile } from '../../domain/base/files.js';
@@ -15,8 +14,7 @@ import { someFiles } from '../../domain/task/evidence.js';
 import type { Part } from '../../domain/task/part.js';
 import type { RowSpec } from '../../domain/task/plan-row.js';
 import { STAGES, stageOf } from '../../domain/task/stages.js';
-import type { PartInspection } from '../../domain/wave/closure/duties.js';
-import { isConfined } from '../../domain/wave/closure/duties.js';
+import { isConfined, type PartInspection } from '../../domain/wave/closure/duties.js';
 import type { Spine } from '../../domain/wave/spine.js';
 
 const readIfThere = async (dir: string, name: string): Promise<string> =>

@@ -2,8 +2,7 @@ import type { Fault } from '../../domain/agents/faults.js';
 import type { Access } from '../../domain/agents/roles.js';
 import type { Meter, Reply } from '../../domain/agents/spending.js';
 import type { Config } from '../../domain/config/config.js';
-import type { CliId } from '../../domain/config/descriptors/clis.js';
-import { AGENT_CLIS } from '../../domain/config/descriptors/clis.js';
+import { AGENT_CLIS, type CliId } from '../../domain/config/descriptors/clis.js';
 
 /** One start of an agent's program. */
 export interface Launch {

@@ -1,6 +1,5 @@
 import type { Config } from '../../domain/config/config.js';
-import type { ForgeKind } from '../../domain/config/descriptors/services.js';
-import { isForge } from '../../domain/config/descriptors/services.js';
+import { type ForgeKind, isForge } from '../../domain/config/descriptors/services.js';
 import type { ForgeAddress } from './forge/address.js';
 import type { Forge, ForgeOptions } from './forge/forge.js';
 import { addressOf, deliveryKind, readOrigin } from './forge/origin.js';

@@ -1,7 +1,6 @@
 import { WaveError } from '../../domain/base/errors.js';
 import type { Config } from '../../domain/config/config.js';
-import type { ForgeKind, TrackerKind } from '../../domain/config/descriptors/services.js';
-import { isForge } from '../../domain/config/descriptors/services.js';
+import { type ForgeKind, isForge, type TrackerKind } from '../../domain/config/descriptors/services.js';
 import type { StoreConfig } from '../../domain/config/store.js';
 import { apiUrlOf, type ForgeAddress } from './forge/address.js';
 import { addressOf } from './forge/origin.js';

@@ -10,8 +10,7 @@ import { coordinationDocuments } from '../../domain/views/documents/coordination
 import { judgePost } from '../../domain/wave/coordination/posting.js';
 import { type CoordinationRecord, Post } from '../../domain/wave/coordination/records.js';
 import { isOpen } from '../../domain/wave/coordination/rules.js';
-import type { Spine } from '../../domain/wave/spine.js';
-import { isOver } from '../../domain/wave/spine.js';
+import { isOver, type Spine } from '../../domain/wave/spine.js';
 import { readWave, withRows } from '../../history/journals/spine.js';
 import { findWave, readSpines } from '../../history/waves/registry.js';
 import { wavesNamed } from '../read/series.js';

@@ -7,14 +7,12 @@ import { giveWorktree } from '../../adapters/worktrees/commit/given.js';
 import { makeGitDir } from '../../adapters/worktrees/make/git-dir.js';
 import { isSandboxed } from '../../adapters/worktrees/make/worktree-policy.js';
 import { placeOf } from '../../adapters/worktrees/place/place.js';
-import type { Site, Worktree } from '../../adapters/worktrees/place/record.js';
-import { gitDirOf, saveRecord } from '../../adapters/worktrees/place/record.js';
+import { gitDirOf, type Site, saveRecord, type Worktree } from '../../adapters/worktrees/place/record.js';
 import { roleOf } from '../../domain/agents/roles.js';
 import { WaveError } from '../../domain/base/errors.js';
 import { rowName } from '../../domain/base/ids.js';
 import { shellWord } from '../../domain/base/text.js';
-import type { CliId } from '../../domain/config/descriptors/clis.js';
-import { AGENT_CLIS } from '../../domain/config/descriptors/clis.js';
+import { AGENT_CLIS, type CliId } from '../../domain/config/descriptors/clis.js';
 import type { CliDescriptor } from '../../domain/config/descriptors/descriptor.js';
 import { stopOf } from '../../domain/row/record.js';
 import type { Spine, SpineRow } from '../../domain/wave/spine.js';
@@ -23,8 +21,7 @@ import { findRow, findWave } from '../../history/waves/registry.js';
 import { hostId } from '../../worker/home/host-id.js';
 import { refuseIf } from '../session/requests.js';
 import { withSession } from '../session/service.js';
-import type { Decided } from './decide.js';
-import { decide } from './decide.js';
+import { type Decided, decide } from './decide.js';
 
 export interface Taken extends Decided {
   worktree: string;

@@ -1,6 +1,5 @@
 import { z } from 'zod';
-import type { Project } from '../../adapters/project/project.js';
-import { openProject } from '../../adapters/project/project.js';
+import { openProject, type Project } from '../../adapters/project/project.js';
 import { UsageError } from '../../domain/base/errors.js';
 import { rowName } from '../../domain/base/ids.js';
 import { clip, count, listed } from '../../domain/base/text.js';

@@ -1,8 +1,7 @@
 import type { Project } from '../../adapters/project/project.js';
 import { oneAtATime } from '../../adapters/system/one-at-a-time.js';
 import { UsageError } from '../../domain/base/errors.js';
-import type { SeriesRecord } from '../../domain/series/state.js';
-import { SERIES_KINDS, shownWaves } from '../../domain/series/state.js';
+import { SERIES_KINDS, type SeriesRecord, shownWaves } from '../../domain/series/state.js';
 import type { Spine } from '../../domain/wave/spine.js';
 import { withRows } from '../../history/journals/spine.js';
 import { findWave, waveNames, workflowNames } from '../../history/waves/registry.js';

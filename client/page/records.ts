@@ -1,13 +1,11 @@
 import { sum } from '../../domain/base/numbers.js';
 import type { Run } from '../../domain/row/ledger.js';
-import type { Spending, WaveStatus } from '../../domain/views/status.js';
-import { spendingOf, statusOf } from '../../domain/views/status.js';
+import { type Spending, spendingOf, statusOf, type WaveStatus } from '../../domain/views/status.js';
 import { qualityOf } from '../../domain/views/trace/quality.js';
 import { timelineOf } from '../../domain/views/trace/timeline.js';
 import { duration } from '../../domain/views/wording.js';
 import { isLive, type Spine } from '../../domain/wave/spine.js';
-import type { Histories } from '../../history/journals/histories.js';
-import { foldHistories, rowJournal } from '../../history/journals/histories.js';
+import { foldHistories, type Histories, rowJournal } from '../../history/journals/histories.js';
 import { graphOf } from './graph.js';
 import type { Records, Table, Tone } from './model.js';
 import { chartOf } from './timeline.js';

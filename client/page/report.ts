@@ -7,8 +7,7 @@ import { loadSecrets, redactKnown } from '../../adapters/system/secrets/secrets.
 import { PROJECTIONS } from '../../domain/agents/paths.js';
 import { UsageError } from '../../domain/base/errors.js';
 import { statusOf } from '../../domain/views/status.js';
-import type { Histories } from '../../history/journals/histories.js';
-import { foldHistories } from '../../history/journals/histories.js';
+import { foldHistories, type Histories } from '../../history/journals/histories.js';
 import { historiesOf } from '../session/histories.js';
 import { address } from './address.js';
 import { changesBetween } from './changes.js';

@@ -1,7 +1,6 @@
 import { isDropped } from '../../domain/row/record.js';
 import { roundReturnedTo } from '../../domain/row/round-changes.js';
-import type { RowStatus, WaveStatus } from '../../domain/views/status.js';
-import { awaitedAction } from '../../domain/views/status.js';
+import { awaitedAction, type RowStatus, type WaveStatus } from '../../domain/views/status.js';
 import { storyOf } from '../../domain/views/story.js';
 import type { Spine, SpineRow } from '../../domain/wave/spine.js';
 import { clearanceInWords, landableOf, takesLand } from './landing.js';

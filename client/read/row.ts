@@ -1,8 +1,7 @@
 import type { Project } from '../../adapters/project/project.js';
 import { shownWorktree } from '../../adapters/worktrees/commit/given.js';
 import { placeOf } from '../../adapters/worktrees/place/place.js';
-import type { RowStory } from '../../domain/views/story.js';
-import { storyOf } from '../../domain/views/story.js';
+import { type RowStory, storyOf } from '../../domain/views/story.js';
 import { withRows } from '../../history/journals/spine.js';
 import { findRow, findWave } from '../../history/waves/registry.js';
 import { withSession } from '../session/service.js';

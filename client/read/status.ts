@@ -1,8 +1,7 @@
 import { join } from 'node:path';
 import { lastAction } from '../../adapters/agents/transcript.js';
 import type { Project } from '../../adapters/project/project.js';
-import type { LowDisk } from '../../adapters/system/disk.js';
-import { lowDisk } from '../../adapters/system/disk.js';
+import { type LowDisk, lowDisk } from '../../adapters/system/disk.js';
 import { waveHome } from '../../adapters/system/home.js';
 import { placeOf } from '../../adapters/worktrees/place/place.js';
 import { WaveError } from '../../domain/base/errors.js';

@@ -14,10 +14,8 @@ import { findTaskFiles, hasOwnPlan } from '../../adapters/sources/task-files/fin
 import { allWaveFiles } from '../../adapters/sources/wave-files/lanes.js';
 import { isOnPath } from '../../adapters/system/path.js';
 import { Config } from '../../domain/config/config.js';
-import type { CliId } from '../../domain/config/descriptors/clis.js';
-import { AGENT_CLIS, CLIS } from '../../domain/config/descriptors/clis.js';
-import type { ForgeKind } from '../../domain/config/descriptors/services.js';
-import { isTracker, SERVICES } from '../../domain/config/descriptors/services.js';
+import { AGENT_CLIS, CLIS, type CliId } from '../../domain/config/descriptors/clis.js';
+import { type ForgeKind, isTracker, SERVICES } from '../../domain/config/descriptors/services.js';
 import { CONFIG_FILE } from '../../domain/config/file.js';
 import { STARTER_PLAN } from '../../domain/sources/plan-document/starter.js';
 import { packageFile } from '../../worker/home/files.js';

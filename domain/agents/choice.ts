@@ -1,8 +1,7 @@
 import { UsageError } from '../base/errors.js';
 import { listed } from '../base/text.js';
 import type { Config } from '../config/config.js';
-import type { ExecutorId } from '../config/descriptors/clis.js';
-import { EXECUTOR_IDS, isCli, isExecutor } from '../config/descriptors/clis.js';
+import { EXECUTOR_IDS, type ExecutorId, isCli, isExecutor } from '../config/descriptors/clis.js';
 import type { CliConfig, Profile } from '../config/executors.js';
 import { cliKeysOf, overlaid } from '../config/overlay.js';
 import type { RowSpec } from '../task/plan-row.js';

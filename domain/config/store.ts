@@ -1,9 +1,7 @@
 import { z } from 'zod';
 import { ApiUrl, RepoName } from './delivery.js';
-import type { SchemaKit } from './descriptors/schema-kit.js';
-import { SCHEMA_KIT } from './descriptors/schema-kit.js';
-import type { ServiceDescriptors, TrackerKind } from './descriptors/services.js';
-import { SERVICES, TRACKER_KINDS } from './descriptors/services.js';
+import { SCHEMA_KIT, type SchemaKit } from './descriptors/schema-kit.js';
+import { SERVICES, type ServiceDescriptors, TRACKER_KINDS, type TrackerKind } from './descriptors/services.js';
 
 const text = z.string().min(1);
 

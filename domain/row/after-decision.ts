@@ -1,8 +1,7 @@
 import type { RoleName } from '../agents/results.js';
 import { dateOf } from '../base/text.js';
 import type { Misfit } from '../task/evidence.js';
-import type { Consent, Question } from './consent.js';
-import { contentOf } from './consent.js';
+import { type Consent, contentOf, type Question } from './consent.js';
 import { ciFailureOf } from './delivery.js';
 import { disclose, settleDisclosures } from './disclosures.js';
 import type { EntryOf, Telling } from './entries.js';
@@ -19,8 +18,7 @@ import {
   withCheckout,
   withLanding,
 } from './moves.js';
-import type { RowRecord } from './record.js';
-import { stopOf } from './record.js';
+import { type RowRecord, stopOf } from './record.js';
 import type { Decision } from './signals.js';
 import type { Stop } from './stops.js';
 

@@ -1,7 +1,6 @@
 import { dateOf } from '../base/text.js';
 import type { Answer, Rewrite } from '../task/plan-row.js';
-import type { RowRecord } from './record.js';
-import { landedOf } from './record.js';
+import { landedOf, type RowRecord } from './record.js';
 
 /** What a source records of a row that has landed. */
 export interface Completion {

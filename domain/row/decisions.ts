@@ -2,8 +2,7 @@ import { clip, count, listed, oneLine } from '../base/text.js';
 import type { Task } from '../task/recipe.js';
 import type { RowEntry } from './entries.js';
 import { isPastReview } from './offer.js';
-import type { RowRecord } from './record.js';
-import { isMerging, isMovable, isOnHold, stopOf } from './record.js';
+import { isMerging, isMovable, isOnHold, type RowRecord, stopOf } from './record.js';
 import type { Decision, DecisionAction } from './signals.js';
 import { mayBeTaken, tellingOf } from './telling.js';
 

@@ -4,8 +4,7 @@ import { contentOf } from './consent.js';
 import type { Base } from './delivery.js';
 import type { EntryOf } from './entries.js';
 import { currentStep, enter, followRoute, goTo, nextRound, rest, withCheckout, withLanding } from './moves.js';
-import type { Delivery, Round, RowRecord } from './record.js';
-import { returnsTo } from './record.js';
+import { type Delivery, type Round, type RowRecord, returnsTo } from './record.js';
 import { stopAt } from './routes.js';
 
 // What the entries from a row's first PR onwards do to its record.

@@ -1,7 +1,6 @@
 import { clip, listed } from '../base/text.js';
 import type { CheckResult } from '../task/evidence.js';
-import type { Audience, Heard, Remark } from './remarks.js';
-import { newRemarks, objectorsOf } from './remarks.js';
+import { type Audience, type Heard, newRemarks, objectorsOf, type Remark } from './remarks.js';
 
 /** `unheld` is any change that may have lifted the forge's hold. */
 export type LandingNews =

@@ -1,7 +1,6 @@
 import type { Report, ReviewerVerdict, WorkerReport } from '../agents/results.js';
 import { oneLine } from '../base/text.js';
-import type { CheckResult, Inspection } from '../task/evidence.js';
-import { someFiles } from '../task/evidence.js';
+import { type CheckResult, type Inspection, someFiles } from '../task/evidence.js';
 import type { Disclosure, Ledger } from './ledger.js';
 import type { RowRecord } from './record.js';
 

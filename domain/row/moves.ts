@@ -4,8 +4,7 @@ import { describeDenials } from '../config/sandbox/denials.js';
 import type { Fit } from './delivery.js';
 import type { Checkout, Ending, Landing, Phase, RowRecord, RowState } from './record.js';
 import { endingOf, isGated, stopOf, waitsAtGate } from './record.js';
-import type { Route, StepName } from './routes.js';
-import { stopAt } from './routes.js';
+import { type Route, type StepName, stopAt } from './routes.js';
 import { raiseStop } from './stops.js';
 
 /** A row that is ending or has landed stays so, whatever a step that was under way still reports. */

@@ -1,8 +1,7 @@
 // A reviewed change is on offer until a person or an agent opens it again. A yes to land belongs to one offer.
 
 import { allPassed } from '../task/evidence.js';
-import type { Consent } from './consent.js';
-import { contentOf } from './consent.js';
+import { type Consent, contentOf } from './consent.js';
 import { hasOwnWork } from './ledger.js';
 import type { Offer, RowRecord } from './record.js';
 import type { StepName } from './routes.js';

@@ -5,8 +5,7 @@ import type { RowSpec } from '../task/plan-row.js';
 import { isApiApproved } from './consent.js';
 import type { Base, Fit, ForgeHold, Landed } from './delivery.js';
 import type { Wait } from './entries.js';
-import type { Ledger } from './ledger.js';
-import { emptyLedger } from './ledger.js';
+import { emptyLedger, type Ledger } from './ledger.js';
 import type { StepName, StepResult } from './routes.js';
 import type { Stop } from './stops.js';
 

@@ -1,7 +1,6 @@
 import { distance } from 'fastest-levenshtein';
 import type { RowRecord } from './record.js';
-import type { Remark } from './remarks.js';
-import { placeName } from './remarks.js';
+import { placeName, type Remark } from './remarks.js';
 
 export type Wish =
   | { action: 'tell'; text: string }

@@ -1,7 +1,6 @@
 import { checkFailures, someFiles } from '../task/evidence.js';
 import type { Fit, ForgeEvent, LandingNews, Obstacle } from './delivery.js';
-import type { Position, Route } from './routes.js';
-import { stopAt } from './routes.js';
+import { type Position, type Route, stopAt } from './routes.js';
 import type { StopReason } from './stops.js';
 
 function revise({ autoRevisions }: Position, reason: StopReason, finding: string, trusted = true): Route {

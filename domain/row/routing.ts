@@ -1,11 +1,9 @@
-import type { Question, ReviewerVerdict, WorkerReport } from '../agents/results.js';
-import { describeFinding } from '../agents/results.js';
+import { describeFinding, type Question, type ReviewerVerdict, type WorkerReport } from '../agents/results.js';
 import type { SecretFinding } from '../base/secrets/sightings.js';
 import { type CheckResult, checkFailures, type Inspection, someFiles } from '../task/evidence.js';
 import type { WaveObjection } from './orders.js';
 import { type DefectTrial, describeDefectTrial } from './planted-defects/trials.js';
-import type { FinalEnd, Position, Route, StepName, StepResult } from './routes.js';
-import { stopAt } from './routes.js';
+import { type FinalEnd, type Position, type Route, type StepName, type StepResult, stopAt } from './routes.js';
 import { routeForgeEvent, routeObstacle } from './routing-delivery.js';
 import type { StopReason } from './stops.js';
 

@@ -1,10 +1,7 @@
 import type { CheckResult, Inspection } from '../task/evidence.js';
-import type { Completion } from './completion.js';
-import { completionOf } from './completion.js';
-import type { Amendment } from './ledger.js';
-import { openRun } from './ledger.js';
-import type { Checkout, Due, RowRecord } from './record.js';
-import { returnsTo } from './record.js';
+import { type Completion, completionOf } from './completion.js';
+import { type Amendment, openRun } from './ledger.js';
+import { type Checkout, type Due, type RowRecord, returnsTo } from './record.js';
 import type { StepName } from './routes.js';
 
 export type Committed = Checkout & { head: string };

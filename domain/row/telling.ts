@@ -1,8 +1,7 @@
 import type { Telling } from './entries.js';
 import { openRun } from './ledger.js';
 import { isPastReview } from './offer.js';
-import type { RowRecord } from './record.js';
-import { stopOf } from './record.js';
+import { type RowRecord, stopOf } from './record.js';
 import type { Decision } from './signals.js';
 import { isAgentStep } from './steps.js';
 

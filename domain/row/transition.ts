@@ -15,8 +15,7 @@ import {
 } from './delivery-moves.js';
 import { discloseChecks, discloseInspection, discloseOnce, discloseReport, discloseVerdict } from './disclosures.js';
 import type { EntryOf, RowEntry } from './entries.js';
-import type { Run } from './ledger.js';
-import { openRun } from './ledger.js';
+import { openRun, type Run } from './ledger.js';
 import {
   beginEnding,
   currentStep,
@@ -31,8 +30,7 @@ import {
 } from './moves.js';
 import { offerAfter } from './offer.js';
 import type { DefectTrial } from './planted-defects/trials.js';
-import type { Phase, RowRecord, RowState } from './record.js';
-import { endingOf, landedOf, plannedRow } from './record.js';
+import { endingOf, landedOf, type Phase, plannedRow, type RowRecord, type RowState } from './record.js';
 import { withRoundChange } from './round-changes.js';
 import type { StepResult } from './routes.js';
 import { dueStep, isAgentStep } from './steps.js';

@@ -5,8 +5,7 @@ import type { Stamped } from '../base/journal.js';
 import { clip, oneLine } from '../base/text.js';
 import type { RowEntry } from './entries.js';
 import type { Said } from './ledger.js';
-import type { RowRecord } from './record.js';
-import { endingOf, landedOf, stopOf } from './record.js';
+import { endingOf, landedOf, type RowRecord, stopOf } from './record.js';
 import type { Heard } from './remarks.js';
 import type { Channel } from './signals.js';
 

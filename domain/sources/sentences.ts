@@ -1,7 +1,6 @@
 import { UsageError } from '../base/errors.js';
 import { byteLength, clip, oneLine, printable } from '../base/text.js';
-import type { RowText, SourceRef } from '../task/plan-row.js';
-import { MAX_ROWS } from '../task/plan-row.js';
+import { MAX_ROWS, type RowText, type SourceRef } from '../task/plan-row.js';
 import { blankRow, type Reading } from './source-row.js';
 
 export type Sentences = Extract<SourceRef, { kind: 'sentences' }>;

@@ -1,7 +1,6 @@
 import type { Problem } from '../base/errors.js';
 import { byteLength } from '../base/text.js';
-import type { Gate, RowText } from '../task/plan-row.js';
-import { MAX_ROWS } from '../task/plan-row.js';
+import { type Gate, MAX_ROWS, type RowText } from '../task/plan-row.js';
 
 /** A row's text travels in one Temporal payload, as JSON. */
 const MAX_ROW_BYTES = 1_000_000;

@@ -1,13 +1,10 @@
 // What Wave owes people an answer to on a PR or an issue, and what that answer is by now.
 
-import type { RowRecord } from '../row/record.js';
-import { endingOf, landedOf, stopOf } from '../row/record.js';
-import type { Remark } from '../row/remarks.js';
-import { countedRemarks } from '../row/remarks.js';
+import { endingOf, landedOf, type RowRecord, stopOf } from '../row/record.js';
+import { countedRemarks, type Remark } from '../row/remarks.js';
 import { describeReceipt, wordsOf } from '../row/words.js';
 import { agreedAt, isAgreed } from '../wave/landing/clearance.js';
-import type { Spine } from '../wave/spine.js';
-import { candidatesOf } from '../wave/spine.js';
+import { candidatesOf, type Spine } from '../wave/spine.js';
 import { statusOf } from './status.js';
 
 /** `done` and `refused` are final. */

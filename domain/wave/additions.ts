@@ -1,8 +1,7 @@
 import { NAME_PATTERN, rowName } from '../base/ids.js';
 import { clip } from '../base/text.js';
 import type { Addition, Plan, Settings } from '../row/signals.js';
-import type { RowSpec } from '../task/plan-row.js';
-import { isSameSource, MAX_ROWS, sourceOfRow } from '../task/plan-row.js';
+import { isSameSource, MAX_ROWS, type RowSpec, sourceOfRow } from '../task/plan-row.js';
 import type { Board } from './board.js';
 import type { WaveIdentity } from './input.js';
 import type { WaveView } from './view.js';

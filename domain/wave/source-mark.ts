@@ -1,6 +1,5 @@
 import { advisedAction, decisionCommand } from '../row/commands.js';
-import type { RowRecord, RowState } from '../row/record.js';
-import { endingOf, landedOf, stopOf } from '../row/record.js';
+import { endingOf, landedOf, type RowRecord, type RowState, stopOf } from '../row/record.js';
 import type { Stop } from '../row/stops.js';
 import type { SourceMark, SourceRef } from '../task/plan-row.js';
 import { planStateOf } from '../task/plan-state.js';

@@ -1,8 +1,7 @@
 import type { Build } from '../base/build.js';
 import { sum } from '../base/numbers.js';
 import { costOf } from '../row/ledger.js';
-import type { RowRecord } from '../row/record.js';
-import { endingOf, isDropped, landedOf } from '../row/record.js';
+import { endingOf, isDropped, landedOf, type RowRecord } from '../row/record.js';
 import type { Plan, Settings } from '../row/signals.js';
 import type { RowSpec } from '../task/plan-row.js';
 import { isCarried } from '../task/stages.js';

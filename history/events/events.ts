@@ -1,10 +1,8 @@
 import { type Client, defaultPayloadConverter, WorkflowNotFoundError } from '@temporalio/client';
 import type { Payload } from '@temporalio/common';
-import type { Build } from '../../domain/base/build.js';
-import { buildOfQueue } from '../../domain/base/build.js';
+import { type Build, buildOfQueue } from '../../domain/base/build.js';
 import { JOURNAL_KEY, type Stamped } from '../../domain/base/journal.js';
-import type { Signal } from '../../domain/wave/carry.js';
-import { CANCELLED, FOREIGN_SIGNAL, INTERRUPTED } from '../../domain/wave/carry.js';
+import { CANCELLED, FOREIGN_SIGNAL, INTERRUPTED, type Signal } from '../../domain/wave/carry.js';
 import type { Health } from '../../domain/wave/spine.js';
 
 type History = Awaited<ReturnType<ReturnType<Client['workflow']['getHandle']>['fetchHistory']>>;

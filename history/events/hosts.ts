@@ -3,8 +3,7 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { Client } from '@temporalio/client';
 import { ownQueue } from '../../adapters/system/build.js';
-import type { Build } from '../../domain/base/build.js';
-import { buildOfQueue, isNewer, isSameBuild, nameOf } from '../../domain/base/build.js';
+import { type Build, buildOfQueue, isNewer, isSameBuild, nameOf } from '../../domain/base/build.js';
 import type { Spine } from '../../domain/wave/spine.js';
 
 const ACTIVITY_QUEUE = 2;

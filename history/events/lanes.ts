@@ -1,5 +1,4 @@
-import type { Client } from '@temporalio/client';
-import { type WorkflowExecutionDescription, WorkflowNotFoundError } from '@temporalio/client';
+import { type Client, type WorkflowExecutionDescription, WorkflowNotFoundError } from '@temporalio/client';
 import { laneId, waveId } from '../../domain/base/ids.js';
 export async function describeRun(
   client: Client,

@@ -2,11 +2,9 @@ import { unseal } from '../../domain/row/orders.js';
 import type { Settings } from '../../domain/row/signals.js';
 import { latest } from '../../domain/series/state.js';
 import type { RowUpdate } from '../../domain/wave/row-update.js';
-import type { Spine } from '../../domain/wave/spine.js';
-import { boardOf } from '../../domain/wave/spine.js';
+import { boardOf, type Spine } from '../../domain/wave/spine.js';
 import type { WaveEntry } from '../../domain/wave/view.js';
-import type { HistoryEvent } from './events.js';
-import { entriesOf, payloadsOf, signalsIn } from './events.js';
+import { entriesOf, type HistoryEvent, payloadsOf, signalsIn } from './events.js';
 
 /** The latest update of each row of a wave, as the wave itself knows them, kept current from its history. */
 export class LiveUpdates {

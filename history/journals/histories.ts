@@ -6,8 +6,7 @@ import { rowId, waveId } from '../../domain/base/ids.js';
 import type { RowEntry } from '../../domain/row/entries.js';
 import type { Spine } from '../../domain/wave/spine.js';
 import type { HistoryEvent } from '../events/events.js';
-import type { Journal } from './journal.js';
-import { fetchWholeEvents, journalOf } from './journal.js';
+import { fetchWholeEvents, type Journal, journalOf } from './journal.js';
 import { foldRow, foldWave } from './spine.js';
 
 /** A wave's history, and each row's by its id. That of a row whose workflow has not started is empty. */

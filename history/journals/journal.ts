@@ -1,15 +1,12 @@
 import type { Client } from '@temporalio/client';
-import type { Build } from '../../domain/base/build.js';
-import { needsUpgrade } from '../../domain/base/build.js';
+import { type Build, needsUpgrade } from '../../domain/base/build.js';
 import { WaveError } from '../../domain/base/errors.js';
-import type { Stamped } from '../../domain/base/journal.js';
-import { JOURNAL_VERSION } from '../../domain/base/journal.js';
+import { JOURNAL_VERSION, type Stamped } from '../../domain/base/journal.js';
 import type { Launch } from '../../domain/row/signals.js';
 import { latest } from '../../domain/series/state.js';
 import type { Carried, Past, PastPage, Signal } from '../../domain/wave/carry.js';
 import { isCarriedRun, TERMINATED } from '../../domain/wave/carry.js';
-import type { WaveInput } from '../../domain/wave/input.js';
-import { runKey } from '../../domain/wave/input.js';
+import { runKey, type WaveInput } from '../../domain/wave/input.js';
 import type { Health } from '../../domain/wave/spine.js';
 import type { WaveEntry } from '../../domain/wave/view.js';
 import type { HistoryEvent } from '../events/events.js';

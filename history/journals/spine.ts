@@ -9,10 +9,8 @@ import { planWith, settingsWith } from '../../domain/wave/additions.js';
 import { TERMINATED } from '../../domain/wave/carry.js';
 import type { WaveInput } from '../../domain/wave/input.js';
 import type { Spine, SpineRow } from '../../domain/wave/spine.js';
-import type { WaveEntry } from '../../domain/wave/view.js';
-import { waveViewOf } from '../../domain/wave/view.js';
-import type { Journal } from './journal.js';
-import { fetchJournal } from './journal.js';
+import { type WaveEntry, waveViewOf } from '../../domain/wave/view.js';
+import { fetchJournal, type Journal } from './journal.js';
 /** The part of the spine that the wave's own journal holds. Its rows are all as planned. */
 export function foldWave({ input, entries, createdAt, build, ...journal }: Journal<WaveInput, WaveEntry>): Spine {
   const { wave, title, leftOut = [], run = '', ...first } = input;

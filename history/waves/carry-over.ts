@@ -3,8 +3,7 @@
 
 import { type Client, WorkflowNotFoundError } from '@temporalio/client';
 import { ownQueue, thisBuild } from '../../adapters/system/build.js';
-import type { Build } from '../../domain/base/build.js';
-import { isNewer, isSameBuild } from '../../domain/base/build.js';
+import { type Build, isNewer, isSameBuild } from '../../domain/base/build.js';
 import { WaveError } from '../../domain/base/errors.js';
 import { waveId } from '../../domain/base/ids.js';
 import type { CampaignInput } from '../../domain/series/campaign.js';
@@ -12,8 +11,7 @@ import { SERIES_KINDS } from '../../domain/series/state.js';
 import { summaryLine } from '../../domain/views/documents/web-ui.js';
 import { planWith } from '../../domain/wave/additions.js';
 import type { Carried, CarryReason } from '../../domain/wave/carry.js';
-import type { WaveInput } from '../../domain/wave/input.js';
-import { projectAttribute, taskTimeout } from '../../domain/wave/input.js';
+import { projectAttribute, taskTimeout, type WaveInput } from '../../domain/wave/input.js';
 import { type WaveEntry, waveViewOf } from '../../domain/wave/view.js';
 import { isArchived } from '../archive/archive.js';
 import { buildOf, CARRY_REASON, fetchEvents, type HistoryEvent, wasInterrupted } from '../events/events.js';

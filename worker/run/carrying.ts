@@ -1,7 +1,6 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { messageOf } from '../../domain/base/errors.js';
-import type { Carrier } from '../../history/waves/carry-over.js';
-import { carryOver, carryOverInterrupted } from '../../history/waves/carry-over.js';
+import { type Carrier, carryOver, carryOverInterrupted } from '../../history/waves/carry-over.js';
 
 type Log = (level: 'INFO' | 'ERROR', message: string) => void;
 

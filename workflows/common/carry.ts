@@ -1,7 +1,6 @@
 import { CancellationScope, setCurrentDetails, sleep, workflowInfo } from '@temporalio/workflow';
 import { inline } from '../../domain/base/markdown.js';
-import type { Carried, HistorySize, Past } from '../../domain/wave/carry.js';
-import { hasOutgrown, isCarriedRun } from '../../domain/wave/carry.js';
+import { type Carried, type HistorySize, hasOutgrown, isCarriedRun, type Past } from '../../domain/wave/carry.js';
 import { activitiesOn, causeOf } from './activities.js';
 
 /** A run that failed here would take the only open copy of the journal with it, so it tries until it works. */

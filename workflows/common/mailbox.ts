@@ -1,6 +1,5 @@
 import { CancellationScope, defineSignal, setHandler } from '@temporalio/workflow';
-import type { Signal, TERMINATED } from '../../domain/wave/carry.js';
-import { CANCELLED } from '../../domain/wave/carry.js';
+import { CANCELLED, type Signal, type TERMINATED } from '../../domain/wave/carry.js';
 
 /** Anyone can send a signal, so each handler parses its own payload. */
 type Handlers<Name extends string> = Record<Name, (payload: unknown) => void> &

@@ -1,11 +1,8 @@
 import { clip } from '../../domain/base/text.js';
-import type { CheckResult } from '../../domain/task/evidence.js';
-import { checkFailures, SET_UP } from '../../domain/task/evidence.js';
-import type { Blame } from '../../domain/wave/landing/bisect.js';
-import { bisect, commandsFor } from '../../domain/wave/landing/bisect.js';
+import { type CheckResult, checkFailures, SET_UP } from '../../domain/task/evidence.js';
+import { type Blame, bisect, commandsFor } from '../../domain/wave/landing/bisect.js';
 import type { QueueGrant } from '../../domain/wave/landing/manifest.js';
-import type { Car, Rider } from '../../domain/wave/landing/train.js';
-import { fitOf } from '../../domain/wave/landing/train.js';
+import { type Car, fitOf, type Rider } from '../../domain/wave/landing/train.js';
 import { couple, sendBackOthers } from './joining.js';
 import { obstruct, type QueueRun } from './queue-run.js';
 

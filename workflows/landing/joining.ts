@@ -2,8 +2,7 @@ import type { Joined, Passenger } from '../../activities/types.js';
 import type { Landed } from '../../domain/row/delivery.js';
 import { someFiles } from '../../domain/task/evidence.js';
 import type { QueueGrant } from '../../domain/wave/landing/manifest.js';
-import type { Car, Rider } from '../../domain/wave/landing/train.js';
-import { beneath, fitOf, inTrainOrder, withAllBeneath } from '../../domain/wave/landing/train.js';
+import { beneath, type Car, fitOf, inTrainOrder, type Rider, withAllBeneath } from '../../domain/wave/landing/train.js';
 import { grant, joinKey, obstruct, type QueueRun } from './queue-run.js';
 
 // Builds the train, and sends back the rows that do not fit into it.

@@ -1,8 +1,7 @@
 import type { Judged, Refusal } from '../../activities/types.js';
 import { agreedAt } from '../../domain/wave/landing/clearance.js';
 import type { QueueGrant } from '../../domain/wave/landing/manifest.js';
-import type { Car, Rider } from '../../domain/wave/landing/train.js';
-import { withAllBeneath } from '../../domain/wave/landing/train.js';
+import { type Car, type Rider, withAllBeneath } from '../../domain/wave/landing/train.js';
 import { answerBlame, findBlame } from './checking.js';
 import { couple, lookAtDefaultBranch, passengerOf, sendBackOthers } from './joining.js';
 import { grant, obstruct, type QueueRun, release } from './queue-run.js';

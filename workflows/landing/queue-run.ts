@@ -7,8 +7,7 @@ import {
 } from '@temporalio/workflow';
 import type { Activities, Joined, QueueJob } from '../../activities/types.js';
 import type { Obstacle } from '../../domain/row/delivery.js';
-import type { QueueTurn } from '../../domain/row/orders.js';
-import { unseal } from '../../domain/row/orders.js';
+import { type QueueTurn, unseal } from '../../domain/row/orders.js';
 import { runKey } from '../../domain/wave/input.js';
 import type { ManifestChange, QueueGrant, QueueInput, QueueReport, Terms } from '../../domain/wave/landing/manifest.js';
 import { isAsItWas } from '../../domain/wave/landing/manifest.js';

@@ -2,8 +2,7 @@
 
 import type { BranchClaim } from '../../activities/types.js';
 import { ownAdaptationAt } from '../../domain/row/delivery-moves.js';
-import type { Amendment } from '../../domain/row/ledger.js';
-import { openRun } from '../../domain/row/ledger.js';
+import { type Amendment, openRun } from '../../domain/row/ledger.js';
 import type { Checkout } from '../../domain/row/record.js';
 import { MOST_REMARKS } from '../../domain/row/remarks.js';
 import type { Committed } from '../../domain/row/steps.js';

@@ -2,8 +2,7 @@ import { CancellationScope, getExternalWorkflowHandle, setCurrentDetails, workfl
 import type { Briefing, Delivered, Job, RowRef } from '../../activities/types.js';
 import type { Report } from '../../domain/agents/results.js';
 import { givenTitle } from '../../domain/agents/subjects.js';
-import type { Stamped } from '../../domain/base/journal.js';
-import { findReceipt } from '../../domain/base/journal.js';
+import { findReceipt, type Stamped } from '../../domain/base/journal.js';
 import { contextOf, guidanceOf } from '../../domain/briefs/parts.js';
 import { rewritesOf } from '../../domain/row/completion.js';
 import { admittedKeys } from '../../domain/row/consent.js';
@@ -12,8 +11,7 @@ import type { RowEntry } from '../../domain/row/entries.js';
 import { openRun } from '../../domain/row/ledger.js';
 import type { Orders } from '../../domain/row/orders.js';
 import type { RowRecord } from '../../domain/row/record.js';
-import type { Settings } from '../../domain/row/signals.js';
-import { Decision, parseSignal, requestIdOf } from '../../domain/row/signals.js';
+import { Decision, parseSignal, requestIdOf, type Settings } from '../../domain/row/signals.js';
 import type { Committed } from '../../domain/row/steps.js';
 import { recordOf, transition } from '../../domain/row/transition.js';
 import type { PullRequest } from '../../domain/task/evidence.js';
@@ -21,14 +19,12 @@ import { isHosted, type RowSpec, type RowText } from '../../domain/task/plan-row
 import type { Recipe, Task } from '../../domain/task/recipe.js';
 import { openQuestion, rowDetails } from '../../domain/views/documents/web-ui.js';
 import type { RowInput, WaveIdentity } from '../../domain/wave/input.js';
-import type { RowUpdate } from '../../domain/wave/row-update.js';
-import { updateOf } from '../../domain/wave/row-update.js';
+import { type RowUpdate, updateOf } from '../../domain/wave/row-update.js';
 import { budgetOf } from '../../domain/wave/view.js';
 import { causeOf } from '../common/activities.js';
 import { historySize } from '../common/carry.js';
 import { journal, showNeedsPerson } from '../common/journal.js';
-import type { Call } from './calls.js';
-import { callInPlace, callOn, patiently } from './calls.js';
+import { type Call, callInPlace, callOn, patiently } from './calls.js';
 import { Slot } from './slot.js';
 import { SourceMarker } from './source-marker.js';
 

@@ -10,8 +10,7 @@
 
 import { CancellationScope } from '@temporalio/workflow';
 import type { RowEntry } from '../../domain/row/entries.js';
-import type { Carried } from '../../domain/wave/carry.js';
-import { CANCELLED, isCarriedRun, TERMINATED } from '../../domain/wave/carry.js';
+import { CANCELLED, type Carried, isCarriedRun, TERMINATED } from '../../domain/wave/carry.js';
 import type { RowInput } from '../../domain/wave/input.js';
 import { readPast } from '../common/carry.js';
 import { Mailbox } from '../common/mailbox.js';

@@ -4,8 +4,7 @@ import { plannedRow } from '../../domain/row/record.js';
 import type { Recipe } from '../../domain/task/recipe.js';
 import { markKey, sourceMarkOf, withReply } from '../../domain/wave/source-mark.js';
 import { causeOf, outageOf } from '../common/activities.js';
-import type { Caller } from './calls.js';
-import { callOn } from './calls.js';
+import { type Caller, callOn } from './calls.js';
 import type { Slot } from './slot.js';
 
 /** Waits double from five seconds, so the last try comes after about a day. */

@@ -2,16 +2,13 @@ import { continueAsNew } from '@temporalio/workflow';
 import { count, listed } from '../../domain/base/text.js';
 import type { Settlement } from '../../domain/row/signals.js';
 import type { CampaignEntry, CampaignInput, CampaignProgress } from '../../domain/series/campaign.js';
-import type { SeriesEntry } from '../../domain/series/state.js';
-import { latest } from '../../domain/series/state.js';
-import type { Carried } from '../../domain/wave/carry.js';
-import { isCarriedRun } from '../../domain/wave/carry.js';
+import { latest, type SeriesEntry } from '../../domain/series/state.js';
+import { type Carried, isCarriedRun } from '../../domain/wave/carry.js';
 import { activitiesOn } from '../common/activities.js';
 import { readPast } from '../common/carry.js';
 import { journal } from '../common/journal.js';
 import { Mailbox } from '../common/mailbox.js';
-import type { Ending } from './series.js';
-import { Cancelled, Series } from './series.js';
+import { Cancelled, type Ending, Series } from './series.js';
 
 /** One run of a campaign, which holds one wave. */
 class CampaignRun {

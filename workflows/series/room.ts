@@ -19,14 +19,12 @@ import {
   reworkTask,
 } from '../../domain/series/room/tasks.js';
 import type { SeriesEntry } from '../../domain/series/state.js';
-import type { Carried } from '../../domain/wave/carry.js';
-import { isCarriedRun } from '../../domain/wave/carry.js';
+import { type Carried, isCarriedRun } from '../../domain/wave/carry.js';
 import { readPast } from '../common/carry.js';
 import { journal } from '../common/journal.js';
 import { Mailbox } from '../common/mailbox.js';
 import { RoomRun } from './room-run.js';
-import type { Ending } from './series.js';
-import { Cancelled } from './series.js';
+import { Cancelled, type Ending } from './series.js';
 
 const unjudged = (log: Log): RoomDecision[] => decisionsInForce(log, ({ ruling }) => ruling === null);
 

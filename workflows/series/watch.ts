@@ -1,11 +1,9 @@
 import { CancellationScope, condition, continueAsNew, isCancellation, workflowInfo } from '@temporalio/workflow';
-import type { SeriesEntry } from '../../domain/series/state.js';
-import { waveOfSeries } from '../../domain/series/state.js';
+import { type SeriesEntry, waveOfSeries } from '../../domain/series/state.js';
 import type { WatchInput } from '../../domain/series/watch/input.js';
 import { limitNotice } from '../../domain/series/watch/limits.js';
 import type { Look, WatchState } from '../../domain/series/watch/state.js';
-import type { Carried } from '../../domain/wave/carry.js';
-import { isCarriedRun } from '../../domain/wave/carry.js';
+import { type Carried, isCarriedRun } from '../../domain/wave/carry.js';
 import { activitiesOn, causeOf, idling } from '../common/activities.js';
 import { readPast } from '../common/carry.js';
 import { journal } from '../common/journal.js';

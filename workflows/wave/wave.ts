@@ -1,9 +1,7 @@
 import { CancellationScope, condition, continueAsNew, workflowInfo } from '@temporalio/workflow';
 import { unseal } from '../../domain/row/orders.js';
-import type { Carried } from '../../domain/wave/carry.js';
-import { CANCELLED, isCarriedRun } from '../../domain/wave/carry.js';
-import type { WaveInput } from '../../domain/wave/input.js';
-import { runKey } from '../../domain/wave/input.js';
+import { CANCELLED, type Carried, isCarriedRun } from '../../domain/wave/carry.js';
+import { runKey, type WaveInput } from '../../domain/wave/input.js';
 import type { WaveEntry } from '../../domain/wave/view.js';
 import { activitiesOn } from '../common/activities.js';
 import { historySize, isHistoryLong, readPast, untilDone } from '../common/carry.js';

@@ -2,8 +2,7 @@ import { existsSync, lstatSync, mkdirSync, readdirSync, rmSync, statSync, symlin
 import { homedir } from 'node:os';
 import { delimiter, dirname, isAbsolute, join } from 'node:path';
 import { secretsOfFile, secretsOfSetting } from '../../../domain/base/secrets/values.js';
-import type { CliId, ExecutorId } from '../../../domain/config/descriptors/clis.js';
-import { AGENT_CLIS } from '../../../domain/config/descriptors/clis.js';
+import { AGENT_CLIS, type CliId, type ExecutorId } from '../../../domain/config/descriptors/clis.js';
 import { credentialsIn, installationOf } from '../../processes/sandbox/installations.js';
 import type { Policy } from '../../processes/sandbox/policy.js';
 import { clearWay, isInAny, pathWithin, writeBelow } from '../../system/below.js';

@@ -1,5 +1,4 @@
-import type { NamedSecret } from '../../../domain/base/secrets/values.js';
-import { SHORTEST_SECRET } from '../../../domain/base/secrets/values.js';
+import { type NamedSecret, SHORTEST_SECRET } from '../../../domain/base/secrets/values.js';
 import { shortDigest } from '../../system/digest.js';
 import { encodingsOf, formsOf } from '../../system/secrets/forms.js';
 import { loadPatterns } from '../../system/secrets/patterns.js';

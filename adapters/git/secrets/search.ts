@@ -6,8 +6,7 @@ import { loadSecrets, ownSecrets } from '../../system/secrets/secrets.js';
 import { git, gitPaths } from '../git.js';
 import { AS_STORED, readObjects } from '../objects.js';
 import { learnProjectSecrets } from './project-secrets.js';
-import type { Hit, Scanner } from './scanner.js';
-import { createScanner } from './scanner.js';
+import { createScanner, type Hit, type Scanner } from './scanner.js';
 
 export interface Range {
   head: string;

@@ -9,14 +9,11 @@ import { type CiReport, linesOf, NO_FEEDBACK, summariseCi } from '../forge/feedb
 import type { ForgeOptions, MergeMethod } from '../forge/forge.js';
 import { closeIfOpen, type Forge, held, type MergeAnswer, type MergeRequest, numberOf } from '../forge/forge.js';
 import { gitLogin } from '../forge/git-login.js';
-import type { Proposal } from '../forge/pull-request-store.js';
-import { amended, ownAmong } from '../forge/pull-request-store.js';
+import { amended, ownAmong, type Proposal } from '../forge/pull-request-store.js';
 import { isRefusal, requireRepository } from '../http/api.js';
-import type { Account } from './api.js';
-import { Bitbucket, EVERY_STATE, email, filter } from './api.js';
+import { type Account, Bitbucket, EVERY_STATE, email, filter } from './api.js';
 import { defaultReviewers, restrictionsOn, unmetChecks } from './checks.js';
-import type { Participant } from './remarks.js';
-import { bitbucketConversations, bitbucketDiscussion } from './remarks.js';
+import { bitbucketConversations, bitbucketDiscussion, type Participant } from './remarks.js';
 
 /** Its commits' hashes are cut short. */
 interface Pull {

@@ -2,8 +2,7 @@ import pMap from 'p-map';
 import { clip } from '../../../domain/base/text.js';
 import type { ChangeRequest } from '../../../domain/row/delivery.js';
 import type { Remark, Reply } from '../../../domain/row/remarks.js';
-import type { Conversations } from '../forge/conversations.js';
-import { numberIn } from '../forge/conversations.js';
+import { type Conversations, numberIn } from '../forge/conversations.js';
 import { type Discussion, reviewText, UNVOUCHED_REVIEW } from '../forge/feedback.js';
 import { type Account, type Bitbucket, EVERY_STATE } from './api.js';
 

@@ -1,6 +1,5 @@
 import type { DeliveryConfig } from '../../../domain/config/delivery.js';
-import type { ForgeKind } from '../../../domain/config/descriptors/services.js';
-import { FORGE_KINDS, forgeTraits } from '../../../domain/config/descriptors/services.js';
+import { FORGE_KINDS, type ForgeKind, forgeTraits } from '../../../domain/config/descriptors/services.js';
 
 export type DeliveryKind = NonNullable<DeliveryConfig['kind']>;
 

@@ -1,7 +1,6 @@
 import { UsageError } from '../../../domain/base/errors.js';
 import type { Config } from '../../../domain/config/config.js';
-import type { ForgeKind } from '../../../domain/config/descriptors/services.js';
-import { forgeTraits } from '../../../domain/config/descriptors/services.js';
+import { type ForgeKind, forgeTraits } from '../../../domain/config/descriptors/services.js';
 import { git } from '../../git/git.js';
 import { apiUrlOf, type DeliveryKind, type ForgeAddress, type Origin, parseOrigin } from './address.js';
 import { behindSshAlias } from './ssh-alias.js';

@@ -1,5 +1,4 @@
-import type { ForgeEvent } from '../../../domain/row/delivery.js';
-import { eventOf, type Watched } from '../../../domain/row/delivery.js';
+import { eventOf, type ForgeEvent, type Watched } from '../../../domain/row/delivery.js';
 import type { PullRequest } from '../../../domain/task/evidence.js';
 import { redactedJson } from '../../system/secrets/secrets.js';
 import { type Forge, numberOf } from './forge.js';

@@ -17,11 +17,9 @@ import {
   numberOf,
 } from '../forge/forge.js';
 import { gitLogin } from '../forge/git-login.js';
-import type { Proposal } from '../forge/pull-request-store.js';
-import { amended, ownAmong } from '../forge/pull-request-store.js';
+import { amended, ownAmong, type Proposal } from '../forge/pull-request-store.js';
 import { isRefusal, nullOn } from '../http/api.js';
-import type { GiteaRepository } from './api.js';
-import { Gitea } from './api.js';
+import { Gitea, type GiteaRepository } from './api.js';
 import { giteaConversations, giteaDiscussion } from './remarks.js';
 
 interface Pull {

@@ -17,15 +17,13 @@ import {
   numberOf,
 } from '../forge/forge.js';
 import { gitLogin } from '../forge/git-login.js';
-import type { Proposal } from '../forge/pull-request-store.js';
-import { amended, ownAmong } from '../forge/pull-request-store.js';
+import { amended, ownAmong, type Proposal } from '../forge/pull-request-store.js';
 import { isRefusal, nullOn } from '../http/api.js';
 import { GitHub } from './api.js';
 import { ciReports, seesOnlyActions } from './ci.js';
 import { dequeue, enqueue, placeInQueue } from './queue.js';
 import { githubConversations, githubDiscussion } from './remarks.js';
-import type { BranchRules } from './rules.js';
-import { readRules } from './rules.js';
+import { type BranchRules, readRules } from './rules.js';
 
 type Pull = Awaited<ReturnType<GitHub['octokit']['pulls']['get']>>['data'];
 

@@ -1,8 +1,7 @@
 import { messageOf, OutageError, WaveError } from '../../../domain/base/errors.js';
 import { clip, oneLine } from '../../../domain/base/text.js';
 import type { ServiceDescriptor } from '../../../domain/config/descriptors/descriptor.js';
-import type { ServiceKind } from '../../../domain/config/descriptors/services.js';
-import { SERVICES } from '../../../domain/config/descriptors/services.js';
+import { SERVICES, type ServiceKind } from '../../../domain/config/descriptors/services.js';
 import { jsonWithoutSecrets } from '../../system/secrets/outgoing.js';
 import { resolveCredential } from '../../system/secrets/secrets.js';
 import { type Answer, AnswerCache, RecentAnswers } from './answers.js';

@@ -5,8 +5,7 @@ import { type Denial, explainDenials } from '../../../domain/config/sandbox/deni
 import { writeOnce } from '../../system/records.js';
 import { outputTail } from '../output.js';
 import type { Orders } from '../program.js';
-import type { RunEnd } from '../run-folder.js';
-import { runFile } from '../run-folder.js';
+import { type RunEnd, runFile } from '../run-folder.js';
 import { serveHelper } from './helpers.js';
 import type { Contained, Policy } from './policy.js';
 

@@ -1,7 +1,6 @@
 import { WaveError } from '../../../domain/base/errors.js';
 import { mask, maskValues } from '../../../domain/base/redaction.js';
-import type { NamedSecret } from '../../../domain/base/secrets/values.js';
-import { isStandIn, SHORTEST_SECRET } from '../../../domain/base/secrets/values.js';
+import { isStandIn, type NamedSecret, SHORTEST_SECRET } from '../../../domain/base/secrets/values.js';
 import { AGENT_CLIS } from '../../../domain/config/descriptors/clis.js';
 import { SERVICES } from '../../../domain/config/descriptors/services.js';
 import { formsOf } from './forms.js';

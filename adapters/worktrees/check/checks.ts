@@ -7,8 +7,7 @@ import { runShell } from '../make/shell.js';
 import { ensureProbe, removeWorktree } from '../make/worktrees.js';
 import type { Workspace } from '../place/place.js';
 import type { Worktree } from '../place/record.js';
-import type { Push } from './pre-push.js';
-import { runPrePush } from './pre-push.js';
+import { type Push, runPrePush } from './pre-push.js';
 
 /** All the excerpts of one round share a journal entry. */
 const EXCERPT_BUDGET = 8000;

@@ -12,8 +12,7 @@ import { inside } from '../make/inside.js';
 import { runShell } from '../make/shell.js';
 import { ensurePrepared, removeWorktree } from '../make/worktrees.js';
 import type { Workspace } from '../place/place.js';
-import type { Site, Worktree } from '../place/record.js';
-import { loadRecord } from '../place/record.js';
+import { loadRecord, type Site, type Worktree } from '../place/record.js';
 import type { Remote } from '../place/remote.js';
 import { type Departure, published, refuseSecrets } from './refuse-secrets.js';
 

@@ -1,8 +1,6 @@
 import { WaveError } from '../../../domain/base/errors.js';
-import type { Sighting } from '../../../domain/base/secrets/sightings.js';
-import { findingsOf, unapproved } from '../../../domain/base/secrets/sightings.js';
-import type { Range } from '../../git/secrets/search.js';
-import { findSecrets } from '../../git/secrets/search.js';
+import { findingsOf, type Sighting, unapproved } from '../../../domain/base/secrets/sightings.js';
+import { findSecrets, type Range } from '../../git/secrets/search.js';
 import type { Site } from '../place/record.js';
 import { openRemote } from '../place/remote.js';
 

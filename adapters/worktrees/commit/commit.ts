@@ -12,11 +12,9 @@ import { readRepository } from '../../git/settings.js';
 import { withoutSecrets } from '../../system/secrets/outgoing.js';
 import { redact } from '../../system/secrets/secrets.js';
 import { renewHabits } from '../make/fill.js';
-import type { Inside } from '../make/inside.js';
-import { inside } from '../make/inside.js';
+import { type Inside, inside } from '../make/inside.js';
 import { keepHead, saveCommit, saveFromWorktree } from '../make/saving.js';
-import type { Owner } from '../make/staging.js';
-import { stage, untouchedRewrites } from '../make/staging.js';
+import { type Owner, stage, untouchedRewrites } from '../make/staging.js';
 import { keepStrandedWork, presentSubmodules } from '../make/submodules.js';
 import { signNewCommits, takeOut } from '../make/take-out.js';
 import { historyHasMarkers, stagedMarkers } from '../merge/markers.js';
@@ -24,8 +22,7 @@ import { mergeCommits } from '../merge/merge.js';
 import { hidesLargeFile } from '../merge/misfits.js';
 import { takenFromDefault } from '../merge/upstream.js';
 import type { Workspace } from '../place/place.js';
-import type { Site, Worktree } from '../place/record.js';
-import { gitDirOf, isGiven, saveRecord } from '../place/record.js';
+import { gitDirOf, isGiven, type Site, saveRecord, type Worktree } from '../place/record.js';
 
 /** What is in the worktree is the work, whichever branch the agent left it on. */
 async function returnToBranch(site: Site, worktree: Worktree, head: string): Promise<void> {

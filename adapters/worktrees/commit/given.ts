@@ -7,8 +7,7 @@ import type { Owner } from '../make/staging.js';
 import { ensurePrepared, findWorktree, releaseWorktree } from '../make/worktrees.js';
 import { mergeTrees } from '../merge/merge.js';
 import type { Place, Workspace } from '../place/place.js';
-import type { Site, Worktree } from '../place/record.js';
-import { givenMark, isGiven, isPooled, loadRecord } from '../place/record.js';
+import { givenMark, isGiven, isPooled, loadRecord, type Site, type Worktree } from '../place/record.js';
 
 // A person's editor may save into a folder long after they have handed it back. So a folder that was given to a
 // person is never worked in again: the row goes on in a new one.

@@ -6,8 +6,7 @@ import { inside } from '../make/inside.js';
 import { commitFiles, saveCommit } from '../make/saving.js';
 import type { Owner } from '../make/staging.js';
 import type { Workspace } from '../place/place.js';
-import type { Site, Worktree } from '../place/record.js';
-import { gitDirOf, saveRecord } from '../place/record.js';
+import { gitDirOf, type Site, saveRecord, type Worktree } from '../place/record.js';
 import { openRemote } from '../place/remote.js';
 import { isAccountedFor, readRowBranch, requireUnmoved } from '../place/row-branch.js';
 

@@ -14,8 +14,7 @@ import { shortDigest } from '../../system/digest.js';
 import { once, textOf } from '../../system/files.js';
 import { redact } from '../../system/secrets/secrets.js';
 import type { Owner } from '../make/staging.js';
-import type { Site, Worktree } from '../place/record.js';
-import { gitDirOf } from '../place/record.js';
+import { gitDirOf, type Site, type Worktree } from '../place/record.js';
 import { openRemote } from '../place/remote.js';
 
 // With no sandbox, an agent can reach the user's repository. This notices what it most likely did there.

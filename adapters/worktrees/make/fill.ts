@@ -2,14 +2,11 @@ import { rm } from 'node:fs/promises';
 import { execa } from 'execa';
 import { git } from '../../git/git.js';
 import { PLAIN_DIFF } from '../../git/repository.js';
-import type { Repository } from '../../git/settings.js';
-import { readRepository, settingOf, usesLfs } from '../../git/settings.js';
-import type { Site, Worktree } from '../place/record.js';
-import { gitDirOf, saveRecord } from '../place/record.js';
+import { type Repository, readRepository, settingOf, usesLfs } from '../../git/settings.js';
+import { gitDirOf, type Site, saveRecord, type Worktree } from '../place/record.js';
 import { habitsOf, inheritSettings, link, makeGitDir, writeRefs } from './git-dir.js';
 import { copyPrivateHooks, runPostCheckout } from './hooks.js';
-import type { Inside } from './inside.js';
-import { inside } from './inside.js';
+import { type Inside, inside } from './inside.js';
 import { fillSubmodules } from './submodules.js';
 
 /** Has the user's own git fetch what a partial clone or Git LFS has left on the server. */

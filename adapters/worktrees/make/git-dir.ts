@@ -3,8 +3,7 @@ import { existsSync, lstatSync, mkdirSync, readFileSync, renameSync } from 'node
 import { cp, rm } from 'node:fs/promises';
 import { join } from 'node:path';
 import { git } from '../../git/git.js';
-import type { Repository, Setting } from '../../git/settings.js';
-import { withoutLogin } from '../../git/settings.js';
+import { type Repository, type Setting, withoutLogin } from '../../git/settings.js';
 import { clearWay, isFileBelow, writeBelow } from '../../system/below.js';
 import { shortDigest } from '../../system/digest.js';
 import { IDENTITY } from '../place/record.js';

@@ -2,11 +2,9 @@ import { existsSync, readdirSync, statSync } from 'node:fs';
 import { cp, realpath, symlink } from 'node:fs/promises';
 import { basename, join } from 'node:path';
 import { copyUntracked } from '../../git/copied-files.js';
-import type { Repository, Setting } from '../../git/settings.js';
-import { hasHook, hooksFolder } from '../../git/settings.js';
+import { hasHook, hooksFolder, type Repository, type Setting } from '../../git/settings.js';
 import { clearWay, pathWithin } from '../../system/below.js';
-import type { Site, Worktree } from '../place/record.js';
-import { gitDirOf } from '../place/record.js';
+import { gitDirOf, type Site, type Worktree } from '../place/record.js';
 import { inside } from './inside.js';
 
 // The user's hooks, made to run in a worktree and on its files.

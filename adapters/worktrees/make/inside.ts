@@ -1,12 +1,10 @@
 import { join } from 'node:path';
 import type { GitResult } from '../../git/call.js';
-import type { GitOptions } from '../../git/git.js';
-import { runGit } from '../../git/git.js';
+import { type GitOptions, runGit } from '../../git/git.js';
 import type { Policy } from '../../processes/sandbox/policy.js';
 import { repointedEnvironment } from '../../system/repointed.js';
 import type { Site } from '../place/record.js';
-import type { Room } from './worktree-policy.js';
-import { worktreePolicy } from './worktree-policy.js';
+import { type Room, worktreePolicy } from './worktree-policy.js';
 
 // The one way to run git in a worktree. Its configuration and hooks are an agent's to change, so nothing that git
 // says there is believed until the objects have been taken out.

@@ -5,22 +5,18 @@ import { setupInputs } from '../../../domain/row/setup-inputs.js';
 import { untrackedFiles } from '../../git/copied-files.js';
 import { git, gitPaths } from '../../git/git.js';
 import { changedFiles } from '../../git/repository.js';
-import type { Repository } from '../../git/settings.js';
-import { readRepository } from '../../git/settings.js';
+import { type Repository, readRepository } from '../../git/settings.js';
 import { defaultBranch } from '../../project/default-branch.js';
 import { shortDigest } from '../../system/digest.js';
 import { loadJson, saveJson } from '../../system/files.js';
 import type { Workspace } from '../place/place.js';
-import type { Site, Worktree } from '../place/record.js';
-import { cacheOf, gitDirOf, loadRecord, saveRecord } from '../place/record.js';
+import { cacheOf, gitDirOf, loadRecord, type Site, saveRecord, type Worktree } from '../place/record.js';
 import { fill, readTree, removeAll } from './fill.js';
 import { habitsOf, link, writeRefs } from './git-dir.js';
 import { inside } from './inside.js';
-import type { Stamps } from './pristine.js';
-import { foldersOf, keepPristine, removeStrangers, restorePristine } from './pristine.js';
+import { foldersOf, keepPristine, removeStrangers, restorePristine, type Stamps } from './pristine.js';
 import { setUp } from './set-up.js';
-import type { Prepared, Recipe } from './slots.js';
-import { leaseSlot, serves, slotFile } from './slots.js';
+import { leaseSlot, type Prepared, type Recipe, serves, slotFile } from './slots.js';
 
 // With `worktree.reuse`, a worktree is set up once and lent to row after row, each time as the set-up left it.
 

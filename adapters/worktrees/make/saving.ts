@@ -7,12 +7,10 @@ import { git } from '../../git/git.js';
 import { resolveCommit, updateRefs } from '../../git/repository.js';
 import { isFileBelow } from '../../system/below.js';
 import type { Workspace } from '../place/place.js';
-import type { Site, Worktree } from '../place/record.js';
-import { gitDirOf } from '../place/record.js';
+import { gitDirOf, type Site, type Worktree } from '../place/record.js';
 import { leftRef, requireUnused } from '../place/row-branch.js';
 import { inside } from './inside.js';
-import type { Owner } from './staging.js';
-import { stage } from './staging.js';
+import { type Owner, stage } from './staging.js';
 import { keepStrandedWork, presentSubmodules } from './submodules.js';
 import { isObjectId, takeOut } from './take-out.js';
 // Nothing that an agent wrote may vanish with its worktree.

@@ -11,8 +11,7 @@ import { leasePorts } from '../../system/port-ranges.js';
 import { repointedEnvironment } from '../../system/repointed.js';
 import type { Workspace } from '../place/place.js';
 import type { Site } from '../place/record.js';
-import type { Room } from './worktree-policy.js';
-import { worktreePolicy } from './worktree-policy.js';
+import { type Room, worktreePolicy } from './worktree-policy.js';
 
 export interface ShellResult {
   ok: boolean;

@@ -3,8 +3,7 @@ import { readdir } from 'node:fs/promises';
 import { dirname, join } from 'node:path';
 import { withRepositoryLock } from '../../git/repository.js';
 import { loadJson, saveJson } from '../../system/files.js';
-import type { Site, Worktree } from '../place/record.js';
-import { isGiven, loadRecord, newWorktree, poolOf, saveRecord } from '../place/record.js';
+import { isGiven, loadRecord, newWorktree, poolOf, type Site, saveRecord, type Worktree } from '../place/record.js';
 import { removeAll } from './fill.js';
 
 // The pool's folders, and who has each. A slot keeps its path, since virtual environments hold absolute ones.

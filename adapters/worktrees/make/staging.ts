@@ -7,8 +7,7 @@ import type { RowSpec } from '../../../domain/task/plan-row.js';
 import { LITERAL } from '../../git/git.js';
 import { isFileBelow, pathWithin } from '../../system/below.js';
 import type { Site, Worktree } from '../place/record.js';
-import type { Inside } from './inside.js';
-import { inside } from './inside.js';
+import { type Inside, inside } from './inside.js';
 import { digestBelow } from './take-out.js';
 
 export type Owner = Pick<RowSpec, 'id' | 'files'>;

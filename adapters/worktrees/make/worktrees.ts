@@ -1,7 +1,6 @@
 import { existsSync } from 'node:fs';
 import { dirname, join, resolve } from 'node:path';
-import type { Repository } from '../../git/settings.js';
-import { commonDirOf, readRepository } from '../../git/settings.js';
+import { commonDirOf, type Repository, readRepository } from '../../git/settings.js';
 import { hasLiveRun } from '../../processes/end-runs.js';
 import type { Workspace } from '../place/place.js';
 import type { Site, Target, Worktree } from '../place/record.js';

@@ -1,8 +1,7 @@
 import { UsageError } from '../../../domain/base/errors.js';
 import { listed } from '../../../domain/base/text.js';
 import type { Decision } from '../../../domain/row/signals.js';
-import type { Decided } from '../../act/decide.js';
-import { decide, requireRows } from '../../act/decide.js';
+import { type Decided, decide, requireRows } from '../../act/decide.js';
 import type { Call, Outcome } from '../command.js';
 import { sentOutcome } from '../outcomes.js';
 import { namedRows } from '../rows.js';

@@ -1,5 +1,4 @@
-import type { AgentChoice } from '../../../domain/agents/outcome.js';
-import { agentName } from '../../../domain/agents/outcome.js';
+import { type AgentChoice, agentName } from '../../../domain/agents/outcome.js';
 import { blocks } from '../../../domain/base/markdown.js';
 import { count, listed } from '../../../domain/base/text.js';
 import type { Settings } from '../../../domain/row/signals.js';

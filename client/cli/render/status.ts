@@ -3,8 +3,7 @@ import { isCutNote } from '../../../domain/agents/shorten.js';
 import { rowName } from '../../../domain/base/ids.js';
 import { blocks } from '../../../domain/base/markdown.js';
 import { clip, count, oneLine } from '../../../domain/base/text.js';
-import type { Crash } from '../../../domain/views/crashes.js';
-import { isLooping, PROCESS_NAMES } from '../../../domain/views/crashes.js';
+import { type Crash, isLooping, PROCESS_NAMES } from '../../../domain/views/crashes.js';
 import type { RowStatus, WaveStatus } from '../../../domain/views/status.js';
 import { watchRemarks } from '../../../domain/views/watch-status.js';
 import {

@@ -8,12 +8,10 @@ import type { Policy } from '../../../adapters/processes/sandbox/policy.js';
 import type { Project } from '../../../adapters/project/project.js';
 import { isSandboxed, worktreePolicy } from '../../../adapters/worktrees/make/worktree-policy.js';
 import { oneLine } from '../../../domain/base/text.js';
-import type { CliId } from '../../../domain/config/descriptors/clis.js';
-import { AGENT_CLIS, CLIS } from '../../../domain/config/descriptors/clis.js';
+import { AGENT_CLIS, CLIS, type CliId } from '../../../domain/config/descriptors/clis.js';
 import type { CliDescriptor } from '../../../domain/config/descriptors/descriptor.js';
 import { inEmptyRoom, missingPrograms, trySandbox } from '../../preflight/sandbox.js';
-import type { Result } from './finding.js';
-import { fault, ok, warning } from './finding.js';
+import { fault, ok, type Result, warning } from './finding.js';
 
 const OFF = 'off: agents and checks run with your rights. Remove sandbox.enabled from wave.config.json to turn it on';
 

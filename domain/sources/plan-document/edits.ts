@@ -2,8 +2,7 @@ import { WaveError } from '../../base/errors.js';
 import { blocks, inline } from '../../base/markdown.js';
 import type { Completion } from '../../row/completion.js';
 import type { Answer, Rewrite, RowText, SourceMark } from '../../task/plan-row.js';
-import type { PlanState } from '../../task/plan-state.js';
-import { planStateOf } from '../../task/plan-state.js';
+import { type PlanState, planStateOf } from '../../task/plan-state.js';
 import { type Document, type Span, spanOf } from '../markdown/document.js';
 import {
   addAnswer,

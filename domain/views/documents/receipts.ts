@@ -1,7 +1,6 @@
 import { blocks } from '../../base/markdown.js';
 import { clip, count, oneLine } from '../../base/text.js';
-import type { Remark } from '../../row/remarks.js';
-import { marker, placeName } from '../../row/remarks.js';
+import { marker, placeName, type Remark } from '../../row/remarks.js';
 import { inertMarkdown } from './inert-markdown.js';
 import { item } from './pull-request-body.js';
 

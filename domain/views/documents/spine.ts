@@ -1,7 +1,6 @@
 import { blocks, inline, section, table, textList } from '../../base/markdown.js';
 import type { Run } from '../../row/ledger.js';
-import type { RowRecord } from '../../row/record.js';
-import { landedOf, stopOf } from '../../row/record.js';
+import { landedOf, type RowRecord, stopOf } from '../../row/record.js';
 import { findConflicts } from '../../task/conflicts.js';
 import { passedOver, type Spine } from '../../wave/spine.js';
 import { catchRates } from '../catch-rates.js';

@@ -6,8 +6,7 @@ import type { RowRecord } from '../../row/record.js';
 import type { RowSpec } from '../../task/plan-row.js';
 import type { Board } from '../../wave/board.js';
 import { humanQuestions } from '../../wave/coordination/rules.js';
-import type { RowUpdate } from '../../wave/row-update.js';
-import { updateOf } from '../../wave/row-update.js';
+import { type RowUpdate, updateOf } from '../../wave/row-update.js';
 import { holdOf } from '../../wave/scheduling.js';
 import type { WaveView } from '../../wave/view.js';
 

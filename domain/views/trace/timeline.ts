@@ -1,8 +1,7 @@
 import type { Stamped } from '../../base/journal.js';
 import { sum } from '../../base/numbers.js';
 import type { RowEntry } from '../../row/entries.js';
-import type { RowRecord } from '../../row/record.js';
-import { endingOf, isOnHold, plannedRow, stopOf } from '../../row/record.js';
+import { endingOf, isOnHold, plannedRow, type RowRecord, stopOf } from '../../row/record.js';
 import { transition } from '../../row/transition.js';
 import { predecessors } from '../../task/order.js';
 import type { RowSpec } from '../../task/plan-row.js';

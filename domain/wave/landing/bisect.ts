@@ -1,9 +1,7 @@
 import type { Config } from '../../config/config.js';
 import { verifyCommands } from '../../task/check-commands.js';
-import type { CheckResult } from '../../task/evidence.js';
-import { SET_UP } from '../../task/evidence.js';
-import type { Rider } from './train.js';
-import { beneath } from './train.js';
+import { type CheckResult, SET_UP } from '../../task/evidence.js';
+import { beneath, type Rider } from './train.js';
 
 // Finds the row that breaks a train. It knows neither git nor Temporal: the queue gives it a way to try a set of rows.
 

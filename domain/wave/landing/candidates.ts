@@ -6,8 +6,7 @@ import type { Board } from '../board.js';
 import type { RowUpdate } from '../row-update.js';
 import { isLanding } from '../scheduling.js';
 import type { WaveView } from '../view.js';
-import type { Candidate, Clearance } from './clearance.js';
-import { agreedAt, clearanceOf, isAgreed } from './clearance.js';
+import { agreedAt, type Candidate, type Clearance, clearanceOf, isAgreed } from './clearance.js';
 
 /** What people have said of landing, to a wave as a whole. */
 export type LandingWish = Pick<WaveView, 'consents' | 'suspendedAt' | 'cancelledAt'> & { landsAll: boolean };
