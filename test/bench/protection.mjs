@@ -4,11 +4,11 @@
 
 import { basename, resolve } from 'node:path';
 import { git } from '../../dist/adapters/git/git.js';
-import { changedEntries } from '../../dist/adapters/git/misfits.js';
-import { findProtectedChanges } from '../../dist/adapters/git/protected-changes.js';
 import { proposeCommands } from '../../dist/adapters/project/propose.js';
-import { Config } from '../../dist/domain/config.js';
-import { isTestFile } from '../../dist/domain/protection/test-files.js';
+import { findProtectedChanges } from '../../dist/adapters/worktrees/commit/protected-changes.js';
+import { changedEntries } from '../../dist/adapters/worktrees/merge/misfits.js';
+import { Config } from '../../dist/domain/config/config.js';
+import { isTestFile } from '../../dist/domain/task/protection/test-files.js';
 
 const LISTS_DEPENDENCIES =
   /^(package(-lock)?\.json|pnpm-(lock|workspace)\.yaml|pyproject\.toml|setup\.(py|cfg)|.*requirements.*\.(txt|in)|Cargo\.toml|go\.(mod|sum)|Gemfile|pom\.xml|.*\.lock)$/;

@@ -4,7 +4,7 @@ import { rmSync } from 'node:fs';
 import { loadavg } from 'node:os';
 import { parseArgs } from 'node:util';
 import { Client, Connection } from '@temporalio/client';
-import { runningServer } from '../../../dist/worker/server.js';
+import { runningServer } from '../../../dist/worker/server/server.js';
 import { CHECKOUTS } from './checkouts.mjs';
 import { cpuSeconds } from './cpu.mjs';
 import { fresh, median, releasedCli, say, scratch, seconds, withProject } from './harness.mjs';

@@ -2,9 +2,9 @@
 import { readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { placeOf } from '../../../dist/adapters/workspace/place.js';
-import { runShell } from '../../../dist/adapters/workspace/shell.js';
-import { Config } from '../../../dist/domain/config.js';
+import { runShell } from '../../../dist/adapters/worktrees/make/shell.js';
+import { placeOf } from '../../../dist/adapters/worktrees/place/place.js';
+import { Config } from '../../../dist/domain/config/config.js';
 import { fresh, say, seconds } from './harness.mjs';
 import { commitAll, writeFiles } from './project.mjs';
 
