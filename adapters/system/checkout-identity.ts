@@ -1,8 +1,10 @@
 // A checkout keeps its name when its folder is renamed. Its git folder holds a random id, and its folder under
 // WAVE_HOME records that id, its path and its inode. A copy has the id alone, and a new clone the path alone.
+
 import { createHash, randomUUID } from 'node:crypto';
 import { existsSync, mkdirSync, readdirSync, readFileSync, statSync } from 'node:fs';
 import { basename, join, resolve } from 'node:path';
+import { isEqual } from 'es-toolkit';
 import writeFileAtomic from 'write-file-atomic';
 import { slug } from '../../domain/base/text.js';
 import { waveHome } from './home.js';
@@ -100,10 +102,10 @@ export function hasLeft(root: string): boolean {
 export function recordCheckout(root: string): void {
   const name = checkoutName(root);
   if (!presentOwner(root)) writeOnce(idFile(root), randomUUID());
-  const owner = JSON.stringify(presentOwner(root));
-  if (owner === JSON.stringify(recordedOwner(name))) return;
+  const owner = presentOwner(root);
+  if (isEqual(owner, recordedOwner(name))) return;
   mkdirSync(checkoutHome(root), { recursive: true });
-  writeFileAtomic.sync(ownerFile(name), owner);
+  writeFileAtomic.sync(ownerFile(name), JSON.stringify(owner));
 }
 
 let bound: { root: string; exit(): never } | undefined;

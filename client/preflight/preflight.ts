@@ -1,3 +1,4 @@
+import { isEqual, uniqWith } from 'es-toolkit';
 import { briefText } from '../../adapters/agents/brief-text.js';
 import { whyUnlimited } from '../../adapters/agents/budget-check.js';
 import { checkExecutor } from '../../adapters/agents/preflight.js';
@@ -24,9 +25,7 @@ export interface Staffing {
   reviewer: AgentChoice[];
 }
 
-const distinct = (choices: AgentChoice[]): AgentChoice[] => [
-  ...new Map(choices.map((c) => [JSON.stringify(c), c])).values(),
-];
+const distinct = (choices: AgentChoice[]): AgentChoice[] => uniqWith(choices, isEqual);
 
 /** Makes sure that each row has an executor and a model for both roles, which any budget can limit. Returns the first choices. */
 export async function checkAgents(

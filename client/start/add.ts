@@ -1,4 +1,5 @@
 import type { Client } from '@temporalio/client';
+import { isEqual } from 'es-toolkit';
 import { type Project, withoutSandbox } from '../../adapters/project/project.js';
 import { openSource } from '../../adapters/sources/index.js';
 import { additionOf, planAddition } from '../../adapters/sources/plan-addition.js';
@@ -132,7 +133,7 @@ export async function addRows(project: Project, options: AddOptions = {}): Promi
     const request = envelope();
     await admitted(client, project, async () => {
       const now = await draw(client, project, { ...options, name });
-      if (JSON.stringify(now.plan.rows) !== JSON.stringify(plan.rows))
+      if (!isEqual(now.plan.rows, plan.rows))
         throw new UsageError('The wave or the tasks changed meanwhile. Nothing was added; run the command again.');
       const addition = {
         ...request,

@@ -1,4 +1,5 @@
 import { randomUUID } from 'node:crypto';
+import { isEqual } from 'es-toolkit';
 import type { Project } from '../../adapters/project/project.js';
 import type { WavePlan } from '../../adapters/sources/plan-wave.js';
 import { saveTexts } from '../../adapters/sources/row-texts.js';
@@ -77,7 +78,7 @@ export function admitWave(
     const lane = laneOf(intent, options);
     if (settings) await requireFreeLane(client, project, lane);
     requireRunnable(intent.plan);
-    if (JSON.stringify(intent.plan.rows) !== JSON.stringify(stated.rows)) {
+    if (!isEqual(intent.plan.rows, stated.rows)) {
       throw new UsageError(
         'The plan or the claims on its rows changed meanwhile. Nothing was started; run the command again.',
       );

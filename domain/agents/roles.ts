@@ -1,3 +1,4 @@
+import { isPlainObject, mapValues } from 'es-toolkit';
 import { z } from 'zod';
 import { clip, listed } from '../base/text.js';
 import { Claims } from '../task/claims.js';
@@ -78,8 +79,8 @@ export function resultJsonSchema(role: RoleName): object {
 /** OpenAI's strict rules want every property to be required. */
 export function withAllRequired(schema: unknown): unknown {
   if (Array.isArray(schema)) return schema.map(withAllRequired);
-  if (typeof schema !== 'object' || schema === null) return schema;
-  const parts = Object.fromEntries(Object.entries(schema).map(([key, part]) => [key, withAllRequired(part)]));
+  if (!isPlainObject(schema)) return schema;
+  const parts = mapValues(schema, withAllRequired);
   return parts.type === 'object' ? { ...parts, required: Object.keys(parts.properties ?? {}) } : parts;
 }
 

@@ -1,3 +1,4 @@
+import { isPlainObject } from 'es-toolkit';
 import { byteLength, clip, listed } from '../base/text.js';
 
 // A result enters workflow history, where one entry must stay small.
@@ -51,6 +52,6 @@ function shorten(value: unknown, field: string, limits: Limits): unknown {
     const kept = whole ? value : value.toSorted((a, b) => blocks(b) - blocks(a)).slice(0, limits.list);
     return kept.map((item) => shorten(item, field, limits));
   }
-  if (typeof value !== 'object' || value === null) return value;
+  if (!isPlainObject(value)) return value;
   return Object.fromEntries(Object.entries(value).map(([key, inner]) => [key, shorten(inner, key, limits)]));
 }

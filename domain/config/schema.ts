@@ -1,3 +1,4 @@
+import { isPlainObject } from 'es-toolkit';
 import { distance } from 'fastest-levenshtein';
 import { z } from 'zod';
 import { Config } from './config.js';
@@ -21,7 +22,7 @@ export function configJsonSchema(): JsonSchema {
 }
 
 function formsOf(schema: unknown): JsonSchema[] {
-  if (typeof schema !== 'object' || schema === null) return [];
+  if (!isPlainObject(schema)) return [];
   const { anyOf, oneOf } = schema as JsonSchema;
   return (anyOf ?? oneOf)?.flatMap(formsOf) ?? [schema as JsonSchema];
 }

@@ -1,3 +1,4 @@
+import { isEqual } from 'es-toolkit';
 import { z } from 'zod';
 import { RowAgent } from '../config/executors.js';
 import { StoreConfig } from '../config/store.js';
@@ -33,7 +34,7 @@ export type SourceRef = z.infer<typeof SourceRef>;
 export function isSameSource(a: SourceRef, b: SourceRef): boolean {
   if (a.kind === 'room') return false;
   if (a.kind === 'plan' && b.kind === 'plan' && (a.tag ?? 'master') !== (b.tag ?? 'master')) return false;
-  if (a.kind === 'sentences') return b.kind === a.kind && JSON.stringify(a.tasks) === JSON.stringify(b.tasks);
+  if (a.kind === 'sentences') return b.kind === a.kind && isEqual(a.tasks, b.tasks);
   if (a.kind !== 'issues') return b.kind === a.kind && a.path === b.path;
   return (
     b.kind === 'issues' && (['kind', 'slug', 'repo', 'team'] as const).every((key) => a.store[key] === b.store[key])

@@ -5,6 +5,7 @@ import {
   getExternalWorkflowHandle,
   workflowInfo,
 } from '@temporalio/workflow';
+import { isEqual } from 'es-toolkit';
 import type { Activities, Joined, QueueJob } from '../../activities/types.js';
 import type { Obstacle } from '../../domain/row/delivery.js';
 import { type QueueTurn, unseal } from '../../domain/row/orders.js';
@@ -101,7 +102,7 @@ export class QueueRun {
     if (this.closing) return null;
     if (this.terms?.attempt !== latest.terms.attempt) {
       // A train that has passed lands as it was joined.
-      const isSame = JSON.stringify(this.terms?.config) === JSON.stringify(latest.terms.config);
+      const isSame = isEqual(this.terms?.config, latest.terms.config);
       this.memory = this.shown?.state === 'passed' && isSame ? this.memory.ofLastTrain() : new Memory();
     }
     this.terms = latest.terms;
@@ -126,7 +127,7 @@ export class QueueRun {
   }
 
   show(train: TrainState | null): void {
-    if (JSON.stringify(train) === JSON.stringify(this.shown)) return;
+    if (isEqual(train, this.shown)) return;
     this.shown = train;
     void this.tell({ train });
   }
@@ -182,7 +183,7 @@ export class QueueRun {
     this.interrupt = () => {
       const { calledOff, held, config } = this.latest.terms;
       // A `resume` may have changed what the landing waits for.
-      const isOutdated = JSON.stringify(config.host) !== JSON.stringify(this.terms.config.host);
+      const isOutdated = !isEqual(config.host, this.terms.config.host);
       if (this.closing || calledOff || held || isOutdated || !riders.every(isUnchanged)) scope.cancel();
     };
     this.interrupt();

@@ -1,4 +1,5 @@
 import { condition, workflowInfo } from '@temporalio/workflow';
+import { isEqual } from 'es-toolkit';
 import { parseSignal } from '../../domain/row/signals.js';
 import { applyPost, judgePost, MOST_POSTS } from '../../domain/wave/coordination/posting.js';
 import { Post, Ticket } from '../../domain/wave/coordination/records.js';
@@ -55,7 +56,7 @@ export class Coordinator {
       .sort((a, b) => Number(b.required) - Number(a.required));
     // One entry holds them all, and must stay small.
     const tickets = own.slice(0, 25).map((ticket) => ({ ...ticket, detail: '', targets: [] }));
-    if (JSON.stringify(tickets) !== JSON.stringify(run.view.tickets)) run.write({ type: 'tickets', tickets });
+    if (!isEqual(tickets, run.view.tickets)) run.write({ type: 'tickets', tickets });
     this.informed = true;
     run.changed = true;
   }

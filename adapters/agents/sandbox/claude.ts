@@ -2,7 +2,8 @@ import { createHash } from 'node:crypto';
 import { existsSync } from 'node:fs';
 import { userInfo } from 'node:os';
 import { basename, dirname, join, resolve } from 'node:path';
-import { isObject, type Json } from '../../../domain/base/json.js';
+import { isPlainObject } from 'es-toolkit';
+import type { Json } from '../../../domain/base/json.js';
 import { shellWord } from '../../../domain/base/text.js';
 import { words } from '../../../domain/config/sandbox/defaults.js';
 import { withKeys } from '../../../domain/config/sandbox/keys.js';
@@ -42,7 +43,7 @@ function loginOf({ env, own, home }: Household): Login | undefined {
 export function furnishClaude(household: Household): Furnishing {
   const { own, home, userHome } = household;
   const settings = readSettings(join(own, 'settings.json'));
-  const env = { ...household.env, ...variablesLike(isObject(settings.env) ? settings.env : {}, /./) };
+  const env = { ...household.env, ...variablesLike(isPlainObject(settings.env) ? settings.env : {}, /./) };
   const account = readSettings(join(household.env.CLAUDE_CONFIG_DIR ? own : userHome, '.claude.json'));
   // A login to the Console is a key, which macOS keeps in the keychain.
   const primaryApiKey = account.primaryApiKey ?? (keychainText(keychainItem(household.env, '')) || undefined);

@@ -1,7 +1,8 @@
 import { existsSync, readFileSync } from 'node:fs';
+import { isPlainObject } from 'es-toolkit';
 import { type ParseError, parse as parseJsonc } from 'jsonc-parser';
 import { messageOf, WaveError } from '../../../domain/base/errors.js';
-import { isObject, type Json } from '../../../domain/base/json.js';
+import type { Json } from '../../../domain/base/json.js';
 import { oneLine } from '../../../domain/base/text.js';
 import type { Helper, Login } from '../../processes/sandbox/policy.js';
 
@@ -45,7 +46,7 @@ export function parseJson(text: string): unknown {
 export function readSettings(path: string, parse: (text: string) => unknown = parseJson): Json {
   try {
     const value = existsSync(path) ? parse(new TextDecoder().decode(readFileSync(path))) : {};
-    return isObject(value) ? value : {};
+    return isPlainObject(value) ? value : {};
   } catch (error) {
     // A parser's further lines quote the file.
     throw new WaveError(`${path} cannot be read: ${oneLine(messageOf(error).split('\n')[0] ?? '')}`);

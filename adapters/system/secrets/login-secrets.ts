@@ -1,7 +1,8 @@
 import { appendFileSync, mkdirSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { dirname, join } from 'node:path';
-import { isObject, type Json } from '../../../domain/base/json.js';
+import { isPlainObject } from 'es-toolkit';
+import type { Json } from '../../../domain/base/json.js';
 import { AGENT_CLIS } from '../../../domain/config/descriptors/clis.js';
 import type { CliDescriptor } from '../../../domain/config/descriptors/descriptor.js';
 import { tokensIn } from '../../../domain/config/sandbox/grants.js';
@@ -18,7 +19,7 @@ export const lentTokens = (): string[] => textOf(lentFile()).split('\n').filter(
 export function parseLogin(text: string): Json | null {
   try {
     const value: unknown = JSON.parse(text);
-    return isObject(value) ? value : null;
+    return isPlainObject(value) ? value : null;
   } catch {
     return null;
   }

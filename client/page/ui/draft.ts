@@ -1,3 +1,4 @@
+import { isEqual } from 'es-toolkit';
 import { useEffect, useRef, useState } from 'preact/hooks';
 import type { Comment, Draft } from '../drafts.js';
 import { EMPTY_DRAFT } from '../model.js';
@@ -68,8 +69,7 @@ export function useDraft(wave: string, about: string, kept: Draft = EMPTY_DRAFT)
   };
   const forget: Drafting['forget'] = (sent) => {
     const { text, comments } = latest.current;
-    const wasSent = (comment: Comment): boolean =>
-      sent.comments.some((other) => JSON.stringify(other) === JSON.stringify(comment));
+    const wasSent = (comment: Comment): boolean => sent.comments.some((other) => isEqual(other, comment));
     setDraft({
       ...latest.current,
       text: text.startsWith(sent.text) ? text.slice(sent.text.length).trimStart() : text,

@@ -1,4 +1,5 @@
 import { join } from 'node:path';
+import { isEqual, uniqWith } from 'es-toolkit';
 import { z } from 'zod';
 import type { Project } from '../../../adapters/project/project.js';
 import { planWave, type WavePlan } from '../../../adapters/sources/plan-wave.js';
@@ -64,7 +65,7 @@ async function planAll(project: Project, files: WaveFileSource[], options: Launc
     problems.push(...plan.failures);
     if ('rows' in plan) plans.push(plan);
   }
-  if (problems.length > 0) throw new InputError([...new Map(problems.map((p) => [JSON.stringify(p), p])).values()]);
+  if (problems.length > 0) throw new InputError(uniqWith(problems, isEqual));
   return plans;
 }
 

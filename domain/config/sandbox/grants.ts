@@ -1,6 +1,7 @@
 // A subscription's login holds a grant: an access token that expires, and a refresh token that works once.
 
-import { isObject, type Json } from '../../base/json.js';
+import { isPlainObject } from 'es-toolkit';
+import type { Json } from '../../base/json.js';
 
 const RENEWED = /token|access|refresh|expires/i;
 const SECRET = /token|access|^refresh|key|secret/i;
@@ -25,17 +26,17 @@ const refreshOf = (grant: Json): string => textUnder(grant, /^refresh(_?token)?$
 
 /** In milliseconds. 0 for anything but a grant with both of its tokens. */
 function expiryOf(grant: unknown): number {
-  if (!isObject(grant) || !accessOf(grant) || !refreshOf(grant)) return 0;
+  if (!isPlainObject(grant) || !accessOf(grant) || !refreshOf(grant)) return 0;
   return Number(grant.expiresAt ?? grant.expires ?? claimedExpiry(accessOf(grant))) || 0;
 }
 
 /** Claude Code leaves a grant so when it has lost the race to renew it. A logout removes the grant. */
 export const hasBlankGrant = (login: Json): boolean =>
-  Object.values(login).some((grant) => isObject(grant) && 'refreshToken' in grant && !refreshOf(grant));
+  Object.values(login).some((grant) => isPlainObject(grant) && 'refreshToken' in grant && !refreshOf(grant));
 
 /** A sample, such as a project's test may write over the copy, is too short or lasts for ever. */
 function isRenewal(own: unknown, copy: unknown, now: number): boolean {
-  if (!isObject(own) || !isObject(copy) || expiryOf(copy) <= expiryOf(own)) return false;
+  if (!isPlainObject(own) || !isPlainObject(copy) || expiryOf(copy) <= expiryOf(own)) return false;
   const isAlike = [accessOf, refreshOf].every((tokenOf) => tokenOf(copy).length > tokenOf(own).length / 2);
   return isAlike && expiryOf(copy) < now + LONGEST_LIFE_MS;
 }
@@ -62,7 +63,7 @@ export function withRenewals(own: Json, copy: Json, now: number): Json | null {
 
 /** The keys and tokens anywhere in a login, a line at a time. */
 export function tokensIn(value: unknown, key = ''): string[] {
-  if (isObject(value)) return Object.entries(value).flatMap(([name, inner]) => tokensIn(inner, name));
+  if (isPlainObject(value)) return Object.entries(value).flatMap(([name, inner]) => tokensIn(inner, name));
   if (typeof value !== 'string' || !SECRET.test(key)) return [];
   return value.split('\n').filter((line) => line.length >= SHORTEST_TOKEN && !NO_TOKEN.test(line));
 }

@@ -21,6 +21,7 @@ export interface Folder {
   broken: Map<string, string>;
 }
 
+// Not `isPlainObject`: a "__proto__" key gives the JSON parser's object a prototype, and must not hide the other keys.
 const isRecord = (value: unknown): value is Record<string, unknown> =>
   typeof value === 'object' && value !== null && !Array.isArray(value);
 

@@ -1,3 +1,4 @@
+import { isEqual } from 'es-toolkit';
 import type { Config } from '../../config/config.js';
 import type { QueueTurn } from '../../row/orders.js';
 import type { WaveIdentity } from '../input.js';
@@ -71,17 +72,15 @@ export interface QueueReport {
   notice?: string;
 }
 
-const isSame = (a: unknown, b: unknown): boolean => a === b || JSON.stringify(a) === JSON.stringify(b);
-
 type Difference = Pick<ManifestChange, 'terms' | 'riders' | 'left'>;
 
 export function changeBetween(before: QueueManifest | null, now: QueueManifest): Difference {
   const known = new Map(before?.riders.map((rider) => [rider.row, rider]));
   const present = new Set(now.riders.map(({ row }) => row));
-  const terms = Object.entries(now.terms).filter(([key, value]) => !isSame(before?.terms[key as keyof Terms], value));
+  const terms = Object.entries(now.terms).filter(([key, value]) => !isEqual(before?.terms[key as keyof Terms], value));
   return {
     terms: Object.fromEntries(terms),
-    riders: now.riders.filter((rider) => !isSame(known.get(rider.row), rider)),
+    riders: now.riders.filter((rider) => !isEqual(known.get(rider.row), rider)),
     left: [...known.keys()].filter((row) => !present.has(row)),
   };
 }
