@@ -2,15 +2,15 @@
 // It loads no package, so that it starts quickly, unless it is the one that holds a sandbox's proxy.
 
 import { existsSync } from 'node:fs';
-import type { Gauge } from './agents/meter.js';
+import type { MeterSpec } from './agents/meter.js';
 import type { ContainedGit } from './git/contained.js';
 import { register } from './processes/processes.js';
-import type { Orders } from './processes/program.js';
+import type { WrapperRequest } from './processes/program.js';
 import { type RunEnd, runFile, settle } from './processes/run-folder.js';
-import { hasSandbox } from './processes/sandbox/launch.js';
+import { hasSandbox } from './processes/sandboxed-run.js';
 import { serve } from './processes/serve.js';
 import { abandon, supervise } from './processes/supervise.js';
-import { writePatiently } from './system/disk.js';
+import { retryWhileDiskIsFull } from './system/disk.js';
 
 // The machine is shutting down.
 const signalled = new Promise<RunEnd>((resolve) => {
@@ -23,19 +23,19 @@ const signalled = new Promise<RunEnd>((resolve) => {
 });
 
 /** An agent whose cost cannot be followed is ended too. */
-async function overspent({ dir, gauge }: Orders, over: AbortSignal): Promise<RunEnd> {
-  if (!gauge) return new Promise(() => {});
-  await import('./agents/meter.js').then(({ untilSpent }) => untilSpent(dir, gauge as Gauge, over)).catch(() => {});
+async function overspent({ dir, meter }: WrapperRequest, over: AbortSignal): Promise<RunEnd> {
+  if (!meter) return new Promise(() => {});
+  await import('./agents/meter.js').then(({ untilSpent }) => untilSpent(dir, meter as MeterSpec, over)).catch(() => {});
   return { kind: 'ended' };
 }
 
-async function own(orders: Orders): Promise<void> {
+async function own(request: WrapperRequest): Promise<void> {
   // The claim came before this look at the request, and `endRuns` does the reverse, so one always sees the other.
-  const ending: Promise<RunEnd> = existsSync(runFile(orders.dir, 'endRequest'))
+  const ending: Promise<RunEnd> = existsSync(runFile(request.dir, 'endRequest'))
     ? Promise.resolve({ kind: 'ended' })
-    : supervise(orders, (over) => Promise.race([signalled, overspent(orders, over)]));
-  const end = await ending.catch(() => abandon(orders.dir));
-  await writePatiently(() => settle(orders.dir, end));
+    : supervise(request, (over) => Promise.race([signalled, overspent(request, over)]));
+  const end = await ending.catch(() => abandon(request.dir));
+  await retryWhileDiskIsFull(() => settle(request.dir, end));
 }
 
 let busy = 0;
@@ -53,14 +53,14 @@ async function whileBusy<T>(work: () => Promise<T>): Promise<T> {
 }
 
 // One run's fault, such as a folder that was deleted, must not end the others.
-async function claim(orders: Orders): Promise<boolean> {
-  const claimed = await register(runFile(orders.dir, 'wrapper'), process.pid).catch(() => false);
-  if (claimed) whileBusy(() => own(orders)).catch(() => {});
+async function claim(request: WrapperRequest): Promise<boolean> {
+  const claimed = await register(runFile(request.dir, 'wrapper'), process.pid).catch(() => false);
+  if (claimed) whileBusy(() => own(request)).catch(() => {});
   return claimed;
 }
 
 process.on('disconnect', exitIfDone);
-serve((request: Orders | ContainedGit) =>
+serve((request: WrapperRequest | ContainedGit) =>
   whileBusy<unknown>(async () =>
     'args' in request ? (await import('./git/contained.js')).callContainedGit(request) : claim(request),
   ),

@@ -4,13 +4,13 @@ import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { hasLeft } from '../adapters/system/checkout-identity.js';
 import { waveHome } from '../adapters/system/home.js';
-import { crashesAnnounced, recover } from './home/crashes.js';
 import { logOf } from './home/launch.js';
 import { holdsWithin, livingHolder } from './home/slot.js';
 import { insistWanted, isWanted, workerSlot } from './home/worker-slot.js';
 import { ensureServer, runningServer } from './server/server.js';
 import { embeddedTarget, externalTarget } from './server/target.js';
 import { restartWorker } from './service/checkout-worker.js';
+import { crashesAnnounced, recover } from './service/crashes.js';
 import { recoverServer } from './service/upkeep.js';
 import { PLANNED } from './service/watchdog.js';
 

@@ -1,8 +1,8 @@
 import { findBranchUse } from '../../adapters/git/branch-use.js';
 import { isAncestor, resolveCommit, updateRefs, withRepositoryLock } from '../../adapters/git/repository.js';
 import { markLanded } from '../../adapters/hosted/forge/local.js';
-import { putAway } from '../../adapters/worktrees/make/put-away.js';
 import { keptRef, saveCommit } from '../../adapters/worktrees/make/saving.js';
+import { retireWorktrees } from '../../adapters/worktrees/make/worktrees.js';
 import type { Workspace } from '../../adapters/worktrees/place/place.js';
 import { openRemote } from '../../adapters/worktrees/place/remote.js';
 import type { Delivered } from './delivered.js';
@@ -16,7 +16,7 @@ export async function clearAway(workspace: Workspace, { job, branch, head, pr }:
   const saveExtra = async (tip: string | null): Promise<string | null> =>
     tip && tip !== head && !(await isAncestor(root, tip, head)) ? saveCommit(workspace, tip) : null;
   if (pr?.number === null) await markLanded(home, pr);
-  const uncommitted = await putAway(workspace, job.spec, branch);
+  const uncommitted = await retireWorktrees(workspace, job.spec, branch);
   const tip = await resolveCommit(root, `refs/heads/${branch}`);
   const extra = await saveExtra(tip);
   // After a squash, only this ref keeps the reviewed commit for `wave diff` and for rows built on it.

@@ -1,5 +1,5 @@
 import { redactedJson } from '../../adapters/system/secrets/secrets.js';
-import { putAway } from '../../adapters/worktrees/make/put-away.js';
+import { retireWorktrees } from '../../adapters/worktrees/make/worktrees.js';
 import type { Job } from '../../adapters/worktrees/place/place.js';
 import { openRemote } from '../../adapters/worktrees/place/remote.js';
 import type { Config } from '../../domain/config/config.js';
@@ -64,7 +64,7 @@ export function deliveryActivities(context: HostContext) {
     retire: forJob(
       root,
       async (workspace, { job, branch, pr }: { job: Job; branch: string; pr: PullRequest | null }) => {
-        const saved = await putAway(workspace, job.spec, branch);
+        const saved = await retireWorktrees(workspace, job.spec, branch);
         if (pr) await (await pullRequestsOf(workspace, root)).close(pr);
         return saved;
       },

@@ -7,7 +7,7 @@ import { redact, redactedJson } from '../../adapters/system/secrets/secrets.js';
 import { pushChecked } from '../../adapters/worktrees/check/pre-push.js';
 import { refuseSecrets } from '../../adapters/worktrees/check/refuse-secrets.js';
 import { returnToPool } from '../../adapters/worktrees/make/worktrees.js';
-import type { Place, Workspace } from '../../adapters/worktrees/place/place.js';
+import type { RowPaths, Workspace } from '../../adapters/worktrees/place/place.js';
 import { openRemote, type Remote } from '../../adapters/worktrees/place/remote.js';
 import { isAccountedFor } from '../../adapters/worktrees/place/row-branch.js';
 import { HeadMovedError, WaveError } from '../../domain/base/errors.js';
@@ -29,7 +29,7 @@ export interface Publication extends Delivered {
 }
 
 /** With no PR, it must be one of the row's own commits: a stale branch of the same name is an ancestor too. */
-async function mayReplace(place: Place, there: string, { anchor, pr }: Delivered, head: string): Promise<boolean> {
+async function mayReplace(place: RowPaths, there: string, { anchor, pr }: Delivered, head: string): Promise<boolean> {
   if (pr) return isAccountedFor(place, there, pr, head);
   return (await isAncestor(place.root, there, head)) && !(await isAncestor(place.root, there, anchor));
 }

@@ -3,14 +3,18 @@ import { findBranchUse } from '../../adapters/git/branch-use.js';
 import { asPlaceholder, holdsPlaceholder } from '../../adapters/git/placeholders.js';
 import { isAncestor, resolveCommit } from '../../adapters/git/repository.js';
 import { once } from '../../adapters/system/files.js';
-import { dropCarriedFiles, ensureRowWorktree, leaveGivenFolder } from '../../adapters/worktrees/commit/given.js';
+import {
+  dropCarriedFiles,
+  ensureRowWorktree,
+  leaveTakenFolder,
+} from '../../adapters/worktrees/commit/taken-worktree.js';
 import { moveTo } from '../../adapters/worktrees/make/fill.js';
-import { inside } from '../../adapters/worktrees/make/inside.js';
 import { keepHead, saveAside, saveCommit } from '../../adapters/worktrees/make/saving.js';
+import { gitIn } from '../../adapters/worktrees/make/worktree-git.js';
 import { findWorktree } from '../../adapters/worktrees/make/worktrees.js';
 import { anchorOn } from '../../adapters/worktrees/merge/branches.js';
 import { fastForward } from '../../adapters/worktrees/merge/checkout.js';
-import type { Change } from '../../adapters/worktrees/merge/merge.js';
+import type { BranchChange } from '../../adapters/worktrees/merge/merge.js';
 import {
   commitTree,
   mergeChange,
@@ -77,12 +81,12 @@ async function moveBranch(workspace: Workspace, request: Delivered, commit: stri
   await keepHead(workspace, branch, commit, current);
   await saveCommit(workspace, head, 'kept');
 
-  await leaveGivenFolder(workspace, branch, null);
+  await leaveTakenFolder(workspace, branch, null);
   await dropCarriedFiles(place);
   const worktree = await findWorktree(workspace, place.worktree, { branch });
   if (
     !worktree ||
-    (worktree.synced === commit && (await inside(workspace, worktree).git(['rev-parse', 'HEAD'])) === commit)
+    (worktree.synced === commit && (await gitIn(workspace, worktree).git(['rev-parse', 'HEAD'])) === commit)
   )
     return;
   await saveAside(workspace, job.spec, worktree);
@@ -98,7 +102,7 @@ async function checkOut(
   await moveBranch(workspace, request, rebased.head);
   if (tree && rebased.conflicts.length) {
     const worktree = await ensureRowWorktree(workspace, request.branch, request.key);
-    await inside(workspace, worktree).run(['read-tree', '--reset', '-u', tree]);
+    await gitIn(workspace, worktree).run(['read-tree', '--reset', '-u', tree]);
   }
   return rebased;
 }
@@ -120,7 +124,7 @@ export async function rebuild(
 async function stack(
   workspace: Workspace,
   start: string,
-  changes: (Change & { row: string })[],
+  changes: (BranchChange & { row: string })[],
 ): Promise<{ commit: string; whole: boolean }> {
   let [commit, whole] = [start, true];
   for (const change of changes) {

@@ -6,12 +6,12 @@ import { watchAgent } from '../../adapters/agents/watch-agent.js';
 import { runGit } from '../../adapters/git/git.js';
 import { PLAIN_DIFF, recentSubjects } from '../../adapters/git/repository.js';
 import { runFile } from '../../adapters/processes/run-folder.js';
-import { isFileBelow, writeBelow } from '../../adapters/system/below.js';
 import { once, textOf } from '../../adapters/system/files.js';
-import { ensureWorkerWorktree } from '../../adapters/worktrees/commit/given.js';
-import { watchingForTrespass } from '../../adapters/worktrees/commit/trespass.js';
-import { restoreInstructions } from '../../adapters/worktrees/make/instructions.js';
-import { agentSurroundings, rowEnvironment } from '../../adapters/worktrees/make/shell.js';
+import { isFileBelow, writeBelow } from '../../adapters/system/untrusted-files.js';
+import { restoreInstructions } from '../../adapters/worktrees/check/instructions.js';
+import { ensureWorkerWorktree } from '../../adapters/worktrees/commit/taken-worktree.js';
+import { watchingUserRepository } from '../../adapters/worktrees/commit/user-repository.js';
+import { agentEnvironment, rowEnvironment } from '../../adapters/worktrees/make/shell.js';
 import { ensureProbe, removeWorktree } from '../../adapters/worktrees/make/worktrees.js';
 import type { Job, Workspace } from '../../adapters/worktrees/place/place.js';
 import type { Worktree } from '../../adapters/worktrees/place/record.js';
@@ -101,7 +101,7 @@ async function play<Role extends RoleName>(
     outbox,
   }: { role: Role; worktree: Worktree; brief: Brief; findings: string[]; outbox?: string },
 ): Promise<AgentRun<RoleResults[Role]>> {
-  const surroundings = await agentSurroundings(workspace, worktree, role);
+  const surroundings = await agentEnvironment(workspace, worktree, role);
   const { place, config, watch } = workspace;
   const answers = guidance.answers.map(({ question, answer }) => ({ question, answer }));
   const request = {
@@ -119,7 +119,7 @@ async function play<Role extends RoleName>(
   };
   // In the sandbox there is nothing to find.
   if (surroundings.sandbox) return watchAgent(request, watch);
-  return watchingForTrespass(workspace, { worktree, spec, anchor, key: call.key, unpublished }, () =>
+  return watchingUserRepository(workspace, { worktree, spec, anchor, key: call.key, unpublished }, () =>
     watchAgent(request, watch),
   );
 }

@@ -4,11 +4,15 @@ import { resolveCommit, updateRefs } from '../../adapters/git/repository.js';
 import { findSecrets } from '../../adapters/git/secrets/search.js';
 import { published } from '../../adapters/worktrees/check/refuse-secrets.js';
 import { commitLeftovers } from '../../adapters/worktrees/commit/commit.js';
-import { ensureRowWorktree, hasCarriedFiles, leaveGivenFolder } from '../../adapters/worktrees/commit/given.js';
 import { findProtectedChanges } from '../../adapters/worktrees/commit/protected-changes.js';
 import { type LastSeen, takeInOutsideCommits } from '../../adapters/worktrees/commit/sync.js';
+import {
+  ensureRowWorktree,
+  hasCarriedFiles,
+  leaveTakenFolder,
+} from '../../adapters/worktrees/commit/taken-worktree.js';
+import { changedEntries, findUnwantedFiles } from '../../adapters/worktrees/commit/unwanted-files.js';
 import { ensureWorktree } from '../../adapters/worktrees/make/worktrees.js';
-import { changedEntries, findMisfits } from '../../adapters/worktrees/merge/misfits.js';
 import type { Workspace } from '../../adapters/worktrees/place/place.js';
 import { takenInRef } from '../../adapters/worktrees/place/row-branch.js';
 import type { Report } from '../../domain/agents/results.js';
@@ -79,7 +83,7 @@ export async function inspect(
   const commands = [...spec.checks, ...verifyCommands(config), ...(config.verify.merge ?? [])];
   const [placeholder, misfits, protectedChanges] = await Promise.all([
     byPlaceholder || published(workspace, request.base).then(({ before }) => holdsPlaceholder(root, head, before)),
-    findMisfits(root, anchor, head, entries, spec.files, request.admitted ?? []),
+    findUnwantedFiles(root, anchor, head, entries, spec.files, request.admitted ?? []),
     findProtectedChanges({ root, config, anchor, head, entries, commands, exempt: request.exempt ?? [] }),
   ]);
   const tests = changed.filter((path) => isTestFile(config, path)).length;
@@ -105,6 +109,6 @@ export async function inspect(
   };
   const isCommitted = !conflictMarkers.length && faults.hookRefusal === undefined;
   // Work in a submodule cannot be carried, and the stop asks the person to push it.
-  if (!faults.stranded) await leaveGivenFolder(workspace, branch, isCommitted ? null : spec);
+  if (!faults.stranded) await leaveTakenFolder(workspace, branch, isCommitted ? null : spec);
   return { inspection, anchor, upstream };
 }

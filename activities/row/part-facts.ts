@@ -3,8 +3,8 @@ import { readFile } from 'node:fs/promises';
 import { basename, join } from 'node:path';
 import { runGit } from '../../adapters/git/git.js';
 import { PLAIN_DIFF } from '../../adapters/git/repository.js';
-import { isFileBelow, writeBelow } from '../../adapters/system/below.js';
-import { type Inside, inside } from '../../adapters/worktrees/make/inside.js';
+import { isFileBelow, writeBelow } from '../../adapters/system/untrusted-files.js';
+import { gitIn, type WorktreeGit } from '../../adapters/worktrees/make/worktree-git.js';
 import type { Workspace } from '../../adapters/worktrees/place/place.js';
 import type { Worktree } from '../../adapters/worktrees/place/record.js';
 import { matchesFile } from '../../domain/base/files.js';
@@ -33,7 +33,7 @@ async function matrixFaults(worktree: string, { matrix }: Part): Promise<string[
 }
 
 /** Plans own ignored paths too, such as a status file. Git shows no change there. */
-async function wroteIgnoredFile(here: Inside, { files }: RowSpec, { copied }: Worktree): Promise<boolean> {
+async function wroteIgnoredFile(here: WorktreeGit, { files }: RowSpec, { copied }: Worktree): Promise<boolean> {
   const ignored = await here.paths(['ls-files', '--others', '--ignored', '--exclude-standard', '-z', '--', ...files]);
   return ignored.some((path) => !copied.includes(path) && !path.includes('node_modules/'));
 }
@@ -47,7 +47,7 @@ export async function inspectPart(
   if (!part) return {};
   const touchedOwn = changed.some((file) => matchesFile(spec.files, file));
   const ignoredWork =
-    part.role === 'implementer' && !touchedOwn && (await wroteIgnoredFile(inside(workspace, record), spec, record));
+    part.role === 'implementer' && !touchedOwn && (await wroteIgnoredFile(gitIn(workspace, record), spec, record));
   const missing = (part.deliverables ?? []).filter((path) => !existsSync(join(worktree, path)));
   const shortfalls = [
     part.role === 'implementer' &&

@@ -5,7 +5,7 @@ import { once } from '../../adapters/system/files.js';
 import { runChecks } from '../../adapters/worktrees/check/checks.js';
 import { removeWorktree } from '../../adapters/worktrees/make/worktrees.js';
 import { indexLines } from '../../adapters/worktrees/merge/checkout.js';
-import { editedTree } from '../../adapters/worktrees/merge/edited-tree.js';
+import { editedTree } from '../../adapters/worktrees/merge/merge.js';
 import type { Job, Workspace } from '../../adapters/worktrees/place/place.js';
 import { matchesFile } from '../../domain/base/files.js';
 import { addedLines, isSourceFile, type Mutation, mutationsOf } from '../../domain/row/planted-defects/mutations.js';

@@ -1,9 +1,9 @@
 import { mkdir, readdir, rm } from 'node:fs/promises';
 import { basename, join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { type Letter, type Reply, replyPath } from '../../adapters/agents/outbox.js';
-import { readPlainFile, replaceFile } from '../../adapters/system/below.js';
+import { type OutboxReply, type OutboxRequest, replyPath } from '../../adapters/agents/outbox.js';
 import { redactedJson } from '../../adapters/system/secrets/secrets.js';
+import { readPlainFile, replaceFile } from '../../adapters/system/untrusted-files.js';
 import { isSandboxed } from '../../adapters/worktrees/make/worktree-policy.js';
 import type { Workspace } from '../../adapters/worktrees/place/place.js';
 import { waveId } from '../../domain/base/ids.js';
@@ -29,9 +29,9 @@ export async function openOutbox(workspace: Workspace): Promise<string> {
   return outboxOf(workspace);
 }
 
-async function answer({ client, project }: HostContext, { ref }: Workspace, path: string): Promise<Reply> {
+async function answer({ client, project }: HostContext, { ref }: Workspace, path: string): Promise<OutboxReply> {
   const read = async (): Promise<Spine> => (await readWave(client, project, ref.wave)) as Spine;
-  const letter: Letter | null = await Promise.resolve(path)
+  const letter: OutboxRequest | null = await Promise.resolve(path)
     .then(readPlainFile)
     .then(JSON.parse)
     .catch(() => null);

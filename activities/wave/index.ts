@@ -1,6 +1,6 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import { scribe, scribeSpine } from '../../adapters/git/scribe.js';
 import { notify } from '../../adapters/project/notify.js';
+import { scribe, scribeSpine } from '../../adapters/project/scribe.js';
 import { openSource } from '../../adapters/sources/index.js';
 import { amend, readText } from '../../adapters/sources/row-texts.js';
 import { sweepLeftovers } from '../../adapters/worktrees/make/sweep.js';

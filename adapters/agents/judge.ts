@@ -6,7 +6,7 @@ import { printable, tail } from '../../domain/base/text.js';
 import { outputLines } from '../processes/output.js';
 import { EXECUTORS } from './executors/index.js';
 import { type AgentRequest, executorOf, limitsOf } from './request.js';
-import type { Start } from './start-agent.js';
+import type { EndedStart } from './start-agent.js';
 import { narrate } from './transcript.js';
 
 /** How a start ended. All but `final` may lead to another start. */
@@ -22,7 +22,7 @@ const QUOTED_CHARACTERS = 1500;
 
 export async function judgeStart<Role extends RoleName>(
   request: AgentRequest<Role>,
-  start: Start,
+  start: EndedStart,
 ): Promise<Judgment<RoleResults[Role]>> {
   const final = (end: AgentEnd<RoleResults[Role]>): Judgment<RoleResults[Role]> => ({ kind: 'final', end });
   const name = executorOf(request.choice);

@@ -8,13 +8,13 @@ import type { CliId } from '../../domain/config/descriptors/clis.js';
 import { outputLines } from '../processes/output.js';
 import { runFile } from '../processes/run-folder.js';
 import { writeOnce } from '../system/records.js';
-import type { Reading, SessionSearch, Stream } from './executor.js';
+import type { EventStream, ParsedOutput, SessionSearch } from './executors/executor.js';
 import { EXECUTORS } from './executors/index.js';
-import { costOfReply, type Tariff, usersPrice } from './prices.js';
+import { costOfReply, type Pricing, usersPrice } from './prices.js';
 import { agentFile } from './request.js';
 
 /** All that is needed to follow a start's cost. It is handed to the wrapper, as JSON. */
-export interface Gauge extends Tariff, Pick<SessionSearch, 'home' | 'boundary'> {
+export interface MeterSpec extends Pricing, Pick<SessionSearch, 'home' | 'boundary'> {
   cli: CliId;
   /** The start is ended once it has cost this much. */
   allowanceUsd?: number;
@@ -29,14 +29,14 @@ const CHARACTERS_A_TOKEN = 4;
 const savedAt = (path: string): number | undefined => statSync(path, { throwIfNoEntry: false })?.mtimeMs;
 
 /** Reads a start's output, with the usage in its session's files. */
-export async function readStart(dir: string, { cli, home, boundary }: Gauge): Promise<Reading> {
+export async function readStart(dir: string, { cli, home, boundary }: MeterSpec): Promise<ParsedOutput> {
   const search = {
     home,
     boundary,
     from: savedAt(runFile(dir, 'spec')) ?? 0,
     to: (savedAt(runFile(dir, 'status')) ?? Number.POSITIVE_INFINITY) + FILE_CLOCK_LAG_MS,
   };
-  const [{ read }, lines] = [EXECUTORS[cli].stream as Stream, await outputLines(dir)];
+  const [{ read }, lines] = [EXECUTORS[cli].stream as EventStream, await outputLines(dir)];
   try {
     return read(lines, search);
   } catch {
@@ -45,44 +45,44 @@ export async function readStart(dir: string, { cli, home, boundary }: Gauge): Pr
   }
 }
 
-async function costOfAll(tariff: Tariff, replies: Reply[]): Promise<Meter> {
+async function costOfAll(pricing: Pricing, replies: Reply[]): Promise<Meter> {
   const priced = async (reply: Reply): Promise<Meter> => ({
     ...reply,
-    costUsd: reply.unread ? null : await costOfReply(tariff, reply),
+    costUsd: reply.unread ? null : await costOfReply(pricing, reply),
   });
   return sumMeters(await Promise.all(replies.map(priced)));
 }
 
 /** What an ended start says about money. Its total has a cost only where the CLI's figure is the one to take. */
-export async function meteringOf(tariff: Tariff, reading: Reading, prompt: string): Promise<Metering> {
-  const { own, total, replies } = reading;
+export async function meteringOf(pricing: Pricing, output: ParsedOutput, prompt: string): Promise<Metering> {
+  const { own, total, replies } = output;
   if (total) {
-    const costUsd = usersPrice(tariff, replies[0]?.model) ? null : total.costUsd;
+    const costUsd = usersPrice(pricing, replies[0]?.model) ? null : total.costUsd;
     return { own: own ?? sumMeters([]), total: { ...total, costUsd } };
   }
   // It was cut off in its first reply, which had at least read the prompt.
   const begun = { input: Math.ceil(prompt.length / CHARACTERS_A_TOKEN), cached: 0, output: 0, costUsd: null };
-  return { own: own ?? (await costOfAll(tariff, replies.length > 0 ? replies : [{ ...begun, model: reading.model }])) };
+  return { own: own ?? (await costOfAll(pricing, replies.length > 0 ? replies : [{ ...begun, model: output.model }])) };
 }
 
 /** The cost of many replies' tokens. A price's higher tier is for one long request, so the lowest is taken. */
-export async function costOfTotal(tariff: Tariff, { model }: Reading, tokens: Meter): Promise<number | null> {
+export async function costOfTotal(pricing: Pricing, { model }: ParsedOutput, tokens: Meter): Promise<number | null> {
   const parts = Math.max(1, tokens.input / 1000);
   const [input, cached, output] = [tokens.input / parts, tokens.cached / parts, tokens.output / parts];
-  const cost = await costOfReply(tariff, { model, input, cached, output, costUsd: null });
+  const cost = await costOfReply(pricing, { model, input, cached, output, costUsd: null });
   return cost === null ? null : cost * parts;
 }
 
 /** Resolves once a running start has spent its allowance, or something that has no price. It marks its run as interrupted. */
-export async function untilSpent(dir: string, gauge: Gauge, over: AbortSignal): Promise<void> {
+export async function untilSpent(dir: string, meter: MeterSpec, over: AbortSignal): Promise<void> {
   for (let pause = POLL_MS; ; ) {
     await sleep(pause, null, { signal: over });
     const began = performance.now();
-    const replies = (await readStart(dir, gauge)).replies.filter(({ estimated }) => !estimated);
+    const replies = (await readStart(dir, meter)).replies.filter(({ estimated }) => !estimated);
     pause = Math.max(POLL_MS, REST_RATIO * (performance.now() - began));
     if (replies.length === 0) continue;
-    const spent = await costOfAll(gauge, replies);
-    if (!isKnown(spent) || (spent.costUsd ?? 0) >= (gauge.allowanceUsd ?? 0)) break;
+    const spent = await costOfAll(meter, replies);
+    if (!isKnown(spent) || (spent.costUsd ?? 0) >= (meter.allowanceUsd ?? 0)) break;
   }
   writeOnce(agentFile(dirname(dir), 'interrupt'), '{}');
 }

@@ -10,11 +10,11 @@ import { loadJson, saveJson } from '../system/files.js';
 const PATIENCE_SECONDS = 30;
 
 /** With no post, it only asks for the inbox. */
-export interface Letter {
+export interface OutboxRequest {
   post?: object;
 }
 
-export interface Reply {
+export interface OutboxReply {
   refusal: string | null;
   /** The id of the record that the post made or changed. */
   id: string | null;
@@ -24,11 +24,11 @@ export interface Reply {
 export const replyPath = (letter: string): string => letter.replace(/\.letter$/, '.reply');
 
 /** An agent's side of the outbox: it needs nothing but its own folder. */
-export async function sendLetter(outbox: string, letter: Letter): Promise<Reply> {
+export async function sendToOutbox(outbox: string, letter: OutboxRequest): Promise<OutboxReply> {
   const path = join(outbox, `${Date.now()}-${randomUUID()}.letter`);
   await saveJson(path, letter);
   for (const deadline = Date.now() + PATIENCE_SECONDS * 1000; Date.now() < deadline; await sleep(50)) {
-    const reply = await loadJson<Reply>(replyPath(path));
+    const reply = await loadJson<OutboxReply>(replyPath(path));
     if (!reply) continue;
     await rm(replyPath(path));
     return reply;

@@ -13,7 +13,7 @@ import type { Settings } from '../../domain/row/signals.js';
 import { defaultBranch } from '../project/default-branch.js';
 import type { Project } from '../project/project.js';
 import { releasePorts } from '../system/port-ranges.js';
-import { agentSurroundings } from '../worktrees/make/shell.js';
+import { agentEnvironment } from '../worktrees/make/shell.js';
 import { ensureWorktree, removeWorktree } from '../worktrees/make/worktrees.js';
 import { placeOf } from '../worktrees/place/place.js';
 import { baseTip } from '../worktrees/place/remote.js';
@@ -21,7 +21,7 @@ import { briefText } from './brief-text.js';
 import { whyUnlimited } from './budget-check.js';
 import { watchAgent } from './watch-agent.js';
 
-export interface Commission {
+export interface PlannerRequest {
   subject: Parameters<typeof plannerBrief>[0];
   flags: Pick<Settings['flags'], 'executor' | 'model' | 'budgetUsd'>;
   /** What keeps these drafts from running. */
@@ -53,7 +53,7 @@ function allowanceAfter(
  */
 export async function runPlanner(
   { root, config }: Project,
-  { subject, flags, faultsOf, signal }: Commission,
+  { subject, flags, faultsOf, signal }: PlannerRequest,
 ): Promise<{ result: PlannerResult; costUsd: number | null }> {
   const [choice] = chooseAgents({ config, role: 'planner', row: { tier: 'heavy' }, flags }) as [AgentChoice];
   const budgetUsd = flags.budgetUsd ?? config.budget.usd ?? undefined;
@@ -70,7 +70,7 @@ export async function runPlanner(
   let [findings, costUsd, drafted] = [[] as string[], 0 as number | null, false];
   try {
     const probe = await ensureWorktree({ place, config }, place.probe, { commit: anchor });
-    const surroundings = await agentSurroundings({ ref, place, config }, probe, 'planner');
+    const surroundings = await agentEnvironment({ ref, place, config }, probe, 'planner');
     for (const iteration of ['1', '2']) {
       const allowanceUsd = allowanceAfter(costUsd, budgetUsd, choice);
       const request = {

@@ -4,7 +4,7 @@ import type { Prices } from '../../domain/config/executors.js';
 type Table = typeof import('@pydantic/genai-prices');
 
 /** What decides the price of an agent's replies. */
-export interface Tariff {
+export interface Pricing {
   /** The name that the agent was given. Null is the CLI's own choice. */
   model: string | null;
   /** The user's, by model. */
@@ -14,16 +14,16 @@ export interface Tariff {
 const CLAUDE_FAMILY = /(?:^|claude.*)(haiku|sonnet|opus|fable)/;
 
 /** The user's price for the model that answered, or else for the name that the agent was given. */
-export function usersPrice({ model, prices = {} }: Tariff, answered?: string): Prices | undefined {
+export function usersPrice({ model, prices = {} }: Pricing, answered?: string): Prices | undefined {
   const key = [answered, model ?? 'default'].find((name) => name && Object.hasOwn(prices, name));
   return key ? prices[key] : undefined;
 }
 
 /** The user's price comes first, then the CLI's own figure, then the table that Wave was installed with. */
-export async function costOfReply(tariff: Tariff, reply: Reply): Promise<number | null> {
-  const prices = usersPrice(tariff, reply.model);
+export async function costOfReply(pricing: Pricing, reply: Reply): Promise<number | null> {
+  const prices = usersPrice(pricing, reply.model);
   if (prices) return priceOf(reply, prices);
-  const model = reply.model ?? tariff.model;
+  const model = reply.model ?? pricing.model;
   if (reply.costUsd !== null || !model) return reply.costUsd;
   return listedCost(await import('@pydantic/genai-prices'), model, reply);
 }

@@ -7,8 +7,8 @@ import { UsageError } from '../../domain/base/errors.js';
 import type { Config } from '../../domain/config/config.js';
 import { type ExecutorId, isExecutor } from '../../domain/config/descriptors/clis.js';
 import type { Part } from '../../domain/task/part.js';
-import type { Surroundings } from '../worktrees/make/shell.js';
-import type { Launch } from './executor.js';
+import type { AgentEnvironment } from '../worktrees/make/shell.js';
+import type { AgentLaunch } from './executors/executor.js';
 
 /** What a program finds at WAVE_TASK. */
 export interface AgentTask {
@@ -24,7 +24,7 @@ export interface AgentTask {
   part?: Part;
 }
 
-export interface AgentRequest<Role extends RoleName = RoleName> extends Surroundings {
+export interface AgentRequest<Role extends RoleName = RoleName> extends AgentEnvironment {
   /** The run's folder and key, as an absolute path. Each start of the program gets a numbered folder in it. */
   dir: string;
   role: Role;
@@ -41,7 +41,7 @@ export interface AgentRequest<Role extends RoleName = RoleName> extends Surround
 }
 
 /** What one start is told, and in which conversation. */
-export type Opening = Pick<Launch, 'conversation' | 'prompt' | 'capUsd'>;
+export type StartPrompt = Pick<AgentLaunch, 'conversation' | 'prompt' | 'capUsd'>;
 
 export function agentFile(dir: string, name: 'agent' | 'task' | 'schema' | 'result' | 'outcome' | 'interrupt'): string {
   return join(dir, `${name}.json`);
@@ -57,7 +57,7 @@ export function limitsOf({ config, choice }: AgentRequest): { minutes: number; s
   return { minutes: choice.minutes ?? minutes, stallMinutes, turns: choice.turns ?? turns };
 }
 
-export function launchOf(request: AgentRequest, opening: Opening): Launch {
+export function launchOf(request: AgentRequest, opening: StartPrompt): AgentLaunch {
   const { dir, role, choice, config, cwd, root = cwd, extraDirs } = request;
   return {
     ...opening,

@@ -22,12 +22,12 @@ import type { Watch } from '../processes/runner.js';
 import { readRecord, writeOnce } from '../system/records.js';
 import { loadSecrets, redact, redactedJson, redactKnown } from '../system/secrets/secrets.js';
 import { whyUnlimited } from './budget-check.js';
-import type { Invocation } from './executor.js';
+import type { Invocation } from './executors/executor.js';
 import { EXECUTORS } from './executors/index.js';
 import { type Judgment, judgeStart } from './judge.js';
 import { costOfTotal, meteringOf } from './meter.js';
-import { type AgentRequest, agentFile, executorOf, launchOf, type Opening } from './request.js';
-import { type Start, startAgent, tariffOf } from './start-agent.js';
+import { type AgentRequest, agentFile, executorOf, launchOf, type StartPrompt } from './request.js';
+import { type EndedStart, pricingOf, startAgent } from './start-agent.js';
 
 export type { AgentRequest } from './request.js';
 
@@ -89,8 +89,8 @@ async function converse<Role extends RoleName>(
   watch: Watch,
 ): Promise<AgentEnd<RoleResults[Role]>> {
   const name = request.choice.executor;
-  const afresh: Opening = { conversation: null, prompt: request.brief };
-  const say = (prompt: string): Opening =>
+  const afresh: StartPrompt = { conversation: null, prompt: request.brief };
+  const say = (prompt: string): StartPrompt =>
     ledger.conversation ? { conversation: ledger.conversation, prompt } : afresh;
   let opening = request.resume ? say(request.resume.message) : afresh;
   let deaths = 0;
@@ -147,7 +147,7 @@ function allowanceLeft({ choice: { allowanceUsd } }: AgentRequest, { spent }: Le
 }
 
 /** Whether it was ended for its allowance or at the workflow's word, or may not be started again. */
-function isInterrupted(request: AgentRequest, ledger: Ledger, start: Start, judgment: Judgment<unknown>): boolean {
+function isInterrupted(request: AgentRequest, ledger: Ledger, start: EndedStart, judgment: Judgment<unknown>): boolean {
   if (judgment.kind === 'final' && judgment.end.kind === 'result') return false;
   if (start.end.kind === 'ended') return existsSync(agentFile(request.dir, 'interrupt'));
   if (judgment.kind === 'final') return start.capped === true;
@@ -162,15 +162,15 @@ function openLedger({ resume, choice }: AgentRequest): Omit<Ledger, 'blocked'> {
   return { spent: [], conversation: resume.conversation.id, counted: earlier?.counted ?? NOTHING_COUNTED };
 }
 
-async function record(request: AgentRequest, ledger: Ledger, opening: Opening, start: Start): Promise<void> {
+async function record(request: AgentRequest, ledger: Ledger, opening: StartPrompt, start: EndedStart): Promise<void> {
   if (!opening.conversation) Object.assign(ledger, { conversation: null, counted: NOTHING_COUNTED });
   ledger.blocked = blockedIn(start.dir);
   // Before the model's first answer nothing is spent, and a new conversation may not have been saved.
   if (!start.progressed) return;
-  const tariff = tariffOf(request);
-  const metering = await meteringOf(tariff, start, opening.prompt);
+  const pricing = pricingOf(request);
+  const metering = await meteringOf(pricing, start, opening.prompt);
   const spent = { ...addedBy(ledger.counted, metering) };
-  if (metering.total) spent.costUsd ??= await costOfTotal(tariff, start, spent);
+  if (metering.total) spent.costUsd ??= await costOfTotal(pricing, start, spent);
   ledger.spent.push(spent);
   ledger.counted = countedAfter(ledger.counted, metering, spent);
   ledger.conversation = start.conversation ?? ledger.conversation;

@@ -8,19 +8,19 @@ import { isCli } from '../../domain/config/descriptors/clis.js';
 import { outputLines, readEnd } from '../processes/output.js';
 import { runFile } from '../processes/run-folder.js';
 import { endRuns, type RunEnd, runDurably, type Watch } from '../processes/runner.js';
-import { replaceFile } from '../system/below.js';
 import { saveJson } from '../system/files.js';
 import { redact } from '../system/secrets/secrets.js';
-import type { Executor, Reading } from './executor.js';
+import { replaceFile } from '../system/untrusted-files.js';
+import { agentPolicy } from './agent-policy.js';
+import type { Executor, ParsedOutput } from './executors/executor.js';
 import { EXECUTORS } from './executors/index.js';
-import { type Gauge, readStart } from './meter.js';
-import { type Tariff, usersPrice } from './prices.js';
-import { type AgentRequest, agentFile, executorOf, launchOf, limitsOf, type Opening } from './request.js';
-import { agentPolicy } from './sandbox/agent-policy.js';
-import { usersHome } from './sessions.js';
+import { usersHome } from './executors/sessions.js';
+import { type MeterSpec, readStart } from './meter.js';
+import { type Pricing, usersPrice } from './prices.js';
+import { type AgentRequest, agentFile, executorOf, launchOf, limitsOf, type StartPrompt } from './request.js';
 
 /** One start of an agent's program, after its end. */
-export interface Start extends Reading {
+export interface EndedStart extends ParsedOutput {
   dir: string;
   end: RunEnd;
 }
@@ -32,16 +32,16 @@ const LARGEST_RESULT_MB = 16;
 export async function startAgent(
   request: AgentRequest,
   number: number,
-  opening: Opening,
+  opening: StartPrompt,
   allowanceUsd: number | undefined,
   watch: Watch,
-): Promise<Start> {
+): Promise<EndedStart> {
   const executor = EXECUTORS[executorOf(request.choice)];
   const dir = join(request.dir, String(number));
   // The rest of its folder says how it ended and which processes are its own, and is not an agent's to write.
   const resultFile = agentFile(request.sandbox ? join(dir, 'out') : dir, 'result');
   // A CLI counts in its own prices.
-  const capUsd = usersPrice(tariffOf(request)) ? undefined : allowanceUsd;
+  const capUsd = usersPrice(pricingOf(request)) ? undefined : allowanceUsd;
   const { command, stdin, env: own, files = {} } = executor.invoke(launchOf(request, { ...opening, capUsd }));
   for (const [path, value] of Object.entries(files)) await saveJson(path, value);
   const { minutes, stallMinutes } = limitsOf(request);
@@ -54,7 +54,7 @@ export async function startAgent(
     WAVE_RESULT: resultFile,
     ...(allowanceUsd !== undefined && { WAVE_BUDGET_USD: String(allowanceUsd) }),
   };
-  const gauge = gaugeOf(request);
+  const meter = meterSpecOf(request);
   // A start that is under way has its sandbox, and its home must be left alone.
   const contained =
     request.sandbox && !existsSync(runFile(dir, 'wrapper'))
@@ -77,26 +77,26 @@ export async function startAgent(
       minutes,
       stallMinutes,
       sandbox: contained?.policy ?? request.sandbox?.policy,
-      ...(gauge && allowanceUsd !== undefined && { gauge: { ...gauge, allowanceUsd } }),
+      ...(meter && allowanceUsd !== undefined && { meter: { ...meter, allowanceUsd } }),
     },
     { heartbeat, signal: watch.signal },
   );
-  const reading = await (gauge ? readStart(dir, gauge) : readResultFile(resultFile));
+  const output = await (meter ? readStart(dir, meter) : readResultFile(resultFile));
   // A cap in the user's own arguments is a limit on the run, like that on its turns.
-  return { dir, end, ...reading, capped: reading.capped && command.includes(String(capUsd)) };
+  return { dir, end, ...output, capped: output.capped && command.includes(String(capUsd)) };
 }
 
-export function tariffOf({ config, choice }: AgentRequest): Tariff {
+export function pricingOf({ config, choice }: AgentRequest): Pricing {
   return { model: choice.model, prices: executorSettings(config, executorOf(choice)).prices };
 }
 
-function gaugeOf(request: AgentRequest): Gauge | null {
+function meterSpecOf(request: AgentRequest): MeterSpec | null {
   const cli = executorOf(request.choice);
   if (!isCli(cli)) return null;
   const { sandbox, env } = request;
   const home = sandbox ? join(sandbox.home, cli) : usersHome(cli, { ...process.env, ...env });
   // Outside the sandbox the folder is the user's, links and all.
-  return { ...tariffOf(request), cli, home, boundary: sandbox ? home : '/' };
+  return { ...pricingOf(request), cli, home, boundary: sandbox ? home : '/' };
 }
 
 function containment(
@@ -122,7 +122,7 @@ async function endIfRefused({ stream }: Executor, dir: string): Promise<void> {
   if (stream?.isRefused?.(await outputLines(dir, LATEST_BYTES))) await endRuns(dir);
 }
 
-async function readResultFile(path: string): Promise<Reading> {
+async function readResultFile(path: string): Promise<ParsedOutput> {
   // A link would have Wave read, for the agent, what is hidden from it.
   const found = await lstat(path).catch(() => null);
   const megabytes = (found?.size ?? 0) / 2 ** 20;

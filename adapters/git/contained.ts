@@ -1,8 +1,8 @@
 import { execa } from 'execa';
 import { messageOf } from '../../domain/base/errors.js';
 import { describeDenials } from '../../domain/config/sandbox/denials.js';
-import { blockedBy, cannotStart, contained } from '../processes/sandbox/launch.js';
 import type { Policy } from '../processes/sandbox/policy.js';
+import { blockedBy, cannotStart, contained } from '../processes/sandboxed-run.js';
 import type { GitCall, GitFailure, GitResult } from './call.js';
 
 export type ContainedGit = GitCall & { sandbox: Policy };

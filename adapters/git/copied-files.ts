@@ -1,7 +1,7 @@
 import { existsSync } from 'node:fs';
 import { cp, lstat, readlink, symlink } from 'node:fs/promises';
 import { dirname, join, relative, resolve } from 'node:path';
-import { clearWay, pathWithin } from '../system/below.js';
+import { clearWay, pathWithin } from '../system/untrusted-files.js';
 import { gitPaths } from './git.js';
 
 export const untrackedFiles = async (root: string, patterns: string[]): Promise<string[]> =>

@@ -6,10 +6,10 @@ import { uptime } from 'node:os';
 import { join, resolve } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { endMarked } from '../processes/processes.js';
-import { pathWithin } from '../system/below.js';
 import { checkoutHome } from '../system/checkout-identity.js';
 import { realOrSame } from '../system/files.js';
 import { waveHome } from '../system/home.js';
+import { pathWithin } from '../system/untrusted-files.js';
 
 /** Git holds a lock for an instant, and most of its commands end well within this. */
 const LINGER_MS = 3000;

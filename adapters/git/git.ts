@@ -2,10 +2,10 @@ import { randomUUID } from 'node:crypto';
 import { dirname } from 'node:path';
 import { WaveError } from '../../domain/base/errors.js';
 import { tail } from '../../domain/base/text.js';
-import { companions } from '../processes/companion.js';
+import { helperProcesses } from '../processes/helper-process.js';
 import { endMarked } from '../processes/processes.js';
 import type { Policy } from '../processes/sandbox/policy.js';
-import { askSandboxWrapper } from '../processes/sandbox/wrappers.js';
+import { askSandboxWrapper } from '../processes/sandbox-wrapper.js';
 import { redact, strippedEnvironment } from '../system/secrets/secrets.js';
 import { callGit, type GitCall, type GitFailure, type GitResult } from './call.js';
 import { listGitCall, removeStaleLock } from './crash-leftovers.js';
@@ -37,7 +37,7 @@ let call: (request: GitCall) => Promise<GitResult | GitFailure | null> = callGit
 
 /** From here on, git is started by a small process of its own, which waits in `cwd`. */
 export function startGitApart(cwd: string): void {
-  const ask = companions<GitCall, GitResult | GitFailure>('#git-starter');
+  const ask = helperProcesses<GitCall, GitResult | GitFailure>('#git-starter');
   call = (request) => ask(cwd, request);
 }
 

@@ -1,8 +1,8 @@
 import { realpath } from 'node:fs/promises';
 import { join } from 'node:path';
-import { pathWithin } from '../system/below.js';
 import { realOrSame } from '../system/files.js';
 import { waveHome } from '../system/home.js';
+import { pathWithin } from '../system/untrusted-files.js';
 import { git } from './git.js';
 
 // What the `local` executor writes is marked in its commit, so that it is known in every row that comes to hold it.

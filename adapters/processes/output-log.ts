@@ -1,7 +1,7 @@
 import { closeSync, openSync, writeSync } from 'node:fs';
 import type { Readable } from 'node:stream';
 import { mask } from '../../domain/base/redaction.js';
-import { writePatiently } from '../system/disk.js';
+import { retryWhileDiskIsFull } from '../system/disk.js';
 
 // In characters. A program that prints in a loop must not fill the disk.
 const KEPT_START = 2 ** 26;
@@ -48,7 +48,7 @@ export class OutputLog {
     for (const rest of this.unfinished.values()) if (rest) this.write(`${mask(rest, this.secrets)}\n`);
     if (this.overflow.length > KEPT_END) this.append('\n[Wave left out some of this long output]\n');
     this.append(this.overflow.slice(-KEPT_END));
-    await writePatiently(() => this.flush()).catch(() => {});
+    await retryWhileDiskIsFull(() => this.flush()).catch(() => {});
     closeSync(this.file);
   }
 

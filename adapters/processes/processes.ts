@@ -1,8 +1,7 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { writeOnce } from '../system/records.js';
-import { procTable } from './proc-table.js';
 import type { LiveProcess } from './process-table.js';
-import { psTable } from './ps-table.js';
+import { procTable, psTable } from './process-table.js';
 
 export interface KnownProcess {
   pid: number;

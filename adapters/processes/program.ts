@@ -8,7 +8,7 @@ import { runFile } from './run-folder.js';
 import type { Policy } from './sandbox/policy.js';
 
 /** What the runner hands to the wrapper. It goes through a pipe, because it holds secrets. */
-export interface Orders {
+export interface WrapperRequest {
   dir: string;
   command: string[];
   cwd: string;
@@ -17,14 +17,14 @@ export interface Orders {
   minutes: number;
   stallMinutes?: number;
   /** For an agent with a budget: what the wrapper needs to follow its cost. */
-  gauge?: object;
+  meter?: object;
   secrets: string[];
   sandbox?: Policy;
 }
 
 /** Starts the program as the leader of a new process group. */
-export function startProgram(orders: Orders): { child: ChildProcess; outputs: Readable[] } {
-  const { dir, command, cwd, env, stdin, secrets } = orders;
+export function startProgram(request: WrapperRequest): { child: ChildProcess; outputs: Readable[] } {
+  const { dir, command, cwd, env, stdin, secrets } = request;
   if (!existsSync(cwd)) throw new Error(`the folder ${cwd} does not exist`);
   if (stdin !== undefined) writeFileSync(runFile(dir, 'stdin'), maskValues(stdin, secrets), { mode: 0o600 });
   const input = stdin === undefined ? 'ignore' : openSync(runFile(dir, 'stdin'), 'r');

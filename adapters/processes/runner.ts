@@ -3,17 +3,17 @@ import { mkdir } from 'node:fs/promises';
 import { resolve } from 'node:path';
 import { WaveError } from '../../domain/base/errors.js';
 import { mask } from '../../domain/base/redaction.js';
-import { requireRoom } from '../system/disk.js';
+import { requireDiskSpace } from '../system/disk.js';
 import { waveHome } from '../system/home.js';
 import { readRecord, writeOnce } from '../system/records.js';
 import { knownSecrets, loadSecrets, strippedEnvironment } from '../system/secrets/secrets.js';
-import { companions } from './companion.js';
 import { closeAbandoned } from './end-runs.js';
+import { helperProcesses } from './helper-process.js';
 import { isAlive, type KnownProcess } from './processes.js';
-import type { Orders } from './program.js';
+import type { WrapperRequest } from './program.js';
 import { RUN_FILES, type RunEnd, runFile } from './run-folder.js';
 import type { Policy } from './sandbox/policy.js';
-import { askSandboxWrapper } from './sandbox/wrappers.js';
+import { askSandboxWrapper } from './sandbox-wrapper.js';
 
 export { endRuns } from './end-runs.js';
 export { outputTail } from './output.js';
@@ -32,7 +32,7 @@ export interface RunSpec {
   minutes: number;
   stallMinutes?: number;
   /** For an agent under a budget. */
-  gauge?: Orders['gauge'];
+  meter?: WrapperRequest['meter'];
   /** Its environment then replaces the stripped one. */
   sandbox?: Policy;
 }
@@ -46,7 +46,7 @@ export interface Watch {
 const BEAT_MS = 500;
 const MOST_LAUNCHES = 3;
 
-const askWrapper = companions<Orders, boolean>('#run-wrapper');
+const askWrapper = helperProcesses<WrapperRequest, boolean>('#run-wrapper');
 
 /** Runs a program at most once per folder, in a process that outlives this one. A later call attaches to it. */
 export async function runDurably(spec: RunSpec, watch: Watch): Promise<RunEnd> {
@@ -88,7 +88,7 @@ async function follow(spec: RunSpec, signal: AbortSignal): Promise<RunEnd> {
         if (!wrapper || !(await isAlive(wrapper))) return await closeAbandoned(dir);
       } else if (!launching) {
         // It would fail, or lose its output, and be paid for twice.
-        requireRoom([waveHome(), dir, spec.checkout ?? spec.cwd]);
+        requireDiskSpace([waveHome(), dir, spec.checkout ?? spec.cwd]);
         if (++launches > MOST_LAUNCHES) throw new WaveError(`Node could not start the run in ${dir}.`);
         launching = true;
         void launch(spec).then(() => {
@@ -110,15 +110,15 @@ function launch(spec: RunSpec): Promise<unknown> {
   const { dir, command, cwd, sandbox } = spec;
   const secrets = knownSecrets(spec.env);
   // OpenCode and shells believe an inherited PWD over the real folder.
-  const orders: Orders = {
+  const request: WrapperRequest = {
     ...spec,
     env: { ...(sandbox?.env ?? strippedEnvironment()), PWD: cwd, ...spec.env, WAVE_RUN: dir },
     secrets,
   };
   writeOnce(runFile(dir, 'spec'), mask(JSON.stringify({ command, cwd }), secrets));
   return sandbox
-    ? askSandboxWrapper({ ...orders, sandbox }, spec.checkout ?? cwd)
-    : askWrapper(spec.checkout ?? dir, orders);
+    ? askSandboxWrapper({ ...request, sandbox }, spec.checkout ?? cwd)
+    : askWrapper(spec.checkout ?? dir, request);
 }
 
 function watchStatus(dir: string, wake: () => void): FSWatcher | null {

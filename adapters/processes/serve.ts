@@ -1,4 +1,4 @@
-import type { Numbered } from './companion.js';
+import type { Numbered } from './helper-process.js';
 
 /** A companion's side of the channel. Its asker may be gone by the time of the reply. */
 export function serve<Request, Reply>(answer: (request: Request) => Promise<Reply>): void {

@@ -6,9 +6,9 @@ import { messageOf } from '../../domain/base/errors.js';
 import { mask } from '../../domain/base/redaction.js';
 import { OutputLog } from './output-log.js';
 import { endMarked, register } from './processes.js';
-import { type Orders, startProgram } from './program.js';
+import { startProgram, type WrapperRequest } from './program.js';
 import { type RunEnd, runFile } from './run-folder.js';
-import { guard } from './sandbox/launch.js';
+import { guard } from './sandboxed-run.js';
 
 const TICK_MS = 100;
 // A longer gap between two ticks means that the machine slept.
@@ -20,14 +20,14 @@ const DRAIN_MS = 500;
 type Interruption = (over: AbortSignal) => Promise<RunEnd>;
 
 /** Runs the program until it exits, is out of time or is asked to end, and then ends whatever it left behind. */
-export async function supervise(orders: Orders, interrupted: Interruption): Promise<RunEnd> {
-  if (!orders.sandbox) return run(orders, interrupted);
-  const guarded = await guard(orders, orders.sandbox).catch(messageOf);
+export async function supervise(request: WrapperRequest, interrupted: Interruption): Promise<RunEnd> {
+  if (!request.sandbox) return run(request, interrupted);
+  const guarded = await guard(request, request.sandbox).catch(messageOf);
   if (typeof guarded === 'string') return { kind: 'unstartable', cause: guarded };
-  const contained = { ...orders, command: guarded.command, secrets: [...guarded.tokens, ...orders.secrets] };
+  const contained = { ...request, command: guarded.command, secrets: [...guarded.tokens, ...request.secrets] };
   // It may have waited for its turn to renew a login.
-  if (existsSync(runFile(orders.dir, 'endRequest'))) return guarded.close({ kind: 'ended' });
-  return guarded.close(await run(contained, interrupted).catch(() => abandon(orders.dir)));
+  if (existsSync(runFile(request.dir, 'endRequest'))) return guarded.close({ kind: 'ended' });
+  return guarded.close(await run(contained, interrupted).catch(() => abandon(request.dir)));
 }
 
 export async function abandon(dir: string): Promise<RunEnd> {
@@ -35,26 +35,26 @@ export async function abandon(dir: string): Promise<RunEnd> {
   return { kind: 'died' };
 }
 
-async function run(orders: Orders, interrupted: Interruption): Promise<RunEnd> {
+async function run(request: WrapperRequest, interrupted: Interruption): Promise<RunEnd> {
   let program: ReturnType<typeof startProgram>;
   try {
-    program = startProgram(orders);
+    program = startProgram(request);
   } catch (error) {
-    return unstartable(orders, error);
+    return unstartable(request, error);
   }
   const { child, outputs } = program;
-  const exited = exitOf(orders, child);
-  const clock = startClock(orders);
+  const exited = exitOf(request, child);
+  const clock = startClock(request);
   const over = new AbortController();
   try {
-    const log = new OutputLog(runFile(orders.dir, 'output'), orders.secrets);
+    const log = new OutputLog(runFile(request.dir, 'output'), request.secrets);
     const drained = Promise.all(outputs.map((output) => log.record(output, clock.noteOutput)));
     const ending = Promise.race([exited, clock.expired, interrupted(over.signal)]);
     // Without this record, the program is still found by its environment.
-    if (child.pid) await register(runFile(orders.dir, 'program'), child.pid).catch(() => {});
+    if (child.pid) await register(runFile(request.dir, 'program'), child.pid).catch(() => {});
 
     const end = await ending;
-    await endMarked(orders.dir, child.pid);
+    await endMarked(request.dir, child.pid);
     await Promise.race([drained, sleep(DRAIN_MS, null, { ref: false })]);
     await log.finish();
     return end;
@@ -66,9 +66,9 @@ async function run(orders: Orders, interrupted: Interruption): Promise<RunEnd> {
   }
 }
 
-function exitOf(orders: Orders, child: ChildProcess): Promise<RunEnd> {
+function exitOf(request: WrapperRequest, child: ChildProcess): Promise<RunEnd> {
   return new Promise((resolve) => {
-    child.on('error', (error) => resolve(unstartable(orders, error)));
+    child.on('error', (error) => resolve(unstartable(request, error)));
     child.on('exit', (code, signal) => {
       if (signal === 'SIGKILL') resolve({ kind: 'died' });
       else resolve({ kind: 'exited', exitCode: signal ? 128 + constants.signals[signal] : (code ?? 1) });
@@ -76,7 +76,7 @@ function exitOf(orders: Orders, child: ChildProcess): Promise<RunEnd> {
   });
 }
 
-function startClock(orders: Orders): { expired: Promise<RunEnd>; noteOutput(): void; stop(): void } {
+function startClock(request: WrapperRequest): { expired: Promise<RunEnd>; noteOutput(): void; stop(): void } {
   let ticking: NodeJS.Timeout;
   let lastTick = performance.now();
   let awake = 0;
@@ -85,9 +85,9 @@ function startClock(orders: Orders): { expired: Promise<RunEnd>; noteOutput(): v
     ticking = setInterval(() => {
       awake += Math.min(performance.now() - lastTick, LONGEST_TICK_MS);
       lastTick = performance.now();
-      if (existsSync(runFile(orders.dir, 'endRequest'))) resolve({ kind: 'ended' });
-      if (awake >= orders.minutes * 60_000) resolve({ kind: 'timed-out' });
-      if (orders.stallMinutes && awake - lastOutput >= orders.stallMinutes * 60_000) resolve({ kind: 'stalled' });
+      if (existsSync(runFile(request.dir, 'endRequest'))) resolve({ kind: 'ended' });
+      if (awake >= request.minutes * 60_000) resolve({ kind: 'timed-out' });
+      if (request.stallMinutes && awake - lastOutput >= request.stallMinutes * 60_000) resolve({ kind: 'stalled' });
     }, TICK_MS);
   });
   const noteOutput = (): void => {
@@ -96,8 +96,8 @@ function startClock(orders: Orders): { expired: Promise<RunEnd>; noteOutput(): v
   return { expired, noteOutput, stop: () => clearInterval(ticking) };
 }
 
-function unstartable(orders: Orders, error: unknown): RunEnd {
+function unstartable(request: WrapperRequest, error: unknown): RunEnd {
   const known: Record<string, string> = { ENOENT: 'it was not found', EACCES: 'it is not executable' };
   const reason = known[(error as NodeJS.ErrnoException).code ?? ''] ?? messageOf(error);
-  return { kind: 'unstartable', cause: mask(`cannot start ${orders.command[0]}: ${reason}`, orders.secrets) };
+  return { kind: 'unstartable', cause: mask(`cannot start ${request.command[0]}: ${reason}`, request.secrets) };
 }

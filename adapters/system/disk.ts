@@ -37,7 +37,7 @@ export function lowDisk(folders: string[]): LowDisk | null {
 export const describeLowDisk = ({ path, freeMegabytes }: LowDisk): string =>
   `The disk that holds ${path} has ${freeMegabytes} MB free. No agent or check starts until it has ${RESERVE_MB} MB: free some space.`;
 
-export function requireRoom(folders: string[]): void {
+export function requireDiskSpace(folders: string[]): void {
   const low = lowDisk(folders);
   if (low) throw new DiskFullError(describeLowDisk(low));
 }
@@ -54,7 +54,7 @@ export function namingFullDisk(error: unknown): unknown {
 }
 
 /** For what only this process knows, and so must not give up on. */
-export async function writePatiently<T>(write: () => T | Promise<T>): Promise<T> {
+export async function retryWhileDiskIsFull<T>(write: () => T | Promise<T>): Promise<T> {
   for (;;) {
     try {
       return await write();

@@ -1,7 +1,7 @@
 import { randomUUID } from 'node:crypto';
 import type { Client } from '@temporalio/client';
-import { scribe } from '../../adapters/git/scribe.js';
 import type { Project } from '../../adapters/project/project.js';
+import { scribe } from '../../adapters/project/scribe.js';
 import { UsageError, WaveError } from '../../domain/base/errors.js';
 import { waveId } from '../../domain/base/ids.js';
 import { listed } from '../../domain/base/text.js';

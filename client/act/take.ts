@@ -1,13 +1,13 @@
 import { join } from 'node:path';
+import { handOverConversation } from '../../adapters/agents/conversations.js';
 import { readRepository } from '../../adapters/git/settings.js';
-import { handOverConversation } from '../../adapters/processes/sandbox/conversations.js';
 import type { Project } from '../../adapters/project/project.js';
-import { clearWay } from '../../adapters/system/below.js';
-import { giveWorktree } from '../../adapters/worktrees/commit/given.js';
+import { clearWay } from '../../adapters/system/untrusted-files.js';
+import { handOverWorktree } from '../../adapters/worktrees/commit/taken-worktree.js';
 import { makeGitDir } from '../../adapters/worktrees/make/git-dir.js';
 import { isSandboxed } from '../../adapters/worktrees/make/worktree-policy.js';
 import { placeOf } from '../../adapters/worktrees/place/place.js';
-import { gitDirOf, type Site, saveRecord, type Worktree } from '../../adapters/worktrees/place/record.js';
+import { type GitWorkspace, gitDirOf, saveRecord, type Worktree } from '../../adapters/worktrees/place/record.js';
 import { roleOf } from '../../domain/agents/roles.js';
 import { WaveError } from '../../domain/base/errors.js';
 import { rowName } from '../../domain/base/ids.js';
@@ -32,7 +32,7 @@ export interface Taken extends Decided {
 }
 
 /** The git settings and hooks that an agent could write would now run as the user. */
-async function distrust(site: Site, worktree: Worktree): Promise<void> {
+async function distrust(site: GitWorkspace, worktree: Worktree): Promise<void> {
   const repository = await readRepository(site.place.root);
   for (const name of ['hooks', 'commondir', 'config.worktree']) clearWay(gitDirOf(worktree), name);
   await makeGitDir(repository, gitDirOf(worktree), [['core.hookspath', '/dev/null']]);
@@ -68,7 +68,7 @@ export async function takeRow(project: Project, name: string | undefined, id: st
     place: placeOf(project.root, ref, spec.repo),
     watch: { heartbeat: () => {}, signal: new AbortController().signal },
   };
-  const worktree = await giveWorktree(workspace, record.checkout?.branch ?? '', `taken-${stop.id}`);
+  const worktree = await handOverWorktree(workspace, record.checkout?.branch ?? '', `taken-${stop.id}`);
   const wasContained = isSandboxed(workspace);
   if (wasContained) await distrust(workspace, worktree);
 

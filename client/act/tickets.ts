@@ -1,7 +1,7 @@
 import { randomUUID } from 'node:crypto';
 import { isDeepStrictEqual } from 'node:util';
-import { scribe } from '../../adapters/git/scribe.js';
 import type { Project } from '../../adapters/project/project.js';
+import { scribe } from '../../adapters/project/scribe.js';
 import { PROJECTIONS } from '../../domain/agents/paths.js';
 import { UsageError, WaveError } from '../../domain/base/errors.js';
 import { blocks, bullets, inline } from '../../domain/base/markdown.js';

@@ -3,7 +3,7 @@ import { lastAction } from '../../adapters/agents/transcript.js';
 import type { Project } from '../../adapters/project/project.js';
 import { describeLowDisk, lowDisk } from '../../adapters/system/disk.js';
 import { waveHome } from '../../adapters/system/home.js';
-import { shownWorktree } from '../../adapters/worktrees/commit/given.js';
+import { shownWorktree } from '../../adapters/worktrees/commit/taken-worktree.js';
 import { placeOf } from '../../adapters/worktrees/place/place.js';
 import { agentName } from '../../domain/agents/outcome.js';
 import { UsageError } from '../../domain/base/errors.js';

@@ -1,7 +1,7 @@
 import { existsSync, statSync } from 'node:fs';
 import { basename, join, resolve } from 'node:path';
-import { ignoreProjections } from '../../adapters/git/scribe.js';
 import type { Project } from '../../adapters/project/project.js';
+import { ignoreProjections } from '../../adapters/project/scribe.js';
 import { saveText } from '../../adapters/system/files.js';
 import { loadSecrets, redactKnown } from '../../adapters/system/secrets/secrets.js';
 import { PROJECTIONS } from '../../domain/agents/paths.js';

@@ -4,7 +4,7 @@ import { requireFilters } from '../../adapters/project/filters.js';
 import type { Project } from '../../adapters/project/project.js';
 import { runChecks } from '../../adapters/worktrees/check/checks.js';
 import { findLeaks } from '../../adapters/worktrees/check/leaks/leaks.js';
-import { withPreflightPlace } from '../../adapters/worktrees/make/preflight-place.js';
+import { withPreflightPlace } from '../../adapters/worktrees/check/preflight-place.js';
 import { SetUpError } from '../../adapters/worktrees/make/set-up.js';
 import { ensureProbe } from '../../adapters/worktrees/make/worktrees.js';
 import type { Workspace } from '../../adapters/worktrees/place/place.js';

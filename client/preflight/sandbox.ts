@@ -9,7 +9,7 @@ import { textOf } from '../../adapters/system/files.js';
 import { waveHome } from '../../adapters/system/home.js';
 import { isOnPath } from '../../adapters/system/path.js';
 import { runShell } from '../../adapters/worktrees/make/shell.js';
-import { isSandboxed, type Room } from '../../adapters/worktrees/make/worktree-policy.js';
+import { isSandboxed, type WorktreeFolder } from '../../adapters/worktrees/make/worktree-policy.js';
 import type { Workspace } from '../../adapters/worktrees/place/place.js';
 import { gitDirOf } from '../../adapters/worktrees/place/record.js';
 import { messageOf, UsageError } from '../../domain/base/errors.js';
@@ -62,7 +62,7 @@ async function fetchPrograms(progress: Progress | undefined): Promise<void> {
 /** An empty folder in place of a worktree, since a trial needs none of the project's files. */
 export async function inEmptyRoom<T>(
   project: Project,
-  use: (workspace: Workspace, room: Room) => Promise<T>,
+  use: (workspace: Workspace, room: WorktreeFolder) => Promise<T>,
 ): Promise<T> {
   await secureHome(waveHome());
   return inPreflight(project, new AbortController().signal, async (workspace) => {
@@ -72,7 +72,7 @@ export async function inEmptyRoom<T>(
   });
 }
 
-async function tryFiles(workspace: Workspace, room: Room, more: string): Promise<string | undefined> {
+async function tryFiles(workspace: Workspace, room: WorktreeFolder, more: string): Promise<string | undefined> {
   const [planted, given] = [join(workspace.place.dir, 'planted'), join(room.dir, 'given')];
   for (const path of [planted, given]) await writeFile(path, 'planted');
   const forbidden = `cat ${shellWord(planted)} > seen; echo >> ${shellWord(planted)}; ${more}`;

@@ -1,5 +1,5 @@
 import type { Project } from '../../adapters/project/project.js';
-import { shownWorktree } from '../../adapters/worktrees/commit/given.js';
+import { shownWorktree } from '../../adapters/worktrees/commit/taken-worktree.js';
 import { placeOf } from '../../adapters/worktrees/place/place.js';
 import { type RowStory, storyOf } from '../../domain/views/story.js';
 import { withRows } from '../../history/journals/spine.js';

@@ -13,7 +13,7 @@ import type { Spine } from '../../domain/wave/spine.js';
 import { hostsBehind } from '../../history/events/hosts.js';
 import { withRows } from '../../history/journals/spine.js';
 import { findWave, readSpines } from '../../history/waves/registry.js';
-import { readCrashes } from '../../worker/home/crashes.js';
+import { readCrashes } from '../../worker/service/crashes.js';
 import { type Need, type Session, withSession } from '../session/service.js';
 import { followSpine } from './following.js';
 import { findSeries, followSeries, openSeries, wavesWithOpenEnds } from './series.js';

@@ -1,8 +1,8 @@
 import { existsSync, statSync } from 'node:fs';
 import { mkdir, mkdtemp, readdir, rename, rm } from 'node:fs/promises';
 import { dirname, join, resolve } from 'node:path';
-import { ignoreProjections } from '../../adapters/git/scribe.js';
 import type { Project } from '../../adapters/project/project.js';
+import { ignoreProjections } from '../../adapters/project/scribe.js';
 import { thisBuild } from '../../adapters/system/build.js';
 import { loadJson } from '../../adapters/system/files.js';
 import { PROJECTIONS } from '../../domain/agents/paths.js';

@@ -1,6 +1,6 @@
 import { join, resolve } from 'node:path';
 import { briefText } from '../../adapters/agents/brief-text.js';
-import type { Invocation } from '../../adapters/agents/executor.js';
+import type { Invocation } from '../../adapters/agents/executors/executor.js';
 import { previewAgent } from '../../adapters/agents/run-agent.js';
 import { resolveCommit } from '../../adapters/git/repository.js';
 import type { Project } from '../../adapters/project/project.js';

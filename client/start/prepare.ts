@@ -1,6 +1,6 @@
 import { existsSync } from 'node:fs';
 import { join, relative, resolve } from 'node:path';
-import { type Commission, runPlanner } from '../../adapters/agents/planner.js';
+import { type PlannerRequest, runPlanner } from '../../adapters/agents/planner.js';
 import { type Project, withoutSandbox } from '../../adapters/project/project.js';
 import { openSource } from '../../adapters/sources/index.js';
 import { readMaterial } from '../../adapters/sources/material.js';
@@ -58,7 +58,7 @@ export interface PrepareOptions {
 async function commission(
   given: Project,
   options: PrepareOptions,
-  work: Pick<Commission, 'subject' | 'faultsOf'>,
+  work: Pick<PlannerRequest, 'subject' | 'faultsOf'>,
 ): ReturnType<typeof runPlanner> {
   const { executor, model, budgetUsd, signal = new AbortController().signal } = options;
   const project = withoutSandbox(given, { noSandbox: options.sandbox === false });

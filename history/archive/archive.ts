@@ -2,7 +2,7 @@ import { existsSync } from 'node:fs';
 import { cp, readdir, rm } from 'node:fs/promises';
 import { join } from 'node:path';
 import type { Client } from '@temporalio/client';
-import { scribeSpine } from '../../adapters/git/scribe.js';
+import { scribeSpine } from '../../adapters/project/scribe.js';
 import { thisBuild } from '../../adapters/system/build.js';
 import { loadJson, saveJson } from '../../adapters/system/files.js';
 import { ARCHIVE, spinePath, waveFolder } from '../../domain/agents/paths.js';

@@ -1,7 +1,7 @@
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { relaying } from '../../activities/row/relay.js';
-import { sendLetter } from '../../adapters/agents/outbox.js';
+import { sendToOutbox } from '../../adapters/agents/outbox.js';
 import { waveId } from '../../domain/base/ids.js';
 import { createSandbox, temporalClient, UNCONTAINED, until } from '../support/sandbox.js';
 
@@ -14,7 +14,7 @@ test('a post is refused when its wave is terminated before reading it', async ()
   });
   const bench = { ref: { wave: 'w', row: 'A' }, config: UNCONTAINED, place: { scratch: home } };
   const post = { kind: 'request', summary: 'Add the column' };
-  const reply = relaying({ client, project }, bench, () => sendLetter(join(home, 'outbox'), { post }));
+  const reply = relaying({ client, project }, bench, () => sendToOutbox(join(home, 'outbox'), { post }));
 
   await until(async () => (await wave.fetchHistory()).events.some((e) => e.workflowExecutionSignaledEventAttributes));
   await wave.terminate();

@@ -1,7 +1,7 @@
 import { mkdirSync, readdirSync, utimesSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, inject, test } from 'vitest';
-import { scribe } from '../../adapters/git/scribe.js';
+import { scribe } from '../../adapters/project/scribe.js';
 import { makeScratch } from '../support/scratch.js';
 
 test("removes a killed writer's draft of the same file, and none that is being written", async () => {

@@ -6,7 +6,7 @@ import { basename, resolve } from 'node:path';
 import { git } from '../../dist/adapters/git/git.js';
 import { proposeCommands } from '../../dist/adapters/project/propose.js';
 import { findProtectedChanges } from '../../dist/adapters/worktrees/commit/protected-changes.js';
-import { changedEntries } from '../../dist/adapters/worktrees/merge/misfits.js';
+import { changedEntries } from '../../dist/adapters/worktrees/commit/unwanted-files.js';
 import { Config } from '../../dist/domain/config/config.js';
 import { isTestFile } from '../../dist/domain/task/protection/test-files.js';
 

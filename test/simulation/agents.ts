@@ -2,7 +2,7 @@
 
 import { appendFileSync, existsSync, readFileSync, rmSync, symlinkSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { ensureWorkerWorktree } from '../../adapters/worktrees/commit/given.js';
+import { ensureWorkerWorktree } from '../../adapters/worktrees/commit/taken-worktree.js';
 import { placeOf } from '../../adapters/worktrees/place/place.js';
 import { report, verdict } from '../workflows/fakes.js';
 import { type Cast, fileOf, MERGE_CHECK, notesOf, SAMPLE, SCRIPT, SECRET, SHARED } from './cast.js';

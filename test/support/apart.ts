@@ -2,7 +2,7 @@
 
 import { tmpdir } from 'node:os';
 import { fileURLToPath } from 'node:url';
-import { companions } from '../../adapters/processes/companion.js';
+import { helperProcesses } from '../../adapters/processes/helper-process.js';
 
 interface Options {
   cwd?: string;
@@ -11,7 +11,7 @@ interface Options {
   input?: Buffer;
 }
 
-const ask = companions(fileURLToPath(new URL('./starter.mjs', import.meta.url)), 30_000);
+const ask = helperProcesses(fileURLToPath(new URL('./starter.mjs', import.meta.url)), 30_000);
 
 export async function runApart(program: string, args: string[], { input, ...options }: Options) {
   const { failure, stdout } = await ask(tmpdir(), { program, args, ...options, input: input?.toString('base64') });

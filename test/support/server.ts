@@ -6,7 +6,7 @@ import { launch } from '../../worker/home/launch.js';
 import { choosePort } from '../../worker/home/ports.js';
 import { holdsWithin, livingHolder, markReady } from '../../worker/home/slot.js';
 import { prepareNamespace } from '../../worker/server/namespace.js';
-import { type Target, withClient } from '../../worker/server/target.js';
+import { type TemporalTarget, withClient } from '../../worker/server/target.js';
 import { ensureTemporal } from '../../worker/server/temporal-binary.js';
 import { THRIFTY_GO } from './go.js';
 import { exclusively } from './tools.js';
@@ -18,7 +18,7 @@ const CACHED = 'system.forceSearchAttributesCacheRefreshOnRead=false';
 const UNPARTITIONED = ['matching.numTaskqueueReadPartitions=1', 'matching.numTaskqueueWritePartitions=1'];
 
 /** With no key: nothing is sealed or vetted. */
-export const plainTarget = (address: string): Target => ({
+export const plainTarget = (address: string): TemporalTarget => ({
   address,
   namespace: 'default',
   embedded: false,

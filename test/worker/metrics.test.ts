@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { metricsAddress } from '../../worker/home/metrics.js';
+import { metricsAddress } from '../../worker/service/metrics.js';
 
 test('metrics stay on loopback unless an address is named', () => {
   const settings = ['', ' 9464 ', ':9464', 'localhost:9464', '0.0.0.0:9464', '[::1]:9464'];

@@ -17,7 +17,7 @@ import {
 } from '../../history/events/events.js';
 import { HistoryTail } from '../../history/events/tail.js';
 import { makeCipher, readKeys } from '../../worker/sealing/key.js';
-import { Ledger } from '../../worker/sealing/ledger.js';
+import { SealLedger } from '../../worker/sealing/ledger.js';
 import { api } from '../../worker/sealing/proto.js';
 import { vetEvents, vetStart } from '../../worker/sealing/vetting.js';
 import { connect, embeddedTarget } from '../../worker/server/target.js';
@@ -349,7 +349,7 @@ test("a history that is put together from the owner's events holds no entry that
 
 test('the ledger gives every process the first claim, and passes over an entry that was cut short', () => {
   const folder = makeScratch(inject('scratch'));
-  const [one, other] = [new Ledger(folder), new Ledger(folder)];
+  const [one, other] = [new SealLedger(folder), new SealLedger(folder)];
   expect([other.lookUp('w', 'a'), one.claim('w', 'a', '1'), other.claim('w', 'a', '2')]).toEqual([
     undefined,
     true,

@@ -13,7 +13,7 @@ import { waveHome } from '../../adapters/system/home.js';
 import { LOOPBACK } from '../home/ports.js';
 import { workerSlot } from '../home/worker-slot.js';
 import { serveGateway } from '../sealing/gateway.js';
-import { connect, type Target } from '../server/target.js';
+import { connect, type TemporalTarget } from '../server/target.js';
 
 /** macOS allows no more. */
 const MOST_SOCKET_BYTES = 103;
@@ -38,7 +38,7 @@ export interface PrivateConnection {
   socket: string;
 }
 
-export async function openPrivateConnection(root: string, target: Target): Promise<PrivateConnection> {
+export async function openPrivateConnection(root: string, target: TemporalTarget): Promise<PrivateConnection> {
   // The gateway's callers try again themselves.
   const connection = (await connect(target, { retries: false })).connection as Connection;
   const authorization = Buffer.from(`Bearer ${randomBytes(24).toString('base64url')}`);

@@ -6,7 +6,7 @@ import { JOURNAL_KEY } from '../../domain/base/journal.js';
 import type { Cipher } from './cipher.js';
 import { sealContents } from './contents.js';
 import { place } from './places.js';
-import { api, type HistoryEvent } from './proto.js';
+import { api, type ProtoEvent } from './proto.js';
 import { type Field, fieldsOf } from './wire.js';
 
 type Row = Record<string, unknown> & { data: Uint8Array };
@@ -46,7 +46,7 @@ function lengthsByTree(database: Database): Map<string, Record<string, number>> 
   return lengths;
 }
 
-const eachEvent = (data: Uint8Array, change: (event: HistoryEvent) => HistoryEvent): Uint8Array =>
+const eachEvent = (data: Uint8Array, change: (event: ProtoEvent) => ProtoEvent): Uint8Array =>
   History.encode({ events: History.decode(data).events.map(change) }).finish();
 
 function sealHistories(database: Database, cipher: Cipher): void {

@@ -5,12 +5,12 @@ import { shellWord } from '../../domain/base/text.js';
 import { databaseFile } from '../home/database.js';
 import { createOnce } from '../home/files.js';
 import { Cipher } from './cipher.js';
-import { Ledger } from './ledger.js';
+import { SealLedger } from './ledger.js';
 
 /** What it takes to use the embedded server as its owner. */
 export interface Keys {
   cipher: Cipher;
-  ledger: Ledger;
+  ledger: SealLedger;
 }
 
 // Both are named so that `temporal.db*` backs them up with the database.
@@ -49,7 +49,7 @@ export async function makeCipher(home: string): Promise<Cipher> {
 export async function readKeys(home: string): Promise<Keys> {
   const cipher = await readCipher(home);
   if (!cipher) throw lostKey(home, 'is missing');
-  const ledger = new Ledger(ledgerFolder(home));
+  const ledger = new SealLedger(ledgerFolder(home));
   // With another key, all that the server holds would be taken for someone else's.
   if (!ledger.claim('', 'key', String(cipher.stamp))) throw lostKey(home, "is another database's key");
   return { cipher, ledger };

@@ -16,7 +16,7 @@ const ENTRY = /^(\S+) (\S+);$/gm;
 const codeOf = (error: unknown): string | undefined => (error as NodeJS.ErrnoException).code;
 
 /** A file for each workflow id. Processes only append to it, and a name's first entry holds, so it needs no lock. */
-export class Ledger {
+export class SealLedger {
   private readonly pages = new Map<string, Page>();
 
   constructor(private readonly folder: string) {}

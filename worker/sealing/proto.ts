@@ -6,11 +6,11 @@ export const api = proto.temporal.api;
 export type Payload = temporal.api.common.v1.IPayload;
 export type Payloads = temporal.api.common.v1.IPayloads;
 export type Failure = temporal.api.failure.v1.IFailure;
-export type HistoryEvent = temporal.api.history.v1.IHistoryEvent;
+export type ProtoEvent = temporal.api.history.v1.IHistoryEvent;
 export type Command = temporal.api.command.v1.ICommand;
 export type WorkflowService = temporal.api.workflowservice.v1.WorkflowService;
 
-export interface Run {
+export interface RunRef {
   workflowId: string;
   runId: string;
 }

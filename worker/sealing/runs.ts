@@ -2,17 +2,17 @@
 
 import { INTERRUPTED } from '../../domain/wave/carry.js';
 import type { Keys } from './key.js';
-import { GRPC, grpcError, type HistoryEvent, isNotFound, type Run, type WorkflowService } from './proto.js';
+import { GRPC, grpcError, isNotFound, type ProtoEvent, type RunRef, type WorkflowService } from './proto.js';
 import { knownRun, latestKnownRun, type OwnRun, type Vetted, vetEvents, vetStart } from './vetting.js';
 
 type Execution = { workflowId?: string | null; runId?: string | null } | null | undefined;
 
 interface HistoryPage {
-  history?: { events?: HistoryEvent[] | null } | null;
+  history?: { events?: ProtoEvent[] | null } | null;
   nextPageToken?: Uint8Array | null;
 }
 
-export const runOf = (execution: Execution): Run => ({
+export const runOf = (execution: Execution): RunRef => ({
   workflowId: execution?.workflowId ?? '',
   runId: execution?.runId ?? '',
 });
@@ -27,20 +27,20 @@ export class Runs {
   ) {}
 
   /** Ends a run that Wave cannot use, so that it holds no id. Unsigned, so that one of the owner's is carried over. */
-  async evict(run: Run): Promise<void> {
+  async evict(run: RunRef): Promise<void> {
     const request = { namespace: this.namespace, workflowExecution: runOf(run), reason: INTERRUPTED };
     // Mostly it has ended already. If not, whoever meets it next tries again.
     await this.server.terminateWorkflowExecution(request).catch(() => {});
   }
 
   /** Null for someone else's, which is evicted. `first` saves a call. */
-  async own(run: Run, first?: HistoryEvent): Promise<OwnRun | null> {
+  async own(run: RunRef, first?: ProtoEvent): Promise<OwnRun | null> {
     const own = knownRun(this.keys, run) ?? vetStart(this.keys, run, first ?? (await this.firstEvent(run)));
     if (!own) await this.evict(run);
     return own;
   }
 
-  private async firstEvent(execution: Run): Promise<HistoryEvent | undefined> {
+  private async firstEvent(execution: RunRef): Promise<ProtoEvent | undefined> {
     const request = { namespace: this.namespace, execution, maximumPageSize: 1 };
     return (await this.server.getWorkflowExecutionHistory(request)).history?.events?.[0];
   }
@@ -76,7 +76,7 @@ export class Runs {
   }
 
   /** Sends a request to the run that `find` gives. If a later one has replaced that meanwhile, it goes there. */
-  async sendTo<Answer>(execution: Execution, send: (run: Run) => Promise<Answer>): Promise<Answer> {
+  async sendTo<Answer>(execution: Execution, send: (run: RunRef) => Promise<Answer>): Promise<Answer> {
     for (let run = runOf(await this.find(execution)); ; ) {
       try {
         return await send(run);
@@ -90,7 +90,7 @@ export class Runs {
   }
 
   /** The events of this page and of all that follow it. */
-  async eventsFrom(run: Run, first: HistoryPage): Promise<HistoryEvent[]> {
+  async eventsFrom(run: RunRef, first: HistoryPage): Promise<ProtoEvent[]> {
     const events = [...(first.history?.events ?? [])];
     for (let { nextPageToken } = first; nextPageToken?.length; ) {
       const request = { namespace: this.namespace, execution: runOf(run), nextPageToken };
@@ -102,7 +102,7 @@ export class Runs {
   }
 
   /** A run whose history is cut is ended, since the server would go on with it. */
-  async vet(run: OwnRun, events: readonly HistoryEvent[]): Promise<Vetted> {
+  async vet(run: OwnRun, events: readonly ProtoEvent[]): Promise<Vetted> {
     // The server's internal services take a whole history from anyone, so a run that is known is no proof of its start.
     const [first] = events;
     if (first?.workflowExecutionStartedEventAttributes && !vetStart(this.keys, run, first))

@@ -5,10 +5,10 @@ import type { Opened } from './cipher.js';
 import { contentsOf, digestOf, openFailure } from './contents.js';
 import type { Keys } from './key.js';
 import { act, adoptedLength, place } from './places.js';
-import { api, type HistoryEvent, type Run } from './proto.js';
+import { api, type ProtoEvent, type RunRef } from './proto.js';
 
 /** A run that the owner started. */
-export interface OwnRun extends Run {
+export interface OwnRun extends RunRef {
   /** So many of its first events were written by an earlier Wave, which sealed and signed nothing. */
   adopted: number;
 }
@@ -17,7 +17,7 @@ const { EventType } = api.enums.v1;
 const RUN = 'run:';
 
 /** Null if no process has yet found the run to be the owner's. */
-export function knownRun({ ledger }: Keys, run: Run): OwnRun | null {
+export function knownRun({ ledger }: Keys, run: RunRef): OwnRun | null {
   const entry = ledger.lookUp(run.workflowId, RUN + run.runId);
   return entry === undefined ? null : { ...run, adopted: Number(entry.split(',')[1]) };
 }
@@ -29,7 +29,7 @@ export function latestKnownRun(keys: Keys, workflowId: string): OwnRun | null {
 }
 
 /** Null unless the run's input was sealed for this start, and has started no other run. */
-export function vetStart(keys: Keys, run: Run, first: HistoryEvent | undefined): OwnRun | null {
+export function vetStart(keys: Keys, run: RunRef, first: ProtoEvent | undefined): OwnRun | null {
   const { input, workflowType, originalExecutionRunId } = first?.workflowExecutionStartedEventAttributes ?? {};
   const opened = keys.cipher.openList(input);
   if (!opened) return null;
@@ -51,14 +51,14 @@ export function isFirstUse(
   { ledger }: Keys,
   opened: Opened | null,
   wanted: string,
-  run: Run,
+  run: RunRef,
   eventId: number,
 ): boolean {
   return opened?.place === wanted && ledger.claim(run.workflowId, opened.id, `${run.runId}/${eventId}`);
 }
 
 /** A signal or a cancellation of someone else's. The run can go on as if it had not come. */
-function isForeignRequest(keys: Keys, run: Run, event: HistoryEvent): boolean {
+function isForeignRequest(keys: Keys, run: RunRef, event: ProtoEvent): boolean {
   const { workflowExecutionSignaledEventAttributes: signal, workflowExecutionCancelRequestedEventAttributes: cancel } =
     event;
   if (cancel) return !keys.cipher.isSigned(cancel.identity, act.cancel(run.runId));
@@ -68,9 +68,9 @@ function isForeignRequest(keys: Keys, run: Run, event: HistoryEvent): boolean {
 }
 
 /** The workflow tasks that someone else has answered, and any journal entry or marker that follows no task. */
-function foreignTasks({ cipher }: Keys, { runId }: Run, events: readonly HistoryEvent[]): Set<HistoryEvent> {
-  const foreign = new Set<HistoryEvent>();
-  const tasks = new Map<HistoryEvent, object[]>();
+function foreignTasks({ cipher }: Keys, { runId }: RunRef, events: readonly ProtoEvent[]): Set<ProtoEvent> {
+  const foreign = new Set<ProtoEvent>();
+  const tasks = new Map<ProtoEvent, object[]>();
   let records: object[] | undefined;
   for (const event of events) {
     const record = event.workflowPropertiesModifiedEventAttributes ?? event.markerRecordedEventAttributes;
@@ -89,11 +89,11 @@ function foreignTasks({ cipher }: Keys, { runId }: Run, events: readonly History
 }
 
 /** Whether it still holds what an earlier Wave wrote there. */
-const isAsAdopted = ({ cipher }: Keys, { runId }: Run, event: HistoryEvent): boolean =>
+const isAsAdopted = ({ cipher }: Keys, { runId }: RunRef, event: ProtoEvent): boolean =>
   contentsOf(event).every((payload) => adoptedLength(cipher.open(payload)?.place, runId, event.eventId) !== undefined);
 
 /** Someone else has called or answered an activity, or ended the run. */
-function isForeignStep(keys: Keys, run: Run, event: HistoryEvent): boolean {
+function isForeignStep(keys: Keys, run: RunRef, event: ProtoEvent): boolean {
   const [{ cipher }, { runId }] = [keys, run];
   const {
     activityTaskScheduledEventAttributes: call,
@@ -120,38 +120,38 @@ function isForeignStep(keys: Keys, run: Run, event: HistoryEvent): boolean {
 }
 
 /** Wave shows a failure's words to its owner, so someone else's are left out. */
-function dropForeignWords({ cipher }: Keys, event: HistoryEvent): void {
+function dropForeignWords({ cipher }: Keys, event: ProtoEvent): void {
   const { workflowTaskFailedEventAttributes: task, activityTaskTimedOutEventAttributes: timeout } = event;
   if (task?.failure && !openFailure(cipher, task.failure)) task.failure = null;
   if (timeout?.failure?.cause && !openFailure(cipher, timeout.failure.cause)) timeout.failure.cause = null;
 }
 
-const ignored = ({ eventId, eventTime }: HistoryEvent): HistoryEvent => ({
+const ignored = ({ eventId, eventTime }: ProtoEvent): ProtoEvent => ({
   eventId,
   eventTime,
   eventType: EventType.EVENT_TYPE_WORKFLOW_EXECUTION_SIGNALED,
   workflowExecutionSignaledEventAttributes: { signalName: FOREIGN_SIGNAL },
 });
 
-const interrupted = ({ eventTime }: HistoryEvent): HistoryEvent => ({
+const interrupted = ({ eventTime }: ProtoEvent): ProtoEvent => ({
   eventTime,
   eventType: EventType.EVENT_TYPE_WORKFLOW_EXECUTION_TERMINATED,
   workflowExecutionTerminatedEventAttributes: { reason: INTERRUPTED },
 });
 
-const isOwnersWord = (event: HistoryEvent): boolean =>
+const isOwnersWord = (event: ProtoEvent): boolean =>
   Boolean(event.workflowExecutionCancelRequestedEventAttributes) ||
   (event.workflowExecutionSignaledEventAttributes?.signalName ?? FOREIGN_SIGNAL) !== FOREIGN_SIGNAL;
 
 export interface Vetted {
-  events: HistoryEvent[];
+  events: ProtoEvent[];
   /** The events end early, as if the run had been terminated there. */
   isCut: boolean;
 }
 
 /** Any stretch of a run's history, as far as it is the owner's. The same stretch always gives the same answer. */
-export function vetEvents(keys: Keys, run: OwnRun, stored: readonly HistoryEvent[]): Vetted {
-  const isNew = (event: HistoryEvent): boolean => Number(event.eventId) > run.adopted;
+export function vetEvents(keys: Keys, run: OwnRun, stored: readonly ProtoEvent[]): Vetted {
+  const isNew = (event: ProtoEvent): boolean => Number(event.eventId) > run.adopted;
   const events = stored.map((event) => (isNew(event) && isForeignRequest(keys, run, event) ? ignored(event) : event));
   for (const event of events) if (isNew(event)) dropForeignWords(keys, event);
   const tasks = foreignTasks(keys, run, events.filter(isNew));
@@ -161,7 +161,7 @@ export function vetEvents(keys: Keys, run: OwnRun, stored: readonly HistoryEvent
   if (cut < 0) return { events, isCut: false };
 
   const rest = events.slice(cut);
-  const last = rest.at(-1) as HistoryEvent;
+  const last = rest.at(-1) as ProtoEvent;
   const isEndedByOwner = last.workflowExecutionTerminatedEventAttributes && !isForeignStep(keys, run, last);
   // What the owner has sent since is kept for the next run.
   const ending = [...rest.filter(isNew).filter(isOwnersWord), isEndedByOwner ? last : interrupted(last)];

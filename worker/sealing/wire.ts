@@ -28,7 +28,7 @@ export function fieldsOf(message: Uint8Array): Field[] {
   return fields;
 }
 
-export interface Task {
+export interface TaskToken {
   workflowId: string;
   runId: string;
   /** The id of the event that scheduled it. */
@@ -36,7 +36,7 @@ export interface Task {
 }
 
 /** Reads a workflow task's or an activity's token, a `temporal.server.api.token.v1.Task`. */
-export function taskOf(token: Uint8Array | null | undefined): Task {
+export function taskOf(token: Uint8Array | null | undefined): TaskToken {
   const values = new Map(fieldsOf(token ?? new Uint8Array()).map(({ number, value }) => [number, value]));
   return { workflowId: `${values.get(2) ?? ''}`, runId: `${values.get(3) ?? ''}`, scheduled: Number(values.get(4)) };
 }

@@ -5,13 +5,13 @@ import type { AnswerOf, Calls } from './client-calls.js';
 import { digestOf, sealContents, sealFailure } from './contents.js';
 import type { Keys } from './key.js';
 import { act, place } from './places.js';
-import type { Command, Payloads, Run, WorkflowService } from './proto.js';
+import type { Command, Payloads, RunRef, WorkflowService } from './proto.js';
 import { type Runs, runOf } from './runs.js';
 import { isFirstUse } from './vetting.js';
 import { taskOf } from './wire.js';
 
 /** The server copies these inputs to where the signature of their workflow task is not seen. */
-function bindInput(cipher: Cipher, { workflowId, runId }: Run, command: Command): void {
+function bindInput(cipher: Cipher, { workflowId, runId }: RunRef, command: Command): void {
   const {
     scheduleActivityTaskCommandAttributes: activity,
     startChildWorkflowExecutionCommandAttributes: child,

@@ -11,7 +11,7 @@ import { choosePort, LOOPBACK } from '../home/ports.js';
 import { type Holder, holdsWithin, lastHolder, livingHolder, markReady, stop } from '../home/slot.js';
 import { unlockDatabase } from '../sealing/unlocking.js';
 import { prepareNamespace } from './namespace.js';
-import { embeddedTarget, type Target, withClient } from './target.js';
+import { embeddedTarget, type TemporalTarget, withClient } from './target.js';
 import { ensureTemporal } from './temporal-binary.js';
 
 interface Details {
@@ -44,7 +44,7 @@ function describe({ pid, details }: Server): EmbeddedServer {
   return { pid, address: `${LOOPBACK}:${sealed ? details.grpcPort : details.port}`, sealed };
 }
 
-export function targetOf({ address, sealed }: EmbeddedServer, home?: string): Target {
+export function targetOf({ address, sealed }: EmbeddedServer, home?: string): TemporalTarget {
   return { ...embeddedTarget(address, home), ...(!sealed && { home: undefined }) };
 }
 

@@ -6,7 +6,7 @@ import { readKeys } from '../sealing/key.js';
 import { ownerService } from '../sealing/owner-service.js';
 
 /** A Temporal server, and how to reach it. */
-export interface Target {
+export interface TemporalTarget {
   address: string;
   namespace: string;
   embedded: boolean;
@@ -16,7 +16,7 @@ export interface Target {
   options: ClientConnectConfig['connectionOptions'];
 }
 
-export const embeddedTarget = (address: string, home: string = waveHome()): Target => ({
+export const embeddedTarget = (address: string, home: string = waveHome()): TemporalTarget => ({
   address,
   namespace: 'default',
   embedded: true,
@@ -25,7 +25,7 @@ export const embeddedTarget = (address: string, home: string = waveHome()): Targ
 });
 
 /** The server that Temporal's own settings name, if they name one. */
-export function externalTarget(): Target | null {
+export function externalTarget(): TemporalTarget | null {
   try {
     const { connectionOptions: options, namespace } = loadClientConnectConfig();
     if (!options.address) return null;
@@ -45,7 +45,7 @@ function refusalIn(error: unknown): string | null {
   return error instanceof Error ? refusalIn(error.cause) : null;
 }
 
-export function unreachable({ address, embedded }: Target, cause: unknown): WaveError {
+export function unreachable({ address, embedded }: TemporalTarget, cause: unknown): WaveError {
   const refusal = refusalIn(cause);
   if (refusal !== null) {
     const check = 'Check TEMPORAL_API_KEY and TEMPORAL_NAMESPACE, or your Temporal profile.';
@@ -60,7 +60,7 @@ export function unreachable({ address, embedded }: Target, cause: unknown): Wave
 }
 
 /** The caller closes `client.connection`. */
-export async function connect(target: Target, { retries = true } = {}): Promise<Client> {
+export async function connect(target: TemporalTarget, { retries = true } = {}): Promise<Client> {
   const keys = target.home === undefined ? null : await readKeys(target.home);
   const connection = Connection.lazy({
     ...target.options,
@@ -86,7 +86,7 @@ export async function connect(target: Target, { retries = true } = {}): Promise<
   return new Client({ connection, namespace: target.namespace });
 }
 
-export async function withClient<T>(target: Target, use: (client: Client) => Promise<T>): Promise<T> {
+export async function withClient<T>(target: TemporalTarget, use: (client: Client) => Promise<T>): Promise<T> {
   const client = await connect(target);
   try {
     return await use(client);

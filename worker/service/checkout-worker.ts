@@ -10,14 +10,14 @@ import { launch, type Progress, startFailure } from '../home/launch.js';
 import { claim, type Holder, holdsWithin, lastHolder, livingHolder, stop } from '../home/slot.js';
 import { insistWanted, markUnwanted, markWanted, type WorkerDetails, workerSlot } from '../home/worker-slot.js';
 import { ensureServer } from '../server/server.js';
-import type { Target } from '../server/target.js';
+import type { TemporalTarget } from '../server/target.js';
 import { fingerprint } from './fingerprint.js';
 
 /** What a Temporal worker serves. */
 export interface ServedCheckout {
   root: string;
   project: string;
-  target: Target;
+  target: TemporalTarget;
   /** It takes rows of waves that other checkouts started. */
   sharesRows?: boolean;
 }

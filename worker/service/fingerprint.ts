@@ -4,8 +4,8 @@ import { isCredential, isSecret } from '../../adapters/system/secrets/secrets.js
 import { AGENT_CLIS } from '../../domain/config/descriptors/clis.js';
 import { SERVICES } from '../../domain/config/descriptors/services.js';
 import { builtFile } from '../home/files.js';
-import { metricsAddress } from '../home/metrics.js';
-import type { Target } from '../server/target.js';
+import type { TemporalTarget } from '../server/target.js';
+import { metricsAddress } from './metrics.js';
 
 const MATTERS = [
   /^(PATH|HOME|NODE_OPTIONS|NODE_EXTRA_CA_CERTS|SSL_CERT_(FILE|DIR)|XDG_CONFIG_HOME|GNUPGHOME)$/,
@@ -25,7 +25,7 @@ export const matters = (name: string): boolean =>
   (isCredential(name) || isSecret(name) || MATTERS.some((pattern) => pattern.test(name))) && !NOISE.test(name);
 
 /** A hash of the build and of the settings that a Temporal worker started now would have. It reveals no secret. */
-export async function fingerprint(target: Target): Promise<string> {
+export async function fingerprint(target: TemporalTarget): Promise<string> {
   const bundle = builtFile('workflow-bundle.js');
   const { size, mtimeMs, ctimeMs } = await stat(bundle);
   const variables = Object.entries(process.env)

@@ -3,11 +3,11 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { bindToCheckout, exitIfCheckoutLeft } from '../../adapters/system/checkout-identity.js';
 import { waveHome } from '../../adapters/system/home.js';
 import { messageOf } from '../../domain/base/errors.js';
-import { recover } from '../home/crashes.js';
 import { lastHolder, markReady } from '../home/slot.js';
 import { insistWanted, isWanted, type WorkerDetails, wantedFile, workerSlot } from '../home/worker-slot.js';
 import { ensureServer, runningServer, serverLog } from '../server/server.js';
 import type { ServedCheckout } from './checkout-worker.js';
+import { recover } from './crashes.js';
 import { Watchdog } from './watchdog.js';
 
 const TICK_MS = 1000;

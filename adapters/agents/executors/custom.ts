@@ -1,4 +1,4 @@
-import type { Executor } from '../executor.js';
+import type { Executor } from './executor.js';
 
 export const custom: Executor = {
   program: (config) => config.executors.custom?.command[0],

@@ -1,5 +1,5 @@
 import { createRequire } from 'node:module';
-import type { Executor } from '../executor.js';
+import type { Executor } from './executor.js';
 
 /** A smoke test of a plan and its set-up, with no model. */
 export const local: Executor = {

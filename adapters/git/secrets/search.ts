@@ -8,7 +8,7 @@ import { AS_STORED, readObjects } from '../objects.js';
 import { learnProjectSecrets } from './project-secrets.js';
 import { createScanner, type Hit, type Scanner } from './scanner.js';
 
-export interface Range {
+export interface CommitRange {
   head: string;
   /** What is no news: commits, or options of `git rev-list` that name some. */
   before: string[];
@@ -22,7 +22,7 @@ interface File {
 }
 
 /** A secret in a file's content or name, or with no file in a commit's message. */
-type Place = { hit: Hit; file: File | null; inName?: boolean };
+type Occurrence = { hit: Hit; file: File | null; inName?: boolean };
 
 const env = AS_STORED;
 const isBlob = (mode: string): boolean => mode.startsWith('1') && mode !== '160000';
@@ -50,15 +50,16 @@ async function filesOf(root: string, commit: string): Promise<File[]> {
 
 const namesOf = (files: File[]): Buffer => Buffer.from(files.map(({ path }) => path).join('\n'));
 
-async function scanObjects(root: string, scan: Scanner, files: File[], commits: string[] = []): Promise<Place[]> {
+async function scanObjects(root: string, scan: Scanner, files: File[], commits: string[] = []): Promise<Occurrence[]> {
   const byId = new Map<string, File[]>();
   for (const file of files) if (file.id) byId.set(file.id, [...(byId.get(file.id) ?? []), file]);
-  const places: Place[] = [];
+  const occurrences: Occurrence[] = [];
   await readObjects(root, [...commits, ...byId.keys()], (id, piece) => {
     const holders = byId.get(id);
-    for (const hit of scan(piece, holders?.[0]?.path)) for (const file of holders ?? [null]) places.push({ hit, file });
+    for (const hit of scan(piece, holders?.[0]?.path))
+      for (const file of holders ?? [null]) occurrences.push({ hit, file });
   });
-  return places;
+  return occurrences;
 }
 
 /** The ids of those secrets that the commit's files hold too. Only the files that could are read. */
@@ -66,10 +67,10 @@ async function heldBy(
   root: string,
   scan: Scanner,
   commit: string,
-  places: Place[],
+  occurrences: Occurrence[],
   changed: File[],
 ): Promise<string[]> {
-  const probes = new Set(places.flatMap(({ hit }) => hit.probes).filter(Boolean));
+  const probes = new Set(occurrences.flatMap(({ hit }) => hit.probes).filter(Boolean));
   const grep = ['grep', '--no-color', '--files-with-matches', '-z', '--fixed-strings', '-f', '-', commit, '--'];
   const [files, matching] = await Promise.all([
     filesOf(root, commit),
@@ -82,11 +83,11 @@ async function heldBy(
   return hits.map(({ id }) => id);
 }
 
-async function describe(root: string, head: string, places: Place[]): Promise<Sighting[]> {
+async function describe(root: string, head: string, occurrences: Occurrence[]): Promise<Sighting[]> {
   const present = new Map((await filesOf(root, head)).map(({ path, id }) => [path, id]));
   const sightings = new Map<string, Sighting>();
   const shown = new Map<string, string>();
-  for (const { hit, file, inName } of places) {
+  for (const { hit, file, inName } of occurrences) {
     const key = `secret ${shortDigest([hit.id, file?.path])}`;
     const isPresent = file !== null && (inName ? present.has(file.path) : present.get(file.path) === file.id);
     if (file && !shown.has(file.path)) shown.set(file.path, await withoutSecrets(file.path));
@@ -106,7 +107,7 @@ async function scannerFor(root: string, config: Config): Promise<Scanner> {
 export async function findSecrets(
   root: string,
   config: Config,
-  { head, before, base }: Range,
+  { head, before, base }: CommitRange,
   checkout = root,
 ): Promise<Sighting[]> {
   const listing = await git(root, ['rev-list', '--boundary', '--ignore-missing', head, '--not', ...before, '--'], {
@@ -117,16 +118,16 @@ export async function findSecrets(
   const [scan, changes] = await Promise.all([scannerFor(checkout, config), changesOf(root, commits)]);
   const changed = changes.map(({ path, mode, id }) => ({ path, id: isBlob(mode) ? id : '' }));
   const named = scan(namesOf(changed)).length ? changed : [];
-  let places: Place[] = [
+  let occurrences: Occurrence[] = [
     ...(await scanObjects(root, scan, changed, commits)),
     ...named.flatMap((file) => scan(namesOf([file])).map((hit) => ({ hit, file, inName: true }))),
   ];
-  if (!places.length) return [];
+  if (!occurrences.length) return [];
 
   const tip = base && (await git(root, ['rev-parse', '--verify', '--quiet', base], { expect: [1] }));
   for (const commit of new Set([...(listing.match(/(?<=^-)\w+/gm) ?? []), ...(tip ? [tip] : [])])) {
-    const old = new Set(places.length ? await heldBy(root, scan, commit, places, changed) : []);
-    places = places.filter(({ hit }) => !old.has(hit.id));
+    const old = new Set(occurrences.length ? await heldBy(root, scan, commit, occurrences, changed) : []);
+    occurrences = occurrences.filter(({ hit }) => !old.has(hit.id));
   }
-  return places.length ? describe(root, head, places) : [];
+  return occurrences.length ? describe(root, head, occurrences) : [];
 }

@@ -4,7 +4,7 @@ import { join } from 'node:path';
 import { prPath, waveFolder } from '../../../domain/agents/paths.js';
 import { blocks, bullets, inline } from '../../../domain/base/markdown.js';
 import type { PullRequest } from '../../../domain/task/evidence.js';
-import { scribe } from '../../git/scribe.js';
+import { scribe } from '../../project/scribe.js';
 import type { PullRequestStore } from './pull-request-store.js';
 
 const OPEN = '- **State:** open';

@@ -2,8 +2,8 @@ import { existsSync, readdirSync } from 'node:fs';
 import { homedir, tmpdir } from 'node:os';
 import { delimiter, isAbsolute } from 'node:path';
 import { HIDDEN_BY_VARIABLE, HIDDEN_IN_SYSTEM, SYSTEM_FOLDERS } from '../../../domain/config/sandbox/defaults.js';
-import { isInAny } from '../../system/below.js';
 import { textOf } from '../../system/files.js';
+import { isInAny } from '../../system/untrusted-files.js';
 
 /** Everything but the system. On Linux a hidden folder is an empty one in memory, which makes /tmp private. */
 export function hiddenFolders(): string[] {

@@ -8,7 +8,7 @@ import {
   LEADS_TO_TOOLS,
   TOOLCHAINS,
 } from '../../../domain/config/sandbox/defaults.js';
-import { isInAny, pathWithin } from '../../system/below.js';
+import { isInAny, pathWithin } from '../../system/untrusted-files.js';
 
 // The programs that a hidden folder must still show.
 

@@ -1,7 +1,7 @@
 import { existsSync, lstatSync, readdirSync, readlinkSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { basename, dirname, join, resolve } from 'node:path';
-import { isInAny, pathWithin } from '../../system/below.js';
+import { isInAny, pathWithin } from '../../system/untrusted-files.js';
 import type { Policy } from './policy.js';
 
 /** A policy's paths as the library can apply them: it follows no link, and cannot nest one exception in another. */

@@ -1,7 +1,7 @@
 // What bubblewrap's command needs beyond what the library gives it.
 
 import { shellWord } from '../../../domain/base/text.js';
-import { isInAny } from '../../system/below.js';
+import { isInAny } from '../../system/untrusted-files.js';
 import type { Layout } from './layout.js';
 
 /** Where the library's bridge to its proxy listens inside. */

@@ -1,9 +1,9 @@
 import { execFileSync } from 'node:child_process';
 import { realpathSync, writeFileSync } from 'node:fs';
 import type { Json } from '../../../domain/base/json.js';
-import { replaceFile } from '../../system/below.js';
 import { textOf } from '../../system/files.js';
 import { parseLogin } from '../../system/secrets/login-secrets.js';
+import { replaceFile } from '../../system/untrusted-files.js';
 import type { Login } from './policy.js';
 
 // The user's own login, in its file or in the macOS keychain.

@@ -17,7 +17,7 @@ export interface Policy {
   withheld: string[];
   /** For an agent. */
   login?: Login;
-  helpers?: Helper[];
+  helpers?: CredentialCommand[];
 }
 
 /** The user's login, of which the agent gets a copy that is kept level with it. */
@@ -31,7 +31,7 @@ export interface Login {
 }
 
 /** A shell command of the user's that prints a credential. It needs their home, so it runs outside. */
-export interface Helper {
+export interface CredentialCommand {
   title: string;
   command: string;
   env: NodeJS.ProcessEnv;

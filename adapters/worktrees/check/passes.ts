@@ -3,7 +3,7 @@ import { dirname, join } from 'node:path';
 import type { CheckResult } from '../../../domain/task/evidence.js';
 import { git, gitPaths } from '../../git/git.js';
 import { loadJson, saveJson } from '../../system/files.js';
-import { editedTree } from '../merge/edited-tree.js';
+import { editedTree } from '../merge/merge.js';
 import type { Workspace } from '../place/place.js';
 
 // Checks that have passed in a wave, by tree and set-up. Losing these files only makes the checks run again.

@@ -8,13 +8,13 @@ import { holdsPlaceholder } from '../../git/placeholders.js';
 import { hasHook, readRepository, settingOf, withoutLogin } from '../../git/settings.js';
 import { endRuns } from '../../processes/end-runs.js';
 import { saveJson } from '../../system/files.js';
-import { inside } from '../make/inside.js';
 import { runShell } from '../make/shell.js';
+import { gitIn } from '../make/worktree-git.js';
 import { ensurePrepared, removeWorktree } from '../make/worktrees.js';
 import type { Workspace } from '../place/place.js';
-import { loadRecord, type Site, type Worktree } from '../place/record.js';
+import { type GitWorkspace, loadRecord, type Worktree } from '../place/record.js';
 import type { Remote } from '../place/remote.js';
-import { type Departure, published, refuseSecrets } from './refuse-secrets.js';
+import { type OutgoingCommit, published, refuseSecrets } from './refuse-secrets.js';
 
 // The `pre-push` hook runs in a checkout of the commit that is pushed, and the push itself with no hook.
 
@@ -28,7 +28,7 @@ export interface Push {
 /** Stands among the commands for the hook. */
 const PRE_PUSH = 'git hook run pre-push';
 
-const passFile = ({ place }: Site, { branch, commit }: Push): string =>
+const passFile = ({ place }: GitWorkspace, { branch, commit }: Push): string =>
   join(place.dir, `pre-push-${commit}-${slug(branch)}.json`);
 
 /** Runs the hook that this checkout has, if any, with git's usual input. Returns its failure. */
@@ -39,7 +39,7 @@ export async function runPrePush(
   key: string,
 ): Promise<CheckResult | null> {
   const { branch, commit, expected } = push;
-  const hook = await inside(workspace, worktree).git([
+  const hook = await gitIn(workspace, worktree).git([
     'rev-parse',
     '--path-format=absolute',
     '--git-path',
@@ -61,7 +61,7 @@ export async function runPrePush(
 export async function pushChecked(
   workspace: Workspace,
   remote: Remote,
-  push: Push & Omit<Departure, 'head'>,
+  push: Push & Omit<OutgoingCommit, 'head'>,
 ): Promise<void> {
   const { root, dir, runs } = workspace.place;
   if (await holdsPlaceholder(root, push.commit, (await published(workspace, push.base)).before))

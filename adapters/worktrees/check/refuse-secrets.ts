@@ -1,17 +1,20 @@
 import { WaveError } from '../../../domain/base/errors.js';
 import { findingsOf, type Sighting, unapproved } from '../../../domain/base/secrets/sightings.js';
-import { findSecrets, type Range } from '../../git/secrets/search.js';
-import type { Site } from '../place/record.js';
+import { type CommitRange, findSecrets } from '../../git/secrets/search.js';
+import type { GitWorkspace } from '../place/record.js';
 import { openRemote } from '../place/remote.js';
 
 /** What others have already: all of origin or, with no remote, the default branch. */
-export async function published({ place, config }: Site, base: string | null): Promise<Omit<Range, 'head'>> {
+export async function published(
+  { place, config }: GitWorkspace,
+  base: string | null,
+): Promise<Omit<CommitRange, 'head'>> {
   const remote = await openRemote(place.root, config);
   const tip = base ? [`refs/${remote ? 'remotes/origin' : 'heads'}/${base}`] : [];
   return { before: remote ? ['--remotes=origin', '--remotes=wave-parent'] : tip, base: tip[0] };
 }
 
-export interface Departure {
+export interface OutgoingCommit {
   head: string;
   /** The default branch. */
   base: string;
@@ -22,9 +25,12 @@ export interface Departure {
 }
 
 /** Throws unless all that is new in the commit is free of secrets. Every push and every landing passes here. */
-export async function refuseSecrets(site: Site, { head, base, admitted = [], vetted = [] }: Departure): Promise<void> {
-  const { place, config } = site;
-  const range = { head, ...(await published(site, base)) };
+export async function refuseSecrets(
+  workspace: GitWorkspace,
+  { head, base, admitted = [], vetted = [] }: OutgoingCommit,
+): Promise<void> {
+  const { place, config } = workspace;
+  const range = { head, ...(await published(workspace, base)) };
   const search = async (also: string[]): Promise<Sighting[]> =>
     unapproved(await findSecrets(place.root, config, { ...range, before: [...range.before, ...also] }), admitted);
   let found = await search([]);

@@ -11,24 +11,24 @@ import { isAncestor, resolveCommit } from '../../git/repository.js';
 import { readRepository } from '../../git/settings.js';
 import { withoutSecrets } from '../../system/secrets/outgoing.js';
 import { redact } from '../../system/secrets/secrets.js';
-import { renewHabits } from '../make/fill.js';
-import { type Inside, inside } from '../make/inside.js';
+import { refreshSettings } from '../make/fill.js';
+import { importCommit, signNewCommits } from '../make/import-commits.js';
 import { keepHead, saveCommit, saveFromWorktree } from '../make/saving.js';
-import { type Owner, stage, untouchedRewrites } from '../make/staging.js';
+import { type RowFiles, stage, untouchedRewrites } from '../make/staging.js';
 import { keepStrandedWork, presentSubmodules } from '../make/submodules.js';
-import { signNewCommits, takeOut } from '../make/take-out.js';
-import { historyHasMarkers, stagedMarkers } from '../merge/markers.js';
+import { gitIn, type WorktreeGit } from '../make/worktree-git.js';
 import { mergeCommits } from '../merge/merge.js';
-import { hidesLargeFile } from '../merge/misfits.js';
 import { takenFromDefault } from '../merge/upstream.js';
 import type { Workspace } from '../place/place.js';
-import { gitDirOf, isGiven, type Site, saveRecord, type Worktree } from '../place/record.js';
+import { type GitWorkspace, gitDirOf, isTaken, saveRecord, type Worktree } from '../place/record.js';
+import { historyHasMarkers, stagedMarkers } from './markers.js';
+import { hidesLargeFile } from './unwanted-files.js';
 
 /** What is in the worktree is the work, whichever branch the agent left it on. */
-async function returnToBranch(site: Site, worktree: Worktree, head: string): Promise<void> {
-  const [here, ref] = [inside(site, worktree), `refs/heads/${worktree.target}`];
+async function returnToBranch(workspace: GitWorkspace, worktree: Worktree, head: string): Promise<void> {
+  const [here, ref] = [gitIn(workspace, worktree), `refs/heads/${worktree.target}`];
   const tip = await here.git(['rev-parse', '--verify', '--quiet', ref], { expect: [1] });
-  if (tip) await saveFromWorktree(site, worktree, tip);
+  if (tip) await saveFromWorktree(workspace, worktree, tip);
   await here.run(['update-ref', ref, head]);
   await here.run(['symbolic-ref', 'HEAD', ref]);
 }
@@ -55,7 +55,7 @@ async function mustSquash(root: string, anchor: string, tip: string, worktree: W
 /** An anchor that also holds `taken`, so that the default branch's changes do not count as the row's. */
 async function advanceAnchor(
   workspace: Workspace,
-  here: Inside,
+  here: WorktreeGit,
   anchor: string,
   taken: string,
   base: string,
@@ -76,7 +76,7 @@ async function advanceAnchor(
 /** Commits what is staged. Returns what a hook said against it, or null. */
 async function commitStaged(
   workspace: Workspace,
-  here: Inside,
+  here: WorktreeGit,
   message: string,
   restage: () => Promise<void>,
 ): Promise<string | null> {
@@ -96,14 +96,14 @@ async function commitStaged(
   return result.exitCode === 0 ? null : tail(printable(redact(`${result.stdout}\n${result.stderr}`)).trim(), 3000);
 }
 
-export interface Leftovers
+export interface CommittedWork
   extends Pick<Inspection, 'head' | 'conflictMarkers' | 'hookRefusal' | 'stranded' | 'secrets'> {
   anchor: string;
   upstream: string[];
 }
 
 interface Committing {
-  spec: Owner;
+  spec: RowFiles;
   subject: string;
   anchor: string;
   /** The default branch. */
@@ -125,18 +125,18 @@ export async function commitLeftovers(
   workspace: Workspace,
   found: Worktree,
   { spec, subject, base, search, byPlaceholder, ...given }: Committing,
-): Promise<Leftovers> {
+): Promise<CommittedWork> {
   const { root } = workspace.place;
   const repository = await readRepository(root);
-  const worktree = await renewHabits(repository, found);
-  const [here, gitDir] = [inside(workspace, worktree), gitDirOf(worktree)];
+  const worktree = await refreshSettings(repository, found);
+  const [here, gitDir] = [gitIn(workspace, worktree), gitDirOf(worktree)];
   const [tip = '', current] = (await here.git(['rev-parse', 'HEAD', '--symbolic-full-name', 'HEAD'])).split('\n');
   // Every process of the row has ended, so a lock here is one that a killed git left.
   await rm(join(gitDir, 'index.lock'), { force: true });
   if (current !== `refs/heads/${worktree.target}`) await returnToBranch(workspace, worktree, tip);
-  await takeOut(here, gitDir, root, tip, worktree.synced);
+  await importCommit(here, gitDir, root, tip, worktree.synced);
   // A person's own commits outlast a squash.
-  if (tip !== worktree.synced && isGiven(worktree.dir)) await saveCommit(workspace, tip);
+  if (tip !== worktree.synced && isTaken(worktree.dir)) await saveCommit(workspace, tip);
   // A squash must not lose the mark.
   const isMarked = byPlaceholder || (tip !== given.anchor && (await holdsPlaceholder(root, tip, [given.anchor])));
   const message = await withoutSecrets(isMarked ? asPlaceholder(subject) : subject);
@@ -156,7 +156,7 @@ export async function commitLeftovers(
     const isDue = staged.exitCode === 1 && !conflictMarkers.length && !stranded.length;
     const hookRefusal = isDue ? await commitStaged(workspace, here, message, restage) : null;
     const made = await here.git(['rev-parse', 'HEAD']);
-    await takeOut(here, gitDir, root, made, tip);
+    await importCommit(here, gitDir, root, made, tip);
     return { made, conflictMarkers, hookRefusal };
   }
 

@@ -8,7 +8,7 @@ import { PLAIN_DIFF } from '../../git/repository.js';
 import { CommitFolder } from '../../project/commit-folder.js';
 import { shortDigest } from '../../system/digest.js';
 import { redact } from '../../system/secrets/secrets.js';
-import type { ChangedEntry } from '../merge/misfits.js';
+import type { ChangedEntry } from './unwanted-files.js';
 
 const MOST_CHANGES = 8;
 const MOST_SHOWN = 500;

@@ -2,11 +2,11 @@ import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { WaveError } from '../../../domain/base/errors.js';
 import type { PullRequest } from '../../../domain/task/evidence.js';
-import { inside } from '../make/inside.js';
 import { commitFiles, saveCommit } from '../make/saving.js';
-import type { Owner } from '../make/staging.js';
+import type { RowFiles } from '../make/staging.js';
+import { gitIn } from '../make/worktree-git.js';
 import type { Workspace } from '../place/place.js';
-import { gitDirOf, type Site, saveRecord, type Worktree } from '../place/record.js';
+import { type GitWorkspace, gitDirOf, saveRecord, type Worktree } from '../place/record.js';
 import { openRemote } from '../place/remote.js';
 import { isAccountedFor, readRowBranch, requireUnmoved } from '../place/row-branch.js';
 
@@ -17,15 +17,21 @@ export interface LastSeen {
   mustBeAt?: string;
 }
 
-async function takeIn(site: Site, spec: Owner, worktree: Worktree, theirs: string, replaces: string): Promise<void> {
-  const here = inside(site, worktree);
+async function takeIn(
+  workspace: GitWorkspace,
+  spec: RowFiles,
+  worktree: Worktree,
+  theirs: string,
+  replaces: string,
+): Promise<void> {
+  const here = gitIn(workspace, worktree);
   const head = await here.git(['rev-parse', 'HEAD']);
   const isMerging = (): boolean => existsSync(join(gitDirOf(worktree), 'MERGE_HEAD'));
   const merged = isMerging() ? ['HEAD', 'MERGE_HEAD'] : ['HEAD'];
   if ((await here.git(['rev-list', '--count', theirs, '--not', ...merged, '--'])) === '0' && head !== replaces) return;
 
   // Git merges into no file that has uncommitted edits.
-  const files = await commitFiles(site, spec, worktree);
+  const files = await commitFiles(workspace, spec, worktree);
   if (files !== head) await here.run(['reset', '--quiet', files]);
   if (files === replaces) return void (await here.run(['checkout', '-B', worktree.target, theirs]));
   // A conflict leaves markers, which the inspection finds.
@@ -43,7 +49,7 @@ async function takeIn(site: Site, spec: Owner, worktree: Worktree, theirs: strin
  */
 export async function takeInOutsideCommits(
   workspace: Workspace,
-  spec: Owner,
+  spec: RowFiles,
   given: Worktree,
   { branch, pr, mustBeAt }: LastSeen,
 ): Promise<{ worktree: Worktree; fromOrigin: string | null }> {

@@ -2,15 +2,15 @@ import { rm } from 'node:fs/promises';
 import { execa } from 'execa';
 import { git } from '../../git/git.js';
 import { PLAIN_DIFF } from '../../git/repository.js';
-import { type Repository, readRepository, settingOf, usesLfs } from '../../git/settings.js';
-import { gitDirOf, type Site, saveRecord, type Worktree } from '../place/record.js';
-import { habitsOf, inheritSettings, link, makeGitDir, writeRefs } from './git-dir.js';
+import { type GitRepository, readRepository, settingOf, usesLfs } from '../../git/settings.js';
+import { type GitWorkspace, gitDirOf, saveRecord, type Worktree } from '../place/record.js';
+import { inheritSettings, linkGitDir, makeGitDir, settingsDigest, writeRefs } from './git-dir.js';
 import { copyPrivateHooks, runPostCheckout } from './hooks.js';
-import { type Inside, inside } from './inside.js';
 import { fillSubmodules } from './submodules.js';
+import { gitIn, type WorktreeGit } from './worktree-git.js';
 
 /** Has the user's own git fetch what a partial clone or Git LFS has left on the server. */
-async function fetchContents({ config }: Site, repository: Repository, commit: string): Promise<void> {
+async function fetchContents({ config }: GitWorkspace, repository: GitRepository, commit: string): Promise<void> {
   const { root, settings } = repository;
   const options = { minutes: config.git.minutes };
   if (settings.some(([key]) => /\.(promisor|partialclone)$/.test(key))) {
@@ -22,19 +22,24 @@ async function fetchContents({ config }: Site, repository: Repository, commit: s
 }
 
 /** Makes the tracked files those of a commit. `from` is the repository that `here` borrows from. */
-export async function readTree(site: Site, from: Repository, here: Inside, commit: string): Promise<void> {
+export async function readTree(
+  workspace: GitWorkspace,
+  from: GitRepository,
+  here: WorktreeGit,
+  commit: string,
+): Promise<void> {
   const read = (): Promise<unknown> =>
     here.run(['read-tree', '--reset', '-u', commit], { env: { GIT_NO_LAZY_FETCH: '1', GIT_LFS_SKIP_SMUDGE: '0' } });
   await read().catch(async () => {
-    await fetchContents(site, from, commit);
+    await fetchContents(workspace, from, commit);
     await read();
   });
 }
 
 /** Lays out a commit, whole, in an empty worktree. */
 export async function fill(
-  site: Site,
-  repository: Repository,
+  workspace: GitWorkspace,
+  repository: GitRepository,
   worktree: Worktree,
   commit: string,
   branch?: string,
@@ -42,17 +47,17 @@ export async function fill(
   const gitDir = gitDirOf(worktree);
   await makeGitDir(repository, gitDir);
   await writeRefs(repository, gitDir, commit, branch);
-  link(repository.common, worktree.dir, gitDir);
-  await readTree(site, repository, inside(site, worktree), commit);
+  linkGitDir(repository.common, worktree.dir, gitDir);
+  await readTree(workspace, repository, gitIn(workspace, worktree), commit);
   const hooks = await copyPrivateHooks(repository, worktree);
-  const submodules = await fillSubmodules(site, repository, worktree, commit, readTree);
-  await runPostCheckout(site, repository, worktree, commit);
-  return { ...worktree, submodules, hooks, habits: habitsOf(repository) };
+  const submodules = await fillSubmodules(workspace, repository, worktree, commit, readTree);
+  await runPostCheckout(workspace, repository, worktree, commit);
+  return { ...worktree, submodules, hooks, habits: settingsDigest(repository) };
 }
 
 /** A user who mends a hook or a setting, and retries, expects it to count. */
-export async function renewHabits(repository: Repository, worktree: Worktree): Promise<Worktree> {
-  const habits = habitsOf(repository);
+export async function refreshSettings(repository: GitRepository, worktree: Worktree): Promise<Worktree> {
+  const habits = settingsDigest(repository);
   if (habits === worktree.habits) return worktree;
   // With none, as after a person has had it, the whole configuration is made again.
   if (worktree.habits) inheritSettings(repository, gitDirOf(worktree));
@@ -61,12 +66,17 @@ export async function renewHabits(repository: Repository, worktree: Worktree): P
 }
 
 /** Puts a worktree that is in use on its branch at another commit. Whatever it holds must have been saved. */
-export async function moveTo(site: Site, worktree: Worktree, branch: string, commit: string): Promise<Worktree> {
-  const repository = await readRepository(site.place.root);
-  const here = inside(site, worktree);
-  await readTree(site, repository, here, commit);
+export async function moveTo(
+  workspace: GitWorkspace,
+  worktree: Worktree,
+  branch: string,
+  commit: string,
+): Promise<Worktree> {
+  const repository = await readRepository(workspace.place.root);
+  const here = gitIn(workspace, worktree);
+  await readTree(workspace, repository, here, commit);
   await here.run(['-c', 'core.hooksPath=/dev/null', 'checkout', '--force', '-B', branch, commit]);
-  const submodules = await fillSubmodules(site, repository, worktree, commit, readTree);
+  const submodules = await fillSubmodules(workspace, repository, worktree, commit, readTree);
   return saveRecord({ ...worktree, submodules, synced: commit });
 }
 

@@ -3,9 +3,9 @@ import { existsSync, lstatSync, mkdirSync, readFileSync, renameSync } from 'node
 import { cp, rm } from 'node:fs/promises';
 import { join } from 'node:path';
 import { git } from '../../git/git.js';
-import { type Repository, type Setting, withoutLogin } from '../../git/settings.js';
-import { clearWay, isFileBelow, writeBelow } from '../../system/below.js';
+import { type GitRepository, type GitSetting, withoutLogin } from '../../git/settings.js';
 import { shortDigest } from '../../system/digest.js';
+import { clearWay, isFileBelow, writeBelow } from '../../system/untrusted-files.js';
 import { IDENTITY } from '../place/record.js';
 import { hookSettings, hooksStamp } from './hooks.js';
 
@@ -16,7 +16,7 @@ const LAYOUT =
   /^(core\.(repositoryformatversion|bare|worktree|hookspath|sparsecheckout.*|splitindex|untrackedcache)|lfs\.storage|extensions\.(?!objectformat|partialclone).*|(include|includeif|index|branch|submodule|maintenance|safe)\..*)$/;
 const LOGINS = /^(credential|http|url|sendemail|imap)\.|\.[^.]*(token|password|secret)[^.]*$/;
 
-const ALWAYS: Setting[] = [
+const ALWAYS: GitSetting[] = [
   ['core.repositoryformatversion', '1'],
   ['core.bare', 'false'],
   ['core.sparsecheckout', 'false'],
@@ -36,14 +36,14 @@ const ALWAYS: Setting[] = [
 const COPIED = ['shallow', 'info/exclude', 'info/attributes', 'git-crypt'];
 
 /** They are copied, since an include that depends on the folder would no longer match. */
-const inheritedSettings = ({ settings }: Repository): Setting[] =>
+const inheritedSettings = ({ settings }: GitRepository): GitSetting[] =>
   settings
     .filter(([key]) => !LAYOUT.test(key) && !LOGINS.test(key))
     .map(([key, value]) => [key, value && withoutLogin(value)]);
 
 const quoted = (text: string): string => `"${text.replace(/[\\"]/g, '\\$&').replaceAll('\n', '\\n')}"`;
 
-function settingsText(settings: Setting[]): string {
+function settingsText(settings: GitSetting[]): string {
   const lines = settings.map(([key, value]) => {
     const [, section, part, name] = /^([^.]+)(?:\.(.*))?\.([^.]+)$/.exec(key) ?? [];
     return `[${section}${part === undefined ? '' : ` ${quoted(part)}`}] ${name}${value === undefined ? '' : ` = ${quoted(value)}`}\n`;
@@ -52,7 +52,7 @@ function settingsText(settings: Setting[]): string {
 }
 
 /** Points the files at their git directory, and that at the repository, wherever it now is. */
-export function link(common: string, dir: string, gitDir: string): void {
+export function linkGitDir(common: string, dir: string, gitDir: string): void {
   const expected = [
     [dir, '.git', `gitdir: ${gitDir}\n`],
     [gitDir, 'objects/info/alternates', `${join(common, 'objects')}\n`],
@@ -67,7 +67,12 @@ export function link(common: string, dir: string, gitDir: string): void {
 }
 
 /** The user's branches and tags as they are now, for `git describe` and the like, and `commit` as the head. */
-export async function writeRefs({ root }: Repository, gitDir: string, commit: string, branch?: string): Promise<void> {
+export async function writeRefs(
+  { root }: GitRepository,
+  gitDir: string,
+  commit: string,
+  branch?: string,
+): Promise<void> {
   const args = ['for-each-ref', '--format=%(objectname) %(refname)', 'refs/heads/', 'refs/remotes/', 'refs/tags/'];
   const refs = (await git(root, args))
     .split('\n')
@@ -80,18 +85,18 @@ export async function writeRefs({ root }: Repository, gitDir: string, commit: st
 }
 
 /** In a file of their own, so that they can be renewed under whatever the set-up has configured. */
-export function inheritSettings(repository: Repository, gitDir: string): void {
+export function inheritSettings(repository: GitRepository, gitDir: string): void {
   const settings = inheritedSettings(repository);
   writeBelow(gitDir, 'inherited.config', settingsText([...settings, ...hookSettings(repository)]));
   writeBelow(gitDir, IDENTITY, settingsText(settings.filter(([key]) => /^(user\.(name|email)|init\..*)$/.test(key))));
 }
 
 /** Changes whenever a worktree would get other settings or hooks. */
-export const habitsOf = (repository: Repository): string =>
+export const settingsDigest = (repository: GitRepository): string =>
   shortDigest([inheritedSettings(repository), hooksStamp(repository)]);
 
 /** Everything but the refs and hooks. */
-export async function makeGitDir(repository: Repository, gitDir: string, own: Setting[] = []): Promise<void> {
+export async function makeGitDir(repository: GitRepository, gitDir: string, own: GitSetting[] = []): Promise<void> {
   clearWay(gitDir, 'objects/pack/none');
   inheritSettings(repository, gitDir);
   // Git follows no include to learn a repository's format.

@@ -2,40 +2,40 @@ import { existsSync, readdirSync, statSync } from 'node:fs';
 import { cp, realpath, symlink } from 'node:fs/promises';
 import { basename, join } from 'node:path';
 import { copyUntracked } from '../../git/copied-files.js';
-import { hasHook, hooksFolder, type Repository, type Setting } from '../../git/settings.js';
-import { clearWay, pathWithin } from '../../system/below.js';
-import { gitDirOf, type Site, type Worktree } from '../place/record.js';
-import { inside } from './inside.js';
+import { type GitRepository, type GitSetting, hasHook, hooksFolder } from '../../git/settings.js';
+import { clearWay, pathWithin } from '../../system/untrusted-files.js';
+import { type GitWorkspace, gitDirOf, type Worktree } from '../place/record.js';
+import { gitIn } from './worktree-git.js';
 
 // The user's hooks, made to run in a worktree and on its files.
 
 /** Where the hooks lie among the project's files, if they do. */
-function projectHooks(repository: Repository): string | null {
+function projectHooks(repository: GitRepository): string | null {
   const folder = hooksFolder(repository);
   return pathWithin(repository.common, folder) === null ? pathWithin(repository.root, folder) : null;
 }
 
-function privateHooks(repository: Repository): string[] {
+function privateHooks(repository: GitRepository): string[] {
   const folder = hooksFolder(repository);
   if (pathWithin(repository.common, folder) === null || !existsSync(folder)) return [];
   const paths = readdirSync(folder).map((name) => join(folder, name));
   return paths.filter((path) => !path.endsWith('.sample') && existsSync(path));
 }
 
-export function hookSettings(repository: Repository): Setting[] {
+export function hookSettings(repository: GitRepository): GitSetting[] {
   const folder = hooksFolder(repository);
   if (pathWithin(repository.common, folder) !== null) return [];
   return [['core.hookspath', projectHooks(repository) ?? folder]];
 }
 
 /** Changes whenever a worktree would get other hooks. */
-export const hooksStamp = (repository: Repository): unknown => [
+export const hooksStamp = (repository: GitRepository): unknown => [
   hookSettings(repository),
   privateHooks(repository).map((path) => [path, statSync(path).ctimeMs]),
 ];
 
 /** A hook that links to one of the project's scripts runs the worktree's version. */
-export async function copyPrivateHooks(repository: Repository, worktree: Worktree): Promise<string[]> {
+export async function copyPrivateHooks(repository: GitRepository, worktree: Worktree): Promise<string[]> {
   const folder = join(gitDirOf(worktree), 'hooks');
   const names = privateHooks(repository).map((path) => basename(path));
   for (const name of ['pre-commit.sample', ...worktree.hooks, ...names]) clearWay(gitDirOf(worktree), `hooks/${name}`);
@@ -49,7 +49,7 @@ export async function copyPrivateHooks(repository: Repository, worktree: Worktre
 }
 
 /** Brings the hooks that git ignores and the set-up has not made. Returns what it copied. */
-export async function copyIgnoredHooks(repository: Repository, { dir }: Worktree): Promise<string[]> {
+export async function copyIgnoredHooks(repository: GitRepository, { dir }: Worktree): Promise<string[]> {
   const folder = projectHooks(repository);
   if (!folder || existsSync(join(dir, folder))) return [];
   return copyUntracked(repository.root, dir, [`:(literal)${folder}`]);
@@ -57,12 +57,12 @@ export async function copyIgnoredHooks(repository: Repository, { dir }: Worktree
 
 /** As `git worktree add` does. Some projects prepare a checkout in this hook. */
 export async function runPostCheckout(
-  site: Site,
-  repository: Repository,
+  workspace: GitWorkspace,
+  repository: GitRepository,
   worktree: Worktree,
   commit: string,
 ): Promise<void> {
   if (!hasHook(repository, 'post-checkout')) return;
   const args = ['hook', 'run', '--ignore-missing', 'post-checkout', '--', '0'.repeat(commit.length), commit, '1'];
-  await inside(site, worktree).run(args, { minutes: site.config.git.minutes });
+  await gitIn(workspace, worktree).run(args, { minutes: workspace.config.git.minutes });
 }

@@ -4,10 +4,18 @@ import { basename, dirname, join } from 'node:path';
 import { resolveCommit } from '../../git/repository.js';
 import { commonDirOf, readRepository } from '../../git/settings.js';
 import { realOrSame } from '../../system/files.js';
-import { gitDirOf, newWorktree, type Site, saveRecord, type Target, tipOf, type Worktree } from '../place/record.js';
+import {
+  type GitWorkspace,
+  gitDirOf,
+  newWorktree,
+  saveRecord,
+  tipOf,
+  type Worktree,
+  type WorktreeTarget,
+} from '../place/record.js';
 import { removeAll } from './fill.js';
-import { link, makeGitDir, writeRefs } from './git-dir.js';
-import { inside } from './inside.js';
+import { linkGitDir, makeGitDir, writeRefs } from './git-dir.js';
+import { gitIn } from './worktree-git.js';
 
 // Release 0.1.0 gave each row a linked worktree, of which git keeps a note under `.git/worktrees`.
 
@@ -31,20 +39,25 @@ export async function forgetLinked(root: string, seat: string): Promise<void> {
 }
 
 /** Gives a linked worktree a git directory of its own, and leaves its files as they are. */
-export async function unlink(site: Site, seat: string, record: Worktree, target: Target): Promise<Worktree> {
-  const { root, refs } = site.place;
+export async function unlink(
+  workspace: GitWorkspace,
+  seat: string,
+  record: Worktree,
+  target: WorktreeTarget,
+): Promise<Worktree> {
+  const { root, refs } = workspace.place;
   const repository = await readRepository(root);
   const note = await noteOf(root, seat);
-  const worktree = { ...newWorktree(site, seat, seat), ...record };
+  const worktree = { ...newWorktree(workspace, seat, seat), ...record };
   const gitDir = gitDirOf(worktree);
-  const tip = await tipOf(site, target);
+  const tip = await tipOf(workspace, target);
   const head = (note && (await resolveCommit(root, `worktrees/${basename(note)}/HEAD`))) || tip;
   const branch = 'branch' in target ? target.branch : undefined;
   await removeAll(gitDir);
   await makeGitDir(repository, gitDir);
   await writeRefs(repository, gitDir, head, branch);
-  link(repository.common, seat, gitDir);
-  const here = inside(site, worktree);
+  linkGitDir(repository.common, seat, gitDir);
+  const here = gitIn(workspace, worktree);
   if (note && existsSync(join(note, 'index'))) await cp(join(note, 'index'), join(gitDir, 'index'));
   else await here.run(['read-tree', head]);
   // A branch that was moved from outside left the files behind, and committing them would undo the move.

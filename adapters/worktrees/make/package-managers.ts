@@ -4,9 +4,9 @@ import { join } from 'node:path';
 import { looksRandom } from '../../../domain/base/secrets/values.js';
 import { CACHES } from '../../../domain/config/sandbox/defaults.js';
 import type { Policy } from '../../processes/sandbox/policy.js';
-import { isInAny, writeBelow } from '../../system/below.js';
 import { textOf } from '../../system/files.js';
 import { configHome } from '../../system/home.js';
+import { isInAny, writeBelow } from '../../system/untrusted-files.js';
 
 // Package managers get a cache in the sandbox, with the user's settings and none of their tokens.
 

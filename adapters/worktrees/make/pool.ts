@@ -5,22 +5,22 @@ import { setupInputs } from '../../../domain/row/setup-inputs.js';
 import { untrackedFiles } from '../../git/copied-files.js';
 import { git, gitPaths } from '../../git/git.js';
 import { changedFiles } from '../../git/repository.js';
-import { type Repository, readRepository } from '../../git/settings.js';
+import { type GitRepository, readRepository } from '../../git/settings.js';
 import { defaultBranch } from '../../project/default-branch.js';
 import { shortDigest } from '../../system/digest.js';
 import { loadJson, saveJson } from '../../system/files.js';
 import type { Workspace } from '../place/place.js';
-import { cacheOf, gitDirOf, loadRecord, type Site, saveRecord, type Worktree } from '../place/record.js';
+import { cacheOf, type GitWorkspace, gitDirOf, loadRecord, saveRecord, type Worktree } from '../place/record.js';
 import { fill, readTree, removeAll } from './fill.js';
-import { habitsOf, link, writeRefs } from './git-dir.js';
-import { inside } from './inside.js';
-import { foldersOf, keepPristine, removeStrangers, restorePristine, type Stamps } from './pristine.js';
+import { linkGitDir, settingsDigest, writeRefs } from './git-dir.js';
+import { foldersOf, keepPristine, removeAllBut, restorePristine, type Stamps } from './pristine.js';
 import { setUp } from './set-up.js';
-import { leaseSlot, type Prepared, type Recipe, serves, slotFile } from './slots.js';
+import { leaseSlot, type PreparedSlot, type SetUpKey, serves, slotFile } from './slots.js';
+import { gitIn } from './worktree-git.js';
 
 // With `worktree.reuse`, a worktree is set up once and lent to row after row, each time as the set-up left it.
 
-async function inputsAt({ config }: Site, repository: Repository, commit: string): Promise<string> {
+async function inputsAt({ config }: GitWorkspace, repository: GitRepository, commit: string): Promise<string> {
   const { root } = repository;
   const isInput = setupInputs(config.worktree);
   const entries = (await gitPaths(root, ['ls-tree', '-r', '-z', commit])).filter(
@@ -30,13 +30,16 @@ async function inputsAt({ config }: Site, repository: Repository, commit: string
     file,
     statSync(join(root, file), { throwIfNoEntry: false })?.mtimeMs,
   ]);
-  return shortDigest([root, config.worktree.setup, config.sandbox, entries, copies, habitsOf(repository)]);
+  return shortDigest([root, config.worktree.setup, config.sandbox, entries, copies, settingsDigest(repository)]);
 }
 
 /** Only a set-up that ran on a commit of the default branch may serve other rows. */
-async function recipeFor(site: Site, repository: Repository, commit: string): Promise<Recipe> {
-  const { root, dir } = site.place;
-  const [inputs, base] = await Promise.all([inputsAt(site, repository, commit), defaultBranch(root, site.config)]);
+async function recipeFor(workspace: GitWorkspace, repository: GitRepository, commit: string): Promise<SetUpKey> {
+  const { root, dir } = workspace.place;
+  const [inputs, base] = await Promise.all([
+    inputsAt(workspace, repository, commit),
+    defaultBranch(root, workspace.config),
+  ]);
   const args = [
     'rev-list',
     '--boundary',
@@ -49,12 +52,12 @@ async function recipeFor(site: Site, repository: Repository, commit: string): Pr
   ];
   const own = await git(root, args);
   const at = own ? /^-(\w+)/m.exec(own)?.[1] : commit;
-  const isShared = at === commit || (at !== undefined && (await inputsAt(site, repository, at)) === inputs);
+  const isShared = at === commit || (at !== undefined && (await inputsAt(workspace, repository, at)) === inputs);
   return isShared ? { inputs, at, owner: null } : { inputs, at: commit, owner: dir };
 }
 
 /** Whether the commit has touched a path that the set-up also wrote. */
-async function collides(root: string, { at }: Prepared, stamps: Stamps, commit: string): Promise<boolean> {
+async function collides(root: string, { at }: PreparedSlot, stamps: Stamps, commit: string): Promise<boolean> {
   if (at === commit || !stamps.length) return false;
   const kept = new Map(stamps);
   const keptFolders = foldersOf(kept.keys());
@@ -63,8 +66,8 @@ async function collides(root: string, { at }: Prepared, stamps: Stamps, commit: 
   return changed.some((path) => kept.has(path) || keptFolders.has(path)) || [...foldersOf(changed)].some(isKeptFile);
 }
 
-const trackedIn = (site: Site, worktree: Worktree): Promise<string[]> =>
-  inside(site, worktree).paths(['ls-files', '-z']);
+const trackedIn = (workspace: GitWorkspace, worktree: Worktree): Promise<string[]> =>
+  gitIn(workspace, worktree).paths(['ls-files', '-z']);
 
 const EXACTLY = { recursive: true, preserveTimestamps: true, verbatimSymlinks: true };
 
@@ -77,11 +80,11 @@ async function keepIndex(worktree: Worktree): Promise<void> {
 
 async function prepare(
   workspace: Workspace,
-  repository: Repository,
+  repository: GitRepository,
   leased: Worktree,
-  recipe: Recipe,
+  recipe: SetUpKey,
   key: string,
-): Promise<Prepared> {
+): Promise<PreparedSlot> {
   const { dir } = leased;
   const target = `${recipe.at} for set-up ${key}`;
   let worktree = leased;
@@ -112,7 +115,7 @@ const stampsOf = async (copy: string): Promise<Stamps> => (await loadJson<Stamps
 async function restore(folder: string, copy: string, spared: string[], between?: () => Promise<void>): Promise<void> {
   const stamps = await stampsOf(copy);
   await mkdir(folder, { recursive: true });
-  await removeStrangers(folder, new Set([...spared, ...stamps.map(([path]) => path)]));
+  await removeAllBut(folder, new Set([...spared, ...stamps.map(([path]) => path)]));
   await between?.();
   const restored = await restorePristine(folder, copy, stamps);
   if (restored.some(([, stamp], index) => stamp !== stamps[index]?.[1])) await saveJson(`${copy}.json`, restored);
@@ -120,8 +123,8 @@ async function restore(folder: string, copy: string, spared: string[], between?:
 
 /** Leaves nothing of the last borrower: not a file, ignored or not, and not its git directory. */
 async function renew(
-  site: Site,
-  repository: Repository,
+  workspace: GitWorkspace,
+  repository: GitRepository,
   worktree: Worktree,
   commit: string,
   branch?: string,
@@ -131,10 +134,10 @@ async function renew(
   await cp(slotFile(dir, 'pristine-git'), gitDir, EXACTLY);
   await cp(slotFile(dir, 'index'), join(gitDir, 'index'), EXACTLY);
   await writeRefs(repository, gitDir, commit, branch);
-  link(repository.common, dir, gitDir);
+  linkGitDir(repository.common, dir, gitDir);
   await restore(cacheOf(worktree), slotFile(dir, 'pristine-cache'), []);
-  await restore(dir, slotFile(dir, 'pristine-files'), ['.git', ...(await trackedIn(site, worktree))], async () => {
-    await readTree(site, repository, inside(site, worktree), commit);
+  await restore(dir, slotFile(dir, 'pristine-files'), ['.git', ...(await trackedIn(workspace, worktree))], async () => {
+    await readTree(workspace, repository, gitIn(workspace, worktree), commit);
     await keepIndex(worktree);
   });
 }
@@ -151,7 +154,7 @@ export async function borrow(
   const repository = await readRepository(root);
   const recipe = await recipeFor(workspace, repository, commit);
   const worktree = (await loadRecord(seat)) ?? (await leaseSlot(workspace, seat, recipe));
-  const found = await loadJson<Prepared>(slotFile(worktree.dir, 'prepared.json'));
+  const found = await loadJson<PreparedSlot>(slotFile(worktree.dir, 'prepared.json'));
   let prepared = serves(found, recipe) ? found : await prepare(workspace, repository, worktree, recipe, key);
   if (await collides(root, prepared, await stampsOf(slotFile(worktree.dir, 'pristine-files')), commit))
     prepared = await prepare(workspace, repository, worktree, { ...recipe, at: commit, owner: row }, `${key}-own`);

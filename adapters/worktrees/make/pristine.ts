@@ -82,7 +82,7 @@ export function foldersOf(paths: Iterable<string>): Set<string> {
 }
 
 /** Removes everything that is not among `wanted`. */
-export async function removeStrangers(dir: string, wanted: Set<string>): Promise<void> {
+export async function removeAllBut(dir: string, wanted: Set<string>): Promise<void> {
   async function visit(folder: string): Promise<void> {
     await breathe();
     const path = join(dir, folder);

@@ -5,14 +5,14 @@ import pMap from 'p-map';
 import { findBranchUse } from '../../git/branch-use.js';
 import { git } from '../../git/git.js';
 import { resolveCommit, updateRefs } from '../../git/repository.js';
-import { isFileBelow } from '../../system/below.js';
+import { isFileBelow } from '../../system/untrusted-files.js';
 import type { Workspace } from '../place/place.js';
-import { gitDirOf, type Site, type Worktree } from '../place/record.js';
+import { type GitWorkspace, gitDirOf, type Worktree } from '../place/record.js';
 import { leftRef, requireUnused } from '../place/row-branch.js';
-import { inside } from './inside.js';
-import { type Owner, stage } from './staging.js';
+import { importCommit, isObjectId } from './import-commits.js';
+import { type RowFiles, stage } from './staging.js';
 import { keepStrandedWork, presentSubmodules } from './submodules.js';
-import { isObjectId, takeOut } from './take-out.js';
+import { gitIn } from './worktree-git.js';
 // Nothing that an agent wrote may vanish with its worktree.
 
 export const keptRef = ({ place }: Pick<Workspace, 'place'>, commit: string, as: 'saved' | 'kept' = 'kept'): string =>
@@ -43,30 +43,35 @@ export async function keepHead(
   ]);
 }
 
-export async function saveFromWorktree(site: Site, worktree: Worktree, commit: string): Promise<string> {
-  await takeOut(inside(site, worktree), gitDirOf(worktree), site.place.root, commit, worktree.synced);
-  return saveCommit(site, commit);
+export async function saveFromWorktree(workspace: GitWorkspace, worktree: Worktree, commit: string): Promise<string> {
+  await importCommit(gitIn(workspace, worktree), gitDirOf(worktree), workspace.place.root, commit, worktree.synced);
+  return saveCommit(workspace, commit);
 }
 
 /** Its stashes, and its commits on other branches than the one that it is on. */
-async function saveSideWork(site: Site, worktree: Worktree): Promise<string[]> {
-  const here = inside(site, worktree);
+async function saveSideWork(workspace: GitWorkspace, worktree: Worktree): Promise<string[]> {
+  const here = gitIn(workspace, worktree);
   const args = ['for-each-ref', '--format=%(objectname) %(refname)', '--no-merged=HEAD', 'refs/heads/', 'refs/stash'];
   const refs = await here.git(args);
   const stashes = refs.endsWith(' refs/stash') ? await here.git(['stash', 'list', '--format=%H']) : '';
   const commits = [...new Set(`${refs}\n${stashes}`.split(/\s/).filter(isObjectId))];
   if (!commits.length) return [];
-  const found = await git(site.place.root, ['cat-file', '--batch-check'], { input: `${commits.join('\n')}\n` });
+  const found = await git(workspace.place.root, ['cat-file', '--batch-check'], { input: `${commits.join('\n')}\n` });
   return pMap(
     commits.filter((commit) => found.includes(`${commit} missing`)),
-    (commit) => saveFromWorktree(site, worktree, commit),
+    (commit) => saveFromWorktree(workspace, worktree, commit),
     { concurrency: 1 },
   );
 }
 
 /** The worktree's files as a commit on its head. Neither its branch nor its index is touched. */
-export async function commitFiles(site: Site, spec: Owner, worktree: Worktree, submodules?: string[]): Promise<string> {
-  const here = inside(site, worktree);
+export async function commitFiles(
+  workspace: GitWorkspace,
+  spec: RowFiles,
+  worktree: Worktree,
+  submodules?: string[],
+): Promise<string> {
+  const here = gitIn(workspace, worktree);
   const status = await here.git([
     'status',
     '--porcelain=v2',
@@ -81,7 +86,7 @@ export async function commitFiles(site: Site, spec: Owner, worktree: Worktree, s
   ];
   // With the index's record of the files, git need not read them all.
   if (isFileBelow(gitDirOf(worktree), index)) await cp(index, env.GIT_INDEX_FILE, { preserveTimestamps: true });
-  await stage(site, worktree, spec, submodules ?? Object.keys(await presentSubmodules(site, worktree)), env);
+  await stage(workspace, worktree, spec, submodules ?? Object.keys(await presentSubmodules(workspace, worktree)), env);
   const tree = await here.git(['write-tree'], { env });
   const last = await here.git(['log', '-1', '--no-show-signature', '--format=%H %T %cI', 'HEAD', '--']);
   const [head = '', headTree, date = ''] = last.split(' ');
@@ -92,26 +97,26 @@ export async function commitFiles(site: Site, spec: Owner, worktree: Worktree, s
 }
 
 /** Puts the worktree's commits on its branch, and whatever that lacks on a ref. Null if it lacks nothing. */
-export async function saveWork(site: Site, spec: Owner, worktree: Worktree): Promise<string | null> {
-  const { root } = site.place;
-  const [{ target, synced }, here] = [worktree, inside(site, worktree)];
-  const submodules = await presentSubmodules(site, worktree);
-  await keepStrandedWork(site, worktree, submodules);
+export async function saveWork(workspace: GitWorkspace, spec: RowFiles, worktree: Worktree): Promise<string | null> {
+  const { root } = workspace.place;
+  const [{ target, synced }, here] = [worktree, gitIn(workspace, worktree)];
+  const submodules = await presentSubmodules(workspace, worktree);
+  await keepStrandedWork(workspace, worktree, submodules);
   const [files, side] = await Promise.all([
-    commitFiles(site, spec, worktree, Object.keys(submodules)),
-    saveSideWork(site, worktree),
+    commitFiles(workspace, spec, worktree, Object.keys(submodules)),
+    saveSideWork(workspace, worktree),
   ]);
   if (files === synced) return side[0] ?? null;
   const tip = await resolveCommit(root, `refs/heads/${target}`);
   const own = await here.git(['rev-parse', '--verify', '--quiet', `refs/heads/${target}`], { expect: [1] });
   const advances = own && own !== synced && tip === synced && !(await findBranchUse(root, target));
   if (advances) {
-    await takeOut(here, gitDirOf(worktree), root, own, synced);
+    await importCommit(here, gitDirOf(worktree), root, own, synced);
     await updateRefs(root, [`update refs/heads/${target} ${own} ${tip}`]);
   }
-  return files === own && (advances || tip === own) ? (side[0] ?? null) : saveFromWorktree(site, worktree, files);
+  return files === own && (advances || tip === own) ? (side[0] ?? null) : saveFromWorktree(workspace, worktree, files);
 }
 
 /** As `saveWork`, but it leaves the branch alone. */
-export const saveAside = (site: Site, spec: Owner, worktree: Worktree): Promise<string | null> =>
-  saveWork(site, spec, { ...worktree, target: worktree.synced });
+export const saveAside = (workspace: GitWorkspace, spec: RowFiles, worktree: Worktree): Promise<string | null> =>
+  saveWork(workspace, spec, { ...worktree, target: worktree.synced });

@@ -1,20 +1,20 @@
 import { WaveError } from '../../../domain/base/errors.js';
 import { copyUntracked } from '../../git/copied-files.js';
 import { LITERAL } from '../../git/git.js';
-import type { Repository } from '../../git/settings.js';
+import type { GitRepository } from '../../git/settings.js';
 import type { Workspace } from '../place/place.js';
-import { type Site, saveRecord, type Worktree } from '../place/record.js';
+import { type GitWorkspace, saveRecord, type Worktree } from '../place/record.js';
 import { copyIgnoredHooks } from './hooks.js';
-import { inside } from './inside.js';
+import { digestBelow } from './import-commits.js';
 import { runShell } from './shell.js';
 import { noteSubmodules } from './submodules.js';
-import { digestBelow } from './take-out.js';
+import { gitIn } from './worktree-git.js';
 
 export class SetUpError extends WaveError {}
 
 /** What the set-up has done to the files that git sees. None of it is a row's work. */
-async function traces(site: Site, worktree: Worktree): Promise<Pick<Worktree, 'generated' | 'rewritten'>> {
-  const here = inside(site, worktree);
+async function traces(workspace: GitWorkspace, worktree: Worktree): Promise<Pick<Worktree, 'generated' | 'rewritten'>> {
+  const here = gitIn(workspace, worktree);
   const args = ['status', '--porcelain', '-z', '--no-renames', '--untracked-files=normal', '--ignore-submodules=all'];
   const lines = await here.paths(args);
   const paths = (isNew: boolean): string[] =>
@@ -33,7 +33,7 @@ async function traces(site: Site, worktree: Worktree): Promise<Pick<Worktree, 'g
 /** Copies `worktree.copy` and runs `worktree.setup`. A second call with the same key attaches to the first. */
 export async function setUp(
   workspace: Workspace,
-  repository: Repository,
+  repository: GitRepository,
   given: Worktree,
   key: string,
 ): Promise<Worktree> {

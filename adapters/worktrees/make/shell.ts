@@ -8,10 +8,9 @@ import { blockedIn } from '../../processes/run-folder.js';
 import { outputTail, type RunEnd, runDurably } from '../../processes/runner.js';
 import type { Policy } from '../../processes/sandbox/policy.js';
 import { leasePorts } from '../../system/port-ranges.js';
-import { repointedEnvironment } from '../../system/repointed.js';
 import type { Workspace } from '../place/place.js';
-import type { Site } from '../place/record.js';
-import { type Room, worktreePolicy } from './worktree-policy.js';
+import type { GitWorkspace } from '../place/record.js';
+import { repointedEnvironment, type WorktreeFolder, worktreePolicy } from './worktree-policy.js';
 
 export interface ShellResult {
   ok: boolean;
@@ -39,8 +38,13 @@ function describeEnd(end: RunEnd, minutes: number): string {
 }
 
 /** Runs a command from the configuration or the plan, at most once for a key. */
-export async function runShell(workspace: Workspace, key: string, command: string, room: Room): Promise<ShellResult> {
-  const [{ dir: cwd }, sandbox] = [room, await worktreePolicy(workspace, room)];
+export async function runShell(
+  workspace: Workspace,
+  key: string,
+  command: string,
+  folder: WorktreeFolder,
+): Promise<ShellResult> {
+  const [{ dir: cwd }, sandbox] = [folder, await worktreePolicy(workspace, folder)];
   const { minutes } = workspace.config.verify;
   // Without CI, a test runner may wait for a key.
   const env = {
@@ -67,7 +71,7 @@ export async function runShell(workspace: Workspace, key: string, command: strin
   }
 }
 
-export interface Surroundings {
+export interface AgentEnvironment {
   cwd: string;
   env: Record<string, string>;
   /** Where the sandbox is on: the worktree's policy, and the folder for this role's conversations. */
@@ -75,20 +79,20 @@ export interface Surroundings {
 }
 
 /** Where an agent works, with what variables and in what sandbox. It gets `wave` on its PATH, wherever Wave is installed. */
-export async function agentSurroundings(
-  workspace: Site & Pick<Workspace, 'ref'>,
-  room: Room,
+export async function agentEnvironment(
+  workspace: GitWorkspace & Pick<Workspace, 'ref'>,
+  folder: WorktreeFolder,
   role: string,
-): Promise<Surroundings> {
+): Promise<AgentEnvironment> {
   const { root, dir } = workspace.place;
   const bin = join(dir, 'bin');
   const command = [process.execPath, createRequire(import.meta.url).resolve('#cli')].map(shellWord).join(' ');
   await mkdir(bin, { recursive: true });
   await writeFile(join(bin, 'wave'), `#!/bin/sh\nexec ${command} "$@"\n`, { mode: 0o755 });
-  const [policy, repointed] = [await worktreePolicy(workspace, room), repointedEnvironment(root, room.dir)];
+  const [policy, repointed] = [await worktreePolicy(workspace, folder), repointedEnvironment(root, folder.dir)];
   const PATH = [bin, repointed.PATH, process.env.PATH].filter(Boolean).join(delimiter);
   return {
-    cwd: room.dir,
+    cwd: folder.dir,
     env: { ...(!policy && repointed), PATH, ...(await rowEnvironment(workspace)) },
     sandbox: policy && { policy: { ...policy, read: [...policy.read, bin] }, home: join(dir, 'agents', role) },
   };

@@ -3,13 +3,21 @@ import { readdir } from 'node:fs/promises';
 import { dirname, join } from 'node:path';
 import { withRepositoryLock } from '../../git/repository.js';
 import { loadJson, saveJson } from '../../system/files.js';
-import { isGiven, loadRecord, newWorktree, poolOf, type Site, saveRecord, type Worktree } from '../place/record.js';
+import {
+  type GitWorkspace,
+  isTaken,
+  loadRecord,
+  newWorktree,
+  poolOf,
+  saveRecord,
+  type Worktree,
+} from '../place/record.js';
 import { removeAll } from './fill.js';
 
 // The pool's folders, and who has each. A slot keeps its path, since virtual environments hold absolute ones.
 
 /** What a set-up depends on. */
-export interface Recipe {
+export interface SetUpKey {
   inputs: string;
   /** The commit to run it on. */
   at: string;
@@ -18,7 +26,7 @@ export interface Recipe {
 }
 
 /** A slot whose set-up has finished. */
-export interface Prepared extends Recipe {
+export interface PreparedSlot extends SetUpKey {
   /** As the set-up left it. */
   worktree: Worktree;
 }
@@ -32,12 +40,12 @@ interface Slot {
   dir: string;
   isIdle: boolean;
   lentAt: number;
-  prepared: Prepared | null;
+  prepared: PreparedSlot | null;
 }
 
 async function listSlots(home: string): Promise<Slot[]> {
   const names = await readdir(poolOf(home)).catch(() => []);
-  const dirs = names.map((name) => join(poolOf(home), name, 'worktree')).filter((dir) => !isGiven(dir));
+  const dirs = names.map((name) => join(poolOf(home), name, 'worktree')).filter((dir) => !isTaken(dir));
   return Promise.all(
     dirs.map(async (dir) => {
       const lease = await loadJson<{ seat: string; at: number }>(slotFile(dir, 'lease.json'));
@@ -47,18 +55,18 @@ async function listSlots(home: string): Promise<Slot[]> {
         dir,
         isIdle,
         lentAt: lease?.at ?? 0,
-        prepared: await loadJson<Prepared>(slotFile(dir, 'prepared.json')),
+        prepared: await loadJson<PreparedSlot>(slotFile(dir, 'prepared.json')),
       };
     }),
   );
 }
 
-export const serves = (prepared: Prepared | null, { inputs, owner }: Recipe): prepared is Prepared =>
+export const serves = (prepared: PreparedSlot | null, { inputs, owner }: SetUpKey): prepared is PreparedSlot =>
   prepared?.inputs === inputs && (prepared.owner === null || prepared.owner === owner);
 
 /** Takes a slot that is prepared for this recipe, or else the one that will be missed least. */
-export function leaseSlot(site: Site, seat: string, recipe: Recipe): Promise<Worktree> {
-  const { place, config } = site;
+export function leaseSlot(workspace: GitWorkspace, seat: string, recipe: SetUpKey): Promise<Worktree> {
+  const { place, config } = workspace;
   return withRepositoryLock(place.home, async () => {
     const slots = await listSlots(place.home);
     const idle = slots.filter(({ isIdle }) => isIdle).sort((a, b) => a.lentAt - b.lentAt);
@@ -70,7 +78,7 @@ export function leaseSlot(site: Site, seat: string, recipe: Recipe): Promise<Wor
       (isFull ? idle[0] : undefined);
     const dir = slot?.dir ?? join(poolOf(place.home), randomUUID().slice(0, 8), 'worktree');
     await saveJson(slotFile(dir, 'lease.json'), { seat, at: Date.now() });
-    return saveRecord(newWorktree(site, seat, dir));
+    return saveRecord(newWorktree(workspace, seat, dir));
   });
 }
 

@@ -5,12 +5,12 @@ import { join } from 'node:path';
 import { matchesFile } from '../../../domain/base/files.js';
 import type { RowSpec } from '../../../domain/task/plan-row.js';
 import { LITERAL } from '../../git/git.js';
-import { isFileBelow, pathWithin } from '../../system/below.js';
-import type { Site, Worktree } from '../place/record.js';
-import { type Inside, inside } from './inside.js';
-import { digestBelow } from './take-out.js';
+import { isFileBelow, pathWithin } from '../../system/untrusted-files.js';
+import type { GitWorkspace, Worktree } from '../place/record.js';
+import { digestBelow } from './import-commits.js';
+import { gitIn, type WorktreeGit } from './worktree-git.js';
 
-export type Owner = Pick<RowSpec, 'id' | 'files'>;
+export type RowFiles = Pick<RowSpec, 'id' | 'files'>;
 
 const FROM_INPUT = ['--pathspec-from-file=-', '--pathspec-file-nul'];
 
@@ -27,12 +27,12 @@ export async function untouchedRewrites({ dir, rewritten }: Worktree): Promise<s
  * Its git directory is moved beside the row's other things, so that its files are committed like any others.
  */
 async function openNestedRepositories(
-  site: Site,
+  workspace: GitWorkspace,
   worktree: Worktree,
   submodules: string[],
   env: Record<string, string>,
 ): Promise<void> {
-  const here = inside(site, worktree);
+  const here = gitIn(workspace, worktree);
   const { dir, generated, copied } = worktree;
   const isForeign = (path: string): boolean =>
     [...generated, ...copied].some((own) => own.endsWith('/') && `${path}/`.startsWith(own));
@@ -44,16 +44,16 @@ async function openNestedRepositories(
       .filter((path) => pathWithin(realpathSync(dir), realpathSync(join(dir, path))));
     if (!nested.length) return;
     for (const path of nested)
-      await rename(join(dir, path, '.git'), join(site.place.dir, `nested-${randomUUID()}.git`));
+      await rename(join(dir, path, '.git'), join(workspace.place.dir, `nested-${randomUUID()}.git`));
     await here.run(['update-index', '--force-remove', '--', ...nested], { env });
   }
 }
 
 /** Files that the row names, and that only this machine's own ignore lists hide. */
 async function stageNamedFiles(
-  here: Inside,
+  here: WorktreeGit,
   { dir }: Worktree,
-  { files }: Owner,
+  { files }: RowFiles,
   env: Record<string, string>,
 ): Promise<void> {
   const named = files.filter((file) => isFileBelow(dir, join(dir, file)));
@@ -68,15 +68,15 @@ async function stageNamedFiles(
 
 /** Stages everything but what Wave itself and the set-up put into the worktree. */
 export async function stage(
-  site: Site,
+  workspace: GitWorkspace,
   worktree: Worktree,
-  spec: Owner,
+  spec: RowFiles,
   submodules: string[],
   env: Record<string, string> = {},
 ): Promise<void> {
-  const here = inside(site, worktree);
+  const here = gitIn(workspace, worktree);
   const { copied, generated, rewritten } = worktree;
-  await openNestedRepositories(site, worktree, submodules, env);
+  await openNestedRepositories(workspace, worktree, submodules, env);
   await here.run(['add', '--all', '--verbose'], { env });
   await stageNamedFiles(here, worktree, spec, env);
   const owned = (path: string): boolean =>

@@ -5,12 +5,12 @@ import { messageOf, WaveError } from '../../../domain/base/errors.js';
 import { shellWord } from '../../../domain/base/text.js';
 import { git, gitPaths } from '../../git/git.js';
 import { resolveCommit } from '../../git/repository.js';
-import { commonDirOf, parseSettings, type Repository, type Setting, settingOf } from '../../git/settings.js';
+import { commonDirOf, type GitRepository, type GitSetting, parseSettings, settingOf } from '../../git/settings.js';
 import { defaultBranch } from '../../project/default-branch.js';
 import { checkoutHome } from '../../system/checkout-identity.js';
 import { shortDigest } from '../../system/digest.js';
 import { oneAtATime } from '../../system/one-at-a-time.js';
-import type { Site, Submodule } from '../place/record.js';
+import type { GitWorkspace, Submodule } from '../place/record.js';
 
 // Where a submodule's commits come from: the user's own copy if they have one, and otherwise one of Wave's.
 
@@ -23,7 +23,7 @@ export interface Declared {
 
 const isPlain = (path: string): boolean => path.split('/').every((part) => !/^(\.{0,2}|\.git)$/i.test(part));
 
-function absoluteUrl(parent: Repository, url: string): string {
+function absoluteUrl(parent: GitRepository, url: string): string {
   if (!/^\.\.?\//.test(url)) return url;
   const [, server = '', path = ''] =
     /^(\w+:\/\/[^/]*|[^/]+:)?(.*)$/.exec(settingOf(parent, 'remote.origin.url') ?? parent.root) ?? [];
@@ -31,7 +31,7 @@ function absoluteUrl(parent: Repository, url: string): string {
 }
 
 /** The submodules that a `.gitmodules` names, but for those that git would not update. */
-export function declaredIn(parent: Repository, settings: Setting[]): Declared[] {
+export function declaredIn(parent: GitRepository, settings: GitSetting[]): Declared[] {
   const merged = { settings: [...settings, ...parent.settings] };
   return settings.flatMap(([key, path = '']) => {
     const name = /^submodule\.(.+)\.path$/.exec(key)?.[1];
@@ -46,13 +46,13 @@ export function declaredIn(parent: Repository, settings: Setting[]): Declared[] 
  * lacks keeps its address only if the sandbox may reach that host, and never borrows from a copy.
  */
 export async function vetted<Module extends Declared>(
-  site: Site,
-  parent: Repository,
+  workspace: GitWorkspace,
+  parent: GitRepository,
   modules: Module[],
 ): Promise<Module[]> {
-  const { sandbox } = site.config;
+  const { sandbox } = workspace.config;
   if (!sandbox.enabled || !modules.length) return modules;
-  const base = await defaultBranch(parent.root, site.config);
+  const base = await defaultBranch(parent.root, workspace.config);
   const lists = [base, `origin/${base}`].map((name) => declaredAt(parent, name));
   const known = (await Promise.all(lists)).flat();
   return modules.map((module) => {
@@ -63,14 +63,14 @@ export async function vetted<Module extends Declared>(
   });
 }
 
-export async function declaredAt(parent: Repository, commit: string): Promise<Declared[]> {
+export async function declaredAt(parent: GitRepository, commit: string): Promise<Declared[]> {
   const args = ['config', '--blob', `${commit}:.gitmodules`, '--list', '-z'];
   return declaredIn(parent, parseSettings(await gitPaths(parent.common, args, { expect: [1, 128] })));
 }
 
 export async function storeOf(
-  { place }: Site,
-  parent: Repository,
+  { place }: GitWorkspace,
+  parent: GitRepository,
   { name, path, url, isNew }: Declared,
 ): Promise<string> {
   if (!isNew && existsSync(join(parent.root, path, '.git'))) return commonDirOf(join(parent.root, path));
@@ -87,7 +87,7 @@ export async function storeOf(
 
 const PUBLISHED = 'refs/wave/published/';
 
-function fetchInto({ config }: Site, store: string, url: string, what: string[]): Promise<string> {
+function fetchInto({ config }: GitWorkspace, store: string, url: string, what: string[]): Promise<string> {
   if (!url) return Promise.reject(new WaveError('It has no address whose host is in sandbox.network.'));
   // The address is the repository's to choose, so git's rules for a submodule's apply.
   const options = { minutes: config.git.minutes, env: { GIT_PROTOCOL_FROM_USER: '0' } };
@@ -104,13 +104,18 @@ function fetchInto({ config }: Site, store: string, url: string, what: string[])
   return oneAtATime(store, () => git(store, args, options));
 }
 
-const fetchAll = (site: Site, store: string, url: string): Promise<string> =>
-  fetchInto(site, store, url, [`+refs/heads/*:${PUBLISHED}heads/*`, `+refs/tags/*:${PUBLISHED}tags/*`]);
+const fetchAll = (workspace: GitWorkspace, store: string, url: string): Promise<string> =>
+  fetchInto(workspace, store, url, [`+refs/heads/*:${PUBLISHED}heads/*`, `+refs/tags/*:${PUBLISHED}tags/*`]);
 
-export async function obtain(site: Site, store: string, { name, path, url }: Declared, pin: string): Promise<void> {
+export async function obtain(
+  workspace: GitWorkspace,
+  store: string,
+  { name, path, url }: Declared,
+  pin: string,
+): Promise<void> {
   try {
-    if (!(await resolveCommit(store, pin))) await fetchAll(site, store, url);
-    if (!(await resolveCommit(store, pin))) await fetchInto(site, store, url, [`${pin}:refs/wave/pinned/${pin}`]);
+    if (!(await resolveCommit(store, pin))) await fetchAll(workspace, store, url);
+    if (!(await resolveCommit(store, pin))) await fetchInto(workspace, store, url, [`${pin}:refs/wave/pinned/${pin}`]);
   } catch (error) {
     const leaveOut = `git config ${shellWord(`submodule.${name}.update`)} none`;
     throw new WaveError(
@@ -121,12 +126,12 @@ export async function obtain(site: Site, store: string, { name, path, url }: Dec
 
 /** Whether anyone who clones the submodule gets this commit. */
 export async function isPublished(
-  site: Site,
+  workspace: GitWorkspace,
   { store, url }: Pick<Submodule, 'store' | 'url'>,
   commit: string,
 ): Promise<boolean> {
   // Out of reach, what was last seen of its server decides.
-  await fetchAll(site, store, url).catch(() => {});
+  await fetchAll(workspace, store, url).catch(() => {});
   if (!(await resolveCommit(store, commit))) return false;
   return (
     (await git(store, ['for-each-ref', '--count=1', '--contains', commit, PUBLISHED, 'refs/remotes/origin/'])) !== ''

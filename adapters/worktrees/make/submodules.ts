@@ -4,17 +4,17 @@ import { shellWord } from '../../../domain/base/text.js';
 import { gitPaths, LITERAL } from '../../git/git.js';
 import { updateRefs } from '../../git/repository.js';
 import { findSecrets } from '../../git/secrets/search.js';
-import { parseSettings, type Repository, readRepository, withoutLogin } from '../../git/settings.js';
-import { clearWay } from '../../system/below.js';
-import { gitDirOf, type Site, type Worktree } from '../place/record.js';
-import { link, makeGitDir, writeRefs } from './git-dir.js';
-import { type Inside, inside } from './inside.js';
+import { type GitRepository, parseSettings, readRepository, withoutLogin } from '../../git/settings.js';
+import { clearWay } from '../../system/untrusted-files.js';
+import { type GitWorkspace, gitDirOf, type Worktree } from '../place/record.js';
+import { linkGitDir, makeGitDir, writeRefs } from './git-dir.js';
+import { importCommit } from './import-commits.js';
 import { type Declared, declaredAt, declaredIn, isPublished, obtain, storeOf, vetted } from './submodule-stores.js';
-import { takeOut } from './take-out.js';
+import { gitIn, type WorktreeGit } from './worktree-git.js';
 
-type ReadTree = (site: Site, from: Repository, here: Inside, commit: string) => Promise<void>;
+type ReadTree = (workspace: GitWorkspace, from: GitRepository, here: WorktreeGit, commit: string) => Promise<void>;
 
-async function pinnedIn(parent: Repository, commit: string): Promise<(Declared & { pin: string })[]> {
+async function pinnedIn(parent: GitRepository, commit: string): Promise<(Declared & { pin: string })[]> {
   const declared = await declaredAt(parent, commit);
   if (!declared.length) return [];
   const entries = await gitPaths(
@@ -30,21 +30,21 @@ async function pinnedIn(parent: Repository, commit: string): Promise<(Declared &
 
 /** Puts every submodule, at any depth, at the commit that is pinned. One that is there already is left alone. */
 export async function fillSubmodules(
-  site: Site,
-  repository: Repository,
+  workspace: GitWorkspace,
+  repository: GitRepository,
   worktree: Worktree,
   commit: string,
   readTree: ReadTree,
 ): Promise<Worktree['submodules']> {
   const filled: Worktree['submodules'] = {};
-  async function fillBelow(parent: Repository, at: string, folder: string, gitDir: string): Promise<void> {
+  async function fillBelow(parent: GitRepository, at: string, folder: string, gitDir: string): Promise<void> {
     if (!existsSync(join(worktree.dir, folder, '.gitmodules'))) return;
     const pinned = await pinnedIn(parent, at);
-    for (const module of folder ? pinned : await vetted(site, parent, pinned)) {
+    for (const module of folder ? pinned : await vetted(workspace, parent, pinned)) {
       const { name, url, pin } = module;
       const [path, own] = [join(folder, module.path), join(gitDir, 'modules', name)];
-      const store = await storeOf(site, parent, module);
-      await obtain(site, store, module, pin);
+      const store = await storeOf(workspace, parent, module);
+      await obtain(workspace, store, module, pin);
       const source = await readRepository(store);
       const known = worktree.submodules[path];
       filled[path] = known?.pin === pin ? known : { store, url, pin };
@@ -54,9 +54,9 @@ export async function fillSubmodules(
         clearWay(gitDirOf(worktree), own);
         await makeGitDir(source, ownDir, [['core.worktree', dir]]);
         await writeRefs(source, ownDir, pin);
-        link(source.common, dir, ownDir);
-        await readTree(site, source, inside(site, { dir: worktree.dir, submodules: filled }, path), pin);
-        await inside(site, worktree, folder).run(['config', '--', `submodule.${name}.url`, withoutLogin(url)]);
+        linkGitDir(source.common, dir, ownDir);
+        await readTree(workspace, source, gitIn(workspace, { dir: worktree.dir, submodules: filled }, path), pin);
+        await gitIn(workspace, worktree, folder).run(['config', '--', `submodule.${name}.url`, withoutLogin(url)]);
       }
       await fillBelow({ ...source, root: join(parent.root, module.path) }, pin, path, own);
     }
@@ -65,53 +65,53 @@ export async function fillSubmodules(
   return filled;
 }
 
-const statusIn = (here: Inside): Promise<string> =>
+const statusIn = (here: WorktreeGit): Promise<string> =>
   here.git(['status', '--porcelain', '--untracked-files=all', '--ignore-submodules=all']);
 
 /** Notes what the set-up has left in each, so that it is not taken for an agent's work. */
-export async function noteSubmodules(site: Site, worktree: Worktree): Promise<Worktree['submodules']> {
+export async function noteSubmodules(workspace: GitWorkspace, worktree: Worktree): Promise<Worktree['submodules']> {
   const noted = Object.entries(worktree.submodules).map(async ([path, module]) => [
     path,
-    { ...module, status: await statusIn(inside(site, worktree, path)) },
+    { ...module, status: await statusIn(gitIn(workspace, worktree, path)) },
   ]);
   return Object.fromEntries(await Promise.all(noted));
 }
 
 /** Those that the worktree was given, and those that an agent has added. */
-export async function presentSubmodules(site: Site, worktree: Worktree): Promise<Worktree['submodules']> {
+export async function presentSubmodules(workspace: GitWorkspace, worktree: Worktree): Promise<Worktree['submodules']> {
   const all = { ...worktree.submodules };
   if (existsSync(join(worktree.dir, '.gitmodules'))) {
-    const entries = await inside(site, worktree).paths(['config', '--file=.gitmodules', '--list', '-z'], {
+    const entries = await gitIn(workspace, worktree).paths(['config', '--file=.gitmodules', '--list', '-z'], {
       expect: [1, 128],
     });
-    const parent = await readRepository(site.place.root);
-    for (const module of await vetted(site, parent, declaredIn(parent, parseSettings(entries))))
-      all[module.path] ??= { store: await storeOf(site, parent, module), url: module.url, pin: '' };
+    const parent = await readRepository(workspace.place.root);
+    for (const module of await vetted(workspace, parent, declaredIn(parent, parseSettings(entries))))
+      all[module.path] ??= { store: await storeOf(workspace, parent, module), url: module.url, pin: '' };
   }
   return Object.fromEntries(Object.entries(all).filter(([path]) => existsSync(join(worktree.dir, path, '.git'))));
 }
 
 /** Keeps what an agent did in submodules that no other machine could get, and says where each such commit is. */
 export async function keepStrandedWork(
-  site: Site,
+  workspace: GitWorkspace,
   worktree: Worktree,
   present: Worktree['submodules'],
 ): Promise<string[]> {
   const stranded: string[] = [];
   for (const [path, module] of Object.entries(present).reverse()) {
-    const here = inside(site, worktree, path);
+    const here = gitIn(workspace, worktree, path);
     const status = await statusIn(here);
     if (status && status !== module.status) {
       await here.run(['add', '--all']);
       await here.run(['commit', '--no-verify', '--message', 'Uncommitted work of an agent']);
     }
     const head = await here.git(['rev-parse', 'HEAD']);
-    if (head === module.pin || (await isPublished(site, module, head))) continue;
-    await takeOut(here, gitDirOf(worktree), module.store, head);
+    if (head === module.pin || (await isPublished(workspace, module, head))) continue;
+    await importCommit(here, gitDirOf(worktree), module.store, head);
     await updateRefs(module.store, [`update refs/wave/saved/${head.slice(0, 12)} ${head}`]);
     const push = `git -C ${shellWord(module.store)} push origin ${head}:refs/heads/BRANCH`;
     const before = [...(module.pin ? [module.pin] : []), '--remotes'];
-    const [secret] = await findSecrets(module.store, site.config, { head, before }, site.place.root);
+    const [secret] = await findSecrets(module.store, workspace.config, { head, before }, workspace.place.root);
     // Wave does not make that push, so it must not advise one that carries a secret.
     const kept = secret
       ? ` as ${head} in ${module.store}, but do not push it: ${secret.where} holds ${secret.what}`

@@ -8,11 +8,11 @@ import { git } from '../../git/git.js';
 import { listRefs, updateRefs } from '../../git/repository.js';
 import { endRuns } from '../../processes/runner.js';
 import { defaultBranch } from '../../project/default-branch.js';
-import { pathWithin } from '../../system/below.js';
 import { checkoutHome } from '../../system/checkout-identity.js';
 import { releasePorts } from '../../system/port-ranges.js';
+import { pathWithin } from '../../system/untrusted-files.js';
 import { placeOf, type RowRef } from '../place/place.js';
-import { isGiven, listGiven, listSeats, loadRecord } from '../place/record.js';
+import { isTaken, listSeats, listTakenFolders, loadRecord } from '../place/record.js';
 import { forgetLinked, isLinked } from './linked.js';
 import { saveWork } from './saving.js';
 import { drainPool } from './slots.js';
@@ -75,7 +75,7 @@ async function sweepWorktrees(sweep: Sweep): Promise<Leftover[]> {
     const dir = (await loadRecord(path))?.dir;
     const leftover: Leftover = {
       kind: 'worktree',
-      name: dir && isGiven(dir) ? dir : path,
+      name: dir && isTaken(dir) ? dir : path,
       kept: !ref ? "it is not Wave's" : locked ? 'it is locked' : await sweep.keeps(ref),
     };
     leftovers.push(leftover);
@@ -92,7 +92,7 @@ async function sweepWorktrees(sweep: Sweep): Promise<Leftover[]> {
 /** Given folders that an editor has made again after a sweep. With no git directory, nothing can save their files. */
 async function findRemade(root: string): Promise<Leftover[]> {
   const known = await Promise.all(listSeats(root).map(async (seat) => (await loadRecord(seat))?.dir));
-  return listGiven(root)
+  return listTakenFolders(root)
     .filter((dir) => !known.includes(dir))
     .map((name) => ({ kind: 'worktree', name, kept: 'files were saved there after Wave had removed it' }));
 }

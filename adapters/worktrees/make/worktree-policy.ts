@@ -1,26 +1,25 @@
 import { existsSync, mkdirSync, realpathSync } from 'node:fs';
 import { homedir, tmpdir } from 'node:os';
-import { basename, dirname, join, resolve } from 'node:path';
+import { basename, delimiter, dirname, isAbsolute, join, resolve } from 'node:path';
 import type { Config } from '../../../domain/config/config.js';
 import { isPassedIn } from '../../../domain/config/sandbox/defaults.js';
-import { commonDirOf, type Repository, readRepository, settingOf } from '../../git/settings.js';
+import { commonDirOf, type GitRepository, readRepository, settingOf } from '../../git/settings.js';
 import { hiddenFolders, namedSecrets, visibleSockets } from '../../processes/sandbox/hidden.js';
 import { credentialsIn, installedTools, ownFiles } from '../../processes/sandbox/installations.js';
 import type { Policy } from '../../processes/sandbox/policy.js';
 import { fetchedPrograms } from '../../processes/sandbox/programs.js';
-import { isInAny } from '../../system/below.js';
 import { shortDigest } from '../../system/digest.js';
 import { textOf } from '../../system/files.js';
 import { configHome, waveHome } from '../../system/home.js';
-import { repointedEnvironment } from '../../system/repointed.js';
 import { strippedEnvironment } from '../../system/secrets/secrets.js';
-import { cacheOf, gitDirOf, IDENTITY, type Site, type Worktree } from '../place/record.js';
+import { isInAny, pathWithin } from '../../system/untrusted-files.js';
+import { cacheOf, type GitWorkspace, gitDirOf, IDENTITY, type Worktree } from '../place/record.js';
 import { harmlessSettings, packageEnvironment } from './package-managers.js';
 import { registryHosts } from './registries.js';
 
 // What set-up, checks, hooks and filters may do in a worktree. An agent gets a little more.
 
-export type Room = Pick<Worktree, 'dir'> & Partial<Pick<Worktree, 'submodules'>>;
+export type WorktreeFolder = Pick<Worktree, 'dir'> & Partial<Pick<Worktree, 'submodules'>>;
 
 export const isSandboxed = ({ config }: { config: Config }): boolean => config.sandbox.enabled;
 
@@ -37,7 +36,7 @@ function objectsOf(common: string): string[] {
 }
 
 /** Git would say nothing of a list of ignored files that it cannot find, and commit them. */
-function gitFiles(repository: Repository): string[] {
+function gitFiles(repository: GitRepository): string[] {
   const folder = join(configHome(), 'git');
   const named = ['core.excludesfile', 'core.attributesfile', 'core.hookspath', 'commit.template'].flatMap(
     (key) => settingOf(repository, key) || [],
@@ -46,7 +45,7 @@ function gitFiles(repository: Repository): string[] {
 }
 
 /** The user's variables that a worktree's programs get, with those that lead into their checkout led into it. */
-function inheritedEnvironment({ place, config }: Site, dir: string): Record<string, string> {
+function inheritedEnvironment({ place, config }: GitWorkspace, dir: string): Record<string, string> {
   const all = Object.entries({ ...strippedEnvironment(), ...repointedEnvironment(place.root, dir) }) as [
     string,
     string,
@@ -55,7 +54,7 @@ function inheritedEnvironment({ place, config }: Site, dir: string): Record<stri
 }
 
 /** macOS cannot give a private /tmp, and there the path of a Unix socket must fit in 104 bytes. */
-const temporaryFolder = ({ place }: Site): string =>
+const temporaryFolder = ({ place }: GitWorkspace): string =>
   process.platform === 'linux' ? '/tmp' : join(tmpdir(), `w${shortDigest(place.dir)}`);
 
 export const proxyOf = (env: NodeJS.ProcessEnv): Policy['proxy'] => ({
@@ -65,19 +64,19 @@ export const proxyOf = (env: NodeJS.ProcessEnv): Policy['proxy'] => ({
 });
 
 /** Undefined where the sandbox is off. */
-export async function worktreePolicy(site: Site, room: Room): Promise<Policy | undefined> {
-  const { place, config } = site;
-  if (!isSandboxed(site)) return undefined;
+export async function worktreePolicy(workspace: GitWorkspace, worktree: WorktreeFolder): Promise<Policy | undefined> {
+  const { place, config } = workspace;
+  if (!isSandboxed(workspace)) return undefined;
   const paths = (list: string[]): string[] => list.map((path) => fromHome(place.home, path));
   const [read, write] = [paths(config.sandbox.read), paths(config.sandbox.write)];
   const [repository, homeCommon] = await Promise.all([readRepository(place.root), commonDirOf(place.home)]);
   const checkouts = [repository.common, homeCommon].map((path) => (basename(path) === '.git' ? dirname(path) : path));
-  const [cache, temporary] = [cacheOf(room), temporaryFolder(site)];
-  const own = [room.dir, gitDirOf(room), cache, place.scratch, ...(temporary === '/tmp' ? [] : [temporary])];
+  const [cache, temporary] = [cacheOf(worktree), temporaryFolder(workspace)];
+  const own = [worktree.dir, gitDirOf(worktree), cache, place.scratch, ...(temporary === '/tmp' ? [] : [temporary])];
   for (const folder of [cache, place.scratch, temporary, ...write.filter((path) => !existsSync(path))])
     mkdirSync(folder, { recursive: true });
 
-  const inherited = inheritedEnvironment(site, room.dir);
+  const inherited = inheritedEnvironment(workspace, worktree.dir);
   const folders = hiddenFolders();
   // No entry of PATH opens these.
   const sealed = [waveHome(), place.root, place.home, ...checkouts, ...paths(config.sandbox.hide)];
@@ -85,7 +84,7 @@ export async function worktreePolicy(site: Site, room: Room): Promise<Policy | u
     (path) => !isInAny(sealed, path),
   );
   const hidden = [...folders, ...sealed, ...namedSecrets(), ...credentialsIn(tools)];
-  const stores = Object.values(room.submodules ?? {}).map(({ store }) => store);
+  const stores = Object.values(worktree.submodules ?? {}).map(({ store }) => store);
   const objects = [repository.common, ...stores].flatMap(objectsOf);
   const existing = (list: string[]): string[] => [...new Set(list)].filter((path) => existsSync(path));
   return {
@@ -105,12 +104,27 @@ export async function worktreePolicy(site: Site, room: Room): Promise<Policy | u
     proxy: proxyOf(process.env),
     env: {
       ...inherited,
-      ...packageEnvironment(room.dir, cache, { read, write }),
+      ...packageEnvironment(worktree.dir, cache, { read, write }),
       TMPDIR: temporary,
       TMPPREFIX: join(temporary, 'zsh'),
-      GIT_CONFIG_GLOBAL: join(gitDirOf(room), IDENTITY),
+      GIT_CONFIG_GLOBAL: join(gitDirOf(worktree), IDENTITY),
       NODE_USE_ENV_PROXY: '1',
     },
     withheld: Object.keys(strippedEnvironment()).filter((name) => !(name in inherited)),
   };
+}
+
+const NOT_A_PROJECT_PATH = /^(WAVE_.*|HOME|PWD|OLDPWD|TMPDIR|_)$/;
+
+/** The variables that lead into the user's checkout, such as an active environment's, led into `dir` instead. */
+export function repointedEnvironment(root: string, dir: string): Record<string, string> {
+  const repoint = (entry: string): string => {
+    const way = isAbsolute(entry) ? pathWithin(root, entry) : null;
+    return way !== null && existsSync(join(dir, way)) ? join(dir, way) : entry;
+  };
+  return Object.fromEntries(
+    Object.entries(strippedEnvironment())
+      .filter(([name, value]) => value?.includes(root) && !NOT_A_PROJECT_PATH.test(name))
+      .map(([name, value = '']) => [name, value.split(delimiter).map(repoint).join(delimiter)]),
+  );
 }

@@ -1,14 +1,18 @@
 import { existsSync } from 'node:fs';
 import { dirname, join, resolve } from 'node:path';
-import { commonDirOf, type Repository, readRepository } from '../../git/settings.js';
+import type { RowSpec } from '../../../domain/task/plan-row.js';
+import { commonDirOf, type GitRepository, readRepository } from '../../git/settings.js';
 import { hasLiveRun } from '../../processes/end-runs.js';
+import { endRuns } from '../../processes/runner.js';
+import { once } from '../../system/files.js';
+import { releasePorts } from '../../system/port-ranges.js';
 import type { Workspace } from '../place/place.js';
-import type { Site, Target, Worktree } from '../place/record.js';
+import type { GitWorkspace, Worktree, WorktreeTarget } from '../place/record.js';
 import {
   cacheOf,
   gitDirOf,
-  isGiven,
   isPooled,
+  isTaken,
   listSeats,
   loadRecord,
   nameOf,
@@ -18,14 +22,14 @@ import {
   tipOf,
 } from '../place/record.js';
 import { fill, removeAll } from './fill.js';
-import { link, makeGitDir, writeRefs } from './git-dir.js';
-import { inside } from './inside.js';
+import { linkGitDir, makeGitDir, writeRefs } from './git-dir.js';
 import { forgetLinked, isLinked, unlink } from './linked.js';
 import { borrow } from './pool.js';
 import { saveWork } from './saving.js';
 import { setUp } from './set-up.js';
 import { dropPristine } from './slots.js';
-import type { Owner } from './staging.js';
+import type { RowFiles } from './staging.js';
+import { gitIn } from './worktree-git.js';
 
 const removeFolder = (dir: string): Promise<void> => removeAll(dir, gitDirOf({ dir }), cacheOf({ dir }));
 
@@ -34,8 +38,8 @@ export async function removeWorktree(root: string, seat: string): Promise<void> 
   const record = await loadRecord(seat);
   if (record && isLinked(record)) await forgetLinked(root, seat);
   await removeAll(recordPath(seat));
-  if (!isGiven(seat)) await removeFolder(seat);
-  if (!record?.dir || (isPooled(record) && !isGiven(record.dir))) return;
+  if (!isTaken(seat)) await removeFolder(seat);
+  if (!record?.dir || (isPooled(record) && !isTaken(record.dir))) return;
   await removeFolder(record.dir);
   if (isPooled(record)) await dropPristine(record.dir);
 }
@@ -43,54 +47,66 @@ export async function removeWorktree(root: string, seat: string): Promise<void> 
 /** As `removeWorktree`, but a folder that was given to a person stays, on no branch, for a sweep to save and remove. */
 export async function releaseWorktree(root: string, seat: string): Promise<void> {
   const record = await loadRecord(seat);
-  if (!record || !isGiven(record.dir)) return removeWorktree(root, seat);
+  if (!record || !isTaken(record.dir)) return removeWorktree(root, seat);
   await saveRecord({ ...record, seat: join(dirname(seat), `given-${record.id}`), target: record.synced });
   await removeAll(recordPath(seat));
 }
 
 /** With its git directory gone, its files are all that is left of the work. */
-async function regrow(site: Site, record: Worktree, target: Target): Promise<Worktree> {
-  const [repository, gitDir] = [await readRepository(site.place.root), gitDirOf(record)];
+async function regrow(workspace: GitWorkspace, record: Worktree, target: WorktreeTarget): Promise<Worktree> {
+  const [repository, gitDir] = [await readRepository(workspace.place.root), gitDirOf(record)];
   await makeGitDir(repository, gitDir);
   await writeRefs(repository, gitDir, record.synced, 'branch' in target ? target.branch : undefined);
-  link(repository.common, record.dir, gitDir);
-  await inside(site, record).run(['read-tree', record.synced]);
+  linkGitDir(repository.common, record.dir, gitDir);
+  await gitIn(workspace, record).run(['read-tree', record.synced]);
   return saveRecord({ ...record, habits: '' });
 }
 
 /** The worktree at a seat, mended where an agent or a person has deleted part of it. Null if there is none. */
-export async function findWorktree(site: Site, seat: string, target: Target): Promise<Worktree | null> {
+export async function findWorktree(
+  workspace: GitWorkspace,
+  seat: string,
+  target: WorktreeTarget,
+): Promise<Worktree | null> {
   const record = await loadRecord(seat);
   if (record?.target !== nameOf(target)) return null;
   if (isLinked(record)) {
     if (!existsSync(seat)) return null;
     // An agent that is still at work keeps the git directory that it has.
-    const isBusy = await hasLiveRun(site.place.runs);
-    return isBusy ? { ...newWorktree(site, seat, seat), ...record, ready: true } : unlink(site, seat, record, target);
+    const isBusy = await hasLiveRun(workspace.place.runs);
+    return isBusy
+      ? { ...newWorktree(workspace, seat, seat), ...record, ready: true }
+      : unlink(workspace, seat, record, target);
   }
   const [isThere, hasGit] = [existsSync(record.dir), existsSync(join(gitDirOf(record), 'HEAD'))];
-  if (!hasGit) return isThere ? regrow(site, record, target) : null;
-  link(await commonDirOf(site.place.root), record.dir, gitDirOf(record));
+  if (!hasGit) return isThere ? regrow(workspace, record, target) : null;
+  linkGitDir(await commonDirOf(workspace.place.root), record.dir, gitDirOf(record));
   if (isThere) return record;
-  await inside(site, record).run(['reset', '--hard']);
+  await gitIn(workspace, record).run(['reset', '--hard']);
   return saveRecord({ ...record, ready: false });
 }
 
-async function makeWorktree(site: Site, repository: Repository, seat: string, target: Target): Promise<Worktree> {
-  const commit = await tipOf(site, target);
-  await removeWorktree(site.place.root, seat);
+async function makeWorktree(
+  workspace: GitWorkspace,
+  repository: GitRepository,
+  seat: string,
+  target: WorktreeTarget,
+): Promise<Worktree> {
+  const commit = await tipOf(workspace, target);
+  await removeWorktree(workspace.place.root, seat);
   const branch = 'branch' in target ? target.branch : undefined;
   let dir = seat;
-  for (let number = 2; isGiven(dir); number++) dir = `${seat}-${number}`;
+  for (let number = 2; isTaken(dir); number++) dir = `${seat}-${number}`;
   await removeFolder(dir);
-  const filled = await fill(site, repository, newWorktree(site, seat, dir), commit, branch);
+  const filled = await fill(workspace, repository, newWorktree(workspace, seat, dir), commit, branch);
   return saveRecord({ ...filled, target: nameOf(target), synced: commit });
 }
 
 /** Finds the worktree, or makes one that is not set up. */
-export async function ensureWorktree(site: Site, seat: string, target: Target): Promise<Worktree> {
+export async function ensureWorktree(workspace: GitWorkspace, seat: string, target: WorktreeTarget): Promise<Worktree> {
   return (
-    (await findWorktree(site, seat, target)) ?? makeWorktree(site, await readRepository(site.place.root), seat, target)
+    (await findWorktree(workspace, seat, target)) ??
+    makeWorktree(workspace, await readRepository(workspace.place.root), seat, target)
   );
 }
 
@@ -98,7 +114,7 @@ export async function ensureWorktree(site: Site, seat: string, target: Target): 
 export async function ensurePrepared(
   workspace: Workspace,
   seat: string,
-  target: Target,
+  target: WorktreeTarget,
   key: string,
 ): Promise<Worktree> {
   const { root } = workspace.place;
@@ -120,12 +136,12 @@ export const ensureProbe = (workspace: Workspace, commit: string, key: string): 
   ensurePrepared(workspace, workspace.place.probe, { commit }, key);
 
 /** A delivered row has no more need of a worktree from the pool, once its work is saved. */
-export async function returnToPool(site: Site, spec: Owner, branch: string): Promise<void> {
-  const record = await loadRecord(site.place.worktree);
+export async function returnToPool(workspace: GitWorkspace, spec: RowFiles, branch: string): Promise<void> {
+  const record = await loadRecord(workspace.place.worktree);
   if (!record || !isPooled(record)) return;
-  const worktree = await findWorktree(site, site.place.worktree, { branch });
-  if (worktree) await saveWork(site, spec, worktree);
-  await releaseWorktree(site.place.root, site.place.worktree);
+  const worktree = await findWorktree(workspace, workspace.place.worktree, { branch });
+  if (worktree) await saveWork(workspace, spec, worktree);
+  await releaseWorktree(workspace.place.root, workspace.place.worktree);
 }
 
 /** Points every worktree at its repository again, as after that has moved. Agents may be at work in them. */
@@ -133,6 +149,20 @@ export async function repairWorktrees(home: string): Promise<void> {
   for (const seat of listSeats(home)) {
     const record = await loadRecord(seat);
     if (!record?.dir || !existsSync(record.dir) || !existsSync(resolve(home, record.repo))) continue;
-    link(await commonDirOf(resolve(home, record.repo)), record.dir, gitDirOf(record));
+    linkGitDir(await commonDirOf(resolve(home, record.repo)), record.dir, gitDirOf(record));
   }
+}
+
+/** Ends the row's processes, saves what is uncommitted, and only then removes its worktrees. */
+export async function retireWorktrees(workspace: Workspace, spec: RowSpec, branch: string): Promise<string | null> {
+  const { root, dir, runs, worktree, probe } = workspace.place;
+  await endRuns(runs);
+  const { saved } = await once(join(dir, 'retired.json'), async () => {
+    const found = await findWorktree(workspace, worktree, { branch });
+    return { saved: found && (await saveWork(workspace, spec, found)) };
+  });
+  await removeWorktree(root, probe);
+  await releaseWorktree(root, worktree);
+  await releasePorts(dir);
+  return saved;
 }

@@ -5,8 +5,7 @@ import { git, gitPaths, runGit } from '../../git/git.js';
 import { isAncestor, updateRefs } from '../../git/repository.js';
 import { realOrSame } from '../../system/files.js';
 import type { Workspace } from '../place/place.js';
-import { editedTree } from './edited-tree.js';
-import { commitTree } from './merge.js';
+import { commitTree, editedTree } from './merge.js';
 
 /** The user's checkout of a branch that is about to move. An abort there would take the move back, so it throws. */
 async function checkoutOf(root: string, branch: string): Promise<string | undefined> {

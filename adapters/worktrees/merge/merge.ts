@@ -1,14 +1,14 @@
 import { existsSync } from 'node:fs';
-import { mkdir } from 'node:fs/promises';
+import { mkdir, rm } from 'node:fs/promises';
 import { join } from 'node:path';
 import { ownMessage } from '../../../domain/agents/subjects.js';
 import { WaveError } from '../../../domain/base/errors.js';
 import { git, gitPaths } from '../../git/git.js';
 import { recentSubjects } from '../../git/repository.js';
-import { commonDirOf, hasHook, isOn, type Repository, readRepository } from '../../git/settings.js';
+import { commonDirOf, type GitRepository, hasHook, isOn, readRepository } from '../../git/settings.js';
+import { oneAtATime } from '../../system/one-at-a-time.js';
 import { withoutSecrets } from '../../system/secrets/outgoing.js';
 import type { Workspace } from '../place/place.js';
-import { editedTree } from './edited-tree.js';
 import { regenerate, sharedFileOf, unionSettings } from './shared-files.js';
 
 /** A tree, which holds markers in the files that conflict. */
@@ -18,7 +18,7 @@ export interface MergedTree {
 }
 
 /** A row's own change: whatever `head` holds beyond `anchor`. With no anchor, git finds the merge base. */
-export interface Change {
+export interface BranchChange {
   anchor?: string;
   head: string;
 }
@@ -70,7 +70,7 @@ export async function commitTree(
 }
 
 /** No hook sees these commits here, but the same rules may judge them on the server or in CI. */
-async function inProjectStyle(repository: Repository, parents: string[], message: string): Promise<string> {
+async function inProjectStyle(repository: GitRepository, parents: string[], message: string): Promise<string> {
   const { root } = repository;
   const parent = parents.at(-1);
   const hasRules = hasHook(repository, 'commit-msg') || existsSync(join(root, '.husky/commit-msg'));
@@ -88,7 +88,11 @@ export function scratchCommit(root: string, tree: string, parents: string[]): Pr
  * blockers that were squashed or commits that were dropped, and would bring back what the row or a person removed.
  * A conflict in a shared file is settled as the configuration says.
  */
-export async function mergeChange(workspace: Workspace, onto: string, { anchor, head }: Change): Promise<MergedTree> {
+export async function mergeChange(
+  workspace: Workspace,
+  onto: string,
+  { anchor, head }: BranchChange,
+): Promise<MergedTree> {
   const { root } = workspace.place;
   const ours = anchor && anchor !== onto ? await scratchCommit(root, `${onto}^{tree}`, [onto, anchor]) : onto;
   let merged = await mergeTrees(root, ours, head);
@@ -104,7 +108,7 @@ export async function mergeChange(workspace: Workspace, onto: string, { anchor, 
 export async function mergeCommits(
   workspace: Workspace,
   onto: string,
-  change: Change,
+  change: BranchChange,
   message: string,
 ): Promise<{ commit: string } | { conflicts: string[] }> {
   const { tree, conflicts } = await mergeChange(workspace, onto, change);
@@ -128,4 +132,20 @@ export async function withoutMarkers(
   });
   const removed = conflicts.map((path) => `0 ${'0'.repeat(tree.length)}\t${path}`);
   return editedTree(workspace, tree, [...removed, ...kept].map((line) => `${line}\0`).join(''));
+}
+
+/** The tree of a commit or tree, with these lines of `git update-index -z --index-info`. */
+export function editedTree(
+  { place: { root, dir } }: Pick<Workspace, 'place'>,
+  parent: string,
+  lines: string,
+): Promise<string> {
+  const env = { GIT_INDEX_FILE: join(dir, 'record.index') };
+  return oneAtATime(env.GIT_INDEX_FILE, async () => {
+    await mkdir(dir, { recursive: true });
+    await rm(`${env.GIT_INDEX_FILE}.lock`, { force: true });
+    await git(root, ['read-tree', parent], { env });
+    await git(root, ['update-index', '-z', '--index-info'], { env, input: lines });
+    return git(root, ['write-tree'], { env });
+  });
 }

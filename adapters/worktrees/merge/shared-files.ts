@@ -7,9 +7,9 @@ import { someFiles } from '../../../domain/task/evidence.js';
 import { git, LITERAL } from '../../git/git.js';
 import { changedFiles } from '../../git/repository.js';
 import { once, saveText } from '../../system/files.js';
-import { inside } from '../make/inside.js';
+import { importCommit } from '../make/import-commits.js';
 import { runShell } from '../make/shell.js';
-import { takeOut } from '../make/take-out.js';
+import { gitIn } from '../make/worktree-git.js';
 import { ensureWorktree, removeWorktree } from '../make/worktrees.js';
 import type { Workspace } from '../place/place.js';
 import { gitDirOf } from '../place/record.js';
@@ -43,7 +43,7 @@ export async function regenerate(
   // A command may give another file each time, and a train that is joined again must be the tree that passed.
   const made = await once(join(dir, `regenerated-${key}.json`), async () => {
     const worktree = await ensureWorktree(workspace, checkout, { commit: onto });
-    const [{ id }, here] = [worktree, inside(workspace, worktree)];
+    const [{ id }, here] = [worktree, gitIn(workspace, worktree)];
     try {
       // Once, or a retry would undo what a command that it does not run again has written.
       await once(join(dir, `regenerate-${id}-${key}.json`), async () => {
@@ -57,7 +57,7 @@ export async function regenerate(
       }
       await here.run(['add', '--', ...files], LITERAL);
       const result = await here.git(['write-tree']);
-      await takeOut(here, gitDirOf(worktree), root, result, onto);
+      await importCommit(here, gitDirOf(worktree), root, result, onto);
       // The command's code is a row's, and nobody reviews what it makes.
       const others = (await changedFiles(root, tree, result)).filter((file) => !files.includes(file));
       if (others.length)

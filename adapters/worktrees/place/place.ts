@@ -19,7 +19,7 @@ export interface Job {
 }
 
 /** Where a row's things lie on this host. */
-export interface Place {
+export interface RowPaths {
   /** The user's checkout of the repository that the row edits. */
   root: string;
   /** Their checkout of the wave's own repository. */
@@ -33,7 +33,7 @@ export interface Place {
   refs: string;
 }
 
-export function placeOf(home: string, { wave, run, row }: RowRef, repo = '.'): Place {
+export function placeOf(home: string, { wave, run, row }: RowRef, repo = '.'): RowPaths {
   const dir = join(checkoutHome(home), 'waves', `${wave}-${run}`, row);
   return {
     root: resolve(home, repo),
@@ -50,7 +50,7 @@ export function placeOf(home: string, { wave, run, row }: RowRef, repo = '.'): P
 /** What is needed to run things for a row. */
 export interface Workspace {
   ref: RowRef;
-  place: Place;
+  place: RowPaths;
   config: Config;
   watch: Watch & {
     /** Whether the workflow asked for the abort. A shutdown or a time-out must leave an agent alone. */

@@ -43,12 +43,12 @@ export interface Submodule {
   status?: string;
 }
 
-export type Target = { branch: string } | { commit: string };
+export type WorktreeTarget = { branch: string } | { commit: string };
 
 /** As much of a workspace as git needs. */
-export type Site = Pick<Workspace, 'place' | 'config'>;
+export type GitWorkspace = Pick<Workspace, 'place' | 'config'>;
 
-export const nameOf = (target: Target): string => ('branch' in target ? target.branch : target.commit);
+export const nameOf = (target: WorktreeTarget): string => ('branch' in target ? target.branch : target.commit);
 
 /** Beside the files, so that an agent's commits outlast its `rm -rf`. */
 export const gitDirOf = ({ dir }: Pick<Worktree, 'dir'>): string => `${dir}.git`;
@@ -62,13 +62,13 @@ export const cacheOf = ({ dir }: Pick<Worktree, 'dir'>): string => `${dir}.cache
 export const isPooled = ({ dir, seat }: Worktree): boolean => dir !== undefined && dirname(dir) !== dirname(seat);
 
 /** Says that `wave take` gave the folder to a person. It outlasts the folder, which an editor may make again. */
-export const givenMark = (dir: string): string => `${dir}.given`;
+export const takenMarker = (dir: string): string => `${dir}.given`;
 
-export const isGiven = (dir: string): boolean => existsSync(givenMark(dir));
+export const isTaken = (dir: string): boolean => existsSync(takenMarker(dir));
 
 export const recordPath = (seat: string): string => `${seat}.json`;
 
-export function newWorktree({ place }: Site, seat: string, dir: string): Worktree {
+export function newWorktree({ place }: GitWorkspace, seat: string, dir: string): Worktree {
   return {
     ...{ id: randomUUID().slice(0, 8), seat, dir, repo: relative(place.home, place.root), target: '', synced: '' },
     ...{ habits: '', hooks: [], ready: false, copied: [], generated: [], rewritten: {}, submodules: {} },
@@ -100,11 +100,11 @@ export const listSeats = (home: string): string[] =>
 export const poolOf = (home: string): string => join(checkoutHome(home), 'pool');
 
 /** The folders that were given to a person, and that exist. */
-export const listGiven = (home: string): string[] =>
-  [...filesOfRows(home), ...below(poolOf(home)).flatMap(below)].filter(isGiven);
+export const listTakenFolders = (home: string): string[] =>
+  [...filesOfRows(home), ...below(poolOf(home)).flatMap(below)].filter(isTaken);
 
 /** The commit to start from. If someone has deleted the branch, it is made again. */
-export async function tipOf({ place: { root, refs } }: Site, target: Target): Promise<string> {
+export async function tipOf({ place: { root, refs } }: GitWorkspace, target: WorktreeTarget): Promise<string> {
   if ('commit' in target) return target.commit;
   const tip = await resolveCommit(root, `refs/heads/${target.branch}`);
   if (tip) return tip;

@@ -4,7 +4,7 @@ import { HeadMovedError, WaveError } from '../../../domain/base/errors.js';
 import type { PullRequest } from '../../../domain/task/evidence.js';
 import { describeUse, findBranchUse } from '../../git/branch-use.js';
 import { isAncestor, listRefs, resolveCommit } from '../../git/repository.js';
-import type { Place, Workspace } from './place.js';
+import type { RowPaths, Workspace } from './place.js';
 import { openRemote } from './remote.js';
 
 // A row's branch is a person's to commit on too, here or on origin. Wave moves it only from where it left it.
@@ -13,11 +13,11 @@ import { openRemote } from './remote.js';
 export const leftRef = (refs: string): string => `${refs}/kept/head`;
 
 /** The last commit of origin's that an inspection has taken in. */
-export const takenInRef = ({ refs }: Place): string => `${refs}/kept/origin`;
+export const takenInRef = ({ refs }: RowPaths): string => `${refs}/kept/origin`;
 
 /** The tip of a row's local branch, and whether Wave put it there. Null if the branch was deleted. */
 export async function readRowBranch(
-  place: Place,
+  place: RowPaths,
   branch: string,
   row?: string,
 ): Promise<{ tip: string; isOwn: boolean } | null> {
@@ -29,7 +29,12 @@ export async function readRowBranch(
 }
 
 /** The local branch's tip, if that is someone's commit which `head` lacks. */
-export async function othersLocalTip(place: Place, branch: string, head: string, row?: string): Promise<string | null> {
+export async function othersLocalTip(
+  place: RowPaths,
+  branch: string,
+  head: string,
+  row?: string,
+): Promise<string | null> {
   const local = await readRowBranch(place, branch, row);
   return !local || local.isOwn || local.tip === head || (await isAncestor(place.root, local.tip, head))
     ? null
@@ -37,7 +42,7 @@ export async function othersLocalTip(place: Place, branch: string, head: string,
 }
 
 /** Whether a commit on origin's branch is Wave's own, or has been taken into the row. */
-export async function isAccountedFor(place: Place, there: string, pr: PullRequest, head: string): Promise<boolean> {
+export async function isAccountedFor(place: RowPaths, there: string, pr: PullRequest, head: string): Promise<boolean> {
   return (
     there === pr.head ||
     (await isAncestor(place.root, there, head)) ||

@@ -1,4 +1,4 @@
-import { sendLetter } from '../../../adapters/agents/outbox.js';
+import { sendToOutbox } from '../../../adapters/agents/outbox.js';
 import { UsageError } from '../../../domain/base/errors.js';
 import { parseSignal } from '../../../domain/row/signals.js';
 import {
@@ -21,7 +21,7 @@ const inboxOutcome = (inbox: Inbox): Outcome => ({ json: inbox, text: renderInbo
 
 /** An agent has no way to Temporal, so the activity that watches it carries its letters. */
 async function asAgent(outbox: string, post: object | undefined): Promise<Outcome> {
-  const { refusal, id, inbox } = await sendLetter(outbox, { post });
+  const { refusal, id, inbox } = await sendToOutbox(outbox, { post });
   if (refusal) throw new UsageError(refusal);
   return post ? { json: { id }, text: `Posted as ${id}.` } : inboxOutcome(inbox);
 }

@@ -1,7 +1,7 @@
 import { join } from 'node:path';
+import { agentPolicy } from '../../../adapters/agents/agent-policy.js';
 import { EXECUTORS } from '../../../adapters/agents/executors/index.js';
 import { checkExecutor } from '../../../adapters/agents/preflight.js';
-import { agentPolicy } from '../../../adapters/agents/sandbox/agent-policy.js';
 import { outputTail } from '../../../adapters/processes/output.js';
 import { runDurably } from '../../../adapters/processes/runner.js';
 import type { Policy } from '../../../adapters/processes/sandbox/policy.js';

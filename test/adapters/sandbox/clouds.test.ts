@@ -5,8 +5,8 @@ import { readFileSync } from 'node:fs';
 import { createServer } from 'node:http';
 import { join } from 'node:path';
 import { expect, onTestFinished, test, vi } from 'vitest';
-import { agentPolicy } from '../../../adapters/agents/sandbox/agent-policy.js';
-import { Loan } from '../../../adapters/processes/sandbox/logins.js';
+import { agentPolicy } from '../../../adapters/agents/agent-policy.js';
+import { LoginCopy } from '../../../adapters/processes/sandbox/login-copy.js';
 import { loginSecrets } from '../../../adapters/system/secrets/login-secrets.js';
 import { REAL_EXECUTORS, startModel } from '../../support/model.js';
 import { grantOf, startTokenServer } from '../../support/token-server.js';
@@ -110,7 +110,7 @@ test('on macOS, the login comes from the keychain, and its renewal goes back the
     read: [],
     write: [],
   });
-  const loan = new Loan(policy.login);
+  const loan = new LoginCopy(policy.login);
   await loan.begin();
   expect(JSON.parse(readFileSync(policy.login.copy, 'utf8'))).toEqual(first);
   write('agent/.credentials.json', second);

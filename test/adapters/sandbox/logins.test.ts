@@ -1,8 +1,8 @@
 import { existsSync, readFileSync, rmSync, symlinkSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, onTestFinished, test, vi } from 'vitest';
+import { LoginCopy } from '../../../adapters/processes/sandbox/login-copy.js';
 import { saveLogin } from '../../../adapters/processes/sandbox/login-store.js';
-import { Loan } from '../../../adapters/processes/sandbox/logins.js';
 import { loginSecrets } from '../../../adapters/system/secrets/login-secrets.js';
 import { MODELS, REAL_EXECUTORS, startModel } from '../../support/model.js';
 import { grantOf, startTokenServer } from '../../support/token-server.js';
@@ -31,7 +31,7 @@ describe.each(Object.entries(FORMS))('the login of %s', (_, form) => {
     const { home } = becomeUser({ own: { ...first, other: 'kept' } });
     const file = join(home, 'own');
     const lend = async (name) => {
-      const loan = new Loan({ file, copy: join(home, name), keys: Object.keys(first) });
+      const loan = new LoginCopy({ file, copy: join(home, name), keys: Object.keys(first) });
       onTestFinished(() => loan.end());
       await loan.begin();
       return { loan, copy: join(home, name) };
@@ -109,7 +109,7 @@ test("where the user's own Claude Code loses the race and blanks its file, it ge
   const [first, second] = [grantOf(1, 1800), grantOf(2, 3600)].map(FORMS.claude);
   const { home } = becomeUser({ own: first });
   const [file, copy] = [join(home, 'own'), join(home, 'copy')];
-  const loan = new Loan({ file, copy, keys: ['claudeAiOauth'] });
+  const loan = new LoginCopy({ file, copy, keys: ['claudeAiOauth'] });
   await loan.begin();
   write(copy, second);
   write(file, FORMS.claude({ access: '', refresh: '', expiresAt: 0 }));

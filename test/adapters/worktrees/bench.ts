@@ -5,8 +5,8 @@ import { join, resolve } from 'node:path';
 import { vi } from 'vitest';
 import { inspect } from '../../../activities/row/inspect.js';
 import { runChecks } from '../../../adapters/worktrees/check/checks.js';
-import { ensureWorkerWorktree } from '../../../adapters/worktrees/commit/given.js';
-import { putAway } from '../../../adapters/worktrees/make/put-away.js';
+import { ensureWorkerWorktree } from '../../../adapters/worktrees/commit/taken-worktree.js';
+import { retireWorktrees } from '../../../adapters/worktrees/make/worktrees.js';
 import { placeOf } from '../../../adapters/worktrees/place/place.js';
 import { Config } from '../../../domain/config/config.js';
 import { outputOf } from '../../support/apart.js';
@@ -57,7 +57,7 @@ export async function createBench(files: Record<string, string> = {}) {
       /** The output of those that fail. */
       check: async (commit: string, ...commands: string[]) =>
         (await runChecks(workspace, `${++count}`, commit, commands)).flatMap(({ excerpt }) => excerpt || []),
-      putAway: () => putAway(workspace, spec, branch),
+      retireWorktrees: () => retireWorktrees(workspace, spec, branch),
     };
   }
 

@@ -1,14 +1,14 @@
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
-import { giveWorktree, shownWorktree } from '../../../adapters/worktrees/commit/given.js';
+import { handOverWorktree, shownWorktree } from '../../../adapters/worktrees/commit/taken-worktree.js';
 import { sweepLeftovers } from '../../../adapters/worktrees/make/sweep.js';
 import { createBench } from './bench.js';
 
 async function take(reuse: boolean) {
   const bench = await createBench();
   const row = await bench.row({ config: { worktree: { reuse } } });
-  const { dir } = await giveWorktree(row.workspace, row.branch, 'taken');
+  const { dir } = await handOverWorktree(row.workspace, row.branch, 'taken');
   await bench.sh('echo mine > by-hand', dir);
   return {
     bench,

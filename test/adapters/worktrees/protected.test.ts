@@ -1,6 +1,6 @@
 import { beforeAll, expect, test } from 'vitest';
 import { findProtectedChanges } from '../../../adapters/worktrees/commit/protected-changes.js';
-import { changedEntries } from '../../../adapters/worktrees/merge/misfits.js';
+import { changedEntries } from '../../../adapters/worktrees/commit/unwanted-files.js';
 import { Config } from '../../../domain/config/config.js';
 import { createBench } from './bench.js';
 

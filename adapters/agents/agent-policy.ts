@@ -1,0 +1,132 @@
+import { existsSync, lstatSync, mkdirSync, readdirSync, rmSync, statSync, symlinkSync } from 'node:fs';
+import { homedir } from 'node:os';
+import { delimiter, dirname, isAbsolute, join } from 'node:path';
+import { secretsOfFile, secretsOfSetting } from '../../domain/base/secrets/values.js';
+import { AGENT_CLIS, type CliId, type ExecutorId } from '../../domain/config/descriptors/clis.js';
+import { credentialsIn, installationOf } from '../processes/sandbox/installations.js';
+import type { Policy } from '../processes/sandbox/policy.js';
+import { textOf } from '../system/files.js';
+import { rememberLent } from '../system/secrets/login-secrets.js';
+import { strippedEnvironment } from '../system/secrets/secrets.js';
+import { clearWay, isInAny, pathWithin, writeBelow } from '../system/untrusted-files.js';
+import { hostsIn } from '../worktrees/make/registries.js';
+import { proxyOf } from '../worktrees/make/worktree-policy.js';
+import { claudeHome } from './executors/claude/home.js';
+import { codexHome } from './executors/codex/home.js';
+import { openCodeHome } from './executors/opencode/home.js';
+import type { HomeSources, SandboxHome } from './executors/sandbox-home.js';
+
+// What an agent needs beyond a check: its program, its model, its login, and a home for its conversations.
+
+const FURNISHERS: Record<CliId, (sources: HomeSources) => SandboxHome> = {
+  claude: claudeHome,
+  codex: codexHome,
+  opencode: openCodeHome,
+};
+
+/** The addresses under names such as ANTHROPIC_BASE_URL, base_url and baseURL. */
+const baseUrls = (text: string): string[] =>
+  hostsIn(text.match(/base_?url\\?["']?\s*[:=]\s*\\?["']?https?:\S+/gi)?.join('\n') ?? '');
+
+const isFile = (path: string): boolean =>
+  isAbsolute(path) && path.length < 1000 && statSync(path, { throwIfNoEntry: false })?.isFile() === true;
+
+/** The program with its installation, and the files that its arguments name. A script brings its folder. */
+function programFiles(
+  [program = '', ...args]: string[],
+  path: string,
+  { hide }: Policy,
+  hasScripts: boolean,
+): string[] {
+  const found = program.includes('/') ? [program] : path.split(delimiter).map((folder) => join(folder, program));
+  const named = args.flatMap((arg) => [arg, ...(arg.match(/(?<![\w/:])\/[^\s'";]+/g) ?? [])]).filter(isFile);
+  const run = [...found.filter(isFile).slice(0, 1), ...(hasScripts ? named : [])];
+  const uncovers = (folder: string): boolean => hide.some((hidden) => pathWithin(folder, hidden) !== null);
+  return [...named, ...run.flatMap(installationOf).filter((folder) => !uncovers(folder))];
+}
+
+/** Skills are often installed as links. */
+const linksIn = (folder: string): string[] =>
+  statSync(folder, { throwIfNoEntry: false })?.isDirectory()
+    ? readdirSync(folder, { withFileTypes: true }).flatMap((entry) =>
+        entry.isSymbolicLink() ? join(folder, entry.name) : [],
+      )
+    : [];
+
+/** Fills the agent's home anew, so that nothing that an earlier run wrote there is obeyed. */
+function fill(home: string, { files, links, login }: SandboxHome): void {
+  for (const [name, text] of Object.entries(files)) writeBelow(home, name, text);
+  for (const [name, from] of Object.entries(links)) {
+    clearWay(home, name);
+    if (existsSync(from)) symlinkSync(from, join(home, name));
+  }
+  const folder = login ? dirname(login.copy) : home;
+  if (!lstatSync(folder, { throwIfNoEntry: false })?.isDirectory()) rmSync(folder, { force: true });
+  mkdirSync(folder, { recursive: true });
+}
+
+/** The keys in an agent's settings, in the files that those name, and in its variables, which may hold headers. */
+function secretsGiven({ files, read, env }: SandboxHome): string[] {
+  const variables = Object.entries(env).filter((entry): entry is [string, string] => entry[1] !== undefined);
+  const texts = [...Object.entries(files), ...read.map((path) => [path, textOf(path)]), ...variables];
+  const secrets = [
+    ...texts.flatMap(([name = '', text = '']) => (name in env && !/[\s{]/.test(text) ? [] : secretsOfFile(name, text))),
+    ...variables.flatMap(([name, value]) => secretsOfSetting(name, value, false)),
+  ];
+  // Such as OpenCode's {env:NAME}, and the command with which Claude Code reads a helper's key.
+  return secrets.flatMap(({ value }) => value.split('\n')).filter((line) => !/^\{|^cat /.test(line));
+}
+
+export interface AgentStart {
+  executor: ExecutorId;
+  command: string[];
+  /** Wave's additions to the environment. */
+  env: Record<string, string>;
+  /** Its conversations outlast a run, and no other role may write there. */
+  home: string;
+  read: string[];
+  write: string[];
+}
+
+/** The policy for one start of an agent, and the variables that must replace the caller's. */
+export function agentPolicy(base: Policy, start: AgentStart): { policy: Policy; env: Record<string, string> } {
+  const { executor, command, home } = start;
+  const all = { ...strippedEnvironment(), ...start.env };
+  const isCli = executor in FURNISHERS;
+  const program = programFiles(command, all.PATH ?? '', base, !isCli);
+  const policy = {
+    ...base,
+    read: [...base.read, ...start.read, ...program],
+    write: [...base.write, ...start.write],
+    hide: [...base.hide, ...credentialsIn(program).filter((path) => !isInAny(base.read, path))],
+    proxy: proxyOf(all),
+  };
+  if (!isCli) return { policy, env: {} };
+
+  const { variable, usual } = AGENT_CLIS[executor as CliId].sandbox;
+  const userHome = all.HOME ?? homedir();
+  const own = all[variable] || join(userHome, usual);
+  const contents = FURNISHERS[executor as CliId]({ env: all, command, userHome, own, home, shown: base.read });
+  const { files, links, read, hosts, login, helpers } = contents;
+  fill(home, contents);
+  // Claude Code would otherwise use /tmp, which macOS cannot give it.
+  const env = { ...contents.env, CLAUDE_CODE_TMPDIR: base.env.TMPDIR, [variable]: home } as Record<string, string>;
+  rememberLent(secretsGiven(contents));
+  const said = [...Object.values(files), ...command, ...Object.entries(env).map((entry) => entry.join('='))];
+  // A link to another program's folder shows no more of it than a check sees.
+  const linked = Object.values(links).filter((path) => !base.read.some((inner) => pathWithin(path, inner)));
+  return {
+    policy: {
+      ...policy,
+      read: [...policy.read, ...[...linked, ...linked.flatMap(linksIn), ...read].filter((path) => existsSync(path))],
+      // As a mount of its own, the login's folder cannot be swapped for a link.
+      write: [...new Set([...policy.write, home, login ? dirname(login.copy) : home])],
+      hosts: [...new Set([...base.hosts, ...hosts, ...baseUrls(said.join('\n'))])],
+      env: { ...base.env, ...env },
+      withheld: base.withheld.filter((name) => !(name in env)),
+      login,
+      helpers,
+    },
+    env,
+  };
+}

@@ -1,0 +1,155 @@
+import { join, resolve } from 'node:path';
+import type { Fault } from '../../../../domain/agents/faults.js';
+import { type Reply, UNREAD_REPLIES } from '../../../../domain/agents/spending.js';
+import type { CliKeys } from '../../../../domain/config/cli-keys.js';
+import { overlaid } from '../../../../domain/config/overlay.js';
+import {
+  type AgentLaunch,
+  type Executor,
+  type Invocation,
+  installedCli,
+  option,
+  options,
+  type ParsedOutput,
+  parseEvents,
+} from '../executor.js';
+import { narrateCall, narrateOutput } from '../narration.js';
+
+interface Event {
+  type: string;
+  timestamp?: number;
+  sessionID?: string;
+  part?: {
+    text?: string;
+    tool?: string;
+    state?: { status?: string; input?: Record<string, unknown>; output?: string; error?: string };
+    reason?: string;
+    tokens?: { input: number; output: number; reasoning?: number; cache?: { read: number; write: number } };
+    cost?: number;
+  };
+  error?: { name: string; data?: { message?: string; statusCode?: number; responseHeaders?: Record<string, string> } };
+}
+
+const { program, remedy } = installedCli('opencode');
+
+export const opencode: Executor = {
+  program,
+  remedy,
+  invoke,
+  stream: {
+    read,
+    describe: (line) => parseEvents<Event>([line]).flatMap(describe),
+    // Copies that start together in a new home all try to set up its one database.
+    clash: /database is locked|Failed query/,
+    // The conversation then runs in the server, which Wave cannot end.
+    unmeteredKey: ({ executors: { opencode } }) =>
+      opencode?.attach || opencode?.args?.some((arg) => arg.startsWith('--attach')) ? 'attach' : undefined,
+  },
+};
+
+function invoke(launch: AgentLaunch): Invocation {
+  const keys = launch.config.executors.opencode ?? {};
+  const overlay = overlayOf(keys);
+  const overlayFile = join(launch.dir, 'opencode.json');
+  const attached = launch.conversation ? [] : keys.files?.map((path) => resolve(launch.cwd, path));
+  return {
+    command: [
+      program(launch.config),
+      // Without a title, it pays the model to write one.
+      ...['run', '--format', 'json', '--title', 'Wave', '--dir', launch.cwd],
+      ...options('--file', attached),
+      // Its events say nothing while it waits out a rate limit. Its log does.
+      ...['--print-logs', '--log-level', 'ERROR'],
+      ...option('--agent', keys.agent),
+      ...option('--attach', keys.attach),
+      ...option('--model', launch.model),
+      ...option('--session', launch.conversation),
+      ...(keys.args ?? []),
+    ],
+    // `opencode run` takes no schema.
+    stdin: `${launch.prompt}\n\nYour last message must be one JSON object that fits this schema, and nothing else:\n${JSON.stringify(launch.schema)}\n`,
+    env: { OPENCODE_PERMISSION: JSON.stringify(permissions(launch)), ...(overlay && { OPENCODE_CONFIG: overlayFile }) },
+    ...(overlay && { files: { [overlayFile]: overlay } }),
+  };
+}
+
+/** The keys for which `opencode run` has no flag. Null where there are none. */
+function overlayOf({
+  agent,
+  steps,
+  permission,
+  instructions,
+  configJson,
+}: NonNullable<CliKeys['opencode']>): object | null {
+  // An agent that nothing else defines comes to exist this way.
+  const own = (agent || steps || permission) && { [agent ?? 'build']: { mode: 'primary', steps, permission } };
+  const layers = [configJson, instructions && { instructions }, own ? { agent: own } : undefined];
+  return layers.some(Boolean) ? overlaid<object>(...layers) : null;
+}
+
+/** A permission left at "ask" ends the run when it is needed. After a denial, the agent goes on. */
+function permissions({ access, extraDirs }: AgentLaunch): object {
+  return {
+    edit: access === 'edit' ? 'allow' : 'deny',
+    // `opencode run` prints nothing of what a sub-agent spends.
+    task: 'deny',
+    external_directory: { '*': 'deny', ...Object.fromEntries(extraDirs.map((dir) => [`${dir}/*`, 'allow'])) },
+  };
+}
+
+function read(lines: string[]): ParsedOutput {
+  const events = parseEvents<Event>(lines);
+  const last = events.findLast(({ type }) => ['step_start', 'step_finish', 'error'].includes(type));
+  const finished = last?.type === 'step_finish' && last.part?.reason !== 'tool-calls';
+  return {
+    conversation: events.find(({ sessionID }) => sessionID)?.sessionID ?? null,
+    progressed: events.some(({ part }) => part),
+    answer: finished ? events.findLast(({ type }) => type === 'text')?.part?.text : undefined,
+    fault: last?.error ? faultOf(last, lines) : retryOf(lines),
+    replies: repliesAmong(events),
+  };
+}
+
+function faultOf({ error, timestamp }: Event, lines: string[]): Fault {
+  const { message = String(error?.name), statusCode, responseHeaders } = error?.data ?? {};
+  // For these, the event only points to the log.
+  if (error?.name === 'UnknownError') return { message: lines.map(loggedError).findLast(Boolean) ?? message };
+  const seconds = Number(responseHeaders?.['retry-after']);
+  return { message, status: statusCode, resetsAt: timestamp && seconds ? timestamp + seconds * 1000 : null };
+}
+
+function retryOf(lines: string[]): Fault | null {
+  const last = lines.findLast((line) => line.startsWith('{') || line.includes(' message="stream error" '));
+  const message = loggedError(last ?? '');
+  return message ? { message, retrying: true } : null;
+}
+
+function loggedError(line: string): string | undefined {
+  return /^timestamp=.*?[ .]error="((?:[^"\\]|\\.)*)"/.exec(line)?.[1];
+}
+
+function repliesAmong(events: Event[]): Reply[] {
+  const replies = events.filter(({ type }) => type === 'step_finish').map(replyOf);
+  // A reply is counted only once the commands that it asked for have ended. Until then the last one stands in for it.
+  const isOpen = events.findLast(({ type }) => type.startsWith('step_'))?.type === 'step_start';
+  const open = isOpen ? replies.slice(-1).map((reply): Reply => ({ ...reply, estimated: true })) : [];
+  // An agent's own permissions can allow `task` again.
+  const delegated = events.some(({ part }) => part?.tool === 'task' && part.state?.status === 'completed');
+  return [...replies, ...open, ...(delegated ? [UNREAD_REPLIES] : [])];
+}
+
+function replyOf({ part }: Event): Reply {
+  const { input = 0, output = 0, reasoning = 0, cache = { read: 0, write: 0 } } = part?.tokens ?? {};
+  // It reports 0 for a model whose price it does not know.
+  const costUsd = part?.cost || null;
+  const { read: cached, write: written } = cache;
+  return { input: input + cached + written, cached, written, output: output + reasoning, costUsd };
+}
+
+function describe(event: Event): string[] {
+  const { type, part } = event;
+  if (type === 'error') return [`Error: ${faultOf(event, []).message}`];
+  if (type === 'text') return [part?.text ?? ''];
+  if (!part?.tool) return [];
+  return [narrateCall(part.tool, part.state?.input), ...narrateOutput(part.state?.error ?? part.state?.output)];
+}

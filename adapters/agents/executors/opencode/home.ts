@@ -1,0 +1,92 @@
+import { existsSync, readdirSync } from 'node:fs';
+import { delimiter, join, resolve } from 'node:path';
+import type { Json } from '../../../../domain/base/json.js';
+import { words } from '../../../../domain/config/sandbox/defaults.js';
+import { withKeys } from '../../../../domain/config/sandbox/keys.js';
+import { isInAny, pathWithin } from '../../../system/untrusted-files.js';
+import {
+  captured,
+  type HomeSources,
+  parseJson,
+  readSettings,
+  type SandboxHome,
+  variablesLike,
+  variablesNamed,
+} from '../sandbox-home.js';
+
+const SETTINGS = words(`
+  $schema model small_model agent default_agent instructions permission tools compaction plugin share
+  enabled_providers disabled_providers
+`);
+const SETTINGS_FILES = words('config.json opencode.json opencode.jsonc');
+const SHARED = words('AGENTS.md agent agents command commands skill skills plugin plugins tool tools');
+const HOSTS: Record<string, string[]> = {
+  anthropic: ['api.anthropic.com'],
+  openai: ['api.openai.com', 'auth.openai.com', 'chatgpt.com'],
+  openrouter: ['openrouter.ai'],
+  google: ['generativelanguage.googleapis.com'],
+  'github-copilot': ['api.githubcopilot.com'],
+};
+
+const variableStem = (provider: string): string => provider.toUpperCase().replace(/\W/g, '_');
+
+/** Other programs keep their toolchains under the variable that moves OpenCode's folder. */
+function neighbours(folder: string, shown: string[], under = ''): [string, string][] {
+  const names = existsSync(folder) ? readdirSync(folder).filter((name) => name !== 'opencode') : [];
+  const isShown = (path: string): boolean => isInAny(shown, path) || shown.some((inner) => pathWithin(path, inner));
+  return names.flatMap((name) => (isShown(join(folder, name)) ? [[join(under, name), join(folder, name)]] : []));
+}
+
+export function openCodeHome({ env, command, own, home, userHome, shown }: HomeSources): SandboxHome {
+  const configHome = env.XDG_CONFIG_HOME || join(userHome, '.config');
+  const folder = env.OPENCODE_CONFIG_DIR || join(configHome, 'opencode');
+  const layers: [string, Json][] = [
+    ...SETTINGS_FILES.filter((name) => existsSync(join(folder, name))).map((name): [string, Json] => [
+      join('config/opencode', name),
+      readSettings(join(folder, name)),
+    ]),
+    ['named.json', env.OPENCODE_CONFIG ? readSettings(env.OPENCODE_CONFIG) : {}],
+    ['inline.json', { ...(parseJson(env.OPENCODE_CONFIG_CONTENT ?? '') as Json) }],
+  ];
+  const file = join(own, 'opencode/auth.json');
+  const said = [...layers.map(([, settings]) => JSON.stringify(withKeys(settings, SETTINGS))), ...command].join(' ');
+  const named = captured(said, /(?:model":"| --model[ =]| -m )([\w.-]+)\//g);
+  // With no model named, OpenCode takes one of whichever provider it has.
+  const available = [
+    ...layers.flatMap(([, { provider }]) => Object.keys(provider ?? {})),
+    ...Object.keys(readSettings(file)),
+    ...Object.keys(HOSTS).filter((provider) => env[`${variableStem(provider)}_API_KEY`]),
+  ];
+  const providers = named.length ? named : available.slice(0, 1);
+
+  const read: string[] = [];
+  const keys = [...SETTINGS, ...providers.map((provider) => `provider/${provider}`)];
+  const textOf = (settings: Json): string =>
+    JSON.stringify(withKeys(settings, keys)).replace(/(?<=\{file:)[^}"]+/g, (path) => {
+      read.push(resolve(folder, path.replace(/^~(?=\/)/, userHome)));
+      return read.at(-1) as string;
+    });
+  const { 'inline.json': inline, ...files } = Object.fromEntries(layers.map(([name, json]) => [name, textOf(json)]));
+  const stems = providers.map(variableStem).join('|');
+  // It would fetch ripgrep from a host that is not allowed.
+  const fetched = [join(own, 'opencode/bin'), join(env.XDG_CACHE_HOME || join(userHome, '.cache'), 'opencode/bin')];
+  return {
+    env: {
+      ...variablesLike(env, new RegExp(`^OPENCODE_(?!CONFIG|DB)|^(${stems})_(\\w*API_KEY|BASE_URL)$`)),
+      ...variablesNamed(env, captured([inline, ...Object.values(files)].join('\n'), /\{env:(\w+)\}/g)),
+      PATH: [env.PATH, ...fetched].join(delimiter),
+      XDG_CONFIG_HOME: join(home, 'config'),
+      OPENCODE_CONFIG: join(home, 'named.json'),
+      OPENCODE_CONFIG_CONTENT: inline,
+    },
+    files,
+    links: Object.fromEntries([
+      ...neighbours(own, shown),
+      ...neighbours(configHome, shown, 'config'),
+      ...SHARED.map((name) => [join('config/opencode', name), join(folder, name)]),
+    ]),
+    read: [...read, ...fetched],
+    hosts: ['opencode.ai', 'models.dev', ...providers.flatMap((provider) => HOSTS[provider] ?? [])],
+    login: existsSync(file) ? { file, copy: join(home, 'opencode/auth.json'), keys: providers } : undefined,
+  };
+}

@@ -1,0 +1,68 @@
+import { existsSync, readFileSync } from 'node:fs';
+import { isPlainObject } from 'es-toolkit';
+import { type ParseError, parse as parseJsonc } from 'jsonc-parser';
+import { messageOf, WaveError } from '../../../domain/base/errors.js';
+import type { Json } from '../../../domain/base/json.js';
+import { oneLine } from '../../../domain/base/text.js';
+import type { CredentialCommand, Login } from '../../processes/sandbox/policy.js';
+
+// An agent's settings hold the tokens of MCP servers, other providers and other projects. So its home in the sandbox
+// gets them by a list of keys, never whole.
+
+export interface HomeSources {
+  /** The user's variables, with Wave's additions. */
+  env: NodeJS.ProcessEnv;
+  command: string[];
+  userHome: string;
+  /** The folder that the user's own copy of the CLI uses, and the one that replaces it. */
+  own: string;
+  home: string;
+  /** What a check may read. */
+  shown: string[];
+}
+
+export interface SandboxHome {
+  env: NodeJS.ProcessEnv;
+  /** By their paths in the agent's home: texts, and links to what the user has. */
+  files: Record<string, string>;
+  links: Record<string, string>;
+  /** Further files of the user's that its settings name. */
+  read: string[];
+  /** Its maker's API and login. An address in its settings is added. */
+  hosts: string[];
+  login?: Login;
+  helpers?: CredentialCommand[];
+}
+
+/** With comments and trailing commas. After an error the parser only guesses, and might drop a rule that denies. */
+export function parseJson(text: string): unknown {
+  const errors: ParseError[] = [];
+  const value: unknown = parseJsonc(text, errors, { allowTrailingComma: true, allowEmptyContent: true });
+  if (errors[0]) throw new Error(`line ${text.slice(0, errors[0].offset).split('\n').length} is not JSON in UTF-8`);
+  return value;
+}
+
+/** Empty if there is no such file. */
+export function readSettings(path: string, parse: (text: string) => unknown = parseJson): Json {
+  try {
+    const value = existsSync(path) ? parse(new TextDecoder().decode(readFileSync(path))) : {};
+    return isPlainObject(value) ? value : {};
+  } catch (error) {
+    // A parser's further lines quote the file.
+    throw new WaveError(`${path} cannot be read: ${oneLine(messageOf(error).split('\n')[0] ?? '')}`);
+  }
+}
+
+export const variablesLike = (env: NodeJS.ProcessEnv | Json, name: RegExp): NodeJS.ProcessEnv =>
+  Object.fromEntries(
+    Object.entries(env).flatMap(([key, value]) =>
+      name.test(key) && value !== undefined ? [[key, String(value)]] : [],
+    ),
+  );
+
+export const variablesNamed = (env: NodeJS.ProcessEnv, names: string[]): NodeJS.ProcessEnv =>
+  Object.fromEntries(names.flatMap((name) => (env[name] === undefined ? [] : [[name, env[name]]])));
+
+/** The first group of each match. */
+export const captured = (text: string, pattern: RegExp): string[] =>
+  [...text.matchAll(pattern)].map(([, group = '']) => group);

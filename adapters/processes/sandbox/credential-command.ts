@@ -1,0 +1,33 @@
+import { rmSync } from 'node:fs';
+import { homedir } from 'node:os';
+import { tokensIn } from '../../../domain/config/sandbox/grants.js';
+import { parseLogin, rememberLent } from '../../system/secrets/login-secrets.js';
+import { printedSecret } from '../../system/secrets/printed-secret.js';
+import { replaceFile } from '../../system/untrusted-files.js';
+import type { CredentialCommand } from './policy.js';
+
+/** Claude Code asks again every five minutes, and after a refusal. */
+const AGAIN_MS = 60_000;
+
+const printedBy = ({ title, command, env }: CredentialCommand): Promise<string> =>
+  printedSecret(command, (what) => new Error(`${title} ${what}`), { env, cwd: homedir() });
+
+/** Keeps what a helper prints where the agent reads it. Returns the first tokens, and the way to stop. */
+export async function serveCredential(helper: CredentialCommand): Promise<{ tokens: string[]; end(): void }> {
+  let isOver = false;
+  async function refresh(): Promise<string[]> {
+    const text = await printedBy(helper);
+    const tokens = tokensIn(parseLogin(text) ?? { key: text });
+    rememberLent(tokens);
+    if (!isOver) replaceFile(helper.file, text);
+    return tokens;
+  }
+  const tokens = await refresh();
+  const again = setInterval(() => refresh().catch(() => {}), AGAIN_MS);
+  function end(): void {
+    isOver = true;
+    clearInterval(again);
+    rmSync(helper.file, { force: true, recursive: true });
+  }
+  return { tokens, end };
+}

@@ -1,0 +1,94 @@
+// A Reviewer obeys the anchor's instructions and settings. The Worker's edits to them are part of what it reviews.
+
+import { lstatSync } from 'node:fs';
+import { symlink, writeFile } from 'node:fs/promises';
+import { dirname, join, relative } from 'node:path';
+import pMap from 'p-map';
+import { copyUntracked } from '../../git/copied-files.js';
+import { gitPaths, LITERAL, runGit } from '../../git/git.js';
+import { changedFiles } from '../../git/repository.js';
+import { clearWay } from '../../system/untrusted-files.js';
+import type { GitWorkspace, Worktree } from '../place/record.js';
+
+const NAMES = [
+  'CLAUDE.md',
+  'CLAUDE.local.md',
+  'AGENTS.md',
+  'AGENTS.override.md',
+  '.claude',
+  '.codex',
+  '.agents',
+  '.opencode',
+  '.mcp.json',
+  'opencode.json',
+  'opencode.jsonc',
+];
+
+interface Instruction {
+  path: string;
+  mode: string;
+  text: string;
+}
+
+/** The instruction file or folder that a path is or lies in. */
+function instructionOf(path: string): string | null {
+  const parts = path.split('/');
+  const at = parts.findIndex((part) => NAMES.some((name) => name.toLowerCase() === part.toLowerCase()));
+  return at < 0 ? null : parts.slice(0, at + 1).join('/');
+}
+
+async function entriesAt(root: string, commit: string, paths: string[]): Promise<Instruction[]> {
+  const lines = await gitPaths(root, ['ls-tree', '-r', '-z', commit, '--', ...paths], LITERAL);
+  const read = async (line: string): Promise<Instruction> => {
+    const [mode = '', , id = ''] = line.split(/\s/);
+    return {
+      mode,
+      path: line.slice(line.indexOf('\t') + 1),
+      text: (await runGit(root, ['cat-file', 'blob', id])).stdout,
+    };
+  };
+  return pMap(
+    lines.filter((line) => !line.startsWith('160000')),
+    read,
+    { concurrency: 2 },
+  );
+}
+
+/**
+ * Puts them in the probe as the anchor has them, with the files that they import, link to or run, and returns those
+ * that the row changed. The checks have run there, so git is not asked to do it.
+ */
+export async function restoreInstructions(
+  { place: { root }, config }: GitWorkspace,
+  probe: Worktree,
+  anchor: string,
+  head: string,
+): Promise<string[]> {
+  const changed = await changedFiles(root, anchor, head);
+  const present = NAMES.filter((name) => lstatSync(join(probe.dir, name), { throwIfNoEntry: false }));
+  const places = [...new Set([...present, ...changed.flatMap((path) => instructionOf(path) ?? [])])];
+  const entries = places.length ? await entriesAt(root, anchor, places) : [];
+  const agentCommand = config.executors.custom?.command.map((word) => word.replace(/^\.\//, '')) ?? [];
+  const isUsed = (file: string): boolean =>
+    agentCommand.includes(file) ||
+    entries.some(({ path, mode, text }) => {
+      const way = relative(dirname(path), file);
+      if (mode === '120000') return `${file}/`.startsWith(`${join(dirname(path), text)}/`);
+      return /\.(jsonc?|toml)$/.test(path)
+        ? text.includes(file)
+        : text.includes(`@${way}`) || text.includes(`@./${way}`);
+    });
+  const used = changed.filter((file) => !instructionOf(file) && isUsed(file));
+  for (const place of [...places, ...used]) clearWay(probe.dir, place);
+  for (const { path, mode, text } of [...entries, ...(used.length ? await entriesAt(root, anchor, used) : [])]) {
+    clearWay(probe.dir, path);
+    if (mode === '120000') await symlink(text, join(probe.dir, path));
+    else await writeFile(join(probe.dir, path), text, { mode: mode === '100755' ? 0o755 : 0o644 });
+  }
+  await copyUntracked(
+    root,
+    probe.dir,
+    probe.copied.filter(instructionOf).map((path) => `:(literal)${path}`),
+  );
+  return [...changed.filter(instructionOf), ...used].slice(0, 50);
+}

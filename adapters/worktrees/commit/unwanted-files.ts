@@ -1,0 +1,101 @@
+import { dirname, isAbsolute, join } from 'node:path';
+import { clip } from '../../../domain/base/text.js';
+import type { Misfit } from '../../../domain/task/evidence.js';
+import { git, gitPaths } from '../../git/git.js';
+
+// What a commit must not hold unless a person wants it there.
+
+/** GitHub warns of a larger file, and refuses one of twice the size. */
+const LARGEST_MB = 50;
+
+/** One changed file, as the newer commit has it. A deleted one has the mode 000000. */
+export interface ChangedEntry {
+  path: string;
+  mode: string;
+  id: string;
+  /** Its object before, or zeros if it is new. */
+  was: string;
+}
+
+export async function changedEntries(root: string, from: string, to: string): Promise<ChangedEntry[]> {
+  const fields = await gitPaths(root, [
+    'diff-tree',
+    '-r',
+    '-z',
+    '--no-renames',
+    '--ignore-submodules=none',
+    from,
+    to,
+    '--',
+  ]);
+  return fields.flatMap((field, index) => {
+    const [, mode = '', was = '', id = ''] = field.split(' ');
+    return index % 2 ? [] : { path: fields[index + 1] ?? '', mode, id, was };
+  });
+}
+
+async function largeBlobs(root: string, anchor: string, head: string): Promise<string[]> {
+  const args = [
+    'rev-list',
+    '--objects',
+    '--quiet',
+    `--filter=blob:limit=${LARGEST_MB}m`,
+    '--filter-print-omitted',
+    head,
+    `^${anchor}`,
+    '--',
+  ];
+  return (await git(root, args)).match(/(?<=^~)\w+/gm) ?? [];
+}
+
+/** Whether a large file is in the history between the two, and no longer among the files. */
+export async function hidesLargeFile(root: string, anchor: string, head: string): Promise<boolean> {
+  const large = await largeBlobs(root, anchor, head);
+  const present = large.length ? await changedEntries(root, anchor, head) : [];
+  return large.some((blob) => !present.some(({ id }) => id === blob));
+}
+
+async function faultOf(
+  root: string,
+  anchor: string,
+  { path, mode, id }: ChangedEntry,
+  large: string[],
+): Promise<string | false> {
+  if (large.includes(id)) {
+    const megabytes = Math.round(Number(await git(root, ['cat-file', '-s', id])) / 2 ** 20);
+    return `${path} has ${megabytes} MB, and would be in every clone for ever. Remove it, or put it in Git LFS.`;
+  }
+  if (mode === '120000') {
+    const target = await git(root, ['cat-file', 'blob', id]);
+    const leaves = isAbsolute(target) || /^\.\.(\/|$)/.test(join(dirname(path), target));
+    return (
+      leaves && `${path} links to ${clip(target, 200)}, which is outside the repository. Link to one of its own files.`
+    );
+  }
+  if (path !== '.gitmodules' || mode === '000000') return false;
+  const localUrls = (blob: string): Promise<string[]> =>
+    gitPaths(root, ['config', '-z', '--blob', blob, '--get-regexp', '\\.url$', '^(/|~|file:)'], { expect: [1, 128] });
+  const before = await localUrls(`${anchor}:.gitmodules`);
+  const isNew = (await localUrls(id)).some((url) => !before.includes(url));
+  return isNew && '.gitmodules names a folder of this machine. Give the address that others can clone.';
+}
+
+/** Each names its content, so that an approval covers that alone. A row that owns a path by name has asked for it. */
+export async function findUnwantedFiles(
+  root: string,
+  anchor: string,
+  head: string,
+  entries: ChangedEntry[],
+  owned: string[],
+  admitted: string[],
+): Promise<Misfit[]> {
+  const large = entries.length ? await largeBlobs(root, anchor, head) : [];
+  const misfits: Misfit[] = [];
+  for (const entry of entries.filter(({ path }) => !owned.includes(path))) {
+    const key = `${entry.id} ${entry.path}`;
+    // Approved ones take no room, or those beyond the first question would never be asked about.
+    const text = misfits.length < 10 && !admitted.includes(key) && (await faultOf(root, anchor, entry, large));
+    if (text) misfits.push({ key, text });
+  }
+  return misfits;
+}

@@ -1,0 +1,96 @@
+import { createHash, randomUUID } from 'node:crypto';
+import { createReadStream, existsSync } from 'node:fs';
+import { cp, readdir, realpath, rename, rm } from 'node:fs/promises';
+import { basename, join } from 'node:path';
+import { pipeline } from 'node:stream/promises';
+import { WaveError } from '../../../domain/base/errors.js';
+import { git, runGit } from '../../git/git.js';
+import { type GitRepository, isOn, lfsFolder, readRepository } from '../../git/settings.js';
+import { isFileBelow, pathWithin } from '../../system/untrusted-files.js';
+import type { GitWorkspace } from '../place/record.js';
+import type { WorktreeGit } from './worktree-git.js';
+
+// An agent's commits reach the user's repository as data, which git checks as it would a stranger's push.
+
+export const isObjectId = (text: string): boolean => /^([\da-f]{40}|[\da-f]{64})$/.test(text);
+
+async function digestOf(path: string): Promise<string> {
+  const hash = createHash('sha256');
+  await pipeline(createReadStream(path), hash);
+  return hash.digest('hex');
+}
+
+/** What a file holds, as far as a comparison needs. Anything but a plain file has none. */
+export const digestBelow = async (dir: string, path: string): Promise<string> =>
+  isFileBelow(dir, join(dir, path)) ? digestOf(join(dir, path)) : '';
+
+async function takeLargeFiles(gitDir: string, root: string): Promise<void> {
+  const folder = join(gitDir, 'lfs/objects');
+  if (!existsSync(folder) || pathWithin(await realpath(gitDir), await realpath(folder)) === null) return;
+  const store = join(lfsFolder(await readRepository(root)), 'objects');
+  for (const name of await readdir(folder, { recursive: true })) {
+    const kept = join(store, name);
+    if (existsSync(kept) || (await digestBelow(folder, name)) !== basename(name)) continue;
+    const draft = `${kept}.${randomUUID()}`;
+    await cp(join(folder, name), draft);
+    await rename(draft, kept);
+  }
+}
+
+/** Copies a commit from a worktree to the repository that it borrows from, at `root`. */
+export async function importCommit(
+  here: WorktreeGit,
+  gitDir: string,
+  root: string,
+  commit: string,
+  known?: string,
+): Promise<void> {
+  if (!isObjectId(commit)) throw new WaveError(`The worktree's git directory is broken: it has no commit to give.`);
+  if (commit === known) return;
+  const stem = join(gitDir, `out-${randomUUID()}`);
+  const input = `${commit}\n${known ? `^${known}\n` : ''}`;
+  const args = [
+    '-c',
+    'pack.writeReverseIndex=false',
+    'pack-objects',
+    '--revs',
+    '--local',
+    '--quiet',
+    '--window=0',
+    stem,
+  ];
+  const name = await here.git(args, { input });
+  const inputFile = `${stem}-${name}.pack`;
+  if (!isObjectId(name) || !isFileBelow(gitDir, inputFile))
+    throw new WaveError('The worktree gave no pack of its commits.');
+  await Promise.all([runGit(root, ['unpack-objects', '--strict'], { inputFile }), takeLargeFiles(gitDir, root)]);
+  await Promise.all([rm(inputFile), rm(`${stem}-${name}.idx`, { force: true })]);
+}
+
+/** Signs the commits that are new to the repository, if its settings ask for that. Returns the head. */
+export async function signNewCommits(
+  { config }: GitWorkspace,
+  repository: GitRepository,
+  anchor: string,
+  head: string,
+): Promise<string> {
+  const { root } = repository;
+  if (head === anchor || !isOn(repository, 'commit.gpgsign')) return head;
+  const args = ['rev-list', '--reverse', '--topo-order', head, '--not', anchor, '--branches', '--remotes', '--'];
+  const signed = new Map<string, string>();
+  for (const commit of (await git(root, args)).split('\n').filter(Boolean)) {
+    const format = '--format=%T%x00%P%x00%an%x00%ae%x00%aI%x00%B';
+    const fields = await git(root, ['log', '-1', '--no-show-signature', format, commit, '--']);
+    const [tree = '', parents = '', name = '', email = '', date = '', input] = fields.split('\0');
+    const env = { GIT_AUTHOR_NAME: name, GIT_AUTHOR_EMAIL: email, GIT_AUTHOR_DATE: date };
+    const flags = parents
+      .split(' ')
+      .filter(Boolean)
+      .flatMap((parent) => ['-p', signed.get(parent) ?? parent]);
+    signed.set(
+      commit,
+      await git(root, ['commit-tree', '-S', tree, ...flags], { input, env, minutes: config.git.minutes }),
+    );
+  }
+  return signed.get(head) ?? head;
+}
