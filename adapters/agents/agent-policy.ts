@@ -1,11 +1,12 @@
 import { existsSync, lstatSync, mkdirSync, readdirSync, rmSync, statSync, symlinkSync } from 'node:fs';
 import { homedir } from 'node:os';
-import { delimiter, dirname, isAbsolute, join } from 'node:path';
+import { dirname, isAbsolute, join } from 'node:path';
 import { secretsOfFile, secretsOfSetting } from '../../domain/base/secrets/values.js';
 import { AGENT_CLIS, type CliId, type ExecutorId } from '../../domain/config/descriptors/clis.js';
 import { credentialsIn, installationOf } from '../processes/sandbox/installations.js';
 import type { Policy } from '../processes/sandbox/policy.js';
 import { textOf } from '../system/files.js';
+import { allOnPath, pathFolders } from '../system/path.js';
 import { rememberLent } from '../system/secrets/login-secrets.js';
 import { strippedEnvironment } from '../system/secrets/secrets.js';
 import { clearWay, isInAny, pathWithin, writeBelow } from '../system/untrusted-files.js';
@@ -38,7 +39,7 @@ function programFiles(
   { hide }: Policy,
   hasScripts: boolean,
 ): string[] {
-  const found = program.includes('/') ? [program] : path.split(delimiter).map((folder) => join(folder, program));
+  const found = allOnPath(program, pathFolders(path));
   const named = args.flatMap((arg) => [arg, ...(arg.match(/(?<![\w/:])\/[^\s'";]+/g) ?? [])]).filter(isFile);
   const run = [...found.filter(isFile).slice(0, 1), ...(hasScripts ? named : [])];
   const uncovers = (folder: string): boolean => hide.some((hidden) => pathWithin(folder, hidden) !== null);

@@ -1,6 +1,7 @@
-import { access, constants, mkdir, mkdtemp, rename, rm, stat } from 'node:fs/promises';
-import { delimiter, dirname, join, resolve } from 'node:path';
+import { mkdir, mkdtemp, rename, rm } from 'node:fs/promises';
+import { dirname, join, resolve } from 'node:path';
 import { programCache } from '../../adapters/system/home.js';
+import { allOnPath, pathFolders } from '../../adapters/system/path.js';
 import { messageOf, WaveError } from '../../domain/base/errors.js';
 import { oneLine, tail } from '../../domain/base/text.js';
 import type { Progress } from '../home/launch.js';
@@ -8,26 +9,19 @@ import { fromCondaForge, INSTALL_TIMEOUT_MS, runInstaller } from './conda-forge.
 
 const cachedBinary = (): string => join(programCache(), 'temporal');
 
-async function isProgram(path: string): Promise<boolean> {
-  return access(path, constants.X_OK).then(
-    async () => (await stat(path)).isFile(),
-    () => false,
-  );
-}
-
-async function findOnPath(name: string): Promise<string | null> {
-  for (const folder of (process.env.PATH ?? '').split(delimiter).filter(Boolean)) {
-    if (await isProgram(resolve(folder, name))) return resolve(folder, name);
-  }
-  return null;
+/** A program's absolute path. An empty entry of PATH does not count, since the working folder may be anyone's project. */
+function locate(program: string): string | null {
+  const folders = pathFolders().filter(Boolean);
+  const [found] = folders.length > 0 || program.includes('/') ? allOnPath(program, folders) : [];
+  return found ? resolve(found) : null;
 }
 
 /** The Temporal CLI, which holds the server, if this machine has it. */
 export async function findTemporal(): Promise<string | null> {
   const named = process.env.WAVE_TEMPORAL_BIN;
-  if (!named) return (await findOnPath('temporal')) ?? ((await isProgram(cachedBinary())) ? cachedBinary() : null);
-  const path = named.includes('/') ? resolve(named) : await findOnPath(named);
-  if (path && (await isProgram(path))) return path;
+  if (!named) return locate('temporal') ?? locate(cachedBinary());
+  const path = locate(named);
+  if (path) return path;
   throw new WaveError(
     `WAVE_TEMPORAL_BIN names ${named}, which is not a program. Point it at the Temporal CLI, or unset it and Wave installs one.`,
   );
@@ -68,7 +62,7 @@ export async function ensureTemporal(progress: Progress): Promise<string> {
   const found = await findTemporal();
   if (found) return found;
   const sources = new Map<string, (scratch: string) => Promise<string>>();
-  if (await findOnPath('micromamba'))
+  if (locate('micromamba'))
     sources.set('conda-forge', async (scratch) =>
       join(await fromCondaForge(scratch, ['temporalio-cli']), 'bin/temporal'),
     );

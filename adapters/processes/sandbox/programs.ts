@@ -1,4 +1,4 @@
-import { existsSync, realpathSync } from 'node:fs';
+import { realpathSync } from 'node:fs';
 import { join } from 'node:path';
 import { programCache } from '../../system/home.js';
 import { allOnPath } from '../../system/path.js';
@@ -11,6 +11,6 @@ export type Program = keyof typeof PACKAGES;
 export const fetchedPrograms = (): string => join(programCache(), 'sandbox');
 
 export function findProgram(name: Program): string | undefined {
-  const found = [...allOnPath(name), join(fetchedPrograms(), 'bin', name)].find((path) => existsSync(path));
+  const [found] = [name, join(fetchedPrograms(), 'bin', name)].flatMap((program) => allOnPath(program));
   return found && realpathSync(found);
 }
