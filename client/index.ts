@@ -2,11 +2,12 @@ export { openProject, type Project } from '../adapters/project/project.js';
 export { type PlanOptions, planWave, type WavePlan } from '../adapters/sources/plan-wave.js';
 export { InputError, type Problem, UsageError, WaveError } from '../domain/base/errors.js';
 export type { Config } from '../domain/config/config.js';
-export type { Control, Decision } from '../domain/row/signals.js';
+export type { Decision } from '../domain/row/signals.js';
 export type { RowStatus, WaveStatus } from '../domain/views/status.js';
 export type { RowStory } from '../domain/views/story.js';
 export type { Quality } from '../domain/views/trace/quality.js';
 export type { CoordinationRecord, Post, Ticket } from '../domain/wave/coordination/records.js';
+export type { Control } from '../domain/wave/signals.js';
 export type { Spine } from '../domain/wave/spine.js';
 export { clean, closeWave, type Leftover } from './act/close.js';
 export {

@@ -3,12 +3,12 @@ import { surveyRepositories } from '../../adapters/sources/repositories.js';
 import { saveTexts } from '../../adapters/sources/row-texts.js';
 import { withLibraryDocs } from '../../adapters/sources/wave-files/context7.js';
 import { InputError } from '../../domain/base/errors.js';
-import type { Settings } from '../../domain/row/signals.js';
 import type { CampaignInput } from '../../domain/series/campaign.js';
 import { commonFiles } from '../../domain/series/handoff.js';
 import { waveOfSeries } from '../../domain/series/state.js';
 import { frozenPlan } from '../../domain/sources/frozen.js';
 import type { WavePlan } from '../../domain/sources/wave-plan.js';
+import type { Settings } from '../../domain/task/settings.js';
 import type { SeriesWave } from '../../domain/wave/input.js';
 import type { HostContext } from './context.js';
 

@@ -3,7 +3,7 @@ import { oneAtATime } from '../../adapters/system/one-at-a-time.js';
 import { placeOf, type RowRef, type Workspace } from '../../adapters/worktrees/place/place.js';
 import { openRemote } from '../../adapters/worktrees/place/remote.js';
 import type { Config } from '../../domain/config/config.js';
-import type { Rider } from '../../domain/wave/landing/train.js';
+import type { QueueEntry } from '../../domain/wave/landing/train.js';
 import { activityWatch, guarded } from './guard.js';
 
 /** What every activity of a merge queue is told. */
@@ -18,8 +18,8 @@ export interface QueueJob {
   base: string;
 }
 
-/** As much of a rider as git and the forge need. */
-export type Passenger = Pick<Rider, 'row' | 'subject' | 'branch' | 'anchor' | 'head' | 'pr'>;
+/** As much of an entry as git and the forge need. */
+export type EntryCommit = Pick<QueueEntry, 'row' | 'subject' | 'branch' | 'anchor' | 'head' | 'pr'>;
 
 export function forQueue<Request extends { job: QueueJob }, Result>(
   root: string,

@@ -19,7 +19,7 @@ export interface Delivered {
   admitted?: string[];
 }
 
-export type Keyed = Delivered & { key: string };
+export type DeliveredTry = Delivered & { key: string };
 
 /** Where the row's branch stands, on origin or here, if that is not the reviewed commit. */
 export async function movedHead(

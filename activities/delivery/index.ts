@@ -3,17 +3,16 @@ import { retireWorktrees } from '../../adapters/worktrees/make/worktrees.js';
 import type { Job } from '../../adapters/worktrees/place/place.js';
 import { openRemote } from '../../adapters/worktrees/place/remote.js';
 import type { Config } from '../../domain/config/config.js';
-import { countedRemarks, type Heard, newRemarks } from '../../domain/row/remarks.js';
+import { countedRemarks, type HeardRemark, newRemarks } from '../../domain/row/remarks.js';
 import type { PullRequest } from '../../domain/task/evidence.js';
 import type { HostContext } from '../common/context.js';
 import { activityWatch, forJob, guarded } from '../common/guard.js';
 import { hearReplies, watchReplies } from '../replies/listen.js';
 import { adoptBranch, fetchWork, pushBranch } from './between-hosts.js';
 import { clearAway } from './clear-away.js';
-import { finishLocally } from './finish.js';
 import { openPullRequest, type Publication, pullRequestsOf } from './publish.js';
 import { adapt, holdsDroppedCommit, rebuild, resetBranch, restack } from './rebase.js';
-import { commitRecord } from './record.js';
+import { commitRecord, finishLocally } from './record.js';
 import { watchPullRequests } from './watch.js';
 
 /** A row's steps from its PR on. */
@@ -42,7 +41,7 @@ export function deliveryActivities(context: HostContext) {
       root,
       async ({ place, config }, { pr, observed }: { job: Job; pr: PullRequest; observed: string[] }) => {
         const all = (await (await openRemote(place.root, config))?.forge?.look(pr))?.remarks ?? [];
-        const remarks: Heard[] = JSON.parse(redactedJson(newRemarks(all, config.host, observed)));
+        const remarks: HeardRemark[] = JSON.parse(redactedJson(newRemarks(all, config.host, observed)));
         return { remarks, standing: countedRemarks(all, config.host).map(({ id }) => id) };
       },
     ),

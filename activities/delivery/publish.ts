@@ -13,15 +13,15 @@ import { isAccountedFor } from '../../adapters/worktrees/place/row-branch.js';
 import { HeadMovedError, WaveError } from '../../domain/base/errors.js';
 import type { PullRequest } from '../../domain/task/evidence.js';
 import type { SourceRef } from '../../domain/task/plan-row.js';
-import { carriedWork } from '../../domain/views/documents/delivery.js';
-import type { Account } from '../../domain/views/documents/pull-request.js';
+import { carriedWork } from '../../domain/views/documents/carried-work.js';
+import type { PullRequestFacts } from '../../domain/views/documents/pull-request.js';
 import { pullRequestText, revisionComment } from '../../domain/views/documents/pull-request-body.js';
 import { readSpine } from '../../history/journals/spine.js';
 import type { HostContext } from '../common/context.js';
 import type { Delivered } from './delivered.js';
 
 export interface Publication extends Delivered {
-  account: Account;
+  account: PullRequestFacts;
   awaitsApproval: boolean;
   source: SourceRef;
   landFirst: string[];
@@ -66,7 +66,7 @@ export async function openPullRequest(
   publication: Publication,
 ): Promise<PullRequest | null> {
   const { job, branch, anchor, head, base, source, landFirst, awaitsApproval } = publication;
-  const account: Account = JSON.parse(redactedJson(publication.account));
+  const account: PullRequestFacts = JSON.parse(redactedJson(publication.account));
   const home = context.root;
   const { root, dir } = workspace.place;
   const remote = await openRemote(root, workspace.config);

@@ -26,11 +26,11 @@ import { droppedCommits, holdsAnyOf } from '../../adapters/worktrees/merge/upstr
 import type { Workspace } from '../../adapters/worktrees/place/place.js';
 import { baseTip, openRemote } from '../../adapters/worktrees/place/remote.js';
 import { requireUnmoved } from '../../adapters/worktrees/place/row-branch.js';
-import { commitSubject } from '../../domain/agents/subjects.js';
+import { commitSubject } from '../../domain/agents/commit-subject.js';
 import { listed } from '../../domain/base/text.js';
 import type { Base, Obstacle } from '../../domain/row/delivery.js';
 import { forgeOf, mergeMethodOf } from '../common/queue-job.js';
-import { type Delivered, type Keyed, movedHead } from './delivered.js';
+import { type Delivered, type DeliveredTry, movedHead } from './delivered.js';
 import { pushHead } from './publish.js';
 
 export interface Rebased {
@@ -46,7 +46,7 @@ type Onto = () => Promise<Pick<Rebased, 'anchor' | 'upstream'>>;
 /** The row's own change on a new anchor. It is remembered, since making it again would give another commit. */
 function replant(
   workspace: Workspace,
-  request: Keyed,
+  request: DeliveredTry,
   onto: Onto,
   message: string | null,
 ): Promise<Rebased & { tree: string | null }> {
@@ -96,7 +96,7 @@ async function moveBranch(workspace: Workspace, request: Delivered, commit: stri
 /** The markers go into the worktree alone, for the Worker to resolve. */
 async function checkOut(
   workspace: Workspace,
-  request: Keyed,
+  request: DeliveredTry,
   { tree, ...rebased }: Rebased & { tree: string | null },
 ): Promise<Rebased> {
   await moveBranch(workspace, request, rebased.head);
@@ -110,7 +110,7 @@ async function checkOut(
 /** The old anchor's commits are left out of the new history, so a parked or dropped one cannot land with it. */
 export async function rebuild(
   workspace: Workspace,
-  request: Keyed & { bases: Base[]; onDefault: boolean },
+  request: DeliveredTry & { bases: Base[]; onDefault: boolean },
 ): Promise<Rebased> {
   const onto: Onto = async () => {
     const upstream = request.onDefault ? [await baseTip(workspace, request.base)] : [];
@@ -140,7 +140,7 @@ async function stack(
 }
 
 /** Merges in the default branch and `bases`, which are all the unlanded rows that it is to sit on. */
-export async function adapt(workspace: Workspace, request: Keyed & { bases: Base[] }): Promise<Rebased> {
+export async function adapt(workspace: Workspace, request: DeliveredTry & { bases: Base[] }): Promise<Rebased> {
   const { base, bases, job } = request;
   const onto: Onto = async () => {
     const tip = await baseTip(workspace, base);
@@ -160,7 +160,7 @@ export const resetBranch = (workspace: Workspace, request: Delivered & { to: str
 /** Merges the default branch in, settling what needs no agent, so that a forge's own merge gives the right tree. */
 export async function restack(
   workspace: Workspace,
-  request: Keyed,
+  request: DeliveredTry,
 ): Promise<Pick<Rebased, 'anchor' | 'head'> | Extract<Obstacle, { kind: 'head-moved' | 'conflict' }>> {
   const { root } = workspace.place;
   const { base, branch, job } = request;

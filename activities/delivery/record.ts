@@ -21,6 +21,7 @@ import { baseTip, openRemote } from '../../adapters/worktrees/place/remote.js';
 import type { Completion } from '../../domain/row/completion.js';
 import { someFiles } from '../../domain/task/evidence.js';
 import type { FileEdit, Snapshot, SourceRef } from '../../domain/task/plan-row.js';
+import { clearAway } from './clear-away.js';
 import type { Delivered } from './delivered.js';
 
 // Where there is no forge, Wave's edits to a tracked plan or issue get a commit of their own.
@@ -137,4 +138,11 @@ async function record(workspace: Workspace, base: string, requests: Finishing[],
     }
   }
   await adopt(made);
+}
+
+/** All of a landed row's last steps, where its source and its repository are this checkout's files. */
+export async function finishLocally(workspace: Workspace, request: Finishing): Promise<string | null> {
+  await openSource(workspace.place.root, request.source).complete(workspace.ref.row, request.completion);
+  await commitRecord(workspace, request);
+  return clearAway(workspace, request);
 }

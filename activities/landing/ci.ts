@@ -8,9 +8,9 @@ import type { Workspace } from '../../adapters/worktrees/place/place.js';
 import { openRemote } from '../../adapters/worktrees/place/remote.js';
 import { clip, listed, oneLine } from '../../domain/base/text.js';
 import type { Obstacle } from '../../domain/row/delivery.js';
-import { forgeOf, type Passenger, type QueueJob } from '../common/queue-job.js';
+import { type EntryCommit, forgeOf, type QueueJob } from '../common/queue-job.js';
 import { movedHead } from '../delivery/delivered.js';
-import { askWithForge, type Judged, type Refusal, type Refused } from './clearance.js';
+import { askWithForge, type EntryToClear, type LandingRefusal, type Refused } from './clearance.js';
 
 /** CI that is still running after this long has hung. */
 const CI_HOURS = 12;
@@ -18,28 +18,32 @@ const CI_HOURS = 12;
 /** The rows whose branches are not at their reviewed commits. One that is gone with its merge has not moved. */
 export async function findMovedHeads(
   workspace: Workspace,
-  { passengers }: { job: QueueJob; passengers: Passenger[] },
+  { entries }: { job: QueueJob; entries: EntryCommit[] },
 ): Promise<Refused<Obstacle>[]> {
   const { root } = workspace.place;
   const remote = await openRemote(root, workspace.config);
-  const refs = passengers.map(({ branch }) => `refs/heads/${branch}`);
+  const refs = entries.map(({ branch }) => `refs/heads/${branch}`);
   const listings = await Promise.all([
     git(root, ['for-each-ref', '--format=%(objectname)%09%(refname)', ...refs]),
     ...(remote ? [remote.git(['ls-remote', 'origin', ...refs])] : []),
   ]);
-  const isInPlace = ({ head, branch }: Passenger): boolean =>
+  const isInPlace = ({ head, branch }: EntryCommit): boolean =>
     listings.every((listing) => listing.split('\n').includes(`${head}\trefs/heads/${branch}`));
   const moved: Refused<Obstacle>[] = [];
-  for (const passenger of passengers.filter((one) => !isInPlace(one))) {
-    const found = await movedHead(workspace, passenger);
-    if (found && (await remote?.forge?.look(passenger.pr))?.state !== 'merged')
-      moved.push({ row: passenger.row, obstacle: { kind: 'head-moved', found } });
+  for (const entry of entries.filter((one) => !isInPlace(one))) {
+    const found = await movedHead(workspace, entry);
+    if (found && (await remote?.forge?.look(entry.pr))?.state !== 'merged')
+      moved.push({ row: entry.row, obstacle: { kind: 'head-moved', found } });
   }
   return moved;
 }
 
 /** A quick check can pass before a slow one has registered. The tracking ref's log says when the head was pushed. */
-async function hasSettled({ place, config }: Workspace, { branch, head }: Passenger, since: number): Promise<boolean> {
+async function hasSettled(
+  { place, config }: Workspace,
+  { branch, head }: EntryCommit,
+  since: number,
+): Promise<boolean> {
   const { ciSettleSeconds } = config.host;
   const log = ['log', '--walk-reflogs', '-1', '--date=unix', '--format=%H %gd', `refs/remotes/origin/${branch}`, '--'];
   const { stdout } = await runGit(place.root, log, { expect: [128] });
@@ -58,20 +62,20 @@ async function judge(
   workspace: Workspace,
   forge: Forge,
   base: string,
-  passenger: Judged,
+  entry: EntryToClear,
   wait: Wait,
-): Promise<Refusal | 'passed' | 'pending'> {
+): Promise<LandingRefusal | 'passed' | 'pending'> {
   const { ciGraceMinutes } = workspace.config.host;
-  const { pr, head } = passenger;
-  const { state, clearance, refusal } = await askWithForge(workspace, forge, base, passenger);
+  const { pr, head } = entry;
+  const { state, clearance, refusal } = await askWithForge(workspace, forge, base, entry);
   // A forge can take a moment to show a push, so only git is believed about a moved head.
-  const found = state.head === head || state.state !== 'open' ? null : await movedHead(workspace, passenger);
+  const found = state.head === head || state.state !== 'open' ? null : await movedHead(workspace, entry);
   if (found) return { kind: 'head-moved', found };
   if (refusal) return refusal;
   const by = 'by' in clearance ? clearance.by : undefined;
   // The queue reads the replies next.
   if (clearance.is === 'clear' || by?.kind === 'words')
-    return state.state === 'merged' || (await hasSettled(workspace, passenger, wait.since)) ? 'passed' : 'pending';
+    return state.state === 'merged' || (await hasSettled(workspace, entry, wait.since)) ? 'passed' : 'pending';
 
   const named = (checks: string[]): string => clip(oneLine(listed(checks)), 300);
   if (by?.kind !== 'ci' || by.hasReported) wait.ranAt = Date.now();
@@ -90,30 +94,30 @@ async function judge(
 /** Returns once CI has passed on every head, or as soon as something is wrong with one. */
 export async function awaitCi(
   workspace: Workspace,
-  { job, attempt, passengers }: { job: QueueJob; attempt: string; passengers: Judged[] },
+  { job, attempt, entries }: { job: QueueJob; attempt: string; entries: EntryToClear[] },
 ): Promise<Refused[]> {
   const forge = await forgeOf(workspace);
   if (!forge) return [];
 
   const waits = new Map<string, Wait>();
-  const look = async (passenger: Judged): Promise<Refusal | 'passed' | 'pending'> => {
+  const look = async (entry: EntryToClear): Promise<LandingRefusal | 'passed' | 'pending'> => {
     // The wait for one head goes on when the batch changes around it.
-    const file = join(workspace.place.dir, `ci-${attempt}-${passenger.head}.json`);
+    const file = join(workspace.place.dir, `ci-${attempt}-${entry.head}.json`);
     const { since } = await once(file, async () => ({ since: Date.now() }));
-    const wait = waits.get(passenger.row) ?? { since, ranAt: since };
-    waits.set(passenger.row, wait);
-    return judge(workspace, forge, job.base, passenger, wait);
+    const wait = waits.get(entry.row) ?? { since, ranAt: since };
+    waits.set(entry.row, wait);
+    return judge(workspace, forge, job.base, entry, wait);
   };
-  for (let waiting = passengers; ; ) {
+  for (let waiting = entries; ; ) {
     const verdicts = await pMap(waiting, look, { concurrency: 4 });
     const found = waiting.flatMap(({ row }, index) =>
       typeof verdicts[index] === 'object' ? [{ row, obstacle: verdicts[index] }] : [],
     );
     if (found.length) return found;
     const pending = waiting.filter((_, index) => verdicts[index] === 'pending');
-    if (!pending.length && waiting.length === passengers.length) return [];
+    if (!pending.length && waiting.length === entries.length) return [];
     // Someone may have objected to a PR that passed while others were awaited, so all get a last look.
-    waiting = pending.length ? pending : passengers;
+    waiting = pending.length ? pending : entries;
     if (pending.length)
       await sleep(Math.min(workspace.config.host.pollSeconds, 15) * 1000, undefined, {
         signal: workspace.watch.signal,

@@ -1,17 +1,18 @@
 import type { Forge } from '../../adapters/hosted/forge/forge.js';
 import { redactedJson } from '../../adapters/system/secrets/secrets.js';
 import type { Workspace } from '../../adapters/worktrees/place/place.js';
-import { type ForgeHold, holdBasis, type Obstacle, type PullRequestState } from '../../domain/row/delivery.js';
+import type { Obstacle } from '../../domain/row/delivery.js';
+import { type ForgeHold, holdBasis, type PullRequestState } from '../../domain/row/forge-events.js';
 import { type Candidate, type Clearance, clearanceOf } from '../../domain/wave/landing/clearance.js';
-import type { Passenger } from '../common/queue-job.js';
+import type { EntryCommit } from '../common/queue-job.js';
 import { unansweredCommands } from '../replies/listen.js';
 
-export type Judged = Passenger & { candidate: Candidate; observed: string[] };
+export type EntryToClear = EntryCommit & { candidate: Candidate; observed: string[] };
 
 /** Why the queue must give a row back. One that is `held` stays delivered. */
-export type Refusal = Obstacle | { kind: 'held'; hold: ForgeHold };
+export type LandingRefusal = Obstacle | { kind: 'held'; hold: ForgeHold };
 
-export interface Refused<Found = Refusal> {
+export interface Refused<Found = LandingRefusal> {
   row: string;
   obstacle: Found;
 }
@@ -21,8 +22,8 @@ export async function askWithForge(
   workspace: Workspace,
   forge: Forge,
   base: string,
-  { pr, candidate, observed }: Judged,
-): Promise<{ state: PullRequestState; clearance: Clearance; refusal: Refusal | null }> {
+  { pr, candidate, observed }: EntryToClear,
+): Promise<{ state: PullRequestState; clearance: Clearance; refusal: LandingRefusal | null }> {
   const { host } = workspace.config;
   const state = await forge.look(pr);
   const unanswered = [...new Set((await unansweredCommands(workspace, state.remarks)).map(({ author }) => author))];

@@ -16,7 +16,7 @@ import type { Workspace } from '../../adapters/worktrees/place/place.js';
 import { baseTip, openRemote } from '../../adapters/worktrees/place/remote.js';
 import { clip } from '../../domain/base/text.js';
 import type { Landed, Obstacle } from '../../domain/row/delivery.js';
-import { forgeOf, mergeMethodOf, type Passenger, type QueueJob } from '../common/queue-job.js';
+import { type EntryCommit, forgeOf, mergeMethodOf, type QueueJob } from '../common/queue-job.js';
 import { movedHead } from '../delivery/delivered.js';
 
 export type Joined =
@@ -35,7 +35,7 @@ export async function lookAtDefaultBranch(
 }
 
 /** A row on another host may have pushed a commit that this one has not seen. */
-async function fetchIfMissing({ place: { root }, config }: Workspace, { branch, head }: Passenger): Promise<void> {
+async function fetchIfMissing({ place: { root }, config }: Workspace, { branch, head }: EntryCommit): Promise<void> {
   const remote = await openRemote(root, config);
   if (remote && !(await resolveCommit(root, head))) await remote.fetch(branch);
 }
@@ -43,14 +43,14 @@ async function fetchIfMissing({ place: { root }, config }: Workspace, { branch, 
 /** The heads that hold a commit which has left the default branch. */
 export async function findTainted(
   workspace: Workspace,
-  { upstream, tip, passengers }: { job: QueueJob; upstream: string[]; tip: string; passengers: Passenger[] },
+  { upstream, tip, entries }: { job: QueueJob; upstream: string[]; tip: string; entries: EntryCommit[] },
 ): Promise<string[]> {
   const { root } = workspace.place;
   const dropped = await droppedCommits(root, upstream, tip);
   const heads: string[] = [];
-  for (const passenger of passengers) {
-    await fetchIfMissing(workspace, passenger);
-    if (await holdsAnyOf(root, passenger.head, tip, dropped)) heads.push(passenger.head);
+  for (const entry of entries) {
+    await fetchIfMissing(workspace, entry);
+    if (await holdsAnyOf(root, entry.head, tip, dropped)) heads.push(entry.head);
   }
   return heads;
 }
@@ -58,7 +58,7 @@ export async function findTainted(
 /** It was merged by hand, or by a landing whose answer was lost. */
 export async function findLanded(
   workspace: Workspace,
-  { anchor, head, pr }: Passenger,
+  { anchor, head, pr }: EntryCommit,
   { job, tip }: { job: QueueJob; tip: string },
 ): Promise<Landed | null> {
   const { root } = workspace.place;
@@ -72,17 +72,17 @@ export async function findLanded(
   return { commit: own?.split(' ')[0] ?? tip, squashed: false };
 }
 
-/** Those of the passengers that the default branch has, by row. */
+/** Those of the entries that the default branch has, by row. */
 export async function findMerged(
   workspace: Workspace,
-  { job, tip, passengers }: { job: QueueJob; tip: string; passengers: Passenger[] },
+  { job, tip, entries }: { job: QueueJob; tip: string; entries: EntryCommit[] },
 ): Promise<Record<string, Landed>> {
-  const entryOf = async (passenger: Passenger): Promise<[string, Landed][]> => {
-    await fetchIfMissing(workspace, passenger);
-    const landed = await findLanded(workspace, passenger, { job, tip });
-    return landed ? [[passenger.row, landed]] : [];
+  const entryOf = async (entry: EntryCommit): Promise<[string, Landed][]> => {
+    await fetchIfMissing(workspace, entry);
+    const landed = await findLanded(workspace, entry, { job, tip });
+    return landed ? [[entry.row, landed]] : [];
   };
-  return Object.fromEntries((await pMap(passengers, entryOf, { concurrency: 4 })).flat());
+  return Object.fromEntries((await pMap(entries, entryOf, { concurrency: 4 })).flat());
 }
 
 /** `before` is the train so far. */
@@ -90,16 +90,16 @@ export async function joinOne(
   workspace: Workspace,
   { job, tip }: { job: QueueJob; tip: string },
   before: { commit: string; tree: string },
-  passenger: Passenger,
+  entry: EntryCommit,
 ): Promise<Joined> {
   const { root } = workspace.place;
-  const { head, subject } = passenger;
-  await fetchIfMissing(workspace, passenger);
-  const { tree, conflicts } = await mergeChange(workspace, before.commit, passenger);
-  const landed = conflicts.length || tree === before.tree ? await findLanded(workspace, passenger, { job, tip }) : null;
+  const { head, subject } = entry;
+  await fetchIfMissing(workspace, entry);
+  const { tree, conflicts } = await mergeChange(workspace, before.commit, entry);
+  const landed = conflicts.length || tree === before.tree ? await findLanded(workspace, entry, { job, tip }) : null;
   if (landed) return { kind: 'landed', landed };
   if (conflicts.length) {
-    const found = await movedHead(workspace, passenger);
+    const found = await movedHead(workspace, entry);
     return found ? { kind: 'head-moved', found } : { kind: 'conflict', files: someConflicts(conflicts) };
   }
   const forge = await forgeOf(workspace);
@@ -123,20 +123,20 @@ export const withTree = async (root: string, commit: string): Promise<{ commit: 
   tree: await git(root, ['rev-parse', `${commit}^{tree}`]),
 });
 
-/** Merges the passengers onto the train in turn, on no branch, up to the first that does not join. */
+/** Merges the entries onto the train in turn, on no branch, up to the first that does not join. */
 export async function joinTrain(
   workspace: Workspace,
-  { job, tip, onto, passengers }: { job: QueueJob; tip: string; onto: string; passengers: Passenger[] },
+  { job, tip, onto, entries }: { job: QueueJob; tip: string; onto: string; entries: EntryCommit[] },
 ): Promise<{ onto: string; head: string; joined: Joined }[]> {
   const { root, refs } = workspace.place;
   const results = [];
   let train = await withTree(root, onto);
-  for (const passenger of passengers) {
-    const joined = await joinOne(workspace, { job, tip }, train, passenger).catch((error): Joined => {
+  for (const entry of entries) {
+    const joined = await joinOne(workspace, { job, tip }, train, entry).catch((error): Joined => {
       if (error instanceof RegenerateError) return { kind: 'failed', cause: clip(redact(error.message), 3000) };
       throw error;
     });
-    results.push({ onto: train.commit, head: passenger.head, joined });
+    results.push({ onto: train.commit, head: entry.head, joined });
     if (joined.kind !== 'joined') break;
     train = joined;
   }
@@ -147,23 +147,25 @@ export async function joinTrain(
 export interface Clash {
   job: QueueJob;
   tip: string;
-  passenger: Passenger;
-  cars: { row: string; head: string; commit: string }[];
+  entry: EntryCommit;
+  batch: { row: string; head: string; commit: string }[];
   files: string[];
 }
 
-/** The earlier rows that a passenger conflicts with in these files. None if the default branch is its only trouble. */
+/** The earlier rows that an entry conflicts with in these files. None if the default branch is its only trouble. */
 export async function findOpponents(
   { place: { root } }: Workspace,
-  { tip, passenger, cars, files }: Clash,
+  { tip, entry, batch, files }: Clash,
 ): Promise<string[]> {
   const clashes = async (commit: string): Promise<boolean> =>
-    (await mergeTrees(root, commit, passenger.head)).conflicts.some((file) => files.includes(file));
-  const args = ['rev-list', '--first-parent', `${tip}..${cars.at(-1)?.commit}`, '--', ...files];
+    (await mergeTrees(root, commit, entry.head)).conflicts.some((file) => files.includes(file));
+  const args = ['rev-list', '--first-parent', `${tip}..${batch.at(-1)?.commit}`, '--', ...files];
   const touched = await git(root, args, { env: { GIT_LITERAL_PATHSPECS: '1' } });
-  const touching = cars.filter(({ commit }) => touched.includes(commit));
-  const clashing = await pMap(touching, async (car) => ((await clashes(car.head)) ? [car] : []), { concurrency: 2 });
+  const touching = batch.filter(({ commit }) => touched.includes(commit));
+  const clashing = await pMap(touching, async (member) => ((await clashes(member.head)) ? [member] : []), {
+    concurrency: 2,
+  });
   if (clashing.flat().length || (await clashes(tip))) return clashing.flat().map(({ row }) => row);
   // It takes several of them together, or a rename hides the file.
-  return (touching.length ? touching : cars).map(({ row }) => row);
+  return (touching.length ? touching : batch).map(({ row }) => row);
 }

@@ -9,11 +9,12 @@ import { fastForward } from '../../adapters/worktrees/merge/checkout.js';
 import type { Workspace } from '../../adapters/worktrees/place/place.js';
 import { baseTip, openRemote } from '../../adapters/worktrees/place/remote.js';
 import { WaveError } from '../../domain/base/errors.js';
-import { holdBasis, type Landed, upsetOf } from '../../domain/row/delivery.js';
+import type { Landed } from '../../domain/row/delivery.js';
+import { holdBasis, upsetOf } from '../../domain/row/forge-events.js';
 import { clearanceOf } from '../../domain/wave/landing/clearance.js';
 import { forgeOf, mergeMethodOf, type QueueJob } from '../common/queue-job.js';
 import { findMovedHeads } from './ci.js';
-import { askWithForge, type Judged, type Refused } from './clearance.js';
+import { askWithForge, type EntryToClear, type Refused } from './clearance.js';
 import { findLanded, joinOne, withTree } from './join.js';
 
 /** A forge takes a while to see a push or another merge. Pauses double from a quarter of a second, to a minute in all. */
@@ -27,7 +28,7 @@ export interface Merging {
   onto: string;
   commit: string;
   tree: string;
-  passengers: Judged[];
+  entries: EntryToClear[];
 }
 
 export type MergeResult =
@@ -68,13 +69,9 @@ async function lookAgain(
 ): Promise<MergeResult | { kind: 'clear'; tip: string }> {
   const tip = await baseTip(workspace, request.job.base);
   if (tip !== request.onto) {
-    const landed = await pMap(
-      request.passengers,
-      (passenger) => findLanded(workspace, passenger, { ...request, tip }),
-      {
-        concurrency: 2,
-      },
-    );
+    const landed = await pMap(request.entries, (entry) => findLanded(workspace, entry, { ...request, tip }), {
+      concurrency: 2,
+    });
     if (landed.every((one) => one !== null)) return asLanded(workspace, request, landed);
     if (landed.some(Boolean) || !(await mayLandOver(workspace, request, tip))) return STALE;
   }
@@ -84,15 +81,15 @@ async function lookAgain(
 
 async function mergeOnForge(workspace: Workspace, request: Merging, forge: Forge): Promise<MergeResult> {
   const { root } = workspace.place;
-  const [passenger] = request.passengers as [Judged];
-  const { row, subject, head, pr } = passenger;
+  const [entry] = request.entries as [EntryToClear];
+  const { row, subject, head, pr } = entry;
   const { base } = request.job;
   const [title, message] = [`${subject} (#${pr.number})`, `Reviewed commit: ${head}`];
   const method = await mergeMethodOf(workspace, forge, base);
   for (let asks = 1; ; asks++) {
     const now = await lookAgain(workspace, request);
     if (now.kind !== 'clear') return now;
-    const { state, clearance, refusal } = await askWithForge(workspace, forge, base, passenger);
+    const { state, clearance, refusal } = await askWithForge(workspace, forge, base, entry);
     if (refusal) return { kind: 'hindered', row, obstacle: refusal };
     if (clearance.is !== 'clear') return { kind: 'early', why: clearance.why ?? '' };
     const answer = await forge.merge(pr, { head, method, title, message });
@@ -121,10 +118,10 @@ async function mergeOnForge(workspace: Workspace, request: Merging, forge: Forge
 }
 
 /** The batch joined again, on commits that touch none of its files. */
-async function joinAgain(workspace: Workspace, { job, passengers }: Merging, tip: string): Promise<string | null> {
+async function joinAgain(workspace: Workspace, { job, entries }: Merging, tip: string): Promise<string | null> {
   let train = await withTree(workspace.place.root, tip);
-  for (const passenger of passengers) {
-    const joined = await joinOne(workspace, { job, tip }, train, passenger);
+  for (const entry of entries) {
+    const joined = await joinOne(workspace, { job, tip }, train, entry);
     if (joined.kind !== 'joined') return null;
     train = joined;
   }
@@ -137,13 +134,13 @@ async function moveDefaultBranch(workspace: Workspace, request: Merging): Promis
   const now = await lookAgain(workspace, request);
   if (now.kind !== 'clear') return now;
   const { tip } = now;
-  const unclear = request.passengers.map(({ candidate }) => clearanceOf(candidate)).find(({ is }) => is !== 'clear');
+  const unclear = request.entries.map(({ candidate }) => clearanceOf(candidate)).find(({ is }) => is !== 'clear');
   if (unclear) return { kind: 'early', why: unclear.why ?? '' };
   const commit = tip === request.onto ? request.commit : await joinAgain(workspace, request, tip);
   if (!commit) return STALE;
 
   const remote = await openRemote(root, workspace.config);
-  const vetted = request.passengers.map(({ head }) => head);
+  const vetted = request.entries.map(({ head }) => head);
   try {
     await (remote
       ? pushChecked(workspace, remote, { branch: base, commit, expected: tip, base, vetted })

@@ -3,7 +3,14 @@ import { shortDigest } from '../../adapters/system/digest.js';
 import { redactKnown } from '../../adapters/system/secrets/secrets.js';
 import type { RowRecord } from '../../domain/row/record.js';
 import { marker } from '../../domain/row/remarks.js';
-import { type Answer, answerToLand, answerToTell, DONE, fateOf, unansweredLines } from '../../domain/views/answers.js';
+import {
+  answerToLand,
+  answerToTell,
+  DONE,
+  fateOf,
+  type OwedAnswer,
+  unansweredLines,
+} from '../../domain/views/answers.js';
 import { excerptOf, receiptComment } from '../../domain/views/documents/receipts.js';
 import type { SpineRow } from '../../domain/wave/spine.js';
 import { readRow } from '../../history/journals/spine.js';
@@ -31,7 +38,7 @@ async function say({ venue }: Look, on: string, name: string, excerpts: string[]
   await venue.conversations.say(on, receiptComment(name, excerpts, text)).catch(nullOn(404, 410));
 }
 
-async function answerNow(look: Look, requestId: string, { row, outcome }: CommandDebt): Promise<Answer> {
+async function answerNow(look: Look, requestId: string, { row, outcome }: CommandDebt): Promise<OwedAnswer> {
   switch (outcome.is) {
     case 'telling':
       return answerToTell(await recordOf(look, row), requestId);

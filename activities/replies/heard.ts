@@ -4,10 +4,10 @@ import { shortDigest } from '../../adapters/system/digest.js';
 import { loadJson, saveJson } from '../../adapters/system/files.js';
 import { placeOf } from '../../adapters/worktrees/place/place.js';
 import { isHeeded, type Remark } from '../../domain/row/remarks.js';
-import type { Answer } from '../../domain/views/answers.js';
+import type { OwedAnswer } from '../../domain/views/answers.js';
 
 /** What became of a command: its final answer, or what must happen before it has one. */
-export type Outcome = Answer | { is: 'telling' | 'landing' };
+export type Outcome = OwedAnswer | { is: 'telling' | 'landing' };
 
 /** A final answer that is still to be given, to a command or to a PR's line comments. */
 export type Debt = { row: string; on: string } & (

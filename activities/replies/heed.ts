@@ -8,11 +8,12 @@ import { findReceipt } from '../../domain/base/journal.js';
 import { clip } from '../../domain/base/text.js';
 import { endingOf, landedOf, stopOf } from '../../domain/row/record.js';
 import { isCommand, objectorsOf, type Reply } from '../../domain/row/remarks.js';
-import { CHANGED, commitSeen, staleness, type Wish, wishIn } from '../../domain/row/replies.js';
-import { Control, Decision, parseSignal } from '../../domain/row/signals.js';
+import { CHANGED, commandIn, commitSeen, type ReplyCommand, staleness } from '../../domain/row/reply-commands.js';
+import { Decision, parseSignal } from '../../domain/row/signals.js';
 import { tellingOf } from '../../domain/row/telling.js';
 import { DONE, fateOf, refused, UNREAD } from '../../domain/views/answers.js';
 import { excerptOf } from '../../domain/views/documents/receipts.js';
+import { Control } from '../../domain/wave/signals.js';
 import { candidatesOf, type SpineRow } from '../../domain/wave/spine.js';
 import { readRow, readWave } from '../../history/journals/spine.js';
 import { isFresh, type Outcome } from './heard.js';
@@ -83,7 +84,7 @@ async function carryOut(
   look: Look,
   row: SpineRow,
   reply: Reply,
-  wish: Exclude<Wish, { refusal: string }>,
+  wish: Exclude<ReplyCommand, { refusal: string }>,
   envelope: Envelope,
 ): Promise<Heeded> {
   const { record } = row;
@@ -110,7 +111,7 @@ async function judge(look: Look, row: SpineRow, reply: Reply, envelope: Envelope
     return refused(
       'This account is also Wave\'s, and an agent could write as it. Turn the sandbox on, or set host.replies to "self".',
     );
-  const wish = wishIn(reply);
+  const wish = commandIn(reply);
   if ('refusal' in wish) return refused(wish.refusal);
   const refusal = receipt ? receipt.refusal : await carryOut(look, row, reply, wish, envelope);
   if (refusal === undefined) return undefined;

@@ -19,7 +19,7 @@ import type { AgentChoice, AgentRun } from '../../domain/agents/outcome.js';
 import type { Report, ReviewerVerdict, RoleName, RoleResults, WorkerReport } from '../../domain/agents/results.js';
 import { roleOf } from '../../domain/agents/roles.js';
 import { clip } from '../../domain/base/text.js';
-import type { Brief, BriefInput, Context, Guidance } from '../../domain/briefs/parts.js';
+import type { Brief, BriefInput, ContextFiles, Guidance } from '../../domain/briefs/parts.js';
 import type { Resumption } from '../../domain/briefs/reruns.js';
 import { type ReviewerBriefInput, reviewerBrief } from '../../domain/briefs/reviewer.js';
 import { type WorkerBriefInput, workerBrief } from '../../domain/briefs/worker.js';
@@ -41,7 +41,7 @@ export interface Briefing {
   job: Job;
   text: RowText;
   guidance: Guidance;
-  context?: Context;
+  context?: ContextFiles;
 }
 
 interface Assignment extends Briefing {

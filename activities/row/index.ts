@@ -36,7 +36,7 @@ const MOST_BLOCKERS = 10;
 /** A watch starts waves without end. */
 const MOST_TERRITORIES = 20;
 
-export interface Keyed {
+export interface JobTry {
   job: Job;
   key: string;
 }
@@ -96,7 +96,7 @@ export function rowActivities(context: HostContext) {
 
   return {
     claimBranch: forJob(root, claimBranch),
-    prepareWorktree: forJob(root, async (workspace, request: Keyed & LastSeen) => {
+    prepareWorktree: forJob(root, async (workspace, request: JobTry & LastSeen) => {
       const worktree = await ensureWorkerWorktree(workspace, request.job.spec, request.branch, request.key);
       await takeInOutsideCommits(workspace, request.job.spec, worktree, request);
     }),
@@ -135,7 +135,7 @@ export function rowActivities(context: HostContext) {
           head,
           broken,
           push,
-        }: Keyed & { anchor: string; head: string; broken: string[]; push?: Push },
+        }: JobTry & { anchor: string; head: string; broken: string[]; push?: Push },
       ) => {
         const own = checksFor(job.config, job.spec, await changedFiles(workspace.place.root, anchor, head));
         const results = await runChecks(workspace, key, head, [...new Set([...own, ...broken])], push);
@@ -144,7 +144,7 @@ export function rowActivities(context: HostContext) {
       },
     ),
     /** The activity that watches the run ends it, and so still counts what it spent. */
-    interruptAgent: forJob(root, ({ place }, { key }: Keyed) =>
+    interruptAgent: forJob(root, ({ place }, { key }: JobTry) =>
       saveJson(agentFile(join(place.runs, key), 'interrupt'), {}),
     ),
 

@@ -15,8 +15,8 @@ import { changedEntries, findUnwantedFiles } from '../../adapters/worktrees/comm
 import { ensureWorktree } from '../../adapters/worktrees/make/worktrees.js';
 import type { Workspace } from '../../adapters/worktrees/place/place.js';
 import { takenInRef } from '../../adapters/worktrees/place/row-branch.js';
+import { commitSubject } from '../../domain/agents/commit-subject.js';
 import type { Report } from '../../domain/agents/results.js';
-import { commitSubject } from '../../domain/agents/subjects.js';
 import { WaveError } from '../../domain/base/errors.js';
 import { matchesFile } from '../../domain/base/files.js';
 import { type Sighting, unapproved } from '../../domain/base/secrets/sightings.js';

@@ -1,7 +1,7 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { waveId } from '../../domain/base/ids.js';
-import type { Settlement } from '../../domain/row/signals.js';
 import { settlementOf } from '../../domain/wave/settlement.js';
+import type { Settlement } from '../../domain/wave/signals.js';
 import { boardOf } from '../../domain/wave/spine.js';
 import { readArchive } from '../../history/archive/archive.js';
 import { fetchEvents, wasInterrupted } from '../../history/events/events.js';

@@ -10,7 +10,7 @@ import { Config } from '../../domain/config/config.js';
 import type { Completion } from '../../domain/row/completion.js';
 import type { Amendment } from '../../domain/row/ledger.js';
 import type { Rewrite, SourceMark, SourceRef } from '../../domain/task/plan-row.js';
-import type { Document } from '../../domain/views/documents/sidecars.js';
+import type { ProjectionFile } from '../../domain/views/documents/sidecars.js';
 import type { Notice } from '../../domain/wave/notices.js';
 import { writeArchive } from '../../history/archive/archive.js';
 import { sharedHosts } from '../../history/events/hosts.js';
@@ -50,7 +50,7 @@ export function waveActivities({ root, project, host, client }: HostContext) {
       amend(root, source, row, amendment),
     ),
 
-    scribe: guarded((document: Document) => scribe(root, document)),
+    scribe: guarded((document: ProjectionFile) => scribe(root, document)),
     scribeSpine: guarded(async (wave: string) => {
       const spine = await readSpine(client, project, wave);
       if (spine) await scribeSpine(root, spine);

@@ -3,7 +3,7 @@
 import { statSync } from 'node:fs';
 import { dirname } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { isKnown, type Meter, type Metering, type Reply, sumMeters } from '../../domain/agents/spending.js';
+import { isKnown, type Meter, type Metering, type ModelReply, sumMeters } from '../../domain/agents/spending.js';
 import type { CliId } from '../../domain/config/descriptors/clis.js';
 import { outputLines } from '../processes/output.js';
 import { runFile } from '../processes/run-folder.js';
@@ -45,8 +45,8 @@ export async function readStart(dir: string, { cli, home, boundary }: MeterSpec)
   }
 }
 
-async function costOfAll(pricing: Pricing, replies: Reply[]): Promise<Meter> {
-  const priced = async (reply: Reply): Promise<Meter> => ({
+async function costOfAll(pricing: Pricing, replies: ModelReply[]): Promise<Meter> {
+  const priced = async (reply: ModelReply): Promise<Meter> => ({
     ...reply,
     costUsd: reply.unread ? null : await costOfReply(pricing, reply),
   });

@@ -9,7 +9,7 @@ import { isKnown } from '../../domain/agents/spending.js';
 import { UsageError, WaveError } from '../../domain/base/errors.js';
 import { bullets } from '../../domain/base/markdown.js';
 import { plannerBrief } from '../../domain/briefs/planner.js';
-import type { Settings } from '../../domain/row/signals.js';
+import type { Settings } from '../../domain/task/settings.js';
 import { defaultBranch } from '../project/default-branch.js';
 import type { Project } from '../project/project.js';
 import { releasePorts } from '../system/port-ranges.js';

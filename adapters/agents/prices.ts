@@ -1,4 +1,4 @@
-import { priceOf, type Reply } from '../../domain/agents/spending.js';
+import { type ModelReply, priceOf } from '../../domain/agents/spending.js';
 import type { Prices } from '../../domain/config/executors.js';
 
 type Table = typeof import('@pydantic/genai-prices');
@@ -20,7 +20,7 @@ export function usersPrice({ model, prices = {} }: Pricing, answered?: string): 
 }
 
 /** The user's price comes first, then the CLI's own figure, then the table that Wave was installed with. */
-export async function costOfReply(pricing: Pricing, reply: Reply): Promise<number | null> {
+export async function costOfReply(pricing: Pricing, reply: ModelReply): Promise<number | null> {
   const prices = usersPrice(pricing, reply.model);
   if (prices) return priceOf(reply, prices);
   const model = reply.model ?? pricing.model;
@@ -28,7 +28,7 @@ export async function costOfReply(pricing: Pricing, reply: Reply): Promise<numbe
   return listedCost(await import('@pydantic/genai-prices'), model, reply);
 }
 
-function listedCost(table: Table, name: string, reply: Reply): number | null {
+function listedCost(table: Table, name: string, reply: ModelReply): number | null {
   const usage = {
     input_tokens: reply.input,
     cache_read_tokens: reply.cached,

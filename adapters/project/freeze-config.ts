@@ -1,8 +1,8 @@
 import { z } from 'zod';
 import type { Config } from '../../domain/config/config.js';
 import { CONFIG_FILE, parseJsonFile } from '../../domain/config/file.js';
-import type { Settings } from '../../domain/row/signals.js';
 import type { Pinned } from '../../domain/task/pinned.js';
+import type { Settings } from '../../domain/task/settings.js';
 import { dig } from './folder.js';
 import { withoutWebhookPath } from './notify.js';
 import { onlyInstalls } from './only-installs.js';

@@ -1,9 +1,9 @@
 import { existsSync } from 'node:fs';
 import { readdir, rm, stat } from 'node:fs/promises';
 import { basename, dirname, join } from 'node:path';
-import { PROJECTIONS, spinePath } from '../../domain/agents/paths.js';
 import { coordinationDocuments } from '../../domain/views/documents/coordination.js';
-import { allSidecars, type Document } from '../../domain/views/documents/sidecars.js';
+import { PROJECTIONS, spinePath } from '../../domain/views/documents/paths.js';
+import { allSidecars, type ProjectionFile } from '../../domain/views/documents/sidecars.js';
 import { renderSpine } from '../../domain/views/documents/spine.js';
 import type { Spine } from '../../domain/wave/spine.js';
 import { saveText } from '../system/files.js';
@@ -28,7 +28,7 @@ export async function ignoreProjections(root: string): Promise<void> {
 }
 
 /** Writes a projection into the checkout's `.wave/`, which ignores itself. */
-export async function scribe(root: string, { path, text }: Document): Promise<void> {
+export async function scribe(root: string, { path, text }: ProjectionFile): Promise<void> {
   await ignoreProjections(root);
   const file = join(root, path);
   await oneAtATime(`scribe:${file}`, async () => {

@@ -3,9 +3,9 @@ import { relative, resolve } from 'node:path';
 import { messageOf, UsageError } from '../../domain/base/errors.js';
 import { oneLine } from '../../domain/base/text.js';
 import type { Config } from '../../domain/config/config.js';
-import type { Repository } from '../../domain/row/signals.js';
 import { fail, type SourceRow } from '../../domain/sources/source-row.js';
 import type { RowSpec } from '../../domain/task/plan-row.js';
+import type { RepositorySettings } from '../../domain/task/settings.js';
 import { deliveryKind } from '../hosted/forge/origin.js';
 import { defaultBranch } from '../project/default-branch.js';
 import { freezeConfig } from '../project/freeze-config.js';
@@ -51,7 +51,7 @@ export async function resolveRepositories(home: Project, rows: SourceRow[]): Pro
 }
 
 /** Where a repository's rows start and land, as of now. */
-export async function surveyRepository(project: Project): Promise<Repository> {
+export async function surveyRepository(project: Project): Promise<RepositorySettings> {
   const [{ root }, config] = [project, await freezeConfig(project)];
   const branch = await defaultBranch(root, config);
   const anchor = await baseTip({ place: { root }, config }, branch);
@@ -77,8 +77,8 @@ export async function repositoriesOf(home: Project, rows: readonly RowSpec[]): P
 export async function surveyRepositories(
   home: Project,
   rows: readonly RowSpec[],
-): Promise<Repository & { repos: Record<string, Repository> }> {
-  const repos: Record<string, Repository> = {};
+): Promise<RepositorySettings & { repos: Record<string, RepositorySettings> }> {
+  const repos: Record<string, RepositorySettings> = {};
   for (const [repo, project] of await repositoriesOf(home, rows))
     if (repo) repos[repo] = await surveyRepository(project);
   return { ...(await surveyRepository(home)), repos };

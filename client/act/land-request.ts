@@ -1,5 +1,5 @@
-import type { LandControl } from '../../domain/row/signals.js';
 import { judgeShown, namedBy } from '../../domain/wave/landing/requests.js';
+import type { LandControl } from '../../domain/wave/signals.js';
 import { boardOf, candidatesOf, type Spine } from '../../domain/wave/spine.js';
 import { refuseIf } from '../session/requests.js';
 

@@ -1,6 +1,6 @@
-import { ARCHIVE, PROJECTIONS } from '../../domain/agents/paths.js';
 import { UsageError } from '../../domain/base/errors.js';
 import { clip, listed, shellWord } from '../../domain/base/text.js';
+import { ARCHIVE, PROJECTIONS } from '../../domain/views/documents/paths.js';
 import { CATALOG } from './catalog.js';
 
 interface Completed {

@@ -2,7 +2,7 @@ import type { Client } from '@temporalio/client';
 import pMap from 'p-map';
 import type { Project } from '../../adapters/project/project.js';
 import { waveId } from '../../domain/base/ids.js';
-import type { Sealed } from '../../domain/row/orders.js';
+import type { FromRun } from '../../domain/row/orders.js';
 import { dueStep } from '../../domain/row/steps.js';
 import type { RowUpdate } from '../../domain/wave/row-update.js';
 import type { Spine, SpineRow } from '../../domain/wave/spine.js';
@@ -72,7 +72,7 @@ export class LiveWave {
 
   private note(events: HistoryEvent[]): void {
     this.tailGrew = true;
-    for (const sealed of payloadsOf<Partial<Sealed<RowUpdate>>>(signalsIn(events), 'news'))
+    for (const sealed of payloadsOf<Partial<FromRun<RowUpdate>>>(signalsIn(events), 'news'))
       if (sealed?.body?.row) this.told.set(sealed.body.row, sealed.body.revision);
     for (const entry of entriesOf<WaveEntry>(events))
       if (entry.type === 'granted') for (const row of entry.rows) this.granted.add(row);

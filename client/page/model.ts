@@ -1,5 +1,5 @@
 // What the server, or a report, gives the browser. Times and money are already in words.
-import type { Question } from '../../domain/agents/results.js';
+import type { AgentQuestion } from '../../domain/agents/results.js';
 import type { Disclosure } from '../../domain/row/ledger.js';
 import type { SeriesKind } from '../../domain/series/state.js';
 import type { RowStory, Standing } from '../../domain/views/story.js';
@@ -88,7 +88,7 @@ export interface RowPage extends RowStory {
   /** The action that is most likely to help. */
   advised: string | null;
   /** An agent's questions, each with the answers that it offers. */
-  asked: Question[];
+  asked: AgentQuestion[];
   /** Where it stands with landing, if it is reviewed and takes no step. */
   clearance: string | null;
   /** What its "Land" would take: the rows whose work its commit holds, and itself. */

@@ -1,7 +1,7 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { isGrpcServiceError } from '@temporalio/client';
 import { waveId } from '../../domain/base/ids.js';
-import type { Sealed } from '../../domain/row/orders.js';
+import type { FromRun } from '../../domain/row/orders.js';
 import { dueStep } from '../../domain/row/steps.js';
 import type { RowUpdate } from '../../domain/wave/row-update.js';
 import { isSettled, type Spine } from '../../domain/wave/spine.js';
@@ -37,7 +37,7 @@ class Follower {
   ) {}
 
   private note(events: HistoryEvent[]): void {
-    for (const sealed of payloadsOf<Partial<Sealed<RowUpdate>>>(signalsIn(events), 'news'))
+    for (const sealed of payloadsOf<Partial<FromRun<RowUpdate>>>(signalsIn(events), 'news'))
       if (sealed?.body?.row) this.moved.add(sealed.body.row);
     for (const entry of entriesOf<WaveEntry>(events)) {
       if (entry.type === 'granted') for (const row of entry.rows) this.busy.add(row);

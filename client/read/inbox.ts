@@ -1,5 +1,5 @@
 import type { Project } from '../../adapters/project/project.js';
-import { decisionCommand } from '../../domain/row/commands.js';
+import { decisionCommand } from '../../domain/row/advice.js';
 import type { Inherited } from '../../domain/series/watch/state.js';
 import { SERIES_ROW, seriesStatus, stopCommand } from '../../domain/views/series-status.js';
 import {

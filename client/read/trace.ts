@@ -5,10 +5,10 @@ import type { Project } from '../../adapters/project/project.js';
 import { ignoreProjections } from '../../adapters/project/scribe.js';
 import { thisBuild } from '../../adapters/system/build.js';
 import { loadJson } from '../../adapters/system/files.js';
-import { PROJECTIONS } from '../../domain/agents/paths.js';
 import { isSameBuild, needsUpgrade } from '../../domain/base/build.js';
 import { UsageError } from '../../domain/base/errors.js';
 import { rowId, waveId } from '../../domain/base/ids.js';
+import { PROJECTIONS } from '../../domain/views/documents/paths.js';
 import { differencesOf } from '../../domain/views/trace/differences.js';
 import {
   BUNDLE_FORMAT,

@@ -8,11 +8,11 @@ import { loadSecrets, redactKnown } from '../../adapters/system/secrets/secrets.
 import { UsageError } from '../../domain/base/errors.js';
 import { rowName, waveId } from '../../domain/base/ids.js';
 import { isDropped } from '../../domain/row/record.js';
-import { Addition } from '../../domain/row/signals.js';
 import { waveOfSeries } from '../../domain/series/state.js';
 import { sentencesSource, tidySentence } from '../../domain/sources/sentences.js';
 import { type RowSpec, sourceOfRow } from '../../domain/task/plan-row.js';
 import { whyShut } from '../../domain/wave/additions.js';
+import { Addition } from '../../domain/wave/signals.js';
 import { flagsNow, type Spine } from '../../domain/wave/spine.js';
 import { fetchJournal } from '../../history/journals/journal.js';
 import { readWave, withRows } from '../../history/journals/spine.js';

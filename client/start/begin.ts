@@ -6,10 +6,11 @@ import { saveTexts } from '../../adapters/sources/row-texts.js';
 import { ownQueue } from '../../adapters/system/build.js';
 import { UsageError } from '../../domain/base/errors.js';
 import { waveId } from '../../domain/base/ids.js';
-import type { Launch, Settings } from '../../domain/row/signals.js';
 import { frozenPlan } from '../../domain/sources/frozen.js';
+import type { Settings } from '../../domain/task/settings.js';
 import { summaryLine } from '../../domain/views/documents/web-ui.js';
 import { projectAttribute, taskTimeout, type WaveInput } from '../../domain/wave/input.js';
+import type { LaunchRequest } from '../../domain/wave/signals.js';
 import { readWave } from '../../history/journals/spine.js';
 import { readSpines, waveNames } from '../../history/waves/registry.js';
 import { hostId } from '../../worker/home/host-id.js';
@@ -89,7 +90,7 @@ export function admitWave(
     await saveTexts(project.root, name, stated.texts);
     if (intent.to === 'create') await begin(session, project, name, lane, stated, settings);
     else if (settings) {
-      const launch: Launch = { requestId: randomUUID(), plan: frozenPlan(project.config, stated), settings };
+      const launch: LaunchRequest = { requestId: randomUUID(), plan: frozenPlan(project.config, stated), settings };
       await client.workflow.getHandle(waveId(project.name, name)).signal('launch', launch);
     }
     await awaitVisible(session, project, name);

@@ -13,11 +13,11 @@ const asides = {
     .optional()
     .describe('Work that you noticed and left alone'),
 };
-export const Question = z.object({
+export const AgentQuestion = z.object({
   question: z.string(),
   options: z.array(z.string()).describe('Possible answers, your own choice first'),
 });
-export type Question = z.infer<typeof Question>;
+export type AgentQuestion = z.infer<typeof AgentQuestion>;
 
 export const WorkerReport = z.object({
   outcome: z.enum(['done', 'done-with-concerns', 'needs-context', 'blocked']),
@@ -34,7 +34,7 @@ export const WorkerReport = z.object({
   summary: z.string(),
   judgmentCalls: z.array(z.string()),
   reviewerFocusItems: z.array(z.string()),
-  questions: z.array(Question),
+  questions: z.array(AgentQuestion),
 });
 export type WorkerReport = z.infer<typeof WorkerReport>;
 
@@ -54,7 +54,7 @@ export const ReviewerVerdict = z.object({
   ),
   ...asides,
   reviewerFocusItems: z.array(z.string()),
-  questions: z.array(Question),
+  questions: z.array(AgentQuestion),
 });
 export type ReviewerVerdict = z.infer<typeof ReviewerVerdict>;
 
@@ -64,7 +64,7 @@ export const describeFinding = ({ file, line, text }: ReviewerVerdict['findings'
 /** A Worker's report, with whatever its role adds. */
 export type Report = WorkerReport & Partial<Claims & RoomResults>;
 
-const Draft = z.object({
+const DraftRow = z.object({
   id: z.string(),
   title: z.string(),
   description: z.string(),
@@ -74,12 +74,12 @@ const Draft = z.object({
   waitsOn: z.array(z.string()),
   check: z.string().nullable(),
 });
-export type Draft = z.infer<typeof Draft>;
+export type DraftRow = z.infer<typeof DraftRow>;
 
 export const PlannerResult = z.object({
   title: z.string(),
   summary: z.string(),
-  rows: z.array(Draft),
+  rows: z.array(DraftRow),
   tooVague: z.array(z.string()).optional().describe('For each task that is too vague to draft, what a person must say'),
 });
 export type PlannerResult = z.infer<typeof PlannerResult>;

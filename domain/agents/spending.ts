@@ -13,7 +13,7 @@ export interface Meter {
 }
 
 /** One reply of a model. `output` includes its reasoning, and `costUsd` is the CLI's own figure. */
-export interface Reply extends Meter {
+export interface ModelReply extends Meter {
   model?: string;
   /** Of `input`, what was written to the cache; and of that, what is kept for an hour. */
   written?: number;
@@ -34,7 +34,7 @@ export interface Metering {
 
 export const NOTHING_METERED: Meter = { input: 0, cached: 0, output: 0, costUsd: null };
 
-export const UNREAD_REPLIES: Reply = { ...NOTHING_METERED, unread: true };
+export const UNREAD_REPLIES: ModelReply = { ...NOTHING_METERED, unread: true };
 
 export const isKnown = ({ costUsd, partial }: Pick<Meter, 'costUsd' | 'partial'>): boolean =>
   costUsd !== null && !partial;

@@ -1,15 +1,15 @@
 import { blocks, bullets, fence, section } from '../base/markdown.js';
 import { clip } from '../base/text.js';
-import type { Ledger, Ruling } from '../row/ledger.js';
-import type { Settings } from '../row/signals.js';
+import type { RowLedger, Ruling } from '../row/ledger.js';
 import type { RowSpec, RowText } from '../task/plan-row.js';
 import { recipeOf } from '../task/recipes.js';
+import type { Settings } from '../task/settings.js';
 
 const MOST_SIBLINGS = 40;
 
 /** What people have said to a row so far. */
 export interface Guidance {
-  answers: Ledger['answers'];
+  answers: RowLedger['answers'];
   rulings: Pick<Ruling, 'action' | 'text'>[];
 }
 
@@ -23,22 +23,22 @@ export interface BriefInput {
   anchor: string;
   scratch: string;
   guidance: Guidance;
-  context?: Context;
+  context?: ContextFiles;
 }
 
 /** Files to read before the work, as they are at one commit. */
-export interface Context {
+export interface ContextFiles {
   commit: string;
   files: string[];
 }
 
-export function contextOf({ context }: Settings, { id, specs, repo }: RowSpec): Context | undefined {
+export function contextOf({ context }: Settings, { id, specs, repo }: RowSpec): ContextFiles | undefined {
   if (!context || repo) return undefined;
   const own = Object.hasOwn(context.specs, id) ? context.specs[id] : undefined;
   return { commit: context.commit, files: [...new Set([...(own ?? specs), ...context.files])] };
 }
 
-export function guidanceOf({ answers, rulings }: Ledger): Guidance {
+export function guidanceOf({ answers, rulings }: RowLedger): Guidance {
   // An answer is there already, with its question.
   const said = rulings.filter(
     ({ action, text, stop }) =>

@@ -16,7 +16,7 @@ Study this repository, and draft rows of work for coding agents. You are in a th
 
 End with your drafts.`;
 
-export interface Subject {
+export interface IssueToDraft {
   id: string;
   title: string;
   body: string;
@@ -24,7 +24,7 @@ export interface Subject {
 
 /** `findings` are what was wrong with the drafts of the first try. */
 export function plannerBrief(
-  subject: { goal: string } | { issues: Subject[] },
+  subject: { goal: string } | { issues: IssueToDraft[] },
   findings: string[],
   config: Config,
 ): Brief {

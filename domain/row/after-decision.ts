@@ -1,10 +1,10 @@
 import type { RoleName } from '../agents/results.js';
 import { dateOf } from '../base/text.js';
 import type { Misfit } from '../task/evidence.js';
-import { type Consent, contentOf, type Question } from './consent.js';
-import { ciFailureOf } from './delivery.js';
+import { type Consent, type ConsentQuestion, contentOf } from './consent.js';
 import { disclose, settleDisclosures } from './disclosures.js';
 import type { EntryOf, Telling } from './entries.js';
+import { ciFailureOf } from './forge-events.js';
 import type { Amendment } from './ledger.js';
 import {
   beginAdaptation,
@@ -134,7 +134,7 @@ const keysOf = (found: Misfit[]): string[] => found.map(({ key }) => key);
 /** An approval answers the question of its stop, for what that stop showed, and nothing else. */
 function approved(row: RowRecord, stop: Stop | null, given: Pick<Consent, 'by' | 'at'>): RowRecord {
   if (!stop) return { ...row, released: true };
-  const yes = (question: Question, contents: string[]): Consent[] =>
+  const yes = (question: ConsentQuestion, contents: string[]): Consent[] =>
     contents.map((content) => ({ ...given, question, content }));
   const having = (next: RowRecord, ...consents: Consent[][]): RowRecord => ({
     ...next,

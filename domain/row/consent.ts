@@ -1,5 +1,5 @@
 /** What a person can say yes to. A yes to one says nothing of another. */
-export type Question =
+export type ConsentQuestion =
   | 'land'
   /** To land over what people have written on its PR until then. */
   | 'comments'
@@ -14,7 +14,7 @@ export type Question =
 
 /** A person's yes: who gave it, to which question, and for what. */
 export interface Consent {
-  question: Question;
+  question: ConsentQuestion;
   /** A commit, or the key of one thing that was found in it. */
   content: string;
   by: string | null;
@@ -28,7 +28,7 @@ interface Consenting {
   sameAs: Record<string, string>;
 }
 
-const OF_FINDINGS: Question[] = ['protected-change', 'unusual-file', 'possible-secret', 'default-branch-moved'];
+const OF_FINDINGS: ConsentQuestion[] = ['protected-change', 'unusual-file', 'possible-secret', 'default-branch-moved'];
 
 /** The reviewed commit that this one stands for. A restack or a remake gives the same change a new commit. */
 export const contentOf = ({ sameAs }: Consenting, commit: string): string => sameAs[commit] ?? commit;

@@ -1,10 +1,10 @@
 import type { Report, ReviewerVerdict, WorkerReport } from '../agents/results.js';
 import { oneLine } from '../base/text.js';
 import { type CheckResult, type Inspection, someFiles } from '../task/evidence.js';
-import type { Disclosure, Ledger } from './ledger.js';
+import type { Disclosure, RowLedger } from './ledger.js';
 import type { RowRecord } from './record.js';
 
-export const openDisclosures = ({ disclosures }: Pick<Ledger, 'disclosures'>): Disclosure[] =>
+export const openDisclosures = ({ disclosures }: Pick<RowLedger, 'disclosures'>): Disclosure[] =>
   disclosures.filter(({ disposition }) => disposition === 'open');
 
 const refsOf = ({ ref, repeatedAs = [] }: Pick<Disclosure, 'ref' | 'repeatedAs'>): string[] => [ref, ...repeatedAs];

@@ -4,10 +4,11 @@ import type { Stamped } from '../base/journal.js';
 import type { Denial } from '../config/sandbox/denials.js';
 import type { CheckResult, Inspection, PullRequest } from '../task/evidence.js';
 import type { Consent } from './consent.js';
-import type { Base, ForgeHold, Landed } from './delivery.js';
+import type { Base, Landed } from './delivery.js';
+import type { ForgeHold } from './forge-events.js';
 import type { RunEnding } from './ledger.js';
 import type { DefectTrial } from './planted-defects/trials.js';
-import type { Heard } from './remarks.js';
+import type { HeardRemark } from './remarks.js';
 import type { Route } from './routes.js';
 import type { Decision } from './signals.js';
 
@@ -94,7 +95,7 @@ export type RowEntry =
   | { type: 'unblocked' }
   | { type: 'observed'; key: string }
   /** People have written on its PR. `standing` are the ids of all that they have not resolved or deleted. */
-  | { type: 'heard'; remarks: Heard[]; standing?: string[] }
+  | { type: 'heard'; remarks: HeardRemark[]; standing?: string[] }
   | { type: 'landed'; landed: Landed }
   | { type: 'finished'; saved: string | null }
   /**

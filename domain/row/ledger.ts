@@ -6,7 +6,7 @@ import type { Denial } from '../config/sandbox/denials.js';
 import type { CheckResult } from '../task/evidence.js';
 import type { Consent } from './consent.js';
 import type { DefectTrial } from './planted-defects/trials.js';
-import type { Heard } from './remarks.js';
+import type { HeardRemark } from './remarks.js';
 import type { Channel, DecisionAction } from './signals.js';
 import type { Stop } from './stops.js';
 
@@ -71,7 +71,7 @@ export interface Ruling {
 }
 
 /** A word for one of its agents, or work of a person's own. */
-export interface Said {
+export interface Instruction {
   id: string;
   by: string | null;
   via: Channel | null;
@@ -106,7 +106,7 @@ export interface Amendment {
 }
 
 /** What has happened to a row so far. It only grows. */
-export interface Ledger {
+export interface RowLedger {
   startedAt: number | null;
   agent: AgentChoice | null;
   criteriaCount: number;
@@ -117,13 +117,13 @@ export interface Ledger {
   reviewerFailures: number;
   stopCount: number;
   rulings: Ruling[];
-  said: Said[];
+  said: Instruction[];
   consents: Consent[];
   answers: { role: RoleName; question: string; answer: string }[];
   amendments: Amendment[];
   disclosures: Disclosure[];
   followUps: FollowUp[];
-  remarks: Heard[];
+  remarks: HeardRemark[];
   /** A plain reply to its open question, which only a decision can make the answer. */
   proposed: { stopId: string; by: string; text: string } | null;
   /** When it last stopped, and last put a new commit on its PR. */
@@ -141,7 +141,7 @@ export interface Ledger {
   notices: string[];
 }
 
-export const emptyLedger = (): Ledger => ({
+export const emptyLedger = (): RowLedger => ({
   startedAt: null,
   agent: null,
   criteriaCount: 0,
@@ -170,14 +170,14 @@ export const emptyLedger = (): Ledger => ({
   notices: [],
 });
 
-export const costOf = ({ runs }: Pick<Ledger, 'runs'>): number => sum(runs.map(({ usage }) => usage?.costUsd));
+export const costOf = ({ runs }: Pick<RowLedger, 'runs'>): number => sum(runs.map(({ usage }) => usage?.costUsd));
 
 /** An agent or a person has worked on it. Otherwise it holds only the commits of the rows that it gathers. */
-export const hasOwnWork = ({ runs, rulings }: Ledger): boolean =>
+export const hasOwnWork = ({ runs, rulings }: RowLedger): boolean =>
   runs.length > 0 || rulings.some(({ action }) => action === 'take');
 
 /** The agent that has started and not ended, if there is one. */
-export function openRun({ runs }: Pick<Ledger, 'runs'>): Run | null {
+export function openRun({ runs }: Pick<RowLedger, 'runs'>): Run | null {
   const last = runs.at(-1);
   return last?.endedAt === null ? last : null;
 }

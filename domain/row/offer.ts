@@ -34,7 +34,7 @@ export function offerAfter(row: RowRecord, at: number): Offer | null {
 }
 
 /** An offer with all that speaks for it, as the wave hears of it. */
-export interface Evidence extends Offer {
+export interface OfferEvidence extends Offer {
   /** Those of its commits that differ from the last by no agent's work. */
   same: string[];
   isReviewed: boolean;
@@ -44,7 +44,7 @@ export interface Evidence extends Offer {
   consents: Consent[];
 }
 
-export function evidenceOf(row: RowRecord): Evidence | null {
+export function evidenceOf(row: RowRecord): OfferEvidence | null {
   const { offer, checkout, reviews } = row;
   if (!offer) return null;
   const content = contentOf(row, offer.commits.at(-1) ?? '');

@@ -1,21 +1,22 @@
 // What a wave sends to its rows.
 
 import type { Task } from '../task/recipe.js';
-import type { Base, ForgeEvent, ForgeHold, Landed, Obstacle } from './delivery.js';
-import type { Settings } from './signals.js';
+import type { Settings } from '../task/settings.js';
+import type { Base, Landed, Obstacle } from './delivery.js';
+import type { ForgeEvent, ForgeHold } from './forge-events.js';
 
 /**
  * A message between a wave and a row. Both run the same build, so it needs no schema. It names the wave's run,
  * which tells it from anything else that is sent under its signal's name.
  */
-export interface Sealed<Body> {
+export interface FromRun<Body> {
   run: string;
   body: Body;
 }
 
-export function unseal<Body>(payload: unknown, run: string | undefined): Body | undefined {
-  const sealed = payload as Partial<Sealed<Body>> | null | undefined;
-  return sealed?.run === run ? sealed?.body : undefined;
+export function bodyFrom<Body>(payload: unknown, run: string | undefined): Body | undefined {
+  const message = payload as Partial<FromRun<Body>> | null | undefined;
+  return message?.run === run ? message?.body : undefined;
 }
 
 /** For each paused executor, when it may run again, in epoch milliseconds. */
@@ -40,7 +41,7 @@ export interface WorkTurn {
   fresh?: boolean;
   hasMail?: boolean;
   /** Its place in the merge order, which spreads rows over hosts. */
-  seat: number;
+  mergeIndex: number;
 }
 
 /** What the merge queue asks of a row, or tells it. */
@@ -79,7 +80,7 @@ export interface Grant {
 }
 
 /** Each field that is present replaces the row's own. */
-export interface Orders {
+export interface RowOrders {
   task?: Task;
   /** `at` is when the configuration was given, so that the later of a `resume` and a `retry` holds. */
   settings?: Settings & { at: number };

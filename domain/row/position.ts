@@ -1,6 +1,7 @@
 import type { Config } from '../config/config.js';
 import { allPassed } from '../task/evidence.js';
 import type { Task } from '../task/recipe.js';
+import type { Settings } from '../task/settings.js';
 import { admittedKeys, isApiApproved } from './consent.js';
 import { hasOwnWork } from './ledger.js';
 import { needsDefectTrial } from './planted-defects/trials.js';
@@ -45,4 +46,15 @@ export function positionOf(row: RowRecord, { spec, recipe }: Task, config?: Conf
     autoRevisions: (config?.host.autoRevise ?? 0) - row.autoRevised,
     objectionsHeard: row.objectionsHeard,
   };
+}
+
+export const hadPlaceholderWorker = ({ runs }: RowRecord): boolean =>
+  runs.some(({ role, agent }) => role === 'worker' && agent.executor === 'local');
+
+/** Its commit holds what the `local` executor wrote, in this row or one beneath it. It is neither pushed nor landed. */
+export function isPlaceholder(row: RowRecord, { flags }: Pick<Settings, 'flags'>): boolean {
+  // Releases up to 0.2.0 did not look. A row that only gathers others' work has no runs.
+  return (
+    row.checkout?.inspection?.placeholder ?? (row.runs.length ? hadPlaceholderWorker(row) : flags.executor === 'local')
+  );
 }

@@ -3,9 +3,10 @@ import type { Config } from '../config/config.js';
 import type { CheckResult, Inspection, PullRequest } from '../task/evidence.js';
 import type { RowSpec } from '../task/plan-row.js';
 import { isApiApproved } from './consent.js';
-import type { Base, Fit, ForgeHold, Landed } from './delivery.js';
+import type { Base, Fit, Landed } from './delivery.js';
 import type { Wait } from './entries.js';
-import { emptyLedger, type Ledger } from './ledger.js';
+import type { ForgeHold } from './forge-events.js';
+import { emptyLedger, type RowLedger } from './ledger.js';
 import type { StepName, StepResult } from './routes.js';
 import type { Stop } from './stops.js';
 
@@ -129,7 +130,7 @@ export interface Landing {
 }
 
 /** All that is known of a row: the fold of its journal. The workflow and every client compute the same one. */
-export interface RowRecord extends Ledger {
+export interface RowRecord extends RowLedger {
   id: string;
   /** Counts the entries that a wave must hear of before it may call itself settled. */
   revision: number;

@@ -23,7 +23,7 @@ export interface Remark {
 export type Reply = Remark & { on: string };
 
 /** A remark as a row remembers it. `round` is the one whose Worker was given it. */
-export interface Heard {
+export interface HeardRemark {
   id: string;
   author: string;
   text: string;
@@ -76,7 +76,7 @@ export function newRemarks(
   remarks: readonly Remark[],
   audience: Audience | undefined,
   observed: readonly string[],
-): Heard[] {
+): HeardRemark[] {
   const fresh = countedRemarks(remarks, audience).filter(({ id }) => !observed.includes(`remark:${id}`));
   return fresh.slice(0, MOST_REMARKS).map(({ id, author, body, place }) => {
     const where = place ? ` on ${placeName(place)}` : '';
@@ -117,5 +117,5 @@ export function objectorsOf(
 }
 
 /** What the present revision must deal with. */
-export const pointsOf = ({ remarks }: { remarks: Heard[] }): Heard[] =>
+export const pointsOf = ({ remarks }: { remarks: HeardRemark[] }): HeardRemark[] =>
   remarks.filter(({ round, answered }) => round !== null && !answered);

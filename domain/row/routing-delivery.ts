@@ -1,5 +1,8 @@
 import { checkFailures, someFiles } from '../task/evidence.js';
-import type { Fit, ForgeEvent, LandingNews, Obstacle } from './delivery.js';
+import type { Fit, Obstacle } from './delivery.js';
+import type { RowEntry } from './entries.js';
+import type { ForgeEvent, LandingNews } from './forge-events.js';
+import type { RowRecord } from './record.js';
 import { type Position, type Route, stopAt } from './routes.js';
 import type { StopReason } from './stops.js';
 
@@ -71,4 +74,12 @@ export function routeObstacle(position: Position, obstacle: Obstacle, head: stri
     case 'ci-failed':
       return routeForgeEvent(position, { key: '', kind: 'ci-failed', text: obstacle.excerpt });
   }
+}
+
+/** Such news needs no agent. It leaves the row delivered, and only says whether its landing goes on. */
+export function entryOnNews({ landing }: RowRecord, news: LandingNews): RowEntry {
+  if (news.kind === 'opposed') return { type: 'turn-ended', held: news.why, basis: news.basis };
+  if (news.kind !== 'ejected') return { type: 'turn-ended', held: null };
+  const held = `The merge queue put it out: ${news.text}. Land it again, or tell its Worker.`;
+  return { type: 'turn-ended', held, under: landing.held?.under };
 }

@@ -1,4 +1,4 @@
-import { describeFinding, type Question, type ReviewerVerdict, type WorkerReport } from '../agents/results.js';
+import { type AgentQuestion, describeFinding, type ReviewerVerdict, type WorkerReport } from '../agents/results.js';
 import type { SecretFinding } from '../base/secrets/sightings.js';
 import { type CheckResult, checkFailures, type Inspection, someFiles } from '../task/evidence.js';
 import type { WaveObjection } from './orders.js';
@@ -14,9 +14,10 @@ function reDispatch({ iteration }: Position, findings: string[], reason: StopRea
   return stopAt(reason, `${lead} ${findings.join('\n')}`, findings);
 }
 
-const realQuestions = (questions: Question[]): Question[] => questions.filter(({ question }) => question.trim());
+const realQuestions = (questions: AgentQuestion[]): AgentQuestion[] =>
+  questions.filter(({ question }) => question.trim());
 
-function ask(questions: Question[]): string {
+function ask(questions: AgentQuestion[]): string {
   return realQuestions(questions)
     .map(({ question, options }) => (options.length ? `${question} (${options.join(' / ')})` : question))
     .join('\n');

@@ -1,7 +1,6 @@
 import type { Stamped } from '../base/journal.js';
 import { afterDecision } from './after-decision.js';
 import { admittedKeys } from './consent.js';
-import { pushOf } from './delivery.js';
 import {
   delivered,
   heard,
@@ -15,6 +14,7 @@ import {
 } from './delivery-moves.js';
 import { discloseChecks, discloseInspection, discloseOnce, discloseReport, discloseVerdict } from './disclosures.js';
 import type { EntryOf, RowEntry } from './entries.js';
+import { pushOf } from './forge-events.js';
 import { openRun, type Run } from './ledger.js';
 import {
   beginEnding,

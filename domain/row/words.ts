@@ -4,9 +4,9 @@ import type { RoleName } from '../agents/results.js';
 import type { Stamped } from '../base/journal.js';
 import { clip, oneLine } from '../base/text.js';
 import type { RowEntry } from './entries.js';
-import type { Said } from './ledger.js';
+import type { Instruction } from './ledger.js';
 import { endingOf, landedOf, type RowRecord, stopOf } from './record.js';
-import type { Heard } from './remarks.js';
+import type { HeardRemark } from './remarks.js';
 import type { Channel } from './signals.js';
 
 /** `why` follows the word: "done, in commit…", "waiting for…", "refused because…". */
@@ -27,7 +27,7 @@ export interface Word {
 
 const isInFindings = ({ round }: RowRecord, text: string): boolean => round.findings.at(-1)?.endsWith(text) === true;
 
-function newlySaid(before: RowRecord, row: RowRecord, entry: Stamped<RowEntry>): Said | null {
+function newlySaid(before: RowRecord, row: RowRecord, entry: Stamped<RowEntry>): Instruction | null {
   const fresh = {
     id: `${row.id}.w${row.said.length + 1}`,
     by: null,
@@ -43,7 +43,7 @@ function newlySaid(before: RowRecord, row: RowRecord, entry: Stamped<RowEntry>):
 
   const { decision } = entry;
   const { requestId: id = fresh.id, by = null, via = null } = decision;
-  const said = (text: string, hearer: RoleName): Said => ({ ...fresh, id, by, via, text, hearer });
+  const said = (text: string, hearer: RoleName): Instruction => ({ ...fresh, id, by, via, text, hearer });
   switch (decision.action) {
     case 'tell':
     case 'answer':
@@ -61,9 +61,9 @@ function newlySaid(before: RowRecord, row: RowRecord, entry: Stamped<RowEntry>):
 }
 
 /** Some rows have no Reviewer. */
-const isInResult = ({ hearer, heardOn }: Said): boolean => hearer === 'reviewer' || heardOn !== null;
+const isInResult = ({ hearer, heardOn }: Instruction): boolean => hearer === 'reviewer' || heardOn !== null;
 
-function outcomeOf({ hearer, heardOn }: Said, row: RowRecord): string {
+function outcomeOf({ hearer, heardOn }: Instruction, row: RowRecord): string {
   const head = row.delivery?.head ?? '';
   return hearer === 'worker' && heardOn === head
     ? `though its Worker changed nothing: ${clip(oneLine(row.reports.at(-1)?.report.summary ?? ''), 200)}`
@@ -71,7 +71,7 @@ function outcomeOf({ hearer, heardOn }: Said, row: RowRecord): string {
 }
 
 /** The row's words after an entry. One is done once an agent has had it, and the reviewed result is delivered. */
-export function saidAfter(before: RowRecord, row: RowRecord, entry: Stamped<RowEntry>): Said[] {
+export function saidAfter(before: RowRecord, row: RowRecord, entry: Stamped<RowEntry>): Instruction[] {
   const fresh = newlySaid(before, row, entry);
   if (fresh) return [...row.said, fresh];
   if (entry.type === 'run-started') {
@@ -92,7 +92,7 @@ function pending(row: RowRecord, next: string): WordReceipt {
   return { is: 'waiting', why: stop ? `a decision: ${clip(oneLine(stop.question), 200)}` : next };
 }
 
-function receiptOf(row: RowRecord, { hearer, heardOn, outcome }: Said): WordReceipt {
+function receiptOf(row: RowRecord, { hearer, heardOn, outcome }: Instruction): WordReceipt {
   if (outcome) return { is: 'done', why: outcome };
   if (heardOn !== null) return pending(row, 'the work, the checks and the review to end');
   // Releases up to 0.2.0 gave some words to the Reviewer alone.
@@ -100,7 +100,7 @@ function receiptOf(row: RowRecord, { hearer, heardOn, outcome }: Said): WordRece
   return pending(row, hearer === 'worker' ? 'its Worker to start' : 'the review');
 }
 
-function receiptOfRemark(row: RowRecord, { round, answered }: Heard): WordReceipt {
+function receiptOfRemark(row: RowRecord, { round, answered }: HeardRemark): WordReceipt {
   if (answered) return { is: 'done', why: `in round ${round}` };
   return pending(row, round === null ? 'someone to send the row back to its Worker' : 'the revision to end');
 }

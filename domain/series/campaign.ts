@@ -1,5 +1,5 @@
-import type { Settings } from '../row/signals.js';
 import type { RowSpec, SourceRef } from '../task/plan-row.js';
+import type { Settings } from '../task/settings.js';
 import type { SeriesEntry, SeriesIdentity, SeriesState } from './state.js';
 
 /** The rows that an operator has said yes to. */

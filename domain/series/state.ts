@@ -1,7 +1,7 @@
 import type { Build } from '../base/build.js';
 import type { Receipt } from '../base/journal.js';
 import type { Config } from '../config/config.js';
-import type { Settings } from '../row/signals.js';
+import type { Settings } from '../task/settings.js';
 import type { WaveIdentity } from '../wave/input.js';
 import type { Health } from '../wave/spine.js';
 import { type Inherited, NEW_WATCH, type StandingOrder, type WatchState } from './watch/state.js';

@@ -1,8 +1,8 @@
 import { UsageError } from '../base/errors.js';
 import { byteLength } from '../base/text.js';
 import type { Config } from '../config/config.js';
-import type { Plan } from '../row/signals.js';
 import { sharedGlobs } from '../task/conflicts.js';
+import type { Plan } from '../task/settings.js';
 import type { WavePlan } from './wave-plan.js';
 
 /** Temporal takes 2 MB in one payload, and 4 MB in the workflow task that starts the rows. */

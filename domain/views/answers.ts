@@ -8,11 +8,12 @@ import { candidatesOf, type Spine } from '../wave/spine.js';
 import { statusOf } from './status.js';
 
 /** `done` and `refused` are final. */
-export type Answer = { is: 'done' | 'refused'; text: string } | { is: 'waiting'; text: string; needsPerson: boolean };
+export type OwedAnswer =
+  { is: 'done' | 'refused'; text: string } | { is: 'waiting'; text: string; needsPerson: boolean };
 
-export const DONE: Answer = { is: 'done', text: 'Done.' };
-export const refused = (why: string): Answer => ({ is: 'refused', text: `Refused: ${why}` });
-const waiting = (why: string, needsPerson: boolean): Answer => ({
+export const DONE: OwedAnswer = { is: 'done', text: 'Done.' };
+export const refused = (why: string): OwedAnswer => ({ is: 'refused', text: `Refused: ${why}` });
+const waiting = (why: string, needsPerson: boolean): OwedAnswer => ({
   is: 'waiting',
   text: `Waiting: ${why}`,
   needsPerson,
@@ -27,7 +28,7 @@ export function fateOf(row: RowRecord): string | null {
 }
 
 /** For a `tell` that the row has taken. */
-export function answerToTell(row: RowRecord, requestId: string): Answer {
+export function answerToTell(row: RowRecord, requestId: string): OwedAnswer {
   const receipt = wordsOf(row).find(({ id }) => id === requestId)?.receipt;
   if (!receipt) return DONE;
   const text = describeReceipt(receipt)
@@ -39,7 +40,7 @@ export function answerToTell(row: RowRecord, requestId: string): Answer {
 }
 
 /** For a `land` that the wave has taken. It is refused only once that yes can land nothing any more. */
-export function answerToLand(spine: Spine, row: RowRecord, now: number): Answer {
+export function answerToLand(spine: Spine, row: RowRecord, now: number): OwedAnswer {
   const [landed, fate] = [landedOf(row), fateOf(row)];
   if (landed) return { is: 'done', text: `Done: it has landed as ${landed.commit.slice(0, 10)}.` };
   if (fate) return refused(`The row ${fate} first.`);

@@ -1,6 +1,6 @@
 import { type SeriesRecord, type SeriesState, type SeriesStop, waveOfSeries } from '../series/state.js';
 import { unpricedNotice } from '../wave/budget.js';
-import { humanQuestions } from '../wave/coordination/rules.js';
+import { humanQuestions } from '../wave/coordination/records.js';
 import { faultOf, isSettled, type Spine } from '../wave/spine.js';
 import { isHalted } from '../wave/view.js';
 import { haltOf, resumeCommands, spendingOf, statusOf, type WaveStatus } from './status.js';

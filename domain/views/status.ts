@@ -1,7 +1,7 @@
 import { rowName } from '../base/ids.js';
 import { rounded, sum } from '../base/numbers.js';
 import { listed } from '../base/text.js';
-import { advisedAction, decisionCommand } from '../row/commands.js';
+import { advisedAction, decisionCommand } from '../row/advice.js';
 import { adaptedOn } from '../row/delivery-moves.js';
 import type { Wait } from '../row/entries.js';
 import type { Disclosure, Run } from '../row/ledger.js';
@@ -14,12 +14,12 @@ import type { SeriesKind, SeriesStop } from '../series/state.js';
 import type { WatchStatus } from '../series/watch/state.js';
 import type { PartRole } from '../task/part.js';
 import { isCarried } from '../task/stages.js';
-import type { Board } from '../wave/board.js';
 import { unpricedAt, unpricedNotice } from '../wave/budget.js';
-import { humanQuestions, respondCommand } from '../wave/coordination/rules.js';
+import { humanQuestions, respondCommand } from '../wave/coordination/records.js';
 import type { Candidates } from '../wave/landing/candidates.js';
 import { type Clearance, standingHold } from '../wave/landing/clearance.js';
 import type { TrainState } from '../wave/landing/train.js';
+import type { Board } from '../wave/row-update.js';
 import { type Hold, holdOf, isElsewhere } from '../wave/scheduling.js';
 import {
   boardOf,

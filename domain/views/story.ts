@@ -1,6 +1,6 @@
 import type { ReviewerVerdict } from '../agents/results.js';
 import type { Denial } from '../config/sandbox/denials.js';
-import { decisionCommand } from '../row/commands.js';
+import { decisionCommand } from '../row/advice.js';
 import { possibleDecisions } from '../row/decisions.js';
 import { openDisclosures } from '../row/disclosures.js';
 import type { Disclosure, FollowUp, Ruling } from '../row/ledger.js';

@@ -1,9 +1,10 @@
 import { NAME_PATTERN, rowName } from '../base/ids.js';
 import { clip } from '../base/text.js';
-import type { Addition, Plan, Settings } from '../row/signals.js';
 import { isSameSource, MAX_ROWS, type RowSpec, sourceOfRow } from '../task/plan-row.js';
-import type { Board } from './board.js';
+import type { Plan, Settings } from '../task/settings.js';
 import type { WaveIdentity } from './input.js';
+import type { Board } from './row-update.js';
+import type { Addition } from './signals.js';
 import type { WaveView } from './view.js';
 
 // Rows that join a wave after its start.

@@ -1,8 +1,7 @@
 import { count } from '../base/text.js';
-import type { Control } from '../row/signals.js';
-import type { Board } from './board.js';
-import { humanQuestions, respondCommand } from './coordination/rules.js';
-import type { RowUpdate } from './row-update.js';
+import { humanQuestions, respondCommand } from './coordination/records.js';
+import type { Board, RowUpdate } from './row-update.js';
+import type { Control } from './signals.js';
 import type { WaveView } from './view.js';
 
 /** It has landed, and comes to rest by itself once its record is committed and its worktree is gone. */

@@ -1,6 +1,6 @@
-import type { Plan, Settings } from '../row/signals.js';
 import type { RowSpec, SourceRef } from '../task/plan-row.js';
 import type { Recipe } from '../task/recipe.js';
+import type { Plan, Settings } from '../task/settings.js';
 
 /** What a wave and its rows know from their creation. */
 export interface WaveIdentity {

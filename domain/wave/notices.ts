@@ -1,11 +1,10 @@
 import { rowName } from '../base/ids.js';
 import { clip, oneLine } from '../base/text.js';
-import { advisedAction, decisionCommand } from '../row/commands.js';
+import { advisedAction, decisionCommand } from '../row/advice.js';
 import type { Stop } from '../row/stops.js';
 import type { PullRequest } from '../task/evidence.js';
 import type { RowSpec } from '../task/plan-row.js';
-import type { Board } from './board.js';
-import type { RowUpdate } from './row-update.js';
+import type { Board, RowUpdate } from './row-update.js';
 
 /** What `notify` sends. */
 export interface Notice {

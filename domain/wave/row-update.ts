@@ -1,10 +1,11 @@
-import { givenTitle } from '../agents/subjects.js';
+import { givenTitle } from '../agents/commit-subject.js';
 import { clip } from '../base/text.js';
 import type { Config } from '../config/config.js';
-import type { Base, ForgeHold, Landed } from '../row/delivery.js';
+import type { Base, Landed } from '../row/delivery.js';
 import { openDisclosures } from '../row/disclosures.js';
+import type { ForgeHold } from '../row/forge-events.js';
 import { costOf, openRun } from '../row/ledger.js';
-import { type Evidence, evidenceOf } from '../row/offer.js';
+import { evidenceOf, type OfferEvidence } from '../row/offer.js';
 import type { Limits } from '../row/orders.js';
 import type { Delivery, RowRecord, RowState } from '../row/record.js';
 import { isAtRest, isGated, landedOf, stopOf, waitsAtGate } from '../row/record.js';
@@ -13,8 +14,10 @@ import { needsAgent, nextStep } from '../row/steps.js';
 import type { Stop } from '../row/stops.js';
 import type { Claims } from '../task/claims.js';
 import { someFiles } from '../task/evidence.js';
+import type { RowSpec } from '../task/plan-row.js';
 import { isUnpriced } from './budget.js';
 import type { PartInspection } from './closure/duties.js';
+import type { CoordinationRecord, Ticket } from './coordination/records.js';
 
 /** From a row to its wave: only what scheduling and the Web UI's table need. */
 export interface RowUpdate {
@@ -55,7 +58,7 @@ export interface RowUpdate {
   /** What the closure gates judge. */
   closure: { claims: Partial<Claims>; changedCount: number; matrixFaults: string[] } | null;
   delivery: DeliveryUpdate | null;
-  offer: Evidence | null;
+  offer: OfferEvidence | null;
 }
 
 interface DeliveryUpdate extends Delivery {
@@ -142,4 +145,12 @@ export function updateOf(row: RowRecord, limits: Limits = {}): RowUpdate {
     delivery: row.delivery && deliveryUpdate(row, row.delivery),
     offer: landedOf(row) ? null : evidenceOf(row),
   };
+}
+
+export interface Board {
+  /** In merge order. */
+  rows: readonly RowSpec[];
+  updates: ReadonlyMap<string, RowUpdate>;
+  records?: readonly CoordinationRecord[];
+  tickets?: readonly Ticket[];
 }

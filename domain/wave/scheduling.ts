@@ -5,9 +5,8 @@ import { predecessors } from '../task/order.js';
 import type { RowSpec } from '../task/plan-row.js';
 import { recipeOf } from '../task/recipes.js';
 import { stageOf } from '../task/stages.js';
-import type { Board } from './board.js';
 import { openFaults } from './closure/gates.js';
-import type { RowUpdate } from './row-update.js';
+import type { Board, RowUpdate } from './row-update.js';
 
 export interface Hold {
   on: 'rows' | 'human' | 'external';
@@ -128,7 +127,7 @@ export function workTurn(row: RowSpec, board: Board): Turn {
     bases,
     upstream: withUpstream(bases.flatMap((base) => landedAs(base.row) ?? board.updates.get(base.row)?.upstream ?? [])),
     landed: beneath.filter(landedAs),
-    seat: board.rows.indexOf(row),
+    mergeIndex: board.rows.indexOf(row),
     ...(fresh && { fresh }),
     ...(board.records?.length ? { hasMail: true } : {}),
   };

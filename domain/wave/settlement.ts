@@ -1,10 +1,10 @@
 import { sum } from '../base/numbers.js';
-import type { Settlement } from '../row/signals.js';
 import { isSameSource } from '../task/plan-row.js';
-import type { Board } from './board.js';
 import { unpricedAt } from './budget.js';
-import { humanQuestions } from './coordination/rules.js';
+import { humanQuestions } from './coordination/records.js';
 import type { WaveIdentity } from './input.js';
+import type { Board } from './row-update.js';
+import type { Settlement } from './signals.js';
 import type { WaveView } from './view.js';
 
 export function settlementOf({ name, source }: WaveIdentity, view: WaveView, board: Board): Settlement {

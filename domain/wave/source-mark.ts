@@ -1,4 +1,4 @@
-import { advisedAction, decisionCommand } from '../row/commands.js';
+import { advisedAction, decisionCommand } from '../row/advice.js';
 import { endingOf, landedOf, type RowRecord, type RowState, stopOf } from '../row/record.js';
 import type { Stop } from '../row/stops.js';
 import type { SourceMark, SourceRef } from '../task/plan-row.js';

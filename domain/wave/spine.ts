@@ -2,12 +2,12 @@ import type { Build } from '../base/build.js';
 import { sum } from '../base/numbers.js';
 import { costOf } from '../row/ledger.js';
 import { endingOf, isDropped, landedOf, type RowRecord } from '../row/record.js';
-import type { Plan, Settings } from '../row/signals.js';
 import type { RowSpec } from '../task/plan-row.js';
+import type { Plan, Settings } from '../task/settings.js';
 import { isCarried } from '../task/stages.js';
-import type { Board } from './board.js';
 import type { WaveIdentity } from './input.js';
-import { Candidates, wishOf } from './landing/candidates.js';
+import { Candidates, landingConsentOf } from './landing/candidates.js';
+import type { Board } from './row-update.js';
 import { updateOf } from './row-update.js';
 import type { WaveView } from './view.js';
 
@@ -83,7 +83,7 @@ export function boardOf({ rows, view: { records, tickets } }: Spine): Board {
 }
 
 export const candidatesOf = (spine: Spine, board = boardOf(spine)): Candidates =>
-  new Candidates(board, wishOf(spine.view, spine.settings));
+  new Candidates(board, landingConsentOf(spine.view, spine.settings));
 
 /** The rows that were to land, and that the wave has come to rest without. */
 export function passedOver({ view, rows, settings }: Spine): string[] {

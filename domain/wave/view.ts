@@ -2,11 +2,12 @@ import type { Receipt, Stamped } from '../base/journal.js';
 import type { Config } from '../config/config.js';
 import type { Consent } from '../row/consent.js';
 import type { Limits } from '../row/orders.js';
-import type { Addition, Control, LandControl, Settings } from '../row/signals.js';
+import type { Settings } from '../task/settings.js';
 import { DUST_USD } from './budget.js';
 import type { CarryReason } from './carry.js';
 import type { CoordinationRecord, Ticket } from './coordination/records.js';
 import type { TrainState } from './landing/train.js';
+import type { Addition, Control, LandControl } from './signals.js';
 
 export type LaneState = 'free' | 'waiting' | 'held';
 

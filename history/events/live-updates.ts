@@ -1,6 +1,6 @@
-import { unseal } from '../../domain/row/orders.js';
-import type { Settings } from '../../domain/row/signals.js';
+import { bodyFrom } from '../../domain/row/orders.js';
 import { latest } from '../../domain/series/state.js';
+import type { Settings } from '../../domain/task/settings.js';
 import type { RowUpdate } from '../../domain/wave/row-update.js';
 import { boardOf, type Spine } from '../../domain/wave/spine.js';
 import type { WaveEntry } from '../../domain/wave/view.js';
@@ -37,7 +37,7 @@ export class LiveUpdates {
   catchUp(events: readonly HistoryEvent[]): void {
     for (const event of events.slice(this.read)) {
       for (const payload of payloadsOf(signalsIn([event]), 'news')) {
-        const update = unseal<RowUpdate>(payload, this.runId);
+        const update = bodyFrom<RowUpdate>(payload, this.runId);
         if (update) this.updates.set(update.row, update);
       }
       const entries = entriesOf<WaveEntry>([event]);

@@ -4,7 +4,6 @@ import { z } from 'zod';
 import type { Report } from '../../domain/agents/results.js';
 import { findReceipt, type Stamped } from '../../domain/base/journal.js';
 import { clip, oneLine } from '../../domain/base/text.js';
-import { type Control, Pivot, Settlement } from '../../domain/row/signals.js';
 import type { CampaignEntry, CampaignInput } from '../../domain/series/campaign.js';
 import type { AgendaItem, PivotWish, RoomJournalEntry, RoomProgress } from '../../domain/series/room/agenda.js';
 import {
@@ -19,6 +18,7 @@ import type { Room, RoomInput } from '../../domain/series/room/input.js';
 import { decisionsIn, type RoomEntry } from '../../domain/series/room/log.js';
 import { latest, type SeriesEntry, type SeriesState } from '../../domain/series/state.js';
 import type { WaveInput } from '../../domain/wave/input.js';
+import { type Control, Pivot, Settlement } from '../../domain/wave/signals.js';
 import type { HistoryEvent } from '../events/events.js';
 import { callsOf, decode, entriesOf, inputOf, payloadsOf, signalsIn, unseen } from '../events/events.js';
 

@@ -1,10 +1,11 @@
 // Reads the journals of 0.1.0. That release left some facts in signals and activities, where they are fetched from.
 
 import type { Stamped } from '../../domain/base/journal.js';
-import type { Control, Decision } from '../../domain/row/signals.js';
+import type { Decision } from '../../domain/row/signals.js';
 import type { PullRequest } from '../../domain/task/evidence.js';
 import type { SourceMark } from '../../domain/task/plan-row.js';
 import type { RowInput } from '../../domain/wave/input.js';
+import type { Control } from '../../domain/wave/signals.js';
 import { keyOfMark } from '../../domain/wave/source-mark.js';
 import type { HistoryEvent } from '../events/events.js';
 import { callsOf, entriesOf, inputOf, payloadsOf, signalsIn, workflowTypeOf } from '../events/events.js';

@@ -3,9 +3,9 @@
 import type { Stamped } from '../../domain/base/journal.js';
 import type { RowEntry } from '../../domain/row/entries.js';
 import { plannedRow } from '../../domain/row/record.js';
-import type { Control, LandControl } from '../../domain/row/signals.js';
 import { transition } from '../../domain/row/transition.js';
 import type { Signal } from '../../domain/wave/carry.js';
+import type { Control, LandControl } from '../../domain/wave/signals.js';
 
 type OldEntry = Stamped<(RowEntry & { stillAsked?: boolean }) | { type: 'asked-to-land' }>;
 

@@ -8,10 +8,11 @@ import type { Stamped } from '../../domain/base/journal.js';
 import type { Config } from '../../domain/config/config.js';
 import type { RowEntry, Telling } from '../../domain/row/entries.js';
 import { plannedRow, type RowRecord } from '../../domain/row/record.js';
-import type { Decision, Plan, Settings } from '../../domain/row/signals.js';
+import type { Decision } from '../../domain/row/signals.js';
 import { transition } from '../../domain/row/transition.js';
 import { type Pinned, withPinnedRules } from '../../domain/task/pinned.js';
 import type { RowRules, RowSpec } from '../../domain/task/plan-row.js';
+import type { Plan, Settings } from '../../domain/task/settings.js';
 import type { Past, Signal } from '../../domain/wave/carry.js';
 import { openLandings, withConsent, withoutFlags } from './format-2-landing.js';
 

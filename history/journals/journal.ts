@@ -2,11 +2,11 @@ import type { Client } from '@temporalio/client';
 import { type Build, needsUpgrade } from '../../domain/base/build.js';
 import { WaveError } from '../../domain/base/errors.js';
 import { JOURNAL_VERSION, type Stamped } from '../../domain/base/journal.js';
-import type { Launch } from '../../domain/row/signals.js';
 import { latest } from '../../domain/series/state.js';
 import type { Carried, Past, PastPage, Signal } from '../../domain/wave/carry.js';
 import { isCarriedRun, TERMINATED } from '../../domain/wave/carry.js';
 import { runKey, type WaveInput } from '../../domain/wave/input.js';
+import type { LaunchRequest } from '../../domain/wave/signals.js';
 import type { Health } from '../../domain/wave/spine.js';
 import type { WaveEntry } from '../../domain/wave/view.js';
 import type { HistoryEvent } from '../events/events.js';
@@ -54,7 +54,8 @@ function pastOf<Input, Entry>(events: readonly HistoryEvent[]): Past<Input, Entr
 /** A draft takes its plan and settings from the signal that launched it. */
 function launched(input: WaveInput, entries: readonly WaveEntry[], signals: readonly Signal[]): WaveInput {
   const requestId = latest(entries, 'launched')?.requestId;
-  const launch = requestId && payloadsOf<Launch>(signals, 'launch').find((sent) => sent?.requestId === requestId);
+  const launch =
+    requestId && payloadsOf<LaunchRequest>(signals, 'launch').find((sent) => sent?.requestId === requestId);
   if (!launch || input.settings) return input;
   const leftOut = input.plan.rows.filter(({ id }) => !launch.plan.rows.some((row) => row.id === id));
   return { ...input, plan: launch.plan, settings: launch.settings, leftOut };

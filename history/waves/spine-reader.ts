@@ -2,7 +2,7 @@ import type { Client } from '@temporalio/client';
 import pMap from 'p-map';
 import type { Project } from '../../adapters/project/project.js';
 import { waveId } from '../../domain/base/ids.js';
-import type { Sealed } from '../../domain/row/orders.js';
+import type { FromRun } from '../../domain/row/orders.js';
 import { isAtRest, isDropped, landedOf } from '../../domain/row/record.js';
 import type { Signal } from '../../domain/wave/carry.js';
 import type { WaveInput } from '../../domain/wave/input.js';
@@ -64,7 +64,7 @@ export class SpineReader {
     const journal = await journalAt<WaveInput, WaveEntry>(client, workflowId, events);
     const wave = foldWave(journal);
     const runId = events[0]?.workflowExecutionStartedEventAttributes?.originalExecutionRunId;
-    const news = payloadsOf<Partial<Sealed<RowUpdate>>>(signalsIn(events), 'news');
+    const news = payloadsOf<Partial<FromRun<RowUpdate>>>(signalsIn(events), 'news');
     const told = new Map(news.map((sealed) => [sealed?.body?.row, sealed?.body?.revision]));
     const earlier = known && known.runId === runId ? known.spine.rows : [];
     const kept = earlier.filter(

@@ -47,7 +47,7 @@ test.each(['here', 'origin'] as const)(
         found,
       });
     expect(await restack(workspace, request)).toEqual({ kind: 'head-moved', found });
-    expect(await findMovedHeads(workspace, { passengers: [{ ...request, row: 'R1' }] })).toEqual([
+    expect(await findMovedHeads(workspace, { entries: [{ ...request, row: 'R1' }] })).toEqual([
       { row: 'R1', obstacle: { kind: 'head-moved', found } },
     ]);
     await adoptBranch(workspace, request);

@@ -4,7 +4,7 @@ import { expect, vi } from 'vitest';
 import { loadJson } from '../../adapters/system/files.js';
 import { slotFile } from '../../adapters/worktrees/make/slots.js';
 import { loadRecord } from '../../adapters/worktrees/place/record.js';
-import { ARCHIVE } from '../../domain/agents/paths.js';
+import { ARCHIVE } from '../../domain/views/documents/paths.js';
 import { readArchive } from '../../history/archive/archive.js';
 import { namesIn } from '../../worker/home/files.js';
 import { livingHolder } from '../../worker/home/slot.js';

@@ -6,8 +6,8 @@ import { saveJson } from '../../adapters/system/files.js';
 import { Config } from '../../domain/config/config.js';
 import { evidenceOf } from '../../domain/row/offer.js';
 import { stopOf } from '../../domain/row/record.js';
-import { Control, Launch } from '../../domain/row/signals.js';
 import { recordOf } from '../../domain/row/transition.js';
+import { Control, LaunchRequest } from '../../domain/wave/signals.js';
 import { fromFormat2, signalFromFormat2 } from '../../history/formats/format-2.js';
 import { keptJournal } from '../../history/journals/kept-journals.js';
 import { specOf } from '../support/rows.js';
@@ -42,7 +42,7 @@ test('a stored resume or launch brings no later default once it is judged', () =
   const resume = signalFromFormat2({ name: 'control', payload: { action: 'resume', config } });
   expect(Control.parse(resume.payload).config).toMatchObject(OFF);
   const launch = signalFromFormat2({ name: 'launch', payload: { requestId: 'r', settings, plan } });
-  expect(Launch.parse(launch.payload)).toMatchObject({
+  expect(LaunchRequest.parse(launch.payload)).toMatchObject({
     settings: { config: { ...OFF, verify: { batch: 1 } } },
     plan: { rows: [{ rules: { ownsFiles: true } }] },
   });

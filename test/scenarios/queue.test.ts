@@ -172,7 +172,7 @@ it('with a batch of one, rows land one at a time', async () => {
   const yard = await stageYard({ A: {}, B: { waitsOn: ['A'] } }, { config: { verify: { batch: 1 } } });
   await yard.settled();
   await yard.land();
-  expect(yard.calls('merge').map(({ request }) => request.passengers.map(({ row }) => row))).toEqual([['A'], ['B']]);
+  expect(yard.calls('merge').map(({ request }) => request.entries.map(({ row }) => row))).toEqual([['A'], ['B']]);
 });
 
 it('a queue that is terminated, or carried over with its wave, goes on from git', async () => {

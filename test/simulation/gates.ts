@@ -28,7 +28,7 @@ function stepOf(name: string, request): Step {
   return {
     name: name === 'runWorker' && isAdapting(request) ? 'adaptWorker' : name,
     row,
-    rows: row ? [row] : (request?.passengers?.map((passenger) => passenger.row) ?? []),
+    rows: row ? [row] : (request?.entries?.map((entry) => entry.row) ?? []),
     isQueue: workflowType === 'queue',
   };
 }

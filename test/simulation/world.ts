@@ -45,7 +45,7 @@ export async function createWorld(cast: Cast) {
   const gates = createGates({
     async before(step, request) {
       chronicle.note({ is: 'step', ...step, row: step.row ?? undefined });
-      const heads = request?.passengers?.map(({ head }) => head) ?? [];
+      const heads = request?.entries?.map(({ head }) => head) ?? [];
       if (step.name === 'awaitCi') awaited.set(step, heads);
       for (const head of heads) await ci?.notice(head);
     },

@@ -37,16 +37,16 @@ export const FAKES = {
   runReviewer: () => verdict(),
   openPullRequest: ({ head }) => ({ url: `https://forge.example/pull/${++pulls}`, number: pulls, head }),
   lookAtDefaultBranch: () => ({ tip: 'main', dropped: '' }),
-  join: ({ onto, passengers: [{ head }] }) => [
+  join: ({ onto, entries: [{ head }] }) => [
     { onto, head, joined: { kind: 'joined', commit: `merge-of-${head}`, tree: head, needsPush: false } },
   ],
   findMerged: () => ({}),
   findMovedHeads: () => [],
   checkTrain: () => [],
   awaitCi: () => [],
-  merge: ({ commit, passengers }) => ({
+  merge: ({ commit, entries }) => ({
     kind: 'landed',
-    landed: passengers.map(() => ({ commit, squashed: false })),
+    landed: entries.map(() => ({ commit, squashed: false })),
     asChecked: true,
   }),
   watchPullRequests: () => new Promise(() => {}),

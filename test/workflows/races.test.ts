@@ -41,7 +41,7 @@ it('a row that waits for CI takes a park or a pause, and is not merged', async (
 it('a cancel during an outage of the forge stops the merge that was waiting it out', async () => {
   const cancelled = latch();
   const answers = [];
-  async function merge({ passengers: [{ candidate }] }) {
+  async function merge({ entries: [{ candidate }] }) {
     if (answers.push(clearanceOf(candidate).is) > 1) return { kind: 'early', why: 'No yes.' };
     await cancelled.opened;
     throw ApplicationFailure.nonRetryable('The forge is down.', 'OutageError');
@@ -59,7 +59,7 @@ it('a cancel during an outage of the forge stops the merge that was waiting it o
 });
 
 it("a PR leaves the forge's merge queue when its yes ends", async () => {
-  const merge = ({ passengers: [{ row }] }) => ({
+  const merge = ({ entries: [{ row }] }) => ({
     kind: 'hindered',
     row,
     obstacle: { kind: 'held', hold: { why: 'Queued.', queued: true } },
@@ -86,7 +86,7 @@ it('a queue that is at work hears of new rows only once it has answered, so that
   const wave = await stageWave({ A: {}, B: {}, C: {} }, { settings, activities: { lookAtDefaultBranch } });
   await eventually(async () => (await wave.status()).rows.every(({ pr }) => pr));
   const heard = signalsIn((await wave.handle('/@queue').fetchHistory()).events);
-  expect(heard.map(({ payload }) => payload.body.riders.map(({ row }) => row))).toEqual([['A']]);
+  expect(heard.map(({ payload }) => payload.body.entries.map(({ row }) => row))).toEqual([['A']]);
   looking.open();
   await wave.settled();
   expect((await wave.spine()).view.trains['']).toMatchObject({ state: 'passed', rows: ['A', 'B', 'C'] });

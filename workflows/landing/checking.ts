@@ -1,14 +1,14 @@
 import { clip } from '../../domain/base/text.js';
 import { type CheckResult, checkFailures, SET_UP } from '../../domain/task/evidence.js';
 import { type Blame, bisect, commandsFor } from '../../domain/wave/landing/bisect.js';
-import type { QueueGrant } from '../../domain/wave/landing/manifest.js';
-import { type Car, fitOf, type Rider } from '../../domain/wave/landing/train.js';
-import { couple, sendBackOthers } from './joining.js';
+import type { QueueGrant } from '../../domain/wave/landing/messages.js';
+import { type BatchMember, fitOf, type QueueEntry } from '../../domain/wave/landing/train.js';
+import { buildBatch, sendBackOthers } from './joining.js';
 import { obstruct, type QueueRun } from './queue-run.js';
 
 // Checks a train, and finds the row that breaks it.
 
-const rowsOf = (cars: readonly Car[]): string[] => cars.map(({ rider }) => rider.row);
+const rowsOf = (batch: readonly BatchMember[]): string[] => batch.map(({ entry }) => entry.row);
 
 function check(queue: QueueRun, commit: string, rows: string[], commands: string[]): Promise<CheckResult[]> {
   const request = { job: queue.job(rows.at(-1)), ...queue.nextKey(), commit, commands };
@@ -19,18 +19,18 @@ function check(queue: QueueRun, commit: string, rows: string[], commands: string
 }
 
 /** Null if the train passes. */
-export async function findBlame(queue: QueueRun, cars: Car[]): Promise<Blame | null> {
-  const riders = cars.map(({ rider }) => rider);
-  const [rows, commands] = [rowsOf(cars), commandsFor(riders, queue.terms)];
+export async function findBlame(queue: QueueRun, batch: BatchMember[]): Promise<Blame | null> {
+  const entries = batch.map(({ entry }) => entry);
+  const [rows, commands] = [rowsOf(batch), commandsFor(entries, queue.terms)];
   if (!commands.length) return null;
-  return queue.whileUnchanged(riders, async () => {
+  return queue.whileUnchanged(entries, async () => {
     queue.show({ state: 'checking', rows });
-    const failures = await check(queue, cars.at(-1)?.commit ?? queue.tip, rows, commands);
+    const failures = await check(queue, batch.at(-1)?.commit ?? queue.tip, rows, commands);
     if (!failures.length) return null;
 
     queue.show({ state: 'bisecting', rows });
-    return bisect(riders, failures, queue.terms, async (some, failing) => {
-      const { cars: tried, others } = await couple(queue, some);
+    return bisect(entries, failures, queue.terms, async (some, failing) => {
+      const { batch: tried, others } = await buildBatch(queue, some);
       // A part of the train that does not merge shows nothing.
       return others.length ? [] : check(queue, tried.at(-1)?.commit ?? queue.tip, rowsOf(tried), failing);
     });
@@ -38,47 +38,47 @@ export async function findBlame(queue: QueueRun, cars: Car[]): Promise<Blame | n
 }
 
 /** The culprit's turn. None if no row is at fault, or if it breaks with one that cannot land yet. */
-export function answerBlame(queue: QueueRun, cars: Car[], blame: Blame): QueueGrant[] {
+export function answerBlame(queue: QueueRun, batch: BatchMember[], blame: Blame): QueueGrant[] {
   const { base } = queue.terms;
   if (blame.kind === 'red') {
     const why = [`${base} fails by itself, so no row can land on it.`, ...checkFailures(blame.failures)].join('\n');
-    queue.show({ state: 'blocked', rows: rowsOf(cars), why: clip(why, 3000) });
+    queue.show({ state: 'blocked', rows: rowsOf(batch), why: clip(why, 3000) });
     return [];
   }
-  const { rider, against, failures } = blame;
+  const { entry, against, failures } = blame;
   const checks = failures.map(({ command }) => command).filter((command) => command !== SET_UP);
   const fit = fitOf(
-    cars.map((car) => car.rider),
-    rider,
+    batch.map((member) => member.entry),
+    entry,
     { against, files: [], checks },
   );
   queue.show(null);
-  return fit ? [obstruct(rider, { kind: 'merge-check', checks: failures, fit })] : [];
+  return fit ? [obstruct(entry, { kind: 'merge-check', checks: failures, fit })] : [];
 }
 
 /** With nobody asking, conflicts are mended at once, and the train is checked before the wave settles. */
-export async function prepareTrain(queue: QueueRun, train: Rider[]): Promise<QueueGrant[]> {
-  if (train.some((rider) => queue.isStuck(rider))) {
+export async function prepareTrain(queue: QueueRun, train: QueueEntry[]): Promise<QueueGrant[]> {
+  if (train.some((entry) => queue.isStuck(entry))) {
     queue.showNothing();
     return [];
   }
-  const coupled = await couple(queue, train);
-  const sentBack = await sendBackOthers(queue, coupled);
+  const built = await buildBatch(queue, train);
+  const sentBack = await sendBackOthers(queue, built);
   if (sentBack.length || !queue.terms.quiet) {
     queue.showNothing();
     return sentBack;
   }
 
-  const { cars } = coupled;
-  const free = cars.filter(({ rider }) => rider.free);
+  const { batch } = built;
+  const free = batch.filter(({ entry }) => entry.free);
   const blame = free.length ? await findBlame(queue, free) : null;
   if (blame) return answerBlame(queue, free, blame);
-  const blameOfRest = free.length < cars.length ? await findBlame(queue, cars) : null;
-  const grants = blameOfRest ? answerBlame(queue, cars, blameOfRest) : [];
+  const blameOfRest = free.length < batch.length ? await findBlame(queue, batch) : null;
+  const grants = blameOfRest ? answerBlame(queue, batch, blameOfRest) : [];
   const isChecked =
     free.length > 0 &&
     commandsFor(
-      free.map(({ rider }) => rider),
+      free.map(({ entry }) => entry),
       queue.terms,
     ).length > 0;
   if (isChecked || blameOfRest?.kind !== 'red') queue.show(isChecked ? { state: 'passed', rows: rowsOf(free) } : null);

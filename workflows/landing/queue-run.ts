@@ -8,22 +8,29 @@ import {
 import { isEqual } from 'es-toolkit';
 import type { Activities, Joined, QueueJob } from '../../activities/types.js';
 import type { Obstacle } from '../../domain/row/delivery.js';
-import { type QueueTurn, unseal } from '../../domain/row/orders.js';
+import { bodyFrom, type QueueTurn } from '../../domain/row/orders.js';
 import { runKey } from '../../domain/wave/input.js';
-import type { ManifestChange, QueueGrant, QueueInput, QueueReport, Terms } from '../../domain/wave/landing/manifest.js';
-import { isAsItWas } from '../../domain/wave/landing/manifest.js';
-import type { Car, Rider, TrainState } from '../../domain/wave/landing/train.js';
+import type {
+  QueueGrant,
+  QueueInput,
+  QueueReport,
+  QueueTerms,
+  SnapshotChange,
+} from '../../domain/wave/landing/messages.js';
+import { isAsItWas } from '../../domain/wave/landing/messages.js';
+import type { BatchMember, QueueEntry, TrainState } from '../../domain/wave/landing/train.js';
 import { activitiesOn, throughOutages } from '../common/activities.js';
 
-export const grant = ({ row, head }: Rider, turn: QueueTurn): QueueGrant => ({ row, head, turn });
+export const grant = ({ row, head }: QueueEntry, turn: QueueTurn): QueueGrant => ({ row, head, turn });
 
-export const obstruct = (rider: Rider, obstacle: Obstacle): QueueGrant => grant(rider, { for: 'obstacle', obstacle });
+export const obstruct = (entry: QueueEntry, obstacle: Obstacle): QueueGrant =>
+  grant(entry, { for: 'obstacle', obstacle });
 
 /** Lets go of those that were about to be merged. */
-export const release = (riders: readonly Rider[]): QueueGrant[] =>
-  riders.filter(({ boarded }) => boarded).map((rider) => grant(rider, { for: 'release', held: null }));
+export const release = (entries: readonly QueueEntry[]): QueueGrant[] =>
+  entries.filter(({ locked }) => locked).map((entry) => grant(entry, { for: 'release', held: null }));
 
-export const joinKey = (onto: string, { head, subject }: Pick<Rider, 'head' | 'subject'>): string =>
+export const joinKey = (onto: string, { head, subject }: Pick<QueueEntry, 'head' | 'subject'>): string =>
   `${onto} ${head} ${subject}`;
 
 /** What is worth remembering until a person asks again. All of it can be found out anew. */
@@ -37,7 +44,7 @@ class Memory {
   /** How often the default branch has moved under each row's landing. */
   readonly tries = new Map<string, number>();
   /** The batch that has passed its checks and CI, and whose rows have been told to hold still for the merge. */
-  cleared: Car[] = [];
+  cleared: BatchMember[] = [];
   /** What is shown as blocked stays in view while nothing else happens. */
   staysBlocked = false;
   /** Heads that are known to hold no dropped commit, and which commits those were. */
@@ -60,8 +67,8 @@ class Memory {
 /** One merge queue's state, and its ways to call activities and to talk to its wave. */
 export class QueueRun {
   /** These two stay the same throughout a pass. */
-  terms!: Terms;
-  riders: Rider[] = [];
+  terms!: QueueTerms;
+  entries: QueueEntry[] = [];
   /** The default branch, as this pass found it. */
   tip = '';
   /** The latest commit of the default branch that is known to hide no merge by hand. */
@@ -69,7 +76,7 @@ export class QueueRun {
   memory = new Memory();
   /** Why the default branch now holds a tree that has not been checked. */
   unchecked: string | null = null;
-  private readonly latest = { number: 0, heard: 0, terms: {} as Terms, riders: new Map<string, Rider>() };
+  private readonly latest = { number: 0, heard: 0, terms: {} as QueueTerms, entries: new Map<string, QueueEntry>() };
   private answered = 0;
   private reportsWithTurns = 0;
   private closing = false;
@@ -82,21 +89,21 @@ export class QueueRun {
   constructor(private readonly input: QueueInput) {}
 
   hear(payload: unknown): void {
-    const change = unseal<ManifestChange | 'close'>(payload, workflowInfo().parent?.runId);
+    const change = bodyFrom<SnapshotChange | 'close'>(payload, workflowInfo().parent?.runId);
     if (change === 'close') this.closing = true;
     else if (change) {
       const { latest } = this;
       latest.number = change.number;
       latest.heard = change.heard;
       latest.terms = { ...latest.terms, ...change.terms };
-      for (const row of change.left) latest.riders.delete(row);
-      for (const rider of change.riders) latest.riders.set(rider.row, rider);
+      for (const row of change.left) latest.entries.delete(row);
+      for (const entry of change.entries) latest.entries.set(entry.row, entry);
     }
     this.interrupt?.();
   }
 
-  /** Waits for a manifest that takes its last turns into account. Null if the wave is closing. */
-  async nextManifest(): Promise<number | null> {
+  /** Waits for a snapshot that takes its last turns into account. Null if the wave is closing. */
+  async nextSnapshot(): Promise<number | null> {
     const { latest } = this;
     await condition(() => this.closing || (latest.number > this.answered && latest.heard === this.reportsWithTurns));
     if (this.closing) return null;
@@ -106,7 +113,7 @@ export class QueueRun {
       this.memory = this.shown?.state === 'passed' && isSame ? this.memory.ofLastTrain() : new Memory();
     }
     this.terms = latest.terms;
-    this.riders = [...latest.riders.values()];
+    this.entries = [...latest.entries.values()];
     return latest.number;
   }
 
@@ -140,12 +147,12 @@ export class QueueRun {
     void this.tell({ notice });
   }
 
-  /** The rider as its wave last told of it, which may be later than this pass began. */
-  latestOf({ row }: Rider): Rider | undefined {
-    return this.latest.riders.get(row);
+  /** The entry as its wave last told of it, which may be later than this pass began. */
+  latestOf({ row }: QueueEntry): QueueEntry | undefined {
+    return this.latest.entries.get(row);
   }
 
-  isStuck({ row }: Rider): boolean {
+  isStuck({ row }: QueueEntry): boolean {
     const until = this.memory.stuck.get(row);
     return until === null || until === this.tip;
   }
@@ -166,7 +173,7 @@ export class QueueRun {
 
   call<T>(summary: string, call: (activities: Activities) => Promise<T>): Promise<T> {
     const before = this.shown ?? null;
-    const rows = this.riders.filter(({ wanted }) => wanted).map(({ row }) => row);
+    const rows = this.entries.filter(({ wanted }) => wanted).map(({ row }) => row);
     return throughOutages(
       () => call(activitiesOn(this.input.wave.home, summary)),
       (outage) => this.show(outage ? { state: 'waiting', rows, why: outage.cause } : before),
@@ -174,17 +181,17 @@ export class QueueRun {
   }
 
   /**
-   * Long work on these riders. It is cancelled if the landing is called off, or one of them changes.
+   * Long work on these entries. It is cancelled if the landing is called off, or one of them changes.
    * Meanwhile the wave sends only what `mayInterrupt` lets through, so add any new cause there too.
    */
-  async whileUnchanged<T>(riders: readonly Rider[], work: () => Promise<T>): Promise<T> {
+  async whileUnchanged<T>(entries: readonly QueueEntry[], work: () => Promise<T>): Promise<T> {
     const scope = new CancellationScope();
-    const isUnchanged = (rider: Rider): boolean => isAsItWas(rider, this.latestOf(rider));
+    const isUnchanged = (entry: QueueEntry): boolean => isAsItWas(entry, this.latestOf(entry));
     this.interrupt = () => {
       const { calledOff, held, config } = this.latest.terms;
       // A `resume` may have changed what the landing waits for.
       const isOutdated = !isEqual(config.host, this.terms.config.host);
-      if (this.closing || calledOff || held || isOutdated || !riders.every(isUnchanged)) scope.cancel();
+      if (this.closing || calledOff || held || isOutdated || !entries.every(isUnchanged)) scope.cancel();
     };
     this.interrupt();
     try {

@@ -12,7 +12,7 @@ export const HOST_PATIENCE = '10s';
 
 const MOVED = 'Moved';
 
-export type Call<T> = (activities: Activities) => Promise<T>;
+export type ActivityCall<T> = (activities: Activities) => Promise<T>;
 
 /** As much of a row as a call needs. */
 export interface Caller {
@@ -40,7 +40,7 @@ async function awaitHost(row: Caller, host: string): Promise<void> {
   throw ApplicationFailure.nonRetryable(`host ${host} is gone`, MOVED);
 }
 
-export async function callOn<T>(row: Caller, host: string, summary: string, call: Call<T>): Promise<T> {
+export async function callOn<T>(row: Caller, host: string, summary: string, call: ActivityCall<T>): Promise<T> {
   for (;;) {
     try {
       return await call(activitiesOn(host, summary, { scheduleToStartTimeout: HOST_PATIENCE }));

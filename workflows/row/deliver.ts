@@ -1,16 +1,15 @@
 import { adaptedOn } from '../../domain/row/delivery-moves.js';
-import { isPlaceholder } from '../../domain/row/placeholder.js';
-import { isGatedBeforeLanding, positionOf } from '../../domain/row/position.js';
+import { isGatedBeforeLanding, isPlaceholder, positionOf } from '../../domain/row/position.js';
 import type { StepResult } from '../../domain/row/routes.js';
 import type { Committed } from '../../domain/row/steps.js';
 import { accountOf } from '../../domain/views/documents/pull-request.js';
 import { callInPlace, patiently } from './calls.js';
 import type { RowRun } from './row-run.js';
-import { announceStop, take } from './take.js';
+import { announceStop, takeStep } from './step.js';
 
 /** Gives the approved commit to others. A row that is sent back later comes here again, and updates the same PR. */
 export async function deliver(row: RowRun): Promise<void> {
-  await take(row, 'publish', row.recipe.delivery.as === 'hand-in' ? handIn : openPullRequest);
+  await takeStep(row, 'publish', row.recipe.delivery.as === 'hand-in' ? handIn : openPullRequest);
 }
 
 async function handIn(row: RowRun, { head }: Committed): Promise<null> {

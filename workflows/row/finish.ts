@@ -6,7 +6,7 @@ import { landedOf } from '../../domain/row/record.js';
 import type { StepInputs } from '../../domain/row/steps.js';
 import { causeOf } from '../common/activities.js';
 import type { RowRun } from './row-run.js';
-import { take } from './take.js';
+import { takeStep } from './step.js';
 
 const reporting =
   (row: RowRun, what: string) =>
@@ -22,7 +22,7 @@ function finished(row: RowRun, saved: string | null): void {
 
 /** After it has landed. */
 export async function finish(row: RowRun): Promise<void> {
-  await take(row, 'finish', (_, landed) => CancellationScope.nonCancellable(() => clearAway(row, landed)));
+  await takeStep(row, 'finish', (_, landed) => CancellationScope.nonCancellable(() => clearAway(row, landed)));
 }
 
 /**

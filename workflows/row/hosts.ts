@@ -4,13 +4,13 @@ import { activitiesOn, isUnclaimed } from '../common/activities.js';
 import { callOn, HOST_PATIENCE, patiently } from './calls.js';
 import type { RowRun } from './row-run.js';
 
-/** Rows take the hosts in turn, by their `seat`, passing over any that does not answer. */
-async function chooseHost(row: RowRun, seat: number): Promise<string> {
+/** Rows take the hosts in turn, by their `mergeIndex`, passing over any that does not answer. */
+async function chooseHost(row: RowRun, mergeIndex: number): Promise<string> {
   const { home } = row.wave;
   if (row.recipe.staysHome) return home;
   const shared = await row.onHome('Look for other hosts', (a) => a.sharedHosts());
   const hosts = [home, ...shared.filter((host) => host !== home)];
-  for (let turn = seat; ; turn++) {
+  for (let turn = mergeIndex; ; turn++) {
     const host = hosts[turn % hosts.length] ?? home;
     if (host === home) return home;
     try {
@@ -30,8 +30,8 @@ export function fetchWork(row: RowRun, host: string): Promise<void> {
 export async function ensureHost(row: RowRun): Promise<void> {
   const { host: placed, checkout, delivery, phase } = row.record;
   if (placed || !row.settings.pushes || phase.is === 'landed') return;
-  const { seat = 0, bases = [] } = row.slot.workTurn ?? {};
-  const host = await chooseHost(row, seat);
+  const { mergeIndex = 0, bases = [] } = row.slot.workTurn ?? {};
+  const host = await chooseHost(row, mergeIndex);
   if (checkout && delivery) {
     const request = row.delivered({ ...checkout, head: delivery.head });
     await patiently(row, () => callOn(row, host, 'Fetch its branch', (a) => a.adoptBranch(request)));

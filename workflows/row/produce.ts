@@ -1,10 +1,10 @@
 import { CancellationScope } from '@temporalio/workflow';
+import { givenTitle } from '../../domain/agents/commit-subject.js';
 import type { ReviewerVerdict, RoleName } from '../../domain/agents/results.js';
-import { givenTitle } from '../../domain/agents/subjects.js';
 import { admittedKeys } from '../../domain/row/consent.js';
 import { adaptationOf, ownAdaptationAt } from '../../domain/row/delivery-moves.js';
-import { hadPlaceholderWorker } from '../../domain/row/placeholder.js';
 import { type DefectTrial, isCaught } from '../../domain/row/planted-defects/trials.js';
+import { hadPlaceholderWorker } from '../../domain/row/position.js';
 import type { Checkout } from '../../domain/row/record.js';
 import { pointsOf } from '../../domain/row/remarks.js';
 import type { FinalEnd, StepResult } from '../../domain/row/routes.js';
@@ -24,21 +24,21 @@ import {
   writeAnswerIntoSource,
 } from './prepare.js';
 import type { RowRun } from './row-run.js';
-import { take } from './take.js';
+import { takeStep } from './step.js';
 
 /** From the task to an approved commit. A step that finds a fault sends the row back to `work`, once. */
 export async function produce(row: RowRun): Promise<void> {
   // These three come first only after an answer, a change to its blockers, or a clash in the merge queue.
-  await take(row, 'amend', writeAnswerIntoSource);
-  await take(row, 'rebuild', rebuildOnBlockers);
-  await take(row, 'adapt', mergeOthersIn);
+  await takeStep(row, 'amend', writeAnswerIntoSource);
+  await takeStep(row, 'rebuild', rebuildOnBlockers);
+  await takeStep(row, 'adapt', mergeOthersIn);
 
-  await take(row, 'work', runWorker);
-  await take(row, 'inspect', inspectCommit);
-  await take(row, 'check', runChecks);
-  await take(row, 'review', runReviewer);
+  await takeStep(row, 'work', runWorker);
+  await takeStep(row, 'inspect', inspectCommit);
+  await takeStep(row, 'check', runChecks);
+  await takeStep(row, 'review', runReviewer);
   // Only where `review.control` asks for it.
-  await take(row, 'test-reviewer', testReviewer);
+  await takeStep(row, 'test-reviewer', testReviewer);
 }
 
 async function runWorker(row: RowRun, existing: Checkout | null): Promise<StepResult | null> {

@@ -3,12 +3,12 @@ import type { StepResult } from '../../domain/row/routes.js';
 import type { Committed, StepInputs } from '../../domain/row/steps.js';
 import { patiently } from './calls.js';
 import type { RowRun } from './row-run.js';
-import { take } from './take.js';
+import { takeStep } from './step.js';
 
 /** Moves a delivered row's branch without changing what it does. Neither step needs an agent or a review. */
 export async function refit(row: RowRun): Promise<void> {
-  await take(row, 'restack', restack);
-  await take(row, 'return', returnToEarlierCommit);
+  await takeStep(row, 'restack', restack);
+  await takeStep(row, 'return', returnToEarlierCommit);
 }
 
 async function restack(row: RowRun, commit: Committed): Promise<StepResult | null> {

@@ -1,7 +1,7 @@
 import { CancellationScope, getExternalWorkflowHandle, setCurrentDetails, workflowInfo } from '@temporalio/workflow';
 import type { Briefing, Delivered, Job, RowRef } from '../../activities/types.js';
+import { givenTitle } from '../../domain/agents/commit-subject.js';
 import type { Report } from '../../domain/agents/results.js';
-import { givenTitle } from '../../domain/agents/subjects.js';
 import { findReceipt, type Stamped } from '../../domain/base/journal.js';
 import { contextOf, guidanceOf } from '../../domain/briefs/parts.js';
 import { rewritesOf } from '../../domain/row/completion.js';
@@ -9,14 +9,15 @@ import { admittedKeys } from '../../domain/row/consent.js';
 import { decided, judgeDecision } from '../../domain/row/decisions.js';
 import type { RowEntry } from '../../domain/row/entries.js';
 import { openRun } from '../../domain/row/ledger.js';
-import type { Orders } from '../../domain/row/orders.js';
+import type { RowOrders } from '../../domain/row/orders.js';
 import type { RowRecord } from '../../domain/row/record.js';
-import { Decision, parseSignal, requestIdOf, type Settings } from '../../domain/row/signals.js';
+import { Decision, parseSignal, requestIdOf } from '../../domain/row/signals.js';
 import type { Committed } from '../../domain/row/steps.js';
 import { recordOf, transition } from '../../domain/row/transition.js';
 import type { PullRequest } from '../../domain/task/evidence.js';
 import { isHosted, type RowSpec, type RowText } from '../../domain/task/plan-row.js';
 import type { Recipe, Task } from '../../domain/task/recipe.js';
+import type { Settings } from '../../domain/task/settings.js';
 import { openQuestion, rowDetails } from '../../domain/views/documents/web-ui.js';
 import type { RowInput, WaveIdentity } from '../../domain/wave/input.js';
 import { type RowUpdate, updateOf } from '../../domain/wave/row-update.js';
@@ -24,7 +25,7 @@ import { budgetOf } from '../../domain/wave/view.js';
 import { causeOf } from '../common/activities.js';
 import { historySize } from '../common/carry.js';
 import { journal, showNeedsPerson } from '../common/journal.js';
-import { type Call, callInPlace, callOn, patiently } from './calls.js';
+import { type ActivityCall, callInPlace, callOn, patiently } from './calls.js';
 import { Slot } from './slot.js';
 import { SourceMarker } from './source-marker.js';
 
@@ -42,7 +43,7 @@ export class RowRun {
   errands = 0;
   private mustLeaveQueue = false;
   private given: Task;
-  private ofWave: Orders['settings'];
+  private ofWave: RowOrders['settings'];
   private text: RowText | null = null;
 
   constructor({ wave, run, spec, recipe }: RowInput, entries: readonly Stamped<RowEntry>[]) {
@@ -154,7 +155,7 @@ export class RowRun {
     setCurrentDetails(rowDetails(this.spec, this.record));
   }
 
-  adopt({ task, settings }: Orders): void {
+  adopt({ task, settings }: RowOrders): void {
     this.ofWave = settings ?? this.ofWave;
     this.given = task ?? this.given;
     this.leaveForgeQueue();
@@ -200,17 +201,17 @@ export class RowRun {
   }
 
   /** Calls an activity where the row's worktree is. */
-  onHost<T>(summary: string, call: Call<T>): Promise<T> {
+  onHost<T>(summary: string, call: ActivityCall<T>): Promise<T> {
     return patiently(this, () => callOn(this, this.host, summary, call));
   }
 
   /** Calls an activity where the source and the projections are. */
-  onHome<T>(summary: string, call: Call<T>): Promise<T> {
+  onHome<T>(summary: string, call: ActivityCall<T>): Promise<T> {
     return callOn(this, this.wave.home, summary, call);
   }
 
   /** Runs a side job beside the work. Its failure is reported, and never stops the row. */
-  errand(summary: string, call: Call<unknown>, host = this.wave.home): void {
+  errand(summary: string, call: ActivityCall<unknown>, host = this.wave.home): void {
     this.errands += 1;
     void CancellationScope.nonCancellable(() => callOn(this, host, summary, call))
       .catch((error) => this.write({ type: 'noticed', text: `${summary} failed: ${causeOf(error)}` }))

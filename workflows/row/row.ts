@@ -19,8 +19,8 @@ import { finish, retire } from './finish.js';
 import { produce } from './produce.js';
 import { refit } from './refit.js';
 import { RowRun } from './row-run.js';
-import { awaitTurn, obey, withdraw } from './slots.js';
-import { handOver } from './take.js';
+import { handOver } from './step.js';
+import { awaitTurn, obey, withdraw } from './turns.js';
 
 async function live(row: RowRun): Promise<void> {
   // Between two passes the row waits: for a slot, for its blockers, for a decision at a stop, or for the word to land.

@@ -1,5 +1,5 @@
 import { costOf } from '../../domain/row/ledger.js';
-import type { Limits, Orders, Turn, WorkTurn } from '../../domain/row/orders.js';
+import type { Limits, RowOrders, Turn, WorkTurn } from '../../domain/row/orders.js';
 import type { RowRecord } from '../../domain/row/record.js';
 import { needsAgent, nextStep } from '../../domain/row/steps.js';
 import { DUST_USD, isUnpriced } from '../../domain/wave/budget.js';
@@ -7,7 +7,7 @@ import { DUST_USD, isUnpriced } from '../../domain/wave/budget.js';
 /** What the wave allows a row at present. */
 export class Slot {
   /** A turn that the wave has offered, and the row has not begun. */
-  grant: Orders['grant'];
+  grant: RowOrders['grant'];
   /** The turn that it is using. */
   turn: Turn | null = null;
   /** The wave is paused, or its budget is spent. */

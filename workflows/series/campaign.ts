@@ -1,9 +1,9 @@
 import { continueAsNew } from '@temporalio/workflow';
 import { count, listed } from '../../domain/base/text.js';
-import type { Settlement } from '../../domain/row/signals.js';
 import type { CampaignEntry, CampaignInput, CampaignProgress } from '../../domain/series/campaign.js';
 import { latest, type SeriesEntry } from '../../domain/series/state.js';
 import { type Carried, isCarriedRun } from '../../domain/wave/carry.js';
+import type { Settlement } from '../../domain/wave/signals.js';
 import { activitiesOn } from '../common/activities.js';
 import { readPast } from '../common/carry.js';
 import { journal } from '../common/journal.js';

@@ -1,6 +1,5 @@
 import type { RoleResult } from '../../activities/types.js';
 import { listed } from '../../domain/base/text.js';
-import type { Pivot, Settlement } from '../../domain/row/signals.js';
 import type { RoomJournalEntry, RoomProgress } from '../../domain/series/room/agenda.js';
 import { firstProgress, logOf, operatorPivot } from '../../domain/series/room/agenda.js';
 import type { Room, RoomInput } from '../../domain/series/room/input.js';
@@ -8,6 +7,7 @@ import type { RoomDecision, RoomEntry } from '../../domain/series/room/log.js';
 import { decide, decisionsIn, logReport, OPERATOR } from '../../domain/series/room/log.js';
 import type { RoomTask } from '../../domain/series/room/tasks.js';
 import { latest } from '../../domain/series/state.js';
+import type { Pivot, Settlement } from '../../domain/wave/signals.js';
 import { journal } from '../common/journal.js';
 import { Series } from './series.js';
 

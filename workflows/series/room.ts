@@ -1,4 +1,4 @@
-import { Pivot, parseSignal } from '../../domain/row/signals.js';
+import { parseSignal } from '../../domain/row/signals.js';
 import type { AgendaItem, RoomJournalEntry } from '../../domain/series/room/agenda.js';
 import { agendaAfterPivot, killedIn, pivotsOfKills, rolesNamed, titleOf } from '../../domain/series/room/agenda.js';
 import { decisionLine } from '../../domain/series/room/documents.js';
@@ -20,6 +20,7 @@ import {
 } from '../../domain/series/room/tasks.js';
 import type { SeriesEntry } from '../../domain/series/state.js';
 import { type Carried, isCarriedRun } from '../../domain/wave/carry.js';
+import { Pivot } from '../../domain/wave/signals.js';
 import { readPast } from '../common/carry.js';
 import { journal } from '../common/journal.js';
 import { Mailbox } from '../common/mailbox.js';

@@ -9,7 +9,7 @@ import { lock, unlockSignal } from '../common/lock.js';
 const { laneHolder } = proxyLocalActivities<Activities>({ startToCloseTimeout: '10s' });
 
 /** A wave's claim to its lane. The lock is its child, so Temporal evicts a holder that has closed. */
-export class Lane {
+export class LaneLock {
   private lock: ChildWorkflowHandle<typeof lock> | null = null;
   private watching = false;
   private readonly id: string;

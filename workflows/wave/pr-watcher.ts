@@ -1,7 +1,7 @@
 import { CancellationScope, condition, isCancellation } from '@temporalio/workflow';
 import type { Activities } from '../../activities/types.js';
 import type { Config } from '../../domain/config/config.js';
-import type { Settings } from '../../domain/row/signals.js';
+import type { Settings } from '../../domain/task/settings.js';
 import { activitiesOn, causeOf, idling } from '../common/activities.js';
 import type { WaveRun } from './wave-run.js';
 

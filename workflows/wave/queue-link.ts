@@ -3,9 +3,9 @@ import { rowId } from '../../domain/base/ids.js';
 import { summaryLine } from '../../domain/views/documents/web-ui.js';
 import { projectAttribute, taskTimeout } from '../../domain/wave/input.js';
 import { awaitsLanding } from '../../domain/wave/landing/candidates.js';
-import type { ManifestChange, QueueInput, QueueManifest, QueueReport } from '../../domain/wave/landing/manifest.js';
-import { changeBetween, mayInterrupt } from '../../domain/wave/landing/manifest.js';
-import { manifestOf, type WaveNow } from '../../domain/wave/landing/riders.js';
+import type { QueueInput, QueueReport, QueueSnapshot, SnapshotChange } from '../../domain/wave/landing/messages.js';
+import { changeBetween, mayInterrupt } from '../../domain/wave/landing/messages.js';
+import { snapshotOf, type WaveNow } from '../../domain/wave/landing/snapshot.js';
 import { isLanding } from '../../domain/wave/scheduling.js';
 import type { queue } from '../landing/queue.js';
 import type { WaveRun } from './wave-run.js';
@@ -13,7 +13,7 @@ import type { WaveRun } from './wave-run.js';
 /** A wave's end of its talk with one merge queue. The queue starts when it is first needed, and again if it ends. */
 export class QueueLink {
   private child: Promise<unknown> | null = null;
-  private sent: QueueManifest | null = null;
+  private sent: QueueSnapshot | null = null;
   private number = 0;
   private answered = 0;
   private heard = 0;
@@ -36,25 +36,25 @@ export class QueueLink {
   }
 
   /** What the queue must be told now, if anything. */
-  news(now: () => WaveNow): QueueManifest | null {
+  news(now: () => WaveNow): QueueSnapshot | null {
     this.acting = this.acting.filter((row) => this.run.updates.get(row)?.phase === 'working');
     if (this.acting.length) return null;
-    const manifest = manifestOf(this.input.repo, now());
-    if (this.owesAnswer) return manifest;
+    const snapshot = snapshotOf(this.input.repo, now());
+    if (this.owesAnswer) return snapshot;
     const isShown = this.input.repo in this.run.view.trains;
-    if (!manifest.riders.length && !(this.sent ? this.sent.riders.length : isShown)) return null;
-    const change = changeBetween(this.sent, manifest);
+    if (!snapshot.entries.length && !(this.sent ? this.sent.entries.length : isShown)) return null;
+    const change = changeBetween(this.sent, snapshot);
     // If two workflows signal each other at once, the server locks both for three seconds. So they take turns.
     if (this.isBusy && this.sent && !mayInterrupt(this.sent, change)) return null;
-    const { terms, riders, left } = change;
-    return Object.keys(terms).length + riders.length + left.length > 0 ? manifest : null;
+    const { terms, entries, left } = change;
+    return Object.keys(terms).length + entries.length + left.length > 0 ? snapshot : null;
   }
 
-  async send(manifest: QueueManifest): Promise<void> {
+  async send(snapshot: QueueSnapshot): Promise<void> {
     if (!this.child) await this.start();
     this.number += 1;
-    const change = { ...changeBetween(this.sent, manifest), number: this.number, heard: this.heard };
-    this.sent = manifest;
+    const change = { ...changeBetween(this.sent, snapshot), number: this.number, heard: this.heard };
+    this.sent = snapshot;
     this.owesAnswer = false;
     await this.signal(change);
   }
@@ -82,10 +82,10 @@ export class QueueLink {
     if (this.child) await Promise.all([this.signal('close'), this.child]);
   }
 
-  private async signal(body: ManifestChange | 'close'): Promise<void> {
+  private async signal(body: SnapshotChange | 'close'): Promise<void> {
     // It fails only if the queue has ended, and that is then started again.
     await Promise.allSettled([
-      getExternalWorkflowHandle(this.id).signal('manifest', { run: workflowInfo().runId, body }),
+      getExternalWorkflowHandle(this.id).signal('snapshot', { run: workflowInfo().runId, body }),
     ]);
   }
 

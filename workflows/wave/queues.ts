@@ -1,5 +1,5 @@
-import type { QueueManifest, QueueReport } from '../../domain/wave/landing/manifest.js';
-import type { WaveNow } from '../../domain/wave/landing/riders.js';
+import type { QueueReport, QueueSnapshot } from '../../domain/wave/landing/messages.js';
+import type { WaveNow } from '../../domain/wave/landing/snapshot.js';
 import { upkeep } from '../../domain/wave/landing/upkeep.js';
 import { chooseRows } from '../../domain/wave/scheduling.js';
 import { QueueLink } from './queue-link.js';
@@ -25,7 +25,7 @@ export class Queues {
     return links;
   }
 
-  private news(): [QueueLink, QueueManifest][] {
+  private news(): [QueueLink, QueueSnapshot][] {
     const { board, settings, view, candidates, working, halted } = this.run;
     if (!settings) return [];
     const now = (): WaveNow => {
@@ -33,8 +33,8 @@ export class Queues {
       return { board, settings, view, candidates, quiet, hasTracker: this.run.hasTracker };
     };
     return this.all.flatMap((link) => {
-      const manifest = link.news(now);
-      return manifest ? [[link, manifest]] : [];
+      const snapshot = link.news(now);
+      return snapshot ? [[link, snapshot]] : [];
     });
   }
 
@@ -44,9 +44,9 @@ export class Queues {
   }
 
   async send(): Promise<void> {
-    // A row that must first be stopped or returned is no rider.
+    // A row that must first be stopped or returned is no entry.
     if (upkeep(this.run.board, this.run.candidates).length) return;
-    await Promise.all(this.news().map(([link, manifest]) => link.send(manifest)));
+    await Promise.all(this.news().map(([link, snapshot]) => link.send(snapshot)));
   }
 
   hear(report: QueueReport | undefined): void {

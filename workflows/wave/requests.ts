@@ -1,11 +1,12 @@
 // What people and series ask of a wave. Anyone can send a signal, so each is parsed and judged before the wave acts.
 
 import { findReceipt } from '../../domain/base/journal.js';
-import type { LandControl } from '../../domain/row/signals.js';
-import { Addition, Allowance, Control, Launch, parseSignal, requestIdOf } from '../../domain/row/signals.js';
+import { parseSignal, requestIdOf } from '../../domain/row/signals.js';
 import { judgeAddition } from '../../domain/wave/additions.js';
 import { judgeControl } from '../../domain/wave/control.js';
 import { judgeShown, namedBy } from '../../domain/wave/landing/requests.js';
+import type { LandControl } from '../../domain/wave/signals.js';
+import { Addition, Allowance, Control, LaunchRequest } from '../../domain/wave/signals.js';
 import type { WaveRun } from './wave-run.js';
 
 /** Carries a request out, and returns null. Otherwise it returns why not. */
@@ -22,7 +23,7 @@ export const withReceipt =
   };
 
 export const launch = withReceipt((run, payload) => {
-  const given = Launch.safeParse(payload).data;
+  const given = LaunchRequest.safeParse(payload).data;
   if (!given || run.settings || !given.plan.rows.every(({ id }) => run.updates.has(id)))
     return `Wave ${run.wave.name} is no draft of those rows.`;
   run.launch(given, requestIdOf(payload));

@@ -1,19 +1,22 @@
-import { getExternalWorkflowHandle, sleep } from '@temporalio/workflow';
+import { getExternalWorkflowHandle, setCurrentDetails, sleep, workflowInfo } from '@temporalio/workflow';
 import type { Activities } from '../../activities/types.js';
-import { waveId } from '../../domain/base/ids.js';
+import { rowId, waveId } from '../../domain/base/ids.js';
+import { blocks } from '../../domain/base/markdown.js';
 import type { Grant } from '../../domain/row/orders.js';
 import type { RowSpec } from '../../domain/task/plan-row.js';
+import { boardTable, openQuestion, waveRemarks } from '../../domain/views/documents/web-ui.js';
 import { closureGrants } from '../../domain/wave/closure/grants.js';
+import { humanQuestions } from '../../domain/wave/coordination/records.js';
 import { upkeep } from '../../domain/wave/landing/upkeep.js';
 import { settledNotice } from '../../domain/wave/notices.js';
 import { chooseRows, workTurn } from '../../domain/wave/scheduling.js';
 import { settlementOf } from '../../domain/wave/settlement.js';
 import type { LaneState } from '../../domain/wave/view.js';
 import { activitiesOn, causeOf } from '../common/activities.js';
-import { Lane } from './lane.js';
+import { showNeedsPerson } from '../common/journal.js';
+import { LaneLock } from './lane.js';
 import type { Queues } from './queues.js';
 import type { WaveRun } from './wave-run.js';
-import { showInWebUi } from './web-ui.js';
 
 /** The spine's file is rewritten at most this often while rows work, since that reads every history. */
 const SCRIBE_INTERVAL = 15_000;
@@ -35,7 +38,7 @@ export async function errand(
 export class Scheduler {
   scribing: Promise<void> = Promise.resolve();
   private notifying: Promise<void> = Promise.resolve();
-  private readonly lane: Lane;
+  private readonly lane: LaneLock;
   private scribedAt = Date.now();
   private announcedGrants: number;
 
@@ -43,7 +46,7 @@ export class Scheduler {
     private readonly run: WaveRun,
     private readonly queues: Queues,
   ) {
-    this.lane = new Lane(run.wave, () => {
+    this.lane = new LaneLock(run.wave, () => {
       run.changed = true;
     });
     this.announcedGrants = run.view.hasAnnounced ? run.view.grants.length : -1;
@@ -133,4 +136,15 @@ export class Scheduler {
     const notice = settledNotice(run.wave.name, run.board);
     this.notifying = errand(run, 'Notify', (a) => a.notify(notify, notice));
   }
+}
+
+/** Puts the wave's open questions and its table of rows on its page in Temporal's Web UI. */
+function showInWebUi({ wave, view, board }: WaveRun): void {
+  const questions = board.rows.flatMap((spec) => {
+    const update = board.updates.get(spec.id);
+    const page = { namespace: workflowInfo().namespace, workflowId: rowId(wave.project, wave.name, spec.id) };
+    return (update && openQuestion(spec, update, page)) ?? [];
+  });
+  setCurrentDetails(blocks(...questions, waveRemarks(view), boardTable(board)));
+  showNeedsPerson(wave, questions.length + humanQuestions(view.records).length > 0);
 }

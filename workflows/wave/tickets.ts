@@ -1,9 +1,13 @@
 import { condition, continueAsNew, getExternalWorkflowHandle, workflowInfo } from '@temporalio/workflow';
 import { requestIdOf } from '../../domain/row/signals.js';
 import { type Carried, isCarriedRun } from '../../domain/wave/carry.js';
-import { Ticket } from '../../domain/wave/coordination/records.js';
-import { isOpen } from '../../domain/wave/coordination/rules.js';
-import { type TicketBook, type TicketEntry, ticketsIn } from '../../domain/wave/coordination/tickets.js';
+import {
+  isOpen,
+  Ticket,
+  type TicketBook,
+  type TicketEntry,
+  ticketsIn,
+} from '../../domain/wave/coordination/records.js';
 import { readPast } from '../common/carry.js';
 import { journal } from '../common/journal.js';
 import { Mailbox } from '../common/mailbox.js';

@@ -3,22 +3,23 @@ import { buildOfQueue } from '../../domain/base/build.js';
 import { rowId } from '../../domain/base/ids.js';
 import type { Stamped } from '../../domain/base/journal.js';
 import { sum } from '../../domain/base/numbers.js';
-import type { Grant, Limits, Orders } from '../../domain/row/orders.js';
+import type { Grant, Limits, RowOrders } from '../../domain/row/orders.js';
 import { plannedRow } from '../../domain/row/record.js';
-import type { Addition, Control, Launch, Settings } from '../../domain/row/signals.js';
 import { withPinnedRules } from '../../domain/task/pinned.js';
 import { isHosted, type RowSpec, sourceOfRow } from '../../domain/task/plan-row.js';
 import { taskOf } from '../../domain/task/recipes.js';
+import type { Settings } from '../../domain/task/settings.js';
 import { planWith, settingsWith } from '../../domain/wave/additions.js';
-import type { Board } from '../../domain/wave/board.js';
 import { DUST_USD, freeUsd, shareUsd, unpricedAt } from '../../domain/wave/budget.js';
 import type { CarryReason } from '../../domain/wave/carry.js';
 import { hasNoOpenEnd } from '../../domain/wave/control.js';
 import type { WaveIdentity, WaveInput } from '../../domain/wave/input.js';
-import { Candidates, contentsOf, wishOf } from '../../domain/wave/landing/candidates.js';
+import { Candidates, contentsOf, landingConsentOf } from '../../domain/wave/landing/candidates.js';
 import { isBehindGate } from '../../domain/wave/landing/upkeep.js';
+import type { Board } from '../../domain/wave/row-update.js';
 import { type RowUpdate, updateOf } from '../../domain/wave/row-update.js';
 import { isLanding } from '../../domain/wave/scheduling.js';
+import type { Addition, Control, LaunchRequest } from '../../domain/wave/signals.js';
 import type { WaveEntry, WaveView } from '../../domain/wave/view.js';
 import { applyWaveEntry, budgetOf, currentSettings, isHalted, waveViewOf } from '../../domain/wave/view.js';
 import { journal } from '../common/journal.js';
@@ -41,7 +42,7 @@ export class WaveRun {
   changed = true;
   private first: Settings | null;
   private readonly leftOut: string[];
-  private readonly outbox = new Map<string, Orders>();
+  private readonly outbox = new Map<string, RowOrders>();
   /** Rows that have the current settings. */
   private readonly briefed = new Set<string>();
   /** Rows that must park, and why. */
@@ -92,7 +93,7 @@ export class WaveRun {
   }
 
   get candidates(): Candidates {
-    return new Candidates(this.board, wishOf(this.view, this.first));
+    return new Candidates(this.board, landingConsentOf(this.view, this.first));
   }
 
   get hasTracker(): boolean {
@@ -133,7 +134,7 @@ export class WaveRun {
   }
 
   /** Starts a draft, with those of its rows that are still in the plan. */
-  launch({ plan, settings }: Launch, requestId: string | undefined): void {
+  launch({ plan, settings }: LaunchRequest, requestId: string | undefined): void {
     const left = this.rows.filter(({ id }) => !plan.rows.some((row) => row.id === id));
     this.rows = [...plan.rows, ...left];
     for (const spec of plan.rows) this.order(spec.id, { task: taskOf(spec) });
@@ -239,7 +240,7 @@ export class WaveRun {
     this.order(id, { ...(started && this.brief(id)), withdraw: reason });
   }
 
-  private brief(id: string): Orders {
+  private brief(id: string): RowOrders {
     const { settings, view } = this;
     if (this.briefed.has(id) || !settings) return {};
     this.briefed.add(id);
@@ -271,7 +272,7 @@ export class WaveRun {
     this.changed ||= grants.some(({ turn }) => turn.for === 'forge');
   }
 
-  order(id: string, orders: Orders): void {
+  order(id: string, orders: RowOrders): void {
     this.outbox.set(id, { ...this.outbox.get(id), ...orders });
   }
 

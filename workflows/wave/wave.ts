@@ -1,5 +1,5 @@
 import { CancellationScope, condition, continueAsNew, workflowInfo } from '@temporalio/workflow';
-import { unseal } from '../../domain/row/orders.js';
+import { bodyFrom } from '../../domain/row/orders.js';
 import { CANCELLED, type Carried, isCarriedRun } from '../../domain/wave/carry.js';
 import { runKey, type WaveInput } from '../../domain/wave/input.js';
 import type { WaveEntry } from '../../domain/wave/view.js';
@@ -71,8 +71,8 @@ export async function wave(start: WaveInput | Carried): Promise<void> {
       launch: (payload) => launch(run, payload),
       add: (payload) => add(run, payload),
       allow: (payload) => allow(run, payload),
-      news: (payload) => run.hear(unseal(payload, workflowInfo().runId)),
-      queue: (payload) => queues.hear(unseal(payload, workflowInfo().runId)),
+      news: (payload) => run.hear(bodyFrom(payload, workflowInfo().runId)),
+      queue: (payload) => queues.hear(bodyFrom(payload, workflowInfo().runId)),
       coordinate: (payload) => post(run, payload),
       tickets: (payload) => coordinator.hearTickets(payload),
       // Temporal's own cancellation, from the Web UI, does what `wave cancel` does.

@@ -1,6 +1,6 @@
 import type { Fault } from '../../../domain/agents/faults.js';
 import type { Access } from '../../../domain/agents/roles.js';
-import type { Meter, Reply } from '../../../domain/agents/spending.js';
+import type { Meter, ModelReply } from '../../../domain/agents/spending.js';
 import type { Config } from '../../../domain/config/config.js';
 import { AGENT_CLIS, type CliId } from '../../../domain/config/descriptors/clis.js';
 
@@ -27,7 +27,7 @@ export interface AgentLaunch {
 /** What one start's output shows. It may have been cut off anywhere. */
 export interface ParsedOutput {
   /** Its sub-agents' too. */
-  replies: Reply[];
+  replies: ModelReply[];
   /** The model that it used, if it says. */
   model?: string;
   /** Its own count of this start, and of the conversation so far. They outrank `replies`. */

@@ -1,6 +1,6 @@
 import pMap from 'p-map';
 import { clip } from '../../../domain/base/text.js';
-import type { ChangeRequest } from '../../../domain/row/delivery.js';
+import type { ChangeRequest } from '../../../domain/row/forge-events.js';
 import type { Remark, Reply } from '../../../domain/row/remarks.js';
 import { type Conversations, numberIn } from '../forge/conversations.js';
 import { type Discussion, reviewText, UNVOUCHED_REVIEW } from '../forge/feedback.js';

@@ -1,6 +1,6 @@
 import { blocks } from '../../../domain/base/markdown.js';
 import { clip, printable } from '../../../domain/base/text.js';
-import { EVENT_LIMIT, type PullRequestState } from '../../../domain/row/delivery.js';
+import { EVENT_LIMIT, type PullRequestState } from '../../../domain/row/forge-events.js';
 import type { Remark } from '../../../domain/row/remarks.js';
 
 /** One status, check run or build on a commit. */

@@ -1,4 +1,4 @@
-import { eventOf, type ForgeEvent, type Watched } from '../../../domain/row/delivery.js';
+import { eventOf, type ForgeEvent, type Watched } from '../../../domain/row/forge-events.js';
 import type { PullRequest } from '../../../domain/task/evidence.js';
 import { redactedJson } from '../../system/secrets/secrets.js';
 import { type Forge, numberOf } from './forge.js';

@@ -1,5 +1,5 @@
 import { messageOf, OutageError, WaveError } from '../../../domain/base/errors.js';
-import type { PullRequestState } from '../../../domain/row/delivery.js';
+import type { PullRequestState } from '../../../domain/row/forge-events.js';
 import type { Remark } from '../../../domain/row/remarks.js';
 import type { PullRequest } from '../../../domain/task/evidence.js';
 import { type ForgeAddress, webUrlOf } from '../forge/address.js';

@@ -1,5 +1,5 @@
 import { clip, oneLine } from '../../../domain/base/text.js';
-import type { PullRequestState } from '../../../domain/row/delivery.js';
+import type { PullRequestState } from '../../../domain/row/forge-events.js';
 import type { GitHub } from './api.js';
 
 // A merge queue has no REST form.

@@ -1,7 +1,7 @@
 import { statSync } from 'node:fs';
 import { cp, mkdir, rename } from 'node:fs/promises';
 import { join } from 'node:path';
-import { setupInputs } from '../../../domain/row/setup-inputs.js';
+import { setupInputs } from '../../../domain/config/setup-inputs.js';
 import { untrackedFiles } from '../../git/copied-files.js';
 import { git, gitPaths } from '../../git/git.js';
 import { changedFiles } from '../../git/repository.js';

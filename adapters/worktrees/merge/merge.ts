@@ -1,7 +1,7 @@
 import { existsSync } from 'node:fs';
 import { mkdir, rm } from 'node:fs/promises';
 import { join } from 'node:path';
-import { ownMessage } from '../../../domain/agents/subjects.js';
+import { ownMessage } from '../../../domain/agents/commit-subject.js';
 import { WaveError } from '../../../domain/base/errors.js';
 import { git, gitPaths } from '../../git/git.js';
 import { recentSubjects } from '../../git/repository.js';

@@ -1,9 +1,9 @@
 import type { Project } from '../../../adapters/project/project.js';
-import { ARCHIVE } from '../../../domain/agents/paths.js';
 import { rowName } from '../../../domain/base/ids.js';
 import { blocks, bullets } from '../../../domain/base/markdown.js';
 import { clip, oneLine, printable } from '../../../domain/base/text.js';
 import { openDisclosures } from '../../../domain/row/disclosures.js';
+import { ARCHIVE } from '../../../domain/views/documents/paths.js';
 import { closeWaves } from '../../act/close.js';
 import { dispose } from '../../act/dispose.js';
 import { waveStatus } from '../../read/status.js';

@@ -1,5 +1,5 @@
-import type { Control } from '../../../domain/row/signals.js';
 import { resumeCommands } from '../../../domain/views/status.js';
+import type { Control } from '../../../domain/wave/signals.js';
 import { control } from '../../act/decide.js';
 import { waveStatus } from '../../read/status.js';
 import type { Call, Outcome } from '../command.js';

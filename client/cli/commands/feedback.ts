@@ -1,6 +1,6 @@
 import { oneLine } from '../../../domain/base/text.js';
 import { describeRecord } from '../../../domain/views/documents/coordination.js';
-import { isOpen } from '../../../domain/wave/coordination/rules.js';
+import { isOpen } from '../../../domain/wave/coordination/records.js';
 import { findQuestion, listQuestions, respond } from '../../act/coordinate.js';
 import { required, subcommand, waveNumber } from '../choices.js';
 import type { Call, Outcome } from '../command.js';

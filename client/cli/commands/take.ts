@@ -1,6 +1,6 @@
 import { blocks } from '../../../domain/base/markdown.js';
 import { shellWord } from '../../../domain/base/text.js';
-import { decisionCommand } from '../../../domain/row/commands.js';
+import { decisionCommand } from '../../../domain/row/advice.js';
 import { decide } from '../../act/decide.js';
 import { takeRow } from '../../act/take.js';
 import type { Call, Outcome } from '../command.js';

@@ -1,8 +1,8 @@
 import { type AgentChoice, agentName } from '../../../domain/agents/outcome.js';
 import { blocks } from '../../../domain/base/markdown.js';
 import { count, listed } from '../../../domain/base/text.js';
-import type { Settings } from '../../../domain/row/signals.js';
 import { someFiles } from '../../../domain/task/evidence.js';
+import type { Settings } from '../../../domain/task/settings.js';
 import { spentOf } from '../../../domain/wave/spine.js';
 import type { Joining } from '../../start/add.js';
 import type { Statement } from '../../start/wave.js';

@@ -1,7 +1,7 @@
 // A war room works through an agenda, which is in its journal. So it can go on from any point in a new run.
 
 import type { Report } from '../../agents/results.js';
-import type { Pivot } from '../../row/signals.js';
+import type { Pivot } from '../../wave/signals.js';
 import type { SeriesEntry } from '../state.js';
 import type { Room, RoomInput, RoomRole } from './input.js';
 import type { Log, RoomDecision, RoomEntry } from './log.js';

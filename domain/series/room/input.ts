@@ -1,4 +1,4 @@
-import type { Settings } from '../../row/signals.js';
+import type { Settings } from '../../task/settings.js';
 import type { SeriesIdentity, SeriesState } from '../state.js';
 
 export interface RoomRole {

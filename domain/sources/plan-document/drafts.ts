@@ -1,4 +1,4 @@
-import type { Draft, PlannerResult } from '../../agents/results.js';
+import type { DraftRow, PlannerResult } from '../../agents/results.js';
 import { defused } from '../../base/defuse.js';
 import { blocks, bullets, fence, paragraph, table } from '../../base/markdown.js';
 import { oneLine, printable } from '../../base/text.js';
@@ -12,10 +12,10 @@ export interface Gaps {
 }
 
 const code = (text: string): string => `\`${oneLine(text).replaceAll('`', '')}\``;
-const tasks = ({ criteria }: Draft): string => bullets(criteria.map((text) => `[ ] ${defused(oneLine(text))}`));
+const tasks = ({ criteria }: DraftRow): string => bullets(criteria.map((text) => `[ ] ${defused(oneLine(text))}`));
 
 /** The sections to add below an issue's own text. */
-export function issueAddition(draft: Draft, gaps: Gaps): string {
+export function issueAddition(draft: DraftRow, gaps: Gaps): string {
   const blockers = draft.waitsOn.map((id) => (/^\d+$/.test(id) ? `#${id}` : id));
   return blocks(
     gaps.files && blocks('## Files', bullets(draft.files.map(code))),
@@ -25,7 +25,7 @@ export function issueAddition(draft: Draft, gaps: Gaps): string {
   );
 }
 
-function planSection(draft: Draft): string {
+function planSection(draft: DraftRow): string {
   const description = printable(draft.description).trim();
   return blocks(
     `## ${oneLine(draft.id)}: ${oneLine(draft.title)}`,

@@ -1,12 +1,12 @@
-import { waveFolder } from '../../agents/paths.js';
 import { blocks, inline, section, table, textList } from '../../base/markdown.js';
 import { isCarried } from '../../task/stages.js';
 import { gateFaults } from '../../wave/closure/gates.js';
 import type { CoordinationRecord, Ticket } from '../../wave/coordination/records.js';
-import { isOpen } from '../../wave/coordination/rules.js';
+import { isOpen } from '../../wave/coordination/records.js';
 import { boardOf, type Spine } from '../../wave/spine.js';
 import type { WaveView } from '../../wave/view.js';
-import type { Document } from './sidecars.js';
+import { waveFolder } from './paths.js';
+import type { ProjectionFile } from './sidecars.js';
 
 const MOST_SHARED = 30;
 
@@ -82,7 +82,7 @@ export function renderBoard(name: string, { records, tickets }: WaveView): strin
 }
 
 /** The board, shared summary, ledger, docs queue and inboxes. None for a wave that has no use for them. */
-export function coordinationDocuments(spine: Spine): Document[] {
+export function coordinationDocuments(spine: Spine): ProjectionFile[] {
   const { view, wave, rows } = spine;
   if (wave.source.kind !== 'wave-file' && view.records.length === 0) return [];
   const last = rows.map(({ spec, record: row }) => ({ spec, row, report: row.reports.at(-1)?.report }));

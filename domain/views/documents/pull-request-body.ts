@@ -7,13 +7,13 @@ import type { Review } from '../../row/ledger.js';
 import { describeDefectTrial } from '../../row/planted-defects/trials.js';
 import { marker } from '../../row/remarks.js';
 import { inertMarkdown, splitMarkdown } from './inert-markdown.js';
-import type { Account, PullRequestText } from './pull-request.js';
+import type { PullRequestFacts, PullRequestText } from './pull-request.js';
 import { NO_CHECK } from './sidecars.js';
 
 // A PR's body has two parts that Wave owns, each between markers that hold a digest of what Wave wrote there.
 // Whatever a person writes, inside them or outside, is kept.
 
-export interface Circumstances {
+export interface BodyContext {
   /** The rows that it is built on, and how to see its own change. */
   landFirst: string[];
   ownChange: string;
@@ -36,7 +36,7 @@ export const item = (text: string): string =>
   inertMarkdown(oneLine(text)).replace(/^((?:(?:[-+*]|\d+[.)]) )*)(#|[-=][-= ]*$)/, '$1\\$2');
 const items = (texts: readonly string[]): string => bullets(texts.map(item));
 
-function fold({ folds }: Circumstances, title: string, content: string): string {
+function fold({ folds }: BodyContext, title: string, content: string): string {
   if (!content) return '';
   return folds ? blocks(`<details><summary>${title}</summary>`, content, '</details>') : blocks(`## ${title}`, content);
 }
@@ -62,7 +62,7 @@ function evidence({ verdict, criteria, checks, control }: Review, rulings: strin
   );
 }
 
-function parts(account: Account, around: Circumstances): { description: string; facts: string } {
+function parts(account: PullRequestFacts, around: BodyContext): { description: string; facts: string } {
   const { review, attention, rulings } = account;
   const { landFirst, ownChange, replies, awaitsApproval, limit } = around;
   const within = (text: string, share: number): string =>
@@ -105,7 +105,11 @@ const sectionOf = (name: string): RegExp =>
   new RegExp(`^\\[//\\]: # \\(wave:${name} (\\w+) (\\w+)\\)([\\s\\S]*?)^\\[//\\]: # \\(wave:end-${name}\\)`, 'm');
 
 /** `current` is what the PR has now, if it exists. */
-export function pullRequestText(account: Account, around: Circumstances, current?: PullRequestText): PullRequestText {
+export function pullRequestText(
+  account: PullRequestFacts,
+  around: BodyContext,
+  current?: PullRequestText,
+): PullRequestText {
   const { title } = account;
   const { description, facts } = parts(account, around);
   const ownFacts = marked('facts', facts, title);
@@ -131,7 +135,7 @@ export function pullRequestText(account: Account, around: Circumstances, current
 
 /** Wave's one comment after a revision. */
 export function revisionComment(
-  { answers, told = [], round }: Account,
+  { answers, told = [], round }: PullRequestFacts,
   head: string,
 ): { name: string; body: string } | null {
   if (!answers.length) return null;
@@ -142,7 +146,7 @@ export function revisionComment(
 }
 
 /** With nothing folded, for a row whose work another row's PR carries. */
-export const wholeAccount = ({ description, review, rulings, attention }: Account): string =>
+export const wholeAccount = ({ description, review, rulings, attention }: PullRequestFacts): string =>
   blocks(
     inertMarkdown(description),
     review && section('Reviewer verdict', evidence(review, rulings)),

@@ -1,8 +1,8 @@
-import { commitSubject, givenTitle } from '../../agents/subjects.js';
+import { commitSubject, givenTitle } from '../../agents/commit-subject.js';
 import { blocks } from '../../base/markdown.js';
 import { clip, oneLine } from '../../base/text.js';
 import { openDisclosures } from '../../row/disclosures.js';
-import type { Ledger, Review, Ruling } from '../../row/ledger.js';
+import type { Review, RowLedger, Ruling } from '../../row/ledger.js';
 import type { RowRecord } from '../../row/record.js';
 import { pointsOf } from '../../row/remarks.js';
 import type { Channel } from '../../row/signals.js';
@@ -14,7 +14,7 @@ export interface PullRequestText {
 }
 
 /** What a PR tells. Its strings are agents' and people's own, and not yet fit for a forge. */
-export interface Account {
+export interface PullRequestFacts {
   title: string;
   description: string;
   review: Review | null;
@@ -54,7 +54,7 @@ function rulingInWords({ action, stop, by, text }: Ruling): string {
 }
 
 /** Of the whole change. A later round's summary tells only of that round. */
-export function descriptionOf(reports: Ledger['reports']): string {
+export function descriptionOf(reports: RowLedger['reports']): string {
   const all = reports.map(({ report }) => report);
   return (
     all.findLast(({ description }) => description?.trim())?.description ??
@@ -63,7 +63,7 @@ export function descriptionOf(reports: Ledger['reports']): string {
   );
 }
 
-export function accountOf(spec: RowSpec, row: RowRecord): Account {
+export function accountOf(spec: RowSpec, row: RowRecord): PullRequestFacts {
   // A row that has undone an adaptation is back at an earlier verdict.
   const review = row.reviews.findLast(({ head }) => head === row.checkout?.head) ?? row.reviews.at(-1) ?? null;
   const given = row.reports.flatMap(({ iteration, report }) =>

@@ -1,11 +1,11 @@
-import { sidecarPath } from '../../agents/paths.js';
 import type { RoleName } from '../../agents/results.js';
 import { blocks, fence } from '../../base/markdown.js';
 import { describeDefectTrial } from '../../row/planted-defects/trials.js';
 import type { RowRecord } from '../../row/record.js';
 import type { RowSpec } from '../../task/plan-row.js';
+import { sidecarPath } from './paths.js';
 
-export interface Document {
+export interface ProjectionFile {
   path: string;
   text: string;
 }
@@ -19,7 +19,7 @@ export function sidecar(
   row: RowRecord,
   role: RoleName,
   iteration: number,
-): Document | null {
+): ProjectionFile | null {
   const ofIteration = (item: { iteration: number }): boolean => item.iteration === iteration;
   const review = row.reviews.findLast(ofIteration);
   const result = role === 'worker' ? row.reports.findLast(ofIteration)?.report : review?.verdict;
@@ -52,7 +52,7 @@ export function sidecar(
   };
 }
 
-export function allSidecars(wave: string, spec: RowSpec, row: RowRecord): Document[] {
+export function allSidecars(wave: string, spec: RowSpec, row: RowRecord): ProjectionFile[] {
   return Array.from({ length: row.round.number }, (_, index) => index + 1).flatMap((iteration) =>
     (['worker', 'reviewer'] as const).flatMap((role) => sidecar(wave, spec, row, role, iteration) ?? []),
   );

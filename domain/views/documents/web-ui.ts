@@ -1,11 +1,11 @@
 import { blocks, fence, inline } from '../../base/markdown.js';
 import { byteLength, clip, listed, oneLine } from '../../base/text.js';
-import { advisedAction, decisionSignal } from '../../row/commands.js';
+import { advisedAction, decisionSignal } from '../../row/advice.js';
 import { currentStep } from '../../row/moves.js';
 import type { RowRecord } from '../../row/record.js';
 import type { RowSpec } from '../../task/plan-row.js';
-import type { Board } from '../../wave/board.js';
-import { humanQuestions } from '../../wave/coordination/rules.js';
+import { humanQuestions } from '../../wave/coordination/records.js';
+import type { Board } from '../../wave/row-update.js';
 import { type RowUpdate, updateOf } from '../../wave/row-update.js';
 import { holdOf } from '../../wave/scheduling.js';
 import type { WaveView } from '../../wave/view.js';
@@ -18,13 +18,13 @@ export function summaryLine(text: string): string {
 }
 
 /** Where a row's workflow is. */
-export interface RowPage {
+export interface WorkflowAddress {
   namespace: string;
   workflowId: string;
 }
 
 /** What a row asks of a person, with the signal that answers it. The wave's page links to the row's. */
-export function openQuestion(spec: RowSpec, update: RowUpdate, elsewhere?: RowPage): string | null {
+export function openQuestion(spec: RowSpec, update: RowUpdate, elsewhere?: WorkflowAddress): string | null {
   const { stop } = update;
   const gate = update.phase === 'due' && !update.started && !update.released ? spec.gate : null;
   if (!stop && !gate) return null;

@@ -4,7 +4,7 @@ import { openDisclosures } from '../../row/disclosures.js';
 import type { Run } from '../../row/ledger.js';
 import { isDropped, type RowRecord, stopOf } from '../../row/record.js';
 import { isDelivered } from '../../row/steps.js';
-import { isOpen } from '../../wave/coordination/rules.js';
+import { isOpen } from '../../wave/coordination/records.js';
 import type { Spine } from '../../wave/spine.js';
 import { type Spending, spendingOf } from '../status.js';
 

@@ -8,7 +8,7 @@ import type { RowSpec } from '../../task/plan-row.js';
 import type { Spine } from '../../wave/spine.js';
 import { shownStep } from '../status.js';
 
-export interface Span {
+export interface TimeSpan {
   /** An agent's run; one of Wave's own steps; a wait for a person; a wait for anything else. */
   kind: 'agent' | 'step' | 'person' | 'wait';
   /** The role, the step, or what is waited for. */
@@ -20,7 +20,7 @@ export interface Span {
 
 interface Track {
   spec: RowSpec;
-  spans: Span[];
+  spans: TimeSpan[];
   /** When its first PR opened, which lets the rows behind it start. */
   deliveredAt: number | null;
 }
@@ -33,7 +33,7 @@ export interface Timeline {
   criticalPath: string[];
 }
 
-function doing(row: RowRecord, spec: RowSpec): Pick<Span, 'kind' | 'label'> | null {
+function doing(row: RowRecord, spec: RowSpec): Pick<TimeSpan, 'kind' | 'label'> | null {
   const run = row.runs.at(-1);
   const [step, stop] = [shownStep(row), stopOf(row)];
   if (stop) return { kind: 'person', label: stop.reason };
@@ -45,7 +45,7 @@ function doing(row: RowRecord, spec: RowSpec): Pick<Span, 'kind' | 'label'> | nu
 
 function trackOf(spec: RowSpec, entries: readonly Stamped<RowEntry>[], from: number, to: number): Track {
   let record = plannedRow(spec.id);
-  const spans: Span[] = [];
+  const spans: TimeSpan[] = [];
   let since = from;
   const runUntil = (at: number): void => {
     const activity = doing(record, spec);
@@ -65,7 +65,7 @@ function trackOf(spec: RowSpec, entries: readonly Stamped<RowEntry>[], from: num
   return { spec, spans, deliveredAt };
 }
 
-export const isWork = ({ kind }: Span): boolean => kind === 'agent' || kind === 'step';
+export const isWork = ({ kind }: TimeSpan): boolean => kind === 'agent' || kind === 'step';
 
 function workUntilDelivered({ spans, deliveredAt }: Track): number {
   const work = spans.filter((span) => isWork(span) && span.from < (deliveredAt ?? Number.POSITIVE_INFINITY));

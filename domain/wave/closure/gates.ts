@@ -4,9 +4,8 @@ import type { Part } from '../../task/part.js';
 import type { RowSpec } from '../../task/plan-row.js';
 import { SCALES } from '../../task/scales.js';
 import { STAGES, stageOf } from '../../task/stages.js';
-import type { Board } from '../board.js';
-import { humanQuestions, isOpen } from '../coordination/rules.js';
-import type { RowUpdate } from '../row-update.js';
+import { humanQuestions, isOpen } from '../coordination/records.js';
+import type { Board, RowUpdate } from '../row-update.js';
 
 /** One reason why a wave file cannot close. */
 export interface GateFault {

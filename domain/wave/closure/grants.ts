@@ -1,7 +1,7 @@
 import type { Grant, Turn } from '../../row/orders.js';
 import type { RowSpec } from '../../task/plan-row.js';
 import { isCarried, stageOf } from '../../task/stages.js';
-import type { Board } from '../board.js';
+import type { Board } from '../row-update.js';
 import { type GateFault, openFaults } from './gates.js';
 
 /** A fault with no owner stops the delivery, once the stages before its gate have nothing left to do. */

@@ -2,7 +2,7 @@ import { namesRow } from '../../base/ids.js';
 import { listed } from '../../base/text.js';
 import type { RowSpec } from '../../task/plan-row.js';
 import type { CoordinationRecord, Post } from './records.js';
-import { isOpen } from './rules.js';
+import { isOpen } from './records.js';
 
 /** Keeps a wave's history bounded, whatever its agents post. */
 export const MOST_POSTS = 1000;

@@ -68,3 +68,35 @@ export const Ticket = z.object({
   status: Status,
 });
 export type Ticket = z.infer<typeof Ticket>;
+
+export const isOpen = ({ status }: Pick<Ticket, 'status'>): boolean =>
+  ['open', 'acknowledged', 'in_progress'].includes(status);
+
+/** A ticket that names no wave concerns every wave of its lane. */
+export function concerns(ticket: Ticket, lane: string, wave: number): boolean {
+  return (
+    (ticket.ownerLane === lane && (ticket.ownerWave ?? wave) === wave) ||
+    (ticket.requesterLane === lane && (ticket.requesterWave ?? wave) === wave)
+  );
+}
+
+export const humanQuestions = (records: readonly CoordinationRecord[]): CoordinationRecord[] =>
+  records.filter((record) => record.escalated && isOpen(record));
+
+export const respondCommand = (wave: string, id: string): string =>
+  `wave feedback respond ${wave} --id ${id} --response "…"`;
+
+/** The input of the workflow that keeps a project's tickets. */
+export interface TicketBook {
+  tickets: Ticket[];
+  /** The workflow ids of the waves that it tells. */
+  waves: string[];
+}
+
+export type TicketEntry = { type: 'ticket'; ticket: Ticket; requestId: string | undefined } | { type: 'carried' };
+
+/** Each ticket as it was last changed. */
+export function ticketsIn(book: TicketBook, entries: readonly TicketEntry[]): Ticket[] {
+  const all = [...book.tickets, ...entries.flatMap((entry) => (entry.type === 'ticket' ? entry.ticket : []))];
+  return [...new Map(all.map((ticket) => [ticket.id, ticket])).values()];
+}

@@ -1,10 +1,10 @@
 import { matchesFile } from '../../base/files.js';
 import type { RowSpec } from '../../task/plan-row.js';
 import { stageOf } from '../../task/stages.js';
-import type { Board } from '../board.js';
+import type { Board } from '../row-update.js';
 import { resolved } from './posting.js';
 import type { CoordinationRecord } from './records.js';
-import { isOpen } from './rules.js';
+import { isOpen } from './records.js';
 
 /** After this many agents have left a clarification unanswered, a person is asked. */
 const MOST_ROUTES = 2;

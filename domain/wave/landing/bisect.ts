@@ -1,7 +1,7 @@
 import type { Config } from '../../config/config.js';
 import { verifyCommands } from '../../task/check-commands.js';
 import { type CheckResult, SET_UP } from '../../task/evidence.js';
-import { beneath, type Rider } from './train.js';
+import { beneath, type QueueEntry } from './train.js';
 
 // Finds the row that breaks a train. It knows neither git nor Temporal: the queue gives it a way to try a set of rows.
 
@@ -11,21 +11,21 @@ export interface CheckRules {
 }
 
 /** The commands that a tree with these rows must pass, each once. */
-export function commandsFor(rows: readonly Rider[], { config, landedChecks }: CheckRules): string[] {
+export function commandsFor(rows: readonly QueueEntry[], { config, landedChecks }: CheckRules): string[] {
   return [...new Set(config.verify.merge ?? [...rows.flatMap(({ checks }) => checks), ...landedChecks])];
 }
 
 /** Those of the commands that mean something on such a tree. A row's own `Check:` does only where that row is. */
-function applicable(commands: readonly string[], rows: readonly Rider[], rules: CheckRules): string[] {
+function applicable(commands: readonly string[], rows: readonly QueueEntry[], rules: CheckRules): string[] {
   const known = new Set([SET_UP, ...verifyCommands(rules.config), ...commandsFor(rows, rules)]);
   return commands.filter((command) => known.has(command));
 }
 
 /** Runs the commands on the default branch plus these rows, and gives the failures. */
-export type Trial = (rows: Rider[], commands: string[]) => Promise<CheckResult[]>;
+export type TryRows = (rows: QueueEntry[], commands: string[]) => Promise<CheckResult[]>;
 
 export type Blame =
-  | { kind: 'row'; rider: Rider; against: string[]; failures: CheckResult[] }
+  | { kind: 'row'; entry: QueueEntry; against: string[]; failures: CheckResult[] }
   /** They fail on the default branch by itself. */
   | { kind: 'red'; failures: CheckResult[] };
 
@@ -46,15 +46,18 @@ const commandsOf = (failures: readonly CheckResult[]): string[] => failures.map(
 
 /** The earlier row without which the culprit would pass. None if it breaks on the default branch and its blockers. */
 async function findOpponent(
-  earlier: Rider[],
-  culprit: Rider,
+  earlier: QueueEntry[],
+  culprit: QueueEntry,
   failures: CheckResult[],
   rules: CheckRules,
-  trial: Trial,
+  trial: TryRows,
 ): Promise<string[]> {
   const needed = beneath(earlier, culprit.after);
-  const others = earlier.filter((rider) => !needed.includes(rider));
-  const rowsOf = (count: number): Rider[] => [...earlier.filter((rider) => others.indexOf(rider) < count), culprit];
+  const others = earlier.filter((entry) => !needed.includes(entry));
+  const rowsOf = (count: number): QueueEntry[] => [
+    ...earlier.filter((entry) => others.indexOf(entry) < count),
+    culprit,
+  ];
   const commands = (count: number): string[] => applicable(commandsOf(failures), rowsOf(count), rules);
   const attempt = (count: number): Promise<CheckResult[]> => trial(rowsOf(count), commands(count));
 
@@ -67,8 +70,13 @@ async function findOpponent(
 }
 
 /** `failures` are those of the whole train. Only their commands are run again. */
-export async function bisect(train: Rider[], failures: CheckResult[], rules: CheckRules, trial: Trial): Promise<Blame> {
-  const run = async (rows: Rider[], failed: CheckResult[]): Promise<CheckResult[]> => {
+export async function bisect(
+  train: QueueEntry[],
+  failures: CheckResult[],
+  rules: CheckRules,
+  trial: TryRows,
+): Promise<Blame> {
+  const run = async (rows: QueueEntry[], failed: CheckResult[]): Promise<CheckResult[]> => {
     const commands = applicable(commandsOf(failed), rows, rules);
     return commands.length ? trial(rows, commands) : [];
   };
@@ -78,13 +86,13 @@ export async function bisect(train: Rider[], failures: CheckResult[], rules: Che
     commandsOf(red).some((other) => other === command || other === SET_UP);
 
   const own = found.filter((failure) => !isRed(failure));
-  const rider = train[count - 1];
-  if (own.length && rider)
+  const entry = train[count - 1];
+  if (own.length && entry)
     return {
       kind: 'row',
-      rider,
+      entry,
       failures: own,
-      against: await findOpponent(train.slice(0, count - 1), rider, own, rules, trial),
+      against: await findOpponent(train.slice(0, count - 1), entry, own, rules, trial),
     };
 
   const others = failures.filter((failure) => !isRed(failure));

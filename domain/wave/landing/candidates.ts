@@ -1,17 +1,19 @@
 import { clip, listed, oneLine } from '../../base/text.js';
 import type { Consent } from '../../row/consent.js';
 import type { Base } from '../../row/delivery.js';
-import type { Settings } from '../../row/signals.js';
-import type { Board } from '../board.js';
-import type { RowUpdate } from '../row-update.js';
+import type { Settings } from '../../task/settings.js';
+import type { Board, RowUpdate } from '../row-update.js';
 import { isLanding } from '../scheduling.js';
 import type { WaveView } from '../view.js';
 import { agreedAt, type Candidate, type Clearance, clearanceOf, isAgreed } from './clearance.js';
 
 /** What people have said of landing, to a wave as a whole. */
-export type LandingWish = Pick<WaveView, 'consents' | 'suspendedAt' | 'cancelledAt'> & { landsAll: boolean };
+export type LandingConsent = Pick<WaveView, 'consents' | 'suspendedAt' | 'cancelledAt'> & { landsAll: boolean };
 
-export function wishOf({ consents, suspendedAt, cancelledAt }: WaveView, settings: Settings | null): LandingWish {
+export function landingConsentOf(
+  { consents, suspendedAt, cancelledAt }: WaveView,
+  settings: Settings | null,
+): LandingConsent {
   return { consents, suspendedAt, cancelledAt, landsAll: settings?.flags.land === true };
 }
 
@@ -45,7 +47,7 @@ export class Candidates {
 
   constructor(
     private readonly board: Board,
-    private readonly wish: LandingWish,
+    private readonly wish: LandingConsent,
   ) {
     for (const { row, ...consent } of wish.consents)
       this.consents.set(row, [...(this.consents.get(row) ?? []), consent]);

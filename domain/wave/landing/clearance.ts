@@ -1,16 +1,17 @@
 // Whether a row may land now. The merge queue asks just before each merge, and `status` and the page show the answer.
 
 import { clip, listed, oneLine } from '../../base/text.js';
-import type { Consent, Question } from '../../row/consent.js';
-import type { ForgeHold, Obstacle, PullRequestState } from '../../row/delivery.js';
-import { EVENT_LIMIT, newChangeRequest, oppositionOf, upsetOf } from '../../row/delivery.js';
-import type { Evidence } from '../../row/offer.js';
+import type { Consent, ConsentQuestion } from '../../row/consent.js';
+import type { Obstacle } from '../../row/delivery.js';
+import type { ForgeHold, PullRequestState } from '../../row/forge-events.js';
+import { EVENT_LIMIT, newChangeRequest, oppositionOf, upsetOf } from '../../row/forge-events.js';
+import type { OfferEvidence } from '../../row/offer.js';
 import type { Audience } from '../../row/remarks.js';
 
 /** A row, with all that its wave knows for and against its landing. */
 export interface Candidate {
   /** Null while it has no reviewed change. It holds the wave's consents too. */
-  offer: Evidence | null;
+  offer: OfferEvidence | null;
   /** It is delivered, and takes no step. */
   isResting: boolean;
   /** What a person must decide first: at its own stop, or at one that holds the whole repository. */
@@ -53,7 +54,7 @@ const waiting = (why: string, by?: Hindrance): Clearance => ({ is: 'waiting', wh
 const barred = (why: string, by?: Hindrance): Clearance => ({ is: 'barred', why, ...(by && { by }) });
 
 /** The latest yes to this question that was given for the change as it is, and has not been withdrawn. */
-function consentTo(question: Question, { offer, cancelledAt }: Candidate): Consent | undefined {
+function consentTo(question: ConsentQuestion, { offer, cancelledAt }: Candidate): Consent | undefined {
   return offer?.consents.findLast(
     ({ question: answered, content, exact, at }) =>
       answered === question &&

@@ -1,9 +1,9 @@
 // What a person's `land` is a yes to. The client asks before it sends one, and the wave for a raw signal.
 
 import { listed } from '../../base/text.js';
-import type { LandControl } from '../../row/signals.js';
 import { isCarried } from '../../task/stages.js';
-import type { Board } from '../board.js';
+import type { Board } from '../row-update.js';
+import type { LandControl } from '../signals.js';
 import type { Candidates } from './candidates.js';
 
 /** The rows that land by themselves, and are still to. */

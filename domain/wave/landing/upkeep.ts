@@ -1,7 +1,6 @@
 import type { Base } from '../../row/delivery.js';
 import type { Grant, Turn } from '../../row/orders.js';
-import type { Board } from '../board.js';
-import type { RowUpdate } from '../row-update.js';
+import type { Board, RowUpdate } from '../row-update.js';
 import { awaitsLanding, type Candidates, changeOf, contentsOf } from './candidates.js';
 import { agreedAt, isAgreed, standingHold } from './clearance.js';
 

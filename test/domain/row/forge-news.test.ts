@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
-import { eventOf, holdBasis } from '../../../domain/row/delivery.js';
-import { entryOnNews } from '../../../domain/row/forge-news.js';
+import { eventOf, holdBasis } from '../../../domain/row/forge-events.js';
+import { entryOnNews } from '../../../domain/row/routing-delivery.js';
 import { recordOf } from '../../../domain/row/transition.js';
 
 const agent = { executor: 'claude', model: null };

@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
 import { countedRemarks, isCommand, marker, objectorsOf } from '../../../domain/row/remarks.js';
-import { commitSeen, staleness, wishIn, wishOf } from '../../../domain/row/replies.js';
+import { commandIn, commitSeen, parseCommand, staleness } from '../../../domain/row/reply-commands.js';
 
 test.each([
   ['/wave Use cents\nin refunds too', { action: 'tell', text: 'Use cents\nin refunds too' }],
@@ -20,7 +20,7 @@ test.each([
     '/wave merge',
   ].map((body) => [body, { refusal: expect.stringContaining('nothing was done') }]),
 ])('%j', (body, wish) => {
-  expect([isCommand(body), wishOf(body)]).toEqual([true, wish]);
+  expect([isCommand(body), parseCommand(body)]).toEqual([true, wish]);
 });
 
 test.each(['> /wave land', 'Try\n/wave land', '`/wave land`', '/waves', `${marker('revision 2')}\n\n/wave land`])(
@@ -65,7 +65,7 @@ test.each([
   [{ place: { ...place, resolved: true } }, { refusal: expect.stringContaining('resolved') }],
   [{ edited: true }, { refusal: expect.stringContaining('edit') }],
 ])('a command with %j', (fields, wish) => {
-  expect(wishIn(remark('a', { body: '/wave Use cents', ...fields }))).toEqual(wish);
+  expect(commandIn(remark('a', { body: '/wave Use cents', ...fields }))).toEqual(wish);
 });
 
 test('where nobody hears commands, one on a line is an ordinary line comment', () => {

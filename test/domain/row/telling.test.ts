@@ -1,6 +1,6 @@
 import { describe, expect, test } from 'vitest';
 import { guidanceOf } from '../../../domain/briefs/parts.js';
-import { advisedAction } from '../../../domain/row/commands.js';
+import { advisedAction } from '../../../domain/row/advice.js';
 import { decided, judgeDecision } from '../../../domain/row/decisions.js';
 import { positionOf } from '../../../domain/row/position.js';
 import { stopOf } from '../../../domain/row/record.js';

@@ -1,5 +1,5 @@
 import { join } from 'node:path';
-import type { Reply } from '../../../../domain/agents/spending.js';
+import type { ModelReply } from '../../../../domain/agents/spending.js';
 import type { SessionSearch } from '../executor.js';
 import { foldersIn, logsIn, recentAmong, recordsIn } from '../sessions.js';
 
@@ -23,7 +23,7 @@ export function isReply({ type, message }: ClaudeMessage): boolean {
   return type === 'assistant' && message?.model !== '<synthetic>';
 }
 
-export function replyOf(tokens: ClaudeTokens = {}, model?: string): Reply {
+export function replyOf(tokens: ClaudeTokens = {}, model?: string): ModelReply {
   const [cached, written] = [tokens.cache_read_input_tokens ?? 0, tokens.cache_creation_input_tokens ?? 0];
   return {
     model,
@@ -37,8 +37,8 @@ export function replyOf(tokens: ClaudeTokens = {}, model?: string): Reply {
 }
 
 /** Each block of a message repeats its usage so far. The largest is the whole. */
-export function repliesAmong(said: ClaudeMessage[]): Reply[] {
-  const replies = new Map<string | undefined, Reply>();
+export function repliesAmong(said: ClaudeMessage[]): ModelReply[] {
+  const replies = new Map<string | undefined, ModelReply>();
   for (const { message } of said.filter(isReply)) {
     const reply = replyOf(message?.usage, message?.model);
     if (reply.output >= (replies.get(message?.id)?.output ?? 0)) replies.set(message?.id, reply);

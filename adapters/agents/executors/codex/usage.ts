@@ -1,5 +1,5 @@
 import { basename, join } from 'node:path';
-import type { Reply } from '../../../../domain/agents/spending.js';
+import type { ModelReply } from '../../../../domain/agents/spending.js';
 import type { SessionSearch } from '../executor.js';
 import { foldersIn, headOf, logsIn, recentAmong, recordsIn } from '../sessions.js';
 
@@ -24,7 +24,7 @@ interface Entry {
 
 const WANTED = /"type":"(token_usage_record|token_count|turn_context)"/;
 
-export const replyOf = (tokens: CodexTokens, model?: string): Reply => ({
+export const replyOf = (tokens: CodexTokens, model?: string): ModelReply => ({
   model,
   input: tokens.input_tokens,
   cached: tokens.cached_input_tokens ?? 0,
@@ -34,7 +34,7 @@ export const replyOf = (tokens: CodexTokens, model?: string): Reply => ({
 });
 
 /** The replies to a thread and to its sub-agents, whose files name it in their first line. Null if it has no file. */
-export function sessionReplies(thread: string, search: SessionSearch): Reply[] | null {
+export function sessionReplies(thread: string, search: SessionSearch): ModelReply[] | null {
   const files = recentAmong(logsSince(search.home, thread), search).filter((file) => headOf(file).includes(thread));
   if (files.length === 0) return null;
   // A sub-agent's file may begin with a copy of its parent's.
@@ -52,14 +52,14 @@ function logsSince(home: string, thread: string): string[] {
   return [];
 }
 
-function repliesIn(entries: Entry[]): [id: unknown, reply: Reply][] {
-  const records = entries.flatMap(({ payload }): [unknown, Reply][] =>
+function repliesIn(entries: Entry[]): [id: unknown, reply: ModelReply][] {
+  const records = entries.flatMap(({ payload }): [unknown, ModelReply][] =>
     payload?.usage ? [[payload.response_id ?? payload, replyOf(payload.usage, payload.model)]] : [],
   );
   if (records.length > 0) return records;
   // Earlier versions write only a running count, and repeat it.
   const model = entries.findLast(({ type }) => type === 'turn_context')?.payload?.model;
-  return entries.flatMap(({ payload }): [unknown, Reply][] => {
+  return entries.flatMap(({ payload }): [unknown, ModelReply][] => {
     const { last_token_usage: last, total_token_usage: total } = payload?.info ?? {};
     return last ? [[JSON.stringify(total), replyOf(last, model)]] : [];
   });

@@ -1,6 +1,7 @@
 import { join, resolve } from 'node:path';
 import type { Fault } from '../../../../domain/agents/faults.js';
-import { type Reply, UNREAD_REPLIES } from '../../../../domain/agents/spending.js';
+import type { ModelReply } from '../../../../domain/agents/spending.js';
+import { UNREAD_REPLIES } from '../../../../domain/agents/spending.js';
 import type { CliKeys } from '../../../../domain/config/cli-keys.js';
 import { overlaid } from '../../../../domain/config/overlay.js';
 import {
@@ -128,17 +129,17 @@ function loggedError(line: string): string | undefined {
   return /^timestamp=.*?[ .]error="((?:[^"\\]|\\.)*)"/.exec(line)?.[1];
 }
 
-function repliesAmong(events: Event[]): Reply[] {
+function repliesAmong(events: Event[]): ModelReply[] {
   const replies = events.filter(({ type }) => type === 'step_finish').map(replyOf);
   // A reply is counted only once the commands that it asked for have ended. Until then the last one stands in for it.
   const isOpen = events.findLast(({ type }) => type.startsWith('step_'))?.type === 'step_start';
-  const open = isOpen ? replies.slice(-1).map((reply): Reply => ({ ...reply, estimated: true })) : [];
+  const open = isOpen ? replies.slice(-1).map((reply): ModelReply => ({ ...reply, estimated: true })) : [];
   // An agent's own permissions can allow `task` again.
   const delegated = events.some(({ part }) => part?.tool === 'task' && part.state?.status === 'completed');
   return [...replies, ...open, ...(delegated ? [UNREAD_REPLIES] : [])];
 }
 
-function replyOf({ part }: Event): Reply {
+function replyOf({ part }: Event): ModelReply {
   const { input = 0, output = 0, reasoning = 0, cache = { read: 0, write: 0 } } = part?.tokens ?? {};
   // It reports 0 for a model whose price it does not know.
   const costUsd = part?.cost || null;

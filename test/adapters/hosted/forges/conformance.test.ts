@@ -8,7 +8,7 @@ import { openForge } from '../../../../adapters/hosted/forges.js';
 import { baseTip } from '../../../../adapters/worktrees/place/remote.js';
 import { OutageError } from '../../../../domain/base/errors.js';
 import { Config } from '../../../../domain/config/config.js';
-import { holdBasis } from '../../../../domain/row/delivery.js';
+import { holdBasis } from '../../../../domain/row/forge-events.js';
 import { checkBitbucketRequests, startBitbucket } from '../../../support/hosted/bitbucket.js';
 import { giteaRepository } from '../../../support/hosted/gitea.js';
 import { startGitHub } from '../../../support/hosted/github.js';
@@ -360,7 +360,7 @@ describe.each(['local', 'git'] as const)('%s', (kind) => {
   });
   const asked = ({ request }, isAgreed = true) => ({
     job: { base: 'trunk' },
-    passengers: [{ ...request, row: request.job.ref.row, subject: 'It', candidate: candidateOf(request, isAgreed) }],
+    entries: [{ ...request, row: request.job.ref.row, subject: 'It', candidate: candidateOf(request, isAgreed) }],
   });
   const check = async (row) => {
     const onto = await baseTip(row.workspace, 'trunk');

@@ -120,10 +120,10 @@ test('a landing waits out the settling time, passes a waived check, and names on
     const config = Config.parse({ host: { ...github.host, ciSettleSeconds: 0, ...host } });
     const offer = { since: 0, commits: [pr.head], same: [pr.head], isReviewed: true, isChecked: true, consents };
     const candidate = { offer, isResting: true, question: null, held: null, awaited: [], landsAll: true };
-    const passengers = [{ ...proposal, pr, observed: [], candidate }];
+    const entries = [{ ...proposal, pr, observed: [], candidate }];
     return awaitCi(
       { ref, config, place: placeOf(clone.root, ref), watch: { signal } },
-      { job: { base: 'trunk' }, attempt: '1', passengers },
+      { job: { base: 'trunk' }, attempt: '1', entries },
     );
   };
   const obstacle = async (...args) => (await wait(...args))[0]?.obstacle;

@@ -3,7 +3,7 @@ import { plannedRow } from '../../../../domain/row/record.js';
 import { stopAt } from '../../../../domain/row/routes.js';
 import { transition } from '../../../../domain/row/transition.js';
 import { wordsOf } from '../../../../domain/row/words.js';
-import { Candidates, wishOf } from '../../../../domain/wave/landing/candidates.js';
+import { Candidates, landingConsentOf } from '../../../../domain/wave/landing/candidates.js';
 import { clearanceOf } from '../../../../domain/wave/landing/clearance.js';
 import { judgeShown } from '../../../../domain/wave/landing/requests.js';
 import { upkeep } from '../../../../domain/wave/landing/upkeep.js';
@@ -62,7 +62,7 @@ function waveOf(rows, flags = {}) {
     rows: rows.map(({ spec }) => spec),
     updates: new Map(rows.map(({ spec, record }) => [spec.id, updateOf(record)])),
   });
-  const candidates = () => new Candidates(board(), wishOf(view, { flags }));
+  const candidates = () => new Candidates(board(), landingConsentOf(view, { flags }));
   const control = (given) => applyWaveEntry(view, { type: 'controlled', control: given, budgetUsd: null, at: ++now });
   return {
     candidates,

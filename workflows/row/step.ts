@@ -1,7 +1,6 @@
 import { CancellationScope, isCancellation } from '@temporalio/workflow';
 import { openRun } from '../../domain/row/ledger.js';
-import { isPlaceholder } from '../../domain/row/placeholder.js';
-import { positionOf } from '../../domain/row/position.js';
+import { isPlaceholder, positionOf } from '../../domain/row/position.js';
 import { endingOf, isMerging, stopOf } from '../../domain/row/record.js';
 import type { StepName, StepResult } from '../../domain/row/routes.js';
 import { route } from '../../domain/row/routing.js';
@@ -27,7 +26,7 @@ function resultOfFailure(error: unknown): StepResult | null {
 }
 
 /** Takes a step and routes its result, if it is the row's next step and the row holds a slot for it. */
-export async function take<Name extends StepName>(row: RowRun, name: Name, act: Act<Name>): Promise<void> {
+export async function takeStep<Name extends StepName>(row: RowRun, name: Name, act: Act<Name>): Promise<void> {
   const step = nextStep(row.record);
   if (step?.name !== name || !row.slot.allows(row)) return;
   const { phase } = row.record;
@@ -62,7 +61,7 @@ export function handOver(row: RowRun): void {
 }
 
 /** Gives the row to the merge queue. */
-export function board(row: RowRun, step: 'land' | 'restack'): void {
+export function lockForMerge(row: RowRun, step: 'land' | 'restack'): void {
   if (isPlaceholder(row.record, row.settings)) follow(row, { of: 'placeholder' });
   else row.write({ type: 'turn-begun', step });
 }

@@ -1,4 +1,4 @@
-import type { RoleName } from './results.js';
+import type { RoleName } from '../../agents/results.js';
 
 /** Where the projections lie, from the repository's root. */
 export const PROJECTIONS = '.wave';

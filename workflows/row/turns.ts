@@ -4,18 +4,19 @@
 import { condition, workflowInfo } from '@temporalio/workflow';
 import { clip } from '../../domain/base/text.js';
 import { isCli } from '../../domain/config/descriptors/clis.js';
-import type { ForgeEvent, Obstacle } from '../../domain/row/delivery.js';
-import { entryOnNews } from '../../domain/row/forge-news.js';
+import type { Obstacle } from '../../domain/row/delivery.js';
+import type { ForgeEvent } from '../../domain/row/forge-events.js';
 import { openRun } from '../../domain/row/ledger.js';
-import { type Orders, type Turn, unseal } from '../../domain/row/orders.js';
+import { bodyFrom, type RowOrders, type Turn } from '../../domain/row/orders.js';
 import { isAtRest, isMerging } from '../../domain/row/record.js';
+import { entryOnNews } from '../../domain/row/routing-delivery.js';
 import { updateOf } from '../../domain/wave/row-update.js';
 import { isHistoryLong } from '../common/carry.js';
 import type { RowRun } from './row-run.js';
-import { board, follow } from './take.js';
+import { follow, lockForMerge } from './step.js';
 
 export function obey(row: RowRun, payload: unknown): void {
-  const orders = unseal<Orders>(payload, workflowInfo().parent?.runId);
+  const orders = bodyFrom<RowOrders>(payload, workflowInfo().parent?.runId);
   if (!orders) return;
   const { slot, record } = row;
   row.adopt(orders);
@@ -53,7 +54,7 @@ function beginTurn(row: RowRun, turn: Turn): void {
       break;
     case 'land':
     case 'restack':
-      board(row, turn.for);
+      lockForMerge(row, turn.for);
       break;
     case 'republish':
       row.write({ type: 'turn-begun', step: 'publish' });

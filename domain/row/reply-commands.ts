@@ -2,7 +2,7 @@ import { distance } from 'fastest-levenshtein';
 import type { RowRecord } from './record.js';
 import { placeName, type Remark } from './remarks.js';
 
-export type Wish =
+export type ReplyCommand =
   | { action: 'tell'; text: string }
   | { action: 'approve'; reason: string | undefined }
   | { action: 'park' | 'land' }
@@ -14,7 +14,7 @@ const EDITED = 'An edit counts for nothing. Write it as a new comment.';
 const OTHER_COMMANDS = ['retry', 'merge', 'abandon', 'close', 'release', 'status', 'help', 'lgtm', 'take', 'cancel'];
 
 /** What a comment that begins with `/wave` asks for. A near miss is refused, since as text it would buy a paid round. */
-export function wishOf(body: string): Wish {
+export function parseCommand(body: string): ReplyCommand {
   const text = body.trim().slice('/wave'.length).trim();
   const [first = ''] = text.split(/\s/);
   const [word, rest] = [first.toLowerCase().replace(/[.!:,]+$/, ''), text.slice(first.length).trim()];
@@ -30,10 +30,10 @@ export function wishOf(body: string): Wish {
 }
 
 /** What a command asks for, given where and how it was written. */
-export function wishIn({ body, edited, place }: Remark): Wish {
+export function commandIn({ body, edited, place }: Remark): ReplyCommand {
   if (place?.resolved) return { refusal: 'Its thread is resolved, so nothing was done.' };
   if (edited) return { refusal: EDITED };
-  const wish = wishOf(body);
+  const wish = parseCommand(body);
   return place && 'text' in wish ? { action: 'tell', text: `On ${placeName(place)}: ${wish.text}` } : wish;
 }
 

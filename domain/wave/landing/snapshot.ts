@@ -1,16 +1,15 @@
-import { commitSubject } from '../../agents/subjects.js';
+import { commitSubject } from '../../agents/commit-subject.js';
 import type { Base } from '../../row/delivery.js';
-import type { Settings } from '../../row/signals.js';
 import type { RowSpec } from '../../task/plan-row.js';
+import type { Settings } from '../../task/settings.js';
 import { isCarried } from '../../task/stages.js';
-import type { Board } from '../board.js';
-import type { RowUpdate } from '../row-update.js';
+import type { Board, RowUpdate } from '../row-update.js';
 import { isLanding } from '../scheduling.js';
 import type { WaveView } from '../view.js';
 import { awaitsLanding, type Candidates, contentsOf, haltsOf } from './candidates.js';
 import { agreedAt } from './clearance.js';
-import type { QueueManifest, Terms } from './manifest.js';
-import type { Rider } from './train.js';
+import type { QueueSnapshot, QueueTerms } from './messages.js';
+import type { QueueEntry } from './train.js';
 
 // Which rows a wave hands to its merge queue.
 
@@ -24,10 +23,10 @@ function isOutOfDate({ builtOn, delivery }: RowUpdate, board: Board): boolean {
   return !delivery?.restacked && builtOn.every((base) => hasLanded(base, board)) && builtOn.some(isSquashed);
 }
 
-function riderOf(spec: RowSpec, own: RowUpdate, board: Board, candidates: Candidates): Rider | null {
+function entryOf(spec: RowSpec, own: RowUpdate, board: Board, candidates: Candidates): QueueEntry | null {
   const { delivery, upstream } = own;
-  const boarded = isLanding(own);
-  if (!delivery?.pr || delivery.landed || !(awaitsLanding(own) || boarded)) return null;
+  const locked = isLanding(own);
+  if (!delivery?.pr || delivery.landed || !(awaitsLanding(own) || locked)) return null;
   const { branch, anchor, head, edition, pr, checks, observed, gated, held } = delivery;
   const unlanded = (bases: Base[]): string[] => [
     ...new Set(bases.filter((base) => !hasLanded(base, board)).map(({ row }) => row)),
@@ -47,14 +46,14 @@ function riderOf(spec: RowSpec, own: RowUpdate, board: Board, candidates: Candid
       observed,
       upstream,
     },
-    seat: delivery.at,
+    deliveredAt: delivery.at,
     blockers: unlanded(own.builtOn),
     after: unlanded(contentsOf(own)),
     free: wanted || !(gated || held),
     candidate,
     agreed: agreedAt(candidate) !== null,
     wanted,
-    boarded,
+    locked,
     outOfDate: isOutOfDate(own, board),
   };
 }
@@ -68,10 +67,10 @@ export interface WaveNow {
   hasTracker: boolean;
 }
 
-export function manifestOf(
+export function snapshotOf(
   repo: string,
   { board, settings, view, candidates, quiet, hasTracker }: WaveNow,
-): QueueManifest {
+): QueueSnapshot {
   const specs = board.rows.filter((spec) => (spec.repo ?? '') === repo && !isCarried(spec));
   const updates = specs.flatMap(({ id }) => board.updates.get(id) ?? []);
   const repository = settings.repos?.[repo] ?? settings;
@@ -82,7 +81,7 @@ export function manifestOf(
   const latest = configs.reduce((a, b) => (b.at >= a.at ? b : a));
   const landed = updates.flatMap(({ delivery }) => (delivery?.landed ? [delivery] : []));
   const active = updates.filter(({ phase }) => phase === 'due' || phase === 'working');
-  const terms: Terms = {
+  const terms: QueueTerms = {
     config: latest.value,
     base: repository.defaultBranch,
     start: settings.after ? null : repository.anchor,
@@ -97,9 +96,9 @@ export function manifestOf(
     calledOff: view.pending.cancel && !view.consents.some(({ at }) => at > (view.cancelledAt ?? 0)),
     attempt: `${view.landRequests}-${latest.at}`,
   };
-  const riders = specs.flatMap((spec) => {
+  const entries = specs.flatMap((spec) => {
     const own = board.updates.get(spec.id);
-    return (own && riderOf(spec, own, board, candidates)) ?? [];
+    return (own && entryOf(spec, own, board, candidates)) ?? [];
   });
-  return { terms, riders };
+  return { terms, entries };
 }

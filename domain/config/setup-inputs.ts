@@ -1,5 +1,5 @@
 import { coversPath, globsOf } from '../base/files.js';
-import type { Config } from '../config/config.js';
+import type { Config } from './config.js';
 
 const MANIFESTS_AND_LOCKS = new RegExp(
   `(^|/)(${[

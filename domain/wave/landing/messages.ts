@@ -2,7 +2,7 @@ import { isEqual } from 'es-toolkit';
 import type { Config } from '../../config/config.js';
 import type { QueueTurn } from '../../row/orders.js';
 import type { WaveIdentity } from '../input.js';
-import type { Rider, TrainState } from './train.js';
+import type { QueueEntry, TrainState } from './train.js';
 
 // What a wave and its merge queues tell each other.
 
@@ -16,8 +16,8 @@ export interface QueueInput {
   name: string;
 }
 
-/** All that a queue must know beside its riders. */
-export interface Terms {
+/** All that a queue must know beside its entries. */
+export interface QueueTerms {
   config: Config;
   base: string;
   /** The default branch as the wave found it. Null if the wave began on an unlanded PR. */
@@ -41,18 +41,18 @@ export interface Terms {
   attempt: string;
 }
 
-export interface QueueManifest {
-  terms: Terms;
-  riders: Rider[];
+export interface QueueSnapshot {
+  terms: QueueTerms;
+  entries: QueueEntry[];
 }
 
-/** From a wave to a queue. Only what has changed is sent, since whole manifests would square a history's size. */
-export interface ManifestChange {
+/** From a wave to a queue. Only what has changed is sent, since whole snapshots would square a history's size. */
+export interface SnapshotChange {
   number: number;
   /** How many of the queue's reports with turns it takes into account. */
   heard: number;
-  terms: Partial<Terms>;
-  riders: Rider[];
+  terms: Partial<QueueTerms>;
+  entries: QueueEntry[];
   left: string[];
 }
 
@@ -66,32 +66,34 @@ export interface QueueGrant {
 /** From a queue to its wave. */
 export interface QueueReport {
   repo: string;
-  /** It has done all that it can with the manifest of this number. */
+  /** It has done all that it can with the snapshot of this number. */
   done?: { number: number; grants: QueueGrant[] };
   train?: TrainState | null;
   notice?: string;
 }
 
-type Difference = Pick<ManifestChange, 'terms' | 'riders' | 'left'>;
+type Difference = Pick<SnapshotChange, 'terms' | 'entries' | 'left'>;
 
-export function changeBetween(before: QueueManifest | null, now: QueueManifest): Difference {
-  const known = new Map(before?.riders.map((rider) => [rider.row, rider]));
-  const present = new Set(now.riders.map(({ row }) => row));
-  const terms = Object.entries(now.terms).filter(([key, value]) => !isEqual(before?.terms[key as keyof Terms], value));
+export function changeBetween(before: QueueSnapshot | null, now: QueueSnapshot): Difference {
+  const known = new Map(before?.entries.map((entry) => [entry.row, entry]));
+  const present = new Set(now.entries.map(({ row }) => row));
+  const terms = Object.entries(now.terms).filter(
+    ([key, value]) => !isEqual(before?.terms[key as keyof QueueTerms], value),
+  );
   return {
     terms: Object.fromEntries(terms),
-    riders: now.riders.filter((rider) => !isEqual(known.get(rider.row), rider)),
+    entries: now.entries.filter((entry) => !isEqual(known.get(entry.row), entry)),
     left: [...known.keys()].filter((row) => !present.has(row)),
   };
 }
 
-/** Whether a landing of the rider can go on. */
-export const isAsItWas = (was: Rider, now: Rider | undefined): boolean =>
-  now?.head === was.head && now.boarded === was.boarded && (now.wanted || !was.wanted);
+/** Whether a landing of the entry can go on. */
+export const isAsItWas = (was: QueueEntry, now: QueueEntry | undefined): boolean =>
+  now?.head === was.head && now.locked === was.locked && (now.wanted || !was.wanted);
 
 /** Holds for every change that `QueueRun.whileUnchanged` cancels on. A queue reads any other only at its next pass. */
-export function mayInterrupt(before: QueueManifest, { terms, riders, left }: Difference): boolean {
-  const hasMoved = (rider: Rider): boolean =>
-    before.riders.some((was) => was.row === rider.row && !isAsItWas(was, rider));
-  return ['calledOff', 'held', 'config'].some((key) => key in terms) || left.length > 0 || riders.some(hasMoved);
+export function mayInterrupt(before: QueueSnapshot, { terms, entries, left }: Difference): boolean {
+  const hasMoved = (entry: QueueEntry): boolean =>
+    before.entries.some((was) => was.row === entry.row && !isAsItWas(was, entry));
+  return ['calledOff', 'held', 'config'].some((key) => key in terms) || left.length > 0 || entries.some(hasMoved);
 }
