@@ -82,7 +82,7 @@ export async function openPullRequest(
   const around = {
     ...{ landFirst, ownChange, closePhrase, awaitsApproval, carried: await carriedBy(context, publication) },
     replies: Boolean(forge && workspace.config.host.replies),
-    folds: Boolean(forge) && forge?.address.kind !== 'bitbucket',
+    folds: forge?.foldsDetails ?? false,
     limit: forge?.bodyLimit ?? Infinity,
   };
   const pr = await (await pullRequestsOf(workspace, home)).open({

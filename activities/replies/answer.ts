@@ -1,4 +1,4 @@
-import { nullOn } from '../../adapters/hosted/http/api.js';
+import { nullOn } from '../../adapters/hosted/http/refusal.js';
 import { shortDigest } from '../../adapters/system/digest.js';
 import { redactKnown } from '../../adapters/system/secrets/secrets.js';
 import type { RowRecord } from '../../domain/row/record.js';

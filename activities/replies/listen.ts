@@ -1,6 +1,6 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { reviewReaderOf } from '../../adapters/hosted/forge/review-reader.js';
-import { Refusal } from '../../adapters/hosted/http/api.js';
+import { Refusal } from '../../adapters/hosted/http/refusal.js';
 import { oneAtATime } from '../../adapters/system/one-at-a-time.js';
 import type { Workspace } from '../../adapters/worktrees/place/place.js';
 import { openRemote } from '../../adapters/worktrees/place/remote.js';

@@ -1,7 +1,7 @@
 import { resolve } from 'node:path';
 import type { Conversations } from '../../adapters/hosted/forge/conversations.js';
 import { reviewReaderOf } from '../../adapters/hosted/forge/review-reader.js';
-import { openTracker } from '../../adapters/hosted/trackers.js';
+import { openTracker } from '../../adapters/hosted/open.js';
 import { openRemote } from '../../adapters/worktrees/place/remote.js';
 import type { Config } from '../../domain/config/config.js';
 import type { Reply } from '../../domain/row/remarks.js';

@@ -1,6 +1,6 @@
+import { openTracker } from '../../adapters/hosted/open.js';
 import { Sightings } from '../../adapters/hosted/tracker/sightings.js';
 import type { TrackedIssue, Tracker } from '../../adapters/hosted/tracker/tracker.js';
-import { openTracker } from '../../adapters/hosted/trackers.js';
 import { byId, labelledIssues } from '../../adapters/sources/read-tracker.js';
 import type { WatchInput } from '../../domain/series/watch/input.js';
 

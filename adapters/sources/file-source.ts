@@ -12,7 +12,7 @@ import { isTooLong, TOO_LONG } from '../../domain/sources/source-row.js';
 import type { FileEdit } from '../../domain/task/plan-row.js';
 import { editTextFile, keepingMark, readTextFile } from '../system/text-file.js';
 import { chooseSlug, findIssueFile, issueFolder, listIssues } from './issue-folder.js';
-import type { Source } from './source.js';
+import { READ_ONLY, type Source } from './source.js';
 
 type RowInFile = Pick<IssueRow, 'text' | 'marked' | 'answered' | 'rewritten' | 'completed'>;
 
@@ -49,9 +49,8 @@ function fileSource(root: string, { add, fileOf, open, places }: Layout): Source
   }
 
   return {
+    ...READ_ONLY,
     add,
-    preflight: async () => {},
-    closePhrase: async () => null,
     readText: (row) =>
       inFile(row, async (file) => {
         const text = open(file, await readTextFile(root, file), row).text();

@@ -3,6 +3,8 @@ import { isAbsolute, join, relative, resolve } from 'node:path';
 import { InputError, UsageError } from '../../domain/base/errors.js';
 import { count, listed } from '../../domain/base/text.js';
 import type { Config } from '../../domain/config/config.js';
+import { isTracker } from '../../domain/config/descriptors/services.js';
+import type { StoreConfig } from '../../domain/config/store.js';
 import type { Inventory } from '../../domain/sources/inventory.js';
 import { readPlanDocument } from '../../domain/sources/plan-document/read.js';
 import { planAdvice } from '../../domain/sources/plan-document/table.js';
@@ -11,7 +13,8 @@ import type { Reading } from '../../domain/sources/source-row.js';
 import { isJson } from '../../domain/sources/task-files/formats.js';
 import { composeWave, type Narrowing, type WavePlan } from '../../domain/sources/wave-plan.js';
 import { type Claim, isSameSource, isTaskFile, type SourceRef } from '../../domain/task/plan-row.js';
-import { pinStore } from '../hosted/trackers.js';
+import { pinStore } from '../hosted/open.js';
+import { deliveryKind } from '../hosted/origin.js';
 import type { Project } from '../project/project.js';
 import { loadSecrets, redactKnown } from '../system/secrets/secrets.js';
 import { readTextFile } from '../system/text-file.js';
@@ -23,7 +26,6 @@ import { applyReadyCommand } from './ready-command.js';
 import { resolveRepositories } from './repositories.js';
 import { defaultPlanFile } from './task-files/finding.js';
 import { readTaskFile, recogniseTaskFile } from './task-files/reading.js';
-import { trackerStore } from './tracker-store.js';
 import { planWaveFile, waveFileSource } from './wave-files/reading.js';
 
 export type { WavePlan };
@@ -187,4 +189,12 @@ export async function planWave(project: Project, options: PlanOptions = {}): Pro
   const plan = composeWave({ ...options, source, reading, config, inventory, repos, claims, only });
   const running = reading.rows.filter((row) => row.running && Object.hasOwn(plan.texts, row.id)).map((row) => row.id);
   return { ...plan, notes: [...plan.notes, ...(await orphanNotes(root, running, options.claims !== undefined))] };
+}
+
+/** The hosted tracker that `#12` or a label means: the configured one or, with no Markdown issues, the forge's own. */
+export async function trackerStore({ root, config }: Project): Promise<StoreConfig | null> {
+  if (config.store.kind !== 'markdown') return pinStore(root, config);
+  if (config.store.slug || (await findSlugs(root)).length > 0) return null;
+  const kind = await deliveryKind(root, config);
+  return isTracker(kind) ? pinStore(root, { ...config, store: { ...config.store, kind } }) : null;
 }

@@ -3,10 +3,10 @@ import { InputError } from '../../domain/base/errors.js';
 import { clip, listed, naturalOrder, oneLine } from '../../domain/base/text.js';
 import { blankRow, fail, type Reading, type SourceRow, TOO_MANY_ISSUES } from '../../domain/sources/source-row.js';
 import { MAX_ROWS } from '../../domain/task/plan-row.js';
+import { openTracker } from '../hosted/open.js';
 import { IssueBody } from '../hosted/tracker/issue-body.js';
 import { FLAG_LABEL, hasLabel, type TrackedIssue, type Tracker } from '../hosted/tracker/tracker.js';
 import { judgeIssue, labelsAmong } from '../hosted/tracker/vouching.js';
-import { openTracker } from '../hosted/trackers.js';
 import type { IssueRequest } from './read-issues.js';
 
 /** Issues whose comments and blockers are fetched at once. */

@@ -6,7 +6,7 @@ import type { Config } from '../../domain/config/config.js';
 import { fail, type SourceRow } from '../../domain/sources/source-row.js';
 import type { RowSpec } from '../../domain/task/plan-row.js';
 import type { RepositorySettings } from '../../domain/task/settings.js';
-import { deliveryKind } from '../hosted/forge/origin.js';
+import { deliveryKind } from '../hosted/origin.js';
 import { defaultBranch } from '../project/default-branch.js';
 import { freezeConfig } from '../project/freeze-config.js';
 import { openProject, type Project, withoutSandbox } from '../project/project.js';

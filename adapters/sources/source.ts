@@ -1,8 +1,9 @@
+import { UsageError } from '../../domain/base/errors.js';
 import type { Completion } from '../../domain/row/completion.js';
 import type { Answer, FileEdit, NewTask, Rewrite, RowText, Snapshot, SourceMark } from '../../domain/task/plan-row.js';
-import type { ForgeAddress } from '../hosted/forge/address.js';
+import type { ForgeAddress } from '../hosted/forge/forge.js';
 
-/** One that `isEarlier` than its source's present text may lack what Wave has written there since. */
+/** `isEarlier` marks a text that may lack what people have decided since, such as a rewritten criterion. */
 export type ReadText = RowText & { isEarlier?: true };
 
 /**
@@ -10,14 +11,14 @@ export type ReadText = RowText & { isEarlier?: true };
  * and a WaveError for what will not.
  */
 export interface Source {
-  /** Throws unless Wave may write to it. */
+  /** Throws unless Wave may write to the source. */
   preflight(): Promise<void>;
   /** `atStart` gives the text that the row's wave began with. */
   readText(row: string, atStart?: () => Promise<RowText | undefined>): Promise<ReadText>;
   mark(row: string, mark: SourceMark): Promise<void>;
   recordAnswer(row: string, answer: Answer): Promise<void>;
   rewriteCriterion(row: string, rewrite: Rewrite): Promise<void>;
-  /** Adds a task that nothing starts by itself, and returns its id. Unlike the others, each call adds one. */
+  /** Adds a task that nothing starts by itself, and returns its id. Unlike the other writes, each call adds one more. */
   add(task: NewTask): Promise<string>;
   /** Adds Markdown below the author's text, which stays as it is. */
   append(row: string, markdown: string): Promise<void>;
@@ -28,3 +29,24 @@ export interface Source {
   /** The words in a PR on that forge that close the row on a merge, where the source has such. */
   closePhrase(row: string, forge: ForgeAddress): Promise<string | null>;
 }
+
+export async function cannotAdd(): Promise<never> {
+  throw new UsageError(
+    'This wave has no plan or tracker to add a task to. File it yourself, and give its id: filed:<id>',
+  );
+}
+
+const nothing = async (): Promise<void> => {};
+
+/** A source that Wave never writes to. The other sources start from this one, and replace what they can do. */
+export const READ_ONLY: Omit<Source, 'readText'> = {
+  preflight: nothing,
+  mark: nothing,
+  recordAnswer: nothing,
+  rewriteCriterion: nothing,
+  add: cannotAdd,
+  append: nothing,
+  complete: nothing,
+  completionEdits: async () => [],
+  closePhrase: async () => null,
+};

@@ -1,19 +1,19 @@
 import { asWaveError, InputError, WaveError } from '../../domain/base/errors.js';
 import { appendBlock } from '../../domain/sources/markdown/edits.js';
 import type { RowText, SourceRef } from '../../domain/task/plan-row.js';
+import { openTracker } from '../hosted/open.js';
 import { flagComment, IssueBody, isFlagComment } from '../hosted/tracker/issue-body.js';
 import { Sightings } from '../hosted/tracker/sightings.js';
 import type { TrackedIssue, Tracker } from '../hosted/tracker/tracker.js';
 import { type Asking, judgeIssue, sayOnce } from '../hosted/tracker/vouching.js';
-import { openTracker } from '../hosted/trackers.js';
 import { oneAtATime } from '../system/one-at-a-time.js';
-import type { ReadText, Source } from './source.js';
+import { cannotAdd, type ReadText, type Source } from './source.js';
 
-/** Leaves one comment with the text, or with none leaves no comment. */
+/** Leaves the issue with one comment that asks for a decision or, if `text` is null, with none. */
 async function showFlag(tracker: Tracker, issue: TrackedIssue, text: string | null): Promise<void> {
   const comments = text || issue.mayHaveComments ? (await tracker.comments(issue)).filter(isFlagComment) : [];
   const kept = text ? comments.shift() : undefined;
-  if (text && !kept) await tracker.addComment(issue, text);
+  if (text && !kept) await tracker.conversations.say(issue.id, text);
   if (text && kept && kept.body !== text) await tracker.editComment(kept.id, text);
   for (const { id } of comments) await tracker.deleteComment(id);
 }
@@ -29,7 +29,8 @@ async function vouchedText(
   const { at, refusal, cure, lastVouched } = await judgeIssue(tracker, issue, asking);
   const comments = issue.mayHaveComments ? await tracker.comments(issue) : [];
   const present = new IssueBody(name, issue.body);
-  if (!refusal || lastVouched === issue.body) return present.text(comments);
+  if (!refusal || lastVouched === issue.body)
+    return { ...present.text(comments), ...(!tracker.setBody && { isEarlier: true }) };
   const kept = lastVouched === undefined ? await atStart?.() : new IssueBody(name, lastVouched).text(comments);
   if (!kept) throw new WaveError(`No agent gets issue ${name}: ${refusal}. ${cure}`);
   if (lastVouched !== undefined || !kept.body.startsWith(present.text([]).body))
@@ -40,12 +41,12 @@ async function vouchedText(
 /** Every write starts from the issue as it is now, and sends only what is missing. */
 export function trackerSource(root: string, { store, filter }: Extract<SourceRef, { kind: 'issues' }>): Source {
   const asking = { root, labels: filter?.label === undefined ? store.eligibility : [filter.label], byLabel: false };
-  function withIssue<T>(
+  async function withIssue<T>(
     id: string,
     act: (tracker: Tracker, issue: TrackedIssue, body: IssueBody) => Promise<T>,
   ): Promise<T> {
-    return oneAtATime(`issue:${store.repo ?? store.team}:${id}`, async () => {
-      const tracker = await openTracker(store);
+    const tracker = await openTracker(store);
+    return oneAtATime(`issue:${tracker.nameOf(id)}`, async () => {
       const issue = await tracker.read(id);
       if (!issue) throw new WaveError(`Issue ${tracker.nameOf(id)} is gone, or the credential can no longer see it.`);
       try {
@@ -58,14 +59,14 @@ export function trackerSource(root: string, { store, filter }: Extract<SourceRef
   const edit = (id: string, change: (body: IssueBody, text: string) => string): Promise<void> =>
     withIssue(id, async (tracker, issue, body) => {
       const text = change(body, issue.body);
-      if (text !== issue.body) await new Sightings(root, tracker, issue).setBody(text);
+      if (tracker.setBody && text !== issue.body) await new Sightings(root, tracker, issue).setBody(text);
     });
 
   return {
     preflight: async () => (await openTracker(store)).preflight(),
     closePhrase: async (id, forge) => (await openTracker(store)).closePhrase(id, forge),
     completionEdits: async () => [],
-    add: async (task) => (await openTracker(store)).create(task),
+    add: async (task) => (await openTracker(store)).create?.(task) ?? cannotAdd(),
     readText: (id, atStart) => withIssue(id, (tracker, issue) => vouchedText(tracker, issue, asking, atStart)),
     recordAnswer: (id, answer) => edit(id, (body) => body.answered(answer)),
     rewriteCriterion: (id, rewrite) => edit(id, (body) => body.rewritten(rewrite)),
@@ -83,7 +84,7 @@ export function trackerSource(root: string, { store, filter }: Extract<SourceRef
         if (issue.state === 'open') await tracker.close(issue);
         await tracker.setMarks({ ...issue, state: 'done' }, null, false);
         await showFlag(tracker, issue, null);
-        if (body.ticked(met) !== issue.body) await tracker.setBody(issue, body.ticked(met));
+        if (body.ticked(met) !== issue.body) await tracker.setBody?.(issue, body.ticked(met));
         await new Sightings(root, tracker, issue).forget();
       }),
   };

@@ -186,7 +186,7 @@ export function startService(project: Project, progress?: Progress): Promise<Ser
 async function refuseLocalGuest(client: Client, { root, name, config }: Project): Promise<void> {
   // Loaded late: every other command comes through this file, and needs neither.
   const [{ deliveryKind }, { recentHosts }] = await Promise.all([
-    import('../../adapters/hosted/forge/origin.js'),
+    import('../../adapters/hosted/origin.js'),
     import('../../history/events/hosts.js'),
   ]);
   const own = await hostId(root);

@@ -3,8 +3,7 @@ import { readdir, readFile } from 'node:fs/promises';
 import { join, relative } from 'node:path';
 import { checkExecutor } from '../../adapters/agents/preflight.js';
 import { git } from '../../adapters/git/git.js';
-import { readOrigin } from '../../adapters/hosted/forge/origin.js';
-import { isGitea } from '../../adapters/project/ask-origin.js';
+import { probeServer, readOrigin } from '../../adapters/hosted/origin.js';
 import { hasCiFiles } from '../../adapters/project/has-ci.js';
 import { onlyInstalls } from '../../adapters/project/only-installs.js';
 import { findRoot, openProject } from '../../adapters/project/project.js';
@@ -92,7 +91,7 @@ async function findForge(root: string, mayAsk: boolean): Promise<FoundForge | nu
   const origin = await readOrigin(root);
   if (!origin) return null;
   const { repo, webUrl } = origin;
-  const kind = origin.kind ?? (mayAsk && (await isGitea(webUrl)) ? 'gitea' : null);
+  const kind = origin.kind ?? (mayAsk ? await probeServer(webUrl) : null);
   if (!kind) return null;
   const { secrets, lookup } = SERVICES[kind];
   const isSet = secrets.some((name) => process.env[name]?.trim() || process.env[`${name}_CMD`]?.trim());

@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { FORGE_KINDS } from './descriptors/services.js';
+import { FORGE_KINDS, type ForgeKind, forgeTraits } from './descriptors/services.js';
 
 export const ApiUrl = z
   .string()
@@ -7,7 +7,16 @@ export const ApiUrl = z
     /^https?:\/\/[^\s/@?#]+(\/[^\s?#]*)?$/i,
     'must be a URL that starts with http:// or https://, with no password in it',
   );
-export const RepoName = z.string().regex(/^[\w.-]+\/[\w.-]+$/, 'must be written as "owner/name"');
+
+/** A repository's name on one of these forges. */
+export function repoNameOn(kinds: readonly ForgeKind[]): z.ZodString {
+  const names = [...new Set(kinds.map((kind) => forgeTraits(kind).repoName))];
+  const anyOf = new RegExp(names.map(({ pattern }) => `^${pattern.source}$`).join('|'));
+  return z.string().regex(anyOf, `must be written as ${names.map(({ form }) => `"${form}"`).join(' or ')}`);
+}
+
+/** The forge may be known only from origin, so `addressOf` checks the name again for the forge that is meant. */
+export const RepoName = repoNameOn(FORGE_KINDS);
 
 /** The configuration's `host`: where pull requests go. */
 export const DeliveryConfig = z.object({

@@ -1,5 +1,6 @@
-import type { ForgeAddress } from '../forge/address.js';
-import { Api, nullOn } from '../http/api.js';
+import type { ForgeAddress } from '../forge/forge.js';
+import { Api, resetOf } from '../http/api.js';
+import { nullOn } from '../http/refusal.js';
 
 export interface Account {
   type?: string;
@@ -28,6 +29,7 @@ export class Bitbucket {
       apiUrl: address.apiUrl,
       authorization: (token) =>
         email() ? `Basic ${Buffer.from(`${email()}:${token}`).toString('base64')}` : `Bearer ${token}`,
+      limitResetAt: (headers) => resetOf(headers, 'x-ratelimit') * 1000,
     });
   }
 

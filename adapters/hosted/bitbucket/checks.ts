@@ -1,5 +1,5 @@
 import picomatch from 'picomatch';
-import { nullOn } from '../http/api.js';
+import { nullOn } from '../http/refusal.js';
 import type { Account, Bitbucket } from './api.js';
 import { bitbucketDiscussion, type Participant } from './remarks.js';
 

@@ -3,14 +3,14 @@ import { listed } from '../../../domain/base/text.js';
 import type { PullRequestState } from '../../../domain/row/forge-events.js';
 import type { Remark } from '../../../domain/row/remarks.js';
 import type { PullRequest } from '../../../domain/task/evidence.js';
-import { type ForgeAddress, webUrlOf } from '../forge/address.js';
 import type { Conversations } from '../forge/conversations.js';
 import { type CiReport, linesOf, NO_FEEDBACK, summariseCi } from '../forge/feedback.js';
-import type { ForgeOptions, MergeMethod } from '../forge/forge.js';
+import type { ForgeAddress, ForgeOptions, MergeMethod } from '../forge/forge.js';
 import { closeIfOpen, type Forge, held, type MergeAnswer, type MergeRequest, numberOf } from '../forge/forge.js';
 import { gitLogin } from '../forge/git-login.js';
 import { amended, ownAmong, type Proposal } from '../forge/pull-request-store.js';
-import { isRefusal, requireRepository } from '../http/api.js';
+import { requireRepository } from '../http/api.js';
+import { isRefusal } from '../http/refusal.js';
 import { type Account, Bitbucket, EVERY_STATE, email, filter } from './api.js';
 import { defaultReviewers, restrictionsOn, unmetChecks } from './checks.js';
 import { bitbucketConversations, bitbucketDiscussion, type Participant } from './remarks.js';
@@ -41,6 +41,7 @@ const RESULTS: Record<string, CiReport['result']> = { SUCCESSFUL: 'passed', INPR
 export class BitbucketForge implements Forge {
   /** Bitbucket documents none. */
   readonly bodyLimit = 32_000;
+  readonly foldsDetails = false;
   readonly conversations: Conversations;
   private readonly bitbucket: Bitbucket;
 
@@ -80,14 +81,14 @@ export class BitbucketForge implements Forge {
 
   async gitEnvironment(): Promise<Record<string, string>> {
     return gitLogin(
-      this.address,
+      this.options.webUrl,
       email() ? 'x-bitbucket-api-token-auth' : 'x-token-auth',
       await this.bitbucket.api.token(),
     );
   }
 
   compareUrl(from: string, to: string): string {
-    return `${webUrlOf(this.address)}/${this.address.repo}/branches/compare/${to}%0D${from}`;
+    return `${this.options.webUrl}/${this.address.repo}/branches/compare/${to}%0D${from}`;
   }
 
   /** A declined PR cannot be opened again, so it gets a successor. */

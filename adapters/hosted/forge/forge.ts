@@ -1,11 +1,34 @@
 import { WaveError } from '../../../domain/base/errors.js';
+import type { ForgeKind } from '../../../domain/config/descriptors/services.js';
 import type { PullRequestState } from '../../../domain/row/forge-events.js';
 import type { Remark } from '../../../domain/row/remarks.js';
 import type { PullRequest } from '../../../domain/task/evidence.js';
-import { Refusal } from '../http/api.js';
+import { Refusal } from '../http/refusal.js';
 import type { ForgeAddress } from './address.js';
 import type { Conversations } from './conversations.js';
 import type { PullRequestStore } from './pull-request-store.js';
+
+/** How to recognise one kind of forge, and open it. */
+export interface ForgeAdapter {
+  /** Matches the names of its public servers in a remote's URL. The first group is the site's own name. */
+  servers: RegExp;
+  /** Where a repository is when neither origin nor the configuration says. */
+  defaultSite?: string;
+  /** People give the address of the site as often as that of its API. `url` has no slash at its end. */
+  apiUrlOf(url: string): string;
+  webUrlOf(apiUrl: string): string;
+  /** For `wave init`: a path of the API that needs no credential, and whether an answer to it is this forge's. */
+  probe?: { path: string; matches(status: number, body: Record<string, unknown>): boolean };
+  openForge(address: ForgeAddress, options: ForgeOptions): Promise<Forge>;
+}
+
+/** A repository on a forge. */
+export interface ForgeAddress {
+  kind: ForgeKind;
+  apiUrl: string;
+  /** The repository's name, such as `owner/name`. */
+  repo: string;
+}
 
 export type MergeAnswer =
   | { kind: 'merged'; commit: string }
@@ -22,8 +45,10 @@ const MERGE_METHODS = ['merge', 'squash', 'rebase'] as const;
 export type MergeMethod = (typeof MERGE_METHODS)[number];
 
 export interface ForgeOptions {
+  /** The address of the forge's site. */
+  webUrl: string;
   ignoreChecks: readonly string[];
-  /** The `owner/name` that branches are pushed to, if origin says. */
+  /** The repository that branches are pushed to, if origin says. */
   originRepo?: string;
 }
 
@@ -45,11 +70,13 @@ export interface Forge extends PullRequestStore {
   readonly address: ForgeAddress;
   /** The most characters in a PR's body. */
   readonly bodyLimit: number;
+  /** Whether a PR's body may fold text away in HTML's `<details>`. */
+  readonly foldsDetails: boolean;
   /** Throws unless the credential resolves and may write. Returns what a person should know, such as branch protection. */
   preflight(base: string, method?: MergeMethod): Promise<string[]>;
   /** For when the configuration names none: the first that the repository and the branch's rules allow. */
   usualMethod(base: string): Promise<MergeMethod>;
-  /** Origin's `owner/name`, if it is a fork and the PRs go to its parent. The default branch is then the parent's. */
+  /** Origin's name, if it is a fork and the PRs go to its parent. The default branch is then the parent's. */
   fork?(): Promise<string | null>;
   /** Environment variables that let git fetch from and push to origin. They keep the token off the command line. */
   gitEnvironment(): Promise<Record<string, string>>;
@@ -58,13 +85,13 @@ export interface Forge extends PullRequestStore {
   /** In one request: for each PR that changed lately, a text that changes when it does. CI does not count as a change. */
   recentChanges(): Promise<Map<number, string>>;
   look(pr: PullRequest): Promise<PullRequestState>;
-  /** All that was written on it, oldest first, also once it is merged or closed. */
+  /** All that was written on the PR, oldest first, also once it is merged or closed. */
   remarks(pr: PullRequest): Promise<Remark[]>;
   /** Never turns auto-merge on, which would merge whatever the two branches hold by then. */
   merge(pr: PullRequest, request: MergeRequest): Promise<MergeAnswer>;
   /** For a forge that may have no drafts, before a push that nobody has approved. False if it has none. */
   makeDraft?(pr: PullRequest): Promise<boolean>;
-  /** Takes it out of a merge queue and turns auto-merge off, so that it does not merge by itself. */
+  /** Takes the PR out of a merge queue and turns auto-merge off, so that it does not merge by itself. */
   disarm(pr: PullRequest): Promise<void>;
 }
 
@@ -88,7 +115,7 @@ export const closedError = ({ url }: PullRequest): WaveError =>
 
 export const held = (why: string): MergeAnswer => ({ kind: 'held', why: `${why.replace(/\.$/, '')}.` });
 
-/** Throws if the wanted one is not allowed. */
+/** Throws if the `wanted` method is not allowed. */
 export function chooseMethod(
   { repo }: ForgeAddress,
   allowed: Record<MergeMethod, boolean>,

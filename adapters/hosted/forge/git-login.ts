@@ -1,10 +1,8 @@
-import { type ForgeAddress, webUrlOf } from './address.js';
-
 const HELPER = `!f() { [ "$1" != get ] || printf 'username=%s\\npassword=%s\\n' "$WAVE_GIT_USER" "$WAVE_GIT_TOKEN"; }; f`;
 
-/** Gives git the token for this forge's server alone. It is on no command line, and in no file. */
-export function gitLogin(address: ForgeAddress, user: string, token: string): Record<string, string> {
-  const key = `credential.${new URL(webUrlOf(address)).origin}.helper`;
+/** Gives git the token for this forge's server alone. The token is on no command line, and in no file. */
+export function gitLogin(webUrl: string, user: string, token: string): Record<string, string> {
+  const key = `credential.${new URL(webUrl).origin}.helper`;
   const next = Number(process.env.GIT_CONFIG_COUNT) || 0;
   return {
     GIT_CONFIG_COUNT: String(next + 2),

@@ -1,6 +1,7 @@
 import { WaveError } from '../../../domain/base/errors.js';
-import type { ForgeAddress } from '../forge/address.js';
-import { Api, nullOn, requireRepository } from '../http/api.js';
+import type { ForgeAddress } from '../forge/forge.js';
+import { Api, requireRepository, resetOf } from '../http/api.js';
+import { nullOn } from '../http/refusal.js';
 import { type Rights, readRights } from './rights.js';
 
 /** Long enough for one reading of a wave's issues. */
@@ -45,6 +46,8 @@ export class Gitea {
       kind: 'gitea',
       apiUrl,
       authorization: (token) => `token ${token}`,
+      // Gitea sets no limit, but a proxy in front of it may.
+      limitResetAt: (headers) => resetOf(headers, 'x-ratelimit') * 1000,
     });
   }
 

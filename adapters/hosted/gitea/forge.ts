@@ -2,10 +2,9 @@ import { OutageError, WaveError } from '../../../domain/base/errors.js';
 import type { PullRequestState } from '../../../domain/row/forge-events.js';
 import type { Remark } from '../../../domain/row/remarks.js';
 import type { PullRequest } from '../../../domain/task/evidence.js';
-import { type ForgeAddress, webUrlOf } from '../forge/address.js';
 import type { Conversations } from '../forge/conversations.js';
 import { type CiReport, linesOf, NO_FEEDBACK, summariseCi } from '../forge/feedback.js';
-import type { ForgeOptions, MergeMethod } from '../forge/forge.js';
+import type { ForgeAddress, ForgeOptions, MergeMethod } from '../forge/forge.js';
 import {
   chooseMethod,
   closedError,
@@ -18,7 +17,7 @@ import {
 } from '../forge/forge.js';
 import { gitLogin } from '../forge/git-login.js';
 import { amended, ownAmong, type Proposal } from '../forge/pull-request-store.js';
-import { isRefusal, nullOn } from '../http/api.js';
+import { isRefusal, nullOn } from '../http/refusal.js';
 import { Gitea, type GiteaRepository } from './api.js';
 import { giteaConversations, giteaDiscussion } from './remarks.js';
 
@@ -69,6 +68,7 @@ const methodsOf = (repository: GiteaRepository): Record<MergeMethod, boolean> =>
 export class GiteaForge implements Forge {
   /** Gitea sets none, but a PR is for reading. */
   readonly bodyLimit = 65_536;
+  readonly foldsDetails = true;
   readonly conversations: Conversations;
   private readonly gitea: Gitea;
 
@@ -99,11 +99,11 @@ export class GiteaForge implements Forge {
   }
 
   async gitEnvironment(): Promise<Record<string, string>> {
-    return gitLogin(this.address, 'x-access-token', await this.gitea.api.token());
+    return gitLogin(this.options.webUrl, 'x-access-token', await this.gitea.api.token());
   }
 
   compareUrl(from: string, to: string): string {
-    return `${webUrlOf(this.address)}/${this.address.repo}/compare/${from}...${to}`;
+    return `${this.options.webUrl}/${this.address.repo}/compare/${from}...${to}`;
   }
 
   private async find(proposal: Proposal): Promise<Pull | null> {

@@ -2,7 +2,7 @@ import pMap from 'p-map';
 import type { Remark } from '../../../domain/row/remarks.js';
 import { type Conversations, numberIn, wholeSeconds } from '../forge/conversations.js';
 import { type Discussion, discussionOf, type Review } from '../forge/feedback.js';
-import { nullOn } from '../http/api.js';
+import { nullOn } from '../http/refusal.js';
 import { type Authored, authorOf, type Gitea, type GiteaUser, isBot } from './api.js';
 
 interface Written extends Authored {

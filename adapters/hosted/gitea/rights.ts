@@ -1,7 +1,7 @@
 // Who may push to a repository on Gitea. No one request tells. `/assignees` also lists the teams that only read, and
 // `/collaborators/NAME/permission` answers only an administrator, and says "none" of a team with rights by section.
 
-import { nullOn } from '../http/api.js';
+import { nullOn } from '../http/refusal.js';
 
 interface GiteaUser {
   login: string;

@@ -2,11 +2,11 @@ import { WaveError } from '../../../domain/base/errors.js';
 import type { Provenance } from '../../../domain/series/watch/vouching.js';
 import type { NewTask } from '../../../domain/task/plan-row.js';
 import { oneAtATime } from '../../system/one-at-a-time.js';
-import type { ForgeAddress } from '../forge/address.js';
 import type { Conversations } from '../forge/conversations.js';
-import { nullOn } from '../http/api.js';
+import type { ForgeAddress } from '../forge/forge.js';
+import { nullOn } from '../http/refusal.js';
 import { ForgeTracker, type Label, rungOf } from '../tracker/forge-tracker.js';
-import { type Comment, hasLabel, type TrackedIssue, type Tracker } from '../tracker/tracker.js';
+import { hasLabel, type IssueComment, type TrackedIssue, type Tracker } from '../tracker/tracker.js';
 import { type Authored, authorOf, Gitea, isBot } from './api.js';
 import { giteaProvenance } from './provenance.js';
 import { giteaConversations } from './remarks.js';
@@ -99,7 +99,7 @@ export class GiteaTracker extends ForgeTracker implements Tracker {
   }
 
   /** This list has no pages. */
-  async comments({ id }: TrackedIssue): Promise<Comment[]> {
+  async comments({ id }: TrackedIssue): Promise<IssueComment[]> {
     type Written = Authored & { id: number; body: string; created_at: string; updated_at: string };
     const comments = await this.gitea.call<Written[]>('GET', `/issues/${id}/comments`);
     return Promise.all(
@@ -110,10 +110,6 @@ export class GiteaTracker extends ForgeTracker implements Tracker {
         byCollaborator: !isBot(one) && (await this.gitea.isByWriter(one)),
       })),
     );
-  }
-
-  async addComment({ id }: TrackedIssue, body: string): Promise<void> {
-    await this.conversations.say(id, body);
   }
 
   async editComment(id: string, body: string): Promise<void> {

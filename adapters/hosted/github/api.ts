@@ -3,8 +3,9 @@ import { Octokit } from '@octokit/rest';
 import { OutageError, WaveError } from '../../../domain/base/errors.js';
 import { oneLine } from '../../../domain/base/text.js';
 import { oneAtATime } from '../../system/one-at-a-time.js';
-import type { ForgeAddress } from '../forge/address.js';
-import { Api, nullOn, Refusal, requireRepository } from '../http/api.js';
+import type { ForgeAddress } from '../forge/forge.js';
+import { Api, requireRepository, resetOf } from '../http/api.js';
+import { nullOn, Refusal } from '../http/refusal.js';
 
 /** GitHub allows 80 a minute, and asks that they come one at a time. */
 const WRITES_A_MINUTE = 70;
@@ -41,6 +42,8 @@ export class GitHub {
       kind: 'github',
       apiUrl,
       authorization: (token) => `Bearer ${token}`,
+      limitResetAt: (headers) => resetOf(headers, 'x-ratelimit') * 1000,
+      neededPermission: (headers) => headers.get('x-accepted-github-permissions'),
     });
     // A server of one's own has no such limit unless its administrator sets one.
     const isCloud = !apiUrl.endsWith('/api/v3');

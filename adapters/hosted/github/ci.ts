@@ -1,6 +1,6 @@
 import { clip, tail } from '../../../domain/base/text.js';
 import { type CiReport, linesOf } from '../forge/feedback.js';
-import { nullOn } from '../http/api.js';
+import { nullOn } from '../http/refusal.js';
 import type { GitHub } from './api.js';
 
 interface Run {

@@ -2,10 +2,9 @@ import { messageOf, OutageError, WaveError } from '../../../domain/base/errors.j
 import type { PullRequestState } from '../../../domain/row/forge-events.js';
 import type { Remark } from '../../../domain/row/remarks.js';
 import type { PullRequest } from '../../../domain/task/evidence.js';
-import { type ForgeAddress, webUrlOf } from '../forge/address.js';
 import type { Conversations } from '../forge/conversations.js';
 import { NO_FEEDBACK, summariseCi } from '../forge/feedback.js';
-import type { ForgeOptions, MergeMethod } from '../forge/forge.js';
+import type { ForgeAddress, ForgeOptions, MergeMethod } from '../forge/forge.js';
 import {
   chooseMethod,
   closedError,
@@ -18,7 +17,7 @@ import {
 } from '../forge/forge.js';
 import { gitLogin } from '../forge/git-login.js';
 import { amended, ownAmong, type Proposal } from '../forge/pull-request-store.js';
-import { isRefusal, nullOn } from '../http/api.js';
+import { isRefusal, nullOn } from '../http/refusal.js';
 import { GitHub } from './api.js';
 import { ciReports, seesOnlyActions } from './ci.js';
 import { dequeue, enqueue, placeInQueue } from './queue.js';
@@ -43,6 +42,7 @@ const RULES_FRESH_MS = 5 * 60_000;
 
 export class GitHubForge implements Forge {
   readonly bodyLimit = 65_536;
+  readonly foldsDetails = true;
   readonly conversations: Conversations;
   private readonly github: GitHub;
   private readonly knownRules = new Map<string, { at: number; rules: BranchRules }>();
@@ -117,11 +117,11 @@ export class GitHubForge implements Forge {
   }
 
   async gitEnvironment(): Promise<Record<string, string>> {
-    return gitLogin(this.address, 'x-access-token', await this.github.api.token());
+    return gitLogin(this.options.webUrl, 'x-access-token', await this.github.api.token());
   }
 
   compareUrl(from: string, to: string): string {
-    return `${webUrlOf(this.address)}/${this.address.repo}/compare/${from}...${to}`;
+    return `${this.options.webUrl}/${this.address.repo}/compare/${from}...${to}`;
   }
 
   async open(proposal: Proposal): Promise<PullRequest | null> {

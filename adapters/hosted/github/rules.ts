@@ -1,5 +1,5 @@
 import type { MergeMethod } from '../forge/forge.js';
-import { nullOn } from '../http/api.js';
+import { nullOn } from '../http/refusal.js';
 import type { GitHub } from './api.js';
 
 /** What rulesets and classic protection together ask of a branch. */

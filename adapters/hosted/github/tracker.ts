@@ -2,11 +2,11 @@ import { WaveError } from '../../../domain/base/errors.js';
 import type { Provenance } from '../../../domain/series/watch/vouching.js';
 import type { NewTask } from '../../../domain/task/plan-row.js';
 import { oneAtATime } from '../../system/one-at-a-time.js';
-import type { ForgeAddress } from '../forge/address.js';
 import type { Conversations } from '../forge/conversations.js';
-import { nullOn } from '../http/api.js';
+import type { ForgeAddress } from '../forge/forge.js';
+import { nullOn } from '../http/refusal.js';
 import { ForgeTracker, type Label, rungOf } from '../tracker/forge-tracker.js';
-import { type Comment, hasLabel, type TrackedIssue, type Tracker } from '../tracker/tracker.js';
+import { hasLabel, type IssueComment, type TrackedIssue, type Tracker } from '../tracker/tracker.js';
 import { GitHub } from './api.js';
 import { githubProvenance } from './provenance.js';
 import { githubConversations } from './remarks.js';
@@ -91,17 +91,13 @@ export class GitHubTracker extends ForgeTracker implements Tracker {
     return githubProvenance(this.github, Number(id));
   }
 
-  async comments({ id }: TrackedIssue): Promise<Comment[]> {
-    const comments: Comment[] = [];
+  async comments({ id }: TrackedIssue): Promise<IssueComment[]> {
+    const comments: IssueComment[] = [];
     for (const one of await this.github.octokit.paginate(this.issues.listComments, { ...this.at(id), per_page: 100 })) {
       const byCollaborator = one.user?.type !== 'Bot' && (await this.github.canWrite(one.user?.login));
       comments.push({ id: String(one.id), author: one.user?.login ?? 'ghost', body: one.body ?? '', byCollaborator });
     }
     return comments;
-  }
-
-  async addComment({ id }: TrackedIssue, body: string): Promise<void> {
-    await this.issues.createComment({ ...this.at(id), body });
   }
 
   async editComment(id: string, body: string): Promise<void> {

@@ -1,60 +1,56 @@
-export interface Answer {
+import { LRUCache } from 'lru-cache';
+
+export interface HttpAnswer {
   status: number;
   headers: Headers;
   text: string;
 }
 
-const MOST_ANSWERS = 2000;
-const MOST_CHARACTERS = 32_000_000;
+/** The cache refuses a size of 0. */
+const sizeOf = (text: string): number => text.length || 1;
 
 /** An ETag covers only the body, so a full last page keeps its own when a page comes to follow it. */
-function isFullLastPage(url: string, { headers, text }: Answer): boolean {
+function isFullLastPage(url: string, { headers, text }: HttpAnswer): boolean {
   const size = Number(new URL(url).searchParams.get('per_page'));
   if (!size || !text.startsWith('[') || headers.get('link')?.includes('rel="next"')) return false;
   return JSON.parse(text).length >= size;
 }
 
-/** Answers to ask for again by their ETag. One that has not changed costs nothing of GitHub's hourly limit. */
+/** Answers to ask for again by their ETag. An unchanged answer costs nothing of GitHub's hourly limit. */
 export class AnswerCache {
-  private readonly answers = new Map<string, Answer>();
-  private characters = 0;
+  private readonly answers = new LRUCache<string, HttpAnswer>({
+    max: 2000,
+    maxSize: 32_000_000,
+    sizeCalculation: ({ text }) => sizeOf(text),
+  });
 
-  get(url: string): Answer | undefined {
+  get(url: string): HttpAnswer | undefined {
     return this.answers.get(url);
   }
 
-  keep(url: string, answer: Answer): void {
-    this.forget(url);
-    if (!answer.headers.has('etag') || isFullLastPage(url, answer)) return;
-    this.answers.set(url, answer);
-    this.characters += answer.text.length;
-    for (const oldest of this.answers.keys()) {
-      if (this.answers.size <= MOST_ANSWERS && this.characters <= MOST_CHARACTERS) break;
-      this.forget(oldest);
-    }
-  }
-
-  private forget(url: string): void {
-    this.characters -= this.answers.get(url)?.text.length ?? 0;
-    this.answers.delete(url);
+  keep(url: string, answer: HttpAnswer): void {
+    if (answer.headers.has('etag') && !isFullLastPage(url, answer)) this.answers.set(url, answer);
+    else this.answers.delete(url);
   }
 }
 
 const RECENT_CHARACTERS = 2_000_000;
 
-/** What a service has lately said itself. */
+/** The texts that a service has lately sent. Text that goes back to it unchanged need not be searched for secrets. */
 export class RecentAnswers {
-  private readonly texts: string[] = [];
-  private characters = 0;
+  private readonly texts = new LRUCache<number, string>({
+    maxSize: 2 * RECENT_CHARACTERS,
+    // A text of any length is kept, and so are the latest before it.
+    sizeCalculation: (text) => Math.min(sizeOf(text), RECENT_CHARACTERS),
+  });
+  private added = 0;
 
-  add({ text }: Answer): void {
-    while (this.characters > RECENT_CHARACTERS) this.characters -= this.texts.shift()?.length ?? 0;
-    if (text) this.texts.push(text);
-    this.characters += text.length;
+  add({ text }: HttpAnswer): void {
+    if (text) this.texts.set(this.added++, text);
   }
 
   hold(part: string): boolean {
     const quoted = JSON.stringify(part).slice(1, -1);
-    return this.texts.some((text) => text.includes(quoted));
+    return [...this.texts.values()].some((text) => text.includes(quoted));
   }
 }

@@ -4,41 +4,31 @@ import type { ServiceDescriptor } from '../../../domain/config/descriptors/descr
 import { SERVICES, type ServiceKind } from '../../../domain/config/descriptors/services.js';
 import { jsonWithoutSecrets } from '../../system/secrets/outgoing.js';
 import { resolveCredential } from '../../system/secrets/secrets.js';
-import { type Answer, AnswerCache, RecentAnswers } from './answers.js';
+import { AnswerCache, type HttpAnswer, RecentAnswers } from './answers.js';
 import { proxiedFetch } from './proxied-fetch.js';
+import { nullOn, Refusal } from './refusal.js';
 
-export interface Endpoint {
-  /** Its descriptor names its credential, so none can be used that agents would also get. */
+/** What differs between the services' APIs at the level of HTTP. */
+interface Endpoint {
+  /** The credential is the one that the service's descriptor names, so it is always one that agents are denied. */
   kind: ServiceKind;
   apiUrl: string;
+  /** The value of the `Authorization` header. */
   authorization(token: string): string;
+  /** When a used-up rate limit ends, in epoch milliseconds, or 0 if the service's headers do not say. */
+  limitResetAt?(headers: Headers): number;
+  /** Recognises a rate limit that the service reports with neither 429 nor 403. */
+  isRateLimit?(answer: HttpAnswer): boolean;
+  /** The permission that a request refused with 403 needed, where the service names it. */
+  neededPermission?(headers: Headers): string | null;
 }
 
-/** The service understood a request, and refused it. */
-export class Refusal extends WaveError {
-  constructor(
-    message: string,
-    readonly status: number,
-    /** In the service's own words. */
-    readonly said: string,
-  ) {
-    super(message);
-  }
-}
-
-export const isRefusal = (error: unknown, ...statuses: number[]): error is Refusal =>
-  error instanceof Refusal && statuses.includes(error.status);
-
-/** For `.catch`: these refusals are an answer. */
-export const nullOn =
-  (...statuses: number[]) =>
-  (error: unknown): null => {
-    if (isRefusal(error, ...statuses)) return null;
-    throw error;
-  };
+/** Reads a pair of headers `PREFIX-remaining` and `PREFIX-reset`. Returns 0 while some requests remain. */
+export const resetOf = (headers: Headers, prefix: string): number =>
+  headers.get(`${prefix}-remaining`) === '0' ? Number(headers.get(`${prefix}-reset`)) : 0;
 
 const TIMEOUT_MS = 60_000;
-/** What GitHub asks for when a limit names no time. */
+/** The wait after a rate limit that names no time. */
 const LEAST_PAUSE_MS = 60_000;
 
 function wordsOf(text: string): string {
@@ -52,30 +42,22 @@ function wordsOf(text: string): string {
 }
 
 /** When a rate limit ends, or null if the answer is not about one. */
-function endOfLimit({ status, headers, text }: Answer): number | null {
+function endOfLimit({ limitResetAt, isRateLimit }: Endpoint, answer: HttpAnswer): number | null {
+  const { status, headers, text } = answer;
   const after = headers.get('retry-after');
   const named = after ? (/^\d+$/.test(after) ? Date.now() + Number(after) * 1000 : Date.parse(after)) : 0;
-  const resetOf = (prefix: string): number =>
-    headers.get(`${prefix}-remaining`) === '0' ? Number(headers.get(`${prefix}-reset`)) : 0;
-  // GitHub counts in seconds, and Linear in milliseconds.
-  const reset = Math.max(
-    resetOf('x-ratelimit') * 1000,
-    resetOf('x-ratelimit-requests'),
-    resetOf('x-ratelimit-complexity'),
-  );
+  const reset = limitResetAt?.(headers);
   const isLimit =
-    status === 429 ||
-    (status === 403 && (named || reset || /rate limit/i.test(text))) ||
-    (status === 400 && /"RATELIMITED"/i.test(text));
+    status === 429 || (status === 403 && (named || reset || /rate limit/i.test(text))) || isRateLimit?.(answer);
   // A second at least, since the service's clock may be behind this one.
   if (isLimit) return Math.max(named || reset || Date.now() + LEAST_PAUSE_MS, Date.now() + 1000);
   return status === 503 && named ? named : null;
 }
 
-/** By API address. While a limit lasts, no row sends anything. */
+/** When each API's rate limit ends, by its address. Until then, no row sends it anything. */
 const limitedUntil = new Map<string, number>();
 
-/** A hosted API. It throws an OutageError for what will pass, and a Refusal for what will not. It never repeats a write. */
+/** The client of a hosted API. A call throws an OutageError for what will pass, and a Refusal for what will not. A write is never repeated. */
 export class Api {
   private readonly cached = new AnswerCache();
   private readonly recent = new RecentAnswers();
@@ -101,7 +83,7 @@ export class Api {
     );
   }
 
-  /** Like the global one, for a client library to use. */
+  /** Stands in for the global `fetch`, so that a client library can use it. */
   async fetch(url: string, init: RequestInit = {}): Promise<Response> {
     const { title, apiUrl, authorization } = this.service;
     // A link to a next page comes from the server, and the credential must not follow it elsewhere.
@@ -147,7 +129,7 @@ export class Api {
     return (await this.request<T>(method, path, body)).data;
   }
 
-  private async send(url: string, init: RequestInit, mayRepeat: boolean): Promise<Answer> {
+  private async send(url: string, init: RequestInit, mayRepeat: boolean): Promise<HttpAnswer> {
     try {
       const response = await proxiedFetch(url, { ...init, signal: AbortSignal.timeout(TIMEOUT_MS) });
       return { status: response.status, headers: response.headers, text: await response.text() };
@@ -170,15 +152,15 @@ export class Api {
       );
   }
 
-  private refuse(request: string, answer: Answer): never {
+  private refuse(request: string, answer: HttpAnswer): never {
     const { title, apiUrl, secrets } = this.service;
     const { status, headers, text } = answer;
-    limitedUntil.set(apiUrl, Math.max(endOfLimit(answer) ?? 0, limitedUntil.get(apiUrl) ?? 0));
+    limitedUntil.set(apiUrl, Math.max(endOfLimit(this.service, answer) ?? 0, limitedUntil.get(apiUrl) ?? 0));
     this.throwIfLimited();
     const said = wordsOf(text);
     const message = `${title} answered ${status} to ${request}${said && `: ${said.replace(/\.$/, '')}`}.`;
     if (status >= 500 || status === 408) throw new OutageError(message);
-    const needed = headers.get('x-accepted-github-permissions');
+    const needed = this.service.neededPermission?.(headers);
     const advice: Record<number, string> = {
       401: ` ${secrets[0]} is wrong, or has expired.`,
       403: needed ? ` ${secrets[0]} needs the permission ${needed}.` : ` Check what ${secrets[0]} is allowed to do.`,
@@ -187,7 +169,7 @@ export class Api {
   }
 }
 
-/** Turns a 404 for the repository itself into advice. A private one is hidden, not forbidden. */
+/** Turns a 404 for the repository itself into advice. A private repository is hidden, not forbidden. */
 export async function requireRepository<T>({ service }: Api, repo: string, reading: Promise<T>): Promise<T> {
   const found = await reading.catch(nullOn(404));
   if (found) return found;

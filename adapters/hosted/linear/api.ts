@@ -1,5 +1,6 @@
 import { WaveError } from '../../../domain/base/errors.js';
-import { Api, Refusal } from '../http/api.js';
+import { Api, resetOf } from '../http/api.js';
+import { Refusal } from '../http/refusal.js';
 
 const PAGE = 'pageInfo { hasNextPage endCursor }';
 const USER = 'id displayName guest app isMe';
@@ -64,6 +65,9 @@ export class Linear {
       apiUrl: apiUrl.replace(/(\/graphql)?\/*$/, ''),
       // A personal key goes bare.
       authorization: (token) => (token.startsWith('lin_oauth_') ? `Bearer ${token}` : token),
+      limitResetAt: (headers) =>
+        Math.max(resetOf(headers, 'x-ratelimit-requests'), resetOf(headers, 'x-ratelimit-complexity')),
+      isRateLimit: ({ status, text }) => status === 400 && /"RATELIMITED"/i.test(text),
     });
   }
 

@@ -5,7 +5,14 @@ import type { Provenance } from '../../../domain/series/watch/vouching.js';
 import type { NewTask } from '../../../domain/task/plan-row.js';
 import { oneAtATime } from '../../system/one-at-a-time.js';
 import type { Conversations } from '../forge/conversations.js';
-import { type Comment, FLAG_LABEL, hasLabel, type Rung, type TrackedIssue, type Tracker } from '../tracker/tracker.js';
+import {
+  FLAG_LABEL,
+  hasLabel,
+  type IssueComment,
+  type Rung,
+  type TrackedIssue,
+  type Tracker,
+} from '../tracker/tracker.js';
 import { ENDED, isMissing, Linear, type Nodes, type Page } from './api.js';
 import { linearConversations } from './conversations.js';
 import { linearProvenance } from './provenance.js';
@@ -206,7 +213,7 @@ class LinearTracker implements Tracker {
     return linearProvenance(this.linear, this.team.id, id);
   }
 
-  async comments({ id }: TrackedIssue): Promise<Comment[]> {
+  async comments({ id }: TrackedIssue): Promise<IssueComment[]> {
     type Reply = { comments: Page<LinearComment> };
     const comments = await this.linear.everyPage(
       async (after) => (await this.linear.ask<Reply>('comments', { id, after })).comments,
@@ -220,10 +227,6 @@ class LinearTracker implements Tracker {
         author: user?.displayName ?? 'someone outside',
         byCollaborator: user !== null && !user.guest && !user.app && !botActor && team.has(user.id),
       }));
-  }
-
-  addComment({ id }: TrackedIssue, body: string): Promise<void> {
-    return this.conversations.say(id, body);
   }
 
   async editComment(id: string, body: string): Promise<void> {

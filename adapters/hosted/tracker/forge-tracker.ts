@@ -1,4 +1,4 @@
-import type { ForgeAddress } from '../forge/address.js';
+import type { ForgeAddress } from '../forge/forge.js';
 import { FLAG_LABEL, hasLabel, type Rung, type TrackedIssue } from './tracker.js';
 
 export interface Label {

@@ -7,7 +7,7 @@ import { readIssue } from '../../../domain/sources/issue/read.js';
 import { quoted, tickCriteria } from '../../../domain/sources/markdown/edits.js';
 import type { SourceRow } from '../../../domain/sources/source-row.js';
 import type { Answer, Rewrite, RowText, SourceMark } from '../../../domain/task/plan-row.js';
-import type { Comment } from './tracker.js';
+import type { IssueComment } from './tracker.js';
 
 /** Of all comments together. The newest are kept. */
 const MOST_COMMENT_TEXT = 100_000;
@@ -35,7 +35,7 @@ export class IssueBody {
   }
 
   /** Only collaborators' comments reach an agent, and none of them can add a criterion. */
-  text(comments: readonly Comment[]): RowText {
+  text(comments: readonly IssueComment[]): RowText {
     const own = this.file.text();
     const kept: string[] = [];
     let room = MOST_COMMENT_TEXT;
@@ -87,4 +87,4 @@ export function flagComment(
 const FLAG_START = /^[\s\\]*(<[\\!-]+\s*wave-needs-attention|\*\*Wave needs a decision\*\*[\s>]*\*\*Wave:)/;
 
 /** Wave edits and deletes these, so a person's comment that only speaks of the flag, or quotes it, must not be one. */
-export const isFlagComment = ({ body }: Comment): boolean => FLAG_START.test(body);
+export const isFlagComment = ({ body }: IssueComment): boolean => FLAG_START.test(body);

@@ -47,7 +47,7 @@ export class Sightings {
   async setBody(body: string): Promise<void> {
     const { issue } = this;
     const earlier = await loadJson<Sighting>(this.file);
-    await this.tracker.setBody(issue, body);
+    await this.tracker.setBody?.(issue, body);
     if (earlier?.digest !== digestOf(issue)) return;
     const vouched = earlier.vouched?.body === issue.body ? { ...earlier.vouched, body } : earlier.vouched;
     await saveJson(this.file, { ...earlier, digest: digestOf({ ...issue, body }), vouched });

@@ -1,16 +1,17 @@
 import type { Provenance } from '../../../domain/series/watch/vouching.js';
 import type { NewTask, SourceMark } from '../../../domain/task/plan-row.js';
-import type { ForgeAddress } from '../forge/address.js';
 import type { Conversations } from '../forge/conversations.js';
+import type { ForgeAddress } from '../forge/forge.js';
 
+/** How far a wave has got with an issue, as the tracker shows it. Null for an issue that no wave has. */
 export type Rung = SourceMark['rung'];
 
 export interface TrackedIssue {
-  /** As a row's id, and as `Tracker.idOf` spells it. */
+  /** The id as `Tracker.idOf` spells it, which is also the id of the issue's row. */
   id: string;
   title: string;
   body: string;
-  /** A `dropped` one was closed without being done. */
+  /** A `dropped` issue was closed without being done. */
   state: 'open' | 'done' | 'dropped';
   isPullRequest: boolean;
   labels: string[];
@@ -22,49 +23,67 @@ export interface TrackedIssue {
   mayHaveBlockers: boolean;
 }
 
-export interface Comment {
+export interface IssueComment {
   id: string;
   author: string;
   body: string;
-  /** By a person with write access. A bot may pass on anyone's words. */
+  /** The author is a person with write access. A bot may pass on anyone's words. */
   byCollaborator: boolean;
 }
 
-/** A service that holds issues. Its calls throw an OutageError for what will pass, and a WaveError for what will not. */
-export interface Tracker {
-  readonly conversations: Conversations;
-  /** The repository or team. */
+/** What planning a wave and watching a backlog need of a tracker. */
+interface IssueReader {
+  /** The name of the repository or team. */
   readonly name: string;
   /** The id for what a person wrote, such as `#7` or a URL. Null if that names no issue. */
   idOf(reference: string): string | null;
-  /** Whether the issue is in this repository or team. Others can only be blockers. */
+  /** Whether the issue is in this repository or team. Other issues can only be blockers. */
   owns(id: string): boolean;
   /** How messages name the issue. */
   nameOf(id: string): string;
-  /** How a person takes a rung off an issue. */
-  readonly howToRelease: string;
+  /** Throws unless the credential resolves, and may read and mark the issues. */
   preflight(): Promise<void>;
   /** Every open issue with the label, and perhaps others. */
   labelled(label: string): Promise<TrackedIssue[]>;
-  /** Its open issues. None if there is no milestone of that name. */
+  /** The milestone's open issues. None if there is no milestone of that name. */
   inMilestone(name: string): Promise<TrackedIssue[]>;
   read(id: string): Promise<TrackedIssue | null>;
   /** The ids that the tracker's own dependencies name. */
   blockers(issue: TrackedIssue): Promise<string[]>;
+  /** Who wrote, edited and labelled the issue. */
   provenance(issue: TrackedIssue): Promise<Provenance>;
-  /** Oldest first. */
-  comments(issue: TrackedIssue): Promise<Comment[]>;
-  addComment(issue: TrackedIssue, body: string): Promise<void>;
-  editComment(id: string, body: string): Promise<void>;
-  deleteComment(id: string): Promise<void>;
-  /** Opens an issue with no label, and returns its id. */
-  create(task: NewTask): Promise<string>;
-  setBody(issue: TrackedIssue, body: string): Promise<void>;
+  /** The issue's comments, oldest first. */
+  comments(issue: TrackedIssue): Promise<IssueComment[]>;
+}
+
+/** How a running wave shows each row's state on its issue, and talks to people there. */
+interface IssueMarker {
+  readonly conversations: Conversations;
+  /** How a person takes a rung off an issue. */
+  readonly howToRelease: string;
   /** Changes Wave's own marks, and only those that differ. */
   setMarks(issue: TrackedIssue, rung: Rung, flagged: boolean): Promise<void>;
+  editComment(id: string, body: string): Promise<void>;
+  deleteComment(id: string): Promise<void>;
   close(issue: TrackedIssue): Promise<void>;
   /** The words that close the issue from a PR on that forge, if any do. */
   closePhrase(id: string, forge: ForgeAddress): string | null;
+}
+
+/** Writing the issues' own text, which a tracker that does not store Markdown may leave out. */
+interface IssueEditor {
+  /** Opens an issue with no label, and returns its id. Without this, people file follow-up tasks themselves. */
+  create(task: NewTask): Promise<string>;
+  /** Without this, no criterion is ticked, and answers and rewritten criteria stay in the row's record. */
+  setBody(issue: TrackedIssue, body: string): Promise<void>;
+}
+
+/** A service that holds issues. A call throws an OutageError for what will pass, and a WaveError for what will not. */
+export interface Tracker extends IssueReader, IssueMarker, Partial<IssueEditor> {}
+
+/** How to open one kind of tracker, given where its issues are. */
+export interface TrackerAdapter<Place> {
+  openTracker(place: Place): Promise<Tracker>;
 }
 
 export const FLAG_LABEL = 'wave/needs-attention';

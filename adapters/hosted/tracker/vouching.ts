@@ -55,5 +55,5 @@ export async function sayOnce(tracker: Tracker, issue: TrackedIssue, text: strin
   const name = `declined-${shortDigest([said, occasion])}`;
   const comments = await tracker.comments(issue);
   if (!comments.some(({ body }) => isWaves(body) && body.includes(name)))
-    await tracker.addComment(issue, blocks(marker(name), inertMarkdown(said)));
+    await tracker.conversations.say(issue.id, blocks(marker(name), inertMarkdown(said)));
 }

@@ -5,10 +5,8 @@ import { completed, findTask, handoutOf, type TaskFile } from '../../../domain/s
 import type { TaskFileRef } from '../../../domain/task/plan-row.js';
 import { editTextFile, keepingMark, readTextFile } from '../../system/text-file.js';
 import { forRow } from '../file-source.js';
-import type { Source } from '../source.js';
+import { READ_ONLY, type Source } from '../source.js';
 import { loadHandout, saveHandout } from './handouts.js';
-
-const nothing = async (): Promise<void> => {};
 
 /** The file that was read last. All of a wave's rows read the same text, one after another. */
 let latest: { key: string; parsed: TaskFile } | undefined;
@@ -23,13 +21,7 @@ function parse(ref: TaskFileRef, text: string): TaskFile {
 export function taskFileSource(root: string, ref: TaskFileRef): Source {
   const { path } = ref;
   return {
-    preflight: nothing,
-    mark: nothing,
-    recordAnswer: nothing,
-    rewriteCriterion: nothing,
-    append: nothing,
-    closePhrase: async () => null,
-
+    ...READ_ONLY,
     readText: (row, atStart) =>
       forRow(row, async () => {
         const [handout, planned] = await Promise.all([loadHandout(root, ref, row), atStart?.()]);

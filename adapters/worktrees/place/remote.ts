@@ -4,8 +4,8 @@ import { git } from '../../git/git.js';
 import { resolveCommit, withRepositoryLock } from '../../git/repository.js';
 import { readRepository, usesLfs } from '../../git/settings.js';
 import type { Forge } from '../../hosted/forge/forge.js';
-import { deliveryKind, readOrigin } from '../../hosted/forge/origin.js';
-import { openForge } from '../../hosted/forges.js';
+import { openForge } from '../../hosted/open.js';
+import { deliveryKind, readOrigin } from '../../hosted/origin.js';
 import { localTip } from '../../project/default-branch.js';
 import type { Workspace } from './place.js';
 

@@ -1,5 +1,5 @@
 import { openBranches } from '../../../adapters/hosted/forge/local.js';
-import { openTracker, pinStore } from '../../../adapters/hosted/trackers.js';
+import { openTracker, pinStore } from '../../../adapters/hosted/open.js';
 import { defaultBranch } from '../../../adapters/project/default-branch.js';
 import type { Project } from '../../../adapters/project/project.js';
 import { namingFullDisk } from '../../../adapters/system/disk.js';

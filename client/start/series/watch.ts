@@ -1,7 +1,7 @@
-import { openTracker } from '../../../adapters/hosted/trackers.js';
+import { openTracker } from '../../../adapters/hosted/open.js';
 import type { Project } from '../../../adapters/project/project.js';
+import { trackerStore } from '../../../adapters/sources/plan-wave.js';
 import { byId, labelledIssues } from '../../../adapters/sources/read-tracker.js';
-import { trackerStore } from '../../../adapters/sources/tracker-store.js';
 import { UsageError } from '../../../domain/base/errors.js';
 import { checkNames } from '../../../domain/base/ids.js';
 import { listed } from '../../../domain/base/text.js';

@@ -23,13 +23,8 @@ export interface ServiceDescriptor extends Descriptor {
 }
 
 export interface ForgeTraits {
-  /** Matches the names of its public servers in a remote's URL. The first group is the site's own name. */
-  servers: RegExp;
-  /** Where a repository is when neither origin nor the configuration says. */
-  defaultSite?: string;
-  /** People give the address of the site as often as that of its API. `url` has no slash at its end. */
-  apiUrlOf(url: string): string;
-  webUrlOf(apiUrl: string): string;
+  /** How the forge names a repository. `pattern` has no anchors, and `form` shows it to a person. */
+  repoName: { pattern: RegExp; form: string };
 }
 
 interface TrackerTraits {

@@ -1,11 +1,58 @@
-import { bitbucket } from './bitbucket.js';
-import { context7 } from './context7.js';
+// The hosted services that Wave calls, as far as the configuration's schema and the handling of secrets must know them.
+// To add a forge or tracker, describe it here. The compiler then asks for its adapter in adapters/hosted/services.ts.
 import type { ForgeTraits, ServiceDescriptor } from './descriptor.js';
-import { gitea } from './gitea.js';
-import { github } from './github.js';
-import { linear } from './linear.js';
+import type { SchemaKit } from './schema-kit.js';
 
-const DESCRIPTORS = { github, gitea, bitbucket, linear, context7 };
+export const OWNER_AND_NAME = { pattern: /[\w.-]+\/[\w.-]+/, form: 'owner/name' };
+
+const DESCRIPTORS = {
+  github: {
+    title: 'GitHub',
+    secrets: ['GITHUB_TOKEN', 'GH_TOKEN'],
+    otherSecrets: ['GITHUB_ENTERPRISE_TOKEN', 'GH_ENTERPRISE_TOKEN'],
+    lookup: 'gh auth token',
+    environment: /^GH_/,
+    forge: { repoName: OWNER_AND_NAME },
+    tracker: {},
+  },
+  gitea: {
+    title: 'Gitea',
+    secrets: ['GITEA_TOKEN'],
+    environment: /^GITEA_/,
+    forge: { repoName: OWNER_AND_NAME },
+    tracker: {},
+  },
+  bitbucket: {
+    title: 'Bitbucket',
+    secrets: ['BITBUCKET_TOKEN'],
+    environment: /^BITBUCKET_/,
+    forge: { repoName: OWNER_AND_NAME },
+  },
+  linear: {
+    title: 'Linear',
+    secrets: ['LINEAR_API_KEY'],
+    environment: /^LINEAR_/,
+    tracker: {
+      settings: ({ z, text }: SchemaKit) => ({
+        team: text.optional().describe("The Linear team's key or name"),
+        project: text.optional().describe("A Linear project's name. Only its issues are drawn"),
+        states: z
+          .object({
+            queued: text.describe('For a row that has not started. Default: Todo'),
+            inFlight: text.describe('For a row at work. Default: In Progress'),
+            inReview: text.describe('For an approved row. Default: In Review'),
+            unclaimTarget: text.describe('For a parked row. Default: Backlog'),
+            doneState: text.describe("For a landed row. Default: the team's first completed state"),
+          })
+          .partial()
+          .optional()
+          .describe("The names of the Linear team's workflow states"),
+      }),
+    },
+  },
+  /** Library documentation for the agents of a wave file. */
+  context7: { title: 'Context7', secrets: ['CONTEXT7_API_KEY'] },
+} satisfies Record<string, ServiceDescriptor>;
 export type ServiceDescriptors = typeof DESCRIPTORS;
 
 export type ServiceKind = keyof ServiceDescriptors;

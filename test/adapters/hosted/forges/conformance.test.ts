@@ -4,7 +4,7 @@ import { afterAll, afterEach, beforeAll, describe, expect, test, vi } from 'vite
 import { pullRequestsOf } from '../../../../activities/delivery/publish.js';
 import { joinTrain } from '../../../../activities/landing/join.js';
 import { merge as mergeRow } from '../../../../activities/landing/merge.js';
-import { openForge } from '../../../../adapters/hosted/forges.js';
+import { openForge } from '../../../../adapters/hosted/open.js';
 import { baseTip } from '../../../../adapters/worktrees/place/remote.js';
 import { OutageError } from '../../../../domain/base/errors.js';
 import { Config } from '../../../../domain/config/config.js';

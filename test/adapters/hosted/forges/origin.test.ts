@@ -2,8 +2,8 @@ import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { execaSync } from 'execa';
 import { expect, onTestFinished, test, vi } from 'vitest';
-import { apiUrlOf, parseOrigin, webUrlOf } from '../../../../adapters/hosted/forge/address.js';
-import { addressOf, deliveryKind } from '../../../../adapters/hosted/forge/origin.js';
+import { addressOf, apiUrlOf, deliveryKind, parseOrigin } from '../../../../adapters/hosted/origin.js';
+import { ADAPTERS } from '../../../../adapters/hosted/services.js';
 import { Config } from '../../../../domain/config/config.js';
 import { makeScratch, removeScratch } from '../../../support/scratch.js';
 
@@ -33,7 +33,7 @@ test.each([
   ['bitbucket', 'https://bitbucket.org', 'https://api.bitbucket.org/2.0'],
 ] as const)('%s at %s has its API at %s, whichever is given', (kind, site, apiUrl) => {
   expect([apiUrlOf(kind, `${site}/`), apiUrlOf(kind, apiUrl)]).toEqual([apiUrl, apiUrl]);
-  expect(webUrlOf({ kind, apiUrl, repo: 'acme/shop' })).toBe(site);
+  expect(ADAPTERS[kind].webUrlOf(apiUrl)).toBe(site);
 });
 
 test('origin fills in what the configuration leaves out, but an unknown server is never sent a credential', async () => {
@@ -63,6 +63,9 @@ test('origin fills in what the configuration leaves out, but an unknown server i
   git('remote', 'set-url', 'origin', 'git@git.example.com:acme/shop.git');
   expect(await deliveryKind(root, Config.parse({}))).toBe('local');
   await expect(store({})).rejects.toThrow('Set store.repo');
+  const config = Config.parse({});
+  const inSubgroup = { ...config, store: { ...config.store, repo: 'acme/team/tasks' } };
+  await expect(addressOf(root, inSubgroup, 'store', 'github')).rejects.toThrow('must be written as "owner/name"');
   expect((await store({ store: { repo: 'acme/tasks' } })).apiUrl).toBe('https://api.github.com');
   expect((await store({ host: { kind: 'github' } })).apiUrl).toBe('https://git.example.com/api/v3');
 });

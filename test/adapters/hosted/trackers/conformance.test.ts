@@ -1,5 +1,5 @@
 import { afterAll, afterEach, beforeAll, describe, expect, test, vi } from 'vitest';
-import { openTracker } from '../../../../adapters/hosted/trackers.js';
+import { openTracker } from '../../../../adapters/hosted/open.js';
 import type { Source } from '../../../../adapters/sources/source.js';
 import { OutageError } from '../../../../domain/base/errors.js';
 import { Config } from '../../../../domain/config/config.js';
