@@ -4,7 +4,6 @@ import type { PullRequestState } from '../../../domain/row/forge-events.js';
 import type { Remark } from '../../../domain/row/remarks.js';
 import type { PullRequest } from '../../../domain/task/evidence.js';
 import { Refusal } from '../http/refusal.js';
-import type { ForgeAddress } from './address.js';
 import type { Conversations } from './conversations.js';
 import type { PullRequestStore } from './pull-request-store.js';
 
