@@ -10,19 +10,21 @@ export type { CoordinationRecord, Post, Ticket } from '../domain/wave/coordinati
 export type { Control } from '../domain/wave/signals.js';
 export type { Spine } from '../domain/wave/spine.js';
 export { clean, closeWave, type Leftover } from './act/close.js';
+export { control } from './act/control.js';
 export {
   coordinationOf,
   findQuestion,
   listQuestions,
+  type PostedQuestion as Question,
   postRecord,
-  type Question,
   renderCoordination,
   respond,
   type WaveChoice,
 } from './act/coordinate.js';
-export { control, type Decided, decide, type Sent } from './act/decide.js';
+export { type Decided, decide } from './act/decide.js';
 export { dispose } from './act/dispose.js';
 export { fileFollowUp } from './act/follow-ups.js';
+export type { Sent } from './act/signal.js';
 export { type Taken, takeRow } from './act/take.js';
 export { listTickets, postTicket, renderTickets, type TicketChoice } from './act/tickets.js';
 export { completionScript } from './cli/completion.js';
@@ -53,7 +55,7 @@ export { changelog, type Release, type Upgrade, upgrade } from './setup/upgrade.
 export { type Added, type AddOptions, addRows, type Joining } from './start/add.js';
 export { type DryRun, dryRun, type LaunchPreview } from './start/dry-run.js';
 export type { DraftOptions } from './start/intent.js';
-export { type Addition, type Prepared, type PrepareOptions, prepare } from './start/prepare.js';
+export { type Prepared, type PreparedText as Addition, type PrepareOptions, prepare } from './start/prepare.js';
 export { type CampaignOptions, startCampaign } from './start/series/campaign.js';
 export { type Handoff, handoff, type Rehydration, rehydrate, startNextWave } from './start/series/handoff.js';
 export { dryRunLane, type LaunchOptions, launchLane } from './start/series/lane.js';

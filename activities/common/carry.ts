@@ -6,8 +6,14 @@ import type { RowEntry } from '../../domain/row/entries.js';
 import { recordOf } from '../../domain/row/transition.js';
 import { type Carried, isCarriedRun, type Past, type PastPage, TERMINATED } from '../../domain/wave/carry.js';
 import { type RowUpdate, updateOf } from '../../domain/wave/row-update.js';
-import { CARRY_REASON, fetchEvents, type HistoryEvent, inputOf, workflowTypeOf } from '../../history/events/events.js';
-import { describeRun } from '../../history/events/lanes.js';
+import {
+  CARRY_REASON,
+  describeRun,
+  fetchEvents,
+  type HistoryEvent,
+  inputOf,
+  workflowTypeOf,
+} from '../../history/events/events.js';
 import { ErasedError, earlierJournal, fetchJournal } from '../../history/journals/journal.js';
 import { keepJournals, keptJournal, orKept } from '../../history/journals/kept-journals.js';
 import type { HostContext } from './context.js';

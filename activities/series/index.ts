@@ -1,7 +1,7 @@
 import type { CampaignInput } from '../../domain/series/campaign.js';
 import type { RoomInput } from '../../domain/series/room/input.js';
 import type { RoomTask } from '../../domain/series/room/tasks.js';
-import type { WatchInput } from '../../domain/series/watch/input.js';
+import type { WatchInput } from '../../domain/series/state.js';
 import type { HostContext } from '../common/context.js';
 import { activityWatch, guarded } from '../common/guard.js';
 import { lookForIssues } from '../watch/look.js';

@@ -17,7 +17,7 @@ const POLLS_A_BLOCKED_ISSUE_RESTS = 10;
 const SAME_MOMENT_MS = 2000;
 
 /** One look's facts. `target` is the open wave that new rows can join. */
-export interface Round {
+export interface IntakeRound {
   project: Project;
   order: StandingOrder;
   listing: Listing;
@@ -53,7 +53,7 @@ export class Intake {
   }
 
   /** Up to `room` of the candidates, in their order. */
-  async admit(round: Round, candidates: readonly TrackedIssue[], room: number): Promise<Admission | null> {
+  async admit(round: IntakeRound, candidates: readonly TrackedIssue[], room: number): Promise<Admission | null> {
     for (const [id, { stamp, blockers, until }] of this.left) {
       const issue = candidates.find((other) => other.id === id);
       if (!issue || stamp !== stampOf(round, issue, blockers) || until < Date.now()) this.left.delete(id);
@@ -76,7 +76,7 @@ export class Intake {
     }
   }
 
-  private async vouched(round: Round, issue: TrackedIssue): Promise<Source | null> {
+  private async vouched(round: IntakeRound, issue: TrackedIssue): Promise<Source | null> {
     const { project, order, listing, taken } = round;
     const asking = { root: project.root, labels: order.store.eligibility, byLabel: true };
     const { at, refusal, cure, url } = await judgeIssue(listing.tracker, issue, asking);
@@ -86,7 +86,7 @@ export class Intake {
     return null;
   }
 
-  private async isReady(round: Round, issue: TrackedIssue, plan: WavePlan): Promise<boolean> {
+  private async isReady(round: IntakeRound, issue: TrackedIssue, plan: WavePlan): Promise<boolean> {
     const { id } = issue;
     const failed = plan.gates.find(({ row, result }) => row === id && result === 'fail');
     if (failed) await this.decline(round, issue, `it ${failed.detail}`, 'It is taken once that is mended.');
@@ -101,7 +101,7 @@ export class Intake {
   }
 
   /** `blockers` are given where it waits for something other than a change to the issue itself. */
-  private leave(round: Round, issue: TrackedIssue, why: string, blockers?: string[]): void {
+  private leave(round: IntakeRound, issue: TrackedIssue, why: string, blockers?: string[]): void {
     const rest = blockers ? POLLS_A_BLOCKED_ISSUE_RESTS * round.project.config.host.pollSeconds * 1000 : Infinity;
     const isFresh = Math.abs(Date.now() - issue.updatedAt) < SAME_MOMENT_MS;
     this.left.set(issue.id, {
@@ -113,7 +113,7 @@ export class Intake {
   }
 
   /** Says why on the issue, once for each cause and labelling. */
-  private async decline(round: Round, issue: TrackedIssue, cause: string, cure: string, at = 0): Promise<void> {
+  private async decline(round: IntakeRound, issue: TrackedIssue, cause: string, cure: string, at = 0): Promise<void> {
     const why = cause.replace(/\.$/, '');
     await sayOnce(round.listing.tracker, issue, `Wave has not taken this issue: ${clip(why, 900)}. ${cure}`, at);
     this.leave(round, issue, why);
@@ -121,13 +121,13 @@ export class Intake {
 }
 
 /** It changes when the issue does, or one of its blockers as far as a look can see. */
-function stampOf({ listing, target }: Round, { updatedAt }: TrackedIssue, blockers: readonly string[]): string {
+function stampOf({ listing, target }: IntakeRound, { updatedAt }: TrackedIssue, blockers: readonly string[]): string {
   const delivered = deliveredIn(target);
   return JSON.stringify([updatedAt, blockers.map((id) => [listing.issues.has(id), delivered.includes(id)])]);
 }
 
 /** Plans from the very texts that were vouched for. A row builds on a blocker that its own wave has delivered. */
-async function planFor({ project, order, target, claims }: Round, fetched: TrackedIssue[]): Promise<Admission> {
+async function planFor({ project, order, target, claims }: IntakeRound, fetched: TrackedIssue[]): Promise<Admission> {
   const issues = fetched.map(({ id }) => id);
   const source: SourceRef = { kind: 'issues', store: order.store };
   const options = { source, issues, fetched, claims: await claims(), readyOnly: true };

@@ -2,7 +2,7 @@ import { openTracker } from '../../adapters/hosted/open.js';
 import { Sightings } from '../../adapters/hosted/tracker/sightings.js';
 import type { TrackedIssue, Tracker } from '../../adapters/hosted/tracker/tracker.js';
 import { byId, labelledIssues } from '../../adapters/sources/read-tracker.js';
-import type { WatchInput } from '../../domain/series/watch/input.js';
+import type { WatchInput } from '../../domain/series/state.js';
 
 /** The open issues that have a watch's label, at one moment. */
 export interface Listing {

@@ -10,16 +10,16 @@ import { redact } from '../../adapters/system/secrets/secrets.js';
 import { messageOf, OutageError, WaveError } from '../../domain/base/errors.js';
 import { waveId } from '../../domain/base/ids.js';
 import { clip } from '../../domain/base/text.js';
-import type { WatchInput } from '../../domain/series/watch/input.js';
+import type { WatchInput } from '../../domain/series/state.js';
 import {
   allowanceFor,
   countSpending,
+  freePlaces,
   joinable,
   ROWS_A_WAVE,
-  roomAmong,
   spentToday,
 } from '../../domain/series/watch/limits.js';
-import type { Limit, Look, WatchState } from '../../domain/series/watch/state.js';
+import type { Limit, WatchLook, WatchState } from '../../domain/series/watch/state.js';
 import type { Claim } from '../../domain/task/plan-row.js';
 import { judgeAddition } from '../../domain/wave/additions.js';
 import { boardOf, isLive, isOver, isSettled, type Spine } from '../../domain/wave/spine.js';
@@ -52,7 +52,7 @@ class Watcher {
   }
 
   /** Returns the first look that differs from the watch's state. */
-  async awaitChange(input: WatchInput, signal: AbortSignal): Promise<Look> {
+  async awaitChange(input: WatchInput, signal: AbortSignal): Promise<WatchLook> {
     const { watch, spentUsd, resting } = input.state;
     for (let isIdle = resting; ; ) {
       const pause = isIdle ? input.settings.config.host.pollSeconds * 1000 : BRIEF_PAUSE_MS;
@@ -65,7 +65,7 @@ class Watcher {
   }
 
   /** Null while a wave has yet to read what it was sent. */
-  private async round(input: WatchInput): Promise<Look | null> {
+  private async round(input: WatchInput): Promise<WatchLook | null> {
     const { client } = this.context;
     const { budgetUsd, watch: before } = input.state as { budgetUsd: number; watch: WatchState };
     const names = before.open.map(({ wave }) => wave);
@@ -73,7 +73,7 @@ class Watcher {
     if (this.spines.unhandled.some(({ name }) => ['add', 'allow', 'control'].includes(name))) return null;
 
     const watch = withTaken(countSpending(before, spines, Date.now()), spines);
-    const look: Look = { watch, spentUsd: spentToday(watch), resting: true };
+    const look: WatchLook = { watch, spentUsd: spentToday(watch), resting: true };
     for (const spine of spines.filter((wave) => !isOver(wave))) {
       const allowance = allowanceFor(spine, budgetUsd, look.spentUsd);
       if (allowance === null) continue;
@@ -102,7 +102,7 @@ class Watcher {
       .catch((error: Error) => (error.name === 'WorkflowNotFoundError' ? undefined : Promise.reject(error)));
   }
 
-  private async followTracker(input: WatchInput, spines: readonly Spine[], look: Look): Promise<Look> {
+  private async followTracker(input: WatchInput, spines: readonly Spine[], look: WatchLook): Promise<WatchLook> {
     const { context, intake } = this;
     const { order, state } = input;
     const open = spines.filter((spine) => !isOver(spine));
@@ -115,7 +115,7 @@ class Watcher {
       (issue) => !live.has(issue.id) && !whyWithheld(listing.tracker, issue, false),
     );
     const target = joinable(open);
-    const free = Math.min(roomAmong(open, order.maxOpen), ROWS_A_WAVE - (target?.rows.length ?? 0));
+    const free = Math.min(freePlaces(open, order.maxOpen), ROWS_A_WAVE - (target?.rows.length ?? 0));
     const project = projectOf(context, input);
     const round = { project, order, listing, taken: watch.taken, target, claims: () => this.othersClaims(input) };
     const admission = await intake.admit(round, candidates, isHalted(state, look.spentUsd) ? 0 : free);
@@ -148,7 +148,7 @@ class Watcher {
     return claimsOf(await readSpines(this.context.client, projectOf(this.context, input), 'open', own));
   }
 
-  private async take(input: WatchInput, { plan, target }: Admission): Promise<Look['start']> {
+  private async take(input: WatchInput, { plan, target }: Admission): Promise<WatchLook['start']> {
     const project = projectOf(this.context, input);
     if (!target) return nextWaveOf(project, plan, input);
     const addition = await additionOf(project, target.wave.name, plan);
@@ -162,7 +162,7 @@ class Watcher {
 const watchers = new Map<string, Watcher>();
 
 /** Polls until the waves or the tracker have changed, so an idle night adds nothing to the watch's history. */
-export function lookForIssues(context: HostContext, input: WatchInput, signal: AbortSignal): Promise<Look | null> {
+export function lookForIssues(context: HostContext, input: WatchInput, signal: AbortSignal): Promise<WatchLook | null> {
   const { name } = input.identity;
   const watcher = watchers.get(name) ?? new Watcher(context);
   watchers.set(name, watcher);

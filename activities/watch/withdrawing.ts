@@ -5,7 +5,7 @@ import { rowId } from '../../domain/base/ids.js';
 import { judgeDecision } from '../../domain/row/decisions.js';
 import { stopOf } from '../../domain/row/record.js';
 import type { Decision } from '../../domain/row/signals.js';
-import type { WatchInput } from '../../domain/series/watch/input.js';
+import type { WatchInput } from '../../domain/series/state.js';
 import type { WatchState } from '../../domain/series/watch/state.js';
 import type { RowSpec } from '../../domain/task/plan-row.js';
 import { taskOf } from '../../domain/task/recipes.js';

@@ -14,10 +14,10 @@ import type { ProjectionFile } from '../../domain/views/documents/sidecars.js';
 import type { Notice } from '../../domain/wave/notices.js';
 import { writeArchive } from '../../history/archive/archive.js';
 import { sharedHosts } from '../../history/events/hosts.js';
-import { laneHolder } from '../../history/events/lanes.js';
 import { dropKeptJournals } from '../../history/journals/kept-journals.js';
 import { readSpine, readWave } from '../../history/journals/spine.js';
 import { signalTickets } from '../../history/journals/tickets.js';
+import { laneHolder } from '../../history/waves/registry.js';
 import type { HostContext } from '../common/context.js';
 import { activityWatch, guarded } from '../common/guard.js';
 

@@ -11,10 +11,10 @@ import { isDropped } from '../../domain/row/record.js';
 import { isOver, type Spine } from '../../domain/wave/spine.js';
 import { isArchived, writeArchive } from '../../history/archive/archive.js';
 import { readSpine } from '../../history/journals/spine.js';
-import { wavesNamed } from '../read/series.js';
+import { wavesNamed } from '../read/wave-or-series.js';
 import { refuseInsideRun } from '../session/operator.js';
-import { withSession } from '../session/service.js';
-import { control } from './decide.js';
+import { withServer, withSession } from '../session/service.js';
+import { control } from './control.js';
 
 export type { Leftover };
 
@@ -32,8 +32,7 @@ export async function closeWave(project: Project, name?: string): Promise<string
 /** As `closeWave`, with the refs of the work that was saved and has not landed. */
 export async function closeWaves(project: Project, name?: string): Promise<{ wave: string; saved: string[] }> {
   const closed = { wave: '', saved: [] as string[] };
-  const spines = await withSession(project, { need: 'server' }, ({ client }) => wavesNamed(client, project, name));
-  for (const spine of spines) {
+  for (const spine of await wavesNamed(project, name)) {
     closed.wave = await closeOne(project, spine);
     closed.saved.push(...(await savedWork(project, spine)));
   }
@@ -80,7 +79,7 @@ async function whyKept({ root }: Project, spine: Spine | null, ref: RowRef): Pro
 /** Removes Wave's own leftovers, and ends the runs of terminated workflows. Returns what went and what stayed. */
 export function clean(project: Project, { dryRun }: { dryRun?: boolean } = {}): Promise<Leftover[]> {
   refuseInsideRun();
-  return withSession(project, { need: 'server' }, ({ client }) => {
+  return withServer(project, (client) => {
     const spines = new Map<string, Spine | null>();
     const keeps = async (ref: RowRef): Promise<string | null> => {
       if (!spines.has(ref.wave)) spines.set(ref.wave, await readSpine(client, project.name, ref.wave));

@@ -12,10 +12,10 @@ import { type CoordinationRecord, isOpen, Post } from '../../domain/wave/coordin
 import { isOver, type Spine } from '../../domain/wave/spine.js';
 import { readWave, withRows } from '../../history/journals/spine.js';
 import { findWave, readSpines } from '../../history/waves/registry.js';
-import { wavesNamed } from '../read/series.js';
+import { wavesNamed } from '../read/wave-or-series.js';
 import { operatorName, refuseInsideRun } from '../session/operator.js';
 import { awaitReceipt, redacted, refuseIf, valid } from '../session/requests.js';
-import { withSession } from '../session/service.js';
+import { withServer, withSession } from '../session/service.js';
 
 /** A wave by its name, or a wave file's latest run by its lane and number. With neither, the one open wave. */
 export interface WaveChoice {
@@ -24,7 +24,7 @@ export interface WaveChoice {
   wave?: number;
 }
 
-export interface Question extends CoordinationRecord {
+export interface PostedQuestion extends CoordinationRecord {
   wave: string;
 }
 
@@ -44,7 +44,7 @@ async function chooseWave(client: Client, project: Project, choice: WaveChoice):
 
 /** The spine, whose `view` holds the coordination records. */
 export function coordinationOf(project: Project, choice: WaveChoice = {}): Promise<Spine> {
-  return withSession(project, { need: 'server' }, ({ client }) => chooseWave(client, project, choice));
+  return withServer(project, (client) => chooseWave(client, project, choice));
 }
 
 /** Writes the board, summary, ledger, docs queue and inboxes, and returns their paths. */
@@ -79,10 +79,10 @@ export async function postRecord(
 }
 
 /** What agents have put to a person, in the open waves. */
-export async function listQuestions(project: Project, choice: WaveChoice = {}): Promise<Question[]> {
-  const spines = await withSession(project, { need: 'server' }, ({ client }) =>
-    choice.name === undefined ? readSpines(client, project, 'open') : wavesNamed(client, project, choice.name),
-  );
+export async function listQuestions(project: Project, choice: WaveChoice = {}): Promise<PostedQuestion[]> {
+  const spines = await (choice.name === undefined
+    ? withServer(project, (client) => readSpines(client, project, 'open'))
+    : wavesNamed(project, choice.name));
   return spines
     .filter((spine) => isChosen(spine, choice))
     .flatMap(({ wave, view }) =>
@@ -90,7 +90,7 @@ export async function listQuestions(project: Project, choice: WaveChoice = {}): 
     );
 }
 
-export async function findQuestion(project: Project, choice: WaveChoice, id: string): Promise<Question> {
+export async function findQuestion(project: Project, choice: WaveChoice, id: string): Promise<PostedQuestion> {
   const all = (await listQuestions(project, choice)).filter((question) => question.id === id);
   const [question, other] = all.some(isOpen) ? all.filter(isOpen) : all;
   if (!question) throw new UsageError(`No open wave has a question "${id}". \`wave feedback list\` shows them.`);

@@ -1,4 +1,3 @@
-import type { Client } from '@temporalio/client';
 import type { Project } from '../../adapters/project/project.js';
 import { UsageError } from '../../domain/base/errors.js';
 import { clip } from '../../domain/base/text.js';
@@ -6,18 +5,11 @@ import type { Disclosure } from '../../domain/row/ledger.js';
 import { Decision, MOST_REFS, parseSignal } from '../../domain/row/signals.js';
 import type { Spine } from '../../domain/wave/spine.js';
 import { disposeInArchive } from '../../history/archive/archive.js';
-import { withRows } from '../../history/journals/spine.js';
-import { findSeries, wavesNamed, wavesWithOpenEnds } from '../read/series.js';
+import { findWaveOrSeries } from '../read/wave-or-series.js';
 import { refuseInsideRun } from '../session/operator.js';
 import { redacted, valid } from '../session/requests.js';
-import { withSession } from '../session/service.js';
+import { withServer } from '../session/service.js';
 import { decide } from './decide.js';
-
-async function spinesOf(client: Client, project: Project, name: string | undefined): Promise<Spine[]> {
-  const series = await findSeries(client, project, name);
-  if (series?.state.watch) return wavesWithOpenEnds(client, project, series);
-  return Promise.all((await wavesNamed(client, project, name)).map((wave) => withRows(client, wave)));
-}
 
 /** False if it is stored, and no Temporal worker has read it yet. */
 async function settle(
@@ -45,7 +37,9 @@ export async function dispose(
     parseSignal(Decision, await redacted({ action: 'dispose', refs: ['all'], disposition: given })),
   );
   const { disposition } = request as Extract<Decision, { action: 'dispose' }>;
-  const spines = await withSession(project, { need: 'server' }, ({ client }) => spinesOf(client, project, name));
+  const spines = await withServer(project, async (client) =>
+    (await findWaveOrSeries(client, project, name)).wavesToDispose(client),
+  );
   const isWanted = (item: Disclosure): boolean =>
     ref === null ? item.disposition === 'open' : item.ref.toLowerCase() === ref.toLowerCase();
   const settled: Disclosure[] = [];

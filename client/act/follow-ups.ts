@@ -9,11 +9,9 @@ import { rowName } from '../../domain/base/ids.js';
 import { clip, oneLine, printable } from '../../domain/base/text.js';
 import type { Disclosure } from '../../domain/row/ledger.js';
 import { sourceOfRow } from '../../domain/task/plan-row.js';
-import { readRow } from '../../history/journals/spine.js';
-import { findRow, findWave } from '../../history/waves/registry.js';
+import { readNamedRow } from '../read/row.js';
 import { refuseInsideRun } from '../session/operator.js';
 import { refuseIf } from '../session/requests.js';
-import { withSession } from '../session/service.js';
 import { dispose } from './dispose.js';
 
 /** Files a row's follow-up, by its number, where the wave's tasks came from: as an issue, or as a row of the plan. */
@@ -24,10 +22,8 @@ export async function fileFollowUp(
   number: number,
 ): Promise<Disclosure> {
   refuseInsideRun();
-  const { spine, record, spec } = await withSession(project, { need: 'server' }, async ({ client }) => {
-    const wave = await findWave(client, project, name, id);
-    return { spine: wave, ...(await readRow(client, wave, findRow(wave, id).spec)) };
-  });
+  const { spine, row } = await readNamedRow(project, name, id);
+  const { record, spec } = row;
   const followUp = record.followUps[number - 1];
   if (!followUp)
     throw new UsageError(`${rowName(record.id)} has no follow-up ${number}. \`wave show ${record.id}\` lists them.`);

@@ -15,12 +15,9 @@ import { shellWord } from '../../domain/base/text.js';
 import { AGENT_CLIS, type CliId } from '../../domain/config/descriptors/clis.js';
 import type { CliDescriptor } from '../../domain/config/descriptors/descriptor.js';
 import { stopOf } from '../../domain/row/record.js';
-import type { Spine, SpineRow } from '../../domain/wave/spine.js';
-import { readRow } from '../../history/journals/spine.js';
-import { findRow, findWave } from '../../history/waves/registry.js';
 import { hostId } from '../../worker/home/host-id.js';
+import { readNamedRow } from '../read/row.js';
 import { refuseIf } from '../session/requests.js';
-import { withSession } from '../session/service.js';
 import { type Decided, decide } from './decide.js';
 
 export interface Taken extends Decided {
@@ -41,18 +38,11 @@ async function distrust(site: GitWorkspace, worktree: Worktree): Promise<void> {
 
 /** Ends a row's agent, and gives its worktree to a person. `decide` with `take` and `done` hands it back. */
 export async function takeRow(project: Project, name: string | undefined, id: string): Promise<Taken> {
-  const read = (): Promise<{ spine: Spine; row: SpineRow }> =>
-    withSession(project, { need: 'server' }, async ({ client }) => {
-      const spine = await findWave(client, project, name, id);
-      return { spine, row: await readRow(client, spine, findRow(spine, id).spec) };
-    });
-  const { host } = (await read()).row.record;
+  const { host } = (await readNamedRow(project, name, id)).row.record;
   refuseIf(host && host !== (await hostId(project.root)) ? `Its worktree is on host ${host}. Take it there.` : null);
   const decided = await decide(project, name, id, { action: 'take' });
-  const {
-    spine,
-    row: { spec, record },
-  } = await read();
+  const { spine, row } = await readNamedRow(project, name, id);
+  const { spec, record } = row;
   const stop = stopOf(record);
   if (stop?.reason !== 'taken')
     throw new WaveError(`${rowName(record.id)} is still ending its step, and will then wait for you. Run this again.`);

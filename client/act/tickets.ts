@@ -12,7 +12,7 @@ import { readTickets, signalTickets } from '../../history/journals/tickets.js';
 import { operatorName, refuseInsideRun } from '../session/operator.js';
 import { poll } from '../session/poll.js';
 import { RECEIPT_SECONDS, redacted, valid } from '../session/requests.js';
-import { withSession } from '../session/service.js';
+import { withServer, withSession } from '../session/service.js';
 
 /** A lane and a wave match either side of a ticket. */
 export interface TicketChoice {
@@ -27,7 +27,7 @@ function isChosen(ticket: Ticket, { id = ticket.id, lane, wave }: TicketChoice):
 }
 
 export function listTickets(project: Project, choice: TicketChoice = {}): Promise<Ticket[]> {
-  return withSession(project, { need: 'server' }, async ({ client }) =>
+  return withServer(project, async (client) =>
     (await readTickets(client, project.name)).tickets.filter((ticket) => isChosen(ticket, choice)),
   );
 }

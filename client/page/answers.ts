@@ -12,7 +12,7 @@ import { openRun } from '../../domain/row/ledger.js';
 import { statusOf } from '../../domain/views/status.js';
 import { findRow } from '../../history/waves/registry.js';
 import { rowLogs } from '../read/logs.js';
-import { historiesOf } from '../session/histories.js';
+import { historiesOf } from '../read/trace.js';
 import { refuseIf } from '../session/requests.js';
 import type { Session } from '../session/service.js';
 import { changesBetween } from './changes.js';

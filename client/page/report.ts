@@ -8,7 +8,7 @@ import { UsageError } from '../../domain/base/errors.js';
 import { PROJECTIONS } from '../../domain/views/documents/paths.js';
 import { statusOf } from '../../domain/views/status.js';
 import { foldHistories, type Histories } from '../../history/journals/histories.js';
-import { historiesOf } from '../session/histories.js';
+import { historiesOf } from '../read/trace.js';
 import { address } from './address.js';
 import { changesBetween } from './changes.js';
 import { pageDocument } from './document.js';

@@ -6,6 +6,7 @@ import { gitPaths, runGit } from '../../adapters/git/git.js';
 import { openFolder } from '../../adapters/project/folder.js';
 import type { Project } from '../../adapters/project/project.js';
 import { openSource } from '../../adapters/sources/index.js';
+import { planWave } from '../../adapters/sources/plan-wave.js';
 import { foreseeLeaks } from '../../adapters/worktrees/check/leaks/leaks.js';
 import { openRemote } from '../../adapters/worktrees/place/remote.js';
 import { chooseAgents } from '../../domain/agents/choice.js';
@@ -52,6 +53,12 @@ export async function checkAgents(
   }
   const firsts = (lists: AgentChoice[][]): AgentChoice[] => distinct(lists.flatMap((choices) => choices.slice(0, 1)));
   return { worker: firsts(worker), reviewer: firsts(reviewer) };
+}
+
+/** A watch's rows are not known ahead, so one row of each tier stands in for them when its agents are checked. */
+export async function samplePlan(project: Project): Promise<WavePlan> {
+  const plan = await planWave(project, { sentences: ['An ordinary issue', 'A heavy issue'] });
+  return { ...plan, rows: plan.rows.map((row, index) => (index ? { ...row, tier: 'heavy' } : row)) };
 }
 
 export async function checkIdentity(root: string): Promise<void> {

@@ -21,7 +21,7 @@ import { inPreflight } from './anchor.js';
 import { installRemedy, isUnderAppArmor, namespaceRemedy, thisMachine } from './sandbox-remedy.js';
 
 /** What a trial from inside found. With no fault, files are hidden and protected. */
-export interface Trial {
+export interface SandboxTrial {
   fault?: string;
   /** A server on this machine's loopback was reached. */
   reachesServers?: boolean;
@@ -60,7 +60,7 @@ async function fetchPrograms(progress: Progress | undefined): Promise<void> {
 }
 
 /** An empty folder in place of a worktree, since a trial needs none of the project's files. */
-export async function inEmptyRoom<T>(
+export async function inEmptyFolder<T>(
   project: Project,
   use: (workspace: Workspace, room: WorktreeFolder) => Promise<T>,
 ): Promise<T> {
@@ -85,7 +85,7 @@ async function tryFiles(workspace: Workspace, room: WorktreeFolder, more: string
 }
 
 /** Tries, from inside, to do a row's work, and to reach a file and a server that it has set up for the purpose. */
-export async function trySandbox(project: Project): Promise<Trial> {
+export async function trySandbox(project: Project): Promise<SandboxTrial> {
   const missing = missingPrograms();
   if (missing) return missing;
   let reachesServers = false;
@@ -96,7 +96,7 @@ export async function trySandbox(project: Project): Promise<Trial> {
   await firstEvent(server.listen(0, '127.0.0.1'), 'listening');
   const reach = `bash -c ': </dev/tcp/127.0.0.1/${(server.address() as AddressInfo).port}'`;
   try {
-    const fault = await inEmptyRoom(project, (workspace, room) => tryFiles(workspace, room, reach));
+    const fault = await inEmptyFolder(project, (workspace, room) => tryFiles(workspace, room, reach));
     return { fault, reachesServers };
   } catch (error) {
     const cause = messageOf(error)

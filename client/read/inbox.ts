@@ -1,6 +1,6 @@
 import type { Project } from '../../adapters/project/project.js';
 import { decisionCommand } from '../../domain/row/advice.js';
-import type { Inherited } from '../../domain/series/watch/state.js';
+import type { InheritedDisclosure } from '../../domain/series/watch/state.js';
 import { SERIES_ROW, seriesStatus, stopCommand } from '../../domain/views/series-status.js';
 import {
   awaitedAction,
@@ -13,7 +13,7 @@ import { DAY_SPENT } from '../../domain/views/watch-status.js';
 import { saidTo } from '../../domain/views/wording.js';
 import { inheritedDisclosures } from '../../history/archive/archive.js';
 import { readSpines } from '../../history/waves/registry.js';
-import { withSession } from '../session/service.js';
+import { withServer } from '../session/service.js';
 import { openSeries, wavesOf } from './series.js';
 
 export interface InboxItem {
@@ -87,14 +87,14 @@ function seriesItems({ name: wave, title, series }: WaveStatus): InboxItem[] {
   return [{ wave, row, title, reason, question, options: [action, 'cancel'], command: stopCommand(wave, series.stop) }];
 }
 
-function disclosureItem({ wave, row, title, ref, text }: Inherited): InboxItem {
+function disclosureItem({ wave, row, title, ref, text }: InheritedDisclosure): InboxItem {
   const command = `wave dispose ${wave} ${ref} resolved-in-slice`;
   return { wave, row, title, reason: 'disclosure', question: text, options: ['dispose'], command };
 }
 
 /** Every decision that waits, in all open waves. */
 export function inbox(project: Project): Promise<InboxItem[]> {
-  return withSession(project, { need: 'server' }, async ({ client }) => {
+  return withServer(project, async (client) => {
     const items = (await readSpines(client, project, 'open')).flatMap((spine) => {
       const status = statusOf(spine, Date.now());
       // The pause and the budget of a series' wave are the series' own.

@@ -7,7 +7,7 @@ import { type Lane, resolveLane } from '../../domain/config/lanes.js';
 import { isDropped, landedOf } from '../../domain/row/record.js';
 import { isDelivered } from '../../domain/row/steps.js';
 import { isSameSource } from '../../domain/task/plan-row.js';
-import { isLive, isSmokeTest, type Spine } from '../../domain/wave/spine.js';
+import { isSmokeTest, type Spine } from '../../domain/wave/spine.js';
 import { readSpines } from '../../history/waves/registry.js';
 import { withSession } from '../session/service.js';
 import { openSeries } from './series.js';
@@ -71,17 +71,4 @@ export async function laneStatus(
       campaign: series?.state.kind === 'campaign' ? series.identity.name : null,
     };
   });
-}
-
-/** A wave of a range holds the commits of the one before, and landing it first would merge those unasked. */
-export async function requireLandedBase(project: Project, { wave, settings }: Spine): Promise<void> {
-  if (!settings?.after) return;
-  const open = await withSession(project, { need: 'server' }, ({ client }) => readSpines(client, project, 'open'));
-  const base = open.find(({ rows }) =>
-    rows.some((row) => row.record.delivery?.pr?.url === settings.after && isLive(row)),
-  );
-  if (base)
-    throw new UsageError(
-      `Wave ${wave.name} is built on one that has not landed. First run: wave land ${base.wave.name}`,
-    );
 }

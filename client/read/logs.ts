@@ -16,7 +16,8 @@ import { dueStep } from '../../domain/row/steps.js';
 import { readRow } from '../../history/journals/spine.js';
 import { findRow, findWave } from '../../history/waves/registry.js';
 import { hostId } from '../../worker/home/host-id.js';
-import { withSession } from '../session/service.js';
+import { withServer } from '../session/service.js';
+import { readNamedRow } from './row.js';
 
 export interface Transcript extends Pick<Run, 'key' | 'role' | 'iteration' | 'agent' | 'end'> {
   /** Holds the run's raw output. */
@@ -57,7 +58,7 @@ export function rowLogs(
   id: string,
   { follow, signal }: LogOptions = {},
 ): Promise<Transcript[]> {
-  return withSession(project, { need: 'server' }, async ({ client }) => {
+  return withServer(project, async (client) => {
     const wave = await findWave(client, project, name, id);
     const { spec } = findRow(wave, id);
     const { runs } = placeOf(project.root, { wave: wave.wave.name, run: wave.run, row: spec.id });
@@ -93,10 +94,7 @@ export interface RowDiff {
 
 /** The row's own change: from its anchor to its inspected head or, before that, its branch. */
 export async function rowDiff(project: Project, name: string | undefined, id: string): Promise<RowDiff> {
-  const { record, spec } = await withSession(project, { need: 'server' }, async ({ client }) => {
-    const wave = await findWave(client, project, name, id);
-    return readRow(client, wave, findRow(wave, id).spec);
-  });
+  const { record, spec } = (await readNamedRow(project, name, id)).row;
   const { checkout } = record;
   if (!checkout) throw new UsageError(`Row ${record.id} has not started, so it has no change yet.`);
   const { anchor, branch } = checkout;

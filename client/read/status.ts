@@ -11,12 +11,11 @@ import { seriesStatus } from '../../domain/views/series-status.js';
 import { type RowStatus, statusOf, type WaveStatus } from '../../domain/views/status.js';
 import type { Spine } from '../../domain/wave/spine.js';
 import { hostsBehind } from '../../history/events/hosts.js';
-import { withRows } from '../../history/journals/spine.js';
-import { findWave, readSpines } from '../../history/waves/registry.js';
+import { readSpines } from '../../history/waves/registry.js';
 import { readCrashes } from '../../worker/service/crashes.js';
-import { type Need, type Session, withSession } from '../session/service.js';
-import { followSpine } from './following.js';
-import { findSeries, followSeries, openSeries, wavesWithOpenEnds } from './series.js';
+import { type Need, type Session, withServer, withSession } from '../session/service.js';
+import { openSeries } from './series.js';
+import { findWaveOrSeries } from './wave-or-series.js';
 
 /** The spine's status, with what history cannot know. */
 export interface Status extends WaveStatus {
@@ -40,8 +39,8 @@ export interface WatchOptions {
 /** One failed workflow task is retried at once. One that still fails after this long will not recover. */
 const FAULT_PATIENCE = 5000;
 
-/** `spines` are the waves whose agents may be running, oldest first. */
-async function describe(
+/** Adds to the status what only this machine knows. `spines` are the waves whose agents may be running, oldest first. */
+async function withMachineFacts(
   { root }: Project,
   { service, client }: Session,
   spines: readonly Spine[],
@@ -67,25 +66,7 @@ async function describe(
   };
 }
 
-/** The status of a wave or a series, at once and then as it may have changed. */
-async function* readings(
-  project: Project,
-  session: Session,
-  name: string | undefined,
-  signal: AbortSignal,
-): AsyncGenerator<Status> {
-  const series = await findSeries(session.client, project, name);
-  if (series) {
-    for await (const [record, spines] of followSeries(session, project, series.identity.name, signal))
-      yield describe(project, session, spines, seriesStatus(record, spines, Date.now()));
-    return;
-  }
-  const first = await withRows(session.client, await findWave(session.client, project, name));
-  for await (const spine of followSpine(session, first, signal))
-    yield describe(project, session, [spine], statusOf(spine, Date.now()));
-}
-
-/** From history alone. With no name, the one open wave. */
+/** Reads the status once. With no name, that of the one open wave or series. */
 export function waveStatus(project: Project, name?: string): Promise<Status> {
   return follow(project, name, 'server', {}, () => true);
 }
@@ -95,20 +76,14 @@ export function waveSpine(
   project: Project,
   name?: string,
 ): Promise<{ spines: Spine[]; status: WaveStatus; markdown: string }> {
-  return withSession(project, { need: 'server' }, async ({ client }) => {
-    const series = await findSeries(client, project, name);
-    if (series) {
-      const spines = await wavesWithOpenEnds(client, project, series);
-      const markdown = spines.map((spine) => renderSpine(spine)).join('\n');
-      return { spines, status: seriesStatus(series, spines, Date.now()), markdown };
-    }
-    const spine = await withRows(client, await findWave(client, project, name));
-    return { spines: [spine], status: statusOf(spine, Date.now()), markdown: renderSpine(spine) };
+  return withServer(project, async (client) => {
+    const { spines, status } = await (await findWaveOrSeries(client, project, name)).read(client);
+    return { spines, status, markdown: spines.map((spine) => renderSpine(spine)).join('\n') };
   });
 }
 
 export function listWaves(project: Project): Promise<WaveStatus[]> {
-  return withSession(project, { need: 'server' }, async ({ client }) => {
+  return withServer(project, async (client) => {
     const spines = await readSpines(client, project, 'all');
     const ofSeries = (await openSeries(client, project)).map((record) => {
       const own = spines.filter(({ wave }) => wave.parent === record.identity.name);
@@ -127,8 +102,10 @@ function follow(
 ): Promise<Status> {
   const { onStatus, progress, signal = new AbortController().signal } = options;
   return withSession(project, { need, progress }, async (session) => {
+    const followed = await findWaveOrSeries(session.client, project, name);
     let status: Status | undefined;
-    for await (status of readings(project, session, name, signal)) {
+    for await (const snapshot of followed.follow(session, signal)) {
+      status = await withMachineFacts(project, session, snapshot.spines, snapshot.status);
       onStatus?.(status);
       if (done(status)) break;
     }

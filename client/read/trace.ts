@@ -7,9 +7,10 @@ import { thisBuild } from '../../adapters/system/build.js';
 import { loadJson } from '../../adapters/system/files.js';
 import { isSameBuild, needsUpgrade } from '../../domain/base/build.js';
 import { UsageError } from '../../domain/base/errors.js';
-import { rowId, waveId } from '../../domain/base/ids.js';
+import { NAME_PATTERN, rowId, waveId } from '../../domain/base/ids.js';
 import { PROJECTIONS } from '../../domain/views/documents/paths.js';
 import { differencesOf } from '../../domain/views/trace/differences.js';
+import { archivedHistories } from '../../history/archive/archive.js';
 import {
   BUNDLE_FORMAT,
   BUNDLE_MANIFEST,
@@ -18,10 +19,17 @@ import {
   writeBundle,
 } from '../../history/archive/bundle.js';
 import { CHECKSUMS, verifyChecksums } from '../../history/archive/checksums.js';
-import { foldHistories, historyPath, loadHistories } from '../../history/journals/histories.js';
+import {
+  fetchHistories,
+  foldHistories,
+  type Histories,
+  historyPath,
+  loadHistories,
+} from '../../history/journals/histories.js';
 import { journalOf } from '../../history/journals/journal.js';
 import { foldWave } from '../../history/journals/spine.js';
-import { historiesOf } from '../session/histories.js';
+import { findWave } from '../../history/waves/registry.js';
+import { withServer } from '../session/service.js';
 
 export interface Trace extends BundleManifest {
   /** The bundle's folder. */
@@ -37,6 +45,16 @@ export interface Replay {
   /** False for another build's histories. Their journals are read, but only that build can run their code again. */
   replayed: boolean;
   differences: string[];
+}
+
+/** The histories of an open wave, or of an archived one, which needs no server. With no name, the one open wave's. */
+export async function historiesOf(project: Project, name?: string): Promise<Histories> {
+  const archived = name && NAME_PATTERN.test(name) && (await archivedHistories(project.root, name));
+  if (archived) return archived;
+  return withServer(project, async (client) => {
+    const { wave } = await findWave(client, project, name);
+    return fetchHistories(client, wave.project, wave.name);
+  });
 }
 
 async function isFree(path: string): Promise<boolean> {

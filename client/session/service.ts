@@ -171,6 +171,11 @@ export async function withSession<T>(
   }
 }
 
+/** A session for reading histories, which needs the server and no Temporal worker. */
+export function withServer<T>(project: Project, read: (client: Client) => Promise<T>, progress?: Progress): Promise<T> {
+  return withSession(project, { need: 'server', progress }, ({ client }) => read(client));
+}
+
 /** Starts nothing. A server that Temporal's settings name is taken to be up. */
 export async function serverIsUp(): Promise<boolean> {
   return externalTarget() !== null || (await runningServer(waveHome())) !== null;

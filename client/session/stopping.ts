@@ -14,7 +14,7 @@ import { externalTarget, withClient } from '../../worker/server/target.js';
 import { refuseInsideRun } from './operator.js';
 
 /** A running wave of another checkout, which stands still without the embedded server. */
-export interface Bystander {
+export interface HaltedWave {
   /** Null if the server did not say which waves run there. */
   wave: string | null;
   /** The checkout's path, or its project's name if the path is not on record. */
@@ -24,14 +24,14 @@ export interface Bystander {
 export interface Stopped {
   serverPid: number | null;
   workerPids: number[];
-  halted: Bystander[];
+  halted: HaltedWave[];
 }
 
 export interface StopOptions {
   /** Stops only this checkout's Temporal worker. */
   here?: boolean;
   /** Asked before other checkouts' waves are halted. With a no, they and the server go on. */
-  confirm?: (waves: Bystander[]) => Promise<boolean>;
+  confirm?: (waves: HaltedWave[]) => Promise<boolean>;
 }
 
 /** A server that hangs must still be stoppable. */
@@ -43,7 +43,7 @@ async function runningWaves(client: Client, root: string, name: string): Promise
   return waves.filter(({ settled, status }) => !settled && status !== 'draft').map((wave) => wave.name);
 }
 
-async function bystandersIn(slot: string): Promise<Bystander[]> {
+async function wavesHaltedIn(slot: string): Promise<HaltedWave[]> {
   const [worker, server] = [await livingHolder<WorkerDetails>(slot), await runningServer(waveHome())];
   if (!worker) return [];
   const root = rootOfCheckout(basename(dirname(slot)));
@@ -63,7 +63,7 @@ export async function stopService(
   const stopOwn = async (): Promise<Stopped> => ({ serverPid: null, workerPids: await stopWorkers([own]), halted: [] });
   if (here || externalTarget()) return stopOwn();
   const others = (await embeddedWorkerSlots()).filter((slot) => slot !== own);
-  const halted = (await Promise.all(others.map(bystandersIn))).flat();
+  const halted = (await Promise.all(others.map(wavesHaltedIn))).flat();
   if (halted.length > 0 && confirm && !(await confirm(halted))) return stopOwn();
   const workerPids = await stopWorkers([own, ...(await embeddedWorkerSlots())]);
   return { serverPid: await stopServer(waveHome()), workerPids, halted };

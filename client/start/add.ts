@@ -16,10 +16,11 @@ import { Addition } from '../../domain/wave/signals.js';
 import { flagsNow, type Spine } from '../../domain/wave/spine.js';
 import { fetchJournal } from '../../history/journals/journal.js';
 import { readWave, withRows } from '../../history/journals/spine.js';
-import { claimsOf, findRow, readSpines } from '../../history/waves/registry.js';
-import { openWave, type Sent } from '../act/decide.js';
+import { claimsOf, findRow, findWave, readSpines } from '../../history/waves/registry.js';
+import type { Sent } from '../act/signal.js';
 import { checkAgents, checkIsolation, protectedPathsOf, refuse } from '../preflight/preflight.js';
 import { findSeries } from '../read/series.js';
+import { requireOpen } from '../read/wave-or-series.js';
 import { refuseInsideRun } from '../session/operator.js';
 import { awaitReceipt, envelope, refuseIf } from '../session/requests.js';
 import { withSession } from '../session/service.js';
@@ -63,7 +64,7 @@ async function targetOf(client: Client, project: Project, name: string | undefin
     throw new UsageError(
       `${series.identity.name} has no wave to join. Label an issue, or run the task with: wave start`,
     );
-  const spine = await withRows(client, await openWave(client, project, series?.identity.name ?? name));
+  const spine = await withRows(client, requireOpen(await findWave(client, project, series?.identity.name ?? name)));
   refuseIf(whyShut(spine.wave, spine.view));
   return spine;
 }

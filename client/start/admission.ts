@@ -3,7 +3,7 @@ import type { Project } from '../../adapters/project/project.js';
 import { ownQueue } from '../../adapters/system/build.js';
 import { UsageError, WaveError } from '../../domain/base/errors.js';
 import { admissionId } from '../../domain/base/ids.js';
-import { laneHolder } from '../../history/events/lanes.js';
+import { laneHolder } from '../../history/waves/registry.js';
 import { poll } from '../session/poll.js';
 
 /** Frees the lock of a command that was killed while it held it. */

@@ -21,7 +21,7 @@ import type { RowSpec, RowText } from '../../domain/task/plan-row.js';
 import { recipeOf } from '../../domain/task/recipes.js';
 import { PROJECTIONS } from '../../domain/views/documents/paths.js';
 import { findWave } from '../../history/waves/registry.js';
-import { withSession } from '../session/service.js';
+import { withServer } from '../session/service.js';
 import { defaultName, requireRunnable } from './intent.js';
 import { flagsOf, type StartOptions } from './wave.js';
 
@@ -142,9 +142,7 @@ export async function previewPlans(
 /** Writes each agent's brief and command line under `.wave/`, and starts nothing. Only a draft's name needs the server. */
 export async function dryRun(project: Project, options: StartOptions & { draft?: string } = {}): Promise<DryRun> {
   checkNames(options);
-  const spine =
-    options.draft &&
-    (await withSession(project, { need: 'server' }, ({ client }) => findWave(client, project, options.draft)));
+  const spine = options.draft && (await withServer(project, (client) => findWave(client, project, options.draft)));
   const draft = spine ? { source: spine.wave.source, rows: spine.plan.rows.map(({ id }) => id) } : undefined;
   const plan = await planWave(project, { ...options, draft });
   requireRunnable(plan);

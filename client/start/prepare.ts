@@ -18,7 +18,7 @@ import { writeNewFiles } from '../session/new-files.js';
 import { refuseInsideRun } from '../session/operator.js';
 
 /** Text that waits to be added to an issue, or written as a new plan document. */
-export interface Addition {
+export interface PreparedText {
   /** An issue's id, or the plan's path from the repository's root. */
   target: string;
   title: string;
@@ -26,7 +26,7 @@ export interface Addition {
 }
 
 export interface Prepared {
-  drafts: Addition[];
+  drafts: PreparedText[];
   /** What the planner says of them. */
   summary?: string;
   /** Null where it is unknown. */
@@ -50,7 +50,7 @@ export interface PrepareOptions {
   /** The most that the planner may spend. The default is `budget.usd`. */
   budgetUsd?: number;
   /** Asked once, before anything is written. Without it, the drafts are written. */
-  confirm?: (drafts: Addition[]) => Promise<boolean>;
+  confirm?: (drafts: PreparedText[]) => Promise<boolean>;
   signal?: AbortSignal;
   progress?: (text: string) => void;
 }
@@ -67,7 +67,7 @@ async function commission(
   return runPlanner(project, { ...work, flags: { executor, model, budgetUsd }, signal });
 }
 
-async function agree({ confirm }: PrepareOptions, drafts: Addition[]): Promise<void> {
+async function agree({ confirm }: PrepareOptions, drafts: PreparedText[]): Promise<void> {
   if (confirm && !(await confirm(drafts))) throw new UsageError('Nothing was written.');
 }
 

@@ -5,7 +5,7 @@ import { buffer } from 'node:stream/consumers';
 import type { Project } from '../../adapters/project/project.js';
 import { messageOf, UsageError } from '../../domain/base/errors.js';
 import { waveId } from '../../domain/base/ids.js';
-import { describeRun } from '../../history/events/lanes.js';
+import { describeRun } from '../../history/events/events.js';
 import { LOOPBACK } from '../../worker/home/ports.js';
 import { bodyOf } from '../page/body.js';
 import { isFromHere, isSame, newToken } from '../page/lock.js';

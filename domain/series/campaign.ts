@@ -1,6 +1,5 @@
 import type { RowSpec, SourceRef } from '../task/plan-row.js';
-import type { Settings } from '../task/settings.js';
-import type { SeriesEntry, SeriesIdentity, SeriesState } from './state.js';
+import type { SeriesEntry, SeriesInput } from './state.js';
 
 /** The rows that an operator has said yes to. */
 export interface Lease {
@@ -10,18 +9,15 @@ export interface Lease {
   taken: string[];
 }
 
-export interface CampaignInput {
-  identity: SeriesIdentity;
+export interface CampaignInput extends SeriesInput {
   /** Plan rows or issues, ready set by ready set; or wave files, one a wave, as the lease lists them. */
   work: { kind: 'rows'; source: SourceRef; issues?: string[] } | { kind: 'files' };
   lease: Lease;
-  settings: Pick<Settings, 'config' | 'flags'>;
   maxWaves: number | null;
   /** Where waves do not land: the commit and the PR that the next one builds on. */
   base: { head: string; pr: string } | null;
   /** Earlier waves in which a question waits for a person. */
   asking: string[];
-  state: SeriesState;
 }
 
 /** What a campaign has done since its run began. `rows` are those of the wave that it has started, if it has. */

@@ -15,7 +15,7 @@ const list = <Item extends z.ZodType>(item: Item) =>
 const paths = list(z.string());
 
 /** What rehydration reads from either file. vsdd-factory's have more keys, which are left alone. */
-export const Manifest = z.object({
+export const HandoffManifest = z.object({
   wave_id: z.coerce.number().optional(),
   generated_from_handoff_sha: z.coerce.string().nullish(),
   epic_status: z.string().nullish(),
@@ -23,7 +23,7 @@ export const Manifest = z.object({
   arch_files: paths,
   state_pointer: z.string().nullish(),
 });
-export type Manifest = z.infer<typeof Manifest>;
+export type HandoffManifest = z.infer<typeof HandoffManifest>;
 
 export interface Story {
   id: string;
@@ -35,12 +35,12 @@ export interface Story {
 export const commonFiles = ({
   arch_files,
   state_pointer,
-}: Pick<Manifest, 'arch_files' | 'state_pointer'>): string[] => [
+}: Pick<HandoffManifest, 'arch_files' | 'state_pointer'>): string[] => [
   ...arch_files,
   ...(state_pointer ? [state_pointer] : []),
 ];
 
-export function filesOf(manifest: Manifest): string[] {
+export function filesOf(manifest: HandoffManifest): string[] {
   const named = [...manifest.stories.flatMap((story) => story.spec_files), ...commonFiles(manifest)];
   return [...new Set(named.map((path) => path.replace(/^\.\//, '')))];
 }

@@ -4,7 +4,7 @@ import type { Config } from '../config/config.js';
 import type { Settings } from '../task/settings.js';
 import type { WaveIdentity } from '../wave/input.js';
 import type { Health } from '../wave/spine.js';
-import { type Inherited, NEW_WATCH, type StandingOrder, type WatchState } from './watch/state.js';
+import { type InheritedDisclosure, NEW_WATCH, type StandingOrder, type WatchState } from './watch/state.js';
 
 /** A series is a workflow that runs waves one after another. */
 export const SERIES_KINDS = ['campaign', 'room', 'watch'] as const;
@@ -53,6 +53,17 @@ export interface SeriesState {
   /** The latest ones only. */
   receipts: Receipt[];
   watch?: WatchState;
+}
+
+/** What the workflow of every series is started with. */
+export interface SeriesInput {
+  identity: SeriesIdentity;
+  settings: Pick<Settings, 'config' | 'flags'>;
+  state: SeriesState;
+}
+
+export interface WatchInput extends SeriesInput {
+  order: StandingOrder;
 }
 
 export type SeriesEntry =
@@ -108,7 +119,7 @@ export interface SeriesRecord extends Health {
   upcoming: string[];
   /** For a watch, what it was told, and the open disclosures of its closed waves. */
   order?: StandingOrder;
-  inherited?: Inherited[];
+  inherited?: InheritedDisclosure[];
   flags: Settings['flags'];
   build: Build;
 }

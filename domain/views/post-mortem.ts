@@ -1,14 +1,14 @@
 import type { Report } from '../agents/results.js';
 import { blocks, inline, section, table, textList } from '../base/markdown.js';
-import { type Room, roomFolder } from '../series/room/input.js';
-import { countDecisions, type Log } from '../series/room/log.js';
+import { roomFolder, type WarRoom } from '../series/room/input.js';
+import { countDecisions, type RoomLog } from '../series/room/log.js';
 import type { Spine } from '../wave/spine.js';
 import { spendingOf } from './status.js';
 
 /** The agent gives the reasons. Every figure comes from the histories of the room and its waves. */
 export function postMortem(
-  { name, session }: Room,
-  log: Log,
+  { name, session }: WarRoom,
+  log: RoomLog,
   waves: readonly Spine[],
   startedAt: number,
   report: Report | undefined,

@@ -9,7 +9,7 @@ import { needsUpgrade } from '../../domain/base/build.js';
 import { WaveError } from '../../domain/base/errors.js';
 import { JOURNAL_VERSION } from '../../domain/base/journal.js';
 import { naturalOrder } from '../../domain/base/text.js';
-import type { Inherited } from '../../domain/series/watch/state.js';
+import type { InheritedDisclosure } from '../../domain/series/watch/state.js';
 import { ARCHIVE, spinePath, waveFolder } from '../../domain/views/documents/paths.js';
 import type { Spine } from '../../domain/wave/spine.js';
 import { fetchHistories, foldHistories, type Histories, loadHistories, saveHistories } from '../journals/histories.js';
@@ -59,7 +59,7 @@ export async function archivedNames(root: string): Promise<string[]> {
 }
 
 /** The open disclosures of the closed waves of one watch, or of all. Oldest first. */
-export async function inheritedDisclosures(root: string, watch?: string): Promise<Inherited[]> {
+export async function inheritedDisclosures(root: string, watch?: string): Promise<InheritedDisclosure[]> {
   const names = (await archivedNames(root))
     .filter((name) => watch === undefined || name.replace(/\.\d+$/, '') === watch)
     .sort(naturalOrder);

@@ -4,7 +4,7 @@ import { rm } from 'node:fs/promises';
 import { join } from 'node:path';
 import { loadJson, saveJson } from '../../adapters/system/files.js';
 import { openDisclosures, settleDisclosures } from '../../domain/row/disclosures.js';
-import type { Inherited } from '../../domain/series/watch/state.js';
+import type { InheritedDisclosure } from '../../domain/series/watch/state.js';
 import type { Spine } from '../../domain/wave/spine.js';
 
 const DISPOSITIONS = 'dispositions.json';
@@ -31,10 +31,10 @@ export async function saveDispositions(folder: string, spine: Spine, more: Dispo
   const file = join(folder, DISPOSITIONS);
   await saveJson(file, { ...(await loadJson<Dispositions>(file)), ...more });
   const open = (await withDispositions(folder, spine)).rows.flatMap(({ spec, record }) =>
-    openDisclosures(record).map((item): Inherited => ({ ...item, wave: spine.wave.name, title: spec.title })),
+    openDisclosures(record).map((item): InheritedDisclosure => ({ ...item, wave: spine.wave.name, title: spec.title })),
   );
   await (open.length ? saveJson(join(folder, STILL_OPEN), open) : rm(join(folder, STILL_OPEN), { force: true }));
 }
 
-export const stillOpen = async (folder: string): Promise<Inherited[]> =>
-  (await loadJson<Inherited[]>(join(folder, STILL_OPEN))) ?? [];
+export const stillOpen = async (folder: string): Promise<InheritedDisclosure[]> =>
+  (await loadJson<InheritedDisclosure[]>(join(folder, STILL_OPEN))) ?? [];

@@ -1,4 +1,9 @@
-import { type Client, defaultPayloadConverter, WorkflowNotFoundError } from '@temporalio/client';
+import {
+  type Client,
+  defaultPayloadConverter,
+  type WorkflowExecutionDescription,
+  WorkflowNotFoundError,
+} from '@temporalio/client';
 import type { Payload } from '@temporalio/common';
 import { type Build, buildOfQueue } from '../../domain/base/build.js';
 import { JOURNAL_KEY, type Stamped } from '../../domain/base/journal.js';
@@ -24,6 +29,20 @@ export async function fetchEvents(client: Client, workflowId: string, runId?: st
   } catch (error) {
     const NOT_FOUND = 5;
     if (error instanceof WorkflowNotFoundError || (error as { code?: number }).code === NOT_FOUND) return null;
+    throw error;
+  }
+}
+
+/** What Temporal knows of a run without reading its history. Null if it knows no such run. */
+export async function describeRun(
+  client: Client,
+  workflowId: string,
+  runId?: string,
+): Promise<WorkflowExecutionDescription | null> {
+  try {
+    return await client.workflow.getHandle(workflowId, runId).describe();
+  } catch (error) {
+    if (error instanceof WorkflowNotFoundError) return null;
     throw error;
   }
 }

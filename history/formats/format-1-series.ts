@@ -5,7 +5,7 @@ import type { Report } from '../../domain/agents/results.js';
 import { findReceipt, type Stamped } from '../../domain/base/journal.js';
 import { clip, oneLine } from '../../domain/base/text.js';
 import type { CampaignEntry, CampaignInput } from '../../domain/series/campaign.js';
-import type { AgendaItem, PivotWish, RoomJournalEntry, RoomProgress } from '../../domain/series/room/agenda.js';
+import type { AgendaItem, PendingPivot, RoomJournalEntry, RoomProgress } from '../../domain/series/room/agenda.js';
 import {
   agendaAfterPivot,
   firstProgress,
@@ -14,7 +14,7 @@ import {
   operatorPivot,
   titleOf,
 } from '../../domain/series/room/agenda.js';
-import type { Room, RoomInput } from '../../domain/series/room/input.js';
+import type { RoomInput, WarRoom } from '../../domain/series/room/input.js';
 import { decisionsIn, type RoomEntry } from '../../domain/series/room/log.js';
 import { latest, type SeriesEntry, type SeriesState } from '../../domain/series/state.js';
 import type { WaveInput } from '../../domain/wave/input.js';
@@ -115,7 +115,7 @@ function agendaOf(input: RoomInput, log: RoomEntry[], gatherings: Gathering[], r
   return agenda;
 }
 
-function waitingPivots(events: readonly HistoryEvent[], log: RoomEntry[], lines: string[]): PivotWish[] {
+function waitingPivots(events: readonly HistoryEvent[], log: RoomEntry[], lines: string[]): PendingPivot[] {
   const results = callsOf<unknown, Result[]>(events, 'readResults').flatMap(({ result }) => (result ? [result] : []));
   const wishes = [
     ...accepted(events, 'pivot', Pivot).map((pivot) => operatorPivot(log, pivot)),
@@ -131,7 +131,7 @@ function waitingPivots(events: readonly HistoryEvent[], log: RoomEntry[], lines:
 }
 
 /** Each answer to the stop `decision-cap` allowed so many more. */
-function capOf({ maxDecisions }: Room, entries: readonly RoomJournalEntry[]): number {
+function capOf({ maxDecisions }: WarRoom, entries: readonly RoomJournalEntry[]): number {
   let [cap, made, isAsking] = [maxDecisions, 0, false];
   for (const entry of entries) {
     if (entry.type === 'decision') made += 1;

@@ -25,13 +25,17 @@ import {
 } from '../events/events.js';
 import { fromFormat1 } from '../formats/format-1.js';
 import { fromFormat2, signalFromFormat2 } from '../formats/format-2.js';
-import { formatOf } from '../formats/format-of.js';
 
 /** A workflow's journal in the present format, with all that its earlier runs held. */
 export interface Journal<Input, Entry> extends Past<Input, Entry>, Health {
   type: string;
   build: Build;
 }
+
+const RELEASED_FORMATS: Record<string, number> = { '0.1.0': 1, '0.2.0': 2 };
+
+/** The format of a run's history: of its input and entries, and of the past that it was carried over with. */
+const formatOf = ({ version }: Build): number => RELEASED_FORMATS[version] ?? JOURNAL_VERSION;
 
 /** Between a wave and its children. They mean nothing to a later run. */
 const OF_ONE_RUN = ['orders', 'news', 'queue'];

@@ -2,20 +2,19 @@ import type { Client } from '@temporalio/client';
 import { waveId } from '../../domain/base/ids.js';
 import type { CampaignEntry, CampaignInput } from '../../domain/series/campaign.js';
 import type { RoomInput } from '../../domain/series/room/input.js';
-import { latest, type SeriesRecord } from '../../domain/series/state.js';
-import type { WatchInput } from '../../domain/series/watch/input.js';
+import type { WatchInput } from '../../domain/series/state.js';
+import { latest, type SeriesInput, type SeriesRecord } from '../../domain/series/state.js';
 import { fetchEvents, workflowTypeOf } from '../events/events.js';
 import { journalAt } from './journal.js';
 
-type SeriesInput = Pick<SeriesRecord, 'identity' | 'state'> &
-  Partial<RoomInput> &
-  Partial<Pick<CampaignInput, 'lease'> & Pick<WatchInput, 'order'>>;
+type AnySeriesInput = SeriesInput &
+  Partial<Pick<RoomInput, 'room'> & Pick<CampaignInput, 'lease'> & Pick<WatchInput, 'order'>>;
 
 /** The campaign, war room or watch of that name, if it is one. */
 export async function readSeries(client: Client, project: string, name: string): Promise<SeriesRecord | null> {
   const events = await fetchEvents(client, waveId(project, name));
   if (!events || workflowTypeOf(events) === 'wave') return null;
-  const journal = await journalAt<SeriesInput, CampaignEntry>(client, waveId(project, name), events);
+  const journal = await journalAt<AnySeriesInput, CampaignEntry>(client, waveId(project, name), events);
   const { input, entries, build, unhandledSignals, terminated, failingTask } = journal;
   const { state } = latest(entries, 'state') ?? input;
   return {
@@ -24,7 +23,7 @@ export async function readSeries(client: Client, project: string, name: string):
     room: input.room?.name ?? null,
     upcoming: (latest(entries, 'progress')?.progress ?? input).lease?.pending ?? state.watch?.upcoming ?? [],
     order: input.order,
-    flags: input.settings?.flags ?? {},
+    flags: input.settings.flags,
     build,
     unhandledSignals,
     terminated,

@@ -14,10 +14,10 @@ import { isDropped } from '../../domain/row/record.js';
 import { isDelivered } from '../../domain/row/steps.js';
 import {
   HANDOFF_FILE,
+  HandoffManifest,
   handoffDocuments,
   handoffTime,
   MANIFEST_FILE,
-  Manifest,
   nextStories,
   type Story,
 } from '../../domain/series/handoff.js';
@@ -40,14 +40,14 @@ export interface Tip {
   commit: string;
   wave: string | null;
   source: SourceRef | undefined;
-  handoff: Manifest | null;
-  manifest: Manifest | null;
+  handoff: HandoffManifest | null;
+  manifest: HandoffManifest | null;
 }
 
-async function readManifest({ root, config }: Project, commit: string, file: string): Promise<Manifest | null> {
+async function readManifest({ root, config }: Project, commit: string, file: string): Promise<HandoffManifest | null> {
   const text = await committedFiles(root, commit).read(file);
   try {
-    return text === null ? null : Manifest.parse(parse(text.replace(/\n---\s[\s\S]*/, '\n')) ?? {});
+    return text === null ? null : HandoffManifest.parse(parse(text.replace(/\n---\s[\s\S]*/, '\n')) ?? {});
   } catch (error) {
     const cause = clip(messageOf(error), 500);
     throw new WaveError(`RehydrationError: ${file} on ${config.handoff.branch} cannot be read: ${cause}`);

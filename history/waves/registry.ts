@@ -1,12 +1,13 @@
 import type { Client, WorkflowExecutionInfo } from '@temporalio/client';
 import type { Project } from '../../adapters/project/project.js';
 import { UsageError } from '../../domain/base/errors.js';
-import { NAME_PATTERN, namesRow, waveId } from '../../domain/base/ids.js';
+import { laneId, NAME_PATTERN, namesRow, waveId } from '../../domain/base/ids.js';
 import { clip, listed } from '../../domain/base/text.js';
 import { waveOfSeries } from '../../domain/series/state.js';
 import { type Claim, sourceOfRow } from '../../domain/task/plan-row.js';
 import { isOver, isSmokeTest, type Spine, type SpineRow } from '../../domain/wave/spine.js';
 import { archivedNames, isArchived, readArchive } from '../archive/archive.js';
+import { describeRun } from '../events/events.js';
 import { readSeries } from '../journals/series.js';
 import { readSpine, readWave } from '../journals/spine.js';
 
@@ -101,7 +102,8 @@ async function onlyOpenWave(client: Client, project: Project, row?: string): Pro
   return name;
 }
 
-async function readNamed(client: Client, project: Project, name: string): Promise<Spine | null> {
+/** The wave of exactly this name, archived or not. The rows of an open one are not read. */
+export async function lookUpWave(client: Client, project: Project, name: string): Promise<Spine | null> {
   return (await readArchive(project.root, name)) ?? readWave(client, project.name, name);
 }
 
@@ -109,7 +111,7 @@ async function readNamed(client: Client, project: Project, name: string): Promis
 async function readOfSeries(client: Client, project: Project, name: string, row?: string): Promise<Spine | null> {
   let latest: Spine | null = null;
   for (let number = (await readSeries(client, project.name, name))?.state.waves ?? 0; number > 0; number--) {
-    const wave = await readNamed(client, project, waveOfSeries(name, number));
+    const wave = await lookUpWave(client, project, waveOfSeries(name, number));
     if (wave && (!row || wave.rows.some(({ spec }) => namesRow(row, spec.id)))) return wave;
     latest ??= wave;
   }
@@ -121,7 +123,7 @@ export async function findWave(client: Client, project: Project, name?: string, 
   const wanted = name ?? (await onlyOpenWave(client, project, row));
   const wave =
     NAME_PATTERN.test(wanted) &&
-    ((await readNamed(client, project, wanted)) ?? (await readOfSeries(client, project, wanted, row)));
+    ((await lookUpWave(client, project, wanted)) ?? (await readOfSeries(client, project, wanted, row)));
   if (!wave) throw new UsageError(`There is no wave "${clip(wanted, 80)}". \`wave list\` shows them all.`);
   return wave;
 }
@@ -137,6 +139,17 @@ export function findRow({ wave, rows }: Spine, id: string): SpineRow {
 export async function isWaveName(client: Client, project: Project, name: string): Promise<boolean> {
   return (
     NAME_PATTERN.test(name) &&
-    Boolean((await readNamed(client, project, name)) ?? (await readSeries(client, project.name, name)))
+    Boolean((await lookUpWave(client, project, name)) ?? (await readSeries(client, project.name, name)))
   );
+}
+
+/** The wave that has the lane. A lock that ended because its wave was carried over is kept for that wave's new run. */
+export async function laneHolder(client: Client, project: string, lane: string): Promise<string | null> {
+  const lock = await describeRun(client, laneId(project, lane));
+  const { workflowId, runId } = lock?.parentExecution ?? {};
+  if (!lock || !workflowId || lock.status.name === 'COMPLETED') return null;
+  const name = workflowId.slice(waveId(project, '').length);
+  if (lock.status.name === 'RUNNING') return name;
+  const wave = await describeRun(client, workflowId);
+  return wave?.status.name === 'RUNNING' && wave.runId !== runId ? name : null;
 }

@@ -10,8 +10,7 @@ import type { RowUpdate } from '../../domain/wave/row-update.js';
 import { isSettled, type Spine, type SpineRow } from '../../domain/wave/spine.js';
 import type { WaveEntry } from '../../domain/wave/view.js';
 import { isArchived, readArchive } from '../archive/archive.js';
-import { fetchEvents, payloadsOf, signalsIn } from '../events/events.js';
-import { describeRun } from '../events/lanes.js';
+import { describeRun, fetchEvents, payloadsOf, signalsIn } from '../events/events.js';
 import { journalAt } from '../journals/journal.js';
 import { foldWave, readRow } from '../journals/spine.js';
 

@@ -5,7 +5,7 @@ import { dirname, join } from 'node:path';
 import { afterAll, beforeAll, describe, expect, onTestFinished, test } from 'vitest';
 import { processIdentity } from '../../adapters/processes/processes.js';
 import { ownQueue } from '../../adapters/system/build.js';
-import { describeRun } from '../../history/events/lanes.js';
+import { describeRun } from '../../history/events/events.js';
 import { hasSearchAttributes, retentionDays } from '../../worker/server/namespace.js';
 import { runningServer } from '../../worker/server/server.js';
 import { embeddedTarget, withClient } from '../../worker/server/target.js';

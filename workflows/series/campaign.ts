@@ -8,7 +8,7 @@ import { activitiesOn } from '../common/activities.js';
 import { readPast } from '../common/carry.js';
 import { journal } from '../common/journal.js';
 import { Mailbox } from '../common/mailbox.js';
-import { Cancelled, type Ending, Series } from './series.js';
+import { Cancelled, Series, type SeriesEnding } from './series.js';
 
 /** One run of a campaign, which holds one wave. */
 class CampaignRun {
@@ -53,7 +53,7 @@ class CampaignRun {
   }
 
   /** Plans one wave, runs it and hands it off. Returns how the campaign ends, if it does. */
-  async runWave(): Promise<Ending | null> {
+  async runWave(): Promise<SeriesEnding | null> {
     while (!this.progress.rows) {
       const ending = await this.startWave();
       if (ending) return this.series.rest(() => this.progress.asking.length === 0).then(() => ending);
@@ -87,7 +87,7 @@ class CampaignRun {
   }
 
   /** It may also return having started nothing, and is then called again. */
-  private async startWave(): Promise<Ending | null> {
+  private async startWave(): Promise<SeriesEnding | null> {
     const { series, first } = this;
     const next = await series.attempt('Plan the next wave', (a) => a.planNextWave(this.current));
     if (next.kind === 'none') {

@@ -2,7 +2,7 @@ import type { RoleResult } from '../../activities/types.js';
 import { listed } from '../../domain/base/text.js';
 import type { RoomJournalEntry, RoomProgress } from '../../domain/series/room/agenda.js';
 import { firstProgress, logOf, operatorPivot } from '../../domain/series/room/agenda.js';
-import type { Room, RoomInput } from '../../domain/series/room/input.js';
+import type { RoomInput, WarRoom } from '../../domain/series/room/input.js';
 import type { RoomDecision, RoomEntry } from '../../domain/series/room/log.js';
 import { decide, decisionsIn, logReport, OPERATOR } from '../../domain/series/room/log.js';
 import type { RoomTask } from '../../domain/series/room/tasks.js';
@@ -14,7 +14,7 @@ import { Series } from './series.js';
 /** One run of a war room: its log, its agenda, and the waves that it runs. */
 export class RoomRun {
   readonly series: Series;
-  readonly room: Room;
+  readonly room: WarRoom;
   readonly log: RoomEntry[];
   progress: RoomProgress;
 

@@ -3,7 +3,7 @@ import type { AgendaItem, RoomJournalEntry } from '../../domain/series/room/agen
 import { agendaAfterPivot, killedIn, pivotsOfKills, rolesNamed, titleOf } from '../../domain/series/room/agenda.js';
 import { decisionLine } from '../../domain/series/room/documents.js';
 import { type RoomInput, type RoomRole, roomBranch } from '../../domain/series/room/input.js';
-import type { Log, RoomDecision } from '../../domain/series/room/log.js';
+import type { RoomDecision, RoomLog } from '../../domain/series/room/log.js';
 import { challengesIn, decisionsIn, decisionsInForce, isUnanswered, OPERATOR } from '../../domain/series/room/log.js';
 import type { RoomTask } from '../../domain/series/room/tasks.js';
 import {
@@ -25,12 +25,15 @@ import { readPast } from '../common/carry.js';
 import { journal } from '../common/journal.js';
 import { Mailbox } from '../common/mailbox.js';
 import { RoomRun } from './room-run.js';
-import { Cancelled, type Ending } from './series.js';
+import { Cancelled, type SeriesEnding } from './series.js';
 
-const unjudged = (log: Log): RoomDecision[] => decisionsInForce(log, ({ ruling }) => ruling === null);
+const unjudged = (log: RoomLog): RoomDecision[] => decisionsInForce(log, ({ ruling }) => ruling === null);
 
 function answerTasks({ room, log }: RoomRun, again: boolean): RoomTask[] {
-  const challenged = decisionsInForce(log, (fate) => isUnanswered(fate) && (!again || fate.ruling === 'WOUNDED'));
+  const challenged = decisionsInForce(
+    log,
+    (standing) => isUnanswered(standing) && (!again || standing.ruling === 'WOUNDED'),
+  );
   const ownedBy = (role: RoomRole): RoomDecision[] => challenged.filter(({ owner }) => owner === role.id);
   return room.layers.flat().flatMap((role) => (ownedBy(role).length ? answerTask(room, role, log, ownedBy(role)) : []));
 }
@@ -112,7 +115,7 @@ async function takePivot(run: RoomRun, item: AgendaItem): Promise<void> {
   });
 }
 
-async function deliverDesign(run: RoomRun, item: AgendaItem): Promise<Ending> {
+async function deliverDesign(run: RoomRun, item: AgendaItem): Promise<SeriesEnding> {
   const { pr } = await run.runWave(titleOf(item), [deliveryTask(run.room, run.log, run.input.settings.anchor)]);
   if (!pr) throw new Cancelled();
   // The delivered row's branch now holds everything.
@@ -122,7 +125,7 @@ async function deliverDesign(run: RoomRun, item: AgendaItem): Promise<Ending> {
 }
 
 /** domain/series/room/agenda.ts has the order. */
-async function workThroughAgenda(run: RoomRun): Promise<Ending> {
+async function workThroughAgenda(run: RoomRun): Promise<SeriesEnding> {
   for (;;) {
     await run.tidyUp();
     const [item = { do: 'deliver' }] = run.progress.agenda;

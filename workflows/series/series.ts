@@ -33,7 +33,7 @@ const MOST_RECEIPTS = 20;
 const SPENT = 1e-9;
 const WAS_CANCELLED = { why: 'It was cancelled.', finished: true };
 
-export type Ending = { why: string; finished: boolean };
+export type SeriesEnding = { why: string; finished: boolean };
 
 /** What a series does each time that its wave settles and is not over. */
 type Meanwhile = (settlement: Settlement) => Promise<void>;
@@ -321,7 +321,7 @@ export class Series {
   }
 
   /** Runs the series' work, and records how it ended. Null from the work means that it has not. */
-  async run(work: () => Promise<Ending | null>): Promise<void> {
+  async run(work: () => Promise<SeriesEnding | null>): Promise<void> {
     if (this.state.ended) return;
     await CancellationScope.nonCancellable(async () => {
       const outcome = await work().catch((error) => {

@@ -1,8 +1,8 @@
 import { CancellationScope, condition, continueAsNew, isCancellation, workflowInfo } from '@temporalio/workflow';
+import type { WatchInput } from '../../domain/series/state.js';
 import { type SeriesEntry, waveOfSeries } from '../../domain/series/state.js';
-import type { WatchInput } from '../../domain/series/watch/input.js';
 import { limitNotice } from '../../domain/series/watch/limits.js';
-import type { Look, WatchState } from '../../domain/series/watch/state.js';
+import type { WatchLook, WatchState } from '../../domain/series/watch/state.js';
 import { type Carried, isCarriedRun } from '../../domain/wave/carry.js';
 import { activitiesOn, causeOf, idling } from '../common/activities.js';
 import { readPast } from '../common/carry.js';
@@ -36,7 +36,7 @@ class WatchRun {
   }
 
   /** Waits until the waves or the tracker have changed. Null if the watch itself did first. */
-  private async look(): Promise<Look | null> {
+  private async look(): Promise<WatchLook | null> {
     const { series, current } = this;
     const { receipts, resting, spentUsd, watch } = series.state;
     const isOutdated = (): boolean => series.state.receipts !== receipts || series.state.resting !== resting;

@@ -1,6 +1,6 @@
 import { resumeCommands } from '../../../domain/views/status.js';
 import type { Control } from '../../../domain/wave/signals.js';
-import { control } from '../../act/decide.js';
+import { control } from '../../act/control.js';
 import { waveStatus } from '../../read/status.js';
 import type { Call, Outcome } from '../command.js';
 import { sentOutcome } from '../outcomes.js';

@@ -2,12 +2,12 @@ import { findRoot } from '../../../adapters/project/project.js';
 import { blocks } from '../../../domain/base/markdown.js';
 import { count, listed, shellWord } from '../../../domain/base/text.js';
 import { removeAtLogin } from '../../session/at-login.js';
-import { type Bystander, type Stopped, stopService } from '../../session/stopping.js';
+import { type HaltedWave, type Stopped, stopService } from '../../session/stopping.js';
 import type { Call, Outcome } from '../command.js';
 import { hints } from '../render/columns.js';
 import { confirm, isInteractive } from '../terminal.js';
 
-const named = (waves: Bystander[]): string =>
+const named = (waves: HaltedWave[]): string =>
   listed(waves.map(({ wave, repository }) => `${wave === null ? 'any wave' : `wave ${wave}`} in ${repository}`));
 
 function describe({ serverPid, workerPids, halted }: Stopped): string {
@@ -29,7 +29,7 @@ export async function run({
 }: Call<{ here?: boolean; yes?: boolean; atLogin?: boolean }>): Promise<Outcome> {
   // It needs no configuration and no repository, so that the service can always be stopped.
   const root = await findRoot().catch(() => process.cwd());
-  const ask = (waves: Bystander[]): Promise<boolean> =>
+  const ask = (waves: HaltedWave[]): Promise<boolean> =>
     confirm(`Stopping the server halts ${named(waves)}. Stop it? With no, only this checkout's Temporal worker stops.`);
   const removed = atLogin ? await removeAtLogin({ root }) : undefined;
   const stopped = await stopService({ root }, { here, confirm: isInteractive() && !yes ? ask : undefined });

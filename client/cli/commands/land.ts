@@ -1,7 +1,7 @@
 import { namesRow } from '../../../domain/base/ids.js';
 import type { RowStatus } from '../../../domain/views/status.js';
 import { hasEnded } from '../../../domain/views/watch-status.js';
-import { control } from '../../act/decide.js';
+import { control } from '../../act/control.js';
 import type { Status } from '../../read/status.js';
 import type { Call, Outcome } from '../command.js';
 import { EXIT, settledOutcome, statusOutcome } from '../outcomes.js';

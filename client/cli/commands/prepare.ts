@@ -1,6 +1,6 @@
 import { blocks } from '../../../domain/base/markdown.js';
 import { listed, oneLine, shellWord } from '../../../domain/base/text.js';
-import { type Addition, type PrepareOptions, prepare } from '../../start/prepare.js';
+import { type PreparedText, type PrepareOptions, prepare } from '../../start/prepare.js';
 import { listOf } from '../choices.js';
 import type { Call, Outcome } from '../command.js';
 import { hints, indented } from '../render/columns.js';
@@ -10,7 +10,7 @@ type Flags = Pick<PrepareOptions, 'goal' | 'executor' | 'model' | 'sandbox'> & {
 
 export async function run({ args: [file], options: { issues, yes, ...flags } }: Call<Flags>): Promise<Outcome> {
   const project = await currentProject();
-  const show = async (drafts: Addition[]): Promise<boolean> => {
+  const show = async (drafts: PreparedText[]): Promise<boolean> => {
     for (const { target, title, text } of drafts) progress(`\n${target}: ${oneLine(title)}\n\n${indented(text)}\n`);
     return yes || confirm(issues ? 'Add these to the issues?' : 'Write this plan?');
   };

@@ -10,7 +10,7 @@ import { isSandboxed, worktreePolicy } from '../../../adapters/worktrees/make/wo
 import { oneLine } from '../../../domain/base/text.js';
 import { AGENT_CLIS, CLIS, type CliId } from '../../../domain/config/descriptors/clis.js';
 import type { CliDescriptor } from '../../../domain/config/descriptors/descriptor.js';
-import { inEmptyRoom, missingPrograms, trySandbox } from '../../preflight/sandbox.js';
+import { inEmptyFolder, missingPrograms, trySandbox } from '../../preflight/sandbox.js';
 import { fault, ok, type Result, warning } from './finding.js';
 
 const OFF = 'off: agents and checks run with your rights. Remove sandbox.enabled from wave.config.json to turn it on';
@@ -19,7 +19,7 @@ const OFF = 'off: agents and checks run with your rights. Remove sandbox.enabled
 async function tryAgentInside(project: Project, executor: CliId): Promise<string | null> {
   const { title, secrets, sandbox, billing } = AGENT_CLIS[executor] as CliDescriptor;
   const command = [EXECUTORS[executor].program(project.config) ?? executor, '--version'];
-  return inEmptyRoom(project, async (workspace, room) => {
+  return inEmptyFolder(project, async (workspace, room) => {
     const { dir, runs, home } = workspace.place;
     const base = (await worktreePolicy(workspace, room)) as Policy;
     const { policy, env } = agentPolicy(base, {

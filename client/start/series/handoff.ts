@@ -2,13 +2,19 @@ import type { Project } from '../../../adapters/project/project.js';
 import { surveyRepository } from '../../../adapters/sources/repositories.js';
 import { committedFiles } from '../../../adapters/worktrees/merge/checkout.js';
 import { UsageError, WaveError } from '../../../domain/base/errors.js';
-import { commonFiles, filesOf, HANDOFF_FILE, MANIFEST_FILE, type Manifest } from '../../../domain/series/handoff.js';
+import {
+  commonFiles,
+  filesOf,
+  HANDOFF_FILE,
+  type HandoffManifest,
+  MANIFEST_FILE,
+} from '../../../domain/series/handoff.js';
 import type { SourceRef } from '../../../domain/task/plan-row.js';
 import { withRows } from '../../../history/journals/spine.js';
 import { type Handoff, handOff, readTip } from '../../../history/waves/handoff.js';
 import { findWave } from '../../../history/waves/registry.js';
 import { refuseInsideRun } from '../../session/operator.js';
-import { withSession } from '../../session/service.js';
+import { withServer } from '../../session/service.js';
 import { type Started, type StartOptions, startWave } from '../wave.js';
 
 export type { Handoff };
@@ -16,7 +22,7 @@ export type { Handoff };
 export interface Rehydration {
   /** Nothing is left to run. */
   complete: boolean;
-  manifest: Manifest;
+  manifest: HandoffManifest;
   source: SourceRef | undefined;
   /** Each file once, as git has it. Null text means that it is missing. */
   files: { path: string; text: string | null }[];
@@ -25,7 +31,7 @@ export interface Rehydration {
 /** Records a finished wave on the handoff branch, with the manifest of the next. */
 export function handoff(project: Project, name?: string): Promise<Handoff> {
   refuseInsideRun();
-  return withSession(project, { need: 'server' }, async ({ client }) =>
+  return withServer(project, async (client) =>
     handOff(client, project, await withRows(client, await findWave(client, project, name))),
   );
 }

@@ -8,7 +8,7 @@ import { InputError, UsageError } from '../../../domain/base/errors.js';
 import { NAME_PATTERN } from '../../../domain/base/ids.js';
 import { blocks } from '../../../domain/base/markdown.js';
 import { clip, listed, tail } from '../../../domain/base/text.js';
-import { type Room, roomFolder } from '../../../domain/series/room/input.js';
+import { roomFolder, type WarRoom } from '../../../domain/series/room/input.js';
 import { readRoomFile } from '../../../domain/series/room/room-file.js';
 import { SIZES, type Size, STARTER_BRIEF, starterFiles } from '../../../domain/series/room/starter.js';
 import { tidy } from '../../../domain/sources/markdown/document.js';
@@ -37,7 +37,7 @@ export async function initRoom(
   return (await writeNewFiles(root, Object.fromEntries(files))).written;
 }
 
-export async function readRoom({ root }: Project, name: string): Promise<{ room: Room; notes: string[] }> {
+export async function readRoom({ root }: Project, name: string): Promise<{ room: WarRoom; notes: string[] }> {
   const folder = folderOf(name);
   if (!existsSync(join(root, folder)))
     throw new UsageError(`There is no ${folder}. Make it with: wave room init ${name}`);

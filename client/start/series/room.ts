@@ -4,15 +4,16 @@ import type { WavePlan } from '../../../adapters/sources/plan-wave.js';
 import { UsageError } from '../../../domain/base/errors.js';
 import { clip } from '../../../domain/base/text.js';
 import { parseSignal } from '../../../domain/row/signals.js';
-import { type Room, type RoomInput, roomFolder } from '../../../domain/series/room/input.js';
+import { type RoomInput, roomFolder, type WarRoom } from '../../../domain/series/room/input.js';
 import { chaosTask, designTask, proofTask } from '../../../domain/series/room/tasks.js';
 import type { SeriesRecord } from '../../../domain/series/state.js';
 import { Pivot } from '../../../domain/wave/signals.js';
-import { signalSeries } from '../../act/signal-series.js';
+import { sendRequest } from '../../act/signal.js';
 import { findSeries, openSeries } from '../../read/series.js';
+import { asSeries, requireOpenSeries } from '../../read/wave-or-series.js';
 import { refuseInsideRun } from '../../session/operator.js';
-import { redacted, valid } from '../../session/requests.js';
-import { withSession } from '../../session/service.js';
+import { envelope, redacted, valid } from '../../session/requests.js';
+import { withServer, withSession } from '../../session/service.js';
 import { requireFreeLane } from '../admission.js';
 import { attach, preflight, type Started, type StartOptions } from '../wave.js';
 import { readRoom } from './room-files.js';
@@ -24,7 +25,7 @@ export type RoomOptions = Pick<
 >;
 
 /** The room in the shape of a plan, for the preflight and the statement. */
-function outline(room: Room): WavePlan {
+function outline(room: WarRoom): WavePlan {
   const layers = [
     [proofTask(room)],
     ...room.layers.map((layer) => layer.map((role) => designTask(room, role))),
@@ -83,14 +84,13 @@ export async function pivotRoom(
 ): Promise<{ room: string; applied: boolean }> {
   refuseInsideRun();
   const pivot = valid(parseSignal(Pivot, await redacted(request)));
-  const record = await withSession(
+  const record = await withServer(
     project,
-    { need: 'server' },
-    async ({ client }) => (await runningRoom(client, project, name)) ?? findSeries(client, project, name),
+    async (client) => (await runningRoom(client, project, name)) ?? findSeries(client, project, name),
   );
   if (record?.state.kind !== 'room') throw new UsageError(`No war room "${clip(name, 80)}" is running.`);
-  return {
-    room: record.identity.name,
-    applied: await signalSeries(project, record, 'pivot', { action: 'pivot', ...pivot }),
-  };
+  requireOpenSeries(record);
+  const payload = { ...envelope(), action: 'pivot', ...pivot };
+  const { wave, applied } = await sendRequest(project, asSeries(project, record), 'pivot', payload);
+  return { room: wave, applied };
 }

@@ -5,10 +5,9 @@ import { byId, labelledIssues } from '../../../adapters/sources/read-tracker.js'
 import { UsageError } from '../../../domain/base/errors.js';
 import { checkNames } from '../../../domain/base/ids.js';
 import { listed } from '../../../domain/base/text.js';
-import type { WatchInput } from '../../../domain/series/watch/input.js';
+import type { WatchInput } from '../../../domain/series/state.js';
 import type { StandingOrder } from '../../../domain/series/watch/state.js';
-import { samplePlan } from '../../act/prices.js';
-import { refuse } from '../../preflight/preflight.js';
+import { refuse, samplePlan } from '../../preflight/preflight.js';
 import { refuseInsideRun } from '../../session/operator.js';
 import { refuseIf } from '../../session/requests.js';
 import { withSession } from '../../session/service.js';

@@ -3,9 +3,9 @@
 import type { Report } from '../../agents/results.js';
 import type { Pivot } from '../../wave/signals.js';
 import type { SeriesEntry } from '../state.js';
-import type { Room, RoomInput, RoomRole } from './input.js';
-import type { Log, RoomDecision, RoomEntry } from './log.js';
-import { affectedRoles, buildersOn, decisionsIn, fateOf, OPERATOR } from './log.js';
+import type { RoomInput, RoomRole, WarRoom } from './input.js';
+import type { RoomDecision, RoomEntry, RoomLog } from './log.js';
+import { affectedRoles, buildersOn, decisionsIn, OPERATOR, standingOf } from './log.js';
 
 export type AgendaItem =
   | { do: 'prove' | 'blueprint' | 'read-blueprint' | 'plan' | 'post-mortem' | 'deliver' }
@@ -21,7 +21,7 @@ export type AgendaItem =
   | { do: 'rework'; pivot: string; roles: string[] };
 
 /** A pivot that waits for the next gate. With no `voids`, CHAOS finds what it voids. */
-export interface PivotWish {
+export interface PendingPivot {
   owner: string;
   what: string;
   why: string;
@@ -30,7 +30,7 @@ export interface PivotWish {
 
 export interface RoomProgress {
   agenda: AgendaItem[];
-  pivots: PivotWish[];
+  pivots: PendingPivot[];
   /** A line for each wave whose results are logged. */
   waves: string[];
   /** The room's branch, and how much of the waves and of the log it holds. */
@@ -71,13 +71,13 @@ export const logOf = (entries: readonly RoomJournalEntry[]): RoomEntry[] =>
     ['decision', 'challenge', 'mitigation', 'contradiction'].includes(entry.type),
   );
 
-export const rolesNamed = ({ layers }: Room, ids: readonly string[]): RoomRole[][] =>
+export const rolesNamed = ({ layers }: WarRoom, ids: readonly string[]): RoomRole[][] =>
   layers.map((layer) => layer.filter(({ id }) => ids.includes(id))).filter((layer) => layer.length > 0);
 
 /** `agenda` begins with the gate at which the pivot was decided. A blueprint that is written already is written again. */
 export function agendaAfterPivot(
-  room: Room,
-  log: Log,
+  room: WarRoom,
+  log: RoomLog,
   pivot: RoomDecision,
   agenda: readonly AgendaItem[],
 ): AgendaItem[] {
@@ -112,7 +112,7 @@ export function titleOf(item: AgendaItem): string {
   }[item.do];
 }
 
-export function operatorPivot(log: Log, { text, voids }: Pivot): PivotWish | { refusal: string } {
+export function operatorPivot(log: RoomLog, { text, voids }: Pivot): PendingPivot | { refusal: string } {
   const cited = voids ?? text.match(/\bD\d{3}\b/g) ?? undefined;
   const unknown = cited?.find((id) => !decisionsIn(log).some((decision) => decision.id === id));
   return unknown
@@ -124,9 +124,9 @@ export const killedIn = (report: Report | undefined): string[] =>
   report?.challenges?.flatMap(({ ruling, decision }) => (ruling === 'KILLED' ? decision : [])) ?? [];
 
 /** A killed decision that others build on is a pivot too. */
-export function pivotsOfKills(log: Log, queued: readonly PivotWish[]): PivotWish[] {
+export function pivotsOfKills(log: RoomLog, queued: readonly PendingPivot[]): PendingPivot[] {
   return decisionsIn(log).flatMap(({ id }) => {
-    const { ruling, replacedBy, voidedBy } = fateOf(log, id);
+    const { ruling, replacedBy, voidedBy } = standingOf(log, id);
     const isQueued = queued.some(({ voids }) => voids?.includes(id));
     if (ruling !== 'KILLED' || voidedBy || isQueued || buildersOn(log, [id]).length === 0) return [];
     const why = 'it was killed, and other decisions build on it';

@@ -1,17 +1,17 @@
 import { blocks, inline, section, textList } from '../../base/markdown.js';
-import { type Room, roomFolder } from './input.js';
+import { roomFolder, type WarRoom } from './input.js';
 import {
   type Challenge,
   challengesIn,
   countDecisions,
   decisionsIn,
-  fateOf,
-  type Log,
   type RoomDecision,
+  type RoomLog,
+  standingOf,
 } from './log.js';
 
-export function decisionLine(log: Log, { id, owner, what, why, voids }: RoomDecision): string {
-  const { voidedBy, replacedBy, ruling } = fateOf(log, id);
+export function decisionLine(log: RoomLog, { id, owner, what, why, voids }: RoomDecision): string {
+  const { voidedBy, replacedBy, ruling } = standingOf(log, id);
   const marks = [
     voids && `**PIVOT**${voids.length ? `, voids ${voids.join(', ')}` : ''}`,
     replacedBy && `**${ruling === 'KILLED' ? 'KILLED, ' : ''}REPLACED by ${replacedBy}**`,
@@ -20,8 +20,8 @@ export function decisionLine(log: Log, { id, owner, what, why, voids }: RoomDeci
   return [`[${id}] ${owner} — ${inline(what)} — ${inline(why)}`, ...marks].filter(Boolean).join(' ');
 }
 
-export function challengeLines(log: Log, { id, decision, attack, ruling, counterProposal }: Challenge): string {
-  const { mitigation } = fateOf(log, decision);
+export function challengeLines(log: RoomLog, { id, decision, attack, ruling, counterProposal }: Challenge): string {
+  const { mitigation } = standingOf(log, decision);
   const notes = [
     counterProposal && `Counter-proposal: ${counterProposal}`,
     ruling === 'WOUNDED' && mitigation && `Mitigation: ${mitigation}`,
@@ -33,7 +33,7 @@ export function challengeLines(log: Log, { id, decision, attack, ruling, counter
 }
 
 /** The projections of the log, by their paths. `progress` says what has happened so far. */
-export function roomDocuments({ name }: Room, log: Log, progress: readonly string[]): Record<string, string> {
+export function roomDocuments({ name }: WarRoom, log: RoomLog, progress: readonly string[]): Record<string, string> {
   const folder = roomFolder(name);
   const contradictions = log.flatMap((entry) => (entry.type === 'contradiction' ? entry.text : []));
   const { survived, wounded, killed, voided, decisions } = countDecisions(log);

@@ -1,5 +1,5 @@
 import type { Settings } from '../../task/settings.js';
-import type { SeriesIdentity, SeriesState } from '../state.js';
+import type { SeriesIdentity, SeriesInput } from '../state.js';
 
 export interface RoomRole {
   id: string;
@@ -7,7 +7,7 @@ export interface RoomRole {
 }
 
 /** A room's files, as they were when the run began. */
-export interface Room {
+export interface WarRoom {
   name: string;
   brief: string;
   dna: string;
@@ -19,11 +19,9 @@ export interface Room {
   maxDecisions: number;
 }
 
-export interface RoomInput {
-  identity: SeriesIdentity;
-  room: Room;
+export interface RoomInput extends SeriesInput {
+  room: WarRoom;
   settings: Settings;
-  state: SeriesState;
 }
 
 export const roomFolder = (room: string): string => `war-rooms/${room}`;

@@ -33,10 +33,10 @@ export type RoomEntry =
   | { type: 'mitigation'; decision: string; text: string }
   | { type: 'contradiction'; text: string };
 
-export type Log = readonly RoomEntry[];
+export type RoomLog = readonly RoomEntry[];
 
 /** What the log says of one decision now. */
-export interface Fate {
+export interface DecisionStanding {
   ruling: Ruling | null;
   mitigation: string | null;
   replacedBy: string | null;
@@ -47,42 +47,45 @@ export interface Fate {
 const short = (text: string): string => clip(oneLine(text), 1000);
 const numbered = (prefix: string, number: number): string => `${prefix}${String(number).padStart(3, '0')}`;
 
-export const decisionsIn = (log: Log): RoomDecision[] =>
+export const decisionsIn = (log: RoomLog): RoomDecision[] =>
   log.flatMap((entry) => (entry.type === 'decision' ? entry.decision : []));
-export const challengesIn = (log: Log): Challenge[] =>
+export const challengesIn = (log: RoomLog): Challenge[] =>
   log.flatMap((entry) => (entry.type === 'challenge' ? entry.challenge : []));
 
-export function fateOf(log: Log, id: string): Fate {
-  const fate: Fate = { ruling: null, mitigation: null, replacedBy: null, voidedBy: null };
+export function standingOf(log: RoomLog, id: string): DecisionStanding {
+  const standing: DecisionStanding = { ruling: null, mitigation: null, replacedBy: null, voidedBy: null };
   for (const entry of log) {
     if (entry.type === 'challenge' && entry.challenge.decision === id)
-      [fate.ruling, fate.mitigation] = [entry.challenge.ruling, null];
-    if (entry.type === 'mitigation' && entry.decision === id) fate.mitigation = entry.text;
-    if (entry.type === 'decision' && entry.decision.replaces === id) fate.replacedBy = entry.decision.id;
-    if (entry.type === 'decision' && entry.decision.voids?.includes(id)) fate.voidedBy ??= entry.decision.id;
+      [standing.ruling, standing.mitigation] = [entry.challenge.ruling, null];
+    if (entry.type === 'mitigation' && entry.decision === id) standing.mitigation = entry.text;
+    if (entry.type === 'decision' && entry.decision.replaces === id) standing.replacedBy = entry.decision.id;
+    if (entry.type === 'decision' && entry.decision.voids?.includes(id)) standing.voidedBy ??= entry.decision.id;
   }
-  return fate;
+  return standing;
 }
 
-/** The specialists' decisions that still bind, and whose fate `wanted` accepts. */
-export function decisionsInForce(log: Log, wanted: (fate: Fate) => boolean = () => true): RoomDecision[] {
+/** The specialists' decisions that still bind, and whose standing `wanted` accepts. */
+export function decisionsInForce(
+  log: RoomLog,
+  wanted: (standing: DecisionStanding) => boolean = () => true,
+): RoomDecision[] {
   return decisionsIn(log).filter(({ id, owner, voids }) => {
-    const fate = fateOf(log, id);
-    return owner !== OPERATOR && !voids && !fate.replacedBy && !fate.voidedBy && wanted(fate);
+    const standing = standingOf(log, id);
+    return owner !== OPERATOR && !voids && !standing.replacedBy && !standing.voidedBy && wanted(standing);
   });
 }
 
-export const isUnanswered = ({ ruling, mitigation }: Fate): boolean =>
+export const isUnanswered = ({ ruling, mitigation }: DecisionStanding): boolean =>
   ruling === 'KILLED' || (ruling === 'WOUNDED' && !mitigation);
 
 /** Agents write `D4` for `D004`, and cite ids that do not exist. */
-function knownIds(log: Log, cited: readonly (string | null)[]): string[] {
+function knownIds(log: RoomLog, cited: readonly (string | null)[]): string[] {
   return decisionsIn(log).flatMap(({ id }) => (cited.some((other) => sameDecision(other, id)) ? id : []));
 }
 
 /** The next decision. Its number comes from the log, so roles that ran side by side never collide. */
 export function decide(
-  log: Log,
+  log: RoomLog,
   owner: string,
   said: Pick<RoomDecision, 'what' | 'why'> & Partial<RoomDecision>,
 ): RoomEntry {
@@ -99,7 +102,7 @@ export function decide(
 }
 
 /** Hands `write` what a role's result adds to the log, one entry at a time, since each is numbered after the last. */
-export function logReport(log: Log, role: string, report: Report, write: (entry: RoomEntry) => void): void {
+export function logReport(log: RoomLog, role: string, report: Report, write: (entry: RoomEntry) => void): void {
   const ownId = (cited: string | null): string | null =>
     decisionsIn(log).find(({ id, owner }) => owner === role && sameDecision(cited, id))?.id ?? null;
   for (const said of report.decisions ?? []) write(decide(log, role, { ...said, replaces: ownId(said.replaces) }));
@@ -126,22 +129,24 @@ export function logReport(log: Log, role: string, report: Report, write: (entry:
 }
 
 /** The decisions that still bind and that build on one of these. */
-export const buildersOn = (log: Log, ids: readonly string[]): RoomDecision[] =>
+export const buildersOn = (log: RoomLog, ids: readonly string[]): RoomDecision[] =>
   decisionsInForce(log).filter(({ buildsOn, replaces }) => buildsOn.some((id) => ids.includes(id) && id !== replaces));
 
 /** The roles that owned one of the voided decisions, or built on one. An owner that has replaced its own is done. */
-export function affectedRoles(log: Log, voided: readonly string[]): string[] {
-  const owned = decisionsIn(log).filter(({ id }) => voided.includes(id) && !fateOf(log, id).replacedBy);
+export function affectedRoles(log: RoomLog, voided: readonly string[]): string[] {
+  const owned = decisionsIn(log).filter(({ id }) => voided.includes(id) && !standingOf(log, id).replacedBy);
   return [...new Set([...owned, ...buildersOn(log, voided)].map(({ owner }) => owner))];
 }
 
 /** Each decision counts once, by CHAOS's last ruling on it. */
-export function countDecisions(log: Log): Record<'decisions' | 'survived' | 'wounded' | 'killed' | 'voided', number> {
-  const fates = decisionsIn(log).map(({ id }) => fateOf(log, id));
-  const ruled = (wanted: string): number => fates.filter(({ ruling }) => ruling === wanted).length;
-  const voided = fates.filter(({ voidedBy }) => voidedBy).length;
+export function countDecisions(
+  log: RoomLog,
+): Record<'decisions' | 'survived' | 'wounded' | 'killed' | 'voided', number> {
+  const standings = decisionsIn(log).map(({ id }) => standingOf(log, id));
+  const ruled = (wanted: string): number => standings.filter(({ ruling }) => ruling === wanted).length;
+  const voided = standings.filter(({ voidedBy }) => voidedBy).length;
   return {
-    decisions: fates.length,
+    decisions: standings.length,
     survived: ruled('SURVIVE'),
     wounded: ruled('WOUNDED'),
     killed: ruled('KILLED'),

@@ -4,8 +4,8 @@ import { clip, listed } from '../../base/text.js';
 import type { Part } from '../../task/part.js';
 import type { RowSpec, RowText } from '../../task/plan-row.js';
 import { challengeLines, decisionLine } from './documents.js';
-import { type Room, type RoomRole, roomFolder } from './input.js';
-import { challengesIn, decisionsInForce, fateOf, type Log, type RoomDecision } from './log.js';
+import { type RoomRole, roomFolder, type WarRoom } from './input.js';
+import { challengesIn, decisionsInForce, type RoomDecision, type RoomLog, standingOf } from './log.js';
 
 /** The rows that every room has, beside its specialists. */
 export const OWN_ROWS = ['WAVE-0', 'CHAOS', 'BLUEPRINT', 'PLAN', 'POSTMORTEM', 'PR'];
@@ -23,17 +23,17 @@ function task(id: string, title: string, files: string[], part: Part, text: RowT
   return { spec: { id, title, files, ...plain, risk: 'isolated-refactor', worker: 'background', tier, part }, text };
 }
 
-const folderOf = ({ name }: Room, role: string): string => `${roomFolder(name)}/agents/${role.toLowerCase()}/`;
-const blueprintOf = ({ name }: Room): string => `${roomFolder(name)}/artifacts/${name}-BLUEPRINT.md`;
+const folderOf = ({ name }: WarRoom, role: string): string => `${roomFolder(name)}/agents/${role.toLowerCase()}/`;
+const blueprintOf = ({ name }: WarRoom): string => `${roomFolder(name)}/artifacts/${name}-BLUEPRINT.md`;
 
-export function withRoomText(room: Room, { body, criteria }: RowText): RowText {
+export function withRoomText(room: WarRoom, { body, criteria }: RowText): RowText {
   const folder = roomFolder(room.name);
   const reading = `Read ${folder}/DECISIONS.md, and all that earlier roles wrote under ${folder}/agents/, where they exist.`;
   const lessons = room.lessons && blocks('From earlier runs of this room:', room.lessons);
   return { body: blocks(body, reading, room.brief, room.dna, lessons), criteria };
 }
 
-export function proofTask(room: Room): RoomTask {
+export function proofTask(room: WarRoom): RoomTask {
   const folder = folderOf(room, 'wave-0');
   const body = `You have ${PROOF_MINUTES} minutes. Write the test and its outcome, PASS or FAIL, into ${folder}.`;
   const { spec, text } = task(
@@ -46,7 +46,7 @@ export function proofTask(room: Room): RoomTask {
   return { spec: { ...spec, agent: { minutes: PROOF_MINUTES } }, text };
 }
 
-export function designTask(room: Room, { id, description }: RoomRole): RoomTask {
+export function designTask(room: WarRoom, { id, description }: RoomRole): RoomTask {
   const body = `You are ${id}. ${description}\n\nWrite into ${folderOf(room, id)}.`;
   return task(
     id,
@@ -57,7 +57,13 @@ export function designTask(room: Room, { id, description }: RoomRole): RoomTask 
   );
 }
 
-function again(room: Room, role: RoomRole, title: string, owes: Part['owes'], { body, criteria }: RowText): RoomTask {
+function again(
+  room: WarRoom,
+  role: RoomRole,
+  title: string,
+  owes: Part['owes'],
+  { body, criteria }: RowText,
+): RoomTask {
   const { spec, text } = designTask(room, role);
   const rule = 'You have run before. Bring your files up to date, and return only decisions that are new.';
   return {
@@ -66,10 +72,10 @@ function again(room: Room, role: RoomRole, title: string, owes: Part['owes'], { 
   };
 }
 
-export function answerTask(room: Room, role: RoomRole, log: Log, challenged: readonly RoomDecision[]): RoomTask {
+export function answerTask(room: WarRoom, role: RoomRole, log: RoomLog, challenged: readonly RoomDecision[]): RoomTask {
   const owes = challenged.map(({ id }) => ({
     decision: id,
-    duty: fateOf(log, id).ruling === 'KILLED' ? ('replace' as const) : ('mitigate' as const),
+    duty: standingOf(log, id).ruling === 'KILLED' ? ('replace' as const) : ('mitigate' as const),
   }));
   const attacks = challenged.flatMap(({ id }) => challengesIn(log).findLast(({ decision }) => decision === id) ?? []);
   return again(room, role, 'Answer CHAOS', owes, {
@@ -81,7 +87,7 @@ export function answerTask(room: Room, role: RoomRole, log: Log, challenged: rea
   });
 }
 
-export function reworkTask(room: Room, role: RoomRole, log: Log, pivot: RoomDecision): RoomTask {
+export function reworkTask(room: WarRoom, role: RoomRole, log: RoomLog, pivot: RoomDecision): RoomTask {
   return again(room, role, 'Rework after a pivot', undefined, {
     body: blocks(
       'A pivot has voided a decision that you owned or built on. If one of your own falls with it, give one that "replaces" it.',
@@ -91,7 +97,7 @@ export function reworkTask(room: Room, role: RoomRole, log: Log, pivot: RoomDeci
   });
 }
 
-export function chaosTask(room: Room, title: string, body: string, decisions: readonly RoomDecision[]): RoomTask {
+export function chaosTask(room: WarRoom, title: string, body: string, decisions: readonly RoomDecision[]): RoomTask {
   const owes = decisions.map(({ id }) => ({ decision: id, duty: 'judge' as const }));
   const criteria = decisions.length
     ? decisions.map(({ id, owner, what }) => `${id} (${owner}): ${what}`)
@@ -99,7 +105,7 @@ export function chaosTask(room: Room, title: string, body: string, decisions: re
   return task('CHAOS', title, [folderOf(room, 'chaos')], { role: 'chaos', owes }, { body, criteria });
 }
 
-export const readBlueprintTask = (room: Room, unjudged: readonly RoomDecision[]): RoomTask =>
+export const readBlueprintTask = (room: WarRoom, unjudged: readonly RoomDecision[]): RoomTask =>
   chaosTask(
     room,
     'Read the blueprint',
@@ -107,7 +113,7 @@ export const readBlueprintTask = (room: Room, unjudged: readonly RoomDecision[])
     unjudged,
   );
 
-export function blueprintTask(room: Room): RoomTask {
+export function blueprintTask(room: WarRoom): RoomTask {
   const path = blueprintOf(room);
   const sections = [
     'Summary',
@@ -141,7 +147,7 @@ Owns: \`src/a.ts\`, \`test/a.test.ts\`
 
 - [ ] Something that a reviewer can see`;
 
-export function planTask(room: Room): RoomTask {
+export function planTask(room: WarRoom): RoomTask {
   const [plan, tldr] = [`${roomFolder(room.name)}/artifacts/PLAN.md`, `${roomFolder(room.name)}/TLDR.md`];
   const body = blocks(
     `Add what CHAOS last found to the unresolved contradictions in ${blueprintOf(room)}. Write ${tldr}, in ten lines. Then write ${plan}: the roadmap as rows for coding agents, each one pull request's worth, with paths from the repository's root. Its shape:`,
@@ -154,7 +160,7 @@ export function planTask(room: Room): RoomTask {
   });
 }
 
-export const postMortemTask = (room: Room): RoomTask =>
+export const postMortemTask = (room: WarRoom): RoomTask =>
   task(
     'POSTMORTEM',
     'Look back',
@@ -166,7 +172,7 @@ export const postMortemTask = (room: Room): RoomTask =>
     },
   );
 
-export function deliveryTask(room: Room, log: Log, base: string): RoomTask {
+export function deliveryTask(room: WarRoom, log: RoomLog, base: string): RoomTask {
   const decisions = decisionsInForce(log).map(({ id, what }) => clip(`${id}: ${what}`, 300));
   const description = defused(
     blocks(`The design is in \`${blueprintOf(room)}\`, with a plan beside it.`, textList(decisions.slice(0, 50))),

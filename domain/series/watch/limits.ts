@@ -46,7 +46,7 @@ export function allowanceFor(spine: Spine, dayUsd: number, todayUsd: number): nu
 }
 
 /** How many more issues it may take. A row at work counts too: it is about to wait for a person. */
-export function roomAmong(open: readonly Spine[], maxOpen: number): number {
+export function freePlaces(open: readonly Spine[], maxOpen: number): number {
   // Rows that kept joining the wave in flight would keep the lane from an earlier one.
   if (open.some(({ view }) => view.lane === 'waiting')) return 0;
   return Math.max(0, maxOpen - open.flatMap(({ rows }) => rows).filter(isLive).length);

@@ -47,7 +47,7 @@ export const NEW_WATCH: WatchState = {
 };
 
 /** What one look at the waves and the tracker has found. */
-export interface Look {
+export interface WatchLook {
   watch: WatchState;
   /** In the last 24 hours. */
   spentUsd: number;
@@ -67,7 +67,7 @@ export interface WatchStatus extends Pick<WatchState, 'waiting' | 'left' | 'limi
 }
 
 /** A disclosure that was open when its wave closed itself. */
-export interface Inherited extends Disclosure {
+export interface InheritedDisclosure extends Disclosure {
   wave: string;
   /** Of its row. */
   title: string;
