@@ -18,8 +18,6 @@ const NODE_FLAGS = [
 ];
 
 export const tier = (name: string, options: object) => ({
-  // Vite would look for the CLI's commands under their built names.
-  build: { dynamicImportVarsOptions: { exclude: [/client\/cli\//] } },
   test: {
     name,
     globalSetup: [SCRATCH],

@@ -27,7 +27,6 @@ export { fileFollowUp } from './act/follow-ups.js';
 export type { Sent } from './act/signal.js';
 export { type Taken, takeRow } from './act/take.js';
 export { listTickets, postTicket, renderTickets, type TicketChoice } from './act/tickets.js';
-export { completionScript } from './cli/completion.js';
 export { type Report, reportWave } from './page/report.js';
 export { type InboxItem, inbox } from './read/inbox.js';
 export { type LaneWave, laneStatus } from './read/lane-status.js';

@@ -3,7 +3,7 @@
 // of the package with `packageFile`, never from `import.meta.url`, and load a CommonJS package on demand only through
 // a module that re-exports it.
 import { createHash } from 'node:crypto';
-import { chmod, readdir, readFile, writeFile } from 'node:fs/promises';
+import { chmod, mkdir, readdir, readFile, writeFile } from 'node:fs/promises';
 import { fileURLToPath } from 'node:url';
 import { bundlePrograms } from './bundle-programs.mjs';
 import { bundleWorkflows } from './bundle-workflows.mjs';
@@ -24,6 +24,11 @@ async function engineHash() {
 
 const { version } = JSON.parse(await readFile(built('../package.json'), 'utf8'));
 await writeFile(built('build.json'), JSON.stringify({ version, engine: await engineHash() }));
+
+const { completionScripts } = await import('../dist/client/cli/completion-scripts.js');
+await mkdir(built('completions'), { recursive: true });
+for (const [shell, script] of Object.entries(await completionScripts()))
+  await writeFile(built(`completions/wave.${shell}`), script);
 
 await Promise.all([bundleWorkflows(built('workflow-bundle.js')), bundlePrograms()]);
 await chmod(built('client/cli/main.js'), 0o755);

@@ -1,11 +1,6 @@
-/** What a command's `run` is given. Each file under commands/ exports one such function. */
-export interface Call<Options = object> {
-  /** The word that the user typed, for files that serve several commands. */
-  command: string;
-  args: string[];
-  options: Options & { json?: boolean };
-}
+import type { InferCommandArguments, InferOptions, Option } from '@commander-js/extra-typings';
 
+/** What a command ends with. program.ts prints it. */
 export interface Outcome {
   /** Printed with `--json`. Undefined if the command has printed its one value itself. */
   json: unknown;
@@ -14,14 +9,28 @@ export interface Outcome {
   exitCode?: number;
 }
 
-export interface CommandSpec {
-  /** The name and its arguments, as commander reads them. */
-  usage: string;
-  summary: string;
-  /** Flags with their help. One that takes `<n>`, `<usd>` or `<seconds>` is read as a positive number. */
-  flags?: Record<string, string>;
-  /** The file under commands/, where it is not named after the command. */
-  file?: string;
+export type Flag = Option<string, unknown, unknown, unknown>;
+
+/** The values of a list of flags, as commander gives them: `--max-open <n>` is `maxOpen`. Every command has `--json`. */
+export type FlagValues<Flags> = Flags extends readonly [
+  Option<infer Usage, infer Preset, infer Default, infer Parsed>,
+  ...infer Others,
+]
+  ? InferOptions<Record<never, never>, Usage, Default, Parsed, false, Preset> & FlagValues<Others>
+  : { json?: true };
+
+export interface CommandDefinition<Usage = string, Flags = readonly Flag[], Args = unknown[], Values = object> {
+  /** The name and its arguments, as commander reads them: `logs [name] [row]`. */
+  usage: Usage;
+  flags?: Flags;
   /** Flags that are accepted with a notice, and do nothing. */
   retired?: string[];
+  run(args: Args, flags: Values): Promise<Outcome>;
+}
+
+/** Gives `run` the types of the arguments in `usage` and of the values of `flags`. */
+export function defineCommand<Usage extends string, const Flags extends readonly Flag[] = []>(
+  definition: CommandDefinition<Usage, Flags, InferCommandArguments<Usage>, FlagValues<Flags>>,
+): CommandDefinition {
+  return definition as CommandDefinition;
 }

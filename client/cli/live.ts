@@ -1,14 +1,16 @@
+import type { Project } from '../../adapters/project/project.js';
 import { describeLowDisk } from '../../adapters/system/disk.js';
-import { clip, printable } from '../../domain/base/text.js';
+import { printable } from '../../domain/base/text.js';
 import { watchRemarks } from '../../domain/views/watch-status.js';
 import { detail, stateInWords } from '../../domain/views/wording.js';
-import type { Status } from '../read/status.js';
+import { type Status, waitForWave, watchWave, waveStatus } from '../read/status.js';
+import { clipToWidth } from './render/columns.js';
 import { heading, rowLines } from './render/status.js';
-import { interruptible, progress, type Terminal, terminal } from './terminal.js';
+import { interruptible, progress, terminal } from './terminal.js';
 
 export interface Followed {
   status: Status;
-  /** By Ctrl-C. */
+  /** Whether Ctrl-C ended the following. */
   interrupted: boolean;
 }
 
@@ -18,13 +20,18 @@ interface Display {
 }
 
 /** Redraws one table in place, with the rows that move first where they do not all fit. */
-function liveTable(): Display {
-  let drawn = 0;
-  const erase = (): string => (drawn ? `\u001b[${drawn}A\u001b[J` : '');
+async function liveTable(): Promise<Display> {
+  const { createLogUpdate } = await import('log-update');
+  const { stderr } = terminal();
+  // A terminal that has been given no size reports 0 rows and columns, on which log-update would draw nothing.
+  const screen = { isTTY: true, rows: 0, columns: 0, write: (text: string) => stderr.write(text) };
+  const draw = createLogUpdate(screen as unknown as NodeJS.WritableStream, { showCursor: true });
+  let linesDrawn = 0;
   return {
     show(status) {
-      const { rows: height, columns } = terminal().stderr;
-      const room = Math.max(3, (height || 24) - 6);
+      screen.rows = stderr.rows || 24;
+      screen.columns = stderr.columns || 80;
+      const room = Math.max(3, screen.rows - 6);
       const lively = (row: Status['rows'][number]): number =>
         Number(['working', 'needs you'].includes(stateInWords(row, status)));
       const kept = new Set(status.rows.toSorted((a, b) => lively(b) - lively(a)).slice(0, room));
@@ -40,15 +47,12 @@ function liveTable(): Display {
         ...(hidden ? [`  and ${hidden} more`] : []),
         ...watchRemarks(status).slice(0, 2),
       ];
-      // Wrapping is off meanwhile, since a wide character would otherwise add a line that is never erased.
-      const text = lines.map((line) => clip(printable(line), columns || 80)).join('\n');
-      terminal().stderr.write(`${erase()}\u001b[?7l${text}\n\u001b[?7h`);
-      drawn = lines.length;
+      // log-update rewrites only the lines that differ, and does not move those below an added or removed line.
+      if (lines.length !== linesDrawn) draw.clear();
+      draw(lines.map((line) => clipToWidth(printable(line), screen.columns)).join('\n'));
+      linesDrawn = lines.length;
     },
-    clear() {
-      terminal().stderr.write(erase());
-      drawn = 0;
-    },
+    clear: draw.clear,
   };
 }
 
@@ -70,21 +74,12 @@ function plainLines(): Display {
   };
 }
 
-const keptPlain = new WeakSet<Terminal>();
-
-/** Plain lines from now on, also on a terminal. */
-export function keepPlain(): void {
-  keptPlain.add(terminal());
-}
-
-const openDisplay = (): Display =>
-  !keptPlain.has(terminal()) && terminal().stderr.isTTY && process.env.TERM !== 'dumb' ? liveTable() : plainLines();
-
-/** Shows the wave while `follow` runs. */
+/** Shows the wave while `follow` runs: on a terminal as a live table, and elsewhere or with `plain` as plain lines. */
 export async function displayed(
   follow: (options: { onStatus: Display['show']; signal: AbortSignal }) => Promise<Status>,
+  plain = false,
 ): Promise<Followed> {
-  const display = openDisplay();
+  const display = !plain && terminal().stderr.isTTY && process.env.TERM !== 'dumb' ? await liveTable() : plainLines();
   try {
     return await interruptible(async (signal) => ({
       status: await follow({ onStatus: display.show, signal }),
@@ -93,4 +88,18 @@ export async function displayed(
   } finally {
     display.clear();
   }
+}
+
+/** Shows the wave until it settles, or until `until` holds. */
+export function followWave(
+  project: Project,
+  name: string,
+  { until, plain }: { until?: (status: Status) => boolean; plain?: boolean } = {},
+): Promise<Followed> {
+  return displayed((watch) => waitForWave(project, name, { ...watch, progress, until }), plain);
+}
+
+/** The wave's status now, or with `watch` its last status after showing it until Ctrl-C. */
+export async function watchedStatus(project: Project, name: string | undefined, watch?: boolean): Promise<Status> {
+  return watch ? (await displayed((options) => watchWave(project, name, options))).status : waveStatus(project, name);
 }

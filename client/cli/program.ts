@@ -1,31 +1,25 @@
+// The `wave` command. catalog.ts lists each command in one line, with its summary and its file under commands/. That
+// file holds the command's arguments, typed flags and body, and is loaded only when the command is typed, which keeps
+// `wave --help` quick. A body calls the library and returns an `Outcome`, which this file prints as text or as JSON. A
+// body prints and asks through terminal.ts, so that a test can run it with no process of its own.
 import { createRequire } from 'node:module';
-import { Command, CommanderError, InvalidArgumentError, Option } from 'commander';
+import { Command, CommanderError, Option } from '@commander-js/extra-typings';
 import { namingFullDisk } from '../../adapters/system/disk.js';
 import { messageOf, UsageError, WaveError } from '../../domain/base/errors.js';
 import { printable } from '../../domain/base/text.js';
-import { CATALOG, type CommandModule, LEADING } from './catalog.js';
-import type { CommandSpec, Outcome } from './command.js';
+import { CATALOG, type CatalogEntry, COMMANDS, LEADING, loadCommand } from './catalog.js';
+import type { Outcome } from './command.js';
 import { progress, type Terminal, terminal, withTerminal } from './terminal.js';
 
 const DESCRIPTION = 'Runs a batch of coding tasks through coding agents, and returns reviewed pull requests.';
 
 type Finish = (outcome: Outcome, json: boolean) => void;
 
-function numberReader(flag: string): (value: string) => string | number {
-  const whole = flag.endsWith('<n>');
-  if (!whole && !/<(usd|seconds)>$/.test(flag)) return (value) => value;
-  return (value) => {
-    const amount = Number(value);
-    if (Number.isFinite(amount) && amount > 0 && (!whole || Number.isInteger(amount))) return amount;
-    throw new InvalidArgumentError(`It must be a ${whole ? 'whole ' : ''}number above 0.`);
-  };
-}
-
 /** Commander's own messages, in the form of Wave's. */
 const asSentence = (text: string): string => text.replace(/^error: (.)/, (_, first) => first.toUpperCase());
 
 function print(outcome: Outcome, json: boolean): void {
-  // JSON.stringify leaves these as they are, and some terminals obey them.
+  // JSON.stringify does not escape C1 controls and direction marks, and some terminals obey them.
   const escaped = (character: string): string => `\\u${character.charCodeAt(0).toString(16).padStart(4, '0')}`;
   const text =
     json && outcome.json !== undefined
@@ -34,38 +28,30 @@ function print(outcome: Outcome, json: boolean): void {
   if (text) terminal().stdout.write(`${text}\n`);
 }
 
-function register(program: Command, spec: CommandSpec, finish: Finish): void {
-  const command = program.command(spec.usage).description(spec.summary);
-  command.showHelpAfterError(`Usage: wave ${spec.usage}. For its flags: wave ${command.name()} --help`);
-  for (const [flag, help] of Object.entries(spec.flags ?? {})) {
-    if (flag.endsWith('<list>'))
-      command.option(flag, help, (value, earlier) => (earlier ? `${earlier},${value}` : value));
-    else if (flag.endsWith('>')) command.option(flag, help, numberReader(flag));
-    else command.option(flag, help);
-  }
-  for (const flag of spec.retired ?? []) {
+async function register(program: Command, entry: CatalogEntry, finish: Finish): Promise<void> {
+  const { usage, flags = [], retired = [], run } = await loadCommand(entry);
+  const command = program.command(usage).description(entry.summary);
+  command.showHelpAfterError(`Usage: wave ${usage}. For its flags: wave ${entry.name} --help`);
+  for (const flag of flags) command.addOption(flag);
+  for (const flag of retired) {
     const option = new Option(flag).hideHelp();
     command.addOption(option).on(`option:${option.name()}`, () => {
       progress(`${option.long} is not needed in Wave, and is ignored.`);
     });
   }
   command.option('--json', 'print one JSON value').action(async () => {
-    const { run }: CommandModule = await import(`./commands/${spec.file ?? command.name()}.js`);
-    const options = command.opts();
-    finish(await run({ command: command.name(), args: command.args, options }), options.json === true);
+    const values: { json?: boolean } = command.opts();
+    finish(await run(command.processedArgs, values), values.json === true);
   });
 }
 
-const commandName = ({ usage }: CommandSpec): string => usage.split(' ')[0] ?? usage;
-
 function overview(isAll: boolean): string {
-  const all = Object.values(CATALOG).flat();
-  const leading = Object.entries(LEADING).map(([heading, names]): [string, CommandSpec[]] => [
+  const leading = Object.entries(LEADING).map(([heading, names]): [string, CatalogEntry[]] => [
     heading,
-    names.flatMap((name) => all.find((spec) => commandName(spec) === name) ?? []),
+    names.flatMap((name) => COMMANDS.filter((entry) => entry.name === name)),
   ]);
-  const groups = (isAll ? Object.entries(CATALOG) : leading).map(([heading, specs]) =>
-    [heading, ...specs.map((spec) => `${commandName(spec).padEnd(12)}${spec.summary}`)].join('\n  '),
+  const groups = (isAll ? Object.entries(CATALOG) : leading).map(([heading, entries]) =>
+    [heading, ...entries.map(({ name, summary }) => `${name.padEnd(12)}${summary}`)].join('\n  '),
   );
   const more = `${isAll ? '' : 'Every command: wave help all. '}A command's flags: wave COMMAND --help\n`;
   return [`Usage: wave <command> [options]\n${DESCRIPTION}`, ...groups, more].join('\n\n');
@@ -100,7 +86,12 @@ async function execute(words: string[]): Promise<number> {
     print(outcome, json);
     exitCode = outcome.exitCode ?? 0;
   };
-  for (const spec of Object.values(CATALOG).flat()) register(program, spec, finish);
+  // Commander needs only the names of the other commands, to suggest one for a mistyped word.
+  const [typed] = words.flatMap((word) => COMMANDS.filter(({ name }) => name === word));
+  for (const entry of COMMANDS) {
+    if (entry === typed) await register(program, entry, finish);
+    else program.command(entry.name);
+  }
   const wantsAll = words.join(' ') === 'help all';
   program.helpInformation = () => overview(wantsAll);
 

@@ -4,6 +4,9 @@ import { namesRow } from '../../domain/base/ids.js';
 import { findWave, isWaveName } from '../../history/waves/registry.js';
 import { withSession } from '../session/service.js';
 
+/** The words after a command, in order. Commander's own split is a guess, since the wave's name may be left out. */
+export const wordsOf = (args: (string | string[] | undefined)[]): string[] => args.flatMap((words) => words ?? []);
+
 /** Reads `[WAVE] ROW…`. A first word that names a wave is the wave, unless it is all there is and a row is needed. */
 export async function namedRows(
   project: Project,
@@ -21,7 +24,7 @@ export async function namedRows(
   return { name: isWave ? first : undefined, rows: [row, ...others] };
 }
 
-/** For a word that may be either. One that is neither is taken for a wave, whose absence is then reported. */
+/** Reads a word that names a wave or a row. Any other word is taken for a wave, whose absence is then reported. */
 export const waveOrRow = (project: Project, word: string): Promise<{ wave: string; isRow: boolean }> =>
   withSession(project, { need: 'server' }, async ({ client }) => {
     const spine =

@@ -1,14 +1,38 @@
-import type { Project } from '../../adapters/project/project.js';
-import { type Status, waitForWave, waveStatus } from '../read/status.js';
+import { existsSync } from 'node:fs';
+import { join } from 'node:path';
+import { findRoot, type Project } from '../../adapters/project/project.js';
+import { CONFIG_FILE } from '../../domain/config/file.js';
+import { type Status, waveStatus } from '../read/status.js';
+import { refuseInsideRun } from '../session/operator.js';
+import type { DraftOptions } from '../start/intent.js';
 import type { Started, StartOptions, Statement } from '../start/wave.js';
 import type { Outcome } from './command.js';
-import { displayed, type Followed } from './live.js';
+import { followWave } from './live.js';
 import { settledOutcome } from './outcomes.js';
+import { renderDetected } from './render/setup.js';
 import { renderStatement } from './render/statement.js';
 import { renderStatus } from './render/status.js';
-import { confirm, interruptible, progress } from './terminal.js';
+import { confirm, currentProject, interruptible, isInteractive, progress } from './terminal.js';
 
-/** Runs a start that states its wave and asks, unless `yes`. `advise` may add a line before the question. */
+/**
+ * The project, after `wave init` if it has no configuration. A script that starts a file or issues keeps the defaults,
+ * on which it may rely.
+ */
+export async function configuredProject(
+  { sentences, label, milestone }: DraftOptions,
+  { yes, goal }: { yes?: boolean; goal?: string },
+): Promise<Project> {
+  const mayWrite = isInteractive() || (yes && (sentences ?? label ?? milestone ?? goal) !== undefined);
+  if (mayWrite && !existsSync(join(await findRoot(), CONFIG_FILE))) {
+    refuseInsideRun();
+    const { initProject } = await import('../setup/init.js');
+    const result = await initProject({ adoptExisting: true, progress });
+    progress(`Wrote ${CONFIG_FILE} in ${result.root}.\n\n${renderDetected(result)}\n`);
+  }
+  return currentProject();
+}
+
+/** Calls `start` with hooks that show what will run and ask for a yes, unless `yes`. `advise` may add a line before the question. */
 export function stated<T>(
   { yes, advise }: { yes?: boolean; advise?: (statement: Statement) => void },
   start: (hooks: Pick<StartOptions, 'signal' | 'progress' | 'confirm' | 'unasked'>) => Promise<T>,
@@ -22,13 +46,14 @@ export function stated<T>(
   return interruptible((signal) => start({ signal, progress, confirm: agree, unasked: yes }));
 }
 
-export const followWave = (project: Project, name: string, until?: (status: Status) => boolean): Promise<Followed> =>
-  displayed((watch) => waitForWave(project, name, { ...watch, progress, until }));
-
-export async function followStarted(project: Project, { name, attached }: Started, detach?: boolean): Promise<Outcome> {
+export async function followStarted(
+  project: Project,
+  { name, attached }: Started,
+  { detach, plain }: { detach?: boolean; plain?: boolean },
+): Promise<Outcome> {
   if (attached) progress(`${name} has already started, and keeps the settings that it started with.`);
   const isOver = ({ settled, series }: Status): boolean => settled && (!series?.watch || series.ended !== null);
-  if (!detach) return settledOutcome(await followWave(project, name, isOver));
+  if (!detach) return settledOutcome(await followWave(project, name, { until: isOver, plain }));
   const status = await waveStatus(project, name);
   const next = status.settled
     ? status.next

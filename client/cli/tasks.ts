@@ -1,9 +1,11 @@
 import { existsSync } from 'node:fs';
-import type { PlanOptions } from '../../adapters/sources/plan-wave.js';
-import { UsageError } from '../../domain/base/errors.js';
+import type { PlanOptions, WavePlan } from '../../adapters/sources/plan-wave.js';
+import { describeProblem, UsageError } from '../../domain/base/errors.js';
 import { NAME_PATTERN } from '../../domain/base/ids.js';
 import { clip, oneLine } from '../../domain/base/text.js';
-import { listOf } from './choices.js';
+import type { DraftOptions } from '../start/intent.js';
+import { listOf } from './flags.js';
+import { confirm, isInteractive, progress } from './terminal.js';
 
 type Kind = 'file' | 'issues' | 'sentences';
 
@@ -47,5 +49,22 @@ export function namedTasks(words: readonly string[], listed: string | undefined)
     file: files[0],
     issues: issues.length > 0 ? listOf(issues.join(',')) : undefined,
     sentences: sentences.length > 0 ? sentences : undefined,
+  };
+}
+
+type DraftFlags = Omit<DraftOptions, 'issues'> & { issues?: string; yes?: boolean };
+
+async function offerSkip({ failures }: WavePlan): Promise<boolean> {
+  for (const failure of failures) progress(describeProblem(failure));
+  return confirm('Leave those rows out, and go on with the others?', '--skip-unready');
+}
+
+/** The library's options for the flags and words that name a wave's tasks. `--yes` never drops a row. */
+export function draftOptions({ issues, yes, ...flags }: DraftFlags, words: readonly string[] = []): DraftOptions {
+  return {
+    ...flags,
+    ...namedTasks(words, issues),
+    offerSkip: isInteractive() && !yes ? offerSkip : undefined,
+    progress,
   };
 }

@@ -1,6 +1,7 @@
 import { expect, test } from 'vitest';
-import { run as room } from '../../client/cli/commands/room.js';
+import { roomCommand } from '../../client/cli/commands/room.js';
 import { settledOutcome } from '../../client/cli/outcomes.js';
+import { aligned, clipToWidth } from '../../client/cli/render/columns.js';
 import { renderStatus } from '../../client/cli/render/status.js';
 import { newSeries } from '../../domain/series/state.js';
 import { seriesStatus } from '../../domain/views/series-status.js';
@@ -41,8 +42,19 @@ test.each([
 
 test.each([
   [['init', 'r', 'Build a shop'], {}, 'goes in war-rooms/r/BRIEF.md'],
-  [['run', 'r'], { voids: 'D001' }, 'Only `wave room pivot`'],
+  [['run', 'r'], { voids: ['D001'] }, 'Only `wave room pivot`'],
   [['run', 'r'], { size: 'full' }, 'Only `wave room init`'],
 ])('room %j refuses what it would otherwise drop', async (args, options, message) => {
-  await expect(room({ command: 'room', args, options })).rejects.toThrow(message);
+  await expect(roomCommand.run(args, options)).rejects.toThrow(message);
+});
+
+test('columns are aligned and cut by their width on a terminal', () => {
+  const titles = ['Round', '丸める', '🛒 é', '👩‍👩‍👧 ok'];
+  expect(aligned(titles.map((title) => [title, 'ready']))).toEqual([
+    '  Round   ready',
+    '  丸める  ready',
+    '  🛒 é    ready',
+    '  👩‍👩‍👧 ok   ready',
+  ]);
+  expect(titles.map((title) => clipToWidth(title, 4))).toEqual(['Rou…', '丸…', '🛒 é', '👩‍👩‍👧 …']);
 });

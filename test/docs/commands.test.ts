@@ -1,7 +1,7 @@
 import { PassThrough } from 'node:stream';
 import { Command } from 'commander';
 import { afterAll, beforeAll, expect, test, vi } from 'vitest';
-import { CATALOG } from '../../client/cli/catalog.js';
+import { COMMANDS } from '../../client/cli/catalog.js';
 import { run } from '../../client/cli/program.js';
 import { faultsIn, readPage, snippets } from './pages.js';
 
@@ -53,7 +53,7 @@ test('every command that a sentence names is accepted, but for the values that i
 });
 
 test('the page of commands lists every command, and no other', () => {
-  const names = Object.values(CATALOG).flatMap((specs) => specs.map(({ usage }) => usage.split(' ')[0]));
+  const names = COMMANDS.map(({ name }) => name);
   const table = readPage('docs/commands.md').split('\n## ')[0];
   const listed = [...table.matchAll(/^\|.*\|(.*)\|$/gm)].flatMap(([, cell]) => cell.match(/(?<=`)[a-z-]+(?=`)/g) ?? []);
   expect(new Set(listed)).toEqual(new Set(names));

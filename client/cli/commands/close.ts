@@ -4,10 +4,11 @@ import { blocks, bullets } from '../../../domain/base/markdown.js';
 import { clip, oneLine, printable } from '../../../domain/base/text.js';
 import { openDisclosures } from '../../../domain/row/disclosures.js';
 import { ARCHIVE } from '../../../domain/views/documents/paths.js';
-import { closeWaves } from '../../act/close.js';
+import { clean, closeWaves, type Leftover } from '../../act/close.js';
 import { dispose } from '../../act/dispose.js';
 import { waveStatus } from '../../read/status.js';
-import type { Call, Outcome } from '../command.js';
+import { defineCommand } from '../command.js';
+import { flag } from '../flags.js';
 import { currentProject, isInteractive, progress, terminal } from '../terminal.js';
 
 const CHOICES = [
@@ -34,15 +35,36 @@ async function settleOpen(project: Project, name: string | undefined): Promise<v
   }
 }
 
-export async function run({ args: [name], options }: Call): Promise<Outcome> {
-  const project = await currentProject();
-  if (isInteractive() && !options.json) await settleOpen(project, name);
-  const { wave, saved } = await closeWaves(project, name);
-  const archive = `${ARCHIVE}/${wave}`;
-  const status = await waveStatus(project, wave);
-  const text = blocks(
-    `Wave ${wave} is closed. Its record is ${archive}.md`,
-    saved.length > 0 && `Commits and edits that did not land as they were are saved on:\n${bullets(saved)}`,
-  );
-  return { json: { ...status, archive, saved }, text };
-}
+export const closeCommand = defineCommand({
+  usage: 'close [name]',
+  async run([name], { json }) {
+    const project = await currentProject();
+    if (isInteractive() && !json) await settleOpen(project, name);
+    const { wave, saved } = await closeWaves(project, name);
+    const archive = `${ARCHIVE}/${wave}`;
+    const status = await waveStatus(project, wave);
+    const text = blocks(
+      `Wave ${wave} is closed. Its record is ${archive}.md`,
+      saved.length > 0 && `Commits and edits that did not land as they were are saved on:\n${bullets(saved)}`,
+    );
+    return { json: { ...status, archive, saved }, text };
+  },
+});
+
+export const cleanCommand = defineCommand({
+  usage: 'clean',
+  flags: [flag('--dry-run', 'only list them')],
+  async run(_, { dryRun }) {
+    const leftovers = await clean(await currentProject(), { dryRun });
+    const describe = ({ name, kept, saved }: Leftover): string =>
+      kept
+        ? `Kept ${name}: ${kept}`
+        : `${dryRun ? 'Would remove' : 'Removed'} ${name}${saved ? `, saving its changes to ${saved}` : ''}`;
+    const json = {
+      removed: leftovers.filter(({ kept }) => !kept),
+      kept: leftovers.filter(({ kept }) => kept),
+      dryRun: dryRun === true,
+    };
+    return { json, text: [...json.removed, ...json.kept].map(describe).join('\n') || 'Nothing is left over.' };
+  },
+});

@@ -9,13 +9,9 @@ import {
   renderInbox,
 } from '../../../domain/views/documents/coordination.js';
 import { Post } from '../../../domain/wave/coordination/records.js';
-import { listOf, required, subcommand, waveNumber } from '../choices.js';
-import type { Call, Outcome } from '../command.js';
-
-type Flags = Pick<Post, 'id' | 'kind' | 'status' | 'summary' | 'detail'> &
-  Partial<Record<'lane' | 'wave' | 'agent' | 'target' | 'dependsOn', string>> & { dryRun?: boolean };
-
-const ACTIONS = ['show', 'inbox', 'render', 'post'] as const;
+import { defineCommand, type Outcome } from '../command.js';
+import { flag, listFlag, MESSAGE_FLAGS, required, subcommand, WAVE_FILE_FLAGS, waveNumber } from '../flags.js';
+import { currentProject } from '../terminal.js';
 
 const inboxOutcome = (inbox: Inbox): Outcome => ({ json: inbox, text: renderInbox(inbox) || 'The inbox is empty.' });
 
@@ -33,35 +29,44 @@ function rehearse(post: object | undefined): Outcome {
   return { json: parsed.value, text: 'The post is well formed. Nothing was sent.' };
 }
 
-export async function run({ args: [word, name], options }: Call<Flags>): Promise<Outcome> {
-  const action = subcommand('coord', word, ACTIONS);
-  const { id, kind, status, summary, detail, agent, lane } = options;
-  const targets = listOf(options.target)?.map((target) => (target.includes(':') ? target : `agent:${target}`));
-  const post =
-    action === 'post'
-      ? { id, kind, status, summary, detail, targets, dependsOn: listOf(options.dependsOn) }
-      : undefined;
-  if (options.dryRun) return rehearse(post);
-  if (process.env.WAVE_OUTBOX) return asAgent(process.env.WAVE_OUTBOX, post);
+export const coordCommand = defineCommand({
+  usage: 'coord <show|inbox|render|post> [name]',
+  flags: [
+    ...WAVE_FILE_FLAGS,
+    flag('--agent <id>', 'whose inbox, or who posts'),
+    flag('--kind <kind>', 'request, clarification-request, decision, …'),
+    ...MESSAGE_FLAGS,
+    flag('--id <id>', 'the record to change'),
+    flag('--status <status>', 'open, acknowledged, resolved, …'),
+    listFlag('--depends-on <list>', 'the records that it answers or cites'),
+    flag('--dry-run', 'send nothing'),
+  ],
+  async run([word, name], flags) {
+    const action = subcommand('coord', word, ['show', 'inbox', 'render', 'post']);
+    const { id, kind, status, summary, detail, dependsOn, agent, lane } = flags;
+    const targets = flags.target?.map((target) => (target.includes(':') ? target : `agent:${target}`));
+    // The kind and the status are checked where the post is parsed.
+    const post =
+      action === 'post' ? ({ id, kind, status, summary, detail, targets, dependsOn } as Partial<Post>) : undefined;
+    if (flags.dryRun) return rehearse(post);
+    if (process.env.WAVE_OUTBOX) return asAgent(process.env.WAVE_OUTBOX, post);
 
-  // Loaded late: an agent calls this command often, and needs none of it.
-  const [{ currentProject }, library] = await Promise.all([
-    import('../terminal.js'),
-    import('../../act/coordinate.js'),
-  ]);
-  const [project, choice] = [await currentProject(), { name, lane, wave: waveNumber(options.wave) }];
-  if (post) {
-    const record = await library.postRecord(project, choice, { ...post, agent });
-    return { json: record, text: describeRecord(record) };
-  }
-  if (action === 'render') {
-    const paths = await library.renderCoordination(project, choice);
-    return { json: { paths }, text: paths.join('\n') || 'Nothing has been posted.' };
-  }
-  const { wave, view } = await library.coordinationOf(project, choice);
-  if (action === 'inbox') return inboxOutcome(inboxOf(view, required(agent, 'coord inbox', '--agent')));
-  return {
-    json: { wave: wave.name, records: view.records, tickets: view.tickets },
-    text: renderBoard(wave.name, view),
-  };
-}
+    // Loaded late: an agent calls this command often, and needs none of it.
+    const library = await import('../../act/coordinate.js');
+    const [project, choice] = [await currentProject(), { name, lane, wave: waveNumber(flags.wave) }];
+    if (post) {
+      const record = await library.postRecord(project, choice, { ...post, agent });
+      return { json: record, text: describeRecord(record) };
+    }
+    if (action === 'render') {
+      const paths = await library.renderCoordination(project, choice);
+      return { json: { paths }, text: paths.join('\n') || 'Nothing has been posted.' };
+    }
+    const { wave, view } = await library.coordinationOf(project, choice);
+    if (action === 'inbox') return inboxOutcome(inboxOf(view, required(agent, 'coord inbox', '--agent')));
+    return {
+      json: { wave: wave.name, records: view.records, tickets: view.tickets },
+      text: renderBoard(wave.name, view),
+    };
+  },
+});

@@ -13,22 +13,15 @@ import { type Status, waveStatus } from '../../read/status.js';
 import { createDemo, DEMO_ROOM, DEMO_WAVE, restDemo } from '../../setup/demo.js';
 import { runRoom } from '../../start/series/room.js';
 import { startWave } from '../../start/wave.js';
-import type { Call, Outcome } from '../command.js';
-import type { Followed } from '../live.js';
+import { defineCommand, type Outcome } from '../command.js';
+import { flag, NO_SANDBOX } from '../flags.js';
+import { type Followed, followWave } from '../live.js';
 import { settledOutcome } from '../outcomes.js';
 import { hints, indented } from '../render/columns.js';
 import { heading, renderStatus } from '../render/status.js';
-import { followWave, stated } from '../starting.js';
+import { showPage } from '../show-page.js';
+import { stated } from '../starting.js';
 import { confirm, isInteractive, progress } from '../terminal.js';
-import { showPage } from './open.js';
-
-interface Options {
-  yes?: boolean;
-  executor?: string;
-  room?: boolean;
-  sandbox?: boolean;
-  json?: boolean;
-}
 
 /** With no terminal, the demo stops at the question and prints its command. */
 async function agreed(question: string, yes: boolean | undefined): Promise<boolean> {
@@ -64,11 +57,11 @@ async function runWave(project: Project, yes: boolean | undefined): Promise<Foll
   return { ...ended, status: await waveStatus(project, await closeWave(project, DEMO_WAVE)) };
 }
 
-/** Prints how it ended, and offers the review page to a person at a terminal. */
+/** Prints how the demo ended, and offers the review page to a person at a terminal. */
 async function finish(
   project: Project,
   ended: Followed,
-  options: Options,
+  options: { yes?: boolean; json?: boolean },
   text: string,
   fields: object = {},
 ): Promise<Outcome> {
@@ -90,31 +83,40 @@ async function designOf({ root }: Project, branch: string): Promise<string> {
   );
 }
 
-export async function run({ options }: Call<Options>): Promise<Outcome> {
-  const { yes, executor, room } = options;
-  const project = await createDemo(executor, room);
-  progress(`The demo's project is in ${project.root}`);
-  if (!executor)
-    progress('Scripted agents stand in for the model. Temporal, git, the checks and the routing are real.\n');
-  // The scripted agents are Wave's own, so they may do without where it cannot start.
-  const sandbox = options.sandbox !== false && (Boolean(executor) || !(await trySandbox(project)).fault);
-  // Scripted agents cost nothing, so only real ones need a yes.
-  await stated({ yes: yes || !executor }, (hooks) =>
-    room
-      ? runRoom(project, DEMO_ROOM, { ...hooks, executor, sandbox })
-      : startWave(project, { ...hooks, executor, sandbox, file: `${project.root}/PLAN.md`, name: DEMO_WAVE }),
-  );
-  const enter = `cd ${shellWord(project.root)}`;
-  if (!room) {
-    const ended = await runWave(project, yes);
-    const tour = hints([enter, `wave open ${DEMO_WAVE}`, 'git log --oneline --graph'], 'Look around:');
-    return finish(project, ended, options, blocks(renderStatus(ended.status), tour));
-  }
-  const ended = await followWave(project, DEMO_ROOM);
-  const branch = ended.status.rows.find(({ role }) => role === 'delivery')?.branch ?? null;
-  const shown =
-    branch && ended.status.finished
-      ? blocks('The war room agreed on this design:', await designOf(project, branch))
-      : renderStatus(ended.status);
-  return finish(project, ended, options, blocks(shown, hints([`${enter} && wave open ${DEMO_ROOM}`])), { branch });
-}
+export const demoCommand = defineCommand({
+  usage: 'demo',
+  flags: [
+    flag('--yes', 'answer its gates for you'),
+    flag('--executor <id>', 'use a real agent in place of scripted ones'),
+    flag('--room', 'run a war room'),
+    NO_SANDBOX,
+  ],
+  async run(_, options) {
+    const { yes, executor, room } = options;
+    const project = await createDemo(executor, room);
+    progress(`The demo's project is in ${project.root}`);
+    if (!executor)
+      progress('Scripted agents stand in for the model. Temporal, git, the checks and the routing are real.\n');
+    // The scripted agents are Wave's own, so they may do without where it cannot start.
+    const sandbox = options.sandbox && (Boolean(executor) || !(await trySandbox(project)).fault);
+    // Scripted agents cost nothing, so only real ones need a yes.
+    await stated({ yes: yes || !executor }, (hooks) =>
+      room
+        ? runRoom(project, DEMO_ROOM, { ...hooks, executor, sandbox })
+        : startWave(project, { ...hooks, executor, sandbox, file: `${project.root}/PLAN.md`, name: DEMO_WAVE }),
+    );
+    const enter = `cd ${shellWord(project.root)}`;
+    if (!room) {
+      const ended = await runWave(project, yes);
+      const tour = hints([enter, `wave open ${DEMO_WAVE}`, 'git log --oneline --graph'], 'Look around:');
+      return finish(project, ended, options, blocks(renderStatus(ended.status), tour));
+    }
+    const ended = await followWave(project, DEMO_ROOM);
+    const branch = ended.status.rows.find(({ role }) => role === 'delivery')?.branch ?? null;
+    const shown =
+      branch && ended.status.finished
+        ? blocks('The war room agreed on this design:', await designOf(project, branch))
+        : renderStatus(ended.status);
+    return finish(project, ended, options, blocks(shown, hints([`${enter} && wave open ${DEMO_ROOM}`])), { branch });
+  },
+});

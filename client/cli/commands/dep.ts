@@ -2,42 +2,47 @@ import { oneLine } from '../../../domain/base/text.js';
 import { describeTicket } from '../../../domain/views/documents/coordination.js';
 import type { Ticket } from '../../../domain/wave/coordination/records.js';
 import { listTickets, postTicket, renderTickets } from '../../act/tickets.js';
-import { listOf, required, subcommand, waveNumber } from '../choices.js';
-import type { Call, Outcome } from '../command.js';
+import { defineCommand } from '../command.js';
+import { flag, MESSAGE_FLAGS, required, subcommand, WAVE_FILE_FLAGS, waveNumber } from '../flags.js';
 import { currentProject } from '../terminal.js';
-
-type Side = 'ownerLane' | 'ownerWave' | 'requesterLane' | 'requesterWave';
-type Flags = Partial<Record<Side | 'lane' | 'wave' | 'id' | 'agent' | 'summary' | 'detail' | 'target', string>> & {
-  required?: boolean;
-};
 
 const describe = (ticket: Ticket): string => oneLine(describeTicket(ticket));
 
-function ticketOf({ id, ownerLane, requesterLane, agent, summary, detail, ...flags }: Flags): Partial<Ticket> {
-  return {
-    ...{ id, ownerLane, requesterLane, agent, summary, detail },
-    ownerWave: waveNumber(flags.ownerWave, '--owner-wave'),
-    requesterWave: waveNumber(flags.requesterWave, '--requester-wave'),
-    targets: listOf(flags.target),
-    required: flags.required,
-  };
-}
-
-export async function run({ args: [word], options }: Call<Flags>): Promise<Outcome> {
-  const action = subcommand('dep', word, ['post', 'show', 'resolve', 'render']);
-  const project = await currentProject();
-  if (action === 'post' || action === 'resolve') {
-    const ticket = await postTicket(
-      project,
-      action === 'post' ? ticketOf(options) : { id: required(options.id, 'dep resolve', '--id'), status: 'resolved' },
-    );
-    return { json: ticket, text: describe(ticket) };
-  }
-  const choice = { id: options.id, lane: options.lane, wave: waveNumber(options.wave) };
-  if (action === 'render') {
-    const rendered = await renderTickets(project, choice);
-    return { json: rendered, text: rendered.path };
-  }
-  const tickets = await listTickets(project, choice);
-  return { json: tickets, text: tickets.map(describe).join('\n') || 'There are no tickets.' };
-}
+export const depCommand = defineCommand({
+  usage: 'dep <post|show|resolve|render>',
+  flags: [
+    ...WAVE_FILE_FLAGS,
+    flag('--owner-lane <lane>', 'the lane that must do it'),
+    flag('--owner-wave <number>', 'and its wave'),
+    flag('--requester-lane <lane>', 'the lane that needs it'),
+    flag('--requester-wave <number>', 'and its wave'),
+    flag('--agent <id>', 'who asks'),
+    ...MESSAGE_FLAGS,
+    flag('--required', 'it blocks closure on both sides'),
+    flag('--id <id>', 'the ticket'),
+  ],
+  async run([word], { lane, wave, target, json, ...fields }) {
+    const action = subcommand('dep', word, ['post', 'show', 'resolve', 'render']);
+    const project = await currentProject();
+    if (action === 'post') {
+      const ticket = await postTicket(project, {
+        ...fields,
+        ownerWave: waveNumber(fields.ownerWave, '--owner-wave'),
+        requesterWave: waveNumber(fields.requesterWave, '--requester-wave'),
+        targets: target,
+      });
+      return { json: ticket, text: describe(ticket) };
+    }
+    if (action === 'resolve') {
+      const ticket = await postTicket(project, { id: required(fields.id, 'dep resolve', '--id'), status: 'resolved' });
+      return { json: ticket, text: describe(ticket) };
+    }
+    const choice = { id: fields.id, lane, wave: waveNumber(wave) };
+    if (action === 'render') {
+      const rendered = await renderTickets(project, choice);
+      return { json: rendered, text: rendered.path };
+    }
+    const tickets = await listTickets(project, choice);
+    return { json: tickets, text: tickets.map(describe).join('\n') || 'There are no tickets.' };
+  },
+});

@@ -1,22 +1,28 @@
 import { UsageError } from '../../../domain/base/errors.js';
 import { dispose } from '../../act/dispose.js';
 import { fileFollowUp } from '../../act/follow-ups.js';
-import type { Call, Outcome } from '../command.js';
+import { defineCommand } from '../command.js';
+import { flag } from '../flags.js';
+import { wordsOf } from '../rows.js';
 import { currentProject } from '../terminal.js';
 
 const USAGE = 'wave dispose [WAVE] REF DISPOSITION, or wave dispose [WAVE] --all DISPOSITION';
 
-export async function run({ args, options: { all } }: Call<{ all?: boolean }>): Promise<Outcome> {
-  const [disposition, ...before] = args.toReversed();
-  const [ref, name, extra] = all ? [null, ...before] : before;
-  if (!disposition || ref === undefined || extra) throw new UsageError(`Write: ${USAGE}`);
-  const project = await currentProject();
-  const [, row, number] = (disposition === 'filed' && /^(.+)\.f(\d+)$/i.exec(ref ?? '')) || [];
-  const settled = row
-    ? [await fileFollowUp(project, name ?? undefined, row, Number(number))]
-    : await dispose(project, name ?? undefined, ref, disposition);
-  return {
-    json: settled,
-    text: settled.map((item) => `${item.ref}: ${item.disposition}`).join('\n') || 'No disclosure is open.',
-  };
-}
+export const disposeCommand = defineCommand({
+  usage: 'dispose [name] [ref] [disposition]',
+  flags: [flag('--all', 'settle every open one: wave dispose NAME --all DISPOSITION')],
+  async run(args, { all }) {
+    const [disposition, ...before] = wordsOf(args).toReversed();
+    const [ref, name, extra] = all ? [null, ...before] : before;
+    if (!disposition || ref === undefined || extra) throw new UsageError(`Write: ${USAGE}`);
+    const project = await currentProject();
+    const [, row, number] = (disposition === 'filed' && /^(.+)\.f(\d+)$/i.exec(ref ?? '')) || [];
+    const settled = row
+      ? [await fileFollowUp(project, name ?? undefined, row, Number(number))]
+      : await dispose(project, name ?? undefined, ref, disposition);
+    return {
+      json: settled,
+      text: settled.map((item) => `${item.ref}: ${item.disposition}`).join('\n') || 'No disclosure is open.',
+    };
+  },
+});

@@ -1,16 +1,17 @@
 import { planWave } from '../../../adapters/sources/plan-wave.js';
 import { describeProblem } from '../../../domain/base/errors.js';
-import type { Narrowing } from '../../../domain/sources/wave-plan.js';
-import type { Call, Outcome } from '../command.js';
+import { defineCommand } from '../command.js';
+import { ISSUE_FLAGS, LIMIT, READY_ONLY } from '../flags.js';
 import { planJson, renderPlan } from '../render/plan.js';
 import { namedTasks } from '../tasks.js';
 import { currentProject, progress } from '../terminal.js';
 
-export async function run({
-  args,
-  options: { issues, ...flags },
-}: Call<Narrowing & { issues?: string }>): Promise<Outcome> {
-  const plan = await planWave(await currentProject(), { ...flags, ...namedTasks(args, issues) });
-  for (const failure of plan.failures) progress(describeProblem(failure));
-  return { json: planJson(plan), text: renderPlan(plan), exitCode: plan.failures.length > 0 ? 2 : 0 };
-}
+export const planCommand = defineCommand({
+  usage: 'plan [tasks...]',
+  flags: [...ISSUE_FLAGS, LIMIT, READY_ONLY],
+  async run([words], { issues, ...flags }) {
+    const plan = await planWave(await currentProject(), { ...flags, ...namedTasks(words, issues) });
+    for (const failure of plan.failures) progress(describeProblem(failure));
+    return { json: planJson(plan), text: renderPlan(plan), exitCode: plan.failures.length > 0 ? 2 : 0 };
+  },
+});

@@ -4,16 +4,27 @@ import { blocks } from '../../../domain/base/markdown.js';
 import { waveStatus } from '../../read/status.js';
 import { dryRun } from '../../start/dry-run.js';
 import { namesTasks } from '../../start/intent.js';
-import { type StartOptions, type Statement, startWave } from '../../start/wave.js';
-import type { Call, Outcome } from '../command.js';
-import { type DraftFlags, draftOptions } from '../drafting.js';
-import { configuredProject } from '../first-wave.js';
+import { createWave, type StartOptions, type Statement, startWave } from '../../start/wave.js';
+import { defineCommand, type Outcome } from '../command.js';
+import { BUDGET, flag, ISSUE_FLAGS, LAND, LIMIT, NAME_FLAGS, READY_ONLY, RUN_FLAGS, SKIP_UNREADY } from '../flags.js';
+import { statusOutcome } from '../outcomes.js';
 import { planJson, renderPlan } from '../render/plan.js';
-import { followStarted, stated } from '../starting.js';
-import { isWaveWord } from '../tasks.js';
+import { configuredProject, followStarted, stated } from '../starting.js';
+import { draftOptions, isWaveWord } from '../tasks.js';
 import { currentProject, interruptible, isInteractive, progress } from '../terminal.js';
 
-type Flags = DraftFlags & Omit<StartOptions, keyof DraftFlags> & { detach?: boolean; dryRun?: boolean; goal?: string };
+const DRAFT_FLAGS = [...ISSUE_FLAGS, ...NAME_FLAGS, LIMIT, READY_ONLY, SKIP_UNREADY] as const;
+
+export const createCommand = defineCommand({
+  usage: 'create [tasks...]',
+  flags: [...DRAFT_FLAGS],
+  async run([words], flags) {
+    const project = await currentProject();
+    const { name, attached } = await createWave(project, draftOptions(flags, words));
+    if (attached) progress(`Wave ${name} already has these rows.`);
+    return statusOutcome(await waveStatus(project, name));
+  },
+});
 
 function suggestTrial({ first, plan }: Statement): void {
   if (first && plan.rows.length > 2 && plan.source.kind !== 'sentences')
@@ -30,7 +41,10 @@ async function preview(project: Project, options: StartOptions, draft: string | 
 }
 
 /** Has the planner write a plan for the goal, and returns its path. The statement that follows is the one question. */
-async function planFor(project: Project, { goal, executor, model, budgetUsd, sandbox, yes }: Flags): Promise<string[]> {
+async function planFor(
+  project: Project,
+  { goal, executor, model, budgetUsd, sandbox, yes }: Omit<StartOptions, 'issues'> & { goal?: string; yes?: boolean },
+): Promise<string[]> {
   if (!yes && !isInteractive()) throw new UsageError('There is no terminal to ask "Start it?". Pass --yes to say yes.');
   const { prepare } = await import('../../start/prepare.js');
   const { start } = await interruptible((signal) =>
@@ -40,24 +54,35 @@ async function planFor(project: Project, { goal, executor, model, budgetUsd, san
   return start;
 }
 
-export async function run({ args, options: flags }: Call<Flags>): Promise<Outcome> {
-  const [first = ''] = args;
-  const wave = args.length === 1 && isWaveWord(first) ? first : undefined;
-  const given: StartOptions = draftOptions(flags, wave ? [] : args);
-  if (wave && (namesTasks(given) || (flags.name ?? wave) !== wave))
-    throw new UsageError(`"${wave}" is no file, so it names a wave, which has its own name and issues.`);
-  if (flags.goal !== undefined && (wave || namesTasks(given) || flags.dryRun))
-    throw new UsageError('--goal has an agent write the plan, so it takes no other task, and no --dry-run.');
-  const project = wave || flags.dryRun ? await currentProject() : await configuredProject(given, flags);
-  const [file = given.file] = flags.goal === undefined ? [] : await planFor(project, flags);
-  const options = { ...given, file, ...(wave && { name: wave }) };
-  if (flags.dryRun) return preview(project, options, wave);
-  // A mistyped name must not start a new wave.
-  if (wave && (await waveStatus(project, wave)).series)
-    return followStarted(project, { name: wave, attached: true }, flags.detach);
+export const startCommand = defineCommand({
+  usage: 'start [tasks...]',
+  flags: [
+    ...DRAFT_FLAGS,
+    ...RUN_FLAGS,
+    BUDGET,
+    LAND,
+    flag('--goal <text>', 'have an agent write a plan for this, and run that'),
+    flag('--dry-run', 'write the briefs and launch previews, and start nothing'),
+  ],
+  async run([words], flags) {
+    const [first = ''] = words;
+    const wave = words.length === 1 && isWaveWord(first) ? first : undefined;
+    const given: StartOptions = draftOptions(flags, wave ? [] : words);
+    if (wave && (namesTasks(given) || (flags.name ?? wave) !== wave))
+      throw new UsageError(`"${wave}" is no file, so it names a wave, which has its own name and issues.`);
+    if (flags.goal !== undefined && (wave || namesTasks(given) || flags.dryRun))
+      throw new UsageError('--goal has an agent write the plan, so it takes no other task, and no --dry-run.');
+    const project = wave || flags.dryRun ? await currentProject() : await configuredProject(given, flags);
+    const [file = given.file] = flags.goal === undefined ? [] : await planFor(project, flags);
+    const options = { ...given, file, ...(wave && { name: wave }) };
+    if (flags.dryRun) return preview(project, options, wave);
+    // A mistyped name must not start a new wave.
+    if (wave && (await waveStatus(project, wave)).series)
+      return followStarted(project, { name: wave, attached: true }, flags);
 
-  const started = await stated({ yes: flags.yes, advise: suggestTrial }, (hooks) =>
-    startWave(project, { ...options, ...hooks }),
-  );
-  return followStarted(project, started, flags.detach);
-}
+    const started = await stated({ yes: flags.yes, advise: suggestTrial }, (hooks) =>
+      startWave(project, { ...options, ...hooks }),
+    );
+    return followStarted(project, started, flags);
+  },
+});

@@ -1,12 +1,21 @@
-import { type StandingOrderOptions, startWatch } from '../../start/series/watch.js';
-import type { Call, Outcome } from '../command.js';
-import { configuredProject } from '../first-wave.js';
-import { followStarted, stated } from '../starting.js';
+import { startWatch } from '../../start/series/watch.js';
+import { defineCommand } from '../command.js';
+import { amountFlag, countFlag, flag, LAND, RUN_FLAGS } from '../flags.js';
+import { configuredProject, followStarted, stated } from '../starting.js';
 
-type Flags = StandingOrderOptions & { yes?: boolean; detach?: boolean };
-
-export async function run({ options: flags }: Call<Flags>): Promise<Outcome> {
-  const project = await configuredProject({ label: flags.label ?? '' }, flags);
-  const started = await stated(flags, (hooks) => startWatch(project, { ...flags, ...hooks }));
-  return followStarted(project, started, flags.detach);
-}
+export const watchCommand = defineCommand({
+  usage: 'watch',
+  flags: [
+    flag('--label <label>', 'the label to watch (default: store.eligibility)'),
+    amountFlag('--budget-usd-per-day <usd>', 'the most that it may spend in any 24 hours (required)'),
+    countFlag('--max-open <n>', 'take no more while this many rows are at work or wait for you (default: 10)'),
+    flag('--name <name>', "the watch's name (default: watch)"),
+    ...RUN_FLAGS,
+    LAND,
+  ],
+  async run(_, flags) {
+    const project = await configuredProject({ label: flags.label ?? '' }, flags);
+    const started = await stated(flags, (hooks) => startWatch(project, { ...flags, ...hooks }));
+    return followStarted(project, started, flags);
+  },
+});

@@ -1,8 +1,8 @@
-import { clip, count, listed, oneLine } from '../../../domain/base/text.js';
+import { count, listed, oneLine } from '../../../domain/base/text.js';
 import type { WavePlan } from '../../../domain/sources/wave-plan.js';
 import { predecessors } from '../../../domain/task/order.js';
 import type { Gate, RowSpec } from '../../../domain/task/plan-row.js';
-import { aligned } from './columns.js';
+import { aligned, clipToWidth } from './columns.js';
 
 const MOST_CONFLICTS = 30;
 const RESULTS: Record<Gate['result'], string> = { fail: 'fails', warn: 'warning', unchecked: 'unchecked' };
@@ -40,13 +40,13 @@ function conflictLines(plan: WavePlan): string[] {
 export function renderPlan(plan: WavePlan): string {
   const part = (heading: string, lines: readonly string[]): string =>
     lines.length > 0 ? [heading, ...lines].join('\n') : '';
-  const rows = plan.rows.map((row) => [row.id, clip(row.title, 50), row.risk, timing(plan, row)]);
+  const rows = plan.rows.map((row) => [row.id, clipToWidth(row.title, 50), row.risk, timing(plan, row)]);
   const gates = plan.gates.map(({ row, result, detail }) => [RESULTS[result], `${row} ${detail}`]);
   return [
     plan.nothingToRun ?? part(`${oneLine(plan.title)}: ${count(rows.length, 'row')}\n`, aligned(rows)),
     part('Conflicts', conflictLines(plan)),
     part('Readiness', aligned(gates)),
-    part('Left out', aligned(plan.leftOut.map(({ id, title, why }) => [id, clip(title, 50), why]))),
+    part('Left out', aligned(plan.leftOut.map(({ id, title, why }) => [id, clipToWidth(title, 50), why]))),
     plan.notes.map(oneLine).join('\n'),
   ]
     .filter(Boolean)

@@ -18,7 +18,7 @@ import {
   whyPassedOver,
 } from '../../../domain/views/wording.js';
 import type { Status } from '../../read/status.js';
-import { aligned, hints, indented } from './columns.js';
+import { aligned, clipToWidth, hints, indented } from './columns.js';
 
 type Shown = RowStatus & { lastAction?: string | null };
 
@@ -28,7 +28,7 @@ const MOST_NOTICES = 5;
 function fullDetail(row: Shown, wave: WaveStatus): string {
   const working = stateInWords(row, wave) === 'working';
   const elapsed = working && row.startedAt !== null && duration((Date.now() - row.startedAt) / 1000);
-  return [detail(row, wave), elapsed, money(row), row.lastAction && clip(row.lastAction, 70)]
+  return [detail(row, wave), elapsed, money(row), row.lastAction && clipToWidth(row.lastAction, 70)]
     .filter(Boolean)
     .join(' · ');
 }
@@ -38,7 +38,7 @@ export const heading = (wave: WaveStatus): string =>
 
 export function rowLines(wave: WaveStatus, rows: readonly Shown[] = wave.rows): string[] {
   return aligned(
-    rows.map((row) => [rowName(row.id), clip(row.title, 40), stateInWords(row, wave), fullDetail(row, wave)]),
+    rows.map((row) => [rowName(row.id), clipToWidth(row.title, 40), stateInWords(row, wave), fullDetail(row, wave)]),
   );
 }
 

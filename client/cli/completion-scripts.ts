@@ -1,31 +1,31 @@
-import { UsageError } from '../../domain/base/errors.js';
-import { clip, listed, shellWord } from '../../domain/base/text.js';
+// The build writes these scripts to dist/completions/. They need every command's flags, which take too long to load
+// each time that a shell starts.
+import { shellWord } from '../../domain/base/text.js';
 import { ARCHIVE, PROJECTIONS } from '../../domain/views/documents/paths.js';
-import { CATALOG } from './catalog.js';
+import { type CatalogEntry, COMMANDS, loadCommand } from './catalog.js';
+import type { Flag } from './command.js';
+import { flag } from './flags.js';
 
 interface Completed {
   name: string;
   summary: string;
-  /** Its first argument is a wave's name. */
+  /** Whether the first argument is a wave's name. */
   takesWave: boolean;
   takesPath: boolean;
-  flags: { flag: string; help: string; takesValue: boolean }[];
+  flags: Flag[];
 }
 
-function completedCommands(): Completed[] {
-  return Object.values(CATALOG)
-    .flat()
-    .map(({ usage, summary, flags }) => {
-      const [name = '', first = ''] = usage.split(' ');
-      const all = Object.entries({ ...flags, '--json': 'print one JSON value', '--help': 'show its flags' });
-      return {
-        name,
-        summary,
-        takesWave: /^.name.$/.test(first),
-        takesPath: /file|bundle/.test(first),
-        flags: all.map(([text, help]) => ({ flag: `${/--[\w-]+/.exec(text)}`, help, takesValue: text.endsWith('>') })),
-      };
-    });
+const COMMON_FLAGS = [flag('--json', 'print one JSON value'), flag('--help', 'show its flags')];
+
+async function describeCommand(entry: CatalogEntry): Promise<Completed> {
+  const { usage, flags = [] } = await loadCommand(entry);
+  const [, first = ''] = usage.split(' ');
+  return {
+    ...entry,
+    takesWave: /^.name.$/.test(first),
+    takesPath: /file|bundle/.test(first),
+    flags: [...flags, ...COMMON_FLAGS],
+  };
 }
 
 // From the projections, since a Tab must not start a server. Only plain names pass: bash expands what it is offered.
@@ -37,7 +37,7 @@ const takingWaves = (commands: Completed[]): string[] => names(commands.filter((
 /** For bash 3.2 too, which is what macOS has. */
 function bash(commands: Completed[]): string {
   const flagCases = commands.map(
-    ({ name, flags }) => `      ${name}) words='${flags.map(({ flag }) => flag).join(' ')}' ;;`,
+    ({ name, flags }) => `      ${name}) words='${flags.map(({ long }) => long).join(' ')}' ;;`,
   );
   return `_wave() {
   local word=\${COMP_WORDS[COMP_CWORD]} words=
@@ -60,7 +60,8 @@ complete -o default -F _wave wave`;
 function zsh(commands: Completed[]): string {
   const described = (word: string, help: string): string => shellWord(`${word}:${help}`);
   const flagCases = commands.map(
-    ({ name, flags }) => `      ${name}) offers=(${flags.map(({ flag, help }) => described(flag, help)).join(' ')}) ;;`,
+    ({ name, flags }) =>
+      `      ${name}) offers=(${flags.map((each) => described(`${each.long}`, each.description)).join(' ')}) ;;`,
   );
   return `#compdef wave
 _wave() {
@@ -92,19 +93,14 @@ function fish(commands: Completed[]): string {
     ...commands.flatMap(({ name, summary, flags }) => [
       `complete -c wave -n __fish_use_subcommand -a ${name} -d ${shellWord(summary)}`,
       ...flags.map(
-        ({ flag, help, takesValue }) =>
-          `${after([name])} -l ${flag.slice(2)}${takesValue ? ' -rF' : ''} -d ${shellWord(help)}`,
+        (each) => `${after([name])} -l ${each.name()}${each.required ? ' -rF' : ''} -d ${shellWord(each.description)}`,
       ),
     ]),
   ].join('\n');
 }
 
-const SHELLS = new Map(Object.entries({ bash, zsh, fish }));
-
-/** A script that completes commands, flags and waves' names. `shell` may be a path, as in $SHELL. */
-export function completionScript(shell: string): string {
-  const write = SHELLS.get(shell.replace(/^.*\//, '').toLowerCase());
-  if (!write)
-    throw new UsageError(`There is no completion for "${clip(shell, 80)}". Name ${listed([...SHELLS.keys()], 'or')}.`);
-  return write(completedCommands());
+/** For each shell, a script that completes commands, flags and waves' names. */
+export async function completionScripts(): Promise<Record<string, string>> {
+  const commands = await Promise.all(COMMANDS.map(describeCommand));
+  return { bash: bash(commands), zsh: zsh(commands), fish: fish(commands) };
 }
