@@ -5,7 +5,7 @@ import { secretsOfFile, secretsOfSetting } from '../../domain/base/secrets/value
 import { AGENT_CLIS, type CliId, type ExecutorId } from '../../domain/config/descriptors/clis.js';
 import { credentialsIn, installationOf } from '../processes/sandbox/installations.js';
 import type { Policy } from '../processes/sandbox/policy.js';
-import { textOf } from '../system/files.js';
+import { isFolder, textOf } from '../system/files.js';
 import { allOnPath, pathFolders } from '../system/path.js';
 import { rememberLent } from '../system/secrets/login-secrets.js';
 import { strippedEnvironment } from '../system/secrets/secrets.js';
@@ -48,7 +48,7 @@ function programFiles(
 
 /** Skills are often installed as links. */
 const linksIn = (folder: string): string[] =>
-  statSync(folder, { throwIfNoEntry: false })?.isDirectory()
+  isFolder(folder)
     ? readdirSync(folder, { withFileTypes: true }).flatMap((entry) =>
         entry.isSymbolicLink() ? join(folder, entry.name) : [],
       )

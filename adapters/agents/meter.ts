@@ -1,12 +1,12 @@
 // What one start of an agent's CLI has cost, while it runs and after its end.
 
-import { statSync } from 'node:fs';
 import { dirname } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { isKnown, type Meter, type Metering, type ModelReply, sumMeters } from '../../domain/agents/spending.js';
 import type { CliId } from '../../domain/config/descriptors/clis.js';
 import { outputLines } from '../processes/output.js';
 import { runFile } from '../processes/run-folder.js';
+import { modifiedAt } from '../system/files.js';
 import { writeOnce } from '../system/records.js';
 import type { EventStream, ParsedOutput, SessionSearch } from './executors/executor.js';
 import { EXECUTORS } from './executors/index.js';
@@ -26,7 +26,7 @@ const REST_RATIO = 10;
 const FILE_CLOCK_LAG_MS = 50;
 const CHARACTERS_A_TOKEN = 4;
 
-const savedAt = (path: string): number | undefined => statSync(path, { throwIfNoEntry: false })?.mtimeMs;
+const savedAt = (path: string): number | undefined => modifiedAt(path);
 
 /** Reads a start's output, with the usage in its session's files. */
 export async function readStart(dir: string, { cli, home, boundary }: MeterSpec): Promise<ParsedOutput> {

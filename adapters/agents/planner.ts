@@ -1,4 +1,3 @@
-import { createHash } from 'node:crypto';
 import { rm } from 'node:fs/promises';
 import { dirname, join } from 'node:path';
 import { howToPrice } from '../../domain/agents/billing.js';
@@ -12,6 +11,7 @@ import { plannerBrief } from '../../domain/briefs/planner.js';
 import type { Settings } from '../../domain/task/settings.js';
 import { defaultBranch } from '../project/default-branch.js';
 import type { Project } from '../project/project.js';
+import { sha256 } from '../system/digest.js';
 import { releasePorts } from '../system/port-ranges.js';
 import { agentEnvironment } from '../worktrees/make/shell.js';
 import { ensureWorktree, removeWorktree } from '../worktrees/make/worktrees.js';
@@ -61,7 +61,7 @@ export async function runPlanner(
   if (refusal) throw new UsageError(refusal);
   const anchor = await baseTip({ place: { root }, config }, await defaultBranch(root, config));
   const input = JSON.stringify([subject, anchor, choice]);
-  const ref = { wave: 'prepare', run: createHash('sha256').update(input).digest('hex').slice(0, 8), row: 'planner' };
+  const ref = { wave: 'prepare', run: sha256(input).slice(0, 8), row: 'planner' };
   const place = placeOf(root, ref);
   const watch = { heartbeat: () => {}, signal, withdrawn: () => true };
   const body = 'goal' in subject ? subject.goal : JSON.stringify(subject.issues);

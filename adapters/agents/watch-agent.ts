@@ -1,6 +1,6 @@
 import type { AgentRun } from '../../domain/agents/outcome.js';
 import type { RoleName, RoleResults } from '../../domain/agents/results.js';
-import { endRuns } from '../processes/runner.js';
+import { endRuns } from '../processes/end-runs.js';
 import { keepAwake } from '../system/keep-awake.js';
 import type { Workspace } from '../worktrees/place/place.js';
 import { type AgentRequest, runAgent } from './run-agent.js';

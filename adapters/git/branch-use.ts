@@ -1,7 +1,6 @@
 import { existsSync } from 'node:fs';
-import { readdir } from 'node:fs/promises';
 import { dirname, join, resolve } from 'node:path';
-import { textOf } from '../system/files.js';
+import { namesIn, textOf } from '../system/files.js';
 import { git } from './git.js';
 import { commonDirOf } from './settings.js';
 
@@ -61,7 +60,7 @@ export interface BranchUse {
 /** Where the user is at work on a branch. Null if nowhere. */
 export async function findBranchUse(root: string, branch: string): Promise<BranchUse | null> {
   const common = await commonDirOf(root);
-  const linked = (await readdir(join(common, 'worktrees')).catch(() => [])).map((name) => {
+  const linked = (await namesIn(join(common, 'worktrees'))).map((name) => {
     const gitDir = join(common, 'worktrees', name);
     return { gitDir, path: dirname(resolve(gitDir, textOf(join(gitDir, 'gitdir')).trim())) };
   });

@@ -25,15 +25,8 @@ export interface GitFailure {
 }
 
 /** Starts git from this process. */
-export async function callGit({
-  dir,
-  args,
-  env,
-  input,
-  inputFile,
-  expect,
-  minutes,
-}: GitCall): Promise<GitResult | GitFailure> {
+export async function callGit(call: GitCall): Promise<GitResult | GitFailure> {
+  const { dir, args, env, input, inputFile, expect, minutes } = call;
   const deadline = AbortSignal.timeout(Math.ceil(minutes * 60_000));
   let [exitCode, stderr] = [0, ''];
   try {

@@ -8,15 +8,8 @@ import type { GitCall, GitFailure, GitResult } from './call.js';
 export type ContainedGit = GitCall & { sandbox: Policy };
 
 /** Runs git inside the sandbox, with its hooks and filters. Only a wrapper can. */
-export async function callContainedGit({
-  dir,
-  args,
-  env,
-  input,
-  expect,
-  minutes,
-  sandbox,
-}: ContainedGit): Promise<GitResult | GitFailure> {
+export async function callContainedGit(call: ContainedGit): Promise<GitResult | GitFailure> {
+  const { dir, args, env, input, expect, minutes, sandbox } = call;
   const wrapped = await contained(sandbox, ['git', ...args], dir).catch(messageOf);
   if (typeof wrapped === 'string') return { said: cannotStart(wrapped), timedOut: false };
   const [program = '', ...rest] = wrapped.command;

@@ -90,3 +90,8 @@ export async function git(dir: string, args: string[], options?: GitOptions): Pr
 export async function gitPaths(dir: string, args: string[], options?: GitOptions): Promise<string[]> {
   return (await runGit(dir, args, options)).stdout.split('\0').filter(Boolean);
 }
+
+/** The lines that a command printed, less the empty ones. */
+export async function gitLines(dir: string, args: string[], options?: GitOptions): Promise<string[]> {
+  return (await runGit(dir, args, options)).stdout.split('\n').filter(Boolean);
+}

@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import { lock } from 'proper-lockfile';
 import { checkoutHome } from '../system/checkout-identity.js';
 import { oneAtATime } from '../system/one-at-a-time.js';
-import { git, gitPaths, runGit } from './git.js';
+import { git, gitLines, gitPaths, runGit } from './git.js';
 
 /**
  * Fetches race inside git, and leases in the pool, so they take turns:
@@ -63,7 +63,8 @@ export async function updateRefs(dir: string, commands: string[]): Promise<void>
   await runGit(dir, ['update-ref', '--stdin'], { input: `${['start', ...commands, 'commit'].join('\n')}\n` });
 }
 
-export async function recentSubjects(root: string, commit: string): Promise<string[]> {
-  const subjects = await git(root, ['log', '-8', '--no-merges', '--no-show-signature', '--format=%s', commit, '--']);
-  return subjects.split('\n').filter(Boolean);
-}
+export const recentSubjects = (root: string, commit: string): Promise<string[]> =>
+  gitLines(root, ['log', '-8', '--no-merges', '--no-show-signature', '--format=%s', commit, '--']);
+
+/** The refs of a local branch and of its copy from origin. */
+export const localAndOrigin = (branch: string): string[] => [`refs/heads/${branch}`, `refs/remotes/origin/${branch}`];

@@ -1,6 +1,6 @@
 import { existsSync, readFileSync } from 'node:fs';
-import { homedir } from 'node:os';
 import { basename, dirname, join, resolve } from 'node:path';
+import { expandHome } from '../system/home.js';
 import { git, gitPaths } from './git.js';
 
 /** A key of git's configuration. A bare key has no value. */
@@ -48,7 +48,7 @@ export const withoutLogin = (url: string): string => url.replace(/^(https?:\/\/)
 /** The folder in which git looks for the repository's hooks. */
 export function hooksFolder(repository: GitRepository): string {
   const named = settingOf(repository, 'core.hookspath');
-  return named ? resolve(repository.root, named.replace(/^~(?=\/)/, homedir())) : join(repository.common, 'hooks');
+  return named ? resolve(repository.root, expandHome(named)) : join(repository.common, 'hooks');
 }
 
 /** Whether the user's git would run such a hook, other than the stubs of husky and Git LFS. */

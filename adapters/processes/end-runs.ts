@@ -2,7 +2,7 @@ import { existsSync } from 'node:fs';
 import { readdir, writeFile } from 'node:fs/promises';
 import { join, resolve } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { readRecord } from '../system/records.js';
+import { hasCode, readRecord } from '../system/records.js';
 import { endMarked, isAlive, type KnownProcess } from './processes.js';
 import { RUN_FILES, type RunEnd, runFile, settle } from './run-folder.js';
 
@@ -41,8 +41,8 @@ async function endRun(dir: string): Promise<void> {
 }
 
 async function findOpenRuns(dir: string): Promise<string[]> {
-  const entries = await readdir(dir, { withFileTypes: true }).catch((error: NodeJS.ErrnoException) => {
-    if (error.code === 'ENOENT' || error.code === 'EACCES') return [];
+  const entries = await readdir(dir, { withFileTypes: true }).catch((error) => {
+    if (hasCode(error, 'ENOENT', 'EACCES')) return [];
     throw error;
   });
   const names = entries.map(({ name }) => name);

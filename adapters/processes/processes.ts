@@ -15,9 +15,7 @@ const GRACE_MS = 1000;
 const GIVE_UP_MS = 2000;
 
 /** The process's start time, or null if it is gone or a zombie. */
-export function processIdentity(pid: number): Promise<string | null> {
-  return table.identityOf(pid);
-}
+export const processIdentity = (pid: number): Promise<string | null> => table.identityOf(pid);
 
 /** Records a process in a file. False if another was recorded there first. */
 export async function register(path: string, pid: number): Promise<boolean> {

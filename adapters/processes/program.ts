@@ -9,6 +9,7 @@ import type { Policy } from './sandbox/policy.js';
 
 /** What the runner hands to the wrapper. It goes through a pipe, because it holds secrets. */
 export interface WrapperRequest {
+  /** The run's folder, which is also its key. */
   dir: string;
   command: string[];
   cwd: string;

@@ -12,29 +12,12 @@ import { helperProcesses } from './helper-process.js';
 import { isAlive, type KnownProcess } from './processes.js';
 import type { WrapperRequest } from './program.js';
 import { RUN_FILES, type RunEnd, runFile } from './run-folder.js';
-import type { Policy } from './sandbox/policy.js';
 import { askSandboxWrapper } from './sandbox-wrapper.js';
 
-export { endRuns } from './end-runs.js';
-export { outputTail } from './output.js';
-export type { RunEnd } from './run-folder.js';
-
-export interface RunSpec {
-  /** The run's folder, which is also its key. */
-  dir: string;
-  command: string[];
-  cwd: string;
+/** A program to run. Its `env` adds to the sandbox's environment or, with no sandbox, to Wave's stripped one. */
+export interface RunSpec extends Omit<WrapperRequest, 'secrets'> {
   /** Runs for one checkout that start within seconds of each other share a wrapper. */
   checkout?: string;
-  /** Additions to the stripped environment. */
-  env: Record<string, string>;
-  stdin?: string;
-  minutes: number;
-  stallMinutes?: number;
-  /** For an agent under a budget. */
-  meter?: WrapperRequest['meter'];
-  /** Its environment then replaces the stripped one. */
-  sandbox?: Policy;
 }
 
 export interface Watch {

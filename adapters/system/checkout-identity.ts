@@ -1,14 +1,15 @@
 // A checkout keeps its name when its folder is renamed. Its git folder holds a random id, and its folder under
 // WAVE_HOME records that id, its path and its inode. A copy has the id alone, and a new clone the path alone.
 
-import { createHash, randomUUID } from 'node:crypto';
+import { randomUUID } from 'node:crypto';
 import { existsSync, mkdirSync, readdirSync, readFileSync, statSync } from 'node:fs';
 import { basename, join, resolve } from 'node:path';
 import { isEqual } from 'es-toolkit';
 import writeFileAtomic from 'write-file-atomic';
 import { slug } from '../../domain/base/text.js';
+import { sha256 } from './digest.js';
 import { waveHome } from './home.js';
-import { readRecord, writeOnce } from './records.js';
+import { hasCode, readRecord, writeOnce } from './records.js';
 
 interface Owner {
   id: string;
@@ -40,7 +41,7 @@ function presentOwner(root: string): Owner | null {
   try {
     return { id: readFileSync(idFile(root), 'utf8'), root, inode: String(statSync(root, { bigint: true }).ino) };
   } catch (error) {
-    if (['ENOENT', 'ENOTDIR'].includes((error as NodeJS.ErrnoException).code ?? '')) return null;
+    if (hasCode(error, 'ENOENT', 'ENOTDIR')) return null;
     throw error;
   }
 }
@@ -63,8 +64,8 @@ function ownedName(root: string): string | undefined {
 /** The folder's name and a hash of its path, or of its path and a number if an earlier checkout there has that name. */
 function freeName(root: string): string {
   for (let number = 0; ; number++) {
-    const hash = createHash('sha256').update(number === 0 ? root : `${root}\0${number}`);
-    const name = `${slug(basename(root)) || 'repo'}-${hash.digest('hex').slice(0, 8)}`;
+    const hash = sha256(number === 0 ? root : `${root}\0${number}`);
+    const name = `${slug(basename(root)) || 'repo'}-${hash.slice(0, 8)}`;
     if (!existsSync(ownerFile(name))) return name;
   }
 }

@@ -1,4 +1,6 @@
 import { createHash } from 'node:crypto';
 
-export const shortDigest = (value: unknown): string =>
-  createHash('sha256').update(JSON.stringify(value)).digest('hex').slice(0, 16);
+export const sha256 = (text: string): string => createHash('sha256').update(text).digest('hex');
+
+/** A short name for any value that JSON can hold. Equal values get the same name. */
+export const shortDigest = (value: unknown, length = 16): string => sha256(JSON.stringify(value)).slice(0, length);

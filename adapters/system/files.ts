@@ -1,5 +1,5 @@
 import { existsSync, mkdirSync, readFileSync, statSync } from 'node:fs';
-import { realpath } from 'node:fs/promises';
+import { readdir, realpath } from 'node:fs/promises';
 import { dirname } from 'node:path';
 import writeFileAtomic from 'write-file-atomic';
 import { exitIfCheckoutLeft } from './checkout-identity.js';
@@ -36,3 +36,11 @@ export const realOrSame = (path: string): Promise<string> => realpath(path).catc
 
 export const textOf = (path: string): string =>
   statSync(path, { throwIfNoEntry: false })?.isFile() ? readFileSync(path, 'utf8') : '';
+
+/** Undefined if there is no such file. */
+export const modifiedAt = (path: string): number | undefined => statSync(path, { throwIfNoEntry: false })?.mtimeMs;
+
+export const isFolder = (path: string): boolean => statSync(path, { throwIfNoEntry: false })?.isDirectory() === true;
+
+/** Empty for a folder that cannot be listed. */
+export const namesIn = (folder: string): Promise<string[]> => readdir(folder).catch(() => []);

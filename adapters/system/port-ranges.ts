@@ -2,9 +2,10 @@
 // and it dangles once the owner is gone.
 import { createHash } from 'node:crypto';
 import { existsSync } from 'node:fs';
-import { mkdir, readdir, readlink, rm, symlink } from 'node:fs/promises';
+import { mkdir, readlink, rm, symlink } from 'node:fs/promises';
 import { join } from 'node:path';
 import { WaveError } from '../../domain/base/errors.js';
+import { namesIn } from './files.js';
 import { waveHome } from './home.js';
 
 // Below the ports that Linux and macOS hand out by themselves.
@@ -16,7 +17,7 @@ const claimOf = (port: number): string => join(claimsFolder(), String(port));
 const ownerOf = (port: number): Promise<string | null> => readlink(claimOf(port)).catch(() => null);
 
 async function portsOf(dir: string): Promise<number[]> {
-  const ports = (await readdir(claimsFolder()).catch(() => [])).map(Number);
+  const ports = (await namesIn(claimsFolder())).map(Number);
   const owners = await Promise.all(ports.map(ownerOf));
   return ports.filter((_, index) => owners[index] === dir);
 }

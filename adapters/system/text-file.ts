@@ -1,11 +1,11 @@
 import { isUtf8 } from 'node:buffer';
-import { createHash } from 'node:crypto';
 import { mkdir, readFile, readlink, realpath, rm, stat, symlink } from 'node:fs/promises';
 import { join, resolve } from 'node:path';
 import { lock } from 'proper-lockfile';
 import writeFileAtomic from 'write-file-atomic';
 import { InputError, messageOf } from '../../domain/base/errors.js';
 import { MAX_FILE_BYTES } from '../../domain/sources/source-row.js';
+import { sha256 } from './digest.js';
 import { waveHome } from './home.js';
 import { oneAtATime } from './one-at-a-time.js';
 
@@ -68,7 +68,7 @@ export function editTextFile(root: string, file: string, edit: (text: string) =>
     const locks = join(waveHome(), 'locks');
     await mkdir(locks, { recursive: true, mode: 0o700 });
     const real = await realpath(path).catch(() => path);
-    const key = join(locks, createHash('sha256').update(real).digest('hex').slice(0, 32));
+    const key = join(locks, sha256(real).slice(0, 32));
     const release = await lock(key, {
       realpath: false,
       // A killed holder's lock must not hold the retry back.

@@ -1,12 +1,11 @@
 import { readdirSync } from 'node:fs';
 import { basename, dirname, join } from 'node:path';
 import { expect, vi } from 'vitest';
-import { loadJson } from '../../adapters/system/files.js';
+import { loadJson, namesIn } from '../../adapters/system/files.js';
 import { slotFile } from '../../adapters/worktrees/make/slots.js';
 import { loadRecord } from '../../adapters/worktrees/place/record.js';
 import { ARCHIVE } from '../../domain/views/documents/paths.js';
 import { readArchive } from '../../history/archive/archive.js';
-import { namesIn } from '../../worker/home/files.js';
 import { livingHolder } from '../../worker/home/slot.js';
 import { isWatchdog, pidsIn } from '../support/scratch.js';
 import type { Arena } from './arena.js';

@@ -1,7 +1,8 @@
 import { randomUUID } from 'node:crypto';
-import { chmod, link, mkdir, readdir, rename, rm, writeFile } from 'node:fs/promises';
+import { chmod, link, mkdir, rename, rm, writeFile } from 'node:fs/promises';
 import { createRequire } from 'node:module';
 import { dirname, join } from 'node:path';
+import { hasCode } from '../../adapters/system/records.js';
 import { messageOf, WaveError } from '../../domain/base/errors.js';
 
 /** A file of this package, whether this code runs from its source, from dist/ or from a bundle. */
@@ -21,10 +22,6 @@ export async function secureHome(home: string): Promise<void> {
       `Wave cannot keep its state in ${home}: ${messageOf(error)}\nSet WAVE_HOME to a folder of yours.`,
     );
   }
-}
-
-export function namesIn(folder: string): Promise<string[]> {
-  return readdir(folder).catch(() => []);
 }
 
 async function publish(path: string, text: string, move: (from: string, to: string) => Promise<void>): Promise<void> {
@@ -49,7 +46,7 @@ export async function createOnce(path: string, text: string): Promise<boolean> {
     await publish(path, text, link);
     return true;
   } catch (error) {
-    if ((error as NodeJS.ErrnoException).code === 'EEXIST') return false;
+    if (hasCode(error, 'EEXIST')) return false;
     throw error;
   }
 }

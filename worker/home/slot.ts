@@ -2,8 +2,9 @@ import { readFile, rm } from 'node:fs/promises';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { isAlive, type KnownProcess, processIdentity, signalProcess } from '../../adapters/processes/processes.js';
+import { namesIn } from '../../adapters/system/files.js';
 import { WaveError } from '../../domain/base/errors.js';
-import { createOnce, namesIn, replaceFile } from './files.js';
+import { createOnce, replaceFile } from './files.js';
 
 /**
  * A slot is a folder that one process holds at a time. Holders are numbered files, and the highest counts.

@@ -2,6 +2,7 @@ import { readFileSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import writeFileAtomic from 'write-file-atomic';
 import { checkoutHome, checkoutNames, checkoutsFolder } from '../../adapters/system/checkout-identity.js';
+import { hasCode } from '../../adapters/system/records.js';
 import type { Build } from '../../domain/base/build.js';
 import { WaveError } from '../../domain/base/errors.js';
 import { lastHolder, stop } from './slot.js';
@@ -41,7 +42,7 @@ export function isWanted(slot: string, turn: number): boolean {
   try {
     return Number(readFileSync(wantedFile(slot), 'utf8')) <= turn;
   } catch (error) {
-    if ((error as NodeJS.ErrnoException).code === 'ENOENT') return false;
+    if (hasCode(error, 'ENOENT')) return false;
     throw error;
   }
 }

@@ -1,5 +1,5 @@
-import { createHash } from 'node:crypto';
 import { stat } from 'node:fs/promises';
+import { sha256 } from '../../adapters/system/digest.js';
 import { isCredential, isSecret } from '../../adapters/system/secrets/secrets.js';
 import { AGENT_CLIS } from '../../domain/config/descriptors/clis.js';
 import { SERVICES } from '../../domain/config/descriptors/services.js';
@@ -33,7 +33,5 @@ export async function fingerprint(target: TemporalTarget): Promise<string> {
     .sort();
   // Some package managers give every file the same mtime; ctime still tells two installations apart.
   const build = [bundle, size, mtimeMs, ctimeMs];
-  return createHash('sha256')
-    .update(JSON.stringify([build, variables, target.options, metricsAddress()]))
-    .digest('hex');
+  return sha256(JSON.stringify([build, variables, target.options, metricsAddress()]));
 }

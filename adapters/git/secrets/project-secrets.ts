@@ -1,9 +1,10 @@
 import { isUtf8 } from 'node:buffer';
-import { readdir, readFile, stat } from 'node:fs/promises';
+import { readFile, stat } from 'node:fs/promises';
 import { join, relative, resolve } from 'node:path';
 import pMap from 'p-map';
 import { looksRandom, type NamedSecret, secretsOfFile, secretsOfSetting } from '../../../domain/base/secrets/values.js';
 import type { Config } from '../../../domain/config/config.js';
+import { namesIn } from '../../system/files.js';
 import { alsoRedact, strippedEnvironment } from '../../system/secrets/secrets.js';
 import { untrackedFiles } from '../copied-files.js';
 import { runGit } from '../git.js';
@@ -30,7 +31,7 @@ async function secretsOfCopy(root: string, file: string): Promise<NamedSecret[]>
 
 async function gitCryptKeys(root: string): Promise<string[]> {
   const folder = join(await commonDirOf(root), 'git-crypt/keys');
-  return (await readdir(folder).catch(() => [])).map((name) => relative(root, join(folder, name)));
+  return (await namesIn(folder)).map((name) => relative(root, join(folder, name)));
 }
 
 /** A password may be the project's own name. To redact that would garble briefs and PRs, and hide nothing. */
@@ -43,9 +44,8 @@ async function isInProject(root: string, value: string): Promise<boolean> {
 /** The secrets that a row is given: in the files of `worktree.copy`, git-crypt's keys and its variables. From here on they are redacted. */
 export async function learnProjectSecrets(root: string, config: Config): Promise<NamedSecret[]> {
   const files = (await untrackedFiles(root, config.worktree.copy)).filter((file) => !DEPENDENCY.test(file));
-  const copied = await pMap([...files, ...(await gitCryptKeys(root))], (file) => secretsOfCopy(root, file), {
-    concurrency: 8,
-  });
+  files.push(...(await gitCryptKeys(root)));
+  const copied = await pMap(files, (file) => secretsOfCopy(root, file), { concurrency: 8 });
   // With no sandbox, a row gets every variable.
   const variables = Object.entries(strippedEnvironment()).flatMap(([name, value = '']) =>
     secretsOfSetting(name, value, config.sandbox?.env?.includes(name) === true),

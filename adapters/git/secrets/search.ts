@@ -5,6 +5,7 @@ import { withoutSecrets } from '../../system/secrets/outgoing.js';
 import { loadSecrets, ownSecrets } from '../../system/secrets/secrets.js';
 import { git, gitPaths } from '../git.js';
 import { AS_STORED, readObjects } from '../objects.js';
+import { MODE, parseTreeEntry } from '../trees.js';
 import { learnProjectSecrets } from './project-secrets.js';
 import { createScanner, type Hit, type Scanner } from './scanner.js';
 
@@ -25,10 +26,14 @@ interface File {
 type Occurrence = { hit: Hit; file: File | null; inName?: boolean };
 
 const env = AS_STORED;
-const isBlob = (mode: string): boolean => mode.startsWith('1') && mode !== '160000';
+/** A submodule or a deleted file has no content to read, and so gets no id. */
+const fileOf = ({ path, mode, id }: File & { mode: string }): File => ({
+  path,
+  id: mode.startsWith('1') && mode !== MODE.submodule ? id : '',
+});
 
 /** What each commit changed against all of its parents. */
-async function changesOf(root: string, commits: string[]): Promise<(File & { mode: string })[]> {
+async function changesOf(root: string, commits: string[]): Promise<File[]> {
   const args = ['diff-tree', '--stdin', '--no-commit-id', '--root', '-r', '-c', '--raw', '-z', '--no-renames'];
   const input = `${commits.join('\n')}\n`;
   const fields = await gitPaths(root, [...args, '--ignore-submodules=none'], { input, env });
@@ -36,16 +41,12 @@ async function changesOf(root: string, commits: string[]): Promise<(File & { mod
     // The modes, the objects and a status. The last of each kind is the commit's own.
     const words = field.split(' ');
     const [mode = '', id = ''] = [words[(words.length - 3) / 2], words.at(-2)];
-    return index % 2 ? [] : { path: fields[index + 1] ?? '', mode, id };
+    return index % 2 ? [] : fileOf({ path: fields[index + 1] ?? '', mode, id });
   });
 }
 
 async function filesOf(root: string, commit: string): Promise<File[]> {
-  return (await gitPaths(root, ['ls-tree', '-r', '-z', commit], { env })).map((line) => {
-    const cut = line.indexOf('\t');
-    const [mode = '', , id = ''] = line.slice(0, cut).split(' ');
-    return { path: line.slice(cut + 1), id: isBlob(mode) ? id : '' };
-  });
+  return (await gitPaths(root, ['ls-tree', '-r', '-z', commit], { env })).map(parseTreeEntry).map(fileOf);
 }
 
 const namesOf = (files: File[]): Buffer => Buffer.from(files.map(({ path }) => path).join('\n'));
@@ -110,13 +111,11 @@ export async function findSecrets(
   { head, before, base }: CommitRange,
   checkout = root,
 ): Promise<Sighting[]> {
-  const listing = await git(root, ['rev-list', '--boundary', '--ignore-missing', head, '--not', ...before, '--'], {
-    env,
-  });
+  const args = ['rev-list', '--boundary', '--ignore-missing', head, '--not', ...before, '--'];
+  const listing = await git(root, args, { env });
   const commits = listing.match(/^\w+/gm) ?? [];
   if (!commits.length) return [];
-  const [scan, changes] = await Promise.all([scannerFor(checkout, config), changesOf(root, commits)]);
-  const changed = changes.map(({ path, mode, id }) => ({ path, id: isBlob(mode) ? id : '' }));
+  const [scan, changed] = await Promise.all([scannerFor(checkout, config), changesOf(root, commits)]);
   const named = scan(namesOf(changed)).length ? changed : [];
   let occurrences: Occurrence[] = [
     ...(await scanObjects(root, scan, changed, commits)),

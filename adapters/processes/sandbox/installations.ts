@@ -97,7 +97,7 @@ export function installedTools(env: Record<string, string>, hidden: string[]): s
     ...named.filter((path) => !isMixed(path)),
     ...listed(env.PATH).flatMap((folder) => onPath(folder, hidden)),
   ];
-  return [...new Set(tools)].filter((path) => existsSync(path));
+  return [...new Set(tools)].filter(existsSync);
 }
 
 export const credentialsIn = (folders: string[]): string[] =>
@@ -107,5 +107,6 @@ export const credentialsIn = (folders: string[]): string[] =>
 export function ownFiles(): string[] {
   const folder = resolve(createRequire(import.meta.url).resolve('#cli'), '../../../..');
   const parts = ['dist', 'package.json', 'node_modules'].map((name) => join(folder, name));
-  return [...(enclosingModules(folder) ? [enclosingModules(folder) as string] : parts), process.execPath];
+  const modules = enclosingModules(folder);
+  return [...(modules ? [modules] : parts), process.execPath];
 }

@@ -28,11 +28,9 @@ export function layoutOf(policy: Pick<Policy, 'write' | 'read' | 'hide'>): Layou
     return real;
   }
   const real = (paths: string[]): string[] => [...new Set(paths.map((path) => follow(path)))];
-  const [write, read, home] = [
-    real(policy.write),
-    real(policy.read),
-    follow(policy.hide.find((path) => path === homedir()) ?? '/'),
-  ];
+  const write = real(policy.write);
+  const read = real(policy.read);
+  const home = follow(policy.hide.find((path) => path === homedir()) ?? '/');
   const needed = [...links];
   const hide = real(policy.hide);
 

@@ -2,6 +2,7 @@ import { execFileSync } from 'node:child_process';
 import { realpathSync, writeFileSync } from 'node:fs';
 import type { Json } from '../../../domain/base/json.js';
 import { textOf } from '../../system/files.js';
+import { hasCode } from '../../system/records.js';
 import { parseLogin } from '../../system/secrets/login-secrets.js';
 import { replaceFile } from '../../system/untrusted-files.js';
 import type { Login } from './policy.js';
@@ -36,7 +37,7 @@ export function saveLogin({ file, keychain }: Login, login: Json): void {
     if (keychain) saveItem(keychain, text);
     else replaceFile(realpathSync(file), text);
   } catch (error) {
-    if (keychain || (error as NodeJS.ErrnoException).code === 'ENOSPC') throw error;
+    if (keychain || hasCode(error, 'ENOSPC')) throw error;
     // A file that is mounted by itself, as in a container, cannot be replaced.
     writeFileSync(file, text);
   }

@@ -1,13 +1,11 @@
 import { appendFileSync, mkdirSync } from 'node:fs';
-import { homedir } from 'node:os';
 import { dirname, join } from 'node:path';
 import { isPlainObject } from 'es-toolkit';
 import type { Json } from '../../../domain/base/json.js';
 import { AGENT_CLIS } from '../../../domain/config/descriptors/clis.js';
-import type { CliDescriptor } from '../../../domain/config/descriptors/descriptor.js';
 import { tokensIn } from '../../../domain/config/sandbox/grants.js';
 import { textOf } from '../files.js';
-import { waveHome } from '../home.js';
+import { cliHome, waveHome } from '../home.js';
 
 /** A helper may print a new key every few minutes, and the oldest have long expired. */
 const MOST_REMEMBERED = 200;
@@ -25,10 +23,6 @@ export function parseLogin(text: string): Json | null {
   }
 }
 
-/** Where the user's own copy of a CLI keeps its login. */
-const loginFile = ({ sandbox }: CliDescriptor, env: NodeJS.ProcessEnv): string =>
-  join(env[sandbox.variable] || join(env.HOME ?? homedir(), sandbox.usual), sandbox.login);
-
 /** A token may be renewed between an agent's commit of it and the push, and still be good. */
 export function rememberLent(tokens: string[]): void {
   const known = lentTokens();
@@ -40,6 +34,8 @@ export function rememberLent(tokens: string[]): void {
 
 /** Every token of the agents' logins: those that they hold now, and those that an agent was ever lent. */
 export function loginSecrets(): string[] {
-  const logins = Object.values(AGENT_CLIS).map((cli) => parseLogin(textOf(loginFile(cli, process.env))));
+  const logins = Object.values(AGENT_CLIS).map((cli) =>
+    parseLogin(textOf(join(cliHome(cli, process.env), cli.sandbox.login))),
+  );
   return [...new Set([...lentTokens(), ...logins.flatMap((login) => tokensIn(login))])];
 }

@@ -9,15 +9,11 @@ async function loadMask(isTheirs: IsTheirs): Promise<(text: string) => string> {
   const [findMatches] = await Promise.all([loadPatterns(), loadSecrets()]);
   const known = knownSecrets();
   return (text) => {
-    const rest = maskValues(
-      text,
-      known.filter((secret) => !(text.includes(secret) && isTheirs(secret))),
-    );
+    const secrets = known.filter((secret) => !(text.includes(secret) && isTheirs(secret)));
+    const rest = maskValues(text, secrets);
     const matches = findMatches(rest).map(({ value }) => value);
-    return maskValues(
-      rest,
-      matches.filter((value) => !isTheirs(value)).sort((a, b) => b.length - a.length),
-    );
+    const longestFirst = matches.filter((value) => !isTheirs(value)).sort((a, b) => b.length - a.length);
+    return maskValues(rest, longestFirst);
   };
 }
 

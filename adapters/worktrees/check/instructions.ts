@@ -5,10 +5,13 @@ import { symlink, writeFile } from 'node:fs/promises';
 import { dirname, join, relative } from 'node:path';
 import pMap from 'p-map';
 import { copyUntracked } from '../../git/copied-files.js';
-import { gitPaths, LITERAL, runGit } from '../../git/git.js';
+import { runGit } from '../../git/git.js';
 import { changedFiles } from '../../git/repository.js';
+import type { TreeEntry } from '../../git/trees.js';
+import { listTree, MODE } from '../../git/trees.js';
 import { clearWay } from '../../system/untrusted-files.js';
-import type { GitWorkspace, Worktree } from '../place/record.js';
+import type { GitWorkspace } from '../place/place.js';
+import type { Worktree } from '../place/record.js';
 
 const NAMES = [
   'CLAUDE.md',
@@ -38,20 +41,11 @@ function instructionOf(path: string): string | null {
 }
 
 async function entriesAt(root: string, commit: string, paths: string[]): Promise<Instruction[]> {
-  const lines = await gitPaths(root, ['ls-tree', '-r', '-z', commit, '--', ...paths], LITERAL);
-  const read = async (line: string): Promise<Instruction> => {
-    const [mode = '', , id = ''] = line.split(/\s/);
-    return {
-      mode,
-      path: line.slice(line.indexOf('\t') + 1),
-      text: (await runGit(root, ['cat-file', 'blob', id])).stdout,
-    };
-  };
-  return pMap(
-    lines.filter((line) => !line.startsWith('160000')),
-    read,
-    { concurrency: 2 },
-  );
+  const entries = (await listTree(root, commit, paths, '-r')).filter(({ mode }) => mode !== MODE.submodule);
+  async function read({ mode, id, path }: TreeEntry): Promise<Instruction> {
+    return { mode, path, text: (await runGit(root, ['cat-file', 'blob', id])).stdout };
+  }
+  return pMap(entries, read, { concurrency: 2 });
 }
 
 /**
@@ -73,7 +67,7 @@ export async function restoreInstructions(
     agentCommand.includes(file) ||
     entries.some(({ path, mode, text }) => {
       const way = relative(dirname(path), file);
-      if (mode === '120000') return `${file}/`.startsWith(`${join(dirname(path), text)}/`);
+      if (mode === MODE.link) return `${file}/`.startsWith(`${join(dirname(path), text)}/`);
       return /\.(jsonc?|toml)$/.test(path)
         ? text.includes(file)
         : text.includes(`@${way}`) || text.includes(`@./${way}`);
@@ -82,13 +76,10 @@ export async function restoreInstructions(
   for (const place of [...places, ...used]) clearWay(probe.dir, place);
   for (const { path, mode, text } of [...entries, ...(used.length ? await entriesAt(root, anchor, used) : [])]) {
     clearWay(probe.dir, path);
-    if (mode === '120000') await symlink(text, join(probe.dir, path));
+    if (mode === MODE.link) await symlink(text, join(probe.dir, path));
     else await writeFile(join(probe.dir, path), text, { mode: mode === '100755' ? 0o755 : 0o644 });
   }
-  await copyUntracked(
-    root,
-    probe.dir,
-    probe.copied.filter(instructionOf).map((path) => `:(literal)${path}`),
-  );
+  const copies = probe.copied.filter(instructionOf).map((path) => `:(literal)${path}`);
+  await copyUntracked(root, probe.dir, copies);
   return [...changed.filter(instructionOf), ...used].slice(0, 50);
 }

@@ -1,7 +1,8 @@
-import { createHash } from 'node:crypto';
 import { dirname, join } from 'node:path';
 import type { CheckResult } from '../../../domain/task/evidence.js';
-import { git, gitPaths } from '../../git/git.js';
+import { git } from '../../git/git.js';
+import { listTree, nullId } from '../../git/trees.js';
+import { shortDigest } from '../../system/digest.js';
 import { loadJson, saveJson } from '../../system/files.js';
 import { editedTree } from '../merge/merge.js';
 import type { Workspace } from '../place/place.js';
@@ -18,10 +19,8 @@ const folderOf = ({ place }: Pick<Workspace, 'place'>): string => join(dirname(p
 const editsFile = (workspace: Pick<Workspace, 'place'>): string => join(folderOf(workspace), 'own-edits.json');
 
 async function entriesAt(root: string, commit: string, paths: string[]): Promise<Map<string, string>> {
-  const lines = await gitPaths(root, ['ls-tree', '-z', commit, '--', ...paths], {
-    env: { GIT_LITERAL_PATHSPECS: '1' },
-  });
-  return new Map(lines.map((line) => [line.slice(line.indexOf('\t') + 1), line.slice(0, line.indexOf('\t'))]));
+  const entries = await listTree(root, commit, paths);
+  return new Map(entries.map(({ path, line }) => [path, line.slice(0, line.indexOf('\t'))]));
 }
 
 /** Notes that Wave itself has changed these files from one commit to the next, so that no check runs again for it. */
@@ -40,24 +39,18 @@ async function treeWithoutOwnEdits(workspace: Workspace, commit: string): Promis
   const { root, home } = workspace.place;
   const edits = Object.entries((root === home && (await loadJson<OwnEdits>(editsFile(workspace)))) || {});
   if (!edits.length) return git(root, ['rev-parse', `${commit}^{tree}`]);
-  const entries = await entriesAt(
-    root,
-    commit,
-    edits.map(([path]) => path),
-  );
+  const paths = edits.map(([path]) => path);
+  const entries = await entriesAt(root, commit, paths);
   const undone = edits.filter(([path, { now }]) => (entries.get(path) ?? null) === now);
-  return editedTree(
-    workspace,
-    commit,
-    undone.map(([path, { before }]) => `${before ?? `0 ${'0'.repeat(commit.length)}`}\t${path}\0`).join(''),
-  );
+  const lines = undone.map(([path, { before }]) => `${before ?? `0 ${nullId(commit)}`}\t${path}\0`);
+  return editedTree(workspace, commit, lines.join(''));
 }
 
 /** Two commits with one key pass the same checks. */
 export async function passKey(workspace: Workspace, commit: string): Promise<string> {
   const { setup, copy } = workspace.config.worktree;
   const inputs = [await treeWithoutOwnEdits(workspace, commit), setup, copy];
-  return createHash('sha256').update(JSON.stringify(inputs)).digest('hex').slice(0, 32);
+  return shortDigest(inputs, 32);
 }
 
 export const passedCommands = async (workspace: Workspace, key: string): Promise<string[]> =>

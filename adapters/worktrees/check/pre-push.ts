@@ -6,13 +6,14 @@ import { shellWord, slug } from '../../../domain/base/text.js';
 import type { CheckResult } from '../../../domain/task/evidence.js';
 import { holdsPlaceholder } from '../../git/placeholders.js';
 import { hasHook, readRepository, settingOf, withoutLogin } from '../../git/settings.js';
+import { nullId } from '../../git/trees.js';
 import { endRuns } from '../../processes/end-runs.js';
 import { saveJson } from '../../system/files.js';
 import { runShell } from '../make/shell.js';
 import { gitIn } from '../make/worktree-git.js';
 import { ensurePrepared, removeWorktree } from '../make/worktrees.js';
-import type { Workspace } from '../place/place.js';
-import { type GitWorkspace, loadRecord, type Worktree } from '../place/record.js';
+import type { GitWorkspace, Workspace } from '../place/place.js';
+import { loadRecord, type Worktree } from '../place/record.js';
 import type { Remote } from '../place/remote.js';
 import { type OutgoingCommit, published, refuseSecrets } from './refuse-secrets.js';
 
@@ -39,15 +40,11 @@ export async function runPrePush(
   key: string,
 ): Promise<CheckResult | null> {
   const { branch, commit, expected } = push;
-  const hook = await gitIn(workspace, worktree).git([
-    'rev-parse',
-    '--path-format=absolute',
-    '--git-path',
-    'hooks/pre-push',
-  ]);
+  const args = ['rev-parse', '--path-format=absolute', '--git-path', 'hooks/pre-push'];
+  const hook = await gitIn(workspace, worktree).git(args);
   if (existsSync(hook)) {
     const url = withoutLogin(settingOf(await readRepository(workspace.place.root), 'remote.origin.url') ?? '');
-    const line = `refs/heads/${branch} ${commit} refs/heads/${branch} ${expected ?? '0'.repeat(commit.length)}`;
+    const line = `refs/heads/${branch} ${commit} refs/heads/${branch} ${expected ?? nullId(commit)}`;
     // Wave uploads large files itself, with the push.
     const command = `[ ! -x ${shellWord(hook)} ] || echo ${shellWord(line)} | GIT_LFS_SKIP_PUSH=1 ${shellWord(hook)} origin ${shellWord(url)}`;
     const { ok, excerpt, log } = await runShell(workspace, `pre-push-${key}`, command, worktree);
@@ -74,12 +71,8 @@ export async function pushChecked(
     // An earlier try may have left the hook running there.
     if (await loadRecord(seat)) await endRuns(runs).then(() => removeWorktree(root, seat));
     try {
-      const failure = await runPrePush(
-        workspace,
-        await ensurePrepared(workspace, seat, { commit: push.commit }, key),
-        push,
-        key,
-      );
+      const worktree = await ensurePrepared(workspace, seat, { commit: push.commit }, key);
+      const failure = await runPrePush(workspace, worktree, push, key);
       if (failure) throw new WaveError(`The pre-push hook refused to push ${push.branch}:\n${failure.excerpt}`);
     } finally {
       if (!workspace.watch.signal.aborted) await removeWorktree(root, seat);

@@ -1,8 +1,8 @@
 import { randomUUID } from 'node:crypto';
 import { readdir, rm } from 'node:fs/promises';
 import { dirname, join } from 'node:path';
+import { endRuns } from '../../processes/end-runs.js';
 import { isAlive, type KnownProcess, processIdentity } from '../../processes/processes.js';
-import { endRuns } from '../../processes/runner.js';
 import { loadJson, saveJson } from '../../system/files.js';
 import { releasePorts } from '../../system/port-ranges.js';
 import { removeWorktree } from '../make/worktrees.js';

@@ -1,7 +1,7 @@
 import { WaveError } from '../../../domain/base/errors.js';
 import { findingsOf, type Sighting, unapproved } from '../../../domain/base/secrets/sightings.js';
 import { type CommitRange, findSecrets } from '../../git/secrets/search.js';
-import type { GitWorkspace } from '../place/record.js';
+import type { GitWorkspace } from '../place/place.js';
 import { openRemote } from '../place/remote.js';
 
 /** What others have already: all of origin or, with no remote, the default branch. */

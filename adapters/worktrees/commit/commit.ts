@@ -19,8 +19,8 @@ import { keepStrandedWork, presentSubmodules } from '../make/submodules.js';
 import { gitIn, type WorktreeGit } from '../make/worktree-git.js';
 import { mergeCommits } from '../merge/merge.js';
 import { takenFromDefault } from '../merge/upstream.js';
-import type { Workspace } from '../place/place.js';
-import { type GitWorkspace, gitDirOf, isTaken, saveRecord, type Worktree } from '../place/record.js';
+import type { GitWorkspace, Workspace } from '../place/place.js';
+import { isTaken, saveRecord, type Worktree } from '../place/record.js';
 import { historyHasMarkers, stagedMarkers } from './markers.js';
 import { hidesLargeFile } from './unwanted-files.js';
 
@@ -42,13 +42,10 @@ async function mustSquash(root: string, anchor: string, tip: string, worktree: W
   const messages = await git(root, ['log', '--no-show-signature', '--format=%B', range]);
   if (defusedClosings(messages) !== messages || (await historyHasMarkers(root, range))) return true;
   if (await hidesLargeFile(root, anchor, tip)) return true;
-  const touches = async (from: string, paths: string[]): Promise<boolean> =>
-    paths.length > 0 &&
-    (await git(
-      root,
-      ['rev-list', '--count', '--full-history', tip, `^${anchor}`, `^${from}`, '--', ...paths],
-      LITERAL,
-    )) !== '0';
+  async function touches(from: string, paths: string[]): Promise<boolean> {
+    const args = ['rev-list', '--count', '--full-history', tip, `^${anchor}`, `^${from}`, '--', ...paths];
+    return paths.length > 0 && (await git(root, args, LITERAL)) !== '0';
+  }
   return (await touches(anchor, worktree.copied)) || touches(worktree.synced, await untouchedRewrites(worktree));
 }
 
@@ -61,12 +58,8 @@ async function advanceAnchor(
   base: string,
 ): Promise<string> {
   if (await isAncestor(workspace.place.root, anchor, taken)) return taken;
-  const merged = await mergeCommits(
-    workspace,
-    anchor,
-    { head: taken },
-    `Merge ${base}, for ${workspace.ref.row} to build on`,
-  );
+  const message = `Merge ${base}, for ${workspace.ref.row} to build on`;
+  const merged = await mergeCommits(workspace, anchor, { head: taken }, message);
   if ('conflicts' in merged) return anchor;
   // Other hosts get an anchor only as an ancestor of the head.
   await here.run(['reset', '--soft', merged.commit]);
@@ -129,12 +122,12 @@ export async function commitLeftovers(
   const { root } = workspace.place;
   const repository = await readRepository(root);
   const worktree = await refreshSettings(repository, found);
-  const [here, gitDir] = [gitIn(workspace, worktree), gitDirOf(worktree)];
+  const here = gitIn(workspace, worktree);
   const [tip = '', current] = (await here.git(['rev-parse', 'HEAD', '--symbolic-full-name', 'HEAD'])).split('\n');
   // Every process of the row has ended, so a lock here is one that a killed git left.
-  await rm(join(gitDir, 'index.lock'), { force: true });
+  await rm(join(here.gitDir, 'index.lock'), { force: true });
   if (current !== `refs/heads/${worktree.target}`) await returnToBranch(workspace, worktree, tip);
-  await importCommit(here, gitDir, root, tip, worktree.synced);
+  await importCommit(here, root, tip, worktree.synced);
   // A person's own commits outlast a squash.
   if (tip !== worktree.synced && isTaken(worktree.dir)) await saveCommit(workspace, tip);
   // A squash must not lose the mark.
@@ -156,7 +149,7 @@ export async function commitLeftovers(
     const isDue = staged.exitCode === 1 && !conflictMarkers.length && !stranded.length;
     const hookRefusal = isDue ? await commitStaged(workspace, here, message, restage) : null;
     const made = await here.git(['rev-parse', 'HEAD']);
-    await importCommit(here, gitDir, root, made, tip);
+    await importCommit(here, root, made, tip);
     return { made, conflictMarkers, hookRefusal };
   }
 

@@ -7,16 +7,8 @@ const MARKER = '^(<{7}|>{7})( |$)';
 
 /** The staged files with conflict markers that the anchor does not have. */
 export async function stagedMarkers(here: WorktreeGit, anchor: string): Promise<string[]> {
-  const touched = await here.paths([
-    ...PLAIN_DIFF,
-    '--cached',
-    '--name-only',
-    '-z',
-    '--diff-filter=d',
-    `-G${MARKER}`,
-    anchor,
-    '--',
-  ]);
+  const flags = ['--cached', '--name-only', '-z', '--diff-filter=d', `-G${MARKER}`];
+  const touched = await here.paths([...PLAIN_DIFF, ...flags, anchor, '--']);
   if (!touched.length) return [];
   const args = ['grep', '--cached', '--no-color', '-l', '-z', '-E', MARKER, '--', ...touched];
   return here.paths(args, { expect: [1], ...LITERAL });
@@ -24,15 +16,6 @@ export async function stagedMarkers(here: WorktreeGit, anchor: string): Promise<
 
 /** Whether any commit in the range adds or removes a marker. */
 export async function historyHasMarkers(dir: string, range: string): Promise<boolean> {
-  const args = [
-    'log',
-    '--no-show-signature',
-    '--no-textconv',
-    '--diff-merges=first-parent',
-    '--no-patch',
-    '--format=%H',
-    `-G${MARKER}`,
-    range,
-  ];
-  return (await git(dir, args)) !== '';
+  const flags = ['--no-show-signature', '--no-textconv', '--diff-merges=first-parent', '--no-patch', '--format=%H'];
+  return (await git(dir, ['log', ...flags, `-G${MARKER}`, range])) !== '';
 }

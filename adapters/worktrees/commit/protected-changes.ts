@@ -5,6 +5,7 @@ import { touchedJudges } from '../../../domain/task/protection/changes.js';
 import { isTestFile, staysATest } from '../../../domain/task/protection/test-files.js';
 import { git, LITERAL } from '../../git/git.js';
 import { PLAIN_DIFF } from '../../git/repository.js';
+import { MODE } from '../../git/trees.js';
 import { CommitFolder } from '../../project/commit-folder.js';
 import { shortDigest } from '../../system/digest.js';
 import { redact } from '../../system/secrets/secrets.js';
@@ -12,9 +13,8 @@ import type { ChangedEntry } from './unwanted-files.js';
 
 const MOST_CHANGES = 8;
 const MOST_SHOWN = 500;
-const DELETED = '000000';
 
-interface Judged {
+interface RowChange {
   root: string;
   config: Config;
   anchor: string;
@@ -27,7 +27,7 @@ interface Judged {
 }
 
 /** A file's change, with where each piece of it stands. */
-async function changedLines({ root, anchor, head }: Judged, path: string): Promise<string> {
+async function changedLines({ root, anchor, head }: RowChange, path: string): Promise<string> {
   const patch = await git(root, [...PLAIN_DIFF, '--text', '--unified=1', anchor, head, '--', path], LITERAL);
   return patch
     .replace(/^diff --git .*(\n(?!@@ |diff --git ).*)*\n?/gm, (header) =>
@@ -46,8 +46,8 @@ function shown(lines: string): string {
  * The row's changes to what judges it. A key names the file before and after, or its protected part, and no commit.
  * So an approval outlasts an adaptation that leaves that alone, and nothing else.
  */
-export async function findProtectedChanges(judged: Judged): Promise<Misfit[]> {
-  const { root, config, anchor, head, entries, commands, exempt } = judged;
+export async function findProtectedChanges(change: RowChange): Promise<Misfit[]> {
+  const { root, config, anchor, head, entries, commands, exempt } = change;
   const changed = entries.filter(({ path }) => !exempt.includes(path));
   if (changed.length === 0) return [];
   const commits = await Promise.all([CommitFolder.open(root, anchor), CommitFolder.open(root, head)]);
@@ -56,14 +56,14 @@ export async function findProtectedChanges(judged: Judged): Promise<Misfit[]> {
   const found: (Misfit & { path: string })[] = [];
   for (const { path, mode, id, was } of changed) {
     const isGone =
-      mode === DELETED &&
+      mode === MODE.deleted &&
       isTestFile(config, path) &&
       !entries.some((other) => other.id === was && staysATest(config, path, other.path));
     const { what, part } = touched.get(path) ?? {};
     if (!what && !isGone) continue;
     const text = isGone
       ? `It deletes the test file ${path}.`
-      : `It changes ${path}, ${what}:\n${shown(part?.lines.join('\n') ?? (await changedLines(judged, path)))}`;
+      : `It changes ${path}, ${what}:\n${shown(part?.lines.join('\n') ?? (await changedLines(change, path)))}`;
     found.push({ path, key: shortDigest([path, mode, part?.content ?? [was, id]]), text: clip(text, 800) });
   }
   const rest = found.length > MOST_CHANGES ? found.splice(MOST_CHANGES - 1) : [];

@@ -5,8 +5,8 @@ import type { PullRequest } from '../../../domain/task/evidence.js';
 import { commitFiles, saveCommit } from '../make/saving.js';
 import type { RowFiles } from '../make/staging.js';
 import { gitIn } from '../make/worktree-git.js';
-import type { Workspace } from '../place/place.js';
-import { type GitWorkspace, gitDirOf, saveRecord, type Worktree } from '../place/record.js';
+import type { GitWorkspace, Workspace } from '../place/place.js';
+import { saveRecord, type Worktree } from '../place/record.js';
 import { openRemote } from '../place/remote.js';
 import { isAccountedFor, readRowBranch, requireUnmoved } from '../place/row-branch.js';
 
@@ -26,7 +26,7 @@ async function takeIn(
 ): Promise<void> {
   const here = gitIn(workspace, worktree);
   const head = await here.git(['rev-parse', 'HEAD']);
-  const isMerging = (): boolean => existsSync(join(gitDirOf(worktree), 'MERGE_HEAD'));
+  const isMerging = (): boolean => existsSync(join(here.gitDir, 'MERGE_HEAD'));
   const merged = isMerging() ? ['HEAD', 'MERGE_HEAD'] : ['HEAD'];
   if ((await here.git(['rev-list', '--count', theirs, '--not', ...merged, '--'])) === '0' && head !== replaces) return;
 
@@ -50,18 +50,18 @@ async function takeIn(
 export async function takeInOutsideCommits(
   workspace: Workspace,
   spec: RowFiles,
-  given: Worktree,
+  found: Worktree,
   { branch, pr, mustBeAt }: LastSeen,
 ): Promise<{ worktree: Worktree; fromOrigin: string | null }> {
   const { place, config } = workspace;
   if (mustBeAt) {
     await requireUnmoved(workspace, { branch, pr, head: mustBeAt });
-    return { worktree: given, fromOrigin: null };
+    return { worktree: found, fromOrigin: null };
   }
-  const { tip, isOwn } = (await readRowBranch(place, branch)) ?? { tip: given.synced, isOwn: true };
+  const { tip, isOwn } = (await readRowBranch(place, branch)) ?? { tip: found.synced, isOwn: true };
   if (!isOwn) await saveCommit(workspace, tip);
-  if (tip !== given.synced) await takeIn(workspace, spec, given, tip, given.synced);
-  const worktree = tip === given.synced ? given : await saveRecord({ ...given, synced: tip });
+  if (tip !== found.synced) await takeIn(workspace, spec, found, tip, found.synced);
+  const worktree = tip === found.synced ? found : await saveRecord({ ...found, synced: tip });
 
   const there = pr && (await (await openRemote(place.root, config))?.fetch(branch));
   if (!there || there === pr.head) return { worktree, fromOrigin: null };

@@ -6,8 +6,8 @@ import type { RowFiles } from '../make/staging.js';
 import { gitIn } from '../make/worktree-git.js';
 import { ensurePrepared, findWorktree, releaseWorktree } from '../make/worktrees.js';
 import { mergeTrees } from '../merge/merge.js';
-import type { RowPaths, Workspace } from '../place/place.js';
-import { type GitWorkspace, isPooled, isTaken, loadRecord, takenMarker, type Worktree } from '../place/record.js';
+import type { GitWorkspace, RowPaths, Workspace } from '../place/place.js';
+import { isPooled, isTaken, loadRecord, takenMarker, type Worktree } from '../place/record.js';
 
 // A person's editor may save into a folder long after they have handed it back. So a folder that was given to a
 // person is never worked in again: the row goes on in a new one.

@@ -2,6 +2,7 @@ import { dirname, isAbsolute, join } from 'node:path';
 import { clip } from '../../../domain/base/text.js';
 import type { Misfit } from '../../../domain/task/evidence.js';
 import { git, gitPaths } from '../../git/git.js';
+import { MODE } from '../../git/trees.js';
 
 // What a commit must not hold unless a person wants it there.
 
@@ -18,16 +19,8 @@ export interface ChangedEntry {
 }
 
 export async function changedEntries(root: string, from: string, to: string): Promise<ChangedEntry[]> {
-  const fields = await gitPaths(root, [
-    'diff-tree',
-    '-r',
-    '-z',
-    '--no-renames',
-    '--ignore-submodules=none',
-    from,
-    to,
-    '--',
-  ]);
+  const flags = ['-r', '-z', '--no-renames', '--ignore-submodules=none'];
+  const fields = await gitPaths(root, ['diff-tree', ...flags, from, to, '--']);
   return fields.flatMap((field, index) => {
     const [, mode = '', was = '', id = ''] = field.split(' ');
     return index % 2 ? [] : { path: fields[index + 1] ?? '', mode, id, was };
@@ -35,17 +28,8 @@ export async function changedEntries(root: string, from: string, to: string): Pr
 }
 
 async function largeBlobs(root: string, anchor: string, head: string): Promise<string[]> {
-  const args = [
-    'rev-list',
-    '--objects',
-    '--quiet',
-    `--filter=blob:limit=${LARGEST_MB}m`,
-    '--filter-print-omitted',
-    head,
-    `^${anchor}`,
-    '--',
-  ];
-  return (await git(root, args)).match(/(?<=^~)\w+/gm) ?? [];
+  const flags = ['--objects', '--quiet', `--filter=blob:limit=${LARGEST_MB}m`, '--filter-print-omitted'];
+  return (await git(root, ['rev-list', ...flags, head, `^${anchor}`, '--'])).match(/(?<=^~)\w+/gm) ?? [];
 }
 
 /** Whether a large file is in the history between the two, and no longer among the files. */
@@ -65,14 +49,14 @@ async function faultOf(
     const megabytes = Math.round(Number(await git(root, ['cat-file', '-s', id])) / 2 ** 20);
     return `${path} has ${megabytes} MB, and would be in every clone for ever. Remove it, or put it in Git LFS.`;
   }
-  if (mode === '120000') {
+  if (mode === MODE.link) {
     const target = await git(root, ['cat-file', 'blob', id]);
     const leaves = isAbsolute(target) || /^\.\.(\/|$)/.test(join(dirname(path), target));
     return (
       leaves && `${path} links to ${clip(target, 200)}, which is outside the repository. Link to one of its own files.`
     );
   }
-  if (path !== '.gitmodules' || mode === '000000') return false;
+  if (path !== '.gitmodules' || mode === MODE.deleted) return false;
   const localUrls = (blob: string): Promise<string[]> =>
     gitPaths(root, ['config', '-z', '--blob', blob, '--get-regexp', '\\.url$', '^(/|~|file:)'], { expect: [1, 128] });
   const before = await localUrls(`${anchor}:.gitmodules`);
@@ -90,12 +74,12 @@ export async function findUnwantedFiles(
   admitted: string[],
 ): Promise<Misfit[]> {
   const large = entries.length ? await largeBlobs(root, anchor, head) : [];
-  const misfits: Misfit[] = [];
+  const unwanted: Misfit[] = [];
   for (const entry of entries.filter(({ path }) => !owned.includes(path))) {
     const key = `${entry.id} ${entry.path}`;
     // Approved ones take no room, or those beyond the first question would never be asked about.
-    const text = misfits.length < 10 && !admitted.includes(key) && (await faultOf(root, anchor, entry, large));
-    if (text) misfits.push({ key, text });
+    const text = unwanted.length < 10 && !admitted.includes(key) && (await faultOf(root, anchor, entry, large));
+    if (text) unwanted.push({ key, text });
   }
-  return misfits;
+  return unwanted;
 }

@@ -5,16 +5,18 @@ import type { AgentRun } from '../../../domain/agents/outcome.js';
 import { matchesFile } from '../../../domain/base/files.js';
 import { clip } from '../../../domain/base/text.js';
 import { someFiles } from '../../../domain/task/evidence.js';
-import { git, gitPaths } from '../../git/git.js';
+import { gitLines, gitPaths } from '../../git/git.js';
+import { localAndOrigin } from '../../git/repository.js';
 import { hooksFolder, readRepository, withoutLogin } from '../../git/settings.js';
 import { outputTail } from '../../processes/output.js';
 import { defaultBranch } from '../../project/default-branch.js';
 import { shortDigest } from '../../system/digest.js';
-import { once, textOf } from '../../system/files.js';
+import { namesIn, once, textOf } from '../../system/files.js';
 import { redact } from '../../system/secrets/secrets.js';
 import { pathWithin } from '../../system/untrusted-files.js';
 import type { RowFiles } from '../make/staging.js';
-import { type GitWorkspace, gitDirOf, type Worktree } from '../place/record.js';
+import type { GitWorkspace } from '../place/place.js';
+import { gitDirOf, type Worktree } from '../place/record.js';
 import { openRemote } from '../place/remote.js';
 
 // With no sandbox, an agent can reach the user's repository. This notices what it most likely did there.
@@ -28,20 +30,20 @@ interface Watched {
 }
 
 /** The settings that make git run a program or go elsewhere. */
-const POTENT =
+const RUNS_OR_REDIRECTS =
   /^(core\.(hookspath|fsmonitor|sshcommand|editor|pager|askpass|gitproxy)|(alias|filter|credential|url|include|includeif|hook)\..*|.*\.(url|pushurl|program|command|driver|textconv))$/;
 
-async function habits(root: string): Promise<Record<string, string>> {
+async function hooksAndSettings(root: string): Promise<Record<string, string>> {
   const repository = await readRepository(root);
   const folder = hooksFolder(repository);
   // Hooks among the project's files change whenever a row lands.
-  const names = pathWithin(repository.common, folder) === null ? [] : await readdir(folder).catch(() => []);
+  const names = pathWithin(repository.common, folder) === null ? [] : await namesIn(folder);
   const hooks = names.map((name) => [
     `the hook ${name}`,
     `${lstatSync(join(folder, name), { throwIfNoEntry: false })?.ctimeMs}`,
   ]);
   const settings = repository.settings
-    .filter(([key]) => POTENT.test(key))
+    .filter(([key]) => RUNS_OR_REDIRECTS.test(key))
     .map(([key, value]) => [`the setting ${redact(withoutLogin(key))}`, shortDigest(value ?? '')]);
   return Object.fromEntries([...hooks, ...settings]);
 }
@@ -59,20 +61,10 @@ async function commitOnDefault(
 ): Promise<string | null> {
   const base = await defaultBranch(root, config);
   await (await openRemote(root, config))?.fetch(base).catch(() => {});
-  const [tips, known] = [
-    [`refs/heads/${base}`, `refs/remotes/origin/${base}`],
-    worktree.target === worktree.synced ? [] : [`^${worktree.synced}`],
-  ];
-  const commits = await git(root, [
-    'rev-list',
-    '--ignore-missing',
-    '--max-count=500',
-    ...tips,
-    `^${anchor}`,
-    ...known,
-    '--',
-  ]);
-  const own = commits.split('\n').find((commit) => commit && (commit === unpublished || isMadeIn(worktree, commit)));
+  const known = worktree.target === worktree.synced ? [] : [`^${worktree.synced}`];
+  const range = [...localAndOrigin(base), `^${anchor}`, ...known];
+  const commits = await gitLines(root, ['rev-list', '--ignore-missing', '--max-count=500', ...range, '--']);
+  const own = commits.find((commit) => commit === unpublished || isMadeIn(worktree, commit));
   return own ? `Its commit ${own.slice(0, 12)} is on ${base}, and neither Wave nor a merged PR put it there.` : null;
 }
 
@@ -93,29 +85,28 @@ async function strayFiles({ place }: GitWorkspace, { spec, key }: Watched, since
 export async function watchingUserRepository<Result>(
   workspace: GitWorkspace,
   watched: Watched,
-  play: () => Promise<AgentRun<Result>>,
+  runAgent: () => Promise<AgentRun<Result>>,
 ): Promise<AgentRun<Result>> {
   const { root, dir } = workspace.place;
   const before = await once(join(dir, `${watched.key}-found.json`), async () => ({
     at: Date.now(),
-    habits: await habits(root),
+    habits: await hooksAndSettings(root),
   }));
-  const run = await play();
+  const run = await runAgent();
   const [onDefault, files, after] = await Promise.all([
     commitOnDefault(workspace, watched),
     strayFiles(workspace, watched, before.at),
-    habits(root),
+    hooksAndSettings(root),
   ]);
   const changed = Object.keys({ ...before.habits, ...after }).filter((name) => before.habits[name] !== after[name]);
-  const others = [
-    ...(files.length
-      ? [`While its agent ran, ${someFiles(files.map((file) => clip(file, 200)))} appeared in your own checkout.`]
-      : []),
-    ...(changed.length
-      ? [
-          `While its agent ran, ${someFiles(changed)} of your repository changed. If that was not you, look before you run git.`,
-        ]
-      : []),
-  ];
+  const others: string[] = [];
+  if (files.length)
+    others.push(
+      `While its agent ran, ${someFiles(files.map((file) => clip(file, 200)))} appeared in your own checkout.`,
+    );
+  if (changed.length)
+    others.push(
+      `While its agent ran, ${someFiles(changed)} of your repository changed. If that was not you, look before you run git.`,
+    );
   return onDefault || others.length ? { ...run, trespass: { onDefault, others } } : run;
 }

@@ -2,7 +2,7 @@ import { randomUUID } from 'node:crypto';
 import { existsSync, lstatSync, mkdirSync, readFileSync, renameSync } from 'node:fs';
 import { cp, rm } from 'node:fs/promises';
 import { join } from 'node:path';
-import { git } from '../../git/git.js';
+import { gitLines } from '../../git/git.js';
 import { type GitRepository, type GitSetting, withoutLogin } from '../../git/settings.js';
 import { shortDigest } from '../../system/digest.js';
 import { clearWay, isFileBelow, writeBelow } from '../../system/untrusted-files.js';
@@ -74,9 +74,7 @@ export async function writeRefs(
   branch?: string,
 ): Promise<void> {
   const args = ['for-each-ref', '--format=%(objectname) %(refname)', 'refs/heads/', 'refs/remotes/', 'refs/tags/'];
-  const refs = (await git(root, args))
-    .split('\n')
-    .filter((line) => line && !/ refs\/(heads|remotes\/[^/]+)\/wave\//.test(line));
+  const refs = (await gitLines(root, args)).filter((line) => !/ refs\/(heads|remotes\/[^/]+)\/wave\//.test(line));
   await rm(join(gitDir, 'refs'), { recursive: true, force: true });
   mkdirSync(join(gitDir, 'refs'));
   writeBelow(gitDir, 'packed-refs', refs.map((line) => `${line}\n`).join(''));
@@ -106,4 +104,17 @@ export async function makeGitDir(repository: GitRepository, gitDir: string, own:
     clearWay(gitDir, name);
     await cp(join(repository.common, name), join(gitDir, name), { recursive: true, dereference: true });
   }
+}
+
+/** Gives the files in `dir` a git directory whose head is `commit`, on `branch` if there is one. */
+export async function initGitDir(
+  repository: GitRepository,
+  dir: string,
+  gitDir: string,
+  commit: string,
+  branch?: string,
+): Promise<void> {
+  await makeGitDir(repository, gitDir);
+  await writeRefs(repository, gitDir, commit, branch);
+  linkGitDir(repository.common, dir, gitDir);
 }

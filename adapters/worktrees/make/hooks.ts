@@ -3,8 +3,10 @@ import { cp, realpath, symlink } from 'node:fs/promises';
 import { basename, join } from 'node:path';
 import { copyUntracked } from '../../git/copied-files.js';
 import { type GitRepository, type GitSetting, hasHook, hooksFolder } from '../../git/settings.js';
+import { nullId } from '../../git/trees.js';
 import { clearWay, pathWithin } from '../../system/untrusted-files.js';
-import { type GitWorkspace, gitDirOf, type Worktree } from '../place/record.js';
+import type { GitWorkspace } from '../place/place.js';
+import { gitDirOf, type Worktree } from '../place/record.js';
 import { gitIn } from './worktree-git.js';
 
 // The user's hooks, made to run in a worktree and on its files.
@@ -63,6 +65,6 @@ export async function runPostCheckout(
   commit: string,
 ): Promise<void> {
   if (!hasHook(repository, 'post-checkout')) return;
-  const args = ['hook', 'run', '--ignore-missing', 'post-checkout', '--', '0'.repeat(commit.length), commit, '1'];
+  const args = ['hook', 'run', '--ignore-missing', 'post-checkout', '--', nullId(commit), commit, '1'];
   await gitIn(workspace, worktree).run(args, { minutes: workspace.config.git.minutes });
 }

@@ -4,10 +4,10 @@ import { cp, readdir, realpath, rename, rm } from 'node:fs/promises';
 import { basename, join } from 'node:path';
 import { pipeline } from 'node:stream/promises';
 import { WaveError } from '../../../domain/base/errors.js';
-import { git, runGit } from '../../git/git.js';
+import { git, gitLines, runGit } from '../../git/git.js';
 import { type GitRepository, isOn, lfsFolder, readRepository } from '../../git/settings.js';
 import { isFileBelow, pathWithin } from '../../system/untrusted-files.js';
-import type { GitWorkspace } from '../place/record.js';
+import type { GitWorkspace } from '../place/place.js';
 import type { WorktreeGit } from './worktree-git.js';
 
 // An agent's commits reach the user's repository as data, which git checks as it would a stranger's push.
@@ -38,28 +38,14 @@ async function takeLargeFiles(gitDir: string, root: string): Promise<void> {
 }
 
 /** Copies a commit from a worktree to the repository that it borrows from, at `root`. */
-export async function importCommit(
-  here: WorktreeGit,
-  gitDir: string,
-  root: string,
-  commit: string,
-  known?: string,
-): Promise<void> {
+export async function importCommit(here: WorktreeGit, root: string, commit: string, known?: string): Promise<void> {
   if (!isObjectId(commit)) throw new WaveError(`The worktree's git directory is broken: it has no commit to give.`);
   if (commit === known) return;
+  const { gitDir } = here;
   const stem = join(gitDir, `out-${randomUUID()}`);
   const input = `${commit}\n${known ? `^${known}\n` : ''}`;
-  const args = [
-    '-c',
-    'pack.writeReverseIndex=false',
-    'pack-objects',
-    '--revs',
-    '--local',
-    '--quiet',
-    '--window=0',
-    stem,
-  ];
-  const name = await here.git(args, { input });
+  const flags = ['--revs', '--local', '--quiet', '--window=0'];
+  const name = await here.git(['-c', 'pack.writeReverseIndex=false', 'pack-objects', ...flags, stem], { input });
   const inputFile = `${stem}-${name}.pack`;
   if (!isObjectId(name) || !isFileBelow(gitDir, inputFile))
     throw new WaveError('The worktree gave no pack of its commits.');
@@ -78,7 +64,7 @@ export async function signNewCommits(
   if (head === anchor || !isOn(repository, 'commit.gpgsign')) return head;
   const args = ['rev-list', '--reverse', '--topo-order', head, '--not', anchor, '--branches', '--remotes', '--'];
   const signed = new Map<string, string>();
-  for (const commit of (await git(root, args)).split('\n').filter(Boolean)) {
+  for (const commit of await gitLines(root, args)) {
     const format = '--format=%T%x00%P%x00%an%x00%ae%x00%aI%x00%B';
     const fields = await git(root, ['log', '-1', '--no-show-signature', format, commit, '--']);
     const [tree = '', parents = '', name = '', email = '', date = '', input] = fields.split('\0');
@@ -87,10 +73,8 @@ export async function signNewCommits(
       .split(' ')
       .filter(Boolean)
       .flatMap((parent) => ['-p', signed.get(parent) ?? parent]);
-    signed.set(
-      commit,
-      await git(root, ['commit-tree', '-S', tree, ...flags], { input, env, minutes: config.git.minutes }),
-    );
+    const options = { input, env, minutes: config.git.minutes };
+    signed.set(commit, await git(root, ['commit-tree', '-S', tree, ...flags], options));
   }
   return signed.get(head) ?? head;
 }

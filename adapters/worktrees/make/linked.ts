@@ -1,20 +1,14 @@
 import { existsSync } from 'node:fs';
-import { cp, readdir, readFile, rm } from 'node:fs/promises';
+import { cp, readFile, rm } from 'node:fs/promises';
 import { basename, dirname, join } from 'node:path';
 import { resolveCommit } from '../../git/repository.js';
 import { commonDirOf, readRepository } from '../../git/settings.js';
-import { realOrSame } from '../../system/files.js';
-import {
-  type GitWorkspace,
-  gitDirOf,
-  newWorktree,
-  saveRecord,
-  tipOf,
-  type Worktree,
-  type WorktreeTarget,
-} from '../place/record.js';
+import { namesIn, realOrSame } from '../../system/files.js';
+import type { GitWorkspace } from '../place/place.js';
+import { gitDirOf, newWorktree, saveRecord, tipOf, type Worktree, type WorktreeTarget } from '../place/record.js';
+import { leftRef } from '../place/row-branch.js';
 import { removeAll } from './fill.js';
-import { linkGitDir, makeGitDir, writeRefs } from './git-dir.js';
+import { initGitDir, writeRefs } from './git-dir.js';
 import { gitIn } from './worktree-git.js';
 
 // Release 0.1.0 gave each row a linked worktree, of which git keeps a note under `.git/worktrees`.
@@ -25,7 +19,7 @@ export const isLinked = (record: Worktree): boolean => record.dir === undefined;
 async function noteOf(root: string, seat: string): Promise<string | undefined> {
   const folder = join(await commonDirOf(root), 'worktrees');
   const gitFile = join(await realOrSame(dirname(seat)), basename(seat), '.git');
-  for (const name of await readdir(folder).catch(() => [])) {
+  for (const name of await namesIn(folder)) {
     const named = await readFile(join(folder, name, 'gitdir'), 'utf8').catch(() => '');
     if (named.trim() === gitFile) return join(folder, name);
   }
@@ -52,16 +46,14 @@ export async function unlink(
   const gitDir = gitDirOf(worktree);
   const tip = await tipOf(workspace, target);
   const head = (note && (await resolveCommit(root, `worktrees/${basename(note)}/HEAD`))) || tip;
-  const branch = 'branch' in target ? target.branch : undefined;
+  const { branch } = target;
   await removeAll(gitDir);
-  await makeGitDir(repository, gitDir);
-  await writeRefs(repository, gitDir, head, branch);
-  linkGitDir(repository.common, seat, gitDir);
+  await initGitDir(repository, seat, gitDir, head, branch);
   const here = gitIn(workspace, worktree);
   if (note && existsSync(join(note, 'index'))) await cp(join(note, 'index'), join(gitDir, 'index'));
   else await here.run(['read-tree', head]);
   // A branch that was moved from outside left the files behind, and committing them would undo the move.
-  const inspected = branch && (await resolveCommit(root, `${refs}/kept/head`));
+  const inspected = branch && (await resolveCommit(root, leftRef(refs)));
   const isBehind =
     inspected && (await here.run(['diff', '--cached', '--quiet', inspected, '--'], { expect: [1] })).exitCode === 0;
   if (isBehind) await writeRefs(repository, gitDir, inspected, branch);

@@ -5,7 +5,7 @@ import { looksRandom } from '../../../domain/base/secrets/values.js';
 import { CACHES } from '../../../domain/config/sandbox/defaults.js';
 import type { Policy } from '../../processes/sandbox/policy.js';
 import { textOf } from '../../system/files.js';
-import { configHome } from '../../system/home.js';
+import { configHome, expandHome } from '../../system/home.js';
 import { isInAny, writeBelow } from '../../system/untrusted-files.js';
 
 // Package managers get a cache in the sandbox, with the user's settings and none of their tokens.
@@ -35,7 +35,7 @@ export function harmlessSettings(): string[] {
   const certificates = texts.join('\n').match(/(?<=^[ \t]*(?:cafile|cert)[ \t]*=[ \t]*)[/~][^\r\n]*/gm) ?? [];
   const uv = join(configHome(), 'uv/uv.toml');
   return [
-    ...certificates.map((path) => path.trim().replace(/^~(?=\/)/, homedir())),
+    ...certificates.map((path) => expandHome(path.trim())),
     ...(textOf(uv) === withoutCredentials(textOf(uv)) ? [uv] : []),
   ];
 }

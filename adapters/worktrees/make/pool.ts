@@ -1,17 +1,18 @@
-import { statSync } from 'node:fs';
 import { cp, mkdir, rename } from 'node:fs/promises';
 import { join } from 'node:path';
 import { setupInputs } from '../../../domain/config/setup-inputs.js';
 import { untrackedFiles } from '../../git/copied-files.js';
-import { git, gitPaths } from '../../git/git.js';
-import { changedFiles } from '../../git/repository.js';
+import { git } from '../../git/git.js';
+import { changedFiles, localAndOrigin } from '../../git/repository.js';
 import { type GitRepository, readRepository } from '../../git/settings.js';
+import { listTree, MODE } from '../../git/trees.js';
 import { defaultBranch } from '../../project/default-branch.js';
 import { shortDigest } from '../../system/digest.js';
-import { loadJson, saveJson } from '../../system/files.js';
-import type { Workspace } from '../place/place.js';
-import { cacheOf, type GitWorkspace, gitDirOf, loadRecord, saveRecord, type Worktree } from '../place/record.js';
-import { fill, readTree, removeAll } from './fill.js';
+import { loadJson, modifiedAt, saveJson } from '../../system/files.js';
+import type { GitWorkspace, Workspace } from '../place/place.js';
+import type { WorktreeTarget } from '../place/record.js';
+import { cacheOf, gitDirOf, loadRecord, nameOf, saveRecord, tipOf, type Worktree } from '../place/record.js';
+import { fill, removeAll } from './fill.js';
 import { linkGitDir, settingsDigest, writeRefs } from './git-dir.js';
 import { foldersOf, keepPristine, removeAllBut, restorePristine, type Stamps } from './pristine.js';
 import { setUp } from './set-up.js';
@@ -23,33 +24,20 @@ import { gitIn } from './worktree-git.js';
 async function inputsAt({ config }: GitWorkspace, repository: GitRepository, commit: string): Promise<string> {
   const { root } = repository;
   const isInput = setupInputs(config.worktree);
-  const entries = (await gitPaths(root, ['ls-tree', '-r', '-z', commit])).filter(
-    (entry) => entry.startsWith('160000') || isInput(entry.slice(entry.indexOf('\t') + 1)),
-  );
-  const copies = (await untrackedFiles(root, config.worktree.copy)).map((file) => [
-    file,
-    statSync(join(root, file), { throwIfNoEntry: false })?.mtimeMs,
-  ]);
+  const tree = await listTree(root, commit, [], '-r');
+  const entries = tree.filter(({ mode, path }) => mode === MODE.submodule || isInput(path)).map(({ line }) => line);
+  const copies = (await untrackedFiles(root, config.worktree.copy)).map((file) => [file, modifiedAt(join(root, file))]);
   return shortDigest([root, config.worktree.setup, config.sandbox, entries, copies, settingsDigest(repository)]);
 }
 
 /** Only a set-up that ran on a commit of the default branch may serve other rows. */
-async function recipeFor(workspace: GitWorkspace, repository: GitRepository, commit: string): Promise<SetUpKey> {
+async function setUpKeyFor(workspace: GitWorkspace, repository: GitRepository, commit: string): Promise<SetUpKey> {
   const { root, dir } = workspace.place;
   const [inputs, base] = await Promise.all([
     inputsAt(workspace, repository, commit),
     defaultBranch(root, workspace.config),
   ]);
-  const args = [
-    'rev-list',
-    '--boundary',
-    '--ignore-missing',
-    commit,
-    '--not',
-    `refs/heads/${base}`,
-    `refs/remotes/origin/${base}`,
-    '--',
-  ];
+  const args = ['rev-list', '--boundary', '--ignore-missing', commit, '--not', ...localAndOrigin(base), '--'];
   const own = await git(root, args);
   const at = own ? /^-(\w+)/m.exec(own)?.[1] : commit;
   const isShared = at === commit || (at !== undefined && (await inputsAt(workspace, repository, at)) === inputs);
@@ -82,20 +70,18 @@ async function prepare(
   workspace: Workspace,
   repository: GitRepository,
   leased: Worktree,
-  recipe: SetUpKey,
+  wanted: SetUpKey,
   key: string,
 ): Promise<PreparedSlot> {
   const { dir } = leased;
-  const target = `${recipe.at} for set-up ${key}`;
+  const target = `${wanted.at} for set-up ${key}`;
   let worktree = leased;
   if (worktree.target !== target) {
     await removeAll(slotFile(dir, 'prepared.json'), dir, gitDirOf(leased), cacheOf(leased));
-    worktree = await saveRecord({
-      ...(await fill(workspace, repository, { ...leased, submodules: {} }, recipe.at)),
-      target,
-    });
+    const filled = await fill(workspace, repository, { ...leased, submodules: {} }, wanted.at);
+    worktree = await saveRecord({ ...filled, target });
   }
-  const prepared = { ...recipe, worktree: await setUp(workspace, repository, worktree, key) };
+  const prepared = { ...wanted, worktree: await setUp(workspace, worktree, key) };
   const [files, cache] = [slotFile(dir, 'pristine-files'), slotFile(dir, 'pristine-cache')];
   await removeAll(files, cache, slotFile(dir, 'pristine-git'));
   await mkdir(cacheOf(worktree), { recursive: true });
@@ -137,7 +123,7 @@ async function renew(
   linkGitDir(repository.common, dir, gitDir);
   await restore(cacheOf(worktree), slotFile(dir, 'pristine-cache'), []);
   await restore(dir, slotFile(dir, 'pristine-files'), ['.git', ...(await trackedIn(workspace, worktree))], async () => {
-    await readTree(workspace, repository, gitIn(workspace, worktree), commit);
+    await gitIn(workspace, worktree).readTree(repository, commit);
     await keepIndex(worktree);
   });
 }
@@ -146,18 +132,18 @@ async function renew(
 export async function borrow(
   workspace: Workspace,
   seat: string,
-  commit: string,
-  branch: string | undefined,
+  target: WorktreeTarget,
   key: string,
 ): Promise<Worktree> {
+  const commit = await tipOf(workspace, target);
   const { root, dir: row } = workspace.place;
   const repository = await readRepository(root);
-  const recipe = await recipeFor(workspace, repository, commit);
-  const worktree = (await loadRecord(seat)) ?? (await leaseSlot(workspace, seat, recipe));
+  const wanted = await setUpKeyFor(workspace, repository, commit);
+  const worktree = (await loadRecord(seat)) ?? (await leaseSlot(workspace, seat, wanted));
   const found = await loadJson<PreparedSlot>(slotFile(worktree.dir, 'prepared.json'));
-  let prepared = serves(found, recipe) ? found : await prepare(workspace, repository, worktree, recipe, key);
+  let prepared = serves(found, wanted) ? found : await prepare(workspace, repository, worktree, wanted, key);
   if (await collides(root, prepared, await stampsOf(slotFile(worktree.dir, 'pristine-files')), commit))
-    prepared = await prepare(workspace, repository, worktree, { ...recipe, at: commit, owner: row }, `${key}-own`);
-  await renew(workspace, repository, worktree, commit, branch);
-  return saveRecord({ ...prepared.worktree, id: worktree.id, seat, target: branch ?? commit, synced: commit });
+    prepared = await prepare(workspace, repository, worktree, { ...wanted, at: commit, owner: row }, `${key}-own`);
+  await renew(workspace, repository, worktree, commit, target.branch);
+  return saveRecord({ ...prepared.worktree, id: worktree.id, seat, target: nameOf(target), synced: commit });
 }

@@ -1,10 +1,9 @@
-import { statSync } from 'node:fs';
-import { readdir, rm } from 'node:fs/promises';
+import { rm } from 'node:fs/promises';
 import { homedir } from 'node:os';
 import { join } from 'node:path';
 import { execa } from 'execa';
 import { shortDigest } from '../../system/digest.js';
-import { once, textOf } from '../../system/files.js';
+import { modifiedAt, namesIn, once, textOf } from '../../system/files.js';
 import { waveHome } from '../../system/home.js';
 import { oneAtATime } from '../../system/one-at-a-time.js';
 
@@ -45,13 +44,11 @@ async function askTools(): Promise<string[]> {
   const answers = QUESTIONS.map(([program, ...args]) =>
     execa(program, args, { cwd: '/', reject: false, timeout: 20_000 }),
   );
-  const sums = (await execa('go', ['env', 'GOSUMDB'], { cwd: '/', reject: false })).stdout?.replace(
-    /^(?=\w+\.)/,
-    'https://',
-  );
+  const sumDatabase = await execa('go', ['env', 'GOSUMDB'], { cwd: '/', reject: false });
+  const sums = sumDatabase.stdout?.replace(/^(?=\w+\.)/, 'https://');
   // Cargo says where a registry's files are only in its copy of the index.
   const index = join(process.env.CARGO_HOME ?? join(homedir(), '.cargo'), 'registry/index');
-  const crates = (await readdir(index).catch(() => [])).flatMap((name) => {
+  const crates = (await namesIn(index)).flatMap((name) => {
     const files = /"dl"\s*:\s*"[^"]+/.exec(textOf(join(index, name, 'config.json')));
     return files ? [files[0], `https://${name.replace(/-\w+$/, '')}`] : [];
   });
@@ -62,7 +59,7 @@ const locked = new Map<string, { changed: number; hosts: string[] }>();
 
 /** Where a lock file says that its packages come from. It may be megabytes long, so it is read only when it changes. */
 function lockedHosts(path: string): string[] {
-  const changed = statSync(path, { throwIfNoEntry: false })?.mtimeMs ?? 0;
+  const changed = modifiedAt(path) ?? 0;
   if (locked.get(path)?.changed !== changed) {
     const origins = new Set(textOf(path).match(/(?<=(?:resolved |(?:registry|url) = )")https:\/\/[\w.:-]+/g));
     locked.set(path, { changed, hosts: hostsIn([...origins].join('\n')) });
@@ -82,8 +79,7 @@ export async function registryHosts(root: string): Promise<string[]> {
     .filter((line) => /^[^#;]*(registry|index|url)/i.test(line));
   const path = join(waveHome(), 'sandbox', `registries-${shortDigest([variables, named, process.env.PATH])}.json`);
   const asked = await oneAtATime(path, async () => {
-    if (Date.now() - (statSync(path, { throwIfNoEntry: false })?.mtimeMs ?? 0) > FRESH_MS)
-      await rm(path, { force: true });
+    if (Date.now() - (modifiedAt(path) ?? 0) > FRESH_MS) await rm(path, { force: true });
     return once(path, askTools);
   });
   return [

@@ -6,13 +6,14 @@ import { findBranchUse } from '../../git/branch-use.js';
 import { git } from '../../git/git.js';
 import { resolveCommit, updateRefs } from '../../git/repository.js';
 import { isFileBelow } from '../../system/untrusted-files.js';
-import type { Workspace } from '../place/place.js';
-import { type GitWorkspace, gitDirOf, type Worktree } from '../place/record.js';
+import type { GitWorkspace, Workspace } from '../place/place.js';
+import type { Worktree } from '../place/record.js';
 import { leftRef, requireUnused } from '../place/row-branch.js';
 import { importCommit, isObjectId } from './import-commits.js';
 import { type RowFiles, stage } from './staging.js';
 import { keepStrandedWork, presentSubmodules } from './submodules.js';
 import { gitIn } from './worktree-git.js';
+
 // Nothing that an agent wrote may vanish with its worktree.
 
 export const keptRef = ({ place }: Pick<Workspace, 'place'>, commit: string, as: 'saved' | 'kept' = 'kept'): string =>
@@ -44,7 +45,7 @@ export async function keepHead(
 }
 
 export async function saveFromWorktree(workspace: GitWorkspace, worktree: Worktree, commit: string): Promise<string> {
-  await importCommit(gitIn(workspace, worktree), gitDirOf(worktree), workspace.place.root, commit, worktree.synced);
+  await importCommit(gitIn(workspace, worktree), workspace.place.root, commit, worktree.synced);
   return saveCommit(workspace, commit);
 }
 
@@ -57,11 +58,8 @@ async function saveSideWork(workspace: GitWorkspace, worktree: Worktree): Promis
   const commits = [...new Set(`${refs}\n${stashes}`.split(/\s/).filter(isObjectId))];
   if (!commits.length) return [];
   const found = await git(workspace.place.root, ['cat-file', '--batch-check'], { input: `${commits.join('\n')}\n` });
-  return pMap(
-    commits.filter((commit) => found.includes(`${commit} missing`)),
-    (commit) => saveFromWorktree(workspace, worktree, commit),
-    { concurrency: 1 },
-  );
+  const missing = commits.filter((commit) => found.includes(`${commit} missing`));
+  return pMap(missing, (commit) => saveFromWorktree(workspace, worktree, commit), { concurrency: 1 });
 }
 
 /** The worktree's files as a commit on its head. Neither its branch nor its index is touched. */
@@ -72,20 +70,13 @@ export async function commitFiles(
   submodules?: string[],
 ): Promise<string> {
   const here = gitIn(workspace, worktree);
-  const status = await here.git([
-    'status',
-    '--porcelain=v2',
-    '--branch',
-    '--untracked-files=normal',
-    '--ignore-submodules=none',
-  ]);
+  const flags = ['--porcelain=v2', '--branch', '--untracked-files=normal', '--ignore-submodules=none'];
+  const status = await here.git(['status', ...flags]);
   if (!/^[^#]/m.test(status) && status.includes(`# branch.oid ${worktree.synced}`)) return worktree.synced;
-  const [index, env] = [
-    join(gitDirOf(worktree), 'index'),
-    { GIT_INDEX_FILE: join(gitDirOf(worktree), `saving-${randomUUID()}`) },
-  ];
+  const index = join(here.gitDir, 'index');
+  const env = { GIT_INDEX_FILE: join(here.gitDir, `saving-${randomUUID()}`) };
   // With the index's record of the files, git need not read them all.
-  if (isFileBelow(gitDirOf(worktree), index)) await cp(index, env.GIT_INDEX_FILE, { preserveTimestamps: true });
+  if (isFileBelow(here.gitDir, index)) await cp(index, env.GIT_INDEX_FILE, { preserveTimestamps: true });
   await stage(workspace, worktree, spec, submodules ?? Object.keys(await presentSubmodules(workspace, worktree)), env);
   const tree = await here.git(['write-tree'], { env });
   const last = await here.git(['log', '-1', '--no-show-signature', '--format=%H %T %cI', 'HEAD', '--']);
@@ -111,7 +102,7 @@ export async function saveWork(workspace: GitWorkspace, spec: RowFiles, worktree
   const own = await here.git(['rev-parse', '--verify', '--quiet', `refs/heads/${target}`], { expect: [1] });
   const advances = own && own !== synced && tip === synced && !(await findBranchUse(root, target));
   if (advances) {
-    await importCommit(here, gitDirOf(worktree), root, own, synced);
+    await importCommit(here, root, own, synced);
     await updateRefs(root, [`update refs/heads/${target} ${own} ${tip}`]);
   }
   return files === own && (advances || tip === own) ? (side[0] ?? null) : saveFromWorktree(workspace, worktree, files);

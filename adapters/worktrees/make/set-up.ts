@@ -1,9 +1,10 @@
 import { WaveError } from '../../../domain/base/errors.js';
 import { copyUntracked } from '../../git/copied-files.js';
 import { LITERAL } from '../../git/git.js';
-import type { GitRepository } from '../../git/settings.js';
-import type { Workspace } from '../place/place.js';
-import { type GitWorkspace, saveRecord, type Worktree } from '../place/record.js';
+import { readRepository } from '../../git/settings.js';
+import { parseTreeEntry } from '../../git/trees.js';
+import type { GitWorkspace, Workspace } from '../place/place.js';
+import { saveRecord, type Worktree } from '../place/record.js';
 import { copyIgnoredHooks } from './hooks.js';
 import { digestBelow } from './import-commits.js';
 import { runShell } from './shell.js';
@@ -13,7 +14,10 @@ import { gitIn } from './worktree-git.js';
 export class SetUpError extends WaveError {}
 
 /** What the set-up has done to the files that git sees. None of it is a row's work. */
-async function traces(workspace: GitWorkspace, worktree: Worktree): Promise<Pick<Worktree, 'generated' | 'rewritten'>> {
+async function changesOfSetUp(
+  workspace: GitWorkspace,
+  worktree: Worktree,
+): Promise<Pick<Worktree, 'generated' | 'rewritten'>> {
   const here = gitIn(workspace, worktree);
   const args = ['status', '--porcelain', '-z', '--no-renames', '--untracked-files=normal', '--ignore-submodules=all'];
   const lines = await here.paths(args);
@@ -23,29 +27,27 @@ async function traces(workspace: GitWorkspace, worktree: Worktree): Promise<Pick
     ? await here.paths(['ls-tree', '-z', 'HEAD', '--', ...paths(false)], LITERAL)
     : [];
   const rewritten: Worktree['rewritten'] = {};
-  for (const entry of entries) {
-    const path = entry.slice(entry.indexOf('\t') + 1);
-    rewritten[path] = { entry, digest: await digestBelow(worktree.dir, path) };
-  }
+  for (const { path, line } of entries.map(parseTreeEntry))
+    rewritten[path] = { entry: line, digest: await digestBelow(worktree.dir, path) };
   return { generated: paths(true), rewritten };
 }
 
 /** Copies `worktree.copy` and runs `worktree.setup`. A second call with the same key attaches to the first. */
-export async function setUp(
-  workspace: Workspace,
-  repository: GitRepository,
-  given: Worktree,
-  key: string,
-): Promise<Worktree> {
+export async function setUp(workspace: Workspace, filled: Worktree, key: string): Promise<Worktree> {
+  const repository = await readRepository(workspace.place.root);
   const { copy, setup } = workspace.config.worktree;
-  const { id, dir } = given;
+  const { id, dir } = filled;
   const copied = await copyUntracked(workspace.place.root, dir, copy);
-  if (copied.length) await saveRecord({ ...given, copied });
+  if (copied.length) await saveRecord({ ...filled, copied });
   for (const [index, command] of setup.entries()) {
-    const { ok, excerpt } = await runShell(workspace, `setup-${id}-${key}-${index + 1}`, command, given);
+    const { ok, excerpt } = await runShell(workspace, `setup-${id}-${key}-${index + 1}`, command, filled);
     if (!ok) throw new SetUpError(`The set-up command \`${command}\` failed:\n${excerpt}`);
   }
-  const worktree = { ...given, copied: [...copied, ...(await copyIgnoredHooks(repository, given))], ready: true };
+  const worktree = { ...filled, copied: [...copied, ...(await copyIgnoredHooks(repository, filled))], ready: true };
   if (!setup.length) return worktree;
-  return { ...worktree, ...(await traces(workspace, worktree)), submodules: await noteSubmodules(workspace, worktree) };
+  return {
+    ...worktree,
+    ...(await changesOfSetUp(workspace, worktree)),
+    submodules: await noteSubmodules(workspace, worktree),
+  };
 }

@@ -4,12 +4,13 @@ import { delimiter, join } from 'node:path';
 import { WaveError } from '../../../domain/base/errors.js';
 import { printable, shellWord } from '../../../domain/base/text.js';
 import { describeDenials } from '../../../domain/config/sandbox/denials.js';
+import { outputTail } from '../../processes/output.js';
+import type { RunEnd } from '../../processes/run-folder.js';
 import { blockedIn } from '../../processes/run-folder.js';
-import { outputTail, type RunEnd, runDurably } from '../../processes/runner.js';
+import { runDurably } from '../../processes/runner.js';
 import type { Policy } from '../../processes/sandbox/policy.js';
 import { leasePorts } from '../../system/port-ranges.js';
-import type { Workspace } from '../place/place.js';
-import type { GitWorkspace } from '../place/record.js';
+import type { GitWorkspace, Workspace } from '../place/place.js';
 import { repointedEnvironment, type WorktreeFolder, worktreePolicy } from './worktree-policy.js';
 
 export interface ShellResult {
@@ -22,10 +23,9 @@ export interface ShellResult {
 /** How often a command is started again after it was killed from outside, as in a reboot. */
 const MOST_LIVES = 5;
 
-export async function rowEnvironment({
-  ref,
-  place,
-}: Pick<Workspace, 'ref' | 'place'>): Promise<Record<string, string>> {
+/** The variables that tell a command which row it serves, and give it a scratch folder and ports of its own. */
+export async function rowEnvironment(workspace: Pick<Workspace, 'ref' | 'place'>): Promise<Record<string, string>> {
+  const { ref, place } = workspace;
   await mkdir(place.scratch, { recursive: true });
   const port = await leasePorts(place.dir);
   return { WAVE_NAME: ref.wave, WAVE_ROW: ref.row, WAVE_SCRATCH: place.scratch, WAVE_PORT: String(port) };
@@ -63,11 +63,8 @@ export async function runShell(
     if (sandbox && end.kind === 'unstartable') throw new WaveError(`\`${command}\`: ${end.cause}`);
     if (end.kind === 'exited' && end.exitCode === 0) return { ok: true, excerpt: '', log: dir };
     const output = printable(await outputTail(dir, 2000)).trim();
-    return {
-      ok: false,
-      excerpt: `${output}\n(${describeEnd(end, minutes)})\n${describeDenials(blockedIn(dir))}`.trim(),
-      log: dir,
-    };
+    const excerpt = `${output}\n(${describeEnd(end, minutes)})\n${describeDenials(blockedIn(dir))}`.trim();
+    return { ok: false, excerpt, log: dir };
   }
 }
 

@@ -1,17 +1,9 @@
 import { randomUUID } from 'node:crypto';
-import { readdir } from 'node:fs/promises';
 import { dirname, join } from 'node:path';
 import { withRepositoryLock } from '../../git/repository.js';
-import { loadJson, saveJson } from '../../system/files.js';
-import {
-  type GitWorkspace,
-  isTaken,
-  loadRecord,
-  newWorktree,
-  poolOf,
-  saveRecord,
-  type Worktree,
-} from '../place/record.js';
+import { loadJson, namesIn, saveJson } from '../../system/files.js';
+import type { GitWorkspace } from '../place/place.js';
+import { isTaken, loadRecord, newWorktree, poolOf, saveRecord, type Worktree } from '../place/record.js';
 import { removeAll } from './fill.js';
 
 // The pool's folders, and who has each. A slot keeps its path, since virtual environments hold absolute ones.
@@ -44,19 +36,15 @@ interface Slot {
 }
 
 async function listSlots(home: string): Promise<Slot[]> {
-  const names = await readdir(poolOf(home)).catch(() => []);
+  const names = await namesIn(poolOf(home));
   const dirs = names.map((name) => join(poolOf(home), name, 'worktree')).filter((dir) => !isTaken(dir));
   return Promise.all(
     dirs.map(async (dir) => {
       const lease = await loadJson<{ seat: string; at: number }>(slotFile(dir, 'lease.json'));
       // The holder's own record is the lease, so that whatever removes the record ends it.
       const isIdle = !lease || (await loadRecord(lease.seat))?.dir !== dir;
-      return {
-        dir,
-        isIdle,
-        lentAt: lease?.at ?? 0,
-        prepared: await loadJson<PreparedSlot>(slotFile(dir, 'prepared.json')),
-      };
+      const prepared = await loadJson<PreparedSlot>(slotFile(dir, 'prepared.json'));
+      return { dir, isIdle, lentAt: lease?.at ?? 0, prepared };
     }),
   );
 }
@@ -65,7 +53,7 @@ export const serves = (prepared: PreparedSlot | null, { inputs, owner }: SetUpKe
   prepared?.inputs === inputs && (prepared.owner === null || prepared.owner === owner);
 
 /** Takes a slot that is prepared for this recipe, or else the one that will be missed least. */
-export function leaseSlot(workspace: GitWorkspace, seat: string, recipe: SetUpKey): Promise<Worktree> {
+export function leaseSlot(workspace: GitWorkspace, seat: string, wanted: SetUpKey): Promise<Worktree> {
   const { place, config } = workspace;
   return withRepositoryLock(place.home, async () => {
     const slots = await listSlots(place.home);
@@ -73,7 +61,7 @@ export function leaseSlot(workspace: GitWorkspace, seat: string, recipe: SetUpKe
     // A Worker and a probe for each row, the train, and one to spare.
     const isFull = slots.length >= 2 * config.parallel + 2;
     const slot =
-      idle.findLast(({ prepared }) => serves(prepared, recipe)) ??
+      idle.findLast(({ prepared }) => serves(prepared, wanted)) ??
       idle.find(({ prepared }) => prepared?.owner !== null) ??
       (isFull ? idle[0] : undefined);
     const dir = slot?.dir ?? join(poolOf(place.home), randomUUID().slice(0, 8), 'worktree');

@@ -6,7 +6,8 @@ import { matchesFile } from '../../../domain/base/files.js';
 import type { RowSpec } from '../../../domain/task/plan-row.js';
 import { LITERAL } from '../../git/git.js';
 import { isFileBelow, pathWithin } from '../../system/untrusted-files.js';
-import type { GitWorkspace, Worktree } from '../place/record.js';
+import type { GitWorkspace } from '../place/place.js';
+import type { Worktree } from '../place/record.js';
 import { digestBelow } from './import-commits.js';
 import { gitIn, type WorktreeGit } from './worktree-git.js';
 
@@ -59,10 +60,8 @@ async function stageNamedFiles(
   const named = files.filter((file) => isFileBelow(dir, join(dir, file)));
   if (!named.length) return;
   const options = { env: { ...env, ...LITERAL.env } };
-  const hidden = await here.paths(
-    ['ls-files', '-z', '--others', '--exclude-per-directory=.gitignore', '--', ...named],
-    options,
-  );
+  const args = ['ls-files', '-z', '--others', '--exclude-per-directory=.gitignore', '--', ...named];
+  const hidden = await here.paths(args, options);
   if (hidden.length) await here.run(['add', '--force', '--', ...hidden], options);
 }
 

@@ -10,7 +10,8 @@ import { defaultBranch } from '../../project/default-branch.js';
 import { checkoutHome } from '../../system/checkout-identity.js';
 import { shortDigest } from '../../system/digest.js';
 import { oneAtATime } from '../../system/one-at-a-time.js';
-import type { GitWorkspace, Submodule } from '../place/record.js';
+import type { GitWorkspace } from '../place/place.js';
+import type { Submodule } from '../place/record.js';
 
 // Where a submodule's commits come from: the user's own copy if they have one, and otherwise one of Wave's.
 
@@ -91,17 +92,8 @@ function fetchInto({ config }: GitWorkspace, store: string, url: string, what: s
   if (!url) return Promise.reject(new WaveError('It has no address whose host is in sandbox.network.'));
   // The address is the repository's to choose, so git's rules for a submodule's apply.
   const options = { minutes: config.git.minutes, env: { GIT_PROTOCOL_FROM_USER: '0' } };
-  const args = [
-    'fetch',
-    '--no-tags',
-    '--prune',
-    '--no-recurse-submodules',
-    '--no-write-fetch-head',
-    '--',
-    url,
-    ...what,
-  ];
-  return oneAtATime(store, () => git(store, args, options));
+  const flags = ['--no-tags', '--prune', '--no-recurse-submodules', '--no-write-fetch-head'];
+  return oneAtATime(store, () => git(store, ['fetch', ...flags, '--', url, ...what], options));
 }
 
 const fetchAll = (workspace: GitWorkspace, store: string, url: string): Promise<string> =>

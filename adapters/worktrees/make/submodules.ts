@@ -1,30 +1,26 @@
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { shellWord } from '../../../domain/base/text.js';
-import { gitPaths, LITERAL } from '../../git/git.js';
 import { updateRefs } from '../../git/repository.js';
 import { findSecrets } from '../../git/secrets/search.js';
 import { type GitRepository, parseSettings, readRepository, withoutLogin } from '../../git/settings.js';
+import { listTree, MODE } from '../../git/trees.js';
 import { clearWay } from '../../system/untrusted-files.js';
-import { type GitWorkspace, gitDirOf, type Worktree } from '../place/record.js';
+import type { GitWorkspace } from '../place/place.js';
+import { gitDirOf, type Worktree } from '../place/record.js';
 import { linkGitDir, makeGitDir, writeRefs } from './git-dir.js';
 import { importCommit } from './import-commits.js';
 import { type Declared, declaredAt, declaredIn, isPublished, obtain, storeOf, vetted } from './submodule-stores.js';
 import { gitIn, type WorktreeGit } from './worktree-git.js';
 
-type ReadTree = (workspace: GitWorkspace, from: GitRepository, here: WorktreeGit, commit: string) => Promise<void>;
-
 async function pinnedIn(parent: GitRepository, commit: string): Promise<(Declared & { pin: string })[]> {
   const declared = await declaredAt(parent, commit);
   if (!declared.length) return [];
-  const entries = await gitPaths(
-    parent.common,
-    ['ls-tree', '--full-tree', '-z', commit, '--', ...declared.map(({ path }) => path)],
-    LITERAL,
-  );
+  const paths = declared.map(({ path }) => path);
+  const entries = await listTree(parent.common, commit, paths, '--full-tree');
   return declared.flatMap((module) => {
-    const entry = entries.find((line) => line.startsWith('160000') && line.endsWith(`\t${module.path}`));
-    return entry ? { ...module, pin: entry.split(/\s/)[2] ?? '' } : [];
+    const entry = entries.find(({ mode, path }) => mode === MODE.submodule && path === module.path);
+    return entry ? { ...module, pin: entry.id } : [];
   });
 }
 
@@ -34,7 +30,6 @@ export async function fillSubmodules(
   repository: GitRepository,
   worktree: Worktree,
   commit: string,
-  readTree: ReadTree,
 ): Promise<Worktree['submodules']> {
   const filled: Worktree['submodules'] = {};
   async function fillBelow(parent: GitRepository, at: string, folder: string, gitDir: string): Promise<void> {
@@ -55,7 +50,7 @@ export async function fillSubmodules(
         await makeGitDir(source, ownDir, [['core.worktree', dir]]);
         await writeRefs(source, ownDir, pin);
         linkGitDir(source.common, dir, ownDir);
-        await readTree(workspace, source, gitIn(workspace, { dir: worktree.dir, submodules: filled }, path), pin);
+        await gitIn(workspace, { dir: worktree.dir, submodules: filled }, path).readTree(source, pin);
         await gitIn(workspace, worktree, folder).run(['config', '--', `submodule.${name}.url`, withoutLogin(url)]);
       }
       await fillBelow({ ...source, root: join(parent.root, module.path) }, pin, path, own);
@@ -81,9 +76,8 @@ export async function noteSubmodules(workspace: GitWorkspace, worktree: Worktree
 export async function presentSubmodules(workspace: GitWorkspace, worktree: Worktree): Promise<Worktree['submodules']> {
   const all = { ...worktree.submodules };
   if (existsSync(join(worktree.dir, '.gitmodules'))) {
-    const entries = await gitIn(workspace, worktree).paths(['config', '--file=.gitmodules', '--list', '-z'], {
-      expect: [1, 128],
-    });
+    const args = ['config', '--file=.gitmodules', '--list', '-z'];
+    const entries = await gitIn(workspace, worktree).paths(args, { expect: [1, 128] });
     const parent = await readRepository(workspace.place.root);
     for (const module of await vetted(workspace, parent, declaredIn(parent, parseSettings(entries))))
       all[module.path] ??= { store: await storeOf(workspace, parent, module), url: module.url, pin: '' };
@@ -107,7 +101,7 @@ export async function keepStrandedWork(
     }
     const head = await here.git(['rev-parse', 'HEAD']);
     if (head === module.pin || (await isPublished(workspace, module, head))) continue;
-    await importCommit(here, gitDirOf(worktree), module.store, head);
+    await importCommit(here, module.store, head);
     await updateRefs(module.store, [`update refs/wave/saved/${head.slice(0, 12)} ${head}`]);
     const push = `git -C ${shellWord(module.store)} push origin ${head}:refs/heads/BRANCH`;
     const before = [...(module.pin ? [module.pin] : []), '--remotes'];

@@ -4,9 +4,9 @@ import { join, relative, resolve } from 'node:path';
 import { messageOf } from '../../../domain/base/errors.js';
 import type { Config } from '../../../domain/config/config.js';
 import { listWorktrees } from '../../git/branch-use.js';
-import { git } from '../../git/git.js';
-import { listRefs, updateRefs } from '../../git/repository.js';
-import { endRuns } from '../../processes/runner.js';
+import { gitLines } from '../../git/git.js';
+import { listRefs, localAndOrigin, updateRefs } from '../../git/repository.js';
+import { endRuns } from '../../processes/end-runs.js';
 import { defaultBranch } from '../../project/default-branch.js';
 import { checkoutHome } from '../../system/checkout-identity.js';
 import { releasePorts } from '../../system/port-ranges.js';
@@ -100,12 +100,10 @@ async function findRemade(root: string): Promise<Leftover[]> {
 /** The refs of saved work that the default branch does not hold. */
 export async function listSaved(root: string, config: Config, waves = '*'): Promise<string[]> {
   const list = async (...filters: string[]): Promise<string[]> =>
-    (await git(root, ['for-each-ref', '--format=%(refname)', ...filters, `refs/wave/${waves}/*/saved/*`]))
-      .split('\n')
-      .filter(Boolean);
+    await gitLines(root, ['for-each-ref', '--format=%(refname)', ...filters, `refs/wave/${waves}/*/saved/*`]);
   if (!(await list()).length) return [];
   const base = await defaultBranch(root, config).catch(() => null);
-  const tips = base ? await listRefs(root, [`refs/heads/${base}`, `refs/remotes/origin/${base}`]) : [];
+  const tips = base ? await listRefs(root, localAndOrigin(base)) : [];
   return list(...[...tips].flatMap(([, tip]) => (tip ? `--no-merged=${tip}` : [])));
 }
 
@@ -113,14 +111,11 @@ async function sweepRefs(sweep: Sweep): Promise<Leftover[]> {
   const [root, { keeps, dryRun }] = [repositoryOf(sweep), sweep];
   const leftovers: Leftover[] = [];
   const saved = await listSaved(root, sweep.config);
-  for (const name of (await git(root, ['for-each-ref', '--format=%(refname)', 'refs/wave/'])).split('\n')) {
+  for (const name of await gitLines(root, ['for-each-ref', '--format=%(refname)', 'refs/wave/'])) {
     const ref = ownerOf(name.slice('refs/wave/'.length));
-    if (ref)
-      leftovers.push({
-        kind: 'ref',
-        name,
-        kept: saved.includes(name) ? 'it holds work that has not landed' : await keeps(ref),
-      });
+    if (!ref) continue;
+    const kept = saved.includes(name) ? 'it holds work that has not landed' : await keeps(ref);
+    leftovers.push({ kind: 'ref', name, kept });
   }
   const doomed = leftovers.filter(({ kept }) => !kept).map(({ name }) => `delete ${name}`);
   if (doomed.length && !dryRun) await updateRefs(root, doomed);

@@ -1,17 +1,39 @@
 import { join } from 'node:path';
 import type { GitResult } from '../../git/call.js';
-import { type GitOptions, runGit } from '../../git/git.js';
+import { type GitOptions, git, runGit } from '../../git/git.js';
+import { PLAIN_DIFF } from '../../git/repository.js';
+import type { GitRepository } from '../../git/settings.js';
+import { settingOf, usesLfs } from '../../git/settings.js';
 import type { Policy } from '../../processes/sandbox/policy.js';
-import type { GitWorkspace } from '../place/record.js';
+import type { GitWorkspace } from '../place/place.js';
+import { gitDirOf } from '../place/record.js';
 import { repointedEnvironment, type WorktreeFolder, worktreePolicy } from './worktree-policy.js';
 
 // The one way to run git in a worktree. Its configuration and hooks are an agent's to change, so nothing that git
 // says there is believed until the objects have been taken out.
 
 export interface WorktreeGit {
+  /** The worktree's git directory, which also holds those of its submodules. */
+  gitDir: string;
   run(args: string[], options?: GitOptions): Promise<GitResult>;
   git(args: string[], options?: GitOptions): Promise<string>;
   paths(args: string[], options?: GitOptions): Promise<string[]>;
+  /** Makes the tracked files those of a commit. `from` is the repository whose objects are borrowed. */
+  readTree(from: GitRepository, commit: string): Promise<void>;
+}
+
+/** With these, git fails where it lacks a file's content, so that the user's own git can fetch it. */
+const NO_DOWNLOADS = { GIT_NO_LAZY_FETCH: '1', GIT_LFS_SKIP_SMUDGE: '0' };
+
+/** Has the user's own git fetch what a partial clone or Git LFS has left on the server. */
+async function fetchContents(repository: GitRepository, commit: string, minutes: number): Promise<void> {
+  const { root, settings } = repository;
+  if (settings.some(([key]) => /\.(promisor|partialclone)$/.test(key))) {
+    const nothing = await git(root, ['hash-object', '-t', 'tree', '/dev/null']);
+    await git(root, [...PLAIN_DIFF, '--shortstat', nothing, commit, '--'], { minutes });
+  }
+  if (usesLfs(repository) && settingOf(repository, 'remote.origin.url'))
+    await git(root, ['lfs', 'fetch', 'origin', commit], { minutes }).catch(() => {});
 }
 
 /** Git in a worktree, or in the submodule at `path`. */
@@ -29,8 +51,13 @@ export function gitIn(workspace: GitWorkspace, folder: WorktreeFolder, path = ''
     });
   };
   return {
+    gitDir: gitDirOf(folder),
     run,
     git: async (args, options) => (await run(args, options)).stdout.replace(/\n$/, ''),
     paths: async (args, options) => (await run(args, options)).stdout.split('\0').filter(Boolean),
+    async readTree(from, commit) {
+      const read = (): Promise<unknown> => run(['read-tree', '--reset', '-u', commit], { env: NO_DOWNLOADS });
+      await read().catch(() => fetchContents(from, commit, config.git.minutes).then(read));
+    },
   };
 }

@@ -1,5 +1,5 @@
 import { existsSync, mkdirSync, realpathSync } from 'node:fs';
-import { homedir, tmpdir } from 'node:os';
+import { tmpdir } from 'node:os';
 import { basename, delimiter, dirname, isAbsolute, join, resolve } from 'node:path';
 import type { Config } from '../../../domain/config/config.js';
 import { isPassedIn } from '../../../domain/config/sandbox/defaults.js';
@@ -10,10 +10,11 @@ import type { Policy } from '../../processes/sandbox/policy.js';
 import { fetchedPrograms } from '../../processes/sandbox/programs.js';
 import { shortDigest } from '../../system/digest.js';
 import { textOf } from '../../system/files.js';
-import { configHome, waveHome } from '../../system/home.js';
+import { configHome, expandHome, waveHome } from '../../system/home.js';
 import { strippedEnvironment } from '../../system/secrets/secrets.js';
 import { isInAny, pathWithin } from '../../system/untrusted-files.js';
-import { cacheOf, type GitWorkspace, gitDirOf, IDENTITY, type Worktree } from '../place/record.js';
+import type { GitWorkspace } from '../place/place.js';
+import { cacheOf, gitDirOf, IDENTITY, type Worktree } from '../place/record.js';
 import { harmlessSettings, packageEnvironment } from './package-managers.js';
 import { registryHosts } from './registries.js';
 
@@ -23,7 +24,7 @@ export type WorktreeFolder = Pick<Worktree, 'dir'> & Partial<Pick<Worktree, 'sub
 
 export const isSandboxed = ({ config }: { config: Config }): boolean => config.sandbox.enabled;
 
-const fromHome = (folder: string, path: string): string => resolve(folder, path.replace(/^~(?=\/|$)/, homedir()));
+const fromHome = (folder: string, path: string): string => resolve(folder, expandHome(path));
 
 /** A repository's objects, and those that it borrows in turn. Not its configuration, which may hold a login. */
 function objectsOf(common: string): string[] {
@@ -46,11 +47,8 @@ function gitFiles(repository: GitRepository): string[] {
 
 /** The user's variables that a worktree's programs get, with those that lead into their checkout led into it. */
 function inheritedEnvironment({ place, config }: GitWorkspace, dir: string): Record<string, string> {
-  const all = Object.entries({ ...strippedEnvironment(), ...repointedEnvironment(place.root, dir) }) as [
-    string,
-    string,
-  ][];
-  return Object.fromEntries(all.filter(([name, value]) => isPassedIn(name, value, config.sandbox.env)));
+  const all = { ...strippedEnvironment(), ...repointedEnvironment(place.root, dir) } as Record<string, string>;
+  return Object.fromEntries(Object.entries(all).filter(([name, value]) => isPassedIn(name, value, config.sandbox.env)));
 }
 
 /** macOS cannot give a private /tmp, and there the path of a Unix socket must fit in 104 bytes. */
@@ -86,20 +84,13 @@ export async function worktreePolicy(workspace: GitWorkspace, worktree: Worktree
   const hidden = [...folders, ...sealed, ...namedSecrets(), ...credentialsIn(tools)];
   const stores = Object.values(worktree.submodules ?? {}).map(({ store }) => store);
   const objects = [repository.common, ...stores].flatMap(objectsOf);
+  // The stubs of git and cc on macOS note here which Xcode they lead to.
+  const xcodeChoice = join(tmpdir(), 'xcrun_db');
   const existing = (list: string[]): string[] => [...new Set(list)].filter((path) => existsSync(path));
   return {
     write: [...own, ...write.map((path) => realpathSync(path))],
     hide: existing([...hidden, ...visibleSockets(hidden, tools)]).filter((path) => !read.includes(path)),
-    // The last is where the stubs of git and cc on macOS note which Xcode they lead to.
-    read: existing([
-      ...objects,
-      ...ownFiles(),
-      fetchedPrograms(),
-      ...tools,
-      ...read,
-      ...write,
-      join(tmpdir(), 'xcrun_db'),
-    ]),
+    read: existing([...objects, ...ownFiles(), fetchedPrograms(), ...tools, ...read, ...write, xcodeChoice]),
     hosts: [...new Set([...(await registryHosts(place.root)), ...config.sandbox.network])],
     proxy: proxyOf(process.env),
     env: {

@@ -1,13 +1,12 @@
 import { existsSync } from 'node:fs';
 import { dirname, join, resolve } from 'node:path';
 import type { RowSpec } from '../../../domain/task/plan-row.js';
-import { commonDirOf, type GitRepository, readRepository } from '../../git/settings.js';
-import { hasLiveRun } from '../../processes/end-runs.js';
-import { endRuns } from '../../processes/runner.js';
+import { commonDirOf, readRepository } from '../../git/settings.js';
+import { endRuns, hasLiveRun } from '../../processes/end-runs.js';
 import { once } from '../../system/files.js';
 import { releasePorts } from '../../system/port-ranges.js';
-import type { Workspace } from '../place/place.js';
-import type { GitWorkspace, Worktree, WorktreeTarget } from '../place/record.js';
+import type { GitWorkspace, Workspace } from '../place/place.js';
+import type { Worktree, WorktreeTarget } from '../place/record.js';
 import {
   cacheOf,
   gitDirOf,
@@ -22,7 +21,7 @@ import {
   tipOf,
 } from '../place/record.js';
 import { fill, removeAll } from './fill.js';
-import { linkGitDir, makeGitDir, writeRefs } from './git-dir.js';
+import { initGitDir, linkGitDir } from './git-dir.js';
 import { forgetLinked, isLinked, unlink } from './linked.js';
 import { borrow } from './pool.js';
 import { saveWork } from './saving.js';
@@ -54,10 +53,8 @@ export async function releaseWorktree(root: string, seat: string): Promise<void>
 
 /** With its git directory gone, its files are all that is left of the work. */
 async function regrow(workspace: GitWorkspace, record: Worktree, target: WorktreeTarget): Promise<Worktree> {
-  const [repository, gitDir] = [await readRepository(workspace.place.root), gitDirOf(record)];
-  await makeGitDir(repository, gitDir);
-  await writeRefs(repository, gitDir, record.synced, 'branch' in target ? target.branch : undefined);
-  linkGitDir(repository.common, record.dir, gitDir);
+  const repository = await readRepository(workspace.place.root);
+  await initGitDir(repository, record.dir, gitDirOf(record), record.synced, target.branch);
   await gitIn(workspace, record).run(['read-tree', record.synced]);
   return saveRecord({ ...record, habits: '' });
 }
@@ -86,28 +83,20 @@ export async function findWorktree(
   return saveRecord({ ...record, ready: false });
 }
 
-async function makeWorktree(
-  workspace: GitWorkspace,
-  repository: GitRepository,
-  seat: string,
-  target: WorktreeTarget,
-): Promise<Worktree> {
+async function makeWorktree(workspace: GitWorkspace, seat: string, target: WorktreeTarget): Promise<Worktree> {
+  const repository = await readRepository(workspace.place.root);
   const commit = await tipOf(workspace, target);
   await removeWorktree(workspace.place.root, seat);
-  const branch = 'branch' in target ? target.branch : undefined;
   let dir = seat;
   for (let number = 2; isTaken(dir); number++) dir = `${seat}-${number}`;
   await removeFolder(dir);
-  const filled = await fill(workspace, repository, newWorktree(workspace, seat, dir), commit, branch);
+  const filled = await fill(workspace, repository, newWorktree(workspace, seat, dir), commit, target.branch);
   return saveRecord({ ...filled, target: nameOf(target), synced: commit });
 }
 
 /** Finds the worktree, or makes one that is not set up. */
 export async function ensureWorktree(workspace: GitWorkspace, seat: string, target: WorktreeTarget): Promise<Worktree> {
-  return (
-    (await findWorktree(workspace, seat, target)) ??
-    makeWorktree(workspace, await readRepository(workspace.place.root), seat, target)
-  );
+  return (await findWorktree(workspace, seat, target)) ?? makeWorktree(workspace, seat, target);
 }
 
 /** A worktree that is set up. `key` names this try at it. */
@@ -122,13 +111,12 @@ export async function ensurePrepared(
   if (found?.ready) return found;
 
   if (found || !workspace.config.worktree.reuse) {
-    const repository = await readRepository(root);
-    const worktree = found ?? (await makeWorktree(workspace, repository, seat, target));
-    return saveRecord(await setUp(workspace, repository, worktree, key));
+    const worktree = found ?? (await makeWorktree(workspace, seat, target));
+    return saveRecord(await setUp(workspace, worktree, key));
   }
   const record = await loadRecord(seat);
   if (record && (record.ready || !isPooled(record))) await removeWorktree(root, seat);
-  return borrow(workspace, seat, await tipOf(workspace, target), 'branch' in target ? target.branch : undefined, key);
+  return borrow(workspace, seat, target, key);
 }
 
 /** A checkout of a commit, set up for checks and review. */

@@ -11,7 +11,6 @@ import { mergeCommits } from './merge.js';
 
 export interface BranchRequest {
   job: Job;
-
   start: string;
   bases: Base[];
   /** The default branch, if the anchor must hold its present tip. */
@@ -52,15 +51,14 @@ export async function anchorOn(workspace: Workspace, start: string, bases: Base[
  */
 export async function claimBranch(
   workspace: Workspace,
-  { job: { spec }, start, bases, freshFrom }: BranchRequest,
+  { job: { spec }, start, bases: builtOn, freshFrom }: BranchRequest,
 ): Promise<BranchClaim> {
   const { root, refs } = workspace.place;
-  const builtOn = bases;
   const wanted = `wave/${[spec.id, slug(await withoutSecrets(spec.title))].filter(Boolean).join('-')}`;
   const claims = `${refs}/anchor/`;
   const tip = freshFrom ? [{ row: 'default', head: await baseTip(workspace, freshFrom), edition: 0 }] : [];
   const upstream = tip.map(({ head }) => head);
-  const anchor = await anchorOn(workspace, start, [...tip, ...bases]);
+  const anchor = await anchorOn(workspace, start, [...tip, ...builtOn]);
 
   return withRepositoryLock(root, async () => {
     const taken = await listRefs(root, [claims, 'refs/heads/', `refs/remotes/*/${wanted}*`]);

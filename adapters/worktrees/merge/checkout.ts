@@ -1,10 +1,11 @@
 import { messageOf, WaveError } from '../../../domain/base/errors.js';
 import type { FileEdit, Snapshot } from '../../../domain/task/plan-row.js';
 import { describeUse, findBranchUse } from '../../git/branch-use.js';
-import { git, gitPaths, runGit } from '../../git/git.js';
+import { git, runGit } from '../../git/git.js';
 import { isAncestor, updateRefs } from '../../git/repository.js';
+import { listTree, nullId } from '../../git/trees.js';
 import { realOrSame } from '../../system/files.js';
-import type { Workspace } from '../place/place.js';
+import type { GitWorkspace } from '../place/place.js';
 import { commitTree, editedTree } from './merge.js';
 
 /** The user's checkout of a branch that is about to move. An abort there would take the move back, so it throws. */
@@ -16,7 +17,7 @@ async function checkoutOf(root: string, branch: string): Promise<string | undefi
 
 /** Moves a local branch forward. Where the user has it checked out, git refuses rather than overwrite their changes. */
 export async function fastForward(
-  { place: { root }, config }: Pick<Workspace, 'place' | 'config'>,
+  { place: { root }, config }: GitWorkspace,
   branch: string,
   from: string,
   to: string,
@@ -42,28 +43,27 @@ export async function fastForward(
 
 /** The files of one commit, as a source reads them. */
 export function committedFiles(root: string, commit: string): Snapshot {
-  const env = { GIT_LITERAL_PATHSPECS: '1' };
-  const paths = (path: string): Promise<string[]> =>
-    gitPaths(root, ['ls-tree', '--name-only', '-z', commit, '--', path], { env });
-  return {
-    read: async (path) =>
-      (await paths(path)).length ? (await runGit(root, ['cat-file', 'blob', `${commit}:${path}`])).stdout : null,
-  };
+  async function read(path: string): Promise<string | null> {
+    const isThere = (await listTree(root, commit, [path])).length > 0;
+    return isThere ? (await runGit(root, ['cat-file', 'blob', `${commit}:${path}`])).stdout : null;
+  }
+  return { read };
 }
 
 /** What `git update-index --index-info` needs to make these edits. */
 export async function indexLines(root: string, edits: FileEdit[], parent: string): Promise<string> {
   const lines = edits.map(async ({ path, text }) => {
-    if (text === null) return `0 ${'0'.repeat(parent.length)}\t${path}\0`;
-    const listing = await git(root, ['ls-tree', parent, '--', path], { env: { GIT_LITERAL_PATHSPECS: '1' } });
-    return `${listing.slice(0, 6) || '100644'} ${await git(root, ['hash-object', '-w', '--no-filters', '--stdin'], { input: text })}\t${path}\0`;
+    if (text === null) return `0 ${nullId(parent)}\t${path}\0`;
+    const [entry] = await listTree(root, parent, [path]);
+    const id = await git(root, ['hash-object', '-w', '--no-filters', '--stdin'], { input: text });
+    return `${entry?.mode ?? '100644'} ${id}\t${path}\0`;
   });
   return (await Promise.all(lines)).join('');
 }
 
 /** A commit of these edits alone, on no branch. */
 export async function commitEdits(
-  workspace: Pick<Workspace, 'place' | 'config'>,
+  workspace: GitWorkspace,
   parent: string,
   lines: string,
   message: string,
@@ -73,7 +73,7 @@ export async function commitEdits(
 
 /** Moves a branch onto such a commit. The files at `root` already hold the edits, beside whatever the user changed. */
 export async function adoptEdits(
-  workspace: Pick<Workspace, 'place' | 'config'>,
+  workspace: GitWorkspace,
   branch: string,
   from: string,
   to: string,

@@ -6,9 +6,10 @@ import { WaveError } from '../../../domain/base/errors.js';
 import { git, gitPaths } from '../../git/git.js';
 import { recentSubjects } from '../../git/repository.js';
 import { commonDirOf, type GitRepository, hasHook, isOn, readRepository } from '../../git/settings.js';
+import { listTree, nullId } from '../../git/trees.js';
 import { oneAtATime } from '../../system/one-at-a-time.js';
 import { withoutSecrets } from '../../system/secrets/outgoing.js';
-import type { Workspace } from '../place/place.js';
+import type { RepositoryWorkspace, Workspace } from '../place/place.js';
 import { regenerate, sharedFileOf, unionSettings } from './shared-files.js';
 
 /** A tree, which holds markers in the files that conflict. */
@@ -34,10 +35,8 @@ export async function mergeTrees(
   env?: Record<string, string>,
 ): Promise<MergedTree> {
   const args = ['merge-tree', '--write-tree', '--name-only', '--no-messages', '-z', ours, theirs];
-  const [tree, ...conflicts] = await gitPaths(root, [...settings.flatMap((setting) => ['-c', setting]), ...args], {
-    expect: [1],
-    env,
-  });
+  const flags = settings.flatMap((setting) => ['-c', setting]);
+  const [tree, ...conflicts] = await gitPaths(root, [...flags, ...args], { expect: [1], env });
   // An unknown commit also exits 1, but prints no tree.
   if (!tree) throw new WaveError(`git cannot merge ${theirs} into ${ours}: one of them is missing.`);
   return { tree, conflicts };
@@ -57,7 +56,7 @@ export async function mergeAsForge(
 
 /** Unlike `git commit`, `commit-tree` does not look at `commit.gpgsign` by itself. */
 export async function commitTree(
-  { place: { root }, config }: { place: { root: string }; config: Workspace['config'] },
+  { place: { root }, config }: RepositoryWorkspace,
   tree: string,
   parents: string[],
   message: string,
@@ -127,10 +126,8 @@ export async function withoutMarkers(
   side: string,
 ): Promise<string> {
   if (!conflicts.length) return tree;
-  const kept = await gitPaths(workspace.place.root, ['ls-tree', '-r', '-z', side, '--', ...conflicts], {
-    env: { GIT_LITERAL_PATHSPECS: '1' },
-  });
-  const removed = conflicts.map((path) => `0 ${'0'.repeat(tree.length)}\t${path}`);
+  const kept = (await listTree(workspace.place.root, side, conflicts, '-r')).map(({ line }) => line);
+  const removed = conflicts.map((path) => `0 ${nullId(tree)}\t${path}`);
   return editedTree(workspace, tree, [...removed, ...kept].map((line) => `${line}\0`).join(''));
 }
 

@@ -1,4 +1,3 @@
-import { createHash } from 'node:crypto';
 import { join } from 'node:path';
 import { WaveError } from '../../../domain/base/errors.js';
 import { matchesFile } from '../../../domain/base/files.js';
@@ -6,13 +5,13 @@ import type { Config } from '../../../domain/config/config.js';
 import { someFiles } from '../../../domain/task/evidence.js';
 import { git, LITERAL } from '../../git/git.js';
 import { changedFiles } from '../../git/repository.js';
+import { shortDigest } from '../../system/digest.js';
 import { once, saveText } from '../../system/files.js';
 import { importCommit } from '../make/import-commits.js';
 import { runShell } from '../make/shell.js';
 import { gitIn } from '../make/worktree-git.js';
 import { ensureWorktree, removeWorktree } from '../make/worktrees.js';
 import type { Workspace } from '../place/place.js';
-import { gitDirOf } from '../place/record.js';
 
 // Conflicts that need no agent.
 
@@ -39,7 +38,7 @@ export async function regenerate(
   const { root, dir } = workspace.place;
   const checkout = join(dir, 'merge');
   const inputs = [await git(root, ['rev-parse', `${onto}^{tree}`]), head, ...commands];
-  const key = createHash('sha256').update(JSON.stringify(inputs)).digest('hex').slice(0, 12);
+  const key = shortDigest(inputs, 12);
   // A command may give another file each time, and a train that is joined again must be the tree that passed.
   const made = await once(join(dir, `regenerated-${key}.json`), async () => {
     const worktree = await ensureWorktree(workspace, checkout, { commit: onto });
@@ -57,7 +56,7 @@ export async function regenerate(
       }
       await here.run(['add', '--', ...files], LITERAL);
       const result = await here.git(['write-tree']);
-      await importCommit(here, gitDirOf(worktree), root, result, onto);
+      await importCommit(here, root, result, onto);
       // The command's code is a row's, and nobody reviews what it makes.
       const others = (await changedFiles(root, tree, result)).filter((file) => !files.includes(file));
       if (others.length)

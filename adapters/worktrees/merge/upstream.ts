@@ -1,4 +1,4 @@
-import { git } from '../../git/git.js';
+import { git, gitLines } from '../../git/git.js';
 import { isAncestor } from '../../git/repository.js';
 import type { Workspace } from '../place/place.js';
 import { openRemote } from '../place/remote.js';
@@ -10,7 +10,7 @@ export async function droppedCommits(root: string, upstream: string[], tip: stri
   const others = upstream.filter((commit) => commit !== tip);
   if (!others.length) return [];
   const input = `${[...others, `^${tip}`].join('\n')}\n`;
-  return (await git(root, ['rev-list', '--ignore-missing', '--stdin'], { input })).split('\n').filter(Boolean);
+  return await gitLines(root, ['rev-list', '--ignore-missing', '--stdin'], { input });
 }
 
 export async function holdsAnyOf(root: string, head: string, tip: string, dropped: string[]): Promise<boolean> {

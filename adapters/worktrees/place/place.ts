@@ -57,3 +57,9 @@ export interface Workspace {
     withdrawn?(): boolean;
   };
 }
+
+/** As much of a workspace as git needs. */
+export type GitWorkspace = Pick<Workspace, 'place' | 'config'>;
+
+/** As much of a workspace as is needed to work in the user's repository alone. */
+export type RepositoryWorkspace = { place: Pick<RowPaths, 'root'>; config: Config };

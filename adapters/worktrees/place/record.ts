@@ -1,11 +1,11 @@
 import { randomUUID } from 'node:crypto';
-import { existsSync, readdirSync, statSync } from 'node:fs';
+import { existsSync, readdirSync } from 'node:fs';
 import { dirname, join, relative } from 'node:path';
 import { WaveError } from '../../../domain/base/errors.js';
 import { resolveCommit, updateRefs } from '../../git/repository.js';
 import { checkoutHome } from '../../system/checkout-identity.js';
-import { loadJson, saveJson } from '../../system/files.js';
-import type { Workspace } from './place.js';
+import { isFolder, loadJson, saveJson } from '../../system/files.js';
+import type { GitWorkspace } from './place.js';
 import { leftRef } from './row-branch.js';
 
 /** A row's or a probe's files, with a git directory of their own. The record lies out of an agent's way. */
@@ -43,12 +43,9 @@ export interface Submodule {
   status?: string;
 }
 
-export type WorktreeTarget = { branch: string } | { commit: string };
+export type WorktreeTarget = { branch: string; commit?: never } | { branch?: never; commit: string };
 
-/** As much of a workspace as git needs. */
-export type GitWorkspace = Pick<Workspace, 'place' | 'config'>;
-
-export const nameOf = (target: WorktreeTarget): string => ('branch' in target ? target.branch : target.commit);
+export const nameOf = (target: WorktreeTarget): string => target.branch ?? target.commit;
 
 /** Beside the files, so that an agent's commits outlast its `rm -rf`. */
 export const gitDirOf = ({ dir }: Pick<Worktree, 'dir'>): string => `${dir}.git`;
@@ -84,9 +81,7 @@ export async function saveRecord(worktree: Worktree): Promise<Worktree> {
 }
 
 const below = (folder: string): string[] =>
-  statSync(folder, { throwIfNoEntry: false })?.isDirectory()
-    ? readdirSync(folder).map((name) => join(folder, name))
-    : [];
+  isFolder(folder) ? readdirSync(folder).map((name) => join(folder, name)) : [];
 
 const filesOfRows = (home: string): string[] =>
   below(join(checkoutHome(home), 'waves'))
@@ -105,7 +100,7 @@ export const listTakenFolders = (home: string): string[] =>
 
 /** The commit to start from. If someone has deleted the branch, it is made again. */
 export async function tipOf({ place: { root, refs } }: GitWorkspace, target: WorktreeTarget): Promise<string> {
-  if ('commit' in target) return target.commit;
+  if (target.branch === undefined) return target.commit;
   const tip = await resolveCommit(root, `refs/heads/${target.branch}`);
   if (tip) return tip;
   const kept =

@@ -7,10 +7,12 @@ import type { Forge } from '../../hosted/forge/forge.js';
 import { openForge } from '../../hosted/open.js';
 import { deliveryKind, readOrigin } from '../../hosted/origin.js';
 import { localTip } from '../../project/default-branch.js';
-import type { Workspace } from './place.js';
+import type { RepositoryWorkspace } from './place.js';
 
 const UNREACHABLE =
   /Could not resolve host|Failed to connect|Connection (refused|reset|timed out|closed)|Empty reply|unexpected disconnect|(error|HTTP):? (5\d\d|429)/i;
+
+const FETCH = ['fetch', '--verbose', '--no-tags'];
 
 /** Origin, for every `host.kind` but `local`. */
 export class Remote {
@@ -33,14 +35,7 @@ export class Remote {
   fetch(branch: string, from = 'origin', tracking = `refs/remotes/origin/${branch}`): Promise<string | null> {
     return withRepositoryLock(this.root, async () => {
       try {
-        await this.git([
-          'fetch',
-          '--verbose',
-          '--no-tags',
-          '--no-write-fetch-head',
-          from,
-          `+refs/heads/${branch}:${tracking}`,
-        ]);
+        await this.git([...FETCH, '--no-write-fetch-head', from, `+refs/heads/${branch}:${tracking}`]);
       } catch (error) {
         if (/couldn't find remote ref/i.test(messageOf(error))) return null;
         throw error;
@@ -50,14 +45,7 @@ export class Remote {
   }
 
   async fetchRowBranches(): Promise<void> {
-    const args = [
-      'fetch',
-      '--verbose',
-      '--no-tags',
-      '--prune',
-      'origin',
-      '+refs/heads/wave/*:refs/remotes/origin/wave/*',
-    ];
+    const args = [...FETCH, '--prune', 'origin', '+refs/heads/wave/*:refs/remotes/origin/wave/*'];
     await withRepositoryLock(this.root, () => this.git(args));
   }
 
@@ -103,10 +91,7 @@ export async function openRemote(root: string, config: Config): Promise<Remote |
 }
 
 /** The default branch's tip: freshly fetched, or the local one where `host.kind` is `local`. */
-export async function baseTip(
-  { place: { root }, config }: { place: { root: string }; config: Workspace['config'] },
-  base: string,
-): Promise<string> {
+export async function baseTip({ place: { root }, config }: RepositoryWorkspace, base: string): Promise<string> {
   const remote = await openRemote(root, config);
   return remote ? remote.tip(base) : localTip(root, base);
 }

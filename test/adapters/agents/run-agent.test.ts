@@ -4,7 +4,7 @@ import { beforeEach, expect, test, vi } from 'vitest';
 import { checkExecutor } from '../../../adapters/agents/preflight.js';
 import { previewAgent, runAgent } from '../../../adapters/agents/run-agent.js';
 import { lastAction, readTranscript } from '../../../adapters/agents/transcript.js';
-import { endRuns } from '../../../adapters/processes/runner.js';
+import { endRuns } from '../../../adapters/processes/end-runs.js';
 import { Config } from '../../../domain/config/config.js';
 import { clearEnvironment, everythingIn, makeRequest, pidOf, RESULTS, watch, written } from './support.js';
 

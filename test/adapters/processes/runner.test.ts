@@ -3,9 +3,11 @@ import { once } from 'node:events';
 import { existsSync, mkdirSync, readFileSync, rmSync, statSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { beforeEach, expect, inject, test, vi } from 'vitest';
+import { endRuns } from '../../../adapters/processes/end-runs.js';
+import { outputTail } from '../../../adapters/processes/output.js';
 import { psTable } from '../../../adapters/processes/process-table.js';
 import { endMarked, processIdentity } from '../../../adapters/processes/processes.js';
-import { endRuns, outputTail, runDurably } from '../../../adapters/processes/runner.js';
+import { runDurably } from '../../../adapters/processes/runner.js';
 import { makeScratch, pidsIn } from '../../support/scratch.js';
 import { clearEnvironment, everythingIn, pidOf, watch, written } from '../agents/support.js';
 

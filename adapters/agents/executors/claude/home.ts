@@ -1,4 +1,3 @@
-import { createHash } from 'node:crypto';
 import { existsSync } from 'node:fs';
 import { userInfo } from 'node:os';
 import { basename, dirname, join, resolve } from 'node:path';
@@ -9,7 +8,9 @@ import { words } from '../../../../domain/config/sandbox/defaults.js';
 import { withKeys } from '../../../../domain/config/sandbox/keys.js';
 import { keychainText } from '../../../processes/sandbox/login-store.js';
 import type { CredentialCommand, Login } from '../../../processes/sandbox/policy.js';
+import { sha256 } from '../../../system/digest.js';
 import { textOf } from '../../../system/files.js';
+import { expandHome } from '../../../system/home.js';
 import { captured, type HomeSources, readSettings, type SandboxHome, variablesLike } from '../sandbox-home.js';
 import { cloudAccess } from './clouds.js';
 
@@ -22,7 +23,7 @@ const SHARED = words('CLAUDE.md agents commands output-styles rules skills');
 const VARIABLES = /^(ANTHROPIC_|CLAUDE_CODE_|DISABLE_|(API|BASH_\w+)_TIMEOUT_MS$|MAX_THINKING_TOKENS$)/;
 
 function keychainItem({ USER, CLAUDE_CONFIG_DIR }: NodeJS.ProcessEnv, kind: string): NonNullable<Login['keychain']> {
-  const digest = CLAUDE_CONFIG_DIR && createHash('sha256').update(CLAUDE_CONFIG_DIR.normalize('NFC')).digest('hex');
+  const digest = CLAUDE_CONFIG_DIR && sha256(CLAUDE_CONFIG_DIR.normalize('NFC'));
   return {
     service: `Claude Code${kind}${digest ? `-${digest.slice(0, 8)}` : ''}`,
     account: USER || userInfo().username,
@@ -57,7 +58,7 @@ export function claudeHome(sources: HomeSources): SandboxHome {
   };
   // The instructions that CLAUDE.md imports.
   const imported = captured(textOf(join(own, 'CLAUDE.md')), /(?<!\S)@(\S+\.md)\b/g).map((path) =>
-    resolve(own, path.replace(/^~(?=\/)/, userHome)),
+    resolve(own, expandHome(path, userHome)),
   );
   const shared = [...SHARED, ...imported.flatMap((path) => (dirname(path) === own ? basename(path) : []))];
   const readers: Json = Object.fromEntries(

@@ -1,4 +1,3 @@
-import { createHash } from 'node:crypto';
 import { existsSync, realpathSync } from 'node:fs';
 import { join, resolve } from 'node:path';
 import { parse, stringify } from 'smol-toml';
@@ -7,6 +6,8 @@ import { words } from '../../../../domain/config/sandbox/defaults.js';
 import { withKeys } from '../../../../domain/config/sandbox/keys.js';
 import { keychainText } from '../../../processes/sandbox/login-store.js';
 import type { Login } from '../../../processes/sandbox/policy.js';
+import { sha256 } from '../../../system/digest.js';
+import { expandHome } from '../../../system/home.js';
 import {
   captured,
   type HomeSources,
@@ -30,7 +31,7 @@ function loginOf({ own, home }: HomeSources): Login | undefined {
   const login = { file: join(own, 'auth.json'), copy: join(home, 'auth.json'), keys };
   if (existsSync(login.file)) return login;
   if (!existsSync(own)) return undefined;
-  const digest = createHash('sha256').update(realpathSync(own)).digest('hex');
+  const digest = sha256(realpathSync(own));
   const keychain = { service: 'Codex Auth', account: `cli|${digest.slice(0, 16)}` };
   return keychainText(keychain) ? { ...login, keychain } : undefined;
 }
@@ -55,7 +56,7 @@ export function codexHome(sources: HomeSources): SandboxHome {
   const read = [join(userHome, '.agents/skills')];
   for (const [, settings] of kept)
     for (const key of FILES.filter((name) => typeof settings[name] === 'string')) {
-      settings[key] = resolve(own, String(settings[key]).replace(/^~(?=\/)/, userHome));
+      settings[key] = resolve(own, expandHome(String(settings[key]), userHome));
       read.push(String(settings[key]));
     }
   const text = `${JSON.stringify(kept)}\n${command}`;

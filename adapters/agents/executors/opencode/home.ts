@@ -3,6 +3,7 @@ import { delimiter, join, resolve } from 'node:path';
 import type { Json } from '../../../../domain/base/json.js';
 import { words } from '../../../../domain/config/sandbox/defaults.js';
 import { withKeys } from '../../../../domain/config/sandbox/keys.js';
+import { expandHome } from '../../../system/home.js';
 import { isInAny, pathWithin } from '../../../system/untrusted-files.js';
 import {
   captured,
@@ -63,7 +64,7 @@ export function openCodeHome({ env, command, own, home, userHome, shown }: HomeS
   const keys = [...SETTINGS, ...providers.map((provider) => `provider/${provider}`)];
   const textOf = (settings: Json): string =>
     JSON.stringify(withKeys(settings, keys)).replace(/(?<=\{file:)[^}"]+/g, (path) => {
-      read.push(resolve(folder, path.replace(/^~(?=\/)/, userHome)));
+      read.push(resolve(folder, expandHome(path, userHome)));
       return read.at(-1) as string;
     });
   const { 'inline.json': inline, ...files } = Object.fromEntries(layers.map(([name, json]) => [name, textOf(json)]));

@@ -6,6 +6,7 @@ import type { Call } from '../../../../domain/task/commands/calls.js';
 import { callsOf } from '../../../../domain/task/commands/calls.js';
 import { simpleCommands } from '../../../../domain/task/commands/words.js';
 import { gitPaths } from '../../../git/git.js';
+import { MODE } from '../../../git/trees.js';
 import { openFolder } from '../../../project/folder.js';
 import { redact } from '../../../system/secrets/secrets.js';
 import { pathDependencies } from './path-dependencies.js';
@@ -20,7 +21,7 @@ const linkFault = (link: string, target: string, remedy: string): string =>
   `${link} is a link to ${target}, in your checkout, so checks would see your files in place of the row's. ${remedy}`;
 
 async function committedLinks(root: string): Promise<string[]> {
-  const entries = (await gitPaths(root, ['ls-files', '--stage', '-z'])).filter((entry) => entry.startsWith('120000'));
+  const entries = (await gitPaths(root, ['ls-files', '--stage', '-z'])).filter((entry) => entry.startsWith(MODE.link));
   const faults: string[] = [];
   for (const link of entries.map((entry) => entry.slice(entry.indexOf('\t') + 1))) {
     const target = await readlink(join(root, link)).catch(() => '');

@@ -1,9 +1,10 @@
 import { existsSync } from 'node:fs';
-import { readdir, readFile } from 'node:fs/promises';
+import { readFile } from 'node:fs/promises';
 import { basename, dirname, isAbsolute, join, resolve } from 'node:path';
 import { execa } from 'execa';
 import type { Call } from '../../../../domain/task/commands/calls.js';
 import { isCheckTool, isPythonTool } from '../../../../domain/task/commands/tools.js';
+import { namesIn } from '../../../system/files.js';
 import { allOnPath } from '../../../system/path.js';
 import { strippedEnvironment } from '../../../system/secrets/secrets.js';
 import { isUsers, isWithin } from './user-checkout.js';
@@ -67,7 +68,7 @@ async function editableInstall(root: string, program: string): Promise<string | 
     reject: false,
   });
   for (const folder of stdout.split('\n').filter(isAbsolute))
-    for (const name of (await readdir(folder).catch(() => [])).filter(isEditableRecord))
+    for (const name of (await namesIn(folder)).filter(isEditableRecord))
       if (await recordLeadsToUser(root, join(folder, name))) return join(folder, name);
   return undefined;
 }
