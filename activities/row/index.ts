@@ -26,8 +26,8 @@ import type { HostContext } from '../common/context.js';
 import { forJob } from '../common/guard.js';
 import { type ReviewerAssignment, runReviewer, runWorker, type WorkerAssignment } from './agents.js';
 import { inspect } from './inspect.js';
+import { prepareOptionalStep } from './optional-step.js';
 import { mergedWork } from './part-facts.js';
-import { plantDefect } from './plant-defect.js';
 import { proveTests } from './prove-tests.js';
 import { relaying } from './relay.js';
 
@@ -150,7 +150,7 @@ export function rowActivities(context: HostContext) {
 
     proveTests: forJob(root, proveTests),
 
-    plantDefect: forJob(root, plantDefect),
+    prepareOptionalStep: forJob(root, prepareOptionalStep),
     runReviewer: forJob(root, async (workspace, task: ReviewerAssignment) =>
       masked(await runReviewer(workspace, task, await territoryOf(workspace.ref))),
     ),

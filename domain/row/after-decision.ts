@@ -19,6 +19,7 @@ import {
   withLanding,
 } from './moves.js';
 import { type RowRecord, stopOf } from './record.js';
+import { isReviewStep } from './routes.js';
 import type { Decision } from './signals.js';
 import type { Stop } from './stops.js';
 
@@ -66,8 +67,7 @@ function retried(row: RowRecord, stop: Stop, reason: string | undefined): RowRec
 function afterRetry(row: RowRecord, { reason, executor, config, checks }: DecisionOf<'retry'>, at: number): RowRecord {
   const stop = stopOf(row);
   const next = stop ? retried(row, stop, reason) : { ...row, leavingHost: true };
-  const step = currentStep(next);
-  const role = step === 'review' || step === 'test-reviewer' ? 'reviewer' : 'worker';
+  const role = isReviewStep(currentStep(next)) ? 'reviewer' : 'worker';
   const overrides = { ...row.overrides, ...(checks && { checks }), ...(config && { config: { value: config, at } }) };
   return withExecutor({ ...next, overrides }, role, stop ? executor : undefined);
 }

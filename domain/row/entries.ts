@@ -1,3 +1,4 @@
+import type { OptionalStepName } from '../agents/optional-steps/steps.js';
 import type { AgentChoice, Conversation, Trespass, Usage } from '../agents/outcome.js';
 import type { Report, ReviewerVerdict, RoleName } from '../agents/results.js';
 import type { Stamped } from '../base/journal.js';
@@ -7,7 +8,6 @@ import type { Consent } from './consent.js';
 import type { Base, Landed } from './delivery.js';
 import type { ForgeHold } from './forge-events.js';
 import type { RunEnding } from './ledger.js';
-import type { DefectTrial } from './planted-defects/trials.js';
 import type { HeardRemark } from './remarks.js';
 import type { Route } from './routes.js';
 import type { Decision } from './signals.js';
@@ -62,7 +62,7 @@ export type RowEntry =
   | { type: 'inspected'; inspection: Inspection; anchor: string; upstream?: string[] }
   | { type: 'checked'; checks: CheckResult[]; proof?: string[] }
   | { type: 'reviewed'; verdict: ReviewerVerdict; criteria: string[] }
-  | { type: 'reviewer-tested'; trial: DefectTrial }
+  | { type: 'optional-step-ended'; step: OptionalStepName; outcome: unknown }
   | { type: 'routed'; route: Route }
   | { type: 'amended' }
   | { type: 'published'; pr: PullRequest; gated?: boolean; draft?: boolean }

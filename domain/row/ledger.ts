@@ -1,3 +1,4 @@
+import type { ByOptionalStep } from '../agents/optional-steps/steps.js';
 import type { AgentChoice, AgentEnd, Conversation, Usage } from '../agents/outcome.js';
 import type { Report, ReviewerVerdict, RoleName } from '../agents/results.js';
 import type { Receipt } from '../base/journal.js';
@@ -5,7 +6,6 @@ import { sum } from '../base/numbers.js';
 import type { Denial } from '../config/sandbox/denials.js';
 import type { CheckResult } from '../task/evidence.js';
 import type { Consent } from './consent.js';
-import type { DefectTrial } from './planted-defects/trials.js';
 import type { HeardRemark } from './remarks.js';
 import type { Channel, DecisionAction } from './signals.js';
 import type { Stop } from './stops.js';
@@ -13,7 +13,8 @@ import type { Stop } from './stops.js';
 /** `interrupted` is by a person's `tell` or `take`. */
 export type RunEnding = AgentEnd<unknown>['kind'] | 'interrupted';
 
-export interface Run {
+/** One run of an agent. The run of an optional step has that step's mark. */
+export interface Run extends ByOptionalStep<string> {
   /** Names its folder. */
   key: string;
   role: RoleName;
@@ -21,8 +22,6 @@ export interface Run {
   agent: AgentChoice;
   /** It went to this executor because the first choice was at its limit. */
   fallback: boolean;
-  /** Set if the Reviewer was given a planted defect. */
-  control?: 'pending' | 'caught' | 'missed';
   startedAt: number;
   endedAt: number | null;
   end: RunEnding | null;
@@ -84,7 +83,8 @@ export interface Instruction {
   outcome: string | null;
 }
 
-export interface Review {
+/** One verdict, with the outcome of each optional step that followed it. */
+export interface Review extends ByOptionalStep<unknown> {
   iteration: number;
   head: string | null;
   changed: string[];
@@ -93,8 +93,6 @@ export interface Review {
   proof?: string[];
   verdict: ReviewerVerdict;
   criteria: string[];
-  /** Set once the Reviewer was due to be tested with a planted defect. */
-  control?: DefectTrial;
 }
 
 /** What an answer writes into the row's source, and the step that follows. */

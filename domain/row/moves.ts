@@ -4,7 +4,7 @@ import { describeDenials } from '../config/sandbox/denials.js';
 import type { Fit } from './delivery.js';
 import type { Checkout, Ending, Landing, Phase, RowRecord, RowState } from './record.js';
 import { endingOf, isGated, stopOf, waitsAtGate } from './record.js';
-import { type Route, type StepName, stopAt } from './routes.js';
+import { isReviewStep, type Route, type StepName, stopAt } from './routes.js';
 import { raiseStop } from './stops.js';
 
 /** A row that is ending or has landed stays so, whatever a step that was under way still reports. */
@@ -105,10 +105,8 @@ export function followRoute(before: RowRecord, route: Route): RowRecord {
         },
         reviewerFailures: row.reviewerFailures + Number(route.reason === 'reviewer-failed'),
       };
-    case 'review':
-    case 'test-reviewer':
-      return { ...goTo(row, route.to), reviewerFailures: currentStep(row) === route.to ? row.reviewerFailures + 1 : 0 };
     default:
-      return goTo(row, route.to, route.to === 'publish' ? 'approved' : row.state);
+      if (!isReviewStep(route.to)) return goTo(row, route.to, route.to === 'publish' ? 'approved' : row.state);
+      return { ...goTo(row, route.to), reviewerFailures: currentStep(row) === route.to ? row.reviewerFailures + 1 : 0 };
   }
 }

@@ -1,10 +1,10 @@
+import { OPTIONAL_STEP_NAMES, OPTIONAL_STEPS } from '../agents/optional-steps/steps.js';
 import type { Config } from '../config/config.js';
 import { allPassed } from '../task/evidence.js';
 import type { Task } from '../task/recipe.js';
 import type { Settings } from '../task/settings.js';
 import { admittedKeys, isApiApproved } from './consent.js';
 import { hasOwnWork } from './ledger.js';
-import { needsDefectTrial } from './planted-defects/trials.js';
 import type { RowRecord } from './record.js';
 import type { Position } from './routes.js';
 
@@ -26,7 +26,7 @@ export function positionOf(row: RowRecord, { spec, recipe }: Task, config?: Conf
     gatedBeforeDelivery: spec.risk === 'public-API-change' && recipe.approval === 'before-delivery',
     needsChecks: recipe.checked && !(checks && allPassed(checks)),
     needsReview: recipe.reviewed === 'always' || (recipe.reviewed === 'own-changes' && hasOwnChanges),
-    testsReviewer: config !== undefined && needsDefectTrial(config, spec, inspection?.trusted === true),
+    optionalSteps: OPTIONAL_STEP_NAMES.filter((name) => config && OPTIONAL_STEPS[name].isDue(config, spec, inspection)),
     reviewerFailures: row.reviewerFailures,
     approved: head !== null && isApiApproved(row, head),
     admitted,

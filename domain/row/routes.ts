@@ -1,5 +1,6 @@
 // The words of routing: the steps, what each can end with, and where a row can go from there.
 
+import { isOptionalStep, type OptionalStepName } from '../agents/optional-steps/steps.js';
 import type { AgentEnd } from '../agents/outcome.js';
 import type { ReviewerVerdict, WorkerReport } from '../agents/results.js';
 import { clip } from '../base/text.js';
@@ -7,7 +8,6 @@ import type { CheckResult, Inspection } from '../task/evidence.js';
 import type { Fit, Obstacle } from './delivery.js';
 import type { ForgeEvent, LandingNews } from './forge-events.js';
 import type { WaveObjection } from './orders.js';
-import type { DefectTrial } from './planted-defects/trials.js';
 import type { DecisionAction } from './signals.js';
 import type { StopReason } from './stops.js';
 
@@ -22,8 +22,7 @@ export type StepName =
   | 'inspect'
   | 'check'
   | 'review'
-  /** Gives the Reviewer a copy of the change with a planted defect. */
-  | 'test-reviewer'
+  | OptionalStepName
   | 'publish'
   /** Merges the default branch in after its blockers were squashed. The change stays the same. */
   | 'restack'
@@ -32,6 +31,16 @@ export type StepName =
   /** The merge queue has it. */
   | 'land'
   | 'finish';
+
+/** The steps in which a Reviewer runs. */
+export const isReviewStep = (step: string | null | undefined): step is 'review' | OptionalStepName =>
+  step === 'review' || isOptionalStep(step);
+
+export const isAgentStep = (step: string | null | undefined): step is 'work' | 'review' | OptionalStepName =>
+  step === 'work' || isReviewStep(step);
+
+/** The steps that judge what a Worker has left. */
+export const isJudgingStep = (step: string): boolean => step === 'inspect' || step === 'check' || isReviewStep(step);
 
 /** Limits are waited out, so they never reach the routing. */
 export type FinalEnd<Result> = Exclude<AgentEnd<Result>, { kind: 'limited' }>;
@@ -43,7 +52,7 @@ export type StepResult =
   | { of: 'inspect'; inspection: Inspection }
   | { of: 'check'; checks: CheckResult[] }
   | { of: 'review'; end: FinalEnd<ReviewerVerdict> }
-  | { of: 'test-reviewer'; end: FinalEnd<DefectTrial> }
+  | { of: OptionalStepName; end: FinalEnd<unknown> }
   /** Its PR must be a draft, and the forge has none. */
   | { of: 'no-drafts' }
   /** It was about to be published, and its change to the public API needs an approval before that. */
@@ -78,8 +87,8 @@ export interface Position {
   /** The checks are still to pass on this very head. */
   needsChecks: boolean;
   needsReview: boolean;
-  /** An approval must be followed by a test of the Reviewer. */
-  testsReviewer: boolean;
+  /** The optional steps that must follow an approval. */
+  optionalSteps: OptionalStepName[];
   /** Reviewer runs in a row that gave no verdict, before this one. */
   reviewerFailures: number;
   /** An operator has approved this very head. */

@@ -1,9 +1,17 @@
+import { OPTIONAL_STEP_NAMES, OPTIONAL_STEPS, type OptionalStepName } from '../agents/optional-steps/steps.js';
 import { type AgentQuestion, describeFinding, type ReviewerVerdict, type WorkerReport } from '../agents/results.js';
 import type { SecretFinding } from '../base/secrets/sightings.js';
 import { type CheckResult, checkFailures, type Inspection, someFiles } from '../task/evidence.js';
 import type { WaveObjection } from './orders.js';
-import { type DefectTrial, describeDefectTrial } from './planted-defects/trials.js';
-import { type FinalEnd, type Position, type Route, type StepName, type StepResult, stopAt } from './routes.js';
+import {
+  type FinalEnd,
+  isJudgingStep,
+  type Position,
+  type Route,
+  type StepName,
+  type StepResult,
+  stopAt,
+} from './routes.js';
 import { routeForgeEvent, routeObstacle } from './routing-delivery.js';
 import type { StopReason } from './stops.js';
 
@@ -151,13 +159,18 @@ function routeVerdict(position: Position, verdict: ReviewerVerdict): Route {
     const findings = [`The Reviewer wants changes: ${verdict.summary}`, ...blocking, ...advice];
     return reDispatch(position, findings, 're-dispatch-cap-exhausted');
   }
-  return position.testsReviewer ? { to: 'test-reviewer' } : routeApproval(position);
+  return routeApproval(position, position.optionalSteps);
 }
 
-function routeTrial(position: Position, trial: DefectTrial): Route {
-  if (!trial || trial.caught) return routeApproval(position);
-  const doubt = `${describeDefectTrial(trial)} So its approval says little.`;
-  return protectedStop(position, [doubt]) ?? stopAt('review-unreliable', `${doubt} Open the PR all the same?`);
+function routeOutcome(position: Position, step: OptionalStepName, outcome: unknown): Route {
+  const doubt = outcome === null ? null : OPTIONAL_STEPS[step].doubtOf(outcome);
+  if (doubt)
+    return protectedStop(position, [doubt]) ?? stopAt('review-unreliable', `${doubt} Open the PR all the same?`);
+  const later = OPTIONAL_STEP_NAMES.slice(OPTIONAL_STEP_NAMES.indexOf(step) + 1);
+  return routeApproval(
+    position,
+    position.optionalSteps.filter((name) => later.includes(name)),
+  );
 }
 
 const API_STOP = stopAt(
@@ -165,8 +178,10 @@ const API_STOP = stopAt(
   'It changes the public API, and the Reviewer approved it. Open the PR?',
 );
 
-const routeApproval = (position: Position): Route =>
-  protectedStop(position) ?? (position.gatedBeforeDelivery && !position.approved ? API_STOP : { to: 'publish' });
+function routeApproval(position: Position, [nextStep]: OptionalStepName[]): Route {
+  if (nextStep) return { to: nextStep };
+  return protectedStop(position) ?? (position.gatedBeforeDelivery && !position.approved ? API_STOP : { to: 'publish' });
+}
 
 function routeReviewer<Result>(
   position: Position,
@@ -194,7 +209,7 @@ export function route(position: Position, result: StepResult): Route {
   }
   if (position.taking || result.of === 'person')
     return stopAt('taken', 'You have taken it over. Say when your work in its worktree is done.');
-  if (position.unheard && ['inspect', 'check', 'review', 'test-reviewer'].includes(result.of)) return { to: 'work' };
+  if (position.unheard && isJudgingStep(result.of)) return { to: 'work' };
   switch (result.of) {
     case 'told':
       return { to: 'work' };
@@ -208,8 +223,6 @@ export function route(position: Position, result: StepResult): Route {
       return routeChecks(position, result.checks);
     case 'review':
       return routeReviewer(position, 'review', result.end, routeVerdict);
-    case 'test-reviewer':
-      return routeReviewer(position, 'test-reviewer', result.end, routeTrial);
     case 'no-drafts':
       return stopAt(
         'public-api-approval-required',
@@ -235,5 +248,7 @@ export function route(position: Position, result: StepResult): Route {
       return routeObjection(position, result.objection);
     case 'engine':
       return stopAt('step-failed', result.cause);
+    default:
+      return routeReviewer(position, result.of, result.end, (_, outcome) => routeOutcome(position, result.of, outcome));
   }
 }

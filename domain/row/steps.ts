@@ -1,15 +1,17 @@
+import type { OptionalStepName } from '../agents/optional-steps/steps.js';
 import type { CheckResult, Inspection } from '../task/evidence.js';
 import { type Completion, completionOf } from './completion.js';
 import { type Amendment, openRun } from './ledger.js';
 import { type Checkout, type Due, type RowRecord, returnsTo } from './record.js';
 import type { StepName } from './routes.js';
+import { isAgentStep, isReviewStep } from './routes.js';
 
 export type Committed = Checkout & { head: string };
 export type Inspected = Committed & { inspection: Inspection };
 export type Checked = Inspected & { checks: CheckResult[] };
 
 /** What each step is given. */
-export interface StepInputs {
+export interface StepInputs extends Record<OptionalStepName, Checked> {
   amend: Amendment;
   rebuild: Committed;
   /** Back to the commit that was reviewed before an adaptation. */
@@ -21,7 +23,6 @@ export interface StepInputs {
   inspect: Checkout;
   check: Inspected;
   review: Checked;
-  'test-reviewer': Checked;
   /** Taken by workflows/row/deliver.ts. */
   publish: Committed;
   restack: Committed;
@@ -42,7 +43,7 @@ function stepFor(row: RowRecord, { step: name, anchor }: Due): Step {
   const inspect: Step = { name: 'inspect', input: { ...checkout, anchor: anchor ?? checkout.anchor } };
   if (name === 'inspect' || name === 'finish' || !head) return inspect;
   if (name === 'return') return { name, input: { ...checkout, head, to: returnsTo(row)?.checkout.head ?? head } };
-  if (name !== 'check' && name !== 'review' && name !== 'test-reviewer') return { name, input: { ...checkout, head } };
+  if (name !== 'check' && !isReviewStep(name)) return { name, input: { ...checkout, head } };
   if (!inspection) return inspect;
   if (name === 'check' || !checks) return { name: 'check', input: { ...checkout, head, inspection } };
   return { name, input: { ...checkout, head, inspection, checks } };
@@ -65,9 +66,6 @@ export const dueStep = (row: RowRecord): StepName | null => nextStep(row)?.name 
 /** Its PR is open or has landed, or its commit is handed in, and nothing is left for it to do. */
 export const isDelivered = (row: RowRecord): boolean =>
   row.phase.is === 'delivered' || (row.phase.is === 'landed' && !nextStep(row));
-
-export const isAgentStep = (step: StepName | null | undefined): step is 'work' | 'review' | 'test-reviewer' =>
-  step === 'work' || step === 'review' || step === 'test-reviewer';
 
 /** Its next step would start a new agent, and so spend money. */
 export function needsAgent(row: RowRecord): boolean {

@@ -2,8 +2,8 @@ import type { Telling } from './entries.js';
 import { openRun } from './ledger.js';
 import { isPastReview } from './offer.js';
 import { type RowRecord, stopOf } from './record.js';
+import { isJudgingStep } from './routes.js';
 import type { Decision } from './signals.js';
-import { isAgentStep } from './steps.js';
 
 /** No Worker can cure these. */
 export const REPEATED = [
@@ -32,7 +32,7 @@ export function tellingOf(row: RowRecord): Telling | null {
     case 'delivered':
       return row.delivery?.pr ? 'rework' : null;
     case 'due':
-      if (['inspect', 'check', 'review', 'test-reviewer'].includes(phase.step)) return 'send-back';
+      if (isJudgingStep(phase.step)) return 'send-back';
       if (isPastReview(row)) return null;
       return openRun(row) ? 'interrupt' : 'keep';
     default:
@@ -44,7 +44,7 @@ export function tellingOf(row: RowRecord): Telling | null {
 export function mayBeTaken(row: RowRecord): boolean {
   const { phase, checkout, delivery } = row;
   if (!checkout || row.taking) return false;
-  if (phase.is === 'due') return isAgentStep(phase.step) || phase.step === 'inspect' || phase.step === 'check';
+  if (phase.is === 'due') return phase.step === 'work' || isJudgingStep(phase.step);
   return phase.is === 'stopped'
     ? phase.stop.reason !== 'default-branch-moved'
     : phase.is === 'delivered' && Boolean(delivery?.pr);

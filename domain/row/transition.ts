@@ -1,3 +1,4 @@
+import { isOptionalStep, OPTIONAL_STEPS } from '../agents/optional-steps/steps.js';
 import type { Stamped } from '../base/journal.js';
 import { afterDecision } from './after-decision.js';
 import { admittedKeys } from './consent.js';
@@ -29,11 +30,11 @@ import {
   withLanding,
 } from './moves.js';
 import { offerAfter } from './offer.js';
-import type { DefectTrial } from './planted-defects/trials.js';
 import { endingOf, landedOf, type Phase, plannedRow, type RowRecord, type RowState } from './record.js';
 import { withRoundChange } from './round-changes.js';
 import type { StepResult } from './routes.js';
-import { dueStep, isAgentStep } from './steps.js';
+import { isAgentStep } from './routes.js';
+import { dueStep } from './steps.js';
 import { saidAfter } from './words.js';
 
 const changeLast = <Item>(items: readonly Item[], change: Partial<Item>): Item[] =>
@@ -78,11 +79,12 @@ function moved(row: RowRecord, at: number): RowRecord {
 }
 
 function runStarted(row: RowRecord, { key, role, agent, fallback, at }: EntryOf<'run-started'>): RowRecord {
-  const isTrial = currentStep(row) === 'test-reviewer';
+  const step = currentStep(row);
   const unended = { endedAt: null, end: null, usage: null, conversation: null };
   const run: Run = { key, role, agent, fallback, iteration: row.round.number, startedAt: at, ...unended };
-  const next = { ...row, unheard: false, runs: [...row.runs, isTrial ? { ...run, control: 'pending' as const } : run] };
-  return role === 'reviewer' && !isTrial ? enter(next, row.phase, 'reviewing') : next;
+  if (isOptionalStep(step)) return { ...row, unheard: false, runs: [...row.runs, { ...run, [step]: 'pending' }] };
+  const next = { ...row, unheard: false, runs: [...row.runs, run] };
+  return role === 'reviewer' ? enter(next, row.phase, 'reviewing') : next;
 }
 
 function runEnded(
@@ -122,11 +124,11 @@ function reviewed(row: RowRecord, { verdict, criteria }: EntryOf<'reviewed'>): R
   return discloseVerdict({ ...next, reviews, reviewerFailures: 0, criteriaCount: criteria.length }, verdict);
 }
 
-function reviewerTested(row: RowRecord, trial: DefectTrial): RowRecord {
+function optionalStepEnded(row: RowRecord, { step, outcome }: EntryOf<'optional-step-ended'>): RowRecord {
   return {
-    ...holding(row, { of: 'test-reviewer', end: { kind: 'result', result: trial } }),
-    reviews: changeLast(row.reviews, { control: trial }),
-    runs: trial ? changeLast(row.runs, { control: trial.caught ? 'caught' : 'missed' }) : row.runs,
+    ...holding(row, { of: step, end: { kind: 'result', result: outcome } }),
+    reviews: changeLast(row.reviews, { [step]: outcome }),
+    runs: outcome === null ? row.runs : changeLast(row.runs, { [step]: OPTIONAL_STEPS[step].markOf(outcome) }),
   };
 }
 
@@ -159,8 +161,8 @@ function apply(row: RowRecord, entry: Stamped<RowEntry>): RowRecord {
       return discloseChecks(withCheckout(row, { checks: entry.checks, proof: entry.proof }), entry.checks);
     case 'reviewed':
       return reviewed(row, entry);
-    case 'reviewer-tested':
-      return reviewerTested(row, entry.trial);
+    case 'optional-step-ended':
+      return optionalStepEnded(row, entry);
     case 'routed':
       return followRoute(row, entry.route);
     case 'decided':

@@ -5,7 +5,7 @@ import { advisedAction, decisionCommand } from '../row/advice.js';
 import { adaptedOn } from '../row/delivery-moves.js';
 import type { Wait } from '../row/entries.js';
 import type { Disclosure, Run } from '../row/ledger.js';
-import { endingOf, isDropped, isMovable, landedOf, type RowRecord, type RowState, stopOf } from '../row/record.js';
+import { endingOf, isDropped, isMovable, landedOf, type RowState, stopOf } from '../row/record.js';
 import type { StepName } from '../row/routes.js';
 import { dueStep, isDelivered } from '../row/steps.js';
 import type { Stop } from '../row/stops.js';
@@ -41,14 +41,6 @@ export interface Spending {
   tokens: { input: number; output: number };
 }
 
-/** A step, by the name that `--json` gives it. */
-export type ShownStep = Exclude<StepName, 'test-reviewer'> | 'control';
-
-export function shownStep(row: RowRecord): ShownStep | null {
-  const step = dueStep(row);
-  return step === 'test-reviewer' ? 'control' : step;
-}
-
 /** `with` are the unlanded rows that must land too, for its present commit to land. */
 type RowLanding = Pick<Clearance, 'is' | 'why'> & { with: string[] };
 
@@ -67,7 +59,7 @@ export interface RowStatus extends Spending {
   hold: (Hold & { why: string }) | null;
   stop: Stop | null;
   /** The step that runs now or next. */
-  step: ShownStep | null;
+  step: StepName | null;
   /** It has begun, and has a step to take. */
   active: boolean;
   wait: Wait | null;
@@ -185,7 +177,7 @@ function landingOf({ spec: { id } }: SpineRow, spine: Spine, candidates: Candida
 function rowStatus(row: SpineRow, spine: Spine, board: Board, candidates: Candidates): RowStatus {
   const { spec, record } = row;
   const { checkout, delivery, proposed } = record;
-  const [step, stop, ending, landed] = [shownStep(record), stopOf(record), endingOf(record), landedOf(record)];
+  const [step, stop, ending, landed] = [dueStep(record), stopOf(record), endingOf(record), landedOf(record)];
   const hold = holdOf(spec, board);
   const awaitsCi = Object.values(spine.view.trains).some(
     ({ state, rows }) => state === 'awaiting-ci' && rows.includes(spec.id),

@@ -1,15 +1,16 @@
+import { isOptionalStep, OPTIONAL_STEPS, type OptionalStepName } from '../agents/optional-steps/steps.js';
 import { clip, count, listed, oneLine } from '../base/text.js';
-import { isAgentStep } from '../row/steps.js';
+import type { StepName } from '../row/routes.js';
+import { isAgentStep } from '../row/routes.js';
 import { describeReceipt, type Word } from '../row/words.js';
-import type { RowStatus, ShownStep, Spending, WaveStatus } from './status.js';
+import type { RowStatus, Spending, WaveStatus } from './status.js';
 
-const DOING: Record<ShownStep, string> = {
+const DOING: Record<Exclude<StepName, OptionalStepName>, string> = {
   amend: 'recording the answer',
   work: 'Worker',
   inspect: 'inspecting',
   check: 'checks',
   review: 'Reviewer',
-  control: 'testing the Reviewer',
   publish: 'opening the PR',
   rebuild: 'rebuilding on its blockers',
   adapt: 'merging other work in',
@@ -52,7 +53,7 @@ export function stateInWords(row: RowStatus, wave: WaveStatus): (typeof STATES_I
   if (row.stop) return 'needs you';
   if (isResting(row)) return restingState(row, wave);
   const { halted, settled } = wave;
-  const held = halted && (row.step === 'control' || isAgentStep(row.step)) && !isRunning(row);
+  const held = halted && isAgentStep(row.step) && !isRunning(row);
   return (row.active || row.state === 'failed') && !row.wait && !held && !settled ? 'working' : 'waiting';
 }
 
@@ -74,6 +75,7 @@ function waitingFor(row: RowStatus, wave: WaveStatus): string {
 
 function doing({ step, role, landing }: RowStatus): string {
   if (!step) return landing?.is === 'clear' ? DOING.land : 'saving its work';
+  if (isOptionalStep(step)) return OPTIONAL_STEPS[step].labels.status;
   return step === 'work' && role !== 'worker' ? role : DOING[step];
 }
 

@@ -132,8 +132,15 @@ function tellingOf({ phase, runs, checkout }: RowRecord): Telling {
 const isSaidInAdaptation = ({ round }: RowRecord, { action }: Decision): boolean =>
   round.kind === 'adaptation' && ['tell', 'answer', 'rule', 're-review'].includes(action);
 
+/** Format 2 had a step and an entry of its own for the one optional step. */
+function withOptionalStep(entry: Stamped<RowEntry>): Stamped<RowEntry> {
+  const { v, at, type, route, trial } = entry as Stamped<{ type: string; route?: { to: string }; trial?: unknown }>;
+  if (type === 'reviewer-tested') return { v, at, type: 'optional-step-ended', step: 'control', outcome: trial };
+  return route?.to === 'test-reviewer' ? { v, at, type: 'routed', route: { to: 'control' } } : entry;
+}
+
 function rowEntries(id: string, stored: Stamped<RowEntry>[]): Stamped<RowEntry>[] {
-  const entries = withoutFlags(stored);
+  const entries = withoutFlags(stored.map(withOptionalStep));
   if (!entries.some(({ type }) => type === 'decided')) return withConsent(id, entries);
   // What 0.2.0 has undone stays undone.
   const lastReturn = entries.findLastIndex(({ type }) => type === 'returning');

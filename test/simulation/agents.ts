@@ -150,6 +150,6 @@ export function agentsOf(
     checkTrain: async ({ commit, commands }) =>
       (await check(commit, commands)).filter(({ result }) => result === 'failed'),
     // With no checks to run, it starts no process.
-    plantDefect: (request) => real.plantDefect({ ...request, checks: [] }),
+    prepareOptionalStep: (request) => real.prepareOptionalStep({ ...request, checks: [] }),
   });
 }

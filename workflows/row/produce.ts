@@ -1,9 +1,13 @@
 import { CancellationScope } from '@temporalio/workflow';
 import { givenTitle } from '../../domain/agents/commit-subject.js';
+import {
+  OPTIONAL_STEP_NAMES,
+  OPTIONAL_STEPS,
+  type OptionalStepName,
+} from '../../domain/agents/optional-steps/steps.js';
 import type { ReviewerVerdict, RoleName } from '../../domain/agents/results.js';
 import { admittedKeys } from '../../domain/row/consent.js';
 import { adaptationOf, ownAdaptationAt } from '../../domain/row/delivery-moves.js';
-import { type DefectTrial, isCaught } from '../../domain/row/planted-defects/trials.js';
 import { hadPlaceholderWorker } from '../../domain/row/position.js';
 import type { Checkout } from '../../domain/row/record.js';
 import { pointsOf } from '../../domain/row/remarks.js';
@@ -37,8 +41,7 @@ export async function produce(row: RowRun): Promise<void> {
   await takeStep(row, 'inspect', inspectCommit);
   await takeStep(row, 'check', runChecks);
   await takeStep(row, 'review', runReviewer);
-  // Only where `review.control` asks for it.
-  await takeStep(row, 'test-reviewer', testReviewer);
+  for (const name of OPTIONAL_STEP_NAMES) await takeStep(row, name, (_, change) => runOptionalStep(row, name, change));
 }
 
 async function runWorker(row: RowRun, existing: Checkout | null): Promise<StepResult | null> {
@@ -125,22 +128,21 @@ async function runReviewer(row: RowRun, change: Checked): Promise<StepResult | n
   return end && { of: 'review', end };
 }
 
-/** Plants a defect in a copy of the approved change, and sees whether the Reviewer catches it. */
-async function testReviewer(row: RowRun, change: Checked): Promise<StepResult | null> {
+async function runOptionalStep(row: RowRun, name: OptionalStepName, change: Checked): Promise<StepResult | null> {
+  const { labels, role, outcomeOf } = OPTIONAL_STEPS[name];
   const { anchor, head } = change;
   const checks = change.checks.map(({ command }) => command);
-  const request = { job: row.job, key: `control-${row.record.reviews.length}`, anchor, head, checks };
-  const planted = await row.onHost('Plant a defect in a copy', (a) => a.plantDefect(request));
-  let trial: DefectTrial = null;
-  if (planted) {
-    const twin = { ...change, head: planted.commit };
-    const end = await askReviewer(row, twin, await row.readText(), 'Reviewer, on a planted defect');
-    if (end?.kind !== 'result') return end && { of: 'test-reviewer', end };
-    trial = { ...planted, caught: isCaught(end.result, planted) };
+  const request = { job: row.job, step: name, key: `${name}-${row.record.reviews.length}`, anchor, head, checks };
+  const prepared = await row.onHost(labels.preparing, (a) => a.prepareOptionalStep(request));
+  let outcome: unknown = null;
+  if (prepared) {
+    const end = await askReviewer(row, { ...change, head: prepared.commit }, await row.readText(), labels.running);
+    if (end?.kind !== 'result') return end && { of: name, end };
+    outcome = outcomeOf(prepared, end.result);
   }
-  row.write({ type: 'reviewer-tested', trial });
-  await scribe(row, 'reviewer');
-  return { of: 'test-reviewer', end: { kind: 'result', result: trial } };
+  row.write({ type: 'optional-step-ended', step: name, outcome });
+  await scribe(row, role);
+  return { of: name, end: { kind: 'result', result: outcome } };
 }
 
 function askReviewer(

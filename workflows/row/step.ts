@@ -3,6 +3,7 @@ import { openRun } from '../../domain/row/ledger.js';
 import { isPlaceholder, positionOf } from '../../domain/row/position.js';
 import { endingOf, isMerging, stopOf } from '../../domain/row/record.js';
 import type { StepName, StepResult } from '../../domain/row/routes.js';
+import { isReviewStep } from '../../domain/row/routes.js';
 import { route } from '../../domain/row/routing.js';
 import { nextStep, type StepInputs } from '../../domain/row/steps.js';
 import { stopNotice } from '../../domain/wave/notices.js';
@@ -15,7 +16,7 @@ import type { RowRun } from './row-run.js';
 type Act<Name extends StepName> = (row: RowRun, input: StepInputs[Name]) => Promise<StepResult | null>;
 
 /** None of these is taken while the Worker has a word to hear. */
-const AFTER_THE_WORK: readonly StepName[] = ['review', 'test-reviewer', 'publish'];
+const comesAfterTheWork = (step: StepName): boolean => isReviewStep(step) || step === 'publish';
 
 function resultOfFailure(error: unknown): StepResult | null {
   if (isCancellation(error) || hasMoved(error)) return null;
@@ -33,7 +34,7 @@ export async function takeStep<Name extends StepName>(row: RowRun, name: Name, a
   const scope = new CancellationScope();
   row.stepScope = scope;
   const told = (): StepResult | null =>
-    row.record.unheard && !openRun(row.record) && AFTER_THE_WORK.includes(name) ? { of: 'told' } : null;
+    row.record.unheard && !openRun(row.record) && comesAfterTheWork(name) ? { of: 'told' } : null;
   const taken =
     (phase.is === 'due' && phase.result) ||
     told() ||

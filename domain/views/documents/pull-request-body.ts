@@ -1,10 +1,10 @@
+import { describeOptionalSteps } from '../../agents/optional-steps/steps.js';
 import { describeFinding } from '../../agents/results.js';
 import { defused } from '../../base/defuse.js';
 import { rowName } from '../../base/ids.js';
 import { blocks, bullets, fence, section } from '../../base/markdown.js';
 import { clip, count, listed, oneLine } from '../../base/text.js';
 import type { Review } from '../../row/ledger.js';
-import { describeDefectTrial } from '../../row/planted-defects/trials.js';
 import { marker } from '../../row/remarks.js';
 import { inertMarkdown, splitMarkdown } from './inert-markdown.js';
 import type { PullRequestFacts, PullRequestText } from './pull-request.js';
@@ -47,7 +47,8 @@ function verdictLine({ verdict, checks, head }: Review): string {
   return `**${verdict.verdict === 'approve' ? 'Approved' : 'Reviewed'}** by a second agent at ${head?.slice(0, 10)}: ${met} of ${count(verdict.criteria.length, 'criterion', 'criteria')} met, ${ran}.`;
 }
 
-function evidence({ verdict, criteria, checks, control }: Review, rulings: string[]): string {
+function evidence(review: Review, rulings: string[]): string {
+  const { verdict, criteria, checks } = review;
   return blocks(
     inertMarkdown(verdict.summary),
     items(
@@ -56,7 +57,7 @@ function evidence({ verdict, criteria, checks, control }: Review, rulings: strin
       ),
     ),
     checks.length ? fence(checks.map(({ command, result }) => `${result}: ${oneLine(command)}`).join('\n')) : NO_CHECK,
-    control !== undefined && item(describeDefectTrial(control)),
+    ...Object.values(describeOptionalSteps(review)).map(item),
     verdict.findings.length > 0 && blocks('Advice:', items(verdict.findings.map(describeFinding))),
     rulings.length > 0 && blocks('Decided:', items(rulings)),
   );

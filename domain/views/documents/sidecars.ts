@@ -1,6 +1,6 @@
+import { describeOptionalSteps, isOptionalRun } from '../../agents/optional-steps/steps.js';
 import type { RoleName } from '../../agents/results.js';
 import { blocks, fence } from '../../base/markdown.js';
-import { describeDefectTrial } from '../../row/planted-defects/trials.js';
 import type { RowRecord } from '../../row/record.js';
 import type { RowSpec } from '../../task/plan-row.js';
 import { sidecarPath } from './paths.js';
@@ -26,7 +26,7 @@ export function sidecar(
   if (!result) return null;
 
   const run = row.runs.findLast(
-    (item) => ofIteration(item) && item.role === role && item.end === 'result' && !item.control,
+    (item) => ofIteration(item) && item.role === role && item.end === 'result' && !isOptionalRun(item),
   );
   const reviewed = role === 'reviewer' &&
     review && {
@@ -34,7 +34,7 @@ export function sidecar(
       changedFiles: review.changed,
       checks: review.checks.map(({ command, result }) => ({ command, result })),
       ...(review.checks.length === 0 && { note: NO_CHECK }),
-      ...(review.control !== undefined && { control: describeDefectTrial(review.control) }),
+      ...describeOptionalSteps(review),
     };
   const facts = {
     wave,

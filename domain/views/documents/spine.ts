@@ -1,9 +1,9 @@
+import { OPTIONAL_STEP_NAMES, OPTIONAL_STEPS } from '../../agents/optional-steps/steps.js';
 import { blocks, inline, section, table, textList } from '../../base/markdown.js';
 import type { Run } from '../../row/ledger.js';
 import { landedOf, type RowRecord, stopOf } from '../../row/record.js';
 import { findConflicts } from '../../task/conflicts.js';
 import { passedOver, type Spine } from '../../wave/spine.js';
-import { catchRates } from '../catch-rates.js';
 import { describeRecord } from './coordination.js';
 import { describeRuling } from './pull-request.js';
 
@@ -22,6 +22,14 @@ function runCells({ role, iteration, agent, fallback, end, usage }: Run): string
   const tokens = usage ? String(usage.inputTokens + usage.outputTokens) : '';
   const cost = usage ? (usage.costUsd?.toFixed(4) ?? 'unknown') : '';
   return [String(iteration), role, name, end ?? '', tokens, cost];
+}
+
+function optionalStepTables(runs: Run[]): string[] {
+  return OPTIONAL_STEP_NAMES.flatMap((name) => {
+    const own = runs.flatMap(({ agent, usage, [name]: mark }) => (mark ? { agent, usage, mark } : []));
+    const { title, header, rows } = OPTIONAL_STEPS[name].summarise(own);
+    return rows.length ? tableSection(title, header, rows) : [];
+  });
 }
 
 export function renderSpine(spine: Spine): string {
@@ -65,11 +73,6 @@ export function renderSpine(spine: Spine): string {
     row.record.disclosures.map((item) => [item.ref, item.source, item.text, item.disposition]),
   );
   const runs = rows.flatMap(({ record: row }) => row.runs.map((run) => [row.id, ...runCells(run)]));
-  const controls = catchRates(rows.map((row) => row.record)).map(({ reviewer, caught, planted, costUsd }) => [
-    reviewer,
-    `${caught} of ${planted}`,
-    `$${costUsd.toFixed(2)}`,
-  ]);
   const notices = [
     ...view.notices,
     ...rows.flatMap((row) => row.record.notices.map((text) => `${row.spec.id}: ${text}`)),
@@ -89,7 +92,7 @@ export function renderSpine(spine: Spine): string {
     tableSection('Conflict-Map', ['Row', 'Row', 'Files'], conflicts),
     tableSection('PR-Log', ['Row', 'PR', 'Branch', 'Commit', 'State', 'Landed as'], prLog),
     behind.length > 0 && `Passed over by the landing: ${inline(behind.join(', '))}.`,
-    controls.length > 0 && tableSection('Controls', ['Reviewer', 'Defects caught', 'Cost'], controls),
+    ...optionalStepTables(rows.flatMap(({ record }) => record.runs)),
     section('Coordination', textList(view.records.map(describeRecord))),
     tableSection('Rulings', ['Row', 'Iter', 'Time', 'Ruling'], rulings),
     tableSection('Disclosures', ['Ref', 'Source', 'Text', 'Disposition'], disclosures),

@@ -1,3 +1,4 @@
+import { isOptionalRun } from '../../agents/optional-steps/steps.js';
 import { roleOf } from '../../agents/roles.js';
 import { rounded, sum } from '../../base/numbers.js';
 import { openDisclosures } from '../../row/disclosures.js';
@@ -53,7 +54,7 @@ function tally(names: string[]): Record<string, number> {
 }
 
 const relaunchesOf = ({ runs }: RowRecord): Run[] =>
-  runs.filter((run) => !run.control && runs.find(({ role }) => role === run.role) !== run);
+  runs.filter((run) => !isOptionalRun(run) && runs.find(({ role }) => role === run.role) !== run);
 
 function reversalsOf({ reviews }: RowRecord): number {
   return reviews.filter(({ head, verdict }, index) => {

@@ -2,11 +2,11 @@ import type { Stamped } from '../../base/journal.js';
 import { sum } from '../../base/numbers.js';
 import type { RowEntry } from '../../row/entries.js';
 import { endingOf, isOnHold, plannedRow, type RowRecord, stopOf } from '../../row/record.js';
+import { dueStep } from '../../row/steps.js';
 import { transition } from '../../row/transition.js';
 import { predecessors } from '../../task/order.js';
 import type { RowSpec } from '../../task/plan-row.js';
 import type { Spine } from '../../wave/spine.js';
-import { shownStep } from '../status.js';
 
 export interface TimeSpan {
   /** An agent's run; one of Wave's own steps; a wait for a person; a wait for anything else. */
@@ -35,7 +35,7 @@ export interface Timeline {
 
 function doing(row: RowRecord, spec: RowSpec): Pick<TimeSpan, 'kind' | 'label'> | null {
   const run = row.runs.at(-1);
-  const [step, stop] = [shownStep(row), stopOf(row)];
+  const [step, stop] = [dueStep(row), stopOf(row)];
   if (stop) return { kind: 'person', label: stop.reason };
   if (isOnHold(row, spec) && !endingOf(row)) return { kind: 'person', label: 'release' };
   if (!step || row.startedAt === null) return null;

@@ -208,7 +208,7 @@ describe('a yes to land', () => {
 test("an approval of a doubtful review leaves the public API's question to be asked", () => {
   const row = new Row('A', { risk: 'public-API-change' }).work('A1');
   row.take({
-    of: 'test-reviewer',
+    of: 'control',
     end: { kind: 'result', result: { caught: false, file: 'a', line: 1, before: '', after: '' } },
   });
   expect([row.stop.reason, row.decide({ action: 'approve' })]).toEqual(['review-unreliable', null]);

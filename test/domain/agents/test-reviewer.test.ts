@@ -1,7 +1,11 @@
 import { expect, test } from 'vitest';
+import {
+  addedLines,
+  isSourceFile,
+  mutationsOf,
+} from '../../../domain/agents/optional-steps/test-reviewer/mutations.js';
+import { testReviewer } from '../../../domain/agents/optional-steps/test-reviewer/step.js';
 import { Config } from '../../../domain/config/config.js';
-import { addedLines, isSourceFile, mutationsOf } from '../../../domain/row/planted-defects/mutations.js';
-import { needsDefectTrial } from '../../../domain/row/planted-defects/trials.js';
 import { specOf } from '../../support/rows.js';
 
 test.each([
@@ -36,8 +40,8 @@ test.each([
   const config = Config.parse({ review: { control } });
   const heavy = specOf({ tier: 'heavy' });
   expect([
-    needsDefectTrial(config, specOf(), false),
-    needsDefectTrial(config, heavy, false),
-    needsDefectTrial(config, specOf(), true),
+    testReviewer.isDue(config, specOf(), {}),
+    testReviewer.isDue(config, heavy, {}),
+    testReviewer.isDue(config, specOf(), { trusted: true }),
   ]).toEqual(expected);
 });

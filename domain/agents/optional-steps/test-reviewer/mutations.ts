@@ -7,7 +7,7 @@ export interface Mutation {
   kind: 'flipped comparison' | 'dropped guard' | 'changed constant';
 }
 
-export type ChangedLine = Omit<Mutation, 'kind'>;
+type ChangedLine = Omit<Mutation, 'kind'>;
 
 const SOURCE = /\.([cm]?[jt]sx?|py|rb|go|rs|java|kt|scala|swift|cs|c|cc|cpp|h|hpp|php|lua|ex|dart|sh|sql|tf)$/i;
 const TEST = /(^|\/)(tests?|specs?|__tests__|fixtures)\/|[._-](test|spec)\.\w+$|(^|\/)test_[^/]*$/i;
@@ -42,14 +42,22 @@ function codeOnly(line: string): string {
 
 /** Every defect that can be planted in these lines, the plainest kind first. */
 export function mutationsOf(lines: readonly ChangedLine[]): Mutation[] {
-  return MUTATORS.flatMap(([kind, pattern, mutate]) =>
+  return MUTATORS.flatMap(([kind, pattern, replace]) =>
     lines.flatMap(({ file, line, text }) => {
       const found = text.length > 500 ? null : pattern.exec(codeOnly(text));
       if (!found) return [];
-      const mutated = text.slice(0, found.index) + mutate(found[0]) + text.slice(found.index + found[0].length);
+      const mutated = text.slice(0, found.index) + replace(found[0]) + text.slice(found.index + found[0].length);
       return [{ file, line, kind, text: mutated }];
     }),
   );
+}
+
+/** A file's text with the mutation made. An empty line is dropped. */
+export function mutate(fileText: string, { line, text }: Mutation): string {
+  return fileText
+    .split('\n')
+    .toSpliced(line - 1, 1, ...(text ? [text] : []))
+    .join('\n');
 }
 
 /** The added lines of one file's patch, made with no context lines. */
