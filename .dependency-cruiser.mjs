@@ -15,6 +15,7 @@ const LAYERS = {
 /** Within each list, a folder imports only those before it. */
 const ORDER = {
   domain: ['base', 'config', 'task', 'agents', 'row', 'wave', 'sources', 'briefs', 'series', 'views'],
+  'domain/sources': ['common', 'markdown', 'plan-document', 'issue', 'task-files', 'wave-file'],
   workflows: ['common', 'row', 'landing', 'wave', 'series'],
   adapters: ['system', 'processes', 'git', 'hosted', 'project', 'worktrees', 'agents', 'sources'],
   'adapters/worktrees': ['place', 'make', 'merge', 'commit', 'check'],
@@ -71,7 +72,7 @@ export default {
     forbid(
       'a-row-knows-wave-files-and-war-rooms-only-by-its-recipe',
       { path: under(['domain/row', 'workflows/row']) },
-      { path: ['/(wave-file|room|closure|series)/', '^domain/task/(part|stages|recipes|claims|scales)\\.ts$'] },
+      { path: ['/(wave-file|room|closure|series)/', '^domain/task/(part|stages|compile-recipe|claims)\\.ts$'] },
     ),
   ],
   options: {

@@ -25,7 +25,7 @@ import { type ReviewerBriefInput, reviewerBrief } from '../../domain/briefs/revi
 import { type WorkerBriefInput, workerBrief } from '../../domain/briefs/worker.js';
 import { expectedChecks } from '../../domain/task/check-commands.js';
 import type { CheckResult, Inspection } from '../../domain/task/evidence.js';
-import type { Territory } from '../../domain/task/ownership.js';
+import type { OwnershipScope } from '../../domain/task/ownership.js';
 import type { RowText } from '../../domain/task/plan-row.js';
 import { openOutbox } from './relay.js';
 
@@ -75,7 +75,7 @@ export interface ReviewerAssignment extends Assignment {
 function briefInput(
   { place }: Workspace,
   { job, call, text, anchor, guidance, context }: Assignment,
-  { rows }: Territory,
+  { rows }: OwnershipScope,
 ): BriefInput {
   return {
     wave: job.ref.wave,
@@ -145,7 +145,7 @@ function lendLogs({ place: { scratch } }: Workspace, runs: string[]): string[] {
 export async function runWorker(
   workspace: Workspace,
   assignment: WorkerAssignment,
-  territory: Territory,
+  territory: OwnershipScope,
   news: Pick<WorkerBriefInput, 'inbox' | 'merged' | 'blockers'>,
 ): Promise<AgentRun<Report>> {
   const { job, findings } = assignment;
@@ -175,7 +175,7 @@ export async function runWorker(
 export async function runReviewer(
   workspace: Workspace,
   assignment: ReviewerAssignment,
-  territory: Territory,
+  territory: OwnershipScope,
 ): Promise<AgentRun<ReviewerVerdict>> {
   const { root, dir, probe, scratch } = workspace.place;
   const { call, anchor, inspection, checks, report, adaptation } = assignment;

@@ -16,7 +16,7 @@ import type { Report } from '../../domain/agents/results.js';
 import { clip } from '../../domain/base/text.js';
 import type { WorkerBriefInput } from '../../domain/briefs/worker.js';
 import { checksFor } from '../../domain/task/check-commands.js';
-import type { Territory } from '../../domain/task/ownership.js';
+import type { OwnershipScope } from '../../domain/task/ownership.js';
 import type { RowSpec } from '../../domain/task/plan-row.js';
 import { isCarried, STAGES, stageOf } from '../../domain/task/stages.js';
 import { inboxOf, renderInbox } from '../../domain/views/documents/coordination.js';
@@ -50,8 +50,8 @@ async function masked<Result>(run: AgentRun<Result>): Promise<AgentRun<Result>> 
 export function rowActivities(context: HostContext) {
   const { root, project, client } = context;
   // A wave's plan changes only by new rows. Sending it with each row would square the size of history.
-  const territories = new Map<string, Territory>();
-  async function territoryOf({ wave, run, row }: RowRef): Promise<Territory> {
+  const territories = new Map<string, OwnershipScope>();
+  async function territoryOf({ wave, run, row }: RowRef): Promise<OwnershipScope> {
     const known = territories.get(run);
     if (known?.rows.some(({ id }) => id === row)) return known;
     const spine = await readWave(client, project, wave);

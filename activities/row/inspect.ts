@@ -19,14 +19,14 @@ import { commitSubject } from '../../domain/agents/commit-subject.js';
 import type { Report } from '../../domain/agents/results.js';
 import { WaveError } from '../../domain/base/errors.js';
 import { matchesFile } from '../../domain/base/files.js';
-import { type Sighting, unapproved } from '../../domain/base/secrets/sightings.js';
+import { type SecretMatch, unapproved } from '../../domain/base/secrets/findings.js';
 import { clip } from '../../domain/base/text.js';
 import { verifyCommands } from '../../domain/task/check-commands.js';
+import { recipeOf } from '../../domain/task/compile-recipe.js';
 import type { Inspection } from '../../domain/task/evidence.js';
-import { judgeOwnership, type Territory } from '../../domain/task/ownership.js';
+import { judgeOwnership, type OwnershipScope } from '../../domain/task/ownership.js';
 import type { RowSpec } from '../../domain/task/plan-row.js';
 import { isTestFile } from '../../domain/task/protection/test-files.js';
-import { recipeOf } from '../../domain/task/recipes.js';
 import { mayChangeNothing, objectionTo } from '../../domain/wave/closure/duties.js';
 import { inspectPart } from './part-facts.js';
 
@@ -41,7 +41,7 @@ async function secretsOf(
   { spec, base, admitted = [] }: { spec: RowSpec; base: string | null; admitted?: string[] },
   anchor: string,
   head: string,
-): Promise<Sighting[]> {
+): Promise<SecretMatch[]> {
   const { place, config } = workspace;
   const old = await published(workspace, base);
   const found = await findSecrets(place.root, config, { ...old, head, before: [anchor, ...old.before] });
@@ -55,7 +55,7 @@ export async function inspect(
     spec: RowSpec;
     anchor: string;
     base: string | null;
-    territory: Territory;
+    territory: OwnershipScope;
     report: Report | null;
     title: string | null;
     exempt?: string[];
@@ -71,7 +71,7 @@ export async function inspect(
     ? await ensureRowWorktree(workspace, branch, `carried-${randomUUID().slice(0, 8)}`)
     : await ensureWorktree(workspace, worktree, { branch });
   const { worktree: record, fromOrigin } = await takeInOutsideCommits(workspace, spec, found, request);
-  const search = (head: string, anchor: string): Promise<Sighting[]> => secretsOf(workspace, request, anchor, head);
+  const search = (head: string, anchor: string): Promise<SecretMatch[]> => secretsOf(workspace, request, anchor, head);
   const byPlaceholder = request.byPlaceholder === true && !(await isDemo(workspace.place.home));
   const subject = commitSubject(spec, request.title);
   const committing = { spec, subject, anchor: start, base: request.base, search, byPlaceholder };

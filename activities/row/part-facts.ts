@@ -9,7 +9,7 @@ import type { Workspace } from '../../adapters/worktrees/place/place.js';
 import type { Worktree } from '../../adapters/worktrees/place/record.js';
 import { matchesFile } from '../../domain/base/files.js';
 import type { Merged } from '../../domain/briefs/roles.js';
-import { planFaults } from '../../domain/sources/plan-document/faults.js';
+import { planFaults } from '../../domain/sources/plan-document/draft-faults.js';
 import { someFiles } from '../../domain/task/evidence.js';
 import type { Part } from '../../domain/task/part.js';
 import type { RowSpec } from '../../domain/task/plan-row.js';

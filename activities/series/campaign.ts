@@ -3,7 +3,7 @@ import { additionOf, planAddition } from '../../adapters/sources/plan-addition.j
 import { planWave } from '../../adapters/sources/plan-wave.js';
 import { clip } from '../../domain/base/text.js';
 import { type CampaignInput, readySet } from '../../domain/series/campaign.js';
-import type { WavePlan } from '../../domain/sources/wave-plan.js';
+import type { WavePlan } from '../../domain/sources/common/wave-plan.js';
 import type { SeriesWave } from '../../domain/wave/input.js';
 import type { Addition } from '../../domain/wave/signals.js';
 import { withRows } from '../../history/journals/spine.js';

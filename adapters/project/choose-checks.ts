@@ -1,5 +1,5 @@
-import { type Call, callsOf } from '../../domain/task/commands/calls.js';
-import { RECIPE_FILES, type Runner, readRecipes } from '../../domain/task/commands/recipes.js';
+import { callsOf, type ProgramCall } from '../../domain/task/commands/calls.js';
+import { MAKEFILES, type Runner, readTargets } from '../../domain/task/commands/makefile.js';
 import {
   doesWork,
   isCheckTool,
@@ -21,7 +21,7 @@ export interface Check {
   /** The name of its profile. */
   group: string;
   command: string;
-  calls: Call[];
+  calls: ProgramCall[];
 }
 
 /** A command that looks like a check and is not proposed. */
@@ -59,7 +59,7 @@ function missingProgram({ command, calls }: Check): string | undefined {
 }
 
 function objection(check: Check, isNamed: boolean): string | null {
-  const faults: [(call: Call) => boolean, string][] = [
+  const faults: [(call: ProgramCall) => boolean, string][] = [
     [rewritesFiles, 'rewrites files'],
     [publishes, 'publishes'],
     [watches, 'never ends'],
@@ -124,8 +124,8 @@ export function chooseChecks(
   ofToolchains('scripts', () => true);
   // Beside a toolchain's own tests, a target that Wave cannot see into mostly wraps the same.
   const isAlone = checks.length === 0 && toolchains.every(({ tests = [] }) => tests.length === 0);
-  for (const runner of Object.keys(RECIPE_FILES) as Runner[]) {
-    const recipes = readRecipes(folder, runner);
+  for (const runner of Object.keys(MAKEFILES) as Runner[]) {
+    const recipes = readTargets(folder, runner);
     for (const target of TARGETS.filter((name) => recipes.has(name)))
       adopt(runner, `${runner} ${target}`, (check) => isAlone || addsJob(check));
   }

@@ -1,6 +1,6 @@
 import { z } from 'zod';
-import type { Config } from '../../domain/config/config.js';
-import { CONFIG_FILE, parseJsonFile } from '../../domain/config/file.js';
+import { CONFIG_FILE, type Config } from '../../domain/config/config.js';
+import { parseJsonFile } from '../../domain/config/json-file.js';
 import type { Pinned } from '../../domain/task/pinned.js';
 import type { Settings } from '../../domain/task/settings.js';
 import { dig } from './folder.js';

@@ -2,10 +2,10 @@
 // run on a stale build, and a wrong no only costs time, so whatever is not known to install counts as a build.
 
 import { posix } from 'node:path';
-import { type Call, callsOf } from '../../domain/task/commands/calls.js';
+import { callsOf, type ProgramCall } from '../../domain/task/commands/calls.js';
 import { LIFE_CYCLE, membersOf, scriptsOf } from '../../domain/task/commands/packages.js';
+import { flagValue, operands } from '../../domain/task/commands/shell-words.js';
 import { doesWork, spelled } from '../../domain/task/commands/tools.js';
-import { flagValue, operands } from '../../domain/task/commands/words.js';
 import { dig, type Folder, openFolder } from './folder.js';
 
 const PACKAGE_FOLDER = /^(--(prefix|dir|cwd|directory|project)|-C)$/;
@@ -23,7 +23,8 @@ function buildsOnInstall(folder: Folder, manager: string): boolean {
   );
   // These copy a folder of the repository into node_modules, where it would go stale.
   const copies = manager !== 'npm' && /"file:(?![^"]*\.tgz")|"injected"\s*:\s*true/.test(folder.read('package.json'));
-  const works = (call: Call): boolean => call.program === 'cp' || (doesWork(call) && !HARMLESS.test(spelled(call)));
+  const works = (call: ProgramCall): boolean =>
+    call.program === 'cp' || (doesWork(call) && !HARMLESS.test(spelled(call)));
   return copies || folder.has('binding.gyp') || calls.some(works);
 }
 
@@ -46,7 +47,7 @@ function copiesPackage(folder: Folder, words: readonly string[], within: readonl
   });
 }
 
-function buildsPython(folder: Folder, call: Call): boolean {
+function buildsPython(folder: Folder, call: ProgramCall): boolean {
   if (spelled(call).includes('pip')) return copiesPackage(folder, call.args.slice(call.args.indexOf('install') + 1));
   const tool = dig(folder.data('pyproject.toml'), 'tool');
   const sources = JSON.stringify([dig(tool, 'uv', 'sources'), dig(tool, 'poetry')]);
@@ -56,7 +57,7 @@ function buildsPython(folder: Folder, call: Call): boolean {
   return copies || compiles(folder) || call.args.includes('--no-editable');
 }
 
-function installs(top: Folder, call: Call): boolean {
+function installs(top: Folder, call: ProgramCall): boolean {
   const folder = top.at(call.dir).at(flagValue(call.args, PACKAGE_FOLDER) ?? '.');
   if (INSTALLS_PACKAGES.test([call.program, ...operands(call.args, PACKAGE_FOLDER)].join(' ')))
     return ![folder, ...membersOf(folder)].some((each) => buildsOnInstall(each, call.program));

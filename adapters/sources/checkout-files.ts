@@ -2,8 +2,8 @@ import { stat } from 'node:fs/promises';
 import { join } from 'node:path';
 import { globsOf } from '../../domain/base/files.js';
 import { listed } from '../../domain/base/text.js';
-import { Inventory } from '../../domain/sources/inventory.js';
-import { type Finding, MAX_ENTRIES, type SourceRow, warn } from '../../domain/sources/source-row.js';
+import { Inventory } from '../../domain/sources/common/inventory.js';
+import { type GateFinding, MAX_ENTRIES, type SourceRow, warn } from '../../domain/sources/common/source-row.js';
 import { MAX_PATH_LENGTH } from '../../domain/task/plan-row.js';
 import { git, gitPaths, runGit } from '../git/git.js';
 
@@ -49,7 +49,7 @@ async function lastChanges(root: string): Promise<Map<string, number>> {
 export async function stalenessGate(
   root: string,
   tracked: Inventory | null,
-): Promise<(row: SourceRow, editedAt?: number) => Promise<Finding[]>> {
+): Promise<(row: SourceRow, editedAt?: number) => Promise<GateFinding[]>> {
   const changes = await lastChanges(root);
   const changed = new Inventory([...changes.keys()]);
   const edited = new Set(await gitPaths(root, ['ls-files', '-z', '--modified', '--', '.scratch']));

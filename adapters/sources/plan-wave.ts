@@ -5,13 +5,13 @@ import { count, listed } from '../../domain/base/text.js';
 import type { Config } from '../../domain/config/config.js';
 import { isTracker } from '../../domain/config/descriptors/services.js';
 import type { StoreConfig } from '../../domain/config/store.js';
-import type { Inventory } from '../../domain/sources/inventory.js';
+import type { Inventory } from '../../domain/sources/common/inventory.js';
+import type { SourceContent } from '../../domain/sources/common/source-row.js';
+import { composeWave, type Narrowing, type WavePlan } from '../../domain/sources/common/wave-plan.js';
 import { readPlanDocument } from '../../domain/sources/plan-document/read.js';
 import { planAdvice } from '../../domain/sources/plan-document/table.js';
 import { readSentences, sentencesSource } from '../../domain/sources/sentences.js';
-import type { Reading } from '../../domain/sources/source-row.js';
 import { isJson } from '../../domain/sources/task-files/formats.js';
-import { composeWave, type Narrowing, type WavePlan } from '../../domain/sources/wave-plan.js';
 import { type Claim, isSameSource, isTaskFile, type SourceRef } from '../../domain/task/plan-row.js';
 import { pinStore } from '../hosted/open.js';
 import { deliveryKind } from '../hosted/origin.js';
@@ -26,7 +26,7 @@ import { applyReadyCommand } from './ready-command.js';
 import { resolveRepositories } from './repositories.js';
 import { defaultPlanFile } from './task-files/finding.js';
 import { readTaskFile, recogniseTaskFile } from './task-files/reading.js';
-import { planWaveFile, waveFileSource } from './wave-files/reading.js';
+import { planWaveFile, waveFileSource } from './wave-files/read.js';
 
 export type { WavePlan };
 
@@ -58,7 +58,7 @@ export interface PlanOptions extends Narrowing {
   draft?: { source: SourceRef; rows: string[] };
 }
 
-type NamedReading = Reading & { ids: string[] | null };
+type NamedReading = SourceContent & { ids: string[] | null };
 
 async function planSource(project: Project, file: string, lane: string | undefined): Promise<SourceRef> {
   const real = await realpath(file).catch(() => resolve(file));

@@ -1,10 +1,15 @@
 import { InputError } from '../../domain/base/errors.js';
-import { listed } from '../../domain/base/text.js';
+import { keyOf, listed } from '../../domain/base/text.js';
 import type { StoreConfig } from '../../domain/config/store.js';
+import {
+  blankRow,
+  fail,
+  type SourceContent,
+  type SourceRow,
+  TOO_MANY_ISSUES,
+} from '../../domain/sources/common/source-row.js';
 import { IssueRow } from '../../domain/sources/issue/edits.js';
 import { type Issue, readIssue } from '../../domain/sources/issue/read.js';
-import { keyOf } from '../../domain/sources/markdown/values.js';
-import { blankRow, fail, type Reading, type SourceRow, TOO_MANY_ISSUES } from '../../domain/sources/source-row.js';
 import { MAX_ROWS } from '../../domain/task/plan-row.js';
 import type { TrackedIssue } from '../hosted/tracker/tracker.js';
 import { readTextFile } from '../system/text-file.js';
@@ -68,7 +73,10 @@ async function foreignRows(root: string, references: readonly string[]): Promise
 }
 
 /** Reads a folder of Markdown issues. `ids` are the named ones, as their files spell them. */
-export async function readIssues(root: string, request: IssueRequest): Promise<Reading & { ids: string[] | null }> {
+export async function readIssues(
+  root: string,
+  request: IssueRequest,
+): Promise<SourceContent & { ids: string[] | null }> {
   const slug = await chooseSlug(root, request.store);
   const refuse = (causes: string[]): InputError =>
     new InputError(causes.map((cause) => ({ file: issueFolder(slug), line: null, cause })));

@@ -1,7 +1,13 @@
 import pMap from 'p-map';
 import { InputError } from '../../domain/base/errors.js';
 import { clip, listed, naturalOrder, oneLine } from '../../domain/base/text.js';
-import { blankRow, fail, type Reading, type SourceRow, TOO_MANY_ISSUES } from '../../domain/sources/source-row.js';
+import {
+  blankRow,
+  fail,
+  type SourceContent,
+  type SourceRow,
+  TOO_MANY_ISSUES,
+} from '../../domain/sources/common/source-row.js';
 import { MAX_ROWS } from '../../domain/task/plan-row.js';
 import { openTracker } from '../hosted/open.js';
 import { IssueBody } from '../hosted/tracker/issue-body.js';
@@ -139,7 +145,7 @@ async function issuesOf(tracker: Tracker, { store, named, milestone, fetched }: 
 export async function readTracker(
   root: string,
   request: IssueRequest,
-): Promise<Reading & { ids: string[] | null; editedAt: Map<string, number> }> {
+): Promise<SourceContent & { ids: string[] | null; editedAt: Map<string, number> }> {
   const { store, named, ownsClaims, milestone, fetched } = request;
   const tracker = await openTracker(store);
   const found = await issuesOf(tracker, request);

@@ -4,7 +4,7 @@ import { promisify } from 'node:util';
 import { messageOf, UsageError } from '../../domain/base/errors.js';
 import { namesRow } from '../../domain/base/ids.js';
 import { clip, listed, tail } from '../../domain/base/text.js';
-import type { SourceRow } from '../../domain/sources/source-row.js';
+import type { SourceRow } from '../../domain/sources/common/source-row.js';
 import type { Project } from '../project/project.js';
 import { redact, strippedEnvironment } from '../system/secrets/secrets.js';
 

@@ -3,7 +3,7 @@ import { relative, resolve } from 'node:path';
 import { messageOf, UsageError } from '../../domain/base/errors.js';
 import { oneLine } from '../../domain/base/text.js';
 import type { Config } from '../../domain/config/config.js';
-import { fail, type SourceRow } from '../../domain/sources/source-row.js';
+import { fail, type SourceRow } from '../../domain/sources/common/source-row.js';
 import type { RowSpec } from '../../domain/task/plan-row.js';
 import type { RepositorySettings } from '../../domain/task/settings.js';
 import { deliveryKind } from '../hosted/origin.js';

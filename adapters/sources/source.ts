@@ -1,6 +1,14 @@
 import { UsageError } from '../../domain/base/errors.js';
 import type { Completion } from '../../domain/row/completion.js';
-import type { Answer, FileEdit, NewTask, Rewrite, RowText, Snapshot, SourceMark } from '../../domain/task/plan-row.js';
+import type {
+  FileEdit,
+  NewTask,
+  RecordedAnswer,
+  Rewrite,
+  RowText,
+  Snapshot,
+  SourceMark,
+} from '../../domain/task/plan-row.js';
 import type { ForgeAddress } from '../hosted/forge/forge.js';
 
 /** `isEarlier` marks a text that may lack what people have decided since, such as a rewritten criterion. */
@@ -16,7 +24,7 @@ export interface Source {
   /** `atStart` gives the text that the row's wave began with. */
   readText(row: string, atStart?: () => Promise<RowText | undefined>): Promise<ReadText>;
   mark(row: string, mark: SourceMark): Promise<void>;
-  recordAnswer(row: string, answer: Answer): Promise<void>;
+  recordAnswer(row: string, answer: RecordedAnswer): Promise<void>;
   rewriteCriterion(row: string, rewrite: Rewrite): Promise<void>;
   /** Adds a task that nothing starts by itself, and returns its id. Unlike the other writes, each call adds one more. */
   add(task: NewTask): Promise<string>;

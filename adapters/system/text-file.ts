@@ -4,7 +4,7 @@ import { join, resolve } from 'node:path';
 import { lock } from 'proper-lockfile';
 import writeFileAtomic from 'write-file-atomic';
 import { InputError, messageOf } from '../../domain/base/errors.js';
-import { MAX_FILE_BYTES } from '../../domain/sources/source-row.js';
+import { MAX_FILE_BYTES } from '../../domain/sources/common/source-row.js';
 import { sha256 } from './digest.js';
 import { waveHome } from './home.js';
 import { oneAtATime } from './one-at-a-time.js';

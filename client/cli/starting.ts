@@ -1,7 +1,7 @@
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { findRoot, type Project } from '../../adapters/project/project.js';
-import { CONFIG_FILE } from '../../domain/config/file.js';
+import { CONFIG_FILE } from '../../domain/config/config.js';
 import { type Status, waveStatus } from '../read/status.js';
 import { refuseInsideRun } from '../session/operator.js';
 import type { DraftOptions } from '../start/intent.js';

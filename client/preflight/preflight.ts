@@ -12,10 +12,10 @@ import { openRemote } from '../../adapters/worktrees/place/remote.js';
 import { chooseAgents } from '../../domain/agents/choice.js';
 import type { AgentChoice } from '../../domain/agents/outcome.js';
 import { messageOf, OutageError, UsageError, WaveError } from '../../domain/base/errors.js';
-import type { WavePlan } from '../../domain/sources/wave-plan.js';
+import type { WavePlan } from '../../domain/sources/common/wave-plan.js';
 import { verifyCommands } from '../../domain/task/check-commands.js';
 import type { RowSpec, SourceRef } from '../../domain/task/plan-row.js';
-import { ownedProtected } from '../../domain/task/protection/judges.js';
+import { ownedProtected } from '../../domain/task/protection/protected-files.js';
 import type { Settings } from '../../domain/task/settings.js';
 import { forgeNotes } from './forge-notes.js';
 

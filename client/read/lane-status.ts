@@ -1,11 +1,11 @@
 import type { Project } from '../../adapters/project/project.js';
 import { finishedBefore, waveFilesOf } from '../../adapters/sources/wave-files/lanes.js';
-import type { WaveFileSource } from '../../adapters/sources/wave-files/reading.js';
+import type { WaveFileSource } from '../../adapters/sources/wave-files/read.js';
 import { UsageError } from '../../domain/base/errors.js';
 import { checkNames } from '../../domain/base/ids.js';
-import { type Lane, resolveLane } from '../../domain/config/lanes.js';
 import { isDropped, landedOf } from '../../domain/row/record.js';
 import { isDelivered } from '../../domain/row/steps.js';
+import { type LaneSettings, resolveLane } from '../../domain/sources/wave-file/settings.js';
 import { isSameSource } from '../../domain/task/plan-row.js';
 import { isSmokeTest, type Spine } from '../../domain/wave/spine.js';
 import { readSpines } from '../../history/waves/registry.js';
@@ -28,13 +28,16 @@ export interface LaneWave {
   pr: { url: string; head: string } | null;
 }
 
-export async function openLane({ root, config }: Project, options: LaneChoice): Promise<[Lane, WaveFileSource[]]> {
+export async function openLane(
+  { root, config }: Project,
+  options: LaneChoice,
+): Promise<[LaneSettings, WaveFileSource[]]> {
   checkNames(options);
   const lane = resolveLane(config, options.lane);
   const files = await waveFilesOf(root, lane);
   if (files.length > 0) return [lane, files];
   throw new UsageError(
-    `Lane ${lane.name} has no wave files in ${lane.wavesDir}. \`wave init --wave-files\` writes a first one.`,
+    `LaneSettings ${lane.name} has no wave files in ${lane.wavesDir}. \`wave init --wave-files\` writes a first one.`,
   );
 }
 

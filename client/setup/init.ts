@@ -12,10 +12,9 @@ import { findChangelogs, sharedFilesWith } from '../../adapters/project/shared-f
 import { findTaskFiles, hasOwnPlan } from '../../adapters/sources/task-files/finding.js';
 import { allWaveFiles } from '../../adapters/sources/wave-files/lanes.js';
 import { isOnPath } from '../../adapters/system/path.js';
-import { Config } from '../../domain/config/config.js';
+import { CONFIG_FILE, Config } from '../../domain/config/config.js';
 import { AGENT_CLIS, CLIS, type CliId } from '../../domain/config/descriptors/clis.js';
 import { type ForgeKind, isTracker, SERVICES } from '../../domain/config/descriptors/services.js';
-import { CONFIG_FILE } from '../../domain/config/file.js';
 import { STARTER_PLAN } from '../../domain/sources/plan-document/starter.js';
 import { packageFile } from '../../worker/home/files.js';
 import { missingPrograms } from '../preflight/sandbox.js';

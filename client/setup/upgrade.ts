@@ -8,7 +8,7 @@ import { saveText } from '../../adapters/system/files.js';
 import { readTextFile } from '../../adapters/system/text-file.js';
 import { blocks, bullets, inline } from '../../domain/base/markdown.js';
 import { naturalOrder } from '../../domain/base/text.js';
-import { parseJsonFile } from '../../domain/config/file.js';
+import { parseJsonFile } from '../../domain/config/json-file.js';
 import { headingText, nodesUnder, parseDocument } from '../../domain/sources/markdown/document.js';
 import { textOf } from '../../domain/sources/wave-file/sections.js';
 import { PROJECTIONS } from '../../domain/views/documents/paths.js';

@@ -6,7 +6,7 @@ import { saveTexts } from '../../adapters/sources/row-texts.js';
 import { ownQueue } from '../../adapters/system/build.js';
 import { UsageError } from '../../domain/base/errors.js';
 import { waveId } from '../../domain/base/ids.js';
-import { frozenPlan } from '../../domain/sources/frozen.js';
+import { frozenPlan } from '../../domain/sources/common/wave-plan.js';
 import type { Settings } from '../../domain/task/settings.js';
 import { summaryLine } from '../../domain/views/documents/web-ui.js';
 import { projectAttribute, taskTimeout, type WaveInput } from '../../domain/wave/input.js';

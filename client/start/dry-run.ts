@@ -15,10 +15,11 @@ import { publicName, roleOf } from '../../domain/agents/roles.js';
 import { checkNames } from '../../domain/base/ids.js';
 import { reviewerBrief } from '../../domain/briefs/reviewer.js';
 import { workerBrief } from '../../domain/briefs/worker.js';
-import type { DocsRequest } from '../../domain/sources/wave-file/context7.js';
+import type { DocsRequest } from '../../domain/sources/common/library-docs.js';
+import { waveFileSettings } from '../../domain/sources/wave-file/settings.js';
 import { expectedChecks } from '../../domain/task/check-commands.js';
+import { recipeOf } from '../../domain/task/compile-recipe.js';
 import type { RowSpec, RowText } from '../../domain/task/plan-row.js';
-import { recipeOf } from '../../domain/task/recipes.js';
 import { PROJECTIONS } from '../../domain/views/documents/paths.js';
 import { findWave } from '../../history/waves/registry.js';
 import { withServer } from '../session/service.js';
@@ -110,7 +111,7 @@ async function previewRow(
       ...choice,
       fallbacks: fallbacks.map(({ executor }) => executor),
       tags: spec.agent?.tags,
-      context7: config.context7?.enabled === false ? undefined : plan.docs?.[spec.id],
+      context7: waveFileSettings(config).context7?.enabled === false ? undefined : plan.docs?.[spec.id],
       ...previewAgent({ dir, role, choice, config, root, cwd, brief, task, env: {}, extraDirs: [place.scratch] }),
       brief: path,
     });

@@ -7,7 +7,7 @@ import { namesRow, waveId } from '../../domain/base/ids.js';
 import { slug } from '../../domain/base/text.js';
 import { endingOf, isDropped } from '../../domain/row/record.js';
 import { isDelivered } from '../../domain/row/steps.js';
-import type { Narrowing } from '../../domain/sources/wave-plan.js';
+import type { Narrowing } from '../../domain/sources/common/wave-plan.js';
 import { isSameSource } from '../../domain/task/plan-row.js';
 import type { Spine } from '../../domain/wave/spine.js';
 import { isArchived } from '../../history/archive/archive.js';

@@ -7,7 +7,7 @@ import { billingNotes } from '../../domain/agents/billing.js';
 import { InputError, UsageError } from '../../domain/base/errors.js';
 import { checkNames } from '../../domain/base/ids.js';
 import type { StandingOrder } from '../../domain/series/watch/state.js';
-import { frozenPlan } from '../../domain/sources/frozen.js';
+import { frozenPlan } from '../../domain/sources/common/wave-plan.js';
 import { verifyCommands } from '../../domain/task/check-commands.js';
 import type { Settings } from '../../domain/task/settings.js';
 import { readSpines, waveNames } from '../../history/waves/registry.js';

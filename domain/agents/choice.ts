@@ -1,9 +1,10 @@
 import { UsageError } from '../base/errors.js';
 import { listed } from '../base/text.js';
+import { cliKeysOf } from '../config/cli-keys.js';
 import type { Config } from '../config/config.js';
 import { EXECUTOR_IDS, type ExecutorId, isCli, isExecutor } from '../config/descriptors/clis.js';
 import type { CliConfig, Profile } from '../config/executors.js';
-import { cliKeysOf, overlaid } from '../config/overlay.js';
+import { overlaid } from '../config/overlay.js';
 import type { RowSpec } from '../task/plan-row.js';
 import { stageOf } from '../task/stages.js';
 import type { AgentChoice } from './outcome.js';

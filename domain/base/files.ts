@@ -1,7 +1,7 @@
 import { compileGlob, expandBraces, type Glob, globsMeet, isLiteral, literalGlob } from './glob.js';
 
 /** One item of a row's files. */
-export interface Entry {
+export interface FileEntry {
   /** Without its symbols. A folder ends in a slash. */
   path: string;
   /** Empty when the whole file is meant. */
@@ -21,7 +21,7 @@ function normalisePath(path: string): string {
   return `${/^[\\/]/.test(path) ? '/' : ''}${parts.join('/') || '**'}${parts.length && /[\\/]$/.test(path) ? '/' : ''}`;
 }
 
-export function parseEntry(text: string): Entry {
+export function parseEntry(text: string): FileEntry {
   const [, file = text, inside = ''] = /^(.*?(?:\s|\.\w+))\((.*)\)$/.exec(text.trim()) ?? [];
   const symbols = inside.split(',').map((symbol) => symbol.replace(/`|\(\)/g, '').trim());
   const path = normalisePath(file.trim());
@@ -32,7 +32,7 @@ export function parseEntry(text: string): Entry {
   };
 }
 
-export function formatEntry({ path, symbols }: Pick<Entry, 'path' | 'symbols'>): string {
+export function formatEntry({ path, symbols }: Pick<FileEntry, 'path' | 'symbols'>): string {
   return symbols.length > 0 ? `${path} (${symbols.join(', ')})` : path;
 }
 

@@ -54,3 +54,8 @@ export const dateOf = (epochMilliseconds: number): string => new Date(epochMilli
 
 /** Orders names and versions with their digits as numbers, so that 2 comes before 10. */
 export const naturalOrder = (a: string, b: string): number => a.localeCompare(b, 'en', { numeric: true });
+
+/** Two spellings of one word have the same key, whatever their case, spacing and punctuation. */
+export function keyOf(text: string): string {
+  return text.toLowerCase().replace(/[^\p{L}\d]/gu, '');
+}

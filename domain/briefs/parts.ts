@@ -1,8 +1,8 @@
 import { blocks, bullets, fence, section } from '../base/markdown.js';
 import { clip } from '../base/text.js';
 import type { RowLedger, Ruling } from '../row/ledger.js';
+import { recipeOf } from '../task/compile-recipe.js';
 import type { RowSpec, RowText } from '../task/plan-row.js';
-import { recipeOf } from '../task/recipes.js';
 import type { Settings } from '../task/settings.js';
 
 const MOST_SIBLINGS = 40;

@@ -1,7 +1,7 @@
 import { matchesFile } from '../base/files.js';
 import { blocks, fence, section } from '../base/markdown.js';
 import { clip, listed } from '../base/text.js';
-import { recipeOf } from '../task/recipes.js';
+import { recipeOf } from '../task/compile-recipe.js';
 import { isConfined } from '../wave/closure/duties.js';
 import { type Brief, type BriefInput, fencedList, guidanceSection, ownersList, taskSections } from './parts.js';
 import { coordinationSection, type Merged, partSections, roleRules } from './roles.js';

@@ -10,21 +10,22 @@ const COMMON_KEYS = {
 type Optional<Shape extends z.ZodRawShape> = { [Key in keyof Shape]: z.ZodOptional<Shape[Key]> };
 type KeysOf<Cli extends CliId> = Optional<typeof COMMON_KEYS & ReturnType<CliDescriptors[Cli]['settings']>>;
 
-/** A shape with one schema for each CLI, made from that CLI's keys and `more`. */
-export function shapeByCli<More extends z.ZodRawShape>(
-  more: More,
-  { titled = false } = {},
+/** A shape with an optional object for each CLI. `adjust` may add the keys of `More` to the CLI's own. */
+export function shapeByCli<More extends z.ZodRawShape = Record<never, never>>(
+  adjust: (keys: z.ZodObject, cli: CliId) => z.ZodType,
 ): { [Cli in CliId]: z.ZodOptional<z.ZodObject<More & KeysOf<Cli>>> } {
   const entries = CLIS.map((cli) => {
-    const { settings, title } = AGENT_CLIS[cli];
-    const schema = z
-      .object({ ...more, ...z.object({ ...COMMON_KEYS, ...settings(SCHEMA_KIT) }).partial().shape })
-      .optional();
-    return [cli, titled ? schema.describe(title) : schema];
+    const keys = z.object({ ...COMMON_KEYS, ...AGENT_CLIS[cli].settings(SCHEMA_KIT) }).partial();
+    return [cli, adjust(keys, cli).optional()];
   });
   return Object.fromEntries(entries);
 }
 
 /** Settings for each agent CLI. */
-export const CliKeys = z.object(shapeByCli({}));
+export const CliKeys = z.object(shapeByCli((keys, cli) => keys.meta({ id: `${cli}Keys` })));
 export type CliKeys = z.infer<typeof CliKeys>;
+
+/** The settings for the CLIs among some others. */
+export function cliKeysOf(settings: CliKeys = {}): CliKeys {
+  return Object.fromEntries(CLIS.flatMap((cli) => (settings[cli] ? [[cli, settings[cli]]] : [])));
+}

@@ -3,8 +3,9 @@ import { NAME_PATTERN } from '../base/ids.js';
 import { CI_FILES } from './ci-files.js';
 import { DeliveryConfig } from './delivery.js';
 import { ExecutorsConfig, ModelTiers } from './executors.js';
-import { LanesConfig } from './lanes.js';
 import { StoreConfig } from './store.js';
+
+export const CONFIG_FILE = 'wave.config.json';
 
 const text = z.string().min(1);
 const texts = z.array(text);
@@ -176,6 +177,8 @@ export const Config = z.object({
     )
     .default({})
     .describe('Changes to the briefs, by role'),
-  ...LanesConfig.shape,
 });
 export type Config = z.infer<typeof Config>;
+
+/** A configuration that arrives in a signal. It keeps the keys that only a source's reader knows. */
+export const SentConfig: z.ZodType<Config> = Config.loose();

@@ -1,22 +1,26 @@
 import { z } from 'zod';
 import { listed } from '../base/text.js';
 import { CliKeys, shapeByCli } from './cli-keys.js';
-import { EXECUTOR_IDS } from './descriptors/clis.js';
+import { AGENT_CLIS, EXECUTOR_IDS } from './descriptors/clis.js';
 import { TextList } from './text-list.js';
 
 const text = z.string().min(1);
 const price = z.number().nonnegative();
 
-export const ModelTiers = z.object({
-  standard: text.optional().describe('The model for ordinary rows. "default" is the agent CLI\'s own choice'),
-  heavy: text.optional().describe('The model for rows of the heavy tier'),
-});
+export const ModelTiers = z
+  .object({
+    standard: text.optional().describe('The model for ordinary rows. "default" is the agent CLI\'s own choice'),
+    heavy: text.optional().describe('The model for rows of the heavy tier'),
+  })
+  .meta({ id: 'modelTiers' });
 
-const Prices = z.object({
-  input: price.describe('US dollars per million input tokens'),
-  cachedInput: price.optional().describe('Per million input tokens read from the cache. The default is `input`'),
-  output: price.describe('Per million output tokens'),
-});
+const Prices = z
+  .object({
+    input: price.describe('US dollars per million input tokens'),
+    cachedInput: price.optional().describe('Per million input tokens read from the cache. The default is `input`'),
+    output: price.describe('Per million output tokens'),
+  })
+  .meta({ id: 'prices' });
 export type Prices = z.infer<typeof Prices>;
 
 const models = ModelTiers.optional().describe("This executor's models. They outrank the top-level `models`");
@@ -31,19 +35,21 @@ const CliConfig = z.object({
 });
 export type CliConfig = z.infer<typeof CliConfig> & { model?: string | null };
 
-export const Profile = z.object({
-  id: text.nullish().describe('The executor'),
-  model: text.nullish(),
-  fallbacks: TextList.optional().describe('Replaces `executors.fallbacks`'),
-  retryPolicy: z.enum(['sticky', 'fallback-allowed']).optional().describe('A sticky agent has no fallbacks'),
-  allowFallbackOnRetry: z.boolean().optional().describe('Outranks `retryPolicy`'),
-  tags: TextList.optional().describe('Labels for people; they change nothing'),
-  budget: z
-    .object({ minutes: z.number().positive().nullish(), turns: z.int().positive().nullish() })
-    .nullish()
-    .describe('Replaces `budget.minutes` and `budget.turns`'),
-  ...CliKeys.shape,
-});
+export const Profile = z
+  .object({
+    id: text.nullish().describe('The executor'),
+    model: text.nullish(),
+    fallbacks: TextList.optional().describe('Replaces `executors.fallbacks`'),
+    retryPolicy: z.enum(['sticky', 'fallback-allowed']).optional().describe('A sticky agent has no fallbacks'),
+    allowFallbackOnRetry: z.boolean().optional().describe('Outranks `retryPolicy`'),
+    tags: TextList.optional().describe('Labels for people; they change nothing'),
+    budget: z
+      .object({ minutes: z.number().positive().nullish(), turns: z.int().positive().nullish() })
+      .nullish()
+      .describe('Replaces `budget.minutes` and `budget.turns`'),
+    ...CliKeys.shape,
+  })
+  .meta({ id: 'profile' });
 export type Profile = z.infer<typeof Profile>;
 
 /** A row's own choice of agent. */
@@ -68,7 +74,7 @@ export const ExecutorsConfig = z.object({
   reviewer: text.optional().describe('The executor for Reviewers, if it is another'),
   fallbacks: z.array(text).optional().describe('Executors to move to, in order, when one meets a rate or usage limit'),
   profiles: z.record(text, Profile).optional().describe('Named choices of executor and model that a row can ask for'),
-  ...shapeByCli(CliConfig.shape, { titled: true }),
+  ...shapeByCli<typeof CliConfig.shape>((keys, cli) => CliConfig.extend(keys.shape).describe(AGENT_CLIS[cli].title)),
   custom: z
     .object({
       command: z.array(z.string()).min(1).describe('The program and its arguments. No shell reads them'),

@@ -1,6 +1,6 @@
 import type { RoleName } from '../agents/results.js';
 import { dateOf } from '../base/text.js';
-import type { Misfit } from '../task/evidence.js';
+import type { ApprovalItem } from '../task/evidence.js';
 import { type Consent, type ConsentQuestion, contentOf } from './consent.js';
 import { disclose, settleDisclosures } from './disclosures.js';
 import type { EntryOf, Telling } from './entries.js';
@@ -129,7 +129,7 @@ function handedBack(row: RowRecord, { by, reason }: DecisionOf<'take'>): RowReco
   return withCheckout({ ...next, reports }, { checks: null });
 }
 
-const keysOf = (found: Misfit[]): string[] => found.map(({ key }) => key);
+const keysOf = (found: ApprovalItem[]): string[] => found.map(({ key }) => key);
 
 /** An approval answers the question of its stop, for what that stop showed, and nothing else. */
 function approved(row: RowRecord, stop: Stop | null, given: Pick<Consent, 'by' | 'at'>): RowRecord {

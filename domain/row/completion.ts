@@ -1,5 +1,5 @@
 import { dateOf } from '../base/text.js';
-import type { Answer, Rewrite } from '../task/plan-row.js';
+import type { RecordedAnswer, Rewrite } from '../task/plan-row.js';
 import { landedOf, type RowRecord } from './record.js';
 
 /** What a source records of a row that has landed. */
@@ -12,7 +12,7 @@ export interface Completion {
   /** The numbers of the criteria that the Reviewer found met. */
   met: number[];
   /** What Wave wrote back while the row ran. */
-  answers: Answer[];
+  answers: RecordedAnswer[];
   rewrites: Rewrite[];
 }
 

@@ -1,6 +1,6 @@
 import { OPTIONAL_STEP_NAMES, OPTIONAL_STEPS, type OptionalStepName } from '../agents/optional-steps/steps.js';
 import { type AgentQuestion, describeFinding, type ReviewerVerdict, type WorkerReport } from '../agents/results.js';
-import type { SecretFinding } from '../base/secrets/sightings.js';
+import type { SecretFinding } from '../base/secrets/findings.js';
 import { type CheckResult, checkFailures, type Inspection, someFiles } from '../task/evidence.js';
 import type { WaveObjection } from './orders.js';
 import {

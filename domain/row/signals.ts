@@ -1,6 +1,6 @@
 import { z } from 'zod';
 import { byteLength } from '../base/text.js';
-import { Config } from '../config/config.js';
+import { SentConfig } from '../config/config.js';
 
 // These keep a journal entry under its limit.
 const TEXT_LIMIT = 8000;
@@ -44,7 +44,7 @@ export const Decision = z.discriminatedUnion('action', [
     ...decision,
     action: z.literal('retry'),
     executor: requestLabel.optional(),
-    config: Config.optional(),
+    config: SentConfig.optional(),
     checks: z.array(z.string()).optional(),
   }),
   z.object({
@@ -57,7 +57,7 @@ export const Decision = z.discriminatedUnion('action', [
     ...decision,
     action: z.literal('tell'),
     text: requestText,
-    config: Config.optional(),
+    config: SentConfig.optional(),
     checks: z.array(z.string()).optional(),
   }),
   z.object({ ...decision, action: z.literal('take'), done: z.boolean().optional() }),

@@ -1,7 +1,7 @@
 import { z } from 'zod';
 import type { Config } from '../config/config.js';
 import { endingOf, isDropped, landedOf } from '../row/record.js';
-import type { WavePlan } from '../sources/wave-plan.js';
+import type { WavePlan } from '../sources/common/wave-plan.js';
 import type { Spine } from '../wave/spine.js';
 
 export const HANDOFF_FILE = 'HANDOFF.md';

@@ -1,7 +1,7 @@
 import { UsageError } from '../base/errors.js';
 import { byteLength, clip, oneLine, printable } from '../base/text.js';
 import { MAX_ROWS, type RowText, type SourceRef } from '../task/plan-row.js';
-import { blankRow, type Reading } from './source-row.js';
+import { blankRow, type SourceContent } from './common/source-row.js';
 
 export type Sentences = Extract<SourceRef, { kind: 'sentences' }>;
 
@@ -26,7 +26,7 @@ export const sentenceText = (sentence: string): RowText => ({ body: sentence, cr
 
 const titleOf = (sentence: string): string => clip(oneLine(sentence.split('\n', 1)[0] ?? '').replace(/\b\.$/, ''), 100);
 
-export function readSentences({ tasks }: Sentences): Reading {
+export function readSentences({ tasks }: Sentences): SourceContent {
   const rows = Object.entries(tasks).map(([id, sentence], index) => ({
     ...blankRow({ id, file: 'the command line', line: index + 1 }),
     title: titleOf(sentence),

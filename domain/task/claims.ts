@@ -1,5 +1,12 @@
 import { z } from 'zod';
-import { SCALES } from './scales.js';
+
+/** Each scale, weakest first. */
+export const SCALES = {
+  completion: ['contract', 'integrated', 'authoritative', 'live'],
+  durability: ['none', 'ephemeral', 'durable'],
+  proof: ['unit', 'integration', 'live'],
+  docImpact: ['none', 'owned', 'shared-plan'],
+} as const;
 
 const Completion = z.enum(SCALES.completion);
 const Durability = z.enum(SCALES.durability);

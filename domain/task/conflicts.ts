@@ -1,4 +1,4 @@
-import { coversPath, type Entry, globsOf, holds, parseEntry } from '../base/files.js';
+import { coversPath, type FileEntry, globsOf, holds, parseEntry } from '../base/files.js';
 import { compileGlob, type Glob, globsMeet, isLiteral } from '../base/glob.js';
 import type { Config } from '../config/config.js';
 import type { RowSpec } from './plan-row.js';
@@ -20,7 +20,7 @@ function typicalPath({ names, literals }: Glob): string {
   return literals.join(names.some((name) => typeof name === 'symbol') ? '\u0001/\u0001' : '\u0001\u0001');
 }
 
-function contested(files: readonly string[], shared: readonly Glob[], isFile: (path: string) => boolean): Entry[] {
+function contested(files: readonly string[], shared: readonly Glob[], isFile: (path: string) => boolean): FileEntry[] {
   return files.map(parseEntry).map((entry) => {
     const globs = entry.globs.filter((glob) => !coversPath(shared, typicalPath(glob)));
     // `src/cart` may be a folder that does not exist yet, and `**/*.ts` can then reach into it.
@@ -38,14 +38,14 @@ function symbolsMeet(x: string, y: string): boolean {
   return inner.startsWith(outer) && /^([.#:]|$)/.test(inner.slice(outer.length));
 }
 
-function entriesMeet(x: Entry, y: Entry): boolean {
+function entriesMeet(x: FileEntry, y: FileEntry): boolean {
   if (!x.globs.some((a) => y.globs.some((b) => globsMeet(a, b) || holds(a, b) || holds(b, a)))) return false;
   if (x.symbols.length === 0 || y.symbols.length === 0) return true;
   return x.symbols.some((a) => y.symbols.some((b) => symbolsMeet(a, b)));
 }
 
-function narrower(x: Entry, y: Entry): string {
-  const fixed = ({ globs }: Entry): number => globs[0]?.literals.reduce((sum, run) => sum + run.length, 0) ?? 0;
+function narrower(x: FileEntry, y: FileEntry): string {
+  const fixed = ({ globs }: FileEntry): number => globs[0]?.literals.reduce((sum, run) => sum + run.length, 0) ?? 0;
   return fixed(y) > fixed(x) ? y.path : x.path;
 }
 

@@ -1,4 +1,4 @@
-import type { SecretFinding } from '../base/secrets/sightings.js';
+import type { SecretFinding } from '../base/secrets/findings.js';
 import { clip, listed } from '../base/text.js';
 
 /** What a row's source holds against its result: faults for its agent to mend, or a question for a person. */
@@ -6,7 +6,7 @@ export type Objection =
   { for: 'agent'; reason: string; findings: string[] } | { for: 'person'; reason: string; question: string };
 
 /** Something in a change that needs a person's word, such as a huge file. Its key names that very content. */
-export interface Misfit {
+export interface ApprovalItem {
   key: string;
   text: string;
 }
@@ -21,13 +21,13 @@ export interface Inspection {
   hookRefusal?: string;
   /** Work in submodules that no other machine could get, in words. */
   stranded?: string[];
-  misfits?: Misfit[];
+  misfits?: ApprovalItem[];
   /** What must not be pushed, less what a person has approved. */
   secrets?: SecretFinding[];
   /** It holds the work of the `local` executor, outside the demo. */
   placeholder?: boolean;
   /** Its changes to what judges it. If they are `guarded` they need an approval, and otherwise are disclosed. */
-  protectedChanges?: Misfit[];
+  protectedChanges?: ApprovalItem[];
   guarded?: boolean;
   /** It changes both tests and other files. */
   testsAndCode?: boolean;

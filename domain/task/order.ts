@@ -1,15 +1,15 @@
+import { recipeOf } from './compile-recipe.js';
 import type { RowSpec } from './plan-row.js';
-import { recipeOf } from './recipes.js';
 
 /** Each row's blockers, by id. Its keys are in plan order. */
-export type Graph = ReadonlyMap<string, readonly string[]>;
+export type BlockerGraph = ReadonlyMap<string, readonly string[]>;
 
 /** The rows that run before this one: its blockers and, if it owns its files, the earlier rows that share one. */
 export const predecessors = (row: RowSpec): string[] =>
   recipeOf(row).ownsFiles ? [...row.waitsOn, ...row.overlaps] : row.waitsOn;
 
 /** Dependencies first, then plan order. Rows that a cycle holds up come last. */
-export function mergeOrder(graph: Graph): string[] {
+export function mergeOrder(graph: BlockerGraph): string[] {
   const left = new Set(graph.keys());
   const order: string[] = [];
   for (;;) {
@@ -21,7 +21,7 @@ export function mergeOrder(graph: Graph): string[] {
 }
 
 /** Every row that `id` waits on, directly or not, each with the row through which it was reached. */
-export function blockersBehind(graph: Graph, id: string): Map<string, string> {
+export function blockersBehind(graph: BlockerGraph, id: string): Map<string, string> {
   const reached = new Map((graph.get(id) ?? []).map((blocker) => [blocker, id]));
   for (const row of reached.keys()) {
     for (const blocker of graph.get(row) ?? []) if (!reached.has(blocker)) reached.set(blocker, row);
@@ -30,7 +30,7 @@ export function blockersBehind(graph: Graph, id: string): Map<string, string> {
 }
 
 /** The shortest way from a row back to itself, as `[W1, W2, W1]`. */
-export function cycleThrough(graph: Graph, id: string): string[] | null {
+export function cycleThrough(graph: BlockerGraph, id: string): string[] | null {
   const reached = blockersBehind(graph, id);
   if (!reached.has(id)) return null;
   const cycle = [id];

@@ -1,10 +1,10 @@
 import { matchesFile } from '../base/files.js';
+import { recipeOf } from './compile-recipe.js';
 import type { Inspection } from './evidence.js';
 import { predecessors } from './order.js';
 import type { RowSpec, SourceRef } from './plan-row.js';
-import { recipeOf } from './recipes.js';
 
-export interface Territory {
+export interface OwnershipScope {
   rows: readonly RowSpec[];
   sharedFiles: readonly string[];
   source: SourceRef;
@@ -32,7 +32,7 @@ const isBoundToFiles = ({ files, part }: RowSpec): boolean => files.length > 0 |
 export function judgeOwnership(
   spec: RowSpec,
   changed: readonly string[],
-  territory: Territory,
+  territory: OwnershipScope,
 ): Pick<Inspection, 'forbidden' | 'contested' | 'outside'> {
   const { source, sharedFiles, rows } = territory;
   const sources = [source, ...rows.flatMap((row) => row.source ?? [])];

@@ -140,7 +140,7 @@ export interface SourceMark {
   flag: { kind: string; question: string; options: string[]; command: string; reply?: string } | null;
 }
 
-export interface Answer {
+export interface RecordedAnswer {
   question: string;
   answer: string;
   /** YYYY-MM-DD. */
@@ -168,4 +168,12 @@ export interface NewTask {
 /** The files of one commit. */
 export interface Snapshot {
   read(path: string): Promise<string | null>;
+}
+
+export type PlanState = 'not started' | 'running' | 'DONE' | 'PARTIAL' | 'STOPPED';
+
+/** A plan's table shows less than a tracker does. */
+export function planStateOf({ rung, flag }: SourceMark): PlanState {
+  if (flag) return 'STOPPED';
+  return rung === 'in-flight' || rung === 'in-review' ? 'running' : 'not started';
 }

@@ -1,9 +1,9 @@
 import type { Base } from '../row/delivery.js';
 import { withUpstream } from '../row/delivery-moves.js';
 import type { Turn } from '../row/orders.js';
+import { recipeOf } from '../task/compile-recipe.js';
 import { predecessors } from '../task/order.js';
 import type { RowSpec } from '../task/plan-row.js';
-import { recipeOf } from '../task/recipes.js';
 import { stageOf } from '../task/stages.js';
 import { openFaults } from './closure/gates.js';
 import type { Board, RowUpdate } from './row-update.js';

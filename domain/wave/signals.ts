@@ -1,7 +1,7 @@
 // The signals that a wave or a series takes. A row takes `decide`, which is in domain/row/signals.ts.
 
 import { z } from 'zod';
-import { Config } from '../config/config.js';
+import { SentConfig } from '../config/config.js';
 import { envelope, requestLabel, requestText } from '../row/signals.js';
 import { Gate, RowSpec } from '../task/plan-row.js';
 import { Plan, type Settings } from '../task/settings.js';
@@ -27,7 +27,7 @@ export const Control = z.discriminatedUnion('action', [
     ...envelope,
     action: z.literal('resume'),
     budgetUsd: z.number().positive().optional(),
-    config: Config.optional(),
+    config: SentConfig.optional(),
   }),
 ]);
 export type Control = z.infer<typeof Control>;

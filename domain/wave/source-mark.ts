@@ -2,7 +2,7 @@ import { advisedAction, decisionCommand } from '../row/advice.js';
 import { endingOf, landedOf, type RowRecord, type RowState, stopOf } from '../row/record.js';
 import type { Stop } from '../row/stops.js';
 import type { SourceMark, SourceRef } from '../task/plan-row.js';
-import { planStateOf } from '../task/plan-state.js';
+import { planStateOf } from '../task/plan-row.js';
 import type { WaveIdentity } from './input.js';
 
 function rungOf(state: RowState): SourceMark['rung'] {

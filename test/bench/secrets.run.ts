@@ -3,7 +3,7 @@ import { resolve } from 'node:path';
 import { expect, test, vi } from 'vitest';
 import { git } from '../../adapters/git/git.js';
 import { findSecrets } from '../../adapters/git/secrets/search.js';
-import { findingsOf } from '../../domain/base/secrets/sightings.js';
+import { findingsOf } from '../../domain/base/secrets/findings.js';
 import { Config } from '../../domain/config/config.js';
 import { madeUp } from '../support/made-up.js';
 

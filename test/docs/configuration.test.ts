@@ -1,7 +1,7 @@
 import { expect, test } from 'vitest';
-import { Config } from '../../domain/config/config.js';
-import { parseJsonFile } from '../../domain/config/file.js';
+import { parseJsonFile } from '../../domain/config/json-file.js';
 import { readRoomFile } from '../../domain/series/room/room-file.js';
+import { ConfigFile } from '../../domain/sources/config-file.js';
 import { Bundles, Matrix } from '../../domain/sources/wave-file/companions.js';
 import { faultsIn, type Snippet, snippets } from './pages.js';
 
@@ -12,7 +12,7 @@ function faultsOf({ text }: Snippet): string[] {
   const json = text.startsWith('{') ? text : `{ ${text} }`;
   try {
     if (json.includes('"roles"')) return readRoomFile('room.json', json).warnings;
-    const schema = OTHER_FILES[Object.keys(OTHER_FILES).find((key) => json.includes(`"${key}"`))] ?? Config;
+    const schema = OTHER_FILES[Object.keys(OTHER_FILES).find((key) => json.includes(`"${key}"`))] ?? ConfigFile;
     return parseJsonFile('the example', json, schema).warnings;
   } catch (error) {
     return [error.message];

@@ -1,8 +1,9 @@
 import { readFileSync } from 'node:fs';
 import { expect, it } from 'vitest';
 import { Config } from '../../domain/config/config.js';
-import { parseConfigFile } from '../../domain/config/file.js';
-import { configJsonSchema } from '../../domain/config/schema.js';
+import { configJsonSchema, parseConfigFile } from '../../domain/sources/config-file.js';
+import { resolveLane } from '../../domain/sources/wave-file/settings.js';
+import { Control } from '../../domain/wave/signals.js';
 
 const FULL = {
   $schema: './wave.config.schema.json',
@@ -118,4 +119,13 @@ it.each([
 it('has a JSON Schema that is up to date; `npm run schema` writes it', () => {
   const published = JSON.parse(readFileSync(new URL('../../wave.config.schema.json', import.meta.url), 'utf8'));
   expect(published).toEqual(configJsonSchema());
+});
+
+it("checks wave files' settings, and keeps them in the configuration that a `resume` brings", () => {
+  const { config, warnings } = parseConfigFile(
+    '{ "lanes": { "a": { "wavesDir": "w", "roles": { "rolePromptDr": "r" } } } }',
+  );
+  expect(warnings).toEqual([expect.stringMatching(/"lanes.a.roles.rolePromptDr" is not a known key.*"rolePromptDir"/)]);
+  expect(resolveLane(Control.parse({ action: 'resume', config }).config, 'a').wavesDir).toBe('w');
+  expect(problemsOf('{ "paths": { "docsDir": 1 } }')).toEqual(['1: "paths.docsDir" must be text in quotes, not 1.']);
 });

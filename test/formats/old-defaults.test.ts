@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
 import { Config } from '../../domain/config/config.js';
-import { recipeOf } from '../../domain/task/recipes.js';
+import { recipeOf } from '../../domain/task/compile-recipe.js';
 import { currentSettings } from '../../domain/wave/view.js';
 import { foldHistories } from '../../history/journals/histories.js';
 import { journalOf } from '../../history/journals/journal.js';

@@ -9,9 +9,9 @@ import { route } from '../../domain/row/routing.js';
 import type { Decision } from '../../domain/row/signals.js';
 import { dueStep } from '../../domain/row/steps.js';
 import { transition } from '../../domain/row/transition.js';
+import { taskOf } from '../../domain/task/compile-recipe.js';
 import type { CheckResult, Inspection } from '../../domain/task/evidence.js';
 import type { RowSpec } from '../../domain/task/plan-row.js';
-import { taskOf } from '../../domain/task/recipes.js';
 
 export const specOf = (fields: Partial<RowSpec> = {}): RowSpec => ({
   id: 'W1',

@@ -1,7 +1,7 @@
 import { condition, startChild } from '@temporalio/workflow';
 import { rowId } from '../../domain/base/ids.js';
+import { taskOf } from '../../domain/task/compile-recipe.js';
 import { type RowSpec, sourceOfRow } from '../../domain/task/plan-row.js';
-import { taskOf } from '../../domain/task/recipes.js';
 import { summaryLine } from '../../domain/views/documents/web-ui.js';
 import type { Carried, CarryReason } from '../../domain/wave/carry.js';
 import { projectAttribute, taskTimeout } from '../../domain/wave/input.js';

@@ -1,4 +1,4 @@
-import type { Sighting } from '../../../domain/base/secrets/sightings.js';
+import type { SecretMatch } from '../../../domain/base/secrets/findings.js';
 import type { Config } from '../../../domain/config/config.js';
 import { shortDigest } from '../../system/digest.js';
 import { withoutSecrets } from '../../system/secrets/outgoing.js';
@@ -84,9 +84,9 @@ async function heldBy(
   return hits.map(({ id }) => id);
 }
 
-async function describe(root: string, head: string, occurrences: Occurrence[]): Promise<Sighting[]> {
+async function describe(root: string, head: string, occurrences: Occurrence[]): Promise<SecretMatch[]> {
   const present = new Map((await filesOf(root, head)).map(({ path, id }) => [path, id]));
-  const sightings = new Map<string, Sighting>();
+  const sightings = new Map<string, SecretMatch>();
   const shown = new Map<string, string>();
   for (const { hit, file, inName } of occurrences) {
     const key = `secret ${shortDigest([hit.id, file?.path])}`;
@@ -110,7 +110,7 @@ export async function findSecrets(
   config: Config,
   { head, before, base }: CommitRange,
   checkout = root,
-): Promise<Sighting[]> {
+): Promise<SecretMatch[]> {
   const args = ['rev-list', '--boundary', '--ignore-missing', head, '--not', ...before, '--'];
   const listing = await git(root, args, { env });
   const commits = listing.match(/^\w+/gm) ?? [];

@@ -2,11 +2,11 @@ import { defused } from '../../../domain/base/defuse.js';
 import { blocks } from '../../../domain/base/markdown.js';
 import { clip, oneLine } from '../../../domain/base/text.js';
 import { isCommand, isWaves } from '../../../domain/row/remarks.js';
+import type { SourceRow } from '../../../domain/sources/common/source-row.js';
 import { IssueRow } from '../../../domain/sources/issue/edits.js';
 import { readIssue } from '../../../domain/sources/issue/read.js';
 import { quoted, tickCriteria } from '../../../domain/sources/markdown/edits.js';
-import type { SourceRow } from '../../../domain/sources/source-row.js';
-import type { Answer, Rewrite, RowText, SourceMark } from '../../../domain/task/plan-row.js';
+import type { RecordedAnswer, Rewrite, RowText, SourceMark } from '../../../domain/task/plan-row.js';
 import type { IssueComment } from './tracker.js';
 
 /** Of all comments together. The newest are kept. */
@@ -51,7 +51,7 @@ export class IssueBody {
     return { ...own, body: blocks(own.body, kept.length > 0 && '## Comments on the issue', ...kept) };
   }
 
-  answered(answer: Answer): string {
+  answered(answer: RecordedAnswer): string {
     return this.file.answered({ ...answer, question: defused(answer.question) }).slice(this.heading.length);
   }
 

@@ -1,8 +1,7 @@
 import { blocks } from '../../../domain/base/markdown.js';
-import { clip, listed, oneLine } from '../../../domain/base/text.js';
+import { clip, keyOf, listed, oneLine } from '../../../domain/base/text.js';
 import { isWaves, marker } from '../../../domain/row/remarks.js';
 import { explainsChange, isWritersOwn, type Vouching, vouch } from '../../../domain/series/watch/vouching.js';
-import { keyOf } from '../../../domain/sources/markdown/values.js';
 import { inertMarkdown } from '../../../domain/views/documents/inert-markdown.js';
 import { shortDigest } from '../../system/digest.js';
 import { redactKnown } from '../../system/secrets/secrets.js';

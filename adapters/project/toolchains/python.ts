@@ -1,5 +1,5 @@
 import { shellWord } from '../../../domain/base/text.js';
-import type { Call } from '../../../domain/task/commands/calls.js';
+import type { ProgramCall } from '../../../domain/task/commands/calls.js';
 import { isPythonTool, toolOf } from '../../../domain/task/commands/tools.js';
 import { dig, type Folder, isAside } from '../folder.js';
 import { pythonEnvironment, requirementFiles, sectionOf } from './python-environment.js';
@@ -52,8 +52,8 @@ export function python(folder: Folder): Toolchain | null {
       ...(formats ? [run('ruff format --check')] : []),
       ...(uses('mypy', 'mypy.ini', '.mypy.ini') ? [run(`mypy${mypyTargets(folder, settings)}`)] : []),
     ],
-    adopt(command: string, calls: Call[]): string | null {
-      const fixes = (call: Call): boolean =>
+    adopt(command: string, calls: ProgramCall[]): string | null {
+      const fixes = (call: ProgramCall): boolean =>
         toolOf(call) === 'ruff check' && !call.args.some((word) => /^--(no-fix|diff)$/.test(word));
       if (ruffSetting('fix') && calls.some(fixes)) return null;
       if (!calls.some((call) => isPythonTool(call) || /^python[\d.]*$/.test(call.program))) return command;
@@ -63,7 +63,7 @@ export function python(folder: Folder): Toolchain | null {
       );
       return `${prefix}${/^\w+=/.test(bare) ? 'env ' : ''}${bare}`;
     },
-    provide(calls: Call[]): string[] {
+    provide(calls: ProgramCall[]): string[] {
       const names = new Set(calls.filter(isPythonTool).map((call) => toolOf(call).split(' ')[0] ?? ''));
       const missing = [...names].filter((name) => name !== 'unittest' && !isListed(name));
       return missing.length > 0 ? [`${install} ${missing.join(' ')}`] : [];

@@ -1,4 +1,4 @@
-import type { Call } from '../../../domain/task/commands/calls.js';
+import type { ProgramCall } from '../../../domain/task/commands/calls.js';
 
 /** How one kind of project is installed, and the checks that its files suggest. */
 export interface Toolchain {
@@ -11,7 +11,7 @@ export interface Toolchain {
   /** Linters that are configured. A step of CI knows their arguments better, so these come after those. */
   linters?: string[];
   /** A command of the project's, changed to use what the set-up made. Null if it cannot. */
-  adopt?(command: string, calls: Call[]): string | null;
+  adopt?(command: string, calls: ProgramCall[]): string | null;
   /** More set-up, for programs that the chosen checks start and no manifest lists. */
-  provide?(calls: Call[]): string[];
+  provide?(calls: ProgramCall[]): string[];
 }

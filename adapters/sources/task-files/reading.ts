@@ -3,11 +3,11 @@ import { dirname, join, resolve } from 'node:path';
 import { parse as parseJson } from 'jsonc-parser';
 import { InputError } from '../../../domain/base/errors.js';
 import { listed } from '../../../domain/base/text.js';
-import type { Inventory } from '../../../domain/sources/inventory.js';
+import type { Inventory } from '../../../domain/sources/common/inventory.js';
+import type { SourceContent } from '../../../domain/sources/common/source-row.js';
 import { planAdvice } from '../../../domain/sources/plan-document/table.js';
-import type { Reading } from '../../../domain/sources/source-row.js';
 import { isJson, markdownFormat, parseTaskFile } from '../../../domain/sources/task-files/formats.js';
-import { readingOf } from '../../../domain/sources/task-files/rows.js';
+import { contentOfTaskFile } from '../../../domain/sources/task-files/rows.js';
 import { chooseTag } from '../../../domain/sources/task-files/task-master.js';
 import type { TaskFileRef } from '../../../domain/task/plan-row.js';
 import { readTextFile } from '../../system/text-file.js';
@@ -37,7 +37,7 @@ export async function recogniseTaskFile(root: string, path: string): Promise<Tas
   throw new InputError([{ file: path, line: null, cause }], [planAdvice(path)]);
 }
 
-function withSpecs(root: string, path: string, reading: Reading, inventory: Inventory | null): Reading {
+function withSpecs(root: string, path: string, reading: SourceContent, inventory: Inventory | null): SourceContent {
   // At the root, specs/ holds those of every other change.
   const beside = SPECS.map((name) => join(dirname(path), name)).filter(
     (spec) => spec !== 'specs/' && existsSync(resolve(root, spec)),
@@ -54,7 +54,7 @@ export async function readTaskFile(
   ref: TaskFileRef,
   known: readonly string[] = [],
   inventory: Inventory | null = null,
-): Promise<Reading> {
-  const reading = readingOf(parseTaskFile(ref, await readTextFile(root, ref.path)), known);
+): Promise<SourceContent> {
+  const reading = contentOfTaskFile(parseTaskFile(ref, await readTextFile(root, ref.path)), known);
   return ref.format === 'numbered' ? withSpecs(root, ref.path, reading, inventory) : reading;
 }

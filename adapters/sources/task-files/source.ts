@@ -1,5 +1,5 @@
 import { WaveError } from '../../../domain/base/errors.js';
-import { isTooLong, TOO_LONG } from '../../../domain/sources/source-row.js';
+import { isTooLong, TOO_LONG } from '../../../domain/sources/common/source-row.js';
 import { parseTaskFile } from '../../../domain/sources/task-files/formats.js';
 import { completed, findTask, handoutOf, type TaskFile } from '../../../domain/sources/task-files/task.js';
 import type { TaskFileRef } from '../../../domain/task/plan-row.js';

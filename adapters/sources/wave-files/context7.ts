@@ -5,9 +5,9 @@ import { messageOf } from '../../../domain/base/errors.js';
 import { blocks, fence } from '../../../domain/base/markdown.js';
 import { clip, oneLine, printable } from '../../../domain/base/text.js';
 import { SERVICES } from '../../../domain/config/descriptors/services.js';
-import type { Library } from '../../../domain/sources/wave-file/companions.js';
-import type { DocsRequest } from '../../../domain/sources/wave-file/context7.js';
-import type { WavePlan } from '../../../domain/sources/wave-plan.js';
+import type { DocsRequest, Library } from '../../../domain/sources/common/library-docs.js';
+import type { WavePlan } from '../../../domain/sources/common/wave-plan.js';
+import { waveFileSettings } from '../../../domain/sources/wave-file/settings.js';
 import type { Project } from '../../project/project.js';
 import { checkoutHome } from '../../system/checkout-identity.js';
 import { loadJson, saveJson } from '../../system/files.js';
@@ -84,7 +84,8 @@ function outsideMaterial(texts: string[]): string {
 /** The plan with each agent's library docs in its text. Whatever fails becomes a note, and is left out. */
 export async function withLibraryDocs({ root, config }: Project, plan: WavePlan): Promise<WavePlan> {
   const requests = Object.entries(plan.docs ?? {});
-  if (requests.length === 0 || config.context7?.enabled === false) return plan;
+  const { context7 } = waveFileSettings(config);
+  if (requests.length === 0 || context7?.enabled === false) return plan;
   const warnings = new Set<string>();
   const warn = (what: string, error: unknown): null => {
     const cause = messageOf((error as Error).cause ?? error);
@@ -95,7 +96,7 @@ export async function withLibraryDocs({ root, config }: Project, plan: WavePlan)
   const key = await resolveCredential(variable)
     .then((value) => value ?? warn('library docs', `${variable} is not set`))
     .catch((error) => warn('library docs', error));
-  const api = key && { url: (config.context7?.url ?? API).replace(/\/+$/, ''), key };
+  const api = key && { url: (context7?.url ?? API).replace(/\/+$/, ''), key };
 
   // Agents often share the wave's scope.
   const fetches = new Map<string, Promise<string | null>>();

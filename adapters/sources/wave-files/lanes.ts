@@ -1,18 +1,18 @@
 import { readdir, readFile } from 'node:fs/promises';
 import { join, resolve } from 'node:path';
 import { z } from 'zod';
-import { type Lane, laneNames, resolveLane } from '../../../domain/config/lanes.js';
 import { waveNumberOf } from '../../../domain/sources/wave-file/read.js';
+import { type LaneSettings, laneNames, resolveLane } from '../../../domain/sources/wave-file/settings.js';
 import type { Project } from '../../project/project.js';
-import type { WaveFileSource } from './reading.js';
+import type { WaveFileSource } from './read.js';
 
 const RunState = z.object({ completedWaves: z.array(z.coerce.number()) });
 
 /** Where wave-orchestration keeps a lane's state, and where a dry run writes. */
-export const launcherFolder = ({ stateRoot, name }: Lane): string => `${stateRoot}/${name}-wave-launcher`;
+export const launcherFolder = ({ stateRoot, name }: LaneSettings): string => `${stateRoot}/${name}-wave-launcher`;
 
 /** A lane's wave files, by number. */
-export async function waveFilesOf(root: string, lane: Lane): Promise<WaveFileSource[]> {
+export async function waveFilesOf(root: string, lane: LaneSettings): Promise<WaveFileSource[]> {
   const names = await readdir(resolve(root, lane.wavesDir)).catch(() => []);
   return names
     .flatMap((name): WaveFileSource[] => {
@@ -28,7 +28,7 @@ export async function allWaveFiles({ root, config }: Pick<Project, 'root' | 'con
 }
 
 /** The waves that wave-orchestration finished in this checkout. They are not to be paid for again. */
-export async function finishedBefore(root: string, lane: Lane): Promise<number[]> {
+export async function finishedBefore(root: string, lane: LaneSettings): Promise<number[]> {
   try {
     const text = await readFile(resolve(root, launcherFolder(lane), 'run-state.json'), 'utf8');
     return RunState.parse(JSON.parse(text)).completedWaves;

@@ -1,5 +1,5 @@
 import { WaveError } from '../../../domain/base/errors.js';
-import { findingsOf, type Sighting, unapproved } from '../../../domain/base/secrets/sightings.js';
+import { findingsOf, type SecretMatch, unapproved } from '../../../domain/base/secrets/findings.js';
 import { type CommitRange, findSecrets } from '../../git/secrets/search.js';
 import type { GitWorkspace } from '../place/place.js';
 import { openRemote } from '../place/remote.js';
@@ -31,7 +31,7 @@ export async function refuseSecrets(
 ): Promise<void> {
   const { place, config } = workspace;
   const range = { head, ...(await published(workspace, base)) };
-  const search = async (also: string[]): Promise<Sighting[]> =>
+  const search = async (also: string[]): Promise<SecretMatch[]> =>
     unapproved(await findSecrets(place.root, config, { ...range, before: [...range.before, ...also] }), admitted);
   let found = await search([]);
   if (found.length && vetted.length) found = [...found.filter(({ key }) => key === null), ...(await search(vetted))];

@@ -1,7 +1,7 @@
 import { rm } from 'node:fs/promises';
 import { join } from 'node:path';
 import { defusedClosings } from '../../../domain/base/defuse.js';
-import { findingsOf, type Sighting } from '../../../domain/base/secrets/sightings.js';
+import { findingsOf, type SecretMatch } from '../../../domain/base/secrets/findings.js';
 import { printable, tail } from '../../../domain/base/text.js';
 import type { Inspection } from '../../../domain/task/evidence.js';
 import type { GitResult } from '../../git/call.js';
@@ -104,7 +104,7 @@ interface Committing {
   /** The `local` executor has worked on it. */
   byPlaceholder: boolean;
   /** The secrets that are new in a commit, and that nobody has approved. */
-  search(head: string, anchor: string): Promise<Sighting[]>;
+  search(head: string, anchor: string): Promise<SecretMatch[]>;
 }
 
 /** Where a squash begins: after the commits that origin has, which cannot be taken back. */

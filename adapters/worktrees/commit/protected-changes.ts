@@ -1,7 +1,7 @@
 import { clip, listed, printable } from '../../../domain/base/text.js';
 import type { Config } from '../../../domain/config/config.js';
-import type { Misfit } from '../../../domain/task/evidence.js';
-import { touchedJudges } from '../../../domain/task/protection/changes.js';
+import type { ApprovalItem } from '../../../domain/task/evidence.js';
+import { changedProtectedFiles } from '../../../domain/task/protection/changes.js';
 import { isTestFile, staysATest } from '../../../domain/task/protection/test-files.js';
 import { git, LITERAL } from '../../git/git.js';
 import { PLAIN_DIFF } from '../../git/repository.js';
@@ -46,14 +46,16 @@ function shown(lines: string): string {
  * The row's changes to what judges it. A key names the file before and after, or its protected part, and no commit.
  * So an approval outlasts an adaptation that leaves that alone, and nothing else.
  */
-export async function findProtectedChanges(change: RowChange): Promise<Misfit[]> {
+export async function findProtectedChanges(change: RowChange): Promise<ApprovalItem[]> {
   const { root, config, anchor, head, entries, commands, exempt } = change;
   const changed = entries.filter(({ path }) => !exempt.includes(path));
   if (changed.length === 0) return [];
   const commits = await Promise.all([CommitFolder.open(root, anchor), CommitFolder.open(root, head)]);
   const facts = { config, commands, paths: changed.map(({ path }) => path), links: commits[0].links };
-  const touched = await CommitFolder.withTexts(commits, (before, after) => touchedJudges({ ...facts, before, after }));
-  const found: (Misfit & { path: string })[] = [];
+  const touched = await CommitFolder.withTexts(commits, (before, after) =>
+    changedProtectedFiles({ ...facts, before, after }),
+  );
+  const found: (ApprovalItem & { path: string })[] = [];
   for (const { path, mode, id, was } of changed) {
     const isGone =
       mode === MODE.deleted &&

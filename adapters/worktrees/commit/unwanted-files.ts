@@ -1,6 +1,6 @@
 import { dirname, isAbsolute, join } from 'node:path';
 import { clip } from '../../../domain/base/text.js';
-import type { Misfit } from '../../../domain/task/evidence.js';
+import type { ApprovalItem } from '../../../domain/task/evidence.js';
 import { git, gitPaths } from '../../git/git.js';
 import { MODE } from '../../git/trees.js';
 
@@ -72,9 +72,9 @@ export async function findUnwantedFiles(
   entries: ChangedEntry[],
   owned: string[],
   admitted: string[],
-): Promise<Misfit[]> {
+): Promise<ApprovalItem[]> {
   const large = entries.length ? await largeBlobs(root, anchor, head) : [];
-  const unwanted: Misfit[] = [];
+  const unwanted: ApprovalItem[] = [];
   for (const entry of entries.filter(({ path }) => !owned.includes(path))) {
     const key = `${entry.id} ${entry.path}`;
     // Approved ones take no room, or those beyond the first question would never be asked about.

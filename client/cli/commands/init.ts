@@ -2,7 +2,7 @@ import { existsSync } from 'node:fs';
 import { join, relative } from 'node:path';
 import { blocks } from '../../../domain/base/markdown.js';
 import { clip, listed, shellWord } from '../../../domain/base/text.js';
-import { CONFIG_FILE } from '../../../domain/config/file.js';
+import { CONFIG_FILE } from '../../../domain/config/config.js';
 import { type FoundForge, type InitResult, initProject } from '../../setup/init.js';
 import { type InstalledSkill, installSkill } from '../../setup/skill.js';
 import { defineCommand, type FlagValues, type Outcome } from '../command.js';

@@ -4,7 +4,7 @@ import type { Project } from '../../../adapters/project/project.js';
 import { waveFilesOf } from '../../../adapters/sources/wave-files/lanes.js';
 import { UsageError } from '../../../domain/base/errors.js';
 import { blocks } from '../../../domain/base/markdown.js';
-import { resolveLane } from '../../../domain/config/lanes.js';
+import { resolveLane } from '../../../domain/sources/wave-file/settings.js';
 import { laneStatus } from '../../read/lane-status.js';
 import { startCampaign } from '../../start/series/campaign.js';
 import { dryRunLane, type LaunchOptions, launchLane } from '../../start/series/lane.js';

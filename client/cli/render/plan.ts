@@ -1,5 +1,5 @@
 import { count, listed, oneLine } from '../../../domain/base/text.js';
-import type { WavePlan } from '../../../domain/sources/wave-plan.js';
+import type { WavePlan } from '../../../domain/sources/common/wave-plan.js';
 import { predecessors } from '../../../domain/task/order.js';
 import type { Gate, RowSpec } from '../../../domain/task/plan-row.js';
 import { aligned, clipToWidth } from './columns.js';

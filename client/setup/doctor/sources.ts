@@ -6,7 +6,7 @@ import { findSlugs, issueFolder } from '../../../adapters/sources/issue-folder.j
 import { type PlanOptions, planWave, type WavePlan } from '../../../adapters/sources/plan-wave.js';
 import { repositoriesOf } from '../../../adapters/sources/repositories.js';
 import { allWaveFiles } from '../../../adapters/sources/wave-files/lanes.js';
-import type { WaveFileSource } from '../../../adapters/sources/wave-files/reading.js';
+import type { WaveFileSource } from '../../../adapters/sources/wave-files/read.js';
 import { foreseeLeaks } from '../../../adapters/worktrees/check/leaks/leaks.js';
 import { chooseAgents } from '../../../domain/agents/choice.js';
 import { InputError } from '../../../domain/base/errors.js';

@@ -4,13 +4,14 @@ import { z } from 'zod';
 import type { Project } from '../../../adapters/project/project.js';
 import { planWave, type WavePlan } from '../../../adapters/sources/plan-wave.js';
 import { launcherFolder } from '../../../adapters/sources/wave-files/lanes.js';
-import type { WaveFileSource } from '../../../adapters/sources/wave-files/reading.js';
+import type { WaveFileSource } from '../../../adapters/sources/wave-files/read.js';
 import { InputError, type Problem, UsageError } from '../../../domain/base/errors.js';
 import { clip, listed } from '../../../domain/base/text.js';
 import type { Config } from '../../../domain/config/config.js';
 import { SANDBOXES } from '../../../domain/config/descriptors/codex.js';
-import { defaultLane } from '../../../domain/config/lanes.js';
 import { overlaid } from '../../../domain/config/overlay.js';
+import type { ConfigFile } from '../../../domain/sources/config-file.js';
+import { defaultLane } from '../../../domain/sources/wave-file/settings.js';
 import { checkAgents } from '../../preflight/preflight.js';
 import { type LaneWave, laneStatus, openLane } from '../../read/lane-status.js';
 import { refuseInsideRun } from '../../session/operator.js';
@@ -43,7 +44,7 @@ function withFlags(project: Project, { lane, codexSandbox, context7, executor }:
   const sandbox = z.enum(SANDBOXES).optional().safeParse(codexSandbox);
   if (!sandbox.success) throw new UsageError(`--codex-sandbox must be ${listed(SANDBOXES, 'or')}.`);
   const name = lane ?? defaultLane(project.config);
-  const config = overlaid<Partial<Config>>(
+  const config = overlaid<Partial<ConfigFile>>(
     project.config,
     sandbox.data && { lanes: { [name]: { executors: { codex: { sandbox: sandbox.data } } } } },
     context7 === false ? { context7: { enabled: false } } : undefined,

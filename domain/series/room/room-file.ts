@@ -1,6 +1,6 @@
 import { z } from 'zod';
 import { InputError } from '../../base/errors.js';
-import { parseJsonFile } from '../../config/file.js';
+import { parseJsonFile } from '../../config/json-file.js';
 import { cycleThrough, mergeOrder } from '../../task/order.js';
 import type { RoomRole } from './input.js';
 import { ROLE_DESCRIPTIONS } from './starter.js';

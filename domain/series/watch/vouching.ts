@@ -1,7 +1,6 @@
 // A label is a person's word that an agent may act on a text. Anyone can write an issue, so it covers that text alone.
 
-import { clip, oneLine } from '../../base/text.js';
-import { keyOf } from '../../sources/markdown/values.js';
+import { clip, keyOf, oneLine } from '../../base/text.js';
 
 export interface Actor {
   by: string;

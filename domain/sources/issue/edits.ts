@@ -1,8 +1,8 @@
 import { WaveError } from '../../base/errors.js';
 import { oneLine } from '../../base/text.js';
 import type { Completion } from '../../row/completion.js';
-import type { Answer, Rewrite, RowText, SourceMark } from '../../task/plan-row.js';
-import { headingText, nodesUnder, type Span, sourceOf, spanOf } from '../markdown/document.js';
+import type { RecordedAnswer, Rewrite, RowText, SourceMark } from '../../task/plan-row.js';
+import { headingText, nodesUnder, sourceOf, spanOf, type TextSpan } from '../markdown/document.js';
 import {
   addAnswer,
   appendBlock,
@@ -13,11 +13,11 @@ import {
   rewritten,
   tickCriteria,
 } from '../markdown/edits.js';
-import { type LabelName, labelNamed, named } from '../markdown/labels.js';
+import { type LabelName, labelNamed, labelsNamed } from '../markdown/labels.js';
 import { type IssueLayout, issueText, layOutIssue } from './read.js';
 
 /** Widens a span to whole lines, with up to `breaks` of the line ends before it. */
-function withLineEnds(text: string, { start, end }: Span, breaks: number): Span {
+function withLineEnds(text: string, { start, end }: TextSpan, breaks: number): TextSpan {
   let from = start;
   while (from > 0 && !/[\r\n]/.test(text.charAt(from - 1))) from--;
   for (let left = breaks; left > 0 && /[\r\n]/.test(text.charAt(from - 1)); left--) {
@@ -26,7 +26,7 @@ function withLineEnds(text: string, { start, end }: Span, breaks: number): Span 
   return { start: from, end: endOfLine(text, end) };
 }
 
-function flagSections({ document, sections }: IssueLayout): Span[] {
+function flagSections({ document, sections }: IssueLayout): TextSpan[] {
   return sections
     .filter((heading) => labelNamed(headingText(document, heading)) === 'needsAttention')
     .map((heading) => {
@@ -42,7 +42,7 @@ function flagSections({ document, sections }: IssueLayout): Span[] {
 function unmarked(file: string, layout: IssueLayout, names: readonly LabelName[]): IssueLayout {
   const { original } = layout.document;
   const spans = [
-    ...names.flatMap((name) => named(layout.labels, name)).map(({ head }) => withLineEnds(original, head, 1)),
+    ...names.flatMap((name) => labelsNamed(layout.labels, name)).map(({ head }) => withLineEnds(original, head, 1)),
     ...flagSections(layout).map((span) => withLineEnds(original, span, 2)),
   ].sort((a, b) => b.start - a.start);
   const text = spans.reduce((rest, { start, end }) => rest.slice(0, start) + rest.slice(end), original);
@@ -69,7 +69,7 @@ export class IssueRow {
     const { document, title, header, labels } = unmarked(this.file, this.layout, ['waveStatus', 'needsAttention']);
     if (!rung && !flag) return document.original;
     const last = header.at(-1);
-    const anchor = named(labels, 'status')[0]?.lines.at(-1) ?? (title && spanOf(title));
+    const anchor = labelsNamed(labels, 'status')[0]?.lines.at(-1) ?? (title && spanOf(title));
     if (!anchor || !last) throw new WaveError(`${this.file}: the issue has no title line any more. Put it back.`);
     let text = document.original;
     if (flag) {
@@ -86,14 +86,14 @@ export class IssueRow {
   }
 
   completed({ commit, pr, met }: Completion): string {
-    if (named(this.layout.labels, 'closedBy').length > 0) return this.original;
+    if (labelsNamed(this.layout.labels, 'closedBy').length > 0) return this.original;
     const { document, title, labels, criteria } = unmarked(this.file, this.layout, ['waveStatus', 'needsAttention']);
     const text = tickCriteria(document.original, criteria, met);
-    const anchor = named(labels, 'status')[0]?.lines.at(-1) ?? (title && spanOf(title));
+    const anchor = labelsNamed(labels, 'status')[0]?.lines.at(-1) ?? (title && spanOf(title));
     return insertAfterLine(text, anchor?.end ?? 0, `\n**Closed-by:** ${pr.startsWith('http') ? pr : commit}`);
   }
 
-  answered(answer: Answer): string {
+  answered(answer: RecordedAnswer): string {
     return addAnswer(this.original, this.original.trimEnd().length, this.text().body, answer);
   }
 

@@ -1,30 +1,30 @@
 import type { Heading, RootContent } from 'mdast';
-import { clip } from '../../base/text.js';
+import { clip, keyOf } from '../../base/text.js';
 import { Risk, type RowText } from '../../task/plan-row.js';
-import { type Document, headingText, lineOf, nodesUnder, spanOf, tidy } from '../markdown/document.js';
+import { blankRow, fail, type GateFinding, type SourceRow, type Stated, warn } from '../common/source-row.js';
+import { headingText, lineOf, type MarkdownDoc, nodesUnder, spanOf, tidy } from '../markdown/document.js';
 import { readFileList } from '../markdown/file-list.js';
 import {
-  type Label,
+  type FieldLabel,
   type LabelName,
   labelNamed,
-  named,
+  labelsNamed,
   oneWord,
   parseLabelled,
   readLabels,
   valuesOf,
 } from '../markdown/labels.js';
 import { type Criterion, itemsOf, linesOf } from '../markdown/lines.js';
-import { keyOf, meansNone, plain, unlinked, withoutRemark } from '../markdown/values.js';
+import { meansNone, plain, unlinked, withoutRemark } from '../markdown/values.js';
 import { proseOf, proseText } from '../plan-document/read.js';
-import { blankRow, type Finding, fail, type SourceRow, type Stated, warn } from '../source-row.js';
 
 /** The parts of an issue's Markdown. */
 export interface IssueLayout {
-  document: Document;
+  document: MarkdownDoc;
   title: Heading | undefined;
   /** The nodes before the first section. */
   header: RootContent[];
-  labels: Label[];
+  labels: FieldLabel[];
   sections: Heading[];
   criteria: Criterion[];
 }
@@ -54,8 +54,8 @@ export function layOutIssue(file: string, original: string): IssueLayout {
 }
 
 /** Hosted trackers write `## Files` and `## Blocked by` as sections, and an issue copied from one keeps them. */
-function labelsOrSection({ document, labels, sections }: IssueLayout, name: LabelName): Label[] {
-  if (named(labels, name).length > 0) return named(labels, name);
+function labelsOrSection({ document, labels, sections }: IssueLayout, name: LabelName): FieldLabel[] {
+  if (labelsNamed(labels, name).length > 0) return labelsNamed(labels, name);
   const under = sections
     .filter((section) => labelNamed(headingText(document, section)) === name)
     .flatMap((heading) => nodesUnder(document.nodes, heading));
@@ -75,7 +75,7 @@ function riskSection(layout: IssueLayout): Stated | null {
   return valuesOf(labelsOrSection(layout, 'risk'), 'risk').find(isClass) ?? null;
 }
 
-function readBlockers(labels: readonly Label[], findings: Finding[]): Stated[] {
+function readBlockers(labels: readonly FieldLabel[], findings: GateFinding[]): Stated[] {
   return valuesOf(labels, 'blockedBy').flatMap(({ value, line }) => {
     const text = unlinked(value).replace(/\([^()]*\)|(←|<-)[^,#]*/g, ' ');
     if (meansNone(withoutRemark(text)) && !/#\d/.test(text)) return [];
@@ -93,10 +93,10 @@ function readBlockers(labels: readonly Label[], findings: Finding[]): Stated[] {
 }
 
 /** A label below the first section is not read. Dropping one in silence could run a row too early. */
-function misplacedLabels({ document, header, labels }: IssueLayout): Finding[] {
+function misplacedLabels({ document, header, labels }: IssueLayout): GateFinding[] {
   const below = readLabels(linesOf(document, document.nodes.slice(header.length))).labels;
   return (['blockedBy', 'risk', 'worker'] as const)
-    .filter((name) => named(labels, name).length === 0)
+    .filter((name) => labelsNamed(labels, name).length === 0)
     .flatMap((name) =>
       valuesOf(below, name).map(({ line }) =>
         (name === 'blockedBy' ? fail : warn)(
@@ -136,7 +136,7 @@ export function readIssue(id: string, file: string, layout: IssueLayout): Issue 
     title: plain(rest.startsWith(`${id} `) ? rest.slice(id.length) : rest) || id,
     done: valuesOf(labels, 'closedBy').length > 0,
     files: readFileList(labelsOrSection(layout, 'files')),
-    forbidden: readFileList(named(labels, 'forbidden')),
+    forbidden: readFileList(labelsNamed(labels, 'forbidden')),
     blockers: readBlockers(labelsOrSection(layout, 'blockedBy'), findings),
     risk: oneWord(labels, 'risk', findings) ?? riskSection(layout),
     worker: oneWord(labels, 'worker', findings),

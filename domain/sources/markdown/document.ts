@@ -5,14 +5,14 @@ import { gfmTable } from 'micromark-extension-gfm-table';
 import { InputError } from '../../base/errors.js';
 import { oneLine } from '../../base/text.js';
 import { MAX_ROWS } from '../../task/plan-row.js';
-import { isTooLong, TABLE_TOO_LONG, TOO_LONG } from '../source-row.js';
+import { isTooLong, TABLE_TOO_LONG, TOO_LONG } from '../common/source-row.js';
 
-export interface Span {
+export interface TextSpan {
   start: number;
   end: number;
 }
 
-export interface Document {
+export interface MarkdownDoc {
   /** As the user wrote it. */
   original: string;
   /** The original with look-alike characters made plain. Offsets are the same in both. */
@@ -77,7 +77,7 @@ function refuseDeepNesting(file: string, text: string): void {
 }
 
 /** `without` names the parser's constructs that are not to be recognised. */
-export function parseDocument(file: string, original: string, without?: string[]): Document {
+export function parseDocument(file: string, original: string, without?: string[]): MarkdownDoc {
   const text = regularised(original);
   refuseDeepNesting(file, text);
   refuseHugeTable(file, text);
@@ -85,7 +85,7 @@ export function parseDocument(file: string, original: string, without?: string[]
   return { original, text, nodes: parseBlocks(text, without) };
 }
 
-export function spanOf(node: Nodes): Span {
+export function spanOf(node: Nodes): TextSpan {
   return { start: node.position?.start.offset ?? 0, end: node.position?.end.offset ?? 0 };
 }
 
@@ -94,17 +94,17 @@ export function lineOf(node: Nodes): number {
 }
 
 /** Where a heading's or cell's content lies, without the marks around it. */
-export function contentSpan(node: Extract<Nodes, { children: unknown }>): Span {
+export function contentSpan(node: Extract<Nodes, { children: unknown }>): TextSpan {
   const [first, last] = [node.children[0], node.children.at(-1)];
   const { end } = spanOf(node);
   return first && last ? { start: spanOf(first).start, end: spanOf(last).end } : { start: end, end };
 }
 
-export function sourceOf(document: Document, { start, end }: Span): string {
+export function sourceOf(document: MarkdownDoc, { start, end }: TextSpan): string {
   return document.text.slice(start, end);
 }
 
-export function headingText(document: Document, heading: Heading): string {
+export function headingText(document: MarkdownDoc, heading: Heading): string {
   return oneLine(sourceOf(document, contentSpan(heading)));
 }
 

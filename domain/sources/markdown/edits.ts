@@ -1,12 +1,12 @@
 import { WaveError } from '../../base/errors.js';
 import { fence } from '../../base/markdown.js';
 import { count, oneLine, printable } from '../../base/text.js';
-import type { Answer, Rewrite } from '../../task/plan-row.js';
-import { type Span, tidy } from './document.js';
+import type { RecordedAnswer, Rewrite } from '../../task/plan-row.js';
+import { type TextSpan, tidy } from './document.js';
 import type { Criterion } from './lines.js';
 
 /** New lines get the line end that the file uses. */
-export function replaceSpan(text: string, { start, end }: Span, replacement: string): string {
+export function replaceSpan(text: string, { start, end }: TextSpan, replacement: string): string {
   const lineEnd = /\r\n|\r|\n/.exec(text)?.[0] ?? '\n';
   return text.slice(0, start) + replacement.replaceAll('\n', lineEnd) + text.slice(end);
 }
@@ -35,10 +35,15 @@ export function quoted(fields: readonly [name: string, text: string][]): string 
 export const isAnswer = (block: string): boolean => block.startsWith('> **Question:**');
 
 /** Adds the answer after `offset`, unless the row's body already has it. */
-export function addAnswer(text: string, offset: number, body: string, { question, answer, date }: Answer): string {
+export function addAnswer(
+  text: string,
+  offset: number,
+  body: string,
+  { question, answer, date }: RecordedAnswer,
+): string {
   const block = quoted([
     ['Question', question],
-    [`Answer (${oneLine(date)})`, answer],
+    [`RecordedAnswer (${oneLine(date)})`, answer],
   ]);
   return `${body}\n`.includes(`${block}\n`) ? text : insertAfterLine(text, offset, `\n\n${block}`);
 }

@@ -1,7 +1,7 @@
 import { formatEntry, parseEntry } from '../../base/files.js';
 import { MAX_PATH_LENGTH } from '../../task/plan-row.js';
-import type { Stated } from '../source-row.js';
-import type { Label } from './labels.js';
+import type { Stated } from '../common/source-row.js';
+import type { FieldLabel } from './labels.js';
 import { meansNone, unescaped } from './values.js';
 
 const NOTE = /←|\s(?:<-+|[-–—#]|--|\/\/)\s/;
@@ -65,7 +65,7 @@ function readPaths(text: string, isBullet: boolean): string[] {
 }
 
 /** The entries under these labels, each once, in their plain form. */
-export function readFileList(labels: readonly Pick<Label, 'values'>[]): Stated[] {
+export function readFileList(labels: readonly Pick<FieldLabel, 'values'>[]): Stated[] {
   const entries = new Map<string, Stated>();
   for (const { value: text, line, form } of labels.flatMap((label) => label.values)) {
     for (const part of text.split('\n')) {

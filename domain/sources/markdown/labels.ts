@@ -1,7 +1,8 @@
-import { type Finding, fail, type Stated } from '../source-row.js';
-import { type Document, parseDocument, sourceOf, spanOf } from './document.js';
+import { keyOf } from '../../base/text.js';
+import { fail, type GateFinding, type Stated } from '../common/source-row.js';
+import { type MarkdownDoc, parseDocument, sourceOf, spanOf } from './document.js';
 import type { Line } from './lines.js';
-import { hasOpenSpan, keyOf, meansNone, withoutRemark } from './values.js';
+import { hasOpenSpan, meansNone, withoutRemark } from './values.js';
 
 const SPELLINGS = {
   files: ['Owns', 'Files'],
@@ -31,7 +32,7 @@ export interface Value extends Stated {
 }
 
 /** A line such as `Owns: a.ts`, with the lines that go on from it. */
-export interface Label {
+export interface FieldLabel {
   name: LabelName;
   head: Line;
   values: Value[];
@@ -54,7 +55,7 @@ function splitLabel(text: string): { name: LabelName; value: string } | null {
 }
 
 /** Markdown makes a heading of label lines that have `---` straight under them. Their author meant a rule. */
-export function parseLabelled(file: string, original: string): Document {
+export function parseLabelled(file: string, original: string): MarkdownDoc {
   const document = parseDocument(file, original);
   const nodes = document.nodes.map((node) => {
     const lines = node.type === 'heading' ? sourceOf(document, spanOf(node)).split(/\r\n?|\n/) : [];
@@ -65,7 +66,7 @@ export function parseLabelled(file: string, original: string): Document {
   return { ...document, nodes };
 }
 
-function startLabel(line: Line): Label | null {
+function startLabel(line: Line): FieldLabel | null {
   const found = line.kind === 'task' || line.kind === 'code' ? null : splitLabel(line.text);
   if (!found) return null;
   // Markdown counts an unindented line under a list as part of the last item.
@@ -75,7 +76,7 @@ function startLabel(line: Line): Label | null {
 }
 
 /** Adds the line to the label if it goes on from it. */
-function extend(label: Label, line: Line): boolean {
+function extend(label: FieldLabel, line: Line): boolean {
   const last = label.values.at(-1);
   const add = (form: Value['form']): true => {
     label.values.push({ value: form === 'code' ? line.text : cleaned(line.text), line: line.line, form });
@@ -100,10 +101,10 @@ function extend(label: Label, line: Line): boolean {
 }
 
 /** Sorts lines into labels and the rest. */
-export function readLabels(lines: readonly Line[]): { labels: Label[]; rest: Line[] } {
-  const labels: Label[] = [];
+export function readLabels(lines: readonly Line[]): { labels: FieldLabel[]; rest: Line[] } {
+  const labels: FieldLabel[] = [];
   const rest: Line[] = [];
-  let open: Label | null = null;
+  let open: FieldLabel | null = null;
   let taskDepth = Number.POSITIVE_INFINITY;
   for (const line of lines) {
     const started = startLabel(line);
@@ -124,16 +125,16 @@ export function readLabels(lines: readonly Line[]): { labels: Label[]; rest: Lin
   return { labels, rest };
 }
 
-export function named(labels: readonly Label[], name: LabelName): Label[] {
+export function labelsNamed(labels: readonly FieldLabel[], name: LabelName): FieldLabel[] {
   return labels.filter((label) => label.name === name);
 }
 
-export function valuesOf(labels: readonly Label[], name: LabelName): Value[] {
-  return named(labels, name).flatMap((label) => label.values.filter(({ value }) => !meansNone(value)));
+export function valuesOf(labels: readonly FieldLabel[], name: LabelName): Value[] {
+  return labelsNamed(labels, name).flatMap((label) => label.values.filter(({ value }) => !meansNone(value)));
 }
 
 /** The one word that a label gives. Two that differ are a finding. */
-export function oneWord(labels: readonly Label[], name: LabelName, findings: Finding[]): Stated | null {
+export function oneWord(labels: readonly FieldLabel[], name: LabelName, findings: GateFinding[]): Stated | null {
   const [first, ...others] = valuesOf(labels, name).map(({ value, line }) => ({ value: withoutRemark(value), line }));
   const other = others.find(({ value }) => keyOf(value) !== keyOf(first?.value ?? ''));
   if (first && other) {

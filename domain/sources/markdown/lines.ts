@@ -1,8 +1,8 @@
 import type { RootContent } from 'mdast';
-import { type Document, lineOf, type Span, sourceOf, spanOf } from './document.js';
+import { lineOf, type MarkdownDoc, sourceOf, spanOf, type TextSpan } from './document.js';
 
 /** A line of a paragraph, without bullet or checkbox; or a whole block of another kind. */
-export interface Line extends Span {
+export interface Line extends TextSpan {
   text: string;
   line: number;
   /** `more` goes on from the line before it. */
@@ -15,7 +15,7 @@ export interface Line extends Span {
 
 const CHECKBOX = /^\[[ xX]?\](?![(:])\s*/;
 
-function paragraphLines(document: Document, node: RootContent, depth: number, opensItem: boolean): Line[] {
+function paragraphLines(document: MarkdownDoc, node: RootContent, depth: number, opensItem: boolean): Line[] {
   const span = spanOf(node);
   return [...sourceOf(document, span).matchAll(/[^\r\n]+/g)].map(({ 0: raw, index }, number) => {
     const checkbox = number === 0 && opensItem ? CHECKBOX.exec(raw)?.[0] : undefined;
@@ -48,7 +48,7 @@ function codeOf(block: string): string {
 }
 
 /** Quotes, fences and comments stay whole, so that nothing in them is taken for a label or a criterion. */
-export function linesOf(document: Document, nodes: readonly RootContent[], depth = 0): Line[] {
+export function linesOf(document: MarkdownDoc, nodes: readonly RootContent[], depth = 0): Line[] {
   return nodes.flatMap((node, index): Line[] => {
     if (node.type === 'list') return node.children.flatMap((item) => linesOf(document, item.children, depth + 1));
     if (node.type === 'paragraph') return paragraphLines(document, node, depth, depth > 0 && index === 0);
@@ -59,7 +59,7 @@ export function linesOf(document: Document, nodes: readonly RootContent[], depth
   });
 }
 
-export interface Criterion extends Span {
+export interface Criterion extends TextSpan {
   text: string;
 }
 

@@ -1,8 +1,3 @@
-/** Two spellings of one word have the same key, whatever their case, spacing and punctuation. */
-export function keyOf(text: string): string {
-  return text.toLowerCase().replace(/[^\p{L}\d]/gu, '');
-}
-
 export function unescaped(text: string): string {
   return text.replace(/\\([!-/:-@[-`{-~])/g, '$1');
 }

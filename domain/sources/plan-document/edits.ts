@@ -1,9 +1,9 @@
 import { WaveError } from '../../base/errors.js';
 import { blocks, inline } from '../../base/markdown.js';
 import type { Completion } from '../../row/completion.js';
-import type { Answer, Rewrite, RowText, SourceMark } from '../../task/plan-row.js';
-import { type PlanState, planStateOf } from '../../task/plan-state.js';
-import { type Document, type Span, spanOf } from '../markdown/document.js';
+import type { RecordedAnswer, Rewrite, RowText, SourceMark } from '../../task/plan-row.js';
+import { type PlanState, planStateOf } from '../../task/plan-row.js';
+import { type MarkdownDoc, spanOf, type TextSpan } from '../markdown/document.js';
 import {
   addAnswer,
   appendBlock,
@@ -17,10 +17,10 @@ import {
 import { parseLabelled } from '../markdown/labels.js';
 import { meansNone } from '../markdown/values.js';
 import { proseOf, sectionText } from './read.js';
-import { findSections, type Section } from './sections.js';
+import { findSections, type PlanSection } from './sections.js';
 import { readTable, type TableEntry, withTableRow } from './table.js';
 
-function addedToCell(text: string, { start, end }: Span, addition: string): [Span, string] {
+function addedToCell(text: string, { start, end }: TextSpan, addition: string): [TextSpan, string] {
   const written = text.slice(start, end);
   if (written) return [{ start, end }, meansNone(written) ? addition : `${written}, ${addition}`];
   // An empty cell's span lies at its very end, which in the last column is behind the closing pipe.
@@ -30,9 +30,9 @@ function addedToCell(text: string, { start, end }: Span, addition: string): [Spa
 
 /** A plan document, parsed once for any number of its rows. */
 export class ParsedPlan {
-  readonly document: Document;
+  readonly document: MarkdownDoc;
   private readonly entries: TableEntry[];
-  private readonly sections: Map<string, Section>;
+  private readonly sections: Map<string, PlanSection>;
 
   constructor(
     readonly file: string,
@@ -62,7 +62,7 @@ export class ParsedPlan {
     return { id, text: appendBlock(withTableRow(this.file, this.original, this.document, cells), section) };
   }
 
-  find(id: string): { entry: TableEntry; section: Section | undefined } {
+  find(id: string): { entry: TableEntry; section: PlanSection | undefined } {
     const [entry, twin] = this.entries.filter((other) => other.id.toLowerCase() === id.toLowerCase());
     if (!entry) throw new WaveError(`${this.file}: row ${id} is no longer in the table. Put it back.`);
     if (twin) throw new WaveError(`${this.file}:${twin.line}: row ${id} is in the table twice. Keep one.`);
@@ -79,7 +79,7 @@ export class MarkedPlan {
   text: string;
   /** As it was parsed, but for ticks, which move no offset. */
   private ticked: string;
-  private readonly marks = new Map<TableEntry, { state: PlanState; edits: [Span, string][] }>();
+  private readonly marks = new Map<TableEntry, { state: PlanState; edits: [TextSpan, string][] }>();
 
   constructor(readonly parsed: ParsedPlan) {
     this.text = parsed.original;
@@ -104,7 +104,7 @@ export class MarkedPlan {
     if (this.stateOf(entry) === 'DONE') return this.text;
     this.ticked = tickCriteria(this.ticked, section?.tasks ?? [], met);
     const proof = pr.startsWith('http') ? pr : commit.slice(0, 10);
-    const edits: [Span, string][] = [[entry.stateCell, `DONE ${date}`]];
+    const edits: [TextSpan, string][] = [[entry.stateCell, `DONE ${date}`]];
     if (entry.proofCell) edits.push(addedToCell(this.ticked, entry.proofCell, proof));
     return this.write(entry, 'DONE', edits);
   }
@@ -113,7 +113,7 @@ export class MarkedPlan {
     return this.marks.get(entry)?.state ?? entry.state;
   }
 
-  private write(entry: TableEntry, state: PlanState, edits: [Span, string][]): string {
+  private write(entry: TableEntry, state: PlanState, edits: [TextSpan, string][]): string {
     this.marks.set(entry, { state, edits });
     const all = [...this.marks.values()].flatMap((mark) => mark.edits).sort(([a], [b]) => a.start - b.start);
     let [text, from] = ['', 0];
@@ -130,9 +130,9 @@ export class MarkedPlan {
 export class PlanRow {
   private readonly file: string;
   private readonly original: string;
-  private readonly document: Document;
+  private readonly document: MarkdownDoc;
   private readonly entry: TableEntry;
-  private readonly found: Section | undefined;
+  private readonly found: PlanSection | undefined;
 
   constructor(plan: ParsedPlan, id: string) {
     ({ file: this.file, original: this.original, document: this.document } = plan);
@@ -143,7 +143,7 @@ export class PlanRow {
     return sectionText(this.document, this.section());
   }
 
-  answered(answer: Answer): string {
+  answered(answer: RecordedAnswer): string {
     return addAnswer(this.original, this.end(), this.text().body, answer);
   }
 
@@ -163,7 +163,7 @@ export class PlanRow {
     return insertAfterLine(this.original, this.end(), `\n\n${task}`);
   }
 
-  private section(): Section {
+  private section(): PlanSection {
     if (this.found && !this.found.rival) return this.found;
     const has = this.found ? 'two sections' : 'no section';
     throw new WaveError(`${this.file}:${this.entry.line}: row ${this.entry.id} has ${has}. Give it one.`);

@@ -1,23 +1,23 @@
 import type { RootContent } from 'mdast';
 import type { RowText } from '../../task/plan-row.js';
-import { type Document, headingText, lineOf, sourceOf, spanOf, tidy } from '../markdown/document.js';
+import { blankRow, fail, type GateFinding, type SourceContent, type SourceRow, warn } from '../common/source-row.js';
+import { headingText, lineOf, type MarkdownDoc, sourceOf, spanOf, tidy } from '../markdown/document.js';
 import { isAnswer } from '../markdown/edits.js';
 import { readFileList } from '../markdown/file-list.js';
-import { named, oneWord, parseLabelled, readLabels, valuesOf } from '../markdown/labels.js';
+import { labelsNamed, oneWord, parseLabelled, readLabels, valuesOf } from '../markdown/labels.js';
 import { type Line, linesOf } from '../markdown/lines.js';
 import { plain, readCommands } from '../markdown/values.js';
-import { blankRow, type Finding, fail, type Reading, type SourceRow, warn } from '../source-row.js';
-import { findSections, type Section } from './sections.js';
+import { findSections, type PlanSection } from './sections.js';
 import { readTable, readWaitsOn, type TableEntry } from './table.js';
 
 /** What a section says besides its labels and recorded answers. */
-export function proseOf(document: Document, section: Pick<Section, 'rest'>): Line[] {
+export function proseOf(document: MarkdownDoc, section: Pick<PlanSection, 'rest'>): Line[] {
   return section.rest.filter(
     (line) => !['thematicBreak', 'html'].includes(line.node.type) && !isAnswer(sourceOf(document, line)),
   );
 }
 
-export function proseText(document: Document, prose: readonly Line[]): string {
+export function proseText(document: MarkdownDoc, prose: readonly Line[]): string {
   if (prose.every((line) => line.node.type === 'heading')) return '';
   const parts = prose.map((line) => {
     const lead = line.kind === 'more' ? ' ' : line.kind === 'bullet' ? '\n- ' : '\n\n';
@@ -26,7 +26,7 @@ export function proseText(document: Document, prose: readonly Line[]): string {
   return tidy(parts.join(''));
 }
 
-export function sectionText(document: Document, section: Section): RowText {
+export function sectionText(document: MarkdownDoc, section: PlanSection): RowText {
   const blocks = section.nodes.map((node) => document.original.slice(spanOf(node).start, spanOf(node).end));
   const criteria = section.tasks.map((task) => task.text);
   return {
@@ -35,7 +35,7 @@ export function sectionText(document: Document, section: Section): RowText {
   };
 }
 
-function readChecks(section: Section, findings: Finding[]): string[] {
+function readChecks(section: PlanSection, findings: GateFinding[]): string[] {
   return valuesOf(section.labels, 'check').flatMap(({ value, line, form }) => {
     // Without `set -e`, only the last line of a script would count.
     if (form === 'code') return tidy(value).includes('\n') ? `set -e\n${tidy(value)}` : tidy(value);
@@ -46,9 +46,9 @@ function readChecks(section: Section, findings: Finding[]): string[] {
   });
 }
 
-function readSection(document: Document, section: Section): Partial<SourceRow> {
+function readSection(document: MarkdownDoc, section: PlanSection): Partial<SourceRow> {
   const { labels, rival, heading } = section;
-  const findings: Finding[] = [];
+  const findings: GateFinding[] = [];
   const joined = (name: 'needs' | 'reservedIds'): string | null =>
     valuesOf(labels, name)
       .map(({ value }) => plain(value))
@@ -59,14 +59,14 @@ function readSection(document: Document, section: Section): Partial<SourceRow> {
     findings.push(warn('blockers', line, 'names blockers in its section. Only the "Waits on" column counts.'));
   }
   return {
-    files: readFileList(named(labels, 'files')),
-    forbidden: readFileList(named(labels, 'forbidden')),
+    files: readFileList(labelsNamed(labels, 'files')),
+    forbidden: readFileList(labelsNamed(labels, 'forbidden')),
     risk: oneWord(labels, 'risk', findings),
     worker: oneWord(labels, 'worker', findings),
     repo: oneWord(labels, 'repo', findings),
     needs: joined('needs'),
     checks: readChecks(section, findings),
-    specs: readFileList(named(labels, 'specs')).map(({ value }) => value),
+    specs: readFileList(labelsNamed(labels, 'specs')).map(({ value }) => value),
     reservedIds: joined('reservedIds'),
     text: sectionText(document, section),
     findings,
@@ -74,7 +74,7 @@ function readSection(document: Document, section: Section): Partial<SourceRow> {
 }
 
 /** A section with files but no row in the table is work that its author expects to be done. */
-function strayNotes(file: string, document: Document, sections: Iterable<Section>): string[] {
+function strayNotes(file: string, document: MarkdownDoc, sections: Iterable<PlanSection>): string[] {
   const taken = new Set<RootContent>([...sections].flatMap((section) => section.nodes));
   const { labels } = readLabels(
     linesOf(
@@ -82,15 +82,17 @@ function strayNotes(file: string, document: Document, sections: Iterable<Section
       document.nodes.filter((node) => !taken.has(node)),
     ),
   );
-  return named(labels, 'files').map(({ head }) => `${file}:${head.line}: these files belong to no row of the table.`);
+  return labelsNamed(labels, 'files').map(
+    ({ head }) => `${file}:${head.line}: these files belong to no row of the table.`,
+  );
 }
 
-function missingSection({ id, line }: TableEntry, text: string): Finding {
+function missingSection({ id, line }: TableEntry, text: string): GateFinding {
   const hint = text.includes('\u001b[') ? ', or remove the terminal colour codes that may hide it' : '';
   return fail('text', line, `has no section. Add a heading such as "## ${id}: what to do"${hint}.`);
 }
 
-export function readPlanDocument(file: string, original: string): Reading {
+export function readPlanDocument(file: string, original: string): SourceContent {
   const document = parseLabelled(file, original);
   const { table, entries, problems } = readTable(file, document);
   const byKey = new Map<string, TableEntry[]>();

@@ -1,16 +1,16 @@
 import type { Heading, RootContent } from 'mdast';
-import { type Document, headingText, nodesUnder } from '../markdown/document.js';
-import { type Label, readLabels } from '../markdown/labels.js';
+import { headingText, type MarkdownDoc, nodesUnder } from '../markdown/document.js';
+import { type FieldLabel, readLabels } from '../markdown/labels.js';
 import { type Criterion, itemsOf, type Line, linesOf } from '../markdown/lines.js';
 import { plain, unwrapped } from '../markdown/values.js';
 
-export interface Section {
+export interface PlanSection {
   heading: Heading;
   title: string;
   /** Another heading with as good a claim to the row. */
   rival: Heading | null;
   nodes: RootContent[];
-  labels: Label[];
+  labels: FieldLabel[];
   tasks: Criterion[];
   /** The lines that belong to no label. */
   rest: Line[];
@@ -23,7 +23,7 @@ interface Candidate {
   rank: number;
 }
 
-function candidateOf(document: Document, heading: Heading, ids: Set<string>): [string, Candidate] | null {
+function candidateOf(document: MarkdownDoc, heading: Heading, ids: Set<string>): [string, Candidate] | null {
   const text = plain(headingText(document, heading));
   const [, lead = '', word = '', after = ''] = /^([^\p{L}\d]*)([\w.-]*)(.*)$/u.exec(text) ?? [];
   const id = [word, word.replace(/[_.-]+$/, '')].map((form) => form.toLowerCase()).find((form) => ids.has(form));
@@ -37,7 +37,11 @@ function candidateOf(document: Document, heading: Heading, ids: Set<string>): [s
 }
 
 /** Each row's section, by its id in lower case. `table` is left out of the section that it lies in. */
-export function findSections(document: Document, rowIds: readonly string[], table: RootContent): Map<string, Section> {
+export function findSections(
+  document: MarkdownDoc,
+  rowIds: readonly string[],
+  table: RootContent,
+): Map<string, PlanSection> {
   const ids = new Set(rowIds.map((id) => id.toLowerCase()));
   const candidates = new Map<string, Candidate[]>();
   for (const node of document.nodes) {
@@ -51,7 +55,7 @@ export function findSections(document: Document, rowIds: readonly string[], tabl
     if (!isSubheading) candidates.set(id, [...earlier, candidate].sort((a, b) => a.rank - b.rank).slice(0, 2));
   }
   const starts = new Set([...candidates.values()].map(([best]) => best?.heading));
-  const sections = new Map<string, Section>();
+  const sections = new Map<string, PlanSection>();
   for (const [id, [best, second]] of candidates) {
     if (!best) continue;
     const nodes = nodesUnder(document.nodes, best.heading, (node) => starts.has(node)).filter((node) => node !== table);

@@ -1,13 +1,13 @@
 import type { Table, TableRow } from 'mdast';
 import { InputError, type Problem } from '../../base/errors.js';
 import { NAME_PATTERN } from '../../base/ids.js';
-import { clip, shellWord } from '../../base/text.js';
+import { clip, keyOf, shellWord } from '../../base/text.js';
+import type { PlanState } from '../../task/plan-row.js';
 import { MAX_ROWS } from '../../task/plan-row.js';
-import type { PlanState } from '../../task/plan-state.js';
-import { contentSpan, type Document, lineOf, type Span, sourceOf, spanOf } from '../markdown/document.js';
+import { TABLE_TOO_LONG } from '../common/source-row.js';
+import { contentSpan, lineOf, type MarkdownDoc, sourceOf, spanOf, type TextSpan } from '../markdown/document.js';
 import { insertAfterLine } from '../markdown/edits.js';
-import { hasOpenSpan, keyOf, meansNone, plain, unlinked } from '../markdown/values.js';
-import { TABLE_TOO_LONG } from '../source-row.js';
+import { hasOpenSpan, meansNone, plain, unlinked } from '../markdown/values.js';
 
 export interface TableEntry {
   id: string;
@@ -17,12 +17,12 @@ export interface TableEntry {
   waitsOn: string;
   /** Null when it cannot be read; that is one of the table's problems. */
   state: PlanState | null;
-  stateCell: Span;
+  stateCell: TextSpan;
   /** Null where the table has no such column. */
-  proofCell: Span | null;
+  proofCell: TextSpan | null;
 }
 
-interface Cell extends Span {
+interface Cell extends TextSpan {
   text: string;
 }
 
@@ -40,7 +40,7 @@ const STATES: [RegExp, PlanState][] = [
 ];
 
 /** Markdown ends a cell at a pipe even inside backticks. Its author did not mean that. */
-function cellsOf(document: Document, row: TableRow | undefined, width = Number.POSITIVE_INFINITY): Cell[] {
+function cellsOf(document: MarkdownDoc, row: TableRow | undefined, width = Number.POSITIVE_INFINITY): Cell[] {
   const cells: Cell[] = [];
   for (const node of row?.children ?? []) {
     const span = contentSpan(node);
@@ -51,7 +51,7 @@ function cellsOf(document: Document, row: TableRow | undefined, width = Number.P
   return cells;
 }
 
-function headerOf(document: Document, table: Table): string[] {
+function headerOf(document: MarkdownDoc, table: Table): string[] {
   return cellsOf(document, table.children[0]).map((cell) => keyOf(cell.text));
 }
 
@@ -59,7 +59,7 @@ function columnOf(header: readonly string[], spellings: readonly string[]): numb
   return spellings.map((spelling) => header.indexOf(spelling)).find((index) => index >= 0) ?? -1;
 }
 
-function findTable(file: string, document: Document): Table {
+function findTable(file: string, document: MarkdownDoc): Table {
   const tables = document.nodes
     .filter((node) => node.type === 'table')
     .map((table) => {
@@ -95,7 +95,7 @@ function findTable(file: string, document: Document): Table {
 export const planAdvice = (file: string): string => `An agent can turn it into a plan: wave prepare ${shellWord(file)}`;
 
 /** Also true of a plan whose table is broken, so that its criteria are never run as a checklist. */
-export function isMeantAsPlan(document: Document): boolean {
+export function isMeantAsPlan(document: MarkdownDoc): boolean {
   return document.nodes.some((node) => {
     if (node.type === 'table') {
       const header = headerOf(document, node);
@@ -113,7 +113,7 @@ function readState(cell: string): PlanState | null {
 }
 
 /** Rows below a blank line are no longer in the table, and would otherwise be dropped in silence. */
-function strayRows(file: string, document: Document, table: Table): Problem[] {
+function strayRows(file: string, document: MarkdownDoc, table: Table): Problem[] {
   const after = document.nodes.slice(document.nodes.indexOf(table) + 1).filter((node) => node.type !== 'html');
   const [next] = after;
   if (next?.type !== 'paragraph' || !/^[^`\n]*\|.*\|/.test(sourceOf(document, spanOf(next)))) return [];
@@ -122,7 +122,7 @@ function strayRows(file: string, document: Document, table: Table): Problem[] {
 
 export function readTable(
   file: string,
-  document: Document,
+  document: MarkdownDoc,
 ): { table: Table; entries: TableEntry[]; problems: Problem[] } {
   const table = findTable(file, document);
   const header = headerOf(document, table);
@@ -188,7 +188,7 @@ export function readWaitsOn(
 export function withTableRow(
   file: string,
   original: string,
-  document: Document,
+  document: MarkdownDoc,
   cells: Record<keyof typeof COLUMNS, string>,
 ): string {
   const table = findTable(file, document);

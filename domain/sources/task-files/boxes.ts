@@ -1,10 +1,10 @@
 import { blocks, inline } from '../../base/markdown.js';
 import { printable } from '../../base/text.js';
-import { type Span, tidy } from '../markdown/document.js';
+import { type TextSpan, tidy } from '../markdown/document.js';
 import { insertAfterLine } from '../markdown/edits.js';
-import { wordingOf } from './naming.js';
-import type { Box, Outline } from './outline.js';
-import { type Edit, origin, type Task } from './task.js';
+import { wordingOf } from './ids.js';
+import type { Box, BoxOutline } from './outline.js';
+import { type Edit, type ListedTask, originNote } from './task.js';
 
 /** `1.`, `2.3`, `T004a` or `Task 5:`, before a box's text. */
 export const BOX_NUMBER =
@@ -14,20 +14,20 @@ export const isStruckOut = ({ title }: Box): boolean => /^~~.+~~/.test(title.rep
 
 export const tickOf = ({ mark }: Box): Edit => ({ ...mark, text: 'x' });
 
-export const partOf = (box: Box): Task['parts'][number] => ({
+export const partOf = (box: Box): ListedTask['parts'][number] => ({
   key: wordingOf(box.title.replace(BOX_NUMBER, '')),
   tick: tickOf(box),
 });
 
 /** A stretch of the file with these boxes' marks left out, so that it reads the same once they are ticked. */
-export function contentOf({ document }: Outline, { start, end }: Span, boxes: readonly Box[]): string {
+export function contentOf({ document }: BoxOutline, { start, end }: TextSpan, boxes: readonly Box[]): string {
   const starts = [start, ...boxes.map(({ mark }) => mark.end)];
   return starts.map((from, index) => document.text.slice(from, boxes[index]?.mark.start ?? end)).join('');
 }
 
-export function bodyOf(file: string, { document }: Outline, context: string, spans: readonly Span[]): string {
+export function bodyOf(file: string, { document }: BoxOutline, context: string, spans: readonly TextSpan[]): string {
   const texts = spans.map(({ start, end }) => tidy(document.original.slice(start, end)));
-  return blocks(context && `Under: ${context}`, ...texts, origin(file));
+  return blocks(context && `Under: ${context}`, ...texts, originNote(file));
 }
 
 /** A new box. Its body is quoted, so that no line of it is read as a box or a heading. */
@@ -37,13 +37,13 @@ export function newBox(bullet: string, title: string, body: string): string {
 }
 
 /** The bullet that the file's last box has. */
-export function bulletOf({ document, boxes }: Outline): string {
+export function bulletOf({ document, boxes }: BoxOutline): string {
   const last = boxes.at(-1);
   return (last && /[-*+]/.exec(document.original.slice(last.start, last.mark.start))?.[0]) || '-';
 }
 
-export function appended({ document: { original } }: Outline, markdown: string): string {
+export function appended({ document: { original } }: BoxOutline, markdown: string): string {
   return insertAfterLine(original, original.trimEnd().length, `\n\n${markdown}`);
 }
 
-export const titleOf = (file: string, { title }: Outline): string => title || file.replace(/^.*\/|\.\w+$/g, '');
+export const titleOf = (file: string, { title }: BoxOutline): string => title || file.replace(/^.*\/|\.\w+$/g, '');

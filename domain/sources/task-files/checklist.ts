@@ -3,20 +3,20 @@ import { count } from '../../base/text.js';
 import { sourceOf } from '../markdown/document.js';
 import { plain } from '../markdown/values.js';
 import { appended, bodyOf, bulletOf, contentOf, isStruckOut, newBox, partOf, tickOf, titleOf } from './boxes.js';
-import { named, type Unnamed } from './naming.js';
-import type { Box, Outline } from './outline.js';
+import { type UnnamedTask, withIds } from './ids.js';
+import type { Box, BoxOutline } from './outline.js';
 import type { TaskFile } from './task.js';
 
 const FOLLOW_UPS = 'Follow-ups';
 
 const openIn = ({ nested }: Box): Box[] => nested.filter((box) => box.state === 'open' && !isStruckOut(box));
 
-function whyWithheld({ document }: Outline, box: Box): string | null {
+function whyWithheld({ document }: BoxOutline, box: Box): string | null {
   if (box.state === 'unclear') return `its box holds "${sourceOf(document, box.mark).trim()}"; empty it to run it`;
   return isStruckOut(box) ? 'it is struck out' : null;
 }
 
-function taskOf(file: string, outline: Outline, box: Box): Unnamed {
+function taskOf(file: string, outline: BoxOutline, box: Box): UnnamedTask {
   const done = box.state === 'ticked';
   const open = done ? [] : openIn(box);
   const context = [...box.sections.map(({ title }) => title), ...box.leads].join(' > ');
@@ -39,7 +39,7 @@ function taskOf(file: string, outline: Outline, box: Box): Unnamed {
   };
 }
 
-function buriedNotes(file: string, { boxes }: Outline): string[] {
+function buriedNotes(file: string, { boxes }: BoxOutline): string[] {
   const buried = boxes.filter(({ state }) => state === 'ticked').flatMap(openIn);
   if (!buried[0]) return [];
   const what = count(buried.length, 'open box', 'open boxes');
@@ -47,7 +47,7 @@ function buriedNotes(file: string, { boxes }: Outline): string[] {
 }
 
 /** A hand-kept list: a task for each top-level box, side by side. */
-export function readChecklist(file: string, outline: Outline): TaskFile {
+export function readChecklist(file: string, outline: BoxOutline): TaskFile {
   const last = outline.sections.at(-1);
   // The file may end with a heading such as "Done".
   const heading = last && last.title !== FOLLOW_UPS && `${'#'.repeat(Math.min(last.depth, 2))} ${FOLLOW_UPS}`;
@@ -55,7 +55,7 @@ export function readChecklist(file: string, outline: Outline): TaskFile {
     file,
     original: outline.document.original,
     title: titleOf(file, outline),
-    tasks: named(outline.boxes.map((box) => taskOf(file, outline, box))),
+    tasks: withIds(outline.boxes.map((box) => taskOf(file, outline, box))),
     inOrder: false,
     notes: buriedNotes(file, outline),
     withTask: (title, body) => appended(outline, blocks(heading, newBox(bulletOf(outline), title, body))),

@@ -1,6 +1,6 @@
 import { InputError } from '../../base/errors.js';
 import type { TaskFileRef } from '../../task/plan-row.js';
-import { type Document, parseDocument } from '../markdown/document.js';
+import { type MarkdownDoc, parseDocument } from '../markdown/document.js';
 import { isMeantAsPlan } from '../plan-document/table.js';
 import { readChecklist } from './checklist.js';
 import { isNumbered, readNumbered } from './numbered.js';
@@ -16,7 +16,7 @@ const IN_SPEC_FOLDER = /(^|\/)(specs|openspec\/changes)\/.+\/tasks\.md$/;
 
 export const isJson = (file: string): boolean => /\.jsonc?$/i.test(file);
 
-function parseList(file: string, text: string): Document {
+function parseList(file: string, text: string): MarkdownDoc {
   // People indent a list under its heading, which Markdown would take for code.
   if (text.trimEnd().split(/\r\n?|\n/, MAX_LINES + 1).length <= MAX_LINES)
     return parseDocument(file, text, ['codeIndented']);

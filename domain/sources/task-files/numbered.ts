@@ -1,6 +1,6 @@
 import { blocks, inline } from '../../base/markdown.js';
 import { clip, count } from '../../base/text.js';
-import type { Span } from '../markdown/document.js';
+import type { TextSpan } from '../markdown/document.js';
 import { plain } from '../markdown/values.js';
 import {
   appended,
@@ -14,8 +14,8 @@ import {
   tickOf,
   titleOf,
 } from './boxes.js';
-import { named, type Unnamed } from './naming.js';
-import type { Box, Outline, Section } from './outline.js';
+import { type UnnamedTask, withIds } from './ids.js';
+import type { Box, BoxOutline, BoxSection } from './outline.js';
 import type { TaskFile } from './task.js';
 
 /** `Phase 2:`, `Step 3 -` or `1.`, perhaps behind an emoji. A version or a year is no such number. */
@@ -26,9 +26,9 @@ const STORY_NUMBER = /^user story \d+[\s:：\p{Pd}]*/iu;
 /** The top-level boxes that make one row, and the heading or whole-numbered box that they stand under. */
 interface Group {
   head: Box | null;
-  section: Section | null;
+  section: BoxSection | null;
   boxes: Box[];
-  spans: Span[];
+  spans: TextSpan[];
 }
 
 function numberOf({ title }: Box): { whole?: string; major?: string } | null {
@@ -36,9 +36,9 @@ function numberOf({ title }: Box): { whole?: string; major?: string } | null {
   return found ? { whole: found.whole ?? found.task, major: found.major } : null;
 }
 
-const isPhase = ({ title }: Section): boolean => HEADING_NUMBER.test(title);
+const isPhase = ({ title }: BoxSection): boolean => HEADING_NUMBER.test(title);
 
-export function isNumbered({ boxes }: Outline): boolean {
+export function isNumbered({ boxes }: BoxOutline): boolean {
   const numbered = boxes.filter((box) => numberOf(box) || box.sections.some(isPhase));
   // Lists of things to verify, which are no tasks, often follow numbered tasks and may outnumber them.
   const opensWithNumbers = boxes.length > 1 && boxes.slice(0, 2).every((box) => numberOf(box));
@@ -46,19 +46,19 @@ export function isNumbered({ boxes }: Outline): boolean {
 }
 
 /** A heading that holds every box is a title, where there are headings to group by below it. */
-function sectionsBelowTitle({ boxes }: Outline): (box: Box) => Section[] {
+function sectionsBelowTitle({ boxes }: BoxOutline): (box: Box) => BoxSection[] {
   const [first] = boxes;
   const shared = first?.sections.filter((section) => boxes.every((box) => box.sections.includes(section))) ?? [];
   return (box) => (box.sections.length > shared.length ? box.sections.slice(shared.length) : box.sections.slice(-1));
 }
 
-function groupsOf(outline: Outline): { groups: Group[]; strays: Box[] } {
+function groupsOf(outline: BoxOutline): { groups: Group[]; strays: Box[] } {
   const { boxes, sections, document } = outline;
   const sectionsOf = sectionsBelowTitle(outline);
   // Whole-numbered tasks that have no parts are small boxes, and go with their phase.
   const haveParts = boxes.some((box) => numberOf(box)?.major || (numberOf(box)?.whole && box.nested.length > 0));
   const hasNumbers = isNumbered(outline);
-  const byKey = new Map<Box | Section | string, Group>();
+  const byKey = new Map<Box | BoxSection | string, Group>();
   const strays: Box[] = [];
   let task: Box | null = null;
   for (const [index, box] of boxes.entries()) {
@@ -89,7 +89,7 @@ function isPartOf(task: Box, box: Box): boolean {
   return !whole && (major === numberOf(task)?.whole || box.sections.at(-1) === task.sections.at(-1));
 }
 
-function taskOf(file: string, outline: Outline, { head, section, boxes, spans }: Group): Unnamed {
+function taskOf(file: string, outline: BoxOutline, { head, section, boxes, spans }: Group): UnnamedTask {
   const [first] = boxes as [Box];
   const all = boxes.flatMap((box) => [box, ...box.nested]);
   const dropped = head && isStruckOut(head) ? all : all.filter(isStruckOut).flatMap((box) => [box, ...box.nested]);
@@ -99,7 +99,7 @@ function taskOf(file: string, outline: Outline, { head, section, boxes, spans }:
   const title = head ? plain(head.title) : (section?.title ?? unheaded);
   const above = section ? first.sections.slice(0, first.sections.indexOf(section)) : first.sections;
   const context = above.map((outer) => outer.title).join(' > ');
-  const within = ({ start, end }: Span): Box[] => all.filter((box) => box.start >= start && box.start < end);
+  const within = ({ start, end }: TextSpan): Box[] => all.filter((box) => box.start >= start && box.start < end);
   return {
     title,
     subject: title.replace(section ? HEADING_NUMBER : BOX_NUMBER, '').replace(STORY_NUMBER, '') || title,
@@ -127,7 +127,7 @@ function strayNotes(file: string, strays: readonly Box[]): string[] {
 }
 
 /** The next phase or task, in the form that the last one has. */
-function newGroup(outline: Outline, groups: readonly Group[], title: string, body: string): string {
+function newGroup(outline: BoxOutline, groups: readonly Group[], title: string, body: string): string {
   const numbers = groups.map(({ head, section }) => Number(/\d{1,3}/.exec((head ?? section)?.title ?? '')?.[0] ?? 0));
   const number = Math.max(groups.length, ...numbers) + 1;
   const { head, section } = groups.at(-1) ?? {};
@@ -141,13 +141,13 @@ function newGroup(outline: Outline, groups: readonly Group[], title: string, bod
 }
 
 /** The `tasks.md` of spec-kit, Kiro or OpenSpec: a task for each phase or whole number, one after another. */
-export function readNumbered(file: string, outline: Outline): TaskFile {
+export function readNumbered(file: string, outline: BoxOutline): TaskFile {
   const { groups, strays } = groupsOf(outline);
   return {
     file,
     original: outline.document.original,
     title: titleOf(file, outline),
-    tasks: named(groups.map((group) => taskOf(file, outline, group))),
+    tasks: withIds(groups.map((group) => taskOf(file, outline, group))),
     inOrder: true,
     notes: strayNotes(file, strays),
     withTask: (title, body) => appended(outline, newGroup(outline, groups, title, body)),

@@ -1,16 +1,16 @@
 import type { RootContent } from 'mdast';
 import { oneLine } from '../../base/text.js';
-import { type Document, headingText, lineOf, type Span, sourceOf, spanOf } from '../markdown/document.js';
+import { headingText, lineOf, type MarkdownDoc, sourceOf, spanOf, type TextSpan } from '../markdown/document.js';
 import { plain } from '../markdown/values.js';
 
-export interface Section extends Span {
+export interface BoxSection extends TextSpan {
   title: string;
   line: number;
   depth: number;
 }
 
 /** A checkbox, with all that is indented under it. */
-export interface Box extends Span {
+export interface Box extends TextSpan {
   /** Its first line, without bullet and box. */
   title: string;
   /** That line and the ones that it wraps onto. */
@@ -19,26 +19,26 @@ export interface Box extends Span {
   /** `unclear` is a mark such as `[-]`, which means "begun" to one tool and "dropped" to another. */
   state: 'open' | 'ticked' | 'unclear';
   /** What lies between its brackets. */
-  mark: Span;
+  mark: TextSpan;
   /** At any depth. */
   nested: Box[];
   /** The headings above it, outermost first. */
-  sections: Section[];
+  sections: BoxSection[];
   /** The paragraph and the plain bullets that lead to it. */
   leads: string[];
 }
 
-export interface Outline {
-  document: Document;
+export interface BoxOutline {
+  document: MarkdownDoc;
   /** The heading that stands over the whole file. It is not among the sections. */
   title: string | null;
-  sections: Section[];
+  sections: BoxSection[];
   /** The boxes that lie in no other box. */
   boxes: Box[];
 }
 
 /** A line of a paragraph, or a whole block of another kind. */
-interface Entry extends Span {
+interface Entry extends TextSpan {
   kind: 'item' | 'paragraph' | 'more' | 'block';
   line: number;
   indent: number;
@@ -56,14 +56,14 @@ const isCode = (line: string, wraps: boolean): boolean =>
 
 const cleaned = (text: string): string => oneLine(text.replace(/<!--.*?-->/g, ''));
 
-function placeOf({ text }: Document, offset: number): Pick<Entry, 'start' | 'indent'> {
+function placeOf({ text }: MarkdownDoc, offset: number): Pick<Entry, 'start' | 'indent'> {
   let start = offset;
   while (start > 0 && !'\r\n'.includes(text.charAt(start - 1))) start--;
   const blank = /^[ \t]*/.exec(text.slice(start, offset + 80))?.[0] ?? '';
   return { start, indent: blank.replaceAll('\t', '    ').length };
 }
 
-function lineEntries(document: Document, node: RootContent, opensItem: boolean): Entry[] {
+function lineEntries(document: MarkdownDoc, node: RootContent, opensItem: boolean): Entry[] {
   const span = spanOf(node);
   return [...sourceOf(document, span).matchAll(/[^\r\n]+/g)].map(({ 0: raw, index }, number) => {
     const offset = span.start + index;
@@ -83,7 +83,7 @@ function lineEntries(document: Document, node: RootContent, opensItem: boolean):
 }
 
 /** Quotes, fences and comments stay whole, so that no box in them is a task. */
-function entriesOf(document: Document, node: RootContent, opensItem = false): Entry[] {
+function entriesOf(document: MarkdownDoc, node: RootContent, opensItem = false): Entry[] {
   if (node.type === 'list')
     return node.children.flatMap((item) => item.children.flatMap((child, at) => entriesOf(document, child, at === 0)));
   // A lone dash under an item's text makes a heading of it.
@@ -93,7 +93,7 @@ function entriesOf(document: Document, node: RootContent, opensItem = false): En
 }
 
 /** Nests by indentation as a reader sees it, where Markdown asks for the width of the bullet. */
-function boxesOf(entries: readonly Entry[], sections: Section[]): Box[] {
+function boxesOf(entries: readonly Entry[], sections: BoxSection[]): Box[] {
   const boxes: Box[] = [];
   let open: { entry: Entry; box: Box | null }[] = [];
   let lead = '';
@@ -124,12 +124,12 @@ function boxesOf(entries: readonly Entry[], sections: Section[]): Box[] {
   });
 }
 
-export function outlineOf(document: Document): Outline {
+export function outlineOf(document: MarkdownDoc): BoxOutline {
   const headings = document.nodes.filter((node) => node.type === 'heading');
   const top = headings[0]?.depth === 1 && headings.filter(({ depth }) => depth === 1).length === 1 ? headings[0] : null;
   const titleOf = (heading: (typeof headings)[number]): string => plain(cleaned(headingText(document, heading)));
-  const sections: Section[] = [];
-  const runs: { above: Section[]; entries: Entry[] }[] = [{ above: [], entries: [] }];
+  const sections: BoxSection[] = [];
+  const runs: { above: BoxSection[]; entries: Entry[] }[] = [{ above: [], entries: [] }];
   for (const node of document.nodes) {
     const { above, entries } = runs.at(-1) as (typeof runs)[number];
     if (node.type !== 'heading') {

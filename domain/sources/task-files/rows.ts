@@ -1,11 +1,11 @@
 import { InputError } from '../../base/errors.js';
 import { MAX_ROWS } from '../../task/plan-row.js';
-import { blankRow, fail, type Reading, type SourceRow } from '../source-row.js';
-import type { Task, TaskFile } from './task.js';
+import { blankRow, fail, type SourceContent, type SourceRow } from '../common/source-row.js';
+import type { ListedTask, TaskFile } from './task.js';
 
 /** A task keeps the id under which a wave took it, though another with its title has come or gone since. */
-function underKnownIds(tasks: readonly Task[], known: readonly string[]): Task[] {
-  const holders = new Map<string, Task>();
+function underKnownIds(tasks: readonly ListedTask[], known: readonly string[]): ListedTask[] {
+  const holders = new Map<string, ListedTask>();
   return tasks.map((task) => {
     const id = task.done ? undefined : task.aliases.find((alias) => known.includes(alias));
     if (id === undefined || task.aliases.length === 1) return task;
@@ -16,7 +16,10 @@ function underKnownIds(tasks: readonly Task[], known: readonly string[]): Task[]
 }
 
 /** `known` are the ids of this file's rows in open waves. */
-export function readingOf({ file, title, tasks, inOrder, notes }: TaskFile, known: readonly string[] = []): Reading {
+export function contentOfTaskFile(
+  { file, title, tasks, inOrder, notes }: TaskFile,
+  known: readonly string[] = [],
+): SourceContent {
   if (tasks.filter(({ done }) => !done).length > MAX_ROWS) {
     const cause = `it has more than ${MAX_ROWS} open tasks, which is all that a plan holds. Split it into several files.`;
     throw new InputError([{ file, line: null, cause }]);

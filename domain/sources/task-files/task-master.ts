@@ -2,13 +2,12 @@ import type { Node } from 'jsonc-parser';
 import { InputError } from '../../base/errors.js';
 import { NAME_PATTERN } from '../../base/ids.js';
 import { blocks } from '../../base/markdown.js';
-import { clip, listed, oneLine } from '../../base/text.js';
-import { parseJsonTree } from '../../config/file.js';
+import { clip, keyOf, listed, oneLine } from '../../base/text.js';
+import { parseJsonTree } from '../../config/json-file.js';
+import { type GateFinding, warn } from '../common/source-row.js';
 import { tidy } from '../markdown/document.js';
 import { replaceSpan } from '../markdown/edits.js';
-import { keyOf } from '../markdown/values.js';
-import { type Finding, warn } from '../source-row.js';
-import { type Edit, origin, type Task, type TaskFile } from './task.js';
+import { type Edit, type ListedTask, originNote, type TaskFile } from './task.js';
 
 const OPEN = ['', 'pending', 'todo', 'inprogress', 'notstarted'];
 const DONE = ['done', 'completed', 'complete'];
@@ -68,7 +67,7 @@ function describe(node: Node): string {
   return blocks(said(node, 'description'), said(node, 'details'), strategy && `How to test it: ${strategy}`);
 }
 
-function taskOf(file: string, node: Node, line: number, cancelled: ReadonlySet<string>): Task {
+function taskOf(file: string, node: Node, line: number, cancelled: ReadonlySet<string>): ListedTask {
   const id = said(node, 'id');
   const title = oneLine(said(node, 'title')) || id;
   const status = statusOf(node);
@@ -85,7 +84,7 @@ function taskOf(file: string, node: Node, line: number, cancelled: ReadonlySet<s
     .map((value) => value.replace(/^(\d+)\.\d+$/, (whole, parent) => (id.includes('.') ? whole : parent)))
     .filter((value) => value && value !== id);
   const done = [...DONE, ...CANCELLED].includes(status);
-  const findings: Finding[] = blockers
+  const findings: GateFinding[] = blockers
     .filter((value) => cancelled.has(value))
     .map((value) => warn('blockers', line, `depends on ${value}, which was cancelled, and does not wait for it.`));
   // Task Master gives the id of a task that was removed or moved to another.
@@ -101,7 +100,7 @@ function taskOf(file: string, node: Node, line: number, cancelled: ReadonlySet<s
     blockers: blockers.map((value) => ({ value, line })),
     findings,
     text: {
-      body: blocks(describe(node), ...details, origin(file)),
+      body: blocks(describe(node), ...details, originNote(file)),
       criteria: criteria.length > 0 ? criteria : [oneLine(said(node, 'description')) || title],
       traits,
     },

@@ -1,14 +1,14 @@
 import { WaveError } from '../../base/errors.js';
 import type { Rewrite, RowText } from '../../task/plan-row.js';
-import type { Span } from '../markdown/document.js';
-import type { Finding, Stated } from '../source-row.js';
+import type { GateFinding, Stated } from '../common/source-row.js';
+import type { TextSpan } from '../markdown/document.js';
 
-export interface Edit extends Span {
+export interface Edit extends TextSpan {
   text: string;
 }
 
 /** What becomes one row: a top-level box, a phase, or a task of Task Master's. */
-export interface Task {
+export interface ListedTask {
   id: string;
   /** Every id that it answers to. Which one it shows depends on whether another task has its title. */
   aliases: string[];
@@ -19,7 +19,7 @@ export interface Task {
   done: boolean;
   withheld: string | null;
   blockers: Stated[];
-  findings: Finding[];
+  findings: GateFinding[];
   text: RowText;
   /** Marks the task itself as done. */
   ticks: Edit[];
@@ -32,7 +32,7 @@ export interface TaskFile {
   file: string;
   original: string;
   title: string;
-  tasks: Task[];
+  tasks: ListedTask[];
   /** Each task waits on the one before it. */
   inOrder: boolean;
   notes: string[];
@@ -47,13 +47,13 @@ export interface Handout {
   parts: string[];
 }
 
-export const handoutOf = ({ text, traits, parts }: Task): Handout => ({
+export const handoutOf = ({ text, traits, parts }: ListedTask): Handout => ({
   text,
   traits,
   parts: parts.map(({ key }) => key),
 });
 
-const likeness = (task: Task, handout: Handout | null): number =>
+const likeness = (task: ListedTask, handout: Handout | null): number =>
   task.traits.filter((trait) => handout?.traits.includes(trait)).length;
 
 const gone = (file: string, row: string): WaveError =>
@@ -61,7 +61,7 @@ const gone = (file: string, row: string): WaveError =>
     `${file}: the task of row ${row} was reworded or removed. If it is still there, mark it done yourself.`,
   );
 
-export function findTask({ file, tasks }: TaskFile, row: string, handout: Handout | null): Task {
+export function findTask({ file, tasks }: TaskFile, row: string, handout: Handout | null): ListedTask {
   const [task, rival] = tasks
     .filter(({ aliases }) => aliases.includes(row))
     .sort((a, b) => likeness(b, handout) - likeness(a, handout));
@@ -91,4 +91,5 @@ export function withRewrites({ body, criteria }: RowText, rewrites: readonly Rew
 }
 
 /** Agents that know these files tick them by habit, and a row that edits its own source is sent back. */
-export const origin = (file: string): string => `This task is from ${file}. Leave that file alone: Wave marks it done.`;
+export const originNote = (file: string): string =>
+  `This task is from ${file}. Leave that file alone: Wave marks it done.`;

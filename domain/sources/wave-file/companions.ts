@@ -1,4 +1,5 @@
 import { z } from 'zod';
+import { Library } from '../common/library-docs.js';
 
 const text = z.string().min(1);
 
@@ -14,11 +15,6 @@ export const Matrix = z.looseObject({
   ),
 });
 export type Matrix = z.infer<typeof Matrix>;
-
-const Library = z
-  .looseObject({ libraryId: z.string().nullish(), libraryName: z.string().nullish(), queryHint: z.string().nullish() })
-  .refine(({ libraryId, libraryName }) => libraryId || libraryName, 'must have a libraryId or a libraryName');
-export type Library = z.infer<typeof Library>;
 
 /** The Context7 bundles. */
 export const Bundles = z.looseObject({

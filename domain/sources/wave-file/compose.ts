@@ -5,13 +5,13 @@ import { clip } from '../../base/text.js';
 import type { RowAgent } from '../../config/executors.js';
 import type { Part } from '../../task/part.js';
 import { type Gate, isSameSource, type RowSpec, type RowText } from '../../task/plan-row.js';
-import { blankRow, fail, type SourceRow } from '../source-row.js';
-import { composeWave, type PlanInput, type WavePlan } from '../wave-plan.js';
+import { blankRow, fail, type SourceRow } from '../common/source-row.js';
+import { composeWave, type PlanInput, type WavePlan } from '../common/wave-plan.js';
 import { docsRequest } from './context7.js';
-import type { Member } from './roles.js';
+import { assignExecutors, type ExecutorOptions, formatNotice } from './executors.js';
+import type { AgentInRole } from './roles.js';
 import type { ReportFault } from './sections.js';
-import { formatNotice, type Roster, staffWave } from './staffing.js';
-import { DELIVERY_ID, type Dossier, validateWave } from './validate.js';
+import { DELIVERY_ID, type LoadedWave, validateWave } from './validate.js';
 
 type Promotion = NonNullable<Part['promotions']>[number];
 
@@ -21,19 +21,19 @@ const DELIVERY_TEXT: RowText = {
 };
 
 /** With the levels as the matrix spells them. */
-function promotionsOf({ wave, matrix }: Dossier): Promotion[] {
+function promotionsOf({ wave, matrix }: LoadedWave): Promotion[] {
   return wave.promotions.map(({ key, value }) => ({
     component: key,
     level: matrix?.levels.find((level) => level.toLowerCase() === value.toLowerCase()) ?? value,
   }));
 }
 
-function keepsMatrix({ members, wave }: Dossier, member: Member): boolean {
+function keepsMatrix({ members, wave }: LoadedWave, member: AgentInRole): boolean {
   const keeper = members.findLast(({ role }) => role === 'documentation') ?? members.at(-1);
   return member === keeper && wave.promotions.length > 0;
 }
 
-function partOf(dossier: Dossier, member: Member): Part {
+function partOf(dossier: LoadedWave, member: AgentInRole): Part {
   const { role, contract, capabilities } = member;
   const components = member.components.map(({ value }) => value);
   const all = promotionsOf(dossier);
@@ -55,7 +55,7 @@ function partOf(dossier: Dossier, member: Member): Part {
 }
 
 /** A closing role that lists no files gets a place for its report. The matrix's keeper owns the matrix. */
-function filesOf(dossier: Dossier, member: Member): SourceRow['files'] {
+function filesOf(dossier: LoadedWave, member: AgentInRole): SourceRow['files'] {
   const { lane, number } = dossier;
   const { id, role, line, files } = member;
   if (files.length === 0 && role === 'implementer') return [];
@@ -70,7 +70,10 @@ function filesOf(dossier: Dossier, member: Member): SourceRow['files'] {
   return lacksMatrix ? [...owned, { value: lane.matrixPath, line }] : owned;
 }
 
-function textOf({ wave, standingPrompts }: Dossier, { rolePrompts, prompt, remarks, contract }: Member): RowText {
+function textOf(
+  { wave, standingPrompts }: LoadedWave,
+  { rolePrompts, prompt, remarks, contract }: AgentInRole,
+): RowText {
   const standing = rolePrompts.map(({ value }) => standingPrompts.get(value));
   const terms =
     contract &&
@@ -84,7 +87,7 @@ function textOf({ wave, standingPrompts }: Dossier, { rolePrompts, prompt, remar
   };
 }
 
-function sourceRow(dossier: Dossier, member: Member, { inventory }: Pick<PlanInput, 'inventory'>): SourceRow {
+function sourceRow(dossier: LoadedWave, member: AgentInRole, { inventory }: Pick<PlanInput, 'inventory'>): SourceRow {
   const { id, title, line, role, prompt, skills } = member;
   const before = dossier.members.slice(0, dossier.members.indexOf(member));
   const isParallel = role === 'design' || role === 'implementer';
@@ -101,7 +104,7 @@ function sourceRow(dossier: Dossier, member: Member, { inventory }: Pick<PlanInp
   };
 }
 
-function deliveryRow({ wave }: Dossier, title: string, rows: readonly RowSpec[]): RowSpec[] {
+function deliveryRow({ wave }: LoadedWave, title: string, rows: readonly RowSpec[]): RowSpec[] {
   const [first] = rows;
   if (!first) return [];
   const { agent: _, ...plain } = first;
@@ -120,7 +123,7 @@ function deliveryRow({ wave }: Dossier, title: string, rows: readonly RowSpec[])
   return [{ ...plain, ...own, waitsOn, agent, part: { role: 'delivery' } }];
 }
 
-function staleNotes(dossier: Dossier): string[] {
+function staleNotes(dossier: LoadedWave): string[] {
   const { matrix, lane } = dossier;
   return promotionsOf(dossier).flatMap(({ component, level }) => {
     const current = matrix?.components[component]?.currentLevel ?? '';
@@ -130,20 +133,20 @@ function staleNotes(dossier: Dossier): string[] {
 }
 
 /** Agents work on commits, so the matrix's gate would fail only after they had all been paid for. */
-function untrackedNotes({ wave, lane }: Dossier, { inventory }: Pick<PlanInput, 'inventory'>): string[] {
+function untrackedNotes({ wave, lane }: LoadedWave, { inventory }: Pick<PlanInput, 'inventory'>): string[] {
   const isMissing = wave.promotions.length > 0 && !inventory?.isFile(lane.matrixPath);
   return isMissing ? [`Commit ${lane.matrixPath} before this wave starts, or it cannot close.`] : [];
 }
 
-export type WaveFileInput = Roster & Pick<PlanInput, 'inventory' | 'claims'>;
+export type WaveFileInput = ExecutorOptions & Pick<PlanInput, 'inventory' | 'claims'>;
 
 /** Judges a wave file, and gives its rows. `found` are the faults of the files that go with it. */
-export function composeWaveFile(dossier: Dossier, input: WaveFileInput, found: readonly Problem[]): WavePlan {
+export function composeWaveFile(dossier: LoadedWave, input: WaveFileInput, found: readonly Problem[]): WavePlan {
   const { path, number, lane, wave, members } = dossier;
   const problems = new Map<string, Problem>();
   const report: ReportFault = (line, cause) => problems.set(`${line} ${cause}`, { file: path, line, cause });
   validateWave(dossier, report);
-  const agents = staffWave(dossier, input, report);
+  const agents = assignExecutors(dossier, input, report);
   const docs = members.flatMap((member) => {
     const request = docsRequest(dossier, member, report);
     return request ? [[member.id, request] as const] : [];
@@ -171,7 +174,7 @@ export function composeWaveFile(dossier: Dossier, input: WaveFileInput, found: r
   const plan = composeWave({ source, reading, config, inventory, claims, only: null });
   const rows = plan.rows.map((row): RowSpec => {
     const index = members.findIndex(({ id }) => id === row.id);
-    return { ...row, part: partOf(dossier, members[index] as Member), agent: agents[index] };
+    return { ...row, part: partOf(dossier, members[index] as AgentInRole), agent: agents[index] };
   });
   const delivery = deliveryRow(dossier, title, rows);
   // A closing role is not checked, and its report does not exist yet.

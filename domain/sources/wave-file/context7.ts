@@ -1,20 +1,17 @@
 import { clip, listed, oneLine } from '../../base/text.js';
-import type { Library } from './companions.js';
-import type { Member } from './roles.js';
+import type { DocsRequest } from '../common/library-docs.js';
+import type { AgentInRole } from './roles.js';
 import type { ReportFault } from './sections.js';
-import type { Dossier } from './validate.js';
-
-/** The library docs to fetch for one agent. */
-export interface DocsRequest {
-  bundle: string;
-  query: string;
-  libraries: Library[];
-}
+import type { LoadedWave } from './validate.js';
 
 const MOST_QUERY_CHARACTERS = 400;
 
 /** The agent's scope, else the wave's, else the lane's. Null where that is none. */
-export function docsRequest({ wave, lane, bundles }: Dossier, member: Member, report: ReportFault): DocsRequest | null {
+export function docsRequest(
+  { wave, lane, bundles }: LoadedWave,
+  member: AgentInRole,
+  report: ReportFault,
+): DocsRequest | null {
   const stated = member.context7?.bundle ?? wave.context7?.bundle;
   const ofLane = new Map(Object.entries(bundles?.laneDefaults ?? {})).get(lane.name);
   const bundle = (stated?.value ?? ofLane ?? bundles?.defaultBundle ?? 'none').toLowerCase();

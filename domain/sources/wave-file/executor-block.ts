@@ -1,14 +1,14 @@
 import { closest } from 'fastest-levenshtein';
 import { z } from 'zod';
-import { clip, listed } from '../../base/text.js';
+import { clip, keyOf, listed } from '../../base/text.js';
 import { CliKeys } from '../../config/cli-keys.js';
 import { CLIS, EXECUTOR_IDS } from '../../config/descriptors/clis.js';
 import { Profile } from '../../config/executors.js';
 import { overlaid } from '../../config/overlay.js';
 import { splitCommas, TextList } from '../../config/text-list.js';
-import { keyOf, plain, unwrapped, withoutRemark } from '../markdown/values.js';
-import { readSettings, type Sheet } from './items.js';
-import type { Section } from './sections.js';
+import { plain, unwrapped, withoutRemark } from '../markdown/values.js';
+import { type ReadContext, readSettings } from './items.js';
+import type { WaveSection } from './sections.js';
 
 /** An agent's `### Executor`: what a profile can hold, and the name of one. */
 export type ExecutorBlock = Profile & { profile?: string };
@@ -35,7 +35,7 @@ const KEYS = new Map<string, z.ZodType>([
 ]);
 
 /** A key of the configuration, as wave files spell it. */
-export const asWritten = (key: string): string => key.replace(/[A-Z]/g, (letter) => `_${letter.toLowerCase()}`);
+export const waveFileSpelling = (key: string): string => key.replace(/[A-Z]/g, (letter) => `_${letter.toLowerCase()}`);
 
 const SWITCHES = new Map([
   ...['true', 'yes', 'on', '1'].map((word) => [word, true] as const),
@@ -75,12 +75,12 @@ function expected(schema: unknown): string {
   return schema instanceof z.ZodString ? 'text' : 'a JSON object, with straight double quotes';
 }
 
-export function readExecutorBlock(sheet: Sheet, section: Section | undefined): ExecutorBlock {
+export function readExecutorBlock(sheet: ReadContext, section: WaveSection | undefined): ExecutorBlock {
   const names = [...KEYS.keys()];
   const layers = readSettings(sheet, section).map(({ key, value, line }): object => {
     const [name, schema] = [...KEYS].find(([known]) => keyOf(known) === keyOf(key)) ?? [];
     if (!name || !schema) {
-      const near = asWritten(closest(key, names));
+      const near = waveFileSpelling(closest(key, names));
       sheet.report(line, `"${clip(key, 60)}" is not an executor key. Did you mean "${near}"?`);
       return {};
     }

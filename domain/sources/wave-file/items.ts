@@ -1,14 +1,14 @@
-import { clip, listed } from '../../base/text.js';
-import type { Document } from '../markdown/document.js';
+import { clip, keyOf, listed } from '../../base/text.js';
+import type { Stated } from '../common/source-row.js';
+import type { MarkdownDoc } from '../markdown/document.js';
 import { readFileList } from '../markdown/file-list.js';
 import { linesOf } from '../markdown/lines.js';
-import { keyOf, meansNone, plain, withoutRemark } from '../markdown/values.js';
-import type { Stated } from '../source-row.js';
-import type { Fenced, ReportFault, Section } from './sections.js';
+import { meansNone, plain, withoutRemark } from '../markdown/values.js';
+import type { Fenced, ReportFault, WaveSection } from './sections.js';
 
 /** A wave file being read. */
-export interface Sheet {
-  document: Document;
+export interface ReadContext {
+  document: MarkdownDoc;
   report: ReportFault;
 }
 
@@ -20,7 +20,7 @@ const ONE_WORD = /^\S*[^\s.:!?]$/;
 const ONE_SETTING = /^[*_`]*[\w.\\-]+[*_`]*\s*[:：]\S*\s*(\S*[^\s.]|[{"].*)$/;
 
 /** A section's bullets. Prose is passed over, but not a line that is an item in all but its dash. */
-function readItems({ document, report }: Sheet, section: Section | undefined, bare: RegExp): Stated[] {
+function readItems({ document, report }: ReadContext, section: WaveSection | undefined, bare: RegExp): Stated[] {
   const items: Stated[] = [];
   let open: Stated | undefined;
   for (const { kind, text, line, indented, node } of linesOf(document, section?.nodes ?? [])) {
@@ -41,7 +41,7 @@ export function splitSetting({ value: text, line }: Stated): Setting | null {
 }
 
 /** Bullets of the form `key: value`, each key once. */
-export function readSettings(sheet: Sheet, section: Section | undefined): Setting[] {
+export function readSettings(sheet: ReadContext, section: WaveSection | undefined): Setting[] {
   const settings = new Map<string, Setting>();
   for (const item of readItems(sheet, section, ONE_SETTING)) {
     const setting = splitSetting(item) ?? splitSetting({ ...item, value: plain(item.value) });
@@ -55,8 +55,8 @@ export function readSettings(sheet: Sheet, section: Section | undefined): Settin
 
 /** The settings of a section that has a fixed set of keys, by those keys. */
 export function readKeyed<Key extends string>(
-  sheet: Sheet,
-  section: Section | undefined,
+  sheet: ReadContext,
+  section: WaveSection | undefined,
   keys: readonly Key[],
 ): Partial<Record<Key, Stated>> {
   const found: Partial<Record<Key, Stated>> = {};
@@ -68,7 +68,7 @@ export function readKeyed<Key extends string>(
   return found;
 }
 
-export function readIds(sheet: Sheet, section: Section | undefined): Stated[] {
+export function readIds(sheet: ReadContext, section: WaveSection | undefined): Stated[] {
   const ids = readItems(sheet, section, ONE_WORD).flatMap(({ value, line }) =>
     withoutRemark(value)
       .split(',')
@@ -84,7 +84,7 @@ export function readIds(sheet: Sheet, section: Section | undefined): Stated[] {
 export const asPaths = (items: readonly Stated[]): Stated[] =>
   readFileList([{ values: items.map((item) => ({ ...item, form: 'bullet' })) }]);
 
-export const readPathItems = (sheet: Sheet, section: Section | undefined): Stated[] =>
+export const readPathItems = (sheet: ReadContext, section: WaveSection | undefined): Stated[] =>
   readItems(sheet, section, /^(path:.*|\S*[/.]\S*[^\s.:])$/);
 
 /** A prompt is plain text: its files are the bullets from "File ownership" to the next bare label. */

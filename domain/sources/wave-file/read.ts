@@ -1,25 +1,24 @@
 import { distance } from 'fastest-levenshtein';
 import type { Problem } from '../../base/errors.js';
-import { clip, listed, oneLine, printable } from '../../base/text.js';
-import { ExitContract } from '../../task/claims.js';
-import { SCALES } from '../../task/scales.js';
-import { type Document, headingText, lineOf, parseDocument, tidy } from '../markdown/document.js';
+import { clip, keyOf, listed, oneLine, printable } from '../../base/text.js';
+import { ExitContract, SCALES } from '../../task/claims.js';
+import type { Stated } from '../common/source-row.js';
+import { headingText, lineOf, type MarkdownDoc, parseDocument, tidy } from '../markdown/document.js';
 import { linesOf } from '../markdown/lines.js';
-import { CODE_SPAN, keyOf, plain, withoutRemark } from '../markdown/values.js';
-import type { Stated } from '../source-row.js';
+import { CODE_SPAN, plain, withoutRemark } from '../markdown/values.js';
 import { type ExecutorBlock, readExecutorBlock } from './executor-block.js';
 import {
   asPaths,
   ownedPaths,
+  type ReadContext,
   readIds,
   readKeyed,
   readPathItems,
   readSettings,
   type Setting,
-  type Sheet,
   splitSetting,
 } from './items.js';
-import { type AgentSections, agentOf, fenced, OF_AGENT, outline, type Section, textOf } from './sections.js';
+import { type AgentSections, agentOf, fenced, OF_AGENT, outline, textOf, type WaveSection } from './sections.js';
 
 interface Context7Scope {
   bundle?: Stated;
@@ -66,7 +65,7 @@ export interface WaveFile {
 }
 
 /** Wave never writes to these files, so terminal colour codes, which would hide a heading, can simply go. */
-const parse = (file: string, text: string): Document => parseDocument(file, printable(text.replace(/\r\n?/g, '\n')));
+const parse = (file: string, text: string): MarkdownDoc => parseDocument(file, printable(text.replace(/\r\n?/g, '\n')));
 
 export function waveNumberOf(path: string): number | null {
   const digits = /(?:^|\/)wave-(\d{1,9})\.md$/i.exec(path)?.[1];
@@ -93,7 +92,7 @@ export function standingPrompt(file: string, text: string): string | null {
   return code ? tidy(fenced(document, code).lines.join('\n')) : null;
 }
 
-function readScope(sheet: Sheet, section: Section | undefined): Context7Scope | null {
+function readScope(sheet: ReadContext, section: WaveSection | undefined): Context7Scope | null {
   if (!section) return null;
   const { bundle, query } = readKeyed(sheet, section, ['bundle', 'query']);
   return {
@@ -102,7 +101,7 @@ function readScope(sheet: Sheet, section: Section | undefined): Context7Scope | 
   };
 }
 
-function readContract(sheet: Sheet, section: Section): ExitContract | null {
+function readContract(sheet: ReadContext, section: WaveSection): ExitContract | null {
   const keys = { completion: 'completion', durability: 'durability', proof: 'proof', docImpact: 'doc-impact' };
   const stated = readKeyed(sheet, section, Object.values(keys));
   const levels = Object.entries(keys).map(([name, key]) => {
@@ -127,7 +126,7 @@ function readArtifact({ value, line }: Stated): Artifact[] {
   return asPaths([{ value: path, line }]).map((stated) => ({ ...stated, requiredFor }));
 }
 
-function readAgent(sheet: Sheet, { id, title, heading, known, rest }: AgentSections): WaveAgent {
+function readAgent(sheet: ReadContext, { id, title, heading, known, rest }: AgentSections): WaveAgent {
   const { document, report } = sheet;
   const code = known.prompt?.nodes.find(({ type }) => type === 'code');
   const block = code && fenced(document, code);
@@ -135,7 +134,7 @@ function readAgent(sheet: Sheet, { id, title, heading, known, rest }: AgentSecti
   const line = lineOf(heading);
   if (!known.prompt) report(line, `agent ${id} has no "### Prompt".`);
   else if (!prompt) report(lineOf(known.prompt.heading), `the prompt of agent ${id} must be a fenced block of text.`);
-  const ids = (section: Section | undefined): string[] => readIds(sheet, section).map(({ value }) => value);
+  const ids = (section: WaveSection | undefined): string[] => readIds(sheet, section).map(({ value }) => value);
   const besides = known.prompt?.nodes.filter((node) => node !== code) ?? [];
   return {
     id,
@@ -160,7 +159,7 @@ function readAgent(sheet: Sheet, { id, title, heading, known, rest }: AgentSecti
 const isProse = ({ type }: { type: string }): boolean => type !== 'html' && type !== 'thematicBreak';
 
 /** A misspelt heading would pass for an unknown section, and what it says would not be enforced. */
-function misspellings(file: string, document: Document, { rest }: AgentSections): string[] {
+function misspellings(file: string, document: MarkdownDoc, { rest }: AgentSections): string[] {
   return rest.flatMap((node) => {
     const text = node.type === 'heading' ? headingText(document, node) : '';
     const meant = Object.values(OF_AGENT).find((name) => distance(keyOf(name), keyOf(text)) <= 2);
@@ -171,7 +170,7 @@ function misspellings(file: string, document: Document, { rest }: AgentSections)
 export function readWaveFile(file: string, original: string): WaveFile {
   const document = parse(file, original);
   const problems: Problem[] = [];
-  const sheet: Sheet = { document, report: (line, cause) => problems.push({ file, line, cause }) };
+  const sheet: ReadContext = { document, report: (line, cause) => problems.push({ file, line, cause }) };
   const { known, rest, agents } = outline(document, sheet.report);
   if (agents.length === 0) sheet.report(null, 'it has no agent. Add a heading such as "## Agent A1: title".');
 

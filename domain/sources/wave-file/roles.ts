@@ -1,9 +1,9 @@
-import { type Lane, plainPath } from '../../config/lanes.js';
 import { STAGES } from '../../task/stages.js';
 import type { WaveAgent } from './read.js';
+import { type LaneSettings, plainPath } from './settings.js';
 
 export type WaveRole = Exclude<(typeof STAGES)[number], 'delivery'>;
-export type Member = WaveAgent & { role: WaveRole };
+export type AgentInRole = WaveAgent & { role: WaveRole };
 
 interface Signs {
   /** As in `wave-<name>-role.md`. */
@@ -13,7 +13,7 @@ interface Signs {
   capability?: string;
 }
 
-function signsOf({ roles }: Lane): [WaveRole, Signs][] {
+function signsOf({ roles }: LaneSettings): [WaveRole, Signs][] {
   return Object.entries({
     design: { names: ['design'], paths: [roles.designRolePromptPath], capability: 'design' },
     evaluation: { names: ['cont-eval'], paths: [roles.contEvalRolePromptPath], id: roles.contEvalAgentId ?? 'E0' },
@@ -39,7 +39,7 @@ function signsOf({ roles }: Lane): [WaveRole, Signs][] {
 }
 
 /** The roles that an agent's role prompts give it. */
-export function promptedRoles({ rolePrompts }: WaveAgent, lane: Lane): WaveRole[] {
+export function promptedRoles({ rolePrompts }: WaveAgent, lane: LaneSettings): WaveRole[] {
   const isFor = ({ names, paths = [] }: Signs, path: string): boolean =>
     paths.some((own) => own && plainPath(own) === path) ||
     names.some((name) => `/${path}`.endsWith(`/wave-${name}-role.md`));
@@ -49,7 +49,7 @@ export function promptedRoles({ rolePrompts }: WaveAgent, lane: Lane): WaveRole[
 }
 
 /** The agents with their roles, in the order in which they run. An id gives a role only if no role prompt does. */
-export function castAgents(agents: readonly WaveAgent[], lane: Lane): Member[] {
+export function assignRoles(agents: readonly WaveAgent[], lane: LaneSettings): AgentInRole[] {
   const taken = agents.flatMap((agent) => promptedRoles(agent, lane));
   const roleOf = (agent: WaveAgent): WaveRole =>
     promptedRoles(agent, lane).at(-1) ??
@@ -64,7 +64,7 @@ export function castAgents(agents: readonly WaveAgent[], lane: Lane): Member[] {
 }
 
 /** The keys of `defaultExecutorByRole` that can mean this agent, the closest first. */
-export function policyNames({ role, title, capabilities }: Member): string[] {
+export function policyNames({ role, title, capabilities }: AgentInRole): string[] {
   const renamed = { evaluator: 'cont-qa', evaluation: 'cont-eval', 'deploy-verifier': 'deploy' };
   if (role !== 'implementer') return [role, ...(role in renamed ? [renamed[role as keyof typeof renamed]] : [])];
   const words = title.toLowerCase().split(/\W+/);

@@ -1,6 +1,7 @@
 import type { Heading, RootContent } from 'mdast';
-import { type Document, headingText, lineOf, sourceOf, spanOf, tidy } from '../markdown/document.js';
-import { keyOf, plain } from '../markdown/values.js';
+import { keyOf } from '../../base/text.js';
+import { headingText, lineOf, type MarkdownDoc, sourceOf, spanOf, tidy } from '../markdown/document.js';
+import { plain } from '../markdown/values.js';
 
 /** Told of each fault, so that all of them are reported at once. */
 export type ReportFault = (line: number | null, cause: string) => void;
@@ -19,14 +20,14 @@ export const OF_AGENT = {
   skills: 'Skills',
 };
 
-export interface Section {
+export interface WaveSection {
   heading: Heading;
   nodes: RootContent[];
 }
 
 /** The known sections of the wave or of one agent, and all else that stands there. */
 interface Sections<Name extends string> {
-  known: Partial<Record<Name, Section>>;
+  known: Partial<Record<Name, WaveSection>>;
   rest: RootContent[];
 }
 
@@ -36,7 +37,7 @@ export interface AgentSections extends Sections<keyof typeof OF_AGENT> {
   heading: Heading;
 }
 
-export interface Outline extends Sections<keyof typeof OF_WAVE> {
+export interface WaveOutline extends Sections<keyof typeof OF_WAVE> {
   agents: AgentSections[];
 }
 
@@ -53,7 +54,7 @@ export function agentOf(heading: string): { id: string; title: string } | null {
   return id ? { id: plain(id), title: plain(title) || plain(id) } : null;
 }
 
-export const textOf = (document: Document, nodes: readonly RootContent[]): string =>
+export const textOf = (document: MarkdownDoc, nodes: readonly RootContent[]): string =>
   tidy(nodes.map((node) => sourceOf(document, spanOf(node))).join('\n\n'));
 
 export interface Fenced {
@@ -64,7 +65,7 @@ export interface Fenced {
 }
 
 /** The lines of a code block, cut from the source. */
-export function fenced(document: Document, node: RootContent): Fenced {
+export function fenced(document: MarkdownDoc, node: RootContent): Fenced {
   const lines = sourceOf(document, spanOf(node))
     .split('\n')
     .map((line) => line.trimEnd());
@@ -75,7 +76,7 @@ export function fenced(document: Document, node: RootContent): Fenced {
 }
 
 /** A fence that is left open swallows the agents after it, up to the end of the next prompt. */
-function checkFence(document: Document, node: RootContent, report: ReportFault): void {
+function checkFence(document: MarkdownDoc, node: RootContent, report: ReportFault): void {
   const source = sourceOf(document, spanOf(node));
   const marks = /^(`{3,}|~{3,})/.exec(source)?.[0];
   const { lines } = fenced(document, node);
@@ -85,11 +86,11 @@ function checkFence(document: Document, node: RootContent, report: ReportFault):
     report(lineOf(node), 'this fence is not closed. Around a prompt that has fences of its own, use four backticks.');
 }
 
-export function outline(document: Document, report: ReportFault): Outline {
-  const wave: Outline = { known: {}, rest: [], agents: [] };
+export function outline(document: MarkdownDoc, report: ReportFault): WaveOutline {
+  const wave: WaveOutline = { known: {}, rest: [], agents: [] };
   let agent: AgentSections | undefined;
-  let open: Section | undefined;
-  const begin = <Name extends string>({ known }: Sections<Name>, name: Name, heading: Heading): Section => {
+  let open: WaveSection | undefined;
+  const begin = <Name extends string>({ known }: Sections<Name>, name: Name, heading: Heading): WaveSection => {
     const first = known[name];
     if (first) report(lineOf(heading), `this section is here twice, also on line ${lineOf(first.heading)}. Keep one.`);
     known[name] ??= { heading, nodes: [] };

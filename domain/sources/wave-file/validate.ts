@@ -1,30 +1,30 @@
 import { matchesFile } from '../../base/files.js';
 import { NAME_PATTERN } from '../../base/ids.js';
 import { clip, listed } from '../../base/text.js';
-import type { Lane } from '../../config/lanes.js';
 import { MAX_ROWS } from '../../task/plan-row.js';
 import type { Companions } from './companions.js';
 import type { WaveFile } from './read.js';
-import { type Member, promptedRoles } from './roles.js';
+import { type AgentInRole, promptedRoles } from './roles.js';
 import type { ReportFault } from './sections.js';
+import type { LaneSettings } from './settings.js';
 
 export const DELIVERY_ID = 'PR';
 
 /** A wave file with all that it is judged against. */
-export interface Dossier extends Companions {
+export interface LoadedWave extends Companions {
   path: string;
   number: number;
-  lane: Lane;
+  lane: LaneSettings;
   wave: WaveFile;
-  members: Member[];
+  members: AgentInRole[];
 }
 
-type Rule = Exclude<keyof Lane['validation'], 'requiredPromptReferences'>;
+type Rule = Exclude<keyof LaneSettings['validation'], 'requiredPromptReferences'>;
 
-const applies = ({ lane, number }: Dossier, rule: Rule): boolean =>
+const applies = ({ lane, number }: LoadedWave, rule: Rule): boolean =>
   number >= (lane.validation[rule] ?? Number.POSITIVE_INFINITY);
 
-function checkIds({ wave: { agents }, lane }: Dossier, report: ReportFault): void {
+function checkIds({ wave: { agents }, lane }: LoadedWave, report: ReportFault): void {
   if (agents.length >= MAX_ROWS) report(null, `it has ${MAX_ROWS} agents or more. Split it into several waves.`);
   for (const agent of agents) {
     const { id, line } = agent;
@@ -37,7 +37,7 @@ function checkIds({ wave: { agents }, lane }: Dossier, report: ReportFault): voi
   }
 }
 
-function checkDeliverables({ members }: Dossier, report: ReportFault): void {
+function checkDeliverables({ members }: LoadedWave, report: ReportFault): void {
   for (const { id, files, deliverables, artifacts } of members.filter((member) => member.files.length > 0)) {
     const owned = files.map(({ value }) => value);
     for (const { value, line } of [...deliverables, ...artifacts]) {
@@ -48,7 +48,7 @@ function checkDeliverables({ members }: Dossier, report: ReportFault): void {
   }
 }
 
-function checkComponents({ wave, members, matrix, lane, number }: Dossier, report: ReportFault): void {
+function checkComponents({ wave, members, matrix, lane, number }: LoadedWave, report: ReportFault): void {
   const { matrixPath } = lane;
   const components = new Map(Object.entries(matrix?.components ?? {}));
   const planned = (id: string): string | undefined =>
@@ -77,7 +77,7 @@ function checkComponents({ wave, members, matrix, lane, number }: Dossier, repor
   }
 }
 
-function checkSharedDocs(dossier: Dossier, report: ReportFault): void {
+function checkSharedDocs(dossier: LoadedWave, report: ReportFault): void {
   const { members, lane } = dossier;
   const steward = members.find(({ role }) => role === 'documentation');
   if (!steward || !applies(dossier, 'requireDocumentationStewardFromWave')) return;
@@ -89,12 +89,12 @@ function checkSharedDocs(dossier: Dossier, report: ReportFault): void {
   }
 }
 
-function checkRequired(dossier: Dossier, report: ReportFault): void {
+function checkRequired(dossier: LoadedWave, report: ReportFault): void {
   const { wave, members, lane, standingPrompts } = dossier;
   const demand = (rule: Rule, isMet: unknown, line: number | null, lack: string): void => {
     if (!isMet && applies(dossier, rule)) report(line, `${lack} (validation.${rule}).`);
   };
-  const has = (wanted: Member['role']): boolean => members.some(({ role }) => role === wanted);
+  const has = (wanted: AgentInRole['role']): boolean => members.some(({ role }) => role === wanted);
   demand('requireDocumentationStewardFromWave', has('documentation'), null, 'it has no documentation steward');
   demand('requireIntegrationStewardFromWave', has('integration'), null, 'it has no integration steward');
   demand('requireContext7DeclarationsFromWave', wave.context7, null, 'it has no "## Context7 defaults"');
@@ -114,7 +114,7 @@ function checkRequired(dossier: Dossier, report: ReportFault): void {
   }
 }
 
-export function validateWave(dossier: Dossier, report: ReportFault): void {
+export function validateWave(dossier: LoadedWave, report: ReportFault): void {
   for (const check of [checkIds, checkDeliverables, checkComponents, checkSharedDocs, checkRequired])
     check(dossier, report);
 }

@@ -1,12 +1,12 @@
 import picomatch from 'picomatch';
 import type { Folder } from './folder.js';
+import { makefilesOf, type Runner, readTargets } from './makefile.js';
 import { membersOf, runsPreScripts, scriptsOf } from './packages.js';
 import { baseName, joinPath } from './paths.js';
-import { type Runner, readRecipes, recipeFiles } from './recipes.js';
-import { flagValue, isAssignment, operands, simpleCommands } from './words.js';
+import { flagValue, isAssignment, operands, simpleCommands } from './shell-words.js';
 
 /** A program that a command starts in the end, through whatever scripts, targets and wrappers. */
-export interface Call {
+export interface ProgramCall {
   /** As it was written, with its folder if it had one. */
   path: string;
   program: string;
@@ -22,13 +22,13 @@ export interface Call {
 }
 
 /** What commands pass through on the way to their calls. A name is there even if nothing has it yet. */
-export class Trail {
+export class CommandTrace {
   /** Scripts of a package.json, and targets of a Makefile or justfile. */
   readonly scripts = new Set<string>();
   readonly targets = new Set<string>();
   /** The folders in which those were looked up. */
   readonly folders = new Set<string>();
-  readonly recipeFiles = new Set<string>();
+  readonly makefiles = new Set<string>();
   readonly shellScripts = new Set<string>();
   /** Each text is followed once, however many ways lead to it. */
   readonly followed = new Set<string>();
@@ -37,8 +37,8 @@ export class Trail {
   constructor(readonly enters: (path: string) => boolean) {}
 }
 
-interface Scope extends Pick<Call, 'python' | 'inPackage' | 'file'> {
-  trail?: Trail;
+interface Scope extends Pick<ProgramCall, 'python' | 'inPackage' | 'file'> {
+  trail?: CommandTrace;
   folder: Folder;
   /** The scripts and targets on the way here, so that a circle ends. */
   through: string[];
@@ -49,7 +49,7 @@ const VALUED =
   /^(--(filter|workspace|prefix|dir|cwd|directory|with|python|group|extra|package|project|source|rcfile)|-[FCpu])$/;
 const WRAPPER = /^(env|cross-env|time|exec|command|nice|nyc|c8|npx|pnpx|bunx|uvx|xvfb-run|corepack)$/;
 
-const enter = (scope: Scope, name: string, text: string): Call[] => {
+const enter = (scope: Scope, name: string, text: string): ProgramCall[] => {
   const step = `${scope.folder.path} ${name}`;
   if (scope.through.includes(step) || scope.trail?.followed.has(`${step} ${text}`)) return [];
   scope.trail?.followed.add(`${step} ${text}`);
@@ -62,7 +62,7 @@ function lookUp({ trail }: Scope, folder: Folder, name: string): boolean {
   return scriptsOf(folder).has(name);
 }
 
-function script(scope: Scope, folder: Folder, name: string, manager: string, args: string[] = []): Call[] {
+function script(scope: Scope, folder: Folder, name: string, manager: string, args: string[] = []): ProgramCall[] {
   const scripts = scriptsOf(folder);
   if (!lookUp(scope, folder, name)) return [];
   const names = runsPreScripts(scope.folder, manager) ? [`pre${name}`, name, `post${name}`] : [name];
@@ -72,7 +72,7 @@ function script(scope: Scope, folder: Folder, name: string, manager: string, arg
   });
 }
 
-function ofPackageManager(manager: string, given: string[], scope: Scope): Call[] | null {
+function ofPackageManager(manager: string, given: string[], scope: Scope): ProgramCall[] | null {
   // To pnpm, -w is the workspace's root, and takes no value.
   const args = given.map((word) => (manager === 'npm' && word === '-w' ? '--workspace' : word));
   const words = operands(args, VALUED);
@@ -94,17 +94,17 @@ function ofPackageManager(manager: string, given: string[], scope: Scope): Call[
   return isOwn ? null : resolve([verb, ...rest], { ...scope, inPackage: true });
 }
 
-function ofRecipes(runner: Runner, args: string[], scope: Scope): Call[] | null {
+function ofMakefile(runner: Runner, args: string[], scope: Scope): ProgramCall[] | null {
   const folder = scope.folder.at(flagValue(args, /^(-C|--directory)$/) ?? '.');
   const file = flagValue(args, /^(-f|--(make|just)?file)$/);
-  const recipes = readRecipes(folder, runner, file);
+  const recipes = readTargets(folder, runner, file);
   const asked = operands(args, VALUED).filter((word) => word !== file && !isAssignment(word) && !/^\d+$/.test(word));
   const named = asked.filter((word) => recipes.has(word));
   const isDefault = asked.length === 0;
   const all = new Set(isDefault ? [...recipes.keys()].filter((name) => !name.startsWith('.')).slice(0, 1) : named);
   for (const name of all) for (const need of recipes.get(name)?.needs ?? []) all.add(need);
   for (const name of [...asked, ...all]) scope.trail?.targets.add(name);
-  for (const name of recipeFiles(folder, runner, file)) scope.trail?.recipeFiles.add(joinPath(folder.path, name));
+  for (const name of makefilesOf(folder, runner, file)) scope.trail?.makefiles.add(joinPath(folder.path, name));
   scope.trail?.folders.add(folder.path);
   if (all.size === 0) return null;
   return [...all].flatMap((name) => {
@@ -115,7 +115,7 @@ function ofRecipes(runner: Runner, args: string[], scope: Scope): Call[] | null 
   });
 }
 
-function ofTaskRunner(program: string, args: string[], scope: Scope): Call[] | null {
+function ofTaskRunner(program: string, args: string[], scope: Scope): ProgramCall[] | null {
   const { folder } = scope;
   if (/^(turbo|lerna|nx)$/.test(program)) {
     const names = args.flatMap((word) => word.replace(/^--targets?=/, '').split(','));
@@ -137,7 +137,7 @@ function ofTaskRunner(program: string, args: string[], scope: Scope): Call[] | n
   });
 }
 
-function ofShell(path: string, args: string[], scope: Scope): Call[] | null {
+function ofShell(path: string, args: string[], scope: Scope): ProgramCall[] | null {
   const isShell = /^((ba|da|z)?sh|source|\.)$/.test(baseName(path));
   const [first = ''] = operands(args);
   if (isShell && args.some((word) => /^-\w*c$/.test(word))) return walk(first, scope);
@@ -152,7 +152,7 @@ function ofShell(path: string, args: string[], scope: Scope): Call[] | null {
 
 const fromProgram = (args: string[]): string[] => args.slice(args.indexOf(operands(args, VALUED)[0] ?? ''));
 
-function resolve(words: string[], outer: Scope): Call[] {
+function resolve(words: string[], outer: Scope): ProgramCall[] {
   const start = words.findIndex((word) => !isAssignment(word));
   if (start < 0) return [];
   const scope = { ...outer, python: activated(words.slice(0, start)) ?? outer.python };
@@ -169,7 +169,7 @@ function resolve(words: string[], outer: Scope): Call[] {
   const inner = PACKAGE_MANAGER.test(program)
     ? ofPackageManager(program, args, scope)
     : program === 'make' || program === 'just'
-      ? ofRecipes(program, args, scope)
+      ? ofMakefile(program, args, scope)
       : (ofTaskRunner(program, args, scope) ?? ofShell(path, args, scope));
   const { folder, python, inPackage, file } = scope;
   return inner ?? [{ path, program, args, dir: folder.path, python, inPackage, file }];
@@ -184,7 +184,7 @@ function activated([first = '', ...rest]: string[]): string | undefined {
   )[0];
 }
 
-function walk(text: string, outer: Scope): Call[] {
+function walk(text: string, outer: Scope): ProgramCall[] {
   let scope = outer;
   return simpleCommands(text).flatMap((words) => {
     const python = activated(words);
@@ -196,5 +196,9 @@ function walk(text: string, outer: Scope): Call[] {
 }
 
 /** What a shell command would start in that folder, as far as the checkout's files tell. */
-export const callsOf = (folder: Folder, command: string, trail?: Trail, file: string | null = null): Call[] =>
-  walk(command, { folder, through: [], python: null, inPackage: false, file, trail });
+export const callsOf = (
+  folder: Folder,
+  command: string,
+  trail?: CommandTrace,
+  file: string | null = null,
+): ProgramCall[] => walk(command, { folder, through: [], python: null, inPackage: false, file, trail });

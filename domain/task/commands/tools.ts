@@ -1,5 +1,5 @@
-import type { Call } from './calls.js';
-import { operands } from './words.js';
+import type { ProgramCall } from './calls.js';
+import { operands } from './shell-words.js';
 
 const oneOf = (names: string): RegExp => new RegExp(`^(${names.trim().split(/\s+/).join('|').replaceAll('_', ' ')})$`);
 
@@ -23,7 +23,7 @@ const OUTSIDE = oneOf(
 const PUBLISHERS = oneOf('codecov coveralls semantic-release goreleaser twine vercel netlify gh-pages');
 
 /** The program, with its verb if it has several jobs. `python -m pytest` is pytest. */
-export function toolOf({ program, args }: Pick<Call, 'program' | 'args'>): string {
+export function toolOf({ program, args }: Pick<ProgramCall, 'program' | 'args'>): string {
   const module = /^(python[\d.]*|coverage)$/.test(program) ? args.lastIndexOf('-m', 4) : -1;
   const inner = args.indexOf('-m') >= 0 && args[args.indexOf('-m') + 1] !== 'coverage' ? args.indexOf('-m') : module;
   if (module >= 0) return toolOf({ program: args[inner + 1] ?? '', args: args.slice(inner + 2) });
@@ -32,20 +32,20 @@ export function toolOf({ program, args }: Pick<Call, 'program' | 'args'>): strin
   return HAS_VERBS.test(program) && verb ? `${program} ${verb}` : program;
 }
 
-export const isNodeTool = (call: Call): boolean => NODE_TOOLS.test(toolOf(call));
-export const isPythonTool = (call: Call): boolean => PYTHON_TOOLS.test(toolOf(call));
-export const isCheckTool = (call: Call): boolean =>
+export const isNodeTool = (call: ProgramCall): boolean => NODE_TOOLS.test(toolOf(call));
+export const isPythonTool = (call: ProgramCall): boolean => PYTHON_TOOLS.test(toolOf(call));
+export const isCheckTool = (call: ProgramCall): boolean =>
   isNodeTool(call) || isPythonTool(call) || OTHER_TOOLS.test(toolOf(call));
-export const doesWork = ({ program }: Call): boolean => !NEUTRAL.test(program);
+export const doesWork = ({ program }: ProgramCall): boolean => !NEUTRAL.test(program);
 
 /** Tools that do one job, so that a second of them adds nothing. */
-export const jobOf = (call: Call): string =>
+export const jobOf = (call: ProgramCall): string =>
   toolOf(call)
     .replace(/^unittest$/, 'pytest')
     .replace('cargo nextest', 'cargo test')
     .replace('gotestsum', 'go test');
 
-export function rewritesFiles(call: Call): boolean {
+export function rewritesFiles(call: ProgramCall): boolean {
   const tool = toolOf(call);
   const has = (flag: RegExp): boolean => call.args.some((word) => flag.test(word));
   if (!doesWork(call)) return false;
@@ -57,13 +57,13 @@ export function rewritesFiles(call: Call): boolean {
   return (FORMATTERS.test(tool) || (tool === 'go mod' && has(/^tidy$/))) && !has(/^(--check(-only)?|--?diff|-c)$/);
 }
 
-export const watches = (call: Call): boolean =>
+export const watches = (call: ProgramCall): boolean =>
   call.program === 'nodemon' ||
   call.args.some(
     (word) => /^--watch(All)?(=true)?$/.test(word) || (word === '-w' && /^(tsc|mocha|vitest)$/.test(call.program)),
   );
 
-export const publishes = (call: Call): boolean =>
+export const publishes = (call: ProgramCall): boolean =>
   doesWork(call) &&
   !isCheckTool(call) &&
   !call.args.includes('--dry-run') &&
@@ -72,7 +72,7 @@ export const publishes = (call: Call): boolean =>
       /(^|\/)(publish|deploy|release|upload|push)(\.\w+)?$/.test(word),
     ));
 
-export const reachesOutside = (call: Call): boolean =>
+export const reachesOutside = (call: ProgramCall): boolean =>
   OUTSIDE.test(call.program) || /^(cargo|go) install$/.test(toolOf(call));
 
-export const spelled = ({ program, args }: Call): string => [program, ...args].join(' ');
+export const spelled = ({ program, args }: ProgramCall): string => [program, ...args].join(' ');

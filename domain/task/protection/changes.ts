@@ -1,14 +1,14 @@
 import type { Config } from '../../config/config.js';
 import type { Folder } from '../commands/folder.js';
+import { MAKEFILES } from '../commands/makefile.js';
 import { baseName, dirName } from '../commands/paths.js';
-import { RECIPE_FILES } from '../commands/recipes.js';
-import { hidingLines } from './ignored.js';
-import { findJudges, namedScripts, protectedAs } from './judges.js';
+import { isFixture } from './by-name.js';
+import { hidingLines } from './gitignore.js';
 import { changedSettings, isManifest } from './manifests/manifests.js';
-import type { ChangedPart, Manifest } from './manifests/settings.js';
-import { isFixture } from './names.js';
+import type { ChangedPart, ManifestFile } from './manifests/settings.js';
+import { followCommands, namedScripts, protectedAs } from './protected-files.js';
 
-export interface Change {
+export interface CheckedChange {
   config: Config;
   /** The checks that it has to pass. */
   commands: string[];
@@ -19,7 +19,7 @@ export interface Change {
   links: ReadonlyMap<string, string>;
 }
 
-export interface Touched {
+export interface ProtectedChange {
   what: string;
   /** Where only a part of the file is protected. */
   part?: ChangedPart;
@@ -34,41 +34,48 @@ function withPlaces(lines: string[], text: string): string[] {
   });
 }
 
-const isRecipeFile = (path: string): boolean => Object.values(RECIPE_FILES).flat().includes(baseName(path));
+const isMakefile = (path: string): boolean => Object.values(MAKEFILES).flat().includes(baseName(path));
 
 /** Those of the changed paths that judge the change. */
-export function touchedJudges({ config, commands, before, after, paths, links }: Change): Map<string, Touched> {
-  const old = findJudges(config, commands, before);
+export function changedProtectedFiles({
+  config,
+  commands,
+  before,
+  after,
+  paths,
+  links,
+}: CheckedChange): Map<string, ProtectedChange> {
+  const old = followCommands(config, commands, before);
   // A change can also bring entries into play, such as a script that `run-s test:*` finds.
-  const both = [old, findJudges(config, commands, after)];
-  const all = (key: 'scripts' | 'targets' | 'folders' | 'recipeFiles'): Set<string> =>
+  const both = [old, followCommands(config, commands, after)];
+  const all = (key: 'scripts' | 'targets' | 'folders' | 'makefiles'): Set<string> =>
     new Set(both.flatMap(({ trail }) => [...trail[key]]));
-  const [scripts, targets, folders, recipeFiles] = [all('scripts'), all('targets'), all('folders'), all('recipeFiles')];
+  const [scripts, targets, folders, makefiles] = [all('scripts'), all('targets'), all('folders'), all('makefiles')];
   const reached = new Map(old.files);
   for (const path of namedScripts(config, commands)) if (!isThere(path, before)) reached.delete(path);
   for (const [link, target] of links)
-    if (protectedAs(config, link, reached) || isManifest(link) || recipeFiles.has(link))
+    if (protectedAs(config, link, reached) || isManifest(link) || makefiles.has(link))
       reached.set(target, `which ${link} links to`);
 
   function partOf(path: string): ChangedPart | null {
     if (baseName(path) === '.gitignore') return isFixture(path) ? null : hidingLines(path, before, after);
     const dir = dirName(path);
-    const isUsed = folders.has(dir) || recipeFiles.has(path);
+    const isUsed = folders.has(dir) || makefiles.has(path);
     // pytest loads a conftest.py wherever it lies.
     if (!isUsed && isFixture(path) && baseName(path) !== 'conftest.py') return null;
     // A command that changes folder by a variable may lead to any old manifest, but hardly to a new one.
     const mayRun = isUsed || before.has(path);
-    const version = (top: Folder): Manifest => ({
+    const version = (top: Folder): ManifestFile => ({
       ...{ path, text: top.read(path), top, folder: top.at(dir), before: before.at(dir) },
       ...{ scripts: mayRun ? scripts : new Set<string>(), targets, programs: old.programs },
     });
-    const holdsRecipes =
-      recipeFiles.has(path) ||
-      (isRecipeFile(path) && mayRun && [...targets].some((name) => before.read(path).includes(`${name}:`)));
-    return changedSettings(version(before), version(after), holdsRecipes);
+    const holdsTargets =
+      makefiles.has(path) ||
+      (isMakefile(path) && mayRun && [...targets].some((name) => before.read(path).includes(`${name}:`)));
+    return changedSettings(version(before), version(after), holdsTargets);
   }
 
-  function touched(path: string): Touched | null {
+  function touched(path: string): ProtectedChange | null {
     // A submodule, or a link to a folder, stands for every script in it.
     const what =
       protectedAs(config, path, reached) ??

@@ -3,8 +3,8 @@ import { openDisclosures } from '../../row/disclosures.js';
 import { positionOf } from '../../row/position.js';
 import { isDropped } from '../../row/record.js';
 import { isDelivered } from '../../row/steps.js';
+import { recipeOf } from '../../task/compile-recipe.js';
 import { allPassed } from '../../task/evidence.js';
-import { recipeOf } from '../../task/recipes.js';
 import { GATE_NAMES, openFaults } from '../../wave/closure/gates.js';
 import { boardOf, type Spine, type SpineRow } from '../../wave/spine.js';
 

@@ -1,8 +1,8 @@
 import { listed } from '../../base/text.js';
 import type { Claims } from '../../task/claims.js';
+import { SCALES } from '../../task/claims.js';
 import type { Part } from '../../task/part.js';
 import type { RowSpec } from '../../task/plan-row.js';
-import { SCALES } from '../../task/scales.js';
 import { STAGES, stageOf } from '../../task/stages.js';
 import { humanQuestions, isOpen } from '../coordination/records.js';
 import type { Board, RowUpdate } from '../row-update.js';

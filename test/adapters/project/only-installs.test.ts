@@ -6,7 +6,7 @@ import { freezeConfig } from '../../../adapters/project/freeze-config.js';
 import { onlyInstalls } from '../../../adapters/project/only-installs.js';
 import { readConfigText } from '../../../adapters/project/project.js';
 import { proposeCommands } from '../../../adapters/project/propose.js';
-import { parseConfigFile } from '../../../domain/config/file.js';
+import { parseConfigFile } from '../../../domain/sources/config-file.js';
 import { makeScratch, removeScratch } from '../../support/scratch.js';
 
 async function checkoutWith(files: Record<string, string>) {

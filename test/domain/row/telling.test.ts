@@ -9,7 +9,7 @@ import { nextStep } from '../../../domain/row/steps.js';
 import { STOPS } from '../../../domain/row/stops.js';
 import { tellingOf } from '../../../domain/row/telling.js';
 import { recordOf } from '../../../domain/row/transition.js';
-import { taskOf } from '../../../domain/task/recipes.js';
+import { taskOf } from '../../../domain/task/compile-recipe.js';
 
 const spec = { id: 'A', title: 'A', risk: 'mechanical', gate: null, files: [], checks: [], waitsOn: [] };
 const agent = { executor: 'claude', model: null };

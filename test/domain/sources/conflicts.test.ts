@@ -3,7 +3,7 @@ import picomatch from 'picomatch';
 import { expect, it } from 'vitest';
 import { globsOf, matchesFile } from '../../../domain/base/files.js';
 import { Config } from '../../../domain/config/config.js';
-import { Inventory } from '../../../domain/sources/inventory.js';
+import { Inventory } from '../../../domain/sources/common/inventory.js';
 import { findConflicts, sharedGlobs } from '../../../domain/task/conflicts.js';
 
 const LOCKS = sharedGlobs(Config.parse({}));

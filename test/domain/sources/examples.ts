@@ -1,7 +1,7 @@
 import { Config } from '../../../domain/config/config.js';
-import { Inventory } from '../../../domain/sources/inventory.js';
+import { Inventory } from '../../../domain/sources/common/inventory.js';
+import { composeWave } from '../../../domain/sources/common/wave-plan.js';
 import { readPlanDocument } from '../../../domain/sources/plan-document/read.js';
-import { composeWave } from '../../../domain/sources/wave-plan.js';
 
 export const PLAN = `# Library: loans
 

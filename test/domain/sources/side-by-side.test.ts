@@ -6,7 +6,7 @@ import { workerBrief } from '../../../domain/briefs/worker.js';
 import { Config } from '../../../domain/config/config.js';
 import { IssueRow } from '../../../domain/sources/issue/edits.js';
 import { layOutIssue, readIssue } from '../../../domain/sources/issue/read.js';
-import { planFaults } from '../../../domain/sources/plan-document/faults.js';
+import { planFaults } from '../../../domain/sources/plan-document/draft-faults.js';
 import { expectedChecks } from '../../../domain/task/check-commands.js';
 import { judgeOwnership } from '../../../domain/task/ownership.js';
 import { planText, waveOf } from './examples.js';

@@ -2,8 +2,8 @@ import { describe, expect, test } from 'vitest';
 import { isCiFile } from '../../../domain/config/ci-files.js';
 import { Config } from '../../../domain/config/config.js';
 import { topFolder } from '../../../domain/task/commands/folder.js';
-import { touchedJudges } from '../../../domain/task/protection/changes.js';
-import { ownedProtected } from '../../../domain/task/protection/judges.js';
+import { changedProtectedFiles } from '../../../domain/task/protection/changes.js';
+import { ownedProtected } from '../../../domain/task/protection/protected-files.js';
 
 type Files = Record<string, string>;
 /** A file's new text, a replacement in it, or null to delete it. */
@@ -28,7 +28,7 @@ function judge(files: Files, commands: string[], setup: string[] = []) {
       paths: [path],
       links: new Map(),
     };
-    return touchedJudges(change).has(path);
+    return changedProtectedFiles(change).has(path);
   };
 }
 

@@ -2,9 +2,9 @@ import { readdir, readlink } from 'node:fs/promises';
 import { homedir } from 'node:os';
 import { dirname, join, relative, resolve } from 'node:path';
 import { oneLine } from '../../../../domain/base/text.js';
-import type { Call } from '../../../../domain/task/commands/calls.js';
+import type { ProgramCall } from '../../../../domain/task/commands/calls.js';
 import { callsOf } from '../../../../domain/task/commands/calls.js';
-import { simpleCommands } from '../../../../domain/task/commands/words.js';
+import { simpleCommands } from '../../../../domain/task/commands/shell-words.js';
 import { gitPaths } from '../../../git/git.js';
 import { MODE } from '../../../git/trees.js';
 import { openFolder } from '../../../project/folder.js';
@@ -88,7 +88,11 @@ function absolutePaths(word: string, root: string): string[] {
 }
 
 /** The first absolute path into the user's checkout that a command, or a script that it runs, is given. */
-export async function namedPath(root: string, command: string, calls: readonly Call[]): Promise<string | undefined> {
+export async function namedPath(
+  root: string,
+  command: string,
+  calls: readonly ProgramCall[],
+): Promise<string | undefined> {
   const commands = [...simpleCommands(command), ...calls.map(({ path, args }) => [path, ...args])];
   // A container's paths are its own.
   const words = commands.filter(([program = '']) => !/^(docker|podman)/.test(program)).flat();

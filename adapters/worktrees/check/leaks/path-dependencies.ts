@@ -1,5 +1,5 @@
 import { isAbsolute, posix } from 'node:path';
-import type { Call } from '../../../../domain/task/commands/calls.js';
+import type { ProgramCall } from '../../../../domain/task/commands/calls.js';
 import { dig, entriesOf, type Folder, isAside, textsOf } from '../../../project/folder.js';
 import { goModules } from '../../../project/toolchains/compiled.js';
 import { isUsers } from './user-checkout.js';
@@ -55,7 +55,7 @@ const ECOSYSTEMS: Ecosystem[] = [
 ];
 
 /** Dependencies by path that a row's checkout, which lies elsewhere, would not find or would find in the user's. */
-export function pathDependencies(root: string, top: Folder, calls: readonly Call[]): string[] {
+export function pathDependencies(root: string, top: Folder, calls: readonly ProgramCall[]): string[] {
   const used = ECOSYSTEMS.filter(({ programs }) => calls.some(({ program }) => programs.test(program)));
   return used.flatMap(({ manifest, paths }) =>
     top.files

@@ -2,7 +2,7 @@ import { existsSync } from 'node:fs';
 import { readFile } from 'node:fs/promises';
 import { basename, dirname, isAbsolute, join, resolve } from 'node:path';
 import { execa } from 'execa';
-import type { Call } from '../../../../domain/task/commands/calls.js';
+import type { ProgramCall } from '../../../../domain/task/commands/calls.js';
 import { isCheckTool, isPythonTool } from '../../../../domain/task/commands/tools.js';
 import { namesIn } from '../../../system/files.js';
 import { allOnPath } from '../../../system/path.js';
@@ -27,7 +27,7 @@ export async function recordLeadsToUser(root: string, file: string): Promise<boo
 }
 
 /** The program that a call would start, if it belongs to an environment that all checkouts share. */
-function sharedProgram(root: string, call: Call, hasSetUp: boolean): string | undefined {
+function sharedProgram(root: string, call: ProgramCall, hasSetUp: boolean): string | undefined {
   const active = process.env.VIRTUAL_ENV;
   const takesActive =
     /^(poetry|pdm|pipenv)$/.test(call.python ?? call.program) ||
@@ -73,7 +73,7 @@ async function editableInstall(root: string, program: string): Promise<string | 
   return undefined;
 }
 
-const installsProject = ({ program, args }: Call): boolean =>
+const installsProject = ({ program, args }: ProgramCall): boolean =>
   (/^(poetry|pdm)$/.test(program) && args[0] === 'install' && !args.includes('--no-root')) ||
   (args[0] === 'setup.py' && args.includes('develop')) ||
   (args.includes('install') &&
@@ -81,7 +81,10 @@ const installsProject = ({ program, args }: Call): boolean =>
     !args.some((word) => /^(-t|--(target|prefix|python))/.test(word)));
 
 /** Why a command's Python would import other sources than the row's. It ends a sentence that names the command. */
-export function pythonJudge(root: string, hasSetUp: boolean): (calls: readonly Call[]) => Promise<string | null> {
+export function pythonJudge(
+  root: string,
+  hasSetUp: boolean,
+): (calls: readonly ProgramCall[]) => Promise<string | null> {
   const asked = new Map<string, string | undefined>();
   return async (calls) => {
     for (const call of calls) {

@@ -1,6 +1,6 @@
 import { dig, type Folder, textsOf } from '../../commands/folder.js';
 import { baseName, dirName } from '../../commands/paths.js';
-import { dataOf, linesOf, linesWithout, type Reader } from './settings.js';
+import { dataOf, linesOf, linesWithout, type ManifestReader } from './settings.js';
 
 const SLASH_COMMENT = /^[ \t]*\/\/.*/gm;
 const XML_COMMENT = /<!--((?!--)[\s\S])*-->/g;
@@ -10,7 +10,7 @@ const CARGO_KEYS =
   package.autobins package.autoexamples lib.path lib.test lib.doctest lib.harness profile.dev.debug-assertions
   profile.dev.overflow-checks profile.test.debug-assertions profile.test.overflow-checks`.split(/\s+/);
 
-export const cargoToml: Reader = (manifest) => {
+export const cargoToml: ManifestReader = (manifest) => {
   const data = dataOf(manifest);
   const { before } = manifest;
   const listed = (key: string): string[] => textsOf(dig(data, ...key.split('.'))).map((item) => `${key}: ${item}`);
@@ -33,7 +33,7 @@ export const cargoToml: Reader = (manifest) => {
 };
 
 /** Cargo runs it only beside a Cargo.toml. Elsewhere it is a module like any other. */
-export const buildScript: Reader = ({ text, folder }) => ({
+export const buildScript: ManifestReader = ({ text, folder }) => ({
   fixed: folder.has('Cargo.toml') ? linesWithout(text, SLASH_COMMENT) : [],
 });
 
@@ -41,19 +41,19 @@ const isInModule = (dir: string, top: Folder): boolean =>
   dir !== '.' && (top.at(dirName(dir)).has('go.mod') || isInModule(dirName(dir), top));
 
 /** `./...` stops at the edge of a module, so a new go.mod takes its folder out of the checks. */
-export const goMod: Reader = ({ path, text, before, top }) => ({
+export const goMod: ManifestReader = ({ path, text, before, top }) => ({
   fixed: [
     ...(text && isInModule(dirName(path), top) && before.files.some((file) => file.endsWith('.go')) ? ['module'] : []),
     ...linesWithout((text.match(/^[ \t]*ignore\b\s*(\([^)]*\)|.*)/gm) ?? []).join('\n')),
   ],
 });
 
-export const goWork: Reader = ({ text }) => ({
+export const goWork: ManifestReader = ({ text }) => ({
   fixed: [],
   growing: text.replace(/\/\/.*|^[ \t]*replace\s*(\([^)]*\)|.*)/gm, '').match(/(?<=[\s("])\.[^\s")]*/g) ?? [],
 });
 
-export const pom: Reader = ({ text }) => ({
+export const pom: ManifestReader = ({ text }) => ({
   fixed: linesWithout(
     text,
     XML_COMMENT,
@@ -69,7 +69,7 @@ const INCLUDE = /^[ \t]*include[ (]+["'][\w\s"':,.-]*\)?$/gm;
 const DEPENDENCY =
   /^[ \t]*(\w*(implementation|api|compileOnly|runtimeOnly|annotationProcessor)|kapt|ksp)(?=[ (])([ (),]|"([^"$\n]|\$\w|\$\{[\w.]+\})*"|'[^'\n]*'|(libs|projects)(\.\w+)+\b|(project|platform|kotlin)(?=\()|(group|name|version) ?[:=])+$/gim;
 
-export const gradle: Reader = ({ path, text }) => {
+export const gradle: ManifestReader = ({ path, text }) => {
   const isSettings = baseName(path).startsWith('settings');
   const version = /^[ \t]*((val|def) )?[\w.]*version\w* *=? *["']?[\w.+-]+["']?$|\bversion[ (]["'][\w.+-]+["']/gim;
   return {
@@ -78,7 +78,7 @@ export const gradle: Reader = ({ path, text }) => {
   };
 };
 
-export const sbt: Reader = ({ text }) => ({
+export const sbt: ManifestReader = ({ text }) => ({
   fixed: linesWithout(
     text,
     SLASH_COMMENT,
@@ -86,7 +86,7 @@ export const sbt: Reader = ({ text }) => ({
   ),
 });
 
-export const msbuild: Reader = ({ text }) => ({
+export const msbuild: ManifestReader = ({ text }) => ({
   fixed: linesWithout(
     text,
     XML_COMMENT,
@@ -96,7 +96,7 @@ export const msbuild: Reader = ({ text }) => ({
 });
 
 /** Every new source file changes it, so only its words about tests and warnings count. */
-export const cmake: Reader = ({ text }) => {
+export const cmake: ManifestReader = ({ text }) => {
   const commands = text.replace(/#.*/g, '').match(/\b\w+\s*\([^()]*\)/g) ?? [];
   return {
     fixed: commands.filter((one) => /DISABLED|WILL_FAIL|SKIP_|BUILD_TESTING|CTEST_|-Wno-|^return/.test(one)),

@@ -1,6 +1,6 @@
 import { dig, entriesOf, keysOf, textsOf } from '../../commands/folder.js';
 import { LIFE_CYCLE } from '../../commands/packages.js';
-import { dataOf, linesOf, type Reader } from './settings.js';
+import { dataOf, linesOf, type ManifestReader } from './settings.js';
 
 const TOOL_KEYS =
   `jest jest-junit mocha ava tap vitest jasmine nyc c8 tsd babel eslintConfig eslintIgnore prettier stylelint xo
@@ -33,7 +33,7 @@ const membersIn = (globs: string[], key: string): { fixed: string[]; growing: st
   growing: globs.map((glob) => `${key}: ${glob}`),
 });
 
-export const packageJson: Reader = (manifest) => {
+export const packageJson: ManifestReader = (manifest) => {
   const data = dataOf(manifest);
   const { scripts, programs } = manifest;
   const isRun = ([name]: [string, unknown]): boolean => scripts.has(name) || LIFE_CYCLE.includes(name);
@@ -58,7 +58,7 @@ export const packageJson: Reader = (manifest) => {
   };
 };
 
-export const pnpmWorkspace: Reader = (manifest) => {
+export const pnpmWorkspace: ManifestReader = (manifest) => {
   const data = dataOf(manifest);
   const members = membersIn(textsOf(dig(data, 'packages')), 'packages');
   const tables = ['catalog', 'overrides', 'patchedDependencies'].map((key) => dig(data, key));
@@ -70,6 +70,6 @@ export const pnpmWorkspace: Reader = (manifest) => {
   };
 };
 
-export const denoJson: Reader = (manifest) => ({
+export const denoJson: ManifestReader = (manifest) => ({
   fixed: linesOf(dataOf(manifest), '', /^(name|version|license|exports|imports|scopes|publish)$/),
 });

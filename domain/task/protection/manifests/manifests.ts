@@ -4,29 +4,29 @@ import { dig } from '../../commands/folder.js';
 import { baseName } from '../../commands/paths.js';
 import { buildScript, cargoToml, cmake, goMod, goWork, gradle, msbuild, pom, sbt } from './compiled.js';
 import { denoJson, packageJson, pnpmWorkspace } from './javascript.js';
+import { makefile } from './makefile.js';
 import { conftest, ini, pyproject, setupPy, taskToml } from './python.js';
-import { recipes } from './recipes.js';
 import {
   type ChangedPart,
+  type CheckSettings,
   dataOf,
   linesOf,
   linesWithout,
-  type Manifest,
-  type Reader,
-  type Settings,
+  type ManifestFile,
+  type ManifestReader,
 } from './settings.js';
 
 export { toolSettingsIn } from './javascript.js';
 
-const composerJson: Reader = (manifest) => ({ fixed: linesOf(dig(dataOf(manifest), 'scripts'), 'scripts') });
-const mixExs: Reader = ({ text }) => ({
+const composerJson: ManifestReader = (manifest) => ({ fixed: linesOf(dig(dataOf(manifest), 'scripts'), 'scripts') });
+const mixExs: ManifestReader = ({ text }) => ({
   fixed: linesWithout(
     text,
     /^[ \t]*#.*|\{:\w+, *("[~>=<\d][^"]*"|(git|github|path|in_umbrella):)[^{}]*\},?|(@version|version:) "[^"]*"/gm,
   ),
 });
 
-const READERS: [name: RegExp, reader: Reader][] = [
+const READERS: [name: RegExp, reader: ManifestReader][] = [
   [/^package\.json$/i, packageJson],
   [/^pnpm-workspace\.yaml$/i, pnpmWorkspace],
   [/^deno\.jsonc?$/i, denoJson],
@@ -48,12 +48,12 @@ const READERS: [name: RegExp, reader: Reader][] = [
   [/^mix\.exs$/i, mixExs],
 ];
 
-const readerOf = (path: string): Reader | undefined => READERS.find(([name]) => name.test(baseName(path)))?.[1];
+const readerOf = (path: string): ManifestReader | undefined => READERS.find(([name]) => name.test(baseName(path)))?.[1];
 
 export const isManifest = (path: string): boolean => readerOf(path) !== undefined;
 
 /** All of one that is broken counts, since its tool may read it in another way. */
-function settingsOf(reader: Reader, manifest: Manifest): Settings {
+function settingsOf(reader: ManifestReader, manifest: ManifestFile): CheckSettings {
   try {
     return reader(manifest);
   } catch {
@@ -68,8 +68,8 @@ function surplus(items: string[], others: string[]): string[] {
   return items.filter((item) => (counts.set(item, (counts.get(item) ?? 0) - 1).get(item) ?? 0) < 0);
 }
 
-export function changedSettings(before: Manifest, after: Manifest, holdsRecipes: boolean): ChangedPart | null {
-  const reader = holdsRecipes ? recipes : readerOf(before.path);
+export function changedSettings(before: ManifestFile, after: ManifestFile, holdsRecipes: boolean): ChangedPart | null {
+  const reader = holdsRecipes ? makefile : readerOf(before.path);
   if (!reader) return null;
   const [old, now] = [settingsOf(reader, before), settingsOf(reader, after)];
   const lines = [

@@ -1,6 +1,6 @@
 import { dig, entriesOf } from '../../commands/folder.js';
 import { pythonImports } from '../references.js';
-import { dataOf, linesOf, linesWithout, type Reader } from './settings.js';
+import { dataOf, linesOf, linesWithout, type ManifestReader } from './settings.js';
 
 /** Any tool may keep settings under `tool`, so it is those for packaging that are listed. */
 const PACKAGING = new RegExp(
@@ -11,7 +11,7 @@ const PACKAGING = new RegExp(
   ].join('|'),
 );
 
-export const pyproject: Reader = (manifest) => {
+export const pyproject: ManifestReader = (manifest) => {
   const data = dataOf(manifest);
   const replaced = [
     dig(data, 'project', 'scripts'),
@@ -30,12 +30,12 @@ export const pyproject: Reader = (manifest) => {
   };
 };
 
-export const taskToml: Reader = (manifest) => ({
+export const taskToml: ManifestReader = (manifest) => ({
   fixed: linesOf(dataOf(manifest), '', /(^|\.)(deps|[\w-]*dependencies|extras)$/),
 });
 
 /** setup.cfg and tox.ini. */
-export const ini: Reader = ({ text }) => ({
+export const ini: ManifestReader = ({ text }) => ({
   fixed: linesWithout(text, /^[ \t]*[#;].*/gm, /^(deps|extras|dependency_groups) *[=:].*(\n+[ \t].*)*/gm)
     .join('\n')
     .split(/^(?=\[)/m)
@@ -54,7 +54,7 @@ const REQUIREMENTS = new RegExp(
   'gi',
 );
 
-export const setupPy: Reader = ({ text }) => ({
+export const setupPy: ManifestReader = ({ text }) => ({
   fixed: linesWithout(
     text,
     REQUIREMENTS,
@@ -64,7 +64,7 @@ export const setupPy: Reader = ({ text }) => ({
 });
 
 /** New tests bring fixtures, which do nothing until a test asks for them. All else in a conftest.py acts on every test. */
-export const conftest: Reader = ({ text, folder, top }) => {
+export const conftest: ManifestReader = ({ text, folder, top }) => {
   const lines = linesWithout(text, /^[ \t]*#.*/gm).join('\n');
   // A statement begins in the first column, and takes its decorators along.
   const statements = lines.match(/^(@.*(\n[\s)\]}].*)*\n)*.+(\n[\s)\]}].*)*/gm) ?? [];

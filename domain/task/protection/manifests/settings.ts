@@ -1,7 +1,7 @@
 import { entriesOf, type Folder, parseData } from '../../commands/folder.js';
 
 /** The part of a manifest that decides what a check does, as lines to compare. */
-export interface Settings {
+export interface CheckSettings {
   fixed: string[];
   /** A row may add to these, as it does with a test or a package, but not take from them. */
   growing?: string[];
@@ -16,7 +16,7 @@ export interface ChangedPart {
 }
 
 /** One version of a manifest. */
-export interface Manifest {
+export interface ManifestFile {
   path: string;
   text: string;
   /** Its folder before the row's change, and in this version. */
@@ -29,9 +29,9 @@ export interface Manifest {
   programs: ReadonlySet<string>;
 }
 
-export type Reader = (manifest: Manifest) => Settings;
+export type ManifestReader = (manifest: ManifestFile) => CheckSettings;
 
-export const dataOf = ({ path, text }: Manifest): unknown => parseData(path, text);
+export const dataOf = ({ path, text }: ManifestFile): unknown => parseData(path, text);
 
 /** A line for each value, after its dotted key. `free` matches the keys that a row may change. */
 export function linesOf(value: unknown, key: string, free = /^$/): string[] {

@@ -1,8 +1,8 @@
 import { mkdirSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { inject } from 'vitest';
-import { planWaveFile, waveFileSource } from '../../../../adapters/sources/wave-files/reading.js';
-import { Config } from '../../../../domain/config/config.js';
+import { planWaveFile, waveFileSource } from '../../../../adapters/sources/wave-files/read.js';
+import { ConfigFile } from '../../../../domain/sources/config-file.js';
 import { makeScratch } from '../../../support/scratch.js';
 
 export const FILE = 'docs/plans/waves/wave-3.md';
@@ -25,7 +25,7 @@ export async function readWave(text: string, { config = {}, files = {}, path = F
     mkdirSync(dirname(join(root, name)), { recursive: true });
     writeFileSync(join(root, name), typeof content === 'string' ? content : JSON.stringify(content));
   }
-  const project = { root, name: 'test', config: Config.parse(config), warnings: [] };
+  const project = { root, name: 'test', config: ConfigFile.parse(config), warnings: [] };
   const source = await waveFileSource(project, path, undefined);
   if (!source) throw new Error('That is no wave file.');
   const plan = await planWaveFile(project, source, { inventory: null, claims: [], ...options });

@@ -1,7 +1,7 @@
 import { expect, test } from 'vitest';
 import { positionOf } from '../../../../domain/row/position.js';
 import { route } from '../../../../domain/row/routing.js';
-import { taskOf } from '../../../../domain/task/recipes.js';
+import { taskOf } from '../../../../domain/task/compile-recipe.js';
 import { GATE_NAMES } from '../../../../domain/wave/closure/gates.js';
 import { closureGrants } from '../../../../domain/wave/closure/grants.js';
 import { chooseRows } from '../../../../domain/wave/scheduling.js';

@@ -1,9 +1,8 @@
 import { isPlainObject } from 'es-toolkit';
 import { distance } from 'fastest-levenshtein';
 import { z } from 'zod';
-import { Config } from './config.js';
 
-export type JsonSchema = z.core.JSONSchema.JSONSchema;
+type Schema = z.core.$ZodType;
 export type KeyPath = readonly PropertyKey[];
 
 /** Keys of flotilla's and wave-orchestration's files. They are no mistakes, so they draw no warning. */
@@ -16,15 +15,12 @@ const FOREIGN_KEYS = [
   /^(lanes\.[^.]+\.)?validation\.(autoClosure|bootstrapPassConditions|testCommand(Timeout)?|\w+ModeThresholds)$/,
 ];
 
-/** What wave.config.schema.json holds. */
-export function configJsonSchema(): JsonSchema {
-  return { title: 'wave.config.json', ...z.toJSONSchema(Config, { io: 'input', target: 'draft-7' }) };
-}
-
-function formsOf(schema: unknown): JsonSchema[] {
-  if (!isPlainObject(schema)) return [];
-  const { anyOf, oneOf } = schema as JsonSchema;
-  return (anyOf ?? oneOf)?.flatMap(formsOf) ?? [schema as JsonSchema];
+/** The forms that a file may give a value in, without wrappers such as `optional` and `transform`. */
+function formsOf(schema: Schema): Schema[] {
+  if (schema instanceof z.ZodUnion) return schema.options.flatMap(formsOf);
+  if (schema instanceof z.ZodPipe) return formsOf(schema.in);
+  const { innerType } = schema._zod.def as { innerType?: Schema };
+  return innerType ? formsOf(innerType) : [schema];
 }
 
 function nearest(key: string, known: readonly string[]): string | null {
@@ -36,21 +32,24 @@ function nearest(key: string, known: readonly string[]): string | null {
   return gap(best) <= (beginsAlike ? Math.max(2, Math.max(key.length, best.length) * 0.6) : 1) ? best : null;
 }
 
-export interface UnknownKey {
+interface UnknownKey {
   path: KeyPath;
   nearest: string | null;
 }
 
-export function unknownKeys(value: unknown, schema: unknown, path: KeyPath = []): UnknownKey[] {
-  if (typeof value !== 'object' || value === null) return [];
-  const form = formsOf(schema).find(({ type }) => type === (Array.isArray(value) ? 'array' : 'object'));
-  if (!form) return [];
-  if (Array.isArray(value))
-    return value.flatMap((item, index) => unknownKeys(item, form.items ?? null, [...path, index]));
-  const known = new Map(Object.entries(form.properties ?? {}));
+/** The keys at any depth of a value that its schema would drop, each with the known key that was probably meant. */
+export function unknownKeys(value: unknown, schema: Schema, path: KeyPath = []): UnknownKey[] {
+  if (Array.isArray(value)) {
+    const list = formsOf(schema).find((form) => form instanceof z.ZodArray);
+    return list ? value.flatMap((item, index) => unknownKeys(item, list.element, [...path, index])) : [];
+  }
+  const form = formsOf(schema).find((each) => each instanceof z.ZodObject || each instanceof z.ZodRecord);
+  if (!form || !isPlainObject(value)) return [];
+  const known = new Map<string, Schema>(form instanceof z.ZodObject ? Object.entries(form.shape) : []);
+  const ofOtherKeys = form instanceof z.ZodObject ? form.def.catchall : form.valueType;
   return Object.entries(value).flatMap(([key, inner]) => {
     const here = [...path, key];
-    const expected = known.get(key) ?? form.additionalProperties;
+    const expected = known.get(key) ?? ofOtherKeys;
     if (expected) return unknownKeys(inner, expected, here);
     const isMeant = key.startsWith('//') || FOREIGN_KEYS.some((foreign) => foreign.test(here.join('.')));
     return isMeant ? [] : [{ path: here, nearest: nearest(key, [...known.keys()]) }];

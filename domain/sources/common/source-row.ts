@@ -1,6 +1,6 @@
-import type { Problem } from '../base/errors.js';
-import { byteLength } from '../base/text.js';
-import { type Gate, MAX_ROWS, type RowText } from '../task/plan-row.js';
+import type { Problem } from '../../base/errors.js';
+import { byteLength } from '../../base/text.js';
+import { type Gate, MAX_ROWS, type RowText } from '../../task/plan-row.js';
 
 /** A row's text travels in one Temporal payload, as JSON. */
 const MAX_ROW_BYTES = 1_000_000;
@@ -14,7 +14,7 @@ export interface Stated {
 }
 
 /** A gate that did not pass, with the line to fix. */
-export interface Finding extends Omit<Gate, 'row'> {
+export interface GateFinding extends Omit<Gate, 'row'> {
   line: number;
 }
 
@@ -42,11 +42,11 @@ export interface SourceRow {
   specs: string[];
   reservedIds: string | null;
   text: RowText;
-  findings: Finding[];
+  findings: GateFinding[];
 }
 
 /** All that a source holds. */
-export interface Reading {
+export interface SourceContent {
   title: string;
   rows: SourceRow[];
   /** Faults that leave it unclear which rows there are. */
@@ -78,8 +78,18 @@ export function blankRow(place: Pick<SourceRow, 'id' | 'file' | 'line'>): Source
 }
 
 /** `detail` goes on from the row's name: "has no files". */
-export const fail = (gate: string, line: number, detail: string): Finding => ({ gate, result: 'fail', line, detail });
-export const warn = (gate: string, line: number, detail: string): Finding => ({ gate, result: 'warn', line, detail });
+export const fail = (gate: string, line: number, detail: string): GateFinding => ({
+  gate,
+  result: 'fail',
+  line,
+  detail,
+});
+export const warn = (gate: string, line: number, detail: string): GateFinding => ({
+  gate,
+  result: 'warn',
+  line,
+  detail,
+});
 
 export const TOO_LONG = `has more than ${MAX_ROW_BYTES / 1e6} MB of text. Move some of it to a file, and name that file.`;
 

@@ -8,17 +8,20 @@ import { verifyCommands } from '../check-commands.js';
 import { type Folder, topFolder } from '../commands/folder.js';
 import { baseName } from '../commands/paths.js';
 import type { RowSpec } from '../plan-row.js';
+import { isFixture, isHook, isToolSettings, protectedByName } from './by-name.js';
 import { toolSettingsIn } from './manifests/manifests.js';
-import { isFixture, isHook, isToolSettings, protectedByName } from './names.js';
-import { type Cause, Reach } from './reach.js';
+import { type ReachCause, ReachedFiles } from './reached-files.js';
 
 const NO_FILES = topFolder(new Map(), () => '');
 
-const runBy = (who: string, sparesSources = false): Cause => ({ what: `a script that ${who} runs`, sparesSources });
+const runBy = (who: string, sparesSources = false): ReachCause => ({
+  what: `a script that ${who} runs`,
+  sparesSources,
+});
 
 /** Follows the checks, and whatever else runs before a row lands, through one commit's files. */
-export function findJudges(config: Config, checks: readonly string[], top: Folder): Reach {
-  const reach = new Reach(config, top);
+export function followCommands(config: Config, checks: readonly string[], top: Folder): ReachedFiles {
+  const reach = new ReachedFiles(config, top);
   const agent = config.executors.custom?.command.map(shellWord).join(' ');
   if (agent) reach.follow(agent, { what: "the agent's own program", sparesSources: false });
   for (const command of checks) reach.follow(command, runBy('a check'));
@@ -46,7 +49,7 @@ export function findJudges(config: Config, checks: readonly string[], top: Folde
 
 /** The scripts that the checks themselves name. If one is missing, it is the row's task to write it. */
 export function namedScripts(config: Config, checks: readonly string[]): string[] {
-  const reach = new Reach(config, NO_FILES);
+  const reach = new ReachedFiles(config, NO_FILES);
   for (const command of checks) reach.follow(command, runBy('a check'));
   return [...reach.files].flatMap(([path, what]) => (what === runBy('a check').what ? path : []));
 }
@@ -57,15 +60,15 @@ export function protectedAs(config: Config, path: string, reached: ReadonlyMap<s
   return protectedByName(path) ?? reached.get(path) ?? null;
 }
 
-const judgesOf = new WeakMap<Folder, Map<string, Reach>>();
+const judgesOf = new WeakMap<Folder, Map<string, ReachedFiles>>();
 
 /** The protected paths that a row owns by name. The start statement lists them. */
 export function ownedProtected(config: Config, spec: RowSpec, top = NO_FILES): string[] {
   const checks = [...spec.checks, ...verifyCommands(config)];
   // A wave's rows mostly have the same checks, and following them reads many files.
-  const known = judgesOf.get(top) ?? new Map<string, Reach>();
+  const known = judgesOf.get(top) ?? new Map<string, ReachedFiles>();
   const key = JSON.stringify([config, checks]);
-  const reach = known.get(key) ?? findJudges(config, checks, top);
+  const reach = known.get(key) ?? followCommands(config, checks, top);
   if (top !== NO_FILES) judgesOf.set(top, known.set(key, reach));
   return spec.files.filter((path) => !/[*?{]|\/$/.test(path) && protectedAs(config, path, reach.files));
 }

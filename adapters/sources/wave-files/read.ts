@@ -3,10 +3,10 @@ import { isAbsolute, join, normalize } from 'node:path';
 import type { z } from 'zod';
 import { knownExecutor } from '../../../domain/agents/choice.js';
 import { InputError, type Problem, UsageError } from '../../../domain/base/errors.js';
+import { cliKeysOf } from '../../../domain/config/cli-keys.js';
 import { EXECUTOR_IDS } from '../../../domain/config/descriptors/clis.js';
-import { parseJsonFile } from '../../../domain/config/file.js';
-import { type Lane, laneOfFile, plainPath, resolveLane } from '../../../domain/config/lanes.js';
-import { cliKeysOf } from '../../../domain/config/overlay.js';
+import { parseJsonFile } from '../../../domain/config/json-file.js';
+import type { Narrowing, WavePlan } from '../../../domain/sources/common/wave-plan.js';
 import { Bundles, Matrix } from '../../../domain/sources/wave-file/companions.js';
 import { composeWaveFile, type WaveFileInput } from '../../../domain/sources/wave-file/compose.js';
 import {
@@ -16,8 +16,8 @@ import {
   type WaveFile,
   waveNumberOf,
 } from '../../../domain/sources/wave-file/read.js';
-import { castAgents } from '../../../domain/sources/wave-file/roles.js';
-import type { Narrowing, WavePlan } from '../../../domain/sources/wave-plan.js';
+import { assignRoles } from '../../../domain/sources/wave-file/roles.js';
+import { type LaneSettings, laneOfFile, plainPath, resolveLane } from '../../../domain/sources/wave-file/settings.js';
 import type { SourceRef } from '../../../domain/task/plan-row.js';
 import { checkExecutor } from '../../agents/preflight.js';
 import type { Project } from '../../project/project.js';
@@ -55,7 +55,7 @@ async function readCompanion<Value>(
 
 async function readRolePrompt(
   root: string,
-  { roles }: Lane,
+  { roles }: LaneSettings,
   path: string,
 ): Promise<{ text: string } | { fault: string }> {
   const folder = plainPath(roles.rolePromptDir ?? '.');
@@ -72,7 +72,7 @@ async function readRolePrompt(
 
 async function readStandingPrompts(
   root: string,
-  { file, wave, lane }: { file: string; wave: WaveFile; lane: Lane },
+  { file, wave, lane }: { file: string; wave: WaveFile; lane: LaneSettings },
   problems: Problem[],
 ): Promise<Map<string, string>> {
   const prompts = new Map<string, string>();
@@ -84,7 +84,7 @@ async function readStandingPrompts(
   return prompts;
 }
 
-async function installedExecutors({ root, config }: Project, lane: Lane): Promise<string[]> {
+async function installedExecutors({ root, config }: Project, lane: LaneSettings): Promise<string[]> {
   const faults = await Promise.all(
     EXECUTOR_IDS.map((executor) =>
       checkExecutor({ executor, model: null, ...cliKeysOf(lane.executors) }, config, root),
@@ -114,7 +114,7 @@ export async function planWaveFile(
     number,
     lane,
     wave,
-    members: castAgents(wave.agents, lane),
+    members: assignRoles(wave.agents, lane),
     matrix: needsMatrix ? await readCompanion(root, lane.matrixPath, Matrix, problems) : null,
     bundles: isThere(lane.bundlesPath) ? await readCompanion(root, lane.bundlesPath, Bundles, problems) : null,
     standingPrompts: await readStandingPrompts(root, { file: path, wave, lane }, problems),

@@ -1,8 +1,8 @@
-import { InputError, type Problem } from '../base/errors.js';
-import { clip, listed } from '../base/text.js';
-import type { Config } from '../config/config.js';
-import { type Conflict, findConflicts, sharedGlobs } from '../task/conflicts.js';
-import { blockersBehind, cycleThrough, type Graph, mergeOrder } from '../task/order.js';
+import { InputError, type Problem, UsageError } from '../../base/errors.js';
+import { byteLength, clip, listed } from '../../base/text.js';
+import type { Config } from '../../config/config.js';
+import { type Conflict, findConflicts, sharedGlobs } from '../../task/conflicts.js';
+import { type BlockerGraph, blockersBehind, cycleThrough, mergeOrder } from '../../task/order.js';
 import {
   asWritten,
   type Claim,
@@ -12,12 +12,13 @@ import {
   type RowSpec,
   type RowText,
   type SourceRef,
-} from '../task/plan-row.js';
+} from '../../task/plan-row.js';
+import type { Plan } from '../../task/settings.js';
 import type { Inventory } from './inventory.js';
+import type { DocsRequest } from './library-docs.js';
 import { judgeRow } from './readiness.js';
-import { type LeftOut, Selection } from './selection.js';
-import { type Finding, fail, type Reading, type SourceRow, warn } from './source-row.js';
-import type { DocsRequest } from './wave-file/context7.js';
+import { type LeftOutRow, Selection } from './selection.js';
+import { fail, type GateFinding, type SourceContent, type SourceRow, warn } from './source-row.js';
 
 export interface Narrowing {
   limit?: number;
@@ -38,7 +39,7 @@ export interface WavePlan {
   conflicts: Conflict[];
   /** The failed gates of the wave's rows. With any, the wave must not start. */
   failures: Problem[];
-  leftOut: LeftOut[];
+  leftOut: LeftOutRow[];
   notes: string[];
   nothingToRun: string | null;
   /** The library docs to fetch for a wave file's rows. */
@@ -47,7 +48,7 @@ export interface WavePlan {
 
 export interface PlanInput extends Narrowing {
   source: SourceRef;
-  reading: Reading;
+  reading: SourceContent;
   config: Config;
   inventory: Inventory | null;
   /** The other repositories that rows edit. */
@@ -61,10 +62,15 @@ export interface PlanInput extends Narrowing {
 interface Assessed {
   row: SourceRow;
   spec: RowSpec;
-  findings: Finding[];
+  findings: GateFinding[];
 }
 
-function dependencyFindings(row: SourceRow, known: ReadonlySet<string>, graph: Graph, source: SourceRef): Finding[] {
+function dependencyFindings(
+  row: SourceRow,
+  known: ReadonlySet<string>,
+  graph: BlockerGraph,
+  source: SourceRef,
+): GateFinding[] {
   const where = isTaskFile(source) ? 'in the file' : source.kind === 'plan' ? 'in the table' : 'among the issues';
   const findings = row.blockers
     .filter(({ value }) => !known.has(value))
@@ -123,7 +129,7 @@ function narrow(selection: Selection, assessed: ReadonlyMap<string, Assessed>, i
   selection.leaveOut(({ id }) => !within.has(id) && `it is past --limit ${input.limit}`);
 }
 
-function orderedSpecs(wave: readonly Assessed[], graph: Graph, conflicts: readonly Conflict[]): RowSpec[] {
+function orderedSpecs(wave: readonly Assessed[], graph: BlockerGraph, conflicts: readonly Conflict[]): RowSpec[] {
   const earlier = new Map<string, string[]>(wave.map(({ spec }) => [spec.id, []]));
   for (const { a, b } of conflicts) earlier.get(b)?.push(a);
   return wave.map(({ spec }) => {
@@ -184,4 +190,16 @@ export function composeWave(input: PlanInput): WavePlan {
     notes: reading.notes,
     nothingToRun: selection.whyEmpty(leftOut, only),
   };
+}
+
+/** Temporal takes 2 MB in one payload, and 4 MB in the workflow task that starts the rows. */
+const MOST_PLAN_BYTES = 1_500_000;
+
+/** The part of a plan that goes into a wave's history. */
+export function frozenPlan(config: Config, { rows, gates }: WavePlan): Plan {
+  const plan = { rows, gates, sharedFiles: sharedGlobs(config) };
+  if (byteLength(JSON.stringify(plan)) <= MOST_PLAN_BYTES) return plan;
+  throw new UsageError(
+    "The rows' titles, files and overlaps come to over 1.5 MB. Run the plan in parts, with --limit.",
+  );
 }

@@ -2,14 +2,14 @@
 
 import { shellWord } from '../../base/text.js';
 import type { Config } from '../../config/config.js';
-import { type Call, callsOf, Trail } from '../commands/calls.js';
+import { CommandTrace, callsOf, type ProgramCall } from '../commands/calls.js';
 import { dig, entriesOf, type Folder, filesLike, textsOf } from '../commands/folder.js';
 import { LIFE_CYCLE, membersOf, scriptsOf } from '../commands/packages.js';
 import { baseName, dirName, joinPath } from '../commands/paths.js';
+import { flagValue, operands, substitutions } from '../commands/shell-words.js';
 import { isCheckTool, isPythonTool, toolOf } from '../commands/tools.js';
-import { flagValue, operands, substitutions } from '../commands/words.js';
+import { isFixture, isToolSettings } from './by-name.js';
 import { isManifest } from './manifests/manifests.js';
-import { isFixture, isToolSettings } from './names.js';
 import { commandsIn, importsOf, loadedBy, modulePath, spawnedIn, stringsOf } from './references.js';
 import { isTestFile } from './test-files.js';
 
@@ -40,16 +40,16 @@ const TASK_FILES: [program: RegExp, files: string[]][] = [
 ];
 
 /** Why a file is reached. A check may run the product itself, and a row must be free to change that. */
-export interface Cause {
+export interface ReachCause {
   what: string;
   sparesSources: boolean;
 }
 
-export class Reach {
+export class ReachedFiles {
   /** With what each is. One that is missing would be run if a row added it. */
   readonly files = new Map<string, string>();
   readonly programs = new Set<string>();
-  readonly trail = new Trail((path) => !this.isTest(path));
+  readonly trail = new CommandTrace((path) => !this.isTest(path));
   private readonly done = new Set<string>();
 
   constructor(
@@ -58,7 +58,7 @@ export class Reach {
   ) {}
 
   /** `file` is the shell script that holds the text. */
-  follow(text: string, cause: Cause, dir = '.', file: string | null = null): void {
+  follow(text: string, cause: ReachCause, dir = '.', file: string | null = null): void {
     if (!this.isFirst(`${dir} ${text}`)) return;
     const calls = callsOf(this.top.at(dir), text, this.trail, file);
     for (const script of [...this.trail.shellScripts]) this.script(script, cause);
@@ -67,7 +67,7 @@ export class Reach {
   }
 
   /** The scripts that an install runs, in a package and in those of its workspace. */
-  followInstall(dir: string, cause: Cause): void {
+  followInstall(dir: string, cause: ReachCause): void {
     const folder = this.top.at(dir);
     for (const each of this.isFirst(`install ${dir}`) ? [folder, ...membersOf(folder)] : []) {
       this.trail.folders.add(each.path);
@@ -75,7 +75,7 @@ export class Reach {
     }
   }
 
-  followData(data: unknown, cause: Cause, from = '.'): void {
+  followData(data: unknown, cause: ReachCause, from = '.'): void {
     for (const { command, dir } of commandsIn(data)) this.follow(command, cause, joinPath(from, dir));
   }
 
@@ -94,7 +94,7 @@ export class Reach {
   }
 
   /** Protects a program's file, and what that calls. */
-  script(path: string, cause: Cause): void {
+  script(path: string, cause: ReachCause): void {
     const isSpared = cause.sparesSources && this.isSource(path) && !SHELL_SCRIPT.test(path);
     if (isSpared || this.isTest(path) || !this.isFirst(`script ${path}`)) return;
     if (!isManifest(path)) this.files.set(path, cause.what);
@@ -127,7 +127,7 @@ export class Reach {
     this.followSettings(path);
   }
 
-  private call(call: Call, cause: Cause): void {
+  private call(call: ProgramCall, cause: ReachCause): void {
     const { path, program, args, dir, file } = call;
     const bases = file ? [dir, dirName(file), '.'] : [dir];
     const run = (word: string): void => {
@@ -165,7 +165,7 @@ export class Reach {
   }
 
   /** Python looks in the current folder first, so a new `pytest.py` would be run in place of pytest. */
-  private module(name: string, call: Call, cause: Cause): void {
+  private module(name: string, call: ProgramCall, cause: ReachCause): void {
     const files = ['.py', '/__main__.py', '/__init__.py'].map((end) => joinPath(call.dir, modulePath(name) + end));
     const isOwn = files.some(this.top.has);
     for (const file of files) {
@@ -176,7 +176,7 @@ export class Reach {
   }
 
   /** What a program runs by its own files, and not by its arguments. */
-  private tasks(tool: string, { program, args, dir }: Call, cause: Cause): void {
+  private tasks(tool: string, { program, args, dir }: ProgramCall, cause: ReachCause): void {
     const folder = this.top.at(dir);
     const inner = { ...cause, sparesSources: true };
     if (/^(npm|pnpm|yarn|bun)$/.test(program))
@@ -194,7 +194,7 @@ export class Reach {
   }
 
   /** Turborepo runs the scripts that a task depends on first. */
-  followTurbo(cause: Cause): void {
+  followTurbo(cause: ReachCause): void {
     const turbo = this.top.data('turbo.json');
     const tasks = new Map(entriesOf(dig(turbo, 'tasks') ?? dig(turbo, 'pipeline')));
     for (const name of this.trail.scripts)

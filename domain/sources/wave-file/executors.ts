@@ -1,14 +1,15 @@
 import { count, listed } from '../../base/text.js';
+import { cliKeysOf } from '../../config/cli-keys.js';
 import type { Config } from '../../config/config.js';
 import { AGENT_CLIS, EXECUTOR_IDS, isCli, isExecutor } from '../../config/descriptors/clis.js';
 import type { Profile, RowAgent } from '../../config/executors.js';
-import { cliKeysOf, overlaid } from '../../config/overlay.js';
-import { asWritten } from './executor-block.js';
-import { type Member, policyNames } from './roles.js';
+import { overlaid } from '../../config/overlay.js';
+import { waveFileSpelling } from './executor-block.js';
+import { type AgentInRole, policyNames } from './roles.js';
 import type { ReportFault } from './sections.js';
-import type { Dossier } from './validate.js';
+import type { LoadedWave } from './validate.js';
 
-export interface Roster {
+export interface ExecutorOptions {
   config: Config;
   /** The `--executor` flag. */
   executor?: string;
@@ -16,13 +17,18 @@ export interface Roster {
   installed: readonly string[];
 }
 
-function profileOf({ lane }: Dossier, { config }: Roster, name: string): [string, Profile] | undefined {
+function profileOf({ lane }: LoadedWave, { config }: ExecutorOptions, name: string): [string, Profile] | undefined {
   const profiles = Object.entries(overlaid(config.executors.profiles, lane.executors.profiles));
   return profiles.find(([key]) => key.toLowerCase() === name.toLowerCase());
 }
 
 /** The agent's own block, over its profile, over the lane's policy. */
-function resolveAgent(dossier: Dossier, roster: Roster, member: Member, report: ReportFault): RowAgent {
+function resolveAgent(
+  dossier: LoadedWave,
+  roster: ExecutorOptions,
+  member: AgentInRole,
+  report: ReportFault,
+): RowAgent {
   const { policy, executors } = dossier.lane;
   const { profile: named, ...own } = member.executor;
   const [profile, preset] = (named && profileOf(dossier, roster, named)) || [];
@@ -61,7 +67,7 @@ function resolveAgent(dossier: Dossier, roster: Roster, member: Member, report: 
 }
 
 /** Each member's agent. The room that the runtime mix leaves for fallbacks is shared out in row order. */
-export function staffWave(dossier: Dossier, roster: Roster, report: ReportFault): RowAgent[] {
+export function assignExecutors(dossier: LoadedWave, roster: ExecutorOptions, report: ReportFault): RowAgent[] {
   const { lane, members } = dossier;
   const agents = members.map((member) => resolveAgent(dossier, roster, member, report));
   const room = new Map<string, number>();
@@ -87,7 +93,7 @@ export function formatNotice(agents: readonly RowAgent[], { executors }: Config)
     const keys: Record<string, unknown> =
       overlaid(cliKeysOf(executors), agent.ofLane, cliKeysOf(agent))[agent.executor] ?? {};
     const { key, value } = AGENT_CLIS[agent.executor].format;
-    return (keys[key] ?? value) === value ? [] : `${agent.executor}.${asWritten(key)}`;
+    return (keys[key] ?? value) === value ? [] : `${agent.executor}.${waveFileSpelling(key)}`;
   });
   const names = listed([...new Set(overridden)]);
   return names ? [`Wave reads each CLI's event stream, so it overrides ${names}.`] : [];

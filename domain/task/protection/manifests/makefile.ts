@@ -1,12 +1,12 @@
-import { RULE } from '../../commands/recipes.js';
-import { linesWithout, type Reader } from './settings.js';
+import { RULE } from '../../commands/makefile.js';
+import { linesWithout, type ManifestReader } from './settings.js';
 
 const ASSIGNMENT = /^([\w-]+) *[:?+]*=.*/gm;
 /** These act without being named. Make also exports any variable that the environment has. */
 const ACTS_ALONE = /^(SHELL|MAKE\w*|GNUMAKEFLAGS|\w*PATH|\w*FLAGS|\w*OPT(ION)?S|CC|CXX|CI|HOME)$/;
 
 /** A Makefile or justfile, less the rules that no check runs and the variables that only those use. */
-export const recipes: Reader = ({ text, targets }) => {
+export const makefile: ManifestReader = ({ text, targets }) => {
   const rest = text
     .replaceAll('\\\n', ' ')
     .replace(/^#.*/gm, '')

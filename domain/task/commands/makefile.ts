@@ -1,16 +1,16 @@
 import { type Folder, filesLike } from './folder.js';
 
 /** A target of a Makefile, or a recipe of a justfile. */
-export interface Recipe {
+export interface Target {
   needs: string[];
   body: string;
 }
 
-export const RECIPE_FILES = {
+export const MAKEFILES = {
   make: ['GNUmakefile', 'makefile', 'Makefile'],
   just: ['justfile', 'Justfile', '.justfile'],
 };
-export type Runner = keyof typeof RECIPE_FILES;
+export type Runner = keyof typeof MAKEFILES;
 
 function withVariables(text: string): string {
   const assignments = text.matchAll(/^(?:export +)?([\w-]+) *[:?]*= *(["']?)(.*?)\2 *(?:#.*)?$/gm);
@@ -26,8 +26,8 @@ export const RULE =
   /^@?([\w./-][^:\n#]*?)::?(?![:=])([^;#\n]*)(?:;(.*)|#.*)?((?:\n(?:[ \t#].*|ifn?(?:eq|def).*|else|endif|$))*)/gm;
 
 /** The file that the runner reads, and those that it includes, whether they exist or not. */
-export function recipeFiles(folder: Folder, runner: Runner, named?: string): string[] {
-  const files = new Set([named ?? RECIPE_FILES[runner].find(folder.has) ?? []].flat());
+export function makefilesOf(folder: Folder, runner: Runner, named?: string): string[] {
+  const files = new Set([named ?? MAKEFILES[runner].find(folder.has) ?? []].flat());
   for (const file of files)
     for (const [, list = ''] of withVariables(folder.read(file)).matchAll(/^(?:[-s]?include|import\??) +(.+)/gm))
       for (const name of list.replace(/#.*|["']/g, '').match(/\S+/g) ?? []) {
@@ -38,9 +38,9 @@ export function recipeFiles(folder: Folder, runner: Runner, named?: string): str
 }
 
 /** By name, in the file's order. A recipe that must be given an argument is left out. */
-export function readRecipes(folder: Folder, runner: Runner, named?: string): Map<string, Recipe> {
-  const text = recipeFiles(folder, runner, named).map(folder.read).join('\n').replaceAll('\\\n', ' ');
-  const recipes = new Map<string, Recipe>();
+export function readTargets(folder: Folder, runner: Runner, named?: string): Map<string, Target> {
+  const text = makefilesOf(folder, runner, named).map(folder.read).join('\n').replaceAll('\\\n', ' ');
+  const recipes = new Map<string, Target>();
   for (const [, head = '', needs = '', inline = '', lines = ''] of withVariables(text).matchAll(RULE)) {
     const [first = '', ...rest] = head.trim().split(/\s+/);
     if (runner === 'just' ? rest.some((word) => !/^\*|=/.test(word)) : `${head}${needs}`.includes('=')) continue;

@@ -1,6 +1,6 @@
 import { InputError } from '../../base/errors.js';
 import type { Config } from '../../config/config.js';
-import { composeWave } from '../wave-plan.js';
+import { composeWave } from '../common/wave-plan.js';
 import { readPlanDocument } from './read.js';
 
 /** What is wrong with a plan document that an agent drafted. It was asked for files and criteria, so it owes them. */

@@ -1,8 +1,10 @@
+import { uniq } from 'es-toolkit';
 import { z } from 'zod';
-import { CliKeys } from './cli-keys.js';
-import { ExecutorsConfig } from './executors.js';
-import { overlaid } from './overlay.js';
-import { TextList } from './text-list.js';
+import { CliKeys } from '../../config/cli-keys.js';
+import type { Config } from '../../config/config.js';
+import { ExecutorsConfig } from '../../config/executors.js';
+import { overlaid } from '../../config/overlay.js';
+import { TextList } from '../../config/text-list.js';
 
 const text = z.string().min(1);
 const fromWave = (what: string): z.ZodInt => z.int().nonnegative().describe(`From this wave on, ${what}`);
@@ -33,7 +35,8 @@ const Roles = z
     securityRolePromptPath: text,
     designRolePromptPath: text,
   })
-  .partial();
+  .partial()
+  .meta({ id: 'roles' });
 
 const Validation = z
   .object({
@@ -45,7 +48,8 @@ const Validation = z
     requireComponentPromotionsFromWave: fromWave('a wave with implementers promotes a component'),
     requireAgentComponentsFromWave: fromWave('each implementer names its components'),
   })
-  .partial();
+  .partial()
+  .meta({ id: 'validation' });
 
 const RuntimePolicy = z
   .object({
@@ -73,7 +77,7 @@ const LaneConfig = z
 type LaneConfig = z.infer<typeof LaneConfig>;
 
 /** The keys of wave.config.json that only wave files use. */
-export const LanesConfig = z
+export const WaveFileSettings = z
   .object({
     defaultLane: text.describe('The lane of the wave files in docs/plans/waves. The default is main'),
     repoMode: text.describe("With any value but single-repo, the default lane's docs are in docs/<lane> too"),
@@ -91,10 +95,13 @@ export const LanesConfig = z
       .describe('Library docs that are fetched for the agents of a wave file'),
   })
   .partial();
-type LanesConfig = z.infer<typeof LanesConfig>;
+type WaveFileSettings = z.infer<typeof WaveFileSettings>;
+
+/** These keys were validated with the rest of the file, and travel with a configuration wherever it is stored. */
+export const waveFileSettings = (config: Config): WaveFileSettings => config as WaveFileSettings;
 
 /** A lane, with every default applied. Paths are from the repository's root. */
-export interface Lane {
+export interface LaneSettings {
   name: string;
   wavesDir: string;
   stateRoot: string;
@@ -105,7 +112,7 @@ export interface Lane {
   roles: z.infer<typeof Roles>;
   validation: z.infer<typeof Validation>;
   policy: z.infer<typeof RuntimePolicy>;
-  /** What it changes of the top-level `executors`. */
+  /** The lane's changes to the top-level `executors`. */
   executors: NonNullable<LaneConfig['executors']>;
 }
 
@@ -115,13 +122,14 @@ export const plainPath = (path: string): string =>
     .filter((name, index) => name !== '.' && (name !== '' || index === 0))
     .join('/');
 
-export const defaultLane = (config: LanesConfig): string => config.defaultLane ?? 'main';
+export const defaultLane = (config: Config): string => waveFileSettings(config).defaultLane ?? 'main';
 
-export function resolveLane(config: LanesConfig, name: string = defaultLane(config)): Lane {
-  const own: LaneConfig = new Map(Object.entries(config.lanes ?? {})).get(name) ?? {};
-  const paths = { ...config.paths, ...own };
-  const docs = config.paths?.docsDir ?? 'docs';
-  const isAtTop = name === defaultLane(config) && (config.repoMode ?? 'single-repo') === 'single-repo';
+export function resolveLane(config: Config, name: string = defaultLane(config)): LaneSettings {
+  const settings = waveFileSettings(config);
+  const own: LaneConfig = new Map(Object.entries(settings.lanes ?? {})).get(name) ?? {};
+  const paths = { ...settings.paths, ...own };
+  const docs = settings.paths?.docsDir ?? 'docs';
+  const isAtTop = name === defaultLane(config) && (settings.repoMode ?? 'single-repo') === 'single-repo';
   const plans = own.plansDir ?? `${own.docsDir ?? (isAtTop ? docs : `${docs}/${name}`)}/plans`;
   return {
     name,
@@ -130,20 +138,19 @@ export function resolveLane(config: LanesConfig, name: string = defaultLane(conf
     matrixPath: plainPath(paths.componentCutoverMatrixJsonPath ?? `${plans}/component-cutover-matrix.json`),
     matrixDocPath: plainPath(paths.componentCutoverMatrixDocPath ?? `${plans}/component-cutover-matrix.md`),
     bundlesPath: plainPath(paths.context7BundleIndexPath ?? 'docs/context7/bundles.json'),
-    sharedPlanDocs: (own.sharedPlanDocs ?? config.sharedPlanDocs ?? []).map(plainPath),
-    roles: overlaid(config.roles, own.roles),
-    validation: { ...config.validation, ...own.validation },
+    sharedPlanDocs: (own.sharedPlanDocs ?? settings.sharedPlanDocs ?? []).map(plainPath),
+    roles: overlaid(settings.roles, own.roles),
+    validation: { ...settings.validation, ...own.validation },
     policy: { ...own.runtimePolicy, ...RuntimePolicy.parse(own) },
     executors: own.executors ?? {},
   };
 }
 
-export const laneNames = (config: LanesConfig): string[] => [
-  ...new Set([defaultLane(config), ...Object.keys(config.lanes ?? {})]),
-];
+export const laneNames = (config: Config): string[] =>
+  uniq([defaultLane(config), ...Object.keys(waveFileSettings(config).lanes ?? {})]);
 
 /** The lane whose folder holds a file, configured or not. Failing that, the default one. */
-export function laneOfFile(config: LanesConfig, path: string): Lane {
+export function laneOfFile(config: Config, path: string): LaneSettings {
   const folders = path.split('/').slice(0, -1);
   const lanes = [...laneNames(config), ...folders.slice(-3, -2)].map((name) => resolveLane(config, name));
   return lanes.find(({ wavesDir }) => wavesDir === folders.join('/')) ?? resolveLane(config);

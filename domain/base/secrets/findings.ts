@@ -1,7 +1,7 @@
 import { clip, listed, oneLine } from '../text.js';
 
 /** One secret in one file, or in a commit message. Nothing here quotes it. */
-export interface Sighting {
+export interface SecretMatch {
   /** Names that very text in that file, for an approval. Null for a secret that Wave knows, which nobody can approve. */
   key: string | null;
   /** A known secret's name, or the rule that matched. */
@@ -28,10 +28,10 @@ const SHAPES: Record<string, string> = {
   privatekey: 'a private key',
 };
 
-export const unapproved = (sightings: Sighting[], admitted: readonly string[]): Sighting[] =>
+export const unapproved = (sightings: SecretMatch[], admitted: readonly string[]): SecretMatch[] =>
   sightings.filter(({ key }) => key === null || !admitted.includes(key));
 
-function findingOf(where: string, here: Sighting[]): SecretFinding {
+function findingOf(where: string, here: SecretMatch[]): SecretFinding {
   const known = here.filter(({ key }) => key === null);
   const names = known.length
     ? known.map(({ what }) => what)
@@ -44,7 +44,7 @@ function findingOf(where: string, here: Sighting[]): SecretFinding {
 }
 
 /** By file, those with a known secret first. */
-export function findingsOf(sightings: Sighting[]): SecretFinding[] {
+export function findingsOf(sightings: SecretMatch[]): SecretFinding[] {
   const ordered = sightings.toSorted((a, b) => Number(a.key !== null) - Number(b.key !== null));
   const places = [...new Set(ordered.map(({ where }) => where))].slice(0, MOST_FILES);
   return places.map((place) =>

@@ -1,14 +1,13 @@
-import { coversPath, formatEntry, globsOf, parseEntry } from '../base/files.js';
-import { expandBraces, isLiteral, MAX_ALTERNATIVES } from '../base/glob.js';
-import { clip, listed } from '../base/text.js';
-import type { Config } from '../config/config.js';
-import { expectedChecks } from '../task/check-commands.js';
-import { asWritten, MAX_PATH_LENGTH, Risk, type RowSpec } from '../task/plan-row.js';
+import { coversPath, formatEntry, globsOf, parseEntry } from '../../base/files.js';
+import { expandBraces, isLiteral, MAX_ALTERNATIVES } from '../../base/glob.js';
+import { clip, keyOf, listed } from '../../base/text.js';
+import type { Config } from '../../config/config.js';
+import { expectedChecks } from '../../task/check-commands.js';
+import { asWritten, MAX_PATH_LENGTH, Risk, type RowSpec } from '../../task/plan-row.js';
 import type { Inventory } from './inventory.js';
-import { keyOf } from './markdown/values.js';
 import {
-  type Finding,
   fail,
+  type GateFinding,
   isTooLong,
   MAX_ENTRIES,
   type SourceRow,
@@ -20,17 +19,17 @@ import {
 const AGENT_WORKERS = ['background', 'background-heavy'];
 const HUMAN_WORKERS = ['foreground', 'HITL-required'];
 
-export interface Judged {
+export interface JudgedRow {
   /** `waitsOn` and `overlaps` are still empty. */
   spec: RowSpec;
-  findings: Finding[];
+  findings: GateFinding[];
 }
 
 function choose<T extends string>(
   gate: string,
   stated: Stated | null,
   known: readonly T[],
-  findings: Finding[],
+  findings: GateFinding[],
 ): T | null {
   const found = known.find((name) => stated && keyOf(name) === keyOf(stated.value));
   if (stated && !found) {
@@ -50,7 +49,7 @@ function pathFault(entry: string): string | null {
   return outside ? "lies outside the repository's files. Write it from the repository's root" : null;
 }
 
-function soundEntries(stated: readonly Stated[], inventory: Inventory | null, findings: Finding[]): Stated[] {
+function soundEntries(stated: readonly Stated[], inventory: Inventory | null, findings: GateFinding[]): Stated[] {
   const [first] = stated;
   if (first && stated.length > MAX_ENTRIES) {
     findings.push(fail('files', first.line, `lists more than ${MAX_ENTRIES} files. Name their folders instead.`));
@@ -65,7 +64,7 @@ function soundEntries(stated: readonly Stated[], inventory: Inventory | null, fi
   });
 }
 
-function existence(row: SourceRow, files: readonly Stated[], inventory: Inventory | null): Finding[] {
+function existence(row: SourceRow, files: readonly Stated[], inventory: Inventory | null): GateFinding[] {
   const detail = 'has files that were not looked up: git tracks none yet.';
   if (!inventory) return [{ gate: 'files-exist', result: 'unchecked', line: row.line, detail }];
   return files.flatMap(({ value, line }) => {
@@ -81,7 +80,7 @@ function existence(row: SourceRow, files: readonly Stated[], inventory: Inventor
   });
 }
 
-function riskAgainstSize({ files, risk }: RowSpec, line: number, inventory: Inventory | null): Finding[] {
+function riskAgainstSize({ files, risk }: RowSpec, line: number, inventory: Inventory | null): GateFinding[] {
   if (risk !== 'mechanical' && risk !== 'cross-feature-refactor') return [];
   const globs = globsOf(files);
   const paths = new Set([
@@ -94,7 +93,7 @@ function riskAgainstSize({ files, risk }: RowSpec, line: number, inventory: Inve
   return isOne ? [warn('risk-size', line, 'is a cross-feature-refactor, but has one file.')] : [];
 }
 
-function criteriaOutside(row: SourceRow, spec: RowSpec, inventory: Inventory | null): Finding[] {
+function criteriaOutside(row: SourceRow, spec: RowSpec, inventory: Inventory | null): GateFinding[] {
   const globs = globsOf([...spec.files, ...spec.forbidden, ...spec.specs]);
   const words = row.text.criteria.flatMap((criterion) => criterion.split(/[\s`"',;]+/));
   const paths = [...new Set(words)]
@@ -106,10 +105,10 @@ function criteriaOutside(row: SourceRow, spec: RowSpec, inventory: Inventory | n
   return names ? [warn('criteria-paths', row.line, `has criteria that name ${names}, outside its files.`)] : [];
 }
 
-function completeness(row: SourceRow): Finding[] {
+function completeness(row: SourceRow): GateFinding[] {
   // With no text to read, that is the one thing to fix.
   if (row.findings.some(({ gate }) => gate === 'text')) return [];
-  const findings: Finding[] = [];
+  const findings: GateFinding[] = [];
   if (asWritten(row.text, row).criteria.length === 0) {
     const detail = 'has no criteria. Add "- [ ] …" items; in an issue, under "## Acceptance criteria".';
     findings.push(fail('criteria', row.line, detail));
@@ -119,7 +118,7 @@ function completeness(row: SourceRow): Finding[] {
 }
 
 /** The gates that need only the row and the repository. `inventory` is null when git tracks no file. */
-export function judgeRow(row: SourceRow, config: Config, inventory: Inventory | null): Judged {
+export function judgeRow(row: SourceRow, config: Config, inventory: Inventory | null): JudgedRow {
   const findings = [...row.findings, ...completeness(row)];
   const humans = [...HUMAN_WORKERS, ...config.humanWorkers];
   const risk = choose('risk', row.risk, Risk.options, findings) ?? 'isolated-refactor';

@@ -1,5 +1,5 @@
-import { coversPath } from '../base/files.js';
-import type { Glob } from '../base/glob.js';
+import { coversPath } from '../../base/files.js';
+import type { Glob } from '../../base/glob.js';
 
 /** A repository's paths, searchable by glob without trying each path against each glob. */
 export class Inventory {

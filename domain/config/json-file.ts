@@ -1,11 +1,8 @@
 import { findNodeAtLocation, type Node, type ParseError, parseTree, printParseErrorCode } from 'jsonc-parser';
-import { z } from 'zod';
+import type { z } from 'zod';
 import { describeProblem, InputError, type Problem } from '../base/errors.js';
 import { clip, listed } from '../base/text.js';
-import { Config } from './config.js';
-import { type KeyPath, unknownKeys } from './schema.js';
-
-export const CONFIG_FILE = 'wave.config.json';
+import { type KeyPath, unknownKeys } from './unknown-keys.js';
 
 const SYNTAX: Partial<Record<ReturnType<typeof printParseErrorCode>, string>> = {
   PropertyNameExpected: 'a key in double quotes is missing',
@@ -108,15 +105,7 @@ export function parseJsonTree(file: string, text: string): Node {
   return tree;
 }
 
-const descriptions = new WeakMap<z.ZodType, z.core.JSONSchema.BaseSchema>();
-
-/** Describing a schema takes far longer than parsing a file with it. */
-function describe(schema: z.ZodType): z.core.JSONSchema.BaseSchema {
-  const description = descriptions.get(schema) ?? z.toJSONSchema(schema, { io: 'input', target: 'draft-7' });
-  descriptions.set(schema, description);
-  return description;
-}
-
+/** Parses a JSON file that people edit, and reports all its faults by line. An unknown key is only a warning. */
 export function parseJsonFile<T>(file: string, text: string, schema: z.ZodType<T>): JsonFile<T> {
   const lineAt = (offset: number): number => lineIn(text, offset);
   const at = (offset: number, cause: string): Problem => ({ file, line: lineAt(offset), cause });
@@ -137,7 +126,7 @@ export function parseJsonFile<T>(file: string, text: string, schema: z.ZodType<T
       : ', and is missing';
     problems.push(at(offsetOf(path), `${keyName(path)} ${rule}${found}.`));
   }
-  const unknown = unknownKeys(value, describe(schema))
+  const unknown = unknownKeys(value, schema)
     .slice(0, 100)
     .map(({ path, nearest }) =>
       at(
@@ -149,9 +138,4 @@ export function parseJsonFile<T>(file: string, text: string, schema: z.ZodType<T
     return { value: parsed.data, warnings: unknown.map(describeProblem), lineOf: (path) => lineAt(offsetOf(path)) };
   // A misspelt key is often why another is missing.
   throw new InputError([...problems, ...unknown].sort((a, b) => (a.line ?? 0) - (b.line ?? 0)));
-}
-
-export function parseConfigFile(text: string): { config: Config; warnings: string[] } {
-  const { value: config, warnings } = parseJsonFile(CONFIG_FILE, text, Config);
-  return { config, warnings };
 }

@@ -1,8 +1,8 @@
 import { oneLine, slug } from '../../base/text.js';
-import type { Task } from './task.js';
+import type { ListedTask } from './task.js';
 
 /** A task of a Markdown file, which gives it no id. */
-export interface Unnamed extends Omit<Task, 'id' | 'aliases' | 'traits'> {
+export interface UnnamedTask extends Omit<ListedTask, 'id' | 'aliases' | 'traits'> {
   /** Its title without a number, which changes when a task is put before it. */
   subject: string;
   /** The headings and the like that it stands under. */
@@ -36,8 +36,8 @@ function stemOf(subject: string): string {
   return stems.find((stem) => stem.length <= MOST_STEM) ?? first.slice(0, MOST_STEM);
 }
 
-function merged(first: Unnamed, second: Unnamed): Unnamed {
-  const rank = ({ done, withheld }: Unnamed): number => (done ? 2 : withheld ? 1 : 0);
+function merged(first: UnnamedTask, second: UnnamedTask): UnnamedTask {
+  const rank = ({ done, withheld }: UnnamedTask): number => (done ? 2 : withheld ? 1 : 0);
   const shown = rank(second) < rank(first) ? second : first;
   return { ...shown, ticks: [...first.ticks, ...second.ticks], parts: [...first.parts, ...second.parts] };
 }
@@ -46,8 +46,8 @@ function merged(first: Unnamed, second: Unnamed): Unnamed {
  * Names each task after its own words, so that no edit around it changes its id. Tasks with one title are told
  * apart by where they stand, then by what they say, and last by a mere sign. Those that are alike in all are one task.
  */
-export function named(unnamed: readonly Unnamed[]): Task[] {
-  const distinct = new Map<string, Unnamed>();
+export function withIds(unnamed: readonly UnnamedTask[]): ListedTask[] {
+  const distinct = new Map<string, UnnamedTask>();
   for (const task of unnamed) {
     const key = [task.subject, task.context, task.content].map(oneLine).join('\n');
     const twin = distinct.get(key);

@@ -1,8 +1,8 @@
-import { count, listed } from '../base/text.js';
-import type { Graph } from '../task/order.js';
+import { count, listed } from '../../base/text.js';
+import type { BlockerGraph } from '../../task/order.js';
 import type { SourceRow } from './source-row.js';
 
-export interface LeftOut {
+export interface LeftOutRow {
   id: string;
   title: string;
   why: string;
@@ -26,7 +26,7 @@ export class Selection {
     return [...new Set(row.blockers.map(({ value }) => value))].filter((id) => this.unfinished.has(id));
   }
 
-  graph(): Graph {
+  graph(): BlockerGraph {
     return new Map(this.rows().map((row) => [row.id, this.blockersOf(row)]));
   }
 
@@ -47,7 +47,7 @@ export class Selection {
     }
   }
 
-  leftOut(): LeftOut[] {
+  leftOut(): LeftOutRow[] {
     return [...this.unfinished.values()].flatMap(({ id, title }) => {
       const why = this.reasons.get(id);
       return why ? [{ id, title, why }] : [];
@@ -55,7 +55,7 @@ export class Selection {
   }
 
   /** Null while some row is left. */
-  whyEmpty(leftOut: readonly LeftOut[], named: readonly string[] | null): string | null {
+  whyEmpty(leftOut: readonly LeftOutRow[], named: readonly string[] | null): string | null {
     if (this.rows().length > 0) return null;
     if (this.all.length === 0) return 'Nothing to run: there are no rows.';
     if (leftOut.length === 0) return `Nothing to run: ${named ? 'every row named is done' : 'the plan is finished'}.`;
