@@ -12,7 +12,7 @@ import { isSameSource } from '../../domain/task/plan-row.js';
 import type { Spine } from '../../domain/wave/spine.js';
 import { isArchived } from '../../history/archive/archive.js';
 import { fetchEvents } from '../../history/events/events.js';
-import { claimsOf } from '../../history/waves/registry.js';
+import { claimsOf, readSpines } from '../../history/waves/registry.js';
 
 export interface DraftOptions
   extends Narrowing,
@@ -70,7 +70,7 @@ export async function findIntent(project: Project, open: Spine[], options: Draft
     ((label ?? milestone) === undefined || hasSome(spine));
   if (named && !isSame(named))
     throw new UsageError(`Wave ${name} exists, and runs something else. Choose another --name.`);
-  // The same command again finds its wave. Only a finished one makes way for the rows that it left.
+  // The same command again finds its wave. Only a finished wave makes way for the rows that it left.
   // Nothing marks a sentence done, so a wave that has kept any of them has left none.
   const isSpent = (spine: Spine): boolean =>
     plan.source.kind === 'sentences' ? spine.rows.some(({ record }) => !isDropped(record)) : plan.rows.length === 0;
@@ -88,10 +88,11 @@ export function requireRunnable(plan: WavePlan): void {
 
 /** Like `findIntent`, but offers to leave out the rows that fail readiness, and refuses a plan that cannot run. */
 export async function settleIntent(
+  client: Client,
   project: Project,
-  open: Spine[],
   given: DraftOptions,
 ): Promise<{ intent: Intent; options: DraftOptions }> {
+  const open = await readSpines(client, project, 'open');
   let options = given;
   let intent = await findIntent(project, open, options);
   if (intent.to !== 'attach' && intent.plan.failures.length && (await options.offerSkip?.(intent.plan))) {

@@ -1,3 +1,8 @@
+// Starting work takes the same steps for a wave and for a series. Find out whether it runs already, and if so attach to
+// it, so that a repeated command starts nothing twice. Run the preflight, which refuses what could not succeed. Show the
+// person a statement of all that will happen, and ask. Then start the workflow under the admission lock.
+
+import type { Client } from '@temporalio/client';
 import { defaultBranch } from '../../adapters/project/default-branch.js';
 import { type Project, withoutSandbox } from '../../adapters/project/project.js';
 import { planWave, type WavePlan } from '../../adapters/sources/plan-wave.js';
@@ -10,7 +15,7 @@ import type { StandingOrder } from '../../domain/series/watch/state.js';
 import { frozenPlan } from '../../domain/sources/common/wave-plan.js';
 import { verifyCommands } from '../../domain/task/check-commands.js';
 import type { Settings } from '../../domain/task/settings.js';
-import { readSpines, waveNames } from '../../history/waves/registry.js';
+import { waveNames } from '../../history/waves/registry.js';
 import { findTemporal } from '../../worker/server/temporal-binary.js';
 import { clean, MOST_LEFTOVERS } from '../act/close.js';
 import { checkoutMayFail, tryAnchor } from '../preflight/anchor.js';
@@ -26,9 +31,8 @@ import {
 } from '../preflight/preflight.js';
 import { requireSandbox } from '../preflight/sandbox.js';
 import { refuseInsideRun } from '../session/operator.js';
-import { serverIsUp, withSession } from '../session/service.js';
-import { requireFreeLane } from './admission.js';
-import { admitWave, laneOf } from './begin.js';
+import { serverIsUp, withServer, withSession } from '../session/service.js';
+import { admitWave, laneOf, requireFreeLane } from './admission.js';
 import { type DraftOptions, freeName, type Intent, namesTasks, settleIntent } from './intent.js';
 
 /** Everything that a person agrees to by starting a wave. */
@@ -42,7 +46,7 @@ export interface Statement {
   notes: string[];
   /** What fails on the anchor, where `allowRed` let that pass. */
   red: string | null;
-  /** By row, the protected paths that it owns by name. Confirming the statement lets it change them. */
+  /** By row, the protected paths that it owns by name. Confirming the statement lets the row change them. */
   protectedPaths?: Record<string, string[]>;
   /** For a watch, whose plan has no rows: what it takes from where, and how many issues are labelled now. */
   order?: StandingOrder & { tracker: string; labelled: number };
@@ -62,7 +66,7 @@ export interface StartOptions extends DraftOptions {
   land?: boolean;
   /** Files that the briefs name, pinned to the anchor. */
   context?: Omit<NonNullable<Settings['context']>, 'commit'>;
-  /** Asked before anything runs. Without it, the wave starts. */
+  /** Asked before anything runs. With no `confirm`, the wave starts. */
   confirm?: (statement: Statement) => Promise<boolean>;
   /** `confirm` agrees without asking anyone. */
   unasked?: boolean;
@@ -117,11 +121,11 @@ async function tryRepository(
   );
 }
 
-export async function preflight(
-  given: Project,
-  plan: WavePlan,
-  options: StartOptions,
-): Promise<Omit<Statement, 'name' | 'first'>> {
+/** The part of the statement that the preflight finds. */
+export type Preflight = Omit<Statement, 'name' | 'first'>;
+
+/** Checks all that must hold before the plan may start, in each repository that it touches. */
+export async function preflight(given: Project, plan: WavePlan, options: StartOptions): Promise<Preflight> {
   const flags = flagsOf(options);
   const project = withoutSandbox(given, flags);
   frozenPlan(project.config, plan);
@@ -154,6 +158,10 @@ export async function preflight(
   };
 }
 
+export async function requireAgreement({ confirm }: StartOptions, statement: Statement): Promise<void> {
+  if (confirm && !(await confirm(statement))) throw new UsageError('Nothing was started.');
+}
+
 /** For a wave or series that is already there: makes sure that a Temporal worker serves it. */
 export function attach(project: Project, name: string, { progress }: StartOptions): Promise<Started> {
   return withSession(project, { need: 'worker', progress }, async () => ({ name, attached: true }));
@@ -164,7 +172,7 @@ export async function createWave(project: Project, given: DraftOptions = {}): Pr
   await checkInput(project, given);
   const { progress } = given;
   const { intent, options } = await withSession(project, { need: 'server', progress }, async ({ client }) => {
-    const settled = await settleIntent(project, await readSpines(client, project, 'open'), given);
+    const settled = await settleIntent(client, project, given);
     if (settled.intent.to === 'create') await freeName(client, project, settled.intent.plan, given.name);
     return settled;
   });
@@ -175,39 +183,40 @@ export async function createWave(project: Project, given: DraftOptions = {}): Pr
   return { name, attached: false };
 }
 
-/** Checks everything, states the wave, and starts it. It returns once the wave runs; `waitForWave` follows it. */
+/** Finds what the start comes down to, and the wave's name. A lane that is taken is refused before the slow preflight. */
+async function locateWave(
+  client: Client,
+  project: Project,
+  given: StartOptions,
+): Promise<Pick<Statement, 'name' | 'first'> & { intent: Intent; options: DraftOptions }> {
+  const { intent, options } = await settleIntent(client, project, given);
+  if (intent.to !== 'attach') await requireFreeLane(client, project, laneOf(intent, given));
+  const name =
+    intent.to === 'create' ? await freeName(client, project, intent.plan, given.name) : intent.spine.wave.name;
+  const first = (await waveNames(client, project, 'all')).every((other) => other === name);
+  return { intent, options, name, first };
+}
+
+/** Checks everything, states the wave, and starts it. Returns once the wave runs; `waitForWave` follows it. */
 export async function startWave(project: Project, given: StartOptions = {}): Promise<Started> {
   await checkInput(project, given);
   // Nobody should wait for Temporal's download only to be refused.
   if (!(await findTemporal()) && !(await serverIsUp()))
     await requireSandbox(withoutSandbox(project, flagsOf(given)), given.progress);
   const { progress } = given;
-  const { intent, options, name, first } = await withSession(
+  const { intent, options, name, first } = await withServer(
     project,
-    { need: 'server', progress },
-    async ({ client }) => {
-      const settled: { intent: Intent; options: DraftOptions } = await settleIntent(
-        project,
-        await readSpines(client, project, 'open'),
-        given,
-      );
-      const { intent } = settled;
-      if (intent.to !== 'attach') await requireFreeLane(client, project, laneOf(intent, given));
-      const name =
-        intent.to === 'create' ? await freeName(client, project, intent.plan, given.name) : intent.spine.wave.name;
-      return { ...settled, name, first: (await waveNames(client, project, 'all')).every((other) => other === name) };
-    },
+    (client) => locateWave(client, project, given),
+    progress,
   );
   if (intent.to === 'attach') return attach(project, name, given);
 
   const protectedPaths = await protectedPathsOf(project, intent.plan, given);
   const statement = { name, first, protectedPaths, ...(await preflight(project, intent.plan, given)) };
-  if (given.confirm && !(await given.confirm(statement))) throw new UsageError('Nothing was started.');
+  await requireAgreement(given, statement);
+  const settings = { ...statement.settings, confirmed: protectedPaths };
   return withSession(project, { need: 'current-worker', progress }, async (session) => ({
-    name: await admitWave(session, project, statement.plan, options, {
-      ...statement.settings,
-      confirmed: protectedPaths,
-    }),
+    name: await admitWave(session, project, statement.plan, options, settings),
     attached: false,
   }));
 }

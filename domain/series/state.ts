@@ -1,3 +1,8 @@
+// A series is a workflow that runs waves one after another, under one name and one budget. A campaign works through a
+// plan or a lane's wave files, a war room through an agenda of design steps, and a watch through the issues that people
+// label. The waves of the series `cart` are named `cart.1`, `cart.2` and so on. This file has the state that all three
+// kinds share; campaign.ts, room/ and watch/ have what is particular to each.
+
 import type { Build } from '../base/build.js';
 import type { Receipt } from '../base/journal.js';
 import type { Config } from '../config/config.js';
@@ -6,7 +11,6 @@ import type { WaveIdentity } from '../wave/input.js';
 import type { Health } from '../wave/spine.js';
 import { type InheritedDisclosure, NEW_WATCH, type StandingOrder, type WatchState } from './watch/state.js';
 
-/** A series is a workflow that runs waves one after another. */
 export const SERIES_KINDS = ['campaign', 'room', 'watch'] as const;
 export type SeriesKind = (typeof SERIES_KINDS)[number];
 
@@ -19,24 +23,24 @@ export interface SeriesStop {
   id: string;
   reason: string;
   question: string;
-  /** What answers it: `resume` is a yes, and `answer` carries a text. */
+  /** The command that answers the stop: `resume` is a yes, and `answer` carries a text. */
   action: 'resume' | 'answer';
 }
 
-/** Each entry of a series' journal holds all of it, so its latest run is enough to know it. */
+/** Each `state` entry of the journal holds the whole state, so a series' latest run is enough to read. */
 export interface SeriesState {
   kind: SeriesKind;
   title: string;
   startedAt: number;
-  /** How many waves it has started. */
+  /** How many waves have been started. */
   waves: number;
-  /** It waits on its latest wave. */
+  /** The series is waiting for its latest wave. */
   running: boolean;
-  /** When that wave settled, if the series has seen it and still waits. */
+  /** When the latest wave settled, if the series has seen it and still waits. */
   heard: number | null;
-  /** No wave runs, and it does nothing until a person acts. */
+  /** No wave runs, and the series does nothing until a person acts. */
   resting: boolean;
-  /** By the waves that are over. For a watch, in the last 24 hours, which its budget is for. */
+  /** The cost of the waves that are over. For a watch, the cost of the last 24 hours, which its budget is for. */
   spentUsd: number;
   budgetUsd: number | null;
   /** Under a budget: what each wave that may still be open had cost when it last settled. */
@@ -48,9 +52,9 @@ export interface SeriesState {
   cancelled?: boolean;
   stop: SeriesStop | null;
   stopCount: number;
-  /** `finished` is false if it left work that needs a person. */
+  /** `finished` is false if the series left work that needs a person. */
   ended: { why: string; finished: boolean; at: number } | null;
-  /** The latest ones only. */
+  /** The receipts of the latest requests only. */
   receipts: Receipt[];
   watch?: WatchState;
 }
@@ -81,6 +85,12 @@ export function latest<Entry extends { type: string }, Type extends Entry['type'
 }
 
 export const waveOfSeries = (series: string, number: number): string => `${series}.${number}`;
+
+export const latestWave = ({ identity, state }: Pick<SeriesInput, 'identity' | 'state'>): string =>
+  waveOfSeries(identity.name, state.waves);
+
+export const nextWave = ({ identity, state }: Pick<SeriesInput, 'identity' | 'state'>): string =>
+  waveOfSeries(identity.name, state.waves + 1);
 
 /** The waves that commands show as the series' own, oldest first. A watch leaves its closed ones behind. */
 export function shownWaves({ identity, state: { waves, watch } }: Pick<SeriesRecord, 'identity' | 'state'>): string[] {
@@ -115,9 +125,9 @@ export interface SeriesRecord extends Health {
   state: SeriesState;
   /** For a war room, the name of its folder, which all its runs share. */
   room: string | null;
-  /** For a campaign, the rows that it has yet to give to a wave. */
+  /** For a campaign, the rows that have yet to be given to a wave. */
   upcoming: string[];
-  /** For a watch, what it was told, and the open disclosures of its closed waves. */
+  /** For a watch, its standing order, and the open disclosures of its closed waves. */
   order?: StandingOrder;
   inherited?: InheritedDisclosure[];
   flags: Settings['flags'];

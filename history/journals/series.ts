@@ -2,8 +2,7 @@ import type { Client } from '@temporalio/client';
 import { waveId } from '../../domain/base/ids.js';
 import type { CampaignEntry, CampaignInput } from '../../domain/series/campaign.js';
 import type { RoomInput } from '../../domain/series/room/input.js';
-import type { WatchInput } from '../../domain/series/state.js';
-import { latest, type SeriesInput, type SeriesRecord } from '../../domain/series/state.js';
+import { latest, type SeriesInput, type SeriesRecord, type WatchInput } from '../../domain/series/state.js';
 import { fetchEvents, workflowTypeOf } from '../events/events.js';
 import { journalAt } from './journal.js';
 

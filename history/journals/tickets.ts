@@ -1,8 +1,7 @@
 import type { Client } from '@temporalio/client';
 import { ownQueue } from '../../adapters/system/build.js';
 import { ticketsId } from '../../domain/base/ids.js';
-import type { Ticket } from '../../domain/wave/coordination/records.js';
-import { type TicketBook, type TicketEntry, ticketsIn } from '../../domain/wave/coordination/records.js';
+import { type Ticket, type TicketBook, type TicketEntry, ticketsIn } from '../../domain/wave/coordination/records.js';
 import { fetchJournal } from './journal.js';
 
 /** Signals the project's book of tickets, which is started on first use. */

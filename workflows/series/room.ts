@@ -1,5 +1,4 @@
-import { parseSignal } from '../../domain/row/signals.js';
-import type { AgendaItem, RoomJournalEntry } from '../../domain/series/room/agenda.js';
+import type { AgendaItem } from '../../domain/series/room/agenda.js';
 import { agendaAfterPivot, killedIn, pivotsOfKills, rolesNamed, titleOf } from '../../domain/series/room/agenda.js';
 import { decisionLine } from '../../domain/series/room/documents.js';
 import { type RoomInput, type RoomRole, roomBranch } from '../../domain/series/room/input.js';
@@ -18,14 +17,10 @@ import {
   readBlueprintTask,
   reworkTask,
 } from '../../domain/series/room/tasks.js';
-import type { SeriesEntry } from '../../domain/series/state.js';
-import { type Carried, isCarriedRun } from '../../domain/wave/carry.js';
-import { Pivot } from '../../domain/wave/signals.js';
-import { readPast } from '../common/carry.js';
-import { journal } from '../common/journal.js';
-import { Mailbox } from '../common/mailbox.js';
+import type { Carried } from '../../domain/wave/carry.js';
 import { RoomRun } from './room-run.js';
-import { Cancelled, type SeriesEnding } from './series.js';
+import { runSeries } from './series.js';
+import { Cancelled, type SeriesEnding } from './series-run.js';
 
 const unjudged = (log: RoomLog): RoomDecision[] => decisionsInForce(log, ({ ruling }) => ruling === null);
 
@@ -38,7 +33,7 @@ function answerTasks({ room, log }: RoomRun, again: boolean): RoomTask[] {
   return room.layers.flat().flatMap((role) => (ownedBy(role).length ? answerTask(room, role, log, ownedBy(role)) : []));
 }
 
-/** The tasks of an item that is a plain wave. With none, it is passed over. */
+/** The tasks of an item that is a plain wave. An item with no tasks is passed over. */
 function tasksOf(run: RoomRun, item: AgendaItem): RoomTask[] {
   const { room, log } = run;
   switch (item.do) {
@@ -73,12 +68,12 @@ function tasksOf(run: RoomRun, item: AgendaItem): RoomTask[] {
 
 async function runItem(run: RoomRun, item: AgendaItem): Promise<void> {
   const tasks = tasksOf(run, item);
-  if (tasks.length === 0) return run.tick();
+  if (tasks.length === 0) return run.finishItem();
   await run.consult(titleOf(item), tasks, (results) => {
     // The proof was parked, and no specialist runs on faith.
     if (item.do === 'prove' && results.length === 0) throw new Cancelled();
     run.logResults(results);
-    run.tick();
+    run.finishItem();
   });
 }
 
@@ -87,31 +82,27 @@ async function askOperator(run: RoomRun): Promise<void> {
   for (const decision of decisionsInForce(log, isUnanswered)) {
     const { attack, ruling } = challengesIn(log).findLast((item) => item.decision === decision.id) ?? {};
     const question = `CHAOS rules ${ruling} on ${decisionLine(log, decision)}\nIts attack: ${attack}\nWhat is decided in its place?`;
-    const what = await run.series.ask(
-      ruling === 'KILLED' ? 'decision-killed' : 'challenge-unanswered',
-      question,
-      'answer',
-    );
+    const what = await run.ask(ruling === 'KILLED' ? 'decision-killed' : 'challenge-unanswered', question, 'answer');
     run.decide(OPERATOR, { what, why: `${decision.id} was ${ruling}`, replaces: decision.id });
   }
   const { agenda, pivots } = run.progress;
   run.advance({ agenda: agenda.slice(1), pivots: [...pivots, ...pivotsOfKills(log, pivots)] });
 }
 
-/** Takes the first pivot that waits. Each is a decision, so the cap on decisions bounds them. */
+/** Takes the first pivot that waits. Each pivot is a decision, so the cap on decisions bounds them. */
 async function takePivot(run: RoomRun, item: AgendaItem): Promise<void> {
   const { room, log } = run;
-  const [wish] = run.progress.pivots;
-  if (!wish) return run.tick();
+  const [pending] = run.progress.pivots;
+  if (!pending) return run.finishItem();
   const decisions = decisionsInForce(log);
-  if (wish.voids || decisions.length === 0) {
-    const pivot = run.decide(wish.owner, { ...wish, voids: wish.voids ?? [] });
+  if (pending.voids || decisions.length === 0) {
+    const pivot = run.decide(pending.owner, { ...pending, voids: pending.voids ?? [] });
     const { agenda, pivots } = run.progress;
     return run.advance({ agenda: agendaAfterPivot(room, log, pivot, agenda), pivots: pivots.slice(1) });
   }
-  const body = `The operator has made a pivot: ${wish.what}\n\nRule KILLED on each decision that cannot stand with it, and SURVIVE on the others.`;
+  const body = `The operator has made a pivot: ${pending.what}\n\nRule KILLED on each decision that cannot stand with it, and SURVIVE on the others.`;
   await run.consult(titleOf(item), [chaosTask(room, 'Weigh a pivot', body, decisions)], ([result]) => {
-    run.advance({ pivots: [{ ...wish, voids: killedIn(result?.report) }, ...run.progress.pivots.slice(1)] });
+    run.advance({ pivots: [{ ...pending, voids: killedIn(result?.report) }, ...run.progress.pivots.slice(1)] });
   });
 }
 
@@ -120,7 +111,7 @@ async function deliverDesign(run: RoomRun, item: AgendaItem): Promise<SeriesEndi
   if (!pr) throw new Cancelled();
   // The delivered row's branch now holds everything.
   const [branch, { head }] = [roomBranch(run.input.identity), run.progress.committed];
-  await run.series.attempt("Remove the room's branch", (a) => a.dropRoomBranch(branch, head));
+  await run.attempt("Remove the room's branch", (a) => a.dropRoomBranch(branch, head));
   return { why: `The design is delivered: ${pr.url}`, finished: true };
 }
 
@@ -136,19 +127,6 @@ async function workThroughAgenda(run: RoomRun): Promise<SeriesEnding> {
 }
 
 /** From a brief to a challenged blueprint and a plan, delivered as one PR. */
-export async function room(start: RoomInput | Carried): Promise<void> {
-  const mailbox = new Mailbox('control', 'decide', 'settlement', 'pivot');
-  const { input, entries, unhandled } = await readPast<RoomInput, RoomJournalEntry>(start);
-  const run = new RoomRun(input, entries);
-  const { series } = run;
-  if (isCarriedRun(start)) journal<SeriesEntry>({ type: 'carried' });
-  const judgePivot = (payload: unknown): string | null => {
-    const parsed = parseSignal(Pivot, payload);
-    return 'refusal' in parsed ? parsed.refusal : run.takePivot(parsed.value);
-  };
-  mailbox.open(
-    { ...series.handlers, pivot: (payload) => series.request(payload, () => judgePivot(payload), false) },
-    unhandled,
-  );
-  await series.run(() => workThroughAgenda(run));
+export function room(start: RoomInput | Carried): Promise<void> {
+  return runSeries(start, RoomRun, workThroughAgenda, ['pivot']);
 }

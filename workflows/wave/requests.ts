@@ -1,12 +1,11 @@
 // What people and series ask of a wave. Anyone can send a signal, so each is parsed and judged before the wave acts.
 
-import { findReceipt } from '../../domain/base/journal.js';
 import { parseSignal, requestIdOf } from '../../domain/row/signals.js';
 import { judgeAddition } from '../../domain/wave/additions.js';
 import { judgeControl } from '../../domain/wave/control.js';
 import { judgeShown, namedBy } from '../../domain/wave/landing/requests.js';
-import type { LandControl } from '../../domain/wave/signals.js';
-import { Addition, Allowance, Control, LaunchRequest } from '../../domain/wave/signals.js';
+import { Addition, Allowance, Control, type LandControl, LaunchRequest } from '../../domain/wave/signals.js';
+import { handleOnce } from '../common/requests.js';
 import type { WaveRun } from './wave-run.js';
 
 /** Carries a request out, and returns null. Otherwise it returns why not. */
@@ -16,9 +15,7 @@ type Handler = (run: WaveRun, payload: unknown) => string | null;
 export const withReceipt =
   (handle: Handler) =>
   (run: WaveRun, payload: unknown): void => {
-    const requestId = requestIdOf(payload);
-    if (findReceipt(run.view.receipts, requestId)) return;
-    const refusal = handle(run, payload);
+    const { requestId, refusal = null } = handleOnce(run.view.receipts, payload, () => handle(run, payload)) ?? {};
     if (refusal !== null) run.write({ type: 'refused', requestId, refusal });
   };
 

@@ -13,11 +13,10 @@ import { findSeries, openSeries } from '../../read/series.js';
 import { asSeries, requireOpenSeries } from '../../read/wave-or-series.js';
 import { refuseInsideRun } from '../../session/operator.js';
 import { envelope, redacted, valid } from '../../session/requests.js';
-import { withServer, withSession } from '../../session/service.js';
-import { requireFreeLane } from '../admission.js';
-import { attach, preflight, type Started, type StartOptions } from '../wave.js';
+import { withServer } from '../../session/service.js';
+import { preflight, type Started, type StartOptions } from '../wave.js';
 import { readRoom } from './room-files.js';
-import { freeSeriesName, startSeries } from './start.js';
+import { type CheckedSeries, startSeries } from './start.js';
 
 export type RoomOptions = Pick<
   StartOptions,
@@ -55,28 +54,22 @@ async function runningRoom(client: Client, project: Project, name: string): Prom
 /** Starts a run of the room, or attaches to the one under way. `waitForWave` follows it by the name returned. */
 export async function runRoom(project: Project, name: string, options: RoomOptions = {}): Promise<Started> {
   refuseInsideRun();
-  const { progress, lane = `room-${name}` } = options;
   const { room, notes } = await readRoom(project, name);
-  const found = await withSession(project, { need: 'server', progress }, async ({ client }) => {
-    const open = await runningRoom(client, project, name);
-    if (open) return { name: open.identity.name, attached: true };
-    await requireFreeLane(client, project, lane);
-    return { name: await freeSeriesName(client, project, name, false), attached: false };
+  const check = async (): Promise<CheckedSeries<RoomInput>> => {
+    const checked = await preflight(project, outline(room), options);
+    const uncommitted = checked.uncommitted.filter((file) => !file.startsWith(roomFolder('')));
+    const statement = { ...checked, uncommitted, notes: [...notes, ...checked.notes] };
+    return { statement, input: { room, settings: checked.settings } };
+  };
+  return startSeries<RoomInput>(project, options, {
+    kind: 'room',
+    lane: options.lane ?? `room-${name}`,
+    findRunning: (client) => runningRoom(client, project, name),
+    propose: async () => ({ usualName: name, check }),
   });
-  if (found.attached) return attach(project, found.name, options);
-
-  const checked = await preflight(project, outline(room), options);
-  const uncommitted = checked.uncommitted.filter((file) => !file.startsWith(roomFolder('')));
-  const statement = { ...checked, uncommitted, name: found.name, first: false, notes: [...notes, ...checked.notes] };
-  return startSeries(
-    project,
-    { kind: 'room', lane, statement },
-    options,
-    (identity, state): RoomInput => ({ identity, room, settings: checked.settings, state }),
-  );
 }
 
-/** Tells a running room that a basic assumption has changed. It acts on that at its next gate. */
+/** Tells a running room that a basic assumption has changed. The room acts on that at its next gate. */
 export async function pivotRoom(
   project: Project,
   name: string,

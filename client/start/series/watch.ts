@@ -10,9 +10,8 @@ import type { StandingOrder } from '../../../domain/series/watch/state.js';
 import { refuse, samplePlan } from '../../preflight/preflight.js';
 import { refuseInsideRun } from '../../session/operator.js';
 import { refuseIf } from '../../session/requests.js';
-import { withSession } from '../../session/service.js';
-import { attach, preflight, type Started, type StartOptions } from '../wave.js';
-import { claimSeries, startSeries } from './start.js';
+import { preflight, type Started, type StartOptions } from '../wave.js';
+import { type CheckedSeries, startSeries } from './start.js';
 
 type Shared = 'name' | 'lane' | 'label' | 'land' | 'parallel' | 'executor' | 'model' | 'allowRed' | 'sandbox';
 
@@ -41,16 +40,7 @@ async function orderOf(project: Project, options: StandingOrderOptions): Promise
   return { store: { ...store, eligibility }, maxOpen };
 }
 
-/** States the standing order, and takes each labelled issue from then on. Where a watch runs, it attaches to that. */
-export async function startWatch(project: Project, options: StandingOrderOptions = {}): Promise<Started> {
-  refuseInsideRun();
-  checkNames(options);
-  const { progress, lane = options.name ?? 'watch' } = options;
-  const { name, attached } = await withSession(project, { need: 'server', progress }, ({ client }) =>
-    claimSeries(client, project, { ...options, kind: 'watch', lane }, async () => 'watch'),
-  );
-  if (attached) return attach(project, name, options);
-
+async function checkWatch(project: Project, options: StandingOrderOptions): Promise<CheckedSeries<WatchInput>> {
   const order = await orderOf(project, options);
   const { store } = order;
   const title = `Issues labelled ${listed(store.eligibility, 'or')}`;
@@ -60,20 +50,26 @@ export async function startWatch(project: Project, options: StandingOrderOptions
 
   const tracker = await openTracker(store);
   const labelled = byId(await labelledIssues(tracker, store.eligibility).catch(refuse)).size;
-  const statement = {
-    ...checked,
-    ...{ name, first: false, plan: { ...plan, rows: [] }, order: { ...order, tracker: tracker.name, labelled } },
-    notes: [...checked.notes, ...(config.sandbox.enabled ? [] : [OUTSIDE_SANDBOX])],
+  return {
+    statement: {
+      ...checked,
+      plan: { ...plan, rows: [] },
+      order: { ...order, tracker: tracker.name, labelled },
+      notes: [...checked.notes, ...(config.sandbox.enabled ? [] : [OUTSIDE_SANDBOX])],
+    },
+    input: { order, settings: { config, flags: { ...flags, closesItself: true } } },
   };
-  return startSeries(
-    project,
-    { kind: 'watch', lane, statement },
-    options,
-    (identity, state): WatchInput => ({
-      identity,
-      order,
-      settings: { config, flags: { ...flags, closesItself: true } },
-      state,
-    }),
-  );
+}
+
+/** States the standing order, and takes each labelled issue from then on. Where a watch runs already, attaches to that. */
+export async function startWatch(project: Project, options: StandingOrderOptions = {}): Promise<Started> {
+  refuseInsideRun();
+  checkNames(options);
+  const { name, lane = name ?? 'watch' } = options;
+  return startSeries<WatchInput>(project, options, {
+    kind: 'watch',
+    lane,
+    name,
+    propose: async () => ({ usualName: 'watch', check: () => checkWatch(project, options) }),
+  });
 }
