@@ -6,12 +6,12 @@ import { hasLeft } from '../adapters/system/checkout-identity.js';
 import { waveHome } from '../adapters/system/home.js';
 import { logOf } from './home/launch.js';
 import { holdsWithin, livingHolder } from './home/slot.js';
-import { insistWanted, isWanted, workerSlot } from './home/worker-slot.js';
-import { ensureServer, runningServer } from './server/server.js';
+import { isWanted, workerSlot } from './home/worker-slot.js';
+import { runningServer } from './server/server.js';
 import { embeddedTarget, externalTarget } from './server/target.js';
 import { restartWorker } from './service/checkout-worker.js';
 import { crashesAnnounced, recover } from './service/crashes.js';
-import { recoverServer } from './service/upkeep.js';
+import { recoverServer, restartServer } from './service/upkeep.js';
 import { PLANNED } from './service/watchdog.js';
 
 const [project, endedTurn, how] = process.argv.slice(2) as [string, string, string];
@@ -20,17 +20,7 @@ const root = process.cwd();
 const slot = workerSlot(root);
 
 async function start(): Promise<void> {
-  const target =
-    externalTarget() ??
-    embeddedTarget(
-      (
-        await ensureServer(
-          waveHome(),
-          () => {},
-          () => insistWanted(slot, turn),
-        )
-      ).address,
-    );
+  const target = externalTarget() ?? embeddedTarget((await restartServer(root, turn)).address);
   await restartWorker({ root, project, target }, turn);
 }
 

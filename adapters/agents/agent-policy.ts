@@ -2,28 +2,21 @@ import { existsSync, lstatSync, mkdirSync, readdirSync, rmSync, statSync, symlin
 import { homedir } from 'node:os';
 import { dirname, isAbsolute, join } from 'node:path';
 import { secretsOfFile, secretsOfSetting } from '../../domain/base/secrets/values.js';
-import { AGENT_CLIS, type CliId, type ExecutorId } from '../../domain/config/descriptors/clis.js';
+import { AGENT_CLIS, type ExecutorId, isCli } from '../../domain/config/descriptors/clis.js';
 import { credentialsIn, installationOf } from '../processes/sandbox/installations.js';
 import type { Policy } from '../processes/sandbox/policy.js';
 import { isFolder, textOf } from '../system/files.js';
+import { cliHome } from '../system/home.js';
 import { allOnPath, pathFolders } from '../system/path.js';
 import { rememberLent } from '../system/secrets/login-secrets.js';
 import { strippedEnvironment } from '../system/secrets/secrets.js';
 import { clearWay, isInAny, pathWithin, writeBelow } from '../system/untrusted-files.js';
 import { hostsIn } from '../worktrees/make/registries.js';
 import { proxyOf } from '../worktrees/make/worktree-policy.js';
-import { claudeHome } from './executors/claude/home.js';
-import { codexHome } from './executors/codex/home.js';
-import { openCodeHome } from './executors/opencode/home.js';
-import type { HomeSources, SandboxHome } from './executors/sandbox-home.js';
+import { EXECUTORS } from './executors/index.js';
+import type { SandboxHome } from './executors/sandbox-home.js';
 
 // What an agent needs beyond a check: its program, its model, its login, and a home for its conversations.
-
-const FURNISHERS: Record<CliId, (sources: HomeSources) => SandboxHome> = {
-  claude: claudeHome,
-  codex: codexHome,
-  opencode: openCodeHome,
-};
 
 /** The addresses under names such as ANTHROPIC_BASE_URL, base_url and baseURL. */
 const baseUrls = (text: string): string[] =>
@@ -78,7 +71,7 @@ function secretsGiven({ files, read, env }: SandboxHome): string[] {
   return secrets.flatMap(({ value }) => value.split('\n')).filter((line) => !/^\{|^cat /.test(line));
 }
 
-export interface AgentStart {
+export interface SandboxedStart {
   executor: ExecutorId;
   command: string[];
   /** Wave's additions to the environment. */
@@ -90,11 +83,10 @@ export interface AgentStart {
 }
 
 /** The policy for one start of an agent, and the variables that must replace the caller's. */
-export function agentPolicy(base: Policy, start: AgentStart): { policy: Policy; env: Record<string, string> } {
+export function agentPolicy(base: Policy, start: SandboxedStart): { policy: Policy; env: Record<string, string> } {
   const { executor, command, home } = start;
   const all = { ...strippedEnvironment(), ...start.env };
-  const isCli = executor in FURNISHERS;
-  const program = programFiles(command, all.PATH ?? '', base, !isCli);
+  const program = programFiles(command, all.PATH ?? '', base, !isCli(executor));
   const policy = {
     ...base,
     read: [...base.read, ...start.read, ...program],
@@ -102,12 +94,12 @@ export function agentPolicy(base: Policy, start: AgentStart): { policy: Policy; 
     hide: [...base.hide, ...credentialsIn(program).filter((path) => !isInAny(base.read, path))],
     proxy: proxyOf(all),
   };
-  if (!isCli) return { policy, env: {} };
+  const { home: homeOf } = EXECUTORS[executor];
+  if (!isCli(executor) || !homeOf) return { policy, env: {} };
 
-  const { variable, usual } = AGENT_CLIS[executor as CliId].sandbox;
-  const userHome = all.HOME ?? homedir();
-  const own = all[variable] || join(userHome, usual);
-  const contents = FURNISHERS[executor as CliId]({ env: all, command, userHome, own, home, shown: base.read });
+  const { variable } = AGENT_CLIS[executor].sandbox;
+  const own = cliHome(AGENT_CLIS[executor], all);
+  const contents = homeOf({ env: all, command, userHome: all.HOME ?? homedir(), own, home, shown: base.read });
   const { files, links, read, hosts, login, helpers } = contents;
   fill(home, contents);
   // Claude Code would otherwise use /tmp, which macOS cannot give it.

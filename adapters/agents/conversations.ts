@@ -1,17 +1,17 @@
 import { cpSync, existsSync, mkdirSync, readdirSync } from 'node:fs';
-import { homedir } from 'node:os';
 import { dirname, join } from 'node:path';
 import type { CliDescriptor } from '../../domain/config/descriptors/descriptor.js';
+import { cliHome } from '../system/home.js';
 import { isFileBelow } from '../system/untrusted-files.js';
 
 /**
  * Lets a person continue a conversation that an agent had in the sandbox. They do so with their own settings and login,
  * since the agent could write those of its home. Returns the variables that their command needs.
  */
-export function handOverConversation({ sandbox }: CliDescriptor, home: string, id: string): Record<string, string> {
-  const { conversations } = sandbox;
+export function handOverConversation(cli: CliDescriptor, home: string, id: string): Record<string, string> {
+  const { conversations } = cli.sandbox;
   if ('database' in conversations) return { [conversations.variable]: join(home, conversations.database) };
-  const own = process.env[sandbox.variable] || join(homedir(), sandbox.usual);
+  const own = cliHome(cli, process.env);
   const folder = join(home, conversations.folder);
   const names = existsSync(folder) ? readdirSync(folder, { recursive: true, encoding: 'utf8' }) : [];
   for (const name of names.filter((path) => path.endsWith(`${id}.jsonl`) && isFileBelow(home, join(folder, path)))) {

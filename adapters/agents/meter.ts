@@ -26,15 +26,13 @@ const REST_RATIO = 10;
 const FILE_CLOCK_LAG_MS = 50;
 const CHARACTERS_A_TOKEN = 4;
 
-const savedAt = (path: string): number | undefined => modifiedAt(path);
-
 /** Reads a start's output, with the usage in its session's files. */
 export async function readStart(dir: string, { cli, home, boundary }: MeterSpec): Promise<ParsedOutput> {
   const search = {
     home,
     boundary,
-    from: savedAt(runFile(dir, 'spec')) ?? 0,
-    to: (savedAt(runFile(dir, 'status')) ?? Number.POSITIVE_INFINITY) + FILE_CLOCK_LAG_MS,
+    from: modifiedAt(runFile(dir, 'spec')) ?? 0,
+    to: (modifiedAt(runFile(dir, 'status')) ?? Number.POSITIVE_INFINITY) + FILE_CLOCK_LAG_MS,
   };
   const [{ read }, lines] = [EXECUTORS[cli].stream as EventStream, await outputLines(dir)];
   try {

@@ -20,7 +20,6 @@ const ACTS: { [Role in 'planner' | 'worker' | 'reviewer']: () => RoleResults[Rol
     const did = paths.length > 0 ? `wrote a placeholder in ${paths.join(', ')}` : 'gave a placeholder result';
     return {
       outcome: 'done-with-concerns',
-
       summary: `The local executor ${did}. No model ran, and the task was not done.`,
       judgmentCalls: [],
       reviewerFocusItems: [],

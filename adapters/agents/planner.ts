@@ -18,7 +18,7 @@ import { ensureWorktree, removeWorktree } from '../worktrees/make/worktrees.js';
 import { placeOf } from '../worktrees/place/place.js';
 import { baseTip } from '../worktrees/place/remote.js';
 import { briefText } from './brief-text.js';
-import { whyUnlimited } from './budget-check.js';
+import { whyUnlimited } from './preflight.js';
 import { watchAgent } from './watch-agent.js';
 
 export interface PlannerRequest {

@@ -4,7 +4,7 @@ import { homedir } from 'node:os';
 import { join } from 'node:path';
 import type { AgentEnd, AgentRun } from '../../domain/agents/outcome.js';
 import type { RoleName, RoleResults } from '../../domain/agents/results.js';
-import { ROLES, resultJsonSchema, withAllRequired } from '../../domain/agents/roles.js';
+import { ROLES, resultJsonSchema } from '../../domain/agents/roles.js';
 import { shortenResult } from '../../domain/agents/shorten.js';
 import {
   addedBy,
@@ -21,18 +21,16 @@ import { blockedIn } from '../processes/run-folder.js';
 import type { Watch } from '../processes/runner.js';
 import { readRecord, writeOnce } from '../system/records.js';
 import { loadSecrets, redact, redactedJson, redactKnown } from '../system/secrets/secrets.js';
-import { whyUnlimited } from './budget-check.js';
 import type { Invocation } from './executors/executor.js';
 import { EXECUTORS } from './executors/index.js';
 import { type Judgment, judgeStart } from './judge.js';
 import { costOfTotal, meteringOf } from './meter.js';
+import { whyUnlimited } from './preflight.js';
 import { type AgentRequest, agentFile, executorOf, launchOf, type StartPrompt } from './request.js';
 import { type EndedStart, pricingOf, startAgent } from './start-agent.js';
 
-export type { AgentRequest } from './request.js';
-
 /** Where a run stands between starts. */
-interface Ledger {
+interface RunState {
   spent: Meter[];
   conversation: string | null;
   counted: Counted;
@@ -62,16 +60,16 @@ export async function runAgent<Role extends RoleName>(
 
   const executor = executorOf(choice);
   await prepareFolder(request, watch);
-  const ledger: Ledger = { ...openLedger(request), blocked: [] };
-  const end = await converse(request, ledger, watch);
+  const state: RunState = { ...initialState(request), blocked: [] };
+  const end = await startUntilDone(request, state, watch);
   const run = {
     end: fitForHistory(end, request),
-    usage: usageOf(ledger.spent),
-    conversation: ledger.conversation ? { executor, id: ledger.conversation, runDir: dir } : null,
-    ...(ledger.interrupted && { interrupted: true as const }),
-    ...(ledger.blocked.length > 0 && { blocked: ledger.blocked }),
+    usage: usageOf(state.spent),
+    conversation: state.conversation ? { executor, id: state.conversation, runDir: dir } : null,
+    ...(state.interrupted && { interrupted: true as const }),
+    ...(state.blocked.length > 0 && { blocked: state.blocked }),
   };
-  writeOnce(agentFile(dir, 'outcome'), JSON.stringify({ run, counted: ledger.counted }));
+  writeOnce(agentFile(dir, 'outcome'), JSON.stringify({ run, counted: state.counted }));
   return run;
 }
 
@@ -83,15 +81,15 @@ export function previewAgent(request: AgentRequest): Omit<Invocation, 'stdin'> &
 }
 
 /** Each step follows from the files of the starts before it, so a second call retraces the first and starts nothing twice. */
-async function converse<Role extends RoleName>(
+async function startUntilDone<Role extends RoleName>(
   request: AgentRequest<Role>,
-  ledger: Ledger,
+  state: RunState,
   watch: Watch,
 ): Promise<AgentEnd<RoleResults[Role]>> {
   const name = request.choice.executor;
   const afresh: StartPrompt = { conversation: null, prompt: request.brief };
   const say = (prompt: string): StartPrompt =>
-    ledger.conversation ? { conversation: ledger.conversation, prompt } : afresh;
+    state.conversation ? { conversation: state.conversation, prompt } : afresh;
   let opening = request.resume ? say(request.resume.message) : afresh;
   let deaths = 0;
   let clashes = 0;
@@ -101,11 +99,11 @@ async function converse<Role extends RoleName>(
   if (refusal) return { kind: 'unavailable', cause: refusal };
 
   for (let number = 1; ; number++) {
-    const start = await startAgent(request, number, opening, allowanceLeft(request, ledger), watch);
-    await record(request, ledger, opening, start);
+    const start = await startAgent(request, number, opening, allowanceLeft(request, state), watch);
+    await record(request, state, opening, start);
     const judgment = await judgeStart(request, start);
-    if (isInterrupted(request, ledger, start, judgment)) {
-      ledger.interrupted = true;
+    if (isInterrupted(request, state, start, judgment)) {
+      state.interrupted = true;
       return { kind: 'failed', cause: `${name} was ended before it finished` };
     }
     switch (judgment.kind) {
@@ -125,7 +123,7 @@ async function converse<Role extends RoleName>(
         break;
       case 'no-result': {
         const failed = { kind: 'failed', cause: `${name} gave no valid result: ${judgment.fault}` } as const;
-        if (reminded || !ledger.conversation) return failed;
+        if (reminded || !state.conversation) return failed;
         reminded = failed;
         opening = say(`You gave no valid result: ${judgment.fault}. Give it now, as JSON that fits the schema.`);
       }
@@ -140,21 +138,26 @@ async function refusalOf({ dir, choice, config, env }: AgentRequest): Promise<st
 }
 
 /** Undefined where there is no budget. A cost that is unknown may have been all of it. */
-function allowanceLeft({ choice: { allowanceUsd } }: AgentRequest, { spent }: Ledger): number | undefined {
+function allowanceLeft({ choice: { allowanceUsd } }: AgentRequest, { spent }: RunState): number | undefined {
   if (allowanceUsd === undefined) return undefined;
   const usage = usageOf(spent);
   return isKnown(usage) ? Math.max(0, allowanceUsd - (usage.costUsd ?? 0)) : 0;
 }
 
 /** Whether it was ended for its allowance or at the workflow's word, or may not be started again. */
-function isInterrupted(request: AgentRequest, ledger: Ledger, start: EndedStart, judgment: Judgment<unknown>): boolean {
+function isInterrupted(
+  request: AgentRequest,
+  state: RunState,
+  start: EndedStart,
+  judgment: Judgment<unknown>,
+): boolean {
   if (judgment.kind === 'final' && judgment.end.kind === 'result') return false;
   if (start.end.kind === 'ended') return existsSync(agentFile(request.dir, 'interrupt'));
   if (judgment.kind === 'final') return start.capped === true;
-  return (judgment.kind === 'died' || ledger.conversation !== null) && allowanceLeft(request, ledger) === 0;
+  return (judgment.kind === 'died' || state.conversation !== null) && allowanceLeft(request, state) === 0;
 }
 
-function openLedger({ resume, choice }: AgentRequest): Omit<Ledger, 'blocked'> {
+function initialState({ resume, choice }: AgentRequest): Omit<RunState, 'blocked'> {
   if (resume?.conversation.executor !== choice.executor || !EXECUTORS[executorOf(choice)].stream) {
     return { spent: [], conversation: null, counted: NOTHING_COUNTED };
   }
@@ -162,18 +165,18 @@ function openLedger({ resume, choice }: AgentRequest): Omit<Ledger, 'blocked'> {
   return { spent: [], conversation: resume.conversation.id, counted: earlier?.counted ?? NOTHING_COUNTED };
 }
 
-async function record(request: AgentRequest, ledger: Ledger, opening: StartPrompt, start: EndedStart): Promise<void> {
-  if (!opening.conversation) Object.assign(ledger, { conversation: null, counted: NOTHING_COUNTED });
-  ledger.blocked = blockedIn(start.dir);
+async function record(request: AgentRequest, state: RunState, opening: StartPrompt, start: EndedStart): Promise<void> {
+  if (!opening.conversation) Object.assign(state, { conversation: null, counted: NOTHING_COUNTED });
+  state.blocked = blockedIn(start.dir);
   // Before the model's first answer nothing is spent, and a new conversation may not have been saved.
   if (!start.progressed) return;
   const pricing = pricingOf(request);
   const metering = await meteringOf(pricing, start, opening.prompt);
-  const spent = { ...addedBy(ledger.counted, metering) };
+  const spent = { ...addedBy(state.counted, metering) };
   if (metering.total) spent.costUsd ??= await costOfTotal(pricing, start, spent);
-  ledger.spent.push(spent);
-  ledger.counted = countedAfter(ledger.counted, metering, spent);
-  ledger.conversation = start.conversation ?? ledger.conversation;
+  state.spent.push(spent);
+  state.counted = countedAfter(state.counted, metering, spent);
+  state.conversation = start.conversation ?? state.conversation;
 }
 
 async function prepareFolder({ dir, role, choice, task }: AgentRequest, watch: Watch): Promise<void> {
@@ -181,13 +184,11 @@ async function prepareFolder({ dir, role, choice, task }: AgentRequest, watch: W
   const beat = setInterval(() => watch.heartbeat(), 500);
   await loadSecrets().finally(() => clearInterval(beat));
   const schema = resultJsonSchema(role);
+  const { adaptSchema } = EXECUTORS[executorOf(choice)];
   await mkdir(dir, { recursive: true, mode: 0o700 });
   writeOnce(agentFile(dir, 'agent'), JSON.stringify(choice));
   writeOnce(agentFile(dir, 'task'), redactKnown(JSON.stringify(task, null, 2)));
-  writeOnce(
-    agentFile(dir, 'schema'),
-    JSON.stringify(choice.executor === 'codex' ? withAllRequired(schema) : schema, null, 2),
-  );
+  writeOnce(agentFile(dir, 'schema'), JSON.stringify(adaptSchema?.(schema) ?? schema, null, 2));
 }
 
 function fitForHistory<Result extends { summary: string }>(

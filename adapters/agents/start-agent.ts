@@ -4,19 +4,19 @@ import { dirname, join } from 'node:path';
 import { executorSettings } from '../../domain/agents/choice.js';
 import { findJson, publicName } from '../../domain/agents/roles.js';
 import { NOTHING_METERED } from '../../domain/agents/spending.js';
-import { isCli } from '../../domain/config/descriptors/clis.js';
+import { AGENT_CLIS, isCli } from '../../domain/config/descriptors/clis.js';
 import { endRuns } from '../processes/end-runs.js';
 import { outputLines, readEnd } from '../processes/output.js';
 import type { RunEnd } from '../processes/run-folder.js';
 import { runFile } from '../processes/run-folder.js';
 import { runDurably, type Watch } from '../processes/runner.js';
 import { saveJson } from '../system/files.js';
+import { cliHome } from '../system/home.js';
 import { redact } from '../system/secrets/secrets.js';
 import { replaceFile } from '../system/untrusted-files.js';
 import { agentPolicy } from './agent-policy.js';
 import type { Executor, ParsedOutput } from './executors/executor.js';
 import { EXECUTORS } from './executors/index.js';
-import { usersHome } from './executors/sessions.js';
 import { type MeterSpec, readStart } from './meter.js';
 import { type Pricing, usersPrice } from './prices.js';
 import { type AgentRequest, agentFile, executorOf, launchOf, limitsOf, type StartPrompt } from './request.js';
@@ -29,6 +29,14 @@ export interface EndedStart extends ParsedOutput {
 
 const LATEST_BYTES = 8192;
 const LARGEST_RESULT_MB = 16;
+const NO_RESULT = {
+  conversation: null,
+  progressed: true,
+  answer: undefined,
+  fault: null,
+  replies: [],
+  own: NOTHING_METERED,
+};
 
 /** Starts the agent's program for the `number`th time, or attaches to that start. */
 export async function startAgent(
@@ -60,7 +68,7 @@ export async function startAgent(
   // A start that is under way has its sandbox, and its home must be left alone.
   const contained =
     request.sandbox && !existsSync(runFile(dir, 'wrapper'))
-      ? containment(request, request.sandbox, command, env)
+      ? sandboxOf(request, request.sandbox, command, env)
       : undefined;
   const heartbeat = (): void => {
     watch.heartbeat();
@@ -96,12 +104,12 @@ function meterSpecOf(request: AgentRequest): MeterSpec | null {
   const cli = executorOf(request.choice);
   if (!isCli(cli)) return null;
   const { sandbox, env } = request;
-  const home = sandbox ? join(sandbox.home, cli) : usersHome(cli, { ...process.env, ...env });
+  const home = sandbox ? join(sandbox.home, cli) : cliHome(AGENT_CLIS[cli], { ...process.env, ...env });
   // Outside the sandbox the folder is the user's, links and all.
   return { ...pricingOf(request), cli, home, boundary: sandbox ? home : '/' };
 }
 
-function containment(
+function sandboxOf(
   { dir, choice, extraDirs }: AgentRequest,
   { policy, home }: NonNullable<AgentRequest['sandbox']>,
   command: string[],
@@ -110,14 +118,8 @@ function containment(
   const out = dirname(env.WAVE_RESULT ?? '');
   mkdirSync(out, { recursive: true, mode: 0o700 });
   const executor = executorOf(choice);
-  return agentPolicy(policy, {
-    executor,
-    command,
-    env,
-    home: join(home, executor),
-    read: [dir],
-    write: [out, ...extraDirs],
-  });
+  const paths = { home: join(home, executor), read: [dir], write: [out, ...extraDirs] };
+  return agentPolicy(policy, { executor, command, env, ...paths });
 }
 
 async function endIfRefused({ stream }: Executor, dir: string): Promise<void> {
@@ -128,26 +130,15 @@ async function readResultFile(path: string): Promise<ParsedOutput> {
   // A link would have Wave read, for the agent, what is hidden from it.
   const found = await lstat(path).catch(() => null);
   const megabytes = (found?.size ?? 0) / 2 ** 20;
-  const nothing = {
-    conversation: null,
-    progressed: true,
-    answer: undefined,
-    fault: null,
-    replies: [],
-    own: NOTHING_METERED,
-  };
   if (megabytes > LARGEST_RESULT_MB) {
     const oversize = `its result, ${path}, has ${Math.ceil(megabytes)} MB, and the limit is ${LARGEST_RESULT_MB} MB`;
-    return { ...nothing, oversize };
+    return { ...NO_RESULT, oversize };
   }
-  if (!found?.isFile()) return nothing;
+  if (!found?.isFile()) return NO_RESULT;
   const written = await readEnd(path);
   const text = redact(written);
   if (text !== written) replaceFile(path, text);
   const cost = (findJson(text) as { costUsd?: unknown } | undefined)?.costUsd;
-  return {
-    ...nothing,
-    answer: text,
-    own: { ...NOTHING_METERED, costUsd: typeof cost === 'number' && Number.isFinite(cost) && cost >= 0 ? cost : null },
-  };
+  const costUsd = typeof cost === 'number' && Number.isFinite(cost) && cost >= 0 ? cost : null;
+  return { ...NO_RESULT, answer: text, own: { ...NOTHING_METERED, costUsd } };
 }

@@ -3,7 +3,8 @@ import type { RoleName, RoleResults } from '../../domain/agents/results.js';
 import { endRuns } from '../processes/end-runs.js';
 import { keepAwake } from '../system/keep-awake.js';
 import type { Workspace } from '../worktrees/place/place.js';
-import { type AgentRequest, runAgent } from './run-agent.js';
+import type { AgentRequest } from './request.js';
+import { runAgent } from './run-agent.js';
 
 /** Watches an agent. When its row is withdrawn, it is ended and still watched, so that what it spent is counted. */
 export async function watchAgent<Role extends RoleName>(

@@ -1,7 +1,6 @@
 import { isEqual, uniqWith } from 'es-toolkit';
 import { briefText } from '../../adapters/agents/brief-text.js';
-import { whyUnlimited } from '../../adapters/agents/budget-check.js';
-import { checkExecutor } from '../../adapters/agents/preflight.js';
+import { checkExecutor, whyUnlimited } from '../../adapters/agents/preflight.js';
 import { gitPaths, runGit } from '../../adapters/git/git.js';
 import { openFolder } from '../../adapters/project/folder.js';
 import type { Project } from '../../adapters/project/project.js';

@@ -7,6 +7,9 @@ import { claim, type Holder } from './slot.js';
 
 export type Progress = (text: string) => void;
 
+/** For a start that nobody watches. */
+export const noProgress: Progress = () => {};
+
 interface Launch<Details> {
   slot: string;
   previous: Holder | null;

@@ -1,6 +1,6 @@
 // How a Temporal worker reaches the embedded server: through a gateway in its own process, which seals and vets.
 
-import { randomBytes, timingSafeEqual } from 'node:crypto';
+import { randomBytes } from 'node:crypto';
 import { rmSync } from 'node:fs';
 import { mkdir, mkdtemp, rm } from 'node:fs/promises';
 import type { AddressInfo } from 'node:net';
@@ -8,7 +8,7 @@ import { tmpdir } from 'node:os';
 import { dirname, join } from 'node:path';
 import type { Connection } from '@temporalio/client';
 import type { NativeConnectionOptions } from '@temporalio/worker';
-import { shortDigest } from '../../adapters/system/digest.js';
+import { isSameSecret, shortDigest } from '../../adapters/system/digest.js';
 import { waveHome } from '../../adapters/system/home.js';
 import { LOOPBACK } from '../home/ports.js';
 import { workerSlot } from '../home/worker-slot.js';
@@ -41,12 +41,11 @@ export interface PrivateConnection {
 export async function openPrivateConnection(root: string, target: TemporalTarget): Promise<PrivateConnection> {
   // The gateway's callers try again themselves.
   const connection = (await connect(target, { retries: false })).connection as Connection;
-  const authorization = Buffer.from(`Bearer ${randomBytes(24).toString('base64url')}`);
-  const admits = (given: string): boolean =>
-    Buffer.byteLength(given) === authorization.length && timingSafeEqual(Buffer.from(given), authorization);
+  const authorization = `Bearer ${randomBytes(24).toString('base64url')}`;
+  const admits = (given: string): boolean => isSameSecret(given, authorization);
   const { port } = (await serveGateway(connection, { host: LOOPBACK, port: 0 }, admits)).address() as AddressInfo;
   const socket = await socketPath(root);
   await serveGateway(connection, { path: socket }, () => true);
-  const metadata = { authorization: authorization.toString() };
+  const metadata = { authorization };
   return { options: { address: `${LOOPBACK}:${port}`, metadata, grpcCompression: { codec: 'none' } }, socket };
 }

@@ -71,10 +71,9 @@ export async function runWorker(
     );
     void showPresence(client, project, identity);
     const running = Promise.all(workers.map((worker) => worker.run()));
-    await Promise.all([running, beginUpkeep({ root, project, target }, own?.socket).then(() => onReady?.(host))]).catch(
-      (error) => {
-        if (error?.name !== 'GracefulShutdownPeriodExpiredError') throw error;
-      },
-    );
+    const ready = beginUpkeep({ root, project, target }, own?.socket).then(() => onReady?.(host));
+    await Promise.all([running, ready]).catch((error) => {
+      if (error?.name !== 'GracefulShutdownPeriodExpiredError') throw error;
+    });
   });
 }

@@ -1,4 +1,5 @@
-import { createCipheriv, createDecipheriv, createHmac, randomBytes, timingSafeEqual } from 'node:crypto';
+import { createCipheriv, createDecipheriv, createHmac, randomBytes } from 'node:crypto';
+import { isSameSecret } from '../../adapters/system/digest.js';
 import { api, type Payload, type Payloads } from './proto.js';
 
 const ENCODING = Buffer.from('binary/wave-sealed');
@@ -75,7 +76,6 @@ export class Cipher {
 
   isSigned(identity: string | null | undefined, act: string): boolean {
     const wanted = Buffer.from(this.signature(act));
-    const given = Buffer.from(identity ?? '').subarray(-wanted.length);
-    return given.length === wanted.length && timingSafeEqual(given, wanted);
+    return isSameSecret(Buffer.from(identity ?? '').subarray(-wanted.length), wanted);
   }
 }

@@ -3,6 +3,7 @@
 import { appendFileSync, closeSync, fstatSync, mkdirSync, openSync, readSync } from 'node:fs';
 import { join } from 'node:path';
 import { shortDigest } from '../../adapters/system/digest.js';
+import { hasCode } from '../../adapters/system/records.js';
 
 interface Page {
   bytesRead: number;
@@ -12,8 +13,6 @@ interface Page {
 const MOST_PAGES_IN_MEMORY = 2000;
 /** An entry is `NAME VALUE;`. One that a full disk cut short has no end, and is passed over. */
 const ENTRY = /^(\S+) (\S+);$/gm;
-
-const codeOf = (error: unknown): string | undefined => (error as NodeJS.ErrnoException).code;
 
 /** A file for each workflow id. Processes only append to it, and a name's first entry holds, so it needs no lock. */
 export class SealLedger {
@@ -34,7 +33,7 @@ export class SealLedger {
     try {
       file = openSync(this.fileOf(workflowId), 'r');
     } catch (error) {
-      if (codeOf(error) === 'ENOENT') return page.entries;
+      if (hasCode(error, 'ENOENT')) return page.entries;
       throw error;
     }
     try {
@@ -60,7 +59,7 @@ export class SealLedger {
         appendFileSync(this.fileOf(workflowId), `\n${name} ${value};`, { mode: 0o600 });
       } catch (error) {
         // A wave must stay readable on a full disk, where the server takes no new event either.
-        if (codeOf(error) !== 'ENOSPC' && codeOf(error) !== 'EDQUOT') throw error;
+        if (!hasCode(error, 'ENOSPC', 'EDQUOT')) throw error;
         this.pages.get(workflowId)?.entries.set(name, value);
       }
     }

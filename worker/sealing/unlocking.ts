@@ -21,7 +21,7 @@ async function stampInHeader(file: string): Promise<number> {
 }
 
 /** A start that is given up for dead may still be at work in the database. */
-async function alone<T>(home: string, work: () => Promise<T>): Promise<T> {
+async function exclusively<T>(home: string, work: () => Promise<T>): Promise<T> {
   const slot = join(home, 'unlocking');
   for (;;) {
     const last = await lastHolder(slot);
@@ -31,7 +31,7 @@ async function alone<T>(home: string, work: () => Promise<T>): Promise<T> {
   }
 }
 
-async function examine(home: string, wasOpen: boolean): Promise<Cipher> {
+async function checkAndSeal(home: string, wasOpen: boolean): Promise<Cipher> {
   const [file, known] = [databaseFile(home), await readCipher(home)];
   // This build of SQLite locks with a folder, which a killed process leaves.
   await rm(`${file}.lock`, { recursive: true, force: true });
@@ -56,7 +56,7 @@ export async function unlockDatabase(home: string, wasOpen: boolean): Promise<Ci
   const [file, known] = [databaseFile(home), await readCipher(home)];
   if (!existsSync(file)) return known ?? makeCipher(home);
   if (known && !wasOpen && known.stamp === (await stampInHeader(file))) return known;
-  return alone(home, () => examine(home, wasOpen)).catch((error) => {
+  return exclusively(home, () => checkAndSeal(home, wasOpen)).catch((error) => {
     const damage = damageOf(error);
     throw damage ? new WaveError(damageAdvice(home, damage)) : error;
   });

@@ -72,10 +72,8 @@ export async function ensureTemporal(progress: Progress): Promise<string> {
   for (const [source, fetchInto] of sources) {
     progress(`Installing the Temporal server from ${source} into ${dirname(cachedBinary())} (once)…`);
     const began = Date.now();
-    const ticker = setInterval(
-      () => progress(`Still installing, ${Math.round((Date.now() - began) / 1000)} s…`),
-      10_000,
-    );
+    const tick = (): void => progress(`Still installing, ${Math.round((Date.now() - began) / 1000)} s…`);
+    const ticker = setInterval(tick, 10_000);
     try {
       return await install(fetchInto);
     } catch (error) {

@@ -6,7 +6,7 @@ import { repairWorktrees } from '../../adapters/worktrees/make/worktrees.js';
 import { isNewer, isSameBuild, needsUpgrade } from '../../domain/base/build.js';
 import { UsageError, WaveError } from '../../domain/base/errors.js';
 import { builtFile, secureHome } from '../home/files.js';
-import { launch, type Progress, startFailure } from '../home/launch.js';
+import { launch, noProgress, type Progress, startFailure } from '../home/launch.js';
 import { claim, type Holder, holdsWithin, lastHolder, livingHolder, stop } from '../home/slot.js';
 import { insistWanted, markUnwanted, markWanted, type WorkerDetails, workerSlot } from '../home/worker-slot.js';
 import { ensureServer } from '../server/server.js';
@@ -24,15 +24,8 @@ export interface ServedCheckout {
 
 async function detailsOf({ project, target }: ServedCheckout, foreground: boolean): Promise<WorkerDetails> {
   const { address, namespace, embedded } = target;
-  return {
-    project,
-    address,
-    namespace,
-    embedded,
-    foreground,
-    build: thisBuild(),
-    fingerprint: await fingerprint(target),
-  };
+  const build = thisBuild();
+  return { project, address, namespace, embedded, foreground, build, fingerprint: await fingerprint(target) };
 }
 
 function serves({ details }: Holder<WorkerDetails>, { project, target }: ServedCheckout): boolean {
@@ -75,7 +68,7 @@ async function mustReplace(
     throw new UsageError(`\`wave worker\` (pid ${worker.pid}) runs an older build of Wave. Restart it, and try again.`);
   }
   if (demand !== 'current' || worker.details.fingerprint === (await fingerprint(served.target))) return false;
-  if (!worker.details.foreground) return true;
+  if (!foreground) return true;
   progress(`\`wave worker\` (pid ${worker.pid}) has another build or environment. Restart it to use this one.`);
   return false;
 }
@@ -123,11 +116,8 @@ export async function ensureWorker(served: ServedCheckout, demand: Demand, progr
   for (let tries = 0; tries < 3; tries++) {
     let worker = await lastHolder<WorkerDetails>(slot);
     // Only on the first try, or two commands with different environments would keep ending each other's.
-    if (
-      worker &&
-      (await isAlive(worker)) &&
-      (await mustReplace(worker, served, tries === 0 ? demand : 'any', progress))
-    ) {
+    const demanded = tries === 0 ? demand : 'any';
+    if (worker && (await isAlive(worker)) && (await mustReplace(worker, served, demanded, progress))) {
       progress('Stopping the outdated Temporal worker; running agents go on…');
       // Or its watchdog would bring it back, with the old environment.
       markUnwanted(slot);
@@ -153,12 +143,7 @@ export async function restartWorker(served: ServedCheckout, endedTurn: number): 
   const slot = workerSlot(served.root);
   const previous = await lastHolder(slot);
   if (!previous || !(await isAlive(previous)))
-    await launchWorker(
-      served,
-      previous,
-      () => {},
-      () => insistWanted(slot, endedTurn),
-    );
+    await launchWorker(served, previous, noProgress, () => insistWanted(slot, endedTurn));
   const worker = await livingHolder(slot);
   if (!worker || !(await becomesReady(slot, worker))) throw await startFailure('The Temporal worker', slot);
 }

@@ -40,10 +40,9 @@ export async function recover({ root, process, log, isWanted, isBack, start }: R
   let crash = readCrashes(root).findLast((earlier) => earlier.process === process);
   for (let started = false; !started && isWanted(); ) {
     crash = nextCrash(crash, { process, log, diedAt: Date.now() });
+    const crashes = [...readCrashes(root), crash].slice(-MOST_KEPT);
     // Neither a full disk nor a broken `notify` may keep the service down.
-    await replaceFile(crashesFile(root), JSON.stringify([...readCrashes(root), crash].slice(-MOST_KEPT))).catch(
-      () => {},
-    );
+    await replaceFile(crashesFile(root), JSON.stringify(crashes)).catch(() => {});
     announcing = Promise.allSettled([announcing, announce(root, crash)]);
     await holdsWithin((crash.restartAt - Date.now()) / 1000, async () => !isWanted() || isBack(), PAUSE_MS);
     if (!isWanted()) break;

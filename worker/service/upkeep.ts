@@ -3,14 +3,21 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { bindToCheckout, exitIfCheckoutLeft } from '../../adapters/system/checkout-identity.js';
 import { waveHome } from '../../adapters/system/home.js';
 import { messageOf } from '../../domain/base/errors.js';
+import { noProgress } from '../home/launch.js';
 import { lastHolder, markReady } from '../home/slot.js';
 import { insistWanted, isWanted, type WorkerDetails, wantedFile, workerSlot } from '../home/worker-slot.js';
+import type { EmbeddedServer } from '../server/server.js';
 import { ensureServer, runningServer, serverLog } from '../server/server.js';
 import type { ServedCheckout } from './checkout-worker.js';
 import { recover } from './crashes.js';
 import { Watchdog } from './watchdog.js';
 
 const TICK_MS = 1000;
+
+/** Starts the embedded server if it is down, unless the checkout's service has been stopped since that turn. */
+export function restartServer(root: string, turn: number): Promise<EmbeddedServer> {
+  return ensureServer(waveHome(), noProgress, () => insistWanted(workerSlot(root), turn));
+}
 
 /** Returns once the embedded server is back, or the checkout's service has been stopped since the worker of that turn began. */
 export function recoverServer(root: string, turn: number): Promise<void> {
@@ -21,12 +28,7 @@ export function recoverServer(root: string, turn: number): Promise<void> {
     log: serverLog(home),
     isWanted: () => isWanted(slot, turn),
     isBack: async () => (await runningServer(home)) !== null,
-    start: () =>
-      ensureServer(
-        home,
-        () => {},
-        () => insistWanted(slot, turn),
-      ),
+    start: () => restartServer(root, turn),
   });
 }
 

@@ -3,6 +3,7 @@ import type { Access } from '../../../domain/agents/roles.js';
 import type { Meter, ModelReply } from '../../../domain/agents/spending.js';
 import type { Config } from '../../../domain/config/config.js';
 import { AGENT_CLIS, type CliId } from '../../../domain/config/descriptors/clis.js';
+import type { HomeSources, SandboxHome } from './sandbox-home.js';
 
 /** One start of an agent's program. */
 export interface AgentLaunch {
@@ -61,6 +62,10 @@ export interface Executor {
   /** Throws if its settings name a file that it cannot use. */
   check?(config: Config, root: string): void;
   invoke(launch: AgentLaunch): Invocation;
+  /** The result's schema as the program needs it, if that differs from Wave's own. */
+  adaptSchema?(schema: object): unknown;
+  /** For a CLI: what its home holds in the sandbox. Any other program gets no home. */
+  home?(sources: HomeSources): SandboxHome;
   /** For a CLI that prints events. Any other program writes its result to WAVE_RESULT, and cannot resume. */
   stream?: EventStream;
 }

@@ -53,12 +53,11 @@ export function readSettings(path: string, parse: (text: string) => unknown = pa
   }
 }
 
-export const variablesLike = (env: NodeJS.ProcessEnv | Json, name: RegExp): NodeJS.ProcessEnv =>
-  Object.fromEntries(
-    Object.entries(env).flatMap(([key, value]) =>
-      name.test(key) && value !== undefined ? [[key, String(value)]] : [],
-    ),
-  );
+/** The variables that are set and whose names match. */
+export function variablesLike(env: NodeJS.ProcessEnv | Json, pattern: RegExp): NodeJS.ProcessEnv {
+  const set = Object.entries(env).filter(([name, value]) => pattern.test(name) && value !== undefined);
+  return Object.fromEntries(set.map(([name, value]) => [name, String(value)]));
+}
 
 export const variablesNamed = (env: NodeJS.ProcessEnv, names: string[]): NodeJS.ProcessEnv =>
   Object.fromEntries(names.flatMap((name) => (env[name] === undefined ? [] : [[name, env[name]]])));

@@ -1,19 +1,11 @@
 // The files in which a CLI keeps its conversations. They hold usage that its output leaves out.
 
 import { closeSync, constants, type Dirent, lstatSync, openSync, readdirSync, readSync } from 'node:fs';
-import { homedir } from 'node:os';
 import { join } from 'node:path';
-import { AGENT_CLIS, type CliId } from '../../../domain/config/descriptors/clis.js';
 import { isFileBelow, readPlainFile } from '../../system/untrusted-files.js';
 import { parseEvents, type SessionSearch } from './executor.js';
 
 const HEAD_BYTES = 2048;
-
-/** The user's own folder of a CLI's settings and conversations. */
-export function usersHome(cli: CliId, env: NodeJS.ProcessEnv): string {
-  const { variable, usual } = AGENT_CLIS[cli].sandbox;
-  return env[variable] ?? join(env.HOME ?? homedir(), usual);
-}
 
 function entriesOf(folder: string): Dirent[] {
   try {

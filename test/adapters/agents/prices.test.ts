@@ -1,8 +1,8 @@
 import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, inject, test } from 'vitest';
-import { whyUnlimited } from '../../../adapters/agents/budget-check.js';
 import { costOfTotal } from '../../../adapters/agents/meter.js';
+import { whyUnlimited } from '../../../adapters/agents/preflight.js';
 import { costOfReply } from '../../../adapters/agents/prices.js';
 import { Config } from '../../../domain/config/config.js';
 import { makeScratch } from '../../support/scratch.js';

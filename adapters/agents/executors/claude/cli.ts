@@ -13,6 +13,7 @@ import {
   type SessionSearch,
 } from '../executor.js';
 import { narrateCall, narrateOutput } from '../narration.js';
+import { claudeHome } from './home.js';
 import { mergedSettings } from './settings.js';
 import { type ClaudeTokens, isReply, repliesAmong, replyOf, savedMessages } from './usage.js';
 
@@ -53,6 +54,7 @@ export const claude: Executor = {
   program,
   remedy,
   invoke,
+  home: claudeHome,
   check: (config, root) => void mergedSettings(root, config.executors.claude ?? {}),
   stream: {
     read,

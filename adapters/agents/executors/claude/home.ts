@@ -31,11 +31,8 @@ function keychainItem({ USER, CLAUDE_CONFIG_DIR }: NodeJS.ProcessEnv, kind: stri
 }
 
 function loginOf({ env, own, home }: HomeSources): Login | undefined {
-  const login = {
-    file: join(own, '.credentials.json'),
-    copy: join(home, '.credentials.json'),
-    keys: ['claudeAiOauth'],
-  };
+  const name = '.credentials.json';
+  const login = { file: join(own, name), copy: join(home, name), keys: ['claudeAiOauth'] };
   const keychain = keychainItem(env, '-credentials');
   if (keychainText(keychain)) return { ...login, keychain };
   return existsSync(login.file) ? login : undefined;

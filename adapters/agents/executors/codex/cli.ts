@@ -1,5 +1,6 @@
 import { existsSync } from 'node:fs';
 import { resolve } from 'node:path';
+import { withAllRequired } from '../../../../domain/agents/roles.js';
 import { sumMeters, UNREAD_REPLIES } from '../../../../domain/agents/spending.js';
 import {
   type AgentLaunch,
@@ -13,6 +14,7 @@ import {
   type SessionSearch,
 } from '../executor.js';
 import { narrateCall, narrateOutput } from '../narration.js';
+import { codexHome } from './home.js';
 import { configuredModel } from './model.js';
 import { type CodexTokens, replyOf, sessionReplies } from './usage.js';
 
@@ -37,6 +39,8 @@ export const codex: Executor = {
   program,
   remedy,
   invoke,
+  home: codexHome,
+  adaptSchema: withAllRequired,
   stream: {
     read,
     usualModel: configuredModel,

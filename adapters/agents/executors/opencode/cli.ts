@@ -15,6 +15,7 @@ import {
   parseEvents,
 } from '../executor.js';
 import { narrateCall, narrateOutput } from '../narration.js';
+import { openCodeHome } from './home.js';
 
 interface Event {
   type: string;
@@ -37,6 +38,7 @@ export const opencode: Executor = {
   program,
   remedy,
   invoke,
+  home: openCodeHome,
   stream: {
     read,
     describe: (line) => parseEvents<Event>([line]).flatMap(describe),
@@ -75,13 +77,8 @@ function invoke(launch: AgentLaunch): Invocation {
 }
 
 /** The keys for which `opencode run` has no flag. Null where there are none. */
-function overlayOf({
-  agent,
-  steps,
-  permission,
-  instructions,
-  configJson,
-}: NonNullable<CliKeys['opencode']>): object | null {
+function overlayOf(keys: NonNullable<CliKeys['opencode']>): object | null {
+  const { agent, steps, permission, instructions, configJson } = keys;
   // An agent that nothing else defines comes to exist this way.
   const own = (agent || steps || permission) && { [agent ?? 'build']: { mode: 'primary', steps, permission } };
   const layers = [configJson, instructions && { instructions }, own ? { agent: own } : undefined];
