@@ -1,12 +1,8 @@
-import { randomBytes, timingSafeEqual } from 'node:crypto';
+import { randomBytes } from 'node:crypto';
 import type { IncomingMessage } from 'node:http';
+import { isSameSecret } from '../../adapters/system/digest.js';
 
 export const newToken = (): string => randomBytes(24).toString('base64url');
-
-export function isSame(given: string, token: string): boolean {
-  const [a, b] = [Buffer.from(given), Buffer.from(token)];
-  return a.length === b.length && timingSafeEqual(a, b);
-}
 
 /** False for a request that another site has made the browser send. */
 export function isFromHere({ method, headers }: IncomingMessage): boolean {
@@ -25,5 +21,5 @@ export function isFromHere({ method, headers }: IncomingMessage): boolean {
  */
 export function admit(request: IncomingMessage, token: string): string | null {
   const [, given = '', path = ''] = /^\/([^/]*)\/(.*)$/.exec(request.url ?? '') ?? [];
-  return isFromHere(request) && isSame(given, token) ? path : null;
+  return isFromHere(request) && isSameSecret(given, token) ? path : null;
 }

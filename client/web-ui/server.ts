@@ -3,12 +3,13 @@ import { createServer, get, type IncomingMessage } from 'node:http';
 import type { AddressInfo } from 'node:net';
 import { buffer } from 'node:stream/consumers';
 import type { Project } from '../../adapters/project/project.js';
+import { isSameSecret } from '../../adapters/system/digest.js';
 import { messageOf, UsageError } from '../../domain/base/errors.js';
 import { waveId } from '../../domain/base/ids.js';
 import { describeRun } from '../../history/events/events.js';
 import { LOOPBACK } from '../../worker/home/ports.js';
 import { bodyOf } from '../page/body.js';
-import { isFromHere, isSame, newToken } from '../page/lock.js';
+import { isFromHere, newToken } from '../page/lock.js';
 import { refuseInsideRun } from '../session/operator.js';
 import { type Session, withSession } from '../session/service.js';
 import { answerApi } from './api.js';
@@ -88,7 +89,7 @@ async function asset({ isRunning, port }: Assets, path: string, signal: AbortSig
 async function replyTo(served: Served, request: IncomingMessage, signal: AbortSignal): Promise<Reply> {
   const { url: path = '', method, headers } = request;
   const isCall = method !== 'GET' || (path.startsWith('/api/') && !path.startsWith('/api/v1/settings'));
-  if (!isFromHere(request) || (isCall && !isSame(String(headers[TOKEN_HEADER]), served.token)))
+  if (!isFromHere(request) || (isCall && !isSameSecret(String(headers[TOKEN_HEADER]), served.token)))
     return jsonReply(400, { message: 'Use the address that `wave ui` printed.' });
   if (!isCall) return asset(served.assets, path, signal);
   const body = method === 'GET' ? undefined : await bodyOf(request);
