@@ -1,5 +1,5 @@
-// The detached process that owns the runs that start at about the same time, and exits with the last of them.
-// It loads no package, so that it starts quickly, unless it is the one that holds a sandbox's proxy.
+// The wrapper: a detached process that owns the runs which start at about the same time, and exits with the last. So
+// that it starts quickly, it loads packages only if it holds a sandbox's proxy or follows an agent's cost.
 
 import { existsSync } from 'node:fs';
 import type { MeterSpec } from './agents/meter.js';
@@ -12,7 +12,7 @@ import { serve } from './processes/serve.js';
 import { abandon, supervise } from './processes/supervise.js';
 import { retryWhileDiskIsFull } from './system/disk.js';
 
-// The machine is shutting down.
+// A signal means that the machine is shutting down.
 const signalled = new Promise<RunEnd>((resolve) => {
   for (const signal of ['SIGTERM', 'SIGINT', 'SIGHUP']) {
     process.on(signal, () => {
@@ -22,7 +22,7 @@ const signalled = new Promise<RunEnd>((resolve) => {
   }
 });
 
-/** An agent whose cost cannot be followed is ended too. */
+/** Resolves once the agent has spent its allowance, or if its cost cannot be followed. */
 async function overspent({ dir, meter }: WrapperRequest, over: AbortSignal): Promise<RunEnd> {
   if (!meter) return new Promise(() => {});
   await import('./agents/meter.js').then(({ untilSpent }) => untilSpent(dir, meter as MeterSpec, over)).catch(() => {});
@@ -30,7 +30,7 @@ async function overspent({ dir, meter }: WrapperRequest, over: AbortSignal): Pro
 }
 
 async function own(request: WrapperRequest): Promise<void> {
-  // The claim came before this look at the request, and `endRuns` does the reverse, so one always sees the other.
+  // The wrapper claims the run and then looks for an end request. `endRuns` does the reverse, so one sees the other.
   const ending: Promise<RunEnd> = existsSync(runFile(request.dir, 'endRequest'))
     ? Promise.resolve({ kind: 'ended' })
     : supervise(request, (over) => Promise.race([signalled, overspent(request, over)]));

@@ -1,4 +1,4 @@
-// The background Temporal worker. It is told its project, so that a broken configuration cannot keep it from starting.
+// The background Temporal worker. Its project is an argument, so that a broken configuration cannot stop its start.
 import { namingFullDisk } from '../adapters/system/disk.js';
 import { redact } from '../adapters/system/secrets/secrets.js';
 import { messageOf } from '../domain/base/errors.js';
@@ -6,7 +6,7 @@ import { runWorker } from './run/run.js';
 import { embeddedTarget, externalTarget } from './server/target.js';
 
 const [root, project, address] = process.argv.slice(2) as [string, string, string];
-// Its log may be on a disk that is full.
+// The log may be on a disk that is full.
 process.stderr.on('error', () => {});
 try {
   await runWorker({ root, project, target: externalTarget() ?? embeddedTarget(address) });

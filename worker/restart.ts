@@ -1,4 +1,5 @@
-// What the watchdog becomes when its Temporal worker has ended. It works in the checkout, wherever that is by now.
+// The program that the watchdog runs when its Temporal worker has ended. Its working folder is the checkout, even if
+// that has moved.
 
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';

@@ -16,7 +16,8 @@ import { proxyOf } from '../worktrees/make/worktree-policy.js';
 import { EXECUTORS } from './executors/index.js';
 import type { SandboxHome } from './executors/sandbox-home.js';
 
-// What an agent needs beyond a check: its program, its model, its login, and a home for its conversations.
+// An agent's sandbox is that of its worktree, widened by four things: the agent's program, its model's hosts, a copy of
+// its login, and a home for its conversations. The executor says what that home holds.
 
 /** The addresses under names such as ANTHROPIC_BASE_URL, base_url and baseURL. */
 const baseUrls = (text: string): string[] =>
@@ -25,7 +26,7 @@ const baseUrls = (text: string): string[] =>
 const isFile = (path: string): boolean =>
   isAbsolute(path) && path.length < 1000 && statSync(path, { throwIfNoEntry: false })?.isFile() === true;
 
-/** The program with its installation, and the files that its arguments name. A script brings its folder. */
+/** The program with its installation, and the files that its arguments name. A script's folder is included. */
 function programFiles(
   [program = '', ...args]: string[],
   path: string,
@@ -39,7 +40,7 @@ function programFiles(
   return [...named, ...run.flatMap(installationOf).filter((folder) => !uncovers(folder))];
 }
 
-/** Skills are often installed as links. */
+/** The links in a folder. Skills are often installed as links. */
 const linksIn = (folder: string): string[] =>
   isFolder(folder)
     ? readdirSync(folder, { withFileTypes: true }).flatMap((entry) =>
@@ -67,7 +68,7 @@ function secretsGiven({ files, read, env }: SandboxHome): string[] {
     ...texts.flatMap(([name = '', text = '']) => (name in env && !/[\s{]/.test(text) ? [] : secretsOfFile(name, text))),
     ...variables.flatMap(([name, value]) => secretsOfSetting(name, value, false)),
   ];
-  // Such as OpenCode's {env:NAME}, and the command with which Claude Code reads a helper's key.
+  // References to a secret are left out, such as OpenCode's {env:NAME} and Claude Code's `cat FILE`.
   return secrets.flatMap(({ value }) => value.split('\n')).filter((line) => !/^\{|^cat /.test(line));
 }
 
@@ -76,7 +77,7 @@ export interface SandboxedStart {
   command: string[];
   /** Wave's additions to the environment. */
   env: Record<string, string>;
-  /** Its conversations outlast a run, and no other role may write there. */
+  /** The agent's home. Conversations there outlast a run, and no other role may write to it. */
   home: string;
   read: string[];
   write: string[];
@@ -106,7 +107,7 @@ export function agentPolicy(base: Policy, start: SandboxedStart): { policy: Poli
   const env = { ...contents.env, CLAUDE_CODE_TMPDIR: base.env.TMPDIR, [variable]: home } as Record<string, string>;
   rememberLent(secretsGiven(contents));
   const said = [...Object.values(files), ...command, ...Object.entries(env).map((entry) => entry.join('='))];
-  // A link to another program's folder shows no more of it than a check sees.
+  // A link to another program's folder must show no more of that folder than a check sees.
   const linked = Object.values(links).filter((path) => !base.read.some((inner) => pathWithin(path, inner)));
   return {
     policy: {

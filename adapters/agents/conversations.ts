@@ -5,8 +5,8 @@ import { cliHome } from '../system/home.js';
 import { isFileBelow } from '../system/untrusted-files.js';
 
 /**
- * Lets a person continue a conversation that an agent had in the sandbox. They do so with their own settings and login,
- * since the agent could write those of its home. Returns the variables that their command needs.
+ * Lets a person continue a conversation that an agent had in the sandbox, and returns the variables that their command
+ * needs. They use their own settings and login, since the agent could have edited those in its home.
  */
 export function handOverConversation(cli: CliDescriptor, home: string, id: string): Record<string, string> {
   const { conversations } = cli.sandbox;

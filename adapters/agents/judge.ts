@@ -30,7 +30,7 @@ export async function judgeStart<Role extends RoleName>(
   const { end } = start;
   if (end.kind === 'unstartable') return final({ kind: 'unavailable', cause: `${end.cause}. ${remedy}` });
 
-  // As a failure it would be run again, and write as much again.
+  // An oversize result is no failure, or the agent would be run again and write as much again.
   if (start.oversize)
     return final({
       kind: 'unavailable',
@@ -66,7 +66,7 @@ export async function judgeStart<Role extends RoleName>(
       const cause = `${name} exited with ${end.exitCode}${said && `: ${said}`}`;
       if (start.progressed) return final({ kind: 'failed', cause });
       if (stream?.clash?.test(said)) return { kind: 'clashed', end: { kind: 'unavailable', cause } };
-      // With no conversation either, it refused its arguments or its own configuration.
+      // With no conversation either, the CLI refused its arguments or its own configuration.
       return { kind: 'not-begun', end: { kind: start.conversation ? 'failed' : 'unavailable', cause } };
     }
   }

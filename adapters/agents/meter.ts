@@ -1,4 +1,4 @@
-// What one start of an agent's CLI has cost, while it runs and after its end.
+// Works out what one start of an agent's CLI has cost, both while it runs and after its end.
 
 import { dirname } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
@@ -13,7 +13,7 @@ import { EXECUTORS } from './executors/index.js';
 import { costOfReply, type Pricing, usersPrice } from './prices.js';
 import { agentFile } from './request.js';
 
-/** All that is needed to follow a start's cost. It is handed to the wrapper, as JSON. */
+/** All that is needed to follow a start's cost. The wrapper gets it as JSON. */
 export interface MeterSpec extends Pricing, Pick<SessionSearch, 'home' | 'boundary'> {
   cli: CliId;
   /** The start is ended once it has cost this much. */
@@ -21,7 +21,7 @@ export interface MeterSpec extends Pricing, Pick<SessionSearch, 'home' | 'bounda
 }
 
 const POLL_MS = 100;
-/** Reading takes at most one part in this many of the time. */
+/** The pause between two readings is at least this many times as long as a reading took. */
 const REST_RATIO = 10;
 const FILE_CLOCK_LAG_MS = 50;
 const CHARACTERS_A_TOKEN = 4;
@@ -38,7 +38,7 @@ export async function readStart(dir: string, { cli, home, boundary }: MeterSpec)
   try {
     return read(lines, search);
   } catch {
-    // A file that an agent has spoilt or removed must not cost its result.
+    // A session file that an agent has spoilt or removed must not lose the agent's result.
     return read(lines);
   }
 }
@@ -51,14 +51,14 @@ async function costOfAll(pricing: Pricing, replies: ModelReply[]): Promise<Meter
   return sumMeters(await Promise.all(replies.map(priced)));
 }
 
-/** What an ended start says about money. Its total has a cost only where the CLI's figure is the one to take. */
+/** What an ended start has spent. The total has a cost only if the CLI's own figure is the one to take. */
 export async function meteringOf(pricing: Pricing, output: ParsedOutput, prompt: string): Promise<Metering> {
   const { own, total, replies } = output;
   if (total) {
     const costUsd = usersPrice(pricing, replies[0]?.model) ? null : total.costUsd;
     return { own: own ?? sumMeters([]), total: { ...total, costUsd } };
   }
-  // It was cut off in its first reply, which had at least read the prompt.
+  // With no replies, the start was cut off in its first, by when the model had at least read the prompt.
   const begun = { input: Math.ceil(prompt.length / CHARACTERS_A_TOKEN), cached: 0, output: 0, costUsd: null };
   return { own: own ?? (await costOfAll(pricing, replies.length > 0 ? replies : [{ ...begun, model: output.model }])) };
 }
@@ -71,7 +71,7 @@ export async function costOfTotal(pricing: Pricing, { model }: ParsedOutput, tok
   return cost === null ? null : cost * parts;
 }
 
-/** Resolves once a running start has spent its allowance, or something that has no price. It marks its run as interrupted. */
+/** Resolves, and marks the run as interrupted, once a start has spent its allowance or something with no price. */
 export async function untilSpent(dir: string, meter: MeterSpec, over: AbortSignal): Promise<void> {
   for (let pause = POLL_MS; ; ) {
     await sleep(pause, null, { signal: over });

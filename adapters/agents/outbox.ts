@@ -6,10 +6,10 @@ import { WaveError } from '../../domain/base/errors.js';
 import type { Inbox } from '../../domain/views/documents/coordination.js';
 import { loadJson, saveJson } from '../system/files.js';
 
-/** Covers the restart of a Temporal worker. */
+/** Long enough for a Temporal worker to restart. */
 const PATIENCE_SECONDS = 30;
 
-/** With no post, it only asks for the inbox. */
+/** A request with no post only asks for the inbox. */
 export interface OutboxRequest {
   post?: object;
 }
@@ -23,7 +23,7 @@ export interface OutboxReply {
 
 export const replyPath = (letter: string): string => letter.replace(/\.letter$/, '.reply');
 
-/** An agent's side of the outbox: it needs nothing but its own folder. */
+/** Sends an agent's request to Wave and waits for the reply. Both are files, so this works in the sandbox. */
 export async function sendToOutbox(outbox: string, letter: OutboxRequest): Promise<OutboxReply> {
   const path = join(outbox, `${Date.now()}-${randomUUID()}.letter`);
   await saveJson(path, letter);

@@ -10,7 +10,7 @@ const task = JSON.parse(readFileSync(WAVE_TASK, 'utf8')) as AgentTask;
 
 const NOTE = `Placeholder for ${task.id}, written by Wave's local executor.\n`;
 const PLAN = `# Placeholder\n\n| id | Waits on | state | proof |\n|---|---|---|---|\n| P1 | - | not started | |\n\n## P1: Placeholder\n\nOwns: \`placeholder.md\`\n\n- [ ] ${NOTE}`;
-/** The other roles judge, and need change no file. */
+/** The roles that write. The others judge, and need change no file. */
 const AUTHORS = ['design', 'implementer', 'delivery', 'documentation', 'prover', 'specialist', 'consolidator'];
 
 const ACTS: { [Role in 'planner' | 'worker' | 'reviewer']: () => RoleResults[Role] } = {
@@ -50,7 +50,7 @@ function placeholderPath(): string {
   return path.endsWith('/') || existsSync(`${path}/.`) ? join(path, name) : path;
 }
 
-/** A file that exists only gains an empty line. */
+/** Writes a placeholder in each file that the row owes. A file that exists only gains an empty line. */
 function writePlaceholders(part: Part | undefined): string[] {
   const own = !part || AUTHORS.includes(part.role) ? [placeholderPath()] : [];
   const paths = [...new Set([...own, ...(part?.deliverables ?? []), ...(part?.plan ? [part.plan] : [])])];
@@ -58,7 +58,7 @@ function writePlaceholders(part: Part | undefined): string[] {
     mkdirSync(dirname(path), { recursive: true });
     appendFileSync(path, existsSync(path) ? '\n' : path === part?.plan ? PLAN : NOTE);
   }
-  // The matrix is not there if it was never committed. Its gate says so.
+  // A matrix that was never committed is missing here, which the row's gate reports.
   if (part?.matrix && existsSync(part.matrix.path)) advance(part.matrix);
   return paths;
 }

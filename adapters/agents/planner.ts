@@ -24,7 +24,7 @@ import { watchAgent } from './watch-agent.js';
 export interface PlannerRequest {
   subject: Parameters<typeof plannerBrief>[0];
   flags: Pick<Settings['flags'], 'executor' | 'model' | 'budgetUsd'>;
-  /** What keeps these drafts from running. */
+  /** The faults that keep the drafted rows from running. */
   faultsOf(result: PlannerResult): string[];
   signal: AbortSignal;
 }
@@ -101,7 +101,7 @@ export async function runPlanner(
   } finally {
     await removeWorktree(root, place.probe);
     await releasePorts(place.dir);
-    // A failure that was kept would be the answer for ever.
+    // The run's folder is its cache, so a failure that was kept would be the answer for ever.
     if (!drafted) await rm(dirname(place.dir), { recursive: true, force: true });
   }
 }

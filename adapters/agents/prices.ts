@@ -7,7 +7,7 @@ type Table = typeof import('@pydantic/genai-prices');
 export interface Pricing {
   /** The name that the agent was given. Null is the CLI's own choice. */
   model: string | null;
-  /** The user's, by model. */
+  /** The user's own prices, by model. */
   prices?: Record<string, Prices>;
 }
 
@@ -61,7 +61,7 @@ function listingsOf(table: Table, name: string): [model: string, provider?: stri
   ];
 }
 
-/** For an alias such as `sonnet`, and for a Claude model that is newer than the table. */
+/** The newest model of a Claude family, for an alias such as `sonnet` or a model that the table lacks. */
 function newestOfFamily(table: Table, name: string): string | undefined {
   const family = CLAUDE_FAMILY.exec(name)?.[1];
   const models = family ? (table.findProvider({ providerId: 'anthropic' })?.models ?? []) : [];

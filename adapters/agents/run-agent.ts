@@ -1,3 +1,8 @@
+// Runs an agent in a role until it gives a result or fails. One run may start the agent's program several times: after
+// the program was killed, after it clashed with another copy, or to remind it of the result's schema. Each start is a
+// durable process in a numbered folder (start-agent.ts), and judge.ts says what its end means. All state is in those
+// folders, so a retried activity attaches to the run and pays for nothing twice.
+
 import { existsSync } from 'node:fs';
 import { mkdir } from 'node:fs/promises';
 import { homedir } from 'node:os';
@@ -80,7 +85,7 @@ export function previewAgent(request: AgentRequest): Omit<Invocation, 'stdin'> &
   return { command: command.map(redact), env, files, cwd: request.cwd };
 }
 
-/** Each step follows from the files of the starts before it, so a second call retraces the first and starts nothing twice. */
+/** Each step follows from the files of earlier starts, so a second call retraces the first and repeats no start. */
 async function startUntilDone<Role extends RoleName>(
   request: AgentRequest<Role>,
   state: RunState,
@@ -111,7 +116,7 @@ async function startUntilDone<Role extends RoleName>(
         return judgment.end;
       case 'died':
         if (++deaths === MOST_DEATHS) return { kind: 'failed', cause: `${name} was killed ${deaths} times` };
-        // If the model never answered, it may never have heard either: say the same again.
+        // A model that never answered may never have got the prompt, so the same one is sent again.
         if (start.progressed) opening = say(AFTER_DEATH);
         break;
       case 'clashed':
@@ -131,20 +136,20 @@ async function startUntilDone<Role extends RoleName>(
   }
 }
 
-/** The commands refuse such an agent too, but a signal or a changed setting can get past them. */
+/** Refuses an agent that the budget cannot limit. The commands do too, but a signal or a new setting gets past them. */
 async function refusalOf({ dir, choice, config, env }: AgentRequest): Promise<string | null> {
   if (choice.allowanceUsd === undefined || existsSync(join(dir, '1'))) return null;
   return whyUnlimited(choice, config, { ...process.env, ...env });
 }
 
-/** Undefined where there is no budget. A cost that is unknown may have been all of it. */
+/** Undefined where there is no budget. An unknown cost counts as the whole allowance. */
 function allowanceLeft({ choice: { allowanceUsd } }: AgentRequest, { spent }: RunState): number | undefined {
   if (allowanceUsd === undefined) return undefined;
   const usage = usageOf(spent);
   return isKnown(usage) ? Math.max(0, allowanceUsd - (usage.costUsd ?? 0)) : 0;
 }
 
-/** Whether it was ended for its allowance or at the workflow's word, or may not be started again. */
+/** Whether the start was ended by its allowance or by the workflow, or leaves no allowance for another. */
 function isInterrupted(
   request: AgentRequest,
   state: RunState,
@@ -199,7 +204,7 @@ function fitForHistory<Result extends { summary: string }>(
   const whole = redactedJson(end.result);
   writeOnce(agentFile(dir, 'result'), whole);
   const result = JSON.parse(whole) as Result;
-  // The path may be quoted in a PR, where the user's own folder need not be.
+  // The path may be quoted in a PR, which need not show the user's home folder.
   const file = agentFile(dir, 'result').replace(join(homedir(), '/'), (home, at) => (at === 0 ? '~/' : home));
   return { kind: 'result', result: ROLES[role].outsideHistory ? result : shortenResult(result, file) };
 }

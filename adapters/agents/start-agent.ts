@@ -48,9 +48,9 @@ export async function startAgent(
 ): Promise<EndedStart> {
   const executor = EXECUTORS[executorOf(request.choice)];
   const dir = join(request.dir, String(number));
-  // The rest of its folder says how it ended and which processes are its own, and is not an agent's to write.
+  // A sandboxed agent may write only out/. The rest of the folder records the start's processes and its end.
   const resultFile = agentFile(request.sandbox ? join(dir, 'out') : dir, 'result');
-  // A CLI counts in its own prices.
+  // A CLI counts in its own prices, so it gets no cap where the user has set others.
   const capUsd = usersPrice(pricingOf(request)) ? undefined : allowanceUsd;
   const { command, stdin, env: own, files = {} } = executor.invoke(launchOf(request, { ...opening, capUsd }));
   for (const [path, value] of Object.entries(files)) await saveJson(path, value);
@@ -65,14 +65,14 @@ export async function startAgent(
     ...(allowanceUsd !== undefined && { WAVE_BUDGET_USD: String(allowanceUsd) }),
   };
   const meter = meterSpecOf(request);
-  // A start that is under way has its sandbox, and its home must be left alone.
+  // A start that is under way has its sandbox already, and its home must not be filled again.
   const contained =
     request.sandbox && !existsSync(runFile(dir, 'wrapper'))
       ? sandboxOf(request, request.sandbox, command, env)
       : undefined;
   const heartbeat = (): void => {
     watch.heartbeat();
-    // If this fails, the CLI gives up by itself, later.
+    // If ending it fails, the CLI gives up by itself later.
     endIfRefused(executor, dir).catch(() => {});
     if (existsSync(agentFile(request.dir, 'interrupt'))) endRuns(dir).catch(() => {});
   };
@@ -92,7 +92,7 @@ export async function startAgent(
     { heartbeat, signal: watch.signal },
   );
   const output = await (meter ? readStart(dir, meter) : readResultFile(resultFile));
-  // A cap in the user's own arguments is a limit on the run, like that on its turns.
+  // A cap from the user's own arguments is no budget of Wave's, but a limit like that on turns.
   return { dir, end, ...output, capped: output.capped && command.includes(String(capUsd)) };
 }
 
@@ -105,7 +105,7 @@ function meterSpecOf(request: AgentRequest): MeterSpec | null {
   if (!isCli(cli)) return null;
   const { sandbox, env } = request;
   const home = sandbox ? join(sandbox.home, cli) : cliHome(AGENT_CLIS[cli], { ...process.env, ...env });
-  // Outside the sandbox the folder is the user's, links and all.
+  // With no sandbox, the home is the user's own, and its links may be followed.
   return { ...pricingOf(request), cli, home, boundary: sandbox ? home : '/' };
 }
 
@@ -127,7 +127,7 @@ async function endIfRefused({ stream }: Executor, dir: string): Promise<void> {
 }
 
 async function readResultFile(path: string): Promise<ParsedOutput> {
-  // A link would have Wave read, for the agent, what is hidden from it.
+  // A link is not followed, or Wave would read for the agent what the sandbox hides.
   const found = await lstat(path).catch(() => null);
   const megabytes = (found?.size ?? 0) / 2 ** 20;
   if (megabytes > LARGEST_RESULT_MB) {

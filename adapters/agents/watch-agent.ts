@@ -6,7 +6,7 @@ import type { Workspace } from '../worktrees/place/place.js';
 import type { AgentRequest } from './request.js';
 import { runAgent } from './run-agent.js';
 
-/** Watches an agent. When its row is withdrawn, it is ended and still watched, so that what it spent is counted. */
+/** Runs an agent for an activity. A withdrawn row's agent is ended but still watched, so that its cost is counted. */
 export async function watchAgent<Role extends RoleName>(
   request: AgentRequest<Role>,
   watch: Workspace['watch'],
@@ -16,7 +16,7 @@ export async function watchAgent<Role extends RoleName>(
   let ending: NodeJS.Timeout | undefined;
   const onAbort = (): void => {
     if (!watch.withdrawn?.()) detach.abort(watch.signal.reason);
-    // Again and again, since the agent may be between two starts.
+    // Ending is repeated, since the agent may be between two starts.
     else ending = setInterval(() => endRuns(request.dir).catch((error) => detach.abort(error)), 100);
   };
   watch.signal.addEventListener('abort', onAbort);

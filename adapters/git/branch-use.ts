@@ -32,7 +32,7 @@ const RETURNING = {
   BISECT_START: 'a bisect',
 };
 
-/** Each exists while an operation is stopped on the branch that is checked out. */
+/** Each of these files exists while an operation is stopped on the branch that is checked out. */
 const IN_PLACE = {
   MERGE_HEAD: 'a merge',
   CHERRY_PICK_HEAD: 'a cherry-pick',
@@ -53,7 +53,7 @@ function operationIn(gitDir: string, branch: string, isCheckedOut: boolean): str
 export interface BranchUse {
   /** The user's checkout or worktree. */
   path: string;
-  /** What is stopped there, and could undo a move of the branch. Null if it is only checked out. */
+  /** The stopped operation that could undo a move of the branch. Null if the branch is only checked out. */
   operation: string | null;
 }
 

@@ -15,7 +15,7 @@ export interface GitCall {
 export interface GitResult {
   exitCode: number;
   stdout: string;
-  /** Only after an exit code that was expected. */
+  /** Empty unless git exited with one of the expected codes. */
   stderr: string;
 }
 

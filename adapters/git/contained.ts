@@ -7,7 +7,7 @@ import type { GitCall, GitFailure, GitResult } from './call.js';
 
 export type ContainedGit = GitCall & { sandbox: Policy };
 
-/** Runs git inside the sandbox, with its hooks and filters. Only a wrapper can. */
+/** Runs git, with its hooks and filters, inside the sandbox. Only a wrapper process can call this. */
 export async function callContainedGit(call: ContainedGit): Promise<GitResult | GitFailure> {
   const { dir, args, env, input, expect, minutes, sandbox } = call;
   const wrapped = await contained(sandbox, ['git', ...args], dir).catch(messageOf);

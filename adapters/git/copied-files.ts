@@ -7,7 +7,7 @@ import { gitPaths } from './git.js';
 export const untrackedFiles = async (root: string, patterns: string[]): Promise<string[]> =>
   patterns.length ? gitPaths(root, ['ls-files', '--others', '-z', '--', ...patterns]) : [];
 
-/** A link to the project's own files, as a workspace has in `node_modules`, must lead to the worktree's. */
+/** Where a link to the project's own files, as in a workspace's `node_modules`, must lead in the worktree. */
 async function projectLink(root: string, dir: string, file: string, copied: Set<string>): Promise<string | null> {
   if (!(await lstat(join(root, file))).isSymbolicLink()) return null;
   const target = pathWithin(root, resolve(root, dirname(file), await readlink(join(root, file))));

@@ -1,4 +1,4 @@
-// What git leaves behind when it is killed, or when the Temporal worker that started it is.
+// Clears away what git leaves behind when it is killed, or when the Temporal worker that started it is.
 
 import { rmSync, writeFileSync } from 'node:fs';
 import { mkdir, readdir, rm, stat } from 'node:fs/promises';
@@ -34,7 +34,7 @@ export async function endStrayGit(root: string): Promise<void> {
   callsFolder = folder;
 }
 
-/** Lists a running command by its marker, until what is returned is called. */
+/** Puts a running command on that list. Returns the function that takes it off. */
 export function listGitCall(marker: string): () => void {
   if (!callsFolder) return () => {};
   const entry = join(callsFolder, marker);
@@ -56,7 +56,7 @@ export async function removeStaleLock(dir: string, said: string, within?: string
   const lock = named && resolve(dir, named);
   const made = lock && (await stat(lock).catch(() => null));
   if (!lock || !made) return;
-  // In a sandbox, an agent can make git say anything.
+  // In a sandbox, an agent can make git name any path, so the lock must lie where the sandbox may write.
   const [real, folders] = [await realOrSame(lock), await Promise.all((within ?? ['/']).map(realOrSame))];
   if (!folders.some((folder) => pathWithin(folder, real))) return;
   const limit = (await isWavesLock(lock)) ? LINGER_MS : uptime() * 1000;

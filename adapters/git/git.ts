@@ -1,3 +1,7 @@
+// The one way to run git. Every call has a deadline, an environment without Wave's credentials, and a marker by which
+// its hooks can be found and ended. A failure that another try may cure is a plain Error, and any other a WaveError.
+// This folder knows repositories but no rows: for git in a row's worktree, use `gitIn`.
+
 import { randomUUID } from 'node:crypto';
 import { dirname } from 'node:path';
 import { WaveError } from '../../domain/base/errors.js';
@@ -17,19 +21,19 @@ export interface GitOptions {
   inputFile?: string;
   env?: Record<string, string>;
   minutes?: number;
-  /** Runs it in the sandbox of one of this checkout's worktrees. */
+  /** Runs git in the sandbox of one of this checkout's worktrees. */
   contained?: { sandbox: Policy; checkout: string };
-  /** It changes the user's files, so it may finish even if this process dies. */
+  /** For a command that changes the user's files, and so must finish even if this process dies. */
   uninterruptible?: boolean;
 }
 
 export const LITERAL = { env: { GIT_LITERAL_PATHSPECS: '1' } };
 
-// These would point git at another repository, or at a person who is not there.
+// Variables that would point git at another repository, or wait for a person who is not there.
 const NOT_INHERITED =
   /^(GIT_(DIR|WORK_TREE|INDEX_FILE|COMMON_DIR|PREFIX|CONFIG_PARAMETERS|EDITOR|PAGER)|EDITOR|VISUAL|PAGER)$/;
 
-// Another git holds a lock or has half made a worktree, or this one was killed: worth another try.
+// Failures that are worth another try: another git holds a lock or has half made a worktree, or git was killed.
 const PASSING =
   /\.lock': File exists|cannot lock ref|could not lock|commondir|bad object worktrees\/|exited with (null|-1)/;
 
@@ -46,12 +50,12 @@ export function gitEnvironment(dir: string, inherited: NodeJS.ProcessEnv = strip
     ...Object.fromEntries(Object.entries(inherited).filter(([name]) => !NOT_INHERITED.test(name))),
     GIT_CEILING_DIRECTORIES: dirname(dir),
     GIT_TERMINAL_PROMPT: '0',
-    // Wave reads git's errors.
+    // Wave matches git's errors by their English text.
     LANGUAGE: 'en',
   };
 }
 
-/** Runs git at the top of a checkout or worktree. It never looks further up for a repository. */
+/** Runs git at the top of a checkout or worktree. Git never looks further up for a repository. */
 export async function runGit(dir: string, args: string[], options: GitOptions = {}): Promise<GitResult> {
   const { expect = [], minutes = 5, input, inputFile, uninterruptible, contained } = options;
   const command = args.find((arg, index) => arg !== '-c' && args[index - 1] !== '-c');

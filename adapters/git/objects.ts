@@ -30,7 +30,7 @@ function piecesOf(id: string, onPiece: OnPiece): { add(bytes: Buffer): void; end
   return { add, end };
 }
 
-/** Streams the objects, which may be larger than memory. Returns the pointers to Git LFS among them, with their paths there. */
+/** Streams the objects, which may be larger than memory. Returns the path in the LFS store for each LFS pointer. */
 async function readStored(root: string, ids: string[], onPiece: OnPiece): Promise<Map<string, string>> {
   const env = { ...gitEnvironment(root), ...AS_STORED };
   const child = spawn('git', ['cat-file', '--batch'], { cwd: root, env, stdio: ['pipe', 'pipe', 'ignore'] });
@@ -63,7 +63,9 @@ async function readStored(root: string, ids: string[], onPiece: OnPiece): Promis
   return pointers;
 }
 
-/** Gives each object's bytes in overlapping pieces. A pointer to Git LFS also gives its file, if that is here to upload. */
+/**
+ * Passes on each object's bytes in overlapping pieces, and for an LFS pointer also its file, if this machine has it.
+ */
 export async function readObjects(root: string, ids: string[], onPiece: OnPiece): Promise<void> {
   const pointers = ids.length ? await readStored(root, ids, onPiece) : new Map<string, string>();
   if (!pointers.size) return;

@@ -5,7 +5,7 @@ import { waveHome } from '../system/home.js';
 import { pathWithin } from '../system/untrusted-files.js';
 import { git } from './git.js';
 
-// What the `local` executor writes is marked in its commit, so that it is known in every row that comes to hold it.
+// The `local` executor's commits carry a mark, so that its placeholders are known in every row that holds them.
 
 const MARK = 'Wave-Placeholder: not for delivery';
 

@@ -6,8 +6,8 @@ import { oneAtATime } from '../system/one-at-a-time.js';
 import { git, gitLines, gitPaths, runGit } from './git.js';
 
 /**
- * Fetches race inside git, and leases in the pool, so they take turns:
- * within this process, and by a file with any other, such as a preflight.
+ * Two fetches would race inside git, and two leases in the pool. So they take turns: by a queue within this process,
+ * and by a lock file with other processes, such as a preflight.
  */
 export function withRepositoryLock<T>(root: string, work: () => Promise<T>): Promise<T> {
   return oneAtATime(`repository:${root}`, async () => {
@@ -16,7 +16,7 @@ export function withRepositoryLock<T>(root: string, work: () => Promise<T>): Pro
       realpath: false,
       stale: 4000,
       retries: { retries: 3000, minTimeout: 20, maxTimeout: 200 },
-      // After a sleep the lock looks stale to its own holder. At worst git then refuses, and is retried.
+      // After the machine has slept, the lock looks stale to its holder. At worst git then refuses, and is retried.
       onCompromised: () => {},
     });
     try {

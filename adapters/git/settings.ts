@@ -9,9 +9,9 @@ export type GitSetting = [key: string, value: string | undefined];
 /** A repository of the user's, as their own git sees it. */
 export interface GitRepository {
   root: string;
-  /** Its git directory; for a linked worktree, the one that all share. */
+  /** The git directory. For a linked worktree, the one that all worktrees share. */
   common: string;
-  /** Its own and the user's, with every include resolved. */
+  /** The repository's settings and the user's, with every include resolved. */
   settings: GitSetting[];
 }
 

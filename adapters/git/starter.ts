@@ -1,4 +1,4 @@
-// Starts git for the Temporal worker. Node forks to start a program, which costs a process of that size 10 ms.
+// A small process that starts git for the Temporal worker, which is so large that each fork costs it 10 ms.
 import { serve } from '../processes/serve.js';
 import { callGit } from './call.js';
 

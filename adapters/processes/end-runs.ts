@@ -6,7 +6,7 @@ import { hasCode, readRecord } from '../system/records.js';
 import { endMarked, isAlive, type KnownProcess } from './processes.js';
 import { RUN_FILES, type RunEnd, runFile, settle } from './run-folder.js';
 
-// The wrapper's tick, its own grace for the program, and some time to write the status.
+// Covers the wrapper's tick, the wrapper's own grace for the program, and some time to write the status.
 const WRAPPER_GRACE_MS = 1700;
 
 /** Ends every live run in or below a folder, with its descendants. */
@@ -46,7 +46,7 @@ async function findOpenRuns(dir: string): Promise<string[]> {
     throw error;
   });
   const names = entries.map(({ name }) => name);
-  // A run holds no other, and what its program may write there must not pass for one.
+  // A run holds no other run, and files that its program writes there must not pass for one.
   if (names.includes(RUN_FILES.spec)) return names.includes(RUN_FILES.status) ? [] : [dir];
   // A checkout is large, and holds no runs.
   const folders = entries.filter((entry) => entry.isDirectory() && !['node_modules', '.git'].includes(entry.name));

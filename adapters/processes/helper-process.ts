@@ -2,10 +2,10 @@ import { type ChildProcess, spawn } from 'node:child_process';
 import { createRequire } from 'node:module';
 import { strippedEnvironment } from '../system/secrets/secrets.js';
 
-/** After this long with nothing to answer, a companion is let go, and exits once its work is done. */
+/** After this long with nothing to answer, a helper process is let go, and exits once its work is done. */
 const IDLE_MS = 3000;
 
-/** What a companion is sent, and what it sends back under the same number. */
+/** A request to a helper process, or the reply, which has the same number. */
 export interface Numbered<Body> {
   number: number;
   body: Body;
@@ -25,7 +25,7 @@ class HelperProcess<Request, Reply> {
   ) {
     this.child = spawn(process.execPath, [createRequire(import.meta.url).resolve(entry)], {
       cwd,
-      // The user's Node options are for their programs, and would slow this one's start.
+      // The user's Node options are for their own programs, and would slow the helper's start.
       env: { ...strippedEnvironment(), NODE_OPTIONS: undefined, NODE_EXTRA_CA_CERTS: undefined },
       detached: true,
       stdio: ['ignore', 'ignore', 'ignore', 'ipc'],
@@ -60,7 +60,7 @@ class HelperProcess<Request, Reply> {
   }
 }
 
-/** Asks the program at `entry` that works in `cwd`, starting it if need be. Null if it died before it answered. */
+/** Gives a function that asks the helper in `cwd`, starting it if need be. Its answer is null if the helper died. */
 export function helperProcesses<Request, Reply>(
   entry: string,
   idleMs = IDLE_MS,

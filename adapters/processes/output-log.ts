@@ -3,19 +3,19 @@ import type { Readable } from 'node:stream';
 import { mask } from '../../domain/base/redaction.js';
 import { retryWhileDiskIsFull } from '../system/disk.js';
 
-// In characters. A program that prints in a loop must not fill the disk.
+// The limits are in characters. A program that prints in a loop must not fill the disk.
 const KEPT_START = 2 ** 26;
 const KEPT_END = 2 ** 20;
 const LONGEST_LINE = 2 ** 22;
 const LONGEST_SECRET = 2 ** 13;
 
-/** A program's stdout and stderr in one file, redacted. Whole lines, so that no secret or JSON event is cut in two. */
+/** A program's stdout and stderr in one file, redacted. It writes whole lines, so no secret or event is cut in two. */
 export class OutputLog {
   private readonly file: number;
   private readonly unfinished = new Map<Readable, string>();
   private written = 0;
   private overflow = '';
-  /** What the disk has not taken yet. The program goes on meanwhile. */
+  /** Output that a full disk has not taken yet. The program goes on meanwhile. */
   private readonly unwritten: Buffer[] = [];
 
   constructor(
@@ -43,7 +43,7 @@ export class OutputLog {
     return new Promise((resolve) => stream.on('close', resolve).on('error', () => resolve()));
   }
 
-  /** Waits for room if need be: the output may hold a result that is paid for. */
+  /** Writes the rest, waiting for disk space if need be: the output may hold a result that is paid for. */
   async finish(): Promise<void> {
     for (const rest of this.unfinished.values()) if (rest) this.write(`${mask(rest, this.secrets)}\n`);
     if (this.overflow.length > KEPT_END) this.append('\n[Wave left out some of this long output]\n');
@@ -65,7 +65,7 @@ export class OutputLog {
     try {
       this.flush();
     } catch {
-      // The next line, or the end, tries again.
+      // The disk is full. The next line, or `finish`, tries again.
     }
   }
 

@@ -3,7 +3,7 @@ export interface LiveProcess {
   pid: number;
   parent: number;
   group: number;
-  /** Its start time, which tells it from a later process with the same pid. */
+  /** The start time, which tells the process from a later one with the same pid. */
   identity: string;
 }
 
@@ -19,7 +19,7 @@ import { hasCode } from '../system/records.js';
 
 let boot: string | undefined;
 
-/** Linux, where `ps` may not be installed. /proc is memory, so synchronous reads are the quick ones. */
+/** For Linux, where `ps` may not be installed. /proc is in memory, so synchronous reads are the quick ones. */
 export const procTable: ProcessTable = {
   identityOf: async (pid) => describe(pid)?.identity ?? null,
   list: async (entry) =>
@@ -51,7 +51,7 @@ function read(path: string): string {
 const COLUMNS = ['pid', 'ppid', 'pgid', 'stat', 'lstart', 'command'].flatMap((column) => ['-o', `${column}=`]);
 const ROW = /^\s*(\d+)\s+(\d+)\s+(\d+)\s+([^Z\s]\S*)\s+(\w+ \w+ +\d+ [\d:]+ \d+)\s(.*)$/gm;
 
-/** macOS and the BSDs. With `e`, ps prints the environment after the command. */
+/** For macOS and the BSDs. With `e`, ps prints the environment after the command. */
 export const psTable: ProcessTable = {
   identityOf: async (pid) => (await ps(['-p', String(pid)]))[0]?.identity ?? null,
   list: async (entry) =>

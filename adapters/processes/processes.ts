@@ -32,7 +32,7 @@ export async function isAlive({ pid, identity }: KnownProcess): Promise<boolean>
  */
 export async function endMarked(marker: string, group?: number): Promise<void> {
   const started = performance.now();
-  // Remembered between rounds, because a parent's death cuts the line to its children.
+  // Processes are remembered between rounds, because a parent's death hides which children were its own.
   const signalled = new Map<number, string>();
   for (let waited = 0; waited < GIVE_UP_MS; waited = performance.now() - started) {
     const all = (await table.list(`WAVE_RUN=${marker}`)).filter(({ pid }) => pid !== process.pid);
@@ -42,7 +42,7 @@ export async function endMarked(marker: string, group?: number): Promise<void> {
     if (roots.length === 0) return;
     const isOverdue = waited >= GRACE_MS;
     const due = [...withDescendants(roots, all)].filter(({ pid }) => isOverdue || !signalled.has(pid));
-    // All are held first. An agent that saw the sandbox's proxy end would report an outage, and be waited for.
+    // All are stopped first. An agent that saw the sandbox's proxy end would report an outage, and be waited for.
     const signals: NodeJS.Signals[] = isOverdue ? ['SIGKILL'] : ['SIGSTOP', 'SIGTERM', 'SIGCONT'];
     for (const signal of signals) for (const { pid } of due) signalProcess(pid, signal);
     for (const { pid, identity } of due) signalled.set(pid, identity);
@@ -54,7 +54,7 @@ export function signalProcess(pid: number, signal: NodeJS.Signals): void {
   try {
     process.kill(pid, signal);
   } catch {
-    // It has gone, or is not ours to end.
+    // The process has gone, or is another user's.
   }
 }
 

@@ -7,7 +7,7 @@ import { maskValues } from '../../domain/base/redaction.js';
 import { runFile } from './run-folder.js';
 import type { Policy } from './sandbox/policy.js';
 
-/** What the runner hands to the wrapper. It goes through a pipe, because it holds secrets. */
+/** What the runner hands to the wrapper. The request goes through a pipe, because it holds secrets. */
 export interface WrapperRequest {
   /** The run's folder, which is also its key. */
   dir: string;

@@ -6,15 +6,15 @@ export type RunEnd =
   | { kind: 'exited'; exitCode: number }
   | { kind: 'stalled' }
   | { kind: 'timed-out' }
-  /** Its wrapper is gone with no status, or the program was killed from outside. */
+  /** The wrapper is gone with no status, or the program was killed from outside. */
   | { kind: 'died' }
   | { kind: 'unstartable'; cause: string }
-  /** By `endRuns`. */
+  /** `endRuns` ended the program. */
   | { kind: 'ended' };
 
 /** What a run's folder holds. */
 export const RUN_FILES = {
-  /** The command, for people. It also marks the folder as a run's. */
+  /** The command, for people to read. The file also marks the folder as a run's. */
   spec: 'wave-run.json',
   /** The wrapper that won the right to start the program. */
   wrapper: 'wrapper.json',

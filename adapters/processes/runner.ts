@@ -1,3 +1,8 @@
+// Runs a program durably: at most once, and in a process that outlives the Temporal worker. A run is a folder. The
+// runner asks a detached wrapper (adapters/wrapper.ts) to claim the folder, start the program, log its output and
+// record its end there. The runner itself only watches the folder, so after a crash the next call finds the run still
+// going, or finished. With a policy, the wrapper starts the program in the sandbox (sandbox/).
+
 import { existsSync, type FSWatcher, watch as watchFolder } from 'node:fs';
 import { mkdir } from 'node:fs/promises';
 import { resolve } from 'node:path';
@@ -14,7 +19,7 @@ import type { WrapperRequest } from './program.js';
 import { RUN_FILES, type RunEnd, runFile } from './run-folder.js';
 import { askSandboxWrapper } from './sandbox-wrapper.js';
 
-/** A program to run. Its `env` adds to the sandbox's environment or, with no sandbox, to Wave's stripped one. */
+/** A program to run. `env` adds to the sandbox's environment or, with no sandbox, to Wave's stripped one. */
 export interface RunSpec extends Omit<WrapperRequest, 'secrets'> {
   /** Runs for one checkout that start within seconds of each other share a wrapper. */
   checkout?: string;
@@ -57,7 +62,7 @@ async function follow(spec: RunSpec, signal: AbortSignal): Promise<RunEnd> {
   let launches = 0;
   try {
     for (;;) {
-      // Made before the look, so that news during it is not missed.
+      // The promise is made before the folder is read, so that a change meanwhile is not missed.
       const news = new Promise<void>((heard) => {
         ring = heard;
       });
@@ -70,7 +75,7 @@ async function follow(spec: RunSpec, signal: AbortSignal): Promise<RunEnd> {
         const wrapper = readRecord<KnownProcess>(runFile(dir, 'wrapper'));
         if (!wrapper || !(await isAlive(wrapper))) return await closeAbandoned(dir);
       } else if (!launching) {
-        // It would fail, or lose its output, and be paid for twice.
+        // On a full disk the run would fail, or lose its output, and be paid for twice.
         requireDiskSpace([waveHome(), dir, spec.checkout ?? spec.cwd]);
         if (++launches > MOST_LAUNCHES) throw new WaveError(`Node could not start the run in ${dir}.`);
         launching = true;

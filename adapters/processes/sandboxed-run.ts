@@ -9,12 +9,12 @@ import { type RunEnd, runFile } from './run-folder.js';
 import { serveCredential } from './sandbox/credential-command.js';
 import type { Contained, Policy } from './sandbox/policy.js';
 
-// A wrapper's side of the sandbox.
+// What a wrapper does before and after a run in the sandbox.
 
-/** Ends with the run. */
+/** The sandbox of one run, with the credentials that were lent to it. */
 export interface Guard {
   command: string[];
-  /** What the program was lent, which its output must not show. */
+  /** The tokens that the program was lent, which its output must not show. */
   tokens: string[];
   /** Records what was blocked, and says how the program itself ended. */
   close(end: RunEnd): Promise<RunEnd>;
@@ -22,7 +22,7 @@ export interface Guard {
 
 let isLoaded = false;
 
-/** Its proxy keeps this process alive. */
+/** Whether this process has loaded the sandbox, whose proxy would keep it alive for ever. */
 export const hasSandbox = (): boolean => isLoaded;
 
 export async function contained(policy: Policy, command: string[], cwd: string): Promise<Contained> {
@@ -58,7 +58,7 @@ export async function guard({ dir, command, cwd }: WrapperRequest, policy: Polic
     // Wave itself ends an agent that keeps retrying a refused login.
     const failed = end.kind === 'exited' ? end.exitCode !== 0 : end.kind === 'ended';
     const wasRefused = failed && REFUSED_LOGIN.test(output.slice(-3000));
-    // It is then started again with the new token, in the same conversation.
+    // A run that counts as died is started again, with the new token and in the same conversation.
     return wasRefused && (await loginCopy?.wasOvertaken()) ? { kind: 'died' } : end;
   }
   return {

@@ -25,7 +25,7 @@ export async function supervise(request: WrapperRequest, interrupted: Interrupti
   const guarded = await guard(request, request.sandbox).catch(messageOf);
   if (typeof guarded === 'string') return { kind: 'unstartable', cause: guarded };
   const contained = { ...request, command: guarded.command, secrets: [...guarded.tokens, ...request.secrets] };
-  // It may have waited for its turn to renew a login.
+  // The run may have been asked to end while it waited for its turn to renew a login.
   if (existsSync(runFile(request.dir, 'endRequest'))) return guarded.close({ kind: 'ended' });
   return guarded.close(await run(contained, interrupted).catch(() => abandon(request.dir)));
 }

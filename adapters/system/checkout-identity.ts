@@ -31,7 +31,7 @@ export function checkoutNames(): string[] {
 
 function idFile(root: string): string {
   const dotGit = join(root, '.git');
-  // In a linked worktree or a submodule, it is a file that names the git folder.
+  // In a linked worktree or a submodule, .git is a file that names the git folder.
   const link = statSync(dotGit).isFile() && readFileSync(dotGit, 'utf8').replace(/^gitdir: |\r?\n$/g, '');
   return join(link ? resolve(root, link) : dotGit, 'wave-checkout-id');
 }
@@ -57,7 +57,7 @@ function ownedName(root: string): string | undefined {
   });
   // A file system's snapshot has the same inodes, but leaves the original where it was.
   const moved = kin.find((owner) => isSameFolder(present, owner) && !isSameFolder(presentOwner(owner.root), owner));
-  // At the same path it may have another inode, as after it was restored from a backup.
+  // A checkout at the same path may have another inode, as after it was restored from a backup.
   return (moved ?? kin.find((owner) => owner.root === root))?.name;
 }
 
@@ -71,7 +71,7 @@ function freeName(root: string): string {
 }
 
 function lookUpName(root: string): string {
-  // In this order, because another command may be recording this very checkout.
+  // The free name is found first, because another command may be recording this very checkout.
   const free = freeName(root);
   return ownedName(root) ?? free;
 }
@@ -86,20 +86,20 @@ export function identifyCheckout(root: string): string {
   return name;
 }
 
-/** The checkout that this process found at `root`, even if it has moved since. */
+/** The name of the checkout that this process found at `root`, even if it has moved since. */
 export const checkoutName = (root: string): string => names.get(keyOf(root)) ?? identifyCheckout(root);
 
-/** Holds one checkout's Temporal worker files, runs and worktrees. */
+/** The folder of one checkout's Temporal worker files, runs and worktrees. */
 export const checkoutHome = (root: string): string => join(checkoutsFolder(), checkoutName(root));
 
-/** The checkout that this process found at `root` has been moved or deleted. */
+/** Whether the checkout that this process found at `root` has been moved or deleted. */
 export function hasLeft(root: string): boolean {
   const [present, recorded] = [presentOwner(root), recordedOwner(checkoutName(root))];
   if (present && recorded?.root === root && isSameFolder(recorded, present)) return false;
   return !existsSync(root) || lookUpName(root) !== checkoutName(root);
 }
 
-/** Makes the name the checkout's own, wherever it goes from here. */
+/** Ties the name to the checkout, so that it keeps the name if it is moved. */
 export function recordCheckout(root: string): void {
   const name = checkoutName(root);
   if (!presentOwner(root)) writeOnce(idFile(root), randomUUID());
@@ -111,7 +111,7 @@ export function recordCheckout(root: string): void {
 
 let bound: { root: string; exit(): never } | undefined;
 
-/** For a process that works in one checkout, and must not take its files for missing once it has moved. */
+/** Has `exitIfCheckoutLeft` end this process once its checkout has moved, before it takes any file for missing. */
 export function bindToCheckout(root: string, exit: () => never): void {
   bound = { root, exit };
 }

@@ -6,11 +6,11 @@ import { messageOf, WaveError } from '../../domain/base/errors.js';
 import { waveHome } from './home.js';
 
 const MEGABYTE = 2 ** 20;
-/** What is left for the agents that run already, and for the history. */
+/** Space that is kept for the agents that run already, and for the history. */
 const RESERVE_MB = 100;
 const PAUSE_MS = 500;
 
-/** It passes when someone frees space, so an activity is tried again without end. */
+/** A full disk ends when someone frees space, so an activity that throws this is tried again without end. */
 export class DiskFullError extends WaveError {
   override name = 'DiskFullError';
 }
@@ -42,18 +42,18 @@ export function requireDiskSpace(folders: string[]): void {
   if (low) throw new DiskFullError(describeLowDisk(low));
 }
 
-/** In the words of Node, git and SQLite. */
+/** Whether the error says that a disk is full, in the words of Node, git or SQLite. */
 const isOutOfSpace = (error: unknown): boolean =>
   /no space left on device|quota exceeded|database or disk is full/i.test(messageOf(error));
 
-/** A failed write names no path. This gives it that of the disk which is full, and leaves any other error as it is. */
+/** Adds the full disk's path to a failed write's error, which names none. Any other error is returned as it is. */
 export function namingFullDisk(error: unknown): unknown {
   const low =
     !(error instanceof DiskFullError) && isOutOfSpace(error) && lowDisk([waveHome(), process.cwd(), tmpdir()]);
   return low ? new DiskFullError(`${messageOf(error)}\n${describeLowDisk(low)}`, { cause: error }) : error;
 }
 
-/** For what only this process knows, and so must not give up on. */
+/** For writing what only this process knows, and so must not give up on. */
 export async function retryWhileDiskIsFull<T>(write: () => T | Promise<T>): Promise<T> {
   for (;;) {
     try {

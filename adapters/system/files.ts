@@ -1,3 +1,8 @@
+// Wave's own state is plain files under its home folder, and any process may be killed at any moment. So a file is
+// always written whole or not at all, and work that must not be repeated leaves its result in one (`once`). records.ts
+// has synchronous forms that load no package, text-file.ts edits the user's files, and untrusted-files.ts works in
+// folders that an agent has had.
+
 import { existsSync, mkdirSync, readFileSync, statSync } from 'node:fs';
 import { readdir, realpath } from 'node:fs/promises';
 import { dirname } from 'node:path';
@@ -6,7 +11,7 @@ import { exitIfCheckoutLeft } from './checkout-identity.js';
 
 /** A reader sees the old text or the new, whenever the writer is killed. */
 export async function saveText(path: string, text: string): Promise<void> {
-  // Making the file's folder would make a checkout that has moved anew.
+  // If the checkout has moved, making the file's folder would create it again at the old path.
   exitIfCheckoutLeft();
   mkdirSync(dirname(path), { recursive: true });
   await writeFileAtomic(path, text).catch((error: NodeJS.ErrnoException) => {

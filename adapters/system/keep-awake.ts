@@ -1,13 +1,13 @@
 import { spawn } from 'node:child_process';
 import type { Socket } from 'node:net';
 
-// Each holds off idle sleep while `cat` runs, and `cat` ends when its pipe closes: on release, or when we die.
+// Each command holds off idle sleep while `cat` runs. `cat` ends when its pipe closes: on release, or if Wave dies.
 const INHIBITORS: Partial<Record<NodeJS.Platform, [string, ...string[]]>> = {
   darwin: ['caffeinate', '-i', 'cat'],
   linux: ['systemd-inhibit', '--what=idle', '--who=Wave', '--why=Agents are at work', 'cat'],
 };
 
-/** The next agent usually starts within this. */
+/** How long sleep is still held off after the last release. The next agent usually starts within that time. */
 const LINGER_MS = 2000;
 
 let holds = 0;
@@ -32,7 +32,7 @@ function letSleep(): void {
   pipe = undefined;
 }
 
-/** Keeps the machine from idle sleep, where it has a way, until every caller has called what it was given. */
+/** Keeps the machine from idle sleep, where possible, until every caller has called the function that it got back. */
 export function keepAwake(): () => void {
   holds++;
   clearTimeout(lingering);

@@ -1,5 +1,5 @@
-// A claim on a range is a link to its owner's folder. It is the only record, so a kill never leaves half of one,
-// and it dangles once the owner is gone.
+// Each row gets ten ports. A claim on a range is a link to the row's folder. The link is the only record, so a kill
+// never leaves half of a claim, and the link dangles once the row is gone.
 import { createHash } from 'node:crypto';
 import { existsSync } from 'node:fs';
 import { mkdir, readlink, rm, symlink } from 'node:fs/promises';
@@ -8,7 +8,7 @@ import { WaveError } from '../../domain/base/errors.js';
 import { namesIn } from './files.js';
 import { waveHome } from './home.js';
 
-// Below the ports that Linux and macOS hand out by themselves.
+// The ranges lie below the ports that Linux and macOS hand out by themselves.
 const FIRST_PORT = 20_000;
 const RANGES = 1200;
 

@@ -40,7 +40,7 @@ export function keepingMark(text: string, edit: (rest: string) => string): strin
   return mark + edit(text.slice(mark.length));
 }
 
-/** `note` holds the name of the draft, which would otherwise stay in the user's checkout after a kill. */
+/** `note` is a link to the draft, by which the next edit removes a draft that a kill left in the user's checkout. */
 async function replace(path: string, text: string, note: string): Promise<void> {
   await rm(await readlink(note).catch(() => note), { force: true });
   await rm(note, { force: true });
@@ -74,7 +74,7 @@ export function editTextFile(root: string, file: string, edit: (text: string) =>
       // A killed holder's lock must not hold the retry back.
       stale: 4000,
       retries: { retries: 600, minTimeout: 10, maxTimeout: 100, randomize: true },
-      // The default ends the process. An edit that lost its lock still sees a changed file, and starts over.
+      // The default handler ends the process. An edit that lost its lock still sees a changed file, and starts over.
       onCompromised: () => undefined,
     });
     await editLocked(root, file, edit, `${key}.draft`).finally(() => release().catch(() => undefined));

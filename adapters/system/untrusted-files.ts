@@ -13,9 +13,9 @@ import {
 } from 'node:fs';
 import { join, relative } from 'node:path';
 
-// Wave's own reads and writes in a folder that an agent has had. They follow none of its links.
+// Wave's own reads and writes in a folder that an agent has had. None of them follows the agent's links.
 
-/** Makes room for a file below a folder that an agent has had, so that writing it follows none of its links. */
+/** Makes real folders on the way to a path and removes what is at it, so that a write there follows no link. */
 export function clearWay(folder: string, path: string): void {
   let parent = folder;
   for (const name of ['', ...path.split('/').filter(Boolean).slice(0, -1)]) {
@@ -38,7 +38,7 @@ export function isFileBelow(folder: string, path: string): boolean {
   return isFile && pathWithin(realpathSync(folder), realpathSync(path)) !== null;
 }
 
-/** Its folder is an agent's, so it may have become a link or a pipe. */
+/** Reads a file that an agent may have swapped for a link or a pipe. A link throws, and a pipe does not block. */
 export function readPlainFile(path: string): string {
   const file = openSync(path, constants.O_RDONLY | constants.O_NOFOLLOW | constants.O_NONBLOCK);
   try {
@@ -59,7 +59,7 @@ export function replaceFile(path: string, text: string): void {
   }
 }
 
-/** The way from a folder to a path at or below it. Null for any other path. */
+/** The relative path from a folder to a path at or below it. Null for any other path. */
 export function pathWithin(folder: string, path: string): string | null {
   const way = relative(folder, path);
   return way === '..' || way.startsWith('../') ? null : way;

@@ -7,7 +7,7 @@ import type { Database } from 'node-sqlite3-wasm';
 import { messageOf } from '../../domain/base/errors.js';
 import { clip, oneLine, shellWord } from '../../domain/base/text.js';
 
-/** In SQLite's words. The last is for a file that was emptied. */
+/** SQLite's words for a damaged file. The last are for a file that was emptied. */
 const DAMAGE =
   /file is not a database|database disk image is malformed|malformed database schema|no such table: namespaces/;
 
@@ -21,13 +21,13 @@ export async function loggedDamage(log: string): Promise<string | null> {
 /** SQLite's words, if the error is of damage. */
 export const damageOf = (error: unknown): string | null => (DAMAGE.test(messageOf(error)) ? messageOf(error) : null);
 
-/** It takes no lock that the server would see, so the file must not be a running server's. */
+/** Opens the database with no lock that the server would see, so the file must not be a running server's. */
 export function openDatabase(file: string): Database {
-  // It reads its WebAssembly from its own folder, so it is not bundled.
+  // The package reads its WebAssembly from its own folder, so it is not bundled.
   const sqlite: typeof import('node-sqlite3-wasm') = createRequire(import.meta.url)('node-sqlite3-wasm');
   const database = new sqlite.Database(file);
   try {
-    // Only so can this build of SQLite read a write-ahead log.
+    // The WebAssembly build of SQLite can read a write-ahead log only in exclusive mode.
     database.exec('PRAGMA locking_mode = EXCLUSIVE');
     database.get('SELECT count(*) FROM namespaces');
     return database;

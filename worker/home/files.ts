@@ -35,12 +35,12 @@ async function publish(path: string, text: string, move: (from: string, to: stri
   }
 }
 
-/** No reader ever sees half of the text. */
+/** Replaces a file at one stroke, so that no reader sees half of the text. */
 export function replaceFile(path: string, text: string): Promise<void> {
   return publish(path, text, rename);
 }
 
-/** Of all who race to create the file, one is told true. */
+/** Creates a file unless it exists. Of all the processes that race to do so, one gets true. */
 export async function createOnce(path: string, text: string): Promise<boolean> {
   try {
     await publish(path, text, link);

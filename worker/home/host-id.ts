@@ -6,7 +6,7 @@ import { checkoutHome } from '../../adapters/system/checkout-identity.js';
 import { slug } from '../../domain/base/text.js';
 import { createOnce } from './files.js';
 
-/** Names this checkout on this machine. It is stored, because a laptop's hostname changes with its network. */
+/** Names this checkout on this machine. The name is stored, because a laptop's hostname changes with its network. */
 export async function hostId(root: string): Promise<string> {
   const file = join(checkoutHome(root), 'host-id');
   const stored = await readFile(file, 'utf8').catch(async () => {

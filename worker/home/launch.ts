@@ -14,14 +14,14 @@ interface Launch<Details> {
   slot: string;
   previous: Holder | null;
   details: Details;
-  /** Whether it is on record as ready from the start. */
+  /** Whether the process is on record as ready from the start. */
   ready?: boolean;
   command: string[];
   cwd: string;
   env: NodeJS.ProcessEnv;
   /** Called once the slot is taken. If it throws, the program never runs. */
   onClaimed?: (holder: Holder) => void;
-  /** Called after `onClaimed`. It gives one more argument, with no white space. */
+  /** Called after `onClaimed`, to give one more argument, which must hold no white space. */
   lastArgument?: () => Promise<string>;
 }
 

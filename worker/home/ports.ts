@@ -17,7 +17,7 @@ export async function choosePort(last: number | undefined): Promise<number> {
   // A killed server lets go of its ports a moment after it counts as dead.
   if (last && (await holdsWithin(0.5, () => isFree(last)))) return last;
   for (let tries = 0; tries < 100; tries++) {
-    // Clear of Temporal's usual ports, which the user's own server may want, and of those lent to outgoing connections.
+    // The range avoids Temporal's usual ports, which the user's own server may want, and those of outgoing connections.
     const port = randomInt(20_000, 32_000);
     if (await isFree(port)) return port;
   }

@@ -1,3 +1,8 @@
+// The server and each checkout's Temporal worker are background processes that any command may start, and there must be
+// only one of each. So each has a slot: a folder under Wave's home that one process holds at a time. Holders are
+// numbered files, and the highest counts. To take the slot is to create the next number, which only one process can do,
+// so there is no lock to go stale.
+
 import { readFile, rm } from 'node:fs/promises';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
@@ -6,10 +11,7 @@ import { namesIn } from '../../adapters/system/files.js';
 import { WaveError } from '../../domain/base/errors.js';
 import { createOnce, replaceFile } from './files.js';
 
-/**
- * A slot is a folder that one process holds at a time. Holders are numbered files, and the highest counts.
- * To take the slot is to create the next number, which only one can do. So there is no lock to go stale.
- */
+/** The record of a process that holds a slot, or held it. */
 export interface Holder<Details = unknown> extends KnownProcess {
   turn: number;
   ready: boolean;

@@ -17,7 +17,7 @@ export interface WorkerDetails {
   embedded: boolean;
   foreground: boolean;
   fingerprint: string;
-  /** Once it is ready: where it lets Temporal's CLI reach the embedded server. */
+  /** The socket through which Temporal's CLI reaches the embedded server, once the Temporal worker is ready. */
   socket?: string;
 }
 
@@ -51,7 +51,10 @@ export function markWanted(slot: string, turn: number): void {
   if (!isWanted(slot, turn)) writeFileAtomic.sync(wantedFile(slot), String(turn));
 }
 
-/** A restart looks here after it has put its process on record, and a stop does the reverse, so one sees the other. */
+/**
+ * Throws after a stop. A restart records its process and then looks here; a stop does the reverse, so one sees the
+ * other.
+ */
 export function insistWanted(slot: string, turn: number): void {
   if (!isWanted(slot, turn)) throw new WaveError('The service has been stopped.');
 }

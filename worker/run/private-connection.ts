@@ -15,10 +15,10 @@ import { workerSlot } from '../home/worker-slot.js';
 import { serveGateway } from '../sealing/gateway.js';
 import { connect, type TemporalTarget } from '../server/target.js';
 
-/** macOS allows no more. */
+/** The longest path of a Unix socket that macOS allows. */
 const MOST_SOCKET_BYTES = 103;
 
-/** In a folder that only the owner may enter. */
+/** A path for the socket, in a folder that only the owner may enter. */
 async function socketPath(root: string): Promise<string> {
   const path = join(waveHome(), 'sockets', shortDigest(workerSlot(root)));
   if (Buffer.byteLength(path) > MOST_SOCKET_BYTES) {
@@ -32,7 +32,7 @@ async function socketPath(root: string): Promise<string> {
 }
 
 export interface PrivateConnection {
-  /** For the SDK's core, which can reach only a port. It holds a secret that never leaves this process. */
+  /** For the SDK's core, which can reach only a port. The options hold a secret that never leaves this process. */
   options: NativeConnectionOptions;
   /** For Temporal's CLI. */
   socket: string;

@@ -24,7 +24,7 @@ export function queueOptions(context: HostContext): WorkerOptions[] {
       ...shared,
       taskQueue: queue,
       workflowBundle: { codePath: builtFile('workflow-bundle.js') },
-      // Each takes about 2 MB. A row that waits or is delivered need not be here, and replays when it wakes.
+      // A cached workflow takes about 2 MB. A waiting or delivered row need not be cached, and replays when it wakes.
       maxCachedWorkflows: 64,
       // After a crash, each workflow waits this long for the dead process before another may take it.
       stickyQueueScheduleToStartTimeout: '1s',

@@ -7,7 +7,7 @@ export interface StoredHistory {
   history: unknown;
 }
 
-/** Each failure is returned, so the SDK's own log would say it twice. */
+/** Each failure is returned to the caller, so the SDK's own log would only repeat it. */
 function silenceRuntime(): void {
   try {
     const logging = { filter: { core: 'ERROR', other: 'ERROR' }, forward: {} } as const;

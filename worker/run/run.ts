@@ -1,3 +1,7 @@
+// The Temporal worker's process. It polls two task queues: the project's, for workflows and for activities that any
+// host can run, and this host's own, for activities that touch its worktrees. Before it polls, it ends the git commands
+// that its predecessor left, and carries open waves over to this build.
+
 import { inspect } from 'node:util';
 import { setFlagsFromString } from 'node:v8';
 import { DefaultLogger, type LogEntry, NativeConnection, Runtime, Worker } from '@temporalio/worker';

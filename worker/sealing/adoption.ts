@@ -32,7 +32,7 @@ function rewrite(
   }
 }
 
-/** By history, the length of each run that shares its start. Only a reset makes more than one. */
+/** For each history tree, the length of each of its runs. Only a reset gives a tree more than one run. */
 function lengthsByTree(database: Database): Map<string, Record<string, number>> {
   const trees = new Set(database.all('SELECT tree_id FROM history_tree').map((row) => hexOf(row.tree_id)));
   const lengths = new Map<string, Record<string, number>>();
@@ -57,13 +57,13 @@ function sealHistories(database: Database, cipher: Cipher): void {
     return eachEvent(data, (event) => {
       const sealedFor = place.adopted(runs, event.eventId);
       const start = event.workflowExecutionStartedEventAttributes;
-      // Also one with no arguments.
+      // A start with no arguments is sealed too.
       if (start && !cipher.openList(start.input)) start.input = cipher.sealList(start.input, sealedFor);
       return sealContents(cipher, event, sealedFor);
     });
   }
   rewrite(database, 'history_node', sealNode, 'TRUE');
-  // What came during a workflow task has no place in its history yet. A signal is kept, and an activity runs again.
+  // Events that came during a workflow task are not in the history yet. A signal is kept, and an activity runs again.
   rewrite(database, 'buffered_events', ({ data, workflow_id: workflowId }) =>
     eachEvent(data, (event) => {
       const signal = event.workflowExecutionSignaledEventAttributes;

@@ -8,7 +8,7 @@ const [NONCE_BYTES, TAG_BYTES] = [12, 16];
 export interface Opened {
   payloads: Payload[];
   place: string;
-  /** No other seal has it. */
+  /** An id that no other seal has. */
   id: string;
 }
 
@@ -19,7 +19,7 @@ export const isSealed = (payload: Payload | null | undefined): boolean =>
 export class Cipher {
   private readonly sealing: Buffer;
   private readonly signing: Buffer;
-  /** Tells this key from another. It is positive, and fits SQLite's `user_version`. */
+  /** A positive number that tells this key from another, and fits SQLite's `user_version`. */
   readonly stamp: number;
 
   constructor(key: Buffer) {
@@ -69,7 +69,7 @@ export class Cipher {
     return ` #${createHmac('sha256', this.signing).update(act).digest('base64url').slice(0, 22)}`;
   }
 
-  /** The server stores a caller's identity with the event, so that carries the signature. */
+  /** Appends a signature to the caller's identity, which the server stores with the event. */
   sign(identity: string | null | undefined, act: string): string {
     return `${identity ?? ''}${this.signature(act)}`;
   }

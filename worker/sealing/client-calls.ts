@@ -15,7 +15,7 @@ export type Calls = { [Name in Method]?: (request: RequestOf<Name>) => Promise<A
 
 const { HistoryEventFilterType, WorkflowIdReusePolicy } = api.enums.v1;
 
-/** The server would write these events itself, with no seal, and Wave would then take them for someone else's. */
+/** Refuses a call whose events the server would write with no seal, so that Wave would take them for someone else's. */
 const refuse = (): Promise<never> =>
   Promise.reject(
     grpcError(GRPC.failedPrecondition, "Wave's own server does not do this. Signal, cancel or terminate one workflow."),

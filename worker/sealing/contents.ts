@@ -13,7 +13,7 @@ interface Changes {
 
 const FAILURE_FIELDS = new Set(['failure', 'lastFailure', 'continuedFailure', 'cause']);
 
-/** Copies only what changes. */
+/** Applies the changes to a message, copying only the parts that change. */
 function changed<Message>(message: Message, changes: Changes): Message {
   if (typeof message !== 'object' || message === null || ArrayBuffer.isView(message)) return message;
   if (Array.isArray((message as Payloads).payloads)) return changes.list(message) as Message;
@@ -51,10 +51,10 @@ export function openFailure(cipher: Cipher, failure: Failure): Failure | null {
   }
 }
 
-/** The server takes it as the order to remove a memo's key. */
+/** Whether a payload is null, which the server takes as the order to remove a memo's key. */
 const isNull = ({ data }: Payload): boolean => data?.length === 4 && Buffer.from(data).toString() === 'null';
 
-/** What is sealed already stays as it is. */
+/** Seals a message's payloads and failures. What is sealed already stays as it is. */
 export function sealContents<Message>(cipher: Cipher, message: Message, sealedFor: string = place.anywhere): Message {
   return changed(message, {
     list: (list) => (!list.payloads?.length || isSealed(list.payloads[0]) ? list : cipher.sealList(list, sealedFor)),
@@ -80,7 +80,7 @@ export function contentsOf(message: object): Payload[] {
   return found;
 }
 
-/** Of the sealed journal entries and markers of one workflow task, in order, as its commands or as its events. */
+/** The digest of one workflow task's sealed journal entries and markers, the same from its commands or its events. */
 export function digestOf(records: readonly object[]): string {
   const hash = createHash('sha256');
   for (const record of records) {
@@ -92,7 +92,7 @@ export function digestOf(records: readonly object[]): string {
   return hash.digest('base64url');
 }
 
-/** It makes a message readable, and says nothing of who wrote it. */
+/** Makes a message readable. That a message opens says nothing of who wrote it. */
 export function openContents<Message>(cipher: Cipher, message: Message): Message {
   const changes: Changes = {
     list(list) {

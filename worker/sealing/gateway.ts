@@ -16,7 +16,7 @@ interface MessageType {
 }
 
 const PATH = /^\/temporal\.api\.(workflow|operator)service\.v1\.\w+\/(\w)(\w+)$/;
-/** By these the server knows what its caller can do. */
+/** The headers by which the server knows what its caller can do. */
 const PASSED_ON = ['client-name', 'client-version', 'supported-features', 'supported-server-versions'];
 const MILLISECONDS: Record<string, number> = { H: 3_600_000, M: 60_000, S: 1000, m: 1, u: 1e-3, n: 1e-6 };
 const DETAILS = 'grpc-status-details-bin';

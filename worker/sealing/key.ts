@@ -13,7 +13,7 @@ export interface Keys {
   ledger: SealLedger;
 }
 
-// Both are named so that `temporal.db*` backs them up with the database.
+// The key and the ledger are named so that `temporal.db*` backs them up with the database.
 const keyFile = (home: string): string => `${databaseFile(home)}-key`;
 const ledgerFolder = (home: string): string => `${databaseFile(home)}-ledger`;
 

@@ -1,4 +1,5 @@
-// Where each seal was first seen. Anyone can copy a sealed payload out of a history, and only its first use counts.
+// Records where each seal was first seen. Anyone can copy a sealed payload out of a history, so only its first use
+// counts.
 
 import { appendFileSync, closeSync, fstatSync, mkdirSync, openSync, readSync } from 'node:fs';
 import { join } from 'node:path';
@@ -11,7 +12,7 @@ interface Page {
 }
 
 const MOST_PAGES_IN_MEMORY = 2000;
-/** An entry is `NAME VALUE;`. One that a full disk cut short has no end, and is passed over. */
+/** An entry is `NAME VALUE;`. An entry that a full disk cut short has no `;`, and is passed over. */
 const ENTRY = /^(\S+) (\S+);$/gm;
 
 /** A file for each workflow id. Processes only append to it, and a name's first entry holds, so it needs no lock. */
@@ -24,7 +25,7 @@ export class SealLedger {
     return join(this.folder, shortDigest(workflowId));
   }
 
-  /** With what any process has added since the last reading. */
+  /** A workflow's entries, with what any process has added since the last reading. */
   entriesOf(workflowId: string): ReadonlyMap<string, string> {
     if (this.pages.size > MOST_PAGES_IN_MEMORY) this.pages.clear();
     const page = this.pages.get(workflowId) ?? { bytesRead: 0, entries: new Map() };

@@ -17,7 +17,7 @@ function wrapped(service: object, wrap: (call: Call) => Call): WorkflowService {
 }
 
 export function ownerService(raw: WorkflowService, keys: Keys, namespace: string): WorkflowService {
-  // Beneath the calls that bind a payload to its place, so that nothing which they leave goes out plain.
+  // Sealing comes beneath the calls that bind a payload to its place, so that nothing they leave goes out plain.
   const server = wrapped(raw, (call) => (request) => call(sealContents(keys.cipher, request)));
   const runs = new Runs(server, keys, namespace);
   const calls = { ...server, ...clientCalls(server, keys, runs), ...workerCalls(server, keys, runs) };

@@ -6,7 +6,7 @@ type EventId = number | { toString(): string } | null | undefined;
 const named = (...parts: unknown[]): string => JSON.stringify(parts);
 
 export const place = {
-  /** What needs only to be kept from view, since a signed workflow task vouches for it or nothing acts on it. */
+  /** For what need only be kept from view, since a signed workflow task vouches for it or nothing acts on it. */
   anywhere: '',
   start: (workflowId: Part, type: Part): string => named('start', workflowId, type),
   signal: (workflowId: Part, name: Part): string => named('signal', workflowId, name),
@@ -17,7 +17,7 @@ export const place = {
   adopted: (lengths: Record<string, number>, eventId: EventId): string => named('adopted', lengths, Number(eventId)),
 };
 
-/** Undefined unless the place is that event of that run. */
+/** How many events the run had when it was sealed in place. Undefined unless the seal is for this event and run. */
 export function adoptedLength(sealedFor: string | undefined, runId: string, eventId: EventId): number | undefined {
   if (!sealedFor?.startsWith('["adopted"')) return undefined;
   const [, lengths, id] = JSON.parse(sealedFor);

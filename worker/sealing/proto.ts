@@ -17,7 +17,7 @@ export interface RunRef {
 
 export const GRPC = { notFound: 5, failedPrecondition: 9, unimplemented: 12, internal: 13, unauthenticated: 16 };
 
-/** The SDK takes it for the server's own. */
+/** An error that the SDK takes for the server's own. */
 export function grpcError(code: number, details: string): Error {
   return Object.assign(new Error(details), { code, details, metadata: { get: () => [] } });
 }

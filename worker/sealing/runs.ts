@@ -1,4 +1,4 @@
-// The owner's runs among all that the server has. Anyone can start one, also under an id of Wave's.
+// Finds the owner's runs among all that the server has. Anyone can start a run, also under an id of Wave's.
 
 import { INTERRUPTED } from '../../domain/wave/carry.js';
 import type { Keys } from './key.js';
@@ -26,14 +26,16 @@ export class Runs {
     private readonly namespace: string,
   ) {}
 
-  /** Ends a run that Wave cannot use, so that it holds no id. Unsigned, so that one of the owner's is carried over. */
+  /**
+   * Ends a run that Wave cannot use, to free its id. The request is unsigned, so that an owner's run is carried over.
+   */
   async evict(run: RunRef): Promise<void> {
     const request = { namespace: this.namespace, workflowExecution: runOf(run), reason: INTERRUPTED };
-    // Mostly it has ended already. If not, whoever meets it next tries again.
+    // Mostly the run has ended already. If not, whoever meets it next tries again.
     await this.server.terminateWorkflowExecution(request).catch(() => {});
   }
 
-  /** Null for someone else's, which is evicted. `first` saves a call. */
+  /** Null for someone else's run, which is evicted. Passing the first event saves a call. */
   async own(run: RunRef, first?: ProtoEvent): Promise<OwnRun | null> {
     const own = knownRun(this.keys, run) ?? vetStart(this.keys, run, first ?? (await this.firstEvent(run)));
     if (!own) await this.evict(run);
@@ -45,7 +47,7 @@ export class Runs {
     return (await this.server.getWorkflowExecutionHistory(request)).history?.events?.[0];
   }
 
-  /** The run that is named or, with no run id, the owner's latest. It throws as the server does if there is none. */
+  /** The run that is named or, with no run id, the owner's latest. Throws as the server does if there is none. */
   async find(execution: Execution): Promise<OwnRun> {
     const { workflowId, runId } = runOf(execution);
     const own = runId ? await this.own({ workflowId, runId }) : await this.latest(workflowId);
@@ -101,7 +103,7 @@ export class Runs {
     return events;
   }
 
-  /** A run whose history is cut is ended, since the server would go on with it. */
+  /** Vets a run's events. A run whose history is cut is ended, since the server would go on with it. */
   async vet(run: OwnRun, events: readonly ProtoEvent[]): Promise<Vetted> {
     // The server's internal services take a whole history from anyone, so a run that is known is no proof of its start.
     const [first] = events;

@@ -20,7 +20,7 @@ async function stampInHeader(file: string): Promise<number> {
   return buffer.readUInt32BE();
 }
 
-/** A start that is given up for dead may still be at work in the database. */
+/** Lets one process at a time work in the database. A start that was given up for dead may still be at work there. */
 async function exclusively<T>(home: string, work: () => Promise<T>): Promise<T> {
   const slot = join(home, 'unlocking');
   for (;;) {
@@ -33,7 +33,7 @@ async function exclusively<T>(home: string, work: () => Promise<T>): Promise<T> 
 
 async function checkAndSeal(home: string, wasOpen: boolean): Promise<Cipher> {
   const [file, known] = [databaseFile(home), await readCipher(home)];
-  // This build of SQLite locks with a folder, which a killed process leaves.
+  // The WebAssembly build of SQLite locks with a folder, which a killed process leaves.
   await rm(`${file}.lock`, { recursive: true, force: true });
   const database = openDatabase(file);
   try {
@@ -49,8 +49,8 @@ async function checkAndSeal(home: string, wasOpen: boolean): Promise<Cipher> {
 }
 
 /**
- * Only for who holds the server's slot, while no server runs. `wasOpen` says that an earlier Wave ran the last one.
- * The server must stamp a new database with the cipher's stamp.
+ * The caller holds the server's slot, and no server runs. `wasOpen` says that an earlier Wave ran the last server. The
+ * next server must stamp a new database with the cipher's stamp.
  */
 export async function unlockDatabase(home: string, wasOpen: boolean): Promise<Cipher> {
   const [file, known] = [databaseFile(home), await readCipher(home)];

@@ -9,7 +9,7 @@ import { api, type ProtoEvent, type RunRef } from './proto.js';
 
 /** A run that the owner started. */
 export interface OwnRun extends RunRef {
-  /** So many of its first events were written by an earlier Wave, which sealed and signed nothing. */
+  /** How many of the run's first events an earlier Wave wrote, which sealed and signed nothing. */
   adopted: number;
 }
 
@@ -57,7 +57,7 @@ export function isFirstUse(
   return opened?.place === wanted && ledger.claim(run.workflowId, opened.id, `${run.runId}/${eventId}`);
 }
 
-/** A signal or a cancellation of someone else's. The run can go on as if it had not come. */
+/** Whether the event is someone else's signal or cancellation. The run can go on as if that had not come. */
 function isForeignRequest(keys: Keys, run: RunRef, event: ProtoEvent): boolean {
   const { workflowExecutionSignaledEventAttributes: signal, workflowExecutionCancelRequestedEventAttributes: cancel } =
     event;
@@ -88,11 +88,11 @@ function foreignTasks({ cipher }: Keys, { runId }: RunRef, events: readonly Prot
   return foreign;
 }
 
-/** Whether it still holds what an earlier Wave wrote there. */
+/** Whether an event still holds what an earlier Wave wrote there. */
 const isAsAdopted = ({ cipher }: Keys, { runId }: RunRef, event: ProtoEvent): boolean =>
   contentsOf(event).every((payload) => adoptedLength(cipher.open(payload)?.place, runId, event.eventId) !== undefined);
 
-/** Someone else has called or answered an activity, or ended the run. */
+/** Whether someone else has called or answered an activity, or ended the run. */
 function isForeignStep(keys: Keys, run: RunRef, event: ProtoEvent): boolean {
   const [{ cipher }, { runId }] = [keys, run];
   const {
@@ -103,7 +103,7 @@ function isForeignStep(keys: Keys, run: RunRef, event: ProtoEvent): boolean {
     workflowExecutionTerminatedEventAttributes: terminated,
   } = event;
   if (call) {
-    // Claimed here too, or the input of an activity that was cancelled before it began could still be used.
+    // The input is claimed here too, or that of an activity which was cancelled before it began could still be used.
     const wanted = place.activity(runId, call.activityId, call.activityType?.name);
     return !isFirstUse(keys, cipher.openList(call.input), wanted, run, Number(event.eventId));
   }
@@ -145,7 +145,7 @@ const isOwnersWord = (event: ProtoEvent): boolean =>
 
 export interface Vetted {
   events: ProtoEvent[];
-  /** The events end early, as if the run had been terminated there. */
+  /** Whether the events end early, as if the run had been terminated there. */
   isCut: boolean;
 }
 

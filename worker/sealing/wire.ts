@@ -1,4 +1,4 @@
-// The fields of a message that only the server has a schema for.
+// Reads the fields of a protobuf message that only the server has a schema for.
 
 import protobuf from 'protobufjs';
 
@@ -6,7 +6,7 @@ export interface Field {
   number: number;
   /** A whole number, or the content of a string, of bytes or of a message. */
   value: number | Buffer;
-  /** All of it, as it was encoded. */
+  /** The whole field, as it was encoded. */
   encoded: Buffer;
 }
 
@@ -31,7 +31,7 @@ export function fieldsOf(message: Uint8Array): Field[] {
 export interface TaskToken {
   workflowId: string;
   runId: string;
-  /** The id of the event that scheduled it. */
+  /** The id of the event that scheduled the task. */
   scheduled: number;
 }
 

@@ -10,7 +10,7 @@ import { type Runs, runOf } from './runs.js';
 import { isFirstUse } from './vetting.js';
 import { taskOf } from './wire.js';
 
-/** The server copies these inputs to where the signature of their workflow task is not seen. */
+/** Seals a command's input for its one place, since the server copies it to where the task's signature is not seen. */
 function bindInput(cipher: Cipher, { workflowId, runId }: RunRef, command: Command): void {
   const {
     scheduleActivityTaskCommandAttributes: activity,
@@ -23,7 +23,7 @@ function bindInput(cipher: Cipher, { workflowId, runId }: RunRef, command: Comma
   };
   if (activity) {
     bind(activity, place.activity(runId, activity.activityId, activity.activityType?.name));
-    // So every activity comes by a poll, where it is vetted.
+    // Without eager execution, every activity comes by a poll, where it is vetted.
     activity.requestEagerExecution = false;
   }
   if (child) bind(child, place.start(child.workflowId, child.workflowType?.name));
@@ -31,7 +31,7 @@ function bindInput(cipher: Cipher, { workflowId, runId }: RunRef, command: Comma
   if (signal) bind(signal, place.signal(signal.execution?.workflowId, signal.signalName));
 }
 
-/** A query's error repeats the message of its failure, as plain text. */
+/** Drops a query's error message, which would repeat its sealed failure as plain text. */
 const withoutWords = <Result extends { errorMessage?: string | null }>(result: Result): Result =>
   result.errorMessage ? { ...result, errorMessage: 'The workflow did not answer this query.' } : result;
 

@@ -1,3 +1,7 @@
+// The embedded server is the Temporal CLI's development server, on loopback, with its SQLite database in Wave's home.
+// All of a user's checkouts share it. Any command may start it, or finish a start that another began. target.ts
+// connects to this server, or to the one that Temporal's own settings name.
+
 import { createConnection } from 'node:net';
 import { join } from 'node:path';
 import { isAlive } from '../../adapters/processes/processes.js';
@@ -16,11 +20,13 @@ import { ensureTemporal } from './temporal-binary.js';
 
 interface Details {
   grpcPort: number;
-  /** Its namespace is set up. */
+  /** Whether the server's namespace is set up. */
   prepared: boolean;
 }
 
-/** The record of Wave 0.2.0 and earlier. Its names differ, so that those builds cannot write to a sealed server. */
+/**
+ * A server's record as Wave 0.2.0 and earlier wrote it. The key differs, so those builds cannot use a sealed server.
+ */
 interface OpenDetails {
   port: number;
 }
@@ -30,7 +36,7 @@ type Server = Holder<Details | OpenDetails>;
 export interface EmbeddedServer {
   pid: number;
   address: string;
-  /** False for one that an earlier Wave started, which anyone can use. */
+  /** False for a server that an earlier Wave started, which anyone can use. */
   sealed: boolean;
 }
 
@@ -76,7 +82,7 @@ async function launchServer(
     const { stamp } = await unlockDatabase(home, wasOpen);
     return `--sqlite-pragma=user_version=${stamp}`;
   };
-  // An earlier Wave's Temporal worker would try to finish the start, over and over.
+  // The record says ready at once, or an earlier Wave's Temporal worker would try to finish the start, over and over.
   const ready = true;
   const env = strippedEnvironment();
   if (await launch({ slot: slotOf(home), previous, details, command, cwd: home, env, onClaimed, lastArgument, ready }))

@@ -1,3 +1,7 @@
+// Each checkout has one Temporal worker in the background, which commands start when they need it and replace when it
+// has an older build or another environment. Agents outlive it, so a replacement loses no work. With no terminal open,
+// upkeep.ts and watchdog.ts bring it and the server back after a crash, and login-files.ts after a reboot.
+
 import { isAlive } from '../../adapters/processes/processes.js';
 import { thisBuild } from '../../adapters/system/build.js';
 import { hasLeft, recordCheckout } from '../../adapters/system/checkout-identity.js';
@@ -18,7 +22,7 @@ export interface ServedCheckout {
   root: string;
   project: string;
   target: TemporalTarget;
-  /** It takes rows of waves that other checkouts started. */
+  /** Whether the Temporal worker takes rows of waves that other checkouts started. */
   sharesRows?: boolean;
 }
 
@@ -44,7 +48,9 @@ export async function ownersAddress({ root, target }: ServedCheckout): Promise<s
   return socket ? `unix://${socket}` : target.address;
 }
 
-/** What a living Temporal worker must have to stay: nothing; this build; or also this command's environment. */
+/**
+ * What a living Temporal worker must have in order to stay: nothing, this build, or also this command's environment.
+ */
 export type Demand = 'any' | 'this-build' | 'current';
 
 export async function runsThisBuild({ root }: ServedCheckout): Promise<boolean> {
@@ -101,7 +107,7 @@ async function launchWorker(
   if (launched) progress('Starting the Temporal worker…');
 }
 
-/** False if it died first. */
+/** Waits until the Temporal worker is ready. False if it died first. */
 async function becomesReady(slot: string, worker: Holder): Promise<boolean> {
   const isOver = async (): Promise<boolean> => !(await isAlive(worker)) || (await lastHolder(slot))?.ready === true;
   if (await holdsWithin(60, isOver)) return isAlive(worker);
@@ -109,17 +115,17 @@ async function becomesReady(slot: string, worker: Holder): Promise<boolean> {
   throw await startFailure('The Temporal worker', slot);
 }
 
-/** Starts the checkout's Temporal worker if none serves it. One that does not meet the demand is replaced. */
+/** Starts the checkout's Temporal worker if none serves it, and replaces one that does not meet the demand. */
 export async function ensureWorker(served: ServedCheckout, demand: Demand, progress: Progress): Promise<number> {
   const slot = workerSlot(served.root);
   let dismissed = false;
   for (let tries = 0; tries < 3; tries++) {
     let worker = await lastHolder<WorkerDetails>(slot);
-    // Only on the first try, or two commands with different environments would keep ending each other's.
+    // Only the first try makes demands, or two commands with different environments would keep ending each other's.
     const demanded = tries === 0 ? demand : 'any';
     if (worker && (await isAlive(worker)) && (await mustReplace(worker, served, demanded, progress))) {
       progress('Stopping the outdated Temporal worker; running agents go on…');
-      // Or its watchdog would bring it back, with the old environment.
+      // Without this, the watchdog would bring the Temporal worker back with the old environment.
       markUnwanted(slot);
       dismissed = true;
       await stop(worker);
@@ -131,14 +137,14 @@ export async function ensureWorker(served: ServedCheckout, demand: Demand, progr
       worker = await livingHolder<WorkerDetails>(slot);
     }
     if (!worker || !serves(worker, served) || !(worker.ready || (await becomesReady(slot, worker)))) continue;
-    // Another command may have replaced it first, and this one's mark have come late.
+    // Another command may have replaced the worker first, and then this command's `markUnwanted` came after its start.
     if (dismissed) markWanted(slot, worker.turn);
     return worker.pid;
   }
   throw await startFailure('The Temporal worker', slot);
 }
 
-/** One try to replace a Temporal worker that died. One that a command has started meanwhile is left as it is. */
+/** Tries once to replace a Temporal worker that died. If a command has started one meanwhile, that stays. */
 export async function restartWorker(served: ServedCheckout, endedTurn: number): Promise<void> {
   const slot = workerSlot(served.root);
   const previous = await lastHolder(slot);

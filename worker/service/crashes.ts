@@ -17,7 +17,7 @@ export const readCrashes = (root: string): Crash[] => readRecord<Crash[]>(crashe
 
 let announcing: Promise<unknown> = Promise.resolve();
 
-/** No restart waits for `notify`, so a process that is about to exit must. */
+/** Resolves once `notify` has run for every crash. No restart waits for that, so a process about to exit must. */
 export const crashesAnnounced = (): Promise<unknown> => announcing;
 
 async function announce(root: string, crash: Crash): Promise<void> {
@@ -30,7 +30,7 @@ interface Recovery extends Pick<Crash, 'process' | 'log'> {
   root: string;
   /** False once the service has been stopped on purpose. */
   isWanted(): boolean;
-  /** A command may have been quicker. */
+  /** Whether the process runs again, as when a command was quicker to start it. */
   isBack(): Promise<boolean>;
   start(): Promise<unknown>;
 }

@@ -16,7 +16,7 @@ const MATTERS = [
   /^(https?|all|no)_proxy$/i,
 ];
 
-// These match a pattern above, but differ from one terminal or command to the next and mean nothing to a wave.
+// Variables that match a pattern above, but differ between terminals or commands and mean nothing to a wave.
 const NOISE =
   /^npm_|_SESSION_KEY$|^GIT_(DIR|WORK_TREE|INDEX_FILE|PREFIX|EDITOR|PAGER)$|^WAVE_(HOME|DEBUG|TEMPORAL_(BIN|URL))$/;
 
@@ -24,7 +24,7 @@ const NOISE =
 export const matters = (name: string): boolean =>
   (isCredential(name) || isSecret(name) || MATTERS.some((pattern) => pattern.test(name))) && !NOISE.test(name);
 
-/** A hash of the build and of the settings that a Temporal worker started now would have. It reveals no secret. */
+/** A hash, which reveals no secret, of the build and the settings that a Temporal worker started now would have. */
 export async function fingerprint(target: TemporalTarget): Promise<string> {
   const bundle = builtFile('workflow-bundle.js');
   const { size, mtimeMs, ctimeMs } = await stat(bundle);

@@ -8,18 +8,18 @@ const HARMLESS = [
   /^GIT_(CONFIG_(GLOBAL|SYSTEM|NOSYSTEM)|(AUTHOR|COMMITTER)_NAME)$/,
   /^TEMPORAL_(ADDRESS|NAMESPACE|PROFILE|CONFIG_FILE|TLS|TLS_\w+_PATH|TLS_SERVER_NAME)$/,
 ];
-/** The same, among the variables that matter to a wave. */
+/** The endings of harmless names, among the variables that matter to a wave. */
 const HARMLESS_ENDING = /(_(DIR|FILE|HOME|CERTS|PROFILE|REGION|MODEL|EMAIL|BASE_URL|PROXY)|^GNUPGHOME)$|_USE_[A-Z]+$/i;
 /** A password in an address with no scheme, which `redact` does not know, or a query. */
 const SECRET_IN_ADDRESS = /^[^/\s]*:[^/\s]*@|^https?:\S*\?/;
-/** The login session has its own. */
+/** Variables of which the login session has its own. */
 const OF_THE_SESSION = /^(HOME|SSH_\w+)$/;
 
 export interface LoginEnvironment {
   env: Record<string, string>;
-  /** The `_CMD` variables that it carries. */
+  /** The `_CMD` variables that `env` carries. */
   commands: string[];
-  /** The `_CMD` variables that it lacks, for credentials that are set only as values. */
+  /** The `_CMD` variables that `env` lacks, for credentials that are set only as values. */
   needs: string[];
   /** Other variables that matter to a wave, and that may hold a secret. */
   leftOut: string[];

@@ -16,7 +16,7 @@ interface LoginJob {
 
 interface ServiceManager {
   file(name: string): string;
-  /** A link to the file that switches it on, where one is needed. */
+  /** A link to the file that switches the job on, where one is needed. */
   link?(name: string): string;
   text(job: LoginJob): string;
   /** The part of the text that must change when the checkout, Node or Wave moves. */
@@ -38,7 +38,7 @@ function unitWord(text: string): string {
     .replaceAll('%', '%%')}"`;
 }
 
-/** Through a shell, since neither `WorkingDirectory` nor the program's own path can hold every character. */
+/** The command runs in a shell, since neither `WorkingDirectory` nor a program's path can hold every character. */
 function unitCommand({ root, wave }: Pick<LoginJob, 'root' | 'wave'>, ...args: string[]): string {
   const words = ['-c', 'cd "$1" && shift && exec "$@"', 'wave', root, ...wave, ...args];
   return ['/bin/sh', ...words.map((word) => unitWord(word).split('$').join('$$'))].join(' ');

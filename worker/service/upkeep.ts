@@ -58,15 +58,15 @@ async function watchServer(
   });
 }
 
-/** Called by the Temporal worker once it polls. It tells the commands that wait for it so. */
+/** Called by the Temporal worker once it polls. Starts the watching, and tells waiting commands that it is ready. */
 export async function beginUpkeep(served: ServedCheckout, socket?: string): Promise<void> {
   const { root, project, target } = served;
   const slot = workerSlot(root);
   const self = await lastHolder<WorkerDetails>(slot);
   if (self?.pid !== process.pid) return;
-  // One in the foreground is its user's, or their service manager's, to restart.
+  // A Temporal worker in the foreground is its user's, or their service manager's, to restart.
   const watchdog = self.details.foreground ? null : new Watchdog(root, project, self.turn, wantedFile(slot));
-  // At once, so that no step reports what it found meanwhile. The next Temporal worker takes each step again.
+  // The exit is immediate, so that no step reports what it found meanwhile. The next Temporal worker retries each.
   const leave = (why: string): never => {
     process.stderr.write(`${why} This Temporal worker ends${watchdog ? '' : ': start it again'}.\n`);
     watchdog?.expectExit();

@@ -2,8 +2,8 @@ import { spawn } from 'node:child_process';
 import type { Socket } from 'node:net';
 import { builtFile } from '../home/files.js';
 
-// The pipe closes however this process ends. Until then the watchdog is a sleeping shell, which the out-of-memory
-// killer passes over. It has this process's environment, so no credential has to be stored for the restart.
+// The watchdog is a shell that sleeps on a pipe, which closes however this process ends. The out-of-memory killer
+// passes over a shell. It has this process's environment, so no credential has to be stored for the restart.
 const SCRIPT = 'wanted=$1; shift; read -r how; [ -e "$wanted" ] && exec "$@" "$how"';
 
 /** The restart's last argument, if the Temporal worker ended in order to be started anew. */
@@ -37,7 +37,7 @@ export class Watchdog {
     this.pipe = (shell.stdin as Socket | null)?.on('error', () => {}).unref();
   }
 
-  /** Says that the coming exit is no crash. With no newline, so that the shell still waits for it. */
+  /** Says that the coming exit is no crash. No newline is sent, so that the shell still waits for the exit. */
   expectExit(): void {
     this.pipe?.write(PLANNED);
   }

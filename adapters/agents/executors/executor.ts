@@ -1,3 +1,10 @@
+// An executor is the program that plays an agent: an agent CLI, the user's own program, or the placeholder. It turns a
+// launch into a command line, and the program's output into a result and a cost. Everything else, such as durability,
+// the sandbox, restarts and budgets, is shared and lives one folder up.
+//
+// To add one, give it a folder here and a line in index.ts. In a CLI's folder, cli.ts has the command and the events,
+// usage.ts reads the tokens from its session files, and home.ts fills its home in the sandbox.
+
 import type { Fault } from '../../../domain/agents/faults.js';
 import type { Access } from '../../../domain/agents/roles.js';
 import type { Meter, ModelReply } from '../../../domain/agents/spending.js';
@@ -25,25 +32,25 @@ export interface AgentLaunch {
   prompt: string;
 }
 
-/** What one start's output shows. It may have been cut off anywhere. */
+/** What one start's output shows. The output may have been cut off anywhere. */
 export interface ParsedOutput {
-  /** Its sub-agents' too. */
+  /** The model's replies, with those to sub-agents. */
   replies: ModelReply[];
-  /** The model that it used, if it says. */
+  /** The model that the CLI used, if the output names it. */
   model?: string;
-  /** Its own count of this start, and of the conversation so far. They outrank `replies`. */
+  /** The CLI's own count of this start, and of the conversation so far. Both outrank `replies`. */
   own?: Meter;
   total?: Meter;
-  /** It ended itself at `capUsd`. */
+  /** Whether the CLI stopped itself at `capUsd`. */
   capped?: boolean;
   conversation: string | null;
   /** The model answered at least once. */
   progressed: boolean;
-  /** Its final answer, unchecked. Undefined if it gave none. */
+  /** The agent's final answer, unchecked. Undefined if there was none. */
   answer: unknown;
-  /** Why its answer was not read, if it was too large. */
+  /** Why the answer was not read, if it was too large. */
   oversize?: string;
-  /** The error that it ended on, or was still retrying. */
+  /** The error that the CLI ended on, or was still retrying. */
   fault: Fault | null;
 }
 
@@ -59,7 +66,7 @@ export interface Executor {
   /** The program, and what to do if it is missing. */
   program(config: Config): string | undefined;
   remedy: string;
-  /** Throws if its settings name a file that it cannot use. */
+  /** Throws if the executor's settings name a file that cannot be used. */
   check?(config: Config, root: string): void;
   invoke(launch: AgentLaunch): Invocation;
   /** The result's schema as the program needs it, if that differs from Wave's own. */
@@ -74,24 +81,24 @@ export interface Executor {
 export interface SessionSearch {
   /** Where the CLI keeps its conversations. */
   home: string;
-  /** No file outside it is read, whatever links an agent has made. */
+  /** No file outside this folder is read, whatever links an agent has made. */
   boundary: string;
-  /** In epoch milliseconds. A conversation's files also hold its other starts. */
+  /** The start's time span, in epoch milliseconds. A conversation's files also hold its other starts. */
   from: number;
   to: number;
 }
 
 export interface EventStream {
   read(lines: string[], search?: SessionSearch): ParsedOutput;
-  /** One event for a person. */
+  /** Words one event for a person. */
   describe(line: string): string[];
-  /** Whether the latest lines show it retrying a refused login. */
+  /** Whether the latest lines show the CLI retrying a refused login. */
   isRefused?(lines: string[]): boolean;
-  /** What it prints when another copy of it gets in the way of its start. */
+  /** What the CLI prints when another copy of it gets in the way of its start. */
   clash?: RegExp;
-  /** The model that it takes when Wave names none, if that can be told before it runs. */
+  /** The model that the CLI takes when Wave names none, if that can be told before it runs. */
   usualModel?(config: Config, home: string): string | undefined;
-  /** A setting of the user's with which its spending could not be followed, or not be ended. */
+  /** The key of a user's setting with which Wave could not follow the CLI's spending, or not end it. */
   unmeteredKey?(config: Config): string | undefined;
 }
 

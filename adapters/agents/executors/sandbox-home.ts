@@ -6,8 +6,8 @@ import type { Json } from '../../../domain/base/json.js';
 import { oneLine } from '../../../domain/base/text.js';
 import type { CredentialCommand, Login } from '../../processes/sandbox/policy.js';
 
-// An agent's settings hold the tokens of MCP servers, other providers and other projects. So its home in the sandbox
-// gets them by a list of keys, never whole.
+// In the sandbox, an agent CLI gets a home of its own in place of the user's. The user's settings hold the tokens of
+// MCP servers, other providers and other projects, so they are copied by a list of keys, never whole.
 
 export interface HomeSources {
   /** The user's variables, with Wave's additions. */
@@ -17,24 +17,24 @@ export interface HomeSources {
   /** The folder that the user's own copy of the CLI uses, and the one that replaces it. */
   own: string;
   home: string;
-  /** What a check may read. */
+  /** The paths that the worktree's sandbox shows already. */
   shown: string[];
 }
 
 export interface SandboxHome {
   env: NodeJS.ProcessEnv;
-  /** By their paths in the agent's home: texts, and links to what the user has. */
+  /** The files to write and the links to the user's own, each by its path in the agent's home. */
   files: Record<string, string>;
   links: Record<string, string>;
-  /** Further files of the user's that its settings name. */
+  /** Further files of the user's that the CLI's settings name. */
   read: string[];
-  /** Its maker's API and login. An address in its settings is added. */
+  /** The hosts of the maker's API and login. Any base URL in the settings is added to them. */
   hosts: string[];
   login?: Login;
   helpers?: CredentialCommand[];
 }
 
-/** With comments and trailing commas. After an error the parser only guesses, and might drop a rule that denies. */
+/** Allows comments and trailing commas. Throws on an error, since the parser's guess might drop a rule that denies. */
 export function parseJson(text: string): unknown {
   const errors: ParseError[] = [];
   const value: unknown = parseJsonc(text, errors, { allowTrailingComma: true, allowEmptyContent: true });
@@ -48,7 +48,7 @@ export function readSettings(path: string, parse: (text: string) => unknown = pa
     const value = existsSync(path) ? parse(new TextDecoder().decode(readFileSync(path))) : {};
     return isPlainObject(value) ? value : {};
   } catch (error) {
-    // A parser's further lines quote the file.
+    // Only the first line is shown, since a parser's further lines quote the file.
     throw new WaveError(`${path} cannot be read: ${oneLine(messageOf(error).split('\n')[0] ?? '')}`);
   }
 }

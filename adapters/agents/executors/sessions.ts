@@ -1,4 +1,4 @@
-// The files in which a CLI keeps its conversations. They hold usage that its output leaves out.
+// Reads the files in which a CLI keeps its conversations. They hold usage that the CLI's output leaves out.
 
 import { closeSync, constants, type Dirent, lstatSync, openSync, readdirSync, readSync } from 'node:fs';
 import { join } from 'node:path';
@@ -26,7 +26,7 @@ export const logsIn = (folder: string): string[] =>
     entry.isFile() && entry.name.endsWith('.jsonl') ? join(folder, entry.name) : [],
   );
 
-/** Of these files, those that are safe to read and may hold something of the search's time. */
+/** The files that are safe to read, and that were written since the search's span began. */
 export const recentAmong = (files: string[], { boundary, from }: SessionSearch): string[] =>
   files.filter(
     (file) => (lstatSync(file, { throwIfNoEntry: false })?.mtimeMs ?? -1) >= from && isFileBelow(boundary, file),
@@ -42,7 +42,7 @@ export function headOf(file: string): string {
   }
 }
 
-/** A file's records of the search's time. Only lines that match are parsed, since the rest is most of it. */
+/** A file's records within the search's span. Only the lines that match are parsed, since a file can be large. */
 export function recordsIn<Entry extends { timestamp?: string }>(
   file: string,
   wanted: RegExp,

@@ -15,7 +15,9 @@ const KEY_STORE = /\.(p12|pfx|jks|keystore|der|key)$|git-crypt\/keys\//;
 /** Other people's code, with its samples and fixtures. */
 const DEPENDENCY = /(^|\/)(node_modules|site-packages|vendor|Pods|target|\.venv|\.yarn)\//;
 
-/** By checkout and value. A row keeps its copy of a file after the user has changed theirs. */
+/**
+ * Every secret seen so far, by checkout and value. A row keeps its copy of a file after the user has changed theirs.
+ */
 const seen = new Map<string, Map<string, NamedSecret>>();
 
 async function secretsOfCopy(root: string, file: string): Promise<NamedSecret[]> {
@@ -34,14 +36,16 @@ async function gitCryptKeys(root: string): Promise<string[]> {
   return (await namesIn(folder)).map((name) => relative(root, join(folder, name)));
 }
 
-/** A password may be the project's own name. To redact that would garble briefs and PRs, and hide nothing. */
+/**
+ * Whether the project's files hold the value. To redact a password that is the project's name would only garble text.
+ */
 async function isInProject(root: string, value: string): Promise<boolean> {
   if (looksRandom(value) || value.includes('\n')) return false;
   const args = ['grep', '--quiet', '--fixed-strings', '-f', '-', 'HEAD', '--'];
   return (await runGit(root, args, { input: `${value}\n`, expect: [1, 128] })).exitCode === 0;
 }
 
-/** The secrets that a row is given: in the files of `worktree.copy`, git-crypt's keys and its variables. From here on they are redacted. */
+/** Finds, and from now on redacts, the secrets that a row gets: in `worktree.copy`, git-crypt's keys and variables. */
 export async function learnProjectSecrets(root: string, config: Config): Promise<NamedSecret[]> {
   const files = (await untrackedFiles(root, config.worktree.copy)).filter((file) => !DEPENDENCY.test(file));
   files.push(...(await gitCryptKeys(root)));
@@ -63,7 +67,7 @@ export async function learnProjectSecrets(root: string, config: Config): Promise
 const FRESH_MS = 60_000;
 const learnt = new Map<string, { at: number; done: Promise<unknown> }>();
 
-/** Before a step of a row, so that its output is redacted. Listing a copied `node_modules` is too slow to do each time. */
+/** Call this before each step of a row. It learns at most once a minute, since listing `node_modules` is slow. */
 export async function redactProjectSecrets(root: string, config: Config): Promise<void> {
   const key = JSON.stringify([root, config.worktree.copy, config.sandbox?.env]);
   if (Date.now() - (learnt.get(key)?.at ?? 0) > FRESH_MS) {

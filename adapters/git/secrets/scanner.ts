@@ -4,13 +4,13 @@ import { encodingsOf, formsOf } from '../../system/secrets/forms.js';
 import { loadPatterns } from '../../system/secrets/patterns.js';
 
 export interface Hit {
-  /** The same wherever and however the secret is written. */
+  /** The secret's id, which is the same wherever and however it is written. */
   id: string;
-  /** Names it without quoting it. */
+  /** Names the secret without quoting it. */
   what: string;
-  /** It is a secret that Wave knows, and not only shaped like one. */
+  /** True for a secret that Wave knows, and false for text that is only shaped like one. */
   known: boolean;
-  /** Texts by which git can find other files that hold it. */
+  /** Texts by which `git grep` can find other files that hold the secret. */
   probes: string[];
 }
 
@@ -29,10 +29,10 @@ const squeezed = (text: string): string =>
     .replace(/(?:%|\\u00|\\x)([\da-f]{2})/gi, (_, code) => String.fromCharCode(Number.parseInt(code, 16)))
     .replace(/\\[nr]|[\s\0"'`\\+,#]+/g, '');
 
-/** The rules need no more, and would pass over a token behind a byte that reads as a letter. */
+/** Only the runs of ASCII. The rules need no more, and would miss a token behind a byte that reads as a letter. */
 const asciiOf = (text: string): string => text.match(/[\t-\r -~]{16,}/g)?.join('\0') ?? '';
 
-/** The longest line but the first and last, which keys share. */
+/** A secret's longest line. The first and last are left out, since all keys share them. */
 function probeOf(value: string): string {
   const lines = value.split(/\\n|[\n\r\0]/).map((line) => line.trim());
   return (lines.length > 2 ? lines.slice(1, -1) : lines).reduce((a, b) => (b.length >= a.length ? b : a));

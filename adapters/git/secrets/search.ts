@@ -1,3 +1,6 @@
+// Searches commits for secrets before they are pushed or landed. The scanner knows the secrets of Wave and of the
+// project in every encoding, and the shapes of others. A secret that the repository held before is not reported.
+
 import type { SecretMatch } from '../../../domain/base/secrets/findings.js';
 import type { Config } from '../../../domain/config/config.js';
 import { shortDigest } from '../../system/digest.js';
@@ -11,7 +14,7 @@ import { createScanner, type Hit, type Scanner } from './scanner.js';
 
 export interface CommitRange {
   head: string;
-  /** What is no news: commits, or options of `git rev-list` that name some. */
+  /** The commits to leave out, or options of `git rev-list` that name some. */
   before: string[];
   /** A branch whose files count as old too, since a squash leaves the commits behind that brought them. */
   base?: string;
@@ -22,7 +25,7 @@ interface File {
   id: string;
 }
 
-/** A secret in a file's content or name, or with no file in a commit's message. */
+/** A secret in a file's content or name or, where `file` is null, in a commit's message. */
 type Occurrence = { hit: Hit; file: File | null; inName?: boolean };
 
 const env = AS_STORED;
@@ -38,7 +41,7 @@ async function changesOf(root: string, commits: string[]): Promise<File[]> {
   const input = `${commits.join('\n')}\n`;
   const fields = await gitPaths(root, [...args, '--ignore-submodules=none'], { input, env });
   return fields.flatMap((field, index) => {
-    // The modes, the objects and a status. The last of each kind is the commit's own.
+    // A record holds the modes, the objects and a status. The last mode and object are the commit's own.
     const words = field.split(' ');
     const [mode = '', id = ''] = [words[(words.length - 3) / 2], words.at(-2)];
     return index % 2 ? [] : fileOf({ path: fields[index + 1] ?? '', mode, id });
@@ -63,7 +66,7 @@ async function scanObjects(root: string, scan: Scanner, files: File[], commits: 
   return occurrences;
 }
 
-/** The ids of those secrets that the commit's files hold too. Only the files that could are read. */
+/** The ids of the secrets that an older commit's files hold too. Only the files that could hold one are read. */
 async function heldBy(
   root: string,
   scan: Scanner,

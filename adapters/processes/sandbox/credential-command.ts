@@ -12,7 +12,7 @@ const AGAIN_MS = 60_000;
 const printedBy = ({ title, command, env }: CredentialCommand): Promise<string> =>
   printedSecret(command, (what) => new Error(`${title} ${what}`), { env, cwd: homedir() });
 
-/** Keeps what a helper prints where the agent reads it. Returns the first tokens, and the way to stop. */
+/** Keeps the command's output fresh in the file that the agent reads. Returns the first tokens, and a way to stop. */
 export async function serveCredential(helper: CredentialCommand): Promise<{ tokens: string[]; end(): void }> {
   let isOver = false;
   async function refresh(): Promise<string[]> {

@@ -5,7 +5,7 @@ import { HIDDEN_BY_VARIABLE, HIDDEN_IN_SYSTEM, SYSTEM_FOLDERS } from '../../../d
 import { textOf } from '../../system/files.js';
 import { isInAny } from '../../system/untrusted-files.js';
 
-/** Everything but the system. On Linux a hidden folder is an empty one in memory, which makes /tmp private. */
+/** Every folder but the system's. On Linux a hidden folder is an empty one in memory, which makes /tmp private. */
 export function hiddenFolders(): string[] {
   const tops = readdirSync('/', { withFileTypes: true }).filter(
     (entry) => entry.isDirectory() && !SYSTEM_FOLDERS.includes(entry.name),
@@ -21,7 +21,9 @@ export const namedSecrets = (): string[] =>
     (path) => isAbsolute(path) && path !== '/dev/null',
   );
 
-/** On Linux, any Unix socket that can be seen can be used, and Docker's or tmux's is a way out. */
+/**
+ * The sockets that must be hidden too. On Linux any visible socket can be used, and Docker's or tmux's is a way out.
+ */
 export function visibleSockets(hidden: string[], shown: string[]): string[] {
   const paths = new Set(textOf('/proc/net/unix').match(/(?<= )\/.+$/gm));
   const seen = [...paths].filter((path) => !isInAny(hidden, path) || isInAny(shown, path));

@@ -10,9 +10,9 @@ import {
 } from '../../../domain/config/sandbox/defaults.js';
 import { isInAny, pathWithin } from '../../system/untrusted-files.js';
 
-// The programs that a hidden folder must still show.
+// Finds the installed programs that the sandbox must still show, though they lie in a hidden folder.
 
-/** Folders of the home in which all sorts of things lie side by side. */
+/** Folders of the home that hold all sorts of things, and so are never shown whole. */
 const MIXED = ['.local', '.local/share', '.config', '.cache', 'Desktop', 'Documents', 'Downloads', 'Library'];
 
 const BESIDE_PROGRAMS = ['lib', 'libexec', 'pyvenv.cfg'];
@@ -31,7 +31,7 @@ function nearestWith(name: string, folder: string): string | undefined {
   return existsSync(join(folder, name)) ? folder : nearestWith(name, dirname(folder));
 }
 
-/** A folder of programs, with what they load. Its parent is shown whole only if that is an installation and no more. */
+/** A folder of programs, with what they load. The parent is shown whole only if it is an installation and no more. */
 function aroundPrograms(folder: string): string[] {
   const modules = enclosingModules(folder);
   if (modules) return [modules];
@@ -78,7 +78,7 @@ function onPath(folder: string, hidden: string[]): string[] {
     );
     return [...aroundPrograms(folder), ...(isMixed(folder) ? [] : aroundPrograms(realpathSync(folder))), ...installed];
   } catch {
-    // PATH may name what is not there, or is someone else's.
+    // PATH may name a folder that is missing, or another user's.
     return [];
   }
 }
@@ -103,7 +103,7 @@ export function installedTools(env: Record<string, string>, hidden: string[]): s
 export const credentialsIn = (folders: string[]): string[] =>
   folders.flatMap((folder) => CREDENTIALS.map((name) => join(folder, name))).filter((path) => existsSync(path));
 
-/** For `wave coord`. Its package may be the user's checkout itself. */
+/** Wave's own files, which `wave coord` needs. Only some are shown, since the package may be the user's checkout. */
 export function ownFiles(): string[] {
   const folder = resolve(createRequire(import.meta.url).resolve('#cli'), '../../../..');
   const parts = ['dist', 'package.json', 'node_modules'].map((name) => join(folder, name));

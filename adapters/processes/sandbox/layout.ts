@@ -4,10 +4,10 @@ import { basename, dirname, join, resolve } from 'node:path';
 import { isInAny, pathWithin } from '../../system/untrusted-files.js';
 import type { Policy } from './policy.js';
 
-/** A policy's paths as the library can apply them: it follows no link, and cannot nest one exception in another. */
+/** A policy's paths, rewritten for the sandbox library, which follows no link and cannot nest two exceptions. */
 export interface Layout extends Pick<Policy, 'write' | 'read' | 'hide'> {
   home: string;
-  /** Links on the way to what is shown, which lie in hidden folders. Each with what it says. */
+  /** The links in hidden folders that lead to something shown, each with its target. */
   links: [path: string, target: string][];
 }
 
@@ -19,7 +19,7 @@ export function layoutOf(policy: Pick<Policy, 'write' | 'read' | 'hide'>): Layou
   function follow(path: string, depth = 0): string {
     if (known.has(path)) return known.get(path) as string;
     const here = join(follow(dirname(path), depth), basename(path));
-    // A link in a writable folder may be an agent's.
+    // A link in a writable folder may be an agent's, and is not followed.
     const isLink =
       depth < MOST_LINKS && !isInAny(policy.write, here) && existsSync(here) && lstatSync(here).isSymbolicLink();
     if (isLink) links.set(here, readlinkSync(here));

@@ -4,10 +4,10 @@ import { shellWord } from '../../../domain/base/text.js';
 import { isInAny } from '../../system/untrusted-files.js';
 import type { Layout } from './layout.js';
 
-/** Where the library's bridge to its proxy listens inside. */
+/** The port, inside the sandbox, of the library's bridge to its proxy. */
 const PROXY_PORT = 3128;
 
-/** Waits for a listener inside, without starting a program. */
+/** A shell loop that waits for a listener inside the sandbox, without starting a program. */
 const awaitPort = (port: number | string): string =>
   `for ((n = 0; n < 2000; n++)); do [[ $(</proc/net/tcp) == *:${Number(port).toString(16).toUpperCase().padStart(4, '0')}\\ 00000000:0000\\ 0A* ]] && break; sleep 0.002; done`;
 
@@ -20,10 +20,10 @@ export function networkLines(ports: string[], socat: string): string[] {
   return [login, ...ports.map(forward), ...[PROXY_PORT, ...ports].map(awaitPort)];
 }
 
-/** Hidden folders start empty. This puts back the links, and the folders that programs take for granted. */
+/** Puts back the links, and the folders that programs take for granted, since hidden folders start empty. */
 export function withEmptyFolders(wrapped: string, { links, hide, home }: Layout): string {
   const folders = [home, '/var/tmp'].filter((path) => isInAny(hide, path));
   const made = [...folders.map((path) => ['--dir', path]), ...links.map(([path, to]) => ['--symlink', to, path])];
-  // The library's first argument after its mounts.
+  // `--dev` is the library's first argument after its mounts.
   return wrapped.replace(' --dev /dev ', (next) => ` ${made.flat().map(shellWord).join(' ')}${next}`);
 }

@@ -20,9 +20,9 @@ const TICK_MS = 200;
 const KEYCHAIN_TICK_MS = 1000;
 /** The CLIs renew a token in about its last five minutes. */
 const NEAR_MS = 5 * 60_000;
-/** How long the others wait for an agent that may be about to renew. */
+/** How long the other agents wait for one that may be about to renew. */
 const TURN_MS = 20_000;
-/** How long a winner's token may take to arrive. */
+/** How long another agent's renewed token may take to arrive. */
 const HANDOVER_MS = 3000;
 
 function copyText({ copy }: Login): string | null {
@@ -83,7 +83,7 @@ export class LoginCopy {
     try {
       this.exchange();
     } catch {
-      // A full disk, say. The copy is kept, and the next tick tries again.
+      // The disk may be full. The copy is kept, and the next tick tries again.
     }
     if (this.turn && (!this.isNearExpiry || Date.now() - this.turn.since > TURN_MS)) this.endTurn();
   }
@@ -109,7 +109,9 @@ export class LoginCopy {
     if (!renewed && !isLevel && !isBeingWritten) replaceFile(login.copy, JSON.stringify(this.lent));
   }
 
-  /** Tokens that Wave itself lent are no renewal: the user has since turned to another account. */
+  /**
+   * The login with the copy's renewals, if any. A token that Wave lent is none: the user has since changed accounts.
+   */
   private renewalsIn(own: Json, copy: Json): Json | null {
     const renewed = withRenewals(own, withKeys(copy, this.login.keys), Date.now());
     if (hasBlankGrant(own)) return renewed;

@@ -7,7 +7,7 @@ import { parseLogin } from '../../system/secrets/login-secrets.js';
 import { replaceFile } from '../../system/untrusted-files.js';
 import type { Login } from './policy.js';
 
-// The user's own login, in its file or in the macOS keychain.
+// Reads and writes the user's own login, in its file or in the macOS keychain.
 
 type Item = NonNullable<Login['keychain']>;
 
@@ -45,7 +45,7 @@ export function saveLogin({ file, keychain }: Login, login: Json): void {
 
 function saveItem({ service, account }: Item, text: string): void {
   const args = ['add-generic-password', '-U', '-a', account, '-s', service, '-X', Buffer.from(text).toString('hex')];
-  // Where it fits, on standard input, which `ps` does not show.
+  // The command goes on standard input where it fits, since `ps` shows arguments.
   const line = `${args.map((word) => (/^[\w-]+$/.test(word) ? word : JSON.stringify(word))).join(' ')}\n`;
   if (line.length < LONGEST_LINE) security(['-i'], line);
   else security(args);

@@ -1,13 +1,16 @@
-// The seam between Wave and a sandbox. A backend gets a policy and a command, and knows nothing of rows.
+// The sandbox confines a program to a policy: which paths it may write and read, which hosts it may reach, and which
+// variables it gets. runtime.ts applies a policy with bubblewrap or Seatbelt, and knows nothing of rows. hidden.ts and
+// installations.ts find what a policy must hide and show. login-copy.ts and credential-command.ts hand an agent its
+// credentials from outside.
 
-/** All that a contained program may do. It goes to another process, so it is plain data. */
+/** All that a contained program may do. A policy goes to another process, so it is plain data. */
 export interface Policy {
-  /** Nothing that is written elsewhere lasts. */
+  /** The writable folders. Nothing that is written elsewhere lasts. */
   write: string[];
   hide: string[];
   /** Read-only exceptions to `hide`. */
   read: string[];
-  /** Each a name, `*.name` or `name:port`. */
+  /** The reachable hosts, each as a name, `*.name` or `name:port`. */
   hosts: string[];
   /** The machine's own proxy, through which those hosts are reached. */
   proxy: { http?: string; https?: string; noProxy?: string };
@@ -15,27 +18,27 @@ export interface Policy {
   env: Record<string, string>;
   /** The names of the variables that were kept out. */
   withheld: string[];
-  /** For an agent. */
+  /** Only an agent has these two. */
   login?: Login;
   helpers?: CredentialCommand[];
 }
 
-/** The user's login, of which the agent gets a copy that is kept level with it. */
+/** The user's login, of which the agent gets a copy that is kept in step with it. */
 export interface Login {
   file: string;
-  /** On macOS, the item that holds it in place of the file. */
+  /** On macOS, the keychain item that holds the login in place of the file. */
   keychain?: { service: string; account: string };
-  /** Its keys that the agent needs. */
+  /** The login's keys that the agent needs. */
   keys: string[];
   copy: string;
 }
 
-/** A shell command of the user's that prints a credential. It needs their home, so it runs outside. */
+/** A shell command of the user's that prints a credential. The command needs their home, so it runs outside. */
 export interface CredentialCommand {
   title: string;
   command: string;
   env: NodeJS.ProcessEnv;
-  /** Where the agent reads what it printed. */
+  /** Where the agent reads what the command printed. */
   file: string;
 }
 

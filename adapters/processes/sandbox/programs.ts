@@ -7,7 +7,7 @@ import { allOnPath } from '../../system/path.js';
 export const PACKAGES = { bwrap: 'bubblewrap', socat: 'socat' };
 export type Program = keyof typeof PACKAGES;
 
-/** Where Wave installs those that the machine lacks. */
+/** Where Wave installs those programs if the machine lacks them. */
 export const fetchedPrograms = (): string => join(programCache(), 'sandbox');
 
 export function findProgram(name: Program): string | undefined {

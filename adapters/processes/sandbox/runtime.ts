@@ -1,6 +1,6 @@
-// The backend: bubblewrap on Linux and Seatbelt on macOS, behind a proxy. No other file imports the library.
-// It has one list of hosts for each process, and protects files relative to the process's folder. So it runs only
-// in a wrapper that was started for that list, in an empty folder.
+// The backend: bubblewrap on Linux and Seatbelt on macOS, behind a proxy. No other file imports the library. The
+// library has one list of hosts for each process, and protects files relative to the process's folder. So this code
+// runs only in a wrapper that was started for one list, in an empty folder.
 
 import { spawn } from 'node:child_process';
 import { randomBytes } from 'node:crypto';
@@ -36,7 +36,7 @@ function settingsOf({ hosts, proxy }: Policy, socketFolders: string[]): SandboxR
       parentProxy: proxy,
     },
     filesystem: { denyRead: [], allowWrite: [], denyWrite: [] },
-    // It would search this process's folder, which is empty.
+    // The library would use ripgrep to search this process's folder, which is empty.
     ripgrep: { command: 'true' },
     bwrapPath: findProgram('bwrap'),
     socatPath: findProgram('socat'),
@@ -60,7 +60,7 @@ async function start(policy: Policy): Promise<void> {
 function wrap(script: string, allowRead: string[], { write, hide }: Layout, commandId: string): Promise<string> {
   const denyWrite = SHARED_FOLDERS.filter((path) => existsSync(path));
   const filesystem = { allowWrite: write, denyWrite, denyRead: hide, allowRead };
-  // A subshell, since the library's own shell must stay to end its bridges.
+  // The script runs in a subshell, since the library's own shell must stay to end its bridges.
   return SandboxManager.wrapWithSandbox(`(${script})`, 'bash', { filesystem }, undefined, { commandId });
 }
 
@@ -75,7 +75,7 @@ async function onMacOS(script: string, policy: Policy, commandId: string): Promi
   const layout = layoutOf(policy);
   const allowed = [...loopbackPorts(policy.hosts), String(SandboxManager.getProxyPort())];
   const taken = (await listeningPorts()).filter((port) => !allowed.includes(port));
-  // Here, leave to write in a hidden folder is no leave to read there.
+  // On macOS, the right to write in a hidden folder does not include the right to read there.
   const read = [...layout.read, ...layout.write, ...layout.links.map(([path]) => path)];
   const wrapped = await oneAtATime('the sandbox settings', () => {
     SandboxManager.updateConfig(settingsOf(policy, layout.write));
@@ -96,7 +96,7 @@ export async function contain(policy: Policy, command: string[], cwd: string): P
     `export NO_PROXY=localhost,127.0.0.1,::1 no_proxy=localhost,127.0.0.1,::1 TMPDIR=${shellWord(policy.env.TMPDIR ?? '/tmp')}`,
     `cd ${shellWord(cwd)} && exec ${command.map(shellWord).join(' ')}`,
   ];
-  // Of this length, it needs no escaping in the proxy's login.
+  // An id of this length needs no escaping in the proxy's login.
   const commandId = randomBytes(12).toString('hex');
   return {
     command: ['sh', '-c', await (IS_LINUX ? onLinux : onMacOS)(script.join('\n'), policy, commandId)],

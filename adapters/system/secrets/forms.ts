@@ -1,4 +1,4 @@
-/** The characters of base64 that depend on these bytes alone, for each place at which they can start in a longer text. */
+/** The base64 characters that depend on these bytes alone, for each of their three alignments in a longer text. */
 function base64Cores(bytes: Buffer): string[] {
   return [0, 1, 2].map((shift) =>
     Buffer.concat([Buffer.alloc(shift), bytes])

@@ -7,13 +7,13 @@ import { tokensIn } from '../../../domain/config/sandbox/grants.js';
 import { textOf } from '../files.js';
 import { cliHome, waveHome } from '../home.js';
 
-/** A helper may print a new key every few minutes, and the oldest have long expired. */
+/** A credential command may print a new key every few minutes, and the oldest have long expired. */
 const MOST_REMEMBERED = 200;
 
 const lentFile = (): string => join(waveHome(), 'sandbox', 'lent-tokens');
 export const lentTokens = (): string[] => textOf(lentFile()).split('\n').filter(Boolean).slice(-MOST_REMEMBERED);
 
-/** Null while it is being written, or if it is no JSON object. */
+/** Null while the file is being written, or if the text is no JSON object. */
 export function parseLogin(text: string): Json | null {
   try {
     const value: unknown = JSON.parse(text);
@@ -23,7 +23,7 @@ export function parseLogin(text: string): Json | null {
   }
 }
 
-/** A token may be renewed between an agent's commit of it and the push, and still be good. */
+/** Remembers tokens for the secret search. One may be renewed between its commit and the push, and still be good. */
 export function rememberLent(tokens: string[]): void {
   const known = lentTokens();
   const fresh = tokens.filter((token) => !known.includes(token));

@@ -2,7 +2,7 @@ import { maskValues } from '../../../domain/base/redaction.js';
 import { loadPatterns } from './patterns.js';
 import { knownSecrets, loadSecrets } from './secrets.js';
 
-/** Whether whoever gets a text has sent this part of it themselves. */
+/** Whether the receiver of a text has sent this part of it themselves, so that it needs no mask. */
 type IsTheirs = (part: string) => boolean;
 
 async function loadMask(isTheirs: IsTheirs): Promise<(text: string) => string> {
@@ -22,7 +22,7 @@ export async function withoutSecrets(text: string): Promise<string> {
   return (await loadMask(() => false))(text);
 }
 
-/** The same for each string of a JSON text. */
+/** As `withoutSecrets`, for each string of a JSON text. */
 export async function jsonWithoutSecrets(json: string, isTheirs: IsTheirs = () => false): Promise<string> {
   const mask = await loadMask(isTheirs);
   return JSON.stringify(JSON.parse(json), (_, value) => (typeof value === 'string' ? mask(value) : value));

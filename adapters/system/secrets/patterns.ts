@@ -24,7 +24,7 @@ interface Rule {
 const ADDRESS = /^[\w:+]+:\/\/[^:]*:([^@]*)@([\w.-]*)/;
 const NOBODYS_HOST = /^(127\.|0\.0\.0\.0$)|(^|\.)(localhost|example(\.(com|org|net))?|test|invalid)$/i;
 
-/** An address ends with its host, so that an edit after that makes no new match. One that is a sample is none. */
+/** Cuts a URL after its host, so that an edit to its path makes no new match. A sample URL is no match at all. */
 function essenceOf(value: string): string[] {
   const [address, password = '', host = ''] = ADDRESS.exec(value) ?? [];
   if (!address) return [value];
@@ -32,8 +32,8 @@ function essenceOf(value: string): string[] {
 }
 
 /**
- * Secretlint's recommended rules, less the filter that obeys `secretlint-disable`. They are called directly, since
- * `lintSource` keeps a profile of every call for the life of the process, and words messages that quote the secret.
+ * Secretlint's recommended rules, less the filter that obeys `secretlint-disable`. The rules are called directly, since
+ * `lintSource` keeps a profile of every call for the life of the process, and its messages quote the secret.
  */
 export async function loadPatterns(): Promise<FindMatches> {
   const { rules } = await import('@secretlint/secretlint-rule-preset-recommend');

@@ -1,3 +1,8 @@
+// Secrets stay out of history, logs, briefs and the reach of agents. This file knows every secret that Wave can name:
+// its own credentials, the models' keys, the agents' logins and the project's. It withholds Wave's own from child
+// processes, and masks all of them, plain or encoded, in text. For text that leaves the machine, outgoing.ts also masks
+// whatever merely has the shape of a secret.
+
 import { WaveError } from '../../../domain/base/errors.js';
 import { mask, maskValues } from '../../../domain/base/redaction.js';
 import { isStandIn, type NamedSecret, SHORTEST_SECRET } from '../../../domain/base/secrets/values.js';
@@ -12,12 +17,12 @@ const CREDENTIALS = new Set(
   Object.values(SERVICES).flatMap(({ secrets, otherSecrets = [] }) => [...secrets, ...otherSecrets]),
 );
 const MODEL_KEYS = new Set(Object.values(AGENT_CLIS).flatMap(({ secrets }) => secrets));
-// For the secrets of programs that Wave knows nothing of, and Temporal's.
+// Matches the secrets of programs that Wave knows nothing of, and Temporal's.
 const SECRET_NAME = /_(TOKEN|API_KEY|SECRET_ACCESS_KEY)$|^AWS_BEARER_TOKEN_|^TEMPORAL_.*(KEY_DATA|AUTH|AUTHORIZATION)$/;
 // A looked-up token may expire while a wave is open.
 const LOOKUP_FRESH_MS = 5 * 60_000;
 
-/** The variable of each value that a command has printed. */
+/** Each value that a credential's command has printed, with the name of its variable. */
 const lookedUp = new Map<string, string>();
 const ofProjects = new Set<string>();
 let lastForms = { key: '', forms: [] as string[] };
@@ -27,7 +32,7 @@ const firstLookups = new Map<string, Promise<unknown>>();
 /** Whether the variable holds a credential of Wave's own, or the command that prints one. */
 export const isCredential = (name: string): boolean => CREDENTIALS.has(name.replace(/_CMD$/, ''));
 const isWithheld = (name: string): boolean => isCredential(name) || name.startsWith('TEMPORAL_');
-/** Wider than what is withheld: an agent needs its model's key, but a log does not. */
+/** Whether a variable's value is masked. Not all of these are withheld: an agent needs its model's key. */
 export const isSecret = (name: string): boolean =>
   CREDENTIALS.has(name) || MODEL_KEYS.has(name) || SECRET_NAME.test(name);
 
@@ -93,7 +98,7 @@ export async function resolveCredential(name: string): Promise<string | null> {
   return lookup;
 }
 
-/** Runs each credential's command once, so that `redact` knows its value. Whoever needs a failed one reports it. */
+/** Runs each credential's command once, so that `redact` knows its value. A failure is left for its user to report. */
 export async function loadSecrets(): Promise<void> {
   for (const [variable, command] of Object.entries(process.env)) {
     if (!isWithheld(variable) || !variable.endsWith('_CMD')) continue;

@@ -1,3 +1,7 @@
+// Checks run in a probe, a fresh checkout of the row's head, so that they see what was committed and nothing else. A
+// check that fails is run once more, to tell a flaky one. The rest of this folder is what else stands between a commit
+// and the outside: the `pre-push` hook, the search for secrets, and the Reviewer's instructions.
+
 import { join } from 'node:path';
 import { tail } from '../../../domain/base/text.js';
 import { allPassed, type CheckResult } from '../../../domain/task/evidence.js';

@@ -49,8 +49,8 @@ async function entriesAt(root: string, commit: string, paths: string[]): Promise
 }
 
 /**
- * Puts them in the probe as the anchor has them, with the files that they import, link to or run, and returns those
- * that the row changed. The checks have run there, so git is not asked to do it.
+ * Puts the agents' instruction files in the probe as the anchor has them, with the files that they import, link to or
+ * run. Returns those that the row changed. Git is not used in the probe, since the checks have run there.
  */
 export async function restoreInstructions(
   { place: { root }, config }: GitWorkspace,

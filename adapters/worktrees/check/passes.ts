@@ -7,7 +7,7 @@ import { loadJson, saveJson } from '../../system/files.js';
 import { editedTree } from '../merge/merge.js';
 import type { Workspace } from '../place/place.js';
 
-// Checks that have passed in a wave, by tree and set-up. Losing these files only makes the checks run again.
+// Remembers which checks have passed in a wave, by tree and set-up. Losing these files only makes checks run again.
 
 /** An entry of `git ls-tree`, without its path. Null stands for a file that is not there. */
 type Entry = string | null;
@@ -46,7 +46,7 @@ async function treeWithoutOwnEdits(workspace: Workspace, commit: string): Promis
   return editedTree(workspace, commit, lines.join(''));
 }
 
-/** Two commits with one key pass the same checks. */
+/** A key for a commit's tree and set-up. Two commits with the same key pass the same checks. */
 export async function passKey(workspace: Workspace, commit: string): Promise<string> {
   const { setup, copy } = workspace.config.worktree;
   const inputs = [await treeWithoutOwnEdits(workspace, commit), setup, copy];

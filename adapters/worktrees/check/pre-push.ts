@@ -17,7 +17,7 @@ import { loadRecord, type Worktree } from '../place/record.js';
 import type { Remote } from '../place/remote.js';
 import { type OutgoingCommit, published, refuseSecrets } from './refuse-secrets.js';
 
-// The `pre-push` hook runs in a checkout of the commit that is pushed, and the push itself with no hook.
+// Wave runs the `pre-push` hook itself, in a checkout of the commit to push, and then pushes with no hook.
 
 export interface Push {
   branch: string;
@@ -26,7 +26,7 @@ export interface Push {
   expected: string | null;
 }
 
-/** Stands among the commands for the hook. */
+/** The name under which the hook is listed among the checks. */
 const PRE_PUSH = 'git hook run pre-push';
 
 const passFile = ({ place }: GitWorkspace, { branch, commit }: Push): string =>
@@ -54,7 +54,7 @@ export async function runPrePush(
   return null;
 }
 
-/** The one way to push a commit: once it is found free of secrets and placeholders, and the repository's hook has passed on it. */
+/** The one way to push a commit. The commit must be free of secrets and placeholders, and pass the `pre-push` hook. */
 export async function pushChecked(
   workspace: Workspace,
   remote: Remote,

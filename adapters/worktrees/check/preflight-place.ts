@@ -27,7 +27,7 @@ async function clearAbandoned(root: string, wavesFolder: string): Promise<void> 
   }
 }
 
-/** Lends a command a place for a probe, having cleared away those of commands that were killed. */
+/** Lends a command the paths for a probe, having cleared away those of commands that were killed. */
 export async function withPreflightPlace<T>(
   root: string,
   use: (ref: RowRef, place: RowPaths) => Promise<T>,

@@ -4,7 +4,7 @@ import { type CommitRange, findSecrets } from '../../git/secrets/search.js';
 import type { GitWorkspace } from '../place/place.js';
 import { openRemote } from '../place/remote.js';
 
-/** What others have already: all of origin or, with no remote, the default branch. */
+/** The commits that others have already: all of origin or, with no remote, the default branch. */
 export async function published(
   { place, config }: GitWorkspace,
   base: string | null,

@@ -1,3 +1,7 @@
+// Turns what an agent left in its worktree into commits on the row's branch. Wave stages the files itself, runs the
+// repository's hooks, squashes history that must not be published, and signs. The other files here find what a person
+// must approve in the change, and take in people's own commits and edits.
+
 import { rm } from 'node:fs/promises';
 import { join } from 'node:path';
 import { defusedClosings } from '../../../domain/base/defuse.js';
@@ -24,7 +28,7 @@ import { isTaken, saveRecord, type Worktree } from '../place/record.js';
 import { historyHasMarkers, stagedMarkers } from './markers.js';
 import { hidesLargeFile } from './unwanted-files.js';
 
-/** What is in the worktree is the work, whichever branch the agent left it on. */
+/** Puts the row's branch at the worktree's head. What is there is the work, whichever branch the agent was on. */
 async function returnToBranch(workspace: GitWorkspace, worktree: Worktree, head: string): Promise<void> {
   const [here, ref] = [gitIn(workspace, worktree), `refs/heads/${worktree.target}`];
   const tip = await here.git(['rev-parse', '--verify', '--quiet', ref], { expect: [1] });
@@ -101,7 +105,7 @@ interface Committing {
   anchor: string;
   /** The default branch. */
   base: string | null;
-  /** The `local` executor has worked on it. */
+  /** Whether the `local` executor has worked on the row. */
   byPlaceholder: boolean;
   /** The secrets that are new in a commit, and that nobody has approved. */
   search(head: string, anchor: string): Promise<SecretMatch[]>;
@@ -130,7 +134,7 @@ export async function commitLeftovers(
   await importCommit(here, root, tip, worktree.synced);
   // A person's own commits outlast a squash.
   if (tip !== worktree.synced && isTaken(worktree.dir)) await saveCommit(workspace, tip);
-  // A squash must not lose the mark.
+  // The placeholder's mark is repeated in the new commit, since a squash would lose it.
   const isMarked = byPlaceholder || (tip !== given.anchor && (await holdsPlaceholder(root, tip, [given.anchor])));
   const message = await withoutSecrets(isMarked ? asPlaceholder(subject) : subject);
   const taken = base && tip !== given.anchor ? await takenFromDefault(workspace, base, given.anchor, tip) : null;
@@ -165,7 +169,7 @@ export async function commitLeftovers(
   const head = await signNewCommits(workspace, repository, anchor, made);
   if (head !== made) await here.run(['reset', '--soft', head]);
   const onBranch = await resolveCommit(root, `refs/heads/${worktree.target}`);
-  // The next try takes that commit in.
+  // A plain Error is retried, and the next try takes that commit in.
   if (onBranch && onBranch !== worktree.synced) throw new Error(`${worktree.target} moved while it was inspected.`);
   await keepHead(workspace, worktree.target, head, onBranch);
   await saveRecord({ ...worktree, synced: head });

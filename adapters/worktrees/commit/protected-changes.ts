@@ -20,13 +20,13 @@ interface RowChange {
   anchor: string;
   head: string;
   entries: ChangedEntry[];
-  /** The checks that it has to pass. */
+  /** The checks that the row has to pass. */
   commands: string[];
-  /** Paths that a person has let it change. */
+  /** Paths that a person has let the row change. */
   exempt: string[];
 }
 
-/** A file's change, with where each piece of it stands. */
+/** A file's change as a patch, with a line number before each piece. */
 async function changedLines({ root, anchor, head }: RowChange, path: string): Promise<string> {
   const patch = await git(root, [...PLAIN_DIFF, '--text', '--unified=1', anchor, head, '--', path], LITERAL);
   return patch
@@ -43,8 +43,8 @@ function shown(lines: string): string {
 }
 
 /**
- * The row's changes to what judges it. A key names the file before and after, or its protected part, and no commit.
- * So an approval outlasts an adaptation that leaves that alone, and nothing else.
+ * The row's changes to the files that judge it. A key names the file's content before and after, or its protected part,
+ * and no commit. So an approval outlasts an adaptation that leaves that content alone, and nothing else.
  */
 export async function findProtectedChanges(change: RowChange): Promise<ApprovalItem[]> {
   const { root, config, anchor, head, entries, commands, exempt } = change;

@@ -13,7 +13,9 @@ import { isAccountedFor, readRowBranch, requireUnmoved } from '../place/row-bran
 export interface LastSeen {
   branch: string;
   pr: PullRequest | null;
-  /** In Wave's own adaptation, which keeps a yes and may be undone: the commit beyond which it takes nothing in. */
+  /**
+   * Set for Wave's own adaptation, which keeps an approval and may be undone: the branch must still be at this commit.
+   */
   mustBeAt?: string;
 }
 

@@ -9,15 +9,15 @@ import { mergeTrees } from '../merge/merge.js';
 import type { GitWorkspace, RowPaths, Workspace } from '../place/place.js';
 import { isPooled, isTaken, loadRecord, takenMarker, type Worktree } from '../place/record.js';
 
-// A person's editor may save into a folder long after they have handed it back. So a folder that was given to a
-// person is never worked in again: the row goes on in a new one.
+// `wave take` hands a row's worktree to a person, whose editor may save into the folder long after they have handed it
+// back. So a taken folder is never worked in again: the row goes on in a new one.
 
-/** Names a commit of the files that were left uncommitted in such a folder, until the next worktree has them. */
+/** A file that names a commit of what was left uncommitted in a taken folder, until the next worktree has it. */
 const carriedPath = ({ worktree }: RowPaths): string => `${worktree}.carried.json`;
 
 export const hasCarriedFiles = (place: RowPaths): boolean => existsSync(carriedPath(place));
 
-/** They stay on their saved ref. */
+/** Forgets the carried files. Their commit stays on its saved ref. */
 export const dropCarriedFiles = (place: RowPaths): Promise<void> => rm(carriedPath(place), { force: true });
 
 /** The row's worktree, set up, with whatever was carried out of the last one. */
@@ -38,7 +38,7 @@ export async function handOverWorktree(workspace: Workspace, branch: string, key
   return worktree;
 }
 
-/** Leaves the row's folder if it was given to a person. With `carryFor`, its uncommitted files go to the next one. */
+/** Leaves the row's folder if a person has taken it. With `carryFor`, its uncommitted files go to the next one. */
 export async function leaveTakenFolder(
   workspace: GitWorkspace,
   branch: string,
@@ -67,7 +67,7 @@ export async function ensureWorkerWorktree(
   return ensureRowWorktree(workspace, branch, key);
 }
 
-/** The folder that a person may be shown. One of the pool's goes to other rows, unless they have taken it. */
+/** The folder that a person may be shown. A pooled folder goes on to other rows, so it is shown only once taken. */
 export async function shownWorktree({ worktree: seat }: RowPaths): Promise<string | null> {
   const record = await loadRecord(seat);
   const dir = record?.dir ?? seat;

@@ -4,17 +4,17 @@ import type { ApprovalItem } from '../../../domain/task/evidence.js';
 import { git, gitPaths } from '../../git/git.js';
 import { MODE } from '../../git/trees.js';
 
-// What a commit must not hold unless a person wants it there.
+// Finds what a commit must not hold unless a person wants it: huge files, and links or submodules that lead outside.
 
 /** GitHub warns of a larger file, and refuses one of twice the size. */
 const LARGEST_MB = 50;
 
-/** One changed file, as the newer commit has it. A deleted one has the mode 000000. */
+/** One changed file, as the newer commit has it. A deleted file has `MODE.deleted`. */
 export interface ChangedEntry {
   path: string;
   mode: string;
   id: string;
-  /** Its object before, or zeros if it is new. */
+  /** The file's object before the change, or zeros if the file is new. */
   was: string;
 }
 
@@ -64,7 +64,7 @@ async function faultOf(
   return isNew && '.gitmodules names a folder of this machine. Give the address that others can clone.';
 }
 
-/** Each names its content, so that an approval covers that alone. A row that owns a path by name has asked for it. */
+/** Each key names a file's content, so an approval covers that alone. A path that the row owns by name is allowed. */
 export async function findUnwantedFiles(
   root: string,
   anchor: string,
@@ -77,7 +77,7 @@ export async function findUnwantedFiles(
   const unwanted: ApprovalItem[] = [];
   for (const entry of entries.filter(({ path }) => !owned.includes(path))) {
     const key = `${entry.id} ${entry.path}`;
-    // Approved ones take no room, or those beyond the first question would never be asked about.
+    // Approved files do not count towards the limit, or those beyond the first ten would never be asked about.
     const text = unwanted.length < 10 && !admitted.includes(key) && (await faultOf(root, anchor, entry, large));
     if (text) unwanted.push({ key, text });
   }

@@ -19,7 +19,8 @@ import type { GitWorkspace } from '../place/place.js';
 import { gitDirOf, type Worktree } from '../place/record.js';
 import { openRemote } from '../place/remote.js';
 
-// With no sandbox, an agent can reach the user's repository. This notices what it most likely did there.
+// With no sandbox, an agent can reach the user's repository. Comparing the repository before and after the run finds
+// what the agent most likely did there.
 
 interface Watched {
   worktree: Worktree;
@@ -68,7 +69,7 @@ async function commitOnDefault(
   return own ? `Its commit ${own.slice(0, 12)} is on ${base}, and neither Wave nor a merged PR put it there.` : null;
 }
 
-/** The user may be at work there too, so only files that the row owns or its agent named count. */
+/** New files in the user's checkout. The user may be at work there, so only those that the row owns or named count. */
 async function strayFiles({ place }: GitWorkspace, { spec, key }: Watched, since: number): Promise<string[]> {
   const { root, runs } = place;
   const starts = (await readdir(join(runs, key))).filter((name) => /^\d+$/.test(name));

@@ -24,17 +24,17 @@ export async function fill(
   return { ...worktree, submodules, hooks, habits: settingsDigest(repository) };
 }
 
-/** A user who mends a hook or a setting, and retries, expects it to count. */
+/** Takes over the user's changed settings and hooks. A user who mends one, and retries, expects it to count. */
 export async function refreshSettings(repository: GitRepository, worktree: Worktree): Promise<Worktree> {
   const habits = settingsDigest(repository);
   if (habits === worktree.habits) return worktree;
-  // With none, as after a person has had it, the whole configuration is made again.
+  // With no digest on record, as after a person has had the worktree, the whole configuration is made again.
   if (worktree.habits) inheritSettings(repository, gitDirOf(worktree));
   else await makeGitDir(repository, gitDirOf(worktree));
   return saveRecord({ ...worktree, habits, hooks: await copyPrivateHooks(repository, worktree) });
 }
 
-/** Puts a worktree that is in use on its branch at another commit. Whatever it holds must have been saved. */
+/** Puts a worktree that is in use on its branch at another commit. The caller has saved what it held. */
 export async function moveTo(
   workspace: GitWorkspace,
   worktree: Worktree,
@@ -49,7 +49,7 @@ export async function moveTo(
   return saveRecord({ ...worktree, submodules, synced: commit });
 }
 
-/** A program may leave folders that even their owner cannot empty, as Go's module cache does. */
+/** Removes folders, even those that their owner cannot empty as they are, such as Go's module cache. */
 export async function removeAll(...paths: string[]): Promise<void> {
   for (const path of paths) {
     await rm(path, { recursive: true, force: true }).catch(async () => {

@@ -9,9 +9,9 @@ import { clearWay, isFileBelow, writeBelow } from '../../system/untrusted-files.
 import { IDENTITY } from '../place/record.js';
 import { hookSettings, hooksStamp } from './hooks.js';
 
-// A git directory that borrows the objects of the user's repository, and behaves as theirs does.
+// Makes a worktree's git directory, which borrows the objects of the user's repository and behaves as theirs does.
 
-/** How the user's own checkout is laid out, and what only their own commands should do. */
+/** Settings that are not inherited: how the user's own checkout is laid out, and what only their commands should do. */
 const LAYOUT =
   /^(core\.(repositoryformatversion|bare|worktree|hookspath|sparsecheckout.*|splitindex|untrackedcache)|lfs\.storage|extensions\.(?!objectformat|partialclone).*|(include|includeif|index|branch|submodule|maintenance|safe)\..*)$/;
 const LOGINS = /^(credential|http|url|sendemail|imap)\.|\.[^.]*(token|password|secret)[^.]*$/;
@@ -28,14 +28,14 @@ const ALWAYS: GitSetting[] = [
   ['submodule.recurse', 'false'],
   ['gc.auto', '0'],
   ['maintenance.auto', 'false'],
-  // Commits are signed as they are taken out.
+  // Commits are signed later, in the user's repository.
   ['commit.gpgsign', 'false'],
 ];
 
 /** What git and its filters keep beside the objects, and need in order to read them. */
 const COPIED = ['shallow', 'info/exclude', 'info/attributes', 'git-crypt'];
 
-/** They are copied, since an include that depends on the folder would no longer match. */
+/** Settings are copied and not included, since an include that depends on the folder would no longer match. */
 const inheritedSettings = ({ settings }: GitRepository): GitSetting[] =>
   settings
     .filter(([key]) => !LAYOUT.test(key) && !LOGINS.test(key))
@@ -60,13 +60,13 @@ export function linkGitDir(common: string, dir: string, gitDir: string): void {
   for (const [folder, name, text] of expected) {
     const path = join(folder, name);
     if (isFileBelow(folder, path) && readFileSync(path, 'utf8') === text) continue;
-    // An agent has run `git init` over it. Its files are the work, and its commits stay at hand.
+    // A folder here means that an agent has run `git init`. It is moved aside, so that its commits stay at hand.
     if (lstatSync(path, { throwIfNoEntry: false })?.isDirectory()) renameSync(path, `${gitDir}-${randomUUID()}`);
     writeBelow(folder, name, text);
   }
 }
 
-/** The user's branches and tags as they are now, for `git describe` and the like, and `commit` as the head. */
+/** Copies the user's branches and tags, for `git describe` and the like, and makes `commit` the head. */
 export async function writeRefs(
   { root }: GitRepository,
   gitDir: string,
@@ -82,7 +82,7 @@ export async function writeRefs(
   writeBelow(gitDir, 'HEAD', branch ? `ref: refs/heads/${branch}\n` : `${commit}\n`);
 }
 
-/** In a file of their own, so that they can be renewed under whatever the set-up has configured. */
+/** Writes the user's settings to a file of their own, so that renewing them keeps what the set-up has configured. */
 export function inheritSettings(repository: GitRepository, gitDir: string): void {
   const settings = inheritedSettings(repository);
   writeBelow(gitDir, 'inherited.config', settingsText([...settings, ...hookSettings(repository)]));
@@ -93,7 +93,7 @@ export function inheritSettings(repository: GitRepository, gitDir: string): void
 export const settingsDigest = (repository: GitRepository): string =>
   shortDigest([inheritedSettings(repository), hooksStamp(repository)]);
 
-/** Everything but the refs and hooks. */
+/** Writes everything of a git directory but the refs and hooks. */
 export async function makeGitDir(repository: GitRepository, gitDir: string, own: GitSetting[] = []): Promise<void> {
   clearWay(gitDir, 'objects/pack/none');
   inheritSettings(repository, gitDir);

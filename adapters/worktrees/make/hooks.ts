@@ -9,7 +9,7 @@ import type { GitWorkspace } from '../place/place.js';
 import { gitDirOf, type Worktree } from '../place/record.js';
 import { gitIn } from './worktree-git.js';
 
-// The user's hooks, made to run in a worktree and on its files.
+// Makes the user's hooks run in a worktree, and on the worktree's files.
 
 /** Where the hooks lie among the project's files, if they do. */
 function projectHooks(repository: GitRepository): string | null {
@@ -36,7 +36,7 @@ export const hooksStamp = (repository: GitRepository): unknown => [
   privateHooks(repository).map((path) => [path, statSync(path).ctimeMs]),
 ];
 
-/** A hook that links to one of the project's scripts runs the worktree's version. */
+/** Copies the hooks of the user's git directory. A link to one of the project's scripts leads to the worktree's. */
 export async function copyPrivateHooks(repository: GitRepository, worktree: Worktree): Promise<string[]> {
   const folder = join(gitDirOf(worktree), 'hooks');
   const names = privateHooks(repository).map((path) => basename(path));
@@ -57,7 +57,7 @@ export async function copyIgnoredHooks(repository: GitRepository, { dir }: Workt
   return copyUntracked(repository.root, dir, [`:(literal)${folder}`]);
 }
 
-/** As `git worktree add` does. Some projects prepare a checkout in this hook. */
+/** Runs `post-checkout`, as `git worktree add` does. Some projects prepare a checkout in that hook. */
 export async function runPostCheckout(
   workspace: GitWorkspace,
   repository: GitRepository,

@@ -20,7 +20,7 @@ async function digestOf(path: string): Promise<string> {
   return hash.digest('hex');
 }
 
-/** What a file holds, as far as a comparison needs. Anything but a plain file has none. */
+/** The hash of a file's content. Empty for anything but a plain file below the folder. */
 export const digestBelow = async (dir: string, path: string): Promise<string> =>
   isFileBelow(dir, join(dir, path)) ? digestOf(join(dir, path)) : '';
 

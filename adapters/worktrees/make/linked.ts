@@ -11,11 +11,12 @@ import { removeAll } from './fill.js';
 import { initGitDir, writeRefs } from './git-dir.js';
 import { gitIn } from './worktree-git.js';
 
-// Release 0.1.0 gave each row a linked worktree, of which git keeps a note under `.git/worktrees`.
+// Release 0.1.0 gave each row a linked worktree, of which git keeps a note under `.git/worktrees`. This file converts
+// those of waves that are still open.
 
 export const isLinked = (record: Worktree): boolean => record.dir === undefined;
 
-/** Found from the repository's side, since that may have moved, and an agent may have removed the link. */
+/** Finds the note from the repository's side: the repository may have moved, or an agent removed the link. */
 async function noteOf(root: string, seat: string): Promise<string | undefined> {
   const folder = join(await commonDirOf(root), 'worktrees');
   const gitFile = join(await realOrSame(dirname(seat)), basename(seat), '.git');
@@ -26,7 +27,7 @@ async function noteOf(root: string, seat: string): Promise<string | undefined> {
   return undefined;
 }
 
-/** `git worktree prune` would also drop some of the user's. */
+/** Removes one worktree's note. `git worktree prune` would also drop some of the user's. */
 export async function forgetLinked(root: string, seat: string): Promise<void> {
   const note = await noteOf(root, seat);
   if (note) await rm(note, { recursive: true, force: true });

@@ -29,7 +29,10 @@ function settingsFiles(): Record<string, string[]> {
 const settingsFileOf = (variable: string, usual: string[]): string | undefined =>
   [process.env[variable] ?? '', ...usual].find((path) => textOf(path));
 
-/** The certificates that those settings name. And uv's settings, if they hold no login: a copy would outrank the project's. */
+/**
+ * The certificates that those settings name, and uv's settings if they hold no login. A copy would outrank the
+ * project's.
+ */
 export function harmlessSettings(): string[] {
   const texts = Object.entries(settingsFiles()).map(([name, usual]) => textOf(settingsFileOf(name, usual) ?? ''));
   const certificates = texts.join('\n').match(/(?<=^[ \t]*(?:cafile|cert)[ \t]*=[ \t]*)[/~][^\r\n]*/gm) ?? [];
@@ -40,7 +43,7 @@ export function harmlessSettings(): string[] {
   ];
 }
 
-/** mise's shims need its choice of versions, which stands in one file with the user's variables. */
+/** Gives mise's shims their choice of versions, without the user's variables, which stand in the same file. */
 function miseEnvironment(dir: string, cache: string): Record<string, string> {
   const file = settingsFileOf('MISE_GLOBAL_CONFIG_FILE', [join(configHome(), 'mise/config.toml')]);
   const tables = textOf(file ?? '')
@@ -57,7 +60,7 @@ export function packageEnvironment(
   { read, write }: Pick<Policy, 'read' | 'write'>,
 ): Record<string, string> {
   const home = homedir();
-  // npm warns of pnpm's setting.
+  // npm warns of pnpm's setting, so that is set only for a project that uses pnpm.
   const isUsed = (name: string): boolean => !name.endsWith('store_dir') || existsSync(join(dir, 'pnpm-lock.yaml'));
   const own = Object.entries(CACHES).filter(([name, usual]) => isUsed(name) && !isInAny(write, join(home, usual)));
   const env = Object.fromEntries(own.map(([name]) => [name, join(cache, name.toLowerCase().replace(/^pnpm/, 'npm'))]));

@@ -59,7 +59,7 @@ const trackedIn = (workspace: GitWorkspace, worktree: Worktree): Promise<string[
 
 const EXACTLY = { recursive: true, preserveTimestamps: true, verbatimSymlinks: true };
 
-/** Git finds altered files by this, so it must be one that no agent has had. */
+/** Keeps a copy of the index. Git finds altered files by the index, so it must be one that no agent has had. */
 async function keepIndex(worktree: Worktree): Promise<void> {
   const kept = slotFile(worktree.dir, 'index');
   await cp(join(gitDirOf(worktree), 'index'), `${kept}.new`, EXACTLY);

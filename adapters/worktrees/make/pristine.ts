@@ -1,5 +1,5 @@
-// What a set-up made, copied at once to where no agent works, and put back for each row that borrows the worktree.
-// These loops are synchronous, since the thread pool costs more than each call, and pause so that heartbeats go on.
+// Copies what a set-up made to where no agent works, and puts it back for each row that borrows the worktree. The loops
+// are synchronous, since the thread pool costs more than each call, and they pause so that heartbeats go on.
 
 import {
   chmodSync,
@@ -18,7 +18,7 @@ import {
 import { dirname, join } from 'node:path';
 import { setImmediate as breathe } from 'node:timers/promises';
 
-/** For each path, parents first, what tells that it is untouched. No program can set a file's change time. */
+/** Each path, parents first, with a stamp that shows whether it was touched. No program can set a change time. */
 export type Stamps = [path: string, stamp: string][];
 
 const stampOf = (stats: Stats | undefined): string =>
@@ -38,7 +38,7 @@ function copyEntry(from: string, to: string): void {
   if (stats.isSymbolicLink()) symlinkSync(readlinkSync(from), to);
   else if (stats.isFile()) copyFileSync(from, to, constants.COPYFILE_FICLONE);
   else return;
-  // Build tools and package managers compare these.
+  // Build tools and package managers compare modification times.
   lutimesSync(to, stats.atimeMs / 1000, stats.mtimeMs / 1000);
 }
 
@@ -54,7 +54,7 @@ export async function keepPristine(
   function keep(path: string): void {
     const [original, twin] = [join(dir, path), join(copy, path)];
     copyEntry(original, twin);
-    // A file that pnpm or uv links from its store is the same file in every worktree.
+    // A file that pnpm or uv links from its store would be shared by every worktree, so it becomes a copy.
     const stats = statsOf(original);
     if (stats?.isFile() && stats.nlink > 1) copyEntry(twin, original);
     stamps.push([path, stampOf(statsOf(original))]);

@@ -7,7 +7,7 @@ import { modifiedAt, namesIn, once, textOf } from '../../system/files.js';
 import { waveHome } from '../../system/home.js';
 import { oneAtATime } from '../../system/one-at-a-time.js';
 
-// The package registries that this machine uses, as its own tools name them.
+// Finds the package registries that this machine uses, as its own tools name them.
 
 const QUESTIONS: [string, ...string[]][] = [
   ['npm', 'config', 'get', 'registry'],
@@ -57,7 +57,7 @@ async function askTools(): Promise<string[]> {
 
 const locked = new Map<string, { changed: number; hosts: string[] }>();
 
-/** Where a lock file says that its packages come from. It may be megabytes long, so it is read only when it changes. */
+/** The hosts that a lock file's packages come from. The file may be megabytes long, so it is read only on a change. */
 function lockedHosts(path: string): string[] {
   const changed = modifiedAt(path) ?? 0;
   if (locked.get(path)?.changed !== changed) {
@@ -67,7 +67,7 @@ function lockedHosts(path: string): string[] {
   return locked.get(path)?.hosts ?? [];
 }
 
-/** `root` is the user's checkout: what a row writes in its own gives it no more. */
+/** `root` is the user's checkout, so that a row cannot gain a host by editing its own settings. */
 export async function registryHosts(root: string): Promise<string[]> {
   const variables = Object.entries(process.env).filter(([name]) =>
     /registry$|index_url$|^UV_.*INDEX$|^GOPROXY$/i.test(name),

@@ -14,7 +14,7 @@ import { type RowFiles, stage } from './staging.js';
 import { keepStrandedWork, presentSubmodules } from './submodules.js';
 import { gitIn } from './worktree-git.js';
 
-// Nothing that an agent wrote may vanish with its worktree.
+// Nothing that an agent wrote may vanish with its worktree, so it is first saved to a ref in the user's repository.
 
 export const keptRef = ({ place }: Pick<Workspace, 'place'>, commit: string, as: 'saved' | 'kept' = 'kept'): string =>
   `${place.refs}/${as}/${commit.slice(0, 12)}`;
@@ -49,7 +49,7 @@ export async function saveFromWorktree(workspace: GitWorkspace, worktree: Worktr
   return saveCommit(workspace, commit);
 }
 
-/** Its stashes, and its commits on other branches than the one that it is on. */
+/** Saves the worktree's stashes, and its commits on other branches than the one that it is on. */
 async function saveSideWork(workspace: GitWorkspace, worktree: Worktree): Promise<string[]> {
   const here = gitIn(workspace, worktree);
   const args = ['for-each-ref', '--format=%(objectname) %(refname)', '--no-merged=HEAD', 'refs/heads/', 'refs/stash'];
@@ -62,7 +62,7 @@ async function saveSideWork(workspace: GitWorkspace, worktree: Worktree): Promis
   return pMap(missing, (commit) => saveFromWorktree(workspace, worktree, commit), { concurrency: 1 });
 }
 
-/** The worktree's files as a commit on its head. Neither its branch nor its index is touched. */
+/** The worktree's files as a commit on its head. Neither the branch nor the index is touched. */
 export async function commitFiles(
   workspace: GitWorkspace,
   spec: RowFiles,
@@ -82,12 +82,12 @@ export async function commitFiles(
   const last = await here.git(['log', '-1', '--no-show-signature', '--format=%H %T %cI', 'HEAD', '--']);
   const [head = '', headTree, date = ''] = last.split(' ');
   if (tree === headTree) return head;
-  // With its head's date, the same files are saved only once.
+  // With the head's date, the same files always make the same commit, and so are saved only once.
   const dates = { GIT_AUTHOR_DATE: date, GIT_COMMITTER_DATE: date };
   return here.git(['commit-tree', tree, '-p', head], { input: `Uncommitted work of ${spec.id}`, env: dates });
 }
 
-/** Puts the worktree's commits on its branch, and whatever that lacks on a ref. Null if it lacks nothing. */
+/** Puts the worktree's commits on its branch, and whatever the branch then lacks on a ref. Returns that ref, if any. */
 export async function saveWork(workspace: GitWorkspace, spec: RowFiles, worktree: Worktree): Promise<string | null> {
   const { root } = workspace.place;
   const [{ target, synced }, here] = [worktree, gitIn(workspace, worktree)];

@@ -15,7 +15,7 @@ import { repointedEnvironment, type WorktreeFolder, worktreePolicy } from './wor
 
 export interface ShellResult {
   ok: boolean;
-  /** How it ended, and the end of its output. */
+  /** How the command ended, and the end of its output. */
   excerpt: string;
   log: string;
 }
@@ -46,7 +46,7 @@ export async function runShell(
 ): Promise<ShellResult> {
   const [{ dir: cwd }, sandbox] = [folder, await worktreePolicy(workspace, folder)];
   const { minutes } = workspace.config.verify;
-  // Without CI, a test runner may wait for a key.
+  // Without CI set, a test runner may wait for a key press.
   const env = {
     ...(!sandbox && repointedEnvironment(workspace.place.root, cwd)),
     CI: 'true',
@@ -59,7 +59,7 @@ export async function runShell(
       workspace.watch,
     );
     if (end.kind === 'died' && life < MOST_LIVES) continue;
-    // That is no fault of the change, so no Worker is paid to mend it.
+    // A sandbox that cannot start is no fault of the change, so no Worker is paid to mend it.
     if (sandbox && end.kind === 'unstartable') throw new WaveError(`\`${command}\`: ${end.cause}`);
     if (end.kind === 'exited' && end.exitCode === 0) return { ok: true, excerpt: '', log: dir };
     const output = printable(await outputTail(dir, 2000)).trim();
@@ -75,7 +75,7 @@ export interface AgentEnvironment {
   sandbox?: { policy: Policy; home: string };
 }
 
-/** Where an agent works, with what variables and in what sandbox. It gets `wave` on its PATH, wherever Wave is installed. */
+/** An agent's folder, variables and sandbox. The agent gets `wave` on its PATH, wherever Wave is installed. */
 export async function agentEnvironment(
   workspace: GitWorkspace & Pick<Workspace, 'ref'>,
   folder: WorktreeFolder,

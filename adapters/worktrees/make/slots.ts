@@ -11,15 +11,15 @@ import { removeAll } from './fill.js';
 /** What a set-up depends on. */
 export interface SetUpKey {
   inputs: string;
-  /** The commit to run it on. */
+  /** The commit to run the set-up on. */
   at: string;
-  /** The row that alone may use it, because it runs that row's own code. */
+  /** The one row that may use the slot, if the set-up ran that row's own code. */
   owner: string | null;
 }
 
 /** A slot whose set-up has finished. */
 export interface PreparedSlot extends SetUpKey {
-  /** As the set-up left it. */
+  /** The worktree as the set-up left it. */
   worktree: Worktree;
 }
 
@@ -52,13 +52,13 @@ async function listSlots(home: string): Promise<Slot[]> {
 export const serves = (prepared: PreparedSlot | null, { inputs, owner }: SetUpKey): prepared is PreparedSlot =>
   prepared?.inputs === inputs && (prepared.owner === null || prepared.owner === owner);
 
-/** Takes a slot that is prepared for this recipe, or else the one that will be missed least. */
+/** Takes a slot that is prepared for this set-up, or else the one that will be missed least. */
 export function leaseSlot(workspace: GitWorkspace, seat: string, wanted: SetUpKey): Promise<Worktree> {
   const { place, config } = workspace;
   return withRepositoryLock(place.home, async () => {
     const slots = await listSlots(place.home);
     const idle = slots.filter(({ isIdle }) => isIdle).sort((a, b) => a.lentAt - b.lentAt);
-    // A Worker and a probe for each row, the train, and one to spare.
+    // The pool holds a Worker's worktree and a probe for each row, one for the train, and one to spare.
     const isFull = slots.length >= 2 * config.parallel + 2;
     const slot =
       idle.findLast(({ prepared }) => serves(prepared, wanted)) ??
@@ -70,7 +70,7 @@ export function leaseSlot(workspace: GitWorkspace, seat: string, wanted: SetUpKe
   });
 }
 
-/** For a slot that is never lent again. */
+/** Removes the pristine copies of a slot that is never lent again. */
 export const dropPristine = (dir: string): Promise<void> =>
   removeAll(...(['pristine-files', 'pristine-cache', 'pristine-git'] as const).map((name) => slotFile(dir, name)));
 

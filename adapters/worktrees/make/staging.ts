@@ -24,8 +24,8 @@ export async function untouchedRewrites({ dir, rewritten }: Worktree): Promise<s
 }
 
 /**
- * A scaffolding tool's `git init` would make git commit a link to a repository that only this machine has.
- * Its git directory is moved beside the row's other things, so that its files are committed like any others.
+ * A scaffolding tool's `git init` would make git commit a link to a repository that only this machine has. So the
+ * nested git directory is moved to the row's folder, and its files are committed like any others.
  */
 async function openNestedRepositories(
   workspace: GitWorkspace,
@@ -50,7 +50,7 @@ async function openNestedRepositories(
   }
 }
 
-/** Files that the row names, and that only this machine's own ignore lists hide. */
+/** Stages the files that the row names, and that only this machine's own ignore lists hide. */
 async function stageNamedFiles(
   here: WorktreeGit,
   { dir }: Worktree,

@@ -43,8 +43,8 @@ export function declaredIn(parent: GitRepository, settings: GitSetting[]): Decla
 }
 
 /**
- * Wave fetches outside the sandbox, and lends the user's copies to it. So there, a submodule that the default branch
- * lacks keeps its address only if the sandbox may reach that host, and never borrows from a copy.
+ * Wave fetches submodules outside the sandbox, and lends the user's copies to it. So with the sandbox on, a submodule
+ * that the default branch lacks keeps its URL only if the sandbox may reach that host, and never borrows from a copy.
  */
 export async function vetted<Module extends Declared>(
   workspace: GitWorkspace,
@@ -122,7 +122,7 @@ export async function isPublished(
   { store, url }: Pick<Submodule, 'store' | 'url'>,
   commit: string,
 ): Promise<boolean> {
-  // Out of reach, what was last seen of its server decides.
+  // If the server is out of reach, what was last fetched from it decides.
   await fetchAll(workspace, store, url).catch(() => {});
   if (!(await resolveCommit(store, commit))) return false;
   return (

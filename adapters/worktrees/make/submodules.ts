@@ -24,7 +24,7 @@ async function pinnedIn(parent: GitRepository, commit: string): Promise<(Declare
   });
 }
 
-/** Puts every submodule, at any depth, at the commit that is pinned. One that is there already is left alone. */
+/** Puts every submodule, at any depth, at its pinned commit. A submodule that is there already is left alone. */
 export async function fillSubmodules(
   workspace: GitWorkspace,
   repository: GitRepository,
@@ -63,7 +63,7 @@ export async function fillSubmodules(
 const statusIn = (here: WorktreeGit): Promise<string> =>
   here.git(['status', '--porcelain', '--untracked-files=all', '--ignore-submodules=all']);
 
-/** Notes what the set-up has left in each, so that it is not taken for an agent's work. */
+/** Notes what the set-up has left in each submodule, so that it is not taken for an agent's work. */
 export async function noteSubmodules(workspace: GitWorkspace, worktree: Worktree): Promise<Worktree['submodules']> {
   const noted = Object.entries(worktree.submodules).map(async ([path, module]) => [
     path,
@@ -72,7 +72,7 @@ export async function noteSubmodules(workspace: GitWorkspace, worktree: Worktree
   return Object.fromEntries(await Promise.all(noted));
 }
 
-/** Those that the worktree was given, and those that an agent has added. */
+/** The submodules that the worktree was given, and those that an agent has added. */
 export async function presentSubmodules(workspace: GitWorkspace, worktree: Worktree): Promise<Worktree['submodules']> {
   const all = { ...worktree.submodules };
   if (existsSync(join(worktree.dir, '.gitmodules'))) {

@@ -21,11 +21,11 @@ import { findWorktree, removeWorktree } from './worktrees.js';
 export interface Leftover {
   kind: 'worktree' | 'ref';
   name: string;
-  /** Why it stays. Null if it goes. */
+  /** Why the worktree or ref stays. Null if it goes. */
   kept: string | null;
-  /** The ref to which its uncommitted changes went. */
+  /** The ref to which the worktree's uncommitted changes went. */
   saved?: string;
-  /** It waits in the pool, set up for the next row. */
+  /** Set for a worktree that waits in the pool, set up for the next row. */
   pooled?: true;
 }
 
@@ -41,7 +41,7 @@ export interface Sweep {
 
 const repositoryOf = ({ root, repo = '.' }: Sweep): string => resolve(root, repo);
 
-/** `<wave>-<run>/<row>/…`, as worktrees and refs are both named. */
+/** The row that a path of the form `<wave>-<run>/<row>/…` belongs to. Worktrees and refs are both named so. */
 function ownerOf(path: string): RowRef | null {
   const [, wave, run, row] = /^([^./][^/]*)-([\da-f]{8})\/([^/]+)\//.exec(path) ?? [];
   return wave && run && row ? { wave, run, row } : null;
@@ -54,7 +54,7 @@ async function removeSaving({ root, config, repo }: Sweep, ref: RowRef, dir: str
   const branch = /\/(worktree|given-\w+)$/.test(dir) ? (await loadRecord(dir))?.target : undefined;
   const found = branch && (await findWorktree(workspace, dir, { branch }));
   const saved = found ? await saveWork(workspace, { id: ref.row, files: [] }, found) : null;
-  // First, because a later sweep finds the row only by its worktree.
+  // Ports are released first, because a later sweep finds the row only by its worktree.
   await releasePorts(place.dir);
   await removeWorktree(place.root, dir);
   await forgetLinked(place.root, dir);
@@ -89,7 +89,7 @@ async function sweepWorktrees(sweep: Sweep): Promise<Leftover[]> {
   return leftovers;
 }
 
-/** Given folders that an editor has made again after a sweep. With no git directory, nothing can save their files. */
+/** Taken folders that an editor has made again after a sweep. With no git directory, nothing can save their files. */
 async function findRemade(root: string): Promise<Leftover[]> {
   const known = await Promise.all(listSeats(root).map(async (seat) => (await loadRecord(seat))?.dir));
   return listTakenFolders(root)

@@ -9,8 +9,8 @@ import type { GitWorkspace } from '../place/place.js';
 import { gitDirOf } from '../place/record.js';
 import { repointedEnvironment, type WorktreeFolder, worktreePolicy } from './worktree-policy.js';
 
-// The one way to run git in a worktree. Its configuration and hooks are an agent's to change, so nothing that git
-// says there is believed until the objects have been taken out.
+// The one way to run git in a worktree. An agent can change the worktree's configuration and hooks, so git runs in the
+// worktree's sandbox, and nothing that it says there is believed until `importCommit` has copied the objects.
 
 export interface WorktreeGit {
   /** The worktree's git directory, which also holds those of its submodules. */
@@ -22,7 +22,7 @@ export interface WorktreeGit {
   readTree(from: GitRepository, commit: string): Promise<void>;
 }
 
-/** With these, git fails where it lacks a file's content, so that the user's own git can fetch it. */
+/** With these variables git fails where it lacks a file's content, so that the user's own git can fetch it. */
 const NO_DOWNLOADS = { GIT_NO_LAZY_FETCH: '1', GIT_LFS_SKIP_SMUDGE: '0' };
 
 /** Has the user's own git fetch what a partial clone or Git LFS has left on the server. */

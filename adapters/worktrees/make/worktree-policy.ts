@@ -18,7 +18,7 @@ import { cacheOf, gitDirOf, IDENTITY, type Worktree } from '../place/record.js';
 import { harmlessSettings, packageEnvironment } from './package-managers.js';
 import { registryHosts } from './registries.js';
 
-// What set-up, checks, hooks and filters may do in a worktree. An agent gets a little more.
+// The sandbox policy of a worktree: what set-up, checks, hooks and filters may do there. An agent gets a little more.
 
 export type WorktreeFolder = Pick<Worktree, 'dir'> & Partial<Pick<Worktree, 'submodules'>>;
 
@@ -26,7 +26,7 @@ export const isSandboxed = ({ config }: { config: Config }): boolean => config.s
 
 const fromHome = (folder: string, path: string): string => resolve(folder, expandHome(path));
 
-/** A repository's objects, and those that it borrows in turn. Not its configuration, which may hold a login. */
+/** A repository's objects, and those that it borrows in turn. Its configuration may hold a login, and stays hidden. */
 function objectsOf(common: string): string[] {
   const borrowed = textOf(join(common, 'objects/info/alternates')).split('\n').filter(Boolean);
   return [
@@ -36,7 +36,7 @@ function objectsOf(common: string): string[] {
   ];
 }
 
-/** Git would say nothing of a list of ignored files that it cannot find, and commit them. */
+/** The user's files that git reads. Git says nothing of a missing list of ignored files, and would commit them. */
 function gitFiles(repository: GitRepository): string[] {
   const folder = join(configHome(), 'git');
   const named = ['core.excludesfile', 'core.attributesfile', 'core.hookspath', 'commit.template'].flatMap(
@@ -45,7 +45,7 @@ function gitFiles(repository: GitRepository): string[] {
   return [join(folder, 'ignore'), join(folder, 'attributes'), ...named.map((path) => fromHome(repository.root, path))];
 }
 
-/** The user's variables that a worktree's programs get, with those that lead into their checkout led into it. */
+/** The user's variables that a worktree's programs get. Paths into the user's checkout are re-pointed at `dir`. */
 function inheritedEnvironment({ place, config }: GitWorkspace, dir: string): Record<string, string> {
   const all = { ...strippedEnvironment(), ...repointedEnvironment(place.root, dir) } as Record<string, string>;
   return Object.fromEntries(Object.entries(all).filter(([name, value]) => isPassedIn(name, value, config.sandbox.env)));
@@ -76,7 +76,7 @@ export async function worktreePolicy(workspace: GitWorkspace, worktree: Worktree
 
   const inherited = inheritedEnvironment(workspace, worktree.dir);
   const folders = hiddenFolders();
-  // No entry of PATH opens these.
+  // The sealed folders stay hidden, even where an entry of PATH leads into them.
   const sealed = [waveHome(), place.root, place.home, ...checkouts, ...paths(config.sandbox.hide)];
   const tools = [...installedTools(inherited, folders), ...gitFiles(repository), ...harmlessSettings()].filter(
     (path) => !isInAny(sealed, path),
@@ -107,7 +107,7 @@ export async function worktreePolicy(workspace: GitWorkspace, worktree: Worktree
 
 const NOT_A_PROJECT_PATH = /^(WAVE_.*|HOME|PWD|OLDPWD|TMPDIR|_)$/;
 
-/** The variables that lead into the user's checkout, such as an active environment's, led into `dir` instead. */
+/** The variables that name paths in the user's checkout, such as an active environment's, re-pointed at `dir`. */
 export function repointedEnvironment(root: string, dir: string): Record<string, string> {
   const repoint = (entry: string): string => {
     const way = isAbsolute(entry) ? pathWithin(root, entry) : null;

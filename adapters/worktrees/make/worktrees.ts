@@ -1,3 +1,8 @@
+// Makes, finds, mends and removes worktrees. A worktree here is not git's linked kind: it has a git directory of its
+// own that only borrows the user's objects, so an agent can change nothing of the user's repository through it. A new
+// worktree is filled with a commit (fill.ts) and set up (set-up.ts), or borrowed from the pool (pool.ts). Its record on
+// disk lets every function here be called again after a crash.
+
 import { existsSync } from 'node:fs';
 import { dirname, join, resolve } from 'node:path';
 import type { RowSpec } from '../../../domain/task/plan-row.js';
@@ -43,7 +48,7 @@ export async function removeWorktree(root: string, seat: string): Promise<void> 
   if (isPooled(record)) await dropPristine(record.dir);
 }
 
-/** As `removeWorktree`, but a folder that was given to a person stays, on no branch, for a sweep to save and remove. */
+/** As `removeWorktree`, but a folder that a person has taken stays, on no branch, for a sweep to save and remove. */
 export async function releaseWorktree(root: string, seat: string): Promise<void> {
   const record = await loadRecord(seat);
   if (!record || !isTaken(record.dir)) return removeWorktree(root, seat);
@@ -51,7 +56,7 @@ export async function releaseWorktree(root: string, seat: string): Promise<void>
   await removeAll(recordPath(seat));
 }
 
-/** With its git directory gone, its files are all that is left of the work. */
+/** Makes a new git directory for a worktree that has lost its own. The files are all that is left of the work. */
 async function regrow(workspace: GitWorkspace, record: Worktree, target: WorktreeTarget): Promise<Worktree> {
   const repository = await readRepository(workspace.place.root);
   await initGitDir(repository, record.dir, gitDirOf(record), record.synced, target.branch);
@@ -99,7 +104,7 @@ export async function ensureWorktree(workspace: GitWorkspace, seat: string, targ
   return (await findWorktree(workspace, seat, target)) ?? makeWorktree(workspace, seat, target);
 }
 
-/** A worktree that is set up. `key` names this try at it. */
+/** Finds or makes a worktree that is set up. `key` names this try at the set-up. */
 export async function ensurePrepared(
   workspace: Workspace,
   seat: string,
@@ -123,7 +128,7 @@ export async function ensurePrepared(
 export const ensureProbe = (workspace: Workspace, commit: string, key: string): Promise<Worktree> =>
   ensurePrepared(workspace, workspace.place.probe, { commit }, key);
 
-/** A delivered row has no more need of a worktree from the pool, once its work is saved. */
+/** Saves a delivered row's work, and gives its worktree back if that came from the pool. */
 export async function returnToPool(workspace: GitWorkspace, spec: RowFiles, branch: string): Promise<void> {
   const record = await loadRecord(workspace.place.worktree);
   if (!record || !isPooled(record)) return;

@@ -21,7 +21,7 @@ export interface BranchClaim {
   branch: string;
   anchor: string;
   builtOn: Base[];
-  /** The tip of the default branch, if its anchor holds that. */
+  /** The tip of the default branch, if the anchor holds that. */
   upstream: string[];
 }
 

@@ -8,7 +8,9 @@ import { realOrSame } from '../../system/files.js';
 import type { GitWorkspace } from '../place/place.js';
 import { commitTree, editedTree } from './merge.js';
 
-/** The user's checkout of a branch that is about to move. An abort there would take the move back, so it throws. */
+/**
+ * The user's checkout of a branch that is about to move. Throws during an operation whose abort would undo the move.
+ */
 async function checkoutOf(root: string, branch: string): Promise<string | undefined> {
   const use = await findBranchUse(root, branch);
   if (use?.operation) throw new WaveError(`${describeUse(branch, use)}, then retry.`);
@@ -25,7 +27,7 @@ export async function fastForward(
   const checkout = await checkoutOf(root, branch);
   if (!checkout) return updateRefs(root, [`update refs/heads/${branch} ${to} ${from}`]);
   try {
-    // A hook may run what has just landed.
+    // A hook might run code that has just landed, outside the sandbox.
     const hooks = config.sandbox.enabled ? ['-c', 'core.hooksPath=/dev/null'] : [];
     await git(checkout, [...hooks, 'merge', '--ff-only', '--no-autostash', '--no-overwrite-ignore', to], {
       minutes: config.git.minutes,
@@ -71,7 +73,7 @@ export async function commitEdits(
   return commitTree(workspace, await editedTree(workspace, parent, lines), [parent], message);
 }
 
-/** Moves a branch onto such a commit. The files at `root` already hold the edits, beside whatever the user changed. */
+/** Moves a branch onto a commit of `commitEdits`. The files at `root` hold the edits already, beside the user's own. */
 export async function adoptEdits(
   workspace: GitWorkspace,
   branch: string,

@@ -1,3 +1,7 @@
+// Merges are computed in the user's repository with `git merge-tree`, and need no checkout. Their result is a tree or a
+// commit on no branch, so nothing is left to abort after a conflict or a crash. Only checkout.ts moves a branch that
+// the user may have checked out.
+
 import { existsSync } from 'node:fs';
 import { mkdir, rm } from 'node:fs/promises';
 import { join } from 'node:path';
@@ -42,7 +46,7 @@ export async function mergeTrees(
   return { tree, conflicts };
 }
 
-/** As a forge merges: with no merge driver of the user's or the repository's. */
+/** Merges as a forge does: with no merge driver of the user's or the repository's. */
 export async function mergeAsForge(
   { place: { root, dir } }: Workspace,
   ours: string,
@@ -68,7 +72,7 @@ export async function commitTree(
   return git(root, args, { input, minutes: config.git.minutes });
 }
 
-/** No hook sees these commits here, but the same rules may judge them on the server or in CI. */
+/** Words Wave's own message in the project's style. No hook sees it here, but the server or CI may apply the rules. */
 async function inProjectStyle(repository: GitRepository, parents: string[], message: string): Promise<string> {
   const { root } = repository;
   const parent = parents.at(-1);
@@ -116,7 +120,7 @@ export async function mergeCommits(
     : { commit: await commitTree(workspace, tree, [onto, change.head], message) };
 }
 
-/** As many as a history may hold. */
+/** As many conflicts as a workflow's history may hold. */
 export const someConflicts = (conflicts: string[]): string[] => conflicts.slice(0, MOST_CONFLICTS);
 
 /** The merged tree with each conflicted file as `side` has it, so that it can be committed with no marker. */
@@ -131,7 +135,7 @@ export async function withoutMarkers(
   return editedTree(workspace, tree, [...removed, ...kept].map((line) => `${line}\0`).join(''));
 }
 
-/** The tree of a commit or tree, with these lines of `git update-index -z --index-info`. */
+/** The tree of a commit or tree, after these lines of `git update-index -z --index-info`. */
 export function editedTree(
   { place: { root, dir } }: Pick<Workspace, 'place'>,
   parent: string,

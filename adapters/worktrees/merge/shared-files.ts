@@ -13,7 +13,7 @@ import { gitIn } from '../make/worktree-git.js';
 import { ensureWorktree, removeWorktree } from '../make/worktrees.js';
 import type { Workspace } from '../place/place.js';
 
-// Conflicts that need no agent.
+// Settles the conflicts that need no agent: those in the files that `sharedFiles` lists.
 
 type SharedFile = Exclude<Config['sharedFiles'][number], string>;
 
@@ -44,7 +44,7 @@ export async function regenerate(
     const worktree = await ensureWorktree(workspace, checkout, { commit: onto });
     const [{ id }, here] = [worktree, gitIn(workspace, worktree)];
     try {
-      // Once, or a retry would undo what a command that it does not run again has written.
+      // The tree is read only once, or a retry would undo the work of a command that it does not run again.
       await once(join(dir, `regenerate-${id}-${key}.json`), async () => {
         await here.run(['read-tree', '--reset', '-u', tree]);
         await here.run(['restore', `--source=${onto}`, '--', ...files], LITERAL);

@@ -5,7 +5,7 @@ import { openRemote } from '../place/remote.js';
 
 // Which commits of the default branch a row holds, and what follows when one of them leaves that branch.
 
-/** The commits that these once brought to the default branch, and that it no longer has. */
+/** The commits that `upstream` once brought to the default branch, and that its tip no longer has. */
 export async function droppedCommits(root: string, upstream: string[], tip: string): Promise<string[]> {
   const others = upstream.filter((commit) => commit !== tip);
   if (!others.length) return [];

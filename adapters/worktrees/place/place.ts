@@ -1,3 +1,8 @@
+// Where a row's things are on this host. Each row has one folder under Wave's home, which holds its worktree, its
+// probe, a scratch folder and its runs, and one prefix of refs in the user's repository. All follow from the wave's
+// name, its first run and the row's id, so any process can find them. record.ts keeps each worktree's state, and
+// remote.ts reaches origin.
+
 import { join, resolve } from 'node:path';
 import type { Config } from '../../../domain/config/config.js';
 import type { RowSpec } from '../../../domain/task/plan-row.js';
@@ -6,7 +11,7 @@ import { checkoutHome } from '../../system/checkout-identity.js';
 
 export interface RowRef {
   wave: string;
-  /** See RowInput. */
+  /** Tells apart two waves of the same name. */
   run: string;
   row: string;
 }
@@ -22,7 +27,7 @@ export interface Job {
 export interface RowPaths {
   /** The user's checkout of the repository that the row edits. */
   root: string;
-  /** Their checkout of the wave's own repository. */
+  /** The user's checkout of the wave's own repository. */
   home: string;
   dir: string;
   worktree: string;

@@ -8,20 +8,20 @@ import { isFolder, loadJson, saveJson } from '../../system/files.js';
 import type { GitWorkspace } from './place.js';
 import { leftRef } from './row-branch.js';
 
-/** A row's or a probe's files, with a git directory of their own. The record lies out of an agent's way. */
+/** The record of a row's or a probe's files and git directory. The record lies out of an agent's reach. */
 export interface Worktree {
   id: string;
-  /** The row's path for it, such as `place.probe`. */
+  /** The path by which the row knows the worktree, such as `place.probe`. The record is saved beside it. */
   seat: string;
-  /** Where its files are: at the seat, beside it if a person has had that folder, or in a slot of the pool. */
+  /** Where the files are: at the seat, beside it if a person has taken that folder, or in a slot of the pool. */
   dir: string;
-  /** Its repository, seen from the wave's own. */
+  /** The repository's path, relative to the wave's own. */
   repo: string;
-  /** The branch or commit that it was made for. */
+  /** The branch or commit that the worktree was made for. */
   target: string;
-  /** The commit at which the user's repository last had its branch. */
+  /** The commit at which the user's repository last had the worktree's branch. */
   synced: string;
-  /** Stands for the user's settings and hooks as it last got them, and names those hooks. */
+  /** The `settingsDigest` of the user's settings and hooks when they were last copied, and the names of those hooks. */
   habits: string;
   hooks: string[];
   ready: boolean;
@@ -29,13 +29,13 @@ export interface Worktree {
   copied: string[];
   /** Untracked files and folders that the set-up made, and that git does not ignore. */
   generated: string[];
-  /** Tracked files that the set-up changed: what it left, and the line of the index that it found. */
+  /** Tracked files that the set-up changed: the digest of what it left, and the file's original tree entry. */
   rewritten: Record<string, { digest: string; entry: string }>;
   submodules: Record<string, Submodule>;
 }
 
 export interface Submodule {
-  /** The repository that it borrows from, and where an agent's commits in it are kept. */
+  /** The repository that the submodule borrows from, and where an agent's commits in it are kept. */
   store: string;
   url: string;
   pin: string;
@@ -47,10 +47,10 @@ export type WorktreeTarget = { branch: string; commit?: never } | { branch?: nev
 
 export const nameOf = (target: WorktreeTarget): string => target.branch ?? target.commit;
 
-/** Beside the files, so that an agent's commits outlast its `rm -rf`. */
+/** The git directory lies beside the files, so that an agent's commits outlast its `rm -rf`. */
 export const gitDirOf = ({ dir }: Pick<Worktree, 'dir'>): string => `${dir}.git`;
 
-/** In a git directory: the user's name, for a sandbox that hides their own configuration. */
+/** A file in the git directory with the user's name, for a sandbox that hides their own configuration. */
 export const IDENTITY = 'identity.config';
 
 /** In a sandbox, package managers keep their downloads here. */
@@ -58,7 +58,9 @@ export const cacheOf = ({ dir }: Pick<Worktree, 'dir'>): string => `${dir}.cache
 
 export const isPooled = ({ dir, seat }: Worktree): boolean => dir !== undefined && dirname(dir) !== dirname(seat);
 
-/** Says that `wave take` gave the folder to a person. It outlasts the folder, which an editor may make again. */
+/**
+ * A file that says that `wave take` gave the folder to a person. It outlasts the folder, which an editor may remake.
+ */
 export const takenMarker = (dir: string): string => `${dir}.given`;
 
 export const isTaken = (dir: string): boolean => existsSync(takenMarker(dir));
@@ -94,7 +96,7 @@ export const listSeats = (home: string): string[] =>
 
 export const poolOf = (home: string): string => join(checkoutHome(home), 'pool');
 
-/** The folders that were given to a person, and that exist. */
+/** The folders that a person has taken, and that still exist. */
 export const listTakenFolders = (home: string): string[] =>
   [...filesOfRows(home), ...below(poolOf(home)).flatMap(below)].filter(isTaken);
 

@@ -49,7 +49,7 @@ export class Remote {
     await withRepositoryLock(this.root, () => this.git(args));
   }
 
-  /** The parent, reached as origin is, if the PRs go from a fork to it. */
+  /** If PRs go from a fork to its parent: the parent's URL, in the same form as origin's. */
   private async parentUrl(): Promise<string | null> {
     if (!this.forge || !(await this.forge.fork?.())) return null;
     const url = await git(this.root, ['config', '--get', 'remote.origin.url']);
@@ -68,7 +68,7 @@ export class Remote {
   async push(branch: string, commit: string | null, expected: string | null): Promise<void> {
     const ref = `refs/heads/${branch}`;
     if (commit && usesLfs(await readRepository(this.root))) await this.git(['lfs', 'push', 'origin', commit]);
-    // `pushChecked` has run the hook, and not on the user's own files.
+    // `pushChecked` has run the hook already. Here it would run on the user's own files.
     const flags = ['--no-verify', `--force-with-lease=${ref}:${expected ?? ''}`];
     // Only this commit was searched for secrets.
     flags.push('--recurse-submodules=no', '--no-follow-tags');
@@ -76,12 +76,12 @@ export class Remote {
   }
 }
 
-/** One for each checkout and configuration, so that a forge's cache of answers lasts. */
+/** Remotes are kept by checkout and configuration, so that a forge's cache of answers lasts. */
 const remotes = new Map<string, Remote | null>();
 
 export async function openRemote(root: string, config: Config): Promise<Remote | null> {
   if (config.host.kind === 'local') return null;
-  // A Temporal worker outlives a change of origin.
+  // Origin is part of the key, since a Temporal worker outlives a change of it.
   const key = JSON.stringify([root, config.host, config.git, await readOrigin(root)]);
   if (!remotes.has(key)) {
     const isLocal = (await deliveryKind(root, config)) === 'local';

@@ -7,7 +7,7 @@ import { isAncestor, listRefs, resolveCommit } from '../../git/repository.js';
 import type { RowPaths, Workspace } from './place.js';
 import { openRemote } from './remote.js';
 
-// A row's branch is a person's to commit on too, here or on origin. Wave moves it only from where it left it.
+// People may commit on a row's branch too, here or on origin. So Wave moves the branch only from where it left it.
 
 /** The commit at which Wave last left the row's branch. */
 export const leftRef = (refs: string): string => `${refs}/kept/head`;
@@ -64,7 +64,7 @@ export async function requireUnmoved({ place, config }: Workspace, { branch, hea
   if (found) throw new HeadMovedError(branch, found, head);
 }
 
-/** Under a checkout, a moved branch would look like the user's own edits, which undo the move. */
+/** Throws if the user has the branch checked out. There a move would look like their own edits, which undo it. */
 export async function requireUnused(root: string, branch: string): Promise<void> {
   const use = await findBranchUse(root, branch);
   if (use && existsSync(use.path)) throw new WaveError(`${describeUse(branch, use)}, then retry.`);

@@ -58,7 +58,7 @@ export const claude: Executor = {
   check: (config, root) => void mergedSettings(root, config.executors.claude ?? {}),
   stream: {
     read,
-    // Whichever it picks is a Claude model, and those have a price.
+    // Claude Code always picks a Claude model, and all of those have a price.
     usualModel: () => 'sonnet',
     describe: (line) => parseEvents<Event>([line]).flatMap(describe),
     // The first 401 may only mean that a subscription's token needs its refresh.
@@ -73,17 +73,17 @@ function invoke(launch: AgentLaunch): Invocation {
   const keys = launch.config.executors.claude ?? {};
   const settings = mergedSettings(launch.root, keys);
   const settingsFile = join(launch.dir, 'claude-settings.json');
-  // An agent with few tools can still reach the others.
+  // An agent with few tools must still be able to reach the other agents, through `wave coord`.
   const allowed = keys.allowedTools ? [...keys.allowedTools, 'Bash(wave coord:*)'] : ['Bash'];
   const editing = launch.access === 'edit' ? [] : ['Edit', 'Write', 'NotebookEdit'];
   const mode = keys.appendSystemPromptMode;
-  // Such files are often ignored by git, and so are not in a worktree.
+  // MCP files are often ignored by git, so they are read from the user's checkout and not from the worktree.
   const servers = keys.mcpConfig?.map((path) => (path.startsWith('{') ? path : resolve(launch.root, path)));
   return {
     command: [
       program(launch.config),
       ...['-p', '--output-format', 'stream-json', '--verbose', '--json-schema', JSON.stringify(launch.schema)],
-      // Unlike --dangerously-skip-permissions, this works as root and keeps the editing tools inside the folders.
+      // Unlike --dangerously-skip-permissions, these flags work as root and confine the editing tools.
       ...['--permission-mode', keys.permissionMode ?? 'acceptEdits', '--allowedTools', allowed.join(',')],
       ...['--disallowedTools', ['EnterWorktree', ...editing, ...(keys.disallowedTools ?? [])].join(',')],
       ...options('--add-dir', launch.extraDirs),
@@ -105,7 +105,7 @@ function invoke(launch: AgentLaunch): Invocation {
   };
 }
 
-/** It lets Claude Code stop between two commands. Sub-agents do not obey it, so the wrapper follows the cost as well. */
+/** With a cap, Claude Code stops between two commands. Sub-agents ignore it, so the wrapper meters as well. */
 function capOf({ capUsd, config }: AgentLaunch): number | undefined {
   return config.executors.claude?.args?.some((arg) => arg.startsWith('--max-budget-usd')) ? undefined : capUsd;
 }
@@ -125,7 +125,7 @@ function read(lines: string[], search?: SessionSearch): ParsedOutput {
       cache_creation_input_tokens: tokens.cacheCreationInputTokens,
     }),
   );
-  // It makes up a price for a model that it does not know.
+  // Claude Code makes up a price for a model that it does not know.
   const costUsd = used.some(({ costBasis }) => costBasis === 'unknown') ? null : (final?.total_cost_usd ?? null);
   return {
     conversation,

@@ -11,7 +11,7 @@ export interface ClaudeTokens {
   cache_creation?: { ephemeral_1h_input_tokens?: number };
 }
 
-/** An event of its output, or a line of a session's file. */
+/** An event of Claude Code's output, or a line of a session's file. */
 export interface ClaudeMessage {
   type: string;
   timestamp?: string;
@@ -36,7 +36,7 @@ export function replyOf(tokens: ClaudeTokens = {}, model?: string): ModelReply {
   };
 }
 
-/** Each block of a message repeats its usage so far. The largest is the whole. */
+/** Each block of a message repeats the message's usage so far, so the largest figure is the total. */
 export function repliesAmong(said: ClaudeMessage[]): ModelReply[] {
   const replies = new Map<string | undefined, ModelReply>();
   for (const { message } of said.filter(isReply)) {
@@ -48,7 +48,7 @@ export function repliesAmong(said: ClaudeMessage[]): ModelReply[] {
 
 const logsBelow = (folder: string): string[] => [...logsIn(folder), ...foldersIn(folder).flatMap(logsBelow)];
 
-/** What a session and its sub-agents have saved. Its output counts a reply's tokens only as the reply begins. */
+/** The messages that a session and its sub-agents have saved. The output has only a reply's first token count. */
 export function savedMessages(session: string, search: SessionSearch): ClaudeMessage[] {
   const files = foldersIn(join(search.home, 'projects')).flatMap((project) => [
     join(project, `${session}.jsonl`),

@@ -44,7 +44,7 @@ export const codex: Executor = {
   stream: {
     read,
     usualModel: configuredModel,
-    // It reports its tokens only at its end, and until then only in its session's file.
+    // Codex prints its tokens only at its end. Until then they are only in the session's file.
     unmeteredKey: ({ executors: { codex } }) =>
       codex?.ephemeral || codex?.args?.includes('--ephemeral') ? 'ephemeral' : undefined,
     describe: (line) => parseEvents<Event>([line]).flatMap(describe),
@@ -58,7 +58,7 @@ export const codex: Executor = {
 
 function invoke(launch: AgentLaunch): Invocation {
   const keys = launch.config.executors.codex ?? {};
-  // One missing folder makes every command in its sandbox fail. A dry run has no worktree to look in.
+  // One missing folder makes every command in Codex's own sandbox fail. A dry run has no worktree to look in.
   const base = existsSync(launch.cwd) ? launch.cwd : launch.root;
   const folders = (keys.addDirs ?? []).flatMap((dir) =>
     existsSync(resolve(base, dir)) ? resolve(launch.cwd, dir) : [],
@@ -67,14 +67,14 @@ function invoke(launch: AgentLaunch): Invocation {
     command: [
       program(launch.config),
       'exec',
-      // It takes several values, so a flag must follow it.
+      // --image takes several values, so a flag must follow it.
       ...options('--image', launch.conversation ? [] : keys.images),
       ...['--json', '--output-schema', launch.schemaFile],
       ...['--sandbox', keys.sandbox ?? (launch.config.sandbox.enabled ? 'danger-full-access' : 'workspace-write')],
       ...['-c', 'approval_policy="never"'],
       // Without the network, no test may listen even on loopback.
       ...['-c', 'sandbox_workspace_write.network_access=true'],
-      // Otherwise it waits for a dead endpoint until the deadline.
+      // By default Codex waits for a dead endpoint until the deadline.
       ...['-c', 'features.unbounded_connection_retries=false'],
       // `codex exec` has no --search.
       ...option('-c', keys.search ? 'web_search="live"' : null),
@@ -84,7 +84,7 @@ function invoke(launch: AgentLaunch): Invocation {
       ...options('--add-dir', [...launch.extraDirs, ...folders]),
       ...option('--model', launch.model),
       ...(keys.args ?? []),
-      // A subcommand: it must follow every option.
+      // `resume` is a subcommand, and must follow every option.
       ...option('resume', launch.conversation),
       '-',
     ],
@@ -96,7 +96,7 @@ function read(lines: string[], search?: SessionSearch): ParsedOutput {
   const events = parseEvents<Event>(lines);
   const completed = events.findLast(({ type }) => type === 'turn.completed');
   const usage = completed?.usage;
-  // An error that anything follows was a retry that worked.
+  // Only the last event can be a fault: an error that other events follow was retried with success.
   const last = events.at(-1);
   const message = last?.type === 'error' ? last.message : last?.error?.message;
   const conversation = events.find(({ thread_id }) => thread_id)?.thread_id ?? null;
@@ -108,7 +108,7 @@ function read(lines: string[], search?: SessionSearch): ParsedOutput {
     answer: completed && events.findLast(({ item }) => item?.type === 'agent_message')?.item?.text,
     fault: message ? { message, status: statusIn(message) } : null,
     replies: replies ?? (progressed ? [UNREAD_REPLIES] : []),
-    // This total names no model, and leaves out sub-agents.
+    // Codex's own total names no model, and leaves out sub-agents.
     total: usage && !replies?.length ? sumMeters([replyOf(usage)]) : undefined,
   };
 }

@@ -52,7 +52,7 @@ export function codexHome(sources: HomeSources): SandboxHome {
     ([name, settings]) => [name, withKeys(settings, [...keys, `model_providers/${provider}`])] as const,
   );
 
-  // A path in these files starts from their folder.
+  // A relative path in Codex's settings starts from the settings' folder.
   const read = [join(userHome, '.agents/skills')];
   for (const [, settings] of kept)
     for (const key of FILES.filter((name) => typeof settings[name] === 'string')) {

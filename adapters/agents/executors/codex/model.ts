@@ -9,12 +9,12 @@ function modelIn(toml: string): string | undefined {
     const { model } = parseToml(toml);
     return typeof model === 'string' ? model : undefined;
   } catch {
-    // Codex says what is wrong with it.
+    // Codex itself reports a broken settings file.
     return undefined;
   }
 }
 
-/** The model that Codex's arguments or its own settings choose. Its built-in default changes with each version. */
+/** The model that Codex's arguments or settings choose. Codex's built-in default changes with each version. */
 export function configuredModel(config: Config, home: string): string | undefined {
   const { args = [], config: overrides = [], profileName } = config.executors.codex ?? {};
   const options = {

@@ -33,7 +33,7 @@ export const replyOf = (tokens: CodexTokens, model?: string): ModelReply => ({
   costUsd: null,
 });
 
-/** The replies to a thread and to its sub-agents, whose files name it in their first line. Null if it has no file. */
+/** The replies to a thread and its sub-agents, whose files name the thread in their first line. Null with no file. */
 export function sessionReplies(thread: string, search: SessionSearch): ModelReply[] | null {
   const files = recentAmong(logsSince(search.home, thread), search).filter((file) => headOf(file).includes(thread));
   if (files.length === 0) return null;
@@ -57,7 +57,7 @@ function repliesIn(entries: Entry[]): [id: unknown, reply: ModelReply][] {
     payload?.usage ? [[payload.response_id ?? payload, replyOf(payload.usage, payload.model)]] : [],
   );
   if (records.length > 0) return records;
-  // Earlier versions write only a running count, and repeat it.
+  // Earlier versions of Codex write only a running count, and repeat it.
   const model = entries.findLast(({ type }) => type === 'turn_context')?.payload?.model;
   return entries.flatMap(({ payload }): [unknown, ModelReply][] => {
     const { last_token_usage: last, total_token_usage: total } = payload?.info ?? {};

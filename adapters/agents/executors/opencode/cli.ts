@@ -42,9 +42,9 @@ export const opencode: Executor = {
   stream: {
     read,
     describe: (line) => parseEvents<Event>([line]).flatMap(describe),
-    // Copies that start together in a new home all try to set up its one database.
+    // Copies of OpenCode that start together in a new home all try to set up the same database.
     clash: /database is locked|Failed query/,
-    // The conversation then runs in the server, which Wave cannot end.
+    // With `attach`, the conversation runs in a server, which Wave cannot end.
     unmeteredKey: ({ executors: { opencode } }) =>
       opencode?.attach || opencode?.args?.some((arg) => arg.startsWith('--attach')) ? 'attach' : undefined,
   },
@@ -58,10 +58,10 @@ function invoke(launch: AgentLaunch): Invocation {
   return {
     command: [
       program(launch.config),
-      // Without a title, it pays the model to write one.
+      // Without a title, OpenCode pays the model to write one.
       ...['run', '--format', 'json', '--title', 'Wave', '--dir', launch.cwd],
       ...options('--file', attached),
-      // Its events say nothing while it waits out a rate limit. Its log does.
+      // While OpenCode waits out a rate limit, only its log says so.
       ...['--print-logs', '--log-level', 'ERROR'],
       ...option('--agent', keys.agent),
       ...option('--attach', keys.attach),
@@ -79,7 +79,7 @@ function invoke(launch: AgentLaunch): Invocation {
 /** The keys for which `opencode run` has no flag. Null where there are none. */
 function overlayOf(keys: NonNullable<CliKeys['opencode']>): object | null {
   const { agent, steps, permission, instructions, configJson } = keys;
-  // An agent that nothing else defines comes to exist this way.
+  // Naming an agent here also creates it, if no other settings define it.
   const own = (agent || steps || permission) && { [agent ?? 'build']: { mode: 'primary', steps, permission } };
   const layers = [configJson, instructions && { instructions }, own ? { agent: own } : undefined];
   return layers.some(Boolean) ? overlaid<object>(...layers) : null;
@@ -110,7 +110,7 @@ function read(lines: string[]): ParsedOutput {
 
 function faultOf({ error, timestamp }: Event, lines: string[]): Fault {
   const { message = String(error?.name), statusCode, responseHeaders } = error?.data ?? {};
-  // For these, the event only points to the log.
+  // For an UnknownError, the event only points to the log.
   if (error?.name === 'UnknownError') return { message: lines.map(loggedError).findLast(Boolean) ?? message };
   const seconds = Number(responseHeaders?.['retry-after']);
   return { message, status: statusCode, resetsAt: timestamp && seconds ? timestamp + seconds * 1000 : null };
@@ -128,7 +128,7 @@ function loggedError(line: string): string | undefined {
 
 function repliesAmong(events: Event[]): ModelReply[] {
   const replies = events.filter(({ type }) => type === 'step_finish').map(replyOf);
-  // A reply is counted only once the commands that it asked for have ended. Until then the last one stands in for it.
+  // OpenCode counts a reply only once its commands have ended. Until then, the previous reply is the estimate.
   const isOpen = events.findLast(({ type }) => type.startsWith('step_'))?.type === 'step_start';
   const open = isOpen ? replies.slice(-1).map((reply): ModelReply => ({ ...reply, estimated: true })) : [];
   // An agent's own permissions can allow `task` again.
@@ -138,7 +138,7 @@ function repliesAmong(events: Event[]): ModelReply[] {
 
 function replyOf({ part }: Event): ModelReply {
   const { input = 0, output = 0, reasoning = 0, cache = { read: 0, write: 0 } } = part?.tokens ?? {};
-  // It reports 0 for a model whose price it does not know.
+  // OpenCode reports 0 for a model whose price it does not know.
   const costUsd = part?.cost || null;
   const { read: cached, write: written } = cache;
   return { input: input + cached + written, cached, written, output: output + reasoning, costUsd };

@@ -30,7 +30,7 @@ const HOSTS: Record<string, string[]> = {
 
 const variableStem = (provider: string): string => provider.toUpperCase().replace(/\W/g, '_');
 
-/** Other programs keep their toolchains under the variable that moves OpenCode's folder. */
+/** Links to the other programs' folders under an XDG variable. Moving OpenCode's folder would hide their toolchains. */
 function neighbours(folder: string, shown: string[], under = ''): [string, string][] {
   const names = existsSync(folder) ? readdirSync(folder).filter((name) => name !== 'opencode') : [];
   const isShown = (path: string): boolean => isInAny(shown, path) || shown.some((inner) => pathWithin(path, inner));
@@ -68,7 +68,7 @@ export function openCodeHome({ env, command, own, home, userHome, shown }: HomeS
     });
   const { 'inline.json': inline, ...files } = Object.fromEntries(layers.map(([name, json]) => [name, textOf(json)]));
   const stems = providers.map(variableStem).join('|');
-  // It would fetch ripgrep from a host that is not allowed.
+  // Without the programs that it has fetched, OpenCode would fetch ripgrep from a host that is not allowed.
   const fetched = [join(own, 'opencode/bin'), join(env.XDG_CACHE_HOME || join(userHome, '.cache'), 'opencode/bin')];
   return {
     env: {

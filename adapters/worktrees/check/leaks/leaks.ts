@@ -13,7 +13,8 @@ import { pathDependencies } from './path-dependencies.js';
 import { isEditableRecord, pythonJudge, recordLeadsToUser } from './python-imports.js';
 import { leadsToSources, realPath } from './user-checkout.js';
 
-// A leak lets a check see the user's working tree, so that it passes whatever the row has changed.
+// A leak is a way for a check to see the user's working tree, such as an absolute path, a link or an editable install.
+// The check then passes whatever the row has changed.
 
 const MOST_SHOWN = 5;
 
@@ -82,7 +83,7 @@ export async function findLeaks(root: string, checkout: string): Promise<string[
 
 function absolutePaths(word: string, root: string): string[] {
   const text = word.replace(/(?<=^|[\s=:])(~|\$HOME|\$\{HOME\})(?=\/)/g, homedir()).replaceAll('file://', ' ');
-  // The checkout's own path may hold spaces, which end any other.
+  // A space ends a path, but the checkout's own path may hold spaces, so it is swapped for a mark meanwhile.
   const paths = text.replaceAll(root, '/\0').match(/(?<=^|[\s=:,'"(<>]|^-[A-Za-z])\/[^\s:,'")]*/g) ?? [];
   return paths.map((path) => path.replace(/^\/\0/, () => root)).filter((path) => !path.includes('\0'));
 }
@@ -94,7 +95,7 @@ export async function namedPath(
   calls: readonly ProgramCall[],
 ): Promise<string | undefined> {
   const commands = [...simpleCommands(command), ...calls.map(({ path, args }) => [path, ...args])];
-  // A container's paths are its own.
+  // Paths that are given to a container are the container's own.
   const words = commands.filter(([program = '']) => !/^(docker|podman)/.test(program)).flat();
   const inputs = [...command.matchAll(/<\s*(\/\S+)/g)].map(([, path = '']) => path);
   for (const path of new Set([...words, ...inputs].flatMap((word) => absolutePaths(word, root))))

@@ -34,7 +34,7 @@ function sharedProgram(root: string, call: ProgramCall, hasSetUp: boolean): stri
     (call.program === 'uv' && call.args[0] === 'pip' && !call.args.includes('--python'));
   if (takesActive) return active && !isUsers(root, active) ? join(active, 'bin', 'python') : undefined;
   const isKnown = PYTHON.test(call.program) || (isPythonTool(call) && !/ruff|black|isort/.test(call.program));
-  // What a variable or a program of the repository starts cannot be seen.
+  // Wave cannot see what a variable or a program of the repository starts.
   const isHidden =
     call.program.includes('$') || (/^\.?\w*\//.test(call.path) && !isAbsolute(call.path) && !isCheckTool(call));
   if (
@@ -45,7 +45,7 @@ function sharedProgram(root: string, call: ProgramCall, hasSetUp: boolean): stri
   if (isAbsolute(call.path)) return call.path;
   if (call.python) return isAbsolute(call.python) ? join(call.python, 'python') : undefined;
   const found = [...(isHidden ? [] : allOnPath(call.program)), ...allOnPath('python3')];
-  // An entry of PATH in the user's checkout is turned to the row's, where only a set-up can have made it.
+  // A PATH entry in the user's checkout is re-pointed at the row's, where only a set-up can have made it.
   const isInCheckout = (path: string): boolean => !isAbsolute(path) || isWithin(root, path);
   return hasSetUp && found[0] && isInCheckout(found[0]) ? undefined : found.find((path) => !isInCheckout(path));
 }
@@ -58,7 +58,7 @@ async function editableInstall(root: string, program: string): Promise<string | 
     : /^#!(\/\S*python[\d.]*)\s/.exec(await readFile(program, 'latin1').catch(() => ''))?.[1];
   const interpreter = named ?? beside;
   if (!interpreter) return undefined;
-  // In the checkout, since pyenv chooses by folder; the folder itself must not be searched for `sys`.
+  // Python runs in the checkout, since pyenv chooses by folder. The folder must not be searched for `sys`.
   const { stdout = '' } = await execa(interpreter, ['-B', '-E', '-c', 'import sys; print("\\n".join(sys.path))'], {
     cwd: root,
     env: strippedEnvironment(),
@@ -80,7 +80,7 @@ const installsProject = ({ program, args }: ProgramCall): boolean =>
     args.some((word) => /^\.(\/|\[|$)/.test(word) && !word.endsWith('.txt')) &&
     !args.some((word) => /^(-t|--(target|prefix|python))/.test(word)));
 
-/** Why a command's Python would import other sources than the row's. It ends a sentence that names the command. */
+/** Gives a function that says why a command's Python would import other sources than the row's, as a sentence's end. */
 export function pythonJudge(
   root: string,
   hasSetUp: boolean,

@@ -5,7 +5,7 @@ import { waveHome } from '../../../system/home.js';
 
 export const isWithin = (folder: string, path: string): boolean => join(path, '/').startsWith(join(folder, '/'));
 
-/** With its links followed, as far as it exists. */
+/** A path with its links followed, as far as it exists. */
 export const realPath = (path: string): string =>
   existsSync(path) ? realpathSync(path) : join(realPath(dirname(path)), basename(path));
 
@@ -15,7 +15,7 @@ export function isUsers(root: string, path: string): boolean {
   return isWithin(root, real) && ![join(root, '.git'), realPath(waveHome())].some((folder) => isWithin(folder, real));
 }
 
-/** The same, but for one ignored file that is no program, such as `.env`: it holds none of the sources. */
+/** As `isUsers`, but false for one ignored file that is no program, such as `.env`: that holds none of the sources. */
 export async function leadsToSources(root: string, path: string): Promise<boolean> {
   if (!isUsers(root, path)) return false;
   const stats = existsSync(path) ? statSync(path) : null;
