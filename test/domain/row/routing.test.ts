@@ -14,6 +14,7 @@ function outcome(result: StepResult, { risk = 'isolated-refactor', ...position }
     needsChecks: true,
     protectedChanges: [],
     admitted: [],
+    optionalSteps: [],
     needsReview: true,
     approved: false,
   } as const;
