@@ -6,10 +6,17 @@ import { rowActivities } from './row/index.js';
 import { seriesActivities } from './series/index.js';
 import { waveActivities } from './wave/index.js';
 
-/** Steps that take milliseconds, run no hook, sign nothing, and change nothing that anyone else acts on. */
+/**
+ * The steps that may run as local activities. Each takes milliseconds, runs no hook, signs nothing, and changes nothing
+ * that anyone else acts on.
+ */
 export type ShortStep = 'readText' | 'claimBranch' | 'scribe' | 'openPullRequest';
 
-/** Every activity, bound to one checkout. Each can run twice. */
+/**
+ * Every activity, bound to one checkout. An activity is a step with effects that a workflow calls: it joins the
+ * adapters to the rules of domain/, and must give the same result if it runs twice. Each folder here registers its
+ * activities in its index.ts, wrapped by common/guard.ts.
+ */
 export function createActivities(context: HostContext) {
   const activities = {
     ...waveActivities(context),

@@ -19,7 +19,7 @@ import { keepJournals, keptJournal, orKept } from '../../history/journals/kept-j
 import type { HostContext } from './context.js';
 import { guarded } from './guard.js';
 
-/** Escaped once more as JSON, a page is still under Temporal's 2 MB. */
+/** A page of this size stays under Temporal's limit of 2 MB, even after being escaped once more as JSON. */
 const PAGE_CHARACTERS = 300_000;
 
 export interface EndedRow {
@@ -27,12 +27,12 @@ export interface EndedRow {
   update: RowUpdate;
 }
 
-/** What a run that replaces another calls first. */
+/** The activities with which a new run of a workflow takes over from the run that it replaces. */
 export function carryActivities({ client, root, project }: HostContext) {
   const ownEvents = async (workflowId: string): Promise<HistoryEvent[]> =>
     (await fetchEvents(client, workflowId, Context.current().info.workflowExecution?.runId)) ?? [];
 
-  /** What was decided in a run that is erased cannot be known, so its row goes no further. */
+  /** If the server has erased a row's earlier run, its decisions cannot be known, so the row is withdrawn. */
   async function erasedRow(workflowId: string, own: HistoryEvent[]): Promise<Past<unknown, unknown> | null> {
     const input = inputOf<Carried>(own) as Carried;
     if (workflowTypeOf(own) !== 'row' || (await describeRun(client, workflowId, input.carriedFrom))) return null;
@@ -93,7 +93,7 @@ export function carryActivities({ client, root, project }: HostContext) {
       const end = (page + 1) * PAGE_CHARACTERS;
       return { text: text.slice(end - PAGE_CHARACTERS, end), more: text.length > end };
     }),
-    /** A row that never had a run is left out. */
+    /** Ends the rows' earlier runs, and returns each row's last update. A row that never had a run is left out. */
     endRows: guarded(
       async (wave: string, ids: string[]): Promise<EndedRow[]> =>
         (await pMap(ids, (id) => endRow(wave, id), { concurrency: 8 })).flat(),

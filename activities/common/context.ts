@@ -5,7 +5,7 @@ export interface HostContext {
   /** The top of the user's checkout on this host. */
   root: string;
   project: string;
-  /** Names this host's own task queue, and survives restarts. */
+  /** The host's id, which names its task queue and survives restarts. */
   host: string;
   client: Client;
 }

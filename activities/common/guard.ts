@@ -8,7 +8,9 @@ import { type Job, placeOf, type Workspace } from '../../adapters/worktrees/plac
 import { HeadMovedError, messageOf, OutageError, UsageError, WaveError } from '../../domain/base/errors.js';
 import { clip } from '../../domain/base/text.js';
 
-/** For an error whose cause Wave does not know. Temporal's own count would include crashes and sleep. */
+/**
+ * How often an activity is tried after an error of unknown cause. Temporal's own count would include crashes and sleep.
+ */
 const MOST_TRIES = 4;
 const failures = new Map<string, number>();
 
@@ -45,7 +47,8 @@ export function guarded<Args extends unknown[], Result>(
     const context = Context.current();
     const key = `${context.info.workflowExecution?.runId}/${context.info.activityId}`;
     const timeout = context.info.heartbeatTimeoutMs ?? 0;
-    // A short time-out must survive a busy machine, and a long one is meant to spare the server.
+    // Beat often under a short time-out, which a busy machine could miss, and seldom under a long one, to spare the
+    // server.
     const beating = timeout ? setInterval(() => context.heartbeat(), timeout > 5000 ? timeout / 3 : 500) : undefined;
     try {
       await loadSecrets();

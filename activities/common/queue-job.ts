@@ -8,7 +8,7 @@ import { activityWatch, guarded } from './guard.js';
 
 /** What every activity of a merge queue is told. */
 export interface QueueJob {
-  /** Its `row` is what a check sees as `$WAVE_ROW`. */
+  /** A check sees `ref.row` as `$WAVE_ROW`. */
   ref: RowRef;
   /** Names the queue's own folder and refs. */
   name: string;
@@ -18,7 +18,7 @@ export interface QueueJob {
   base: string;
 }
 
-/** As much of an entry as git and the forge need. */
+/** The fields of a queue entry that git and the forge need. */
 export type EntryCommit = Pick<QueueEntry, 'row' | 'subject' | 'branch' | 'anchor' | 'head' | 'pr'>;
 
 export function forQueue<Request extends { job: QueueJob }, Result>(

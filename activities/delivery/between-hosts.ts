@@ -8,7 +8,7 @@ import { othersLocalTip } from '../../adapters/worktrees/place/row-branch.js';
 import type { Delivered } from './delivered.js';
 import { pushHead } from './publish.js';
 
-/** Commits travel between hosts by origin: the default branch, and every delivered row's. */
+/** Fetches the default branch and every delivered row's branch. Commits travel between hosts only through origin. */
 export async function fetchWork(workspace: Workspace, { base }: { job: Job; base: string }): Promise<void> {
   await baseTip(workspace, base);
   await (await openRemote(workspace.place.root, workspace.config))?.fetchRowBranches();
@@ -19,11 +19,11 @@ export async function adoptBranch(workspace: Workspace, request: Delivered): Pro
   const [{ place }, { branch, head }] = [workspace, request];
   await fetchWork(workspace, request);
   const current = await resolveCommit(place.root, `refs/heads/${branch}`);
-  // The row's next step finds a person's commit there.
+  // A person's commit on the branch is left in place, for the row's next step to find.
   if (!(await othersLocalTip(place, branch, head))) await keepHead(workspace, branch, head, current);
 }
 
-/** For a row on another host than its source's, whose PR is opened from there. */
+/** Pushes the branch of a row that ran on another host. The wave's own host then opens the PR. */
 export async function pushBranch(workspace: Workspace, request: Delivered): Promise<void> {
   const { root, dir } = workspace.place;
   const remote = await openRemote(root, workspace.config);

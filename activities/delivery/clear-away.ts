@@ -8,8 +8,8 @@ import { openRemote } from '../../adapters/worktrees/place/remote.js';
 import type { Delivered } from './delivered.js';
 
 /**
- * Removes a landed row's worktree, and its branch wherever that holds nothing more and is not in use. Returns the ref
- * of anything that did not land.
+ * Removes a landed row's worktree, and deletes its branch wherever the branch has no further commits and is not checked
+ * out. Returns the ref that keeps any work that did not land.
  */
 export async function clearAway(workspace: Workspace, { job, branch, head, pr }: Delivered): Promise<string | null> {
   const { root, home } = workspace.place;

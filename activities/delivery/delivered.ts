@@ -15,7 +15,7 @@ export interface Delivered {
   pr: PullRequest | null;
   /** The Worker's title for the change. */
   title?: string | null;
-  /** The keys of what a person has approved in it. */
+  /** The keys of the findings in this commit that a person has approved. */
   admitted?: string[];
 }
 

@@ -15,7 +15,7 @@ import { adapt, holdsDroppedCommit, rebuild, resetBranch, restack } from './reba
 import { commitRecord, finishLocally } from './record.js';
 import { watchPullRequests } from './watch.js';
 
-/** A row's steps from its PR on. */
+/** The activities of a row from its first PR on. */
 export function deliveryActivities(context: HostContext) {
   const { root } = context;
   return {

@@ -36,14 +36,14 @@ import { pushHead } from './publish.js';
 export interface Rebased {
   anchor: string;
   head: string;
-  /** Files that now hold conflict markers in the worktree. The commit has them as the anchor does. */
+  /** The files that now hold conflict markers in the worktree. In the commit, those files are as in the anchor. */
   conflicts: string[];
   upstream: string[];
 }
 
 type Onto = () => Promise<Pick<Rebased, 'anchor' | 'upstream'>>;
 
-/** The row's own change on a new anchor. It is remembered, since making it again would give another commit. */
+/** Puts the row's own change on a new anchor. The result is saved, since a retry would make a different commit. */
 function replant(
   workspace: Workspace,
   request: DeliveredTry,
@@ -57,7 +57,7 @@ function replant(
     const merged = await mergeChange(workspace, anchor, { anchor: from, head: to });
     const tree = await withoutMarkers(workspace, merged, anchor);
     const forge = message ? await forgeOf(workspace) : null;
-    // A forge that rebases leaves merge commits out, and what they resolved with them.
+    // A forge that merges by rebasing drops merge commits, and with them their resolutions of conflicts.
     const merge = forge && (await mergeMethodOf(workspace, forge, request.base)) === 'rebase' ? null : message;
     const subject = commitSubject(job.spec, request.title);
     const isMarked = !merge && (await holdsPlaceholder(workspace.place.root, to, [from]));
@@ -75,7 +75,7 @@ function replant(
 async function moveBranch(workspace: Workspace, request: Delivered, commit: string): Promise<void> {
   const { place } = workspace;
   const { job, branch, head } = request;
-  // Read first, so that git refuses the move if someone commits after the look.
+  // The tip is read before the check, so that git refuses the move if someone commits in between.
   const current = await resolveCommit(place.root, `refs/heads/${branch}`);
   if (current !== commit) await requireUnmoved(workspace, request);
   await keepHead(workspace, branch, commit, current);
@@ -93,7 +93,7 @@ async function moveBranch(workspace: Workspace, request: Delivered, commit: stri
   await moveTo(workspace, worktree, branch, commit);
 }
 
-/** The markers go into the worktree alone, for the Worker to resolve. */
+/** Moves the branch. Conflict markers go only into the worktree, for the Worker to resolve. */
 async function checkOut(
   workspace: Workspace,
   request: DeliveredTry,
@@ -107,7 +107,10 @@ async function checkOut(
   return rebased;
 }
 
-/** The old anchor's commits are left out of the new history, so a parked or dropped one cannot land with it. */
+/**
+ * Puts the row's change on its blockers as they are now. The old anchor's commits are left out, so that the work of a
+ * parked blocker cannot land with this row.
+ */
 export async function rebuild(
   workspace: Workspace,
   request: DeliveredTry & { bases: Base[]; onDefault: boolean },
@@ -139,13 +142,13 @@ async function stack(
   return { commit, whole };
 }
 
-/** Merges in the default branch and `bases`, which are all the unlanded rows that it is to sit on. */
+/** Merges the default branch into the row, and `bases`, which are all the unlanded rows that the row must sit on. */
 export async function adapt(workspace: Workspace, request: DeliveredTry & { bases: Base[] }): Promise<Rebased> {
   const { base, bases, job } = request;
   const onto: Onto = async () => {
     const tip = await baseTip(workspace, base);
     const stacked = await stack(workspace, tip, bases);
-    // The default branch has moved, and a base no longer fits it. The new anchor must not lack what the old one held.
+    // If a base conflicts with the newer default branch, build on the old anchor, so that nothing it held is lost.
     const heads = [...bases, { row: base, head: tip }].map(({ row, head }) => ({ row, head }));
     const { commit } = stacked.whole ? stacked : await stack(workspace, request.anchor, heads);
     return { anchor: commit, upstream: [tip] };
@@ -170,7 +173,7 @@ export async function restack(
   if (found && found !== head) return { kind: 'head-moved', found };
   if (conflicts.length) return { kind: 'conflict', files: conflicts };
 
-  // It adds only the default branch to reviewed work, so a checkout of the branch may follow.
+  // A restack adds only the default branch to reviewed work, so a person's checkout of the branch may be moved too.
   if ((await findBranchUse(root, branch)) && (await isAncestor(root, request.head, head)))
     await fastForward(workspace, branch, request.head, head);
   await moveBranch(workspace, request, head);
@@ -179,7 +182,7 @@ export async function restack(
   return { anchor, head };
 }
 
-/** Pushing such a commit would publish it again. */
+/** Whether the head holds a commit that was removed from the default branch, which a push would publish again. */
 export async function holdsDroppedCommit(
   workspace: Workspace,
   { base, head, upstream }: Delivered & { upstream: string[] },

@@ -31,12 +31,15 @@ export interface Finishing extends Delivered {
   completion: Completion;
 }
 
-/** Brings the local default branch up to origin's, unless it has commits of its own or is in an operation. */
+/**
+ * Brings the local default branch up to origin's, unless the branch has commits of its own or is being rebased or
+ * merged.
+ */
 async function catchUp(workspace: Workspace, base: string, to: string): Promise<boolean> {
   const { root } = workspace.place;
   const local = await resolveCommit(root, `refs/heads/${base}`);
   if (!local || !(await isAncestor(root, local, to))) return false;
-  // What origin has, the user's next pull brings.
+  // The user's next pull will bring the commits.
   if ((await openRemote(root, workspace.config)) && (await findBranchUse(root, base))?.operation) return false;
   if (local !== to) await fastForward(workspace, base, local, to);
   return true;
@@ -45,7 +48,7 @@ async function catchUp(workspace: Workspace, base: string, to: string): Promise<
 /** By wave, the rows that wait for the next commit. */
 const gathering = new Map<string, { requests: Finishing[]; recorded: Promise<void> }>();
 
-/** A batch's record waits this long for each next row, and this many times at most. */
+/** How long a record commit waits for one more row of the batch, and how many times at most. */
 const [LINGER_MS, MOST_LINGERS] = [100, 20];
 
 async function awaitOthers(requests: readonly Finishing[]): Promise<void> {
@@ -55,7 +58,7 @@ async function awaitOthers(requests: readonly Finishing[]): Promise<void> {
   }
 }
 
-/** The rows of a batch finish together, so those that come close on each other share a commit. */
+/** Commits a row's record. Rows of a batch that finish within moments of each other share one commit. */
 export function commitRecord(workspace: Workspace, request: Finishing): Promise<void> {
   const { place } = workspace;
   const key = dirname(place.dir);
@@ -105,7 +108,7 @@ const MOST_TRIES = 5;
 
 async function record(workspace: Workspace, base: string, requests: Finishing[], tries = 1): Promise<void> {
   const { root, dir } = workspace.place;
-  // `clearAway` does so too, but perhaps on another host.
+  // `clearAway` marks the PR too, but may run on another host.
   for (const { pr } of requests) if (pr?.number === null) await markLanded(root, pr);
 
   const remote = await openRemote(root, workspace.config);
@@ -125,7 +128,7 @@ async function record(workspace: Workspace, base: string, requests: Finishing[],
   const made = { parent, lines, commit: await commitEdits(workspace, parent, lines, `Mark ${someFiles(rows)} done`) };
   const paths = edits.map(({ path }) => path);
   await rememberOwnEdit(workspace, parent, made.commit, paths);
-  // What agents said in it was masked. Whatever else looks like a secret, a person wrote for this very file.
+  // Agents' text in the record is already masked. Anything else that looks like a secret was written there by a person.
   const departure = { base, vetted: [made.commit] };
   if (!remote) await refuseSecrets(workspace, { ...departure, head: made.commit });
   else {
@@ -140,7 +143,9 @@ async function record(workspace: Workspace, base: string, requests: Finishing[],
   await adopt(made);
 }
 
-/** All of a landed row's last steps, where its source and its repository are this checkout's files. */
+/**
+ * Does all of a landed row's last steps in one activity, for a row whose source and repository are in this checkout.
+ */
 export async function finishLocally(workspace: Workspace, request: Finishing): Promise<string | null> {
   await openSource(workspace.place.root, request.source).complete(workspace.ref.row, request.completion);
   await commitRecord(workspace, request);

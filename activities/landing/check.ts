@@ -13,7 +13,7 @@ import type { QueueJob } from '../common/queue-job.js';
 
 export interface TrainCheck {
   job: QueueJob;
-  /** Of the queue's run, and of this check in it. */
+  /** `run` names the queue's run, and `key` this check within that run. */
   run: string;
   key: string;
   commit: string;

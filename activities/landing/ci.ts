@@ -15,7 +15,7 @@ import { askWithForge, type EntryToClear, type LandingRefusal, type Refused } fr
 /** CI that is still running after this long has hung. */
 const CI_HOURS = 12;
 
-/** The rows whose branches are not at their reviewed commits. One that is gone with its merge has not moved. */
+/** The rows whose branches are not at their reviewed commits. A branch that was deleted by its merge does not count. */
 export async function findMovedHeads(
   workspace: Workspace,
   { entries }: { job: QueueJob; entries: EntryCommit[] },
@@ -38,7 +38,10 @@ export async function findMovedHeads(
   return moved;
 }
 
-/** A quick check can pass before a slow one has registered. The tracking ref's log says when the head was pushed. */
+/**
+ * Whether CI has had time to register all checks, since a quick one can pass before a slow one appears. The tracking
+ * ref's log says when the head was pushed.
+ */
 async function hasSettled(
   { place, config }: Workspace,
   { branch, head }: EntryCommit,
@@ -53,11 +56,11 @@ async function hasSettled(
 
 interface Wait {
   since: number;
-  /** When a check was last seen to run. A job that needs another registers only after that one. */
+  /** When a check was last seen running. A job that depends on another registers only after that one has ended. */
   ranAt: number;
 }
 
-/** No report is never a pass. */
+/** Judges one PR's CI. A PR on which nothing has reported has not passed. */
 async function judge(
   workspace: Workspace,
   forge: Forge,
@@ -73,7 +76,7 @@ async function judge(
   if (found) return { kind: 'head-moved', found };
   if (refusal) return refusal;
   const by = 'by' in clearance ? clearance.by : undefined;
-  // The queue reads the replies next.
+  // An unanswered command does not keep CI pending, because the queue reads the replies next.
   if (clearance.is === 'clear' || by?.kind === 'words')
     return state.state === 'merged' || (await hasSettled(workspace, entry, wait.since)) ? 'passed' : 'pending';
 
@@ -101,7 +104,7 @@ export async function awaitCi(
 
   const waits = new Map<string, Wait>();
   const look = async (entry: EntryToClear): Promise<LandingRefusal | 'passed' | 'pending'> => {
-    // The wait for one head goes on when the batch changes around it.
+    // The start of the wait is saved for each head, so that a change to the batch does not restart it.
     const file = join(workspace.place.dir, `ci-${attempt}-${entry.head}.json`);
     const { since } = await once(file, async () => ({ since: Date.now() }));
     const wait = waits.get(entry.row) ?? { since, ranAt: since };

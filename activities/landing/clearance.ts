@@ -9,7 +9,7 @@ import { unansweredCommands } from '../replies/listen.js';
 
 export type EntryToClear = EntryCommit & { candidate: Candidate; observed: string[] };
 
-/** Why the queue must give a row back. One that is `held` stays delivered. */
+/** Why the queue must give a row back unmerged. A `held` row stays delivered. */
 export type LandingRefusal = Obstacle | { kind: 'held'; hold: ForgeHold };
 
 export interface Refused<Found = LandingRefusal> {

@@ -55,7 +55,7 @@ export async function findTainted(
   return heads;
 }
 
-/** It was merged by hand, or by a landing whose answer was lost. */
+/** How the row landed, if it was merged by hand or by an earlier try whose answer was lost. Otherwise null. */
 export async function findLanded(
   workspace: Workspace,
   { anchor, head, pr }: EntryCommit,
@@ -72,7 +72,7 @@ export async function findLanded(
   return { commit: own?.split(' ')[0] ?? tip, squashed: false };
 }
 
-/** Those of the entries that the default branch has, by row. */
+/** The entries that the default branch already has, by row. */
 export async function findMerged(
   workspace: Workspace,
   { job, tip, entries }: { job: QueueJob; tip: string; entries: EntryCommit[] },
@@ -85,7 +85,7 @@ export async function findMerged(
   return Object.fromEntries((await pMap(entries, entryOf, { concurrency: 4 })).flat());
 }
 
-/** `before` is the train so far. */
+/** Merges one entry onto `before`, which is the train so far. */
 export async function joinOne(
   workspace: Workspace,
   { job, tip }: { job: QueueJob; tip: string },
@@ -152,7 +152,9 @@ export interface Clash {
   files: string[];
 }
 
-/** The earlier rows that an entry conflicts with in these files. None if the default branch is its only trouble. */
+/**
+ * The earlier rows that an entry conflicts with in these files. Empty if the conflict is only with the default branch.
+ */
 export async function findOpponents(
   { place: { root } }: Workspace,
   { tip, entry, batch, files }: Clash,
@@ -166,6 +168,6 @@ export async function findOpponents(
     concurrency: 2,
   });
   if (clashing.flat().length || (await clashes(tip))) return clashing.flat().map(({ row }) => row);
-  // It takes several of them together, or a rename hides the file.
+  // No single row conflicts: either several do together, or a rename hides the file.
   return (touching.length ? touching : batch).map(({ row }) => row);
 }

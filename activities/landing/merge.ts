@@ -24,7 +24,7 @@ export interface Merging {
   job: QueueJob;
   /** The whole batch: the default branch as it was checked, and the train's tip. */
   checked: { onto: string; commit: string };
-  /** This part of it: where the default branch should be, and what it should then hold. */
+  /** For the part being merged now: where the default branch should be, and the commit and tree that should result. */
   onto: string;
   commit: string;
   tree: string;
@@ -37,7 +37,7 @@ export type MergeResult =
   | ({ kind: 'hindered' } & Refused)
   /** The default branch has moved. */
   | { kind: 'stale' }
-  /** It is not clear to land at this moment, and nothing is wrong with it. */
+  /** The row is not clear to land at this moment, though nothing is wrong with it. */
   | { kind: 'early'; why: string }
   | Extract<MergeAnswer, { kind: 'behind' }>;
 
@@ -62,7 +62,7 @@ async function asLanded({ place: { root } }: Workspace, { tree }: Merging, lande
   return { kind: 'landed', landed, asChecked: last.tree === tree };
 }
 
-/** What has come between the check and the merge: an earlier try of it, a move of either branch, or else nothing. */
+/** Looks for what may have happened since the check: an earlier try of this merge, or a move of either branch. */
 async function lookAgain(
   workspace: Workspace,
   request: Merging,
@@ -95,7 +95,7 @@ async function mergeOnForge(workspace: Workspace, request: Merging, forge: Forge
     const answer = await forge.merge(pr, { head, method, title, message });
     if (answer.kind === 'merged') {
       const tip = await baseTip(workspace, base);
-      // No forge takes an expected base, so someone may have changed it in the last moment.
+      // No forge lets a merge name its expected base, so someone may have retargeted the PR at the last moment.
       const event = tip === now.tip && upsetOf(await forge.look(pr), base);
       if (event) return { kind: 'hindered', row, obstacle: { kind: 'objection', event } };
       return asLanded(workspace, request, [{ commit: answer.commit, squashed: !(await isAncestor(root, head, tip)) }]);
@@ -117,7 +117,7 @@ async function mergeOnForge(workspace: Workspace, request: Merging, forge: Forge
   }
 }
 
-/** The batch joined again, on commits that touch none of its files. */
+/** Joins the batch again on a newer tip, whose commits touch none of the batch's files. */
 async function joinAgain(workspace: Workspace, { job, entries }: Merging, tip: string): Promise<string | null> {
   let train = await withTree(workspace.place.root, tip);
   for (const entry of entries) {

@@ -51,7 +51,7 @@ interface Assignment extends Briefing {
 }
 
 export interface WorkerAssignment extends Assignment {
-  /** Its wave has coordination records. */
+  /** Whether the row's wave has coordination records. */
   hasMail: boolean;
   lastSummary?: string;
   points?: string[];
@@ -68,7 +68,7 @@ export interface ReviewerAssignment extends Assignment {
   adaptation: ReviewerBriefInput['adaptation'];
   proof?: string[];
   sentBackFor?: string[];
-  /** The head, unless a PR shows it and so a person may have merged it. */
+  /** The head commit, unless a PR shows that commit, in which case a person may have merged it. */
   unpublished?: string;
 }
 
@@ -117,7 +117,7 @@ async function play<Role extends RoleName>(
     extraDirs: [place.scratch, ...(outbox && surroundings.sandbox ? [outbox] : [])],
     resume: call.resume,
   };
-  // In the sandbox there is nothing to find.
+  // A sandboxed agent cannot touch the user's repository, so that need not be watched.
   if (surroundings.sandbox) return watchAgent(request, watch);
   return watchingUserRepository(workspace, { worktree, spec, anchor, key: call.key, unpublished }, () =>
     watchAgent(request, watch),
@@ -134,7 +134,7 @@ function pullRequestTemplate(dir: string): string | undefined {
   return found && clip(textOf(found), 4000);
 }
 
-/** An agent may read only its own folders. */
+/** Copies the logs of failed checks into the scratch folder, since an agent may read only its own folders. */
 function lendLogs({ place: { scratch } }: Workspace, runs: string[]): string[] {
   return runs.map((run) => {
     writeBelow(scratch, `${basename(run)}.log`, textOf(runFile(run, 'output')));
@@ -158,7 +158,7 @@ export async function runWorker(
     ...briefInput(workspace, assignment, territory),
     checks,
     findings,
-    // Wave's own records are no example of the project's style.
+    // The commits in which Wave marks a task done are no example of the project's style.
     subjects: subjects.filter((subject) => !/^(chore: m|M)ark .* done$/.test(subject)),
     guides: GUIDES.filter((name) => existsSync(join(worktree.dir, name))),
     lastSummary: assignment.lastSummary,

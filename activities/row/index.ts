@@ -33,7 +33,7 @@ import { relaying } from './relay.js';
 
 const MOST_BLOCKERS = 10;
 
-/** A watch starts waves without end. */
+/** Bounds the cache, since a watch starts waves without end. */
 const MOST_TERRITORIES = 20;
 
 export interface JobTry {
@@ -41,15 +41,15 @@ export interface JobTry {
   key: string;
 }
 
-/** An agent's words go into history, the PR and the row's source. */
+/** Masks secrets in an agent's result, which goes into history, the PR and the row's source. */
 async function masked<Result>(run: AgentRun<Result>): Promise<AgentRun<Result>> {
   return { ...run, end: JSON.parse(await jsonWithoutSecrets(JSON.stringify(run.end))) };
 }
 
-/** A row's steps up to its verdict. */
+/** The activities of a row up to its verdict. */
 export function rowActivities(context: HostContext) {
   const { root, project, client } = context;
-  // A wave's plan changes only by new rows. Sending it with each row would square the size of history.
+  // Each wave's plan is read once and kept, since sending it with each row would square the size of history.
   const territories = new Map<string, OwnershipScope>();
   async function territoryOf({ wave, run, row }: RowRef): Promise<OwnershipScope> {
     const known = territories.get(run);
@@ -143,7 +143,7 @@ export function rowActivities(context: HostContext) {
         return results;
       },
     ),
-    /** The activity that watches the run ends it, and so still counts what it spent. */
+    /** Only asks for the interruption. The activity that watches the run ends it, and so still counts its cost. */
     interruptAgent: forJob(root, ({ place }, { key }: JobTry) =>
       saveJson(agentFile(join(place.runs, key), 'interrupt'), {}),
     ),

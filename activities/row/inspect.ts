@@ -35,7 +35,10 @@ const MOST_FILES = 50;
 const isCommitId = (name: string): boolean => /^[\da-f]{40}$/.test(name);
 const bounded = (files: string[]): string[] => files.slice(0, MOST_FILES).map((file) => clip(file, 200));
 
-/** A pattern's match in work that is handed in is judged in the row that gathers it, where one approval is enough. */
+/**
+ * The secrets in a row's change. For work that is handed in, a mere match of a pattern is judged later, in the row that
+ * gathers the work, so that one approval is enough.
+ */
 async function secretsOf(
   workspace: Workspace,
   { spec, base, admitted = [] }: { spec: RowSpec; base: string | null; admitted?: string[] },

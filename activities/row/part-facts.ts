@@ -32,13 +32,13 @@ async function matrixFaults(worktree: string, { matrix }: Part): Promise<string[
   }
 }
 
-/** Plans own ignored paths too, such as a status file. Git shows no change there. */
+/** Whether the agent wrote an ignored file that the row owns, such as a status file. Git shows no change for those. */
 async function wroteIgnoredFile(here: WorktreeGit, { files }: RowSpec, { copied }: Worktree): Promise<boolean> {
   const ignored = await here.paths(['ls-files', '--others', '--ignored', '--exclude-standard', '-z', '--', ...files]);
   return ignored.some((path) => !copied.includes(path) && !path.includes('node_modules/'));
 }
 
-/** What the files themselves say of a part's duties. */
+/** Checks the files of a wave file's or war room's row against what its role owes. */
 export async function inspectPart(
   workspace: Workspace,
   { spec, record, changed, outside }: { spec: RowSpec; record: Worktree; changed: string[]; outside: string[] },

@@ -20,7 +20,7 @@ export interface Proving {
   commands: string[];
 }
 
-/** A commit that is `base`, with these files as `source` has them. */
+/** Makes a commit with the tree of `base`, except that these files are as in `source`. */
 async function mixed(workspace: Workspace, base: string, source: string, paths: string[]): Promise<string> {
   const { root } = workspace.place;
   return scratchCommit(root, await withoutMarkers(workspace, { tree: base, conflicts: paths }, source), [base]);

@@ -16,10 +16,13 @@ import { readWave } from '../../history/journals/spine.js';
 import type { HostContext } from '../common/context.js';
 
 const POLL_MS = 250;
-/** Between two looks for a post's receipt, each of which reads the wave's whole history. */
+/** The longest pause between two looks for a post's receipt. Each look reads the wave's whole history. */
 const LONGEST_PAUSE_MS = 1000;
 
-/** A CLI's own sandbox writes only in the scratch folder. In Wave's it is a mount, which cannot be swapped for a link. */
+/**
+ * An agent CLI's own sandbox writes only in the scratch folder. In Wave's sandbox the outbox is a mount, which an agent
+ * cannot swap for a link.
+ */
 const outboxOf = (workspace: Workspace): string =>
   join(isSandboxed(workspace) ? workspace.place.dir : workspace.place.scratch, 'outbox');
 
@@ -66,7 +69,7 @@ async function deliver(context: HostContext, workspace: Workspace): Promise<void
 export async function relaying<T>(context: HostContext, workspace: Workspace, run: () => Promise<T>): Promise<T> {
   let delivering: Promise<unknown> | null = null;
   const timer = setInterval(() => {
-    // A letter that could not be delivered stays, and is tried again.
+    // A request that could not be delivered stays in the outbox, and is tried again.
     delivering ??= Promise.allSettled([deliver(context, workspace)]).then(() => {
       delivering = null;
     });

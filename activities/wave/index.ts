@@ -26,7 +26,7 @@ export interface InSource {
   row: string;
 }
 
-/** What touches the source, the projections and Temporal itself. */
+/** The activities that touch the source, the files in .wave/ and Temporal itself. */
 export function waveActivities({ root, project, host, client }: HostContext) {
   return {
     pickHost: async (): Promise<string> => host,
@@ -35,7 +35,7 @@ export function waveActivities({ root, project, host, client }: HostContext) {
     laneHolder: guarded((lane: string) => laneHolder(client, project, lane)),
     awaitLane: guarded(async (lane: string, wave: string) => {
       const { signal } = activityWatch();
-      // A lock of the wave's own earlier run ends within moments, but not at once.
+      // The lock of this wave's own earlier run may take a moment to end.
       do await sleep(500, undefined, { signal });
       while (![null, wave].includes(await laneHolder(client, project, lane)));
     }),

@@ -2,7 +2,9 @@ import { AGENT_CLIS, CLIS, isCli } from '../config/descriptors/clis.js';
 import type { CliDescriptor } from '../config/descriptors/descriptor.js';
 import type { AgentChoice } from './outcome.js';
 
-/** Says where a key in the environment will pay, since a person who is logged in expects their subscription to. */
+/**
+ * Warns where an API key in the environment will pay, since a person who is logged in expects their subscription to.
+ */
 export function billingNotes(choices: readonly AgentChoice[], env: Record<string, string | undefined>): string[] {
   return CLIS.filter((id) => choices.some(({ executor }) => executor === id)).flatMap((id) => {
     const { title, billing }: CliDescriptor = AGENT_CLIS[id];

@@ -28,7 +28,7 @@ export function configFor(config: Config, choice: AgentChoice): Config {
   return { ...config, executors: overlaid<Config['executors']>(config.executors, cliKeysOf(choice)) };
 }
 
-/** The agent for a role in a row, followed by its fallbacks. */
+/** Chooses the agent for a role in a row, followed by its fallbacks. */
 export function chooseAgents(input: ChoiceInput): AgentChoice[] {
   const { config, role, row, flags, decided } = input;
   const name = row.agent?.profile;
@@ -78,7 +78,7 @@ function chooseModel(executor: ExecutorId, first: ExecutorId, profile: Profile, 
   const { config, row, flags } = input;
   const { default: usual, reviewer } = config.executors;
   const ofRow = row.agent?.executor ?? profile.id ?? flags.executor ?? usual;
-  // A setting passes over an executor that needs no model, to the next one named.
+  // A setting is taken to be written for the first of these executors that uses a model.
   const writtenFor = (...names: (string | null | undefined)[]): boolean =>
     [...names, reviewer, first].find((id) => id === executor || (id && isCli(id))) === executor;
   const own = executorSettings(config, executor);
@@ -93,8 +93,8 @@ function chooseModel(executor: ExecutorId, first: ExecutorId, profile: Profile, 
     // Every vendor understands "default".
     ((shared || config.models[row.tier] === 'default') && config.models[row.tier]);
   if (model) return model === 'default' || executor === 'local' ? null : model;
-  // `models` was written for another vendor, so this one picks its own.
-  // Wave files leave the model to the CLI unless they name one.
+  // If `models` was written for another vendor, this executor picks its own model. So does one in a wave file that
+  // names no model.
   if (!isCli(executor) || config.models[row.tier] || stageOf(row) >= 0) return null;
   const key = shared ? `models.${row.tier}` : `executors.${executor}.models.${row.tier}`;
   throw new UsageError(

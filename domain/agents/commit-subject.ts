@@ -11,11 +11,14 @@ export function commitSubject({ id, title, part }: RowSpec, given?: string | nul
   return defused(clip(oneLine(given?.trim() || (isWhole ? title : `${id}: ${title}`)), 200));
 }
 
-/** A later round mends the change, and so keeps its title unless it gives another. */
+/** The title that a Worker gave last. A later round keeps the earlier title unless it gives another. */
 export const givenTitle = (reports: readonly { report: Report }[]): string | null =>
   reports.findLast(({ report }) => report.title?.trim())?.report.title ?? null;
 
-/** A message of Wave's own, such as "Merge W1: …", for a project whose hook has passed the `recent` subjects. */
+/**
+ * Rewords a message of Wave's own, such as "Merge W1: …", in the style of recent subjects that the project's hook has
+ * passed.
+ */
 export function ownMessage(message: string, [latest, ...older]: string[]): string {
   if (!latest) return message;
   if (![latest, ...older].some((subject) => CONVENTIONAL.test(subject))) return `${latest}\n\n${message}`;

@@ -11,7 +11,7 @@ export interface Fault {
   retrying?: boolean;
 }
 
-// Providers send these with a 400 or a 429, but no wait cures them.
+// Providers send these messages with a 400 or a 429, but no wait cures them.
 const NO_CREDIT = /credit balance|insufficient_quota|exceeded your current quota.*billing|^quota exceeded/i;
 const NO_LOGIN =
   /not logged in|\/login|(log|sign) in again|invalid api key|api key is missing|missing environment variable|model not found/i;

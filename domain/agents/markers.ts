@@ -19,7 +19,7 @@ const IDENTITIES: Partial<Record<keyof Claims, string[]>> = {
   gaps: ['kind', 'detail'],
 };
 
-/** Were `**blocked**.` malformed, an earlier `pass` would stand. */
+/** Strips Markdown and punctuation. If `**blocked**.` counted as malformed, an earlier `pass` would stand. */
 const bare = (word: string): string => word.replace(/^[`*]+|[`*.,:;!]+$/g, '');
 
 function valuesOf(text: string): Record<string, unknown> {
@@ -54,7 +54,7 @@ function readMarkers(lines: readonly string[]): Partial<Claims> {
   return claims;
 }
 
-/** An answer with the markers in place of whatever it leaves blank. Markers alone are a report that the work is done. */
+/** Fills the blank fields of an answer from the printed markers. Markers with no answer count as a report of "done". */
 export function withMarkers(answer: unknown, lines: readonly string[]): unknown {
   const typed = typeof answer === 'object' && answer !== null ? (answer as Record<string, unknown>) : undefined;
   const markers = readMarkers([...lines, ...String(typed?.summary ?? '').split('\n')]);

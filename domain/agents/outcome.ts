@@ -1,7 +1,7 @@
 import type { CliKeys } from '../config/cli-keys.js';
 import type { Denial } from '../config/sandbox/denials.js';
 
-/** An executor, its model, and what the row changes of its settings. A null model is the CLI's own choice. */
+/** An executor, its model, and the settings that the row overrides. A null model leaves the choice to the CLI. */
 export interface AgentChoice extends CliKeys {
   executor: string;
   model: string | null;
@@ -24,20 +24,20 @@ export interface Usage {
 
 export type AgentEnd<Result> =
   | { kind: 'result'; result: Result }
-  /** It crashed, ran out of turns, or gave no valid result. */
+  /** The agent crashed, ran out of turns, or gave no valid result. */
   | { kind: 'failed'; cause: string }
-  /** It was ended for silence, or at its deadline. */
+  /** The agent was ended because it was silent for too long, or reached its deadline. */
   | { kind: 'stalled'; cause: string }
   /** A rate limit, usage limit or outage. `resetsAt` is in epoch milliseconds. */
   | { kind: 'limited'; cause: string; resetsAt: number | null }
-  /** It cannot run at all: a refused login, or no such program. */
+  /** The agent cannot run at all: its login was refused, or its program is missing. */
   | { kind: 'unavailable'; cause: string };
 
 /** The conversation of an earlier run, which a later one can take up. */
 export interface Conversation {
   executor: string;
   id: string;
-  /** The folder of the run that last used it. */
+  /** The folder of the run that last used the conversation. */
   runDir: string;
 }
 
@@ -51,11 +51,11 @@ export interface AgentRun<Result> {
   end: AgentEnd<Result>;
   usage: Usage;
   conversation: Conversation | null;
-  /** Wave ended it before it had finished, and not for a fault of its own. A later run goes on from it. */
+  /** Wave ended the run early, through no fault of the agent's. A later run continues the conversation. */
   interrupted?: true;
-  /** What the sandbox kept it from. */
+  /** What the sandbox kept the agent from doing. */
   blocked?: Denial[];
-  /** What it seems to have done outside its worktree. */
+  /** What the agent seems to have done outside its worktree. */
   trespass?: Trespass;
 }
 

@@ -4,7 +4,8 @@ import type { PartRole } from '../task/part.js';
 import { Risk } from '../task/plan-row.js';
 import type { RoomResults } from './room-results.js';
 
-// Flat, to be valid under OpenAI's strict rules. A custom agent may leave out what is optional.
+// The results that agents must give. The schemas are flat, to be valid under OpenAI's strict rules. A custom agent may
+// leave out what is optional.
 
 const asides = {
   notes: z.array(z.string()).optional().describe('Worth knowing, and needing no decision'),

@@ -21,9 +21,9 @@ export type Access = 'edit' | 'shell';
 interface Role<Result> {
   schema: z.ZodType<Result>;
   access: Access;
-  /** Its printed markers count as its result. */
+  /** The markers that the agent prints count as its result. */
   markers?: true;
-  /** Its result never enters a workflow's history, so it is never shortened. */
+  /** The role's result never enters a workflow's history, so it is never shortened. */
   outsideHistory?: true;
   /** What is wrong with a result that fits the schema, if anything. */
   faultOf?(result: Result, criteria: string[]): string | null;
@@ -112,7 +112,7 @@ export function findJson(text: string): unknown {
     try {
       return JSON.parse(body.slice(index));
     } catch {
-      // That brace belonged to the prose.
+      // This brace belonged to the prose, so try the next.
     }
   }
   return undefined;

@@ -5,7 +5,7 @@ import { byteLength, clip, listed } from '../base/text.js';
 const MOST_BYTES = 20_000;
 const NOTE = "\n\n(Shortened. The whole result is result.json in the run's folder.)";
 const ALL = Number.POSITIVE_INFINITY;
-// Pairs of the longest text and the longest list. Texts give way first.
+// The limits to try in turn, on the longest text and the longest list. Texts are cut before lists.
 const STEPS = [
   ...[4000, 2000, 1000, 500, 250, 120, 60].map((text) => ({ text, list: ALL })),
   ...[40, 20, 10, 5, 2].map((list) => ({ text: 60, list })),
@@ -17,10 +17,13 @@ type Limits = (typeof STEPS)[number];
 
 const CUT_NOTE = 'Wave kept only ';
 
-/** Whether a disclosure is the one that tells of a list that was cut. */
+/** Whether a disclosure is Wave's own note that a list was cut. */
 export const isCutNote = (text: string): boolean => text.startsWith(CUT_NOTE);
 
-/** Fits a result into 20 KB of JSON. Every grade stays, and blocking findings are the last to go. `file` holds it whole. */
+/**
+ * Fits a result into 20 KB of JSON. Every grade stays, and blocking findings are the last to go. `file` holds the whole
+ * result.
+ */
 export function shortenResult<Result extends { summary: string }>(result: Result, file: string): Result {
   let shortened = result;
   for (const limits of STEPS) {
@@ -31,7 +34,7 @@ export function shortenResult<Result extends { summary: string }>(result: Result
   return shortened;
 }
 
-/** The note ends a list whose items become disclosures, so that a person must see it. */
+/** Adds a note of what was cut. The note goes into a list whose items become disclosures, so that a person sees it. */
 function notingCuts<Result extends object>(whole: Result, short: Result, file: string): Result {
   const lists = short as Record<string, unknown[] | undefined>;
   const cuts = Object.entries(whole).filter(

@@ -2,7 +2,7 @@ import { rounded, sum } from '../base/numbers.js';
 import type { Prices } from '../config/executors.js';
 import type { Usage } from './outcome.js';
 
-/** `input` includes `cached`. */
+/** Tokens and their cost. `input` includes `cached`. */
 export interface Meter {
   input: number;
   cached: number;
@@ -15,20 +15,20 @@ export interface Meter {
 /** One reply of a model. `output` includes its reasoning, and `costUsd` is the CLI's own figure. */
 export interface ModelReply extends Meter {
   model?: string;
-  /** Of `input`, what was written to the cache; and of that, what is kept for an hour. */
+  /** How many input tokens were written to the cache, and how many of those are kept for an hour. */
   written?: number;
   writtenForAnHour?: number;
-  /** It was cut off before the CLI counted it. */
+  /** The reply was cut off before the CLI counted it. */
   estimated?: true;
-  /** It stands for replies of which the CLI says nothing. */
+  /** A placeholder for replies of which the CLI says nothing. */
   unread?: true;
 }
 
 /** What a CLI says about money in one start. */
 export interface Metering {
-  /** This start alone. */
+  /** The usage of this start alone. */
   own: Meter;
-  /** The conversation so far, earlier starts included. */
+  /** The usage of the conversation so far, earlier starts included. */
   total?: Meter;
 }
 
@@ -57,18 +57,18 @@ export function sumMeters(meters: Meter[]): Meter {
 export interface Counted {
   /** The CLI's last total. */
   total: Meter;
-  /** The starts after it, which were cut off before they gave one. */
+  /** The starts since that total, which were cut off before they gave one. */
   since: Meter;
 }
 
 export const NOTHING_COUNTED: Counted = { total: NOTHING_METERED, since: NOTHING_METERED };
 
-/** What has been counted once a start's spending has. */
+/** What has been counted of a conversation after one more start. */
 export function countedAfter(before: Counted, { total }: Metering, spent: Meter): Counted {
   return total ? { total, since: NOTHING_METERED } : { ...before, since: sumMeters([before.since, spent]) };
 }
 
-/** A run's usage. Its cost is that of the starts with a known one, and null if there are none. */
+/** A run's usage. The cost adds up the starts that have a known cost, and is null if none has. */
 export function usageOf(starts: Meter[]): Usage {
   const { input, output, costUsd } = sumMeters(starts);
   const cost = costUsd === null ? null : rounded(costUsd, 8);
@@ -80,7 +80,7 @@ export function usageOf(starts: Meter[]): Usage {
 export function addedBy(before: Counted, { own, total }: Metering): Meter {
   if (!total) return own;
   const unexplained = total.input - before.total.input - own.input;
-  // A total too small to hold both began again from zero.
+  // If the new total is too small to hold the old one and this start, the CLI began counting again from zero.
   if (unexplained < 0) return total;
   // Claude Code's total takes in a start that was ended by SIGTERM, but not one that was killed.
   const share = before.since.input && Math.min(1, unexplained / before.since.input);

@@ -39,7 +39,7 @@ export function contextOf({ context }: Settings, { id, specs, repo }: RowSpec): 
 }
 
 export function guidanceOf({ answers, rulings }: RowLedger): Guidance {
-  // An answer is there already, with its question.
+  // A `tell` that answered a question is left out, since `answers` has it.
   const said = rulings.filter(
     ({ action, text, stop }) =>
       text &&

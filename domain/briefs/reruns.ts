@@ -21,7 +21,7 @@ const LEADS: Partial<Record<RunEnding, string>> = {
   result: 'Your question has been answered, or the operator has more to say.',
 };
 
-/** How the next run takes up the last one, within one round. */
+/** The conversation that the next run should continue, if the last run of this round and role left one. */
 export function resumptionOf(row: RowRecord, role: RoleName): Resumption | undefined {
   const last = row.runs.findLast(({ endedAt }) => endedAt !== null);
   if (!last?.conversation || last.role !== role || last.iteration !== row.round.number) return undefined;
@@ -44,7 +44,7 @@ export function limitEnd(row: RowRecord, resetsAt: number | null, backoffMinutes
   return now + Math.ceil(Math.min(backoff, LONGEST_BACKOFF));
 }
 
-/** A day of trying. The first wait is not counted, since a named reset may be days away. */
+/** Whether the row has met limits for a whole day. The first wait is not counted, since a reset may be days away. */
 export function hasOutwaited(row: RowRecord, now: number): boolean {
   const second = limitedRuns(row)[1];
   return second !== undefined && now - second.startedAt > DAY;

@@ -27,7 +27,7 @@ export interface ReviewerBriefInput extends BriefInput {
   diffFile: string;
   /** What the Worker was sent back for. */
   sentBackFor?: string[];
-  /** Changed files that instruct an agent, and that its checkout has as they were. */
+  /** The changed files that instruct agents. The Reviewer's checkout has their earlier text. */
   restored?: string[];
   /** What Wave found when it tested the row's tests. */
   proof?: string[];
@@ -35,7 +35,7 @@ export interface ReviewerBriefInput extends BriefInput {
   adaptation?: { why: string[]; reviewed: string };
 }
 
-/** A change to a file that another row names stops nothing, so the Reviewer is told whose it is. */
+/** Names the other rows that list a file. Changing such a file stops nothing, so the Reviewer must know of it. */
 function withOwners(file: string, { spec, rows }: BriefInput): string {
   const owners = rows.filter((row) => row.repo === spec.repo && matchesFile(row.files, file));
   const ids = listed(owners.map(({ id }) => id));

@@ -7,7 +7,7 @@ import { fencedList } from './parts.js';
 
 const PROOF = `Say what you proved in "proof", which docs your change affects in "docDelta", and how each of your components stands in "components". Claim only what you saw.`;
 
-/** Each role's title, and what it is for. Its own prompt follows in the task. */
+/** Each role's title and purpose. The role's own prompt follows in the task. */
 const DUTIES: Record<Exclude<PartRole, 'implementer' | 'delivery'>, [title: string, duty: string]> = {
   design: ['a design agent', 'Write the design that the implementers will build from. They start from your commit.'],
   evaluation: ['the evaluation agent', 'Measure the merged work against its targets, and give a "verdict".'],

@@ -28,22 +28,22 @@ End with your report. Its outcome is "done", "done-with-concerns", "needs-contex
 export interface WorkerBriefInput extends BriefInput {
   checks: string[];
   findings: string[];
-  /** Of the project's latest commits. */
+  /** The subjects of the project's latest commits. */
   subjects?: string[];
   /** The project's own files for contributors and agents. */
   guides?: string[];
-  /** What each of its blockers did and decided. */
+  /** What each of the row's blockers did and decided. */
   blockers?: string[];
-  /** The summary that it gave last. */
+  /** The summary of the Worker's last report. */
   lastSummary?: string;
-  /** What people have said on its PR. */
+  /** What people have said on the row's PR. */
   points?: string[];
-  /** The PR's text so far, and the project's form for one. */
+  /** The PR's text so far, and the project's template for one. */
   description?: string | null;
   template?: string;
   /** For each check that failed, a copy of its whole output. */
   logs?: string[];
-  /** What other agents have sent it so far. */
+  /** What other agents have sent this row so far. */
   inbox?: string;
   merged?: Merged;
 }

@@ -5,7 +5,9 @@ import { REPEATED } from './telling.js';
 const takesText = (action: string): boolean => ['answer', 'revise', 'tell'].includes(action);
 const takesReason = (action: string): boolean => action === 'rule' || action === 'abandon';
 
-/** These need only another try, once their cause is gone. After any other failure, a Worker needs new words. */
+/**
+ * The stops that need only another try, once their cause is gone. After any other failure, a Worker needs new words.
+ */
 const CURED_BY_RETRY = [...REPEATED, 'submodule-changed'];
 
 /** The decision that is most likely to cure a stop. */
@@ -19,7 +21,7 @@ export function decisionCommand(wave: string, row: string, action: string): stri
   return `wave ${action} ${wave} ${row}${rest}`;
 }
 
-/** The payload of the `decide` signal that does the same. */
+/** The payload of the `decide` signal that makes the same decision. */
 export function decisionSignal(action: string, stopId?: string): string {
   const words = takesText(action)
     ? { text: '…' }

@@ -47,10 +47,10 @@ function retried(row: RowRecord, stop: Stop, reason: string | undefined): RowRec
   switch (stop.reason) {
     case 'step-failed':
     case 'reviewer-failed':
-      // These repeat the step that they stopped at. A landing or a restack waits for a new turn.
+      // A retry repeats the step that failed. A landing or a restack waits for the merge queue to ask again.
       return step === 'land' || step === 'restack' ? rest(row) : goOn(row);
     case 'submodule-changed':
-      // With no word for the Worker, only the look at the submodule is repeated.
+      // A retry has nothing to tell the Worker, so only the inspection is repeated.
       return goTo(row, 'inspect');
     case 'pr-closed':
     case 'pr-retargeted':
@@ -99,7 +99,7 @@ function told(
         ...(checks && { checks }),
         ...(config && { config: { value: config, at } }),
       };
-      // At a gate, what an earlier round was sent back for has been mended.
+      // At a stop for approval, the earlier round's findings have been mended, so they are not repeated.
       const findings = [
         ...(stop && stop.options[0] !== 'approve' ? row.round.findings : []),
         `The operator says: ${text}`,
@@ -111,7 +111,7 @@ function told(
   }
 }
 
-/** The Reviewer and the PR are told whose work it is. */
+/** A person's work stands in for a Worker's report, which tells the Reviewer and the PR whose work it is. */
 function handedBack(row: RowRecord, { by, reason }: DecisionOf<'take'>): RowRecord {
   const summary = [`${by ?? 'A person'} took this row over, and worked on it by hand.`, reason]
     .filter(Boolean)
@@ -155,7 +155,7 @@ function approved(row: RowRecord, stop: Stop | null, given: Pick<Consent, 'by' |
     case 'default-branch-moved':
       return having({ ...inspecting, onDefault: null }, yes('default-branch-moved', [row.onDefault ?? '']));
     case 'protected-change':
-      // Its question names a change to the public API too.
+      // This stop's question also names a change to the public API, so the approval covers both.
       return having(publishing, yes('protected-change', keysOf(protectedChanges)), yes('public-api', change));
     case 'review-unreliable':
       return having(publishing, yes('review-unreliable', change));
@@ -192,7 +192,7 @@ function carryOut(
       return withExecutor(withLanding(again, { held: null }), 'reviewer', decision.executor);
     }
     case 'release':
-      // At a request for changes, it is the operator's word to leave the PR as it is.
+      // At a request for changes, `release` means that the PR is to stay as it is.
       return stop ? rest(row) : { ...row, released: true };
     case 'park':
     case 'abandon':

@@ -1,11 +1,11 @@
-/** What a person can say yes to. A yes to one says nothing of another. */
+/** The questions that a person can say yes to. A yes to one is no yes to another. */
 export type ConsentQuestion =
   | 'land'
-  /** To land over what people have written on its PR until then. */
+  /** Whether to land despite what people have written on the PR so far. */
   | 'comments'
   | 'public-api'
   | 'review-unreliable'
-  /** To land over the checks that the forge does not require. */
+  /** Whether to land despite failed checks that the forge does not require. */
   | 'ci-failed'
   | 'protected-change'
   | 'unusual-file'
@@ -15,11 +15,11 @@ export type ConsentQuestion =
 /** A person's yes: who gave it, to which question, and for what. */
 export interface Consent {
   question: ConsentQuestion;
-  /** A commit, or the key of one thing that was found in it. */
+  /** The commit that the yes is for, or the key of one finding in that commit. */
   content: string;
   by: string | null;
   at: number;
-  /** For `land`: it does not reach what an adaptation makes of that commit. */
+  /** For `land`: the yes does not extend to an adaptation of that commit. */
   exact?: true;
 }
 
@@ -30,7 +30,7 @@ interface Consenting {
 
 const OF_FINDINGS: ConsentQuestion[] = ['protected-change', 'unusual-file', 'possible-secret', 'default-branch-moved'];
 
-/** The reviewed commit that this one stands for. A restack or a remake gives the same change a new commit. */
+/** The reviewed commit whose change this commit holds. A restack or a remake gives the same change a new commit. */
 export const contentOf = ({ sameAs }: Consenting, commit: string): string => sameAs[commit] ?? commit;
 
 export const isApiApproved = (row: Consenting, commit: string): boolean =>

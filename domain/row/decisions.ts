@@ -37,7 +37,7 @@ function ofPhase(row: RowRecord, { spec, recipe }: Task): DecisionAction[] {
         ]),
       ];
     case 'delivered':
-      // Work that is handed in is the gathering row's to change or drop.
+      // Only the row that gathers handed-in work can change or drop that work.
       return recipe.delivery.as === 'hand-in' ? [] : [...again, 'park', 'abandon'];
     case 'due':
       // A PR or a merge that is under way cannot be called back.
@@ -70,7 +70,7 @@ const DONE: Partial<Record<DecisionAction, string>> = {
   take: 'taken over',
 };
 
-/** Tells the loser of a race who won it. */
+/** The refusal of a decision for a stop that has passed. It says who answered that stop first. */
 function staleStop(row: RowRecord, stopId: string): string {
   const winner = row.rulings.find(({ stop }) => stop?.id === stopId);
   const open = stopOf(row);
@@ -88,7 +88,10 @@ function isRealReason(reason: string): boolean {
   return words !== null && words.length >= 3 && !words.every((word) => FILLER.test(word));
 }
 
-/** A command that was cut off is typed again. Taken twice, it would throw away the run that the first one began. */
+/**
+ * Whether the row is already acting on these words. People retype a command that was cut off, and taking it twice would
+ * throw away the run that the first one began.
+ */
 function isActingOn({ phase, rulings }: RowRecord, text: string): boolean {
   const last = rulings.at(-1);
   return phase.is === 'due' && last?.action === 'tell' && last.text === text;
@@ -141,7 +144,7 @@ export function judgeDecision(row: RowRecord, task: Task, decision: Decision): s
   return judgeFields(row, decision);
 }
 
-/** Whether it brings a person's words or commits into what was Wave's own adaptation. */
+/** Whether the decision brings a person's words or commits into an adaptation that was Wave's own. */
 function revisesAdaptation(row: RowRecord, decision: Decision): boolean {
   const { action, reason } = decision;
   const hasSay =

@@ -15,12 +15,12 @@ const MOST_REMAKES = 3;
 export const withUpstream = (known: readonly string[] = [], added: readonly string[] = []): string[] =>
   [...new Set([...known, ...added])].slice(-MOST_UPSTREAM);
 
-/** The rows beneath it that it does not depend on, each as last merged in. */
+/** The rows that this row was adapted on without depending on them, each as it was last merged in. */
 export const adaptedOn = ({ adaptations }: RowRecord): Base[] => [
   ...new Map(adaptations.flatMap(({ on }) => on.map((base) => [base.row, base] as const))).values(),
 ];
 
-/** There is no earlier commit to return to any more, so it now stands on the rows that it was adapted on. */
+/** Makes the adaptations permanent, once there is no earlier commit to return to. The row then stands on those rows. */
 function keepAdaptations(row: RowRecord): RowRecord {
   const builtOn = row.checkout?.builtOn ?? [];
   const added = adaptedOn(row).filter((base) => !builtOn.some((known) => known.row === base.row));
@@ -34,11 +34,12 @@ export function delivered(row: RowRecord, given: Omit<Delivery, 'anchor' | 'edit
   const { delivery: last, round, checkout } = row;
   const { head, pr } = given;
   const isOnlyAdapted = round.kind === 'adaptation' && !round.isRevision && !round.isShedding;
-  // What a row that hands in says counts as much as what it changed.
+  // For a row that hands its work in, a new report is a new delivery even if the commit is the same.
   const isNew = last !== null && (last.head !== head || !pr) && !isOnlyAdapted;
   const delivery = {
     ...given,
-    // An adapted row keeps its place in the train, or those behind it would make it adapt again.
+    // An adapted row keeps its place in the train. Otherwise the rows behind it would overtake it and force another
+    // adaptation.
     at: last && !isNew ? last.at : given.at,
     anchor: checkout?.anchor ?? head,
     edition: (last?.edition ?? 0) + Number(isNew),
@@ -52,7 +53,7 @@ export function delivered(row: RowRecord, given: Omit<Delivery, 'anchor' | 'edit
   return rest(withLanding(next, { remakes: 0 }), pr ? 'pr-created' : 'approved');
 }
 
-/** Its review and its approvals outlast a new commit that holds the same change. */
+/** Records that a new commit holds the same change, so that the row's review and approvals still count. */
 const withSameChange = (row: RowRecord, head: string): RowRecord => ({
   ...row,
   sameAs: { ...row.sameAs, [head]: contentOf(row, row.checkout?.head ?? head) },
@@ -77,13 +78,16 @@ export function tainted(row: RowRecord): RowRecord {
     const question = 'It still holds a commit that has left the default branch, by way of a row that it is built on.';
     return withLanding(followRoute(row, stopAt('step-failed', question)), { remakes: 0 });
   }
-  // A revision that is still to be published stays one.
+  // A revision that has not been published yet stays a revision.
   const kind = row.delivery?.head === row.checkout?.head ? 'adaptation' : row.round.kind;
   const next = enter(keepAdaptations(row), { is: 'due', step: 'rebuild', remake: true });
   return withLanding({ ...next, round: { ...row.round, kind } }, { remakes });
 }
 
-/** Its checkout stays as it is until the branch has moved, since a person may have committed there. */
+/**
+ * Begins undoing adaptations. The record's checkout changes only once the branch has moved, since a person may have
+ * committed there.
+ */
 export function returning(row: RowRecord, keep: number): RowRecord {
   const round: Round = { number: row.round.number, kind: 'adaptation', findings: [], keep };
   return row.adaptations[keep] ? { ...goTo(row, 'return'), round } : row;
@@ -97,7 +101,7 @@ export function returned(row: RowRecord): RowRecord {
   return withLanding({ ...next, checkout: before.checkout, round, adaptations }, { restacked: before.restacked });
 }
 
-/** The row's commit, while it is in an adaptation in which no person has had a say. */
+/** The row's commit, if the row is in an adaptation in which no person has had a say. */
 export const ownAdaptationAt = ({ round, checkout }: RowRecord): string | undefined =>
   round.kind === 'adaptation' && !round.isRevision ? (checkout?.head ?? undefined) : undefined;
 
@@ -150,7 +154,7 @@ export function adaptationOf({ round, delivery }: RowRecord): { why: string[]; r
   return round.kind === 'adaptation' && delivery ? { why: round.findings, reviewed: delivery.head } : undefined;
 }
 
-/** With `standing`, a Worker is about to be given all that is left. */
+/** Records remarks from the PR. With `standing`, a Worker is about to be given all those that are still unresolved. */
 export function heard(row: RowRecord, { remarks, standing }: EntryOf<'heard'>): RowRecord {
   const all = [...row.remarks, ...remarks.filter(({ id }) => !row.observed.includes(`remark:${id}`))];
   const kept = standing ? all.filter(({ id, answered }) => answered || standing.includes(id)) : all;

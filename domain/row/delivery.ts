@@ -1,4 +1,4 @@
-// The words in which a delivered row, its wave and the merge queue speak of its place among the other rows.
+// How a delivered row stands to the others: what it is built on, what it must be adapted to, and how it landed.
 
 import type { CheckResult } from '../task/evidence.js';
 import type { ForgeEvent } from './forge-events.js';
@@ -8,31 +8,31 @@ export interface Base {
   row: string;
   head: string;
   edition: number;
-  /** Where its own change begins. */
+  /** The commit at which that row's own change begins. */
   anchor?: string;
-  /** The row was only adapted on it, and can be rebuilt without it. */
+  /** The row above was only adapted on this one, and can be rebuilt without it. */
   dispensable?: true;
 }
 
 /** What a delivered row must be adapted to, beside the default branch. */
 export interface Fit {
-  /** Every unlanded row that it must sit on, in the train's order. */
+  /** Every unlanded row that the adapted row must sit on, in the train's order. */
   on: Base[];
-  /** Those that it could do without, since it does not depend on them. */
+  /** The rows among `on` that the adapted row does not depend on. */
   optional: string[];
-  /** Those that it conflicts or breaks with. */
+  /** The rows that the adapted row conflicts with, or fails checks with. */
   against: string[];
   files: string[];
-  /** The checks that it broke. */
+  /** The commands of the checks that failed. */
   checks: string[];
 }
 
 /** How a row reached the default branch. */
 export interface Landed {
   commit: string;
-  /** The default branch holds its change, but not its commits. */
+  /** The default branch holds the row's change, but not its commits. */
   squashed: boolean;
-  /** The row whose PR brought it in, if that was not its own. */
+  /** The other row whose PR brought this one in, if it did not land by its own PR. */
   within?: string;
 }
 
@@ -43,5 +43,5 @@ export type Obstacle =
   | { kind: 'merge-check'; checks: CheckResult[]; fit?: Fit }
   | { kind: 'ci-failed'; excerpt: string }
   | { kind: 'objection'; event: Extract<ForgeEvent, { kind: 'changes-requested' | 'closed' | 'retargeted' }> }
-  /** No agent can cure it. */
+  /** A failure that no agent can cure. */
   | { kind: 'failed'; cause: string };

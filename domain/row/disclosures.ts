@@ -11,7 +11,9 @@ const refsOf = ({ ref, repeatedAs = [] }: Pick<Disclosure, 'ref' | 'repeatedAs'>
 
 const gist = (text: string): string => oneLine(text).toLowerCase().replace(/\.$/, '');
 
-/** An agent says the same again in each round, and a person need settle it only once. */
+/**
+ * Adds disclosures. Agents repeat themselves in each round, so a repeated text joins the first, and is settled with it.
+ */
 export function disclose(row: RowRecord, source: Disclosure['source'], texts: string[]): RowRecord {
   let { disclosures } = row;
   for (const text of texts.filter((words) => words.trim())) {
@@ -30,7 +32,7 @@ export function settleDisclosures(row: RowRecord, refs: readonly string[], dispo
   return { ...row, disclosures: row.disclosures.map(settle), followUps: row.followUps.map(settle) };
 }
 
-/** A later round, or the Reviewer, often names the same again. */
+/** Adds the follow-ups whose titles are new. A later round, or the Reviewer, often names the same ones again. */
 function withFollowUps(row: RowRecord, { followUps = [] }: Pick<WorkerReport, 'followUps'>): RowRecord {
   const added = followUps
     .filter(
@@ -40,7 +42,7 @@ function withFollowUps(row: RowRecord, { followUps = [] }: Pick<WorkerReport, 'f
   return { ...row, followUps: [...row.followUps, ...added] };
 }
 
-/** The engine finds the same thing at each inspection, and a person need settle it only once. */
+/** Adds only new texts, since each inspection finds the same things again. */
 export function discloseOnce(row: RowRecord, texts: string[]): RowRecord {
   const fresh = texts.filter((text) => !row.disclosures.some((known) => known.text === text));
   return disclose(row, 'coordinator', fresh);

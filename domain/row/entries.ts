@@ -23,17 +23,20 @@ export type Telling =
   | 'answer'
   /** Repeats a step that failed through no fault of the change. The words go to whichever agent follows, if any. */
   | 'retry'
-  /** The same, and the row goes to its Worker before it is reviewed. */
+  /** Like `retry`, but the row goes to its Worker before it is reviewed. */
   | 'repeat'
   /** Another round for the Worker. */
   | 'rework'
   | 'interrupt'
-  /** After the work: the Worker takes it up again once the step has ended, or its Reviewer is interrupted. */
+  /**
+   * For a row that is past its work: the Worker runs again once the present step has ended. A running Reviewer is
+   * interrupted.
+   */
   | 'send-back'
-  /** For the next agent's brief. */
+  /** The words are kept for the next agent's brief. */
   | 'keep';
 
-/** A row's journal, which is the stored format. Stored histories hold these: add to them, and never change what one means. */
+/** The entries of a row's journal. Stored histories hold these, so add to them, and never change what one means. */
 export type RowEntry =
   | {
       type: 'dispatched';
@@ -46,7 +49,7 @@ export type RowEntry =
       upstream?: string[];
     }
   | { type: 'placed'; host: string }
-  /** The operator has given its host up, and with it whatever was not pushed. */
+  /** The operator has given up the row's host, and with it whatever was not pushed. */
   | { type: 'moved' }
   | { type: 'run-started'; key: string; role: RoleName; agent: AgentChoice; fallback: boolean }
   | {
@@ -70,14 +73,16 @@ export type RowEntry =
   | { type: 'turn-begun'; step: 'land' | 'restack' | 'publish' }
   /** A yes that a release up to 0.2.0 kept only as a flag on the row. */
   | { type: 'consented'; consent: Consent }
-  /** A row that it was adapted on cannot land, and it has no earlier commit to return to. */
+  /** A row that this one was adapted on cannot land, and there is no earlier commit to return to. */
   | { type: 'shedding'; change: string }
-  /** It holds a commit that has left the default branch. */
+  /** The row holds a commit that has been removed from the default branch. */
   | { type: 'tainted' }
-  /** It undoes all but its first `keep` adaptations. */
+  /** The row undoes all but its first `keep` adaptations. */
   | { type: 'returning'; keep: number }
   | { type: 'returned' }
-  /** It did not land, and nothing is wrong. `held` is what the forge wants first. */
+  /**
+   * The merge queue has let the row go unmerged, through no fault of the row's. `held` is what the forge wants first.
+   */
   | ({ type: 'turn-ended'; held: string | null } & Omit<ForgeHold, 'why'>)
   | { type: 'restacked'; anchor: string; head: string }
   | {
@@ -89,18 +94,18 @@ export type RowEntry =
       upstream?: string[];
       onRows?: string[];
     }
-  /** A row before it has run again. */
+  /** An earlier role has run again, so this row's result is out of date. */
   | { type: 'outdated' }
-  /** The wave has dropped the objection that stopped it. */
+  /** The wave has dropped the objection that stopped the row. */
   | { type: 'unblocked' }
   | { type: 'observed'; key: string }
-  /** People have written on its PR. `standing` are the ids of all that they have not resolved or deleted. */
+  /** People have written on the PR. `standing` lists the ids of all remarks that they have not resolved or deleted. */
   | { type: 'heard'; remarks: HeardRemark[]; standing?: string[] }
   | { type: 'landed'; landed: Landed }
   | { type: 'finished'; saved: string | null }
   /**
-   * `telling` is what a `tell` did, and `revises` that it made a revision of an adaptation.
-   * So a later rule for that verb cannot change this row.
+   * `telling` is what a `tell` did. `revises` says that the decision turned an adaptation into a revision. Both are
+   * stored so that a later change to those rules cannot change this row.
    */
   | { type: 'decided'; decision: Decision; telling?: Telling; revises?: true }
   | { type: 'refused'; requestId: string | undefined; refusal: string }
@@ -108,7 +113,7 @@ export type RowEntry =
   | { type: 'retired'; saved: string | null }
   | { type: 'waiting'; wait: Wait | null }
   | { type: 'noticed'; text: string }
-  /** Its source now shows this. */
+  /** The row's source has been updated to show this mark. */
   | { type: 'marked'; shown: string }
   /** A new run of the workflow goes on from the entries so far. */
   | { type: 'carried' };

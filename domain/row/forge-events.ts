@@ -1,23 +1,26 @@
 import { clip, listed } from '../base/text.js';
 import { type Audience, type HeardRemark, newRemarks, objectorsOf, type Remark } from './remarks.js';
 
-/** `unheld` is any change that may have lifted the forge's hold. */
+/** News that decides whether a landing goes on. `unheld` is any change that may have lifted the forge's hold. */
 export type LandingNews =
   | { kind: 'ci-passed' }
   | { kind: 'unheld' }
   | { kind: 'opposed'; why: string; basis: string }
   | { kind: 'ejected'; text: string };
 
-/** Among a row's observed keys. */
+/** The keys under which a row remembers a CI failure and a push. */
 export const ciFailureOf = (head: string): string => `ci:${head}`;
 export const pushOf = (head: string): string => `head:${head}`;
 
 /** What the forge wants before it merges. */
 export interface ForgeHold {
   why: string;
-  /** When the yes was given that met it. A later one is worth another try. */
+  /** The time of the yes under which the landing met this hold. A later yes makes Wave try again. */
   under?: number;
-  /** `holdBasis` of the PR as it was then. With none, only a person lifts the hold. */
+  /**
+   * The PR's `holdBasis` when the hold began. If that changes, Wave tries again. Without one, only a person lifts the
+   * hold.
+   */
   basis?: string;
   /** Nobody has spoken against the PR: a rule of the forge's, such as a number of approvals, is not met yet. */
   byRule?: true;
@@ -25,7 +28,9 @@ export interface ForgeHold {
   queued?: true;
 }
 
-/** Something that has happened to a PR, outside Wave. `key` stays the same, so that each is acted on once. */
+/**
+ * Something that has happened to a PR outside Wave. `key` is the same at every poll, so that the row acts on it once.
+ */
 export type ForgeEvent = { key: string } & (
   | { kind: 'merged'; commit: string }
   | { kind: 'closed' }
@@ -38,11 +43,11 @@ export type ForgeEvent = { key: string } & (
 );
 
 export interface ChangeRequest {
-  /** Stays the same between polls. */
+  /** An id that stays the same between polls. */
   id: string;
   author: string;
   at: number;
-  /** Whether its author may push to the repository. */
+  /** Whether the request's author may push to the repository. */
   canWrite: boolean;
   /** The review's text with its line comments, bounded. */
   text: string;
@@ -52,11 +57,11 @@ export interface PullRequestState {
   number: number;
   state: 'open' | 'merged' | 'closed';
   head: string;
-  /** The branch that it targets now, or was merged into. */
+  /** The branch that the PR targets now, or was merged into. */
   base: string;
   /** The commit that the merge put on the base branch. */
   mergeCommit: string | null;
-  /** Of `head`. `none` means that nothing has reported, which is not a pass. */
+  /** The state of CI on `head`. `none` means that nothing has reported, which is not a pass. */
   ci: 'none' | 'pending' | 'passed' | 'failed';
   /** The failed checks, each with a bounded excerpt of what the forge has of its log. */
   ciFailure: string;
@@ -66,15 +71,15 @@ export interface PullRequestState {
   ciMissing?: string[];
   /** With `pending`: all that is left is these checks, which wait for a person's approval. */
   ciHeld?: string[];
-  /** A merge queue has put it out, and it has not been queued again. */
+  /** Set if the forge's merge queue has removed the PR, and it has not been queued again. */
   ejection?: { id: string; reason: string };
-  /** Changes with whatever else this forge holds a merge for, such as a draft or a required check. */
+  /** A text that changes with anything else for which this forge holds a merge, such as a draft or a required check. */
   readiness?: string;
   /** People's requests for changes that still stand. */
   changeRequests: ChangeRequest[];
-  /** All that was written on it, oldest first, whatever its review's state. Pending reviews are left out. */
+  /** Everything written on the PR, oldest first, whatever the state of its review. Pending reviews are left out. */
   remarks: Remark[];
-  /** When someone with write access last approved it, if that still stands. */
+  /** When someone with write access last approved the PR, if that approval still stands. */
   approvedAt: number | null;
 }
 
@@ -92,7 +97,7 @@ export interface Watched {
 /** The most characters that a review or a CI log brings into a history. */
 export const EVENT_LIMIT = 6000;
 
-/** Changes with all that can lift a forge's hold. */
+/** A text that changes whenever anything happens that could lift a forge's hold. */
 export const holdBasis = ({
   approvedAt,
   changeRequests,
@@ -110,7 +115,7 @@ export const holdBasis = ({
     readiness,
   ].join();
 
-/** What a person has done to the PR itself, so that it cannot be merged as it is. */
+/** The event of a PR that a person has closed or pointed at another branch, or null. */
 export function upsetOf(
   pr: PullRequestState,
   base: string,
@@ -144,7 +149,7 @@ export function oppositionOf(...given: Parameters<typeof objectorsOf>): string |
     : null;
 }
 
-/** So that a row is not called ready while comments would hold it, and tries again when a hold may have gone. */
+/** Reports new opposition, so that the row is not called ready, and any change that may have lifted a hold. */
 function changeOfHold(pr: PullRequestState, { held, observed, audience }: Watched): ForgeEvent | null {
   const basis = holdBasis(pr);
   if (held && (held.basis ?? basis) === basis) return null;
@@ -153,7 +158,10 @@ function changeOfHold(pr: PullRequestState, { held, observed, audience }: Watche
   return held ? { key: 'unheld', kind: 'unheld' } : null;
 }
 
-/** The next thing to act on. A stopped row already has a person's attention, and hears only of a merge, a comment or its cure. */
+/**
+ * The next event that the row should act on. A stopped row already has a person's attention, so it hears only of a
+ * merge, a comment, or CI that now passes.
+ */
 export function eventOf(pr: PullRequestState, watched: Watched): ForgeEvent | null {
   const { head, base, stopped, stoppedByCi, observed, audience } = watched;
   const upset = upsetOf(pr, base);
@@ -165,7 +173,7 @@ export function eventOf(pr: PullRequestState, watched: Watched): ForgeEvent | nu
     return unseen({ key: `ci-passed:${head}`, kind: 'ci-passed' });
   if (stopped) return null;
   if (upset) return upset;
-  // A forge can go on showing an earlier commit of Wave's for a moment, and each of those has been observed.
+  // A forge can briefly go on showing an earlier commit of Wave's. Those commits are among the observed keys.
   if (head && pr.head !== head) return unseen({ key: pushOf(pr.head), kind: 'pushed', head: pr.head, reviewed: head });
 
   const failure =

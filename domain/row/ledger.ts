@@ -10,24 +10,24 @@ import type { HeardRemark } from './remarks.js';
 import type { Channel, DecisionAction } from './signals.js';
 import type { Stop } from './stops.js';
 
-/** `interrupted` is by a person's `tell` or `take`. */
+/** How a run ended. A run is `interrupted` by a person's `tell` or `take`. */
 export type RunEnding = AgentEnd<unknown>['kind'] | 'interrupted';
 
 /** One run of an agent. The run of an optional step has that step's mark. */
 export interface Run extends ByOptionalStep<string> {
-  /** Names its folder. */
+  /** The name of the run's folder. */
   key: string;
   role: RoleName;
   iteration: number;
   agent: AgentChoice;
-  /** It went to this executor because the first choice was at its limit. */
+  /** The run went to this executor because the first choice was at its limit. */
   fallback: boolean;
   startedAt: number;
   endedAt: number | null;
   end: RunEnding | null;
   usage: Usage | null;
   conversation: Conversation | null;
-  /** What the sandbox kept it from. */
+  /** What the sandbox kept the agent from doing. */
   blocked?: Denial[];
 }
 
@@ -37,7 +37,7 @@ export interface Disclosure {
   source: 'worker' | 'reviewer' | 'coordinator';
   text: string;
   disposition: string;
-  /** The refs that its repetitions would have had. Earlier releases listed those, and stored decisions name them. */
+  /** The refs that repetitions of this text would have had. Stored decisions of earlier releases name those. */
   repeatedAs?: string[];
 }
 
@@ -48,7 +48,7 @@ export interface RoundChange {
   head: string;
 }
 
-/** Work that an agent noticed and left alone. It bars nothing. */
+/** Work that an agent noticed and left alone. A follow-up holds nothing up. */
 export interface FollowUp {
   ref: string;
   title: string;
@@ -64,12 +64,12 @@ export interface Ruling {
   stop: Stop | null;
   text: string | null;
   by: string | null;
-  /** Through what it came. Release 0.1.0 did not record that. */
+  /** The channel through which the decision came. Release 0.1.0 did not record it. */
   via?: Channel;
   at: number;
 }
 
-/** A word for one of its agents, or work of a person's own. */
+/** Something that a person has told one of the row's agents, or work that a person did by hand. */
 export interface Instruction {
   id: string;
   by: string | null;
@@ -77,9 +77,9 @@ export interface Instruction {
   text: string;
   at: number;
   hearer: RoleName;
-  /** Null until that agent has it. Then the commit that the row had delivered by then, or empty. */
+  /** Null until the agent has been given the text. Then the commit that the row had delivered by then, or empty. */
   heardOn: string | null;
-  /** Set once the result is delivered. */
+  /** What became of the instruction. Set once the result is delivered. */
   outcome: string | null;
 }
 
@@ -103,7 +103,7 @@ export interface Amendment {
   resumeAt: 'work' | 'review';
 }
 
-/** What has happened to a row so far. It only grows. */
+/** The part of a row's record that only grows: what has happened to the row so far. */
 export interface RowLedger {
   startedAt: number | null;
   agent: AgentChoice | null;
@@ -111,7 +111,7 @@ export interface RowLedger {
   runs: Run[];
   reports: { iteration: number; report: Report }[];
   reviews: Review[];
-  /** Reviewer runs in a row that gave no verdict. */
+  /** How many Reviewer runs in succession have given no verdict. */
   reviewerFailures: number;
   stopCount: number;
   rulings: Ruling[];
@@ -122,18 +122,18 @@ export interface RowLedger {
   disclosures: Disclosure[];
   followUps: FollowUp[];
   remarks: HeardRemark[];
-  /** A plain reply to its open question, which only a decision can make the answer. */
+  /** A plain reply to the row's open question. Only a decision can make it the answer. */
   proposed: { stopId: string; by: string; text: string } | null;
-  /** When it last stopped, and last put a new commit on its PR. */
+  /** When the row last stopped, and when it last put a new commit on its PR. */
   stoppedAt: number | null;
   pushedAt: number | null;
   roundChanges: RoundChange[];
   /** Why each round after the first began. */
   sentBackFor: { iteration: number; findings: string[] }[];
-  /** The keys of the forge's events that it has acted on. */
+  /** The keys of the forge's events that the row has acted on. */
   observed: string[];
   autoRevised: number;
-  /** The keys of its wave's objections that have sent it back. */
+  /** The keys of the wave's objections that have sent the row back. */
   objectionsHeard: string[];
   receipts: Receipt[];
   notices: string[];
@@ -170,11 +170,13 @@ export const emptyLedger = (): RowLedger => ({
 
 export const costOf = ({ runs }: Pick<RowLedger, 'runs'>): number => sum(runs.map(({ usage }) => usage?.costUsd));
 
-/** An agent or a person has worked on it. Otherwise it holds only the commits of the rows that it gathers. */
+/**
+ * Whether an agent or a person has worked on the row. If not, it holds only the commits of the rows that it gathers.
+ */
 export const hasOwnWork = ({ runs, rulings }: RowLedger): boolean =>
   runs.length > 0 || rulings.some(({ action }) => action === 'take');
 
-/** The agent that has started and not ended, if there is one. */
+/** The run that has started and not ended, if there is one. */
 export function openRun({ runs }: Pick<RowLedger, 'runs'>): Run | null {
   const last = runs.at(-1);
   return last?.endedAt === null ? last : null;

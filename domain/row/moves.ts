@@ -15,12 +15,12 @@ export function enter(row: RowRecord, phase: Phase, state: RowState = row.state)
 export const goTo = (row: RowRecord, step: StepName, state?: RowState): RowRecord =>
   enter(row, { is: 'due', step }, state);
 
-/** The step that it is at or, at a stop, the one that led there. */
+/** The step that the row is at or, at a stop, the step that led there. */
 export const currentStep = ({ phase }: RowRecord): StepName | null => ('step' in phase ? phase.step : null);
 
 function stopped(row: RowRecord, { reason, question, answers }: Extract<Route, { to: 'stop' }>): RowRecord {
   const stopCount = row.stopCount + 1;
-  // The agent's own account of why it could not go on may not mention them.
+  // The question lists what the sandbox blocked, since the agent's own account may not mention that.
   const blocked =
     currentStep(row) === 'work' || reason.startsWith('reviewer-') || reason === 'step-failed'
       ? describeDenials(row.runs.at(-1)?.blocked ?? [])
@@ -29,7 +29,7 @@ function stopped(row: RowRecord, { reason, question, answers }: Extract<Route, {
   return { ...enter(row, { is: 'stopped', stop, step: currentStep(row) }), stopCount };
 }
 
-/** The row is delivered again, and at its gate if that commit still needs an approval. */
+/** Makes the row delivered again. If its commit still needs an approval, the row stops to ask for one. */
 export function rest(row: RowRecord, state?: RowState): RowRecord {
   // Asking again would make a new stop, and so refuse an answer that is on its way.
   if (waitsAtGate(row) && isGated(row)) return row;
@@ -40,7 +40,7 @@ export function rest(row: RowRecord, state?: RowState): RowRecord {
     : delivered;
 }
 
-/** Leaves a stop for where the row was before it. */
+/** Leaves a stop, and goes back to the step that led there. */
 export function goOn(row: RowRecord): RowRecord {
   const step = currentStep(row);
   return step ? goTo(row, step) : rest(row);
@@ -77,7 +77,9 @@ export function beginAdaptation(row: RowRecord, findings: string[], fit: Fit | u
   return { ...next, round: { ...next.round, fit }, adaptations: [...adaptations, ...added] };
 }
 
-/** A person's commit makes the round a revision. An adaptation that has not merged anything in yet never happened. */
+/**
+ * A person's commit turns the round into a revision. An adaptation that has not merged anything in yet is forgotten.
+ */
 function withOthersCommit(row: RowRecord): RowRecord {
   const adaptations = row.adaptations.filter(({ before }) => before.checkout.head !== row.checkout?.head);
   return { ...row, adaptations, round: { ...row.round, kind: 'change', keep: undefined } };

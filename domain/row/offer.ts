@@ -1,4 +1,5 @@
-// A reviewed change is on offer until a person or an agent opens it again. A yes to land belongs to one offer.
+// A row's reviewed change is "on offer" until a person or an agent opens it again. A yes to land belongs to one offer,
+// so it survives Wave's own restacks and adaptations, and ends with any revision.
 
 import { allPassed } from '../task/evidence.js';
 import { type Consent, contentOf } from './consent.js';
@@ -6,13 +7,13 @@ import { hasOwnWork } from './ledger.js';
 import type { Offer, RowRecord } from './record.js';
 import type { StepName } from './routes.js';
 
-/** These steps leave the reviewed change as it is. */
+/** The steps that leave the reviewed change as it is. */
 const OF_DELIVERY: readonly (StepName | null)[] = [null, 'publish', 'restack', 'return', 'land', 'finish'];
 
-/** At these stops a person has said no to the PR as it was. */
+/** The stops at which a person has said no to the PR as it was. */
 const REFUSALS = ['taken', 'pr-closed', 'pr-retargeted'];
 
-/** Its step, or the one that led to its stop, comes after the review. */
+/** Whether the row's step, or the step that led to its stop, comes after the review. */
 export const isPastReview = ({ phase }: RowRecord): boolean =>
   OF_DELIVERY.includes('step' in phase ? phase.step : null);
 
@@ -33,14 +34,14 @@ export function offerAfter(row: RowRecord, at: number): Offer | null {
   return { since: offer?.since ?? at, commits: [...(offer?.commits.filter((known) => known !== head) ?? []), head] };
 }
 
-/** An offer with all that speaks for it, as the wave hears of it. */
+/** An offer with all that speaks for landing it, as the row reports it to its wave. */
 export interface OfferEvidence extends Offer {
-  /** Those of its commits that differ from the last by no agent's work. */
+  /** The offer's commits that hold the same change as the last, with no agent's work in between. */
   same: string[];
   isReviewed: boolean;
   isChecked: boolean;
   isPlaceholder: boolean;
-  /** Those that the row itself has been given for it. */
+  /** The consents in the row's own journal that are for these commits. */
   consents: Consent[];
 }
 

@@ -32,28 +32,28 @@ export interface Ending {
   reason: string | null;
 }
 
-/** It has a step to take, and needs no person for it. */
+/** The phase of a row that has a step to take, and needs no person for it. */
 export interface Due {
   is: 'due';
   step: StepName;
-  /** For `work`: its branch and agent are chosen. */
+  /** For `work`: the round's branch and agent have been chosen. */
   dispatched?: true;
   /** For `inspect`: an operator's correction of the anchor. */
   anchor?: string;
-  /** For `rebuild`: only its ancestry must change, so it needs no new review unless it conflicts. */
+  /** For `rebuild`: only the commit's ancestry must change, so no new review is needed unless there is a conflict. */
   remake?: true;
   /** The step's agent has ended, and only the routing is left. */
   result?: StepResult;
 }
 
-/** Where a row is. It is always in exactly one of these. */
+/** Where a row is in its life. This drives the engine; `RowState` is only the name that is shown. */
 export type Phase =
   | Due
-  /** It waits for a person. `step` led to the stop, and is null for a row that was delivered. */
+  /** The row waits for a person. `step` led to the stop, and is null for a row that was delivered. */
   | { is: 'stopped'; stop: Stop; step: StepName | null }
   | { is: 'delivered' }
   | { is: 'landed'; landed: Landed & { at: number }; clearedAway: boolean }
-  /** It is parked or abandoned, and its work is still to be saved. */
+  /** The row is parked or abandoned, and its work is still to be saved. */
   | { is: 'ending'; ending: Ending }
   | { is: 'dropped'; ending: Ending };
 
@@ -62,16 +62,16 @@ export interface Round {
   number: number;
   /** An `adaptation` only fits a reviewed change to other work. A `rerun` repeats the row on newer blockers. */
   kind: 'change' | 'adaptation' | 'rerun';
-  /** For the Worker's brief. */
+  /** What the Worker's brief asks it to mend. */
   findings: string[];
-  /** The folders of the checks that sent it back. */
+  /** The run folders of the failed checks that sent the row back. */
   failedRuns?: string[];
   fit?: Fit;
-  /** For an adaptation: a person has had a say in it, so it is kept, and needs a new yes to land. */
+  /** For an adaptation: a person has had a say in it, so it is never undone, and the row needs a new yes to land. */
   isRevision?: true;
-  /** For an adaptation: it sheds the commits of another row, which outdates the rows built on it. */
+  /** For an adaptation: the round removes the commits of another row, which outdates the rows built on this one. */
   isShedding?: true;
-  /** For a return: how many of its adaptations stay. */
+  /** For a return: how many of the row's adaptations stay. */
   keep?: number;
 }
 
@@ -79,36 +79,36 @@ export interface Round {
 export interface Checkout {
   branch: string;
   anchor: string;
-  /** The rows whose reviewed commits its anchor contains. */
+  /** The rows whose reviewed commits the anchor contains. */
   builtOn: Base[];
-  /** Null until it has a change. */
+  /** Null until the row has a change. */
   head: string | null;
   inspection: Inspection | null;
-  /** Null until they have run on this head. */
+  /** Null until the checks have run on this head. */
   checks: CheckResult[] | null;
   /** What Wave found when it tested the row's tests, after those checks. */
   proof?: string[];
-  /** Commits of the default branch that it has taken in since the wave began. */
+  /** The commits of the default branch that the row has taken in since the wave began. */
   upstream: string[];
 }
 
-/** An adaptation on rows that it does not depend on. It is undone if one of them cannot land. */
+/** An adaptation on rows that this row does not depend on. It is undone if one of those rows cannot land. */
 interface Adaptation {
   on: Base[];
   before: { checkout: Checkout; restacked: boolean };
 }
 
-/** What the row last gave to others. */
+/** The commit that the row last published as a PR, or handed in. */
 export interface Delivery {
   /** Null for a commit that was handed in. */
   pr: PullRequest | null;
   anchor: string;
   head: string;
-  /** Goes up when it delivers a different change, which outdates the rows built on it. */
+  /** Goes up when the row delivers a different change, which outdates the rows built on it. */
   edition: number;
-  /** When it first gave this commit, which is its place in the train. */
+  /** When the row first delivered this change. That time is its place in the train. */
   at: number;
-  /** It lands only once a person has approved this commit. */
+  /** The row lands only once a person has approved this commit. */
   gated: boolean;
   draft: boolean;
 }
@@ -116,15 +116,15 @@ export interface Delivery {
 /** A reviewed change, for as long as only Wave moves it. */
 export interface Offer {
   since: number;
-  /** Each reviewed commit that has held it. The present one is last. */
+  /** Each reviewed commit that has held the change. The present one is last. */
   commits: string[];
 }
 
 export interface Landing {
-  /** Rounds that a clash in the merge queue or a force-push has caused. They leave the re-dispatch unused. */
+  /** How many rounds were caused by a clash in the merge queue or a force-push. Those do not use up the re-dispatch. */
   freeRounds: number;
   remakes: number;
-  /** Its branch holds the default branch as it was after its blockers landed. */
+  /** The branch holds the default branch as it was after the row's blockers landed. */
   restacked: boolean;
   held: ForgeHold | null;
 }
@@ -142,20 +142,20 @@ export interface RowRecord extends RowLedger {
   landing: Landing;
   adaptations: Adaptation[];
   host: string | null;
-  /** What its step is held up by. */
+  /** What the row's step is held up by. */
   wait: Wait | null;
-  /** A `retry` has given its silent host up. */
+  /** A `retry` has given up the row's silent host. */
   leavingHost: boolean;
-  /** It was told something since its last Worker began. */
+  /** The row was told something since its last Worker began. */
   unheard: boolean;
-  /** A person has asked for it, and it stops for them as soon as it can. */
+  /** A person has asked to take the row over, and it stops for them as soon as it can. */
   taking: boolean;
-  /** Its hold is lifted. */
+  /** A person has lifted the hold that the row's plan put on it. */
   released: boolean;
   offer: Offer | null;
   /** For each commit that a restack or a remake has made, the reviewed one whose change it holds. */
   sameAs: Record<string, string>;
-  /** Says how a commit of its own got onto the default branch unasked, until a person has looked. */
+  /** Says how one of the row's commits got onto the default branch unasked. Null again once a person has looked. */
   onDefault: string | null;
   /** What a `retry` or `re-review` has replaced of the wave's settings. */
   overrides: {
@@ -163,9 +163,9 @@ export interface RowRecord extends RowLedger {
     checks?: string[];
     config?: { value: Config; at: number };
   };
-  /** The ref that holds the edits that it had not committed when it ended. */
+  /** The ref that keeps the edits that were uncommitted when the row ended. */
   saved: string | null;
-  /** What its source was last made to show. */
+  /** The mark that the row's source was last made to show. */
   marked: string | null;
   changedAt: number | null;
 }
@@ -205,7 +205,7 @@ export const endingOf = ({ phase }: RowRecord): Ending | null => ('ending' in ph
 export const landedOf = ({ phase }: RowRecord): (Landed & { at: number }) | null =>
   phase.is === 'landed' ? phase.landed : null;
 
-/** Its work is with others, and it has no step to take. */
+/** Whether the row is delivered, or landed and cleared away, and so has no step to take. */
 export const isAtRest = ({ phase }: RowRecord): boolean =>
   phase.is === 'delivered' || (phase.is === 'landed' && phase.clearedAway);
 
@@ -216,11 +216,11 @@ export const returnsTo = ({ adaptations, round }: RowRecord): Adaptation['before
 export const isGated = (row: RowRecord): boolean =>
   row.delivery?.gated === true && !isApiApproved(row, row.delivery.head);
 
-/** Its PR is open and others build on it. Only its landing waits for a person. */
+/** Whether the row waits only for approval to land. Its PR is open meanwhile, and other rows build on it. */
 export const waitsAtGate = ({ phase }: RowRecord): boolean =>
   phase.is === 'stopped' && phase.step === null && phase.stop.reason === 'public-api-approval-required';
 
-/** It is delivered, and the merge queue is landing it or has asked for a restack. */
+/** Whether the merge queue is landing the row, or has asked it to restack. */
 export const isMerging = ({ phase }: RowRecord): boolean =>
   phase.is === 'due' && (phase.step === 'land' || phase.step === 'restack');
 

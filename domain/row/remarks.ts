@@ -3,26 +3,26 @@ import type { Config } from '../config/config.js';
 
 /** Something that a person wrote on a PR or an issue: a comment, a review's own text, or a comment on a line. */
 export interface Remark {
-  /** Stays the same, and no other remark on that service has it. */
+  /** An id that never changes, and that no other remark on the service has. */
   id: string;
   author: string;
-  /** May push to the repository. On Linear: is a member of the team. */
+  /** The author may push to the repository or, on a tracker without one, is a member of the team. */
   canWrite: boolean;
   isBot: boolean;
-  /** Its author owns Wave's credential, so it may be Wave's own, or an agent's. */
+  /** The author owns Wave's credential, so the remark may be Wave's own, or an agent's. */
   isSelf: boolean;
   body: string;
-  /** When it was written, in epoch milliseconds. */
+  /** When the remark was written, in epoch milliseconds. */
   at: number;
   edited: boolean;
-  /** For a comment on a line. `hunk` is the diff that leads up to it. */
+  /** Set for a comment on a line. `hunk` is the diff that leads up to that line. */
   place?: { path: string; line: number | null; hunk: string; resolved: boolean };
 }
 
 /** A comment in the conversation of a PR or an issue. `on` is the PR's number or the issue's id. */
 export type Reply = Remark & { on: string };
 
-/** A remark as a row remembers it. `round` is the one whose Worker was given it. */
+/** A remark as a row remembers it. `round` is the round whose Worker was given the remark. */
 export interface HeardRemark {
   id: string;
   author: string;
@@ -31,19 +31,19 @@ export interface HeardRemark {
   answered: boolean;
 }
 
-/** As many as one journal entry may hold. */
+/** The most remarks that one journal entry may hold. */
 export const MOST_REMARKS = 10;
 
-/** It shows as nothing, also on a forge that prints HTML as text. */
+/** A Markdown comment by which Wave knows its own text. It is invisible even on a forge that prints HTML as text. */
 export const marker = (name: string): string => `[//]: # (wave:${name})`;
 
-/** Wave's comments are told by how they begin, since their author may be the user. */
+/** Whether Wave wrote a comment. That is told by how the comment begins, since its author may be the user. */
 export const isWaves = (body: string): boolean =>
   /^[\s\\]*(\[\/\/\\?\]: # \\?\(wave:|<[\\!-]+\s*wave-|\*\*Wave needs a decision\*\*)/.test(body);
 
 export const isCommand = (body: string): boolean => /^\/wave(\s|$)/i.test(body.trimStart());
 
-/** Whether a remark could be a person's word to a wave that began then. A forge counts in whole seconds. */
+/** Whether a remark could be a person's word to a wave that began at `since`. A forge counts in whole seconds. */
 export const isHeeded = ({ at, canWrite, isBot, body }: Remark, since: number): boolean =>
   at + 1000 > since && canWrite && !isBot && !isWaves(body);
 
@@ -71,7 +71,7 @@ export function countedRemarks(
   );
 }
 
-/** Those that a row with these keys has not heard. */
+/** The remarks that count, and whose keys are not among `observed`. */
 export function newRemarks(
   remarks: readonly Remark[],
   audience: Audience | undefined,
@@ -116,6 +116,6 @@ export function objectorsOf(
   ];
 }
 
-/** What the present revision must deal with. */
+/** The remarks that the present revision must deal with. */
 export const pointsOf = ({ remarks }: { remarks: HeardRemark[] }): HeardRemark[] =>
   remarks.filter(({ round, answered }) => round !== null && !answered);

@@ -9,11 +9,14 @@ export type ReplyCommand =
   | { refusal: string };
 
 const HELP = 'Reply `/wave` and your words, or `/wave approve`, `/wave park` or `/wave land`.';
-/** Other people than its author can edit a comment. */
+/** People other than a comment's author can edit it, so an edited command is refused. */
 const EDITED = 'An edit counts for nothing. Write it as a new comment.';
 const OTHER_COMMANDS = ['retry', 'merge', 'abandon', 'close', 'release', 'status', 'help', 'lgtm', 'take', 'cancel'];
 
-/** What a comment that begins with `/wave` asks for. A near miss is refused, since as text it would buy a paid round. */
+/**
+ * Parses a comment that begins with `/wave`. A near miss of a command is refused, since as plain words it would buy a
+ * paid round.
+ */
 export function parseCommand(body: string): ReplyCommand {
   const text = body.trim().slice('/wave'.length).trim();
   const [first = ''] = text.split(/\s/);
@@ -43,13 +46,13 @@ export const CHANGED = 'It has changed since you wrote that. Look at it again, a
 const isAfter = (at: number, ...times: (number | null)[]): boolean =>
   times.every((time) => at >= Math.floor((time ?? 0) / 1000) * 1000);
 
-/** Why a yes that was written at that time is not one to the row as it is now. */
+/** The refusal of a yes that was written before the row last stopped or pushed, or null if the yes still fits. */
 export const staleness = (
   { stoppedAt, pushedAt }: Pick<RowRecord, 'stoppedAt' | 'pushedAt'>,
   at: number,
 ): string | null => (isAfter(at, stoppedAt, pushedAt) ? null : CHANGED);
 
-/** The commit for which a `land` of that time was written. Null unless Wave has at most fitted it to other work since. */
+/** The commit that a `/wave land` written at `at` was for. Null if anyone but Wave has changed the row since. */
 export function commitSeen({ offer, delivery, stoppedAt, pushedAt }: RowRecord, at: number): string | null {
   if (!offer || !delivery || !isAfter(at, offer.since, delivery.at, stoppedAt)) return null;
   return (isAfter(at, pushedAt) ? delivery.head : offer.commits[0]) ?? null;

@@ -2,7 +2,7 @@ import type { Report } from '../agents/results.js';
 import type { RoundChange } from './ledger.js';
 import type { RowRecord } from './record.js';
 
-/** For a row that has just been inspected. */
+/** Records the round's commit, for a row that has just been inspected. */
 export function withRoundChange(row: RowRecord): RowRecord {
   const { checkout, round } = row;
   if (!checkout?.head) return row;

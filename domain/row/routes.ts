@@ -1,4 +1,4 @@
-// The words of routing: the steps, what each can end with, and where a row can go from there.
+// The types of routing: the steps, what each can end with, and where a row can go from there.
 
 import { isOptionalStep, type OptionalStepName } from '../agents/optional-steps/steps.js';
 import type { AgentEnd } from '../agents/outcome.js';
@@ -14,9 +14,9 @@ import type { StopReason } from './stops.js';
 export type StepName =
   /** Writes a person's answer into the row's source. */
   | 'amend'
-  /** Puts its change on its blockers as they are now, in place of the old ones. */
+  /** Puts the row's change on its blockers as they are now, in place of the old ones. */
   | 'rebuild'
-  /** Merges the default branch in, and any rows that it clashes with, for the Worker to adapt to. */
+  /** Merges in the default branch and any rows that this one clashes with, for the Worker to adapt to. */
   | 'adapt'
   | 'work'
   | 'inspect'
@@ -24,11 +24,11 @@ export type StepName =
   | 'review'
   | OptionalStepName
   | 'publish'
-  /** Merges the default branch in after its blockers were squashed. The change stays the same. */
+  /** Merges the default branch in after the row's blockers were squashed. The change stays the same. */
   | 'restack'
-  /** Puts its branch back where it was before an adaptation. */
+  /** Puts the branch back where it was before an adaptation. */
   | 'return'
-  /** The merge queue has it. */
+  /** The merge queue is merging the row. */
   | 'land'
   | 'finish';
 
@@ -47,26 +47,26 @@ export type FinalEnd<Result> = Exclude<AgentEnd<Result>, { kind: 'limited' }>;
 
 export type StepResult =
   | { of: 'work'; end: FinalEnd<WorkerReport> }
-  /** It starts at other rows' work, so no Worker ran. */
+  /** The row starts at other rows' work, so no Worker ran. */
   | { of: 'gathered' }
   | { of: 'inspect'; inspection: Inspection }
   | { of: 'check'; checks: CheckResult[] }
   | { of: 'review'; end: FinalEnd<ReviewerVerdict> }
   | { of: OptionalStepName; end: FinalEnd<unknown> }
-  /** Its PR must be a draft, and the forge has none. */
+  /** The PR must be a draft, and the forge has no drafts. */
   | { of: 'no-drafts' }
-  /** It was about to be published, and its change to the public API needs an approval before that. */
+  /** The row was about to be published, and its change to the public API needs an approval first. */
   | { of: 'unapproved' }
-  /** A person has said something that its Worker has yet to hear. */
+  /** A person has said something that the Worker has yet to hear. */
   | { of: 'told' }
-  /** It was about to be pushed or landed, and holds the work of the `local` executor. */
+  /** The row was about to be pushed or landed, and holds the work of the `local` executor. */
   | { of: 'placeholder' }
   | { of: 'land'; obstacle: Obstacle; head: string }
   | { of: 'forge'; event: Exclude<ForgeEvent, { kind: 'merged' | 'commented' } | LandingNews> }
   | { of: 'blockers'; change: string }
   | { of: 'wave'; objection: WaveObjection }
   | { of: 'engine'; cause: string }
-  /** A person takes it over while no step has anything to say. */
+  /** A person takes the row over between two steps. */
   | { of: 'person' };
 
 export type Route =
@@ -75,33 +75,33 @@ export type Route =
   | { to: 're-dispatch' | 'revise'; findings: string[] }
   | { to: 'send-back'; findings: string[]; fit?: Fit }
   | { to: 'meet-objection'; keys: string[]; findings: string[] }
-  /** `answers` are the decisions that lift it, where its reason is a source's own. */
+  /** `answers` are the decisions that lift a stop whose reason comes from a source, and so is not in `STOPS`. */
   | { to: 'stop'; reason: StopReason; question: string; findings: string[]; answers?: DecisionAction[]; fit?: Fit };
 
 /** What the routing knows of a row. */
 export interface Position {
-  /** The round's number, without the rounds that were no fault of its own. */
+  /** The round's number, not counting rounds that were no fault of the row's. */
   iteration: number;
-  /** An approval must come before it is delivered. */
+  /** The row needs an approval before it is delivered. */
   gatedBeforeDelivery: boolean;
   /** The checks are still to pass on this very head. */
   needsChecks: boolean;
   needsReview: boolean;
   /** The optional steps that must follow an approval. */
   optionalSteps: OptionalStepName[];
-  /** Reviewer runs in a row that gave no verdict, before this one. */
+  /** How many Reviewer runs in succession gave no verdict, before this one. */
   reviewerFailures: number;
   /** An operator has approved this very head. */
   approved: boolean;
   /** The keys of what an operator has let through. */
   admitted: string[];
-  /** Its changes to what judges it, in words, if they wait for an approval. */
+  /** The row's changes to protected files, in words, if they wait for an approval. */
   protectedChanges: string[];
   changesApi: boolean;
-  /** Its PR's commit, if this round is a revision whose Worker has answered no point. */
+  /** The PR's commit, if this round is a revision whose Worker has answered no point. */
   revises: string | null;
   onDefault: string | null;
-  /** A person has told it something that no Worker has heard, or has asked for it. */
+  /** `unheard`: a person has said something that no Worker has heard. `taking`: a person has asked for the row. */
   unheard: boolean;
   taking: boolean;
   freeRounds: number;

@@ -76,7 +76,7 @@ export function routeObstacle(position: Position, obstacle: Obstacle, head: stri
   }
 }
 
-/** Such news needs no agent. It leaves the row delivered, and only says whether its landing goes on. */
+/** The entry for news about a landing. Such news needs no agent: the row stays delivered, with or without a hold. */
 export function entryOnNews({ landing }: RowRecord, news: LandingNews): RowEntry {
   if (news.kind === 'opposed') return { type: 'turn-ended', held: news.why, basis: news.basis };
   if (news.kind !== 'ejected') return { type: 'turn-ended', held: null };

@@ -15,7 +15,7 @@ import {
 import { routeForgeEvent, routeObstacle } from './routing-delivery.js';
 import type { StopReason } from './stops.js';
 
-/** There is one re-dispatch in all, whatever its cause. */
+/** Sends the row back to its Worker, or stops it if it has had its one re-dispatch, for whatever cause. */
 function reDispatch({ iteration }: Position, findings: string[], reason: StopReason): Route {
   if (iteration === 1) return { to: 're-dispatch', findings };
   const lead = reason === 'worker-failed' ? 'The Worker failed again.' : 'It failed twice.';
@@ -120,7 +120,10 @@ function routeInspection(position: Position, inspection: Inspection): Route {
 const afterChecks = (position: Position): Route =>
   position.needsReview ? { to: 'review' } : (protectedStop(position) ?? { to: 'publish' });
 
-/** One approval lets a commit through, so its question holds all that the approval would cover. */
+/**
+ * The stop for a change to protected files. One approval lets the commit through, so the question lists all that it
+ * covers.
+ */
 function protectedStop({ protectedChanges, changesApi }: Position, also: string[] = []): Route | null {
   if (!protectedChanges.length) return null;
   const lead = `It changes what judges it${changesApi ? ', and the public API' : ''}. Open the PR?`;
@@ -130,7 +133,7 @@ function protectedStop({ protectedChanges, changesApi }: Position, also: string[
   ]);
 }
 
-/** Each fault sends the row back once. */
+/** Each of the wave's objections sends the row back once, and stops it the second time. */
 function routeObjection({ objectionsHeard }: Position, { reason, lead, keys, findings }: WaveObjection): Route {
   return keys.some((key) => !objectionsHeard.includes(key))
     ? { to: 'meet-objection', keys, findings: [lead, ...findings] }

@@ -2,7 +2,7 @@ import { z } from 'zod';
 import { byteLength } from '../base/text.js';
 import { SentConfig } from '../config/config.js';
 
-// These keep a journal entry under its limit.
+// Limits that keep a journal entry small enough for Temporal.
 const TEXT_LIMIT = 8000;
 const TOO_LONG =
   'That text has more than 8,000 characters, so nothing was done. Shorten it, or put the rest in a file of the repository.';
@@ -76,7 +76,7 @@ export type DecisionAction = Decision['action'];
 
 export type Parsed<T> = { value: T } | { refusal: string };
 
-/** Anyone can send a signal, so none is trusted. */
+/** Parses a signal's payload. Anyone can send a signal, so none is trusted. */
 export function parseSignal<T>(schema: z.ZodType<T>, payload: unknown): Parsed<T> {
   if (byteLength(JSON.stringify(payload) ?? '') > MOST_REQUEST_BYTES)
     return { refusal: `The request is larger than ${MOST_REQUEST_BYTES / 1000} KB.` };
@@ -87,7 +87,7 @@ export function parseSignal<T>(schema: z.ZodType<T>, payload: unknown): Parsed<T
   return { refusal: `The request is malformed. ${faults.join('; ').slice(0, 500)}` };
 }
 
-/** Read apart from the rest, so that even a malformed request can be answered. */
+/** A request's id is read apart from the rest, so that even a malformed request can be answered. */
 export function requestIdOf(payload: unknown): string | undefined {
   return requestLabel.safeParse((payload as { requestId?: unknown } | null | undefined)?.requestId).data;
 }

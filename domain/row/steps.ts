@@ -14,26 +14,24 @@ export type Checked = Inspected & { checks: CheckResult[] };
 export interface StepInputs extends Record<OptionalStepName, Checked> {
   amend: Amendment;
   rebuild: Committed;
-  /** Back to the commit that was reviewed before an adaptation. */
+  /** `to` is the commit that was reviewed before the adaptation. */
   return: Committed & { to: string };
-  /** Merges in what it clashed with in the merge queue, for its Worker to resolve. */
   adapt: Committed;
   /** Null before the first round. */
   work: Checkout | null;
   inspect: Checkout;
   check: Inspected;
   review: Checked;
-  /** Taken by workflows/row/deliver.ts. */
   publish: Committed;
   restack: Committed;
-  /** The row takes no such step itself. It holds still here while the merge queue checks and merges it. */
+  /** The row does nothing in this step. It only holds still while the merge queue merges it. */
   land: Committed;
   finish: Committed & { completion: Completion };
 }
 
 export type Step = { [Name in StepName]: { name: Name; input: StepInputs[Name] } }[StepName];
 
-/** A step whose input is missing gives way to the earlier one that makes it. */
+/** If a step's input is missing, the row takes the earlier step that makes that input. */
 function stepFor(row: RowRecord, { step: name, anchor }: Due): Step {
   const { checkout } = row;
   const amendment = row.amendments.at(-1);
@@ -63,11 +61,11 @@ export function nextStep(row: RowRecord): Step | null {
 
 export const dueStep = (row: RowRecord): StepName | null => nextStep(row)?.name ?? null;
 
-/** Its PR is open or has landed, or its commit is handed in, and nothing is left for it to do. */
+/** Whether the row has nothing left to do: its PR is open or has landed, or its commit is handed in. */
 export const isDelivered = (row: RowRecord): boolean =>
   row.phase.is === 'delivered' || (row.phase.is === 'landed' && !nextStep(row));
 
-/** Its next step would start a new agent, and so spend money. */
+/** Whether the row's next step would start a new agent, and so spend money. */
 export function needsAgent(row: RowRecord): boolean {
   return row.phase.is === 'due' && !row.phase.result && !openRun(row) && isAgentStep(nextStep(row)?.name);
 }

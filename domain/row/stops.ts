@@ -31,7 +31,7 @@ export const STOPS = {
   'landing-failed': { kind: 'recoverable-stop', answers: ['retry'] },
 } satisfies Record<string, { kind: StopKind; answers: DecisionAction[] }>;
 
-/** A source's objections bring reasons of their own. */
+/** A wave file or a war room can stop a row for reasons of its own. */
 export type StopReason = keyof typeof STOPS | (string & {});
 
 export interface Stop {

@@ -5,7 +5,7 @@ import { type RowRecord, stopOf } from './record.js';
 import { isJudgingStep } from './routes.js';
 import type { Decision } from './signals.js';
 
-/** No Worker can cure these. */
+/** The stops that no Worker can cure. A retry repeats the step that failed. */
 export const REPEATED = [
   'step-failed',
   'reviewer-failed',
@@ -14,11 +14,14 @@ export const REPEATED = [
   'blocker-changed',
   'landing-failed',
 ];
-/** Their cure is a round of its own. */
+/** The stops whose retry begins with a rebuild or an adaptation, even after the review. */
 const REFITTED = ['blocker-changed', 'landing-failed'];
 const KEPT = ['taken', 'default-branch-moved'];
 
-/** Null while the row can be told nothing. Unless the words answer a Reviewer, each way leads to the Worker. */
+/**
+ * What a `tell` would do now, or null if the row takes none. The words reach the Worker, unless they answer the
+ * Reviewer.
+ */
 export function tellingOf(row: RowRecord): Telling | null {
   const { phase } = row;
   switch (phase.is) {

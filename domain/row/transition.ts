@@ -66,7 +66,7 @@ function dispatched(row: RowRecord, entry: EntryOf<'dispatched'>): RowRecord {
   };
 }
 
-/** The row goes on from what origin has of it: its PR, or nothing. */
+/** After its host was given up, a row goes on from what origin has: the commit of its PR, or nothing. */
 function moved(row: RowRecord, at: number): RowRecord {
   const { delivery } = row;
   const runs = openRun(row) ? changeLast(row.runs, { endedAt: at, end: 'failed' }) : row.runs;
@@ -235,7 +235,7 @@ const withoutLapsedPlace = (row: RowRecord): RowRecord =>
     ? withLanding(row, { held: null })
     : row;
 
-/** These change nothing that the row's wave acts on. */
+/** The entries that change nothing that the row's wave acts on, and so leave the revision as it is. */
 const ASIDES: readonly RowEntry['type'][] = ['refused', 'noticed', 'waiting', 'marked', 'carried', 'consented'];
 
 /** The row after one more entry of its journal. Nothing else changes a row. */

@@ -1,4 +1,5 @@
-// What people have asked of a row, and what became of each word.
+// A "word" is one thing that a person has asked of a row: a `tell`, an answer, a remark on the PR or a commit. Each
+// word has a receipt that says what became of it.
 
 import type { RoleName } from '../agents/results.js';
 import type { Stamped } from '../base/journal.js';
@@ -9,14 +10,14 @@ import { endingOf, landedOf, type RowRecord, stopOf } from './record.js';
 import type { HeardRemark } from './remarks.js';
 import type { Channel } from './signals.js';
 
-/** `why` follows the word: "done, in commit…", "waiting for…", "refused because…". */
+/** `why` completes the sentence: "done, in commit…", "waiting for…", "refused because…". */
 export interface WordReceipt {
   is: 'done' | 'waiting' | 'refused';
   why: string | null;
 }
 
 export interface Word {
-  /** That of its request, or of the remark on the forge. */
+  /** The id of the request, or of the remark on the forge. */
   id: string;
   by: string | null;
   via: Channel | null;
@@ -60,7 +61,10 @@ function newlySaid(before: RowRecord, row: RowRecord, entry: Stamped<RowEntry>):
   }
 }
 
-/** Some rows have no Reviewer. */
+/**
+ * Whether the delivered result takes account of an instruction. One for the Reviewer always does, since some rows have
+ * no Reviewer.
+ */
 const isInResult = ({ hearer, heardOn }: Instruction): boolean => hearer === 'reviewer' || heardOn !== null;
 
 function outcomeOf({ hearer, heardOn }: Instruction, row: RowRecord): string {
@@ -70,7 +74,10 @@ function outcomeOf({ hearer, heardOn }: Instruction, row: RowRecord): string {
     : `in commit ${head.slice(0, 10)}`;
 }
 
-/** The row's words after an entry. One is done once an agent has had it, and the reviewed result is delivered. */
+/**
+ * The row's instructions after an entry. An instruction is done once an agent has had it and the reviewed result is
+ * delivered.
+ */
 export function saidAfter(before: RowRecord, row: RowRecord, entry: Stamped<RowEntry>): Instruction[] {
   const fresh = newlySaid(before, row, entry);
   if (fresh) return [...row.said, fresh];
@@ -84,7 +91,7 @@ export function saidAfter(before: RowRecord, row: RowRecord, entry: Stamped<RowE
   );
 }
 
-/** For a word that is not done. */
+/** The receipt of a word that is not done yet. */
 function pending(row: RowRecord, next: string): WordReceipt {
   const [ending, stop] = [endingOf(row), stopOf(row)];
   if (ending) return { is: 'refused', why: `the row was ${ending.as} first` };
@@ -105,7 +112,7 @@ function receiptOfRemark(row: RowRecord, { round, answered }: HeardRemark): Word
   return pending(row, round === null ? 'someone to send the row back to its Worker' : 'the revision to end');
 }
 
-/** Each has exactly one receipt. */
+/** Every word that the row has been given, each with exactly one receipt. */
 export function wordsOf(row: RowRecord): Word[] {
   return [
     ...row.said.map((said) => {

@@ -27,7 +27,7 @@ export function fateOf(row: RowRecord): string | null {
   return landedOf(row) ? 'has landed' : ending && `was ${ending.as}`;
 }
 
-/** For a `tell` that the row has taken. */
+/** The answer to a `tell` that the row has taken. */
 export function answerToTell(row: RowRecord, requestId: string): OwedAnswer {
   const receipt = wordsOf(row).find(({ id }) => id === requestId)?.receipt;
   if (!receipt) return DONE;
@@ -39,7 +39,10 @@ export function answerToTell(row: RowRecord, requestId: string): OwedAnswer {
     : { is: receipt.is, text };
 }
 
-/** For a `land` that the wave has taken. It is refused only once that yes can land nothing any more. */
+/**
+ * The answer to a `land` that the wave has taken. The answer is a refusal only once that yes can no longer land
+ * anything.
+ */
 export function answerToLand(spine: Spine, row: RowRecord, now: number): OwedAnswer {
   const [landed, fate] = [landedOf(row), fateOf(row)];
   if (landed) return { is: 'done', text: `Done: it has landed as ${landed.commit.slice(0, 10)}.` };

@@ -5,7 +5,7 @@ export interface Crash {
   process: 'server' | 'worker';
   /** Epoch milliseconds, like `restartAt`. */
   diedAt: number;
-  /** Counts the deaths that each came soon after the last restart. */
+  /** How many deaths in succession came soon after a restart. */
   inARow: number;
   restartAt: number;
   log: string;

@@ -41,7 +41,7 @@ export interface Spending {
   tokens: { input: number; output: number };
 }
 
-/** `with` are the unlanded rows that must land too, for its present commit to land. */
+/** `with` lists the unlanded rows that must land too, for the row's present commit to land. */
 type RowLanding = Pick<Clearance, 'is' | 'why'> & { with: string[] };
 
 export interface RowStatus extends Spending {
@@ -49,7 +49,7 @@ export interface RowStatus extends Spending {
   title: string;
   state: RowState;
   iteration: number;
-  /** Where its worktree and its agents' logs are. */
+  /** The host that has the row's worktree and its agents' logs. */
   host: string | null;
   branch: string | null;
   anchor: string | null;
@@ -60,26 +60,26 @@ export interface RowStatus extends Spending {
   stop: Stop | null;
   /** The step that runs now or next. */
   step: StepName | null;
-  /** It has begun, and has a step to take. */
+  /** The row has begun, and has a step to take. */
   active: boolean;
   wait: Wait | null;
-  /** The reason given for parking or abandoning it. */
+  /** The reason given for parking or abandoning the row. */
   reason: string | null;
-  /** The rows that it was adapted on, having clashed with them. */
+  /** The rows that this one clashed with, and was adapted on. */
   adaptedOn: string[];
-  /** What people have written on its PR since its last round. */
+  /** What people have written on the PR since the last round. */
   comments: string[];
-  /** A plain reply to its question. */
+  /** A plain reply to the row's question. */
   proposed: { by: string; text: string } | null;
-  /** Whether it may land. Null once it has landed or ended, and for work that another row gathers. */
+  /** Whether the row may land. Null once it has landed or ended, and for work that another row gathers. */
   landing: RowLanding | null;
-  /** What people have asked of it, each with what became of that. */
+  /** What people have asked of the row, and what became of each request. */
   words: Word[];
   /** What the forge wants before it merges. */
   held: string | null;
-  /** Its commit on the default branch. */
+  /** The row's commit on the default branch. */
   landed: string | null;
-  /** The ref that holds the edits that it had not committed when it ended. */
+  /** The ref that keeps the edits that were uncommitted when the row ended. */
   saved: string | null;
   runs: Omit<Run, 'conversation'>[];
   startedAt: number | null;
@@ -103,7 +103,7 @@ export interface WaveStatus extends Spending {
   budgetUsd: number | null;
   elapsedSeconds: number;
   fault: string | null;
-  /** Its agents and checks run with the user's own rights. */
+  /** The wave's agents and checks run with the user's own rights. */
   noSandbox: boolean;
   rows: RowStatus[];
   disclosures: Disclosure[];
@@ -215,7 +215,7 @@ function rowStatus(row: SpineRow, spine: Spine, board: Board, candidates: Candid
   };
 }
 
-/** An answer or a resolved ticket lifts this stop, and no retry does. */
+/** Whether the row is at a stop that only an answer to an agent or a resolved ticket lifts, and no retry does. */
 export const isStoppedFromOutside = ({ role, stop }: RowStatus): boolean =>
   role === 'delivery' && stop?.reason === 'closure-blocked';
 

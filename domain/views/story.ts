@@ -14,15 +14,17 @@ import type { RowStatus, Spending, WaveStatus } from './status.js';
 import { awaitedAction, isStoppedFromOutside, spendingOf, statusOf } from './status.js';
 import { detail, saidTo, stateInWords } from './wording.js';
 
-/** All that a person needs in order to decide about a row. `wave show` and the review page both tell it. */
+/**
+ * A row's status, with the evidence that a person needs in order to decide. `wave show` and the review page print it.
+ */
 export interface RowStory extends Spending {
   wave: string;
   id: string;
   title: string;
   standing: Standing;
-  /** What it asks, with the answers that an agent has offered. */
+  /** What the row asks, with the answers that an agent has offered. */
   question: { stopId: string | null; reason: string; text: string; options: string[] } | null;
-  /** The decisions that it would take now. */
+  /** The decisions that the row would take now. */
   possible: DecisionAction[];
   summary: string | null;
   anchor: string | null;

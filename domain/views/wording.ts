@@ -112,7 +112,10 @@ function phase({ status, halted, series }: WaveStatus): string | null {
   return halted === 'budget' ? 'budget spent' : halted;
 }
 
-/** What the merge queues are doing, and what keeps them from landing. That a train has passed is in the headline. */
+/**
+ * What the merge queues are doing, and what keeps them from landing. A train that has passed is named in the headline
+ * instead.
+ */
 export function trainRemarks({ trains }: WaveStatus): string[] {
   return trains.flatMap(({ state, rows, why }) => {
     const some = rows.length > 3 ? count(rows.length, 'row') : listed(rows);

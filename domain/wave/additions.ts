@@ -36,7 +36,7 @@ export function whyShut({ name, source }: WaveIdentity, { status, pending, cance
   return null;
 }
 
-/** Keeps the rows that are new to the wave, which are none for a repeat. */
+/** Judges an addition, and keeps the rows that are new to the wave. A repeated addition has none. */
 export function judgeAddition(
   wave: WaveIdentity,
   view: WaveView,
@@ -54,7 +54,7 @@ export function judgeAddition(
     if (twin && isSameSource(sourceOfRow(wave, twin), sourceOfRow(wave, row))) continue;
     if (twin) return { refusal: `Wave ${wave.name} already has another row ${rowName(twin.id)}.` };
     if (!NAME_PATTERN.test(row.id) || row.part) return { refusal: `"${clip(row.id, 80)}" cannot be a row.` };
-    // Only an earlier row will do, which rules out a circle.
+    // A new row may wait only on an earlier row, which rules out a circle.
     const missing = [...row.waitsOn, ...row.overlaps].find((id) => known.get(id.toLowerCase())?.id !== id);
     if (missing !== undefined) return { refusal: `Wave ${wave.name} has no row "${clip(missing, 80)}" to wait on.` };
     known.set(row.id.toLowerCase(), row);

@@ -1,5 +1,5 @@
-// A budget is dealt out in shares. A row's agents are ended when its share is spent, and the shares never add up to
-// more than is left, so the budget holds with no word from a running agent, on any number of hosts.
+// A budget is dealt out to rows in shares. A row's agents are ended when its share is spent, and the shares never add
+// up to more than is left. So the budget holds on any number of hosts, without news from running agents.
 
 import { howToPrice } from '../agents/billing.js';
 import { isKnown } from '../agents/spending.js';
@@ -9,10 +9,10 @@ import type { Run } from '../row/ledger.js';
 
 /** Sums of prices drift in their last bits. */
 export const DUST_USD = 1e-9;
-/** With less than this part of the budget left, none is kept back for a row that may yet come. */
+/** Once less than this part of the budget is left, none is kept back for rows that may come later. */
 const LAST_PART = 0.1;
 
-/** As much of a row's update as its budget needs. */
+/** The fields of a row's update that the budget needs. */
 interface Spender {
   phase: string;
   agentRuns: boolean;
@@ -21,7 +21,9 @@ interface Spender {
   unpricedAt?: number;
 }
 
-/** What no row has spent or been promised. It is negative if the budget was lowered, or a last reply went over. */
+/**
+ * What no row has spent or been promised. The amount is negative if the budget was lowered, or a last reply went over.
+ */
 export function freeUsd(budgetUsd: number, rows: readonly Spender[]): number {
   return budgetUsd - sum(rows.map(({ costUsd, ceilingUsd = 0 }) => Math.max(costUsd, ceilingUsd)));
 }
@@ -37,11 +39,11 @@ export function shareUsd(budgetUsd: number, rows: readonly Spender[], parallel: 
   return free / Math.max(1, Math.min(slots, due + latecomers));
 }
 
-/** A budget should have counted it, and could not. */
+/** Whether a run was under a budget, and its cost is unknown. */
 export const isUnpriced = ({ agent, usage }: Pick<Run, 'agent' | 'usage'>): boolean =>
   agent.allowanceUsd !== undefined && usage !== null && !isKnown(usage);
 
-/** When the latest such run ended, unless a person has since said to go on. */
+/** When the latest run of unknown cost ended, unless a person has since said to go on. */
 export function unpricedAt(rows: readonly Spender[], resumed: { at: number } | null): number | undefined {
   const latest = Math.max(0, ...rows.map((row) => row.unpricedAt ?? 0));
   return latest > (resumed?.at ?? 0) ? latest : undefined;

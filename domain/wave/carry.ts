@@ -20,7 +20,7 @@ export interface Signal {
   payload: unknown;
 }
 
-/** Stand among the signals for Temporal's own cancellation, and for a termination from outside Wave. */
+/** Names that stand, among the signals, for Temporal's own cancellation and for a termination from outside Wave. */
 export const CANCELLED = '@cancelled';
 export const TERMINATED = '@terminated';
 
@@ -33,7 +33,7 @@ export const INTERRUPTED = 'Not the work of the owner of this service';
 export interface Past<Input, Entry> {
   input: Input;
   entries: Stamped<Entry>[];
-  /** Signals that no earlier run has handled. */
+  /** The signals that no earlier run has handled. */
   unhandled: Signal[];
   createdAt: number;
 }
@@ -50,8 +50,8 @@ export interface HistorySize {
 }
 
 /**
- * Whether a run should make way for a new one. The server suggests that by size alone, but a run that was large as
- * it began would gain nothing.
+ * Whether a run should be replaced by a new one. The server suggests that by size alone, but a run whose history was
+ * large from the start would gain nothing.
  */
 export function hasOutgrown(began: HistorySize, now: HistorySize): boolean {
   return now.events - began.events > Math.min(4000, 3 * began.events) || now.bytes - began.bytes > 4_000_000;

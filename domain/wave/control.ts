@@ -4,7 +4,7 @@ import type { Board, RowUpdate } from './row-update.js';
 import type { Control } from './signals.js';
 import type { WaveView } from './view.js';
 
-/** It has landed, and comes to rest by itself once its record is committed and its worktree is gone. */
+/** Whether the row has landed, and is still committing its record or removing its worktree. */
 export const isClearingUp = ({ phase, delivery }: RowUpdate): boolean =>
   Boolean(delivery?.landed) && phase !== 'delivered';
 

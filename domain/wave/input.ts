@@ -8,11 +8,11 @@ export interface WaveIdentity {
   name: string;
   lane: string;
   source: SourceRef;
-  /** The host whose checkout holds the source and the projections. */
+  /** The host whose checkout holds the source and the files in .wave/. */
   home: string;
   /** Whether the namespace has Wave's search attributes. */
   searchable: boolean;
-  /** The campaign or war room that started it. */
+  /** The campaign, watch or war room that started the wave. */
   parent?: string;
 }
 
@@ -24,7 +24,7 @@ export interface WaveInput {
   settings: Settings | null;
   /** For a draft that was launched and then carried over: its rows that the launch did not take. */
   leftOut?: RowSpec[];
-  /** See RowInput. It is absent in the wave's first run, whose id gives it. */
+  /** As in RowInput. Absent in the wave's first run, whose own id gives the value. */
   run?: string;
 }
 
@@ -33,13 +33,15 @@ export type SeriesWave = Pick<WaveInput, 'title' | 'plan'> & { source: SourceRef
 
 export interface RowInput {
   wave: WaveIdentity;
-  /** Stands for the wave's first run in paths and refs, so that a name used again on a new server meets nothing old. */
+  /**
+   * Names the wave's first run in paths and refs, so that a wave of the same name on a new server meets no old files.
+   */
   run: string;
   spec: RowSpec;
   recipe: Recipe;
 }
 
-/** The end of a run id: its start is a clock reading. */
+/** A short key for a run. It is the end of the run id, since the start of one is a clock reading. */
 export const runKey = (runId: string): string => runId.slice(-8);
 
 /**

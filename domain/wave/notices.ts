@@ -16,7 +16,7 @@ export interface Notice {
 
 const MOST_LINKS = 20;
 
-/** Its PR on a forge or, before that, the issue that a watch took. */
+/** The address of the row's PR on a forge or, before there is one, of the issue that a watch took. */
 function linkTo({ source }: RowSpec, pr: PullRequest | null | undefined): string | undefined {
   if (pr?.number) return pr.url;
   return source?.kind === 'issues' ? source.labelled?.url : undefined;

@@ -30,30 +30,30 @@ export interface RowUpdate {
   started: boolean;
   released: boolean;
   needsAgent: boolean;
-  /** An agent of its own is running, and only needs to be watched again. */
+  /** One of the row's agents is running, and only needs to be watched again. */
   agentRuns: boolean;
   head: string | null;
   costUsd: number;
-  /** Under a budget, while it has a share: the most that it may come to have cost. */
+  /** Under a budget, while the row has a share: the most that the row may cost in all. */
   ceilingUsd?: number;
-  /** When its latest run of unknown cost ended, if that was under a budget. */
+  /** When the row's latest run of unknown cost ended, if that was under a budget. */
   unpricedAt?: number;
   stop: Pick<Stop, 'id' | 'reason' | 'question' | 'options'> | null;
-  /** Beside a question that an approval answers: the verdict and the changed files. */
+  /** The verdict and the changed files, shown beside a question that an approval answers. */
   review?: string;
   limits: Limits;
   openDisclosures: number;
   builtOn: Base[];
-  /** For each adaptation that it could undo, the rows that it was adapted on. */
+  /** For each adaptation that the row could undo, the rows that it was adapted on. */
   adaptations: Base[][];
-  /** It is being adapted, not changed: to these files, on these rows. */
+  /** Set while the row is only being adapted: the files that clash, and the rows that it is adapted on. */
   adapting: { files: string[]; on: string[] } | null;
-  /** It must be made again without a commit that has left the default branch. */
+  /** The row must be made again without a commit that has been removed from the default branch. */
   remaking: boolean;
   upstream: string[];
-  /** The configuration that came with its latest `retry`. */
+  /** The configuration that came with the row's latest `retry`. */
   config?: { value: Config; at: number };
-  /** When its latest Worker was given a brief, and so its inbox. */
+  /** When the row's latest Worker was given its brief, which includes the inbox. */
   briefedAt: number | null;
   /** What the closure gates judge. */
   closure: { claims: Partial<Claims>; changedCount: number; matrixFaults: string[] } | null;
@@ -138,7 +138,7 @@ export function updateOf(row: RowRecord, limits: Limits = {}): RowUpdate {
     adapting: kind === 'adaptation' ? { files: fit?.files ?? [], on: fit?.on.map((base) => base.row) ?? [] } : null,
     remaking: row.phase.is === 'due' && row.phase.remake === true,
     upstream: row.checkout?.upstream ?? [],
-    // Only the merge queue needs it, and it is large.
+    // The configuration is large, and only the merge queue needs it.
     config: row.delivery ? row.overrides.config : undefined,
     briefedAt: row.runs.findLast(({ role }) => role === 'worker')?.startedAt ?? null,
     closure: closureFacts(row),
@@ -148,7 +148,7 @@ export function updateOf(row: RowRecord, limits: Limits = {}): RowUpdate {
 }
 
 export interface Board {
-  /** In merge order. */
+  /** The wave's rows, in merge order. With their latest updates, they are all that the wave's rules look at. */
   rows: readonly RowSpec[];
   updates: ReadonlyMap<string, RowUpdate>;
   records?: readonly CoordinationRecord[];

@@ -11,11 +11,11 @@ import type { Board, RowUpdate } from './row-update.js';
 export interface Hold {
   on: 'rows' | 'human' | 'external';
   ids: string[];
-  /** The closure gate that holds it. No `release` lifts that. */
+  /** The closure gate that holds the row. No `release` lifts such a hold. */
   gate?: string;
 }
 
-/** A row cannot build on another repository's commit, so it waits for that to land. */
+/** Whether a blocker is in another repository. A row cannot build on such a commit, and waits for it to land. */
 export const isElsewhere = (id: string, { repo }: RowSpec, { rows }: Board): boolean =>
   rows.some((other) => other.id === id && other.repo !== repo);
 
@@ -109,7 +109,8 @@ export function chooseRows(
     const busy = [...working, ...chosen];
     if (busy.length >= parallel) break;
     const collides = busy.some((other) => row.overlaps.includes(other.id) || other.overlaps.includes(row.id));
-    // Order alone is not enough for an owner: a decision can wake a delivered row while the one behind it runs.
+    // A row that owns its files never runs beside an overlapping row. Order alone would not ensure that, since a
+    // decision can wake a delivered row while the one behind it runs.
     if (collides && recipeOf(row).ownsFiles) continue;
     // For any other row, an overlap only decides who starts first when slots are short.
     (collides && !board.updates.get(row.id)?.started ? passedOver : chosen).push(row);

@@ -18,9 +18,9 @@ export const Control = z.discriminatedUnion('action', [
     overComments: z.boolean().optional(),
     /** By row, the commit that its author saw. The yes is for that change, however Wave then fits it to other work. */
     seen: commits.optional(),
-    /** The same, but the yes is for that very commit. */
+    /** Like `seen`, but the yes is for that very commit. */
     shown: commits.optional(),
-    /** When it was said, if that was before it was sent. It covers nothing later. */
+    /** When the person said it, if that was before the signal was sent. The yes covers nothing later. */
     saidAt: z.number().optional(),
   }),
   z.object({
@@ -47,10 +47,10 @@ export const Addition = z.object({
   ...envelope,
   rows: z.array(RowSpec.required({ source: true })).min(1),
   gates: z.array(Gate).default([]),
-  /** They join the settings' own. */
+  /** Further repositories, which are added to the wave's settings. */
   repos: z.custom<Settings['repos']>((repos) => typeof repos === 'object').optional(),
   confirmed: z.record(z.string(), z.array(z.string())).optional(),
-  /** It counts only while the wave is still settled as of then. */
+  /** If set, the addition is taken only if the wave has not moved since it settled at this time. */
   settledAt: z.number().optional(),
 });
 export type Addition = z.infer<typeof Addition>;
@@ -70,12 +70,15 @@ export const Settlement = z.object({
   /** The last row's PR. */
   pr: z.object({ url: z.string(), head: z.string() }).nullable(),
   costUsd: z.number(),
-  /** When its latest run of unknown cost ended, unless a `resume` has accepted that. */
+  /** When the wave's latest run of unknown cost ended, unless a `resume` has accepted that. */
   unpricedAt: z.number().optional(),
   openDisclosures: z.int(),
   /** Agents' questions that wait for a person. */
   questions: z.int(),
-  /** With those that were added from the same source. Another source's may have the id of a row that is yet to run. */
+  /**
+   * The rows from the wave's own source, added ones included. A row from another source may have the id of one that is
+   * yet to run.
+   */
   rows: z.array(z.string()).optional(),
 });
 export type Settlement = z.infer<typeof Settlement>;

@@ -15,7 +15,7 @@ function flagOf(wave: string, row: string, stop: Stop): SourceMark['flag'] {
   return { kind, question, options, command: decisionCommand(wave, row, advisedAction(stop)) };
 }
 
-/** The same mark, for people who decide by replying. */
+/** Adds advice on how to reply to a mark, for people who decide by commenting on an issue. */
 export function withReply(mark: SourceMark): SourceMark {
   const { flag } = mark;
   if (!flag?.options.length || flag.options.includes('take')) return mark;
@@ -24,7 +24,7 @@ export function withReply(mark: SourceMark): SourceMark {
   return { ...mark, flag: { ...flag, reply } };
 }
 
-/** A text that changes whenever the source must. With no mark, the row has landed. */
+/** A text that changes whenever the source must be updated. A null mark stands for a row that has landed. */
 export function keyOfMark(source: SourceRef, mark: SourceMark | null): string {
   if (!mark) return 'landed';
   return source.kind === 'plan' ? planStateOf(mark) : JSON.stringify(mark);

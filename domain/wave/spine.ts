@@ -13,7 +13,7 @@ import type { WaveView } from './view.js';
 
 /** What a history says of its workflow, apart from the journal. */
 export interface Health {
-  /** It holds a signal that no workflow task has handled yet. */
+  /** The history holds a signal that no workflow task has handled yet. */
   unhandledSignals: boolean;
   /** Someone ended the workflow from outside Wave. */
   terminated: boolean;
@@ -35,9 +35,9 @@ export interface Spine extends Health {
   plan: Plan;
   settings: Settings | null;
   view: WaveView;
-  /** The build of Wave that runs it. */
+  /** The build of Wave that runs the wave. */
   build: Build;
-  /** It was read from the wave's archive, rows and all. */
+  /** The wave and its rows were read from the archive. */
   archived: boolean;
   rows: SpineRow[];
 }
@@ -45,10 +45,13 @@ export interface Spine extends Health {
 export const isOver = ({ view, terminated }: Pick<Spine, 'view' | 'terminated'>): boolean =>
   terminated || view.status === 'closed';
 
-/** It is at work, or waits: neither landed nor dropped. */
+/** Whether a row has neither landed nor been dropped. */
 export const isLive = ({ record }: SpineRow): boolean => !landedOf(record) && !isDropped(record);
 
-/** Only the wave says so, and only if no history holds later news: between two rows, nothing runs. */
+/**
+ * Whether nothing can move without a person. The wave's own word counts only if no history holds later news, since
+ * there are moments between two rows when nothing runs.
+ */
 export function isSettled({ view, rows, unhandledSignals, terminated }: Spine): boolean {
   if (isOver({ view, terminated })) return true;
   if (!view.settled || unhandledSignals) return false;
@@ -67,7 +70,7 @@ export function faultOf({ terminated, failingTask, rows }: Health & Pick<Spine, 
 
 export const spentOf = ({ rows }: Spine): number => sum(rows.map((row) => costOf(row.record)));
 
-/** The command line's choices, with the budget that it has now, or is about to be given. */
+/** The command line's choices, with the budget that the wave has now or is about to be given. */
 export const flagsNow = ({ settings, view }: Spine, budgetUsd?: number): Settings['flags'] => ({
   ...settings?.flags,
   budgetUsd: budgetUsd ?? view.budgetUsd ?? undefined,
@@ -94,7 +97,10 @@ export function passedOver({ view, rows, settings }: Spine): string[] {
   return wereToLand.flatMap(({ spec, record }) => (landedOf(record) || endingOf(record) ? [] : spec.id));
 }
 
-/** A wave file that `--executor local` has delivered. It holds only placeholders, so it is in no real wave's way. */
+/**
+ * Whether this is a wave file that `--executor local` has delivered. Such a wave holds only placeholders, and so is in
+ * no real wave's way.
+ */
 export function isSmokeTest({ wave, settings, rows }: Spine): boolean {
   return (
     wave.source.kind === 'wave-file' &&

@@ -11,7 +11,7 @@ import type { Addition, Control, LandControl } from './signals.js';
 
 export type LaneState = 'free' | 'waiting' | 'held';
 
-/** A wave's journal. Stored histories hold these: add to them, and never change what one means. */
+/** The entries of a wave's journal. Stored histories hold these, so add to them, and never change what one means. */
 export type WaveEntry =
   /** `requestId` names the `launch` signal, for a wave that was a draft. */
   | { type: 'launched'; requestId: string | undefined; budgetUsd: number | null }
@@ -21,14 +21,14 @@ export type WaveEntry =
   | { type: 'controlled'; control: Control; budgetUsd: number | null }
   | { type: 'refused'; requestId: string | undefined; refusal: string }
   | { type: 'added'; addition: Addition }
-  /** Its series has set its budget. */
+  /** The wave's series has set the wave's budget. */
   | { type: 'allowed'; budgetUsd: number }
   | { type: 'noticed'; text: string }
-  /** Rows that a landing left behind, and for each why. */
+  /** The rows that a landing left behind, each with its reason. */
   | { type: 'passed-over'; rows: string[]; why?: string[] }
-  /** A coordination record as it is now, and the post that made it so. */
+  /** A coordination record as it is now, and the id of the post that changed it. */
   | { type: 'coordinated'; record: CoordinationRecord; requestId: string | undefined }
-  /** The open tickets that concern it. */
+  /** The open tickets that concern this wave. */
   | { type: 'tickets'; tickets: Ticket[] }
   /** What the merge queue of one repository is doing, or has found. The wave's own has the empty name. */
   | { type: 'train'; repo: string; train: TrainState | null }
@@ -44,11 +44,11 @@ export interface WaveView {
   lane: LaneState;
   paused: boolean;
   cancelled: boolean;
-  /** What it has been asked, and has not yet seen through. */
+  /** Requests that the wave has taken, and not yet carried through. */
   pending: { cancel: boolean; close: boolean };
   /** Each row's latest yes to land. */
   consents: (Consent & { row: string })[];
-  /** When it was paused or cancelled, until it is resumed. */
+  /** When the wave was paused or cancelled. Null again once it is resumed. */
   suspendedAt: number | null;
   cancelledAt: number | null;
   /** What the latest `resume` replaced of the settings. */
@@ -57,20 +57,20 @@ export interface WaveView {
   /** The rows that the latest `land` spoke of. */
   lastLanding: string[];
   trains: Record<string, TrainState>;
-  /** How often it has been told to land. */
+  /** How often the wave has been told to land. */
   landRequests: number;
   budgetUsd: number | null;
-  /** The budget that its series has set, until a `resume` names another. */
+  /** The budget that the wave's series has set, until a `resume` names another. */
   allowance: number | null;
   added: Addition[];
   limits: Limits;
   /** Each row that was given a slot, in order, once for each time. */
   grants: string[];
-  /** Null while it moves. */
+  /** Null while the wave is moving. */
   settled: { seen: Record<string, number>; at: number } | null;
-  /** It has settled, and given no slot since. */
+  /** The wave has settled, and given out no slot since. */
   hasAnnounced: boolean;
-  /** When it first ran, and when it last stopped running. */
+  /** When the wave first ran, and when it last stopped running. */
   startedAt: number | null;
   restedAt: number | null;
   records: CoordinationRecord[];
@@ -234,11 +234,11 @@ export const budgetOf = (settings: Settings | null): number | null =>
 
 /** What decides whether a wave or a series may start an agent. */
 export interface Haltable extends Pick<WaveView, 'paused' | 'budgetUsd'> {
-  /** A run under its budget had an unknown cost, and nobody has said to go on. */
+  /** A run under the budget had an unknown cost, and nobody has said to go on. */
   unpriced?: boolean;
 }
 
-/** No new agent may start. */
+/** Whether no new agent may start. */
 export function isHalted({ paused, budgetUsd, unpriced = false }: Haltable, spentUsd: number): boolean {
   return paused || unpriced || (budgetUsd !== null && spentUsd >= budgetUsd - DUST_USD);
 }

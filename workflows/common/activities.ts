@@ -24,14 +24,17 @@ const OPTIONS: ActivityOptions = {
   cancellationType: 'WAIT_CANCELLATION_COMPLETED',
 };
 
-/** With no host, any may take it. */
+/** The activities on one host's task queue. With a null host, any host may take them. */
 export function activitiesOn(host: string | null, summary: string, options: ActivityOptions = {}): Activities {
   const own = workflowInfo().taskQueue;
   const taskQueue = host === null ? own : hostQueue(own, host);
   return proxyActivities<Activities>({ ...OPTIONS, ...options, taskQueue, summary: summaryLine(summary) });
 }
 
-/** For an activity that may wait all night. It beats seldom, so a dead Temporal worker goes unnoticed for longer. */
+/**
+ * The options of an activity that may wait all night. Such an activity beats seldom, so a dead Temporal worker goes
+ * unnoticed for longer.
+ */
 export const idling = (seconds: number): ActivityOptions => ({
   heartbeatTimeout: Math.max(5, seconds) * 1000,
   cancellationType: 'ABANDON',

@@ -3,7 +3,10 @@ import { inline } from '../../domain/base/markdown.js';
 import { type Carried, type HistorySize, hasOutgrown, isCarriedRun, type Past } from '../../domain/wave/carry.js';
 import { activitiesOn, causeOf } from './activities.js';
 
-/** A run that failed here would take the only open copy of the journal with it, so it tries until it works. */
+/**
+ * Repeats a call until it works. A run that failed during a carry-over would take the only open copy of the journal
+ * with it.
+ */
 export async function untilDone<T>(call: () => Promise<T>): Promise<T> {
   for (;;) {
     try {
@@ -16,8 +19,8 @@ export async function untilDone<T>(call: () => Promise<T>): Promise<T> {
 }
 
 /**
- * What the workflow goes on from: nothing in its first run. In a later one, the pages that it reads here enter its own
- * history, which therefore never needs the earlier run again.
+ * Reads the input and journal that a workflow goes on from. A first run has no journal. A later run reads the journal
+ * in pages, which enter its own history, so it never needs the earlier run again.
  */
 export async function readPast<Input, Entry>(start: Input | Carried): Promise<Past<Input, Entry>> {
   if (!isCarriedRun(start)) return { input: start, entries: [], unhandled: [], createdAt: Date.now() };

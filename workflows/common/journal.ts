@@ -2,7 +2,9 @@ import { upsertMemo, upsertSearchAttributes, workflowInfo } from '@temporalio/wo
 import { JOURNAL_KEY, JOURNAL_VERSION, type Stamped, withinLimit } from '../../domain/base/journal.js';
 import type { WaveIdentity } from '../../domain/wave/input.js';
 
-/** The server copies a workflow's memo into every listing, so a larger entry is taken out of it again. */
+/**
+ * The server copies a workflow's memo into every listing, so an entry larger than this is removed from the memo again.
+ */
 const MOST_LISTED_CHARACTERS = 500;
 
 /** Writes an entry into history in this workflow task, so it is there before any activity that follows. */

@@ -1,6 +1,6 @@
 import { DefaultPayloadConverter, type Payload } from '@temporalio/common';
 
-/** One signal that is not JSON would otherwise fail every later workflow task, before any handler saw it. */
+/** Without this, one signal that is not JSON would fail every later workflow task before any handler saw it. */
 class ForgivingConverter extends DefaultPayloadConverter {
   override fromPayload<T>(payload: Payload): T {
     try {

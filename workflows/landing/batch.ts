@@ -6,7 +6,7 @@ import { answerBlame, findBlame } from './checking.js';
 import { buildBatch, commitOf, lookAtDefaultBranch, sendBackOthers } from './joining.js';
 import { grant, obstruct, type QueueRun, release } from './queue-run.js';
 
-// Takes one batch up to its merge: join, check, wait for CI, board. Until they board, its rows take any decision.
+// Takes one batch up to its merge: join, check, wait for CI, lock. Until they are locked, the rows take any decision.
 
 /** How often a landing starts over because something changed under it. */
 const MOST_TRIES = 10;
@@ -20,14 +20,16 @@ export const toClear = (entry: QueueEntry): EntryToClear => ({
   observed: entry.observed,
 });
 
-/** One stop stands for the batch, and its `retry` starts all of it again. */
+/** Stops the batch's first row. That one stop stands for the whole batch, and its `retry` starts all of it again. */
 export function giveUp(queue: QueueRun, [first, ...others]: QueueEntry[], cause: string): QueueGrant[] {
   for (const { row } of others) queue.memory.stuck.set(row, null);
   queue.show(null);
   return first ? [obstruct(first, { kind: 'failed', cause }), ...release(others)] : [];
 }
 
-/** Counts a try that came to nothing, by default since the default branch moved. Returns the batch's stop after too many. */
+/**
+ * Counts a try that came to nothing; without `why`, the default branch moved. Returns the batch's stop after too many.
+ */
 export function countTry(queue: QueueRun, batch: QueueEntry[], why?: string): QueueGrant[] | null {
   const { tries } = queue.memory;
   const { base, config } = queue.terms;
@@ -66,7 +68,7 @@ async function findObstacles(queue: QueueRun, batch: BatchMember[], awaitCi: boo
   );
 }
 
-/** Null means that it is worth another try at once. */
+/** Returns the rows' turns, or null if another try should follow at once. */
 async function tryBatch(queue: QueueRun, wanted: QueueEntry[]): Promise<QueueGrant[] | null> {
   const { terms } = queue;
   const built = await buildBatch(queue, wanted);
@@ -75,7 +77,7 @@ async function tryBatch(queue: QueueRun, wanted: QueueEntry[]): Promise<QueueGra
   if (sentBack.length || !first) return sentBack;
   if (first.needsPush) return countTry(queue, wanted) ?? [grant(first.entry, { for: 'restack' })];
 
-  // A push is a new commit with CI of its own, so the batch ends before it.
+  // A member that needs a push gets a new commit with CI of its own, so the batch ends before that member.
   const end = built.batch.findIndex(({ needsPush }) => needsPush);
   const batch = built.batch.slice(0, Math.min(end < 0 ? Infinity : end, terms.batch ?? Infinity));
   const moved = await findObstacles(queue, batch, false);
@@ -85,19 +87,19 @@ async function tryBatch(queue: QueueRun, wanted: QueueEntry[]): Promise<QueueGra
     const grants = answerBlame(queue, batch, blame);
     if (grants.length) return grants;
     queue.memory.staysBlocked = true;
-    // A later row may mend the default branch.
+    // The batch is set aside only until the default branch moves, since a later row may mend that branch.
     for (const { entry } of batch) queue.memory.stuck.set(entry.row, queue.tip);
     return null;
   }
   const objections = terms.forge ? await findObstacles(queue, batch, true) : [];
   if (objections.length) return objections;
   const look = { job: queue.job(), upstream: [] };
-  // The merge would find the same, but only after every row had locked.
+  // The merge would notice a moved branch too, but only after every row had been locked.
   if (terms.config.verify.whenMoved !== 'land') {
     const { tip } = await queue.call('Look at the default branch', (a) => a.lookAtDefaultBranch(look));
     if (tip !== queue.tip) return countTry(queue, wanted);
   }
-  // A row that takes a decision from a reply has changed, and so does not board.
+  // A row that takes a decision from a reply has changed, and so will not be locked.
   const { replies } = terms;
   if (replies) await queue.call('Read the latest replies', (a) => a.hearReplies(queue.job().ref.wave, replies));
   queue.memory.cleared = batch;

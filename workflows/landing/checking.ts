@@ -18,7 +18,7 @@ function check(queue: QueueRun, commit: string, rows: string[], commands: string
   return queue.call(summary, (a) => a.checkTrain(request));
 }
 
-/** Null if the train passes. */
+/** Checks a batch, and finds what breaks it. Null if the batch passes. */
 export async function findBlame(queue: QueueRun, batch: BatchMember[]): Promise<Blame | null> {
   const entries = batch.map(({ entry }) => entry);
   const [rows, commands] = [rowsOf(batch), commandsFor(entries, queue.terms)];
@@ -31,13 +31,13 @@ export async function findBlame(queue: QueueRun, batch: BatchMember[]): Promise<
     queue.show({ state: 'bisecting', rows });
     return bisect(entries, failures, queue.terms, async (some, failing) => {
       const { batch: tried, others } = await buildBatch(queue, some);
-      // A part of the train that does not merge shows nothing.
+      // A subset that does not even merge is no evidence against a row.
       return others.length ? [] : check(queue, tried.at(-1)?.commit ?? queue.tip, rowsOf(tried), failing);
     });
   });
 }
 
-/** The culprit's turn. None if no row is at fault, or if it breaks with one that cannot land yet. */
+/** The turn that sends the culprit back. Empty if no row is at fault, or if the other row cannot land yet. */
 export function answerBlame(queue: QueueRun, batch: BatchMember[], blame: Blame): QueueGrant[] {
   const { base } = queue.terms;
   if (blame.kind === 'red') {
@@ -56,7 +56,7 @@ export function answerBlame(queue: QueueRun, batch: BatchMember[], blame: Blame)
   return fit ? [obstruct(entry, { kind: 'merge-check', checks: failures, fit })] : [];
 }
 
-/** With nobody asking, conflicts are mended at once, and the train is checked before the wave settles. */
+/** Before anyone asks to land: sends conflicting rows back at once, and checks the train before the wave settles. */
 export async function prepareTrain(queue: QueueRun, train: QueueEntry[]): Promise<QueueGrant[]> {
   if (train.some((entry) => queue.isStuck(entry))) {
     queue.showNothing();
@@ -85,7 +85,7 @@ export async function prepareTrain(queue: QueueRun, train: QueueEntry[]): Promis
   return grants;
 }
 
-/** The default branch holds a tree that no check has seen, as after a batch that landed only in part. */
+/** Checks the default branch if it holds a tree that no check has seen, as after a batch that landed only in part. */
 export async function checkWhatLanded(queue: QueueRun): Promise<void> {
   const why = queue.unchecked;
   if (!why) return;

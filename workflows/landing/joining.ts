@@ -14,7 +14,7 @@ import { grant, joinKey, obstruct, type QueueRun } from './queue-run.js';
 
 // Builds the train, and sends back the rows that do not fit into it.
 
-/** So that one request stays small. */
+/** The most entries in one request, which must stay small. */
 const JOINED_AT_ONCE = 50;
 
 export interface BuiltBatch {
@@ -33,8 +33,8 @@ export const commitOf = ({ row, subject, branch, anchor, head, pr }: QueueEntry)
 });
 
 /**
- * A person may have merged a PR that holds other rows, and the watcher not have seen it yet. After a squash git cannot
- * tell, and those rows would seem to conflict with their own change, or land a second time.
+ * Finds PRs that a person has merged before the watcher has seen it. Such a PR may hold other rows. After a squash git
+ * cannot tell, and those rows would seem to conflict with their own change, or land a second time.
  */
 async function findMergedByHand(queue: QueueRun): Promise<QueueGrant[]> {
   const train = inTrainOrder(queue.entries);
@@ -50,7 +50,10 @@ async function findMergedByHand(queue: QueueRun): Promise<QueueGrant[]> {
   return held.map((entry) => grant(entry, { for: 'landed', landed: landings.get(entry.row) as Landed }));
 }
 
-/** Fetches the default branch. Returns the turns of the entries that it has gained, or that hold a commit which has left it. */
+/**
+ * Fetches the default branch. Returns turns for the entries that are already in it, and for those that hold a commit
+ * which was removed from it.
+ */
 export async function lookAtDefaultBranch(queue: QueueRun): Promise<QueueGrant[]> {
   const { entries, terms, memory } = queue;
   const upstream = [...new Set([...(terms.start ? [terms.start] : []), ...entries.flatMap((entry) => entry.upstream)])];
@@ -73,7 +76,9 @@ export async function lookAtDefaultBranch(queue: QueueRun): Promise<QueueGrant[]
   return unknown.filter(({ head }) => heads.includes(head)).map((entry) => grant(entry, { for: 'remake' }));
 }
 
-/** Merges the entries onto the default branch in turn. One that does not join takes those that follow it out too. */
+/**
+ * Merges the entries onto the default branch in turn. If one does not join, the entries built on it are left out too.
+ */
 export async function buildBatch(queue: QueueRun, entries: readonly QueueEntry[]): Promise<BuiltBatch> {
   const { joins } = queue.memory;
   const built: BuiltBatch = { batch: [], others: [] };
@@ -104,7 +109,10 @@ export async function buildBatch(queue: QueueRun, entries: readonly QueueEntry[]
   return built;
 }
 
-/** The turns of the entries that did not join. Adaptations on one file take turns, and only sit on rows that can land. */
+/**
+ * The turns of the entries that did not join. Only one row at a time is adapted in a file, and only on rows that can
+ * land.
+ */
 export async function sendBackOthers(queue: QueueRun, { others }: BuiltBatch): Promise<QueueGrant[]> {
   const busy = new Set(queue.terms.mending);
   const grants: QueueGrant[] = [];
@@ -131,13 +139,13 @@ export async function sendBackOthers(queue: QueueRun, { others }: BuiltBatch): P
   return grants;
 }
 
-/** After a merge on a forge: the PRs that it would now merge wrongly or not at all get the resolution pushed. */
+/** After a merge on a forge, restacks the PRs that the forge would now merge wrongly or not at all. */
 export async function keepMergeable(queue: QueueRun, train: QueueEntry[]): Promise<QueueGrant[]> {
   const { forge, landedCount } = queue.terms;
   const grants: QueueGrant[] = [];
   for (const entry of train) {
     if (entry.after.length || !(entry.outOfDate || (forge && landedCount > 0))) continue;
-    // One that conflicts is found in the train.
+    // An entry that conflicts is left for the train to find.
     const [member] = (await buildBatch(queue, [entry])).batch;
     if (member && (member.needsPush || entry.outOfDate)) grants.push(grant(entry, { for: 'restack' }));
   }

@@ -9,7 +9,7 @@ import { grant, type QueueRun, release } from './queue-run.js';
 
 // The last step of a landing, and the only one during which its rows take no decision.
 
-/** A person may have paused the wave since the batch was checked, since the PR before this one, or during an outage. */
+/** Merges one part of a batch. Each entry is read anew, since a person may have paused the wave since the check. */
 function mergePart(queue: QueueRun, batch: BatchMember[], part: BatchMember[], onto: string): Promise<MergeResult> {
   const { commit, tree } = part.at(-1) as BatchMember;
   const checked = { onto: queue.tip, commit: batch.at(-1)?.commit ?? queue.tip };
@@ -78,7 +78,9 @@ async function merge(queue: QueueRun, batch: BatchMember[]): Promise<QueueGrant[
   return grants;
 }
 
-/** Merges the batch that has locked. Any row that does not land is let go, and the next pass begins again with it. */
+/**
+ * Merges the batch whose rows are locked. A row that does not land is released, and the next pass begins again with it.
+ */
 export async function mergeLocked(queue: QueueRun): Promise<QueueGrant[]> {
   const { cleared } = queue.memory;
   queue.memory.cleared = [];

@@ -26,28 +26,28 @@ export const grant = ({ row, head }: QueueEntry, turn: QueueTurn): QueueGrant =>
 export const obstruct = (entry: QueueEntry, obstacle: Obstacle): QueueGrant =>
   grant(entry, { for: 'obstacle', obstacle });
 
-/** Lets go of those that were about to be merged. */
+/** Releases the entries that are locked. */
 export const release = (entries: readonly QueueEntry[]): QueueGrant[] =>
   entries.filter(({ locked }) => locked).map((entry) => grant(entry, { for: 'release', held: null }));
 
 export const joinKey = (onto: string, { head, subject }: Pick<QueueEntry, 'head' | 'subject'>): string =>
   `${onto} ${head} ${subject}`;
 
-/** What is worth remembering until a person asks again. All of it can be found out anew. */
+/** What the queue remembers until a person asks again. All of it can be found out anew. */
 class Memory {
-  /** By `joinKey`. */
+  /** The result of each merge onto the train, by `joinKey`. */
   readonly joins = new Map<string, Joined>();
   /** The last commit that was joined. A ref keeps it, and so the train beneath it. */
   lastJoined = '';
-  /** Rows that cannot land, each until the default branch leaves that commit, or with null for good. */
+  /** The rows that cannot land. Each is stuck until the default branch leaves that commit, or with null for good. */
   readonly stuck = new Map<string, string | null>();
   /** How often the default branch has moved under each row's landing. */
   readonly tries = new Map<string, number>();
   /** The batch that has passed its checks and CI, and whose rows have been told to hold still for the merge. */
   cleared: BatchMember[] = [];
-  /** What is shown as blocked stays in view while nothing else happens. */
+  /** Keeps the state "blocked" on show while nothing else happens. */
   staysBlocked = false;
-  /** Heads that are known to hold no dropped commit, and which commits those were. */
+  /** The heads that are known to hold none of these dropped commits. */
   clean = { dropped: '', heads: new Set<string>() };
 
   /** A new memory that knows only how the last train was joined. */
@@ -66,12 +66,12 @@ class Memory {
 
 /** One merge queue's state, and its ways to call activities and to talk to its wave. */
 export class QueueRun {
-  /** These two stay the same throughout a pass. */
+  /** The terms and the list of entries are fixed throughout a pass. Newer ones wait in `latest`. */
   terms!: QueueTerms;
   entries: QueueEntry[] = [];
   /** The default branch, as this pass found it. */
   tip = '';
-  /** The latest commit of the default branch that is known to hide no merge by hand. */
+  /** The latest commit of the default branch that has been searched for merges by hand. */
   explained = '';
   memory = new Memory();
   /** Why the default branch now holds a tree that has not been checked. */
@@ -81,7 +81,7 @@ export class QueueRun {
   private reportsWithTurns = 0;
   private closing = false;
   private calls = 0;
-  /** Undefined until it has said anything, since its wave may hold what an earlier run showed. */
+  /** Undefined until this run has shown anything, since the wave may hold what an earlier run showed. */
   private shown: TrainState | null | undefined;
   private telling: Promise<unknown> = Promise.resolve();
   private interrupt: (() => void) | null = null;
@@ -102,7 +102,7 @@ export class QueueRun {
     this.interrupt?.();
   }
 
-  /** Waits for a snapshot that takes its last turns into account. Null if the wave is closing. */
+  /** Waits for a snapshot that takes the queue's last turns into account. Null if the wave is closing. */
   async nextSnapshot(): Promise<number | null> {
     const { latest } = this;
     await condition(() => this.closing || (latest.number > this.answered && latest.heard === this.reportsWithTurns));
@@ -123,12 +123,12 @@ export class QueueRun {
     await this.tell({ done: { number, grants } });
   }
 
-  /** One at a time, since signals in flight together can overtake each other. */
+  /** Sends reports one at a time, since signals in flight together can overtake each other. */
   private tell(report: Omit<QueueReport, 'repo'>): Promise<unknown> {
     const { workflowId = '', runId: run = '' } = workflowInfo().parent ?? {};
     const body = { ...report, repo: this.input.repo };
     const send = (): Promise<void> => getExternalWorkflowHandle(workflowId, run).signal('queue', { run, body });
-    // It fails only if the wave has ended, and then so does this queue.
+    // The signal fails only if the wave has ended, and then so does this queue.
     this.telling = this.telling.then(() => Promise.allSettled([CancellationScope.nonCancellable(send)]));
     return this.telling;
   }
@@ -147,7 +147,7 @@ export class QueueRun {
     void this.tell({ notice });
   }
 
-  /** The entry as its wave last told of it, which may be later than this pass began. */
+  /** The entry as the wave last described it, which may be later than this pass began. */
   latestOf({ row }: QueueEntry): QueueEntry | undefined {
     return this.latest.entries.get(row);
   }
@@ -164,7 +164,7 @@ export class QueueRun {
     return { ref: { wave: wave.name, run, row }, name, repo, config, base };
   }
 
-  /** Names one try at a step. Temporal's retries share it. */
+  /** A new key for one try at a step. Temporal's retries of that try share the key. */
   nextKey(): { run: string; key: string } {
     const run = runKey(workflowInfo().runId);
     this.calls += 1;
@@ -181,8 +181,8 @@ export class QueueRun {
   }
 
   /**
-   * Long work on these entries. It is cancelled if the landing is called off, or one of them changes.
-   * Meanwhile the wave sends only what `mayInterrupt` lets through, so add any new cause there too.
+   * Runs long work on these entries, and cancels it if the landing is called off or an entry changes. Meanwhile the
+   * wave sends only what `mayInterrupt` lets through, so add any new cause there too.
    */
   async whileUnchanged<T>(entries: readonly QueueEntry[], work: () => Promise<T>): Promise<T> {
     const scope = new CancellationScope();

@@ -39,7 +39,7 @@ async function pass(queue: QueueRun): Promise<QueueGrant[]> {
   return [];
 }
 
-/** A failure outside any row's turn. The next change or request brings another try. */
+/** Takes a pass, and answers a failure by stopping the batch or showing the queue as blocked, until the next change. */
 async function guardedPass(queue: QueueRun): Promise<QueueGrant[]> {
   const { entries } = queue;
   try {

@@ -23,7 +23,7 @@ export function agentsFor(row: RowRun, role: RoleName): [AgentChoice, ...AgentCh
   }
 }
 
-/** A person has taken the row, or has said what its Worker must hear before any Reviewer runs. */
+/** Whether a person has taken the row, or has said something that the Worker must hear before any Reviewer runs. */
 const isCalledAway = ({ record }: RowRun, role: RoleName): boolean =>
   record.taking || (record.unheard && role === 'reviewer');
 
@@ -68,7 +68,7 @@ export async function runAgent<Result>(
     const { key, agent } = run;
     const call = { key, agent, resume: resumptionOf(row.record, role), iteration: row.record.round.number };
     const { end, interrupted, ...account } = await watch(call);
-    // Also a result that came first: it takes no account of what was said.
+    // A result that arrived just before the interruption is dropped too, since it takes no account of what was said.
     if (interrupted || row.record.unheard || row.record.taking) {
       row.write({ type: 'run-ended', end: 'interrupted', cause: null, ...account });
       continue;

@@ -7,14 +7,14 @@ import type { RowRecord } from '../../domain/row/record.js';
 import type { WaveIdentity } from '../../domain/wave/input.js';
 import { activitiesOn, inPlaceActivity, isUnclaimed, throughOutages } from '../common/activities.js';
 
-/** Long enough for a Temporal worker to be replaced without a word of it in the status. */
+/** How long a host may be silent before the status says so. A Temporal worker can be replaced within this time. */
 export const HOST_PATIENCE = '10s';
 
 const MOVED = 'Moved';
 
 export type ActivityCall<T> = (activities: Activities) => Promise<T>;
 
-/** As much of a row as a call needs. */
+/** The part of a row that a call needs. */
 export interface Caller {
   wave: WaveIdentity;
   record: RowRecord;

@@ -17,7 +17,7 @@ async function handIn(row: RowRun, { head }: Committed): Promise<null> {
   return null;
 }
 
-/** A PR that is ready must not gain a commit that nobody has approved. False if the forge has no drafts. */
+/** Makes the PR a draft, so that a ready PR never gains an unapproved commit. False if the forge has no drafts. */
 async function makeDraft(row: RowRun): Promise<boolean> {
   const { job, pr } = row;
   return !pr || patiently(row, () => row.onHome('Make its PR a draft', (a) => a.makeDraft({ job, pr })));
@@ -38,7 +38,7 @@ async function openPullRequest(row: RowRun, commit: Committed): Promise<StepResu
     awaitsApproval,
     source: wave.source,
     landFirst: record.landing.restacked ? [] : [...commit.builtOn, ...adaptedOn(record)].map((base) => base.row),
-    // A draft that a person made stays theirs.
+    // A draft that a person made is left a draft.
     draft: draft || record.delivery?.draft ? draft : undefined,
   };
   const upstream = [...(after ? [] : [anchor]), ...commit.upstream];

@@ -1,4 +1,4 @@
-// The two ways in which a row ends. Neither can stop it: a failure is reported, and its files are kept.
+// The two ways in which a row ends. A failure in either is reported and never stops the row, whose files are then kept.
 
 import { ActivityFailure, CancellationScope } from '@temporalio/workflow';
 import type { Finishing } from '../../activities/types.js';
@@ -20,7 +20,7 @@ function finished(row: RowRun, saved: string | null): void {
   row.write({ type: 'finished', saved });
 }
 
-/** After it has landed. */
+/** Records a landed row in its source, and removes its worktree and branch. */
 export async function finish(row: RowRun): Promise<void> {
   await takeStep(row, 'finish', (_, landed) => CancellationScope.nonCancellable(() => clearAway(row, landed)));
 }
@@ -71,7 +71,7 @@ async function clearAway(row: RowRun, { completion, ...commit }: StepInputs['fin
   return null;
 }
 
-/** After it is parked or abandoned: ends its agents, saves their work and closes its PR. The branch stays. */
+/** Ends a parked or abandoned row's agents, saves their work and closes the PR. The branch stays. */
 export async function retire(row: RowRun): Promise<void> {
   const branch = row.record.checkout?.branch;
   const saved = branch

@@ -26,7 +26,7 @@ export function fetchWork(row: RowRun, host: string): Promise<void> {
   return patiently(row, () => callOn(row, host, "Fetch the other rows' commits", (a) => a.fetchWork(request)));
 }
 
-/** Gives a row that has no host one, and that host the commits that it needs. */
+/** Chooses a host for a row that has none, and fetches the commits that the row needs there. */
 export async function ensureHost(row: RowRun): Promise<void> {
   const { host: placed, checkout, delivery, phase } = row.record;
   if (placed || !row.settings.pushes || phase.is === 'landed') return;

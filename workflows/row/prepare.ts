@@ -17,7 +17,7 @@ function claimBranch(row: RowRun): Promise<BranchClaim> {
   const { bases = [], fresh } = row.slot.workTurn ?? {};
   const freshFrom = fresh ? settings.defaultBranch : null;
   const request = { job, start: settings.anchor, bases, freshFrom };
-  // A fetch can take minutes, and a merge may be signed.
+  // A fetch can take minutes and a merge may be signed, so neither can be a local activity.
   return freshFrom || bases.length > 1
     ? row.onHost('Make the branch', (a) => a.claimBranch(request))
     : callInPlace(row, row.host, 'Make the branch', 'claimBranch', request);
@@ -26,7 +26,7 @@ function claimBranch(row: RowRun): Promise<BranchClaim> {
 async function firstBranch(row: RowRun): Promise<BranchClaim> {
   const claim = await claimBranch(row);
   const { delivery } = row.recipe;
-  // A gathering starts at the merged work of the others, and its change is all of that.
+  // A gathering row starts at the merged work of the others, and all of that work counts as its change.
   return delivery.as === 'gathering' ? { ...claim, anchor: delivery.from ?? row.settings.anchor, builtOn: [] } : claim;
 }
 
@@ -90,7 +90,10 @@ export async function mergeOthersIn(row: RowRun, commit: Committed): Promise<nul
   return null;
 }
 
-/** A revision hears all that was said on its PR up to this moment, however long ago the watcher looked. */
+/**
+ * Reads all that was said on the PR up to this moment, so that a revision does not depend on when the watcher last
+ * looked.
+ */
 export async function hearRemarks(row: RowRun): Promise<void> {
   const { job, pr, record } = row;
   if (!pr?.number || record.round.kind !== 'change' || openRun(record)) return;

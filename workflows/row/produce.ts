@@ -32,7 +32,7 @@ import { takeStep } from './step.js';
 
 /** From the task to an approved commit. A step that finds a fault sends the row back to `work`, once. */
 export async function produce(row: RowRun): Promise<void> {
-  // These three come first only after an answer, a change to its blockers, or a clash in the merge queue.
+  // These three steps are due only after an answer, a change to the row's blockers, or a clash in the merge queue.
   await takeStep(row, 'amend', writeAnswerIntoSource);
   await takeStep(row, 'rebuild', rebuildOnBlockers);
   await takeStep(row, 'adapt', mergeOthersIn);

@@ -37,7 +37,7 @@ export class RowRun {
   readonly marker: SourceMarker;
   readonly began = historySize();
   record: RowRecord;
-  /** Of the step under way. It is cancelled when the row is parked or abandoned. */
+  /** The scope of the step under way, which is cancelled when the row is parked or abandoned. */
   stepScope: CancellationScope | null = null;
   /** Side jobs under way, which must end before the row rests. */
   errands = 0;
@@ -74,13 +74,13 @@ export class RowRun {
     return this.ofWave !== undefined;
   }
 
-  /** Of the wave's own repository, where the source is. */
+  /** The settings of the wave's own repository, where the source is. */
   get homeSettings(): Settings & { at: number } {
     if (!this.ofWave) throw new Error('A row works only after its wave has sent the settings.');
     return this.ofWave;
   }
 
-  /** Of the repository that it edits, with the configuration that the operator gave last. */
+  /** The settings of the repository that the row edits, with the configuration that the operator gave last. */
   get settings(): Settings {
     const { homeSettings: home, record } = this;
     const retried = record.overrides.config;
@@ -96,7 +96,7 @@ export class RowRun {
     return budgetOf(this.ofWave ?? null) !== null;
   }
 
-  /** Where its worktree is. */
+  /** The host that has the row's worktree. */
   get host(): string {
     return this.record.host ?? this.wave.home;
   }
@@ -128,7 +128,10 @@ export class RowRun {
     this.leaveForgeQueue();
   }
 
-  /** The forge's merge queue would merge a PR whose yes has ended. A row that was carried over waits for its settings. */
+  /**
+   * Takes the PR out of the forge's merge queue, which would merge it although its yes has ended. A row that was
+   * carried over must first have its settings.
+   */
   private leaveForgeQueue(): void {
     const { pr } = this;
     if (!this.mustLeaveQueue || !this.hasSettings || !pr) return;
@@ -170,11 +173,11 @@ export class RowRun {
 
   async tellWave(body: RowUpdate): Promise<void> {
     const { workflowId = '', runId: run = '' } = workflowInfo().parent ?? {};
-    // It fails only if the wave has ended, and then so does this row.
+    // The signal fails only if the wave has ended, and then so does this row.
     await Promise.allSettled([getExternalWorkflowHandle(workflowId, run).signal('news', { run, body })]);
   }
 
-  /** The task as its source has it now. It is read once for each turn, and afresh for each Worker. */
+  /** The task as the source has it now. The text is read once for each turn, and afresh for each Worker. */
   async readText(when?: 'afresh'): Promise<RowText> {
     const { home, source } = this.wave;
     const request = { ref: this.ref, source, rewrites: rewritesOf(this.record) };
@@ -205,12 +208,12 @@ export class RowRun {
     return patiently(this, () => callOn(this, this.host, summary, call));
   }
 
-  /** Calls an activity where the source and the projections are. */
+  /** Calls an activity on the wave's own host, which has the source and the files in .wave/. */
   onHome<T>(summary: string, call: ActivityCall<T>): Promise<T> {
     return callOn(this, this.wave.home, summary, call);
   }
 
-  /** Runs a side job beside the work. Its failure is reported, and never stops the row. */
+  /** Runs a side job beside the work. A failure of the job is reported, and never stops the row. */
   errand(summary: string, call: ActivityCall<unknown>, host = this.wave.home): void {
     this.errands += 1;
     void CancellationScope.nonCancellable(() => callOn(this, host, summary, call))

@@ -34,7 +34,7 @@ async function live(row: RowRun): Promise<void> {
   }
 }
 
-/** It stays open as long as its wave, so that retention never erases part of an open wave. */
+/** A row's workflow stays open as long as its wave, so that retention never erases part of an open wave. */
 export async function row(input: RowInput | (RowInput & Carried)): Promise<void> {
   const mailbox = new Mailbox('decide', 'orders');
   const { entries, unhandled } = await readPast<RowInput, RowEntry>(input);

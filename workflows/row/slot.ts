@@ -8,11 +8,11 @@ import { DUST_USD, isUnpriced } from '../../domain/wave/budget.js';
 export class Slot {
   /** A turn that the wave has offered, and the row has not begun. */
   grant: RowOrders['grant'];
-  /** The turn that it is using. */
+  /** The turn that the row is using. */
   turn: Turn | null = null;
   /** The wave is paused, or its budget is spent. */
   halted = false;
-  /** It holds the commit of another row that still needs an approval. */
+  /** The row holds the commit of another row that still needs an approval. */
   behindGate = false;
   closing = false;
   limits: Limits = {};
@@ -62,11 +62,12 @@ export class Slot {
     const step = nextStep(record)?.name;
     // The merge queue does the landing.
     if (!turn || !step || step === 'land') return false;
-    // These wait for other rows and need their commits, which only a turn for work brings.
+    // These steps need other rows' commits, which only a turn for work brings.
     if (turn.for !== 'work' && (turn.for === 'unblock' || step === 'rebuild' || step === 'adapt')) return false;
     if (step === 'rebuild' && record.phase.is === 'due' && record.phase.remake && record.revision !== this.told)
       return false;
-    // Once money is spent, the wave hears of it before anything else starts, and can deal out what is left of its share.
+    // Once money is spent, the wave must hear of it before anything else starts, so that it can deal out the rest of
+    // the share.
     if (hasBudget && costOf(record) !== this.spentBefore) return false;
     // Only a turn for work counts against `parallel`, and is checked for overlaps.
     return !needsAgent(record) || (turn.for === 'work' && this.mayStartAgent(record));

@@ -26,7 +26,7 @@ export class SourceMarker {
 
   private get isBehind(): boolean {
     const { wave, record, recipe } = this.row;
-    // A plan document has no mark for a claim, so it begins by showing a planned row rightly.
+    // A plan document has no mark for a claimed row, so it already shows a planned row correctly.
     const shown = record.marked ?? (wave.source.kind === 'issues' ? null : markKey(wave, plannedRow(record.id)));
     return recipe.marksSource && shown !== this.wanted();
   }
@@ -48,7 +48,7 @@ export class SourceMarker {
   async keepUp(): Promise<never> {
     for (;;) {
       await condition(() => this.isDue);
-      // A step of the row's may have taken it on since.
+      // One of the row's steps may have begun to update the source in the meantime.
       if (this.isDue) await this.tell();
     }
   }

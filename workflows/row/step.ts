@@ -15,7 +15,7 @@ import type { RowRun } from './row-run.js';
 /** A step journals what it found. It returns what is to be routed, or null if its own entry has moved the row on. */
 type Act<Name extends StepName> = (row: RowRun, input: StepInputs[Name]) => Promise<StepResult | null>;
 
-/** None of these is taken while the Worker has a word to hear. */
+/** The steps that are not taken while the Worker has a word to hear. */
 const comesAfterTheWork = (step: StepName): boolean => isReviewStep(step) || step === 'publish';
 
 function resultOfFailure(error: unknown): StepResult | null {
@@ -61,7 +61,7 @@ export function handOver(row: RowRun): void {
     row.write({ type: 'routed', route: route(positionOf(record, row.task), { of: 'person' }) });
 }
 
-/** Gives the row to the merge queue. */
+/** Holds the row still for the merge queue, unless its commit is a placeholder. */
 export function lockForMerge(row: RowRun, step: 'land' | 'restack'): void {
   if (isPlaceholder(row.record, row.settings)) follow(row, { of: 'placeholder' });
   else row.write({ type: 'turn-begun', step });

@@ -29,14 +29,17 @@ export function obey(row: RowRun, payload: unknown): void {
   if (orders.withdraw) withdraw(row, orders.withdraw);
 }
 
-/** A custom agent is left to finish: it has no conversation to go on with, and would not say what it has cost. */
+/**
+ * Interrupts the row's agent. A custom agent is left to finish, since it could not be resumed and would not report its
+ * cost.
+ */
 function interruptAgent(row: RowRun): void {
   const run = openRun(row.record);
   if (run && isCli(run.agent.executor) && row.hasSettings)
     row.errand('Interrupt its agent', (a) => a.interruptAgent({ job: row.job, key: run.key }), row.host);
 }
 
-/** Parks the row. A delivered one stays delivered: only its landing is called off. */
+/** Parks the row. A delivered row stays delivered, and only its landing is called off. */
 export function withdraw(row: RowRun, reason: string): void {
   const { record } = row;
   if (isMerging(record) && row.stepScope) row.stepScope.cancel();
@@ -45,7 +48,7 @@ export function withdraw(row: RowRun, reason: string): void {
     row.write({ type: 'withdrawn', reason: clip(reason, 500) });
 }
 
-/** A turn that is not for work brings something that the wave or its merge queue has seen or done. */
+/** Begins a turn. Every turn but `work` brings news from the wave or its merge queue, which is journalled here. */
 function beginTurn(row: RowRun, turn: Turn): void {
   row.slot.begin(turn, row.record);
   row.forgetText();
@@ -62,7 +65,7 @@ function beginTurn(row: RowRun, turn: Turn): void {
     case 'landed':
       row.write({ type: 'landed', landed: turn.landed });
       break;
-    // The merge queue lets go of it unmerged. This is not `wave release`.
+    // The merge queue lets the row go unmerged. This is not `wave release`.
     case 'release': {
       const { why: held = null, ...terms } = turn.held ?? {};
       row.write({ type: 'turn-ended', held, ...terms });
@@ -71,7 +74,6 @@ function beginTurn(row: RowRun, turn: Turn): void {
     case 'obstacle':
       meetObstacle(row, turn.obstacle);
       break;
-    // It holds a commit that a force-push dropped from the default branch.
     case 'remake':
       row.write({ type: 'tainted' });
       break;
@@ -109,7 +111,7 @@ function hearFromForge(row: RowRun, event: ForgeEvent): void {
     return;
   }
   if (event.kind !== 'unheld' && event.kind !== 'opposed') row.write({ type: 'observed', key: event.key });
-  // Nothing says how a person merged it, and a needless restack does no harm.
+  // Nothing says how a person merged the PR, so assume a squash: a needless restack does no harm.
   if (event.kind === 'merged') row.write({ type: 'landed', landed: { commit: event.commit, squashed: true } });
   else if (
     event.kind === 'ci-passed' ||
@@ -121,7 +123,9 @@ function hearFromForge(row: RowRun, event: ForgeEvent): void {
   else follow(row, { of: 'forge', event });
 }
 
-/** Saving the work needs the wave's settings, which a row that was carried over may not have yet. */
+/**
+ * Whether an ending row can save its work. That needs the wave's settings, which a carried-over row may not have yet.
+ */
 const mayRetire = (row: RowRun): boolean =>
   row.record.phase.is === 'ending' && (row.hasSettings || row.record.checkout === null);
 
@@ -142,7 +146,7 @@ export async function awaitTurn(row: RowRun): Promise<boolean> {
     if (slot.owesUpdate(row.record)) await handBack(row);
     else if (slot.closing) return row.marker.reconcile().then(() => false);
     else if (slot.grant && isGranted()) beginTurn(row, slot.grant.turn);
-    // Its wave starts a new run, which goes on from the journal.
+    // The wave then starts a new run of the row, which goes on from the journal.
     else if (isHistoryLong(row.began)) return false;
     else await condition(() => isGranted() || slot.owesUpdate(row.record) || slot.closing || mayRetire(row));
   }

@@ -23,13 +23,12 @@ export class Coordinator {
     await condition(() => this.informed);
   }
 
-  /** Returns why it refuses. */
+  /** Takes a post, and returns null or the reason for refusing it. */
   post(payload: unknown): string | null {
     const parsed = parseSignal(Post, payload);
     return 'refusal' in parsed ? parsed.refusal : this.accept(parsed.value);
   }
 
-  /** Returns why it cannot. */
   private accept(post: Post): string | null {
     const { run } = this;
     if (this.posts >= MOST_POSTS && post.response === undefined) return `A wave takes at most ${MOST_POSTS} posts.`;
@@ -53,7 +52,7 @@ export class Coordinator {
     const own = all
       .filter((ticket) => concerns(ticket, lane, source.number))
       .sort((a, b) => Number(b.required) - Number(a.required));
-    // One entry holds them all, and must stay small.
+    // One journal entry holds all the tickets, and must stay small.
     const tickets = own.slice(0, 25).map((ticket) => ({ ...ticket, detail: '', targets: [] }));
     if (!isEqual(tickets, run.view.tickets)) run.write({ type: 'tickets', tickets });
     this.informed = true;

@@ -8,7 +8,7 @@ import { lock, unlockSignal } from '../common/lock.js';
 
 const { laneHolder } = proxyLocalActivities<Activities>({ startToCloseTimeout: '10s' });
 
-/** A wave's claim to its lane. The lock is its child, so Temporal evicts a holder that has closed. */
+/** A wave's claim to its lane. The lock is a child of the wave, so Temporal frees the lane if the wave ends. */
 export class LaneLock {
   private lock: ChildWorkflowHandle<typeof lock> | null = null;
   private watching = false;
@@ -21,7 +21,7 @@ export class LaneLock {
     this.id = laneId(wave.project, wave.lane);
   }
 
-  /** False if another wave holds it. `onFree` is then called when that one lets go. */
+  /** Takes the lane. If another wave holds it, returns false, and calls `onFree` once that wave lets go. */
   async take(): Promise<boolean> {
     if (this.lock) return true;
     if (this.watching) return false;
@@ -36,7 +36,7 @@ export class LaneLock {
     }
   }
 
-  /** A lane that an earlier run of this wave held is kept for it, and must be taken if only to be let go. */
+  /** Whether an earlier run of this wave held the lane. The new run must then take the lane, if only to release it. */
   async isKeptForIt(): Promise<boolean> {
     return (await this.holder()) === this.wave.name;
   }
@@ -53,7 +53,7 @@ export class LaneLock {
   async release(): Promise<void> {
     const held = this.lock;
     this.lock = null;
-    // It fails only if someone has already ended the lock.
+    // The signal fails only if someone has already ended the lock.
     await Promise.allSettled([held?.signal(unlockSignal), held?.result()]);
   }
 

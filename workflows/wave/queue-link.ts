@@ -10,7 +10,7 @@ import { isLanding } from '../../domain/wave/scheduling.js';
 import type { queue } from '../landing/queue.js';
 import type { WaveRun } from './wave-run.js';
 
-/** A wave's end of its talk with one merge queue. The queue starts when it is first needed, and again if it ends. */
+/** A wave's link to one merge queue. The queue is started when it is first needed, and again if it ends. */
 export class QueueLink {
   private child: Promise<unknown> | null = null;
   private sent: QueueSnapshot | null = null;
@@ -18,7 +18,7 @@ export class QueueLink {
   private answered = 0;
   private heard = 0;
   private owesAnswer = false;
-  /** Rows that are acting on the queue's turns. It hears nothing until all have. */
+  /** The rows that are acting on the queue's turns. The queue is told nothing until all have done so. */
   private acting: string[] = [];
 
   constructor(
@@ -83,7 +83,7 @@ export class QueueLink {
   }
 
   private async signal(body: SnapshotChange | 'close'): Promise<void> {
-    // It fails only if the queue has ended, and that is then started again.
+    // The signal fails only if the queue has ended, in which case the queue is started again.
     await Promise.allSettled([
       getExternalWorkflowHandle(this.id).signal('snapshot', { run: workflowInfo().runId, body }),
     ]);

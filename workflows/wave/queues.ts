@@ -14,7 +14,7 @@ export class Queues {
     private readonly runKey: string,
   ) {}
 
-  /** A draft learns its rows' repositories only when it is launched. */
+  /** The links are made on demand, since a draft learns its rows' repositories only when it is launched. */
   private get all(): QueueLink[] {
     const { run, links } = this;
     for (const repo of new Set(run.rows.map((row) => row.repo ?? ''))) {
@@ -38,13 +38,13 @@ export class Queues {
     });
   }
 
-  /** A queue is at work, or has yet to be told of some. */
+  /** Whether a queue is at work, or has news waiting. */
   hasWork(): boolean {
     return this.links.some(({ isBusy }) => isBusy) || this.news().length > 0;
   }
 
   async send(): Promise<void> {
-    // A row that must first be stopped or returned is no entry.
+    // Rows that must first be stopped or returned are seen to before the queue hears of them.
     if (upkeep(this.run.board, this.run.candidates).length) return;
     await Promise.all(this.news().map(([link, snapshot]) => link.send(snapshot)));
   }

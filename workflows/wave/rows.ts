@@ -10,10 +10,12 @@ import { untilDone } from '../common/carry.js';
 import type { row } from '../row/row.js';
 import type { WaveRun } from './wave-run.js';
 
-/** So that their updates fit in one payload. */
+/** The most rows in one call, so that their updates fit in one payload. */
 const ROWS_AT_ONCE = 25;
 
-/** The workflows of a wave's rows. One that ends before the wave does is started again from its journal. */
+/**
+ * The workflows of a wave's rows. A row's workflow that ends before the wave does is started again from its journal.
+ */
 export class Rows {
   private readonly earlier = new Map<string, Carried>();
   private readonly living = new Set<string>();

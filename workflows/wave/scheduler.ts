@@ -21,7 +21,7 @@ import type { WaveRun } from './wave-run.js';
 /** The spine's file is rewritten at most this often while rows work, since that reads every history. */
 const SCRIBE_INTERVAL = 15_000;
 
-/** A side job on the home host. Its failure is reported, and never stops the wave. */
+/** Runs a side job on the home host. A failure of the job is reported, and never stops the wave. */
 export async function errand(
   run: WaveRun,
   summary: string,
@@ -52,7 +52,7 @@ export class Scheduler {
     this.announcedGrants = run.view.hasAnnounced ? run.view.grants.length : -1;
   }
 
-  /** Goes before the rows start, so that no other wave has the lane while their agents run. */
+  /** Retakes the lane before the rows start, so that no other wave has the lane while their agents run. */
   async reclaimLane(): Promise<void> {
     while ((await this.lane.isKeptForIt()) && !(await this.lane.take())) await sleep(200);
   }
@@ -66,7 +66,7 @@ export class Scheduler {
     const { wave, view, board } = this.run;
     if (!wave.parent) return;
     const series = getExternalWorkflowHandle(waveId(wave.project, wave.parent));
-    // It fails only if the series has ended.
+    // The signal fails only if the series has ended.
     await Promise.allSettled([series.signal('settlement', settlementOf(wave, view, board))]);
   }
 
@@ -76,7 +76,7 @@ export class Scheduler {
     // With all of the budget dealt out, a new agent waits for what a running one leaves.
     const halted = this.run.halted || share === 0;
     let isQueueBusy: boolean | undefined;
-    // The queue may yet adapt one of its blockers on another, or remake one.
+    // A row waits while the queue is busy, if the queue may yet adapt or remake one of the row's blockers.
     const awaitsQueue = (row: RowSpec): boolean => {
       const { started, remaking } = board.updates.get(row.id) ?? {};
       if (!remaking && (started || row.waitsOn.length < 2)) return false;
@@ -104,7 +104,7 @@ export class Scheduler {
     return this.scribing;
   }
 
-  /** Looks at the wave once. */
+  /** Takes one turn: gives out the slots that are due, sends orders, and settles the wave if nothing is left. */
   async turn(): Promise<void> {
     const { run } = this;
     if (this.due().length || this.queues.hasWork()) {
@@ -113,7 +113,7 @@ export class Scheduler {
       if (run.view.lane === 'held') run.grant(this.due());
     }
     showInWebUi(run);
-    // In this task, so that a queue is told of the rows as the grants have left them.
+    // Both are sent in this workflow task, so that the queue sees the rows as the grants have left them.
     await Promise.all([run.sendOrders(), run.view.lane === 'held' && this.queues.send()]);
     const isBusy = run.working.length + run.restarting.size + run.unclaimed.size > 0;
     const isIdle = !run.changed && !isBusy && !this.due().length && !this.queues.hasWork();

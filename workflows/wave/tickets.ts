@@ -12,10 +12,12 @@ import { readPast } from '../common/carry.js';
 import { journal } from '../common/journal.js';
 import { Mailbox } from '../common/mailbox.js';
 
-/** Closed tickets beyond these are dropped, so that the book fits in one payload. */
+/** The most closed tickets that are kept, so that all tickets fit in one payload. */
 const MOST_CLOSED = 200;
 
-/** A project's dependencies between lanes. It outlives every wave, and tells the open ones of each change. */
+/**
+ * Keeps a project's dependencies between lanes. This workflow outlives every wave, and tells open waves of each change.
+ */
 export async function tickets(start: TicketBook | Carried): Promise<void> {
   const mailbox = new Mailbox('ticket', 'subscribe');
   const { input: book, entries, unhandled } = await readPast<TicketBook, TicketEntry>(start);
@@ -44,7 +46,7 @@ export async function tickets(start: TicketBook | Carried): Promise<void> {
     const open = book.tickets.filter(isOpen);
     const sent = await Promise.allSettled(audience.map((id) => getExternalWorkflowHandle(id).signal('tickets', open)));
     book.waves = book.waves.filter((id) => sent[audience.indexOf(id)]?.status !== 'rejected');
-    // Only now, so that whoever sees a change here finds it in the waves' histories too.
+    // Changes are journalled last, so that whoever sees one here finds it in the waves' histories too.
     for (const change of batch) journal<TicketEntry>({ type: 'ticket', ...change });
   }
   const kept = book.tickets.filter((ticket) => !isOpen(ticket)).slice(-MOST_CLOSED);

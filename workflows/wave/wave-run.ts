@@ -100,7 +100,7 @@ export class WaveRun {
     return this.rows.some((row) => isHosted(sourceOfRow(this.wave, row)));
   }
 
-  /** People can comment on its PRs or its issues. */
+  /** Whether people can comment on the wave's PRs or issues. */
   get isDiscussed(): boolean {
     const { settings } = this;
     return (
@@ -159,7 +159,7 @@ export class WaveRun {
     this.changed = true;
   }
 
-  /** For a watch's wave, once nothing but disclosures is left of it. */
+  /** Closes a watch's wave once nothing but disclosures is left open. */
   closeIfFinished(): void {
     if (this.first?.flags.closesItself && hasNoOpenEnd(this.view, this.board)) this.accept({ action: 'close' });
   }
@@ -204,13 +204,13 @@ export class WaveRun {
     this.withdrawals.delete(row);
     // The row may have sent this before the order reached it, or have been landing then.
     if (withdrawal !== undefined) this.withdraw(row, withdrawal);
-    // It is saving its work, which needs the settings.
+    // A row that works without a grant is saving its work, which needs the settings.
     if (phase === 'working' && !this.briefed.has(row)) this.order(row, this.brief(row));
     this.pauseExecutors(update.limits);
     this.changed = true;
   }
 
-  /** Takes a row as its journal has it. Its new run knows nothing that the wave told the old one. */
+  /** Takes a row as its journal has it. The row's new run knows nothing that the wave told the old run. */
   restore(update: RowUpdate): void {
     this.briefed.delete(update.row);
     this.outbox.delete(update.row);
@@ -268,7 +268,7 @@ export class WaveRun {
       const grant = { revision: known?.revision ?? 0, turn, behindGate };
       this.order(row, { ...this.brief(row), grant, ceilingUsd, halted: this.halted, limits: this.view.limits });
     }
-    // The scheduler sends the orders, and this may be the watcher's call.
+    // The PR watcher grants turns too, and must wake the scheduler to send the orders.
     this.changed ||= grants.some(({ turn }) => turn.for === 'forge');
   }
 
@@ -276,7 +276,7 @@ export class WaveRun {
     this.outbox.set(id, { ...this.outbox.get(id), ...orders });
   }
 
-  /** Awaited before the next batch, since signals in flight together can overtake each other. */
+  /** Await this before sending more orders, since signals in flight together can overtake each other. */
   async sendOrders(): Promise<void> {
     const { halted } = this;
     if (halted !== this.toldHalted) for (const id of this.working) this.order(id, { halted });
@@ -287,7 +287,7 @@ export class WaveRun {
       this.outbox.delete(id);
       return getExternalWorkflowHandle(rowId(project, name, id)).signal('orders', { run: workflowInfo().runId, body });
     });
-    // One fails only if its row has ended, and that is then started again.
+    // A signal fails only if its row has ended, in which case the row is started again.
     await Promise.allSettled(sending);
   }
 }

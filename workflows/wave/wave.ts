@@ -14,7 +14,7 @@ import { Rows } from './rows.js';
 import { errand, Scheduler } from './scheduler.js';
 import { WaveRun } from './wave-run.js';
 
-/** Has the server replace this run. That ends its rows too, and the next run starts them again from their journals. */
+/** Has the server replace this run. The rows end with it, and the next run starts them again from their journals. */
 async function makeWay(run: WaveRun, scheduler: Scheduler): Promise<void> {
   const { home } = run.wave;
   await scheduler.scribing;
@@ -50,7 +50,7 @@ async function live(run: WaveRun, rows: Rows, queues: Queues, coordinator: Coord
   await errand(run, 'Sweep and archive', (a) => a.archive(run.wave.name));
 }
 
-/** One run of a plan. It starts a child for each row, and decides only which of them work when. */
+/** One run of a plan. The wave starts a child workflow for each row, and decides only which rows work when. */
 export async function wave(start: WaveInput | Carried): Promise<void> {
   const mailbox = new Mailbox('control', 'launch', 'add', 'allow', 'news', 'queue', 'coordinate', 'tickets');
   const { input, entries, unhandled } = await readPast<WaveInput, WaveEntry>(start);

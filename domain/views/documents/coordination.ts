@@ -13,7 +13,7 @@ const MOST_SHARED = 30;
 export interface Inbox {
   /** What the agent must act on. */
   assigned: CoordinationRecord[];
-  /** What it posted, or was sent. */
+  /** What the agent posted, or was sent. */
   own: CoordinationRecord[];
   /** The latest of what was said to everyone. */
   shared: CoordinationRecord[];

@@ -23,11 +23,11 @@ function outsideCode(text: string, change: (prose: string) => string): string {
   return result + change(text.slice(from));
 }
 
-/** HTML, entities, images and Wave's own markers, each behind an even number of backslashes. */
+/** Matches HTML, entities, images and Wave's own markers, unless a backslash already escapes them. */
 const LIVE = /(?<=(?:^|[^\\])(?:\\\\)*)(<|&(?=#?\w+;)|!(?=\[)|\[(?=\/\/\]))/g;
 const MOST_PASSES = 5;
 
-/** An agent's Markdown as it was, but that outside code it mentions nobody, closes nothing and loads nothing. */
+/** Makes an agent's Markdown safe to post: outside code, it then mentions nobody, closes no issue and loads nothing. */
 export function inertMarkdown(given: string): string {
   let text = printable(given).trim();
   // Escaping HTML changes what counts as code inside it.
@@ -47,7 +47,7 @@ export function inertMarkdown(given: string): string {
 
 const wordsIn = (text: string): number => text.match(/\S+/g)?.length ?? 0;
 
-/** Its first whole blocks, within so many words, and the rest. */
+/** Splits a text into its first whole blocks, within so many words, and the rest. */
 export function splitMarkdown(text: string, words: number): [first: string, rest: string] {
   const ends = parse(text)
     .children.filter(({ type }) => type !== 'heading')

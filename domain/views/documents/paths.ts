@@ -1,6 +1,6 @@
 import type { RoleName } from '../../agents/results.js';
 
-/** Where the projections lie, from the repository's root. */
+/** The folder, in the repository's root, of the files that Wave writes from history. */
 export const PROJECTIONS = '.wave';
 
 export const waveFolder = (wave: string): string => `${PROJECTIONS}/waves/${wave}`;

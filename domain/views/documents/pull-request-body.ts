@@ -14,16 +14,16 @@ import { NO_CHECK } from './sidecars.js';
 // Whatever a person writes, inside them or outside, is kept.
 
 export interface BodyContext {
-  /** The rows that it is built on, and how to see its own change. */
+  /** The unlanded rows that this one is built on, and how to see its own change alone. */
   landFirst: string[];
   ownChange: string;
-  /** What its agents did, for a wave file. */
+  /** For a wave file: what its agents did. */
   carried: string | false;
   closePhrase: string | null;
-  /** `/wave` comments are heard. */
+  /** Whether Wave reads `/wave` comments on this PR. */
   replies: boolean;
   awaitsApproval: boolean;
-  /** The forge shows `<details>`. */
+  /** Whether the forge renders `<details>`. */
   folds: boolean;
   limit: number;
 }
@@ -31,7 +31,7 @@ export interface BodyContext {
 const DESCRIPTION_WORDS = 110;
 const SHOWN_POINTS = 2;
 
-/** On one line, where it must not become a heading or a rule. */
+/** Makes text safe as one line of a list or quote, where it must not become a heading or a rule. */
 export const item = (text: string): string =>
   inertMarkdown(oneLine(text)).replace(/^((?:(?:[-+*]|\d+[.)]) )*)(#|[-=][-= ]*$)/, '$1\\$2');
 const items = (texts: readonly string[]): string => bullets(texts.map(item));
@@ -91,7 +91,7 @@ function parts(account: PullRequestFacts, around: BodyContext): { description: s
   };
 }
 
-/** FNV-1a. A forge may change line endings and trailing space. */
+/** An FNV-1a hash that ignores white space, since a forge may change line endings and trailing space. */
 function digest(text: string): string {
   let hash = 0x811c9dc5;
   for (const character of text.replace(/\s+/g, ' ').trim())
@@ -146,7 +146,7 @@ export function revisionComment(
   return { name, body: blocks(name, `Revised, at ${head.slice(0, 10)}:`, ...lines, ...done) };
 }
 
-/** With nothing folded, for a row whose work another row's PR carries. */
+/** A row's facts with nothing folded, for a row whose work another row's PR carries. */
 export const wholeAccount = ({ description, review, rulings, attention }: PullRequestFacts): string =>
   blocks(
     inertMarkdown(description),

@@ -13,7 +13,7 @@ export interface PullRequestText {
   body: string;
 }
 
-/** What a PR tells. Its strings are agents' and people's own, and not yet fit for a forge. */
+/** What a PR says of a row. The strings are agents' and people's own, and not yet safe to post. */
 export interface PullRequestFacts {
   title: string;
   description: string;
@@ -53,7 +53,7 @@ function rulingInWords({ action, stop, by, text }: Ruling): string {
   return `${question}${by ?? 'the operator'} ${did}${text ? `: ${text}` : '.'}`;
 }
 
-/** Of the whole change. A later round's summary tells only of that round. */
+/** The description of the whole change. A later round's summary would tell only of that round. */
 export function descriptionOf(reports: RowLedger['reports']): string {
   const all = reports.map(({ report }) => report);
   return (

@@ -6,11 +6,11 @@ import { item } from './pull-request-body.js';
 
 const MOST_QUOTED = 10;
 
-/** Enough of a remark to know it by. */
+/** The author and first words of a remark, by which a person can recognise it. */
 export const excerptOf = ({ author, place, body }: Remark): string =>
   `${clip(author, 80)}${place ? ` on ${placeName(place)}` : ''}: ${clip(oneLine(body), 120)}`;
 
-/** Wave's answer to some remarks. `name` tells a later look that it has been given. */
+/** Wave's comment in answer to some remarks. By `name`, a later poll sees that the answer has been posted. */
 export function receiptComment(name: string, excerpts: readonly string[], text: string): string {
   const more = excerpts.length - MOST_QUOTED;
   return blocks(

@@ -10,7 +10,7 @@ import { type RowUpdate, updateOf } from '../../wave/row-update.js';
 import { holdOf } from '../../wave/scheduling.js';
 import type { WaveView } from '../../wave/view.js';
 
-/** Temporal allows 200 bytes. */
+/** Cuts a text to the 200 bytes that Temporal allows in a summary. */
 export function summaryLine(text: string): string {
   const characters = [...oneLine(text).slice(0, 190)];
   while (byteLength(inline(characters.join(''))) > 190) characters.pop();
@@ -45,7 +45,7 @@ export function openQuestion(spec: RowSpec, update: RowUpdate, elsewhere?: Workf
   );
 }
 
-/** The Web UI says that a signal was sent, and never what became of it. */
+/** The text of a row's page. It shows the last refusal, since the Web UI never says what became of a signal. */
 export function rowDetails(spec: RowSpec, row: RowRecord): string {
   const refusal = row.receipts.at(-1)?.refusal;
   return blocks(
@@ -55,7 +55,7 @@ export function rowDetails(spec: RowSpec, row: RowRecord): string {
   );
 }
 
-/** In the words of `wave status`. */
+/** A row's state in the words of `wave status`, as far as the wave's workflow knows it. */
 function stateInWords(update: RowUpdate | undefined): string {
   if (update?.phase === 'dropped' || update?.state === 'landed') return update.state;
   // A row that waits for approval before it lands counts as delivered.
@@ -63,7 +63,7 @@ function stateInWords(update: RowUpdate | undefined): string {
   return { due: 'waiting', working: 'working', stopped: 'needs you', delivered: 'ready' }[update?.phase ?? 'due'];
 }
 
-/** The Web UI gives a table's cells no padding, and centres its header. */
+/** Padding for a table's cells, which the Web UI gives none. */
 const GAP = '\u2003';
 
 export function boardTable(board: Board): string {

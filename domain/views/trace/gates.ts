@@ -8,7 +8,7 @@ import { allPassed } from '../../task/evidence.js';
 import { GATE_NAMES, openFaults } from '../../wave/closure/gates.js';
 import { boardOf, type Spine, type SpineRow } from '../../wave/spine.js';
 
-/** `open` is a gate that the row has not reached, or that waits. It never counts as passed. */
+/** `open` is a gate that the row has not reached, or is waiting at. An open gate never counts as passed. */
 type GateResult = 'passed' | 'failed' | 'open';
 
 interface RowGates {
@@ -26,7 +26,7 @@ export interface GateOutcome {
 const judged = (passed: boolean | null | undefined): GateResult =>
   typeof passed !== 'boolean' ? 'open' : passed ? 'passed' : 'failed';
 
-/** A wave file's gates stand on its delivery. One that nothing fails is open until that begins. */
+/** A wave file's closure gates, which are shown on its last row. A gate with no fault is open until that row begins. */
 function closureGates({ record }: SpineRow, spine: Spine): Record<string, GateResult> {
   const faults = openFaults(boardOf(spine));
   const result = (name: string): GateResult =>

@@ -37,7 +37,7 @@ export interface Quality extends Spending {
   /** Means, over the requests and clarifications that got so far. */
   secondsToAcknowledge: number | null;
   secondsToResolve: number | null;
-  /** The evaluator's verdicts that differ from its one before. */
+  /** How often the evaluator's verdict differed from its previous one. */
   evaluatorReversals: number;
   flakyChecks: number;
   openDisclosures: number;
@@ -98,7 +98,7 @@ function coordinationFigures({ view, rows }: Spine) {
   } satisfies Partial<Quality>;
 }
 
-/** It reads nothing but the spine, not even the clock, so that `wave replay` gets the same figures. */
+/** The figures depend on nothing but the spine, not even the clock, so that `wave replay` gets the same ones. */
 export function qualityOf(spine: Spine): Quality {
   const rows = spine.rows.map(({ record }) => record);
   const runs = rows.flatMap((row) => row.runs);

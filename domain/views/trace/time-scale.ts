@@ -30,7 +30,7 @@ function idleStretches({ from, to, tracks }: Timeline): Stretch[] {
   return idle;
 }
 
-/** A night's wait for a decision would otherwise leave no room for the work. */
+/** Maps times to positions, and shortens long pauses, since a night's wait would leave no room to draw the work. */
 export function timeScaleOf(timeline: Timeline): TimeScale {
   const { from, to } = timeline;
   const idle = idleStretches(timeline);

@@ -21,7 +21,7 @@ export interface TimeSpan {
 interface Track {
   spec: RowSpec;
   spans: TimeSpan[];
-  /** When its first PR opened, which lets the rows behind it start. */
+  /** When the row's first PR opened, which lets the rows behind it start. */
   deliveredAt: number | null;
 }
 
@@ -29,7 +29,7 @@ export interface Timeline {
   from: number;
   to: number;
   tracks: Track[];
-  /** The chain of rows with the most work in it. No number of slots makes the wave shorter than that. */
+  /** The chain of dependent rows with the most work. No number of slots makes the wave shorter than this chain. */
   criticalPath: string[];
 }
 

@@ -7,7 +7,7 @@ import { isRoomRole } from '../../task/stages.js';
 export const mayChangeNothing = (part: Part | undefined): boolean =>
   part !== undefined && !['implementer', 'delivery', 'prover', 'consolidator'].includes(part.role);
 
-/** No Reviewer would see a change outside its files, and no checks run on it. */
+/** Whether a role must keep to its own files. In a war room, no Reviewer or check would see a change elsewhere. */
 export const isConfined = (part: Part | undefined): boolean => part !== undefined && isRoomRole(part.role);
 
 export const sameDecision = (a: string | null, b: string): boolean =>

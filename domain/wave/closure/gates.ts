@@ -10,9 +10,9 @@ import type { Board, RowUpdate } from '../row-update.js';
 /** One reason why a wave file cannot close. */
 export interface GateFault {
   gate: string;
-  /** The row that can mend it. Null if only a person or another lane can. */
+  /** The row that can mend the fault. Null if only a person or another lane can. */
   owner: string | null;
-  /** The same while the fault is the same, so that an owner runs again only once for it. */
+  /** A key that stays the same while the fault does, so that an owner runs again only once for it. */
   key: string;
   finding: string;
   /** With no owner: the last stage that may still run. */
@@ -111,7 +111,7 @@ function evaluatorFaults({ part, claims: { gate, verdict } }: Finished): (string
   ];
 }
 
-/** In order. Each holds back the stages after the one named. */
+/** The closure gates of a wave file, in order. A failing gate holds back the stages after the one that it names. */
 const GATES: [name: string, after: (typeof STAGES)[number], gate: Gate][] = [
   ['proof', 'implementer', each(contractFaults)],
   ['promotions', 'implementer', promotions],
@@ -169,7 +169,7 @@ const GATES: [name: string, after: (typeof STAGES)[number], gate: Gate][] = [
 
 export const GATE_NAMES = GATES.map(([name]) => name);
 
-/** A closing role judged a result that has changed since. */
+/** Whether a closing role judged a result that has changed since. */
 function isOutdated(row: RowSpec, { updates }: Board): boolean {
   const builtOn = updates.get(row.id)?.builtOn ?? [];
   return (

@@ -4,7 +4,10 @@ import { isCarried, stageOf } from '../../task/stages.js';
 import type { Board } from '../row-update.js';
 import { type GateFault, openFaults } from './gates.js';
 
-/** A fault with no owner stops the delivery, once the stages before its gate have nothing left to do. */
+/**
+ * The faults that a row must answer. A fault with no owner stops the last row, once the stages before its gate are
+ * done.
+ */
 function faultsOf(row: RowSpec, faults: readonly GateFault[], { rows, updates }: Board): GateFault[] {
   if (isCarried(row)) return faults.filter(({ owner }) => owner === row.id);
   const isDone = ({ id }: RowSpec): boolean =>

@@ -32,7 +32,7 @@ export const Post = z.object({
   summary: z.string().trim().min(1).max(500).optional(),
   detail: z.string().max(4000).optional(),
   targets: targets.optional(),
-  /** The records that it answers or cites. */
+  /** The records that this one answers or cites. */
   dependsOn: z.array(id).max(20).optional(),
   /** A person's answer to a question. */
   response: z.string().trim().min(1).max(4000).optional(),
@@ -40,11 +40,11 @@ export const Post = z.object({
 export type Post = z.infer<typeof Post>;
 
 export interface CoordinationRecord extends Required<Omit<Post, 'requestId' | 'response'>> {
-  /** The row that must act on it. */
+  /** The row that must act on the record. */
   assignee: string | null;
   /** Every row that a clarification has been put to. */
   routes: string[];
-  /** Only a person can settle it now. */
+  /** Only a person can settle the record now. */
   escalated: boolean;
   response: string | null;
   createdAt: number;
@@ -89,7 +89,7 @@ export const respondCommand = (wave: string, id: string): string =>
 /** The input of the workflow that keeps a project's tickets. */
 export interface TicketBook {
   tickets: Ticket[];
-  /** The workflow ids of the waves that it tells. */
+  /** The workflow ids of the waves that are told of each change. */
   waves: string[];
 }
 

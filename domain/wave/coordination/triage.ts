@@ -11,7 +11,7 @@ const MOST_ROUTES = 2;
 
 export interface Triage {
   board: Board;
-  /** By capability. */
+  /** The agents to prefer, by capability. */
   preferred: Record<string, string[]>;
   now: number;
 }
@@ -25,7 +25,10 @@ const wordsOf = ({ summary, detail }: CoordinationRecord): string[] =>
 const named = ({ targets }: CoordinationRecord, kind: string): string[] =>
   targets.flatMap((target) => (target.startsWith(`${kind}:`) ? target.slice(kind.length + 1) : []));
 
-/** A wave file's agent runs again for a request. Any other row is out of reach once it is delivered. */
+/**
+ * Whether a row can still act on a request. A wave file's agent runs again for one; any other row cannot once it is
+ * delivered.
+ */
 function canAct(row: RowSpec, { updates }: Board): boolean {
   const phase = updates.get(row.id)?.phase;
   return row.part?.role !== 'delivery' && phase !== 'dropped' && (phase !== 'delivered' || stageOf(row) >= 0);
@@ -51,7 +54,10 @@ function helperFor(
   return undefined;
 }
 
-/** Who may know: whoever it is put to, the owner of a path or component that it names, the steward of its topic. */
+/**
+ * The next row that may know the answer: the one that was asked, the owner of a path or component that the question
+ * names, or the steward of its topic.
+ */
 function routeFor(
   record: CoordinationRecord,
   records: readonly CoordinationRecord[],
@@ -72,7 +78,7 @@ function routeFor(
   return candidates.find((row) => row.id !== record.agent && !record.routes.includes(row.id) && canAct(row, board))?.id;
 }
 
-/** Its assignee has been dropped, or has had it in a brief and finished without an answer. */
+/** Whether a record's assignee was dropped, or had the record in a brief and finished without an answer. */
 function isUnanswered({ assignee, routedAt }: CoordinationRecord, board: Board): boolean {
   const [row, update] = [board.rows.find(({ id }) => id === assignee), board.updates.get(assignee ?? '')];
   if (!row || !update || !canAct(row, board)) return true;

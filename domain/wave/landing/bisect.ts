@@ -3,7 +3,8 @@ import { verifyCommands } from '../../task/check-commands.js';
 import { type CheckResult, SET_UP } from '../../task/evidence.js';
 import { beneath, type QueueEntry } from './train.js';
 
-// Finds the row that breaks a train. It knows neither git nor Temporal: the queue gives it a way to try a set of rows.
+// Finds the row that breaks a train. This file knows neither git nor Temporal: the queue passes in a way to try a set
+// of rows.
 
 export interface CheckRules {
   config: Config;
@@ -15,7 +16,7 @@ export function commandsFor(rows: readonly QueueEntry[], { config, landedChecks 
   return [...new Set(config.verify.merge ?? [...rows.flatMap(({ checks }) => checks), ...landedChecks])];
 }
 
-/** Those of the commands that mean something on such a tree. A row's own `Check:` does only where that row is. */
+/** The commands that apply to a tree with these rows. A row's own `Check:` applies only where that row is included. */
 function applicable(commands: readonly string[], rows: readonly QueueEntry[], rules: CheckRules): string[] {
   const known = new Set([SET_UP, ...verifyCommands(rules.config), ...commandsFor(rows, rules)]);
   return commands.filter((command) => known.has(command));
@@ -26,10 +27,10 @@ export type TryRows = (rows: QueueEntry[], commands: string[]) => Promise<CheckR
 
 export type Blame =
   | { kind: 'row'; entry: QueueEntry; against: string[]; failures: CheckResult[] }
-  /** They fail on the default branch by itself. */
+  /** These checks fail on the default branch by itself. */
   | { kind: 'red'; failures: CheckResult[] };
 
-/** The least number from `low` to `high` that fails, where `high` is known to and `low` - 1 is taken not to. */
+/** The smallest count from `low` to `high` that fails. `high` is known to fail, and `low` - 1 is assumed to pass. */
 async function firstFailing(
   low: number,
   high: number,
@@ -44,7 +45,7 @@ async function firstFailing(
 
 const commandsOf = (failures: readonly CheckResult[]): string[] => failures.map(({ command }) => command);
 
-/** The earlier row without which the culprit would pass. None if it breaks on the default branch and its blockers. */
+/** The earlier row without which the culprit would pass. Empty if the culprit fails with only its blockers. */
 async function findOpponent(
   earlier: QueueEntry[],
   culprit: QueueEntry,
@@ -61,7 +62,7 @@ async function findOpponent(
   const commands = (count: number): string[] => applicable(commandsOf(failures), rowsOf(count), rules);
   const attempt = (count: number): Promise<CheckResult[]> => trial(rowsOf(count), commands(count));
 
-  // Most often it is the row whose check has failed, so that is tried first.
+  // Most often the opponent is the row that owns the failing check, so that row is tried first.
   let owner = 0;
   while (owner < others.length && !commands(owner).length) owner += 1;
   const isOwner = owner === others.length || (await attempt(owner)).length > 0;
@@ -69,7 +70,7 @@ async function findOpponent(
   return others.slice(Math.max(0, count - 1), count).map(({ row }) => row);
 }
 
-/** `failures` are those of the whole train. Only their commands are run again. */
+/** `failures` are the failed checks of the whole train. Only those commands are run again. */
 export async function bisect(
   train: QueueEntry[],
   failures: CheckResult[],

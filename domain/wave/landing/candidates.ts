@@ -20,7 +20,7 @@ export function landingConsentOf(
 export const awaitsLanding = ({ phase, delivery }: RowUpdate): boolean =>
   phase === 'delivered' && !delivery?.landed && Boolean(delivery?.pr);
 
-/** The rows whose commits it holds. */
+/** The rows whose commits this row holds. */
 export const contentsOf = ({ builtOn, adaptations }: RowUpdate): Base[] => [...builtOn, ...adaptations.flat()];
 
 /** How a row that another was built on has changed since, if it has. */
@@ -39,7 +39,7 @@ export function haltsOf({ rows, updates }: Board): Map<string, string> {
   return new Map(halts);
 }
 
-/** A wave's rows, as `clearanceOf` judges them. It holds for one moment. */
+/** A wave's rows as `clearanceOf` judges them. Answers are cached, so make a new instance after any change. */
 export class Candidates {
   private readonly known = new Map<string, Candidate>();
   private readonly consents = new Map<string, Consent[]>();
@@ -93,7 +93,7 @@ export class Candidates {
     );
   }
 
-  /** The unlanded rows whose commits it holds. Wave takes an optional one out again, if that does not land. */
+  /** The unlanded rows whose commits a row holds. Wave takes an optional one out again if that one does not land. */
   private beneath(id: string): { row: string; isOptional: boolean; isOutdated: boolean }[] {
     const own = this.board.updates.get(id) as RowUpdate;
     const bases = new Map(
@@ -113,7 +113,7 @@ export class Candidates {
     });
   }
 
-  /** The rows that must land too, for its present commit to land. */
+  /** The rows that must land too, for a row's present commit to land. */
   companions(id: string): string[] {
     const reached = new Set([id]);
     for (const row of reached) for (const base of this.beneath(row)) if (!base.isOutdated) reached.add(base.row);
@@ -121,8 +121,8 @@ export class Candidates {
   }
 
   /**
-   * What a `land` of these rows comes to: for each, the commit that the yes is for, or why it is passed over.
-   * A yes is taken only if no other word of a person's must come first, so that none lies in wait.
+   * Works out a `land` of these rows: for each, the commit that the yes is for, or why the row is passed over. A yes is
+   * refused if another decision must come first, so that no yes lies in wait for later.
    */
   agree(ids: readonly string[]): { seen: Record<string, string>; refusals: Map<string, string> } {
     const commitOf = (row: string): string => this.board.updates.get(row)?.offer?.commits.at(-1) ?? '';

@@ -10,14 +10,14 @@ import type { Audience } from '../../row/remarks.js';
 
 /** A row, with all that its wave knows for and against its landing. */
 export interface Candidate {
-  /** Null while it has no reviewed change. It holds the wave's consents too. */
+  /** Null while the row has no reviewed change. Its consents include those in the wave's journal. */
   offer: OfferEvidence | null;
-  /** It is delivered, and takes no step. */
+  /** The row is delivered, and is taking no step. */
   isResting: boolean;
-  /** What a person must decide first: at its own stop, or at one that holds the whole repository. */
+  /** What a person must decide first, at the row's own stop or at one that holds the whole repository. */
   question: string | null;
   held: ForgeHold | null;
-  /** The unlanded rows whose commits it holds, and that are not being landed. */
+  /** The unlanded rows whose commits this row holds, and that are not being landed. */
   awaited: { row: string; isBarred: boolean; isOptional: boolean }[];
   /** The wave was started with `--land`. */
   landsAll: boolean;
@@ -34,19 +34,19 @@ export interface ForgeState {
   observed: readonly string[];
   audience?: Audience;
   hasCi: boolean;
-  /** Who has written a `/wave` command on it that has no answer yet. */
+  /** The authors of `/wave` commands on the PR that have no answer yet. */
   unanswered: string[];
 }
 
-/** What the merge queue does about an answer. It waits for `ci` and `words` by itself. */
+/** What hinders a row, for the merge queue to act on. The queue simply waits for `ci` and `words`. */
 type Hindrance = Obstacle | { kind: 'held' } | { kind: 'ci'; hasReported: boolean } | { kind: 'words' };
 
 export type Clearance =
-  /** It has its yes, and nothing is in its way. */
+  /** The row has its yes, and nothing is in its way. */
   | { is: 'clear'; why: null }
   /** Only a yes is missing. */
   | { is: 'ready'; why: string | null }
-  /** `waiting` has its yes, and lands by itself once that is over. A yes would not land what is `barred`. */
+  /** A `waiting` row has its yes, and lands by itself once `why` is over. A yes would not land a `barred` row. */
   | { is: 'waiting' | 'barred'; why: string; by?: Hindrance };
 
 const CLEAR: Clearance = { is: 'clear', why: null };
@@ -64,11 +64,11 @@ function consentTo(question: ConsentQuestion, { offer, cancelledAt }: Candidate)
   );
 }
 
-/** When it was agreed that it lands. Zero for `--land`, and null if nobody has agreed. */
+/** When a person agreed that the row lands. Zero for `--land`, and null if nobody has agreed. */
 export const agreedAt = (candidate: Candidate): number | null =>
   consentTo('land', candidate)?.at ?? (candidate.landsAll ? 0 : null);
 
-/** It has a yes, and no pause has come after that. */
+/** Whether the row has a yes, and no pause has come after it. */
 export function isAgreed(candidate: Candidate): boolean {
   const at = agreedAt(candidate);
   return at !== null && at > (candidate.suspendedAt ?? -1);
@@ -108,7 +108,7 @@ function onForge(candidate: Candidate, { pr, base, observed, audience, hasCi, un
   return waiting('CI has not passed yet.', { kind: 'ci', hasReported: ci === 'pending' });
 }
 
-/** Without `forge`, it goes by what the wave last heard of the PR. */
+/** Whether a row may land. Without `forge`, the answer goes by what the wave last heard of the PR. */
 export function clearanceOf(candidate: Candidate, forge?: ForgeState): Clearance {
   const { offer, question, isResting, awaited } = candidate;
   if (question !== null) return barred(question);

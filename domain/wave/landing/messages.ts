@@ -8,11 +8,11 @@ import type { QueueEntry, TrainState } from './train.js';
 
 export interface QueueInput {
   wave: WaveIdentity;
-  /** See RowInput. */
+  /** As in RowInput. */
   run: string;
   /** The wave's own repository has the empty name. */
   repo: string;
-  /** Stands where a row's id would, in ids, paths and refs. No row can have it. */
+  /** The queue's name, which stands where a row's id would in ids, paths and refs. No row can have such a name. */
   name: string;
 }
 
@@ -23,9 +23,9 @@ export interface QueueTerms {
   /** The default branch as the wave found it. Null if the wave began on an unlanded PR. */
   start: string | null;
   forge: boolean;
-  /** The wave's own configuration, where people can comment on a PR or an issue. */
+  /** The wave's own configuration, if people can comment on a PR or an issue. Otherwise null. */
   replies: Config | null;
-  /** The most rows that land on one check. Null is all. */
+  /** The most rows that land on one check. Null means all. */
   batch: number | null;
   /** The checks of the rows that have landed. */
   landedChecks: string[];
@@ -37,7 +37,7 @@ export interface QueueTerms {
   calledOff: boolean;
   /** Why nothing may land until a person has looked. */
   held: string | null;
-  /** Changes when a person asks again, which is when what has failed is worth another try. */
+  /** A text that changes when a person asks again, which makes whatever has failed worth another try. */
   attempt: string;
 }
 
@@ -49,7 +49,7 @@ export interface QueueSnapshot {
 /** From a wave to a queue. Only what has changed is sent, since whole snapshots would square a history's size. */
 export interface SnapshotChange {
   number: number;
-  /** How many of the queue's reports with turns it takes into account. */
+  /** How many of the queue's reports with turns this snapshot takes into account. */
   heard: number;
   terms: Partial<QueueTerms>;
   entries: QueueEntry[];
@@ -66,7 +66,7 @@ export interface QueueGrant {
 /** From a queue to its wave. */
 export interface QueueReport {
   repo: string;
-  /** It has done all that it can with the snapshot of this number. */
+  /** The queue has done all that it can with the snapshot of this number. */
   done?: { number: number; grants: QueueGrant[] };
   train?: TrainState | null;
   notice?: string;
@@ -91,7 +91,10 @@ export function changeBetween(before: QueueSnapshot | null, now: QueueSnapshot):
 export const isAsItWas = (was: QueueEntry, now: QueueEntry | undefined): boolean =>
   now?.head === was.head && now.locked === was.locked && (now.wanted || !was.wanted);
 
-/** Holds for every change that `QueueRun.whileUnchanged` cancels on. A queue reads any other only at its next pass. */
+/**
+ * Whether a change may interrupt the queue's present work. This must be true for every change that
+ * `QueueRun.whileUnchanged` cancels on. The queue reads any other change at its next pass.
+ */
 export function mayInterrupt(before: QueueSnapshot, { terms, entries, left }: Difference): boolean {
   const hasMoved = (entry: QueueEntry): boolean =>
     before.entries.some((was) => was.row === entry.row && !isAsItWas(was, entry));

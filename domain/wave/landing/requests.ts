@@ -6,7 +6,7 @@ import type { Board } from '../row-update.js';
 import type { LandControl } from '../signals.js';
 import type { Candidates } from './candidates.js';
 
-/** The rows that land by themselves, and are still to. */
+/** The rows that have a PR of their own to land, and have not landed or been dropped. */
 function unlandedRows({ rows, updates }: Board): string[] {
   return rows.flatMap((spec) => {
     const { phase, delivery } = updates.get(spec.id) ?? {};

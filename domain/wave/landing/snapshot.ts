@@ -11,7 +11,7 @@ import { agreedAt } from './clearance.js';
 import type { QueueSnapshot, QueueTerms } from './messages.js';
 import type { QueueEntry } from './train.js';
 
-// Which rows a wave hands to its merge queue.
+// Builds the snapshot that a wave sends to its merge queue: the rows that could land, and the terms for landing them.
 
 const hasLanded = ({ row }: Base, { updates }: Board): boolean => Boolean(updates.get(row)?.delivery?.landed);
 

@@ -2,7 +2,9 @@ import type { Fit } from '../../row/delivery.js';
 import type { PullRequest } from '../../task/evidence.js';
 import type { Candidate } from './clearance.js';
 
-// The train is the default branch plus the delivered rows, merged one after another on no branch.
+// The rules of the merge queue. Each delivered row is an entry of the queue. The train is the default branch with the
+// entries merged onto it, one after another, on no branch. A batch is a part of the train that is checked together, and
+// then lands together. workflows/landing/ carries these rules out.
 
 /** A delivered row, as the merge queue knows it. */
 export interface QueueEntry {
@@ -16,26 +18,26 @@ export interface QueueEntry {
   checks: string[];
   observed: string[];
   upstream: string[];
-  /** A lower one goes first. */
+  /** An entry that was delivered earlier goes first. */
   deliveredAt: number;
-  /** The unlanded rows that it depends on. */
+  /** The unlanded rows that this row depends on. */
   blockers: string[];
-  /** Those, and the ones that it was adapted on. */
+  /** The blockers, and the unlanded rows that this row was adapted on. */
   after: string[];
-  /** Neither a gate nor the forge holds it. */
+  /** Neither a missing approval nor the forge holds the row. */
   free: boolean;
   candidate: Candidate;
-  /** It has a yes to land, though it may have to wait. */
+  /** The row has a yes to land, though it may have to wait. */
   agreed: boolean;
-  /** As far as its wave knows, it is clear to land now. */
+  /** As far as the wave knows, the row is clear to land now. */
   wanted: boolean;
-  /** It has been given the turn `land`, just before its merge, so it will not change under a merge. */
+  /** The row has been told that its merge is next, and takes no decision until that is over. */
   locked: boolean;
-  /** Its PR still shows the commits of blockers that have been squashed. */
+  /** The row's PR still shows the commits of blockers that have been squashed. */
   outOfDate: boolean;
 }
 
-/** An entry that has joined. `commit` holds it and all before it. */
+/** An entry that has been merged onto the train. `commit` holds that entry and all before it. */
 export interface BatchMember {
   entry: QueueEntry;
   commit: string;
@@ -52,13 +54,16 @@ export interface TrainState {
   why?: string;
 }
 
-/** Leaves out each entry that must follow one which does not come before it. */
+/** Keeps only the entries whose `after` rows all come before them, or are among `placed`. */
 export function withAllBeneath(entries: readonly QueueEntry[], placed: Iterable<string> = []): QueueEntry[] {
   const before = new Set(placed);
   return entries.filter(({ row, after }) => after.every((id) => before.has(id)) && before.add(row));
 }
 
-/** By deliveredAt, but behind the rows beneath it. Those that cannot land yet go last. One whose blocker is away waits. */
+/**
+ * Orders entries by time of delivery, each behind the rows beneath it. Entries that cannot land yet go last. An entry
+ * whose blocker is not in the queue is left out.
+ */
 export function inTrainOrder(entries: readonly QueueEntry[]): QueueEntry[] {
   const left = entries.toSorted((a, b) => Number(b.free) - Number(a.free) || a.deliveredAt - b.deliveredAt);
   const placed = new Map<string, QueueEntry>();
@@ -81,7 +86,7 @@ export function beneath(
   return train.filter(({ row }) => reached.has(row));
 }
 
-/** What an entry must be adapted on to go with `against`. Null if one of those cannot land yet. */
+/** What an entry must be adapted on to go with the rows of `against`. Null if one of those cannot land yet. */
 export function fitOf(
   train: readonly QueueEntry[],
   entry: QueueEntry,
@@ -90,7 +95,7 @@ export function fitOf(
   const on = beneath(train, [...clash.against, ...entry.after]);
   const needed = beneath(train, entry.blockers, 'blockers');
   const optional = on.filter((other) => !needed.includes(other));
-  // With a yes that the other lacks, it would undo the adaptation at once.
+  // If this entry has a yes and the other has none, the adaptation would be undone at once.
   if (optional.some(({ free, agreed }) => !free || (entry.agreed && !agreed))) return null;
   return {
     ...clash,

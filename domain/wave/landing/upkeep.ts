@@ -6,7 +6,7 @@ import { agreedAt, isAgreed, standingHold } from './clearance.js';
 
 // What delivered rows must do because another row has changed, whether or not anyone has asked for a landing.
 
-/** Whether it holds the commit of another row that still needs an approval. */
+/** Whether a row holds the commit of another row that still needs an approval. */
 export function isBehindGate(own: RowUpdate, { updates }: Board, bases: readonly Base[] = contentsOf(own)): boolean {
   const reached = new Set(bases.map(({ row }) => row));
   for (const id of reached) {
@@ -18,7 +18,7 @@ export function isBehindGate(own: RowUpdate, { updates }: Board, bases: readonly
   return false;
 }
 
-/** Whether `above` is to land now, and without the row beneath it. Rows with one yes wait for an approval together. */
+/** Whether `above` is to land now without the row beneath it. Rows that share one yes wait for an approval together. */
 function isLeftBehind(beneath: string, above: string, candidates: Candidates): boolean {
   const [other, own] = [candidates.of(beneath), candidates.of(above)];
   if (!isAgreed(own) || standingHold(own)) return false;
@@ -44,7 +44,7 @@ function turnOf(own: RowUpdate, board: Board, candidates: Candidates): Turn | nu
   const keep = own.adaptations.findIndex((on) => !on.every((base) => staysBeneath(base, own, board, candidates)));
   if (keep >= 0) return { for: 'return', keep };
   const { pr, gated, draft, held } = own.delivery ?? {};
-  // It leaves the forge's merge queue.
+  // The yes has ended, so the PR must leave the forge's merge queue.
   if (held?.queued && !candidates.isAgreed(own.row)) return { for: 'release', held: null };
   return pr?.number && draft !== (gated || isBehindGate(own, board)) ? { for: 'republish' } : null;
 }
