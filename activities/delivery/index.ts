@@ -7,13 +7,13 @@ import { countedRemarks, type HeardRemark, newRemarks } from '../../domain/row/r
 import type { PullRequest } from '../../domain/task/evidence.js';
 import type { HostContext } from '../common/context.js';
 import { activityWatch, forJob, guarded } from '../common/guard.js';
-import { hearReplies, watchReplies } from '../replies/listen.js';
+import { hearReplies } from '../replies/replies.js';
 import { adoptBranch, fetchWork, pushBranch } from './between-hosts.js';
 import { clearAway } from './clear-away.js';
 import { openPullRequest, type Publication, pullRequestsOf } from './publish.js';
 import { adapt, holdsDroppedCommit, rebuild, resetBranch, restack } from './rebase.js';
 import { commitRecord, finishLocally } from './record.js';
-import { watchPullRequests } from './watch.js';
+import { type PollRequest, watchPullRequestsAndReplies } from './watch.js';
 
 /** The activities of a row from its first PR on. */
 export function deliveryActivities(context: HostContext) {
@@ -30,11 +30,8 @@ export function deliveryActivities(context: HostContext) {
       (await openRemote(place.root, config))?.forge?.disarm(pr),
     ),
     hearReplies: guarded((wave: string, config: Config) => hearReplies(context, wave, config, activityWatch().signal)),
-    watchPullRequests: guarded((wave: string, configs: Record<string, Config>) =>
-      watchPullRequests(context, wave, configs, activityWatch().signal),
-    ),
-    watchReplies: guarded((wave: string, config: Config) =>
-      watchReplies(context, wave, config, activityWatch().signal),
+    watchPullRequestsAndReplies: guarded((wave: string, request: PollRequest) =>
+      watchPullRequestsAndReplies(context, wave, request, activityWatch().signal),
     ),
 
     readRemarks: forJob(

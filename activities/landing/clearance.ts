@@ -5,7 +5,7 @@ import type { Obstacle } from '../../domain/row/delivery.js';
 import { type ForgeHold, holdBasis, type PullRequestState } from '../../domain/row/forge-events.js';
 import { type Candidate, type Clearance, clearanceOf } from '../../domain/wave/landing/clearance.js';
 import type { EntryCommit } from '../common/queue-job.js';
-import { unansweredCommands } from '../replies/listen.js';
+import { unansweredCommands } from '../replies/replies.js';
 
 export type EntryToClear = EntryCommit & { candidate: Candidate; observed: string[] };
 

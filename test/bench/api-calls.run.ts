@@ -58,10 +58,11 @@ test('requests for each idle hour of watching', async () => {
   for (const hour of [1, 2, 3]) {
     forge.wire.log.length = 0;
     for (let round = 0; round < 3600 / pollSeconds; round++) {
-      expect(await poller.round(watched)).toEqual([]);
+      const began = Date.now();
       // With host.replies, once for the PRs and once for the issues.
       for (const _ of ['PRs', 'issues']) expect(await clone.forge.conversations.replies(0)).toEqual([]);
       expect(await reviews.read(async () => ({ prs: watched.map(({ pr }) => pr), isComplete: true }))).toEqual([]);
+      expect(await poller.round(watched, began)).toEqual([]);
     }
     report(`Hour ${hour} of watching ${WATCHED} PRs`, forge.wire.log);
   }

@@ -1,5 +1,5 @@
 import { expect, onTestFinished, test } from 'vitest';
-import { forgetHeard } from '../../activities/replies/heard.js';
+import { forgetProgress } from '../../activities/replies/progress.js';
 import { createForgeBox } from '../scenarios/support/box.js';
 import { startBitbucket } from '../support/hosted/bitbucket.js';
 import { giteaRepository } from '../support/hosted/gitea.js';
@@ -66,7 +66,7 @@ test('with --land, only what people still agree to on the forge is merged, and e
 
   // While Wave is away, nothing may merge by itself. Its notes are lost too, and it must repeat no answer.
   await box.stopWorker();
-  await forgetHeard({ home: box.root, wave: 'w', run: (await box.spine()).run });
+  await forgetProgress({ home: box.root, wave: 'w', run: (await box.spine()).run });
   const tip = forge.git('rev-parse', 'trunk');
   await box.git('fetch', forge.pushUrl, 'trunk');
   const moved = await box.git('commit-tree', `${tip}^{tree}`, '-p', tip, '-m', 'Move on');

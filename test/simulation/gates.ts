@@ -2,8 +2,8 @@
 
 import { Context } from '@temporalio/activity';
 
-/** These run for as long as the wave. */
-const WATCHERS = ['watchPullRequests', 'watchReplies'];
+/** The poller runs for as long as the wave. */
+const POLLER = 'watchPullRequestsAndReplies';
 
 /** The workflows' own plumbing, which is no step of a row or a landing. */
 const UNGATED = ['readPast', 'keepJournals', 'endRows', 'laneHolder', 'awaitLane', 'pickHost', 'scribeSpine'];
@@ -59,7 +59,7 @@ export function createGates(observer: Observer) {
 
   async function pass(name: string, activity, args: unknown[]) {
     const step = stepOf(name, args[0]);
-    if (WATCHERS.includes(name)) {
+    if (name === POLLER) {
       watching.add(step);
       return activity(...args).finally(() => watching.delete(step));
     }
@@ -113,7 +113,7 @@ export function createGates(observer: Observer) {
     },
     held: () => [...held.keys()],
     running: () => [...running],
-    isWatching: (name: string) => [...watching].some((step) => step.name === name),
+    isWatching: () => watching.size > 0,
     quietMs: () => performance.now() - stirredAt,
     begun: () => begun,
     latest: () => latest,

@@ -20,19 +20,15 @@ const MOST_STEPS = 500;
 
 export class Unsettled extends Error {}
 
-/** Until the watchers have looked at the forge that often. Rare changes, such as CI's, take them several looks to notice. */
+/** Until the poller has looked at the forge that often. Rare changes, such as CI's, take it several looks to notice. */
 async function letWatchersLook({ forge, gates }: World, looks: number) {
   const from = forge.wire.log.length;
   const seen = (request: RegExp) => forge.wire.log.slice(from).filter(({ line }) => request.test(line)).length >= looks;
-  const hasLooked = (watcher: string, request: RegExp) => !gates.isWatching(watcher) || seen(request);
-  // A watcher that is being started again is in no list for a moment.
+  const hasLooked = () => !gates.isWatching() || (seen(/pulls\?/) && seen(/issues\/comments\?/));
+  // A poller that is being started again is in no list for a moment.
   await sleep(looks * POLL_SECONDS * 1000);
   const deadline = performance.now() + 3000;
-  while (
-    performance.now() < deadline &&
-    !(hasLooked('watchPullRequests', /pulls\?/) && hasLooked('watchReplies', /issues\/comments\?/))
-  )
-    await sleep(TICK_MS);
+  while (performance.now() < deadline && !hasLooked()) await sleep(TICK_MS);
 }
 
 /** True once such a step is held, and false if the wave comes to rest first. Either way, it ends with a look at the status. */

@@ -49,7 +49,7 @@ export const FAKES = {
     landed: entries.map(() => ({ commit, squashed: false })),
     asChecked: true,
   }),
-  watchPullRequests: () => new Promise(() => {}),
+  watchPullRequestsAndReplies: () => new Promise(() => {}),
   gatherWave: ({ log }) => `gathered-${log.length}`,
   ...Object.fromEntries(
     [

@@ -9,7 +9,6 @@ test('on a forge with no drafts, no commit that changes the public API reaches a
   const activities = {
     makeDraft: () => false,
     readRemarks: () => ({ remarks: [], standing: [] }),
-    watchReplies: FAKES.watchPullRequests,
     openPullRequest(request) {
       if (request.awaitsApproval) return null;
       opened.push([request.job.ref.row, request.head]);

@@ -98,8 +98,8 @@ it('the PR watcher is started once for any number of PRs, is told none of them, 
     { settings: settingsOf({ forge: true, config: { parallel: 1 } }) },
   );
   await wave.settled();
-  await eventually(() => wave.calls('watchPullRequests').length);
-  const calls = wave.calls('watchPullRequests');
+  await eventually(() => wave.calls('watchPullRequestsAndReplies').length);
+  const calls = wave.calls('watchPullRequestsAndReplies');
   expect(calls.map(({ request, info }) => [request, info.heartbeatTimeoutMs])).toEqual([[wave.name, 180_000]]);
 });
 

@@ -39,7 +39,7 @@ async function fake(name, args) {
   const stage = stages.get(context.info.workflowExecution.workflowId.split('/')[1].split('.')[0]);
   stage.log.push({ name, request: args[0], info: context.info });
   // Each beat is a call to the server, and the PR watchers of finished tests never end.
-  const isQuiet = context.info.isLocal || name === 'watchPullRequests';
+  const isQuiet = context.info.isLocal || name === 'watchPullRequestsAndReplies';
   const beating = isQuiet ? undefined : setInterval(() => context.heartbeat(), BEAT_MS);
   try {
     return await (stage.activities[name] ?? FAKES[name])(...args);

@@ -7,7 +7,7 @@ import { activitiesOn } from '../common/activities.js';
 import { historySize, isHistoryLong, readPast, untilDone } from '../common/carry.js';
 import { Mailbox } from '../common/mailbox.js';
 import { Coordinator } from './coordinator.js';
-import { watchPullRequests, watchReplies } from './pr-watcher.js';
+import { watchPullRequestsAndReplies } from './pr-watcher.js';
 import { Queues } from './queues.js';
 import { add, allow, control, launch, withReceipt } from './requests.js';
 import { Rows } from './rows.js';
@@ -29,8 +29,7 @@ async function live(run: WaveRun, rows: Rows, queues: Queues, coordinator: Coord
   await rows.startNew();
   await condition(() => !awaited.some((id) => run.unclaimed.has(id)));
   await coordinator.askForTickets();
-  void watchPullRequests(run);
-  void watchReplies(run);
+  void watchPullRequestsAndReplies(run);
 
   const began = historySize();
   while (!run.view.pending.close) {

@@ -2,10 +2,10 @@ import { eventOf, type ForgeEvent, type Watched } from '../../../domain/row/forg
 import type { PullRequest } from '../../../domain/task/evidence.js';
 import { redactedJson } from '../../system/secrets/secrets.js';
 import { type Forge, numberOf } from './forge.js';
+import { recentChanges } from './recent-changes.js';
 
 export interface WatchedPullRequest extends Watched {
   row: string;
-
   revision: number;
   pr: PullRequest;
 }
@@ -21,7 +21,7 @@ const LONGEST_GAP = { whileCiRuns: 4, otherwise: 30 };
 
 interface LastLook {
   revision: number;
-  /** What the list of recent changes said of it. */
+  /** What the list of recent changes said of the PR. */
   stamp: string | undefined;
   head: string;
   gap: number;
@@ -30,23 +30,17 @@ interface LastLook {
 
 /** Looks closely only at the PRs that have changed or whose turn it is, so that a round is usually one request. */
 export class PullRequestPoller {
-  /** When the forge may next be asked. */
-  dueAt = 0;
   private readonly looks = new Map<number, LastLook>();
 
   constructor(private readonly forge: Forge) {}
 
-  async round(watched: readonly WatchedPullRequest[]): Promise<RowEvent[]> {
-    const stamps = await this.forge.recentChanges();
+  /** If the changed PRs have been listed since `began`, the round does not list them again. */
+  async round(watched: readonly WatchedPullRequest[], began?: number): Promise<RowEvent[]> {
+    const stamps = await recentChanges(this.forge, began);
     const events: RowEvent[] = [];
     for (const item of watched) {
       const event = await this.visit(item, stamps.get(numberOf(item.pr)));
-      if (event)
-        events.push({
-          row: item.row,
-          revision: item.revision,
-          event: JSON.parse(redactedJson(event)),
-        });
+      if (event) events.push({ row: item.row, revision: item.revision, event: JSON.parse(redactedJson(event)) });
     }
     return events;
   }

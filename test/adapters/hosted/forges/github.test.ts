@@ -3,6 +3,7 @@ import { createServer } from 'node:http';
 import { afterAll, afterEach, beforeAll, beforeEach, expect, onTestFinished, test, vi } from 'vitest';
 import { awaitCi } from '../../../../activities/landing/ci.js';
 import { PullRequestPoller } from '../../../../adapters/hosted/forge/pull-request-poller.js';
+import { reviewReaderOf } from '../../../../adapters/hosted/forge/review-reader.js';
 import { GitHub } from '../../../../adapters/hosted/github/api.js';
 import { openForge } from '../../../../adapters/hosted/open.js';
 import { placeOf } from '../../../../adapters/worktrees/place/place.js';
@@ -276,6 +277,14 @@ test('an idle PR is looked at ever more rarely, and a change is seen in the next
   await github.review(pr.number, 'colleague', 'object');
   for (const _ of [1, 2])
     expect(await poller.round(watching(pr))).toMatchObject([{ event: { kind: 'changes-requested' } }]);
+});
+
+test('a round does not list the changed PRs again after the replies have', async () => {
+  const pr = await opened('listed-once');
+  const [began, from] = [Date.now(), github.wire.log.length];
+  await reviewReaderOf(clone.forge, { wave: 'w', run: 'r' }).read(async () => ({ prs: [pr], isComplete: true }));
+  await new PullRequestPoller(clone.forge).round(watching(pr), began);
+  expect(github.wire.log.slice(from).filter(({ line }) => /\/pulls\?/.test(line))).toHaveLength(1);
 });
 
 test('the watcher switches auto-merge off when a commit is pushed after the verdict', async () => {

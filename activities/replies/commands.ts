@@ -16,39 +16,39 @@ import { excerptOf } from '../../domain/views/documents/receipts.js';
 import { Control } from '../../domain/wave/signals.js';
 import { candidatesOf, type SpineRow } from '../../domain/wave/spine.js';
 import { readRow, readWave } from '../../history/journals/spine.js';
-import { isFresh, type Outcome } from './heard.js';
-import type { Look } from './look.js';
-import { isPublishing } from './venues.js';
+import { isPublishing } from './channels.js';
+import { type CommandOutcome, isFresh } from './progress.js';
+import type { ChannelReading } from './reading.js';
 
-// A `/wave` comment on a row's issue or PR is a decision. Its id is the request's, so it counts once.
+// Turns each new `/wave` comment into a signal. The request's id is made from the comment's, so a comment counts once.
 
-/** A refusal, null if it was taken, or undefined if it must wait for the next look. */
-type Heeded = string | null | undefined;
+/** Why a command was refused. Null if it was taken, and undefined if it must wait for the next reading. */
+type SendResult = string | null | undefined;
 
 type Envelope = { by: string; via: 'forge'; requestId: string };
 
-const TAKEN: Record<'tell' | 'land' | 'approve' | 'park', Outcome> = {
+const TAKEN: Record<'tell' | 'land' | 'approve' | 'park', CommandOutcome> = {
   tell: { is: 'telling' },
   land: { is: 'landing' },
   approve: DONE,
   park: DONE,
 };
 
-async function send(look: Look, { spec }: SpineRow, request: Decision | Control): Promise<Heeded> {
-  const { client, project } = look.context;
-  const { name } = look.wave.wave;
+async function send(reading: ChannelReading, { spec }: SpineRow, request: Decision | Control): Promise<SendResult> {
+  const { client, project } = reading.context;
+  const { name } = reading.wave.wave;
   const isLanding = request.action === 'land';
   const parsed = isLanding ? parseSignal(Control, request) : parseSignal(Decision, request);
   if ('refusal' in parsed) return parsed.refusal;
-  look.outdate();
+  reading.outdate();
   await client.workflow
     .getHandle(isLanding ? waveId(project, name) : rowId(project, name, spec.id))
     .signal(isLanding ? 'control' : 'decide', parsed.value);
   for (let pause = 50; pause < 20_000; pause *= 2) {
-    await sleep(pause, undefined, { signal: look.signal });
+    await sleep(pause, undefined, { signal: reading.signal });
     const state = isLanding
       ? (await readWave(client, project, name))?.view
-      : (await readRow(client, look.wave, spec)).record;
+      : (await readRow(client, reading.wave, spec)).record;
     const receipt = findReceipt(state?.receipts ?? [], request.requestId);
     if (receipt) return receipt.refusal;
   }
@@ -57,7 +57,7 @@ async function send(look: Look, { spec }: SpineRow, request: Decision | Control)
 
 /** A person who asks for the landing no longer stands by their own objections, but cannot speak for others. */
 async function objectsAlone(
-  { context, wave, config }: Look,
+  { context, wave, config }: ChannelReading,
   { spec, record }: SpineRow,
   who: string,
 ): Promise<boolean> {
@@ -68,71 +68,76 @@ async function objectsAlone(
   return objections.length > 0 && objections.every(({ author }) => author === who);
 }
 
-async function land(look: Look, row: SpineRow, reply: Reply, envelope: Envelope): Promise<Heeded> {
+async function land(reading: ChannelReading, row: SpineRow, reply: Reply, envelope: Envelope): Promise<SendResult> {
   const { id } = row.spec;
-  const refusal = candidatesOf(await look.spine())
+  const refusal = candidatesOf(await reading.spine())
     .agree([id])
     .refusals.get(id);
   if (refusal) return refusal;
   const commit = commitSeen(row.record, reply.at);
   if (!commit) return CHANGED;
-  const overComments = await objectsAlone(look, row, reply.author);
-  return send(look, row, { ...envelope, action: 'land', rows: [id], seen: { [id]: commit }, overComments });
+  const overComments = await objectsAlone(reading, row, reply.author);
+  return send(reading, row, { ...envelope, action: 'land', rows: [id], seen: { [id]: commit }, overComments });
 }
 
 async function carryOut(
-  look: Look,
+  reading: ChannelReading,
   row: SpineRow,
   reply: Reply,
   wish: Exclude<ReplyCommand, { refusal: string }>,
   envelope: Envelope,
-): Promise<Heeded> {
+): Promise<SendResult> {
   const { record } = row;
   const fate = fateOf(record);
   const isSo = wish.action === 'land' ? landedOf(record) : wish.action === 'park' && endingOf(record)?.as === 'parked';
   if (fate) return isSo ? null : `The row ${fate}, so nothing was done.`;
-  // In a moment it will be delivered, or have landed.
+  // In a moment the row will be delivered, or have landed.
   if (record.phase.is === 'due' && !tellingOf(record)) return undefined;
-  if (wish.action === 'land') return land(look, row, reply, envelope);
+  if (wish.action === 'land') return land(reading, row, reply, envelope);
   const stopId = stopOf(record)?.id;
-  if (wish.action !== 'approve') return send(look, row, { ...envelope, ...wish, stopId } as Decision);
+  if (wish.action !== 'approve') return send(reading, row, { ...envelope, ...wish, stopId } as Decision);
 
   const head = record.checkout?.head ?? undefined;
-  if (look.venue.root && stopId && head !== record.delivery?.head)
+  if (reading.channel.root && stopId && head !== record.delivery?.head)
     return 'The commit that waits for a decision is not on this PR yet. `wave show` has it.';
-  return staleness(record, reply.at) ?? send(look, row, { ...envelope, ...wish, stopId, head });
+  return staleness(record, reply.at) ?? send(reading, row, { ...envelope, ...wish, stopId, head });
 }
 
-/** Undefined if it must wait for the next look. */
-async function judge(look: Look, row: SpineRow, reply: Reply, envelope: Envelope): Promise<Outcome | undefined> {
-  const { sandbox, host } = look.config;
-  const receipt = findReceipt([...row.record.receipts, ...(await look.spine()).view.receipts], envelope.requestId);
+/** Undefined if the command must wait for the next reading. */
+async function judge(
+  reading: ChannelReading,
+  row: SpineRow,
+  reply: Reply,
+  envelope: Envelope,
+): Promise<CommandOutcome | undefined> {
+  const { sandbox, host } = reading.config;
+  const receipt = findReceipt([...row.record.receipts, ...(await reading.spine()).view.receipts], envelope.requestId);
   if (!receipt && reply.isSelf && !sandbox.enabled && host.replies !== 'self')
     return refused(
       'This account is also Wave\'s, and an agent could write as it. Turn the sandbox on, or set host.replies to "self".',
     );
   const wish = commandIn(reply);
   if ('refusal' in wish) return refused(wish.refusal);
-  const refusal = receipt ? receipt.refusal : await carryOut(look, row, reply, wish, envelope);
+  const refusal = receipt ? receipt.refusal : await carryOut(reading, row, reply, wish, envelope);
   if (refusal === undefined) return undefined;
   return refusal === null ? TAKEN[wish.action] : refused(refusal);
 }
 
-/** False if it must wait for the next look. */
-async function heed(look: Look, row: SpineRow, given: Reply): Promise<boolean> {
-  const { heard, venue } = look;
-  const reply = { ...given, body: redactKnown(given.body), edited: given.edited || given.id in heard.judged };
+/** False if the reply must wait for the next reading. */
+async function actOn(reading: ChannelReading, row: SpineRow, given: Reply): Promise<boolean> {
+  const { progress, channel } = reading;
+  const reply = { ...given, body: redactKnown(given.body), edited: given.edited || given.id in progress.judged };
   const { id, on } = reply;
   // However often a comment is edited, its edits get one answer.
-  const requestId = `reply-${shortDigest([venue.name, id, ...(reply.edited ? ['edited'] : [])])}`;
+  const requestId = `reply-${shortDigest([channel.name, id, ...(reply.edited ? ['edited'] : [])])}`;
   const envelope = { by: clip(reply.author, 200), via: 'forge' as const, requestId };
   const about = { row: row.spec.id, on };
   if (isCommand(reply.body)) {
-    if (look.timesSaid(on, requestId)) return true;
-    const outcome = await judge(look, row, reply, envelope);
-    const isOverdue = Date.now() - reply.at > Math.max(60, 2 * look.config.host.pollSeconds) * 1000;
+    if (reading.timesSaid(on, requestId)) return true;
+    const outcome = await judge(reading, row, reply, envelope);
+    const isOverdue = Date.now() - reply.at > Math.max(60, 2 * reading.config.host.pollSeconds) * 1000;
     if (outcome || isOverdue)
-      heard.debts[requestId] = {
+      progress.debts[requestId] = {
         ...about,
         to: 'command',
         remark: id,
@@ -141,28 +146,28 @@ async function heed(look: Look, row: SpineRow, given: Reply): Promise<boolean> {
       };
     return outcome !== undefined;
   }
-  if (reply.place) heard.debts[`lines-${shortDigest([look.wave.run, on])}`] = { ...about, to: 'lines' };
+  if (reply.place) progress.debts[`lines-${shortDigest([reading.wave.run, on])}`] = { ...about, to: 'lines' };
   const isAsked = stopOf(row.record)?.options.includes('answer') && !staleness(row.record, reply.at);
-  if (isAsked && look.isInConversation(id) && !reply.edited)
-    await send(look, row, { ...envelope, action: 'propose', text: clip(reply.body, 2000) });
+  if (isAsked && reading.isInConversation(id) && !reply.edited)
+    await send(reading, row, { ...envelope, action: 'propose', text: clip(reply.body, 2000) });
   return true;
 }
 
 /** Acts on what is new, in the order in which it was written. False if a command for a row at rest must wait. */
-export async function heedAll(look: Look): Promise<boolean> {
+export async function actOnNewReplies(reading: ChannelReading): Promise<boolean> {
   const waiting = new Set<string>();
   let isComplete = true;
-  for (const reply of look.replies.filter((one) => isFresh(look.heard, one))) {
-    const spine = await look.spine();
-    const row = look.venue.rowOf(spine, reply.on);
+  for (const reply of reading.replies.filter((one) => isFresh(reading.progress, one))) {
+    const spine = await reading.spine();
+    const row = reading.channel.rowOf(spine, reply.on);
     if (waiting.has(reply.on) || (!row && isPublishing(spine))) continue;
-    if (row && !(await heed(look, row, reply))) {
+    if (row && !(await actOn(reading, row, reply))) {
       waiting.add(reply.on);
       isComplete &&= row.record.phase.is === 'due';
       continue;
     }
-    look.heard.judged[reply.id] = shortDigest(reply.body);
-    await look.save();
+    reading.progress.judged[reply.id] = shortDigest(reply.body);
+    await reading.save();
   }
   return isComplete;
 }

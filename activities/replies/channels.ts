@@ -9,13 +9,13 @@ import { dueStep } from '../../domain/row/steps.js';
 import { isHosted, sourceOfRow } from '../../domain/task/plan-row.js';
 import type { Spine, SpineRow } from '../../domain/wave/spine.js';
 
-/** Where a wave's people talk, and which row each conversation is of. */
-export interface Venue {
+/** A place where people write to a wave: its tracker's issues, or the PRs of one repository. */
+export interface ReplyChannel {
   name: string;
   /** The checkout whose PRs these are. Null for a tracker's issues. */
   root: string | null;
-  config: Config;
   conversations: Conversations;
+  /** The row that the issue or PR `on` belongs to. */
   rowOf(spine: Spine, on: string): SpineRow | undefined;
   /** All that is written on the wave's PRs, with their reviews and line comments. */
   reviews(spine: () => Promise<Spine>): Promise<Reply[]>;
@@ -24,14 +24,17 @@ export interface Venue {
 /** A row that is opening its PR does not know its number yet. */
 export const isPublishing = ({ rows }: Spine): boolean => rows.some(({ record }) => dueStep(record) === 'publish');
 
-export async function venuesOf(home: string, { wave, run, plan, settings }: Spine, config: Config): Promise<Venue[]> {
-  const venues: Venue[] = [];
+export async function channelsOf(
+  home: string,
+  { wave, run, plan, settings }: Spine,
+  config: Config,
+): Promise<ReplyChannel[]> {
+  const channels: ReplyChannel[] = [];
   const source = plan.rows.map((spec) => sourceOfRow(wave, spec)).find(isHosted);
   if (source)
-    venues.push({
+    channels.push({
       name: 'issue',
       root: null,
-      config,
       conversations: (await openTracker(source.store)).conversations,
       rowOf: ({ rows }, on) => rows.find(({ spec }) => spec.id === on && isHosted(sourceOfRow(wave, spec))),
       reviews: async () => [],
@@ -41,10 +44,9 @@ export async function venuesOf(home: string, { wave, run, plan, settings }: Spin
     const forge = (await openRemote(root, own.config))?.forge;
     if (!forge) continue;
     const rowsIn = ({ rows }: Spine): SpineRow[] => rows.filter(({ spec }) => (spec.repo ?? '') === repo);
-    venues.push({
+    channels.push({
       name: `pr${repo}`,
       root,
-      config: own.config,
       conversations: forge.conversations,
       rowOf: (spine, on) => rowsIn(spine).find(({ record }) => String(record.delivery?.pr?.number) === on),
       reviews: (spine) =>
@@ -57,5 +59,5 @@ export async function venuesOf(home: string, { wave, run, plan, settings }: Spin
         }),
     });
   }
-  return venues;
+  return channels;
 }
