@@ -1,6 +1,8 @@
 import type { ForgeAddress } from '../forge/forge.js';
+import { ROLE_FRESH_MS } from '../forge/repository.js';
 import { Api, resetOf } from '../http/api.js';
 import { nullOn } from '../http/refusal.js';
+import { remembered } from '../http/remembered.js';
 
 export interface Account {
   type?: string;
@@ -8,8 +10,32 @@ export interface Account {
   display_name: string;
 }
 
+export interface Participant {
+  user: Account;
+  state: string | null;
+}
+
+/** The hashes of a PR's commits are cut short. */
+export interface BitbucketPull {
+  id: number;
+  state: 'OPEN' | 'MERGED' | 'DECLINED' | 'SUPERSEDED';
+  draft?: boolean;
+  title: string;
+  description: string;
+  updated_on: string;
+  comment_count: number;
+  links: { html: { href: string } };
+  source: { branch: { name: string }; commit: { hash: string }; repository: { uuid: string } | null };
+  destination: { branch: { name: string }; repository: { uuid: string } };
+  author?: Account;
+  task_count: number;
+  merge_commit: { hash: string } | null;
+  /** A list of PRs leaves out their reviewers and participants. */
+  reviewers?: Account[];
+  participants?: Participant[];
+}
+
 export const EVERY_STATE = 'state=OPEN&state=MERGED&state=DECLINED&state=SUPERSEDED';
-const ROLE_FRESH_MS = 10 * 60_000;
 
 /** An API token goes with its owner's address. An access token goes alone. */
 export const email = (): string | undefined => process.env.BITBUCKET_EMAIL?.trim();
@@ -20,8 +46,6 @@ export const filter = (field: string, value: string): string =>
 /** One repository on Bitbucket Cloud. Paths follow the repository's own. */
 export class Bitbucket {
   readonly api: Api;
-  private readonly writers = new Map<string, { at: number; canWrite: boolean }>();
-  private self: Account | null | undefined;
 
   constructor(private readonly address: ForgeAddress) {
     this.api = new Api({
@@ -41,16 +65,17 @@ export class Bitbucket {
     return this.pagesFrom(`/repositories/${this.address.repo}${path}`);
   }
 
+  builds(commit: string): Promise<Record<'key' | 'name' | 'state' | 'description' | 'url', string>[]> {
+    return this.everyPage(`/commit/${commit}/statuses?pagelen=100`);
+  }
+
   private async pagesFrom<T>(path: string): Promise<T[]> {
     const { values, next } = await this.api.call<{ values: T[]; next?: string }>('GET', path);
     return next ? [...values, ...(await this.pagesFrom<T>(next))] : values;
   }
 
-  /** Null for an access token, which is no person's, and for a token that may not ask. */
-  async owner(): Promise<Account | null> {
-    if (this.self === undefined) this.self = await this.api.call<Account>('GET', '/user').catch(nullOn(401, 403));
-    return this.self;
-  }
+  /** The token's owner. Null for an access token, which is no person's, and for a token that may not ask. */
+  readonly owner = remembered(() => this.api.call<Account>('GET', '/user').catch(nullOn(401, 403)));
 
   /** Where a person's token does not say whose it is, it may be anyone's. */
   async mayBeSelf({ uuid }: Account): Promise<boolean> {
@@ -58,17 +83,13 @@ export class Bitbucket {
     return owner ? owner.uuid === uuid : Boolean(email());
   }
 
-  /** False also where the token may not ask. */
-  async canWrite({ uuid }: Account): Promise<boolean> {
-    const known = this.writers.get(uuid);
-    if (known && Date.now() - known.at < ROLE_FRESH_MS) return known.canWrite;
+  /** By the account's uuid. False also where the token may not ask. */
+  readonly canWrite = remembered(async (uuid: string): Promise<boolean> => {
     const [workspace, slug] = this.address.repo.split('/');
     const path = `/workspaces/${workspace}/permissions/repositories/${slug}?${filter('user.uuid', uuid)}`;
     const roles = await this.pagesFrom<{ permission: string; user: Account }>(path).catch(nullOn(401, 403, 404));
-    const canWrite = (roles ?? []).some(
+    return (roles ?? []).some(
       ({ permission, user }) => user.uuid === uuid && (permission === 'write' || permission === 'admin'),
     );
-    this.writers.set(uuid, { at: Date.now(), canWrite });
-    return canWrite;
-  }
+  }, ROLE_FRESH_MS);
 }

@@ -1,7 +1,7 @@
 import picomatch from 'picomatch';
 import { nullOn } from '../http/refusal.js';
-import type { Account, Bitbucket } from './api.js';
-import { bitbucketDiscussion, type Participant } from './remarks.js';
+import type { Account, Bitbucket, BitbucketPull } from './api.js';
+import { bitbucketDiscussion } from './remarks.js';
 
 interface Restriction {
   kind: string;
@@ -11,15 +11,7 @@ interface Restriction {
   branch_type?: string;
 }
 
-interface Pull {
-  id: number;
-  author?: Account;
-  task_count: number;
-  participants?: Participant[];
-  destination: { branch: { name: string } };
-}
-
-/** Null where the token may not read them, which takes an administrator. */
+/** The branch's merge checks. Null where the token may not read them, which takes an administrator. */
 export async function restrictionsOn(bitbucket: Bitbucket, branch: string): Promise<Restriction[] | null> {
   const all = await bitbucket.everyPage<Restriction>('/branch-restrictions?pagelen=100').catch(nullOn(401, 403));
   if (!all) return null;
@@ -33,7 +25,7 @@ export async function restrictionsOn(bitbucket: Bitbucket, branch: string): Prom
   );
 }
 
-/** The repository's and its project's. The web page adds them to a new PR, and the API does not. */
+/** The default reviewers of the repository and its project. The web page adds them to a new PR, and the API does not. */
 export async function defaultReviewers(bitbucket: Bitbucket): Promise<Account[]> {
   const found = await bitbucket
     .everyPage<{ user: Account }>('/effective-default-reviewers?pagelen=100')
@@ -42,7 +34,7 @@ export async function defaultReviewers(bitbucket: Bitbucket): Promise<Account[]>
 }
 
 /** What the merge checks still want. Without Premium, Bitbucket only warns of them, and its API merges regardless. */
-export async function unmetChecks(bitbucket: Bitbucket, pull: Pull, head: string): Promise<string[]> {
+export async function unmetChecks(bitbucket: Bitbucket, pull: BitbucketPull, head: string): Promise<string[]> {
   const { participants = [] } = pull;
   const approvers = participants.filter(({ state, user }) => state === 'approved' && user.uuid !== pull.author?.uuid);
   const wants: Record<string, (count: number) => Promise<string | false> | string | false> = {
@@ -55,7 +47,7 @@ export async function unmetChecks(bitbucket: Bitbucket, pull: Pull, head: string
       );
     },
     async require_passing_builds_to_merge(count) {
-      const builds = await bitbucket.everyPage<{ state: string }>(`/commit/${head}/statuses?pagelen=100`);
+      const builds = await bitbucket.builds(head);
       return (
         (builds.length < count || builds.some(({ state }) => state !== 'SUCCESSFUL')) &&
         `passing builds, at least ${count}`

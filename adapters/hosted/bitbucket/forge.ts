@@ -7,39 +7,18 @@ import type { Conversations } from '../forge/conversations.js';
 import { type CiReport, linesOf, NO_FEEDBACK, summariseCi } from '../forge/feedback.js';
 import type { ForgeAddress, ForgeOptions, MergeMethod } from '../forge/forge.js';
 import { closeIfOpen, type Forge, held, type MergeAnswer, type MergeRequest, numberOf } from '../forge/forge.js';
-import { gitLogin } from '../forge/git-login.js';
 import { amended, ownAmong, type Proposal } from '../forge/pull-request-store.js';
-import { requireRepository } from '../http/api.js';
+import { gitLogin, requireRepository } from '../forge/repository.js';
 import { isRefusal } from '../http/refusal.js';
-import { type Account, Bitbucket, EVERY_STATE, email, filter } from './api.js';
+import { Bitbucket, type BitbucketPull, EVERY_STATE, email, filter } from './api.js';
 import { defaultReviewers, restrictionsOn, unmetChecks } from './checks.js';
-import { bitbucketConversations, bitbucketDiscussion, type Participant } from './remarks.js';
-
-/** Its commits' hashes are cut short. */
-interface Pull {
-  id: number;
-  state: 'OPEN' | 'MERGED' | 'DECLINED' | 'SUPERSEDED';
-  draft?: boolean;
-  title: string;
-  description: string;
-  updated_on: string;
-  comment_count: number;
-  links: { html: { href: string } };
-  source: { branch: { name: string }; commit: { hash: string }; repository: { uuid: string } | null };
-  destination: { branch: { name: string }; repository: { uuid: string } };
-  author?: Account;
-  task_count: number;
-  merge_commit: { hash: string } | null;
-  /** These two are left out of lists. */
-  reviewers?: Account[];
-  participants?: Participant[];
-}
+import { bitbucketConversations, bitbucketDiscussion } from './remarks.js';
 
 const STRATEGIES = { merge: 'merge_commit', squash: 'squash', rebase: 'rebase_fast_forward' };
 const RESULTS: Record<string, CiReport['result']> = { SUCCESSFUL: 'passed', INPROGRESS: 'pending' };
 
 export class BitbucketForge implements Forge {
-  /** Bitbucket documents none. */
+  /** Bitbucket documents no limit. */
   readonly bodyLimit = 32_000;
   readonly foldsDetails = false;
   readonly conversations: Conversations;
@@ -94,7 +73,7 @@ export class BitbucketForge implements Forge {
   /** A declined PR cannot be opened again, so it gets a successor. */
   async open(proposal: Proposal): Promise<PullRequest> {
     const { branch, head, base, text, draft } = proposal;
-    const listed = await this.bitbucket.everyPage<Pull>(
+    const listed = await this.bitbucket.everyPage<BitbucketPull>(
       `/pullrequests?${EVERY_STATE}&${filter('source.branch.name', branch)}`,
     );
     const own = listed.filter(
@@ -102,7 +81,7 @@ export class BitbucketForge implements Forge {
         source.branch.name === branch && source.repository?.uuid === destination.repository.uuid,
     );
     const form = { type: 'pullrequest', title: text.title, description: text.body };
-    const result = ({ links, id }: Pick<Pull, 'links' | 'id'>): PullRequest => ({
+    const result = ({ links, id }: Pick<BitbucketPull, 'links' | 'id'>): PullRequest => ({
       url: links.html.href,
       number: id,
       head,
@@ -136,7 +115,7 @@ export class BitbucketForge implements Forge {
     return result(merged ?? (await this.create({ ...form, ...ends, draft })));
   }
 
-  private async create(form: object): Promise<Pull> {
+  private async create(form: object): Promise<BitbucketPull> {
     const author = await this.bitbucket.owner();
     const reviewers = (await defaultReviewers(this.bitbucket))
       .filter(({ uuid }) => uuid !== author?.uuid)
@@ -144,13 +123,13 @@ export class BitbucketForge implements Forge {
     try {
       return await this.bitbucket.call('POST', '/pullrequests', { ...form, reviewers });
     } catch (error) {
-      // It refuses the whole list for one who has left the workspace, or who is the author.
+      // Bitbucket refuses the whole list for one reviewer who has left the workspace, or who is the author.
       if (!isRefusal(error, 400) || !/reviewer/i.test(error.said)) throw error;
       return this.bitbucket.call('POST', '/pullrequests', form);
     }
   }
 
-  private read(pr: PullRequest): Promise<Pull> {
+  private read(pr: PullRequest): Promise<BitbucketPull> {
     return this.bitbucket.call('GET', `/pullrequests/${numberOf(pr)}`);
   }
 
@@ -168,7 +147,7 @@ export class BitbucketForge implements Forge {
   }
 
   async recentChanges(): Promise<Map<number, string>> {
-    const { values } = await this.bitbucket.call<{ values: Pull[] }>(
+    const { values } = await this.bitbucket.call<{ values: BitbucketPull[] }>(
       'GET',
       `/pullrequests?${EVERY_STATE}&sort=-updated_on&pagelen=50`,
     );
@@ -191,9 +170,7 @@ export class BitbucketForge implements Forge {
     };
     if (pull.state !== 'OPEN')
       return { ...known, ...NO_FEEDBACK, state: pull.state === 'MERGED' ? 'merged' : 'closed' };
-    const builds = await this.bitbucket.everyPage<Record<'key' | 'name' | 'state' | 'description' | 'url', string>>(
-      `/commit/${head}/statuses?pagelen=100`,
-    );
+    const builds = await this.bitbucket.builds(head);
     const ci = await summariseCi(
       builds.map(({ key, name, state, description, url }) => ({
         name: name || key,
@@ -227,7 +204,7 @@ export class BitbucketForge implements Forge {
     if (pull.draft) return held('Its PR is a draft');
     if (unmet.length) return held(`Its merge checks want ${listed(unmet)}`);
     try {
-      const merged = await this.bitbucket.call<Pull | null>('POST', `/pullrequests/${pull.id}/merge`, {
+      const merged = await this.bitbucket.call<BitbucketPull | null>('POST', `/pullrequests/${pull.id}/merge`, {
         type: 'pullrequest_merge_parameters',
         message: `${title}\n\n${message}`,
         merge_strategy: STRATEGIES[method],
@@ -246,6 +223,6 @@ export class BitbucketForge implements Forge {
     }
   }
 
-  /** Its API has no auto-merge. */
+  /** Bitbucket's API has no auto-merge. */
   async disarm(): Promise<void> {}
 }

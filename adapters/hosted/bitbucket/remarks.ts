@@ -4,12 +4,7 @@ import type { ChangeRequest } from '../../../domain/row/forge-events.js';
 import type { Remark, Reply } from '../../../domain/row/remarks.js';
 import { type Conversations, numberIn } from '../forge/conversations.js';
 import { type Discussion, reviewText, UNVOUCHED_REVIEW } from '../forge/feedback.js';
-import { type Account, type Bitbucket, EVERY_STATE } from './api.js';
-
-export interface Participant {
-  user: Account;
-  state: string | null;
-}
+import { type Account, type Bitbucket, EVERY_STATE, type Participant } from './api.js';
 
 interface Comment {
   id: number;
@@ -46,7 +41,7 @@ function remarksOf(bitbucket: Bitbucket, comments: readonly Comment[], all: read
     return {
       id: `comment-${id}`,
       author: user?.display_name ?? 'ghost',
-      canWrite: user !== null && (await bitbucket.canWrite(user)),
+      canWrite: user !== null && (await bitbucket.canWrite(user.uuid)),
       isBot: user?.type === 'app_user',
       isSelf: user !== null && (await bitbucket.mayBeSelf(user)),
       body: content.raw,
@@ -86,11 +81,11 @@ export async function bitbucketDiscussion(
   const changeRequests: ChangeRequest[] = [];
   const approvals: number[] = [];
   for (const { user, state } of participants) {
-    if (state === 'approved' && (await bitbucket.canWrite(user))) approvals.push(lastTime('approval', user));
+    if (state === 'approved' && (await bitbucket.canWrite(user.uuid))) approvals.push(lastTime('approval', user));
     if (state !== 'changes_requested') continue;
     // The request has no text of its own: that is in its author's open comments.
     const own = comments.filter((one) => one.user?.uuid === user.uuid && !isResolved(one, comments));
-    const canWrite = await bitbucket.canWrite(user);
+    const canWrite = await bitbucket.canWrite(user.uuid);
     const at = lastTime('changes_requested', user);
     changeRequests.push({
       id: `${user.uuid}@${at}`,

@@ -1,15 +1,13 @@
-import { WaveError } from '../../../domain/base/errors.js';
 import type { ForgeAddress } from '../forge/forge.js';
-import { Api, requireRepository, resetOf } from '../http/api.js';
+import type { RepositoryCalls, Written } from '../forge/github-style.js';
+import { requireRepository, requireWritable } from '../forge/repository.js';
+import { Api, resetOf } from '../http/api.js';
 import { nullOn } from '../http/refusal.js';
-import { type Rights, readRights } from './rights.js';
+import { remembered } from '../http/remembered.js';
+import { type GiteaUser, type Rights, readRights } from './rights.js';
 
 /** Long enough for one reading of a wave's issues. */
 const RIGHTS_FRESH_MS = 10_000;
-
-export interface GiteaUser {
-  login: string;
-}
 
 export interface Authored {
   user: (GiteaUser & { id: number }) | null;
@@ -17,7 +15,9 @@ export interface Authored {
   original_author?: string;
 }
 
-/** No login has a space. */
+export type GiteaComment = Authored & Required<Written>;
+
+/** No login has a space, so an imported author is never taken for a user. */
 export const authorOf = ({ user, original_author: original }: Authored): string =>
   original ? `${original} (imported)` : (user?.login ?? 'ghost');
 
@@ -35,16 +35,14 @@ export interface GiteaRepository {
 }
 
 /** One repository on Gitea, as the forge and the tracker both use it. Paths follow the repository's own. */
-export class Gitea {
+export class Gitea implements RepositoryCalls {
   readonly api: Api;
-  private readonly selves = new Map<string, boolean>();
-  private lastRights?: { at: number; rights: Promise<Rights> };
+  readonly rights = remembered((): Promise<Rights> => readRights(this), RIGHTS_FRESH_MS);
 
   constructor(private readonly address: ForgeAddress) {
-    const { apiUrl } = address;
     this.api = new Api({
       kind: 'gitea',
-      apiUrl,
+      apiUrl: address.apiUrl,
       authorization: (token) => `token ${token}`,
       // Gitea sets no limit, but a proxy in front of it may.
       limitResetAt: (headers) => resetOf(headers, 'x-ratelimit') * 1000,
@@ -75,11 +73,8 @@ export class Gitea {
   }
 
   async writableRepository(): Promise<GiteaRepository> {
-    const { repo } = this.address;
     const found = await this.repository();
-    if (found.archived) throw new WaveError(`${repo} is archived, so nothing can be written to it.`);
-    if (!found.permissions.push)
-      throw new WaveError(`GITEA_TOKEN may only read ${repo}. Use one of an account with write access.`);
+    requireWritable(this.api, this.address.repo, { archived: found.archived, readOnly: !found.permissions.push });
     return found;
   }
 
@@ -87,15 +82,10 @@ export class Gitea {
    * Only the scope read:user lets a token ask whose it is. Without that, it may read no role but its owner's, unless
    * that is an administrator, who may then be anyone.
    */
-  async mayBeSelf(login: string): Promise<boolean> {
-    const known = this.selves.get(login);
-    if (known !== undefined) return known;
+  readonly mayBeSelf = remembered(async (login: string): Promise<boolean> => {
     const owner = await this.api.call<GiteaUser>('GET', '/user').catch(nullOn(403));
-
-    const isSelf = owner ? owner.login === login : Boolean(await this.roleOf(login));
-    this.selves.set(login, isSelf);
-    return isSelf;
-  }
+    return owner ? owner.login === login : Boolean(await this.roleOf(login));
+  });
 
   /** Null where the token may not ask. */
   roleOf(login: string): Promise<{ permission: string } | null> {
@@ -103,18 +93,8 @@ export class Gitea {
     return this.call<{ permission: string }>('GET', path).catch(nullOn(403, 404));
   }
 
-  rights(): Promise<Rights> {
-    if (this.lastRights && Date.now() - this.lastRights.at < RIGHTS_FRESH_MS) return this.lastRights.rights;
-    const rights = readRights(this);
-    this.lastRights = { at: Date.now(), rights };
-    rights.catch(() => {
-      this.lastRights = undefined;
-    });
-    return rights;
-  }
-
   /** Whether the words are those of someone who may push. */
-  async isByWriter(comment: Authored & { created_at: string; updated_at: string }): Promise<boolean> {
+  async isByWriter(comment: GiteaComment): Promise<boolean> {
     const { canWrite, outsidersCanEdit } = await this.rights();
     return !(outsidersCanEdit && comment.updated_at !== comment.created_at) && canWrite(authorOf(comment));
   }

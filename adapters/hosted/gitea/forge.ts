@@ -15,8 +15,9 @@ import {
   type MergeRequest,
   numberOf,
 } from '../forge/forge.js';
-import { gitLogin } from '../forge/git-login.js';
+import { outlineOf } from '../forge/github-style.js';
 import { amended, ownAmong, type Proposal } from '../forge/pull-request-store.js';
+import { gitLogin } from '../forge/repository.js';
 import { isRefusal, nullOn } from '../http/refusal.js';
 import { Gitea, type GiteaRepository } from './api.js';
 import { giteaConversations, giteaDiscussion } from './remarks.js';
@@ -29,7 +30,7 @@ interface Pull {
   body: string;
   comments: number;
   review_comments?: number;
-  /** Whether its title has one of the server's prefixes for work in progress. Older servers do not say. */
+  /** Whether the title has one of the server's prefixes for work in progress. Older servers do not say. */
   draft?: boolean;
   requested_reviewers?: unknown[] | null;
   merged: boolean;
@@ -40,6 +41,7 @@ interface Pull {
 }
 
 interface Status {
+  id: number;
   context: string;
   status: string;
   description: string;
@@ -66,7 +68,7 @@ const methodsOf = (repository: GiteaRepository): Record<MergeMethod, boolean> =>
 });
 
 export class GiteaForge implements Forge {
-  /** Gitea sets none, but a PR is for reading. */
+  /** Gitea sets no limit, but a PR is for reading. */
   readonly bodyLimit = 65_536;
   readonly foldsDetails = true;
   readonly conversations: Conversations;
@@ -111,7 +113,7 @@ export class GiteaForge implements Forge {
     const get = (path: string): Promise<Pull | null> => this.gitea.call<Pull>('GET', path).catch(nullOn(404));
     const first = await get(`/pulls/${encodeURIComponent(base)}/${encodeURIComponent(branch)}`);
     if (first?.state === 'open') return first;
-    // That address gives only one of a branch's PRs into that base, and the list cannot be filtered by branch.
+    // The address above gives only one of a branch's PRs into that base, and the list cannot be filtered by branch.
     const open = await this.gitea.everyPage<Pull>('/pulls', { state: 'open' });
     const last = known ? await get(`/pulls/${known}`) : null;
     const unmerged = [...open, ...(last ? [last] : [])].filter(
@@ -142,7 +144,7 @@ export class GiteaForge implements Forge {
       await this.gitea.call('PATCH', `/pulls/${number}`, { title, state: 'closed' });
       return null;
     } catch (error) {
-      // An earlier try made it after this one had looked.
+      // An earlier try made the PR after this try had looked.
       throw isRefusal(error, 409) ? new OutageError(error.message) : error;
     }
   }
@@ -172,14 +174,14 @@ export class GiteaForge implements Forge {
   }
 
   async look(pr: PullRequest): Promise<PullRequestState> {
-    const { number, state, merged, merge_commit_sha, head, base, draft, requested_reviewers } = await this.read(pr);
-    const known = { number, head: head.sha, base: base.ref, mergeCommit: merged ? merge_commit_sha : null };
-    if (state !== 'open') return { ...known, ...NO_FEEDBACK, state: merged ? 'merged' : 'closed' };
-    const reports = await this.ciReports(head.sha);
+    const pull = await this.read(pr);
+    const outline = outlineOf(pull);
+    if (outline.state !== 'open') return { ...outline, ...NO_FEEDBACK };
+    const reports = await this.ciReports(outline.head);
     const ci = await summariseCi(reports, this.options.ignoreChecks);
     const passed = reports.filter(({ result }) => result === 'passed');
-    const readiness = `${draft} ${passed.length} ${requested_reviewers?.length ?? 0}`;
-    return { ...known, ...ci, state, readiness, ...(await giteaDiscussion(this.gitea, number)) };
+    const readiness = `${pull.draft} ${passed.length} ${pull.requested_reviewers?.length ?? 0}`;
+    return { ...outline, ...ci, readiness, ...(await giteaDiscussion(this.gitea, pull.number)) };
   }
 
   async remarks(pr: PullRequest): Promise<Remark[]> {
@@ -187,7 +189,7 @@ export class GiteaForge implements Forge {
   }
 
   private async ciReports(commit: string): Promise<CiReport[]> {
-    const statuses = await this.gitea.everyPage<Status & { id: number }>(`/commits/${commit}/statuses`);
+    const statuses = await this.gitea.everyPage<Status>(`/commits/${commit}/statuses`);
     const latest = new Map(statuses.sort((a, b) => a.id - b.id).map((status) => [status.context, status]));
     return [...latest.values()].map(({ context, status, description, target_url }) => ({
       name: context,

@@ -12,7 +12,7 @@ interface TimelineEntry extends Authored {
 export async function giteaProvenance(gitea: Gitea, id: string): Promise<Provenance> {
   const [issue, timeline, rights] = await Promise.all([
     gitea.call<Authored & { html_url: string }>('GET', `/issues/${id}`),
-    // Asked for no page, it gives them all.
+    // Asked for no page, Gitea gives the whole timeline.
     gitea.call<TimelineEntry[] | null>('GET', `/issues/${id}/timeline`),
     gitea.rights(),
   ]);

@@ -1,18 +1,12 @@
 import pMap from 'p-map';
 import type { Remark } from '../../../domain/row/remarks.js';
-import { type Conversations, numberIn, wholeSeconds } from '../forge/conversations.js';
+import { type Conversations, numberIn } from '../forge/conversations.js';
 import { type Discussion, discussionOf, type Review } from '../forge/feedback.js';
-import { nullOn } from '../http/refusal.js';
-import { type Authored, authorOf, type Gitea, type GiteaUser, isBot } from './api.js';
+import { issueConversations, textOf } from '../forge/github-style.js';
+import { authorOf, type Gitea, type GiteaComment, isBot } from './api.js';
+import type { GiteaUser } from './rights.js';
 
-interface Written extends Authored {
-  id: number;
-  body: string;
-  created_at: string;
-  updated_at: string;
-}
-
-interface LineComment extends Written {
+interface LineComment extends GiteaComment {
   path: string;
   diff_hunk: string;
   /** The line in the new file and in the old. One of them is 0. */
@@ -22,7 +16,7 @@ interface LineComment extends Written {
   resolver: GiteaUser | null;
 }
 
-interface GiteaReview extends Omit<Written, 'created_at'> {
+interface GiteaReview extends Omit<GiteaComment, 'created_at'> {
   state: string;
   dismissed: boolean;
   comments_count: number;
@@ -31,18 +25,14 @@ interface GiteaReview extends Omit<Written, 'created_at'> {
 
 const VERDICTS: Record<string, Review['verdict']> = { APPROVED: 'approves', REQUEST_CHANGES: 'objects', COMMENT: null };
 
-async function remarkOf(gitea: Gitea, kind: string, written: Written): Promise<Remark> {
-  const { id, body, created_at, updated_at } = written;
+async function remarkOf(gitea: Gitea, kind: string, written: GiteaComment): Promise<Remark> {
   const author = authorOf(written);
   return {
-    id: `${kind}-${id}`,
+    ...textOf(kind, written),
     author,
     canWrite: await gitea.isByWriter(written),
     isBot: isBot(written),
     isSelf: await gitea.mayBeSelf(author),
-    body,
-    at: Date.parse(created_at),
-    edited: updated_at !== created_at,
   };
 }
 
@@ -50,7 +40,7 @@ const threadOf = ({ path, position, original_position }: LineComment): string =>
   `${position} ${original_position} ${path}`;
 
 export async function giteaDiscussion(gitea: Gitea, number: number): Promise<Discussion> {
-  const comments = await gitea.call<Written[]>('GET', `/issues/${number}/comments`);
+  const comments = await gitea.call<GiteaComment[]>('GET', `/issues/${number}/comments`);
   const listed = await gitea.everyPage<GiteaReview>(`/pulls/${number}/reviews`);
   const submitted = await pMap(
     listed.filter(({ state }) => state in VERDICTS),
@@ -62,11 +52,7 @@ export async function giteaDiscussion(gitea: Gitea, number: number): Promise<Dis
     }),
     { concurrency: 4 },
   );
-  const resolvedAt = new Map(
-    submitted.flatMap(({ lines }) =>
-      lines.filter((one) => one.resolver).map((one) => [threadOf(one), one.updated_at] as const),
-    ),
-  );
+  const resolved = new Set(submitted.flatMap(({ lines }) => lines.filter((one) => one.resolver).map(threadOf)));
 
   const reviews = submitted.map(async (review): Promise<Review> => {
     const times = { created_at: review.submitted_at, updated_at: review.submitted_at };
@@ -78,7 +64,7 @@ export async function giteaDiscussion(gitea: Gitea, number: number): Promise<Dis
           path: one.path,
           line: one.position || one.original_position || null,
           hunk: one.diff_hunk,
-          resolved: resolvedAt.has(threadOf(one)),
+          resolved: resolved.has(threadOf(one)),
         },
       }));
     const verdict = VERDICTS[review.state] ?? null;
@@ -96,27 +82,16 @@ export async function giteaDiscussion(gitea: Gitea, number: number): Promise<Dis
   return discussionOf(said, reviewed);
 }
 
-/** To Gitea a PR is an issue, so one list serves both. */
-export function giteaConversations(gitea: Gitea): Conversations {
-  return {
-    async replies(since) {
-      type Listed = Written & { issue_url: string; pull_request_url: string };
-      const comments = await gitea.everyPage<Listed>('/issues/comments', { since: wholeSeconds(since) });
-      return pMap(
-        comments.sort((a, b) => a.id - b.id),
-        async (one) => ({
-          ...(await remarkOf(gitea, 'comment', one)),
-          on: numberIn(one.issue_url || one.pull_request_url),
-        }),
-        { concurrency: 1 },
-      );
-    },
-    async say(on, body) {
-      await gitea.call('POST', `/issues/${on}/comments`, { body });
-    },
-    async acknowledge({ id }) {
-      // 404 says that it has been deleted.
-      await gitea.call('POST', `/issues/comments/${numberIn(id)}/reactions`, { content: '+1' }).catch(nullOn(404));
-    },
-  };
-}
+export const giteaConversations = (gitea: Gitea): Conversations =>
+  issueConversations(gitea, async (since) => {
+    type Listed = GiteaComment & { issue_url: string; pull_request_url: string };
+    const comments = await gitea.everyPage<Listed>('/issues/comments', { since });
+    return pMap(
+      comments.sort((a, b) => a.id - b.id),
+      async (one) => ({
+        ...(await remarkOf(gitea, 'comment', one)),
+        on: numberIn(one.issue_url || one.pull_request_url),
+      }),
+      { concurrency: 1 },
+    );
+  });

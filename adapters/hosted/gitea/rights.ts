@@ -1,15 +1,16 @@
 // Who may push to a repository on Gitea. No one request tells. `/assignees` also lists the teams that only read, and
 // `/collaborators/NAME/permission` answers only an administrator, and says "none" of a team with rights by section.
 
+import type { RepositoryCalls } from '../forge/github-style.js';
 import { nullOn } from '../http/refusal.js';
+import { remembered } from '../http/remembered.js';
 
-interface GiteaUser {
+export interface GiteaUser {
   login: string;
 }
 
 /** One repository, as `Gitea` reaches it. */
-interface Requests {
-  call<T>(method: string, path: string): Promise<T>;
+interface Requests extends RepositoryCalls {
   pagesOf<T>(path: string): Promise<T[]>;
   roleOf(login: string): Promise<{ permission: string } | null>;
 }
@@ -52,14 +53,13 @@ export async function readRights(gitea: Requests): Promise<Rights> {
     Promise.all((teams ?? []).filter((team) => mayWrite(team, 'code')).map(membersOf)),
     Promise.all(readers.map(membersOf)),
   ]);
-  const roles = new Map<string, Promise<{ permission: string } | null>>();
+  const roleOf = remembered((login: string) => gitea.roleOf(login));
   return {
     async canWrite(login) {
       if (!assignable.has(login)) return false;
       if (pushing.some((members) => members?.includes(login))) return true;
       if (reading.every((members) => members && !members.includes(login))) return true;
-      if (!roles.has(login)) roles.set(login, gitea.roleOf(login));
-      return writes((await roles.get(login))?.permission);
+      return writes((await roleOf(login))?.permission);
     },
     outsidersCanEdit: readers.some((team) => mayWrite(team, 'issues') || mayWrite(team, 'pulls')),
     ...([...pushing, ...reading].includes(null) && { doubt: DOUBT }),

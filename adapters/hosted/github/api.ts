@@ -4,12 +4,14 @@ import { OutageError, WaveError } from '../../../domain/base/errors.js';
 import { oneLine } from '../../../domain/base/text.js';
 import { oneAtATime } from '../../system/one-at-a-time.js';
 import type { ForgeAddress } from '../forge/forge.js';
-import { Api, requireRepository, resetOf } from '../http/api.js';
+import type { RepositoryCalls } from '../forge/github-style.js';
+import { ROLE_FRESH_MS, requireRepository, requireWritable } from '../forge/repository.js';
+import { Api, resetOf } from '../http/api.js';
 import { nullOn, Refusal } from '../http/refusal.js';
+import { remembered } from '../http/remembered.js';
 
-/** GitHub allows 80 a minute, and asks that they come one at a time. */
+/** GitHub allows 80 writes a minute, and asks that they come one at a time. */
 const WRITES_A_MINUTE = 70;
-const ROLE_FRESH_MS = 10 * 60_000;
 
 const recentWrites = new Map<string, number[]>();
 
@@ -25,19 +27,21 @@ function paced<T>(apiUrl: string, write: () => Promise<T>): Promise<T> {
 
 type Repository = Awaited<ReturnType<Octokit['repos']['get']>>['data'];
 
+export function parametersOf(fullName: string): { owner: string; repo: string } {
+  const [owner = '', repo = ''] = fullName.split('/');
+  return { owner, repo };
+}
+
 /** One repository on GitHub, as the forge and the tracker both use it. */
-export class GitHub {
+export class GitHub implements RepositoryCalls {
   readonly api: Api;
   readonly octokit: Octokit;
   /** The parameters that name the repository. */
   readonly at: { owner: string; repo: string };
-  private readonly writers = new Map<string, { at: number; canWrite: boolean }>();
-  private login: string | null | undefined;
 
   constructor(private readonly address: ForgeAddress) {
     const { apiUrl } = address;
-    const [owner = '', repo = ''] = address.repo.split('/');
-    this.at = { owner, repo };
+    this.at = parametersOf(address.repo);
     this.api = new Api({
       kind: 'github',
       apiUrl,
@@ -60,17 +64,19 @@ export class GitHub {
     });
   }
 
+  async call<T>(method: string, path: string, body?: object): Promise<T> {
+    return (await this.octokit.request(`${method} /repos/{owner}/{repo}${path}`, { ...this.at, ...body })).data;
+  }
+
   repository(): Promise<Repository> {
     const reading = this.octokit.repos.get(this.at).then(({ data }) => data);
     return requireRepository(this.api, this.address.repo, reading);
   }
 
-  /** Throws unless the token's owner may write to it. */
+  /** Throws unless the token's owner may write to the repository. */
   async writableRepository(): Promise<Repository> {
     const found = await this.repository();
-    if (found.archived) throw new WaveError(`${found.full_name} is archived, so nothing can be written to it.`);
-    if (await this.mayOnlyRead(found))
-      throw new WaveError(`GITHUB_TOKEN may only read ${found.full_name}. Use one of an account with write access.`);
+    requireWritable(this.api, found.full_name, { archived: found.archived, readOnly: await this.mayOnlyRead(found) });
     return found;
   }
 
@@ -92,23 +98,18 @@ export class GitHub {
     }
   }
 
-  /** Null for an app's token, which is no user's. What it writes is a bot's. */
-  async ownLogin(): Promise<string | null> {
-    if (this.login === undefined)
-      this.login = (await this.octokit.users.getAuthenticated().catch(nullOn(403)))?.data.login ?? null;
-    return this.login;
-  }
+  /** Null for an app's token, which is no user's. What such a token writes is a bot's. */
+  readonly ownLogin = remembered(
+    async (): Promise<string | null> =>
+      (await this.octokit.users.getAuthenticated().catch(nullOn(403)))?.data.login ?? null,
+  );
 
   /** A comment's `author_association` will not do: it calls anyone in the organisation a member. */
-  async canWrite(username: string | undefined): Promise<boolean> {
+  readonly canWrite = remembered(async (username: string | undefined): Promise<boolean> => {
     if (!username) return false;
-    const known = this.writers.get(username);
-    if (known && Date.now() - known.at < ROLE_FRESH_MS) return known.canWrite;
     const role = await this.octokit.repos
       .getCollaboratorPermissionLevel({ ...this.at, username })
       .catch(nullOn(403, 404));
-    const canWrite = role?.data.permission === 'admin' || role?.data.permission === 'write';
-    this.writers.set(username, { at: Date.now(), canWrite });
-    return canWrite;
-  }
+    return role?.data.permission === 'admin' || role?.data.permission === 'write';
+  }, ROLE_FRESH_MS);
 }

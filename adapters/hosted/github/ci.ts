@@ -26,7 +26,7 @@ type WorkflowRun = Awaited<ReturnType<GitHub['octokit']['actions']['getWorkflowR
 const runsOn = ({ octokit, at }: GitHub, head_sha: string): Promise<WorkflowRun[]> =>
   octokit.paginate(octokit.actions.listWorkflowRunsForRepo, { ...at, head_sha, per_page: 100 });
 
-/** A workflow can run again on one commit, as when a PR is edited or reopened. Its earlier runs stay as they ended. */
+/** A workflow can run again on one commit, as when a PR is edited or reopened. The earlier runs stay as they ended. */
 const standing = (runs: readonly WorkflowRun[]): WorkflowRun[] =>
   newestOfEach(runs, ({ workflow_id, event }) => `${workflow_id} ${event}`);
 

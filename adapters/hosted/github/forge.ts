@@ -15,14 +15,16 @@ import {
   type MergeRequest,
   numberOf,
 } from '../forge/forge.js';
-import { gitLogin } from '../forge/git-login.js';
+import { outlineOf } from '../forge/github-style.js';
 import { amended, ownAmong, type Proposal } from '../forge/pull-request-store.js';
+import { gitLogin } from '../forge/repository.js';
 import { isRefusal, nullOn } from '../http/refusal.js';
-import { GitHub } from './api.js';
+import { remembered } from '../http/remembered.js';
+import { GitHub, parametersOf } from './api.js';
 import { ciReports, seesOnlyActions } from './ci.js';
 import { dequeue, enqueue, placeInQueue } from './queue.js';
 import { githubConversations, githubDiscussion } from './remarks.js';
-import { type BranchRules, readRules } from './rules.js';
+import { readRules } from './rules.js';
 
 type Pull = Awaited<ReturnType<GitHub['octokit']['pulls']['get']>>['data'];
 
@@ -45,8 +47,7 @@ export class GitHubForge implements Forge {
   readonly foldsDetails = true;
   readonly conversations: Conversations;
   private readonly github: GitHub;
-  private readonly knownRules = new Map<string, { at: number; rules: BranchRules }>();
-  private knownFork: string | null | undefined;
+  private readonly rules = remembered((base: string) => readRules(this.github, base), RULES_FRESH_MS);
 
   constructor(
     readonly address: ForgeAddress,
@@ -56,31 +57,19 @@ export class GitHubForge implements Forge {
     this.conversations = githubConversations(this.github);
   }
 
-  private async rules(base: string, freshMs = RULES_FRESH_MS): Promise<BranchRules> {
-    const known = this.knownRules.get(base);
-    if (known && Date.now() - known.at < freshMs) return known.rules;
-    const rules = await readRules(this.github, base);
-    this.knownRules.set(base, { at: Date.now(), rules });
-    return rules;
-  }
-
   async usualMethod(base: string): Promise<MergeMethod> {
     return chooseMethod(this.address, (await this.rules(base)).methods);
   }
 
-  async fork(): Promise<string | null> {
+  readonly fork = remembered(async (): Promise<string | null> => {
     const { originRepo } = this.options;
     if (!originRepo || originRepo.toLowerCase() === this.address.repo.toLowerCase()) return null;
-    if (this.knownFork === undefined) {
-      const [owner = '', repo = ''] = originRepo.split('/');
-      const origin = (await this.github.octokit.repos.get({ owner, repo }).catch(nullOn(404)))?.data;
-      const { id } = await this.github.repository();
-      this.knownFork = origin && [origin.parent?.id, origin.source?.id].includes(id) ? origin.full_name : null;
-    }
-    return this.knownFork;
-  }
+    const origin = (await this.github.octokit.repos.get(parametersOf(originRepo)).catch(nullOn(404)))?.data;
+    const { id } = await this.github.repository();
+    return origin && [origin.parent?.id, origin.source?.id].includes(id) ? origin.full_name : null;
+  });
 
-  /** Where the PRs go, if a fork makes that a question. */
+  /** Throws unless the repository can take PRs. Returns a note on where they go, if a fork makes that a question. */
   private async checkRepository(): Promise<string[]> {
     const fork = await this.fork();
     const repository = await (fork ? this.github.repository() : this.github.writableRepository());
@@ -131,12 +120,7 @@ export class GitHubForge implements Forge {
     const { id, owner } = await this.github.repository();
     const fork = await this.fork();
     const qualified = `${fork?.split('/')[0] ?? owner.login}:${branch}`;
-    const listed = await octokit.paginate(octokit.pulls.list, {
-      ...at,
-      head: qualified,
-      state: 'all',
-      per_page: 100,
-    });
+    const listed = await octokit.paginate(octokit.pulls.list, { ...at, head: qualified, state: 'all', per_page: 100 });
     const own = listed.filter(
       (pull) => pull.head.ref === branch && (fork ? pull.head.repo?.full_name === fork : pull.head.repo?.id === id),
     );
@@ -174,7 +158,7 @@ export class GitHubForge implements Forge {
     } catch (error) {
       if (draft && isRefusal(error, 422) && NO_DRAFTS.test(error.said))
         return onlyAsDraft ? null : this.create(head, { ...proposal, draft: undefined });
-      // An earlier try made it, and the list does not show it yet.
+      // An earlier try made the PR, and the list does not show it yet.
       throw isRefusal(error, 422) && /already exists/.test(error.said) ? new OutageError(error.message) : error;
     }
   }
@@ -184,7 +168,7 @@ export class GitHubForge implements Forge {
     return pull.state !== 'open' || this.setDraft(pull, true);
   }
 
-  /** False if the repository has no drafts. */
+  /** Returns false if the repository has no drafts. */
   private async setDraft(pull: Pull, draft: boolean): Promise<boolean> {
     if (Boolean(pull.draft) === draft) return true;
     try {
@@ -210,14 +194,8 @@ export class GitHubForge implements Forge {
   }
 
   async recentChanges(): Promise<Map<number, string>> {
-    const { octokit, at } = this.github;
-    const { data } = await octokit.pulls.list({
-      ...at,
-      state: 'all',
-      sort: 'updated',
-      direction: 'desc',
-      per_page: 100,
-    });
+    const query = { state: 'all', sort: 'updated', direction: 'desc', per_page: 100 } as const;
+    const { data } = await this.github.octokit.pulls.list({ ...this.github.at, ...query });
     return new Map(
       data.map(({ number, state, head, base, updated_at }) => [
         number,
@@ -228,20 +206,17 @@ export class GitHubForge implements Forge {
 
   async look(pr: PullRequest): Promise<PullRequestState> {
     const pull = await this.read(pr);
-    const { number, state, merged, merge_commit_sha, head } = pull;
-    // Until the merge, `merge_commit_sha` is a trial.
-    const known = { number, head: head.sha, base: pull.base.ref, mergeCommit: merged ? merge_commit_sha : null };
-    if (state !== 'open') return { ...known, ...NO_FEEDBACK, state: merged ? 'merged' : 'closed' };
+    const outline = outlineOf(pull);
+    if (outline.state !== 'open') return { ...outline, ...NO_FEEDBACK };
     const { requiredChecks, hasMergeQueue } = await this.rules(pull.base.ref);
-    const reports = await ciReports(this.github, head.sha);
+    const reports = await ciReports(this.github, outline.head);
     // A rule names jobs, and such a token sees only whole workflows.
     const required = seesOnlyActions(this.github) ? [] : requiredChecks;
     const { ejection } = hasMergeQueue ? await placeInQueue(this.github, pull) : {};
     return {
-      ...known,
-      state,
+      ...outline,
       ...(await summariseCi(reports, this.options.ignoreChecks, required)),
-      ...(await githubDiscussion(this.github, number)),
+      ...(await githubDiscussion(this.github, pull.number)),
       ...(ejection && { ejection }),
       // A fork's PR waits for a maintainer, however clean it is.
       readiness: `${pull.draft} ${MERGEABLE.includes(pull.mergeable_state) && !(await this.fork())}`,

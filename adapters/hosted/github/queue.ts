@@ -2,7 +2,7 @@ import { clip, oneLine } from '../../../domain/base/text.js';
 import type { PullRequestState } from '../../../domain/row/forge-events.js';
 import type { GitHub } from './api.js';
 
-// A merge queue has no REST form.
+// GitHub's merge queue, which only GraphQL can reach.
 const PLACE = `query($owner: String!, $repo: String!, $number: Int!) { viewer { login }
   repository(owner: $owner, name: $repo) { pullRequest(number: $number) { isInMergeQueue
     timelineItems(last: 1, itemTypes: [ADDED_TO_MERGE_QUEUE_EVENT, REMOVED_FROM_MERGE_QUEUE_EVENT]) {

@@ -1,17 +1,9 @@
 import pMap from 'p-map';
 import type { Remark } from '../../../domain/row/remarks.js';
-import { type Conversations, numberIn, wholeSeconds } from '../forge/conversations.js';
+import { type Conversations, numberIn } from '../forge/conversations.js';
 import { type Discussion, discussionOf, type Review } from '../forge/feedback.js';
-import { nullOn } from '../http/refusal.js';
+import { issueConversations, textOf, type Written } from '../forge/github-style.js';
 import type { GitHub } from './api.js';
-
-interface Written {
-  id: number;
-  user: { login: string; type: string } | null;
-  body?: string;
-  created_at: string;
-  updated_at: string;
-}
 
 interface Threads {
   nodes: { isResolved: boolean; comments: { nodes: { fullDatabaseId: string }[] } }[];
@@ -28,25 +20,21 @@ const VERDICTS: Record<string, Review['verdict']> = {
   DISMISSED: 'dismissed',
 };
 
-/** Comments, reviews and line comments are numbered apart, so `kind` is part of the id. */
 async function remarkOf(
   github: GitHub,
   kind: string,
-  { id, user, body, created_at, updated_at }: Written,
+  { user, ...written }: Written & { user: { login: string; type: string } | null },
 ): Promise<Remark> {
   return {
-    id: `${kind}-${id}`,
+    ...textOf(kind, written),
     author: user?.login ?? 'ghost',
     canWrite: await github.canWrite(user?.login),
     isBot: user?.type === 'Bot',
     isSelf: user?.login === (await github.ownLogin()),
-    body: body ?? '',
-    at: Date.parse(created_at),
-    edited: updated_at !== created_at,
   };
 }
 
-/** So that a person's role is asked for once. */
+/** Each new author costs a request, and GitHub asks that requests do not come all at once. */
 const IN_TURN = { concurrency: 1 };
 
 /** The ids of the comments that open resolved threads. Only GraphQL tells of them. */
@@ -75,7 +63,7 @@ export async function githubDiscussion(github: GitHub, pull_number: number): Pro
   const reviewOf = async ({ submitted_at = '', ...review }: (typeof listed)[number]): Promise<Review> => {
     const lineOf = async (one: (typeof onLines)[number]): Promise<Remark> => ({
       ...(await remarkOf(github, 'line', one)),
-      // Nobody saw it until its review was submitted.
+      // Nobody saw the comment until its review was submitted.
       at: Math.max(Date.parse(one.created_at), Date.parse(submitted_at)),
       edited: Date.parse(one.updated_at) > Math.max(Date.parse(one.created_at), Date.parse(submitted_at)),
       place: {
@@ -102,27 +90,12 @@ export async function githubDiscussion(github: GitHub, pull_number: number): Pro
   );
 }
 
-/** To GitHub a PR is an issue, so one list serves both. */
-export function githubConversations(github: GitHub): Conversations {
-  const { octokit, at } = github;
-  return {
-    async replies(since) {
-      const query = { ...at, since: wholeSeconds(since), sort: 'created', direction: 'asc', per_page: 100 } as const;
-      const comments = await octokit.paginate(octokit.issues.listCommentsForRepo, query);
-      return pMap(
-        comments,
-        async (one) => ({ ...(await remarkOf(github, 'comment', one)), on: numberIn(one.issue_url) }),
-        IN_TURN,
-      );
-    },
-    async say(on, body) {
-      await octokit.issues.createComment({ ...at, issue_number: Number(on), body });
-    },
-    async acknowledge({ id }) {
-      // 404 says that it has been deleted.
-      await octokit.reactions
-        .createForIssueComment({ ...at, comment_id: Number(numberIn(id)), content: '+1' })
-        .catch(nullOn(404));
-    },
-  };
-}
+export const githubConversations = (github: GitHub): Conversations =>
+  issueConversations(github, async (since) => {
+    const query = { ...github.at, since, sort: 'created', direction: 'asc', per_page: 100 } as const;
+    return pMap(
+      await github.octokit.paginate(github.octokit.issues.listCommentsForRepo, query),
+      async (one) => ({ ...(await remarkOf(github, 'comment', one)), on: numberIn(one.issue_url) }),
+      IN_TURN,
+    );
+  });

@@ -1,13 +1,11 @@
-import { WaveError } from '../../../domain/base/errors.js';
 import type { Provenance } from '../../../domain/series/watch/vouching.js';
-import type { NewTask } from '../../../domain/task/plan-row.js';
 import { oneAtATime } from '../../system/one-at-a-time.js';
 import type { Conversations } from '../forge/conversations.js';
 import type { ForgeAddress } from '../forge/forge.js';
 import { nullOn } from '../http/refusal.js';
 import { ForgeTracker, type Label, rungOf } from '../tracker/forge-tracker.js';
 import { hasLabel, type IssueComment, type TrackedIssue, type Tracker } from '../tracker/tracker.js';
-import { GitHub } from './api.js';
+import { GitHub, parametersOf } from './api.js';
 import { githubProvenance } from './provenance.js';
 import { githubConversations } from './remarks.js';
 
@@ -31,32 +29,26 @@ function tracked(id: string, issue: Issue): TrackedIssue {
   };
 }
 
-export class GitHubTracker extends ForgeTracker implements Tracker {
-  readonly conversations: Conversations;
-  private readonly github: GitHub;
-  private readonly issues: GitHub['octokit']['issues'];
+export class GitHubTracker extends ForgeTracker<GitHub> implements Tracker {
+  readonly conversations: Conversations = githubConversations(this.client);
+  private readonly issues: GitHub['octokit']['issues'] = this.client.octokit.issues;
   private readonly knownLabels = new Set<string>();
 
   constructor(address: ForgeAddress) {
-    super(address);
-    this.github = new GitHub(address);
-    this.conversations = githubConversations(this.github);
-    this.issues = this.github.octokit.issues;
+    super(address, new GitHub(address));
   }
 
   private at(id: string): { owner: string; repo: string; issue_number: number } {
-    const place = this.locate(id);
-    const [owner = '', repo = ''] = place.repo.split('/');
-    return { owner, repo, issue_number: place.number };
+    const { repo, number } = this.locate(id);
+    return { ...parametersOf(repo), issue_number: number };
   }
 
   async preflight(): Promise<void> {
-    if (!(await this.github.writableRepository()).has_issues)
-      throw new WaveError(`${this.name} has issues switched off.`);
+    this.requireIssues(await this.client.writableRepository());
   }
 
   private async listOpen(filter: { labels: string } | { milestone: string }): Promise<TrackedIssue[]> {
-    const { octokit, at } = this.github;
+    const { octokit, at } = this.client;
     const issues = await octokit.paginate(this.issues.listForRepo, { ...at, ...filter, state: 'open', per_page: 100 });
     return issues.map((issue) => tracked(String(issue.number), issue));
   }
@@ -66,7 +58,7 @@ export class GitHubTracker extends ForgeTracker implements Tracker {
   }
 
   async inMilestone(name: string): Promise<TrackedIssue[]> {
-    const { octokit, at } = this.github;
+    const { octokit, at } = this.client;
     const milestones = await octokit.paginate(this.issues.listMilestones, { ...at, state: 'all', per_page: 100 });
     const found = milestones.find(({ title }) => hasLabel([title], name));
     return found ? this.listOpen({ milestone: String(found.number) }) : [];
@@ -79,7 +71,7 @@ export class GitHubTracker extends ForgeTracker implements Tracker {
 
   /** Older servers have no dependencies. */
   async blockers({ id }: TrackedIssue): Promise<string[]> {
-    const reading = this.github.octokit.paginate(this.issues.listDependenciesBlockedBy, {
+    const reading = this.client.octokit.paginate(this.issues.listDependenciesBlockedBy, {
       ...this.at(id),
       per_page: 100,
     });
@@ -88,39 +80,23 @@ export class GitHubTracker extends ForgeTracker implements Tracker {
   }
 
   provenance({ id }: TrackedIssue): Promise<Provenance> {
-    return githubProvenance(this.github, Number(id));
+    return githubProvenance(this.client, Number(id));
   }
 
   async comments({ id }: TrackedIssue): Promise<IssueComment[]> {
     const comments: IssueComment[] = [];
-    for (const one of await this.github.octokit.paginate(this.issues.listComments, { ...this.at(id), per_page: 100 })) {
-      const byCollaborator = one.user?.type !== 'Bot' && (await this.github.canWrite(one.user?.login));
+    for (const one of await this.client.octokit.paginate(this.issues.listComments, { ...this.at(id), per_page: 100 })) {
+      const byCollaborator = one.user?.type !== 'Bot' && (await this.client.canWrite(one.user?.login));
       comments.push({ id: String(one.id), author: one.user?.login ?? 'ghost', body: one.body ?? '', byCollaborator });
     }
     return comments;
   }
 
-  async editComment(id: string, body: string): Promise<void> {
-    await this.issues.updateComment({ ...this.github.at, comment_id: Number(id), body });
-  }
-
-  async deleteComment(id: string): Promise<void> {
-    await this.issues.deleteComment({ ...this.github.at, comment_id: Number(id) }).catch(nullOn(404));
-  }
-
-  async create({ title, body }: NewTask): Promise<string> {
-    return String((await this.issues.create({ ...this.github.at, title, body })).data.number);
-  }
-
-  async setBody({ id }: TrackedIssue, body: string): Promise<void> {
-    await this.issues.update({ ...this.at(id), body });
-  }
-
   protected async addLabel({ id }: TrackedIssue, label: Label): Promise<void> {
     await oneAtATime(`labels:${this.name}`, async () => {
-      // 422 says that it exists.
+      // 422 says that the label exists.
       if (!this.knownLabels.has(label.name))
-        await this.issues.createLabel({ ...this.github.at, ...label }).catch(nullOn(422));
+        await this.issues.createLabel({ ...this.client.at, ...label }).catch(nullOn(422));
       this.knownLabels.add(label.name);
     });
     await this.issues.addLabels({ ...this.at(id), labels: [label.name] });

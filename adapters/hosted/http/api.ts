@@ -6,7 +6,7 @@ import { jsonWithoutSecrets } from '../../system/secrets/outgoing.js';
 import { resolveCredential } from '../../system/secrets/secrets.js';
 import { AnswerCache, type HttpAnswer, RecentAnswers } from './answers.js';
 import { proxiedFetch } from './proxied-fetch.js';
-import { nullOn, Refusal } from './refusal.js';
+import { Refusal } from './refusal.js';
 
 /** What differs between the services' APIs at the level of HTTP. */
 interface Endpoint {
@@ -167,13 +167,4 @@ export class Api {
     };
     throw new Refusal(message + (advice[status] ?? ''), status, said);
   }
-}
-
-/** Turns a 404 for the repository itself into advice. A private repository is hidden, not forbidden. */
-export async function requireRepository<T>({ service }: Api, repo: string, reading: Promise<T>): Promise<T> {
-  const found = await reading.catch(nullOn(404));
-  if (found) return found;
-  throw new WaveError(
-    `${service.title} at ${service.apiUrl} shows no repository ${repo}. Check the name, and that ${service.secrets[0]} has access to it.`,
-  );
 }

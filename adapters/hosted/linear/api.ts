@@ -53,7 +53,20 @@ export const ENDED: Record<string, 'done' | 'dropped'> = {
   duplicate: 'dropped',
 };
 
-export const isMissing = (error: unknown): boolean => error instanceof Refusal && /not found/i.test(error.said);
+/** Null for an integration, or for someone who wrote in from Slack, a customer's system or another tracker. */
+export type LinearUser = { id: string; displayName: string; guest: boolean; app: boolean; isMe: boolean } | null;
+
+/** `team` holds the ids of the team's members. A member who is no guest counts as having write access. */
+export const authorOf = (user: LinearUser, team: ReadonlySet<string>): { author: string; canWrite: boolean } => ({
+  author: user?.displayName ?? 'someone outside',
+  canWrite: user !== null && !user.guest && team.has(user.id),
+});
+
+/** For `.catch`: turns "not found" into null. */
+export function nullIfMissing(error: unknown): null {
+  if (error instanceof Refusal && /not found/i.test(error.said)) return null;
+  throw error;
+}
 
 /** Linear's GraphQL API. Values always travel as variables. */
 export class Linear {
@@ -84,19 +97,15 @@ export class Linear {
 
   /** The ids of a team's members, guests among them. */
   async members(id: string): Promise<Set<string>> {
-    const members = await this.everyPage(
-      async (after) => (await this.ask<{ members: Page<{ id: string }> }>('members', { id, after })).members,
-    );
+    const members = await this.everyNode<{ id: string }>('members', { id }, 'members');
     return new Set(members.map((member) => member.id));
   }
 
-  async everyPage<T>(pageAfter: (after: string | null) => Promise<Page<T>>): Promise<T[]> {
-    let page = await pageAfter(null);
-    const nodes = [...page.nodes];
-    while (page.pageInfo.hasNextPage) {
-      page = await pageAfter(page.pageInfo.endCursor);
-      nodes.push(...page.nodes);
-    }
-    return nodes;
+  /** Every page of a query's list. `field` names the list, unless the query's top field is itself the list. */
+  async everyNode<T>(name: keyof typeof QUERIES, variables: object, field?: string): Promise<T[]> {
+    const top = await this.ask<Page<T> & Record<string, Page<T>>>(name, { after: null, ...variables });
+    const { nodes, pageInfo } = field ? (top[field] as Page<T>) : top;
+    if (!pageInfo.hasNextPage) return nodes;
+    return [...nodes, ...(await this.everyNode<T>(name, { ...variables, after: pageInfo.endCursor }, field))];
   }
 }

@@ -13,8 +13,8 @@ import {
   type TrackedIssue,
   type Tracker,
 } from '../tracker/tracker.js';
-import { ENDED, isMissing, Linear, type Nodes, type Page } from './api.js';
-import { linearConversations } from './conversations.js';
+import { ENDED, Linear, type Nodes, nullIfMissing } from './api.js';
+import { linearComments, linearConversations } from './conversations.js';
 import { linearProvenance } from './provenance.js';
 
 interface State {
@@ -44,15 +44,6 @@ interface Issue {
   labels: Nodes<Label>;
   comments: Nodes<object>;
   inverseRelations: Nodes<object>;
-}
-
-interface LinearComment {
-  id: string;
-  body: string;
-  createdAt: string;
-  /** Null for a comment that came in from Slack, a customer or another tracker. */
-  user: { id: string; displayName: string; guest: boolean; app: boolean } | null;
-  botActor: object | null;
 }
 
 const USUAL_STATES = { queued: 'Todo', inFlight: 'In Progress', inReview: 'In Review', unclaimTarget: 'Backlog' };
@@ -146,28 +137,19 @@ class LinearTracker implements Tracker {
       throw new WaveError(`LINEAR_API_KEY sees no project "${project}". Correct store.project.`);
   }
 
-  private tracked({
-    identifier,
-    title,
-    description,
-    updatedAt,
-    state,
-    labels,
-    comments,
-    inverseRelations,
-  }: Issue): TrackedIssue {
+  private tracked(issue: Issue): TrackedIssue {
     const rungs = Object.keys(STATE_OF) as NonNullable<Rung>[];
     return {
-      id: identifier,
-      title,
-      body: withoutOwnLinks(description ?? ''),
-      state: ENDED[state.type] ?? 'open',
+      id: issue.identifier,
+      title: issue.title,
+      body: withoutOwnLinks(issue.description ?? ''),
+      state: ENDED[issue.state.type] ?? 'open',
       isPullRequest: false,
-      labels: labels.nodes.map(labelName),
-      rung: rungs.find((rung) => isSame(state.name, this.stateNames[STATE_OF[rung]])) ?? null,
-      updatedAt: Date.parse(updatedAt),
-      mayHaveComments: comments.nodes.length > 0,
-      mayHaveBlockers: inverseRelations.nodes.length > 0,
+      labels: issue.labels.nodes.map(labelName),
+      rung: rungs.find((rung) => isSame(issue.state.name, this.stateNames[STATE_OF[rung]])) ?? null,
+      updatedAt: Date.parse(issue.updatedAt),
+      mayHaveComments: issue.comments.nodes.length > 0,
+      mayHaveBlockers: issue.inverseRelations.nodes.length > 0,
     };
   }
 
@@ -187,25 +169,18 @@ class LinearTracker implements Tracker {
       state: { type: { nin: Object.keys(ENDED) } },
       ...(project && { project: { name: { eqIgnoreCase: project } } }),
     };
-    const issues = await this.linear.everyPage((after) => this.linear.ask<Page<Issue>>('issues', { filter, after }));
-    return issues.map((issue) => this.tracked(issue));
+    return (await this.linear.everyNode<Issue>('issues', { filter })).map((issue) => this.tracked(issue));
   }
 
   async read(id: string): Promise<TrackedIssue | null> {
-    try {
-      // An issue that has moved to another team still answers to its old id.
-      return { ...this.tracked(await this.linear.ask('issue', { id })), id };
-    } catch (error) {
-      if (isMissing(error)) return null;
-      throw error;
-    }
+    const issue = await this.linear.ask<Issue>('issue', { id }).catch(nullIfMissing);
+    // An issue that has moved to another team still answers to its old id.
+    return issue && { ...this.tracked(issue), id };
   }
 
   async blockers({ id }: TrackedIssue): Promise<string[]> {
-    type Reply = { inverseRelations: Page<{ type: string; issue: { identifier: string } }> };
-    const relations = await this.linear.everyPage(
-      async (after) => (await this.linear.ask<Reply>('relations', { id, after })).inverseRelations,
-    );
+    type Relation = { type: string; issue: { identifier: string } };
+    const relations = await this.linear.everyNode<Relation>('relations', { id }, 'inverseRelations');
     return relations.filter(({ type }) => type === 'blocks').map(({ issue }) => issue.identifier);
   }
 
@@ -213,20 +188,8 @@ class LinearTracker implements Tracker {
     return linearProvenance(this.linear, this.team.id, id);
   }
 
-  async comments({ id }: TrackedIssue): Promise<IssueComment[]> {
-    type Reply = { comments: Page<LinearComment> };
-    const comments = await this.linear.everyPage(
-      async (after) => (await this.linear.ask<Reply>('comments', { id, after })).comments,
-    );
-    const team = comments.length ? await this.linear.members(this.team.id) : new Set();
-    return comments
-      .sort((a, b) => Date.parse(a.createdAt) - Date.parse(b.createdAt))
-      .map(({ id, body, user, botActor }) => ({
-        id,
-        body,
-        author: user?.displayName ?? 'someone outside',
-        byCollaborator: user !== null && !user.guest && !user.app && !botActor && team.has(user.id),
-      }));
+  comments({ id }: TrackedIssue): Promise<IssueComment[]> {
+    return linearComments(this.linear, this.team.id, id);
   }
 
   async editComment(id: string, body: string): Promise<void> {

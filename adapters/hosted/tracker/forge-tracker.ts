@@ -1,4 +1,8 @@
+import { WaveError } from '../../../domain/base/errors.js';
+import type { NewTask } from '../../../domain/task/plan-row.js';
 import type { ForgeAddress } from '../forge/forge.js';
+import type { RepositoryCalls } from '../forge/github-style.js';
+import { nullOn } from '../http/refusal.js';
 import { FLAG_LABEL, hasLabel, type Rung, type TrackedIssue } from './tracker.js';
 
 export interface Label {
@@ -17,12 +21,15 @@ const LABELS: Label[] = [
 export const rungOf = (labels: readonly string[]): Rung =>
   (['in-review', 'in-flight', 'queued'] as const).find((rung) => hasLabel(labels, `wave/${rung}`)) ?? null;
 
-/** What GitHub and Gitea have in common: numbered issues in repositories, and rungs as labels. */
-export abstract class ForgeTracker {
+/** The tracker of a forge in GitHub's style: numbered issues in repositories, and rungs as labels. */
+export abstract class ForgeTracker<Client extends RepositoryCalls> {
   readonly name: string;
   readonly howToRelease = 'remove its wave/ labels';
 
-  constructor(private readonly address: ForgeAddress) {
+  constructor(
+    private readonly address: ForgeAddress,
+    protected readonly client: Client,
+  ) {
     this.name = address.repo;
   }
 
@@ -52,6 +59,26 @@ export abstract class ForgeTracker {
 
   nameOf(id: string): string {
     return this.owns(id) ? `${this.name}#${id}` : id;
+  }
+
+  protected requireIssues({ has_issues }: { has_issues: boolean }): void {
+    if (!has_issues) throw new WaveError(`${this.name} has issues switched off.`);
+  }
+
+  async editComment(id: string, body: string): Promise<void> {
+    await this.client.call('PATCH', `/issues/comments/${id}`, { body });
+  }
+
+  async deleteComment(id: string): Promise<void> {
+    await this.client.call('DELETE', `/issues/comments/${id}`).catch(nullOn(404));
+  }
+
+  async create({ title, body }: NewTask): Promise<string> {
+    return String((await this.client.call<{ number: number }>('POST', '/issues', { title, body })).number);
+  }
+
+  async setBody({ id }: TrackedIssue, body: string): Promise<void> {
+    await this.client.call('PATCH', `/issues/${id}`, { body });
   }
 
   /** Adds before it removes, so that an issue is never unclaimed on the way. Other labels are never sent. */
