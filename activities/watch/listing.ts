@@ -1,5 +1,5 @@
 import { openTracker } from '../../adapters/hosted/open.js';
-import { Sightings } from '../../adapters/hosted/tracker/sightings.js';
+import { SeenText } from '../../adapters/hosted/tracker/seen-text.js';
 import type { TrackedIssue, Tracker } from '../../adapters/hosted/tracker/tracker.js';
 import { byId, labelledIssues } from '../../adapters/sources/read-tracker.js';
 import type { WatchInput } from '../../domain/series/state.js';
@@ -14,6 +14,6 @@ export interface Listing {
 export async function listIssues(root: string, { order }: WatchInput): Promise<Listing> {
   const tracker = await openTracker(order.store);
   const issues = byId(await labelledIssues(tracker, order.store.eligibility));
-  for (const issue of issues.values()) await new Sightings(root, tracker, issue).note();
+  for (const issue of issues.values()) await new SeenText(root, tracker, issue).note();
   return { tracker, issues };
 }

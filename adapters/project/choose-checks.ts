@@ -1,4 +1,5 @@
 import { callsOf, type ProgramCall } from '../../domain/task/commands/calls.js';
+import type { Folder } from '../../domain/task/commands/folder.js';
 import { MAKEFILES, type Runner, readTargets } from '../../domain/task/commands/makefile.js';
 import {
   doesWork,
@@ -14,11 +15,10 @@ import {
   watches,
 } from '../../domain/task/commands/tools.js';
 import { isOnPath } from '../system/path.js';
-import type { Folder } from './folder.js';
 import type { Toolchain } from './toolchains/toolchain.js';
 
-export interface Check {
-  /** The name of its profile. */
+export interface ProposedCheck {
+  /** The name of the profile that the check goes into. */
   group: string;
   command: string;
   calls: ProgramCall[];
@@ -47,7 +47,7 @@ const CHECK_WORD = /(^|[\s/:_.-])(lint|check|typecheck|types|tests?|verify|valid
 const SPECIAL =
   /\s(--(filter|target|features|manifest-path|package|shard|workspace=)|-[pF]\s|\+\w)|e2e|browser|integration|\bcov|bench|smoke|playwright|cypress/;
 
-function missingProgram({ command, calls }: Check): string | undefined {
+function missingProgram({ command, calls }: ProposedCheck): string | undefined {
   const separate = calls.filter(
     (call) => isCheckTool(call) && !isNodeTool(call) && !isPythonTool(call) && !call.inPackage,
   );
@@ -58,7 +58,7 @@ function missingProgram({ command, calls }: Check): string | undefined {
   );
 }
 
-function objection(check: Check, isNamed: boolean): string | null {
+function objection(check: ProposedCheck, isNamed: boolean): string | null {
   const faults: [(call: ProgramCall) => boolean, string][] = [
     [rewritesFiles, 'rewrites files'],
     [publishes, 'publishes'],
@@ -73,15 +73,16 @@ function objection(check: Check, isNamed: boolean): string | null {
   return missing ? `${missing} is not on PATH` : null;
 }
 
-export const workOf = ({ calls }: Check): string[] =>
+export const workOf = ({ calls }: ProposedCheck): string[] =>
   calls.filter(doesWork).map((call) => `${call.dir} ${spelled(call)}`);
-const jobsOf = ({ calls }: Check): string[] => calls.filter(isCheckTool).map(jobOf);
+const jobsOf = ({ calls }: ProposedCheck): string[] => calls.filter(isCheckTool).map(jobOf);
 
-/** Of two that run the same, the shorter stays, or else the earlier. */
-function withoutRepeats(checks: Check[]): Check[] {
-  const covers = (outer: Check, inner: Check): boolean => workOf(inner).every((work) => workOf(outer).includes(work));
+/** Of two checks that run the same, the shorter stays, or else the earlier. */
+function withoutRepeats(checks: ProposedCheck[]): ProposedCheck[] {
+  const covers = (outer: ProposedCheck, inner: ProposedCheck): boolean =>
+    workOf(inner).every((work) => workOf(outer).includes(work));
   const ranked = checks.toSorted((a, b) => a.command.length - b.command.length);
-  const yields = (check: Check, other: Check): boolean =>
+  const yields = (check: ProposedCheck, other: ProposedCheck): boolean =>
     covers(other, check) && (!covers(check, other) || ranked.indexOf(other) < ranked.indexOf(check));
   return checks.filter((check) => !checks.some((other) => yields(check, other)));
 }
@@ -91,17 +92,22 @@ export function chooseChecks(
   folder: Folder,
   toolchains: Toolchain[],
   ci: string[],
-): { checks: Check[]; leftOut: LeftOut[] } {
-  const [checks, leftOut]: [Check[], LeftOut[]] = [[], []];
-  const addsJob = (check: Check): boolean => jobsOf(check).some((job) => !checks.flatMap(jobsOf).includes(job));
-  function consider(group: string, command: string, isWanted: (check: Check) => boolean, isNamed = false): void {
+): { checks: ProposedCheck[]; leftOut: LeftOut[] } {
+  const [checks, leftOut]: [ProposedCheck[], LeftOut[]] = [[], []];
+  const addsJob = (check: ProposedCheck): boolean => jobsOf(check).some((job) => !checks.flatMap(jobsOf).includes(job));
+  function consider(
+    group: string,
+    command: string,
+    isWanted: (check: ProposedCheck) => boolean,
+    isNamed = false,
+  ): void {
     const check = { group, command, calls: callsOf(folder, command) };
     if (!isWanted(check)) return;
     const reason = objection(check, isNamed);
     if (reason) leftOut.push({ command, reason });
     else checks.push(check);
   }
-  function adopt(group: string, command: string, isWanted: (check: Check) => boolean): void {
+  function adopt(group: string, command: string, isWanted: (check: ProposedCheck) => boolean): void {
     const calls = callsOf(folder, command);
     // Nothing would install their packages.
     const lacks = (name: string): boolean => !toolchains.some((toolchain) => toolchain.name === name);
@@ -116,7 +122,7 @@ export function chooseChecks(
     );
     if (adopted) consider(group, adopted, isWanted);
   }
-  const ofToolchains = (key: 'scripts' | 'tests' | 'linters', isWanted: (check: Check) => boolean): void => {
+  const ofToolchains = (key: 'scripts' | 'tests' | 'linters', isWanted: (check: ProposedCheck) => boolean): void => {
     for (const toolchain of toolchains)
       for (const command of toolchain[key] ?? []) consider(toolchain.name, command, isWanted, true);
   };
@@ -134,7 +140,8 @@ export function chooseChecks(
     const isOwnScript =
       /^(\w+=('[^']*'|\S*) )*((npm|pnpm|yarn|bun|make|just) |((ba)?sh |node |python3? )?[\w.-]*\/)/.test(step);
     const isNamedCheck = isOwnScript && CHECK_WORD.test(step) && !/\b(install|add|audit)\b/.test(step);
-    const isNew = (check: Check): boolean => workOf(check).some((work) => !checks.flatMap(workOf).includes(work));
+    const isNew = (check: ProposedCheck): boolean =>
+      workOf(check).some((work) => !checks.flatMap(workOf).includes(work));
     adopt('ci', step, (check) => {
       if (!isNamedCheck) return check.calls.filter(doesWork).every(isCheckTool) && addsJob(check);
       return jobsOf(check).length > 0 ? addsJob(check) : isNew(check) && (isAlone || !/\btests?\b/.test(step));

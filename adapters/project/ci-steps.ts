@@ -1,9 +1,9 @@
 import { posix } from 'node:path';
 import { shellWord } from '../../domain/base/text.js';
 import { isWorkflow, SHIPS } from '../../domain/config/ci-files.js';
-import { dig, entriesOf, type Folder, keysOf, textsOf } from './folder.js';
+import { dig, entriesOf, type Folder, keysOf, textsOf } from '../../domain/task/commands/folder.js';
 
-/** One command of the project's CI that would mean the same on this machine. It need not be a check. */
+/** One command of the project's CI that would mean the same on this machine. The command need not be a check. */
 export interface CiStep {
   command: string;
   dir: string;
@@ -37,7 +37,7 @@ function isForChanges(triggers: unknown): boolean {
   );
 }
 
-/** GitHub's format, which Gitea and Forgejo share. */
+/** Reads a workflow in the format of GitHub Actions. */
 function ofWorkflow(workflow: unknown): CiStep[] {
   if (!isForChanges(dig(workflow, 'on'))) return [];
   return entriesOf(dig(workflow, 'jobs')).flatMap(([name, job]) => {

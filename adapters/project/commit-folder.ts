@@ -65,7 +65,7 @@ export class CommitFolder {
     const entry = this.entries.get(this.links.get(path) ?? path);
     // A submodule has no size.
     if (!entry || Number.isNaN(entry.size)) return '';
-    // Its id stands in for it, so that a change to it is still one.
+    // A large file's id stands in for its text, so that a change to the file still shows.
     if (entry.size > LARGEST_TEXT) return `!${entry.id}`;
     if (!this.texts.has(entry.id)) this.wanted.add(entry.id);
     return this.texts.get(entry.id) ?? '';

@@ -1,9 +1,8 @@
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
+import { isCiFile } from '../../domain/config/ci-files.js';
 import { type Folder, topFolder } from '../../domain/task/commands/folder.js';
 import { gitPaths } from '../git/git.js';
-
-export { dig, entriesOf, type Folder, keysOf, textsOf } from '../../domain/task/commands/folder.js';
 
 function readText(path: string): string {
   try {
@@ -13,6 +12,7 @@ function readText(path: string): string {
   }
 }
 
+/** The checkout's files, tracked or not, less those that git ignores. */
 export async function openFolder(root: string): Promise<Folder> {
   const lines = await gitPaths(root, ['ls-files', '-z', '-t', '--cached', '--others', '--exclude-standard']);
   const tracked = new Map(lines.map((line) => [line.slice(2), !line.startsWith('?')]));
@@ -24,7 +24,11 @@ export const isLockedBy = (folder: Folder, lock: string, manifest: string): bool
   folder.isTracked(lock) || (folder.has(lock) && !folder.isTracked(manifest));
 
 /** Samples, fixtures and other people's code: their manifests say nothing of how the project is built. */
-export const isAside = (path: string): boolean =>
+export const isSampleOrVendored = (path: string): boolean =>
   /(^|\/)(\.[^/]+|docs?|examples?|samples?|tests?|testdata|_*fixtures?_*|templates?|bench\w*|fuzz|vendor|third.party|node_modules)\//i.test(
     path,
   );
+
+/** Whether git tracks the configuration of a CI service. A service that is set up elsewhere cannot be seen. */
+export const hasCiFiles = async (root: string): Promise<boolean> =>
+  (await gitPaths(root, ['ls-files', '-z'])).some(isCiFile);

@@ -1,9 +1,9 @@
 import { z } from 'zod';
 import { CONFIG_FILE, type Config } from '../../domain/config/config.js';
 import { parseJsonFile } from '../../domain/config/json-file.js';
+import { dig } from '../../domain/task/commands/folder.js';
 import type { Pinned } from '../../domain/task/pinned.js';
 import type { Settings } from '../../domain/task/settings.js';
-import { dig } from './folder.js';
 import { withoutWebhookPath } from './notify.js';
 import { onlyInstalls } from './only-installs.js';
 import { type Project, readConfigText, withoutSandbox } from './project.js';
@@ -17,7 +17,7 @@ async function withPinnedKeys({ root, config }: Project, pinned: Pinned['config'
   return { ...config, ...Object.fromEntries(sections) };
 }
 
-/** The project's configuration as a wave stores it. `flags` are those of the open wave which it is for. */
+/** The project's configuration as a wave stores it. `flags` are those that an open wave was started with. */
 export async function freezeConfig(given: Project, flags: Settings['flags'] = {}): Promise<Config> {
   const project = withoutSandbox(given, flags);
   const config = flags.pinned ? await withPinnedKeys(project, flags.pinned.config) : project.config;

@@ -3,10 +3,11 @@
 
 import { posix } from 'node:path';
 import { callsOf, type ProgramCall } from '../../domain/task/commands/calls.js';
+import { dig, type Folder } from '../../domain/task/commands/folder.js';
 import { LIFE_CYCLE, membersOf, scriptsOf } from '../../domain/task/commands/packages.js';
 import { flagValue, operands } from '../../domain/task/commands/shell-words.js';
 import { doesWork, spelled } from '../../domain/task/commands/tools.js';
-import { dig, type Folder, openFolder } from './folder.js';
+import { openFolder } from './folder.js';
 
 const PACKAGE_FOLDER = /^(--(prefix|dir|cwd|directory|project)|-C)$/;
 /** `enable` is corepack's. */
@@ -21,7 +22,7 @@ function buildsOnInstall(folder: Folder, manager: string): boolean {
   const calls = LIFE_CYCLE.filter((name) => scriptsOf(folder).has(name)).flatMap((name) =>
     callsOf(folder, `npm run ${name}`),
   );
-  // These copy a folder of the repository into node_modules, where it would go stale.
+  // These dependencies copy a folder of the repository into node_modules, where it would go stale.
   const copies = manager !== 'npm' && /"file:(?![^"]*\.tgz")|"injected"\s*:\s*true/.test(folder.read('package.json'));
   const works = (call: ProgramCall): boolean =>
     call.program === 'cp' || (doesWork(call) && !HARMLESS.test(spelled(call)));
@@ -31,7 +32,7 @@ function buildsOnInstall(folder: Folder, manager: string): boolean {
 const compiles = (folder: Folder): boolean =>
   COMPILES.test(JSON.stringify(dig(folder.data('pyproject.toml'), 'build-system') ?? '') + folder.read('setup.py'));
 
-/** Whether pip would build or copy a package of the repository's own. An editable one stays the sources themselves. */
+/** Whether pip would build or copy a package of the repository's own. An editable install stays the sources themselves. */
 function copiesPackage(folder: Folder, words: readonly string[], within: readonly string[] = []): boolean {
   return words.some((word, index) => {
     const [flag = '', path] = [words[index - 1], word.replace(/\[.*/, '')];
@@ -65,7 +66,7 @@ function installs(top: Folder, call: ProgramCall): boolean {
   return FETCHES.test(spelled(call)) || HARMLESS.test(spelled(call));
 }
 
-/** Whether the set-up installs something, and does nothing else. It reads files, and runs nothing of the project's. */
+/** Whether the set-up installs something, and does nothing else. Only files are read: nothing of the project's is run. */
 export async function onlyInstalls(root: string, setup: readonly string[]): Promise<boolean> {
   if (
     setup.length === 0 ||

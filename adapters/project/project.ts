@@ -1,3 +1,8 @@
+// A project is a checkout with its configuration. This folder opens one, and learns what it can from the repository's
+// own files without running any of them: the default branch, the toolchains, and the set-up and checks that `wave init`
+// proposes (propose.ts). It also holds Wave's two outputs to the project's owner: the files under `.wave/` (scribe.ts)
+// and notices (notify.ts).
+
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { messageOf, UsageError } from '../../domain/base/errors.js';
@@ -16,11 +21,11 @@ export interface Project {
   config: Config;
   /** Faults of the configuration that do not stop a command. */
   warnings: string[];
-  /** It is as `withoutSandbox` left it, and so are the other repositories that its rows edit. */
+  /** `withoutSandbox` has switched the sandbox off, which also holds for the other repositories that rows edit. */
   noSandbox?: boolean;
 }
 
-/** The project as a wave sees it that was started with --no-sandbox, if it was. */
+/** The project with its sandbox off, if the wave was started with --no-sandbox. */
 export function withoutSandbox(project: Project, { noSandbox }: { noSandbox?: boolean } = {}): Project {
   const { config } = project;
   return noSandbox

@@ -1,14 +1,15 @@
 import { shellWord } from '../../domain/base/text.js';
+import type { Folder } from '../../domain/task/commands/folder.js';
 import { chooseChecks, type LeftOut, workOf } from './choose-checks.js';
 import { readCiSteps } from './ci-steps.js';
-import { type Folder, isAside, openFolder } from './folder.js';
+import { isSampleOrVendored, openFolder } from './folder.js';
 import { go, rust } from './toolchains/compiled.js';
 import { node } from './toolchains/node.js';
 import { python } from './toolchains/python.js';
 import type { Toolchain } from './toolchains/toolchain.js';
 
 /** The set-up and the checks that a repository's files point to. */
-export interface Proposal {
+export interface ProposedCommands {
   setup: string[];
   profiles: { name: string; commands: string[] }[];
   leftOut: LeftOut[];
@@ -19,7 +20,7 @@ export interface Proposal {
 const TOOLCHAINS: ((folder: Folder, ci: readonly string[]) => Toolchain | null)[] = [node, rust, go, python];
 
 /** Reads files, and runs nothing of the project's. */
-export async function proposeCommands(root: string): Promise<Proposal> {
+export async function proposeCommands(root: string): Promise<ProposedCommands> {
   const top = await openFolder(root);
   const steps = readCiSteps(top);
   const ciOf = (dir: string): string[] => steps.flatMap((step) => (step.dir === dir ? step.command : []));
@@ -28,14 +29,14 @@ export async function proposeCommands(root: string): Promise<Proposal> {
   // As in a repository with `backend` and `frontend`. Beside a project at the top, only CI can say that a folder matters.
   const below = atTop.length > 0 ? [] : top.files.flatMap((file) => /^([^/]+)\//.exec(file)?.[1] ?? []);
   const dirs = [...new Set([...below, ...steps.map(({ dir }) => dir)])].filter(
-    (dir) => dir !== '.' && !isAside(`${dir}/`),
+    (dir) => dir !== '.' && !isSampleOrVendored(`${dir}/`),
   );
   const isOwn = ({ name }: Toolchain): boolean => atTop.every((other) => other.name !== name);
   const parts = dirs
     .map((dir) => ({ dir, toolchains: toolchainsOf(dir).filter(isOwn) }))
     .filter(({ toolchains }) => toolchains.length > 0);
 
-  const proposal: Proposal = { setup: [], profiles: [], leftOut: [], unread: [] };
+  const proposal: ProposedCommands = { setup: [], profiles: [], leftOut: [], unread: [] };
   const covered = new Set<string>();
   for (const { dir, toolchains } of [{ dir: '.', toolchains: atTop }, ...parts]) {
     const there = (command: string): string =>

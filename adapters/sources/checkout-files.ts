@@ -45,7 +45,7 @@ async function lastChanges(root: string): Promise<Map<string, number>> {
   return changes;
 }
 
-/** Gives the gate that asks whether an issue's files have changed since the issue was last edited. */
+/** Returns the gate that asks whether an issue's files have changed since the issue was last edited. */
 export async function stalenessGate(
   root: string,
   tracked: Inventory | null,

@@ -9,13 +9,14 @@ import { isTooLong, TOO_LONG } from '../../domain/sources/common/source-row.js';
 import { IssueRow } from '../../domain/sources/issue/edits.js';
 import { appendBlock } from '../../domain/sources/markdown/edits.js';
 import { MarkedPlan, ParsedPlan, PlanRow } from '../../domain/sources/plan-document/edits.js';
-import type { FileEdit } from '../../domain/task/plan-row.js';
+import type { FileEdit, Snapshot } from '../../domain/task/plan-row.js';
 import { editTextFile, keepingMark, readTextFile } from '../system/text-file.js';
 import { chooseSlug, findIssueFile, issueFolder, listIssues } from './issue-folder.js';
 import { READ_ONLY, type Source } from './source.js';
 
 type RowInFile = Pick<IssueRow, 'text' | 'marked' | 'answered' | 'rewritten' | 'completed'>;
 
+/** How a source keeps its rows in files: all in one plan, or each in a file of its own. */
 interface Layout {
   add: Source['add'];
   fileOf(row: string): Promise<string>;
@@ -33,6 +34,29 @@ export async function forRow<T>(row: string, act: () => Promise<T>): Promise<T> 
     if (error instanceof InputError) throw asWaveError(error);
     throw new WaveError(`The file of row ${row} cannot be read or updated: ${messageOf(error)}`);
   }
+}
+
+/** The edits that change a committed file, and move it from `before` to `after` if those differ. */
+export async function editsOfCommitted(
+  committed: Snapshot,
+  before: string,
+  after: string,
+  change: (text: string) => string,
+): Promise<FileEdit[]> {
+  const original = await committed.read(before);
+  if (original === null) return [];
+  let text: string;
+  try {
+    text = keepingMark(original, change);
+  } catch {
+    // The row is only in the user's uncommitted copy, so its record is theirs to commit too.
+    return [];
+  }
+  if (before === after) return text === original ? [] : [{ path: after, text }];
+  return [
+    { path: before, text: null },
+    { path: after, text },
+  ];
 }
 
 function fileSource(root: string, { add, fileOf, open, places }: Layout): Source {
@@ -73,28 +97,14 @@ function fileSource(root: string, { add, fileOf, open, places }: Layout): Source
     },
 
     completionEdits: (row, completion, committed) =>
-      inFile(row, async (file): Promise<FileEdit[]> => {
+      inFile(row, (file) => {
         const { open: before, closed: after } = places(file);
-        const original = await committed.read(before);
-        if (original === null) return [];
-        let text: string;
-        try {
-          text = keepingMark(original, (rest) => replay(before, rest, row, completion));
-        } catch {
-          // The row is only in the user's uncommitted copy, so its record is theirs to commit too.
-          return [];
-        }
-        if (before !== after)
-          return [
-            { path: before, text: null },
-            { path: after, text },
-          ];
-        return text === original ? [] : [{ path: after, text }];
+        return editsOfCommitted(committed, before, after, (text) => replay(before, text, row, completion));
       }),
   };
 }
 
-/** The plans that were read last: the file, and its committed text. Their rows mark them, one after another. */
+/** The plans that were read last: the file, and its committed text. A wave's rows mark the same plan in turn, so it is parsed once. */
 let latest: MarkedPlan[] = [];
 
 function openPlanRow(file: string, text: string, row: string): RowInFile {

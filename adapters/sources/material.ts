@@ -6,19 +6,18 @@ import { byteLength, naturalOrder } from '../../domain/base/text.js';
 import { tidy } from '../../domain/sources/markdown/document.js';
 import { loadSecrets, redactKnown } from '../system/secrets/secrets.js';
 import { readTextFile } from '../system/text-file.js';
+import { faultsOf } from './source.js';
 
-/** All of it goes into one brief. */
+/** All the material goes into one brief. */
 const MOST_BYTES = 400_000;
 const MOST_FILES = 200;
 
 export interface Material {
   /** What the planner is asked to plan. */
   goal: string;
-  /** The files of a folder that are not in it, each with the cause. */
+  /** The files of a folder that were left out, each with the cause. */
   unread: string[];
 }
-
-const refusal = (file: string, cause: string): InputError => new InputError([{ file, line: null, cause }]);
 
 /** Hidden files may hold secrets, and links may lead anywhere. */
 async function* filesUnder(folder: string): AsyncGenerator<string> {
@@ -30,7 +29,7 @@ async function* filesUnder(folder: string): AsyncGenerator<string> {
   }
 }
 
-/** A file or folder in any form, for the planner. It works on a commit, which need not hold them, so they are quoted. */
+/** A file or folder in any form, for the planner. The planner works on a commit, which need not hold the files, so they are quoted. */
 export async function readMaterial(root: string, path: string): Promise<Material> {
   await loadSecrets();
   const isFolder = (await stat(path).catch(() => null))?.isDirectory();
@@ -44,12 +43,12 @@ export async function readMaterial(root: string, path: string): Promise<Material
     });
     bytes += byteLength(text);
     if (++files > MOST_FILES || bytes > MOST_BYTES)
-      throw refusal(
+      throw faultsOf(
         path,
         `the planner reads at most ${MOST_FILES} files and ${MOST_BYTES / 1000} KB. Name a part of it.`,
       );
     if (text) texts.push(`===== ${relative(root, resolve(file))} =====\n${redactKnown(text)}`);
   }
-  if (texts.length === 0) throw refusal(path, 'there is no text in it.');
+  if (texts.length === 0) throw faultsOf(path, 'there is no text in it.');
   return { goal: blocks('Do the work that this describes, leaving out what is done already.', ...texts), unread };
 }

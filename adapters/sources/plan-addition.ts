@@ -8,7 +8,8 @@ import { isSameSource, type RowSpec, type SourceRef, sourceOfRow } from '../../d
 import type { Addition } from '../../domain/wave/signals.js';
 import { isLive, type Spine } from '../../domain/wave/spine.js';
 import type { Project } from '../project/project.js';
-import { chooseSource, type PlanOptions, planWave, type WavePlan } from './plan-wave.js';
+import { chooseSource } from './choose-source.js';
+import { type PlanOptions, planWave, type WavePlan } from './plan-wave.js';
 import { surveyRepositories } from './repositories.js';
 import { saveTexts } from './row-texts.js';
 
@@ -51,7 +52,7 @@ export async function planAddition(
   return { ...plan, rows, conflicts: [...meetings, ...plan.conflicts] };
 }
 
-/** The signal's payload. The rows' texts are kept on this host first. */
+/** The payload of the signal that adds these rows. The rows' texts are kept on this host first. */
 export async function additionOf(project: Project, wave: string, plan: WavePlan): Promise<Addition> {
   const rows = plan.rows.map((row) => ({ ...row, source: sourceOfRow(plan, row) }));
   const isElsewhere = rows.some(({ repo }) => repo);

@@ -14,10 +14,11 @@ import { MAX_ROWS } from '../../domain/task/plan-row.js';
 import type { TrackedIssue } from '../hosted/tracker/tracker.js';
 import { readTextFile } from '../system/text-file.js';
 import { chooseSlug, findSlugs, type IssueFile, issueFolder, issueNumber, listIssues } from './issue-folder.js';
+import { faultsOf } from './source.js';
 
 export interface IssueRequest {
   store: StoreConfig;
-  /** Issue numbers. These need no eligible status. Null draws every eligible issue. */
+  /** The numbers of the issues to take, which then need no eligible status. Null draws every eligible issue. */
   named: readonly string[] | null;
   /** Draws the open issues of a hosted tracker's milestone instead, and of those only the ones with `label`. */
   milestone?: { name: string; label?: string };
@@ -26,6 +27,9 @@ export interface IssueRequest {
   /** The claims on the named issues are the caller's own. */
   ownsClaims: boolean;
 }
+
+/** What a source holds, with the ids of the rows that were asked for by name, as the source spells them. */
+export type NamedContent = SourceContent & { ids: string[] | null };
 
 function whyWithheld({ statuses, claim }: Issue, { store, named, ownsClaims }: IssueRequest): string | null {
   if (claim && !ownsClaims)
@@ -72,14 +76,9 @@ async function foreignRows(root: string, references: readonly string[]): Promise
   return rows;
 }
 
-/** Reads a folder of Markdown issues. `ids` are the named ones, as their files spell them. */
-export async function readIssues(
-  root: string,
-  request: IssueRequest,
-): Promise<SourceContent & { ids: string[] | null }> {
+/** Reads a folder of Markdown issues. */
+export async function readIssues(root: string, request: IssueRequest): Promise<NamedContent> {
   const slug = await chooseSlug(root, request.store);
-  const refuse = (causes: string[]): InputError =>
-    new InputError(causes.map((cause) => ({ file: issueFolder(slug), line: null, cause })));
   const { issues, unnumbered } = await listIssues(root, slug);
   const byNumber = new Map<string, SourceRow>();
   let drawn = 0;
@@ -92,13 +91,14 @@ export async function readIssues(
     const row = await readRow(root, issue, request);
     byNumber.set(issueNumber(issue.id), row);
     if (!row.done && !row.withheld) drawn++;
-    if ((request.named?.length ?? drawn) > MAX_ROWS) throw refuse([TOO_MANY_ISSUES]);
+    if ((request.named?.length ?? drawn) > MAX_ROWS) throw faultsOf(issueFolder(slug), TOO_MANY_ISSUES);
   }
 
   const idOf = (reference: string): string | undefined =>
     byNumber.get(issueNumber(reference.startsWith(`${slug}#`) ? reference.slice(slug.length + 1) : reference))?.id;
   const missing = (request.named ?? []).filter((reference) => !idOf(reference));
-  if (missing.length > 0) throw refuse(missing.map((reference) => `there is no issue "${reference}".`));
+  if (missing.length > 0)
+    throw faultsOf(issueFolder(slug), ...missing.map((reference) => `there is no issue "${reference}".`));
   const rows = [...byNumber.values()].map((row) => ({
     ...row,
     blockers: row.blockers.map(({ value, line }) => ({ value: idOf(value) ?? value, line })),

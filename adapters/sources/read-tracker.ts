@@ -1,21 +1,16 @@
 import pMap from 'p-map';
 import { InputError } from '../../domain/base/errors.js';
 import { clip, listed, naturalOrder, oneLine } from '../../domain/base/text.js';
-import {
-  blankRow,
-  fail,
-  type SourceContent,
-  type SourceRow,
-  TOO_MANY_ISSUES,
-} from '../../domain/sources/common/source-row.js';
+import { blankRow, fail, type SourceRow, TOO_MANY_ISSUES } from '../../domain/sources/common/source-row.js';
 import { MAX_ROWS } from '../../domain/task/plan-row.js';
 import { openTracker } from '../hosted/open.js';
 import { IssueBody } from '../hosted/tracker/issue-body.js';
 import { FLAG_LABEL, hasLabel, type TrackedIssue, type Tracker } from '../hosted/tracker/tracker.js';
 import { judgeIssue, labelsAmong } from '../hosted/tracker/vouching.js';
-import type { IssueRequest } from './read-issues.js';
+import type { IssueRequest, NamedContent } from './read-issues.js';
+import { faultsOf } from './source.js';
 
-/** Issues whose comments and blockers are fetched at once. */
+/** How many issues are fetched at once. */
 const AT_ONCE = 4;
 /** A list of blockers is anyone's to write, and each costs a request. */
 const MOST_BLOCKERS = 100;
@@ -25,7 +20,7 @@ const REFERENCE = /<?https?:\/\/[^\s<>(),]+>?|#?\b[a-z][a-z\d]*-\d+\b(?![\w/#-])
 const fewAtOnce = <T, R>(items: readonly T[], act: (item: T) => Promise<R>): Promise<R[]> =>
   pMap(items, act, { concurrency: AT_ONCE });
 
-/** Spells URLs, Linear's ids and an issue form's empty field as a Markdown issue would. Only blockers are read from it. */
+/** Spells URLs, ids like ENG-7 and an issue form's empty field as a Markdown issue would, for reading the blockers. */
 function withPlainReferences(tracker: Tracker, body: string): string {
   return body.replaceAll('_No response_', 'none').replace(REFERENCE, (text) => {
     const id = tracker.idOf(text.replace(/^<|>$/g, ''));
@@ -91,13 +86,8 @@ export function whyWithheld(tracker: Tracker, issue: TrackedIssue, ownsClaims: b
   return claim && !ownsClaims ? `it is claimed (${claim}); if no wave has it, ${tracker.howToRelease}` : null;
 }
 
-const refusal = (tracker: Tracker, causes: string[]): InputError =>
-  new InputError(causes.map((cause) => ({ file: tracker.name, line: null, cause })));
-
-const tooMany = (tracker: Tracker): InputError => refusal(tracker, [TOO_MANY_ISSUES]);
-
 async function namedIssues(tracker: Tracker, named: readonly string[]): Promise<TrackedIssue[]> {
-  if (named.length > MAX_ROWS) throw tooMany(tracker);
+  if (named.length > MAX_ROWS) throw faultsOf(tracker.name, TOO_MANY_ISSUES);
   const found = await fewAtOnce(named, async (reference) => {
     const id = tracker.idOf(reference);
     return id ? tracker.read(id) : null;
@@ -106,10 +96,7 @@ async function namedIssues(tracker: Tracker, named: readonly string[]): Promise<
   if (missing.length === 0) return found.flatMap((issue) => issue ?? []);
   // A repository that the credential cannot see has no issues either.
   await tracker.preflight();
-  throw refusal(
-    tracker,
-    missing.map((reference) => `there is no issue "${clip(reference, 100)}".`),
-  );
+  throw faultsOf(tracker.name, ...missing.map((reference) => `there is no issue "${clip(reference, 100)}".`));
 }
 
 export async function labelledIssues(tracker: Tracker, labels: readonly string[]): Promise<TrackedIssue[]> {
@@ -120,7 +107,7 @@ export async function labelledIssues(tracker: Tracker, labels: readonly string[]
   return lists.flat().filter((issue) => !issue.isPullRequest && labelsAmong(issue, labels).length > 0);
 }
 
-/** One of each, in the order of their numbers. */
+/** The issues without repeats, in the order of their numbers. */
 export const byId = (issues: readonly TrackedIssue[]): Map<string, TrackedIssue> =>
   new Map(issues.toSorted((a, b) => naturalOrder(a.id, b.id)).map((issue) => [issue.id, issue]));
 
@@ -138,20 +125,20 @@ async function issuesOf(tracker: Tracker, { store, named, milestone, fetched }: 
   if (issues.length > 0) return issues;
   await tracker.preflight();
   const labelled = label === undefined ? '' : ` with the label ${clip(label, 100)}`;
-  throw refusal(tracker, [`no open issue${labelled} is in a milestone "${clip(name, 100)}".`]);
+  throw faultsOf(tracker.name, `no open issue${labelled} is in a milestone "${clip(name, 100)}".`);
 }
 
 /** Reads a hosted tracker's named or eligible issues, less those that no one vouches for, and the state of their blockers. */
 export async function readTracker(
   root: string,
   request: IssueRequest,
-): Promise<SourceContent & { ids: string[] | null; editedAt: Map<string, number> }> {
+): Promise<NamedContent & { editedAt: Map<string, number> }> {
   const { store, named, ownsClaims, milestone, fetched } = request;
   const tracker = await openTracker(store);
   const found = await issuesOf(tracker, request);
   const issues = byId(found);
   if ([...issues.values()].filter((issue) => !whyWithheld(tracker, issue, ownsClaims)).length > MAX_ROWS)
-    throw tooMany(tracker);
+    throw faultsOf(tracker.name, TOO_MANY_ISSUES);
   const asking = { root, labels: store.eligibility, byLabel: !named && (!milestone || milestone.label !== undefined) };
   async function whyUnvouched(issue: TrackedIssue): Promise<string | null> {
     const { refusal, cure } = await judgeIssue(tracker, issue, asking);

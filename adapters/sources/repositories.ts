@@ -29,7 +29,7 @@ async function openRepository(home: Project, repo: string): Promise<Project> {
 export const projectOf = async (home: Project, { repo }: Pick<RowSpec, 'repo'>): Promise<Project> =>
   repo ? openRepository(home, repo) : home;
 
-/** Opens each repository that the rows name, and gives it one spelling. One that cannot be opened fails its row. */
+/** Opens each repository that the rows name, and gives it one spelling. A repository that cannot be opened fails its row. */
 export async function resolveRepositories(home: Project, rows: SourceRow[]): Promise<Map<string, Project>> {
   const opened = new Map<string, Promise<Project>>();
   const others = new Map<string, Project>();

@@ -42,7 +42,7 @@ const redacted = ({ body, criteria }: RowText): RowText => ({
   criteria: criteria.map(redactKnown),
 });
 
-/** `rewrites` are the row's own. They are applied here where the text that is read does not hold them. */
+/** The row's text, redacted. Its `rewrites` are applied here if the source does not hold them. */
 export async function readText(
   root: string,
   source: SourceRef,

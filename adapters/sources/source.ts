@@ -1,4 +1,4 @@
-import { UsageError } from '../../domain/base/errors.js';
+import { InputError, UsageError } from '../../domain/base/errors.js';
 import type { Completion } from '../../domain/row/completion.js';
 import type {
   FileEdit,
@@ -58,3 +58,7 @@ export const READ_ONLY: Omit<Source, 'readText'> = {
   completionEdits: async () => [],
   closePhrase: async () => null,
 };
+
+/** Refuses a file, folder or tracker as a whole, where no one line is to blame. */
+export const faultsOf = (file: string, ...causes: string[]): InputError =>
+  new InputError(causes.map((cause) => ({ file, line: null, cause })));

@@ -3,9 +3,9 @@ import { appendBlock } from '../../domain/sources/markdown/edits.js';
 import type { RowText, SourceRef } from '../../domain/task/plan-row.js';
 import { openTracker } from '../hosted/open.js';
 import { flagComment, IssueBody, isFlagComment } from '../hosted/tracker/issue-body.js';
-import { Sightings } from '../hosted/tracker/sightings.js';
+import { SeenText } from '../hosted/tracker/seen-text.js';
 import type { TrackedIssue, Tracker } from '../hosted/tracker/tracker.js';
-import { type Asking, judgeIssue, sayOnce } from '../hosted/tracker/vouching.js';
+import { judgeIssue, sayOnce, type VouchingQuestion } from '../hosted/tracker/vouching.js';
 import { oneAtATime } from '../system/one-at-a-time.js';
 import { cannotAdd, type ReadText, type Source } from './source.js';
 
@@ -22,7 +22,7 @@ async function showFlag(tracker: Tracker, issue: TrackedIssue, text: string | nu
 async function vouchedText(
   tracker: Tracker,
   issue: TrackedIssue,
-  asking: Asking,
+  asking: VouchingQuestion,
   atStart?: () => Promise<RowText | undefined>,
 ): Promise<ReadText> {
   const name = tracker.nameOf(issue.id);
@@ -59,7 +59,7 @@ export function trackerSource(root: string, { store, filter }: Extract<SourceRef
   const edit = (id: string, change: (body: IssueBody, text: string) => string): Promise<void> =>
     withIssue(id, async (tracker, issue, body) => {
       const text = change(body, issue.body);
-      if (tracker.setBody && text !== issue.body) await new Sightings(root, tracker, issue).setBody(text);
+      if (tracker.setBody && text !== issue.body) await new SeenText(root, tracker, issue).setBody(text);
     });
 
   return {
@@ -85,7 +85,7 @@ export function trackerSource(root: string, { store, filter }: Extract<SourceRef
         await tracker.setMarks({ ...issue, state: 'done' }, null, false);
         await showFlag(tracker, issue, null);
         if (body.ticked(met) !== issue.body) await tracker.setBody?.(issue, body.ticked(met));
-        await new Sightings(root, tracker, issue).forget();
+        await new SeenText(root, tracker, issue).forget();
       }),
   };
 }

@@ -1,5 +1,5 @@
 import type { Forge } from '../../adapters/hosted/forge/forge.js';
-import { hasCiFiles } from '../../adapters/project/has-ci.js';
+import { hasCiFiles } from '../../adapters/project/folder.js';
 import type { Project } from '../../adapters/project/project.js';
 
 /** Runs the forge's preflight, and returns what a landing there will meet. */

@@ -4,12 +4,12 @@ import { join, relative } from 'node:path';
 import { checkExecutor } from '../../adapters/agents/preflight.js';
 import { git } from '../../adapters/git/git.js';
 import { probeServer, readOrigin } from '../../adapters/hosted/origin.js';
-import { hasCiFiles } from '../../adapters/project/has-ci.js';
+import { hasCiFiles } from '../../adapters/project/folder.js';
 import { onlyInstalls } from '../../adapters/project/only-installs.js';
 import { findRoot, openProject } from '../../adapters/project/project.js';
-import { type Proposal, proposeCommands } from '../../adapters/project/propose.js';
+import { type ProposedCommands, proposeCommands } from '../../adapters/project/propose.js';
 import { findChangelogs, sharedFilesWith } from '../../adapters/project/shared-files.js';
-import { findTaskFiles, hasOwnPlan } from '../../adapters/sources/task-files/finding.js';
+import { findTaskFiles, hasOwnPlan } from '../../adapters/sources/task-files/find.js';
 import { allWaveFiles } from '../../adapters/sources/wave-files/lanes.js';
 import { isOnPath } from '../../adapters/system/path.js';
 import { CONFIG_FILE, Config } from '../../domain/config/config.js';
@@ -60,7 +60,7 @@ export interface InitResult {
   /** What this machine lacks for the sandbox, with the remedy, or null. */
   noSandbox: string | null;
   /** Commands that look like checks and were not proposed. */
-  leftOut: Proposal['leftOut'];
+  leftOut: ProposedCommands['leftOut'];
   /** Manifests and CI files that could not be read, each with the cause. */
   unread: string[];
   /** With `try`: how the configuration's set-up and checks fared. */
@@ -108,7 +108,7 @@ async function findForge(root: string, mayAsk: boolean): Promise<FoundForge | nu
 
 function configText(
   [first = CLIS[0], ...others]: readonly CliId[],
-  { setup, profiles: proposed }: Proposal,
+  { setup, profiles: proposed }: ProposedCommands,
   delivery: object,
   sharedFiles: Config['sharedFiles'] | undefined,
 ): string {

@@ -7,7 +7,7 @@ import type { Conversations } from '../forge/conversations.js';
 import { type CiReport, linesOf, NO_FEEDBACK, summariseCi } from '../forge/feedback.js';
 import type { ForgeAddress, ForgeOptions, MergeMethod } from '../forge/forge.js';
 import { closeIfOpen, type Forge, held, type MergeAnswer, type MergeRequest, numberOf } from '../forge/forge.js';
-import { amended, ownAmong, type Proposal } from '../forge/pull-request-store.js';
+import { amended, ownAmong, type PullRequestProposal } from '../forge/pull-request-store.js';
 import { gitLogin, requireRepository } from '../forge/repository.js';
 import { isRefusal } from '../http/refusal.js';
 import { Bitbucket, type BitbucketPull, EVERY_STATE, email, filter } from './api.js';
@@ -71,7 +71,7 @@ export class BitbucketForge implements Forge {
   }
 
   /** A declined PR cannot be opened again, so it gets a successor. */
-  async open(proposal: Proposal): Promise<PullRequest> {
+  async open(proposal: PullRequestProposal): Promise<PullRequest> {
     const { branch, head, base, text, draft } = proposal;
     const listed = await this.bitbucket.everyPage<BitbucketPull>(
       `/pullrequests?${EVERY_STATE}&${filter('source.branch.name', branch)}`,

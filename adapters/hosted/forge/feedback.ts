@@ -6,9 +6,9 @@ import type { Remark } from '../../../domain/row/remarks.js';
 /** One status, check run or build on a commit. */
 export interface CiReport {
   name: string;
-  /** A `held` one waits for a person to let it run, which no change to the code would cure. */
+  /** A `held` check waits for a person to let it run, which no change to the code would cure. */
   result: 'pending' | 'held' | 'passed' | 'skipped' | 'failed';
-  /** Called for a failed one only, since a log costs a request. */
+  /** Called only for a failed check, since a log costs a request. */
   explain(): Promise<string> | string;
 }
 
@@ -34,7 +34,7 @@ function isNamed(name: string, pattern: string): boolean {
   return new RegExp(`^${parts.join('.*')}$`, 'i').test(name);
 }
 
-/** A check that the forge requires counts though it is `ignored`. One that was skipped has tested nothing. */
+/** A check that the forge requires counts though it is `ignored`. A skipped check has tested nothing. */
 export async function summariseCi(
   all: readonly CiReport[],
   ignored: readonly string[],
@@ -77,16 +77,16 @@ export function reviewText(summary: string, comments: readonly Remark[]): string
   return clip(printable(blocks(summary, ...lines)), EVENT_LIMIT) || 'The review has no text.';
 }
 
-export interface Review {
+export interface ForgeReview {
   id: string;
-  /** Null for one that only comments. */
+  /** Null for a review that only comments. */
   verdict: 'approves' | 'objects' | 'dismissed' | null;
   summary: Remark;
   lines: Remark[];
 }
 
 /** `reviews` come oldest first. Only a person's latest verdict still stands. */
-export function discussionOf(comments: readonly Remark[], reviews: readonly Review[]): Discussion {
+export function discussionOf(comments: readonly Remark[], reviews: readonly ForgeReview[]): Discussion {
   const latest = [
     ...new Map(reviews.filter(({ verdict }) => verdict).map((one) => [one.summary.author, one])).values(),
   ];

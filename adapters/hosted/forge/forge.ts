@@ -34,7 +34,7 @@ export type MergeAnswer =
   | { kind: 'head-moved'; head: string }
   /** A conflict, a base that moved, or a forge that has not caught up: worth a fresh look. */
   | { kind: 'stale'; why: string }
-  /** Branch protection wants the branch to hold the base's tip. A tangled one cannot be rebased, even if it holds that. */
+  /** Branch protection wants the branch to hold the base's tip. A tangled branch cannot be rebased, even if it holds that. */
   | { kind: 'behind'; isTangled?: boolean }
   /** The forge wants something first, and auto-merge is off. A `queued` PR merges by itself, until it is disarmed. */
   | { kind: 'held'; why: string; queued?: true };
@@ -88,7 +88,7 @@ export interface Forge extends PullRequestStore {
   remarks(pr: PullRequest): Promise<Remark[]>;
   /** Never turns auto-merge on, which would merge whatever the two branches hold by then. */
   merge(pr: PullRequest, request: MergeRequest): Promise<MergeAnswer>;
-  /** For a forge that may have no drafts, before a push that nobody has approved. False if it has none. */
+  /** For a forge that may have no drafts, before a push that nobody has approved. Returns false if the forge has none. */
   makeDraft?(pr: PullRequest): Promise<boolean>;
   /** Takes the PR out of a merge queue and turns auto-merge off, so that it does not merge by itself. */
   disarm(pr: PullRequest): Promise<void>;

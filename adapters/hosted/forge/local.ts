@@ -15,7 +15,7 @@ async function setState(root: string, { url: path }: PullRequest, state: string)
   await scribe(root, { path, text: text.replace(OPEN, `- **State:** ${state}`) });
 }
 
-/** Where there is no forge. A pull request is a file in the checkout's projections. */
+/** Where there is no forge, a pull request is a file under the checkout's `.wave/`. */
 export function localPullRequests(root: string): PullRequestStore {
   return {
     async open({ wave, row, branch, head, base, text }) {

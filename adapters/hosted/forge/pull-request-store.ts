@@ -1,17 +1,17 @@
 import type { PullRequest } from '../../../domain/task/evidence.js';
 import type { PullRequestText } from '../../../domain/views/documents/pull-request.js';
 
-export interface Proposal {
+export interface PullRequestProposal {
   wave: string;
   row: string;
   branch: string;
   /** The reviewed commit. */
   head: string;
   base: string;
-  /** The number of the row's PR, if it has had one. */
+  /** The number of the row's PR, if the row has had one. */
   known?: number | null;
   text: PullRequestText;
-  /** Makes it a draft, or ready for review. If absent, it stays as people left it. */
+  /** Makes the PR a draft, or ready for review. If absent, the PR stays as people left it. */
   draft?: boolean;
   /** With `draft`: no PR is better than one that can be merged. */
   onlyAsDraft?: boolean;
@@ -23,22 +23,25 @@ export interface Proposal {
 export interface PullRequestStore {
   /**
    * Finds the branch's PR, merged and closed ones included, or creates it; updates it; and confirms it.
-   * One that targets another branch is pointed back at `base`, and one that was merged there gets a successor.
-   * Null if it may be only a draft, and there are none.
+   * A PR that targets another branch is pointed back at `base`, and a PR that was merged there gets a successor.
+   * Returns null if the PR may be only a draft, and the forge has no drafts.
    */
-  open(proposal: Proposal): Promise<PullRequest | null>;
+  open(proposal: PullRequestProposal): Promise<PullRequest | null>;
   close(pr: PullRequest): Promise<void>;
 }
 
 /** Which of a branch's unmerged PRs is the row's. People can point one elsewhere, or open more from the same branch. */
 export function ownAmong<Pull extends { number: number; state: string; base: { ref: string } }>(
   pulls: readonly Pull[],
-  { base, known }: Proposal,
+  { base, known }: PullRequestProposal,
 ): Pull | undefined {
   const open = pulls.filter(({ state }) => state === 'open');
   return open.find((pull) => pull.base.ref === base) ?? pulls.find(({ number }) => number === known) ?? open[0];
 }
 
 /** What a PR that exists should say from now on. */
-export const amended = ({ text, amend }: Proposal, title: string, body: string | null | undefined): PullRequestText =>
-  amend?.({ title, body: body ?? '' }) ?? text;
+export const amended = (
+  { text, amend }: PullRequestProposal,
+  title: string,
+  body: string | null | undefined,
+): PullRequestText => amend?.({ title, body: body ?? '' }) ?? text;

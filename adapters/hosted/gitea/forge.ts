@@ -16,7 +16,7 @@ import {
   numberOf,
 } from '../forge/forge.js';
 import { outlineOf } from '../forge/github-style.js';
-import { amended, ownAmong, type Proposal } from '../forge/pull-request-store.js';
+import { amended, ownAmong, type PullRequestProposal } from '../forge/pull-request-store.js';
 import { gitLogin } from '../forge/repository.js';
 import { isRefusal, nullOn } from '../http/refusal.js';
 import { Gitea, type GiteaRepository } from './api.js';
@@ -53,7 +53,7 @@ const RESULTS: Record<string, CiReport['result']> = { success: 'passed', skipped
 /** Gitea's drafts are PRs whose titles start like this, unless the server has set other prefixes. */
 const WIP = /^((WIP:|\[WIP\])\s*)+/i;
 
-function titleFor(title: string, { draft }: Proposal, found: Pull | null): string {
+function titleFor(title: string, { draft }: PullRequestProposal, found: Pull | null): string {
   if (draft !== undefined) return `${draft ? 'WIP: ' : ''}${title.replace(WIP, '')}`;
   const prefix = WIP.exec(found?.title ?? '')?.[0];
   if (prefix) return prefix + title.replace(WIP, '');
@@ -108,7 +108,7 @@ export class GiteaForge implements Forge {
     return `${this.options.webUrl}/${this.address.repo}/compare/${from}...${to}`;
   }
 
-  private async find(proposal: Proposal): Promise<Pull | null> {
+  private async find(proposal: PullRequestProposal): Promise<Pull | null> {
     const { branch, base, head, known } = proposal;
     const get = (path: string): Promise<Pull | null> => this.gitea.call<Pull>('GET', path).catch(nullOn(404));
     const first = await get(`/pulls/${encodeURIComponent(base)}/${encodeURIComponent(branch)}`);
@@ -126,7 +126,7 @@ export class GiteaForge implements Forge {
     return refs[0]?.object.sha === head ? first : null;
   }
 
-  async open(proposal: Proposal): Promise<PullRequest | null> {
+  async open(proposal: PullRequestProposal): Promise<PullRequest | null> {
     const { branch, head, base } = proposal;
     const found = await this.find(proposal);
     const { title, body } =

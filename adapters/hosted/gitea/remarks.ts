@@ -1,7 +1,7 @@
 import pMap from 'p-map';
 import type { Remark } from '../../../domain/row/remarks.js';
 import { type Conversations, numberIn } from '../forge/conversations.js';
-import { type Discussion, discussionOf, type Review } from '../forge/feedback.js';
+import { type Discussion, discussionOf, type ForgeReview } from '../forge/feedback.js';
 import { issueConversations, textOf } from '../forge/github-style.js';
 import { authorOf, type Gitea, type GiteaComment, isBot } from './api.js';
 import type { GiteaUser } from './rights.js';
@@ -23,7 +23,11 @@ interface GiteaReview extends Omit<GiteaComment, 'created_at'> {
   submitted_at: string;
 }
 
-const VERDICTS: Record<string, Review['verdict']> = { APPROVED: 'approves', REQUEST_CHANGES: 'objects', COMMENT: null };
+const VERDICTS: Record<string, ForgeReview['verdict']> = {
+  APPROVED: 'approves',
+  REQUEST_CHANGES: 'objects',
+  COMMENT: null,
+};
 
 async function remarkOf(gitea: Gitea, kind: string, written: GiteaComment): Promise<Remark> {
   const author = authorOf(written);
@@ -54,7 +58,7 @@ export async function giteaDiscussion(gitea: Gitea, number: number): Promise<Dis
   );
   const resolved = new Set(submitted.flatMap(({ lines }) => lines.filter((one) => one.resolver).map(threadOf)));
 
-  const reviews = submitted.map(async (review): Promise<Review> => {
+  const reviews = submitted.map(async (review): Promise<ForgeReview> => {
     const times = { created_at: review.submitted_at, updated_at: review.submitted_at };
     const lines = review.lines
       .toSorted((a, b) => a.id - b.id)

@@ -3,7 +3,7 @@ import { oneAtATime } from '../../system/one-at-a-time.js';
 import type { Conversations } from '../forge/conversations.js';
 import type { ForgeAddress } from '../forge/forge.js';
 import { nullOn } from '../http/refusal.js';
-import { ForgeTracker, type Label, rungOf } from '../tracker/forge-tracker.js';
+import { ForgeTracker, rungOf, type WaveLabel } from '../tracker/forge-tracker.js';
 import { hasLabel, type IssueComment, type TrackedIssue, type Tracker } from '../tracker/tracker.js';
 import { authorOf, Gitea, type GiteaComment, isBot } from './api.js';
 import { giteaProvenance } from './provenance.js';
@@ -105,7 +105,7 @@ export class GiteaTracker extends ForgeTracker<Gitea> implements Tracker {
     );
   }
 
-  protected async addLabel({ id }: TrackedIssue, label: Label): Promise<void> {
+  protected async addLabel({ id }: TrackedIssue, label: WaveLabel): Promise<void> {
     // Gitea makes a second label of the same name without a word, and drops an unknown one likewise.
     const stored = await oneAtATime(`labels:${this.name}`, async () => {
       const found = (await this.client.everyPage<StoredLabel>('/labels')).find(({ name }) =>

@@ -16,7 +16,7 @@ import {
   numberOf,
 } from '../forge/forge.js';
 import { outlineOf } from '../forge/github-style.js';
-import { amended, ownAmong, type Proposal } from '../forge/pull-request-store.js';
+import { amended, ownAmong, type PullRequestProposal } from '../forge/pull-request-store.js';
 import { gitLogin } from '../forge/repository.js';
 import { isRefusal, nullOn } from '../http/refusal.js';
 import { remembered } from '../http/remembered.js';
@@ -113,7 +113,7 @@ export class GitHubForge implements Forge {
     return `${this.options.webUrl}/${this.address.repo}/compare/${from}...${to}`;
   }
 
-  async open(proposal: Proposal): Promise<PullRequest | null> {
+  async open(proposal: PullRequestProposal): Promise<PullRequest | null> {
     const { branch, head, base, draft, onlyAsDraft } = proposal;
     const { octokit, at } = this.github;
     // The filter is ignored in silence unless it has the owner's present name, which origin's URL may not.
@@ -151,7 +151,7 @@ export class GitHubForge implements Forge {
     return pull && { url: pull.html_url, number: pull.number, head };
   }
 
-  private async create(head: string, proposal: Proposal): Promise<Pull | null> {
+  private async create(head: string, proposal: PullRequestProposal): Promise<Pull | null> {
     const { base, text, draft, onlyAsDraft } = proposal;
     try {
       return (await this.github.octokit.pulls.create({ ...this.github.at, ...text, head, base, draft })).data;

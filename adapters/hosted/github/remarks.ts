@@ -1,7 +1,7 @@
 import pMap from 'p-map';
 import type { Remark } from '../../../domain/row/remarks.js';
 import { type Conversations, numberIn } from '../forge/conversations.js';
-import { type Discussion, discussionOf, type Review } from '../forge/feedback.js';
+import { type Discussion, discussionOf, type ForgeReview } from '../forge/feedback.js';
 import { issueConversations, textOf, type Written } from '../forge/github-style.js';
 import type { GitHub } from './api.js';
 
@@ -14,7 +14,7 @@ const THREADS = `query($owner: String!, $repo: String!, $number: Int!, $after: S
   repository(owner: $owner, name: $repo) { pullRequest(number: $number) { reviewThreads(first: 100, after: $after) {
     nodes { isResolved comments(first: 1) { nodes { fullDatabaseId } } } pageInfo { hasNextPage endCursor } } } } }`;
 
-const VERDICTS: Record<string, Review['verdict']> = {
+const VERDICTS: Record<string, ForgeReview['verdict']> = {
   APPROVED: 'approves',
   CHANGES_REQUESTED: 'objects',
   DISMISSED: 'dismissed',
@@ -60,7 +60,7 @@ export async function githubDiscussion(github: GitHub, pull_number: number): Pro
     : [];
   const resolved = onLines.length ? await resolvedThreads(github, pull_number) : [];
 
-  const reviewOf = async ({ submitted_at = '', ...review }: (typeof listed)[number]): Promise<Review> => {
+  const reviewOf = async ({ submitted_at = '', ...review }: (typeof listed)[number]): Promise<ForgeReview> => {
     const lineOf = async (one: (typeof onLines)[number]): Promise<Remark> => ({
       ...(await remarkOf(github, 'line', one)),
       // Nobody saw the comment until its review was submitted.

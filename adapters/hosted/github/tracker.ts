@@ -3,7 +3,7 @@ import { oneAtATime } from '../../system/one-at-a-time.js';
 import type { Conversations } from '../forge/conversations.js';
 import type { ForgeAddress } from '../forge/forge.js';
 import { nullOn } from '../http/refusal.js';
-import { ForgeTracker, type Label, rungOf } from '../tracker/forge-tracker.js';
+import { ForgeTracker, rungOf, type WaveLabel } from '../tracker/forge-tracker.js';
 import { hasLabel, type IssueComment, type TrackedIssue, type Tracker } from '../tracker/tracker.js';
 import { GitHub, parametersOf } from './api.js';
 import { githubProvenance } from './provenance.js';
@@ -92,7 +92,7 @@ export class GitHubTracker extends ForgeTracker<GitHub> implements Tracker {
     return comments;
   }
 
-  protected async addLabel({ id }: TrackedIssue, label: Label): Promise<void> {
+  protected async addLabel({ id }: TrackedIssue, label: WaveLabel): Promise<void> {
     await oneAtATime(`labels:${this.name}`, async () => {
       // 422 says that the label exists.
       if (!this.knownLabels.has(label.name))

@@ -2,7 +2,7 @@ import type { Dispatcher } from 'undici';
 
 const VARIABLES = ['https_proxy', 'HTTPS_PROXY', 'http_proxy', 'HTTP_PROXY'];
 
-/** By the variables' values. Each reads NO_PROXY anew for every request. */
+/** One proxy agent for each set of the variables' values. An agent reads NO_PROXY anew for every request. */
 const agents = new Map<string, Dispatcher>();
 
 /** Node's own `fetch` pays no heed to HTTPS_PROXY. */

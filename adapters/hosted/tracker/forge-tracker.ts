@@ -5,13 +5,13 @@ import type { RepositoryCalls } from '../forge/github-style.js';
 import { nullOn } from '../http/refusal.js';
 import { FLAG_LABEL, hasLabel, type Rung, type TrackedIssue } from './tracker.js';
 
-export interface Label {
+export interface WaveLabel {
   name: string;
   color: string;
   description: string;
 }
 
-const LABELS: Label[] = [
+const LABELS: WaveLabel[] = [
   { name: 'wave/queued', color: 'c5def5', description: 'A wave has claimed it' },
   { name: 'wave/in-flight', color: '1d76db', description: 'An agent is at work on it' },
   { name: 'wave/in-review', color: '0e8a16', description: 'Its change is approved, and waits to land' },
@@ -33,7 +33,7 @@ export abstract class ForgeTracker<Client extends RepositoryCalls> {
     this.name = address.repo;
   }
 
-  protected abstract addLabel(issue: TrackedIssue, label: Label): Promise<void>;
+  protected abstract addLabel(issue: TrackedIssue, label: WaveLabel): Promise<void>;
   protected abstract removeLabel(issue: TrackedIssue, name: string): Promise<void>;
 
   idOf(reference: string): string | null {
@@ -83,8 +83,8 @@ export abstract class ForgeTracker<Client extends RepositoryCalls> {
 
   /** Adds before it removes, so that an issue is never unclaimed on the way. Other labels are never sent. */
   async setMarks(issue: TrackedIssue, rung: Rung, flagged: boolean): Promise<void> {
-    const isWanted = ({ name }: Label): boolean => (name === FLAG_LABEL ? flagged : name === `wave/${rung}`);
-    const isThere = ({ name }: Label): boolean => hasLabel(issue.labels, name);
+    const isWanted = ({ name }: WaveLabel): boolean => (name === FLAG_LABEL ? flagged : name === `wave/${rung}`);
+    const isThere = ({ name }: WaveLabel): boolean => hasLabel(issue.labels, name);
     for (const label of LABELS) if (isWanted(label) && !isThere(label)) await this.addLabel(issue, label);
     for (const label of LABELS) if (!isWanted(label) && isThere(label)) await this.removeLabel(issue, label.name);
   }

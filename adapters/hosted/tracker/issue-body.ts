@@ -9,7 +9,7 @@ import { quoted, tickCriteria } from '../../../domain/sources/markdown/edits.js'
 import type { RecordedAnswer, Rewrite, RowText, SourceMark } from '../../../domain/task/plan-row.js';
 import type { IssueComment } from './tracker.js';
 
-/** Of all comments together. The newest are kept. */
+/** The most characters of all an issue's comments together. The newest comments are kept. */
 const MOST_COMMENT_TEXT = 100_000;
 
 /** A hosted issue's body, read and edited as a Markdown issue is. */
@@ -26,7 +26,7 @@ export class IssueBody {
     this.file = new IssueRow(name, this.heading + body);
   }
 
-  /** Its lines are numbered as in the body. */
+  /** The row that the body describes, with its lines numbered as in the body. */
   row(id: string): SourceRow {
     const { row } = readIssue(id, this.name, this.file.layout);
     const stated = [...row.files, ...row.forbidden, ...row.blockers, ...row.findings, row.risk, row.worker];
@@ -86,5 +86,5 @@ export function flagComment(
 /** A tracker that rewrites Markdown may drop the marker, so the heading with its first field counts too. */
 const FLAG_START = /^[\s\\]*(<[\\!-]+\s*wave-needs-attention|\*\*Wave needs a decision\*\*[\s>]*\*\*Wave:)/;
 
-/** Wave edits and deletes these, so a person's comment that only speaks of the flag, or quotes it, must not be one. */
+/** Wave edits and deletes its flag comments, so a person's comment that only speaks of the flag, or quotes it, must not count. */
 export const isFlagComment = ({ body }: IssueComment): boolean => FLAG_START.test(body);

@@ -5,22 +5,22 @@ import { explainsChange, isWritersOwn, type Vouching, vouch } from '../../../dom
 import { inertMarkdown } from '../../../domain/views/documents/inert-markdown.js';
 import { shortDigest } from '../../system/digest.js';
 import { redactKnown } from '../../system/secrets/secrets.js';
-import { Sightings } from './sightings.js';
+import { SeenText } from './seen-text.js';
 import type { TrackedIssue, Tracker } from './tracker.js';
 
-/** Those of the wanted labels that it has. */
+/** The wanted labels that the issue has. */
 export const labelsAmong = ({ labels }: TrackedIssue, wanted: readonly string[]): string[] =>
   wanted.filter((label) => labels.map(keyOf).includes(keyOf(label)));
 
-export interface Asking {
+export interface VouchingQuestion {
   root: string;
   /** The labels that ask for an agent. */
   labels: readonly string[];
-  /** Its label is why it is taken. Otherwise a person has chosen it, and a writer's own text needs no label. */
+  /** The issue is taken because of its label. Otherwise a person has chosen it, and a writer's own text needs no label. */
   byLabel: boolean;
 }
 
-export interface Judgement extends Vouching {
+export interface IssueJudgement extends Vouching {
   url: string;
   /** What would mend a refusal. */
   cure: string;
@@ -28,19 +28,23 @@ export interface Judgement extends Vouching {
   lastVouched?: string;
 }
 
-/** Whether someone with write access stands for the issue's text as it was just read. Every way to an agent asks this. */
-export async function judgeIssue(tracker: Tracker, issue: TrackedIssue, asking: Asking): Promise<Judgement> {
+/** Whether someone with write access stands for the issue's text as it was just read. No issue reaches an agent without this check. */
+export async function judgeIssue(
+  tracker: Tracker,
+  issue: TrackedIssue,
+  asking: VouchingQuestion,
+): Promise<IssueJudgement> {
   // Read after the text, so that it shows every edit which the text holds.
   const provenance = await tracker.provenance(issue);
-  const sightings = provenance.isOpenToOutsiders ? new Sightings(asking.root, tracker, issue) : null;
-  const { since = issue.updatedAt, vouched } = (await sightings?.note()) ?? {};
+  const seen = provenance.isOpenToOutsiders ? new SeenText(asking.root, tracker, issue) : null;
+  const { since = issue.updatedAt, vouched } = (await seen?.note()) ?? {};
   const present = labelsAmong(issue, asking.labels);
   const labelling = vouch(provenance, present, since);
   const isUnexplained = vouched && vouched.body !== issue.body && !explainsChange(provenance, vouched.at);
   const refusal =
     (!asking.byLabel && isWritersOwn(provenance) ? null : labelling.refusal) ??
     (isUnexplained ? 'it has changed, and the tracker does not show by whom' : null);
-  if (!refusal) await sightings?.noteVouched();
+  if (!refusal) await seen?.noteVouched();
   const act = present.length
     ? `, remove the label ${listed(present)}, and add it again`
     : ` and label it ${listed([...asking.labels], 'or')}`;

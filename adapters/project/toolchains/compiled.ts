@@ -1,6 +1,6 @@
 import { posix } from 'node:path';
 import { shellWord } from '../../../domain/base/text.js';
-import { dig, type Folder } from '../folder.js';
+import { dig, type Folder } from '../../../domain/task/commands/folder.js';
 import type { Toolchain } from './toolchain.js';
 
 export function rust(folder: Folder): Toolchain | null {

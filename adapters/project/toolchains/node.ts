@@ -1,8 +1,9 @@
 import { posix } from 'node:path';
 import { shellWord } from '../../../domain/base/text.js';
+import { dig, type Folder } from '../../../domain/task/commands/folder.js';
 import { isYarnBerry, membersOf, scriptsOf } from '../../../domain/task/commands/packages.js';
 import { isNodeTool } from '../../../domain/task/commands/tools.js';
-import { dig, type Folder, isLockedBy } from '../folder.js';
+import { isLockedBy } from '../folder.js';
 import type { Toolchain } from './toolchain.js';
 
 const LOCKS = {
@@ -14,7 +15,7 @@ const LOCKS = {
 type Manager = keyof typeof LOCKS;
 const MANAGERS = Object.keys(LOCKS) as Manager[];
 
-/** In the order in which they run: the quick ones first. */
+/** The names of scripts that check, in the order in which they run: the quick ones first. */
 const CHECK_SCRIPTS = [
   /^((format|fmt|prettier)[:-]check|check[:-](format|fmt))$/,
   /^(lint|lint[:-]check|check[:-]lint)$/,
@@ -22,6 +23,7 @@ const CHECK_SCRIPTS = [
   /^check$/,
   /^test$/,
 ];
+
 function installOf(folder: Folder, manager: Manager, ci: readonly string[]): string {
   const isLocked = LOCKS[manager].some((lock) => isLockedBy(folder, lock, 'package.json'));
   if (manager === 'npm') {

@@ -1,10 +1,11 @@
 import { shellWord } from '../../../domain/base/text.js';
-import { dig, entriesOf, type Folder, isLockedBy, keysOf, textsOf } from '../folder.js';
+import { dig, entriesOf, type Folder, keysOf, textsOf } from '../../../domain/task/commands/folder.js';
+import { isLockedBy } from '../folder.js';
 
-/** A virtual environment in the checkout's `.venv`. Any other would import another checkout's sources. */
+/** A virtual environment in the checkout's `.venv`. A shared one would import another checkout's sources. */
 export interface PythonEnvironment {
   setup: string[];
-  /** Goes before a command that is to use it. */
+  /** Goes before a command that is to use the environment. */
   prefix: string;
   /** Goes before the names of more packages. */
   install: string;

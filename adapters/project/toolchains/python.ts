@@ -1,14 +1,15 @@
 import { shellWord } from '../../../domain/base/text.js';
 import type { ProgramCall } from '../../../domain/task/commands/calls.js';
+import { dig, type Folder } from '../../../domain/task/commands/folder.js';
 import { isPythonTool, toolOf } from '../../../domain/task/commands/tools.js';
-import { dig, type Folder, isAside } from '../folder.js';
+import { isSampleOrVendored } from '../folder.js';
 import { pythonEnvironment, requirementFiles, sectionOf } from './python-environment.js';
 import type { Toolchain } from './toolchain.js';
 
 function mypyTargets(folder: Folder, settings: string): string {
   if (/^(files|packages|modules) *=/m.test(sectionOf(settings, 'mypy') + sectionOf(settings, 'tool.mypy'))) return '';
   if (folder.at('src').files.length > 0) return ' src';
-  const packages = folder.files.filter((file) => /^\w+\/__init__\.py$/.test(file) && !isAside(file));
+  const packages = folder.files.filter((file) => /^\w+\/__init__\.py$/.test(file) && !isSampleOrVendored(file));
   return ` ${packages.map((file) => file.split('/')[0]).join(' ') || '.'}`;
 }
 

@@ -6,11 +6,11 @@ export interface Toolchain {
   setup: string[];
   /** Checks that the project has named itself. */
   scripts?: string[];
-  /** Runs every test. A step of CI may run only a part, so this comes before those. */
+  /** Runs every test. A step of CI may run only a part, so these come before CI's steps. */
   tests?: string[];
-  /** Linters that are configured. A step of CI knows their arguments better, so these come after those. */
+  /** Linters that are configured. A step of CI knows their arguments better, so these come after CI's steps. */
   linters?: string[];
-  /** A command of the project's, changed to use what the set-up made. Null if it cannot. */
+  /** A command of the project's, changed to use what the set-up made. Null if that is not possible. */
   adopt?(command: string, calls: ProgramCall[]): string | null;
   /** More set-up, for programs that the chosen checks start and no manifest lists. */
   provide?(calls: ProgramCall[]): string[];

@@ -3,8 +3,8 @@ import { isTooLong, TOO_LONG } from '../../../domain/sources/common/source-row.j
 import { parseTaskFile } from '../../../domain/sources/task-files/formats.js';
 import { completed, findTask, handoutOf, type TaskFile } from '../../../domain/sources/task-files/task.js';
 import type { TaskFileRef } from '../../../domain/task/plan-row.js';
-import { editTextFile, keepingMark, readTextFile } from '../../system/text-file.js';
-import { forRow } from '../file-source.js';
+import { editTextFile, readTextFile } from '../../system/text-file.js';
+import { editsOfCommitted, forRow } from '../file-source.js';
 import { READ_ONLY, type Source } from '../source.js';
 import { loadHandout, saveHandout } from './handouts.js';
 
@@ -27,7 +27,7 @@ export function taskFileSource(root: string, ref: TaskFileRef): Source {
         const [handout, planned] = await Promise.all([loadHandout(root, ref, row), atStart?.()]);
         const task = findTask(parse(ref, await readTextFile(root, path)), row, handout);
         if (planned?.traits && ![...planned.traits, ...(handout?.traits ?? [])].some((t) => task.traits.includes(t))) {
-          // Its id is another task's now, which must be neither worked on nor marked done.
+          // The row's id is another task's now, which must be neither worked on nor marked done.
           await saveHandout(root, ref, row, { text: planned, traits: planned.traits, parts: [] });
           return planned;
         }
@@ -43,15 +43,8 @@ export function taskFileSource(root: string, ref: TaskFileRef): Source {
       }),
 
     async completionEdits(row, _completion, committed) {
-      const [original, handout] = await Promise.all([committed.read(path), loadHandout(root, ref, row)]);
-      if (original === null) return [];
-      try {
-        const text = keepingMark(original, (rest) => completed(parse(ref, rest), row, handout));
-        return text === original ? [] : [{ path, text }];
-      } catch {
-        // The task is only in the user's uncommitted copy, so its tick is theirs to commit too.
-        return [];
-      }
+      const handout = await loadHandout(root, ref, row);
+      return editsOfCommitted(committed, path, path, (text) => completed(parse(ref, text), row, handout));
     },
 
     async add({ title, body }) {

@@ -1,6 +1,6 @@
 import { openTracker } from '../../../adapters/hosted/open.js';
 import type { Project } from '../../../adapters/project/project.js';
-import { trackerStore } from '../../../adapters/sources/plan-wave.js';
+import { trackerStore } from '../../../adapters/sources/choose-source.js';
 import { byId, labelledIssues } from '../../../adapters/sources/read-tracker.js';
 import { UsageError } from '../../../domain/base/errors.js';
 import { checkNames } from '../../../domain/base/ids.js';

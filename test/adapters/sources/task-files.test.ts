@@ -1,7 +1,7 @@
 import { mkdirSync, mkdtempSync, readFileSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { afterAll, describe, expect, test, vi } from 'vitest';
-import { readTaskFile, recogniseTaskFile } from '../../../adapters/sources/task-files/reading.js';
+import { readTaskFile, recogniseTaskFile } from '../../../adapters/sources/task-files/read.js';
 import { taskFileSource } from '../../../adapters/sources/task-files/source.js';
 import { makeScratch, removeScratch } from '../../support/scratch.js';
 import { expectedRows, opened, TASK_FILES, ticked } from '../../support/task-files.js';

@@ -1,6 +1,7 @@
 import { isAbsolute, posix } from 'node:path';
 import type { ProgramCall } from '../../../../domain/task/commands/calls.js';
-import { dig, entriesOf, type Folder, isAside, textsOf } from '../../../project/folder.js';
+import { dig, entriesOf, type Folder, textsOf } from '../../../../domain/task/commands/folder.js';
+import { isSampleOrVendored } from '../../../project/folder.js';
 import { goModules } from '../../../project/toolchains/compiled.js';
 import { isUsers } from './user-checkout.js';
 
@@ -59,7 +60,7 @@ export function pathDependencies(root: string, top: Folder, calls: readonly Prog
   const used = ECOSYSTEMS.filter(({ programs }) => calls.some(({ program }) => programs.test(program)));
   return used.flatMap(({ manifest, paths }) =>
     top.files
-      .filter((file) => manifest.test(posix.basename(file)) && !isAside(file) && top.isTracked(file))
+      .filter((file) => manifest.test(posix.basename(file)) && !isSampleOrVendored(file) && top.isTracked(file))
       .flatMap((file) =>
         paths(top, file).flatMap((path) => {
           if (isAbsolute(path))

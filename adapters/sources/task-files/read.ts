@@ -18,7 +18,7 @@ const SPECS = [
   ...['research.md', 'data-model.md', 'quickstart.md', 'contracts/', 'specs/'],
 ];
 
-/** Task Master keeps it in `.taskmaster/state.json`, one folder above its tasks. */
+/** Task Master keeps its current tag in `.taskmaster/state.json`, one folder above its tasks. */
 async function currentTag(root: string, path: string): Promise<string | undefined> {
   const state = await readTextFile(root, join(dirname(path), '..', 'state.json')).catch(() => '');
   return parseJson(state)?.currentTag;

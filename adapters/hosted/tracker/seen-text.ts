@@ -8,17 +8,18 @@ import { loadJson, saveJson } from '../../system/files.js';
 import type { TrackedIssue, Tracker } from './tracker.js';
 
 /** Times are the tracker's, in epoch milliseconds. */
-interface Sighting {
+interface TextRecord {
   digest: string;
-  /** It has had its present title and body since then, at the latest. */
+  /** The issue has had its present title and body since this time, at the latest. */
   since: number;
+  /** The last body that someone with write access stood for. */
   vouched?: { body: string; at: number };
 }
 
 const digestOf = ({ title, body }: TrackedIssue): string => shortDigest([title, body]);
 
 /** What one checkout has seen of one issue. */
-export class Sightings {
+export class SeenText {
   private readonly file: string;
 
   constructor(
@@ -29,24 +30,24 @@ export class Sightings {
     this.file = join(checkoutHome(root), 'issues', `${shortDigest(tracker.nameOf(issue.id))}.json`);
   }
 
-  async note(): Promise<Sighting> {
-    const earlier = await loadJson<Sighting>(this.file);
+  async note(): Promise<TextRecord> {
+    const earlier = await loadJson<TextRecord>(this.file);
     if (earlier?.digest === digestOf(this.issue)) return earlier;
-    const sighting = { ...earlier, digest: digestOf(this.issue), since: this.issue.updatedAt };
-    await saveJson(this.file, sighting);
-    return sighting;
+    const record = { ...earlier, digest: digestOf(this.issue), since: this.issue.updatedAt };
+    await saveJson(this.file, record);
+    return record;
   }
 
   async noteVouched(): Promise<void> {
     const { body, updatedAt: at } = this.issue;
-    const sighting = await this.note();
-    if (sighting.vouched?.body !== body) await saveJson(this.file, { ...sighting, vouched: { body, at } });
+    const record = await this.note();
+    if (record.vouched?.body !== body) await saveJson(this.file, { ...record, vouched: { body, at } });
   }
 
   /** Wave's own edit leaves a text as trusted, or as doubtful, as it was. */
   async setBody(body: string): Promise<void> {
     const { issue } = this;
-    const earlier = await loadJson<Sighting>(this.file);
+    const earlier = await loadJson<TextRecord>(this.file);
     await this.tracker.setBody?.(issue, body);
     if (earlier?.digest !== digestOf(issue)) return;
     const vouched = earlier.vouched?.body === issue.body ? { ...earlier.vouched, body } : earlier.vouched;

@@ -5,11 +5,11 @@ import { InputError, UsageError } from '../../../domain/base/errors.js';
 import { shellWord } from '../../../domain/base/text.js';
 import { isUntouchedStarter } from '../../../domain/sources/plan-document/starter.js';
 import { readTextFile } from '../../system/text-file.js';
-import { readTaskFile, recogniseTaskFile } from './reading.js';
+import { readTaskFile, recogniseTaskFile } from './read.js';
 
 const MOST_NAMED = 20;
 
-/** Where people and their tools keep such files. `*` is any folder. They are often ignored by git, so it is not asked. */
+/** Where people and their tools keep task files. `*` is any folder. Git often ignores them, so the folders themselves are read. */
 const PLACES: [folder: string, name: RegExp][] = [
   ['.', /^((to-?dos?|tasks|backlog)\.(md|markdown)|tasks\.json)$/i],
   // What `wave prepare` writes where the sample has taken PLAN.md.
@@ -56,7 +56,7 @@ export async function findTaskFiles(root: string): Promise<string[]> {
   return [found.open, found.other].find((paths) => paths.length > 0) ?? found.finished.slice(-1);
 }
 
-/** Whether PLAN.md is there, and more than the sample. One that cannot be read is the user's. */
+/** Whether PLAN.md is there, and more than the sample. A PLAN.md that cannot be read counts as the user's. */
 export async function hasOwnPlan(root: string): Promise<boolean> {
   return existsSync(join(root, 'PLAN.md')) && !isUntouchedStarter(await readTextFile(root, 'PLAN.md').catch(() => ''));
 }
