@@ -1,6 +1,6 @@
 import { findBranchUse } from '../../adapters/git/branch-use.js';
 import { isAncestor, resolveCommit, updateRefs, withRepositoryLock } from '../../adapters/git/repository.js';
-import { markLanded } from '../../adapters/hosted/forge/local.js';
+import { markLanded } from '../../adapters/project/local-pull-requests.js';
 import { keptRef, saveCommit } from '../../adapters/worktrees/make/saving.js';
 import { retireWorktrees } from '../../adapters/worktrees/make/worktrees.js';
 import type { Workspace } from '../../adapters/worktrees/place/place.js';

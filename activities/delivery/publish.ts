@@ -1,6 +1,6 @@
 import { isAncestor } from '../../adapters/git/repository.js';
-import { localPullRequests } from '../../adapters/hosted/forge/local.js';
 import type { PullRequestStore } from '../../adapters/hosted/forge/pull-request-store.js';
+import { localPullRequests } from '../../adapters/project/local-pull-requests.js';
 import { openSource } from '../../adapters/sources/index.js';
 import { releasePorts } from '../../adapters/system/port-ranges.js';
 import { redact, redactedJson } from '../../adapters/system/secrets/secrets.js';

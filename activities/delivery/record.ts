@@ -2,7 +2,7 @@ import { dirname, isAbsolute, join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { findBranchUse } from '../../adapters/git/branch-use.js';
 import { isAncestor, resolveCommit } from '../../adapters/git/repository.js';
-import { markLanded } from '../../adapters/hosted/forge/local.js';
+import { markLanded } from '../../adapters/project/local-pull-requests.js';
 import { openSource } from '../../adapters/sources/index.js';
 import { loadJson, saveJson } from '../../adapters/system/files.js';
 import { oneAtATime } from '../../adapters/system/one-at-a-time.js';

@@ -1,6 +1,6 @@
-import { openBranches } from '../../../adapters/hosted/forge/local.js';
 import { openTracker, pinStore } from '../../../adapters/hosted/open.js';
 import { defaultBranch } from '../../../adapters/project/default-branch.js';
+import { openBranches } from '../../../adapters/project/local-pull-requests.js';
 import type { Project } from '../../../adapters/project/project.js';
 import { namingFullDisk } from '../../../adapters/system/disk.js';
 import { waveHome } from '../../../adapters/system/home.js';

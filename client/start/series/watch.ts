@@ -5,6 +5,7 @@ import { byId, labelledIssues } from '../../../adapters/sources/read-tracker.js'
 import { UsageError } from '../../../domain/base/errors.js';
 import { checkNames } from '../../../domain/base/ids.js';
 import { listed } from '../../../domain/base/text.js';
+import { SERVICES, TRACKER_KINDS } from '../../../domain/config/descriptors/services.js';
 import type { WatchInput } from '../../../domain/series/state.js';
 import type { StandingOrder } from '../../../domain/series/watch/state.js';
 import { refuse, samplePlan } from '../../preflight/preflight.js';
@@ -31,10 +32,12 @@ async function orderOf(project: Project, options: StandingOrderOptions): Promise
     throw new UsageError('A watch runs until it is cancelled, so it needs a limit: wave watch --budget-usd-per-day 20');
   refuseIf(Number.isInteger(maxOpen) && maxOpen > 0 ? null : '--max-open must be a whole number above 0.');
   const store = await trackerStore(project).catch(refuse);
-  if (!store)
+  if (!store) {
+    const trackers = TRACKER_KINDS.map((kind) => SERVICES[kind].title);
     throw new UsageError(
-      'A watch takes issues from GitHub, Gitea or Linear, and this project has none of them. Set store.kind in wave.config.json, or run files with `wave start` and `wave add`.',
+      `A watch takes issues from ${listed(trackers, 'or')}, and this project has none of them. Set store.kind in wave.config.json, or run files with \`wave start\` and \`wave add\`.`,
     );
+  }
   const eligibility = label === undefined ? store.eligibility : [label.trim()];
   refuseIf(eligibility.length > 0 && eligibility.every(Boolean) ? null : 'Name the label to watch, with --label.');
   return { store: { ...store, eligibility }, maxOpen };

@@ -1,11 +1,11 @@
 import { existsSync } from 'node:fs';
 import { readdir, readFile } from 'node:fs/promises';
 import { join } from 'node:path';
-import { blocks, bullets, inline } from '../../../domain/base/markdown.js';
-import type { PullRequest } from '../../../domain/task/evidence.js';
-import { prPath, waveFolder } from '../../../domain/views/documents/paths.js';
-import { scribe } from '../../project/scribe.js';
-import type { PullRequestStore } from './pull-request-store.js';
+import { blocks, bullets, inline } from '../../domain/base/markdown.js';
+import type { PullRequest } from '../../domain/task/evidence.js';
+import { prPath, waveFolder } from '../../domain/views/documents/paths.js';
+import type { PullRequestStore } from '../hosted/forge/pull-request-store.js';
+import { scribe } from './scribe.js';
 
 const OPEN = '- **State:** open';
 
