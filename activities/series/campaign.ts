@@ -1,9 +1,7 @@
-import type { Project } from '../../adapters/project/project.js';
 import { additionOf, planAddition } from '../../adapters/sources/plan-addition.js';
-import { planWave } from '../../adapters/sources/plan-wave.js';
+import { type PlanOptions, planWave } from '../../adapters/sources/plan-wave.js';
 import { clip } from '../../domain/base/text.js';
 import { type CampaignInput, readySet } from '../../domain/series/campaign.js';
-import type { WavePlan } from '../../domain/sources/common/wave-plan.js';
 import type { SeriesWave } from '../../domain/wave/input.js';
 import type { Addition } from '../../domain/wave/signals.js';
 import { withRows } from '../../history/journals/spine.js';
@@ -19,12 +17,8 @@ export type NextWave =
   /** `stuck` says why leased rows cannot run. */
   | { kind: 'none'; stuck: string[] };
 
-/** So that they fit in one signal. The rest join when the wave next settles. */
+/** The rows that join a wave must fit in one signal. The rest join when the wave next settles. */
 const MOST_JOINING = 50;
-
-async function waveOf(project: Project, plan: WavePlan, rows: string[], campaign: CampaignInput): Promise<NextWave> {
-  return { kind: 'wave', rows, wave: await nextWaveOf(project, plan, campaign) };
-}
 
 /** Reads the source again, and works out the next wave on the default branch as it is now. */
 export async function planNextWave(context: HostContext, campaign: CampaignInput): Promise<NextWave> {
@@ -32,23 +26,26 @@ export async function planNextWave(context: HostContext, campaign: CampaignInput
   const { work, lease } = campaign;
   const { executor } = campaign.settings.flags;
   const { lane } = campaign.identity;
+  const waveOf = async (rows: string[], options: PlanOptions): Promise<NextWave> => ({
+    kind: 'wave',
+    rows,
+    wave: await nextWaveOf(project, await planWave(project, options), campaign),
+  });
   if (work.kind === 'files') {
     const [path] = lease.pending;
-    return path
-      ? waveOf(project, await planWave(project, { file: `${project.root}/${path}`, lane, executor }), [path], campaign)
-      : { kind: 'none', stuck: [] };
+    return path ? waveOf([path], { file: `${project.root}/${path}`, lane, executor }) : { kind: 'none', stuck: [] };
   }
   const claims = claimsOf(await readSpines(context.client, project, 'open'));
   const options = { source: work.source, issues: work.issues, claims };
   const all = await planWave(project, options);
   const only = readySet(all.rows, lease);
-  if (only.length > 0) return waveOf(project, await planWave(project, { ...options, only }), only, campaign);
+  if (only.length > 0) return waveOf(only, { ...options, only });
 
   const unleased = all.rows.filter(({ id }) => !lease.pending.includes(id) && !lease.taken.includes(id));
   if (unleased.length > 0)
     return { kind: 'unleased', rows: unleased.map(({ id, title }) => ({ id, title: clip(title, 60) })) };
   const stuck = [
-    ...all.leftOut.map(({ id, why }) => ({ id, why })),
+    ...all.leftOut,
     ...all.rows.map(({ id, waitsOn }) => ({ id, why: `it waits on ${waitsOn.join(', ')}` })),
   ].filter(({ id }) => lease.pending.includes(id));
   return { kind: 'none', stuck: stuck.slice(0, 20).map(({ id, why }) => clip(`${id}: ${why}`, 200)) };
@@ -67,10 +64,8 @@ export async function planJoining(
   if (!spine || work.kind !== 'rows') return null;
   const options = { source: work.source, issues: work.issues, claims: claimsOf(open) };
   const all = await planAddition(project, spine, options);
-  const only = readySet(
-    all.rows.filter(({ gate }) => gate === null),
-    lease,
-  ).slice(0, MOST_JOINING);
+  const ungated = all.rows.filter(({ gate }) => gate === null);
+  const only = readySet(ungated, lease).slice(0, MOST_JOINING);
   if (only.length === 0) return null;
   const plan = await planAddition(project, spine, { ...options, only });
   return plan.failures.length > 0 ? null : additionOf(project, wave, plan);

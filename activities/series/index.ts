@@ -1,28 +1,27 @@
-import type { CampaignInput } from '../../domain/series/campaign.js';
-import type { RoomInput } from '../../domain/series/room/input.js';
-import type { RoomTask } from '../../domain/series/room/tasks.js';
-import type { WatchInput } from '../../domain/series/state.js';
+// What campaigns, watches and war rooms do between their waves: read the source again, plan the next wave, and read how
+// the last one ended. The workflows in workflows/series/ decide when; these activities touch git, trackers and history.
+
 import type { HostContext } from '../common/context.js';
-import { activityWatch, guarded } from '../common/guard.js';
+import { guarded } from '../common/guard.js';
 import { lookForIssues } from '../watch/look.js';
 import { handOffWave, planJoining, planNextWave } from './campaign.js';
-import { type Gathering, gatherWave, readResults, saveRoomTexts } from './room.js';
+import { gatherWave, readResults, saveRoomTexts } from './room.js';
 import { dropRoomBranch } from './room-branch.js';
 import { awaitWaveEnd, readSettlement } from './settlement.js';
 
-/** What campaigns, watches and war rooms do between their waves. */
 export function seriesActivities(context: HostContext) {
+  const onHost = <Args extends unknown[], Result>(activity: (context: HostContext, ...args: Args) => Promise<Result>) =>
+    guarded((...args: Args) => activity(context, ...args));
   return {
-    readSettlement: guarded((wave: string) => readSettlement(context, wave)),
-    awaitWaveEnd: guarded((wave: string, series: string) => awaitWaveEnd(context, wave, series)),
-    planNextWave: guarded((campaign: CampaignInput) => planNextWave(context, campaign)),
-    planJoining: guarded((campaign: CampaignInput, wave: string) => planJoining(context, campaign, wave)),
-    handOff: guarded((campaign: CampaignInput, wave: string) => handOffWave(context, campaign, wave)),
-    lookForIssues: guarded((input: WatchInput) => lookForIssues(context, input, activityWatch().signal)),
-
-    saveRoomTexts: guarded((input: RoomInput, tasks: RoomTask[]) => saveRoomTexts(context, input, tasks)),
-    readResults: guarded((input: RoomInput) => readResults(context, input)),
-    gatherWave: guarded((gathering: Gathering) => gatherWave(context, gathering)),
+    readSettlement: onHost(readSettlement),
+    awaitWaveEnd: onHost(awaitWaveEnd),
+    planNextWave: onHost(planNextWave),
+    planJoining: onHost(planJoining),
+    handOff: onHost(handOffWave),
+    lookForIssues: onHost(lookForIssues),
+    saveRoomTexts: onHost(saveRoomTexts),
+    readResults: onHost(readResults),
+    gatherWave: onHost(gatherWave),
     dropRoomBranch: guarded((branch: string, head: string) => dropRoomBranch(context.root, branch, head)),
   };
 }

@@ -1,4 +1,5 @@
 import { join } from 'node:path';
+import { uniqBy } from 'es-toolkit';
 import { saveTexts } from '../../adapters/sources/row-texts.js';
 import { once } from '../../adapters/system/files.js';
 import { anchorOn } from '../../adapters/worktrees/merge/branches.js';
@@ -10,11 +11,10 @@ import { roomDocuments } from '../../domain/series/room/documents.js';
 import { type RoomInput, roomBranch } from '../../domain/series/room/input.js';
 import type { RoomEntry } from '../../domain/series/room/log.js';
 import { type RoomTask, withRoomText } from '../../domain/series/room/tasks.js';
-import { waveOfSeries } from '../../domain/series/state.js';
+import { latestWave, nextWave, shownWaves } from '../../domain/series/state.js';
 import { postMortem } from '../../domain/views/post-mortem.js';
 import type { Spine } from '../../domain/wave/spine.js';
-import { readArchive } from '../../history/archive/archive.js';
-import { readSpine } from '../../history/journals/spine.js';
+import { lookUpSpine } from '../../history/waves/registry.js';
 import type { HostContext } from '../common/context.js';
 import { activityWatch } from '../common/guard.js';
 import { clearAway } from '../delivery/clear-away.js';
@@ -27,6 +27,7 @@ export interface RoleResult {
   pivots: { question: string; answer: string }[];
 }
 
+/** `head` is the tip of the room's branch, and `progress` has a line for each wave so far. */
 export interface Gathering {
   input: RoomInput;
   head: string;
@@ -34,30 +35,21 @@ export interface Gathering {
   progress: string[];
 }
 
-async function waveNumber(
-  { root, client, project }: HostContext,
-  { identity }: RoomInput,
-  number: number,
-): Promise<Spine> {
-  const name = waveOfSeries(identity.name, number);
-  return ((await readArchive(root, name)) ?? (await readSpine(client, project, name))) as Spine;
+async function readRoomWave({ root, client, project }: HostContext, name: string): Promise<Spine> {
+  return (await lookUpSpine(client, { root, name: project }, name)) as Spine;
 }
 
 const handedIn = ({ rows }: Spine): Spine['rows'] =>
   rows.filter(({ record }) => record.delivery?.pr === null && !endingOf(record));
 
-export function saveRoomTexts(
-  { root }: HostContext,
-  { identity, state, room }: RoomInput,
-  tasks: RoomTask[],
-): Promise<void> {
-  const texts = Object.fromEntries(tasks.map(({ spec, text }) => [spec.id, withRoomText(room, text)]));
-  return saveTexts(root, waveOfSeries(identity.name, state.waves + 1), texts);
+export function saveRoomTexts({ root }: HostContext, input: RoomInput, tasks: RoomTask[]): Promise<void> {
+  const texts = Object.fromEntries(tasks.map(({ spec, text }) => [spec.id, withRoomText(input.room, text)]));
+  return saveTexts(root, nextWave(input), texts);
 }
 
 /** What the latest wave's roles returned, in the order of its rows, whichever finished first. */
 export async function readResults(context: HostContext, input: RoomInput): Promise<RoleResult[]> {
-  return handedIn(await waveNumber(context, input, input.state.waves)).flatMap(({ record }) => {
+  return handedIn(await readRoomWave(context, latestWave(input))).flatMap(({ record }) => {
     const report = record.reports.at(-1)?.report;
     const pivots = record.rulings.flatMap(({ action, stop, text }) =>
       action === 'answer' && stop?.reason === 'assumption-failed'
@@ -76,9 +68,7 @@ async function documentsOf(
   const historian = latest.rows.find(({ spec }) => spec.part?.role === 'historian');
   const documents = roomDocuments(input.room, log, progress);
   if (!historian) return documents;
-  const waves = await Promise.all(
-    Array.from({ length: input.state.waves }, (_, index) => waveNumber(context, input, index + 1)),
-  );
+  const waves = await Promise.all(shownWaves(input).map((name) => readRoomWave(context, name)));
   return {
     ...documents,
     ...postMortem(input.room, log, waves, input.state.startedAt, historian.record.reports.at(-1)?.report),
@@ -90,7 +80,7 @@ export async function gatherWave(context: HostContext, gathering: Gathering): Pr
   const { root } = context;
   const { input, head: start, log } = gathering;
   const { config, defaultBranch: base } = input.settings;
-  const spine = await waveNumber(context, input, input.state.waves);
+  const spine = await readRoomWave(context, latestWave(input));
   const workspaceOf = (row: string): Workspace => {
     const ref: RowRef = { wave: spine.wave.name, run: spine.run, row };
     return { ref, config, place: placeOf(root, ref), watch: activityWatch() };
@@ -105,12 +95,8 @@ export async function gatherWave(context: HostContext, gathering: Gathering): Pr
 
   const { head } = await once(join(workspace.place.dir, `gathered-${log.length}.json`), async () => {
     const bases = [{ row: 'room', head: start }, ...rows.map(({ spec, head }) => ({ row: spec.id, head }))];
-    const distinct = bases.filter(({ head }, index) => bases.findIndex((other) => other.head === head) === index);
-    const merged = await anchorOn(
-      workspace,
-      start,
-      distinct.map((item) => ({ ...item, edition: 0 })),
-    );
+    const distinct = uniqBy(bases, ({ head }) => head).map((base) => ({ ...base, edition: 0 }));
+    const merged = await anchorOn(workspace, start, distinct);
     const edits = Object.entries(await documentsOf(context, gathering, spine)).map(([path, text]) => ({ path, text }));
     return {
       head: await commitEdits(workspace, merged, await indexLines(root, edits, merged), `Log ${spine.wave.name}`),

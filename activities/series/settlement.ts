@@ -3,15 +3,15 @@ import { waveId } from '../../domain/base/ids.js';
 import { settlementOf } from '../../domain/wave/settlement.js';
 import type { Settlement } from '../../domain/wave/signals.js';
 import { boardOf } from '../../domain/wave/spine.js';
-import { readArchive } from '../../history/archive/archive.js';
 import { describeRun, fetchEvents, wasInterrupted } from '../../history/events/events.js';
-import { readSpine, readWave } from '../../history/journals/spine.js';
+import { readWave } from '../../history/journals/spine.js';
+import { lookUpSpine } from '../../history/waves/registry.js';
 import type { HostContext } from '../common/context.js';
 import { activityWatch } from '../common/guard.js';
 
 /** Null for a wave that was terminated, or that is gone. */
 export async function readSettlement({ root, client, project }: HostContext, name: string): Promise<Settlement | null> {
-  const spine = (await readArchive(root, name)) ?? (await readSpine(client, project, name));
+  const spine = await lookUpSpine(client, { root, name: project }, name);
   return spine && !spine.terminated ? settlementOf(spine.wave, spine.view, boardOf(spine)) : null;
 }
 

@@ -16,7 +16,7 @@ const POLLS_A_BLOCKED_ISSUE_RESTS = 10;
 /** Forges keep whole seconds, so a second change may come with the same time as the first. */
 const SAME_MOMENT_MS = 2000;
 
-/** One look's facts. `target` is the open wave that new rows can join. */
+/** What one round has found. `target` is the open wave that new rows can join. */
 export interface IntakeRound {
   project: Project;
   order: StandingOrder;
@@ -26,7 +26,7 @@ export interface IntakeRound {
   claims(): Promise<Claim[]>;
 }
 
-/** Its rows go to `target` or, with none, make a new wave. */
+/** The issues to take. The plan's rows join `target` or, with no target, make a new wave. */
 export interface Admission {
   plan: WavePlan;
   target: Spine | null;
@@ -34,7 +34,7 @@ export interface Admission {
 
 type Source = Extract<SourceRef, { kind: 'issues' }>;
 
-interface Left {
+interface LeftIssue {
   why: string;
   blockers: string[];
   stamp: string;
@@ -44,16 +44,16 @@ interface Left {
 const deliveredIn = (wave: Spine | null): string[] =>
   wave?.rows.filter(({ record }) => isDelivered(record)).map(({ spec }) => spec.id) ?? [];
 
-/** Chooses the issues to take. It remembers why it left the others, so that an idle look asks nothing about them. */
+/** Chooses the issues to take. Why the others were left is remembered, so that an idle look asks nothing about them. */
 export class Intake {
-  private readonly left = new Map<string, Left>();
+  private readonly left = new Map<string, LeftIssue>();
 
   whyLeft(id: string): string | undefined {
     return this.left.get(id)?.why;
   }
 
-  /** Up to `room` of the candidates, in their order. */
-  async admit(round: IntakeRound, candidates: readonly TrackedIssue[], room: number): Promise<Admission | null> {
+  /** Plans at most `most` of the candidates, in their order. */
+  async admit(round: IntakeRound, candidates: readonly TrackedIssue[], most: number): Promise<Admission | null> {
     for (const [id, { stamp, blockers, until }] of this.left) {
       const issue = candidates.find((other) => other.id === id);
       if (!issue || stamp !== stampOf(round, issue, blockers) || until < Date.now()) this.left.delete(id);
@@ -61,7 +61,7 @@ export class Intake {
     const queue = candidates.filter(({ id }) => !this.left.has(id));
     const chosen = new Map<TrackedIssue, Source>();
     for (;;) {
-      while (chosen.size < room && queue.length > 0) {
+      while (chosen.size < most && queue.length > 0) {
         const issue = queue.shift() as TrackedIssue;
         const source = await this.vouched(round, issue);
         if (source) chosen.set(issue, source);
@@ -100,7 +100,7 @@ export class Intake {
     return false;
   }
 
-  /** `blockers` are given where it waits for something other than a change to the issue itself. */
+  /** `blockers` are given where the issue waits for something other than a change to itself. */
   private leave(round: IntakeRound, issue: TrackedIssue, why: string, blockers?: string[]): void {
     const rest = blockers ? POLLS_A_BLOCKED_ISSUE_RESTS * round.project.config.host.pollSeconds * 1000 : Infinity;
     const isFresh = Math.abs(Date.now() - issue.updatedAt) < SAME_MOMENT_MS;
@@ -120,7 +120,7 @@ export class Intake {
   }
 }
 
-/** It changes when the issue does, or one of its blockers as far as a look can see. */
+/** A text that changes when the issue does, or one of its blockers as far as a round can see. */
 function stampOf({ listing, target }: IntakeRound, { updatedAt }: TrackedIssue, blockers: readonly string[]): string {
   const delivered = deliveredIn(target);
   return JSON.stringify([updatedAt, blockers.map((id) => [listing.issues.has(id), delivered.includes(id)])]);

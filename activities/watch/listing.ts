@@ -10,7 +10,7 @@ export interface Listing {
   issues: ReadonlyMap<string, TrackedIssue>;
 }
 
-/** Each text is noted when it is first seen, however long it then waits. */
+/** Also notes when each issue's text was first seen, however long the issue then waits. */
 export async function listIssues(root: string, { order }: WatchInput): Promise<Listing> {
   const tracker = await openTracker(order.store);
   const issues = byId(await labelledIssues(tracker, order.store.eligibility));

@@ -1,5 +1,7 @@
-// Each round sets the waves right by what it finds, and relies on nothing that an earlier one did. So a round may be
-// cut off at any point.
+// A watch spends its life in one activity, `lookForIssues`, which polls in rounds until something has changed. A round
+// counts what the watch's waves have spent, gives each its share of the day's budget, parks the rows whose issues were
+// withdrawn (withdrawing.ts), and takes the labelled issues that are ready (intake.ts). Each round sets the waves right
+// by what it finds, and relies on nothing that an earlier one did, so a round may be cut off at any point.
 
 import { setTimeout as sleep } from 'node:timers/promises';
 import { isDeepStrictEqual } from 'node:util';
@@ -24,21 +26,23 @@ import type { Claim } from '../../domain/task/plan-row.js';
 import { judgeAddition } from '../../domain/wave/additions.js';
 import { boardOf, isLive, isOver, isSettled, type Spine } from '../../domain/wave/spine.js';
 import { isHalted } from '../../domain/wave/view.js';
+import { unlessNotFound } from '../../history/events/events.js';
 import { claimsOf, readSpines } from '../../history/waves/registry.js';
 import { SpineReader } from '../../history/waves/spine-reader.js';
 import type { HostContext } from '../common/context.js';
+import { activityWatch } from '../common/guard.js';
 import { nextWaveOf, projectOf } from '../common/next-wave.js';
 import { type Admission, Intake } from './intake.js';
 import { listIssues } from './listing.js';
 import { parkWithdrawn, withoutWithdrawn, withTaken } from './withdrawing.js';
 
 const MOST_NAMED = 20;
-/** Rounds in a row. A dropped connection is no cause to wake a person. */
+/** Failed rounds in a row. A dropped connection is no cause to wake a person. */
 const FAILURES_BEFORE_TELLING = 3;
-/** After a round that did something, so that its effect is there to see. */
+/** The pause after a round that did something, so that its effect is there to see. */
 const BRIEF_PAUSE_MS = 300;
 
-/** What a watch's looks keep between them. All of it only saves requests. */
+/** Polls for one watch. What the class keeps between two looks only saves requests, and may be lost. */
 class Watcher {
   replaced = new AbortController();
   private readonly spines: SpineReader;
@@ -64,7 +68,7 @@ class Watcher {
     }
   }
 
-  /** Null while a wave has yet to read what it was sent. */
+  /** One round. Null while a wave has yet to read what it was sent. */
   private async round(input: WatchInput): Promise<WatchLook | null> {
     const { client } = this.context;
     const { budgetUsd, watch: before } = input.state as { budgetUsd: number; watch: WatchState };
@@ -96,10 +100,8 @@ class Watcher {
 
   /** A wave may close itself at any moment. The next round sees that. */
   private async signal({ wave }: Spine, name: 'add' | 'allow', payload: object): Promise<void> {
-    await this.context.client.workflow
-      .getHandle(waveId(wave.project, wave.name))
-      .signal(name, payload)
-      .catch((error: Error) => (error.name === 'WorkflowNotFoundError' ? undefined : Promise.reject(error)));
+    const handle = this.context.client.workflow.getHandle(waveId(wave.project, wave.name));
+    await unlessNotFound(handle.signal(name, payload));
   }
 
   private async followTracker(input: WatchInput, spines: readonly Spine[], look: WatchLook): Promise<WatchLook> {
@@ -133,8 +135,11 @@ class Watcher {
     return {
       watch: {
         ...watch,
-        ...{ waiting: waiting.length, upcoming: waiting.slice(0, MOST_NAMED), left: left.slice(0, MOST_NAMED) },
-        ...{ limit, trouble: null },
+        waiting: waiting.length,
+        upcoming: waiting.slice(0, MOST_NAMED),
+        left: left.slice(0, MOST_NAMED),
+        limit,
+        trouble: null,
       },
       spentUsd: look.spentUsd,
       resting: look.resting && !parked && !admission,
@@ -162,7 +167,7 @@ class Watcher {
 const watchers = new Map<string, Watcher>();
 
 /** Polls until the waves or the tracker have changed, so an idle night adds nothing to the watch's history. */
-export function lookForIssues(context: HostContext, input: WatchInput, signal: AbortSignal): Promise<WatchLook | null> {
+export function lookForIssues(context: HostContext, input: WatchInput): Promise<WatchLook | null> {
   const { name } = input.identity;
   const watcher = watchers.get(name) ?? new Watcher(context);
   watchers.set(name, watcher);
@@ -170,7 +175,7 @@ export function lookForIssues(context: HostContext, input: WatchInput, signal: A
   watcher.replaced.abort();
   const replaced = new AbortController();
   watcher.replaced = replaced;
-  const ended = AbortSignal.any([signal, replaced.signal]);
+  const ended = AbortSignal.any([activityWatch().signal, replaced.signal]);
   return oneAtATime(`watch:${name}`, () => watcher.awaitChange(input, ended)).catch((error) =>
     replaced.signal.aborted ? null : Promise.reject(error),
   );

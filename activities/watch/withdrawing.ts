@@ -17,7 +17,7 @@ import type { Listing } from './listing.js';
 const labelledAt = ({ source }: RowSpec): number | undefined =>
   source?.kind === 'issues' ? source.labelled?.at : undefined;
 
-/** A list that shifts between two of its pages can miss an issue, so one that it lacks is read by itself. */
+/** A list that shifts between two of its pages can miss an issue, so an issue that the list lacks is read by itself. */
 async function whyWithdrawn({ tracker, issues }: Listing, labels: string[], id: string): Promise<string | null> {
   if (issues.has(id)) return null;
   const issue = await tracker.read(id);
@@ -48,10 +48,14 @@ export async function parkWithdrawn(
       const reason = await whyWithdrawn(listing, order.store.eligibility, spec.id);
       if (!reason) continue;
       const decision: Decision = {
-        ...{ action: 'park', reason, stopId: stopOf(record)?.id },
-        ...{ by: `watch ${identity.name}`, via: 'forge', requestId: `withdrawn-${record.revision}` },
+        action: 'park',
+        reason,
+        stopId: stopOf(record)?.id,
+        by: `watch ${identity.name}`,
+        via: 'forge',
+        requestId: `withdrawn-${record.revision}`,
       };
-      // One that is publishing or merging is looked at again.
+      // A row that is publishing or merging is looked at again in the next round.
       if (judgeDecision(record, taskOf(spec), decision) || (await isMerged(root, spine, row))) continue;
       await client.workflow.getHandle(rowId(project, spine.wave.name, spec.id)).signal('decide', decision);
       parked = true;

@@ -21,7 +21,7 @@ export type { Leftover };
 /** Above this many leftover worktrees, `start` and `doctor` advise `wave clean`. */
 export const MOST_LEFTOVERS = 12;
 
-/** A command's own probe, such as a preflight's, may be between two of its runs. */
+/** A worktree this new is kept: it may be a command's own probe, such as a preflight's, between two of its runs. */
 const RECENT = 10 * 60_000;
 
 /** Closes a wave whose rows have all landed or been dropped, or each of a series'. Returns the last one's name once it is archived. */

@@ -1,4 +1,4 @@
-import { type Client, WorkflowNotFoundError } from '@temporalio/client';
+import type { Client } from '@temporalio/client';
 import { resolveCommit } from '../../adapters/git/repository.js';
 import { freezeConfig } from '../../adapters/project/freeze-config.js';
 import type { Project } from '../../adapters/project/project.js';
@@ -20,6 +20,7 @@ import { type RowSpec, sourceOfRow } from '../../domain/task/plan-row.js';
 import { SERIES_ROW } from '../../domain/views/series-status.js';
 import { statusOf } from '../../domain/views/status.js';
 import { flagsNow, type Spine, type SpineRow } from '../../domain/wave/spine.js';
+import { unlessNotFound } from '../../history/events/events.js';
 import { readRow, withRows } from '../../history/journals/spine.js';
 import { findRow, findWave } from '../../history/waves/registry.js';
 import { checkAgents } from '../preflight/preflight.js';
@@ -73,14 +74,8 @@ async function complete(project: Project, spine: Spine, row: SpineRow, decision:
 
 /** While its wave is carried over, a row is for a moment between two runs. */
 async function signalRow(client: Client, workflowId: string, decision: Decision): Promise<void> {
-  const trySignal = (): Promise<boolean> =>
-    client.workflow
-      .getHandle(workflowId)
-      .signal('decide', decision)
-      .then(
-        () => true,
-        (error) => (error instanceof WorkflowNotFoundError ? false : Promise.reject(error)),
-      );
+  const trySignal = async (): Promise<boolean> =>
+    (await unlessNotFound(client.workflow.getHandle(workflowId).signal('decide', decision))) !== null;
   if (!(await poll(RECEIPT_SECONDS, trySignal)))
     throw new WaveError("The row's workflow is not running, so nothing was decided. Try again in a moment.");
 }
@@ -150,7 +145,7 @@ export async function decide(
   }
   const { spine, row } = await readNamedRow(project, name, id, requireOpen);
   refuseIf(row.terminated ? `The workflow of row ${row.spec.id} was terminated.` : null);
-  // The page names the question that it showed. If it showed none, it answers none.
+  // The page names the question that it showed. A page that showed no question answers none.
   const decision = decisionOn(request.via === 'page' ? undefined : stopOf(row.record)?.id, given);
   if (!findReceipt(row.record.receipts, decision.requestId))
     refuseIf(judgeDecision(row.record, taskOf(row.spec), decision));

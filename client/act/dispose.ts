@@ -1,7 +1,9 @@
+import { chunk } from 'es-toolkit';
 import type { Project } from '../../adapters/project/project.js';
 import { UsageError } from '../../domain/base/errors.js';
 import { clip } from '../../domain/base/text.js';
 import type { Disclosure } from '../../domain/row/ledger.js';
+import type { RowRecord } from '../../domain/row/record.js';
 import { Decision, MOST_REFS, parseSignal } from '../../domain/row/signals.js';
 import type { Spine } from '../../domain/wave/spine.js';
 import { disposeInArchive } from '../../history/archive/archive.js';
@@ -11,7 +13,10 @@ import { redacted, valid } from '../session/requests.js';
 import { withServer } from '../session/service.js';
 import { decide } from './decide.js';
 
-/** False if it is stored, and no Temporal worker has read it yet. */
+const followUpsOf = ({ id: row, followUps }: RowRecord): Disclosure[] =>
+  followUps.map(({ ref, title, disposition }) => ({ ref, row, source: 'worker', text: title, disposition }));
+
+/** Returns false if the request is stored, and no Temporal worker has read it yet. */
 async function settle(
   project: Project,
   spine: Spine,
@@ -25,7 +30,7 @@ async function settle(
   return true;
 }
 
-/** Settles one disclosure or follow-up, or with no `ref`, every open disclosure. Returns those that it settled. */
+/** Settles one disclosure or follow-up, or with no `ref`, every open disclosure. Returns the items. */
 export async function dispose(
   project: Project,
   name: string | undefined,
@@ -45,18 +50,8 @@ export async function dispose(
   const settled: Disclosure[] = [];
   for (const spine of spines) {
     for (const { spec, record } of spine.rows) {
-      const followUps = (ref === null ? [] : record.followUps).map(
-        (item): Disclosure => ({
-          ref: item.ref,
-          row: spec.id,
-          source: 'worker',
-          text: item.title,
-          disposition: item.disposition,
-        }),
-      );
-      const items = [...followUps, ...record.disclosures].filter(isWanted);
-      for (let from = 0; from < items.length; from += MOST_REFS) {
-        const some = items.slice(from, from + MOST_REFS);
+      const items = [...(ref === null ? [] : followUpsOf(record)), ...record.disclosures].filter(isWanted);
+      for (const some of chunk(items, MOST_REFS)) {
         const refs = some.map((item) => item.ref);
         const applied = await settle(project, spine, spec.id, refs, disposition);
         settled.push(...some.map((item) => (applied ? { ...item, disposition } : item)));

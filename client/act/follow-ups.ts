@@ -31,7 +31,7 @@ export async function fileFollowUp(
   refuseIf(disposition.startsWith('filed:') ? `It is filed already, as ${disposition.slice('filed:'.length)}.` : null);
   const origin = `Noticed in ${rowName(record.id)} of wave ${spine.wave.name}.`;
   const task = { title: defused(clip(oneLine(title), 200)), body: `${defused(printable(detail))}\n\n${origin}` };
-  // If the wave does not hear of it, a second try must not file it again.
+  // If the wave does not hear that the follow-up was filed, a second try must not file it again.
   const receipt = join(
     placeOf(project.root, { wave: spine.wave.name, run: spine.run, row: record.id }).dir,
     `filed-${number}.json`,

@@ -6,8 +6,7 @@ import { clearWay } from '../../adapters/system/untrusted-files.js';
 import { handOverWorktree } from '../../adapters/worktrees/commit/taken-worktree.js';
 import { makeGitDir } from '../../adapters/worktrees/make/git-dir.js';
 import { isSandboxed } from '../../adapters/worktrees/make/worktree-policy.js';
-import type { GitWorkspace } from '../../adapters/worktrees/place/place.js';
-import { placeOf } from '../../adapters/worktrees/place/place.js';
+import { type GitWorkspace, placeOf } from '../../adapters/worktrees/place/place.js';
 import { gitDirOf, saveRecord, type Worktree } from '../../adapters/worktrees/place/record.js';
 import { roleOf } from '../../domain/agents/roles.js';
 import { WaveError } from '../../domain/base/errors.js';
@@ -29,8 +28,8 @@ export interface Taken extends Decided {
   wasContained: boolean;
 }
 
-/** The git settings and hooks that an agent could write would now run as the user. */
-async function distrust(site: GitWorkspace, worktree: Worktree): Promise<void> {
+/** Removes the git settings and hooks that an agent could have written, since they would now run as the user. */
+async function resetGitSettings(site: GitWorkspace, worktree: Worktree): Promise<void> {
   const repository = await readRepository(site.place.root);
   for (const name of ['hooks', 'commondir', 'config.worktree']) clearWay(gitDirOf(worktree), name);
   await makeGitDir(repository, gitDirOf(worktree), [['core.hookspath', '/dev/null']]);
@@ -61,24 +60,17 @@ export async function takeRow(project: Project, name: string | undefined, id: st
   };
   const worktree = await handOverWorktree(workspace, record.checkout?.branch ?? '', `taken-${stop.id}`);
   const wasContained = isSandboxed(workspace);
-  if (wasContained) await distrust(workspace, worktree);
+  if (wasContained) await resetGitSettings(workspace, worktree);
 
   const conversation = record.runs.findLast((run) => run.role === 'worker' && run.conversation)?.conversation;
   const cli: CliDescriptor | undefined = AGENT_CLIS[conversation?.executor as CliId];
   if (!conversation || !cli) return { ...decided, worktree: worktree.dir, resume: null, wasContained };
   const home = join(workspace.place.dir, 'agents', roleOf(spec), conversation.executor);
   const variables = Object.entries(wasContained ? handOverConversation(cli, home, conversation.id) : {});
-  const command = [
-    config.executors[conversation.executor as CliId]?.command ?? cli.program,
-    cli.resume,
-    conversation.id,
-  ]
-    .map(shellWord)
-    .join(' ');
-  return {
-    ...decided,
-    worktree: worktree.dir,
-    wasContained,
-    resume: [...variables.map(([name, value]) => `${name}=${shellWord(value)}`), command].join(' '),
-  };
+  const program = config.executors[conversation.executor as CliId]?.command ?? cli.program;
+  const resume = [
+    ...variables.map(([name, value]) => `${name}=${shellWord(value)}`),
+    ...[program, cli.resume, conversation.id].map(shellWord),
+  ].join(' ');
+  return { ...decided, worktree: worktree.dir, wasContained, resume };
 }

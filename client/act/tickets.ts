@@ -44,7 +44,7 @@ export async function renderTickets(
   return { path, tickets };
 }
 
-/** Opens a ticket between two lanes, or changes the one with its id. It returns once every open wave has been told. */
+/** Opens a ticket between two lanes, or changes the one with its id. Returns once every open wave has been told. */
 export async function postTicket(project: Project, request: Partial<Ticket>): Promise<Ticket> {
   refuseInsideRun();
   const [known] = request.id === undefined ? [] : await listTickets(project, { id: request.id });

@@ -36,7 +36,7 @@ export function inPreflight<T>(
 
 /**
  * Runs the set-up and the `verify` checks on the anchor. Returns what failed, or null.
- * It throws for what no row could mend: a checkout that cannot be made, or that leads into the user's.
+ * Throws for what no row could mend: a checkout that cannot be made, or that leads into the user's.
  */
 export function tryAnchor(project: Project, anchor: string, signal: AbortSignal): Promise<string | null> {
   return inPreflight(project, signal, async (workspace) => {

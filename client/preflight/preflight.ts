@@ -1,4 +1,8 @@
-import { isEqual, uniqWith } from 'es-toolkit';
+// Work starts in the evening and runs unattended, so whatever would make every row fail must be found before a person
+// walks away: a missing agent, git identity or right on the forge (this file), checks that fail before any change
+// (anchor.ts), or a sandbox that does not work (sandbox.ts). Each check throws a UsageError that says what to do.
+
+import { compact, uniq, uniqBy } from 'es-toolkit';
 import { briefText } from '../../adapters/agents/brief-text.js';
 import { checkExecutor, whyUnlimited } from '../../adapters/agents/preflight.js';
 import { gitPaths, runGit } from '../../adapters/git/git.js';
@@ -25,7 +29,7 @@ export interface Staffing {
   reviewer: AgentChoice[];
 }
 
-const distinct = (choices: AgentChoice[]): AgentChoice[] => uniqWith(choices, isEqual);
+const distinct = (choices: AgentChoice[]): AgentChoice[] => uniqBy(choices, (choice) => JSON.stringify(choice));
 
 /** Makes sure that each row has an executor and a model for both roles, which any budget can limit. Returns the first choices. */
 export async function checkAgents(
@@ -44,7 +48,7 @@ export async function checkAgents(
       hasBudget ? whyUnlimited(choice, config, process.env) : null,
     ]),
   );
-  if (faults.some(Boolean)) throw new UsageError([...new Set(faults.filter(Boolean))].join('\n'));
+  if (faults.some(Boolean)) throw new UsageError(uniq(compact(faults)).join('\n'));
   for (const role of ROLES) {
     await briefText(root, config, role, { rules: '', facts: '' }).catch((error) =>
       Promise.reject(new UsageError(messageOf(error))),
@@ -79,13 +83,8 @@ export async function checkDelivery(
   if (remote) {
     // So that a new row's branch takes no name that origin has.
     await remote.fetchRowBranches();
-    await remote.git([
-      'push',
-      '--dry-run',
-      '--no-verify',
-      'origin',
-      `${await remote.tip(base)}:refs/heads/wave/preflight`,
-    ]);
+    const refspec = `${await remote.tip(base)}:refs/heads/wave/preflight`;
+    await remote.git(['push', '--dry-run', '--no-verify', 'origin', refspec]);
   }
   return { notes };
 }
@@ -112,7 +111,7 @@ export function refuse(error: unknown): never {
     : error;
 }
 
-/** By row, the protected paths that it owns by name, and that agreeing to the plan lets it change. */
+/** By row, the protected paths that it owns by name, and that agreeing to the plan lets the row change. */
 export async function protectedPathsOf(
   { root, config }: Project,
   { rows, source }: WavePlan,

@@ -1,8 +1,8 @@
+// Works out the one command that lets the sandbox start on this Linux.
+
 import { existsSync } from 'node:fs';
 import { textOf } from '../../adapters/system/files.js';
 import { isOnPath } from '../../adapters/system/path.js';
-
-// The one command that lets the sandbox start on this Linux.
 
 const INSTALLERS = {
   'apt-get': 'apt-get install -y',
@@ -53,7 +53,7 @@ export function installRemedy(machine: Machine, packages: string[]): string {
   return `Run:${asRoot(machine, ...update, `${install ?? INSTALLERS['apt-get']} ${packages.join(' ')}`)}`;
 }
 
-/** For a bubblewrap that the kernel has refused. */
+/** The remedy for a bubblewrap that the kernel has refused. */
 export function namespaceRemedy(machine: Machine): string {
   if (machine.isContainer)
     return 'A container must be allowed to make namespaces. Start it with:\n  --security-opt seccomp=unconfined --security-opt apparmor=unconfined --security-opt systempaths=unconfined';

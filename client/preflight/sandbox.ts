@@ -109,7 +109,7 @@ export async function trySandbox(project: Project): Promise<SandboxTrial> {
   }
 }
 
-/** Refuses to go on with a sandbox that is on and does not work. It installs what is missing, where it can. */
+/** Refuses to go on with a sandbox that is on and does not work. Installs what is missing, where that is possible. */
 export async function requireSandbox(project: Project, progress?: Progress): Promise<void> {
   if (!isSandboxed(project)) return;
   if (missingPrograms()?.isFetchable) await fetchPrograms(progress);

@@ -1,5 +1,4 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import { isGrpcServiceError } from '@temporalio/client';
 import { waveId } from '../../domain/base/ids.js';
 import type { FromRun } from '../../domain/row/orders.js';
 import { dueStep } from '../../domain/row/steps.js';
@@ -10,7 +9,7 @@ import { entriesOf, type HistoryEvent, payloadsOf, signalsIn } from '../../histo
 import { HistoryTail } from '../../history/events/tail.js';
 import { isWhole, journalOf } from '../../history/journals/journal.js';
 import { foldWave, readRow, readSpine } from '../../history/journals/spine.js';
-import type { Session } from '../session/service.js';
+import { grpcCodeOf, type Session } from '../session/service.js';
 
 const TICK = 500;
 const LONGEST_TICK = 3000;
@@ -18,14 +17,16 @@ const RESTING_TICK = 2000;
 /** Failed reads in a row, while a server that was lost comes back. */
 const MOST_FAILURES = 60;
 
-/** Watching must not take the machine from the wave that is being watched. */
+/** The pause grows with the time that a reading took, since watching must not take the machine from the wave that is being watched. */
 export const pauseAfter = (readingBegan: number): number =>
   Math.min(LONGEST_TICK, Math.max(TICK, 10 * (performance.now() - readingBegan)));
 
 /** Reads a moving wave again and again, fetching only the histories that can have changed. */
 class Follower {
   private tail: HistoryTail | null = null;
+  /** The rows that have sent news since the last reading. */
   private readonly moved = new Set<string>();
+  /** The rows that were granted a step, and have not come to rest since. */
   private readonly busy = new Set<string>();
   private wake = (): void => {};
   private settledSince = false;
@@ -100,8 +101,7 @@ class Follower {
   }
 }
 
-export const isOutage = (error: unknown): boolean =>
-  isGrpcServiceError(error) || (error instanceof Error && isOutage(error.cause));
+export const isOutage = (error: unknown): boolean => grpcCodeOf(error) !== null;
 
 /** Reads again while a server that was lost comes back. Undefined if the signal aborts meanwhile. */
 export async function throughRestarts<T>(signal: AbortSignal, read: () => Promise<T>): Promise<T | undefined> {
@@ -116,7 +116,7 @@ export async function throughRestarts<T>(signal: AbortSignal, read: () => Promis
   }
 }
 
-/** Yields the spine, and then again as it may have changed, until the signal aborts. It outlasts a restart of the service. */
+/** Yields the spine, and then again as it may have changed, until the signal aborts. Outlasts a restart of the service. */
 export async function* followSpine(session: Session, first: Spine, signal: AbortSignal): AsyncGenerator<Spine> {
   const follower = new Follower(session, first);
   try {

@@ -23,7 +23,7 @@ export interface LaneWave {
   path: string;
   /** `finished` is a wave that wave-orchestration completed. `smoke-tested` delivered only placeholders. */
   state: 'not-started' | 'smoke-tested' | 'open' | 'delivered' | 'landed' | 'finished';
-  /** The wave that ran it last. */
+  /** The wave that ran the file last. */
   wave: string | null;
   pr: { url: string; head: string } | null;
 }

@@ -19,34 +19,39 @@ import { hostId } from '../../worker/home/host-id.js';
 import { withServer } from '../session/service.js';
 import { readNamedRow } from './row.js';
 
-export interface Transcript extends Pick<Run, 'key' | 'role' | 'iteration' | 'agent' | 'end'> {
-  /** Holds the run's raw output. */
+interface CheckLog {
+  command: string;
   dir: string;
   lines: string[];
-  /** The checks that ran after it, each with the end of its output. */
-  checks: { command: string; dir: string; lines: string[] }[];
+}
+
+export interface Transcript extends Pick<Run, 'key' | 'role' | 'iteration' | 'agent' | 'end'> {
+  /** The folder that holds the run's raw output. */
+  dir: string;
+  lines: string[];
+  /** The checks that ran after this run, each with the end of its output. */
+  checks: CheckLog[];
 }
 
 const CHECK_CHARACTERS = 20_000;
 
-/** Those that have ended, oldest first. */
-async function checkLogs(runs: string): Promise<(Transcript['checks'][number] & { at: number })[]> {
+/** The logs of the checks that have ended, oldest first. */
+async function checkLogs(runs: string): Promise<(CheckLog & { at: number })[]> {
   const dirs = (await readdir(runs).catch(() => []))
     .filter((name) => /^(check|pre-push)-/.test(name))
     .map((name) => join(runs, name));
-  const read = async (dir: string): Promise<Transcript['checks'][number] & { at: number }> => ({
+  const read = async (dir: string): Promise<CheckLog & { at: number }> => ({
     dir,
     at: statSync(runFile(dir, 'spec')).mtimeMs,
     command: readRecord<{ command: string[] }>(runFile(dir, 'spec'))?.command.at(-1) ?? '',
     lines: (await outputTail(dir, CHECK_CHARACTERS)).split('\n').filter(Boolean),
   });
-  return (await Promise.all(dirs.filter((dir) => existsSync(runFile(dir, 'status'))).map(read))).sort(
-    (a, b) => a.at - b.at,
-  );
+  const ended = dirs.filter((dir) => existsSync(runFile(dir, 'status')));
+  return (await Promise.all(ended.map(read))).sort((a, b) => a.at - b.at);
 }
 
 export interface LogOptions {
-  /** Reads again until the row is at rest, calling this each time. */
+  /** If given, the logs are read again until the row is at rest, and `follow` is called with each reading. */
   follow?: (transcripts: Transcript[]) => void;
   signal?: AbortSignal;
 }

@@ -20,7 +20,7 @@ export async function openSeries(client: Client, project: Project): Promise<Seri
   return records.flatMap((record) => (record && !record.state.ended && !record.terminated ? [record] : []));
 }
 
-/** The series of that name. With no name, the one that is open. */
+/** The series of that name. With no name, the one open series. */
 export async function findSeries(
   client: Client,
   project: Project,

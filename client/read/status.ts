@@ -36,7 +36,7 @@ export interface WatchOptions {
   progress?: (text: string) => void;
 }
 
-/** One failed workflow task is retried at once. One that still fails after this long will not recover. */
+/** One failed workflow task is retried at once. A task that still fails after this long will not recover. */
 const FAULT_PATIENCE = 5000;
 
 /** Adds to the status what only this machine knows. `spines` are the waves whose agents may be running, oldest first. */
@@ -114,7 +114,7 @@ function follow(
   });
 }
 
-/** Follows the wave until it settles or `until` holds, a workflow task keeps failing, or the signal aborts. It revives a dead Temporal worker. */
+/** Follows the wave until it settles or `until` holds, a workflow task keeps failing, or the signal aborts. Revives a dead Temporal worker. */
 export function waitForWave(
   project: Project,
   name?: string,
@@ -127,7 +127,7 @@ export function waitForWave(
   });
 }
 
-/** Follows the wave until it is over or the signal aborts, through any stops. It starts no Temporal worker. */
+/** Follows the wave until it is over or the signal aborts, through any stops. Starts no Temporal worker. */
 export function watchWave(project: Project, name: string | undefined, options: WatchOptions): Promise<Status> {
   const isOver = ({ settled, finished, status, fault }: Status): boolean =>
     settled && (finished || status === 'closed' || fault !== null);

@@ -40,7 +40,7 @@ export interface Trace extends BundleManifest {
 export interface Replay {
   ok: boolean;
   files: number;
-  /** None is replayed once a hash has failed. */
+  /** How many histories were read. None is read once a hash has failed. */
   histories: number;
   /** False for another build's histories. Their journals are read, but only that build can run their code again. */
   replayed: boolean;
@@ -80,7 +80,7 @@ export async function traceWave(project: Project, name?: string, { out }: { out?
   }
 }
 
-/** Checks a bundle against its hashes and against this version of Wave. It needs no server, and writes nothing. */
+/** Checks a bundle against its hashes and against this version of Wave. Needs no server, and writes nothing. */
 export async function replayTrace(bundle: string): Promise<Replay> {
   const folder = resolve(bundle);
   if (![BUNDLE_MANIFEST, CHECKSUMS].some((file) => existsSync(join(folder, file))))

@@ -36,11 +36,11 @@ interface Snapshot {
 
 export interface WaveOrSeries {
   readonly name: string;
-  /** The command line's choices at its start. A draft has none yet. */
+  /** The command line's choices at the start. A draft has none yet. */
   readonly flags: Settings['flags'] | undefined;
   /** The full record. For a watch, that includes the closed waves whose disclosures are still open. */
   read(client: Client): Promise<Snapshot>;
-  /** Yields at once, and then whenever something may have changed, until the signal aborts. It outlasts a restart of the service. */
+  /** Yields at once, and then whenever something may have changed, until the signal aborts. Outlasts a restart of the service. */
   follow(session: Session, signal: AbortSignal): AsyncGenerator<Snapshot>;
   /** The waves that a command acts on, without their rows: the one wave, or a series' open waves and its last. */
   currentWaves(client: Client): Promise<Spine[]>;

@@ -18,7 +18,7 @@ const manager = SERVICE_MANAGERS[MANAGER];
 
 const waveCommand = (): string[] => [process.execPath, builtFile('client/cli/main.js')];
 
-/** Has `wave up` run in this checkout at each login. The service manager reads the file then, so it is not called now. */
+/** Has `wave up` run in this checkout at each login. The service manager reads the file then, so the manager is not called now. */
 export async function installAtLogin({ root }: Pick<Project, 'root'>): Promise<AtLogin> {
   refuseInsideRun();
   const name = checkoutName(root);
@@ -36,7 +36,7 @@ export async function installAtLogin({ root }: Pick<Project, 'root'>): Promise<A
   return { file, manager: MANAGER, ...variables };
 }
 
-/** Returns the file, if there was one. */
+/** Returns the file that was removed, if there was one. */
 export async function removeAtLogin({ root }: Pick<Project, 'root'>): Promise<string | null> {
   refuseInsideRun();
   const name = checkoutName(root);

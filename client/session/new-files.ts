@@ -2,7 +2,7 @@ import { mkdir, writeFile } from 'node:fs/promises';
 import { dirname, resolve } from 'node:path';
 import { messageOf, WaveError } from '../../domain/base/errors.js';
 
-/** Writes each file that is not there yet, with its folder. Those that are there are kept as they are. */
+/** Writes each file that is not there yet, with its folder. A file that exists is kept as it is. */
 export async function writeNewFiles(
   root: string,
   files: Record<string, string>,

@@ -1,4 +1,5 @@
 import { randomUUID } from 'node:crypto';
+import { isUndefined, mapValues, omitBy } from 'es-toolkit';
 import { loadSecrets, redactKnown } from '../../adapters/system/secrets/secrets.js';
 import { UsageError } from '../../domain/base/errors.js';
 import { findReceipt, type Receipt } from '../../domain/base/journal.js';
@@ -19,9 +20,8 @@ export const envelope = (): { by: string | undefined; via: Channel; requestId: s
 /** The fields that were given, with known secrets masked: an operator's words go into history, briefs and PRs. */
 export async function redacted<Request extends object>(request: Request): Promise<Request> {
   await loadSecrets();
-  const given = Object.entries(request).filter(([, value]) => value !== undefined);
-  const masked = given.map(([key, value]) => [key, typeof value === 'string' ? redactKnown(value) : value]);
-  return Object.fromEntries(masked);
+  const given = omitBy(request, isUndefined);
+  return mapValues(given, (value) => (typeof value === 'string' ? redactKnown(value) : value)) as Request;
 }
 
 export function refuseIf(refusal: string | null | undefined): void {

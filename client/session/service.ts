@@ -1,3 +1,7 @@
+// Every command that needs Temporal runs inside a session. `withSession` starts what the command needs and is not running
+// (the embedded server, this checkout's Temporal worker), connects, keeps both alive for as long as the command runs, and
+// closes the connection. The rest of this folder says who is asking, and how a request's receipt is awaited.
+
 import { setTimeout as sleep } from 'node:timers/promises';
 import { type Client, isGrpcServiceError } from '@temporalio/client';
 import type { Project } from '../../adapters/project/project.js';
@@ -30,11 +34,11 @@ import {
 } from '../../worker/service/checkout-worker.js';
 import { isInsideRun, refuseInsideRun } from './operator.js';
 
-/** The server alone; also a living Temporal worker; also one with this build and environment. */
+/** What a command needs: the server alone, also a living Temporal worker, or a worker with this build and environment. */
 export type Need = 'server' | 'worker' | 'current-worker';
 
 export interface Service {
-  /** From `startService`, one that Temporal's CLI can use: for the embedded server, a Unix socket of the owner's. */
+  /** `startService` gives an address that Temporal's CLI can use: for the embedded server, a Unix socket of the owner's. */
   address: string;
   namespace: string;
   /** Null for a server that is not the embedded one. */
@@ -53,7 +57,7 @@ export interface Session {
 }
 
 const GRPC_UNAVAILABLE = 14;
-const VIGIL_MS = 1000;
+const KEEP_ALIVE_MS = 1000;
 const silent: Progress = () => {};
 
 /** A server that an earlier Wave started is replaced only by a command that replaces its Temporal worker too. */
@@ -61,17 +65,18 @@ async function embeddedServer({ root }: Project, need: Need, progress: Progress)
   const running = await runningServer(waveHome());
   if (running && !running.sealed) {
     if (need === 'server' || isInsideRun()) return running;
-    // Or it would report the server's death.
+    // The Temporal worker is stopped first, or it would report the server's death.
     await stopWorkers([workerSlot(root)]);
   }
   return ensureServer(waveHome(), progress);
 }
 
-async function locate(
-  project: Project,
-  need: Need,
-  progress: Progress,
-): Promise<{ served: ServedCheckout; service: Service }> {
+interface Located {
+  served: ServedCheckout;
+  service: Service;
+}
+
+async function locate(project: Project, need: Need, progress: Progress): Promise<Located> {
   let target = externalTarget();
   let server = null;
   if (!target) {
@@ -85,11 +90,7 @@ async function locate(
 }
 
 /** A server that dies between being found and being reached is started again. */
-async function reach(
-  project: Project,
-  need: Need,
-  progress: Progress,
-): Promise<{ served: ServedCheckout; service: Service; client: Client }> {
+async function reach(project: Project, need: Need, progress: Progress): Promise<Located & { client: Client }> {
   const found = await locate(project, need, progress);
   try {
     return { ...found, client: await connect(found.served.target) };
@@ -101,15 +102,16 @@ async function reach(
   }
 }
 
-function grpcCodeOf(error: unknown): number | null {
+/** The code of the gRPC error among the error's causes, if there is one. */
+export function grpcCodeOf(error: unknown): number | null {
   if (isGrpcServiceError(error)) return error.code;
   return error instanceof Error ? grpcCodeOf(error.cause) : null;
 }
 
-/** A command that waits for a receipt or a result would otherwise wait on a dead service. */
+/** Revives the service each second. A command that waits for a receipt or a result would otherwise wait on a dead one. */
 async function keepAlive(session: Session, signal: AbortSignal): Promise<void> {
   // A start that fails is tried again. The command's own calls report a service that stays down.
-  while (await sleep(VIGIL_MS, true, { signal }).catch(() => false)) await session.revive().catch(() => {});
+  while (await sleep(KEEP_ALIVE_MS, true, { signal }).catch(() => false)) await session.revive().catch(() => {});
 }
 
 /** The waves that a Temporal worker of this build carries over as it starts. */
@@ -125,12 +127,12 @@ export async function withSession<T>(
   use: (session: Session) => Promise<T>,
 ): Promise<T> {
   let { served, service, client } = await reach(project, need, progress);
-  let vigil: Promise<void> | undefined;
+  let keepingAlive: Promise<void> | undefined;
   const provideWorker = async (demand: Demand): Promise<void> => {
     // An agent's environment has no credentials, and a Temporal worker started from it would have none either.
     if (need === 'server' || isInsideRun()) return;
-    // The Temporal worker follows a checkout that moves. This command does not know where to.
-    if (vigil && hasLeft(project.root)) return;
+    // The Temporal worker follows a checkout that moves. A running command does not know where to.
+    if (keepingAlive && hasLeft(project.root)) return;
     const outdated =
       demand === 'any' || (await runsThisBuild(served)) ? [] : await outdatedWork(session.client, project);
     service.workerPid = await ensureWorker(served, demand, progress);
@@ -158,7 +160,7 @@ export async function withSession<T>(
   const over = new AbortController();
   try {
     await provideWorker(need === 'current-worker' ? 'current' : 'this-build');
-    vigil = keepAlive(session, over.signal);
+    keepingAlive = keepAlive(session, over.signal);
     return await use(session);
   } catch (error) {
     const fault = served.target.embedded && grpcCodeOf(error) !== null && (await storageFault(waveHome()));
@@ -166,7 +168,7 @@ export async function withSession<T>(
     throw grpcCodeOf(error) === GRPC_UNAVAILABLE ? unreachable(served.target, error) : error;
   } finally {
     over.abort();
-    await vigil;
+    await keepingAlive;
     await session.client.connection.close();
   }
 }
@@ -206,7 +208,7 @@ async function refuseLocalGuest(client: Client, { root, name, config }: Project)
 export async function serveInForeground(project: Project, progress: Progress = silent): Promise<void> {
   refuseInsideRun();
   // Connects first, so that wrong settings do not cost the user a Temporal worker that works.
-  await withSession(project, { need: 'server', progress }, ({ client }) => refuseLocalGuest(client, project));
+  await withServer(project, (client) => refuseLocalGuest(client, project), progress);
   const { served } = await locate(project, 'worker', progress);
   const { runWorker } = await import('../../worker/run/run.js');
   await takeOver(served);

@@ -4,7 +4,6 @@ import type { Client } from '@temporalio/client';
 import type { Project } from '../../adapters/project/project.js';
 import { rootOfCheckout } from '../../adapters/system/checkout-identity.js';
 import { waveHome } from '../../adapters/system/home.js';
-import { Config } from '../../domain/config/config.js';
 import { statusOf } from '../../domain/views/status.js';
 import { readSpines } from '../../history/waves/registry.js';
 import { livingHolder } from '../../worker/home/slot.js';
@@ -30,7 +29,7 @@ export interface Stopped {
 export interface StopOptions {
   /** Stops only this checkout's Temporal worker. */
   here?: boolean;
-  /** Asked before other checkouts' waves are halted. With a no, they and the server go on. */
+  /** Asked before other checkouts' waves are halted. With a no, those waves and the server go on. */
   confirm?: (waves: HaltedWave[]) => Promise<boolean>;
 }
 
@@ -38,7 +37,7 @@ export interface StopOptions {
 const PATIENCE_MS = 10_000;
 
 async function runningWaves(client: Client, root: string, name: string): Promise<string[]> {
-  const spines = await readSpines(client, { root, name, config: Config.parse({}), warnings: [] }, 'open');
+  const spines = await readSpines(client, { root, name }, 'open');
   const waves = spines.map((spine) => statusOf(spine, Date.now()));
   return waves.filter(({ settled, status }) => !settled && status !== 'draft').map((wave) => wave.name);
 }

@@ -8,7 +8,7 @@ import { loadSecrets, redactKnown } from '../../adapters/system/secrets/secrets.
 import { UsageError } from '../../domain/base/errors.js';
 import { rowName, waveId } from '../../domain/base/ids.js';
 import { isDropped } from '../../domain/row/record.js';
-import { waveOfSeries } from '../../domain/series/state.js';
+import { latestWave, type SeriesRecord } from '../../domain/series/state.js';
 import { sentencesSource, tidySentence } from '../../domain/sources/sentences.js';
 import { type RowSpec, sourceOfRow } from '../../domain/task/plan-row.js';
 import { whyShut } from '../../domain/wave/additions.js';
@@ -23,7 +23,7 @@ import { findSeries } from '../read/series.js';
 import { requireOpen } from '../read/wave-or-series.js';
 import { refuseInsideRun } from '../session/operator.js';
 import { awaitReceipt, envelope, refuseIf } from '../session/requests.js';
-import { withSession } from '../session/service.js';
+import { withServer, withSession } from '../session/service.js';
 import { admitted } from './admission.js';
 import { namesTasks, requireRunnable } from './intent.js';
 
@@ -34,7 +34,7 @@ export interface AddOptions extends Tasks {
   name?: string;
   /** Rows of the wave that the new ones wait on. */
   after?: string[];
-  /** Asked before anything is added. Without it, the rows are added. */
+  /** Asked before anything is added. With no `confirm`, the rows are added. */
   confirm?: (joining: Joining) => Promise<boolean>;
   /** `confirm` agrees without asking anyone. */
   unasked?: boolean;
@@ -49,21 +49,22 @@ export interface Joining {
 }
 
 export interface Added extends Sent {
-  /** None for a repeat. */
+  /** Empty if the wave has them all already. */
   rows: { id: string; title: string }[];
+}
+
+function whyNoWaveToJoin(series: SeriesRecord): string | null {
+  const { identity, state } = series;
+  if (state.kind === 'campaign' && !state.running)
+    return `${identity.name} is between two waves. Add the task to its source, and it asks.`;
+  if (state.watch && !state.watch.open.some(({ wave }) => wave === latestWave(series)))
+    return `${identity.name} has no wave to join. Label an issue, or run the task with: wave start`;
+  return null;
 }
 
 async function targetOf(client: Client, project: Project, name: string | undefined): Promise<Spine> {
   const series = await findSeries(client, project, name);
-  if (series?.state.kind === 'campaign' && !series.state.running)
-    throw new UsageError(`${series.identity.name} is between two waves. Add the task to its source, and it asks.`);
-  if (
-    series?.state.watch &&
-    !series.state.watch.open.some(({ wave }) => wave === waveOfSeries(series.identity.name, series.state.waves))
-  )
-    throw new UsageError(
-      `${series.identity.name} has no wave to join. Label an issue, or run the task with: wave start`,
-    );
+  refuseIf(series && whyNoWaveToJoin(series));
   const spine = await withRows(client, requireOpen(await findWave(client, project, series?.identity.name ?? name)));
   refuseIf(whyShut(spine.wave, spine.view));
   return spine;
@@ -87,7 +88,11 @@ async function newSentences(client: Client, spine: Spine, typed: readonly string
   return { source: sentencesSource(fresh, taken) };
 }
 
-async function draw(client: Client, project: Project, options: AddOptions): Promise<Omit<Joining, 'protectedPaths'>> {
+async function planJoining(
+  client: Client,
+  project: Project,
+  options: AddOptions,
+): Promise<Omit<Joining, 'protectedPaths'>> {
   const spine = await targetOf(client, project, options.name);
   const after = (options.after ?? []).map((id) => findRow(spine, id));
   const dropped = after.find(({ record }) => isDropped(record));
@@ -110,22 +115,18 @@ async function draw(client: Client, project: Project, options: AddOptions): Prom
   return { spine, plan };
 }
 
-/** Has new rows join an open wave, under its budget and in its merge queue. With no task named, its source's new ones. */
+/** Has new rows join an open wave, under its budget and in its merge queue. With no task named, the new tasks of the wave's source join. */
 export async function addRows(project: Project, options: AddOptions = {}): Promise<Added> {
   refuseInsideRun();
   const { progress, confirm } = options;
-  const { spine, plan } = await withSession(project, { need: 'server', progress }, ({ client }) =>
-    draw(client, project, options),
-  );
+  const { spine, plan } = await withServer(project, (client) => planJoining(client, project, options), progress);
   const { name } = spine.wave;
   const added = { wave: name, action: 'add', rows: plan.rows.map(({ id, title }) => ({ id, title })) };
   if (plan.rows.length === 0) return { ...added, applied: true };
 
   await checkAgents(project, plan.rows, flagsNow(spine));
-  await checkIsolation(
-    project,
-    plan.rows.filter(({ repo }) => !repo),
-  ).catch(refuse);
+  const ownRows = plan.rows.filter(({ repo }) => !repo);
+  await checkIsolation(project, ownRows).catch(refuse);
   await openSource(project.root, plan.source).preflight().catch(refuse);
   const protectedPaths = await protectedPathsOf(project, plan, options);
   if (confirm && !(await confirm({ spine, plan, protectedPaths }))) throw new UsageError('Nothing was added.');
@@ -133,7 +134,7 @@ export async function addRows(project: Project, options: AddOptions = {}): Promi
   return withSession(project, { need: 'worker', progress }, async ({ client }) => {
     const request = envelope();
     await admitted(client, project, async () => {
-      const now = await draw(client, project, { ...options, name });
+      const now = await planJoining(client, project, { ...options, name });
       if (!isEqual(now.plan.rows, plan.rows))
         throw new UsageError('The wave or the tasks changed meanwhile. Nothing was added; run the command again.');
       const addition = {

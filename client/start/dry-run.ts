@@ -35,7 +35,7 @@ export interface LaunchPreview extends AgentChoice, Omit<Invocation, 'stdin'> {
   tags?: string[];
   /** The library docs that a real run would fetch. */
   context7?: DocsRequest;
-  /** The path of its brief, from the repository's root. */
+  /** The path of the agent's brief, from the repository's root. */
   brief: string;
 }
 

@@ -27,11 +27,11 @@ export interface PreparedText {
 
 export interface Prepared {
   drafts: PreparedText[];
-  /** What the planner says of them. */
+  /** What the planner says of the drafts. */
   summary?: string;
-  /** Null where it is unknown. */
+  /** Null where the cost is unknown. */
   costUsd: number | null;
-  /** What `wave start` takes to run them. */
+  /** The arguments with which `wave start` runs the tasks. */
   start: string[];
 }
 
@@ -49,13 +49,13 @@ export interface PrepareOptions {
   sandbox?: boolean;
   /** The most that the planner may spend. The default is `budget.usd`. */
   budgetUsd?: number;
-  /** Asked once, before anything is written. Without it, the drafts are written. */
+  /** Asked once, before anything is written. With no `confirm`, the drafts are written. */
   confirm?: (drafts: PreparedText[]) => Promise<boolean>;
   signal?: AbortSignal;
   progress?: (text: string) => void;
 }
 
-async function commission(
+async function askPlanner(
   given: Project,
   options: PrepareOptions,
   work: Pick<PlannerRequest, 'subject' | 'faultsOf'>,
@@ -111,7 +111,7 @@ async function prepareIssues(project: Project, issues: string[], options: Prepar
 
   const source = openSource(project.root, plan.source);
   await source.preflight();
-  const { result, costUsd } = await commission(project, options, {
+  const { result, costUsd } = await askPlanner(project, options, {
     subject: { issues: plan.rows.map(({ id, title }) => ({ id, title, body: plan.texts[id]?.body ?? '' })) },
     faultsOf: (drafted) => planFaults(planDocument(completed(plan, drafted)), project.config),
   });
@@ -138,7 +138,7 @@ async function pathFor(root: string, title: string, text: string): Promise<{ pat
 async function prepareGoal(project: Project, goal: string, options: PrepareOptions): Promise<Prepared> {
   const { root, config } = project;
   if (options.file && existsSync(options.file)) throw new UsageError(`${options.file} exists. Name a new file.`);
-  const { result, costUsd } = await commission(project, options, {
+  const { result, costUsd } = await askPlanner(project, options, {
     subject: { goal },
     faultsOf: (drafted) => planFaults(planDocument(drafted), config),
   });
@@ -157,7 +157,7 @@ async function prepareMaterial(project: Project, path: string, options: PrepareO
   return prepareGoal(project, goal, { ...options, file: undefined });
 }
 
-/** Has a read-only agent draft what ordinary issues lack, or a plan for a goal, file or folder. It needs no server. */
+/** Has a read-only agent draft what ordinary issues lack, or a plan for a goal, file or folder. Needs no server. */
 export async function prepare(project: Project, options: PrepareOptions): Promise<Prepared> {
   refuseInsideRun();
   const { issues, goal, file } = options;

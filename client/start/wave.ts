@@ -104,10 +104,8 @@ async function tryRepository(
   const [base] = await Promise.all([defaultBranch(root, config), checkIdentity(root)]);
   await requireSandbox(project, options.progress);
   const { notes } = await checkDelivery(project, plan.source, base).catch(refuse);
-  await checkIsolation(
-    project,
-    plan.rows.filter(({ repo = '' }) => repo === label),
-  ).catch(refuse);
+  const ownRows = plan.rows.filter(({ repo = '' }) => repo === label);
+  await checkIsolation(project, ownRows).catch(refuse);
   const hasCommands = config.worktree.setup.length + verifyCommands(config).length > 0;
   if (!hasCommands && !(await checkoutMayFail(root, base))) return { notes, red: null };
   const where = label ? `${base} of ${label}` : base;

@@ -1,11 +1,11 @@
 import type { RowSpec, SourceRef } from '../task/plan-row.js';
 import type { SeriesEntry, SeriesInput } from './state.js';
 
-/** The rows that an operator has said yes to. */
+/** The rows that an operator has said yes to. A campaign asks before it takes any other. */
 export interface Lease {
   /** Not yet given to a wave. */
   pending: string[];
-  /** Given to a wave. One that was parked there is not taken up again. */
+  /** Given to a wave. A row that was parked there is not taken up again. */
   taken: string[];
 }
 
@@ -20,7 +20,7 @@ export interface CampaignInput extends SeriesInput {
   asking: string[];
 }
 
-/** What a campaign has done since its run began. `rows` are those of the wave that it has started, if it has. */
+/** What a campaign has done since its run began. `rows` are those of the run's wave, or null before that has started. */
 export type CampaignProgress = Pick<CampaignInput, 'lease' | 'asking'> & { rows: string[] | null };
 
 export type CampaignEntry = SeriesEntry | { type: 'progress'; progress: CampaignProgress };

@@ -1,3 +1,6 @@
+// A finished wave hands off to the next through two files on a branch of their own, in the form that vsdd-factory uses:
+// HANDOFF.md says what was done and what is open, and wave-state.yaml names the next rows and the files that they need.
+
 import { z } from 'zod';
 import type { Config } from '../config/config.js';
 import { endingOf, isDropped, landedOf } from '../row/record.js';
@@ -14,7 +17,7 @@ const list = <Item extends z.ZodType>(item: Item) =>
     .transform((items) => items ?? []);
 const paths = list(z.string());
 
-/** What rehydration reads from either file. vsdd-factory's have more keys, which are left alone. */
+/** What rehydration reads from either file. vsdd-factory's files have more keys, which are left alone. */
 export const HandoffManifest = z.object({
   wave_id: z.coerce.number().optional(),
   generated_from_handoff_sha: z.coerce.string().nullish(),
@@ -64,7 +67,7 @@ export interface HandoffFacts {
   settings: Config['handoff'];
 }
 
-/** When the wave's rows last changed. It comes from history, so a second handoff has the same content. */
+/** When the wave's rows last changed. The time comes from history, so a second handoff has the same content. */
 export const handoffTime = ({ rows, createdAt }: Spine): string =>
   new Date(Math.max(createdAt, ...rows.map(({ record }) => record.changedAt ?? 0))).toISOString();
 

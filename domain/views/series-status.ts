@@ -13,7 +13,7 @@ export function stopCommand(name: string, { action }: SeriesStop): string {
   return action === 'resume' ? `wave resume ${name}` : `wave answer ${name} ${SERIES_ROW} "…"`;
 }
 
-/** It has no work left, and waits for answers to its earlier waves' questions. */
+/** The series has no work left, and waits for answers to its earlier waves' questions. */
 const awaitsAnswers = (state: SeriesState): boolean =>
   state.resting && !state.watch && state.stop === null && !isHalted(state, state.spentUsd);
 
@@ -28,7 +28,7 @@ function isSeriesSettled(
   if (terminated) return running === undefined || isSettled(running);
   if (unhandledSignals) return false;
   if (state.running) return running !== undefined && isSettled(running) && running.view.settled?.at === state.heard;
-  // It rests a moment past the last answer, since a wave passes that on only as it settles.
+  // The series rests a moment past the last answer, since a wave passes an answer on only as it settles.
   return awaitsAnswers(state) ? spines.some((spine) => isAsking(spine) || spine.terminated) : state.resting;
 }
 

@@ -1,3 +1,4 @@
+import { pick } from 'es-toolkit';
 import { rowName } from '../base/ids.js';
 import { count } from '../base/text.js';
 import type { SeriesRecord } from '../series/state.js';
@@ -16,7 +17,6 @@ export function asWatch(status: WaveStatus, record: SeriesRecord, spines: readon
   const { name } = identity;
   const { watch, ended } = state;
   if (!watch || !order || !status.series) return status;
-  const { waiting, left, limit, totalUsd, trouble } = watch;
   const halted = ended ? null : haltOf(state, state.spentUsd);
   const past = status.rows.filter(hasEnded).sort((a, b) => (b.changedAt ?? 0) - (a.changedAt ?? 0));
   const hidden = new Set(past.slice(ENDED_ROWS_SHOWN));
@@ -36,14 +36,17 @@ export function asWatch(status: WaveStatus, record: SeriesRecord, spines: readon
     series: {
       ...status.series,
       watch: {
-        ...{ labels: order.store.eligibility, maxOpen: order.maxOpen, waves: state.waves },
-        ...{ waiting, left, limit, totalUsd, outage: trouble?.isOutage ? trouble.text : null },
+        labels: order.store.eligibility,
+        maxOpen: order.maxOpen,
+        waves: state.waves,
+        ...pick(watch, ['waiting', 'left', 'limit', 'totalUsd']),
+        outage: watch.trouble?.isOutage ? watch.trouble.text : null,
       },
     },
   };
 }
 
-/** Why it is not taking what is labelled. */
+/** Why the watch is not taking the labelled issues. */
 export function watchRemarks({ series }: WaveStatus): string[] {
   if (!series?.watch || series.ended) return [];
   const { limit, left, maxOpen, outage } = series.watch;

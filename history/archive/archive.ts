@@ -1,3 +1,7 @@
+// Temporal erases a history some time after its workflow ends, so a wave that closes is copied into an archive in the
+// repository, and is read from there ever after. A trace bundle (bundle.ts) is a copy to hand to someone else: the same
+// histories with the agents' logs, and checksums.
+
 import { existsSync } from 'node:fs';
 import { cp, readdir, rm } from 'node:fs/promises';
 import { join } from 'node:path';
@@ -13,9 +17,9 @@ import type { InheritedDisclosure } from '../../domain/series/watch/state.js';
 import { ARCHIVE, spinePath, waveFolder } from '../../domain/views/documents/paths.js';
 import type { Spine } from '../../domain/wave/spine.js';
 import { fetchHistories, foldHistories, type Histories, loadHistories, saveHistories } from '../journals/histories.js';
-import { saveDispositions, stillOpen, withDispositions } from './inherited.js';
+import { saveDispositions, stillOpen, withDispositions } from './dispositions.js';
 
-/** Written last, so an archive that has it is whole. */
+/** The manifest is written last, so an archive that has one is whole. */
 const MANIFEST = 'archive.json';
 
 const folderOf = (root: string, name: string): string => join(root, ARCHIVE, name);
@@ -47,7 +51,7 @@ export async function archivedHistories(root: string, name: string): Promise<His
   return loadHistories(folder);
 }
 
-/** A closed wave, with no need of Temporal. */
+/** Reads a closed wave, with no need of Temporal. */
 export async function readArchive(root: string, name: string): Promise<Spine | null> {
   const histories = await archivedHistories(root, name);
   return histories && withDispositions(folderOf(root, name), { ...foldHistories(histories), archived: true });
@@ -66,7 +70,7 @@ export async function inheritedDisclosures(root: string, watch?: string): Promis
   return (await Promise.all(names.map((name) => stillOpen(folderOf(root, name))))).flat();
 }
 
-/** For a wave that closed itself. */
+/** Settles disclosures of a wave that closed itself, and so can take no more signals. */
 export function disposeInArchive(
   root: string,
   spine: Spine,

@@ -19,7 +19,7 @@ export const BUNDLE_FORMAT = JOURNAL_VERSION;
 
 export interface BundleManifest {
   format: number;
-  /** Of the Wave that wrote it. Format 1 has none. */
+  /** The version of Wave that wrote the bundle. Format 1 has none. */
   version?: string;
   project: string;
   name: string;

@@ -2,10 +2,10 @@ import { createHash } from 'node:crypto';
 import { readdir, readFile, writeFile } from 'node:fs/promises';
 import { join, relative } from 'node:path';
 
-/** In the form that `sha256sum --check` reads. */
+/** The file of hashes, in the form that `sha256sum --check` reads. */
 export const CHECKSUMS = 'SHA256SUMS';
 
-/** By path, in order. Anything but a plain file has no hash, and is never followed. */
+/** Each file's hash by its path, in order. Anything but a plain file has no hash, and is never followed. */
 async function hashesOf(folder: string): Promise<Map<string, string | null>> {
   const entries = (await readdir(folder, { recursive: true, withFileTypes: true }))
     // A Mac adds these to any folder that someone looks at.

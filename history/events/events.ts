@@ -1,3 +1,7 @@
+// A workflow's history is Wave's only record. This folder reads Temporal's raw events: a run's input, the journal entries
+// that it wrote into its memo, the signals that it received, and how it ended. It knows nothing of what an entry means;
+// history/journals/ folds the entries into rows, waves and series. Reading needs the server, and no Temporal worker.
+
 import {
   type Client,
   defaultPayloadConverter,
@@ -22,7 +26,7 @@ export function decode<T>(payload: Payload | null | undefined): T | undefined {
   }
 }
 
-/** Of one run, or the latest. Null if Temporal knows none. It needs no Temporal worker. */
+/** The events of one run, or of the latest. Null if Temporal knows no such run. */
 export async function fetchEvents(client: Client, workflowId: string, runId?: string): Promise<HistoryEvent[] | null> {
   try {
     return (await client.workflow.getHandle(workflowId, runId).fetchHistory()).events ?? [];
@@ -33,23 +37,30 @@ export async function fetchEvents(client: Client, workflowId: string, runId?: st
   }
 }
 
-/** What Temporal knows of a run without reading its history. Null if it knows no such run. */
-export async function describeRun(
+/** The result of a call about a workflow, or null if the workflow is not there or, for a signal, has ended. */
+export const unlessNotFound = <T>(call: Promise<T>): Promise<T | null> =>
+  call.catch((error) => (error instanceof WorkflowNotFoundError ? null : Promise.reject(error)));
+
+/** What Temporal knows of a run without reading its history. Null if Temporal knows no such run. */
+export function describeRun(
   client: Client,
   workflowId: string,
   runId?: string,
 ): Promise<WorkflowExecutionDescription | null> {
-  try {
-    return await client.workflow.getHandle(workflowId, runId).describe();
-  } catch (error) {
-    if (error instanceof WorkflowNotFoundError) return null;
-    throw error;
-  }
+  return unlessNotFound(client.workflow.getHandle(workflowId, runId).describe());
 }
 
-export function inputOf<Input>(events: readonly HistoryEvent[]): Input | undefined {
-  return decode(events[0]?.workflowExecutionStartedEventAttributes?.input?.payloads?.[0]);
-}
+const startOf = (events: readonly HistoryEvent[]): HistoryEvent['workflowExecutionStartedEventAttributes'] =>
+  events[0]?.workflowExecutionStartedEventAttributes;
+
+export const inputOf = <Input>(events: readonly HistoryEvent[]): Input | undefined =>
+  decode(startOf(events)?.input?.payloads?.[0]);
+
+export const runIdOf = (events: readonly HistoryEvent[]): string => startOf(events)?.originalExecutionRunId ?? '';
+
+export const buildOf = (events: readonly HistoryEvent[]): Build => buildOfQueue(startOf(events)?.taskQueue?.name ?? '');
+
+export const workflowTypeOf = (events: readonly HistoryEvent[]): string => startOf(events)?.workflowType?.name ?? '';
 
 export function entriesOf<Entry>(events: readonly HistoryEvent[]): Stamped<Entry>[] {
   return events.flatMap(
@@ -59,7 +70,7 @@ export function entriesOf<Entry>(events: readonly HistoryEvent[]): Stamped<Entry
   );
 }
 
-/** Temporal's own cancellation counts as one. */
+/** Temporal's own cancellation counts as a signal. */
 export function signalsIn(events: readonly HistoryEvent[]): Signal[] {
   return events.flatMap((event): Signal | [] => {
     if (event.workflowExecutionCancelRequestedEventAttributes) return { name: CANCELLED, payload: null };
@@ -71,7 +82,7 @@ export function signalsIn(events: readonly HistoryEvent[]): Signal[] {
 export const payloadsOf = <T>(signals: readonly Signal[], name: string): (T | undefined)[] =>
   signals.flatMap((signal) => (signal.name === name ? [signal.payload as T | undefined] : []));
 
-export interface ActivityCall<Input, Result> {
+interface ActivityCall<Input, Result> {
   input: Input | undefined;
   ended: boolean;
   result: Result | undefined;
@@ -125,7 +136,7 @@ function endedEarly(events: readonly HistoryEvent[]): boolean {
 const terminationReason = (events: readonly HistoryEvent[]): string =>
   events.at(-1)?.workflowExecutionTerminatedEventAttributes?.reason ?? '';
 
-/** It was ended, but not by its owner. */
+/** Whether someone other than its owner ended the run. */
 export const wasInterrupted = (events: readonly HistoryEvent[]): boolean => terminationReason(events) === INTERRUPTED;
 
 export function healthOf(events: readonly HistoryEvent[]): Health {
@@ -140,14 +151,7 @@ export function healthOf(events: readonly HistoryEvent[]): Health {
 
 export const CARRY_REASON = 'Carried over to a new run';
 
-/** It was ended with its wave, or to make way for a new run, and not by someone who meant it to stop. */
+/** Whether the run ended with its wave, or to make way for a new run, and not because someone meant it to stop. */
 export function endedWithWave(events: readonly HistoryEvent[]): boolean {
   return [CARRY_REASON, 'by parent close policy', INTERRUPTED].includes(terminationReason(events));
-}
-
-export const buildOf = (events: readonly HistoryEvent[]): Build =>
-  buildOfQueue(events[0]?.workflowExecutionStartedEventAttributes?.taskQueue?.name ?? '');
-
-export function workflowTypeOf(events: readonly HistoryEvent[]): string {
-  return events[0]?.workflowExecutionStartedEventAttributes?.workflowType?.name ?? '';
 }

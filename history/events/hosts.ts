@@ -8,9 +8,9 @@ import type { Spine } from '../../domain/wave/spine.js';
 
 const ACTIVITY_QUEUE = 2;
 
-export interface KnownHost {
+interface KnownHost {
   host: string;
-  /** Only `wave worker` takes others' rows. One that a teammate's command started does not spend their keys on them. */
+  /** Only `wave worker` takes others' rows. A Temporal worker that a teammate's command started does not spend the teammate's keys on them. */
   shared: boolean;
   build: Build;
 }
@@ -18,7 +18,7 @@ export interface KnownHost {
 export const workerIdentity = ({ host, shared, build }: KnownHost): string =>
   `${process.pid}@${host}${shared ? ' (shared)' : ''} ${build.version}/${build.engine}`;
 
-/** Nothing is ever put on it. Hosts of every build poll it, so that each can see which build the others have. */
+/** A queue that never gets a task. Hosts of every build poll it, so that each can see which build the others have. */
 const presenceQueue = (project: string): string => `wave/${project}/hosts`;
 
 export async function showPresence(client: Client, project: string, identity: string): Promise<never> {
@@ -59,9 +59,8 @@ export async function hostsBehind(client: Client, { wave, build, rows }: Spine):
     (other) => awaited.has(other.host) && !isSameBuild(other.build, build),
   );
   return others.map((other) => {
-    const [older, newer] = isNewer(other.build, build)
-      ? [{ host: wave.home, build }, other]
-      : [other, { host: wave.home, build }];
+    const home = { host: wave.home, build };
+    const [older, newer] = isNewer(other.build, build) ? [home, other] : [other, home];
     return `Host ${older.host} is behind: it runs Wave ${nameOf(older.build)}, and host ${newer.host} runs ${nameOf(newer.build)}. Install the same there, and restart its Temporal worker.`;
   });
 }

@@ -10,17 +10,16 @@ import { entriesOf, type HistoryEvent, payloadsOf, signalsIn } from './events.js
 export class LiveUpdates {
   readonly repoOf: Map<string, string>;
   /** Each repository's default branch. */
-  readonly baseOf: Map<string, string>;
+  readonly baseOf = new Map<string, string>();
   private readonly updates: Map<string, RowUpdate>;
   private read = 0;
 
-  /** `spine` must have been read during the run that is followed. It stands for the rows that have sent nothing. */
+  /** `spine` must have been read during the run that is followed. The spine stands for the rows that have sent nothing. */
   constructor(
     spine: Spine,
     readonly runId: string,
   ) {
     this.repoOf = new Map(spine.rows.map(({ spec }) => [spec.id, spec.repo ?? '']));
-    this.baseOf = new Map();
     this.learnBases({ ...(spine.settings && { '': spine.settings }), ...spine.settings?.repos });
     this.updates = new Map(boardOf(spine).updates);
   }
@@ -49,7 +48,7 @@ export class LiveUpdates {
         if (known) this.updates.set(row, { ...known, phase: 'working' });
       }
     }
-    // The last two may be of a pending workflow task, whose ids the server can give to other events.
+    // The last two events may be of a pending workflow task, whose ids the server can give to other events.
     const settled = events.findLastIndex(
       (event) => !event.workflowTaskScheduledEventAttributes && !event.workflowTaskStartedEventAttributes,
     );

@@ -9,7 +9,7 @@ export class HistoryTail {
   readonly events: HistoryEvent[] = [];
   /** False once the workflow has closed or the connection has failed. */
   live = true;
-  // One for each poll, since the client never removes its listener from a signal.
+  // Each poll has its own controller, since the client never removes its listener from a signal.
   private poll = new AbortController();
 
   constructor(client: Client, execution: Execution, onEvents: (events: HistoryEvent[]) => void = () => {}) {

@@ -1,4 +1,4 @@
-// A series of 0.1.0 kept its place in variables. This works that place out from its activities and signals.
+// A series of 0.1.0 kept its place in variables. The functions here work that place out from its activities and signals.
 
 import { z } from 'zod';
 import type { Report } from '../../domain/agents/results.js';
@@ -117,20 +117,22 @@ function agendaOf(input: RoomInput, log: RoomEntry[], gatherings: Gathering[], r
 
 function waitingPivots(events: readonly HistoryEvent[], log: RoomEntry[], lines: string[]): PendingPivot[] {
   const results = callsOf<unknown, Result[]>(events, 'readResults').flatMap(({ result }) => (result ? [result] : []));
-  const wishes = [
+  const pivots = [
     ...accepted(events, 'pivot', Pivot).map((pivot) => operatorPivot(log, pivot)),
     ...results.flat().map(({ row, report }) => report.pivot && { owner: row, ...report.pivot }),
-  ].flatMap((wish) => (wish && 'what' in wish ? [wish] : []));
+  ].flatMap((pivot) => (pivot && 'what' in pivot ? [pivot] : []));
   for (const { owner, what, voids } of decisionsIn(log)) {
-    const index = wishes.findIndex((wish) => voids && wish.owner === owner && clip(oneLine(wish.what), 1000) === what);
-    if (index >= 0) wishes.splice(index, 1);
+    const index = pivots.findIndex(
+      (pivot) => voids && pivot.owner === owner && clip(oneLine(pivot.what), 1000) === what,
+    );
+    if (index >= 0) pivots.splice(index, 1);
   }
-  const [first, ...others] = wishes;
+  const [first, ...others] = pivots;
   const isWeighed = first && !first.voids && titleIn(lines.at(-1) ?? '') === titleOf({ do: 'pivots' });
-  return isWeighed ? [{ ...first, voids: killedIn(results.at(-1)?.[0]?.report) }, ...others] : wishes;
+  return isWeighed ? [{ ...first, voids: killedIn(results.at(-1)?.[0]?.report) }, ...others] : pivots;
 }
 
-/** Each answer to the stop `decision-cap` allowed so many more. */
+/** Each answer to the stop `decision-cap` allowed `maxDecisions` more. */
 function capOf({ maxDecisions }: WarRoom, entries: readonly RoomJournalEntry[]): number {
   let [cap, made, isAsking] = [maxDecisions, 0, false];
   for (const entry of entries) {

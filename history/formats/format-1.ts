@@ -1,4 +1,8 @@
-// Reads the journals of 0.1.0. That release left some facts in signals and activities, where they are fetched from.
+// Waves stay open for days and archives for good, so every format that a release has stored must still be read. This
+// folder turns format 1 (Wave 0.1.0) into format 2 (0.2.0), and format 2 into the present one, so that no other code
+// knows an old format. test/formats/ holds recordings of each, and what they must read as.
+//
+// This file reads format 1. That release left some facts in signals and activities, where they are fetched from.
 
 import type { Stamped } from '../../domain/base/journal.js';
 import type { Decision } from '../../domain/row/signals.js';
@@ -13,7 +17,7 @@ import { campaignEntries, roomEntries } from './format-1-series.js';
 
 type Entry = Stamped<{ type: string; [field: string]: unknown }>;
 
-/** Finds the signal behind each accepted request in turn. One that was sent by hand may have no request id. */
+/** Finds the signal behind each accepted request in turn. A signal that was sent by hand may have no request id. */
 function requestFinder<Request extends { action: string; requestId?: string }>(
   events: readonly HistoryEvent[],
   name: string,

@@ -10,9 +10,9 @@ import type { Control, LandControl } from '../../domain/wave/signals.js';
 type OldEntry = Stamped<(RowEntry & { stillAsked?: boolean }) | { type: 'asked-to-land' }>;
 
 function withoutFlag(entry: OldEntry): Stamped<RowEntry> {
-  // It counts as an entry, as the flag's did, and changes nothing.
+  // The stand-in counts as an entry, as the flag's entry did, and changes nothing.
   if (entry.type === 'asked-to-land') return { v: entry.v, at: entry.at, type: 'observed', key: entry.type };
-  // Like a merge queue, the forge would merge it by itself, so it must be told when the yes ends.
+  // With auto-merge on, as in a merge queue, the forge would merge by itself, so it must be told when the yes ends.
   const isArmed = entry.type === 'turn-ended' && entry.held?.endsWith('Auto-merge is on.');
   return isArmed ? { ...entry, queued: true } : entry;
 }

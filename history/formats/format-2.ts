@@ -19,7 +19,7 @@ import { openLandings, withConsent, withoutFlags } from './format-2-landing.js';
 type OldConfig = Config & { integrate?: boolean; gates?: { publicApi: string } };
 type OldPlan = Plan & { allowOverlap?: boolean; integrateByFlag?: boolean };
 type OldSettings = Settings & { flags: { integrate?: boolean; allowOverlap?: boolean } };
-/** The fields of inputs, entries and signals that this changes. Each has only some. */
+/** The fields of inputs, entries and signals that the conversion changes. Each has only some. */
 interface Stored {
   type?: string;
   config?: OldConfig;
@@ -57,7 +57,7 @@ function configOf({ integrate: _, gates: __, ...config }: OldConfig, pinned = AB
   return { ...filled, review: { ...filled.review, protected: filled.review.protected ?? [] } };
 }
 
-/** For whatever may bring a configuration, or those of other repositories. */
+/** Converts the configuration that an input, entry or signal brings, and those of its other repositories. */
 function withConfigs<Holder extends object>(holder: Holder, pinned = ABSENT): Holder {
   const { config, repos }: Stored = holder;
   const others = Object.entries(repos ?? {}).map(([name, repo]) => [name, withConfigs(repo, pinned)]);
@@ -158,7 +158,7 @@ function rowEntries(id: string, stored: Stamped<RowEntry>[]): Stamped<RowEntry>[
   return withConsent(id, told);
 }
 
-/** One that no workflow has judged yet. It may hold anything, and may come from a later build's command. */
+/** Converts a signal that no workflow has judged yet. Its payload may hold anything, and may come from a later build's command. */
 export function signalFromFormat2({ name, payload }: Signal): Signal {
   const sent = payload as Stored | null;
   if (name === 'launch' && sent?.plan?.allowOverlap !== undefined) return { name, payload: pinnedRun(sent, []).input };
@@ -166,7 +166,7 @@ export function signalFromFormat2({ name, payload }: Signal): Signal {
   return { name, payload: bringsConfig ? withConfigs(sent) : payload };
 }
 
-/** `type` is that of the workflow. */
+/** `type` is the workflow's type. */
 export function fromFormat2<Input, Entry>(type: string, past: Past<Input, Entry>): Past<Input, Entry> {
   const { input, entries } = past as Past<Stored & { spec: RowSpec }, Stored>;
   const changed =

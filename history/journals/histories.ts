@@ -9,7 +9,7 @@ import type { HistoryEvent } from '../events/events.js';
 import { fetchWholeEvents, type Journal, journalOf } from './journal.js';
 import { foldRow, foldWave } from './spine.js';
 
-/** A wave's history, and each row's by its id. That of a row whose workflow has not started is empty. */
+/** A wave's history, and each row's by its id. A row whose workflow has not started has an empty history. */
 export interface Histories {
   wave: HistoryEvent[];
   rows: Map<string, HistoryEvent[]>;
@@ -34,7 +34,7 @@ export async function fetchHistories(client: Client, project: string, name: stri
   return withRowHistories(wave, async (row) => (await fetchWholeEvents(client, rowId(project, name, row))) ?? []);
 }
 
-/** In Temporal's JSON form, which its own tools read too. */
+/** Saves the histories in Temporal's JSON form, which Temporal's own tools read too. */
 export async function saveHistories(folder: string, { wave, rows }: Histories): Promise<void> {
   const { historyToJSON } = await protoJson();
   for (const [row, events] of [[undefined, wave] as const, ...rows]) {

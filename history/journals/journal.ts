@@ -1,3 +1,10 @@
+// Each workflow writes what happens to it as typed entries: its journal. This folder reads a journal out of a history,
+// in the present format whichever build wrote it, and folds it into a row's record, a wave's spine or a series' record.
+//
+// A workflow may have had several runs, because an upgrade or a long history carries it over to a new one. The new run
+// begins by copying the earlier journal into its own history. Once it has, that history is "whole", and can be read
+// without the earlier runs.
+
 import type { Client } from '@temporalio/client';
 import { type Build, needsUpgrade } from '../../domain/base/build.js';
 import { WaveError } from '../../domain/base/errors.js';
@@ -19,6 +26,7 @@ import {
   healthOf,
   inputOf,
   payloadsOf,
+  runIdOf,
   signalsIn,
   unseen,
   workflowTypeOf,
@@ -37,7 +45,7 @@ const RELEASED_FORMATS: Record<string, number> = { '0.1.0': 1, '0.2.0': 2 };
 /** The format of a run's history: of its input and entries, and of the past that it was carried over with. */
 const formatOf = ({ version }: Build): number => RELEASED_FORMATS[version] ?? JOURNAL_VERSION;
 
-/** Between a wave and its children. They mean nothing to a later run. */
+/** The signals between a wave and its children, which mean nothing to a later run. */
 const OF_ONE_RUN = ['orders', 'news', 'queue'];
 
 const isLasting = ({ name }: Signal): boolean => !OF_ONE_RUN.includes(name);
@@ -68,11 +76,10 @@ function launched(input: WaveInput, entries: readonly WaveEntry[], signals: read
 function waveInput(ofWave: Past<unknown, unknown>, events: readonly HistoryEvent[]): WaveInput {
   const past = ofWave as Past<WaveInput, WaveEntry>;
   const input = launched(past.input, past.entries, [...past.unhandled, ...signalsIn(events)]);
-  const firstRun = events[0]?.workflowExecutionStartedEventAttributes?.originalExecutionRunId ?? '';
-  return { ...input, run: input.run ?? runKey(firstRun) };
+  return { ...input, run: input.run ?? runKey(runIdOf(events)) };
 }
 
-/** `events` must be whole. */
+/** The journal in a history that is whole. */
 export function journalOf<Input, Entry>(events: readonly HistoryEvent[]): Journal<Input, Entry> {
   const [type, build] = [workflowTypeOf(events), buildOf(events)];
   const own = entriesOf<Entry>(events);
@@ -90,13 +97,13 @@ export function journalOf<Input, Entry>(events: readonly HistoryEvent[]): Journa
   return { ...(formatOf(build) <= 2 ? fromFormat2(type, stored) : stored), type, build, ...health };
 }
 
-/** The run that `events` replaced. A campaign may have continued as new since the carrier looked at it. */
+/** The run that `events` replaced. A campaign may have continued as new since it was found to be outdated. */
 async function replacedBy(
   client: Client,
   workflowId: string,
   events: readonly HistoryEvent[],
 ): Promise<HistoryEvent[] | null> {
-  const own = events[0]?.workflowExecutionStartedEventAttributes?.originalExecutionRunId;
+  const own = runIdOf(events);
   for (let runId = (inputOf(events) as Carried).carriedFrom; ; ) {
     const earlier = await fetchEvents(client, workflowId, runId);
     const next = earlier?.at(-1)?.workflowExecutionContinuedAsNewEventAttributes?.newExecutionRunId;
@@ -157,6 +164,6 @@ export async function fetchWholeEvents(client: Client, workflowId: string): Prom
   if (!events || isWhole(events)) return events;
   while (events && !isWhole(events)) events = await replacedBy(client, workflowId, events);
   if (!events) throw new ErasedError(workflowId, []);
-  // Its last event would say that it was terminated.
+  // The replaced run's last event would say that the workflow was terminated.
   return events.slice(0, -1);
 }

@@ -12,7 +12,7 @@ import { planWith } from '../../domain/wave/additions.js';
 import type { Past } from '../../domain/wave/carry.js';
 import type { WaveInput } from '../../domain/wave/input.js';
 import { type WaveEntry, waveViewOf } from '../../domain/wave/view.js';
-import { fetchEvents } from '../events/events.js';
+import { fetchEvents, runIdOf } from '../events/events.js';
 import { fromFormat2 } from '../formats/format-2.js';
 import { ErasedError, isWhole, journalOf } from './journal.js';
 
@@ -29,13 +29,12 @@ export async function keptJournal(root: string, workflowId: string): Promise<Kep
 
 async function keepJournal(client: Client, root: string, workflowId: string): Promise<void> {
   const events = await fetchEvents(client, workflowId);
-  // One that is not whole holds nothing newer than the last copy.
+  // A history that is not whole holds nothing newer than the last copy.
   if (!events || !isWhole(events)) return;
-  const runId = events[0]?.workflowExecutionStartedEventAttributes?.originalExecutionRunId;
-  await saveJson(pathOf(root, workflowId), { ...journalOf(events), runId, format: JOURNAL_VERSION });
+  await saveJson(pathOf(root, workflowId), { ...journalOf(events), runId: runIdOf(events), format: JOURNAL_VERSION });
 }
 
-/** The workflow's own and, for a wave, its rows'. */
+/** Copies the workflow's own journal and, for a wave, those of its rows. */
 export async function keepJournals(client: Client, root: string, workflowId: string): Promise<void> {
   await keepJournal(client, root, workflowId);
   const kept = (await keptJournal(root, workflowId)) as Past<Partial<WaveInput>, WaveEntry> | null;

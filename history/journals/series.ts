@@ -9,7 +9,7 @@ import { journalAt } from './journal.js';
 type AnySeriesInput = SeriesInput &
   Partial<Pick<RoomInput, 'room'> & Pick<CampaignInput, 'lease'> & Pick<WatchInput, 'order'>>;
 
-/** The campaign, war room or watch of that name, if it is one. */
+/** The campaign, war room or watch of that name. Null for a wave's name, or an unknown one. */
 export async function readSeries(client: Client, project: string, name: string): Promise<SeriesRecord | null> {
   const events = await fetchEvents(client, waveId(project, name));
   if (!events || workflowTypeOf(events) === 'wave') return null;

@@ -11,7 +11,8 @@ import type { WaveInput } from '../../domain/wave/input.js';
 import type { Spine, SpineRow } from '../../domain/wave/spine.js';
 import { type WaveEntry, waveViewOf } from '../../domain/wave/view.js';
 import { fetchJournal, type Journal } from './journal.js';
-/** The part of the spine that the wave's own journal holds. Its rows are all as planned. */
+
+/** The part of the spine that the wave's own journal holds. The rows are as planned until `withRows` reads them. */
 export function foldWave({ input, entries, createdAt, build, ...journal }: Journal<WaveInput, WaveEntry>): Spine {
   const { wave, title, leftOut = [], run = '', ...first } = input;
   const view = waveViewOf(entries);
@@ -64,7 +65,7 @@ export async function readRow(
   return kept || foldRow(spec, await fetchJournal(client, rowId(wave.project, wave.name, spec.id)), terminated);
 }
 
-/** Fills in the rows. They are read after the wave, so that anything later than its "settled" is always seen. */
+/** Fills in the rows. Rows are read after the wave, so that anything later than the wave's "settled" is always seen. */
 export async function withRows(client: Client, spine: Spine): Promise<Spine> {
   // A few at a time, so that each history is folded and freed before most others are fetched.
   const rows = await pMap(spine.rows, ({ spec }) => readRow(client, spine, spec), { concurrency: 16 });

@@ -1,7 +1,7 @@
-// An upgrade. Each build polls task queues of its own, so none ever replays another's history. In place of that, the
+// How open work survives an upgrade. Each build polls task queues of its own, so none ever replays another's history. In place of that, the
 // host that started a workflow replaces its run with one on the new queue, which goes on from the journal.
 
-import { type Client, WorkflowNotFoundError } from '@temporalio/client';
+import type { Client } from '@temporalio/client';
 import { ownQueue, thisBuild } from '../../adapters/system/build.js';
 import { type Build, isNewer, isSameBuild } from '../../domain/base/build.js';
 import { WaveError } from '../../domain/base/errors.js';
@@ -14,7 +14,15 @@ import type { Carried, CarryReason } from '../../domain/wave/carry.js';
 import { projectAttribute, taskTimeout, type WaveInput } from '../../domain/wave/input.js';
 import { type WaveEntry, waveViewOf } from '../../domain/wave/view.js';
 import { isArchived } from '../archive/archive.js';
-import { buildOf, CARRY_REASON, fetchEvents, type HistoryEvent, wasInterrupted } from '../events/events.js';
+import {
+  buildOf,
+  CARRY_REASON,
+  fetchEvents,
+  type HistoryEvent,
+  runIdOf,
+  unlessNotFound,
+  wasInterrupted,
+} from '../events/events.js';
 import { journalAt } from '../journals/journal.js';
 import { keepJournals, orKept } from '../journals/kept-journals.js';
 import { listRuns } from './registry.js';
@@ -26,7 +34,7 @@ export interface Outdated {
   type: string;
   workflowId: string;
   runId: string;
-  /** Of a wave or a series. */
+  /** The name of a wave or a series. Null for the book of tickets. */
   name: string | null;
   build: Build;
   rows: number;
@@ -42,7 +50,7 @@ async function examine(
   mustGo: (events: readonly HistoryEvent[]) => boolean,
 ): Promise<Outdated | null> {
   const events = await fetchEvents(client, workflowId);
-  const runId = events?.[0]?.workflowExecutionStartedEventAttributes?.originalExecutionRunId;
+  const runId = events && runIdOf(events);
   if (!events || !runId) return null;
   const build = buildOf(events);
   if (!mustGo(events) || isNewer(build, thisBuild())) return null;
@@ -65,7 +73,7 @@ const isOfAnotherBuild = (events: readonly HistoryEvent[]): boolean => !isSameBu
 export async function findOutdated(carrier: Carrier, types = IN_ORDER.flat()): Promise<Outdated[]> {
   const runs = await listRuns(carrier.client, carrier.project, types, 'open');
   const others = runs.filter(({ taskQueue }) => taskQueue !== ownQueue(carrier.project));
-  // One that cannot be read must not keep the others back. Reading it with any command says why.
+  // A run that cannot be read must not keep the others back. Reading it with any command says why.
   const found = await Promise.all(others.map((run) => examine(carrier, run, isOfAnotherBuild).catch(() => null)));
   return found.filter((run) => run !== null);
 }
@@ -87,7 +95,7 @@ async function replace({ client, root, project, host }: Carrier, run: Outdated, 
   });
 }
 
-/** It can be killed at any point, and run again. Only the host's one Temporal worker calls it. */
+/** Replaces every outdated run. Safe to kill at any point and run again. Only the host's one Temporal worker calls it. */
 export async function carryOver(carrier: Carrier): Promise<Outdated[]> {
   const carried: Outdated[] = [];
   for (const types of IN_ORDER) {
@@ -100,16 +108,13 @@ export async function carryOver(carrier: Carrier): Promise<Outdated[]> {
 }
 
 /** A wave's lock and merge queues end with its run, unless someone has reset that. The next run needs their ids. */
-async function endHelpers(client: Client, { workflowId, runId }: Outdated): Promise<void> {
+async function endLockAndQueues(client: Client, { workflowId, runId }: Outdated): Promise<void> {
   const children = ((await fetchEvents(client, workflowId, runId)) ?? []).flatMap(
     ({ childWorkflowExecutionStartedEventAttributes: child }) =>
       ['lock', 'queue'].includes(child?.workflowType?.name ?? '') ? (child?.workflowExecution ?? []) : [],
   );
   for (const [id, run] of new Map(children.map((child) => [child.workflowId ?? '', child.runId ?? ''])))
-    await client.workflow
-      .getHandle(id, run)
-      .terminate(CARRY_REASON)
-      .catch((error) => (error instanceof WorkflowNotFoundError ? null : Promise.reject(error)));
+    await unlessNotFound(client.workflow.getHandle(id, run).terminate(CARRY_REASON));
 }
 
 /**
@@ -128,12 +133,12 @@ export async function carryOverInterrupted(
   const carried: Outdated[] = [];
   for (const run of new Map(closed.map((one) => [one.workflowId, one])).values()) {
     if (isArchived(root, run.workflowId.slice(waveId(project, '').length))) continue;
-    // One that can never be read must not keep the others back.
+    // A run that can never be read must not keep the others back.
     const found = await examine(carrier, run, wasInterrupted).catch((error) =>
       error instanceof WaveError ? null : Promise.reject(error),
     );
     if (!found) continue;
-    await endHelpers(client, found);
+    await endLockAndQueues(client, found);
     await replace(carrier, found, 'terminated');
     carried.push(found);
   }

@@ -30,13 +30,13 @@ export interface Handoff {
   number: number;
   branch: string;
   commit: string;
-  /** False if the branch already said all this. */
+  /** False if the branch already held the same handoff. */
   changed: boolean;
   stories: Story[];
 }
 
 /** The handoff branch's tip, with what its commit says of the wave that made it. */
-export interface Tip {
+interface Tip {
   commit: string;
   wave: string | null;
   source: SourceRef | undefined;

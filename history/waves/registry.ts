@@ -1,4 +1,9 @@
+// This folder answers the questions that span a project's waves: which waves exist, which one a name or a row id means,
+// which rows they claim, and which must be carried over to a new build. Wave keeps no list of its own. Open waves come
+// from Temporal's list of workflows, and closed ones from the archive.
+
 import type { Client, WorkflowExecutionInfo } from '@temporalio/client';
+import { compact, uniq } from 'es-toolkit';
 import type { Project } from '../../adapters/project/project.js';
 import { UsageError } from '../../domain/base/errors.js';
 import { laneId, NAME_PATTERN, namesRow, waveId } from '../../domain/base/ids.js';
@@ -10,6 +15,8 @@ import { archivedNames, isArchived, readArchive } from '../archive/archive.js';
 import { describeRun } from '../events/events.js';
 import { readSeries } from '../journals/series.js';
 import { readSpine, readWave } from '../journals/spine.js';
+
+export type ProjectRef = Pick<Project, 'root' | 'name'>;
 
 /** The project's workflows of these types that Temporal lists, of every build, newest first. */
 export async function listRuns(
@@ -33,10 +40,10 @@ export async function listRuns(
   return runs;
 }
 
-/** Oldest first. */
+/** The names of the project's workflows of these types, oldest first. */
 export async function workflowNames(
   client: Client,
-  { name }: Project,
+  { name }: ProjectRef,
   types: string[],
   which: 'open' | 'all',
 ): Promise<string[]> {
@@ -44,13 +51,13 @@ export async function workflowNames(
   return [...new Set(runs.reverse().map(({ workflowId }) => workflowId.slice(waveId(name, '').length)))];
 }
 
-export function waveNames(client: Client, project: Project, which: 'open' | 'all'): Promise<string[]> {
+export function waveNames(client: Client, project: ProjectRef, which: 'open' | 'all'): Promise<string[]> {
   return workflowNames(client, project, ['wave'], which);
 }
 
 export async function readSpines(
   client: Client,
-  project: Project,
+  project: ProjectRef,
   which: 'open' | 'all',
   except: readonly string[] = [],
 ): Promise<Spine[]> {
@@ -66,6 +73,7 @@ export async function readSpines(
   return spines.sort((a, b) => a.createdAt - b.createdAt);
 }
 
+/** The tasks and files that these waves hold, and that no other wave may take. */
 export function claimsOf(spines: readonly Spine[]): Claim[] {
   return spines
     .filter((spine) => !isSmokeTest(spine))
@@ -80,46 +88,54 @@ export function claimsOf(spines: readonly Spine[]): Claim[] {
     );
 }
 
-export const openWaveNames = async (client: Client, project: Project): Promise<string[]> =>
+export const openWaveNames = async (client: Client, project: ProjectRef): Promise<string[]> =>
   (await waveNames(client, project, 'open')).filter((open) => !isArchived(project.root, open));
 
-/** With a row, the only one that has it. */
-async function onlyOpenWave(client: Client, project: Project, row?: string): Promise<string> {
+const hasRow = ({ rows }: Spine, typed: string): boolean => rows.some(({ spec }) => namesRow(typed, spec.id));
+
+async function wavesWithRow(client: Client, project: ProjectRef, open: string[], row: string): Promise<string[]> {
+  const spines = compact(await Promise.all(open.map((name) => readWave(client, project.name, name))));
+  const holders = spines.filter((spine) => hasRow(spine, row));
+  if (holders.length === 0)
+    throw new UsageError(`No open wave has a row "${clip(row, 80)}". \`wave status\` shows them all.`);
+  const names = holders.map(({ wave }) => wave.name);
+  // A watch takes an issue again in a later wave, while the wave in which it was parked may still be open.
+  const watches = uniq(holders.map(({ settings, wave }) => settings?.flags.closesItself && wave.parent));
+  return watches.length === 1 && watches[0] ? names.slice(-1) : names;
+}
+
+/** The one open wave or, of several, the only one that has the row. */
+async function onlyOpenWave(client: Client, project: ProjectRef, row?: string): Promise<string> {
   const open = await openWaveNames(client, project);
-  const spines =
-    row && open.length > 1 ? await Promise.all(open.map((name) => readWave(client, project.name, name))) : null;
-  const [name, ...others] = open.filter(
-    (_, index) => !spines || spines[index]?.rows.some(({ spec }) => namesRow(row ?? '', spec.id)),
-  );
-  if (spines && !name)
-    throw new UsageError(`No open wave has a row "${clip(row ?? '', 80)}". \`wave status\` shows them all.`);
-  if (!name) throw new UsageError('No wave is open. Start one with: wave start PLAN.md');
-  // A watch takes an issue again in a later wave, while the one in which it was parked may still be open.
-  const holders = spines?.filter((spine) => spine && [name, ...others].includes(spine.wave.name)) ?? [];
-  const watches = new Set(holders.map((spine) => spine?.settings?.flags.closesItself && spine.wave.parent));
-  if (watches.size === 1 && [...watches][0]) return others.at(-1) ?? name;
-  if (others.length) throw new UsageError(`Several waves are open, so name one: ${listed([name, ...others], 'or')}.`);
-  return name;
+  const names = row && open.length > 1 ? await wavesWithRow(client, project, open, row) : open;
+  if (!names[0]) throw new UsageError('No wave is open. Start one with: wave start PLAN.md');
+  if (names.length > 1) throw new UsageError(`Several waves are open, so name one: ${listed(names, 'or')}.`);
+  return names[0];
 }
 
 /** The wave of exactly this name, archived or not. The rows of an open one are not read. */
-export async function lookUpWave(client: Client, project: Project, name: string): Promise<Spine | null> {
+export async function lookUpWave(client: Client, project: ProjectRef, name: string): Promise<Spine | null> {
   return (await readArchive(project.root, name)) ?? readWave(client, project.name, name);
 }
 
+/** As `lookUpWave`, with the rows. */
+export async function lookUpSpine(client: Client, project: ProjectRef, name: string): Promise<Spine | null> {
+  return (await readArchive(project.root, name)) ?? readSpine(client, project.name, name);
+}
+
 /** The latest wave of a series, or the latest that has the row. */
-async function readOfSeries(client: Client, project: Project, name: string, row?: string): Promise<Spine | null> {
+async function readOfSeries(client: Client, project: ProjectRef, name: string, row?: string): Promise<Spine | null> {
   let latest: Spine | null = null;
   for (let number = (await readSeries(client, project.name, name))?.state.waves ?? 0; number > 0; number--) {
     const wave = await lookUpWave(client, project, waveOfSeries(name, number));
-    if (wave && (!row || wave.rows.some(({ spec }) => namesRow(row, spec.id)))) return wave;
+    if (wave && (!row || hasRow(wave, row))) return wave;
     latest ??= wave;
   }
   return latest;
 }
 
-/** The wave's own history, without its rows'. With no name, the one open wave. */
-export async function findWave(client: Client, project: Project, name?: string, row?: string): Promise<Spine> {
+/** The wave that a command means, without its rows. A series' name means its latest wave, and no name the one open wave. */
+export async function findWave(client: Client, project: ProjectRef, name?: string, row?: string): Promise<Spine> {
   const wanted = name ?? (await onlyOpenWave(client, project, row));
   const wave =
     NAME_PATTERN.test(wanted) &&
@@ -136,7 +152,7 @@ export function findRow({ wave, rows }: Spine, id: string): SpineRow {
 }
 
 /** Whether a wave or a series has this name. */
-export async function isWaveName(client: Client, project: Project, name: string): Promise<boolean> {
+export async function isWaveName(client: Client, project: ProjectRef, name: string): Promise<boolean> {
   return (
     NAME_PATTERN.test(name) &&
     Boolean((await lookUpWave(client, project, name)) ?? (await readSeries(client, project.name, name)))

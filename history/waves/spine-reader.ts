@@ -1,6 +1,5 @@
 import type { Client } from '@temporalio/client';
 import pMap from 'p-map';
-import type { Project } from '../../adapters/project/project.js';
 import { waveId } from '../../domain/base/ids.js';
 import type { FromRun } from '../../domain/row/orders.js';
 import { isAtRest, isDropped, landedOf } from '../../domain/row/record.js';
@@ -10,13 +9,14 @@ import type { RowUpdate } from '../../domain/wave/row-update.js';
 import { isSettled, type Spine, type SpineRow } from '../../domain/wave/spine.js';
 import type { WaveEntry } from '../../domain/wave/view.js';
 import { isArchived, readArchive } from '../archive/archive.js';
-import { describeRun, fetchEvents, payloadsOf, signalsIn } from '../events/events.js';
+import { describeRun, fetchEvents, payloadsOf, runIdOf, signalsIn } from '../events/events.js';
 import { journalAt } from '../journals/journal.js';
 import { foldWave, readRow } from '../journals/spine.js';
+import type { ProjectRef } from './registry.js';
 
-interface Reading {
+interface WaveReading {
   spine: Spine;
-  runId: string | null | undefined;
+  runId: string | null;
   events: number;
   unhandled: Signal[];
 }
@@ -26,13 +26,13 @@ const hasEnded = ({ record }: SpineRow): boolean =>
 
 /** Reads a series' waves again and again, fetching only the histories that can have changed. */
 export class SpineReader {
-  private readings = new Map<string, Reading>();
+  private readings = new Map<string, WaveReading>();
 
-  constructor(private readonly project: Pick<Project, 'root' | 'name'>) {}
+  constructor(private readonly project: ProjectRef) {}
 
-  /** It leaves out a wave that has not started, and forgets those that are no longer asked for. */
+  /** Leaves out a wave that has not started, and forgets the waves that are no longer asked for. */
   async read(client: Client, names: readonly string[]): Promise<Spine[]> {
-    const readings = new Map<string, Reading>();
+    const readings = new Map<string, WaveReading>();
     for (const name of names) {
       const reading = await this.readOne(client, name);
       if (reading) readings.set(name, reading);
@@ -46,7 +46,7 @@ export class SpineReader {
     return [...this.readings.values()].flatMap(({ unhandled }) => unhandled);
   }
 
-  private async readOne(client: Client, name: string): Promise<Reading | null> {
+  private async readOne(client: Client, name: string): Promise<WaveReading | null> {
     const { root, name: project } = this.project;
     const known = this.readings.get(name);
     if (known?.spine.archived) return known;
@@ -62,12 +62,12 @@ export class SpineReader {
     if (!events) return null;
     const journal = await journalAt<WaveInput, WaveEntry>(client, workflowId, events);
     const wave = foldWave(journal);
-    const runId = events[0]?.workflowExecutionStartedEventAttributes?.originalExecutionRunId;
+    const runId = runIdOf(events);
     const news = payloadsOf<Partial<FromRun<RowUpdate>>>(signalsIn(events), 'news');
-    const told = new Map(news.map((sealed) => [sealed?.body?.row, sealed?.body?.revision]));
+    const lastNews = new Map(news.map((sealed) => [sealed?.body?.row, sealed?.body?.revision]));
     const earlier = known && known.runId === runId ? known.spine.rows : [];
     const kept = earlier.filter(
-      (row) => hasEnded(row) && !row.unhandledSignals && told.get(row.spec.id) === row.record.revision,
+      (row) => hasEnded(row) && !row.unhandledSignals && lastNews.get(row.spec.id) === row.record.revision,
     );
     const rows = await pMap(
       wave.rows,

@@ -24,7 +24,7 @@ export interface Rehydration {
   complete: boolean;
   manifest: HandoffManifest;
   source: SourceRef | undefined;
-  /** Each file once, as git has it. Null text means that it is missing. */
+  /** Each file once, as git has it. Null text means that the file is missing. */
   files: { path: string; text: string | null }[];
 }
 
@@ -36,7 +36,7 @@ export function handoff(project: Project, name?: string): Promise<Handoff> {
   );
 }
 
-/** The next wave's context. It is read from git, never from the working tree. */
+/** Reads the next wave's context from git, never from the working tree. */
 export async function rehydrate(project: Project): Promise<Rehydration> {
   const { root, config } = project;
   const tip = await readTip(project);

@@ -22,7 +22,7 @@ import { beginCampaign, type CampaignOptions } from './campaign.js';
 export interface LaunchOptions extends Omit<CampaignOptions, 'file' | 'issues'> {
   startWave?: number;
   endWave?: number;
-  /** For the agents that name no sandbox of their own. */
+  /** Codex's sandbox mode, for the agents that name no sandbox of their own. */
   codexSandbox?: string;
   /** False fetches no library docs. */
   context7?: boolean;
@@ -70,7 +70,7 @@ async function planAll(project: Project, files: WaveFileSource[], options: Launc
   return plans;
 }
 
-/** Writes the prompts and command lines of a lane's waves. It needs no server. */
+/** Writes the prompts and command lines of a lane's waves. Needs no server. */
 export async function dryRunLane(
   given: Project,
   options: LaunchOptions = {},
@@ -120,11 +120,8 @@ export async function launchLane(given: Project, flags: LaunchOptions = {}): Pro
   const plans = await planAll(project, pending, options);
   if (later.length === 0 && !base) return alone(first);
 
-  await checkAgents(
-    project,
-    plans.flatMap(({ rows }) => rows),
-    options,
-  );
+  const allRows = plans.flatMap(({ rows }) => rows);
+  await checkAgents(project, allRows, options);
   const plan = plans[0] as WavePlan;
   const title = later.length > 0 ? `Waves ${first.number} to ${later.at(-1)?.number}: ${plan.title}` : plan.title;
   const notes = [

@@ -25,7 +25,7 @@ function folderOf(name: string): string {
   );
 }
 
-/** Writes a room's brief, principles and roles. It overwrites nothing, and returns what it wrote. */
+/** Writes a room's brief, principles and roles. Overwrites nothing, and returns the files written. */
 export async function initRoom(
   { root }: Pick<Project, 'root'>,
   name: string,
@@ -46,13 +46,8 @@ export async function readRoom({ root }: Project, name: string): Promise<{ room:
     const file = `${folder}/${path}`;
     const text = tidy(await readTextFile(root, file));
     if (text.length <= most) return redactKnown(text);
-    throw new InputError([
-      {
-        file,
-        line: null,
-        cause: `it is longer than ${most} characters. Move some of it to a tracked file, and name that.`,
-      },
-    ]);
+    const cause = `it is longer than ${most} characters. Move some of it to a tracked file, and name that.`;
+    throw new InputError([{ file, line: null, cause }]);
   };
   const { layers, maxDecisions, warnings } = readRoomFile(
     `${folder}/room.json`,

@@ -84,7 +84,7 @@ export async function startSeries<Input extends SeriesInput>(
     const { client } = session;
     const identity = await identityOf(session, project, name, lane);
     await admitted(client, project, async () => {
-      // The same command, run twice at once, has just started it.
+      // The same command, run twice at once, may just have started the series.
       if (await readSeries(client, project.name, name)) return;
       await requireFreeLane(client, project, lane);
       await startWorkflow(client, kind, identity, plan, { identity, ...input, state });

@@ -1,4 +1,8 @@
-// A war room works through an agenda, which is in its journal. So it can go on from any point in a new run.
+// A war room turns a brief into a blueprint and a plan. Specialists design in layers, one wave a layer; after each, the
+// role CHAOS challenges their decisions and the owners answer. A pivot voids decisions, and their owners work again.
+//
+// The order of these steps is the agenda, and the decisions and challenges are the log (log.ts). Both are in the room's
+// journal, so a room can go on from any point in a new run. tasks.ts has the rows that each step runs.
 
 import type { Report } from '../../agents/results.js';
 import type { Pivot } from '../../wave/signals.js';
@@ -10,13 +14,13 @@ import { affectedRoles, buildersOn, decisionsIn, OPERATOR, standingOf } from './
 export type AgendaItem =
   | { do: 'prove' | 'blueprint' | 'read-blueprint' | 'plan' | 'post-mortem' | 'deliver' }
   | { do: 'design'; layer: number }
-  /** CHAOS attacks. It does so `again` only if the answers brought new decisions. */
+  /** CHAOS attacks the decisions, and does so `again` only if the answers brought new decisions. */
   | { do: 'judge'; again: boolean }
   /** Owners answer. The second time, only what was wounded. */
   | { do: 'answer'; again: boolean }
-  /** What is still open after that is the operator's. */
+  /** The operator decides what is still open after the second answers. */
   | { do: 'ask-operator' }
-  /** Stays on the agenda until no pivot waits. */
+  /** The gate at which pivots are taken. The item stays on the agenda until no pivot waits. */
   | { do: 'pivots' }
   | { do: 'rework'; pivot: string; roles: string[] };
 
@@ -35,7 +39,7 @@ export interface RoomProgress {
   waves: string[];
   /** The room's branch, and how much of the waves and of the log it holds. */
   committed: { head: string; waves: number; log: number };
-  /** How many decisions it may make before it asks. */
+  /** How many decisions the room may make before it asks. */
   cap: number;
 }
 

@@ -10,10 +10,11 @@ export interface RoomRole {
 export interface WarRoom {
   name: string;
   brief: string;
+  /** The principles for every agent, from DNA.md. */
   dna: string;
-  /** From earlier runs' post-mortems. */
+  /** The post-mortems of earlier runs. */
   lessons: string;
-  /** Counts the runs in this room. */
+  /** The number of this run, counting from 1. */
   session: number;
   layers: RoomRole[][];
   maxDecisions: number;
@@ -26,5 +27,5 @@ export interface RoomInput extends SeriesInput {
 
 export const roomFolder = (room: string): string => `war-rooms/${room}`;
 
-/** Holds the room's work until its last wave delivers it. */
+/** The branch that holds the room's work until its last wave delivers it. */
 export const roomBranch = ({ name }: SeriesIdentity): string => `war-room/${name}`;

@@ -14,7 +14,7 @@ export interface RoomDecision {
   why: string;
   buildsOn: string[];
   replaces: string | null;
-  /** Set for a pivot. */
+  /** The decisions that a pivot voids. Null unless the decision is a pivot. */
   voids: string[] | null;
 }
 
@@ -26,7 +26,7 @@ export interface Challenge {
   counterProposal: string | null;
 }
 
-/** A room's journal, beside its state. Stored histories hold these: add to them, and never change what one means. */
+/** A room's journal, beside its state. Stored histories hold these entries: add new ones, and never change what one means. */
 export type RoomEntry =
   | { type: 'decision'; decision: RoomDecision }
   | { type: 'challenge'; challenge: Challenge }
@@ -83,7 +83,7 @@ function knownIds(log: RoomLog, cited: readonly (string | null)[]): string[] {
   return decisionsIn(log).flatMap(({ id }) => (cited.some((other) => sameDecision(other, id)) ? id : []));
 }
 
-/** The next decision. Its number comes from the log, so roles that ran side by side never collide. */
+/** The next decision. The number comes from the log, so roles that ran side by side never collide. */
 export function decide(
   log: RoomLog,
   owner: string,
@@ -113,22 +113,14 @@ export function logReport(log: RoomLog, role: string, report: Report, write: (en
   for (const { decision: cited, attack, ruling, counterProposal } of report.challenges ?? []) {
     const [decision] = knownIds(log, [cited]);
     const id = numbered('C-', challengesIn(log).length + 1);
-    if (decision)
-      write({
-        type: 'challenge',
-        challenge: {
-          id,
-          decision,
-          attack: short(attack),
-          ruling,
-          counterProposal: counterProposal && short(counterProposal),
-        },
-      });
+    if (!decision) continue;
+    const said = { attack: short(attack), ruling, counterProposal: counterProposal && short(counterProposal) };
+    write({ type: 'challenge', challenge: { id, decision, ...said } });
   }
   for (const text of report.contradictions ?? []) write({ type: 'contradiction', text: short(text) });
 }
 
-/** The decisions that still bind and that build on one of these. */
+/** The decisions that still bind and that build on one of `ids`. */
 export const buildersOn = (log: RoomLog, ids: readonly string[]): RoomDecision[] =>
   decisionsInForce(log).filter(({ buildsOn, replaces }) => buildsOn.some((id) => ids.includes(id) && id !== replaces));
 

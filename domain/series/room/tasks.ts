@@ -36,28 +36,24 @@ export function withRoomText(room: WarRoom, { body, criteria }: RowText): RowTex
 export function proofTask(room: WarRoom): RoomTask {
   const folder = folderOf(room, 'wave-0');
   const body = `You have ${PROOF_MINUTES} minutes. Write the test and its outcome, PASS or FAIL, into ${folder}.`;
+  const criteria = ['The assumption was tested, not argued'];
   const { spec, text } = task(
     'WAVE-0',
     'Prove the riskiest assumption',
     [folder],
     { role: 'prover' },
-    { body, criteria: ['The assumption was tested, not argued'] },
+    { body, criteria },
   );
   return { spec: { ...spec, agent: { minutes: PROOF_MINUTES } }, text };
 }
 
 export function designTask(room: WarRoom, { id, description }: RoomRole): RoomTask {
   const body = `You are ${id}. ${description}\n\nWrite into ${folderOf(room, id)}.`;
-  return task(
-    id,
-    'Design',
-    [folderOf(room, id)],
-    { role: 'specialist' },
-    { body, criteria: ['Each decision constrains later work, and says why'] },
-  );
+  const criteria = ['Each decision constrains later work, and says why'];
+  return task(id, 'Design', [folderOf(room, id)], { role: 'specialist' }, { body, criteria });
 }
 
-function again(
+function repeatTask(
   room: WarRoom,
   role: RoomRole,
   title: string,
@@ -78,7 +74,7 @@ export function answerTask(room: WarRoom, role: RoomRole, log: RoomLog, challeng
     duty: standingOf(log, id).ruling === 'KILLED' ? ('replace' as const) : ('mitigate' as const),
   }));
   const attacks = challenged.flatMap(({ id }) => challengesIn(log).findLast(({ decision }) => decision === id) ?? []);
-  return again(room, role, 'Answer CHAOS', owes, {
+  return repeatTask(room, role, 'Answer CHAOS', owes, {
     body: blocks(
       'Give a mitigation for each WOUNDED decision. For each KILLED one, give a decision that "replaces" it.',
       ...attacks.map((attack) => challengeLines(log, attack)),
@@ -88,7 +84,7 @@ export function answerTask(room: WarRoom, role: RoomRole, log: RoomLog, challeng
 }
 
 export function reworkTask(room: WarRoom, role: RoomRole, log: RoomLog, pivot: RoomDecision): RoomTask {
-  return again(room, role, 'Rework after a pivot', undefined, {
+  return repeatTask(room, role, 'Rework after a pivot', undefined, {
     body: blocks(
       'A pivot has voided a decision that you owned or built on. If one of your own falls with it, give one that "replaces" it.',
       decisionLine(log, pivot),
@@ -105,13 +101,10 @@ export function chaosTask(room: WarRoom, title: string, body: string, decisions:
   return task('CHAOS', title, [folderOf(room, 'chaos')], { role: 'chaos', owes }, { body, criteria });
 }
 
-export const readBlueprintTask = (room: WarRoom, unjudged: readonly RoomDecision[]): RoomTask =>
-  chaosTask(
-    room,
-    'Read the blueprint',
-    `Read ${blueprintOf(room)} for contradictions, within it and with the decisions.`,
-    unjudged,
-  );
+export function readBlueprintTask(room: WarRoom, unjudged: readonly RoomDecision[]): RoomTask {
+  const body = `Read ${blueprintOf(room)} for contradictions, within it and with the decisions.`;
+  return chaosTask(room, 'Read the blueprint', body, unjudged);
+}
 
 export function blueprintTask(room: WarRoom): RoomTask {
   const path = blueprintOf(room);
@@ -126,13 +119,8 @@ export function blueprintTask(room: WarRoom): RoomTask {
     'Unresolved contradictions',
   ];
   const body = blocks(`Write ${path}. Leave out voided and replaced decisions. Its sections:`, bullets(sections));
-  return task(
-    'BLUEPRINT',
-    'Write the blueprint',
-    [path],
-    { role: 'consolidator', deliverables: [path] },
-    { body, criteria: ['It has each section'] },
-  );
+  const part: Part = { role: 'consolidator', deliverables: [path] };
+  return task('BLUEPRINT', 'Write the blueprint', [path], part, { body, criteria: ['It has each section'] });
 }
 
 const PLAN_SHAPE = `# Title
@@ -160,17 +148,11 @@ export function planTask(room: WarRoom): RoomTask {
   });
 }
 
-export const postMortemTask = (room: WarRoom): RoomTask =>
-  task(
-    'POSTMORTEM',
-    'Look back',
-    [`${roomFolder(room.name)}/lessons/`],
-    { role: 'historian' },
-    {
-      body: `${roomFolder(room.name)}/STATUS.md lists what happened.`,
-      criteria: ['Each lesson is something that the next run can do'],
-    },
-  );
+export function postMortemTask({ name }: WarRoom): RoomTask {
+  const body = `${roomFolder(name)}/STATUS.md lists what happened.`;
+  const criteria = ['Each lesson is something that the next run can do'];
+  return task('POSTMORTEM', 'Look back', [`${roomFolder(name)}/lessons/`], { role: 'historian' }, { body, criteria });
+}
 
 export function deliveryTask(room: WarRoom, log: RoomLog, base: string): RoomTask {
   const decisions = decisionsInForce(log).map(({ id, what }) => clip(`${id}: ${what}`, 300));
@@ -181,11 +163,6 @@ export function deliveryTask(room: WarRoom, log: RoomLog, base: string): RoomTas
     body: `This is what war room ${room.name} wrote.`,
     criteria: ['The checks pass, and the documents keep their meaning'],
   };
-  return task(
-    'PR',
-    `War room ${room.name}`,
-    [`${roomFolder(room.name)}/`],
-    { role: 'delivery', base, description },
-    text,
-  );
+  const part: Part = { role: 'delivery', base, description };
+  return task('PR', `War room ${room.name}`, [`${roomFolder(room.name)}/`], part, text);
 }

@@ -8,7 +8,7 @@ import type { Limit, WatchState } from './state.js';
 
 const HOUR = 3_600_000;
 const DAY = 24 * HOUR;
-/** A wave takes no more, so that it can close and its history can go. */
+/** A watch's wave takes no more rows than this, so that it can close and its history can go. */
 export const ROWS_A_WAVE = 25;
 
 /** Adds what the waves have spent since the last look to this hour, and lets go of the waves that are over or lost. */
@@ -31,8 +31,8 @@ export function countSpending(watch: WatchState, spines: readonly Spine[], now: 
 export const spentToday = ({ hours }: WatchState): number => rounded(sum(Object.values(hours)), 6);
 
 /**
- * The budget that a wave should be given now, or null if it has it. Each may spend all that is left, since only one
- * has the lane. One at rest follows in steps of a tenth, or its history would grow with every other wave's agents.
+ * The budget that a wave should be given now, or null if it has it. Each wave may spend all that is left, since only
+ * one has the lane. A wave at rest follows in steps of a tenth, or its history would grow with every other wave's agents.
  */
 export function allowanceFor(spine: Spine, dayUsd: number, todayUsd: number): number | null {
   const spent = spentOf(spine);
@@ -45,7 +45,7 @@ export function allowanceFor(spine: Spine, dayUsd: number, todayUsd: number): nu
   return budgetUsd === null || Math.abs(wanted - budgetUsd) >= step ? wanted : null;
 }
 
-/** How many more issues it may take. A row at work counts too: it is about to wait for a person. */
+/** How many more issues the watch may take. A row at work counts too: it is about to wait for a person. */
 export function freePlaces(open: readonly Spine[], maxOpen: number): number {
   // Rows that kept joining the wave in flight would keep the lane from an earlier one.
   if (open.some(({ view }) => view.lane === 'waiting')) return 0;

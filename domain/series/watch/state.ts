@@ -1,35 +1,39 @@
+// A watch takes each issue that someone labels, for as long as it runs. It puts the issues into waves of its own, which
+// close themselves, and it keeps to a budget for each day and a limit on the rows that wait for a person (limits.ts).
+// An issue is taken only if a person with write access stands behind its text (vouching.ts).
+
 import type { StoreConfig } from '../../config/store.js';
 import type { Disclosure } from '../../row/ledger.js';
 import type { SeriesWave } from '../../wave/input.js';
 
-/** What a person agrees to once, for as long as the watch runs. Its daily budget is the series' own. */
+/** What a person agrees to once, for as long as the watch runs. The daily budget is the series' `budgetUsd`. */
 export interface StandingOrder {
-  /** Its `eligibility` holds the labels. */
+  /** `store.eligibility` holds the watched labels. */
   store: StoreConfig;
   maxOpen: number;
 }
 
 export type Limit = 'budget' | 'review';
 
-/** Nothing in it grows with the number of issues that are behind it. */
+/** No field grows with the number of issues that the watch has finished. */
 export interface WatchState {
-  /** Its open waves, oldest first, each with what has been counted of its cost. */
+  /** The open waves, oldest first, each with what has been counted of its cost. */
   open: { wave: string; countedUsd: number }[];
-  /** What it has spent lately, by the hour since the epoch. */
+  /** What has been spent lately, by the hour since the epoch. */
   hours: Record<string, number>;
   totalUsd: number;
-  /** The labelled issues that it has taken, each with the time of the labelling. Only a later one takes it again. */
+  /** The labelled issues that were taken, each with the time of its labelling. Only a later labelling takes an issue again. */
   taken: Record<string, number>;
   /** How many labelled issues have yet to be taken, and the first of them. */
   waiting: number;
   upcoming: string[];
-  /** Some of those that it has looked at and left. */
+  /** Some of the labelled issues that were looked at and left. */
   left: { id: string; why: string }[];
-  /** What keeps it from going on. */
+  /** The limit that keeps the watch from going on. */
   limit: Limit | null;
-  /** When it last told a person of each limit. */
+  /** When a person was last told of each limit. */
   told: Partial<Record<Limit, number>>;
-  /** Why it cannot look at the tracker. An outage passes by itself. */
+  /** Why the watch cannot look at the tracker. An outage passes by itself. */
   trouble: { text: string; isOutage: boolean } | null;
 }
 
@@ -49,19 +53,19 @@ export const NEW_WATCH: WatchState = {
 /** What one look at the waves and the tracker has found. */
 export interface WatchLook {
   watch: WatchState;
-  /** In the last 24 hours. */
+  /** What was spent in the last 24 hours. */
   spentUsd: number;
-  /** It found nothing to do. */
+  /** The look found nothing to do. */
   resting: boolean;
-  /** Issues that no open wave can take. */
+  /** A new wave, for the issues that no open wave can take. */
   start?: SeriesWave;
 }
 
-/** What a watch's status has that no other series' has. Its `costUsd` is that of the last 24 hours. */
+/** What a watch's status has that no other series' has. A watch's `costUsd` is that of the last 24 hours. */
 export interface WatchStatus extends Pick<WatchState, 'waiting' | 'left' | 'limit' | 'totalUsd'> {
   labels: string[];
   maxOpen: number;
-  /** How many waves it has started. */
+  /** How many waves have been started. */
   waves: number;
   outage: string | null;
 }
@@ -69,6 +73,6 @@ export interface WatchStatus extends Pick<WatchState, 'waiting' | 'left' | 'limi
 /** A disclosure that was open when its wave closed itself. */
 export interface InheritedDisclosure extends Disclosure {
   wave: string;
-  /** Of its row. */
+  /** The title of the disclosure's row. */
   title: string;
 }

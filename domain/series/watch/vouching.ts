@@ -1,4 +1,5 @@
-// A label is a person's word that an agent may act on a text. Anyone can write an issue, so it covers that text alone.
+// A label is a person's word that an agent may act on a text. Anyone can write an issue, so the label covers
+// only the text that the issue had when it was labelled.
 
 import { clip, keyOf, oneLine } from '../../base/text.js';
 
@@ -16,7 +17,7 @@ export interface Provenance {
   url: string;
   author: Actor;
   events: IssueEvent[];
-  /** Someone without write access can edit it. */
+  /** Someone without write access can edit the issue. */
   isOpenToOutsiders: boolean;
   /** Such a person may have made edits that are not among the events. */
   hidesTheirEdits: boolean;
@@ -24,7 +25,7 @@ export interface Provenance {
   doubt?: string;
 }
 
-/** `at` is when it was last asked for: labelled, or reopened with its label. */
+/** `at` is when the issue was last asked for: labelled, or reopened with its label. */
 export type Vouching = { at: number; refusal: string | null };
 
 const nameOf = ({ by }: Actor): string => clip(oneLine(by), 60);
@@ -32,11 +33,11 @@ const nameOf = ({ by }: Actor): string => clip(oneLine(by), 60);
 const outsidersEdit = ({ events }: Provenance): IssueEvent | undefined =>
   events.find(({ did, canWrite }) => did === 'edit' && !canWrite);
 
-/** Only people with write access have had a hand in its text. */
+/** Only people with write access have had a hand in the issue's text. */
 export const isWritersOwn = (provenance: Provenance): boolean =>
   provenance.author.canWrite && !provenance.hidesTheirEdits && !outsidersEdit(provenance);
 
-/** Whether someone with write access has edited or labelled it since then. */
+/** Whether someone with write access has edited or labelled the issue since then. */
 export const explainsChange = ({ events }: Provenance, since: number): boolean =>
   events.some(({ did, canWrite, at }) => did !== 'reopen' && canWrite && at > since);
 
@@ -46,7 +47,7 @@ function whyItNeedsALabel(provenance: Provenance): string {
   return `${nameOf(outsider)}, who has no write access, ${outsider === provenance.author ? 'wrote' : 'edited'} it`;
 }
 
-/** `labels` are the watched ones that the issue has now. It has had its present text since `unchangedSince` at the latest. */
+/** `labels` are the watched labels that the issue has now. The issue has had its present text since `unchangedSince` at the latest. */
 export function vouch(provenance: Provenance, labels: readonly string[], unchangedSince: number): Vouching {
   if (labels.length === 0) return { at: 0, refusal: whyItNeedsALabel(provenance) };
   const { author, events, hidesTheirEdits } = provenance;

@@ -1,4 +1,5 @@
-// A watch's wave closes itself with disclosures open. Its history has ended, so what becomes of them is kept beside it.
+// A watch's wave closes itself with disclosures open. The wave's history has ended by then, so what a person
+// later decides about them is kept in a file of its archive.
 
 import { rm } from 'node:fs/promises';
 import { join } from 'node:path';
