@@ -21,12 +21,12 @@ export interface OutboxReply {
   inbox: Inbox;
 }
 
-export const replyPath = (letter: string): string => letter.replace(/\.letter$/, '.reply');
+export const replyPath = (request: string): string => request.replace(/\.letter$/, '.reply');
 
 /** Sends an agent's request to Wave and waits for the reply. Both are files, so this works in the sandbox. */
-export async function sendToOutbox(outbox: string, letter: OutboxRequest): Promise<OutboxReply> {
+export async function sendToOutbox(outbox: string, request: OutboxRequest): Promise<OutboxReply> {
   const path = join(outbox, `${Date.now()}-${randomUUID()}.letter`);
-  await saveJson(path, letter);
+  await saveJson(path, request);
   for (const deadline = Date.now() + PATIENCE_SECONDS * 1000; Date.now() < deadline; await sleep(50)) {
     const reply = await loadJson<OutboxReply>(replyPath(path));
     if (!reply) continue;
@@ -34,6 +34,6 @@ export async function sendToOutbox(outbox: string, letter: OutboxRequest): Promi
     return reply;
   }
   throw new WaveError(
-    `Wave does not answer just now.${letter.post ? ' Your post is kept, and is delivered when it does.' : ' Try again later.'}`,
+    `Wave does not answer just now.${request.post ? ' Your post is kept, and is delivered when it does.' : ' Try again later.'}`,
   );
 }

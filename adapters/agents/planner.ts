@@ -70,7 +70,7 @@ export async function runPlanner(
   let [findings, costUsd, drafted] = [[] as string[], 0 as number | null, false];
   try {
     const probe = await ensureWorktree({ place, config }, place.probe, { commit: anchor });
-    const surroundings = await agentEnvironment({ ref, place, config }, probe, 'planner');
+    const environment = await agentEnvironment({ ref, place, config }, probe, 'planner');
     for (const iteration of ['1', '2']) {
       const allowanceUsd = allowanceAfter(costUsd, budgetUsd, choice);
       const request = {
@@ -79,10 +79,10 @@ export async function runPlanner(
         choice: { ...choice, allowanceUsd },
         config,
         root,
-        ...surroundings,
+        ...environment,
         brief: await briefText(root, config, 'planner', plannerBrief(subject, findings, config)),
         task: { id: 'planner', title: 'Draft rows', body, files: [], criteria, anchor, findings, answers: [] },
-        env: { ...surroundings.env, WAVE_ITERATION: iteration },
+        env: { ...environment.env, WAVE_ITERATION: iteration },
         extraDirs: [place.scratch],
       };
       const { end, usage, interrupted } = await watchAgent(request, watch);

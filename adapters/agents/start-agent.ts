@@ -66,7 +66,7 @@ export async function startAgent(
   };
   const meter = meterSpecOf(request);
   // A start that is under way has its sandbox already, and its home must not be filled again.
-  const contained =
+  const sandboxed =
     request.sandbox && !existsSync(runFile(dir, 'wrapper'))
       ? sandboxOf(request, request.sandbox, command, env)
       : undefined;
@@ -82,11 +82,11 @@ export async function startAgent(
       command,
       cwd: request.cwd,
       checkout: request.root,
-      env: { ...env, ...contained?.env },
+      env: { ...env, ...sandboxed?.env },
       stdin,
       minutes,
       stallMinutes,
-      sandbox: contained?.policy ?? request.sandbox?.policy,
+      sandbox: sandboxed?.policy ?? request.sandbox?.policy,
       ...(meter && allowanceUsd !== undefined && { meter: { ...meter, allowanceUsd } }),
     },
     { heartbeat, signal: watch.signal },

@@ -34,7 +34,7 @@ const NOT_INHERITED =
   /^(GIT_(DIR|WORK_TREE|INDEX_FILE|COMMON_DIR|PREFIX|CONFIG_PARAMETERS|EDITOR|PAGER)|EDITOR|VISUAL|PAGER)$/;
 
 // Failures that are worth another try: another git holds a lock or has half made a worktree, or git was killed.
-const PASSING =
+const TRANSIENT =
   /\.lock': File exists|cannot lock ref|could not lock|commondir|bad object worktrees\/|exited with (null|-1)/;
 
 let call: (request: GitCall) => Promise<GitResult | GitFailure | null> = callGit;
@@ -79,7 +79,7 @@ export async function runGit(dir: string, args: string[], options: GitOptions = 
     const cause = end.timedOut
       ? `it did not finish in ${minutes} min. A hook, commit signing or a password prompt may be waiting for input`
       : tail(redact(end.said), 2000);
-    throw new (PASSING.test(cause) ? Error : WaveError)(`git ${command} failed: ${cause}`);
+    throw new (TRANSIENT.test(cause) ? Error : WaveError)(`git ${command} failed: ${cause}`);
   } finally {
     unlist?.();
   }

@@ -10,7 +10,7 @@ import { IssueRow } from '../../domain/sources/issue/edits.js';
 import { appendBlock } from '../../domain/sources/markdown/edits.js';
 import { MarkedPlan, ParsedPlan, PlanRow } from '../../domain/sources/plan-document/edits.js';
 import type { FileEdit, Snapshot } from '../../domain/task/plan-row.js';
-import { editTextFile, keepingMark, readTextFile } from '../system/text-file.js';
+import { editTextFile, keepingByteOrderMark, readTextFile } from '../system/text-file.js';
 import { chooseSlug, findIssueFile, issueFolder, listIssues } from './issue-folder.js';
 import { READ_ONLY, type Source } from './source.js';
 
@@ -47,7 +47,7 @@ export async function editsOfCommitted(
   if (original === null) return [];
   let text: string;
   try {
-    text = keepingMark(original, change);
+    text = keepingByteOrderMark(original, change);
   } catch {
     // The row is only in the user's uncommitted copy, so its record is theirs to commit too.
     return [];

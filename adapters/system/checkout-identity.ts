@@ -51,14 +51,16 @@ const isSameFolder = (a: Owner | null, b: Owner): boolean => a?.id === b.id && a
 function ownedName(root: string): string | undefined {
   const present = presentOwner(root);
   if (!present) return undefined;
-  const kin = checkoutNames().flatMap((name) => {
+  const withSameId = checkoutNames().flatMap((name) => {
     const owner = recordedOwner(name);
     return owner?.id === present.id ? [{ name, ...owner }] : [];
   });
   // A file system's snapshot has the same inodes, but leaves the original where it was.
-  const moved = kin.find((owner) => isSameFolder(present, owner) && !isSameFolder(presentOwner(owner.root), owner));
+  const moved = withSameId.find(
+    (owner) => isSameFolder(present, owner) && !isSameFolder(presentOwner(owner.root), owner),
+  );
   // A checkout at the same path may have another inode, as after it was restored from a backup.
-  return (moved ?? kin.find((owner) => owner.root === root))?.name;
+  return (moved ?? withSameId.find((owner) => owner.root === root))?.name;
 }
 
 /** The folder's name and a hash of its path, or of its path and a number if an earlier checkout there has that name. */

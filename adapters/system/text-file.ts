@@ -35,7 +35,7 @@ export async function readTextFile(root: string, file: string): Promise<string> 
 }
 
 /** Edits a file's text behind its byte-order mark, if it has one. */
-export function keepingMark(text: string, edit: (rest: string) => string): string {
+export function keepingByteOrderMark(text: string, edit: (rest: string) => string): string {
   const mark = text.startsWith(BOM) ? BOM : '';
   return mark + edit(text.slice(mark.length));
 }
@@ -52,7 +52,7 @@ async function editLocked(root: string, file: string, edit: (text: string) => st
   for (let tries = 0; tries < 5; tries++) {
     const bytes = await readBytes(root, file);
     const before = bytes.toString();
-    const after = keepingMark(before, edit);
+    const after = keepingByteOrderMark(before, edit);
     if (after === before) return;
     // The user's editor takes no lock, and may have saved while the text was being parsed.
     if (bytes.equals(await readBytes(root, file))) return replace(resolve(root, file), after, note);

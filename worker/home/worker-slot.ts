@@ -55,7 +55,7 @@ export function markWanted(slot: string, turn: number): void {
  * Throws after a stop. A restart records its process and then looks here; a stop does the reverse, so one sees the
  * other.
  */
-export function insistWanted(slot: string, turn: number): void {
+export function requireWanted(slot: string, turn: number): void {
   if (!isWanted(slot, turn)) throw new WaveError('The service has been stopped.');
 }
 

@@ -17,7 +17,7 @@ import { withClient } from '../server/target.js';
 import type { ServedCheckout } from '../service/checkout-worker.js';
 import { metricsAddress } from '../service/metrics.js';
 import { beginUpkeep } from '../service/upkeep.js';
-import { keepCarryingOver } from './carrying.js';
+import { keepCarryingOver } from './carry-over.js';
 import { openPrivateConnection } from './private-connection.js';
 import { queueOptions } from './queues.js';
 

@@ -7,9 +7,9 @@ import { isAlive } from '../../adapters/processes/processes.js';
 import { WaveError } from '../../domain/base/errors.js';
 import { damageAdvice, damageOf, databaseFile, openDatabase } from '../home/database.js';
 import { claim, holdsWithin, lastHolder, markReady } from '../home/slot.js';
-import { adopt } from './adoption.js';
 import type { Cipher } from './cipher.js';
 import { lostKey, makeCipher, readCipher } from './key.js';
+import { sealPlainDatabase } from './plain-database.js';
 
 /** Where SQLite keeps `user_version`, unless that is still in the write-ahead log. */
 const STAMP_AT = 60;
@@ -40,7 +40,7 @@ async function checkAndSeal(home: string, wasOpen: boolean): Promise<Cipher> {
     const stamp = Number(database.get('PRAGMA user_version')?.user_version);
     if (stamp !== 0 && stamp !== known?.stamp) throw lostKey(home, known ? "is another database's key" : 'is missing');
     const cipher = known ?? (await makeCipher(home));
-    if (stamp === 0 || wasOpen) adopt(database, cipher);
+    if (stamp === 0 || wasOpen) sealPlainDatabase(database, cipher);
     await chmod(file, 0o600);
     return cipher;
   } finally {

@@ -12,7 +12,7 @@ import { UsageError, WaveError } from '../../domain/base/errors.js';
 import { builtFile, secureHome } from '../home/files.js';
 import { launch, noProgress, type Progress, startFailure } from '../home/launch.js';
 import { claim, type Holder, holdsWithin, lastHolder, livingHolder, stop } from '../home/slot.js';
-import { insistWanted, markUnwanted, markWanted, type WorkerDetails, workerSlot } from '../home/worker-slot.js';
+import { markUnwanted, markWanted, requireWanted, type WorkerDetails, workerSlot } from '../home/worker-slot.js';
 import { ensureServer } from '../server/server.js';
 import type { TemporalTarget } from '../server/target.js';
 import { fingerprint } from './fingerprint.js';
@@ -80,7 +80,7 @@ async function mustReplace(
 }
 
 /** Records where the checkout is, and mends its worktrees if it has moved. Agents may be at work in them. */
-async function adoptCheckout(root: string): Promise<void> {
+async function registerCheckout(root: string): Promise<void> {
   await secureHome(waveHome());
   if (hasLeft(root)) throw new WaveError(`The checkout is no longer in ${root}. Run the command where it is now.`);
   recordCheckout(root);
@@ -94,7 +94,7 @@ async function launchWorker(
   onClaimed: (holder: Holder) => void,
 ): Promise<void> {
   const { root, project, target } = served;
-  await adoptCheckout(root);
+  await registerCheckout(root);
   const launched = await launch({
     slot: workerSlot(root),
     previous,
@@ -149,7 +149,7 @@ export async function restartWorker(served: ServedCheckout, endedTurn: number): 
   const slot = workerSlot(served.root);
   const previous = await lastHolder(slot);
   if (!previous || !(await isAlive(previous)))
-    await launchWorker(served, previous, noProgress, () => insistWanted(slot, endedTurn));
+    await launchWorker(served, previous, noProgress, () => requireWanted(slot, endedTurn));
   const worker = await livingHolder(slot);
   if (!worker || !(await becomesReady(slot, worker))) throw await startFailure('The Temporal worker', slot);
 }
@@ -157,7 +157,7 @@ export async function restartWorker(served: ServedCheckout, endedTurn: number): 
 /** Makes this process the checkout's Temporal worker, in place of one in the background. */
 export async function takeOver(served: ServedCheckout): Promise<void> {
   const slot = workerSlot(served.root);
-  await adoptCheckout(served.root);
+  await registerCheckout(served.root);
   const previous = await lastHolder<WorkerDetails>(slot);
   if (previous?.details.foreground && (await isAlive(previous))) {
     throw new UsageError(`\`wave worker\` already runs for this checkout (pid ${previous.pid}). Stop it first.`);

@@ -5,7 +5,7 @@ import { waveHome } from '../../adapters/system/home.js';
 import { messageOf } from '../../domain/base/errors.js';
 import { noProgress } from '../home/launch.js';
 import { lastHolder, markReady } from '../home/slot.js';
-import { insistWanted, isWanted, type WorkerDetails, wantedFile, workerSlot } from '../home/worker-slot.js';
+import { isWanted, requireWanted, type WorkerDetails, wantedFile, workerSlot } from '../home/worker-slot.js';
 import type { EmbeddedServer } from '../server/server.js';
 import { ensureServer, runningServer, serverLog } from '../server/server.js';
 import type { ServedCheckout } from './checkout-worker.js';
@@ -16,7 +16,7 @@ const TICK_MS = 1000;
 
 /** Starts the embedded server if it is down, unless the checkout's service has been stopped since that turn. */
 export function restartServer(root: string, turn: number): Promise<EmbeddedServer> {
-  return ensureServer(waveHome(), noProgress, () => insistWanted(workerSlot(root), turn));
+  return ensureServer(waveHome(), noProgress, () => requireWanted(workerSlot(root), turn));
 }
 
 /** Returns once the embedded server is back, or the checkout's service has been stopped since the worker of that turn began. */

@@ -24,7 +24,7 @@ const asBytes = (text: string, encoding: BufferEncoding = 'utf8'): string =>
 const SHORTEST_SPLIT = 12;
 
 /** Undoes escapes, and drops what stands between the pieces of a text that is wrapped or joined from strings. */
-const squeezed = (text: string): string =>
+const normalized = (text: string): string =>
   text
     .replace(/(?:%|\\u00|\\x)([\da-f]{2})/gi, (_, code) => String.fromCharCode(Number.parseInt(code, 16)))
     .replace(/\\[nr]|[\s\0"'`\\+,#]+/g, '');
@@ -38,36 +38,35 @@ function probeOf(value: string): string {
   return (lines.length > 2 ? lines.slice(1, -1) : lines).reduce((a, b) => (b.length >= a.length ? b : a));
 }
 
-function needlesOf({ name, value, isBinary }: NamedSecret): { hit: Hit; whole: string[]; split: string[] } {
+function searchTextsOf({ name, value, isBinary }: NamedSecret): { hit: Hit; whole: string[]; split: string[] } {
   const forms = isBinary ? encodingsOf(Buffer.from(value, 'latin1')) : formsOf(value);
   const stored = isBinary ? value : asBytes(value, 'utf16le').replaceAll('\0', '');
   const whole = [...new Set([...forms.map((form) => asBytes(form)), stored])];
   return {
     hit: { id: shortDigest(value), what: name, known: true, probes: forms.map(probeOf) },
-    whole: whole.filter((needle) => needle.length >= SHORTEST_SECRET),
-    split: whole.map(squeezed).filter((needle) => needle.length >= SHORTEST_SPLIT),
+    whole: whole.filter((text) => text.length >= SHORTEST_SECRET),
+    split: whole.map(normalized).filter((text) => text.length >= SHORTEST_SPLIT),
   };
 }
 
 /** Finds these secrets in any of their forms, and whatever has the shape of one. */
 export async function createScanner(secrets: NamedSecret[]): Promise<Scanner> {
   const findMatches = await loadPatterns();
-  const sought = secrets.map(needlesOf);
+  const sought = secrets.map(searchTextsOf);
   return (bytes, path) => {
     const raw = bytes.toString('latin1');
     // Without its zeros, UTF-16 reads as ASCII.
     const views = raw.includes('\0') ? [raw, raw.replace(/\0+/g, '')] : [raw];
-    const joined = sought.length ? squeezed(views.at(-1) ?? '') : '';
+    const joined = sought.length ? normalized(views.at(-1) ?? '') : '';
     const found = sought.filter(
       ({ whole, split }) =>
-        whole.some((needle) => views.some((view) => view.includes(needle))) ||
-        split.some((needle) => joined.includes(needle)),
+        whole.some((text) => views.some((view) => view.includes(text))) || split.some((text) => joined.includes(text)),
     );
     const matches = views.flatMap((view) => findMatches(asciiOf(view), path));
     return [
       ...found.map(({ hit }) => hit),
       ...matches.map(({ kind, value }) => ({
-        id: shortDigest([kind, squeezed(value)]),
+        id: shortDigest([kind, normalized(value)]),
         what: kind,
         known: false,
         probes: [probeOf(value)],

@@ -1,6 +1,7 @@
 // Searches commits for secrets before they are pushed or landed. The scanner knows the secrets of Wave and of the
 // project in every encoding, and the shapes of others. A secret that the repository held before is not reported.
 
+import { groupBy } from 'es-toolkit';
 import type { SecretMatch } from '../../../domain/base/secrets/findings.js';
 import type { Config } from '../../../domain/config/config.js';
 import { shortDigest } from '../../system/digest.js';
@@ -55,11 +56,11 @@ async function filesOf(root: string, commit: string): Promise<File[]> {
 const namesOf = (files: File[]): Buffer => Buffer.from(files.map(({ path }) => path).join('\n'));
 
 async function scanObjects(root: string, scan: Scanner, files: File[], commits: string[] = []): Promise<Occurrence[]> {
-  const byId = new Map<string, File[]>();
-  for (const file of files) if (file.id) byId.set(file.id, [...(byId.get(file.id) ?? []), file]);
+  const readable = files.filter(({ id }) => id);
+  const byId = groupBy(readable, ({ id }) => id);
   const occurrences: Occurrence[] = [];
-  await readObjects(root, [...commits, ...byId.keys()], (id, piece) => {
-    const holders = byId.get(id);
+  await readObjects(root, [...commits, ...Object.keys(byId)], (id, piece) => {
+    const holders = byId[id];
     for (const hit of scan(piece, holders?.[0]?.path))
       for (const file of holders ?? [null]) occurrences.push({ hit, file });
   });

@@ -13,13 +13,13 @@ const printedBy = ({ title, command, env }: CredentialCommand): Promise<string> 
   printedSecret(command, (what) => new Error(`${title} ${what}`), { env, cwd: homedir() });
 
 /** Keeps the command's output fresh in the file that the agent reads. Returns the first tokens, and a way to stop. */
-export async function serveCredential(helper: CredentialCommand): Promise<{ tokens: string[]; end(): void }> {
+export async function serveCredential(source: CredentialCommand): Promise<{ tokens: string[]; end(): void }> {
   let isOver = false;
   async function refresh(): Promise<string[]> {
-    const text = await printedBy(helper);
+    const text = await printedBy(source);
     const tokens = tokensIn(parseLogin(text) ?? { key: text });
     rememberLent(tokens);
-    if (!isOver) replaceFile(helper.file, text);
+    if (!isOver) replaceFile(source.file, text);
     return tokens;
   }
   const tokens = await refresh();
@@ -27,7 +27,7 @@ export async function serveCredential(helper: CredentialCommand): Promise<{ toke
   function end(): void {
     isOver = true;
     clearInterval(again);
-    rmSync(helper.file, { force: true, recursive: true });
+    rmSync(source.file, { force: true, recursive: true });
   }
   return { tokens, end };
 }

@@ -54,12 +54,12 @@ export class LoginCopy {
   /** Makes the copy. Near expiry, agents start one at a time until one has renewed. */
   async begin(): Promise<void> {
     // A copy that a crash left behind may hold the only good token.
-    this.level();
+    this.sync();
     if (this.isNearExpiry) await this.awaitTurn();
-    this.level();
+    this.sync();
     replaceFile(this.login.copy, JSON.stringify(this.lent));
     this.wasReplaced = false;
-    this.ticking = setInterval(() => this.level(), this.login.keychain ? KEYCHAIN_TICK_MS : TICK_MS);
+    this.ticking = setInterval(() => this.sync(), this.login.keychain ? KEYCHAIN_TICK_MS : TICK_MS);
   }
 
   private async awaitTurn(): Promise<void> {
@@ -79,7 +79,7 @@ export class LoginCopy {
   }
 
   /** Carries a renewal to the user, or the user's tokens to the copy. */
-  level(): void {
+  sync(): void {
     try {
       this.exchange();
     } catch {
@@ -105,8 +105,8 @@ export class LoginCopy {
       rememberLent(this.tokens);
       this.wasReplaced ||= !renewed;
     }
-    const isLevel = tokensIn(copy).sort().join() === this.tokens.sort().join();
-    if (!renewed && !isLevel && !isBeingWritten) replaceFile(login.copy, JSON.stringify(this.lent));
+    const isInSync = tokensIn(copy).sort().join() === this.tokens.sort().join();
+    if (!renewed && !isInSync && !isBeingWritten) replaceFile(login.copy, JSON.stringify(this.lent));
   }
 
   /**
@@ -122,13 +122,13 @@ export class LoginCopy {
   /** For an agent whose login was refused: whether someone else renewed it first. */
   async wasOvertaken(patienceMs = HANDOVER_MS): Promise<boolean> {
     const deadline = Date.now() + patienceMs;
-    for (this.level(); !this.wasReplaced && Date.now() < deadline; this.level()) await sleep(TICK_MS);
+    for (this.sync(); !this.wasReplaced && Date.now() < deadline; this.sync()) await sleep(TICK_MS);
     return this.wasReplaced;
   }
 
   end(): void {
     clearInterval(this.ticking);
-    this.level();
+    this.sync();
     this.endTurn();
     const [own, copy] = [readLogin(this.login), parseLogin(copyText(this.login) ?? '')];
     if (own && !(copy && this.renewalsIn(own, copy))) rmSync(this.login.copy, { force: true, recursive: true });

@@ -51,10 +51,10 @@ let started: Promise<void> | undefined;
 async function start(policy: Policy): Promise<void> {
   await SandboxManager.initialize(settingsOf(policy, []));
   const socket = SandboxManager.getLinuxHttpSocketPath();
-  const litter = join(tmpdir(), `srt-mux-${process.pid}-0.sock`);
+  const muxSocket = join(tmpdir(), `srt-mux-${process.pid}-0.sock`);
   // The bridge is in this process's own group, and must not outlive a kill -9 of it.
   if (socket)
-    spawn('sh', ['-c', 'read _; rm -f "$0" "$1"; kill 0', socket, litter], { stdio: ['pipe', 'ignore', 'ignore'] });
+    spawn('sh', ['-c', 'read _; rm -f "$0" "$1"; kill 0', socket, muxSocket], { stdio: ['pipe', 'ignore', 'ignore'] });
 }
 
 function wrap(script: string, allowRead: string[], { write, hide }: Layout, commandId: string): Promise<string> {

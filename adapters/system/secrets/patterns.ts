@@ -22,13 +22,13 @@ interface Rule {
 }
 
 const ADDRESS = /^[\w:+]+:\/\/[^:]*:([^@]*)@([\w.-]*)/;
-const NOBODYS_HOST = /^(127\.|0\.0\.0\.0$)|(^|\.)(localhost|example(\.(com|org|net))?|test|invalid)$/i;
+const SAMPLE_HOST = /^(127\.|0\.0\.0\.0$)|(^|\.)(localhost|example(\.(com|org|net))?|test|invalid)$/i;
 
 /** Cuts a URL after its host, so that an edit to its path makes no new match. A sample URL is no match at all. */
-function essenceOf(value: string): string[] {
+function secretPartOf(value: string): string[] {
   const [address, password = '', host = ''] = ADDRESS.exec(value) ?? [];
   if (!address) return [value];
-  return NOBODYS_HOST.test(host) || isStandIn(password) ? [] : [address];
+  return SAMPLE_HOST.test(host) || isStandIn(password) ? [] : [address];
 }
 
 /**
@@ -43,7 +43,7 @@ export async function loadPatterns(): Promise<FindMatches> {
     for (const rule of scanners) {
       const kind = rule.meta.id.replace(/.*-rule-/, '');
       const report = ({ message: [value = ''] }: { message: string[] }): void =>
-        void matches.push(...essenceOf(value).map((essence) => ({ kind, value: essence })));
+        void matches.push(...secretPartOf(value).map((part) => ({ kind, value: part })));
       const context = { createTranslator: () => (_: string, quoted: object) => Object.values(quoted), report };
       // Given an extension, one rule would read that path from the disk.
       rule.create(context, {}).file({ content, filePath, ext: '' });

@@ -34,7 +34,7 @@ export async function forgetLinked(root: string, seat: string): Promise<void> {
 }
 
 /** Gives a linked worktree a git directory of its own, and leaves its files as they are. */
-export async function unlink(
+export async function convertLinked(
   workspace: GitWorkspace,
   seat: string,
   record: Worktree,

@@ -16,7 +16,7 @@ import {
   symlinkSync,
 } from 'node:fs';
 import { dirname, join } from 'node:path';
-import { setImmediate as breathe } from 'node:timers/promises';
+import { setImmediate as yieldToEventLoop } from 'node:timers/promises';
 
 /** Each path, parents first, with a stamp that shows whether it was touched. No program can set a change time. */
 export type Stamps = [path: string, stamp: string][];
@@ -52,15 +52,15 @@ export async function keepPristine(
   const trackedFolders = foldersOf(tracked);
   const stamps: Stamps = [];
   function keep(path: string): void {
-    const [original, twin] = [join(dir, path), join(copy, path)];
-    copyEntry(original, twin);
+    const [original, kept] = [join(dir, path), join(copy, path)];
+    copyEntry(original, kept);
     // A file that pnpm or uv links from its store would be shared by every worktree, so it becomes a copy.
     const stats = statsOf(original);
-    if (stats?.isFile() && stats.nlink > 1) copyEntry(twin, original);
+    if (stats?.isFile() && stats.nlink > 1) copyEntry(kept, original);
     stamps.push([path, stampOf(statsOf(original))]);
   }
   async function visit(folder: string): Promise<void> {
-    await breathe();
+    await yieldToEventLoop();
     for (const entry of readdirSync(join(dir, folder), { withFileTypes: true })) {
       const path = join(folder, entry.name);
       if (path !== '.git' && !tracked.has(path) && !trackedFolders.has(path)) keep(path);
@@ -84,7 +84,7 @@ export function foldersOf(paths: Iterable<string>): Set<string> {
 /** Removes everything that is not among `wanted`. */
 export async function removeAllBut(dir: string, wanted: Set<string>): Promise<void> {
   async function visit(folder: string): Promise<void> {
-    await breathe();
+    await yieldToEventLoop();
     const path = join(dir, folder);
     if ((lstatSync(path).mode & 0o700) !== 0o700) chmodSync(path, 0o755);
     for (const entry of readdirSync(path, { withFileTypes: true, encoding: 'buffer' })) {
@@ -101,7 +101,7 @@ export async function removeAllBut(dir: string, wanted: Set<string>): Promise<vo
 export async function restorePristine(dir: string, copy: string, stamps: Stamps): Promise<Stamps> {
   const restored: Stamps = [];
   for (const [index, [path, stamp]] of stamps.entries()) {
-    if (index % 500 === 0) await breathe();
+    if (index % 500 === 0) await yieldToEventLoop();
     const isSame = stampOf(statsOf(join(dir, path))) === stamp;
     if (!isSame) copyEntry(join(copy, path), join(dir, path));
     restored.push([path, isSame ? stamp : stampOf(statsOf(join(dir, path)))]);

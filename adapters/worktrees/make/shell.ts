@@ -21,7 +21,7 @@ export interface ShellResult {
 }
 
 /** How often a command is started again after it was killed from outside, as in a reboot. */
-const MOST_LIVES = 5;
+const MOST_STARTS = 5;
 
 /** The variables that tell a command which row it serves, and give it a scratch folder and ports of its own. */
 export async function rowEnvironment(workspace: Pick<Workspace, 'ref' | 'place'>): Promise<Record<string, string>> {
@@ -52,13 +52,13 @@ export async function runShell(
     CI: 'true',
     ...(await rowEnvironment(workspace)),
   };
-  for (let life = 1; ; life++) {
-    const dir = join(workspace.place.runs, life === 1 ? key : `${key}-life-${life}`);
+  for (let start = 1; ; start++) {
+    const dir = join(workspace.place.runs, start === 1 ? key : `${key}-life-${start}`);
     const end = await runDurably(
       { dir, command: ['sh', '-c', command], cwd, checkout: workspace.place.home, env, minutes, sandbox },
       workspace.watch,
     );
-    if (end.kind === 'died' && life < MOST_LIVES) continue;
+    if (end.kind === 'died' && start < MOST_STARTS) continue;
     // A sandbox that cannot start is no fault of the change, so no Worker is paid to mend it.
     if (sandbox && end.kind === 'unstartable') throw new WaveError(`\`${command}\`: ${end.cause}`);
     if (end.kind === 'exited' && end.exitCode === 0) return { ok: true, excerpt: '', log: dir };

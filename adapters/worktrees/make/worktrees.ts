@@ -27,7 +27,7 @@ import {
 } from '../place/record.js';
 import { fill, removeAll } from './fill.js';
 import { initGitDir, linkGitDir } from './git-dir.js';
-import { forgetLinked, isLinked, unlink } from './linked.js';
+import { convertLinked, forgetLinked, isLinked } from './linked.js';
 import { borrow } from './pool.js';
 import { saveWork } from './saving.js';
 import { setUp } from './set-up.js';
@@ -57,7 +57,7 @@ export async function releaseWorktree(root: string, seat: string): Promise<void>
 }
 
 /** Makes a new git directory for a worktree that has lost its own. The files are all that is left of the work. */
-async function regrow(workspace: GitWorkspace, record: Worktree, target: WorktreeTarget): Promise<Worktree> {
+async function remakeGitDir(workspace: GitWorkspace, record: Worktree, target: WorktreeTarget): Promise<Worktree> {
   const repository = await readRepository(workspace.place.root);
   await initGitDir(repository, record.dir, gitDirOf(record), record.synced, target.branch);
   await gitIn(workspace, record).run(['read-tree', record.synced]);
@@ -78,10 +78,10 @@ export async function findWorktree(
     const isBusy = await hasLiveRun(workspace.place.runs);
     return isBusy
       ? { ...newWorktree(workspace, seat, seat), ...record, ready: true }
-      : unlink(workspace, seat, record, target);
+      : convertLinked(workspace, seat, record, target);
   }
   const [isThere, hasGit] = [existsSync(record.dir), existsSync(join(gitDirOf(record), 'HEAD'))];
-  if (!hasGit) return isThere ? regrow(workspace, record, target) : null;
+  if (!hasGit) return isThere ? remakeGitDir(workspace, record, target) : null;
   linkGitDir(await commonDirOf(workspace.place.root), record.dir, gitDirOf(record));
   if (isThere) return record;
   await gitIn(workspace, record).run(['reset', '--hard']);

@@ -42,7 +42,7 @@ export interface CliDescriptor extends Descriptor {
   install: string;
   /** Before a conversation's id, it continues that conversation at a terminal. */
   resume: string;
-  /** Its home, which the sandbox replaces. adapters/sandbox/agents/ says with what. */
+  /** Its home, which the sandbox replaces. Its executor's home.ts says with what. */
   sandbox: {
     /** The variable that moves it, and where it is below the user's. */
     variable: string;

@@ -43,10 +43,10 @@ describe.each(Object.entries(FORMS))('the login of %s', (_, form) => {
     const { first, second, file, lend } = arrange();
     const [winner, loser] = [await lend('winner'), await lend('loser')];
     write(loser.copy, form({ access: '', refresh: '', expiresAt: Date.now() + 1e9 }));
-    loser.loan.level();
+    loser.loan.sync();
     expect(read(file)).toEqual({ ...first, other: 'kept' });
     write(winner.copy, { ...second, helper: 'run me' });
-    winner.loan.level();
+    winner.loan.sync();
     expect([await loser.loan.wasOvertaken(), await winner.loan.wasOvertaken(0)]).toEqual([true, false]);
     expect([read(file), read(loser.copy)]).toEqual([{ ...second, other: 'kept' }, second]);
     expect(loginSecrets()).toEqual(expect.arrayContaining(['made-up-refresh-1', 'made-up-refresh-2']));
@@ -57,15 +57,15 @@ describe.each(Object.entries(FORMS))('the login of %s', (_, form) => {
     const { loan, copy } = await lend('copy');
     for (const grant of [grantOf(9, 600), grantOf(9, 1e9), { ...grantOf(9, 7200), refresh: 'sample' }]) {
       write(copy, form(grant));
-      loan.level();
+      loan.sync();
     }
     writeFileSync(copy, JSON.stringify(third).slice(0, 20));
-    loan.level();
+    loan.sync();
     expect(readFileSync(copy, 'utf8')).toHaveLength(20);
     write(join(home, 'elsewhere'), third);
     rmSync(copy);
     symlinkSync(join(home, 'elsewhere'), copy);
-    loan.level();
+    loan.sync();
     expect([read(file), read(copy), read(join(home, 'elsewhere'))]).toEqual([
       { ...first, other: 'kept' },
       first,
@@ -78,11 +78,11 @@ describe.each(Object.entries(FORMS))('the login of %s', (_, form) => {
     const { loan, copy } = await lend('copy');
     const sooner = form(grantOf(7, 900));
     write(file, sooner);
-    loan.level();
+    loan.sync();
     expect([read(file), read(copy)]).toEqual([sooner, sooner]);
     write(file, {});
     write(copy, third);
-    loan.level();
+    loan.sync();
     expect(read(file)).toEqual({});
   });
 

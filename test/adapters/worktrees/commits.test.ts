@@ -54,7 +54,7 @@ test("an edit in a submodule outlasts a parked row, and the set-up's files there
   const row = await bench.row({ config: { worktree: { setup: ['touch lib/built'] } } });
   expect((await row.work('touch a')).stranded).toBeUndefined();
   await row.sh('echo more >> lib/run.sh');
-  await row.putAway();
+  await row.retireWorktrees();
   expect(
     await bench.sh('cd lib && git show $(git for-each-ref --format="%(refname)" refs/wave/saved):run.sh'),
   ).toContain('more');
@@ -111,7 +111,7 @@ test('a file in Git LFS is whole in the probe, and its object outlasts the workt
   await bench.sh('git lfs install && git lfs track "*.bin" && echo old > old.bin && git add -A && git commit -qm LFS');
   const row = await bench.row();
   const { head, misfits } = await row.work('grep old old.bin && truncate -s 60M data.bin');
-  await row.putAway();
+  await row.retireWorktrees();
   expect([misfits, await row.check(head, 'test $(wc -c < data.bin) -gt 60000000')]).toEqual([undefined, []]);
   await bench.sh(`git init -q --bare ../origin && git remote add origin file://${bench.outside('origin')}`);
   await new Remote(bench.root, 1, null).push('wave/R1', head, null);
@@ -132,7 +132,7 @@ test('commits, stashes, side branches and uncommitted files all outlast the work
     git checkout -qb side && touch side && git add . && git commit -qm Side && git checkout -q ${row.branch}
     for n in 1 2; do echo $n > README; git stash -q; done
     touch done && git add . && git commit -qm Done && ${SCAFFOLD}`);
-  expect(await bench.git('show', `${await row.putAway()}:site/index.html`)).toBe('page');
+  expect(await bench.git('show', `${await row.retireWorktrees()}:site/index.html`)).toBe('page');
   expect(await bench.git('log', '-1', '--format=%s', row.branch)).toBe('Done');
   expect(await bench.sh('git for-each-ref --format="%(subject)" refs/wave | cut -c1-4 | sort')).toBe(
     'Side\nUnco\nWIP \nWIP ',

@@ -35,7 +35,7 @@ test('nothing that a row leaves or alters reaches the next, ignored or not', asy
     touch left.log node_modules/x/new "$(printf 'caf\\351')"; mkdir -p a/b locked; touch locked/x; chmod 500 locked node_modules/x
     chmod +x README; git init -q node_modules/repo; git tag mine; git config core.autocrlf true
     touch $(git rev-parse --git-path hooks)/pre-commit; echo '*' >> $(git rev-parse --git-path info)-exclude`);
-  await first.putAway();
+  await first.retireWorktrees();
   const second = await pool.row();
   expect([(await second.open()).dir, await second.sh(EVERYTHING)]).toEqual([dir, before]);
   expect([await pool.setUps(), await pool.read(pool.outside('store'))]).toEqual([1, 'shared\n']);
@@ -47,11 +47,11 @@ test("a shared set-up never runs a row's code, and a changed lock file gets one 
   expect(
     await edits.check((await edits.work('echo own > src/a')).head, 'grep own src/a && grep -x a node_modules/built'),
   ).toEqual([]);
-  await edits.putAway();
+  await edits.retireWorktrees();
   const { head } = await bumps.work('echo 2 > package-lock.json');
   expect(await pool.setUps()).toBe(2);
   expect(await bumps.check(head, 'grep 2 node_modules/x/lib/version')).toEqual([]);
-  await bumps.putAway();
+  await bumps.retireWorktrees();
   expect([await twin.check(head, 'true'), await pool.setUps()]).toEqual([[], 4]);
   expect(await drainPool(pool.root)).toHaveLength(2);
 });
@@ -60,7 +60,7 @@ test('setupInputs names what calls for a new set-up, and so does a commit of a p
   const pool = await createPool({ setupInputs: ['src/'] });
   const [builds, collides] = [await pool.row(), await pool.row()];
   expect(await builds.check((await builds.work('echo own > src/a')).head, 'grep own node_modules/built')).toEqual([]);
-  await builds.putAway();
+  await builds.retireWorktrees();
   const { head } = await collides.work(
     'rm -r node_modules/empty; echo x > node_modules/x/lib/version; git add -f node_modules/x',
   );

@@ -31,7 +31,7 @@ const HOSTS: Record<string, string[]> = {
 const variableStem = (provider: string): string => provider.toUpperCase().replace(/\W/g, '_');
 
 /** Links to the other programs' folders under an XDG variable. Moving OpenCode's folder would hide their toolchains. */
-function neighbours(folder: string, shown: string[], under = ''): [string, string][] {
+function linksToOtherPrograms(folder: string, shown: string[], under = ''): [string, string][] {
   const names = existsSync(folder) ? readdirSync(folder).filter((name) => name !== 'opencode') : [];
   const isShown = (path: string): boolean => isInAny(shown, path) || shown.some((inner) => pathWithin(path, inner));
   return names.flatMap((name) => (isShown(join(folder, name)) ? [[join(under, name), join(folder, name)]] : []));
@@ -81,8 +81,8 @@ export function openCodeHome({ env, command, own, home, userHome, shown }: HomeS
     },
     files,
     links: Object.fromEntries([
-      ...neighbours(own, shown),
-      ...neighbours(configHome, shown, 'config'),
+      ...linksToOtherPrograms(own, shown),
+      ...linksToOtherPrograms(configHome, shown, 'config'),
       ...SHARED.map((name) => [join('config/opencode', name), join(folder, name)]),
     ]),
     read: [...read, ...fetched],

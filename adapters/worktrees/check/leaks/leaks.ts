@@ -10,7 +10,7 @@ import { MODE } from '../../../git/trees.js';
 import { openFolder } from '../../../project/folder.js';
 import { redact } from '../../../system/secrets/secrets.js';
 import { pathDependencies } from './path-dependencies.js';
-import { isEditableRecord, pythonJudge, recordLeadsToUser } from './python-imports.js';
+import { isEditableRecord, pythonLeakFinder, recordLeadsToUser } from './python-imports.js';
 import { leadsToSources, realPath } from './user-checkout.js';
 
 // A leak is a way for a check to see the user's working tree, such as an absolute path, a link or an editable install.
@@ -41,13 +41,13 @@ export async function foreseeLeaks(
   if (setup.length + checks.length === 0) return [];
   const top = await openFolder(root);
   const commands = [...new Set([...setup, ...checks])].map((command) => ({ command, calls: callsOf(top, command) }));
-  const judgePython = pythonJudge(root, setup.length > 0);
+  const findPythonLeak = pythonLeakFinder(root, setup.length > 0);
   const faults: string[] = [];
   for (const { command, calls } of commands) {
     const path = await namedPath(root, command, calls);
     const fault = path
       ? `names ${path}, in your checkout, so it would see your files in place of the row's. Write the path relative to the repository's top, and list ignored files that it needs in worktree.copy.`
-      : await judgePython(calls);
+      : await findPythonLeak(calls);
     if (fault)
       faults.push(
         `The ${setup.includes(command) ? 'set-up command' : 'check'} \`${oneLine(redact(command))}\` ${fault}`,
@@ -89,11 +89,7 @@ function absolutePaths(word: string, root: string): string[] {
 }
 
 /** The first absolute path into the user's checkout that a command, or a script that it runs, is given. */
-export async function namedPath(
-  root: string,
-  command: string,
-  calls: readonly ProgramCall[],
-): Promise<string | undefined> {
+async function namedPath(root: string, command: string, calls: readonly ProgramCall[]): Promise<string | undefined> {
   const commands = [...simpleCommands(command), ...calls.map(({ path, args }) => [path, ...args])];
   // Paths that are given to a container are the container's own.
   const words = commands.filter(([program = '']) => !/^(docker|podman)/.test(program)).flat();

@@ -3,7 +3,7 @@ import type { ProgramCall } from '../../../../domain/task/commands/calls.js';
 import { dig, entriesOf, type Folder, textsOf } from '../../../../domain/task/commands/folder.js';
 import { isSampleOrVendored } from '../../../project/folder.js';
 import { goModules } from '../../../project/toolchains/compiled.js';
-import { isUsers } from './user-checkout.js';
+import { isInUserCheckout } from './user-checkout.js';
 
 const matches = (text: string, pattern: RegExp): string[] => [...text.matchAll(pattern)].map(([, path = '']) => path);
 
@@ -64,7 +64,7 @@ export function pathDependencies(root: string, top: Folder, calls: readonly Prog
       .flatMap((file) =>
         paths(top, file).flatMap((path) => {
           if (isAbsolute(path))
-            return isUsers(root, path)
+            return isInUserCheckout(root, path)
               ? `${file} depends on ${path}, in your checkout, so a row's changes to it would not be checked. Write that path relative to ${file}.`
               : [];
           return /^\.\.(\/|$)/.test(posix.join(posix.dirname(file), path))

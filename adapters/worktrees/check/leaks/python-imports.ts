@@ -7,7 +7,8 @@ import { isCheckTool, isPythonTool } from '../../../../domain/task/commands/tool
 import { namesIn } from '../../../system/files.js';
 import { allOnPath } from '../../../system/path.js';
 import { strippedEnvironment } from '../../../system/secrets/secrets.js';
-import { isUsers, isWithin } from './user-checkout.js';
+import { isInAny } from '../../../system/untrusted-files.js';
+import { isInUserCheckout } from './user-checkout.js';
 
 const REMEDY =
   'Make an environment in each checkout: put `python3 -m venv .venv && .venv/bin/python -m pip install -e .` in worktree.setup, and start each check with `. .venv/bin/activate &&`. With uv: `uv sync`, and `uv run`.';
@@ -22,7 +23,8 @@ export async function recordLeadsToUser(root: string, file: string): Promise<boo
   const quoted = [...text.matchAll(/(['"])(\/.*?)\1/g)].map(([, , path = '']) => path);
   // PyTorch's weights end in .pth too.
   return (
-    !text.includes('\0') && [...lines, ...quoted].some((path) => isUsers(root, resolve(dirname(file), path.trim())))
+    !text.includes('\0') &&
+    [...lines, ...quoted].some((path) => isInUserCheckout(root, resolve(dirname(file), path.trim())))
   );
 }
 
@@ -32,7 +34,7 @@ function sharedProgram(root: string, call: ProgramCall, hasSetUp: boolean): stri
   const takesActive =
     /^(poetry|pdm|pipenv)$/.test(call.python ?? call.program) ||
     (call.program === 'uv' && call.args[0] === 'pip' && !call.args.includes('--python'));
-  if (takesActive) return active && !isUsers(root, active) ? join(active, 'bin', 'python') : undefined;
+  if (takesActive) return active && !isInUserCheckout(root, active) ? join(active, 'bin', 'python') : undefined;
   const isKnown = PYTHON.test(call.program) || (isPythonTool(call) && !/ruff|black|isort/.test(call.program));
   // Wave cannot see what a variable or a program of the repository starts.
   const isHidden =
@@ -46,7 +48,7 @@ function sharedProgram(root: string, call: ProgramCall, hasSetUp: boolean): stri
   if (call.python) return isAbsolute(call.python) ? join(call.python, 'python') : undefined;
   const found = [...(isHidden ? [] : allOnPath(call.program)), ...allOnPath('python3')];
   // A PATH entry in the user's checkout is re-pointed at the row's, where only a set-up can have made it.
-  const isInCheckout = (path: string): boolean => !isAbsolute(path) || isWithin(root, path);
+  const isInCheckout = (path: string): boolean => !isAbsolute(path) || isInAny([root], path);
   return hasSetUp && found[0] && isInCheckout(found[0]) ? undefined : found.find((path) => !isInCheckout(path));
 }
 
@@ -81,7 +83,7 @@ const installsProject = ({ program, args }: ProgramCall): boolean =>
     !args.some((word) => /^(-t|--(target|prefix|python))/.test(word)));
 
 /** Gives a function that says why a command's Python would import other sources than the row's, as a sentence's end. */
-export function pythonJudge(
+export function pythonLeakFinder(
   root: string,
   hasSetUp: boolean,
 ): (calls: readonly ProgramCall[]) => Promise<string | null> {

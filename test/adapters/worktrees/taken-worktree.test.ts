@@ -29,7 +29,7 @@ test.each([true, false])(
     await row.sh('touch revised');
     await saveLate();
     expect((await row.look()).changed).toEqual(['by-hand', 'revised']);
-    await row.putAway();
+    await row.retireWorktrees();
 
     const other = await next();
     await other.sh('touch other');
@@ -44,7 +44,7 @@ test.each([true, false])(
 
 test('a folder that was taken and parked is not lent, even where an editor makes it again after a clean', async () => {
   const { bench, row, dir, saveLate, next, sweep } = await take(true);
-  const saved = await row.putAway();
+  const saved = await row.retireWorktrees();
   expect(await bench.git('show', `${saved}:by-hand`)).toBe('mine');
   expect((await (await next()).open()).dir).not.toBe(dir);
 

@@ -90,7 +90,7 @@ function dropCopies(database: Database): void {
   database.exec('UPDATE executions_visibility SET memo = NULL');
 }
 
-export function adopt(database: Database, cipher: Cipher): void {
+export function sealPlainDatabase(database: Database, cipher: Cipher): void {
   database.exec('BEGIN');
   sealHistories(database, cipher);
   dropCopies(database);
