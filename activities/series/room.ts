@@ -75,7 +75,7 @@ async function documentsOf(
   };
 }
 
-/** Merges the latest wave into the room's branch, commits the projections on top, and clears the roles' own branches away. */
+/** Merges the latest wave into the room's branch, commits the room's documents, and removes the roles' branches. */
 export async function gatherWave(context: HostContext, gathering: Gathering): Promise<string> {
   const { root } = context;
   const { input, head: start, log } = gathering;

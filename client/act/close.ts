@@ -24,7 +24,10 @@ export const MOST_LEFTOVERS = 12;
 /** A worktree this new is kept: it may be a command's own probe, such as a preflight's, between two of its runs. */
 const RECENT = 10 * 60_000;
 
-/** Closes a wave whose rows have all landed or been dropped, or each of a series'. Returns the last one's name once it is archived. */
+/**
+ * Closes a wave whose rows have all landed or been dropped, or each of a series'. Returns the last one's name once it
+ * is archived.
+ */
 export async function closeWave(project: Project, name?: string): Promise<string> {
   return (await closeWaves(project, name)).wave;
 }

@@ -5,10 +5,9 @@ import { isClearingUp } from '../../domain/wave/control.js';
 import { updateOf } from '../../domain/wave/row-update.js';
 import { Control } from '../../domain/wave/signals.js';
 import { isSettled, type Spine, type SpineRow } from '../../domain/wave/spine.js';
-import { readSpine, withRows } from '../../history/journals/spine.js';
-import { findWave } from '../../history/waves/registry.js';
+import { readSpine } from '../../history/journals/spine.js';
 import { checkAgents, samplePlan } from '../preflight/preflight.js';
-import { asWave, findWaveOrSeries, requireAccepted, requireOpen, type WaveOrSeries } from '../read/wave-or-series.js';
+import { asWave, findWaveOrSeries, readOpenWave, requireAccepted, type WaveOrSeries } from '../read/wave-or-series.js';
 import { refuseInsideRun } from '../session/operator.js';
 import { poll } from '../session/poll.js';
 import { envelope, RECEIPT_SECONDS, valid } from '../session/requests.js';
@@ -18,7 +17,10 @@ import { type Sent, sendRequest } from './signal.js';
 
 type Resume = Extract<Control, { action: 'resume' }>;
 
-/** Pauses, resumes, cancels, lands or closes a wave or a series. A cancel returns once its agents have ended and their work is saved. */
+/**
+ * Pauses, resumes, cancels, lands or closes a wave or a series. A cancel returns once its agents have ended and their
+ * work is saved.
+ */
 export async function control(project: Project, name: string | undefined, request: Control): Promise<Controlled> {
   refuseInsideRun();
   const asked = valid(parseSignal(Control, { ...envelope(), ...request }));
@@ -43,7 +45,7 @@ function findAccepting(project: Project, name: string | undefined, asked: Contro
   });
 }
 
-/** A resume carries the configuration as it is now, so its agents must exist and any budget must be able to limit them. */
+/** A resume carries the present configuration, whose agents must exist and be ones that a budget can limit. */
 async function resume(project: Project, target: WaveOrSeries, asked: Resume): Promise<Sent> {
   const config = await freezeConfig(project, target.flags);
   const agents = await withServer(project, (client) => target.agentsToCheck(client, asked.budgetUsd));
@@ -71,9 +73,7 @@ function awaitSpine(project: Project, found: Spine, isReady: (spine: Spine) => b
 /** A series is never closed itself: its name stands for its latest wave. */
 async function close(project: Project, name: string | undefined, asked: Control): Promise<Sent> {
   const hasClearedUp = ({ rows }: Spine): boolean => !rows.some(isAboutToRest);
-  const found = await withServer(project, async (client) =>
-    withRows(client, requireOpen(await findWave(client, project, name))),
-  );
+  const found = await readOpenWave(project, name);
   const spine = hasClearedUp(found) ? found : await awaitSpine(project, found, hasClearedUp);
   requireAccepted(spine, asked);
   // The wave judges a close by its rows' news, so the news of a decision just made must have arrived.

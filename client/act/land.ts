@@ -8,9 +8,9 @@ import { judgeShown, namedBy } from '../../domain/wave/landing/requests.js';
 import type { LandControl } from '../../domain/wave/signals.js';
 import { boardOf, candidatesOf, isLive, type Spine } from '../../domain/wave/spine.js';
 import { withRows } from '../../history/journals/spine.js';
-import { findRow, findWave, readSpines } from '../../history/waves/registry.js';
+import { findRow, readSpines } from '../../history/waves/registry.js';
 import { findSeries, wavesOf } from '../read/series.js';
-import { asWave, requireAccepted, requireOpen } from '../read/wave-or-series.js';
+import { asWave, readOpenWave, requireAccepted } from '../read/wave-or-series.js';
 import { refuseIf } from '../session/requests.js';
 import { withServer } from '../session/service.js';
 import { decide } from './decide.js';
@@ -50,9 +50,7 @@ async function landWatch(project: Project, watch: SeriesRecord, asked: LandContr
 }
 
 async function landWave(project: Project, name: string | undefined, asked: LandControl): Promise<Sent> {
-  const found = await withServer(project, async (client) =>
-    withRows(client, requireOpen(await findWave(client, project, name))),
-  );
+  const found = await readOpenWave(project, name);
   const request = { ...asked, rows: asked.rows?.map((id) => findRow(found, id).spec.id) };
   requireAccepted(found, request);
   await requireLandedBase(project, found);

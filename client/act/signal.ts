@@ -1,7 +1,7 @@
 // This folder holds what an operator does to work that is under way. A request travels as a Temporal signal, because a
-// signal is stored even while no Temporal worker runs. A signal has no answer, so a command takes three steps: it judges
-// the request against the history, to refuse early; it sends the signal; and it reads the history until the workflow
-// has journalled a receipt for the request's id.
+// signal is stored even while no Temporal worker runs. A signal has no answer, so a command takes three steps: it
+// judges the request against the history, to refuse early; it sends the signal; and it reads the history until the
+// workflow has journalled a receipt for the request's id.
 
 import type { Project } from '../../adapters/project/project.js';
 import { waveId } from '../../domain/base/ids.js';

@@ -11,7 +11,10 @@ import type { Workspace } from '../../adapters/worktrees/place/place.js';
 import { WaveError } from '../../domain/base/errors.js';
 import { verifyCommands } from '../../domain/task/check-commands.js';
 
-/** Whether a checkout of the branch, here or as origin was last seen to have it, takes more than git: submodules, or filters such as git-crypt and LFS. */
+/**
+ * Whether a checkout of the branch, here or as origin was last seen to have it, takes more than git: submodules, or
+ * filters such as git-crypt and LFS.
+ */
 export async function checkoutMayFail(root: string, branch: string): Promise<boolean> {
   const tips = await git(root, [
     'for-each-ref',

@@ -31,7 +31,7 @@ export interface Staffing {
 
 const distinct = (choices: AgentChoice[]): AgentChoice[] => uniqBy(choices, (choice) => JSON.stringify(choice));
 
-/** Makes sure that each row has an executor and a model for both roles, which any budget can limit. Returns the first choices. */
+/** Makes sure that both roles of each row have an agent, which any budget can limit. Returns the first choices. */
 export async function checkAgents(
   { root, config }: Project,
   rows: readonly RowSpec[],
@@ -111,7 +111,7 @@ export function refuse(error: unknown): never {
     : error;
 }
 
-/** By row, the protected paths that it owns by name, and that agreeing to the plan lets the row change. */
+/** For each row, the protected paths that the row owns by name, and may change once a person agrees to the plan. */
 export async function protectedPathsOf(
   { root, config }: Project,
   { rows, source }: WavePlan,

@@ -17,7 +17,7 @@ const RESTING_TICK = 2000;
 /** Failed reads in a row, while a server that was lost comes back. */
 const MOST_FAILURES = 60;
 
-/** The pause grows with the time that a reading took, since watching must not take the machine from the wave that is being watched. */
+/** The pause grows with the time that a reading took, so that watching does not slow the wave down. */
 export const pauseAfter = (readingBegan: number): number =>
   Math.min(LONGEST_TICK, Math.max(TICK, 10 * (performance.now() - readingBegan)));
 
@@ -116,7 +116,7 @@ export async function throughRestarts<T>(signal: AbortSignal, read: () => Promis
   }
 }
 
-/** Yields the spine, and then again as it may have changed, until the signal aborts. Outlasts a restart of the service. */
+/** Yields the spine, and again whenever it may have changed, until the signal aborts. Outlasts a service restart. */
 export async function* followSpine(session: Session, first: Spine, signal: AbortSignal): AsyncGenerator<Spine> {
   const follower = new Follower(session, first);
   try {

@@ -39,7 +39,7 @@ export interface WatchOptions {
 /** One failed workflow task is retried at once. A task that still fails after this long will not recover. */
 const FAULT_PATIENCE = 5000;
 
-/** Adds to the status what only this machine knows. `spines` are the waves whose agents may be running, oldest first. */
+/** Adds what only this machine knows. `spines` are the waves whose agents may be running, oldest first. */
 async function withMachineFacts(
   { root }: Project,
   { service, client }: Session,
@@ -114,7 +114,10 @@ function follow(
   });
 }
 
-/** Follows the wave until it settles or `until` holds, a workflow task keeps failing, or the signal aborts. Revives a dead Temporal worker. */
+/**
+ * Follows the wave until it settles or `until` holds, a workflow task keeps failing, or the signal aborts. Revives a
+ * dead Temporal worker.
+ */
 export function waitForWave(
   project: Project,
   name?: string,

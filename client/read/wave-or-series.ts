@@ -1,6 +1,6 @@
 // Most commands take a NAME that stands for one wave, or for a series of waves: a campaign, a war room or a watch.
-// `findWaveOrSeries` settles which it is, once, and the command then reads and signals it through one interface.
-// All that this folder reports is computed from Temporal's histories, so reading needs the server and no Temporal worker.
+// `findWaveOrSeries` settles which it is, once, and the command then reads and signals it through one interface. All
+// that this folder reports is computed from Temporal's histories, so reading needs the server and no Temporal worker.
 
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { Client } from '@temporalio/client';
@@ -40,7 +40,7 @@ export interface WaveOrSeries {
   readonly flags: Settings['flags'] | undefined;
   /** The full record. For a watch, that includes the closed waves whose disclosures are still open. */
   read(client: Client): Promise<Snapshot>;
-  /** Yields at once, and then whenever something may have changed, until the signal aborts. Outlasts a restart of the service. */
+  /** Yields now, and whenever something may have changed, until the signal aborts. Outlasts a service restart. */
   follow(session: Session, signal: AbortSignal): AsyncGenerator<Snapshot>;
   /** The waves that a command acts on, without their rows: the one wave, or a series' open waves and its last. */
   currentWaves(client: Client): Promise<Spine[]>;
@@ -48,7 +48,7 @@ export interface WaveOrSeries {
   wavesToDispose(client: Client): Promise<Spine[]>;
   /** Throws the refusal that the control would get, so that none is sent in vain. */
   requireAccepts(client: Client, control: Control): Promise<void>;
-  /** The rows whose agents must be checked before a resume, if any must. `rows` is null where they are not known ahead. */
+  /** The rows whose agents a resume must check, if any. `rows` is null where the rows are not known ahead. */
   agentsToCheck(
     client: Client,
     budgetUsd?: number,
@@ -65,7 +65,12 @@ export function requireOpen(spine: Spine): Spine {
   return spine;
 }
 
-/** Throws the refusal that the wave would give. Its rows must have been read. */
+/** The open wave that a name means, with its rows. */
+export function readOpenWave(project: Project, name: string | undefined): Promise<Spine> {
+  return withServer(project, async (client) => withRows(client, requireOpen(await findWave(client, project, name))));
+}
+
+/** Throws the refusal that the wave would give. The spine must have its rows. */
 export function requireAccepted(spine: Spine, control: Control): void {
   refuseIf(judgeControl(spine.view, spine.wave.name, boardOf(spine), control));
 }

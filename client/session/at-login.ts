@@ -18,7 +18,7 @@ const manager = SERVICE_MANAGERS[MANAGER];
 
 const waveCommand = (): string[] => [process.execPath, builtFile('client/cli/main.js')];
 
-/** Has `wave up` run in this checkout at each login. The service manager reads the file then, so the manager is not called now. */
+/** Has `wave up` run in this checkout at each login, by writing a file that the service manager reads then. */
 export async function installAtLogin({ root }: Pick<Project, 'root'>): Promise<AtLogin> {
   refuseInsideRun();
   const name = checkoutName(root);

@@ -1,6 +1,6 @@
-// Every command that needs Temporal runs inside a session. `withSession` starts what the command needs and is not running
-// (the embedded server, this checkout's Temporal worker), connects, keeps both alive for as long as the command runs, and
-// closes the connection. The rest of this folder says who is asking, and how a request's receipt is awaited.
+// Every command that needs Temporal runs inside a session. `withSession` starts what the command needs and is not
+// running (the embedded server, this checkout's Temporal worker), connects, keeps both alive for as long as the command
+// runs, and closes the connection. The rest of this folder says who is asking, and how a request's receipt is awaited.
 
 import { setTimeout as sleep } from 'node:timers/promises';
 import { type Client, isGrpcServiceError } from '@temporalio/client';
@@ -34,11 +34,11 @@ import {
 } from '../../worker/service/checkout-worker.js';
 import { isInsideRun, refuseInsideRun } from './operator.js';
 
-/** What a command needs: the server alone, also a living Temporal worker, or a worker with this build and environment. */
+/** What a command needs: the server alone, also a Temporal worker, or a worker with this build and environment. */
 export type Need = 'server' | 'worker' | 'current-worker';
 
 export interface Service {
-  /** `startService` gives an address that Temporal's CLI can use: for the embedded server, a Unix socket of the owner's. */
+  /** `startService` gives one that Temporal's CLI can use: for the embedded server, the owner's Unix socket. */
   address: string;
   namespace: string;
   /** Null for a server that is not the embedded one. */
@@ -108,7 +108,7 @@ export function grpcCodeOf(error: unknown): number | null {
   return error instanceof Error ? grpcCodeOf(error.cause) : null;
 }
 
-/** Revives the service each second. A command that waits for a receipt or a result would otherwise wait on a dead one. */
+/** Revives the service each second, or a command that waits for a receipt or a result could wait on a dead one. */
 async function keepAlive(session: Session, signal: AbortSignal): Promise<void> {
   // A start that fails is tried again. The command's own calls report a service that stays down.
   while (await sleep(KEEP_ALIVE_MS, true, { signal }).catch(() => false)) await session.revive().catch(() => {});

@@ -115,7 +115,7 @@ async function planJoining(
   return { spine, plan };
 }
 
-/** Has new rows join an open wave, under its budget and in its merge queue. With no task named, the new tasks of the wave's source join. */
+/** Adds rows to an open wave, under its budget and in its merge queue. The default is its source's new tasks. */
 export async function addRows(project: Project, options: AddOptions = {}): Promise<Added> {
   refuseInsideRun();
   const { progress, confirm } = options;

@@ -1,5 +1,5 @@
-// Two commands may try to start work at the same moment. Each checks the lane and the claims on its rows, and starts its
-// workflow, while it holds the project's admission lock, so that neither acts on what the other has just changed.
+// Two commands may try to start work at the same moment. Each checks the lane and the claims on its rows, and starts
+// its workflow, while it holds the project's admission lock, so that neither acts on what the other has just changed.
 
 import { randomUUID } from 'node:crypto';
 import { type Client, WorkflowExecutionAlreadyStartedError, type WorkflowHandle } from '@temporalio/client';

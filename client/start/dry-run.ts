@@ -140,7 +140,7 @@ export async function previewPlans(
   return JSON.parse(text);
 }
 
-/** Writes each agent's brief and command line under `.wave/`, and starts nothing. Only a draft's name needs the server. */
+/** Writes each agent's brief and command line under `.wave/`, and starts nothing. Only a draft needs the server. */
 export async function dryRun(project: Project, options: StartOptions & { draft?: string } = {}): Promise<DryRun> {
   checkNames(options);
   const spine = options.draft && (await withServer(project, (client) => findWave(client, project, options.draft)));

@@ -1,6 +1,6 @@
 // Starting work takes the same steps for a wave and for a series. Find out whether it runs already, and if so attach to
-// it, so that a repeated command starts nothing twice. Run the preflight, which refuses what could not succeed. Show the
-// person a statement of all that will happen, and ask. Then start the workflow under the admission lock.
+// it, so that a repeated command starts nothing twice. Run the preflight, which refuses what could not succeed. Show
+// the person a statement of all that will happen, and ask. Then start the workflow under the admission lock.
 
 import type { Client } from '@temporalio/client';
 import { defaultBranch } from '../../adapters/project/default-branch.js';
@@ -46,9 +46,9 @@ export interface Statement {
   notes: string[];
   /** What fails on the anchor, where `allowRed` let that pass. */
   red: string | null;
-  /** By row, the protected paths that it owns by name. Confirming the statement lets the row change them. */
+  /** For each row, the protected paths that the row owns by name. Confirming the statement lets the row change them. */
   protectedPaths?: Record<string, string[]>;
-  /** For a watch, whose plan has no rows: what it takes from where, and how many issues are labelled now. */
+  /** For a watch, whose plan has no rows: which issues are taken from where, and how many issues are labelled now. */
   order?: StandingOrder & { tracker: string; labelled: number };
   /** The project has had no wave before. */
   first: boolean;
@@ -181,7 +181,7 @@ export async function createWave(project: Project, given: DraftOptions = {}): Pr
   return { name, attached: false };
 }
 
-/** Finds what the start comes down to, and the wave's name. A lane that is taken is refused before the slow preflight. */
+/** Finds what the start comes down to, and the wave's name. A taken lane is refused before the slow preflight. */
 async function locateWave(
   client: Client,
   project: Project,

@@ -1,4 +1,5 @@
-// The waves of a campaign or a war room share one budget. A watch's budget is for a day, and watch/limits.ts has its rules.
+// The waves of a campaign or a war room share one budget. A watch's budget is for a day, and watch/limits.ts has its
+// rules.
 
 import type { Settlement } from '../wave/signals.js';
 import { latestWave, type SeriesInput, type SeriesState } from './state.js';

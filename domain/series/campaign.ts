@@ -20,7 +20,7 @@ export interface CampaignInput extends SeriesInput {
   asking: string[];
 }
 
-/** What a campaign has done since its run began. `rows` are those of the run's wave, or null before that has started. */
+/** What a campaign has done since its run began. `rows` are those of the run's wave, or null until it starts. */
 export type CampaignProgress = Pick<CampaignInput, 'lease' | 'asking'> & { rows: string[] | null };
 
 export type CampaignEntry = SeriesEntry | { type: 'progress'; progress: CampaignProgress };

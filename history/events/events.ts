@@ -1,6 +1,7 @@
-// A workflow's history is Wave's only record. This folder reads Temporal's raw events: a run's input, the journal entries
-// that it wrote into its memo, the signals that it received, and how it ended. It knows nothing of what an entry means;
-// history/journals/ folds the entries into rows, waves and series. Reading needs the server, and no Temporal worker.
+// A workflow's history is Wave's only record. This folder reads Temporal's raw events: a run's input, the journal
+// entries that it wrote into its memo, the signals that it received, and how it ended. It knows nothing of what an
+// entry means; history/journals/ folds the entries into rows, waves and series. Reading needs the server, and no
+// Temporal worker.
 
 import {
   type Client,

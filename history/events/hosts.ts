@@ -10,7 +10,10 @@ const ACTIVITY_QUEUE = 2;
 
 interface KnownHost {
   host: string;
-  /** Only `wave worker` takes others' rows. A Temporal worker that a teammate's command started does not spend the teammate's keys on them. */
+  /**
+   * Only `wave worker` takes others' rows. A Temporal worker that a teammate's command started does not spend the
+   * teammate's keys on them.
+   */
   shared: boolean;
   build: Build;
 }

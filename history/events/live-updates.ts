@@ -14,7 +14,7 @@ export class LiveUpdates {
   private readonly updates: Map<string, RowUpdate>;
   private read = 0;
 
-  /** `spine` must have been read during the run that is followed. The spine stands for the rows that have sent nothing. */
+  /** `spine` must have been read during the run that is followed, and stands for the rows that have sent nothing. */
   constructor(
     spine: Spine,
     readonly runId: string,

@@ -25,7 +25,7 @@ export class HistoryTail {
         client.workflowService.getWorkflowExecutionHistory({ ...request, nextPageToken }),
       );
       const events = page.history?.events ?? [];
-      // By id, since the server may send the events of a pending workflow task twice.
+      // Events are stored by id, since the server may send the events of a pending workflow task twice.
       for (const event of events) this.events[Number(event.eventId) - 1] = event;
       onEvents(events);
       nextPageToken = page.nextPageToken;

@@ -1,4 +1,5 @@
-// A series of 0.1.0 kept its place in variables. The functions here work that place out from its activities and signals.
+// A series of 0.1.0 kept its place in variables. The functions here work that place out from its activities and
+// signals.
 
 import { z } from 'zod';
 import type { Report } from '../../domain/agents/results.js';

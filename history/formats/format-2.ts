@@ -158,7 +158,7 @@ function rowEntries(id: string, stored: Stamped<RowEntry>[]): Stamped<RowEntry>[
   return withConsent(id, told);
 }
 
-/** Converts a signal that no workflow has judged yet. Its payload may hold anything, and may come from a later build's command. */
+/** Converts a signal that no workflow has judged yet, which may hold anything or come from a later build. */
 export function signalFromFormat2({ name, payload }: Signal): Signal {
   const sent = payload as Stored | null;
   if (name === 'launch' && sent?.plan?.allowOverlap !== undefined) return { name, payload: pinnedRun(sent, []).input };

@@ -1,5 +1,6 @@
-// How open work survives an upgrade. Each build polls task queues of its own, so none ever replays another's history. In place of that, the
-// host that started a workflow replaces its run with one on the new queue, which goes on from the journal.
+// How open work survives an upgrade. Each build polls task queues of its own, so none ever replays another's history.
+// In place of that, the host that started a workflow replaces its run with one on the new queue, which goes on from the
+// journal.
 
 import type { Client } from '@temporalio/client';
 import { ownQueue, thisBuild } from '../../adapters/system/build.js';
@@ -95,7 +96,7 @@ async function replace({ client, root, project, host }: Carrier, run: Outdated, 
   });
 }
 
-/** Replaces every outdated run. Safe to kill at any point and run again. Only the host's one Temporal worker calls it. */
+/** Replaces every outdated run. Safe to kill and run again. Only the host's one Temporal worker calls it. */
 export async function carryOver(carrier: Carrier): Promise<Outdated[]> {
   const carried: Outdated[] = [];
   for (const types of IN_ORDER) {

@@ -134,7 +134,7 @@ async function readOfSeries(client: Client, project: ProjectRef, name: string, r
   return latest;
 }
 
-/** The wave that a command means, without its rows. A series' name means its latest wave, and no name the one open wave. */
+/** The wave that a name means, without its rows: for a series its latest wave, and with no name the one open wave. */
 export async function findWave(client: Client, project: ProjectRef, name?: string, row?: string): Promise<Spine> {
   const wanted = name ?? (await onlyOpenWave(client, project, row));
   const wave =

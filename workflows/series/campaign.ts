@@ -71,7 +71,7 @@ class CampaignRun extends SeriesRun<CampaignInput> {
       await this.send(wave, 'add', { ...planned.value, settledAt: at });
   }
 
-  /** Starts the next wave, or returns how the campaign ends. After waiting for a person it does neither, and is called again. */
+  /** Starts the next wave, or returns how the campaign ends. After a wait it does neither, and is called again. */
   private async planWave(): Promise<SeriesEnding | null> {
     const { first } = this;
     const next = await this.attempt('Plan the next wave', (a) => a.planNextWave(this.input));

@@ -1,73 +1,16 @@
 import type { AgendaItem } from '../../domain/series/room/agenda.js';
-import { agendaAfterPivot, killedIn, pivotsOfKills, rolesNamed, titleOf } from '../../domain/series/room/agenda.js';
+import { agendaAfterPivot, killedIn, pivotsOfKills, titleOf } from '../../domain/series/room/agenda.js';
 import { decisionLine } from '../../domain/series/room/documents.js';
-import { type RoomInput, type RoomRole, roomBranch } from '../../domain/series/room/input.js';
-import type { RoomDecision, RoomLog } from '../../domain/series/room/log.js';
-import { challengesIn, decisionsIn, decisionsInForce, isUnanswered, OPERATOR } from '../../domain/series/room/log.js';
-import type { RoomTask } from '../../domain/series/room/tasks.js';
-import {
-  answerTask,
-  blueprintTask,
-  chaosTask,
-  deliveryTask,
-  designTask,
-  planTask,
-  postMortemTask,
-  proofTask,
-  readBlueprintTask,
-  reworkTask,
-} from '../../domain/series/room/tasks.js';
+import { type RoomInput, roomBranch } from '../../domain/series/room/input.js';
+import { challengesIn, decisionsInForce, isUnanswered, OPERATOR } from '../../domain/series/room/log.js';
+import { chaosTask, deliveryTask, tasksOf } from '../../domain/series/room/tasks.js';
 import type { Carried } from '../../domain/wave/carry.js';
 import { RoomRun } from './room-run.js';
 import { runSeries } from './series.js';
 import { Cancelled, type SeriesEnding } from './series-run.js';
 
-const unjudged = (log: RoomLog): RoomDecision[] => decisionsInForce(log, ({ ruling }) => ruling === null);
-
-function answerTasks({ room, log }: RoomRun, again: boolean): RoomTask[] {
-  const challenged = decisionsInForce(
-    log,
-    (standing) => isUnanswered(standing) && (!again || standing.ruling === 'WOUNDED'),
-  );
-  const ownedBy = (role: RoomRole): RoomDecision[] => challenged.filter(({ owner }) => owner === role.id);
-  return room.layers.flat().flatMap((role) => (ownedBy(role).length ? answerTask(room, role, log, ownedBy(role)) : []));
-}
-
-/** The tasks of an item that is a plain wave. An item with no tasks is passed over. */
-function tasksOf(run: RoomRun, item: AgendaItem): RoomTask[] {
-  const { room, log } = run;
-  switch (item.do) {
-    case 'prove':
-      return [proofTask(room)];
-    case 'design':
-      return room.layers[item.layer]?.map((role) => designTask(room, role)) ?? [];
-    case 'judge': {
-      const body = "Read the latest wave's files, and judge each decision in the criteria.";
-      return item.again && unjudged(log).length === 0 ? [] : [chaosTask(room, 'Challenge', body, unjudged(log))];
-    }
-    case 'answer':
-      return answerTasks(run, item.again);
-    case 'rework': {
-      const pivot = decisionsIn(log).find(({ id }) => id === item.pivot);
-      return pivot
-        ? rolesNamed(room, item.roles).flatMap((layer) => layer.map((role) => reworkTask(room, role, log, pivot)))
-        : [];
-    }
-    case 'blueprint':
-      return [blueprintTask(room)];
-    case 'read-blueprint':
-      return [readBlueprintTask(room, unjudged(log))];
-    case 'plan':
-      return [planTask(room)];
-    case 'post-mortem':
-      return [postMortemTask(room)];
-    default:
-      return [];
-  }
-}
-
 async function runItem(run: RoomRun, item: AgendaItem): Promise<void> {
-  const tasks = tasksOf(run, item);
+  const tasks = tasksOf(run.room, run.log, item);
   if (tasks.length === 0) return run.finishItem();
   await run.consult(titleOf(item), tasks, (results) => {
     // The proof was parked, and no specialist runs on faith.

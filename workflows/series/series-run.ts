@@ -176,7 +176,7 @@ export class SeriesRun<Input extends SeriesInput> {
     void this.send(name, 'control', control);
   }
 
-  /** Rests until the condition holds. A request in between marks the series as moving, so the rest is journalled again. */
+  /** Rests until the condition holds. A request marks the series as moving, so the rest is then journalled again. */
   async rest(until: () => boolean): Promise<void> {
     while (!until() && !this.state.cancelled) {
       this.update({ resting: true });

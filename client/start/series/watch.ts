@@ -64,7 +64,7 @@ async function checkWatch(project: Project, options: StandingOrderOptions): Prom
   };
 }
 
-/** States the standing order, and takes each labelled issue from then on. Where a watch runs already, attaches to that. */
+/** States the standing order, and takes each labelled issue from then on. Attaches to a watch that runs already. */
 export async function startWatch(project: Project, options: StandingOrderOptions = {}): Promise<Started> {
   refuseInsideRun();
   checkNames(options);

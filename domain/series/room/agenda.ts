@@ -78,7 +78,7 @@ export const logOf = (entries: readonly RoomJournalEntry[]): RoomEntry[] =>
 export const rolesNamed = ({ layers }: WarRoom, ids: readonly string[]): RoomRole[][] =>
   layers.map((layer) => layer.filter(({ id }) => ids.includes(id))).filter((layer) => layer.length > 0);
 
-/** `agenda` begins with the gate at which the pivot was decided. A blueprint that is written already is written again. */
+/** `agenda` begins with the gate at which the pivot was decided. A blueprint that exists is written again. */
 export function agendaAfterPivot(
   room: WarRoom,
   log: RoomLog,

@@ -26,7 +26,7 @@ export interface Challenge {
   counterProposal: string | null;
 }
 
-/** A room's journal, beside its state. Stored histories hold these entries: add new ones, and never change what one means. */
+/** The entries of a room's log. Stored histories hold them, so add new ones and never change what one means. */
 export type RoomEntry =
   | { type: 'decision'; decision: RoomDecision }
   | { type: 'challenge'; challenge: Challenge }

@@ -3,9 +3,18 @@ import { blocks, bullets, fence, textList } from '../../base/markdown.js';
 import { clip, listed } from '../../base/text.js';
 import type { Part } from '../../task/part.js';
 import type { RowSpec, RowText } from '../../task/plan-row.js';
+import { type AgendaItem, rolesNamed } from './agenda.js';
 import { challengeLines, decisionLine } from './documents.js';
 import { type RoomRole, roomFolder, type WarRoom } from './input.js';
-import { challengesIn, decisionsInForce, type RoomDecision, type RoomLog, standingOf } from './log.js';
+import {
+  challengesIn,
+  decisionsIn,
+  decisionsInForce,
+  isUnanswered,
+  type RoomDecision,
+  type RoomLog,
+  standingOf,
+} from './log.js';
 
 /** The rows that every room has, beside its specialists. */
 export const OWN_ROWS = ['WAVE-0', 'CHAOS', 'BLUEPRINT', 'PLAN', 'POSTMORTEM', 'PR'];
@@ -68,7 +77,7 @@ function repeatTask(
   };
 }
 
-export function answerTask(room: WarRoom, role: RoomRole, log: RoomLog, challenged: readonly RoomDecision[]): RoomTask {
+function answerTask(room: WarRoom, role: RoomRole, log: RoomLog, challenged: readonly RoomDecision[]): RoomTask {
   const owes = challenged.map(({ id }) => ({
     decision: id,
     duty: standingOf(log, id).ruling === 'KILLED' ? ('replace' as const) : ('mitigate' as const),
@@ -83,7 +92,7 @@ export function answerTask(room: WarRoom, role: RoomRole, log: RoomLog, challeng
   });
 }
 
-export function reworkTask(room: WarRoom, role: RoomRole, log: RoomLog, pivot: RoomDecision): RoomTask {
+function reworkTask(room: WarRoom, role: RoomRole, log: RoomLog, pivot: RoomDecision): RoomTask {
   return repeatTask(room, role, 'Rework after a pivot', undefined, {
     body: blocks(
       'A pivot has voided a decision that you owned or built on. If one of your own falls with it, give one that "replaces" it.',
@@ -101,12 +110,12 @@ export function chaosTask(room: WarRoom, title: string, body: string, decisions:
   return task('CHAOS', title, [folderOf(room, 'chaos')], { role: 'chaos', owes }, { body, criteria });
 }
 
-export function readBlueprintTask(room: WarRoom, unjudged: readonly RoomDecision[]): RoomTask {
+function readBlueprintTask(room: WarRoom, decisions: readonly RoomDecision[]): RoomTask {
   const body = `Read ${blueprintOf(room)} for contradictions, within it and with the decisions.`;
-  return chaosTask(room, 'Read the blueprint', body, unjudged);
+  return chaosTask(room, 'Read the blueprint', body, decisions);
 }
 
-export function blueprintTask(room: WarRoom): RoomTask {
+function blueprintTask(room: WarRoom): RoomTask {
   const path = blueprintOf(room);
   const sections = [
     'Summary',
@@ -135,7 +144,7 @@ Owns: \`src/a.ts\`, \`test/a.test.ts\`
 
 - [ ] Something that a reviewer can see`;
 
-export function planTask(room: WarRoom): RoomTask {
+function planTask(room: WarRoom): RoomTask {
   const [plan, tldr] = [`${roomFolder(room.name)}/artifacts/PLAN.md`, `${roomFolder(room.name)}/TLDR.md`];
   const body = blocks(
     `Add what CHAOS last found to the unresolved contradictions in ${blueprintOf(room)}. Write ${tldr}, in ten lines. Then write ${plan}: the roadmap as rows for coding agents, each one pull request's worth, with paths from the repository's root. Its shape:`,
@@ -148,7 +157,7 @@ export function planTask(room: WarRoom): RoomTask {
   });
 }
 
-export function postMortemTask({ name }: WarRoom): RoomTask {
+function postMortemTask({ name }: WarRoom): RoomTask {
   const body = `${roomFolder(name)}/STATUS.md lists what happened.`;
   const criteria = ['Each lesson is something that the next run can do'];
   return task('POSTMORTEM', 'Look back', [`${roomFolder(name)}/lessons/`], { role: 'historian' }, { body, criteria });
@@ -165,4 +174,47 @@ export function deliveryTask(room: WarRoom, log: RoomLog, base: string): RoomTas
   };
   const part: Part = { role: 'delivery', base, description };
   return task('PR', `War room ${room.name}`, [`${roomFolder(room.name)}/`], part, text);
+}
+
+const unjudged = (log: RoomLog): RoomDecision[] => decisionsInForce(log, ({ ruling }) => ruling === null);
+
+function answerTasks(room: WarRoom, log: RoomLog, again: boolean): RoomTask[] {
+  const challenged = decisionsInForce(
+    log,
+    (standing) => isUnanswered(standing) && (!again || standing.ruling === 'WOUNDED'),
+  );
+  const ownedBy = (role: RoomRole): RoomDecision[] => challenged.filter(({ owner }) => owner === role.id);
+  return room.layers.flat().flatMap((role) => (ownedBy(role).length ? answerTask(room, role, log, ownedBy(role)) : []));
+}
+
+/** The tasks of an item that is a plain wave. An item with no tasks is passed over. */
+export function tasksOf(room: WarRoom, log: RoomLog, item: AgendaItem): RoomTask[] {
+  switch (item.do) {
+    case 'prove':
+      return [proofTask(room)];
+    case 'design':
+      return room.layers[item.layer]?.map((role) => designTask(room, role)) ?? [];
+    case 'judge': {
+      const body = "Read the latest wave's files, and judge each decision in the criteria.";
+      return item.again && unjudged(log).length === 0 ? [] : [chaosTask(room, 'Challenge', body, unjudged(log))];
+    }
+    case 'answer':
+      return answerTasks(room, log, item.again);
+    case 'rework': {
+      const pivot = decisionsIn(log).find(({ id }) => id === item.pivot);
+      return pivot
+        ? rolesNamed(room, item.roles).flatMap((layer) => layer.map((role) => reworkTask(room, role, log, pivot)))
+        : [];
+    }
+    case 'blueprint':
+      return [blueprintTask(room)];
+    case 'read-blueprint':
+      return [readBlueprintTask(room, unjudged(log))];
+    case 'plan':
+      return [planTask(room)];
+    case 'post-mortem':
+      return [postMortemTask(room)];
+    default:
+      return [];
+  }
 }

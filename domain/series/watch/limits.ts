@@ -32,7 +32,7 @@ export const spentToday = ({ hours }: WatchState): number => rounded(sum(Object.
 
 /**
  * The budget that a wave should be given now, or null if it has it. Each wave may spend all that is left, since only
- * one has the lane. A wave at rest follows in steps of a tenth, or its history would grow with every other wave's agents.
+ * one has the lane. A resting wave follows in steps of a tenth, or its history would grow with other waves' agents.
  */
 export function allowanceFor(spine: Spine, dayUsd: number, todayUsd: number): number | null {
   const spent = spentOf(spine);

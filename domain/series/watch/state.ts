@@ -22,7 +22,7 @@ export interface WatchState {
   /** What has been spent lately, by the hour since the epoch. */
   hours: Record<string, number>;
   totalUsd: number;
-  /** The labelled issues that were taken, each with the time of its labelling. Only a later labelling takes an issue again. */
+  /** The issues that were taken, each with the time of its labelling. Only a later labelling takes one again. */
   taken: Record<string, number>;
   /** How many labelled issues have yet to be taken, and the first of them. */
   waiting: number;

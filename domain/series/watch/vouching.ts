@@ -47,7 +47,7 @@ function whyItNeedsALabel(provenance: Provenance): string {
   return `${nameOf(outsider)}, who has no write access, ${outsider === provenance.author ? 'wrote' : 'edited'} it`;
 }
 
-/** `labels` are the watched labels that the issue has now. The issue has had its present text since `unchangedSince` at the latest. */
+/** `labels` are the watched labels that the issue has now. Its text has not changed since `unchangedSince`. */
 export function vouch(provenance: Provenance, labels: readonly string[], unchangedSince: number): Vouching {
   if (labels.length === 0) return { at: 0, refusal: whyItNeedsALabel(provenance) };
   const { author, events, hidesTheirEdits } = provenance;
