@@ -1,5 +1,6 @@
 // A wave's one poller. Each round reads the replies on the wave's issues and PRs, and then looks for events on each
 // repository's PRs, using the same list of changed PRs. A reply is acted on here, and an event is returned to the wave.
+
 import { resolve } from 'node:path';
 import { Context } from '@temporalio/activity';
 import type { Forge } from '../../adapters/hosted/forge/forge.js';

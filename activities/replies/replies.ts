@@ -1,3 +1,9 @@
+// People steer a wave by writing `/wave approve`, `/wave land` and the like on a row's issue or PR. One reading of a
+// channel (reading.ts) fetches all that has been written there since the wave began. Each new command becomes a signal
+// to the row or the wave (commands.ts), and gets one final answer where it was written (answer.ts). A file for each
+// channel (progress.ts) keeps which remarks were judged and which answers are still owed. The wave's poller reads on
+// its clock, and a landing reads once more just before it merges.
+
 import { reviewReaderOf } from '../../adapters/hosted/forge/review-reader.js';
 import { Refusal } from '../../adapters/hosted/http/refusal.js';
 import { oneAtATime } from '../../adapters/system/one-at-a-time.js';
@@ -14,7 +20,7 @@ import { actOnNewReplies } from './commands.js';
 import { forgetProgress, isFresh, loadProgress } from './progress.js';
 import { type ChannelReading, type ReplyScope, readChannel } from './reading.js';
 
-/** False if a command for a row at rest is still to be judged. */
+/** Reads every channel once. Returns false if a command for a row at rest is still to be judged. */
 export async function readReplies(scope: ReplyScope, answer = answerAll): Promise<boolean> {
   const { context, wave, config } = scope;
   let isComplete = true;
@@ -29,8 +35,8 @@ export async function readReplies(scope: ReplyScope, answer = answerAll): Promis
 }
 
 /**
- * Returns once every command written so far has been judged. Only a row that is pushing or merging hears its own
- * later, since it may be waiting for the caller. `config` is the wave's own.
+ * Returns once every command written so far has been judged. Only the commands for a row that is pushing or
+ * merging are left for later, since that row may be waiting for the caller. `config` is the wave's own.
  */
 export async function hearReplies(
   context: HostContext,

@@ -1,4 +1,5 @@
 // Works out which forge and repository a checkout belongs to, from its configuration and its remote `origin`.
+
 import { execa } from 'execa';
 import { UsageError } from '../../domain/base/errors.js';
 import type { Config } from '../../domain/config/config.js';

@@ -4,6 +4,7 @@
 // a service's folder never asks which service it has: what differs is a member of `Forge` or `Tracker`.
 //
 // To add a service, describe it in domain/config/descriptors/services.ts, give it a folder, and list it below.
+
 import type { ForgeKind, TrackerKind } from '../../domain/config/descriptors/services.js';
 import type { StoreConfig } from '../../domain/config/store.js';
 import { bitbucket } from './bitbucket/index.js';

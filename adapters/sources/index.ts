@@ -2,6 +2,7 @@
 // tracker, sentences on the command line or a wave file. Before a wave starts, plan-wave.ts chooses the source and
 // reads it into a plan. While the wave runs, each row reaches its source through the `Source` that is opened here, to
 // read its text again and to show its state. The formats themselves are parsed in domain/sources/.
+
 import { WaveError } from '../../domain/base/errors.js';
 import { sentenceText } from '../../domain/sources/sentences.js';
 import { isTaskFile, type SourceRef } from '../../domain/task/plan-row.js';

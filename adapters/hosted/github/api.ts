@@ -38,6 +38,8 @@ export class GitHub implements RepositoryCalls {
   readonly octokit: Octokit;
   /** The parameters that name the repository. */
   readonly at: { owner: string; repo: string };
+  /** Set once the token has been refused the check runs. */
+  seesOnlyActions = false;
 
   constructor(private readonly address: ForgeAddress) {
     const { apiUrl } = address;

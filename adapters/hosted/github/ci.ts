@@ -92,13 +92,9 @@ async function statuses({ octokit, at }: GitHub, ref: string): Promise<CiReport[
   }
 }
 
-const barredFromChecks = new WeakSet<GitHub>();
-
 /** A fine-grained token cannot read a private repository's check runs, but can read the runs of Actions. */
 export async function ciReports(github: GitHub, commit: string): Promise<CiReport[]> {
-  const runs = barredFromChecks.has(github) ? null : await checkRuns(github, commit).catch(nullOn(403));
-  if (!runs) barredFromChecks.add(github);
+  const runs = github.seesOnlyActions ? null : await checkRuns(github, commit).catch(nullOn(403));
+  if (!runs) github.seesOnlyActions = true;
   return [...(runs ?? (await workflowRuns(github, commit))), ...(await statuses(github, commit))];
 }
-
-export const seesOnlyActions = (github: GitHub): boolean => barredFromChecks.has(github);

@@ -21,7 +21,7 @@ import { gitLogin } from '../forge/repository.js';
 import { isRefusal, nullOn } from '../http/refusal.js';
 import { remembered } from '../http/remembered.js';
 import { GitHub, parametersOf } from './api.js';
-import { ciReports, seesOnlyActions } from './ci.js';
+import { ciReports } from './ci.js';
 import { dequeue, enqueue, placeInQueue } from './queue.js';
 import { githubConversations, githubDiscussion } from './remarks.js';
 import { readRules } from './rules.js';
@@ -98,7 +98,7 @@ export class GitHubForge implements Forge {
     if (rules.hasMergeQueue) notes.push(`${base} has a merge queue. Rows land through it.`);
     if (rules.isProtected && !rules.hasReviewRules && !rules.hasMergeQueue)
       notes.push(`${base} is protected. A row waits for whatever that asks for.`);
-    if (seesOnlyActions(this.github))
+    if (this.github.seesOnlyActions)
       notes.push(
         "GITHUB_TOKEN cannot read check runs. Wave sees Actions and commit statuses, but no other app's checks.",
       );
@@ -211,7 +211,7 @@ export class GitHubForge implements Forge {
     const { requiredChecks, hasMergeQueue } = await this.rules(pull.base.ref);
     const reports = await ciReports(this.github, outline.head);
     // A rule names jobs, and such a token sees only whole workflows.
-    const required = seesOnlyActions(this.github) ? [] : requiredChecks;
+    const required = this.github.seesOnlyActions ? [] : requiredChecks;
     const { ejection } = hasMergeQueue ? await placeInQueue(this.github, pull) : {};
     return {
       ...outline,

@@ -1,5 +1,6 @@
 // The hosted services that Wave calls, as far as the configuration's schema and the handling of secrets must know them.
 // To add a forge or tracker, describe it here. The compiler then asks for its adapter in adapters/hosted/services.ts.
+
 import type { ForgeTraits, ServiceDescriptor } from './descriptor.js';
 import type { SchemaKit } from './schema-kit.js';
 
