@@ -16,7 +16,7 @@ import { ensureProbe, removeWorktree } from '../../adapters/worktrees/make/workt
 import type { Job, Workspace } from '../../adapters/worktrees/place/place.js';
 import type { Worktree } from '../../adapters/worktrees/place/record.js';
 import type { AgentChoice, AgentRun } from '../../domain/agents/outcome.js';
-import type { Report, ReviewerVerdict, RoleName, RoleResults, WorkerReport } from '../../domain/agents/results.js';
+import type { Report, ReviewerVerdict, RoleName, RoleResults } from '../../domain/agents/results.js';
 import { roleOf } from '../../domain/agents/roles.js';
 import { clip } from '../../domain/base/text.js';
 import type { Brief, BriefInput, ContextFiles, Guidance } from '../../domain/briefs/parts.js';
@@ -24,7 +24,6 @@ import type { Resumption } from '../../domain/briefs/reruns.js';
 import { type ReviewerBriefInput, reviewerBrief } from '../../domain/briefs/reviewer.js';
 import { type WorkerBriefInput, workerBrief } from '../../domain/briefs/worker.js';
 import { expectedChecks } from '../../domain/task/check-commands.js';
-import type { CheckResult, Inspection } from '../../domain/task/evidence.js';
 import type { OwnershipScope } from '../../domain/task/ownership.js';
 import type { RowText } from '../../domain/task/plan-row.js';
 import { openOutbox } from './relay.js';
@@ -50,56 +49,44 @@ interface Assignment extends Briefing {
   anchor: string;
 }
 
-export interface WorkerAssignment extends Assignment {
+export interface WorkerAssignment
+  extends Assignment,
+    Pick<WorkerBriefInput, 'findings' | 'lastSummary' | 'points' | 'description'> {
   /** Whether the row's wave has coordination records. */
   hasMail: boolean;
-  lastSummary?: string;
-  points?: string[];
-  description?: string | null;
-  /** The folders of the checks that failed last. */
+  /** The run folders of the checks that failed last. */
   failedRuns?: string[];
-  findings: string[];
 }
 
-export interface ReviewerAssignment extends Assignment {
-  inspection: Inspection;
-  checks: CheckResult[];
-  report: WorkerReport | null;
-  adaptation: ReviewerBriefInput['adaptation'];
-  proof?: string[];
-  sentBackFor?: string[];
+export interface ReviewerAssignment
+  extends Assignment,
+    Pick<ReviewerBriefInput, 'inspection' | 'checks' | 'report' | 'adaptation' | 'proof' | 'sentBackFor'> {
   /** The head commit, unless a PR shows that commit, in which case a person may have merged it. */
   unpublished?: string;
 }
 
-function briefInput(
+/** The assignment, with what its brief must also say of the wave and of this host. */
+function briefInput<Given extends Assignment>(
   { place }: Workspace,
-  { job, call, text, anchor, guidance, context }: Assignment,
+  assignment: Given,
   { rows }: OwnershipScope,
-): BriefInput {
-  return {
-    wave: job.ref.wave,
-    spec: job.spec,
-    text,
-    rows,
-    iteration: call.iteration,
-    anchor,
-    scratch: place.scratch,
-    guidance,
-    context,
-  };
+): Given & BriefInput {
+  const { job, call } = assignment;
+  return { ...assignment, wave: job.ref.wave, spec: job.spec, rows, iteration: call.iteration, scratch: place.scratch };
 }
 
-async function play<Role extends RoleName>(
+interface RoleRun<Role> {
+  role: Role;
+  worktree: Worktree;
+  brief: Brief;
+  findings: string[];
+  outbox?: string;
+}
+
+async function runRole<Role extends RoleName>(
   workspace: Workspace,
   { job: { spec }, call, text, anchor, guidance, unpublished }: Assignment & { unpublished?: string },
-  {
-    role,
-    worktree,
-    brief,
-    findings,
-    outbox,
-  }: { role: Role; worktree: Worktree; brief: Brief; findings: string[]; outbox?: string },
+  { role, worktree, brief, findings, outbox }: RoleRun<Role>,
 ): Promise<AgentRun<RoleResults[Role]>> {
   const surroundings = await agentEnvironment(workspace, worktree, role);
   const { place, config, watch } = workspace;
@@ -135,7 +122,7 @@ function pullRequestTemplate(dir: string): string | undefined {
 }
 
 /** Copies the logs of failed checks into the scratch folder, since an agent may read only its own folders. */
-function lendLogs({ place: { scratch } }: Workspace, runs: string[]): string[] {
+function copyLogs({ place: { scratch } }: Workspace, runs: string[]): string[] {
   return runs.map((run) => {
     writeBelow(scratch, `${basename(run)}.log`, textOf(runFile(run, 'output')));
     return join(scratch, `${basename(run)}.log`);
@@ -145,7 +132,7 @@ function lendLogs({ place: { scratch } }: Workspace, runs: string[]): string[] {
 export async function runWorker(
   workspace: Workspace,
   assignment: WorkerAssignment,
-  territory: OwnershipScope,
+  plan: OwnershipScope,
   news: Pick<WorkerBriefInput, 'inbox' | 'merged' | 'blockers'>,
 ): Promise<AgentRun<Report>> {
   const { job, findings } = assignment;
@@ -155,30 +142,26 @@ export async function runWorker(
     ensureWorkerWorktree(workspace, job.spec, assignment.branch, assignment.call.key),
   ]);
   const brief = workerBrief({
-    ...briefInput(workspace, assignment, territory),
+    ...briefInput(workspace, assignment, plan),
     checks,
-    findings,
     // The commits in which Wave marks a task done are no example of the project's style.
     subjects: subjects.filter((subject) => !/^(chore: m|M)ark .* done$/.test(subject)),
     guides: GUIDES.filter((name) => existsSync(join(worktree.dir, name))),
-    lastSummary: assignment.lastSummary,
-    points: assignment.points,
-    description: assignment.description,
     template: pullRequestTemplate(worktree.dir),
-    logs: lendLogs(workspace, assignment.failedRuns ?? []),
+    logs: copyLogs(workspace, assignment.failedRuns ?? []),
     ...news,
   });
   const outbox = await openOutbox(workspace);
-  return play(workspace, assignment, { role: roleOf(job.spec), worktree, brief, findings, outbox });
+  return runRole(workspace, assignment, { role: roleOf(job.spec), worktree, brief, findings, outbox });
 }
 
 export async function runReviewer(
   workspace: Workspace,
   assignment: ReviewerAssignment,
-  territory: OwnershipScope,
+  plan: OwnershipScope,
 ): Promise<AgentRun<ReviewerVerdict>> {
   const { root, dir, probe, scratch } = workspace.place;
-  const { call, anchor, inspection, checks, report, adaptation } = assignment;
+  const { call, anchor, inspection } = assignment;
   const run = await once(join(dir, `${call.key}.json`), async () => {
     const diffFile = join(scratch, `${call.key}.diff`);
     await rowEnvironment(workspace);
@@ -190,18 +173,8 @@ export async function runReviewer(
     const restored = await once(join(dir, `${call.key}-${worktree.id}-instructions.json`), () =>
       restoreInstructions(workspace, worktree, anchor, inspection.head),
     );
-    const brief = reviewerBrief({
-      restored,
-      proof: assignment.proof,
-      sentBackFor: assignment.sentBackFor,
-      ...briefInput(workspace, assignment, territory),
-      inspection,
-      checks,
-      report,
-      diffFile,
-      adaptation,
-    });
-    return play(workspace, assignment, { role: 'reviewer', worktree, brief, findings: [] });
+    const brief = reviewerBrief({ ...briefInput(workspace, assignment, plan), restored, diffFile });
+    return runRole(workspace, assignment, { role: 'reviewer', worktree, brief, findings: [] });
   });
   // After a limit or an interruption, the same conversation goes on in the same probe.
   const wasAsked = existsSync(agentFile(join(workspace.place.runs, call.key), 'interrupt'));

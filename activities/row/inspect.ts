@@ -13,7 +13,7 @@ import {
 } from '../../adapters/worktrees/commit/taken-worktree.js';
 import { changedEntries, findUnwantedFiles } from '../../adapters/worktrees/commit/unwanted-files.js';
 import { ensureWorktree } from '../../adapters/worktrees/make/worktrees.js';
-import type { Workspace } from '../../adapters/worktrees/place/place.js';
+import type { Job, Workspace } from '../../adapters/worktrees/place/place.js';
 import { takenInRef } from '../../adapters/worktrees/place/row-branch.js';
 import { commitSubject } from '../../domain/agents/commit-subject.js';
 import type { Report } from '../../domain/agents/results.js';
@@ -25,12 +25,25 @@ import { verifyCommands } from '../../domain/task/check-commands.js';
 import { recipeOf } from '../../domain/task/compile-recipe.js';
 import type { Inspection } from '../../domain/task/evidence.js';
 import { judgeOwnership, type OwnershipScope } from '../../domain/task/ownership.js';
-import type { RowSpec } from '../../domain/task/plan-row.js';
 import { isTestFile } from '../../domain/task/protection/test-files.js';
 import { mayChangeNothing, objectionTo } from '../../domain/wave/closure/duties.js';
-import { inspectPart } from './part-facts.js';
+import { inspectPart } from './role-duties.js';
 
 const MOST_FILES = 50;
+
+export interface InspectRequest extends LastSeen {
+  job: Job;
+  anchor: string;
+  /** The default branch, unless an operator has named the anchor. */
+  base: string | null;
+  report: Report | null;
+  title: string | null;
+  /** The protected paths that the row may change without asking. */
+  exempt?: string[];
+  /** The keys of the findings that a person has approved. */
+  admitted?: string[];
+  byPlaceholder?: boolean;
+}
 
 const isCommitId = (name: string): boolean => /^[\da-f]{40}$/.test(name);
 const bounded = (files: string[]): string[] => files.slice(0, MOST_FILES).map((file) => clip(file, 200));
@@ -41,7 +54,7 @@ const bounded = (files: string[]): string[] => files.slice(0, MOST_FILES).map((f
  */
 async function secretsOf(
   workspace: Workspace,
-  { spec, base, admitted = [] }: { spec: RowSpec; base: string | null; admitted?: string[] },
+  { job: { spec }, base, admitted = [] }: InspectRequest,
   anchor: string,
   head: string,
 ): Promise<SecretMatch[]> {
@@ -54,20 +67,12 @@ async function secretsOf(
 /** Reads what the Worker did from git, never from its report. */
 export async function inspect(
   workspace: Workspace,
-  request: LastSeen & {
-    spec: RowSpec;
-    anchor: string;
-    base: string | null;
-    territory: OwnershipScope;
-    report: Report | null;
-    title: string | null;
-    exempt?: string[];
-    admitted?: string[];
-    byPlaceholder?: boolean;
-  },
+  request: InspectRequest,
+  plan: OwnershipScope,
 ): Promise<{ inspection: Inspection; anchor: string; upstream: string[] }> {
   const { root, worktree } = workspace.place;
-  const { spec, branch, anchor: named, territory } = request;
+  const { branch, anchor: named } = request;
+  const { spec } = request.job;
   const start = isCommitId(named) ? named : await resolveCommit(root, named);
   if (!start) throw new WaveError(`The anchor "${named}" is not a commit of this repository.`);
   const found = hasCarriedFiles(workspace.place)
@@ -90,7 +95,7 @@ export async function inspect(
     findProtectedChanges({ root, config, anchor, head, entries, commands, exempt: request.exempt ?? [] }),
   ]);
   const tests = changed.filter((path) => isTestFile(config, path)).length;
-  const { forbidden, contested, outside } = judgeOwnership(spec, changed, territory);
+  const { forbidden, contested, outside } = judgeOwnership(spec, changed, plan);
   const duties = await inspectPart(workspace, { spec, record, changed, outside });
   const inspection = {
     ...duties,

@@ -1,3 +1,7 @@
+// Every agent plays a role, which fixes the schema of its result and whether it may edit files. The rest of this folder
+// is what holds for any agent CLI: which one to choose (choice.ts), how a run can end (outcome.ts, faults.ts), and how
+// its cost is counted (spending.ts). Running one is the job of adapters/agents/.
+
 import { isPlainObject, mapValues } from 'es-toolkit';
 import { z } from 'zod';
 import { clip, listed } from '../base/text.js';

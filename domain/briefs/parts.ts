@@ -1,3 +1,7 @@
+// A brief is the prompt that an agent is given. It has rules, which a user's template may replace, and facts, which
+// Wave always supplies. Text from people and other agents goes into a fence, so that it reads as data and not as
+// instructions. This file has the sections that all briefs share, and each role's own are beside it.
+
 import { blocks, bullets, fence, section } from '../base/markdown.js';
 import { clip } from '../base/text.js';
 import type { RowLedger, Ruling } from '../row/ledger.js';

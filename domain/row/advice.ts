@@ -1,18 +1,13 @@
 import type { DecisionAction } from './signals.js';
 import type { Stop } from './stops.js';
-import { REPEATED } from './telling.js';
+import { ruleOf } from './stops.js';
 
 const takesText = (action: string): boolean => ['answer', 'revise', 'tell'].includes(action);
 const takesReason = (action: string): boolean => action === 'rule' || action === 'abandon';
 
-/**
- * The stops that need only another try, once their cause is gone. After any other failure, a Worker needs new words.
- */
-const CURED_BY_RETRY = [...REPEATED, 'submodule-changed'];
-
 /** The decision that is most likely to cure a stop. */
 export function advisedAction({ reason, options: [first = 'park'] }: Pick<Stop, 'reason' | 'options'>): DecisionAction {
-  return ['answer', 'rule', 'retry'].includes(first) && !CURED_BY_RETRY.includes(reason) ? 'tell' : first;
+  return ['answer', 'rule', 'retry'].includes(first) && !ruleOf(reason)?.retryCures ? 'tell' : first;
 }
 
 /** The command that makes a decision, ready to paste. */

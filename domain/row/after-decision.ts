@@ -64,12 +64,17 @@ function retried(row: RowRecord, stop: Stop, reason: string | undefined): RowRec
   }
 }
 
-function afterRetry(row: RowRecord, { reason, executor, config, checks }: DecisionOf<'retry'>, at: number): RowRecord {
+/** Takes the configuration and the checks that came with a decision. */
+function withOverrides(row: RowRecord, { config, checks }: DecisionOf<'retry' | 'tell'>, at: number): RowRecord {
+  const given = { ...(checks && { checks }), ...(config && { config: { value: config, at } }) };
+  return { ...row, overrides: { ...row.overrides, ...given } };
+}
+
+function afterRetry(row: RowRecord, decision: DecisionOf<'retry'>, at: number): RowRecord {
   const stop = stopOf(row);
-  const next = stop ? retried(row, stop, reason) : { ...row, leavingHost: true };
+  const next = stop ? retried(row, stop, decision.reason) : { ...row, leavingHost: true };
   const role = isReviewStep(currentStep(next)) ? 'reviewer' : 'worker';
-  const overrides = { ...row.overrides, ...(checks && { checks }), ...(config && { config: { value: config, at } }) };
-  return withExecutor({ ...next, overrides }, role, stop ? executor : undefined);
+  return withExecutor(withOverrides(next, decision, at), role, stop ? decision.executor : undefined);
 }
 
 function withExecutor(row: RowRecord, role: RoleName, executor: string | undefined): RowRecord {
@@ -79,12 +84,8 @@ function withExecutor(row: RowRecord, role: RoleName, executor: string | undefin
     : row;
 }
 
-function told(
-  row: RowRecord,
-  { text, config, checks }: DecisionOf<'tell'>,
-  telling: Telling | undefined,
-  at: number,
-): RowRecord {
+function told(row: RowRecord, decision: DecisionOf<'tell'>, telling: Telling | undefined, at: number): RowRecord {
+  const { text, config, checks } = decision;
   const stop = stopOf(row);
   switch (telling) {
     case 'answer':
@@ -92,19 +93,12 @@ function told(
     case 'retry':
       return afterRetry(row, { action: 'retry', reason: text, config, checks }, at);
     case 'repeat':
-      return { ...afterRetry(row, { action: 'retry', reason: text, config, checks }, at), unheard: true };
+      return { ...told(row, decision, 'retry', at), unheard: true };
     case 'rework': {
-      const overrides = {
-        ...row.overrides,
-        ...(checks && { checks }),
-        ...(config && { config: { value: config, at } }),
-      };
       // At a stop for approval, the earlier round's findings have been mended, so they are not repeated.
-      const findings = [
-        ...(stop && stop.options[0] !== 'approve' ? row.round.findings : []),
-        `The operator says: ${text}`,
-      ];
-      return nextRound({ ...row, overrides }, 'work', findings, row.delivery ? 'change' : undefined);
+      const unmended = stop && stop.options[0] !== 'approve' ? row.round.findings : [];
+      const findings = [...unmended, `The operator says: ${text}`];
+      return nextRound(withOverrides(row, decision, at), 'work', findings, row.delivery ? 'change' : undefined);
     }
     default:
       return { ...row, unheard: true };

@@ -8,6 +8,9 @@ export type LandingNews =
   | { kind: 'opposed'; why: string; basis: string }
   | { kind: 'ejected'; text: string };
 
+export const isLandingNews = (event: { kind: string }): event is LandingNews =>
+  ['ci-passed', 'unheld', 'opposed', 'ejected'].includes(event.kind);
+
 /** The keys under which a row remembers a CI failure and a push. */
 export const ciFailureOf = (head: string): string => `ci:${head}`;
 export const pushOf = (head: string): string => `head:${head}`;
@@ -98,22 +101,10 @@ export interface Watched {
 export const EVENT_LIMIT = 6000;
 
 /** A text that changes whenever anything happens that could lift a forge's hold. */
-export const holdBasis = ({
-  approvedAt,
-  changeRequests,
-  remarks,
-  ci,
-  ciHeld = [],
-  readiness,
-}: PullRequestState): string =>
-  [
-    approvedAt,
-    changeRequests.length,
-    remarks.filter(({ place }) => place && !place.resolved).length,
-    ci,
-    ciHeld.length,
-    readiness,
-  ].join();
+export function holdBasis({ approvedAt, changeRequests, remarks, ci, ciHeld, readiness }: PullRequestState): string {
+  const unresolved = remarks.filter(({ place }) => place && !place.resolved);
+  return [approvedAt, changeRequests.length, unresolved.length, ci, ciHeld?.length ?? 0, readiness].join();
+}
 
 /** The event of a PR that a person has closed or pointed at another branch, or null. */
 export function upsetOf(

@@ -6,12 +6,10 @@ import { type Consent, contentOf } from './consent.js';
 import { hasOwnWork } from './ledger.js';
 import type { Offer, RowRecord } from './record.js';
 import type { StepName } from './routes.js';
+import { ruleOf } from './stops.js';
 
 /** The steps that leave the reviewed change as it is. */
 const OF_DELIVERY: readonly (StepName | null)[] = [null, 'publish', 'restack', 'return', 'land', 'finish'];
-
-/** The stops at which a person has said no to the PR as it was. */
-const REFUSALS = ['taken', 'pr-closed', 'pr-retargeted'];
 
 /** Whether the row's step, or the step that led to its stop, comes after the review. */
 export const isPastReview = ({ phase }: RowRecord): boolean =>
@@ -19,7 +17,7 @@ export const isPastReview = ({ phase }: RowRecord): boolean =>
 
 function isOnOffer(row: RowRecord): boolean {
   const { phase, round } = row;
-  if (row.taking || 'ending' in phase || (phase.is === 'stopped' && REFUSALS.includes(phase.stop.reason))) return false;
+  if (row.taking || 'ending' in phase || (phase.is === 'stopped' && ruleOf(phase.stop.reason)?.endsOffer)) return false;
   const isOnlyFitted = round.kind === 'adaptation' || (phase.is === 'due' && phase.remake === true);
   return isPastReview(row) || (isOnlyFitted && !round.isRevision);
 }

@@ -6,6 +6,7 @@ import { isApiApproved } from './consent.js';
 import type { Base, Fit, Landed } from './delivery.js';
 import type { Wait } from './entries.js';
 import type { ForgeHold } from './forge-events.js';
+import type { Review } from './ledger.js';
 import { emptyLedger, type RowLedger } from './ledger.js';
 import type { StepName, StepResult } from './routes.js';
 import type { Stop } from './stops.js';
@@ -230,3 +231,7 @@ export const isOnHold = (row: Pick<RowRecord, 'released' | 'state'>, spec: RowSp
 export const isMovable = ({ wait }: Pick<RowRecord, 'wait'>): boolean => wait?.on === 'host' && wait.movable === true;
 
 export const isDropped = ({ phase }: RowRecord): boolean => phase.is === 'dropped';
+
+/** The verdict on the row's present commit, or else the last. A row that undid an adaptation is at an earlier one. */
+export const currentReview = ({ reviews, checkout }: RowRecord): Review | undefined =>
+  reviews.findLast(({ head }) => head === checkout?.head) ?? reviews.at(-1);

@@ -85,17 +85,15 @@ export function newRemarks(
   });
 }
 
+interface Discussion {
+  changeRequests: { author: string; canWrite: boolean; at: number }[];
+  remarks: Remark[];
+  approvedAt: number | null;
+}
+
 /** Who stands in the way of a landing: by a request for changes, or by line comments that no round or approval followed. */
 export function objectorsOf(
-  {
-    changeRequests,
-    remarks,
-    approvedAt,
-  }: {
-    changeRequests: { author: string; canWrite: boolean; at: number }[];
-    remarks: Remark[];
-    approvedAt: number | null;
-  },
+  { changeRequests, remarks, approvedAt }: Discussion,
   audience: Audience | undefined,
   observed: readonly string[],
   overriddenAt: number | null = null,

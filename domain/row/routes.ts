@@ -9,7 +9,7 @@ import type { Fit, Obstacle } from './delivery.js';
 import type { ForgeEvent, LandingNews } from './forge-events.js';
 import type { WaveObjection } from './orders.js';
 import type { DecisionAction } from './signals.js';
-import type { StopReason } from './stops.js';
+import type { CoreStopReason, StopReason } from './stops.js';
 
 export type StepName =
   /** Writes a person's answer into the row's source. */
@@ -110,6 +110,12 @@ export interface Position {
   objectionsHeard: string[];
 }
 
-export function stopAt(reason: StopReason, question: string, findings: string[] = []): Extract<Route, { to: 'stop' }> {
+type StopRoute = Extract<Route, { to: 'stop' }>;
+
+/** A stop for any reason, even one of a source's own. `findings` are what the Worker is given on a retry. */
+export function stopFor(reason: StopReason, question: string, findings: string[] = []): StopRoute {
   return { to: 'stop', reason, question: clip(question, 3000), findings };
 }
+
+/** The same, for which the compiler checks that the reason is in `STOPS`. */
+export const stopAt: (reason: CoreStopReason, question: string, findings?: string[]) => StopRoute = stopFor;

@@ -4,9 +4,9 @@ import type { RowEntry } from './entries.js';
 import type { ForgeEvent, LandingNews } from './forge-events.js';
 import type { RowRecord } from './record.js';
 import { type Position, type Route, stopAt } from './routes.js';
-import type { StopReason } from './stops.js';
+import type { CoreStopReason } from './stops.js';
 
-function revise({ autoRevisions }: Position, reason: StopReason, finding: string, trusted = true): Route {
+function revise({ autoRevisions }: Position, reason: CoreStopReason, finding: string, trusted = true): Route {
   return trusted && autoRevisions > 0 ? { to: 'revise', findings: [finding] } : stopAt(reason, finding, [finding]);
 }
 

@@ -11,6 +11,7 @@ import {
   type StepName,
   type StepResult,
   stopAt,
+  stopFor,
 } from './routes.js';
 import { routeForgeEvent, routeObstacle } from './routing-delivery.js';
 import type { StopReason } from './stops.js';
@@ -19,7 +20,7 @@ import type { StopReason } from './stops.js';
 function reDispatch({ iteration }: Position, findings: string[], reason: StopReason): Route {
   if (iteration === 1) return { to: 're-dispatch', findings };
   const lead = reason === 'worker-failed' ? 'The Worker failed again.' : 'It failed twice.';
-  return stopAt(reason, `${lead} ${findings.join('\n')}`, findings);
+  return stopFor(reason, `${lead} ${findings.join('\n')}`, findings);
 }
 
 const realQuestions = (questions: AgentQuestion[]): AgentQuestion[] =>
@@ -113,7 +114,7 @@ function routeInspection(position: Position, inspection: Inspection): Route {
   if (misfits.length) return reDispatch(position, misfits, 'unusual-file');
   const { objection } = inspection;
   if (objection?.for === 'agent') return reDispatch(position, objection.findings, objection.reason);
-  if (objection) return { ...stopAt(objection.reason, objection.question), answers: ['answer'] };
+  if (objection) return { ...stopFor(objection.reason, objection.question), answers: ['answer'] };
   return position.needsChecks ? { to: 'check' } : afterChecks(position);
 }
 
@@ -137,7 +138,7 @@ function protectedStop({ protectedChanges, changesApi }: Position, also: string[
 function routeObjection({ objectionsHeard }: Position, { reason, lead, keys, findings }: WaveObjection): Route {
   return keys.some((key) => !objectionsHeard.includes(key))
     ? { to: 'meet-objection', keys, findings: [lead, ...findings] }
-    : stopAt(reason, [lead, ...findings].join('\n'), findings);
+    : stopFor(reason, [lead, ...findings].join('\n'), findings);
 }
 
 function routeChecks(position: Position, checks: CheckResult[]): Route {

@@ -1,49 +1,73 @@
+// A stop is a row waiting for a person's decision. To add a reason, give it a line in `STOPS`, return `stopAt` with it
+// from routing.ts, and describe it in docs/concepts.md. A retry then runs the Worker again, and an approval opens the
+// PR; if either should do something else, say so in after-decision.ts.
+
 import type { DecisionAction } from './signals.js';
 
-export type StopKind = 'recoverable-stop' | 'terminal-failure';
+interface StopRule {
+  /** The decisions that answer the stop, the most likely first. Any stop can also be parked or abandoned. */
+  answers: DecisionAction[];
+  /** The stop is shown as a `terminal-failure`, not as a `recoverable-stop`. */
+  isFailure?: true;
+  /** Once the cause is gone, a plain retry is the cure. Otherwise Wave advises new words for the Worker. */
+  retryCures?: true;
+  /**
+   * What a `tell` does, where that is not another round for the Worker: `keep` the words for later, or `repeat` the
+   * failed step. `repeat-before-review` does so only if the step came before the review.
+   */
+  onTell?: 'keep' | 'repeat' | 'repeat-before-review';
+  /** A person has said no to the PR as it was, so an earlier yes to land it is void. */
+  endsOffer?: true;
+}
 
-/** Every stop, with the decisions that answer it. Any of them can also be parked or abandoned. */
+const FAILED_STEP: StopRule = { answers: ['retry'], retryCures: true, onTell: 'repeat-before-review' };
+
 export const STOPS = {
-  'worker-question': { kind: 'recoverable-stop', answers: ['answer'] },
-  'worker-failed': { kind: 'terminal-failure', answers: ['retry'] },
-  'worker-stalled': { kind: 'recoverable-stop', answers: ['retry'] },
-  'same-file-conflict': { kind: 'terminal-failure', answers: ['retry'] },
-  'submodule-changed': { kind: 'recoverable-stop', answers: ['retry'] },
-  taken: { kind: 'recoverable-stop', answers: ['take'] },
-  'default-branch-moved': { kind: 'recoverable-stop', answers: ['approve'] },
-  'protected-change': { kind: 'recoverable-stop', answers: ['approve', 'retry'] },
-  'unusual-file': { kind: 'recoverable-stop', answers: ['approve', 'retry'] },
-  'secret-found': { kind: 'recoverable-stop', answers: ['retry'] },
-  'possible-secret': { kind: 'recoverable-stop', answers: ['approve', 'retry'] },
-  placeholder: { kind: 'terminal-failure', answers: [] },
-  're-dispatch-cap-exhausted': { kind: 'recoverable-stop', answers: ['rule', 'retry'] },
-  'public-api-approval-required': { kind: 'recoverable-stop', answers: ['approve'] },
-  'reviewer-questions-blocking': { kind: 'recoverable-stop', answers: ['answer'] },
-  'reviewer-failed': { kind: 'recoverable-stop', answers: ['retry'] },
-  'review-unreliable': { kind: 'recoverable-stop', answers: ['approve', 're-review'] },
-  'step-failed': { kind: 'recoverable-stop', answers: ['retry'] },
-  'ci-failed': { kind: 'recoverable-stop', answers: ['retry', 'revise', 'approve'] },
-  'changes-requested-on-pr': { kind: 'recoverable-stop', answers: ['retry', 'revise'] },
-  'pr-closed': { kind: 'recoverable-stop', answers: ['retry'] },
-  'pr-retargeted': { kind: 'recoverable-stop', answers: ['retry'] },
-  'blocker-changed': { kind: 'recoverable-stop', answers: ['retry'] },
-  'head-moved': { kind: 'recoverable-stop', answers: ['re-review'] },
-  'landing-failed': { kind: 'recoverable-stop', answers: ['retry'] },
-} satisfies Record<string, { kind: StopKind; answers: DecisionAction[] }>;
+  'worker-question': { answers: ['answer'] },
+  'worker-failed': { answers: ['retry'], isFailure: true },
+  'worker-stalled': { answers: ['retry'] },
+  'same-file-conflict': { answers: ['retry'], isFailure: true },
+  'submodule-changed': { answers: ['retry'], retryCures: true },
+  taken: { answers: ['take'], onTell: 'keep', endsOffer: true },
+  'default-branch-moved': { answers: ['approve'], onTell: 'keep' },
+  'protected-change': { answers: ['approve', 'retry'] },
+  'unusual-file': { answers: ['approve', 'retry'] },
+  'secret-found': { answers: ['retry'] },
+  'possible-secret': { answers: ['approve', 'retry'] },
+  placeholder: { answers: [], isFailure: true },
+  're-dispatch-cap-exhausted': { answers: ['rule', 'retry'] },
+  'public-api-approval-required': { answers: ['approve'] },
+  'reviewer-questions-blocking': { answers: ['answer'] },
+  'reviewer-failed': FAILED_STEP,
+  'review-unreliable': { answers: ['approve', 're-review'] },
+  'step-failed': FAILED_STEP,
+  'ci-failed': { answers: ['retry', 'revise', 'approve'] },
+  'changes-requested-on-pr': { answers: ['retry', 'revise'] },
+  'pr-closed': { ...FAILED_STEP, endsOffer: true },
+  'pr-retargeted': { ...FAILED_STEP, endsOffer: true },
+  'blocker-changed': { ...FAILED_STEP, onTell: 'repeat' },
+  'head-moved': { answers: ['re-review'] },
+  'landing-failed': { ...FAILED_STEP, onTell: 'repeat' },
+} satisfies Record<string, StopRule>;
+
+export type CoreStopReason = keyof typeof STOPS;
 
 /** A wave file or a war room can stop a row for reasons of its own. */
-export type StopReason = keyof typeof STOPS | (string & {});
+export type StopReason = CoreStopReason | (string & {});
 
 export interface Stop {
   id: string;
   reason: StopReason;
-  kind: StopKind;
+  kind: 'recoverable-stop' | 'terminal-failure';
   question: string;
   options: DecisionAction[];
 }
 
+/** Undefined for a reason of a source's own. */
+export const ruleOf = (reason: StopReason): StopRule | undefined => (STOPS as Record<string, StopRule>)[reason];
+
 export function raiseStop(id: string, reason: StopReason, question: string, own: DecisionAction[] = ['retry']): Stop {
-  const known: Partial<Record<string, { kind: StopKind; answers: DecisionAction[] }>> = STOPS;
-  const { kind, answers } = known[reason] ?? { kind: 'recoverable-stop', answers: own };
+  const { answers = own, isFailure = false } = ruleOf(reason) ?? {};
+  const kind = isFailure ? 'terminal-failure' : 'recoverable-stop';
   return { id, reason, kind, question, options: [...answers, 'park', 'abandon'] };
 }

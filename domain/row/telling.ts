@@ -4,19 +4,7 @@ import { isPastReview } from './offer.js';
 import { type RowRecord, stopOf } from './record.js';
 import { isJudgingStep } from './routes.js';
 import type { Decision } from './signals.js';
-
-/** The stops that no Worker can cure. A retry repeats the step that failed. */
-export const REPEATED = [
-  'step-failed',
-  'reviewer-failed',
-  'pr-closed',
-  'pr-retargeted',
-  'blocker-changed',
-  'landing-failed',
-];
-/** The stops whose retry begins with a rebuild or an adaptation, even after the review. */
-const REFITTED = ['blocker-changed', 'landing-failed'];
-const KEPT = ['taken', 'default-branch-moved'];
+import { ruleOf } from './stops.js';
 
 /**
  * What a `tell` would do now, or null if the row takes none. The words reach the Worker, unless they answer the
@@ -28,8 +16,9 @@ export function tellingOf(row: RowRecord): Telling | null {
     case 'stopped': {
       const { reason, options } = phase.stop;
       if (options.includes('answer')) return 'answer';
-      if (KEPT.includes(reason)) return 'keep';
-      const isRepeated = REFITTED.includes(reason) || (REPEATED.includes(reason) && !isPastReview(row));
+      const onTell = ruleOf(reason)?.onTell;
+      if (onTell === 'keep') return 'keep';
+      const isRepeated = onTell === 'repeat' || (onTell === 'repeat-before-review' && !isPastReview(row));
       return isRepeated || !row.checkout ? 'repeat' : 'rework';
     }
     case 'delivered':

@@ -1,3 +1,10 @@
+// A row's state machine. The row's workflow journals an entry for each thing that happens (entries.ts), and the row's
+// record (record.ts) is the fold of those entries by `transition`. The workflow and every client compute the same fold,
+// so they cannot disagree.
+//
+// Three pure questions are asked of a record: which step is due (steps.ts), where a step's result leads (routing.ts),
+// and which decisions a person may make (decisions.ts). Their answers become entries too.
+
 import { isOptionalStep, OPTIONAL_STEPS } from '../agents/optional-steps/steps.js';
 import type { Stamped } from '../base/journal.js';
 import { afterDecision } from './after-decision.js';

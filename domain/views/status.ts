@@ -1,3 +1,7 @@
+// What people and programs read. Everything in this folder is computed from the spine and decides nothing. The status
+// here is what `--json` prints, and the one public shape of a row: story.ts adds the evidence for one row, wording.ts
+// puts a status into words, documents/ renders PRs and the files in .wave/, and trace/ measures a wave.
+
 import { rowName } from '../base/ids.js';
 import { rounded, sum } from '../base/numbers.js';
 import { listed } from '../base/text.js';
@@ -31,7 +35,7 @@ import {
   type SpineRow,
   spentOf,
 } from '../wave/spine.js';
-import { type Haltable, isHalted, type WaveView } from '../wave/view.js';
+import { type Haltable, isHalted, parallelOf, type WaveView } from '../wave/view.js';
 
 export interface Spending {
   /** An estimate, over the runs that have a price. */
@@ -270,7 +274,7 @@ export function statusOf(spine: Spine, now: number): WaveStatus {
     finished,
     halted,
     waitingForLane: view.lane === 'waiting',
-    parallel: spine.settings?.flags.parallel ?? spine.settings?.config.parallel ?? 0,
+    parallel: parallelOf(spine.settings),
     ...spendingOf(spine.rows.flatMap((row) => row.record.runs)),
     budgetUsd: view.budgetUsd,
     elapsedSeconds:

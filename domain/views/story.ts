@@ -1,3 +1,4 @@
+import { pick } from 'es-toolkit';
 import type { ReviewerVerdict } from '../agents/results.js';
 import type { Denial } from '../config/sandbox/denials.js';
 import { decisionCommand } from '../row/advice.js';
@@ -5,6 +6,7 @@ import { possibleDecisions } from '../row/decisions.js';
 import { openDisclosures } from '../row/disclosures.js';
 import type { Disclosure, FollowUp, Ruling } from '../row/ledger.js';
 import type { RowRecord } from '../row/record.js';
+import { currentReview } from '../row/record.js';
 import { lastKeptReport } from '../row/round-changes.js';
 import type { DecisionAction } from '../row/signals.js';
 import { taskOf } from '../task/compile-recipe.js';
@@ -14,23 +16,19 @@ import type { RowStatus, Spending, WaveStatus } from './status.js';
 import { awaitedAction, isStoppedFromOutside, spendingOf, statusOf } from './status.js';
 import { detail, saidTo, stateInWords } from './wording.js';
 
+const FROM_STATUS = ['id', 'title', 'anchor', 'head', 'branch', 'pr', 'landing', 'words'] as const;
+
 /**
  * A row's status, with the evidence that a person needs in order to decide. `wave show` and the review page print it.
  */
-export interface RowStory extends Spending {
+export interface RowStory extends Spending, Pick<RowStatus, (typeof FROM_STATUS)[number]> {
   wave: string;
-  id: string;
-  title: string;
   standing: Standing;
   /** What the row asks, with the answers that an agent has offered. */
   question: { stopId: string | null; reason: string; text: string; options: string[] } | null;
   /** The decisions that the row would take now. */
   possible: DecisionAction[];
   summary: string | null;
-  anchor: string | null;
-  head: string | null;
-  branch: string | null;
-  pr: string | null;
   changed: string[];
   changedCount: number;
   verdict: Pick<ReviewerVerdict, 'verdict' | 'summary'> | null;
@@ -54,8 +52,6 @@ export interface RowStory extends Spending {
   notes: string[];
   followUps: FollowUp[];
   rulings: Ruling[];
-  landing: RowStatus['landing'];
-  words: RowStatus['words'];
   /** Commands, the most likely to help first. */
   next: string[];
 }
@@ -118,7 +114,7 @@ function nextCommands(wave: WaveStatus, row: RowStatus, possible: DecisionAction
 export function storyOf(spine: Spine, id: string, wave: WaveStatus = statusOf(spine, Date.now())): RowStory {
   const index = spine.rows.findIndex(({ spec }) => spec.id === id);
   const [{ spec, record }, row] = [spine.rows[index] as SpineRow, wave.rows[index] as RowStatus];
-  const review = record.reviews.findLast(({ head }) => head === row.head) ?? record.reviews.at(-1);
+  const review = currentReview(record);
   const report = lastKeptReport(record);
   const possible = spine.terminated || wave.status === 'closed' ? [] : possibleDecisions(record, taskOf(spec));
   const rounds = Array.from({ length: record.checkout ? record.round.number : 0 }, (_, at) => {
@@ -136,15 +132,11 @@ export function storyOf(spine: Spine, id: string, wave: WaveStatus = statusOf(sp
     };
   });
   return {
-    ...{
-      wave: wave.name,
-      id,
-      title: spec.title,
-      standing: standingOf(row, wave),
-      question: questionOf(row, record),
-      possible,
-    },
-    ...{ anchor: row.anchor, head: row.head, branch: row.branch, pr: row.pr },
+    wave: wave.name,
+    ...pick(row, FROM_STATUS),
+    standing: standingOf(row, wave),
+    question: questionOf(row, record),
+    possible,
     summary: report?.summary ?? null,
     changed: record.checkout?.inspection?.changed ?? [],
     changedCount: record.checkout?.inspection?.changedCount ?? 0,
@@ -162,8 +154,6 @@ export function storyOf(spine: Spine, id: string, wave: WaveStatus = statusOf(sp
     notes: [...saidTo(row), ...(report?.notes ?? []), ...(review?.verdict.notes ?? []), ...record.notices],
     followUps: record.followUps,
     rulings: record.rulings,
-    landing: row.landing,
-    words: row.words,
     ...spendingOf(record.runs),
     next: nextCommands(wave, row, possible),
   };

@@ -61,7 +61,7 @@ export interface RowUpdate {
   offer: OfferEvidence | null;
 }
 
-interface DeliveryUpdate extends Delivery {
+export interface DeliveryUpdate extends Delivery {
   branch: string;
   title: string | null;
   observed: string[];

@@ -1,3 +1,8 @@
+// The rules of a wave. A wave journals what it was asked and what it did, and its view is the fold of those entries. Of
+// its rows the wave knows only their latest updates (row-update.ts), from which scheduling.ts chooses the rows that may
+// work, budget.ts their shares of the money, and landing/ those that may land. A client reads the rows' whole records
+// too, and joins them with the view into the spine (spine.ts).
+
 import type { Receipt, Stamped } from '../base/journal.js';
 import type { Config } from '../config/config.js';
 import type { Consent } from '../row/consent.js';
@@ -228,6 +233,9 @@ export function currentSettings(first: Settings, { resumed }: Pick<WaveView, 're
   const { config = first.config, budgetUsd = first.flags.budgetUsd } = resumed ?? {};
   return { ...first, config, flags: { ...first.flags, budgetUsd } };
 }
+
+export const parallelOf = (settings: Settings | null): number =>
+  settings?.flags.parallel ?? settings?.config.parallel ?? 0;
 
 export const budgetOf = (settings: Settings | null): number | null =>
   settings?.flags.budgetUsd ?? settings?.config.budget.usd ?? null;

@@ -1,7 +1,7 @@
 import type { EntryToClear, LandingRefusal } from '../../activities/types.js';
 import { agreedAt } from '../../domain/wave/landing/clearance.js';
 import type { QueueGrant } from '../../domain/wave/landing/messages.js';
-import { type BatchMember, type QueueEntry, withAllBeneath } from '../../domain/wave/landing/train.js';
+import { type BatchMember, entriesIn, type QueueEntry, withAllBeneath } from '../../domain/wave/landing/train.js';
 import { answerBlame, findBlame } from './checking.js';
 import { buildBatch, commitOf, lookAtDefaultBranch, sendBackOthers } from './joining.js';
 import { grant, obstruct, type QueueRun, release } from './queue-run.js';
@@ -53,7 +53,7 @@ export function answerHindrance(entry: QueueEntry, obstacle: LandingRefusal): Qu
 
 /** What keeps each member from being merged, as far as its branch and its PR show. */
 async function findObstacles(queue: QueueRun, batch: BatchMember[], awaitCi: boolean): Promise<QueueGrant[]> {
-  const entries = batch.map(({ entry }) => entry);
+  const entries = entriesIn(batch);
   const job = queue.job();
   if (awaitCi) queue.show({ state: 'awaiting-ci', rows: entries.map(({ row }) => row) });
   const found = await queue.whileUnchanged(entries, () =>

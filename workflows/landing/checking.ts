@@ -2,13 +2,11 @@ import { clip } from '../../domain/base/text.js';
 import { type CheckResult, checkFailures, SET_UP } from '../../domain/task/evidence.js';
 import { type Blame, bisect, commandsFor } from '../../domain/wave/landing/bisect.js';
 import type { QueueGrant } from '../../domain/wave/landing/messages.js';
-import { type BatchMember, fitOf, type QueueEntry } from '../../domain/wave/landing/train.js';
+import { type BatchMember, entriesIn, fitOf, type QueueEntry, rowsIn } from '../../domain/wave/landing/train.js';
 import { buildBatch, sendBackOthers } from './joining.js';
 import { obstruct, type QueueRun } from './queue-run.js';
 
 // Checks a train, and finds the row that breaks it.
-
-const rowsOf = (batch: readonly BatchMember[]): string[] => batch.map(({ entry }) => entry.row);
 
 function check(queue: QueueRun, commit: string, rows: string[], commands: string[]): Promise<CheckResult[]> {
   const request = { job: queue.job(rows.at(-1)), ...queue.nextKey(), commit, commands };
@@ -20,8 +18,8 @@ function check(queue: QueueRun, commit: string, rows: string[], commands: string
 
 /** Checks a batch, and finds what breaks it. Null if the batch passes. */
 export async function findBlame(queue: QueueRun, batch: BatchMember[]): Promise<Blame | null> {
-  const entries = batch.map(({ entry }) => entry);
-  const [rows, commands] = [rowsOf(batch), commandsFor(entries, queue.terms)];
+  const entries = entriesIn(batch);
+  const [rows, commands] = [rowsIn(batch), commandsFor(entries, queue.terms)];
   if (!commands.length) return null;
   return queue.whileUnchanged(entries, async () => {
     queue.show({ state: 'checking', rows });
@@ -32,7 +30,7 @@ export async function findBlame(queue: QueueRun, batch: BatchMember[]): Promise<
     return bisect(entries, failures, queue.terms, async (some, failing) => {
       const { batch: tried, others } = await buildBatch(queue, some);
       // A subset that does not even merge is no evidence against a row.
-      return others.length ? [] : check(queue, tried.at(-1)?.commit ?? queue.tip, rowsOf(tried), failing);
+      return others.length ? [] : check(queue, tried.at(-1)?.commit ?? queue.tip, rowsIn(tried), failing);
     });
   });
 }
@@ -42,16 +40,12 @@ export function answerBlame(queue: QueueRun, batch: BatchMember[], blame: Blame)
   const { base } = queue.terms;
   if (blame.kind === 'red') {
     const why = [`${base} fails by itself, so no row can land on it.`, ...checkFailures(blame.failures)].join('\n');
-    queue.show({ state: 'blocked', rows: rowsOf(batch), why: clip(why, 3000) });
+    queue.show({ state: 'blocked', rows: rowsIn(batch), why: clip(why, 3000) });
     return [];
   }
   const { entry, against, failures } = blame;
   const checks = failures.map(({ command }) => command).filter((command) => command !== SET_UP);
-  const fit = fitOf(
-    batch.map((member) => member.entry),
-    entry,
-    { against, files: [], checks },
-  );
+  const fit = fitOf(entriesIn(batch), entry, { against, files: [], checks });
   queue.show(null);
   return fit ? [obstruct(entry, { kind: 'merge-check', checks: failures, fit })] : [];
 }
@@ -75,13 +69,8 @@ export async function prepareTrain(queue: QueueRun, train: QueueEntry[]): Promis
   if (blame) return answerBlame(queue, free, blame);
   const blameOfRest = free.length < batch.length ? await findBlame(queue, batch) : null;
   const grants = blameOfRest ? answerBlame(queue, batch, blameOfRest) : [];
-  const isChecked =
-    free.length > 0 &&
-    commandsFor(
-      free.map(({ entry }) => entry),
-      queue.terms,
-    ).length > 0;
-  if (isChecked || blameOfRest?.kind !== 'red') queue.show(isChecked ? { state: 'passed', rows: rowsOf(free) } : null);
+  const isChecked = free.length > 0 && commandsFor(entriesIn(free), queue.terms).length > 0;
+  if (isChecked || blameOfRest?.kind !== 'red') queue.show(isChecked ? { state: 'passed', rows: rowsIn(free) } : null);
   return grants;
 }
 

@@ -1,3 +1,4 @@
+import { pick } from 'es-toolkit';
 import type { EntryCommit, Joined } from '../../activities/types.js';
 import type { Landed } from '../../domain/row/delivery.js';
 import { someFiles } from '../../domain/task/evidence.js';
@@ -5,9 +6,11 @@ import type { QueueGrant } from '../../domain/wave/landing/messages.js';
 import {
   type BatchMember,
   beneath,
+  entriesIn,
   fitOf,
   inTrainOrder,
   type QueueEntry,
+  rowsIn,
   withAllBeneath,
 } from '../../domain/wave/landing/train.js';
 import { grant, joinKey, obstruct, type QueueRun } from './queue-run.js';
@@ -23,14 +26,8 @@ export interface BuiltBatch {
   others: { entry: QueueEntry; joined: Exclude<Joined, { kind: 'joined' }>; behind: BatchMember[] }[];
 }
 
-export const commitOf = ({ row, subject, branch, anchor, head, pr }: QueueEntry): EntryCommit => ({
-  row,
-  subject,
-  branch,
-  anchor,
-  head,
-  pr,
-});
+export const commitOf = (entry: QueueEntry): EntryCommit =>
+  pick(entry, ['row', 'subject', 'branch', 'anchor', 'head', 'pr']);
 
 /**
  * Finds PRs that a person has merged before the watcher has seen it. Such a PR may hold other rows. After a squash git
@@ -100,10 +97,7 @@ export async function buildBatch(queue: QueueRun, entries: readonly QueueEntry[]
       left.shift();
     } else {
       others.push({ entry, joined, behind: [...batch] });
-      left = withAllBeneath(
-        left.slice(1),
-        batch.map((member) => member.entry.row),
-      );
+      left = withAllBeneath(left.slice(1), rowsIn(batch));
     }
   }
   return built;
@@ -126,11 +120,7 @@ export async function sendBackOthers(queue: QueueRun, { others }: BuiltBatch): P
       const against = batch.length
         ? await queue.call(`Find what ${entry.row} conflicts with`, (a) => a.findOpponents(request))
         : [];
-      const fit = fitOf(
-        behind.map((member) => member.entry),
-        entry,
-        { against, files, checks: [] },
-      );
+      const fit = fitOf(entriesIn(behind), entry, { against, files, checks: [] });
       if (!fit) continue;
       grants.push(obstruct(entry, { kind: 'conflict', files, fit }));
       for (const file of files) busy.add(file);

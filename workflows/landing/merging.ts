@@ -3,6 +3,7 @@ import type { Landed } from '../../domain/row/delivery.js';
 import { someFiles } from '../../domain/task/evidence.js';
 import type { QueueGrant } from '../../domain/wave/landing/messages.js';
 import type { BatchMember, QueueEntry } from '../../domain/wave/landing/train.js';
+import { rowsIn } from '../../domain/wave/landing/train.js';
 import { causeOf } from '../common/activities.js';
 import { answerHindrance, countTry, toClear } from './batch.js';
 import { grant, type QueueRun, release } from './queue-run.js';
@@ -13,7 +14,7 @@ import { grant, type QueueRun, release } from './queue-run.js';
 function mergePart(queue: QueueRun, batch: BatchMember[], part: BatchMember[], onto: string): Promise<MergeResult> {
   const { commit, tree } = part.at(-1) as BatchMember;
   const checked = { onto: queue.tip, commit: batch.at(-1)?.commit ?? queue.tip };
-  return queue.call(`Merge ${someFiles(part.map(({ entry }) => entry.row))}`, async (a) => {
+  return queue.call(`Merge ${someFiles(rowsIn(part))}`, async (a) => {
     const entries = part.flatMap(({ entry }) => {
       const now = queue.latestOf(entry);
       return now?.locked && now.head === entry.head ? now : [];
@@ -72,8 +73,7 @@ async function merge(queue: QueueRun, batch: BatchMember[]): Promise<QueueGrant[
     );
     onto = merged.landed.at(-1)?.commit ?? onto;
     if (merged.asChecked) queue.explained = onto;
-    else
-      queue.unchecked = `${someFiles(batch.map((member) => member.entry.row))} landed over other commits on ${base}.`;
+    else queue.unchecked = `${someFiles(rowsIn(batch))} landed over other commits on ${base}.`;
   }
   return grants;
 }

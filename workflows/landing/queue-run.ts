@@ -1,14 +1,8 @@
-import {
-  CancellationScope,
-  CancelledFailure,
-  condition,
-  getExternalWorkflowHandle,
-  workflowInfo,
-} from '@temporalio/workflow';
+import { CancellationScope, CancelledFailure, condition, workflowInfo } from '@temporalio/workflow';
 import { isEqual } from 'es-toolkit';
 import type { Activities, Joined, QueueJob } from '../../activities/types.js';
 import type { Obstacle } from '../../domain/row/delivery.js';
-import { bodyFrom, type QueueTurn } from '../../domain/row/orders.js';
+import type { QueueTurn } from '../../domain/row/orders.js';
 import { runKey } from '../../domain/wave/input.js';
 import type {
   QueueGrant,
@@ -20,6 +14,7 @@ import type {
 import { isAsItWas } from '../../domain/wave/landing/messages.js';
 import type { BatchMember, QueueEntry, TrainState } from '../../domain/wave/landing/train.js';
 import { activitiesOn, throughOutages } from '../common/activities.js';
+import { fromParent, tellParent } from '../common/family.js';
 
 export const grant = ({ row, head }: QueueEntry, turn: QueueTurn): QueueGrant => ({ row, head, turn });
 
@@ -89,7 +84,7 @@ export class QueueRun {
   constructor(private readonly input: QueueInput) {}
 
   hear(payload: unknown): void {
-    const change = bodyFrom<SnapshotChange | 'close'>(payload, workflowInfo().parent?.runId);
+    const change = fromParent<SnapshotChange | 'close'>(payload);
     if (change === 'close') this.closing = true;
     else if (change) {
       const { latest } = this;
@@ -125,11 +120,8 @@ export class QueueRun {
 
   /** Sends reports one at a time, since signals in flight together can overtake each other. */
   private tell(report: Omit<QueueReport, 'repo'>): Promise<unknown> {
-    const { workflowId = '', runId: run = '' } = workflowInfo().parent ?? {};
-    const body = { ...report, repo: this.input.repo };
-    const send = (): Promise<void> => getExternalWorkflowHandle(workflowId, run).signal('queue', { run, body });
-    // The signal fails only if the wave has ended, and then so does this queue.
-    this.telling = this.telling.then(() => Promise.allSettled([CancellationScope.nonCancellable(send)]));
+    const send = (): Promise<void> => tellParent('queue', { ...report, repo: this.input.repo });
+    this.telling = this.telling.then(() => CancellationScope.nonCancellable(send));
     return this.telling;
   }
 

@@ -2,7 +2,7 @@ import { adaptedOn } from '../../domain/row/delivery-moves.js';
 import { isGatedBeforeLanding, isPlaceholder, positionOf } from '../../domain/row/position.js';
 import type { StepResult } from '../../domain/row/routes.js';
 import type { Committed } from '../../domain/row/steps.js';
-import { accountOf } from '../../domain/views/documents/pull-request.js';
+import { pullRequestFactsOf } from '../../domain/views/documents/pull-request.js';
 import { callInPlace, patiently } from './calls.js';
 import type { RowRun } from './row-run.js';
 import { announceStop, takeStep } from './step.js';
@@ -34,7 +34,7 @@ async function openPullRequest(row: RowRun, commit: Committed): Promise<StepResu
   const draft = forge && (awaitsApproval || row.slot.behindGate);
   const request = {
     ...row.delivered(commit),
-    account: accountOf(spec, record),
+    account: pullRequestFactsOf(spec, record),
     awaitsApproval,
     source: wave.source,
     landFirst: record.landing.restacked ? [] : [...commit.builtOn, ...adaptedOn(record)].map((base) => base.row),

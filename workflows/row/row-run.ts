@@ -1,8 +1,8 @@
-import { CancellationScope, getExternalWorkflowHandle, setCurrentDetails, workflowInfo } from '@temporalio/workflow';
+import { CancellationScope, setCurrentDetails } from '@temporalio/workflow';
 import type { Briefing, Delivered, Job, RowRef } from '../../activities/types.js';
 import { givenTitle } from '../../domain/agents/commit-subject.js';
 import type { Report } from '../../domain/agents/results.js';
-import { findReceipt, type Stamped } from '../../domain/base/journal.js';
+import type { Stamped } from '../../domain/base/journal.js';
 import { contextOf, guidanceOf } from '../../domain/briefs/parts.js';
 import { rewritesOf } from '../../domain/row/completion.js';
 import { admittedKeys } from '../../domain/row/consent.js';
@@ -11,7 +11,7 @@ import type { RowEntry } from '../../domain/row/entries.js';
 import { openRun } from '../../domain/row/ledger.js';
 import type { RowOrders } from '../../domain/row/orders.js';
 import type { RowRecord } from '../../domain/row/record.js';
-import { Decision, parseSignal, requestIdOf } from '../../domain/row/signals.js';
+import { Decision } from '../../domain/row/signals.js';
 import type { Committed } from '../../domain/row/steps.js';
 import { recordOf, transition } from '../../domain/row/transition.js';
 import type { PullRequest } from '../../domain/task/evidence.js';
@@ -24,7 +24,9 @@ import { type RowUpdate, updateOf } from '../../domain/wave/row-update.js';
 import { budgetOf } from '../../domain/wave/view.js';
 import { causeOf } from '../common/activities.js';
 import { historySize } from '../common/carry.js';
+import { tellParent } from '../common/family.js';
 import { journal, showNeedsPerson } from '../common/journal.js';
+import { handleOnce, parsing } from '../common/requests.js';
 import { type ActivityCall, callInPlace, callOn, patiently } from './calls.js';
 import { Slot } from './slot.js';
 import { SourceMarker } from './source-marker.js';
@@ -141,13 +143,15 @@ export class RowRun {
 
   /** A decision is judged as it arrives, and is never kept for a later stop. */
   decide(payload: unknown): void {
-    const requestId = requestIdOf(payload);
-    if (findReceipt(this.record.receipts, requestId)) return;
-    const parsed = parseSignal(Decision, payload);
-    const refusal = 'refusal' in parsed ? parsed.refusal : judgeDecision(this.record, this.task, parsed.value);
-    if (refusal !== null) this.write({ type: 'refused', requestId, refusal });
-    else if ('value' in parsed)
-      this.write(decided(this.record, { ...parsed.value, via: parsed.value.via ?? 'signal' }));
+    const take = parsing(Decision, (decision) => {
+      const refusal = judgeDecision(this.record, this.task, decision);
+      if (refusal === null) this.write(decided(this.record, { ...decision, via: decision.via ?? 'signal' }));
+      return refusal;
+    });
+    const receipt = handleOnce(this.record.receipts, payload, take);
+    if (!receipt) return;
+    if (receipt.refusal !== null)
+      this.write({ type: 'refused', requestId: receipt.requestId, refusal: receipt.refusal });
     const [key, { unheard, taking }] = [openRun(this.record)?.key, this.record];
     if (key && (unheard || taking) && this.hasSettings)
       this.errand('Interrupt its agent', (a) => a.interruptAgent({ job: this.job, key }), this.host);
@@ -171,10 +175,8 @@ export class RowRun {
     showNeedsPerson(this.wave, openQuestion(this.spec, updateOf(this.record)) !== null);
   }
 
-  async tellWave(body: RowUpdate): Promise<void> {
-    const { workflowId = '', runId: run = '' } = workflowInfo().parent ?? {};
-    // The signal fails only if the wave has ended, and then so does this row.
-    await Promise.allSettled([getExternalWorkflowHandle(workflowId, run).signal('news', { run, body })]);
+  tellWave(update: RowUpdate): Promise<void> {
+    return tellParent('news', update);
   }
 
   /** The task as the source has it now. The text is read once for each turn, and afresh for each Worker. */

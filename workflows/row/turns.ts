@@ -1,22 +1,24 @@
 // How a row and its wave talk. The wave sends orders, among them a grant of a slot. The row hands the slot back with
 // an update when it has nothing left that it may do.
 
-import { condition, workflowInfo } from '@temporalio/workflow';
+import { condition } from '@temporalio/workflow';
 import { clip } from '../../domain/base/text.js';
 import { isCli } from '../../domain/config/descriptors/clis.js';
 import type { Obstacle } from '../../domain/row/delivery.js';
 import type { ForgeEvent } from '../../domain/row/forge-events.js';
+import { isLandingNews } from '../../domain/row/forge-events.js';
 import { openRun } from '../../domain/row/ledger.js';
-import { bodyFrom, type RowOrders, type Turn } from '../../domain/row/orders.js';
+import type { RowOrders, Turn } from '../../domain/row/orders.js';
 import { isAtRest, isMerging } from '../../domain/row/record.js';
 import { entryOnNews } from '../../domain/row/routing-delivery.js';
 import { updateOf } from '../../domain/wave/row-update.js';
 import { isHistoryLong } from '../common/carry.js';
+import { fromParent } from '../common/family.js';
 import type { RowRun } from './row-run.js';
 import { follow, lockForMerge } from './step.js';
 
 export function obey(row: RowRun, payload: unknown): void {
-  const orders = bodyFrom<RowOrders>(payload, workflowInfo().parent?.runId);
+  const orders = fromParent<RowOrders>(payload);
   if (!orders) return;
   const { slot, record } = row;
   row.adopt(orders);
@@ -113,13 +115,7 @@ function hearFromForge(row: RowRun, event: ForgeEvent): void {
   if (event.kind !== 'unheld' && event.kind !== 'opposed') row.write({ type: 'observed', key: event.key });
   // Nothing says how a person merged the PR, so assume a squash: a needless restack does no harm.
   if (event.kind === 'merged') row.write({ type: 'landed', landed: { commit: event.commit, squashed: true } });
-  else if (
-    event.kind === 'ci-passed' ||
-    event.kind === 'unheld' ||
-    event.kind === 'opposed' ||
-    event.kind === 'ejected'
-  )
-    row.write(entryOnNews(row.record, event));
+  else if (isLandingNews(event)) row.write(entryOnNews(row.record, event));
   else follow(row, { of: 'forge', event });
 }
 

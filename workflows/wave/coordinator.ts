@@ -1,8 +1,7 @@
 import { condition, workflowInfo } from '@temporalio/workflow';
 import { isEqual } from 'es-toolkit';
-import { parseSignal } from '../../domain/row/signals.js';
 import { applyPost, judgePost, MOST_POSTS } from '../../domain/wave/coordination/posting.js';
-import { concerns, Post, Ticket } from '../../domain/wave/coordination/records.js';
+import { concerns, type Post, Ticket } from '../../domain/wave/coordination/records.js';
 import { triageRecords } from '../../domain/wave/coordination/triage.js';
 import { activitiesOn } from '../common/activities.js';
 import type { WaveRun } from './wave-run.js';
@@ -24,12 +23,7 @@ export class Coordinator {
   }
 
   /** Takes a post, and returns null or the reason for refusing it. */
-  post(payload: unknown): string | null {
-    const parsed = parseSignal(Post, payload);
-    return 'refusal' in parsed ? parsed.refusal : this.accept(parsed.value);
-  }
-
-  private accept(post: Post): string | null {
+  accept(post: Post): string | null {
     const { run } = this;
     if (this.posts >= MOST_POSTS && post.response === undefined) return `A wave takes at most ${MOST_POSTS} posts.`;
     const posting = { post, records: run.view.records, rows: run.rows, now: Date.now() };

@@ -4,6 +4,7 @@ import { laneId } from '../../domain/base/ids.js';
 import type { WaveIdentity } from '../../domain/wave/input.js';
 import { activitiesOn, idling } from '../common/activities.js';
 import { untilDone } from '../common/carry.js';
+import { isAlreadyStarted } from '../common/family.js';
 import { lock, unlockSignal } from '../common/lock.js';
 
 const { laneHolder } = proxyLocalActivities<Activities>({ startToCloseTimeout: '10s' });
@@ -31,7 +32,7 @@ export class LaneLock {
       this.lock = await startChild(lock, { workflowId: this.id, staticSummary: `Held by wave ${this.wave.name}` });
       return true;
     } catch (error) {
-      if ((error as Error).name !== 'WorkflowExecutionAlreadyStartedError') throw error;
+      if (!isAlreadyStarted(error)) throw error;
       return this.wait();
     }
   }

@@ -1,4 +1,4 @@
-import { getExternalWorkflowHandle, sleep, startChild, workflowInfo } from '@temporalio/workflow';
+import { sleep, startChild } from '@temporalio/workflow';
 import { rowId } from '../../domain/base/ids.js';
 import { summaryLine } from '../../domain/views/documents/web-ui.js';
 import { projectAttribute, taskTimeout } from '../../domain/wave/input.js';
@@ -7,6 +7,7 @@ import type { QueueInput, QueueReport, QueueSnapshot, SnapshotChange } from '../
 import { changeBetween, mayInterrupt } from '../../domain/wave/landing/messages.js';
 import { snapshotOf, type WaveNow } from '../../domain/wave/landing/snapshot.js';
 import { isLanding } from '../../domain/wave/scheduling.js';
+import { isAlreadyStarted, tellChild } from '../common/family.js';
 import type { queue } from '../landing/queue.js';
 import type { WaveRun } from './wave-run.js';
 
@@ -82,11 +83,8 @@ export class QueueLink {
     if (this.child) await Promise.all([this.signal('close'), this.child]);
   }
 
-  private async signal(body: SnapshotChange | 'close'): Promise<void> {
-    // The signal fails only if the queue has ended, in which case the queue is started again.
-    await Promise.allSettled([
-      getExternalWorkflowHandle(this.id).signal('snapshot', { run: workflowInfo().runId, body }),
-    ]);
+  private signal(body: SnapshotChange | 'close'): Promise<void> {
+    return tellChild(this.id, 'snapshot', body);
   }
 
   private async start(): Promise<void> {
@@ -104,7 +102,7 @@ export class QueueLink {
         return;
       } catch (error) {
         // The server is still ending the queue of this wave's earlier run.
-        if ((error as Error).name !== 'WorkflowExecutionAlreadyStartedError') throw error;
+        if (!isAlreadyStarted(error)) throw error;
         await sleep(200);
       }
     }

@@ -7,6 +7,7 @@ import type { Carried, CarryReason } from '../../domain/wave/carry.js';
 import { projectAttribute, taskTimeout } from '../../domain/wave/input.js';
 import { activitiesOn } from '../common/activities.js';
 import { untilDone } from '../common/carry.js';
+import { isAlreadyStarted } from '../common/family.js';
 import type { row } from '../row/row.js';
 import type { WaveRun } from './wave-run.js';
 
@@ -82,7 +83,7 @@ export class Rows {
         () => this.ended(id, 'terminated'),
       );
     } catch (error) {
-      if ((error as Error).name !== 'WorkflowExecutionAlreadyStartedError') throw error;
+      if (!isAlreadyStarted(error)) throw error;
       await this.restart(id, 'upgrade');
     }
   }

@@ -12,6 +12,7 @@ import { settledNotice } from '../../domain/wave/notices.js';
 import { chooseRows, workTurn } from '../../domain/wave/scheduling.js';
 import { settlementOf } from '../../domain/wave/settlement.js';
 import type { LaneState } from '../../domain/wave/view.js';
+import { parallelOf } from '../../domain/wave/view.js';
 import { activitiesOn, causeOf } from '../common/activities.js';
 import { showNeedsPerson } from '../common/journal.js';
 import { LaneLock } from './lane.js';
@@ -71,7 +72,7 @@ export class Scheduler {
   }
 
   private due(): Grant[] {
-    const { settings, board, parallel, share, candidates, unclaimed } = this.run;
+    const { settings, board, share, candidates, unclaimed } = this.run;
     if (!settings) return [];
     // With all of the budget dealt out, a new agent waits for what a running one leaves.
     const halted = this.run.halted || share === 0;
@@ -84,9 +85,11 @@ export class Scheduler {
       return isQueueBusy;
     };
     return [
-      ...chooseRows(board, { parallel, halted }, (row) => !unclaimed.has(row.id) && !awaitsQueue(row)).map(
-        (row): Grant => ({ row: row.id, turn: workTurn(row, board) }),
-      ),
+      ...chooseRows(
+        board,
+        { parallel: parallelOf(settings), halted },
+        (row) => !unclaimed.has(row.id) && !awaitsQueue(row),
+      ).map((row): Grant => ({ row: row.id, turn: workTurn(row, board) })),
       ...upkeep(board, candidates),
       ...closureGrants(board),
     ];

@@ -1,4 +1,4 @@
-import { getExternalWorkflowHandle, workflowInfo } from '@temporalio/workflow';
+import { workflowInfo } from '@temporalio/workflow';
 import { buildOfQueue } from '../../domain/base/build.js';
 import { rowId } from '../../domain/base/ids.js';
 import type { Stamped } from '../../domain/base/journal.js';
@@ -21,7 +21,8 @@ import { type RowUpdate, updateOf } from '../../domain/wave/row-update.js';
 import { isLanding } from '../../domain/wave/scheduling.js';
 import type { Addition, Control, LaunchRequest } from '../../domain/wave/signals.js';
 import type { WaveEntry, WaveView } from '../../domain/wave/view.js';
-import { applyWaveEntry, budgetOf, currentSettings, isHalted, waveViewOf } from '../../domain/wave/view.js';
+import { applyWaveEntry, budgetOf, currentSettings, isHalted, parallelOf, waveViewOf } from '../../domain/wave/view.js';
+import { tellChild } from '../common/family.js';
 import { journal } from '../common/journal.js';
 
 const LEFT_OUT = 'It was left out when the wave started.';
@@ -81,15 +82,10 @@ export class WaveRun {
     return isHalted({ paused, budgetUsd, unpriced }, sum(rows.map(({ costUsd }) => costUsd)));
   }
 
-  get parallel(): number {
-    const { settings } = this;
-    return settings?.flags.parallel ?? settings?.config.parallel ?? 0;
-  }
-
   /** What a row that is given a slot now may spend. Undefined where there is no budget. */
   get share(): number | undefined {
     const { budgetUsd } = this.view;
-    return budgetUsd === null ? undefined : shareUsd(budgetUsd, [...this.updates.values()], this.parallel);
+    return budgetUsd === null ? undefined : shareUsd(budgetUsd, [...this.updates.values()], parallelOf(this.settings));
   }
 
   get candidates(): Candidates {
@@ -285,9 +281,8 @@ export class WaveRun {
     const sending = [...this.outbox].flatMap(([id, body]) => {
       if (this.restarting.has(id)) return [];
       this.outbox.delete(id);
-      return getExternalWorkflowHandle(rowId(project, name, id)).signal('orders', { run: workflowInfo().runId, body });
+      return tellChild(rowId(project, name, id), 'orders', body);
     });
-    // A signal fails only if its row has ended, in which case the row is started again.
-    await Promise.allSettled(sending);
+    await Promise.all(sending);
   }
 }

@@ -1,15 +1,22 @@
+// A wave is one run of a plan. It starts a child workflow for each row and a merge queue for each repository, and then
+// only decides which of them may work when. Each signal changes the wave's state (wave-run.ts) and wakes the loop
+// below, in which the scheduler gives out slots. When nothing can move without a person, the wave is settled, and
+// waits.
+
 import { CancellationScope, condition, continueAsNew, workflowInfo } from '@temporalio/workflow';
-import { bodyFrom } from '../../domain/row/orders.js';
 import { CANCELLED, type Carried, isCarriedRun } from '../../domain/wave/carry.js';
+import { Post } from '../../domain/wave/coordination/records.js';
 import { runKey, type WaveInput } from '../../domain/wave/input.js';
 import type { WaveEntry } from '../../domain/wave/view.js';
 import { activitiesOn } from '../common/activities.js';
 import { historySize, isHistoryLong, readPast, untilDone } from '../common/carry.js';
+import { fromChild } from '../common/family.js';
 import { Mailbox } from '../common/mailbox.js';
+import { parsing } from '../common/requests.js';
 import { Coordinator } from './coordinator.js';
 import { watchPullRequestsAndReplies } from './pr-watcher.js';
 import { Queues } from './queues.js';
-import { add, allow, control, launch, withReceipt } from './requests.js';
+import { requestHandlers, withReceipt } from './requests.js';
 import { Rows } from './rows.js';
 import { errand, Scheduler } from './scheduler.js';
 import { WaveRun } from './wave-run.js';
@@ -49,7 +56,6 @@ async function live(run: WaveRun, rows: Rows, queues: Queues, coordinator: Coord
   await errand(run, 'Sweep and archive', (a) => a.archive(run.wave.name));
 }
 
-/** One run of a plan. The wave starts a child workflow for each row, and decides only which rows work when. */
 export async function wave(start: WaveInput | Carried): Promise<void> {
   const mailbox = new Mailbox('control', 'launch', 'add', 'allow', 'news', 'queue', 'coordinate', 'tickets');
   const { input, entries, unhandled } = await readPast<WaveInput, WaveEntry>(start);
@@ -57,7 +63,7 @@ export async function wave(start: WaveInput | Carried): Promise<void> {
   const key = input.run ?? runKey(workflowInfo().runId);
   const [rows, queues] = [new Rows(run, key), new Queues(run, key)];
   const coordinator = new Coordinator(run);
-  const post = withReceipt((_, payload) => coordinator.post(payload));
+  const requests = requestHandlers(run);
   if (isCarriedRun(start)) {
     await rows.endEarlierRuns(start.why);
     run.goOnAfter(start.why);
@@ -66,16 +72,16 @@ export async function wave(start: WaveInput | Carried): Promise<void> {
 
   mailbox.open(
     {
-      control: (payload) => control(run, payload),
-      launch: (payload) => launch(run, payload),
-      add: (payload) => add(run, payload),
-      allow: (payload) => allow(run, payload),
-      news: (payload) => run.hear(bodyFrom(payload, workflowInfo().runId)),
-      queue: (payload) => queues.hear(bodyFrom(payload, workflowInfo().runId)),
-      coordinate: (payload) => post(run, payload),
+      ...requests,
+      news: (payload) => run.hear(fromChild(payload)),
+      queue: (payload) => queues.hear(fromChild(payload)),
+      coordinate: withReceipt(
+        run,
+        parsing(Post, (post) => coordinator.accept(post)),
+      ),
       tickets: (payload) => coordinator.hearTickets(payload),
       // Temporal's own cancellation, from the Web UI, does what `wave cancel` does.
-      [CANCELLED]: () => control(run, { action: 'cancel' }),
+      [CANCELLED]: () => requests.control({ action: 'cancel' }),
     },
     unhandled,
   );

@@ -5,8 +5,8 @@ import { isCarried } from '../../task/stages.js';
 import { GATE_NAMES } from '../../wave/closure/gates.js';
 import type { Spine } from '../../wave/spine.js';
 import { describeRecord } from './coordination.js';
-import { accountOf } from './pull-request.js';
-import { wholeAccount } from './pull-request-body.js';
+import { pullRequestFactsOf } from './pull-request.js';
+import { unfoldedFacts } from './pull-request-body.js';
 
 /** What a wave file's one PR says of the agents whose work it carries. */
 export function carriedWork({ rows, view, settings }: Spine): string {
@@ -25,7 +25,9 @@ export function carriedWork({ rows, view, settings }: Spine): string {
       `Every closure gate passed: ${GATE_NAMES.join(', ')}.`,
       settings?.after && `It is built on ${inline(settings.after)}, which must land first.`,
       section('Answers from people', textList(answered.map(describeRecord))),
-      ...reviewed.map(({ spec, record: row }) => blocks(`# ${inline(spec.id)}`, wholeAccount(accountOf(spec, row)))),
+      ...reviewed.map(({ spec, record: row }) =>
+        blocks(`# ${inline(spec.id)}`, unfoldedFacts(pullRequestFactsOf(spec, row))),
+      ),
     ),
   );
 }

@@ -63,12 +63,12 @@ function evidence(review: Review, rulings: string[]): string {
   );
 }
 
-function parts(account: PullRequestFacts, around: BodyContext): { description: string; facts: string } {
-  const { review, attention, rulings } = account;
-  const { landFirst, ownChange, replies, awaitsApproval, limit } = around;
+function parts(row: PullRequestFacts, context: BodyContext): { description: string; facts: string } {
+  const { review, attention, rulings } = row;
+  const { landFirst, ownChange, replies, awaitsApproval, limit } = context;
   const within = (text: string, share: number): string =>
     text.length > limit * share ? inertMarkdown(clip(text, limit * share)) : text;
-  const [first, rest] = splitMarkdown(inertMarkdown(clip(account.description, limit / 5)), DESCRIPTION_WORDS);
+  const [first, rest] = splitMarkdown(inertMarkdown(clip(row.description, limit / 5)), DESCRIPTION_WORDS);
   const shown = attention.slice(0, SHOWN_POINTS).map((text) => clip(oneLine(text), 130));
   const isAllShown = attention.length <= SHOWN_POINTS && attention.every((text) => text.length <= 130);
   const invitation = `Reply \`/wave\` and your words for a change, or \`/wave ${awaitsApproval ? 'approve' : 'land'}\`.`;
@@ -83,10 +83,10 @@ function parts(account: PullRequestFacts, around: BodyContext): { description: s
       awaitsApproval && 'It changes the public API, so it waits for a person to approve it.',
       shown.length > 0 && blocks('**Look at:**', items(shown)),
       replies && invitation,
-      fold(around, 'More about the change', blocks(rest, around.carried && within(defused(around.carried), 0.2))),
-      !isAllShown && fold(around, 'All that needs a look', within(items(attention), 0.15)),
-      review && fold(around, 'Reviewer verdict', within(evidence(review, rulings), 0.2)),
-      around.closePhrase,
+      fold(context, 'More about the change', blocks(rest, context.carried && within(defused(context.carried), 0.2))),
+      !isAllShown && fold(context, 'All that needs a look', within(items(attention), 0.15)),
+      review && fold(context, 'Reviewer verdict', within(evidence(review, rulings), 0.2)),
+      context.closePhrase,
     ),
   };
 }
@@ -107,12 +107,12 @@ const sectionOf = (name: string): RegExp =>
 
 /** `current` is what the PR has now, if it exists. */
 export function pullRequestText(
-  account: PullRequestFacts,
-  around: BodyContext,
+  row: PullRequestFacts,
+  context: BodyContext,
   current?: PullRequestText,
 ): PullRequestText {
-  const { title } = account;
-  const { description, facts } = parts(account, around);
+  const { title } = row;
+  const { description, facts } = parts(row, context);
   const ownFacts = marked('facts', facts, title);
   // Release 0.1.0 wrote no markers, and replaced the whole body.
   if (!current?.body.trim() || (!current.body.includes('(wave:') && current.body.includes('## Reviewer verdict')))
@@ -122,7 +122,7 @@ export function pullRequestText(
   const [, stated, titled, statedText = ''] = sectionOf('facts').exec(current.body) ?? [];
   const isTheirs = told !== digest(toldText);
   const later =
-    isTheirs && told !== digest(description) && fold(around, "The Worker's latest description", description);
+    isTheirs && told !== digest(description) && fold(context, "The Worker's latest description", description);
   const renewed = later ? marked('facts', blocks(later, facts), title) : ownFacts;
   const described = isTheirs
     ? current.body
@@ -147,7 +147,7 @@ export function revisionComment(
 }
 
 /** A row's facts with nothing folded, for a row whose work another row's PR carries. */
-export const wholeAccount = ({ description, review, rulings, attention }: PullRequestFacts): string =>
+export const unfoldedFacts = ({ description, review, rulings, attention }: PullRequestFacts): string =>
   blocks(
     inertMarkdown(description),
     review && section('Reviewer verdict', evidence(review, rulings)),

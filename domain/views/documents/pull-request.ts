@@ -4,6 +4,7 @@ import { clip, oneLine } from '../../base/text.js';
 import { openDisclosures } from '../../row/disclosures.js';
 import type { Review, RowLedger, Ruling } from '../../row/ledger.js';
 import type { RowRecord } from '../../row/record.js';
+import { currentReview } from '../../row/record.js';
 import { pointsOf } from '../../row/remarks.js';
 import type { Channel } from '../../row/signals.js';
 import type { RowSpec } from '../../task/plan-row.js';
@@ -63,9 +64,8 @@ export function descriptionOf(reports: RowLedger['reports']): string {
   );
 }
 
-export function accountOf(spec: RowSpec, row: RowRecord): PullRequestFacts {
-  // A row that has undone an adaptation is back at an earlier verdict.
-  const review = row.reviews.findLast(({ head }) => head === row.checkout?.head) ?? row.reviews.at(-1) ?? null;
+export function pullRequestFactsOf(spec: RowSpec, row: RowRecord): PullRequestFacts {
+  const review = currentReview(row) ?? null;
   const given = row.reports.flatMap(({ iteration, report }) =>
     (report.answers ?? []).map((answer) => ({ ...answer, iteration })),
   );

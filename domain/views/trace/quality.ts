@@ -1,3 +1,4 @@
+import { countBy } from 'es-toolkit';
 import { isOptionalRun } from '../../agents/optional-steps/steps.js';
 import { roleOf } from '../../agents/roles.js';
 import { rounded, sum } from '../../base/numbers.js';
@@ -47,11 +48,7 @@ export interface Quality extends Spending {
 
 const rate = (part: number, whole: number): number | null => (whole ? rounded(part / whole, 4) : null);
 
-function tally(names: string[]): Record<string, number> {
-  const counts = new Map<string, number>();
-  for (const name of names.toSorted()) counts.set(name, (counts.get(name) ?? 0) + 1);
-  return Object.fromEntries(counts);
-}
+const tally = (names: string[]): Record<string, number> => countBy(names.toSorted(), (name) => name);
 
 const relaunchesOf = ({ runs }: RowRecord): Run[] =>
   runs.filter((run) => !isOptionalRun(run) && runs.find(({ role }) => role === run.role) !== run);

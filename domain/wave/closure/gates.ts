@@ -1,3 +1,6 @@
+// A wave file's agents run in stages, and its one PR opens only when every closure gate passes. A gate judges what the
+// agents have claimed so far. A fault sends its owner back to work once, and then stops for a person (grants.ts).
+
 import { listed } from '../../base/text.js';
 import type { Claims } from '../../task/claims.js';
 import { SCALES } from '../../task/claims.js';

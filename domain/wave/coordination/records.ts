@@ -1,3 +1,7 @@
+// Agents of one wave can post records to each other: requests, questions, decisions. The wave journals each record
+// (posting.ts), and gives an open one to the row that can act on it, or else to a person (triage.ts). A ticket is the
+// same between lanes.
+
 import { z } from 'zod';
 
 const Kind = z.enum([

@@ -1,3 +1,4 @@
+import { partition, pick } from 'es-toolkit';
 import { clip, listed, oneLine } from '../../base/text.js';
 import type { Consent } from '../../row/consent.js';
 import type { Base } from '../../row/delivery.js';
@@ -47,9 +48,9 @@ export class Candidates {
 
   constructor(
     private readonly board: Board,
-    private readonly wish: LandingConsent,
+    private readonly ofWave: LandingConsent,
   ) {
-    for (const { row, ...consent } of wish.consents)
+    for (const { row, ...consent } of ofWave.consents)
       this.consents.set(row, [...(this.consents.get(row) ?? []), consent]);
     const halts = haltsOf(board);
     this.haltOf = new Map(board.rows.map(({ id, repo = '' }) => [id, halts.get(repo)]));
@@ -60,7 +61,6 @@ export class Candidates {
     if (known) return known;
     const own = this.board.updates.get(id) as RowUpdate;
     const { offer, stop, delivery } = own;
-    const { landsAll, suspendedAt, cancelledAt } = this.wish;
     const question = stop?.question ?? this.haltOf.get(id);
     const candidate: Candidate = {
       offer: offer && { ...offer, consents: [...offer.consents, ...(this.consents.get(id) ?? [])] },
@@ -68,7 +68,7 @@ export class Candidates {
       question: question === undefined ? null : `It needs a decision: ${clip(oneLine(question), 200)}`,
       held: delivery?.held ?? null,
       awaited: [],
-      ...{ landsAll, suspendedAt, cancelledAt },
+      ...pick(this.ofWave, ['landsAll', 'suspendedAt', 'cancelledAt']),
     };
     this.known.set(id, candidate);
     candidate.awaited = this.beneath(id).flatMap(({ row, isOptional, isOutdated }) => {
@@ -128,7 +128,7 @@ export class Candidates {
     const commitOf = (row: string): string => this.board.updates.get(row)?.offer?.commits.at(-1) ?? '';
     const at = Number.MAX_SAFE_INTEGER;
     const given = ids.map((row) => ({ row, question: 'land' as const, content: commitOf(row), by: null, at }));
-    const then = new Candidates(this.board, { ...this.wish, consents: [...this.wish.consents, ...given] });
+    const then = new Candidates(this.board, { ...this.ofWave, consents: [...this.ofWave.consents, ...given] });
     const judged = new Map<string, string | null>();
     const refusalOf = (row: string): string | null => {
       if (judged.has(row)) return judged.get(row) ?? null;
@@ -146,12 +146,10 @@ export class Candidates {
       judged.set(row, is === 'barred' ? why : behind);
       return judged.get(row) ?? null;
     };
-    const refusals = new Map(
-      ids.flatMap((row): [string, string][] => (refusalOf(row) ? [[row, refusalOf(row) ?? '']] : [])),
-    );
+    const [refused, agreed] = partition(ids, (row) => Boolean(refusalOf(row)));
     return {
-      seen: Object.fromEntries(ids.flatMap((row) => (refusals.has(row) ? [] : [[row, commitOf(row)]]))),
-      refusals,
+      seen: Object.fromEntries(agreed.map((row) => [row, commitOf(row)])),
+      refusals: new Map(refused.map((row) => [row, refusalOf(row) ?? ''])),
     };
   }
 }

@@ -1,3 +1,4 @@
+import { pick } from 'es-toolkit';
 import { commitSubject } from '../../agents/commit-subject.js';
 import type { Base } from '../../row/delivery.js';
 import type { RowSpec } from '../../task/plan-row.js';
@@ -27,25 +28,18 @@ function entryOf(spec: RowSpec, own: RowUpdate, board: Board, candidates: Candid
   const { delivery, upstream } = own;
   const locked = isLanding(own);
   if (!delivery?.pr || delivery.landed || !(awaitsLanding(own) || locked)) return null;
-  const { branch, anchor, head, edition, pr, checks, observed, gated, held } = delivery;
+  const { pr, gated, held } = delivery;
   const unlanded = (bases: Base[]): string[] => [
     ...new Set(bases.filter((base) => !hasLanded(base, board)).map(({ row }) => row)),
   ];
   const candidate = candidates.of(spec.id);
   const wanted = candidates.clearance(spec.id).is === 'clear';
   return {
-    ...{
-      row: spec.id,
-      subject: commitSubject(spec, delivery.title),
-      branch,
-      anchor,
-      head,
-      edition,
-      pr,
-      checks,
-      observed,
-      upstream,
-    },
+    ...pick(delivery, ['branch', 'anchor', 'head', 'edition', 'checks', 'observed']),
+    row: spec.id,
+    subject: commitSubject(spec, delivery.title),
+    pr,
+    upstream,
     deliveredAt: delivery.at,
     blockers: unlanded(own.builtOn),
     after: unlanded(contentsOf(own)),

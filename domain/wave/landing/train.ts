@@ -1,5 +1,6 @@
 import type { Fit } from '../../row/delivery.js';
 import type { PullRequest } from '../../task/evidence.js';
+import type { DeliveryUpdate } from '../row-update.js';
 import type { Candidate } from './clearance.js';
 
 // The rules of the merge queue. Each delivered row is an entry of the queue. The train is the default branch with the
@@ -7,16 +8,11 @@ import type { Candidate } from './clearance.js';
 // then lands together. workflows/landing/ carries these rules out.
 
 /** A delivered row, as the merge queue knows it. */
-export interface QueueEntry {
+export interface QueueEntry
+  extends Pick<DeliveryUpdate, 'branch' | 'anchor' | 'head' | 'edition' | 'checks' | 'observed'> {
   row: string;
   subject: string;
-  branch: string;
-  anchor: string;
-  head: string;
-  edition: number;
   pr: PullRequest;
-  checks: string[];
-  observed: string[];
   upstream: string[];
   /** An entry that was delivered earlier goes first. */
   deliveredAt: number;
@@ -45,6 +41,9 @@ export interface BatchMember {
   /** The forge's own merge would conflict, or give another tree. */
   needsPush: boolean;
 }
+
+export const entriesIn = (batch: readonly BatchMember[]): QueueEntry[] => batch.map(({ entry }) => entry);
+export const rowsIn = (batch: readonly BatchMember[]): string[] => batch.map(({ entry }) => entry.row);
 
 /** What people are shown of a train. */
 export interface TrainState {

@@ -41,9 +41,9 @@ export async function createBench(files: Record<string, string> = {}) {
     const open = () => ensureWorkerWorktree(workspace, spec, branch, `${++count}`);
     const admitted: string[] = [];
     const look = async (given: string | null = null, pr = null) => {
-      const territory = { rows: [spec], sharedFiles: [], source: { kind: 'plan', path: 'PLAN.md' } };
-      const request = { spec, branch, anchor, pr, base: 'trunk', territory, report: null, title: given };
-      return (await inspect(workspace, { ...request, admitted, byPlaceholder })).inspection;
+      const plan = { rows: [spec], sharedFiles: [], source: { kind: 'plan', path: 'PLAN.md' } };
+      const request = { job: { spec }, branch, anchor, pr, base: 'trunk', report: null, title: given };
+      return (await inspect(workspace, { ...request, admitted, byPlaceholder }, plan)).inspection;
     };
     return {
       workspace,

@@ -2,7 +2,7 @@ import { fromMarkdown } from 'mdast-util-from-markdown';
 import { expect, test } from 'vitest';
 import { defused } from '../../../domain/base/defuse.js';
 import { inertMarkdown } from '../../../domain/views/documents/inert-markdown.js';
-import { accountOf, descriptionOf } from '../../../domain/views/documents/pull-request.js';
+import { descriptionOf, pullRequestFactsOf } from '../../../domain/views/documents/pull-request.js';
 import { pullRequestText } from '../../../domain/views/documents/pull-request-body.js';
 import { checked, inspected, PaperRow, reported, reviewed, specOf } from '../../support/rows.js';
 
@@ -53,7 +53,7 @@ const around = {
 };
 const accountAfter = (report, verdict = {}, spec = {}) => {
   const row = new PaperRow(specOf(spec)).take(reported(report), inspected(), checked(), reviewed(verdict));
-  return accountOf(row.spec, row.record);
+  return pullRequestFactsOf(row.spec, row.record);
 };
 const shown = (body: string) =>
   body
