@@ -27,7 +27,7 @@ export { fileFollowUp } from './act/follow-ups.js';
 export type { Sent } from './act/signal.js';
 export { type Taken, takeRow } from './act/take.js';
 export { listTickets, postTicket, renderTickets, type TicketChoice } from './act/tickets.js';
-export { type Report, reportWave } from './page/report.js';
+export { reportWave, type WaveReport } from './page/report.js';
 export { type InboxItem, inbox } from './read/inbox.js';
 export { type LaneWave, laneStatus } from './read/lane-status.js';
 export { type LogOptions, type RowDiff, rowDiff, rowLogs, type Transcript } from './read/logs.js';
@@ -47,7 +47,7 @@ export { type Service, serveInForeground, startService } from './session/service
 export { type Stopped, stopService } from './session/stopping.js';
 export { createDemo } from './setup/demo.js';
 export { diagnose } from './setup/doctor/diagnose.js';
-export type { Finding } from './setup/doctor/finding.js';
+export type { DoctorFinding } from './setup/doctor/finding.js';
 export { type InitOptions, type InitResult, initProject } from './setup/init.js';
 export { type InstalledSkill, installSkill } from './setup/skill.js';
 export { changelog, type Release, type Upgrade, upgrade } from './setup/upgrade.js';

@@ -1,7 +1,7 @@
 import type { InferCommandArguments, InferOptions, Option } from '@commander-js/extra-typings';
 
 /** What a command ends with. program.ts prints it. */
-export interface Outcome {
+export interface CommandOutcome {
   /** Printed with `--json`. Undefined if the command has printed its one value itself. */
   json: unknown;
   /** Printed otherwise. Control characters are removed. */
@@ -25,7 +25,7 @@ export interface CommandDefinition<Usage = string, Flags = readonly Flag[], Args
   flags?: Flags;
   /** Flags that are accepted with a notice, and do nothing. */
   retired?: string[];
-  run(args: Args, flags: Values): Promise<Outcome>;
+  run(args: Args, flags: Values): Promise<CommandOutcome>;
 }
 
 /** Gives `run` the types of the arguments in `usage` and of the values of `flags`. */

@@ -1,22 +1,22 @@
 import { blocks } from '../../domain/base/markdown.js';
 import type { Status } from '../read/status.js';
-import type { Outcome } from './command.js';
+import type { CommandOutcome } from './command.js';
 import type { Followed } from './live.js';
 import { hints } from './render/columns.js';
 import { renderStatus } from './render/status.js';
 import { progress } from './terminal.js';
 
-/** The codes beside 0, and beside 2, which a UsageError gives. */
+/** The exit codes other than 0 and a UsageError's 2. */
 export const EXIT = { failed: 1, needsPerson: 3, timedOut: 4, interrupted: 130 };
 
-export const statusOutcome = (status: Status, exitCode = 0): Outcome => ({
+export const statusOutcome = (status: Status, exitCode = 0): CommandOutcome => ({
   json: status,
   text: renderStatus(status),
   exitCode,
 });
 
-/** What a command that follows a wave ends with. */
-export function settledOutcome({ status, interrupted }: Followed): Outcome {
+/** The outcome of a command that has followed a wave. */
+export function settledOutcome({ status, interrupted }: Followed): CommandOutcome {
   if (interrupted) {
     const { name, series } = status;
     progress(
@@ -35,8 +35,8 @@ export function settledOutcome({ status, interrupted }: Followed): Outcome {
   return statusOutcome(status, (status.finished || isCaughtUp) && !isBlocked ? 0 : EXIT.needsPerson);
 }
 
-/** What a command that sends a signal ends with. `effect` is what it did, once it has been judged. */
-export function sentOutcome(sent: { applied: boolean }, effect: string, ...next: string[]): Outcome {
+/** The outcome of a command that has sent a signal. `effect` is printed if a workflow has accepted the signal. */
+export function sentOutcome(sent: { applied: boolean }, effect: string, ...next: string[]): CommandOutcome {
   const pending = 'Sent. No Temporal worker has read it yet; it is judged as soon as one does.';
   return { json: sent, text: blocks(sent.applied ? effect : pending, hints(next)) };
 }

@@ -1,6 +1,6 @@
 // The `wave` command. catalog.ts lists each command in one line, with its summary and its file under commands/. That
 // file holds the command's arguments, typed flags and body, and is loaded only when the command is typed, which keeps
-// `wave --help` quick. A body calls the library and returns an `Outcome`, which this file prints as text or as JSON. A
+// `wave --help` quick. A body calls the library and returns an `CommandOutcome`, which this file prints as text or as JSON. A
 // body prints and asks through terminal.ts, so that a test can run it with no process of its own.
 import { createRequire } from 'node:module';
 import { Command, CommanderError, Option } from '@commander-js/extra-typings';
@@ -8,17 +8,17 @@ import { namingFullDisk } from '../../adapters/system/disk.js';
 import { messageOf, UsageError, WaveError } from '../../domain/base/errors.js';
 import { printable } from '../../domain/base/text.js';
 import { CATALOG, type CatalogEntry, COMMANDS, LEADING, loadCommand } from './catalog.js';
-import type { Outcome } from './command.js';
+import type { CommandOutcome } from './command.js';
 import { progress, type Terminal, terminal, withTerminal } from './terminal.js';
 
 const DESCRIPTION = 'Runs a batch of coding tasks through coding agents, and returns reviewed pull requests.';
 
-type Finish = (outcome: Outcome, json: boolean) => void;
+type Finish = (outcome: CommandOutcome, json: boolean) => void;
 
 /** Commander's own messages, in the form of Wave's. */
 const asSentence = (text: string): string => text.replace(/^error: (.)/, (_, first) => first.toUpperCase());
 
-function print(outcome: Outcome, json: boolean): void {
+function print(outcome: CommandOutcome, json: boolean): void {
   // JSON.stringify does not escape C1 controls and direction marks, and some terminals obey them.
   const escaped = (character: string): string => `\\u${character.charCodeAt(0).toString(16).padStart(4, '0')}`;
   const text =
@@ -57,7 +57,7 @@ function overview(isAll: boolean): string {
   return [`Usage: wave <command> [options]\n${DESCRIPTION}`, ...groups, more].join('\n\n');
 }
 
-function failure(error: unknown): Outcome | null {
+function failure(error: unknown): CommandOutcome | null {
   const exitCode = error instanceof UsageError || error instanceof CommanderError ? 2 : 1;
   if (error instanceof CommanderError) {
     if (error.exitCode === 0) return null;

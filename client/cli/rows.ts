@@ -2,7 +2,7 @@ import type { Project } from '../../adapters/project/project.js';
 import { UsageError } from '../../domain/base/errors.js';
 import { namesRow } from '../../domain/base/ids.js';
 import { findWave, isWaveName } from '../../history/waves/registry.js';
-import { withSession } from '../session/service.js';
+import { withServer } from '../session/service.js';
 
 /** The words after a command, in order. Commander's own split is a guess, since the wave's name may be left out. */
 export const wordsOf = (args: (string | string[] | undefined)[]): string[] => args.flatMap((words) => words ?? []);
@@ -17,8 +17,7 @@ export async function namedRows(
   const [first = '', ...rest] = words;
   const isWave =
     rest.length > 0 &&
-    (rest.length === most ||
-      (await withSession(project, { need: 'server' }, ({ client }) => isWaveName(client, project, first))));
+    (rest.length === most || (await withServer(project, (client) => isWaveName(client, project, first))));
   const [row, ...others] = isWave ? rest : words;
   if (row === undefined || others.length >= most) throw new UsageError(`Write: ${usage}`);
   return { name: isWave ? first : undefined, rows: [row, ...others] };
@@ -26,7 +25,7 @@ export async function namedRows(
 
 /** Reads a word that names a wave or a row. Any other word is taken for a wave, whose absence is then reported. */
 export const waveOrRow = (project: Project, word: string): Promise<{ wave: string; isRow: boolean }> =>
-  withSession(project, { need: 'server' }, async ({ client }) => {
+  withServer(project, async (client) => {
     const spine =
       !(await isWaveName(client, project, word)) &&
       (await findWave(client, project, undefined, word).catch(() => null));

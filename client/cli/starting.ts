@@ -6,7 +6,7 @@ import { type Status, waveStatus } from '../read/status.js';
 import { refuseInsideRun } from '../session/operator.js';
 import type { DraftOptions } from '../start/intent.js';
 import type { Started, StartOptions, Statement } from '../start/wave.js';
-import type { Outcome } from './command.js';
+import type { CommandOutcome } from './command.js';
 import { followWave } from './live.js';
 import { settledOutcome } from './outcomes.js';
 import { renderDetected } from './render/setup.js';
@@ -15,8 +15,8 @@ import { renderStatus } from './render/status.js';
 import { confirm, currentProject, interruptible, isInteractive, progress } from './terminal.js';
 
 /**
- * The project, after `wave init` if it has no configuration. A script that starts a file or issues keeps the defaults,
- * on which it may rely.
+ * Opens the project, after running `wave init` if it has no configuration. A script that starts a file or issues gets
+ * no configuration written, since it may rely on the defaults.
  */
 export async function configuredProject(
   { sentences, label, milestone }: DraftOptions,
@@ -33,7 +33,7 @@ export async function configuredProject(
 }
 
 /** Calls `start` with hooks that show what will run and ask for a yes, unless `yes`. `advise` may add a line before the question. */
-export function stated<T>(
+export function startConfirmed<T>(
   { yes, advise }: { yes?: boolean; advise?: (statement: Statement) => void },
   start: (hooks: Pick<StartOptions, 'signal' | 'progress' | 'confirm' | 'unasked'>) => Promise<T>,
 ): Promise<T> {
@@ -50,7 +50,7 @@ export async function followStarted(
   project: Project,
   { name, attached }: Started,
   { detach, plain }: { detach?: boolean; plain?: boolean },
-): Promise<Outcome> {
+): Promise<CommandOutcome> {
   if (attached) progress(`${name} has already started, and keeps the settings that it started with.`);
   const isOver = ({ settled, series }: Status): boolean => settled && (!series?.watch || series.ended !== null);
   if (!detach) return settledOutcome(await followWave(project, name, { until: isOver, plain }));

@@ -12,7 +12,7 @@ type Kind = 'file' | 'issues' | 'sentences';
 const ISSUE = /^(([\w.-]+\/)?[\w.-]*#([a-z][a-z\d]*-)?\d+|https?:\/\/\S+)$/i;
 const TASK_FILE = /\.(md|markdown|json|txt)$/i;
 
-/** "Fix the typo in README.md" ends like "my plan.md" does, but with a file that is there. */
+/** "my plan.md" is shaped like a path. "Fix the typo in README.md" is not, because its last word is a file that exists. */
 function isShapedLikePath(word: string): boolean {
   if (/^(\.{1,2}|~)?\//.test(word)) return !/\s/.test(word) || /\.\w+$|\/$/.test(word);
   return TASK_FILE.test(word) && !existsSync(word.split(/\s/).at(-1) ?? '');

@@ -4,7 +4,7 @@ import type { Project } from '../../adapters/project/project.js';
 import { UsageError } from '../../domain/base/errors.js';
 import { printable } from '../../domain/base/text.js';
 
-/** Where a command prints, asks and hears Ctrl-C. `process` is one. */
+/** Where a command prints, asks and hears Ctrl-C. `process` fits this type. */
 export interface Terminal {
   stdin: { isTTY?: boolean };
   stdout: Writable;
@@ -27,7 +27,7 @@ export function progress(text: string): void {
 }
 
 export async function currentProject(): Promise<Project> {
-  // Loaded late: `wave --help` comes through this file, and opens no project.
+  // Imported here, because `wave --help` loads this file and opens no project.
   const { openProject } = await import('../../adapters/project/project.js');
   const project = await openProject();
   for (const warning of project.warnings) progress(`Warning: ${warning}`);

@@ -5,9 +5,9 @@ import { pathToFileURL } from 'node:url';
 import { waveHome } from '../../adapters/system/home.js';
 
 /**
- * Tries the user's browser. Whoever calls this also prints the address, for a machine that has none.
- * The address holds a token, and any user can list a program's arguments. So the browser is given a private file that
- * leads there. The function that is returned removes it.
+ * Opens the address in the user's browser, if there is one. The address holds a token, and any user can list a
+ * program's arguments, so the browser is given a private file that redirects there. Returns a function that removes
+ * the file.
  */
 export function openInBrowser(url: string): () => void {
   const { BROWSER, DISPLAY, WAYLAND_DISPLAY } = process.env;

@@ -1,13 +1,13 @@
 import { runGit } from '../../adapters/git/git.js';
 import { PLAIN_DIFF, resolveCommit } from '../../adapters/git/repository.js';
 import { type MergedTree, mergeTrees, scratchCommit } from '../../adapters/worktrees/merge/merge.js';
-import type { ChangedFile, Changes, Range } from './model.js';
-import { isAllCrlf, spelledPatch } from './spelled-out.js';
+import { isAllCrlf, spelledPatch } from './hidden-characters.js';
+import type { ChangedFile, Changes, CommitRange } from './model.js';
 
-export interface DiffRequest extends Range {
+export interface DiffRequest extends CommitRange {
   /** An earlier version of the change. Only what the row has done since is wanted. */
-  since?: Range;
-  /** Only this file, with all its lines. A renamed one has two names. */
+  since?: CommitRange;
+  /** The one file to show, with all its lines. A renamed file has two names. */
   whole?: string[];
 }
 
@@ -18,7 +18,7 @@ interface Entry extends Pick<ChangedFile, 'path' | 'oldPath'> {
   newMode: string;
 }
 
-/** Beyond this, a file is listed and not drawn. */
+/** A file with a longer patch is listed and not drawn. */
 const MOST_FILE_CHARACTERS = 4_000_000;
 const KINDS: Record<string, ChangedFile['kind']> = { A: 'added', D: 'deleted', R: 'renamed' };
 const [ABSENT, PLAIN, LINK] = ['000000', '100644', '120000'];
@@ -36,7 +36,7 @@ function natureOf({ status, oldMode, newMode }: Entry): string | false {
   if (was && is && was !== is) return `It was ${was}, and is now ${is}.`;
   if (newMode === ABSENT) return oldMode !== PLAIN && `It was ${was}.`;
   if (newMode === LINK) return 'It is a symbolic link: its line is the path that it points to.';
-  // That a script is still executable is no news.
+  // A script that stays executable needs no remark.
   return newMode !== PLAIN && (status === 'A' || !newMode.startsWith('100')) && `It is ${is}.`;
 }
 

@@ -4,7 +4,7 @@ import { builtFile } from '../../worker/home/files.js';
 
 export interface PageDocument {
   html: string;
-  /** Its content security policy: nothing runs or loads but what it came with. */
+  /** The content security policy: nothing runs or loads but what the document came with. */
   policy: string;
 }
 
@@ -14,7 +14,7 @@ const ICON = encodeURIComponent(
 
 const hashOf = (text: string): string => `'sha256-${createHash('sha256').update(text).digest('base64')}'`;
 
-/** The page as one file. With `frozen`, the answers to all that it would ask a server, it needs none. */
+/** The page as one file. `frozen` holds the answers to all its requests, for a page that has no server. */
 export async function pageDocument(title: string, frozen?: Record<string, unknown>): Promise<PageDocument> {
   const asset = (name: string): Promise<string> => readFile(builtFile(`client/page/${name}`), 'utf8');
   const [script, style] = await Promise.all([asset('ui.js'), asset('ui.css')]);

@@ -1,4 +1,5 @@
-// What a person has written and not yet sent. The browser's own storage belongs to one port, and each `wave open` has another.
+// What a person has written and not yet sent. The server keeps it, because the browser's own storage belongs to one
+// port, and each `wave open` has another.
 
 import { readdir, rm } from 'node:fs/promises';
 import { basename, join } from 'node:path';
@@ -12,7 +13,7 @@ import { isArchived } from '../../history/archive/archive.js';
 const Comment = z.object({
   path: z.string(),
   line: z.int(),
-  /** The line is a removed one, so its number is the old file's. */
+  /** For a removed line, `line` is its number in the old file. */
   removed: z.boolean(),
   code: z.string(),
   /** The commit that was on the screen. */
@@ -21,7 +22,7 @@ const Comment = z.object({
 });
 export type Comment = z.infer<typeof Comment>;
 
-/** Of two copies, the one with the later `at` counts. So one that was sent stays, empty, and no old tab brings it back. */
+/** Of two copies, the later `at` wins. A draft that was sent is kept empty, so that no old tab brings its text back. */
 const Draft = z.object({ text: z.string(), comments: z.array(Comment), at: z.number() });
 export type Draft = z.infer<typeof Draft>;
 
@@ -32,7 +33,7 @@ export type DraftRequest = z.infer<typeof DraftRequest>;
 const folderOf = (root: string): string => join(checkoutHome(root), 'drafts');
 const fileOf = (root: string, wave: string): string => join(folderOf(root), `${wave}.json`);
 
-/** By what each is about. A damaged file must not cost the person the page. */
+/** A wave's drafts, by their `about`. A damaged file counts as empty, so that the page still opens. */
 export async function draftsOf(root: string, wave: string): Promise<Map<string, Draft>> {
   const stored = await loadJson(fileOf(root, wave)).catch(() => null);
   return new Map(z.array(z.tuple([z.string(), Draft])).safeParse(stored).data);

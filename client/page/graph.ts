@@ -1,12 +1,12 @@
 import { count } from '../../domain/base/text.js';
 import { predecessors } from '../../domain/task/order.js';
 import type { RowSpec } from '../../domain/task/plan-row.js';
-import type { Graph } from './model.js';
+import type { DependencyLayout } from './model.js';
 
 const BOX = { width: 196, height: 46 };
 const STRIDE = { x: 260, y: 60 };
 const MARGIN = 2;
-/** With more rows than this, those that touch no other are left out. */
+/** In a wave with more rows than this, rows with no arrow are left out. */
 const FEW_ROWS = 8;
 
 interface Point {
@@ -44,7 +44,7 @@ function curve(from: Point, to: Point): string {
 }
 
 /** Null if no row waits on another. */
-export function graphOf(all: readonly RowSpec[], path: string[]): Graph | null {
+export function graphOf(all: readonly RowSpec[], path: string[]): DependencyLayout | null {
   const linked = new Set(all.flatMap((row) => (predecessors(row).length ? [row.id, ...predecessors(row)] : [])));
   if (!linked.size) return null;
   const rows = all.length > FEW_ROWS ? all.filter(({ id }) => linked.has(id)) : all;

@@ -1,14 +1,14 @@
-// The clearance of domain/landing/, as the page offers and words it.
+// Which rows the page offers to land, and how it words a row's clearance to land.
 
 import { rowName } from '../../domain/base/ids.js';
 import { listed } from '../../domain/base/text.js';
+import type { SeriesRecord } from '../../domain/series/state.js';
 import type { RowStatus, WaveStatus } from '../../domain/views/status.js';
 import type { Spine } from '../../domain/wave/spine.js';
 import type { Landable } from './model.js';
-import type { Reading } from './reader.js';
 
 /** A campaign or war room that is under way lands its own waves. */
-export function takesLand(spine: Spine, status: WaveStatus, { series }: Pick<Reading, 'series'>): boolean {
+function takesLand(spine: Spine, status: WaveStatus, series: SeriesRecord[]): boolean {
   const parent = series.find(({ identity, state }) => identity.name === spine.wave.parent && !state.watch);
   return !spine.terminated && status.status === 'ready' && !(parent && !parent.state.ended && !parent.terminated);
 }
@@ -18,8 +18,9 @@ const companionsOf = ({ landing }: RowStatus, { rows }: WaveStatus): RowStatus[]
 
 const isBarred = ({ landing }: RowStatus): boolean => landing?.is === 'barred';
 
-/** Of these rows, those that lack only a yes, and the rows whose work their commits hold. */
-export function landableOf(rows: RowStatus[], wave: WaveStatus): Landable[] {
+/** Those of `rows` that lack only a person's yes, and the rows whose work their commits hold. */
+export function landableOf(spine: Spine, wave: WaveStatus, series: SeriesRecord[], rows = wave.rows): Landable[] {
+  if (!takesLand(spine, wave, series)) return [];
   const taken = rows.flatMap((row) => {
     const companions = companionsOf(row, wave);
     return row.landing?.is === 'ready' && !companions.some(isBarred) ? [...companions, row] : [];

@@ -16,11 +16,11 @@ import { findWave } from '../../history/waves/registry.js';
 /** A row at rest can change without telling its wave, so each reading also takes a few such rows, in turn. */
 const SWEPT_ROWS = 4;
 
-/** A wave's spine, kept up to date by reading only the rows that can have changed. Reading 500 takes seconds. */
+/** A wave's spine, kept up to date by reading only the rows that can have changed. Reading 500 rows takes seconds. */
 export class LiveWave {
   private tail: HistoryTail | null = null;
   private tailGrew = false;
-  /** By row, the latest revision that it has told the wave of. */
+  /** For each row, the latest revision that the row has reported to its wave. */
   private readonly told = new Map<string, number>();
   private readonly granted = new Set<string>();
   private readonly wanted = new Set<string>();
@@ -40,7 +40,7 @@ export class LiveWave {
     const { archived, terminated, wave, view } = this.spine;
     if (archived || terminated || view.status === 'closed') return;
     if (this.tail?.live === false) {
-      // Its run has ended or was replaced, or the server was away.
+      // The wave's run has ended or was replaced, or the server was away.
       this.spine = await withRows(client, await findWave(client, this.project, wave.name));
       this.tail = null;
       return;

@@ -1,67 +1,69 @@
-// What the server, or a report, gives the browser. Times and money are already in words.
+// What the browser asks the server for, and the shapes of the answers. Times and money are already in words.
 import type { AgentQuestion } from '../../domain/agents/results.js';
 import type { Disclosure } from '../../domain/row/ledger.js';
 import type { SeriesKind } from '../../domain/series/state.js';
+import type { WaveStatus } from '../../domain/views/status.js';
 import type { RowStory, Standing } from '../../domain/views/story.js';
 import type { Draft } from './drafts.js';
+
+/** The server's addresses. A report holds the answers under the same names. */
+export const address = {
+  overview: 'overview',
+  records: (wave: string): string => `records?${new URLSearchParams({ wave })}`,
+  row: (wave: string, row: string): string => `row?${new URLSearchParams({ wave, row })}`,
+  transcripts: (wave: string, row: string): string => `transcripts?${new URLSearchParams({ wave, row })}`,
+  changes: (wave: string, row: string, { from, to }: CommitRange, since?: CommitRange): string =>
+    `changes?${new URLSearchParams({ wave, row, from, to, ...(since && { sinceFrom: since.from, sinceTo: since.to }) })}`,
+};
 
 export const EMPTY_DRAFT: Draft = { text: '', comments: [], at: 0 };
 
 export type Group = Standing['group'];
 export type Tone = 'good' | 'bad' | 'person' | 'busy' | 'quiet';
 
-export interface RowLine {
-  wave: string;
-  id: string;
-  title: string;
-  group: Group;
+/** A row in the list. */
+export interface RowLine extends Pick<RowStory, 'wave' | 'id' | 'title'>, Standing {
   /** One or two words, such as "Question" or "Landed". */
   label: string;
   tone: Tone;
-  words: string;
   cost: string;
-  /** Its open disclosures. */
+  /** The number of open disclosures. */
   unsettled: number;
-  /** Something was written for it on the page, and not sent. */
+  /** Whether something was written for the row on the page, and not sent. */
   hasDraft?: boolean;
 }
 
-/** What a wave asks, and no row of it does. */
-export interface Ask {
+/** A question that belongs to a wave or a series, and to none of its rows. */
+export interface WaveQuestion {
   wave: string;
   kind: 'paused' | 'budget' | 'go-on' | 'agent' | 'room';
-  /** With the wave and the kind, it names the question. */
   id: string;
   title: string;
   text: string;
   draft?: Draft;
 }
 
-export const nameOfAsk = ({ kind, id }: Pick<Ask, 'kind' | 'id'>): string => `${kind}:${id}`;
+/** Identifies a question within its wave. */
+export const questionKey = ({ kind, id }: WaveQuestion): string => `${kind}:${id}`;
 
-/** A row at the commit that a yes would be for. */
+/** A row, with the commit that pressing "Land" would agree to. */
 export interface Landable extends Pick<RowLine, 'wave' | 'id' | 'hasDraft'> {
   head: string;
 }
 
 /** A wave or a series. */
-export interface WaveCard {
-  name: string;
-  title: string;
+export interface WaveCard extends Pick<WaveStatus, 'name' | 'title' | 'costUsd' | 'budgetUsd' | 'fault'> {
   kind: 'wave' | SeriesKind;
-  /** The series that started it. */
+  /** The series that started this wave. */
   parent: string | null;
   headline: string;
-  costUsd: number;
   cost: string;
-  budgetUsd: number | null;
-  fault: string | null;
   remarks: string[];
   /** The rows that "Land" would take now. */
   landable: Landable[];
   may: { pause: boolean; close: boolean };
   ended: boolean;
-  /** The refs of its open disclosures. */
+  /** The refs of the open disclosures. */
   unsettled: string[];
 }
 
@@ -69,39 +71,40 @@ export interface Overview {
   project: string;
   /** When a report was written. Null on the live page. */
   frozenAt: string | null;
-  /** A wave is open, and no Temporal worker serves this checkout. */
+  /** Whether a wave is open while no Temporal worker serves this checkout. */
   lacksWorker: boolean;
   warnings: string[];
   waves: WaveCard[];
-  asks: Ask[];
+  asks: WaveQuestion[];
   rows: RowLine[];
 }
 
 /** The commits between which a change lies. */
-export interface Range {
+export interface CommitRange {
   from: string;
   to: string;
 }
 
+/** A row's own view: the story that `wave show` prints, and what the diff and the buttons need. */
 export interface RowPage extends RowStory {
   line: RowLine;
   /** The action that is most likely to help. */
   advised: string | null;
   /** An agent's questions, each with the answers that it offers. */
   asked: AgentQuestion[];
-  /** Where it stands with landing, if it is reviewed and takes no step. */
+  /** Where the row stands with landing, if it is reviewed and at rest. */
   clearance: string | null;
-  /** What its "Land" would take: the rows whose work its commit holds, and itself. */
+  /** What "Land" would take: the rows whose work this commit holds, and last the row itself. */
   landable: Landable[];
-  /** The round whose commit it is back at, if the later ones were undone. */
+  /** The round whose commit the row is back at, if the later rounds were undone. */
   returnedTo: number | null;
-  /** Its wave takes no more decisions. */
+  /** Whether the wave has ended, and takes no more decisions. */
   ended: boolean;
-  range: Range | null;
-  /** For a parked or abandoned row, the ref that holds what it had not committed. Its range ends there. */
+  range: CommitRange | null;
+  /** For a parked or abandoned row, the ref that holds its uncommitted work. `range` ends there. */
   saved: string | null;
   /** The change as each other round left it, the latest first. */
-  earlier: (Range & { round: number })[];
+  earlier: (CommitRange & { round: number })[];
   /** The commit that the findings' lines belong to. */
   reviewedHead: string | null;
   settled: Disclosure[];
@@ -116,22 +119,22 @@ export interface ChangedFile {
   kind: 'added' | 'deleted' | 'renamed' | 'changed';
   added: number;
   removed: number;
-  /** Its patch, from the first `@@`. */
+  /** The file's patch, from the first `@@`. */
   hunks: string;
   remark: string;
 }
 
 export interface Changes {
   files: ChangedFile[];
-  /** This repository lacks one of the commits. */
+  /** Whether this repository lacks one of the commits. */
   missing: boolean;
 }
 
-export interface Log {
+export interface LogView {
   title: string;
   running: boolean;
   lines: string[];
-  /** How many lines came before these. */
+  /** How many earlier lines are left out. */
   omitted: number;
 }
 
@@ -148,7 +151,7 @@ export interface TimelineChart {
   roles: string[];
 }
 
-export interface Graph {
+export interface DependencyLayout {
   width: number;
   height: number;
   box: { width: number; height: number };
@@ -157,18 +160,18 @@ export interface Graph {
   notes: string[];
 }
 
-export interface Table {
+export interface RecordTable {
   title: string;
   header: string[];
   rows: string[][];
 }
 
-export interface Records {
+export interface WaveRecord {
   wave: string;
   figures: Record<string, string>;
   criticalPath: string[];
   timeline: TimelineChart;
-  graph: Graph | null;
+  graph: DependencyLayout | null;
   trains: { repo: string; words: string; tone: Tone; rows: string[] }[];
-  tables: Table[];
+  tables: RecordTable[];
 }

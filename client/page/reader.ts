@@ -9,16 +9,16 @@ import { findSeries } from '../read/series.js';
 import type { Session } from '../session/service.js';
 import { LiveWave } from './live-wave.js';
 
-export interface Reading {
+export interface ShownWaves {
   spines: Spine[];
   series: SeriesRecord[];
 }
 
-/** Requests that come this soon after a reading share it, so more tabs make no more load. */
+/** Requests that come this soon after a reading share that reading, so more tabs make no more load. */
 const FRESH_MS = 250;
 
-/** Reads the waves that the page shows: the named one, or all that are open. One that ends stays in view. */
-export class Reader {
+/** Reads the waves that the page shows: the named one, or all that are open. A wave that ends stays in view. */
+export class WaveReader {
   private readonly waves = new Map<string, LiveWave>();
   private readonly series = new Map<string, SeriesRecord>();
   private readAt = Number.NEGATIVE_INFINITY;
@@ -29,7 +29,7 @@ export class Reader {
     private readonly name: string | undefined,
   ) {}
 
-  read(): Promise<Reading> {
+  read(): Promise<ShownWaves> {
     return oneAtATime(`page:${this.project.root}`, async () => {
       if (performance.now() - this.readAt > FRESH_MS) {
         await this.refresh();
@@ -40,17 +40,17 @@ export class Reader {
   }
 
   /** The last reading, however old. */
-  latest(): Reading {
+  latest(): ShownWaves {
     const spines = [...this.waves.values()].map(({ spine }) => spine);
     return { spines: spines.sort((a, b) => a.createdAt - b.createdAt), series: [...this.series.values()] };
   }
 
-  /** Someone is looking at this row. */
+  /** Makes the next reading include this row, which someone is looking at. */
   want(wave: string, row: string): void {
     this.waves.get(wave)?.want(row);
   }
 
-  /** Something was just decided, so the last reading will not do. */
+  /** Makes the next request read afresh, as after a decision. */
   expire(): void {
     this.readAt = Number.NEGATIVE_INFINITY;
   }
@@ -74,7 +74,7 @@ export class Reader {
     }
 
     const ofSeries = [...this.series.values()].flatMap(shownWaves);
-    // A page may stay open for as long as a watch runs.
+    // A series' closed waves are dropped, since a page may stay open for as long as a watch runs.
     for (const [wave, live] of this.waves) {
       const { wave: identity, view } = live.spine;
       if (view.status !== 'closed' || !this.series.has(identity.parent ?? '') || ofSeries.includes(wave)) continue;

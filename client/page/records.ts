@@ -1,3 +1,4 @@
+import { groupBy } from 'es-toolkit';
 import { sum } from '../../domain/base/numbers.js';
 import type { Run } from '../../domain/row/ledger.js';
 import { type Spending, spendingOf, statusOf, type WaveStatus } from '../../domain/views/status.js';
@@ -7,7 +8,7 @@ import { duration } from '../../domain/views/wording.js';
 import { isLive, type Spine } from '../../domain/wave/spine.js';
 import { foldHistories, type Histories, rowJournal } from '../../history/journals/histories.js';
 import { graphOf } from './graph.js';
-import type { Records, Table, Tone } from './model.js';
+import type { RecordTable, Tone, WaveRecord } from './model.js';
 import { chartOf } from './timeline.js';
 
 export const timeOf = (at: number): string => `${new Date(at).toISOString().slice(0, 16).replace('T', ' ')} UTC`;
@@ -23,7 +24,7 @@ const TRAINS: Record<string, [string, Tone]> = {
 const dollars = ({ costKnown, costUsd }: Spending): string =>
   costKnown || costUsd > 0 ? `${costKnown ? '' : 'over '}$${costUsd.toFixed(2)}` : 'unknown';
 
-/** Each run, and one that goes on as if it ended now. */
+/** Every agent run. A run that is still going counts as if it ended now. */
 const runsOf = ({ rows, terminated }: Spine, now: number): Run[] =>
   rows.flatMap((row) => {
     const last = terminated || row.terminated || !isLive(row) ? row.record.changedAt : now;
@@ -33,7 +34,7 @@ const runsOf = ({ rows, terminated }: Spine, now: number): Run[] =>
 const agentTime = (runs: Run[]): string =>
   duration(sum(runs.map(({ startedAt, endedAt }) => (endedAt ?? startedAt) - startedAt)) / 1000);
 
-function figuresOf(spine: Spine, { rows }: WaveStatus, runs: Run[]): Records['figures'] {
+function figuresOf(spine: Spine, { rows }: WaveStatus, runs: Run[]): WaveRecord['figures'] {
   const quality = qualityOf(spine);
   const { firstPassApprovalRate: firstPass } = quality;
   const delivered = rows.filter(({ state }) => state === 'pr-created' || state === 'landed');
@@ -47,7 +48,7 @@ function figuresOf(spine: Spine, { rows }: WaveStatus, runs: Run[]): Records['fi
   };
 }
 
-function decisionsOf({ rows }: Spine): Table {
+function decisionsOf({ rows }: Spine): RecordTable {
   const decisions = rows
     .flatMap(({ spec, record }) => record.rulings.map((ruling) => ({ ...ruling, spec })))
     .sort((a, b) => a.at - b.at)
@@ -58,21 +59,17 @@ function decisionsOf({ rows }: Spine): Table {
   return { title: 'Decisions', header: ['Row', 'Question', 'Decision', 'Reason', 'By', 'When'], rows: decisions };
 }
 
-function disclosuresOf({ disclosures }: WaveStatus): Table {
+function disclosuresOf({ disclosures }: WaveStatus): RecordTable {
   const rows = disclosures.map(({ row, source, text, disposition }) => [row, source, text, disposition]);
   return { title: 'Disclosures', header: ['Row', 'From', 'Text', 'Settled as'], rows };
 }
 
-function costsOf(all: Run[]): Table {
-  const groups = new Map<string, Run[]>();
-  for (const run of all) {
-    const key = JSON.stringify([run.role, run.agent.executor, run.agent.model ?? '–']);
-    groups.set(key, [...(groups.get(key) ?? []), run]);
-  }
-  const lines = [...groups].map(([key, runs]) => {
+function costsOf(all: Run[]): RecordTable {
+  const agentOf = ({ role, agent }: Run): string[] => [role, agent.executor, agent.model ?? '–'];
+  const lines = Object.values(groupBy(all, (run) => JSON.stringify(agentOf(run)))).map((runs) => {
     const spending = spendingOf(runs);
     return [
-      ...(JSON.parse(key) as string[]),
+      ...agentOf(runs[0] as Run),
       String(runs.length),
       agentTime(runs),
       spending.tokens.input.toLocaleString('en'),
@@ -88,7 +85,7 @@ function costsOf(all: Run[]): Table {
 }
 
 /** What happened in a wave as a whole. */
-export function recordsOf(histories: Histories, now: number): Records {
+export function recordsOf(histories: Histories, now: number): WaveRecord {
   const spine = foldHistories(histories);
   const status = statusOf(spine, now);
   const journals = new Map([...histories.rows].map(([row, events]) => [row, rowJournal(events)?.entries ?? []]));

@@ -9,15 +9,15 @@ import { PROJECTIONS } from '../../domain/views/documents/paths.js';
 import { statusOf } from '../../domain/views/status.js';
 import { foldHistories, type Histories } from '../../history/journals/histories.js';
 import { historiesOf } from '../read/trace.js';
-import { address } from './address.js';
 import { changesBetween } from './changes.js';
 import { pageDocument } from './document.js';
-import type { Changes, Overview } from './model.js';
+import type { ChangedFile, Overview } from './model.js';
+import { address } from './model.js';
 import { overviewOf } from './overview.js';
 import { recordsOf, timeOf } from './records.js';
-import { rowPageOf } from './row-page.js';
+import { rowPageOf } from './rows.js';
 
-export interface Report {
+export interface WaveReport {
   name: string;
   path: string;
   criticalPath: string[];
@@ -30,9 +30,9 @@ const MOST_PATCH_CHARACTERS = 20_000_000;
 async function freeze(project: Project, histories: Histories, now: number): Promise<Record<string, unknown>> {
   const spine = foldHistories(histories);
   const { name } = spine.wave;
-  const [status, reading] = [statusOf(spine, now), { spines: [spine], series: [] }];
+  const status = statusOf(spine, now);
   const overview: Overview = {
-    ...overviewOf(reading, now),
+    ...overviewOf({ spines: [spine], series: [] }, now),
     project: basename(project.root),
     frozenAt: timeOf(now),
     lacksWorker: false,
@@ -40,7 +40,7 @@ async function freeze(project: Project, histories: Histories, now: number): Prom
   };
   const frozen: Record<string, unknown> = { [address.overview]: overview };
   let room = MOST_PATCH_CHARACTERS;
-  const kept = (file: Changes['files'][number]): Changes['files'][number] => {
+  const kept = (file: ChangedFile): ChangedFile => {
     if (file.hunks.length > room)
       return { ...file, hunks: '', remark: 'The report has no room for it. `wave diff` prints it.' };
     room -= file.hunks.length;
@@ -48,7 +48,7 @@ async function freeze(project: Project, histories: Histories, now: number): Prom
   };
   await loadSecrets();
   for (const row of spine.rows) {
-    const page = rowPageOf(spine, status, row, reading);
+    const page = rowPageOf(spine, status, row, []);
     frozen[address.row(name, page.id)] = page;
     if (!page.range) continue;
     for (const since of [undefined, ...page.earlier]) {
@@ -60,7 +60,7 @@ async function freeze(project: Project, histories: Histories, now: number): Prom
 }
 
 /** Writes a wave as one HTML page: to `out`, or else under `.wave/reports/`. */
-export async function reportWave(project: Project, name?: string, { out }: { out?: string } = {}): Promise<Report> {
+export async function reportWave(project: Project, name?: string, { out }: { out?: string } = {}): Promise<WaveReport> {
   // A slip such as `--out PLAN.md` must not cost the user a file.
   if (out !== undefined && (!/\.html?$/i.test(out) || (existsSync(out) && statSync(out).isDirectory())))
     throw new UsageError(`--out must name a file that ends in .html, and "${out}" does not.`);

@@ -10,7 +10,7 @@ function extentOf({ positionOf }: TimeScale, { from, to }: Stretch): Extent {
   return { left: positionOf(from), width: positionOf(to) - positionOf(from) };
 }
 
-/** As on a stopwatch, since rounded minutes would give neighbouring ticks one label. */
+/** A tick's label. Short steps read as on a stopwatch, since rounded minutes would give neighbouring ticks one label. */
 function elapsed(milliseconds: number, step: number): string {
   const seconds = Math.round(milliseconds / 1000);
   if (step >= 60_000) return duration(seconds).replace(/^60 s$/, '1 min');
@@ -23,7 +23,7 @@ function ticksOf(start: number, scale: TimeScale): TimelineChart['ticks'] {
   const step = 1000 * (TICK_SECONDS.find((seconds) => seconds * 1000 * MOST_TICKS >= scale.width) ?? 604_800);
   const times = scale.stretches.flatMap(({ from, to }) => {
     const first = start + Math.ceil((from - start) / step) * step;
-    // The last one must leave room for its label.
+    // The last tick must leave room for its label.
     const length = Math.max(0, Math.ceil((to - first - scale.width * 0.04) / step));
     return Array.from({ length }, (_, index) => first + index * step);
   });

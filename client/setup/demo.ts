@@ -44,6 +44,6 @@ export async function createDemo(executor?: string, withRoom = false): Promise<P
 }
 
 /** Frees the memory of the demo's Temporal worker. A decision or `wave ui` starts it again. */
-export async function restDemo({ root }: Project): Promise<void> {
+export async function stopDemoWorker({ root }: Project): Promise<void> {
   await stopWorkers([workerSlot(root)]);
 }

@@ -1,3 +1,5 @@
+// `wave init`. The repository and the machine are inspected for agent CLIs, set-up commands, checks and a forge, and a
+// configuration is written to fit them. The result lists all that was found, for the command to print.
 import { existsSync } from 'node:fs';
 import { readdir, readFile } from 'node:fs/promises';
 import { join, relative } from 'node:path';
@@ -19,14 +21,14 @@ import { STARTER_PLAN } from '../../domain/sources/plan-document/starter.js';
 import { packageFile } from '../../worker/home/files.js';
 import { missingPrograms } from '../preflight/sandbox.js';
 import { writeNewFiles } from '../session/new-files.js';
-import type { Finding } from './doctor/finding.js';
+import type { DoctorFinding } from './doctor/finding.js';
 import { checkCheckout, type TrialOptions } from './doctor/trial.js';
 import { recordInstall } from './upgrade.js';
 
 export interface FoundForge {
   kind: ForgeKind;
   repo: string;
-  /** The variable that holds its credential. */
+  /** The variable that holds the forge's credential. */
   variable: string;
   isSet: boolean;
   /** A command on this machine that prints a credential. */
@@ -42,7 +44,7 @@ export interface InitOptions extends TrialOptions {
   adoptExisting?: boolean;
   /** Write a sample wave file and the role prompts, in place of the plan. */
   waveFiles?: boolean;
-  /** Asked when origin is on a forge that has issues. Yes takes the rows from those. */
+  /** Asked when origin is on a forge that has issues. With a yes, the rows come from its issues. */
   offerIssues?: (forge: FoundForge) => Promise<boolean>;
 }
 
@@ -55,7 +57,7 @@ export interface InitResult {
   agents: string[];
   setup: string[];
   checks: string[];
-  /** The set-up only installs, so checkouts are reused. */
+  /** Whether checkouts are reused, because the set-up only installs. */
   reuse: boolean;
   /** What this machine lacks for the sandbox, with the remedy, or null. */
   noSandbox: string | null;
@@ -64,16 +66,16 @@ export interface InitResult {
   /** Manifests and CI files that could not be read, each with the cause. */
   unread: string[];
   /** With `try`: how the configuration's set-up and checks fared. */
-  tried: Finding[];
-  /** Where two rows add lines to one of these, both are kept. */
+  tried: DoctorFinding[];
+  /** Files in which both rows' lines are kept when two rows add to them. */
   changelogs: string[];
   forge: FoundForge | null;
-  /** There is an origin, on no forge that Wave knows. */
+  /** Whether there is an origin, but on no forge that Wave knows. */
   hasUnknownOrigin: boolean;
-  /** The configuration that it wrote takes the rows from the forge's issues. */
+  /** Whether the new configuration takes the rows from the forge's issues. */
   usesIssues: boolean;
   hasWaveFiles: boolean;
-  /** The user's own, such as TODO.md. Where there is one, no sample plan is written. */
+  /** The user's own task files, such as TODO.md. Where there is one, no sample plan is written. */
   taskFiles: string[];
 }
 
@@ -141,10 +143,10 @@ async function hasWaveFiles(root: string): Promise<boolean> {
   return (await allWaveFiles({ root, config })).length > 0;
 }
 
-/** Beside a PLAN.md of the user's own, a command that names no file takes that. */
+/** No task file is suggested beside a PLAN.md of the user's own, which commands take by default. */
 const ownTaskFiles = async (root: string): Promise<string[]> => ((await hasOwnPlan(root)) ? [] : findTaskFiles(root));
 
-/** Writes a configuration that fits the repository, and a sample plan if it has no tasks. It overwrites nothing. */
+/** Writes a configuration that fits the repository, and a sample plan if it has no tasks. No file is overwritten. */
 export async function initProject({
   dir,
   adoptExisting,

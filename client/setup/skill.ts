@@ -4,7 +4,7 @@ import { findRoot } from '../../adapters/project/project.js';
 import { packageFile } from '../../worker/home/files.js';
 import { writeNewFiles } from '../session/new-files.js';
 
-/** Claude Code reads the first, and Codex the second. Copies, since not every checkout can hold a link. */
+/** Claude Code reads the first, and Codex the second. Both are copies, since not every checkout can hold a link. */
 const PLACES = ['.claude/skills/wave/SKILL.md', '.agents/skills/wave/SKILL.md'];
 
 export interface InstalledSkill {
@@ -16,7 +16,7 @@ export interface InstalledSkill {
   differing: string[];
 }
 
-/** Puts the Agent Skill where the user's own coding agent finds it. It overwrites nothing. */
+/** Puts the Agent Skill where the user's own coding agent finds it. No file is overwritten. */
 export async function installSkill(dir?: string): Promise<InstalledSkill> {
   const root = await findRoot(dir);
   const text = await readFile(packageFile('skills/wave/SKILL.md'), 'utf8');

@@ -14,7 +14,7 @@ import { textOf } from '../../domain/sources/wave-file/sections.js';
 import { PROJECTIONS } from '../../domain/views/documents/paths.js';
 import { packageFile } from '../../worker/home/files.js';
 import { diagnose } from './doctor/diagnose.js';
-import type { Finding } from './doctor/finding.js';
+import type { DoctorFinding } from './doctor/finding.js';
 
 const STATE = `${PROJECTIONS}/install-state.json`;
 
@@ -35,7 +35,7 @@ export interface Upgrade {
   to: string;
   report: string;
   releases: Release[];
-  findings: Finding[];
+  findings: DoctorFinding[];
 }
 
 const ownPackage = async (): Promise<{ name: string; version: string }> =>
@@ -64,7 +64,7 @@ export async function changelog(since?: Project): Promise<Release[]> {
       : [],
   );
   const { packageName, installedVersion = '' } = since ? await readState(since.root) : {};
-  // Another package's versions say nothing of these.
+  // Another package's versions cannot be compared with Wave's.
   if (packageName !== (await ownPackage()).name) return releases;
   // "Unreleased" sorts after every number, and would be new for ever.
   const numbered = releases.filter(({ version }) => /^\d/.test(version));
@@ -74,7 +74,7 @@ export async function changelog(since?: Project): Promise<Release[]> {
 export const renderReleases = (releases: readonly Release[]): string =>
   blocks(...releases.map(({ version, notes }) => `## ${version}\n\n${notes}`));
 
-/** Records this version, and writes a report of what is new and what to fix. It edits none of the user's files. */
+/** Records this version, and writes a report of what is new and what to fix. None of the user's files is edited. */
 export async function upgrade(project: Project): Promise<Upgrade> {
   const { root } = project;
   const [state, own, releases] = await Promise.all([readState(root), ownPackage(), changelog(project)]);

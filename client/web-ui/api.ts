@@ -1,4 +1,4 @@
-// Answers the Web UI's calls. They are Temporal's gRPC methods as JSON, under the routes that its schema declares.
+// Answers the Web UI's calls. The calls are Temporal's gRPC methods as JSON, under the routes that its schema declares.
 
 import { type Client, type Connection, isGrpcServiceError } from '@temporalio/client';
 import proto from '@temporalio/proto';
@@ -51,12 +51,12 @@ function setField(type: Type, json: Json, path: string, text: string): void {
   }
 }
 
-export interface ApiReply {
+interface ApiReply {
   status: number;
   value: unknown;
 }
 
-/** A call with a body is a POST. It goes through the client, and so is sealed and vetted as a command's is. */
+/** A call with a body is a POST. Every call goes through Wave's client, which signs and checks it as it does a command's. */
 export async function answerApi(client: Client, path: string, body: unknown, signal: AbortSignal): Promise<ApiReply> {
   const { pathname, searchParams } = new URL(path, 'http://localhost');
   const given = pathname.split('/').map(decodeURIComponent);

@@ -13,12 +13,13 @@ import { ensureTemporal } from '../../worker/server/temporal-binary.js';
 
 export interface Assets {
   port: number;
-  /** Once false, the port may be anyone's. */
+  /** Once the server has ended, another program may take its port. */
   isRunning(): boolean;
   stop(): void;
 }
 
-// The shell becomes the server. Its helper ends that when the pipe closes, as it also does if this process is killed.
+// The shell becomes the server. A background job ends the server when the pipe closes, which
+// also happens if this process is killed.
 const TETHERED = 'exec 3<&0; (read -r _ <&3; kill $$) >/dev/null 2>&1 & exec "$@" 3<&- </dev/null';
 
 export async function startAssets(progress: Progress): Promise<Assets> {
@@ -34,7 +35,7 @@ export async function startAssets(progress: Progress): Promise<Assets> {
   server.stderr.on('data', (text) => (complaints = tail(complaints + text, 1500)));
   const isRunning = (): boolean => server.exitCode === null && server.signalCode === null;
   const stop = (): void => void server.stdin.destroy();
-  // It names the port only if that was free.
+  // The server prints the port only if that was free.
   await holdsWithin(60, async () => !isRunning() || (said.includes(`:${port}`) && isListening(port)));
   if (isRunning() && said.includes(`:${port}`)) return { port, isRunning, stop };
   stop();

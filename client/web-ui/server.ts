@@ -1,6 +1,8 @@
+// `wave ui`: Temporal's own Web UI for the embedded server. That server has no login, so Wave keeps its Web UI off and
+// serves one itself, behind a token. assets.ts supplies the Web UI's files, and api.ts answers its calls through Wave's
+// client.
 import { once } from 'node:events';
-import { createServer, get, type IncomingMessage } from 'node:http';
-import type { AddressInfo } from 'node:net';
+import { get, type IncomingMessage } from 'node:http';
 import { buffer } from 'node:stream/consumers';
 import type { Project } from '../../adapters/project/project.js';
 import { isSameSecret } from '../../adapters/system/digest.js';
@@ -8,15 +10,14 @@ import { messageOf, UsageError } from '../../domain/base/errors.js';
 import { waveId } from '../../domain/base/ids.js';
 import { describeRun } from '../../history/events/events.js';
 import { LOOPBACK } from '../../worker/home/ports.js';
-import { bodyOf } from '../page/body.js';
-import { isFromHere, newToken } from '../page/lock.js';
+import { bodyOf, type HttpReply, isSameOrigin, newToken, serveOnLoopback } from '../page/local-server.js';
 import { refuseInsideRun } from '../session/operator.js';
 import { type Session, withSession } from '../session/service.js';
 import { answerApi } from './api.js';
 import { type Assets, startAssets } from './assets.js';
 
 export interface WebUiOptions {
-  /** A wave, campaign or war room. With none, the list of all workflows. */
+  /** A wave, campaign or war room. Without a name, the Web UI lists all workflows. */
   name?: string;
   signal: AbortSignal;
   /** Null for a server that is not the embedded one: Wave cannot know where its Web UI is, and serves nothing. */
@@ -24,31 +25,26 @@ export interface WebUiOptions {
   progress?: (text: string) => void;
 }
 
-interface Served {
+interface WebUiContext {
   session: Session;
   assets: Assets;
   token: string;
 }
 
-interface Reply {
-  status: number;
-  type: string;
-  /** Its own content security policy. */
-  policy?: string;
-  body: string | Buffer;
+/** `policy` is a file's own content security policy. */
+function reply(status: number, type: string, body: string | Buffer, policy: string | string[] = []): HttpReply {
+  const policies = ["frame-ancestors 'self'", policy].flat().join();
+  return { status, headers: { 'content-type': type, 'content-security-policy': policies }, body };
 }
 
-const jsonReply = (status: number, value: unknown): Reply => ({
-  status,
-  type: 'application/json',
-  body: JSON.stringify(value),
-});
+const jsonReply = (status: number, value: unknown): HttpReply =>
+  reply(status, 'application/json', JSON.stringify(value));
 
 const TOKEN_HEADER = 'wave-token';
 
 /**
- * Runs before the Web UI. It takes the token from the address, and adds it to each call. It is kept in local storage,
- * which is this port's alone: a browser would send a cookie to every port of the host.
+ * Runs before the Web UI, takes the token from the address, and adds it to each call. The token is kept in local
+ * storage, which is this port's alone: a browser would send a cookie to every port of the host.
  */
 const TOKEN_SCRIPT = `{
   const given = /^#token=(.+)$/.exec(location.hash)?.[1];
@@ -65,35 +61,27 @@ const TOKEN_SCRIPT = `{
   };
 }`;
 
-const GUARDS = {
-  'cache-control': 'no-store',
-  'x-content-type-options': 'nosniff',
-};
-
 /** The Web UI's own files, which hold nothing of the owner's. */
-async function asset({ isRunning, port }: Assets, path: string, signal: AbortSignal): Promise<Reply> {
+async function asset({ isRunning, port }: Assets, path: string, signal: AbortSignal): Promise<HttpReply> {
   if (!isRunning()) return jsonReply(503, { message: 'The Web UI has ended. Run `wave ui` again.' });
   const sent = get({ host: LOOPBACK, port, path, signal }).on('error', () => {});
   const [answer] = (await once(sent, 'response')) as [IncomingMessage];
-  const reply = {
-    status: answer.statusCode ?? 502,
-    type: answer.headers['content-type'] ?? '',
-    policy: answer.headers['content-security-policy']?.toString(),
-    body: await buffer(answer),
-  };
-  // That one shows Markdown in a frame, and makes no call.
-  if (!reply.type.startsWith('text/html') || path.startsWith('/render')) return reply;
-  return { ...reply, body: reply.body.toString().replace('<head>', `<head><script>${TOKEN_SCRIPT}</script>`) };
+  const { 'content-type': type = '', 'content-security-policy': policy } = answer.headers;
+  const file = await buffer(answer);
+  // The page at /render shows Markdown in a frame, and makes no call.
+  const makesCalls = type.startsWith('text/html') && !path.startsWith('/render');
+  const body = makesCalls ? file.toString().replace('<head>', `<head><script>${TOKEN_SCRIPT}</script>`) : file;
+  return reply(answer.statusCode ?? 502, type, body, policy);
 }
 
-async function replyTo(served: Served, request: IncomingMessage, signal: AbortSignal): Promise<Reply> {
+async function replyTo(context: WebUiContext, request: IncomingMessage, signal: AbortSignal): Promise<HttpReply> {
   const { url: path = '', method, headers } = request;
   const isCall = method !== 'GET' || (path.startsWith('/api/') && !path.startsWith('/api/v1/settings'));
-  if (!isFromHere(request) || (isCall && !isSameSecret(String(headers[TOKEN_HEADER]), served.token)))
+  if (!isSameOrigin(request) || (isCall && !isSameSecret(String(headers[TOKEN_HEADER]), context.token)))
     return jsonReply(400, { message: 'Use the address that `wave ui` printed.' });
-  if (!isCall) return asset(served.assets, path, signal);
+  if (!isCall) return asset(context.assets, path, signal);
   const body = method === 'GET' ? undefined : await bodyOf(request);
-  const { status, value } = await answerApi(served.session.client, path, body, signal);
+  const { status, value } = await answerApi(context.session.client, path, body, signal);
   return jsonReply(status, value);
 }
 
@@ -115,29 +103,15 @@ export async function serveWebUi(
   await withSession(project, { need: 'worker', progress }, async (session) => {
     const page = await pageOf(session, project, name);
     if (session.service.serverPid === null) return onReady(null);
-    const served = { session, token: newToken(), assets: await startAssets(progress) };
-    const server = createServer(async (request, response) => {
-      const left = new AbortController();
-      response.once('close', () => left.abort());
-      const { status, type, policy, body } = await replyTo(served, request, left.signal).catch((error) =>
-        jsonReply(error instanceof UsageError ? 400 : 503, { message: messageOf(error) }),
-      );
-      response
-        .writeHead(status, {
-          ...GUARDS,
-          'content-type': type,
-          'content-security-policy': ["frame-ancestors 'self'", policy ?? []].flat().join(),
-        })
-        .end(body);
-    });
-    try {
-      await once(server.listen(0, LOOPBACK), 'listening');
-      onReady(`http://${LOOPBACK}:${(server.address() as AddressInfo).port}${page}#token=${served.token}`);
-      if (!signal.aborted) await once(signal, 'abort');
-    } finally {
-      served.assets.stop();
-      server.close();
-      server.closeAllConnections();
-    }
+    const context = { session, token: newToken(), assets: await startAssets(progress) };
+    await serveOnLoopback({
+      port: 0,
+      signal,
+      onListening: (origin) => onReady(`${origin}${page}#token=${context.token}`),
+      replyTo: (request, left) =>
+        replyTo(context, request, left).catch((error) =>
+          jsonReply(error instanceof UsageError ? 400 : 503, { message: messageOf(error) }),
+        ),
+    }).finally(context.assets.stop);
   });
 }

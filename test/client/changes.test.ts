@@ -2,7 +2,7 @@ import { chmod, rm, symlink } from 'node:fs/promises';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { changesBetween } from '../../client/page/changes.js';
-import { spelledName, spelledPatch } from '../../client/page/spelled-out.js';
+import { spelledName, spelledPatch } from '../../client/page/hidden-characters.js';
 import { createSandbox } from '../support/sandbox.js';
 
 test("each kind of change keeps its own name and lines, whatever the file holds or the user's git prefers", async () => {

@@ -1,23 +1,23 @@
 // The review page's server, without the browser.
 
 import { openProject } from '../../adapters/project/project.js';
-import { act } from '../../client/page/acting.js';
-import { answer, type Served } from '../../client/page/answers.js';
-import { Reader } from '../../client/page/reader.js';
+import { act } from '../../client/page/actions.js';
+import { answerQuery, type PageContext } from '../../client/page/queries.js';
+import { WaveReader } from '../../client/page/reader.js';
 import { withSession } from '../../client/session/service.js';
 import { UsageError } from '../../domain/base/errors.js';
 import { WAVE, type World } from './world.js';
 
-async function onPage<T>({ box }: World, use: (served: Served) => Promise<T>) {
+async function onPage<T>({ box }: World, use: (served: PageContext) => Promise<T>) {
   const project = await openProject(box.root);
   return withSession(project, { need: 'server' }, async (session) => {
-    const reader = new Reader(project, session, WAVE);
+    const reader = new WaveReader(project, session, WAVE);
     return use({ project, session, reader }).finally(() => reader.stop());
   });
 }
 
 export const openRowPage = (world: World, row: string) =>
-  onPage(world, (served) => answer(served, `row?wave=${WAVE}&row=${row}`));
+  onPage(world, (served) => answerQuery(served, `row?wave=${WAVE}&row=${row}`));
 
 /** Presses "Land this row". False if that is refused. */
 export async function pressLand(world: World, { id, landable }) {

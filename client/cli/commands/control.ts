@@ -61,7 +61,7 @@ export const landCommand = defineCommand({
       return isLeft && outcome.exitCode === 0 ? { ...outcome, exitCode: EXIT.needsPerson } : outcome;
     }
 
-    // A watch takes more issues as these land, so it may not settle for hours.
+    // A watch takes more issues as rows land, so it may not settle for hours.
     const left = ({ rows }: Status): RowStatus[] => rows.filter((row) => sent.rows?.includes(row.id) && !hasEnded(row));
     const followed = await followWave(project, sent.wave, {
       until: (status) => status.settled || left(status).length === 0,

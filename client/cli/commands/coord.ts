@@ -9,20 +9,23 @@ import {
   renderInbox,
 } from '../../../domain/views/documents/coordination.js';
 import { Post } from '../../../domain/wave/coordination/records.js';
-import { defineCommand, type Outcome } from '../command.js';
+import { type CommandOutcome, defineCommand } from '../command.js';
 import { flag, listFlag, MESSAGE_FLAGS, required, subcommand, WAVE_FILE_FLAGS, waveNumber } from '../flags.js';
 import { currentProject } from '../terminal.js';
 
-const inboxOutcome = (inbox: Inbox): Outcome => ({ json: inbox, text: renderInbox(inbox) || 'The inbox is empty.' });
+const inboxOutcome = (inbox: Inbox): CommandOutcome => ({
+  json: inbox,
+  text: renderInbox(inbox) || 'The inbox is empty.',
+});
 
-/** An agent has no way to Temporal, so the activity that watches it carries its letters. */
-async function asAgent(outbox: string, post: object | undefined): Promise<Outcome> {
+/** An agent cannot reach Temporal, so its request goes through its outbox to the activity that watches it. */
+async function asAgent(outbox: string, post: object | undefined): Promise<CommandOutcome> {
   const { refusal, id, inbox } = await sendToOutbox(outbox, { post });
   if (refusal) throw new UsageError(refusal);
   return post ? { json: { id }, text: `Posted as ${id}.` } : inboxOutcome(inbox);
 }
 
-function rehearse(post: object | undefined): Outcome {
+function rehearse(post: object | undefined): CommandOutcome {
   if (!post) return { json: { records: [] }, text: 'A dry run has no records.' };
   const parsed = parseSignal(Post, { requestId: 'dry-run', agent: 'operator', ...post });
   if ('refusal' in parsed) throw new UsageError(parsed.refusal);
@@ -51,7 +54,7 @@ export const coordCommand = defineCommand({
     if (flags.dryRun) return rehearse(post);
     if (process.env.WAVE_OUTBOX) return asAgent(process.env.WAVE_OUTBOX, post);
 
-    // Loaded late: an agent calls this command often, and needs none of it.
+    // Imported here, because agents call this command often and never need Temporal's client.
     const library = await import('../../act/coordinate.js');
     const [project, choice] = [await currentProject(), { name, lane, wave: waveNumber(flags.wave) }];
     if (post) {

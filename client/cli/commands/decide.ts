@@ -2,7 +2,7 @@ import { UsageError } from '../../../domain/base/errors.js';
 import { listed } from '../../../domain/base/text.js';
 import type { Decision } from '../../../domain/row/signals.js';
 import { type Decided, decide, requireRows } from '../../act/decide.js';
-import { type CommandDefinition, defineCommand, type Flag, type Outcome } from '../command.js';
+import { type CommandDefinition, type CommandOutcome, defineCommand, type Flag } from '../command.js';
 import { countFlag, EXECUTOR, flag, REASON } from '../flags.js';
 import { sentOutcome } from '../outcomes.js';
 import { namedRows, wordsOf } from '../rows.js';
@@ -14,7 +14,7 @@ async function decideRows(
   typed: string[],
   flags: object,
   hasText = false,
-): Promise<Outcome> {
+): Promise<CommandOutcome> {
   const project = await currentProject();
   const [words, text] = hasText ? [typed.slice(0, -1), typed.at(-1)] : [typed, undefined];
   const { name, rows } = await namedRows(project, words, `wave ${action} [WAVE] ROW…${hasText ? ' "TEXT"' : ''}`);

@@ -10,17 +10,17 @@ import { decide } from '../../act/decide.js';
 import { dispose } from '../../act/dispose.js';
 import { trySandbox } from '../../preflight/sandbox.js';
 import { type Status, waveStatus } from '../../read/status.js';
-import { createDemo, DEMO_ROOM, DEMO_WAVE, restDemo } from '../../setup/demo.js';
+import { createDemo, DEMO_ROOM, DEMO_WAVE, stopDemoWorker } from '../../setup/demo.js';
 import { runRoom } from '../../start/series/room.js';
 import { startWave } from '../../start/wave.js';
-import { defineCommand, type Outcome } from '../command.js';
+import { type CommandOutcome, defineCommand } from '../command.js';
 import { flag, NO_SANDBOX } from '../flags.js';
 import { type Followed, followWave } from '../live.js';
 import { settledOutcome } from '../outcomes.js';
 import { hints, indented } from '../render/columns.js';
 import { heading, renderStatus } from '../render/status.js';
 import { showPage } from '../show-page.js';
-import { stated } from '../starting.js';
+import { startConfirmed } from '../starting.js';
 import { confirm, isInteractive, progress } from '../terminal.js';
 
 /** With no terminal, the demo stops at the question and prints its command. */
@@ -64,8 +64,8 @@ async function finish(
   options: { yes?: boolean; json?: boolean },
   text: string,
   fields: object = {},
-): Promise<Outcome> {
-  if (ended.status.settled) await restDemo(project);
+): Promise<CommandOutcome> {
+  if (ended.status.settled) await stopDemoWorker(project);
   const outcome = { ...settledOutcome(ended), json: { ...ended.status, repo: project.root, ...fields }, text };
   if (options.yes || options.json || ended.interrupted || !isInteractive()) return outcome;
   progress(text);
@@ -97,10 +97,10 @@ export const demoCommand = defineCommand({
     progress(`The demo's project is in ${project.root}`);
     if (!executor)
       progress('Scripted agents stand in for the model. Temporal, git, the checks and the routing are real.\n');
-    // The scripted agents are Wave's own, so they may do without where it cannot start.
+    // The scripted agents are Wave's own, so they may run without the sandbox where it cannot start.
     const sandbox = options.sandbox && (Boolean(executor) || !(await trySandbox(project)).fault);
     // Scripted agents cost nothing, so only real ones need a yes.
-    await stated({ yes: yes || !executor }, (hooks) =>
+    await startConfirmed({ yes: yes || !executor }, (hooks) =>
       room
         ? runRoom(project, DEMO_ROOM, { ...hooks, executor, sandbox })
         : startWave(project, { ...hooks, executor, sandbox, file: `${project.root}/PLAN.md`, name: DEMO_WAVE }),

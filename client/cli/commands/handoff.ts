@@ -2,10 +2,10 @@ import { blocks, fence } from '../../../domain/base/markdown.js';
 import { count, listed, oneLine, printable } from '../../../domain/base/text.js';
 import { waveStatus } from '../../read/status.js';
 import { handoff, type Rehydration, rehydrate, startNextWave } from '../../start/series/handoff.js';
-import { defineCommand, type Outcome } from '../command.js';
+import { type CommandOutcome, defineCommand } from '../command.js';
 import { BUDGET, flag, LAND, NAME_FLAGS, RUN_FLAGS, YES } from '../flags.js';
 import { hints } from '../render/columns.js';
-import { followStarted, stated } from '../starting.js';
+import { followStarted, startConfirmed } from '../starting.js';
 import { confirm, currentProject, progress, terminal } from '../terminal.js';
 
 export const handoffCommand = defineCommand({
@@ -39,7 +39,7 @@ function listing({ files, complete }: Rehydration): string {
 }
 
 /** The list of the context's files, and with `print` their contents. */
-function contextOutcome(found: Rehydration, print = false): Outcome & { json: object } {
+function contextOutcome(found: Rehydration, print = false): CommandOutcome & { json: object } {
   const files = found.files.map(({ path, text }) => ({ path, missing: text === null, ...(print && { text }) }));
   const contents = found.files.flatMap(({ path, text }) =>
     print && text !== null ? blocks(`## ${oneLine(path)}`, fence(text)) : [],
@@ -74,7 +74,7 @@ export const resetCommand = defineCommand({
     const found = await rehydrate(project);
     if (found.complete) return contextOutcome(found);
     progress(`${listing(found)}\n`);
-    const started = await stated({ yes }, (hooks) => startNextWave(project, found, { ...flags, ...hooks }));
+    const started = await startConfirmed({ yes }, (hooks) => startNextWave(project, found, { ...flags, ...hooks }));
     return followStarted(project, started, { detach });
   },
 });

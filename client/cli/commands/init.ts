@@ -5,7 +5,7 @@ import { clip, listed, shellWord } from '../../../domain/base/text.js';
 import { CONFIG_FILE } from '../../../domain/config/config.js';
 import { type FoundForge, type InitResult, initProject } from '../../setup/init.js';
 import { type InstalledSkill, installSkill } from '../../setup/skill.js';
-import { defineCommand, type FlagValues, type Outcome } from '../command.js';
+import { type CommandOutcome, defineCommand, type FlagValues } from '../command.js';
 import { flag } from '../flags.js';
 import { hints } from '../render/columns.js';
 import { renderDetected, renderFinding } from '../render/setup.js';
@@ -50,7 +50,7 @@ const FLAGS = [
   flag('--try', 'run the set-up and the checks once in a fresh checkout, and time them'),
 ] as const;
 
-async function init(flags: FlagValues<typeof FLAGS>): Promise<Outcome & { json: object }> {
+async function init(flags: FlagValues<typeof FLAGS>): Promise<CommandOutcome & { json: object }> {
   const offerIssues = async ({ repo }: FoundForge): Promise<boolean> =>
     flags.useIssues || (isInteractive() && !flags.json && confirm(`Take the tasks from the issues of ${repo}?`));
   const result = await interruptible((signal) => initProject({ ...flags, offerIssues, progress, signal }));

@@ -8,7 +8,7 @@ import { resolveLane } from '../../../domain/sources/wave-file/settings.js';
 import { laneStatus } from '../../read/lane-status.js';
 import { startCampaign } from '../../start/series/campaign.js';
 import { dryRunLane, type LaunchOptions, launchLane } from '../../start/series/lane.js';
-import { defineCommand, type FlagValues, type Outcome } from '../command.js';
+import { type CommandOutcome, defineCommand, type FlagValues } from '../command.js';
 import {
   ALLOW_RED,
   BUDGET,
@@ -24,7 +24,7 @@ import {
 } from '../flags.js';
 import { renderLane } from '../render/lane.js';
 import { planJson, renderPlan } from '../render/plan.js';
-import { followStarted, stated } from '../starting.js';
+import { followStarted, startConfirmed } from '../starting.js';
 import { draftOptions } from '../tasks.js';
 import { currentProject, progress } from '../terminal.js';
 
@@ -61,7 +61,7 @@ const LAUNCH_FLAGS = [
   NO_SANDBOX,
 ] as const;
 
-async function launch(flags: Partial<FlagValues<typeof LAUNCH_FLAGS>> & { land?: boolean }): Promise<Outcome> {
+async function launch(flags: Partial<FlagValues<typeof LAUNCH_FLAGS>> & { land?: boolean }): Promise<CommandOutcome> {
   if (flags.autoNext && flags.startWave !== undefined)
     throw new UsageError('--auto-next finds the first wave itself. Give it or --start-wave, not both.');
   const options: LaunchOptions = {
@@ -78,7 +78,8 @@ async function launch(flags: Partial<FlagValues<typeof LAUNCH_FLAGS>> & { land?:
   }
 
   const started =
-    !flags.reconcileStatus && (await stated({ yes: true }, (hooks) => launchLane(project, { ...options, ...hooks })));
+    !flags.reconcileStatus &&
+    (await startConfirmed({ yes: true }, (hooks) => launchLane(project, { ...options, ...hooks })));
   if (started) return followStarted(project, started, { detach: flags.detach, plain: flags.dashboard === false });
   const status = await laneStatus(project, options);
   const idle = !flags.reconcileStatus && 'No wave is left to run. To run one again: wave start FILE';
@@ -112,7 +113,9 @@ export const autonomousCommand = defineCommand({
     const project = await currentProject();
     if (file === undefined && flags.issues === undefined && (await runsWaveFiles(project, flags.lane)))
       return launch({ ...flags, land: true });
-    const started = await stated(flags, (hooks) => startCampaign(project, { ...draftOptions(flags), ...hooks, file }));
+    const started = await startConfirmed(flags, (hooks) =>
+      startCampaign(project, { ...draftOptions(flags), ...hooks, file }),
+    );
     return followStarted(project, started, flags);
   },
 });

@@ -1,13 +1,13 @@
 import { waveId } from '../../../domain/base/ids.js';
 import { reportWave } from '../../page/report.js';
 import { serveWebUi } from '../../web-ui/server.js';
-import { defineCommand, type Outcome } from '../command.js';
+import { type CommandOutcome, defineCommand } from '../command.js';
 import { countFlag, flag } from '../flags.js';
 import { showPage } from '../show-page.js';
 import { currentProject, interruptible, progress, terminal } from '../terminal.js';
 
 /** The outcome of a command that has printed its address, as its one JSON value, while it served. */
-const ALREADY_PRINTED: Outcome = { json: undefined, text: '' };
+const ALREADY_PRINTED: CommandOutcome = { json: undefined, text: '' };
 
 export const openCommand = defineCommand({
   usage: 'open [name]',

@@ -8,7 +8,7 @@ import { defineCommand } from '../command.js';
 import { BUDGET, flag, listFlag, RUN_FLAGS, required, subcommand } from '../flags.js';
 import { sentOutcome } from '../outcomes.js';
 import { hints } from '../render/columns.js';
-import { followStarted, stated } from '../starting.js';
+import { followStarted, startConfirmed } from '../starting.js';
 import { currentProject } from '../terminal.js';
 
 export const roomCommand = defineCommand({
@@ -44,7 +44,7 @@ export const roomCommand = defineCommand({
         `wave wait ${sent.room}`,
       );
     }
-    const started = await stated(flags, (hooks) => runRoom(project, name, { ...flags, ...hooks }));
+    const started = await startConfirmed(flags, (hooks) => runRoom(project, name, { ...flags, ...hooks }));
     return followStarted(project, started, flags);
   },
 });

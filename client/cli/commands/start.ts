@@ -5,11 +5,11 @@ import { waveStatus } from '../../read/status.js';
 import { dryRun } from '../../start/dry-run.js';
 import { namesTasks } from '../../start/intent.js';
 import { createWave, type StartOptions, type Statement, startWave } from '../../start/wave.js';
-import { defineCommand, type Outcome } from '../command.js';
+import { type CommandOutcome, defineCommand } from '../command.js';
 import { BUDGET, flag, ISSUE_FLAGS, LAND, LIMIT, NAME_FLAGS, READY_ONLY, RUN_FLAGS, SKIP_UNREADY } from '../flags.js';
 import { statusOutcome } from '../outcomes.js';
 import { planJson, renderPlan } from '../render/plan.js';
-import { configuredProject, followStarted, stated } from '../starting.js';
+import { configuredProject, followStarted, startConfirmed } from '../starting.js';
 import { draftOptions, isWaveWord } from '../tasks.js';
 import { currentProject, interruptible, isInteractive, progress } from '../terminal.js';
 
@@ -31,7 +31,7 @@ function suggestTrial({ first, plan }: Statement): void {
     progress("This is the project's first wave. Two rows make a good trial: --limit 2");
 }
 
-async function preview(project: Project, options: StartOptions, draft: string | undefined): Promise<Outcome> {
+async function preview(project: Project, options: StartOptions, draft: string | undefined): Promise<CommandOutcome> {
   const { plan, ...written } = await dryRun(project, { ...options, draft });
   const text = blocks(
     renderPlan(plan),
@@ -40,7 +40,7 @@ async function preview(project: Project, options: StartOptions, draft: string | 
   return { json: { ...planJson(plan), ...written }, text };
 }
 
-/** Has the planner write a plan for the goal, and returns its path. The statement that follows is the one question. */
+/** Has the planner write a plan for the goal, and returns its path. The user is asked only once, before the wave starts. */
 async function planFor(
   project: Project,
   { goal, executor, model, budgetUsd, sandbox, yes }: Omit<StartOptions, 'issues'> & { goal?: string; yes?: boolean },
@@ -80,7 +80,7 @@ export const startCommand = defineCommand({
     if (wave && (await waveStatus(project, wave)).series)
       return followStarted(project, { name: wave, attached: true }, flags);
 
-    const started = await stated({ yes: flags.yes, advise: suggestTrial }, (hooks) =>
+    const started = await startConfirmed({ yes: flags.yes, advise: suggestTrial }, (hooks) =>
       startWave(project, { ...options, ...hooks }),
     );
     return followStarted(project, started, flags);

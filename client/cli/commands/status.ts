@@ -7,7 +7,7 @@ import { openWaveNames } from '../../../history/waves/registry.js';
 import { type InboxItem, inbox } from '../../read/inbox.js';
 import { openSeries } from '../../read/series.js';
 import { listWaves, waitForWave, waveSpine, waveStatus } from '../../read/status.js';
-import { withSession } from '../../session/service.js';
+import { withServer } from '../../session/service.js';
 import { defineCommand } from '../command.js';
 import { amountFlag, WATCH } from '../flags.js';
 import { displayed, watchedStatus } from '../live.js';
@@ -16,9 +16,9 @@ import { aligned, indented } from '../render/columns.js';
 import { renderStatus } from '../render/status.js';
 import { currentProject, progress } from '../terminal.js';
 
-/** A series' waves are shown as part of it. */
+/** The open series and waves, without the waves that belong to a series. */
 const openNames = (project: Project): Promise<string[]> =>
-  withSession(project, { need: 'server' }, async ({ client }) => {
+  withServer(project, async (client) => {
     const [waves, series] = await Promise.all([openWaveNames(client, project), openSeries(client, project)]);
     const parts = series.flatMap(shownWaves);
     return [...series.map(({ identity }) => identity.name), ...waves.filter((wave) => !parts.includes(wave))];
@@ -72,7 +72,7 @@ export const waitCommand = defineCommand({
     const ended = await displayed(({ onStatus, signal }) =>
       waitForWave(project, name, { onStatus, progress, signal: AbortSignal.any([signal, ...deadline]) }),
     );
-    // Read here, which also keeps the deadline from being collected: `any` holds its sources weakly.
+    // Reading the deadline here also keeps it from being collected: `any` holds its sources weakly.
     if (deadline[0]?.aborted && !ended.status.settled) progress(`It has not settled after ${timeout} s, and goes on.`);
     return settledOutcome(ended);
   },

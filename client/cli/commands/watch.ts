@@ -1,7 +1,7 @@
 import { startWatch } from '../../start/series/watch.js';
 import { defineCommand } from '../command.js';
 import { amountFlag, countFlag, flag, LAND, RUN_FLAGS } from '../flags.js';
-import { configuredProject, followStarted, stated } from '../starting.js';
+import { configuredProject, followStarted, startConfirmed } from '../starting.js';
 
 export const watchCommand = defineCommand({
   usage: 'watch',
@@ -15,7 +15,7 @@ export const watchCommand = defineCommand({
   ],
   async run(_, flags) {
     const project = await configuredProject({ label: flags.label ?? '' }, flags);
-    const started = await stated(flags, (hooks) => startWatch(project, { ...flags, ...hooks }));
+    const started = await startConfirmed(flags, (hooks) => startWatch(project, { ...flags, ...hooks }));
     return followStarted(project, started, flags);
   },
 });

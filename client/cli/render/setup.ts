@@ -1,10 +1,10 @@
 import { listed } from '../../../domain/base/text.js';
 import { AGENT_CLIS } from '../../../domain/config/descriptors/clis.js';
 import { isTracker } from '../../../domain/config/descriptors/services.js';
-import type { Finding } from '../../setup/doctor/finding.js';
+import type { DoctorFinding } from '../../setup/doctor/finding.js';
 import type { InitResult } from '../../setup/init.js';
 
-export function renderFinding({ status, topic, message }: Finding): string {
+export function renderFinding({ status, topic, message }: DoctorFinding): string {
   const heading = `${status.padEnd(9)}${topic.padEnd(15)}`;
   return heading + message.replaceAll('\n', `\n${' '.repeat(heading.length)}`);
 }

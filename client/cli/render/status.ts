@@ -54,7 +54,7 @@ function crashRemarks(crashes: Crash[]): string[] {
   });
 }
 
-/** A row's own line has the reason already, unless nothing is in its way now. */
+/** Names the rows that a landing passed over. A reason is added only for a row whose own line gives none. */
 function passedOverRemarks(wave: WaveStatus): string[] {
   const rows = wave.rows.filter(({ id }) => wave.passedOver.includes(id));
   const unexplained = rows.filter((row) => stateInWords(row, wave) === 'ready' && !row.landing?.why);

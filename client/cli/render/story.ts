@@ -24,7 +24,7 @@ export function renderStory(story: ShownRow): string {
   const { wave, id, question, verdict, changed, changedCount, rounds, worktree } = story;
   const state = question ? 'needs you' : story.standing.words;
   const checks = story.checks.map(({ command, result, excerpt, log }) =>
-    // The stop may have quoted it already.
+    // The row's question may have quoted the excerpt already.
     result === 'passed'
       ? `passed  ${command}`
       : `${result}  ${command}\n${indented(`${question?.text.includes(excerpt) ? '' : `${excerpt}\n`}Whole output: ${log}`)}`,

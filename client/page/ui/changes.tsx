@@ -1,15 +1,16 @@
 import type { ComponentChildren, VNode } from 'preact';
 import { useEffect, useState } from 'preact/hooks';
 import { count } from '../../../domain/base/text.js';
-import { address } from '../address.js';
 import type { Draft } from '../drafts.js';
 import type { Changes, RowPage } from '../model.js';
+import { address } from '../model.js';
+import { useEvent } from './events.js';
 import { FileDiff, Path, Stat } from './file-diff.js';
-import { type Placed, PlacedFinding } from './finding.js';
-import { Refusal, Words } from './parts.js';
-import { useKept, useLoaded } from './source.js';
+import { type DiffFinding, PlacedFinding } from './finding.js';
+import { Paragraph, Refusal, Tabs } from './parts.js';
+import { useFetched, useSessionState } from './requests.js';
 
-/** A diff of up to this many lines is drawn whole, so that the browser can search it. A longer one, as it is scrolled. */
+/** A diff of up to this many lines is drawn whole, so that the browser can search it. Longer ones draw on scrolling. */
 const DRAWN_AT_ONCE = 1200;
 const FEW_FILES = 10;
 const wide = matchMedia('(min-width: 1100px)');
@@ -27,16 +28,12 @@ interface Props {
 
 function useIsWide(): boolean {
   const [isWide, setWide] = useState(wide.matches);
-  useEffect(() => {
-    const follow = (): void => setWide(wide.matches);
-    wide.addEventListener('change', follow);
-    return () => wide.removeEventListener('change', follow);
-  }, []);
+  useEvent('change', () => setWide(wide.matches), wide);
   return isWide;
 }
 
 /** A Reviewer may find fault with a file that the row has left alone. */
-const Untouched = ({ path, findings }: { path: string; findings: Placed[] }): VNode => (
+const Untouched = ({ path, findings }: { path: string; findings: DiffFinding[] }): VNode => (
   <article class="card file" aria-label={path}>
     <div class="file-head">
       <Path path={path} />
@@ -50,16 +47,24 @@ const Untouched = ({ path, findings }: { path: string; findings: Placed[] }): VN
   </article>
 );
 
-const pathOf = ({ finding }: Placed): string => finding.file?.replace(/^\.\//, '') ?? '';
+const pathOf = ({ finding }: DiffFinding): string => finding.file?.replace(/^\.\//, '') ?? '';
+
+function whyEmpty({ range, hasRuns }: RowPage, changes: Changes | undefined, since: number | undefined): string | null {
+  if (!range) return hasRuns ? 'Nothing is committed yet.' : 'It has not started, so there is no change yet.';
+  if (changes?.missing)
+    return 'This repository does not have its commits. They may be on another host: try `git fetch`.';
+  if (!changes || changes.files.length > 0) return null;
+  return since ? `Its own change is the same as in round ${since}.` : 'No file differs.';
+}
 
 export function ChangesView({ row, tabs, draft, setDraft, sought, onFound }: Props): VNode {
   const { wave, id, range, earlier } = row;
   const [round, setRound] = useState(0);
   const since = earlier.find((other) => other.round === round);
-  const [prefersSplit, setSplit] = useKept('split', false);
+  const [prefersSplit, setSplit] = useSessionState('split', false);
   const isWide = useIsWide();
   const source = range && address.changes(wave, id, range, since);
-  const { value: changes, error } = useLoaded<Changes>(source);
+  const { value: changes, error } = useFetched<Changes>(source);
   const files = changes?.files ?? [];
   const total = (side: 'added' | 'removed'): number => files.reduce((sum, file) => sum + file[side], 0);
   const findings = row.findings.map((finding, number) => ({
@@ -67,7 +72,7 @@ export function ChangesView({ row, tabs, draft, setDraft, sought, onFound }: Pro
     number,
     onFound: number === sought ? onFound : null,
   }));
-  const findingsOf = (path: string): Placed[] => findings.filter((placed) => pathOf(placed) === path);
+  const findingsOf = (path: string): DiffFinding[] => findings.filter((placed) => pathOf(placed) === path);
   const isRead = !source || changes !== undefined || error !== undefined;
   const untouched = [...new Set(findings.map(pathOf))].filter(
     (path) => isRead && path && !files.some((file) => file.path === path),
@@ -79,13 +84,7 @@ export function ChangesView({ row, tabs, draft, setDraft, sought, onFound }: Pro
     file?.scrollIntoView();
     file?.querySelector('button')?.focus({ preventScroll: true });
   };
-  const nothing = !range
-    ? row.hasRuns
-      ? 'Nothing is committed yet.'
-      : 'It has not started, so there is no change yet.'
-    : changes?.missing
-      ? 'This repository does not have its commits. They may be on another host: try `git fetch`.'
-      : changes && !files.length && (since ? `Its own change is the same as in round ${round}.` : 'No file differs.');
+  const nothing = whyEmpty(row, changes, since?.round);
   return (
     <>
       <div class="toolbar">
@@ -105,25 +104,19 @@ export function ChangesView({ row, tabs, draft, setDraft, sought, onFound }: Pro
           </select>
         )}
         {isWide && files.length > 0 && (
-          <div class="tabs last">
-            <button type="button" aria-pressed={!prefersSplit} onClick={() => setSplit(false)}>
-              Unified
-            </button>
-            <button type="button" aria-pressed={prefersSplit} onClick={() => setSplit(true)}>
-              Split
-            </button>
-          </div>
+          <Tabs
+            class="last"
+            names={['Unified', 'Split']}
+            chosen={prefersSplit ? 'Split' : 'Unified'}
+            choose={(name) => setSplit(name === 'Split')}
+          />
         )}
       </div>
       <Refusal text={error} />
       {since && since.from !== range?.from && (
         <p class="notice">It is built on other work than in round {round}. That work is left out here.</p>
       )}
-      {nothing && (
-        <p class="empty">
-          <Words text={nothing} />
-        </p>
-      )}
+      {nothing && <Paragraph class="empty" text={nothing} />}
       {files.length > 1 && (
         <details class="card files" open>
           <summary>

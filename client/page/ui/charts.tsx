@@ -1,8 +1,9 @@
 import type { ComponentChildren, VNode } from 'preact';
+import { rowName } from '../../../domain/base/ids.js';
 import { clip, oneLine } from '../../../domain/base/text.js';
-import type { Extent, Graph, Records, RowLine } from '../model.js';
-import { nameOf } from './parts.js';
-import { linkTo } from './route.js';
+import type { DependencyLayout, Extent, RowLine, WaveRecord } from '../model.js';
+import { linkTo } from './events.js';
+import { Paragraph } from './parts.js';
 
 const ROLE_COLOURS = ['#2f6bdf', '#0b7a6e', '#8450d6', '#b0560f', '#4a771a', '#0a749c', '#a8408f', '#6b6455'];
 const OTHERS = { step: "Wave's own steps", person: 'waiting for a person', wait: 'waiting for a service' };
@@ -12,20 +13,20 @@ const LETTER = 0.011;
 const percent = (share: number): string => `${(share * 100).toFixed(3)}%`;
 const placed = ({ left, width }: Extent): Record<string, string> => ({ left: percent(left), width: percent(width) });
 
-const Scrolled = ({ children }: { children: ComponentChildren }): VNode => (
+const Scrollable = ({ children }: { children: ComponentChildren }): VNode => (
   // biome-ignore lint/a11y/noNoninteractiveTabindex: it scrolls, so the keyboard must reach it
   <div class="scroll" tabIndex={0}>
     {children}
   </div>
 );
 
-export function Timeline({ wave, timeline: { tracks, ticks, pauses, roles }, criticalPath }: Records): VNode {
+export function Timeline({ wave, timeline: { tracks, ticks, pauses, roles }, criticalPath }: WaveRecord): VNode {
   const kinds = new Set(tracks.flatMap(({ bars }) => bars.map(({ kind }) => kind)));
   if (!kinds.size) return <p class="quiet">No row has started.</p>;
   const colourOf = (role: string): string => ROLE_COLOURS[roles.indexOf(role) % ROLE_COLOURS.length] ?? '';
   return (
     <>
-      <Scrolled>
+      <Scrollable>
         <div class="timeline">
           <div class="axis">
             {ticks.map(({ left, label }) => (
@@ -42,7 +43,7 @@ export function Timeline({ wave, timeline: { tracks, ticks, pauses, roles }, cri
           {tracks.map(({ id, title, bars }) => (
             <div key={id} class={criticalPath.includes(id) ? 'track critical' : 'track'}>
               <a class="name" href={linkTo(wave, id)} title={title}>
-                <b>{nameOf(id)}</b> {title}
+                <b>{rowName(id)}</b> {title}
               </a>
               <div class="lane">
                 {bars.map((bar) => (
@@ -59,7 +60,7 @@ export function Timeline({ wave, timeline: { tracks, ticks, pauses, roles }, cri
             </div>
           ))}
         </div>
-      </Scrolled>
+      </Scrollable>
       <p class="legend">
         {roles.map((role) => (
           <span key={role}>
@@ -78,7 +79,7 @@ export function Timeline({ wave, timeline: { tracks, ticks, pauses, roles }, cri
         )}
         {criticalPath.length > 0 && (
           <span>
-            Critical path: <b>{criticalPath.map(nameOf).join(' → ')}</b>
+            Critical path: <b>{criticalPath.map(rowName).join(' → ')}</b>
           </span>
         )}
       </p>
@@ -86,19 +87,17 @@ export function Timeline({ wave, timeline: { tracks, ticks, pauses, roles }, cri
   );
 }
 
-export function DependencyGraph({
-  graph,
-  criticalPath,
-  rows,
-}: {
-  graph: Graph;
+interface GraphProps {
+  graph: DependencyLayout;
   criticalPath: string[];
   rows: RowLine[];
-}): VNode {
+}
+
+export function DependencyGraph({ graph, criticalPath, rows }: GraphProps): VNode {
   const { box } = graph;
   return (
     <>
-      <Scrolled>
+      <Scrollable>
         <svg class="graph" width={graph.width} height={graph.height} role="img" aria-label="Which row waits on which">
           <marker
             id="arrow"
@@ -127,7 +126,7 @@ export function DependencyGraph({
                 <title>{row?.title}</title>
                 <rect width={box.width} height={box.height} rx="8" />
                 <text x="12" y="19" font-weight="700">
-                  {clip(nameOf(id), 14)}
+                  {clip(rowName(id), 14)}
                 </text>
                 <text x={box.width - 12} y="19" text-anchor="end" class={row?.tone}>
                   {row?.label}
@@ -139,11 +138,9 @@ export function DependencyGraph({
             );
           })}
         </svg>
-      </Scrolled>
+      </Scrollable>
       {graph.notes.map((note) => (
-        <p key={note} class="quiet">
-          {note}
-        </p>
+        <Paragraph key={note} class="quiet" text={note} />
       ))}
     </>
   );

@@ -1,27 +1,38 @@
 import { Fragment, type VNode } from 'preact';
+import { rowName } from '../../../domain/base/ids.js';
 import { count } from '../../../domain/base/text.js';
-import type { Act } from '../acting.js';
+import type { PageAction } from '../actions.js';
 import type { RowPage } from '../model.js';
-import { type Drafting, toldText, written } from './draft.js';
-import { isSubmitKey } from './keys.js';
+import { type DraftState, draftMessage, written } from './draft.js';
+import { isSubmitKey, linkTo } from './events.js';
 import { Land, namesOf } from './land.js';
-import { Button, Confirmed, Copyable, Menu, nameOf, Output, Refusal, short, Unsaved, Words } from './parts.js';
-import { linkTo } from './route.js';
-import { type Acting, isLive, useActing } from './source.js';
+import {
+  Button,
+  ConfirmButton,
+  Copyable,
+  Menu,
+  Output,
+  Paragraph,
+  Refusal,
+  shortHash,
+  Unsaved,
+  Words,
+} from './parts.js';
+import { type ActionState, isLive, useAction } from './requests.js';
 
-type Action = Extract<Act['action'], RowPage['possible'][number]>;
+type Action = Extract<PageAction['action'], RowPage['possible'][number]>;
 
 interface Props {
-  /** As it is on the screen, which is what a decision names. */
+  /** The row as it is on the screen, which is what a decision names. */
   row: RowPage;
-  /** The row as it is now, if that is another. */
+  /** The row as it is now, if it has changed since. */
   latest: RowPage | null;
-  drafting: Drafting;
+  drafting: DraftState;
   showLatest: () => void;
   onDone: () => void;
 }
 
-/** What the box is for, and its button, as `tell` will take it in this state. */
+/** The text box's placeholder and its button's label, which say what `tell` will do in this state. */
 function promptOf({ line: { group, label }, hasRuns, clearance }: RowPage): [string, string] {
   if (label === 'Question') return ['Or answer in your own words', 'Answer'];
   if (label === 'Stuck') return ['Say what to do differently', 'Try again'];
@@ -48,7 +59,7 @@ function Contents({ wave, landing, returnedTo }: RowPage): VNode {
           {landing.with.map((id, index) => (
             <Fragment key={id}>
               {index > 0 && (index === landing.with.length - 1 ? ' and ' : ', ')}
-              <a href={linkTo(wave, id)}>{nameOf(id)}</a>
+              <a href={linkTo(wave, id)}>{rowName(id)}</a>
             </Fragment>
           ))}
           , which must land with it.
@@ -60,12 +71,7 @@ function Contents({ wave, landing, returnedTo }: RowPage): VNode {
 
 function Question({ row }: { row: RowPage }): VNode {
   const { question, checks } = row;
-  if (!question)
-    return (
-      <p class="question">
-        <Words text={standingOf(row)} />
-      </p>
-    );
+  if (!question) return <Paragraph class="question" text={standingOf(row)} />;
   const [first = '', ...rest] = question.text.split('\n');
   const more = rest.join('\n').trim();
   // A failed check's output is shown once, above the diff.
@@ -74,35 +80,26 @@ function Question({ row }: { row: RowPage }): VNode {
   );
   return (
     <>
-      <p class="question">
-        <Words text={isRepeated ? first.replace(/:$/, '.') : first} />
-      </p>
-      {more &&
-        !isRepeated &&
-        (rest.length > 8 ? (
-          <Output text={more} />
-        ) : (
-          <p>
-            <Words text={more} />
-          </p>
-        ))}
+      <Paragraph class="question" text={isRepeated ? first.replace(/:$/, '.') : first} />
+      {more && !isRepeated && (rest.length > 8 ? <Output text={more} /> : <Paragraph text={more} />)}
     </>
   );
 }
 
-/** Nothing can be decided about what the row was, so this stands in place of its question and its buttons. */
+/** Replaces the question and the buttons of a row that has changed, since its old state cannot be decided on. */
 const Changed = ({ row, latest, show }: { row: RowPage; latest: RowPage; show: () => void }): VNode => (
   <>
     <div class="notice person stale" role="status">
       <p>
         This row has changed since you opened it
-        {latest.head && latest.head !== row.head ? `: it is now at ${short(latest.head)}` : ''}.
+        {latest.head && latest.head !== row.head ? `: it is now at ${shortHash(latest.head)}` : ''}.
       </p>
       <Button onClick={show}>Show the latest</Button>
     </div>
-    <p class="question">
-      <Words text={latest.line.label === 'Ready' ? 'It has a change that you have not seen.' : latest.line.words} />
-    </p>
+    <Paragraph
+      class="question"
+      text={latest.line.label === 'Ready' ? 'It has a change that you have not seen.' : latest.line.words}
+    />
   </>
 );
 
@@ -123,7 +120,7 @@ function Dropped({ line, branch, head, saved }: RowPage): VNode | null {
   );
 }
 
-function PendingComments({ draft, setDraft }: Drafting): VNode | null {
+function PendingComments({ draft, setDraft }: DraftState): VNode | null {
   const comments = written(draft);
   if (!comments.length) return null;
   return (
@@ -143,7 +140,7 @@ function PendingComments({ draft, setDraft }: Drafting): VNode | null {
   );
 }
 
-interface ActionsProps extends Pick<Props, 'row' | 'drafting'>, Pick<Acting, 'busy'> {
+interface ActionsProps extends Pick<Props, 'row' | 'drafting'>, Pick<ActionState, 'busy'> {
   decide: (action: Action) => unknown;
   tell: () => unknown;
   land: (shown: Record<string, string>) => unknown;
@@ -152,25 +149,30 @@ interface ActionsProps extends Pick<Props, 'row' | 'drafting'>, Pick<Acting, 'bu
 function Actions({ row, drafting: { draft }, busy, decide, tell, land }: ActionsProps): VNode {
   const { question, possible, line } = row;
   const may = (action: Action): boolean => possible.includes(action);
-  const [reason, message, { length: comments }] = [draft.text.trim(), toldText(draft), written(draft)];
+  const [reason, message, { length: comments }] = [draft.text.trim(), draftMessage(draft), written(draft)];
   const isStuck = line.label === 'Stuck';
   const unsent = comments ? `No Worker has seen your ${count(comments, 'comment')}. ` : '';
   const asReason = reason && may('tell') ? 'Your text is recorded as the reason, and asks for no change. ' : '';
   const companions = row.landable.filter(({ id }) => id !== row.id);
   const own = row.landable.slice(-1).map((landable) => ({ ...landable, hasDraft: message !== '' }));
+  const menuItem = (action: Action, label: string, help: string, needsReason = false): VNode => (
+    <Button kind="option" disabled={busy || (needsReason && !reason)} onClick={() => decide(action)}>
+      {label} <small>{help}</small>
+    </Button>
+  );
   const approval = question?.stopId ? 'Approve' : 'It is done: start';
   return (
     <div class="actions">
       {may('approve') &&
         (unsent || asReason ? (
-          <Confirmed
+          <ConfirmButton
             disabled={busy}
             question={`${unsent}${asReason}Go on as it is?`}
             yes={question?.stopId ? 'Approve as it is' : 'Start'}
             onClick={() => decide('approve')}
           >
             {approval}
-          </Confirmed>
+          </ConfirmButton>
         ) : (
           <Button kind="go" disabled={busy} onClick={() => decide('approve')}>
             {approval}
@@ -206,22 +208,10 @@ function Actions({ row, drafting: { draft }, busy, decide, tell, land }: Actions
       )}
       {may('park') && (
         <Menu>
-          <Button kind="option" disabled={busy} onClick={() => decide('park')}>
-            Park <small>Set it aside, with its work saved, for a later wave</small>
-          </Button>
-          {may('re-review') && (
-            <Button kind="option" disabled={busy} onClick={() => decide('re-review')}>
-              Review again <small>Run the checks and the Reviewer on its branch</small>
-            </Button>
-          )}
-          {may('rule') && (
-            <Button kind="option" disabled={busy || !reason} onClick={() => decide('rule')}>
-              Overrule the Reviewer <small>Write why above: the PR quotes it</small>
-            </Button>
-          )}
-          <Button kind="option" disabled={busy || !reason} onClick={() => decide('abandon')}>
-            Abandon <small>Give it up for good. Write why above</small>
-          </Button>
+          {menuItem('park', 'Park', 'Set it aside, with its work saved, for a later wave')}
+          {may('re-review') && menuItem('re-review', 'Review again', 'Run the checks and the Reviewer on its branch')}
+          {may('rule') && menuItem('rule', 'Overrule the Reviewer', 'Write why above: the PR quotes it', true)}
+          {menuItem('abandon', 'Abandon', 'Give it up for good. Write why above', true)}
         </Menu>
       )}
     </div>
@@ -231,12 +221,12 @@ function Actions({ row, drafting: { draft }, busy, decide, tell, land }: Actions
 export function Decision({ row, latest, drafting, showLatest, onDone }: Props): VNode {
   const { wave, id, head, question, asked, possible } = row;
   const { draft, setDraft, forget, unsaved } = drafting;
-  const { run, busy, refusal } = useActing();
+  const { run, busy, refusal } = useAction();
   const may = (action: Action): boolean => possible.includes(action);
-  const message = toldText(draft);
+  const message = draftMessage(draft);
   const moveOn = (): void => {
     onDone();
-    // Out of the box, so that `j` goes on to the next row.
+    // The focus leaves the text box, so that `j` goes on to the next row.
     document.querySelector('h1')?.focus({ preventScroll: true });
   };
   // Only a `tell` reaches a Worker. Any other decision takes the box as its reason, and leaves the comments unsent.
@@ -258,10 +248,8 @@ export function Decision({ row, latest, drafting, showLatest, onDone }: Props): 
       ? setDraft({ ...draft, text: `${draft.text.trim()}\n${text} ${option}`.trim() })
       : decide('tell', `${option}\n\n${message}`.trim());
   const options = asked.map(({ question: text, options }) => (
-    <div key={text} class="options">
-      <p class="question">
-        <Words text={text} />
-      </p>
+    <div key={text} class="options stack">
+      <Paragraph class="question" text={text} />
       {options.map((option, index) => (
         <Button
           key={option}
@@ -276,7 +264,7 @@ export function Decision({ row, latest, drafting, showLatest, onDone }: Props): 
   ));
   const tone = latest?.line.tone === 'good' ? 'person' : (latest ?? row).line.tone;
   return (
-    <section class={`card decision ${tone}`} aria-label="Decision" aria-busy={busy}>
+    <section class={`card decision stack ${tone}`} aria-label="Decision" aria-busy={busy}>
       {latest ? (
         <Changed row={row} latest={latest} show={showLatest} />
       ) : asked.length ? (

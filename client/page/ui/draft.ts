@@ -2,15 +2,16 @@ import { isEqual } from 'es-toolkit';
 import { useEffect, useRef, useState } from 'preact/hooks';
 import type { Comment, Draft } from '../drafts.js';
 import { EMPTY_DRAFT } from '../model.js';
-import { isLive, post, useKept } from './source.js';
+import { useEvent } from './events.js';
+import { isLive, post, useSessionState } from './requests.js';
 
 /** A browser finishes a request of up to 64 KB after its tab has closed. */
 const MOST_KEEPALIVE_CHARACTERS = 15_000;
 
 export const written = ({ comments }: Draft): Comment[] => comments.filter(({ text }) => text.trim());
 
-/** All of it as one `tell`. Each line is quoted, since the agent's file may have moved on. */
-export function toldText(draft: Draft): string {
+/** The whole draft as one `tell`. Each commented line is quoted, since the file may have changed by then. */
+export function draftMessage(draft: Draft): string {
   const remarks = written(draft).map(
     ({ path, line, removed, code, text }) =>
       `${path}:${line}${removed ? ' (a removed line)' : ''}\n> ${code.trim()}\n${text.trim()}`,
@@ -18,18 +19,18 @@ export function toldText(draft: Draft): string {
   return [draft.text.trim(), ...remarks].filter(Boolean).join('\n\n');
 }
 
-export interface Drafting {
+export interface DraftState {
   draft: Draft;
   setDraft: (draft: Draft) => void;
   /** Removes what was sent, and keeps whatever has been written since. */
   forget: (sent: Pick<Draft, 'text' | 'comments'>) => void;
-  /** Why the server does not have it. */
+  /** Why the draft could not be saved on the server. */
   unsaved: string | null;
 }
 
-/** The later of this tab's copy and the server's, which is `kept`. The server is given this tab's. */
-export function useDraft(wave: string, about: string, kept: Draft = EMPTY_DRAFT): Drafting {
-  const [own, setOwn] = useKept<Draft>(`draft/${wave}/${about}`, EMPTY_DRAFT);
+/** Uses the later of this tab's draft and `kept`, the server's. Every edit is saved to the server. */
+export function useDraft(wave: string, about: string, kept: Draft = EMPTY_DRAFT): DraftState {
+  const [own, setOwn] = useSessionState<Draft>(`draft/${wave}/${about}`, EMPTY_DRAFT);
   const [unsaved, setUnsaved] = useState<string | null>(null);
   const draft = own.at > kept.at ? own : kept;
   const latest = useRef(draft);
@@ -55,19 +56,15 @@ export function useDraft(wave: string, about: string, kept: Draft = EMPTY_DRAFT)
     }
     saving.isBusy = false;
   };
-  useEffect(() => {
-    const flush = (): void => void (isAhead() && send().catch(() => {}));
-    void save();
-    addEventListener('pagehide', flush);
-    return () => removeEventListener('pagehide', flush);
-  }, []);
+  useEffect(() => void save(), []);
+  useEvent('pagehide', () => isAhead() && send().catch(() => {}));
 
   const setDraft = (next: Draft): void => {
     latest.current = { ...next, at: Math.max(Date.now(), latest.current.at + 1) };
     setOwn(latest.current);
     void save();
   };
-  const forget: Drafting['forget'] = (sent) => {
+  const forget: DraftState['forget'] = (sent) => {
     const { text, comments } = latest.current;
     const wasSent = (comment: Comment): boolean => sent.comments.some((other) => isEqual(other, comment));
     setDraft({
@@ -76,5 +73,5 @@ export function useDraft(wave: string, about: string, kept: Draft = EMPTY_DRAFT)
       comments: comments.filter((comment) => !wasSent(comment)),
     });
   };
-  return { draft, setDraft, forget, unsaved: toldText(draft) ? unsaved : null };
+  return { draft, setDraft, forget, unsaved: draftMessage(draft) ? unsaved : null };
 }

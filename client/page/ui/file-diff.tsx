@@ -2,13 +2,13 @@ import type { VNode } from 'preact';
 import { useEffect, useMemo, useState } from 'preact/hooks';
 import { type ChangeData, getChangeKey, type HunkData, parseDiff } from 'react-diff-view';
 import type { Comment, Draft } from '../drafts.js';
+import { spelledName } from '../hidden-characters.js';
 import type { ChangedFile, Changes } from '../model.js';
-import { spelledName } from '../spelled-out.js';
-import { Block, lineOf } from './block.js';
-import { type Placed, PlacedFinding } from './finding.js';
-import { isSubmitKey } from './keys.js';
-import { Button, Icon, Refusal, Words } from './parts.js';
-import { isLive, useLoaded } from './source.js';
+import { Block, lineOf } from './diff-block.js';
+import { isSubmitKey } from './events.js';
+import { type DiffFinding, PlacedFinding } from './finding.js';
+import { Button, Icon, Paragraph, Refusal } from './parts.js';
+import { isLive, useFetched } from './requests.js';
 
 const BLOCK_LINES = 60;
 const QUOTED_CHARACTERS = 160;
@@ -43,7 +43,7 @@ function blocksOf(hunks: string, split: boolean): HunkData[] {
   );
 }
 
-/** A removed line has a negative number. */
+/** Finds a line in the blocks. A removed line is asked for by its negative number. */
 function placeOf(blocks: HunkData[], line: number): { block: number; change: ChangeData } | null {
   for (const [block, { changes }] of blocks.entries()) {
     const change = changes.find((other) => (other.type === 'delete' ? -1 : 1) * lineOf(other) === line);
@@ -80,11 +80,11 @@ function CommentBox({ comment, change }: { comment: Comment; change: (text: stri
 interface Props {
   file: ChangedFile;
   index: number;
-  /** The address of the diff that it is part of. */
+  /** The address of the diff that this file is part of. */
   source: string;
   head: string;
-  findings: Placed[];
-  /** The findings' line numbers are this commit's. */
+  findings: DiffFinding[];
+  /** Whether the findings' line numbers belong to this commit. */
   linesHold: boolean;
   split: boolean;
   eager: boolean;
@@ -92,25 +92,15 @@ interface Props {
   setDraft: ((draft: Draft) => void) | null;
 }
 
-export function FileDiff({
-  file,
-  index,
-  source,
-  head,
-  findings,
-  linesHold,
-  split,
-  eager,
-  draft,
-  setDraft,
-}: Props): VNode {
+export function FileDiff(props: Props): VNode {
+  const { file, index, source, head, findings, linesHold, split, eager, draft, setDraft } = props;
   const { path, oldPath, kind } = file;
   const [isOpen, setOpen] = useState(true);
   const isSought = findings.some(({ onFound }) => onFound);
   useEffect(() => void (isSought && setOpen(true)), [isSought]);
   const [wantsWhole, setWhole] = useState(false);
   const names = new URLSearchParams([...new Set([oldPath, path])].map((name) => ['whole', name]));
-  const whole = useLoaded<Changes>(wantsWhole ? `${source}&${names}` : null);
+  const whole = useFetched<Changes>(wantsWhole ? `${source}&${names}` : null);
   const hunks = whole.value?.files[0]?.hunks || file.hunks;
   const blocks = useMemo(() => blocksOf(hunks, split), [hunks, split]);
 
@@ -118,7 +108,7 @@ export function FileDiff({
   /** Returns false if the line is not in view. */
   const attach = (line: number, widget: VNode, code = ''): boolean => {
     const place = placeOf(blocks, line);
-    // A removed line's number is another line's in the changes since a round.
+    // The code must match too: in the changes since a round, a removed line's number belongs to another line.
     if (!place?.change.content.startsWith(code)) return false;
     const [own, key] = [widgets[place.block] ?? {}, getChangeKey(place.change)];
     widgets[place.block] = { ...own, [key]: [...(own[key] ?? []), widget] };
@@ -147,10 +137,7 @@ export function FileDiff({
     const [line, removed] = [lineOf(change), change.type === 'delete'];
     const code = change.content.slice(0, QUOTED_CHARACTERS);
     if (comments.some((other) => other.line === line && other.removed === removed && other.code === code)) return;
-    setDraft?.({
-      ...draft,
-      comments: [...draft.comments, { path, line, removed, head, code, text: '' }],
-    });
+    setDraft?.({ ...draft, comments: [...draft.comments, { path, line, removed, head, code, text: '' }] });
   };
 
   return (
@@ -176,9 +163,10 @@ export function FileDiff({
         <div class="file-body">
           <Refusal text={whole.error} />
           {(file.remark || !file.hunks) && (
-            <p class="remark quiet">
-              <Words text={file.remark || (kind === 'renamed' ? 'Its content is the same.' : 'It is empty.')} />
-            </p>
+            <Paragraph
+              class="remark quiet"
+              text={file.remark || (kind === 'renamed' ? 'Its content is the same.' : 'It is empty.')}
+            />
           )}
           {unplaced}
           {blocks.map((hunk, block) => (

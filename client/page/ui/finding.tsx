@@ -5,8 +5,8 @@ import { Button, Words } from './parts.js';
 
 type ReviewFinding = RowPage['findings'][number];
 
-/** A finding in the changes. `onFound` is set while a link has asked for it, and it has yet to be drawn. */
-export interface Placed {
+/** A finding as the diff shows it. `onFound` is set while a link has asked for the finding, until it is drawn. */
+export interface DiffFinding {
   finding: ReviewFinding;
   number: number;
   onFound: (() => void) | null;
@@ -14,7 +14,7 @@ export interface Placed {
 
 const Severity = ({ severity }: ReviewFinding): VNode => <b>{severity === 'blocking' ? 'Must fix' : 'Suggestion'}</b>;
 
-/** In the review, where its place leads to its copy in the changes. */
+/** A finding in the review's list. Its file and line link to the same finding in the diff. */
 export const ListedFinding = ({ finding, seek }: { finding: ReviewFinding; seek: () => void }): VNode => (
   <div class={`finding ${finding.severity}`}>
     <p class="finding-head">
@@ -29,7 +29,7 @@ export const ListedFinding = ({ finding, seek }: { finding: ReviewFinding; seek:
   </div>
 );
 
-export function PlacedFinding({ finding, onFound }: Placed): VNode {
+export function PlacedFinding({ finding, onFound }: DiffFinding): VNode {
   const box = useRef<HTMLDivElement>(null);
   useEffect(() => {
     if (!onFound) return;

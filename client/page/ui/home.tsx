@@ -1,14 +1,14 @@
 import type { VNode } from 'preact';
 import { memo } from 'preact/compat';
 import { useLayoutEffect, useState } from 'preact/hooks';
+import { rowName } from '../../../domain/base/ids.js';
 import { count } from '../../../domain/base/text.js';
-import { type Group, nameOfAsk, type Overview, type RowLine } from '../model.js';
-import { AskItem } from './ask.js';
-import { useKeys } from './keys.js';
-import { GROUPS, Mark, nameOf, Pill, Words } from './parts.js';
+import { type Group, type Overview, questionKey, type RowLine } from '../model.js';
+import { linkTo, useKeys } from './events.js';
+import { GROUPS, Mark, Paragraph, Pill, Words } from './parts.js';
 import { WaveRecords } from './records.js';
-import { linkTo } from './route.js';
-import { isLive } from './source.js';
+import { isLive } from './requests.js';
+import { WaveQuestionItem } from './wave-question.js';
 import { WaveSummary } from './wave-summary.js';
 
 /** With more rows than this, there is a box to find one. */
@@ -18,9 +18,9 @@ const Line = memo(({ showsWave, ...row }: RowLine & { showsWave: boolean }) => (
   <li>
     <a class="line" href={linkTo(row.wave, row.id)}>
       <Mark icon={row.group === 'done' && row.tone === 'quiet' ? 'dash' : GROUPS[row.group].icon} tone={row.tone} />
-      <span class="line-text">
+      <span class="line-text stack">
         <span class="line-title">
-          <span class="id">{nameOf(row.id)}</span> {row.title}
+          <span class="id">{rowName(row.id)}</span> {row.title}
         </span>
         <span class="line-words">
           <Words text={row.words} />
@@ -69,7 +69,7 @@ export function Home({ overview, cameFrom }: { overview: Overview; cameFrom: str
   );
   const wanted = search.trim().toLowerCase();
   const rows = overview.rows.filter((row) =>
-    `${row.wave} ${nameOf(row.id)} ${row.title}`.toLowerCase().includes(wanted),
+    `${row.wave} ${rowName(row.id)} ${row.title}`.toLowerCase().includes(wanted),
   );
   // A campaign's own card counts the waves that it has left behind.
   const cards = overview.waves.filter(
@@ -91,11 +91,12 @@ export function Home({ overview, cameFrom }: { overview: Overview; cameFrom: str
           />
         )}
       </div>
-      <div class="groups">
+      <div class="groups stack">
         {overview.waves.length === 0 && (
-          <p class="empty">
-            <Words text="Start one with `wave start PLAN.md`, and it shows here. `wave open NAME` shows one that is closed." />
-          </p>
+          <Paragraph
+            class="empty"
+            text="Start one with `wave start PLAN.md`, and it shows here. `wave open NAME` shows one that is closed."
+          />
         )}
         {wanted && rows.length === 0 && <p class="empty">No row has that in its name or title.</p>}
         {Object.entries(GROUPS).map(([group, { title }]) => {
@@ -103,13 +104,13 @@ export function Home({ overview, cameFrom }: { overview: Overview; cameFrom: str
           const asks = group === 'needs-you' ? overview.asks : [];
           return (
             own.length + asks.length > 0 && (
-              <section key={group} class={`group ${group}`} aria-label={title}>
+              <section key={group} class={`group stack ${group}`} aria-label={title}>
                 <h2>
                   {title} <span class="amount">{own.length + asks.length}</span>
                 </h2>
                 <ul class="card">
                   {asks.map((ask) => (
-                    <AskItem key={`${ask.wave}/${nameOfAsk(ask)}`} ask={ask} />
+                    <WaveQuestionItem key={`${ask.wave}/${questionKey(ask)}`} ask={ask} />
                   ))}
                   {own.map((row) => (
                     <Line key={`${row.wave}/${row.id}`} {...row} showsWave={showsWave} />
@@ -121,7 +122,7 @@ export function Home({ overview, cameFrom }: { overview: Overview; cameFrom: str
         })}
       </div>
       {overview.waves.length > 0 && (
-        <section class="waves group" aria-label="Waves">
+        <section class="waves group stack" aria-label="Waves">
           <h2>{showsWave ? 'Waves' : 'Wave'}</h2>
           {cards.map((wave) => (
             <WaveSummary key={wave.name} wave={wave} overview={overview} />

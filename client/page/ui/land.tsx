@@ -1,7 +1,8 @@
 import type { ComponentChildren, VNode } from 'preact';
+import { rowName } from '../../../domain/base/ids.js';
 import { count, listed } from '../../../domain/base/text.js';
 import type { Landable } from '../model.js';
-import { Confirmed, nameOf } from './parts.js';
+import { ConfirmButton } from './parts.js';
 
 const MOST_NAMES = 5;
 
@@ -9,7 +10,7 @@ const MOST_NAMES = 5;
 export const lastRead = new Map<string, string | null>();
 
 export const namesOf = (rows: Landable[]): string =>
-  rows.length > MOST_NAMES ? count(rows.length, 'row') : listed(rows.map(({ id }) => nameOf(id)));
+  rows.length > MOST_NAMES ? count(rows.length, 'row') : listed(rows.map(({ id }) => rowName(id)));
 
 interface Props {
   rows: Landable[];
@@ -19,7 +20,7 @@ interface Props {
   children: ComponentChildren;
 }
 
-/** Not every diff is on the screen, so it says what the person would otherwise land unawares. */
+/** The button to land rows. Not every diff is on the screen, so its question warns of unread commits and unsent text. */
 export function Land({ rows, busy, land, children }: Props): VNode | null {
   if (!rows.length) return null;
   const changed = rows.filter(({ wave, id, head }) => (lastRead.get(`${wave}/${id}`) ?? head) !== head);
@@ -30,7 +31,7 @@ export function Land({ rows, busy, land, children }: Props): VNode | null {
     `Merge ${namesOf(rows)} into the default branch?`,
   ];
   return (
-    <Confirmed
+    <ConfirmButton
       kind="go"
       disabled={busy}
       question={question.filter(Boolean).join(' ')}
@@ -38,6 +39,6 @@ export function Land({ rows, busy, land, children }: Props): VNode | null {
       onClick={() => land(Object.fromEntries(rows.map(({ id, head }) => [id, head])))}
     >
       {children}
-    </Confirmed>
+    </ConfirmButton>
   );
 }

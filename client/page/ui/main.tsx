@@ -1,26 +1,27 @@
+// The review page in the browser. The address's hash chooses one of three views: the list of rows (home.tsx), a wave's
+// figures (records.tsx) or one row (row.tsx). Each view polls its own address through requests.ts. Text from an agent or
+// a person is only ever drawn as text.
+
 import { render, type VNode } from 'preact';
 import { useEffect, useLayoutEffect, useRef, useState } from 'preact/hooks';
-import { address } from '../address.js';
+import { rowName } from '../../../domain/base/ids.js';
 import type { Overview, Tone } from '../model.js';
+import { address } from '../model.js';
+import { linkTo, useEvent, useRoute } from './events.js';
 import { Home } from './home.js';
-import { Button, Icon, nameOf, Refusal, Words } from './parts.js';
+import { Button, Icon, Paragraph, Refusal, Words } from './parts.js';
 import { WaveRecords } from './records.js';
-import { linkTo, useRoute } from './route.js';
+import { isLive, useAction, useFetched } from './requests.js';
 import { Row } from './row.js';
-import { isLive, useActing, useLoaded } from './source.js';
 
 const TOAST_MS = 6000;
 
 function Toast(): VNode {
   const [did, setDid] = useState<{ text: string } | null>(null);
+  useEvent('did', ({ detail }: CustomEvent<string>) => setDid({ text: detail }));
   useEffect(() => {
-    const show = (event: Event): void => setDid({ text: (event as CustomEvent<string>).detail });
     const timer = setTimeout(() => setDid(null), TOAST_MS);
-    addEventListener('did', show);
-    return () => {
-      clearTimeout(timer);
-      removeEventListener('did', show);
-    };
+    return () => clearTimeout(timer);
   }, [did]);
   return (
     <div id="did" role="status">
@@ -34,7 +35,7 @@ function Toast(): VNode {
 }
 
 function NoWorker(): VNode {
-  const { run, busy, refusal } = useActing();
+  const { run, busy, refusal } = useAction();
   return (
     <>
       <div class="notice bad stale" role="alert">
@@ -48,7 +49,7 @@ function NoWorker(): VNode {
   );
 }
 
-function pulseOf(overview: Overview | undefined, error: string | undefined): [string, Tone] {
+function connectionOf(overview: Overview | undefined, error: string | undefined): [string, Tone] {
   if (overview?.frozenAt) return [`As of ${overview.frozenAt}`, 'quiet'];
   if (error) return ['Not live', 'bad'];
   if (!overview) return ['Reading', 'quiet'];
@@ -56,7 +57,7 @@ function pulseOf(overview: Overview | undefined, error: string | undefined): [st
 }
 
 function Page(): VNode {
-  const { value: overview, error } = useLoaded<Overview>(address.overview, 500);
+  const { value: overview, error } = useFetched<Overview>(address.overview, 500);
   const { wave, row } = useRoute();
   const cameFrom = useRef('');
   if (wave && row) cameFrom.current = linkTo(wave, row);
@@ -68,16 +69,9 @@ function Page(): VNode {
   }, [waiting, overview?.project]);
   useLayoutEffect(() => void (wave && scrollTo(0, 0)), [wave, row]);
 
-  const [pulse, tone] = pulseOf(overview, error);
+  const [connection, tone] = connectionOf(overview, error);
   const ofRow = { 'j k': 'move', u: 'all rows', ...(isLive && { t: 'tell' }) };
   const keys = row ? ofRow : wave ? { u: 'all rows' } : { 'j k': 'move', Enter: 'open' };
-  const view = (shown: Overview): VNode => {
-    return wave ? (
-      <WaveRecords key={wave} name={wave} overview={shown} />
-    ) : (
-      <Home overview={shown} cameFrom={cameFrom.current} />
-    );
-  };
   return (
     <>
       <header class="bar">
@@ -89,7 +83,7 @@ function Page(): VNode {
             <span>{overview?.project ?? 'Wave'}</span>
           </a>
           {wave && <a href={linkTo(wave)}>{wave}</a>}
-          {row && <span aria-current="page">{nameOf(row)}</span>}
+          {row && <span aria-current="page">{rowName(row)}</span>}
         </nav>
         <p class="keys">
           {Object.entries(keys).map(([names, does]) => (
@@ -101,23 +95,21 @@ function Page(): VNode {
             </span>
           ))}
         </p>
-        <p class={`pulse ${tone}`}>{pulse}</p>
+        <p class={`pulse ${tone}`}>{connection}</p>
       </header>
       <main>
         <div class="warnings">
           <Refusal text={error} />
           {overview?.lacksWorker && !error && <NoWorker />}
           {overview?.warnings.map((warning) => (
-            <p key={warning} class="notice person">
-              <Words text={warning} />
-            </p>
+            <Paragraph key={warning} class="notice person" text={warning} />
           ))}
         </div>
-        {wave && row ? (
+        {wave && row && (
           <Row key={`${wave}/${row}`} wave={wave} id={row} rows={overview?.rows ?? []} knownError={error} />
-        ) : (
-          overview && view(overview)
         )}
+        {wave && !row && overview && <WaveRecords key={wave} name={wave} overview={overview} />}
+        {!wave && overview && <Home overview={overview} cameFrom={cameFrom.current} />}
         <Toast />
       </main>
     </>

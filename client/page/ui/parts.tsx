@@ -1,8 +1,10 @@
 // The small pieces that every view uses.
+
 import type { ComponentChildren, VNode } from 'preact';
-import { useEffect, useRef, useState } from 'preact/hooks';
+import { useRef, useState } from 'preact/hooks';
 import { printable } from '../../../domain/base/text.js';
 import type { Group, RowLine, Tone } from '../model.js';
+import { useEvent } from './events.js';
 
 const ICONS = {
   wave: 'M1.5 9.5c2-6 4.5-6 6.5-1.5s4.5 4.5 6.5-1.5',
@@ -24,7 +26,7 @@ export const Icon = ({ name }: { name: IconName }): VNode => (
   </svg>
 );
 
-/** An icon in a tinted circle. `label` is what it means, for those who cannot see it. */
+/** An icon in a tinted circle. `label` says what the icon means, for those who cannot see it. */
 export const Mark = ({ icon, tone, label }: { icon: IconName; tone: Tone; label?: string }): VNode => (
   <span class={`mark ${tone}`} title={label}>
     <Icon name={icon} />
@@ -40,7 +42,7 @@ export const GROUPS: Record<Group, { title: string; icon: IconName }> = {
   done: { title: 'Done', icon: 'check' },
 };
 
-/** In the order in which they are listed, which `j` and `k` follow. */
+/** The rows in the order of the list, which `j` and `k` follow. */
 export const inOrder = (rows: RowLine[]): RowLine[] =>
   Object.keys(GROUPS).flatMap((group) => rows.filter((row) => row.group === group));
 
@@ -56,6 +58,12 @@ export function Words({ text }: { text: string }): VNode {
   );
 }
 
+export const Paragraph = ({ text, class: kind }: { text: string; class?: string }): VNode => (
+  <p class={kind}>
+    <Words text={text} />
+  </p>
+);
+
 export const Output = ({ text }: { text: string }): VNode => (
   // biome-ignore lint/a11y/noNoninteractiveTabindex: it scrolls, so the keyboard must reach it
   <pre class="output" tabIndex={0}>
@@ -63,8 +71,8 @@ export const Output = ({ text }: { text: string }): VNode => (
   </pre>
 );
 
-/** Text of any length. If it has many lines, such as a check's output, all but the first are folded. */
-export function Passage({ text }: { text: string }): VNode {
+/** Text of any length. Of many lines, as in a check's output, all but the first are folded. */
+export function FoldedText({ text }: { text: string }): VNode {
   const [first = '', ...rest] = text.trim().split('\n');
   if (rest.length < 3)
     return (
@@ -94,16 +102,14 @@ export const Unsaved = ({ why }: { why: string | null }): VNode => (
   <Refusal text={why && `What you have written is only in this tab, so copy it before you close that. ${why}`} />
 );
 
-export const Section = ({
-  title,
-  aside,
-  children,
-}: {
+interface SectionProps {
   title: string;
   aside?: ComponentChildren;
   children: ComponentChildren;
-}): VNode => (
-  <section class="section">
+}
+
+export const Section = ({ title, aside, children }: SectionProps): VNode => (
+  <section class="section stack">
     <div class="section-head">
       <h2>{title}</h2>
       {aside}
@@ -138,17 +144,34 @@ export const Button = ({ onClick, kind = '', disabled, children }: ButtonProps):
   </button>
 );
 
-interface ConfirmedProps extends ButtonProps {
+interface TabsProps<Name> {
+  names: readonly Name[];
+  chosen: Name;
+  choose: (name: Name) => void;
+  class?: string;
+}
+
+export const Tabs = <Name extends string>({ names, chosen, choose, class: kind = '' }: TabsProps<Name>): VNode => (
+  <div class={`tabs ${kind}`}>
+    {names.map((name) => (
+      <button key={name} type="button" aria-pressed={name === chosen} onClick={() => choose(name)}>
+        {name}
+      </button>
+    ))}
+  </div>
+);
+
+interface ConfirmButtonProps extends ButtonProps {
   question: string;
   yes: string;
 }
 
 /**
- * For what cannot be undone: the first press asks, and the second does it. The question and the deed are those of the
- * first press, whatever the page has heard since.
+ * A button for what cannot be undone: the first press asks, and the second acts. The question and the action are fixed
+ * at the first press, whatever the page has heard since.
  */
-export function Confirmed({ question, yes, ...button }: ConfirmedProps): VNode {
-  const [asked, setAsked] = useState<Pick<ConfirmedProps, 'question' | 'onClick'> | null>(null);
+export function ConfirmButton({ question, yes, ...button }: ConfirmButtonProps): VNode {
+  const [asked, setAsked] = useState<Pick<ConfirmButtonProps, 'question' | 'onClick'> | null>(null);
   const isAsking = asked !== null;
   const confirm = (): void => {
     setAsked(null);
@@ -173,19 +196,12 @@ export function Confirmed({ question, yes, ...button }: ConfirmedProps): VNode {
   );
 }
 
-/** The rarer buttons. It closes on Escape, and on any click but the one that opens it. */
+/** A menu of the rarer buttons, which closes on Escape and on any click but the one that opens it. */
 export function Menu({ children }: { children: ComponentChildren }): VNode {
   const menu = useRef<HTMLDetailsElement>(null);
-  useEffect(() => {
-    const close = (event: Event): void => {
-      const closes =
-        event instanceof KeyboardEvent ? event.key === 'Escape' : event.target !== menu.current?.firstChild;
-      if (closes) menu.current?.removeAttribute('open');
-    };
-    const over = new AbortController();
-    for (const type of ['click', 'keydown']) addEventListener(type, close, { signal: over.signal });
-    return () => over.abort();
-  }, []);
+  const close = (): void => menu.current?.removeAttribute('open');
+  useEvent('click', ({ target }) => target !== menu.current?.firstChild && close());
+  useEvent('keydown', ({ key }: KeyboardEvent) => key === 'Escape' && close());
   return (
     <details class="others" ref={menu}>
       <summary class="button">More</summary>
@@ -194,6 +210,4 @@ export function Menu({ children }: { children: ComponentChildren }): VNode {
   );
 }
 
-/** Numbers are issues. */
-export const nameOf = (id: string): string => (/^\d+$/.test(id) ? `#${id}` : id);
-export const short = (commit: string): string => commit.slice(0, 8);
+export const shortHash = (commit: string): string => commit.slice(0, 8);

@@ -1,13 +1,13 @@
 import type { VNode } from 'preact';
-import { address } from '../address.js';
-import type { Overview, Records, Table } from '../model.js';
+import { rowName } from '../../../domain/base/ids.js';
+import type { Overview, RecordTable, WaveRecord } from '../model.js';
+import { address } from '../model.js';
 import { DependencyGraph, Timeline } from './charts.js';
-import { useKeys } from './keys.js';
-import { nameOf, Pill, Refusal, Section, Words } from './parts.js';
-import { linkTo } from './route.js';
-import { useLoaded } from './source.js';
+import { linkTo, useKeys } from './events.js';
+import { Pill, Refusal, Section, Words } from './parts.js';
+import { useFetched } from './requests.js';
 
-const Grid = ({ title, header, rows }: Table): VNode => (
+const Grid = ({ title, header, rows }: RecordTable): VNode => (
   <Section title={title}>
     <table class="grid">
       <thead>
@@ -32,23 +32,21 @@ const Grid = ({ title, header, rows }: Table): VNode => (
   </Section>
 );
 
-/** A wave's figures, charts and tables: a view of its own, or `embedded` under a report's rows. */
-export function WaveRecords({
-  name,
-  overview,
-  embedded,
-}: {
+interface Props {
   name: string;
   overview: Overview;
   embedded?: boolean;
-}): VNode {
+}
+
+/** A wave's figures, charts and tables: a view of its own, or `embedded` under a report's rows. */
+export function WaveRecords({ name, overview, embedded }: Props): VNode {
   const rows = overview.rows.filter(({ wave }) => wave === name);
   // Each reading takes every history of the wave, so a large one is read less often.
-  const { value: records, error } = useLoaded<Records>(address.records(name), 2000 + 60 * rows.length);
+  const { value: records, error } = useFetched<WaveRecord>(address.records(name), 2000 + 60 * rows.length);
   const card = overview.waves.find((wave) => wave.name === name);
   useKeys({ u: () => location.assign(linkTo()) });
   return (
-    <div class={embedded ? 'records' : 'records alone'}>
+    <div class={embedded ? 'records stack' : 'records stack alone'}>
       {!embedded && (
         <div>
           <h1>{card?.title ?? name}</h1>
@@ -79,7 +77,7 @@ export function WaveRecords({
             <Section title="Landing order">
               {records.trains.map(({ repo, words, tone, rows: ids }) => (
                 <p key={repo}>
-                  <b>{repo}</b> <Pill tone={tone}>{words}</Pill> {ids.map(nameOf).join(' → ')}
+                  <b>{repo}</b> <Pill tone={tone}>{words}</Pill> {ids.map(rowName).join(' → ')}
                 </p>
               ))}
             </Section>

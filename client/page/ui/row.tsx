@@ -1,37 +1,38 @@
 import type { VNode } from 'preact';
 import { memo } from 'preact/compat';
 import { useLayoutEffect, useRef, useState } from 'preact/hooks';
+import { rowName } from '../../../domain/base/ids.js';
 import { count } from '../../../domain/base/text.js';
-import { address } from '../address.js';
 import type { Draft } from '../drafts.js';
 import type { RowLine, RowPage } from '../model.js';
-import { Asked } from './asked.js';
+import { address } from '../model.js';
 import { ChangesView } from './changes.js';
 import { Decision } from './decision.js';
 import { useDraft, written } from './draft.js';
-import { useKeys } from './keys.js';
+import { linkTo, useKeys } from './events.js';
 import { lastRead } from './land.js';
-import { Button, Icon, inOrder, nameOf, Pill, Refusal } from './parts.js';
-import { linkTo } from './route.js';
-import { isLive, useLoaded } from './source.js';
-import { Evidence, FailedChecks, History } from './story.js';
+import { Button, Icon, inOrder, Pill, Refusal, Tabs } from './parts.js';
+import { isLive, useFetched } from './requests.js';
+import { Evidence, FailedChecks, History, Requests } from './story.js';
 import { Transcript } from './transcript.js';
 
-/** The rows as they were listed when the person began to go through them. A decision moves its row in the list, but not here. */
-let tour: string[] = [];
+const TABS = ['Changes', 'Transcript'] as const;
+
+/** The links to the rows, as listed when the person opened the first. A decision does not reorder them. */
+let rowOrder: string[] = [];
 addEventListener('hashchange', () => {
-  if (location.hash.split('/').length < 3) tour = [];
+  if (location.hash.split('/').length < 3) rowOrder = [];
 });
 
 /**
- * The row as the person first saw it at rest. Its diff stays on the screen, and a decision names its stop and commit,
- * so that nobody approves what was swapped under their eyes.
+ * The row as the person first saw it at rest. That diff stays on the screen, and a decision names that stop and
+ * commit, so that nobody approves a change that they have not seen.
  */
 function useSeen(row: RowPage): { seen: RowPage | null; isStale: boolean; catchUp: () => void } {
   const seen = useRef<RowPage | null>(null);
   const [, redraw] = useState({});
   const rests = row.line.group === 'needs-you' || row.clearance !== null;
-  // One that had its yes offered no other, so what stops its landing is shown at once.
+  // A row that already had its yes showed no button to press by mistake, so a new stop is shown at once.
   const hadYes = ({ landing }: RowPage): boolean => landing?.is === 'clear' || landing?.is === 'waiting';
   const hasMoved = (old: RowPage): boolean =>
     old.head !== row.head || (row.question !== null && old.question?.stopId !== row.question.stopId && !hadYes(old));
@@ -64,13 +65,13 @@ const Body = memo(({ row }: { row: RowPage }): VNode => {
   const drafting = useDraft(row.wave, row.id, row.draft);
   const { draft, setDraft } = drafting;
   const { seen, isStale, catchUp } = useSeen(row);
-  const [chosen, setTab] = useState<'changes' | 'transcript' | null>(null);
+  const [chosen, setTab] = useState<(typeof TABS)[number] | null>(null);
   const hasLogs = isLive && row.hasRuns;
   const tab =
-    chosen ?? (hasLogs && ((row.line.group === 'running' && !row.clearance) || !row.range) ? 'transcript' : 'changes');
+    chosen ?? (hasLogs && ((row.line.group === 'running' && !row.clearance) || !row.range) ? 'Transcript' : 'Changes');
   const shown = isStale && seen ? seen : row;
   lastRead.set(`${row.wave}/${row.id}`, shown.head);
-  // A refusal was of what the person saw before, and goes with it.
+  // Counting the looks gives the decision box a new key, which drops a refusal of what the person saw before.
   const [looks, setLooks] = useState(0);
   const showLatest = (): void => {
     catchUp();
@@ -78,21 +79,13 @@ const Body = memo(({ row }: { row: RowPage }): VNode => {
   };
   const [sought, setSought] = useState<number | null>(null);
   const seek = (finding: number): void => {
-    setTab('changes');
+    setTab('Changes');
     setSought(finding);
   };
   const comments = written(draft).length;
   const toBox = (): void => document.getElementById('tell')?.focus();
   useKeys({ t: toBox });
-  const tabs = hasLogs && (
-    <div class="tabs">
-      {(['changes', 'transcript'] as const).map((name) => (
-        <button key={name} type="button" aria-pressed={tab === name} onClick={() => setTab(name)}>
-          {name === 'changes' ? 'Changes' : 'Transcript'}
-        </button>
-      ))}
-    </div>
-  );
+  const tabs = hasLogs && <Tabs names={TABS} chosen={tab} choose={setTab} />;
   const write = (next: Draft): void => {
     // A row that starts to run must not take the diff away from someone who is writing on it.
     setTab(tab);
@@ -100,7 +93,7 @@ const Body = memo(({ row }: { row: RowPage }): VNode => {
   };
   return (
     <div class="row-body">
-      <div class="story">
+      <div class="story stack">
         <Decision
           key={looks}
           row={shown}
@@ -108,13 +101,13 @@ const Body = memo(({ row }: { row: RowPage }): VNode => {
           onDone={catchUp}
           {...{ drafting, showLatest }}
         />
-        <Asked {...row} />
+        <Requests {...row} />
         <Evidence row={shown} seek={seek} />
         <History row={row} />
       </div>
-      <section class="work" aria-label={tab === 'changes' ? 'Changes' : 'Transcript'}>
+      <section class="work stack" aria-label={tab}>
         <FailedChecks {...shown} />
-        {tab === 'changes' ? (
+        {tab === 'Changes' ? (
           <ChangesView
             key={shown.range?.to}
             row={shown}
@@ -143,17 +136,17 @@ interface Props {
   wave: string;
   id: string;
   rows: RowLine[];
-  /** What the page says already. */
+  /** The error that the page's header already shows. */
   knownError: string | undefined;
 }
 
 export function Row({ wave, id, rows, knownError }: Props): VNode {
-  const { value: row, error } = useLoaded<RowPage>(address.row(wave, id), 500);
+  const { value: row, error } = useFetched<RowPage>(address.row(wave, id), 500);
   const here = linkTo(wave, id);
-  if (!tour.includes(here)) tour = inOrder(rows).map((line) => linkTo(line.wave, line.id));
-  const at = tour.indexOf(here);
+  if (!rowOrder.includes(here)) rowOrder = inOrder(rows).map((line) => linkTo(line.wave, line.id));
+  const at = rowOrder.indexOf(here);
   const go = (to: string | undefined) => (): void => void (to && location.assign(to));
-  useKeys({ j: go(tour[at + 1]), k: go(tour[at - 1]), u: go(linkTo()) });
+  useKeys({ j: go(rowOrder[at + 1]), k: go(rowOrder[at - 1]), u: go(linkTo()) });
   const heading = useRef<HTMLHeadingElement>(null);
   useLayoutEffect(() => heading.current?.focus({ preventScroll: true }), []);
   const line = row?.line ?? rows.find((other) => other.wave === wave && other.id === id);
@@ -164,15 +157,15 @@ export function Row({ wave, id, rows, knownError }: Props): VNode {
           <Icon name="back" />
         </a>
         <h1 ref={heading} tabIndex={-1}>
-          <span class="id">{nameOf(id)}</span> {line?.title} {line && <Pill tone={line.tone}>{line.label}</Pill>}
+          <span class="id">{rowName(id)}</span> {line?.title} {line && <Pill tone={line.tone}>{line.label}</Pill>}
         </h1>
         {at >= 0 && (
           <div class="steps">
             <span class="quiet">
-              {at + 1} of {tour.length}
+              {at + 1} of {rowOrder.length}
             </span>
-            <Step to={tour[at - 1]} label="Previous row" icon="up" />
-            <Step to={tour[at + 1]} label="Next row" icon="down" />
+            <Step to={rowOrder[at - 1]} label="Previous row" icon="up" />
+            <Step to={rowOrder[at + 1]} label="Next row" icon="down" />
           </div>
         )}
       </div>

@@ -1,10 +1,23 @@
 // What `wave show` prints, beside the diff.
+
 import type { VNode } from 'preact';
 import { count } from '../../../domain/base/text.js';
+import { describeReceipt } from '../../../domain/row/words.js';
 import type { RowPage, Tone } from '../model.js';
+import { Disclosures, FollowUps } from './disclosures.js';
 import { ListedFinding } from './finding.js';
-import { Disclosures, FollowUps } from './loose-ends.js';
-import { Copyable, type IconName, Mark, Output, Passage, Pill, Section, short, Words } from './parts.js';
+import {
+  Copyable,
+  FoldedText,
+  type IconName,
+  Mark,
+  Output,
+  Paragraph,
+  Pill,
+  Section,
+  shortHash,
+  Words,
+} from './parts.js';
 
 const VERDICTS: Record<string, [string, Tone]> = {
   approve: ['Approved', 'good'],
@@ -44,7 +57,7 @@ function Verdict({ of }: { of: string | null }): VNode | null {
 const Remarks = ({ title, texts }: { title: string; texts: string[] }): VNode | null =>
   texts.length > 0 ? (
     <Section title={title}>
-      <ul class="remarks">
+      <ul class="remarks stack">
         {texts.map((text) => (
           <li key={text}>
             <Words text={text} />
@@ -56,13 +69,13 @@ const Remarks = ({ title, texts }: { title: string; texts: string[] }): VNode | 
 
 const checkName = (command: string): string => (command === ':' ? 'Set-up' : command);
 
-/** Output needs the wide column, so it stands above the diff. */
+/** A check's output needs the wide column, so failed checks stand above the diff. */
 export const FailedChecks = ({ checks }: RowPage): VNode => (
   <>
     {checks
       .filter(({ result }) => result !== 'passed')
       .map(({ command, result, excerpt, log }) => (
-        <div key={command} class="card failure">
+        <div key={command} class="card failure stack">
           <h2>
             <Grade of={result} /> <code>{checkName(command)}</code>
           </h2>
@@ -76,53 +89,44 @@ export const FailedChecks = ({ checks }: RowPage): VNode => (
 const Checks = ({ checks, proof }: RowPage): VNode | null =>
   checks.length + proof.length > 0 ? (
     <Section title="Checks">
-      <ul class="graded">
+      <ul class="graded stack">
         {checks.map(({ command, result }) => (
           <li key={command}>
             <Grade of={result} />
-            <div>
+            <div class="stack">
               <code>{checkName(command)}</code>
             </div>
           </li>
         ))}
       </ul>
       {proof.map((text) => (
-        <p key={text} class="quiet">
-          <Words text={text} />
-        </p>
+        <Paragraph key={text} class="quiet" text={text} />
       ))}
     </Section>
   ) : null;
 
 export function Evidence({ row, seek }: { row: RowPage; seek: (finding: number) => void }): VNode {
   const { verdict } = row;
-
   return (
     <>
       {row.summary && (
         <Section title="What the Worker did">
-          <p>
-            <Words text={row.summary} />
-          </p>
+          <Paragraph text={row.summary} />
         </Section>
       )}
       {verdict && (
         <Section title="Review" aside={<Verdict of={verdict.verdict} />}>
           {row.reviewedHead && row.reviewedHead !== row.head && (
-            <p class="notice">It is of an earlier commit, {short(row.reviewedHead)}.</p>
+            <p class="notice">It is of an earlier commit, {shortHash(row.reviewedHead)}.</p>
           )}
-          <p>
-            <Words text={verdict.summary} />
-          </p>
-          <ul class="graded">
+          <Paragraph text={verdict.summary} />
+          <ul class="graded stack">
             {row.criteria.map(({ number, met, text, evidence }) => (
               <li key={number}>
                 <Grade of={met} />
-                <div>
+                <div class="stack">
                   <Words text={text} />
-                  <p class="quiet">
-                    <Words text={evidence} />
-                  </p>
+                  <Paragraph class="quiet" text={evidence} />
                 </div>
               </li>
             ))}
@@ -139,7 +143,7 @@ export function Evidence({ row, seek }: { row: RowPage; seek: (finding: number) 
 }
 
 function Rounds({ rounds, words, returnedTo, summary: shown, ...row }: RowPage): VNode | null {
-  // A word is listed with its receipt.
+  // A ruling that is also a request is listed once, with its receipt.
   const rulings = row.rulings.filter(({ at, text }) => !words.some((word) => word.at === at && word.text === text));
   const before = rulings.filter(({ iteration }) => !rounds.some(({ number }) => number === iteration));
   const decided = (some: RowPage['rulings']): VNode[] =>
@@ -157,21 +161,17 @@ function Rounds({ rounds, words, returnedTo, summary: shown, ...row }: RowPage):
   return (
     <Section title="History" aside={rounds.length > 0 && <span class="quiet">{count(rounds.length, 'round')}</span>}>
       <ol class="rounds">
-        {before.length > 0 && <li>{decided(before)}</li>}
+        {before.length > 0 && <li class="stack">{decided(before)}</li>}
         {rounds.map(({ number, summary, verdict }) => (
-          <li key={number}>
+          <li key={number} class="stack">
             <p>
               <b>Round {number}</b> <Verdict of={verdict} />
               {returnedTo !== null && number > returnedTo && <Pill tone="quiet">Undone</Pill>}
             </p>
-            {summary && (number < rounds.length || summary !== shown) && (
-              <p class="quiet">
-                <Words text={summary} />
-              </p>
-            )}
+            {summary && (number < rounds.length || summary !== shown) && <Paragraph class="quiet" text={summary} />}
             {decided(rulings.filter(({ iteration }) => iteration === number))}
             {rounds[number]?.why.map((reason, index) => (
-              <Passage key={reason} text={index ? reason : `Sent back: ${reason}`} />
+              <FoldedText key={reason} text={index ? reason : `Sent back: ${reason}`} />
             ))}
           </li>
         ))}
@@ -193,21 +193,21 @@ export function History({ row }: { row: RowPage }): VNode {
         <Copyable text={pr} />
       )),
     Branch: branch && <Copyable text={branch} />,
-    Commit: head && <code>{short(head)}</code>,
+    Commit: head && <code>{shortHash(head)}</code>,
     Worktree: worktree && <Copyable text={worktree} />,
     Cost: line.cost,
     Terminal: next.length > 0 && next.map((command) => <Copyable key={command} text={command} />),
   };
   const known = Object.entries(facts).filter(([, value]) => value);
   return (
-    <div class="later">
+    <div class="later stack">
       <Disclosures {...row} />
       <FollowUps {...row} />
       <Remarks title="Notes" texts={row.notes} />
       <Rounds {...row} />
       {known.length > 0 && (
         <Section title="Details">
-          <dl class="facts">
+          <dl class="facts stack">
             {known.map(([name, value]) => (
               <div key={name}>
                 <dt>{name}</dt>
@@ -220,3 +220,32 @@ export function History({ row }: { row: RowPage }): VNode {
     </div>
   );
 }
+
+const RECEIPTS = {
+  done: { icon: 'check', tone: 'good' },
+  waiting: { icon: 'clock', tone: 'busy' },
+  refused: { icon: 'cross', tone: 'bad' },
+} as const;
+
+/** Each thing that a person asked of the row, with what became of it. */
+export const Requests = ({ words }: RowPage): VNode | null =>
+  words.length > 0 ? (
+    <Section title="What was asked of it">
+      <ul class="graded stack asked">
+        {words.map(({ id, by, via, text, receipt }) => (
+          <li key={id}>
+            <Mark {...RECEIPTS[receipt.is]} />
+            <div class="stack">
+              <FoldedText text={text} />
+              <p class="quiet">
+                {by && <Words text={`From ${by}${via === 'forge' ? ', on the forge' : ''}: `} />}
+                <span class={RECEIPTS[receipt.is].tone}>
+                  <Words text={describeReceipt(receipt)} />
+                </span>
+              </p>
+            </div>
+          </li>
+        ))}
+      </ul>
+    </Section>
+  ) : null;

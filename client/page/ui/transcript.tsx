@@ -1,12 +1,12 @@
 import type { ComponentChildren, VNode } from 'preact';
 import { useLayoutEffect, useRef } from 'preact/hooks';
 import { count } from '../../../domain/base/text.js';
-import { address } from '../address.js';
-import type { Log, RowPage } from '../model.js';
+import type { LogView, RowPage } from '../model.js';
+import { address } from '../model.js';
 import { Pill, Refusal } from './parts.js';
-import { useLoaded } from './source.js';
+import { useFetched } from './requests.js';
 
-function Lines({ lines, omitted, running }: Log): VNode {
+function Lines({ lines, omitted, running }: LogView): VNode {
   const box = useRef<HTMLPreElement>(null);
   const follows = useRef(true);
   useLayoutEffect(() => {
@@ -29,7 +29,7 @@ function Lines({ lines, omitted, running }: Log): VNode {
 }
 
 export function Transcript({ row, tabs }: { row: RowPage; tabs: ComponentChildren }): VNode {
-  const { value: logs, error } = useLoaded<Log[]>(
+  const { value: logs, error } = useFetched<LogView[]>(
     address.transcripts(row.wave, row.id),
     row.line.group === 'running' ? 1000 : 0,
   );

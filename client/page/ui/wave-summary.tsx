@@ -1,10 +1,10 @@
 import type { VNode } from 'preact';
 import { count } from '../../../domain/base/text.js';
 import type { Overview, WaveCard } from '../model.js';
+import { linkTo } from './events.js';
 import { Land } from './land.js';
-import { Button, Confirmed, Refusal, Words } from './parts.js';
-import { linkTo } from './route.js';
-import { isLive, useActing } from './source.js';
+import { Button, ConfirmButton, Paragraph, Refusal } from './parts.js';
+import { isLive, useAction } from './requests.js';
 
 const KINDS = { wave: '', campaign: 'Campaign ', room: 'War room ', watch: 'Watch ' };
 const PROGRESS = { done: 'done', ready: 'ready', running: 'running', 'needs-you': 'for you', waiting: 'waiting' };
@@ -28,14 +28,14 @@ function Spent({ kind, cost, costUsd, budgetUsd }: WaveCard): VNode | null {
 
 export function WaveSummary({ wave, overview }: { wave: WaveCard; overview: Overview }): VNode {
   const { name, landable, may, unsettled } = wave;
-  const { run, busy, refusal } = useActing();
+  const { run, busy, refusal } = useAction();
   const own = new Set([name, ...overview.waves.flatMap((other) => (other.parent === name ? other.name : []))]);
   const rows = overview.rows.filter((row) => own.has(row.wave));
   const shares = Object.entries(PROGRESS)
     .map(([group, words]) => ({ group, words, amount: rows.filter((row) => row.group === group).length }))
     .filter(({ amount }) => amount > 0);
   return (
-    <article class="card wave" aria-label={`${KINDS[wave.kind] || 'Wave '}${name}`}>
+    <article class="card wave stack" aria-label={`${KINDS[wave.kind] || 'Wave '}${name}`}>
       <h3>{wave.title}</h3>
       <p class="id">{`${KINDS[wave.kind]}${name} · ${wave.headline}`}</p>
       <div class="progress">
@@ -54,9 +54,7 @@ export function WaveSummary({ wave, overview }: { wave: WaveCard; overview: Over
       <Spent {...wave} />
       <Refusal text={wave.fault} />
       {wave.remarks.map((remark) => (
-        <p key={remark} class="notice">
-          <Words text={remark} />
-        </p>
+        <Paragraph key={remark} class="notice" text={remark} />
       ))}
       {isLive && (
         <div class="actions">
@@ -64,14 +62,14 @@ export function WaveSummary({ wave, overview }: { wave: WaveCard; overview: Over
             Land {count(landable.length, 'row')}
           </Land>
           {may.close && unsettled.length > 0 && (
-            <Confirmed
+            <ConfirmButton
               disabled={busy}
               question={`Accept ${count(unsettled.length, 'open disclosure')} as they stand?`}
               yes="Accept all"
               onClick={() => run({ action: 'settle', wave: name, refs: unsettled, disposition: 'resolved-in-slice' })}
             >
               Settle {unsettled.length}
-            </Confirmed>
+            </ConfirmButton>
           )}
           {may.close && (
             <Button

@@ -1,20 +1,22 @@
+// `wave doctor`. Each check looks at one topic and returns diagnoses: fine, a warning or a fault, the last two with their
+// remedy. The checks run side by side, and a check that throws becomes a fault under its topic.
 import { openProject, type Project } from '../../../adapters/project/project.js';
 import { redact } from '../../../adapters/system/secrets/secrets.js';
-import { type Finding, faultsOf, ok, type Result, warning } from './finding.js';
+import { type Diagnosis, type DoctorFinding, faultsOf, ok, warning } from './finding.js';
 import { checkDisk, checkExecutors, checkGit, checkRepository, checkWorktrees } from './machine.js';
 import { checkSandbox } from './sandbox.js';
 import { checkAtLogin, checkCredentials, checkDelivery, checkTemporal, checkTracker } from './services.js';
 import { checkPlans, checkWaveFiles } from './sources.js';
 import { checkCheckout, type TrialOptions } from './trial.js';
 
-/** Checks everything that a wave in `dir` needs. It starts no service and leaves the checkout as it is. */
-export async function diagnose(dir: string = process.cwd(), options: TrialOptions = {}): Promise<Finding[]> {
+/** Checks everything that a wave in `dir` needs. No service is started, and the checkout is left as it is. */
+export async function diagnose(dir: string = process.cwd(), options: TrialOptions = {}): Promise<DoctorFinding[]> {
   const opening = openProject(dir);
   // A project that cannot be opened is reported once, under Configuration.
   const project = await opening.catch(() => null);
-  const ofProject = async (check: (project: Project) => Promise<Result[]>): Promise<Result[]> =>
+  const ofProject = async (check: (project: Project) => Promise<Diagnosis[]>): Promise<Diagnosis[]> =>
     project ? check(project) : [];
-  const checks: Record<string, Promise<Result[]>> = {
+  const checks: Record<string, Promise<Diagnosis[]>> = {
     Git: checkGit(dir),
     Repository: ofProject(checkRepository),
     Configuration: opening.then(({ name, warnings }) => [ok(`project ${name}`), ...warnings.map(warning)]),
@@ -35,6 +37,6 @@ export async function diagnose(dir: string = process.cwd(), options: TrialOption
     return [...distinct].map(([message, status]) => ({ topic, status, message }));
   });
   const found = (await Promise.all(findings)).flat();
-  // Last, so that its probe is not counted among the worktrees, nor its times disturbed.
+  // The trial checkout comes last, so that it is not counted among the worktrees and is timed on a quiet machine.
   return [...found, ...(project ? await checkCheckout(project, options) : [])];
 }

@@ -1,21 +1,21 @@
 import { describeProblem, InputError, messageOf } from '../../../domain/base/errors.js';
 
-export interface Finding {
+export interface DoctorFinding {
   topic: string;
   /** A fault keeps a wave from running; a warning does not. */
   status: 'ok' | 'warning' | 'fault';
-  /** For a warning or fault, it also says what to do. */
+  /** The message of a warning or fault also says what to do. */
   message: string;
-  /** How long it took, for what was tried. */
+  /** How long a command took, with `--try`. */
   seconds?: number;
 }
 
-export type Result = Omit<Finding, 'topic'>;
+export type Diagnosis = Omit<DoctorFinding, 'topic'>;
 
-export const ok = (message: string): Result => ({ status: 'ok', message });
-export const warning = (message: string): Result => ({ status: 'warning', message });
-export const fault = (message: string): Result => ({ status: 'fault', message });
+export const ok = (message: string): Diagnosis => ({ status: 'ok', message });
+export const warning = (message: string): Diagnosis => ({ status: 'warning', message });
+export const fault = (message: string): Diagnosis => ({ status: 'fault', message });
 
-export function faultsOf(error: unknown): Result[] {
+export function faultsOf(error: unknown): Diagnosis[] {
   return (error instanceof InputError ? error.problems.map(describeProblem) : [messageOf(error)]).map(fault);
 }

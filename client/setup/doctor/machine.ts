@@ -10,12 +10,12 @@ import { listSeats } from '../../../adapters/worktrees/place/record.js';
 import { chooseAgents } from '../../../domain/agents/choice.js';
 import { count, naturalOrder } from '../../../domain/base/text.js';
 import { MOST_LEFTOVERS } from '../../act/close.js';
-import { fault, faultsOf, ok, type Result, warning } from './finding.js';
+import { type Diagnosis, fault, faultsOf, ok, warning } from './finding.js';
 
-// The first with `merge-tree --write-tree`.
+// The first version with `merge-tree --write-tree`.
 const OLDEST_GIT = '2.38';
 
-export async function checkGit(dir: string): Promise<Result[]> {
+export async function checkGit(dir: string): Promise<Diagnosis[]> {
   const version = /\d+\.\d+[.\d]*/.exec(await git(dir, ['version']).catch(() => ''))?.[0];
   if (!version) return [fault(`git cannot be run. Install git ${OLDEST_GIT} or later, and put it on PATH.`)];
   if (naturalOrder(version, OLDEST_GIT) < 0) {
@@ -24,10 +24,10 @@ export async function checkGit(dir: string): Promise<Result[]> {
   return [ok(`version ${version}`)];
 }
 
-export async function checkRepository({ root }: Project): Promise<Result[]> {
+export async function checkRepository({ root }: Project): Promise<Diagnosis[]> {
   const succeeds = async (...args: string[]): Promise<boolean> =>
     (await runGit(root, args, { expect: [128] })).exitCode === 0;
-  const faults: Result[] = [];
+  const faults: Diagnosis[] = [];
   if (!(await succeeds('var', 'GIT_AUTHOR_IDENT')) || !(await succeeds('var', 'GIT_COMMITTER_IDENT'))) {
     faults.push(
       fault(
@@ -41,19 +41,19 @@ export async function checkRepository({ root }: Project): Promise<Result[]> {
   return faults.length > 0 ? faults : [ok(root)];
 }
 
-export async function checkDisk({ root }: Project): Promise<Result[]> {
+export async function checkDisk({ root }: Project): Promise<Diagnosis[]> {
   const low = lowDisk([waveHome(), root]);
   return low ? [fault(describeLowDisk(low))] : [];
 }
 
-export async function checkExecutors({ config, root }: Project): Promise<Result[]> {
-  // Only wave files ask for profiles, and those are checked with them. They need no `models` either.
+export async function checkExecutors({ config, root }: Project): Promise<Diagnosis[]> {
+  // Only wave files ask for profiles, and those are checked with them. Wave files need no `models` either.
   const part = (await allWaveFiles({ root, config })).length > 0 ? ({ role: 'implementer' } as const) : undefined;
   const profiles = part ? [] : Object.keys(config.executors.profiles ?? {});
   const rows = [undefined, ...profiles].flatMap((profile) =>
     (['standard', 'heavy'] as const).map((tier) => ({ tier, part, agent: profile ? { profile } : undefined })),
   );
-  const results: Result[] = [];
+  const results: Diagnosis[] = [];
   for (const row of rows) {
     for (const role of ['worker', 'reviewer'] as const) {
       try {
@@ -69,7 +69,7 @@ export async function checkExecutors({ config, root }: Project): Promise<Result[
   return results;
 }
 
-export async function checkWorktrees({ root }: Project): Promise<Result[]> {
+export async function checkWorktrees({ root }: Project): Promise<Diagnosis[]> {
   const home = await realpath(checkoutHome(root)).catch(() => checkoutHome(root));
   const amount = listSeats(root).length;
   const summary = `${count(amount, 'worktree')} under ${home}`;

@@ -11,17 +11,17 @@ import { oneLine } from '../../../domain/base/text.js';
 import { AGENT_CLIS, CLIS, type CliId } from '../../../domain/config/descriptors/clis.js';
 import type { CliDescriptor } from '../../../domain/config/descriptors/descriptor.js';
 import { inEmptyFolder, missingPrograms, trySandbox } from '../../preflight/sandbox.js';
-import { fault, ok, type Result, warning } from './finding.js';
+import { type Diagnosis, fault, ok, warning } from './finding.js';
 
 const OFF = 'off: agents and checks run with your rights. Remove sandbox.enabled from wave.config.json to turn it on';
 
-/** Why an agent could not work inside, or null. No model is called. */
+/** Why an agent could not work inside the sandbox, or null. No model is called. */
 async function tryAgentInside(project: Project, executor: CliId): Promise<string | null> {
   const { title, secrets, sandbox, billing } = AGENT_CLIS[executor] as CliDescriptor;
   const command = [EXECUTORS[executor].program(project.config) ?? executor, '--version'];
-  return inEmptyFolder(project, async (workspace, room) => {
+  return inEmptyFolder(project, async (workspace, folder) => {
     const { dir, runs, home } = workspace.place;
-    const base = (await worktreePolicy(workspace, room)) as Policy;
+    const base = (await worktreePolicy(workspace, folder)) as Policy;
     const { policy, env } = agentPolicy(base, {
       executor,
       command,
@@ -30,7 +30,15 @@ async function tryAgentInside(project: Project, executor: CliId): Promise<string
       read: [],
       write: [],
     });
-    const run = { dir: join(runs, 'agent'), command, cwd: room.dir, checkout: home, env, minutes: 1, sandbox: policy };
+    const run = {
+      dir: join(runs, 'agent'),
+      command,
+      cwd: folder.dir,
+      checkout: home,
+      env,
+      minutes: 1,
+      sandbox: policy,
+    };
     const end = await runDurably(run, workspace.watch);
     if (end.kind !== 'exited' || end.exitCode !== 0)
       return `${title} does not start inside it: ${oneLine(await outputTail(run.dir, 300))}`;
@@ -42,13 +50,13 @@ async function tryAgentInside(project: Project, executor: CliId): Promise<string
   });
 }
 
-export async function checkSandbox(project: Project): Promise<Result[]> {
+export async function checkSandbox(project: Project): Promise<Diagnosis[]> {
   if (!isSandboxed(project)) return [warning(OFF)];
   if (missingPrograms()?.isFetchable) return [ok('the first start installs what it needs, from conda-forge')];
   const trial = await trySandbox(project);
   if (trial.fault) return [fault(trial.fault)];
   const executor = CLIS.find((cli) => cli === (project.config.executors.default ?? CLIS[0]));
-  // That it is not installed is another check's to say.
+  // A missing executor is reported under Executors.
   const isInstalled = executor && !(await checkExecutor({ executor, model: null }, project.config, project.root));
   const doubt = isInstalled && (await tryAgentInside(project, executor));
   return [

@@ -15,11 +15,11 @@ import { embeddedTarget, externalTarget, withClient } from '../../../worker/serv
 import { findTemporal } from '../../../worker/server/temporal-binary.js';
 import { forgeNotes } from '../../preflight/forge-notes.js';
 import { findAtLogin } from '../../session/at-login.js';
-import { fault, ok, type Result, warning } from './finding.js';
+import { type Diagnosis, fault, ok, warning } from './finding.js';
 
 const SHORT_RETENTION_DAYS = 30;
 
-async function checkDatabase(project: Project | null): Promise<Result[]> {
+async function checkDatabase(project: Project | null): Promise<Diagnosis[]> {
   const home = waveHome();
   let damage: string | null;
   try {
@@ -31,23 +31,16 @@ async function checkDatabase(project: Project | null): Promise<Result[]> {
   damage ??= (await runningServer(home)) && (await loggedDamage(serverLog(home)));
   if (!damage) return [];
   const branches = project ? await openBranches(project.root) : [];
-  return [
-    fault(
-      damageAdvice(
-        home,
-        damage,
-        branches.map((branch) => `git merge --no-edit ${shellWord(branch)}`),
-      ),
-    ),
-  ];
+  const merges = branches.map((branch) => `git merge --no-edit ${shellWord(branch)}`);
+  return [fault(damageAdvice(home, damage, merges))];
 }
 
-export async function checkTemporal(project: Project | null): Promise<Result[]> {
+export async function checkTemporal(project: Project | null): Promise<Diagnosis[]> {
   const ofDatabase = externalTarget() ? [] : await checkDatabase(project);
   return ofDatabase.some(({ status }) => status === 'fault') ? ofDatabase : [...(await checkServer()), ...ofDatabase];
 }
 
-export async function checkAtLogin(project: Project): Promise<Result[]> {
+export async function checkAtLogin(project: Project): Promise<Diagnosis[]> {
   const found = await findAtLogin(project);
   if (!found) return [];
   return [
@@ -57,7 +50,7 @@ export async function checkAtLogin(project: Project): Promise<Result[]> {
   ];
 }
 
-async function checkServer(): Promise<Result[]> {
+async function checkServer(): Promise<Diagnosis[]> {
   const embedded = await runningServer(waveHome());
   if (embedded?.sealed === false && !externalTarget())
     return [
@@ -86,12 +79,12 @@ async function checkServer(): Promise<Result[]> {
   });
 }
 
-export async function checkCredentials(): Promise<Result[]> {
+export async function checkCredentials(): Promise<Diagnosis[]> {
   const names = Object.keys(process.env)
     .filter((name) => process.env[name] && isCredential(name))
     .map((name) => name.replace(/_CMD$/, ''));
   if (names.length === 0) return [ok('none is set; Markdown issues and the local host need none')];
-  const check = (name: string): Promise<Result> =>
+  const check = (name: string): Promise<Diagnosis> =>
     resolveCredential(name).then(
       (value) => (value ? ok(`${name} has a value`) : warning(`${name} is blank. Give it a value, or unset it.`)),
       (error) => fault(messageOf(error)),
@@ -100,7 +93,7 @@ export async function checkCredentials(): Promise<Result[]> {
 }
 
 /** Tries the credential on the forge's API, and on git. */
-export async function checkDelivery({ root, config }: Project): Promise<Result[]> {
+export async function checkDelivery({ root, config }: Project): Promise<Diagnosis[]> {
   const remote = await openRemote(root, config);
   if (!remote) return [ok('local: pull requests are files, and nothing is pushed')];
   const { forge } = remote;
@@ -110,7 +103,7 @@ export async function checkDelivery({ root, config }: Project): Promise<Result[]
   return [`${place} takes pushes`, ...notes].map(ok);
 }
 
-export async function checkTracker({ root, config }: Project): Promise<Result[]> {
+export async function checkTracker({ root, config }: Project): Promise<Diagnosis[]> {
   if (config.store.kind === 'markdown') return [];
   const tracker = await openTracker(await pinStore(root, config));
   await tracker.preflight();

@@ -12,7 +12,7 @@ import { chooseAgents } from '../../../domain/agents/choice.js';
 import { InputError } from '../../../domain/base/errors.js';
 import { count } from '../../../domain/base/text.js';
 import { verifyCommands } from '../../../domain/task/check-commands.js';
-import { fault, faultsOf, ok, type Result, warning } from './finding.js';
+import { type Diagnosis, fault, faultsOf, ok, warning } from './finding.js';
 
 async function readyPlan(project: Project, options: PlanOptions): Promise<WavePlan> {
   const plan = await planWave(project, options);
@@ -20,7 +20,7 @@ async function readyPlan(project: Project, options: PlanOptions): Promise<WavePl
   return plan;
 }
 
-async function checkOwnChecks(project: Project, rows: WavePlan['rows']): Promise<Result[]> {
+async function checkOwnChecks(project: Project, rows: WavePlan['rows']): Promise<Diagnosis[]> {
   const faults: string[] = [];
   for (const [label, { root, config }] of await repositoriesOf(project, rows)) {
     const checks = rows.flatMap(({ repo = '', checks }) => (repo === label ? checks : []));
@@ -32,7 +32,7 @@ async function checkOwnChecks(project: Project, rows: WavePlan['rows']): Promise
   return faults.map(fault);
 }
 
-async function checkPlan(project: Project, label: string, options: PlanOptions): Promise<Result[]> {
+async function checkPlan(project: Project, label: string, options: PlanOptions): Promise<Diagnosis[]> {
   try {
     const { rows, nothingToRun } = await readyPlan(project, options);
     return [
@@ -45,7 +45,7 @@ async function checkPlan(project: Project, label: string, options: PlanOptions):
 }
 
 /** The plan that a command takes when none is named, and every folder of Markdown issues. */
-export async function checkPlans(project: Project): Promise<Result[]> {
+export async function checkPlans(project: Project): Promise<Diagnosis[]> {
   const { root, config } = project;
   const { path = 'PLAN.md', ...unnamed } = config.plan;
   const file = resolve(root, path);
@@ -58,7 +58,7 @@ export async function checkPlans(project: Project): Promise<Result[]> {
   return (await Promise.all(checks)).flat();
 }
 
-async function checkWaveFile(project: Project, source: WaveFileSource): Promise<Result[]> {
+async function checkWaveFile(project: Project, source: WaveFileSource): Promise<Diagnosis[]> {
   const { root, config } = project;
   const { rows } = await readyPlan(project, { source });
   const choices = rows.flatMap((row) => chooseAgents({ config, role: 'worker', row, flags: {} }).slice(0, 1));
@@ -66,14 +66,14 @@ async function checkWaveFile(project: Project, source: WaveFileSource): Promise<
   return [
     ok(`${source.path}: ${count(rows.length - 1, 'agent')} ready`),
     ...(await checkOwnChecks(project, rows)),
-    // The wave that needs it may be long finished.
+    // A missing program is only a warning, since the wave that needs it may be long finished.
     ...missing.flatMap((message) => (message ? warning(message) : [])),
   ];
 }
 
 /** Every lane's wave files, and the programs that their agents need. */
-export async function checkWaveFiles(project: Project): Promise<Result[]> {
-  const results: Result[] = [];
+export async function checkWaveFiles(project: Project): Promise<Diagnosis[]> {
+  const results: Diagnosis[] = [];
   for (const source of await allWaveFiles(project))
     results.push(...(await checkWaveFile(project, source).catch(faultsOf)));
   return results;

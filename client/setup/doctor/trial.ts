@@ -9,7 +9,7 @@ import { messageOf, WaveError } from '../../../domain/base/errors.js';
 import { oneLine } from '../../../domain/base/text.js';
 import { verifyCommands } from '../../../domain/task/check-commands.js';
 import { checkoutMayFail, inPreflight } from '../../preflight/anchor.js';
-import { type Finding, fault, ok, type Result } from './finding.js';
+import { type Diagnosis, type DoctorFinding, fault, ok } from './finding.js';
 
 export interface TrialOptions {
   /** Run the set-up and the checks once, in a checkout of the default branch. */
@@ -18,13 +18,13 @@ export interface TrialOptions {
   signal?: AbortSignal;
 }
 
-function timed(topic: string, since: number, { status, message }: Result): Finding {
+function timed(topic: string, since: number, { status, message }: Diagnosis): DoctorFinding {
   const seconds = Math.round((performance.now() - since) / 100) / 10;
   return { topic, status, message: `${seconds.toFixed(1)} s  ${redact(message)}`, seconds };
 }
 
 /** The set-up is run here, and not by the probe, so that each command is timed and none is spared by reuse. */
-async function runTrial({ root, config }: Project, branch: string, options: TrialOptions): Promise<Finding[]> {
+async function runTrial({ root, config }: Project, branch: string, options: TrialOptions): Promise<DoctorFinding[]> {
   const bare = { ...config, worktree: { ...config.worktree, setup: [], reuse: false } };
   const anchor = await localTip(root, branch);
   await requireFilters(root);
@@ -51,8 +51,8 @@ async function runTrial({ root, config }: Project, branch: string, options: Tria
   });
 }
 
-/** Whether a row would get a whole checkout of its own. Without `try`, one is made only where that is in doubt. */
-export async function checkCheckout(project: Project, options: TrialOptions): Promise<Finding[]> {
+/** Whether a row would get a whole checkout of its own. Without `try`, a checkout is made only if in doubt. */
+export async function checkCheckout(project: Project, options: TrialOptions): Promise<DoctorFinding[]> {
   const { root, config } = project;
   try {
     const leaks = await foreseeLeaks(root, config.worktree.setup, [

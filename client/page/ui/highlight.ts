@@ -12,11 +12,11 @@ import docker from 'refractor/docker';
 import jsx from 'refractor/jsx';
 import toml from 'refractor/toml';
 import tsx from 'refractor/tsx';
-import { SPELLED } from '../spelled-out.js';
+import { SPELLED } from '../hidden-characters.js';
 
 for (const language of [docker, jsx, toml, tsx]) refractor.register(language);
 
-/** Only those that the highlighter does not know by their extension. */
+/** The languages of the extensions that the highlighter does not know. */
 const LANGUAGES = new Map(
   Object.entries({
     mjs: 'js',
@@ -53,7 +53,7 @@ function differing(lines: string[]): { start: number; length: number }[] {
   return (lead + trail) * 3 < most ? [] : stretches;
 }
 
-/** Only where lines are replaced one for one. The renderer's own marks cut through words, and cover whole rewrites. */
+/** Marks the edits in lines replaced one for one. The renderer's own marks cut words and cover whole rewrites. */
 function editsIn({ changes }: HunkData): [RangeTokenNode[], RangeTokenNode[]] {
   const sides: [RangeTokenNode[], RangeTokenNode[]] = [[], []];
   const kinds = changes.map(({ type }) => type[0]).join('');
@@ -67,7 +67,7 @@ function editsIn({ changes }: HunkData): [RangeTokenNode[], RangeTokenNode[]] {
   return sides;
 }
 
-/** What is spelled out must not pass for the file's own text. */
+/** Marks the spelled-out characters, which must not pass for the file's own text. */
 function spelledIn({ changes }: HunkData): [RangeTokenNode[], RangeTokenNode[]] {
   const sides: [RangeTokenNode[], RangeTokenNode[]] = [[], []];
   for (const change of changes) {

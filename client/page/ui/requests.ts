@@ -1,6 +1,6 @@
 // Where the page's data comes from: the server of `wave open`, or the report's own file.
 import { useEffect, useState } from 'preact/hooks';
-import type { Act } from '../acting.js';
+import type { PageAction } from '../actions.js';
 
 const embedded = document.getElementById('frozen')?.textContent;
 const frozen: Record<string, unknown> | null = embedded ? JSON.parse(embedded) : null;
@@ -9,12 +9,12 @@ export const isLive = frozen === null;
 const HIDDEN_MS = 5000;
 const UNREACHABLE = 'The page has lost its server. If `wave open` has ended, run it again.';
 
-export interface Loaded<Value> {
+export interface Fetched<Value> {
   value?: Value;
   error?: string;
 }
 
-/** Each reads again what is on the screen. */
+/** For each value that is polled, a function that reads it again at once. */
 const refreshers = new Set<() => Promise<void>>();
 
 async function ask(path: string, init: RequestInit): Promise<Response> {
@@ -28,14 +28,14 @@ export async function post(path: string, body: object, keepalive = false): Promi
   return (await ask(path, { method: 'POST', body: JSON.stringify(body), keepalive })).json();
 }
 
-/** The value at an address, read again `every` so many milliseconds. The last one stays while the server is away. */
-export function useLoaded<Value>(path: string | null, every = 0): Loaded<Value> {
-  const [state, setState] = useState<Loaded<Value> & { path?: string }>({});
+/** The value at an address, read again `every` so many milliseconds. The last value stays while the server is away. */
+export function useFetched<Value>(path: string | null, every = 0): Fetched<Value> {
+  const [state, setState] = useState<Fetched<Value> & { path?: string }>({});
   useEffect(() => {
     if (frozen || path === null) return;
     let [etag, turn, isOver] = ['', 0, false];
     let timer: ReturnType<typeof setTimeout> | undefined;
-    let latest: Loaded<Value> = {};
+    let latest: Fetched<Value> = {};
     const read = async (): Promise<void> => {
       clearTimeout(timer);
       const own = ++turn;
@@ -68,17 +68,17 @@ export function useLoaded<Value>(path: string | null, every = 0): Loaded<Value> 
 const refresh = (): Promise<unknown> => Promise.all([...refreshers].map((read) => read()));
 document.addEventListener('visibilitychange', () => document.hidden || refresh());
 
-export interface Acting {
-  /** Resolves to whether it was done. */
-  run: (request: Act | 'worker') => Promise<boolean>;
+export interface ActionState {
+  /** Resolves to whether the server carried the request out. */
+  run: (request: PageAction | 'worker') => Promise<boolean>;
   busy: boolean;
   refusal: string | null;
 }
 
-/** What was done is announced for the whole page, since its button is often gone by then. A refusal stays with the button. */
-export function useActing(): Acting {
-  const [{ busy, refusal }, setState] = useState<Omit<Acting, 'run'>>({ busy: false, refusal: null });
-  const run = async (request: Act | 'worker'): Promise<boolean> => {
+/** Sends a button's request. Success is announced page-wide, as the button may be gone by then. A refusal stays by it. */
+export function useAction(): ActionState {
+  const [{ busy, refusal }, setState] = useState<Omit<ActionState, 'run'>>({ busy: false, refusal: null });
+  const run = async (request: PageAction | 'worker'): Promise<boolean> => {
     if (busy) return false;
     setState({ busy: true, refusal: null });
     try {
@@ -88,7 +88,7 @@ export function useActing(): Acting {
       setState({ busy: false, refusal: null });
       return true;
     } catch (error) {
-      // It may have been refused because what is on the screen is out of date.
+      // The request may have been refused because what is on the screen is out of date.
       void refresh();
       setState({ busy: false, refusal: (error as Error).message });
       return false;
@@ -98,7 +98,7 @@ export function useActing(): Acting {
 }
 
 /** State that outlasts a move to another row, and a reload, in this tab alone. */
-export function useKept<Value>(key: string, initial: Value): [Value, (value: Value) => void] {
+export function useSessionState<Value>(key: string, initial: Value): [Value, (value: Value) => void] {
   const [value, setValue] = useState<Value>(
     () => (isLive && JSON.parse(sessionStorage.getItem(key) ?? 'null')) || initial,
   );

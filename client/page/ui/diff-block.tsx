@@ -1,12 +1,12 @@
 import type { VNode } from 'preact';
 import { useEffect, useLayoutEffect, useMemo, useRef, useState } from 'preact/hooks';
 import { type ChangeData, Diff, type HunkData, type RenderGutter } from 'react-diff-view';
-import { coloured } from './colour.js';
+import { coloured } from './highlight.js';
 
 const LINE_HEIGHT = 20;
 const NO_WIDGETS = {};
 
-/** Its number in the new file or, if it was removed, in the old. */
+/** A line's number in the new file or, for a removed line, in the old file. */
 export const lineOf = (change: ChangeData): number =>
   change.type === 'normal' ? change.newLineNumber : change.lineNumber;
 
@@ -20,7 +20,7 @@ interface Props {
 }
 
 /** Tab stops at the first line of each block, and the arrows go from line to line. */
-function walk(event: KeyboardEvent): void {
+function moveBetweenLines(event: KeyboardEvent): void {
   const step = { ArrowDown: 1, ArrowUp: -1 }[event.key];
   if (!step) return;
   const all = [...document.querySelectorAll<HTMLElement>('button.line-number')];
@@ -56,7 +56,7 @@ function Drawn({ hunk, path, split, widgets, onComment }: Props): VNode {
             tabIndex={change === hunk.changes[0] ? 0 : -1}
             aria-label={label}
             onClick={begin}
-            onKeyDown={walk}
+            onKeyDown={moveBetweenLines}
           >
             {lineOf(change)}
           </button>
@@ -75,7 +75,7 @@ function Drawn({ hunk, path, split, widgets, onComment }: Props): VNode {
   );
 }
 
-/** A piece of a file's diff. Until it comes near the screen, it is an empty box of its height. */
+/** A piece of a file's diff. Far from the screen, the piece is an empty box of the same height. */
 export function Block(props: Props): VNode {
   const { hunk, eager, widgets } = props;
   const box = useRef<HTMLDivElement>(null);

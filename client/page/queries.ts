@@ -4,12 +4,13 @@ import type { Project } from '../../adapters/project/project.js';
 import { describeLowDisk, lowDisk } from '../../adapters/system/disk.js';
 import { waveHome } from '../../adapters/system/home.js';
 import { shownWorktree } from '../../adapters/worktrees/commit/taken-worktree.js';
-import { placeOf } from '../../adapters/worktrees/place/place.js';
+import { placeOf, type RowPaths } from '../../adapters/worktrees/place/place.js';
 import { agentName } from '../../domain/agents/outcome.js';
 import { UsageError } from '../../domain/base/errors.js';
 import { clip, printable } from '../../domain/base/text.js';
 import { openRun } from '../../domain/row/ledger.js';
 import { statusOf } from '../../domain/views/status.js';
+import type { Spine, SpineRow } from '../../domain/wave/spine.js';
 import { findRow } from '../../history/waves/registry.js';
 import { rowLogs } from '../read/logs.js';
 import { historiesOf } from '../read/trace.js';
@@ -17,21 +18,25 @@ import { refuseIf } from '../session/requests.js';
 import type { Session } from '../session/service.js';
 import { changesBetween } from './changes.js';
 import { type Draft, draftsOf } from './drafts.js';
-import { EMPTY_DRAFT, type Log, nameOfAsk, type Overview, type Range, type RowLine } from './model.js';
+import type { Changes, RowPage } from './model.js';
+import { type CommitRange, EMPTY_DRAFT, type LogView, type Overview, questionKey, type RowLine } from './model.js';
 import { overviewOf } from './overview.js';
-import type { Reader, Reading } from './reader.js';
+import type { ShownWaves, WaveReader } from './reader.js';
 import { recordsOf } from './records.js';
-import { rowPageOf } from './row-page.js';
+import { rowPageOf } from './rows.js';
 
-export interface Served {
+export interface PageContext {
   project: Project;
   session: Session;
-  reader: Reader;
+  reader: WaveReader;
 }
 
 const MOST_LOG_LINES = 1500;
 
-async function withLastAction({ root }: Project, { spines }: Reading, line: RowLine): Promise<RowLine> {
+const pathsOf = ({ root }: Project, { wave, run }: Spine, { spec }: SpineRow): RowPaths =>
+  placeOf(root, { wave: wave.name, run, row: spec.id }, spec.repo);
+
+async function withLastAction({ root }: Project, { spines }: ShownWaves, line: RowLine): Promise<RowLine> {
   const spine = line.group === 'running' && spines.find(({ wave }) => wave.name === line.wave);
   const run = spine && openRun(findRow(spine, line.id).record);
   if (!spine || !run) return line;
@@ -44,9 +49,9 @@ function withDraftMark<Row extends { id: string }>(row: Row, drafts: Map<string,
   return { ...row, hasDraft: [text, ...comments.map((comment) => comment.text)].some((words) => words.trim()) };
 }
 
-async function overview({ project, session, reader }: Served): Promise<Overview> {
-  const reading = await reader.read();
-  const shown = overviewOf(reading, Date.now());
+async function overview({ project, session, reader }: PageContext): Promise<Overview> {
+  const waves = await reader.read();
+  const shown = overviewOf(waves, Date.now());
   const drafts = new Map(
     await Promise.all(shown.waves.map(async ({ name }) => [name, await draftsOf(project.root, name)] as const)),
   );
@@ -54,8 +59,8 @@ async function overview({ project, session, reader }: Served): Promise<Overview>
   const disk = lowDisk([waveHome(), project.root]);
   return {
     waves: shown.waves.map((card) => ({ ...card, landable: card.landable.map(marked) })),
-    asks: shown.asks.map((ask) => ({ ...ask, draft: drafts.get(ask.wave)?.get(nameOfAsk(ask)) })),
-    rows: await Promise.all(shown.rows.map((line) => withLastAction(project, reading, marked(line)))),
+    asks: shown.asks.map((ask) => ({ ...ask, draft: drafts.get(ask.wave)?.get(questionKey(ask)) })),
+    rows: await Promise.all(shown.rows.map((line) => withLastAction(project, waves, marked(line)))),
     project: basename(project.root),
     frozenAt: null,
     lacksWorker: session.service.workerPid === null && shown.waves.some(({ ended }) => !ended),
@@ -63,8 +68,8 @@ async function overview({ project, session, reader }: Served): Promise<Overview>
   };
 }
 
-async function logs(project: Project, wave: string, row: string): Promise<Log[]> {
-  const log = (title: string, lines: string[], running = false): Log => ({
+async function logs(project: Project, wave: string, row: string): Promise<LogView[]> {
+  const log = (title: string, lines: string[], running = false): LogView => ({
     title,
     running,
     lines: lines.slice(-MOST_LOG_LINES).map(printable),
@@ -82,37 +87,39 @@ function commitIn(query: URLSearchParams, name: string): string {
   return commit;
 }
 
-/** The value at one of the addresses in address.ts, or null. */
-export async function answer(served: Served, path: string): Promise<object | null> {
-  const { project, reader } = served;
+async function rowPage({ project, reader }: PageContext, spine: Spine, row: SpineRow): Promise<RowPage> {
+  const page = rowPageOf(spine, statusOf(spine, Date.now()), row, reader.latest().series);
+  const drafts = await draftsOf(project.root, page.wave);
+  return {
+    ...page,
+    worktree: await shownWorktree(pathsOf(project, spine, row)),
+    draft: drafts.get(page.id),
+    landable: page.landable.map((other) => (other.id === page.id ? other : withDraftMark(other, drafts))),
+  };
+}
+
+function changes(repository: string, query: URLSearchParams): Promise<Changes> {
+  const whole = query.has('whole') ? query.getAll('whole') : undefined;
+  const range = (from: string, to: string): CommitRange => ({ from: commitIn(query, from), to: commitIn(query, to) });
+  const since = query.has('sinceTo') ? range('sinceFrom', 'sinceTo') : undefined;
+  return changesBetween(repository, { ...range('from', 'to'), since, whole });
+}
+
+/** The value at one of the addresses in model.ts, or null. */
+export async function answerQuery(context: PageContext, path: string): Promise<object | null> {
+  const { project, reader } = context;
   const [what = '', search] = path.split('?');
-  if (what === 'overview') return overview(served);
+  if (what === 'overview') return overview(context);
   if (!['records', 'row', 'transcripts', 'changes'].includes(what)) return null;
   const query = new URLSearchParams(search);
   const [wave, id] = [query.get('wave') ?? '', query.get('row') ?? ''];
   if (what === 'row') reader.want(wave, id);
-  // The others are read afresh below, or never change.
-  const reading = what === 'row' ? await reader.read() : reader.latest();
-  const spine = reading.spines.find((other) => other.wave.name === wave);
+  // Only a row's view needs a fresh spine. Records and transcripts are read afresh below, and a diff never changes.
+  const { spines } = what === 'row' ? await reader.read() : reader.latest();
+  const spine = spines.find((other) => other.wave.name === wave);
   if (!spine) throw new UsageError(`This page shows no wave "${clip(wave, 80)}".`);
   if (what === 'records') return recordsOf(await historiesOf(project, wave), Date.now());
   const row = findRow(spine, id);
   if (what === 'transcripts') return logs(project, wave, row.spec.id);
-  const place = placeOf(project.root, { wave, run: spine.run, row: row.spec.id }, row.spec.repo);
-  if (what === 'row') {
-    const [page, drafts] = [
-      rowPageOf(spine, statusOf(spine, Date.now()), row, reading),
-      await draftsOf(project.root, wave),
-    ];
-    return {
-      ...page,
-      worktree: await shownWorktree(place),
-      draft: drafts.get(page.id),
-      landable: page.landable.map((other) => (other.id === page.id ? other : withDraftMark(other, drafts))),
-    };
-  }
-  const whole = query.has('whole') ? query.getAll('whole') : undefined;
-  const range = (from: string, to: string): Range => ({ from: commitIn(query, from), to: commitIn(query, to) });
-  const since = query.has('sinceTo') ? range('sinceFrom', 'sinceTo') : undefined;
-  return changesBetween(place.root, { ...range('from', 'to'), since, whole });
+  return what === 'row' ? rowPage(context, spine, row) : changes(pathsOf(project, spine, row).root, query);
 }

@@ -1,25 +1,25 @@
 import type { VNode } from 'preact';
-import { type Ask, nameOfAsk } from '../model.js';
+import { questionKey, type WaveQuestion } from '../model.js';
 import { useDraft } from './draft.js';
-import { isSubmitKey } from './keys.js';
+import { isSubmitKey } from './events.js';
 import { Button, Mark, Refusal, Unsaved, Words } from './parts.js';
-import { isLive, useActing } from './source.js';
+import { isLive, useAction } from './requests.js';
 
 /** A question that belongs to no row is answered where it is listed. */
-export function AskItem({ ask }: { ask: Ask }): VNode {
-  const { draft, setDraft, forget, unsaved } = useDraft(ask.wave, nameOfAsk(ask), ask.draft);
+export function WaveQuestionItem({ ask }: { ask: WaveQuestion }): VNode {
+  const { draft, setDraft, forget, unsaved } = useDraft(ask.wave, questionKey(ask), ask.draft);
   const { text } = draft;
   const setText = (next: string): void => setDraft({ ...draft, text: next });
-  const { run, busy, refusal } = useActing();
+  const { run, busy, refusal } = useAction();
   const wantsWords = ask.kind === 'agent' || ask.kind === 'room';
   const isWhole = wantsWords ? text.trim() !== '' : ask.kind !== 'budget' || Number(text) > 0;
   const send = async (): Promise<void> => {
-    if (isWhole && (await run({ action: 'reply', wave: ask.wave, ask: nameOfAsk(ask), text }))) forget(draft);
+    if (isWhole && (await run({ action: 'reply', wave: ask.wave, ask: questionKey(ask), text }))) forget(draft);
   };
   return (
     <li class="line ask">
       <Mark icon="alert" tone="person" />
-      <div class="line-text">
+      <div class="line-text stack">
         <span class="line-title">
           <span class="id">{ask.wave}</span> {ask.title}
         </span>

@@ -1,6 +1,7 @@
+// Spells out the characters of a diff that cannot be seen, as in ‹U+200B›.
 // Two lines that differ must not look the same, and nothing in a line may hide or reorder code.
 
-/** What stands for something that cannot be seen. */
+/** Matches the marks that this file writes. */
 export const SPELLED = /‹(?:U\+[0-9A-F]{4,6}|CRLF|no final newline)›/g;
 
 /** The first group is an emoji, whose own joiner and variant stay. */
@@ -19,7 +20,7 @@ const spelledOut = (text: string): string =>
 
 export const spelledName = (path: string): string => spelledOut(path).replace(/[\t\n\r]/g, codeOf);
 
-/** Every line of the patch that has an ending ends in CRLF. */
+/** Whether every line ending in the patch is CRLF. */
 export const isAllCrlf = (hunks: string): boolean =>
   hunks.includes('\r\n') && !/\n[ +-][^\n]*(?<!\r)\n(?!\\)/.test(hunks);
 

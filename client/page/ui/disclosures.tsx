@@ -1,9 +1,10 @@
 // What a row leaves for a person: disclosures, which must be settled before its wave closes, and follow-ups.
+
 import type { VNode } from 'preact';
 import { useState } from 'preact/hooks';
 import type { RowPage } from '../model.js';
-import { Button, Passage, Refusal, Section, Words } from './parts.js';
-import { isLive, useActing } from './source.js';
+import { Button, FoldedText, Paragraph, Refusal, Section, Words } from './parts.js';
+import { isLive, useAction } from './requests.js';
 
 const SETTLED: Record<string, string> = {
   'resolved-in-slice': 'Accepted',
@@ -12,8 +13,11 @@ const SETTLED: Record<string, string> = {
 const inWords = (disposition: string): string =>
   SETTLED[disposition] ?? disposition.replace(/^filed:\s*/, 'Filed as ').replace(/^dropped:\s*/, 'Dropped: ');
 
+const Disposition = ({ of }: { of: string }): VNode | null =>
+  of === 'open' ? null : <p class="good">{inWords(of)}</p>;
+
 function Settling({ wave, item }: { wave: string; item: string }): VNode {
-  const { run, busy, refusal } = useActing();
+  const { run, busy, refusal } = useAction();
   const [kind, setKind] = useState<'filed' | 'dropped' | null>(null);
   const [text, setText] = useState('');
   const settle = (disposition: string): unknown => run({ action: 'settle', wave, refs: [item], disposition });
@@ -68,15 +72,12 @@ export function Disclosures({ wave, disclosures, settled, ended }: RowPage): VNo
       title="Disclosed to you"
       aside={disclosures.length > 0 && <span class="quiet">{disclosures.length} to settle</span>}
     >
-      <ul class="ends">
+      <ul class="ends stack">
         {[...disclosures, ...settled].map(({ ref, text, disposition }) => (
           <li key={ref}>
-            <Passage text={text} />
-            {disposition === 'open' ? (
-              isLive && !ended && <Settling wave={wave} item={ref} />
-            ) : (
-              <p class="good">{inWords(disposition)}</p>
-            )}
+            <FoldedText text={text} />
+            <Disposition of={disposition} />
+            {disposition === 'open' && isLive && !ended && <Settling wave={wave} item={ref} />}
           </li>
         ))}
       </ul>
@@ -85,7 +86,7 @@ export function Disclosures({ wave, disclosures, settled, ended }: RowPage): VNo
 }
 
 function Filing({ wave, row, number }: { wave: string; row: string; number: number }): VNode {
-  const { run, busy, refusal } = useActing();
+  const { run, busy, refusal } = useAction();
   return (
     <>
       <div class="actions small">
@@ -102,18 +103,13 @@ export function FollowUps({ wave, id, followUps, ended }: RowPage): VNode | null
   if (!followUps.length) return null;
   return (
     <Section title="Noticed and left alone">
-      <ul class="ends">
+      <ul class="ends stack">
         {followUps.map(({ ref, title, detail, disposition }, index) => (
           <li key={ref}>
             <Words text={title} />
-            <p class="quiet">
-              <Words text={detail} />
-            </p>
-            {disposition === 'open' ? (
-              isLive && !ended && <Filing wave={wave} row={id} number={index + 1} />
-            ) : (
-              <p class="good">{inWords(disposition)}</p>
-            )}
+            <Paragraph class="quiet" text={detail} />
+            <Disposition of={disposition} />
+            {disposition === 'open' && isLive && !ended && <Filing wave={wave} row={id} number={index + 1} />}
           </li>
         ))}
       </ul>
