@@ -6,14 +6,14 @@ export interface Build {
   engine: string;
 }
 
-/** Its queues had no suffix. */
+/** The first release's task queues have no version or engine in their names. */
 const FIRST_RELEASE: Build = { version: '0.1.0', engine: 'first' };
 
-/** For workflows, and activities that any host can do. Only this build polls it, so no other ever replays them. */
+/** The queue for workflows, and for activities that any host can do. Each build has its own, and replays no other's. */
 export const projectQueue = (project: string, { version, engine }: Build): string =>
   `wave/${project}/${version}/${engine}`;
 
-/** For activities that touch one host's checkout, worktrees or runs. */
+/** The queue for activities that touch one host's checkout, worktrees or runs. */
 export const hostQueue = (queueOfProject: string, host: string): string => `${queueOfProject}@${host}`;
 
 export function buildOfQueue(queue: string): Build {

@@ -1,4 +1,7 @@
-/** It shows as nothing, and keeps a forge from reading the word that it splits. */
+// A forge acts on what a PR or comment says: "Fixes #12" closes an issue, and "@name" notifies someone. Text that an
+// agent wrote must do neither.
+
+/** The word joiner is invisible, and keeps a forge from recognising the word that it splits. */
 const JOINER = '\u2060';
 /** The words by which GitHub, Gitea or Linear close or reopen the issue that follows. */
 const KEYWORD = /(?:clos|resolv|complet)(?:e[sd]?|ing)|(?:fix|implement|reopen)(?:e?s|ed|ing)?|linear\s+issue/;

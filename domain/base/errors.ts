@@ -8,7 +8,7 @@ export class WaveError extends Error {
   override name = 'WaveError';
 }
 
-/** A service is down, or asks Wave to slow down. It is waited out. */
+/** A service is down, or asks Wave to slow down. Wave waits until the outage is over. */
 export class OutageError extends WaveError {
   override name = 'OutageError';
 

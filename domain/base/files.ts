@@ -1,8 +1,11 @@
+// The lists of files that users write, such as a row's "Owns:". An entry is a file, a folder, a glob, or a file with
+// the symbols in it that are meant: `src/cart.ts (total, round)`.
+
 import { compileGlob, expandBraces, type Glob, globsMeet, isLiteral, literalGlob } from './glob.js';
 
 /** One item of a row's files. */
 export interface FileEntry {
-  /** Without its symbols. A folder ends in a slash. */
+  /** The entry without its symbols. A folder ends in a slash. */
   path: string;
   /** Empty when the whole file is meant. */
   symbols: string[];

@@ -1,3 +1,6 @@
+// Globs that can be compared with each other. Wave must know whether two rows could touch the same file before that file
+// exists, and glob libraries only match a pattern against a real path.
+
 const STAR = Symbol('any run');
 type Star = typeof STAR;
 /** One character of a name: itself, or any that the expression accepts. */
@@ -18,7 +21,7 @@ export interface Glob {
 export const MAX_ALTERNATIVES = 256;
 const ASCII = Array.from({ length: 95 }, (_, index) => String.fromCharCode(32 + index));
 
-/** `{a,b}.ts` gives `a.ts` and `b.ts`. It stops expanding once there are more than MAX_ALTERNATIVES. */
+/** `{a,b}.ts` gives `a.ts` and `b.ts`. Expansion stops once there are more than MAX_ALTERNATIVES. */
 export function expandBraces(pattern: string): string[] {
   const done: string[] = [];
   const pending = [pattern];
@@ -93,7 +96,7 @@ const hasStar = <T>(sequence: Sequence<T>): boolean => Array.isArray(sequence) &
 function sequencesMeet<T>(a: Sequence<T>, b: Sequence<T>, meet: Meet<T>): boolean {
   if (!hasStar(b)) return fits(a, b, meet);
   if (!hasStar(a)) return fits(b, a, meet);
-  // Each one's stars can take in the other's middle, so only the two ends can disagree.
+  // Each pattern's stars can take in the other's middle, so only the two ends can disagree.
   for (let i = 0; a[i] !== STAR && b[i] !== STAR; i++) if (!meet(a[i] as T, b[i] as T)) return false;
   for (let i = a.length - 1, j = b.length - 1; a[i] !== STAR && b[j] !== STAR; i--, j--) {
     if (!meet(a[i] as T, b[j] as T)) return false;
@@ -110,7 +113,7 @@ function namesMeet(x: Name, y: Name): boolean {
   return typeof x === 'string' && typeof y === 'string' ? x === y : sequencesMeet<Letter>(x, y, lettersMeet);
 }
 
-/** Whether some path, real or not yet, fits both. */
+/** Whether some path, real or not yet, fits both globs. */
 export function globsMeet(a: Glob, b: Glob): boolean {
   // Most pairs differ at one end, which is far cheaper to see.
   if (!a.head.startsWith(b.head) && !b.head.startsWith(a.head)) return false;

@@ -21,7 +21,7 @@ export function namesRow(typed: string, id: string): boolean {
   return plain(typed) === plain(id);
 }
 
-/** A row in a sentence. A bare number would read as an amount. */
+/** How a sentence names a row. A bare number would read as an amount. */
 export const rowName = (id: string): string => (/^\d+$/.test(id) ? `#${id}` : id);
 
 export function checkNames({ name, lane }: { name?: string; lane?: string }): void {

@@ -5,7 +5,7 @@ export function inline(text: string): string {
   return oneLine(text).replace(/[\\`*[\]<>|~&]|(?<![\p{L}\d])_|_(?![\p{L}\d])/gu, '\\$&');
 }
 
-/** The same for the start of a line, where it must not become a heading or a rule. It may still be a list item. */
+/** Like `inline`, for the start of a line: the text cannot become a heading or a rule, but may be a list item. */
 export function paragraph(text: string): string {
   return inline(text).replace(/^((?:(?:[-+]|\d+[.)]) )*)(#|[-=][-= ]*$)/, '$1\\$2');
 }
@@ -17,7 +17,7 @@ export function fence(text: string, language = ''): string {
   return `${marks}${language}\n${text.replace(/\n$/, '')}\n${marks}`;
 }
 
-/** Cells are text, and are escaped here. */
+/** A table. Its cells are plain text, and are escaped here. */
 export function table(header: readonly string[], rows: readonly (readonly string[])[]): string {
   const line = (cells: readonly string[]): string => `| ${cells.map(inline).join(' | ')} |`;
   return [line(header), `|${'---|'.repeat(header.length)}`, ...rows.map(line)].join('\n');
@@ -32,10 +32,10 @@ export function bullets(items: readonly string[]): string {
   return items.map((item) => `- ${item.replaceAll('\n', '\n  ')}`).join('\n');
 }
 
-/** Items are text, and are escaped here. */
+/** A list whose items are plain text, and are escaped here. */
 export const textList = (items: readonly string[]): string => bullets(items.map(paragraph));
 
-/** Nothing, if it has no content. */
+/** A heading with its content. Empty if there is no content. */
 export function section(title: string, ...parts: Parameters<typeof blocks>): string {
   const content = blocks(...parts);
   return content && `## ${title}\n\n${content}`;

@@ -1,9 +1,9 @@
 const MARK = '[redacted]';
 
-// A password, or a user name long enough to be a token. Quotes and backslashes end it, so that JSON stays valid.
+// A password, or a user name long enough to be a token. Quotes and backslashes end the match, so that JSON stays valid.
 const URL_CREDENTIALS = /:\/\/(?:[^\s/?#@:"`\\<>]{0,256}:[^\s/?#"`\\<>]{1,2048}|[\w%.~-]{20,2048})@/g;
 
-/** With its indentation, and also as JSON writes it. */
+/** A line break with the indentation after it, either real or escaped as in JSON. */
 const LINE_BREAK = /(?:\r?\n|(?:\\r)?\\n)[ \t]*/g;
 
 /** Replaces a value that is wrapped over lines, as `base64` prints it. */
@@ -22,7 +22,7 @@ function maskWrapped(text: string, secret: string): string {
   return [...kept, text.slice(spans.at(-1)?.[1] ?? 0)].join(MARK);
 }
 
-/** Replaces each value. Longer ones must come first, or their ends would stay. */
+/** Replaces each value. Longer secrets must come first, or their ends would stay. */
 export function maskValues(text: string, secrets: readonly string[]): string {
   const masked = secrets.reduce((rest, secret) => rest.replaceAll(secret, MARK), text);
   const joined = secrets.length ? masked.replace(LINE_BREAK, '') : masked;

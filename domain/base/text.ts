@@ -59,3 +59,11 @@ export const naturalOrder = (a: string, b: string): number => a.localeCompare(b,
 export function keyOf(text: string): string {
   return text.toLowerCase().replace(/[^\p{L}\d]/gu, '');
 }
+
+/** The words of a text. A long list of names is easier to read when it is written so. */
+export const words = (text: string): string[] => text.trim().split(/\s+/);
+
+/** The lines of a text, whichever line ends it has. */
+export const splitLines = (text: string, limit?: number): string[] => text.split(/\r\n?|\n/, limit);
+
+export const withUnixLineEnds = (text: string): string => text.replace(/\r\n?/g, '\n');

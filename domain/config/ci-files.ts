@@ -3,7 +3,7 @@ import { coversPath, globsOf } from '../base/files.js';
 /** GitHub's format, which Gitea and Forgejo share. */
 const WORKFLOWS = '.{github,gitea,forgejo}/workflows/*.{yml,yaml}';
 
-/** The files that set a CI service to work. */
+/** The files that make a CI service run something. */
 export const CI_FILES = [
   WORKFLOWS,
   '.{circleci,buildkite,woodpecker,semaphore,teamcity,tekton}/**',
@@ -12,7 +12,7 @@ export const CI_FILES = [
   'Jenkinsfile',
 ];
 
-/** Folders of what those files include. Alone they start nothing. */
+/** The folders of the files that CI_FILES include, which start nothing by themselves. */
 const CI_PARTS = ['.{github,gitea,forgejo}/{workflows,actions}/**', '.{ci,gitlab/ci,azure-pipelines}/**'];
 
 function matcher(globs: string[]): (path: string) => boolean {
@@ -24,5 +24,5 @@ export const isWorkflow = matcher([WORKFLOWS]);
 export const isCiFile = matcher(CI_FILES);
 export const belongsToCi = matcher([...CI_FILES, ...CI_PARTS]);
 
-/** In the name of a workflow or job that checks no change. */
+/** Words in the name of a workflow or job that does something other than check a change. */
 export const SHIPS = /deploy|publish|release|pages|upload|nightly|bench|fuzz/i;

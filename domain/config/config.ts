@@ -1,3 +1,8 @@
+// The configuration: the engine's keys of wave.config.json, with their defaults and the descriptions that editors show.
+// A wave stores the configuration when it starts, so later edits to the file do not reach it. An agent CLI or a hosted
+// service adds its keys through its descriptor. The keys that only wave files use are in sources/wave-file/settings.ts,
+// and sources/config-file.ts reads the file with both sets. After changing a key, run `npm run schema`.
+
 import { z } from 'zod';
 import { NAME_PATTERN } from '../base/ids.js';
 import { CI_FILES } from './ci-files.js';
@@ -180,5 +185,5 @@ export const Config = z.object({
 });
 export type Config = z.infer<typeof Config>;
 
-/** A configuration that arrives in a signal. It keeps the keys that only a source's reader knows. */
+/** The schema for a configuration in a signal. Keys that only a source's reader knows, such as `lanes`, are kept. */
 export const SentConfig: z.ZodType<Config> = Config.loose();

@@ -1,3 +1,4 @@
+import { uniq } from 'es-toolkit';
 import { z } from 'zod';
 import { FORGE_KINDS, type ForgeKind, forgeTraits } from './descriptors/services.js';
 
@@ -10,7 +11,7 @@ export const ApiUrl = z
 
 /** A repository's name on one of these forges. */
 export function repoNameOn(kinds: readonly ForgeKind[]): z.ZodString {
-  const names = [...new Set(kinds.map((kind) => forgeTraits(kind).repoName))];
+  const names = uniq(kinds.map((kind) => forgeTraits(kind).repoName));
   const anyOf = new RegExp(names.map(({ pattern }) => `^${pattern.source}$`).join('|'));
   return z.string().regex(anyOf, `must be written as ${names.map(({ form }) => `"${form}"`).join(' or ')}`);
 }

@@ -63,7 +63,7 @@ export const RowAgent = z
     minutes: z.number(),
     turns: z.int(),
     ...CliKeys.shape,
-    /** Its lane's keys. Unlike the row's own, they hold for its Reviewer too. */
+    /** The keys of the row's lane. Unlike the row's own keys, these apply to its Reviewer too. */
     ofLane: CliKeys,
   })
   .partial();

@@ -1,7 +1,7 @@
 import { findNodeAtLocation, type Node, type ParseError, parseTree, printParseErrorCode } from 'jsonc-parser';
 import type { z } from 'zod';
 import { describeProblem, InputError, type Problem } from '../base/errors.js';
-import { clip, listed } from '../base/text.js';
+import { clip, listed, splitLines } from '../base/text.js';
 import { type KeyPath, unknownKeys } from './unknown-keys.js';
 
 const SYNTAX: Partial<Record<ReturnType<typeof printParseErrorCode>, string>> = {
@@ -34,7 +34,7 @@ function keyName(path: KeyPath): string {
   return name ? `"${clip(name.slice(1), 100)}"` : 'the configuration';
 }
 
-/** A key set to null counts as left out. `repeated` is told of each key that an object has twice. */
+/** The value of a parsed node. A key set to null counts as left out. `repeated` is told of each key that an object has twice. */
 function plainValue(node: Node, repeated: (key: Node, first: Node) => void): unknown {
   if (node.type === 'array') return node.children?.map((child) => plainValue(child, repeated));
   if (node.type !== 'object') return node.value;
@@ -50,19 +50,17 @@ function plainValue(node: Node, repeated: (key: Node, first: Node) => void): unk
   return Object.fromEntries(entries);
 }
 
+/** What a zod issue demands, in plain words that follow the key's name. */
 function explain(issue: z.core.$ZodIssue, parent: KeyPath = []): { path: KeyPath; rule: string }[] {
   const path = [...parent, ...issue.path];
   const says = (rule: string): { path: KeyPath; rule: string }[] => [{ path, rule }];
   switch (issue.code) {
     case 'invalid_type':
       return says(`must be ${KINDS[issue.expected] ?? issue.expected}`);
-    case 'invalid_value':
-      return says(
-        `must be ${listed(
-          issue.values.map((value) => JSON.stringify(value)),
-          'or',
-        )}`,
-      );
+    case 'invalid_value': {
+      const choices = issue.values.map((value) => JSON.stringify(value));
+      return says(`must be ${listed(choices, 'or')}`);
+    }
     case 'too_small':
       if (issue.origin === 'string' || issue.origin === 'array') return says('must have something in it');
       return says(`must be ${issue.inclusive ? 'at least' : 'above'} ${issue.minimum}`);
@@ -87,7 +85,7 @@ export interface JsonFile<T> {
   lineOf(path: KeyPath): number;
 }
 
-const lineIn = (text: string, offset: number): number => text.slice(0, offset).split(/\r\n?|\n/).length;
+const lineIn = (text: string, offset: number): number => splitLines(text.slice(0, offset)).length;
 
 /** Parses a JSON file that people edit. Comments and trailing commas are allowed, and an empty file is `{}`. */
 export function parseJsonTree(file: string, text: string): Node {

@@ -5,7 +5,7 @@ import { z } from 'zod';
 type Schema = z.core.$ZodType;
 export type KeyPath = readonly PropertyKey[];
 
-/** Keys of flotilla's and wave-orchestration's files. They are no mistakes, so they draw no warning. */
+/** Keys of flotilla's and wave-orchestration's files, which Wave ignores without a warning. */
 const FOREIGN_KEYS = [
   /^(\$schema|cleanup|engine|models\.scribe|verify\.profiles\.\d+\.commands\.\d+\.needs)$/,
   /^store\.(repoRoot|goal|categoryLabels)$/,

@@ -1,6 +1,6 @@
 import { z } from 'zod';
 
-/** Each scale, weakest first. */
+/** The levels that an exit contract can ask for, weakest first. */
 export const SCALES = {
   completion: ['contract', 'integrated', 'authoritative', 'live'],
   durability: ['none', 'ephemeral', 'durable'],

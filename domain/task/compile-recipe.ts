@@ -22,7 +22,7 @@ function recipeOfPart({ role, base }: Part): Recipe {
     marksSource: false,
     staysHome: true,
     ownsFiles: true,
-    // It has no landing of its own to hold.
+    // A part never lands by itself, so there is no landing to hold for an approval.
     approval: 'before-delivery',
   };
   if (role === 'delivery')

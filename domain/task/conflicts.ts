@@ -1,3 +1,4 @@
+import { uniq } from 'es-toolkit';
 import { coversPath, type FileEntry, globsOf, holds, parseEntry } from '../base/files.js';
 import { compileGlob, type Glob, globsMeet, isLiteral } from '../base/glob.js';
 import type { Config } from '../config/config.js';
@@ -7,7 +8,7 @@ import type { RowSpec } from './plan-row.js';
 export interface Conflict {
   a: string;
   b: string;
-  /** Of each two entries that meet, the narrower. */
+  /** For each pair of entries that meet, the narrower entry. */
   files: string[];
 }
 
@@ -15,11 +16,12 @@ export function sharedGlobs(config: Config): string[] {
   return config.sharedFiles.map((entry) => (typeof entry === 'string' ? entry : entry.path));
 }
 
-/** Stands for every match of a glob: a pattern that accepts it accepts whatever the wildcards become. */
+/** A path that stands for every match of a glob: a pattern that accepts it accepts whatever the wildcards become. */
 function typicalPath({ names, literals }: Glob): string {
   return literals.join(names.some((name) => typeof name === 'symbol') ? '\u0001/\u0001' : '\u0001\u0001');
 }
 
+/** A row's entries without the shared files, which cause no conflict. */
 function contested(files: readonly string[], shared: readonly Glob[], isFile: (path: string) => boolean): FileEntry[] {
   return files.map(parseEntry).map((entry) => {
     const globs = entry.globs.filter((glob) => !coversPath(shared, typicalPath(glob)));
@@ -32,7 +34,7 @@ function contested(files: readonly string[], shared: readonly Glob[], isFile: (p
   });
 }
 
-/** `Cart` holds `Cart.total`. */
+/** Whether two symbols are the same, or one lies in the other, as `Cart.total` does in `Cart`. */
 function symbolsMeet(x: string, y: string): boolean {
   const [outer, inner] = x.length < y.length ? [x, y] : [y, x];
   return inner.startsWith(outer) && /^([.#:]|$)/.test(inner.slice(outer.length));
@@ -66,7 +68,7 @@ export function findConflicts(
       if (a.repo !== b.repo) continue;
       const files: string[] = [];
       for (const x of a.entries) for (const y of b.entries) if (entriesMeet(x, y)) files.push(narrower(x, y));
-      if (files.length > 0) conflicts.push({ a: a.id, b: b.id, files: [...new Set(files)] });
+      if (files.length > 0) conflicts.push({ a: a.id, b: b.id, files: uniq(files) });
     }
   }
   return conflicts;

@@ -1,11 +1,13 @@
+// What Wave has seen for itself of a row's work, as opposed to what an agent reports: git's facts and checks' results.
+
 import type { SecretFinding } from '../base/secrets/findings.js';
 import { clip, listed } from '../base/text.js';
 
-/** What a row's source holds against its result: faults for its agent to mend, or a question for a person. */
+/** A source's objection to a row's result: faults for its agent to mend, or a question for a person. */
 export type Objection =
   { for: 'agent'; reason: string; findings: string[] } | { for: 'person'; reason: string; question: string };
 
-/** Something in a change that needs a person's word, such as a huge file. Its key names that very content. */
+/** Something in a change that needs a person's approval, such as a huge file. `key` identifies the exact content. */
 export interface ApprovalItem {
   key: string;
   text: string;
@@ -24,24 +26,24 @@ export interface Inspection {
   misfits?: ApprovalItem[];
   /** What must not be pushed, less what a person has approved. */
   secrets?: SecretFinding[];
-  /** It holds the work of the `local` executor, outside the demo. */
+  /** The head holds the `local` executor's placeholder work, and the project is not the demo. */
   placeholder?: boolean;
-  /** Its changes to what judges it. If they are `guarded` they need an approval, and otherwise are disclosed. */
+  /** Changes to the files that the row's checks depend on. With `guarded` they need approval; else they are disclosed. */
   protectedChanges?: ApprovalItem[];
   guarded?: boolean;
-  /** It changes both tests and other files. */
+  /** The row changes both tests and other files. */
   testsAndCode?: boolean;
   forbidden: string[];
   /** Files of rows that are not ordered with this one. */
   contested: { file: string; owner: string }[];
   /** Files outside the row's own that no such row owns. */
   outside: string[];
-  /** It changed a file of `review.trustPaths`. */
+  /** The row changed a file of `review.trustPaths`. */
   trusted?: boolean;
-  /** What its source asked of its files, and it has not done. */
+  /** What the row's source asked of its files, and the row has not done. */
   shortfalls?: string[];
   objection?: Objection;
-  /** It is whole although it may have changed nothing. */
+  /** The row counts as complete even if it changed nothing. */
   mayBeEmpty?: boolean;
 }
 
@@ -54,7 +56,7 @@ export interface CheckResult {
   log: string;
 }
 
-/** Stands among the commands for `worktree.setup`, which a merge can break too. It does nothing itself. */
+/** Stands among the commands for `worktree.setup`, which a merge can break too. `:` itself does nothing. */
 export const SET_UP = ':';
 
 export interface PullRequest {

@@ -1,14 +1,14 @@
 import { recipeOf } from './compile-recipe.js';
 import type { RowSpec } from './plan-row.js';
 
-/** Each row's blockers, by id. Its keys are in plan order. */
+/** Each row's blockers, by id. The keys are in plan order. */
 export type BlockerGraph = ReadonlyMap<string, readonly string[]>;
 
 /** The rows that run before this one: its blockers and, if it owns its files, the earlier rows that share one. */
 export const predecessors = (row: RowSpec): string[] =>
   recipeOf(row).ownsFiles ? [...row.waitsOn, ...row.overlaps] : row.waitsOn;
 
-/** Dependencies first, then plan order. Rows that a cycle holds up come last. */
+/** The rows' ids with dependencies first, and otherwise in plan order. Rows that a cycle holds up come last. */
 export function mergeOrder(graph: BlockerGraph): string[] {
   const left = new Set(graph.keys());
   const order: string[] = [];

@@ -1,3 +1,4 @@
+import { uniq } from 'es-toolkit';
 import { matchesFile } from '../base/files.js';
 import { recipeOf } from './compile-recipe.js';
 import type { Inspection } from './evidence.js';
@@ -32,11 +33,11 @@ const isBoundToFiles = ({ files, part }: RowSpec): boolean => files.length > 0 |
 export function judgeOwnership(
   spec: RowSpec,
   changed: readonly string[],
-  territory: OwnershipScope,
+  scope: OwnershipScope,
 ): Pick<Inspection, 'forbidden' | 'contested' | 'outside'> {
-  const { source, sharedFiles, rows } = territory;
+  const { source, sharedFiles, rows } = scope;
   const sources = [source, ...rows.flatMap((row) => row.source ?? [])];
-  const ownSource = spec.repo ? [] : [...new Set(sources.flatMap(filesOfSource))];
+  const ownSource = spec.repo ? [] : uniq(sources.flatMap(filesOfSource));
   // A file that the row names outright is its own, even inside a forbidden folder.
   const forbidden = changed.filter(
     (file) => matchesFile([...spec.forbidden, ...ownSource], file) && !spec.files.includes(file),

@@ -4,13 +4,13 @@ import type { RowRules, RowSpec } from './plan-row.js';
 type Section = 'host' | 'review' | 'sandbox' | 'verify' | 'worktree';
 
 /**
- * The defaults that a wave or series began with, where they are no longer Wave's. They hold for as long as it is open.
- * Only history/formats/ sets them.
+ * The defaults that a wave or series began with, where they are no longer Wave's. Pinned defaults hold for as long
+ * as the wave or series is open. Only history/formats/ sets them.
  */
 export interface Pinned {
-  /** What each key means that the operator's file leaves out, also after a `resume` or a `retry`. */
+  /** The values of the keys that the operator's file leaves out, also after a `resume` or a `retry`. */
   config: { [Name in Section]?: Partial<Config[Name]> };
-  /** For the rows that it has yet to take. */
+  /** The rules for the rows that the wave or series has yet to take. */
   rules: Partial<RowRules>;
   /** For a campaign: no row joins a wave that has begun. */
   fixedWaves?: boolean;

@@ -1,3 +1,8 @@
+// domain/task/ describes what is asked of a wave. Whatever file or tracker a task comes from, it becomes a `RowSpec`,
+// which is frozen when the wave starts, and a `RowText`, which is read from the source again before each iteration.
+// The other files derive what follows from a spec: its recipe, its place in the order, its conflicts with other rows,
+// its checks, and the protected files that it may not change unasked.
+
 import { isEqual } from 'es-toolkit';
 import { z } from 'zod';
 import { RowAgent } from '../config/executors.js';
@@ -13,7 +18,7 @@ export type Risk = z.infer<typeof Risk>;
 /** The kinds of task file that have no table of Wave's. */
 const TaskFormat = z.enum(['checklist', 'numbered', 'task-master']);
 
-/** How a watch came by an issue. */
+/** The labelling by which a watch took an issue. */
 const Labelled = z.object({ at: z.number(), url: z.string() });
 
 /** The issues that a wave was started with, in place of the eligible ones. */
@@ -41,18 +46,18 @@ export function isSameSource(a: SourceRef, b: SourceRef): boolean {
   );
 }
 
-/** The part of a row's recipe that a wave can fix for itself. */
+/** The part of a row's recipe that an open wave can pin; see pinned.ts. */
 export const RowRules = z.object({
-  /** Its files are its own: it runs after the rows that share one, and stops if it changes a neighbour's. */
+  /** The row owns its files: it runs after the rows that share one, and stops if it changes a neighbour's. */
   ownsFiles: z.boolean(),
   /** When a change to the public API waits for a person. */
   approval: z.enum(['before-delivery', 'before-landing']),
-  /** What becomes of a change to what judges it. */
+  /** What happens when the row changes a file that its checks depend on. */
   protectedChanges: z.enum(['stop', 'disclose']),
 });
 export type RowRules = z.infer<typeof RowRules>;
 
-/** What the engine needs to know of a row. It is frozen at the start; the row's text is not. */
+/** What the engine needs to know of a row. The spec is frozen at the start; the row's text is not. */
 export const RowSpec = z.object({
   /** Fits NAME_PATTERN. */
   id: z.string(),
@@ -60,11 +65,11 @@ export const RowSpec = z.object({
   /** Paths, folders, globs and `path (symbol)` entries, relative to the repository's root. */
   files: z.array(z.string()),
   forbidden: z.array(z.string()),
-  /** Its blockers in this wave. */
+  /** The row's blockers in this wave. */
   waitsOn: z.array(z.string()),
   /** Rows earlier in the merge order whose files can meet its own, and on which it does not depend. */
   overlaps: z.array(z.string()),
-  /** The act of a person that it waits for until it is released. */
+  /** What a person must do before the row is released. */
   gate: z.object({ on: z.enum(['human', 'external']), act: z.string() }).nullable(),
   risk: Risk,
   /** The worker kind, for display: `tier` and `gate` hold its effects. */
@@ -74,13 +79,13 @@ export const RowSpec = z.object({
   specs: z.array(z.string()),
   reservedIds: z.string().nullable(),
   part: Part.optional(),
-  /** Another repository that it edits, from the root of the wave's own. */
+  /** Another repository that the row edits, from the root of the wave's own. */
   repo: z.string().optional(),
   /** The row's own choice of agent, where its source can state one. */
   agent: RowAgent.optional(),
-  /** Set for a row that joined its wave by itself. It starts from the default branch as that then is. */
+  /** Set for a row that was added to a running wave. Such a row starts from the default branch's latest commit. */
   source: SourceRef.optional(),
-  /** Its wave's pinned rules, in place of those of its recipe. */
+  /** The wave's pinned rules, which replace those of the row's recipe. */
   rules: RowRules.partial().optional(),
 });
 export type RowSpec = z.infer<typeof RowSpec>;
@@ -99,9 +104,9 @@ export interface RowText {
   criteria: string[];
   /** What an issue that lists no criteria says, besides its labels, comments and recorded answers. */
   prose?: string;
-  /** It lists no criteria, and its text stands in for them. */
+  /** The source lists no criteria, so the row's text stands in for them. */
   standsIn?: true;
-  /** Where a source gives one id to another task in time, what tells the two apart. */
+  /** Tells this task from another to which the source later gives the same id. */
   traits?: string[];
 }
 
@@ -125,7 +130,7 @@ export const Gate = z.object({
 });
 export type Gate = z.infer<typeof Gate>;
 
-/** A row that an open wave holds: it is neither parked nor landed. */
+/** A row that an open wave holds, and that is neither parked nor landed. */
 export interface Claim {
   wave: string;
   source: SourceRef;
@@ -138,6 +143,14 @@ export interface SourceMark {
   /** Null releases the claim. */
   rung: 'queued' | 'in-flight' | 'in-review' | null;
   flag: { kind: string; question: string; options: string[]; command: string; reply?: string } | null;
+}
+
+export type PlanState = 'not started' | 'running' | 'DONE' | 'PARTIAL' | 'STOPPED';
+
+/** The state that a plan's table shows for a mark. A table has fewer states than a tracker. */
+export function planStateOf({ rung, flag }: SourceMark): PlanState {
+  if (flag) return 'STOPPED';
+  return rung === 'in-flight' || rung === 'in-review' ? 'running' : 'not started';
 }
 
 export interface RecordedAnswer {
@@ -168,12 +181,4 @@ export interface NewTask {
 /** The files of one commit. */
 export interface Snapshot {
   read(path: string): Promise<string | null>;
-}
-
-export type PlanState = 'not started' | 'running' | 'DONE' | 'PARTIAL' | 'STOPPED';
-
-/** A plan's table shows less than a tracker does. */
-export function planStateOf({ rung, flag }: SourceMark): PlanState {
-  if (flag) return 'STOPPED';
-  return rung === 'in-flight' || rung === 'in-review' ? 'running' : 'not started';
 }

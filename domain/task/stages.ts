@@ -13,12 +13,12 @@ export const STAGES = [
 ] as const;
 export const ROOM_ROLES = ['prover', 'specialist', 'chaos', 'consolidator', 'historian'] as const;
 
-/** Its commits reach the default branch in another row's PR. */
+/** Whether a row's commits reach the default branch in another row's PR. */
 export const isCarried = ({ part }: { part?: { role: string } }): boolean =>
   part !== undefined && part.role !== 'delivery';
 
 export const isRoomRole = (role: string): boolean => (ROOM_ROLES as readonly string[]).includes(role);
 
-/** -1 for a row that belongs to no wave file. */
+/** A row's place in STAGES, or -1 if the row belongs to no wave file. */
 export const stageOf = ({ part }: { part?: { role: string } }): number =>
   (STAGES as readonly string[]).indexOf(part?.role ?? '');

@@ -1,20 +1,21 @@
+import { uniq } from 'es-toolkit';
 import { clip, listed, oneLine } from '../text.js';
 
-/** One secret in one file, or in a commit message. Nothing here quotes it. */
+/** One secret in one file, or in a commit message. No field quotes the secret. */
 export interface SecretMatch {
-  /** Names that very text in that file, for an approval. Null for a secret that Wave knows, which nobody can approve. */
+  /** Identifies this text in this file, for an approval. Null for a secret that Wave knows, which nobody can approve. */
   key: string | null;
   /** A known secret's name, or the rule that matched. */
   what: string;
   where: string;
-  /** The newest commit's files hold it. Otherwise it is only in the history. */
+  /** False if the secret is only in the history, and not in the newest commit's files. */
   isPresent: boolean;
 }
 
 /** The secrets of one file, in words. */
 export interface SecretFinding {
   text: string;
-  /** What an approval lets through. Null if it holds a secret that Wave knows. */
+  /** What an approval lets through. Null if the file holds a secret that Wave knows. */
   keys: string[] | null;
 }
 
@@ -28,29 +29,29 @@ const SHAPES: Record<string, string> = {
   privatekey: 'a private key',
 };
 
-export const unapproved = (sightings: SecretMatch[], admitted: readonly string[]): SecretMatch[] =>
-  sightings.filter(({ key }) => key === null || !admitted.includes(key));
+export const unapproved = (matches: SecretMatch[], admitted: readonly string[]): SecretMatch[] =>
+  matches.filter(({ key }) => key === null || !admitted.includes(key));
 
 function findingOf(where: string, here: SecretMatch[]): SecretFinding {
   const known = here.filter(({ key }) => key === null);
   const names = known.length
     ? known.map(({ what }) => what)
     : here.map(({ what }) => SHAPES[what] ?? `a token (${what})`);
-  const what = `${known.length ? 'a secret:' : 'what looks like'} ${listed([...new Set(names)])}`;
+  const what = `${known.length ? 'a secret:' : 'what looks like'} ${listed(uniq(names))}`;
   return {
     text: `${clip(oneLine(where), 90)} holds ${clip(oneLine(what), 80)}.`,
     keys: known.length ? null : here.flatMap(({ key }) => key ?? []).slice(0, MOST_KEYS),
   };
 }
 
-/** By file, those with a known secret first. */
-export function findingsOf(sightings: SecretMatch[]): SecretFinding[] {
-  const ordered = sightings.toSorted((a, b) => Number(a.key !== null) - Number(b.key !== null));
-  const places = [...new Set(ordered.map(({ where }) => where))].slice(0, MOST_FILES);
+/** One finding for each file. Files that hold a known secret come first. */
+export function findingsOf(matches: SecretMatch[]): SecretFinding[] {
+  const ordered = matches.toSorted((a, b) => Number(a.key !== null) - Number(b.key !== null));
+  const places = uniq(ordered.map(({ where }) => where)).slice(0, MOST_FILES);
   return places.map((place) =>
     findingOf(
       place,
-      sightings.filter(({ where }) => where === place),
+      matches.filter(({ where }) => where === place),
     ),
   );
 }

@@ -4,7 +4,7 @@
 export const SHORTEST_SECRET = 8;
 
 export interface NamedSecret {
-  /** What to call it in a message. */
+  /** What a message calls the secret. */
   name: string;
   value: string;
   /** Each character of the value stands for one byte. */
@@ -13,10 +13,10 @@ export interface NamedSecret {
 
 const SECRET_WORD =
   /(secret|token|password|passwd|passphrase|credential|(api|access|private)_?key|authorization|(^|_)(pass|pwd|pw))s?(_|\d|$)/;
-/** These also name things that are open, as in `SORT_KEY=created_at`. */
+/** Words that also name harmless things, as in `SORT_KEY=created_at`. */
 const VAGUE_WORD = /(^|_)(key|pat|auth|salt|pepper|cookie)s?(_|\d|$)/;
 const IDENTIFIER = /^[a-z_. -]{1,19}\d{0,2}$/i;
-/** A name that ends so describes a secret, and holds none. */
+/** The ending of a name that describes a secret and holds none, as in `TOKEN_URL`. */
 const ABOUT_A_SECRET =
   /_(id|name|user(name)?|email|file(name)?|path|dir|sock|ur[il]|host|domain|endpoint|region|type|mode|method|provider|header|prefix|alg(orithm)?|issuer|audience|scopes?|ttl|timeout|length|version|expir\w+|at|in|cmd|command|helper)s?$|(max|input|output)\w*_tokens$/;
 const PUBLIC = /(^|_)(public|publishable)(_|$)/;
@@ -30,11 +30,11 @@ const TO_BE_REPLACED =
 const REFERENCE = /^\$[A-Z\d_]+$|^%\w+%$|\$\{\w+(:?[-?][^}]*)?\}|^\$\(.*\)$|^\$?\{\{.*\}\}$|^<%.*%>$/;
 const PATH = /^(~|\.{1,2})\/|^(\/[a-z\d_.@-]+)+\/?$|^[\w./ -]+\.(json|pem|key|p12|pfx|jks|keystore|txt|crt|ya?ml)$/;
 
-/** Whether it is a sample, such as `password` or `your-key-here`, or only points to the real value. */
+/** Whether a value is a sample, such as `password` or `your-key-here`, or only points to the real value. */
 export const isStandIn = (value: string): boolean =>
   (value.length <= 40 && STAND_IN.test(value)) || TO_BE_REPLACED.test(value) || REFERENCE.test(value);
 
-/** Whether nobody would write it by chance. */
+/** Whether a value has a long run of mixed letters and digits, which nobody would write by chance. */
 export const looksRandom = (value: string): boolean =>
   (value.match(/[a-z\d]{20,}/gi) ?? []).some((run) => /\d[a-z]+\d/i.test(run));
 
@@ -56,9 +56,12 @@ function decoded(text: string): string {
   }
 }
 
+const USER_INFO = /:\/\/([^\s/:@]*)(?::([^\s/]*|(?!\d+\/)[^\s@]{0,200}))?@/;
+
 /** The secret parts of an address, a connection string or a header. */
 function credentialsIn(words: string, value: string): string[] {
-  const [, user = '', password] = /:\/\/([^\s/:@]*)(?::([^\s/]*|(?!\d+\/)[^\s@]{0,200}))?@/.exec(value) ?? [];
+  // USER_INFO looks far ahead from every "://", which is wasted on a value with no "@".
+  const [, user = '', password] = (value.includes('@') && USER_INFO.exec(value)) || [];
   const parameters = [...value.matchAll(/[?&;] ?(\w{1,40})=([^\s&;]+)/g)].flatMap(([, name = '', given = '']) =>
     name === 'sig' || soundsSecret(inWords(name), given) ? [given] : [],
   );
@@ -73,7 +76,7 @@ function credentialsIn(words: string, value: string): string[] {
 
 const PRIVATE_KEY = /-----BEGIN [A-Z ]*PRIVATE KEY[A-Z ]*-----([^-]+(?:-[^-]+){0,8})-----END/g;
 
-/** Each without its first and last line, which all keys share. */
+/** The bodies of the private keys in a text. The first and last lines are left out, since all keys share them. */
 const privateKeysIn = (text: string): string[] =>
   [...text.matchAll(PRIVATE_KEY)].map(([, body = '']) => body.replaceAll('\\n', '\n').trim());
 
@@ -81,6 +84,7 @@ const isWorthKeeping = (value: string): boolean => value.length >= SHORTEST_SECR
 
 /** The secrets in one setting. With `byLooks`, a random value is one whatever its name. */
 export function secretsOfSetting(name: string, value: string, byLooks: boolean): NamedSecret[] {
+  if (value.length < SHORTEST_SECRET) return [];
   const words = inWords(name);
   const keys = privateKeysIn(value);
   const isOpen = PUBLIC.test(words) || ABOUT_A_SECRET.test(words) || RANDOM_BUT_OPEN.test(words);
@@ -93,12 +97,12 @@ export function secretsOfSetting(name: string, value: string, byLooks: boolean):
 
 const NAME = String.raw`(?<![\w.-])([\w.-]{1,100})`;
 const QUOTED = String.raw`"((?:[^"\\\n]|\\.){0,8000})"|'([^'\n]{0,8000})'`;
-/** As JSON, TOML, XML's attributes and most languages write one; and PHP's `define('NAME', '…')`. */
+/** A setting as JSON, TOML, XML's attributes and most languages write it, or PHP's `define('NAME', '…')`. */
 const QUOTED_SETTING = new RegExp(
   String.raw`${NAME}(?:["']?\]?[ \t]{0,40}(?:=>|[:=])|',)[ \t]{0,40}(?:${QUOTED})`,
   'g',
 );
-/** As `.env`, YAML, INI, `.npmrc` and `.properties` do. */
+/** A setting as `.env`, YAML, INI, `.npmrc` and `.properties` write it. */
 const BARE_SETTING = /^[ \t]*(?:export |- |\/\/\S*:)?([\w.-]{1,100})[ \t]*(?:=|:[ \t])[ \t]*([^\s"'].*)$/gm;
 const ELEMENT = /<([\w.-]{1,100})>([^<\n]+)<\//g;
 const NETRC = /^(?:machine .*|[ \t]*)\b(password) (\S+)$/gm;

@@ -1,13 +1,13 @@
-// What `sandbox`'s own lists add to.
+// What the sandbox shows, hides and passes in by default. The lists under `sandbox` in the configuration add to these.
 
-export const words = (text: string): string[] => text.trim().split(/\s+/);
+import { words } from '../../base/text.js';
 
 /** The folders of `/` that hold the system. Every other one is hidden. */
 export const SYSTEM_FOLDERS = words(`
   bin sbin usr lib lib32 lib64 libx32 etc opt nix gnu snap dev proc sys System Library Applications private
 `);
 
-/** What is private within those. On macOS, `/tmp` and `/var` lead into `/private`. */
+/** What stays hidden within the system's folders. On macOS, `/tmp` and `/var` lead into `/private`. */
 export const HIDDEN_IN_SYSTEM = words(`
   /etc/shadow /etc/gshadow /etc/ssh /etc/ssl/private /etc/environment
   /Library/Keychains /private/tmp /private/var/tmp /private/var/run /private/var/root
@@ -18,7 +18,7 @@ export const INSTALLED_IN_HIDDEN = words(`
   /run/current-system /var/lib/gems /var/lib/dpkg /var/lib/texmf /var/cache/fontconfig /home/linuxbrew
 `);
 
-/** Below the user's home. A toolchain's shims and links lead anywhere in its root. */
+/** Toolchains' roots below the user's home. Each is shown whole, since a toolchain's shims and links lead anywhere in it. */
 export const TOOLCHAINS = words(`
   .nvm .fnm .volta .nodenv .bun/bin .bun/install/global .deno/bin .local/share/fnm .local/share/pnpm/.tools Library/pnpm/.tools
   .pyenv .rye .local/share/uv/python .local/share/uv/tools .local/share/pipx/venvs .local/pipx/venvs .local/lib Library/Python
@@ -64,8 +64,8 @@ export const isPassedIn = (name: string, value: string, own: readonly string[]):
   own.includes(name) || (PASSED.test(name) && !SOUNDS_SECRET.test(name) && !/:\/\/[^/]*@/.test(value));
 
 /**
- * The user's own programs run what is in their caches, so a sandbox has its own. Each variable, with the folder below
- * the home that it replaces.
+ * The user's own programs run what is in their caches, so a sandbox has caches of its own. Each key is a
+ * variable that moves a cache, and its value is the folder below the home where that cache usually is.
  */
 export const CACHES: Record<string, string> = {
   XDG_CACHE_HOME: '.cache',

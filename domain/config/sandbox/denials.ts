@@ -1,3 +1,4 @@
+import { difference, uniq } from 'es-toolkit';
 import { clip, printable } from '../../base/text.js';
 
 /** Something that the sandbox blocked, and the line under `sandbox` that would allow it. */
@@ -15,7 +16,7 @@ interface Limits {
 
 interface Machine {
   home: string;
-  /** Outside the sandbox. */
+  /** Whether the path exists outside the sandbox. */
   exists(path: string): boolean;
 }
 
@@ -25,6 +26,8 @@ const READ_ONLY = /read-only file ?system|EROFS|operation not permitted/i;
 // On macOS, a hidden file is one that is not permitted.
 const MISSING =
   /operation not permitted|no such file|ENOENT|permission denied|EACCES|not found|cannot find|does not exist/i;
+const UNSET = /not set|unset|missing|required|undefined|unbound|KeyError|must be set/i;
+const LOOPBACK_REFUSED = /ECONNREFUSED (?:127\.0\.0\.1|::1):(\d+)|connect to (?:localhost|127\.0\.0\.1) port (\d+)/;
 
 const holds = (folders: string[], path: string): boolean =>
   folders.some((folder) => `${path}/`.startsWith(`${folder}/`));
@@ -46,60 +49,37 @@ export function explainDenials(
       .flatMap((line) => line.match(PATH)?.slice(-1) ?? [])
       .filter((path) => !holds(write, path));
   const isHidden = (path: string): boolean =>
-    hide.some(
-      (folder) =>
-        holds([folder], path) &&
-        !holds(
-          read.filter((own) => holds([folder], own)),
-          path,
-        ),
-    );
+    hide.some((folder) => {
+      const shownWithin = read.filter((shown) => holds([folder], shown));
+      return holds([folder], path) && !holds(shownWithin, path);
+    });
   const unread = pathsWhere(MISSING).filter((path) => isHidden(path) && exists(path));
-  const complaints = lines.filter((line) =>
-    /not set|unset|missing|required|undefined|unbound|KeyError|must be set/i.test(line),
-  );
+  const complaints = lines.filter((line) => UNSET.test(line));
   const words = new Set(complaints.join(' ').match(/\b[A-Z][A-Z\d]*_\w+/g));
   const some = (verb: string, key: string, found: string[]): Denial[] =>
-    [...new Set(found)].slice(0, MOST_OF_A_KIND).map((whole) => {
-      const name = clip(printable(whole.startsWith(`${home}/`) ? `~${whole.slice(home.length)}` : whole), 200);
-      return { what: `${verb} ${name}`, allow: `"${key}": [${JSON.stringify(name)}]` };
-    });
-  const loopback = lines.flatMap(
-    (line) =>
-      /ECONNREFUSED (?:127\.0\.0\.1|::1):(\d+)|connect to (?:localhost|127\.0\.0\.1) port (\d+)/
-        .exec(line)
-        ?.slice(1)
-        .find(Boolean) ?? [],
-  );
+    uniq(found)
+      .slice(0, MOST_OF_A_KIND)
+      .map((whole) => {
+        const name = clip(printable(whole.startsWith(`${home}/`) ? `~${whole.slice(home.length)}` : whole), 200);
+        return { what: `${verb} ${name}`, allow: `"${key}": [${JSON.stringify(name)}]` };
+      });
+  const hosts = refused.map((host) => host.replace(/:(443|80)$/, ''));
+  const ports = lines.flatMap((line) => LOOPBACK_REFUSED.exec(line)?.slice(1).find(Boolean) ?? []);
+  const localHosts = ports.map((port) => `localhost:${port}`);
+  const unwritten = difference(pathsWhere(READ_ONLY), unread);
+  const variables = withheld.filter((name) => words.has(name));
   return [
-    ...some(
-      'Reaching',
-      'network',
-      refused.map((host) => host.replace(/:(443|80)$/, '')),
-    ),
-    ...some(
-      "Reaching this machine's",
-      'network',
-      loopback.map((port) => `localhost:${port}`),
-    ),
-    ...some(
-      'Writing',
-      'write',
-      pathsWhere(READ_ONLY).filter((path) => !unread.includes(path)),
-    ),
+    ...some('Reaching', 'network', hosts),
+    ...some("Reaching this machine's", 'network', localHosts),
+    ...some('Writing', 'write', unwritten),
     ...some('Reading', 'read', unread),
-    ...some(
-      'The variable',
-      'env',
-      withheld.filter((name) => words.has(name)),
-    ),
+    ...some('The variable', 'env', variables),
   ];
 }
 
 export function describeDenials(denials: readonly Denial[]): string {
   if (!denials.length) return '';
   const lines = denials.map(({ what, allow }) => `- ${what}: ${allow}`);
-  return ['The sandbox blocked these. To allow one, add its line under "sandbox" in wave.config.json:', ...lines].join(
-    '\n',
-  );
+  const heading = 'The sandbox blocked these. To allow one, add its line under "sandbox" in wave.config.json:';
+  return [heading, ...lines].join('\n');
 }

@@ -24,17 +24,17 @@ function claimedExpiry(token: string): number {
 const accessOf = (grant: Json): string => textUnder(grant, /^access(_?token)?$/i).trim();
 const refreshOf = (grant: Json): string => textUnder(grant, /^refresh(_?token)?$/i).trim();
 
-/** In milliseconds. 0 for anything but a grant with both of its tokens. */
+/** When a grant expires, in epoch milliseconds. 0 for anything but a grant with both of its tokens. */
 function expiryOf(grant: unknown): number {
   if (!isPlainObject(grant) || !accessOf(grant) || !refreshOf(grant)) return 0;
   return Number(grant.expiresAt ?? grant.expires ?? claimedExpiry(accessOf(grant))) || 0;
 }
 
-/** Claude Code leaves a grant so when it has lost the race to renew it. A logout removes the grant. */
+/** Claude Code blanks the refresh token when it loses the race to renew a grant. A logout removes the grant. */
 export const hasBlankGrant = (login: Json): boolean =>
   Object.values(login).some((grant) => isPlainObject(grant) && 'refreshToken' in grant && !refreshOf(grant));
 
-/** A sample, such as a project's test may write over the copy, is too short or lasts for ever. */
+/** A project's test may overwrite the copy with a sample. Tokens that are short or last for ever are no renewal. */
 function isRenewal(own: unknown, copy: unknown, now: number): boolean {
   if (!isPlainObject(own) || !isPlainObject(copy) || expiryOf(copy) <= expiryOf(own)) return false;
   const isAlike = [accessOf, refreshOf].every((tokenOf) => tokenOf(copy).length > tokenOf(own).length / 2);
@@ -52,7 +52,7 @@ function withTokens(own: Json, copy: Json): Json {
 
 /**
  * The user's login with the grants that an agent has renewed in its copy, or null if there is none. Only tokens come
- * back, since these files can also name programs and servers. A user who has logged out stays so.
+ * back, since these files can also name programs and servers. A user who has logged out stays logged out.
  */
 export function withRenewals(own: Json, copy: Json, now: number): Json | null {
   const renewed = Object.keys(own).filter((key) => isRenewal(own[key], copy[key], now));

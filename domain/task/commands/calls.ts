@@ -1,3 +1,7 @@
+// Which programs a shell command starts, worked out from a checkout's files without running anything. `npm test` is
+// followed into package.json, `make check` into the Makefile, and a shell script into its text, until only real
+// programs are left. Wave uses the result to choose a project's checks, and to find the files that a check depends on.
+
 import picomatch from 'picomatch';
 import type { Folder } from './folder.js';
 import { makefilesOf, type Runner, readTargets } from './makefile.js';
@@ -7,26 +11,26 @@ import { flagValue, isAssignment, operands, simpleCommands } from './shell-words
 
 /** A program that a command starts in the end, through whatever scripts, targets and wrappers. */
 export interface ProgramCall {
-  /** As it was written, with its folder if it had one. */
+  /** The program as it was written, with its folder if it had one. */
   path: string;
   program: string;
   args: string[];
-  /** Where it runs, from the top of the checkout. */
+  /** Where the program runs, from the top of the checkout. */
   dir: string;
-  /** The `bin` folder of the Python environment that was activated for it, or the tool that chooses one. */
+  /** The `bin` folder of the Python environment that was activated for the call, or the tool that chooses one. */
   python: string | null;
-  /** A package manager has put the package's own programs on its PATH. */
+  /** A package manager has put the package's own programs on the PATH. */
   inPackage: boolean;
-  /** The shell script that it is in, from the top of the checkout. */
+  /** The shell script that holds the call, from the top of the checkout. */
   file: string | null;
 }
 
-/** What commands pass through on the way to their calls. A name is there even if nothing has it yet. */
+/** What commands pass through on the way to their calls. A name is listed even if nothing defines it yet. */
 export class CommandTrace {
   /** Scripts of a package.json, and targets of a Makefile or justfile. */
   readonly scripts = new Set<string>();
   readonly targets = new Set<string>();
-  /** The folders in which those were looked up. */
+  /** The folders in which scripts and targets were looked up. */
   readonly folders = new Set<string>();
   readonly makefiles = new Set<string>();
   readonly shellScripts = new Set<string>();
@@ -38,7 +42,7 @@ export class CommandTrace {
 }
 
 interface Scope extends Pick<ProgramCall, 'python' | 'inPackage' | 'file'> {
-  trail?: CommandTrace;
+  trace?: CommandTrace;
   folder: Folder;
   /** The scripts and targets on the way here, so that a circle ends. */
   through: string[];
@@ -51,14 +55,14 @@ const WRAPPER = /^(env|cross-env|time|exec|command|nice|nyc|c8|npx|pnpx|bunx|uvx
 
 const enter = (scope: Scope, name: string, text: string): ProgramCall[] => {
   const step = `${scope.folder.path} ${name}`;
-  if (scope.through.includes(step) || scope.trail?.followed.has(`${step} ${text}`)) return [];
-  scope.trail?.followed.add(`${step} ${text}`);
+  if (scope.through.includes(step) || scope.trace?.followed.has(`${step} ${text}`)) return [];
+  scope.trace?.followed.add(`${step} ${text}`);
   return walk(text, { ...scope, through: [...scope.through, step] });
 };
 
-function lookUp({ trail }: Scope, folder: Folder, name: string): boolean {
-  for (const each of [`pre${name}`, name, `post${name}`]) trail?.scripts.add(each);
-  trail?.folders.add(folder.path);
+function lookUp({ trace }: Scope, folder: Folder, name: string): boolean {
+  for (const each of [`pre${name}`, name, `post${name}`]) trace?.scripts.add(each);
+  trace?.folders.add(folder.path);
   return scriptsOf(folder).has(name);
 }
 
@@ -89,7 +93,7 @@ function ofPackageManager(manager: string, given: string[], scope: Scope): Progr
   const passed = manager === 'npm' ? (rest.includes('--') ? rest.slice(rest.indexOf('--') + 1) : []) : rest;
   if (owners.length > 0 && !/^(\w+ (install|publish)|npm ci)$/.test(`${manager} ${words[0]}`))
     return owners.flatMap((owner) => script(scope, owner, name, manager, passed));
-  // The others run a package's program by its name alone.
+  // pnpm, Yarn and Bun run a package's program by its name alone.
   const isOwn = manager === 'npm' || words[0] !== verb || /^(i|install|add|publish|audit|link|pack|dedupe)$/.test(verb);
   return isOwn ? null : resolve([verb, ...rest], { ...scope, inPackage: true });
 }
@@ -97,20 +101,20 @@ function ofPackageManager(manager: string, given: string[], scope: Scope): Progr
 function ofMakefile(runner: Runner, args: string[], scope: Scope): ProgramCall[] | null {
   const folder = scope.folder.at(flagValue(args, /^(-C|--directory)$/) ?? '.');
   const file = flagValue(args, /^(-f|--(make|just)?file)$/);
-  const recipes = readTargets(folder, runner, file);
+  const targets = readTargets(folder, runner, file);
   const asked = operands(args, VALUED).filter((word) => word !== file && !isAssignment(word) && !/^\d+$/.test(word));
-  const named = asked.filter((word) => recipes.has(word));
+  const named = asked.filter((word) => targets.has(word));
   const isDefault = asked.length === 0;
-  const all = new Set(isDefault ? [...recipes.keys()].filter((name) => !name.startsWith('.')).slice(0, 1) : named);
-  for (const name of all) for (const need of recipes.get(name)?.needs ?? []) all.add(need);
-  for (const name of [...asked, ...all]) scope.trail?.targets.add(name);
-  for (const name of makefilesOf(folder, runner, file)) scope.trail?.makefiles.add(joinPath(folder.path, name));
-  scope.trail?.folders.add(folder.path);
+  const all = new Set(isDefault ? [...targets.keys()].filter((name) => !name.startsWith('.')).slice(0, 1) : named);
+  for (const name of all) for (const need of targets.get(name)?.needs ?? []) all.add(need);
+  for (const name of [...asked, ...all]) scope.trace?.targets.add(name);
+  for (const name of makefilesOf(folder, runner, file)) scope.trace?.makefiles.add(joinPath(folder.path, name));
+  scope.trace?.folders.add(folder.path);
   if (all.size === 0) return null;
   return [...all].flatMap((name) => {
-    const body = recipes.get(name)?.body ?? '';
+    const body = targets.get(name)?.body ?? '';
     // As a rule each line has a shell of its own, so a `cd` ends with its line.
-    const texts = recipes.has('.ONESHELL') || /^\s*#!/.test(body) ? [body] : body.split('\n');
+    const texts = targets.has('.ONESHELL') || /^\s*#!/.test(body) ? [body] : body.split('\n');
     return texts.flatMap((text) => enter({ ...scope, folder, file: null }, `${runner} ${name}`, text));
   });
 }
@@ -145,8 +149,8 @@ function ofShell(path: string, args: string[], scope: Scope): ProgramCall[] | nu
   const text = scope.folder.read(file);
   const isScript = text.startsWith('#!') ? /^#!.*\b(ba|da|z)?sh\b/.test(text) : file.endsWith('.sh');
   const full = joinPath(scope.folder.path, file);
-  if (!text || !(isShell || isScript) || scope.trail?.enters(full) === false) return null;
-  scope.trail?.shellScripts.add(full);
+  if (!text || !(isShell || isScript) || scope.trace?.enters(full) === false) return null;
+  scope.trace?.shellScripts.add(full);
   return enter({ ...scope, file: full }, file, text);
 }
 
@@ -199,6 +203,6 @@ function walk(text: string, outer: Scope): ProgramCall[] {
 export const callsOf = (
   folder: Folder,
   command: string,
-  trail?: CommandTrace,
+  trace?: CommandTrace,
   file: string | null = null,
-): ProgramCall[] => walk(command, { folder, through: [], python: null, inPackage: false, file, trail });
+): ProgramCall[] => walk(command, { folder, through: [], python: null, inPackage: false, file, trace });

@@ -2,19 +2,20 @@ import { parse as parseJson } from 'jsonc-parser';
 import { parse as parseToml } from 'smol-toml';
 import { parse as parseYaml } from 'yaml';
 import { compileGlob, globsMeet, literalGlob } from '../../base/glob.js';
+import { withUnixLineEnds } from '../../base/text.js';
 import { isPlain, joinPath } from './paths.js';
 
 /** A folder of a checkout, without its ignored files: a row's checkout would not have those. */
 export interface Folder {
-  /** From the top of the checkout, which is ".". */
+  /** The folder's path from the top of the checkout, which is ".". */
   path: string;
-  /** Every file at or below it. */
+  /** Every file in the folder or below it. */
   files: string[];
   has(name: string): boolean;
   isTracked(name: string): boolean;
-  /** Empty when there is no such file. */
+  /** A file's text. Empty when there is no such file. */
   read(name: string): string;
-  /** JSON, TOML or YAML, by the name's ending. Undefined when the file is missing or broken. */
+  /** A file parsed as JSON, TOML or YAML, by its name's ending. Undefined when the file is missing or broken. */
   data(name: string): unknown;
   at(dir: string): Folder;
   /** Files of the whole checkout that `data` could not read, each with the cause. */
@@ -39,7 +40,7 @@ export function filesLike(folder: Folder, pattern: string): string[] {
   return folder.files.filter((file) => globsMeet(glob, literalGlob(file)));
 }
 
-/** JSON, TOML or YAML, by the name's ending. Throws if it is broken. */
+/** Parses JSON, TOML or YAML, by the name's ending. Throws if the text is broken. */
 export function parseData(name: string, text: string): unknown {
   if (name.endsWith('.toml')) return parseToml(text, { integersAsBigInt: 'asNeeded' });
   if (!/\.jsonc?$/.test(name)) return parseYaml(text, { merge: true, uniqueKeys: false, logLevel: 'error' });
@@ -57,11 +58,7 @@ export function topFolder(tracked: ReadonlyMap<string, boolean>, textOf: (path: 
   function folderAt(path: string): Folder {
     const full = (name: string): string => (path === '.' && isPlain(name) ? name : joinPath(path, name));
     const read = (name: string): string =>
-      tracked.has(full(name))
-        ? textOf(full(name))
-            .replace(/^\ufeff/, '')
-            .replace(/\r\n?/g, '\n')
-        : '';
+      tracked.has(full(name)) ? withUnixLineEnds(textOf(full(name)).replace(/^\ufeff/, '')) : '';
     let files: string[] | undefined;
     const folder: Folder = folders.get(path) ?? {
       path,

@@ -21,7 +21,7 @@ function withVariables(text: string): string {
   return fill(fill(text));
 }
 
-/** Its head, what it needs, a command on the same line, and the lines below. */
+/** Matches a rule. The groups are its head, what it needs, a command on the same line, and the lines below. */
 export const RULE =
   /^@?([\w./-][^:\n#]*?)::?(?![:=])([^;#\n]*)(?:;(.*)|#.*)?((?:\n(?:[ \t#].*|ifn?(?:eq|def).*|else|endif|$))*)/gm;
 
@@ -37,18 +37,18 @@ export function makefilesOf(folder: Folder, runner: Runner, named?: string): str
   return [...files];
 }
 
-/** By name, in the file's order. A recipe that must be given an argument is left out. */
+/** The targets by name, in the file's order. A recipe that must be given an argument is left out. */
 export function readTargets(folder: Folder, runner: Runner, named?: string): Map<string, Target> {
   const text = makefilesOf(folder, runner, named).map(folder.read).join('\n').replaceAll('\\\n', ' ');
-  const recipes = new Map<string, Target>();
+  const targets = new Map<string, Target>();
   for (const [, head = '', needs = '', inline = '', lines = ''] of withVariables(text).matchAll(RULE)) {
     const [first = '', ...rest] = head.trim().split(/\s+/);
     if (runner === 'just' ? rest.some((word) => !/^\*|=/.test(word)) : `${head}${needs}`.includes('=')) continue;
     const body = `${inline}${lines}`.replace(/^(ifn?(eq|def).*|else|endif)$/gm, '').replace(/^[ \t]*[@+-]*/gm, '');
     for (const name of runner === 'just' ? [first] : [first, ...rest]) {
-      const known = recipes.get(name) ?? { needs: [], body: '' };
-      recipes.set(name, { needs: [...known.needs, ...(needs.match(/[\w./-]+/g) ?? [])], body: known.body + body });
+      const known = targets.get(name) ?? { needs: [], body: '' };
+      targets.set(name, { needs: [...known.needs, ...(needs.match(/[\w./-]+/g) ?? [])], body: known.body + body });
     }
   }
-  return recipes;
+  return targets;
 }

@@ -31,11 +31,13 @@ export function membersOf(folder: Folder): Folder[] {
   return folder.files.filter((file) => isMember(file)).map((file) => folder.at(dirName(file)));
 }
 
-/** Yarn 2 and later, and pnpm 7 and 8, run no `pretest` before `test`. */
-export function runsPreScripts(folder: Folder, manager: string): boolean {
-  const pinned = String(dig(folder.data('package.json'), 'packageManager'));
-  return !(manager === 'yarn' && isYarnBerry(folder)) && !(manager === 'pnpm' && /^pnpm@[78]\./.test(pinned));
-}
+const pinnedManager = (folder: Folder): string => String(dig(folder.data('package.json'), 'packageManager'));
 
 export const isYarnBerry = (folder: Folder): boolean =>
-  folder.has('.yarnrc.yml') || /^yarn@(?!1\.)/.test(String(dig(folder.data('package.json'), 'packageManager')));
+  folder.has('.yarnrc.yml') || /^yarn@(?!1\.)/.test(pinnedManager(folder));
+
+/** Yarn 2 and later, and pnpm 7 and 8, run no `pretest` before `test`. */
+export function runsPreScripts(folder: Folder, manager: string): boolean {
+  if (manager === 'yarn') return !isYarnBerry(folder);
+  return !(manager === 'pnpm' && /^pnpm@[78]\./.test(pinnedManager(folder)));
+}

@@ -9,7 +9,7 @@ export function joinPath(...paths: string[]): string {
   return parts.join('/') || '.';
 }
 
-/** Whether `joinPath` would leave it as it is. */
+/** Whether `joinPath` would leave the path as it is. */
 export const isPlain = (path: string): boolean => !/(^|\/)\.{0,2}(\/|$)/.test(path);
 
 export const baseName = (path: string): string => path.slice(path.lastIndexOf('/') + 1);

@@ -1,7 +1,9 @@
+import { words } from '../../base/text.js';
 import type { ProgramCall } from './calls.js';
 import { operands } from './shell-words.js';
 
-const oneOf = (names: string): RegExp => new RegExp(`^(${names.trim().split(/\s+/).join('|').replaceAll('_', ' ')})$`);
+/** Matches any of the names. An underscore stands for the space before a tool's verb. */
+const oneOf = (names: string): RegExp => new RegExp(`^(${words(names).join('|').replaceAll('_', ' ')})$`);
 
 const NODE_TOOLS =
   oneOf(`eslint oxlint biome_(check|ci|lint|format) prettier oxfmt standard xo stylelint tsc tsgo vue-tsc
@@ -38,7 +40,7 @@ export const isCheckTool = (call: ProgramCall): boolean =>
   isNodeTool(call) || isPythonTool(call) || OTHER_TOOLS.test(toolOf(call));
 export const doesWork = ({ program }: ProgramCall): boolean => !NEUTRAL.test(program);
 
-/** Tools that do one job, so that a second of them adds nothing. */
+/** One name for all the tools that do the same job, so that a second of them is seen to add nothing. */
 export const jobOf = (call: ProgramCall): string =>
   toolOf(call)
     .replace(/^unittest$/, 'pytest')

@@ -1,10 +1,11 @@
-// The files that decide what a check does by their name alone. A tool reads a new one as it would an old one, and
-// most also read one in a subfolder.
+// The files that decide what a check does by their name alone. A tool reads a new file of such a name as it would an
+// old one, and most tools also look in subfolders.
 
+import { words } from '../../base/text.js';
 import { belongsToCi } from '../../config/ci-files.js';
 
-/** In any folder. Case is ignored, as the usual file system of macOS ignores it. */
-const anyOf = (patterns: string): RegExp => new RegExp(`(^|/)(${patterns.trim().split(/\s+/).join('|')})$`, 'i');
+/** Matches any of the names in any folder. Case is ignored, as the usual file system of macOS ignores it. */
+const anyOf = (patterns: string): RegExp => new RegExp(`(^|/)(${words(patterns).join('|')})$`, 'i');
 
 const ENDING = String.raw`\.([cm]?[jt]s|json[c5]?|ya?ml|toml)`;
 const JAVASCRIPT = String.raw`
@@ -44,7 +45,7 @@ const HOOKS =
   /^(\.(husky|githooks)\/|\.pre-commit-config\.yaml$|\.?lefthook\.ya?ml$|\.?(lintstagedrc|commitlintrc|lint-staged\.config|commitlint\.config)[^/]*$)/;
 const AGENTS = /(^|\/)(\.claude\/(settings[^/]*$|hooks\/)|\.codex\/|\.opencode\/|\.mcp\.json$|opencode\.jsonc?$)/;
 
-/** A test's input. Settings in there are what is tested, and reach no file outside. */
+/** Whether a path is a test's input. Settings among fixtures are what is tested, and affect no other file. */
 export const isFixture = (path: string): boolean => /(^|\/)(_*fixtures?_*|testdata|__snapshots__)\//i.test(path);
 
 export const isToolSettings = (path: string): boolean => SETTINGS.test(path) && !isFixture(path);

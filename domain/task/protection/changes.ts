@@ -10,7 +10,7 @@ import { followCommands, namedScripts, protectedAs } from './protected-files.js'
 
 export interface CheckedChange {
   config: Config;
-  /** The checks that it has to pass. */
+  /** The checks that the change has to pass. */
   commands: string[];
   before: Folder;
   after: Folder;
@@ -21,11 +21,11 @@ export interface CheckedChange {
 
 export interface ProtectedChange {
   what: string;
-  /** Where only a part of the file is protected. */
+  /** Set where only a part of the file is protected. */
   part?: ChangedPart;
 }
 
-/** The same line does something else in another place, so each added one says where it stands. */
+/** The same line does something else in another place, so each added line says where it stands. */
 function withPlaces(lines: string[], text: string): string[] {
   const added = text.split('\n').map((line) => `+${line.trimEnd()}`);
   return lines.map((line) => {
@@ -36,7 +36,7 @@ function withPlaces(lines: string[], text: string): string[] {
 
 const isMakefile = (path: string): boolean => Object.values(MAKEFILES).flat().includes(baseName(path));
 
-/** Those of the changed paths that judge the change. */
+/** The changed paths that are protected, each with the reason. */
 export function changedProtectedFiles({
   config,
   commands,
@@ -49,7 +49,7 @@ export function changedProtectedFiles({
   // A change can also bring entries into play, such as a script that `run-s test:*` finds.
   const both = [old, followCommands(config, commands, after)];
   const all = (key: 'scripts' | 'targets' | 'folders' | 'makefiles'): Set<string> =>
-    new Set(both.flatMap(({ trail }) => [...trail[key]]));
+    new Set(both.flatMap(({ trace }) => [...trace[key]]));
   const [scripts, targets, folders, makefiles] = [all('scripts'), all('targets'), all('folders'), all('makefiles')];
   const reached = new Map(old.files);
   for (const path of namedScripts(config, commands)) if (!isThere(path, before)) reached.delete(path);
@@ -66,8 +66,14 @@ export function changedProtectedFiles({
     // A command that changes folder by a variable may lead to any old manifest, but hardly to a new one.
     const mayRun = isUsed || before.has(path);
     const version = (top: Folder): ManifestFile => ({
-      ...{ path, text: top.read(path), top, folder: top.at(dir), before: before.at(dir) },
-      ...{ scripts: mayRun ? scripts : new Set<string>(), targets, programs: old.programs },
+      path,
+      text: top.read(path),
+      top,
+      folder: top.at(dir),
+      before: before.at(dir),
+      scripts: mayRun ? scripts : new Set(),
+      targets,
+      programs: old.programs,
     });
     const holdsTargets =
       makefiles.has(path) ||
@@ -89,9 +95,14 @@ export function changedProtectedFiles({
         : 'an entry that a check runs or reads';
     return { what: kind, part: { ...part, lines: withPlaces(part.lines, after.read(path)) } };
   }
-  return new Map(paths.flatMap((path) => [touched(path) ?? []].flat().map((found) => [path, found] as const)));
+  const changes = new Map<string, ProtectedChange>();
+  for (const path of paths) {
+    const change = touched(path);
+    if (change) changes.set(path, change);
+  }
+  return changes;
 }
 
-/** Whether it is a file, or lies in a submodule or behind a link. */
+/** Whether a path is a file, or lies in a submodule or behind a link. */
 const isThere = (path: string, top: Folder): boolean =>
   path !== '.' && !path.startsWith('..') && (top.has(path) || isThere(dirName(path), top));

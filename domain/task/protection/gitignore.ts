@@ -6,13 +6,13 @@ import type { ChangedPart } from './manifests/settings.js';
 const patternsOf = (text: string): string[] =>
   text.split('\n').flatMap((line) => (/^[^#\s]/.test(line) ? line.trimEnd() : []));
 
-/** A set of letters is taken for any letter. */
+/** A .gitignore's pattern as a glob. A set of letters, such as `[ab]`, is widened to any letter. */
 function globOf(pattern: string): string {
   const bare = pattern.replace(/^!|\/$|\\/g, '').replace(/\[[^[\]]+\]/g, '?');
   return bare.includes('/') ? bare.replace(/^\//, '') : `**/${bare}`;
 }
 
-/** Many linters pass over what a .gitignore names, even if git tracks it. These changes to one hide a tracked file. */
+/** The changes to a .gitignore that hide a tracked file. Many linters skip what it names, even if git tracks that. */
 export function hidingLines(path: string, before: Folder, after: Folder): ChangedPart {
   const [old, now] = [patternsOf(before.read(path)), patternsOf(after.read(path))];
   const folder = after.at(dirName(path));

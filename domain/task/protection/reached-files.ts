@@ -1,5 +1,6 @@
 // Follows commands to every file of the repository that they run or take their settings from.
 
+import { uniq } from 'es-toolkit';
 import { shellWord } from '../../base/text.js';
 import type { Config } from '../../config/config.js';
 import { CommandTrace, callsOf, type ProgramCall } from '../commands/calls.js';
@@ -17,7 +18,7 @@ const INTERPRETER =
   /^((ba|da|z)?sh|source|\.|node|tsx|ts-node|vite-node|zx|deno|bun|python[\d.]*|ruby|perl|php|pwsh|elixir)$/;
 const STARTS_MORE =
   /^((ba|da|z)?sh|node|tsx|python[\d.]*|ruby|npm|npx|pnpm|yarn|bun|make|just|pytest|vitest|jest|mocha)$/;
-/** These take a script's name without running it. */
+/** Programs that take a script's name without running it. */
 const ONLY_READS = /^(echo|printf|cat|grep|ls|cp|mv|rm|chmod|git|test|\[+|sed|diff|wc|shellcheck|shfmt|which|command)$/;
 const INSTALLER = /^(pip[\d.]*|uv|poetry|conda)$/;
 const LOADS =
@@ -46,10 +47,10 @@ export interface ReachCause {
 }
 
 export class ReachedFiles {
-  /** With what each is. One that is missing would be run if a row added it. */
+  /** Each file, with why it is protected. A file that does not exist is listed if a row could add it and have it run. */
   readonly files = new Map<string, string>();
   readonly programs = new Set<string>();
-  readonly trail = new CommandTrace((path) => !this.isTest(path));
+  readonly trace = new CommandTrace((path) => !this.isTest(path));
   private readonly done = new Set<string>();
 
   constructor(
@@ -57,20 +58,20 @@ export class ReachedFiles {
     private readonly top: Folder,
   ) {}
 
-  /** `file` is the shell script that holds the text. */
+  /** Follows the commands of a shell text. `file` is the script that holds the text, if one does. */
   follow(text: string, cause: ReachCause, dir = '.', file: string | null = null): void {
     if (!this.isFirst(`${dir} ${text}`)) return;
-    const calls = callsOf(this.top.at(dir), text, this.trail, file);
-    for (const script of [...this.trail.shellScripts]) this.script(script, cause);
+    const calls = callsOf(this.top.at(dir), text, this.trace, file);
+    for (const script of [...this.trace.shellScripts]) this.script(script, cause);
     for (const inner of substitutions(text)) this.follow(inner, cause, dir, file);
     for (const call of calls) this.call(call, cause);
   }
 
-  /** The scripts that an install runs, in a package and in those of its workspace. */
+  /** Follows the scripts that an install runs, in a package and in those of its workspace. */
   followInstall(dir: string, cause: ReachCause): void {
     const folder = this.top.at(dir);
     for (const each of this.isFirst(`install ${dir}`) ? [folder, ...membersOf(folder)] : []) {
-      this.trail.folders.add(each.path);
+      this.trace.folders.add(each.path);
       for (const name of LIFE_CYCLE) if (scriptsOf(each).has(name)) this.follow(`npm run ${name}`, cause, each.path);
     }
   }
@@ -79,12 +80,14 @@ export class ReachedFiles {
     for (const { command, dir } of commandsIn(data)) this.follow(command, cause, joinPath(from, dir));
   }
 
-  /** What a tool's settings load, such as shared settings and a test runner's set-up. */
+  /** Follows what a tool's settings load, such as shared settings and a test runner's set-up. */
   followSettings(path: string, text = this.top.read(path)): void {
     if (!this.isFirst(`settings ${path}`)) return;
     const found = (names: string[]): string[] =>
-      [...new Set(names)].flatMap((name) => this.modules(name, [dirName(path), '.'])).filter(this.top.has);
-    // What sets tests up imports the code under test, as a script does.
+      uniq(names)
+        .flatMap((name) => this.modules(name, [dirName(path), '.']))
+        .filter(this.top.has);
+    // A file that sets tests up imports the code under test, as a script does.
     const setsUp = !isToolSettings(path) || /setup/i.test(baseName(path));
     const imported = found(isTestFile(this.config, path) ? [] : importsOf(path, text)).filter(
       (file) => !this.isSource(file) && (!setsUp || this.helps(file, path)),
@@ -102,7 +105,7 @@ export class ReachedFiles {
     const dir = dirName(path);
     if (SHELL_SCRIPT.test(path) || (!CODE.test(path) && !/^#!(?!.*\b(ba|da|z)?sh\b)/.test(text))) {
       // A shell script that a command has led to is followed already, in that command's folder.
-      if (!this.trail.shellScripts.has(path)) this.follow(text, cause, '.', path);
+      if (!this.trace.shellScripts.has(path)) this.follow(text, cause, '.', path);
       for (const inner of substitutions(text)) this.follow(inner, cause, '.', path);
       for (const [, value = ''] of text.matchAll(/^[ \t]*(?:\w+ +)?\w+=(.*\.(?:ba)?sh)["']?\s*$/gm))
         for (const file of this.places(value.replace(/["']/g, ''), ['.', dir]).filter(this.top.has))
@@ -152,7 +155,7 @@ export class ReachedFiles {
       const value = LOADS.test(word.split('=')[0] ?? '') && flagValue(args.slice(index), LOADS);
       const loaded = value ? this.modules(value, bases).filter(this.top.has) : [];
       for (const one of loaded) this.settings(one, `a file that ${tool} is told to load`);
-      // As after `for each in`, `xargs` or `timeout 60`.
+      // A shell script among the arguments is run too, as after `for each in`, `xargs` or `timeout 60`.
       if (SHELL_SCRIPT.test(word) && !isCheckTool(call))
         for (const place of this.places(word, bases))
           for (const script of /[*?]/.test(place) ? filesLike(this.top, place) : [place].filter(this.top.has))
@@ -175,7 +178,7 @@ export class ReachedFiles {
     }
   }
 
-  /** What a program runs by its own files, and not by its arguments. */
+  /** Follows what a program runs by its own files, and not by its arguments. */
   private tasks(tool: string, { program, args, dir }: ProgramCall, cause: ReachCause): void {
     const folder = this.top.at(dir);
     const inner = { ...cause, sparesSources: true };
@@ -197,7 +200,7 @@ export class ReachedFiles {
   followTurbo(cause: ReachCause): void {
     const turbo = this.top.data('turbo.json');
     const tasks = new Map(entriesOf(dig(turbo, 'tasks') ?? dig(turbo, 'pipeline')));
-    for (const name of this.trail.scripts)
+    for (const name of this.trace.scripts)
       for (const need of textsOf(dig(tasks.get(name), 'dependsOn')))
         this.follow(`turbo run ${shellWord(need.replace(/^\^|^.*#/, ''))}`, cause);
   }
@@ -205,16 +208,16 @@ export class ReachedFiles {
   /** Where a word may point. A variable at its start, as in `$(dirname $0)/lint.sh`, is taken for any of the folders. */
   private places(word: string, bases: string[]): string[] {
     const path = word.replace(/^.*(\$\w+|[)}`])\//, '');
-    return path && !/^[/~]/.test(path) ? [...new Set(bases.map((base) => joinPath(base, path)))] : [];
+    return path && !/^[/~]/.test(path) ? uniq(bases.map((base) => joinPath(base, path))) : [];
   }
 
-  /** TypeScript names `a.ts` as `a.js`. */
+  /** The files that an import may mean. TypeScript imports `a.ts` as `a.js`. */
   private modules(name: string, bases: string[]): string[] {
     const places = this.places(name, bases).flatMap((place) => [place, place.replace(/\.([cm]?)js$/, '.$1ts')]);
     return places.flatMap((place) => ENDINGS.map((ending) => place + ending));
   }
 
-  /** A script also imports the code that it checks. Its own helpers lie beside it, or are named as tools are. */
+  /** Tells a script's helper from the code that it checks. A helper lies beside the script, or is named like a tool. */
   private helps(file: string, script: string): boolean {
     const isBeside = dirName(script) !== '.' && file.startsWith(`${dirName(script)}/`);
     return isBeside || TOOLING_FOLDER.test(file) || TOOLING_NAME.test(baseName(file));
@@ -234,6 +237,8 @@ export class ReachedFiles {
   }
 
   private isFirst(step: string): boolean {
-    return this.done.size < this.done.add(step).size;
+    if (this.done.has(step)) return false;
+    this.done.add(step);
+    return true;
   }
 }

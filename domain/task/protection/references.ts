@@ -6,7 +6,7 @@ const LITERAL = /(["'`])((?:\\.|(?!\1)[^\\\n])*)\1/g;
 const literalsIn = (text: string): string[] => [...text.matchAll(LITERAL)].map(([, , inside = '']) => inside);
 const withoutComments = (text: string): string => text.replace(/^[ \t]*(\/\/|#|\/?\*).*/gm, '');
 
-/** `a.b` is `a/b`, and `..a` is `../a`. */
+/** A Python module's path: `a.b` is `a/b`, and `..a` is `../a`. */
 export const modulePath = (name: string): string =>
   name.replace(/^\.+|\./g, (dots, at) => (at > 0 ? '/' : dots === '.' ? './' : '../'.repeat(dots.length - 1)));
 

@@ -3,7 +3,7 @@ import { join, resolve } from 'node:path';
 import { parse, stringify } from 'smol-toml';
 import type { Json } from '../../../../domain/base/json.js';
 import { withKeys } from '../../../../domain/base/json.js';
-import { words } from '../../../../domain/config/sandbox/defaults.js';
+import { words } from '../../../../domain/base/text.js';
 import { keychainText } from '../../../processes/sandbox/login-store.js';
 import type { Login } from '../../../processes/sandbox/policy.js';
 import { sha256 } from '../../../system/digest.js';

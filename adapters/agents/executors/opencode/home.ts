@@ -1,7 +1,7 @@
 import { existsSync, readdirSync } from 'node:fs';
 import { delimiter, join, resolve } from 'node:path';
 import { type Json, withKeys } from '../../../../domain/base/json.js';
-import { words } from '../../../../domain/config/sandbox/defaults.js';
+import { words } from '../../../../domain/base/text.js';
 import { expandHome } from '../../../system/home.js';
 import { isInAny, pathWithin } from '../../../system/untrusted-files.js';
 import {

@@ -15,7 +15,7 @@ export const cargoToml: ManifestReader = (manifest) => {
   const { before } = manifest;
   const listed = (key: string): string[] => textsOf(dig(data, ...key.split('.'))).map((item) => `${key}: ${item}`);
   const targets = (from: unknown, kind: string): unknown[] => [dig(from, kind) ?? []].flat();
-  // An entry for a new test is free. One for a test that Cargo has found by itself can switch that off.
+  // A row may add an entry for a new test. An entry for a test that Cargo already found could switch that test off.
   const isOld = (test: unknown): boolean =>
     [`tests/${dig(test, 'name')}.rs`, `tests/${dig(test, 'name')}/main.rs`, ...textsOf(dig(test, 'path'))].some(
       before.has,
@@ -32,7 +32,7 @@ export const cargoToml: ManifestReader = (manifest) => {
   };
 };
 
-/** Cargo runs it only beside a Cargo.toml. Elsewhere it is a module like any other. */
+/** Cargo runs a build.rs only beside a Cargo.toml. Elsewhere the file is a module like any other. */
 export const buildScript: ManifestReader = ({ text, folder }) => ({
   fixed: folder.has('Cargo.toml') ? linesWithout(text, SLASH_COMMENT) : [],
 });
@@ -95,7 +95,7 @@ export const msbuild: ManifestReader = ({ text }) => ({
   growing: text.replace(XML_COMMENT, '').match(/Include="[^"]*(test|xunit|nunit)[^"]*"/gi) ?? [],
 });
 
-/** Every new source file changes it, so only its words about tests and warnings count. */
+/** Every new source file changes a CMakeLists.txt, so only its commands about tests and warnings count. */
 export const cmake: ManifestReader = ({ text }) => {
   const commands = text.replace(/#.*/g, '').match(/\b\w+\s*\([^()]*\)/g) ?? [];
   return {

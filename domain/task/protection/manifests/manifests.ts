@@ -52,7 +52,7 @@ const readerOf = (path: string): ManifestReader | undefined => READERS.find(([na
 
 export const isManifest = (path: string): boolean => readerOf(path) !== undefined;
 
-/** All of one that is broken counts, since its tool may read it in another way. */
+/** All of a broken manifest is protected, since its tool may still find settings in it. */
 function settingsOf(reader: ManifestReader, manifest: ManifestFile): CheckSettings {
   try {
     return reader(manifest);

@@ -2,7 +2,7 @@ import { dig, entriesOf } from '../../commands/folder.js';
 import { pythonImports } from '../references.js';
 import { dataOf, linesOf, linesWithout, type ManifestReader } from './settings.js';
 
-/** Any tool may keep settings under `tool`, so it is those for packaging that are listed. */
+/** Any tool may keep settings under `tool`, so all is protected but these keys for packaging. */
 const PACKAGING = new RegExp(
   [
     String.raw`^tool\.(uv|flit|maturin|setuptools[_-]scm|towncrier|bumpversion|commitizen|semantic_release|cibuildwheel)$`,

@@ -3,13 +3,13 @@ import { entriesOf, type Folder, parseData } from '../../commands/folder.js';
 /** The part of a manifest that decides what a check does, as lines to compare. */
 export interface CheckSettings {
   fixed: string[];
-  /** A row may add to these, as it does with a test or a package, but not take from them. */
+  /** Lines that a row may add to, as it does with a test or a package, but may not remove. */
   growing?: string[];
 }
 
 /** A change to the protected part of a file. */
 export interface ChangedPart {
-  /** As the lines of a diff. */
+  /** The change, as the lines of a diff. */
   lines: string[];
   /** What an approval is for: those lines, and the part that they result in. */
   content: string[];
@@ -19,7 +19,7 @@ export interface ChangedPart {
 export interface ManifestFile {
   path: string;
   text: string;
-  /** Its folder before the row's change, and in this version. */
+  /** The manifest's folder before the row's change, and in this version. */
   before: Folder;
   folder: Folder;
   top: Folder;
