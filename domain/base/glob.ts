@@ -1,5 +1,5 @@
-// Globs that can be compared with each other. Wave must know whether two rows could touch the same file before that file
-// exists, and glob libraries only match a pattern against a real path.
+// Globs that can be compared with each other. Wave must know whether two rows could touch the same file before that
+// file exists, and glob libraries only match a pattern against a real path.
 
 const STAR = Symbol('any run');
 type Star = typeof STAR;

@@ -2,7 +2,7 @@ import { byteLength, clip } from './text.js';
 
 /** The memo key under which each entry enters history. One key, since distinct keys add up to a limit. */
 export const JOURNAL_KEY = 'entry';
-/** Raise this version when an older build would misread a journal, and teach history/formats/ to read the one before. */
+/** Raise this when an older build would misread a journal, and teach history/formats/ to read the one before. */
 export const JOURNAL_VERSION = 3;
 
 /** Temporal ends a workflow for a payload of 2 MB, or for 4 MB of them in one task. */

@@ -34,7 +34,7 @@ function keyName(path: KeyPath): string {
   return name ? `"${clip(name.slice(1), 100)}"` : 'the configuration';
 }
 
-/** The value of a parsed node. A key set to null counts as left out. `repeated` is told of each key that an object has twice. */
+/** A node's value, in which a key set to null counts as left out. `repeated` is told of each key given twice. */
 function plainValue(node: Node, repeated: (key: Node, first: Node) => void): unknown {
   if (node.type === 'array') return node.children?.map((child) => plainValue(child, repeated));
   if (node.type !== 'object') return node.value;

@@ -1,16 +1,19 @@
+// Tasks that are typed on the command line, one sentence each.
+
+import { uniq } from 'es-toolkit';
 import { UsageError } from '../base/errors.js';
-import { byteLength, clip, oneLine, printable } from '../base/text.js';
+import { byteLength, clip, oneLine, printable, withUnixLineEnds } from '../base/text.js';
 import { MAX_ROWS, type RowText, type SourceRef } from '../task/plan-row.js';
 import { blankRow, type SourceContent } from './common/source-row.js';
 
 export type Sentences = Extract<SourceRef, { kind: 'sentences' }>;
 
-/** They travel in the wave's history. */
+/** Sentences are stored in the wave's history, so they must stay small. */
 const MOST_BYTES = 50_000;
 
-/** Numbers them T1, T2 and so on, past the ids in `taken`. One that is given twice is one task. */
+/** Numbers the sentences T1, T2 and so on, past the ids in `taken`. A sentence that is given twice is one task. */
 export function sentencesSource(sentences: readonly string[], taken: readonly string[] = []): Sentences {
-  const texts = [...new Set(sentences.map(tidySentence))];
+  const texts = uniq(sentences.map(tidySentence));
   if (texts.includes('')) throw new UsageError('A task is empty. Say what is to be done.');
   if (texts.length > MAX_ROWS || byteLength(texts.join('')) > MOST_BYTES)
     throw new UsageError(
@@ -20,7 +23,7 @@ export function sentencesSource(sentences: readonly string[], taken: readonly st
   return { kind: 'sentences', tasks: Object.fromEntries(texts.map((text, index) => [`T${last + index + 1}`, text])) };
 }
 
-export const tidySentence = (text: string): string => printable(text.replace(/\r\n?/g, '\n')).trim();
+export const tidySentence = (text: string): string => printable(withUnixLineEnds(text)).trim();
 
 export const sentenceText = (sentence: string): RowText => ({ body: sentence, criteria: [sentence] });
 

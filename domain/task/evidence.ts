@@ -28,7 +28,7 @@ export interface Inspection {
   secrets?: SecretFinding[];
   /** The head holds the `local` executor's placeholder work, and the project is not the demo. */
   placeholder?: boolean;
-  /** Changes to the files that the row's checks depend on. With `guarded` they need approval; else they are disclosed. */
+  /** Changes to the files that the row's checks depend on. They need approval if `guarded`, else are disclosed. */
   protectedChanges?: ApprovalItem[];
   guarded?: boolean;
   /** The row changes both tests and other files. */

@@ -16,7 +16,7 @@ import { redact, resolveCredential } from '../../system/secrets/secrets.js';
 const API = 'https://context7.com/api/v2';
 const FRESH_MS = 24 * 3_600_000;
 const PATIENCE_MS = 20_000;
-/** For one agent, shared evenly between its libraries. */
+/** The most library docs that one agent gets, shared evenly between its libraries. */
 const MOST_CHARACTERS = 12_000;
 const MOST_QUERY_CHARACTERS = 500;
 const MOST_REPLY_CHARACTERS = 1_000_000;

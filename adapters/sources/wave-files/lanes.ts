@@ -22,12 +22,12 @@ export async function waveFilesOf(root: string, lane: LaneSettings): Promise<Wav
     .sort((a, b) => a.number - b.number);
 }
 
-/** Those of the default lane and of every configured one. */
+/** The wave files of the default lane and of every configured one. */
 export async function allWaveFiles({ root, config }: Pick<Project, 'root' | 'config'>): Promise<WaveFileSource[]> {
   return (await Promise.all(laneNames(config).map((name) => waveFilesOf(root, resolveLane(config, name))))).flat();
 }
 
-/** The waves that wave-orchestration finished in this checkout. They are not to be paid for again. */
+/** The waves that wave-orchestration finished in this checkout, which must not be run and paid for again. */
 export async function finishedBefore(root: string, lane: LaneSettings): Promise<number[]> {
   try {
     const text = await readFile(resolve(root, launcherFolder(lane), 'run-state.json'), 'utf8');

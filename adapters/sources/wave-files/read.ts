@@ -109,7 +109,7 @@ export async function planWaveFile(
   const problems: Problem[] = [];
   const isThere = (companion: string): boolean => existsSync(join(root, companion));
   const needsMatrix = wave.promotions.length > 0 || isThere(lane.matrixPath);
-  const dossier = {
+  const loaded = {
     path,
     number,
     lane,
@@ -119,5 +119,5 @@ export async function planWaveFile(
     bundles: isThere(lane.bundlesPath) ? await readCompanion(root, lane.bundlesPath, Bundles, problems) : null,
     standingPrompts: await readStandingPrompts(root, { file: path, wave, lane }, problems),
   };
-  return composeWaveFile(dossier, { ...options, config, installed: await installedExecutors(project, lane) }, problems);
+  return composeWaveFile(loaded, { ...options, config, installed: await installedExecutors(project, lane) }, problems);
 }

@@ -3,7 +3,7 @@ import { clip, listed, oneLine } from '../text.js';
 
 /** One secret in one file, or in a commit message. No field quotes the secret. */
 export interface SecretMatch {
-  /** Identifies this text in this file, for an approval. Null for a secret that Wave knows, which nobody can approve. */
+  /** Names this text in this file, for an approval. Null for a secret that Wave knows, which nobody can approve. */
   key: string | null;
   /** A known secret's name, or the rule that matched. */
   what: string;

@@ -18,7 +18,7 @@ export const INSTALLED_IN_HIDDEN = words(`
   /run/current-system /var/lib/gems /var/lib/dpkg /var/lib/texmf /var/cache/fontconfig /home/linuxbrew
 `);
 
-/** Toolchains' roots below the user's home. Each is shown whole, since a toolchain's shims and links lead anywhere in it. */
+/** Toolchains' roots below the user's home. Each is shown whole, since shims and links lead anywhere in it. */
 export const TOOLCHAINS = words(`
   .nvm .fnm .volta .nodenv .bun/bin .bun/install/global .deno/bin .local/share/fnm .local/share/pnpm/.tools Library/pnpm/.tools
   .pyenv .rye .local/share/uv/python .local/share/uv/tools .local/share/pipx/venvs .local/pipx/venvs .local/lib Library/Python

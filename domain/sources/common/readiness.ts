@@ -1,3 +1,4 @@
+import { uniq } from 'es-toolkit';
 import { coversPath, formatEntry, globsOf, parseEntry } from '../../base/files.js';
 import { expandBraces, isLiteral, MAX_ALTERNATIVES } from '../../base/glob.js';
 import { clip, keyOf, listed } from '../../base/text.js';
@@ -13,6 +14,7 @@ import {
   type SourceRow,
   type Stated,
   TOO_LONG,
+  valuesIn,
   warn,
 } from './source-row.js';
 
@@ -25,6 +27,7 @@ export interface JudgedRow {
   findings: GateFinding[];
 }
 
+/** The known word that a value spells. A value that spells none becomes a finding. */
 function choose<T extends string>(
   gate: string,
   stated: Stated | null,
@@ -49,6 +52,7 @@ function pathFault(entry: string): string | null {
   return outside ? "lies outside the repository's files. Write it from the repository's root" : null;
 }
 
+/** The entries that are usable paths, with a slash after each folder. The others become findings. */
 function soundEntries(stated: readonly Stated[], inventory: Inventory | null, findings: GateFinding[]): Stated[] {
   const [first] = stated;
   if (first && stated.length > MAX_ENTRIES) {
@@ -57,8 +61,10 @@ function soundEntries(stated: readonly Stated[], inventory: Inventory | null, fi
   }
   return stated.flatMap(({ value, line }) => {
     const fault = pathFault(value);
-    if (fault) findings.push(fail('paths', line, `lists "${clip(value, 80)}", which ${fault}.`));
-    if (fault) return [];
+    if (fault) {
+      findings.push(fail('paths', line, `lists "${clip(value, 80)}", which ${fault}.`));
+      return [];
+    }
     const { path, symbols } = parseEntry(value);
     return [{ value: inventory?.isFolder(path) ? formatEntry({ path: `${path}/`, symbols }) : value, line }];
   });
@@ -70,13 +76,8 @@ function existence(row: SourceRow, files: readonly Stated[], inventory: Inventor
   return files.flatMap(({ value, line }) => {
     const { globs, path } = parseEntry(value);
     if (inventory.find(globs, 1).length > 0) return [];
-    return [
-      warn(
-        'files-exist',
-        line,
-        `owns ${path}, which ${globs.every(isLiteral) ? 'does not exist' : 'matches nothing'} yet.`,
-      ),
-    ];
+    const absence = globs.every(isLiteral) ? 'does not exist' : 'matches nothing';
+    return [warn('files-exist', line, `owns ${path}, which ${absence} yet.`)];
   });
 }
 
@@ -96,12 +97,12 @@ function riskAgainstSize({ files, risk }: RowSpec, line: number, inventory: Inve
 function criteriaOutside(row: SourceRow, spec: RowSpec, inventory: Inventory | null): GateFinding[] {
   const globs = globsOf([...spec.files, ...spec.forbidden, ...spec.specs]);
   const words = row.text.criteria.flatMap((criterion) => criterion.split(/[\s`"',;]+/));
-  const paths = [...new Set(words)]
+  const paths = uniq(words)
     .filter((word) => word.length <= MAX_PATH_LENGTH && /[./]/.test(word))
     .map((word) => word.replace(/^\(|^\.\/|(:\d+)?[.:)]*$/g, ''))
     .filter((word) => inventory?.isFile(word) || /^\.?[\w@-]+(\/[\w@.[\]-]+)+\.[a-z]\w{0,4}$/.test(word))
     .filter((path) => !coversPath(globs, path));
-  const names = clip(listed([...new Set(paths)]), 300);
+  const names = clip(listed(uniq(paths)), 300);
   return names ? [warn('criteria-paths', row.line, `has criteria that name ${names}, outside its files.`)] : [];
 }
 
@@ -129,7 +130,7 @@ export function judgeRow(row: SourceRow, config: Config, inventory: Inventory | 
   const spec: RowSpec = {
     id: row.id,
     title: clip(row.title, 250),
-    files: files.map(({ value }) => value),
+    files: valuesIn(files),
     forbidden: soundEntries(row.forbidden, inventory, findings).map(({ value }) => value),
     waitsOn: [],
     overlaps: [],

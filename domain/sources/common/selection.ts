@@ -1,6 +1,8 @@
+import { uniq } from 'es-toolkit';
 import { count, listed } from '../../base/text.js';
 import type { BlockerGraph } from '../../task/order.js';
 import type { SourceRow } from './source-row.js';
+import { valuesIn } from './source-row.js';
 
 export interface LeftOutRow {
   id: string;
@@ -8,7 +10,7 @@ export interface LeftOutRow {
   why: string;
 }
 
-/** Narrows a source's unfinished rows to a wave. No row stays in it without its blockers. */
+/** Narrows a source's unfinished rows to a wave. No row stays in the wave without its blockers. */
 export class Selection {
   private readonly unfinished: Map<string, SourceRow>;
   private readonly reasons = new Map<string, string>();
@@ -23,7 +25,7 @@ export class Selection {
 
   /** The row's blockers that have not landed. */
   blockersOf(row: SourceRow): string[] {
-    return [...new Set(row.blockers.map(({ value }) => value))].filter((id) => this.unfinished.has(id));
+    return uniq(valuesIn(row.blockers)).filter((id) => this.unfinished.has(id));
   }
 
   graph(): BlockerGraph {
@@ -54,7 +56,7 @@ export class Selection {
     });
   }
 
-  /** Null while some row is left. */
+  /** Why there is nothing to run. Null while some row is left. */
   whyEmpty(leftOut: readonly LeftOutRow[], named: readonly string[] | null): string | null {
     if (this.rows().length > 0) return null;
     if (this.all.length === 0) return 'Nothing to run: there are no rows.';

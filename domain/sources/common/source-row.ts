@@ -13,6 +13,8 @@ export interface Stated {
   line: number;
 }
 
+export const valuesIn = (stated: readonly Stated[]): string[] => stated.map(({ value }) => value);
+
 /** A gate that did not pass, with the line to fix. */
 export interface GateFinding extends Omit<Gate, 'row'> {
   line: number;
@@ -25,9 +27,9 @@ export interface SourceRow {
   file: string;
   line: number;
   done: boolean;
-  /** Its source shows it as running, so some wave has started it. */
+  /** The source shows the row as running, so some wave has started it. */
   running: boolean;
-  /** Why its source keeps it out of a wave. */
+  /** Why the source keeps the row out of a wave. */
   withheld: string | null;
   files: Stated[];
   forbidden: Stated[];

@@ -1,3 +1,9 @@
+// domain/sources/ turns a user's file or tracker into a wave's plan. Each format has a folder, whose reader gives a
+// `SourceContent`: the rows as their author wrote them, with a line number for every value. `composeWave` then does the
+// same for all formats. It chooses the rows (selection.ts), checks that each is ready (readiness.ts), finds those that
+// share files, and puts them in order. A format that Wave writes back to has its edits in the same folder.
+
+import { uniq } from 'es-toolkit';
 import { InputError, type Problem, UsageError } from '../../base/errors.js';
 import { byteLength, clip, listed } from '../../base/text.js';
 import type { Config } from '../../config/config.js';
@@ -16,10 +22,14 @@ import {
 import type { Plan } from '../../task/settings.js';
 import type { Inventory } from './inventory.js';
 import type { DocsRequest } from './library-docs.js';
-import { judgeRow } from './readiness.js';
+import { type JudgedRow, judgeRow } from './readiness.js';
 import { type LeftOutRow, Selection } from './selection.js';
-import { fail, type GateFinding, type SourceContent, type SourceRow, warn } from './source-row.js';
+import { fail, type GateFinding, type SourceContent, type SourceRow, valuesIn, warn } from './source-row.js';
 
+/** Temporal takes 2 MB in one payload, and 4 MB in the workflow task that starts the rows. */
+const MOST_PLAN_BYTES = 1_500_000;
+
+/** The flags that take fewer rows than the source offers. */
 export interface Narrowing {
   limit?: number;
   readyOnly?: boolean;
@@ -32,7 +42,9 @@ export interface WavePlan {
   /** The wave, in merge order. */
   rows: RowSpec[];
   texts: Record<string, RowText>;
-  /** Each row's dependencies as its source declares them, landed ones included. Rows that are left out have theirs too. */
+  /**
+   * Each row's dependencies as its source declares them, landed ones included. Rows that are left out have theirs too.
+   */
   declared: Record<string, string[]>;
   gates: Gate[];
   /** A row that another wave has claimed is named `<wave>/<row>`. */
@@ -59,10 +71,8 @@ export interface PlanInput extends Narrowing {
   only: readonly string[] | null;
 }
 
-interface Assessed {
+interface Assessed extends JudgedRow {
   row: SourceRow;
-  spec: RowSpec;
-  findings: GateFinding[];
 }
 
 function dependencyFindings(
@@ -178,9 +188,7 @@ export function composeWave(input: PlanInput): WavePlan {
     title: reading.title,
     rows,
     texts: Object.fromEntries(wave.map(({ row }) => [row.id, asWritten(row.text, row)])),
-    declared: Object.fromEntries(
-      reading.rows.map((row) => [row.id, [...new Set(row.blockers.map(({ value }) => value))]]),
-    ),
+    declared: Object.fromEntries(reading.rows.map((row) => [row.id, uniq(valuesIn(row.blockers))])),
     gates: wave.flatMap(({ row, findings }) =>
       findings.map(({ gate, result, detail }) => ({ row: row.id, gate, result, detail })),
     ),
@@ -191,9 +199,6 @@ export function composeWave(input: PlanInput): WavePlan {
     nothingToRun: selection.whyEmpty(leftOut, only),
   };
 }
-
-/** Temporal takes 2 MB in one payload, and 4 MB in the workflow task that starts the rows. */
-const MOST_PLAN_BYTES = 1_500_000;
 
 /** The part of a plan that goes into a wave's history. */
 export function frozenPlan(config: Config, { rows, gates }: WavePlan): Plan {

@@ -16,6 +16,9 @@ import {
 import { type LabelName, labelNamed, labelsNamed } from '../markdown/labels.js';
 import { type IssueLayout, issueText, layOutIssue } from './read.js';
 
+/** The labels by which Wave shows how far an issue has come. */
+const MARKS: LabelName[] = ['waveStatus', 'needsAttention'];
+
 /** Widens a span to whole lines, with up to `breaks` of the line ends before it. */
 function withLineEnds(text: string, { start, end }: TextSpan, breaks: number): TextSpan {
   let from = start;
@@ -49,6 +52,10 @@ function unmarked(file: string, layout: IssueLayout, names: readonly LabelName[]
   return spans.length > 0 ? layOutIssue(file, text) : layout;
 }
 
+/** The line below which Wave writes its labels: the issue's status, or else its title. */
+const markAnchor = ({ labels, title }: IssueLayout): TextSpan | undefined =>
+  labelsNamed(labels, 'status')[0]?.lines.at(-1) ?? (title && spanOf(title));
+
 /** One Markdown issue, as its file is now. */
 export class IssueRow {
   readonly layout: IssueLayout;
@@ -61,15 +68,15 @@ export class IssueRow {
   }
 
   text(): RowText {
-    const layout = unmarked(this.file, this.layout, ['waveStatus', 'needsAttention', 'closedBy']);
-    return issueText(layout);
+    return issueText(unmarked(this.file, this.layout, [...MARKS, 'closedBy']));
   }
 
   marked({ wave, rung, flag }: SourceMark): string {
-    const { document, title, header, labels } = unmarked(this.file, this.layout, ['waveStatus', 'needsAttention']);
+    const layout = unmarked(this.file, this.layout, MARKS);
+    const { document, header } = layout;
     if (!rung && !flag) return document.original;
     const last = header.at(-1);
-    const anchor = labelsNamed(labels, 'status')[0]?.lines.at(-1) ?? (title && spanOf(title));
+    const anchor = markAnchor(layout);
     if (!anchor || !last) throw new WaveError(`${this.file}: the issue has no title line any more. Put it back.`);
     let text = document.original;
     if (flag) {
@@ -87,9 +94,9 @@ export class IssueRow {
 
   completed({ commit, pr, met }: Completion): string {
     if (labelsNamed(this.layout.labels, 'closedBy').length > 0) return this.original;
-    const { document, title, labels, criteria } = unmarked(this.file, this.layout, ['waveStatus', 'needsAttention']);
-    const text = tickCriteria(document.original, criteria, met);
-    const anchor = labelsNamed(labels, 'status')[0]?.lines.at(-1) ?? (title && spanOf(title));
+    const layout = unmarked(this.file, this.layout, MARKS);
+    const text = tickCriteria(layout.document.original, layout.criteria, met);
+    const anchor = markAnchor(layout);
     return insertAfterLine(text, anchor?.end ?? 0, `\n**Closed-by:** ${pr.startsWith('http') ? pr : commit}`);
   }
 

@@ -1,3 +1,7 @@
+// An issue is one task as Markdown: a title, labels such as "Blocked by:" above the first section, and a section of
+// acceptance criteria. Issue files under .scratch/ and the bodies of a hosted tracker's issues are both read here.
+
+import { uniq } from 'es-toolkit';
 import type { Heading, RootContent } from 'mdast';
 import { clip, keyOf } from '../../base/text.js';
 import { Risk, type RowText } from '../../task/plan-row.js';
@@ -15,8 +19,8 @@ import {
   valuesOf,
 } from '../markdown/labels.js';
 import { type Criterion, itemsOf, linesOf } from '../markdown/lines.js';
+import { proseOf, proseText } from '../markdown/prose.js';
 import { meansNone, plain, unlinked, withoutRemark } from '../markdown/values.js';
-import { proseOf, proseText } from '../plan-document/read.js';
 
 /** The parts of an issue's Markdown. */
 export interface IssueLayout {
@@ -30,10 +34,10 @@ export interface IssueLayout {
 }
 
 export interface Issue {
-  /** Its blockers are as written: `1`, `01` or `slug#01`. */
+  /** The row's blockers are as written: `1`, `01` or `slug#01`. */
   row: SourceRow;
   statuses: string[];
-  /** The rung or flag that some wave left on it. */
+  /** The rung or flag that some wave left on the issue. */
   claim: string | null;
 }
 
@@ -47,7 +51,7 @@ export function layOutIssue(file: string, original: string): IssueLayout {
   const under = sections
     .filter((heading) => /^\d*acceptancecriteri/.test(keyOf(headingText(document, heading))))
     .flatMap((heading) => nodesUnder(document.nodes, heading));
-  const lines = linesOf(document, [...new Set(under)]);
+  const lines = linesOf(document, uniq(under));
   const tasks = itemsOf(lines, (line) => line.kind === 'task');
   const criteria = tasks.length > 0 ? tasks : itemsOf(lines, (line) => line.kind === 'bullet' && line.depth === 1);
   return { document, title, header, labels: readLabels(linesOf(document, header)).labels, sections, criteria };
@@ -69,7 +73,7 @@ function labelsOrSection({ document, labels, sections }: IssueLayout, name: Labe
   }));
 }
 
-/** Under such a heading people also write prose, which states no class. */
+/** The class of risk in a "## Risk" section. People also write prose there, which states no class. */
 function riskSection(layout: IssueLayout): Stated | null {
   const isClass = ({ value }: Stated): boolean => Risk.options.some((risk) => keyOf(risk) === keyOf(value));
   return valuesOf(labelsOrSection(layout, 'risk'), 'risk').find(isClass) ?? null;
@@ -95,17 +99,13 @@ function readBlockers(labels: readonly FieldLabel[], findings: GateFinding[]): S
 /** A label below the first section is not read. Dropping one in silence could run a row too early. */
 function misplacedLabels({ document, header, labels }: IssueLayout): GateFinding[] {
   const below = readLabels(linesOf(document, document.nodes.slice(header.length))).labels;
+  const detail = 'has a label that counts only above the first "##". Move it up.';
   return (['blockedBy', 'risk', 'worker'] as const)
     .filter((name) => labelsNamed(labels, name).length === 0)
-    .flatMap((name) =>
-      valuesOf(below, name).map(({ line }) =>
-        (name === 'blockedBy' ? fail : warn)(
-          'header',
-          line,
-          'has a label that counts only above the first "##". Move it up.',
-        ),
-      ),
-    );
+    .flatMap((name) => {
+      const finding = name === 'blockedBy' ? fail : warn;
+      return valuesOf(below, name).map(({ line }) => finding('header', line, detail));
+    });
 }
 
 /** The brief holds the whole text in any case, so the criterion need not double a long one. */
@@ -116,7 +116,7 @@ export function issueText({ document, title, criteria }: IssueLayout): RowText {
   const body = tidy(document.original.slice(0, start) + document.original.slice(end));
   if (criteria.length > 0) return { body, criteria: criteria.map((criterion) => criterion.text) };
   const nodes = document.nodes.filter((node) => node !== title);
-  const prose = proseText(document, proseOf(document, readLabels(linesOf(document, nodes))));
+  const prose = proseText(document, proseOf(document, readLabels(linesOf(document, nodes)).rest));
   return { body, criteria: [], prose: clip(prose, MOST_PROSE) };
 }
 

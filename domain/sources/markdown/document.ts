@@ -1,9 +1,13 @@
+// What the Markdown formats share. The parser is asked only for the block structure: headings, lists, tables and
+// fences. Values are then cut from the user's own text by offset, and an edit replaces just that span, so that the rest
+// of the file stays byte for byte as it was.
+
 import type { Heading, Nodes, RootContent } from 'mdast';
 import { fromMarkdown } from 'mdast-util-from-markdown';
 import { gfmTableFromMarkdown } from 'mdast-util-gfm-table';
 import { gfmTable } from 'micromark-extension-gfm-table';
 import { InputError } from '../../base/errors.js';
-import { oneLine } from '../../base/text.js';
+import { oneLine, splitLines, withUnixLineEnds } from '../../base/text.js';
 import { MAX_ROWS } from '../../task/plan-row.js';
 import { isTooLong, TABLE_TOO_LONG, TOO_LONG } from '../common/source-row.js';
 
@@ -13,7 +17,7 @@ export interface TextSpan {
 }
 
 export interface MarkdownDoc {
-  /** As the user wrote it. */
+  /** The text as the user wrote it. */
   original: string;
   /** The original with look-alike characters made plain. Offsets are the same in both. */
   text: string;
@@ -34,7 +38,7 @@ function withoutInlineMarks(text: string): string {
   );
 }
 
-/** The nodes give structure and positions. Their values are not to be used. */
+/** The nodes give structure and positions only: their text has had its inline marks replaced. */
 function parseBlocks(text: string, without: string[] = []): RootContent[] {
   const extensions = [gfmTable(), { disable: { null: [...INLINE, ...without] } }];
   return fromMarkdown(withoutInlineMarks(text), { extensions, mdastExtensions: [gfmTableFromMarkdown()] }).children;
@@ -66,11 +70,11 @@ function refuseHugeSection(file: string, text: string): void {
     if (isTooLong({ body: part.replaceAll('\r', ''), criteria: [] })) {
       throw new InputError([{ file, line, cause: `this section ${TOO_LONG}` }]);
     }
-    line += part.split(/\r\n?|\n/).length - 1;
+    line += splitLines(part).length - 1;
   }
 }
 
-/** The parser takes seconds over such a line, and reading its lists would overflow the stack. */
+/** The parser takes seconds over a line that is nested 200 deep, and reading its lists would overflow the stack. */
 function refuseDeepNesting(file: string, text: string): void {
   const line = text.split('\n').findIndex((row) => /^(\s*(>|([-*+]|\d+[.)])(?=\s))){200}/.test(row.slice(0, 2000))) + 1;
   if (line > 0) throw new InputError([{ file, line, cause: 'its lists or quotes are nested too deeply to read.' }]);
@@ -121,5 +125,8 @@ export function nodesUnder(
 
 /** Text for a brief: the same whatever line ends the file has. */
 export function tidy(text: string): string {
-  return text.replace(/\r\n?/g, '\n').trim();
+  return withUnixLineEnds(text).trim();
 }
+
+/** The title of a file that states none. */
+export const titleFromName = (file: string): string => file.replace(/^.*\/|\.\w+$/g, '');

@@ -5,7 +5,21 @@ import type { RecordedAnswer, Rewrite } from '../../task/plan-row.js';
 import { type TextSpan, tidy } from './document.js';
 import type { Criterion } from './lines.js';
 
-/** New lines get the line end that the file uses. */
+export interface TextEdit extends TextSpan {
+  text: string;
+}
+
+/** Makes edits that do not overlap. Their spans are all offsets into the text as it is given. */
+export function applyEdits(original: string, edits: readonly TextEdit[]): string {
+  let [result, from] = ['', 0];
+  for (const { start, end, text } of edits.toSorted((a, b) => a.start - b.start)) {
+    result += original.slice(from, start) + text;
+    from = end;
+  }
+  return result + original.slice(from);
+}
+
+/** Replaces one span. New lines get the line end that the file uses. */
 export function replaceSpan(text: string, { start, end }: TextSpan, replacement: string): string {
   const lineEnd = /\r\n|\r|\n/.exec(text)?.[0] ?? '\n';
   return text.slice(0, start) + replacement.replaceAll('\n', lineEnd) + text.slice(end);
@@ -48,6 +62,7 @@ export function addAnswer(
   return `${body}\n`.includes(`${block}\n`) ? text : insertAfterLine(text, offset, `\n\n${block}`);
 }
 
+/** A rewritten criterion as the file shows it. */
 export function rewritten({ text, date }: Rewrite): string {
   return oneLine(`${text} (rewritten ${date})`);
 }

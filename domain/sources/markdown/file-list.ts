@@ -22,7 +22,7 @@ function splitList(text: string): string[] {
   return pieces.map((piece) => piece.trim()).filter(Boolean);
 }
 
-/** A backslash is a Windows separator, or an escape that a Markdown formatter added. */
+/** A backslash in a path is either a Windows separator, or an escape that a Markdown formatter added. */
 function withoutEscapes(path: string): string {
   const windows = !path.includes('/') && /\\[\p{L}\d.]|\w\\(\*|__|$)/u.test(path);
   return windows ? path : unescaped(path);

@@ -54,7 +54,10 @@ function splitLabel(text: string): { name: LabelName; value: string } | null {
   return name ? { name, value: cleaned(value) } : null;
 }
 
-/** Markdown makes a heading of label lines that have `---` straight under them. Their author meant a rule. */
+/**
+ * Markdown makes a heading of label lines that have `---` straight under them. The author meant a rule, so such
+ * a heading is turned back into a paragraph.
+ */
 export function parseLabelled(file: string, original: string): MarkdownDoc {
   const document = parseDocument(file, original);
   const nodes = document.nodes.map((node) => {
@@ -75,7 +78,7 @@ function startLabel(line: Line): FieldLabel | null {
   return { name: found.name, head, values, lines: [line] };
 }
 
-/** Adds the line to the label if it goes on from it. */
+/** Adds the line to the label if it continues that label, and says whether it did. */
 function extend(label: FieldLabel, line: Line): boolean {
   const last = label.values.at(-1);
   const add = (form: Value['form']): true => {
@@ -133,7 +136,7 @@ export function valuesOf(labels: readonly FieldLabel[], name: LabelName): Value[
   return labelsNamed(labels, name).flatMap((label) => label.values.filter(({ value }) => !meansNone(value)));
 }
 
-/** The one word that a label gives. Two that differ are a finding. */
+/** The one word that a label gives. Two different words are a finding. */
 export function oneWord(labels: readonly FieldLabel[], name: LabelName, findings: GateFinding[]): Stated | null {
   const [first, ...others] = valuesOf(labels, name).map(({ value, line }) => ({ value: withoutRemark(value), line }));
   const other = others.find(({ value }) => keyOf(value) !== keyOf(first?.value ?? ''));

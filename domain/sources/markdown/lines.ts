@@ -1,13 +1,14 @@
 import type { RootContent } from 'mdast';
+import { splitLines } from '../../base/text.js';
 import { lineOf, type MarkdownDoc, sourceOf, spanOf, type TextSpan } from './document.js';
 
 /** A line of a paragraph, without bullet or checkbox; or a whole block of another kind. */
 export interface Line extends TextSpan {
   text: string;
   line: number;
-  /** `more` goes on from the line before it. */
+  /** A line of kind `more` continues the line before it. */
   kind: 'paragraph' | 'bullet' | 'task' | 'more' | 'code' | 'other';
-  /** How many lists it lies in. */
+  /** How many lists the line lies in. */
   depth: number;
   indented: boolean;
   node: RootContent;
@@ -38,7 +39,7 @@ function paragraphLines(document: MarkdownDoc, node: RootContent, depth: number,
 }
 
 function codeOf(block: string): string {
-  const lines = block.split(/\r\n?|\n/);
+  const lines = splitLines(block);
   const isFence = (line: string, index: number): boolean =>
     (index === 0 || index === lines.length - 1) && /^\s*(```|~~~)/.test(line);
   return lines

@@ -3,7 +3,7 @@ import type { Config } from '../../config/config.js';
 import { composeWave } from '../common/wave-plan.js';
 import { readPlanDocument } from './read.js';
 
-/** What is wrong with a plan document that an agent drafted. It was asked for files and criteria, so it owes them. */
+/** What is wrong with a plan document that an agent drafted. The agent must give every row files and criteria. */
 export function planFaults(text: string, config: Config): string[] {
   const source = { kind: 'plan', path: 'PLAN.md' } as const;
   try {

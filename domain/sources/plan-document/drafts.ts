@@ -1,3 +1,5 @@
+// Writes a planner's result as Markdown: a whole plan document, or the sections that an issue lacks.
+
 import type { DraftRow, PlannerResult } from '../../agents/results.js';
 import { defused } from '../../base/defuse.js';
 import { blocks, bullets, fence, paragraph, table } from '../../base/markdown.js';
@@ -47,9 +49,9 @@ export function planDocument({ title, summary, rows }: PlannerResult): string {
   )}\n`;
 }
 
-/** Without the states and ticks that Wave writes as the rows run, and what git or an editor may do to white space. */
+/** A plan without the states and ticks that Wave writes, and without white space, which git or an editor may change. */
 const authored = (plan: string): string =>
   plan.replace(/^(\|[^|\r\n]*\|[^|\r\n]*\|).*/gm, '$1').replace(/\[[ x]\]|[\s-]/g, '');
 
-/** For plans that Wave wrote, whose tables start with the id and what the row waits on. */
+/** Compares two plans that Wave wrote, whose tables start with the id and what the row waits on. */
 export const isSamePlan = (one: string, other: string): boolean => authored(one) === authored(other);

@@ -7,25 +7,28 @@ import { type MarkdownDoc, spanOf, type TextSpan } from '../markdown/document.js
 import {
   addAnswer,
   appendBlock,
+  applyEdits,
   endOfLine,
   insertAfterLine,
   replaceCriterion,
   replaceSpan,
   rewritten,
+  type TextEdit,
   tickCriteria,
 } from '../markdown/edits.js';
 import { parseLabelled } from '../markdown/labels.js';
+import { proseOf } from '../markdown/prose.js';
 import { meansNone } from '../markdown/values.js';
-import { proseOf, sectionText } from './read.js';
+import { sectionText } from './read.js';
 import { findSections, type PlanSection } from './sections.js';
 import { readTable, type TableEntry, withTableRow } from './table.js';
 
-function addedToCell(text: string, { start, end }: TextSpan, addition: string): [TextSpan, string] {
+function addedToCell(text: string, { start, end }: TextSpan, addition: string): TextEdit {
   const written = text.slice(start, end);
-  if (written) return [{ start, end }, meansNone(written) ? addition : `${written}, ${addition}`];
+  if (written) return { start, end, text: meansNone(written) ? addition : `${written}, ${addition}` };
   // An empty cell's span lies at its very end, which in the last column is behind the closing pipe.
   const closing = endOfLine(text, end) === end ? text.lastIndexOf('|', end - 1) : end;
-  return [{ start: text.lastIndexOf('|', closing - 1) + 1, end: closing }, ` ${addition} `];
+  return { start: text.lastIndexOf('|', closing - 1) + 1, end: closing, text: ` ${addition} ` };
 }
 
 /** A plan document, parsed once for any number of its rows. */
@@ -41,11 +44,8 @@ export class ParsedPlan {
     this.document = parseLabelled(file, original);
     const { table, entries } = readTable(file, this.document);
     this.entries = entries;
-    this.sections = findSections(
-      this.document,
-      entries.map(({ id }) => id),
-      table,
-    );
+    const ids = entries.map(({ id }) => id);
+    this.sections = findSections(this.document, ids, table);
   }
 
   /** The plan with a new row, which waits for a person so that no campaign takes it unasked. */
@@ -71,15 +71,15 @@ export class ParsedPlan {
 }
 
 /**
- * A plan document with the states that Wave has written into it since it was parsed. Each edit returns the new text,
- * and parses nothing, which would make a wave's cost grow with the square of its rows.
+ * A plan document with the states that Wave has written into it since it was parsed. Each edit returns the new text
+ * without parsing it again, since that would make a wave's cost grow with the square of its rows.
  */
 export class MarkedPlan {
   /** The document as it is now. */
   text: string;
-  /** As it was parsed, but for ticks, which move no offset. */
+  /** The document as it was parsed, but for ticks, which move no offset. */
   private ticked: string;
-  private readonly marks = new Map<TableEntry, { state: PlanState; edits: [TextSpan, string][] }>();
+  private readonly marks = new Map<TableEntry, { state: PlanState; edits: TextEdit[] }>();
 
   constructor(readonly parsed: ParsedPlan) {
     this.text = parsed.original;
@@ -96,7 +96,7 @@ export class MarkedPlan {
     const wanted = planStateOf(mark);
     // Wave never writes PARTIAL, so it is the user's word.
     if (state === wanted || state === 'DONE' || state === 'PARTIAL') return this.text;
-    return this.write(entry, wanted, [[entry.stateCell, wanted]]);
+    return this.write(entry, wanted, [{ ...entry.stateCell, text: wanted }]);
   }
 
   complete(row: string, { date, commit, pr, met }: Completion): string {
@@ -104,7 +104,7 @@ export class MarkedPlan {
     if (this.stateOf(entry) === 'DONE') return this.text;
     this.ticked = tickCriteria(this.ticked, section?.tasks ?? [], met);
     const proof = pr.startsWith('http') ? pr : commit.slice(0, 10);
-    const edits: [TextSpan, string][] = [[entry.stateCell, `DONE ${date}`]];
+    const edits: TextEdit[] = [{ ...entry.stateCell, text: `DONE ${date}` }];
     if (entry.proofCell) edits.push(addedToCell(this.ticked, entry.proofCell, proof));
     return this.write(entry, 'DONE', edits);
   }
@@ -113,65 +113,59 @@ export class MarkedPlan {
     return this.marks.get(entry)?.state ?? entry.state;
   }
 
-  private write(entry: TableEntry, state: PlanState, edits: [TextSpan, string][]): string {
+  private write(entry: TableEntry, state: PlanState, edits: TextEdit[]): string {
     this.marks.set(entry, { state, edits });
-    const all = [...this.marks.values()].flatMap((mark) => mark.edits).sort(([a], [b]) => a.start - b.start);
-    let [text, from] = ['', 0];
-    for (const [{ start, end }, replacement] of all) {
-      text += this.ticked.slice(from, start) + replacement;
-      from = end;
-    }
-    this.text = text + this.ticked.slice(from);
+    const all = [...this.marks.values()].flatMap((mark) => mark.edits);
+    this.text = applyEdits(this.ticked, all);
     return this.text;
   }
 }
 
 /** One row of a plan document, as the file is now. A fault in another row does not matter to it. */
 export class PlanRow {
-  private readonly file: string;
-  private readonly original: string;
-  private readonly document: MarkdownDoc;
   private readonly entry: TableEntry;
   private readonly found: PlanSection | undefined;
 
-  constructor(plan: ParsedPlan, id: string) {
-    ({ file: this.file, original: this.original, document: this.document } = plan);
+  constructor(
+    private readonly plan: ParsedPlan,
+    id: string,
+  ) {
     ({ entry: this.entry, section: this.found } = plan.find(id));
   }
 
   text(): RowText {
-    return sectionText(this.document, this.section());
+    return sectionText(this.plan.document, this.section());
   }
 
   answered(answer: RecordedAnswer): string {
-    return addAnswer(this.original, this.end(), this.text().body, answer);
+    return addAnswer(this.plan.original, this.end(), this.text().body, answer);
   }
 
   rewritten(rewrite: Rewrite): string {
     const section = this.section();
     if (section.tasks.length > 0 || rewrite.criterion !== 1)
-      return replaceCriterion(this.original, section.tasks, rewrite);
+      return replaceCriterion(this.plan.original, section.tasks, rewrite);
     // The section's text was the one criterion. A task takes its place, or outranks a text of several parts.
     const task = `- [ ] ${rewritten(rewrite)}`;
-    const prose = proseOf(this.document, section);
+    const prose = proseOf(this.plan.document, section.rest);
     const [first, last] = [prose[0], prose.at(-1)];
     const whole = first && spanOf(first.node);
     const isOneParagraph = first?.kind === 'paragraph' && first.depth === 0 && last?.node === first.node;
     if (whole && isOneParagraph && last.line - first.line === prose.length - 1) {
-      return replaceSpan(this.original, { start: whole.start, end: last.end }, task);
+      return replaceSpan(this.plan.original, { start: whole.start, end: last.end }, task);
     }
-    return insertAfterLine(this.original, this.end(), `\n\n${task}`);
+    return insertAfterLine(this.plan.original, this.end(), `\n\n${task}`);
   }
 
   private section(): PlanSection {
     if (this.found && !this.found.rival) return this.found;
     const has = this.found ? 'two sections' : 'no section';
-    throw new WaveError(`${this.file}:${this.entry.line}: row ${this.entry.id} has ${has}. Give it one.`);
+    throw new WaveError(`${this.plan.file}:${this.entry.line}: row ${this.entry.id} has ${has}. Give it one.`);
   }
 
   private end(): number {
     const { nodes, heading } = this.section();
     const { end } = spanOf(nodes.findLast((node) => node.type !== 'thematicBreak') ?? heading);
-    return this.original.slice(0, end).trimEnd().length;
+    return this.plan.original.slice(0, end).trimEnd().length;
   }
 }

@@ -1,37 +1,25 @@
+// A plan document is one Markdown file. Its table lists the rows, with what each waits on and its state (table.ts).
+// Each row also has a section, under a heading that starts with its id, which holds its text, labels such as "Owns:",
+// and its criteria as task boxes (sections.ts). Wave writes the states back as the rows run (edits.ts).
+
 import type { RootContent } from 'mdast';
 import type { RowText } from '../../task/plan-row.js';
 import { blankRow, fail, type GateFinding, type SourceContent, type SourceRow, warn } from '../common/source-row.js';
-import { headingText, lineOf, type MarkdownDoc, sourceOf, spanOf, tidy } from '../markdown/document.js';
-import { isAnswer } from '../markdown/edits.js';
+import { headingText, lineOf, type MarkdownDoc, spanOf, tidy, titleFromName } from '../markdown/document.js';
 import { readFileList } from '../markdown/file-list.js';
 import { labelsNamed, oneWord, parseLabelled, readLabels, valuesOf } from '../markdown/labels.js';
-import { type Line, linesOf } from '../markdown/lines.js';
+import { linesOf } from '../markdown/lines.js';
+import { proseOf, proseText } from '../markdown/prose.js';
 import { plain, readCommands } from '../markdown/values.js';
 import { findSections, type PlanSection } from './sections.js';
 import { readTable, readWaitsOn, type TableEntry } from './table.js';
-
-/** What a section says besides its labels and recorded answers. */
-export function proseOf(document: MarkdownDoc, section: Pick<PlanSection, 'rest'>): Line[] {
-  return section.rest.filter(
-    (line) => !['thematicBreak', 'html'].includes(line.node.type) && !isAnswer(sourceOf(document, line)),
-  );
-}
-
-export function proseText(document: MarkdownDoc, prose: readonly Line[]): string {
-  if (prose.every((line) => line.node.type === 'heading')) return '';
-  const parts = prose.map((line) => {
-    const lead = line.kind === 'more' ? ' ' : line.kind === 'bullet' ? '\n- ' : '\n\n';
-    return lead + sourceOf(document, line);
-  });
-  return tidy(parts.join(''));
-}
 
 export function sectionText(document: MarkdownDoc, section: PlanSection): RowText {
   const blocks = section.nodes.map((node) => document.original.slice(spanOf(node).start, spanOf(node).end));
   const criteria = section.tasks.map((task) => task.text);
   return {
     body: tidy(blocks.join('\n\n')),
-    criteria: criteria.length > 0 ? criteria : [proseText(document, proseOf(document, section))].filter(Boolean),
+    criteria: criteria.length > 0 ? criteria : [proseText(document, proseOf(document, section.rest))].filter(Boolean),
   };
 }
 
@@ -76,12 +64,8 @@ function readSection(document: MarkdownDoc, section: PlanSection): Partial<Sourc
 /** A section with files but no row in the table is work that its author expects to be done. */
 function strayNotes(file: string, document: MarkdownDoc, sections: Iterable<PlanSection>): string[] {
   const taken = new Set<RootContent>([...sections].flatMap((section) => section.nodes));
-  const { labels } = readLabels(
-    linesOf(
-      document,
-      document.nodes.filter((node) => !taken.has(node)),
-    ),
-  );
+  const outside = document.nodes.filter((node) => !taken.has(node));
+  const { labels } = readLabels(linesOf(document, outside));
   return labelsNamed(labels, 'files').map(
     ({ head }) => `${file}:${head.line}: these files belong to no row of the table.`,
   );
@@ -123,5 +107,5 @@ export function readPlanDocument(file: string, original: string): SourceContent 
   const top = document.nodes.find((node) => node.type === 'heading');
   const title = top?.depth === 1 && !starts.has(top) ? plain(headingText(document, top)) : '';
   const notes = strayNotes(file, document, sections.values());
-  return { title: title || file.replace(/^.*\/|\.\w+$/g, ''), rows, problems, notes };
+  return { title: title || titleFromName(file), rows, problems, notes };
 }

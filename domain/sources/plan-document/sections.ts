@@ -19,7 +19,7 @@ export interface PlanSection {
 interface Candidate {
   heading: Heading;
   title: string;
-  /** The lowest wins. */
+  /** Among the headings that could be a row's, the one with the lowest rank is. */
   rank: number;
 }
 

@@ -1,3 +1,4 @@
+import { uniq } from 'es-toolkit';
 import type { Table, TableRow } from 'mdast';
 import { InputError, type Problem } from '../../base/errors.js';
 import { NAME_PATTERN } from '../../base/ids.js';
@@ -15,7 +16,7 @@ export interface TableEntry {
   /** From a `title` column, if there is one. */
   title: string;
   waitsOn: string;
-  /** Null when it cannot be read; that is one of the table's problems. */
+  /** Null when the state cannot be read, which is then among the table's problems. */
   state: PlanState | null;
   stateCell: TextSpan;
   /** Null where the table has no such column. */
@@ -39,7 +40,7 @@ const STATES: [RegExp, PlanState][] = [
   [/^stopped/, 'STOPPED'],
 ];
 
-/** Markdown ends a cell at a pipe even inside backticks. Its author did not mean that. */
+/** Markdown ends a cell at a pipe even inside backticks. The author did not mean that, so the parts are joined. */
 function cellsOf(document: MarkdownDoc, row: TableRow | undefined, width = Number.POSITIVE_INFINITY): Cell[] {
   const cells: Cell[] = [];
   for (const node of row?.children ?? []) {
@@ -94,7 +95,10 @@ function findTable(file: string, document: MarkdownDoc): Table {
 
 export const planAdvice = (file: string): string => `An agent can turn it into a plan: wave prepare ${shellWord(file)}`;
 
-/** Also true of a plan whose table is broken, so that its criteria are never run as a checklist. */
+/**
+ * Whether a document looks like a plan. Also true of a plan whose table is broken, so that its criteria are never run
+ * as a checklist.
+ */
 export function isMeantAsPlan(document: MarkdownDoc): boolean {
   return document.nodes.some((node) => {
     if (node.type === 'table') {
@@ -161,7 +165,10 @@ export function readTable(
   return { table, entries, problems };
 }
 
-/** `idOf` gives the table's spelling of an id. A word that it does not know is kept, for readiness to report. */
+/**
+ * The blockers in a "Waits on" cell. `idOf` gives the table's spelling of an id. A word that it does not know is kept,
+ * for readiness to report.
+ */
 export function readWaitsOn(
   cell: string,
   idOf: (word: string) => string | undefined,
@@ -181,7 +188,7 @@ export function readWaitsOn(
     if (index > 0) acts.push(plain(pieces.filter(isAct).join(',')) || 'something outside the plan');
     ids.push(...pieces.filter((piece, at) => !isAct(piece, at)).flatMap(wordsOf));
   }
-  return { ids: [...new Set(ids.map((word) => idOf(word) ?? word))], external: acts.join('; ') || null };
+  return { ids: uniq(ids.map((word) => idOf(word) ?? word)), external: acts.join('; ') || null };
 }
 
 /** The document with one more row at the end of its table. */

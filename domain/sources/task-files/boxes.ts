@@ -1,10 +1,10 @@
 import { blocks, inline } from '../../base/markdown.js';
 import { printable } from '../../base/text.js';
-import { type TextSpan, tidy } from '../markdown/document.js';
-import { insertAfterLine } from '../markdown/edits.js';
+import { type TextSpan, tidy, titleFromName } from '../markdown/document.js';
+import { insertAfterLine, type TextEdit } from '../markdown/edits.js';
 import { wordingOf } from './ids.js';
 import type { Box, BoxOutline } from './outline.js';
-import { type Edit, type ListedTask, originNote } from './task.js';
+import { type ListedTask, originNote } from './task.js';
 
 /** `1.`, `2.3`, `T004a` or `Task 5:`, before a box's text. */
 export const BOX_NUMBER =
@@ -12,7 +12,7 @@ export const BOX_NUMBER =
 
 export const isStruckOut = ({ title }: Box): boolean => /^~~.+~~/.test(title.replace(BOX_NUMBER, ''));
 
-export const tickOf = ({ mark }: Box): Edit => ({ ...mark, text: 'x' });
+export const tickOf = ({ mark }: Box): TextEdit => ({ ...mark, text: 'x' });
 
 export const partOf = (box: Box): ListedTask['parts'][number] => ({
   key: wordingOf(box.title.replace(BOX_NUMBER, '')),
@@ -30,7 +30,7 @@ export function bodyOf(file: string, { document }: BoxOutline, context: string, 
   return blocks(context && `Under: ${context}`, ...texts, originNote(file));
 }
 
-/** A new box. Its body is quoted, so that no line of it is read as a box or a heading. */
+/** A new box with its body quoted, so that no line of it is read as a box or a heading. */
 export function newBox(bullet: string, title: string, body: string): string {
   const lines = printable(tidy(body)).split('\n');
   return [`${bullet} [ ] ${inline(title)}`, ...lines.map((line) => `  > ${line}`.trimEnd())].join('\n');
@@ -46,4 +46,4 @@ export function appended({ document: { original } }: BoxOutline, markdown: strin
   return insertAfterLine(original, original.trimEnd().length, `\n\n${markdown}`);
 }
 
-export const titleOf = (file: string, { title }: BoxOutline): string => title || file.replace(/^.*\/|\.\w+$/g, '');
+export const titleOf = (file: string, { title }: BoxOutline): string => title || titleFromName(file);

@@ -1,20 +1,21 @@
+import { countBy, identity } from 'es-toolkit';
 import { oneLine, slug } from '../../base/text.js';
 import type { ListedTask } from './task.js';
 
 /** A task of a Markdown file, which gives it no id. */
 export interface UnnamedTask extends Omit<ListedTask, 'id' | 'aliases' | 'traits'> {
-  /** Its title without a number, which changes when a task is put before it. */
+  /** The title without a number, which changes when a task is put before it. */
   subject: string;
-  /** The headings and the like that it stands under. */
+  /** The headings and lead-in lines that the task stands under. */
   context: string;
-  /** All that it says, whichever boxes are ticked. */
+  /** All that the task says, whichever boxes are ticked. */
   content: string;
 }
 
 const FILLERS = new Set('a an and as at be by for in is of on or the to with'.split(' '));
 const MOST_STEM = 20;
 
-/** The same for two spellings that differ only in case, spacing, emphasis or the kind of quotes and dashes. */
+/** One key for all spellings that differ only in case, spacing, emphasis or the kind of quotes and dashes. */
 export const wordingOf = (text: string): string =>
   text
     .normalize('NFKC')
@@ -44,7 +45,7 @@ function merged(first: UnnamedTask, second: UnnamedTask): UnnamedTask {
 
 /**
  * Names each task after its own words, so that no edit around it changes its id. Tasks with one title are told
- * apart by where they stand, then by what they say, and last by a mere sign. Those that are alike in all are one task.
+ * apart by where they stand, then by what they say, and last by their exact spelling. Identical tasks are merged.
  */
 export function withIds(unnamed: readonly UnnamedTask[]): ListedTask[] {
   const distinct = new Map<string, UnnamedTask>();
@@ -60,10 +61,10 @@ export function withIds(unnamed: readonly UnnamedTask[]): ListedTask[] {
     const aliases = traits.map((trait) => `${stem}-${digest(JSON.stringify(trait))}`);
     return { ...task, aliases, traits: aliases };
   });
-  const uses = new Map<string, number>();
-  for (const alias of tasks.flatMap(({ aliases }) => aliases)) uses.set(alias, (uses.get(alias) ?? 0) + 1);
+  const allAliases = tasks.flatMap(({ aliases }) => aliases);
+  const uses = countBy(allAliases, identity);
   return tasks.map((task) => ({
     ...task,
-    id: task.aliases.find((alias) => uses.get(alias) === 1) ?? (task.aliases.at(-1) as string),
+    id: task.aliases.find((alias) => uses[alias] === 1) ?? (task.aliases.at(-1) as string),
   }));
 }

@@ -77,7 +77,7 @@ function groupsOf(outline: BoxOutline): { groups: Group[]; strays: Box[] } {
     byKey.set(key, group);
     group.boxes.push(box);
     if (section) continue;
-    // Its details are not always indented under it.
+    // A box's details are not always indented under it.
     const ends = [boxes[index + 1], sections.find(({ start }) => start > box.start)];
     group.spans.push({ start: box.start, end: Math.min(...ends.map((next) => next?.start ?? document.text.length)) });
   }

@@ -11,26 +11,26 @@ export interface BoxSection extends TextSpan {
 
 /** A checkbox, with all that is indented under it. */
 export interface Box extends TextSpan {
-  /** Its first line, without bullet and box. */
+  /** The first line, without bullet and box. */
   title: string;
-  /** That line and the ones that it wraps onto. */
+  /** The first line and those that it wraps onto. */
   text: string;
   line: number;
   /** `unclear` is a mark such as `[-]`, which means "begun" to one tool and "dropped" to another. */
   state: 'open' | 'ticked' | 'unclear';
-  /** What lies between its brackets. */
+  /** What lies between the brackets. */
   mark: TextSpan;
-  /** At any depth. */
+  /** The boxes within this one, at any depth. */
   nested: Box[];
-  /** The headings above it, outermost first. */
+  /** The headings above the box, outermost first. */
   sections: BoxSection[];
-  /** The paragraph and the plain bullets that lead to it. */
+  /** The paragraph and the plain bullets that lead to the box. */
   leads: string[];
 }
 
 export interface BoxOutline {
   document: MarkdownDoc;
-  /** The heading that stands over the whole file. It is not among the sections. */
+  /** The heading that stands over the whole file, which is not among the sections. */
   title: string | null;
   sections: BoxSection[];
   /** The boxes that lie in no other box. */

@@ -15,7 +15,7 @@ function underKnownIds(tasks: readonly ListedTask[], known: readonly string[]): 
   });
 }
 
-/** `known` are the ids of this file's rows in open waves. */
+/** A task file's rows. `known` are the ids of this file's rows in open waves. */
 export function contentOfTaskFile(
   { file, title, tasks, inOrder, notes }: TaskFile,
   known: readonly string[] = [],

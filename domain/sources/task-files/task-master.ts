@@ -2,12 +2,12 @@ import type { Node } from 'jsonc-parser';
 import { InputError } from '../../base/errors.js';
 import { NAME_PATTERN } from '../../base/ids.js';
 import { blocks } from '../../base/markdown.js';
-import { clip, keyOf, listed, oneLine } from '../../base/text.js';
+import { clip, keyOf, listed, oneLine, splitLines } from '../../base/text.js';
 import { parseJsonTree } from '../../config/json-file.js';
 import { type GateFinding, warn } from '../common/source-row.js';
 import { tidy } from '../markdown/document.js';
-import { replaceSpan } from '../markdown/edits.js';
-import { type Edit, type ListedTask, originNote, type TaskFile } from './task.js';
+import { replaceSpan, type TextEdit } from '../markdown/edits.js';
+import { type ListedTask, originNote, type TaskFile } from './task.js';
 
 const OPEN = ['', 'pending', 'todo', 'inprogress', 'notstarted'];
 const DONE = ['done', 'completed', 'complete'];
@@ -25,10 +25,10 @@ function textOf(node: Node | undefined): string {
   return node?.type === 'array' ? listOf(node).map(textOf).join('\n') : tidy(String(node?.value ?? ''));
 }
 
-const said = (node: Node, key: string): string => textOf(field(node, key));
-const statusOf = (node: Node): string => keyOf(said(node, 'status'));
+const textAt = (node: Node, key: string): string => textOf(field(node, key));
+const statusOf = (node: Node): string => keyOf(textAt(node, 'status'));
 
-/** The lists of tasks by tag. An untagged file has one, under the empty name. */
+/** The lists of tasks by tag. An untagged file has one list, under the empty name. */
 function listsOf(tree: Node): Map<string, Node> {
   const tagged = (tree.type === 'object' ? (tree.children ?? []) : []).map(
     ({ children: [key, value] = [] }) => [String(key?.value), value] as const,
@@ -51,7 +51,7 @@ export function chooseTag(file: string, text: string, current: string | undefine
   throw new InputError([{ file, line: null, cause }]);
 }
 
-function tickOf(task: Node): Edit {
+function tickOf(task: Node): TextEdit {
   const status = field(task, 'status');
   if (status) return { start: status.offset, end: endOf(status), text: '"done"' };
   const end = endOf(task.children?.at(-1) ?? task);
@@ -60,22 +60,22 @@ function tickOf(task: Node): Edit {
 
 /** A subtask may be a bare sentence. */
 const summaryOf = (subtask: Node): string =>
-  oneLine([textOf(subtask), said(subtask, 'title'), said(subtask, 'description')].filter(Boolean).join(': '));
+  oneLine([textOf(subtask), textAt(subtask, 'title'), textAt(subtask, 'description')].filter(Boolean).join(': '));
 
 function describe(node: Node): string {
-  const strategy = said(node, 'testStrategy');
-  return blocks(said(node, 'description'), said(node, 'details'), strategy && `How to test it: ${strategy}`);
+  const strategy = textAt(node, 'testStrategy');
+  return blocks(textAt(node, 'description'), textAt(node, 'details'), strategy && `How to test it: ${strategy}`);
 }
 
 function taskOf(file: string, node: Node, line: number, cancelled: ReadonlySet<string>): ListedTask {
-  const id = said(node, 'id');
-  const title = oneLine(said(node, 'title')) || id;
+  const id = textAt(node, 'id');
+  const title = oneLine(textAt(node, 'title')) || id;
   const status = statusOf(node);
   const subtasks = listOf(field(node, 'subtasks')).filter(summaryOf);
   const open = subtasks.filter((subtask) => ![...DONE, ...CANCELLED, 'deferred'].includes(statusOf(subtask)));
-  const criteria = [...open.map(summaryOf), oneLine(said(node, 'testStrategy'))].filter(Boolean);
+  const criteria = [...open.map(summaryOf), oneLine(textAt(node, 'testStrategy'))].filter(Boolean);
   const details = open.map((subtask) =>
-    blocks(`Subtask: ${textOf(subtask) || said(subtask, 'title')}`, describe(subtask)),
+    blocks(`Subtask: ${textOf(subtask) || textAt(subtask, 'title')}`, describe(subtask)),
   );
   const dependencies = field(node, 'dependencies');
   // "2.1" is a subtask of task 2, and lands with it.
@@ -88,7 +88,7 @@ function taskOf(file: string, node: Node, line: number, cancelled: ReadonlySet<s
     .filter((value) => cancelled.has(value))
     .map((value) => warn('blockers', line, `depends on ${value}, which was cancelled, and does not wait for it.`));
   // Task Master gives the id of a task that was removed or moved to another.
-  const traits = [title, said(node, 'description')].filter(Boolean);
+  const traits = [title, textAt(node, 'description')].filter(Boolean);
   return {
     id,
     aliases: [id],
@@ -96,25 +96,25 @@ function taskOf(file: string, node: Node, line: number, cancelled: ReadonlySet<s
     title,
     line,
     done,
-    withheld: done || OPEN.includes(status) ? null : `its status is "${clip(oneLine(said(node, 'status')), 40)}"`,
+    withheld: done || OPEN.includes(status) ? null : `its status is "${clip(oneLine(textAt(node, 'status')), 40)}"`,
     blockers: blockers.map((value) => ({ value, line })),
     findings,
     text: {
       body: blocks(describe(node), ...details, originNote(file)),
-      criteria: criteria.length > 0 ? criteria : [oneLine(said(node, 'description')) || title],
+      criteria: criteria.length > 0 ? criteria : [oneLine(textAt(node, 'description')) || title],
       traits,
     },
     ticks: DONE.includes(status) ? [] : [tickOf(node)],
     parts: open
       .filter(({ type }) => type === 'object')
-      .map((subtask) => ({ key: said(subtask, 'title'), tick: tickOf(subtask) })),
+      .map((subtask) => ({ key: textAt(subtask, 'title'), tick: tickOf(subtask) })),
   };
 }
 
 /** Lays the new task out as the one before it is. */
 function withTask(original: string, list: Node, title: string, description: string): string {
   const tasks = listOf(list);
-  const next = tasks.reduce((most, task) => Math.max(most, Number.parseInt(said(task, 'id'), 10) || 0), 0) + 1;
+  const next = tasks.reduce((most, task) => Math.max(most, Number.parseInt(textAt(task, 'id'), 10) || 0), 0) + 1;
   const last = tasks.at(-1);
   const id = field(last, 'id')?.type === 'string' ? String(next) : next;
   const rest = { details: '', testStrategy: '', status: 'pending', dependencies: [], priority: 'medium', subtasks: [] };
@@ -146,10 +146,12 @@ export function readTaskMaster(file: string, original: string, tag: string): Tas
   const list = lists.get(tag) ?? (tag === '' ? lists.get('master') : undefined);
   if (!list) throw new InputError([{ file, line: null, cause: `it no longer has the tasks of ${tag || 'master'}.` }]);
   const nodes = listOf(list);
-  const cancelled = new Set(nodes.filter((node) => CANCELLED.includes(statusOf(node))).map((node) => said(node, 'id')));
+  const cancelled = new Set(
+    nodes.filter((node) => CANCELLED.includes(statusOf(node))).map((node) => textAt(node, 'id')),
+  );
   let [line, counted] = [1, 0];
   const tasks = nodes.map((node) => {
-    line += original.slice(counted, node.offset).split(/\r\n?|\n/).length - 1;
+    line += splitLines(original.slice(counted, node.offset)).length - 1;
     counted = node.offset;
     return taskOf(file, node, line, cancelled);
   });

@@ -1,18 +1,14 @@
 import { WaveError } from '../../base/errors.js';
 import type { Rewrite, RowText } from '../../task/plan-row.js';
 import type { GateFinding, Stated } from '../common/source-row.js';
-import type { TextSpan } from '../markdown/document.js';
-
-export interface Edit extends TextSpan {
-  text: string;
-}
+import { applyEdits, type TextEdit } from '../markdown/edits.js';
 
 /** What becomes one row: a top-level box, a phase, or a task of Task Master's. */
 export interface ListedTask {
   id: string;
-  /** Every id that it answers to. Which one it shows depends on whether another task has its title. */
+  /** Every id that can mean this task. Which one is shown depends on whether another task has the same title. */
   aliases: string[];
-  /** What tells it from another task that answers to the same id. */
+  /** What tells this task from another that has the same id. */
   traits: string[];
   title: string;
   line: number;
@@ -22,9 +18,9 @@ export interface ListedTask {
   findings: GateFinding[];
   text: RowText;
   /** Marks the task itself as done. */
-  ticks: Edit[];
-  /** Its open boxes or subtasks. */
-  parts: { key: string; tick: Edit }[];
+  ticks: TextEdit[];
+  /** The task's open boxes or subtasks. */
+  parts: { key: string; tick: TextEdit }[];
 }
 
 /** A user's own list of tasks, in a form that another tool or habit gave it. */
@@ -78,9 +74,7 @@ export function completed(taskFile: TaskFile, row: string, handout: Handout | nu
   if (handout && likeness(task, handout) === 0) throw gone(taskFile.file, row);
   const worked = task.parts.filter(({ key }) => !handout || handout.parts.includes(key));
   const edits = [...worked.map(({ tick }) => tick), ...(worked.length === task.parts.length ? task.ticks : [])];
-  return edits
-    .sort((a, b) => b.start - a.start)
-    .reduce((rest, { start, end, text }) => rest.slice(0, start) + text + rest.slice(end), taskFile.original);
+  return applyEdits(taskFile.original, edits);
 }
 
 export function withRewrites({ body, criteria }: RowText, rewrites: readonly Rewrite[]): RowText {

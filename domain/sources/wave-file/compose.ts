@@ -1,11 +1,12 @@
-import type { Problem } from '../../base/errors.js';
+import { uniq, uniqBy } from 'es-toolkit';
+import { describeProblem, type Problem } from '../../base/errors.js';
 import { matchesFile } from '../../base/files.js';
 import { blocks } from '../../base/markdown.js';
 import { clip } from '../../base/text.js';
 import type { RowAgent } from '../../config/executors.js';
 import type { Part } from '../../task/part.js';
 import { type Gate, isSameSource, type RowSpec, type RowText } from '../../task/plan-row.js';
-import { blankRow, fail, type SourceRow } from '../common/source-row.js';
+import { blankRow, fail, type SourceRow, valuesIn } from '../common/source-row.js';
 import { composeWave, type PlanInput, type WavePlan } from '../common/wave-plan.js';
 import { docsRequest } from './context7.js';
 import { assignExecutors, type ExecutorOptions, formatNotice } from './executors.js';
@@ -20,7 +21,7 @@ const DELIVERY_TEXT: RowText = {
   criteria: ["The requested change is made, and the rest of the wave's work still holds."],
 };
 
-/** With the levels as the matrix spells them. */
+/** The wave's promotions, with the levels as the matrix spells them. */
 function promotionsOf({ wave, matrix }: LoadedWave): Promotion[] {
   return wave.promotions.map(({ key, value }) => ({
     component: key,
@@ -33,16 +34,16 @@ function keepsMatrix({ members, wave }: LoadedWave, member: AgentInRole): boolea
   return member === keeper && wave.promotions.length > 0;
 }
 
-function partOf(dossier: LoadedWave, member: AgentInRole): Part {
+function partOf(loaded: LoadedWave, member: AgentInRole): Part {
   const { role, contract, capabilities } = member;
-  const components = member.components.map(({ value }) => value);
-  const all = promotionsOf(dossier);
+  const components = valuesIn(member.components);
+  const all = promotionsOf(loaded);
   const promotions = all.filter(({ component }) => components.includes(component));
   const artifacts = member.artifacts.filter(
     ({ requiredFor }) =>
       !requiredFor.length || promotions.some(({ level }) => requiredFor.includes(level.toLowerCase())),
   );
-  const deliverables = [...new Set([...member.deliverables, ...artifacts].map(({ value }) => value))];
+  const deliverables = uniq([...member.deliverables, ...artifacts].map(({ value }) => value));
   return {
     role,
     ...(contract && { contract }),
@@ -50,13 +51,13 @@ function partOf(dossier: LoadedWave, member: AgentInRole): Part {
     promotions,
     capabilities,
     deliverables,
-    ...(keepsMatrix(dossier, member) && { matrix: { path: dossier.lane.matrixPath, promotions: all } }),
+    ...(keepsMatrix(loaded, member) && { matrix: { path: loaded.lane.matrixPath, promotions: all } }),
   };
 }
 
 /** A closing role that lists no files gets a place for its report. The matrix's keeper owns the matrix. */
-function filesOf(dossier: LoadedWave, member: AgentInRole): SourceRow['files'] {
-  const { lane, number } = dossier;
+function filesOf(loaded: LoadedWave, member: AgentInRole): SourceRow['files'] {
+  const { lane, number } = loaded;
   const { id, role, line, files } = member;
   if (files.length === 0 && role === 'implementer') return [];
   const implied = [
@@ -65,8 +66,8 @@ function filesOf(dossier: LoadedWave, member: AgentInRole): SourceRow['files'] {
     ...(role === 'documentation' ? [...lane.sharedPlanDocs, lane.matrixDocPath] : []),
   ];
   const owned = files.length > 0 ? files : implied.map((value) => ({ value, line }));
-  const paths = owned.map(({ value }) => value);
-  const lacksMatrix = keepsMatrix(dossier, member) && !matchesFile(paths, lane.matrixPath);
+  const paths = valuesIn(owned);
+  const lacksMatrix = keepsMatrix(loaded, member) && !matchesFile(paths, lane.matrixPath);
   return lacksMatrix ? [...owned, { value: lane.matrixPath, line }] : owned;
 }
 
@@ -87,19 +88,19 @@ function textOf(
   };
 }
 
-function sourceRow(dossier: LoadedWave, member: AgentInRole, { inventory }: Pick<PlanInput, 'inventory'>): SourceRow {
+function sourceRow(loaded: LoadedWave, member: AgentInRole, { inventory }: Pick<PlanInput, 'inventory'>): SourceRow {
   const { id, title, line, role, prompt, skills } = member;
-  const before = dossier.members.slice(0, dossier.members.indexOf(member));
+  const before = loaded.members.slice(0, loaded.members.indexOf(member));
   const isParallel = role === 'design' || role === 'implementer';
-  const files = filesOf(dossier, member);
+  const files = filesOf(loaded, member);
   const lack = 'owns no files. In its prompt, list them as bullets under a line "File ownership:".';
   return {
-    ...blankRow({ id, file: dossier.path, line }),
+    ...blankRow({ id, file: loaded.path, line }),
     title,
     files,
     blockers: before.filter((other) => !isParallel || other.role !== role).map((other) => ({ value: other.id, line })),
     specs: skills.map((skill) => `skills/${skill}/SKILL.md`).filter((path) => inventory?.isFile(path)),
-    text: textOf(dossier, member),
+    text: textOf(loaded, member),
     findings: files.length === 0 && prompt ? [fail('text', line, lack)] : [],
   };
 }
@@ -108,10 +109,9 @@ function deliveryRow({ wave }: LoadedWave, title: string, rows: readonly RowSpec
   const [first] = rows;
   if (!first) return [];
   const { agent: _, ...plain } = first;
-  const lanes = first.agent?.ofLane;
   // A Worker that revises the PR is staffed like the first implementer, without that one's own keys.
   const { executor, model } = rows.find(({ part }) => part?.role === 'implementer')?.agent ?? first.agent ?? {};
-  const agent: RowAgent = { executor, model, ofLane: lanes };
+  const agent: RowAgent = { executor, model, ofLane: first.agent?.ofLane };
   const waitsOn = rows.map(({ id }) => id);
   const own = {
     id: DELIVERY_ID,
@@ -123,9 +123,9 @@ function deliveryRow({ wave }: LoadedWave, title: string, rows: readonly RowSpec
   return [{ ...plain, ...own, waitsOn, agent, part: { role: 'delivery' } }];
 }
 
-function staleNotes(dossier: LoadedWave): string[] {
-  const { matrix, lane } = dossier;
-  return promotionsOf(dossier).flatMap(({ component, level }) => {
+function staleNotes(loaded: LoadedWave): string[] {
+  const { matrix, lane } = loaded;
+  return promotionsOf(loaded).flatMap(({ component, level }) => {
     const current = matrix?.components[component]?.currentLevel ?? '';
     const isPast = matrix && matrix.levels.indexOf(current) > matrix.levels.indexOf(level);
     return isPast ? `${lane.matrixPath} has ${component} at ${current}. This wave would set it back to ${level}.` : [];
@@ -141,14 +141,14 @@ function untrackedNotes({ wave, lane }: LoadedWave, { inventory }: Pick<PlanInpu
 export type WaveFileInput = ExecutorOptions & Pick<PlanInput, 'inventory' | 'claims'>;
 
 /** Judges a wave file, and gives its rows. `found` are the faults of the files that go with it. */
-export function composeWaveFile(dossier: LoadedWave, input: WaveFileInput, found: readonly Problem[]): WavePlan {
-  const { path, number, lane, wave, members } = dossier;
-  const problems = new Map<string, Problem>();
-  const report: ReportFault = (line, cause) => problems.set(`${line} ${cause}`, { file: path, line, cause });
-  validateWave(dossier, report);
-  const agents = assignExecutors(dossier, input, report);
+export function composeWaveFile(loaded: LoadedWave, input: WaveFileInput, found: readonly Problem[]): WavePlan {
+  const { path, number, lane, wave, members } = loaded;
+  const problems: Problem[] = [];
+  const report: ReportFault = (line, cause) => problems.push({ file: path, line, cause });
+  validateWave(loaded, report);
+  const agents = assignExecutors(loaded, input, report);
   const docs = members.flatMap((member) => {
-    const request = docsRequest(dossier, member, report);
+    const request = docsRequest(loaded, member, report);
     return request ? [[member.id, request] as const] : [];
   });
   const source = { kind: 'wave-file', path, lane: lane.name, number } as const;
@@ -159,14 +159,14 @@ export function composeWaveFile(dossier: LoadedWave, input: WaveFileInput, found
     rows: members
       .filter((member) => member.prompt !== null || member.role !== 'implementer')
       .map((member) => ({
-        ...sourceRow(dossier, member, input),
+        ...sourceRow(loaded, member, input),
         withheld: holder ? `wave ${holder.wave} has it` : null,
       })),
-    problems: [...wave.problems, ...found, ...problems.values()],
+    problems: [...wave.problems, ...found, ...uniqBy(problems, describeProblem)],
     notes: [
       ...wave.notes,
-      ...staleNotes(dossier),
-      ...untrackedNotes(dossier, input),
+      ...staleNotes(loaded),
+      ...untrackedNotes(loaded, input),
       ...formatNotice(agents, input.config),
     ],
   };
@@ -174,9 +174,9 @@ export function composeWaveFile(dossier: LoadedWave, input: WaveFileInput, found
   const plan = composeWave({ source, reading, config, inventory, claims, only: null });
   const rows = plan.rows.map((row): RowSpec => {
     const index = members.findIndex(({ id }) => id === row.id);
-    return { ...row, part: partOf(dossier, members[index] as AgentInRole), agent: agents[index] };
+    return { ...row, part: partOf(loaded, members[index] as AgentInRole), agent: agents[index] };
   });
-  const delivery = deliveryRow(dossier, title, rows);
+  const delivery = deliveryRow(loaded, title, rows);
   // A closing role is not checked, and its report does not exist yet.
   const matters = ({ row, gate, result }: Gate): boolean =>
     result === 'fail' || gate === 'overlap' || members.some(({ id, role }) => id === row && role === 'implementer');

@@ -1,3 +1,4 @@
+import { uniq } from 'es-toolkit';
 import { clip, listed, oneLine } from '../../base/text.js';
 import type { DocsRequest } from '../common/library-docs.js';
 import type { AgentInRole } from './roles.js';
@@ -6,7 +7,7 @@ import type { LoadedWave } from './validate.js';
 
 const MOST_QUERY_CHARACTERS = 400;
 
-/** The agent's scope, else the wave's, else the lane's. Null where that is none. */
+/** The docs that an agent asks for, or else those of its wave or lane. Null if there are none to fetch. */
 export function docsRequest(
   { wave, lane, bundles }: LoadedWave,
   member: AgentInRole,
@@ -18,7 +19,7 @@ export function docsRequest(
   if (bundle === 'none') return null;
   const known = new Map(Object.entries(bundles?.bundles ?? {}).map(([id, found]) => [id.toLowerCase(), found]));
   const libraries = known.get(bundle)?.libraries;
-  const choices = listed([...new Set([...known.keys(), 'none'])], 'or');
+  const choices = listed(uniq([...known.keys(), 'none']), 'or');
   if (!libraries)
     report(stated?.line ?? null, `${lane.bundlesPath} has no bundle "${clip(bundle, 60)}". Use ${choices}.`);
   // Only what was written as a query or a title leaves the machine, never a prompt.

@@ -75,17 +75,17 @@ function expected(schema: unknown): string {
   return schema instanceof z.ZodString ? 'text' : 'a JSON object, with straight double quotes';
 }
 
-export function readExecutorBlock(sheet: ReadContext, section: WaveSection | undefined): ExecutorBlock {
+export function readExecutorBlock(context: ReadContext, section: WaveSection | undefined): ExecutorBlock {
   const names = [...KEYS.keys()];
-  const layers = readSettings(sheet, section).map(({ key, value, line }): object => {
+  const layers = readSettings(context, section).map(({ key, value, line }): object => {
     const [name, schema] = [...KEYS].find(([known]) => keyOf(known) === keyOf(key)) ?? [];
     if (!name || !schema) {
       const near = waveFileSpelling(closest(key, names));
-      sheet.report(line, `"${clip(key, 60)}" is not an executor key. Did you mean "${near}"?`);
+      context.report(line, `"${clip(key, 60)}" is not an executor key. Did you mean "${near}"?`);
       return {};
     }
     const fitting = meanings(value, name).find((meaning) => schema.safeParse(meaning).success);
-    if (fitting === undefined) sheet.report(line, `${key} must be ${expected(schema)}, not "${clip(value, 60)}".`);
+    if (fitting === undefined) context.report(line, `${key} must be ${expected(schema)}, not "${clip(value, 60)}".`);
     return name.split('.').reduceRight((inner: unknown, part) => ({ [part]: inner }), fitting) as object;
   });
   return overlaid(...layers);

@@ -1,3 +1,4 @@
+import { isUndefined, omitBy, uniq } from 'es-toolkit';
 import { count, listed } from '../../base/text.js';
 import { cliKeysOf } from '../../config/cli-keys.js';
 import type { Config } from '../../config/config.js';
@@ -13,7 +14,7 @@ export interface ExecutorOptions {
   config: Config;
   /** The `--executor` flag. */
   executor?: string;
-  /** The executors whose programs are here. No agent falls back to another. */
+  /** The executors whose programs are installed. An agent falls back only to one of these. */
   installed: readonly string[];
 }
 
@@ -24,25 +25,25 @@ function profileOf({ lane }: LoadedWave, { config }: ExecutorOptions, name: stri
 
 /** The agent's own block, over its profile, over the lane's policy. */
 function resolveAgent(
-  dossier: LoadedWave,
-  roster: ExecutorOptions,
+  loaded: LoadedWave,
+  options: ExecutorOptions,
   member: AgentInRole,
   report: ReportFault,
 ): RowAgent {
-  const { policy, executors } = dossier.lane;
+  const { policy, executors } = loaded.lane;
   const { profile: named, ...own } = member.executor;
-  const [profile, preset] = (named && profileOf(dossier, roster, named)) || [];
+  const [profile, preset] = (named && profileOf(loaded, options, named)) || [];
   if (named && !profile)
     report(member.executorLine, `there is no profile "${named}". Add executors.profiles.${named} to wave.config.json.`);
   // A model's name means something to one vendor.
   const isOtherVendor = own.id && preset?.id && own.id !== preset.id;
   const block = overlaid<Profile>({ ...preset, ...(isOtherVendor && { model: null }) }, own);
   const byRole = policyNames(member).flatMap((name) => policy.defaultExecutorByRole?.[name] ?? []);
-  const executor = block.id ?? byRole[0] ?? roster.executor ?? executors.default ?? roster.config.executors.default;
-  // Proof from a live system is not to change hands halfway.
+  const executor = block.id ?? byRole[0] ?? options.executor ?? executors.default ?? options.config.executors.default;
+  // An agent that must produce proof artifacts from a live system stays with one executor, unless it says otherwise.
   const mayFallBack =
     block.allowFallbackOnRetry ?? (block.retryPolicy ? block.retryPolicy !== 'sticky' : member.artifacts.length === 0);
-  const wanted = block.fallbacks ?? policy.fallbackExecutorOrder ?? roster.config.executors.fallbacks ?? [];
+  const wanted = block.fallbacks ?? policy.fallbackExecutorOrder ?? options.config.executors.fallbacks ?? [];
   for (const name of [executor, ...wanted]) {
     if (name && !isExecutor(name))
       report(
@@ -50,33 +51,36 @@ function resolveAgent(
         `wave.config.json gives agent ${member.id} "${name}". Use ${listed(EXECUTOR_IDS, 'or')}.`,
       );
   }
-  const canRun = (name: string): boolean => roster.installed.includes(name) || (isCli(name) && !!block[name]?.command);
+  const canRun = (name: string): boolean => options.installed.includes(name) || (isCli(name) && !!block[name]?.command);
   const ofLane = cliKeysOf(executors);
   const agent: RowAgent = {
     executor,
     profile,
     model: block.model ?? undefined,
-    fallbacks: mayFallBack ? [...new Set(wanted)].filter((name) => name !== executor && canRun(name)) : [],
+    fallbacks: mayFallBack ? uniq(wanted).filter((name) => name !== executor && canRun(name)) : [],
     tags: block.tags,
     minutes: block.budget?.minutes ?? undefined,
     turns: block.budget?.turns ?? undefined,
     ...cliKeysOf(block),
     ofLane: Object.keys(ofLane).length > 0 ? ofLane : undefined,
   };
-  return Object.fromEntries(Object.entries(agent).filter(([, value]) => value !== undefined));
+  return omitBy(agent, isUndefined);
 }
 
-/** Each member's agent. The room that the runtime mix leaves for fallbacks is shared out in row order. */
-export function assignExecutors(dossier: LoadedWave, roster: ExecutorOptions, report: ReportFault): RowAgent[] {
-  const { lane, members } = dossier;
-  const agents = members.map((member) => resolveAgent(dossier, roster, member, report));
+/**
+ * The executor and its settings for each agent. The room that the runtime mix leaves for fallbacks is shared out in row
+ * order.
+ */
+export function assignExecutors(loaded: LoadedWave, options: ExecutorOptions, report: ReportFault): RowAgent[] {
+  const { lane, members } = loaded;
+  const agents = members.map((member) => resolveAgent(loaded, options, member, report));
   const room = new Map<string, number>();
   for (const [executor, most] of Object.entries(lane.policy.runtimeMixTargets ?? {})) {
     const users = members.filter((_, index) => agents[index]?.executor === executor);
     room.set(executor, most - users.length);
     const ids = listed(users.map(({ id }) => id));
     const cause = `${ids} would run on ${executor}, and lane ${lane.name} allows ${count(most, 'agent')} there (runtimeMixTargets).`;
-    if (users.length > most && roster.executor !== 'local') report(users[most]?.executorLine ?? null, cause);
+    if (users.length > most && options.executor !== 'local') report(users[most]?.executorLine ?? null, cause);
   }
   const takeRoom = (executor: string): boolean => {
     const left = room.get(executor) ?? Number.POSITIVE_INFINITY;
@@ -95,6 +99,6 @@ export function formatNotice(agents: readonly RowAgent[], { executors }: Config)
     const { key, value } = AGENT_CLIS[agent.executor].format;
     return (keys[key] ?? value) === value ? [] : `${agent.executor}.${waveFileSpelling(key)}`;
   });
-  const names = listed([...new Set(overridden)]);
+  const names = listed(uniq(overridden));
   return names ? [`Wave reads each CLI's event stream, so it overrides ${names}.`] : [];
 }

@@ -41,13 +41,13 @@ export function splitSetting({ value: text, line }: Stated): Setting | null {
 }
 
 /** Bullets of the form `key: value`, each key once. */
-export function readSettings(sheet: ReadContext, section: WaveSection | undefined): Setting[] {
+export function readSettings(context: ReadContext, section: WaveSection | undefined): Setting[] {
   const settings = new Map<string, Setting>();
-  for (const item of readItems(sheet, section, ONE_SETTING)) {
+  for (const item of readItems(context, section, ONE_SETTING)) {
     const setting = splitSetting(item) ?? splitSetting({ ...item, value: plain(item.value) });
     const first = settings.get(setting?.key.toLowerCase() ?? '');
-    if (!setting?.value) sheet.report(item.line, `"${clip(item.value, 60)}" must be written as "- key: value".`);
-    else if (first) sheet.report(item.line, `"${setting.key}" is given twice, also on line ${first.line}. Keep one.`);
+    if (!setting?.value) context.report(item.line, `"${clip(item.value, 60)}" must be written as "- key: value".`);
+    else if (first) context.report(item.line, `"${setting.key}" is given twice, also on line ${first.line}. Keep one.`);
     else settings.set(setting.key.toLowerCase(), setting);
   }
   return [...settings.values()];
@@ -55,28 +55,28 @@ export function readSettings(sheet: ReadContext, section: WaveSection | undefine
 
 /** The settings of a section that has a fixed set of keys, by those keys. */
 export function readKeyed<Key extends string>(
-  sheet: ReadContext,
+  context: ReadContext,
   section: WaveSection | undefined,
   keys: readonly Key[],
 ): Partial<Record<Key, Stated>> {
   const found: Partial<Record<Key, Stated>> = {};
-  for (const { key, value, line } of readSettings(sheet, section)) {
+  for (const { key, value, line } of readSettings(context, section)) {
     const name = keys.find((known) => keyOf(known) === keyOf(key));
     if (name) found[name] = { value, line };
-    else sheet.report(line, `"${clip(key, 60)}" is not a key here. Use ${listed(keys, 'or')}.`);
+    else context.report(line, `"${clip(key, 60)}" is not a key here. Use ${listed(keys, 'or')}.`);
   }
   return found;
 }
 
-export function readIds(sheet: ReadContext, section: WaveSection | undefined): Stated[] {
-  const ids = readItems(sheet, section, ONE_WORD).flatMap(({ value, line }) =>
+export function readIds(context: ReadContext, section: WaveSection | undefined): Stated[] {
+  const ids = readItems(context, section, ONE_WORD).flatMap(({ value, line }) =>
     withoutRemark(value)
       .split(',')
       .map((id) => ({ value: plain(id).toLowerCase(), line })),
   );
   return ids.filter(({ value, line }, index) => {
     const isId = /^[\p{L}\d][\p{L}\d._-]*$/u.test(value);
-    if (value && !isId) sheet.report(line, `"${clip(value, 60)}" is not an id. Use letters, digits and dashes.`);
+    if (value && !isId) context.report(line, `"${clip(value, 60)}" is not an id. Use letters, digits and dashes.`);
     return isId && ids.findIndex((other) => other.value === value) === index;
   });
 }
@@ -84,8 +84,8 @@ export function readIds(sheet: ReadContext, section: WaveSection | undefined): S
 export const asPaths = (items: readonly Stated[]): Stated[] =>
   readFileList([{ values: items.map((item) => ({ ...item, form: 'bullet' })) }]);
 
-export const readPathItems = (sheet: ReadContext, section: WaveSection | undefined): Stated[] =>
-  readItems(sheet, section, /^(path:.*|\S*[/.]\S*[^\s.:])$/);
+export const readPathItems = (context: ReadContext, section: WaveSection | undefined): Stated[] =>
+  readItems(context, section, /^(path:.*|\S*[/.]\S*[^\s.:])$/);
 
 /** A prompt is plain text: its files are the bullets from "File ownership" to the next bare label. */
 export function ownedPaths({ lines, line: first }: Fenced): Stated[] {

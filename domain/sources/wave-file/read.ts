@@ -1,6 +1,11 @@
+// Wave files are wave-orchestration's format: one Markdown file for each wave, with a heading for each agent and under
+// it the agent's prompt, executor and obligations. This file reads what the author wrote. roles.ts then gives each
+// agent its role, validate.ts checks the wave against its lane's settings, executors.ts chooses what runs each agent,
+// and compose.ts makes the rows: one for each agent, and a last one that opens the wave's single pull request.
+
 import { distance } from 'fastest-levenshtein';
 import type { Problem } from '../../base/errors.js';
-import { clip, keyOf, listed, oneLine, printable } from '../../base/text.js';
+import { clip, keyOf, listed, oneLine, printable, withUnixLineEnds } from '../../base/text.js';
 import { ExitContract, SCALES } from '../../task/claims.js';
 import type { Stated } from '../common/source-row.js';
 import { headingText, lineOf, type MarkdownDoc, parseDocument, tidy } from '../markdown/document.js';
@@ -26,7 +31,7 @@ interface Context7Scope {
 }
 
 interface Artifact extends Stated {
-  /** The levels whose proof needs it. With none, it is always needed. */
+  /** The levels whose proof needs the artifact. With none, the artifact is always needed. */
   requiredFor: string[];
 }
 
@@ -36,7 +41,7 @@ export interface WaveAgent {
   title: string;
   line: number;
   prompt: string | null;
-  /** Its sections that Wave does not know, and its prose. */
+  /** The agent's prose, and those of its sections that Wave does not know. */
   remarks: string;
   files: Stated[];
   rolePrompts: Stated[];
@@ -46,7 +51,7 @@ export interface WaveAgent {
   components: Stated[];
   capabilities: string[];
   skills: string[];
-  /** Null where it has the section, but a faulty one. */
+  /** Undefined where the agent has no such section, and null where the section is faulty. */
   contract: ExitContract | null | undefined;
   deliverables: Stated[];
   artifacts: Artifact[];
@@ -65,14 +70,14 @@ export interface WaveFile {
 }
 
 /** Wave never writes to these files, so terminal colour codes, which would hide a heading, can simply go. */
-const parse = (file: string, text: string): MarkdownDoc => parseDocument(file, printable(text.replace(/\r\n?/g, '\n')));
+const parse = (file: string, text: string): MarkdownDoc => parseDocument(file, printable(withUnixLineEnds(text)));
 
 export function waveNumberOf(path: string): number | null {
   const digits = /(?:^|\/)wave-(\d{1,9})\.md$/i.exec(path)?.[1];
   return digits === undefined ? null : Number(digits);
 }
 
-/** It has agent headings with prompts, or the name of a wave file and no table of rows. */
+/** Whether a file has agent headings with prompts, or looks like a wave file and has no table of rows. */
 export function isWaveFile(file: string, text: string): boolean {
   const isNamed = waveNumberOf(file) !== null;
   if (!isNamed && !/^\W*agent\s/im.test(text)) return false;
@@ -92,30 +97,30 @@ export function standingPrompt(file: string, text: string): string | null {
   return code ? tidy(fenced(document, code).lines.join('\n')) : null;
 }
 
-function readScope(sheet: ReadContext, section: WaveSection | undefined): Context7Scope | null {
+function readScope(context: ReadContext, section: WaveSection | undefined): Context7Scope | null {
   if (!section) return null;
-  const { bundle, query } = readKeyed(sheet, section, ['bundle', 'query']);
+  const { bundle, query } = readKeyed(context, section, ['bundle', 'query']);
   return {
     bundle: bundle && { ...bundle, value: withoutRemark(bundle.value).toLowerCase() },
     query: query && { ...query, value: plain(query.value) },
   };
 }
 
-function readContract(sheet: ReadContext, section: WaveSection): ExitContract | null {
+function readContract(context: ReadContext, section: WaveSection): ExitContract | null {
   const keys = { completion: 'completion', durability: 'durability', proof: 'proof', docImpact: 'doc-impact' };
-  const stated = readKeyed(sheet, section, Object.values(keys));
+  const stated = readKeyed(context, section, Object.values(keys));
   const levels = Object.entries(keys).map(([name, key]) => {
     const scale: readonly string[] = SCALES[name as keyof typeof keys];
     const { value, line = lineOf(section.heading) } = stated[key] ?? {};
     const level = scale.find((known) => keyOf(known) === keyOf(withoutRemark(value ?? '')));
     const fault = value ? `"${clip(value, 60)}" is no level of ${key}` : `this exit contract has no ${key}`;
-    if (!level) sheet.report(line, `${fault}. Use ${listed(scale, 'or')}.`);
+    if (!level) context.report(line, `${fault}. Use ${listed(scale, 'or')}.`);
     return [name, level];
   });
   return ExitContract.safeParse(Object.fromEntries(levels)).data ?? null;
 }
 
-/** A path, or `path: … | kind: … | required-for: …`. */
+/** Reads a proof artifact, which is a path or `path: … | kind: … | required-for: …`. */
 function readArtifact({ value, line }: Stated): Artifact[] {
   const fields = value.split(/\\?\|/).map((field) => splitSetting({ value: field.trim(), line }) ?? field);
   const field = (key: string): string | undefined =>
@@ -126,15 +131,15 @@ function readArtifact({ value, line }: Stated): Artifact[] {
   return asPaths([{ value: path, line }]).map((stated) => ({ ...stated, requiredFor }));
 }
 
-function readAgent(sheet: ReadContext, { id, title, heading, known, rest }: AgentSections): WaveAgent {
-  const { document, report } = sheet;
+function readAgent(context: ReadContext, { id, title, heading, known, rest }: AgentSections): WaveAgent {
+  const { document, report } = context;
   const code = known.prompt?.nodes.find(({ type }) => type === 'code');
   const block = code && fenced(document, code);
   const prompt = tidy(block?.lines.join('\n') ?? '') || null;
   const line = lineOf(heading);
   if (!known.prompt) report(line, `agent ${id} has no "### Prompt".`);
   else if (!prompt) report(lineOf(known.prompt.heading), `the prompt of agent ${id} must be a fenced block of text.`);
-  const ids = (section: WaveSection | undefined): string[] => readIds(sheet, section).map(({ value }) => value);
+  const ids = (section: WaveSection | undefined): string[] => readIds(context, section).map(({ value }) => value);
   const besides = known.prompt?.nodes.filter((node) => node !== code) ?? [];
   return {
     id,
@@ -143,16 +148,16 @@ function readAgent(sheet: ReadContext, { id, title, heading, known, rest }: Agen
     prompt,
     remarks: textOf(document, [...besides, ...rest].filter(isProse)),
     files: block ? ownedPaths(block) : [],
-    rolePrompts: asPaths(readPathItems(sheet, known.rolePrompts)),
-    executor: readExecutorBlock(sheet, known.executor),
+    rolePrompts: asPaths(readPathItems(context, known.rolePrompts)),
+    executor: readExecutorBlock(context, known.executor),
     executorLine: lineOf(known.executor?.heading ?? heading),
-    context7: readScope(sheet, known.context7),
-    components: readIds(sheet, known.components),
+    context7: readScope(context, known.context7),
+    components: readIds(context, known.components),
     capabilities: ids(known.capabilities),
     skills: ids(known.skills),
-    contract: known.contract && readContract(sheet, known.contract),
-    deliverables: asPaths(readPathItems(sheet, known.deliverables)),
-    artifacts: readPathItems(sheet, known.artifacts).flatMap(readArtifact),
+    contract: known.contract && readContract(context, known.contract),
+    deliverables: asPaths(readPathItems(context, known.deliverables)),
+    artifacts: readPathItems(context, known.artifacts).flatMap(readArtifact),
   };
 }
 
@@ -170,9 +175,9 @@ function misspellings(file: string, document: MarkdownDoc, { rest }: AgentSectio
 export function readWaveFile(file: string, original: string): WaveFile {
   const document = parse(file, original);
   const problems: Problem[] = [];
-  const sheet: ReadContext = { document, report: (line, cause) => problems.push({ file, line, cause }) };
-  const { known, rest, agents } = outline(document, sheet.report);
-  if (agents.length === 0) sheet.report(null, 'it has no agent. Add a heading such as "## Agent A1: title".');
+  const context: ReadContext = { document, report: (line, cause) => problems.push({ file, line, cause }) };
+  const { known, rest, agents } = outline(document, context.report);
+  if (agents.length === 0) context.report(null, 'it has no agent. Add a heading such as "## Agent A1: title".');
 
   const lines = linesOf(document, [...rest, ...Object.values(known).flatMap(({ nodes }) => nodes)]);
   const index = lines.findIndex(({ text }) => /^[*_]*commit\s+message[*_\s]*[:：]/i.test(text));
@@ -190,14 +195,14 @@ export function readWaveFile(file: string, original: string): WaveFile {
   return {
     title: title ? plain(headingText(document, title)) : '',
     commitMessage: oneLine(span?.[2] ?? plain(message.split('\n')[0] ?? '')) || null,
-    promotions: readSettings(sheet, known.promotions).map(({ key, value, line }) => ({
+    promotions: readSettings(context, known.promotions).map(({ key, value, line }) => ({
       key: key.toLowerCase(),
       value: withoutRemark(value),
       line,
     })),
-    context7: readScope(sheet, known.context7),
+    context7: readScope(context, known.context7),
     remarks: textOf(document, rest.filter(isRemark)),
-    agents: agents.map((agent) => readAgent(sheet, agent)),
+    agents: agents.map((agent) => readAgent(context, agent)),
     problems,
     notes: agents.flatMap((agent) => misspellings(file, document, agent)),
   };

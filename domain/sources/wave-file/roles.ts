@@ -5,15 +5,16 @@ import { type LaneSettings, plainPath } from './settings.js';
 export type WaveRole = Exclude<(typeof STAGES)[number], 'delivery'>;
 export type AgentInRole = WaveAgent & { role: WaveRole };
 
-interface Signs {
-  /** As in `wave-<name>-role.md`. */
+/** The ways in which a wave file can give an agent a role. */
+interface RoleCues {
+  /** The names of the role's usual prompt files, as in `wave-<name>-role.md`. */
   names: string[];
   paths?: (string | undefined)[];
   id?: string;
   capability?: string;
 }
 
-function signsOf({ roles }: LaneSettings): [WaveRole, Signs][] {
+function cuesOf({ roles }: LaneSettings): [WaveRole, RoleCues][] {
   return Object.entries({
     design: { names: ['design'], paths: [roles.designRolePromptPath], capability: 'design' },
     evaluation: { names: ['cont-eval'], paths: [roles.contEvalRolePromptPath], id: roles.contEvalAgentId ?? 'E0' },
@@ -35,16 +36,16 @@ function signsOf({ roles }: LaneSettings): [WaveRole, Signs][] {
       paths: [roles.evaluatorRolePromptPath, roles.contQaRolePromptPath],
       id: roles.contQaAgentId ?? roles.evaluatorAgentId ?? 'A0',
     },
-  }) as [WaveRole, Signs][];
+  }) as [WaveRole, RoleCues][];
 }
 
 /** The roles that an agent's role prompts give it. */
 export function promptedRoles({ rolePrompts }: WaveAgent, lane: LaneSettings): WaveRole[] {
-  const isFor = ({ names, paths = [] }: Signs, path: string): boolean =>
+  const isFor = ({ names, paths = [] }: RoleCues, path: string): boolean =>
     paths.some((own) => own && plainPath(own) === path) ||
     names.some((name) => `/${path}`.endsWith(`/wave-${name}-role.md`));
-  return signsOf(lane)
-    .filter(([, signs]) => rolePrompts.some(({ value }) => isFor(signs, value)))
+  return cuesOf(lane)
+    .filter(([, cues]) => rolePrompts.some(({ value }) => isFor(cues, value)))
     .map(([role]) => role);
 }
 
@@ -53,10 +54,8 @@ export function assignRoles(agents: readonly WaveAgent[], lane: LaneSettings): A
   const taken = agents.flatMap((agent) => promptedRoles(agent, lane));
   const roleOf = (agent: WaveAgent): WaveRole =>
     promptedRoles(agent, lane).at(-1) ??
-    signsOf(lane).find(
-      ([role, { id }]) => id?.toLowerCase() === agent.id.toLowerCase() && !taken.includes(role),
-    )?.[0] ??
-    signsOf(lane).find(([, { capability }]) => capability && agent.capabilities.includes(capability))?.[0] ??
+    cuesOf(lane).find(([role, { id }]) => id?.toLowerCase() === agent.id.toLowerCase() && !taken.includes(role))?.[0] ??
+    cuesOf(lane).find(([, { capability }]) => capability && agent.capabilities.includes(capability))?.[0] ??
     'implementer';
   return agents
     .map((agent) => ({ ...agent, role: roleOf(agent) }))

@@ -3,7 +3,7 @@ import { keyOf } from '../../base/text.js';
 import { headingText, lineOf, type MarkdownDoc, sourceOf, spanOf, tidy } from '../markdown/document.js';
 import { plain } from '../markdown/values.js';
 
-/** Told of each fault, so that all of them are reported at once. */
+/** Collects each fault, so that all of them are reported at once. */
 export type ReportFault = (line: number | null, cause: string) => void;
 
 const OF_WAVE = { promotions: 'Component promotions', context7: 'Context7 defaults' };
@@ -46,7 +46,7 @@ function nameIn<Name extends string>(names: Record<Name, string>, heading: strin
   return (Object.keys(names) as Name[]).find((name) => singular(names[name]) === singular(heading));
 }
 
-/** With no colon, only an id with a digit makes it one: "Agent guidelines" is prose. */
+/** The agent that a heading names. Without a colon the id needs a digit, since "Agent guidelines" is prose. */
 export function agentOf(heading: string): { id: string; title: string } | null {
   const text = plain(heading).replace(/^(\*\*|__)(.+?)\1/, '$2');
   const [, id, title = ''] =
@@ -59,7 +59,7 @@ export const textOf = (document: MarkdownDoc, nodes: readonly RootContent[]): st
 
 export interface Fenced {
   lines: string[];
-  /** The number of its first line in the file. */
+  /** The number in the file of the first of these lines. */
   line: number;
   node: RootContent;
 }

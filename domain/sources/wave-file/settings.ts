@@ -76,7 +76,7 @@ const LaneConfig = z
   .partial();
 type LaneConfig = z.infer<typeof LaneConfig>;
 
-/** The keys of wave.config.json that only wave files use. */
+/** The keys of wave.config.json that only wave files use. They are wave-orchestration's, and keep its names. */
 export const WaveFileSettings = z
   .object({
     defaultLane: text.describe('The lane of the wave files in docs/plans/waves. The default is main'),
@@ -97,7 +97,7 @@ export const WaveFileSettings = z
   .partial();
 type WaveFileSettings = z.infer<typeof WaveFileSettings>;
 
-/** These keys were validated with the rest of the file, and travel with a configuration wherever it is stored. */
+/** The wave files' keys in a configuration. They were validated with the file, and are stored along with the rest. */
 export const waveFileSettings = (config: Config): WaveFileSettings => config as WaveFileSettings;
 
 /** A lane, with every default applied. Paths are from the repository's root. */

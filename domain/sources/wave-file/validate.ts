@@ -2,6 +2,7 @@ import { matchesFile } from '../../base/files.js';
 import { NAME_PATTERN } from '../../base/ids.js';
 import { clip, listed } from '../../base/text.js';
 import { MAX_ROWS } from '../../task/plan-row.js';
+import { valuesIn } from '../common/source-row.js';
 import type { Companions } from './companions.js';
 import type { WaveFile } from './read.js';
 import { type AgentInRole, promptedRoles } from './roles.js';
@@ -39,7 +40,7 @@ function checkIds({ wave: { agents }, lane }: LoadedWave, report: ReportFault): 
 
 function checkDeliverables({ members }: LoadedWave, report: ReportFault): void {
   for (const { id, files, deliverables, artifacts } of members.filter((member) => member.files.length > 0)) {
-    const owned = files.map(({ value }) => value);
+    const owned = valuesIn(files);
     for (const { value, line } of [...deliverables, ...artifacts]) {
       if (/\/$|\*/.test(value)) report(line, `${value} must be one file, not a folder or a glob.`);
       else if (!matchesFile(owned, value) || /^\/|(^|\/)\.\.\//.test(value))
@@ -77,11 +78,11 @@ function checkComponents({ wave, members, matrix, lane, number }: LoadedWave, re
   }
 }
 
-function checkSharedDocs(dossier: LoadedWave, report: ReportFault): void {
-  const { members, lane } = dossier;
+function checkSharedDocs(loaded: LoadedWave, report: ReportFault): void {
+  const { members, lane } = loaded;
   const steward = members.find(({ role }) => role === 'documentation');
-  if (!steward || !applies(dossier, 'requireDocumentationStewardFromWave')) return;
-  const owned = steward.files.map(({ value }) => value);
+  if (!steward || !applies(loaded, 'requireDocumentationStewardFromWave')) return;
+  const owned = valuesIn(steward.files);
   const missing = lane.sharedPlanDocs.filter((path) => owned.length > 0 && !matchesFile(owned, path));
   if (missing.length > 0) report(steward.line, `agent ${steward.id} must own ${listed(missing)} (sharedPlanDocs).`);
   for (const { value, line } of members.flatMap((member) => (member.role === 'documentation' ? [] : member.files))) {
@@ -89,10 +90,10 @@ function checkSharedDocs(dossier: LoadedWave, report: ReportFault): void {
   }
 }
 
-function checkRequired(dossier: LoadedWave, report: ReportFault): void {
-  const { wave, members, lane, standingPrompts } = dossier;
+function checkRequired(loaded: LoadedWave, report: ReportFault): void {
+  const { wave, members, lane, standingPrompts } = loaded;
   const demand = (rule: Rule, isMet: unknown, line: number | null, lack: string): void => {
-    if (!isMet && applies(dossier, rule)) report(line, `${lack} (validation.${rule}).`);
+    if (!isMet && applies(loaded, rule)) report(line, `${lack} (validation.${rule}).`);
   };
   const has = (wanted: AgentInRole['role']): boolean => members.some(({ role }) => role === wanted);
   demand('requireDocumentationStewardFromWave', has('documentation'), null, 'it has no documentation steward');
@@ -114,7 +115,7 @@ function checkRequired(dossier: LoadedWave, report: ReportFault): void {
   }
 }
 
-export function validateWave(dossier: LoadedWave, report: ReportFault): void {
+export function validateWave(loaded: LoadedWave, report: ReportFault): void {
   for (const check of [checkIds, checkDeliverables, checkComponents, checkSharedDocs, checkRequired])
-    check(dossier, report);
+    check(loaded, report);
 }

@@ -47,7 +47,7 @@ export interface ReachCause {
 }
 
 export class ReachedFiles {
-  /** Each file, with why it is protected. A file that does not exist is listed if a row could add it and have it run. */
+  /** Each file, with why it is protected. A missing file is listed if a row could add it and have it run. */
   readonly files = new Map<string, string>();
   readonly programs = new Set<string>();
   readonly trace = new CommandTrace((path) => !this.isTest(path));
@@ -205,7 +205,9 @@ export class ReachedFiles {
         this.follow(`turbo run ${shellWord(need.replace(/^\^|^.*#/, ''))}`, cause);
   }
 
-  /** Where a word may point. A variable at its start, as in `$(dirname $0)/lint.sh`, is taken for any of the folders. */
+  /**
+   * Where a word may point. A variable at its start, as in `$(dirname $0)/lint.sh`, is taken for any of the folders.
+   */
   private places(word: string, bases: string[]): string[] {
     const path = word.replace(/^.*(\$\w+|[)}`])\//, '');
     return path && !/^[/~]/.test(path) ? uniq(bases.map((base) => joinPath(base, path))) : [];

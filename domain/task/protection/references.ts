@@ -1,4 +1,5 @@
-// What a file that is no shell script names: modules, other files and commands. Paths are as written, less their endings.
+// What a file that is no shell script names: modules, other files and commands. Paths are as written, less their
+// endings.
 
 import { entriesOf, textsOf } from '../commands/folder.js';
 

@@ -2,7 +2,7 @@ import { RULE } from '../../commands/makefile.js';
 import { linesWithout, type ManifestReader } from './settings.js';
 
 const ASSIGNMENT = /^([\w-]+) *[:?+]*=.*/gm;
-/** Variables that take effect without being named in a rule. Make also exports any variable that the environment has. */
+/** Variables that take effect though no rule names them. Make also exports any variable that the environment has. */
 const ACTS_ALONE = /^(SHELL|MAKE\w*|GNUMAKEFLAGS|\w*PATH|\w*FLAGS|\w*OPT(ION)?S|CC|CXX|CI|HOME)$/;
 
 /** A Makefile or justfile, less the rules that no check runs and the variables that only those use. */

@@ -1,4 +1,5 @@
-// Files that list a project's dependencies or tasks, and also hold settings of its checks. Only the settings are protected.
+// Files that list a project's dependencies or tasks, and also hold settings of its checks. Only the settings are
+// protected.
 
 import { dig } from '../../commands/folder.js';
 import { baseName } from '../../commands/paths.js';

@@ -63,7 +63,9 @@ export const setupPy: ManifestReader = ({ text }) => ({
   ),
 });
 
-/** New tests bring fixtures, which do nothing until a test asks for them. All else in a conftest.py acts on every test. */
+/**
+ * New tests bring fixtures, which do nothing until a test asks for them. All else in a conftest.py acts on every test.
+ */
 export const conftest: ManifestReader = ({ text, folder, top }) => {
   const lines = linesWithout(text, /^[ \t]*#.*/gm).join('\n');
   // A statement begins in the first column, and takes its decorators along.
