@@ -37,7 +37,7 @@ export async function openLane(
   const files = await waveFilesOf(root, lane);
   if (files.length > 0) return [lane, files];
   throw new UsageError(
-    `LaneSettings ${lane.name} has no wave files in ${lane.wavesDir}. \`wave init --wave-files\` writes a first one.`,
+    `Lane ${lane.name} has no wave files in ${lane.wavesDir}. \`wave init --wave-files\` writes a first one.`,
   );
 }
 

@@ -57,7 +57,7 @@ export function addAnswer(
 ): string {
   const block = quoted([
     ['Question', question],
-    [`RecordedAnswer (${oneLine(date)})`, answer],
+    [`Answer (${oneLine(date)})`, answer],
   ]);
   return `${body}\n`.includes(`${block}\n`) ? text : insertAfterLine(text, offset, `\n\n${block}`);
 }
