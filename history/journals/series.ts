@@ -22,7 +22,7 @@ export async function readSeries(client: Client, project: string, name: string):
     room: input.room?.name ?? null,
     upcoming: (latest(entries, 'progress')?.progress ?? input).lease?.pending ?? state.watch?.upcoming ?? [],
     order: input.order,
-    flags: input.settings.flags,
+    flags: input.settings?.flags ?? {},
     build,
     unhandledSignals,
     terminated,
