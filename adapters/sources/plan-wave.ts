@@ -41,14 +41,14 @@ async function readPlan(
 ): Promise<NamedContent> {
   const file = source.path;
   const claimed = claims.filter((claim) => isSameSource(claim.source, source)).map(({ row }) => row.id);
-  const reading = isTaskFile(source)
+  const content = isTaskFile(source)
     ? await readTaskFile(root, source, [...(draft?.rows ?? []), ...only, ...claimed], inventory)
     : readPlanDocument(file, await readTextFile(root, file));
   const fate = source.format ? 'was reworded or removed' : 'is no longer in the table';
-  const missing = draft?.rows.filter((id) => !reading.rows.some((row) => row.id === id)) ?? [];
+  const missing = draft?.rows.filter((id) => !content.rows.some((row) => row.id === id)) ?? [];
   const gone = missing.map((id) => ({ file, line: null, cause: `row ${id} ${fate}. Put it back.` }));
-  if (gone.length > 0) throw new InputError([...reading.problems, ...gone]);
-  return { ...reading, ids: draft?.rows ?? null };
+  if (gone.length > 0) throw new InputError([...content.problems, ...gone]);
+  return { ...content, ids: draft?.rows ?? null };
 }
 
 async function readSource(
@@ -69,11 +69,11 @@ async function readSource(
     ownsClaims: options.draft !== undefined,
   };
   const hosted = source.store.kind === 'markdown' ? null : await readTracker(root, request);
-  const reading = hosted ?? (await readIssues(root, request));
+  const content = hosted ?? (await readIssues(root, request));
   const staleness = await stalenessGate(root, inventory);
-  for (const row of reading.rows)
+  for (const row of content.rows)
     if (!row.done && !row.withheld) row.findings.push(...(await staleness(row, hosted?.editedAt.get(row.id))));
-  return reading;
+  return content;
 }
 
 async function orphanNotes(root: string, ids: readonly string[], knowsClaims: boolean): Promise<string[]> {
@@ -106,14 +106,14 @@ export async function planWave(project: Project, options: PlanOptions = {}): Pro
     (claim) => !(draft?.rows.includes(claim.row.id) && isSameSource(claim.source, source)),
   );
   if (source.kind === 'wave-file') return planWaveFile(project, source, { ...options, inventory, claims });
-  const reading = await readSource(root, source, options, inventory);
-  if (source.kind === 'plan' && !draft && !options.whole) await applyReadyCommand(project, source.path, reading.rows);
-  for (const row of reading.rows) row.done ||= options.present?.includes(row.id) === true;
+  const content = await readSource(root, source, options, inventory);
+  if (source.kind === 'plan' && !draft && !options.whole) await applyReadyCommand(project, source.path, content.rows);
+  for (const row of content.rows) row.done ||= options.present?.includes(row.id) === true;
   const repos = new Map<string, { config: Config; inventory: Inventory | null }>();
-  for (const [repo, other] of await resolveRepositories(project, reading.rows))
+  for (const [repo, other] of await resolveRepositories(project, content.rows))
     repos.set(repo, { config: other.config, inventory: await takeInventory(other.root) });
-  const only = options.only ?? reading.ids;
-  const plan = composeWave({ ...options, source, reading, config, inventory, repos, claims, only });
-  const running = reading.rows.filter((row) => row.running && Object.hasOwn(plan.texts, row.id)).map((row) => row.id);
+  const only = options.only ?? content.ids;
+  const plan = composeWave({ ...options, source, content, config, inventory, repos, claims, only });
+  const running = content.rows.filter((row) => row.running && Object.hasOwn(plan.texts, row.id)).map((row) => row.id);
   return { ...plan, notes: [...plan.notes, ...(await orphanNotes(root, running, options.claims !== undefined))] };
 }

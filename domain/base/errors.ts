@@ -57,7 +57,7 @@ export class InputError extends UsageError {
   }
 }
 
-/** For a fault that is found once a wave runs, when "Nothing was started" no longer holds. */
+/** The same problems as a failure of a running wave, for which "Nothing was started" no longer holds. */
 export const asWaveError = ({ problems }: InputError): WaveError =>
   new WaveError(problems.map(describeProblem).join('\n'));
 

@@ -1,6 +1,6 @@
-export type Json = Record<string, unknown>;
-
 import { isPlainObject } from 'es-toolkit';
+
+export type Json = Record<string, unknown>;
 
 /** Settings with only the listed keys. `permissions/deny` names a key within a key. */
 export function withKeys(settings: Json, keys: readonly string[]): Json {

@@ -25,7 +25,7 @@ export function shapeByCli<More extends z.ZodRawShape = Record<never, never>>(
 export const CliKeys = z.object(shapeByCli((keys, cli) => keys.meta({ id: `${cli}Keys` })));
 export type CliKeys = z.infer<typeof CliKeys>;
 
-/** The settings for the CLIs among some others. */
+/** Picks the CLIs' keys out of an object that also has others, such as a profile. */
 export function cliKeysOf(settings: CliKeys = {}): CliKeys {
   return Object.fromEntries(CLIS.flatMap((cli) => (settings[cli] ? [[cli, settings[cli]]] : [])));
 }

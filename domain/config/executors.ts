@@ -1,8 +1,8 @@
 import { z } from 'zod';
 import { listed } from '../base/text.js';
+import { TextList } from '../base/text-list.js';
 import { CliKeys, shapeByCli } from './cli-keys.js';
 import { AGENT_CLIS, EXECUTOR_IDS } from './descriptors/clis.js';
-import { TextList } from './text-list.js';
 
 const text = z.string().min(1);
 const price = z.number().nonnegative();

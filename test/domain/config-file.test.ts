@@ -1,6 +1,7 @@
 import { readFileSync } from 'node:fs';
 import { expect, it } from 'vitest';
 import { Config } from '../../domain/config/config.js';
+import { overlaid } from '../../domain/config/overlay.js';
 import { configJsonSchema, parseConfigFile } from '../../domain/sources/config-file.js';
 import { resolveLane } from '../../domain/sources/wave-file/settings.js';
 import { Control } from '../../domain/wave/signals.js';
@@ -128,4 +129,15 @@ it("checks wave files' settings, and keeps them in the configuration that a `res
   expect(warnings).toEqual([expect.stringMatching(/"lanes.a.roles.rolePromptDr" is not a known key.*"rolePromptDir"/)]);
   expect(resolveLane(Control.parse({ action: 'resume', config }).config, 'a').wavesDir).toBe('w');
   expect(problemsOf('{ "paths": { "docsDir": 1 } }')).toEqual(['1: "paths.docsDir" must be text in quotes, not 1.']);
+});
+
+it('lays settings over each other without changing a layer', () => {
+  const under = { allow: ['a', { b: 1, c: 2 }], env: { A: '1', B: '2' }, model: 'm' };
+  const over = JSON.parse(
+    '{ "allow": [{ "c": 2, "b": 1 }, "d"], "env": { "A": "3" }, "model": null, "__proto__": { "x": 1 } }',
+  );
+  const before = structuredClone(under);
+  const merged = overlaid(under, undefined, over);
+  expect(merged).toStrictEqual({ allow: ['a', { b: 1, c: 2 }, 'd'], env: { A: '3', B: '2' }, model: 'm' });
+  expect([merged.x, under]).toEqual([undefined, before]);
 });

@@ -37,7 +37,7 @@ export async function recogniseTaskFile(root: string, path: string): Promise<Tas
   throw new InputError([{ file: path, line: null, cause }], [planAdvice(path)]);
 }
 
-function withSpecs(root: string, path: string, reading: SourceContent, inventory: Inventory | null): SourceContent {
+function withSpecs(root: string, path: string, content: SourceContent, inventory: Inventory | null): SourceContent {
   // At the root, specs/ holds those of every other change.
   const beside = SPECS.map((name) => join(dirname(path), name)).filter(
     (spec) => spec !== 'specs/' && existsSync(resolve(root, spec)),
@@ -45,7 +45,7 @@ function withSpecs(root: string, path: string, reading: SourceContent, inventory
   const specs = beside.filter((spec) => inventory?.isFile(spec) || inventory?.isFolder(spec.replace(/\/$/, '')));
   const unseen = listed(beside.filter((spec) => !specs.includes(spec)));
   const notes = unseen ? [`Agents start from a commit, so they cannot read ${unseen} until you commit that.`] : [];
-  return { ...reading, rows: reading.rows.map((row) => ({ ...row, specs })), notes: [...reading.notes, ...notes] };
+  return { ...content, rows: content.rows.map((row) => ({ ...row, specs })), notes: [...content.notes, ...notes] };
 }
 
 /** `known` are the ids of this file's rows in open waves. */
@@ -55,6 +55,6 @@ export async function readTaskFile(
   known: readonly string[] = [],
   inventory: Inventory | null = null,
 ): Promise<SourceContent> {
-  const reading = contentOfTaskFile(parseTaskFile(ref, await readTextFile(root, ref.path)), known);
-  return ref.format === 'numbered' ? withSpecs(root, ref.path, reading, inventory) : reading;
+  const content = contentOfTaskFile(parseTaskFile(ref, await readTextFile(root, ref.path)), known);
+  return ref.format === 'numbered' ? withSpecs(root, ref.path, content, inventory) : content;
 }

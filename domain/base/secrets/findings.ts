@@ -32,7 +32,8 @@ const SHAPES: Record<string, string> = {
 export const unapproved = (matches: SecretMatch[], admitted: readonly string[]): SecretMatch[] =>
   matches.filter(({ key }) => key === null || !admitted.includes(key));
 
-function findingOf(where: string, here: SecretMatch[]): SecretFinding {
+function findingOf(where: string, matches: SecretMatch[]): SecretFinding {
+  const here = matches.filter((match) => match.where === where);
   const known = here.filter(({ key }) => key === null);
   const names = known.length
     ? known.map(({ what }) => what)
@@ -48,10 +49,5 @@ function findingOf(where: string, here: SecretMatch[]): SecretFinding {
 export function findingsOf(matches: SecretMatch[]): SecretFinding[] {
   const ordered = matches.toSorted((a, b) => Number(a.key !== null) - Number(b.key !== null));
   const places = uniq(ordered.map(({ where }) => where)).slice(0, MOST_FILES);
-  return places.map((place) =>
-    findingOf(
-      place,
-      matches.filter(({ where }) => where === place),
-    ),
-  );
+  return places.map((place) => findingOf(place, matches));
 }

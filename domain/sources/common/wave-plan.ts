@@ -60,7 +60,7 @@ export interface WavePlan {
 
 export interface PlanInput extends Narrowing {
   source: SourceRef;
-  reading: SourceContent;
+  content: SourceContent;
   config: Config;
   inventory: Inventory | null;
   /** The other repositories that rows edit. */
@@ -139,10 +139,10 @@ function narrow(selection: Selection, assessed: ReadonlyMap<string, Assessed>, i
   selection.leaveOut(({ id }) => !within.has(id) && `it is past --limit ${input.limit}`);
 }
 
-function orderedSpecs(wave: readonly Assessed[], graph: BlockerGraph, conflicts: readonly Conflict[]): RowSpec[] {
-  const earlier = new Map<string, string[]>(wave.map(({ spec }) => [spec.id, []]));
+function orderedSpecs(specs: readonly RowSpec[], graph: BlockerGraph, conflicts: readonly Conflict[]): RowSpec[] {
+  const earlier = new Map<string, string[]>(specs.map(({ id }) => [id, []]));
   for (const { a, b } of conflicts) earlier.get(b)?.push(a);
-  return wave.map(({ spec }) => {
+  return specs.map((spec) => {
     const behind = blockersBehind(graph, spec.id);
     const overlaps = (earlier.get(spec.id) ?? []).filter((id) => !behind.has(id));
     return { ...spec, waitsOn: [...(graph.get(spec.id) ?? [])], overlaps };
@@ -151,8 +151,8 @@ function orderedSpecs(wave: readonly Assessed[], graph: BlockerGraph, conflicts:
 
 /** Chooses the wave from a source's rows, judges them, and orders them. */
 export function composeWave(input: PlanInput): WavePlan {
-  const { source, reading, only } = input;
-  const selection = new Selection(reading.rows);
+  const { source, content, only } = input;
+  const selection = new Selection(content.rows);
   const claims = input.claims.filter((claim) => isSameSource(claim.source, source));
   selection.leaveOut((row) => {
     const claim = claims.find((other) => other.row.id.toLowerCase() === row.id.toLowerCase());
@@ -161,7 +161,7 @@ export function composeWave(input: PlanInput): WavePlan {
       : (row.withheld ?? (only && !only.includes(row.id) && 'it was not named'));
   });
 
-  const known = new Set(reading.rows.map((row) => row.id));
+  const known = new Set(content.rows.map((row) => row.id));
   const candidates = selection.graph();
   const assessed = new Map<string, Assessed>();
   for (const row of selection.rows()) {
@@ -169,33 +169,31 @@ export function composeWave(input: PlanInput): WavePlan {
     const { spec, findings } = judgeRow(row, config, inventory);
     assessed.set(row.id, { row, spec, findings: [...dependencyFindings(row, known, candidates, source), ...findings] });
   }
-  if (reading.problems.length > 0) {
-    throw new InputError(inFileOrder([...reading.problems, ...[...assessed.values()].flatMap(failuresOf)]));
+  if (content.problems.length > 0) {
+    throw new InputError(inFileOrder([...content.problems, ...[...assessed.values()].flatMap(failuresOf)]));
   }
   const claimConflicts = checkClaims(assessed, input);
   narrow(selection, assessed, input);
 
   const graph = selection.graph();
   const wave = mergeOrder(graph).flatMap((id) => assessed.get(id) ?? []);
-  const conflicts = conflictsAmong(
-    wave.map(({ spec }) => spec),
-    input,
-  );
+  const specs = wave.map(({ spec }) => spec);
+  const conflicts = conflictsAmong(specs, input);
   const leftOut = selection.leftOut().filter(({ id }) => !only || only.includes(id));
-  const rows = orderedSpecs(wave, graph, conflicts);
+  const rows = orderedSpecs(specs, graph, conflicts);
   return {
     source,
-    title: reading.title,
+    title: content.title,
     rows,
     texts: Object.fromEntries(wave.map(({ row }) => [row.id, asWritten(row.text, row)])),
-    declared: Object.fromEntries(reading.rows.map((row) => [row.id, uniq(valuesIn(row.blockers))])),
+    declared: Object.fromEntries(content.rows.map((row) => [row.id, uniq(valuesIn(row.blockers))])),
     gates: wave.flatMap(({ row, findings }) =>
       findings.map(({ gate, result, detail }) => ({ row: row.id, gate, result, detail })),
     ),
     conflicts: [...conflicts, ...claimConflicts.filter(({ a }) => graph.has(a))],
     failures: inFileOrder(wave.flatMap(failuresOf)),
     leftOut,
-    notes: reading.notes,
+    notes: content.notes,
     nothingToRun: selection.whyEmpty(leftOut, only),
   };
 }

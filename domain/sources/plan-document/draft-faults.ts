@@ -7,10 +7,10 @@ import { readPlanDocument } from './read.js';
 export function planFaults(text: string, config: Config): string[] {
   const source = { kind: 'plan', path: 'PLAN.md' } as const;
   try {
-    const reading = readPlanDocument(source.path, text);
-    const plan = composeWave({ source, reading, config, inventory: null, claims: [], only: null });
+    const content = readPlanDocument(source.path, text);
+    const plan = composeWave({ source, content, config, inventory: null, claims: [], only: null });
     if (plan.nothingToRun) return [plan.nothingToRun];
-    const gaps = reading.rows.flatMap(({ id, files, text, done }) => [
+    const gaps = content.rows.flatMap(({ id, files, text, done }) => [
       ...(done || files.length > 0 ? [] : [`row ${id} has no files. List them after "Owns:".`]),
       ...(done || text.criteria.length > 0 ? [] : [`row ${id} has no criteria. Add "- [ ] …" items.`]),
     ]);

@@ -28,6 +28,6 @@ export type Bundles = z.infer<typeof Bundles>;
 export interface Companions {
   matrix: Matrix | null;
   bundles: Bundles | null;
-  /** By the path of the role's file. */
+  /** The roles' prompts, by the path of the role's file. */
   standingPrompts: ReadonlyMap<string, string>;
 }

@@ -154,7 +154,7 @@ export function composeWaveFile(loaded: LoadedWave, input: WaveFileInput, found:
   const source = { kind: 'wave-file', path, lane: lane.name, number } as const;
   const holder = input.claims.find((claim) => isSameSource(claim.source, source));
   const title = wave.title || `Wave ${number}`;
-  const reading = {
+  const content = {
     title,
     rows: members
       .filter((member) => member.prompt !== null || member.role !== 'implementer')
@@ -171,7 +171,7 @@ export function composeWaveFile(loaded: LoadedWave, input: WaveFileInput, found:
     ],
   };
   const { config, inventory, claims } = input;
-  const plan = composeWave({ source, reading, config, inventory, claims, only: null });
+  const plan = composeWave({ source, content, config, inventory, claims, only: null });
   const rows = plan.rows.map((row): RowSpec => {
     const index = members.findIndex(({ id }) => id === row.id);
     return { ...row, part: partOf(loaded, members[index] as AgentInRole), agent: agents[index] };

@@ -1,11 +1,11 @@
 import { closest } from 'fastest-levenshtein';
 import { z } from 'zod';
 import { clip, keyOf, listed } from '../../base/text.js';
+import { splitCommas, TextList } from '../../base/text-list.js';
 import { CliKeys } from '../../config/cli-keys.js';
 import { CLIS, EXECUTOR_IDS } from '../../config/descriptors/clis.js';
 import { Profile } from '../../config/executors.js';
 import { overlaid } from '../../config/overlay.js';
-import { splitCommas, TextList } from '../../config/text-list.js';
 import { plain, unwrapped, withoutRemark } from '../markdown/values.js';
 import { type ReadContext, readSettings } from './items.js';
 import type { WaveSection } from './sections.js';

@@ -1,10 +1,10 @@
 import { uniq } from 'es-toolkit';
 import { z } from 'zod';
+import { TextList } from '../../base/text-list.js';
 import { CliKeys } from '../../config/cli-keys.js';
 import type { Config } from '../../config/config.js';
 import { ExecutorsConfig } from '../../config/executors.js';
 import { overlaid } from '../../config/overlay.js';
-import { TextList } from '../../config/text-list.js';
 
 const text = z.string().min(1);
 const fromWave = (what: string): z.ZodInt => z.int().nonnegative().describe(`From this wave on, ${what}`);

@@ -25,7 +25,7 @@ export interface ProtectedChange {
   part?: ChangedPart;
 }
 
-/** The same line does something else in another place, so each added line says where it stands. */
+/** Adds its line numbers to each added line, since a line can do something else in another place. */
 function withPlaces(lines: string[], text: string): string[] {
   const added = text.split('\n').map((line) => `+${line.trimEnd()}`);
   return lines.map((line) => {

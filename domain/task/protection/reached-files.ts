@@ -7,11 +7,11 @@ import { CommandTrace, callsOf, type ProgramCall } from '../commands/calls.js';
 import { dig, entriesOf, type Folder, filesLike, textsOf } from '../commands/folder.js';
 import { LIFE_CYCLE, membersOf, scriptsOf } from '../commands/packages.js';
 import { baseName, dirName, joinPath } from '../commands/paths.js';
+import { commandsIn, importsOf, loadedBy, modulePath, spawnedIn, stringsOf } from '../commands/references.js';
 import { flagValue, operands, substitutions } from '../commands/shell-words.js';
 import { isCheckTool, isPythonTool, toolOf } from '../commands/tools.js';
 import { isFixture, isToolSettings } from './by-name.js';
 import { isManifest } from './manifests/manifests.js';
-import { commandsIn, importsOf, loadedBy, modulePath, spawnedIn, stringsOf } from './references.js';
 import { isTestFile } from './test-files.js';
 
 const INTERPRETER =

@@ -81,7 +81,7 @@ export function planText(rows) {
 export function waveOf(text, { config = {}, tracked = ['README.md'], ...options } = {}) {
   return composeWave({
     source: { kind: 'plan', path: 'PLAN.md' },
-    reading: readPlanDocument('PLAN.md', typeof text === 'string' ? text : planText(text)),
+    content: readPlanDocument('PLAN.md', typeof text === 'string' ? text : planText(text)),
     config: Config.parse(config),
     inventory: tracked && new Inventory(tracked),
     claims: [],

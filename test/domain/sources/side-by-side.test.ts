@@ -16,8 +16,8 @@ const failed = (wave) => wave.gates.filter(({ result }) => result === 'fail').ma
 
 function issueWave(text: string) {
   const { row } = readIssue('01', '01.md', layOutIssue('01.md', text));
-  const reading = { title: 'Issues', rows: [row], problems: [], notes: [] };
-  return waveOf([{ id: 'unread' }], { source: { kind: 'issues', store: {} }, reading });
+  const content = { title: 'Issues', rows: [row], problems: [], notes: [] };
+  return waveOf([{ id: 'unread' }], { source: { kind: 'issues', store: {} }, content });
 }
 
 describe('what a task must state', () => {
@@ -40,6 +40,7 @@ describe('what a task must state', () => {
   it("keeps a recorded answer out of an issue's criterion, and lets a rewrite replace that", () => {
     const issue = (text: string) => new IssueRow('01.md', text);
     const answered = issue(ordinary).answered({ question: 'How much?', answer: '0.20', date: '2026-03-01' });
+    expect(answered).toContain('> **Question:** How much?\n>\n> **Answer (2026-03-01):** 0.20');
     expect(issue(answered).text().prose).toBe(issue(ordinary).text().prose);
     const rewrite = { criterion: 1, text: 'It costs 0.20', date: '2026-03-01' };
     const once = issue(answered).rewritten(rewrite);

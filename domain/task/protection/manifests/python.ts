@@ -1,5 +1,5 @@
 import { dig, entriesOf } from '../../commands/folder.js';
-import { pythonImports } from '../references.js';
+import { pythonImports } from '../../commands/references.js';
 import { dataOf, linesOf, linesWithout, type ManifestReader } from './settings.js';
 
 /** Any tool may keep settings under `tool`, so all is protected but these keys for packaging. */

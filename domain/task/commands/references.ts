@@ -1,7 +1,7 @@
 // What a file that is no shell script names: modules, other files and commands. Paths are as written, less their
 // endings.
 
-import { entriesOf, textsOf } from '../commands/folder.js';
+import { entriesOf, textsOf } from './folder.js';
 
 const LITERAL = /(["'`])((?:\\.|(?!\1)[^\\\n])*)\1/g;
 const literalsIn = (text: string): string[] => [...text.matchAll(LITERAL)].map(([, , inside = '']) => inside);

@@ -13,4 +13,5 @@ export function splitCommas(list: string): string[] {
   return pieces.map((piece) => piece.trim()).filter(Boolean);
 }
 
+/** A setting that may be given as a list, or as one text with commas. */
 export const TextList = z.union([z.array(z.string().min(1)), z.string().transform(splitCommas)]);
