@@ -19,22 +19,21 @@ interface Display {
   clear(): void;
 }
 
-/** Redraws one table in place, with the rows that move first where they do not all fit. */
+/** Redraws one table in place, and prefers the active rows where not all fit. */
 async function liveTable(): Promise<Display> {
   const { createLogUpdate } = await import('log-update');
   const { stderr } = terminal();
   // A terminal that has been given no size reports 0 rows and columns, on which log-update would draw nothing.
   const screen = { isTTY: true, rows: 0, columns: 0, write: (text: string) => stderr.write(text) };
   const draw = createLogUpdate(screen as unknown as NodeJS.WritableStream, { showCursor: true });
-  let linesDrawn = 0;
   return {
     show(status) {
       screen.rows = stderr.rows || 24;
       screen.columns = stderr.columns || 80;
       const room = Math.max(3, screen.rows - 6);
-      const lively = (row: Status['rows'][number]): number =>
+      const activity = (row: Status['rows'][number]): number =>
         Number(['working', 'needs you'].includes(stateInWords(row, status)));
-      const kept = new Set(status.rows.toSorted((a, b) => lively(b) - lively(a)).slice(0, room));
+      const kept = new Set(status.rows.toSorted((a, b) => activity(b) - activity(a)).slice(0, room));
       const hidden = status.rows.length - kept.size;
       const table = rowLines(
         status,
@@ -47,10 +46,9 @@ async function liveTable(): Promise<Display> {
         ...(hidden ? [`  and ${hidden} more`] : []),
         ...watchRemarks(status).slice(0, 2),
       ];
-      // log-update rewrites only the lines that differ, and does not move those below an added or removed line.
-      if (lines.length !== linesDrawn) draw.clear();
+      // Left to itself, log-update rewrites only the lines that differ, and loses those below an inserted line.
+      draw.clear();
       draw(lines.map((line) => clipToWidth(printable(line), screen.columns)).join('\n'));
-      linesDrawn = lines.length;
     },
     clear: draw.clear,
   };

@@ -18,7 +18,7 @@ const companionsOf = ({ landing }: RowStatus, { rows }: WaveStatus): RowStatus[]
 
 const isBarred = ({ landing }: RowStatus): boolean => landing?.is === 'barred';
 
-/** Those of `rows` that lack only a person's yes, and the rows whose work their commits hold. */
+/** The rows that lack only a person's yes, and the rows whose work their commits hold. */
 export function landableOf(spine: Spine, wave: WaveStatus, series: SeriesRecord[], rows = wave.rows): Landable[] {
   if (!takesLand(spine, wave, series)) return [];
   const taken = rows.flatMap((row) => {

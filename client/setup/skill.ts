@@ -12,7 +12,7 @@ export interface InstalledSkill {
   written: string[];
   /** Copies that were there already, and are unchanged. */
   kept: string[];
-  /** Those of `kept` that are not this version's text: edited, or from another version. */
+  /** The kept copies that are not this version's text: edited, or from another version. */
   differing: string[];
 }
 

@@ -17,7 +17,7 @@ const DRAFT_FLAGS = [...ISSUE_FLAGS, ...NAME_FLAGS, LIMIT, READY_ONLY, SKIP_UNRE
 
 export const createCommand = defineCommand({
   usage: 'create [tasks...]',
-  flags: [...DRAFT_FLAGS],
+  flags: DRAFT_FLAGS,
   async run([words], flags) {
     const project = await currentProject();
     const { name, attached } = await createWave(project, draftOptions(flags, words));

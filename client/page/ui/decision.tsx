@@ -10,13 +10,13 @@ import {
   Button,
   ConfirmButton,
   Copyable,
+  InlineText,
   Menu,
   Output,
   Paragraph,
   Refusal,
   shortHash,
   Unsaved,
-  Words,
 } from './parts.js';
 import { type ActionState, isLive, useAction } from './requests.js';
 
@@ -109,7 +109,7 @@ function Dropped({ line, branch, head, saved }: RowPage): VNode | null {
     <>
       <p>
         Nothing of it lands with this wave. {line.label === 'Parked' && 'Its task is free for a later one. '}
-        {head && branch && <Words text={`Its commits are on \`${branch}\`.`} />}
+        {head && branch && <InlineText text={`Its commits are on \`${branch}\`.`} />}
       </p>
       {saved && (
         <p>
@@ -257,7 +257,7 @@ export function Decision({ row, latest, drafting, showLatest, onDone }: Props): 
           disabled={busy || !isLive || !may('tell')}
           onClick={() => choose(text, option)}
         >
-          <Words text={option} /> {index === 0 && <small>The agent's choice</small>}
+          <InlineText text={option} /> {index === 0 && <small>The agent's choice</small>}
         </Button>
       ))}
     </div>

@@ -3,7 +3,7 @@
 import type { VNode } from 'preact';
 import { useState } from 'preact/hooks';
 import type { RowPage } from '../model.js';
-import { Button, FoldedText, Paragraph, Refusal, Section, Words } from './parts.js';
+import { Button, FoldedText, InlineText, Paragraph, Refusal, Section } from './parts.js';
 import { isLive, useAction } from './requests.js';
 
 const SETTLED: Record<string, string> = {
@@ -106,7 +106,7 @@ export function FollowUps({ wave, id, followUps, ended }: RowPage): VNode | null
       <ul class="ends stack">
         {followUps.map(({ ref, title, detail, disposition }, index) => (
           <li key={ref}>
-            <Words text={title} />
+            <InlineText text={title} />
             <Paragraph class="quiet" text={detail} />
             <Disposition of={disposition} />
             {disposition === 'open' && isLive && !ended && <Filing wave={wave} row={id} number={index + 1} />}

@@ -1,7 +1,7 @@
 import type { VNode } from 'preact';
 import { useEffect, useRef } from 'preact/hooks';
 import type { RowPage } from '../model.js';
-import { Button, Words } from './parts.js';
+import { Button, InlineText } from './parts.js';
 
 type ReviewFinding = RowPage['findings'][number];
 
@@ -25,7 +25,7 @@ export const ListedFinding = ({ finding, seek }: { finding: ReviewFinding; seek:
         </Button>
       )}
     </p>
-    <Words text={finding.text} />
+    <InlineText text={finding.text} />
   </div>
 );
 
@@ -43,7 +43,7 @@ export function PlacedFinding({ finding, onFound }: DiffFinding): VNode {
         <Severity {...finding} />
         <span class="quiet">from the Reviewer{finding.line ? `, on line ${finding.line}` : ''}</span>
       </p>
-      <Words text={finding.text} />
+      <InlineText text={finding.text} />
     </div>
   );
 }

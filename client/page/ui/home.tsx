@@ -5,7 +5,7 @@ import { rowName } from '../../../domain/base/ids.js';
 import { count } from '../../../domain/base/text.js';
 import { type Group, type Overview, questionKey, type RowLine } from '../model.js';
 import { linkTo, useKeys } from './events.js';
-import { GROUPS, Mark, Paragraph, Pill, Words } from './parts.js';
+import { GROUPS, InlineText, Paragraph, Pill, StatusIcon } from './parts.js';
 import { WaveRecords } from './records.js';
 import { isLive } from './requests.js';
 import { WaveQuestionItem } from './wave-question.js';
@@ -17,13 +17,16 @@ const FEW_ROWS = 12;
 const Line = memo(({ showsWave, ...row }: RowLine & { showsWave: boolean }) => (
   <li>
     <a class="line" href={linkTo(row.wave, row.id)}>
-      <Mark icon={row.group === 'done' && row.tone === 'quiet' ? 'dash' : GROUPS[row.group].icon} tone={row.tone} />
+      <StatusIcon
+        icon={row.group === 'done' && row.tone === 'quiet' ? 'dash' : GROUPS[row.group].icon}
+        tone={row.tone}
+      />
       <span class="line-text stack">
         <span class="line-title">
           <span class="id">{rowName(row.id)}</span> {row.title}
         </span>
         <span class="line-words">
-          <Words text={row.words} />
+          <InlineText text={row.words} />
         </span>
       </span>
       <span class="line-facts">
@@ -47,7 +50,7 @@ function move(step: number): void {
   all[at < 0 ? 0 : at + step]?.focus();
 }
 
-function greeting({ rows, asks, waves }: Overview): string {
+function titleOf({ rows, asks, waves }: Overview): string {
   const amount = (group: Group): number => rows.filter((row) => row.group === group).length;
   const waiting = amount('needs-you') + asks.length;
   if (!waves.length) return 'No wave is open';
@@ -79,7 +82,7 @@ export function Home({ overview, cameFrom }: { overview: Overview; cameFrom: str
   return (
     <div class="home">
       <div class="home-head">
-        <h1>{greeting(overview)}</h1>
+        <h1>{titleOf(overview)}</h1>
         {overview.rows.length > FEW_ROWS && (
           <input
             id="search"

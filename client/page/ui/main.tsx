@@ -9,7 +9,7 @@ import type { Overview, Tone } from '../model.js';
 import { address } from '../model.js';
 import { linkTo, useEvent, useRoute } from './events.js';
 import { Home } from './home.js';
-import { Button, Icon, Paragraph, Refusal, Words } from './parts.js';
+import { Button, Icon, InlineText, Paragraph, Refusal } from './parts.js';
 import { WaveRecords } from './records.js';
 import { isLive, useAction, useFetched } from './requests.js';
 import { Row } from './row.js';
@@ -27,7 +27,7 @@ function Toast(): VNode {
     <div id="did" role="status">
       {did && (
         <p class="toast">
-          <Icon name="check" /> <Words text={did.text} />
+          <Icon name="check" /> <InlineText text={did.text} />
         </p>
       )}
     </div>

@@ -27,7 +27,7 @@ export const Icon = ({ name }: { name: IconName }): VNode => (
 );
 
 /** An icon in a tinted circle. `label` says what the icon means, for those who cannot see it. */
-export const Mark = ({ icon, tone, label }: { icon: IconName; tone: Tone; label?: string }): VNode => (
+export const StatusIcon = ({ icon, tone, label }: { icon: IconName; tone: Tone; label?: string }): VNode => (
   <span class={`mark ${tone}`} title={label}>
     <Icon name={icon} />
     {label && <span class="unseen">{label}: </span>}
@@ -51,7 +51,7 @@ export const Pill = ({ tone, children }: { tone: Tone; children: ComponentChildr
 );
 
 /** Text from an agent or a person. Only backticks are read, so nothing in it can become a link or markup. */
-export function Words({ text }: { text: string }): VNode {
+export function InlineText({ text }: { text: string }): VNode {
   const pieces = printable(text).split(/`([^`\n]+)`/);
   return (
     <span class="words">{pieces.map((piece, index) => (index % 2 ? <code key={index}>{piece}</code> : piece))}</span>
@@ -60,7 +60,7 @@ export function Words({ text }: { text: string }): VNode {
 
 export const Paragraph = ({ text, class: kind }: { text: string; class?: string }): VNode => (
   <p class={kind}>
-    <Words text={text} />
+    <InlineText text={text} />
   </p>
 );
 
@@ -77,12 +77,12 @@ export function FoldedText({ text }: { text: string }): VNode {
   if (rest.length < 3)
     return (
       <div>
-        <Words text={text.trim()} />
+        <InlineText text={text.trim()} />
       </div>
     );
   return (
     <div class="passage">
-      <Words text={first} />
+      <InlineText text={first} />
       <details>
         <summary>{rest.length} more lines</summary>
         <Output text={rest.join('\n')} />
@@ -94,7 +94,7 @@ export function FoldedText({ text }: { text: string }): VNode {
 export const Refusal = ({ text }: { text: string | null | undefined }): VNode | null =>
   text ? (
     <p class="notice bad" role="alert">
-      <Words text={text} />
+      <InlineText text={text} />
     </p>
   ) : null;
 

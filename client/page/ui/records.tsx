@@ -4,7 +4,7 @@ import type { Overview, RecordTable, WaveRecord } from '../model.js';
 import { address } from '../model.js';
 import { DependencyGraph, Timeline } from './charts.js';
 import { linkTo, useKeys } from './events.js';
-import { Pill, Refusal, Section, Words } from './parts.js';
+import { InlineText, Pill, Refusal, Section } from './parts.js';
 import { useFetched } from './requests.js';
 
 const Grid = ({ title, header, rows }: RecordTable): VNode => (
@@ -22,7 +22,7 @@ const Grid = ({ title, header, rows }: RecordTable): VNode => (
           <tr key={index}>
             {cells.map((cell, column) => (
               <td key={header[column]} data-name={header[column]} class={cell.length > 24 ? 'long' : ''}>
-                {cell && <Words text={cell} />}
+                {cell && <InlineText text={cell} />}
               </td>
             ))}
           </tr>

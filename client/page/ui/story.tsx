@@ -10,13 +10,13 @@ import {
   Copyable,
   FoldedText,
   type IconName,
-  Mark,
+  InlineText,
   Output,
   Paragraph,
   Pill,
   Section,
+  StatusIcon,
   shortHash,
-  Words,
 } from './parts.js';
 
 const VERDICTS: Record<string, [string, Tone]> = {
@@ -47,7 +47,7 @@ const DECIDED: Record<string, string> = {
   take: 'took it over',
 };
 
-const Grade = ({ of }: { of: string }): VNode => <Mark {...(GRADES[of] ?? { icon: 'dash', tone: 'quiet' })} />;
+const Grade = ({ of }: { of: string }): VNode => <StatusIcon {...(GRADES[of] ?? { icon: 'dash', tone: 'quiet' })} />;
 
 function Verdict({ of }: { of: string | null }): VNode | null {
   const [words, tone] = VERDICTS[of ?? ''] ?? [];
@@ -60,7 +60,7 @@ const Remarks = ({ title, texts }: { title: string; texts: string[] }): VNode | 
       <ul class="remarks stack">
         {texts.map((text) => (
           <li key={text}>
-            <Words text={text} />
+            <InlineText text={text} />
           </li>
         ))}
       </ul>
@@ -125,7 +125,7 @@ export function Evidence({ row, seek }: { row: RowPage; seek: (finding: number) 
               <li key={number}>
                 <Grade of={met} />
                 <div class="stack">
-                  <Words text={text} />
+                  <InlineText text={text} />
                   <Paragraph class="quiet" text={evidence} />
                 </div>
               </li>
@@ -152,7 +152,7 @@ function Rounds({ rounds, words, returnedTo, summary: shown, ...row }: RowPage):
         <b>{by ?? 'Someone'}</b> {DECIDED[action] ?? action}
         {text && (
           <>
-            : <Words text={text} />
+            : <InlineText text={text} />
           </>
         )}
       </p>
@@ -234,13 +234,13 @@ export const Requests = ({ words }: RowPage): VNode | null =>
       <ul class="graded stack asked">
         {words.map(({ id, by, via, text, receipt }) => (
           <li key={id}>
-            <Mark {...RECEIPTS[receipt.is]} />
+            <StatusIcon {...RECEIPTS[receipt.is]} />
             <div class="stack">
               <FoldedText text={text} />
               <p class="quiet">
-                {by && <Words text={`From ${by}${via === 'forge' ? ', on the forge' : ''}: `} />}
+                {by && <InlineText text={`From ${by}${via === 'forge' ? ', on the forge' : ''}: `} />}
                 <span class={RECEIPTS[receipt.is].tone}>
-                  <Words text={describeReceipt(receipt)} />
+                  <InlineText text={describeReceipt(receipt)} />
                 </span>
               </p>
             </div>

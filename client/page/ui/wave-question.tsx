@@ -2,7 +2,7 @@ import type { VNode } from 'preact';
 import { questionKey, type WaveQuestion } from '../model.js';
 import { useDraft } from './draft.js';
 import { isSubmitKey } from './events.js';
-import { Button, Mark, Refusal, Unsaved, Words } from './parts.js';
+import { Button, InlineText, Refusal, StatusIcon, Unsaved } from './parts.js';
 import { isLive, useAction } from './requests.js';
 
 /** A question that belongs to no row is answered where it is listed. */
@@ -18,12 +18,12 @@ export function WaveQuestionItem({ ask }: { ask: WaveQuestion }): VNode {
   };
   return (
     <li class="line ask">
-      <Mark icon="alert" tone="person" />
+      <StatusIcon icon="alert" tone="person" />
       <div class="line-text stack">
         <span class="line-title">
           <span class="id">{ask.wave}</span> {ask.title}
         </span>
-        <Words text={ask.text} />
+        <InlineText text={ask.text} />
         {isLive && (
           <div class="actions">
             {wantsWords && (
