@@ -103,6 +103,18 @@ it('the PR watcher is started once for any number of PRs, is told none of them, 
   expect(calls.map(({ request, info }) => [request, info.heartbeatTimeoutMs])).toEqual([[wave.name, 180_000]]);
 });
 
+it('a reading that fails is noticed once, and the poller is called again at once', async () => {
+  const failed = (repo) => ({ events: [], failures: [{ repo, cause: 'The token is wrong.' }] });
+  const results = [failed(null), failed(null), failed('')];
+  const activities = { watchPullRequestsAndReplies: () => results.shift() ?? new Promise(() => {}) };
+  const wave = await stageWave({ A: {} }, { activities, settings: settingsOf({ forge: true }) });
+  await eventually(() => wave.calls('watchPullRequestsAndReplies').length === 4);
+  expect((await wave.spine()).view.notices).toEqual([
+    'Replies cannot be read: The token is wrong.',
+    'The PRs cannot be watched: The token is wrong.',
+  ]);
+});
+
 it("a frozen configuration that this build's rules would refuse still runs", async () => {
   const settings = settingsOf();
   settings.config.project = 'a name that an earlier build allowed';
