@@ -17,7 +17,7 @@ import { Control } from '../../domain/wave/signals.js';
 import { candidatesOf, type SpineRow } from '../../domain/wave/spine.js';
 import { readRow, readWave } from '../../history/journals/spine.js';
 import { isPublishing } from './channels.js';
-import { type CommandOutcome, isFresh } from './progress.js';
+import { isFresh, type ReplyOutcome } from './progress.js';
 import type { ChannelReading } from './reading.js';
 
 // Turns each new `/wave` comment into a signal. The request's id is made from the comment's, so a comment counts once.
@@ -27,7 +27,7 @@ type SendResult = string | null | undefined;
 
 type Envelope = { by: string; via: 'forge'; requestId: string };
 
-const TAKEN: Record<'tell' | 'land' | 'approve' | 'park', CommandOutcome> = {
+const TAKEN: Record<'tell' | 'land' | 'approve' | 'park', ReplyOutcome> = {
   tell: { is: 'telling' },
   land: { is: 'landing' },
   approve: DONE,
@@ -109,7 +109,7 @@ async function judge(
   row: SpineRow,
   reply: Reply,
   envelope: Envelope,
-): Promise<CommandOutcome | undefined> {
+): Promise<ReplyOutcome | undefined> {
   const { sandbox, host } = reading.config;
   const receipt = findReceipt([...row.record.receipts, ...(await reading.spine()).view.receipts], envelope.requestId);
   if (!receipt && reply.isSelf && !sandbox.enabled && host.replies !== 'self')

@@ -7,11 +7,11 @@ import { isHeeded, type Remark } from '../../domain/row/remarks.js';
 import type { OwedAnswer } from '../../domain/views/answers.js';
 
 /** What became of a command: its final answer, or what must happen before it has one. */
-export type CommandOutcome = OwedAnswer | { is: 'telling' | 'landing' };
+export type ReplyOutcome = OwedAnswer | { is: 'telling' | 'landing' };
 
 /** A final answer that is still to be given, to a command or to a PR's line comments. */
 export type PendingAnswer = { row: string; on: string } & (
-  | { to: 'command'; remark: string; excerpt: string; outcome: CommandOutcome }
+  | { to: 'command'; remark: string; excerpt: string; outcome: ReplyOutcome }
   | { to: 'lines' }
 );
 
