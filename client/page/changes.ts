@@ -2,11 +2,11 @@ import { runGit } from '../../adapters/git/git.js';
 import { PLAIN_DIFF, resolveCommit } from '../../adapters/git/repository.js';
 import { type MergedTree, mergeTrees, scratchCommit } from '../../adapters/worktrees/merge/merge.js';
 import { isAllCrlf, spelledPatch } from './hidden-characters.js';
-import type { ChangedFile, Changes, CommitRange } from './model.js';
+import type { ChangedFile, Changes, DiffRange } from './model.js';
 
-export interface DiffRequest extends CommitRange {
+export interface DiffRequest extends DiffRange {
   /** An earlier version of the change. Only what the row has done since is wanted. */
-  since?: CommitRange;
+  since?: DiffRange;
   /** The one file to show, with all its lines. A renamed file has two names. */
   whole?: string[];
 }

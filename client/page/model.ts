@@ -12,7 +12,7 @@ export const address = {
   records: (wave: string): string => `records?${new URLSearchParams({ wave })}`,
   row: (wave: string, row: string): string => `row?${new URLSearchParams({ wave, row })}`,
   transcripts: (wave: string, row: string): string => `transcripts?${new URLSearchParams({ wave, row })}`,
-  changes: (wave: string, row: string, { from, to }: CommitRange, since?: CommitRange): string =>
+  changes: (wave: string, row: string, { from, to }: DiffRange, since?: DiffRange): string =>
     `changes?${new URLSearchParams({ wave, row, from, to, ...(since && { sinceFrom: since.from, sinceTo: since.to }) })}`,
 };
 
@@ -80,7 +80,7 @@ export interface Overview {
 }
 
 /** The commits between which a change lies. */
-export interface CommitRange {
+export interface DiffRange {
   from: string;
   to: string;
 }
@@ -100,11 +100,11 @@ export interface RowPage extends RowStory {
   returnedTo: number | null;
   /** Whether the wave has ended, and takes no more decisions. */
   ended: boolean;
-  range: CommitRange | null;
+  range: DiffRange | null;
   /** For a parked or abandoned row, the ref that holds its uncommitted work. `range` ends there. */
   saved: string | null;
   /** The change as each other round left it, the latest first. */
-  earlier: (CommitRange & { round: number })[];
+  earlier: (DiffRange & { round: number })[];
   /** The commit that the findings' lines belong to. */
   reviewedHead: string | null;
   settled: Disclosure[];

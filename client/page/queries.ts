@@ -19,7 +19,7 @@ import type { Session } from '../session/service.js';
 import { changesBetween } from './changes.js';
 import { type Draft, draftsOf } from './drafts.js';
 import type { Changes, RowPage } from './model.js';
-import { type CommitRange, EMPTY_DRAFT, type LogView, type Overview, questionKey, type RowLine } from './model.js';
+import { type DiffRange, EMPTY_DRAFT, type LogView, type Overview, questionKey, type RowLine } from './model.js';
 import { overviewOf } from './overview.js';
 import type { ShownWaves, WaveReader } from './reader.js';
 import { recordsOf } from './records.js';
@@ -100,7 +100,7 @@ async function rowPage({ project, reader }: PageContext, spine: Spine, row: Spin
 
 function changes(repository: string, query: URLSearchParams): Promise<Changes> {
   const whole = query.has('whole') ? query.getAll('whole') : undefined;
-  const range = (from: string, to: string): CommitRange => ({ from: commitIn(query, from), to: commitIn(query, to) });
+  const range = (from: string, to: string): DiffRange => ({ from: commitIn(query, from), to: commitIn(query, to) });
   const since = query.has('sinceTo') ? range('sinceFrom', 'sinceTo') : undefined;
   return changesBetween(repository, { ...range('from', 'to'), since, whole });
 }
