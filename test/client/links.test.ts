@@ -28,11 +28,26 @@ const anchorsOf = (page: string) =>
         .replaceAll(' ', '-'),
     );
 
-test.each(['README.md', 'CHANGELOG.md', ...docs])('each link in %s leads to a file and a heading', (page) => {
-  const broken = linksOf(page).filter(
-    ({ file, anchor }) => !existsSync(packageFile(file)) || (anchor && !anchorsOf(file).includes(anchor)),
-  );
-  expect(broken.map(({ url }) => url)).toEqual([]);
+test.each(['README.md', 'CHANGELOG.md', 'CONTRIBUTING.md', ...docs])(
+  'each link in %s leads to a file and a heading',
+  (page) => {
+    const broken = linksOf(page).filter(
+      ({ file, anchor }) => !existsSync(packageFile(file)) || (anchor && !anchorsOf(file).includes(anchor)),
+    );
+    expect(broken.map(({ url }) => url)).toEqual([]);
+  },
+);
+
+test.each(['CONTRIBUTING.md', 'docs/architecture.md'])('each source path that %s names exists', (page) => {
+  const paths = nodesOf(page)
+    .filter(
+      ({ type, value }) =>
+        type === 'inlineCode' &&
+        /^(domain|workflows|history|client|test)\/\S*$|^(adapters|activities|worker)\/\S+$/.test(value),
+    )
+    .map(({ value }) => value);
+  expect(paths.length).toBeGreaterThan(5);
+  expect(paths.filter((path) => !existsSync(packageFile(path)))).toEqual([]);
 });
 
 test("the README's index has every page", () => {
