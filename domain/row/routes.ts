@@ -117,5 +117,6 @@ export function stopFor(reason: StopReason, question: string, findings: string[]
   return { to: 'stop', reason, question: clip(question, 3000), findings };
 }
 
-/** The same, for which the compiler checks that the reason is in `STOPS`. */
-export const stopAt: (reason: CoreStopReason, question: string, findings?: string[]) => StopRoute = stopFor;
+/** A stop whose reason the compiler checks against `STOPS`. */
+export const stopAt = (reason: CoreStopReason, question: string, findings?: string[]): StopRoute =>
+  stopFor(reason, question, findings);
