@@ -4,7 +4,7 @@ import { openDisclosures } from '../../domain/row/disclosures.js';
 import { seriesStatus } from '../../domain/views/series-status.js';
 import { statusOf, type WaveStatus } from '../../domain/views/status.js';
 import { DAY_SPENT, watchRemarks } from '../../domain/views/watch-status.js';
-import { duration, money, seriesInBrief, trainRemarks } from '../../domain/views/wording.js';
+import { duration, moneyIfAny, seriesInBrief, trainRemarks } from '../../domain/views/wording.js';
 import type { SpineRow } from '../../domain/wave/spine.js';
 import { landableOf } from './landing.js';
 import type { Overview, WaveCard, WaveQuestion } from './model.js';
@@ -30,7 +30,7 @@ function cardOf(status: WaveStatus, own: Pick<WaveCard, 'parent' | 'landable' | 
     title: printable(status.title),
     kind: series?.kind ?? 'wave',
     headline: headlineOf(status),
-    cost: money(status),
+    cost: moneyIfAny(status),
     remarks: series ? [series.ended ?? [], watchRemarks(status)].flat() : [...trainRemarks(status), ...status.notices],
     may: {
       pause: !own.ended && !own.parent && !halted && !finished && status.status === 'ready',

@@ -6,7 +6,7 @@ import { lastKeptReport, roundReturnedTo } from '../../domain/row/round-changes.
 import type { SeriesRecord } from '../../domain/series/state.js';
 import { awaitedAction, type RowStatus, type WaveStatus } from '../../domain/views/status.js';
 import { standingOf, storyOf } from '../../domain/views/story.js';
-import { detail, money } from '../../domain/views/wording.js';
+import { detail, moneyIfAny } from '../../domain/views/wording.js';
 import type { Spine, SpineRow } from '../../domain/wave/spine.js';
 import { clearanceInWords, landableOf } from './landing.js';
 import type { RowLine, RowPage, Tone } from './model.js';
@@ -73,7 +73,7 @@ export function lineOf(row: RowStatus, wave: WaveStatus, { record }: SpineRow): 
     label,
     tone,
     words: clip(oneLine(clearance ?? words), 240),
-    cost: money(row),
+    cost: moneyIfAny(row),
     unsettled: openDisclosures(record).length,
   };
 }

@@ -26,7 +26,9 @@ export const DeliveryConfig = z.object({
     .optional()
     .describe("The default is origin's forge, if Wave knows it, else local, which pushes nothing"),
   apiUrl: ApiUrl.optional().describe("The forge's API, where it is not the one that origin implies"),
-  repo: RepoName.optional().describe('owner/name on the forge. The default is read from origin'),
+  repo: RepoName.optional().describe(
+    "The repository's name on the forge, such as owner/name. The default is read from origin",
+  ),
   mergeMethod: z
     .enum(['auto', 'merge', 'squash', 'rebase'])
     .default('auto')

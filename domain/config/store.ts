@@ -26,7 +26,9 @@ export const StoreConfig = z.object({
     .default(['ready-for-agent'])
     .describe('An issue with one of these statuses or labels may be drawn into a wave'),
   apiUrl: ApiUrl.optional().describe("The tracker's API, where it is not the one that the host or origin implies"),
-  repo: RepoName.optional().describe("owner/name of the repository that holds the issues. The default is the host's"),
+  repo: RepoName.optional().describe(
+    "The repository that holds the issues, such as owner/name. The default is the host's",
+  ),
   ...trackersKeys,
 });
 export type StoreConfig = z.infer<typeof StoreConfig>;

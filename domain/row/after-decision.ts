@@ -1,10 +1,8 @@
 import type { RoleName } from '../agents/results.js';
 import { dateOf } from '../base/text.js';
-import type { ApprovalItem } from '../task/evidence.js';
-import { type Consent, type ConsentQuestion, contentOf } from './consent.js';
+import { approved } from './approvals.js';
 import { disclose, settleDisclosures } from './disclosures.js';
 import type { EntryOf, Telling } from './entries.js';
-import { ciFailureOf } from './forge-events.js';
 import type { Amendment } from './ledger.js';
 import {
   beginAdaptation,
@@ -121,41 +119,6 @@ function handedBack(row: RowRecord, { by, reason }: DecisionOf<'take'>): RowReco
   const next = nextRound(row, 'inspect', [], row.delivery ? 'change' : undefined);
   const reports = [...row.reports, { iteration: next.round.number, report }];
   return withCheckout({ ...next, reports }, { checks: null });
-}
-
-const keysOf = (found: ApprovalItem[]): string[] => found.map(({ key }) => key);
-
-/** An approval answers the question of its stop, for what that stop showed, and nothing else. */
-function approved(row: RowRecord, stop: Stop | null, given: Pick<Consent, 'by' | 'at'>): RowRecord {
-  if (!stop) return { ...row, released: true };
-  const yes = (question: ConsentQuestion, contents: string[]): Consent[] =>
-    contents.map((content) => ({ ...given, question, content }));
-  const having = (next: RowRecord, ...consents: Consent[][]): RowRecord => ({
-    ...next,
-    consents: [...row.consents, ...consents.flat()],
-  });
-  const { misfits = [], protectedChanges = [], secrets = [] } = row.checkout?.inspection ?? {};
-  const head = row.checkout?.head ?? '';
-  const change = [contentOf(row, head)];
-  const secretKeys = secrets.flatMap(({ keys }) => keys ?? []);
-  const [inspecting, publishing] = [goTo(row, 'inspect'), goTo(row, 'publish', 'approved')];
-  switch (stop.reason) {
-    case 'ci-failed':
-      return rest(having({ ...row, observed: [...row.observed, ciFailureOf(head)] }, yes('ci-failed', [head])));
-    case 'unusual-file':
-      return having(inspecting, yes('unusual-file', keysOf(misfits)));
-    case 'possible-secret':
-      return having(inspecting, yes('possible-secret', secretKeys));
-    case 'default-branch-moved':
-      return having({ ...inspecting, onDefault: null }, yes('default-branch-moved', [row.onDefault ?? '']));
-    case 'protected-change':
-      // This stop's question also names a change to the public API, so the approval covers both.
-      return having(publishing, yes('protected-change', keysOf(protectedChanges)), yes('public-api', change));
-    case 'review-unreliable':
-      return having(publishing, yes('review-unreliable', change));
-    default:
-      return having(publishing, yes('public-api', change));
-  }
 }
 
 function carryOut(

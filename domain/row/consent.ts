@@ -1,16 +1,22 @@
-/** The questions that a person can say yes to. A yes to one is no yes to another. */
-export type ConsentQuestion =
-  | 'land'
+/**
+ * The questions that a person can say yes to, and whether that yes is for a commit or for the key of a finding.
+ * A yes to one question is no yes to another.
+ */
+const QUESTIONS = {
+  land: 'commit',
   /** Whether to land despite what people have written on the PR so far. */
-  | 'comments'
-  | 'public-api'
-  | 'review-unreliable'
+  comments: 'commit',
+  'public-api': 'commit',
+  'review-unreliable': 'commit',
   /** Whether to land despite failed checks that the forge does not require. */
-  | 'ci-failed'
-  | 'protected-change'
-  | 'unusual-file'
-  | 'possible-secret'
-  | 'default-branch-moved';
+  'ci-failed': 'commit',
+  'protected-change': 'finding',
+  'unusual-file': 'finding',
+  'possible-secret': 'finding',
+  'default-branch-moved': 'finding',
+} satisfies Record<string, 'commit' | 'finding'>;
+
+export type ConsentQuestion = keyof typeof QUESTIONS;
 
 /** A person's yes: who gave it, to which question, and for what. */
 export interface Consent {
@@ -28,8 +34,6 @@ interface Consenting {
   sameAs: Record<string, string>;
 }
 
-const OF_FINDINGS: ConsentQuestion[] = ['protected-change', 'unusual-file', 'possible-secret', 'default-branch-moved'];
-
 /** The reviewed commit whose change this commit holds. A restack or a remake gives the same change a new commit. */
 export const contentOf = ({ sameAs }: Consenting, commit: string): string => sameAs[commit] ?? commit;
 
@@ -38,4 +42,4 @@ export const isApiApproved = (row: Consenting, commit: string): boolean =>
 
 /** The keys of the findings that a person has let through. */
 export const admittedKeys = ({ consents }: Consenting): string[] =>
-  consents.flatMap(({ question, content }) => (OF_FINDINGS.includes(question) ? content : []));
+  consents.flatMap(({ question, content }) => (QUESTIONS[question] === 'finding' ? content : []));

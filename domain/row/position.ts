@@ -28,7 +28,7 @@ export function positionOf(row: RowRecord, { spec, recipe }: Task, config?: Conf
     needsReview: recipe.reviewed === 'always' || (recipe.reviewed === 'own-changes' && hasOwnChanges),
     optionalSteps: OPTIONAL_STEP_NAMES.filter((name) => config && OPTIONAL_STEPS[name].isDue(config, spec, inspection)),
     reviewerFailures: row.reviewerFailures,
-    approved: head !== null && isApiApproved(row, head),
+    apiApproved: head !== null && isApiApproved(row, head),
     admitted,
     // Work that is handed in is judged in the row that gathers it.
     protectedChanges: (inspection?.guarded && recipe.delivery.as !== 'hand-in'

@@ -1,3 +1,5 @@
+// The shape of a row's record, and the plain questions that can be asked of one. transition.ts computes it.
+
 import type { RoleName } from '../agents/results.js';
 import type { Config } from '../config/config.js';
 import type { CheckResult, Inspection, PullRequest } from '../task/evidence.js';

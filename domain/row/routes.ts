@@ -91,9 +91,9 @@ export interface Position {
   optionalSteps: OptionalStepName[];
   /** How many Reviewer runs in succession gave no verdict, before this one. */
   reviewerFailures: number;
-  /** An operator has approved this very head. */
-  approved: boolean;
-  /** The keys of what an operator has let through. */
+  /** A person has approved this change to the public API. */
+  apiApproved: boolean;
+  /** The keys of the findings that a person has approved. */
   admitted: string[];
   /** The row's changes to protected files, in words, if they wait for an approval. */
   protectedChanges: string[];
@@ -113,10 +113,10 @@ export interface Position {
 type StopRoute = Extract<Route, { to: 'stop' }>;
 
 /** A stop for any reason, even one of a source's own. `findings` are what the Worker is given on a retry. */
-export function stopFor(reason: StopReason, question: string, findings: string[] = []): StopRoute {
+export function stopForAnyReason(reason: StopReason, question: string, findings: string[] = []): StopRoute {
   return { to: 'stop', reason, question: clip(question, 3000), findings };
 }
 
 /** A stop whose reason the compiler checks against `STOPS`. */
 export const stopAt = (reason: CoreStopReason, question: string, findings?: string[]): StopRoute =>
-  stopFor(reason, question, findings);
+  stopForAnyReason(reason, question, findings);

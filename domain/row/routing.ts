@@ -1,3 +1,6 @@
+// Where a row goes after each step: on to the next, back to its Worker, or to a stop. The workflow journals the route
+// that is chosen, so a change to these rules never changes a row's past.
+
 import { OPTIONAL_STEP_NAMES, OPTIONAL_STEPS, type OptionalStepName } from '../agents/optional-steps/steps.js';
 import { type AgentQuestion, describeFinding, type ReviewerVerdict, type WorkerReport } from '../agents/results.js';
 import type { SecretFinding } from '../base/secrets/findings.js';
@@ -11,7 +14,7 @@ import {
   type StepName,
   type StepResult,
   stopAt,
-  stopFor,
+  stopForAnyReason,
 } from './routes.js';
 import { routeForgeEvent, routeObstacle } from './routing-delivery.js';
 import type { StopReason } from './stops.js';
@@ -20,7 +23,7 @@ import type { StopReason } from './stops.js';
 function reDispatch({ iteration }: Position, findings: string[], reason: StopReason): Route {
   if (iteration === 1) return { to: 're-dispatch', findings };
   const lead = reason === 'worker-failed' ? 'The Worker failed again.' : 'It failed twice.';
-  return stopFor(reason, `${lead} ${findings.join('\n')}`, findings);
+  return stopForAnyReason(reason, `${lead} ${findings.join('\n')}`, findings);
 }
 
 const realQuestions = (questions: AgentQuestion[]): AgentQuestion[] =>
@@ -114,7 +117,7 @@ function routeInspection(position: Position, inspection: Inspection): Route {
   if (misfits.length) return reDispatch(position, misfits, 'unusual-file');
   const { objection } = inspection;
   if (objection?.for === 'agent') return reDispatch(position, objection.findings, objection.reason);
-  if (objection) return { ...stopFor(objection.reason, objection.question), answers: ['answer'] };
+  if (objection) return { ...stopForAnyReason(objection.reason, objection.question), answers: ['answer'] };
   return position.needsChecks ? { to: 'check' } : afterChecks(position);
 }
 
@@ -138,7 +141,7 @@ function protectedStop({ protectedChanges, changesApi }: Position, also: string[
 function routeObjection({ objectionsHeard }: Position, { reason, lead, keys, findings }: WaveObjection): Route {
   return keys.some((key) => !objectionsHeard.includes(key))
     ? { to: 'meet-objection', keys, findings: [lead, ...findings] }
-    : stopFor(reason, [lead, ...findings].join('\n'), findings);
+    : stopForAnyReason(reason, [lead, ...findings].join('\n'), findings);
 }
 
 function routeChecks(position: Position, checks: CheckResult[]): Route {
@@ -184,7 +187,9 @@ const API_STOP = stopAt(
 
 function routeApproval(position: Position, [nextStep]: OptionalStepName[]): Route {
   if (nextStep) return { to: nextStep };
-  return protectedStop(position) ?? (position.gatedBeforeDelivery && !position.approved ? API_STOP : { to: 'publish' });
+  return (
+    protectedStop(position) ?? (position.gatedBeforeDelivery && !position.apiApproved ? API_STOP : { to: 'publish' })
+  );
 }
 
 function routeReviewer<Result>(

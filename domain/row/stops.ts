@@ -1,12 +1,11 @@
-// A stop is a row waiting for a person's decision. To add a reason, give it a line in `STOPS`, return `stopAt` with it
-// from routing.ts, and describe it in docs/concepts.md. A retry then runs the Worker again, and an approval opens the
-// PR; if either should do something else, say so in after-decision.ts.
+// A stop is a row waiting for a person's decision. Each reason for one has a line in `STOPS`, and routing.ts raises it.
+// docs/architecture.md has the steps for adding a reason.
 
 import type { DecisionAction } from './signals.js';
 
 interface StopRule {
   /** The decisions that answer the stop, the most likely first. Any stop can also be parked or abandoned. */
-  answers: DecisionAction[];
+  answers: readonly DecisionAction[];
   /** The stop is shown as a `terminal-failure`, not as a `recoverable-stop`. */
   isFailure?: true;
   /** Once the cause is gone, a plain retry is the cure. Otherwise Wave advises new words for the Worker. */
@@ -20,7 +19,7 @@ interface StopRule {
   endsOffer?: true;
 }
 
-const FAILED_STEP: StopRule = { answers: ['retry'], retryCures: true, onTell: 'repeat-before-review' };
+const FAILED_STEP = { answers: ['retry'], retryCures: true, onTell: 'repeat-before-review' } as const;
 
 export const STOPS = {
   'worker-question': { answers: ['answer'] },
@@ -48,9 +47,14 @@ export const STOPS = {
   'blocker-changed': { ...FAILED_STEP, onTell: 'repeat' },
   'head-moved': { answers: ['re-review'] },
   'landing-failed': { ...FAILED_STEP, onTell: 'repeat' },
-} satisfies Record<string, StopRule>;
+} as const satisfies Record<string, StopRule>;
 
 export type CoreStopReason = keyof typeof STOPS;
+
+/** The reasons whose stop takes an approval. The compiler asks for each in approvals.ts. */
+export type ApprovableReason = {
+  [Reason in CoreStopReason]: 'approve' extends (typeof STOPS)[Reason]['answers'][number] ? Reason : never;
+}[CoreStopReason];
 
 /** A wave file or a war room can stop a row for reasons of its own. */
 export type StopReason = CoreStopReason | (string & {});

@@ -23,6 +23,7 @@ export interface Inspection {
   hookRefusal?: string;
   /** Work in submodules that no other machine could get, in words. */
   stranded?: string[];
+  /** The files that stop the row at `unusual-file`, such as a huge one. Stored journals have this name. */
   misfits?: ApprovalItem[];
   /** What must not be pushed, less what a person has approved. */
   secrets?: SecretFinding[];

@@ -27,7 +27,8 @@ export function duration(seconds: number): string {
   return minutes < 100 ? `${minutes} min` : `${Math.floor(minutes / 60)} h ${minutes % 60} min`;
 }
 
-export function money({ costUsd, costKnown, tokens }: Spending): string {
+/** Empty for a cost of zero. */
+export function moneyIfAny({ costUsd, costKnown, tokens }: Spending): string {
   if (costKnown) return costUsd > 0 ? `$${costUsd.toFixed(2)}` : '';
   const amount = tokens.input + tokens.output;
   const used = amount > 0 ? `${amount.toLocaleString('en')} tokens` : '';
@@ -142,7 +143,10 @@ export function headline(wave: WaveStatus): string {
     return amount ? [`${amount} ${word === 'needs you' && amount > 1 ? 'need you' : word}`] : [];
   });
   const watch = wave.series?.watch;
-  const spent = [money(wave), wave.budgetUsd !== null && `budget $${wave.budgetUsd.toFixed(2)}${watch ? ' a day' : ''}`]
+  const spent = [
+    moneyIfAny(wave),
+    wave.budgetUsd !== null && `budget $${wave.budgetUsd.toFixed(2)}${watch ? ' a day' : ''}`,
+  ]
     .filter(Boolean)
     .join(', ');
   const waves = wave.series && seriesInBrief(wave.series);

@@ -1,6 +1,7 @@
 import { givenTitle } from '../agents/commit-subject.js';
 import { clip } from '../base/text.js';
 import type { Config } from '../config/config.js';
+import { contentOf } from '../row/consent.js';
 import type { Base, Landed } from '../row/delivery.js';
 import { openDisclosures } from '../row/disclosures.js';
 import type { ForgeHold } from '../row/forge-events.js';
@@ -105,8 +106,10 @@ function deliveryUpdate(row: RowRecord, delivery: Delivery): DeliveryUpdate {
   };
 }
 
-function reviewInBrief({ reviews, checkout }: RowRecord): string {
-  const verdict = reviews.at(-1)?.verdict;
+/** A stop can come before the review, and an earlier commit's verdict says nothing of this one. */
+function reviewInBrief(row: RowRecord): string {
+  const { reviews, checkout } = row;
+  const verdict = reviews.findLast(({ head }) => head === contentOf(row, checkout?.head ?? ''))?.verdict;
   const changed = `Changed: ${someFiles(checkout?.inspection?.changed ?? [])}.`;
   return clip(verdict ? `The Reviewer (${verdict.verdict}): ${clip(verdict.summary, 300)} ${changed}` : changed, 700);
 }

@@ -1,3 +1,6 @@
+// The spine is all that is known of a wave: its own view and each row's record. history/ computes it from Temporal's
+// histories, so reading a wave needs no Temporal worker.
+
 import type { Build } from '../base/build.js';
 import { sum } from '../base/numbers.js';
 import { costOf } from '../row/ledger.js';

@@ -9,10 +9,11 @@ import { keepMergeable, lookAtDefaultBranch } from './joining.js';
 import { mergeLocked } from './merging.js';
 import { QueueRun, release } from './queue-run.js';
 
-// The merge queue of one wave and repository. It owns the train, and is the only thing that merges.
+// The merge queue of one wave and repository. It is the only thing that merges.
+// domain/wave/landing/train.ts explains its words: entry, train and batch.
 //
-// It keeps no journal. Each pass works from the wave's snapshot and from git, and ends by giving rows their turns or
-// by having nothing to do. So a new run, after an upgrade or a long history, simply begins with a pass.
+// The queue keeps no journal. Each pass works from the wave's snapshot and from git, and ends by giving rows their
+// turns or by having nothing to do. So a new run, after an upgrade or a long history, simply begins with a pass.
 
 async function pass(queue: QueueRun): Promise<QueueGrant[]> {
   await checkWhatLanded(queue);

@@ -28,9 +28,9 @@ async function openPullRequest(row: RowRun, commit: Committed): Promise<StepResu
   const { after, anchor, pushes, forge } = row.settings;
   if (pushes && isPlaceholder(record, row.settings)) return { of: 'placeholder' };
   const gated = isGatedBeforeLanding(row.task);
-  const { approved, gatedBeforeDelivery } = positionOf(record, row.task);
-  if (gatedBeforeDelivery && !approved) return { of: 'unapproved' };
-  const awaitsApproval = gated && !approved;
+  const { apiApproved, gatedBeforeDelivery } = positionOf(record, row.task);
+  if (gatedBeforeDelivery && !apiApproved) return { of: 'unapproved' };
+  const awaitsApproval = gated && !apiApproved;
   const draft = forge && (awaitsApproval || row.slot.behindGate);
   const request = {
     ...row.delivered(commit),

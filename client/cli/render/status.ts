@@ -11,7 +11,7 @@ import {
   detail,
   duration,
   headline,
-  money,
+  moneyIfAny,
   saidTo,
   stateInWords,
   trainRemarks,
@@ -28,7 +28,7 @@ const MOST_NOTICES = 5;
 function fullDetail(row: Shown, wave: WaveStatus): string {
   const working = stateInWords(row, wave) === 'working';
   const elapsed = working && row.startedAt !== null && duration((Date.now() - row.startedAt) / 1000);
-  return [detail(row, wave), elapsed, money(row), row.lastAction && clipToWidth(row.lastAction, 70)]
+  return [detail(row, wave), elapsed, moneyIfAny(row), row.lastAction && clipToWidth(row.lastAction, 70)]
     .filter(Boolean)
     .join(' · ');
 }

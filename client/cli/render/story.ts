@@ -4,7 +4,7 @@ import { blocks } from '../../../domain/base/markdown.js';
 import { clip, count, oneLine } from '../../../domain/base/text.js';
 import { describeDenials } from '../../../domain/config/sandbox/denials.js';
 import { describeRuling } from '../../../domain/views/documents/pull-request.js';
-import { describeWord, money } from '../../../domain/views/wording.js';
+import { describeWord, moneyIfAny } from '../../../domain/views/wording.js';
 import type { ShownRow } from '../../read/row.js';
 import { aligned, hints, indented } from './columns.js';
 
@@ -34,7 +34,7 @@ export function renderStory(story: ShownRow): string {
       `${title} (${disposition === 'open' ? `to file it: wave dispose ${wave} ${ref} filed` : disposition})`,
   );
   return blocks(
-    `${rowName(id)} ${oneLine(story.title)}: ${[state, money(story)].filter(Boolean).join(' · ')}`,
+    `${rowName(id)} ${oneLine(story.title)}: ${[state, moneyIfAny(story)].filter(Boolean).join(' · ')}`,
     question?.text,
     part('The Worker says', [story.summary]),
     part(`Changed: ${count(changedCount, 'file')}`, [

@@ -28,7 +28,7 @@ export interface ForgeTraits {
 }
 
 interface TrackerTraits {
-  /** Its own keys under `store`. A forge's tracker is found by `store.apiUrl` and `store.repo`. */
+  /** The tracker's own keys under `store`. A forge's tracker is found by `store.apiUrl` and `store.repo`. */
   settings?(kit: SchemaKit): z.ZodRawShape;
 }
 
@@ -42,7 +42,7 @@ export interface CliDescriptor extends Descriptor {
   install: string;
   /** Before a conversation's id, it continues that conversation at a terminal. */
   resume: string;
-  /** Its home, which the sandbox replaces. Its executor's home.ts says with what. */
+  /** The CLI's home folder, which the sandbox replaces as the executor's home.ts says. */
   sandbox: {
     /** The variable that moves it, and where it is below the user's. */
     variable: string;
@@ -53,7 +53,7 @@ export interface CliDescriptor extends Descriptor {
   };
   /** What `wave init` writes. Without them, the CLI picks. */
   starterModels?: { standard: string; heavy: string };
-  /** Its own keys under `executors.ID`, in a profile and in a wave file. Each is optional there. */
+  /** The CLI's own keys under `executors.ID`, in a profile and in a wave file. Each is optional there. */
   settings(kit: SchemaKit): z.ZodRawShape;
   /** The key of its output format, and the one value that gives the events that Wave reads. */
   format: { key: string; value: unknown };

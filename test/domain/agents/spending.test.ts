@@ -1,7 +1,7 @@
 import { expect, test } from 'vitest';
 import { addedBy, countedAfter, NOTHING_COUNTED, usageOf } from '../../../domain/agents/spending.js';
 import { spendingOf } from '../../../domain/views/status.js';
-import { money } from '../../../domain/views/wording.js';
+import { moneyIfAny } from '../../../domain/views/wording.js';
 
 const meter = (input, costUsd = input) => ({ input, cached: 0, output: input / 10, costUsd });
 
@@ -37,5 +37,5 @@ test.each([
     '$10.00 and an unknown rest (33 tokens)',
   ],
 ])('shows %s as unknown, not as free', (_, starts, shown) => {
-  expect(money(spendingOf([{ usage: usageAfter(starts) }]))).toBe(shown);
+  expect(moneyIfAny(spendingOf([{ usage: usageAfter(starts) }]))).toBe(shown);
 });

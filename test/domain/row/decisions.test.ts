@@ -1,6 +1,7 @@
 import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
 import { Decision } from '../../../domain/row/signals.js';
+import { updateOf } from '../../../domain/wave/row-update.js';
 import { sourceMarkOf } from '../../../domain/wave/source-mark.js';
 import { checked, inspected, PaperRow, QUESTIONS, reported, reviewed, specOf } from '../../support/rows.js';
 
@@ -202,4 +203,13 @@ test('no sequence of results and decisions gives a third Worker run, or a PR tha
   });
   fc.assert(property, { seed: 2, numRuns: 500 });
   expect(Math.min(seen.pullRequests, seen.thirdRuns)).toBeGreaterThan(50);
+});
+
+test("a question that comes before the review does not quote an earlier commit's verdict", () => {
+  const row = new PaperRow().take(reported(), inspected({ head: 'one' }), checked(), reviewed({ summary: 'Good.' }));
+  row.publish().decide({ action: 'revise' });
+  const unusual = inspected({ head: 'two', misfits: [{ key: 'big', text: 'It is huge.' }] });
+  row.take(reported({ answers: [{ point: 1, text: 'Done.' }] }), unusual);
+  expect(row.stop?.reason).toBe('unusual-file');
+  expect(updateOf(row.record).review).toMatch(/^Changed: /);
 });

@@ -16,7 +16,7 @@ function outcome(result: StepResult, { risk = 'isolated-refactor', ...position }
     admitted: [],
     optionalSteps: [],
     needsReview: true,
-    approved: false,
+    apiApproved: false,
   } as const;
   const next = route({ ...start, ...position }, result);
   return next.to === 'stop' ? `stop:${next.reason}` : next.to;
