@@ -8,7 +8,7 @@ import type { Completion } from '../../domain/row/completion.js';
 import { isTooLong, TOO_LONG } from '../../domain/sources/common/source-row.js';
 import { IssueRow } from '../../domain/sources/issue/edits.js';
 import { appendBlock } from '../../domain/sources/markdown/edits.js';
-import { MarkedPlan, ParsedPlan, PlanRow } from '../../domain/sources/plan-document/edits.js';
+import { MarkedPlan, ParsedPlan } from '../../domain/sources/plan-document/edits.js';
 import type { FileEdit, Snapshot } from '../../domain/task/plan-row.js';
 import { editTextFile, keepingByteOrderMark, readTextFile } from '../system/text-file.js';
 import { chooseSlug, findIssueFile, issueFolder, listIssues } from './issue-folder.js';
@@ -114,12 +114,11 @@ function openPlanRow(file: string, text: string, row: string): RowInFile {
     latest = [plan, ...latest.filter((other) => other !== plan)].slice(0, 2);
     return plan;
   };
-  const fresh = (): PlanRow => new PlanRow(new ParsedPlan(file, text), row);
   return {
-    text: () => new PlanRow(marked().parsed, row).text(),
+    text: () => marked().parsed.textOf(row),
     marked: (mark) => marked().mark(row, mark),
-    answered: (answer) => fresh().answered(answer),
-    rewritten: (rewrite) => fresh().rewritten(rewrite),
+    answered: (answer) => new ParsedPlan(file, text).answered(row, answer),
+    rewritten: (rewrite) => new ParsedPlan(file, text).rewritten(row, rewrite),
     completed: (completion) => marked().complete(row, completion),
   };
 }

@@ -1,5 +1,7 @@
 // Which values of a settings file or an environment are secrets.
 
+import { attempt } from 'es-toolkit';
+
 /** Anything shorter is a placeholder, and would match ordinary words. */
 export const SHORTEST_SECRET = 8;
 
@@ -48,13 +50,7 @@ const soundsSecret = (words: string, value: string): boolean =>
   (SECRET_WORD.test(words) || (VAGUE_WORD.test(words) && !IDENTIFIER.test(value))) &&
   !(ABOUT_A_SECRET.test(words) || PUBLIC.test(words) || words === 'pwd');
 
-function decoded(text: string): string {
-  try {
-    return decodeURIComponent(text);
-  } catch {
-    return text;
-  }
-}
+const decoded = (text: string): string => attempt(() => decodeURIComponent(text))[1] ?? text;
 
 const USER_INFO = /:\/\/([^\s/:@]*)(?::([^\s/]*|(?!\d+\/)[^\s@]{0,200}))?@/;
 
@@ -109,13 +105,7 @@ const NETRC = /^(?:machine .*|[ \t]*)\b(password) (\S+)$/gm;
 
 const CODE = /\.([cm]?[jt]sx?|py|rb|php|go|rs|java|kts?|swift|dart|exs?|cs)$/;
 
-function unescaped(text: string): string {
-  try {
-    return JSON.parse(`"${text}"`);
-  } catch {
-    return text;
-  }
-}
+const unescaped = (text: string): string => attempt((): string => JSON.parse(`"${text}"`))[1] ?? text;
 
 function settingsIn(path: string, text: string): NamedSecret[] {
   // In a program, what is not quoted is an expression.

@@ -31,7 +31,7 @@ function addedToCell(text: string, { start, end }: TextSpan, addition: string): 
   return { start: text.lastIndexOf('|', closing - 1) + 1, end: closing, text: ` ${addition} ` };
 }
 
-/** A plan document, parsed once for any number of its rows. */
+/** A plan document, parsed once for any number of its rows. A fault in one row does not matter to the others. */
 export class ParsedPlan {
   readonly document: MarkdownDoc;
   private readonly entries: TableEntry[];
@@ -67,6 +67,43 @@ export class ParsedPlan {
     if (!entry) throw new WaveError(`${this.file}: row ${id} is no longer in the table. Put it back.`);
     if (twin) throw new WaveError(`${this.file}:${twin.line}: row ${id} is in the table twice. Keep one.`);
     return { entry, section: this.sections.get(id.toLowerCase()) };
+  }
+
+  textOf(id: string): RowText {
+    return sectionText(this.document, this.section(id));
+  }
+
+  answered(id: string, answer: RecordedAnswer): string {
+    return addAnswer(this.original, this.endOf(id), this.textOf(id).body, answer);
+  }
+
+  rewritten(id: string, rewrite: Rewrite): string {
+    const section = this.section(id);
+    if (section.tasks.length > 0 || rewrite.criterion !== 1)
+      return replaceCriterion(this.original, section.tasks, rewrite);
+    // The section's text was the one criterion. A task takes its place, or outranks a text of several parts.
+    const task = `- [ ] ${rewritten(rewrite)}`;
+    const prose = proseOf(this.document, section.rest);
+    const [first, last] = [prose[0], prose.at(-1)];
+    const whole = first && spanOf(first.node);
+    const isOneParagraph = first?.kind === 'paragraph' && first.depth === 0 && last?.node === first.node;
+    if (whole && isOneParagraph && last.line - first.line === prose.length - 1) {
+      return replaceSpan(this.original, { start: whole.start, end: last.end }, task);
+    }
+    return insertAfterLine(this.original, this.endOf(id), `\n\n${task}`);
+  }
+
+  private section(id: string): PlanSection {
+    const { entry, section } = this.find(id);
+    if (section && !section.rival) return section;
+    const has = section ? 'two sections' : 'no section';
+    throw new WaveError(`${this.file}:${entry.line}: row ${entry.id} has ${has}. Give it one.`);
+  }
+
+  private endOf(id: string): number {
+    const { nodes, heading } = this.section(id);
+    const { end } = spanOf(nodes.findLast((node) => node.type !== 'thematicBreak') ?? heading);
+    return this.original.slice(0, end).trimEnd().length;
   }
 }
 
@@ -118,54 +155,5 @@ export class MarkedPlan {
     const all = [...this.marks.values()].flatMap((mark) => mark.edits);
     this.text = applyEdits(this.ticked, all);
     return this.text;
-  }
-}
-
-/** One row of a plan document, as the file is now. A fault in another row does not matter to it. */
-export class PlanRow {
-  private readonly entry: TableEntry;
-  private readonly found: PlanSection | undefined;
-
-  constructor(
-    private readonly plan: ParsedPlan,
-    id: string,
-  ) {
-    ({ entry: this.entry, section: this.found } = plan.find(id));
-  }
-
-  text(): RowText {
-    return sectionText(this.plan.document, this.section());
-  }
-
-  answered(answer: RecordedAnswer): string {
-    return addAnswer(this.plan.original, this.end(), this.text().body, answer);
-  }
-
-  rewritten(rewrite: Rewrite): string {
-    const section = this.section();
-    if (section.tasks.length > 0 || rewrite.criterion !== 1)
-      return replaceCriterion(this.plan.original, section.tasks, rewrite);
-    // The section's text was the one criterion. A task takes its place, or outranks a text of several parts.
-    const task = `- [ ] ${rewritten(rewrite)}`;
-    const prose = proseOf(this.plan.document, section.rest);
-    const [first, last] = [prose[0], prose.at(-1)];
-    const whole = first && spanOf(first.node);
-    const isOneParagraph = first?.kind === 'paragraph' && first.depth === 0 && last?.node === first.node;
-    if (whole && isOneParagraph && last.line - first.line === prose.length - 1) {
-      return replaceSpan(this.plan.original, { start: whole.start, end: last.end }, task);
-    }
-    return insertAfterLine(this.plan.original, this.end(), `\n\n${task}`);
-  }
-
-  private section(): PlanSection {
-    if (this.found && !this.found.rival) return this.found;
-    const has = this.found ? 'two sections' : 'no section';
-    throw new WaveError(`${this.plan.file}:${this.entry.line}: row ${this.entry.id} has ${has}. Give it one.`);
-  }
-
-  private end(): number {
-    const { nodes, heading } = this.section();
-    const { end } = spanOf(nodes.findLast((node) => node.type !== 'thematicBreak') ?? heading);
-    return this.plan.original.slice(0, end).trimEnd().length;
   }
 }

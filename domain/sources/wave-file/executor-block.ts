@@ -1,3 +1,4 @@
+import { attempt } from 'es-toolkit';
 import { closest } from 'fastest-levenshtein';
 import { z } from 'zod';
 import { clip, keyOf, listed } from '../../base/text.js';
@@ -42,18 +43,10 @@ const SWITCHES = new Map([
   ...['false', 'no', 'off', '0'].map((word) => [word, false] as const),
 ]);
 
-function jsonIn(text: string): unknown {
-  try {
-    return JSON.parse(text);
-  } catch {
-    return undefined;
-  }
-}
-
 /** All that a typed value can mean. The key's schema takes the first that fits it. */
 function meanings(typed: string, key: string): unknown[] {
   const word = withoutRemark(typed).toLowerCase();
-  const json = jsonIn(unwrapped(typed));
+  const [, json] = attempt((): unknown => JSON.parse(unwrapped(typed)));
   const list = splitCommas(plain(typed)).map(plain);
   return [
     typeof json === 'object' ? json : undefined,

@@ -61,7 +61,6 @@ export interface Fenced {
   lines: string[];
   /** The number in the file of the first of these lines. */
   line: number;
-  node: RootContent;
 }
 
 /** The lines of a code block, cut from the source. */
@@ -70,9 +69,9 @@ export function fenced(document: MarkdownDoc, node: RootContent): Fenced {
     .split('\n')
     .map((line) => line.trimEnd());
   const marks = /^(`{3,}|~{3,})/.exec(lines[0] ?? '')?.[0];
-  if (!marks) return { lines, line: lineOf(node), node };
+  if (!marks) return { lines, line: lineOf(node) };
   const isClosed = lines.length > 1 && lines.at(-1)?.trim().startsWith(marks);
-  return { lines: lines.slice(1, isClosed ? -1 : undefined), line: lineOf(node) + 1, node };
+  return { lines: lines.slice(1, isClosed ? -1 : undefined), line: lineOf(node) + 1 };
 }
 
 /** A fence that is left open swallows the agents after it, up to the end of the next prompt. */
