@@ -1,5 +1,4 @@
 import type { Client } from '@temporalio/client';
-import { isEqual } from 'es-toolkit';
 import { type Project, withoutSandbox } from '../../adapters/project/project.js';
 import { openSource } from '../../adapters/sources/index.js';
 import { additionOf, planAddition } from '../../adapters/sources/plan-addition.js';
@@ -24,7 +23,7 @@ import { requireOpen } from '../read/wave-or-series.js';
 import { refuseInsideRun } from '../session/operator.js';
 import { awaitReceipt, envelope, refuseIf } from '../session/requests.js';
 import { withServer, withSession } from '../session/service.js';
-import { admitted } from './admission.js';
+import { admitted, isSameRows } from './admission.js';
 import { namesTasks, requireRunnable } from './intent.js';
 
 type Tasks = Pick<PlanOptions, 'file' | 'issues' | 'sentences' | 'label' | 'milestone' | 'limit' | 'skipUnready'>;
@@ -135,7 +134,7 @@ export async function addRows(project: Project, options: AddOptions = {}): Promi
     const request = envelope();
     await admitted(client, project, async () => {
       const now = await planJoining(client, project, { ...options, name });
-      if (!isEqual(now.plan.rows, plan.rows))
+      if (!isSameRows(now.plan, plan))
         throw new UsageError('The wave or the tasks changed meanwhile. Nothing was added; run the command again.');
       const addition = {
         ...request,

@@ -125,7 +125,7 @@ export function admitWave(
     const lane = laneOf(intent, options);
     if (settings) await requireFreeLane(client, project, lane);
     requireRunnable(intent.plan);
-    if (!isEqual(intent.plan.rows, stated.rows)) {
+    if (!isSameRows(intent.plan, stated)) {
       throw new UsageError(
         'The plan or the claims on its rows changed meanwhile. Nothing was started; run the command again.',
       );
@@ -150,4 +150,10 @@ export function admitWave(
     await awaitVisible(session, project, name);
     return name;
   });
+}
+
+/** Compares the rows as they would be stored, where a field that is undefined is left out. */
+export function isSameRows(...plans: [WavePlan, WavePlan]): boolean {
+  const [a, b] = plans.map(({ rows }) => JSON.parse(JSON.stringify(rows)));
+  return isEqual(a, b);
 }

@@ -1,3 +1,4 @@
+import { chmod } from 'node:fs/promises';
 import { join } from 'node:path';
 import { expect, onTestFinished, test } from 'vitest';
 import { sharedGitea } from '../support/hosted/gitea-server.js';
@@ -9,6 +10,7 @@ test('init finds the forge, offers its issues, and names the lookup of its crede
   const box = await createSandbox();
   await box.git('remote', 'add', 'origin', 'git@github.com:acme/shop.git');
   await box.write(join(box.env.HOME, 'bin', 'gh'), '');
+  await chmod(join(box.env.HOME, 'bin', 'gh'), 0o755);
   box.env.PATH = `${join(box.env.HOME, 'bin')}:${box.env.PATH}`;
   const { stdout } = await box.wave('init', '--use-issues');
   expect(stdout).toMatch(/Issues +those of acme\/shop.*export GITHUB_TOKEN_CMD='gh auth token'.*wave plan --issues/s);

@@ -1,4 +1,4 @@
-import { mkdir, readdir, rm, symlink } from 'node:fs/promises';
+import { chmod, mkdir, readdir, rm, symlink } from 'node:fs/promises';
 import { delimiter, join } from 'node:path';
 import { execa } from 'execa';
 import { expect, test } from 'vitest';
@@ -35,6 +35,7 @@ test("an active environment with an editable install of the user's checkout is r
   expect(await faults(box)).toEqual([expect.stringMatching(cause)]);
 
   await box.write(join(venv, 'bin/pytest'), `#!${venv}/bin/python\n`);
+  await chmod(join(venv, 'bin/pytest'), 0o755);
   const refused = async (checks: string[], setup: string[] = []) =>
     (await foreseeLeaks(box.root, setup, checks)).map((leak) => /`(.*?)` would/.exec(leak)?.[1]);
   const shared = [
