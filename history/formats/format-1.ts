@@ -41,8 +41,6 @@ function rowEntries(events: readonly HistoryEvent[]): Entry[] {
     const { v, at } = entry;
     const [pr, decision] = [entry.pr as PullRequest | undefined, entry.decision as Decision | undefined];
     if (entry.type === 'published' && pr?.url === '') return { v, at, type: 'handed-in', head: pr.head };
-    if (entry.type === 'controlled')
-      return { v, at, type: 'optional-step-ended', step: 'control', outcome: entry.control };
     if (entry.type === 'routed') return { ...entry, route: routeOf(entry.route as { to: string }) };
     if (decision?.action !== 'retry') return entry;
     const { config, checks } = { ...findRequest(decision) } as Extract<Decision, { action: 'retry' }>;

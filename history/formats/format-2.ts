@@ -132,9 +132,11 @@ function tellingOf({ phase, runs, checkout }: RowRecord): Telling {
 const isSaidInAdaptation = ({ round }: RowRecord, { action }: Decision): boolean =>
   round.kind === 'adaptation' && ['tell', 'answer', 'rule', 're-review'].includes(action);
 
-/** Format 2 had a step and an entry of its own for the one optional step. */
+/** Formats 1 and 2 each had an entry of their own for the one optional step, and format 2 another name for it. */
 function withOptionalStep(entry: Stamped<RowEntry>): Stamped<RowEntry> {
-  const { v, at, type, route, trial } = entry as Stamped<{ type: string; route?: { to: string }; trial?: unknown }>;
+  const { v, at, type, route, control, trial } = entry as Stamped<{ type: string; route?: { to: string } }> &
+    Record<string, unknown>;
+  if (type === 'controlled') return { v, at, type: 'optional-step-ended', step: 'control', outcome: control };
   if (type === 'reviewer-tested') return { v, at, type: 'optional-step-ended', step: 'control', outcome: trial };
   return route?.to === 'test-reviewer' ? { v, at, type: 'routed', route: { to: 'control' } } : entry;
 }

@@ -110,3 +110,13 @@ test('a `land` that 0.2.0 had not seen through is judged again, for the rows tha
     { name: 'control', payload: { action: 'land', rows: ['A', 'B'], saidAt: 7 } },
   ]);
 });
+
+test.each([
+  ['0.1.0', 'control', { type: 'controlled', control: { caught: true } }],
+  ['0.2.0', 'test-reviewer', { type: 'reviewer-tested', trial: { caught: true } }],
+])("%s's test of the Reviewer reads as an optional step", (_, to, ended) => {
+  const verdict = { verdict: 'approve', criteria: [], reviewerFocusItems: [] };
+  const begun = [...round('h'), { type: 'reviewed', verdict, criteria: [] }, { type: 'routed', route: { to } }];
+  expect(rowFrom(begun).phase).toEqual({ is: 'due', step: 'control' });
+  expect(rowFrom([...begun, ended]).reviews.at(-1).control).toEqual({ caught: true });
+});
