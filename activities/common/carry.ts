@@ -1,5 +1,4 @@
 import { Context } from '@temporalio/activity';
-import { WorkflowNotFoundError } from '@temporalio/client';
 import pMap from 'p-map';
 import { rowId, waveId } from '../../domain/base/ids.js';
 import type { RowEntry } from '../../domain/row/entries.js';
@@ -12,6 +11,7 @@ import {
   fetchEvents,
   type HistoryEvent,
   inputOf,
+  unlessNotFound,
   workflowTypeOf,
 } from '../../history/events/events.js';
 import { ErasedError, earlierJournal, fetchJournal } from '../../history/journals/journal.js';
@@ -66,12 +66,7 @@ export function carryActivities({ client, root, project }: HostContext) {
     const workflowId = rowId(project, wave, id);
     const run = await describeRun(client, workflowId);
     if (run?.status.name === 'RUNNING') {
-      await client.workflow
-        .getHandle(workflowId, run.runId)
-        .terminate(CARRY_REASON)
-        .catch((error) => {
-          if (!(error instanceof WorkflowNotFoundError)) throw error;
-        });
+      await unlessNotFound(client.workflow.getHandle(workflowId, run.runId).terminate(CARRY_REASON));
     }
     const runId =
       run?.runId ??

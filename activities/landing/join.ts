@@ -1,5 +1,5 @@
 import pMap from 'p-map';
-import { git } from '../../adapters/git/git.js';
+import { git, LITERAL } from '../../adapters/git/git.js';
 import { isAncestor, resolveCommit, updateRefs } from '../../adapters/git/repository.js';
 import { redact } from '../../adapters/system/secrets/secrets.js';
 import {
@@ -162,7 +162,7 @@ export async function findOpponents(
   const clashes = async (commit: string): Promise<boolean> =>
     (await mergeTrees(root, commit, entry.head)).conflicts.some((file) => files.includes(file));
   const args = ['rev-list', '--first-parent', `${tip}..${batch.at(-1)?.commit}`, '--', ...files];
-  const touched = await git(root, args, { env: { GIT_LITERAL_PATHSPECS: '1' } });
+  const touched = await git(root, args, LITERAL);
   const touching = batch.filter(({ commit }) => touched.includes(commit));
   const clashing = await pMap(touching, async (member) => ((await clashes(member.head)) ? [member] : []), {
     concurrency: 2,

@@ -1,5 +1,5 @@
 import { join } from 'node:path';
-import { git, runGit } from '../../adapters/git/git.js';
+import { git, LITERAL, runGit } from '../../adapters/git/git.js';
 import { changedFiles, PLAIN_DIFF } from '../../adapters/git/repository.js';
 import { once } from '../../adapters/system/files.js';
 import { runChecks } from '../../adapters/worktrees/check/checks.js';
@@ -44,8 +44,7 @@ export function prepareOptionalStep(
   return OPTIONAL_STEPS[step].prepare({
     config: workspace.config,
     changedFiles: () => changedFiles(root, anchor, head),
-    patchOf: (file) =>
-      git(root, [...PLAIN_DIFF, '--unified=0', anchor, head, '--', file], { env: { GIT_LITERAL_PATHSPECS: '1' } }),
+    patchOf: (file) => git(root, [...PLAIN_DIFF, '--unified=0', anchor, head, '--', file], LITERAL),
     commitCopy: (file, edit) => commitCopy(workspace, head, file, edit),
     passesChecks: async (commit, tryNumber) =>
       checks.length ? allPassed(await runChecks(workspace, `${key}-${tryNumber}`, commit, checks)) : null,

@@ -6,10 +6,11 @@ import { statusOf, type WaveStatus } from '../../domain/views/status.js';
 import { DAY_SPENT, watchRemarks } from '../../domain/views/watch-status.js';
 import { duration, moneyIfAny, seriesInBrief, trainRemarks } from '../../domain/views/wording.js';
 import type { SpineRow } from '../../domain/wave/spine.js';
+import { isOver } from '../../domain/wave/spine.js';
 import { landableOf } from './landing.js';
 import type { Overview, WaveCard, WaveQuestion } from './model.js';
 import type { ShownWaves } from './reader.js';
-import { hasEnded, lineOf } from './rows.js';
+import { lineOf } from './rows.js';
 
 function headlineOf({ status, halted, series, elapsedSeconds, trains }: WaveStatus): string {
   const isChecked = trains.some(({ state, rows }) => state === 'passed' && rows.length > 1);
@@ -75,7 +76,7 @@ export function overviewOf({ spines, series }: ShownWaves, now: number): Pick<Ov
   for (const spine of spines) {
     const status = statusOf(spine, now);
     const landable = landableOf(spine, status, series);
-    add(status, cardOf(status, { parent: spine.wave.parent ?? null, landable, ended: hasEnded(spine, status) }));
+    add(status, cardOf(status, { parent: spine.wave.parent ?? null, landable, ended: isOver(spine) }));
     overview.rows.push(...status.rows.map((row, index) => lineOf(row, status, spine.rows[index] as SpineRow)));
   }
   return overview;

@@ -1,13 +1,15 @@
 // A row as the page shows it: its line in the list, and its own view.
+
 import { clip, oneLine, printable } from '../../domain/base/text.js';
 import { openDisclosures } from '../../domain/row/disclosures.js';
-import { isDropped, type RowRecord } from '../../domain/row/record.js';
+import { currentReview, isDropped, type RowRecord } from '../../domain/row/record.js';
 import { lastKeptReport, roundReturnedTo } from '../../domain/row/round-changes.js';
 import type { SeriesRecord } from '../../domain/series/state.js';
 import { awaitedAction, type RowStatus, type WaveStatus } from '../../domain/views/status.js';
 import { standingOf, storyOf } from '../../domain/views/story.js';
 import { detail, moneyIfAny } from '../../domain/views/wording.js';
 import type { Spine, SpineRow } from '../../domain/wave/spine.js';
+import { isOver } from '../../domain/wave/spine.js';
 import { clearanceInWords, landableOf } from './landing.js';
 import type { RowLine, RowPage, Tone } from './model.js';
 
@@ -78,8 +80,6 @@ export function lineOf(row: RowStatus, wave: WaveStatus, { record }: SpineRow): 
   };
 }
 
-export const hasEnded = (spine: Spine, { status }: WaveStatus): boolean => spine.terminated || status === 'closed';
-
 export function rowPageOf(spine: Spine, status: WaveStatus, row: SpineRow, series: SeriesRecord[]): RowPage {
   const { spec, record } = row;
   const rowStatus = status.rows[spine.rows.indexOf(row)] as RowStatus;
@@ -97,7 +97,7 @@ export function rowPageOf(spine: Spine, status: WaveStatus, row: SpineRow, serie
     line: lineOf(rowStatus, status, row),
     advised: awaitedAction(rowStatus, status.rows),
     landable: landableOf(spine, status, series, [rowStatus]),
-    ended: hasEnded(spine, status),
+    ended: isOver(spine),
     range: story.anchor && to ? { from: story.anchor, to } : null,
     saved,
     returnedTo,
@@ -107,7 +107,7 @@ export function rowPageOf(spine: Spine, status: WaveStatus, row: SpineRow, serie
         change && change.head !== to ? { round, from: change.anchor, to: change.head } : [],
       )
       .reverse(),
-    reviewedHead: (record.reviews.findLast(({ head }) => head === story.head) ?? record.reviews.at(-1))?.head ?? null,
+    reviewedHead: currentReview(record)?.head ?? null,
     settled: record.disclosures.filter(({ disposition }) => disposition !== 'open'),
     worktree: null,
     hasRuns: record.runs.length > 0,

@@ -12,6 +12,7 @@ import type { DecisionAction } from '../row/signals.js';
 import { taskOf } from '../task/compile-recipe.js';
 import type { CheckResult } from '../task/evidence.js';
 import type { Spine, SpineRow } from '../wave/spine.js';
+import { isOver } from '../wave/spine.js';
 import type { RowStatus, Spending, WaveStatus } from './status.js';
 import { awaitedAction, isStoppedFromOutside, spendingOf, statusOf } from './status.js';
 import { detail, saidTo, stateInWords } from './wording.js';
@@ -116,7 +117,7 @@ export function storyOf(spine: Spine, id: string, wave: WaveStatus = statusOf(sp
   const [{ spec, record }, row] = [spine.rows[index] as SpineRow, wave.rows[index] as RowStatus];
   const review = currentReview(record);
   const report = lastKeptReport(record);
-  const possible = spine.terminated || wave.status === 'closed' ? [] : possibleDecisions(record, taskOf(spec));
+  const possible = isOver(spine) ? [] : possibleDecisions(record, taskOf(spec));
   const rounds = Array.from({ length: record.checkout ? record.round.number : 0 }, (_, at) => {
     const own = <Item extends { iteration: number }>(items: Item[]): Item | undefined =>
       items.findLast(({ iteration }) => iteration === at + 1);

@@ -25,6 +25,7 @@ import type { Notice } from '../../domain/wave/notices.js';
 import { Control, Settlement } from '../../domain/wave/signals.js';
 import { isHalted } from '../../domain/wave/view.js';
 import { activitiesOn, causeOf, idling } from '../common/activities.js';
+import { isAlreadyStarted } from '../common/family.js';
 import { journal, showNeedsPerson } from '../common/journal.js';
 import { handleOnce, parsing, type RequestHandler } from '../common/requests.js';
 import type { wave } from '../wave/wave.js';
@@ -263,7 +264,7 @@ export class SeriesRun<Input extends SeriesInput> {
       });
     } catch (error) {
       // `awaitWave` then finds that the name is another's.
-      if ((error as Error).name !== 'WorkflowExecutionAlreadyStartedError') throw error;
+      if (!isAlreadyStarted(error)) throw error;
     }
     this.starting = false;
   }

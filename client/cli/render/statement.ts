@@ -4,6 +4,7 @@ import { count, listed } from '../../../domain/base/text.js';
 import { someFiles } from '../../../domain/task/evidence.js';
 import type { Settings } from '../../../domain/task/settings.js';
 import { spentOf } from '../../../domain/wave/spine.js';
+import { parallelOf } from '../../../domain/wave/view.js';
 import type { Joining } from '../../start/add.js';
 import type { Statement } from '../../start/wave.js';
 import { aligned } from './columns.js';
@@ -64,7 +65,7 @@ export function renderStatement({
         : 'off: agents and checks run with your rights',
     ],
     ...protectedFacts(protectedPaths),
-    ['Rows at once', String(flags.parallel ?? config.parallel)],
+    ['Rows at once', String(parallelOf(settings))],
     ['Budget', budget ? `$${budget.toFixed(2)}${order ? ' in any 24 hours' : ''}` : 'none (--budget-usd sets one)'],
     mergesFact(settings),
     ...(unseen.length ? [['Uncommitted', `agents will not see ${someFiles(unseen)}`]] : []),
