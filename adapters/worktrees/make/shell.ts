@@ -10,6 +10,7 @@ import { blockedIn } from '../../processes/run-folder.js';
 import { runDurably } from '../../processes/runner.js';
 import type { Policy } from '../../processes/sandbox/policy.js';
 import { leasePorts } from '../../system/port-ranges.js';
+import { step } from '../../system/steps.js';
 import type { GitWorkspace, Workspace } from '../place/place.js';
 import { repointedEnvironment, type WorktreeFolder, worktreePolicy } from './worktree-policy.js';
 
@@ -54,9 +55,11 @@ export async function runShell(
   };
   for (let start = 1; ; start++) {
     const dir = join(workspace.place.runs, start === 1 ? key : `${key}-life-${start}`);
-    const end = await runDurably(
-      { dir, command: ['sh', '-c', command], cwd, checkout: workspace.place.home, env, minutes, sandbox },
-      workspace.watch,
+    const end = await step({ what: command, run: dir }, () =>
+      runDurably(
+        { dir, command: ['sh', '-c', command], cwd, checkout: workspace.place.home, env, minutes, sandbox },
+        workspace.watch,
+      ),
     );
     if (end.kind === 'died' && start < MOST_STARTS) continue;
     // A sandbox that cannot start is no fault of the change, so no Worker is paid to mend it.
