@@ -4,6 +4,7 @@ import { chooseChecks, type LeftOut, workOf } from './choose-checks.js';
 import { readCiSteps } from './ci-steps.js';
 import { isSampleOrVendored, openFolder } from './folder.js';
 import { go, rust } from './toolchains/compiled.js';
+import { jvm } from './toolchains/jvm.js';
 import { node } from './toolchains/node.js';
 import { python } from './toolchains/python.js';
 import type { Toolchain } from './toolchains/toolchain.js';
@@ -17,7 +18,7 @@ export interface ProposedCommands {
   unread: string[];
 }
 
-const TOOLCHAINS: ((folder: Folder, ci: readonly string[]) => Toolchain | null)[] = [node, rust, go, python];
+const TOOLCHAINS: ((folder: Folder, ci: readonly string[]) => Toolchain | null)[] = [node, rust, go, python, jvm];
 
 /** Reads files, and runs nothing of the project's. */
 export async function proposeCommands(root: string): Promise<ProposedCommands> {

@@ -8,6 +8,7 @@ import { makefilesOf, type Runner, readTargets } from './makefile.js';
 import { membersOf, runsPreScripts, scriptsOf } from './packages.js';
 import { baseName, joinPath } from './paths.js';
 import { flagValue, isAssignment, operands, simpleCommands } from './shell-words.js';
+import { jvmToolOf } from './tools.js';
 
 /** A program that a command starts in the end, through whatever scripts, targets and wrappers. */
 export interface ProgramCall {
@@ -146,6 +147,8 @@ function ofShell(path: string, args: string[], scope: Scope): ProgramCall[] | nu
   const [first = ''] = operands(args);
   if (isShell && args.some((word) => /^-\w*c$/.test(word))) return walk(first, scope);
   const file = isShell ? first : path.includes('/') ? path : '';
+  // A build tool's wrapper only fetches the tool, and stands for it.
+  if (jvmToolOf(file)) return isShell ? resolve(args.slice(args.indexOf(file)), scope) : null;
   const text = scope.folder.read(file);
   const isScript = text.startsWith('#!') ? /^#!.*\b(ba|da|z)?sh\b/.test(text) : file.endsWith('.sh');
   const full = joinPath(scope.folder.path, file);

@@ -12,13 +12,19 @@ async function propose(files: Record<string, string>) {
   await execa('git', ['init', '--quiet', root]);
   for (const [path, text] of Object.entries(files)) {
     mkdirSync(dirname(join(root, path)), { recursive: true });
-    writeFileSync(join(root, path), text);
+    writeFileSync(join(root, path), text, { mode: text.startsWith('#!') ? 0o755 : 0o644 });
   }
   const proposal = await proposeCommands(root);
   return { ...proposal, checks: proposal.profiles.flatMap(({ commands }) => commands) };
 }
 
 const pkg = (scripts: object, more = {}) => JSON.stringify({ scripts, ...more });
+const workflow = (steps, job = {}) => ({
+  '.github/workflows/ci.yml': stringify({
+    on: 'push',
+    jobs: { build: { ...job, steps: steps.map((step) => (typeof step === 'string' ? { run: step } : step)) } },
+  }),
+});
 const NPM = 'npm install --no-package-lock';
 const VENV = '. .venv/bin/activate &&';
 const PIP = '.venv/bin/python -m pip install';
@@ -160,6 +166,24 @@ test.each<[string, Record<string, string>, string[], string[]]>([
     },
     ['python3 -m venv .venv', `${PIP} -e '.[test]'`, `${PIP} mypy`],
     [`${VENV} make test`, `${VENV} python -m mypy src`],
+  ],
+  ['what CI runs with Maven', { 'pom.xml': '', ...workflow(['mvn -B verify']) }, [], ['mvn -B verify']],
+  [
+    'no Maven goal that skips the tests, installs or deploys',
+    {
+      'pom.xml': '',
+      ...workflow(['mvn package -DskipTests', 'mvn verify deploy', 'mvn -T 2 clean install', 'mvn spotless:check']),
+    },
+    [],
+    ['mvn spotless:check', 'mvn -T 2 clean verify'],
+  ],
+  ["Maven's wrapper, with no CI", { 'pom.xml': '', mvnw: '#!/bin/sh\ncurl x' }, [], ['./mvnw -B verify']],
+  ['Gradle, with no CI', { 'settings.gradle.kts': '' }, [], ['gradle check']],
+  [
+    "what CI runs with Gradle's wrapper, less what publishes",
+    { 'build.gradle': '', gradlew: '#!/bin/sh', ...workflow(['./gradlew check publishAll', './gradlew build --scan']) },
+    [],
+    ['./gradlew build'],
   ],
   [
     'projects in folders',
