@@ -37,11 +37,7 @@ export function inPreflight<T>(
   return withPreflightPlace(root, (ref, place) => use({ ref, place, config, watch: { heartbeat: () => {}, signal } }));
 }
 
-/**
- * Runs the set-up and the `verify` checks on the anchor. Returns what failed, or null.
- * Throws for what no row could mend: a checkout that cannot be made, or that leads into the user's.
- */
-export function tryAnchor(project: Project, anchor: string, signal: AbortSignal): Promise<string | null> {
+function failureOn(project: Project, anchor: string, signal: AbortSignal): Promise<string | null> {
   return inPreflight(project, signal, async (workspace) => {
     await requireFilters(project.root);
     try {
@@ -56,4 +52,18 @@ export function tryAnchor(project: Project, anchor: string, signal: AbortSignal)
     const failed = checks.filter(({ result }) => result === 'failed');
     return failed.map(({ command, excerpt }) => `The check \`${command}\` failed:\n${excerpt}`).join('\n') || null;
   });
+}
+
+/**
+ * Runs the set-up and the `verify` checks on the anchor, and throws if one fails. With `allowRed` it returns what failed,
+ * and throws only for what no row could mend: a checkout that cannot be made, or that leads into the user's.
+ */
+export async function tryAnchor(
+  project: Project,
+  anchor: string,
+  { signal, where, allowRed }: { signal: AbortSignal; where: string; allowRed?: boolean },
+): Promise<string | null> {
+  const red = await failureOn(project, anchor, signal);
+  if (!red || allowRed) return red;
+  throw new WaveError(`${red}\nThat is on ${where}, before any change. Fix it, or pass --allow-red.`);
 }

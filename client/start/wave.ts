@@ -112,11 +112,8 @@ async function tryRepository(
   options.progress?.(hasCommands ? `Trying the set-up and the checks on ${where}…` : `Trying a checkout of ${where}…`);
   const { anchor, config: frozen } = await surveyRepository(project);
   const { signal = new AbortController().signal } = options;
-  const red = await tryAnchor({ ...project, config: frozen }, anchor, signal).catch(refuse);
-  if (!red || options.allowRed) return { notes, red };
-  throw new UsageError(
-    `${red}\nThat is on ${where}, before any change. Fix it, or pass --allow-red. Nothing was started.`,
-  );
+  const trial = { signal, where, allowRed: options.allowRed };
+  return { notes, red: await tryAnchor({ ...project, config: frozen }, anchor, trial).catch(refuse) };
 }
 
 /** The part of the statement that the preflight finds. */
