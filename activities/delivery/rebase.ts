@@ -13,15 +13,10 @@ import { keepHead, saveAside, saveCommit } from '../../adapters/worktrees/make/s
 import { gitIn } from '../../adapters/worktrees/make/worktree-git.js';
 import { findWorktree } from '../../adapters/worktrees/make/worktrees.js';
 import { anchorOn } from '../../adapters/worktrees/merge/branches.js';
+import { type BranchChange, mergeChange, mergeCommits } from '../../adapters/worktrees/merge/change.js';
 import { fastForward } from '../../adapters/worktrees/merge/checkout.js';
-import type { BranchChange } from '../../adapters/worktrees/merge/merge.js';
-import {
-  commitTree,
-  mergeChange,
-  mergeCommits,
-  someConflicts,
-  withoutMarkers,
-} from '../../adapters/worktrees/merge/merge.js';
+import { installable } from '../../adapters/worktrees/merge/dependencies.js';
+import { commitTree, someConflicts, withoutMarkers } from '../../adapters/worktrees/merge/merge.js';
 import { droppedCommits, holdsAnyOf } from '../../adapters/worktrees/merge/upstream.js';
 import type { Workspace } from '../../adapters/worktrees/place/place.js';
 import { baseTip, openRemote } from '../../adapters/worktrees/place/remote.js';
@@ -55,7 +50,7 @@ function replant(
     const { anchor, upstream } = await onto();
     if (from === to) return { anchor, upstream, conflicts: [], head: anchor, tree: null };
     const merged = await mergeChange(workspace, anchor, { anchor: from, head: to });
-    const tree = await withoutMarkers(workspace, merged, anchor);
+    const tree = await withoutMarkers(workspace, await installable(workspace, merged, anchor), anchor);
     const forge = message ? await forgeOf(workspace) : null;
     // A forge that merges by rebasing drops merge commits, and with them their resolutions of conflicts.
     const merge = forge && (await mergeMethodOf(workspace, forge, request.base)) === 'rebase' ? null : message;

@@ -2,10 +2,10 @@ import pMap from 'p-map';
 import { git, LITERAL } from '../../adapters/git/git.js';
 import { isAncestor, resolveCommit, updateRefs } from '../../adapters/git/repository.js';
 import { redact } from '../../adapters/system/secrets/secrets.js';
+import { mergeChange } from '../../adapters/worktrees/merge/change.js';
 import {
   commitTree,
   mergeAsForge,
-  mergeChange,
   mergeTrees,
   scratchCommit,
   someConflicts,

@@ -10,7 +10,7 @@ import { hasCiFiles } from '../../adapters/project/folder.js';
 import { onlyInstalls } from '../../adapters/project/only-installs.js';
 import { findRoot, openProject } from '../../adapters/project/project.js';
 import { type ProposedCommands, proposeCommands } from '../../adapters/project/propose.js';
-import { findChangelogs, sharedFilesWith } from '../../adapters/project/shared-files.js';
+import { findChangelogs } from '../../adapters/project/shared-files.js';
 import { findTaskFiles, hasOwnPlan } from '../../adapters/sources/task-files/find.js';
 import { allWaveFiles } from '../../adapters/sources/wave-files/lanes.js';
 import { isOnPath } from '../../adapters/system/path.js';
@@ -112,7 +112,7 @@ function configText(
   [first = CLIS[0], ...others]: readonly CliId[],
   { setup, profiles: proposed }: ProposedCommands,
   delivery: object,
-  sharedFiles: Config['sharedFiles'] | undefined,
+  changelogs: readonly string[],
 ): string {
   const profiles = proposed.map(({ name, commands }) => ({
     name,
@@ -125,7 +125,7 @@ function configText(
     models: modelsOf(first),
     worktree: { setup },
     verify: { profiles },
-    sharedFiles,
+    ...(changelogs.length > 0 && { sharedFiles: changelogs.map((path) => ({ path, merge: 'union' })) }),
   };
   return `${JSON.stringify(config, null, 2)}\n`;
 }
@@ -167,11 +167,10 @@ export async function initProject({
   const host = { kind: forge?.kind, ...(forge?.hasCi === false && { ci: 'none' }) };
   const delivery = forge ? { ...(usesIssues && { store: { kind: forge.kind } }), host } : {};
   const changelogs = await findChangelogs(root);
-  const sharedFiles = changelogs.length > 0 ? await sharedFilesWith(root, changelogs) : undefined;
   const missing = missingPrograms();
   const hasTasks = adoptExisting || usesIssues || taskFiles.length > 0;
   const files = {
-    [CONFIG_FILE]: configText(agents, proposal, delivery, sharedFiles),
+    [CONFIG_FILE]: configText(agents, proposal, delivery, changelogs),
     ...(waveFiles ? await starterWaveFiles() : hasTasks ? {} : { 'PLAN.md': STARTER_PLAN }),
   };
   const { written, kept } = await writeNewFiles(root, files);

@@ -16,11 +16,6 @@ const text = z.string().min(1);
 const texts = z.array(text);
 const minutes = z.number().positive();
 
-export const LOCK_FILES = [
-  ...['package-lock.json', 'npm-shrinkwrap.json', 'yarn.lock', 'pnpm-lock.yaml', 'bun.lock', 'bun.lockb'],
-  ...['Cargo.lock', 'go.sum', 'uv.lock', 'poetry.lock', 'Pipfile.lock', 'Gemfile.lock', 'composer.lock'],
-];
-
 const VerifyCommand = z.object({
   command: text.describe('A shell command. It passes when it exits with 0'),
   cwd: text.optional().describe("The folder to run it in, from the repository's root"),
@@ -170,8 +165,8 @@ export const Config = z.object({
   humanWorkers: texts.default([]).describe('More worker kinds that hold a row for a person, as HITL-required does'),
   sharedFiles: z
     .array(z.union([text, SharedFile]))
-    .default(LOCK_FILES.map((name) => `**/${name}`))
-    .describe('Files that any row may change without a conflict. A list replaces the default lock files'),
+    .default([])
+    .describe('Files that any row may change without a conflict, beside the lock files'),
   briefs: z
     .record(
       z.string(),

@@ -2,6 +2,7 @@ import { uniq } from 'es-toolkit';
 import { coversPath, type FileEntry, globsOf, holds, parseEntry } from '../base/files.js';
 import { compileGlob, type Glob, globsMeet, isLiteral } from '../base/glob.js';
 import type { Config } from '../config/config.js';
+import { LOCK_FILES } from './dependencies/lock-files.js';
 import type { RowSpec } from './plan-row.js';
 
 /** Two rows whose files can meet. */
@@ -13,7 +14,8 @@ export interface Conflict {
 }
 
 export function sharedGlobs(config: Config): string[] {
-  return config.sharedFiles.map((entry) => (typeof entry === 'string' ? entry : entry.path));
+  const own = config.sharedFiles.map((entry) => (typeof entry === 'string' ? entry : entry.path));
+  return uniq([...LOCK_FILES.map((name) => `**/${name}`), ...own]);
 }
 
 /** A path that stands for every match of a glob: a pattern that accepts it accepts whatever the wildcards become. */

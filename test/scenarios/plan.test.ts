@@ -170,7 +170,7 @@ describe('wave init', () => {
       executors: { default: 'claude', codex: { models: { standard: 'default' } } },
       models: { standard: 'sonnet', heavy: 'opus' },
       verify: { profiles: [{ commands: [{ command: 'npm test' }] }] },
-      sharedFiles: ['**/package-lock.json', '**/go.sum', { path: 'History.md', merge: 'union' }],
+      sharedFiles: [{ path: 'History.md', merge: 'union' }],
     });
     expect(await box.json('plan')).toMatchObject({
       exitCode: 0,
@@ -188,7 +188,6 @@ describe('wave init', () => {
     await withAgents(box, []);
     expect((await box.wave('init', '--adopt-existing')).stdout).toContain('none on PATH');
     expect(await box.git('status', '--porcelain')).toBe('?? wave.config.json');
-    // With no changelog, the default lock files stand.
     expect(JSON.parse(await box.read('wave.config.json'))).not.toHaveProperty('sharedFiles');
   });
 });

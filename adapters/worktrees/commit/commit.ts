@@ -21,7 +21,7 @@ import { keepHead, saveCommit, saveFromWorktree } from '../make/saving.js';
 import { type RowFiles, stage, untouchedRewrites } from '../make/staging.js';
 import { keepStrandedWork, presentSubmodules } from '../make/submodules.js';
 import { gitIn, type WorktreeGit } from '../make/worktree-git.js';
-import { mergeCommits } from '../merge/merge.js';
+import { mergeCommits } from '../merge/change.js';
 import { takenFromDefault } from '../merge/upstream.js';
 import type { GitWorkspace, Workspace } from '../place/place.js';
 import { isTaken, saveRecord, type Worktree } from '../place/record.js';

@@ -7,7 +7,7 @@ import { listRefs, updateRefs, withRepositoryLock } from '../../git/repository.j
 import { withoutSecrets } from '../../system/secrets/outgoing.js';
 import type { Job, Workspace } from '../place/place.js';
 import { baseTip } from '../place/remote.js';
-import { mergeCommits } from './merge.js';
+import { mergeCommits } from './change.js';
 
 export interface BranchRequest {
   job: Job;
@@ -37,7 +37,7 @@ export async function anchorOn(workspace: Workspace, start: string, bases: Base[
     const merged = await mergeCommits(workspace, anchor, { head }, message);
     if ('conflicts' in merged) {
       throw new WaveError(
-        `${row} conflicts with its other blockers in ${someFiles(merged.conflicts)}. For a lock file, give it a "regenerate" command under sharedFiles and retry; otherwise park this row until they have landed.`,
+        `${row} conflicts with its other blockers in ${someFiles(merged.conflicts)}. For a generated file, give it a "regenerate" command under sharedFiles and retry; otherwise park this row until they have landed.`,
       );
     }
     anchor = merged.commit;

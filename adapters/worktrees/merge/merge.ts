@@ -14,18 +14,11 @@ import { listTree, nullId } from '../../git/trees.js';
 import { oneAtATime } from '../../system/one-at-a-time.js';
 import { withoutSecrets } from '../../system/secrets/outgoing.js';
 import type { RepositoryWorkspace, Workspace } from '../place/place.js';
-import { regenerate, sharedFileOf, unionSettings } from './shared-files.js';
 
 /** A tree, which holds markers in the files that conflict. */
 export interface MergedTree {
   tree: string;
   conflicts: string[];
-}
-
-/** A row's own change: whatever `head` holds beyond `anchor`. With no anchor, git finds the merge base. */
-export interface BranchChange {
-  anchor?: string;
-  head: string;
 }
 
 const MOST_CONFLICTS = 50;
@@ -84,40 +77,6 @@ async function inProjectStyle(repository: GitRepository, parents: string[], mess
 /** A commit that only serves to compute with, and so is never signed. */
 export function scratchCommit(root: string, tree: string, parents: string[]): Promise<string> {
   return git(root, ['commit-tree', tree, ...parents.flatMap((parent) => ['-p', parent])], { input: 'Scratch' });
-}
-
-/**
- * The tree of `onto` with a row's own change, whatever history they share. Git's own merge base would lie before
- * blockers that were squashed or commits that were dropped, and would bring back what the row or a person removed.
- * A conflict in a shared file is settled as the configuration says.
- */
-export async function mergeChange(
-  workspace: Workspace,
-  onto: string,
-  { anchor, head }: BranchChange,
-): Promise<MergedTree> {
-  const { root } = workspace.place;
-  const ours = anchor && anchor !== onto ? await scratchCommit(root, `${onto}^{tree}`, [onto, anchor]) : onto;
-  let merged = await mergeTrees(root, ours, head);
-  const unions = merged.conflicts.filter((file) => sharedFileOf(workspace.config, file)?.merge === 'union');
-  if (unions.length) merged = await mergeTrees(root, ours, head, await unionSettings(workspace, unions));
-
-  const commands = merged.conflicts.flatMap((file) => sharedFileOf(workspace.config, file)?.regenerate ?? []);
-  if (!commands.length || commands.length < merged.conflicts.length) return merged;
-  return { tree: await regenerate(workspace, { onto, head, ...merged }, [...new Set(commands)]), conflicts: [] };
-}
-
-/** A merge commit, on no branch. */
-export async function mergeCommits(
-  workspace: Workspace,
-  onto: string,
-  change: BranchChange,
-  message: string,
-): Promise<{ commit: string } | { conflicts: string[] }> {
-  const { tree, conflicts } = await mergeChange(workspace, onto, change);
-  return conflicts.length
-    ? { conflicts: someConflicts(conflicts) }
-    : { commit: await commitTree(workspace, tree, [onto, change.head], message) };
 }
 
 /** As many conflicts as a workflow's history may hold. */

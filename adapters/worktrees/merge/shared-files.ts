@@ -3,7 +3,8 @@ import { WaveError } from '../../../domain/base/errors.js';
 import { matchesFile } from '../../../domain/base/files.js';
 import type { Config } from '../../../domain/config/config.js';
 import { someFiles } from '../../../domain/task/evidence.js';
-import { git, LITERAL } from '../../git/git.js';
+import { copyUntracked } from '../../git/copied-files.js';
+import { LITERAL } from '../../git/git.js';
 import { changedFiles } from '../../git/repository.js';
 import { shortDigest } from '../../system/digest.js';
 import { once, saveText } from '../../system/files.js';
@@ -12,8 +13,6 @@ import { runShell } from '../make/shell.js';
 import { gitIn } from '../make/worktree-git.js';
 import { ensureWorktree, removeWorktree } from '../make/worktrees.js';
 import type { Workspace } from '../place/place.js';
-
-// Settles the conflicts that need no agent: those in the files that `sharedFiles` lists.
 
 type SharedFile = Exclude<Config['sharedFiles'][number], string>;
 
@@ -29,16 +28,15 @@ export async function unionSettings({ place }: Workspace, files: string[]): Prom
   return [`core.attributesFile=${path}`, 'merge.conflictStyle=merge'];
 }
 
-/** The merged tree, with each conflicted file taken from `onto` and then made again by its command. */
+/** The tree, after the commands have made these files again. */
 export async function regenerate(
   workspace: Workspace,
-  { onto, head, tree, conflicts: files }: { onto: string; head: string; tree: string; conflicts: string[] },
+  { onto, tree, files }: { onto: string; tree: string; files: string[] },
   commands: string[],
 ): Promise<string> {
   const { root, dir } = workspace.place;
   const checkout = join(dir, 'merge');
-  const inputs = [await git(root, ['rev-parse', `${onto}^{tree}`]), head, ...commands];
-  const key = shortDigest(inputs, 12);
+  const key = shortDigest([tree, ...commands], 12);
   // A command may give another file each time, and a train that is joined again must be the tree that passed.
   const made = await once(join(dir, `regenerated-${key}.json`), async () => {
     const worktree = await ensureWorktree(workspace, checkout, { commit: onto });
@@ -47,14 +45,15 @@ export async function regenerate(
       // The tree is read only once, or a retry would undo the work of a command that it does not run again.
       await once(join(dir, `regenerate-${id}-${key}.json`), async () => {
         await here.run(['read-tree', '--reset', '-u', tree]);
-        await here.run(['restore', `--source=${onto}`, '--', ...files], LITERAL);
+        // An ignored file such as .npmrc may name the registry.
+        await copyUntracked(root, worktree.dir, workspace.config.worktree.copy);
         return {};
       });
       for (const [index, command] of commands.entries()) {
         const { ok, excerpt } = await runShell(workspace, `regenerate-${id}-${key}-${index + 1}`, command, worktree);
         if (!ok) throw new RegenerateError(`\`${command}\` could not regenerate ${someFiles(files)}:\n${excerpt}`);
       }
-      await here.run(['add', '--', ...files], LITERAL);
+      await here.run(['add', '--force', '--', ...files], LITERAL);
       const result = await here.git(['write-tree']);
       await importCommit(here, root, result, onto);
       // The command's code is a row's, and nobody reviews what it makes.

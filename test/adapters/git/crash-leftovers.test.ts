@@ -4,7 +4,7 @@ import { beforeEach, expect, test, vi } from 'vitest';
 import { git } from '../../../adapters/git/git.js';
 import { updateRefs } from '../../../adapters/git/repository.js';
 import { ensureWorktree } from '../../../adapters/worktrees/make/worktrees.js';
-import { mergeCommits } from '../../../adapters/worktrees/merge/merge.js';
+import { mergeCommits } from '../../../adapters/worktrees/merge/change.js';
 import { placeOf, type Workspace } from '../../../adapters/worktrees/place/place.js';
 import { WaveError } from '../../../domain/base/errors.js';
 import { Config } from '../../../domain/config/config.js';
