@@ -27,7 +27,7 @@ export function clearWay(folder: string, path: string): void {
   rmSync(join(folder, path), { recursive: true, force: true });
 }
 
-export function writeBelow(folder: string, path: string, text: string): void {
+export function writeBelow(folder: string, path: string, text: string | Buffer): void {
   clearWay(folder, path);
   writeFileSync(join(folder, path), text, { flag: 'wx' });
 }

@@ -16,6 +16,8 @@ export interface Policy {
   proxy: { http?: string; https?: string; noProxy?: string };
   /** The whole environment, but for what the caller adds. */
   env: Record<string, string>;
+  /** Lines of bash that run in the sandbox before the program, when the proxy's address and login are known. */
+  prelude?: string[];
   /** The names of the variables that were kept out. */
   withheld: string[];
   /** Only an agent has these two. */

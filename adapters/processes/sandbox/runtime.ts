@@ -94,6 +94,7 @@ export async function contain(policy: Policy, command: string[], cwd: string): P
   const script = [
     // The library would send a company's private addresses round the proxy, where there is no network.
     `export NO_PROXY=localhost,127.0.0.1,::1 no_proxy=localhost,127.0.0.1,::1 TMPDIR=${shellWord(policy.env.TMPDIR ?? '/tmp')}`,
+    ...(policy.prelude ?? []),
     `cd ${shellWord(cwd)} && exec ${command.map(shellWord).join(' ')}`,
   ];
   // An id of this length needs no escaping in the proxy's login.

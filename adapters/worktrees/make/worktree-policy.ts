@@ -13,10 +13,11 @@ import { textOf } from '../../system/files.js';
 import { configHome, expandHome, waveHome } from '../../system/home.js';
 import { strippedEnvironment } from '../../system/secrets/secrets.js';
 import { isInAny, pathWithin } from '../../system/untrusted-files.js';
+import { packageNeeds } from '../packages/package-managers.js';
+import { packageFiles } from '../packages/project-files.js';
+import { registryHosts } from '../packages/registries.js';
 import type { GitWorkspace } from '../place/place.js';
 import { cacheOf, gitDirOf, IDENTITY, type Worktree } from '../place/record.js';
-import { harmlessSettings, packageEnvironment } from './package-managers.js';
-import { registryHosts } from './registries.js';
 
 // The sandbox policy of a worktree: what set-up, checks, hooks and filters may do there. An agent gets a little more.
 
@@ -67,7 +68,11 @@ export async function worktreePolicy(workspace: GitWorkspace, worktree: Worktree
   if (!isSandboxed(workspace)) return undefined;
   const paths = (list: string[]): string[] => list.map((path) => fromHome(place.home, path));
   const [read, write] = [paths(config.sandbox.read), paths(config.sandbox.write)];
-  const [repository, homeCommon] = await Promise.all([readRepository(place.root), commonDirOf(place.home)]);
+  const [repository, homeCommon, files] = await Promise.all([
+    readRepository(place.root),
+    commonDirOf(place.home),
+    packageFiles(place.root),
+  ]);
   const checkouts = [repository.common, homeCommon].map((path) => (basename(path) === '.git' ? dirname(path) : path));
   const [cache, temporary] = [cacheOf(worktree), temporaryFolder(workspace)];
   const own = [worktree.dir, gitDirOf(worktree), cache, place.scratch, ...(temporary === '/tmp' ? [] : [temporary])];
@@ -75,10 +80,12 @@ export async function worktreePolicy(workspace: GitWorkspace, worktree: Worktree
     mkdirSync(folder, { recursive: true });
 
   const inherited = inheritedEnvironment(workspace, worktree.dir);
+  const packages = packageNeeds(files, { dir: worktree.dir, cache, read, write });
+  const remotes = repository.settings.flatMap(([key, url]) => (/^remote\..*\.url$/.test(key) && url) || []);
   const folders = hiddenFolders();
   // The sealed folders stay hidden, even where an entry of PATH leads into them.
   const sealed = [waveHome(), place.root, place.home, ...checkouts, ...paths(config.sandbox.hide)];
-  const tools = [...installedTools(inherited, folders), ...gitFiles(repository), ...harmlessSettings()].filter(
+  const tools = [...installedTools(inherited, folders), ...gitFiles(repository), ...packages.read].filter(
     (path) => !isInAny(sealed, path),
   );
   const hidden = [...folders, ...sealed, ...namedSecrets(), ...credentialsIn(tools)];
@@ -91,16 +98,17 @@ export async function worktreePolicy(workspace: GitWorkspace, worktree: Worktree
     write: [...own, ...write.map((path) => realpathSync(path))],
     hide: existing([...hidden, ...visibleSockets(hidden, tools)]).filter((path) => !read.includes(path)),
     read: existing([...objects, ...ownFiles(), fetchedPrograms(), ...tools, ...read, ...write, xcodeChoice]),
-    hosts: [...new Set([...(await registryHosts(place.root)), ...config.sandbox.network])],
+    hosts: [...new Set([...(await registryHosts(files, remotes)), ...config.sandbox.network])],
     proxy: proxyOf(process.env),
     env: {
       ...inherited,
-      ...packageEnvironment(worktree.dir, cache, { read, write }),
+      ...packages.env,
       TMPDIR: temporary,
       TMPPREFIX: join(temporary, 'zsh'),
       GIT_CONFIG_GLOBAL: join(gitDirOf(worktree), IDENTITY),
       NODE_USE_ENV_PROXY: '1',
     },
+    prelude: packages.prelude,
     withheld: Object.keys(strippedEnvironment()).filter((name) => !(name in inherited)),
   };
 }

@@ -20,7 +20,7 @@ export const INSTALLED_IN_HIDDEN = words(`
 
 /** Toolchains' roots below the user's home. Each is shown whole, since shims and links lead anywhere in it. */
 export const TOOLCHAINS = words(`
-  .nvm .fnm .volta .nodenv .bun/bin .bun/install/global .deno/bin .local/share/fnm .local/share/pnpm/.tools Library/pnpm/.tools
+  .nvm .fnm .volta .nodenv .bun/bin .bun/install/global .deno/bin .local/share/fnm
   .pyenv .rye .local/share/uv/python .local/share/uv/tools .local/share/pipx/venvs .local/pipx/venvs .local/lib Library/Python
   .rustup .goenv sdk .rbenv .rvm .rubies .gem/ruby .local/share/gem/ruby .sdkman .jenv .jdks .dotnet .ghcup .opam
   .asdf .asdfrc .tool-versions .local/share/mise .nix-profile .cache/ms-playwright Library/Caches/ms-playwright
@@ -51,9 +51,10 @@ const PASSED = new RegExp(
   `^(${words(`
     PATH HOME USER LOGNAME SHELL TERM TZ LANG LANGUAGE LC_.* CI NO_COLOR XDG_(CONFIG|DATA)_HOME
     SSL_CERT_(FILE|DIR) .*_CA_BUNDLE GIT_SSL_CAINFO GIT_CONFIG_NOSYSTEM GIT_(AUTHOR|COMMITTER)_(NAME|EMAIL)
-    NODE_(ENV|OPTIONS|PATH|EXTRA_CA_CERTS) (NVM|FNM|VOLTA|ASDF|MISE|COREPACK|PYENV|RBENV|SDKMAN|NIX)_.* PNPM_HOME BUN_INSTALL npm_config_registry
-    PYTHON.* VIRTUAL_ENV CONDA_PREFIX PIP_(CERT|INDEX_URL) UV_(PYTHON.*|OFFLINE|INDEX_URL|DEFAULT_INDEX)
-    GO(ROOT|PATH|FLAGS|PROXY|SUMDB|PRIVATE|TOOLCHAIN) CGO_.* RUSTUP_.* RUSTFLAGS (JAVA|ANDROID|GEM)_HOME GEM_PATH DOTNET_ROOT
+    NODE_(ENV|OPTIONS|PATH|EXTRA_CA_CERTS) (NVM|FNM|VOLTA|ASDF|MISE|COREPACK|PYENV|RBENV|SDKMAN|NIX)_.* PNPM_HOME BUN_INSTALL
+    (npm|BUN)_config_registry YARN_(NPM_)?REGISTRY(_SERVER)? CARGO_REGISTRIES_.*_INDEX MVNW_REPOURL
+    PYTHON.* VIRTUAL_ENV CONDA_PREFIX PIP_(CERT|(EXTRA_)?INDEX_URL|FIND_LINKS) UV_(PYTHON.*|OFFLINE|NATIVE_TLS|(DEFAULT_|EXTRA_)?INDEX(_URL)?)
+    GO(ROOT|PATH|FLAGS|(NO)?PROXY|(NO)?SUMDB|PRIVATE|TOOLCHAIN) CGO_.* RUSTUP_.* RUSTFLAGS (JAVA|ANDROID|GEM)_HOME GEM_PATH DOTNET_ROOT
     CC CXX (C|CXX|CPP|LD)FLAGS PKG_CONFIG_PATH LD_LIBRARY_PATH SDKROOT
   `).join('|')})$`,
   'i',
@@ -73,10 +74,15 @@ export const CACHES: Record<string, string> = {
   npm_config_cache: '.npm',
   npm_config_store_dir: '.local/share/pnpm',
   pnpm_config_store_dir: '.local/share/pnpm',
+  PNPM_HOME: '.local/share/pnpm',
+  COREPACK_HOME: '.cache/node/corepack',
   YARN_GLOBAL_FOLDER: '.yarn',
   BUN_INSTALL_CACHE_DIR: '.bun',
   CARGO_HOME: '.cargo',
   GOMODCACHE: 'go',
   GOPATH: 'go',
+  GOCACHE: '.cache/go-build',
+  POETRY_CACHE_DIR: '.cache/pypoetry',
+  PRE_COMMIT_HOME: '.cache/pre-commit',
   GRADLE_USER_HOME: '.gradle',
 };

@@ -7,7 +7,8 @@ import { describe, expect, onTestFinished, test, vi } from 'vitest';
 import { agentPolicy } from '../../../adapters/agents/agent-policy.js';
 import { handOverConversation } from '../../../adapters/agents/conversations.js';
 import { loginSecrets } from '../../../adapters/system/secrets/login-secrets.js';
-import { registryHosts } from '../../../adapters/worktrees/make/registries.js';
+import { packageFiles } from '../../../adapters/worktrees/packages/project-files.js';
+import { registryHosts } from '../../../adapters/worktrees/packages/registries.js';
 import { AGENT_CLIS } from '../../../domain/config/descriptors/clis.js';
 import { CLIS, MODELS, REAL_EXECUTORS, startModel } from '../../support/model.js';
 import { RESULTS } from '../agents/support.js';
@@ -269,7 +270,7 @@ test("the hosts of a project's lock files may be reached", async () => {
     'uv.lock':
       'source = { registry = "https://index.example.com/simple" }\nsdist = { url = "https://files.example.com/a" }',
   });
-  expect(await registryHosts(home)).toEqual(
+  expect(await registryHosts(await packageFiles(home))).toEqual(
     expect.arrayContaining(['yarn', 'index', 'files'].map((name) => `${name}.example.com:443`)),
   );
 });
