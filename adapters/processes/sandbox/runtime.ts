@@ -5,6 +5,7 @@
 import { spawn } from 'node:child_process';
 import { randomBytes } from 'node:crypto';
 import { existsSync } from 'node:fs';
+import { createRequire } from 'node:module';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { SandboxManager, type SandboxRuntimeConfig } from '@anthropic-ai/sandbox-runtime';
@@ -17,6 +18,7 @@ import type { Contained, Policy } from './policy.js';
 import { findProgram } from './programs.js';
 
 const IS_LINUX = process.platform === 'linux';
+const LIBRARY = createRequire(import.meta.url).resolve('@anthropic-ai/sandbox-runtime');
 const LOOPBACK = /^(?:localhost|127\.0\.0\.1):(\d+)$/;
 /** The library would let every sandbox write here. */
 const SHARED_FOLDERS = ['/tmp/claude', '/private/tmp/claude'];
@@ -40,6 +42,8 @@ function settingsOf({ hosts, proxy }: Policy, socketFolders: string[]): SandboxR
     ripgrep: { command: 'true' },
     bwrapPath: findProgram('bwrap'),
     socatPath: findProgram('socat'),
+    // The library looks for this beside its own code, which is bundled. With it, a JVM uses the proxy.
+    javaAgentJarPath: join(LIBRARY, '../../vendor/java-proxy-agent/srt-proxy-agent.jar'),
     allowPty: true,
     // On macOS, Go asks the system's trust service to verify TLS.
     enableWeakerNetworkIsolation: true,

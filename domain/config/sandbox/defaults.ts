@@ -59,7 +59,8 @@ const PASSED = new RegExp(
   `).join('|')})$`,
   'i',
 );
-const SOUNDS_SECRET = /TOKEN|SECRET|PASSWORD|_KEY|_AUTH(?!OR)/i;
+/** Corepack's integrity keys are public ones. */
+const SOUNDS_SECRET = /TOKEN|SECRET|PASSWORD|(?<!^COREPACK_INTEGRITY)_KEY|_AUTH(?!OR)/i;
 
 export const isPassedIn = (name: string, value: string, own: readonly string[]): boolean =>
   own.includes(name) || (PASSED.test(name) && !SOUNDS_SECRET.test(name) && !/:\/\/[^/]*@/.test(value));
