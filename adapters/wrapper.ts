@@ -22,6 +22,9 @@ const signalled = new Promise<RunEnd>((resolve) => {
   }
 });
 
+// A tethered run is answered only when it is over, so until then the channel closes only if the asker has died.
+const orphaned = new Promise<RunEnd>((resolve) => process.on('disconnect', () => resolve({ kind: 'died' })));
+
 /** Resolves once the agent has spent its allowance, or if its cost cannot be followed. */
 async function overspent({ dir, meter }: WrapperRequest, over: AbortSignal): Promise<RunEnd> {
   if (!meter) return new Promise(() => {});
@@ -33,7 +36,7 @@ async function own(request: WrapperRequest): Promise<void> {
   // The wrapper claims the run and then looks for an end request. `endRuns` does the reverse, so one sees the other.
   const ending: Promise<RunEnd> = existsSync(runFile(request.dir, 'endRequest'))
     ? Promise.resolve({ kind: 'ended' })
-    : supervise(request, (over) => Promise.race([signalled, overspent(request, over)]));
+    : supervise(request, (over) => Promise.race([request.tethered ? orphaned : signalled, overspent(request, over)]));
   const end = await ending.catch(() => abandon(request.dir));
   await retryWhileDiskIsFull(() => settle(request.dir, end));
 }
@@ -55,7 +58,8 @@ async function whileBusy<T>(work: () => Promise<T>): Promise<T> {
 // One run's fault, such as a folder that was deleted, must not end the others.
 async function claim(request: WrapperRequest): Promise<boolean> {
   const claimed = await register(runFile(request.dir, 'wrapper'), process.pid).catch(() => false);
-  if (claimed) whileBusy(() => own(request)).catch(() => {});
+  const owned = claimed && whileBusy(() => own(request)).catch(() => {});
+  if (request.tethered) await owned;
   return claimed;
 }
 

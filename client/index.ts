@@ -61,5 +61,6 @@ export { dryRunLane, type LaunchOptions, launchLane } from './start/series/lane.
 export { pivotRoom, type RoomOptions, runRoom } from './start/series/room.js';
 export { initRoom } from './start/series/room-files.js';
 export { type StandingOrderOptions, startWatch } from './start/series/watch.js';
-export { createWave, type Started, type StartOptions, type Statement, startWave } from './start/wave.js';
+export type { StartOptions, Statement } from './start/statement.js';
+export { createWave, type Started, startWave } from './start/wave.js';
 export { serveWebUi, type WebUiOptions } from './web-ui/server.js';

@@ -89,7 +89,7 @@ export async function startAgent(
       sandbox: sandboxed?.policy ?? request.sandbox?.policy,
       ...(meter && allowanceUsd !== undefined && { meter: { ...meter, allowanceUsd } }),
     },
-    { heartbeat, signal: watch.signal },
+    { ...watch, heartbeat },
   );
   const output = await (meter ? readStart(dir, meter) : readResultFile(resultFile));
   // A cap from the user's own arguments is no budget of Wave's, but a limit like that on turns.

@@ -22,7 +22,7 @@ export async function watchAgent<Role extends RoleName>(
   watch.signal.addEventListener('abort', onAbort);
   const letSleep = keepAwake();
   try {
-    return await runAgent(request, { heartbeat: watch.heartbeat, signal: detach.signal });
+    return await runAgent(request, { ...watch, signal: detach.signal });
   } finally {
     letSleep();
     clearInterval(ending);

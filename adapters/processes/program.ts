@@ -19,6 +19,8 @@ export interface WrapperRequest {
   stallMinutes?: number;
   /** For an agent with a budget: what the wrapper needs to follow its cost. */
   meter?: object;
+  /** The run ends if the process that asked for it does. */
+  tethered?: boolean;
   secrets: string[];
   sandbox?: Policy;
 }

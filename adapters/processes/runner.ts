@@ -20,7 +20,7 @@ import { RUN_FILES, type RunEnd, runFile } from './run-folder.js';
 import { askSandboxWrapper } from './sandbox-wrapper.js';
 
 /** A program to run. `env` adds to the sandbox's environment or, with no sandbox, to Wave's stripped one. */
-export interface RunSpec extends Omit<WrapperRequest, 'secrets'> {
+export interface RunSpec extends Omit<WrapperRequest, 'secrets' | 'tethered'> {
   /** Runs for one checkout that start within seconds of each other share a wrapper. */
   checkout?: string;
 }
@@ -29,6 +29,8 @@ export interface Watch {
   heartbeat(): void;
   /** Stops the watching, not the run. */
   signal: AbortSignal;
+  /** Nobody will come back for the run, so it ends with this process, however that ends. */
+  tethered?: boolean;
 }
 
 const BEAT_MS = 500;
@@ -44,13 +46,13 @@ export async function runDurably(spec: RunSpec, watch: Watch): Promise<RunEnd> {
   const beat = setInterval(() => watch.heartbeat(), BEAT_MS);
   try {
     await Promise.all([loadSecrets(), mkdir(dir, { recursive: true, mode: 0o700 })]);
-    return await follow({ ...spec, dir }, watch.signal);
+    return await follow({ ...spec, dir }, watch);
   } finally {
     clearInterval(beat);
   }
 }
 
-async function follow(spec: RunSpec, signal: AbortSignal): Promise<RunEnd> {
+async function follow(spec: RunSpec, { signal, tethered }: Watch): Promise<RunEnd> {
   const { dir } = spec;
   let ring = (): void => {};
   const wake = (): void => ring();
@@ -79,7 +81,7 @@ async function follow(spec: RunSpec, signal: AbortSignal): Promise<RunEnd> {
         requireDiskSpace([waveHome(), dir, spec.checkout ?? spec.cwd]);
         if (++launches > MOST_LAUNCHES) throw new WaveError(`Node could not start the run in ${dir}.`);
         launching = true;
-        void launch(spec).then(() => {
+        void launch(spec, tethered).then(() => {
           launching = false;
           wake();
         });
@@ -94,7 +96,7 @@ async function follow(spec: RunSpec, signal: AbortSignal): Promise<RunEnd> {
 }
 
 /** Any number of wrappers may be given one folder: only the first to claim it starts the program. */
-function launch(spec: RunSpec): Promise<unknown> {
+function launch(spec: RunSpec, tethered: boolean | undefined): Promise<unknown> {
   const { dir, command, cwd, sandbox } = spec;
   const secrets = knownSecrets(spec.env);
   // OpenCode and shells believe an inherited PWD over the real folder.
@@ -102,6 +104,7 @@ function launch(spec: RunSpec): Promise<unknown> {
     ...spec,
     env: { ...(sandbox?.env ?? strippedEnvironment()), PWD: cwd, ...spec.env, WAVE_RUN: dir },
     secrets,
+    tethered,
   };
   writeOnce(runFile(dir, 'spec'), mask(JSON.stringify({ command, cwd }), secrets));
   return sandbox

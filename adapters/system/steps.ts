@@ -18,6 +18,10 @@ const listeners = new AsyncLocalStorage<StepListener>();
 
 export const withSteps = <T>(listener: StepListener, work: () => T): T => listeners.run(listener, work);
 
+/** Like `step`, for work whose own steps would mean nothing to a person. */
+export const plainStep = <T>(what: string, work: () => Promise<T>): Promise<T> =>
+  step(what, () => withSteps(() => () => {}, work));
+
 export async function step<T>(begun: Step | string, work: () => Promise<T>): Promise<T> {
   const end = listeners.getStore()?.(typeof begun === 'string' ? { what: begun } : begun);
   try {

@@ -9,7 +9,7 @@ import { messageOf, UsageError, WaveError } from '../../domain/base/errors.js';
 import { printable } from '../../domain/base/text.js';
 import { CATALOG, type CatalogEntry, COMMANDS, LEADING, loadCommand } from './catalog.js';
 import type { CommandOutcome } from './command.js';
-import { progress, type Terminal, terminal, withTerminal } from './terminal.js';
+import { InterruptedError, progress, type Terminal, terminal, withTerminal } from './terminal.js';
 
 const DESCRIPTION = 'Runs a batch of coding tasks through coding agents, and returns reviewed pull requests.';
 
@@ -58,7 +58,8 @@ function overview(isAll: boolean): string {
 }
 
 function failure(error: unknown): CommandOutcome | null {
-  const exitCode = error instanceof UsageError || error instanceof CommanderError ? 2 : 1;
+  const isUsage = error instanceof UsageError || error instanceof CommanderError;
+  const exitCode = error instanceof InterruptedError ? 130 : isUsage ? 2 : 1;
   if (error instanceof CommanderError) {
     if (error.exitCode === 0) return null;
   } else {

@@ -2,17 +2,28 @@ import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { findRoot, type Project } from '../../adapters/project/project.js';
 import { CONFIG_FILE } from '../../domain/config/config.js';
+import { withServiceOnLoan } from '../../worker/service/loan.js';
 import { type Status, waveStatus } from '../read/status.js';
 import { refuseInsideRun } from '../session/operator.js';
 import type { DraftOptions } from '../start/intent.js';
-import type { Started, StartOptions, Statement } from '../start/wave.js';
+import type { StartOptions, Statement } from '../start/statement.js';
+import type { Started } from '../start/wave.js';
 import type { CommandOutcome } from './command.js';
 import { followWave } from './live.js';
 import { settledOutcome } from './outcomes.js';
 import { renderDetected } from './render/setup.js';
 import { renderStatement } from './render/statement.js';
 import { renderStatus } from './render/status.js';
-import { confirm, currentProject, interruptible, isInteractive, progress } from './terminal.js';
+import { showingSteps } from './steps.js';
+import {
+  confirm,
+  currentProject,
+  InterruptedError,
+  interruptible,
+  isInteractive,
+  progress,
+  terminal,
+} from './terminal.js';
 
 /**
  * Opens the project, after running `wave init` if it has no configuration. A script that starts a file or issues gets
@@ -26,7 +37,7 @@ export async function configuredProject(
   if (mayWrite && !existsSync(join(await findRoot(), CONFIG_FILE))) {
     refuseInsideRun();
     const { initProject } = await import('../setup/init.js');
-    const result = await initProject({ adoptExisting: true, progress });
+    const result = await showingSteps('Looking at the project', () => initProject({ adoptExisting: true, progress }));
     progress(`Wrote ${CONFIG_FILE} in ${result.root}.\n\n${renderDetected(result)}\n`);
   }
   return currentProject();
@@ -35,15 +46,26 @@ export async function configuredProject(
 /** Calls `start` with hooks that show what will run and ask for a yes, unless `yes`. `advise` may add a line before the question. */
 export function startConfirmed<T>(
   { yes, advise }: { yes?: boolean; advise?: (statement: Statement) => void },
-  start: (hooks: Pick<StartOptions, 'signal' | 'progress' | 'confirm' | 'unasked'>) => Promise<T>,
+  start: (hooks: Pick<StartOptions, 'signal' | 'progress' | 'confirm' | 'unasked' | 'isAwaited'>) => Promise<T>,
 ): Promise<T> {
+  let isAgreed = false;
   const agree = async (statement: Statement): Promise<boolean> => {
     progress(renderStatement(statement));
-    if (yes) return true;
-    advise?.(statement);
-    return confirm('Start it?');
+    if (!yes) advise?.(statement);
+    if (!yes && !(await confirm('Start it?'))) return false;
+    isAgreed = true;
+    if (terminal().stderr.isTTY)
+      progress('Keep this terminal open until it says "Started". Closing it before that calls the start off.');
+    return true;
   };
-  return interruptible((signal) => start({ signal, progress, confirm: agree, unasked: yes }));
+  return interruptible(async (signal) => {
+    const hooks = { signal, progress, confirm: agree, unasked: yes, isAwaited: isInteractive() };
+    const started = await showingSteps('Getting ready', () => withServiceOnLoan(() => start(hooks))).catch((error) =>
+      Promise.reject(signal.aborted ? new InterruptedError('Interrupted. Nothing was started.') : error),
+    );
+    if (isAgreed) progress('Started. It now goes on without this terminal.');
+    return started;
+  });
 }
 
 export async function followStarted(

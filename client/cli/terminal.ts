@@ -1,7 +1,7 @@
 import { AsyncLocalStorage } from 'node:async_hooks';
 import type { Writable } from 'node:stream';
 import type { Project } from '../../adapters/project/project.js';
-import { UsageError } from '../../domain/base/errors.js';
+import { UsageError, WaveError } from '../../domain/base/errors.js';
 import { printable } from '../../domain/base/text.js';
 
 /** Where a command prints, asks and hears Ctrl-C. `process` fits this type. */
@@ -21,8 +21,19 @@ export const withTerminal = <T>(given: Terminal, command: () => T): T => current
 /** The running command's terminal. */
 export const terminal = (): Terminal => current.getStore() ?? process;
 
+/** Lines at the foot of the terminal that are redrawn, and must make way for all else. */
+interface Overlay {
+  isHidden: boolean;
+  erase(): void;
+}
+
+const overlays = new AsyncLocalStorage<Overlay>();
+
+export const withOverlay = <T>(overlay: Overlay, work: () => T): T => overlays.run(overlay, work);
+
 /** Progress goes to stderr, so that stdout holds the result alone. */
 export function progress(text: string): void {
+  overlays.getStore()?.erase();
   terminal().stderr.write(`${printable(text)}\n`);
 }
 
@@ -40,8 +51,16 @@ export const isInteractive = (): boolean => Boolean(terminal().stdin.isTTY && te
 export async function confirm(question: string, flag = '--yes'): Promise<boolean> {
   if (!isInteractive()) throw new UsageError(`There is no terminal to ask "${question}". Pass ${flag} to say yes.`);
   const prompts = await import('@clack/prompts');
-  return (await prompts.confirm({ message: printable(question), output: terminal().stderr })) === true;
+  const overlay = overlays.getStore();
+  if (overlay) overlay.isHidden = true;
+  overlay?.erase();
+  const answer = await prompts.confirm({ message: printable(question), output: terminal().stderr });
+  if (overlay) overlay.isHidden = false;
+  return answer === true;
 }
+
+/** Ctrl-C has called a command off. */
+export class InterruptedError extends WaveError {}
 
 /** Runs the work with a signal that Ctrl-C aborts. A second Ctrl-C ends the process. */
 export async function interruptible<T>(work: (signal: AbortSignal) => Promise<T>): Promise<T> {

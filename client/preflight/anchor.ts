@@ -34,7 +34,9 @@ export function inPreflight<T>(
   signal: AbortSignal,
   use: (workspace: Workspace) => Promise<T>,
 ): Promise<T> {
-  return withPreflightPlace(root, (ref, place) => use({ ref, place, config, watch: { heartbeat: () => {}, signal } }));
+  return withPreflightPlace(root, (ref, place) =>
+    use({ ref, place, config, watch: { heartbeat: () => {}, signal, tethered: true } }),
+  );
 }
 
 function failureOn(project: Project, anchor: string, signal: AbortSignal): Promise<string | null> {

@@ -6,6 +6,7 @@ import { compact, uniq, uniqBy } from 'es-toolkit';
 import { briefText } from '../../adapters/agents/brief-text.js';
 import { checkExecutor, whyUnlimited } from '../../adapters/agents/preflight.js';
 import { gitPaths, runGit } from '../../adapters/git/git.js';
+import { defaultBranch } from '../../adapters/project/default-branch.js';
 import { openFolder } from '../../adapters/project/folder.js';
 import type { Project } from '../../adapters/project/project.js';
 import { openSource } from '../../adapters/sources/index.js';
@@ -72,21 +73,19 @@ export async function checkIdentity(root: string): Promise<void> {
 }
 
 /** Makes sure that Wave may write to the tracker and the forge, and says what their rules will ask for. */
-export async function checkDelivery(
-  { root, config }: Project,
-  source: SourceRef,
-  base: string,
-): Promise<{ notes: string[] }> {
-  const remote = await openRemote(root, config);
-  const notes = remote?.forge ? await forgeNotes({ root, config }, remote.forge, base) : [];
+export async function checkRights({ root, config }: Project, source: SourceRef): Promise<string[]> {
+  const forge = (await openRemote(root, config))?.forge;
+  const notes = forge ? await forgeNotes({ root, config }, forge, await defaultBranch(root, config)) : [];
   await openSource(root, source).preflight();
-  if (remote) {
-    // So that a new row's branch takes no name that origin has.
-    await remote.fetchRowBranches();
-    const refspec = `${await remote.tip(base)}:refs/heads/wave/preflight`;
-    await remote.git(['push', '--dry-run', '--no-verify', 'origin', refspec]);
-  }
-  return { notes };
+  return notes;
+}
+
+/** Makes sure that git may push to origin. */
+export async function checkPush({ root, config }: Project, anchor: string): Promise<void> {
+  const remote = await openRemote(root, config);
+  // So that a new row's branch takes no name that origin has.
+  await remote?.fetchRowBranches();
+  await remote?.git(['push', '--dry-run', '--no-verify', 'origin', `${anchor}:refs/heads/wave/preflight`]);
 }
 
 /** Changes in the user's checkout, which no agent will see. */

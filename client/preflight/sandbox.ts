@@ -8,6 +8,7 @@ import type { Project } from '../../adapters/project/project.js';
 import { textOf } from '../../adapters/system/files.js';
 import { waveHome } from '../../adapters/system/home.js';
 import { isOnPath } from '../../adapters/system/path.js';
+import { plainStep } from '../../adapters/system/steps.js';
 import { runShell } from '../../adapters/worktrees/make/shell.js';
 import { isSandboxed, type WorktreeFolder } from '../../adapters/worktrees/make/worktree-policy.js';
 import type { Workspace } from '../../adapters/worktrees/place/place.js';
@@ -96,7 +97,9 @@ export async function trySandbox(project: Project): Promise<SandboxTrial> {
   await firstEvent(server.listen(0, '127.0.0.1'), 'listening');
   const reach = `bash -c ': </dev/tcp/127.0.0.1/${(server.address() as AddressInfo).port}'`;
   try {
-    const fault = await inEmptyFolder(project, (workspace, room) => tryFiles(workspace, room, reach));
+    const fault = await plainStep('Trying the sandbox', () =>
+      inEmptyFolder(project, (workspace, room) => tryFiles(workspace, room, reach)),
+    );
     return { fault, reachesServers };
   } catch (error) {
     const cause = messageOf(error)

@@ -2,6 +2,7 @@
 // running (the embedded server, this checkout's Temporal worker), connects, keeps both alive for as long as the command
 // runs, and closes the connection. The rest of this folder says who is asking, and how a request's receipt is awaited.
 
+import { existsSync } from 'node:fs';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { type Client, isGrpcServiceError } from '@temporalio/client';
 import type { Project } from '../../adapters/project/project.js';
@@ -11,14 +12,16 @@ import { oneAtATime } from '../../adapters/system/one-at-a-time.js';
 import { UsageError } from '../../domain/base/errors.js';
 import { listed } from '../../domain/base/text.js';
 import { findOutdated } from '../../history/waves/carry-over.js';
+import { databaseFile } from '../../worker/home/database.js';
 import { hostId } from '../../worker/home/host-id.js';
 import type { Progress } from '../../worker/home/launch.js';
-import { stopWorkers, workerSlot } from '../../worker/home/worker-slot.js';
+import { hasHadWorker, stopWorkers, workerSlot } from '../../worker/home/worker-slot.js';
 import { hasSearchAttributes } from '../../worker/server/namespace.js';
 import {
   type EmbeddedServer,
   ensureServer,
   runningServer,
+  serverSlot,
   storageFault,
   targetOf,
 } from '../../worker/server/server.js';
@@ -32,6 +35,7 @@ import {
   takeOver,
   workerPid,
 } from '../../worker/service/checkout-worker.js';
+import { noteUse } from '../../worker/service/loan.js';
 import { isInsideRun, refuseInsideRun } from './operator.js';
 
 /** What a command needs: the server alone, also a Temporal worker, or a worker with this build and environment. */
@@ -126,6 +130,8 @@ export async function withSession<T>(
   { need, progress = silent }: { need: Need; progress?: Progress },
   use: (session: Session) => Promise<T>,
 ): Promise<T> {
+  if (!externalTarget()) await noteUse(serverSlot(waveHome()));
+  if (need !== 'server') await noteUse(workerSlot(project.root));
   let { served, service, client } = await reach(project, need, progress);
   let keepingAlive: Promise<void> | undefined;
   const provideWorker = async (demand: Demand): Promise<void> => {
@@ -181,6 +187,22 @@ export function withServer<T>(project: Project, read: (client: Client) => Promis
 /** Starts nothing. A server that Temporal's settings name is taken to be up. */
 export async function serverIsUp(): Promise<boolean> {
   return externalTarget() !== null || (await runningServer(waveHome())) !== null;
+}
+
+/** False if it is known, with no server to ask, that the project has never had a wave. */
+export async function mayHaveWaves({ root, config }: Project): Promise<boolean> {
+  if (await serverIsUp()) return true;
+  // Checkouts that are given the same `project` share their waves.
+  return existsSync(databaseFile(waveHome())) && (config.project !== undefined || (await hasHadWorker(root)));
+}
+
+/** Like `withServer`, but starts no server only to learn that there are no waves. The client is then null. */
+export async function withWaves<T>(
+  project: Project,
+  read: (client: Client | null) => Promise<T>,
+  progress?: Progress,
+): Promise<T> {
+  return (await mayHaveWaves(project)) ? withServer(project, read, progress) : read(null);
 }
 
 export function startService(project: Project, progress?: Progress): Promise<Service> {

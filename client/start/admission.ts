@@ -5,7 +5,7 @@ import { randomUUID } from 'node:crypto';
 import { type Client, WorkflowExecutionAlreadyStartedError, type WorkflowHandle } from '@temporalio/client';
 import { isEqual } from 'es-toolkit';
 import type { Project } from '../../adapters/project/project.js';
-import type { WavePlan } from '../../adapters/sources/plan-wave.js';
+import { planWave, type WavePlan } from '../../adapters/sources/plan-wave.js';
 import { saveTexts } from '../../adapters/sources/row-texts.js';
 import { ownQueue } from '../../adapters/system/build.js';
 import { UsageError, WaveError } from '../../domain/base/errors.js';
@@ -17,8 +17,9 @@ import { summaryLine } from '../../domain/views/documents/web-ui.js';
 import { projectAttribute, taskTimeout, type WaveInput } from '../../domain/wave/input.js';
 import type { LaunchRequest } from '../../domain/wave/signals.js';
 import { readWave } from '../../history/journals/spine.js';
-import { laneHolder, readSpines, waveNames } from '../../history/waves/registry.js';
+import { claimsOf, laneHolder, readSpines, waveNames } from '../../history/waves/registry.js';
 import { hostId } from '../../worker/home/host-id.js';
+import { keepService } from '../../worker/service/loan.js';
 import { poll } from '../session/poll.js';
 import type { Session } from '../session/service.js';
 import { type DraftOptions, findIntent, freeName, type Intent, requireRunnable } from './intent.js';
@@ -115,17 +116,25 @@ export function admitWave(
   session: Session,
   project: Project,
   stated: WavePlan,
-  options: DraftOptions,
+  options: DraftOptions & { signal?: AbortSignal },
   settings: Settings | null,
 ): Promise<string> {
   const { client } = session;
   return admitted(client, project, async () => {
-    const intent = await findIntent(project, await readSpines(client, project, 'open'), options);
-    if (intent.to === 'attach' || (intent.to === 'launch' && !settings)) return intent.spine.wave.name;
+    const open = await readSpines(client, project, 'open');
+    const intent = await findIntent(project, open, options);
+    if (intent.to === 'attach' || (intent.to === 'launch' && !settings)) {
+      await keepService();
+      return intent.spine.wave.name;
+    }
     const lane = laneOf(intent, options);
     if (settings) await requireFreeLane(client, project, lane);
-    requireRunnable(intent.plan);
-    if (!isSameRows(intent.plan, stated)) {
+    // The trial may have taken minutes. A task that has appeared since is left for `wave add`.
+    const only = stated.rows.map(({ id }) => id);
+    const hasNews = intent.to === 'create' && (intent.plan.failures.length > 0 || !isSameRows(intent.plan, stated));
+    const current = hasNews ? await planWave(project, { ...options, only, claims: claimsOf(open) }) : intent.plan;
+    requireRunnable(current);
+    if (!isSameRows(current, stated)) {
       throw new UsageError(
         'The plan or the claims on its rows changed meanwhile. Nothing was started; run the command again.',
       );
@@ -133,6 +142,8 @@ export function admitWave(
 
     const name =
       intent.to === 'create' ? await freeName(client, project, stated, options.name) : intent.spine.wave.name;
+    options.signal?.throwIfAborted();
+    await keepService();
     await saveTexts(project.root, name, stated.texts);
     const plan = frozenPlan(project.config, stated);
     if (intent.to === 'create') {

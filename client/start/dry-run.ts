@@ -24,7 +24,7 @@ import { PROJECTIONS } from '../../domain/views/documents/paths.js';
 import { findWave } from '../../history/waves/registry.js';
 import { withServer } from '../session/service.js';
 import { defaultName, requireRunnable } from './intent.js';
-import { flagsOf, type StartOptions } from './wave.js';
+import { flagsOf, type StartOptions } from './statement.js';
 
 export interface LaunchPreview extends AgentChoice, Omit<Invocation, 'stdin'> {
   wave: string;

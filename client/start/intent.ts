@@ -88,11 +88,11 @@ export function requireRunnable(plan: WavePlan): void {
 
 /** Like `findIntent`, but offers to leave out the rows that fail readiness, and refuses a plan that cannot run. */
 export async function settleIntent(
-  client: Client,
+  client: Client | null,
   project: Project,
   given: DraftOptions,
 ): Promise<{ intent: Intent; options: DraftOptions }> {
-  const open = await readSpines(client, project, 'open');
+  const open = client ? await readSpines(client, project, 'open') : [];
   let options = given;
   let intent = await findIntent(project, open, options);
   if (intent.to !== 'attach' && intent.plan.failures.length && (await options.offerSkip?.(intent.plan))) {
@@ -113,13 +113,14 @@ export function defaultName({ title, source }: WavePlan): string {
 
 /** The stem, or with a number if that is taken. Names are never used twice, so that a name always means one record. */
 export async function unusedName(
-  client: Client,
+  client: Client | null,
   project: Project,
   stem: string,
   { fixed, alsoTakes }: { fixed: boolean; alsoTakes?: (name: string) => string },
 ): Promise<string> {
   const isTaken = async (name: string): Promise<boolean> =>
-    isArchived(project.root, name) || (await fetchEvents(client, waveId(project.name, name))) !== null;
+    isArchived(project.root, name) ||
+    (client !== null && (await fetchEvents(client, waveId(project.name, name))) !== null);
   for (let number = 1; ; number++) {
     const name = number === 1 ? stem : `${stem}-${number}`;
     if (!(await isTaken(name)) && !(alsoTakes && (await isTaken(alsoTakes(name))))) return name;
@@ -128,7 +129,7 @@ export async function unusedName(
 }
 
 export function freeName(
-  client: Client,
+  client: Client | null,
   project: Project,
   plan: WavePlan,
   wanted: string | undefined,

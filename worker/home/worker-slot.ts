@@ -23,6 +23,9 @@ export interface WorkerDetails {
 
 export const workerSlot = (root: string): string => join(checkoutHome(root), 'worker');
 
+/** No wave starts in a checkout without its Temporal worker. */
+export const hasHadWorker = async (root: string): Promise<boolean> => (await lastHolder(workerSlot(root))) !== null;
+
 /** The slots of the checkouts whose last Temporal worker used the embedded server. */
 export async function embeddedWorkerSlots(): Promise<string[]> {
   const slots = checkoutNames().map((name) => join(checkoutsFolder(), name, 'worker'));

@@ -40,8 +40,8 @@ export interface EmbeddedServer {
   sealed: boolean;
 }
 
-const slotOf = (home: string): string => join(home, 'server');
-export const serverLog = (home: string): string => logOf(slotOf(home));
+export const serverSlot = (home: string): string => join(home, 'server');
+export const serverLog = (home: string): string => logOf(serverSlot(home));
 
 const isSealed = (server: Server): server is Holder<Details> => 'grpcPort' in server.details;
 
@@ -85,7 +85,9 @@ async function launchServer(
   // The record says ready at once, or an earlier Wave's Temporal worker would try to finish the start, over and over.
   const ready = true;
   const env = strippedEnvironment();
-  if (await launch({ slot: slotOf(home), previous, details, command, cwd: home, env, onClaimed, lastArgument, ready }))
+  if (
+    await launch({ slot: serverSlot(home), previous, details, command, cwd: home, env, onClaimed, lastArgument, ready })
+  )
     progress('Starting the Temporal server…');
 }
 
@@ -100,7 +102,7 @@ export async function storageFault(home: string): Promise<WaveError | null> {
 }
 
 async function serverFailure(home: string): Promise<WaveError> {
-  return (await storageFault(home)) ?? startFailure('The Temporal server', slotOf(home));
+  return (await storageFault(home)) ?? startFailure('The Temporal server', serverSlot(home));
 }
 
 export function isListening(port: number): Promise<boolean> {
@@ -125,13 +127,13 @@ async function finishStart(home: string, server: Holder<Details>): Promise<boole
     throw await serverFailure(home);
   }
   if (!(await isAlive(server))) return false;
-  await markReady(slotOf(home), { ...server, details: { ...server.details, prepared: true } });
+  await markReady(serverSlot(home), { ...server, details: { ...server.details, prepared: true } });
   return true;
 }
 
 /** The embedded server of this home, started if need be. `onClaimed` may call the start off, by throwing. */
 export async function ensureServer(home: string, progress: Progress, onClaimed?: () => void): Promise<EmbeddedServer> {
-  const slot = slotOf(home);
+  const slot = serverSlot(home);
   // More than one try, because a port can be taken between the check and the server's use of it.
   for (let tries = 0; tries < 5; tries++) {
     let server = await lastHolder<Details | OpenDetails>(slot);
@@ -151,12 +153,12 @@ export async function ensureServer(home: string, progress: Progress, onClaimed?:
 }
 
 export async function runningServer(home: string): Promise<EmbeddedServer | null> {
-  const server = await livingHolder<Details | OpenDetails>(slotOf(home));
+  const server = await livingHolder<Details | OpenDetails>(serverSlot(home));
   return server && describe(server);
 }
 
 /** Returns the pid of the server, if it was running. */
 export async function stopServer(home: string): Promise<number | null> {
-  const server = await lastHolder(slotOf(home));
+  const server = await lastHolder(serverSlot(home));
   return server && (await stop(server)) ? server.pid : null;
 }

@@ -4,13 +4,16 @@ import { diagnose } from '../../setup/doctor/diagnose.js';
 import { defineCommand } from '../command.js';
 import { flag } from '../flags.js';
 import { renderFinding } from '../render/setup.js';
-import { interruptible, progress } from '../terminal.js';
+import { showingSteps } from '../steps.js';
+import { interruptible } from '../terminal.js';
 
 export const doctorCommand = defineCommand({
   usage: 'doctor',
   flags: [flag('--try', 'also run the set-up and the checks once in a fresh checkout, and time them')],
   async run(_, flags) {
-    const findings = await interruptible((signal) => diagnose(process.cwd(), { try: flags.try, progress, signal }));
+    const findings = await interruptible((signal) =>
+      showingSteps('Checking', () => diagnose(process.cwd(), { try: flags.try, signal })),
+    );
     const faults = findings.filter(({ status }) => status === 'fault').length;
     return {
       json: { ok: faults === 0, findings },

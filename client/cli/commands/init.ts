@@ -9,6 +9,7 @@ import { type CommandOutcome, defineCommand, type FlagValues } from '../command.
 import { flag } from '../flags.js';
 import { hints } from '../render/columns.js';
 import { renderDetected, renderFinding } from '../render/setup.js';
+import { showingSteps } from '../steps.js';
 import { confirm, interruptible, isInteractive, progress } from '../terminal.js';
 
 function taskSteps({ root, written, usesIssues, hasWaveFiles, taskFiles: [own] }: InitResult): string[] {
@@ -53,7 +54,9 @@ const FLAGS = [
 async function init(flags: FlagValues<typeof FLAGS>): Promise<CommandOutcome & { json: object }> {
   const offerIssues = async ({ repo }: FoundForge): Promise<boolean> =>
     flags.useIssues || (isInteractive() && !flags.json && confirm(`Take the tasks from the issues of ${repo}?`));
-  const result = await interruptible((signal) => initProject({ ...flags, offerIssues, progress, signal }));
+  const result = await interruptible((signal) =>
+    showingSteps('Looking at the project', () => initProject({ ...flags, offerIssues, signal })),
+  );
   if (flags.useIssues && !result.usesIssues)
     progress(
       'Warning: --use-issues needs a new configuration and an origin on github.com or a Gitea. Set store.kind yourself.',

@@ -4,6 +4,7 @@ import { type PreparedText, prepare } from '../../start/prepare.js';
 import { defineCommand } from '../command.js';
 import { EXECUTOR, flag, ISSUES, listOf, MODEL, NO_SANDBOX, YES } from '../flags.js';
 import { hints, indented } from '../render/columns.js';
+import { showingSteps } from '../steps.js';
 import { confirm, currentProject, interruptible, progress } from '../terminal.js';
 
 export const prepareCommand = defineCommand({
@@ -16,7 +17,9 @@ export const prepareCommand = defineCommand({
       return yes || confirm(issues ? 'Add these to the issues?' : 'Write this plan?');
     };
     const prepared = await interruptible((signal) =>
-      prepare(project, { ...flags, file, issues: listOf(issues), confirm: show, signal, progress }),
+      showingSteps('Drafting', () =>
+        prepare(project, { ...flags, file, issues: listOf(issues), confirm: show, signal, progress }),
+      ),
     );
     const targets = listed(prepared.drafts.map(({ target }) => target));
     const text = blocks(

@@ -4,12 +4,14 @@ import { blocks } from '../../../domain/base/markdown.js';
 import { waveStatus } from '../../read/status.js';
 import { dryRun } from '../../start/dry-run.js';
 import { namesTasks } from '../../start/intent.js';
-import { createWave, type StartOptions, type Statement, startWave } from '../../start/wave.js';
+import type { StartOptions, Statement } from '../../start/statement.js';
+import { attach, createWave, startWave } from '../../start/wave.js';
 import { type CommandOutcome, defineCommand } from '../command.js';
 import { BUDGET, flag, ISSUE_FLAGS, LAND, LIMIT, NAME_FLAGS, READY_ONLY, RUN_FLAGS, SKIP_UNREADY } from '../flags.js';
 import { statusOutcome } from '../outcomes.js';
 import { planJson, renderPlan } from '../render/plan.js';
 import { configuredProject, followStarted, startConfirmed } from '../starting.js';
+import { showingSteps } from '../steps.js';
 import { draftOptions, isWaveWord } from '../tasks.js';
 import { currentProject, interruptible, isInteractive, progress } from '../terminal.js';
 
@@ -19,8 +21,9 @@ export const createCommand = defineCommand({
   usage: 'create [tasks...]',
   flags: DRAFT_FLAGS,
   async run([words], flags) {
+    const given = draftOptions(flags, words);
     const project = await currentProject();
-    const { name, attached } = await createWave(project, draftOptions(flags, words));
+    const { name, attached } = await showingSteps('Making the draft', () => createWave(project, given));
     if (attached) progress(`Wave ${name} already has these rows.`);
     return statusOutcome(await waveStatus(project, name));
   },
@@ -48,7 +51,7 @@ async function planFor(
   if (!yes && !isInteractive()) throw new UsageError('There is no terminal to ask "Start it?". Pass --yes to say yes.');
   const { prepare } = await import('../../start/prepare.js');
   const { start } = await interruptible((signal) =>
-    prepare(project, { goal, executor, model, budgetUsd, sandbox, signal, progress }),
+    showingSteps('Drafting', () => prepare(project, { goal, executor, model, budgetUsd, sandbox, signal, progress })),
   );
   progress(`Wrote ${start.join(' ')}. \`wave start\` takes that file, as it is or after your edits.`);
   return start;
@@ -76,12 +79,12 @@ export const startCommand = defineCommand({
     const [file = given.file] = flags.goal === undefined ? [] : await planFor(project, flags);
     const options = { ...given, file, ...(wave && { name: wave }) };
     if (flags.dryRun) return preview(project, options, wave);
-    // A mistyped name must not start a new wave.
-    if (wave && (await waveStatus(project, wave)).series)
-      return followStarted(project, { name: wave, attached: true }, flags);
 
-    const started = await startConfirmed({ yes: flags.yes, advise: suggestTrial }, (hooks) =>
-      startWave(project, { ...options, ...hooks }),
+    const started = await startConfirmed({ yes: flags.yes, advise: suggestTrial }, async (hooks) =>
+      // Reading the status refuses a mistyped name, which must not start a new wave.
+      wave && (await waveStatus(project, wave)).series
+        ? attach(project, wave, hooks)
+        : startWave(project, { ...options, ...hooks }),
     );
     return followStarted(project, started, flags);
   },

@@ -1,12 +1,14 @@
+import { redact } from '../../../adapters/system/secrets/secrets.js';
 import { type AgentChoice, agentName } from '../../../domain/agents/outcome.js';
 import { blocks } from '../../../domain/base/markdown.js';
 import { count, listed } from '../../../domain/base/text.js';
+import { verifyCommands } from '../../../domain/task/check-commands.js';
 import { someFiles } from '../../../domain/task/evidence.js';
 import type { Settings } from '../../../domain/task/settings.js';
 import { spentOf } from '../../../domain/wave/spine.js';
 import { parallelOf } from '../../../domain/wave/view.js';
 import type { Joining } from '../../start/add.js';
-import type { Statement } from '../../start/wave.js';
+import type { Statement } from '../../start/statement.js';
 import { aligned } from './columns.js';
 import { renderPlan } from './plan.js';
 
@@ -14,6 +16,9 @@ const agentNames = (choices: AgentChoice[]): string => [...new Set(choices.map(a
 
 const protectedFacts = (paths: Record<string, string[]>): string[][] =>
   Object.entries(paths).map(([row, own]) => ['Protected', `${row} may change ${own.join(', ')} without asking`]);
+
+const commandFacts = (heading: string, commands: readonly string[]): string[][] =>
+  commands.map((command, index) => [index ? '' : heading, redact(command)]);
 
 const mergesFact = ({ flags, defaultBranch }: Settings): string[] => [
   'Merges',
@@ -43,11 +48,12 @@ export function renderStatement({
   staffing,
   uncommitted,
   notes,
-  red,
+  allowRed,
   protectedPaths = {},
   order,
 }: Statement): string {
   const { config, flags, defaultBranch, anchor } = settings;
+  const checks = verifyCommands(config);
   const budget = flags.budgetUsd ?? config.budget.usd;
   const unseen = uncommitted.filter((file) => plan.source.kind !== 'plan' || file !== plan.source.path);
   const facts = [
@@ -56,6 +62,16 @@ export function renderStatement({
       'Also edits',
       `${repo}, from ${other.defaultBranch} at ${other.anchor.slice(0, 10)}`,
     ]),
+    ...commandFacts('Set-up', config.worktree.setup),
+    ...commandFacts('Checks', checks),
+    ...(config.worktree.setup.length + checks.length > 0
+      ? [
+          [
+            'First',
+            `tries these on ${defaultBranch}, and ${allowRed ? 'starts even if one fails' : 'starts only if they pass'}`,
+          ],
+        ]
+      : []),
     ['Worker', agentNames(staffing.worker)],
     ['Reviewer', agentNames(staffing.reviewer)],
     [
@@ -70,5 +86,5 @@ export function renderStatement({
     mergesFact(settings),
     ...(unseen.length ? [['Uncommitted', `agents will not see ${someFiles(unseen)}`]] : []),
   ];
-  return `${blocks(!order && renderPlan(plan), [`${order ? 'Watch' : 'Wave'} ${name}`, ...aligned(facts)].join('\n'), notes.join('\n'), red && `Going on although this fails on ${defaultBranch}:\n${red}`)}\n`;
+  return `${blocks(!order && renderPlan(plan), [`${order ? 'Watch' : 'Wave'} ${name}`, ...aligned(facts)].join('\n'), notes.join('\n'))}\n`;
 }

@@ -6,7 +6,8 @@ import { count } from '../../../domain/base/text.js';
 import type { CampaignInput } from '../../../domain/series/campaign.js';
 import { claimsOf, readSpines } from '../../../history/waves/registry.js';
 import { defaultName, requireRunnable } from '../intent.js';
-import { checkInput, preflight, type Started, type StartOptions } from '../wave.js';
+import { preflight, type StartOptions } from '../statement.js';
+import { checkInput, type Started } from '../wave.js';
 import { type CheckedSeries, startSeries } from './start.js';
 
 export interface CampaignOptions extends Omit<StartOptions, 'limit' | 'readyOnly' | 'land' | 'context'> {
@@ -27,11 +28,12 @@ async function checkCampaign(
   { plan, work, base, pending, land, notes }: CampaignPlan,
 ): Promise<CheckedSeries<CampaignInput>> {
   const { maxWaves = null } = options;
-  const checked = await preflight(project, plan, { ...options, land });
+  const { statement: checked, trial } = await preflight(project, plan, { ...options, land });
   const limit = maxWaves ? [`It ends after ${count(maxWaves, 'wave')}.`] : [];
   const { config, flags } = checked.settings;
   return {
     statement: { ...checked, notes: [...notes, ...limit, ...checked.notes] },
+    trial,
     input: { work, lease: { pending, taken: [] }, settings: { config, flags }, maxWaves, base, asking: [] },
   };
 }
@@ -40,7 +42,7 @@ async function checkCampaign(
 export function beginCampaign(
   project: Project,
   options: CampaignOptions,
-  planCampaign: (client: Client) => Promise<CampaignPlan>,
+  planCampaign: (client: Client | null) => Promise<CampaignPlan>,
 ): Promise<Started> {
   return startSeries<CampaignInput>(project, options, {
     kind: 'campaign',
@@ -58,7 +60,7 @@ export function beginCampaign(
 export async function startCampaign(project: Project, options: CampaignOptions = {}): Promise<Started> {
   await checkInput(project, options);
   return beginCampaign(project, options, async (client) => {
-    const claims = claimsOf(await readSpines(client, project, 'open'));
+    const claims = client ? claimsOf(await readSpines(client, project, 'open')) : [];
     const plan = await planWave(project, { ...options, claims, whole: true });
     if (plan.source.kind === 'wave-file')
       throw new UsageError(`That is a wave file. To run and land its lane: wave autonomous --lane ${plan.source.lane}`);

@@ -15,7 +15,8 @@ import { type Handoff, handOff, readTip } from '../../../history/waves/handoff.j
 import { findWave } from '../../../history/waves/registry.js';
 import { refuseInsideRun } from '../../session/operator.js';
 import { withServer } from '../../session/service.js';
-import { type Started, type StartOptions, startWave } from '../wave.js';
+import type { StartOptions } from '../statement.js';
+import { type Started, startWave } from '../wave.js';
 
 export type { Handoff };
 

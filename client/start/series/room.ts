@@ -14,7 +14,8 @@ import { asSeries, requireOpenSeries } from '../../read/wave-or-series.js';
 import { refuseInsideRun } from '../../session/operator.js';
 import { envelope, redacted, valid } from '../../session/requests.js';
 import { withServer } from '../../session/service.js';
-import { preflight, type Started, type StartOptions } from '../wave.js';
+import { preflight, type StartOptions } from '../statement.js';
+import type { Started } from '../wave.js';
 import { readRoom } from './room-files.js';
 import { type CheckedSeries, startSeries } from './start.js';
 
@@ -56,10 +57,10 @@ export async function runRoom(project: Project, name: string, options: RoomOptio
   refuseInsideRun();
   const { room, notes } = await readRoom(project, name);
   const check = async (): Promise<CheckedSeries<RoomInput>> => {
-    const checked = await preflight(project, outline(room), options);
+    const { statement: checked, trial } = await preflight(project, outline(room), options);
     const uncommitted = checked.uncommitted.filter((file) => !file.startsWith(roomFolder('')));
     const statement = { ...checked, uncommitted, notes: [...notes, ...checked.notes] };
-    return { statement, input: { room, settings: checked.settings } };
+    return { statement, trial, input: { room, settings: checked.settings } };
   };
   return startSeries<RoomInput>(project, options, {
     kind: 'room',

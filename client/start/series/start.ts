@@ -3,6 +3,7 @@
 
 import type { Client } from '@temporalio/client';
 import type { Project } from '../../../adapters/project/project.js';
+import { step } from '../../../adapters/system/steps.js';
 import { UsageError } from '../../../domain/base/errors.js';
 import { NAME_PATTERN } from '../../../domain/base/ids.js';
 import {
@@ -14,16 +15,17 @@ import {
 } from '../../../domain/series/state.js';
 import { readSeries } from '../../../history/journals/series.js';
 import { workflowNames } from '../../../history/waves/registry.js';
+import { keepService, withServiceOnLoan } from '../../../worker/service/loan.js';
 import { findSeries, openSeries } from '../../read/series.js';
 import { poll } from '../../session/poll.js';
-import { withServer, withSession } from '../../session/service.js';
+import { type Session, withSession, withWaves } from '../../session/service.js';
 import { admitted, identityOf, requireFreeLane, startWorkflow } from '../admission.js';
 import { unusedName } from '../intent.js';
-import { attach, type Preflight, requireAgreement, type Started, type StartOptions } from '../wave.js';
+import { type Preflight, requireAgreement, type StartOptions } from '../statement.js';
+import { attach, type Started } from '../wave.js';
 
 /** What a person is asked to agree to, and the part of the workflow's input that depends on the kind of series. */
-export interface CheckedSeries<Input> {
-  statement: Preflight;
+export interface CheckedSeries<Input> extends Preflight {
   input: Omit<Input, 'identity' | 'state'>;
 }
 
@@ -35,7 +37,7 @@ interface SeriesStart<Input> {
   /** Finds the series to attach to. The default is the one with the given name, or else the one on the lane. */
   findRunning?(client: Client): Promise<SeriesRecord | undefined>;
   /** Works out what a new series would run. `check` runs its preflight, once the series has a name. */
-  propose(client: Client): Promise<{ usualName: string; check(): Promise<CheckedSeries<Input>> }>;
+  propose(client: Client | null): Promise<{ usualName: string; check(): Promise<CheckedSeries<Input>> }>;
 }
 
 async function findOnLane(
@@ -52,45 +54,59 @@ async function findOnLane(
 }
 
 /** A series also takes the names of its waves. */
-async function freeSeriesName(client: Client, project: Project, stem: string, fixed: boolean): Promise<string> {
+async function freeSeriesName(client: Client | null, project: Project, stem: string, fixed: boolean): Promise<string> {
   if (!NAME_PATTERN.test(waveOfSeries(`${stem}-99`, 9999)))
     throw new UsageError(`"${stem}" is too long a name. Use up to 70 characters.`);
   return unusedName(client, project, stem, { fixed, alsoTakes: (name) => waveOfSeries(name, 1) });
 }
 
-/** Attaches to the series if it runs already. Otherwise checks it, states it, asks, and starts its workflow. */
-export async function startSeries<Input extends SeriesInput>(
+/** Attaches to the series if it runs already. Otherwise states it, asks, checks it, and starts its workflow. */
+export function startSeries<Input extends SeriesInput>(
+  project: Project,
+  options: StartOptions,
+  series: SeriesStart<Input>,
+): Promise<Started> {
+  return withServiceOnLoan(() => attachOrStart(project, options, series));
+}
+
+async function attachOrStart<Input extends SeriesInput>(
   project: Project,
   options: StartOptions,
   series: SeriesStart<Input>,
 ): Promise<Started> {
   const { kind, lane } = series;
   const { progress } = options;
-  const locate = async (client: Client): Promise<{ name: string; check?: () => Promise<CheckedSeries<Input>> }> => {
-    const running = await (series.findRunning?.(client) ?? findOnLane(client, project, series));
+  const locate = async (
+    client: Client | null,
+  ): Promise<{ name: string; check?: () => Promise<CheckedSeries<Input>> }> => {
+    const running = client && (await (series.findRunning?.(client) ?? findOnLane(client, project, series)));
     if (running) return { name: running.identity.name };
-    await requireFreeLane(client, project, lane);
+    if (client) await requireFreeLane(client, project, lane);
     const { usualName, check } = await series.propose(client);
     return { name: await freeSeriesName(client, project, series.name ?? usualName, series.name !== undefined), check };
   };
-  const { name, check } = await withServer(project, locate, progress);
+  const { name, check } = await step('Reading the tasks', () => withWaves(project, locate, progress));
   if (!check) return attach(project, name, options);
 
-  const { statement, input } = await check();
+  const { statement, trial, input } = await check();
   await requireAgreement(options, { ...statement, name, first: false });
+  await trial();
   const { plan, settings } = statement;
   const state = newSeries(kind, plan.title, settings.flags.budgetUsd ?? settings.config.budget.usd ?? null, Date.now());
-  await withSession(project, { need: 'current-worker', progress }, async (session) => {
+  const begin = async (session: Session): Promise<void> => {
     const { client } = session;
     const identity = await identityOf(session, project, name, lane);
     await admitted(client, project, async () => {
       // The same command, run twice at once, may just have started the series.
-      if (await readSeries(client, project.name, name)) return;
+      if (await readSeries(client, project.name, name)) return keepService();
       await requireFreeLane(client, project, lane);
+      options.signal?.throwIfAborted();
+      await keepService();
       await startWorkflow(client, kind, identity, plan, { identity, ...input, state });
       // The next command to be admitted must find the series in the list.
       await poll(10, async () => (await workflowNames(client, project, [kind], 'all')).includes(name));
     });
-  });
+  };
+  await step(`Starting the ${kind}`, () => withSession(project, { need: 'current-worker', progress }, begin));
   return { name, attached: false };
 }

@@ -11,7 +11,8 @@ import type { StandingOrder } from '../../../domain/series/watch/state.js';
 import { refuse, samplePlan } from '../../preflight/preflight.js';
 import { refuseInsideRun } from '../../session/operator.js';
 import { refuseIf } from '../../session/requests.js';
-import { preflight, type Started, type StartOptions } from '../wave.js';
+import { preflight, type StartOptions } from '../statement.js';
+import type { Started } from '../wave.js';
 import { type CheckedSeries, startSeries } from './start.js';
 
 type Shared = 'name' | 'lane' | 'label' | 'land' | 'parallel' | 'executor' | 'model' | 'allowRed' | 'sandbox';
@@ -48,7 +49,10 @@ async function checkWatch(project: Project, options: StandingOrderOptions): Prom
   const { store } = order;
   const title = `Issues labelled ${listed(store.eligibility, 'or')}`;
   const plan = { ...(await samplePlan(project)), title, source: { kind: 'issues' as const, store } };
-  const checked = await preflight(project, plan, { ...options, budgetUsd: options.budgetUsdPerDay });
+  const { statement: checked, trial } = await preflight(project, plan, {
+    ...options,
+    budgetUsd: options.budgetUsdPerDay,
+  });
   const { config, flags } = checked.settings;
 
   const tracker = await openTracker(store);
@@ -60,6 +64,7 @@ async function checkWatch(project: Project, options: StandingOrderOptions): Prom
       order: { ...order, tracker: tracker.name, labelled },
       notes: [...checked.notes, ...(config.sandbox.enabled ? [] : [OUTSIDE_SANDBOX])],
     },
+    trial,
     input: { order, settings: { config, flags: { ...flags, closesItself: true } } },
   };
 }
