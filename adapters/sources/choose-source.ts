@@ -1,18 +1,21 @@
 import { realpath, stat } from 'node:fs/promises';
 import { isAbsolute, join, relative, resolve } from 'node:path';
+import { findNodeAtLocation } from 'jsonc-parser';
 import { InputError, UsageError } from '../../domain/base/errors.js';
 import { listed } from '../../domain/base/text.js';
-import { isTracker } from '../../domain/config/descriptors/services.js';
+import { CONFIG_FILE } from '../../domain/config/config.js';
+import { isForge, isTracker } from '../../domain/config/descriptors/services.js';
+import { parseJsonTree } from '../../domain/config/json-file.js';
 import type { StoreConfig } from '../../domain/config/store.js';
 import { planAdvice } from '../../domain/sources/plan-document/table.js';
 import { sentencesSource } from '../../domain/sources/sentences.js';
 import { isJson } from '../../domain/sources/task-files/formats.js';
 import type { SourceRef } from '../../domain/task/plan-row.js';
 import { pinStore } from '../hosted/open.js';
-import { deliveryKind } from '../hosted/origin.js';
-import type { Project } from '../project/project.js';
+import { deliveryKind, probeServer, readOrigin } from '../hosted/origin.js';
+import { type Project, readConfigText } from '../project/project.js';
 import { loadSecrets, redactKnown } from '../system/secrets/secrets.js';
-import { chooseSlug, findSlugs } from './issue-folder.js';
+import { chooseSlug, findSlugs, listIssues } from './issue-folder.js';
 import { defaultPlanFile } from './task-files/find.js';
 import { recogniseTaskFile } from './task-files/read.js';
 import { waveFileSource } from './wave-files/read.js';
@@ -36,12 +39,26 @@ export interface SourceOptions {
   draft?: { source: SourceRef; rows: string[] };
 }
 
-/** The hosted tracker that `#12` or a label means: the configured one or, with no Markdown issues, the forge's own. */
-export async function trackerStore({ root, config }: Project): Promise<StoreConfig | null> {
-  if (config.store.kind !== 'markdown') return pinStore(root, config);
-  if (config.store.slug || (await findSlugs(root)).length > 0) return null;
-  const kind = await deliveryKind(root, config);
-  return isTracker(kind) ? pinStore(root, { ...config, store: { ...config.store, kind } }) : null;
+/** Whether the project keeps its issues as Markdown: it says so, which the default does not, or it has some. */
+async function keepsOwnIssues({ root, config }: Project): Promise<boolean> {
+  const written = findNodeAtLocation(parseJsonTree(CONFIG_FILE, await readConfigText(root)), ['store', 'kind']);
+  if (written || config.store.slug) return true;
+  const folders = await Promise.all((await findSlugs(root)).map((slug) => listIssues(root, slug)));
+  return folders.some(({ issues }) => issues.length > 0);
+}
+
+/** The hosted tracker that `#12` or a label means: the configured one or, with no Markdown issues, origin's. */
+export async function trackerStore(project: Project): Promise<StoreConfig | null> {
+  const { root, config } = project;
+  const pinned = (found: Partial<StoreConfig>): Promise<StoreConfig> =>
+    pinStore(root, { ...config, store: { ...config.store, ...found } });
+  if (config.store.kind !== 'markdown') return pinned({});
+  if (await keepsOwnIssues(project)) return null;
+  const delivery = await deliveryKind(root, config);
+  if (isForge(delivery)) return isTracker(delivery) ? pinned({ kind: delivery }) : null;
+  const origin = await readOrigin(root);
+  const kind = origin && (origin.kind ?? (await probeServer(origin.webUrl)));
+  return kind && isTracker(kind) ? pinned({ kind, apiUrl: config.store.apiUrl ?? origin.webUrl }) : null;
 }
 
 async function planSource(project: Project, file: string, lane: string | undefined): Promise<SourceRef> {
@@ -69,6 +86,10 @@ export async function chooseSource(project: Project, options: SourceOptions): Pr
   const filter = isFiltered && { filter: { label, milestone } };
   const tracked = issues || isFiltered ? await trackerStore(project) : null;
   if (tracked && file === undefined && issues?.length !== 0) return { kind: 'issues', store: tracked, ...filter };
+  if ((isFiltered || issues?.length) && file === undefined && !(await keepsOwnIssues(project)))
+    throw new UsageError(
+      'There are no issues to take: origin is missing, or did not answer as a forge that has issues, and .scratch/<slug>/issues/ has none. Check `git remote -v`, or set store.kind in wave.config.json.',
+    );
   if (milestone !== undefined) throw new UsageError('Markdown issues have no milestones. Use --label, or name them.');
   if (file !== undefined && issues)
     throw new UsageError('Give a plan file or --issues, not both. A plan is narrowed with --limit or --ready-only.');

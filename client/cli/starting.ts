@@ -1,6 +1,7 @@
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
-import { findRoot, type Project } from '../../adapters/project/project.js';
+import type { Project } from '../../adapters/project/project.js';
+import { trackerStore } from '../../adapters/sources/choose-source.js';
 import { CONFIG_FILE } from '../../domain/config/config.js';
 import { withServiceOnLoan } from '../../worker/service/loan.js';
 import { type Status, waveStatus } from '../read/status.js';
@@ -26,20 +27,24 @@ import {
 } from './terminal.js';
 
 /**
- * Opens the project, after running `wave init` if it has no configuration. A script that starts a file or issues gets
- * no configuration written, since it may rely on the defaults.
+ * Opens the project, after running `wave init` if it has no configuration and either `mayWrite` or the tasks are
+ * origin's issues. A script that starts a file or Markdown issues may rely on the defaults, and gets nothing written.
  */
 export async function configuredProject(
-  { sentences, label, milestone }: DraftOptions,
-  { yes, goal }: { yes?: boolean; goal?: string },
+  { issues, label, milestone }: DraftOptions,
+  mayWrite = false,
 ): Promise<Project> {
-  const mayWrite = isInteractive() || (yes && (sentences ?? label ?? milestone ?? goal) !== undefined);
-  if (mayWrite && !existsSync(join(await findRoot(), CONFIG_FILE))) {
+  const project = await currentProject();
+  if (existsSync(join(project.root, CONFIG_FILE))) return project;
+  const result = await showingSteps('Looking at the project', async () => {
+    const isTracked = (issues ?? label ?? milestone) !== undefined && (await trackerStore(project)) !== null;
+    if (!mayWrite && !isTracked) return null;
     refuseInsideRun();
     const { initProject } = await import('../setup/init.js');
-    const result = await showingSteps('Looking at the project', () => initProject({ adoptExisting: true, progress }));
-    progress(`Wrote ${CONFIG_FILE} in ${result.root}.\n\n${renderDetected(result)}\n`);
-  }
+    return initProject({ dir: project.root, adoptExisting: true, offerIssues: async () => isTracked });
+  });
+  if (!result) return project;
+  progress(`Wrote ${CONFIG_FILE} in ${result.root}.\n\n${renderDetected(result)}\n`);
   return currentProject();
 }
 

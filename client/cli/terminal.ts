@@ -37,12 +37,26 @@ export function progress(text: string): void {
   terminal().stderr.write(`${printable(text)}\n`);
 }
 
-export async function currentProject(): Promise<Project> {
-  // Imported here, because `wave --help` loads this file and opens no project.
-  const { openProject } = await import('../../adapters/project/project.js');
-  const project = await openProject();
+// These import late, because `wave --help` loads this file and opens no project.
+
+async function openWithWarnings(root: string): Promise<Project> {
+  const project = await (await import('../../adapters/project/project.js')).openProject(root);
   for (const warning of project.warnings) progress(`Warning: ${warning}`);
   return project;
+}
+
+/** The project for a command that plans or starts work. */
+export async function currentProject(): Promise<Project> {
+  return openWithWarnings(await (await import('../session/checkout.js')).currentCheckout());
+}
+
+/** The project for a command that reads or steers waves, which may be those of another git worktree. */
+export async function projectWithWaves(): Promise<Project> {
+  const { checkoutWithWaves, currentCheckout } = await import('../session/checkout.js');
+  const own = await currentCheckout();
+  const root = await checkoutWithWaves(own);
+  if (root !== own) progress(`This git worktree has had no wave, so this is about those of ${root}.`);
+  return openWithWarnings(root);
 }
 
 export const isInteractive = (): boolean => Boolean(terminal().stdin.isTTY && terminal().stderr.isTTY);

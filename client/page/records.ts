@@ -1,4 +1,5 @@
 import { groupBy } from 'es-toolkit';
+import { knownModel } from '../../domain/agents/outcome.js';
 import { sum } from '../../domain/base/numbers.js';
 import type { Run } from '../../domain/row/ledger.js';
 import { type Spending, spendingOf, statusOf, type WaveStatus } from '../../domain/views/status.js';
@@ -65,7 +66,7 @@ function disclosuresOf({ disclosures }: WaveStatus): RecordTable {
 }
 
 function costsOf(all: Run[]): RecordTable {
-  const agentOf = ({ role, agent }: Run): string[] => [role, agent.executor, agent.model ?? '–'];
+  const agentOf = ({ role, agent }: Run): string[] => [role, agent.executor, knownModel(agent) ?? '–'];
   const lines = Object.values(groupBy(all, (run) => JSON.stringify(agentOf(run)))).map((runs) => {
     const spending = spendingOf(runs);
     return [

@@ -59,4 +59,8 @@ export interface AgentRun<Result> {
   trespass?: Trespass;
 }
 
-export const agentName = ({ executor, model }: AgentChoice): string => (model ? `${executor} (${model})` : executor);
+/** A custom agent is only told a model's name. Wave does not know whether it uses that model, or any. */
+export const knownModel = ({ executor, model }: AgentChoice): string | null => (executor === 'custom' ? null : model);
+
+export const agentName = (choice: AgentChoice): string =>
+  knownModel(choice) ? `${choice.executor} (${choice.model})` : choice.executor;

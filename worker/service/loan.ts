@@ -25,7 +25,7 @@ const removeNote = (slot: string): Promise<void> => rm(noteOf(slot), { force: tr
 function guard(slots: string[]): () => void {
   const command = [process.execPath, builtFile('worker/give-back.js'), String(process.pid), ...slots];
   const shell = spawn('/bin/sh', ['-c', 'read -r _ || exec "$@"', 'wave-loan', ...command], {
-    cwd: '/',
+    cwd: waveHome(),
     env: { ...process.env, WAVE_HOME: waveHome() },
     detached: true,
     stdio: ['pipe', 'ignore', 'ignore'],

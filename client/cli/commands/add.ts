@@ -5,8 +5,9 @@ import { defineCommand } from '../command.js';
 import { flag, ISSUE_FLAGS, LIMIT, listFlag, SKIP_UNREADY, YES } from '../flags.js';
 import { sentOutcome } from '../outcomes.js';
 import { renderJoining } from '../render/statement.js';
+import { showingSteps } from '../steps.js';
 import { isWaveWord, namedTasks } from '../tasks.js';
-import { confirm, currentProject, progress } from '../terminal.js';
+import { confirm, progress, projectWithWaves } from '../terminal.js';
 
 export const addCommand = defineCommand({
   usage: 'add [tasks...]',
@@ -26,14 +27,17 @@ export const addCommand = defineCommand({
       progress(renderJoining(joining));
       return yes || confirm(joining.plan.rows.length > 1 ? 'Add them?' : 'Add it?');
     };
-    const added = await addRows(await currentProject(), {
-      ...flags,
-      ...tasks,
-      ...(isNamed && { name: first }),
-      confirm: agree,
-      unasked: yes,
-      progress,
-    });
+    const project = await projectWithWaves();
+    const added = await showingSteps('Adding the tasks', () =>
+      addRows(project, {
+        ...flags,
+        ...tasks,
+        ...(isNamed && { name: first }),
+        confirm: agree,
+        unasked: yes,
+        progress,
+      }),
+    );
     const names = listed(added.rows.map(({ id }) => rowName(id)));
     const effect = names
       ? `${names} joined wave ${added.wave}.`

@@ -9,7 +9,7 @@ import { dispose } from '../../act/dispose.js';
 import { waveStatus } from '../../read/status.js';
 import { defineCommand } from '../command.js';
 import { flag } from '../flags.js';
-import { currentProject, isInteractive, progress, terminal } from '../terminal.js';
+import { currentProject, isInteractive, progress, projectWithWaves, terminal } from '../terminal.js';
 
 const CHOICES = [
   { value: 'one', label: 'Fine' },
@@ -38,7 +38,7 @@ async function settleOpen(project: Project, name: string | undefined): Promise<v
 export const closeCommand = defineCommand({
   usage: 'close [name]',
   async run([name], { json }) {
-    const project = await currentProject();
+    const project = await projectWithWaves();
     if (isInteractive() && !json) await settleOpen(project, name);
     const { wave, saved } = await closeWaves(project, name);
     const archive = `${ARCHIVE}/${wave}`;

@@ -8,12 +8,12 @@ import { amountFlag, flag } from '../flags.js';
 import { followWave } from '../live.js';
 import { EXIT, sentOutcome, settledOutcome, statusOutcome } from '../outcomes.js';
 import { waveOrRow, wordsOf } from '../rows.js';
-import { currentProject } from '../terminal.js';
+import { projectWithWaves } from '../terminal.js';
 
 export const pauseCommand = defineCommand({
   usage: 'pause [name]',
   async run([name]) {
-    const sent = await control(await currentProject(), name, { action: 'pause' });
+    const sent = await control(await projectWithWaves(), name, { action: 'pause' });
     return sentOutcome(sent, 'Paused: running agents finish, and no new one starts.', `wave resume ${sent.wave}`);
   },
 });
@@ -22,7 +22,7 @@ export const resumeCommand = defineCommand({
   usage: 'resume [name]',
   flags: [amountFlag('--budget-usd <usd>', 'the new budget')],
   async run([name], { budgetUsd }) {
-    const project = await currentProject();
+    const project = await projectWithWaves();
     const sent = await control(project, name, { action: 'resume', budgetUsd });
     if (sent.applied && (await waveStatus(project, sent.wave)).halted === 'budget')
       return sentOutcome(
@@ -37,7 +37,7 @@ export const resumeCommand = defineCommand({
 export const cancelCommand = defineCommand({
   usage: 'cancel [name]',
   async run([name]) {
-    const sent = await control(await currentProject(), name, { action: 'cancel' });
+    const sent = await control(await projectWithWaves(), name, { action: 'cancel' });
     return sentOutcome(
       sent,
       'Cancelled: what was unfinished is parked, with its work saved.',
@@ -50,7 +50,7 @@ export const landCommand = defineCommand({
   usage: 'land [name] [rows...]',
   flags: [flag('--over-comments', 'also over requests for changes and line comments')],
   async run([first, rest], { overComments }) {
-    const project = await currentProject();
+    const project = await projectWithWaves();
     const found = first === undefined ? undefined : await waveOrRow(project, first);
     const [name, rows] = found?.isRow ? [found.wave, wordsOf([first, rest])] : [first, rest];
     const sent = await control(project, name, { action: 'land', rows: rows.length ? rows : undefined, overComments });

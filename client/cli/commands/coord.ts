@@ -11,7 +11,7 @@ import {
 import { Post } from '../../../domain/wave/coordination/records.js';
 import { type CommandOutcome, defineCommand } from '../command.js';
 import { flag, listFlag, MESSAGE_FLAGS, required, subcommand, WAVE_FILE_FLAGS, waveNumber } from '../flags.js';
-import { currentProject } from '../terminal.js';
+import { projectWithWaves } from '../terminal.js';
 
 const inboxOutcome = (inbox: Inbox): CommandOutcome => ({
   json: inbox,
@@ -56,7 +56,7 @@ export const coordCommand = defineCommand({
 
     // Imported here, because agents call this command often and never need Temporal's client.
     const library = await import('../../act/coordinate.js');
-    const [project, choice] = [await currentProject(), { name, lane, wave: waveNumber(flags.wave) }];
+    const [project, choice] = [await projectWithWaves(), { name, lane, wave: waveNumber(flags.wave) }];
     if (post) {
       const record = await library.postRecord(project, choice, { ...post, agent });
       return { json: record, text: describeRecord(record) };

@@ -5,14 +5,14 @@ import { flag, LANE, WATCH } from '../flags.js';
 import { watchedStatus } from '../live.js';
 import { renderLane } from '../render/lane.js';
 import { renderStatus } from '../render/status.js';
-import { currentProject, progress } from '../terminal.js';
+import { progress, projectWithWaves } from '../terminal.js';
 
 export const dashboardCommand = defineCommand({
   usage: 'dashboard',
   flags: [LANE, WATCH, flag('--attach <which>', 'the same as --watch')],
   retired: ['--dashboard-file <value>', '--message-board <value>', '--refresh-ms <value>'],
   async run(_, flags) {
-    const project = await currentProject();
+    const project = await projectWithWaves();
     const lane = await laneStatus(project, { lane: flags.lane, progress });
     const latest = lane.waves.find(({ state }) => state === 'open') ?? lane.waves.findLast(({ wave }) => wave);
     const name = lane.campaign ?? latest?.wave;

@@ -6,7 +6,7 @@ import { type CommandDefinition, type CommandOutcome, defineCommand, type Flag }
 import { countFlag, EXECUTOR, flag, REASON } from '../flags.js';
 import { sentOutcome } from '../outcomes.js';
 import { namedRows, wordsOf } from '../rows.js';
-import { currentProject } from '../terminal.js';
+import { projectWithWaves } from '../terminal.js';
 
 /** Sends one decision to each row that the words name. With `hasText`, the last word is the decision's text. */
 async function decideRows(
@@ -15,7 +15,7 @@ async function decideRows(
   flags: object,
   hasText = false,
 ): Promise<CommandOutcome> {
-  const project = await currentProject();
+  const project = await projectWithWaves();
   const [words, text] = hasText ? [typed.slice(0, -1), typed.at(-1)] : [typed, undefined];
   const { name, rows } = await namedRows(project, words, `wave ${action} [WAVE] ROW…${hasText ? ' "TEXT"' : ''}`);
   // A mistyped row, or text without its quotes, must not leave the rest half decided.

@@ -4,7 +4,7 @@ import { fileFollowUp } from '../../act/follow-ups.js';
 import { defineCommand } from '../command.js';
 import { flag } from '../flags.js';
 import { wordsOf } from '../rows.js';
-import { currentProject } from '../terminal.js';
+import { projectWithWaves } from '../terminal.js';
 
 const USAGE = 'wave dispose [WAVE] REF DISPOSITION, or wave dispose [WAVE] --all DISPOSITION';
 
@@ -15,7 +15,7 @@ export const disposeCommand = defineCommand({
     const [disposition, ...before] = wordsOf(args).toReversed();
     const [ref, name, extra] = all ? [null, ...before] : before;
     if (!disposition || ref === undefined || extra) throw new UsageError(`Write: ${USAGE}`);
-    const project = await currentProject();
+    const project = await projectWithWaves();
     const [, row, number] = (disposition === 'filed' && /^(.+)\.f(\d+)$/i.exec(ref ?? '')) || [];
     const settled = row
       ? [await fileFollowUp(project, name ?? undefined, row, Number(number))]

@@ -1,5 +1,6 @@
 import { blocks } from '../../../domain/base/markdown.js';
 import { count } from '../../../domain/base/text.js';
+import { currentCheckout } from '../../session/checkout.js';
 import { diagnose } from '../../setup/doctor/diagnose.js';
 import { defineCommand } from '../command.js';
 import { flag } from '../flags.js';
@@ -11,8 +12,9 @@ export const doctorCommand = defineCommand({
   usage: 'doctor',
   flags: [flag('--try', 'also run the set-up and the checks once in a fresh checkout, and time them')],
   async run(_, flags) {
+    const dir = await currentCheckout().catch(() => process.cwd());
     const findings = await interruptible((signal) =>
-      showingSteps('Checking', () => diagnose(process.cwd(), { try: flags.try, signal })),
+      showingSteps('Checking', () => diagnose(dir, { try: flags.try, signal })),
     );
     const faults = findings.filter(({ status }) => status === 'fault').length;
     return {

@@ -4,7 +4,7 @@ import { isOpen } from '../../../domain/wave/coordination/records.js';
 import { findQuestion, listQuestions, respond } from '../../act/coordinate.js';
 import { defineCommand } from '../command.js';
 import { flag, required, subcommand, WAVE_FILE_FLAGS, waveNumber } from '../flags.js';
-import { currentProject } from '../terminal.js';
+import { projectWithWaves } from '../terminal.js';
 
 export const feedbackCommand = defineCommand({
   usage: 'feedback <list|show|respond> [name]',
@@ -17,7 +17,7 @@ export const feedbackCommand = defineCommand({
   ],
   async run([word, name], flags) {
     const action = subcommand('feedback', word, ['list', 'show', 'respond']);
-    const [project, choice] = [await currentProject(), { name, lane: flags.lane, wave: waveNumber(flags.wave) }];
+    const [project, choice] = [await projectWithWaves(), { name, lane: flags.lane, wave: waveNumber(flags.wave) }];
     if (action === 'list') {
       const questions = (await listQuestions(project, choice)).filter((question) => !flags.pending || isOpen(question));
       const lines = questions.map((question) => oneLine(`${question.wave}  ${describeRecord(question)}`));

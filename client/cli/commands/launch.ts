@@ -17,6 +17,7 @@ import {
   flag,
   ISSUES,
   LANE,
+  listOf,
   NAME_FLAGS,
   NO_SANDBOX,
   RUN_FLAGS,
@@ -24,7 +25,7 @@ import {
 } from '../flags.js';
 import { renderLane } from '../render/lane.js';
 import { planJson, renderPlan } from '../render/plan.js';
-import { followStarted, startConfirmed } from '../starting.js';
+import { configuredProject, followStarted, startConfirmed } from '../starting.js';
 import { draftOptions } from '../tasks.js';
 import { currentProject, progress } from '../terminal.js';
 
@@ -110,7 +111,7 @@ export const autonomousCommand = defineCommand({
   ],
   retired: [...RETIRED_FLAGS, '--dashboard'],
   async run([file], flags) {
-    const project = await currentProject();
+    const project = await configuredProject({ issues: listOf(flags.issues) });
     if (file === undefined && flags.issues === undefined && (await runsWaveFiles(project, flags.lane)))
       return launch({ ...flags, land: true });
     const started = await startConfirmed(flags, (hooks) =>

@@ -4,7 +4,7 @@ import { serveWebUi } from '../../web-ui/server.js';
 import { type CommandOutcome, defineCommand } from '../command.js';
 import { countFlag, flag } from '../flags.js';
 import { showPage } from '../show-page.js';
-import { currentProject, interruptible, progress, terminal } from '../terminal.js';
+import { interruptible, progress, projectWithWaves, terminal } from '../terminal.js';
 
 /** The outcome of a command that has printed its address, as its one JSON value, while it served. */
 const ALREADY_PRINTED: CommandOutcome = { json: undefined, text: '' };
@@ -13,7 +13,7 @@ export const openCommand = defineCommand({
   usage: 'open [name]',
   flags: [countFlag('--port <n>', 'serve it on this port'), flag('--no-browser', 'only print its address')],
   async run([name], flags) {
-    await showPage(await currentProject(), name, flags);
+    await showPage(await projectWithWaves(), name, flags);
     return ALREADY_PRINTED;
   },
 });
@@ -21,7 +21,7 @@ export const openCommand = defineCommand({
 export const uiCommand = defineCommand({
   usage: 'ui [name]',
   async run([name], { json }) {
-    const project = await currentProject();
+    const project = await projectWithWaves();
     const ids = name
       ? `the workflow ${waveId(project.name, name)}`
       : `workflows that start with ${waveId(project.name, '')}`;
@@ -39,7 +39,7 @@ export const reportCommand = defineCommand({
   usage: 'report [name]',
   flags: [flag('--out <file>', 'where to write it')],
   async run([name], flags) {
-    const report = await reportWave(await currentProject(), name, flags);
+    const report = await reportWave(await projectWithWaves(), name, flags);
     return { json: report, text: report.path };
   },
 });

@@ -7,13 +7,13 @@ import { defineCommand } from '../command.js';
 import { flag } from '../flags.js';
 import { renderStory } from '../render/story.js';
 import { namedRows, wordsOf } from '../rows.js';
-import { currentProject, interruptible, terminal } from '../terminal.js';
+import { interruptible, projectWithWaves, terminal } from '../terminal.js';
 
 export const showCommand = defineCommand({
   usage: 'show [name] [row]',
   flags: [flag('--diff', 'with its diff')],
   async run(args, { diff }) {
-    const project = await currentProject();
+    const project = await projectWithWaves();
     const { name, rows } = await namedRows(project, wordsOf(args), 'wave show [WAVE] ROW', 1);
     const story = await showRow(project, name, rows[0]);
     const patch = diff && story.branch ? (await rowDiff(project, story.wave, story.id)).patch : undefined;
@@ -24,7 +24,7 @@ export const showCommand = defineCommand({
 export const diffCommand = defineCommand({
   usage: 'diff [name] [row]',
   async run(args) {
-    const project = await currentProject();
+    const project = await projectWithWaves();
     const { name, rows } = await namedRows(project, wordsOf(args), 'wave diff [WAVE] ROW', 1);
     const diff = await rowDiff(project, name, rows[0]);
     return { json: diff, text: diff.patch.replace(/\n$/, '') };
@@ -43,7 +43,7 @@ export const logsCommand = defineCommand({
   usage: 'logs [name] [row]',
   flags: [flag('-f, --follow', 'keep printing')],
   async run(args, { follow, json }) {
-    const project = await currentProject();
+    const project = await projectWithWaves();
     const { name, rows } = await namedRows(project, wordsOf(args), 'wave logs [WAVE] ROW', 1);
     let printed = 0;
     const printNew = (transcripts: Transcript[]): void => {

@@ -1,8 +1,8 @@
 import { existsSync } from 'node:fs';
-import { findRoot } from '../../../adapters/project/project.js';
 import { blocks } from '../../../domain/base/markdown.js';
 import { count, listed, shellWord } from '../../../domain/base/text.js';
 import { type AtLogin, installAtLogin, removeAtLogin } from '../../session/at-login.js';
+import { currentCheckout } from '../../session/checkout.js';
 import { serveInForeground, startService } from '../../session/service.js';
 import { type HaltedWave, type Stopped, stopService } from '../../session/stopping.js';
 import { defineCommand } from '../command.js';
@@ -69,7 +69,7 @@ export const downCommand = defineCommand({
   ],
   async run(_, { here, yes, atLogin }) {
     // `down` needs no configuration and no repository, so that the service can always be stopped.
-    const root = await findRoot().catch(() => process.cwd());
+    const root = await currentCheckout().catch(() => process.cwd());
     const ask = (waves: HaltedWave[]): Promise<boolean> =>
       confirm(
         `Stopping the server halts ${named(waves)}. Stop it? With no, only this checkout's Temporal worker stops.`,

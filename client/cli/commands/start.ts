@@ -13,7 +13,7 @@ import { planJson, renderPlan } from '../render/plan.js';
 import { configuredProject, followStarted, startConfirmed } from '../starting.js';
 import { showingSteps } from '../steps.js';
 import { draftOptions, isWaveWord } from '../tasks.js';
-import { currentProject, interruptible, isInteractive, progress } from '../terminal.js';
+import { interruptible, isInteractive, progress } from '../terminal.js';
 
 const DRAFT_FLAGS = [...ISSUE_FLAGS, ...NAME_FLAGS, LIMIT, READY_ONLY, SKIP_UNREADY] as const;
 
@@ -22,7 +22,7 @@ export const createCommand = defineCommand({
   flags: DRAFT_FLAGS,
   async run([words], flags) {
     const given = draftOptions(flags, words);
-    const project = await currentProject();
+    const project = await configuredProject(given);
     const { name, attached } = await showingSteps('Making the draft', () => createWave(project, given));
     if (attached) progress(`Wave ${name} already has these rows.`);
     return statusOutcome(await waveStatus(project, name));
@@ -35,7 +35,7 @@ function suggestTrial({ first, plan }: Statement): void {
 }
 
 async function preview(project: Project, options: StartOptions, draft: string | undefined): Promise<CommandOutcome> {
-  const { plan, ...written } = await dryRun(project, { ...options, draft });
+  const { plan, ...written } = await showingSteps('Reading the tasks', () => dryRun(project, { ...options, draft }));
   const text = blocks(
     renderPlan(plan),
     `Nothing was started. The briefs and launch-preview.json are in ${written.folder}`,
@@ -75,7 +75,8 @@ export const startCommand = defineCommand({
       throw new UsageError(`"${wave}" is no file, so it names a wave, which has its own name and issues.`);
     if (flags.goal !== undefined && (wave || namesTasks(given) || flags.dryRun))
       throw new UsageError('--goal has an agent write the plan, so it takes no other task, and no --dry-run.');
-    const project = wave || flags.dryRun ? await currentProject() : await configuredProject(given, flags);
+    const isNew = (given.sentences ?? given.label ?? given.milestone ?? flags.goal) !== undefined;
+    const project = await configuredProject(given, !wave && !flags.dryRun && (isInteractive() || (flags.yes && isNew)));
     const [file = given.file] = flags.goal === undefined ? [] : await planFor(project, flags);
     const options = { ...given, file, ...(wave && { name: wave }) };
     if (flags.dryRun) return preview(project, options, wave);

@@ -14,7 +14,7 @@ import { displayed, watchedStatus } from '../live.js';
 import { settledOutcome, statusOutcome } from '../outcomes.js';
 import { aligned, indented } from '../render/columns.js';
 import { renderStatus } from '../render/status.js';
-import { currentProject, progress } from '../terminal.js';
+import { progress, projectWithWaves } from '../terminal.js';
 
 /** The open series and waves, without the waves that belong to a series. */
 const openNames = (project: Project): Promise<string[]> =>
@@ -28,7 +28,7 @@ export const statusCommand = defineCommand({
   usage: 'status [name]',
   flags: [WATCH],
   async run([name], { watch }) {
-    const project = await currentProject();
+    const project = await projectWithWaves();
     const open = name || watch ? [] : await openNames(project);
     if (open.length > 1) {
       const waves = await Promise.all(open.map((each) => waveStatus(project, each)));
@@ -41,7 +41,7 @@ export const statusCommand = defineCommand({
 export const listCommand = defineCommand({
   usage: 'list',
   async run() {
-    const waves = await listWaves(await currentProject());
+    const waves = await listWaves(await projectWithWaves());
     const lines = aligned(waves.map((wave) => [wave.name, wave.fault ?? headline(wave)]));
     return { json: waves, text: lines.join('\n') || 'No wave yet. Start one with: wave start PLAN.md' };
   },
@@ -55,7 +55,7 @@ function describeItem({ wave, row, title, question, command }: InboxItem): strin
 export const inboxCommand = defineCommand({
   usage: 'inbox',
   async run() {
-    const items = await inbox(await currentProject());
+    const items = await inbox(await projectWithWaves());
     return { json: items, text: blocks(...items.map(describeItem)) || 'Nothing needs you.' };
   },
 });
@@ -67,7 +67,7 @@ export const waitCommand = defineCommand({
   usage: 'wait [name]',
   flags: [amountFlag('--timeout <seconds>', 'then exit 4')],
   async run([name], { timeout }) {
-    const project = await currentProject();
+    const project = await projectWithWaves();
     const deadline = timeout ? [AbortSignal.timeout(Math.min(Math.ceil(timeout * 1000), LONGEST_WAIT))] : [];
     const ended = await displayed(({ onStatus, signal }) =>
       waitForWave(project, name, { onStatus, progress, signal: AbortSignal.any([signal, ...deadline]) }),
@@ -81,7 +81,7 @@ export const waitCommand = defineCommand({
 export const spineCommand = defineCommand({
   usage: 'spine [name]',
   async run([name]) {
-    const { spines, status, markdown } = await waveSpine(await currentProject(), name);
+    const { spines, status, markdown } = await waveSpine(await projectWithWaves(), name);
     const views = spines.flatMap(({ rows }) => rows.map(({ record }) => record));
     const rows = status.rows.map((row, index) => {
       const { reports, reviews, rulings } = views[index] ?? {};

@@ -8,7 +8,7 @@ import { flag, REASON } from '../flags.js';
 import { sentOutcome } from '../outcomes.js';
 import { hints } from '../render/columns.js';
 import { namedRows, wordsOf } from '../rows.js';
-import { currentProject } from '../terminal.js';
+import { projectWithWaves } from '../terminal.js';
 
 const UNCONTAINED = 'What you run there is outside the sandbox, on files that an agent wrote. Read `git diff` first.';
 
@@ -16,7 +16,7 @@ export const takeCommand = defineCommand({
   usage: 'take [name] [row]',
   flags: [flag('--done', 'hand it back, to be committed, checked and reviewed'), REASON],
   async run(args, { done, reason }) {
-    const project = await currentProject();
+    const project = await projectWithWaves();
     const { name, rows } = await namedRows(project, wordsOf(args), 'wave take [WAVE] ROW [--done]', 1);
     if (done) {
       const decided = await decide(project, name, rows[0], { action: 'take', done, reason });

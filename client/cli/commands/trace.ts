@@ -4,13 +4,13 @@ import { replayTrace, traceWave } from '../../read/trace.js';
 import { defineCommand } from '../command.js';
 import { flag } from '../flags.js';
 import { hints } from '../render/columns.js';
-import { currentProject, progress } from '../terminal.js';
+import { progress, projectWithWaves } from '../terminal.js';
 
 export const traceCommand = defineCommand({
   usage: 'trace [name]',
   flags: [flag('--out <folder>', 'a new or empty folder to write it to')],
   async run([name], flags) {
-    const trace = await traceWave(await currentProject(), name, flags);
+    const trace = await traceWave(await projectWithWaves(), name, flags);
     const { missingRuns, files, path } = trace;
     if (missingRuns.length)
       progress(`Warning: this machine has no brief or log of these runs: ${clip(missingRuns.join(', '), 300)}`);

@@ -2,6 +2,7 @@ import { startWatch } from '../../start/series/watch.js';
 import { defineCommand } from '../command.js';
 import { amountFlag, countFlag, flag, LAND, RUN_FLAGS } from '../flags.js';
 import { configuredProject, followStarted, startConfirmed } from '../starting.js';
+import { isInteractive } from '../terminal.js';
 
 export const watchCommand = defineCommand({
   usage: 'watch',
@@ -14,7 +15,7 @@ export const watchCommand = defineCommand({
     LAND,
   ],
   async run(_, flags) {
-    const project = await configuredProject({ label: flags.label ?? '' }, flags);
+    const project = await configuredProject({ label: flags.label ?? '' }, isInteractive() || flags.yes);
     const started = await startConfirmed(flags, (hooks) => startWatch(project, { ...flags, ...hooks }));
     return followStarted(project, started, flags);
   },

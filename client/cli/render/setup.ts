@@ -19,7 +19,9 @@ function renderForge({ forge, usesIssues, hasUnknownOrigin }: InitResult): strin
     ];
   if (!forge) return [];
   const { kind, repo } = forge;
-  const issues = usesIssues ? `those of ${repo}` : `not used. To take rows from them, set store.kind to "${kind}"`;
+  const issues = usesIssues
+    ? `those of ${repo}`
+    : `taken when you name them, as in '#12' or --label bug. To make them the default, set store.kind to "${kind}"`;
   return [
     `  PRs     on ${kind}, in ${repo}. To push nothing, set host.kind to "local"`,
     ...(forge.hasCi

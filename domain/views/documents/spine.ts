@@ -1,4 +1,5 @@
 import { OPTIONAL_STEP_NAMES, OPTIONAL_STEPS } from '../../agents/optional-steps/steps.js';
+import { knownModel } from '../../agents/outcome.js';
 import { blocks, inline, section, table, textList } from '../../base/markdown.js';
 import type { Run } from '../../row/ledger.js';
 import { landedOf, type RowRecord, stopOf } from '../../row/record.js';
@@ -18,7 +19,7 @@ function results({ reports, reviews }: RowRecord): string {
 }
 
 function runCells({ role, iteration, agent, fallback, end, usage }: Run): string[] {
-  const name = [agent.executor, agent.model, fallback && '(fallback)'].filter(Boolean).join(' ');
+  const name = [agent.executor, knownModel(agent), fallback && '(fallback)'].filter(Boolean).join(' ');
   const tokens = usage ? String(usage.inputTokens + usage.outputTokens) : '';
   const cost = usage ? (usage.costUsd?.toFixed(4) ?? 'unknown') : '';
   return [String(iteration), role, name, end ?? '', tokens, cost];
