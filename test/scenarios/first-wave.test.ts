@@ -2,9 +2,10 @@ import { existsSync } from 'node:fs';
 import { chmod, rm } from 'node:fs/promises';
 import { delimiter, join } from 'node:path';
 import { expect, test } from 'vitest';
+import { giteaRepository } from '../support/hosted/gitea.js';
 import type { Sandbox } from '../support/sandbox.js';
 import { onTerminal } from '../support/terminal.js';
-import { createSandbox } from './support/box.js';
+import { createForgeBox, createSandbox } from './support/box.js';
 
 const TODO = '- [ ] Oil the hinges\n';
 const has = ({ root }: Sandbox, path: string) => existsSync(join(root, path));
@@ -51,6 +52,27 @@ test('with no configuration, start runs init first on a terminal, and only there
   expect(exitCode).toBe(2);
   expect(await box.git('status', '--porcelain')).toBe('?? wave.config.json');
   expect((await box.json('list')).value).toEqual([]);
+});
+
+test("a label or a number means the issues of origin's Gitea, with no configuration or one that names no store", async () => {
+  const forge = await giteaRepository();
+  const box = await createForgeBox(forge, {});
+  const id = await forge.addIssue({ title: 'Oil the hinges', body: 'They squeak.', labels: ['agent'] });
+  await rm(join(box.root, 'wave.config.json'));
+  const tokenless = await box.run(['plan', `#${id}`], { env: { GITEA_TOKEN: undefined } });
+  expect(tokenless.stderr).toContain('GITEA_TOKEN');
+  expect((await box.wave('start', '--label', 'agent', '--executor', 'local')).stderr).toMatch(
+    /Oil the hinges.*Pass --yes/s,
+  );
+  expect(JSON.parse(await box.read('wave.config.json'))).toMatchObject({ store: { kind: 'gitea' } });
+
+  await box.configure({ store: { kind: 'markdown' } });
+  expect((await box.wave('plan', '--label', 'agent')).stderr).toContain('There are no issues in .scratch');
+  await box.configure();
+  await box.must('create', `#${id}`, '--name', 'w');
+  const { value, stderr } = await box.json('start', 'w', '--yes');
+  expect([value.rows[0].state, stderr]).toEqual(['pr-created', expect.stringContaining('Nothing is pushed')]);
+  expect((await forge.issue(id)).labels).toContain('wave/in-review');
 });
 
 test('init --try runs and times the set-up and the checks that it found', async () => {

@@ -1,8 +1,10 @@
-import { existsSync } from 'node:fs';
+import { existsSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
+import { listSeats, loadRecord } from '../../adapters/worktrees/place/record.js';
+import { everything, serverPid } from '../processes/service-processes.js';
 import { until } from '../support/sandbox.js';
-import { gate } from '../support/waves.js';
+import { gate, planOf } from '../support/waves.js';
 import { createWaveBox } from './support/box.js';
 
 const issue = (id, files, blockedBy = 'none', risk = 'mechanical') =>
@@ -24,7 +26,10 @@ test('bad input is exit 2 with file, line and cause, and starts nothing', async 
 });
 
 test('the preflight refuses what would waste the night', async () => {
-  const red = { verify: { profiles: [{ name: 'all', appliesTo: ['**'], commands: [{ command: 'cat A.txt' }] }] } };
+  const red = {
+    verify: { profiles: [{ name: 'all', appliesTo: ['**'], commands: [{ command: 'cat A.txt' }] }] },
+    models: { standard: 'sonnet' },
+  };
   const box = await createWaveBox({ A: {} }, { apart: true });
   const refusal = async (...flags) => {
     const { exitCode, stderr } = await box.wave('start', 'PLAN.md', ...flags);
@@ -36,16 +41,57 @@ test('the preflight refuses what would waste the night', async () => {
   await box.configure({ executors: { custom: { command: ['no-such-agent'] } } });
   expect(await refusal('--yes')).toContain('no-such-agent');
   await box.configure(red);
+  const asked = await refusal();
+  expect(asked).toMatch(/Task A.*Checks +cat A\.txt.*Worker +custom\n.*Pass --yes/s);
+  expect(asked).not.toContain('Running');
   expect(await refusal('--yes')).toMatch(/`cat A.txt` failed[\s\S]*--allow-red/);
   expect([await box.workerPid(), (await box.git('worktree', 'list')).split('\n').length]).toEqual([null, 1]);
 
   await box.restartWorker();
   const { exitCode, stderr } = await box.start('--allow-red');
   expect([exitCode, stderr]).toEqual([0, expect.stringContaining('agents will not see wave.config.json')]);
+  expect(stderr).toMatch(
+    /starts even if one fails.*\nRunning cat A\.txt\n.*Going on although this fails on trunk:.*A\.txt.*\nStarted\./s,
+  );
 });
 
-test('starting again attaches, and Ctrl-C leaves the wave going', async () => {
+test('a start that is called off in its trial leaves no process, but for a server that another command has used', async () => {
+  const box = await createWaveBox({ A: {} }, { embedded: true });
+  const began = join(box.stage, 'began');
+  await box.configure({ project: 'shop', worktree: { setup: [`sleep 600 & touch ${began}; sleep 600`] } });
+  const inTrial = async () => {
+    rmSync(began, { force: true });
+    const start = box.spawn(['start', 'PLAN.md', '--yes']);
+    await until(() => existsSync(began));
+    return { start };
+  };
+  const isAllGone = () => until(() => everything(box).length === 0, 20);
+
+  // A new home has no waves, so no server is started to ask about them.
+  const first = await inTrial();
+  expect(await serverPid(box)).toBeUndefined();
+  first.start.kill('SIGHUP');
+  await isAllGone();
+
+  await box.must('list');
+  await box.must('down');
+  const second = await inTrial();
+  expect(await serverPid(box)).toBeDefined();
+  second.start.kill('SIGKILL');
+  await isAllGone();
+
+  const third = await inTrial();
+  await box.must('list');
+  third.start.kill('SIGINT');
+  expect(await third.start).toMatchObject({ exitCode: 130, stderr: expect.stringContaining('Nothing was started') });
+  const server = await serverPid(box);
+  await until(() => `${everything(box)}` === `${server}`, 20);
+});
+
+test('what was stated starts, starting again attaches, and Ctrl-C leaves the wave going', async () => {
   const box = await createWaveBox({ A: { worker: [{ sh: gate('go') }] } });
+  await box.write('../longer.md', planOf({ A: {}, B: {} }));
+  await box.configure({ worktree: { setup: [`cd ${box.root}; [ ! -e ../longer.md ] || mv ../longer.md PLAN.md`] } });
   const first = box.spawn(['start', 'PLAN.md', '--yes']);
   let said = '';
   first.stderr.on('data', (chunk) => {
@@ -54,6 +100,16 @@ test('starting again attaches, and Ctrl-C leaves the wave going', async () => {
   await until(() => said.includes('A  working'));
   first.kill('SIGINT');
   expect((await first).stderr).toContain('The wave goes on');
+
+  await until(() => box.calls('A').length);
+  await box.git('worktree', 'add', '../side');
+  const { dir } = await loadRecord(listSeats(box.root).find((seat) => seat.endsWith('/worktree')));
+  for (const cwd of [dir, join(box.root, '../side')]) {
+    const { stdout } = await box.run(['status', '--json'], { cwd });
+    expect(JSON.parse(stdout).rows).toMatchObject([{ id: 'A' }]);
+  }
+  const agents = await box.run(['park', 'A'], { cwd: dir, env: { WAVE_RUN: 'a-run' } });
+  expect([agents.exitCode, agents.stderr]).toEqual([2, expect.stringMatching(/operator's to do|No wave is open/)]);
 
   box.open('go');
   for (const _ of [1, 2]) expect((await box.json('start', 'PLAN.md', '--yes')).value.rows[0].state).toBe('pr-created');
