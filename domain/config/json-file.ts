@@ -1,6 +1,7 @@
 import { findNodeAtLocation, type Node, type ParseError, parseTree, printParseErrorCode } from 'jsonc-parser';
 import type { z } from 'zod';
 import { describeProblem, InputError, type Problem } from '../base/errors.js';
+import { bracketNestedTooDeep, tooDeep } from '../base/nesting.js';
 import { clip, listed, splitLines } from '../base/text.js';
 import { type KeyPath, unknownKeys } from './unknown-keys.js';
 
@@ -87,8 +88,19 @@ export interface JsonFile<T> {
 
 const lineIn = (text: string, offset: number): number => splitLines(text.slice(0, offset)).length;
 
+/** Brackets, and the strings and comments that may hold one. */
+const TOKENS = /[[\]{}]|"[^"\\\n]*(?:\\.[^"\\\n]*)*"?|\/\/.*|\/\*[\s\S]*?(?:\*\/|$)/g;
+
+/** The line on which a JSON text is nested too deep to parse. */
+export function jsonLineTooDeep(text: string): number | null {
+  const offset = bracketNestedTooDeep(text, TOKENS);
+  return offset === null ? null : lineIn(text, offset);
+}
+
 /** Parses a JSON file that people edit. Comments and trailing commas are allowed, and an empty file is `{}`. */
 export function parseJsonTree(file: string, text: string): Node {
+  const line = jsonLineTooDeep(text);
+  if (line) throw new InputError([{ file, line, cause: tooDeep('its lists or objects') }]);
   const errors: ParseError[] = [];
   const tree = parseTree(text, errors, { allowTrailingComma: true, allowEmptyContent: true }) ?? EMPTY;
   // After a syntax error the parser only guesses, so the later ones may not be real.

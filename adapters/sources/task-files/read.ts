@@ -3,6 +3,7 @@ import { dirname, join, resolve } from 'node:path';
 import { parse as parseJson } from 'jsonc-parser';
 import { InputError } from '../../../domain/base/errors.js';
 import { listed } from '../../../domain/base/text.js';
+import { jsonLineTooDeep } from '../../../domain/config/json-file.js';
 import type { Inventory } from '../../../domain/sources/common/inventory.js';
 import type { SourceContent } from '../../../domain/sources/common/source-row.js';
 import { planAdvice } from '../../../domain/sources/plan-document/table.js';
@@ -21,7 +22,7 @@ const SPECS = [
 /** Task Master keeps its current tag in `.taskmaster/state.json`, one folder above its tasks. */
 async function currentTag(root: string, path: string): Promise<string | undefined> {
   const state = await readTextFile(root, join(dirname(path), '..', 'state.json')).catch(() => '');
-  return parseJson(state)?.currentTag;
+  return jsonLineTooDeep(state) ? undefined : parseJson(state)?.currentTag;
 }
 
 /** The source that a file is, if it is a checklist or Task Master's. */

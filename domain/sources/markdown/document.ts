@@ -7,6 +7,7 @@ import { fromMarkdown } from 'mdast-util-from-markdown';
 import { gfmTableFromMarkdown } from 'mdast-util-gfm-table';
 import { gfmTable } from 'micromark-extension-gfm-table';
 import { InputError } from '../../base/errors.js';
+import { lineNestedTooDeep, tooDeep } from '../../base/nesting.js';
 import { oneLine, splitLines, withUnixLineEnds } from '../../base/text.js';
 import { MAX_ROWS } from '../../task/plan-row.js';
 import { isTooLong, TABLE_TOO_LONG, TOO_LONG } from '../common/source-row.js';
@@ -38,10 +39,16 @@ function withoutInlineMarks(text: string): string {
   );
 }
 
+/** A long run of `>`, as in a pasted log, is one quote and not a hundred. */
+const withoutRulers = (text: string): string => text.replace(/>{10,}/g, (run) => '>'.padEnd(run.length, 'x'));
+
 /** The nodes give structure and positions only: their text has had its inline marks replaced. */
 function parseBlocks(text: string, without: string[] = []): RootContent[] {
   const extensions = [gfmTable(), { disable: { null: [...INLINE, ...without] } }];
-  return fromMarkdown(withoutInlineMarks(text), { extensions, mdastExtensions: [gfmTableFromMarkdown()] }).children;
+  return fromMarkdown(withoutInlineMarks(withoutRulers(text)), {
+    extensions,
+    mdastExtensions: [gfmTableFromMarkdown()],
+  }).children;
 }
 
 function regularised(original: string): string {
@@ -74,10 +81,9 @@ function refuseHugeSection(file: string, text: string): void {
   }
 }
 
-/** The parser takes seconds over a line that is nested 200 deep, and reading its lists would overflow the stack. */
 function refuseDeepNesting(file: string, text: string): void {
-  const line = text.split('\n').findIndex((row) => /^(\s*(>|([-*+]|\d+[.)])(?=\s))){200}/.test(row.slice(0, 2000))) + 1;
-  if (line > 0) throw new InputError([{ file, line, cause: 'its lists or quotes are nested too deeply to read.' }]);
+  const line = lineNestedTooDeep(withoutRulers(text));
+  if (line) throw new InputError([{ file, line, cause: tooDeep('its lists or quotes') }]);
 }
 
 /** `without` names the parser's constructs that are not to be recognised. */

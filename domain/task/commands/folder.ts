@@ -1,8 +1,11 @@
 import { parse as parseJson } from 'jsonc-parser';
 import { parse as parseToml } from 'smol-toml';
 import { parse as parseYaml } from 'yaml';
+import { messageOf } from '../../base/errors.js';
 import { compileGlob, globsMeet, literalGlob } from '../../base/glob.js';
+import { tooDeep } from '../../base/nesting.js';
 import { withUnixLineEnds } from '../../base/text.js';
+import { jsonLineTooDeep } from '../../config/json-file.js';
 import { isPlain, joinPath } from './paths.js';
 
 /** A folder of a checkout, without its ignored files: a row's checkout would not have those. */
@@ -40,10 +43,19 @@ export function filesLike(folder: Folder, pattern: string): string[] {
   return folder.files.filter((file) => globsMeet(glob, literalGlob(file)));
 }
 
+function parseShallowYaml(text: string): unknown {
+  try {
+    return parseYaml(text, { merge: true, uniqueKeys: false, logLevel: 'error' });
+  } catch (error) {
+    throw /call stack/.test(messageOf(error)) ? new Error(tooDeep('its lists or tables')) : error;
+  }
+}
+
 /** Parses JSON, TOML or YAML, by the name's ending. Throws if the text is broken. */
 export function parseData(name: string, text: string): unknown {
   if (name.endsWith('.toml')) return parseToml(text, { integersAsBigInt: 'asNeeded' });
-  if (!/\.jsonc?$/.test(name)) return parseYaml(text, { merge: true, uniqueKeys: false, logLevel: 'error' });
+  if (!/\.jsonc?$/.test(name)) return parseShallowYaml(text);
+  if (jsonLineTooDeep(text)) throw new Error(tooDeep('its lists or objects'));
   const errors: Parameters<typeof parseJson>[1] = [];
   const value = parseJson(text, errors, { allowTrailingComma: true, allowEmptyContent: true });
   if (errors[0]) throw new Error(`it is not JSON, at line ${text.slice(0, errors[0].offset).split('\n').length}`);

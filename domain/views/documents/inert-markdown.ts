@@ -4,9 +4,20 @@ import { gfmFromMarkdown } from 'mdast-util-gfm';
 import { gfm } from 'micromark-extension-gfm';
 import { defused } from '../../base/defuse.js';
 import { paragraph } from '../../base/markdown.js';
+import { bracketNestedTooDeep, lineNestedTooDeep } from '../../base/nesting.js';
 import { printable } from '../../base/text.js';
 
-const parse = (text: string): Root => fromMarkdown(text, { extensions: [gfm()], mdastExtensions: [gfmFromMarkdown()] });
+/** Emphasis has no say in what is code, and takes seconds to parse where it is nested deeply. */
+const WITHOUT_EMPHASIS = { disable: { null: ['attention', 'strikethrough'] } };
+
+const parse = (text: string): Root =>
+  fromMarkdown(text, { extensions: [gfm(), WITHOUT_EMPHASIS], mdastExtensions: [gfmFromMarkdown()] });
+
+const isTooDeep = (text: string): boolean =>
+  lineNestedTooDeep(text) !== null || bracketNestedTooDeep(text, /\\.|[[\]]/g) !== null;
+
+/** The text as one line, in which nothing is markup. */
+const asPlainText = (text: string): string => defused(paragraph(text).replace(/^(\d*)([-+.)])(?= )/, '$1\\$2'));
 const rangeOf = ({ position }: Nodes): [number, number] => [position?.start.offset ?? 0, position?.end.offset ?? 0];
 
 function codeIn(node: Nodes): [number, number][] {
@@ -30,6 +41,7 @@ const MOST_PASSES = 5;
 /** Makes an agent's Markdown safe to post: outside code, it then mentions nobody, closes no issue and loads nothing. */
 export function inertMarkdown(given: string): string {
   let text = printable(given).trim();
+  if (isTooDeep(text)) return asPlainText(given);
   // Escaping HTML changes what counts as code inside it.
   for (let pass = 0; pass < MOST_PASSES; pass++) {
     const escaped = outsideCode(text, (prose) => prose.replace(LIVE, '\\$1'));
@@ -42,7 +54,7 @@ export function inertMarkdown(given: string): string {
     const closing = last?.type === 'code' ? `\n${/^ *(`+|~+)/.exec(text.slice(rangeOf(last)[0]))?.[1] ?? ''}` : '';
     return outsideCode(text + closing, defused);
   }
-  return defused(paragraph(given));
+  return asPlainText(given);
 }
 
 const wordsIn = (text: string): number => text.match(/\S+/g)?.length ?? 0;
