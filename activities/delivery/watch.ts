@@ -34,10 +34,10 @@ interface PollState {
   wave: Spine;
   readings: TimedReading[];
   updates: LiveUpdates;
+  pollers: Map<Forge, PullRequestPoller>;
 }
 
 const calls = new Map<string, { key: string; state: PollState; replaced: AbortController }>();
-const pollers = new WeakMap<Forge, PullRequestPoller>();
 
 /** The next call comes at once, unless the wave has closed. */
 const KEEP_STATE_MS = 10_000;
@@ -60,7 +60,7 @@ function watchedIn(updates: LiveUpdates, repo: string): WatchedPullRequest[] {
   });
 }
 
-async function pollerOf(root: string, config: Config): Promise<PullRequestPoller> {
+async function pollerOf({ pollers }: PollState, root: string, config: Config): Promise<PullRequestPoller> {
   const forge = (await openRemote(root, config))?.forge;
   if (!forge) throw new WaveError('host.kind no longer names a forge.');
   const poller = pollers.get(forge) ?? new PullRequestPoller(forge);
@@ -79,7 +79,7 @@ async function firstState(
   if (replies) configs.unshift([null, replies]);
   const wave = (await readSpine(client, project, name)) as Spine;
   const readings = configs.map(([repo, config]) => ({ repo, config, dueAt: 0, faults: 0 }));
-  return { wave, readings, updates: new LiveUpdates(wave, runId) };
+  return { wave, readings, updates: new LiveUpdates(wave, runId), pollers: new Map() };
 }
 
 /** Polls until something has happened to one of the wave's PRs, or a reading has failed. */
@@ -110,7 +110,7 @@ export async function watchPullRequestsAndReplies(
     state.updates.catchUp(tail.events);
     if (!tail.live) tail = new HistoryTail(client, execution);
     const watched = watchedIn(state.updates, repo).map((item) => ({ ...item, audience: config.host }));
-    return watched.length ? (await pollerOf(resolve(root, repo), config)).round(watched, roundBegan) : [];
+    return watched.length ? (await pollerOf(state, resolve(root, repo), config)).round(watched, roundBegan) : [];
   }
 
   try {

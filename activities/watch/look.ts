@@ -166,6 +166,9 @@ class Watcher {
 
 const watchers = new Map<string, Watcher>();
 
+/** The next look comes well within this time, unless the watch has ended. */
+const KEEP_WATCHER_MS = 60_000;
+
 /** Polls until the waves or the tracker have changed, so an idle night adds nothing to the watch's history. */
 export function lookForIssues(context: HostContext, input: WatchInput): Promise<WatchLook | null> {
   const { name } = input.identity;
@@ -176,7 +179,7 @@ export function lookForIssues(context: HostContext, input: WatchInput): Promise<
   const replaced = new AbortController();
   watcher.replaced = replaced;
   const ended = AbortSignal.any([activityWatch().signal, replaced.signal]);
-  return oneAtATime(`watch:${name}`, () => watcher.awaitChange(input, ended)).catch((error) =>
-    replaced.signal.aborted ? null : Promise.reject(error),
-  );
+  return oneAtATime(`watch:${name}`, () => watcher.awaitChange(input, ended))
+    .catch((error) => (replaced.signal.aborted ? null : Promise.reject(error)))
+    .finally(() => setTimeout(() => watcher.replaced === replaced && watchers.delete(name), KEEP_WATCHER_MS).unref());
 }

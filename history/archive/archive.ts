@@ -8,7 +8,8 @@ import { join } from 'node:path';
 import type { Client } from '@temporalio/client';
 import { scribeSpine } from '../../adapters/project/scribe.js';
 import { thisBuild } from '../../adapters/system/build.js';
-import { loadJson, saveJson } from '../../adapters/system/files.js';
+import { checkoutHome } from '../../adapters/system/checkout-identity.js';
+import { loadJson, modifiedAt, saveJson } from '../../adapters/system/files.js';
 import { needsUpgrade } from '../../domain/base/build.js';
 import { WaveError } from '../../domain/base/errors.js';
 import { JOURNAL_VERSION } from '../../domain/base/journal.js';
@@ -17,7 +18,7 @@ import type { InheritedDisclosure } from '../../domain/series/watch/state.js';
 import { ARCHIVE, spinePath, waveFolder } from '../../domain/views/documents/paths.js';
 import type { Spine } from '../../domain/wave/spine.js';
 import { fetchHistories, foldHistories, type Histories, loadHistories, saveHistories } from '../journals/histories.js';
-import { saveDispositions, stillOpen, withDispositions } from './dispositions.js';
+import { hasOpenDisclosures, saveDispositions, stillOpen, withDispositions } from './dispositions.js';
 
 /** The manifest is written last, so an archive that has one is whole. */
 const MANIFEST = 'archive.json';
@@ -62,10 +63,24 @@ export async function archivedNames(root: string): Promise<string[]> {
   return names.filter((name) => isArchived(root, name));
 }
 
+/**
+ * The archives that had open disclosures when the latest was added. A watch's status is read every second for weeks,
+ * so the archives are gone through only after their folder has changed.
+ */
+async function archivesWithDisclosures(root: string): Promise<string[]> {
+  const [changed, index] = [modifiedAt(join(root, ARCHIVE)), join(checkoutHome(root), 'disclosing-archives.json')];
+  if (!changed) return [];
+  const known = await loadJson<{ changed: number; names: string[] }>(index);
+  if (known?.changed === changed) return known.names;
+  const names = (await readdir(join(root, ARCHIVE))).filter((name) => hasOpenDisclosures(folderOf(root, name)));
+  await saveJson(index, { changed, names });
+  return names;
+}
+
 /** The open disclosures of the closed waves of one watch, or of all. Oldest first. */
 export async function inheritedDisclosures(root: string, watch?: string): Promise<InheritedDisclosure[]> {
-  const names = (await archivedNames(root))
-    .filter((name) => watch === undefined || name.replace(/\.\d+$/, '') === watch)
+  const names = (await archivesWithDisclosures(root))
+    .filter((name) => (watch === undefined || name.replace(/\.\d+$/, '') === watch) && isArchived(root, name))
     .sort(naturalOrder);
   return (await Promise.all(names.map((name) => stillOpen(folderOf(root, name))))).flat();
 }

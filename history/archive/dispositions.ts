@@ -1,6 +1,7 @@
 // A watch's wave closes itself with disclosures open. The wave's history has ended by then, so what a person
 // later decides about them is kept in a file of its archive.
 
+import { existsSync } from 'node:fs';
 import { rm } from 'node:fs/promises';
 import { join } from 'node:path';
 import { loadJson, saveJson } from '../../adapters/system/files.js';
@@ -36,6 +37,8 @@ export async function saveDispositions(folder: string, spine: Spine, more: Dispo
   );
   await (open.length ? saveJson(join(folder, STILL_OPEN), open) : rm(join(folder, STILL_OPEN), { force: true }));
 }
+
+export const hasOpenDisclosures = (folder: string): boolean => existsSync(join(folder, STILL_OPEN));
 
 export const stillOpen = async (folder: string): Promise<InheritedDisclosure[]> =>
   (await loadJson<InheritedDisclosure[]>(join(folder, STILL_OPEN))) ?? [];

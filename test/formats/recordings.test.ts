@@ -1,10 +1,11 @@
-import { mkdtempSync, rmSync } from 'node:fs';
+import { cpSync, mkdtempSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { defaultPayloadConverter } from '@temporalio/common';
-import { expect, onTestFinished, test } from 'vitest';
+import { expect, onTestFinished, test, vi } from 'vitest';
 import { replayTrace } from '../../client/read/trace.js';
 import { JOURNAL_VERSION } from '../../domain/base/journal.js';
+import { ARCHIVE } from '../../domain/views/documents/paths.js';
 import { archivedNames, inheritedDisclosures, readArchive } from '../../history/archive/archive.js';
 import { journalOf } from '../../history/journals/journal.js';
 import { foldOf, runsIn, waveFold } from './fold.js';
@@ -17,6 +18,7 @@ const inEachFormat = (namesOf: (format: number) => string[]) =>
 function repositoryOf(format: number, name: string) {
   const root = mkdtempSync(join(tmpdir(), 'wave-test-'));
   onTestFinished(() => rmSync(root, { recursive: true }));
+  vi.stubEnv('WAVE_HOME', join(root, 'state'));
   unpackFiles(format, name, root);
   return root;
 }
@@ -35,9 +37,11 @@ test.each(inEachFormat(namesWithFiles))('the archive of format %i in %s opens wh
 });
 
 test("a disclosure that a watch's archive of format 2 left open is still open", async () => {
-  expect(await inheritedDisclosures(repositoryOf(2, 'watch'))).toMatchObject([
-    { wave: 'watch.1', text: 'I chose blue.' },
-  ]);
+  const root = repositoryOf(2, 'watch');
+  for (const _ of ['listed', 'remembered'])
+    expect(await inheritedDisclosures(root)).toMatchObject([{ wave: 'watch.1', text: 'I chose blue.' }]);
+  cpSync(join(root, ARCHIVE, 'watch.1'), join(root, ARCHIVE, 'watch.9'), { recursive: true });
+  expect(await inheritedDisclosures(root, 'watch')).toHaveLength(2);
 });
 
 test.each(inEachFormat(namesWithFiles).filter(([, name]) => name === 'archive-and-trace'))(

@@ -28,7 +28,7 @@ interface LastLook {
   roundsLeft: number;
 }
 
-/** Looks closely only at the PRs that have changed or whose turn it is, so that a round is usually one request. */
+/** Follows one wave's PRs, and looks closely only at those that have changed or whose turn it is. */
 export class PullRequestPoller {
   private readonly looks = new Map<number, LastLook>();
 
@@ -36,6 +36,8 @@ export class PullRequestPoller {
 
   /** If the changed PRs have been listed since `began`, the round does not list them again. */
   async round(watched: readonly WatchedPullRequest[], began?: number): Promise<RowEvent[]> {
+    const numbers = new Set(watched.map(({ pr }) => numberOf(pr)));
+    for (const number of this.looks.keys()) if (!numbers.has(number)) this.looks.delete(number);
     const stamps = await recentChanges(this.forge, began);
     const events: RowEvent[] = [];
     for (const item of watched) {

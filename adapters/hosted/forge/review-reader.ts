@@ -1,3 +1,4 @@
+import { LRUCache } from 'lru-cache';
 import type { Reply } from '../../../domain/row/remarks.js';
 import type { PullRequest } from '../../../domain/task/evidence.js';
 import { type Forge, numberOf } from './forge.js';
@@ -51,10 +52,13 @@ class ReviewReader {
   }
 }
 
-const readers = new WeakMap<Forge, Map<string, ReviewReader>>();
+/** A wave that has closed asks no more, and its reader is then dropped. A new reader only costs a few requests. */
+const UNUSED_MS = 60 * 60_000;
+
+const readers = new WeakMap<Forge, LRUCache<string, ReviewReader>>();
 
 export function reviewReaderOf(forge: Forge, { wave, run }: { wave: string; run: string }): ReviewReader {
-  const own = readers.get(forge) ?? new Map<string, ReviewReader>();
+  const own = readers.get(forge) ?? new LRUCache({ ttl: UNUSED_MS, ttlAutopurge: true });
   const reader = own.get(`${wave} ${run}`) ?? new ReviewReader(forge);
   readers.set(forge, own.set(`${wave} ${run}`, reader));
   return reader;

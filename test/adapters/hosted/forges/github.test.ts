@@ -274,6 +274,12 @@ test('an idle PR is looked at ever more rarely, and a change is seen in the next
   expect(log.filter(({ line }) => line.endsWith(`/pulls/${pr.number}`))).toHaveLength(6);
   expect(log.filter(({ status }) => status !== 304).length).toBeLessThanOrEqual(8);
 
+  // A PR that is no longer watched is forgotten, so it is looked at as a new one.
+  await poller.round([]);
+  const forgotten = github.wire.log.length;
+  await poller.round(watching(pr));
+  expect(github.wire.log.slice(forgotten).filter(({ line }) => line.endsWith(`/pulls/${pr.number}`))).toHaveLength(1);
+
   await github.review(pr.number, 'colleague', 'object');
   for (const _ of [1, 2])
     expect(await poller.round(watching(pr))).toMatchObject([{ event: { kind: 'changes-requested' } }]);
