@@ -2,7 +2,7 @@ import { mkdir, rename, writeFile } from 'node:fs/promises';
 import { basename, dirname, join } from 'node:path';
 import { asWaveError, InputError, messageOf, WaveError } from '../../domain/base/errors.js';
 import { blocks, inline } from '../../domain/base/markdown.js';
-import { slug } from '../../domain/base/text.js';
+import { slugOfWords } from '../../domain/base/text.js';
 import type { StoreConfig } from '../../domain/config/store.js';
 import type { Completion } from '../../domain/row/completion.js';
 import { isTooLong, TOO_LONG } from '../../domain/sources/common/source-row.js';
@@ -146,7 +146,7 @@ export const markdownSource = (root: string, store: StoreConfig): Source =>
       const last = (await listIssues(root, folder)).issues.at(-1)?.id ?? '00';
       const id = String(Number(last) + 1).padStart(last.length, '0');
       const text = blocks(`# ${inline(title)}`, '**Status:** needs-triage', body.trim().replace(/^/gm, '> '));
-      await writeFile(join(root, issueFolder(folder), `${id}-${slug(title) || 'task'}.md`), `${text}\n`, {
+      await writeFile(join(root, issueFolder(folder), `${id}-${slugOfWords(title) || 'task'}.md`), `${text}\n`, {
         flag: 'wx',
       });
       return id;

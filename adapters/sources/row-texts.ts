@@ -2,7 +2,7 @@ import { join } from 'node:path';
 import { WaveError } from '../../domain/base/errors.js';
 import type { Amendment } from '../../domain/row/ledger.js';
 import { withRewrites } from '../../domain/sources/task-files/task.js';
-import { isTaskFile, type Rewrite, type RowText, type SourceRef } from '../../domain/task/plan-row.js';
+import { isTaskFile, type Rewrite, type RowText, type SourceRef, TASK_IS_DONE } from '../../domain/task/plan-row.js';
 import { checkoutHome } from '../system/checkout-identity.js';
 import { loadJson, saveJson } from '../system/files.js';
 import { oneAtATime } from '../system/one-at-a-time.js';
@@ -34,7 +34,7 @@ async function currentText(root: string, source: SourceRef, { wave, row }: RowRe
   if (text.criteria.length > 0) return text;
   const kept = await atStart();
   if (!kept?.standsIn) throw new WaveError(`Row ${row} no longer has any acceptance criteria.`);
-  return { ...text, criteria: text.prose ? [text.prose] : kept.criteria };
+  return { ...text, criteria: [TASK_IS_DONE] };
 }
 
 const redacted = ({ body, criteria }: RowText): RowText => ({

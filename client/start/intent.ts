@@ -4,7 +4,7 @@ import type { Project } from '../../adapters/project/project.js';
 import { type PlanOptions, planWave, type WavePlan } from '../../adapters/sources/plan-wave.js';
 import { InputError, UsageError } from '../../domain/base/errors.js';
 import { namesRow, waveId } from '../../domain/base/ids.js';
-import { slug } from '../../domain/base/text.js';
+import { slugOfWords } from '../../domain/base/text.js';
 import { endingOf, isDropped } from '../../domain/row/record.js';
 import { isDelivered } from '../../domain/row/steps.js';
 import type { Narrowing } from '../../domain/sources/common/wave-plan.js';
@@ -107,7 +107,8 @@ export function defaultName({ title, source }: WavePlan): string {
   const now = new Date();
   const date = new Date(now.getTime() - now.getTimezoneOffset() * 60_000).toISOString().slice(0, 10);
   const topic =
-    slug(title.split(/[:—–]/)[0] ?? '', 24) || (source.kind === 'plan' ? slug(basename(source.path, '.md')) : '');
+    slugOfWords(title.split(/[:—–]/)[0] ?? '', 24) ||
+    (source.kind === 'plan' ? slugOfWords(basename(source.path, '.md')) : '');
   return `${date}-${topic || 'wave'}`;
 }
 

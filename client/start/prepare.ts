@@ -9,10 +9,11 @@ import { readTextFile } from '../../adapters/system/text-file.js';
 import type { PlannerResult } from '../../domain/agents/results.js';
 import { UsageError } from '../../domain/base/errors.js';
 import { namesRow } from '../../domain/base/ids.js';
-import { slug } from '../../domain/base/text.js';
+import { slugOfWords } from '../../domain/base/text.js';
 import { planFaults } from '../../domain/sources/plan-document/draft-faults.js';
 import { type Gaps, isSamePlan, issueAddition, planDocument } from '../../domain/sources/plan-document/drafts.js';
 import type { RowSpec } from '../../domain/task/plan-row.js';
+import { ORDINARY_RISK } from '../../domain/task/plan-row.js';
 import { requireSandbox } from '../preflight/sandbox.js';
 import { writeNewFiles } from '../session/new-files.js';
 import { refuseInsideRun } from '../session/operator.js';
@@ -77,7 +78,7 @@ function gapsOf(plan: WavePlan, { id, files, risk }: RowSpec): Gaps {
     files: files.length === 0,
     criteria: !text?.criteria.length || text.standsIn === true,
     blockers: plan.declared[id]?.length === 0,
-    risk: risk === 'isolated-refactor',
+    risk: risk === ORDINARY_RISK,
   };
 }
 
@@ -127,7 +128,7 @@ async function prepareIssues(project: Project, issues: string[], options: Prepar
 
 /** The first name that is free, or that holds this plan already: a repeat must not become a second wave. */
 async function pathFor(root: string, title: string, text: string): Promise<{ path: string; isThere?: boolean }> {
-  const stem = `PLAN-${slug(title) || 'new'}`;
+  const stem = `PLAN-${slugOfWords(title) || 'new'}`;
   for (let number = 0; ; number++) {
     const path = join(root, ['PLAN.md', `${stem}.md`][number] ?? `${stem}-${number}.md`);
     if (!existsSync(path)) return { path };

@@ -35,6 +35,12 @@ export function slug(text: string, limit = 40): string {
     .replace(/^-|-$/g, '');
 }
 
+/** A slug for people to read, which ends with a whole word unless its first word is too long. */
+export function slugOfWords(text: string, limit = 40): string {
+  const longer = slug(text, limit + 2);
+  return longer.length <= limit ? longer : slug(longer.slice(0, limit + 1).replace(/-[^-]*$/, ''), limit);
+}
+
 export function count(amount: number, noun: string, plural = `${noun}s`): string {
   return `${amount} ${amount === 1 ? noun : plural}`;
 }

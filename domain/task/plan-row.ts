@@ -15,6 +15,11 @@ export const MAX_PATH_LENGTH = 1000;
 export const Risk = z.enum(['mechanical', 'isolated-refactor', 'cross-feature-refactor', 'public-API-change']);
 export type Risk = z.infer<typeof Risk>;
 
+/** The risk of a row that states none. Such a row may well be a new feature, so people are not shown this name. */
+export const ORDINARY_RISK: Risk = 'isolated-refactor';
+
+export const shownRisk = (risk: Risk): string => (risk === ORDINARY_RISK ? '' : risk);
+
 /** The kinds of task file that have no table of Wave's. */
 const TaskFormat = z.enum(['checklist', 'numbered', 'task-master']);
 
@@ -102,18 +107,24 @@ export function sourceOfRow(wave: { source: SourceRef }, { id, source = wave.sou
 export interface RowText {
   body: string;
   criteria: string[];
-  /** What an issue that lists no criteria says, besides its labels, comments and recorded answers. */
-  prose?: string;
-  /** The source lists no criteria, so the row's text stands in for them. */
+  /** An issue that lists no criteria says something, besides its labels, comments and recorded answers. */
+  hasProse?: boolean;
+  /** The source lists no criteria, so `TASK_IS_DONE` stands in for them. */
   standsIn?: true;
   /** Tells this task from another to which the source later gives the same id. */
   traits?: string[];
 }
 
-/** A row that lists no criteria is judged by its text, or failing that by its title. */
-export function asWritten({ body, criteria, prose }: RowText, { id, title }: Pick<RowSpec, 'id' | 'title'>): RowText {
-  const standIn = prose || (title === id ? '' : title);
-  return criteria.length > 0 || !standIn ? { body, criteria } : { body, criteria: [standIn], standsIn: true };
+/** The task's own words would not do as a criterion: a bug report's say what is wrong. */
+export const TASK_IS_DONE = 'The task is done: what it asks for is there, and any fault that it reports is gone';
+
+/** A row that lists no criteria is judged by its text or its title, if it has either. */
+export function asWritten(
+  { body, criteria, hasProse }: RowText,
+  { id, title }: Pick<RowSpec, 'id' | 'title'>,
+): RowText {
+  const needsStandIn = criteria.length === 0 && (hasProse || title !== id);
+  return needsStandIn ? { body, criteria: [TASK_IS_DONE], standsIn: true } : { body, criteria };
 }
 
 /** A checklist, or one tag of Task Master's file. */

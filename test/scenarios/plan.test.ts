@@ -21,7 +21,7 @@ describe('wave plan', () => {
     });
     const { exitCode, stdout, stderr } = await box.run(['plan', '../PLAN.md'], { cwd: join(box.root, 'src') });
     expect([exitCode, stderr]).toEqual([0, expect.stringContaining('Did you mean "parallel"?')]);
-    expect(stdout).toMatch(/L3 +Reminders +isolated-refactor +after L1 and L2/);
+    expect(stdout).toMatch(/L3 +Reminders +after L1 and L2/);
     expect((await box.json('plan')).value).toMatchObject({
       source: { kind: 'plan', path: 'PLAN.md' },
       rows: [{ id: 'L1', waitsOn: ['L0'], ready: true, problems: [] }, { id: 'L2' }, { id: 'L3' }],

@@ -1,5 +1,5 @@
 import { WaveError } from '../../../domain/base/errors.js';
-import { slug } from '../../../domain/base/text.js';
+import { slugOfWords } from '../../../domain/base/text.js';
 import type { Base } from '../../../domain/row/delivery.js';
 import { someFiles } from '../../../domain/task/evidence.js';
 import { git } from '../../git/git.js';
@@ -54,7 +54,7 @@ export async function claimBranch(
   { job: { spec }, start, bases: builtOn, freshFrom }: BranchRequest,
 ): Promise<BranchClaim> {
   const { root, refs } = workspace.place;
-  const wanted = `wave/${[spec.id, slug(await withoutSecrets(spec.title))].filter(Boolean).join('-')}`;
+  const wanted = `wave/${[spec.id, slugOfWords(await withoutSecrets(spec.title))].filter(Boolean).join('-')}`;
   const claims = `${refs}/anchor/`;
   const tip = freshFrom ? [{ row: 'default', head: await baseTip(workspace, freshFrom), edition: 0 }] : [];
   const upstream = tip.map(({ head }) => head);

@@ -1,7 +1,9 @@
+import { compact } from 'es-toolkit';
 import { count, listed, oneLine } from '../../../domain/base/text.js';
 import type { WavePlan } from '../../../domain/sources/common/wave-plan.js';
 import { predecessors } from '../../../domain/task/order.js';
 import type { Gate, RowSpec } from '../../../domain/task/plan-row.js';
+import { shownRisk } from '../../../domain/task/plan-row.js';
 import { aligned, clipToWidth } from './columns.js';
 
 const MOST_CONFLICTS = 30;
@@ -40,7 +42,11 @@ function conflictLines(plan: WavePlan): string[] {
 export function renderPlan(plan: WavePlan): string {
   const part = (heading: string, lines: readonly string[]): string =>
     lines.length > 0 ? [heading, ...lines].join('\n') : '';
-  const rows = plan.rows.map((row) => [row.id, clipToWidth(row.title, 50), row.risk, timing(plan, row)]);
+  const rows = plan.rows.map((row) => [
+    row.id,
+    clipToWidth(row.title, 50),
+    compact([shownRisk(row.risk), timing(plan, row)]).join('; '),
+  ]);
   const gates = plan.gates.map(({ row, result, detail }) => [RESULTS[result], `${row} ${detail}`]);
   return [
     plan.nothingToRun ?? part(`${oneLine(plan.title)}: ${count(rows.length, 'row')}\n`, aligned(rows)),

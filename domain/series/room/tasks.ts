@@ -3,6 +3,7 @@ import { blocks, bullets, fence, textList } from '../../base/markdown.js';
 import { clip, listed } from '../../base/text.js';
 import type { Part } from '../../task/part.js';
 import type { RowSpec, RowText } from '../../task/plan-row.js';
+import { ORDINARY_RISK } from '../../task/plan-row.js';
 import { type AgendaItem, rolesNamed } from './agenda.js';
 import { challengeLines, decisionLine } from './documents.js';
 import { type RoomRole, roomFolder, type WarRoom } from './input.js';
@@ -29,7 +30,7 @@ export interface RoomTask {
 function task(id: string, title: string, files: string[], part: Part, text: RowText): RoomTask {
   const plain = { forbidden: [], waitsOn: [], overlaps: [], gate: null, checks: [], specs: [], reservedIds: null };
   const tier = part.role === 'chaos' || part.role === 'consolidator' ? 'heavy' : 'standard';
-  return { spec: { id, title, files, ...plain, risk: 'isolated-refactor', worker: 'background', tier, part }, text };
+  return { spec: { id, title, files, ...plain, risk: ORDINARY_RISK, worker: 'background', tier, part }, text };
 }
 
 const folderOf = ({ name }: WarRoom, role: string): string => `${roomFolder(name)}/agents/${role.toLowerCase()}/`;

@@ -4,7 +4,7 @@ import { expandBraces, isLiteral, MAX_ALTERNATIVES } from '../../base/glob.js';
 import { clip, keyOf, listed } from '../../base/text.js';
 import type { Config } from '../../config/config.js';
 import { expectedChecks } from '../../task/check-commands.js';
-import { asWritten, MAX_PATH_LENGTH, Risk, type RowSpec } from '../../task/plan-row.js';
+import { asWritten, MAX_PATH_LENGTH, ORDINARY_RISK, Risk, type RowSpec } from '../../task/plan-row.js';
 import type { Inventory } from './inventory.js';
 import {
   fail,
@@ -122,7 +122,7 @@ function completeness(row: SourceRow): GateFinding[] {
 export function judgeRow(row: SourceRow, config: Config, inventory: Inventory | null): JudgedRow {
   const findings = [...row.findings, ...completeness(row)];
   const humans = [...HUMAN_WORKERS, ...config.humanWorkers];
-  const risk = choose('risk', row.risk, Risk.options, findings) ?? 'isolated-refactor';
+  const risk = choose('risk', row.risk, Risk.options, findings) ?? ORDINARY_RISK;
   const worker = choose('worker', row.worker, [...AGENT_WORKERS, ...humans], findings) ?? 'background';
   const files = soundEntries(row.files, inventory, findings);
   const acts = [row.external, humans.includes(worker) ? (row.needs ?? row.title) : null].filter(Boolean);

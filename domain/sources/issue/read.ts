@@ -108,16 +108,13 @@ function misplacedLabels({ document, header, labels }: IssueLayout): GateFinding
     });
 }
 
-/** The brief holds the whole text in any case, so the criterion need not double a long one. */
-const MOST_PROSE = 4000;
-
 export function issueText({ document, title, criteria }: IssueLayout): RowText {
   const { start, end } = title ? spanOf(title) : { start: 0, end: 0 };
   const body = tidy(document.original.slice(0, start) + document.original.slice(end));
   if (criteria.length > 0) return { body, criteria: criteria.map((criterion) => criterion.text) };
   const nodes = document.nodes.filter((node) => node !== title);
   const prose = proseText(document, proseOf(document, readLabels(linesOf(document, nodes)).rest));
-  return { body, criteria: [], prose: clip(prose, MOST_PROSE) };
+  return { body, criteria: [], hasProse: prose !== '' };
 }
 
 /** An issue never supplies a command: its text can come from anyone. */

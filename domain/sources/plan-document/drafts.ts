@@ -4,6 +4,7 @@ import type { DraftRow, PlannerResult } from '../../agents/results.js';
 import { defused } from '../../base/defuse.js';
 import { blocks, bullets, fence, paragraph, table } from '../../base/markdown.js';
 import { oneLine, printable } from '../../base/text.js';
+import { shownRisk } from '../../task/plan-row.js';
 
 /** What an issue lacks, of the parts that a planner drafts. */
 export interface Gaps {
@@ -21,7 +22,7 @@ export function issueAddition(draft: DraftRow, gaps: Gaps): string {
   const blockers = draft.waitsOn.map((id) => (/^\d+$/.test(id) ? `#${id}` : id));
   return blocks(
     gaps.files && blocks('## Files', bullets(draft.files.map(code))),
-    gaps.risk && blocks('## Risk', draft.risk),
+    gaps.risk && shownRisk(draft.risk) && blocks('## Risk', draft.risk),
     gaps.blockers && blockers.length > 0 && blocks('## Blocked by', bullets(blockers)),
     gaps.criteria && blocks('## Acceptance criteria', tasks(draft)),
   );
@@ -33,7 +34,10 @@ function planSection(draft: DraftRow): string {
     `## ${oneLine(draft.id)}: ${oneLine(draft.title)}`,
     // Quoted, so that no line of it is read as a label, a heading or a criterion.
     description.replace(/^/gm, '> ').replace(/^> $/gm, description ? '>' : ''),
-    bullets([`**Owns:** ${draft.files.map(code).join(', ')}`, `**Risk:** ${draft.risk}`]),
+    bullets([
+      `**Owns:** ${draft.files.map(code).join(', ')}`,
+      ...(shownRisk(draft.risk) ? [`**Risk:** ${draft.risk}`] : []),
+    ]),
     draft.check?.trim() && blocks('**Check:**', fence(printable(draft.check).trim(), 'sh')),
     tasks(draft),
   );

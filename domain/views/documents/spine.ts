@@ -4,6 +4,7 @@ import { blocks, inline, section, table, textList } from '../../base/markdown.js
 import type { Run } from '../../row/ledger.js';
 import { landedOf, type RowRecord, stopOf } from '../../row/record.js';
 import { findConflicts } from '../../task/conflicts.js';
+import { shownRisk } from '../../task/plan-row.js';
 import { passedOver, type Spine } from '../../wave/spine.js';
 import { describeRecord } from './coordination.js';
 import { describeRuling } from './pull-request.js';
@@ -40,7 +41,7 @@ export function renderSpine(spine: Spine): string {
     spec.id,
     spec.title,
     spec.worker,
-    spec.risk,
+    shownRisk(spec.risk),
     row.runs.findLast(({ role }) => role === 'reviewer')?.agent.executor ?? '',
     row.delivery?.pr?.url ?? '',
     row.state,

@@ -9,6 +9,7 @@ import { layOutIssue, readIssue } from '../../../domain/sources/issue/read.js';
 import { planFaults } from '../../../domain/sources/plan-document/draft-faults.js';
 import { expectedChecks } from '../../../domain/task/check-commands.js';
 import { judgeOwnership } from '../../../domain/task/ownership.js';
+import { TASK_IS_DONE } from '../../../domain/task/plan-row.js';
 import { planText, waveOf } from './examples.js';
 
 const sharing = (...ids: string[]) => ids.map((id) => ({ id, owns: 'src/all.ts' }));
@@ -24,16 +25,19 @@ describe('what a task must state', () => {
   const ordinary =
     '# 01 — Fines\n\n**Status:** ready-for-agent\n\nA late book costs nothing.\n\n## Steps\n\n- Return one\n';
 
-  it('runs an ordinary issue by its text', () => {
+  it('asks that an ordinary issue be resolved, and not that the fault it describes be there', () => {
     const wave = issueWave(ordinary);
     expect([failed(wave), wave.notes]).toEqual([[], []]);
-    expect(wave.texts['01'].criteria).toEqual(['A late book costs nothing.\n\n## Steps\n- Return one']);
+    expect(wave.texts['01']).toMatchObject({
+      body: expect.stringContaining('costs nothing'),
+      criteria: [TASK_IS_DONE],
+    });
   });
 
   it('falls back on the title, and refuses a task that says nothing', () => {
-    expect(issueWave('# 01 — Fines\n').texts['01'].criteria).toEqual(['Fines']);
+    expect(issueWave('# 01 — Fines\n').texts['01'].criteria).toEqual([TASK_IS_DONE]);
     const table = '| id | Waits on | state |\n|---|---|---|\n| A | - | not started |\n\n';
-    expect(waveOf(`${table}## A: Round up\n`).texts.A.criteria).toEqual(['Round up']);
+    expect(waveOf(`${table}## A: Round up\n`).texts.A.criteria).toEqual([TASK_IS_DONE]);
     expect(failed(waveOf(`${table}## A\n`))).toEqual(['criteria']);
   });
 
@@ -41,7 +45,8 @@ describe('what a task must state', () => {
     const issue = (text: string) => new IssueRow('01.md', text);
     const answered = issue(ordinary).answered({ question: 'How much?', answer: '0.20', date: '2026-03-01' });
     expect(answered).toContain('> **Question:** How much?\n>\n> **Answer (2026-03-01):** 0.20');
-    expect(issue(answered).text().prose).toBe(issue(ordinary).text().prose);
+    const bare = issue('# 01\n').answered({ question: 'How much?', answer: '0.20', date: '2026-03-01' });
+    expect([answered, bare].map((text) => issue(text).text().hasProse)).toEqual([true, false]);
     const rewrite = { criterion: 1, text: 'It costs 0.20', date: '2026-03-01' };
     const once = issue(answered).rewritten(rewrite);
     expect(issue(once).text().criteria).toEqual(['It costs 0.20 (rewritten 2026-03-01)']);
