@@ -23,7 +23,10 @@ const signalled = new Promise<RunEnd>((resolve) => {
 });
 
 // A tethered run is answered only when it is over, so until then the channel closes only if the asker has died.
-const orphaned = new Promise<RunEnd>((resolve) => process.on('disconnect', () => resolve({ kind: 'died' })));
+const orphaned = new Promise<RunEnd>((resolve) => {
+  if (!process.connected) resolve({ kind: 'died' });
+  process.on('disconnect', () => resolve({ kind: 'died' }));
+});
 
 /** Resolves once the agent has spent its allowance, or if its cost cannot be followed. */
 async function overspent({ dir, meter }: WrapperRequest, over: AbortSignal): Promise<RunEnd> {

@@ -5,6 +5,7 @@ import { type Project, withoutSandbox } from '../../adapters/project/project.js'
 import { openSource } from '../../adapters/sources/index.js';
 import { readMaterial } from '../../adapters/sources/material.js';
 import { planWave, type WavePlan } from '../../adapters/sources/plan-wave.js';
+import { step } from '../../adapters/system/steps.js';
 import { readTextFile } from '../../adapters/system/text-file.js';
 import type { PlannerResult } from '../../domain/agents/results.js';
 import { UsageError } from '../../domain/base/errors.js';
@@ -65,7 +66,9 @@ async function askPlanner(
   const project = withoutSandbox(given, { noSandbox: options.sandbox === false });
   await requireSandbox(project, options.progress);
   options.progress?.('An agent is studying the repository…');
-  return runPlanner(project, { ...work, flags: { executor, model, budgetUsd }, signal });
+  return step('The planner is at work', () =>
+    runPlanner(project, { ...work, flags: { executor, model, budgetUsd }, signal }),
+  );
 }
 
 async function agree({ confirm }: PrepareOptions, drafts: PreparedText[]): Promise<void> {

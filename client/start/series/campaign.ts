@@ -70,7 +70,10 @@ export async function startCampaign(project: Project, options: CampaignOptions =
       pending: plan.rows.map(({ id }) => id),
       land: true,
       base: null,
-      notes: ['It runs these rows wave after wave, and no others: a row that appears later needs a new yes.'],
+      notes: [
+        'It runs these rows wave after wave, and no others: a row that appears later needs a new yes.',
+        'Each wave starts from the default branch as it is by then.',
+      ],
     };
   });
 }
