@@ -90,18 +90,21 @@ test('a start that is called off in its trial leaves no process, but for a serve
 
 test('what was stated starts, starting again attaches, and Ctrl-C leaves the wave going', async () => {
   const box = await createWaveBox({ A: { worker: [{ sh: gate('go') }] } });
-  await box.write('../longer.md', planOf({ A: {}, B: {} }));
-  await box.configure({ worktree: { setup: [`cd ${box.root}; [ ! -e ../longer.md ] || mv ../longer.md PLAN.md`] } });
+  await box.configure({ worktree: { setup: [`until [ -e ${box.stage}/tried ]; do sleep 0.1; done`] } });
   const first = box.spawn(['start', 'PLAN.md', '--yes']);
   let said = '';
   first.stderr.on('data', (chunk) => {
     said += chunk;
   });
+  await until(() => said.includes('Running until'));
+  await box.write('PLAN.md', planOf({ A: {}, B: {} }));
+  box.open('tried');
+  await until(() => box.calls('A').length);
+  await box.write('PLAN.md', planOf({ A: {} }));
   await until(() => said.includes('A  working'));
   first.kill('SIGINT');
   expect((await first).stderr).toContain('The wave goes on');
 
-  await until(() => box.calls('A').length);
   await box.git('worktree', 'add', '../side');
   const { dir } = await loadRecord(listSeats(box.root).find((seat) => seat.endsWith('/worktree')));
   for (const cwd of [dir, join(box.root, '../side')]) {
