@@ -3,6 +3,7 @@ import { openTracker } from '../../../../adapters/hosted/open.js';
 import type { Source } from '../../../../adapters/sources/source.js';
 import { OutageError } from '../../../../domain/base/errors.js';
 import { Config } from '../../../../domain/config/config.js';
+import { TASK_IS_DONE } from '../../../../domain/task/plan-row.js';
 import { giteaRepository } from '../../../support/hosted/gitea.js';
 import { startGitHub } from '../../../support/hosted/github.js';
 import { startLinear } from '../../../support/hosted/linear.js';
@@ -66,7 +67,7 @@ describe.each(Object.keys(TRACKERS))('%s', (kind) => {
       { id: bare, files: [] },
     ]);
     expect(plan.texts[second]).toEqual(await source.readText(second));
-    expect(plan.texts[bare].criteria).toEqual([expect.stringContaining('It is broken')]);
+    expect(plan.texts[bare].criteria).toEqual([TASK_IS_DONE]);
     expect(plan.texts[second].criteria).toEqual(['It is there', 'It is fast']);
     expect(Object.fromEntries(plan.leftOut.map(({ id, why }) => [id, why]))).toMatchObject({
       [behind]: expect.stringContaining(`waits on ${unlabelled}`),
