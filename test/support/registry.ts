@@ -6,8 +6,8 @@ import { once } from 'node:events';
 import { createServer } from 'node:http';
 import { onTestFinished } from 'vitest';
 
-/** Any name is a package. These have dependencies. */
-const NEEDS = { left: ['deep'], middle: ['shared'], right: ['shared'], gone: ['deep'] };
+/** Any name is a package. These have dependencies. For npm's kin, `old` needs an earlier `left` than a row gets. */
+const NEEDS = { left: ['deep'], middle: ['shared'], right: ['shared'], gone: ['deep'], old: ['left'] };
 
 const PACK = `
 import io, json, sys, tarfile, zipfile, gzip
@@ -22,7 +22,7 @@ else:
 sys.stdout.buffer.write(out.getvalue())`;
 
 export async function startRegistry() {
-  const versions = ['1.0.0'];
+  const versions = ['0.1.0', '1.0.0'];
   const archives = new Map();
   const pack = (kind: string, files: object) => {
     const input = JSON.stringify(files);
@@ -35,7 +35,7 @@ export async function startRegistry() {
   const packageJson = (name: string, version: string) => ({
     name,
     version,
-    dependencies: Object.fromEntries(each(name, (other) => [other, '^1.0.0'])),
+    dependencies: Object.fromEntries(each(name, (other) => [other, name === 'old' ? '^0.1.0' : '^1.0.0'])),
   });
   const tarball = (name: string, version: string) =>
     pack('tar', { 'package/package.json': JSON.stringify(packageJson(name, version)) });
@@ -107,5 +107,5 @@ export async function startRegistry() {
   await once(server, 'listening');
   onTestFinished(() => void server.close().closeAllConnections());
   const url = `http://127.0.0.1:${server.address().port}`;
-  return { url, publish: (version: string) => versions.push(version) };
+  return { url, publish: () => versions.push('0.1.7', '1.7.0') };
 }

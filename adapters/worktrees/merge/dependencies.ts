@@ -40,15 +40,15 @@ async function readSides(
   root: string,
   commits: Sides<string>,
   path: string,
-): Promise<{ texts: Sides<string>; entry: string } | null> {
+): Promise<{ texts: Sides<string>; ours: TreeEntry } | null> {
   const entryIn = async (commit: string): Promise<TreeEntry | undefined> =>
-    (await listTree(root, commit, [path])).find(({ mode }) => mode === '100644');
+    (await listTree(root, commit, [path])).find(({ mode }) => mode.startsWith('100'));
   const [base, ours, theirs] = await Promise.all([commits.base, commits.ours, commits.theirs].map(entryIn));
   if (!ours || !theirs) return null;
   const read = async (id?: string): Promise<string> =>
     id ? (await runGit(root, ['cat-file', 'blob', id])).stdout : '';
   const texts = { base: await read(base?.id), ours: await read(ours.id), theirs: await read(theirs.id) };
-  return { texts, entry: `${ours.line}\0` };
+  return { texts, ours };
 }
 
 export async function draftDependencies(
@@ -65,20 +65,20 @@ export async function draftDependencies(
   if (!manifests.length && !lockFiles.length) return { merged: byGit, locks, drafted: byGit.tree };
 
   const commits = { base: await mergeBase(root, ours, theirs), ours, theirs };
-  const entryOf = async (path: string, input: string): Promise<string> =>
-    `100644 ${await git(root, ['hash-object', '-w', '--stdin'], { input })}\t${path}\0`;
+  const entryOf = async ({ mode, path }: TreeEntry, input: string): Promise<string> =>
+    `${mode} ${await git(root, ['hash-object', '-w', '--stdin'], { input })}\t${path}\0`;
   const settled = new Map<string, string>();
   for (const path of manifests) {
     const sides = await readSides(root, commits, path);
     const text = sides && mergeManifest(path, sides.texts);
-    if (text !== null) settled.set(path, await entryOf(path, text));
+    if (sides && text !== null) settled.set(path, await entryOf(sides.ours, text));
   }
   let drafts = '';
   for (const path of lockFiles) {
     const [sides, lock] = [await readSides(root, commits, path), lockFileAt(path)];
     if (!sides) continue;
     const text = lock?.draft?.(sides.texts);
-    drafts += text ? await entryOf(path, text) : sides.entry;
+    drafts += text ? await entryOf(sides.ours, text) : `${sides.ours.line}\0`;
     const command = lock?.command?.(sides.texts.ours, config.worktree.setup);
     locks.set(path, command && `cd ${shellWord(`./${posix.dirname(path)}`)} || exit; ${command}`);
   }

@@ -1,7 +1,9 @@
 // How each lock file is made again after a merge. A package manager keeps the versions that it finds in the file, so it
 // is given a draft with the entries of both sides. It then only has to mend how they fit together.
 
+import { attempt } from 'es-toolkit';
 import { fieldName, isLater, type MergeRules, mapSides, mergeOutlines, type Sides } from './merge-outlines.js';
+import { withLostVersions } from './npm-lock.js';
 import { bodyOf, type Part, readIndented, readJson, readToml } from './outline.js';
 
 interface LockFile {
@@ -25,7 +27,7 @@ const fieldOf = (entry: Part | undefined, name: string): string | undefined =>
 /** `a@1: {}` becomes `a@1:` when it gains a field. */
 const yamlKey = (part: Part): string => /^(.*?):(?: |$)/.exec(part.head)?.[1] ?? part.head;
 
-function byEntries({ read, lists, nameOf, keyOf }: Entries): LockFile['draft'] {
+function byEntries({ read, lists, nameOf, keyOf }: Entries): NonNullable<LockFile['draft']> {
   const plainKey = read === readIndented ? yamlKey : fieldName;
   const names = new WeakMap<Part[], Set<string>>();
   const rules: MergeRules = {
@@ -58,12 +60,17 @@ function byEntries({ read, lists, nameOf, keyOf }: Entries): LockFile['draft'] {
 /** The name in `"@scope/name@1.0.0"`. */
 const beforeVersion = (text = ''): string => /^["'/]*(@?[^@]*)/.exec(text)?.[1] ?? '';
 
+const npmEntries = byEntries({
+  read: readJson,
+  lists: /^\n\{\n(packages|dependencies)$/,
+  nameOf: (entry) => fieldName(entry).replace(/.*node_modules\//, ''),
+});
+
 const NPM: LockFile = {
-  draft: byEntries({
-    read: readJson,
-    lists: /^\n\{\n(packages|dependencies)$/,
-    nameOf: (entry) => fieldName(entry).replace(/.*node_modules\//, ''),
-  }),
+  draft(texts) {
+    const merged = npmEntries(texts);
+    return merged && attempt(() => withLostVersions(merged, [texts.ours, texts.theirs]))[1];
+  },
   command(_, setup) {
     const peers = setup.join(' ').match(/(?<=\bnpm [^;&|]*) --(legacy-peer-deps|force)\b/)?.[0] ?? '';
     return `npm install --package-lock-only --ignore-scripts --no-audit --no-fund${peers}`;

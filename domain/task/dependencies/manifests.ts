@@ -4,6 +4,8 @@ import { isEqual } from 'es-toolkit';
 import { fieldName, isLater, type MergeRules, mapSides, mergeOutlines, type Sides } from './merge-outlines.js';
 import { bodyOf, type Part, readBrackets, readIndented, readJson, readToml, readXml } from './outline.js';
 
+type Merge = (texts: Sides<string>) => string | null;
+
 interface Manifest {
   file: RegExp;
   read(text: string): Part;
@@ -13,6 +15,8 @@ interface Manifest {
   keyOf(part: Part): string;
   /** The name of a dependency. */
   nameOf(part: Part): string;
+  /** Rewrites the sides so that they can be compared, and the result back. */
+  around?(texts: Sides<string>, merge: Merge): string | null;
 }
 
 const SLASHES = /\/\/.*|\/\*[\s\S]*?\*\//;
@@ -41,7 +45,20 @@ const isGoBlock = (part: Part): boolean => part.head.endsWith('(');
 
 function goName(part: Part): string {
   if (isGoBlock(part)) return part.head + (part.parts.every(isIndirect) ? 'indirect' : '');
-  return /^(?:require\s+)?((?:(?:replace|exclude|retract|tool|use|godebug)\s+)?\S+)/.exec(part.head)?.[1] ?? '';
+  return /^((?:(?:replace|exclude|retract|tool|use|godebug)\s+)?\S+)/.exec(part.head)?.[1] ?? '';
+}
+
+/** Go writes a block of one requirement as a line, so each such line is merged as a block. */
+function inGoBlocks(texts: Sides<string>, merge: Merge): string | null {
+  const blocks = mapSides(texts, (text) => text.replace(/^require +([^(\s].*)/gm, 'require (\n\t$1\n)'));
+  // A module that one side needs indirectly, and the other directly, is listed once.
+  const isDirect = (line: string): boolean =>
+    !blocks.base.includes(line) && [blocks.ours, blocks.theirs].some((text) => text.split(/\r?\n/).includes(line));
+  const merged = merge(
+    mapSides(blocks, (text) => text.replace(/^(.*) \/\/ indirect\r?\n/gm, (all, line) => (isDirect(line) ? '' : all))),
+  )?.replace(/\s+require \(\s*\)/g, '');
+  const blockOfOne = /^require \(\r?\n\t(.*)\r?\n\)/gm;
+  return (texts.ours.match(blockOfOne) ? merged : merged?.replace(blockOfOne, 'require $1')) ?? null;
 }
 
 const MANIFESTS: Manifest[] = [
@@ -87,6 +104,7 @@ const MANIFESTS: Manifest[] = [
     lists: /^(\n\w+ \(\w* *)?$/,
     keyOf: bodyOf,
     nameOf: goName,
+    around: inGoBlocks,
   },
   {
     file: /(^|\/)pom\.xml$/,
@@ -115,7 +133,7 @@ function rulesOf({ read, lists, keyOf, nameOf }: Manifest): MergeRules {
     choose({ ours, theirs }, path) {
       // Go takes the later of two versions that other modules need, so that is no row's choice.
       if (ours && theirs && isIndirect(ours) && isIndirect(theirs))
-        return isLater(theirs.head.replace('require ', ''), ours.head.replace('require ', '')) ? theirs : ours;
+        return isLater(theirs.head, ours.head) ? theirs : ours;
       return path && !lists.test(path) && lists.test(path.replace(/\n.*$/, '')) ? null : undefined;
     },
   };
@@ -128,18 +146,15 @@ function dependenciesIn(rules: MergeRules, top: Part): Map<string, string[]> {
     for (const part of parts.filter(({ isComment }) => !isComment)) {
       const key = rules.keyOf(part, path);
       if (!rules.isOpen(path) || rules.isOpen(`${path}\n${key}`)) visit(part, `${path}\n${key}`);
-      else found.set(key, [...(found.get(key) ?? []), bodyOf(part).replace(/^require\s+/, '')].sort());
+      else found.set(key, [...(found.get(key) ?? []), bodyOf(part)].sort());
     }
   }
   visit(top, '');
   return found;
 }
 
-/** Null if the file is no manifest, or if the sides disagree. */
-export function mergeManifest(path: string, texts: Sides<string>): string | null {
-  const manifest = manifestAt(path);
-  const rules = manifest && rulesOf(manifest);
-  const result = rules && mergeOutlines(rules, texts);
+function mergeDependencies(rules: MergeRules, texts: Sides<string>): string | null {
+  const result = mergeOutlines(rules, texts);
   if (!result) return null;
   // A dependency can stand in several lists, and move between them. What is said of it must come from one side.
   const sides = mapSides(result.sides, (side) => dependenciesIn(rules, side));
@@ -150,4 +165,12 @@ export function mergeManifest(path: string, texts: Sides<string>): string | null
     return (changed.length ? changed : [base]).some((side) => isEqual(side, merged.get(name)));
   };
   return [...sides.ours.keys(), ...sides.theirs.keys()].every(isRight) ? result.text : null;
+}
+
+/** Null if the file is no manifest, or if the sides disagree. */
+export function mergeManifest(path: string, texts: Sides<string>): string | null {
+  const manifest = manifestAt(path);
+  if (!manifest) return null;
+  const merge: Merge = (sides) => mergeDependencies(rulesOf(manifest), sides);
+  return manifest.around ? manifest.around(texts, merge) : merge(texts);
 }

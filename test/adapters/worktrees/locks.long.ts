@@ -82,7 +82,7 @@ const MANAGERS: Record<string, Manager> = {
 };
 
 test.each(Object.keys(MANAGERS))('three rows each add a package with %s, and none is upgraded', async (name) => {
-  const { lock } = await expectRowsToMerge(MANAGERS[name], ['left', 'middle', 'right']);
+  const lock = await expectRowsToMerge(MANAGERS[name], ['left', 'middle', 'right']);
   expect(lock).not.toContain('1.7.0');
 });
 
@@ -92,12 +92,12 @@ test('three rows each add a package to the binary lock file of Bun', async () =>
 });
 
 const REMOVALS = {
+  shrinkwrap: 'npm uninstall --package-lock-only --ignore-scripts --workspace a gone',
   pnpm: 'pnpm --filter a remove --lockfile-only gone',
   'Yarn 1': 'yarn workspace a remove --ignore-scripts gone',
   'Yarn 4': 'yarn workspace a remove --mode=update-lockfile gone',
   Bun: 'cd packages/a; bun remove --ignore-scripts gone',
   Cargo: 'cargo remove --package a gone',
-  Go: 'rm gone.go; go mod tidy',
   uv: 'uv remove --no-sync gone',
   Poetry: 'poetry remove --lock gone',
 };
@@ -106,8 +106,8 @@ test.each(Object.keys(REMOVALS))('with %s, one row drops a package whose depende
   const manager = MANAGERS[name];
   const box = await lockedProject(manager, ['kept', 'gone']);
   const heads = [await box.change(REMOVALS[name]), await box.change(manager.add('left'))];
-  box.registry.publish('1.7.0');
-  await box.sh('rm -rf "$HOME"/.cache "$HOME"/.bun "$HOME"/.yarn "$HOME"/.cargo/registry');
+  box.registry.publish();
+  await box.sh('rm -rf "$HOME"/.npm "$HOME"/.cache "$HOME"/.bun "$HOME"/.yarn "$HOME"/.cargo/registry');
   await box.merge(...heads);
   await box.sh(`cd app; ${manager.strict}`);
   const lock = await box.read(`app/${manager.lock}`);

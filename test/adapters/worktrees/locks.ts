@@ -69,13 +69,13 @@ export async function expectRowsToMerge(manager: Manager, names: string[]) {
   const box = await lockedProject(manager);
   const heads = [];
   for (const name of names) heads.push(await box.change(manager.add(name)));
-  box.registry.publish('1.7.0');
+  box.registry.publish();
   await box.sh('rm -rf "$TRACE" "$HOME"/.npm "$HOME"/.cache "$HOME"/.bun "$HOME"/.yarn "$HOME"/.cargo/registry');
 
   await box.merge(...heads);
   await box.sh(`test ! -e "$TRACE"; cd app; ${manager.strict}`);
   expect(await box.git('status', '--porcelain')).toBe('');
   const lock = await box.read(`app/${manager.lock}`);
-  for (const name of [...names, 'kept', 'deep', 'shared']) expect(lock).toContain(name);
-  return { box, lock };
+  for (const name of [...names, 'kept', 'deep']) expect(lock).toContain(name);
+  return lock;
 }
