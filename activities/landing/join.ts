@@ -10,6 +10,7 @@ import {
   scratchCommit,
   someConflicts,
 } from '../../adapters/worktrees/merge/merge.js';
+import { findTakenNumbers } from '../../adapters/worktrees/merge/numbered-files.js';
 import { RegenerateError } from '../../adapters/worktrees/merge/shared-files.js';
 import { droppedCommits, holdsAnyOf } from '../../adapters/worktrees/merge/upstream.js';
 import type { Workspace } from '../../adapters/worktrees/place/place.js';
@@ -98,9 +99,10 @@ export async function joinOne(
   const { tree, conflicts } = await mergeChange(workspace, before.commit, entry);
   const landed = conflicts.length || tree === before.tree ? await findLanded(workspace, entry, { job, tip }) : null;
   if (landed) return { kind: 'landed', landed };
-  if (conflicts.length) {
+  const numbers = await findTakenNumbers(workspace, { onto: before.commit, head, merged: tree });
+  if (conflicts.length || numbers.length) {
     const found = await movedHead(workspace, entry);
-    return found ? { kind: 'head-moved', found } : { kind: 'conflict', files: someConflicts(conflicts) };
+    return found ? { kind: 'head-moved', found } : { kind: 'conflict', files: someConflicts(conflicts), numbers };
   }
   const forge = await forgeOf(workspace);
   if (!forge)
@@ -150,24 +152,32 @@ export interface Clash {
   entry: EntryCommit;
   batch: { row: string; head: string; commit: string }[];
   files: string[];
+  /** The folders in which the entry repeats a number. */
+  folders: string[];
 }
 
-/**
- * The earlier rows that an entry conflicts with in these files. Empty if the conflict is only with the default branch.
- */
+/** The earlier rows that an entry must be adapted to. Empty if it clashes only with the default branch. */
 export async function findOpponents(
   { place: { root } }: Workspace,
-  { tip, entry, batch, files }: Clash,
+  { tip, entry, batch, files, folders }: Clash,
 ): Promise<string[]> {
+  async function touching(paths: string[]): Promise<Clash['batch']> {
+    const args = ['rev-list', '--first-parent', `${tip}..${batch.at(-1)?.commit}`, '--', ...paths];
+    const touched = paths.length ? await git(root, args, LITERAL) : '';
+    return batch.filter(({ commit }) => touched.includes(commit));
+  }
   const clashes = async (commit: string): Promise<boolean> =>
     (await mergeTrees(root, commit, entry.head)).conflicts.some((file) => files.includes(file));
-  const args = ['rev-list', '--first-parent', `${tip}..${batch.at(-1)?.commit}`, '--', ...files];
-  const touched = await git(root, args, LITERAL);
-  const touching = batch.filter(({ commit }) => touched.includes(commit));
-  const clashing = await pMap(touching, async (member) => ((await clashes(member.head)) ? [member] : []), {
-    concurrency: 2,
-  });
-  if (clashing.flat().length || (await clashes(tip))) return clashing.flat().map(({ row }) => row);
-  // No single row conflicts: either several do together, or a rename hides the file.
-  return (touching.length ? touching : batch).map(({ row }) => row);
+  async function conflicting(): Promise<Clash['batch']> {
+    const suspects = await touching(files);
+    const clashing = await pMap(suspects, async (member) => ((await clashes(member.head)) ? [member] : []), {
+      concurrency: 2,
+    });
+    if (clashing.flat().length || (await clashes(tip))) return clashing.flat();
+    // No single row conflicts: either several do together, or a rename hides the file.
+    return suspects.length ? suspects : batch;
+  }
+  // To find a free number, a Worker must see every row that has taken one.
+  const found = [...(files.length ? await conflicting() : []), ...(await touching(folders))];
+  return batch.filter((member) => found.includes(member)).map(({ row }) => row);
 }

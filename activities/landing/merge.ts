@@ -12,6 +12,7 @@ import { WaveError } from '../../domain/base/errors.js';
 import type { Landed } from '../../domain/row/delivery.js';
 import { holdBasis, upsetOf } from '../../domain/row/forge-events.js';
 import { clearanceOf } from '../../domain/wave/landing/clearance.js';
+import { numberedFolder } from '../../domain/wave/landing/numbered-files.js';
 import { forgeOf, mergeMethodOf, type QueueJob } from '../common/queue-job.js';
 import { findMovedHeads } from './ci.js';
 import { askWithForge, type EntryToClear, type Refused } from './clearance.js';
@@ -54,7 +55,10 @@ async function mayLandOver(
     changedFiles(root, onto, tip),
     changedFiles(root, checked.onto, checked.commit),
   ]);
-  return !theirs.some((file) => own.includes(file));
+  // Two new files in one numbered folder may have the same number.
+  const placeOf = (file: string): string => numberedFolder(file) ?? file;
+  const places = new Set(own.map(placeOf));
+  return !theirs.some((file) => places.has(placeOf(file)));
 }
 
 async function asLanded({ place: { root } }: Workspace, { tree }: Merging, landed: Landed[]): Promise<MergeResult> {

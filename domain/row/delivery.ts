@@ -36,10 +36,16 @@ export interface Landed {
   within?: string;
 }
 
+/** A numbered file of the row, such as a migration, whose number another file has. */
+export interface TakenNumber {
+  folder: string;
+  text: string;
+}
+
 /** What keeps a row from landing. */
 export type Obstacle =
   | { kind: 'head-moved'; found: string }
-  | { kind: 'conflict'; files: string[]; fit?: Fit }
+  | { kind: 'conflict'; files: string[]; numbers?: TakenNumber[]; fit?: Fit }
   | { kind: 'merge-check'; checks: CheckResult[]; fit?: Fit }
   | { kind: 'ci-failed'; excerpt: string }
   | { kind: 'objection'; event: Extract<ForgeEvent, { kind: 'changes-requested' | 'closed' | 'retargeted' }> }

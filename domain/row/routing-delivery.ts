@@ -23,6 +23,16 @@ function sendBack({ freeRounds }: Position, findings: string[], fit: Fit | undef
 const opponents = (fit: Fit | undefined): string =>
   fit?.against.length ? someFiles(fit.against) : 'the default branch';
 
+function conflictFindings({ files, numbers = [], fit }: Extract<Obstacle, { kind: 'conflict' }>): string[] {
+  const advice = 'Give each of its own files the next free number, and mend whatever names or orders them.';
+  return [
+    ...(files.length ? [`It conflicts with ${opponents(fit)} in ${someFiles(files)}.`] : []),
+    ...(numbers.length
+      ? [[`Merged with ${opponents(fit)}, it repeats a number.`, ...numbers.map(({ text }) => text), advice].join(' ')]
+      : []),
+  ];
+}
+
 export function routeForgeEvent(
   position: Position,
   event: Exclude<ForgeEvent, { kind: 'merged' | 'commented' } | LandingNews>,
@@ -56,11 +66,7 @@ export function routeObstacle(position: Position, obstacle: Obstacle, head: stri
     case 'head-moved':
       return stopAt('head-moved', `Its branch is at ${obstacle.found}, but the reviewed commit is ${head}.`);
     case 'conflict':
-      return sendBack(
-        position,
-        [`It conflicts with ${opponents(obstacle.fit)} in ${someFiles(obstacle.files)}.`],
-        obstacle.fit,
-      );
+      return sendBack(position, conflictFindings(obstacle), obstacle.fit);
     case 'merge-check':
       return sendBack(
         position,

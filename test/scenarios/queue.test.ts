@@ -82,6 +82,30 @@ it('adaptations on one file take turns, so each row adapts once', async () => {
   ]);
 });
 
+it('rows that take one number renumber in turn, also after the default branch has taken theirs', async () => {
+  const yard = await stageYard({ A: { migrates: true }, B: { migrates: true }, C: { migrates: true } });
+  expect(await yard.settled()).toEqual({ A: READY, B: READY, C: READY });
+  const [first, second, third] = ['A', 'B', 'C'].toSorted(
+    (a, b) => yard.findings(a).join().length - yard.findings(b).join().length,
+  );
+  expect([yard.findings(second)[1], yard.calls('runWorker').length]).toEqual([
+    expect.stringContaining(
+      `Merged with ${first}, it repeats a number. In migrate/, the number of 0001_${second}.sql is taken by 0001_${first}.sql.`,
+    ),
+    5,
+  ]);
+  await yard.land(first, second);
+  yard.commit('migrate/0003_own.sql');
+  expect((await yard.land())[third]).toBe('landed');
+  expect(yard.findings(third)[2]).toMatch(/with the default branch.* is taken by 0003_own.sql/);
+  expect(yard.filesAt('main:migrate')).toEqual([
+    `0001_${first}.sql`,
+    `0002_${second}.sql`,
+    '0003_own.sql',
+    `0004_${third}.sql`,
+  ]);
+});
+
 it('a union merge needs no agent', async () => {
   const options = {
     config: { sharedFiles: [{ path: 'CHANGES*', merge: 'union' }] },

@@ -113,16 +113,18 @@ export async function sendBackOthers(queue: QueueRun, { others }: BuiltBatch): P
   for (const { entry, joined, behind } of others) {
     if (joined.kind === 'landed') grants.push(grant(entry, { for: 'landed', landed: joined.landed }));
     else if (joined.kind !== 'conflict') grants.push(obstruct(entry, joined));
-    else if (!joined.files.some((file) => busy.has(file))) {
-      const { files } = joined;
+    else {
+      const folders = joined.numbers?.map(({ folder }) => folder) ?? [];
+      const files = [...joined.files, ...folders];
+      if (files.some((file) => busy.has(file))) continue;
       const batch = behind.map(({ entry: { row, head }, commit }) => ({ row, head, commit }));
-      const request = { job: queue.job(), tip: queue.tip, entry: commitOf(entry), batch, files };
+      const request = { job: queue.job(), tip: queue.tip, entry: commitOf(entry), batch, files: joined.files, folders };
       const against = batch.length
         ? await queue.call(`Find what ${entry.row} conflicts with`, (a) => a.findOpponents(request))
         : [];
       const fit = fitOf(entriesIn(behind), entry, { against, files, checks: [] });
       if (!fit) continue;
-      grants.push(obstruct(entry, { kind: 'conflict', files, fit }));
+      grants.push(obstruct(entry, { ...joined, fit }));
       for (const file of files) busy.add(file);
     }
   }

@@ -1,7 +1,7 @@
 // A wave with the real workflows and real git. Its agents and checks are functions in this process.
 
 import { execFileSync } from 'node:child_process';
-import { existsSync, mkdtempSync, readdirSync, readFileSync, writeFileSync } from 'node:fs';
+import { existsSync, mkdirSync, mkdtempSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { inject } from 'vitest';
 import { ensureWorktree } from '../../../adapters/worktrees/make/worktrees.js';
@@ -29,6 +29,8 @@ export interface YardRow {
   risk?: string;
   /** It writes its id into this file too, and so conflicts with any other row that does. */
   shares?: string;
+  /** It adds a migration with the next free number, and renumbers that when it is told to. */
+  migrates?: boolean;
   /** The check `test` fails where both are, until either has been adapted to the other. */
   breaks?: string;
   /** It never mends a break. */
@@ -43,6 +45,7 @@ export async function stageYard(
   const root = mkdtempSync(join(inject('workflows').folder, 'yard-'));
   const git = (...args: string[]) => execFileSync('git', args, { cwd: root, encoding: 'utf8', stdio: 'pipe' }).trim();
   const commit = (file: string, text = `${file}\n`) => {
+    mkdirSync(join(root, file, '..'), { recursive: true });
     writeFileSync(join(root, file), text);
     git('add', file);
     git('commit', '-m', `Write ${file}`);
@@ -81,7 +84,12 @@ export async function stageYard(
     const place = placeOf(root, job.ref);
     const { dir: worktree } = await ensureWorktree({ place, config: job.config }, place.worktree, { branch });
     const [at, said] = [(file: string) => join(worktree, file), findings.join('\n')];
-    const names = readdirSync(worktree).filter((name) => name !== '.git');
+    if (rows[id].migrates && (!said || said.includes('is taken by'))) {
+      mkdirSync(at('migrate'), { recursive: true });
+      for (const name of readdirSync(at('migrate'))) if (name.endsWith(`_${id}.sql`)) rmSync(at(`migrate/${name}`));
+      writeFileSync(at(`migrate/000${readdirSync(at('migrate')).length + 1}_${id}.sql`), `${id}\n`);
+    }
+    const names = readdirSync(worktree).filter((name) => name !== '.git' && name !== 'migrate');
     for (const name of names) writeFileSync(at(name), readFileSync(at(name), 'utf8').replace(/^[<=>]{7}.*\n/gm, ''));
     if (!existsSync(at(`${id}.txt`))) {
       writeFileSync(at(`${id}.txt`), `${id} first\n`);
