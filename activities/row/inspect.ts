@@ -2,8 +2,10 @@ import { randomUUID } from 'node:crypto';
 import { holdsPlaceholder, isDemo } from '../../adapters/git/placeholders.js';
 import { resolveCommit, updateRefs } from '../../adapters/git/repository.js';
 import { findSecrets } from '../../adapters/git/secrets/search.js';
+import { redact } from '../../adapters/system/secrets/secrets.js';
 import { published } from '../../adapters/worktrees/check/refuse-secrets.js';
 import { commitLeftovers } from '../../adapters/worktrees/commit/commit.js';
+import { findLeftOut } from '../../adapters/worktrees/commit/left-out.js';
 import { findProtectedChanges } from '../../adapters/worktrees/commit/protected-changes.js';
 import { type LastSeen, takeInOutsideCommits } from '../../adapters/worktrees/commit/sync.js';
 import {
@@ -89,10 +91,11 @@ export async function inspect(
   const changed = entries.map(({ path }) => path);
   const { config } = workspace;
   const commands = [...spec.checks, ...verifyCommands(config), ...(config.verify.merge ?? [])];
-  const [placeholder, misfits, protectedChanges] = await Promise.all([
+  const [placeholder, misfits, protectedChanges, leftOut] = await Promise.all([
     byPlaceholder || published(workspace, request.base).then(({ before }) => holdsPlaceholder(root, head, before)),
     findUnwantedFiles(root, anchor, head, entries, spec.files, request.admitted ?? []),
     findProtectedChanges({ root, config, anchor, head, entries, commands, exempt: request.exempt ?? [] }),
+    findLeftOut(workspace, record, spec, changed),
   ]);
   const tests = changed.filter((path) => isTestFile(config, path)).length;
   const { forbidden, contested, outside } = judgeOwnership(spec, changed, plan);
@@ -103,6 +106,7 @@ export async function inspect(
     ...(protectedChanges.length > 0 && { protectedChanges, guarded: recipeOf(spec).protectedChanges === 'stop' }),
     ...(tests > 0 && tests < changed.length && { testsAndCode: true }),
     ...(misfits.length > 0 && { misfits }),
+    ...(leftOut.length > 0 && { leftOut: leftOut.map(redact) }),
     ...(spec.part && { objection: objectionTo(spec.part, request.report) }),
     ...((duties.ignoredWork || mayChangeNothing(spec.part)) && { mayBeEmpty: true }),
     head,

@@ -61,6 +61,12 @@ export function reviewerBrief(input: ReviewerBriefInput): Brief {
     !input.adaptation && section('Why there was another round', fencedList(input.sentBackFor ?? [])),
     section("Changes outside the row's files", fencedList(inspection.outside.map((file) => withOwners(file, input)))),
     section(
+      'What the Worker wrote and the change lacks',
+      Boolean(inspection.leftOut?.length) &&
+        'Its claims may rest on these files, which your checkout does not have. Ask for changes if the task needs one.',
+      fencedList(inspection.leftOut ?? []),
+    ),
+    section(
       'Checks that Wave ran on this commit',
       fencedList(checks.map(({ command, result }) => `${result}: ${command}`)) ||
         'No check ran, because none covers this change. Say so in your verdict.',

@@ -1,6 +1,7 @@
 import type { Report, ReviewerVerdict, WorkerReport } from '../agents/results.js';
 import { oneLine } from '../base/text.js';
 import { type CheckResult, type Inspection, someFiles } from '../task/evidence.js';
+import { LEFT_OUT } from '../task/left-out.js';
 import type { Disclosure, RowLedger } from './ledger.js';
 import type { RowRecord } from './record.js';
 
@@ -57,8 +58,18 @@ export function discloseReport(row: RowRecord, report: Report): RowRecord {
   ]);
 }
 
-export function discloseInspection(row: RowRecord, { outside, protectedChanges = [], guarded }: Inspection): RowRecord {
-  return discloseOnce(row, [
+/** Settles what an earlier round left out and this one has not. After a PR the worktree may be new, and shows nothing. */
+function withLeftOutMended(row: RowRecord, leftOut: string[]): RowRecord {
+  const mended = openDisclosures(row).filter(
+    ({ source, text }) => source === 'coordinator' && text.startsWith(LEFT_OUT) && !leftOut.includes(text),
+  );
+  return row.delivery ? row : settleDisclosures(row, mended.flatMap(refsOf), 'resolved-in-slice');
+}
+
+export function discloseInspection(row: RowRecord, inspection: Inspection): RowRecord {
+  const { outside, protectedChanges = [], guarded, leftOut = [] } = inspection;
+  return discloseOnce(withLeftOutMended(row, leftOut), [
+    ...leftOut,
     ...(outside.length ? [`It changed files outside its own: ${someFiles(outside)}.`] : []),
     ...(guarded ? [] : protectedChanges.map(({ text }) => text)),
   ]);

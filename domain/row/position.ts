@@ -30,6 +30,7 @@ export function positionOf(row: RowRecord, { spec, recipe }: Task, config?: Conf
     reviewerFailures: row.reviewerFailures,
     apiApproved: head !== null && isApiApproved(row, head),
     admitted,
+    leftOut: inspection?.leftOut,
     // Work that is handed in is judged in the row that gathers it.
     protectedChanges: (inspection?.guarded && recipe.delivery.as !== 'hand-in'
       ? (inspection.protectedChanges ?? [])

@@ -95,6 +95,8 @@ export interface Position {
   apiApproved: boolean;
   /** The keys of the findings that a person has approved. */
   admitted: string[];
+  /** As in Inspection. */
+  leftOut?: string[];
   /** The row's changes to protected files, in words, if they wait for an approval. */
   protectedChanges: string[];
   changesApi: boolean;

@@ -20,7 +20,9 @@ import { routeForgeEvent, routeObstacle } from './routing-delivery.js';
 import type { StopReason } from './stops.js';
 
 /** Sends the row back to its Worker, or stops it if it has had its one re-dispatch, for whatever cause. */
-function reDispatch({ iteration }: Position, findings: string[], reason: StopReason): Route {
+function reDispatch({ iteration, leftOut = [] }: Position, faults: string[], reason: StopReason): Route {
+  // A file that the commit lacks may be the very cause.
+  const findings = [...faults, ...leftOut];
   if (iteration === 1) return { to: 're-dispatch', findings };
   const lead = reason === 'worker-failed' ? 'The Worker failed again.' : 'It failed twice.';
   return stopForAnyReason(reason, `${lead} ${findings.join('\n')}`, findings);

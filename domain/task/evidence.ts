@@ -25,6 +25,8 @@ export interface Inspection {
   stranded?: string[];
   /** The files that stop the row at `unusual-file`, such as a huge one. Stored journals have this name. */
   misfits?: ApprovalItem[];
+  /** What the Worker wrote and the commit lacks, such as an ignored file, in words. */
+  leftOut?: string[];
   /** What must not be pushed, less what a person has approved. */
   secrets?: SecretFinding[];
   /** The head holds the `local` executor's placeholder work, and the project is not the demo. */

@@ -8,6 +8,7 @@ import { ensurePrepared, findWorktree, releaseWorktree } from '../make/worktrees
 import { mergeTrees } from '../merge/merge.js';
 import type { GitWorkspace, RowPaths, Workspace } from '../place/place.js';
 import { isPooled, isTaken, loadRecord, takenMarker, type Worktree } from '../place/record.js';
+import { markStart } from './left-out.js';
 
 // `wave take` hands a row's worktree to a person, whose editor may save into the folder long after they have handed it
 // back. So a taken folder is never worked in again: the row goes on in a new one.
@@ -24,6 +25,7 @@ export const dropCarriedFiles = (place: RowPaths): Promise<void> => rm(carriedPa
 export async function ensureRowWorktree(workspace: Workspace, branch: string, key: string): Promise<Worktree> {
   const { place } = workspace;
   const worktree = await ensurePrepared(workspace, place.worktree, { branch }, key);
+  await markStart(workspace, worktree);
   const carried = await loadJson<{ commit: string }>(carriedPath(place));
   if (!carried) return worktree;
   const { tree } = await mergeTrees(place.root, worktree.synced, carried.commit);

@@ -1,6 +1,8 @@
 import { expect, test } from 'vitest';
 import { lastKeptReport, roundReturnedTo } from '../../../domain/row/round-changes.js';
 import { recordOf } from '../../../domain/row/transition.js';
+import { LEFT_OUT } from '../../../domain/task/left-out.js';
+import * as paper from '../../support/rows.js';
 
 const fold = (...entries) =>
   recordOf(
@@ -43,4 +45,19 @@ test('a row whose adaptation is undone is described by the report of the commit 
   const told = (row) => [roundReturnedTo(row)?.iteration, lastKeptReport(row)?.summary];
   expect(told(fold(...adapted))).toEqual([undefined, 'Adapted to B.']);
   expect(told(fold(...adapted, { type: 'returning', keep: 0 }, { type: 'returned' }))).toEqual([1, 'Did the task.']);
+});
+
+test('what is left out of the commit goes to the Worker with a failure, and stays disclosed only while it holds', () => {
+  const [source, secret] = [`${LEFT_OUT} lib/a.js.`, `${LEFT_OUT} .env.`];
+  const row = new paper.PaperRow().take(
+    paper.reported(),
+    paper.inspected({ leftOut: [source, secret] }),
+    paper.checked('failed'),
+  );
+  expect(row.record.round.findings.slice(1)).toEqual([source, secret]);
+  row.take(paper.reported(), paper.inspected({ head: 'h2', leftOut: [secret] }));
+  expect(row.record.disclosures.map(({ text, disposition }) => [text, disposition])).toEqual([
+    [source, 'resolved-in-slice'],
+    [secret, 'open'],
+  ]);
 });
