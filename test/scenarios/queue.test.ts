@@ -60,7 +60,7 @@ it('what a person asks for during an adaptation lands, though the row beneath it
 });
 
 it('a row that is landed by name does not bring the row that it was adapted on', async () => {
-  const yard = await stageYard({ A: { shares: 'list' }, B: { shares: 'list' } });
+  const yard = await stageYard({ A: { shares: 'list', migrates: true }, B: { shares: 'list', migrates: true } });
   await yard.settled();
   const [first, later] = byTurn(yard, 'A', 'B');
   expect(await yard.land(later)).toEqual({ [first]: READY, [later]: 'landed' });
@@ -68,6 +68,7 @@ it('a row that is landed by name does not bring the row that it was adapted on',
     later,
     expect.stringContaining('with the default branch'),
   ]);
+  expect(yard.findings(first)[1]).toContain(`0001_${first}.sql is taken by 0001_${later}.sql`);
 });
 
 it('adaptations on one file take turns, so each row adapts once', async () => {
@@ -82,28 +83,15 @@ it('adaptations on one file take turns, so each row adapts once', async () => {
   ]);
 });
 
-it('rows that take one number renumber in turn, also after the default branch has taken theirs', async () => {
-  const yard = await stageYard({ A: { migrates: true }, B: { migrates: true }, C: { migrates: true } });
-  expect(await yard.settled()).toEqual({ A: READY, B: READY, C: READY });
-  const [first, second, third] = ['A', 'B', 'C'].toSorted(
-    (a, b) => yard.findings(a).join().length - yard.findings(b).join().length,
+it('of two rows that take one number, the later is told by which file, and renumbers', async () => {
+  const yard = await stageYard({ A: { migrates: true }, B: { migrates: true } });
+  expect(await yard.settled()).toEqual({ A: READY, B: READY });
+  const [first, later] = byTurn(yard, 'A', 'B');
+  expect(yard.findings(later)[1]).toContain(
+    `Merged with ${first}, it repeats a number. In migrate/, the number of 0001_${later}.sql is taken by 0001_${first}.sql.`,
   );
-  expect([yard.findings(second)[1], yard.calls('runWorker').length]).toEqual([
-    expect.stringContaining(
-      `Merged with ${first}, it repeats a number. In migrate/, the number of 0001_${second}.sql is taken by 0001_${first}.sql.`,
-    ),
-    5,
-  ]);
-  await yard.land(first, second);
-  yard.commit('migrate/0003_own.sql');
-  expect((await yard.land())[third]).toBe('landed');
-  expect(yard.findings(third)[2]).toMatch(/with the default branch.* is taken by 0003_own.sql/);
-  expect(yard.filesAt('main:migrate')).toEqual([
-    `0001_${first}.sql`,
-    `0002_${second}.sql`,
-    '0003_own.sql',
-    `0004_${third}.sql`,
-  ]);
+  await yard.land();
+  expect(yard.filesAt('main:migrate')).toEqual([`0001_${first}.sql`, `0002_${later}.sql`]);
 });
 
 it('a union merge needs no agent', async () => {

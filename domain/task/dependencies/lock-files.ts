@@ -89,7 +89,8 @@ const crateKey = (entry: Part): string =>
 function allLines({ ours, theirs }: Sides<string>): string {
   const lines = [...new Set(`${ours}\n${theirs}`.split(/\r?\n/))].filter(Boolean);
   // Go sorts by module, and then by version as numbers.
-  const rank = (line: string): string => line.replace(/(?<= \S*)\d+/g, (digits) => digits.padStart(14, '0'));
+  const rank = (line: string): string =>
+    line.replace(/ \S+/, (version) => version.replace(/\d+/g, (digits) => digits.padStart(14, '0')));
   return `${lines.sort((a, b) => (rank(a) < rank(b) ? -1 : 1)).join('\n')}\n`;
 }
 

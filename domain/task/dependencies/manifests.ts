@@ -145,8 +145,10 @@ function dependenciesIn(rules: MergeRules, top: Part): Map<string, string[]> {
   function visit({ parts }: Part, path: string): void {
     for (const part of parts.filter(({ isComment }) => !isComment)) {
       const key = rules.keyOf(part, path);
+      // Cargo can give a dependency a table of its own.
+      const name = /dependencies\.(.+)$/.exec(path)?.[1] ?? key;
       if (!rules.isOpen(path) || rules.isOpen(`${path}\n${key}`)) visit(part, `${path}\n${key}`);
-      else found.set(key, [...(found.get(key) ?? []), bodyOf(part)].sort());
+      else found.set(name, [...(found.get(name) ?? []), bodyOf(part)].sort());
     }
   }
   visit(top, '');

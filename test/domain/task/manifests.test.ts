@@ -20,6 +20,8 @@ const FORMATS: Record<string, (versions: Versions) => string> = {
   'pnpm-workspace.yaml': (versions) => `catalog:\n${each(versions, (name, version) => `  ${name}: ^${version}\n`)}`,
   'a/Cargo.toml': (versions) =>
     `[package]\nname = "a" # it's [ours]\n\n[dependencies]\n${each(versions, (name, version) => `${name} = { version = "${version}", features = ["x"] }\n`)}\n[[bin]]\nname = "b"\n`,
+  'tables/Cargo.toml': (versions) =>
+    `[package]\n${each(versions, (name, version) => `\n[dependencies.${name}]\nversion = "${version}"\n`)}`,
   'pyproject.toml': (versions) =>
     `[project]\ndependencies = [\n    # Needed\n${each(versions, (name, version) => `    ${quoted(name, version)},  # why\n`)}]\n`,
   'inline/pyproject.toml': (versions) => `[dependency-groups]\ndev = [${each(versions, quoted, ', ')}]\n`,

@@ -45,7 +45,6 @@ export async function stageYard(
   const root = mkdtempSync(join(inject('workflows').folder, 'yard-'));
   const git = (...args: string[]) => execFileSync('git', args, { cwd: root, encoding: 'utf8', stdio: 'pipe' }).trim();
   const commit = (file: string, text = `${file}\n`) => {
-    mkdirSync(join(root, file, '..'), { recursive: true });
     writeFileSync(join(root, file), text);
     git('add', file);
     git('commit', '-m', `Write ${file}`);
