@@ -88,7 +88,7 @@ export async function worktreePolicy(workspace: GitWorkspace, worktree: Worktree
   const tools = [...installedTools(inherited, folders), ...gitFiles(repository), ...packages.read].filter(
     (path) => !isInAny(sealed, path),
   );
-  const hidden = [...folders, ...sealed, ...namedSecrets(), ...credentialsIn(tools)];
+  const hidden = [...folders, ...sealed, ...namedSecrets(), ...packages.hide, ...credentialsIn(tools)];
   const stores = Object.values(worktree.submodules ?? {}).map(({ store }) => store);
   const objects = [repository.common, ...stores].flatMap(objectsOf);
   // The stubs of git and cc on macOS note here which Xcode they lead to.

@@ -6,6 +6,8 @@ import { shellWord } from '../../../domain/base/text.js';
 import { CACHES } from '../../../domain/config/sandbox/defaults.js';
 import {
   gradleSettings,
+  holdsNoLogin,
+  mavenModuleFolder,
   mavenSetting,
   mavenSettings,
   miseSettings,
@@ -18,13 +20,12 @@ import { shortDigest } from '../../system/digest.js';
 import { textOf } from '../../system/files.js';
 import { configHome } from '../../system/home.js';
 import { isFileBelow, isInAny, pathWithin, readPlainFile, writeBelow } from '../../system/untrusted-files.js';
-import { has, type PackageFiles } from './project-files.js';
+import { has, type PackageFiles, pathsOf } from './project-files.js';
 import { below, linkInto, userCaches, usersFolder } from './user-caches.js';
 import {
   cargoSettingsFile,
   gradleScripts,
   harmlessSettings,
-  holdsNoLogin,
   mavenSettingsFile,
   movableSettings,
 } from './user-settings.js';
@@ -32,7 +33,7 @@ import {
 // Package managers get a cache in the sandbox, with the user's settings and none of their tokens.
 
 /** What they need of a policy. */
-type Needs = Required<Pick<Policy, 'env' | 'read' | 'prelude'>>;
+type Needs = Required<Pick<Policy, 'env' | 'read' | 'hide' | 'prelude'>>;
 
 /** A worktree, its cache, and what the configuration lets the sandbox read and write. */
 interface Room extends Pick<Policy, 'read' | 'write'> {
@@ -69,14 +70,14 @@ function furnish(room: Room, variable: string, from: string): void {
   }
   if (variable === 'GRADLE_USER_HOME') {
     copy(join(from, 'gradle.properties'), gradleSettings);
-    for (const path of gradleScripts()) copy(path, holdsNoLogin(path) ? String : nothing);
+    for (const path of gradleScripts()) copy(path, (text) => (holdsNoLogin(text) ? text : ''));
   }
   if (variable === 'PRE_COMMIT_HOME' && existsSync(join(from, 'db.db')))
     provide(room, 'pre_commit_home/db.db', readFileSync(join(from, 'db.db')));
 }
 
 /** Maven has no variable for its settings, and finds them by the JVM's idea of the home folder. */
-function maven(room: Room): Needs {
+function maven(files: PackageFiles, room: Room): Needs {
   const [home, m2] = [join(room.cache, 'jvm'), usersFolder('MAVEN_USER_HOME', '.m2')];
   const named = mavenSetting(textOf(mavenSettingsFile()), 'localRepository').replace(
     /\$\{(user\.home|env\.HOME)\}/,
@@ -101,6 +102,10 @@ function maven(room: Room): Needs {
   return {
     env: { MAVEN_USER_HOME: join(home, '.m2') },
     read: [held, join(m2, 'wrapper/dists'), join(homedir(), '.m2/toolchains.xml')],
+    // The user's installed copy of a module would stand in for one that a row has removed or broken.
+    hide: pathsOf(files, /pom\.xml$/)
+      .flatMap((pom) => mavenModuleFolder(textOf(pom)) || [])
+      .map((folder) => join(held, folder)),
     prelude: [
       `export JAVA_TOOL_OPTIONS="$JAVA_TOOL_OPTIONS "${shellWord(options.join(' '))}`,
       `login=\${HTTP_PROXY#http://}; login=\${login%@*}; export WAVE_PROXY_USER=\${login%%:*} WAVE_PROXY_PASSWORD=\${login#*:}`,
@@ -112,7 +117,10 @@ function maven(room: Room): Needs {
 export function packageNeeds(files: PackageFiles, room: Room): Needs {
   const [home, { dir, cache }] = [homedir(), room];
   // npm warns of pnpm's setting, so that is set only for a project that uses pnpm.
-  const isUsed = (name: string): boolean => !name.endsWith('store_dir') || has(files, /pnpm-(lock|workspace)\.yaml$/);
+  const isUsed = (name: string): boolean =>
+    !name.endsWith('store_dir') ||
+    has(files, /pnpm-(lock|workspace)\.yaml$/) ||
+    existsSync(join(dir, 'pnpm-lock.yaml'));
   const own = Object.entries(CACHES).filter(([name, usual]) => isUsed(name) && !isInAny(room.write, join(home, usual)));
   const env = Object.fromEntries(
     own.map(([name]) => [name, join(cache, name.toLowerCase().replace(/^pnpm_c/, 'npm_c'))]),
@@ -126,6 +134,8 @@ export function packageNeeds(files: PackageFiles, room: Room): Needs {
     if (variable === 'GRADLE_USER_HOME' && existsSync(join(folder, 'caches/modules-2')))
       env.GRADLE_RO_DEP_CACHE = join(folder, 'caches');
   }
+  // These would follow XDG_CACHE_HOME, even where the configuration shares the user's own.
+  for (const [name, usual] of Object.entries(CACHES)) if (usual.startsWith('.cache/')) env[name] ??= join(home, usual);
   for (const [variable, file] of Object.entries(movableSettings()).filter(([, path]) => path))
     env[variable] = isInAny(room.read, file)
       ? file
@@ -134,15 +144,18 @@ export function packageNeeds(files: PackageFiles, room: Room): Needs {
   const mise = textOf(process.env.MISE_GLOBAL_CONFIG_FILE ?? '') || textOf(join(configHome(), 'mise/config.toml'));
   if (mise) env.MISE_GLOBAL_CONFIG_FILE = provide(room, 'mise.toml', miseSettings(mise));
   const browsers = ['.cache', 'Library/Caches'].map((name) => join(home, name, 'ms-playwright')).find(existsSync);
-  const jvm = has(files, /pom\.xml$/) ? maven(room) : undefined;
+  const jvm = has(files, /pom\.xml$/) ? maven(files, room) : undefined;
   return {
     env: {
       ...env,
       ...jvm?.env,
       MISE_TRUSTED_CONFIG_PATHS: dir,
+      // The user's toolchains are read-only. So rustup says which to install, and does not try.
+      RUSTUP_AUTO_INSTALL: '0',
       ...(browsers && { PLAYWRIGHT_BROWSERS_PATH: browsers }),
     },
     read: [...read, ...(jvm?.read ?? [])],
+    hide: jvm?.hide ?? [],
     // Yarn 2 and later ignore the usual variables of a proxy.
     prelude: ['export YARN_HTTP_PROXY=$HTTP_PROXY YARN_HTTPS_PROXY=$HTTPS_PROXY', ...(jvm?.prelude ?? [])],
   };

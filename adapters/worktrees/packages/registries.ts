@@ -1,4 +1,5 @@
 import { join } from 'node:path';
+import { attempt } from 'es-toolkit';
 import { hostsIn, hostsNamedIn, isGeneralPurpose } from '../../../domain/config/sandbox/hosts.js';
 import { shortDigest } from '../../system/digest.js';
 import { loadJson, modifiedAt, saveJson, textOf } from '../../system/files.js';
@@ -33,7 +34,8 @@ const read = new Map<string, { changed: number; hosts: string[] }>();
 function hostsOfFile(path: string, kind = path): string[] {
   const changed = modifiedAt(path) ?? 0;
   if (read.get(path)?.changed !== changed) {
-    const text = textOf(path);
+    // A file of the system may be closed to this user.
+    const text = attempt(() => textOf(path))[1] ?? '';
     // A release of Yarn that is checked in is the project's code, so it is read and not asked.
     const hosts = path.includes('.yarn/releases/')
       ? hostsIn(/npmRegistryServer:\s*\{[^}]*default:\s*["`][^"`]+/.exec(text)?.[0] ?? '')

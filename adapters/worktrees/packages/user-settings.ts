@@ -1,6 +1,6 @@
 import { homedir } from 'node:os';
 import { join } from 'node:path';
-import { withoutCredentials } from '../../../domain/config/sandbox/package-settings.js';
+import { holdsNoLogin } from '../../../domain/config/sandbox/package-settings.js';
 import { textOf } from '../../system/files.js';
 import { configHome, expandHome } from '../../system/home.js';
 import { below, usersFolder } from './user-caches.js';
@@ -58,11 +58,12 @@ export function settingsFiles(): [path: string, kind?: string][] {
   ];
 }
 
-export const holdsNoLogin = (path: string): boolean => textOf(path) === withoutCredentials(textOf(path));
-
 /** What the sandbox shows as it is: the settings that hold no login, and the certificates that settings name. */
 export function harmlessSettings(): string[] {
   const texts = Object.values(movableSettings()).map(textOf).join('\n');
   const certificates = texts.match(/(?<=^[ \t]*(?:cafile|cert)[ \t]*=[ \t]*)[/~][^\r\n]*/gm) ?? [];
-  return [...certificates.map((path) => expandHome(path.trim())), ...fixedSettings().filter(holdsNoLogin)];
+  return [
+    ...certificates.map((path) => expandHome(path.trim())),
+    ...fixedSettings().filter((path) => holdsNoLogin(textOf(path))),
+  ];
 }

@@ -1,5 +1,6 @@
 import { difference, uniq } from 'es-toolkit';
 import { clip, printable } from '../../base/text.js';
+import { loginFiles } from './logins.js';
 
 /** Something that the sandbox blocked, and the line under `sandbox` that would allow it. */
 export interface Denial {
@@ -26,7 +27,7 @@ const READ_ONLY = /read-only file ?system|EROFS|operation not permitted/i;
 // On macOS, a hidden file is one that is not permitted.
 const MISSING =
   /operation not permitted|no such file|ENOENT|permission denied|EACCES|not found|cannot find|does not exist/i;
-const UNSET = /not set|unset|missing|required|undefined|unbound|KeyError|must be set/i;
+const UNSET = /not set|unset|missing|required|undefined|unbound|KeyError|must be set|replace env|variable not found/i;
 const LOOPBACK_REFUSED = /ECONNREFUSED (?:127\.0\.0\.1|::1):(\d+)|connect to (?:localhost|127\.0\.0\.1) port (\d+)/;
 
 const holds = (folders: string[], path: string): boolean =>
@@ -73,6 +74,11 @@ export function explainDenials(
     ...some("Reaching this machine's", 'network', localHosts),
     ...some('Writing', 'write', unwritten),
     ...some('Reading', 'read', unread),
+    ...some(
+      'A login for the registry, from',
+      'read',
+      loginFiles(lines, home).filter((path) => isHidden(path) && exists(path)),
+    ),
     ...some('The variable', 'env', variables),
   ];
 }

@@ -3,11 +3,15 @@
 import { looksRandom } from '../../base/secrets/values.js';
 
 const holdsCredential = (line: string): boolean =>
-  /_auth|npmAuth|password|token|secret|credentials|^\s*key\s*=/i.test(line) ||
+  /_auth|npmAuth|password|(?<!"cargo:)token|secret|^\s*key\s*=/i.test(line) ||
   looksRandom(/:\/\/[^/]*(\/.*)/.exec(line)?.[1] ?? '');
 
 export const withoutCredentials = (text: string): string =>
   text.replace(/(?<=\/\/)[^/\s]*@/g, '').replace(/^.*$/gm, (line) => (holdsCredential(line) ? '' : line));
+
+/** Whether a whole file may be shown. It may be a script, in which a login has no fixed form. */
+export const holdsNoLogin = (text: string): boolean =>
+  text === withoutCredentials(text) && !/key\b|auth|pass|credential/i.test(text) && !looksRandom(text);
 
 /** A secret may have any name in `gradle.properties`, so only Gradle's own settings are kept. */
 export const gradleSettings = (text: string): string =>
@@ -22,6 +26,17 @@ export function miseSettings(text: string): string {
 /** What is inside the first such element of Maven's settings. */
 export const mavenSetting = (text: string, name: string): string =>
   new RegExp(`<${name}>(.*?)</${name}>`, 's').exec(text.replace(/<!--.*?-->/gs, ''))?.[1]?.trim() ?? '';
+
+/** The folder of a local repository in which `mvn install` puts the module of this `pom.xml`. */
+export function mavenModuleFolder(pom: string): string {
+  const own = pom.replace(
+    /<(parent|dependencies|dependencyManagement|build|reporting|profiles|distributionManagement)>.*?<\/\1>/gs,
+    '',
+  );
+  const group = mavenSetting(own, 'groupId') || mavenSetting(mavenSetting(pom, 'parent'), 'groupId');
+  const folder = `${group.replaceAll('.', '/')}/${mavenSetting(own, 'artifactId')}`;
+  return /^([\w-]+\/)+\w[\w.-]*$/.test(folder) ? folder : '';
+}
 
 /** A profile's properties often hold a passphrase or a token, under any name. */
 export const withoutMavenLogins = (text: string): string =>

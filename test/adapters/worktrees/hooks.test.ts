@@ -1,5 +1,6 @@
 import { expect, test } from 'vitest';
 import { pushChecked } from '../../../adapters/worktrees/check/pre-push.js';
+import { tryHooks } from '../../../adapters/worktrees/make/hook-trial.js';
 import { commitTree } from '../../../adapters/worktrees/merge/merge.js';
 import { Remote } from '../../../adapters/worktrees/place/remote.js';
 import { createBench } from './bench.js';
@@ -25,6 +26,37 @@ test.each([
   const row = await bench.row();
   expect(await row.work('echo TODO > a')).toMatchObject({ hookRefusal: 'a:1:TODO', changedCount: 0 });
   expect((await row.work('echo done > a')).changed).toEqual(['a']);
+});
+
+test("husky 8's ignored script is brought along, and pre-commit's hook finds the worktree's own Python", async () => {
+  const bench = await createBench({ '.gitignore': '_\n' });
+  await bench.script('venv/bin/python', 'echo "Python in $PWD"; exit 1');
+  await bench.script('.husky/pre-commit', '. "$(dirname "$0")/_/husky.sh"');
+  await bench.write('.husky/_/husky.sh', 'echo husky; exit 1');
+  await bench.sh('git add . && git commit -qm Hooks && git config core.hooksPath .husky');
+  expect((await (await bench.row()).work('touch a')).hookRefusal).toBe('husky');
+
+  await bench.sh('git config --unset core.hooksPath && rm -r venv');
+  await bench.script(
+    '.git/hooks/pre-commit',
+    `PATH=/none\nINSTALL_PYTHON='${bench.root}/venv/bin/python'\n"$INSTALL_PYTHON"`,
+  );
+  const row = await bench.row();
+  expect((await row.work('touch a')).hookRefusal).toBe(`Python in ${(await row.open()).dir}`);
+});
+
+test('the trial reports a hook that lacks a program, and not one that objects to an empty commit', async () => {
+  const bench = await createBench();
+  const row = await bench.row();
+  let count = 0;
+  const trial = async (name: string, body: string) => {
+    await bench.script(`.git/hooks/${name}`, body);
+    const place = { ...row.workspace.place, runs: bench.outside(`runs-${++count}`) };
+    return tryHooks({ ...row.workspace, place }, await row.open());
+  };
+  expect(await trial('pre-commit', 'echo Nothing is staged; exit 1')).toBeNull();
+  expect(await trial('commit-msg', 'no-such-linter "$1"')).toMatch(/Your commit-msg hook.*\n.*no-such-linter/);
+  expect(await trial('pre-commit', `echo "Can't find lefthook in PATH"`)).toContain('Your pre-commit hook');
 });
 
 test('a hook that mends files and fails, as formatters do, gets a second commit', async () => {
