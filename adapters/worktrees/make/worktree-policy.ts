@@ -80,11 +80,11 @@ export async function worktreePolicy(workspace: GitWorkspace, worktree: Worktree
     mkdirSync(folder, { recursive: true });
 
   const inherited = inheritedEnvironment(workspace, worktree.dir);
-  const packages = packageNeeds(files, { dir: worktree.dir, cache, read, write });
   const remotes = repository.settings.flatMap(([key, url]) => (/^remote\..*\.url$/.test(key) && url) || []);
   const folders = hiddenFolders();
   // The sealed folders stay hidden, even where an entry of PATH leads into them.
   const sealed = [waveHome(), place.root, place.home, ...checkouts, ...paths(config.sandbox.hide)];
+  const packages = packageNeeds(files, { dir: worktree.dir, cache, read, write, hide: sealed });
   const tools = [...installedTools(inherited, folders), ...gitFiles(repository), ...packages.read].filter(
     (path) => !isInAny(sealed, path),
   );

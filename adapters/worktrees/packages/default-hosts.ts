@@ -16,6 +16,14 @@ import { below, usersFolder } from './user-caches.js';
 
 /** With these, a shim does not download the tool that it is asked about. */
 const QUIET = { COREPACK_ENABLE_NETWORK: '0', RUSTUP_AUTO_INSTALL: '0', GOTOOLCHAIN: 'local' };
+/** With these, a tool asks the proxy whatever the user has set, and soon. */
+const DIRECTED = {
+  CARGO_NET_OFFLINE: 'false',
+  no_proxy: '',
+  NO_PROXY: '',
+  MAVEN_ARGS: '',
+  MAVEN_OPTS: '-XX:TieredStopAtLevel=1',
+};
 const OPTIONS = { cwd: '/', env: QUIET, reject: false, timeout: 20_000, stdin: 'ignore' } as const;
 
 const printed = async (program: string, ...args: string[]): Promise<string> =>
@@ -38,7 +46,7 @@ async function firstRequest(
   try {
     await once(proxy.listen(0, '127.0.0.1'), 'listening');
     const [program, ...args] = await prepare(folder, (proxy.address() as AddressInfo).port);
-    const env = { ...QUIET, CARGO_HOME: folder, CARGO_NET_OFFLINE: 'false', no_proxy: '', NO_PROXY: '' };
+    const env = { ...QUIET, ...DIRECTED, CARGO_HOME: folder };
     await execa(program, args, { ...OPTIONS, cwd: folder, env, cancelSignal: heard.signal });
     return address;
   } finally {

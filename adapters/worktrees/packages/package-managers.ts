@@ -35,8 +35,8 @@ import {
 /** What they need of a policy. */
 type Needs = Required<Pick<Policy, 'env' | 'read' | 'hide' | 'prelude'>>;
 
-/** A worktree, its cache, and what the configuration lets the sandbox read and write. */
-interface Room extends Pick<Policy, 'read' | 'write'> {
+/** A worktree, its cache, and what the configuration lets the sandbox read and write, or hides. */
+interface Room extends Pick<Policy, 'read' | 'write' | 'hide'> {
   dir: string;
   cache: string;
 }
@@ -72,7 +72,7 @@ function furnish(room: Room, variable: string, from: string): void {
     copy(join(from, 'gradle.properties'), gradleSettings);
     for (const path of gradleScripts()) copy(path, (text) => (holdsNoLogin(text) ? text : ''));
   }
-  if (variable === 'PRE_COMMIT_HOME' && existsSync(join(from, 'db.db')))
+  if (variable === 'PRE_COMMIT_HOME' && existsSync(join(from, 'db.db')) && !isInAny(room.hide, from))
     provide(room, 'pre_commit_home/db.db', readFileSync(join(from, 'db.db')));
 }
 
@@ -96,7 +96,7 @@ function maven(files: PackageFiles, room: Room): Needs {
     '.asdf',
     ...shown,
   ]);
-  linkInto(room.cache, 'jvm/.m2', m2, below(m2, 'wrapper/dists/*/*'));
+  linkInto(room.cache, 'jvm/.m2', m2, below(m2, 'wrapper/dists/*/*'), room.hide);
   // Maven 3.9 reads the user's repository where it is. An older one copies what it needs, which is allowed offline too.
   const options = [`"-Duser.home=${home}"`, `"-Dmaven.repo.local.tail=${held}"`, '-Daether.offline.protocols=file'];
   return {
@@ -129,9 +129,10 @@ export function packageNeeds(files: PackageFiles, room: Room): Needs {
   for (const [variable, { folder, shown, linked }] of Object.entries(userCaches(files))) {
     if (!env[variable]) continue;
     read.push(...shown.map((path) => join(folder, path)));
-    linkInto(cache, variable.toLowerCase(), folder, linked);
+    linkInto(cache, variable.toLowerCase(), folder, linked, room.hide);
     furnish(room, variable, folder);
-    if (variable === 'GRADLE_USER_HOME' && existsSync(join(folder, 'caches/modules-2')))
+    const modules = join(folder, 'caches/modules-2');
+    if (variable === 'GRADLE_USER_HOME' && existsSync(modules) && !isInAny(room.hide, modules))
       env.GRADLE_RO_DEP_CACHE = join(folder, 'caches');
   }
   // These would follow XDG_CACHE_HOME, even where the configuration shares the user's own.

@@ -1,8 +1,9 @@
 import { existsSync, lstatSync, readdirSync, symlinkSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { basename, dirname, join } from 'node:path';
+import { attempt } from 'es-toolkit';
 import { isFolder, textOf } from '../../system/files.js';
-import { clearWay } from '../../system/untrusted-files.js';
+import { clearWay, isInAny } from '../../system/untrusted-files.js';
 import { has, type PackageFiles, textsOf } from './project-files.js';
 
 // A worktree's cache starts with links to what the user has already downloaded. The sandbox shows those files
@@ -23,19 +24,18 @@ export function below(folder: string, pattern: string): string[] {
     .filter((path) => existsSync(join(folder, path)));
 }
 
-/** Links those of the paths that `from` has and `to` lacks. `to` is in `cache`, which an agent may have had. */
-export function linkInto(cache: string, to: string, from: string, paths: string[]): void {
-  const isTaken = (path: string): boolean => {
-    try {
-      return lstatSync(path, { throwIfNoEntry: false }) !== undefined;
-    } catch {
-      return true;
-    }
-  };
+/**
+ * Links those of the paths that `from` has and `to` lacks, and removes a link that would lead nowhere, so that the tool
+ * downloads that file. `to` is in `cache`, which an agent may have had.
+ */
+export function linkInto(cache: string, to: string, from: string, paths: string[], hidden: string[] = []): void {
   for (const path of paths) {
-    if (!existsSync(join(from, path)) || isTaken(join(cache, to, path))) continue;
+    const [source, link] = [join(from, path), join(cache, to, path)];
+    const isLent = existsSync(source) && !isInAny(hidden, source);
+    const [, found] = attempt(() => lstatSync(link, { throwIfNoEntry: false }));
+    if (isLent ? found : !found?.isSymbolicLink()) continue;
     clearWay(cache, join(to, path));
-    symlinkSync(join(from, path), join(cache, to, path));
+    if (isLent) symlinkSync(source, link);
   }
 }
 

@@ -1,6 +1,6 @@
 // Every file that these scripts reach for is one that the test has planted.
 
-import { readFileSync } from 'node:fs';
+import { readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { runShell } from '../../../adapters/worktrees/make/shell.js';
@@ -68,7 +68,13 @@ test("a worktree reads the user's downloads, changes none, gets no login, and ga
   ]);
 
   const { config } = row.workspace;
-  const sandbox = { ...config.sandbox, read: ['~/.cargo/credentials.toml', '~/.m2/settings.xml'] };
+  const sandbox = { ...config.sandbox, read: ['~/.cargo/credentials.toml', '~/.m2/settings.xml'], hide: ['~/go'] };
   const allowed = await seen({ ...row.workspace, config: { ...config, sandbox } }, 'b');
-  expect(allowed[1]).toBe('found secret-cargo secret-maven');
+  expect(allowed).toContain('found secret-cargo secret-maven');
+  // A link into a hidden cache would keep Go from downloading the module.
+  expect(
+    readdirSync(`${worktree.dir}.cache/gomodcache/cache/download/example.com/!money/@v`, {
+      withFileTypes: true,
+    }).filter((entry) => entry.isSymbolicLink()),
+  ).toEqual([]);
 });
