@@ -32,11 +32,11 @@ const REASONS: Record<Omission, string> = {
 const WRITTEN =
   /\.([cm]?[jt]sx?|vue|svelte|astro|s?css|less|html|pyi?|rb|go|rs|java|kts?|scala|gradle|groovy|swift|cs|php|exs?|lua|dart|[ch](pp)?|cc|sh|sql|proto|graphql|prisma|tf|cmake|mk|json|ya?ml|toml|ini|cfg|conf|properties|xml|mdx?|rst)$|(^|\/)(\.env[^/]*|\.npmrc|Makefile|Dockerfile)$/;
 const MADE =
-  /\.(d\.[cm]?ts|min\.\w+)$|(^|[/._-])(generated|gen|pb|pb2|timestamp)[/._-]|(^|\/)(_version\.py|\.pnp\.|coverage[^/]*\.(json|xml)$|junit[^/]*\.xml$|\.claude\/)/;
+  /\.(d\.[cm]?ts|min\.\w+)$|(^|[/._-])(generated|gen|pb|pb2|timestamp)[/._-]|(^|\/)(_version\.py|\.pnp\.|[^/]*(coverage|junit|report|results)[^/]*\.(json|xml|html)$)/;
 const CACHE =
-  /^(\.(?!github$|pnpm$|bun$|venv$).*|__pycache__|.*\.(egg|dist)-info|te?mp|cache|logs?|cmake-build-.*|CMakeFiles)$/;
+  /^(\.(?!github$|pnpm$|bun$|venv$).*|__pycache__|.*\.(egg|dist)-info|te?mp|cache|_build|htmlcov|logs?|cmake-build-.*|CMakeFiles)$/;
 /** These names mean output only beside a manifest: `src/coverage/` is source. */
-const OUTPUT = /^(dist|target|out|obj|coverage|htmlcov|_build|_site|site|vendor|deps|.*-(reports?|results|static))$/;
+const OUTPUT = /^(dist|target|out|obj|coverage|_site|site|vendor|deps|.*-(reports?|results|static))$/;
 const IN_PACKAGE = /(^|\/)(node_modules|site-packages)\/[^./][^/]*\//;
 /** Nobody writes more files than this by hand, in one ignored folder. */
 const MOST_WRITTEN = 12;

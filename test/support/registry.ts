@@ -1,4 +1,4 @@
-// A registry on this machine, for npm's kin, Python, Cargo and Go. A test decides when a version is published.
+// A registry on this machine, for npm's kin, Python, Cargo, Go and Ruby. A test decides when a version is published.
 
 import { execFileSync } from 'node:child_process';
 import { createHash } from 'node:crypto';
@@ -8,6 +8,8 @@ import { onTestFinished } from 'vitest';
 
 /** Any name is a package. These have dependencies. For npm's kin, `old` needs an earlier `left` than a row gets. */
 const NEEDS = { left: ['deep'], middle: ['shared'], right: ['shared'], gone: ['deep'], old: ['left'] };
+
+const GEMS = [...Object.keys(NEEDS), 'kept', 'deep', 'shared'];
 
 const PACK = `
 import io, json, sys, tarfile, zipfile, gzip
@@ -55,6 +57,9 @@ export async function startRegistry() {
     features: {},
   });
 
+  const gem = (name: string) =>
+    `---\n${versions.map((version) => `${version} ${each(name, (other) => `${other}:>= 1`)}|checksum:${hash('sha256', Buffer.from(name + version))}\n`).join('')}`;
+
   const routes = {
     '/npm/(\\w+)/-/\\w+-(.+)\\.tgz': tarball,
     '/npm/(\\w+)': (name) => ({
@@ -81,6 +86,9 @@ export async function startRegistry() {
         .map(([file, sum]) => `<a href="/wheels/${file}#sha256=${sum}">${file}</a>`)
         .join('\n'),
     '/wheels/(\\w+)-([\\d.]+)-.*\\.whl': wheel,
+    '/gems/versions': () =>
+      `---\n${GEMS.map((name) => `${name} ${versions} ${hash('md5', Buffer.from(gem(name)))}\n`).join('')}`,
+    '/gems/info/(\\w+)': gem,
     '/crates/config.json': () => ({ dl: `${url}/crates` }),
     '/crates/.*/(\\w+)': (name) => versions.map((version) => JSON.stringify(crate(name, version))).join('\n'),
     '/go/example.test/(\\w+)/@v/list': () => versions.map((version) => `v${version}\n`).join(''),

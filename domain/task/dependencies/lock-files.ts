@@ -24,6 +24,12 @@ interface Entries {
 const fieldOf = (entry: Part | undefined, name: string): string | undefined =>
   entry?.parts.find(({ head }) => head.replace(/^"/, '').split(/\W/, 1)[0] === name)?.head;
 
+/** Bun's entry is a list that begins with the version, and Bundler's is `name (version)`. */
+function versionOf(entry?: Part): string | undefined {
+  if (entry?.head.endsWith('[')) return entry.parts[0]?.head;
+  return entry?.head.endsWith(')') ? entry.head : fieldOf(entry, 'version');
+}
+
 /** `a@1: {}` becomes `a@1:` when it gains a field. */
 const yamlKey = (part: Part): string => /^(.*?):(?: |$)/.exec(part.head)?.[1] ?? part.head;
 
@@ -41,8 +47,6 @@ function byEntries({ read, lists, nameOf, keyOf }: Entries): NonNullable<LockFil
     // The fields of two versions must not mix. The later version is the more likely to suit both sides.
     choose(sides, path) {
       if (!path || !lists.test(path.replace(/\n.*$/, ''))) return undefined;
-      const versionOf = (side?: Part): string | undefined =>
-        side && (side.head.endsWith('[') ? side.parts[0]?.head : fieldOf(side, 'version'));
       const { base, ours, theirs } = mapSides(sides, versionOf);
       if (!ours || !theirs || ours === theirs) return sides.ours?.head.endsWith('[') ? sides.ours : undefined;
       return ours === base || (theirs !== base && isLater(theirs, ours)) ? sides.theirs : sides.ours;
@@ -85,6 +89,8 @@ const TOML = { read: readToml, lists: /^$/, nameOf: tomlName, keyOf: tomlName };
 /** A crate can be there once for each range of compatible versions. */
 const crateKey = (entry: Part): string =>
   tomlName(entry) + (/"(0\.)*\d+/.exec(fieldOf(entry, 'version') ?? '')?.[0] ?? '');
+
+const gemName = ({ head }: Part): string => head.replace(/ .*/, '');
 
 function allLines({ ours, theirs }: Sides<string>): string {
   const lines = [...new Set(`${ours}\n${theirs}`.split(/\r?\n/))].filter(Boolean);
@@ -131,6 +137,10 @@ const LOCKS: Record<string, LockFile> = {
     // Poetry 1 upgrades unless it gets this flag, which Poetry 2 refuses.
     command: () => "poetry lock --no-interaction $(poetry lock --help | grep -o -m1 -e '--no-update')",
   },
+  'Gemfile.lock': {
+    draft: byEntries({ read: readIndented, lists: /^\nGEM *\nspecs$/, nameOf: gemName, keyOf: gemName }),
+    command: () => 'BUNDLE_FROZEN=false BUNDLE_DEPLOYMENT=false bundle lock',
+  },
   'go.sum': {
     draft: allLines,
     // The draft is enough to build with. Tidying drops spare lines, but counts only if it agrees with go.mod.
@@ -142,5 +152,5 @@ const LOCKS: Record<string, LockFile> = {
 export const lockFileAt = (path: string): LockFile | undefined =>
   Object.entries(LOCKS).find(([name]) => `/${path}`.endsWith(`/${name}`))?.[1];
 
-/** Any row may change these. For the last three Wave knows no command that keeps the locked versions. */
-export const LOCK_FILES = [...Object.keys(LOCKS), 'Pipfile.lock', 'Gemfile.lock', 'composer.lock'];
+/** Any row may change these. For the last two Wave knows no command that keeps the locked versions. */
+export const LOCK_FILES = [...Object.keys(LOCKS), 'Pipfile.lock', 'composer.lock'];

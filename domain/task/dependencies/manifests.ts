@@ -2,7 +2,7 @@
 
 import { isEqual } from 'es-toolkit';
 import { fieldName, isLater, type MergeRules, mapSides, mergeOutlines, type Sides } from './merge-outlines.js';
-import { bodyOf, type Part, readBrackets, readIndented, readJson, readToml, readXml } from './outline.js';
+import { bodyOf, type Part, print, readBrackets, readIndented, readJson, readToml, readXml } from './outline.js';
 
 type Merge = (texts: Sides<string>) => string | null;
 
@@ -39,6 +39,20 @@ function gradleName(part: Part): string {
   const name = /["']([\w.-]+):([\w.-]+)|group\s*[:=]\s*["'](.+?)["'].*?name\s*[:=]\s*["'](.+?)["']/.exec(text);
   return name ? name.slice(1).filter(Boolean).join(':') : text;
 }
+
+/** A block's `end` belongs to the block. */
+function readGemfile(text: string): Part {
+  const top = readIndented(text);
+  const parts: Part[] = [];
+  for (const part of top.parts) {
+    const block = part.head === 'end' && parts.at(-1);
+    if (block) block.close += print(part);
+    else parts.push(part);
+  }
+  return { ...top, parts };
+}
+
+const gemName = ({ head }: Part): string => /^gem[ (]*["']([^"']+)|^(ruby)\b/.exec(head)?.slice(1).join('') ?? head;
 
 const isIndirect = (part?: Part): boolean => /\/\/ indirect/.test(part?.note ?? '');
 const isGoBlock = (part: Part): boolean => part.head.endsWith('(');
@@ -106,6 +120,7 @@ const MANIFESTS: Manifest[] = [
     nameOf: goName,
     around: inGoBlocks,
   },
+  { file: /(^|\/)Gemfile$/, read: readGemfile, lists: /^(\ngroup .* do *)?$/, keyOf: bodyOf, nameOf: gemName },
   {
     file: /(^|\/)pom\.xml$/,
     read: readXml,

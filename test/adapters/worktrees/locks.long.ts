@@ -63,6 +63,13 @@ const MANAGERS: Record<string, Manager> = {
     add: (name) => `printf 'package app\nimport _ "example.test/${name}"\n' > ${name}.go; go mod tidy`,
     strict: 'go list -deps ./...; go mod verify',
   },
+  Bundler: {
+    lock: 'Gemfile.lock',
+    files: (url) => ({ 'app/Gemfile': `source "${url}/gems"\n` }),
+    env: () => ({}),
+    add: (name) => `echo 'gem "${name}"' >> Gemfile; bundle lock`,
+    strict: 'bundle lock',
+  },
   uv: {
     lock: 'uv.lock',
     files: (url) => ({ 'app/pyproject.toml': python(`[[tool.uv.index]]\nurl = "${url}/simple"\ndefault = true\n`) }),
@@ -98,6 +105,7 @@ const REMOVALS = {
   'Yarn 4': 'yarn workspace a remove --mode=update-lockfile gone',
   Bun: 'cd packages/a; bun remove --ignore-scripts gone',
   Cargo: 'cargo remove --package a gone',
+  Bundler: 'echo "$(grep -v gone Gemfile)" > Gemfile; bundle lock',
   uv: 'uv remove --no-sync gone',
   Poetry: 'poetry remove --lock gone',
 };
@@ -107,7 +115,7 @@ test.each(Object.keys(REMOVALS))('with %s, one row drops a package whose depende
   const box = await lockedProject(manager, ['kept', 'gone']);
   const heads = [await box.change(REMOVALS[name]), await box.change(manager.add('left'))];
   box.registry.publish();
-  await box.sh('rm -rf "$HOME"/.npm "$HOME"/.cache "$HOME"/.bun "$HOME"/.yarn "$HOME"/.cargo/registry');
+  await box.sh('rm -rf "$HOME"/.npm "$HOME"/.cache "$HOME"/.bun "$HOME"/.bundle "$HOME"/.yarn "$HOME"/.cargo/registry');
   await box.merge(...heads);
   await box.sh(`cd app; ${manager.strict}`);
   const lock = await box.read(`app/${manager.lock}`);

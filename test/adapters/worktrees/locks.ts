@@ -70,7 +70,9 @@ export async function expectRowsToMerge(manager: Manager, names: string[]) {
   const heads = [];
   for (const name of names) heads.push(await box.change(manager.add(name)));
   box.registry.publish();
-  await box.sh('rm -rf "$TRACE" "$HOME"/.npm "$HOME"/.cache "$HOME"/.bun "$HOME"/.yarn "$HOME"/.cargo/registry');
+  await box.sh(
+    'rm -rf "$TRACE" "$HOME"/.npm "$HOME"/.cache "$HOME"/.bun "$HOME"/.bundle "$HOME"/.yarn "$HOME"/.cargo/registry',
+  );
 
   await box.merge(...heads);
   await box.sh(`test ! -e "$TRACE"; cd app; ${manager.strict}`);

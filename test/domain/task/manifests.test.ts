@@ -33,6 +33,8 @@ const FORMATS: Record<string, (versions: Versions) => string> = {
     const lines = each(versions, (name, version) => `\tx.test/${name} v1.${version}.0\n`);
     return `module a\n\ngo 1.21\n\nrequire ${Object.keys(versions).length > 1 ? `(\n${lines})\n` : lines.slice(1)}`;
   },
+  Gemfile: (versions) =>
+    `source "x"\n\ngroup :test do\n${each(versions, (name, version) => `  gem "${name}", "~> ${version}"\n`)}end\n`,
   'pom.xml': (versions) =>
     `<?xml version="1.0"?>\n<project xmlns="x">\n  <!-- <a> -->\n  <dependencies>\n${each(versions, (name, version) => `    <dependency>\n      <groupId>x</groupId>\n      <artifactId>${name}</artifactId>\n      <version>${version}</version>\n    </dependency>\n`)}  </dependencies>\n</project>\n`,
   'build.gradle': (versions) =>
