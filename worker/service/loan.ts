@@ -15,8 +15,12 @@ import { livingHolder } from '../home/slot.js';
 import { embeddedWorkerSlots, stopWorkers } from '../home/worker-slot.js';
 import { serverSlot, stopServer } from '../server/server.js';
 
-/** Each borrowed slot, with the function that dismisses its guard. */
-const loans = new AsyncLocalStorage<Map<string, () => void>>();
+interface Loan {
+  slots: string[];
+  dismissGuard?: () => void;
+}
+
+const loans = new AsyncLocalStorage<Loan>();
 
 const noteOf = (slot: string): string => join(slot, 'borrower');
 const removeNote = (slot: string): Promise<void> => rm(noteOf(slot), { force: true }).catch(() => {});
@@ -38,12 +42,16 @@ function guard(slots: string[]): () => void {
 /** Called before a command uses or starts the slot's process. */
 export async function noteUse(slot: string): Promise<void> {
   const loan = loans.getStore();
-  if (loan?.has(slot)) return;
+  if (loan?.slots.includes(slot)) return;
   if (!loan || (await livingHolder(slot))) return removeNote(slot);
   await mkdir(slot, { recursive: true, mode: 0o700 });
   // Where another start has left its note, neither is alone.
   if (!(await register(noteOf(slot), process.pid))) return removeNote(slot);
-  loan.set(slot, guard([...loan.keys(), slot]));
+  loan.slots.push(slot);
+  // One guard has all the slots, since the Temporal worker must be stopped before the server.
+  const dismissEarlier = loan.dismissGuard;
+  loan.dismissGuard = guard(loan.slots);
+  dismissEarlier?.();
 }
 
 /** Stops the processes that are still on loan to `pid`. The server stays for as long as any Temporal worker needs it. */
@@ -58,17 +66,17 @@ export async function giveBack(pid: number, slots: string[]): Promise<void> {
 
 /** Work is about to depend on the service, so all that was borrowed stays. */
 export async function keepService(): Promise<void> {
-  await Promise.all([...(loans.getStore()?.keys() ?? [])].map(removeNote));
+  await Promise.all((loans.getStore()?.slots ?? []).map(removeNote));
 }
 
 /** Runs a start. Unless that calls `keepService`, what it alone has started ends with it, even if it is killed. */
 export async function withServiceOnLoan<T>(start: () => Promise<T>): Promise<T> {
   if (loans.getStore()) return start();
-  const loan = new Map<string, () => void>();
+  const loan: Loan = { slots: [] };
   try {
     return await loans.run(loan, start);
   } finally {
-    if (loan.size > 0) await giveBack(process.pid, [...loan.keys()]);
-    for (const dismiss of loan.values()) dismiss();
+    if (loan.slots.length > 0) await giveBack(process.pid, loan.slots);
+    loan.dismissGuard?.();
   }
 }
