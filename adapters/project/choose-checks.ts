@@ -58,7 +58,8 @@ function missingProgram({ command, calls }: ProposedCheck): string | undefined {
   );
 }
 
-function objection(check: ProposedCheck, isNamed: boolean): string | null {
+/** Why a command may not be proposed. One that the project has named as a check may reach outside. */
+export function objection(check: ProposedCheck, isNamed: boolean): string | null {
   const faults: [(call: ProgramCall) => boolean, string][] = [
     [rewritesFiles, 'rewrites files'],
     [publishes, 'publishes'],
@@ -71,6 +72,17 @@ function objection(check: ProposedCheck, isNamed: boolean): string | null {
   }
   const missing = missingProgram(check);
   return missing ? `${missing} is not on PATH` : null;
+}
+
+/** The commands that make files from the sources, and do no more. */
+export function chooseBuilds(folder: Folder, toolchains: Toolchain[]): ProposedCheck[] {
+  const targets = readTargets(folder, 'make');
+  const ofMake = ['generate', 'build', 'all'].filter((name) => targets.has(name)).slice(0, 2);
+  const own = toolchains.flatMap(({ builds = [] }) => builds);
+  const builds = (own.length > 0 ? own : ofMake.map((name) => `make ${name}`))
+    .map((command) => ({ group: 'build', command, calls: callsOf(folder, command) }))
+    .filter((build) => !objection(build, false));
+  return withoutRepeats(builds);
 }
 
 export const workOf = ({ calls }: ProposedCheck): string[] =>

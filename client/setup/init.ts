@@ -56,6 +56,8 @@ export interface InitResult {
   /** The agent CLIs on PATH. */
   agents: string[];
   setup: string[];
+  /** The ignored files that each worktree gets from the checkout. */
+  copy: string[];
   checks: string[];
   /** Whether checkouts are reused, because the set-up only installs. */
   reuse: boolean;
@@ -110,7 +112,7 @@ async function findForge(root: string, mayAsk: boolean): Promise<FoundForge | nu
 
 function configText(
   [first = CLIS[0], ...others]: readonly CliId[],
-  { setup, profiles: proposed }: ProposedCommands,
+  { setup, copy, profiles: proposed }: ProposedCommands,
   delivery: object,
   changelogs: readonly string[],
 ): string {
@@ -123,7 +125,7 @@ function configText(
     ...delivery,
     executors: { default: first, ...Object.fromEntries(others.map((agent) => [agent, { models: modelsOf(agent) }])) },
     models: modelsOf(first),
-    worktree: { setup },
+    worktree: { setup, ...(copy.length > 0 && { copy }) },
     verify: { profiles },
     ...(changelogs.length > 0 && { sharedFiles: changelogs.map((path) => ({ path, merge: 'union' })) }),
   };
@@ -176,9 +178,9 @@ export async function initProject({
   const { written, kept } = await writeNewFiles(root, files);
   const found = await hasWaveFiles(root);
   if (found && (adoptExisting || waveFiles)) await recordInstall(root, adoptExisting ? 'init-adopt-existing' : 'init');
-  const { setup, profiles, leftOut, unread } = proposal;
+  const { setup, copy, profiles, leftOut, unread } = proposal;
   const reuse = await onlyInstalls(root, setup);
-  const commands = { setup, checks: profiles.flatMap((profile) => profile.commands), reuse, leftOut, unread };
+  const commands = { setup, copy, checks: profiles.flatMap((profile) => profile.commands), reuse, leftOut, unread };
   const hasUnknownOrigin = !forge && Boolean(await git(root, ['config', '--default=', '--get', 'remote.origin.url']));
   const tried = trial.try ? await checkCheckout(await openProject(root), trial) : [];
   return {

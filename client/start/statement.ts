@@ -25,6 +25,7 @@ import {
   uncommittedFiles,
 } from '../preflight/preflight.js';
 import { missingPrograms, requireSandbox } from '../preflight/sandbox.js';
+import { uncheckedNotes } from '../preflight/unchecked.js';
 import { mayHaveWaves, serverIsUp } from '../session/service.js';
 import type { DraftOptions } from './intent.js';
 import { runTrial } from './trial.js';
@@ -147,6 +148,7 @@ export async function preflight(given: Project, plan: WavePlan, options: StartOp
     ...billingNotes([...staffing.worker, ...staffing.reviewer], process.env),
     ...unpushedNotes(project, plan, surveyed),
     ...(early ?? []),
+    ...(await uncheckedNotes(project, plan.rows)),
   ];
   const lateNotes = (): Promise<string[]> => (early ? Promise.resolve([]) : asked);
   return {

@@ -36,7 +36,7 @@ test('the preflight refuses what would waste the night', async () => {
     expect(exitCode).toBe(2);
     return stderr;
   };
-  expect(await refusal()).toContain('Pass --yes');
+  expect(await refusal()).toMatch(/no check will run on A,.*"verify": \{ "profiles".*Pass --yes/s);
   expect(await refusal('--yes', '--executor', 'claude')).toContain('models.standard');
   await box.configure({ executors: { custom: { command: ['no-such-agent'] } } });
   expect(await refusal('--yes')).toContain('no-such-agent');

@@ -44,6 +44,16 @@ function inMembers(folder: Folder, manager: Manager, script: string, owners: Fol
   return owners.map(({ path }) => `yarn --cwd ${shellWord(posix.relative(folder.path, path))} run ${script}`);
 }
 
+function compileOf(folder: Folder, manager: Manager): string | undefined {
+  const hasCompiler = ['dependencies', 'devDependencies'].some((key) =>
+    dig(folder.data('package.json'), key, 'typescript'),
+  );
+  if (!hasCompiler || !folder.has('tsconfig.json')) return undefined;
+  const runner = { npm: 'npx', pnpm: 'pnpm exec', yarn: 'yarn run', bun: 'bun run' }[manager];
+  // Without --build, a tsconfig.json that only refers to others compiles nothing.
+  return `${runner} tsc ${dig(folder.data('tsconfig.json'), 'references') ? '--build' : '--noEmit'}`;
+}
+
 const checksIn = (folder: Folder, kind: RegExp): string[] =>
   [...scriptsOf(folder)].flatMap(([name, text]) =>
     kind.test(name) && !text.includes('no test specified') ? name : [],
@@ -76,6 +86,10 @@ export function node(folder: Folder, ci: readonly string[]): Toolchain | null {
     name: 'node',
     setup: [installOf(folder, manager, ci)],
     scripts: [...(builds ? [`${manager} run build`] : []), ...scripts],
+    builds: ['generate', 'codegen', 'build']
+      .filter((name) => scriptsOf(folder).has(name))
+      .map((name) => `${manager} run ${name}`),
+    compile: compileOf(folder, manager),
     // Outside a script or npx, a linter's bare name means one that CI installed for itself.
     adopt: (command, calls) =>
       calls.some(

@@ -13,11 +13,12 @@ function mypyTargets(folder: Folder, settings: string): string {
   return ` ${packages.map((file) => file.split('/')[0]).join(' ') || '.'}`;
 }
 
-export function python(folder: Folder): Toolchain | null {
+export function python(folder: Folder, ci: readonly string[]): Toolchain | null {
   const hasSources = folder.files.some((file) => file.endsWith('.py') && !/^docs?\//.test(file));
   const hasManifest =
     ['pyproject.toml', 'setup.py', 'setup.cfg'].some(folder.has) || requirementFiles(folder).length > 0;
-  if (!hasManifest || !(hasSources || folder.has('uv.lock') || folder.has('poetry.lock'))) return null;
+  const isTested = ci.some((step) => /^(python[\d.]* -m )?(pytest|unittest)\b/.test(step));
+  if (!(hasManifest || isTested) || !(hasSources || folder.has('uv.lock') || folder.has('poetry.lock'))) return null;
   const { setup, prefix, install, requirements } = pythonEnvironment(folder);
   const manifest = folder.data('pyproject.toml');
   const settings = ['pyproject.toml', 'setup.cfg', 'tox.ini', 'mypy.ini', '.mypy.ini'].map(folder.read).join('\n');

@@ -10,6 +10,10 @@ export interface Toolchain {
   tests?: string[];
   /** Linters that are configured. A step of CI knows their arguments better, so these come after CI's steps. */
   linters?: string[];
+  /** Commands that make files from the sources. They are the check of a project that has no other. */
+  builds?: string[];
+  /** Checks the types, where there is not even a build. */
+  compile?: string;
   /** A command of the project's, changed to use what the set-up made. Null if that is not possible. */
   adopt?(command: string, calls: ProgramCall[]): string | null;
   /** More set-up, for programs that the chosen checks start and no manifest lists. */

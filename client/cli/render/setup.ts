@@ -1,4 +1,4 @@
-import { listed } from '../../../domain/base/text.js';
+import { clip, listed, printable } from '../../../domain/base/text.js';
 import { AGENT_CLIS } from '../../../domain/config/descriptors/clis.js';
 import { isTracker } from '../../../domain/config/descriptors/services.js';
 import type { DoctorFinding } from '../../setup/doctor/finding.js';
@@ -43,6 +43,9 @@ export function renderDetected(result: InitResult): string {
       : [
           `  Reuse   ${reuse ? 'on: the set-up only installs, so rows take turns in checkouts that are set up' : 'off: the set-up seems to build the sources, so it runs in every checkout'}`,
         ]),
+    ...(result.copy.length > 0
+      ? [`  Copied  ${clip(printable(listed(result.copy)), 300)}, as .worktreeinclude lists. Agents can read them`]
+      : []),
     `  Checks  ${checks.join(NEXT_LINE) || 'none found. Add your tests to verify.profiles'}`,
     ...(result.noSandbox ? [`  Sandbox ${result.noSandbox.replaceAll('\n', NEXT_LINE)}`] : []),
     ...leftOut.map(({ command, reason }) => `  Not run ${command}: ${reason}`),

@@ -1,7 +1,7 @@
-import { mkdirSync, writeFileSync } from 'node:fs';
+import { mkdirSync, symlinkSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { execa } from 'execa';
-import { expect, onTestFinished, test } from 'vitest';
+import { expect, onTestFinished, test, vi } from 'vitest';
 import { stringify } from 'yaml';
 import { proposeCommands } from '../../../adapters/project/propose.js';
 import { makeScratch, removeScratch } from '../../support/scratch.js';
@@ -14,6 +14,7 @@ async function propose(files: Record<string, string>) {
     mkdirSync(dirname(join(root, path)), { recursive: true });
     writeFileSync(join(root, path), text, { mode: text.startsWith('#!') ? 0o755 : 0o644 });
   }
+  if (files['.worktreeinclude']) await execa('git', ['add', '.'], { cwd: root });
   const proposal = await proposeCommands(root);
   return { ...proposal, checks: proposal.profiles.flatMap(({ commands }) => commands) };
 }
@@ -185,6 +186,22 @@ test.each<[string, Record<string, string>, string[], string[]]>([
     [],
     ['./gradlew build'],
   ],
+  ['the build, where nothing else checks', { 'package.json': pkg({ build: 'vite build' }) }, [NPM], ['npm run build']],
+  [
+    'the compiler, where the build would publish',
+    {
+      'package.json': pkg({ build: 'tsc && npm publish' }, { devDependencies: { typescript: '5' } }),
+      'tsconfig.json': '{}',
+    },
+    [NPM],
+    ['npx tsc --noEmit'],
+  ],
+  [
+    'pytest, where only CI says so',
+    { 'test_a.py': 'def test_a(): pass', ...workflow(['pip install pytest', 'pytest']) },
+    ['python3 -m venv .venv', `${PIP} pytest`],
+    [`${VENV} python -m pytest`],
+  ],
   [
     'projects in folders',
     {
@@ -204,7 +221,6 @@ test('of the steps of CI, it takes only checks that mean the same here and add s
   const names = 'docs api secret expression windows optional database shipped tags gitea gitlab manual'.split(' ');
   const scripts = Object.fromEntries(names.map((name) => [`check:${name}`, `node ${name}.js`]));
   const run = (name: string, more = {}) => ({ run: `npm run check:${name}`, ...more });
-  const expression = (text: string) => `\${{ ${text} }}`;
   const { setup, checks, leftOut } = await propose({
     'package.json': pkg({
       ...scripts,
@@ -256,6 +272,136 @@ test('of the steps of CI, it takes only checks that mean the same here and add s
     { command: 'npm run format', reason: '`prettier --write .` rewrites files' },
     { command: 'npm run check:up', reason: '`npm publish` publishes' },
   ]);
+});
+
+/** Only whether these programs exist is asked. */
+function install(...programs: string[]) {
+  const bin = makeScratch();
+  for (const name of programs) symlinkSync(process.execPath, join(bin, name));
+  vi.stubEnv('PATH', `${bin}:${process.env.PATH}`);
+  onTestFinished(() => {
+    vi.unstubAllEnvs();
+    return removeScratch(bin);
+  });
+}
+const expression = (text: string) => `\${{ ${text} }}`;
+const script = '#!/bin/sh\nnode run.js';
+
+test.each<[string, Record<string, string>, string[], string[]]>([
+  [
+    '.NET, with a matrix',
+    workflow(
+      [
+        'dotnet restore',
+        `dotnet build -c ${expression('matrix.kind')}`,
+        'dotnet test --no-build',
+        'dotnet pack',
+        'dotnet nuget push test.nupkg',
+      ],
+      {
+        'runs-on': expression('matrix.os'),
+        strategy: { matrix: { os: ['windows-latest', 'ubuntu-latest'], kind: ['Release'] } },
+      },
+    ),
+    ['dotnet restore'],
+    ['dotnet build -c Release', 'dotnet test --no-build'],
+  ],
+  [
+    'Ruby beside a package.json, with a database',
+    {
+      'package.json': pkg({ lint: 'eslint .' }),
+      ...workflow(
+        [
+          { uses: 'ruby/setup-ruby@v1', with: { 'bundler-cache': true } },
+          'bundle exec rake db:reset',
+          'bundle exec rspec',
+          'bundle exec rake build release',
+        ],
+        {
+          services: { postgres: {} },
+        },
+      ),
+    },
+    [NPM, 'bundle install'],
+    ['npm run lint', 'bundle exec rspec'],
+  ],
+  [
+    'CMake on Travis',
+    {
+      '.travis.yml': stringify({
+        script: ['mkdir build && cd build', 'cmake ..', 'ctest', 'sudo make install'],
+        deploy: { script: './test-up' },
+      }),
+    },
+    [],
+    ['mkdir -p build', 'cd build && cmake ..', 'cd build && ctest'],
+  ],
+  [
+    'Elixir on CircleCI',
+    {
+      '.circleci/config.yml': stringify({
+        jobs: {
+          a: { steps: ['checkout', { run: 'mix deps.get' }, { run: { command: 'mix test' } }] },
+          release: { steps: [{ run: 'mix compile' }] },
+        },
+      }),
+    },
+    ['mix deps.get'],
+    ['mix test'],
+  ],
+  [
+    'scripts on Woodpecker, of which one is not executable',
+    {
+      'ci/setup.sh': script,
+      'test.sh': 'node run.js',
+      'ci/test-site.sh': '#!/bin/sh\nnetlify deploy',
+      '.woodpecker.yml': stringify({ steps: [{ commands: ['ci/setup.sh', './test.sh', 'ci/test-site.sh'] }] }),
+    },
+    ['ci/setup.sh'],
+    ['bash ./test.sh'],
+  ],
+  [
+    'Zig on Bitbucket',
+    {
+      'bitbucket-pipelines.yml': stringify({
+        pipelines: {
+          default: [{ step: { script: ['zig build test'] } }, { step: { deployment: 'a', script: ['zig build'] } }],
+        },
+      }),
+    },
+    [],
+    ['zig build test'],
+  ],
+  [
+    'nothing whose program is missing, on Azure',
+    { 'azure-pipelines.yml': stringify({ steps: [{ script: 'no-such-tool test' }, { bash: 'zig build' }] }) },
+    [],
+    ['zig build'],
+  ],
+])('where no toolchain is known, it takes from CI: %s', async (_, files, setup, checks) => {
+  install('dotnet', 'bundle', 'cmake', 'ctest', 'mix', 'zig');
+  expect(await propose(files)).toMatchObject({ setup, checks, unread: [] });
+});
+
+test("it copies what .worktreeinclude lists, and an example in place of the user's own file", async () => {
+  const files = [
+    '.env',
+    '.env.example',
+    'db.yml.ci',
+    'keys/a.pem',
+    'keys/b.pem',
+    'app/local[1].properties',
+    'app/no.properties',
+    'app/open.properties',
+  ];
+  const { setup, copy } = await propose({
+    ...Object.fromEntries(files.map((file) => [file, 'x'])),
+    '.gitignore': '.env\ndb.yml\nkeys\nlocal*\nno.properties\n',
+    '.worktreeinclude': '\ufeffkeys/\r\n# Settings\r\n*.properties\r\n!no.properties\r\n',
+    ...workflow(['cp db.yml.ci db.yml']),
+  });
+  expect(copy).toEqual([':(literal)app/local[1].properties', 'keys/']);
+  expect(setup).toEqual(['test -e db.yml || cp db.yml.ci db.yml', 'test -e .env || cp .env.example .env']);
 });
 
 test('a broken file is named, and scripts that call each other end', async () => {
