@@ -1,15 +1,10 @@
 import { existsSync } from 'node:fs';
 import { git, runGit } from '../../adapters/git/git.js';
-import { requireFilters } from '../../adapters/project/filters.js';
 import type { Project } from '../../adapters/project/project.js';
-import { runChecks } from '../../adapters/worktrees/check/checks.js';
-import { findLeaks } from '../../adapters/worktrees/check/leaks/leaks.js';
 import { withPreflightPlace } from '../../adapters/worktrees/check/preflight-place.js';
-import { SetUpError } from '../../adapters/worktrees/make/set-up.js';
 import { ensureProbe } from '../../adapters/worktrees/make/worktrees.js';
 import type { Workspace } from '../../adapters/worktrees/place/place.js';
-import { WaveError } from '../../domain/base/errors.js';
-import { verifyCommands } from '../../domain/task/check-commands.js';
+import type { Worktree } from '../../adapters/worktrees/place/record.js';
 
 /**
  * Whether a checkout of the branch, here or as origin was last seen to have it, takes more than git: submodules, or
@@ -39,33 +34,9 @@ export function inPreflight<T>(
   );
 }
 
-function failureOn(project: Project, anchor: string, signal: AbortSignal): Promise<string | null> {
-  return inPreflight(project, signal, async (workspace) => {
-    await requireFilters(project.root);
-    try {
-      const { dir } = await ensureProbe(workspace, anchor, 'anchor');
-      const leaks = await findLeaks(project.root, dir);
-      if (leaks.length > 0) throw new WaveError(leaks.join('\n'));
-    } catch (error) {
-      if (error instanceof SetUpError) return error.message;
-      throw error;
-    }
-    const checks = await runChecks(workspace, 'anchor', anchor, verifyCommands(project.config));
-    const failed = checks.filter(({ result }) => result === 'failed');
-    return failed.map(({ command, excerpt }) => `The check \`${command}\` failed:\n${excerpt}`).join('\n') || null;
-  });
-}
-
-/**
- * Runs the set-up and the `verify` checks on the anchor, and throws if one fails. With `allowRed` it returns what failed,
- * and throws only for what no row could mend: a checkout that cannot be made, or that leads into the user's.
- */
-export async function tryAnchor(
-  project: Project,
-  anchor: string,
-  { signal, where, allowRed }: { signal: AbortSignal; where: string; allowRed?: boolean },
-): Promise<string | null> {
-  const red = await failureOn(project, anchor, signal);
-  if (!red || allowRed) return red;
-  throw new WaveError(`${red}\nThat is on ${where}, before any change. Fix it, or pass --allow-red.`);
+/** A checkout with the files of `worktree.copy`, in which the set-up has yet to run. */
+export function bareProbe(workspace: Workspace, commit: string): Promise<Worktree> {
+  const { config } = workspace;
+  const worktree = { ...config.worktree, setup: [], reuse: false };
+  return ensureProbe({ ...workspace, config: { ...config, worktree } }, commit, 'anchor');
 }

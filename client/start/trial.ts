@@ -10,9 +10,10 @@ import { verifyCommands } from '../../domain/task/check-commands.js';
 import type { RepositorySettings, Settings } from '../../domain/task/settings.js';
 import { noProgress } from '../../worker/home/launch.js';
 import { ensureTemporal } from '../../worker/server/temporal-binary.js';
-import { checkoutMayFail, tryAnchor } from '../preflight/anchor.js';
+import { checkoutMayFail } from '../preflight/anchor.js';
 import { checkPush, refuse } from '../preflight/preflight.js';
 import { missingPrograms, requireSandbox } from '../preflight/sandbox.js';
+import { tryAnchor } from '../preflight/trial/try-anchor.js';
 import { serverIsUp } from '../session/service.js';
 import type { StartOptions } from './statement.js';
 

@@ -132,7 +132,7 @@ test('--try times each command, and it and the start refuse a set-up that links 
   );
   const { exitCode, stdout } = await box.wave('doctor', '--try');
   expect(stdout).toMatch(
-    /ok +Set-up +[\d.]+ s {2}touch made\nfault +Check +[\d.]+ s {2}echo no; false\n +no\n.*\n.*verify.profiles.\nok +Check +[\d.]+ s {2}test -e made/,
+    /ok +Set-up +[\d.]+ s {2}touch made\nfault +Check +[\d.]+ s {2}echo no; false\n +no\n.*\n +That is on trunk.*\nok +Check +[\d.]+ s {2}test -e made/,
   );
   expect([exitCode, await box.git('status', '--porcelain')]).toEqual([1, '']);
 

@@ -31,7 +31,7 @@ const loopbackPorts = (hosts: string[]): string[] => [
 function settingsOf({ hosts, proxy }: Policy, socketFolders: string[]): SandboxRuntimeConfig {
   return {
     network: {
-      allowedDomains: [...hosts, ...loopbackPorts(hosts).map((port) => `127.0.0.1:${port}`)],
+      allowedDomains: [...hosts, ...loopbackPorts(hosts).flatMap((port) => [`127.0.0.1:${port}`, `[::1]:${port}`])],
       deniedDomains: [],
       ...(IS_LINUX ? { allowAllUnixSockets: true } : { allowUnixSockets: socketFolders }),
       allowLocalBinding: true,

@@ -7,11 +7,18 @@ import type { GitWorkspace, Workspace } from '../place/place.js';
 import { saveRecord, type Worktree } from '../place/record.js';
 import { copyIgnoredHooks } from './hooks.js';
 import { digestBelow } from './import-commits.js';
-import { runShell } from './shell.js';
+import { runShell, type ShellResult } from './shell.js';
 import { noteSubmodules } from './submodules.js';
 import { gitIn } from './worktree-git.js';
 
-export class SetUpError extends WaveError {}
+export class SetUpError extends WaveError {
+  constructor(
+    readonly command: string,
+    readonly result: ShellResult,
+  ) {
+    super(`The set-up command \`${command}\` failed:\n${result.excerpt}`);
+  }
+}
 
 /** What the set-up has done to the files that git sees. None of it is a row's work. */
 async function changesOfSetUp(
@@ -40,8 +47,8 @@ export async function setUp(workspace: Workspace, filled: Worktree, key: string)
   const copied = await copyUntracked(workspace.place.root, dir, copy);
   if (copied.length) await saveRecord({ ...filled, copied });
   for (const [index, command] of setup.entries()) {
-    const { ok, excerpt } = await runShell(workspace, `setup-${id}-${key}-${index + 1}`, command, filled);
-    if (!ok) throw new SetUpError(`The set-up command \`${command}\` failed:\n${excerpt}`);
+    const result = await runShell(workspace, `setup-${id}-${key}-${index + 1}`, command, filled);
+    if (!result.ok) throw new SetUpError(command, result);
   }
   const worktree = { ...filled, copied: [...copied, ...(await copyIgnoredHooks(repository, filled))], ready: true };
   if (!setup.length) return worktree;

@@ -1,0 +1,87 @@
+import { clamp, difference, uniq } from 'es-toolkit';
+import { blockedIn } from '../../../adapters/processes/run-folder.js';
+import { localServices } from '../../../adapters/processes/sandbox/local-services.js';
+import type { Project } from '../../../adapters/project/project.js';
+import { changeSuspects, isolationSuspects } from '../../../adapters/project/suspects.js';
+import { step } from '../../../adapters/system/steps.js';
+import {
+  type Cause,
+  causeOfService,
+  causesOfSuspects,
+  type Explanation,
+  type Suspect,
+} from '../../../domain/trial/causes.js';
+import { narrow } from '../../../domain/trial/narrow.js';
+import { type Observation, runExperiment } from './experiment.js';
+import { type Failure, outputOf, signsOf, timedOut } from './signs.js';
+
+interface FailedTrial {
+  project: Project;
+  commit: string;
+  branch: string;
+  failures: Failure[];
+  /** The worktree, unless the set-up failed in the pool. */
+  dir: string | undefined;
+  seconds: number;
+  signal: AbortSignal;
+}
+
+const MOST_EXPERIMENTS = 14;
+/** A command that failed at once may take minutes to pass. One that hung is only watched for what it waits on. */
+const secondsFor = ({ failures, seconds }: FailedTrial): number =>
+  failures.every(timedOut) ? Math.min(seconds, 60) : clamp(4 * seconds, 180, 900);
+
+/** How much further the commands got than in the trial, as items to compare. */
+function progressOf(observations: Observation[], failures: Failure[]): string[] {
+  const known = failures.flatMap(({ log }) => blockedIn(log).map(({ allow }) => allow));
+  return observations.flatMap(({ command, ok, services, blocked }) =>
+    ok ? `passes ${command}` : [...services, ...difference(blocked, known)],
+  );
+}
+
+/** The port of a server that a command's output calls for, if no server of this machine has it. */
+function absentPort({ adds = [] }: Cause): string | undefined {
+  const port = /^localhost:(\d+)$/.exec(adds[0]?.[2] ?? '')?.[1];
+  return process.platform === 'linux' && !localServices().includes(Number(port)) ? port : undefined;
+}
+
+/** Finds out whether the commands failed for something that Wave's isolation took away. */
+export async function explain(trial: FailedTrial): Promise<Explanation> {
+  const { project, commit, branch, failures } = trial;
+  const outOfTime = AbortSignal.timeout(Math.ceil(secondsFor(trial) * 1000));
+  let tries = 0;
+  const attempt = (suspects: Suspect[]): Promise<Observation[]> =>
+    step(`Finding out why it failed (try ${++tries})`, () => runExperiment({ ...trial, suspects, outOfTime }));
+
+  const output = (await Promise.all(failures.map(outputOf))).join('\n');
+  let suspects = await isolationSuspects(project, commit, output, trial.dir);
+  let seen = await attempt(suspects);
+  // These come second, since work in progress may be broken, and without CI a test runner may never end.
+  if (progressOf(seen, failures).length === 0 && !outOfTime.aborted) {
+    suspects = [{ kind: 'ci', name: 'CI' }, ...(await changeSuspects(project.root, commit)), ...suspects];
+    seen = await attempt(suspects);
+  }
+  const isComplete = !outOfTime.aborted;
+  const goal = progressOf(seen, failures);
+  const needed = await narrow(goal.length > 0 ? suspects : [], async (some) => {
+    if (outOfTime.aborted || tries >= MOST_EXPERIMENTS) return null;
+    const reaches = difference(goal, progressOf(await attempt(some), failures)).length === 0;
+    return reaches || (outOfTime.aborted ? null : false);
+  });
+
+  const causes = causesOfSuspects(needed.items, branch);
+  const remarks = needed.isExact ? [] : ['Wave could not narrow that down in time, so less may be enough.'];
+  for (const failure of failures) {
+    const { ok, services = [], readsHistory = false } = seen.find(({ command }) => command === failure.command) ?? {};
+    if (ok && needed.items.length === 0)
+      remarks.push(`\`${failure.command}\` passed in a later try, so it fails only now and then.`);
+    if (ok) continue;
+    causes.push(...services.map(causeOfService));
+    for (const sign of await signsOf(project, failure, readsHistory)) {
+      const port = absentPort(sign);
+      if (port) remarks.push(`No server of this machine listens on port ${port}. If the tests need one, start it.`);
+      else if (!services.includes(sign.adds?.[0]?.[2] ?? '')) causes.push(sign);
+    }
+  }
+  return { causes, remarks: uniq(remarks), isComplete };
+}
