@@ -8,6 +8,7 @@ import { passKey, rememberPasses } from '../../adapters/worktrees/check/passes.j
 import type { Push } from '../../adapters/worktrees/check/pre-push.js';
 import { type LastSeen, takeInOutsideCommits } from '../../adapters/worktrees/commit/sync.js';
 import { ensureWorkerWorktree } from '../../adapters/worktrees/commit/taken-worktree.js';
+import { refreshSetUp } from '../../adapters/worktrees/make/refresh.js';
 import { claimBranch } from '../../adapters/worktrees/merge/branches.js';
 import type { Job, Workspace } from '../../adapters/worktrees/place/place.js';
 import type { AgentRun } from '../../domain/agents/outcome.js';
@@ -52,7 +53,8 @@ export function rowActivities(context: HostContext) {
     claimBranch: forJob(root, claimBranch),
     prepareWorktree: forJob(root, async (workspace, request: JobTry & LastSeen) => {
       const worktree = await ensureWorkerWorktree(workspace, request.job.spec, request.branch, request.key);
-      await takeInOutsideCommits(workspace, request.job.spec, worktree, request);
+      const taken = await takeInOutsideCommits(workspace, request.job.spec, worktree, request);
+      await refreshSetUp(workspace, taken.worktree, request.key);
     }),
     runWorker: forJob(root, async (workspace, task: WorkerAssignment) => {
       const plan = await wave.planOf(workspace.ref);

@@ -58,6 +58,13 @@ function buildsPython(folder: Folder, call: ProgramCall): boolean {
   return copies || compiles(folder) || call.args.includes('--no-editable');
 }
 
+/** As in `test -e .env || cp .env.example .env`. */
+function copiesSample(top: Folder, { program, args, dir }: ProgramCall): boolean {
+  const [from = '', ...to] = operands(args);
+  const isSample = /[.-](example|sample|template|dist|defaults?|test|ci)\b/.test(from) && top.at(dir).has(from);
+  return /^(test|\[+)$/.test(program) || (program === 'cp' && isSample && to.length === 1);
+}
+
 function installs(top: Folder, call: ProgramCall): boolean {
   const folder = top.at(call.dir).at(flagValue(call.args, PACKAGE_FOLDER) ?? '.');
   if (INSTALLS_PACKAGES.test([call.program, ...operands(call.args, PACKAGE_FOLDER)].join(' ')))
@@ -67,13 +74,11 @@ function installs(top: Folder, call: ProgramCall): boolean {
 }
 
 /** Whether the set-up installs something, and does nothing else. Only files are read: nothing of the project's is run. */
-export async function onlyInstalls(root: string, setup: readonly string[]): Promise<boolean> {
-  if (
-    setup.length === 0 ||
-    setup.some((command) => /WAVE_|>(?!\s*(&|\/dev\/null))/.test(command.replace(/'[^']*'/g, '')))
-  )
-    return false;
-  const top = await openFolder(root);
-  const calls = setup.flatMap((command) => callsOf(top, command));
+export function onlyInstallsIn(top: Folder, setup: readonly string[]): boolean {
+  if (setup.some((command) => /WAVE_|>(?!\s*(&|\/dev\/null))/.test(command.replace(/'[^']*'/g, '')))) return false;
+  const calls = setup.flatMap((command) => callsOf(top, command)).filter((call) => !copiesSample(top, call));
   return calls.some((call) => !HARMLESS.test(spelled(call))) && calls.every((call) => installs(top, call));
 }
+
+export const onlyInstalls = async (root: string, setup: readonly string[]): Promise<boolean> =>
+  setup.length > 0 && onlyInstallsIn(await openFolder(root), setup);

@@ -1,5 +1,4 @@
-import { basename, join } from 'node:path';
-import { lastAction } from '../../adapters/agents/transcript.js';
+import { basename } from 'node:path';
 import type { Project } from '../../adapters/project/project.js';
 import { describeLowDisk, lowDisk } from '../../adapters/system/disk.js';
 import { waveHome } from '../../adapters/system/home.js';
@@ -12,7 +11,7 @@ import { openRun } from '../../domain/row/ledger.js';
 import { statusOf } from '../../domain/views/status.js';
 import type { Spine, SpineRow } from '../../domain/wave/spine.js';
 import { findRow } from '../../history/waves/registry.js';
-import { rowLogs } from '../read/logs.js';
+import { currentAction, readRowLog } from '../read/logs.js';
 import { historiesOf } from '../read/trace.js';
 import { refuseIf } from '../session/requests.js';
 import type { Session } from '../session/service.js';
@@ -38,9 +37,9 @@ const pathsOf = ({ root }: Project, { wave, run }: Spine, { spec }: SpineRow): R
 
 async function withLastAction({ root }: Project, { spines }: ShownWaves, line: RowLine): Promise<RowLine> {
   const spine = line.group === 'running' && spines.find(({ wave }) => wave.name === line.wave);
-  const run = spine && openRun(findRow(spine, line.id).record);
-  if (!spine || !run) return line;
-  const action = await lastAction(join(placeOf(root, { wave: line.wave, run: spine.run, row: line.id }).runs, run.key));
+  if (!spine) return line;
+  const { runs } = placeOf(root, { wave: line.wave, run: spine.run, row: line.id });
+  const action = await currentAction(runs, openRun(findRow(spine, line.id).record)?.key);
   return action ? { ...line, words: `${line.words}: ${action}` } : line;
 }
 
@@ -75,10 +74,12 @@ async function logs(project: Project, wave: string, row: string): Promise<LogVie
     lines: lines.slice(-MOST_LOG_LINES).map(printable),
     omitted: Math.max(0, lines.length - MOST_LOG_LINES),
   });
-  return (await rowLogs(project, wave, row)).flatMap(({ role, iteration, agent, end, lines, checks }) => [
-    log(`Round ${iteration} · ${role} · ${agentName(agent)}`, lines, end === null),
-    ...checks.map((check) => log(`Round ${iteration} · check · ${check.command}`, check.lines)),
-  ]);
+  let round = 1;
+  return (await readRowLog(project, wave, row)).map((part) => {
+    if (!('role' in part)) return log(`Round ${round} · ${part.kind} · ${part.command}`, part.lines, !part.hasEnded);
+    round = part.iteration;
+    return log(`Round ${round} · ${part.role} · ${agentName(part.agent)}`, part.lines, part.end === null);
+  });
 }
 
 function commitIn(query: URLSearchParams, name: string): string {

@@ -1,16 +1,15 @@
-import { existsSync, statSync } from 'node:fs';
-import { readdir } from 'node:fs/promises';
 import { join, resolve } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { readTranscript } from '../../adapters/agents/transcript.js';
+import { lastAction, readTranscript } from '../../adapters/agents/transcript.js';
 import { runGit } from '../../adapters/git/git.js';
 import { PLAIN_DIFF } from '../../adapters/git/repository.js';
-import { outputTail } from '../../adapters/processes/output.js';
+import { outputLines, outputTail, readEnd } from '../../adapters/processes/output.js';
 import { runFile } from '../../adapters/processes/run-folder.js';
 import type { Project } from '../../adapters/project/project.js';
-import { readRecord } from '../../adapters/system/records.js';
+import { type RowCommand, rowCommands } from '../../adapters/worktrees/make/row-commands.js';
 import { placeOf } from '../../adapters/worktrees/place/place.js';
 import { UsageError } from '../../domain/base/errors.js';
+import { oneLine } from '../../domain/base/text.js';
 import type { Run } from '../../domain/row/ledger.js';
 import { dueStep } from '../../domain/row/steps.js';
 import { readRow } from '../../history/journals/spine.js';
@@ -33,36 +32,35 @@ export interface Transcript extends Pick<Run, 'key' | 'role' | 'iteration' | 'ag
   checks: CheckLog[];
 }
 
-const CHECK_CHARACTERS = 20_000;
+export type CommandLog = RowCommand & { lines: string[] };
 
-/** The logs of the checks that have ended, oldest first. */
-async function checkLogs(runs: string): Promise<(CheckLog & { at: number })[]> {
-  const dirs = (await readdir(runs).catch(() => []))
-    .filter((name) => /^(check|pre-push)-/.test(name))
-    .map((name) => join(runs, name));
-  const read = async (dir: string): Promise<CheckLog & { at: number }> => ({
-    dir,
-    at: statSync(runFile(dir, 'spec')).mtimeMs,
-    command: readRecord<{ command: string[] }>(runFile(dir, 'spec'))?.command.at(-1) ?? '',
-    lines: (await outputTail(dir, CHECK_CHARACTERS)).split('\n').filter(Boolean),
-  });
-  const ended = dirs.filter((dir) => existsSync(runFile(dir, 'status')));
-  return (await Promise.all(ended.map(read))).sort((a, b) => a.at - b.at);
+/** All that has run for a row, in order: its agents, and the set-up commands and checks around them. */
+export type RowLog = (Transcript | CommandLog)[];
+
+const COMMAND_CHARACTERS = 20_000;
+
+/** A log that is followed is read whole, so that it only ever grows. */
+async function commandLog(command: RowCommand, isFollowed: boolean): Promise<CommandLog> {
+  const { dir, hasEnded } = command;
+  const read = async (run: string): Promise<string[]> =>
+    isFollowed && !hasEnded
+      ? outputLines(run)
+      : (await (isFollowed ? readEnd(runFile(run, 'output')) : outputTail(run, COMMAND_CHARACTERS))).split('\n');
+  return { ...command, lines: dir ? (await read(dir)).filter(Boolean) : [] };
 }
 
-export interface LogOptions {
+export interface LogOptions<Log = Transcript[]> {
   /** If given, the logs are read again until the row is at rest, and `follow` is called with each reading. */
-  follow?: (transcripts: Transcript[]) => void;
+  follow?: (log: Log) => void;
   signal?: AbortSignal;
 }
 
-/** What each of a row's agents did, in order. */
-export function rowLogs(
+export function readRowLog(
   project: Project,
   name: string | undefined,
   id: string,
-  { follow, signal }: LogOptions = {},
-): Promise<Transcript[]> {
+  { follow, signal }: LogOptions<RowLog> = {},
+): Promise<RowLog> {
   return withServer(project, async (client) => {
     const wave = await findWave(client, project, name, id);
     const { spec } = findRow(wave, id);
@@ -71,24 +69,49 @@ export function rowLogs(
     for (;;) {
       const { record, terminated } = await readRow(client, wave, spec);
       const isElsewhere = record.host !== null && record.host !== here;
-      const allChecks = await checkLogs(runs);
-      const transcripts = await Promise.all(
-        record.runs.map(async ({ key, role, iteration, agent, end, startedAt }, index) => {
-          const checks = allChecks.filter(
-            ({ at }) => at >= startedAt && at < (record.runs[index + 1]?.startedAt ?? Infinity),
-          );
-          const dir = join(runs, key);
-          const lines = isElsewhere
-            ? [`Its log is on host ${record.host}. Run \`wave logs\` there.`]
-            : await readTranscript(dir);
-          return { key, role, iteration, agent, end, dir, lines, checks };
-        }),
-      );
-      follow?.(transcripts);
-      if (!follow || terminated || !dueStep(record) || signal?.aborted) return transcripts;
+      const commands = await Promise.all((await rowCommands(runs)).map((each) => commandLog(each, Boolean(follow))));
+      const before = (index: number): CommandLog[] => {
+        const [from = 0, to = Infinity] = [record.runs[index - 1]?.startedAt, record.runs[index]?.startedAt];
+        return commands.filter(({ at }) => at >= from && at < to);
+      };
+      const log: RowLog = before(0);
+      for (const [index, { key, role, iteration, agent, end }] of record.runs.entries()) {
+        const [dir, after] = [join(runs, key), before(index + 1)];
+        const lines = isElsewhere
+          ? [`Its log is on host ${record.host}. Run \`wave logs\` there.`]
+          : await readTranscript(dir);
+        const checks = after.flatMap(({ kind, command, dir: run, lines: output }) =>
+          kind === 'check' && run ? { command, dir: run, lines: output } : [],
+        );
+        log.push({ key, role, iteration, agent, end, dir, lines, checks }, ...after);
+      }
+      follow?.(log);
+      if (!follow || terminated || !dueStep(record) || signal?.aborted) return log;
       await sleep(500);
     }
   });
+}
+
+export const transcriptsIn = (log: RowLog): Transcript[] => log.filter((part) => 'role' in part);
+
+/** What each of a row's agents did, in order. */
+export async function rowLogs(
+  project: Project,
+  name: string | undefined,
+  id: string,
+  { follow, signal }: LogOptions = {},
+): Promise<Transcript[]> {
+  const options = { signal, follow: follow && ((log: RowLog) => follow(transcriptsIn(log))) };
+  return transcriptsIn(await readRowLog(project, name, id, options));
+}
+
+/** What a row is doing at this moment: the command that runs, with its last line, or else its agent's last action. */
+export async function currentAction(runs: string, agentKey: string | undefined): Promise<string | null> {
+  const action = agentKey ? await lastAction(join(runs, agentKey)) : null;
+  const last = action ? undefined : (await rowCommands(runs)).at(-1);
+  if (!last || last.hasEnded) return action;
+  const line = last.dir && (await outputTail(last.dir, 300)).split('\n').at(-1)?.trim();
+  return [oneLine(last.command), line].filter(Boolean).join(': ');
 }
 
 export interface RowDiff {

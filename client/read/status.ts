@@ -1,5 +1,3 @@
-import { join } from 'node:path';
-import { lastAction } from '../../adapters/agents/transcript.js';
 import type { Project } from '../../adapters/project/project.js';
 import { type LowDisk, lowDisk } from '../../adapters/system/disk.js';
 import { waveHome } from '../../adapters/system/home.js';
@@ -14,6 +12,7 @@ import { hostsBehind } from '../../history/events/hosts.js';
 import { readSpines } from '../../history/waves/registry.js';
 import { readCrashes } from '../../worker/service/crashes.js';
 import { type Need, type Session, withServer, withSession } from '../session/service.js';
+import { currentAction } from './logs.js';
 import { openSeries } from './series.js';
 import { findWaveOrSeries } from './wave-or-series.js';
 
@@ -49,10 +48,10 @@ async function withMachineFacts(
   const spine = spines.at(-1);
   const rows = status.rows.map(async (row) => {
     const running = row.runs.findLast(({ endedAt }) => row.active && endedAt === null);
-    const own = running && spines.findLast((wave) => wave.rows.some(({ spec }) => spec.id === row.id));
-    if (!running || !own) return { ...row, lastAction: null };
+    const own = row.active && spines.findLast((wave) => wave.rows.some(({ spec }) => spec.id === row.id));
+    if (!own) return { ...row, lastAction: null };
     const { runs } = placeOf(root, { wave: own.wave.name, run: own.run, row: row.id });
-    return { ...row, lastAction: await lastAction(join(runs, running.key)) };
+    return { ...row, lastAction: await currentAction(runs, running?.key) };
   });
   const since = spine && status.status !== 'closed' ? spine.createdAt : Number.POSITIVE_INFINITY;
   const crashes = readCrashes(root).filter(({ diedAt }) => diedAt >= since);

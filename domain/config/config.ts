@@ -53,10 +53,10 @@ export const Config = z.object({
       reuse: z
         .boolean()
         .optional()
-        .describe('Set a checkout up once and lend it to row after row. Default: on if the set-up only installs'),
+        .describe('Run the set-up once, and give each row a copy. Default: on if the set-up only installs'),
       setupInputs: texts
         .optional()
-        .describe('With reuse: the files whose change calls for a new set-up. Default: manifests and lock files'),
+        .describe('With reuse: files whose change calls for a new set-up, besides manifests and those that it reads'),
     })
     .prefault({})
     .describe("How a row's worktree is prepared"),

@@ -74,7 +74,9 @@ function waitingFor(row: RowStatus, wave: WaveStatus): string {
     : 'for a free slot';
 }
 
-function doing({ step, role, landing }: RowStatus): string {
+function doing({ step, role, landing, runs, iteration }: RowStatus): string {
+  // A Worker's run is on record only once its worktree is ready.
+  if (step === 'work' && !runs.some((run) => run.iteration === iteration)) return 'setting up';
   if (!step) return landing?.is === 'clear' ? DOING.land : 'saving its work';
   if (isOptionalStep(step)) return OPTIONAL_STEPS[step].labels.status;
   return step === 'work' && role !== 'worker' ? role : DOING[step];

@@ -72,14 +72,20 @@ test('of two starts that race, one runs and the other is refused with its name; 
 });
 
 test('a terminated wave loses its lane and its claims, and its branch is never overwritten', async () => {
-  const box = await createWaveBox({
-    A: { worker: [{ sh: `git add -A; git commit -qm mine; touch "$STAGE/committed"; ${gate('never')}` }, {}] },
-  });
+  const box = await createWaveBox(
+    { A: { worker: [{ sh: `git add -A; git commit -qm mine; touch "$STAGE/committed"; ${gate('never')}` }, {}] } },
+    { config: { worktree: { setup: [`echo fetching; [ $WAVE_ROW != A ] || { ${gate('installed')}; }; echo done`] } } },
+  );
   await box.start('--detach');
-  await until(() => existsSync(join(box.stage, 'committed')));
   const following = box.wave('logs', 'w', 'A', '--follow');
+  await until(async () => /working +setting up · .* · echo fetching/.test(await box.must('status')));
+  box.open('installed');
+  await until(() => existsSync(join(box.stage, 'committed')));
   await (await box.handle('w')).terminate();
-  expect(await following).toMatchObject({ exitCode: 0, stdout: expect.stringContaining('worker, iteration 1') });
+  expect(await following).toMatchObject({
+    exitCode: 0,
+    stdout: expect.stringMatching(/^── set-up: .*\nfetching\ndone\n── worker, iteration 1/),
+  });
   expect((await box.wave('wait', 'w')).exitCode).toBe(1);
   expect((await box.start()).value.error).toContain('belongs to an earlier wave');
 

@@ -1,149 +1,163 @@
-import { cp, mkdir, rename } from 'node:fs/promises';
-import { join } from 'node:path';
-import { setupInputs } from '../../../domain/config/setup-inputs.js';
-import { untrackedFiles } from '../../git/copied-files.js';
-import { git } from '../../git/git.js';
-import { changedFiles, localAndOrigin } from '../../git/repository.js';
+// With `worktree.reuse`, the set-up runs once for all commits that give it the same inputs (images.ts). Each worktree is
+// a copy of its result in a slot of the pool (slots.ts), and is put back as it was for the next row (renew.ts). Whoever
+// needs a set-up that is under way waits for it.
+
+import { mkdir, rename } from 'node:fs/promises';
+import { dirname } from 'node:path';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { withRepositoryLock } from '../../git/repository.js';
 import { type GitRepository, readRepository } from '../../git/settings.js';
-import { listTree, MODE } from '../../git/trees.js';
-import { defaultBranch } from '../../project/default-branch.js';
+import { hasLiveRun } from '../../processes/end-runs.js';
+import { isAlive, processIdentity } from '../../processes/processes.js';
 import { shortDigest } from '../../system/digest.js';
-import { loadJson, modifiedAt, saveJson } from '../../system/files.js';
-import type { GitWorkspace, Workspace } from '../place/place.js';
+import type { Workspace } from '../place/place.js';
 import type { WorktreeTarget } from '../place/record.js';
-import { cacheOf, gitDirOf, loadRecord, nameOf, saveRecord, tipOf, type Worktree } from '../place/record.js';
+import { nameOf, saveRecord, tipOf, type Worktree } from '../place/record.js';
 import { fill, removeAll } from './fill.js';
-import { linkGitDir, settingsDigest, writeRefs } from './git-dir.js';
-import { foldersOf, keepPristine, removeAllBut, restorePristine, type Stamps } from './pristine.js';
-import { setUp } from './set-up.js';
-import { leaseSlot, type PreparedSlot, type SetUpKey, serves, slotFile } from './slots.js';
-import { gitIn } from './worktree-git.js';
+import { describeWanted, type Image, imageDir, isOutdated, listImages, type Wanted } from './images.js';
+import { setUpImage } from './new-image.js';
+import { emptySlot, renew } from './renew.js';
+import { noting } from './row-commands.js';
+import {
+  imagesOf,
+  lease,
+  listSlots,
+  type Making,
+  newSlot,
+  type Slot,
+  saveLease,
+  spareSlot,
+  unusedImages,
+} from './slots.js';
 
-// With `worktree.reuse`, a worktree is set up once and lent to row after row, each time as the set-up left it.
+/** How long others wait for a set-up that nothing looks after. A new Temporal worker takes it up sooner. */
+const PATIENCE_MS = 45_000;
+const POLL_MS = 250;
 
-async function inputsAt({ config }: GitWorkspace, repository: GitRepository, commit: string): Promise<string> {
-  const { root } = repository;
-  const isInput = setupInputs(config.worktree);
-  const tree = await listTree(root, commit, [], '-r');
-  const entries = tree.filter(({ mode, path }) => mode === MODE.submodule || isInput(path)).map(({ line }) => line);
-  const copies = (await untrackedFiles(root, config.worktree.copy)).map((file) => [file, modifiedAt(join(root, file))]);
-  return shortDigest([root, config.worktree.setup, config.sandbox, entries, copies, settingsDigest(repository)]);
+interface Borrowing {
+  workspace: Workspace;
+  seat: string;
+  wanted: Wanted;
+  /** The target that the record has while this try at the set-up runs. */
+  attempt: string;
+  making: Making;
+  /** Whether each image that has been looked at serves the commit. */
+  serves: Map<string, boolean>;
+  /** For each slot with a set-up under way, when that was last seen to be looked after. */
+  seen: Map<string, number>;
 }
 
-/** Only a set-up that ran on a commit of the default branch may serve other rows. */
-async function setUpKeyFor(workspace: GitWorkspace, repository: GitRepository, commit: string): Promise<SetUpKey> {
-  const { root, dir } = workspace.place;
-  const [inputs, base] = await Promise.all([
-    inputsAt(workspace, repository, commit),
-    defaultBranch(root, workspace.config),
-  ]);
-  const args = ['rev-list', '--boundary', '--ignore-missing', commit, '--not', ...localAndOrigin(base), '--'];
-  const own = await git(root, args);
-  const at = own ? /^-(\w+)/m.exec(own)?.[1] : commit;
-  const isShared = at === commit || (at !== undefined && (await inputsAt(workspace, repository, at)) === inputs);
-  return isShared ? { inputs, at, owner: null } : { inputs, at: commit, owner: dir };
+type Turn =
+  | { is: 'copy'; worktree: Worktree; image: Image }
+  | { is: 'set-up'; worktree: Worktree }
+  | { is: 'wait'; worktree: Worktree; making: Making };
+
+async function isUnderWay({ seen }: Borrowing, dir: string, { by, runs }: Making): Promise<boolean> {
+  if (!seen.has(dir) || (by && (await isAlive(by))) || (await hasLiveRun(runs))) seen.set(dir, Date.now());
+  return Date.now() - (seen.get(dir) ?? 0) < PATIENCE_MS;
 }
 
-/** Whether the commit has touched a path that the set-up also wrote. */
-async function collides(root: string, { at }: PreparedSlot, stamps: Stamps, commit: string): Promise<boolean> {
-  if (at === commit || !stamps.length) return false;
-  const kept = new Map(stamps);
-  const keptFolders = foldersOf(kept.keys());
-  const changed = await changedFiles(root, at, commit);
-  const isKeptFile = (path: string): boolean => kept.get(path)?.startsWith('folder') === false;
-  return changed.some((path) => kept.has(path) || keptFolders.has(path)) || [...foldersOf(changed)].some(isKeptFile);
+/** Decides what the borrower does next, and leases the slot for it. The caller holds the repository's lock. */
+async function nextTurn(borrowing: Borrowing): Promise<Turn> {
+  const { workspace, seat, wanted, attempt, making, serves } = borrowing;
+  const { home } = workspace.place;
+  const all = await listSlots(home);
+  const begun = all.find((slot) => slot.making && slot.holder?.seat === seat && slot.holder.target === attempt)?.holder;
+  if (begun) {
+    await saveLease(begun, { making });
+    return { is: 'set-up', worktree: begun };
+  }
+  const slots = all.map((slot): Slot => (slot.holder?.seat === seat ? { ...slot, holder: null } : slot));
+  const images = await listImages(home);
+  for (const image of images)
+    if (!serves.has(image.id)) serves.set(image.id, !(await isOutdated(workspace, image, wanted)));
+  const serving = images.filter(({ id }) => serves.get(id));
+
+  const copy = slots.findLast(({ holder, image }) => !holder && serving.some(({ id }) => id === image));
+  const image = serving.find(({ id, isPortable }) => (copy ? id === copy.image : isPortable));
+  if (image) {
+    const dir = (copy ?? spareSlot(workspace, slots))?.dir ?? newSlot(home);
+    return { is: 'copy', worktree: await lease(workspace, seat, dir, { image: image.id }), image };
+  }
+  // Where a set-up cannot be copied, nothing is gained by waiting for another.
+  for (const { dir, holder, making: other } of serving.length ? [] : slots) {
+    if (holder && other?.key === making.key && (await isUnderWay(borrowing, dir, other)))
+      return { is: 'wait', worktree: holder, making: other };
+  }
+  // A set-up gets a slot with a new name, since that becomes its image's.
+  const [spare, dir] = [spareSlot(workspace, slots), newSlot(home)];
+  if (spare) await rename(dirname(spare.dir), dirname(dir));
+  return { is: 'set-up', worktree: await lease(workspace, seat, dir, { making }) };
 }
 
-const trackedIn = (workspace: GitWorkspace, worktree: Worktree): Promise<string[]> =>
-  gitIn(workspace, worktree).paths(['ls-files', '-z']);
-
-const EXACTLY = { recursive: true, preserveTimestamps: true, verbatimSymlinks: true };
-
-/** Keeps a copy of the index. Git finds altered files by the index, so it must be one that no agent has had. */
-async function keepIndex(worktree: Worktree): Promise<void> {
-  const kept = slotFile(worktree.dir, 'index');
-  await cp(join(gitDirOf(worktree), 'index'), `${kept}.new`, EXACTLY);
-  await rename(`${kept}.new`, kept);
-}
-
-async function prepare(
-  workspace: Workspace,
+/** Runs the set-up, and makes its slot an image. Returns the slot that the borrower has for a copy of it. */
+async function makeImage(
+  { workspace, seat, wanted, attempt, making }: Borrowing,
   repository: GitRepository,
   leased: Worktree,
-  wanted: SetUpKey,
   key: string,
-): Promise<PreparedSlot> {
-  const { dir } = leased;
-  const target = `${wanted.at} for set-up ${key}`;
-  let worktree = leased;
-  if (worktree.target !== target) {
-    await removeAll(slotFile(dir, 'prepared.json'), dir, gitDirOf(leased), cacheOf(leased));
-    const filled = await fill(workspace, repository, { ...leased, submodules: {} }, wanted.at);
-    worktree = await saveRecord({ ...filled, target });
+): Promise<{ worktree: Worktree; image: Image }> {
+  const { place, watch } = workspace;
+  let image: Image;
+  try {
+    if (leased.target !== attempt) await emptySlot(leased.dir);
+    const filled =
+      leased.target === attempt
+        ? leased
+        : await saveRecord({ ...(await fill(workspace, repository, leased, wanted.commit)), target: attempt });
+    image = await setUpImage(workspace, filled, wanted, key);
+  } catch (error) {
+    // A Temporal worker that is being replaced leaves the set-up running, for the next to attach to.
+    const goesOn = watch.signal.aborted && watch.withdrawn?.() === false;
+    await saveLease(leased, goesOn ? { making: { ...making, by: null } } : {});
+    throw error;
   }
-  const prepared = { ...wanted, worktree: await setUp(workspace, worktree, key) };
-  const [files, cache] = [slotFile(dir, 'pristine-files'), slotFile(dir, 'pristine-cache')];
-  await removeAll(files, cache, slotFile(dir, 'pristine-git'));
-  await mkdir(cacheOf(worktree), { recursive: true });
-  const tracked = new Set(await trackedIn(workspace, worktree));
-  await saveJson(`${files}.json`, await keepPristine(dir, files, tracked, Object.keys(prepared.worktree.rewritten)));
-  await saveJson(`${cache}.json`, await keepPristine(cacheOf(worktree), cache, new Set(), []));
-  // The set-up may have installed hooks.
-  await cp(gitDirOf(worktree), slotFile(dir, 'pristine-git'), EXACTLY);
-  await keepIndex(worktree);
-  await saveJson(slotFile(dir, 'prepared.json'), prepared);
-  return prepared;
-}
-
-const stampsOf = async (copy: string): Promise<Stamps> => (await loadJson<Stamps>(`${copy}.json`)) ?? [];
-
-/** Makes a folder hold its pristine files, and of all others only those that are `spared`. */
-async function restore(folder: string, copy: string, spared: string[], between?: () => Promise<void>): Promise<void> {
-  const stamps = await stampsOf(copy);
-  await mkdir(folder, { recursive: true });
-  await removeAllBut(folder, new Set([...spared, ...stamps.map(([path]) => path)]));
-  await between?.();
-  const restored = await restorePristine(folder, copy, stamps);
-  if (restored.some(([, stamp], index) => stamp !== stamps[index]?.[1])) await saveJson(`${copy}.json`, restored);
-}
-
-/** Leaves nothing of the last borrower: not a file, ignored or not, and not its git directory. */
-async function renew(
-  workspace: GitWorkspace,
-  repository: GitRepository,
-  worktree: Worktree,
-  commit: string,
-  branch?: string,
-): Promise<void> {
-  const [{ dir }, gitDir] = [worktree, gitDirOf(worktree)];
-  await removeAll(gitDir);
-  await cp(slotFile(dir, 'pristine-git'), gitDir, EXACTLY);
-  await cp(slotFile(dir, 'index'), join(gitDir, 'index'), EXACTLY);
-  await writeRefs(repository, gitDir, commit, branch);
-  linkGitDir(repository.common, dir, gitDir);
-  await restore(cacheOf(worktree), slotFile(dir, 'pristine-cache'), []);
-  await restore(dir, slotFile(dir, 'pristine-files'), ['.git', ...(await trackedIn(workspace, worktree))], async () => {
-    await gitIn(workspace, worktree).readTree(repository, commit);
-    await keepIndex(worktree);
+  const [worktree, unused] = await withRepositoryLock(place.home, async () => {
+    await mkdir(imagesOf(place.home), { recursive: true });
+    await rename(dirname(leased.dir), dirname(imageDir(place.home, image.id)));
+    // Nothing is left at the path that the set-up ran in, so a path that was not re-pointed leads into no worktree.
+    const dir = image.isPortable ? newSlot(place.home) : leased.dir;
+    return [await lease(workspace, seat, dir, { image: image.id }), await unusedImages(place.home)];
   });
+  await removeAll(...unused);
+  return { worktree, image };
 }
 
-/** Lends a prepared worktree at a commit. A second call after a crash goes on in the same slot. */
+/** Lends a worktree that is set up for a commit. A second call after a crash goes on with a set-up that it had begun. */
 export async function borrow(
   workspace: Workspace,
   seat: string,
   target: WorktreeTarget,
   key: string,
 ): Promise<Worktree> {
-  const commit = await tipOf(workspace, target);
-  const { root, dir: row } = workspace.place;
-  const repository = await readRepository(root);
-  const wanted = await setUpKeyFor(workspace, repository, commit);
-  const worktree = (await loadRecord(seat)) ?? (await leaseSlot(workspace, seat, wanted));
-  const found = await loadJson<PreparedSlot>(slotFile(worktree.dir, 'prepared.json'));
-  let prepared = serves(found, wanted) ? found : await prepare(workspace, repository, worktree, wanted, key);
-  if (await collides(root, prepared, await stampsOf(slotFile(worktree.dir, 'pristine-files')), commit))
-    prepared = await prepare(workspace, repository, worktree, { ...wanted, at: commit, owner: row }, `${key}-own`);
-  await renew(workspace, repository, worktree, commit, target.branch);
-  return saveRecord({ ...prepared.worktree, id: worktree.id, seat, target: nameOf(target), synced: commit });
+  const { place, ref, watch } = workspace;
+  const [commit, repository] = [await tipOf(workspace, target), await readRepository(place.root)];
+  const wanted = await describeWanted(workspace, repository, commit);
+  const by = { pid: process.pid, identity: await processIdentity(process.pid) };
+  const making = { key: shortDigest([wanted.inputs, wanted.own.length && commit]), row: ref.row, runs: place.runs, by };
+  const attempt = `${commit} for set-up ${key}`;
+  const borrowing: Borrowing = { workspace, seat, wanted, attempt, making, serves: new Map(), seen: new Map() };
+  const ask = (): Promise<Turn> => withRepositoryLock(place.home, () => nextTurn(borrowing));
+
+  let turn = await ask();
+  while (turn.is === 'wait') {
+    const {
+      worktree: other,
+      making: { row, runs },
+    } = turn;
+    turn = await noting(place, `Waiting for the same set-up in ${row}`, { runs, id: other.id }, async () => {
+      for (;;) {
+        await sleep(POLL_MS, undefined, { signal: watch.signal });
+        const next = await ask();
+        if (next.is !== 'wait' || next.worktree.id !== other.id) return next;
+      }
+    });
+  }
+  const { worktree: leased, image } =
+    turn.is === 'copy' ? turn : await makeImage(borrowing, repository, turn.worktree, key);
+  const worktree = { ...image.worktree, id: leased.id, seat, dir: leased.dir, target: nameOf(target), synced: commit };
+  await noting(place, 'Copying what the set-up made', null, () =>
+    renew(workspace, repository, worktree, image, { commit, branch: target.branch }),
+  );
+  return saveRecord({ ...worktree, setUpFor: commit });
 }

@@ -1,5 +1,5 @@
-// Copies what a set-up made to where no agent works, and puts it back for each row that borrows the worktree. The loops
-// are synchronous, since the thread pool costs more than each call, and they pause so that heartbeats go on.
+// Lists what a set-up made, and puts it back from its image for each row that borrows a worktree. The loops are
+// synchronous, since the thread pool costs more than each call, and they pause so that heartbeats go on.
 
 import {
   chmodSync,
@@ -10,6 +10,7 @@ import {
   mkdirSync,
   readdirSync,
   readlinkSync,
+  renameSync,
   rmdirSync,
   rmSync,
   type Stats,
@@ -17,14 +18,18 @@ import {
 } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { setImmediate as yieldToEventLoop } from 'node:timers/promises';
+import { execa } from 'execa';
+import { foldersOf } from '../../../domain/task/set-up-use.js';
 
 /** Each path, parents first, with a stamp that shows whether it was touched. No program can set a change time. */
 export type Stamps = [path: string, stamp: string][];
 
-const stampOf = (stats: Stats | undefined): string =>
-  !stats ? 'gone' : stats.isDirectory() ? `folder ${stats.mode}` : `${stats.ino} ${stats.ctimeMs}`;
+export const statsOf = (path: string): Stats | undefined => lstatSync(path, { throwIfNoEntry: false });
 
-const statsOf = (path: string): Stats | undefined => lstatSync(path, { throwIfNoEntry: false });
+function stampOf(path: string): string {
+  const stats = statsOf(path);
+  return !stats ? 'gone' : stats.isDirectory() ? `folder ${stats.mode}` : `${stats.ino} ${stats.ctimeMs}`;
+}
 
 function copyEntry(from: string, to: string): void {
   const stats = statsOf(from);
@@ -42,43 +47,43 @@ function copyEntry(from: string, to: string): void {
   lutimesSync(to, stats.atimeMs / 1000, stats.mtimeMs / 1000);
 }
 
-/** Copies all that is not `tracked`, and the files that the set-up has `rewritten`. */
-export async function keepPristine(
-  dir: string,
-  copy: string,
-  tracked: Set<string>,
-  rewritten: string[],
-): Promise<Stamps> {
+/** Copies into a folder, by reflink where the file system can. `cp` is several times as fast as Node. */
+export async function copyInto(folder: string, paths: string[], cancelSignal?: AbortSignal): Promise<void> {
+  const copy = (...flags: string[]): Promise<unknown> => execa('cp', [...flags, ...paths, folder], { cancelSignal });
+  await copy('-a', process.platform === 'darwin' ? '-c' : '--reflink=auto').catch(() => copy('-af'));
+}
+
+/** Every path in a folder, parents first, but the `tracked` files and their folders. */
+export async function listMade(dir: string, tracked: ReadonlySet<string> = new Set()): Promise<string[]> {
   const trackedFolders = foldersOf(tracked);
-  const stamps: Stamps = [];
-  function keep(path: string): void {
-    const [original, kept] = [join(dir, path), join(copy, path)];
-    copyEntry(original, kept);
-    // A file that pnpm or uv links from its store would be shared by every worktree, so it becomes a copy.
-    const stats = statsOf(original);
-    if (stats?.isFile() && stats.nlink > 1) copyEntry(kept, original);
-    stamps.push([path, stampOf(statsOf(original))]);
-  }
+  const made: string[] = [];
   async function visit(folder: string): Promise<void> {
     await yieldToEventLoop();
     for (const entry of readdirSync(join(dir, folder), { withFileTypes: true })) {
       const path = join(folder, entry.name);
-      if (path !== '.git' && !tracked.has(path) && !trackedFolders.has(path)) keep(path);
+      if (path !== '.git' && !tracked.has(path) && !trackedFolders.has(path)) made.push(path);
       if (entry.isDirectory()) await visit(path);
     }
   }
   await visit('');
-  for (const path of rewritten) keep(path);
-  return stamps;
+  return made;
 }
 
-export function foldersOf(paths: Iterable<string>): Set<string> {
-  const folders = new Set<string>();
-  for (const path of paths) {
-    for (let folder = dirname(path); folder !== '.' && !folders.has(folder); folder = dirname(folder))
-      folders.add(folder);
+/** Replaces with a copy each file that has a further name elsewhere, as when pnpm or uv links it from the user's store. */
+export async function unshare(paths: string[]): Promise<void> {
+  const names = new Map<number, { links: number; paths: string[] }>();
+  for (const [index, path] of paths.entries()) {
+    if (index % 500 === 0) await yieldToEventLoop();
+    const stats = statsOf(path);
+    if (stats?.isFile() && stats.nlink > 1)
+      names.set(stats.ino, { links: stats.nlink, paths: [...(names.get(stats.ino)?.paths ?? []), path] });
   }
-  return folders;
+  const shared = [...names.values()].flatMap(({ links, paths: own }) => (links > own.length ? own : []));
+  for (const [index, path] of shared.entries()) {
+    if (index % 500 === 0) await yieldToEventLoop();
+    copyEntry(path, join(dirname(path), '.wave-copy'));
+    renameSync(join(dirname(path), '.wave-copy'), path);
+  }
 }
 
 /** Removes everything that is not among `wanted`. */
@@ -97,14 +102,23 @@ export async function removeAllBut(dir: string, wanted: Set<string>): Promise<vo
   await visit('');
 }
 
-/** Puts back whatever differs, and returns the stamps as they are now. */
-export async function restorePristine(dir: string, copy: string, stamps: Stamps): Promise<Stamps> {
+/**
+ * Puts back from `image` whatever has lost its stamp, and returns the stamps as they are now. A path with an empty
+ * stamp has just been copied. `adjust` is called for each path that is new in either way.
+ */
+export async function restorePristine(
+  dir: string,
+  image: string,
+  stamps: Stamps,
+  adjust: (path: string) => void,
+): Promise<Stamps> {
   const restored: Stamps = [];
   for (const [index, [path, stamp]] of stamps.entries()) {
     if (index % 500 === 0) await yieldToEventLoop();
-    const isSame = stampOf(statsOf(join(dir, path))) === stamp;
-    if (!isSame) copyEntry(join(copy, path), join(dir, path));
-    restored.push([path, isSame ? stamp : stampOf(statsOf(join(dir, path)))]);
+    const isSame = stampOf(join(dir, path)) === stamp;
+    if (!isSame && stamp) copyEntry(join(image, path), join(dir, path));
+    if (!isSame) adjust(path);
+    restored.push([path, isSame ? stamp : stampOf(join(dir, path))]);
   }
   return restored;
 }

@@ -21,7 +21,7 @@ export class SetUpError extends WaveError {
 }
 
 /** What the set-up has done to the files that git sees. None of it is a row's work. */
-async function changesOfSetUp(
+export async function changesOfSetUp(
   workspace: GitWorkspace,
   worktree: Worktree,
 ): Promise<Pick<Worktree, 'generated' | 'rewritten'>> {
@@ -40,18 +40,25 @@ async function changesOfSetUp(
 }
 
 /** Copies `worktree.copy` and runs `worktree.setup`. A second call with the same key attaches to the first. */
-export async function setUp(workspace: Workspace, filled: Worktree, key: string): Promise<Worktree> {
-  const repository = await readRepository(workspace.place.root);
-  const { copy, setup } = workspace.config.worktree;
-  const { id, dir } = filled;
-  const copied = await copyUntracked(workspace.place.root, dir, copy);
+export async function runSetUp(workspace: Workspace, filled: Worktree, key: string): Promise<Worktree> {
+  const copied = await copyUntracked(workspace.place.root, filled.dir, workspace.config.worktree.copy);
   if (copied.length) await saveRecord({ ...filled, copied });
-  for (const [index, command] of setup.entries()) {
-    const result = await runShell(workspace, `setup-${id}-${key}-${index + 1}`, command, filled);
+  await runCommands(workspace, filled, key);
+  return { ...filled, copied };
+}
+
+export async function runCommands(workspace: Workspace, worktree: Worktree, key: string): Promise<void> {
+  for (const [index, command] of workspace.config.worktree.setup.entries()) {
+    const result = await runShell(workspace, `setup-${worktree.id}-${key}-${index + 1}`, command, worktree);
     if (!result.ok) throw new SetUpError(command, result);
   }
-  const worktree = { ...filled, copied: [...copied, ...(await copyIgnoredHooks(repository, filled))], ready: true };
-  if (!setup.length) return worktree;
+}
+
+/** The record of a worktree whose set-up has just run. */
+export async function noteSetUp(workspace: Workspace, ran: Worktree): Promise<Worktree> {
+  const hooks = await copyIgnoredHooks(await readRepository(workspace.place.root), ran);
+  const worktree = { ...ran, copied: [...ran.copied, ...hooks], ready: true, setUpFor: ran.synced };
+  if (!workspace.config.worktree.setup.length) return worktree;
   return {
     ...worktree,
     ...(await changesOfSetUp(workspace, worktree)),

@@ -30,8 +30,7 @@ import { initGitDir, linkGitDir } from './git-dir.js';
 import { convertLinked, forgetLinked, isLinked } from './linked.js';
 import { borrow } from './pool.js';
 import { saveWork } from './saving.js';
-import { setUp } from './set-up.js';
-import { dropPristine } from './slots.js';
+import { noteSetUp, runSetUp } from './set-up.js';
 import type { RowFiles } from './staging.js';
 import { gitIn } from './worktree-git.js';
 
@@ -45,7 +44,6 @@ export async function removeWorktree(root: string, seat: string): Promise<void> 
   if (!isTaken(seat)) await removeFolder(seat);
   if (!record?.dir || (isPooled(record) && !isTaken(record.dir))) return;
   await removeFolder(record.dir);
-  if (isPooled(record)) await dropPristine(record.dir);
 }
 
 /** As `removeWorktree`, but a folder that a person has taken stays, on no branch, for a sweep to save and remove. */
@@ -117,7 +115,7 @@ export async function ensurePrepared(
 
   if (found || !workspace.config.worktree.reuse) {
     const worktree = found ?? (await makeWorktree(workspace, seat, target));
-    return saveRecord(await setUp(workspace, worktree, key));
+    return saveRecord(await noteSetUp(workspace, await runSetUp(workspace, worktree, key)));
   }
   const record = await loadRecord(seat);
   if (record && (record.ready || !isPooled(record))) await removeWorktree(root, seat);

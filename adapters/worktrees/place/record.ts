@@ -25,6 +25,8 @@ export interface Worktree {
   habits: string;
   hooks: string[];
   ready: boolean;
+  /** The commit that the set-up last ran on, or that a copied one was found to fit. */
+  setUpFor?: string;
   /** Files from the user's checkout: those of `worktree.copy`, and hooks that git ignores. */
   copied: string[];
   /** Untracked files and folders that the set-up made, and that git does not ignore. */

@@ -1,7 +1,7 @@
 import { agentName } from '../../../domain/agents/outcome.js';
 import { blocks } from '../../../domain/base/markdown.js';
 import { oneLine, printable } from '../../../domain/base/text.js';
-import { rowDiff, rowLogs, type Transcript } from '../../read/logs.js';
+import { type RowLog, readRowLog, rowDiff, transcriptsIn } from '../../read/logs.js';
 import { showRow } from '../../read/row.js';
 import { defineCommand } from '../command.js';
 import { flag } from '../flags.js';
@@ -31,13 +31,10 @@ export const diffCommand = defineCommand({
   },
 });
 
-function linesOf(transcripts: Transcript[]): string[] {
-  return transcripts.flatMap(({ role, iteration, agent, lines, checks }) => [
-    `── ${role}, iteration ${iteration}, ${agentName(agent)} ──`,
-    ...lines,
-    ...checks.flatMap(({ command, lines: output }) => [`── check: ${oneLine(command)} ──`, ...output]),
-  ]);
-}
+const headingOf = (part: RowLog[number]): string =>
+  'role' in part
+    ? `── ${part.role}, iteration ${part.iteration}, ${agentName(part.agent)} ──`
+    : `── ${part.kind}: ${oneLine(part.command)} ──`;
 
 export const logsCommand = defineCommand({
   usage: 'logs [name] [row]',
@@ -45,18 +42,22 @@ export const logsCommand = defineCommand({
   async run(args, { follow, json }) {
     const project = await projectWithWaves();
     const { name, rows } = await namedRows(project, wordsOf(args), 'wave logs [WAVE] ROW', 1);
-    let printed = 0;
-    const printNew = (transcripts: Transcript[]): void => {
-      const lines = json ? [] : linesOf(transcripts);
-      for (const line of lines.slice(printed)) terminal().stdout.write(`${printable(line)}\n`);
-      printed = lines.length;
+    // Lines are counted for each part, since a Reviewer's heading is there before the set-up of its checkout is over.
+    const printed = new Map<string, number>();
+    const newLines = (log: RowLog): string[] =>
+      log.flatMap((part) => {
+        const [key, lines] = [part.dir ?? `${'at' in part && part.at}`, [headingOf(part), ...part.lines]];
+        const known = printed.get(key) ?? 0;
+        printed.set(key, lines.length);
+        return lines.slice(known);
+      });
+    const printNew = (log: RowLog): void => {
+      for (const line of json ? [] : newLines(log)) terminal().stdout.write(`${printable(line)}\n`);
     };
-    const transcripts = await interruptible((signal) =>
-      rowLogs(project, name, rows[0], { signal, follow: follow ? printNew : undefined }),
+    const log = await interruptible((signal) =>
+      readRowLog(project, name, rows[0], { signal, follow: follow ? printNew : undefined }),
     );
-    const text = transcripts.length
-      ? linesOf(transcripts).slice(printed).join('\n')
-      : `No agent has run for ${rows[0]} yet.`;
-    return { json: transcripts, text };
+    const text = log.length ? newLines(log).join('\n') : `No agent has run for ${rows[0]} yet.`;
+    return { json: transcriptsIn(log), text };
   },
 });

@@ -70,6 +70,7 @@ test.each([
   [['npm ci'], true],
   [['corepack enable', 'pnpm install --frozen-lockfile > /dev/null 2>&1'], true],
   [['yarn'], true],
+  [['npm ci', 'test -e .env || cp .env.example .env'], true],
   [['sh install.sh'], true],
   [['npm ci --prefix native'], false],
   [['npm ci', 'npm run build'], false],
@@ -83,7 +84,13 @@ test.each([
   [['true'], false],
 ])('the set-up %j only installs: %s', async (setup, expected) => {
   const scripts = { 'install.sh': 'set -e\nnpm ci\n', 'build.sh': 'npm ci\nmake\n' };
-  const root = await checkoutWith({ ...PLAIN, ...scripts, 'native/package.json': pkg({}), 'native/binding.gyp': '' });
+  const root = await checkoutWith({
+    ...PLAIN,
+    ...scripts,
+    '.env.example': '',
+    'native/package.json': pkg({}),
+    'native/binding.gyp': '',
+  });
   expect(await onlyInstalls(root, setup)).toBe(expected);
 });
 

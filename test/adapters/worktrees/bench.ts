@@ -4,6 +4,7 @@ import { chmodSync } from 'node:fs';
 import { join, resolve } from 'node:path';
 import { vi } from 'vitest';
 import { inspect } from '../../../activities/row/inspect.js';
+import { namesIn } from '../../../adapters/system/files.js';
 import { runChecks } from '../../../adapters/worktrees/check/checks.js';
 import { ensureWorkerWorktree } from '../../../adapters/worktrees/commit/taken-worktree.js';
 import { retireWorktrees } from '../../../adapters/worktrees/make/worktrees.js';
@@ -38,7 +39,7 @@ export async function createBench(files: Record<string, string> = {}) {
     const spec = { id, title, files: owns, forbidden: [], waitsOn: [], checks: [] };
     const [branch, anchor] = [`wave/${id}`, await box.git('rev-parse', on)];
     await box.git('branch', branch, anchor);
-    const open = () => ensureWorkerWorktree(workspace, spec, branch, `${++count}`);
+    const open = (key = `${++count}`) => ensureWorkerWorktree(workspace, spec, branch, key);
     const admitted: string[] = [];
     const look = async (given: string | null = null, pr = null) => {
       const plan = { rows: [spec], sharedFiles: [], source: { kind: 'plan', path: 'PLAN.md' } };
@@ -57,6 +58,8 @@ export async function createBench(files: Record<string, string> = {}) {
       /** The output of those that fail. */
       check: async (commit: string, ...commands: string[]) =>
         (await runChecks(workspace, `${++count}`, commit, commands)).flatMap(({ excerpt }) => excerpt || []),
+      /** Whether a set-up command has run for this row. */
+      hasSetUp: async () => (await namesIn(workspace.place.runs)).some((name) => name.startsWith('setup-')),
       retireWorktrees: () => retireWorktrees(workspace, spec, branch),
     };
   }
