@@ -16,15 +16,16 @@ import {
 } from '../../../domain/task/left-out.js';
 import type { RowSpec } from '../../../domain/task/plan-row.js';
 import { isTestFile } from '../../../domain/task/protection/test-files.js';
+import { foldersOf } from '../../../domain/task/set-up-use.js';
 import { modifiedAt } from '../../system/files.js';
 import { readPlainFile } from '../../system/untrusted-files.js';
-import { foldersOf } from '../make/pristine.js';
 import { gitIn } from '../make/worktree-git.js';
 import type { GitWorkspace } from '../place/place.js';
 import type { Worktree } from '../place/record.js';
 
 /** A file whose time says when the set-up was over. The files to compare it with have their times from the same clock. */
-const startMarker = ({ place }: GitWorkspace, { id }: Worktree): string => join(place.dir, `ready-${id}`);
+const startMarker = ({ place }: GitWorkspace, { id, setUpFor = '' }: Worktree): string =>
+  join(place.dir, `ready-${id}-${setUpFor}`);
 
 export async function markStart(workspace: GitWorkspace, worktree: Worktree): Promise<void> {
   const path = startMarker(workspace, worktree);
