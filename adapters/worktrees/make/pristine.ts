@@ -31,6 +31,19 @@ function stampOf(path: string): string {
   return !stats ? 'gone' : stats.isDirectory() ? `folder ${stats.mode}` : `${stats.ino} ${stats.ctimeMs}`;
 }
 
+export const stampsOf = (dir: string, paths: string[]): Stamps => paths.map((path) => [path, stampOf(join(dir, path))]);
+
+export function untouchedAmong(dir: string, stamps: Stamps): string[] {
+  return stamps.flatMap(([path, stamp]) => {
+    try {
+      return stampOf(join(dir, path)) === stamp ? path : [];
+    } catch {
+      // A folder on the way has been locked, or replaced by a file.
+      return [];
+    }
+  });
+}
+
 function copyEntry(from: string, to: string): void {
   const stats = statsOf(from);
   if (stats?.isDirectory() && statsOf(to)?.isDirectory()) {

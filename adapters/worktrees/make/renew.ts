@@ -9,7 +9,7 @@ import { cacheOf, gitDirOf, type Worktree } from '../place/record.js';
 import { removeAll } from './fill.js';
 import { linkGitDir, writeRefs } from './git-dir.js';
 import { contentsOf, type Image, imageDir } from './images.js';
-import { copyInto, removeAllBut, restorePristine, type Stamps } from './pristine.js';
+import { copyInto, removeAllBut, restorePristine, type Stamps, stampsOf, untouchedAmong } from './pristine.js';
 import { repoint } from './repoint.js';
 import { slotFile, slotName } from './slots.js';
 import { gitIn } from './worktree-git.js';
@@ -20,9 +20,11 @@ interface SlotStamps {
   image: string;
   files: Stamps;
   cache: Stamps;
+  /** Git compares times in whole seconds, and would miss an edit that was made right after the copy. */
+  tracked: Stamps;
 }
 
-/** Keeps a copy of the index. Git finds altered files by the index, so it must be one that no agent has had. */
+/** Keeps a copy of the index, since the next checkout must start from one that no agent has had. */
 async function keepIndex(worktree: Worktree): Promise<void> {
   const kept = slotFile(worktree.dir, 'index');
   await cp(join(gitDirOf(worktree), 'index'), `${kept}.new`, EXACTLY);
@@ -62,7 +64,7 @@ export async function renew(
   }
 
   const known = await loadJson<SlotStamps>(slotFile(dir, 'stamps.json'));
-  let stamps: SlotStamps;
+  let stamps: Omit<SlotStamps, 'tracked'>;
   if (known?.image === image.id) {
     stamps = known;
     await restoreGitDir();
@@ -70,7 +72,7 @@ export async function renew(
     await mkdir(cache, { recursive: true });
     await removeAllBut(cache, new Set(contents.cache));
     stamps.cache = await restore(cache, cacheOf(source), stamps.cache);
-    await removeAllBut(dir, new Set(['.git', ...contents.files, ...(await here.paths(['ls-files', '-z']))]));
+    await removeAllBut(dir, new Set(['.git', ...contents.files, ...untouchedAmong(dir, known.tracked)]));
   } else {
     await emptySlot(dir);
     await copyInto(dirname(dir), [source.dir, cacheOf(source)], workspace.watch.signal);
@@ -86,5 +88,7 @@ export async function renew(
   }
   await here.readTree(repository, commit);
   await keepIndex(worktree);
-  await saveJson(slotFile(dir, 'stamps.json'), { ...stamps, files: await restore(dir, source.dir, stamps.files) });
+  const files = await restore(dir, source.dir, stamps.files);
+  const tracked = stampsOf(dir, await here.paths(['ls-files', '-z']));
+  await saveJson(slotFile(dir, 'stamps.json'), { ...stamps, files, tracked });
 }
