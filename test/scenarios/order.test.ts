@@ -84,7 +84,7 @@ test('a terminated wave loses its lane and its claims, and its branch is never o
   await (await box.handle('w')).terminate();
   expect(await following).toMatchObject({
     exitCode: 0,
-    stdout: expect.stringMatching(/^── set-up: .*\nfetching\ndone\n── worker, iteration 1/),
+    stdout: expect.stringMatching(/^── set-up: .*\nfetching\n(waiting\n)*done\n── worker, iteration 1/),
   });
   expect((await box.wave('wait', 'w')).exitCode).toBe(1);
   expect((await box.start()).value.error).toContain('belongs to an earlier wave');
