@@ -53,28 +53,45 @@ export const goWork: ManifestReader = ({ text }) => ({
   growing: text.replace(/\/\/.*|^[ \t]*replace\s*(\([^)]*\)|.*)/gm, '').match(/(?<=[\s("])\.[^\s")]*/g) ?? [],
 });
 
-export const pom: ManifestReader = ({ text }) => ({
-  fixed: linesWithout(
-    text,
-    XML_COMMENT,
+/** With an older runner, another provider or no engine, Maven finds no tests, and passes. */
+const CHOOSES_TESTS =
+  /(surefire|failsafe)-plugin<\/artifactId>\s*<version>[^<]*|<[\w.-]*(surefire|failsafe)[\w.-]*>[^<]+|<artifactId>surefire-[^<]*|(?<=<exclusion>(?:(?!<\/exclusion>)[\s\S]){0,300})>[^<>]*(junit|testng|spock)[^<]*/gi;
+
+export const pom: ManifestReader = ({ text }) => {
+  const bare = text.replace(XML_COMMENT, '');
+  const rest = linesWithout(
+    bare,
     /<(dependency|description|developers|licenses|scm|module)>[\s\S]*?<\/\1>/g,
-    /<\/?(dependencies|dependencyManagement|properties|modules)>|<([\w.-]*version)>[^<]*<\/\2>/gi,
-  ),
-  growing: text.replace(XML_COMMENT, '').match(/<module>.*?<\/module>|<artifactId>(junit|testng|spock)[^<]*/g) ?? [],
-});
+    /<\/?(dependencies|dependencyManagement|properties|modules)>|<([\w.-]*version|version\.[\w.-]+)>[^<]*<\/\2>/gi,
+  );
+  return {
+    fixed: [...rest, ...(bare.match(CHOOSES_TESTS) ?? []).map((match) => match.replace(/\s+/g, ''))],
+    growing: bare.match(/<module>.*?<\/module>|<artifactId>(junit|testng|spock)[^<]*/g) ?? [],
+  };
+};
 
 const INCLUDE = /^[ \t]*include[ (]+["'][\w\s"':,.-]*\)?$/gm;
 
 /** Only coordinates may follow the configuration's name, since a call there could do anything. */
 const DEPENDENCY =
-  /^[ \t]*(\w*(implementation|api|compileOnly|runtimeOnly|annotationProcessor)|kapt|ksp)(?=[ (])([ (),]|"([^"$\n]|\$\w|\$\{[\w.]+\})*"|'[^'\n]*'|(libs|projects)(\.\w+)+\b|(project|platform|kotlin)(?=\()|(group|name|version) ?[:=])+$/gim;
+  /^[ \t]*(\w*(implementation|api|compileOnly|runtimeOnly|developmentOnly|annotationProcessor)|kapt|ksp)(?=[ (])([ (),]|"([^"$\n]|\$\w|\$\{[\w.]+\})*"|'[^'\n]*'|(libs|projects)(\.\w+)+\b|(project|(enforced)?platform|kotlin|testFixtures)(?=\()|(group|name|version) ?[:=])+(\/\/.*)?$/gim;
 
 export const gradle: ManifestReader = ({ path, text }) => {
   const isSettings = baseName(path).startsWith('settings');
   const version = /^[ \t]*((val|def) )?[\w.]*version\w* *=? *["']?[\w.+-]+["']?$|\bversion[ (]["'][\w.+-]+["']/gim;
   return {
-    fixed: linesWithout(text, SLASH_COMMENT, DEPENDENCY, version, ...(isSettings ? [INCLUDE] : [])),
-    growing: isSettings ? (text.match(INCLUDE) ?? []).flatMap((line) => line.match(/["'][^"']+["']/g) ?? []) : [],
+    fixed: linesWithout(
+      text,
+      SLASH_COMMENT,
+      DEPENDENCY,
+      /^dependencies \{\s*\}/gm,
+      version,
+      ...(isSettings ? [INCLUDE] : []),
+    ),
+    // Without its engine, a framework's tests are not found.
+    growing: isSettings
+      ? (text.match(INCLUDE) ?? []).flatMap((line) => line.match(/["'][^"']+["']/g) ?? [])
+      : (text.replace(SLASH_COMMENT, '').match(/\b(junit|testng|spock)[a-z.-]*/g) ?? []),
   };
 };
 
