@@ -45,7 +45,7 @@ const TARGETS = [
 const CHECK_WORD = /(^|[\s/:_.-])(lint|check|typecheck|types|tests?|verify|validate|format|fmt)($|[\s:_.-])/;
 /** Steps for a part of the project or another platform, or that need a browser or an earlier step's output. */
 const SPECIAL =
-  /\s(--(filter|target|features|manifest-path|package|shard|workspace=)|-[pF]\s|\+\w)|e2e|browser|integration|\bcov|bench|smoke|playwright|cypress/;
+  /\s(--(filter|target|features|manifest-path|package|shard|workspace=|version)|-[pF]\s|\+\w)|e2e|browser|integration|\bcov|bench|smoke|playwright|cypress/;
 
 function missingProgram({ command, calls }: ProposedCheck): string | undefined {
   const separate = calls.filter(

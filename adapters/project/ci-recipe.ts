@@ -21,7 +21,7 @@ const INSTALLS =
 const IS_NO_STEP =
   /^(echo|cp|mv|rm|ls|cat|chmod|git|test|npm ci)( |$)|\b((install|add|audit|outdated|clean|docker)\b|db:(?!test:prepare))|e2e|playwright|cypress|\bbench| --(version|info|help)$/;
 const TESTS =
-  /(^|[\s/:_.-])(c?tests?|r?specs?|phpunit|pest|tox|nox|bats|prove|check|verify|lint|ci(build)?)($|[\s:_.-])|^(bundle exec )?rake$/;
+  /(^|[\s/:_.-])(c?tests?|r?specs?|phpunit|pest|tox|nox|bats|prove|check|verify|lint|ci(build)?)($|[\s:_.-])|\brake$/;
 const BUILDS = /(^|[\s/:_.-])(build|compile|configure|autogen)($|[\s:_.-])|^(c?make|meson|ninja|autoreconf)( |$)/;
 const SHIPS = /publish|deploy|release|upload|push|^pack$/i;
 
@@ -43,6 +43,14 @@ function readStep(top: Folder, step: CiStep): RecipeStep | null {
   const command = step.command.replace(/^mkdir (-p )?/, 'mkdir -p ');
   return (
     role && { ...step, command, role, group: 'ci', program: words[0] ?? '', calls: callsOf(top.at(step.dir), command) }
+  );
+}
+
+/** A job's steps, each once, less those in a build folder whose configuring Wave could not read. */
+function runnable(top: Folder, job: RecipeStep[]): RecipeStep[] {
+  const configures = job.some(({ program }) => /(cmake|meson|configure)$/.test(program));
+  return uniqBy(job, ({ dir, command }) => `${dir} ${command}`).filter(
+    ({ dir, role }) => configures || (role !== 'folder' && top.at(dir).files.length > 0),
   );
 }
 
@@ -68,15 +76,17 @@ export function readRecipe(
   const steps = ci
     .flatMap((step) => readStep(top, step) ?? [])
     .filter(({ calls, role }) => known.length === 0 || role === 'folder' || calls.some(isNew));
-  const jobs = Object.values(groupBy(steps, ({ job }) => job)).map((job) =>
-    uniqBy(job, ({ dir, command }) => `${dir} ${command}`),
-  );
+  const jobs = Object.values(groupBy(steps, ({ job }) => job)).map((job) => runnable(top, job));
   const firstWith = (isWanted: (step: RecipeStep) => boolean): RecipeStep[] | undefined =>
     jobs.find((each) => each.some(isWanted));
   const job =
     firstWith((step) => step.role === 'test' && !/lint|format|fmt/.test(step.command) && !whyNot(step)) ??
     firstWith((step) => isCheck(step) && !whyNot(step));
-  const fit = (job ?? []).filter((step) => !whyNot(step));
+  // Without its packages, every check would fail.
+  const lacksInstaller = job?.some(
+    ({ role, program }) => role === 'install' && FOREIGN.test(program) && !isOnPath(program),
+  );
+  const fit = (job ?? []).filter((step) => !lacksInstaller && !whyNot(step));
   return {
     setup: fit.filter(({ role }) => role === 'install'),
     checks: fit.filter(({ role }) => role !== 'install'),

@@ -69,8 +69,9 @@ function withValues(job: unknown, workflow: unknown): unknown {
   return JSON.parse(text);
 }
 
-/** The install that a set-up action runs. */
-function installOf(step: unknown): string[] {
+/** The command that a well-known action runs. */
+function ofAction(step: unknown): string[] {
+  if (mentions(dig(step, 'uses'), /retry/)) return textsOf(dig(step, 'with', 'command'));
   if (mentions(dig(step, 'uses'), /composer-install/)) return ['composer install --no-interaction'];
   return dig(step, 'with', 'bundler-cache') ? ['bundle install'] : [];
 }
@@ -90,7 +91,7 @@ function ofWorkflow(file: string, workflow: unknown): CiStep[] {
         textsOf([dig(step, key), dig(job, 'defaults', 'run', key), dig(workflow, 'defaults', 'run', key)])[0];
       const isUsual = !mentions(dig(step, 'if'), ELSEWHERE) && dig(step, 'continue-on-error') !== true;
       if (!isUsual || !/^(ba)?sh\b/.test(setting('shell') ?? 'sh')) return [];
-      const script = [...installOf(step), ...textsOf(dig(step, 'run'))].join('\n');
+      const script = [...ofAction(step), ...textsOf(dig(step, 'run'))].join('\n');
       return stepsOf(script, setting('working-directory') ?? '.', dig(step, 'env'));
     });
     return inJob(lines, `${file} ${name}`, dig(job, 'services'));

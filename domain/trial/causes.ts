@@ -25,7 +25,7 @@ export interface Explanation {
   causes: Cause[];
   /** What else was seen, which is none of Wave's doing. */
   remarks: string[];
-  /** False if the time ran out before every suspect had been tried. */
+  /** False if not every suspect was tried, as when the time ran out. */
   isComplete: boolean;
 }
 
@@ -134,7 +134,7 @@ export function describeExplanation(
   if (causes.length === 0) {
     const verdict = isComplete
       ? `That is on ${where}, before any change. Fix it, or ${otherwise}.`
-      : `Wave ran out of time to tell whether its isolation is the cause. If it fails in a fresh clone too, fix it, or ${otherwise}.`;
+      : `Wave could not finish looking whether its isolation is the cause. If it fails in a fresh clone too, fix it, or ${otherwise}.`;
     return [...remarks, verdict].join('\n');
   }
   const lines = linesToSet(

@@ -39,6 +39,8 @@ export function python(folder: Folder, ci: readonly string[]): Toolchain | null 
   const usesPytest =
     uses('pytest', 'pytest.ini', 'conftest.py', 'tests/conftest.py') ||
     testFiles.some((file) => /^(import pytest|from pytest|(async )?def test)/m.test(folder.read(file)));
+  // Django's tests need its settings, which only its own runner loads.
+  const isDjango = !usesPytest && folder.read('manage.py').includes('django');
   // Where nothing installs the project, only this lets the tests import it.
   const isInstalled = dig(manifest, 'build-system') || folder.has('setup.py') || /-e |poetry/.test(setup.join(' '));
   const path = !isInstalled && folder.at('src').files.length > 0 ? 'env PYTHONPATH=src ' : '';
@@ -48,7 +50,12 @@ export function python(folder: Folder, ci: readonly string[]): Toolchain | null 
   return {
     name: 'python',
     setup,
-    tests: usesPytest ? [run('pytest')] : testDir ? [run(`unittest discover -s ${shellWord(testDir)}`)] : [],
+    scripts: isDjango ? [`${prefix}python manage.py test`] : [],
+    tests: usesPytest
+      ? [run('pytest')]
+      : testDir && !isDjango
+        ? [run(`unittest discover -s ${shellWord(testDir)}`)]
+        : [],
     linters: [
       ...(uses('ruff', 'ruff.toml', '.ruff.toml') ? [run(`ruff check${ruffSetting('fix') ? ' --no-fix' : ''}`)] : []),
       ...(formats ? [run('ruff format --check')] : []),

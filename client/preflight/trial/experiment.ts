@@ -1,7 +1,6 @@
 import { cp, lstat } from 'node:fs/promises';
 import { join } from 'node:path';
 import { uniq } from 'es-toolkit';
-import { blockedIn } from '../../../adapters/processes/run-folder.js';
 import { amongDecoys, localServices } from '../../../adapters/processes/sandbox/local-services.js';
 import type { Project } from '../../../adapters/project/project.js';
 import { isSecret } from '../../../adapters/system/secrets/secrets.js';
@@ -14,7 +13,7 @@ import type { Config } from '../../../domain/config/config.js';
 import { verifyCommands } from '../../../domain/task/check-commands.js';
 import { asPattern, type Suspect, withSetUp } from '../../../domain/trial/causes.js';
 import { bareProbe, inPreflight } from '../anchor.js';
-import type { Failure } from './signs.js';
+import { type Failure, refusedHosts } from './signs.js';
 
 /** What one of the commands that had failed did in an experiment. */
 export interface Observation {
@@ -22,8 +21,8 @@ export interface Observation {
   ok: boolean;
   /** The servers of this machine that it called. */
   services: string[];
-  /** What the sandbox blocked. It may come from a file of the user's, and so is never shown. */
-  blocked: string[];
+  /** The other machines that it was kept from. A name may come from a file of the user's, and so is never shown. */
+  hosts: string[];
   readsHistory: boolean;
 }
 
@@ -89,7 +88,7 @@ async function observe(
       services: uniq(services.map((each) => (typeof each === 'string' ? each : `localhost:${each}`))).filter((name) =>
         called.includes(name),
       ),
-      blocked: result ? blockedIn(result.log).map(({ allow }) => allow) : [],
+      hosts: result ? refusedHosts(result) : [],
       readsHistory: / git (describe|tag|log|rev-list|merge-base)\b/.test(textAt(trace)),
     });
   }

@@ -1,9 +1,9 @@
 import { clamp, difference, uniq } from 'es-toolkit';
-import { blockedIn } from '../../../adapters/processes/run-folder.js';
 import { localServices } from '../../../adapters/processes/sandbox/local-services.js';
 import type { Project } from '../../../adapters/project/project.js';
 import { changeSuspects, isolationSuspects } from '../../../adapters/project/suspects.js';
 import { step } from '../../../adapters/system/steps.js';
+import { messageOf } from '../../../domain/base/errors.js';
 import {
   type Cause,
   causeOfService,
@@ -13,7 +13,7 @@ import {
 } from '../../../domain/trial/causes.js';
 import { narrow } from '../../../domain/trial/narrow.js';
 import { type Observation, runExperiment } from './experiment.js';
-import { type Failure, outputOf, signsOf, timedOut } from './signs.js';
+import { type Failure, outputOf, refusedHosts, signsOf, timedOut } from './signs.js';
 
 interface FailedTrial {
   project: Project;
@@ -33,9 +33,9 @@ const secondsFor = ({ failures, seconds }: FailedTrial): number =>
 
 /** How much further the commands got than in the trial, as items to compare. */
 function progressOf(observations: Observation[], failures: Failure[]): string[] {
-  const known = failures.flatMap(({ log }) => blockedIn(log).map(({ allow }) => allow));
-  return observations.flatMap(({ command, ok, services, blocked }) =>
-    ok ? `passes ${command}` : [...services, ...difference(blocked, known)],
+  const known = failures.flatMap(refusedHosts);
+  return observations.flatMap(({ command, ok, services, hosts }) =>
+    ok ? `passes ${command}` : [...services, ...difference(hosts, known)],
   );
 }
 
@@ -45,8 +45,7 @@ function absentPort({ adds = [] }: Cause): string | undefined {
   return process.platform === 'linux' && !localServices().includes(Number(port)) ? port : undefined;
 }
 
-/** Finds out whether the commands failed for something that Wave's isolation took away. */
-export async function explain(trial: FailedTrial): Promise<Explanation> {
+async function investigate(trial: FailedTrial): Promise<Explanation> {
   const { project, commit, branch, failures } = trial;
   const outOfTime = AbortSignal.timeout(Math.ceil(secondsFor(trial) * 1000));
   let tries = 0;
@@ -84,4 +83,13 @@ export async function explain(trial: FailedTrial): Promise<Explanation> {
     }
   }
   return { causes, remarks: uniq(remarks), isComplete };
+}
+
+/** Finds out whether the commands failed for something that Wave's isolation took away. */
+export function explain(trial: FailedTrial): Promise<Explanation> {
+  // A search that breaks, as on a file that cannot be copied, must not hide the failure itself.
+  return investigate(trial).catch((error) => {
+    trial.signal.throwIfAborted();
+    return { causes: [], remarks: [`The search for the cause failed: ${messageOf(error)}`], isComplete: false };
+  });
 }

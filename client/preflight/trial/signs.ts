@@ -18,13 +18,15 @@ export interface Failure extends ShellResult {
 }
 
 const NOT_FOUND =
-  /(?<=: )([\w.+-]+): (?:command )?not found$|spawn(?:Sync)? ([\w.+-]+) ENOENT|env: ['‘]?([\w.+-]+)['’]?: No such file|"([\w.+-]+)": executable file not found|^make.*: ([\w.+-]+): No such file/gm;
+  /(?<=(?:sh|: \d+|line \d+): )([\w.+-]+): (?:command )?not found$|spawn(?:Sync)? ([\w.+-]+) ENOENT|env: ['‘]?([\w.+-]+)['’]?: No such file|"([\w.+-]+)": executable file not found|^make.*: ([\w.+-]+): No such file/gm;
 const NO_NETWORK =
   /EAI_AGAIN|ENETUNREACH|getaddrinfo ENOTFOUND|network is unreachable|failure in name resolution|could not (resolve|translate) host|UnknownHostException/i;
 
 export const outputOf = ({ log }: Failure): Promise<string> => outputTail(log, 2 ** 16);
 export const withoutDenials = ({ excerpt, log }: ShellResult): string =>
   excerpt.replace(describeDenials(blockedIn(log)), '').trimEnd();
+export const refusedHosts = ({ log }: ShellResult): string[] =>
+  blockedIn(log).flatMap(({ allow }) => /^"network": \["(?!localhost:)(.*)"/.exec(allow)?.[1] ?? []);
 export const timedOut = ({ log }: Failure): boolean => readRecord<RunEnd>(runFile(log, 'status'))?.kind === 'timed-out';
 
 function causeOfProgram({ root, config }: Project, name: string): Cause {

@@ -197,6 +197,12 @@ test.each<[string, Record<string, string>, string[], string[]]>([
     ['npx tsc --noEmit'],
   ],
   [
+    "Django's own runner",
+    { 'manage.py': 'import django', 'requirements.txt': 'django', 'shop/test_a.py': '' },
+    ['python3 -m venv .venv', `${PIP} -r requirements.txt`],
+    [`${VENV} python manage.py test`],
+  ],
+  [
     'pytest, where only CI says so',
     { 'test_a.py': 'def test_a(): pass', ...workflow(['pip install pytest', 'pytest']) },
     ['python3 -m venv .venv', `${PIP} pytest`],
@@ -335,6 +341,12 @@ test.each<[string, Record<string, string>, string[], string[]]>([
     },
     [],
     ['mkdir -p build', 'cd build && cmake ..', 'cd build && ctest'],
+  ],
+  [
+    'no build whose configuring cannot be read',
+    { Makefile: 'test:\n\t./t\n', ...workflow(['mkdir build\ncd build\ncmake $FLAGS ..\nmake']) },
+    [],
+    ['make test'],
   ],
   [
     'Elixir on CircleCI',
