@@ -74,6 +74,8 @@ export function readRecipe(
   const isNew = ({ program }: ProgramCall): boolean =>
     FOREIGN.test(program) && !known.some((call) => call.program === program);
   const steps = ci
+    // A job that measures coverage uploads it.
+    .filter(({ job }) => !/cover|codecov/i.test(job))
     .flatMap((step) => readStep(top, step) ?? [])
     .filter(({ calls, role }) => known.length === 0 || role === 'folder' || calls.some(isNew));
   const jobs = Object.values(groupBy(steps, ({ job }) => job)).map((job) => runnable(top, job));

@@ -82,7 +82,8 @@ function ofWorkflow(file: string, workflow: unknown): CiStep[] {
   return entriesOf(dig(workflow, 'jobs')).flatMap(([name, written]) => {
     const job = withValues(written, workflow);
     const steps = dig(job, 'steps');
-    const needsMore = dig(job, 'environment') || dig(job, 'continue-on-error') === true;
+    const needsMore =
+      dig(job, 'environment') || mentions(steps, /download-artifact/) || dig(job, 'continue-on-error') === true;
     const needsSecret = mentions([dig(job, 'env'), dig(workflow, 'env')], /secrets\.(?!GITHUB_TOKEN)/);
     if (SHIPS.test(name) || needsMore || needsSecret || !Array.isArray(steps)) return [];
     if (mentions([dig(job, 'runs-on'), dig(job, 'if')], ELSEWHERE)) return [];
