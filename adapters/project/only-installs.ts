@@ -58,11 +58,10 @@ function buildsPython(folder: Folder, call: ProgramCall): boolean {
   return copies || compiles(folder) || call.args.includes('--no-editable');
 }
 
-/** As in `test -e .env || cp .env.example .env`. */
+/** As in `test -e .env || cp .env.example .env`. The pool sees the one file that this depends on. */
 function copiesSample(top: Folder, { program, args, dir }: ProgramCall): boolean {
   const [from = '', ...to] = operands(args);
-  const isSample = /[.-](example|sample|template|dist|defaults?|test|ci)\b/.test(from) && top.at(dir).has(from);
-  return /^(test|\[+)$/.test(program) || (program === 'cp' && isSample && to.length === 1);
+  return /^(test|\[+)$/.test(program) || (program === 'cp' && top.at(dir).has(from) && to.length === 1);
 }
 
 function installs(top: Folder, call: ProgramCall): boolean {

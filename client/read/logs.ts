@@ -32,7 +32,7 @@ export interface Transcript extends Pick<Run, 'key' | 'role' | 'iteration' | 'ag
   checks: CheckLog[];
 }
 
-export type CommandLog = RowCommand & { lines: string[] };
+type CommandLog = RowCommand & { lines: string[] };
 
 /** All that has run for a row, in order: its agents, and the set-up commands and checks around them. */
 export type RowLog = (Transcript | CommandLog)[];

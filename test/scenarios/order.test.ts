@@ -74,12 +74,16 @@ test('of two starts that race, one runs and the other is refused with its name; 
 test('a terminated wave loses its lane and its claims, and its branch is never overwritten', async () => {
   const box = await createWaveBox(
     { A: { worker: [{ sh: `git add -A; git commit -qm mine; touch "$STAGE/committed"; ${gate('never')}` }, {}] } },
-    { config: { worktree: { setup: [`echo fetching; [ $WAVE_ROW != A ] || { ${gate('installed')}; }; echo done`] } } },
+    {
+      config: {
+        worktree: { setup: [`echo fetching; [ $WAVE_ROW != A ] || { STAGE=$HOME; ${gate('installed')}; }; echo done`] },
+      },
+    },
   );
   await box.start('--detach');
   const following = box.wave('logs', 'w', 'A', '--follow');
   await until(async () => /working +setting up · .* · echo fetching/.test(await box.must('status')));
-  box.open('installed');
+  await box.write(join(box.env.HOME, 'installed'), '');
   await until(() => existsSync(join(box.stage, 'committed')));
   await (await box.handle('w')).terminate();
   expect(await following).toMatchObject({

@@ -112,7 +112,7 @@ export async function isOutdated({ place, config }: GitWorkspace, image: Image, 
   return changed.length > 0 && config.worktree.setup.length > 0 && !config.worktree.setupInputs;
 }
 
-export const loadImage = (home: string, id: string): Promise<Image | null> =>
+const loadImage = (home: string, id: string): Promise<Image | null> =>
   loadJson<Image>(join(imagesOf(home), id, 'image.json'));
 
 /** A fresh install takes newer versions of whatever is not locked. */

@@ -3,6 +3,7 @@
 import { cp, mkdir, rename } from 'node:fs/promises';
 import { dirname, join } from 'node:path';
 import type { GitRepository } from '../../git/settings.js';
+import { requireDiskSpace } from '../../system/disk.js';
 import { loadJson, namesIn, saveJson } from '../../system/files.js';
 import type { Workspace } from '../place/place.js';
 import { cacheOf, gitDirOf, type Worktree } from '../place/record.js';
@@ -75,6 +76,7 @@ export async function renew(
     await removeAllBut(dir, new Set(['.git', ...contents.files, ...untouchedAmong(dir, known.tracked)]));
   } else {
     await emptySlot(dir);
+    requireDiskSpace([dirname(dir)]);
     await copyInto(dirname(dir), [source.dir, cacheOf(source)], workspace.watch.signal);
     await restoreGitDir();
     const unstamped = (paths: string[]): Stamps => paths.map((path) => [path, '']);
