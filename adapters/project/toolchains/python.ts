@@ -1,3 +1,4 @@
+import { uniq } from 'es-toolkit';
 import { shellWord } from '../../../domain/base/text.js';
 import type { ProgramCall } from '../../../domain/task/commands/calls.js';
 import { dig, type Folder } from '../../../domain/task/commands/folder.js';
@@ -11,6 +12,36 @@ function mypyTargets(folder: Folder, settings: string): string {
   if (folder.at('src').files.length > 0) return ' src';
   const packages = folder.files.filter((file) => /^\w+\/__init__\.py$/.test(file) && !isSampleOrVendored(file));
   return ` ${packages.map((file) => file.split('/')[0]).join(' ') || '.'}`;
+}
+
+/** The lines of a setting in a section of an INI file. */
+const linesOfSetting = (section: string, name: string): string[] =>
+  (new RegExp(`^${name} *[=:](.*(\n([ \t].*)?)*)`, 'm').exec(section)?.[1] ?? '')
+    .split('\n')
+    .flatMap((line) => line.replace(/(^|\s)#.*/, '').trim() || []);
+
+/** What tox installs to run one of these tools, as pip's arguments. A line for only some environments is left out. */
+function toxRequirements(folder: Folder, tools: string[]): string[] {
+  const runsTool = (section: string): boolean =>
+    linesOfSetting(section, 'commands').some((line) => line.split(/\s+/).some((word) => tools.includes(word)));
+  const sections = folder.read('tox.ini').split(/^\[/m);
+  return sections
+    .filter((section) => section.startsWith('testenv') && runsTool(section))
+    .flatMap((section) => linesOfSetting(section, 'deps'))
+    .map((line) => line.replace(/\{tox_?(inidir|root)\}\//, ''))
+    .flatMap((line) => {
+      const file = /^-r ?(\S+)$/.exec(line)?.[1];
+      if (file) return folder.has(file) ? `-r ${shellWord(file)}` : [];
+      return /^\w[^:{]*$/.test(line) ? shellWord(line) : [];
+    });
+}
+
+/** flake8 would lint the environment that the set-up makes. Its flag replaces the project's setting of that name. */
+function sparingEnvironment(folder: Folder, command: string): string {
+  const settings = ['.flake8', 'setup.cfg', 'tox.ini'].map((file) => sectionOf(folder.read(file), 'flake8')).join('\n');
+  const flagged = /--extend-exclude[= ](\S+)/.exec(command)?.[1]?.replace(/["']/g, '');
+  const spared = [flagged ?? linesOfSetting(settings, 'extend[-_]exclude'), '.venv'].flat().join(',');
+  return `${command} --extend-exclude=${shellWord(spared.replace(/\s*,[\s,]*/g, ','))}`;
 }
 
 export function python(folder: Folder, ci: readonly string[]): Toolchain | null {
@@ -70,12 +101,14 @@ export function python(folder: Folder, ci: readonly string[]): Toolchain | null 
         /(?<=^(\w+=\S* )*)(uv|poetry|pdm|pipenv) run (--(frozen|locked|no-sync) )*(?!-)/,
         '',
       );
-      return `${prefix}${/^\w+=/.test(bare) ? 'env ' : ''}${bare}`;
+      const isFlake8 = /^(\w+=\S* )*(python[\d.]* -m )?flake8\b/.test(bare);
+      return `${prefix}${/^\w+=/.test(bare) ? 'env ' : ''}${isFlake8 ? sparingEnvironment(folder, bare) : bare}`;
     },
     provide(calls: ProgramCall[]): string[] {
       const names = new Set(calls.filter(isPythonTool).map((call) => toolOf(call).split(' ')[0] ?? ''));
       const missing = [...names].filter((name) => name !== 'unittest' && !isListed(name));
-      return missing.length > 0 ? [`${install} ${missing.join(' ')}`] : [];
+      const wanted = uniq([...missing, ...toxRequirements(folder, missing)]);
+      return missing.length > 0 ? [`${install} ${wanted.join(' ')}`] : [];
     },
   };
 }

@@ -425,3 +425,22 @@ test('a broken file is named, and scripts that call each other end', async () =>
   expect(unread.map((line) => line.split(':')[0])).toEqual(['.gitlab-ci.yml', 'Cargo.toml']);
   expect(checks).toEqual(['npm test', 'cargo test']);
 });
+
+test("flake8 spares the set-up's environment, and a tool gets what tox installs for it", async () => {
+  const tox = [
+    '[flake8]\nextend-exclude =\n  build,\n  gen',
+    '[testenv]\ndeps =\n  pytest-mock>=3 # for the clock\n  old: six\n  -r{toxinidir}/more.txt\ncommands = coverage run -m pytest',
+    '[testenv:docs]\ndeps = sphinx\ncommands = sphinx-build docs',
+  ];
+  const { setup, checks } = await propose({
+    'setup.py': '',
+    'more.txt': '',
+    'test_a.py': 'def test_a(): pass',
+    'tox.ini': tox.join('\n\n').replaceAll('\n', '\r\n'),
+    ...workflow(['flake8 .']),
+  });
+  expect([setup.at(-1), checks.at(-1)]).toEqual([
+    `${PIP} pytest flake8 'pytest-mock>=3' -r more.txt`,
+    `${VENV} flake8 . --extend-exclude=build,gen,.venv`,
+  ]);
+});
