@@ -92,10 +92,15 @@ export async function findLeftOut(
 ): Promise<string[]> {
   const start = modifiedAt(startMarker(workspace, worktree));
   if (start === undefined) return [];
-  const tracked = await gitIn(workspace, worktree).paths(['ls-files', '-z']);
+  const here = gitIn(workspace, worktree);
+  const tracked = await here.paths(['ls-files', '-z']);
   const sources = tracked.filter((path) => !isTestFile(workspace.config, path));
   const files = await omittedFiles(worktree, new Set(tracked), spec.files, start);
   // A wave file may give its agent an ignored file, such as a status file.
   const unplanned = files.filter(({ path }) => !spec.part || !matchesFile(spec.files, path));
-  return describeLeftOut(unplanned, sources, changed);
+  // Builds leave empty folders too, where git ignores them.
+  const input = files.flatMap(({ path, why }) => (why === 'empty' ? `./${path}\0` : [])).join('');
+  const ignored = input ? await here.paths(['check-ignore', '-z', '--stdin'], { input, expect: [1, 128] }) : [];
+  const told = unplanned.filter(({ path }) => !ignored.includes(`./${path}`));
+  return describeLeftOut(told, sources, changed);
 }
