@@ -12,7 +12,7 @@ import { UsageError } from '../../domain/base/errors.js';
 import { oneLine } from '../../domain/base/text.js';
 import type { Run } from '../../domain/row/ledger.js';
 import { dueStep } from '../../domain/row/steps.js';
-import { readRow } from '../../history/journals/spine.js';
+import { readRow, readWave } from '../../history/journals/spine.js';
 import { findRow, findWave } from '../../history/waves/registry.js';
 import { hostId } from '../../worker/home/host-id.js';
 import { withServer } from '../session/service.js';
@@ -62,7 +62,7 @@ export function readRowLog(
   { follow, signal }: LogOptions<RowLog> = {},
 ): Promise<RowLog> {
   return withServer(project, async (client) => {
-    const wave = await findWave(client, project, name, id);
+    let wave = await findWave(client, project, name, id);
     const { spec } = findRow(wave, id);
     const { runs } = placeOf(project.root, { wave: wave.wave.name, run: wave.run, row: spec.id });
     const here = await hostId(project.root);
@@ -88,6 +88,8 @@ export function readRowLog(
       follow?.(log);
       if (!follow || terminated || !dueStep(record) || signal?.aborted) return log;
       await sleep(500);
+      // Only the wave's own history says that it has been terminated.
+      wave = (await readWave(client, wave.wave.project, wave.wave.name)) ?? wave;
     }
   });
 }
