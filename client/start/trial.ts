@@ -6,6 +6,7 @@ import type { Project } from '../../adapters/project/project.js';
 import type { WavePlan } from '../../adapters/sources/plan-wave.js';
 import { withLibraryDocs } from '../../adapters/sources/wave-files/context7.js';
 import { step } from '../../adapters/system/steps.js';
+import { hasCommitHooks } from '../../adapters/worktrees/make/hook-trial.js';
 import { verifyCommands } from '../../domain/task/check-commands.js';
 import type { RepositorySettings, Settings } from '../../domain/task/settings.js';
 import { noProgress } from '../../worker/home/launch.js';
@@ -44,7 +45,7 @@ async function tryCommands(
   { allowRed, progress, signal }: TrialOptions,
 ): Promise<void> {
   const hasCommands = config.worktree.setup.length + verifyCommands(config).length > 0;
-  if (!hasCommands && !(await checkoutMayFail(project.root, base))) return;
+  if (!hasCommands && !(await hasCommitHooks(project.root)) && !(await checkoutMayFail(project.root, base))) return;
   const where = label ? `${base} of ${label}` : base;
   progress?.(hasCommands ? `Trying the set-up and the checks on ${where}…` : `Trying a checkout of ${where}…`);
   const red = await step(`Working in a fresh checkout of ${where}`, () =>

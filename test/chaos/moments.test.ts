@@ -17,7 +17,8 @@ test('what a killed preflight, commit or close was running is ended or finished'
     chmodSync(join(box.root, '.git/hooks', name), 0o755);
   };
   await box.configure({ verify: { profiles: [{ commands: [hangOnce('check')] }] } });
-  await hook('pre-commit', hangOnce('commit'));
+  // The start tries the hook too, with nothing staged.
+  await hook('pre-commit', `git diff --cached --quiet || ${hangOnce('commit')}`);
   await hook('reference-transaction', `[ ! -e ${at('closing')} ] || ${hangOnce('sweep')}`);
 
   const killed = box.spawn(['start', 'PLAN.md', '--yes']);

@@ -23,6 +23,11 @@ const adviceFor = (output: string): string =>
     ? '\nRun `pre-commit install-hooks` in your checkout. Wave uses what that installs.'
     : '';
 
+export async function hasCommitHooks(root: string): Promise<boolean> {
+  const repository = await readRepository(root);
+  return Object.keys(TRIALS).some((name) => hasHook(repository, name));
+}
+
 /**
  * Runs the user's hooks with nothing staged, and says which of them cannot work in a worktree. A hook may well object
  * to such a commit, so a failure counts only where the sandbox blocked something or a program is missing.
@@ -33,7 +38,7 @@ export async function tryHooks(workspace: Workspace, found: Worktree): Promise<s
   for (const [name, command] of Object.entries(TRIALS).filter(([hook]) => hasHook(repository, hook))) {
     const { ok, excerpt, log } = await runShell(workspace, `hook-${name}`, strictly(command), worktree);
     if (!ok && (blockedIn(log).length || LACKS_A_PROGRAM.test(excerpt)))
-      return `Your ${name} hook cannot run in a fresh worktree, so no row could commit:\n${excerpt}${adviceFor(excerpt)}`;
+      return `Your ${name} hook cannot run in a fresh worktree:\n${excerpt}${adviceFor(excerpt)}`;
   }
   return null;
 }

@@ -153,6 +153,8 @@ export function packageNeeds(files: PackageFiles, room: Room): Needs {
       MISE_TRUSTED_CONFIG_PATHS: dir,
       // The user's toolchains are read-only. So rustup says which to install, and does not try.
       RUSTUP_AUTO_INSTALL: '0',
+      // git gives up on the sandbox's proxy without this. pre-commit drops the setting that otherwise says so.
+      GIT_HTTP_PROXY_AUTHMETHOD: 'basic',
       ...(browsers && { PLAYWRIGHT_BROWSERS_PATH: browsers }),
     },
     read: [...read, ...(jvm?.read ?? [])],

@@ -5,6 +5,7 @@
 import { requireFilters } from '../../../adapters/project/filters.js';
 import type { Project } from '../../../adapters/project/project.js';
 import { findLeaks } from '../../../adapters/worktrees/check/leaks/leaks.js';
+import { tryHooks } from '../../../adapters/worktrees/make/hook-trial.js';
 import { SetUpError } from '../../../adapters/worktrees/make/set-up.js';
 import { runShell, type ShellResult } from '../../../adapters/worktrees/make/shell.js';
 import { ensureProbe } from '../../../adapters/worktrees/make/worktrees.js';
@@ -27,6 +28,8 @@ export interface Trial {
   commands: TriedCommand[];
   /** The ways in which the worktree leads into the user's checkout. With one, no check has run. */
   leaks: string[];
+  /** Why one of the user's hooks cannot run. They are tried once all else has passed. */
+  hookFault?: string | null;
   /** After a failure, if one was asked for. */
   explanation?: Explanation;
 }
@@ -36,11 +39,12 @@ interface TrialRequest {
   branch: string;
   signal: AbortSignal;
   explains: boolean;
+  triesHooks: boolean;
 }
 
 const secondsSince = (start: number): number => (performance.now() - start) / 1000;
 
-async function runAll(workspace: Workspace, commit: string): Promise<Trial & { dir?: string }> {
+async function runAll(workspace: Workspace, commit: string, triesHooks: boolean): Promise<Trial & { dir?: string }> {
   const { config, place } = workspace;
   const started = performance.now();
   // A set-up that is reused runs in the pool, so that the first row finds it done.
@@ -65,15 +69,19 @@ async function runAll(workspace: Workspace, commit: string): Promise<Trial & { d
   for (const command of reuse ? [] : setup) if (!(await run('Set-up', command))) return trial;
   const leaks = await findLeaks(place.root, probe.dir);
   if (leaks.length === 0) for (const command of verifyCommands(config)) await run('Check', command);
-  return { ...trial, leaks };
+  const isDue = triesHooks && leaks.length === 0 && commands.every(({ ok }) => ok);
+  return { ...trial, leaks, hookFault: isDue ? await tryHooks(workspace, probe) : null };
 }
 
 /** Throws if no checkout can be made. */
-export async function tryCommit(project: Project, { commit, branch, signal, explains }: TrialRequest): Promise<Trial> {
+export async function tryCommit(
+  project: Project,
+  { commit, branch, signal, explains, triesHooks }: TrialRequest,
+): Promise<Trial> {
   await requireFilters(project.root);
   return inPreflight(project, signal, async (workspace) => {
     const started = performance.now();
-    const { dir, ...trial } = await runAll(workspace, commit);
+    const { dir, ...trial } = await runAll(workspace, commit, triesHooks);
     const failures: Failure[] = trial.commands.filter(({ ok }) => !ok);
     if (!explains || failures.length === 0) return trial;
     const explanation = await explain({

@@ -14,9 +14,16 @@ export async function tryAnchor(
   { signal, where, allowRed }: { signal: AbortSignal; where: string; allowRed?: boolean },
 ): Promise<string | null> {
   const { root, config } = project;
-  const request = { commit: anchor, branch: await defaultBranch(root, config), signal, explains: !allowRed };
-  const { commands, leaks, explanation } = await tryCommit(project, request);
+  const request = {
+    commit: anchor,
+    branch: await defaultBranch(root, config),
+    signal,
+    explains: !allowRed,
+    triesHooks: true,
+  };
+  const { commands, leaks, hookFault, explanation } = await tryCommit(project, request);
   if (leaks.length > 0) throw new WaveError(leaks.join('\n'));
+  if (hookFault && !allowRed) throw new WaveError(`${hookFault}\nTo start all the same, pass --allow-red.`);
   const red = commands
     .filter(({ ok }) => !ok)
     .map(
@@ -26,5 +33,5 @@ export async function tryAnchor(
     .join('\n');
   if (explanation)
     throw new WaveError(`${red}\n${describeExplanation(explanation, config, where, 'pass --allow-red')}`);
-  return red || null;
+  return red || hookFault || null;
 }

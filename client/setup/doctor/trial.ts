@@ -28,9 +28,9 @@ async function tryBranch(project: Project, branch: string, options: TrialOptions
   const worktree = { ...config.worktree, reuse: false, ...(!options.try && { setup: [] }) };
   const verify = options.try ? config.verify : { ...config.verify, profiles: [] };
   const [commit, signal] = [await localTip(root, branch), options.signal ?? new AbortController().signal];
-  const { seconds, commands, leaks, explanation } = await tryCommit(
+  const { seconds, commands, leaks, hookFault, explanation } = await tryCommit(
     { ...project, config: { ...config, worktree, verify } },
-    { commit, branch, signal, explains: true },
+    { commit, branch, signal, explains: true, triesHooks: Boolean(options.try) },
   );
   const why = explanation && describeExplanation(explanation, config, branch, `change the command in ${CONFIG_FILE}`);
   const last = commands.findLast((each) => !each.ok);
@@ -41,6 +41,7 @@ async function tryBranch(project: Project, branch: string, options: TrialOptions
       return timed(each.topic, each.seconds, each.ok ? ok(each.command) : fault(lines.join('\n')));
     }),
     ...leaks.map((leak) => ({ topic: 'Isolation', ...fault(leak) })),
+    ...(hookFault ? [{ topic: 'Hooks', ...fault(redact(hookFault)) }] : []),
   ];
 }
 
