@@ -53,10 +53,17 @@ function provide({ cache }: Room, name: string, content: string | Buffer): strin
 }
 
 /** The text of a file of settings. It keeps its logins only if the configuration lets the sandbox read that file. */
-const allowedText = ({ read, write }: Room, path: string, clean: (text: string) => string): string =>
-  isInAny([...read, ...write], path) ? textOf(path) : clean(textOf(path));
+const allowedText = ({ read, write, hide }: Room, path: string, clean: (text: string) => string): string =>
+  isInAny([...read, ...write], path) && !isInAny(hide, path) ? textOf(path) : clean(textOf(path));
 
 const nothing = (): string => '';
+
+/** pre-commit's database has the addresses of other projects' hooks too. Its bytes must stay in their places. */
+const withLoginsBlanked = (bytes: string): Buffer =>
+  Buffer.from(
+    bytes.replace(/(?<=https?:\/\/)[\w:%.~-]+(?=@)/g, (login) => 'x'.repeat(login.length)),
+    'latin1',
+  );
 
 /** What each home of a tool gets from the user's, by the variable that moves that home. */
 function furnish(room: Room, variable: string, from: string): void {
@@ -73,7 +80,7 @@ function furnish(room: Room, variable: string, from: string): void {
     for (const path of gradleScripts()) copy(path, (text) => (holdsNoLogin(text) ? text : ''));
   }
   if (variable === 'PRE_COMMIT_HOME' && existsSync(join(from, 'db.db')) && !isInAny(room.hide, from))
-    provide(room, 'pre_commit_home/db.db', readFileSync(join(from, 'db.db')));
+    provide(room, 'pre_commit_home/db.db', withLoginsBlanked(readFileSync(join(from, 'db.db'), 'latin1')));
 }
 
 /** Maven has no variable for its settings, and finds them by the JVM's idea of the home folder. */

@@ -40,6 +40,7 @@ const PRIVATE = {
   '.m2/settings.xml': '<settings><servers><server><password>secret-maven</password></server></servers></settings>',
   '.m2/repository/a/b/shop/1/a': 'secret-stale',
   '.yarnrc.yml': 'npmRegistryServer: https://berry.example.com\nnpmAuthIdent: me:secret-yarn',
+  '.cache/pre-commit/db.db': 'https://me:secret-address@example.com/theirs',
   '.cache/pre-commit/patch1': 'secret-unstaged',
   '.cache/pre-commit/repo1/.git/config': 'url = https://example.com/ours',
   '.cache/pre-commit/repo2/.git/config': 'url = https://example.com/theirs',
