@@ -111,6 +111,7 @@ export async function proposeCommands(root: string): Promise<ProposedCommands> {
     return (
       recipe.checks.includes(check) ||
       (isKnown && check.dir === '.') ||
+      covered.length === 0 ||
       !workOf(check).every((work) => covered.includes(work))
     );
   });

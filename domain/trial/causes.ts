@@ -39,7 +39,7 @@ export const withSetUp = (setup: readonly string[], more: readonly string[]): st
 const some = (names: string[]): string =>
   clip(printable(listed(names.length > 6 ? [...names.slice(0, 5), `${names.length - 5} more`] : names)), 400);
 
-export const looksBuilt = (path: string): boolean =>
+const looksBuilt = (path: string): boolean =>
   /(^|\/)(dist|build|out|lib|target|_*gen(erated)?_*)\/|[._]gen|\.pb\./.test(path);
 
 function causeOfKind(kind: Suspect['kind'], names: string[], branch: string): Cause {

@@ -16,7 +16,7 @@ import { bareProbe, inPreflight } from '../anchor.js';
 import { explain } from './explain.js';
 import { type Failure, withoutDenials } from './signs.js';
 
-export interface TriedCommand extends ShellResult {
+interface TriedCommand extends ShellResult {
   topic: 'Set-up' | 'Check';
   command: string;
   seconds: number;
