@@ -14,11 +14,11 @@ const LAYERS = {
 
 /** Within each list, a folder imports only those before it. */
 const ORDER = {
-  domain: ['base', 'config', 'task', 'agents', 'row', 'wave', 'sources', 'briefs', 'series', 'views'],
+  domain: ['base', 'config', 'task', 'trial', 'agents', 'row', 'wave', 'sources', 'briefs', 'series', 'views'],
   'domain/sources': ['common', 'markdown', 'plan-document', 'issue', 'task-files', 'wave-file'],
   workflows: ['common', 'row', 'landing', 'wave', 'series'],
   adapters: ['system', 'processes', 'git', 'hosted', 'project', 'worktrees', 'agents', 'sources'],
-  'adapters/worktrees': ['place', 'make', 'merge', 'commit', 'check'],
+  'adapters/worktrees': ['place', 'packages', 'make', 'merge', 'commit', 'check'],
   history: ['events', 'formats', 'journals', 'archive', 'waves'],
   activities: ['common', 'replies', 'delivery', 'landing', 'row', 'wave', 'watch', 'series'],
   worker: ['home', 'sealing', 'server', 'service', 'run'],

@@ -16,7 +16,6 @@ import { checkPush, refuse } from '../preflight/preflight.js';
 import { missingPrograms, requireSandbox } from '../preflight/sandbox.js';
 import { tryAnchor } from '../preflight/trial/try-anchor.js';
 import { serverIsUp } from '../session/service.js';
-import type { StartOptions } from './statement.js';
 
 interface Stated {
   project: Project;
@@ -28,7 +27,11 @@ interface Stated {
   lateNotes(): Promise<string[]>;
 }
 
-type TrialOptions = Pick<StartOptions, 'allowRed' | 'progress'> & { signal: AbortSignal };
+interface StartTrialOptions {
+  allowRed?: boolean;
+  progress?: (text: string) => void;
+  signal: AbortSignal;
+}
 
 /** A step that cannot be called off, such as a download. An abort stops the wait for it. */
 async function awaited<T>(what: string, signal: AbortSignal, work: () => Promise<T>): Promise<T> {
@@ -42,7 +45,7 @@ async function tryCommands(
   project: Project,
   { config, defaultBranch: base, anchor }: RepositorySettings,
   label: string,
-  { allowRed, progress, signal }: TrialOptions,
+  { allowRed, progress, signal }: StartTrialOptions,
 ): Promise<void> {
   const hasCommands = config.worktree.setup.length + verifyCommands(config).length > 0;
   if (!hasCommands && !(await hasCommitHooks(project.root)) && !(await checkoutMayFail(project.root, base))) return;
@@ -57,7 +60,7 @@ async function tryCommands(
 /** Refuses what could not succeed. Returns the plan with its library docs. */
 export async function runTrial(
   { project, repositories, plan, settings, lateNotes }: Stated,
-  { allowRed, progress = noProgress, signal = new AbortController().signal }: StartOptions,
+  { allowRed, progress = noProgress, signal = new AbortController().signal }: Partial<StartTrialOptions>,
 ): Promise<WavePlan> {
   for (const note of await awaited('Waiting for the forge', signal, lateNotes)) progress(note);
   for (const [label, repository] of repositories) {

@@ -1,6 +1,6 @@
 // Parsers recurse, or slow down, with the depth of their input. So depth is measured first, in one pass.
 
-export const MAX_DEPTH = 50;
+const MAX_DEPTH = 50;
 
 export const tooDeep = (what: string): string => `${what} are nested more than ${MAX_DEPTH} deep, which is the limit.`;
 

@@ -4,6 +4,7 @@ import { groupBy, uniq, uniqBy } from 'es-toolkit';
 import { clip, listed, printable } from '../base/text.js';
 import { CONFIG_FILE, type Config } from '../config/config.js';
 import type { Denial } from '../config/sandbox/denials.js';
+import { hostsIn } from '../config/sandbox/hosts.js';
 
 /** Something that the user's own checkout or shell has, and a worktree lacks. An experiment gives it back. */
 export interface Suspect {
@@ -27,7 +28,16 @@ export interface Explanation {
   remarks: string[];
   /** False if not every suspect was tried, as when the time ran out. */
   isComplete: boolean;
+  /** A host that the sandbox allows, and that did not deliver a package. */
+  failedHost?: string;
 }
+
+const FAILED_DOWNLOAD =
+  /^.*(?:failed to (?:fetch|download)|could not (?:transfer|find) artifact|\bGET\b.*\b(?:404|50[234])\b|\b(?:404|50[234])\b.*\bGET\b|request to .* failed|bad gateway|request failed).*$/gim;
+
+/** The host from which a package manager says that it could not download. */
+export const hostOfFailedDownload = (output: string): string | undefined =>
+  hostsIn(output.match(FAILED_DOWNLOAD)?.join('\n') ?? '')[0]?.replace(/:(443|80)$/, '');
 
 /** `worktree.copy` takes git's patterns. */
 export const asPattern = (path: string): string => (/^:|[*?[\\]/.test(path) ? `:(literal)${path}` : path);
@@ -126,11 +136,13 @@ function linesToSet(
 
 /** `where` is the default branch, with its repository if that is another. `otherwise` is the way to go on with a red one. */
 export function describeExplanation(
-  { causes, remarks, isComplete }: Explanation,
+  { causes, remarks, isComplete, failedHost }: Explanation,
   config: Config,
   where: string,
   otherwise: string,
 ): string {
+  if (causes.length === 0 && failedHost)
+    return `A download from ${failedHost} failed, and the sandbox had not blocked it. See whether your network reaches it, and whether it has that package.`;
   if (causes.length === 0) {
     const verdict = isComplete
       ? `That is on ${where}, before any change. Fix it, or ${otherwise}.`

@@ -27,7 +27,7 @@ const removeNote = (slot: string): Promise<void> => rm(noteOf(slot), { force: tr
 
 /** A shell that sleeps on a pipe, and gives the slots back if the pipe closes before a line has come. */
 function guard(slots: string[]): () => void {
-  const command = [process.execPath, builtFile('worker/give-back.js'), String(process.pid), ...slots];
+  const command = [process.execPath, builtFile('worker/service/give-back.js'), String(process.pid), ...slots];
   const shell = spawn('/bin/sh', ['-c', 'read -r _ || exec "$@"', 'wave-loan', ...command], {
     cwd: waveHome(),
     env: { ...process.env, WAVE_HOME: waveHome() },

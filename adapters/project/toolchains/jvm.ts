@@ -1,6 +1,6 @@
+import { jvmToolOf } from '../../../domain/task/commands/calls.js';
 import type { Folder } from '../../../domain/task/commands/folder.js';
 import { operands, simpleCommands } from '../../../domain/task/commands/shell-words.js';
-import { jvmToolOf } from '../../../domain/task/commands/tools.js';
 import type { Toolchain } from './toolchain.js';
 
 interface BuildTool {

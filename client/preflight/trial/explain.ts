@@ -9,6 +9,7 @@ import {
   causeOfService,
   causesOfSuspects,
   type Explanation,
+  hostOfFailedDownload,
   type Suspect,
 } from '../../../domain/trial/causes.js';
 import { narrow } from '../../../domain/trial/narrow.js';
@@ -82,7 +83,11 @@ async function investigate(trial: FailedTrial): Promise<Explanation> {
       else if (!services.includes(sign.adds?.[0]?.[2] ?? '')) causes.push(sign);
     }
   }
-  return { causes, remarks: uniq(remarks), isComplete };
+  // A test may print such a line on purpose. Maven and Gradle download while they check.
+  const downloads = ({ command }: Failure): boolean =>
+    project.config.worktree.setup.includes(command) || /\b(mvn|gradle)w?\b/.test(command);
+  const failedHost = failures.every(downloads) ? hostOfFailedDownload(output) : undefined;
+  return { causes, remarks: uniq(remarks), isComplete, failedHost };
 }
 
 /** Finds out whether the commands failed for something that Wave's isolation took away. */

@@ -8,7 +8,6 @@ import { makefilesOf, type Runner, readTargets } from './makefile.js';
 import { membersOf, runsPreScripts, scriptsOf } from './packages.js';
 import { baseName, joinPath } from './paths.js';
 import { flagValue, isAssignment, operands, simpleCommands } from './shell-words.js';
-import { jvmToolOf } from './tools.js';
 
 /** A program that a command starts in the end, through whatever scripts, targets and wrappers. */
 export interface ProgramCall {
@@ -209,3 +208,6 @@ export const callsOf = (
   trace?: CommandTrace,
   file: string | null = null,
 ): ProgramCall[] => walk(command, { folder, through: [], python: null, inPackage: false, file, trace });
+
+/** `mvn` or `gradle`, for a path to either or to its wrapper. */
+export const jvmToolOf = (path: string): string | undefined => /(?:^|\/)(mvn|gradle)w?$/.exec(path)?.[1];

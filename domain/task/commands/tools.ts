@@ -34,9 +34,6 @@ export function toolOf({ program, args }: Pick<ProgramCall, 'program' | 'args'>)
   return HAS_VERBS.test(program) && verb ? `${program} ${verb}` : program;
 }
 
-/** `mvn` or `gradle`, for a path to either or to its wrapper. */
-export const jvmToolOf = (path: string): string | undefined => /(?:^|\/)(mvn|gradle)w?$/.exec(path)?.[1];
-
 export const isNodeTool = (call: ProgramCall): boolean => NODE_TOOLS.test(toolOf(call));
 export const isPythonTool = (call: ProgramCall): boolean => PYTHON_TOOLS.test(toolOf(call));
 export const isCheckTool = (call: ProgramCall): boolean =>

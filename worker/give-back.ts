@@ -1,7 +1,0 @@
-// The program that runs when a command has died with the service on loan (service/loan.ts).
-
-import { giveBack } from './service/loan.js';
-
-const [pid, ...slots] = process.argv.slice(2);
-await giveBack(Number(pid), slots);
-process.exit();
