@@ -74,7 +74,9 @@ function work() {
   const ending = source.split('.').at(-1);
   const comment = ending === 'py' ? `\n\n# Row ${task.id} was here.\n` : `\n// Row ${task.id} was here.\n`;
   const isFirstRound = !read(source).includes(comment);
-  if (isFirstRound) appendFileSync(source, comment);
+  // knip refuses a dependency that nothing uses.
+  const use = read('package.json').includes('"knip"') ? `import '${dependency}';\n` : '';
+  if (isFirstRound) appendFileSync(source, comment + use);
   if (isFirstRound || clashes) (ADD[ending] ?? addNodePackage)();
   return { outcome: 'done', summary: `Added ${dependency}.`, title: `chore: add ${dependency}` };
 }
