@@ -13,6 +13,7 @@ import { shortDigest } from '../../system/digest.js';
 import type { Workspace } from '../place/place.js';
 import type { WorktreeTarget } from '../place/record.js';
 import { nameOf, saveRecord, tipOf, type Worktree } from '../place/record.js';
+import { copyDownloads } from './downloads.js';
 import { fill, removeAll } from './fill.js';
 import { describeWanted, type Image, imageDir, isOutdated, listImages, type Wanted } from './images.js';
 import { setUpImage } from './new-image.js';
@@ -100,7 +101,10 @@ async function makeImage(
   const { place, watch } = workspace;
   let image: Image;
   try {
-    if (leased.target !== attempt) await emptySlot(leased.dir);
+    if (leased.target !== attempt) {
+      await emptySlot(leased.dir);
+      await copyDownloads(workspace, leased, wanted.commit);
+    }
     const filled =
       leased.target === attempt
         ? leased

@@ -157,6 +157,11 @@ export function packageNeeds(files: PackageFiles, room: Room): Needs {
     env: {
       ...env,
       ...jvm?.env,
+      // pnpm would keep what an install script made in its store, which later set-ups start from.
+      ...(env.npm_config_store_dir && {
+        npm_config_side_effects_cache: 'false',
+        pnpm_config_side_effects_cache: 'false',
+      }),
       MISE_TRUSTED_CONFIG_PATHS: dir,
       // The user's toolchains are read-only. So rustup says which to install, and does not try.
       RUSTUP_AUTO_INSTALL: '0',

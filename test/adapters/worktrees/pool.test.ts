@@ -69,6 +69,21 @@ test('a row that changes an input gets one more set-up, which serves others only
   expect(await pool.sh('find pool images -mindepth 1', pool.checkoutHome)).toBe('');
 });
 
+test("a row's own set-up starts with the default branch's downloads, and with no other row's", async () => {
+  const cache = '"$PWD.cache"/npm_config_cache/_cacache';
+  const pool = await createPool(
+    {},
+    `mkdir -p ${cache}; ls ${cache} > node_modules/found; touch ${cache}/v$(cat package-lock.json)`,
+  );
+  const found = async (change: string, wanted: string) => {
+    const row = await pool.row();
+    return row.check((await row.work(change)).head, `test "$(cat node_modules/found)" = "${wanted}"`);
+  };
+  expect(await found('echo 2 > package-lock.json', 'v1')).toEqual([]);
+  expect(await found('echo 3 > package-lock.json', 'v1')).toEqual([]);
+  expect(await found(`echo '{ "dependencies": { "a": "file:a.tgz" } }' > package.json`, '')).toEqual([]);
+});
+
 /** Holds the set-up until the test lets it end, and fails it once if the test says so. */
 const HELD = 'until [ -e "$GATE" ]; do sleep 0.05; done; ! rm "$GATE.fail" 2>/dev/null';
 
