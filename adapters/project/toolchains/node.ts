@@ -15,6 +15,15 @@ const LOCKS = {
 type Manager = keyof typeof LOCKS;
 const MANAGERS = Object.keys(LOCKS) as Manager[];
 
+/** Where it can, an install leaves the lock file alone, since what it wrote there would end up in a row's commit. */
+const INSTALLS: Record<Manager | 'berry', [strict: string, lenient: string, unlocked: string]> = {
+  npm: ['npm ci', 'npm install --no-save', 'npm install --no-package-lock'],
+  pnpm: ['pnpm install --frozen-lockfile', 'pnpm install --no-frozen-lockfile', 'pnpm install'],
+  yarn: ['yarn install --frozen-lockfile', 'yarn install --pure-lockfile', 'yarn install'],
+  berry: ['yarn install --immutable', 'yarn install --no-immutable', 'yarn install --no-immutable'],
+  bun: ['bun install --frozen-lockfile', 'bun install --no-save', 'bun install'],
+};
+
 /** The names of scripts that check, in the order in which they run: the quick ones first. */
 const CHECK_SCRIPTS = [
   /^((format|fmt|prettier)[:-]check|check[:-](format|fmt))$/,
@@ -24,15 +33,21 @@ const CHECK_SCRIPTS = [
   /^test$/,
 ];
 
-function installOf(folder: Folder, manager: Manager, ci: readonly string[]): string {
-  const isLocked = LOCKS[manager].some((lock) => isLockedBy(folder, lock, 'package.json'));
-  if (manager === 'npm') {
-    const peers = ci.some((step) => /^npm (ci|i|install) .*--legacy-peer-deps/.test(step)) ? ' --legacy-peer-deps' : '';
-    // A lock file that set-up made would end up in every row's commit.
-    return `${isLocked ? 'npm ci' : 'npm install --no-package-lock'}${peers}`;
-  }
-  if (manager === 'yarn' && isYarnBerry(folder)) return `yarn install --${isLocked ? '' : 'no-'}immutable`;
-  return `${manager} install${isLocked ? ' --frozen-lockfile' : ''}`;
+/** Whether CI installs only in ways that let the lock file be out of date. It then often is, and nobody knows. */
+function isLenient(manager: Manager | 'berry', ci: readonly string[]): boolean {
+  const installs = ci.filter((step) => /^(npm|pnpm|yarn|bun)( (ci|i|install))?( -\S+)*$/.test(step));
+  // In CI, these two are strict unless they are told otherwise.
+  const lenient =
+    manager === 'pnpm' || manager === 'berry' ? / --no-(frozen|immutable)/ : /^(?!.*( ci\b|--frozen|--immutable))/;
+  return installs.length > 0 && installs.every((step) => lenient.test(step));
+}
+
+function installOf(folder: Folder, given: Manager, ci: readonly string[]): string {
+  const manager = given === 'yarn' && isYarnBerry(folder) ? 'berry' : given;
+  const isLocked = LOCKS[given].some((lock) => isLockedBy(folder, lock, 'package.json'));
+  const [strict, lenient, unlocked] = INSTALLS[manager];
+  const peers = manager === 'npm' && ci.some((step) => /^npm (ci|i|install) .*--legacy-peer-deps/.test(step));
+  return `${isLocked ? (isLenient(manager, ci) ? lenient : strict) : unlocked}${peers ? ' --legacy-peer-deps' : ''}`;
 }
 
 function inMembers(folder: Folder, manager: Manager, script: string, owners: Folder[]): string[] {

@@ -2,7 +2,7 @@ import { mkdir, writeFile } from 'node:fs/promises';
 import { createRequire } from 'node:module';
 import { delimiter, join } from 'node:path';
 import { WaveError } from '../../../domain/base/errors.js';
-import { printable, shellWord } from '../../../domain/base/text.js';
+import { shellWord, tail } from '../../../domain/base/text.js';
 import { describeDenials } from '../../../domain/config/sandbox/denials.js';
 import { outputTail } from '../../processes/output.js';
 import type { RunEnd } from '../../processes/run-folder.js';
@@ -20,6 +20,9 @@ export interface ShellResult {
   excerpt: string;
   log: string;
 }
+
+/** After it has said what is wrong with a lock file, npm prints pages of help, which would be all of an excerpt. */
+const NPM_USAGE = /^npm (?:error|ERR!) Usage:$.*?Run "npm help \w+" for more info\n/ms;
 
 /** How often a command is started again after it was killed from outside, as in a reboot. */
 const MOST_STARTS = 5;
@@ -65,7 +68,7 @@ export async function runShell(
     // A sandbox that cannot start is no fault of the change, so no Worker is paid to mend it.
     if (sandbox && end.kind === 'unstartable') throw new WaveError(`\`${command}\`: ${end.cause}`);
     if (end.kind === 'exited' && end.exitCode === 0) return { ok: true, excerpt: '', log: dir };
-    const output = printable(await outputTail(dir, 2000)).trim();
+    const output = tail((await outputTail(dir, 20_000)).replace(NPM_USAGE, ''), 2000).trim();
     const excerpt = `${output}\n(${describeEnd(end, minutes)})\n${describeDenials(blockedIn(dir))}`.trim();
     return { ok: false, excerpt, log: dir };
   }

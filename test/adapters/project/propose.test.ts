@@ -444,3 +444,16 @@ test("flake8 spares the set-up's environment, and a tool gets what tox installs 
     `${VENV} flake8 . --extend-exclude=build,gen,.venv`,
   ]);
 });
+
+test.each([
+  ['package-lock.json', ['npm install'], 'npm install --no-save'],
+  ['package-lock.json', ['npm install', 'npm ci'], 'npm ci'],
+  ['package-lock.json', ['npm install -g npm'], 'npm ci'],
+  ['yarn.lock', ['yarn'], 'yarn install --pure-lockfile'],
+  ['pnpm-lock.yaml', ['pnpm install'], 'pnpm install --frozen-lockfile'],
+  ['pnpm-lock.yaml', ['pnpm i --no-frozen-lockfile'], 'pnpm install --no-frozen-lockfile'],
+])('with %s and a CI that runs %j, the install is as strict as that: %s', async (lock, steps, install) => {
+  expect((await propose({ 'package.json': pkg({ test: 'jest' }), [lock]: '', ...workflow(steps) })).setup).toEqual([
+    install,
+  ]);
+});

@@ -77,3 +77,14 @@ test('a conflict in a lock file that its package manager cannot finish is left t
   const write = (key: string) => `echo '{"${key}": 1}' > package-lock.json`;
   expect((await (await twoChanges(files, write('a'), write('b'))).merge()).conflicts).toEqual(['package-lock.json']);
 });
+
+test('the excerpt of an install that refuses the lock file says why, and not how to use npm', async () => {
+  const bench = await createBench({
+    'package.json': '{ "dependencies": { "money": "file:money" } }',
+    'money/package.json': '{ "name": "money", "version": "1.0.0" }',
+    'package-lock.json': '{ "lockfileVersion": 3, "packages": { "": {} } }',
+  });
+  const row = await bench.row();
+  const failed = await row.check((await row.work('touch a')).head, 'npm ci --offline');
+  expect(JSON.stringify(failed)).toContain('Missing: money@1.0.0 from lock file');
+});
