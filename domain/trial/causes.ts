@@ -35,9 +35,11 @@ export interface Explanation {
 const FAILED_DOWNLOAD =
   /^.*(?:failed to (?:fetch|download)|could not (?:transfer|find) artifact|\bGET\b.*\b(?:404|50[234])\b|\b(?:404|50[234])\b.*\bGET\b|request to .* failed|bad gateway|request failed).*$/gim;
 
-/** The host from which a package manager says that it could not download. */
-export const hostOfFailedDownload = (output: string): string | undefined =>
-  hostsIn(output.match(FAILED_DOWNLOAD)?.join('\n') ?? '')[0]?.replace(/:(443|80)$/, '');
+/** The host from which a package manager says that it could not download. pip does not name it. */
+export function hostOfFailedDownload(output: string): string | undefined {
+  const lines = output.match(FAILED_DOWNLOAD)?.join('\n');
+  return lines && (hostsIn(lines)[0]?.replace(/:(443|80)$/, '') ?? 'a package registry');
+}
 
 /** `worktree.copy` takes git's patterns. */
 export const asPattern = (path: string): string => (/^:|[*?[\\]/.test(path) ? `:(literal)${path}` : path);

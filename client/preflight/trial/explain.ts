@@ -1,4 +1,5 @@
 import { clamp, difference, uniq } from 'es-toolkit';
+import { blockedIn } from '../../../adapters/processes/run-folder.js';
 import { localServices } from '../../../adapters/processes/sandbox/local-services.js';
 import type { Project } from '../../../adapters/project/project.js';
 import { changeSuspects, isolationSuspects } from '../../../adapters/project/suspects.js';
@@ -55,6 +56,14 @@ async function investigate(trial: FailedTrial): Promise<Explanation> {
 
   const output = (await Promise.all(failures.map(outputOf))).join('\n');
   let suspects = await isolationSuspects(project, commit, output, trial.dir);
+  // A test may print such a line on purpose. Maven and Gradle download while they check.
+  const downloads = ({ command }: Failure): boolean =>
+    project.config.worktree.setup.includes(command) || /\b(mvn|gradle)w?\b/.test(command);
+  const failedHost = failures.every(downloads) ? hostOfFailedDownload(output) : undefined;
+  // Only the user's own settings could make a registry deliver, and a further try at a silent one takes minutes.
+  const isBlocked = failures.some(({ log }) => blockedIn(log).length > 0);
+  if (failedHost && !isBlocked && !suspects.some(({ kind }) => kind === 'ignored' || kind === 'variable'))
+    return { causes: [], remarks: [], isComplete: true, failedHost };
   let seen = await attempt(suspects);
   // These come second, since work in progress may be broken, and without CI a test runner may never end.
   if (progressOf(seen, failures).length === 0 && !outOfTime.aborted) {
@@ -83,10 +92,6 @@ async function investigate(trial: FailedTrial): Promise<Explanation> {
       else if (!services.includes(sign.adds?.[0]?.[2] ?? '')) causes.push(sign);
     }
   }
-  // A test may print such a line on purpose. Maven and Gradle download while they check.
-  const downloads = ({ command }: Failure): boolean =>
-    project.config.worktree.setup.includes(command) || /\b(mvn|gradle)w?\b/.test(command);
-  const failedHost = failures.every(downloads) ? hostOfFailedDownload(output) : undefined;
   return { causes, remarks: uniq(remarks), isComplete, failedHost };
 }
 

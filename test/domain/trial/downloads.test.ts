@@ -19,6 +19,11 @@ test.each([
   expect(verdictOn(`See https://docs.example/help\n${line}`)).toMatch(/^A download from packages.example failed/);
 });
 
+test('pip names no host', () => {
+  const line = "WARNING: Retrying after ProxyError(OSError('Tunnel connection failed: 502 Bad Gateway'))': /simple/a/";
+  expect(verdictOn(line)).toMatch(/^A download from a package registry failed/);
+});
+
 test('a failure that only mentions an address is on main', () => {
   expect(verdictOn('npm error Missing: a@1 from lock file. See https://docs.example/ci')).toMatch(/^That is on main/);
 });
