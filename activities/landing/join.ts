@@ -102,7 +102,8 @@ export async function joinOne(
   const numbers = await findTakenNumbers(workspace, { onto: before.commit, head, merged: tree });
   if (conflicts.length || numbers.length) {
     const found = await movedHead(workspace, entry);
-    return found ? { kind: 'head-moved', found } : { kind: 'conflict', files: someConflicts(conflicts), numbers };
+    if (found) return { kind: 'head-moved', found };
+    return { kind: 'conflict', files: someConflicts(conflicts), ...(numbers.length > 0 && { numbers }) };
   }
   const forge = await forgeOf(workspace);
   if (!forge)

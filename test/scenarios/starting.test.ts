@@ -2,6 +2,7 @@ import { existsSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { listSeats, loadRecord } from '../../adapters/worktrees/place/record.js';
+import { TASK_IS_DONE } from '../../domain/task/plan-row.js';
 import { everything, serverPid } from '../processes/service-processes.js';
 import { until } from '../support/sandbox.js';
 import { gate, planOf } from '../support/waves.js';
@@ -183,6 +184,6 @@ test("an ordinary issue runs as written, and another row's file stops nothing", 
   await box.must('create', '--issues', '01,02,03', '--name', 'w');
   const { value } = await box.json('start', 'w', '--yes');
   expect(value.rows.map(({ state }) => state)).toEqual(Array(3).fill('pr-created'));
-  expect(box.calls('01')[0].task).toMatchObject({ files: [], criteria: ['Totals are a cent short.'] });
+  expect(box.calls('01')[0].task).toMatchObject({ files: [], criteria: [TASK_IS_DONE] });
   expect(box.calls('02', 'reviewer')[0].brief).toContain('c.txt (also among the files of 03)');
 });
