@@ -19,8 +19,10 @@ test.each([
   expect(verdictOn(`See https://docs.example/help\n${line}`)).toMatch(/^A download from packages.example failed/);
 });
 
-test('pip names no host', () => {
-  const line = "WARNING: Retrying after ProxyError(OSError('Tunnel connection failed: 502 Bad Gateway'))': /simple/a/";
+test.each([
+  "WARNING: Retrying after ProxyError(OSError('Tunnel connection failed: 502 Bad Gateway'))': /simple/a/",
+  '[ERROR] Failed to read artifact descriptor for a:a:jar:1',
+])('main is not blamed where no host is named: %s', (line) => {
   expect(verdictOn(line)).toMatch(/^A download from a package registry failed/);
 });
 
