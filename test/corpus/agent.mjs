@@ -1,6 +1,6 @@
 // The corpus's Worker and Reviewer. The Worker adds a comment to a source file, and a dependency in the project's own way.
 import { execFileSync } from 'node:child_process';
-import { appendFileSync, existsSync, mkdirSync, readdirSync, readFileSync, writeFileSync } from 'node:fs';
+import { existsSync, mkdirSync, readdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { dirname } from 'node:path';
 
 const { WAVE_ROLE, WAVE_TASK, WAVE_RESULT } = process.env;
@@ -73,10 +73,11 @@ function work() {
   for (const file of clashes.split('\n').filter(Boolean)) run('git', 'checkout', task.anchor, '--', file);
   const ending = source.split('.').at(-1);
   const comment = ending === 'py' ? `\n\n# Row ${task.id} was here.\n` : `\n// Row ${task.id} was here.\n`;
-  const isFirstRound = !read(source).includes(comment);
+  const isFirstRound = !read(source).includes(comment.trim());
   // knip refuses a dependency that nothing uses.
   const use = read('package.json').includes('"knip"') ? `import '${dependency}';\n` : '';
-  if (isFirstRound) appendFileSync(source, comment + use);
+  const isAtTop = task.body.includes('at the top');
+  if (isFirstRound) write(source, isAtTop ? comment.trimStart() + use + read(source) : read(source) + comment + use);
   if (isFirstRound || clashes) (ADD[ending] ?? addNodePackage)();
   return { outcome: 'done', summary: `Added ${dependency}.`, title: `chore: add ${dependency}` };
 }

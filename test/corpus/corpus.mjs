@@ -38,10 +38,10 @@ function chooseSources(files) {
 
 function planOf(tasks) {
   const table = tasks.map(({ id }) => `| ${id} | - | not started |\n`).join('');
-  const sections = tasks.map(
-    ({ id, source, dependency }) =>
-      `\n## ${id}: Add ${dependency}\n\nAdd a comment to \`${source}\`, and depend on \`${dependency}\`.\n`,
-  );
+  const sections = tasks.map(({ id, source, dependency }, at) => {
+    const where = at > 0 && source === tasks[0].source ? 'top' : 'end';
+    return `\n## ${id}: Add ${dependency}\n\nAdd a comment at the ${where} of \`${source}\`, and depend on \`${dependency}\`.\n`;
+  });
   return `# Corpus\n\n| id | Waits on | state |\n|---|---|---|\n${table}${sections.join('')}`;
 }
 
