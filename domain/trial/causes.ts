@@ -33,7 +33,7 @@ export interface Explanation {
 }
 
 const FAILED_DOWNLOAD =
-  /^.*(?:failed to (?:fetch|download)|could not (?:(?:transfer|find) artifact|GET)|failed to read artifact descriptor|\bGET\b.*\b(?:404|50[234])\b|\b(?:404|50[234])\b.*\bGET\b|request to .* failed|bad gateway|request failed).*$/gim;
+  /^.*(?:failed to (?:fetch|download)|could not (?:(?:transfer|find) artifact|GET)|failed to read artifact descriptor|\bGET\b.*\b(?:404|50[234])\b|\b(?:404|50[234])\b.*\bGET\b|request to .* failed|no matching distribution|bad gateway|request failed).*$/gim;
 
 /** The host from which a package manager says that it could not download. pip does not name it, nor always Maven. */
 export function hostOfFailedDownload(output: string): string | undefined {

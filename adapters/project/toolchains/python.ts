@@ -20,13 +20,16 @@ const linesOfSetting = (section: string, name: string): string[] =>
     .split('\n')
     .flatMap((line) => line.replace(/(^|\s)#.*/, '').trim() || []);
 
-/** What tox installs to run one of these tools, as pip's arguments. A line for only some environments is left out. */
-function toxRequirements(folder: Folder, tools: string[]): string[] {
+function toxSectionsRunning(folder: Folder, tools: string[]): string[] {
   const runsTool = (section: string): boolean =>
     linesOfSetting(section, 'commands').some((line) => line.split(/\s+/).some((word) => tools.includes(word)));
   const sections = folder.read('tox.ini').split(/^\[/m);
-  return sections
-    .filter((section) => section.startsWith('testenv') && runsTool(section))
+  return sections.filter((section) => section.startsWith('testenv') && runsTool(section));
+}
+
+/** What tox installs to run one of these tools, as pip's arguments. A line for only some environments is left out. */
+function toxRequirements(folder: Folder, tools: string[]): string[] {
+  return toxSectionsRunning(folder, tools)
     .flatMap((section) => linesOfSetting(section, 'deps'))
     .map((line) => line.replace(/\{tox_?(inidir|root)\}\//, ''))
     .flatMap((line) => {
@@ -69,6 +72,7 @@ export function python(folder: Folder, ci: readonly string[]): Toolchain | null 
   // unittest would find none of pytest's plain functions, and pass.
   const usesPytest =
     uses('pytest', 'pytest.ini', 'conftest.py', 'tests/conftest.py') ||
+    toxSectionsRunning(folder, ['pytest']).length > 0 ||
     testFiles.some((file) => /^(import pytest|from pytest|(async )?def test)/m.test(folder.read(file)));
   // Django's tests need its settings, which only its own runner loads.
   const isDjango = !usesPytest && folder.read('manage.py').includes('django');
@@ -85,7 +89,7 @@ export function python(folder: Folder, ci: readonly string[]): Toolchain | null 
     tests: usesPytest
       ? [run('pytest')]
       : testDir && !isDjango
-        ? [run(`unittest discover -s ${shellWord(testDir)}`)]
+        ? [run(`unittest discover -s ${shellWord(testDir)}${folder.has(`${testDir}/__init__.py`) ? ' -t .' : ''}`)]
         : [],
     linters: [
       ...(uses('ruff', 'ruff.toml', '.ruff.toml') ? [run(`ruff check${ruffSetting('fix') ? ' --no-fix' : ''}`)] : []),

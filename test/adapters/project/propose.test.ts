@@ -457,3 +457,11 @@ test.each([
     install,
   ]);
 });
+
+test.each([
+  [{}, 'unittest discover -s tests -t .'],
+  [{ 'tox.ini': '[testenv]\ncommands =\n  pytest {posargs}\n' }, 'pytest'],
+])('tests that are a package, beside %j, are run by: %s', async (more, command) => {
+  const { checks } = await propose({ 'setup.py': '', 'tests/__init__.py': '', 'tests/test_a.py': '', ...more });
+  expect(checks).toEqual([`${VENV} python -m ${command}`]);
+});

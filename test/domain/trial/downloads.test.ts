@@ -21,6 +21,7 @@ test.each([
 
 test.each([
   "WARNING: Retrying after ProxyError(OSError('Tunnel connection failed: 502 Bad Gateway'))': /simple/a/",
+  'ERROR: No matching distribution found for a',
   '[ERROR] Failed to read artifact descriptor for a:a:jar:1',
 ])('main is not blamed where no host is named: %s', (line) => {
   expect(verdictOn(line)).toMatch(/^A download from a package registry failed/);
