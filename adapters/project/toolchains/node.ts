@@ -42,7 +42,8 @@ function isLenient(manager: Manager | 'berry', ci: readonly string[]): boolean {
   return installs.length > 0 && installs.every((step) => lenient.test(step));
 }
 
-function installOf(folder: Folder, given: Manager, ci: readonly string[]): string {
+function installOf(folder: Folder, given: Manager, steps: readonly string[]): string {
+  const ci = steps.map((step) => step.replace(/^(\w+=('[^']*'|\S*) )+/, ''));
   const manager = given === 'yarn' && isYarnBerry(folder) ? 'berry' : given;
   const isLocked = LOCKS[given].some((lock) => isLockedBy(folder, lock, 'package.json'));
   const [strict, lenient, unlocked] = INSTALLS[manager];

@@ -446,7 +446,7 @@ test("flake8 spares the set-up's environment, and a tool gets what tox installs 
 });
 
 test.each([
-  ['package-lock.json', ['npm install'], 'npm install --no-save'],
+  ['package-lock.json', [{ run: 'npm install', env: { CI: true } }], 'npm install --no-save'],
   ['package-lock.json', ['npm install', 'npm ci'], 'npm ci'],
   ['package-lock.json', ['npm install -g npm'], 'npm ci'],
   ['yarn.lock', ['yarn'], 'yarn install --pure-lockfile'],
