@@ -4,6 +4,7 @@ import { uniq, uniqBy } from 'es-toolkit';
 import { shellWord } from '../../domain/base/text.js';
 import { callsOf } from '../../domain/task/commands/calls.js';
 import type { Folder } from '../../domain/task/commands/folder.js';
+import { isCheckTool, jobOf } from '../../domain/task/commands/tools.js';
 import { chooseBuilds, chooseChecks, type LeftOut, type ProposedCheck, workOf } from './choose-checks.js';
 import { readRecipe } from './ci-recipe.js';
 import { type CiStep, readCiSteps } from './ci-steps.js';
@@ -133,4 +134,15 @@ export async function proposeCommands(root: string): Promise<ProposedCommands> {
     leftOut: uniqBy(leftOut, ({ command }) => command),
     unread: [...top.broken].map(([file, cause]) => `${file}: ${cause}`),
   };
+}
+
+/** Those of the checks that CI is seen not to run, though it runs another. Nothing keeps such a check passing. */
+export async function checksOutsideCi(root: string, checks: readonly string[]): Promise<string[]> {
+  const top = await openFolder(root);
+  const toolsOf = (dir: string, command: string): string[] =>
+    callsOf(top.at(dir), command).filter(isCheckTool).map(jobOf);
+  const inCi = new Set(readCiSteps(top).flatMap(({ dir, command }) => toolsOf(dir, command)));
+  const known = checks.filter((check) => toolsOf('.', check).length > 0);
+  const outside = known.filter((check) => !toolsOf('.', check).some((tool) => inCi.has(tool)));
+  return outside.length < known.length ? outside : [];
 }

@@ -2,9 +2,11 @@ import { clamp, difference, uniq } from 'es-toolkit';
 import { blockedIn } from '../../../adapters/processes/run-folder.js';
 import { localServices } from '../../../adapters/processes/sandbox/local-services.js';
 import type { Project } from '../../../adapters/project/project.js';
+import { checksOutsideCi } from '../../../adapters/project/propose.js';
 import { changeSuspects, isolationSuspects } from '../../../adapters/project/suspects.js';
 import { step } from '../../../adapters/system/steps.js';
 import { messageOf } from '../../../domain/base/errors.js';
+import { verifyCommands } from '../../../domain/task/check-commands.js';
 import {
   type Cause,
   causeOfService,
@@ -80,11 +82,16 @@ async function investigate(trial: FailedTrial): Promise<Explanation> {
 
   const causes = causesOfSuspects(needed.items, branch);
   const remarks = needed.isExact ? [] : ['Wave could not narrow that down in time, so less may be enough.'];
+  const outsideCi = await checksOutsideCi(project.root, verifyCommands(project.config));
   for (const failure of failures) {
     const { ok, services = [], readsHistory = false } = seen.find(({ command }) => command === failure.command) ?? {};
     if (ok && needed.items.length === 0)
       remarks.push(`\`${failure.command}\` passed in a later try, so it fails only now and then.`);
     if (ok) continue;
+    if (outsideCi.includes(failure.command))
+      remarks.push(
+        `Your CI does not seem to run \`${failure.command}\`. If it need not pass, delete it from verify.profiles.`,
+      );
     causes.push(...services.map(causeOfService));
     for (const sign of await signsOf(project, failure, readsHistory)) {
       const port = absentPort(sign);

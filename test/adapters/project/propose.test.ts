@@ -3,7 +3,7 @@ import { dirname, join } from 'node:path';
 import { execa } from 'execa';
 import { expect, onTestFinished, test, vi } from 'vitest';
 import { stringify } from 'yaml';
-import { proposeCommands } from '../../../adapters/project/propose.js';
+import { checksOutsideCi, proposeCommands } from '../../../adapters/project/propose.js';
 import { makeScratch, removeScratch } from '../../support/scratch.js';
 
 async function propose(files: Record<string, string>) {
@@ -16,7 +16,7 @@ async function propose(files: Record<string, string>) {
   }
   if (files['.worktreeinclude']) await execa('git', ['add', '.'], { cwd: root });
   const proposal = await proposeCommands(root);
-  return { ...proposal, checks: proposal.profiles.flatMap(({ commands }) => commands) };
+  return { ...proposal, root, checks: proposal.profiles.flatMap(({ commands }) => commands) };
 }
 
 const pkg = (scripts: object, more = {}) => JSON.stringify({ scripts, ...more });
@@ -464,4 +464,16 @@ test.each([
 ])('tests that are a package, beside %j, are run by: %s', async (more, command) => {
   const { checks } = await propose({ 'setup.py': '', 'tests/__init__.py': '', 'tests/test_a.py': '', ...more });
   expect(checks).toEqual([`${VENV} python -m ${command}`]);
+});
+
+test.each([
+  [['npm test'], ['npm run lint']],
+  [['npm test', 'npx eslint .'], []],
+  [['make all'], []],
+])('where CI runs %j, the checks that it is seen not to run are %j', async (steps, outside) => {
+  const { root, checks } = await propose({
+    'package.json': pkg({ lint: 'eslint .', test: 'jest' }),
+    ...workflow(steps),
+  });
+  expect(await checksOutsideCi(root, checks)).toEqual(outside);
 });
