@@ -1,5 +1,7 @@
 // Parsers recurse, or slow down, with the depth of their input. So depth is measured first, in one pass.
 
+import { splitLines } from './text.js';
+
 const MAX_DEPTH = 50;
 
 export const tooDeep = (what: string): string => `${what} are nested more than ${MAX_DEPTH} deep, which is the limit.`;
@@ -10,8 +12,8 @@ const RULE = /^[ \t]*([-*_])(?:[ \t]*\1)*[ \t]*$/;
 export function lineNestedTooDeep(markdown: string): number | null {
   // The columns of the marks that hold the present line.
   const open: number[] = [];
-  for (const [index, line] of markdown.split(/\r\n?|\n/).entries()) {
-    if (RULE.test(line.slice(0, 1000)) && line.length <= 1000) continue;
+  for (const [index, line] of splitLines(markdown).entries()) {
+    if (line.length <= 1000 && RULE.test(line)) continue;
     let column = 0;
     for (const [, space = '', mark = ''] of line.matchAll(/([ \t]*)(>|(?:[-*+]|\d+[.)])(?![^ \t]))/gy)) {
       column += space.replaceAll('\t', '    ').length;

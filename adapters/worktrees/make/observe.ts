@@ -10,6 +10,7 @@ import { shortDigest } from '../../system/digest.js';
 import { once } from '../../system/files.js';
 import { isFileBelow } from '../../system/untrusted-files.js';
 import { gitDirOf } from '../place/record.js';
+import { statsOf } from './pristine.js';
 import { slotFile } from './slots.js';
 
 /** A file system that is mounted with `noatime` or `nodiratime` does not, nor one that keeps whole seconds. */
@@ -68,7 +69,7 @@ const LARGEST_COMPARED = 200_000_000;
 /** The files that have a twin among what the set-up `made`. A clone of a file is no read, and leaves no other trace. */
 export async function copiedAmong(dir: string, files: string[], made: string[]): Promise<string[]> {
   const sizeOf = (path: string): number => {
-    const stats = lstatSync(join(dir, path), { throwIfNoEntry: false });
+    const stats = statsOf(join(dir, path));
     return stats?.isFile() && stats.size < LARGEST_COMPARED ? stats.size : -1;
   };
   // All empty files are alike, so those are told by their name and their folder's.

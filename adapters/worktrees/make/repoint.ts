@@ -15,6 +15,7 @@ import {
 } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { execa } from 'execa';
+import { statsOf } from './pristine.js';
 
 const LARGEST_FILE = 400_000_000;
 
@@ -28,9 +29,7 @@ export async function findPointers(folder: string, paths: string[], name: string
   if (exitCode !== 0 && exitCode !== 1) return null;
   const found = new Set(stdout.split('\0').map((path) => path.slice(2)));
   return paths.filter((path) =>
-    lstatSync(join(folder, path), { throwIfNoEntry: false })?.isSymbolicLink()
-      ? readlinkSync(join(folder, path)).includes(name)
-      : found.has(path),
+    statsOf(join(folder, path))?.isSymbolicLink() ? readlinkSync(join(folder, path)).includes(name) : found.has(path),
   );
 }
 

@@ -4,7 +4,6 @@ import { uniq } from 'es-toolkit';
 import { amongDecoys, localServices } from '../../../adapters/processes/sandbox/local-services.js';
 import type { Project } from '../../../adapters/project/project.js';
 import { isSecret } from '../../../adapters/system/secrets/secrets.js';
-import { withSteps } from '../../../adapters/system/steps.js';
 import { clearWay, isFileBelow, readPlainFile } from '../../../adapters/system/untrusted-files.js';
 import { runShell } from '../../../adapters/worktrees/make/shell.js';
 import type { Workspace } from '../../../adapters/worktrees/place/place.js';
@@ -97,13 +96,10 @@ async function observe(
 
 /**
  * Runs the set-up and the checks again, as far as the last that failed, in a new worktree that has the suspects. The
- * output may hold the user's secrets, so it is not shown as progress, and goes with the worktree.
+ * output may hold the user's secrets, so it goes with the worktree, and the caller must not show it as progress.
  */
 export function runExperiment(experiment: Experiment): Promise<Observation[]> {
   const { project, suspects, signal } = experiment;
   const config = withRemedies(project.config, suspects);
-  return withSteps(
-    () => () => {},
-    () => inPreflight({ ...project, config }, signal, (workspace) => observe(workspace, experiment)),
-  );
+  return inPreflight({ ...project, config }, signal, (workspace) => observe(workspace, experiment));
 }

@@ -4,7 +4,7 @@ import { localServices } from '../../../adapters/processes/sandbox/local-service
 import type { Project } from '../../../adapters/project/project.js';
 import { checksOutsideCi } from '../../../adapters/project/propose.js';
 import { changeSuspects, isolationSuspects } from '../../../adapters/project/suspects.js';
-import { step } from '../../../adapters/system/steps.js';
+import { plainStep } from '../../../adapters/system/steps.js';
 import { messageOf } from '../../../domain/base/errors.js';
 import { verifyCommands } from '../../../domain/task/check-commands.js';
 import {
@@ -54,7 +54,7 @@ async function investigate(trial: FailedTrial): Promise<Explanation> {
   const outOfTime = AbortSignal.timeout(Math.ceil(secondsFor(trial) * 1000));
   let tries = 0;
   const attempt = (suspects: Suspect[]): Promise<Observation[]> =>
-    step(`Finding out why it failed (try ${++tries})`, () => runExperiment({ ...trial, suspects, outOfTime }));
+    plainStep(`Finding out why it failed (try ${++tries})`, () => runExperiment({ ...trial, suspects, outOfTime }));
 
   const output = (await Promise.all(failures.map(outputOf))).join('\n');
   let suspects = await isolationSuspects(project, commit, output, trial.dir);
