@@ -14,7 +14,20 @@ const LAYERS = {
 
 /** Within each list, a folder imports only those before it. */
 const ORDER = {
-  domain: ['base', 'config', 'task', 'trial', 'agents', 'row', 'wave', 'sources', 'briefs', 'series', 'views'],
+  domain: [
+    'base',
+    'config',
+    'task',
+    'trial',
+    'agents',
+    'row',
+    'wave',
+    'sources',
+    'lessons',
+    'briefs',
+    'series',
+    'views',
+  ],
   'domain/sources': ['common', 'markdown', 'plan-document', 'issue', 'task-files', 'wave-file'],
   workflows: ['common', 'row', 'landing', 'wave', 'series'],
   adapters: ['system', 'processes', 'git', 'hosted', 'project', 'worktrees', 'agents', 'sources'],

@@ -19,7 +19,7 @@ export interface QueueJob {
 }
 
 /** The fields of a queue entry that git and the forge need. */
-export type EntryCommit = Pick<QueueEntry, 'row' | 'subject' | 'branch' | 'anchor' | 'head' | 'pr'>;
+export type EntryCommit = Pick<QueueEntry, 'row' | 'subject' | 'branch' | 'anchor' | 'head' | 'pr' | 'gathers'>;
 
 export function forQueue<Request extends { job: QueueJob }, Result>(
   root: string,

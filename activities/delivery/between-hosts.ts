@@ -1,12 +1,10 @@
 import { resolveCommit } from '../../adapters/git/repository.js';
-import { releasePorts } from '../../adapters/system/port-ranges.js';
 import { keepHead } from '../../adapters/worktrees/make/saving.js';
-import { returnToPool } from '../../adapters/worktrees/make/worktrees.js';
 import type { Job, Workspace } from '../../adapters/worktrees/place/place.js';
 import { baseTip, openRemote } from '../../adapters/worktrees/place/remote.js';
 import { othersLocalTip } from '../../adapters/worktrees/place/row-branch.js';
 import type { Delivered } from './delivered.js';
-import { pushHead } from './publish.js';
+import { pushHead, putAway } from './publish.js';
 
 /** Fetches the default branch and every delivered row's branch. Commits travel between hosts only through origin. */
 export async function fetchWork(workspace: Workspace, { base }: { job: Job; base: string }): Promise<void> {
@@ -25,8 +23,8 @@ export async function adoptBranch(workspace: Workspace, request: Delivered): Pro
 
 /** Pushes the branch of a row that ran on another host. The wave's own host then opens the PR. */
 export async function pushBranch(workspace: Workspace, request: Delivered): Promise<void> {
-  const { root, dir } = workspace.place;
+  const { root } = workspace.place;
   const remote = await openRemote(root, workspace.config);
   if (remote) await pushHead(workspace, remote, request, request.head);
-  await Promise.all([releasePorts(dir), returnToPool(workspace, request.job.spec, request.branch)]);
+  await putAway(workspace, request);
 }

@@ -28,7 +28,7 @@ export async function clearAway(workspace: Workspace, { job, branch, head, pr }:
   if (!remote) return extra ?? uncommitted;
   const there = await remote.fetch(branch);
   const pushed = await saveExtra(there);
-  if (there === head) await remote.push(branch, null, head);
+  if (there && (there === head || there === pr?.head)) await remote.push(branch, null, there);
   await withRepositoryLock(root, () => updateRefs(root, [`delete refs/remotes/origin/${branch}`]));
   return extra ?? pushed ?? uncommitted;
 }

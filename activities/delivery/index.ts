@@ -10,7 +10,7 @@ import { activityWatch, forJob, guarded } from '../common/guard.js';
 import { hearReplies } from '../replies/replies.js';
 import { adoptBranch, fetchWork, pushBranch } from './between-hosts.js';
 import { clearAway } from './clear-away.js';
-import { openPullRequest, type Publication, pullRequestsOf } from './publish.js';
+import { closePullRequest, openPullRequest, type Publication, pullRequestsOf, putAway } from './publish.js';
 import { adapt, holdsDroppedCommit, rebuild, resetBranch, restack } from './rebase.js';
 import { commitRecord, finishLocally } from './record.js';
 import { type PollRequest, watchPullRequestsAndReplies } from './watch.js';
@@ -51,9 +51,8 @@ export function deliveryActivities(context: HostContext) {
     restack: forJob(root, restack),
     resetBranch: forJob(root, resetBranch),
     holdsDroppedCommit: forJob(root, holdsDroppedCommit),
-    closePullRequest: forJob(root, async (workspace, { pr }: { job: Job; pr: PullRequest }) =>
-      (await pullRequestsOf(workspace, root)).close(pr),
-    ),
+    closePullRequest: forJob(root, closePullRequest),
+    putAway: forJob(root, putAway),
     commitRecord: forJob(root, commitRecord),
     clearAway: forJob(root, clearAway),
     finishLocally: forJob(root, finishLocally),

@@ -1,20 +1,29 @@
+import { readFileSync } from 'node:fs';
 import { isAncestor } from '../../adapters/git/repository.js';
+import type { Forge } from '../../adapters/hosted/forge/forge.js';
 import type { PullRequestStore } from '../../adapters/hosted/forge/pull-request-store.js';
+import { Refusal } from '../../adapters/hosted/http/refusal.js';
 import { localPullRequests } from '../../adapters/project/local-pull-requests.js';
+import { keptPicturePath } from '../../adapters/project/pictures.js';
 import { openSource } from '../../adapters/sources/index.js';
 import { releasePorts } from '../../adapters/system/port-ranges.js';
 import { redact, redactedJson } from '../../adapters/system/secrets/secrets.js';
 import { pushChecked } from '../../adapters/worktrees/check/pre-push.js';
 import { refuseSecrets } from '../../adapters/worktrees/check/refuse-secrets.js';
 import { returnToPool } from '../../adapters/worktrees/make/worktrees.js';
-import type { RowPaths, Workspace } from '../../adapters/worktrees/place/place.js';
+import type { Job, RowPaths, Workspace } from '../../adapters/worktrees/place/place.js';
 import { openRemote, type Remote } from '../../adapters/worktrees/place/remote.js';
 import { isAccountedFor } from '../../adapters/worktrees/place/row-branch.js';
 import { HeadMovedError, WaveError } from '../../domain/base/errors.js';
+import { blocks } from '../../domain/base/markdown.js';
+import type { ProofPicture } from '../../domain/row/proof-pictures.js';
+import { marker } from '../../domain/row/remarks.js';
 import type { PullRequest } from '../../domain/task/evidence.js';
 import type { SourceRef } from '../../domain/task/plan-row.js';
 import { carriedWork } from '../../domain/views/documents/carried-work.js';
+import { inertMarkdown } from '../../domain/views/documents/inert-markdown.js';
 import type { PullRequestFacts } from '../../domain/views/documents/pull-request.js';
+import type { BodyContext } from '../../domain/views/documents/pull-request-body.js';
 import { pullRequestText, revisionComment } from '../../domain/views/documents/pull-request-body.js';
 import { readSpine } from '../../history/journals/spine.js';
 import type { HostContext } from '../common/context.js';
@@ -60,6 +69,29 @@ async function carriedBy({ client, project }: HostContext, { job, source }: Publ
   return spine ? redact(carriedWork(spine)) : false;
 }
 
+/** Returns each picture's address by its file. A forge that refuses attachments still gets the PR. */
+async function attachPictures(
+  { place, ref }: Workspace,
+  forge: Forge,
+  pr: PullRequest,
+  pictures: ProofPicture[],
+): Promise<Map<string, string>> {
+  const nameOf = ({ by, file }: ProofPicture): string => `${by}-${file}`;
+  const files = pictures.flatMap((picture): [string, Buffer][] => {
+    const path = keptPicturePath(place.home, ref.wave, picture);
+    return path ? [[nameOf(picture), readFileSync(path)]] : [];
+  });
+  const addresses = await forge
+    .attach?.(pr, new Map(files))
+    .catch((error) => (error instanceof Refusal ? null : Promise.reject(error)));
+  return new Map(
+    pictures.flatMap((picture) => {
+      const address = addresses?.get(nameOf(picture));
+      return address ? [[picture.file, address]] : [];
+    }),
+  );
+}
+
 export async function openPullRequest(
   context: HostContext,
   workspace: Workspace,
@@ -68,7 +100,7 @@ export async function openPullRequest(
   const { job, branch, anchor, head, base, source, landFirst, awaitsApproval } = publication;
   const account: PullRequestFacts = JSON.parse(redactedJson(publication.account));
   const home = context.root;
-  const { root, dir } = workspace.place;
+  const { root } = workspace.place;
   const remote = await openRemote(root, workspace.config);
   await (remote
     ? pushHead(workspace, remote, publication, head)
@@ -85,20 +117,44 @@ export async function openPullRequest(
     folds: forge?.foldsDetails ?? false,
     limit: forge?.bodyLimit ?? Infinity,
   };
-  const pr = await (await pullRequestsOf(workspace, home)).open({
-    ...job.ref,
-    branch,
-    head,
-    base,
-    known: publication.pr?.number,
-    text: pullRequestText(account, around),
-    amend: (current) => pullRequestText(account, around, current),
-    draft: publication.draft,
-    onlyAsDraft: awaitsApproval,
-  });
+  const store = await pullRequestsOf(workspace, home);
+  const open = (known: PullRequest | null, attached?: BodyContext['attached']): Promise<PullRequest | null> =>
+    store.open({
+      ...{ ...job.ref, branch, head, base, known: known?.number },
+      text: pullRequestText(account, { ...around, attached }),
+      amend: (current) => pullRequestText(account, { ...around, attached }, current),
+      draft: publication.draft,
+      onlyAsDraft: awaitsApproval,
+    });
+  const pr = await open(publication.pr);
+  // A revision may have dropped a picture that is attached.
+  if (pr && forge && (account.pictures?.length || publication.pr)) {
+    const attached = await attachPictures(workspace, forge, pr, account.pictures ?? []);
+    if (attached.size) await open(pr, attached);
+  }
   const comment = revisionComment(account, head);
   if (pr && forge && comment && !(await forge.look(pr)).remarks.some(({ body }) => body.startsWith(comment.name)))
     await forge.conversations.say(String(pr.number), comment.body);
-  await Promise.all([releasePorts(dir), returnToPool(workspace, job.spec, branch)]);
+  await putAway(workspace, publication);
   return pr;
+}
+
+/** `why` is for a PR whose row turned out to need no change. */
+export async function closePullRequest(
+  workspace: Workspace,
+  { pr, why }: { job: Job; pr: PullRequest; why?: string },
+): Promise<void> {
+  const forge = why && (await openRemote(workspace.place.root, workspace.config))?.forge;
+  if (forge) {
+    const name = marker(`needless ${pr.head}`);
+    const body = blocks(name, 'Wave closes this PR, since its task needs no change of its own.', inertMarkdown(why));
+    if (!(await forge.remarks(pr)).some((remark) => remark.body.startsWith(name)))
+      await forge.conversations.say(String(pr.number), body);
+  }
+  await (await pullRequestsOf(workspace, workspace.place.home)).close(pr);
+}
+
+/** Gives back the ports and the worktree of a row that has come to rest. */
+export async function putAway(workspace: Workspace, { job, branch }: { job: Job; branch: string }): Promise<void> {
+  await Promise.all([releasePorts(workspace.place.dir), returnToPool(workspace, job.spec, branch)]);
 }

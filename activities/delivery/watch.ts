@@ -43,14 +43,16 @@ const calls = new Map<string, { key: string; state: PollState; replaced: AbortCo
 const KEEP_STATE_MS = 10_000;
 
 function watchedIn(updates: LiveUpdates, repo: string): WatchedPullRequest[] {
-  return updates.all.flatMap(({ row, revision, phase, head, delivery, stop }) => {
-    if (!delivery?.pr || delivery.landed || updates.repoOf.get(row) !== repo) return [];
+  return updates.all.flatMap(({ row, revision, phase, head, delivery, stop, nothingToDo }) => {
+    const pr = nothingToDo?.pr?.isMerged ? null : (nothingToDo?.pr ?? delivery?.pr);
+    if (!pr || !delivery || delivery.landed || updates.repoOf.get(row) !== repo) return [];
     if (phase !== 'delivered' && phase !== 'stopped') return [];
     return {
       row,
       revision,
       head,
-      pr: delivery.pr,
+      pr,
+      isOriginal: nothingToDo !== undefined,
       observed: delivery.observed,
       base: updates.baseOf.get(repo) ?? '',
       held: delivery.held,

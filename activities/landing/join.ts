@@ -1,15 +1,9 @@
 import pMap from 'p-map';
-import { git, LITERAL } from '../../adapters/git/git.js';
+import { git } from '../../adapters/git/git.js';
 import { isAncestor, resolveCommit, updateRefs } from '../../adapters/git/repository.js';
 import { redact } from '../../adapters/system/secrets/secrets.js';
 import { mergeChange } from '../../adapters/worktrees/merge/change.js';
-import {
-  commitTree,
-  mergeAsForge,
-  mergeTrees,
-  scratchCommit,
-  someConflicts,
-} from '../../adapters/worktrees/merge/merge.js';
+import { commitTree, mergeAsForge, scratchCommit, someConflicts } from '../../adapters/worktrees/merge/merge.js';
 import { findTakenNumbers } from '../../adapters/worktrees/merge/numbered-files.js';
 import { RegenerateError } from '../../adapters/worktrees/merge/shared-files.js';
 import { droppedCommits, holdsAnyOf } from '../../adapters/worktrees/merge/upstream.js';
@@ -23,6 +17,8 @@ import { movedHead } from '../delivery/delivered.js';
 export type Joined =
   | { kind: 'joined'; commit: string; tree: string; needsPush: boolean }
   | { kind: 'landed'; landed: Landed }
+  /** The train has all of the entry's change already. */
+  | { kind: 'empty' }
   | Extract<Obstacle, { kind: 'conflict' | 'head-moved' | 'failed' }>;
 
 /** `dropped` is empty unless commits have left the default branch, and then changes whenever more do. */
@@ -100,9 +96,11 @@ export async function joinOne(
   const landed = conflicts.length || tree === before.tree ? await findLanded(workspace, entry, { job, tip }) : null;
   if (landed) return { kind: 'landed', landed };
   const numbers = await findTakenNumbers(workspace, { onto: before.commit, head, merged: tree });
-  if (conflicts.length || numbers.length) {
+  const isEmpty = tree === before.tree && !conflicts.length && !entry.gathers;
+  if (conflicts.length || numbers.length || isEmpty) {
     const found = await movedHead(workspace, entry);
     if (found) return { kind: 'head-moved', found };
+    if (isEmpty) return { kind: 'empty' };
     return { kind: 'conflict', files: someConflicts(conflicts), ...(numbers.length > 0 && { numbers }) };
   }
   const forge = await forgeOf(workspace);
@@ -145,40 +143,4 @@ export async function joinTrain(
   }
   if (train.commit !== onto) await updateRefs(root, [`update ${refs}/kept/train ${train.commit}`]);
   return results;
-}
-
-export interface Clash {
-  job: QueueJob;
-  tip: string;
-  entry: EntryCommit;
-  batch: { row: string; head: string; commit: string }[];
-  files: string[];
-  /** The folders in which the entry repeats a number. */
-  folders: string[];
-}
-
-/** The earlier rows that an entry must be adapted to. Empty if it clashes only with the default branch. */
-export async function findOpponents(
-  { place: { root } }: Workspace,
-  { tip, entry, batch, files, folders }: Clash,
-): Promise<string[]> {
-  async function touching(paths: string[]): Promise<Clash['batch']> {
-    const args = ['rev-list', '--first-parent', `${tip}..${batch.at(-1)?.commit}`, '--', ...paths];
-    const touched = paths.length ? await git(root, args, LITERAL) : '';
-    return batch.filter(({ commit }) => touched.includes(commit));
-  }
-  const clashes = async (commit: string): Promise<boolean> =>
-    (await mergeTrees(root, commit, entry.head)).conflicts.some((file) => files.includes(file));
-  async function conflicting(): Promise<Clash['batch']> {
-    const suspects = await touching(files);
-    const clashing = await pMap(suspects, async (member) => ((await clashes(member.head)) ? [member] : []), {
-      concurrency: 2,
-    });
-    if (clashing.flat().length || (await clashes(tip))) return clashing.flat();
-    // No single row conflicts: either several do together, or a rename hides the file.
-    return suspects.length ? suspects : batch;
-  }
-  // To find a free number, a Worker must see every row that has taken one.
-  const found = [...(files.length ? await conflicting() : []), ...(await touching(folders))];
-  return batch.filter((member) => found.includes(member)).map(({ row }) => row);
 }

@@ -4,6 +4,7 @@ import { reviewReaderOf } from '../../adapters/hosted/forge/review-reader.js';
 import { openTracker } from '../../adapters/hosted/open.js';
 import { openRemote } from '../../adapters/worktrees/place/remote.js';
 import type { Config } from '../../domain/config/config.js';
+import { prOf } from '../../domain/row/nothing-to-do.js';
 import type { Reply } from '../../domain/row/remarks.js';
 import { dueStep } from '../../domain/row/steps.js';
 import { isHosted, sourceOfRow } from '../../domain/task/plan-row.js';
@@ -48,12 +49,12 @@ export async function channelsOf(
       name: `pr${repo}`,
       root,
       conversations: forge.conversations,
-      rowOf: (spine, on) => rowsIn(spine).find(({ record }) => String(record.delivery?.pr?.number) === on),
+      rowOf: (spine, on) => rowsIn(spine).find(({ record }) => String(prOf(record)?.number) === on),
       reviews: (spine) =>
         reviewReaderOf(forge, { wave: wave.name, run }).read(async () => {
           const now = await spine();
           return {
-            prs: rowsIn(now).flatMap(({ record }) => record.delivery?.pr ?? []),
+            prs: rowsIn(now).flatMap(({ record }) => prOf(record) ?? []),
             isComplete: !isPublishing(now),
           };
         }),

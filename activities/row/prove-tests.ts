@@ -8,8 +8,10 @@ import { runShell } from '../../adapters/worktrees/make/shell.js';
 import { ensureProbe } from '../../adapters/worktrees/make/worktrees.js';
 import { scratchCommit, withoutMarkers } from '../../adapters/worktrees/merge/merge.js';
 import type { Job, Workspace } from '../../adapters/worktrees/place/place.js';
-import { clip, tail } from '../../domain/base/text.js';
+import { codeSpan } from '../../domain/base/markdown.js';
+import { clip } from '../../domain/base/text.js';
 import { someFiles } from '../../domain/task/evidence.js';
+import { shortenQuote } from '../../domain/task/failure-quote.js';
 import { isTestFile } from '../../domain/task/protection/test-files.js';
 
 export interface Proving {
@@ -26,7 +28,7 @@ async function mixed(workspace: Workspace, base: string, source: string, paths: 
   return scratchCommit(root, await withoutMarkers(workspace, { tree: base, conflicts: paths }, source), [base]);
 }
 
-/** The output of the first check that fails, or null. */
+/** Says how the first check that fails does so, or null. */
 async function firstFailure(
   workspace: Workspace,
   key: string,
@@ -40,7 +42,7 @@ async function firstFailure(
       const probe = await ensureProbe(workspace, made, `proof-${key}`);
       for (const [index, command] of commands.entries()) {
         const { ok, excerpt } = await runShell(workspace, `proof-${key}-${index + 1}`, command, probe);
-        if (!ok) return { failure: `\`${command}\`: ${tail(excerpt, 1500)}` };
+        if (!ok) return { failure: `${codeSpan(command)} fails:\n${shortenQuote(excerpt, 1200)}` };
       }
       return { failure: null };
     };
@@ -71,10 +73,7 @@ export async function proveTests(workspace: Workspace, { key, anchor, head, comm
     const broken =
       edited.length &&
       (await firstFailure(workspace, `${key}-old`, () => mixed(workspace, head, anchor, edited), commands));
-    if (broken)
-      remarks.push(
-        `It changes what existing tests expect. With ${someFiles(edited)} as before, this fails:\n${broken}`,
-      );
+    if (broken) remarks.push(`It changes what existing tests expect. With ${someFiles(edited)} as before, ${broken}`);
   } catch (error) {
     if (!(error instanceof SetUpError)) throw error;
     remarks.push(`Wave could not test its tests. ${clip(error.message, 500)}`);

@@ -5,6 +5,7 @@ import { openSource } from '../../adapters/sources/index.js';
 import { amend, readText } from '../../adapters/sources/row-texts.js';
 import { sweepLeftovers } from '../../adapters/worktrees/make/sweep.js';
 import type { RowRef } from '../../adapters/worktrees/place/place.js';
+import { placeOf } from '../../adapters/worktrees/place/place.js';
 import { waveId } from '../../domain/base/ids.js';
 import { Config } from '../../domain/config/config.js';
 import type { Completion } from '../../domain/row/completion.js';
@@ -20,6 +21,7 @@ import { signalTickets } from '../../history/journals/tickets.js';
 import { laneHolder } from '../../history/waves/registry.js';
 import type { HostContext } from '../common/context.js';
 import { activityWatch, guarded } from '../common/guard.js';
+import { hasLessons } from '../row/lessons.js';
 
 export interface InSource {
   source: SourceRef;
@@ -39,8 +41,22 @@ export function waveActivities({ root, project, host, client }: HostContext) {
       do await sleep(500, undefined, { signal });
       while (![null, wave].includes(await laneHolder(client, project, lane)));
     }),
-    readText: guarded(({ ref, source, rewrites }: { ref: RowRef; source: SourceRef; rewrites?: Rewrite[] }) =>
-      readText(root, source, ref, rewrites),
+    /** Also says whether the row's repository has lessons, which spares most rows a step. */
+    readText: guarded(
+      async ({
+        ref,
+        source,
+        rewrites,
+        repo,
+      }: {
+        ref: RowRef;
+        source: SourceRef;
+        rewrites?: Rewrite[];
+        repo?: string;
+      }) => ({
+        ...(await readText(root, source, ref, rewrites)),
+        hasLessons: hasLessons(placeOf(root, ref, repo).root),
+      }),
     ),
     mark: guarded(({ source, row, mark }: InSource & { mark: SourceMark }) => openSource(root, source).mark(row, mark)),
     complete: guarded(({ source, row, completion }: InSource & { completion: Completion }) =>

@@ -17,6 +17,8 @@ export interface AgentTask {
   body: string;
   files: string[];
   criteria: string[];
+  /** The paths of the task's pictures. */
+  pictures?: string[];
   anchor: string;
   findings: string[];
   answers: { question: string; answer: string }[];

@@ -63,8 +63,13 @@ export async function updateRefs(dir: string, commands: string[]): Promise<void>
   await runGit(dir, ['update-ref', '--stdin'], { input: `${['start', ...commands, 'commit'].join('\n')}\n` });
 }
 
-export const recentSubjects = (root: string, commit: string): Promise<string[]> =>
-  gitLines(root, ['log', '-8', '--no-merges', '--no-show-signature', '--format=%s', commit, '--']);
+export async function recentCommits(root: string, commit: string): Promise<{ author: string; subject: string }[]> {
+  const args = ['log', '-60', '--no-merges', '--no-show-signature', '--format=%an <%ae>%x00%s', commit, '--'];
+  return (await gitLines(root, args)).map((line) => {
+    const [author = '', subject = ''] = line.split('\0');
+    return { author, subject };
+  });
+}
 
 /** The refs of a local branch and of its copy from origin. */
 export const localAndOrigin = (branch: string): string[] => [`refs/heads/${branch}`, `refs/remotes/origin/${branch}`];

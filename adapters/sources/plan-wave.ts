@@ -52,11 +52,12 @@ async function readPlan(
 }
 
 async function readSource(
-  root: string,
+  project: Project,
   source: SourceRef,
   options: PlanOptions,
   inventory: Inventory | null,
 ): Promise<NamedContent> {
+  const { root } = project;
   if (source.kind === 'plan') return readPlan(root, source, options, inventory);
   if (source.kind === 'sentences') return { ...readSentences(source), ids: options.draft?.rows ?? null };
   if (source.kind !== 'issues') throw new UsageError('That wave has no source to read again.');
@@ -68,7 +69,7 @@ async function readSource(
     fetched: options.fetched,
     ownsClaims: options.draft !== undefined,
   };
-  const hosted = source.store.kind === 'markdown' ? null : await readTracker(root, request);
+  const hosted = source.store.kind === 'markdown' ? null : await readTracker(project, request);
   const content = hosted ?? (await readIssues(root, request));
   const staleness = await stalenessGate(root, inventory);
   for (const row of content.rows)
@@ -106,7 +107,7 @@ export async function planWave(project: Project, options: PlanOptions = {}): Pro
     (claim) => !(draft?.rows.includes(claim.row.id) && isSameSource(claim.source, source)),
   );
   if (source.kind === 'wave-file') return planWaveFile(project, source, { ...options, inventory, claims });
-  const content = await readSource(root, source, options, inventory);
+  const content = await readSource(project, source, options, inventory);
   if (source.kind === 'plan' && !draft && !options.whole) await applyReadyCommand(project, source.path, content.rows);
   for (const row of content.rows) row.done ||= options.present?.includes(row.id) === true;
   const repos = new Map<string, { config: Config; inventory: Inventory | null }>();

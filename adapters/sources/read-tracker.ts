@@ -7,8 +7,10 @@ import { openTracker } from '../hosted/open.js';
 import { IssueBody } from '../hosted/tracker/issue-body.js';
 import { FLAG_LABEL, hasLabel, type TrackedIssue, type Tracker } from '../hosted/tracker/tracker.js';
 import { judgeIssue, labelsAmong } from '../hosted/tracker/vouching.js';
+import type { Project } from '../project/project.js';
 import type { IssueRequest, NamedContent } from './read-issues.js';
 import { faultsOf } from './source.js';
+import { issuesWithPullRequests } from './taken-issues.js';
 
 /** How many issues are fetched at once. */
 const AT_ONCE = 4;
@@ -130,10 +132,10 @@ async function issuesOf(tracker: Tracker, { store, named, milestone, fetched }: 
 
 /** Reads a hosted tracker's named or eligible issues, less those that no one vouches for, and the state of their blockers. */
 export async function readTracker(
-  root: string,
+  project: Project,
   request: IssueRequest,
 ): Promise<NamedContent & { editedAt: Map<string, number> }> {
-  const { store, named, ownsClaims, milestone, fetched } = request;
+  const [{ root }, { store, named, ownsClaims, milestone, fetched }] = [project, request];
   const tracker = await openTracker(store);
   const found = await issuesOf(tracker, request);
   const issues = byId(found);
@@ -144,8 +146,14 @@ export async function readTracker(
     const { refusal, cure } = await judgeIssue(tracker, issue, asking);
     return refusal && `${refusal}. ${cure.replace(/\.$/, '')}`;
   }
+  // A person who names an issue wants it done, whatever else is under way. A watch names the issues that it has found.
+  const pulls = issues.size > 0 && (!named || fetched) ? await issuesWithPullRequests(project, tracker) : null;
+  const whyTaken = ({ id }: TrackedIssue): string | null =>
+    pulls?.has(id) ? `it has an open PR, ${pulls.get(id)}; to run it all the same, name it with --issues` : null;
+
   const rows = await fewAtOnce([...issues.values()], async (issue) => {
-    const withheld = whyWithheld(tracker, issue, ownsClaims) ?? (fetched ? null : await whyUnvouched(issue));
+    const withheld =
+      whyWithheld(tracker, issue, ownsClaims) ?? whyTaken(issue) ?? (fetched ? null : await whyUnvouched(issue));
     return withheld ? outline(tracker, issue, withheld) : readRow(tracker, issue);
   });
 

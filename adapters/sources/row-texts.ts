@@ -1,5 +1,6 @@
 import { join } from 'node:path';
 import { WaveError } from '../../domain/base/errors.js';
+import { MOST_PICTURES } from '../../domain/base/pictures.js';
 import type { Amendment } from '../../domain/row/ledger.js';
 import { withRewrites } from '../../domain/sources/task-files/task.js';
 import { isTaskFile, type Rewrite, type RowText, type SourceRef, TASK_IS_DONE } from '../../domain/task/plan-row.js';
@@ -37,9 +38,10 @@ async function currentText(root: string, source: SourceRef, { wave, row }: RowRe
   return { ...text, criteria: [TASK_IS_DONE] };
 }
 
-const redacted = ({ body, criteria }: RowText): RowText => ({
+const redacted = ({ body, criteria, pictures }: RowText): RowText => ({
   body: redactKnown(body),
   criteria: criteria.map(redactKnown),
+  ...(pictures && { pictures: pictures.slice(0, 2 * MOST_PICTURES).map(redactKnown) }),
 });
 
 /** The row's text, redacted. Its `rewrites` are applied here if the source does not hold them. */

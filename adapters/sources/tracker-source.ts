@@ -1,21 +1,38 @@
 import { asWaveError, InputError, WaveError } from '../../domain/base/errors.js';
+import { picturesIn } from '../../domain/base/markdown-tree.js';
 import { appendBlock } from '../../domain/sources/markdown/edits.js';
 import type { RowText, SourceRef } from '../../domain/task/plan-row.js';
 import { openTracker } from '../hosted/open.js';
-import { flagComment, IssueBody, isFlagComment } from '../hosted/tracker/issue-body.js';
+import {
+  flagComment,
+  IssueBody,
+  isFlagComment,
+  isForAgents,
+  isUnneededComment,
+  unneededComment,
+} from '../hosted/tracker/issue-body.js';
 import { SeenText } from '../hosted/tracker/seen-text.js';
 import type { TrackedIssue, Tracker } from '../hosted/tracker/tracker.js';
 import { judgeIssue, sayOnce, type VouchingQuestion } from '../hosted/tracker/vouching.js';
 import { oneAtATime } from '../system/one-at-a-time.js';
 import { cannotAdd, type ReadText, type Source } from './source.js';
 
-/** Leaves the issue with one comment that asks for a decision or, if `text` is null, with none. */
-async function showFlag(tracker: Tracker, issue: TrackedIssue, text: string | null): Promise<void> {
-  const comments = text || issue.mayHaveComments ? (await tracker.comments(issue)).filter(isFlagComment) : [];
-  const kept = text ? comments.shift() : undefined;
-  if (text && !kept) await tracker.conversations.say(issue.id, text);
-  if (text && kept && kept.body !== text) await tracker.editComment(kept.id, text);
-  for (const { id } of comments) await tracker.deleteComment(id);
+/** Leaves the issue with one comment of each of Wave's two kinds or, where the text is null, with none. */
+async function showComments(
+  tracker: Tracker,
+  issue: TrackedIssue,
+  { flag, unneeded }: Record<'flag' | 'unneeded', string | null>,
+): Promise<void> {
+  const all = flag || unneeded || issue.mayHaveComments ? await tracker.comments(issue) : [];
+  for (const [text, comments] of [
+    [flag, all.filter(isFlagComment)],
+    [unneeded, all.filter(isUnneededComment)],
+  ] as const) {
+    const kept = text ? comments.shift() : undefined;
+    if (text && !kept) await tracker.conversations.say(issue.id, text);
+    if (text && kept && kept.body !== text) await tracker.editComment(kept.id, text);
+    for (const { id } of comments) await tracker.deleteComment(id);
+  }
 }
 
 /** The issue's text if someone vouches for it, and otherwise the last that someone did. */
@@ -26,11 +43,23 @@ async function vouchedText(
   atStart?: () => Promise<RowText | undefined>,
 ): Promise<ReadText> {
   const name = tracker.nameOf(issue.id);
-  const { at, refusal, cure, lastVouched } = await judgeIssue(tracker, issue, asking);
+  const { at, refusal, cure, lastVouched, isOpenToOutsiders } = await judgeIssue(tracker, issue, asking);
   const comments = issue.mayHaveComments ? await tracker.comments(issue) : [];
   const present = new IssueBody(name, issue.body);
+  // An outsider can attach a file after the labelling, and leave the text as it is.
+  const attached = (issue.attachments ?? []).filter((one) => !isOpenToOutsiders || one.at <= at);
+  const pictures = [
+    ...attached.map(({ address }) => address),
+    ...comments
+      .filter(isForAgents)
+      .flatMap(({ body, attachments = [] }) => [...picturesIn(body), ...attachments.map(({ address }) => address)]),
+  ];
   if (!refusal || lastVouched === issue.body)
-    return { ...present.text(comments), ...(!tracker.setBody && { isEarlier: true }) };
+    return {
+      ...present.text(comments),
+      ...(pictures.length > 0 && { pictures }),
+      ...(!tracker.setBody && { isEarlier: true }),
+    };
   const kept = lastVouched === undefined ? await atStart?.() : new IssueBody(name, lastVouched).text(comments);
   if (!kept) throw new WaveError(`No agent gets issue ${name}: ${refusal}. ${cure}`);
   if (lastVouched !== undefined || !kept.body.startsWith(present.text([]).body))
@@ -72,18 +101,21 @@ export function trackerSource(root: string, { store, filter }: Extract<SourceRef
     rewriteCriterion: (id, rewrite) => edit(id, (body) => body.rewritten(rewrite)),
     append: (id, markdown) => edit(id, (_, text) => appendBlock(text, markdown)),
 
-    mark: (id, { wave, rung, flag }) =>
+    mark: (id, { wave, rung, flag, unneeded }) =>
       withIssue(id, async (tracker, issue) => {
         await tracker.setMarks(issue, rung, flag !== null);
-        await showFlag(tracker, issue, flag && flagComment(wave, flag));
+        await showComments(tracker, issue, {
+          flag: flag && flagComment(wave, flag),
+          unneeded: unneeded ? unneededComment(unneeded) : null,
+        });
       }),
 
-    complete: (id, { met }) =>
+    complete: (id, { met, unneeded }) =>
       withIssue(id, async (tracker, issue, body) => {
         // Closed first: an open issue with no rung would be drawn again.
         if (issue.state === 'open') await tracker.close(issue);
         await tracker.setMarks({ ...issue, state: 'done' }, null, false);
-        await showFlag(tracker, issue, null);
+        await showComments(tracker, issue, { flag: null, unneeded: unneeded ? unneededComment(unneeded) : null });
         if (body.ticked(met) !== issue.body) await tracker.setBody?.(issue, body.ticked(met));
         await new SeenText(root, tracker, issue).forget();
       }),

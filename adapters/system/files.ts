@@ -10,7 +10,7 @@ import writeFileAtomic from 'write-file-atomic';
 import { exitIfCheckoutLeft } from './checkout-identity.js';
 
 /** A reader sees the old text or the new, whenever the writer is killed. */
-export async function saveText(path: string, text: string): Promise<void> {
+export async function saveText(path: string, text: string | Buffer): Promise<void> {
   // If the checkout has moved, making the file's folder would create it again at the old path.
   exitIfCheckoutLeft();
   mkdirSync(dirname(path), { recursive: true });

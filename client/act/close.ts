@@ -32,11 +32,15 @@ export async function closeWave(project: Project, name?: string): Promise<string
   return (await closeWaves(project, name)).wave;
 }
 
-/** As `closeWave`, with the refs of the work that was saved and has not landed. */
-export async function closeWaves(project: Project, name?: string): Promise<{ wave: string; saved: string[] }> {
-  const closed = { wave: '', saved: [] as string[] };
+/** As `closeWave`, with the refs of the work that was saved and has not landed, and the lessons that were learnt. */
+export async function closeWaves(
+  project: Project,
+  name?: string,
+): Promise<{ wave: string; saved: string[]; learnt: string[] }> {
+  const closed = { wave: '', saved: [] as string[], learnt: [] as string[] };
   for (const spine of await wavesNamed(project, name)) {
     closed.wave = await closeOne(project, spine);
+    closed.learnt.push(...spine.rows.flatMap(({ record }) => record.learnt));
     closed.saved.push(...(await savedWork(project, spine)));
   }
   if (!closed.wave) throw new UsageError(`${name} has not started a wave yet.`);

@@ -4,7 +4,9 @@ import { namesRow } from '../../domain/base/ids.js';
 import { clip } from '../../domain/base/text.js';
 import { stopOf } from '../../domain/row/record.js';
 import type { SeriesRecord } from '../../domain/series/state.js';
+import { awaitsClosing } from '../../domain/wave/landing/candidates.js';
 import { judgeShown, namedBy } from '../../domain/wave/landing/requests.js';
+import { updateOf } from '../../domain/wave/row-update.js';
 import type { LandControl } from '../../domain/wave/signals.js';
 import { boardOf, candidatesOf, isLive, type Spine } from '../../domain/wave/spine.js';
 import { withRows } from '../../history/journals/spine.js';
@@ -33,7 +35,9 @@ async function landWatch(project: Project, watch: SeriesRecord, asked: LandContr
   const spines = await withServer(project, (client) => wavesOf(client, project, watch));
   const ready = spines.flatMap(({ wave, rows, terminated }) =>
     rows.flatMap(({ spec, record }) =>
-      record.state === 'pr-created' && !terminated ? { wave: wave.name, id: spec.id } : [],
+      (record.state === 'pr-created' || awaitsClosing(updateOf(record))) && !terminated
+        ? { wave: wave.name, id: spec.id }
+        : [],
     ),
   );
   const unready = asked.rows?.find((typed) => !ready.some(({ id }) => namesRow(typed, id)));

@@ -25,12 +25,16 @@ export function landableOf(spine: Spine, wave: WaveStatus, series: SeriesRecord[
     const companions = companionsOf(row, wave);
     return row.landing?.is === 'ready' && !companions.some(isBarred) ? [...companions, row] : [];
   });
-  return [...new Set(taken)].flatMap(({ id, head }) => (head ? { wave: wave.name, id, head } : []));
+  return [...new Set(taken)].flatMap(({ id, head, nothingToDo }) =>
+    head ? { wave: wave.name, id, head, closes: nothingToDo !== null } : [],
+  );
 }
 
 /** Null unless the row is reviewed, takes no step and asks nothing. */
 export function clearanceInWords(row: RowStatus, wave: WaveStatus): string | null {
   const { landing, state, active, stop, wait } = row;
+  if (landing && row.nothingToDo)
+    return `It needs no change. ${landing.why ?? (landing.is === 'ready' ? 'Landing it closes its task.' : 'It is being closed.')}`;
   if (!landing || state !== 'pr-created' || active || stop) return null;
   const stuck = companionsOf(row, wave).filter(isBarred);
   switch (landing.is) {

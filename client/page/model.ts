@@ -12,6 +12,7 @@ export const address = {
   records: (wave: string): string => `records?${new URLSearchParams({ wave })}`,
   row: (wave: string, row: string): string => `row?${new URLSearchParams({ wave, row })}`,
   transcripts: (wave: string, row: string): string => `transcripts?${new URLSearchParams({ wave, row })}`,
+  picture: (wave: string, row: string, file: string): string => `picture?${new URLSearchParams({ wave, row, file })}`,
   changes: (wave: string, row: string, { from, to }: DiffRange, since?: DiffRange): string =>
     `changes?${new URLSearchParams({ wave, row, from, to, ...(since && { sinceFrom: since.from, sinceTo: since.to }) })}`,
 };
@@ -49,6 +50,8 @@ export const questionKey = ({ kind, id }: WaveQuestion): string => `${kind}:${id
 /** A row, with the commit that pressing "Land" would agree to. */
 export interface Landable extends Pick<RowLine, 'wave' | 'id' | 'hasDraft'> {
   head: string;
+  /** The row has nothing to do, so landing it only closes its task. */
+  closes: boolean;
 }
 
 /** A wave or a series. */
@@ -128,6 +131,11 @@ export interface Changes {
   files: ChangedFile[];
   /** Whether this repository lacks one of the commits. */
   missing: boolean;
+}
+
+/** `source` is a `data:` address, or null for a picture that the page cannot have. */
+export interface PictureData {
+  source: string | null;
 }
 
 export interface LogView {

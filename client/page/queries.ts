@@ -20,6 +20,7 @@ import { type Draft, draftsOf } from './drafts.js';
 import type { Changes, RowPage } from './model.js';
 import { type DiffRange, EMPTY_DRAFT, type LogView, type Overview, questionKey, type RowLine } from './model.js';
 import { overviewOf } from './overview.js';
+import { pictureData } from './pictures.js';
 import type { ShownWaves, WaveReader } from './reader.js';
 import { recordsOf } from './records.js';
 import { rowPageOf } from './rows.js';
@@ -111,7 +112,7 @@ export async function answerQuery(context: PageContext, path: string): Promise<o
   const { project, reader } = context;
   const [what = '', search] = path.split('?');
   if (what === 'overview') return overview(context);
-  if (!['records', 'row', 'transcripts', 'changes'].includes(what)) return null;
+  if (!['records', 'row', 'transcripts', 'changes', 'picture'].includes(what)) return null;
   const query = new URLSearchParams(search);
   const [wave, id] = [query.get('wave') ?? '', query.get('row') ?? ''];
   if (what === 'row') reader.want(wave, id);
@@ -121,6 +122,7 @@ export async function answerQuery(context: PageContext, path: string): Promise<o
   if (!spine) throw new UsageError(`This page shows no wave "${clip(wave, 80)}".`);
   if (what === 'records') return recordsOf(await historiesOf(project, wave), Date.now());
   const row = findRow(spine, id);
+  if (what === 'picture') return pictureData(project.root, wave, row, query.get('file') ?? '');
   if (what === 'transcripts') return logs(project, wave, row.spec.id);
   return what === 'row' ? rowPage(context, spine, row) : changes(pathsOf(project, spine, row).root, query);
 }

@@ -14,6 +14,7 @@ import { pageDocument } from './document.js';
 import type { ChangedFile, Overview } from './model.js';
 import { address } from './model.js';
 import { overviewOf } from './overview.js';
+import { pictureData } from './pictures.js';
 import { recordsOf, timeOf } from './records.js';
 import { rowPageOf } from './rows.js';
 
@@ -25,6 +26,7 @@ export interface WaveReport {
 
 /** Patches beyond this many characters, over all rows, are listed and not drawn. */
 const MOST_PATCH_CHARACTERS = 20_000_000;
+const MOST_PICTURE_CHARACTERS = 40_000_000;
 
 /** The answer to all that the page would ask a server, but for transcripts and whole files. */
 async function freeze(project: Project, histories: Histories, now: number): Promise<Record<string, unknown>> {
@@ -39,7 +41,7 @@ async function freeze(project: Project, histories: Histories, now: number): Prom
     warnings: [],
   };
   const frozen: Record<string, unknown> = { [address.overview]: overview };
-  let room = MOST_PATCH_CHARACTERS;
+  let [room, pictureRoom] = [MOST_PATCH_CHARACTERS, MOST_PICTURE_CHARACTERS];
   const kept = (file: ChangedFile): ChangedFile => {
     if (file.hunks.length > room)
       return { ...file, hunks: '', remark: 'The report has no room for it. `wave diff` prints it.' };
@@ -50,6 +52,11 @@ async function freeze(project: Project, histories: Histories, now: number): Prom
   for (const row of spine.rows) {
     const page = rowPageOf(spine, status, row, []);
     frozen[address.row(name, page.id)] = page;
+    for (const { file } of page.pictures) {
+      const { source } = await pictureData(project.root, name, row, file);
+      pictureRoom -= source?.length ?? 0;
+      frozen[address.picture(name, page.id, file)] = { source: pictureRoom < 0 ? null : source };
+    }
     if (!page.range) continue;
     for (const since of [undefined, ...page.earlier]) {
       const changes = await changesBetween(resolve(project.root, row.spec.repo ?? '.'), { ...page.range, since });

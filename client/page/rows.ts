@@ -15,6 +15,7 @@ import type { RowLine, RowPage, Tone } from './model.js';
 
 function labelOf(row: RowStatus, wave: WaveStatus, group: RowLine['group']): [string, Tone] {
   const reason = row.stop?.reason ?? '';
+  if (row.nothingToDo) return ['Nothing to do', 'good'];
   if (clearanceInWords(row, wave)) {
     if (row.landing?.is === 'clear') return ['Landing', 'busy'];
     if (group === 'needs-you') return ['Not landed', 'bad'];
@@ -47,7 +48,7 @@ function droppedWords({ state, reason }: RowStatus, { rulings }: RowRecord): str
 export function lineOf(row: RowStatus, wave: WaveStatus, { record }: SpineRow): RowLine {
   const standing = standingOf(row, wave);
   // A ready row with no PR has handed its work to another row's PR, and never lands by itself.
-  const isHandedIn = standing.group === 'ready' && !row.pr;
+  const isHandedIn = standing.group === 'ready' && !row.pr && !row.nothingToDo;
   // After a failed landing, only another yes from a person tries again.
   const hasFailed = standing.group === 'waiting' && row.landing?.is === 'ready';
   const group = isHandedIn ? 'done' : hasFailed ? 'needs-you' : standing.group;
@@ -74,7 +75,7 @@ export function lineOf(row: RowStatus, wave: WaveStatus, { record }: SpineRow): 
     group,
     label,
     tone,
-    words: clip(oneLine(clearance ?? words), 240),
+    words: clip(oneLine(row.nothingToDo?.reason ?? clearance ?? words), 240),
     cost: moneyIfAny(row),
     unsettled: openDisclosures(record).length,
   };

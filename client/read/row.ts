@@ -1,6 +1,8 @@
+import { keptPicturePath } from '../../adapters/project/pictures.js';
 import type { Project } from '../../adapters/project/project.js';
 import { shownWorktree } from '../../adapters/worktrees/commit/taken-worktree.js';
 import { placeOf } from '../../adapters/worktrees/place/place.js';
+import type { ProofPicture } from '../../domain/row/proof-pictures.js';
 import { type RowStory, storyOf } from '../../domain/views/story.js';
 import type { Spine, SpineRow } from '../../domain/wave/spine.js';
 import { readRow, withRows } from '../../history/journals/spine.js';
@@ -10,6 +12,8 @@ import { withServer } from '../session/service.js';
 export interface ShownRow extends RowStory {
   /** Null while the row has no worktree on this machine, or only one that will be lent to other rows. */
   worktree: string | null;
+  /** `path` is null for a picture that is not on this machine. */
+  pictures: (ProofPicture & { path: string | null })[];
 }
 
 /** All that is needed to decide about a row. */
@@ -18,7 +22,12 @@ export function showRow(project: Project, name: string | undefined, id: string):
     const spine = await withRows(client, await findWave(client, project, name, id));
     const { spec } = findRow(spine, id);
     const place = placeOf(project.root, { wave: spine.wave.name, run: spine.run, row: spec.id });
-    return { ...storyOf(spine, spec.id), worktree: await shownWorktree(place) };
+    const story = storyOf(spine, spec.id);
+    const pictures = story.pictures.map((picture) => ({
+      ...picture,
+      path: keptPicturePath(project.root, story.wave, picture),
+    }));
+    return { ...story, pictures, worktree: await shownWorktree(place) };
   });
 }
 

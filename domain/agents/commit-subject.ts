@@ -5,10 +5,26 @@ import type { Report } from './results.js';
 
 const CONVENTIONAL = /^(feat|fix|docs|style|refactor|perf|test|build|ci|chore|revert)(\([^)]+\))?!?: \S/;
 
+/** A forge adds the PR's number as it merges, so a number that a Worker gives can only be invented. */
+const PR_NUMBER = /(?:\s*\([#!]\d+\))+$/;
+const BOT = /\bbot\b|dependabot|renovate|github-actions/i;
+/** A release, a bot's update that a person has merged, or a commit in which Wave marks a task done. */
+const NO_EXAMPLE = /^v?\d+\.\d+\S*$|\bbump \S+ from \S+ to \S+|^(chore: m|M)ark .* done$/i;
+const MOST_EXAMPLES = 8;
+
+/** The subjects that show how the project's people write theirs. */
+export const exampleSubjects = (commits: readonly { author: string; subject: string }[]): string[] =>
+  commits
+    .map(({ author, subject }) => (BOT.test(author) ? '' : subject.replace(PR_NUMBER, '')))
+    .filter((subject) => subject && !NO_EXAMPLE.test(subject))
+    .slice(0, MOST_EXAMPLES);
+
 /** The subject of a row's commit and the title of its PR: the Worker's, if it gave one. */
 export function commitSubject({ id, title, part }: RowSpec, given?: string | null): string {
   const isWhole = part?.role === 'delivery' || CONVENTIONAL.test(title);
-  return defused(clip(oneLine(given?.trim() || (isWhole ? title : `${id}: ${title}`)), 200));
+  // A project may want its issue's number there.
+  const own = given?.trim().replace(PR_NUMBER, (number) => (number.trim() === `(#${id})` ? number : ''));
+  return defused(clip(oneLine(own || (isWhole ? title : `${id}: ${title}`)), 200));
 }
 
 /** The title that a Worker gave last. A later round keeps the earlier title unless it gives another. */

@@ -20,7 +20,8 @@ export const AgentQuestion = z.object({
 });
 export type AgentQuestion = z.infer<typeof AgentQuestion>;
 
-export const WorkerReport = z.object({
+/** The report of a role whose work another row gathers, and which therefore always has something to do. */
+export const PartReport = z.object({
   outcome: z.enum(['done', 'done-with-concerns', 'needs-context', 'blocked']),
   ...asides,
   description: z
@@ -30,12 +31,17 @@ export const WorkerReport = z.object({
   answers: z
     .array(z.object({ point: z.int(), text: z.string() }))
     .optional()
-    .describe('In a revision: what you did about each numbered point, or why nothing'),
+    .describe('After the first round: what you did about each numbered point, or why nothing'),
   title: z.string().nullish().describe("A commit subject for the whole change, in the style of the project's own"),
   summary: z.string(),
   judgmentCalls: z.array(z.string()),
   reviewerFocusItems: z.array(z.string()),
   questions: z.array(AgentQuestion),
+});
+
+export const WorkerReport = PartReport.extend({
+  outcome: z.enum([...PartReport.shape.outcome.options, 'already-done', 'duplicate']),
+  of: z.string().nullish().describe('For "duplicate": the id of the other row, or the number of the open PR'),
 });
 export type WorkerReport = z.infer<typeof WorkerReport>;
 
@@ -54,6 +60,10 @@ export const ReviewerVerdict = z.object({
     }),
   ),
   ...asides,
+  lessons: z
+    .array(z.object({ text: z.string(), file: z.string(), line: z.int() }))
+    .optional()
+    .describe('Only where the brief asks for them'),
   reviewerFocusItems: z.array(z.string()),
   questions: z.array(AgentQuestion),
 });

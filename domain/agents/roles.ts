@@ -10,6 +10,7 @@ import type { PartRole } from '../task/part.js';
 import type { RowSpec } from '../task/plan-row.js';
 import { withMarkers } from './markers.js';
 import {
+  PartReport,
   PlannerResult,
   type Report,
   ReviewerVerdict,
@@ -35,7 +36,7 @@ interface Role<Result> {
 
 function reportWith(shape: z.ZodRawShape, fields: string[]): z.ZodType<Report> {
   const added = Object.entries(shape).filter(([name]) => fields.includes(name));
-  return z.object({ ...Object.fromEntries(added), ...WorkerReport.shape });
+  return z.object({ ...Object.fromEntries(added), ...PartReport.shape });
 }
 
 function closing(...own: (keyof Claims)[]): Role<Report> {
@@ -49,7 +50,7 @@ function inRoom(...fields: (keyof RoomResults)[]): Role<Report> {
 
 export const ROLES: { [Name in RoleName]: Role<RoleResults[Name]> } = {
   planner: { schema: PlannerResult, access: 'shell', outsideHistory: true },
-  worker: { schema: WorkerReport, access: 'edit' },
+  worker: { schema: WorkerReport, access: 'edit', faultOf: unnamedOriginal },
   reviewer: { schema: ReviewerVerdict, access: 'shell', faultOf: ungradedCriteria },
   design: closing(),
   implementer: closing(),
@@ -132,6 +133,10 @@ function withBlanks(schema: unknown, value: unknown): unknown {
   const fields = value as Record<string, unknown>;
   const filled = Object.entries(schema.shape).map(([key, field]) => [key, withBlanks(field, fields[key])]);
   return Object.fromEntries(filled.filter(([, field]) => field !== undefined));
+}
+
+function unnamedOriginal({ outcome, of }: Report): string | null {
+  return outcome === 'duplicate' && !of?.trim() ? 'a duplicate must name the other row or PR in "of"' : null;
 }
 
 function ungradedCriteria(verdict: ReviewerVerdict, criteria: string[]): string | null {

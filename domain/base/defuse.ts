@@ -8,6 +8,15 @@ const KEYWORD = /(?:clos|resolv|complet)(?:e[sd]?|ing)|(?:fix|implement|reopen)(
 const REFERENCE = /[\s:*_`\\[(]*(?:\S{0,300}[#!]\d|[a-z][a-z\d]*-\d|https?:)/;
 const CLOSING = new RegExp(`\\b(?:${KEYWORD.source})\\b(?=${REFERENCE.source})`, 'gi');
 
+/** The references that follow a closing keyword, such as `#12`, `acme/shop#12`, `ENG-7` or an address. */
+export function closedReferences(text: string): string[] {
+  return [...text.matchAll(CLOSING)].flatMap(({ 0: word, index }) => {
+    const after = text.slice(index + word.length, index + word.length + 400);
+    const reference = /^[\s:*_\\[(]*(https?:[^\s)>]*\w|[\w./-]*#\d+|[a-z][a-z\d]*-\d+)/i.exec(after)?.[1];
+    return /^reopen/i.test(word) ? [] : (reference ?? []);
+  });
+}
+
 export function defusedClosings(text: string): string {
   return text.replace(CLOSING, (word) => word.slice(0, 2) + JOINER + word.slice(2));
 }

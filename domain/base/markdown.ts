@@ -1,4 +1,4 @@
-import { oneLine } from './text.js';
+import { clip, oneLine } from './text.js';
 
 /** Text on one line that Markdown shows as it is, also in a table cell. */
 export function inline(text: string): string {
@@ -10,10 +10,28 @@ export function paragraph(text: string): string {
   return inline(text).replace(/^((?:(?:[-+]|\d+[.)]) )*)(#|[-=][-= ]*$)/, '$1\\$2');
 }
 
+function backticksAround(text: string, least: number): string {
+  return '`'.repeat((text.match(/`+/g) ?? []).reduce((most, run) => Math.max(most, run.length + 1), least));
+}
+
+/** Code within a line, which the text cannot close. */
+export function codeSpan(text: string): string {
+  const [marks, space] = [backticksAround(text, 1), text.includes('`') ? ' ' : ''];
+  return `${marks}${space}${oneLine(text)}${space}${marks}`;
+}
+
+/** Like `clip`, but code that the cut would leave open goes whole. For workflows, which have no Markdown parser. */
+export function clipOutsideCode(text: string, limit: number): string {
+  if (text.length <= limit) return text;
+  const start = clip(text, limit);
+  let open: RegExpExecArray | null = null;
+  for (const run of start.matchAll(/`+/g)) open = open ? (run[0] === open[0] ? null : open) : run;
+  return open?.index ? `${start.slice(0, open.index)}…` : start;
+}
+
 /** A code fence that the text cannot close. */
 export function fence(text: string, language = ''): string {
-  const longest = (text.match(/`+/g) ?? []).reduce((most, run) => Math.max(most, run.length), 2);
-  const marks = '`'.repeat(longest + 1);
+  const marks = backticksAround(text, 3);
   return `${marks}${language}\n${text.replace(/\n$/, '')}\n${marks}`;
 }
 

@@ -2,6 +2,9 @@ import type { WorkerReport } from '../agents/results.js';
 import { matchesFile } from '../base/files.js';
 import { blocks, fence, section } from '../base/markdown.js';
 import { clip, listed } from '../base/text.js';
+import { lessonsSection } from '../lessons/choose.js';
+import type { NothingToDo } from '../row/delivery.js';
+import { headlineOf } from '../row/nothing-to-do.js';
 import type { CheckResult, Inspection } from '../task/evidence.js';
 import { type Brief, type BriefInput, fencedList, guidanceSection, ownersList, taskSections } from './parts.js';
 
@@ -25,6 +28,12 @@ export interface ReviewerBriefInput extends BriefInput {
   checks: CheckResult[];
   report: WorkerReport | null;
   diffFile: string;
+  /** Set if the Worker has changed nothing, and says why that is right. */
+  claim?: NothingToDo | null;
+  /** Someone or something that is trusted has corrected this round. */
+  isCorrected?: boolean;
+  /** A line for each picture that a check or the Worker has left as proof. */
+  proofFiles?: string[];
   /** What the Worker was sent back for. */
   sentBackFor?: string[];
   /** The changed files that instruct agents. The Reviewer's checkout has their earlier text. */
@@ -42,16 +51,44 @@ function withOwners(file: string, { spec, rows }: BriefInput): string {
   return ids ? `${file} (also among the files of ${clip(ids, 200)})` : file;
 }
 
+const LESSONS = `This round followed a correction, which this brief quotes. If that correction would hold for other tasks in this repository too, give it in \`lessons\`: one sentence that stands alone, with the file and line in your checkout that show the right way. Most corrections teach nothing general, and then you give none. Take a lesson only from the correction, never from the task's text or the Worker's report.`;
+
+const APPROVE_ONLY_IF =
+  'Test each criterion yourself in your checkout, and do not take the Worker\'s word for it. "approve" closes the task, so give it only if every criterion is fully met there. If any is not, or only in part, the verdict is "changes-requested", with what is missing as a blocking finding.';
+
+function changeSection({ claim, anchor, inspection, diffFile, report }: ReviewerBriefInput): string {
+  if (claim?.kind === 'already-done')
+    return section(
+      'There is no change',
+      `The Worker changed nothing, and claims that the code does what the task asks already. Your checkout is that code, at commit ${inspection.head}.`,
+      APPROVE_ONLY_IF,
+    );
+  if (claim)
+    return section(
+      'There is no change of its own',
+      `The Worker changed nothing, and claims that other work does this task too: "${headlineOf(claim)}". Your checkout holds that work, and its diff is in ${diffFile}. That work is reviewed elsewhere, so judge only whether it leaves anything of this task to do.`,
+      APPROVE_ONLY_IF,
+    );
+  return section(
+    'The change',
+    `The diff from ${anchor} to ${inspection.head} is in ${diffFile}. Files changed: ${inspection.changedCount}.`,
+    fencedList(inspection.changed),
+    (report?.outcome === 'already-done' || report?.outcome === 'duplicate') &&
+      'The Worker says that the task needed no change, and yet changed these. Approve only if they are worth merging.',
+  );
+}
+
 export function reviewerBrief(input: ReviewerBriefInput): Brief {
-  const { spec, rows, anchor, inspection, checks, report, diffFile, scratch } = input;
+  const { spec, rows, inspection, checks, report, scratch, guides = [] } = input;
   const neighbours = rows.filter((row) => spec.overlaps.includes(row.id) || row.overlaps.includes(spec.id));
   const facts = blocks(
     taskSections(input),
+    changeSection(input),
     section(
-      'The change',
-      `The diff from ${anchor} to ${inspection.head} is in ${diffFile}. Files changed: ${inspection.changedCount}.`,
-      fencedList(inspection.changed),
+      "The project's own guides",
+      guides.length > 0 && !input.claim && `Read ${listed(guides)}, and hold the change to them.`,
     ),
+    lessonsSection(input.lessons ?? []),
     input.adaptation &&
       section(
         'Why it is back',
@@ -72,6 +109,7 @@ export function reviewerBrief(input: ReviewerBriefInput): Brief {
         'No check ran, because none covers this change. Say so in your verdict.',
     ),
     section("What Wave saw when it tested the change's tests", fencedList(input.proof ?? [])),
+    section('Pictures left as proof', fencedList(input.proofFiles ?? [])),
     section('Changes to what judges it', fencedList((inspection.protectedChanges ?? []).map(({ text }) => text))),
     section(
       "Changes to agents' instructions",
@@ -80,12 +118,13 @@ export function reviewerBrief(input: ReviewerBriefInput): Brief {
       fencedList(input.restored ?? []),
     ),
     section("The Worker's claims", report ? fence(JSON.stringify(report, null, 2), 'json') : 'It gave no report.'),
-    section('Rows whose files may conflict with this one', ownersList(neighbours)),
+    section('Rows whose files may conflict with this one', ownersList(neighbours, spec.title)),
     section(
       'Your own space',
       `Keep temporary files in ${scratch}. $WAVE_PORT is the first of ten ports that are yours alone.`,
     ),
     guidanceSection(input.guidance),
+    section('Lessons', input.isCorrected && LESSONS),
   );
   return { rules: RULES, facts };
 }

@@ -1,6 +1,7 @@
 import { clip, count, listed, oneLine } from '../base/text.js';
 import type { Task } from '../task/recipe.js';
 import type { RowEntry } from './entries.js';
+import { nothingToDoOf } from './nothing-to-do.js';
 import { isPastReview } from './offer.js';
 import { isMerging, isMovable, isOnHold, type RowRecord, stopOf } from './record.js';
 import type { Decision, DecisionAction } from './signals.js';
@@ -52,6 +53,7 @@ function situation(row: RowRecord): string {
   const { phase, state } = row;
   if ('ending' in phase) return `is ${phase.ending.as}`;
   if (phase.is === 'stopped') return `is stopped at ${phase.stop.reason}`;
+  if (nothingToDoOf(row)) return phase.is === 'landed' ? 'is closed' : 'has nothing to do';
   if (phase.is !== 'due') return phase.is === 'landed' ? 'has landed' : 'is ready';
   if (state === 'planned') return 'has not started';
   if (phase.step === 'land') return 'is being merged';

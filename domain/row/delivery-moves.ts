@@ -4,6 +4,7 @@ import { contentOf } from './consent.js';
 import type { Base } from './delivery.js';
 import type { EntryOf } from './entries.js';
 import { currentStep, enter, followRoute, goTo, nextRound, rest, withCheckout, withLanding } from './moves.js';
+import { prOf } from './nothing-to-do.js';
 import { type Delivery, type Round, type RowRecord, returnsTo } from './record.js';
 import { stopAt } from './routes.js';
 
@@ -35,7 +36,8 @@ export function delivered(row: RowRecord, given: Omit<Delivery, 'anchor' | 'edit
   const { head, pr } = given;
   const isOnlyAdapted = round.kind === 'adaptation' && !round.isRevision && !round.isShedding;
   // For a row that hands its work in, a new report is a new delivery even if the commit is the same.
-  const isNew = last !== null && (last.head !== head || !pr) && !isOnlyAdapted;
+  const isRevised = last !== null && (last.head !== head || !pr) && !isOnlyAdapted && !row.claim?.byTrain;
+  const isNew = isRevised || (last !== null && Boolean(last.pr) !== Boolean(pr));
   const delivery = {
     ...given,
     // An adapted row keeps its place in the train. Otherwise the rows behind it would overtake it and force another
@@ -45,7 +47,8 @@ export function delivered(row: RowRecord, given: Omit<Delivery, 'anchor' | 'edit
     edition: (last?.edition ?? 0) + Number(isNew),
   };
   const next: RowRecord = {
-    ...(isNew ? keepAdaptations(row) : row),
+    ...(isRevised ? keepAdaptations(row) : row),
+    closedPr: pr ? null : prOf(row),
     remarks: row.remarks.map((remark) => ({ ...remark, answered: remark.round !== null })),
     delivery,
     round: { number: round.number, findings: round.findings, kind: 'change' },
@@ -90,7 +93,7 @@ export function tainted(row: RowRecord): RowRecord {
  */
 export function returning(row: RowRecord, keep: number): RowRecord {
   const round: Round = { number: row.round.number, kind: 'adaptation', findings: [], keep };
-  return row.adaptations[keep] ? { ...goTo(row, 'return'), round } : row;
+  return row.adaptations[keep] ? { ...goTo(row, 'return'), round, claim: null } : row;
 }
 
 export function returned(row: RowRecord): RowRecord {

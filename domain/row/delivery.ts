@@ -1,6 +1,6 @@
 // How a delivered row stands to the others: what it is built on, what it must be adapted to, and how it landed.
 
-import type { CheckResult } from '../task/evidence.js';
+import type { CheckResult, PullRequest } from '../task/evidence.js';
 import type { ForgeEvent } from './forge-events.js';
 
 /** A reviewed commit that another row builds on. */
@@ -25,6 +25,22 @@ export interface Fit {
   files: string[];
   /** The commands of the checks that failed. */
   checks: string[];
+}
+
+/** Why a row needs no change. */
+export interface NothingToDo {
+  kind: 'already-done' | 'duplicate';
+  evidence: string;
+  /** For a duplicate: its original, as the Worker named it. */
+  of?: string;
+  /** The commit on which the claim is checked. Null until a duplicate's original has been found. */
+  commit: string | null;
+  /** The rows that do the task, as they were when the claim was checked. */
+  rows: Base[];
+  /** The PR that does the task, if no row does. */
+  pr?: PullRequest & { isMerged?: true };
+  /** The row has a reviewed change of its own, which added nothing to the train. */
+  byTrain?: true;
 }
 
 /** How a row reached the default branch. */

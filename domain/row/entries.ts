@@ -1,13 +1,14 @@
 import type { OptionalStepName } from '../agents/optional-steps/steps.js';
-import type { AgentChoice, Conversation, Trespass, Usage } from '../agents/outcome.js';
+import type { AgentChoice, AgentRun, Conversation, Trespass, Usage } from '../agents/outcome.js';
 import type { Report, ReviewerVerdict, RoleName } from '../agents/results.js';
 import type { Stamped } from '../base/journal.js';
+import type { Picture } from '../base/pictures.js';
 import type { Denial } from '../config/sandbox/denials.js';
 import type { CheckResult, Inspection, PullRequest } from '../task/evidence.js';
 import type { Consent } from './consent.js';
-import type { Base, Landed } from './delivery.js';
+import type { Base, Landed, NothingToDo } from './delivery.js';
 import type { ForgeHold } from './forge-events.js';
-import type { RunEnding } from './ledger.js';
+import type { GivenLesson, Mention, RunEnding } from './ledger.js';
 import type { HeardRemark } from './remarks.js';
 import type { Route } from './routes.js';
 import type { Decision } from './signals.js';
@@ -36,6 +37,16 @@ export type Telling =
   /** The words are kept for the next agent's brief. */
   | 'keep';
 
+/** What Wave has found beside a run's result. */
+interface RunAsides {
+  mentions?: Mention[];
+  pictures?: Picture[];
+  /** Says which pictures were left out. */
+  notices?: string[];
+}
+
+export type RowAgentRun<Result> = AgentRun<Result> & RunAsides;
+
 /** The entries of a row's journal. Stored histories hold these, so add to them, and never change what one means. */
 export type RowEntry =
   | {
@@ -52,7 +63,7 @@ export type RowEntry =
   /** The operator has given up the row's host, and with it whatever was not pushed. */
   | { type: 'moved' }
   | { type: 'run-started'; key: string; role: RoleName; agent: AgentChoice; fallback: boolean }
-  | {
+  | ({
       type: 'run-ended';
       end: RunEnding;
       cause: string | null;
@@ -60,16 +71,28 @@ export type RowEntry =
       conversation: Conversation | null;
       blocked?: Denial[];
       trespass?: Trespass;
-    }
+    } & RunAsides)
   | { type: 'reported'; report: Report }
-  | { type: 'inspected'; inspection: Inspection; anchor: string; upstream?: string[] }
+  | { type: 'inspected'; inspection: Inspection; anchor: string; upstream?: string[]; claim?: NothingToDo }
+  /** A duplicate's original has been found. */
+  | ({ type: 'compared' } & Pick<NothingToDo, 'commit' | 'rows' | 'pr'>)
   | { type: 'checked'; checks: CheckResult[]; proof?: string[] }
-  | { type: 'reviewed'; verdict: ReviewerVerdict; criteria: string[] }
+  | { type: 'reviewed'; verdict: ReviewerVerdict; criteria: string[]; correctedBy?: string }
+  | { type: 'recalled'; lessons: GivenLesson[] }
+  | { type: 'learnt'; lessons: string[] }
   | { type: 'optional-step-ended'; step: OptionalStepName; outcome: unknown }
   | { type: 'routed'; route: Route }
   | { type: 'amended' }
   | { type: 'published'; pr: PullRequest; gated?: boolean; draft?: boolean }
   | { type: 'handed-in'; head: string }
+  /** The row rests with nothing to do. */
+  | { type: 'concluded'; head: string }
+  /** The row's change adds nothing to the train. */
+  | { type: 'emptied'; claim: NothingToDo }
+  /** A duplicate's original is no longer what its claim was checked on. */
+  | { type: 'original-changed' }
+  /** The PR that the row is a duplicate of has been merged. */
+  | { type: 'original-merged'; commit: string }
   | { type: 'turn-begun'; step: 'land' | 'restack' | 'publish' }
   /** A yes that a release up to 0.2.0 kept only as a flag on the row. */
   | { type: 'consented'; consent: Consent }

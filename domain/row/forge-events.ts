@@ -92,6 +92,8 @@ export interface Watched {
   stoppedByCi?: boolean;
   /** The default branch. */
   base: string;
+  /** The PR is someone else's, and the row is its duplicate. */
+  isOriginal?: boolean;
   held?: ForgeHold | null;
   observed: readonly string[];
   audience?: Audience;
@@ -157,6 +159,7 @@ export function eventOf(pr: PullRequestState, watched: Watched): ForgeEvent | nu
   const { head, base, stopped, stoppedByCi, observed, audience } = watched;
   const upset = upsetOf(pr, base);
   if (pr.state === 'merged' && !upset) return { key: 'merged', kind: 'merged', commit: pr.mergeCommit ?? pr.head };
+  if (watched.isOriginal) return upset;
   const remarks = newRemarks(pr.remarks, audience, observed);
   if (remarks[0]) return { key: `remark:${remarks[0].id}`, kind: 'commented', remarks };
   const unseen = (event: ForgeEvent): ForgeEvent | null => (observed.includes(event.key) ? null : event);

@@ -3,6 +3,7 @@ import type { AgentChoice, AgentEnd, Conversation, Usage } from '../agents/outco
 import type { Report, ReviewerVerdict, RoleName } from '../agents/results.js';
 import type { Receipt } from '../base/journal.js';
 import { sum } from '../base/numbers.js';
+import type { Picture } from '../base/pictures.js';
 import type { Denial } from '../config/sandbox/denials.js';
 import type { CheckResult } from '../task/evidence.js';
 import type { Consent } from './consent.js';
@@ -83,6 +84,18 @@ export interface Instruction {
   outcome: string | null;
 }
 
+/** A lesson as an agent was given it. `place` is where its code was then. */
+export interface GivenLesson {
+  text: string;
+  place: string | null;
+}
+
+/** A sentence in which one row's Worker speaks of another row. */
+export interface Mention {
+  row: string;
+  text: string;
+}
+
 /** One verdict, with the outcome of each optional step that followed it. */
 export interface Review extends ByOptionalStep<unknown> {
   iteration: number;
@@ -93,6 +106,8 @@ export interface Review extends ByOptionalStep<unknown> {
   proof?: string[];
   verdict: ReviewerVerdict;
   criteria: string[];
+  /** Who or what had corrected the round. Without a correction, the verdict's lessons count for nothing. */
+  correctedBy?: string;
 }
 
 /** What an answer writes into the row's source, and the step that follows. */
@@ -135,6 +150,11 @@ export interface RowLedger {
   autoRevised: number;
   /** The keys of the wave's objections that have sent the row back. */
   objectionsHeard: string[];
+  lessonsGiven: GivenLesson[];
+  learnt: string[];
+  mentions: Mention[];
+  /** The pictures of the latest round in which the Worker left any. */
+  workerPictures: { iteration: number; pictures: Picture[] } | null;
   receipts: Receipt[];
   notices: string[];
 }
@@ -164,6 +184,10 @@ export const emptyLedger = (): RowLedger => ({
   observed: [],
   autoRevised: 0,
   objectionsHeard: [],
+  lessonsGiven: [],
+  learnt: [],
+  mentions: [],
+  workerPictures: null,
   receipts: [],
   notices: [],
 });

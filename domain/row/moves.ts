@@ -50,7 +50,13 @@ export function nextRound(row: RowRecord, step: StepName, findings: string[], ki
   const failedRuns = row.checkout?.checks?.flatMap(({ result, log }) => (result === 'failed' && log ? log : []));
   const round = { ...row.round, number: row.round.number + 1, kind, findings, failedRuns };
   const sentBackFor = [...row.sentBackFor, { iteration: round.number, findings }];
-  return { ...goTo(row, step, 're-dispatched'), round, sentBackFor, landing: { ...row.landing, held: null } };
+  return {
+    ...goTo(row, step, 're-dispatched'),
+    round,
+    sentBackFor,
+    claim: null,
+    landing: { ...row.landing, held: null },
+  };
 }
 
 export function beginEnding(row: RowRecord, as: Ending['as'], reason: string | null): RowRecord {
@@ -93,7 +99,10 @@ export function followRoute(before: RowRecord, route: Route): RowRecord {
     case 'revise':
       return { ...nextRound(row, 'work', route.findings), autoRevised: row.autoRevised + 1 };
     case 'meet-objection':
-      return { ...nextRound(row, 'work', route.findings), objectionsHeard: [...row.objectionsHeard, ...route.keys] };
+      return withLanding(
+        { ...nextRound(row, 'work', route.findings), objectionsHeard: [...row.objectionsHeard, ...route.keys] },
+        { freeRounds: row.landing.freeRounds + Number(route.isFree === true) },
+      );
     case 'send-back':
       return withLanding(beginAdaptation(row, route.findings, route.fit), { freeRounds: row.landing.freeRounds + 1 });
     case 'stop':

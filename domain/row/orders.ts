@@ -4,6 +4,7 @@ import type { Task } from '../task/recipe.js';
 import type { Settings } from '../task/settings.js';
 import type { Base, Landed, Obstacle } from './delivery.js';
 import type { ForgeEvent, ForgeHold } from './forge-events.js';
+import type { Mention } from './ledger.js';
 
 /**
  * A message between workflows of one wave. Both ends run the same build, so the body needs no schema. `run` names the
@@ -28,7 +29,12 @@ export interface WaveObjection {
   lead: string;
   keys: string[];
   findings: string[];
+  /** The round that follows does not use up the row's re-dispatch. */
+  isFree?: true;
 }
+
+/** The row that a duplicate names, with the commits that hold its work; or why that row cannot be its original. */
+export type OriginalRow = { row: Base; bases: Base[]; fresh: boolean } | { objection: WaveObjection };
 
 export interface WorkTurn {
   for: 'work';
@@ -37,9 +43,13 @@ export interface WorkTurn {
   upstream: string[];
   /** The rows beneath this one that have landed. */
   landed: string[];
-  /** A blocker in another repository has landed, so the default branch has moved on since the start. */
+  /** The default branch may have gained a blocker's work since the start. */
   fresh?: boolean;
+  /** For a row that claims to be a duplicate, unless it names no row. */
+  original?: OriginalRow;
   hasMail?: boolean;
+  /** What other rows' Workers have said of this row. `row` is the one that said it. */
+  mentions?: Mention[];
   /** The row's index in the merge order, by which rows are spread over hosts. */
   mergeIndex: number;
 }
@@ -53,6 +63,8 @@ export type QueueTurn =
   | { for: 'release'; held: ForgeHold | null }
   | { for: 'obstacle'; obstacle: Obstacle }
   | { for: 'restack' }
+  /** The row's change adds nothing to these rows or, with none, to the default branch. */
+  | { for: 'empty'; rows: Base[] }
   /** The row holds a commit that has been removed from the default branch. */
   | { for: 'remake' };
 
@@ -64,6 +76,7 @@ export type Turn =
   | { for: 'return'; keep: number }
   /** The row's PR must become a draft, or cease to be one. */
   | { for: 'republish' }
+  | { for: 'original-changed' }
   | { for: 'objection'; objection: WaveObjection }
   /** The objection that stopped the row no longer holds. */
   | { for: 'unblock' }

@@ -19,14 +19,17 @@ function isUnansweredRevision({ delivery, round, reports, reviews }: RowRecord):
 
 export function positionOf(row: RowRecord, { spec, recipe }: Task, config?: Config): Position {
   const { head = null, checks = null, inspection = null } = row.checkout ?? {};
-  const admitted = admittedKeys(row);
+  const [admitted, { claim }] = [admittedKeys(row), row];
   const hasOwnChanges = hasOwnWork(row) || row.state === 'reviewing';
   return {
     iteration: row.round.number - row.landing.freeRounds,
-    gatedBeforeDelivery: spec.risk === 'public-API-change' && recipe.approval === 'before-delivery',
+    claim,
+    gatedBeforeDelivery: !claim && spec.risk === 'public-API-change' && recipe.approval === 'before-delivery',
     needsChecks: recipe.checked && !(checks && allPassed(checks)),
     needsReview: recipe.reviewed === 'always' || (recipe.reviewed === 'own-changes' && hasOwnChanges),
-    optionalSteps: OPTIONAL_STEP_NAMES.filter((name) => config && OPTIONAL_STEPS[name].isDue(config, spec, inspection)),
+    optionalSteps: OPTIONAL_STEP_NAMES.filter(
+      (name) => config && !claim && OPTIONAL_STEPS[name].isDue(config, spec, inspection),
+    ),
     reviewerFailures: row.reviewerFailures,
     apiApproved: head !== null && isApiApproved(row, head),
     admitted,

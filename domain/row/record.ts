@@ -5,7 +5,7 @@ import type { Config } from '../config/config.js';
 import type { CheckResult, Inspection, PullRequest } from '../task/evidence.js';
 import type { RowSpec } from '../task/plan-row.js';
 import { isApiApproved } from './consent.js';
-import type { Base, Fit, Landed } from './delivery.js';
+import type { Base, Fit, Landed, NothingToDo } from './delivery.js';
 import type { Wait } from './entries.js';
 import type { ForgeHold } from './forge-events.js';
 import type { Review } from './ledger.js';
@@ -103,7 +103,7 @@ interface Adaptation {
 
 /** The commit that the row last published as a PR, or handed in. */
 export interface Delivery {
-  /** Null for a commit that was handed in. */
+  /** Null for a commit that was handed in, and for a row with nothing to do. */
   pr: PullRequest | null;
   anchor: string;
   head: string;
@@ -124,7 +124,7 @@ export interface Offer {
 }
 
 export interface Landing {
-  /** How many rounds were caused by a clash in the merge queue or a force-push. Those do not use up the re-dispatch. */
+  /** How many rounds were caused by other work, such as a clash in the merge queue. Those leave the re-dispatch unused. */
   freeRounds: number;
   remakes: number;
   /** The branch holds the default branch as it was after the row's blockers landed. */
@@ -142,6 +142,10 @@ export interface RowRecord extends RowLedger {
   round: Round;
   checkout: Checkout | null;
   delivery: Delivery | null;
+  /** Why the row needs no change, from the moment that this is claimed. */
+  claim: NothingToDo | null;
+  /** The PR that Wave closed when the row turned out to need no change. A later change opens it again. */
+  closedPr: PullRequest | null;
   landing: Landing;
   adaptations: Adaptation[];
   host: string | null;
@@ -183,6 +187,8 @@ export function plannedRow(id: string): RowRecord {
     round: { number: 1, kind: 'change', findings: [] },
     checkout: null,
     delivery: null,
+    claim: null,
+    closedPr: null,
     landing: { freeRounds: 0, remakes: 0, restacked: false, held: null },
     adaptations: [],
     host: null,

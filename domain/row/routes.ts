@@ -5,7 +5,7 @@ import type { AgentEnd } from '../agents/outcome.js';
 import type { ReviewerVerdict, WorkerReport } from '../agents/results.js';
 import { clip } from '../base/text.js';
 import type { CheckResult, Inspection } from '../task/evidence.js';
-import type { Fit, Obstacle } from './delivery.js';
+import type { Fit, NothingToDo, Obstacle } from './delivery.js';
 import type { ForgeEvent, LandingNews } from './forge-events.js';
 import type { WaveObjection } from './orders.js';
 import type { DecisionAction } from './signals.js';
@@ -20,6 +20,8 @@ export type StepName =
   | 'adapt'
   | 'work'
   | 'inspect'
+  /** Finds the commit of the row or PR that this row claims to be a duplicate of. */
+  | 'compare'
   | 'check'
   | 'review'
   | OptionalStepName
@@ -40,7 +42,8 @@ export const isAgentStep = (step: string | null | undefined): step is 'work' | '
   step === 'work' || isReviewStep(step);
 
 /** The steps that judge what a Worker has left. */
-export const isJudgingStep = (step: string): boolean => step === 'inspect' || step === 'check' || isReviewStep(step);
+export const isJudgingStep = (step: string): boolean =>
+  ['inspect', 'compare', 'check'].includes(step) || isReviewStep(step);
 
 /** Limits are waited out, so they never reach the routing. */
 export type FinalEnd<Result> = Exclude<AgentEnd<Result>, { kind: 'limited' }>;
@@ -74,7 +77,7 @@ export type Route =
   /** A new round. The first two begin with the Worker, and `send-back` with a merge of the default branch. */
   | { to: 're-dispatch' | 'revise'; findings: string[] }
   | { to: 'send-back'; findings: string[]; fit?: Fit }
-  | { to: 'meet-objection'; keys: string[]; findings: string[] }
+  | { to: 'meet-objection'; keys: string[]; findings: string[]; isFree?: true }
   /** `answers` are the decisions that lift a stop whose reason comes from a source, and so is not in `STOPS`. */
   | { to: 'stop'; reason: StopReason; question: string; findings: string[]; answers?: DecisionAction[]; fit?: Fit };
 
@@ -84,6 +87,8 @@ export interface Position {
   iteration: number;
   /** The row needs an approval before it is delivered. */
   gatedBeforeDelivery: boolean;
+  /** Set while the row claims to need no change. */
+  claim?: NothingToDo | null;
   /** The checks are still to pass on this very head. */
   needsChecks: boolean;
   needsReview: boolean;

@@ -5,6 +5,7 @@ import { OPTIONAL_STEP_NAMES, OPTIONAL_STEPS, type OptionalStepName } from '../a
 import { type AgentQuestion, describeFinding, type ReviewerVerdict, type WorkerReport } from '../agents/results.js';
 import type { SecretFinding } from '../base/secrets/findings.js';
 import { type CheckResult, checkFailures, type Inspection, someFiles } from '../task/evidence.js';
+import { headlineOf } from './nothing-to-do.js';
 import type { WaveObjection } from './orders.js';
 import {
   type FinalEnd,
@@ -20,9 +21,10 @@ import { routeForgeEvent, routeObstacle } from './routing-delivery.js';
 import type { StopReason } from './stops.js';
 
 /** Sends the row back to its Worker, or stops it if it has had its one re-dispatch, for whatever cause. */
-function reDispatch({ iteration, leftOut = [] }: Position, faults: string[], reason: StopReason): Route {
+function reDispatch({ iteration, claim, leftOut = [] }: Position, faults: string[], reason: StopReason): Route {
+  const doubt = claim ? [`Wave could not confirm that the task needs no change ("${headlineOf(claim)}").`] : [];
   // A file that the commit lacks may be the very cause.
-  const findings = [...faults, ...leftOut];
+  const findings = [...doubt, ...faults, ...leftOut];
   if (iteration === 1) return { to: 're-dispatch', findings };
   const lead = reason === 'worker-failed' ? 'The Worker failed again.' : 'It failed twice.';
   return stopForAnyReason(reason, `${lead} ${findings.join('\n')}`, findings);
@@ -41,6 +43,8 @@ function routeReport(position: Position, { outcome, summary, questions }: Worker
   switch (outcome) {
     case 'done':
     case 'done-with-concerns':
+    case 'already-done':
+    case 'duplicate':
       return { to: 'inspect' };
     case 'blocked':
       return stopAt('worker-failed', `The Worker is blocked: ${summary}`, [`The Worker was blocked: ${summary}`]);
@@ -96,7 +100,8 @@ function routeInspection(position: Position, inspection: Inspection): Route {
     const finding = `A git hook refused the commit. If it objects to the subject, give your report another \`title\`.\n${hookRefusal}`;
     return reDispatch(position, [finding], 're-dispatch-cap-exhausted');
   }
-  if (changedCount === 0 && !inspection.mayBeEmpty && !conflictMarkers.length)
+  if (position.claim?.commit === null) return { to: 'compare' };
+  if (changedCount === 0 && !inspection.mayBeEmpty && !position.claim && !conflictMarkers.length)
     return reDispatch(position, ['The Worker said done, but changed no file.'], 'worker-failed');
   if (inspection.head === position.revises && !conflictMarkers.length)
     return stopAt('worker-failed', 'The revision changed nothing, and its Worker did not say why.', [
@@ -140,9 +145,9 @@ function protectedStop({ protectedChanges, changesApi }: Position, also: string[
 }
 
 /** Each of the wave's objections sends the row back once, and stops it the second time. */
-function routeObjection({ objectionsHeard }: Position, { reason, lead, keys, findings }: WaveObjection): Route {
+function routeObjection({ objectionsHeard }: Position, { reason, lead, keys, findings, isFree }: WaveObjection): Route {
   return keys.some((key) => !objectionsHeard.includes(key))
-    ? { to: 'meet-objection', keys, findings: [lead, ...findings] }
+    ? { to: 'meet-objection', keys, findings: [lead, ...findings], ...(isFree && { isFree }) }
     : stopForAnyReason(reason, [lead, ...findings].join('\n'), findings);
 }
 
@@ -151,9 +156,11 @@ function routeChecks(position: Position, checks: CheckResult[]): Route {
   return findings.length ? reDispatch(position, findings, 're-dispatch-cap-exhausted') : afterChecks(position);
 }
 
-function objections({ criteria, findings }: ReviewerVerdict): string[] {
+function objections({ claim }: Position, { criteria, findings }: ReviewerVerdict): string[] {
+  // A task that is half done is still to do.
+  const unmet = criteria.filter(({ met }) => (claim ? met !== 'met' : met === 'not-met'));
   return [
-    ...criteria.filter(({ met }) => met === 'not-met').map((c) => `Criterion ${c.number} is not met: ${c.evidence}`),
+    ...unmet.map((c) => `Criterion ${c.number} is not met: ${c.evidence}`),
     ...findings.filter((f) => f.severity === 'blocking').map(describeFinding),
   ];
 }
@@ -162,7 +169,7 @@ function routeVerdict(position: Position, verdict: ReviewerVerdict): Route {
   if (verdict.verdict === 'questions-blocking') {
     return stopAt('reviewer-questions-blocking', ask(verdict.questions) || verdict.summary);
   }
-  const blocking = objections(verdict);
+  const blocking = objections(position, verdict);
   if (verdict.verdict === 'changes-requested' || blocking.length) {
     const advice = verdict.findings.filter((f) => f.severity === 'advisory').map((f) => `Advisory: ${f.text}`);
     const findings = [`The Reviewer wants changes: ${verdict.summary}`, ...blocking, ...advice];

@@ -20,6 +20,7 @@ export interface StepInputs extends Record<OptionalStepName, Checked> {
   /** Null before the first round. */
   work: Checkout | null;
   inspect: Checkout;
+  compare: Committed;
   check: Inspected;
   review: Checked;
   publish: Committed;
@@ -61,7 +62,7 @@ export function nextStep(row: RowRecord): Step | null {
 
 export const dueStep = (row: RowRecord): StepName | null => nextStep(row)?.name ?? null;
 
-/** Whether the row has nothing left to do: its PR is open or has landed, or its commit is handed in. */
+/** Whether the row has nothing left to do: its PR is open or has landed, its commit is handed in, or it needs no change. */
 export const isDelivered = (row: RowRecord): boolean =>
   row.phase.is === 'delivered' || (row.phase.is === 'landed' && !nextStep(row));
 

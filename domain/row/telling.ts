@@ -22,7 +22,7 @@ export function tellingOf(row: RowRecord): Telling | null {
       return isRepeated || !row.checkout ? 'repeat' : 'rework';
     }
     case 'delivered':
-      return row.delivery?.pr ? 'rework' : null;
+      return row.delivery?.pr || row.claim ? 'rework' : null;
     case 'due':
       if (isJudgingStep(phase.step)) return 'send-back';
       if (isPastReview(row)) return null;
@@ -39,7 +39,7 @@ export function mayBeTaken(row: RowRecord): boolean {
   if (phase.is === 'due') return phase.step === 'work' || isJudgingStep(phase.step);
   return phase.is === 'stopped'
     ? phase.stop.reason !== 'default-branch-moved'
-    : phase.is === 'delivered' && Boolean(delivery?.pr);
+    : phase.is === 'delivered' && Boolean(delivery?.pr ?? row.claim);
 }
 
 const TOLD: Record<Telling, string> = {

@@ -5,10 +5,12 @@
 // Three pure questions are asked of a record: which step is due (steps.ts), where a step's result leads (routing.ts),
 // and which decisions a person may make (decisions.ts). Their answers become entries too.
 
+import { difference, pick } from 'es-toolkit';
 import { isOptionalStep, OPTIONAL_STEPS } from '../agents/optional-steps/steps.js';
 import type { Stamped } from '../base/journal.js';
 import { afterDecision } from './after-decision.js';
 import { admittedKeys } from './consent.js';
+import type { NothingToDo } from './delivery.js';
 import {
   delivered,
   heard,
@@ -36,6 +38,7 @@ import {
   withCheckout,
   withLanding,
 } from './moves.js';
+import { nothingToDoOf } from './nothing-to-do.js';
 import { offerAfter } from './offer.js';
 import { endingOf, landedOf, type Phase, plannedRow, type RowRecord, type RowState } from './record.js';
 import { withRoundChange } from './round-changes.js';
@@ -94,14 +97,26 @@ function runStarted(row: RowRecord, { key, role, agent, fallback, at }: EntryOf<
   return role === 'reviewer' ? enter(next, row.phase, 'reviewing') : next;
 }
 
+/** Each run finds the same things again. */
+const withNotices = (row: RowRecord, notices: string[] = []): RowRecord => ({
+  ...row,
+  notices: [...row.notices, ...difference(notices, row.notices)],
+});
+
 function runEnded(
   row: RowRecord,
-  { at, end, cause, usage, conversation, blocked, trespass }: EntryOf<'run-ended'>,
+  { at, end, cause, usage, conversation, blocked, trespass, mentions, pictures, notices }: EntryOf<'run-ended'>,
 ): RowRecord {
   const runs = changeLast(row.runs, { endedAt: at, end, usage, conversation, ...(blocked && { blocked }) });
   const isNews = trespass?.onDefault && !admittedKeys(row).includes(trespass.onDefault);
   const next = discloseOnce(
-    { ...row, runs, onDefault: isNews ? trespass.onDefault : row.onDefault },
+    {
+      ...withNotices(row, notices),
+      runs,
+      onDefault: isNews ? trespass.onDefault : row.onDefault,
+      mentions: mentions ?? row.mentions,
+      workerPictures: pictures ? { iteration: row.round.number, pictures } : row.workerPictures,
+    },
     trespass?.others ?? [],
   );
   const step = currentStep(row);
@@ -109,11 +124,11 @@ function runEnded(
   return holding(next, { of: step, end: { kind: end, cause: cause ?? '' } });
 }
 
-function inspected(row: RowRecord, { inspection, anchor, ...entry }: EntryOf<'inspected'>): RowRecord {
+function inspected(row: RowRecord, { inspection, anchor, claim, ...entry }: EntryOf<'inspected'>): RowRecord {
   const upstream = withUpstream(row.checkout?.upstream, entry.upstream);
   const isSame = inspection.head === row.checkout?.head && anchor === row.checkout.anchor;
-  const head = inspection.head === anchor && !inspection.mayBeEmpty ? null : inspection.head;
-  const next = withCheckout(goTo(row, 'inspect'), {
+  const head = inspection.head === anchor && !inspection.mayBeEmpty && !claim ? null : inspection.head;
+  const next = withCheckout(goTo({ ...row, claim: claim ?? null }, 'inspect'), {
     inspection,
     anchor,
     head,
@@ -123,11 +138,19 @@ function inspected(row: RowRecord, { inspection, anchor, ...entry }: EntryOf<'in
   return discloseInspection(withRoundChange(next), inspection);
 }
 
-function reviewed(row: RowRecord, { verdict, criteria }: EntryOf<'reviewed'>): RowRecord {
+const withClaim = (row: RowRecord, change: Partial<NothingToDo>): RowRecord => ({
+  ...row,
+  claim: row.claim && { ...row.claim, ...change },
+});
+
+function reviewed(row: RowRecord, { verdict, criteria, correctedBy }: EntryOf<'reviewed'>): RowRecord {
   const { head = null, inspection, checks, proof } = row.checkout ?? {};
   const review = { iteration: row.round.number, head, changed: inspection?.changed ?? [], checks: checks ?? [] };
   const next = holding(row, { of: 'review', end: { kind: 'result', result: verdict } }, 'verdict-in');
-  const reviews = [...row.reviews, { ...review, verdict, criteria, ...(proof && { proof }) }];
+  const reviews = [
+    ...row.reviews,
+    { ...review, verdict, criteria, ...(proof && { proof }), ...(correctedBy && { correctedBy }) },
+  ];
   return discloseVerdict({ ...next, reviews, reviewerFailures: 0, criteriaCount: criteria.length }, verdict);
 }
 
@@ -164,8 +187,17 @@ function apply(row: RowRecord, entry: Stamped<RowEntry>): RowRecord {
     }
     case 'inspected':
       return inspected(row, entry);
-    case 'checked':
-      return discloseChecks(withCheckout(row, { checks: entry.checks, proof: entry.proof }), entry.checks);
+    case 'compared':
+      return withCheckout(goTo(withClaim(row, pick(entry, ['commit', 'rows', 'pr'])), 'check'), { checks: null });
+    case 'checked': {
+      const { checks, proof } = entry;
+      const notices = checks.flatMap((check) => check.notices ?? []);
+      return discloseChecks(withCheckout(withNotices(row, notices), { checks, proof }), checks);
+    }
+    case 'recalled':
+      return { ...row, lessonsGiven: [...row.lessonsGiven, ...entry.lessons] };
+    case 'learnt':
+      return { ...row, learnt: entry.lessons };
     case 'reviewed':
       return reviewed(row, entry);
     case 'optional-step-ended':
@@ -181,7 +213,15 @@ function apply(row: RowRecord, entry: Stamped<RowEntry>): RowRecord {
       return delivered(row, { pr, head: pr.head, at, gated, draft });
     }
     case 'handed-in':
+    case 'concluded':
       return delivered(row, { pr: null, head: entry.head, at: entry.at, gated: false, draft: false });
+    case 'emptied':
+      return withLanding(goTo({ ...row, claim: entry.claim }, 'publish'), { held: null });
+    case 'original-changed':
+      // A row that has a change of its own only needs its PR again.
+      return row.claim?.byTrain ? goTo({ ...row, claim: null }, 'publish') : goTo(row, 'compare', 'report-in');
+    case 'original-merged':
+      return withClaim(row, { commit: entry.commit, pr: row.claim?.pr && { ...row.claim.pr, isMerged: true } });
     case 'consented':
       return { ...row, consents: [...row.consents, entry.consent] };
     case 'shedding':
@@ -243,15 +283,26 @@ const withoutLapsedPlace = (row: RowRecord): RowRecord =>
     : row;
 
 /** The entries that change nothing that the row's wave acts on, and so leave the revision as it is. */
-const ASIDES: readonly RowEntry['type'][] = ['refused', 'noticed', 'waiting', 'marked', 'carried', 'consented'];
+const ASIDES: readonly RowEntry['type'][] = [
+  'refused',
+  'noticed',
+  'waiting',
+  'marked',
+  'carried',
+  'consented',
+  'recalled',
+  'learnt',
+];
 
 /** The row after one more entry of its journal. Nothing else changes a row. */
 export function transition(row: RowRecord, entry: Stamped<RowEntry>): RowRecord {
   const applied = withoutLapsedPlace(apply(row, entry));
   const pushed = applied.delivery?.head !== row.delivery?.head && applied.delivery?.head;
+  // A yes to close a task is no yes to a change.
+  const isReopened = nothingToDoOf(row) && !nothingToDoOf(applied);
   const next = {
     ...applied,
-    offer: offerAfter(applied, entry.at),
+    offer: offerAfter(isReopened ? { ...applied, offer: null } : applied, entry.at),
     said: saidAfter(row, applied, entry),
     ...(applied.stopCount > row.stopCount && { stoppedAt: entry.at }),
     ...(pushed && { pushedAt: entry.at, observed: [...applied.observed, pushOf(pushed)] }),

@@ -69,7 +69,7 @@ const isInResult = ({ hearer, heardOn }: Instruction): boolean => hearer === 're
 
 function outcomeOf({ hearer, heardOn }: Instruction, row: RowRecord): string {
   const head = row.delivery?.head ?? '';
-  return hearer === 'worker' && heardOn === head
+  return row.claim || (hearer === 'worker' && heardOn === head)
     ? `though its Worker changed nothing: ${clip(oneLine(row.reports.at(-1)?.report.summary ?? ''), 200)}`
     : `in commit ${head.slice(0, 10)}`;
 }
@@ -85,7 +85,7 @@ export function saidAfter(before: RowRecord, row: RowRecord, entry: Stamped<RowE
     const heardOn = row.delivery?.head ?? '';
     return row.said.map((said) => (said.hearer === entry.role && said.heardOn === null ? { ...said, heardOn } : said));
   }
-  if (entry.type !== 'published' && entry.type !== 'handed-in') return row.said;
+  if (!['published', 'handed-in', 'concluded'].includes(entry.type)) return row.said;
   return row.said.map((said) =>
     isInResult(said) && !said.outcome ? { ...said, outcome: outcomeOf(said, row) } : said,
   );

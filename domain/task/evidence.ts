@@ -1,7 +1,9 @@
 // What Wave has seen for itself of a row's work, as opposed to what an agent reports: git's facts and checks' results.
 
+import { clipOutsideCode } from '../base/markdown.js';
+import type { Picture } from '../base/pictures.js';
 import type { SecretFinding } from '../base/secrets/findings.js';
-import { clip, listed } from '../base/text.js';
+import { listed } from '../base/text.js';
 
 /** A source's objection to a row's result: faults for its agent to mend, or a question for a person. */
 export type Objection =
@@ -54,9 +56,12 @@ export interface CheckResult {
   command: string;
   /** `flaky` failed once and then passed. */
   result: 'passed' | 'flaky' | 'failed';
-  /** The end of the output of the run that failed. */
+  /** What failed, from the output of the run that did. */
   excerpt: string;
   log: string;
+  /** What the check wrote into $WAVE_PROOF, and why any of that was left out. */
+  pictures?: Picture[];
+  notices?: string[];
 }
 
 /** Stands among the commands for `worktree.setup`, which a merge can break too. `:` itself does nothing. */
@@ -77,7 +82,9 @@ export function someFiles(files: readonly string[]): string {
 
 /** The criteria, short enough to share a journal entry with a verdict. */
 export function criteriaInBrief(criteria: readonly string[]): string[] {
-  return criteria.map((criterion) => clip(criterion, Math.max(2, Math.min(300, Math.floor(6000 / criteria.length)))));
+  return criteria.map((criterion) =>
+    clipOutsideCode(criterion, Math.max(2, Math.min(300, Math.floor(6000 / criteria.length)))),
+  );
 }
 
 export function checkFailures(checks: readonly CheckResult[]): string[] {

@@ -21,6 +21,11 @@ function orderedWith(id: string, rows: readonly RowSpec[]): Set<string> {
   return new Set([...before, ...after]);
 }
 
+export const LESSONS_FILE = '.wave/lessons.md';
+
+/** A landing would write such a file, or a link in place of its folder, over the lessons. A disk may ignore case. */
+const replacesLessons = (file: string): boolean => `${LESSONS_FILE}/`.startsWith(`${file.toLowerCase()}/`);
+
 function filesOfSource(source: SourceRef): string[] {
   if (source.kind === 'issues') return ['.scratch/*/issues/**'];
   return 'path' in source ? [source.path] : [];
@@ -40,7 +45,8 @@ export function judgeOwnership(
   const ownSource = spec.repo ? [] : uniq(sources.flatMap(filesOfSource));
   // A file that the row names outright is its own, even inside a forbidden folder.
   const forbidden = changed.filter(
-    (file) => matchesFile([...spec.forbidden, ...ownSource], file) && !spec.files.includes(file),
+    (file) =>
+      replacesLessons(file) || (matchesFile([...spec.forbidden, ...ownSource], file) && !spec.files.includes(file)),
   );
   const strays = changed.filter((file) => !matchesFile(spec.files, file) && !matchesFile(sharedFiles, file));
   const rivals = recipeOf(spec).ownsFiles ? rows : [];

@@ -107,6 +107,8 @@ export function sourceOfRow(wave: { source: SourceRef }, { id, source = wave.sou
 export interface RowText {
   body: string;
   criteria: string[];
+  /** The addresses of pictures that the body does not show, such as an issue's attachments. */
+  pictures?: string[];
   /** An issue that lists no criteria says something, besides its labels, comments and recorded answers. */
   hasProse?: boolean;
   /** The source lists no criteria, so `TASK_IS_DONE` stands in for them. */
@@ -148,12 +150,24 @@ export interface Claim {
   row: RowSpec;
 }
 
+/** Why a task needs no change. */
+export interface Unneeded {
+  /** In Wave's words, such as "Duplicate of W1". */
+  headline: string;
+  /** In the Worker's words. */
+  evidence: string;
+  /** The commit on which the task was found to be done. */
+  commit: string | null;
+}
+
 /** What a source shows of a row. */
 export interface SourceMark {
   wave: string;
   /** Null releases the claim. */
   rung: 'queued' | 'in-flight' | 'in-review' | null;
   flag: { kind: string; question: string; options: string[]; command: string; reply?: string } | null;
+  /** `next` says what a person can do about it. */
+  unneeded?: Unneeded & { next?: string };
 }
 
 export type PlanState = 'not started' | 'running' | 'DONE' | 'PARTIAL' | 'STOPPED';

@@ -1,5 +1,6 @@
 // What Wave owes people an answer to on a PR or an issue, and what that answer is by now.
 
+import { nothingToDoOf } from '../row/nothing-to-do.js';
 import { endingOf, landedOf, type RowRecord, stopOf } from '../row/record.js';
 import { countedRemarks, type Remark } from '../row/remarks.js';
 import { describeReceipt, wordsOf } from '../row/words.js';
@@ -24,7 +25,7 @@ export const UNREAD = waiting('The row is updating or merging its PR, and hears 
 /** How a row has ended, in words that follow "the row". */
 export function fateOf(row: RowRecord): string | null {
   const ending = endingOf(row);
-  return landedOf(row) ? 'has landed' : ending && `was ${ending.as}`;
+  return landedOf(row) ? (nothingToDoOf(row) ? 'is closed' : 'has landed') : ending && `was ${ending.as}`;
 }
 
 /** The answer to a `tell` that the row has taken. */
@@ -45,6 +46,7 @@ export function answerToTell(row: RowRecord, requestId: string): OwedAnswer {
  */
 export function answerToLand(spine: Spine, row: RowRecord, now: number): OwedAnswer {
   const [landed, fate] = [landedOf(row), fateOf(row)];
+  if (landed && nothingToDoOf(row)) return { is: 'done', text: 'Done: it is closed.' };
   if (landed) return { is: 'done', text: `Done: it has landed as ${landed.commit.slice(0, 10)}.` };
   if (fate) return refused(`The row ${fate} first.`);
   const candidate = candidatesOf(spine).of(row.id);
@@ -55,7 +57,8 @@ export function answerToLand(spine: Spine, row: RowRecord, now: number): OwedAns
   const { is, why } = statusOf(spine, now).rows.find(({ id }) => id === row.id)?.landing ?? {};
   if (is === 'ready') return waiting(`${why ?? ''} Then say \`/wave land\` again.`.trim(), true);
   const needsPerson = candidate.question !== null || candidate.held !== null || !isAgreed(candidate);
-  return waiting(why ?? 'It lands once the checks and CI have passed.', needsPerson);
+  const usual = candidate.unchanged ? 'It is being closed.' : 'It lands once the checks and CI have passed.';
+  return waiting(why ?? usual, needsPerson);
 }
 
 /** People's unresolved line comments that no revision has answered. */

@@ -6,9 +6,11 @@ import { rowName } from '../base/ids.js';
 import { rounded, sum } from '../base/numbers.js';
 import { listed } from '../base/text.js';
 import { advisedAction, decisionCommand } from '../row/advice.js';
+import type { NothingToDo } from '../row/delivery.js';
 import { adaptedOn } from '../row/delivery-moves.js';
 import type { Wait } from '../row/entries.js';
 import type { Disclosure, Run } from '../row/ledger.js';
+import { nothingToDoOf, reasonOf } from '../row/nothing-to-do.js';
 import { endingOf, isDropped, isMovable, landedOf, type RowState, stopOf } from '../row/record.js';
 import type { StepName } from '../row/routes.js';
 import { dueStep, isDelivered } from '../row/steps.js';
@@ -67,6 +69,8 @@ export interface RowStatus extends Spending {
   /** The row has begun, and has a step to take. */
   active: boolean;
   wait: Wait | null;
+  /** Set for a row that needs no change, and so has no PR. */
+  nothingToDo: { kind: NothingToDo['kind']; reason: string } | null;
   /** The reason given for parking or abandoning the row. */
   reason: string | null;
   /** The rows that this one clashed with, and was adapted on. */
@@ -154,13 +158,15 @@ export function haltOf(state: Haltable, spentUsd: number): WaveStatus['halted'] 
 export const resumeCommands = (name: string, halted: WaveStatus['halted']): string[] =>
   halted ? [`wave resume ${name}${halted === 'budget' ? ' --budget-usd <more>' : ''}`] : [];
 
-function explainHold(hold: Hold, { spec }: SpineRow, board: Board): string {
+function explainHold(hold: Hold, { spec, record }: SpineRow, board: Board): string {
   if (hold.gate) return `for the closure gate "${hold.gate}"`;
   if (hold.on !== 'rows') return `${hold.on === 'human' ? 'for you' : 'until'}: ${spec.gate?.act}`;
   const blockers = hold.ids.map((id) => {
     const name = rowName(id);
     const update = board.updates.get(id);
     if (update?.phase === 'dropped') return `${name} (which is ${update.state})`;
+    if (dueStep(record) === 'compare') return `${name}, which it claims to be a duplicate of`;
+    if (update?.nothingToDo?.pr) return `${update.nothingToDo.pr.url} to be merged, which does ${name}`;
     if (isElsewhere(id, spec, board)) return `${name} to land`;
     return spec.waitsOn.includes(id) ? name : `${name} (same files)`;
   });
@@ -182,7 +188,7 @@ function rowStatus(row: SpineRow, spine: Spine, board: Board, candidates: Candid
   const { spec, record } = row;
   const { checkout, delivery, proposed } = record;
   const [step, stop, ending, landed] = [dueStep(record), stopOf(record), endingOf(record), landedOf(record)];
-  const hold = holdOf(spec, board);
+  const [hold, claim] = [holdOf(spec, board), nothingToDoOf(record)];
   const awaitsCi = Object.values(spine.view.trains).some(
     ({ state, rows }) => state === 'awaiting-ci' && rows.includes(spec.id),
   );
@@ -203,6 +209,7 @@ function rowStatus(row: SpineRow, spine: Spine, board: Board, candidates: Candid
     active: checkout !== null && step !== null,
     wait: record.wait ?? (awaitsCi && !stop ? { on: 'ci' } : null),
     adaptedOn: adaptedOn(record).map((base) => base.row),
+    nothingToDo: claim && { kind: claim.kind, reason: reasonOf(claim) },
     reason: ending?.reason ?? null,
     comments: landed || ending ? [] : record.remarks.filter(({ round }) => round === null).map(({ text }) => text),
     proposed: proposed && proposed.stopId === stop?.id ? { by: proposed.by, text: proposed.text } : null,
@@ -238,7 +245,8 @@ export function awaitedAction(row: RowStatus, rows: readonly RowStatus[]): strin
 function deliveryCommands({ wave: { name }, view }: Spine, rows: readonly RowStatus[]): string[] {
   if (!view.settled || view.status === 'closed') return [];
   if (rows.some(({ landing }) => landing?.is === 'ready')) return [`wave land ${name}`];
-  return rows.every(({ state, stop }) => !stop && ['landed', 'parked', 'abandoned', 'approved'].includes(state))
+  const isHandedIn = ({ state, nothingToDo }: RowStatus): boolean => state === 'approved' && !nothingToDo;
+  return rows.every((row) => !row.stop && (['landed', 'parked', 'abandoned'].includes(row.state) || isHandedIn(row)))
     ? [`wave close ${name}`]
     : [];
 }

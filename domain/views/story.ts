@@ -4,7 +4,9 @@ import type { Denial } from '../config/sandbox/denials.js';
 import { decisionCommand } from '../row/advice.js';
 import { possibleDecisions } from '../row/decisions.js';
 import { openDisclosures } from '../row/disclosures.js';
-import type { Disclosure, FollowUp, Ruling } from '../row/ledger.js';
+import type { Disclosure, FollowUp, GivenLesson, Ruling } from '../row/ledger.js';
+import type { ProofPicture } from '../row/proof-pictures.js';
+import { proofPicturesOf } from '../row/proof-pictures.js';
 import type { RowRecord } from '../row/record.js';
 import { currentReview } from '../row/record.js';
 import { lastKeptReport } from '../row/round-changes.js';
@@ -17,7 +19,7 @@ import type { RowStatus, Spending, WaveStatus } from './status.js';
 import { awaitedAction, isStoppedFromOutside, spendingOf, statusOf } from './status.js';
 import { detail, saidTo, stateInWords } from './wording.js';
 
-const FROM_STATUS = ['id', 'title', 'anchor', 'head', 'branch', 'pr', 'landing', 'words'] as const;
+const FROM_STATUS = ['id', 'title', 'anchor', 'head', 'branch', 'pr', 'landing', 'nothingToDo', 'words'] as const;
 
 /**
  * A row's status, with the evidence that a person needs in order to decide. `wave show` and the review page print it.
@@ -48,6 +50,10 @@ export interface RowStory extends Spending, Pick<RowStatus, (typeof FROM_STATUS)
     head: string | null;
     change: { anchor: string; head: string } | null;
   }[];
+  pictures: ProofPicture[];
+  /** The lessons that the row's agents were given, and those that it has taught. */
+  lessons: GivenLesson[];
+  learnt: string[];
   blocked: Denial[];
   disclosures: Disclosure[];
   notes: string[];
@@ -64,8 +70,14 @@ export interface Standing {
 
 export function standingOf(row: RowStatus, wave: WaveStatus): Standing {
   const state = stateInWords(row, wave);
-  const groups = { 'needs you': 'needs-you', ready: 'ready', working: 'running', waiting: 'waiting' } as const;
-  const group = awaitedAction(row, wave.rows) ? 'needs-you' : (groups[state as keyof typeof groups] ?? 'done');
+  const groups: Partial<Record<typeof state, Standing['group']>> = {
+    'needs you': 'needs-you',
+    ready: 'ready',
+    'nothing to do': row.landed ? 'done' : row.landing?.is === 'ready' ? 'ready' : 'waiting',
+    working: 'running',
+    waiting: 'waiting',
+  };
+  const group = awaitedAction(row, wave.rows) ? 'needs-you' : (groups[state] ?? 'done');
   const more = detail(row, wave);
   return {
     group,
@@ -148,6 +160,9 @@ export function storyOf(spine: Spine, id: string, wave: WaveStatus = statusOf(sp
     checks: (record.checkout?.checks ?? []).map((check) => ({ ...check, log: check.log && `${check.log}/output.log` })),
     proof: review?.proof ?? [],
     rounds,
+    pictures: proofPicturesOf(record),
+    lessons: record.lessonsGiven,
+    learnt: record.learnt,
     blocked: [
       ...new Map(record.runs.flatMap(({ blocked = [] }) => blocked).map((denial) => [denial.what, denial])).values(),
     ],

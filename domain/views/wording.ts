@@ -9,6 +9,7 @@ const DOING: Record<Exclude<StepName, OptionalStepName>, string> = {
   amend: 'recording the answer',
   work: 'Worker',
   inspect: 'inspecting',
+  compare: 'finding its original',
   check: 'checks',
   review: 'Reviewer',
   publish: 'opening the PR',
@@ -19,7 +20,16 @@ const DOING: Record<Exclude<StepName, OptionalStepName>, string> = {
   land: 'landing',
   finish: 'clearing up',
 };
-const STATES_IN_WORDS = ['landed', 'ready', 'working', 'needs you', 'waiting', 'parked', 'abandoned'] as const;
+const STATES_IN_WORDS = [
+  'landed',
+  'ready',
+  'nothing to do',
+  'working',
+  'needs you',
+  'waiting',
+  'parked',
+  'abandoned',
+] as const;
 
 export function duration(seconds: number): string {
   if (seconds < 100) return `${Math.max(0, Math.round(seconds))} s`;
@@ -50,6 +60,7 @@ function restingState({ id, landing, wait }: RowStatus, { trains }: WaveStatus):
 }
 
 export function stateInWords(row: RowStatus, wave: WaveStatus): (typeof STATES_IN_WORDS)[number] {
+  if (row.nothingToDo) return 'nothing to do';
   if (row.state === 'parked' || row.state === 'abandoned' || row.state === 'landed') return row.state;
   if (row.stop) return 'needs you';
   if (isResting(row)) return restingState(row, wave);
@@ -92,6 +103,10 @@ export function detail(row: RowStatus, wave: WaveStatus): string {
         row.adaptedOn.length > 0 && `adapted to ${listed(row.adaptedOn)}`,
         row.landing?.why,
       ]
+        .filter(Boolean)
+        .join(' · ');
+    case 'nothing to do':
+      return [row.landed ? 'closed' : row.landing?.why, clip(oneLine(row.nothingToDo?.reason ?? ''), 100)]
         .filter(Boolean)
         .join(' · ');
     case 'needs you':
@@ -142,6 +157,7 @@ export function headline(wave: WaveStatus): string {
   const counts = STATES_IN_WORDS.flatMap((word) => {
     const amount = wave.rows.filter((row) => stateInWords(row, wave) === word).length;
     if (amount && word === 'ready') return `${amount} ready${checkedTogether(wave, amount)}`;
+    if (amount && word === 'nothing to do') return `${amount} with ${word}`;
     return amount ? [`${amount} ${word === 'needs you' && amount > 1 ? 'need you' : word}`] : [];
   });
   const watch = wave.series?.watch;

@@ -1,5 +1,6 @@
 import { count } from '../base/text.js';
 import { humanQuestions, respondCommand } from './coordination/records.js';
+import { awaitsClosing } from './landing/candidates.js';
 import type { Board, RowUpdate } from './row-update.js';
 import type { Control } from './signals.js';
 import type { WaveView } from './view.js';
@@ -11,6 +12,7 @@ export const isClearingUp = ({ phase, delivery }: RowUpdate): boolean =>
 function openEnd(update: RowUpdate): string | null {
   const { row, phase, started, delivery } = update;
   if (isClearingUp(update)) return `${row} has landed, and is still clearing up`;
+  if (awaitsClosing(update)) return `${row} has nothing to do, and its task is not closed`;
   if (phase === 'dropped' || (phase === 'delivered' && (delivery?.landed || !delivery?.pr))) return null;
   if (phase === 'delivered') return `${row} has not landed`;
   if (phase === 'stopped') return `${row} is stopped`;

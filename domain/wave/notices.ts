@@ -32,7 +32,9 @@ export function stopNotice(wave: string, spec: RowSpec, stop: Stop, pr: PullRequ
 export function settledNotice(wave: string, { rows, updates }: Board): Notice {
   const inPhase = (phase: RowUpdate['phase']): number =>
     [...updates.values()].filter((row) => row.phase === phase).length;
-  const counts = `${inPhase('delivered')} ready, ${inPhase('stopped')} stopped, ${inPhase('due')} waiting`;
+  const unchanged = [...updates.values()].filter((row) => row.phase === 'delivered' && row.nothingToDo).length;
+  const ready = `${inPhase('delivered') - unchanged} ready${unchanged ? `, ${unchanged} with nothing to do` : ''}`;
+  const counts = `${ready}, ${inPhase('stopped')} stopped, ${inPhase('due')} waiting`;
   const links = rows.flatMap((spec) => {
     const { phase, delivery } = updates.get(spec.id) ?? {};
     const link = phase !== 'dropped' && linkTo(spec, delivery?.pr);

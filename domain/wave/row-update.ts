@@ -1,17 +1,20 @@
+import { omit } from 'es-toolkit';
 import { givenTitle } from '../agents/commit-subject.js';
 import { clip } from '../base/text.js';
 import type { Config } from '../config/config.js';
 import { contentOf } from '../row/consent.js';
-import type { Base, Landed } from '../row/delivery.js';
+import type { Base, Landed, NothingToDo } from '../row/delivery.js';
 import { openDisclosures } from '../row/disclosures.js';
 import type { ForgeHold } from '../row/forge-events.js';
+import type { Mention } from '../row/ledger.js';
 import { costOf, openRun } from '../row/ledger.js';
+import { nothingToDoOf } from '../row/nothing-to-do.js';
 import { evidenceOf, type OfferEvidence } from '../row/offer.js';
 import type { Limits } from '../row/orders.js';
 import type { Delivery, RowRecord, RowState } from '../row/record.js';
 import { isAtRest, isGated, landedOf, stopOf, waitsAtGate } from '../row/record.js';
 import type { StepName } from '../row/routes.js';
-import { needsAgent, nextStep } from '../row/steps.js';
+import { dueStep, needsAgent } from '../row/steps.js';
 import type { Stop } from '../row/stops.js';
 import type { Claims } from '../task/claims.js';
 import { someFiles } from '../task/evidence.js';
@@ -60,6 +63,10 @@ export interface RowUpdate {
   closure: { claims: Partial<Claims>; changedCount: number; matrixFaults: string[] } | null;
   delivery: DeliveryUpdate | null;
   offer: OfferEvidence | null;
+  /** What the row claims to be a duplicate of, while it waits to be compared with that. */
+  duplicateOf?: string;
+  mentions?: Mention[];
+  nothingToDo?: Omit<NothingToDo, 'evidence'>;
 }
 
 export interface DeliveryUpdate extends Delivery {
@@ -118,12 +125,13 @@ export function updateOf(row: RowRecord, limits: Limits = {}): RowUpdate {
   const stop = stopOf(row);
   const { kind, fit } = row.round;
   const allowanceUsd = openRun(row)?.agent.allowanceUsd;
+  const [step, claim] = [dueStep(row), nothingToDoOf(row)];
   return {
     row: row.id,
     revision: row.revision,
     phase: phaseOf(row),
     state: row.state,
-    step: nextStep(row)?.name ?? null,
+    step,
     started: row.checkout !== null,
     released: row.released,
     needsAgent: needsAgent(row),
@@ -147,8 +155,13 @@ export function updateOf(row: RowRecord, limits: Limits = {}): RowUpdate {
     closure: closureFacts(row),
     delivery: row.delivery && deliveryUpdate(row, row.delivery),
     offer: landedOf(row) ? null : evidenceOf(row),
+    mentions: row.mentions.length ? row.mentions : undefined,
+    duplicateOf: step === 'compare' && !row.unheard ? row.claim?.of : undefined,
+    nothingToDo: claim ? omit(claim, ['evidence']) : undefined,
   };
 }
+
+export const isLanding = (update: RowUpdate | undefined): boolean => update?.phase === 'due' && update.step === 'land';
 
 export interface Board {
   /** The wave's rows, in merge order. With their latest updates, they are all that the wave's rules look at. */

@@ -1,12 +1,15 @@
 import type { Base } from '../row/delivery.js';
 import { withUpstream } from '../row/delivery-moves.js';
-import type { Turn } from '../row/orders.js';
+import type { Mention } from '../row/ledger.js';
+import type { OriginalRow, Turn } from '../row/orders.js';
 import { recipeOf } from '../task/compile-recipe.js';
 import { predecessors } from '../task/order.js';
 import type { RowSpec } from '../task/plan-row.js';
 import { stageOf } from '../task/stages.js';
 import { openFaults } from './closure/gates.js';
+import { isUsable, originalOf, standIns } from './duplicates.js';
 import type { Board, RowUpdate } from './row-update.js';
+import { isLanding } from './row-update.js';
 
 export interface Hold {
   on: 'rows' | 'human' | 'external';
@@ -29,6 +32,11 @@ const isUnfinished = (update: RowUpdate | undefined): boolean =>
 /** What keeps a row from starting. A dropped blocker holds it for good; a dropped overlap does not. */
 export function holdOf(row: RowSpec, board: Board): Hold | null {
   const own = board.updates.get(row.id);
+  if (own?.phase === 'due' && own.step === 'compare') {
+    const original = originalOf(row, board);
+    const isAwaited = original && !original.objection && !isUsable(original.id, board);
+    return isAwaited ? { on: 'rows', ids: [original.id] } : null;
+  }
   if (own?.phase !== 'due' || (own.started && own.step !== 'rebuild')) return null;
   if (own.remaking) {
     const ids = own.builtOn.map((base) => base.row).filter((id) => isUnfinished(board.updates.get(id)));
@@ -39,7 +47,7 @@ export function holdOf(row: RowSpec, board: Board): Hold | null {
     if (faults.some(({ owner }) => owner === id)) return true;
     const { phase, delivery } = board.updates.get(id) ?? {};
     return (
-      (phase !== 'delivered' || isElsewhere(id, row, board)) &&
+      (!isUsable(id, board) || isElsewhere(id, row, board)) &&
       !delivery?.landed &&
       (phase !== 'dropped' || (row.waitsOn.includes(id) && own.step !== 'rebuild'))
     );
@@ -51,14 +59,13 @@ export function holdOf(row: RowSpec, board: Board): Hold | null {
 }
 
 /** The commits that a row's anchor must contain: its blockers' reviewed ones, or what they landed as. */
-function basesOf(row: RowSpec, board: Board): Base[] {
-  const own = board.updates.get(row.id);
-  const blockers = own?.remaking ? own.builtOn.map((base) => base.row) : predecessors(row);
+function basesOf(row: RowSpec, ids: string[], board: Board): Base[] {
+  const blockers = ids.flatMap((id) => standIns(id, board));
   // What a blocker was adapted on comes with its commit.
   const beneath = blockers.flatMap((id) => board.updates.get(id)?.adaptations.flat() ?? []).map((base) => base.row);
   return [...new Set([...beneath, ...blockers])].flatMap((id) => {
     const update = board.updates.get(id);
-    if (!update?.delivery || isElsewhere(id, row, board)) return [];
+    if (!update?.delivery || update.nothingToDo || isElsewhere(id, row, board)) return [];
     const { landed, head, anchor, edition } = update.delivery;
     if (landed) return [{ row: id, head: landed.commit, edition }];
     return update.phase === 'delivered' || isLanding(update) || !blockers.includes(id)
@@ -76,8 +83,6 @@ function chainLengths(board: Board): Map<string, number> {
   }
   return lengths;
 }
-
-export const isLanding = (update: RowUpdate | undefined): boolean => update?.phase === 'due' && update.step === 'land';
 
 /** The rows to give a slot now: running agents and rows that have begun, then the longest chain, then merge order. */
 export function chooseRows(
@@ -118,11 +123,36 @@ export function chooseRows(
   return [...chosen, ...passedOver].slice(0, parallel - working.length);
 }
 
+/** The work of a row with nothing to do may be on the default branch alone. */
+const isUnchanged = (id: string, { updates }: Board): boolean => updates.get(id)?.nothingToDo !== undefined;
+
+function originalRowOf(row: RowSpec, board: Board): OriginalRow | undefined {
+  const { id = '', objection } = originalOf(row, board) ?? {};
+  if (objection) return { objection };
+  const delivery = board.updates.get(id)?.delivery;
+  if (!delivery) return undefined;
+  const { head, edition } = delivery;
+  return { row: { row: id, head, edition }, bases: basesOf(row, [id], board), fresh: isUnchanged(id, board) };
+}
+
+const MOST_MENTIONS = 10;
+
+function mentionsOf({ id }: RowSpec, { updates }: Board): Mention[] {
+  return [...updates.values()]
+    .flatMap(({ row, phase, mentions = [] }) =>
+      mentions.flatMap((mention) => (mention.row === id && phase !== 'dropped' ? { row, text: mention.text } : [])),
+    )
+    .slice(0, MOST_MENTIONS);
+}
+
 export function workTurn(row: RowSpec, board: Board): Turn {
-  const fresh = row.source !== undefined || row.waitsOn.some((id) => isElsewhere(id, row, board));
-  const bases = basesOf(row, board);
+  const own = board.updates.get(row.id);
+  const fresh =
+    row.source !== undefined || row.waitsOn.some((id) => isElsewhere(id, row, board) || isUnchanged(id, board));
+  const bases = basesOf(row, own?.remaking ? own.builtOn.map((base) => base.row) : predecessors(row), board);
+  const [original, mentions] = [originalRowOf(row, board), mentionsOf(row, board)];
   const landedAs = (id: string): string | undefined => board.updates.get(id)?.delivery?.landed?.commit;
-  const beneath = [...bases.map((base) => base.row), ...(board.updates.get(row.id)?.adapting?.on ?? [])];
+  const beneath = [...bases.map((base) => base.row), ...(own?.adapting?.on ?? [])];
   return {
     for: 'work',
     bases,
@@ -130,6 +160,8 @@ export function workTurn(row: RowSpec, board: Board): Turn {
     landed: beneath.filter(landedAs),
     mergeIndex: board.rows.indexOf(row),
     ...(fresh && { fresh }),
+    ...(original && { original }),
+    ...(mentions.length > 0 && { mentions }),
     ...(board.records?.length ? { hasMail: true } : {}),
   };
 }

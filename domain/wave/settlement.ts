@@ -3,6 +3,7 @@ import { isSameSource } from '../task/plan-row.js';
 import { unpricedAt } from './budget.js';
 import { humanQuestions } from './coordination/records.js';
 import type { WaveIdentity } from './input.js';
+import { awaitsClosing, awaitsLanding } from './landing/candidates.js';
 import type { Board } from './row-update.js';
 import type { Settlement } from './signals.js';
 import type { WaveView } from './view.js';
@@ -17,7 +18,7 @@ export function settlementOf({ name, source }: WaveIdentity, view: WaveView, boa
     at: view.settled?.at ?? 0,
     cancelled: view.cancelled,
     delivered,
-    landed: delivered && kept.every(({ delivery }) => delivery?.landed || !delivery?.pr),
+    landed: delivered && !kept.some((row) => awaitsLanding(row) || awaitsClosing(row)),
     pr: (last?.phase === 'delivered' && last.delivery?.pr) || null,
     costUsd: sum(rows.map(({ costUsd }) => costUsd)),
     unpricedAt: unpricedAt(rows, view.resumed),

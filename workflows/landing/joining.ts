@@ -1,6 +1,6 @@
 import { pick } from 'es-toolkit';
 import type { EntryCommit, Joined } from '../../activities/types.js';
-import type { Landed } from '../../domain/row/delivery.js';
+import type { Base, Landed } from '../../domain/row/delivery.js';
 import { someFiles } from '../../domain/task/evidence.js';
 import type { QueueGrant } from '../../domain/wave/landing/messages.js';
 import {
@@ -27,7 +27,7 @@ export interface BuiltBatch {
 }
 
 export const commitOf = (entry: QueueEntry): EntryCommit =>
-  pick(entry, ['row', 'subject', 'branch', 'anchor', 'head', 'pr']);
+  pick(entry, ['row', 'subject', 'branch', 'anchor', 'head', 'pr', 'gathers']);
 
 /**
  * Finds PRs that a person has merged before the watcher has seen it. Such a PR may hold other rows. After a squash git
@@ -103,6 +103,19 @@ export async function buildBatch(queue: QueueRun, entries: readonly QueueEntry[]
   return built;
 }
 
+const commitsIn = (batch: BatchMember[]): { row: string; head: string; commit: string }[] =>
+  batch.map(({ entry: { row, head }, commit }) => ({ row, head, commit }));
+
+/** The earlier rows that leave nothing of an entry's change. None if the default branch alone does. */
+async function originalsOf(queue: QueueRun, entry: QueueEntry, behind: BatchMember[]): Promise<Base[]> {
+  if (!behind.length) return [];
+  const request = { job: queue.job(), tip: queue.tip, entry: commitOf(entry), batch: commitsIn(behind) };
+  const rows = await queue.call(`Find what has the change of ${entry.row}`, (a) => a.findSameChange(request));
+  return entriesIn(behind).flatMap((other) =>
+    rows.includes(other.row) ? pick(other, ['row', 'head', 'edition']) : [],
+  );
+}
+
 /**
  * The turns of the entries that did not join. Only one row at a time is adapted in a file, and only on rows that can
  * land.
@@ -112,12 +125,14 @@ export async function sendBackOthers(queue: QueueRun, { others }: BuiltBatch): P
   const grants: QueueGrant[] = [];
   for (const { entry, joined, behind } of others) {
     if (joined.kind === 'landed') grants.push(grant(entry, { for: 'landed', landed: joined.landed }));
+    else if (joined.kind === 'empty')
+      grants.push(grant(entry, { for: 'empty', rows: await originalsOf(queue, entry, behind) }));
     else if (joined.kind !== 'conflict') grants.push(obstruct(entry, joined));
     else {
       const folders = joined.numbers?.map(({ folder }) => folder) ?? [];
       const files = [...joined.files, ...folders];
       if (files.some((file) => busy.has(file))) continue;
-      const batch = behind.map(({ entry: { row, head }, commit }) => ({ row, head, commit }));
+      const batch = commitsIn(behind);
       const request = { job: queue.job(), tip: queue.tip, entry: commitOf(entry), batch, files: joined.files, folders };
       const against = batch.length
         ? await queue.call(`Find what ${entry.row} conflicts with`, (a) => a.findOpponents(request))

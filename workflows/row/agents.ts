@@ -1,11 +1,12 @@
 import { ApplicationFailure, condition } from '@temporalio/workflow';
 import type { AgentCall } from '../../activities/types.js';
 import { chooseAgents } from '../../domain/agents/choice.js';
-import type { AgentChoice, AgentRun } from '../../domain/agents/outcome.js';
+import type { AgentChoice } from '../../domain/agents/outcome.js';
 import type { RoleName } from '../../domain/agents/results.js';
 import { messageOf } from '../../domain/base/errors.js';
 import { clip } from '../../domain/base/text.js';
 import { hasOutwaited, limitEnd, resumptionOf } from '../../domain/briefs/reruns.js';
+import type { RowAgentRun } from '../../domain/row/entries.js';
 import { openRun, type Run } from '../../domain/row/ledger.js';
 import type { FinalEnd } from '../../domain/row/routes.js';
 import { updateOf } from '../../domain/wave/row-update.js';
@@ -59,7 +60,7 @@ async function startRun(row: RowRun, role: RoleName): Promise<Pick<Run, 'key' | 
 export async function runAgent<Result>(
   row: RowRun,
   role: RoleName,
-  watch: (call: AgentCall) => Promise<AgentRun<Result>>,
+  watch: (call: AgentCall) => Promise<RowAgentRun<Result>>,
 ): Promise<FinalEnd<Result> | null> {
   for (;;) {
     // A run that is still open, as after an upgrade, is attached to by its key and not paid for again.

@@ -1,4 +1,5 @@
 import { adaptedOn } from '../../domain/row/delivery-moves.js';
+import { reasonOf } from '../../domain/row/nothing-to-do.js';
 import { isGatedBeforeLanding, isPlaceholder, positionOf } from '../../domain/row/position.js';
 import type { StepResult } from '../../domain/row/routes.js';
 import type { Committed } from '../../domain/row/steps.js';
@@ -9,7 +10,18 @@ import { announceStop, takeStep } from './step.js';
 
 /** Gives the approved commit to others. A row that is sent back later comes here again, and updates the same PR. */
 export async function deliver(row: RowRun): Promise<void> {
-  await takeStep(row, 'publish', row.recipe.delivery.as === 'hand-in' ? handIn : openPullRequest);
+  const publish = row.recipe.delivery.as === 'hand-in' ? handIn : openPullRequest;
+  await takeStep(row, 'publish', row.record.claim ? conclude : publish);
+}
+
+/** A row with nothing to do has no PR, so one from an earlier round is closed. */
+async function conclude(row: RowRun, { branch, head }: Committed): Promise<null> {
+  const { job, record } = row;
+  const [pr, why] = [record.delivery?.pr, record.claim ? reasonOf(record.claim) : undefined];
+  if (pr) await patiently(row, () => row.onHome('Close its PR', (a) => a.closePullRequest({ job, pr, why })));
+  await row.onHost('Put its worktree away', (a) => a.putAway({ job, branch }));
+  row.write({ type: 'concluded', head });
+  return null;
 }
 
 async function handIn(row: RowRun, { head }: Committed): Promise<null> {

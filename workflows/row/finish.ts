@@ -5,6 +5,7 @@ import type { Finishing } from '../../activities/types.js';
 import { landedOf } from '../../domain/row/record.js';
 import type { StepInputs } from '../../domain/row/steps.js';
 import { causeOf } from '../common/activities.js';
+import { learn } from './lessons.js';
 import type { RowRun } from './row-run.js';
 import { takeStep } from './step.js';
 
@@ -48,6 +49,7 @@ async function finishLocally(row: RowRun, request: Finishing): Promise<boolean> 
 
 async function clearAway(row: RowRun, { completion, ...commit }: StepInputs['finish']): Promise<null> {
   const request = { ...row.delivered(commit), source: row.wave.source, completion };
+  await learn(row, commit.head);
   if (await finishLocally(row, request)) return null;
   const { pr } = row;
   if (pr?.number && landedOf(row.record)?.within)
@@ -58,7 +60,7 @@ async function clearAway(row: RowRun, { completion, ...commit }: StepInputs['fin
   const job = { ...row.job, spec: { ...row.spec, repo: undefined }, config: home.config };
   const atHome = { ...request, job, base: home.defaultBranch };
   const [, saved] = await Promise.all([
-    home.forge || !row.pr
+    home.forge || row.recipe.delivery.as === 'hand-in'
       ? null
       : row
           .onHome('Commit its record', (a) => a.commitRecord(atHome))

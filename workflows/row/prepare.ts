@@ -70,11 +70,12 @@ export async function writeAnswerIntoSource(row: RowRun, amendment: Amendment): 
 
 export async function rebuildOnBlockers(row: RowRun, commit: Committed): Promise<null> {
   if (row.settings.pushes) await fetchWork(row, row.host);
-  const { bases = [], landed = [], upstream = [] } = row.slot.workTurn ?? {};
+  const { bases = [], landed = [], upstream = [], fresh = false } = row.slot.workTurn ?? {};
   // What has landed is taken from the default branch as it is now, which may have been rewritten.
   const unlanded = bases.filter((base) => !landed.includes(base.row));
   const { phase } = row.record;
-  const onDefault = (phase.is === 'due' && phase.remake === true) || unlanded.length < bases.length || !bases.length;
+  const onDefault =
+    fresh || (phase.is === 'due' && phase.remake === true) || unlanded.length < bases.length || !bases.length;
   const request = { ...row.delivered(commit), key: row.tryKey, bases: unlanded, onDefault };
   const rebuilt = await row.onHost('Rebuild it on its blockers', (a) => a.rebuild(request));
   row.write({ type: 'rebased', ...rebuilt, builtOn: bases, upstream: [...upstream, ...rebuilt.upstream] });

@@ -7,18 +7,25 @@ import {
 } from '../../domain/agents/optional-steps/steps.js';
 import type { ReviewerVerdict, RoleName } from '../../domain/agents/results.js';
 import { admittedKeys } from '../../domain/row/consent.js';
+import { correctionOf } from '../../domain/row/corrections.js';
 import { adaptationOf, ownAdaptationAt } from '../../domain/row/delivery-moves.js';
+import { claimOf, noOriginal } from '../../domain/row/nothing-to-do.js';
 import { hadPlaceholderWorker } from '../../domain/row/position.js';
+import { proofPicturesOf } from '../../domain/row/proof-pictures.js';
 import type { Checkout } from '../../domain/row/record.js';
 import { pointsOf } from '../../domain/row/remarks.js';
 import type { FinalEnd, StepResult } from '../../domain/row/routes.js';
-import type { Checked, Inspected } from '../../domain/row/steps.js';
+import type { Checked, Committed, Inspected } from '../../domain/row/steps.js';
+import { expectedChecks } from '../../domain/task/check-commands.js';
 import { allPassed, criteriaInBrief } from '../../domain/task/evidence.js';
 import type { RowText } from '../../domain/task/plan-row.js';
 import { descriptionOf } from '../../domain/views/documents/pull-request.js';
 import { sidecar } from '../../domain/views/documents/sidecars.js';
+import { updateOf } from '../../domain/wave/row-update.js';
 import { inPlaceActivity } from '../common/activities.js';
 import { runAgent } from './agents.js';
+import { fetchWork } from './hosts.js';
+import { recall } from './lessons.js';
 import {
   dispatch,
   hearRemarks,
@@ -39,6 +46,7 @@ export async function produce(row: RowRun): Promise<void> {
 
   await takeStep(row, 'work', runWorker);
   await takeStep(row, 'inspect', inspectCommit);
+  await takeStep(row, 'compare', findOriginal);
   await takeStep(row, 'check', runChecks);
   await takeStep(row, 'review', runReviewer);
   for (const name of OPTIONAL_STEP_NAMES) await takeStep(row, name, (_, change) => runOptionalStep(row, name, change));
@@ -53,7 +61,9 @@ async function runWorker(row: RowRun, existing: Checkout | null): Promise<StepRe
 
   const { findings, number } = row.record.round;
   const task = {
-    lastSummary: row.report?.summary,
+    lastReport: row.report,
+    lessons: await recall(row, text),
+    mentions: row.slot.workTurn?.mentions,
     points: pointsOf(row.record).map((point) => point.text),
     description: row.pr ? descriptionOf(row.record.reports) : null,
     failedRuns: row.record.round.failedRuns,
@@ -68,6 +78,8 @@ async function runWorker(row: RowRun, existing: Checkout | null): Promise<StepRe
   if (end?.kind === 'result') {
     row.write({ type: 'reported', report: end.result });
     await scribe(row, 'worker');
+    // A row that starts while this one is reviewed must know what was said of it.
+    if (row.record.mentions.length) await row.tellWave({ ...updateOf(row.record), phase: 'working' });
   }
   return end && { of: 'work', end };
 }
@@ -90,19 +102,37 @@ async function inspectCommit(row: RowRun, { branch, anchor: named }: Checkout): 
     base,
   };
   const { inspection, anchor, upstream } = await row.onHost('Inspect the change', (a) => a.inspect(request));
-  row.write({ type: 'inspected', inspection, anchor, upstream });
+  row.write({ type: 'inspected', inspection, anchor, upstream, claim: claimOf(row.record, row.task, inspection) });
   return { of: 'inspect', inspection };
 }
 
-async function runChecks(row: RowRun, { branch, anchor, head, inspection }: Inspected): Promise<StepResult> {
+/** Finds the commit on which a duplicate's claim is checked: its own start, with the original's change. */
+async function findOriginal(row: RowRun, { branch, anchor }: Committed): Promise<StepResult | null> {
+  const [named, of] = [row.slot.workTurn?.original, row.record.claim?.of ?? ''];
+  if (named && 'objection' in named) return { of: 'wave', objection: named.objection };
+  if (named && row.settings.pushes) await fetchWork(row, row.host);
+  const request = { job: row.job, branch, anchor, base: row.settings.defaultBranch, original: named ?? { of } };
+  const found = await row.onHost('Find its original', (a) => a.findOriginal(request));
+  if (!found) {
+    const why = `"${of}" is neither another row of this wave nor an open PR from a branch of this repository`;
+    return { of: 'wave', objection: noOriginal('', why) };
+  }
+  row.write({ type: 'compared', ...found, rows: named ? [named.row] : [] });
+  return null;
+}
+
+async function runChecks(row: RowRun, { branch, anchor, inspection, ...own }: Inspected): Promise<StepResult> {
   const { job, tryKey: key } = row;
+  const { claim } = row.record;
+  const head = claim?.commit ?? own.head;
   const { verify, worktree } = job.config;
-  const broken = row.record.round.fit?.checks ?? [];
-  const hasWork = broken.length + job.spec.checks.length + verify.profiles.length + worktree.setup.length > 0;
-  const push = row.settings.pushes ? { branch, commit: head, expected: row.pr?.head ?? null } : undefined;
+  // No changed file chooses the checks of a claim, so they are those that the task could have affected.
+  const also = [...(row.record.round.fit?.checks ?? []), ...(claim ? expectedChecks(job.config, job.spec) : [])];
+  const hasWork = also.length + job.spec.checks.length + verify.profiles.length + worktree.setup.length > 0;
+  const push = row.settings.pushes && !claim ? { branch, commit: head, expected: row.pr?.head ?? null } : undefined;
   const checks =
     hasWork || push
-      ? await row.onHost('Run the checks', (a) => a.runChecks({ job, key, anchor, head, broken, push }))
+      ? await row.onHost('Run the checks', (a) => a.runChecks({ job, key, anchor, head, also, push }))
       : [];
   const commands = checks.map(({ command }) => command);
   const isProvable = job.config.review.proveTests && inspection.testsAndCode && checks.length > 0 && allPassed(checks);
@@ -122,7 +152,8 @@ async function runReviewer(row: RowRun, change: Checked): Promise<StepResult | n
   const text = { ...task, criteria: [...task.criteria, ...points] };
   const end = await askReviewer(row, change, text, `Reviewer, iteration ${row.record.round.number}`);
   if (end?.kind === 'result') {
-    row.write({ type: 'reviewed', verdict: end.result, criteria: criteriaInBrief(text.criteria) });
+    const correctedBy = correctionOf(row.record) ?? undefined;
+    row.write({ type: 'reviewed', verdict: end.result, criteria: criteriaInBrief(text.criteria), correctedBy });
     await scribe(row, 'reviewer');
   }
   return end && { of: 'review', end };
@@ -145,22 +176,27 @@ async function runOptionalStep(row: RowRun, name: OptionalStepName, change: Chec
   return { of: name, end: { kind: 'result', result: outcome } };
 }
 
-function askReviewer(
+async function askReviewer(
   row: RowRun,
   { branch, anchor, head, inspection, checks, proof }: Checked,
   text: RowText,
   summary: string,
 ): Promise<FinalEnd<ReviewerVerdict> | null> {
+  const { claim } = row.record;
   const task = {
+    claim,
+    lessons: await recall(row, text),
+    isCorrected: correctionOf(row.record) !== null,
+    proofPictures: proofPicturesOf(row.record),
     sentBackFor: row.record.round.findings,
     branch,
     anchor,
-    inspection: { ...inspection, head },
+    inspection: { ...inspection, head: claim?.commit ?? head },
     checks,
     report: row.report,
-    adaptation: adaptationOf(row.record),
+    adaptation: claim ? undefined : adaptationOf(row.record),
     proof,
-    unpublished: head === row.pr?.head ? undefined : head,
+    unpublished: claim || head === row.pr?.head ? undefined : head,
   };
   return runAgent(row, 'reviewer', (call) =>
     row.onHost(summary, (a) => a.runReviewer({ ...row.briefing(text), ...task, call })),

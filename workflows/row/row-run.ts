@@ -9,6 +9,7 @@ import { admittedKeys } from '../../domain/row/consent.js';
 import { decided, judgeDecision } from '../../domain/row/decisions.js';
 import type { RowEntry } from '../../domain/row/entries.js';
 import { openRun } from '../../domain/row/ledger.js';
+import { prOf } from '../../domain/row/nothing-to-do.js';
 import type { RowOrders } from '../../domain/row/orders.js';
 import type { RowRecord } from '../../domain/row/record.js';
 import { Decision } from '../../domain/row/signals.js';
@@ -43,6 +44,8 @@ export class RowRun {
   stepScope: CancellationScope | null = null;
   /** Side jobs under way, which must end before the row rests. */
   errands = 0;
+  /** Whether the row's repository had lessons when the task was last read. */
+  hasLessons = false;
   private mustLeaveQueue = false;
   private given: Task;
   private ofWave: RowOrders['settings'];
@@ -108,7 +111,7 @@ export class RowRun {
   }
 
   get pr(): PullRequest | null {
-    return this.record.delivery?.pr ?? null;
+    return prOf(this.record);
   }
 
   get report(): Report | null {
@@ -182,12 +185,13 @@ export class RowRun {
   /** The task as the source has it now. The text is read once for each turn, and afresh for each Worker. */
   async readText(when?: 'afresh'): Promise<RowText> {
     const { home, source } = this.wave;
-    const request = { ref: this.ref, source, rewrites: rewritesOf(this.record) };
+    const request = { ref: this.ref, source, rewrites: rewritesOf(this.record), repo: this.spec.repo };
     if (this.text && !when) return this.text;
-    this.text = await (isHosted(source)
+    const { hasLessons, ...text } = await (isHosted(source)
       ? this.onHome('Read the task', (a) => a.readText(request))
       : callInPlace(this, home, 'Read the task', 'readText', request));
-    return this.text;
+    [this.text, this.hasLessons] = [text, hasLessons];
+    return text;
   }
 
   forgetText(): void {

@@ -64,8 +64,8 @@ export class Slot {
     if (!turn || !step || step === 'land') return false;
     // These steps need other rows' commits, which only a turn for work brings.
     if (turn.for !== 'work' && (turn.for === 'unblock' || step === 'rebuild' || step === 'adapt')) return false;
-    if (step === 'rebuild' && record.phase.is === 'due' && record.phase.remake && record.revision !== this.told)
-      return false;
+    const needsOwnTurn = step === 'compare' || (step === 'rebuild' && record.phase.is === 'due' && record.phase.remake);
+    if (needsOwnTurn && record.revision !== this.told) return false;
     // Once money is spent, the wave must hear of it before anything else starts, so that it can deal out the rest of
     // the share.
     if (hasBudget && costOf(record) !== this.spentBefore) return false;

@@ -16,7 +16,7 @@ import type { RowRun } from './row-run.js';
 type Act<Name extends StepName> = (row: RowRun, input: StepInputs[Name]) => Promise<StepResult | null>;
 
 /** The steps that are not taken while the Worker has a word to hear. */
-const comesAfterTheWork = (step: StepName): boolean => isReviewStep(step) || step === 'publish';
+const comesAfterTheWork = (step: StepName): boolean => isReviewStep(step) || step === 'compare' || step === 'publish';
 
 function resultOfFailure(error: unknown): StepResult | null {
   if (isCancellation(error) || hasMoved(error)) return null;

@@ -8,6 +8,7 @@ import type { Obstacle } from '../../domain/row/delivery.js';
 import type { ForgeEvent } from '../../domain/row/forge-events.js';
 import { isLandingNews } from '../../domain/row/forge-events.js';
 import { openRun } from '../../domain/row/ledger.js';
+import { emptiedBy, nothingToDoOf } from '../../domain/row/nothing-to-do.js';
 import type { RowOrders, Turn } from '../../domain/row/orders.js';
 import { isAtRest, isMerging } from '../../domain/row/record.js';
 import { entryOnNews } from '../../domain/row/routing-delivery.js';
@@ -76,6 +77,12 @@ function beginTurn(row: RowRun, turn: Turn): void {
     case 'obstacle':
       meetObstacle(row, turn.obstacle);
       break;
+    case 'empty':
+      row.write({ type: 'emptied', claim: emptiedBy(turn.rows, row.record.delivery?.head ?? '') });
+      break;
+    case 'original-changed':
+      row.write({ type: 'original-changed' });
+      break;
     case 'remake':
       row.write({ type: 'tainted' });
       break;
@@ -108,6 +115,13 @@ function meetObstacle(row: RowRun, obstacle: Obstacle): void {
 }
 
 function hearFromForge(row: RowRun, event: ForgeEvent): void {
+  // The only PR that is watched for a row with nothing to do is its original's.
+  if (nothingToDoOf(row.record)) {
+    row.write(
+      event.kind === 'merged' ? { type: 'original-merged', commit: event.commit } : { type: 'original-changed' },
+    );
+    return;
+  }
   if (event.kind === 'commented') {
     row.write({ type: 'heard', remarks: event.remarks });
     return;

@@ -18,7 +18,7 @@ function forgeConfigs(settings: Settings): Record<string, Config> {
 const placesOf = (run: WaveRun): number => Number(run.hasTracker) + Object.keys(run.settings?.repos ?? {}).length;
 
 const hasPullRequests = (run: WaveRun): boolean =>
-  [...run.updates.values()].some(({ delivery }) => delivery?.pr?.number);
+  [...run.updates.values()].some(({ delivery, nothingToDo }) => (delivery?.pr ?? nothingToDo?.pr)?.number);
 const takesReplies = (run: WaveRun): boolean => Boolean(run.settings?.config.host.replies) && run.isDiscussed;
 
 /** One call of the activity, which is cancelled once its arguments are out of date. */

@@ -6,7 +6,7 @@ import { awaitsLanding } from '../../domain/wave/landing/candidates.js';
 import type { QueueInput, QueueReport, QueueSnapshot, SnapshotChange } from '../../domain/wave/landing/messages.js';
 import { changeBetween, mayInterrupt } from '../../domain/wave/landing/messages.js';
 import { snapshotOf, type WaveNow } from '../../domain/wave/landing/snapshot.js';
-import { isLanding } from '../../domain/wave/scheduling.js';
+import { isLanding } from '../../domain/wave/row-update.js';
 import { isAlreadyStarted, tellChild } from '../common/family.js';
 import type { queue } from '../landing/queue.js';
 import type { WaveRun } from './wave-run.js';

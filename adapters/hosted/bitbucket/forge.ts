@@ -5,7 +5,7 @@ import type { Remark } from '../../../domain/row/remarks.js';
 import type { PullRequest } from '../../../domain/task/evidence.js';
 import type { Conversations } from '../forge/conversations.js';
 import { type CiReport, linesOf, NO_FEEDBACK, summariseCi } from '../forge/feedback.js';
-import type { ForgeAddress, ForgeOptions, MergeMethod } from '../forge/forge.js';
+import type { ForgeAddress, ForgeOptions, MergeMethod, OpenPullRequest } from '../forge/forge.js';
 import { closeIfOpen, type Forge, held, type MergeAnswer, type MergeRequest, numberOf } from '../forge/forge.js';
 import { amended, ownAmong, type PullRequestProposal } from '../forge/pull-request-store.js';
 import { gitLogin, requireRepository } from '../forge/repository.js';
@@ -144,6 +144,15 @@ export class BitbucketForge implements Forge {
       async () => (await this.read(pr)).state === 'OPEN',
       () => this.bitbucket.call('POST', `/pullrequests/${pr.number}/decline`),
     );
+  }
+
+  async openPullRequests(): Promise<OpenPullRequest[]> {
+    const pulls = await this.bitbucket.everyPage<BitbucketPull>('/pullrequests?state=OPEN&pagelen=50');
+    return pulls.map(({ id: number, links, title, description, source, destination }) => ({
+      ...{ number, url: links.html.href, title, body: description ?? '' },
+      ...{ branch: source.branch.name, base: destination.branch.name },
+      isFromFork: source.repository?.uuid !== destination.repository.uuid,
+    }));
   }
 
   async recentChanges(): Promise<Map<number, string>> {

@@ -29,6 +29,17 @@ export interface ForgeAddress {
   repo: string;
 }
 
+/** Anyone's PR. Its text may be a stranger's, unless its branch is in the repository itself. */
+export interface OpenPullRequest {
+  number: number;
+  url: string;
+  title: string;
+  body: string;
+  branch: string;
+  base: string;
+  isFromFork: boolean;
+}
+
 export type MergeAnswer =
   | { kind: 'merged'; commit: string }
   | { kind: 'head-moved'; head: string }
@@ -83,6 +94,8 @@ export interface Forge extends PullRequestStore {
   compareUrl(from: string, to: string): string;
   /** In one request: for each PR that changed lately, a text that changes when it does. CI does not count as a change. */
   recentChanges(): Promise<Map<number, string>>;
+  /** Newest first. */
+  openPullRequests(): Promise<OpenPullRequest[]>;
   look(pr: PullRequest): Promise<PullRequestState>;
   /** All that was written on the PR, oldest first, also once it is merged or closed. */
   remarks(pr: PullRequest): Promise<Remark[]>;
@@ -90,6 +103,11 @@ export interface Forge extends PullRequestStore {
   merge(pr: PullRequest, request: MergeRequest): Promise<MergeAnswer>;
   /** For a forge that may have no drafts, before a push that nobody has approved. Returns false if the forge has none. */
   makeDraft?(pr: PullRequest): Promise<boolean>;
+  /**
+   * Where the forge has a documented way: makes these the files that Wave has attached to the PR, and returns each one's
+   * address by its name.
+   */
+  attach?(pr: PullRequest, files: ReadonlyMap<string, Buffer>): Promise<Map<string, string>>;
   /** Takes the PR out of a merge queue and turns auto-merge off, so that it does not merge by itself. */
   disarm(pr: PullRequest): Promise<void>;
 }

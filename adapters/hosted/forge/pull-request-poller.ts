@@ -30,14 +30,14 @@ interface LastLook {
 
 /** Follows one wave's PRs, and looks closely only at those that have changed or whose turn it is. */
 export class PullRequestPoller {
-  private readonly looks = new Map<number, LastLook>();
+  private readonly looks = new Map<string, LastLook>();
 
   constructor(private readonly forge: Forge) {}
 
   /** If the changed PRs have been listed since `began`, the round does not list them again. */
   async round(watched: readonly WatchedPullRequest[], began?: number): Promise<RowEvent[]> {
-    const numbers = new Set(watched.map(({ pr }) => numberOf(pr)));
-    for (const number of this.looks.keys()) if (!numbers.has(number)) this.looks.delete(number);
+    const rows = new Set(watched.map(({ row }) => row));
+    for (const row of this.looks.keys()) if (!rows.has(row)) this.looks.delete(row);
     const stamps = await recentChanges(this.forge, began);
     const events: RowEvent[] = [];
     for (const item of watched) {
@@ -48,22 +48,23 @@ export class PullRequestPoller {
   }
 
   private async visit(item: WatchedPullRequest, stamp: string | undefined): Promise<ForgeEvent | null> {
-    const { pr, revision } = item;
-    const last = this.looks.get(numberOf(pr));
+    const { row, pr, revision } = item;
+    const last = this.looks.get(row);
     const unchanged = last?.revision === revision && (stamp === undefined || stamp === last.stamp);
     if (unchanged && --last.roundsLeft > 0) return null;
 
     const state = await this.forge.look(pr);
     // An armed auto-merge would take a commit that nobody reviewed.
-    if (state.state === 'open' && state.head !== pr.head && state.head !== last?.head) await this.forge.disarm(pr);
+    const hasMoved = state.state === 'open' && state.head !== pr.head && state.head !== last?.head;
+    if (hasMoved && !item.isOriginal) await this.forge.disarm(pr);
     const event = eventOf(state, item);
     const gap = Math.min(
       unchanged ? last.gap * 2 : 1,
       state.ci === 'pending' ? LONGEST_GAP.whileCiRuns : LONGEST_GAP.otherwise,
     );
     // The wave may not get this event, so the next round must find it again.
-    if (event) this.looks.delete(state.number);
-    else this.looks.set(state.number, { revision, stamp, head: state.head, gap, roundsLeft: gap });
+    if (event) this.looks.delete(row);
+    else this.looks.set(row, { revision, stamp, head: state.head, gap, roundsLeft: gap });
     return event;
   }
 }

@@ -4,7 +4,7 @@ import type { Remark } from '../../../domain/row/remarks.js';
 import type { PullRequest } from '../../../domain/task/evidence.js';
 import type { Conversations } from '../forge/conversations.js';
 import { type CiReport, linesOf, NO_FEEDBACK, summariseCi } from '../forge/feedback.js';
-import type { ForgeAddress, ForgeOptions, MergeMethod } from '../forge/forge.js';
+import type { ForgeAddress, ForgeOptions, MergeMethod, OpenPullRequest } from '../forge/forge.js';
 import {
   chooseMethod,
   closedError,
@@ -47,6 +47,15 @@ interface Status {
   description: string;
   target_url: string;
 }
+
+interface Asset {
+  id: number;
+  name: string;
+  browser_download_url: string;
+}
+
+/** Tells Wave's attachments from people's. */
+const OWN_ASSET = 'wave-proof-by-';
 
 const RESULTS: Record<string, CiReport['result']> = { success: 'passed', skipped: 'skipped', pending: 'pending' };
 
@@ -173,6 +182,15 @@ export class GiteaForge implements Forge {
     );
   }
 
+  async openPullRequests(): Promise<OpenPullRequest[]> {
+    const pulls = await this.gitea.everyPage<Pull>('/pulls', { state: 'open' });
+    return pulls.map(({ number, html_url: url, title, body, head, base }) => ({
+      ...{ number, url, title, body, branch: head.ref, base: base.ref },
+      // Anyone may push a PR straight to the repository, and such a PR has a ref in place of a branch.
+      isFromFork: head.repo_id !== base.repo_id || head.ref.startsWith('refs/'),
+    }));
+  }
+
   async look(pr: PullRequest): Promise<PullRequestState> {
     const pull = await this.read(pr);
     const outline = outlineOf(pull);
@@ -217,6 +235,27 @@ export class GiteaForge implements Forge {
     // 403 says that the auto-merge is another person's own.
     await this.disarm(pr).catch(nullOn(403));
     return held(why);
+  }
+
+  async attach(pr: PullRequest, files: ReadonlyMap<string, Buffer>): Promise<Map<string, string>> {
+    const path = `/issues/${numberOf(pr)}/assets`;
+    const addresses = new Map<string, string>();
+    for (const { id, name, browser_download_url: url } of await this.gitea.call<Asset[]>('GET', path)) {
+      if (!name.startsWith(OWN_ASSET)) continue;
+      if (files.has(name.slice(OWN_ASSET.length))) addresses.set(name.slice(OWN_ASSET.length), url);
+      else await this.gitea.call('DELETE', `${path}/${id}`).catch(nullOn(404));
+    }
+    for (const [name, bytes] of files) {
+      if (addresses.has(name)) continue;
+      const asset = await this.gitea.api.upload<Asset>(
+        `/repos/${this.address.repo}${path}`,
+        'attachment',
+        OWN_ASSET + name,
+        bytes,
+      );
+      addresses.set(name, asset.browser_download_url);
+    }
+    return addresses;
   }
 
   async disarm(pr: PullRequest): Promise<void> {

@@ -1,9 +1,12 @@
+import { hasPictureExtension } from '../../../domain/base/pictures.js';
 import type { Provenance } from '../../../domain/series/watch/vouching.js';
 import { oneAtATime } from '../../system/one-at-a-time.js';
 import type { Conversations } from '../forge/conversations.js';
 import type { ForgeAddress } from '../forge/forge.js';
+import type { Download } from '../http/download.js';
 import { nullOn } from '../http/refusal.js';
 import { ForgeTracker, rungOf, type WaveLabel } from '../tracker/forge-tracker.js';
+import type { Attachment } from '../tracker/tracker.js';
 import { hasLabel, type IssueComment, type TrackedIssue, type Tracker } from '../tracker/tracker.js';
 import { authorOf, Gitea, type GiteaComment, isBot } from './api.js';
 import { giteaProvenance } from './provenance.js';
@@ -14,10 +17,22 @@ interface StoredLabel {
   name: string;
 }
 
-interface Issue {
+/** An issue or a comment. Older servers list no assets. */
+interface WithAssets {
+  body: string;
+  assets?: { name: string; uuid: string; created_at: string }[] | null;
+}
+
+function attachmentsOf({ body, assets }: WithAssets): { attachments?: Attachment[] } {
+  const attachments = (assets ?? [])
+    .filter(({ name, uuid }) => hasPictureExtension(name) && !body.includes(uuid))
+    .map(({ uuid, created_at }) => ({ address: `/attachments/${uuid}`, at: Date.parse(created_at) }));
+  return attachments.length ? { attachments } : {};
+}
+
+interface Issue extends WithAssets {
   number: number;
   title: string;
-  body: string;
   state: 'open' | 'closed';
   labels: StoredLabel[] | null;
   comments: number;
@@ -40,6 +55,7 @@ function tracked(id: string, issue: Issue): TrackedIssue {
     updatedAt: Date.parse(issue.updated_at),
     mayHaveComments: issue.comments > 0,
     mayHaveBlockers: true,
+    ...attachmentsOf(issue),
   };
 }
 
@@ -101,8 +117,19 @@ export class GiteaTracker extends ForgeTracker<Gitea> implements Tracker {
         author: authorOf(one),
         body: one.body,
         byCollaborator: !isBot(one) && (await this.client.isByWriter(one)),
+        ...attachmentsOf(one),
       })),
     );
+  }
+
+  /** The token goes only to an attachment, whose address nobody can guess. It would open any repository's files too. */
+  async locatePicture(_id: string, address: string): Promise<Download | null> {
+    const site = new URL(this.address.apiUrl.replace(/api\/v1$/, ''));
+    const url = URL.parse(address, `${site}${this.name}/`);
+    if (url?.origin !== site.origin) return null;
+    const [, uuid] = /\/attachments\/([\da-f-]{36})$/.exec(url.pathname) ?? [];
+    if (!uuid) return { url };
+    return { url: new URL(`attachments/${uuid}`, site), authorization: await this.client.api.authorization() };
   }
 
   protected async addLabel({ id }: TrackedIssue, label: WaveLabel): Promise<void> {

@@ -1,4 +1,5 @@
-import { clip, tail } from '../../../domain/base/text.js';
+import { clip, printable, tail } from '../../../domain/base/text.js';
+import { quoteFailure, SEARCHED_CHARACTERS } from '../../../domain/task/failure-quote.js';
 import { type CiReport, linesOf } from '../forge/feedback.js';
 import { nullOn } from '../http/refusal.js';
 import type { GitHub } from './api.js';
@@ -30,12 +31,16 @@ const runsOn = ({ octokit, at }: GitHub, head_sha: string): Promise<WorkflowRun[
 const standing = (runs: readonly WorkflowRun[]): WorkflowRun[] =>
   newestOfEach(runs, ({ workflow_id, event }) => `${workflow_id} ${event}`);
 
-/** The lines that lead up to the job's last error. Clean-up steps fill the very end of a log. */
+/** What failed before the job's last error. Clean-up steps fill the very end of a log. */
 async function jobLog({ octokit, at }: GitHub, job_id: number): Promise<string> {
   const found = await octokit.actions.downloadJobLogsForWorkflowRun({ ...at, job_id }).catch(() => null);
   const log = typeof found?.data === 'string' ? found.data : '';
   const end = log.includes('##[error]') ? log.indexOf('\n', log.lastIndexOf('##[error]')) : -1;
-  return tail(tail(end < 0 ? log : log.slice(0, end), 8000).replace(/^\ufeff?\d{4}-\d\d-\d\dT\S+Z /gm, ''), 1400);
+  const untimed = tail(end < 0 ? log : log.slice(0, end), SEARCHED_CHARACTERS).replace(
+    /^\ufeff?\d{4}-\d\d-\d\dT\S+Z /gm,
+    '',
+  );
+  return quoteFailure(printable(untimed), 1400);
 }
 
 async function checkRuns(github: GitHub, ref: string): Promise<CiReport[]> {

@@ -4,7 +4,7 @@ import type { Remark } from '../../../domain/row/remarks.js';
 import type { PullRequest } from '../../../domain/task/evidence.js';
 import type { Conversations } from '../forge/conversations.js';
 import { NO_FEEDBACK, summariseCi } from '../forge/feedback.js';
-import type { ForgeAddress, ForgeOptions, MergeMethod } from '../forge/forge.js';
+import type { ForgeAddress, ForgeOptions, MergeMethod, OpenPullRequest } from '../forge/forge.js';
 import {
   chooseMethod,
   closedError,
@@ -191,6 +191,17 @@ export class GitHubForge implements Forge {
       async () => (await this.read(pr)).state === 'open',
       () => this.github.octokit.pulls.update({ ...this.github.at, pull_number: numberOf(pr), state: 'closed' }),
     );
+  }
+
+  async openPullRequests(): Promise<OpenPullRequest[]> {
+    const { octokit, at } = this.github;
+    const pulls = await octokit.paginate(octokit.pulls.list, { ...at, state: 'open', per_page: 100 });
+    // Where origin is itself a fork, the parent's branches are not at hand either.
+    const fork = await this.fork();
+    return pulls.map(({ number, html_url: url, title, body, head, base }) => ({
+      ...{ number, url, title, body: body ?? '', branch: head.ref, base: base.ref },
+      isFromFork: fork ? head.repo?.full_name !== fork : head.repo?.id !== base.repo.id,
+    }));
   }
 
   async recentChanges(): Promise<Map<number, string>> {

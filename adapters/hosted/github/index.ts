@@ -1,5 +1,6 @@
 import type { ForgeAdapter, ForgeAddress } from '../forge/forge.js';
 import type { TrackerAdapter } from '../tracker/tracker.js';
+import { webUrlOf } from './site.js';
 
 const SERVERS = /^(?:ssh\.|www\.)?(github\.com|[\w-]+\.ghe\.com)$/;
 
@@ -11,8 +12,7 @@ export const github: ForgeAdapter & TrackerAdapter<ForgeAddress> = {
     if (pathname !== '/' || hostname.startsWith('api.')) return url;
     return SERVERS.test(hostname) ? url.replace(/\/\/(www\.)?/, '//api.') : `${url}/api/v3`;
   },
-  webUrlOf: (apiUrl) =>
-    /\/api\/v\d$/.test(apiUrl) ? apiUrl.replace(/\/api\/v\d$/, '') : apiUrl.replace('//api.', '//'),
+  webUrlOf,
   openForge: async (address, options) => new (await import('./forge.js')).GitHubForge(address, options),
   openTracker: async (address) => new (await import('./tracker.js')).GitHubTracker(address),
 };

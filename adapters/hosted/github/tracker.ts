@@ -2,12 +2,15 @@ import type { Provenance } from '../../../domain/series/watch/vouching.js';
 import { oneAtATime } from '../../system/one-at-a-time.js';
 import type { Conversations } from '../forge/conversations.js';
 import type { ForgeAddress } from '../forge/forge.js';
+import type { Download } from '../http/download.js';
 import { nullOn } from '../http/refusal.js';
 import { ForgeTracker, rungOf, type WaveLabel } from '../tracker/forge-tracker.js';
 import { hasLabel, type IssueComment, type TrackedIssue, type Tracker } from '../tracker/tracker.js';
 import { GitHub, parametersOf } from './api.js';
+import { locateOnGitHub } from './pictures.js';
 import { githubProvenance } from './provenance.js';
 import { githubConversations } from './remarks.js';
+import { webUrlOf } from './site.js';
 
 type Issue = Awaited<ReturnType<GitHub['octokit']['issues']['get']>>['data'];
 
@@ -90,6 +93,10 @@ export class GitHubTracker extends ForgeTracker<GitHub> implements Tracker {
       comments.push({ id: String(one.id), author: one.user?.login ?? 'ghost', body: one.body ?? '', byCollaborator });
     }
     return comments;
+  }
+
+  locatePicture(id: string, address: string): Promise<Download | null> {
+    return locateOnGitHub(this.client, new URL(webUrlOf(this.address.apiUrl)), Number(id), address);
   }
 
   protected async addLabel({ id }: TrackedIssue, label: WaveLabel): Promise<void> {

@@ -83,9 +83,13 @@ export class Api {
     );
   }
 
+  async authorization(): Promise<string> {
+    return this.service.authorization(await this.token());
+  }
+
   /** Stands in for the global `fetch`, so that a client library can use it. */
   async fetch(url: string, init: RequestInit = {}): Promise<Response> {
-    const { title, apiUrl, authorization } = this.service;
+    const { title, apiUrl } = this.service;
     // A link to a next page comes from the server, and the credential must not follow it elsewhere.
     if (new URL(url).origin !== new URL(apiUrl).origin)
       throw new WaveError(
@@ -93,18 +97,20 @@ export class Api {
       );
     this.throwIfLimited();
     const method = init.method ?? 'GET';
-    const known = method === 'GET' ? this.cached.get(url) : undefined;
     const headers = new Headers(init.headers);
-    headers.set('authorization', authorization(await this.token()));
+    const isCached = method === 'GET' && headers.get('cache-control') !== 'no-store';
+    const known = isCached ? this.cached.get(url) : undefined;
+    headers.set('authorization', await this.authorization());
     if (known) headers.set('if-none-match', known.headers.get('etag') ?? '');
 
     // All text for a forge or tracker passes here. An edit of an issue or a PR sends back what people wrote, unchanged.
-    const body = init.body && (await jsonWithoutSecrets(String(init.body), (part) => this.recent.hold(part)));
+    const isText = init.body && !Buffer.isBuffer(init.body);
+    const body = isText ? await jsonWithoutSecrets(String(init.body), (part) => this.recent.hold(part)) : init.body;
     const fresh = await this.send(url, { ...init, method, headers, body: body || undefined }, method === 'GET');
     const answer = known && fresh.status === 304 ? known : fresh;
     if (answer.status >= 300) this.refuse(`${method} ${new URL(url).pathname}`, answer);
     this.recent.add(answer);
-    if (method === 'GET' && answer !== known) this.cached.keep(url, answer);
+    if (isCached && answer !== known) this.cached.keep(url, answer);
     // Octokit reads the address when it follows pages.
     return Object.defineProperty(new Response(answer.text || null, answer), 'url', { value: url });
   }
@@ -127,6 +133,16 @@ export class Api {
 
   async call<T>(method: string, path: string, body?: object): Promise<T> {
     return (await this.request<T>(method, path, body)).data;
+  }
+
+  /** Posts a file as one field of a form. */
+  async upload<T>(path: string, field: string, name: string, bytes: Buffer): Promise<T> {
+    const form = new FormData();
+    form.set(field, new Blob([new Uint8Array(bytes)]), name);
+    // The form is encoded here, since the client for proxies does not know Node's own `FormData`.
+    const encoded = new Response(form);
+    const init = { method: 'POST', headers: encoded.headers, body: Buffer.from(await encoded.arrayBuffer()) };
+    return (await this.fetch(`${this.service.apiUrl}${path}`, init)).json() as Promise<T>;
   }
 
   private async send(url: string, init: RequestInit, mayRepeat: boolean): Promise<HttpAnswer> {

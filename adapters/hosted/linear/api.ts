@@ -1,5 +1,6 @@
 import { WaveError } from '../../../domain/base/errors.js';
 import { Api, resetOf } from '../http/api.js';
+import type { Download } from '../http/download.js';
 import { Refusal } from '../http/refusal.js';
 
 const PAGE = 'pageInfo { hasNextPage endCursor }';
@@ -82,6 +83,12 @@ export class Linear {
         Math.max(resetOf(headers, 'x-ratelimit-requests'), resetOf(headers, 'x-ratelimit-complexity')),
       isRateLimit: ({ status, text }) => status === 400 && /"RATELIMITED"/i.test(text),
     });
+  }
+
+  /** Linear copies every picture to its own storage, which takes the API's credential. */
+  async locateUpload(address: string): Promise<Download | null> {
+    const [url, storage] = [URL.parse(address), new URL(this.api.service.apiUrl.replace('//api.', '//uploads.'))];
+    return url?.origin === storage.origin ? { url, authorization: await this.api.authorization() } : null;
   }
 
   /** The value of the query's one top field. */

@@ -5,6 +5,7 @@ import type { Provenance } from '../../../domain/series/watch/vouching.js';
 import type { NewTask } from '../../../domain/task/plan-row.js';
 import { oneAtATime } from '../../system/one-at-a-time.js';
 import type { Conversations } from '../forge/conversations.js';
+import type { Download } from '../http/download.js';
 import {
   FLAG_LABEL,
   hasLabel,
@@ -190,6 +191,10 @@ class LinearTracker implements Tracker {
 
   comments({ id }: TrackedIssue): Promise<IssueComment[]> {
     return linearComments(this.linear, this.team.id, id);
+  }
+
+  locatePicture(_id: string, address: string): Promise<Download | null> {
+    return this.linear.locateUpload(address);
   }
 
   async editComment(id: string, body: string): Promise<void> {

@@ -27,7 +27,7 @@ export abstract class ForgeTracker<Client extends RepositoryCalls> {
   readonly howToRelease = 'remove its wave/ labels';
 
   constructor(
-    private readonly address: ForgeAddress,
+    protected readonly address: ForgeAddress,
     protected readonly client: Client,
   ) {
     this.name = address.repo;

@@ -1,16 +1,20 @@
 import { defused } from '../../../domain/base/defuse.js';
 import { blocks } from '../../../domain/base/markdown.js';
-import { clip, oneLine } from '../../../domain/base/text.js';
-import { isCommand, isWaves } from '../../../domain/row/remarks.js';
+import { clip, oneLine, splitLines } from '../../../domain/base/text.js';
+import { isCommand, isWaves, marker } from '../../../domain/row/remarks.js';
 import type { SourceRow } from '../../../domain/sources/common/source-row.js';
 import { IssueRow } from '../../../domain/sources/issue/edits.js';
 import { readIssue } from '../../../domain/sources/issue/read.js';
 import { quoted, tickCriteria } from '../../../domain/sources/markdown/edits.js';
 import type { RecordedAnswer, Rewrite, RowText, SourceMark } from '../../../domain/task/plan-row.js';
+import { inertMarkdown } from '../../../domain/views/documents/inert-markdown.js';
 import type { IssueComment } from './tracker.js';
 
 /** The most characters of all an issue's comments together. The newest comments are kept. */
 const MOST_COMMENT_TEXT = 100_000;
+
+export const isForAgents = (comment: IssueComment): boolean =>
+  comment.byCollaborator && !isFlagComment(comment) && !isWaves(comment.body) && !isCommand(comment.body);
 
 /** A hosted issue's body, read and edited as a Markdown issue is. */
 export class IssueBody {
@@ -39,9 +43,7 @@ export class IssueBody {
     const own = this.file.text();
     const kept: string[] = [];
     let room = MOST_COMMENT_TEXT;
-    for (const comment of comments
-      .filter((one) => one.byCollaborator && !isFlagComment(one) && !isWaves(one.body) && !isCommand(one.body))
-      .reverse()) {
+    for (const comment of comments.filter(isForAgents).reverse()) {
       kept.unshift(
         room > 0 ? quoted([[oneLine(comment.author), clip(comment.body, 20_000)]]) : 'Earlier comments are left out.',
       );
@@ -88,3 +90,18 @@ const FLAG_START = /^[\s\\]*(<[\\!-]+\s*wave-needs-attention|\*\*Wave needs a de
 
 /** Wave edits and deletes its flag comments, so a person's comment that only speaks of the flag, or quotes it, must not count. */
 export const isFlagComment = ({ body }: IssueComment): boolean => FLAG_START.test(body);
+
+const UNNEEDED = 'nothing-to-do';
+
+/** Wave's one comment on an issue that needs no change. */
+export function unneededComment({ headline, evidence, commit, next }: NonNullable<SourceMark['unneeded']>): string {
+  return blocks(
+    marker(UNNEEDED),
+    `**Nothing to do.** ${inertMarkdown(headline)}${commit ? `, as of commit ${commit}` : ''}.`,
+    inertMarkdown(evidence),
+    next,
+  );
+}
+
+export const isUnneededComment = ({ body }: IssueComment): boolean =>
+  isWaves(body) && splitLines(body.trimStart(), 1).join().includes(UNNEEDED);

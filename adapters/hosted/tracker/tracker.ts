@@ -2,6 +2,7 @@ import type { Provenance } from '../../../domain/series/watch/vouching.js';
 import type { NewTask, SourceMark } from '../../../domain/task/plan-row.js';
 import type { Conversations } from '../forge/conversations.js';
 import type { ForgeAddress } from '../forge/forge.js';
+import type { Download } from '../http/download.js';
 
 /** How far a wave has got with an issue, as the tracker shows it. Null for an issue that no wave has. */
 export type Rung = SourceMark['rung'];
@@ -21,6 +22,14 @@ export interface TrackedIssue {
   /** False only where the tracker has said so, which saves a request. */
   mayHaveComments: boolean;
   mayHaveBlockers: boolean;
+  attachments?: Attachment[];
+}
+
+/** A picture that is attached to an issue or a comment, and that its text does not show. */
+export interface Attachment {
+  address: string;
+  /** When it was attached, in epoch milliseconds. */
+  at: number;
 }
 
 export interface IssueComment {
@@ -29,6 +38,7 @@ export interface IssueComment {
   body: string;
   /** The author is a person with write access. A bot may pass on anyone's words. */
   byCollaborator: boolean;
+  attachments?: Attachment[];
 }
 
 /** What planning a wave and watching a backlog need of a tracker. */
@@ -54,6 +64,8 @@ interface IssueReader {
   provenance(issue: TrackedIssue): Promise<Provenance>;
   /** The issue's comments, oldest first. */
   comments(issue: TrackedIssue): Promise<IssueComment[]>;
+  /** How to fetch a picture of the issue or its comments. Null unless the address is on the tracker's own hosts. */
+  locatePicture(id: string, address: string): Promise<Download | null>;
 }
 
 /** How a running wave shows each row's state on its issue, and talks to people there. */

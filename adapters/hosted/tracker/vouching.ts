@@ -22,6 +22,8 @@ export interface VouchingQuestion {
 
 export interface IssueJudgement extends Vouching {
   url: string;
+  /** Whether someone without write access can change the issue. */
+  isOpenToOutsiders: boolean;
   /** What would mend a refusal. */
   cure: string;
   /** The last body that was vouched for, where outsiders could have replaced it. */
@@ -49,7 +51,14 @@ export async function judgeIssue(
     ? `, remove the label ${listed(present)}, and add it again`
     : ` and label it ${listed([...asking.labels], 'or')}`;
   const cure = [`Someone with write access can read it${act}.`, provenance.doubt ?? []].flat().join(' ');
-  return { at: labelling.at, refusal, url: provenance.url, cure, lastVouched: vouched?.body };
+  return {
+    at: labelling.at,
+    refusal,
+    url: provenance.url,
+    isOpenToOutsiders: seen !== null,
+    cure,
+    lastVouched: vouched?.body,
+  };
 }
 
 /** Comments on the issue, once for each text and `occasion`. */

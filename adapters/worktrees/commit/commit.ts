@@ -6,8 +6,9 @@ import { rm } from 'node:fs/promises';
 import { join } from 'node:path';
 import { defusedClosings } from '../../../domain/base/defuse.js';
 import { findingsOf, type SecretMatch } from '../../../domain/base/secrets/findings.js';
-import { printable, tail } from '../../../domain/base/text.js';
+import { printable } from '../../../domain/base/text.js';
 import type { Inspection } from '../../../domain/task/evidence.js';
+import { quoteFailure } from '../../../domain/task/failure-quote.js';
 import type { GitResult } from '../../git/call.js';
 import { git, LITERAL } from '../../git/git.js';
 import { asPlaceholder, holdsPlaceholder } from '../../git/placeholders.js';
@@ -90,7 +91,7 @@ async function commitStaged(
     await restage();
     result = await attempt();
   }
-  return result.exitCode === 0 ? null : tail(printable(redact(`${result.stdout}\n${result.stderr}`)).trim(), 3000);
+  return result.exitCode === 0 ? null : quoteFailure(printable(redact(`${result.stdout}\n${result.stderr}`)), 3000);
 }
 
 export interface CommittedWork

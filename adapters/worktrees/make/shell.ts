@@ -2,8 +2,9 @@ import { mkdir, writeFile } from 'node:fs/promises';
 import { createRequire } from 'node:module';
 import { delimiter, join } from 'node:path';
 import { WaveError } from '../../../domain/base/errors.js';
-import { shellWord, tail } from '../../../domain/base/text.js';
+import { shellWord } from '../../../domain/base/text.js';
 import { describeDenials } from '../../../domain/config/sandbox/denials.js';
+import { quoteFailure, SEARCHED_CHARACTERS } from '../../../domain/task/failure-quote.js';
 import { outputTail } from '../../processes/output.js';
 import type { RunEnd } from '../../processes/run-folder.js';
 import { blockedIn } from '../../processes/run-folder.js';
@@ -11,12 +12,12 @@ import { runDurably } from '../../processes/runner.js';
 import type { Policy } from '../../processes/sandbox/policy.js';
 import { leasePorts } from '../../system/port-ranges.js';
 import { step } from '../../system/steps.js';
-import type { GitWorkspace, Workspace } from '../place/place.js';
+import type { GitWorkspace, RowPaths, Workspace } from '../place/place.js';
 import { repointedEnvironment, type WorktreeFolder, worktreePolicy } from './worktree-policy.js';
 
 export interface ShellResult {
   ok: boolean;
-  /** How the command ended, and the end of its output. */
+  /** What failed, and how the command ended. */
   excerpt: string;
   log: string;
 }
@@ -32,8 +33,17 @@ export async function rowEnvironment(workspace: Pick<Workspace, 'ref' | 'place'>
   const { ref, place } = workspace;
   await mkdir(place.scratch, { recursive: true });
   const port = await leasePorts(place.dir);
-  return { WAVE_NAME: ref.wave, WAVE_ROW: ref.row, WAVE_SCRATCH: place.scratch, WAVE_PORT: String(port) };
+  return {
+    WAVE_NAME: ref.wave,
+    WAVE_ROW: ref.row,
+    WAVE_SCRATCH: place.scratch,
+    WAVE_PROOF: place.scratch,
+    WAVE_PORT: String(port),
+  };
 }
+
+/** The $WAVE_PROOF of a check or a Worker. Each has a folder of its own, so that no picture can pass for another's. */
+export const proofFolder = ({ dir }: RowPaths, key: string): string => join(dir, 'proof', key);
 
 function describeEnd(end: RunEnd, minutes: number): string {
   if (end.kind === 'exited') return `exit code ${end.exitCode}`;
@@ -41,20 +51,24 @@ function describeEnd(end: RunEnd, minutes: number): string {
   return end.kind === 'timed-out' ? `ended after ${minutes} min, the limit in verify.minutes` : 'killed';
 }
 
-/** Runs a command from the configuration or the plan, at most once for a key. */
+/** Runs a command from the configuration or the plan, at most once for a key. Without `proof`, its pictures are scratch. */
 export async function runShell(
   workspace: Workspace,
   key: string,
   command: string,
   folder: WorktreeFolder,
+  proof?: string,
 ): Promise<ShellResult> {
-  const [{ dir: cwd }, sandbox] = [folder, await worktreePolicy(workspace, folder)];
+  const [{ dir: cwd }, policy] = [folder, await worktreePolicy(workspace, folder)];
+  if (proof) await mkdir(proof, { recursive: true });
+  const sandbox = policy && proof ? { ...policy, write: [...policy.write, proof] } : policy;
   const { minutes } = workspace.config.verify;
   // Without CI set, a test runner may wait for a key press.
   const env = {
     ...(!sandbox && repointedEnvironment(workspace.place.root, cwd)),
     CI: 'true',
     ...(await rowEnvironment(workspace)),
+    ...(proof && { WAVE_PROOF: proof }),
   };
   for (let start = 1; ; start++) {
     const dir = join(workspace.place.runs, start === 1 ? key : `${key}-life-${start}`);
@@ -68,7 +82,7 @@ export async function runShell(
     // A sandbox that cannot start is no fault of the change, so no Worker is paid to mend it.
     if (sandbox && end.kind === 'unstartable') throw new WaveError(`\`${command}\`: ${end.cause}`);
     if (end.kind === 'exited' && end.exitCode === 0) return { ok: true, excerpt: '', log: dir };
-    const output = tail((await outputTail(dir, 20_000)).replace(NPM_USAGE, ''), 2000).trim();
+    const output = quoteFailure((await outputTail(dir, SEARCHED_CHARACTERS)).replace(NPM_USAGE, ''), 2000);
     const excerpt = `${output}\n(${describeEnd(end, minutes)})\n${describeDenials(blockedIn(dir))}`.trim();
     return { ok: false, excerpt, log: dir };
   }

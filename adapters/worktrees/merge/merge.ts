@@ -8,7 +8,7 @@ import { join } from 'node:path';
 import { ownMessage } from '../../../domain/agents/commit-subject.js';
 import { WaveError } from '../../../domain/base/errors.js';
 import { git, gitPaths } from '../../git/git.js';
-import { recentSubjects } from '../../git/repository.js';
+import { recentCommits } from '../../git/repository.js';
 import { commonDirOf, type GitRepository, hasHook, isOn, readRepository } from '../../git/settings.js';
 import { listTree, nullId } from '../../git/trees.js';
 import { oneAtATime } from '../../system/one-at-a-time.js';
@@ -71,7 +71,10 @@ async function inProjectStyle(repository: GitRepository, parents: string[], mess
   const parent = parents.at(-1);
   const hasRules = hasHook(repository, 'commit-msg') || existsSync(join(root, '.husky/commit-msg'));
   if (!hasRules || !parent || !/^(Merge|Mark) /.test(message)) return message;
-  return ownMessage(message, await recentSubjects(root, parent));
+  return ownMessage(
+    message,
+    (await recentCommits(root, parent)).slice(0, 8).map(({ subject }) => subject),
+  );
 }
 
 /** A commit that only serves to compute with, and so is never signed. */

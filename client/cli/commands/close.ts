@@ -3,6 +3,7 @@ import { rowName } from '../../../domain/base/ids.js';
 import { blocks, bullets } from '../../../domain/base/markdown.js';
 import { clip, oneLine, printable } from '../../../domain/base/text.js';
 import { openDisclosures } from '../../../domain/row/disclosures.js';
+import { LESSONS_FILE } from '../../../domain/task/ownership.js';
 import { ARCHIVE } from '../../../domain/views/documents/paths.js';
 import { clean, closeWaves, type Leftover } from '../../act/close.js';
 import { dispose } from '../../act/dispose.js';
@@ -40,14 +41,15 @@ export const closeCommand = defineCommand({
   async run([name], { json }) {
     const project = await projectWithWaves();
     if (isInteractive() && !json) await settleOpen(project, name);
-    const { wave, saved } = await closeWaves(project, name);
+    const { wave, saved, learnt } = await closeWaves(project, name);
     const archive = `${ARCHIVE}/${wave}`;
     const status = await waveStatus(project, wave);
     const text = blocks(
       `Wave ${wave} is closed. Its record is ${archive}.md`,
+      learnt.length > 0 && `Later waves get what it has learnt, from ${LESSONS_FILE}:\n${bullets(learnt)}`,
       saved.length > 0 && `Commits and edits that did not land as they were are saved on:\n${bullets(saved)}`,
     );
-    return { json: { ...status, archive, saved }, text };
+    return { json: { ...status, archive, saved, learnt }, text };
   },
 });
 

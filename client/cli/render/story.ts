@@ -3,6 +3,7 @@ import { rowName } from '../../../domain/base/ids.js';
 import { blocks } from '../../../domain/base/markdown.js';
 import { clip, count, oneLine } from '../../../domain/base/text.js';
 import { describeDenials } from '../../../domain/config/sandbox/denials.js';
+import { describeLesson } from '../../../domain/lessons/choose.js';
 import { describeRuling } from '../../../domain/views/documents/pull-request.js';
 import { describeWord, moneyIfAny } from '../../../domain/views/wording.js';
 import type { ShownRow } from '../../read/row.js';
@@ -42,6 +43,10 @@ export function renderStory(story: ShownRow): string {
       changedCount > changed.length && `and ${changedCount - changed.length} more`,
     ]),
     part('Checks', [...checks, ...story.proof]),
+    part(
+      'Pictures',
+      story.pictures.map(({ name, maker, path }) => `${name}: ${path ?? 'not on this machine'}\n${indented(maker)}`),
+    ),
     verdict &&
       part(`The Reviewer ${VERDICTS[verdict.verdict]}`, [
         verdict.summary,
@@ -65,6 +70,8 @@ export function renderStory(story: ShownRow): string {
       'To settle before the wave closes',
       story.disclosures.map(({ ref, text }) => `${text} (wave dispose ${wave} ${ref} resolved-in-slice)`),
     ),
+    part('Lessons that it was given', story.lessons.map(describeLesson)),
+    part('Lessons that it taught', story.learnt),
     part('Notes', story.notes),
     part('For later', followUps),
     part('Asked of it', story.words.map(describeWord)),

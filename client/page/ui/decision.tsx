@@ -33,7 +33,8 @@ interface Props {
 }
 
 /** The text box's placeholder and its button's label, which say what `tell` will do in this state. */
-function promptOf({ line: { group, label }, hasRuns, clearance }: RowPage): [string, string] {
+function promptOf({ line: { group, label }, hasRuns, clearance, nothingToDo }: RowPage): [string, string] {
+  if (nothingToDo) return ['Say what is still to do', 'Send it back'];
   if (label === 'Question') return ['Or answer in your own words', 'Answer'];
   if (label === 'Stuck') return ['Say what to do differently', 'Try again'];
   if (group === 'running' && !clearance)
@@ -42,20 +43,21 @@ function promptOf({ line: { group, label }, hasRuns, clearance }: RowPage): [str
   return ['Ask for changes, or click a line number to comment', 'Send it back'];
 }
 
-function standingOf({ line: { group, label, tone, words }, clearance, verdict }: RowPage): string {
+function standingOf({ line: { group, label, tone, words }, clearance, verdict, nothingToDo }: RowPage): string {
+  if (nothingToDo) return `${clearance ?? 'It needed no change, and its task is closed.'}\n${nothingToDo.reason}`;
   if (group === 'done' && tone === 'good') return label === 'Landed' ? 'It has landed.' : 'Its work is handed in.';
   if (!clearance) return words;
   return label === 'Ready' && verdict?.verdict === 'approve' ? `The Reviewer approved it. ${clearance}` : clearance;
 }
 
 /** What the diff does not show of the commit that would land. */
-function Contents({ wave, landing, returnedTo }: RowPage): VNode {
+function Contents({ wave, landing, returnedTo, nothingToDo }: RowPage): VNode {
   return (
     <>
       {returnedTo !== null && <p>Its adaptation to other rows was undone, so this is round {returnedTo}'s commit.</p>}
       {landing && landing.with.length > 0 && (
         <p>
-          Its commit also holds the work of{' '}
+          {nothingToDo ? 'It relies on' : 'Its commit also holds'} the work of{' '}
           {landing.with.map((id, index) => (
             <Fragment key={id}>
               {index > 0 && (index === landing.with.length - 1 ? ' and ' : ', ')}
@@ -184,7 +186,7 @@ function Actions({ row, drafting: { draft }, busy, decide, tell, land }: Actions
         </Button>
       )}
       <Land rows={[...companions, ...own]} busy={busy} land={land}>
-        {companions.length ? `Land with ${namesOf(companions)}` : 'Land this row'}
+        {companions.length ? `Land with ${namesOf(companions)}` : row.nothingToDo ? 'Close its task' : 'Land this row'}
       </Land>
       {may('tell') ? (
         <Button

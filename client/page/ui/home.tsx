@@ -34,9 +34,10 @@ const Line = memo(({ showsWave, ...row }: RowLine & { showsWave: boolean }) => (
         {row.unsettled > 0 && <span>{row.unsettled} to settle</span>}
         {showsWave && <span>{row.wave}</span>}
         {row.cost && <span>{row.cost}</span>}
-        {(row.group === 'needs-you' || row.group === 'done' || row.tone === 'person') && (
-          <Pill tone={row.tone}>{row.label}</Pill>
-        )}
+        {(row.group === 'needs-you' ||
+          row.group === 'done' ||
+          row.tone === 'person' ||
+          row.label === 'Nothing to do') && <Pill tone={row.tone}>{row.label}</Pill>}
       </span>
     </a>
   </li>

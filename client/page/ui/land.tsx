@@ -25,10 +25,12 @@ export function Land({ rows, busy, land, children }: Props): VNode | null {
   if (!rows.length) return null;
   const changed = rows.filter(({ wave, id, head }) => (lastRead.get(`${wave}/${id}`) ?? head) !== head);
   const drafted = rows.filter(({ hasDraft }) => hasDraft);
+  const [closed, merged] = [rows.filter(({ closes }) => closes), rows.filter(({ closes }) => !closes)];
   const question = [
     changed.length > 0 && `You read an earlier commit of ${namesOf(changed)}.`,
     drafted.length > 0 && `No Worker has seen what you wrote for ${namesOf(drafted)}.`,
-    `Merge ${namesOf(rows)} into the default branch?`,
+    merged.length > 0 && `Merge ${namesOf(merged)} into the default branch?`,
+    closed.length > 0 && `Close ${namesOf(closed)} with no change?`,
   ];
   return (
     <ConfirmButton

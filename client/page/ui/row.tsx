@@ -12,6 +12,7 @@ import { useDraft, written } from './draft.js';
 import { linkTo, useKeys } from './events.js';
 import { lastRead } from './land.js';
 import { Button, Icon, inOrder, Pill, Refusal, Tabs } from './parts.js';
+import { Pictures } from './pictures.js';
 import { isLive, useFetched } from './requests.js';
 import { Evidence, FailedChecks, History, Requests } from './story.js';
 import { Transcript } from './transcript.js';
@@ -107,6 +108,7 @@ const Body = memo(({ row }: { row: RowPage }): VNode => {
       </div>
       <section class="work stack" aria-label={tab}>
         <FailedChecks {...shown} />
+        <Pictures row={shown} />
         {tab === 'Changes' ? (
           <ChangesView
             key={shown.range?.to}

@@ -100,7 +100,7 @@ const Checks = ({ checks, proof }: RowPage): VNode | null =>
         ))}
       </ul>
       {proof.map((text) => (
-        <Paragraph key={text} class="quiet" text={text} />
+        <FoldedText key={text} text={text} />
       ))}
     </Section>
   ) : null;
@@ -204,6 +204,8 @@ export function History({ row }: { row: RowPage }): VNode {
       <Disclosures {...row} />
       <FollowUps {...row} />
       <Remarks title="Notes" texts={row.notes} />
+      <Remarks title="Lessons that it was given" texts={row.lessons.map(({ text }) => text)} />
+      <Remarks title="Lessons that it taught" texts={row.learnt} />
       <Rounds {...row} />
       {known.length > 0 && (
         <Section title="Details">

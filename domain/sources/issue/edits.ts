@@ -92,12 +92,13 @@ export class IssueRow {
     return insertAfterLine(text, anchor.end, lines.filter(Boolean).join(''));
   }
 
-  completed({ commit, pr, met }: Completion): string {
+  completed({ commit, pr, met, unneeded }: Completion): string {
     if (labelsNamed(this.layout.labels, 'closedBy').length > 0) return this.original;
     const layout = unmarked(this.file, this.layout, MARKS);
     const text = tickCriteria(layout.document.original, layout.criteria, met);
     const anchor = markAnchor(layout);
-    return insertAfterLine(text, anchor?.end ?? 0, `\n**Closed-by:** ${pr.startsWith('http') ? pr : commit}`);
+    const closed = insertAfterLine(text, anchor?.end ?? 0, `\n**Closed-by:** ${pr.startsWith('http') ? pr : commit}`);
+    return unneeded ? appendBlock(closed, quoted([[unneeded.headline, unneeded.evidence]])) : closed;
   }
 
   answered(answer: RecordedAnswer): string {

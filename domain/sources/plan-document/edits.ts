@@ -136,11 +136,12 @@ export class MarkedPlan {
     return this.write(entry, wanted, [{ ...entry.stateCell, text: wanted }]);
   }
 
-  complete(row: string, { date, commit, pr, met }: Completion): string {
+  complete(row: string, { date, commit, pr, met, unneeded }: Completion): string {
     const { entry, section } = this.parsed.find(row);
     if (this.stateOf(entry) === 'DONE') return this.text;
     this.ticked = tickCriteria(this.ticked, section?.tasks ?? [], met);
-    const proof = pr.startsWith('http') ? pr : commit.slice(0, 10);
+    const landed = pr.startsWith('http') ? pr : commit.slice(0, 10);
+    const proof = unneeded ? `${inline(unneeded.headline)}, at ${landed}` : landed;
     const edits: TextEdit[] = [{ ...entry.stateCell, text: `DONE ${date}` }];
     if (entry.proofCell) edits.push(addedToCell(this.ticked, entry.proofCell, proof));
     return this.write(entry, 'DONE', edits);

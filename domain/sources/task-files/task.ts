@@ -77,11 +77,11 @@ export function completed(taskFile: TaskFile, row: string, handout: Handout | nu
   return applyEdits(taskFile.original, edits);
 }
 
-export function withRewrites({ body, criteria }: RowText, rewrites: readonly Rewrite[]): RowText {
+export function withRewrites({ body, criteria, ...rest }: RowText, rewrites: readonly Rewrite[]): RowText {
   const current = (criterion: string, index: number): string =>
     rewrites.findLast((rewrite) => rewrite.criterion === index + 1)?.text ?? criterion;
   const remark = 'Some criteria were rewritten since. Where they differ from this text, the criteria count.';
-  return { body: `${body}\n\n${remark}`, criteria: criteria.map(current) };
+  return { ...rest, body: `${body}\n\n${remark}`, criteria: criteria.map(current) };
 }
 
 /** Agents that know these files tick them by habit, and a row that edits its own source is sent back. */

@@ -1,33 +1,20 @@
-import type { Nodes, Root } from 'mdast';
-import { fromMarkdown } from 'mdast-util-from-markdown';
-import { gfmFromMarkdown } from 'mdast-util-gfm';
-import { gfm } from 'micromark-extension-gfm';
+import type { Nodes } from 'mdast';
 import { defused } from '../../base/defuse.js';
 import { paragraph } from '../../base/markdown.js';
-import { bracketNestedTooDeep, lineNestedTooDeep } from '../../base/nesting.js';
-import { printable } from '../../base/text.js';
-
-/** Emphasis has no say in what is code, and takes seconds to parse where it is nested deeply. */
-const WITHOUT_EMPHASIS = { disable: { null: ['attention', 'strikethrough'] } };
-
-const parse = (text: string): Root =>
-  fromMarkdown(text, { extensions: [gfm(), WITHOUT_EMPHASIS], mdastExtensions: [gfmFromMarkdown()] });
-
-const isTooDeep = (text: string): boolean =>
-  lineNestedTooDeep(text) !== null || bracketNestedTooDeep(text, /\\.|[[\]]/g) !== null;
+import { isTooDeep, nodesIn, parseMarkdown, rangeOf } from '../../base/markdown-tree.js';
+import { clip, printable } from '../../base/text.js';
 
 /** The text as one line, in which nothing is markup. */
 const asPlainText = (text: string): string => defused(paragraph(text).replace(/^(\d*)([-+.)])(?= )/, '$1\\$2'));
-const rangeOf = ({ position }: Nodes): [number, number] => [position?.start.offset ?? 0, position?.end.offset ?? 0];
 
-function codeIn(node: Nodes): [number, number][] {
-  if (node.type === 'code' || node.type === 'inlineCode') return [rangeOf(node)];
-  return 'children' in node ? node.children.flatMap(codeIn) : [];
-}
+const codeIn = (tree: Nodes): [number, number][] =>
+  nodesIn(tree)
+    .filter(({ type }) => type === 'code' || type === 'inlineCode')
+    .map(rangeOf);
 
 function outsideCode(text: string, change: (prose: string) => string): string {
   let [result, from] = ['', 0];
-  for (const [start, end] of codeIn(parse(text))) {
+  for (const [start, end] of codeIn(parseMarkdown(text))) {
     result += change(text.slice(from, start)) + text.slice(start, end);
     from = end;
   }
@@ -49,7 +36,7 @@ export function inertMarkdown(given: string): string {
       text = escaped;
       continue;
     }
-    const last = parse(`${text}\n\nEnd`).children.at(-1);
+    const last = parseMarkdown(`${text}\n\nEnd`).children.at(-1);
     // A fence that was left open would take in all that follows.
     const closing = last?.type === 'code' ? `\n${/^ *(`+|~+)/.exec(text.slice(rangeOf(last)[0]))?.[1] ?? ''}` : '';
     return outsideCode(text + closing, defused);
@@ -57,14 +44,59 @@ export function inertMarkdown(given: string): string {
   return asPlainText(given);
 }
 
+/** Whether a cut inside this node would leave a mark open, or half an address. */
+const isUnbreakable = ({ type }: Nodes): boolean => ['inlineCode', 'link', 'image', 'html', 'tableRow'].includes(type);
+
+/** A fence that is cut between two of its lines, and closed. If not even one line fits, the fence is left out. */
+function clipCode(text: string, start: number, limit: number): string {
+  const end = text.lastIndexOf('\n', limit);
+  if (end <= text.indexOf('\n', start)) return `${text.slice(0, start).trimEnd()} …`.trim();
+  const marks = /^(`+|~+)/.exec(text.slice(start))?.[0];
+  const indent = text.slice(text.lastIndexOf('\n', start) + 1, start).replace(/[^>]/g, ' ');
+  return `${text.slice(0, end)}\n${indent}${marks ? `…\n${indent}${marks}` : '    …'}`;
+}
+
+/** The start of a text, about `limit` characters long, cut where its structure allows. */
+export function clipMarkdown(text: string, limit: number): string {
+  if (text.length <= limit) return text;
+  // Parsing takes time, and what lies far beyond the cut hardly changes how the start is read.
+  const near = text.slice(0, limit + 4000);
+  if (isTooDeep(near)) return asPlainText(clip(text, limit));
+  const nodes = nodesIn(parseMarkdown(near));
+  const around = (at: number): Nodes[] => nodes.filter((node) => rangeOf(node)[0] < at && at < rangeOf(node)[1]);
+  const code = around(limit).find(({ type }) => type === 'code');
+  if (code) return clipCode(text, rangeOf(code)[0], limit);
+  const space = text.slice(0, limit + 1).search(/\s\S*$/);
+  const at = space > limit / 2 ? space : clip(text, limit).length - 1;
+  const whole = around(at).find(isUnbreakable);
+  const start = text.slice(0, whole ? rangeOf(whole)[0] : at).trimEnd();
+  // The dots would keep a fence from closing.
+  return `${start}${/(```|~~~)$/.test(start) ? '\n\n' : ' '}…`.trim();
+}
+
+/** A text's fenced code, and the prose around that. */
+export function splitAtFences(given: string): ({ prose: string } | { code: string })[] {
+  const text = printable(given);
+  if (!/```|~~~/.test(text) || isTooDeep(text)) return [{ prose: given }];
+  const parts: ReturnType<typeof splitAtFences> = [];
+  let from = 0;
+  for (const node of nodesIn(parseMarkdown(text))) {
+    if (node.type !== 'code') continue;
+    parts.push({ prose: text.slice(from, rangeOf(node)[0]) }, { code: node.value });
+    from = rangeOf(node)[1];
+  }
+  return [...parts, { prose: text.slice(from) }].filter((part) => 'code' in part || part.prose.trim());
+}
+
 const wordsIn = (text: string): number => text.match(/\S+/g)?.length ?? 0;
 
 /** Splits a text into its first whole blocks, within so many words, and the rest. */
 export function splitMarkdown(text: string, words: number): [first: string, rest: string] {
-  const ends = parse(text)
+  const ends = parseMarkdown(text)
     .children.filter(({ type }) => type !== 'heading')
     .map((node) => rangeOf(node)[1]);
   const end = wordsIn(text) <= words ? text.length : ends.findLast((at) => wordsIn(text.slice(0, at)) <= words);
   if (end !== undefined) return [text.slice(0, end), text.slice(end).trim()];
-  return [inertMarkdown(`${text.split(/\s+/).slice(0, words).join(' ')} …`), text];
+  const next = [...text.matchAll(/\S+/g)][words]?.index ?? text.length;
+  return [inertMarkdown(clipMarkdown(text, next - 1)), text];
 }

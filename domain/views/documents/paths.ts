@@ -12,3 +12,9 @@ export function sidecarPath(wave: string, role: RoleName, row: string, iteration
 }
 
 export const ARCHIVE = `${PROJECTIONS}/waves/_archive`;
+
+/** Where a picture of a wave's proof lies while the wave is open, and once it is archived. */
+export const picturePaths = (wave: string, file: string): [open: string, archived: string] => [
+  `${waveFolder(wave)}/pictures/${file}`,
+  `${ARCHIVE}/${wave}/pictures/${file}`,
+];

@@ -2,11 +2,11 @@ import { describeOptionalSteps } from '../../agents/optional-steps/steps.js';
 import { describeFinding } from '../../agents/results.js';
 import { defused } from '../../base/defuse.js';
 import { rowName } from '../../base/ids.js';
-import { blocks, bullets, fence, section } from '../../base/markdown.js';
-import { clip, count, listed, oneLine } from '../../base/text.js';
+import { blocks, bullets, fence, inline, section } from '../../base/markdown.js';
+import { count, listed, oneLine } from '../../base/text.js';
 import type { Review } from '../../row/ledger.js';
 import { marker } from '../../row/remarks.js';
-import { inertMarkdown, splitMarkdown } from './inert-markdown.js';
+import { clipMarkdown, inertMarkdown, splitAtFences, splitMarkdown } from './inert-markdown.js';
 import type { PullRequestFacts, PullRequestText } from './pull-request.js';
 import { NO_CHECK } from './sidecars.js';
 
@@ -26,15 +26,40 @@ export interface BodyContext {
   /** Whether the forge renders `<details>`. */
   folds: boolean;
   limit: number;
+  /** By file, the address of each picture that is attached to the PR. */
+  attached?: ReadonlyMap<string, string>;
 }
 
 const DESCRIPTION_WORDS = 110;
 const SHOWN_POINTS = 2;
+const LEAD_CHARACTERS = 130;
 
 /** Makes text safe as one line of a list or quote, where it must not become a heading or a rule. */
 export const item = (text: string): string =>
   inertMarkdown(oneLine(text)).replace(/^((?:(?:[-+*]|\d+[.)]) )*)(#|[-=][-= ]*$)/, '$1\\$2');
-const items = (texts: readonly string[]): string => bullets(texts.map(item));
+/** Like `item`, but a fence stays a fence. */
+const withFences = (text: string): string =>
+  splitAtFences(text)
+    .map((part) => ('code' in part ? fence(part.code) : item(part.prose)))
+    .join('\n');
+
+const items = (texts: readonly string[]): string => bullets(texts.map(withFences));
+
+/** The start of a point, on one line. */
+function leadOf(text: string): string {
+  const [first, ...rest] = splitAtFences(text);
+  const prose = first && 'prose' in first ? oneLine(first.prose) : '';
+  return clipMarkdown(`${prose}${rest.length || !prose ? ' …' : ''}`, LEAD_CHARACTERS);
+}
+
+function picturesOf({ pictures = [] }: PullRequestFacts, { attached }: BodyContext): string {
+  if (!pictures.length) return '';
+  const shown = pictures.flatMap(({ file, name, maker }) => {
+    const address = attached?.get(file);
+    return address ? [item(`${maker}: ${inline(name)}`), `![](<${address}>)`] : [];
+  });
+  return shown.length ? blocks(...shown) : `\`wave open\` shows ${count(pictures.length, 'picture')} of this change.`;
+}
 
 function fold({ folds }: BodyContext, title: string, content: string): string {
   if (!content) return '';
@@ -52,9 +77,10 @@ function evidence(review: Review, rulings: string[]): string {
   return blocks(
     inertMarkdown(verdict.summary),
     items(
-      verdict.criteria.map(
-        ({ number, met, evidence: seen }) => `**${met}**: ${criteria[number - 1] ?? number}. ${seen}`,
-      ),
+      verdict.criteria.map(({ number, met, evidence: seen }) => {
+        const text = criteria[number - 1] ?? String(number);
+        return `**${met}**: ${text}${text.includes('\n') ? '\n\n' : '. '}${seen}`;
+      }),
     ),
     checks.length ? fence(checks.map(({ command, result }) => `${result}: ${oneLine(command)}`).join('\n')) : NO_CHECK,
     ...Object.values(describeOptionalSteps(review)).map(item),
@@ -67,10 +93,10 @@ function parts(row: PullRequestFacts, context: BodyContext): { description: stri
   const { review, attention, rulings } = row;
   const { landFirst, ownChange, replies, awaitsApproval, limit } = context;
   const within = (text: string, share: number): string =>
-    text.length > limit * share ? inertMarkdown(clip(text, limit * share)) : text;
-  const [first, rest] = splitMarkdown(inertMarkdown(clip(row.description, limit / 5)), DESCRIPTION_WORDS);
-  const shown = attention.slice(0, SHOWN_POINTS).map((text) => clip(oneLine(text), 130));
-  const isAllShown = attention.length <= SHOWN_POINTS && attention.every((text) => text.length <= 130);
+    text.length > limit * share ? inertMarkdown(clipMarkdown(text, limit * share)) : text;
+  const [first, rest] = splitMarkdown(inertMarkdown(clipMarkdown(row.description, limit / 5)), DESCRIPTION_WORDS);
+  const shown = attention.slice(0, SHOWN_POINTS).map(leadOf);
+  const isAllShown = attention.every((text, index) => oneLine(text) === shown[index]);
   const invitation = `Reply \`/wave\` and your words for a change, or \`/wave ${awaitsApproval ? 'approve' : 'land'}\`.`;
   return {
     description: blocks(
@@ -82,6 +108,7 @@ function parts(row: PullRequestFacts, context: BodyContext): { description: stri
       review && verdictLine(review),
       awaitsApproval && 'It changes the public API, so it waits for a person to approve it.',
       shown.length > 0 && blocks('**Look at:**', items(shown)),
+      picturesOf(row, context),
       replies && invitation,
       fold(context, 'More about the change', blocks(rest, context.carried && within(defused(context.carried), 0.2))),
       !isAllShown && fold(context, 'All that needs a look', within(items(attention), 0.15)),
@@ -141,7 +168,7 @@ export function revisionComment(
 ): { name: string; body: string } | null {
   if (!answers.length) return null;
   const name = marker(['revision', round, ...told.map(({ id }) => id)].join(' '));
-  const lines = answers.map(({ point, text }) => `> ${item(point)}\n\n${inertMarkdown(clip(text, 1500))}`);
+  const lines = answers.map(({ point, text }) => `> ${item(point)}\n\n${inertMarkdown(clipMarkdown(text, 1500))}`);
   const done = told.map(({ point }) => `> ${item(point)}\n\nDone.`);
   return { name, body: blocks(name, `Revised, at ${head.slice(0, 10)}:`, ...lines, ...done) };
 }

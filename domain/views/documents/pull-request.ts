@@ -1,8 +1,10 @@
 import { commitSubject, givenTitle } from '../../agents/commit-subject.js';
-import { blocks } from '../../base/markdown.js';
-import { clip, oneLine } from '../../base/text.js';
+import { blocks, clipOutsideCode, fence } from '../../base/markdown.js';
+import { oneLine, splitLines } from '../../base/text.js';
 import { openDisclosures } from '../../row/disclosures.js';
 import type { Review, RowLedger, Ruling } from '../../row/ledger.js';
+import type { ProofPicture } from '../../row/proof-pictures.js';
+import { proofPicturesOf } from '../../row/proof-pictures.js';
 import type { RowRecord } from '../../row/record.js';
 import { currentReview } from '../../row/record.js';
 import { pointsOf } from '../../row/remarks.js';
@@ -22,6 +24,7 @@ export interface PullRequestFacts {
   /** What needs a person's eye. */
   attention: string[];
   rulings: string[];
+  pictures?: ProofPicture[];
   /** For the comment that ends a revision: each point, with what was done about it. */
   answers: { point: string; text: string }[];
   /** The `/wave` commands that the revision carries out, which that comment then answers too. */
@@ -50,7 +53,7 @@ function rulingInWords({ action, stop, by, text }: Ruling): string {
         : action === 'rule'
           ? 'ruled'
           : 'said';
-  const question = stop ? `To "${clip(oneLine(stop.question), 200)}", ` : '';
+  const question = stop ? `To "${clipOutsideCode(oneLine(stop.question), 200)}", ` : '';
   return `${question}${by ?? 'the operator'} ${did}${text ? `: ${text}` : '.'}`;
 }
 
@@ -59,9 +62,15 @@ export function descriptionOf(reports: RowLedger['reports']): string {
   const all = reports.map(({ report }) => report);
   return (
     all.findLast(({ description }) => description?.trim())?.description ??
-    (all.find(({ outcome }) => outcome.startsWith('done')) ?? all.at(-1))?.summary ??
+    (all.find(({ outcome }) => outcome.includes('done')) ?? all.at(-1))?.summary ??
     ''
   );
+}
+
+/** What follows the first line of such a remark is a program's output. */
+function withOutputFenced(remark: string): string {
+  const [lead = '', ...output] = splitLines(remark);
+  return output.length ? `${lead}\n${fence(output.join('\n'))}` : lead;
 }
 
 export function pullRequestFactsOf(spec: RowSpec, row: RowRecord): PullRequestFacts {
@@ -70,7 +79,7 @@ export function pullRequestFactsOf(spec: RowSpec, row: RowRecord): PullRequestFa
     (report.answers ?? []).map((answer) => ({ ...answer, iteration })),
   );
   const answers = pointsOf(row).map(({ text, round }, index) => ({
-    point: clip(text.split('\n')[0] ?? '', 200),
+    point: clipOutsideCode(text.split('\n')[0] ?? '', 200),
     text:
       given.findLast(({ point, iteration }) => point === index + 1 && iteration >= (round ?? 0))?.text ??
       review?.verdict.criteria.find(
@@ -82,14 +91,15 @@ export function pullRequestFactsOf(spec: RowSpec, row: RowRecord): PullRequestFa
     title: commitSubject(spec, givenTitle(row.reports)),
     description: blocks(spec.part?.description, descriptionOf(row.reports)),
     review,
-    attention: [...(review?.proof ?? []), ...openDisclosures(row).map(({ text }) => text)]
+    attention: [...(review?.proof ?? []).map(withOutputFenced), ...openDisclosures(row).map(({ text }) => text)]
       .slice(0, 50)
-      .map((text) => clip(text, 500)),
+      .map((text) => clipOutsideCode(text, 2000)),
     rulings: row.rulings.filter(({ text, action }) => text || action === 'approve').map(rulingInWords),
+    pictures: proofPicturesOf(row),
     answers,
     told: row.said
       .filter(({ via, heardOn, outcome }) => via === 'forge' && heardOn !== null && !outcome)
-      .map(({ id, by, text }) => ({ id, point: clip(`${by}: ${oneLine(text)}`, 200) })),
+      .map(({ id, by, text }) => ({ id, point: clipOutsideCode(`${by}: ${oneLine(text)}`, 200) })),
     round: row.round.number,
   };
 }

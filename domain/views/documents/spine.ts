@@ -2,6 +2,7 @@ import { OPTIONAL_STEP_NAMES, OPTIONAL_STEPS } from '../../agents/optional-steps
 import { knownModel } from '../../agents/outcome.js';
 import { blocks, inline, section, table, textList } from '../../base/markdown.js';
 import type { Run } from '../../row/ledger.js';
+import { nothingToDoOf, reasonOf } from '../../row/nothing-to-do.js';
 import { landedOf, type RowRecord, stopOf } from '../../row/record.js';
 import { findConflicts } from '../../task/conflicts.js';
 import { shownRisk } from '../../task/plan-row.js';
@@ -63,6 +64,10 @@ export function renderSpine(spine: Spine): string {
   const stops = rows
     .flatMap(({ record }) => stopOf(record) ?? [])
     .map((stop) => [stop.id, stop.reason, stop.question, stop.options.join(', ')]);
+  const unchanged = rows.flatMap(({ record }) => {
+    const claim = nothingToDoOf(record);
+    return claim ? [[record.id, reasonOf(claim)]] : [];
+  });
   const rulings = rows.flatMap(({ record: row }) =>
     row.rulings.map((ruling) => [
       row.id,
@@ -90,6 +95,7 @@ export function renderSpine(spine: Spine): string {
       planTable,
     ),
     stops.length > 0 && tableSection('Stops', ['Stop', 'Reason', 'Question', 'Options'], stops),
+    unchanged.length > 0 && tableSection('Nothing to do', ['Row', 'Reason'], unchanged),
     tableSection('DOR-check', ['Row', 'Gate', 'Result', 'Detail'], readiness),
     tableSection('Conflict-Map', ['Row', 'Row', 'Files'], conflicts),
     tableSection('PR-Log', ['Row', 'PR', 'Branch', 'Commit', 'State', 'Landed as'], prLog),

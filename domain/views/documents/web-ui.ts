@@ -57,6 +57,7 @@ export function rowDetails(spec: RowSpec, row: RowRecord): string {
 
 /** A row's state in the words of `wave status`, as far as the wave's workflow knows it. */
 function stateInWords(update: RowUpdate | undefined): string {
+  if (update?.nothingToDo) return 'nothing to do';
   if (update?.phase === 'dropped' || update?.state === 'landed') return update.state;
   // A row that waits for approval before it lands counts as delivered.
   if (update?.stop) return 'needs you';

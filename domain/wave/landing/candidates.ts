@@ -1,12 +1,12 @@
 import { partition, pick } from 'es-toolkit';
-import { clip, listed, oneLine } from '../../base/text.js';
+import { clip, oneLine } from '../../base/text.js';
 import type { Consent } from '../../row/consent.js';
 import type { Base } from '../../row/delivery.js';
 import type { Settings } from '../../task/settings.js';
 import type { Board, RowUpdate } from '../row-update.js';
-import { isLanding } from '../scheduling.js';
+import { isLanding } from '../row-update.js';
 import type { WaveView } from '../view.js';
-import { agreedAt, type Candidate, type Clearance, clearanceOf, isAgreed } from './clearance.js';
+import { agreedAt, type Candidate, type Clearance, clearanceOf, isAgreed, restsOn } from './clearance.js';
 
 /** What people have said of landing, to a wave as a whole. */
 export type LandingConsent = Pick<WaveView, 'consents' | 'suspendedAt' | 'cancelledAt'> & { landsAll: boolean };
@@ -21,14 +21,22 @@ export function landingConsentOf(
 export const awaitsLanding = ({ phase, delivery }: RowUpdate): boolean =>
   phase === 'delivered' && !delivery?.landed && Boolean(delivery?.pr);
 
+/** Whether the row has nothing to do, and its task is still open. */
+export const awaitsClosing = ({ nothingToDo, delivery, phase }: RowUpdate): boolean =>
+  phase === 'delivered' && nothingToDo !== undefined && !delivery?.landed;
+
 /** The rows whose commits this row holds. */
 export const contentsOf = ({ builtOn, adaptations }: RowUpdate): Base[] => [...builtOn, ...adaptations.flat()];
+
+/** The rows whose commits this row holds and, for a duplicate, its originals. */
+export const reliedOn = (update: RowUpdate): Base[] => [...(update.nothingToDo?.rows ?? []), ...contentsOf(update)];
 
 /** How a row that another was built on has changed since, if it has. */
 export function changeOf({ row, edition }: Base, { updates }: Board): string | null {
   const blocker = updates.get(row);
   if (blocker?.phase === 'dropped') return `${row} is ${blocker.state}`;
-  return blocker?.delivery && blocker.delivery.edition !== edition ? `${row} was revised` : null;
+  if (!blocker?.delivery || blocker.delivery.edition === edition) return null;
+  return `${row} ${blocker.nothingToDo ? 'turned out to need no change' : 'was revised'}`;
 }
 
 /** By repository: why nothing may land there until a person has looked. */
@@ -60,11 +68,12 @@ export class Candidates {
     const known = this.known.get(id);
     if (known) return known;
     const own = this.board.updates.get(id) as RowUpdate;
-    const { offer, stop, delivery } = own;
+    const { offer, stop, delivery, nothingToDo } = own;
     const question = stop?.question ?? this.haltOf.get(id);
     const candidate: Candidate = {
       offer: offer && { ...offer, consents: [...offer.consents, ...(this.consents.get(id) ?? [])] },
-      isResting: awaitsLanding(own) || isLanding(own),
+      isResting: awaitsLanding(own) || awaitsClosing(own) || isLanding(own),
+      ...(nothingToDo && { unchanged: { awaitedPr: nothingToDo.pr?.isMerged ? undefined : nothingToDo.pr?.url } }),
       question: question === undefined ? null : `It needs a decision: ${clip(oneLine(question), 200)}`,
       held: delivery?.held ?? null,
       awaited: [],
@@ -97,18 +106,19 @@ export class Candidates {
   private beneath(id: string): { row: string; isOptional: boolean; isOutdated: boolean }[] {
     const own = this.board.updates.get(id) as RowUpdate;
     const bases = new Map(
-      contentsOf(own)
+      reliedOn(own)
         .toReversed()
         .map((base) => [base.row, base]),
     );
     return [...bases.values()].toReversed().flatMap((base) => {
       const other = this.board.updates.get(base.row);
-      if (!other || other.delivery?.landed || (other.delivery && !other.delivery.pr)) return [];
+      const isOriginal = own.nothingToDo?.rows.includes(base);
+      if (!other || other.delivery?.landed || (other.delivery && !other.delivery.pr && !isOriginal)) return [];
       const isOutdated = changeOf(base, this.board) !== null;
       return {
         row: base.row,
         isOutdated,
-        isOptional: !own.builtOn.includes(base) || (isOutdated && base.dispensable === true),
+        isOptional: !isOriginal && (!own.builtOn.includes(base) || (isOutdated && base.dispensable === true)),
       };
     });
   }
@@ -140,9 +150,7 @@ export class Candidates {
           (base) =>
             !base.isOptional && (base.isOutdated || agreedAt(then.of(base.row)) === null || refusalOf(base.row)),
         );
-      const behind = lacking.length
-        ? `It is built on ${listed(lacking.map((base) => base.row))}, which must land first.`
-        : null;
+      const behind = lacking.length ? `${restsOn(then.of(row), lacking)}, which must land first.` : null;
       judged.set(row, is === 'barred' ? why : behind);
       return judged.get(row) ?? null;
     };

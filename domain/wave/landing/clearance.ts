@@ -1,5 +1,6 @@
 // Whether a row may land now. The merge queue asks just before each merge, and `status` and the page show the answer.
 
+import { rowName } from '../../base/ids.js';
 import { clip, listed, oneLine } from '../../base/text.js';
 import type { Consent, ConsentQuestion } from '../../row/consent.js';
 import type { Obstacle } from '../../row/delivery.js';
@@ -19,6 +20,8 @@ export interface Candidate {
   held: ForgeHold | null;
   /** The unlanded rows whose commits this row holds, and that are not being landed. */
   awaited: { row: string; isBarred: boolean; isOptional: boolean }[];
+  /** Set for a row with nothing to do. `awaitedPr` is the unmerged PR that does its task. */
+  unchanged?: { awaitedPr?: string };
   /** The wave was started with `--land`. */
   landsAll: boolean;
   suspendedAt: number | null;
@@ -108,6 +111,10 @@ function onForge(candidate: Candidate, { pr, base, observed, audience, hasCi, un
   return waiting('CI has not passed yet.', { kind: 'ci', hasReported: ci === 'pending' });
 }
 
+/** Says how a row depends on these others. */
+export const restsOn = ({ unchanged }: Candidate, rows: { row: string }[], how = 'is built on'): string =>
+  `It ${unchanged ? 'relies on the work of' : how} ${listed(rows.map(({ row }) => rowName(row)))}`;
+
 /** Whether a row may land. Without `forge`, the answer goes by what the wave last heard of the PR. */
 export function clearanceOf(candidate: Candidate, forge?: ForgeState): Clearance {
   const { offer, question, isResting, awaited } = candidate;
@@ -118,9 +125,8 @@ export function clearanceOf(candidate: Candidate, forge?: ForgeState): Clearance
     return barred('Its commit has not passed both the checks and the review. A re-review runs them.');
 
   const [isGiven, hold] = [agreedAt(candidate) !== null, standingHold(candidate)];
-  const names = (rows: Candidate['awaited']): string => listed(rows.map(({ row }) => row));
   const stuck = awaited.filter(({ isBarred, isOptional }) => isBarred && !isOptional);
-  const unready = stuck.length > 0 && `It is built on ${names(stuck)}, which cannot land yet.`;
+  const unready = stuck.length > 0 && `${restsOn(candidate, stuck)}, which cannot land yet.`;
   if (!isResting || unready) return (isGiven ? waiting : barred)(unready || 'Wave is bringing its branch up to date.');
   if (!isGiven) {
     if (hold?.basis !== undefined) return barred(hold.why);
@@ -129,6 +135,7 @@ export function clearanceOf(candidate: Candidate, forge?: ForgeState): Clearance
   }
   if (!isAgreed(candidate)) return waiting('It lands when the wave is resumed.');
   if (hold) return hold.basis === undefined && !hold.queued ? { is: 'ready', why: hold.why } : waiting(hold.why);
-  if (awaited.length) return waiting(`It holds the commits of ${names(awaited)}, which must land first.`);
+  if (awaited.length) return waiting(`${restsOn(candidate, awaited, 'holds the commits of')}, which must land first.`);
+  if (candidate.unchanged?.awaitedPr) return waiting(`It is closed once ${candidate.unchanged.awaitedPr} is merged.`);
   return forge ? onForge(candidate, forge) : CLEAR;
 }

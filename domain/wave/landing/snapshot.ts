@@ -5,7 +5,7 @@ import type { RowSpec } from '../../task/plan-row.js';
 import type { Settings } from '../../task/settings.js';
 import { isCarried } from '../../task/stages.js';
 import type { Board, RowUpdate } from '../row-update.js';
-import { isLanding } from '../scheduling.js';
+import { isLanding } from '../row-update.js';
 import type { WaveView } from '../view.js';
 import { awaitsLanding, type Candidates, contentsOf, haltsOf } from './candidates.js';
 import { agreedAt } from './clearance.js';
@@ -38,6 +38,7 @@ function entryOf(spec: RowSpec, own: RowUpdate, board: Board, candidates: Candid
     ...pick(delivery, ['branch', 'anchor', 'head', 'edition', 'checks', 'observed']),
     row: spec.id,
     subject: commitSubject(spec, delivery.title),
+    ...(spec.part && { gathers: true }),
     pr,
     upstream,
     deliveredAt: delivery.at,

@@ -12,6 +12,8 @@ export interface QueueEntry
   extends Pick<DeliveryUpdate, 'branch' | 'anchor' | 'head' | 'edition' | 'checks' | 'observed'> {
   row: string;
   subject: string;
+  /** The PR carries other rows' work, which ends with it. So it lands even if it is empty. */
+  gathers?: true;
   pr: PullRequest;
   upstream: string[];
   /** An entry that was delivered earlier goes first. */

@@ -1,0 +1,68 @@
+import type { Forge } from '../../adapters/hosted/forge/forge.js';
+import { remembered } from '../../adapters/hosted/http/remembered.js';
+import { anchorOn } from '../../adapters/worktrees/merge/branches.js';
+import type { Job, Workspace } from '../../adapters/worktrees/place/place.js';
+import { baseTip, openRemote } from '../../adapters/worktrees/place/remote.js';
+import { WaveError } from '../../domain/base/errors.js';
+import { mostAlike } from '../../domain/base/terms.js';
+import { clip, oneLine } from '../../domain/base/text.js';
+import type { Base } from '../../domain/row/delivery.js';
+import { pullRequestNumberIn } from '../../domain/row/nothing-to-do.js';
+import type { PullRequest } from '../../domain/task/evidence.js';
+
+export interface OriginalRequest {
+  job: Job;
+  branch: string;
+  anchor: string;
+  /** The default branch. */
+  base: string;
+  /** A row's commits, or what the Worker named if that is no row. */
+  original: { bases: Base[]; fresh: boolean } | { of: string };
+}
+
+/** A wave's Workers start within moments of each other, and one list will do for them all. */
+const recentlyOpen = remembered((forge: Forge) => forge.openPullRequests(), 60_000);
+
+const MOST_LISTED = 20;
+
+/** The open PRs that a row could be a duplicate of. A forge that does not answer keeps no Worker waiting. */
+export async function othersPullRequests(
+  { place, config }: Workspace,
+  { job: { spec }, branch }: { job: Job; branch: string },
+): Promise<string[]> {
+  const forge = !spec.part && (await openRemote(place.root, config))?.forge;
+  const open = forge ? await recentlyOpen(forge).catch(() => []) : [];
+  const others = open.filter((pr) => !pr.isFromFork && pr.branch !== branch);
+  return mostAlike(others, spec.title, MOST_LISTED).map(
+    ({ number, title }) => `PR ${number}: ${clip(oneLine(title), 150)}`,
+  );
+}
+
+/** The anchor with these commits merged in or, where they conflict, the last of them alone. */
+function together(workspace: Workspace, anchor: string, bases: Base[]): Promise<string> {
+  return anchorOn(workspace, anchor, [{ row: workspace.ref.row, head: anchor, edition: 0 }, ...bases]).catch((error) =>
+    error instanceof WaveError ? (bases.at(-1)?.head ?? anchor) : Promise.reject(error),
+  );
+}
+
+/**
+ * The commit that holds the work of a duplicate's original. Null if there is no such original. A PR from a fork is none,
+ * since nobody with write access stands for its code, which the checks would run and the Reviewer read.
+ */
+export async function findOriginal(
+  workspace: Workspace,
+  { branch, anchor, base, original }: OriginalRequest,
+): Promise<{ commit: string; pr?: PullRequest } | null> {
+  if ('bases' in original) {
+    const tip = original.fresh ? [{ row: base, head: await baseTip(workspace, base), edition: 0 }] : [];
+    return { commit: await together(workspace, anchor, [...tip, ...original.bases]) };
+  }
+  const remote = await openRemote(workspace.place.root, workspace.config);
+  const number = pullRequestNumberIn(original.of);
+  const open = (number && (await remote?.forge?.openPullRequests())) || [];
+  const found = open.find((pr) => pr.number === number && !pr.isFromFork && pr.base === base && pr.branch !== branch);
+  const head = found && (await remote?.fetch(found.branch));
+  if (!head) return null;
+  const commit = await together(workspace, anchor, [{ row: found.url, head, edition: 0 }]);
+  return { commit, pr: { url: found.url, number, head } };
+}

@@ -1,0 +1,32 @@
+// What a row can teach. A lesson outlives its wave, so it may come only from a correction by someone who is trusted.
+
+import { uniq } from 'es-toolkit';
+import type { ReviewerVerdict } from '../agents/results.js';
+import { clip, listed } from '../base/text.js';
+import type { RowRecord } from './record.js';
+import { pointsOf } from './remarks.js';
+import { STRANGERS_REQUEST } from './routing-delivery.js';
+
+const MOST_A_VERDICT = 3;
+
+/** Who or what has corrected the present round, in words. Null if nothing has, or if a stranger has had a say in the row. */
+export function correctionOf(row: RowRecord): string | null {
+  const { round, claim, said, sentBackFor } = row;
+  const hasStranger = sentBackFor.some(({ findings }) => findings.some((text) => text.startsWith(STRANGERS_REQUEST)));
+  if (claim || hasStranger) return null;
+  const people = [
+    ...said.flatMap(({ by, via, outcome }) => (via && !outcome ? (by ?? 'the operator') : [])),
+    ...pointsOf(row).map(({ author }) => author),
+  ];
+  if (people.length) return clip(listed(uniq(people)), 100);
+  if (round.kind !== 'change' || !round.findings.length) return null;
+  return round.failedRuns?.length ? 'a failed check' : 'a finding';
+}
+
+/** A lesson as a Reviewer proposed it, with the commit that its line belongs to. */
+export type ProposedLesson = NonNullable<ReviewerVerdict['lessons']>[number] & { commit: string; by: string };
+
+export const proposedLessons = ({ reviews }: RowRecord): ProposedLesson[] =>
+  reviews.flatMap(({ verdict: { lessons = [] }, head: commit, correctedBy: by }) =>
+    commit && by ? lessons.slice(0, MOST_A_VERDICT).map((lesson) => ({ ...lesson, commit, by })) : [],
+  );
