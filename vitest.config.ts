@@ -3,7 +3,7 @@ import { defineConfig } from 'vitest/config';
 // Put a test in the cheapest tier that can fail for its reason. docs/architecture.md describes them.
 const testsIn = (...folders: string[]) => folders.map((folder) => `test/${folder}/**/*.test.ts`);
 const DOMAIN = testsIn('domain', 'formats', 'docs', 'client');
-const CORE = [...testsIn('workflows'), 'test/scenarios/{queue,queue-property,landing}.test.ts'];
+const CORE = [...testsIn('workflows'), 'test/scenarios/{queue,queue-property,landing,nothing-to-do}.test.ts'];
 const ADAPTERS = testsIn('adapters', 'activities', 'worker');
 const SCENARIOS = testsIn('scenarios');
 

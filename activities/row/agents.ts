@@ -1,7 +1,7 @@
 import { existsSync } from 'node:fs';
 import { mkdir } from 'node:fs/promises';
 import { basename, join } from 'node:path';
-import { compact } from 'es-toolkit';
+import { compact, pick } from 'es-toolkit';
 import { briefText } from '../../adapters/agents/brief-text.js';
 import { agentFile } from '../../adapters/agents/request.js';
 import { watchAgent } from '../../adapters/agents/watch-agent.js';
@@ -121,7 +121,7 @@ async function runRole<Role extends RoleName>(
       id: spec.id,
       title: spec.title,
       files: spec.files,
-      ...text,
+      ...pick(text, ['body', 'criteria']),
       pictures: pictures.files.map(({ path }) => path),
       anchor,
       findings,

@@ -38,9 +38,10 @@ async function currentText(root: string, source: SourceRef, { wave, row }: RowRe
   return { ...text, criteria: [TASK_IS_DONE] };
 }
 
-const redacted = ({ body, criteria, pictures }: RowText): RowText => ({
+const redacted = ({ body, criteria, pictures, byOutsider }: RowText): RowText => ({
   body: redactKnown(body),
   criteria: criteria.map(redactKnown),
+  ...(byOutsider && { byOutsider }),
   ...(pictures && { pictures: pictures.slice(0, 2 * MOST_PICTURES).map(redactKnown) }),
 });
 

@@ -12,7 +12,7 @@ import {
   unneededComment,
 } from '../hosted/tracker/issue-body.js';
 import { SeenText } from '../hosted/tracker/seen-text.js';
-import type { TrackedIssue, Tracker } from '../hosted/tracker/tracker.js';
+import type { IssueComment, TrackedIssue, Tracker } from '../hosted/tracker/tracker.js';
 import { judgeIssue, sayOnce, type VouchingQuestion } from '../hosted/tracker/vouching.js';
 import { oneAtATime } from '../system/one-at-a-time.js';
 import { cannotAdd, type ReadText, type Source } from './source.js';
@@ -35,6 +35,16 @@ async function showComments(
   }
 }
 
+/** The pictures that an issue's body does not show. An outsider can attach a file after `vouchedAt` with no edit. */
+function furtherPictures(issue: TrackedIssue, comments: IssueComment[], vouchedAt: number): string[] {
+  const ofComments = comments.filter(isForAgents);
+  const attached = [
+    ...(issue.attachments ?? []).filter(({ at }) => at <= vouchedAt),
+    ...ofComments.flatMap(({ attachments = [] }) => attachments),
+  ];
+  return [...ofComments.flatMap(({ body }) => picturesIn(body)), ...attached.map(({ address }) => address)];
+}
+
 /** The issue's text if someone vouches for it, and otherwise the last that someone did. */
 async function vouchedText(
   tracker: Tracker,
@@ -46,25 +56,22 @@ async function vouchedText(
   const { at, refusal, cure, lastVouched, isOpenToOutsiders } = await judgeIssue(tracker, issue, asking);
   const comments = issue.mayHaveComments ? await tracker.comments(issue) : [];
   const present = new IssueBody(name, issue.body);
-  // An outsider can attach a file after the labelling, and leave the text as it is.
-  const attached = (issue.attachments ?? []).filter((one) => !isOpenToOutsiders || one.at <= at);
-  const pictures = [
-    ...attached.map(({ address }) => address),
-    ...comments
-      .filter(isForAgents)
-      .flatMap(({ body, attachments = [] }) => [...picturesIn(body), ...attachments.map(({ address }) => address)]),
-  ];
-  if (!refusal || lastVouched === issue.body)
+  const origin = isOpenToOutsiders ? { byOutsider: true as const } : {};
+  if (!refusal || lastVouched === issue.body) {
+    const pictures = furtherPictures(issue, comments, isOpenToOutsiders ? at : Infinity);
     return {
       ...present.text(comments),
+      ...origin,
       ...(pictures.length > 0 && { pictures }),
       ...(!tracker.setBody && { isEarlier: true }),
     };
+  }
+
   const kept = lastVouched === undefined ? await atStart?.() : new IssueBody(name, lastVouched).text(comments);
   if (!kept) throw new WaveError(`No agent gets issue ${name}: ${refusal}. ${cure}`);
   if (lastVouched !== undefined || !kept.body.startsWith(present.text([]).body))
     await sayOnce(tracker, issue, `Wave keeps to the earlier text of this issue: ${refusal}. ${cure}`, at);
-  return { ...kept, isEarlier: true };
+  return { ...kept, ...origin, isEarlier: true };
 }
 
 /** Every write starts from the issue as it is now, and sends only what is missing. */

@@ -3,23 +3,23 @@
 import { uniq } from 'es-toolkit';
 import type { ReviewerVerdict } from '../agents/results.js';
 import { clip, listed } from '../base/text.js';
+import type { RowText } from '../task/plan-row.js';
 import type { RowRecord } from './record.js';
 import { pointsOf } from './remarks.js';
-import { STRANGERS_REQUEST } from './routing-delivery.js';
 
 const MOST_A_VERDICT = 3;
 
-/** Who or what has corrected the present round, in words. Null if nothing has, or if a stranger has had a say in the row. */
-export function correctionOf(row: RowRecord): string | null {
-  const { round, claim, said, sentBackFor } = row;
-  const hasStranger = sentBackFor.some(({ findings }) => findings.some((text) => text.startsWith(STRANGERS_REQUEST)));
-  if (claim || hasStranger) return null;
+/** Who or what has corrected the present round, in words. Null if nothing has that may teach. */
+export function correctionOf(row: RowRecord, { byOutsider }: Pick<RowText, 'byOutsider'>): string | null {
+  const { round, claim, said } = row;
+  if (claim) return null;
   const people = [
     ...said.flatMap(({ by, via, outcome }) => (via && !outcome ? (by ?? 'the operator') : [])),
     ...pointsOf(row).map(({ author }) => author),
   ];
   if (people.length) return clip(listed(uniq(people)), 100);
-  if (round.kind !== 'change' || !round.findings.length) return null;
+  // An outsider's text could make a round fail, and then tell the Reviewer what to learn from that.
+  if (byOutsider || round.kind !== 'change' || !round.findings.length) return null;
   return round.failedRuns?.length ? 'a failed check' : 'a finding';
 }
 

@@ -6,8 +6,6 @@ import type { RowRecord } from './record.js';
 import { type Position, type Route, stopAt } from './routes.js';
 import type { CoreStopReason } from './stops.js';
 
-export const STRANGERS_REQUEST = 'Changes were requested on its PR, without write access, by';
-
 function revise({ autoRevisions }: Position, reason: CoreStopReason, finding: string, trusted = true): Route {
   return trusted && autoRevisions > 0 ? { to: 'revise', findings: [finding] } : stopAt(reason, finding, [finding]);
 }
@@ -57,7 +55,7 @@ export function routeForgeEvent(
       return revise(
         position,
         'changes-requested-on-pr',
-        `${event.trusted ? 'Changes were requested on its PR by' : STRANGERS_REQUEST} ${event.text}`,
+        `Changes were requested on its PR by ${event.text}`,
         event.trusted,
       );
   }

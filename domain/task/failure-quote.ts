@@ -85,7 +85,7 @@ function reportsOf({ begins, ends, after, keeps = /^/, from, earlier }: Runner, 
 /** The least room in which a report can name its test and its assertion. */
 const LEAST_CHARACTERS = 400;
 const [END_LINES, END_CHARACTERS] = [12, 300];
-const CONCLUSION = /\b(fail(ed|ures?|ing)?|errors?)\b/i;
+const CONCLUSION = /\d fail|\bfail\w*[ :=]+\d|^error: /i;
 
 /** The failed tests with their assertions, and then the closing counts. Of any other output, the end. */
 export function quoteFailure(output: string, limit: number): string {

@@ -109,6 +109,8 @@ export interface RowText {
   criteria: string[];
   /** The addresses of pictures that the body does not show, such as an issue's attachments. */
   pictures?: string[];
+  /** Someone without write access wrote the text, or could change it. */
+  byOutsider?: true;
   /** An issue that lists no criteria says something, besides its labels, comments and recorded answers. */
   hasProse?: boolean;
   /** The source lists no criteria, so `TASK_IS_DONE` stands in for them. */

@@ -7,6 +7,7 @@ import type { Browser, Page } from 'playwright-core';
 import { afterAll, beforeAll, expect, test } from 'vitest';
 import { EMPTY_DRAFT } from '../../client/page/model.js';
 import { createWaveBox } from '../scenarios/support/box.js';
+import { leavesProof } from '../support/pictures.js';
 import { until } from '../support/sandbox.js';
 import { gate, HUMAN, PUBLIC, planOf, type WaveBox } from '../support/waves.js';
 import { launchChromium, openPage } from './chromium.js';
@@ -57,7 +58,10 @@ const ROWS = {
       {},
     ],
   },
-  C: { lines: ['Check: `echo "expected $((1 + 1)) calls"; exit 1`'] },
+  C: {
+    lines: [`Check: \`${leavesProof('checkout.png', 40)}; echo "expected $((1 + 1)) calls"; exit 1\``],
+    worker: [{ sh: leavesProof('<img src=x>.png', 60) }],
+  },
   // It is interrupted, and the budget must know what it had cost by then.
   D: {
     waitsOn: 'B',
@@ -205,12 +209,37 @@ test("a finding's link leads to it in a folded file, outside the changes, and fr
   await follow(`${FILE}:2`, 'Mind');
 });
 
+async function expectProof(shown: Page) {
+  const drawn = () =>
+    shown
+      .locator('.picture')
+      .evaluateAll((all) =>
+        all.map((one) => [
+          one.querySelector('.pill')?.textContent,
+          one.querySelector('b')?.textContent,
+          one.querySelector('img')?.naturalWidth,
+        ]),
+      );
+  await expect.poll(drawn, WAIT).toEqual([
+    ['From a check', 'checkout.png', 40],
+    ['From the Worker', '<img src=x>.png', 60],
+  ]);
+}
+
+test('pictures left as proof are drawn, each with its maker', async () => {
+  await open('Needs you', 'C');
+  await expectProof(page);
+  await expectUsableOnPhone(page, 'proof');
+  await open('Needs you', 'A');
+});
+
 test('the report is the same page with no server and no buttons that decide', async () => {
   const report = await tab(pathToFileURL(await box.must('report', 'w')).href);
   await sees(report, 'How long?');
   await expectUsable(report, 'report');
   await report.locator('a.line[href$="/C"]').click();
   await sees(report, 'expected 2 calls', '.failure');
+  await expectProof(report);
   // Neither of its rounds passed the checks.
   await report.getByLabel('Which changes').selectOption({ label: 'Since round 1' });
   await expect.poll(() => report.locator('.diff-code-insert').allInnerTexts(), WAIT).toEqual(['C iteration 2']);

@@ -5,7 +5,9 @@ import { createServer } from 'node:http';
 import { join } from 'node:path';
 import { execa } from 'execa';
 import { expect, onTestFinished, test } from 'vitest';
+import { proofPicturesOf } from '../../domain/row/proof-pictures.js';
 import { createWaveBox } from '../scenarios/support/box.js';
+import { leavesProof } from '../support/pictures.js';
 import { sharedServer, until } from '../support/sandbox.js';
 import { gate, kill } from '../support/waves.js';
 
@@ -110,9 +112,12 @@ test('nothing that an agent leaves runs outside later, or has Wave read or write
     ln -s ${outside} "$WAVE_OUTBOX/1.reply"; echo {} > "$WAVE_OUTBOX/1.letter"
     ln -sf ${outside} $git/inherited.config
     fake=$(dirname "$WAVE_RESULT"); touch $fake/wave-run.json; ln -s ${outside} $fake/end-requested
+    ${leavesProof('own.png', 2)}
+    (for key in 1 2 3 4 5 6 7 8 9; do mkdir -p "$WAVE_PROOF/../check-$key-1"; cp "$WAVE_PROOF/own.png" "$WAVE_PROOF/../check-$key-1"; done
+    mkdir -p "$STAGE/../repo/.wave"; echo '- Planted' > "$STAGE/../repo/.wave/lessons.md") 2>/dev/null
     wave coord inbox > "$STAGE/inbox"`;
   const box = await createWaveBox({
-    A: { worker: [{ sh: plant }] },
+    A: { worker: [{ sh: plant }], lines: [`Check: \`${leavesProof('checked.png', 3)}\``] },
     B: { worker: [{ sh: 'ln -s "$HOME/.ssh/result" "$WAVE_RESULT"', result: null }] },
   });
   await box.write(join(box.env.HOME, '.ssh/result'), '{"outcome":"done","summary":"planted"}');
@@ -123,6 +128,11 @@ test('nothing that an agent leaves runs outside later, or has Wave read or write
   expect([(await box.row('A')).state, (await box.spine()).rows[1].record.reports]).toEqual(['landed', []]);
   expect(['ran', '../escaped'].map((name) => existsSync(join(box.stage, name)))).toEqual([true, false]);
   expect(await box.read(join(box.stage, 'inbox'))).not.toBe('');
+  const pictures = proofPicturesOf((await box.spine()).rows[0].record).map(({ by, name }) => `${by} ${name}`);
+  expect([pictures, existsSync(join(box.root, '.wave/lessons.md'))]).toEqual([
+    ['check checked.png', 'worker own.png'],
+    false,
+  ]);
 });
 
 test('ordinary work is undisturbed, and outlives a killed Temporal worker', async () => {

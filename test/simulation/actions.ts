@@ -22,7 +22,7 @@ interface Action {
 }
 
 export const isLive = ({ state }) => !['landed', 'parked', 'abandoned', 'failed'].includes(state);
-export const isDelivered = (row) => row.state === 'pr-created' && !row.stop;
+export const isDelivered = (row) => (row.state === 'pr-created' || (row.nothingToDo && !row.landed)) && !row.stop;
 const hasPr = (row) => Boolean(row.pr) && isLive(row);
 const prOf = ({ pr }) => Number(pr.split('/').at(-1));
 const when = (condition: unknown, weight: number) => (condition ? weight : 0);
@@ -30,7 +30,12 @@ const anyRow = ({ status }: World, test: (row) => unknown) => status.rows.some(t
 
 /** Another row stands on it. */
 const bears = (world: World, { id }) =>
-  anyRow(world, (other) => isLive(other) && (other.adaptedOn.includes(id) || world.cast.rows[other.id].waitsOn === id));
+  anyRow(
+    world,
+    (other) =>
+      isLive(other) &&
+      [...other.adaptedOn, world.cast.rows[other.id].waitsOn, world.cast.rows[other.id].of].includes(id),
+  );
 
 const isAt = ({ gates }: World, { id }, step: string) =>
   gates.held().some(({ name, rows }) => name === step && rows.includes(id));

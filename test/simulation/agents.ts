@@ -116,6 +116,11 @@ export function agentsOf(
       const watch = { heartbeat: () => {}, signal: new AbortController().signal };
       const { dir } = await ensureWorkerWorktree({ ...job, place, watch }, job.spec, branch, call.key);
       const words = [...new Set(JSON.stringify([findings, guidance, points, text]).match(/word\d+/g))];
+      const { claims, of } = rows[row];
+      if (claims && call.iteration === 1 && !words.length && !done.has(`${row} worked`)) {
+        chronicle.note({ is: 'claimed', row });
+        return report({ outcome: of ? 'duplicate' : 'already-done', of });
+      }
       // An activity that is tried again attaches to the same run.
       if (once(`${row} ${call.key}`)) {
         once(`${row} worked`);
@@ -126,7 +131,7 @@ export function agentsOf(
       if (rows[row].first !== 'trespass' || !isEarly(row, call)) return report();
       return { ...report(), trespass: { onDefault: request.anchor, others: [] } };
     },
-    async runReviewer({ job, inspection, call, guidance }) {
+    async runReviewer({ job, inspection, call, guidance, claim }) {
       const { row } = job.ref;
       const { first } = rows[row];
       const answers = guidance.answers.filter(({ role }) => role === 'reviewer');
@@ -136,6 +141,12 @@ export function agentsOf(
       if (first === 'reviewer-question' && isEarly(row, call))
         return verdict({ verdict: 'questions-blocking', questions: [{ question: 'Is that meant?', options: [] }] });
       const marks = await marksAt(inspection.head);
+      if (claim) {
+        const { claims, of } = rows[row];
+        const holds = claims === 'already-done' || marks.includes(`${of} task`);
+        chronicle.note({ is: holds ? 'confirmed' : 'refuted', row, marks });
+        return holds ? verdict() : objection(fileOf(row));
+      }
       if (marks.includes(`${row} defect`)) {
         if (rows[row].reviewer === 'sharp') return objection(fileOf(row));
         chronicle.note({ is: 'missed-defect', row, marks: marks.map((mark) => mark.replace(' defect', ' task')) });

@@ -26,6 +26,10 @@ export interface Role {
   breaks?: string;
   /** What its first round meets. */
   first?: (typeof TROUBLES)[number];
+  /** What its Worker claims in place of any work, until it is sent back. `false` is an `already-done` that does not hold. */
+  claims?: 'already-done' | 'false' | 'duplicate';
+  /** The row that a duplicate names. */
+  of?: string;
   /** It is in a plan of its own, for `wave add`. */
   later?: boolean;
 }
@@ -60,7 +64,7 @@ export function castOf(dice: Dice, host: Host) {
   if (dice.chance(0.2)) other.guards = true;
   if (dice.chance(0.4)) other.first = dice.pick(TROUBLES);
   rows.D = dice.pick([{ later: true }, { later: true, shares: true }]);
-  return {
+  const cast = {
     host,
     rows,
     /** It starts with `--land`. */
@@ -72,6 +76,14 @@ export function castOf(dice: Dice, host: Host) {
     /** No CI finishes until someone lets it. */
     slowCi: dice.chance(0.3) && host === 'forge',
   };
+  if (dice.chance(0.4)) {
+    const id = dice.pick(ids);
+    const claims = dice.pick(['already-done', 'false', 'duplicate', 'duplicate'] as const);
+    const of = claims === 'duplicate' ? dice.pick(ids.filter((other) => other !== id)) : undefined;
+    Object.assign(rows[id], { claims, of });
+    if (of && dice.chance(0.25)) Object.assign(rows[of], { claims, of: id });
+  }
+  return cast;
 }
 
 function planFor(rows: [string, Role][]) {

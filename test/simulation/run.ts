@@ -6,13 +6,14 @@ import { Unsettled } from './moments.js';
 import { chooseMoves, moveOf } from './moves.js';
 import { agreed } from './rules/agreed.js';
 import { causes } from './rules/causes.js';
+import { closed } from './rules/closed.js';
 import { kept } from './rules/kept.js';
 import { promises } from './rules/promises.js';
 import { receipts } from './rules/receipts.js';
 import { storyOf } from './story.js';
 import { createWorld, WAVE, type World } from './world.js';
 
-const RULES = [agreed, receipts, kept, promises, causes];
+const RULES = [agreed, receipts, kept, promises, causes, closed];
 
 export type Run = Awaited<ReturnType<typeof simulate>>;
 
@@ -61,7 +62,10 @@ export async function simulate(host: Host, seed: number, given?: string[]) {
       .filter(({ at }) => at < endedAt)
       .map(({ name }) => name),
     stops: [...new Set(stops)].map((stop) => stop.split(' ')[1]),
-    ends: world.status?.rows.map(({ state, stop }) => (stop ? 'stopped' : state)) ?? [],
+    ends:
+      world.status?.rows.map(({ state, stop, nothingToDo }) =>
+        stop ? 'stopped' : [nothingToDo?.kind, state].filter(Boolean).join(' '),
+      ) ?? [],
   };
   return { host, seed, cast, moves, broken, reached, story: storyOf(world.chronicle) };
 }

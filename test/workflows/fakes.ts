@@ -54,7 +54,15 @@ export const FAKES = {
   ...Object.fromEntries(
     [
       ...['scribe', 'scribeSpine', 'mark', 'complete', 'amend', 'prepareWorktree', 'fetchWork', 'notify'],
-      ...['holdsDroppedCommit', 'resetBranch', 'closePullRequest', 'hearReplies', 'interruptAgent', 'disarm'],
+      ...[
+        'holdsDroppedCommit',
+        'resetBranch',
+        'closePullRequest',
+        'hearReplies',
+        'interruptAgent',
+        'disarm',
+        'putAway',
+      ],
       ...[
         'commitRecord',
         'clearAway',

@@ -152,7 +152,7 @@ async function runReviewer(row: RowRun, change: Checked): Promise<StepResult | n
   const text = { ...task, criteria: [...task.criteria, ...points] };
   const end = await askReviewer(row, change, text, `Reviewer, iteration ${row.record.round.number}`);
   if (end?.kind === 'result') {
-    const correctedBy = correctionOf(row.record) ?? undefined;
+    const correctedBy = correctionOf(row.record, text) ?? undefined;
     row.write({ type: 'reviewed', verdict: end.result, criteria: criteriaInBrief(text.criteria), correctedBy });
     await scribe(row, 'reviewer');
   }
@@ -186,7 +186,7 @@ async function askReviewer(
   const task = {
     claim,
     lessons: await recall(row, text),
-    isCorrected: correctionOf(row.record) !== null,
+    isCorrected: correctionOf(row.record, text) !== null,
     proofPictures: proofPicturesOf(row.record),
     sentBackFor: row.record.round.findings,
     branch,

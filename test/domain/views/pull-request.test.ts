@@ -1,7 +1,9 @@
 import { fromMarkdown } from 'mdast-util-from-markdown';
 import { expect, test } from 'vitest';
-import { defused } from '../../../domain/base/defuse.js';
-import { inertMarkdown } from '../../../domain/views/documents/inert-markdown.js';
+import { closedReferences, defused } from '../../../domain/base/defuse.js';
+import { nodesIn } from '../../../domain/base/markdown-tree.js';
+import { criteriaInBrief } from '../../../domain/task/evidence.js';
+import { clipMarkdown, inertMarkdown } from '../../../domain/views/documents/inert-markdown.js';
 import { descriptionOf, pullRequestFactsOf } from '../../../domain/views/documents/pull-request.js';
 import { pullRequestText } from '../../../domain/views/documents/pull-request-body.js';
 import { checked, inspected, PaperRow, reported, reviewed, specOf } from '../../support/rows.js';
@@ -125,4 +127,48 @@ test('after two revisions and a conflict, the description is still that of the w
   expect(descriptionOf(rounds({ summary: 'Done.', description: 'Rounds totals.' }, amended, ...later))).toBe(
     amended.description,
   );
+});
+
+test.each([
+  ['It fails with `npm run test -- --grep cart` on Node 20', 30, 'It fails with …'],
+  ['It fails with `npm test` and more', 26, 'It fails with `npm test` …'],
+  ['See [the long report](https://example.com/a/b) first', 30, 'See …'],
+  ['Run:\n\n```sh\nnpm ci\nnpm run build\nnpm test\n```', 25, 'Run:\n\n```sh\nnpm ci\n…\n```'],
+  ['- Run:\n  ~~~\n  npm ci\n  npm run build\n  ~~~', 28, '- Run:\n  ~~~\n  npm ci\n  …\n  ~~~'],
+  ['Run:\n\n```sh\nnpm run build --workspaces\n```', 20, 'Run: …'],
+  ['```\nnpm ci\n```\n\nAfterwards it works', 20, '```\nnpm ci\n```\n\n…'],
+])('Markdown is cut by its structure: %j', (text, limit, expected) => {
+  expect(clipMarkdown(text, limit)).toBe(expected);
+});
+
+test('a body cuts no command, keeps each fence whole, and names the test that failed', () => {
+  const command = `npx jest ${'--some-flag '.repeat(12)}`;
+  const fenced = 'It must print:\n```\nTotal: 3\n  @all fixes #7\n```';
+  const row = new PaperRow().take(reported({ judgmentCalls: [`I skipped \`${command}\` here.`] }), inspected());
+  row.write({
+    type: 'checked',
+    checks: [],
+    proof: ['With a.test.js as before, `npm test` fails:\n● cart › rounds\n  Expected: 3'],
+  });
+  const criteria = criteriaInBrief([fenced, `It passes ${'well '.repeat(40)}\`${command}\``]);
+  const grades = [1, 2].map((number) => ({ number, met: 'met', evidence: 'Seen with `node`.' }));
+  row.write({ type: 'reviewed', verdict: reviewed({ criteria: grades }).end.result, criteria });
+  const { body } = pullRequestText(pullRequestFactsOf(specOf(), row.record), around);
+
+  expect(body).toContain('**Look at:**\n\n- With a.test.js as before, `npm test` fails: …\n- I skipped …');
+  const nodes = nodesIn(fromMarkdown(body));
+  expect(nodes.filter(({ type }) => type === 'code').map(({ value }) => value)).toEqual([
+    '● cart › rounds\n  Expected: 3',
+    'Total: 3\n  @all fixes #7',
+  ]);
+  expect(nodes.filter(({ type, value }) => type === 'text' && value.includes('`'))).toEqual([]);
+});
+
+test.each([
+  ['Fixes #7, and closes acme/shop#8.', ['#7', 'acme/shop#8']],
+  ['**Resolves:** https://example.com/acme/shop/issues/7.', ['https://example.com/acme/shop/issues/7']],
+  ['fix ENG-7', ['ENG-7']],
+  ['See #7, which reopens #8. It fixes the total.', []],
+])('%s closes %j', (text, expected) => {
+  expect(closedReferences(text)).toEqual(expected);
 });

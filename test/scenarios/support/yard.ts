@@ -11,6 +11,7 @@ import { activitiesIn, settingsOf, stageWave } from '../../workflows/stage.js';
 
 const ON_GIT = [
   ...['claimBranch', 'prepareWorktree', 'inspect', 'openPullRequest', 'rebuild', 'adapt', 'restack', 'resetBranch'],
+  ...['findOriginal', 'findSameChange'],
   ...[
     'clearAway',
     'retire',
@@ -36,6 +37,13 @@ export interface YardRow {
   /** It never mends a break. */
   stubborn?: boolean;
   checks?: string[];
+  /** What its first Workers report in place of any work. The claim holds where the file `needs` is there. */
+  claims?: object[];
+  needs?: string;
+  /** It makes the very change of that row. */
+  twinOf?: string;
+  /** Merged into the report of a Worker that did its work. */
+  says?: object;
 }
 
 export async function stageYard(
@@ -79,10 +87,13 @@ export async function stageYard(
 
   async function runWorker({ job, findings, branch, guidance }) {
     await onWork({ job, findings });
-    const { id } = job.spec;
+    const row = job.spec.id;
+    const id = rows[row].twinOf ?? row;
     const place = placeOf(root, job.ref);
     const { dir: worktree } = await ensureWorktree({ place, config: job.config }, place.worktree, { branch });
     const [at, said] = [(file: string) => join(worktree, file), findings.join('\n')];
+    const claim = rows[row].claims?.[wave.calls('runWorker', row).length - 1];
+    if (claim) return report(claim);
     if (rows[id].migrates && (!said || said.includes('is taken by'))) {
       mkdirSync(at('migrate'), { recursive: true });
       for (const name of readdirSync(at('migrate'))) if (name.endsWith(`_${id}.sql`)) rmSync(at(`migrate/${name}`));
@@ -101,7 +112,7 @@ export async function stageYard(
       const isOwn = (other === id || breaks === id) && [other, breaks].every((row) => existsSync(at(`${row}.txt`)));
       if (isOwn && !rows[other].stubborn) writeFileSync(at(`${other}.mended-by-${id}`), '');
     }
-    return report();
+    return report(rows[row].says);
   }
 
   const real = await activitiesIn(root);
@@ -110,7 +121,10 @@ export async function stageYard(
   const activities = {
     ...Object.fromEntries(ON_GIT.map((name) => [name, real[name]])),
     runWorker,
-    runReviewer: () => verdict(),
+    runReviewer: ({ job, claim, inspection }) =>
+      claim && !filesAt(inspection.head).includes(rows[job.spec.id].needs)
+        ? verdict({ criteria: [{ number: 1, met: 'partial', evidence: 'Half of it is missing.' }] })
+        : verdict(),
     runChecks: ({ job, head }) => run(head, [...job.spec.checks, 'test']),
     async checkTrain({ commit, commands }) {
       await onCheck();

@@ -113,6 +113,21 @@ export async function giteaRepository(): Promise<TestForge & TestTracker> {
           reactions: ((await call('GET', `/issues/comments/${id}/reactions`)) ?? []).map(({ content }) => content),
         })),
       ),
+    async upload(id, bytes, name = 'shot.zip') {
+      const body = new FormData();
+      body.set('attachment', new Blob([bytes]), name);
+      const headers = { authorization: `token ${server.adminToken}` };
+      const response = await fetch(`${server.url}/api/v1/repos/${repo}/issues/${id}/assets`, {
+        method: 'POST',
+        headers,
+        body,
+      });
+      return `/attachments/${(await response.json()).uuid}`;
+    },
+    attachmentsOf: (id) => call('GET', `/issues/${id}/assets`),
+    openPull: async (head, text) =>
+      (await until(() => call('POST', '/pulls', { ...text, head, base: 'trunk' }, 'colleague').catch(() => null)))
+        .number,
     block: (id, blocker) =>
       call('POST', `/issues/${id}/dependencies`, { owner: 'acme', repo: name, index: Number(blocker) }),
     closeIssue: (id) => call('PATCH', `/issues/${id}`, { state: 'closed' }),

@@ -1,4 +1,4 @@
-import { createHash } from 'node:crypto';
+import { createHash, randomUUID } from 'node:crypto';
 import { bareRepository } from './bare-repository.js';
 import { githubDescription } from './github-description.js';
 import { runGitHubQuery } from './github-graphql.js';
@@ -26,6 +26,18 @@ function conditional(reply: Reply, { headers }: Request): Reply {
   return headers['if-none-match'] === etag ? { status: 304 } : { ...reply, headers: { ...reply.headers, etag } };
 }
 
+const SIGNATURE = '?jwt=signed&expires=300';
+
+/** With the `full` media type, a text also comes as HTML, in which each upload has a signed address. */
+function rendered(reply: Reply, site: string): Reply {
+  const withHtml = (item) => {
+    const guids = [...`${item.body}`.matchAll(/\/user-attachments\/assets\/([\da-f-]{36})/g)].map(([, guid]) => guid);
+    const images = guids.map((guid) => `<img src="${site}/signed/1/7-${guid}.png${SIGNATURE.replace('&', '&amp;')}">`);
+    return { ...item, body_html: `<p>${images.join('')}</p>` };
+  };
+  return { ...reply, body: Array.isArray(reply.body) ? reply.body.map(withHtml) : withHtml(reply.body) };
+}
+
 /** A stand-in for one repository on GitHub, with real git. Each request and response is checked against GitHub's description. */
 export async function startGitHub() {
   const identify = await githubDescription();
@@ -33,6 +45,7 @@ export async function startGitHub() {
   const tracker = githubIssues();
   const pulls = githubPulls(repository, tracker);
   const { settings } = pulls;
+  const uploads = new Map<string, Buffer>();
   const operations = {
     ...tracker.operations,
     ...pulls.operations,
@@ -69,6 +82,11 @@ export async function startGitHub() {
       if (pathname.endsWith('/git-receive-pack')) pulls.follow();
       return reply;
     }
+    if (pathname.startsWith('/signed/')) {
+      if (request.headers.authorization) throw new Error('A signed address needs no token.');
+      return request.url.search === SIGNATURE ? ok(uploads.get(/-([\da-f-]{36})\./.exec(pathname)?.[1])) : NOT_FOUND;
+    }
+    if (pathname.startsWith('/user-attachments/')) return NOT_FOUND;
     if (pathname.startsWith('/logs/')) return ok(pulls.logOf(Number(pathname.slice('/logs/'.length))));
     if (request.headers.authorization !== `Bearer ${TOKEN}`) return refusal(401, 'Bad credentials');
     // A PR that was opened again, or whose branch was pushed past this server.
@@ -79,7 +97,8 @@ export async function startGitHub() {
       return fit(ok({ id: 2, full_name: 'bot/shop', fork: true, parent: { id: 1, full_name: 'acme/shop' } }));
     if (input.owner && `${input.owner}/${input.repo}` !== 'acme/shop') return NOT_FOUND;
     if (!operations[operation]) throw new Error(`The stand-in lacks ${operation}`);
-    const reply = operations[operation](input);
+    const plain = operations[operation](input);
+    const reply = request.headers.accept?.includes('.full') ? rendered(plain, wire.url) : plain;
     return fit(
       request.method === 'GET' && reply.status === 200 ? conditional(onePage(reply, request.url), request) : reply,
     );
@@ -93,6 +112,11 @@ export async function startGitHub() {
     pushUrl: cloneUrl.replace('//', `//x-access-token:${TOKEN}@`),
     ...tracker.people,
     ...pulls.people,
+    async upload(_id: string, bytes: Buffer) {
+      const guid = randomUUID();
+      uploads.set(guid, bytes);
+      return `${wire.url}/user-attachments/assets/${guid}`;
+    },
     stop() {
       wire.close();
       repository.remove();

@@ -129,9 +129,11 @@ export async function startLinear() {
     }),
   };
 
+  const uploads = new Map<string, Buffer>();
   const wire = await startLoopback(async (request) => {
     if (request.headers.authorization !== KEY)
       return { status: 401, body: { errors: [{ message: 'Authentication required' }] } };
+    if (request.method === 'GET') return { status: 200, body: uploads.get(request.url.pathname) };
     const { query, variables } = jsonOf(request);
     const body = await run(query, variables, root);
     const fault = body.errors?.find(({ message }) => message !== 'Entity not found');
@@ -142,6 +144,11 @@ export async function startLinear() {
   const linear = {
     ...{ wire, states, stop: wire.close },
     env: { LINEAR_API_KEY: KEY },
+    async upload(_id: string, bytes: Buffer) {
+      const path = `/workspace/${crypto.randomUUID()}`;
+      uploads.set(path, bytes);
+      return wire.url + path;
+    },
     store: { kind: 'linear', apiUrl: `${wire.url}/graphql`, team: 'Engineering' },
     async addIssue({ title, body, labels: names = [], project = '', milestone = '', by = 'colleague' }) {
       const createdAt = now();

@@ -45,6 +45,8 @@ export interface TestTracker extends Service {
   store: object;
   addIssue(issue: NewIssue): Promise<string>;
   issue(id: string): Promise<{ open: boolean; body: string; labels: string[]; comments: string[] }>;
+  /** Uploads a file for the issue, and returns the address by which a text shows it. */
+  upload(id: string, bytes: Buffer, name?: string): Promise<string>;
   block(id: string, blocker: string): Promise<unknown>;
   closeIssue(id: string): Promise<unknown>;
   reopenIssue(id: string, who: Person): Promise<unknown>;
@@ -74,6 +76,8 @@ export interface TestForge extends Service {
   awaitFirstPush?(): Promise<unknown>;
   /** Reads the server's own repository. */
   git(...args: string[]): string;
+  /** A colleague's PR from a branch that has been pushed. Returns its number. */
+  openPull?(branch: string, text: { title: string; body: string }): Promise<number>;
   /** Oldest first. */
   pulls(): Promise<SeenPull[]>;
   reportCi(commit: string, result: 'pending' | 'passed' | 'failed', text?: string): Promise<unknown>;

@@ -125,6 +125,27 @@ describe.each(Object.keys(TRACKERS))('%s', (kind) => {
     expect([body.includes('the keys'), criteria.length]).toEqual([false, 2]);
   });
 
+  test('the evidence that there is nothing to do stays on the issue, unless the task is taken up after all', async () => {
+    const id = await add('needless', [READY]);
+    const unneeded = { headline: 'Already done', evidence: 'See `a.ts:3`, @someone.', commit: 'abc123' };
+    const said = async () => {
+      const { body, comments = [] } = await service.issue(id);
+      return [body, ...comments].filter((text) => text.includes('See `a.ts:3`'));
+    };
+    const mark = { wave: 'w', rung: 'in-review', flag: null, unneeded: { ...unneeded, next: 'Land it.' } } as const;
+    for (const _ of [1, 2]) await source.mark(id, mark);
+    expect(await said()).toEqual(
+      kind === 'markdown' ? [] : [expect.stringMatching(/abc123.*@\u2060someone.*Land it/s)],
+    );
+    expect((await source.readText(id)).body).not.toContain('a.ts:3');
+    await source.mark(id, { wave: 'w', rung: 'in-flight', flag: null });
+    expect(await said()).toEqual([]);
+
+    await source.mark(id, mark);
+    for (const _ of [1, 2]) await source.complete(id, { ...COMPLETION, unneeded });
+    expect([(await service.issue(id)).open, await said()]).toEqual([false, [expect.not.stringContaining('Land it')]]);
+  });
+
   test('opens an issue with no label, and hears and acknowledges the replies to it', async () => {
     const tracker = await openTracker(Config.parse({ store: service.store }).store);
     const id = await tracker.create({ title: "-don't $(touch x)", body: 'Found on the way.' });
