@@ -3,6 +3,7 @@ import { retireWorktrees } from '../../adapters/worktrees/make/worktrees.js';
 import type { Job } from '../../adapters/worktrees/place/place.js';
 import { openRemote } from '../../adapters/worktrees/place/remote.js';
 import type { Config } from '../../domain/config/config.js';
+import { oppositionOf } from '../../domain/row/forge-events.js';
 import { countedRemarks, type HeardRemark, newRemarks } from '../../domain/row/remarks.js';
 import type { PullRequest } from '../../domain/task/evidence.js';
 import type { HostContext } from '../common/context.js';
@@ -37,12 +38,19 @@ export function deliveryActivities(context: HostContext) {
     readRemarks: forJob(
       root,
       async ({ place, config }, { pr, observed }: { job: Job; pr: PullRequest; observed: string[] }) => {
-        const all = (await (await openRemote(place.root, config))?.forge?.look(pr))?.remarks ?? [];
+        const all = (await (await openRemote(place.root, config))?.forge?.remarks(pr)) ?? [];
         const remarks: HeardRemark[] = JSON.parse(redactedJson(newRemarks(all, config.host, observed)));
         return { remarks, standing: countedRemarks(all, config.host).map(({ id }) => id) };
       },
     ),
 
+    readOpposition: forJob(
+      root,
+      async ({ place, config }, { pr, observed }: { job: Job; pr: PullRequest; observed: string[] }) => {
+        const state = await (await openRemote(place.root, config))?.forge?.look(pr);
+        return state ? oppositionOf(state, config.host, observed) : null;
+      },
+    ),
     pushBranch: forJob(root, pushBranch),
     fetchWork: forJob(root, fetchWork),
     adoptBranch: forJob(root, adoptBranch),

@@ -50,7 +50,7 @@ function watchedIn(updates: LiveUpdates, repo: string): WatchedPullRequest[] {
     return {
       row,
       revision,
-      head,
+      head: nothingToDo ? pr.head : head,
       pr,
       isOriginal: nothingToDo !== undefined,
       observed: delivery.observed,

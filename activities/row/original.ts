@@ -1,4 +1,5 @@
 import type { Forge } from '../../adapters/hosted/forge/forge.js';
+import { nullOn } from '../../adapters/hosted/http/refusal.js';
 import { remembered } from '../../adapters/hosted/http/remembered.js';
 import { anchorOn } from '../../adapters/worktrees/merge/branches.js';
 import type { Job, Workspace } from '../../adapters/worktrees/place/place.js';
@@ -6,9 +7,8 @@ import { baseTip, openRemote } from '../../adapters/worktrees/place/remote.js';
 import { WaveError } from '../../domain/base/errors.js';
 import { mostAlike } from '../../domain/base/terms.js';
 import { clip, oneLine } from '../../domain/base/text.js';
-import type { Base } from '../../domain/row/delivery.js';
+import type { Base, NothingToDo } from '../../domain/row/delivery.js';
 import { pullRequestNumberIn } from '../../domain/row/nothing-to-do.js';
-import type { PullRequest } from '../../domain/task/evidence.js';
 
 export interface OriginalRequest {
   job: Job;
@@ -17,7 +17,7 @@ export interface OriginalRequest {
   /** The default branch. */
   base: string;
   /** A row's commits, or what the Worker named if that is no row. */
-  original: { bases: Base[]; fresh: boolean } | { of: string };
+  original: { bases: Base[]; fresh: boolean } | { of: string; url?: string };
 }
 
 /** A wave's Workers start within moments of each other, and one list will do for them all. */
@@ -52,17 +52,26 @@ function together(workspace: Workspace, anchor: string, bases: Base[]): Promise<
 export async function findOriginal(
   workspace: Workspace,
   { branch, anchor, base, original }: OriginalRequest,
-): Promise<{ commit: string; pr?: PullRequest } | null> {
+): Promise<Pick<NothingToDo, 'commit' | 'pr'> | null> {
+  const withDefaultBranch = async (bases: Base[]): Promise<string> =>
+    together(workspace, anchor, [{ row: base, head: await baseTip(workspace, base), edition: 0 }, ...bases]);
   if ('bases' in original) {
-    const tip = original.fresh ? [{ row: base, head: await baseTip(workspace, base), edition: 0 }] : [];
-    return { commit: await together(workspace, anchor, [...tip, ...original.bases]) };
+    const { bases, fresh } = original;
+    return { commit: await (fresh ? withDefaultBranch(bases) : together(workspace, anchor, bases)) };
   }
   const remote = await openRemote(workspace.place.root, workspace.config);
-  const number = pullRequestNumberIn(original.of);
-  const open = (number && (await remote?.forge?.openPullRequests())) || [];
-  const found = open.find((pr) => pr.number === number && !pr.isFromFork && pr.base === base && pr.branch !== branch);
-  const head = found && (await remote?.fetch(found.branch));
-  if (!head) return null;
-  const commit = await together(workspace, anchor, [{ row: found.url, head, edition: 0 }]);
-  return { commit, pr: { url: found.url, number, head } };
+  const [forge, number] = [remote?.forge, pullRequestNumberIn(original.of)];
+  if (!remote || !forge || !number) return null;
+  const open = (await forge.openPullRequests()).find((pr) => pr.number === number);
+  if (open) {
+    const head = !open.isFromFork && open.base === base && open.branch !== branch && (await remote.fetch(open.branch));
+    if (!head) return null;
+    const commit = await together(workspace, anchor, [{ row: open.url, head, edition: 0 }]);
+    return { commit, pr: { url: open.url, number, head } };
+  }
+  // The PR may have been merged since the Worker saw it.
+  const url = original.url ?? `PR ${number}`;
+  const state = await forge.look({ url, number, head: '' }).catch(nullOn(404));
+  if (state?.state !== 'merged' || state.base !== base) return null;
+  return { commit: await withDefaultBranch([]), pr: { url, number, head: state.head, isMerged: true } };
 }

@@ -9,7 +9,7 @@ import { UsageError } from '../../domain/base/errors.js';
 import { waveId } from '../../domain/base/ids.js';
 import { isDropped } from '../../domain/row/record.js';
 import { isOver, type Spine } from '../../domain/wave/spine.js';
-import { isArchived, writeArchive } from '../../history/archive/archive.js';
+import { isArchived, readArchive, writeArchive } from '../../history/archive/archive.js';
 import { readSpine } from '../../history/journals/spine.js';
 import { wavesNamed } from '../read/wave-or-series.js';
 import { refuseInsideRun } from '../session/operator.js';
@@ -40,7 +40,8 @@ export async function closeWaves(
   const closed = { wave: '', saved: [] as string[], learnt: [] as string[] };
   for (const spine of await wavesNamed(project, name)) {
     closed.wave = await closeOne(project, spine);
-    closed.learnt.push(...spine.rows.flatMap(({ record }) => record.learnt));
+    const archived = await readArchive(project.root, closed.wave);
+    closed.learnt.push(...(archived?.rows.flatMap(({ record }) => record.learnt) ?? []));
     closed.saved.push(...(await savedWork(project, spine)));
   }
   if (!closed.wave) throw new UsageError(`${name} has not started a wave yet.`);

@@ -118,7 +118,8 @@ function handedBack(row: RowRecord, { by, reason }: DecisionOf<'take'>): RowReco
   };
   const next = nextRound(row, 'inspect', [], row.delivery ? 'change' : undefined);
   const reports = [...row.reports, { iteration: next.round.number, report }];
-  return withCheckout({ ...next, reports }, { checks: null });
+  // If the person has changed nothing, the row's claim is checked again.
+  return withCheckout({ ...next, reports, claim: row.claim }, { checks: null });
 }
 
 function carryOut(

@@ -41,6 +41,8 @@ export interface NothingToDo {
   pr?: PullRequest & { isMerged?: true };
   /** The row has a reviewed change of its own, which added nothing to the train. */
   byTrain?: true;
+  /** What people had written against the row's own PR when Wave closed it. */
+  opposition?: string;
 }
 
 /** How a row reached the default branch. */

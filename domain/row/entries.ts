@@ -87,6 +87,8 @@ export type RowEntry =
   | { type: 'handed-in'; head: string }
   /** The row rests with nothing to do. */
   | { type: 'concluded'; head: string }
+  /** People's words stand against the PR of a row that has nothing to do. */
+  | { type: 'opposed'; why: string }
   /** The row's change adds nothing to the train. */
   | { type: 'emptied'; claim: NothingToDo }
   /** A duplicate's original is no longer what its claim was checked on. */

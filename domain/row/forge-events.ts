@@ -158,6 +158,9 @@ function changeOfHold(pr: PullRequestState, { held, observed, audience }: Watche
 export function eventOf(pr: PullRequestState, watched: Watched): ForgeEvent | null {
   const { head, base, stopped, stoppedByCi, observed, audience } = watched;
   const upset = upsetOf(pr, base);
+  // What was merged may no longer be what the duplicate was checked on.
+  if (watched.isOriginal && head && pr.state === 'merged' && pr.head !== head)
+    return { key: pushOf(pr.head), kind: 'pushed', head: pr.head, reviewed: head };
   if (pr.state === 'merged' && !upset) return { key: 'merged', kind: 'merged', commit: pr.mergeCommit ?? pr.head };
   if (watched.isOriginal) return upset;
   const remarks = newRemarks(pr.remarks, audience, observed);

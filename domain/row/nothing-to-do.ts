@@ -45,10 +45,11 @@ export function claimOf(row: RowRecord, { recipe }: Task, inspection: Inspection
   if (outcome === 'already-done') return alreadyDone(summary, head);
 
   const { delivery, round, claim } = row;
-  const wasOnlyMoved = round.kind === 'adaptation' || last.iteration < round.number || claim;
+  if (claim) return claim.of ? duplicate(claim.evidence, claim.of) : alreadyDone(claim.evidence, head);
+  const wasOnlyMoved = round.kind === 'adaptation' || last.iteration < round.number;
   if (!delivery || !wasOnlyMoved) return undefined;
   const evidence = 'Nothing was left of its change once the other work was merged in.';
-  const original = claim?.of ?? round.fit?.against[0];
+  const original = round.fit?.against[0];
   return original ? duplicate(evidence, original) : alreadyDone(evidence, head);
 }
 

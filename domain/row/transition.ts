@@ -215,6 +215,8 @@ function apply(row: RowRecord, entry: Stamped<RowEntry>): RowRecord {
     case 'handed-in':
     case 'concluded':
       return delivered(row, { pr: null, head: entry.head, at: entry.at, gated: false, draft: false });
+    case 'opposed':
+      return withClaim(row, { opposition: entry.why });
     case 'emptied':
       return withLanding(goTo({ ...row, claim: entry.claim }, 'publish'), { held: null });
     case 'original-changed':

@@ -21,7 +21,7 @@ function namedRow({ id, repo }: RowSpec, { rows, updates }: Board): RowSpec | un
   const byId = words(of.replace(/[(),:"`]/g, ' '))
     .map((word) => others.find((other) => namesRow(word, other.id)))
     .find(Boolean);
-  return /\bPR\b|\bpull/i.test(of) ? byPr : (byId ?? byPr);
+  return /^(PR|pull request) *#?\d/i.test(of) ? byPr : (byId ?? byPr);
 }
 
 /** For each row, the rows that must be delivered before it can be. */

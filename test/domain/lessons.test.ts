@@ -95,7 +95,7 @@ describe('a task is given', () => {
     const many = Array.from({ length: 1000 }, (_, at) =>
       lessonOf(`Totals ${at} ${'`'.repeat(length / 2)} x`.padEnd(length, 'x')),
     );
-    const lessons = chooseLessons(read(fileWith(CENTS, ...many)), {
+    const lessons = chooseLessons([CENTS, ...many], {
       text: 'Totals lose cents',
       files: ['src/money.js'],
     });

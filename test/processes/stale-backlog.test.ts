@@ -75,9 +75,16 @@ test('a stale backlog on Gitea: each issue ends up saying what became of it, and
   expect((await box.wave('land', 'w')).stdout).toMatch(/#6 .*It is closed once \S+\/pulls\/7 is merged/);
   const issues = () => Promise.all(['1', '2', '3', '4', '5', '6'].map((id) => forge.issue(id)));
   expect((await issues()).map(({ open }) => open)).toEqual([false, false, false, true, false, true]);
+  await box.git('checkout', '--quiet', 'tax');
+  await box.write('tax.txt', 'Other tax\n');
+  await box.commit('Change the tax');
+  await box.git('push', forge.pushUrl, 'tax');
+  await box.git('checkout', '--quiet', 'trunk');
   await forge.mergeByHand(7, 'merge');
-  await until(async () => !(await forge.issue('6')).open, 120);
+  // What was merged is not what the claim was checked on.
+  await until(() => box.calls('6', 'reviewer').length === 2, 120);
   await box.settle();
+  await box.must('land', 'w');
   expect((await issues()).map(({ comments }) => comments.map((text) => text.split('\n\n').slice(1).join(' ')))).toEqual(
     [
       [],
@@ -99,6 +106,6 @@ test('a stale backlog on Gitea: each issue ends up saying what became of it, and
   await box.must('start', 'Round the total of a refund', 'Translate the README', '--name', 'next', '--yes');
   for (const role of ['worker', 'reviewer'])
     expect(['T1', 'T2'].map((id) => box.calls(id, role)[0].brief.includes(LESSON))).toEqual([true, false]);
-  expect(await box.must('show', 'next', 'T1')).toContain(`Lessons that it was given\n  ${LESSON} (1.txt:1)`);
+  expect(await box.must('show', 'next', 'T1')).toContain(`Lessons that it was given\n    ${LESSON} (1.txt:1)`);
   expect(forge.wire.faults).toEqual([]);
 });

@@ -2,6 +2,7 @@ import { expect, test } from 'vitest';
 import { stateInWords } from '../../domain/views/wording.js';
 import { judgeControl } from '../../domain/wave/control.js';
 import { boardOf } from '../../domain/wave/spine.js';
+import { eventually, latch } from '../workflows/stage.js';
 import { stageYard } from './support/yard.js';
 
 const { concurrent: it } = test;
@@ -16,12 +17,15 @@ async function shown(yard) {
   return Object.fromEntries(status.rows.map((row) => [row.id, row.stop?.reason ?? stateInWords(row, status)]));
 }
 const rowOf = async (yard, id: string) => (await yard.status()).rows.find((row) => row.id === id);
-const closed = (yard) => yard.calls('complete').map(({ request }) => request.row);
+const closed = (yard) => [
+  ...yard.calls('complete').map(({ request }) => request.row),
+  ...yard.calls('finishLocally').map(({ request }) => request.job.spec.id),
+];
 
 it('claims are checked, dependents go on, and a task is closed only by a yes, after its original', async () => {
   const yard = await stageYard({
     A: { says: { notes: ['This does row N as well.'] } },
-    D: { claims: [duplicateOf('row a')], needs: 'A.txt', checks: ['has A'] },
+    D: { claims: [duplicateOf('row a (no PR yet)')], needs: 'A.txt', checks: ['has A'] },
     E: { waitsOn: ['D'] },
     N: { waitsOn: ['A'], claims: [DONE], needs: 'README' },
     O: { waitsOn: ['N'] },
@@ -78,6 +82,11 @@ it("of two rows that are each the other's duplicate one works, and if that is pa
   // The claim is checked again on the revised original, with no Worker.
   expect([yard.findings('B').length, yard.calls('runReviewer', 'B').length]).toEqual([1, 2]);
 
+  await yard.decide('B', 'take');
+  await yard.settled();
+  await yard.decide('B', 'take', { done: true });
+  expect([await shown(yard), yard.findings('B').length]).toEqual([{ A: READY, B: NOTHING }, 1]);
+
   await yard.decide('A', 'park');
   expect(await shown(yard)).toEqual({ A: 'parked', B: READY });
   expect(yard.findings('B')[1]).toMatch('A is parked');
@@ -87,7 +96,7 @@ it("of two rows that are each the other's duplicate one works, and if that is pa
 
 it('a word reopens a row with nothing to do, also while it waits for its original, and its dependent must follow', async () => {
   const yard = await stageYard({
-    N: { claims: [DONE], needs: 'README' },
+    N: { claims: [DONE, { outcome: 'blocked' }], needs: 'README' },
     O: { waitsOn: ['N'] },
     Q: { claims: [{ outcome: 'blocked' }] },
     D: { claims: [duplicateOf('Q')] },
@@ -96,6 +105,12 @@ it('a word reopens a row with nothing to do, also while it waits for its origina
   expect((await rowOf(yard, 'D')).hold.why).toBe('for Q, which it claims to be a duplicate of');
 
   for (const id of ['N', 'D']) await yard.decide(id, 'tell', { text: 'Do it all the same' });
+  expect(await shown(yard)).toMatchObject({ N: 'worker-failed', D: READY });
+  expect((await rowOf(yard, 'O')).landing).toMatchObject({
+    is: 'barred',
+    why: 'It is built on N, which cannot land yet.',
+  });
+  await yard.decide('N', 'retry');
   expect(await shown(yard)).toMatchObject({ N: READY, O: 'blocker-changed', D: READY });
   expect(await rowOf(yard, 'N')).toMatchObject({ nothingToDo: null, words: [{ receipt: { is: 'done' } }] });
   await yard.decide('O', 'retry');
@@ -124,13 +139,41 @@ it('a change that adds nothing to the train ends the same way, and comes back wi
 });
 
 it('a row whose change the default branch has gained is closed, and the row on it goes on without it', async () => {
-  const yard = await stageYard({ A: {}, B: { waitsOn: ['A'] } });
+  const fakes = { readOpposition: () => 'sam has line comments that no Worker has seen.' };
+  const yard = await stageYard({ A: {}, B: { waitsOn: ['A'] } }, { fakes });
   await yard.settled();
   yard.commit('A.txt', 'A first\n');
-  expect(await yard.land()).toEqual({ A: 'landed', B: 'landed' });
+  expect(await yard.land()).toEqual({ A: 'approved', B: 'landed' });
+  expect([closed(yard), (await rowOf(yard, 'A')).landing.why]).toEqual([['B'], fakes.readOpposition()]);
+  await yard.control('land', { overComments: true });
+  expect(await yard.settled()).toEqual({ A: 'landed', B: 'landed' });
   expect([(await rowOf(yard, 'A')).nothingToDo.kind, yard.findings('B').length]).toEqual(['already-done', 1]);
   expect([yard.filesAt('main'), yard.holds('main', (await rowOf(yard, 'A')).head)]).toEqual([
     ['A.txt', 'B.txt', 'README'],
     false,
   ]);
+});
+
+it("the duplicate of someone's PR is closed when that is merged, and its dependent waits until then", async () => {
+  const [pr, merging] = [{ url: 'https://forge.example/pull/9', number: 9, head: 'theirs' }, latch()];
+  const fakes = {
+    findOriginal: ({ anchor }) => ({ commit: anchor, pr }),
+    async watchPullRequestsAndReplies() {
+      if (yard.calls('watchPullRequestsAndReplies').length > 1) return new Promise(() => {});
+      const event = { key: 'merged', kind: 'merged', commit: await merging.opened };
+      return { events: [{ row: 'D', revision: (await yard.record('D')).revision, event }], failures: [] };
+    },
+  };
+  const yard = await stageYard(
+    { D: { claims: [duplicateOf('PR 9')], needs: 'README' }, E: { waitsOn: ['D'] } },
+    { fakes },
+  );
+  await yard.settled();
+  expect(await yard.land('D')).toEqual({ D: 'approved', E: 'planned' });
+  expect((await rowOf(yard, 'E')).hold.why).toBe(`for ${pr.url} to be merged, which does D`);
+
+  merging.open(yard.commit('theirs'));
+  await eventually(() => closed(yard).length);
+  expect(await yard.settled()).toEqual({ D: 'landed', E: 'pr-created' });
+  expect(yard.filesAt((await rowOf(yard, 'E')).head)).toEqual(['E.txt', 'README', 'theirs']);
 });

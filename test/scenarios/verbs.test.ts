@@ -42,7 +42,7 @@ test('a morning with six verbs, and no wave named', async () => {
     'expected 2\n',
   ]);
   expect(await box.must('logs', 'red')).toMatch(/── check: echo.*\nexpected 2/);
-  expect(box.calls('red')[1].brief).toMatch(/Read CONTRIBUTING.md.*The whole output is in \S+\.log.*Your last report/s);
+  expect(box.calls('red')[1].brief).toMatch(/Read CONTRIBUTING.md.*Your last report.*The whole output is in \S+\.log/s);
 
   expect((await box.wave('tell', 'red', 'fix', 'it')).stderr).toContain('has no row "fix"');
   expect(await box.must('tell', 'red', 'Write fixed')).toContain('red goes back to its Worker');

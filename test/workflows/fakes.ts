@@ -62,6 +62,7 @@ export const FAKES = {
         'interruptAgent',
         'disarm',
         'putAway',
+        'readOpposition',
       ],
       ...[
         'commitRecord',

@@ -18,7 +18,13 @@ export async function deliver(row: RowRun): Promise<void> {
 async function conclude(row: RowRun, { branch, head }: Committed): Promise<null> {
   const { job, record } = row;
   const [pr, why] = [record.delivery?.pr, record.claim ? reasonOf(record.claim) : undefined];
-  if (pr) await patiently(row, () => row.onHome('Close its PR', (a) => a.closePullRequest({ job, pr, why })));
+  if (pr) {
+    // A closed PR no longer shows who objects to it.
+    const request = { job, pr, observed: record.observed };
+    const opposition = await patiently(row, () => row.onHome('Read its PR', (a) => a.readOpposition(request)));
+    if (opposition) row.write({ type: 'opposed', why: opposition });
+    await patiently(row, () => row.onHome('Close its PR', (a) => a.closePullRequest({ job, pr, why })));
+  }
   await row.onHost('Put its worktree away', (a) => a.putAway({ job, branch }));
   row.write({ type: 'concluded', head });
   return null;

@@ -111,7 +111,13 @@ async function findOriginal(row: RowRun, { branch, anchor }: Committed): Promise
   const [named, of] = [row.slot.workTurn?.original, row.record.claim?.of ?? ''];
   if (named && 'objection' in named) return { of: 'wave', objection: named.objection };
   if (named && row.settings.pushes) await fetchWork(row, row.host);
-  const request = { job: row.job, branch, anchor, base: row.settings.defaultBranch, original: named ?? { of } };
+  const request = {
+    job: row.job,
+    branch,
+    anchor,
+    base: row.settings.defaultBranch,
+    original: named ?? { of, url: row.record.claim?.pr?.url },
+  };
   const found = await row.onHost('Find its original', (a) => a.findOriginal(request));
   if (!found) {
     const why = `"${of}" is neither another row of this wave nor an open PR from a branch of this repository`;

@@ -1,7 +1,8 @@
 import { partition, pick } from 'es-toolkit';
 import { clip, oneLine } from '../../base/text.js';
 import type { Consent } from '../../row/consent.js';
-import type { Base } from '../../row/delivery.js';
+import type { Base, NothingToDo } from '../../row/delivery.js';
+import type { RowSpec } from '../../task/plan-row.js';
 import type { Settings } from '../../task/settings.js';
 import type { Board, RowUpdate } from '../row-update.js';
 import { isLanding } from '../row-update.js';
@@ -48,10 +49,20 @@ export function haltsOf({ rows, updates }: Board): Map<string, string> {
   return new Map(halts);
 }
 
+const unchangedOf = ({ pr, opposition }: Pick<NothingToDo, 'pr' | 'opposition'>): Candidate['unchanged'] => ({
+  awaitedPr: pr?.isMerged ? undefined : pr?.url,
+  opposition,
+});
+
+/** Whether a row that had nothing to do is being worked on after all, and has no PR yet. */
+const isReopened = ({ delivery, nothingToDo, phase }: RowUpdate): boolean =>
+  delivery?.pr === null && !delivery.landed && !nothingToDo && phase !== 'dropped';
+
 /** A wave's rows as `clearanceOf` judges them. Answers are cached, so make a new instance after any change. */
 export class Candidates {
   private readonly known = new Map<string, Candidate>();
   private readonly consents = new Map<string, Consent[]>();
+  private readonly specs: Map<string, RowSpec>;
   private readonly haltOf: Map<string, string | undefined>;
 
   constructor(
@@ -60,6 +71,7 @@ export class Candidates {
   ) {
     for (const { row, ...consent } of ofWave.consents)
       this.consents.set(row, [...(this.consents.get(row) ?? []), consent]);
+    this.specs = new Map(board.rows.map((spec) => [spec.id, spec]));
     const halts = haltsOf(board);
     this.haltOf = new Map(board.rows.map(({ id, repo = '' }) => [id, halts.get(repo)]));
   }
@@ -73,7 +85,7 @@ export class Candidates {
     const candidate: Candidate = {
       offer: offer && { ...offer, consents: [...offer.consents, ...(this.consents.get(id) ?? [])] },
       isResting: awaitsLanding(own) || awaitsClosing(own) || isLanding(own),
-      ...(nothingToDo && { unchanged: { awaitedPr: nothingToDo.pr?.isMerged ? undefined : nothingToDo.pr?.url } }),
+      ...(nothingToDo && { unchanged: unchangedOf(nothingToDo) }),
       question: question === undefined ? null : `It needs a decision: ${clip(oneLine(question), 200)}`,
       held: delivery?.held ?? null,
       awaited: [],
@@ -110,7 +122,13 @@ export class Candidates {
         .toReversed()
         .map((base) => [base.row, base]),
     );
-    return [...bases.values()].toReversed().flatMap((base) => {
+    const { part, waitsOn = [] } = this.specs.get(id) ?? {};
+    // A row began without a blocker's work because there was none, and must now see what that work is.
+    const reopened = (part ? [] : waitsOn).flatMap((row) => {
+      const other = this.board.updates.get(row);
+      return other && isReopened(other) ? { row, isOptional: false, isOutdated: true } : [];
+    });
+    const held = [...bases.values()].toReversed().flatMap((base) => {
       const other = this.board.updates.get(base.row);
       const isOriginal = own.nothingToDo?.rows.includes(base);
       if (!other || other.delivery?.landed || (other.delivery && !other.delivery.pr && !isOriginal)) return [];
@@ -121,6 +139,7 @@ export class Candidates {
         isOptional: !isOriginal && (!own.builtOn.includes(base) || (isOutdated && base.dispensable === true)),
       };
     });
+    return [...held, ...reopened];
   }
 
   /** The rows that must land too, for a row's present commit to land. */

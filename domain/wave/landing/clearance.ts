@@ -21,7 +21,7 @@ export interface Candidate {
   /** The unlanded rows whose commits this row holds, and that are not being landed. */
   awaited: { row: string; isBarred: boolean; isOptional: boolean }[];
   /** Set for a row with nothing to do. `awaitedPr` is the unmerged PR that does its task. */
-  unchanged?: { awaitedPr?: string };
+  unchanged?: { awaitedPr?: string; opposition?: string };
   /** The wave was started with `--land`. */
   landsAll: boolean;
   suspendedAt: number | null;
@@ -128,6 +128,8 @@ export function clearanceOf(candidate: Candidate, forge?: ForgeState): Clearance
   const stuck = awaited.filter(({ isBarred, isOptional }) => isBarred && !isOptional);
   const unready = stuck.length > 0 && `${restsOn(candidate, stuck)}, which cannot land yet.`;
   if (!isResting || unready) return (isGiven ? waiting : barred)(unready || 'Wave is bringing its branch up to date.');
+  const opposition = !consentTo('comments', candidate) && candidate.unchanged?.opposition;
+  if (opposition) return (isGiven ? waiting : barred)(opposition);
   if (!isGiven) {
     if (hold?.basis !== undefined) return barred(hold.why);
     const lapsed = offer.consents.some(({ question: answered }) => answered === 'land');

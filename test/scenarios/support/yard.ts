@@ -6,6 +6,7 @@ import { join } from 'node:path';
 import { inject } from 'vitest';
 import { ensureWorktree } from '../../../adapters/worktrees/make/worktrees.js';
 import { placeOf } from '../../../adapters/worktrees/place/place.js';
+import { mentionsIn } from '../../../domain/row/mentions.js';
 import { report, verdict } from '../../workflows/fakes.js';
 import { activitiesIn, settingsOf, stageWave } from '../../workflows/stage.js';
 
@@ -48,7 +49,7 @@ export interface YardRow {
 
 export async function stageYard(
   rows: Record<string, YardRow>,
-  { config = {}, flags = {}, files = {}, onCheck = () => {}, onWork = () => {} } = {},
+  { config = {}, flags = {}, files = {}, onCheck = () => {}, onWork = () => {}, fakes = {} } = {},
 ) {
   const root = mkdtempSync(join(inject('workflows').folder, 'yard-'));
   const git = (...args: string[]) => execFileSync('git', args, { cwd: root, encoding: 'utf8', stdio: 'pipe' }).trim();
@@ -112,7 +113,14 @@ export async function stageYard(
       const isOwn = (other === id || breaks === id) && [other, breaks].every((row) => existsSync(at(`${row}.txt`)));
       if (isOwn && !rows[other].stubborn) writeFileSync(at(`${other}.mended-by-${id}`), '');
     }
-    return report(rows[row].says);
+    const run = report(rows[row].says);
+    return {
+      ...run,
+      mentions: mentionsIn(
+        run.end.result,
+        Object.keys(rows).filter((other) => other !== row),
+      ),
+    };
   }
 
   const real = await activitiesIn(root);
@@ -120,6 +128,7 @@ export async function stageYard(
   const landings = [];
   const activities = {
     ...Object.fromEntries(ON_GIT.map((name) => [name, real[name]])),
+    ...fakes,
     runWorker,
     runReviewer: ({ job, claim, inspection }) =>
       claim && !filesAt(inspection.head).includes(rows[job.spec.id].needs)
