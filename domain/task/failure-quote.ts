@@ -114,6 +114,13 @@ export function quoteFailure(output: string, limit: number): string {
 
 /** A shorter form of a quote, whose start may name a test and whose end may hold an error. */
 export function shortenQuote(quote: string, limit: number): string {
+  if (quote.length <= limit) return quote;
   const start = Math.ceil(limit * 0.6);
-  return quote.length <= limit ? quote : `${clip(quote, start)}\n${tail(quote, Math.max(2, limit - start - 1))}`;
+  const [first, last] = [clip(quote, start), tail(quote, Math.max(2, limit - start - 1))];
+  // A short piece of a line is only noise.
+  return `${first.replace(/\n.{0,80}$/, '\n…')}\n${last.replace(/^.{0,80}\n/, '')}`;
 }
+
+/** A run's folder is not the Worker's, and its path would tell a PR's readers the user's home. */
+export const withRelativePaths = (output: string, folder: string): string =>
+  output.replaceAll(`file://${encodeURI(folder)}/`, '').replaceAll(`${folder}/`, '');

@@ -4,7 +4,7 @@ import { delimiter, join } from 'node:path';
 import { WaveError } from '../../../domain/base/errors.js';
 import { shellWord } from '../../../domain/base/text.js';
 import { describeDenials } from '../../../domain/config/sandbox/denials.js';
-import { quoteFailure, SEARCHED_CHARACTERS } from '../../../domain/task/failure-quote.js';
+import { quoteFailure, SEARCHED_CHARACTERS, withRelativePaths } from '../../../domain/task/failure-quote.js';
 import { outputTail } from '../../processes/output.js';
 import type { RunEnd } from '../../processes/run-folder.js';
 import { blockedIn } from '../../processes/run-folder.js';
@@ -82,7 +82,8 @@ export async function runShell(
     // A sandbox that cannot start is no fault of the change, so no Worker is paid to mend it.
     if (sandbox && end.kind === 'unstartable') throw new WaveError(`\`${command}\`: ${end.cause}`);
     if (end.kind === 'exited' && end.exitCode === 0) return { ok: true, excerpt: '', log: dir };
-    const output = quoteFailure((await outputTail(dir, SEARCHED_CHARACTERS)).replace(NPM_USAGE, ''), 2000);
+    const printed = withRelativePaths(await outputTail(dir, SEARCHED_CHARACTERS), cwd);
+    const output = quoteFailure(printed.replace(NPM_USAGE, ''), 2000);
     const excerpt = `${output}\n(${describeEnd(end, minutes)})\n${describeDenials(blockedIn(dir))}`.trim();
     return { ok: false, excerpt, log: dir };
   }

@@ -3,7 +3,7 @@
 import { readdirSync, readFileSync } from 'node:fs';
 import { expect, test } from 'vitest';
 import { printable } from '../../../domain/base/text.js';
-import { quoteFailure, shortenQuote } from '../../../domain/task/failure-quote.js';
+import { quoteFailure, shortenQuote, withRelativePaths } from '../../../domain/task/failure-quote.js';
 
 const FIXTURES = new URL('fixtures/', import.meta.url);
 const outputOf = (runner: string) => printable(readFileSync(new URL(`${runner}.txt`, FIXTURES), 'utf8'));
@@ -56,4 +56,15 @@ test('of any other output, the end is quoted', () => {
   expect(quoteFailure(`${'Compiling\n'.repeat(500)}a.ts(1,1): error TS1005\n`, 40)).toBe(
     '…iling\nCompiling\na.ts(1,1): error TS1005',
   );
+});
+
+test('a quote is shortened by whole lines', () => {
+  expect(shortenQuote('not ok 1 - adds\n  got 3\nnot ok 2 - takes away\n  got 4\n# fail 2', 50)).toBe(
+    'not ok 1 - adds\n  got 3\n…\n  got 4\n# fail 2',
+  );
+});
+
+test('a quote names files from the top of the checkout', () => {
+  const output = 'at /home/kim lee/probe/a.js:1\nat file:///home/kim%20lee/probe/b.js:2';
+  expect(withRelativePaths(output, '/home/kim lee/probe')).toBe('at a.js:1\nat b.js:2');
 });
