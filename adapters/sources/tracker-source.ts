@@ -53,10 +53,10 @@ async function vouchedText(
   atStart?: () => Promise<RowText | undefined>,
 ): Promise<ReadText> {
   const name = tracker.nameOf(issue.id);
-  const { at, refusal, cure, lastVouched, isOpenToOutsiders } = await judgeIssue(tracker, issue, asking);
+  const { at, refusal, cure, lastVouched, isOpenToOutsiders, byOutsider } = await judgeIssue(tracker, issue, asking);
   const comments = issue.mayHaveComments ? await tracker.comments(issue) : [];
   const present = new IssueBody(name, issue.body);
-  const origin = isOpenToOutsiders ? { byOutsider: true as const } : {};
+  const origin = byOutsider ? { byOutsider } : {};
   if (!refusal || lastVouched === issue.body) {
     const pictures = furtherPictures(issue, comments, isOpenToOutsiders ? at : Infinity);
     return {

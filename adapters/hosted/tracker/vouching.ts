@@ -24,6 +24,8 @@ export interface IssueJudgement extends Vouching {
   url: string;
   /** Whether someone without write access can change the issue. */
   isOpenToOutsiders: boolean;
+  /** Whether such a person has, or may have, written any of it. */
+  byOutsider: boolean;
   /** What would mend a refusal. */
   cure: string;
   /** The last body that was vouched for, where outsiders could have replaced it. */
@@ -56,6 +58,7 @@ export async function judgeIssue(
     refusal,
     url: provenance.url,
     isOpenToOutsiders: seen !== null,
+    byOutsider: !isWritersOwn(provenance),
     cure,
     lastVouched: vouched?.body,
   };

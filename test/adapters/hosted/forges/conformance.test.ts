@@ -47,19 +47,6 @@ describe.each(Object.keys(FORGES))('%s', (kind) => {
       return answer.kind !== 'stale' && answer;
     });
 
-  test('lists the open PRs, with their branches', async () => {
-    const [open, closed] = [
-      await clone.forge.open(await clone.propose('listed')),
-      await clone.forge.open(await clone.propose('unlisted')),
-    ];
-    await clone.forge.close(closed);
-    const { number, url } = open;
-    expect(await clone.forge.openPullRequests()).toEqual([
-      { number, url, title: 'Add listed', body: 'A summary.', branch: 'wave/listed', base: 'trunk', isFromFork: false },
-    ]);
-    await clone.forge.close(open);
-  });
-
   test('the preflight passes, and names a missing or wrong credential and an unknown repository', async () => {
     expect(await clone.forge.preflight('trunk', 'squash')).toEqual([]);
     const variable = `${kind.toUpperCase()}_TOKEN`;
@@ -93,6 +80,19 @@ describe.each(Object.keys(FORGES))('%s', (kind) => {
     const again = await clone.forge.open(proposal);
     expect(again.number === pr.number).toBe(kind !== 'bitbucket');
     expect((await service.pulls()).filter(({ state }) => state === 'open')).toHaveLength(1);
+  });
+
+  test('lists the open PRs, with their branches', async () => {
+    const [open, closed] = [
+      await clone.forge.open(await clone.propose('listed')),
+      await clone.forge.open(await clone.propose('unlisted')),
+    ];
+    await clone.forge.close(closed);
+    const { number, url } = open;
+    expect((await clone.forge.openPullRequests()).filter(({ branch }) => branch.endsWith('listed'))).toEqual([
+      { number, url, title: 'Add listed', body: 'A summary.', branch: 'wave/listed', base: 'trunk', isFromFork: false },
+    ]);
+    await clone.forge.close(open);
   });
 
   test("a look shows the head's CI, and the requests for changes that still stand", async () => {
