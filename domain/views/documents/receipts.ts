@@ -8,7 +8,7 @@ const MOST_QUOTED = 10;
 
 /** The author and first words of a remark, by which a person can recognise it. */
 export const excerptOf = ({ author, place, body }: Remark): string =>
-  `${clipOutsideCode(author, 80)}${place ? ` on ${placeName(place)}` : ''}: ${clip(oneLine(body), 120)}`;
+  `${clip(author, 80)}${place ? ` on ${placeName(place)}` : ''}: ${clipOutsideCode(oneLine(body), 120)}`;
 
 /** Wave's comment in answer to some remarks. By `name`, a later poll sees that the answer has been posted. */
 export function receiptComment(name: string, excerpts: readonly string[], text: string): string {

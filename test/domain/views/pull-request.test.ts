@@ -6,6 +6,7 @@ import { criteriaInBrief } from '../../../domain/task/evidence.js';
 import { clipMarkdown, inertMarkdown } from '../../../domain/views/documents/inert-markdown.js';
 import { descriptionOf, pullRequestFactsOf } from '../../../domain/views/documents/pull-request.js';
 import { pullRequestText } from '../../../domain/views/documents/pull-request-body.js';
+import { excerptOf } from '../../../domain/views/documents/receipts.js';
 import { checked, inspected, PaperRow, reported, reviewed, specOf } from '../../support/rows.js';
 
 test.each([
@@ -171,4 +172,8 @@ test.each([
   ['See #7, which reopens #8. It fixes the total.', []],
 ])('%s closes %j', (text, expected) => {
   expect(closedReferences(text)).toEqual(expected);
+});
+
+test("a receipt's quote of a comment cuts no command", () => {
+  expect(excerptOf({ author: 'sam', body: `Please run \`npm test ${'-- x '.repeat(30)}\`` })).toBe('sam: Please run …');
 });
