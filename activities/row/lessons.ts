@@ -14,7 +14,7 @@ import { redactedJson } from '../../adapters/system/secrets/secrets.js';
 import { editTextFile, readTextFile } from '../../adapters/system/text-file.js';
 import type { Job, Workspace } from '../../adapters/worktrees/place/place.js';
 import { baseTip } from '../../adapters/worktrees/place/remote.js';
-import { asWaveError, InputError } from '../../domain/base/errors.js';
+import { asWaveError } from '../../domain/base/errors.js';
 import { dateOf, keyOf, oneLine } from '../../domain/base/text.js';
 import type { LessonTask } from '../../domain/lessons/choose.js';
 import { chooseLessons } from '../../domain/lessons/choose.js';
@@ -83,7 +83,7 @@ export function recallLessons(
 
 /** A fault in the file is named with its line, and no other try would cure it. */
 function rethrow(error: unknown): never {
-  throw error instanceof InputError ? asWaveError(error) : error;
+  throw asWaveError(error);
 }
 
 /** The cited line, and as many after it as it takes to tell that place from any other. Null if there is no such line. */
@@ -131,6 +131,7 @@ export async function keepLessons(
       await scribe(root, { path: LESSONS_FILE, text: EMPTY_LESSONS });
     }
     await editTextFile(root, LESSONS_FILE, (text) => withLessons(text, learnt, used, today)).catch(rethrow);
+    if (!learnt.length) return [];
     const kept = readLessons(await readTextFile(root, LESSONS_FILE));
     return learnt.flatMap(({ text, from }) => (kept.some((one) => one.text === text && one.from === from) ? text : []));
   });

@@ -1,6 +1,6 @@
 import type { RoleName } from '../../domain/agents/results.js';
 import { publicName } from '../../domain/agents/roles.js';
-import { asWaveError, InputError, messageOf, WaveError } from '../../domain/base/errors.js';
+import { asWaveError, messageOf, WaveError } from '../../domain/base/errors.js';
 import { type Brief, composeBrief } from '../../domain/briefs/parts.js';
 import type { Config } from '../../domain/config/config.js';
 import { redactKnown } from '../system/secrets/secrets.js';
@@ -14,7 +14,7 @@ export async function briefText(root: string, config: Config, role: RoleName, br
     const template = path && (await readTextFile(root, path));
     return redactKnown(composeBrief(brief, { append, template }));
   } catch (error) {
-    const cause = messageOf(error instanceof InputError ? asWaveError(error) : error);
+    const cause = messageOf(asWaveError(error));
     throw new WaveError(`${own ? `briefs.${role}.template` : 'plan.kickoff'} cannot be read: ${cause}`);
   }
 }

@@ -1,13 +1,11 @@
 import { closedReferences } from '../../domain/base/defuse.js';
+import { withoutHtmlComments } from '../../domain/base/markdown.js';
 import type { Tracker } from '../hosted/tracker/tracker.js';
 import type { Project } from '../project/project.js';
 import { openRemote } from '../worktrees/place/remote.js';
 
 /** A tracker with keys links a PR to each key in its title or branch, with no keyword. */
 const KEY = /\b[a-z][a-z\d]*-\d+\b/gi;
-
-/** Templates explain the closing words inside a comment, with an example that means no issue. */
-const HTML_COMMENT = /<!--[\s\S]*?(?:-->|$)/g;
 
 /** By issue, the address of an open PR that says that it closes the issue. */
 export async function issuesWithPullRequests(
@@ -17,7 +15,8 @@ export async function issuesWithPullRequests(
   const forge = (await openRemote(root, config))?.forge;
   if (!forge) return new Map();
   const taken = (await forge.openPullRequests()).flatMap(({ url, title, body, branch }) => {
-    const closed = closedReferences(`${title}\n${body.replace(HTML_COMMENT, '')}`);
+    // Templates explain the closing words inside a comment, with an example that means no issue.
+    const closed = closedReferences(`${title}\n${withoutHtmlComments(body)}`);
     return [...closed, ...(`${title} ${branch}`.match(KEY) ?? [])].flatMap((reference): [string, string][] => {
       const id = tracker.idOf(reference.replace(/^#/, `${forge.address.repo}#`));
       const isThere = id && (!reference.includes('#') || tracker.closePhrase(id, forge.address));

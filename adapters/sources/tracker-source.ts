@@ -1,4 +1,4 @@
-import { asWaveError, InputError, WaveError } from '../../domain/base/errors.js';
+import { asWaveError, WaveError } from '../../domain/base/errors.js';
 import { picturesIn } from '../../domain/base/markdown-tree.js';
 import { appendBlock } from '../../domain/sources/markdown/edits.js';
 import type { RowText, SourceRef } from '../../domain/task/plan-row.js';
@@ -88,7 +88,7 @@ export function trackerSource(root: string, { store, filter }: Extract<SourceRef
       try {
         return await act(tracker, issue, new IssueBody(tracker.nameOf(id), issue.body));
       } catch (error) {
-        throw error instanceof InputError ? asWaveError(error) : error;
+        throw asWaveError(error);
       }
     });
   }

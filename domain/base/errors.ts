@@ -57,9 +57,9 @@ export class InputError extends UsageError {
   }
 }
 
-/** The same problems as a failure of a running wave, for which "Nothing was started" no longer holds. */
-export const asWaveError = ({ problems }: InputError): WaveError =>
-  new WaveError(problems.map(describeProblem).join('\n'));
+/** Makes an `InputError` a failure of a running wave, for which "Nothing was started" no longer holds. Others pass. */
+export const asWaveError = (error: unknown): unknown =>
+  error instanceof InputError ? new WaveError(error.problems.map(describeProblem).join('\n')) : error;
 
 export function messageOf(error: unknown): string {
   return error instanceof Error ? error.message : String(error);

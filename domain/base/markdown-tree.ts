@@ -5,6 +5,7 @@ import type { Nodes, Root } from 'mdast';
 import { fromMarkdown } from 'mdast-util-from-markdown';
 import { gfmFromMarkdown } from 'mdast-util-gfm';
 import { gfm } from 'micromark-extension-gfm';
+import { withoutHtmlComments } from './markdown.js';
 import { bracketNestedTooDeep, lineNestedTooDeep } from './nesting.js';
 import { hasPictureExtension } from './pictures.js';
 
@@ -31,9 +32,7 @@ const IMG = /<img\s(?:[^>]*?\s)?src\s*=\s*(?:"([^"]*)"|'([^']*)'|([^\s>]+))/gi;
 
 /** The addresses of the `<img>` tags in some HTML. */
 export const imgSources = (html: string): string[] =>
-  [...html.replace(/<!--.*?(?:-->|$)/gs, '').matchAll(IMG)].map(([, ...forms]) =>
-    forms.join('').replaceAll('&amp;', '&'),
-  );
+  [...withoutHtmlComments(html).matchAll(IMG)].map(([, ...forms]) => forms.join('').replaceAll('&amp;', '&'));
 
 /** The addresses of the pictures that a text shows or links to. */
 export function picturesIn(markdown: string): string[] {

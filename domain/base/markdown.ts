@@ -10,6 +10,8 @@ export function paragraph(text: string): string {
   return inline(text).replace(/^((?:(?:[-+]|\d+[.)]) )*)(#|[-=][-= ]*$)/, '$1\\$2');
 }
 
+export const withoutHtmlComments = (text: string): string => text.replace(/<!--.*?(?:-->|$)/gs, '');
+
 function backticksAround(text: string, least: number): string {
   return '`'.repeat((text.match(/`+/g) ?? []).reduce((most, run) => Math.max(most, run.length + 1), least));
 }
