@@ -70,6 +70,7 @@ export async function bundlePrograms() {
         'dist/worker/restart.js',
         'dist/adapters/wrapper.js',
         'dist/adapters/git/starter.js',
+        'dist/adapters/agents/bridge/main.js',
       ],
       external: ['@temporalio/*'],
     }),

@@ -2,7 +2,9 @@ import { existsSync, lstatSync, mkdirSync, readdirSync, rmSync, statSync, symlin
 import { homedir } from 'node:os';
 import { dirname, isAbsolute, join } from 'node:path';
 import { secretsOfFile, secretsOfSetting } from '../../domain/base/secrets/values.js';
-import { AGENT_CLIS, type ExecutorId, isCli } from '../../domain/config/descriptors/clis.js';
+import type { Config } from '../../domain/config/config.js';
+import { WHOLE_HOME } from '../../domain/config/descriptors/acp.js';
+import { descriptorOf, isCli } from '../../domain/config/descriptors/clis.js';
 import { hostsIn } from '../../domain/config/sandbox/hosts.js';
 import { credentialsIn, installationOf } from '../processes/sandbox/installations.js';
 import type { Policy } from '../processes/sandbox/policy.js';
@@ -13,7 +15,7 @@ import { rememberLent } from '../system/secrets/login-secrets.js';
 import { strippedEnvironment } from '../system/secrets/secrets.js';
 import { clearWay, isInAny, pathWithin, writeBelow } from '../system/untrusted-files.js';
 import { proxyOf } from '../worktrees/make/worktree-policy.js';
-import { EXECUTORS } from './executors/index.js';
+import { executorNamed } from './executors/index.js';
 import type { SandboxHome } from './executors/sandbox-home.js';
 
 // An agent's sandbox is that of its worktree, widened by four things: the agent's program, its model's hosts, a copy of
@@ -73,7 +75,8 @@ function secretsGiven({ files, read, env }: SandboxHome): string[] {
 }
 
 export interface SandboxedStart {
-  executor: ExecutorId;
+  executor: string;
+  config: Config;
   command: string[];
   /** Wave's additions to the environment. */
   env: Record<string, string>;
@@ -85,7 +88,7 @@ export interface SandboxedStart {
 
 /** The policy for one start of an agent, and the variables that must replace the caller's. */
 export function agentPolicy(base: Policy, start: SandboxedStart): { policy: Policy; env: Record<string, string> } {
-  const { executor, command, home } = start;
+  const { executor, config, command, home } = start;
   const all = { ...strippedEnvironment(), ...start.env };
   const program = programFiles(command, all.PATH ?? '', base, !isCli(executor));
   const policy = {
@@ -95,16 +98,20 @@ export function agentPolicy(base: Policy, start: SandboxedStart): { policy: Poli
     hide: [...base.hide, ...credentialsIn(program).filter((path) => !isInAny(base.read, path))],
     proxy: proxyOf(all),
   };
-  const { home: homeOf } = EXECUTORS[executor];
-  if (!isCli(executor) || !homeOf) return { policy, env: {} };
+  const { home: homeOf } = executorNamed(executor);
+  if (!homeOf) return { policy, env: {} };
 
-  const { variable } = AGENT_CLIS[executor].sandbox;
-  const own = cliHome(AGENT_CLIS[executor], all);
-  const contents = homeOf({ env: all, command, userHome: all.HOME ?? homedir(), own, home, shown: base.read });
+  const sandbox = descriptorOf(executor)?.sandbox ?? WHOLE_HOME;
+  const own = cliHome({ sandbox }, all);
+  const userHome = all.HOME ?? homedir();
+  const contents = homeOf({ env: all, command, config, userHome, own, home, shown: base.read });
   const { files, links, read, hosts, login, helpers } = contents;
   fill(home, contents);
   // Claude Code would otherwise use /tmp, which macOS cannot give it.
-  const env = { ...contents.env, CLAUDE_CODE_TMPDIR: base.env.TMPDIR, [variable]: home } as Record<string, string>;
+  const env = { ...contents.env, CLAUDE_CODE_TMPDIR: base.env.TMPDIR, [sandbox.variable]: home } as Record<
+    string,
+    string
+  >;
   rememberLent(secretsGiven(contents));
   const said = [...Object.values(files), ...command, ...Object.entries(env).map((entry) => entry.join('='))];
   // A link to another program's folder must show no more of that folder than a check sees.

@@ -3,9 +3,10 @@ import type { AgentEnd } from '../../domain/agents/outcome.js';
 import type { RoleName, RoleResults } from '../../domain/agents/results.js';
 import { ROLES, readResult } from '../../domain/agents/roles.js';
 import { printable, tail } from '../../domain/base/text.js';
+import { descriptorOf, speaksAcp } from '../../domain/config/descriptors/clis.js';
 import { outputLines } from '../processes/output.js';
-import { EXECUTORS } from './executors/index.js';
-import { type AgentRequest, executorOf, limitsOf } from './request.js';
+import { executorNamed } from './executors/index.js';
+import { type AgentRequest, limitsOf } from './request.js';
 import type { EndedStart } from './start-agent.js';
 import { narrate } from './transcript.js';
 
@@ -25,8 +26,8 @@ export async function judgeStart<Role extends RoleName>(
   start: EndedStart,
 ): Promise<Judgment<RoleResults[Role]>> {
   const final = (end: AgentEnd<RoleResults[Role]>): Judgment<RoleResults[Role]> => ({ kind: 'final', end });
-  const name = executorOf(request.choice);
-  const { stream, remedy } = EXECUTORS[name];
+  const name = request.choice.executor;
+  const { stream, remedy } = executorNamed(name);
   const { end } = start;
   if (end.kind === 'unstartable') return final({ kind: 'unavailable', cause: `${end.cause}. ${remedy}` });
 
@@ -48,7 +49,7 @@ export async function judgeStart<Role extends RoleName>(
   const fault = start.fault && classifyFault(start.fault, Date.now());
   if (fault?.kind === 'limited') return final({ ...fault, cause: `${name}: ${fault.cause}` });
   if (fault?.kind === 'unavailable') {
-    return final({ ...fault, cause: `${name} was refused: ${fault.cause}\nCheck its login, credit and model.` });
+    return final({ ...fault, cause: `${name} was refused: ${fault.cause}\n${loginAdvice(name)}` });
   }
 
   const { minutes, stallMinutes } = limitsOf(request);
@@ -63,13 +64,21 @@ export async function judgeStart<Role extends RoleName>(
       if ('fault' in read && !fault && clean) return { kind: 'no-result', fault: read.fault };
       if ('fault' in read && !fault && start.total) return { kind: 'no-result', fault: 'it did not fit the schema' };
       const said = fault?.cause ?? (await plainOutput(start.dir, Boolean(stream)));
-      const cause = `${name} exited with ${end.exitCode}${said && `: ${said}`}`;
+      // The bridge exits with 1 for whatever went wrong in the dialogue.
+      const how = speaksAcp(name) && end.exitCode === 1 ? 'stopped' : `exited with ${end.exitCode}`;
+      const cause = `${name} ${how}${said && `: ${said}`}`;
       if (start.progressed) return final({ kind: 'failed', cause });
       if (stream?.clash?.test(said)) return { kind: 'clashed', end: { kind: 'unavailable', cause } };
       // With no conversation either, the CLI refused its arguments or its own configuration.
       return { kind: 'not-begun', end: { kind: start.conversation ? 'failed' : 'unavailable', cause } };
     }
   }
+}
+
+function loginAdvice(name: string): string {
+  const own = `In the sandbox it gets only what executors.acp.${name} lists as its env, files and network.`;
+  const advice = descriptorOf(name)?.acp?.toLogIn ?? (speaksAcp(name) ? own : '');
+  return `Check its login, credit and model. ${advice}`.trim();
 }
 
 async function plainOutput(dir: string, hasEvents: boolean): Promise<string> {

@@ -3,19 +3,18 @@
 import { dirname } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { isKnown, type Meter, type Metering, type ModelReply, sumMeters } from '../../domain/agents/spending.js';
-import type { CliId } from '../../domain/config/descriptors/clis.js';
 import { outputLines } from '../processes/output.js';
 import { runFile } from '../processes/run-folder.js';
 import { modifiedAt } from '../system/files.js';
 import { writeOnce } from '../system/records.js';
 import type { EventStream, ParsedOutput, SessionSearch } from './executors/executor.js';
-import { EXECUTORS } from './executors/index.js';
-import { costOfReply, type Pricing, usersPrice } from './prices.js';
+import { executorNamed } from './executors/index.js';
+import { costOfReply, isFree, type Pricing, usersPrice } from './prices.js';
 import { agentFile } from './request.js';
 
 /** All that is needed to follow a start's cost. The wrapper gets it as JSON. */
 export interface MeterSpec extends Pricing, Pick<SessionSearch, 'home' | 'boundary'> {
-  cli: CliId;
+  cli: string;
   /** The start is ended once it has cost this much. */
   allowanceUsd?: number;
 }
@@ -34,7 +33,7 @@ export async function readStart(dir: string, { cli, home, boundary }: MeterSpec)
     from: modifiedAt(runFile(dir, 'spec')) ?? 0,
     to: (modifiedAt(runFile(dir, 'status')) ?? Number.POSITIVE_INFINITY) + FILE_CLOCK_LAG_MS,
   };
-  const [{ read }, lines] = [EXECUTORS[cli].stream as EventStream, await outputLines(dir)];
+  const [{ read }, lines] = [executorNamed(cli).stream as EventStream, await outputLines(dir)];
   try {
     return read(lines, search);
   } catch {
@@ -44,10 +43,12 @@ export async function readStart(dir: string, { cli, home, boundary }: MeterSpec)
 }
 
 async function costOfAll(pricing: Pricing, replies: ModelReply[]): Promise<Meter> {
-  const priced = async (reply: ModelReply): Promise<Meter> => ({
-    ...reply,
-    costUsd: reply.unread ? null : await costOfReply(pricing, reply),
-  });
+  const costOf = async (reply: ModelReply): Promise<number | null> => {
+    if (reply.unread) return isFree(pricing) ? 0 : null;
+    if (reply.billed) return reply.costUsd;
+    return reply.summed ? costOfTotal(pricing, reply, reply) : costOfReply(pricing, reply);
+  };
+  const priced = async (reply: ModelReply): Promise<Meter> => ({ ...reply, costUsd: await costOf(reply) });
   return sumMeters(await Promise.all(replies.map(priced)));
 }
 
@@ -64,7 +65,11 @@ export async function meteringOf(pricing: Pricing, output: ParsedOutput, prompt:
 }
 
 /** The cost of many replies' tokens. A price's higher tier is for one long request, so the lowest is taken. */
-export async function costOfTotal(pricing: Pricing, { model }: ParsedOutput, tokens: Meter): Promise<number | null> {
+export async function costOfTotal(
+  pricing: Pricing,
+  { model }: { model?: string },
+  tokens: Meter,
+): Promise<number | null> {
   const parts = Math.max(1, tokens.input / 1000);
   const [input, cached, output] = [tokens.input / parts, tokens.cached / parts, tokens.output / parts];
   const cost = await costOfReply(pricing, { model, input, cached, output, costUsd: null });

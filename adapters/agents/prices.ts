@@ -19,6 +19,12 @@ export function usersPrice({ model, prices = {} }: Pricing, answered?: string): 
   return key ? prices[key] : undefined;
 }
 
+/** Whether the user has priced the agent's model at nothing, so that its tokens need not be known. */
+export function isFree(pricing: Pricing): boolean {
+  const prices = usersPrice(pricing);
+  return prices !== undefined && Object.values(prices).every((price) => !price);
+}
+
 /** The user's price comes first, then the CLI's own figure, then the table that Wave was installed with. */
 export async function costOfReply(pricing: Pricing, reply: ModelReply): Promise<number | null> {
   const prices = usersPrice(pricing, reply.model);

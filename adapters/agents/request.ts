@@ -3,9 +3,7 @@ import { configFor } from '../../domain/agents/choice.js';
 import type { AgentChoice, Conversation } from '../../domain/agents/outcome.js';
 import type { RoleName } from '../../domain/agents/results.js';
 import { ROLES, resultJsonSchema } from '../../domain/agents/roles.js';
-import { UsageError } from '../../domain/base/errors.js';
 import type { Config } from '../../domain/config/config.js';
-import { type ExecutorId, isExecutor } from '../../domain/config/descriptors/clis.js';
 import type { Part } from '../../domain/task/part.js';
 import type { AgentEnvironment } from '../worktrees/make/shell.js';
 import type { AgentLaunch } from './executors/executor.js';
@@ -43,15 +41,10 @@ export interface AgentRequest<Role extends RoleName = RoleName> extends AgentEnv
 }
 
 /** What one start is told, and in which conversation. */
-export type StartPrompt = Pick<AgentLaunch, 'conversation' | 'prompt' | 'capUsd'>;
+export type StartPrompt = Pick<AgentLaunch, 'conversation' | 'tally' | 'prompt' | 'capUsd'>;
 
 export function agentFile(dir: string, name: 'agent' | 'task' | 'schema' | 'result' | 'outcome' | 'interrupt'): string {
   return join(dir, `${name}.json`);
-}
-
-export function executorOf({ executor }: AgentChoice): ExecutorId {
-  if (!isExecutor(executor)) throw new UsageError(`"${executor}" is not an executor.`);
-  return executor;
 }
 
 export function limitsOf({ config, choice }: AgentRequest): { minutes: number; stallMinutes: number; turns?: number } {
@@ -69,7 +62,9 @@ export function launchOf(request: AgentRequest, opening: StartPrompt): AgentLaun
     cwd,
     extraDirs,
     model: choice.model,
+    role,
     access: ROLES[role].access,
+    criteria: request.task.criteria,
     schema: resultJsonSchema(role),
     schemaFile: agentFile(dir, 'schema'),
     turns: limitsOf(request).turns,

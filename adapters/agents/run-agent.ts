@@ -9,7 +9,7 @@ import { homedir } from 'node:os';
 import { join } from 'node:path';
 import type { AgentEnd, AgentRun } from '../../domain/agents/outcome.js';
 import type { RoleName, RoleResults } from '../../domain/agents/results.js';
-import { ROLES, resultJsonSchema } from '../../domain/agents/roles.js';
+import { ROLES, reminderOf, resultJsonSchema } from '../../domain/agents/roles.js';
 import { shortenResult } from '../../domain/agents/shorten.js';
 import {
   addedBy,
@@ -20,18 +20,21 @@ import {
   NOTHING_COUNTED,
   usageOf,
 } from '../../domain/agents/spending.js';
+import { secretsOfSetting } from '../../domain/base/secrets/values.js';
 import { clip, printable } from '../../domain/base/text.js';
+import { speaksAcp } from '../../domain/config/descriptors/clis.js';
 import type { Denial } from '../../domain/config/sandbox/denials.js';
 import { blockedIn } from '../processes/run-folder.js';
 import type { Watch } from '../processes/runner.js';
 import { readRecord, writeOnce } from '../system/records.js';
+import { rememberLent } from '../system/secrets/login-secrets.js';
 import { loadSecrets, redact, redactedJson, redactKnown } from '../system/secrets/secrets.js';
 import type { Invocation } from './executors/executor.js';
-import { EXECUTORS } from './executors/index.js';
+import { executorNamed } from './executors/index.js';
 import { type Judgment, judgeStart } from './judge.js';
 import { costOfTotal, meteringOf } from './meter.js';
 import { whyUnlimited } from './preflight.js';
-import { type AgentRequest, agentFile, executorOf, launchOf, type StartPrompt } from './request.js';
+import { type AgentRequest, agentFile, launchOf, type StartPrompt } from './request.js';
 import { type EndedStart, pricingOf, startAgent } from './start-agent.js';
 
 /** Where a run stands between starts. */
@@ -63,7 +66,7 @@ export async function runAgent<Role extends RoleName>(
   const earlier = readRecord<Outcome<RoleResults[Role]>>(agentFile(dir, 'outcome'));
   if (earlier) return earlier.run;
 
-  const executor = executorOf(choice);
+  const executor = choice.executor;
   await prepareFolder(request, watch);
   const state: RunState = { ...initialState(request), blocked: [] };
   const end = await startUntilDone(request, state, watch);
@@ -81,7 +84,7 @@ export async function runAgent<Role extends RoleName>(
 /** The command that a fresh run would start. Nothing is written. */
 export function previewAgent(request: AgentRequest): Omit<Invocation, 'stdin'> & { cwd: string } {
   const launch = launchOf(request, { conversation: null, prompt: request.brief });
-  const { command, env, files } = EXECUTORS[executorOf(request.choice)].invoke(launch);
+  const { command, env, files } = executorNamed(request.choice.executor).invoke(launch);
   return { command: command.map(redact), env, files, cwd: request.cwd };
 }
 
@@ -94,7 +97,7 @@ async function startUntilDone<Role extends RoleName>(
   const name = request.choice.executor;
   const afresh: StartPrompt = { conversation: null, prompt: request.brief };
   const say = (prompt: string): StartPrompt =>
-    state.conversation ? { conversation: state.conversation, prompt } : afresh;
+    state.conversation ? { conversation: state.conversation, tally: state.counted.tally, prompt } : afresh;
   let opening = request.resume ? say(request.resume.message) : afresh;
   let deaths = 0;
   let clashes = 0;
@@ -128,9 +131,10 @@ async function startUntilDone<Role extends RoleName>(
         break;
       case 'no-result': {
         const failed = { kind: 'failed', cause: `${name} gave no valid result: ${judgment.fault}` } as const;
-        if (reminded || !state.conversation) return failed;
+        // The bridge has given the reminder already.
+        if (reminded || !state.conversation || speaksAcp(name)) return failed;
         reminded = failed;
-        opening = say(`You gave no valid result: ${judgment.fault}. Give it now, as JSON that fits the schema.`);
+        opening = say(reminderOf(judgment.fault));
       }
     }
   }
@@ -163,7 +167,7 @@ function isInterrupted(
 }
 
 function initialState({ resume, choice }: AgentRequest): Omit<RunState, 'blocked'> {
-  if (resume?.conversation.executor !== choice.executor || !EXECUTORS[executorOf(choice)].stream) {
+  if (resume?.conversation.executor !== choice.executor || !executorNamed(choice.executor).stream) {
     return { spent: [], conversation: null, counted: NOTHING_COUNTED };
   }
   const earlier = readRecord<Outcome<unknown>>(agentFile(resume.conversation.runDir, 'outcome'));
@@ -180,16 +184,19 @@ async function record(request: AgentRequest, state: RunState, opening: StartProm
   const spent = { ...addedBy(state.counted, metering) };
   if (metering.total) spent.costUsd ??= await costOfTotal(pricing, start, spent);
   state.spent.push(spent);
-  state.counted = countedAfter(state.counted, metering, spent);
+  state.counted = { ...countedAfter(state.counted, metering, spent), ...(start.tally && { tally: start.tally }) };
   state.conversation = start.conversation ?? state.conversation;
 }
 
-async function prepareFolder({ dir, role, choice, task }: AgentRequest, watch: Watch): Promise<void> {
+async function prepareFolder({ dir, role, choice, config, task }: AgentRequest, watch: Watch): Promise<void> {
   // A credential's command may take longer than a heartbeat's time-out.
   const beat = setInterval(() => watch.heartbeat(), 500);
   await loadSecrets().finally(() => clearInterval(beat));
+  // Only the configuration says that these variables are an agent's keys.
+  const keys = config.executors.acp?.[choice.executor]?.env ?? [];
+  rememberLent(keys.flatMap((name) => secretsOfSetting(name, process.env[name] ?? '', true)).map(({ value }) => value));
   const schema = resultJsonSchema(role);
-  const { adaptSchema } = EXECUTORS[executorOf(choice)];
+  const { adaptSchema } = executorNamed(choice.executor);
   await mkdir(dir, { recursive: true, mode: 0o700 });
   writeOnce(agentFile(dir, 'agent'), JSON.stringify(choice));
   writeOnce(agentFile(dir, 'task'), redactKnown(JSON.stringify(task, null, 2)));

@@ -4,7 +4,8 @@ import { dirname, join } from 'node:path';
 import { executorSettings } from '../../domain/agents/choice.js';
 import { findJson, publicName } from '../../domain/agents/roles.js';
 import { NOTHING_METERED } from '../../domain/agents/spending.js';
-import { AGENT_CLIS, isCli } from '../../domain/config/descriptors/clis.js';
+import { WHOLE_HOME } from '../../domain/config/descriptors/acp.js';
+import { converses, descriptorOf } from '../../domain/config/descriptors/clis.js';
 import { endRuns } from '../processes/end-runs.js';
 import { outputLines, readEnd } from '../processes/output.js';
 import type { RunEnd } from '../processes/run-folder.js';
@@ -16,10 +17,10 @@ import { redact } from '../system/secrets/secrets.js';
 import { replaceFile } from '../system/untrusted-files.js';
 import { agentPolicy } from './agent-policy.js';
 import type { Executor, ParsedOutput } from './executors/executor.js';
-import { EXECUTORS } from './executors/index.js';
+import { executorNamed } from './executors/index.js';
 import { type MeterSpec, readStart } from './meter.js';
 import { type Pricing, usersPrice } from './prices.js';
-import { type AgentRequest, agentFile, executorOf, launchOf, limitsOf, type StartPrompt } from './request.js';
+import { type AgentRequest, agentFile, launchOf, limitsOf, type StartPrompt } from './request.js';
 
 /** One start of an agent's program, after its end. */
 export interface EndedStart extends ParsedOutput {
@@ -46,13 +47,13 @@ export async function startAgent(
   allowanceUsd: number | undefined,
   watch: Watch,
 ): Promise<EndedStart> {
-  const executor = EXECUTORS[executorOf(request.choice)];
+  const executor = executorNamed(request.choice.executor);
   const dir = join(request.dir, String(number));
   // A sandboxed agent may write only out/. The rest of the folder records the start's processes and its end.
   const resultFile = agentFile(request.sandbox ? join(dir, 'out') : dir, 'result');
   // A CLI counts in its own prices, so it gets no cap where the user has set others.
   const capUsd = usersPrice(pricingOf(request)) ? undefined : allowanceUsd;
-  const { command, stdin, env: own, files = {} } = executor.invoke(launchOf(request, { ...opening, capUsd }));
+  const { command, via = [], stdin, env: own, files = {} } = executor.invoke(launchOf(request, { ...opening, capUsd }));
   for (const [path, value] of Object.entries(files)) await saveJson(path, value);
   const { minutes, stallMinutes } = limitsOf(request);
   const env = {
@@ -79,7 +80,7 @@ export async function startAgent(
   const end = await runDurably(
     {
       dir,
-      command,
+      command: [...via, ...command],
       cwd: request.cwd,
       checkout: request.root,
       env: { ...env, ...sandboxed?.env },
@@ -97,29 +98,30 @@ export async function startAgent(
 }
 
 export function pricingOf({ config, choice }: AgentRequest): Pricing {
-  return { model: choice.model, prices: executorSettings(config, executorOf(choice)).prices };
+  return { model: choice.model, prices: executorSettings(config, choice.executor).prices };
 }
 
 function meterSpecOf(request: AgentRequest): MeterSpec | null {
-  const cli = executorOf(request.choice);
-  if (!isCli(cli)) return null;
+  const cli = request.choice.executor;
+  if (!converses(cli)) return null;
   const { sandbox, env } = request;
-  const home = sandbox ? join(sandbox.home, cli) : cliHome(AGENT_CLIS[cli], { ...process.env, ...env });
+  const home = sandbox
+    ? join(sandbox.home, cli)
+    : cliHome(descriptorOf(cli) ?? { sandbox: WHOLE_HOME }, { ...process.env, ...env });
   // With no sandbox, the home is the user's own, and its links may be followed.
   return { ...pricingOf(request), cli, home, boundary: sandbox ? home : '/' };
 }
 
 function sandboxOf(
-  { dir, choice, extraDirs }: AgentRequest,
+  { dir, choice: { executor }, config, extraDirs }: AgentRequest,
   { policy, home }: NonNullable<AgentRequest['sandbox']>,
   command: string[],
   env: Record<string, string>,
 ): ReturnType<typeof agentPolicy> {
   const out = dirname(env.WAVE_RESULT ?? '');
   mkdirSync(out, { recursive: true, mode: 0o700 });
-  const executor = executorOf(choice);
   const paths = { home: join(home, executor), read: [dir], write: [out, ...extraDirs] };
-  return agentPolicy(policy, { executor, command, env, ...paths });
+  return agentPolicy(policy, { executor, config, command, env, ...paths });
 }
 
 async function endIfRefused({ stream }: Executor, dir: string): Promise<void> {

@@ -4,8 +4,8 @@ import type { AgentChoice } from '../../domain/agents/outcome.js';
 import { clip, oneLine, printable } from '../../domain/base/text.js';
 import { outputLines } from '../processes/output.js';
 import { readRecord } from '../system/records.js';
-import { EXECUTORS } from './executors/index.js';
-import { agentFile, executorOf } from './request.js';
+import { executorNamed } from './executors/index.js';
+import { agentFile } from './request.js';
 
 const LATEST_BYTES = 2 ** 16;
 const LONGEST_LINE = 2000;
@@ -37,7 +37,7 @@ function startsOf(dir: string): string[] {
 
 export function narrate(dir: string, lines: string[], filter?: 'events only'): string[] {
   const choice = readRecord<AgentChoice>(agentFile(dir, 'agent'));
-  const stream = choice && EXECUTORS[executorOf(choice)].stream;
+  const stream = choice && executorNamed(choice.executor).stream;
   const told = stream
     ? lines.flatMap((line) => (filter || line.startsWith('{') ? stream.describe(line) : [line]))
     : lines;

@@ -21,7 +21,7 @@ const UNLOCKED = { env: { GIT_OPTIONAL_LOCKS: '0' } };
 
 /** Installed packages, caches, logs, and the files of editors and agents. */
 const OF_TOOLS =
-  /(^|\/)(node_modules|\.?venv|__pycache__|[^/]*\.egg-info|coverage|htmlcov|\.[\w-]*cache|\.(wave|idea|vscode|claude|codex|opencode|gradle|tox|nox|turbo|yarn|husky|direnv|worktrees|nyc_output|DS_Store|coverage)|[^/]*\.(log|pyc|swp|iml|tsbuildinfo))(\/|$)/;
+  /(^|\/)(node_modules|\.?venv|__pycache__|[^/]*\.egg-info|coverage|htmlcov|\.[\w-]*cache|\.(wave|idea|vscode|claude|codex|opencode|gemini|qwen|cursor|kiro|goose|gradle|tox|nox|turbo|yarn|husky|direnv|worktrees|nyc_output|DS_Store|coverage)|[^/]*\.(log|pyc|swp|iml|tsbuildinfo))(\/|$)/;
 const LOOKS_LIKE_SETTINGS = /env|local|config|settings|secret|database|\.properties$/i;
 /** Variables that a library may read though no file of the project names them. */
 const OF_LIBRARIES = /^(PG[A-Z]+$|(MYSQL|REDIS|MONGO\w*|DATABASE|DB|SPRING|RAILS|DJANGO|DOCKER)_)|_(ENV|OPTS)$/;

@@ -13,7 +13,7 @@ export const programCache = (): string => join(process.env.XDG_CACHE_HOME || joi
 export const configHome = (): string => process.env.XDG_CONFIG_HOME || join(homedir(), '.config');
 
 /** The user's own folder of an agent CLI's settings, login and conversations. */
-export const cliHome = ({ sandbox }: CliDescriptor, env: NodeJS.ProcessEnv): string =>
+export const cliHome = ({ sandbox }: Pick<CliDescriptor, 'sandbox'>, env: NodeJS.ProcessEnv): string =>
   env[sandbox.variable] || join(env.HOME ?? homedir(), sandbox.usual);
 
 /** A path from a user's settings, with a leading `~` written out. */

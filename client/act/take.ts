@@ -66,11 +66,13 @@ export async function takeRow(project: Project, name: string | undefined, id: st
   const cli: CliDescriptor | undefined = AGENT_CLIS[conversation?.executor as CliId];
   if (!conversation || !cli) return { ...decided, worktree: worktree.dir, resume: null, wasContained };
   const home = join(workspace.place.dir, 'agents', roleOf(spec), conversation.executor);
-  const variables = Object.entries(wasContained ? handOverConversation(cli, home, conversation.id) : {});
+  const handOver = handOverConversation(cli, wasContained ? home : null, conversation.id);
   const program = config.executors[conversation.executor as CliId]?.command ?? cli.program;
-  const resume = [
-    ...variables.map(([name, value]) => `${name}=${shellWord(value)}`),
-    ...[program, cli.resume, conversation.id].map(shellWord),
-  ].join(' ');
+  const resume =
+    handOver &&
+    [
+      ...Object.entries(handOver.variables).map(([name, value]) => `${name}=${shellWord(value)}`),
+      ...[program, ...handOver.args].map(shellWord),
+    ].join(' ');
   return { ...decided, worktree: worktree.dir, wasContained, resume };
 }

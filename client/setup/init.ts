@@ -3,7 +3,7 @@
 import { existsSync } from 'node:fs';
 import { readdir, readFile } from 'node:fs/promises';
 import { join, relative } from 'node:path';
-import { checkExecutor } from '../../adapters/agents/preflight.js';
+import { installedClis } from '../../adapters/agents/preflight.js';
 import { git } from '../../adapters/git/git.js';
 import { probeServer, readOrigin } from '../../adapters/hosted/origin.js';
 import { hasCiFiles } from '../../adapters/project/folder.js';
@@ -84,12 +84,6 @@ export interface InitResult {
 const modelsOf = (cli: CliId): Config['models'] =>
   AGENT_CLIS[cli].starterModels ?? { standard: 'default', heavy: 'default' };
 
-async function findAgents(root: string): Promise<CliId[]> {
-  const defaults = Config.parse({});
-  const faults = await Promise.all(CLIS.map((executor) => checkExecutor({ executor, model: null }, defaults, root)));
-  return CLIS.filter((_, index) => faults[index] === null);
-}
-
 async function findForge(root: string, mayAsk: boolean): Promise<FoundForge | null> {
   const origin = await readOrigin(root);
   if (!origin) return null;
@@ -121,9 +115,13 @@ function configText(
     appliesTo: ['**'],
     commands: commands.map((command) => ({ command })),
   }));
+  const withModels = others.filter((agent) => !AGENT_CLIS[agent].acp);
   const config = {
     ...delivery,
-    executors: { default: first, ...Object.fromEntries(others.map((agent) => [agent, { models: modelsOf(agent) }])) },
+    executors: {
+      default: first,
+      ...Object.fromEntries(withModels.map((agent) => [agent, { models: modelsOf(agent) }])),
+    },
     models: modelsOf(first),
     worktree: { setup, ...(copy.length > 0 && { copy }) },
     verify: { profiles },
@@ -159,7 +157,7 @@ export async function initProject({
   const root = await findRoot(dir);
   const isNew = !existsSync(join(root, CONFIG_FILE));
   const [agents, proposal, forge, taskFiles] = await Promise.all([
-    findAgents(root),
+    installedClis(Config.parse({}), root),
     proposeCommands(root),
     findForge(root, isNew),
     ownTaskFiles(root),

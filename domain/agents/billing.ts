@@ -1,5 +1,6 @@
-import { AGENT_CLIS, CLIS, isCli } from '../config/descriptors/clis.js';
+import { AGENT_CLIS, CLIS, converses, speaksAcp } from '../config/descriptors/clis.js';
 import type { CliDescriptor } from '../config/descriptors/descriptor.js';
+import { settingsKey } from '../config/executors.js';
 import type { AgentChoice } from './outcome.js';
 
 /**
@@ -15,7 +16,8 @@ export function billingNotes(choices: readonly AgentChoice[], env: Record<string
 
 /** What a person can do so that this agent's cost is known. */
 export function howToPrice({ executor, model }: AgentChoice): string {
-  if (!isCli(executor)) return 'Have the agent put costUsd in its result, or 0 if it is free.';
+  if (!converses(executor)) return 'Have the agent put costUsd in its result, or 0 if it is free.';
   const prices = `{ ${JSON.stringify(model ?? 'default')}: { "input": …, "output": … } }`;
-  return `In wave.config.json, set executors.${executor}.prices to ${prices}, in US dollars per million tokens.`;
+  const unreported = speaksAcp(executor) ? ' If the agent reports no tokens, only prices of 0 help.' : '';
+  return `In wave.config.json, set ${settingsKey(executor)}.prices to ${prices}, in US dollars per million tokens.${unreported}`;
 }

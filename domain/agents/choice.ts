@@ -2,8 +2,8 @@ import { UsageError } from '../base/errors.js';
 import { listed } from '../base/text.js';
 import { cliKeysOf } from '../config/cli-keys.js';
 import type { Config } from '../config/config.js';
-import { EXECUTOR_IDS, type ExecutorId, isCli, isExecutor } from '../config/descriptors/clis.js';
-import type { CliConfig, Profile } from '../config/executors.js';
+import { converses, isBuiltIn, isCli, speaksAcp } from '../config/descriptors/clis.js';
+import { type CliConfig, executorAdvice, executorNames, type Profile } from '../config/executors.js';
 import { overlaid } from '../config/overlay.js';
 import type { RowSpec } from '../task/plan-row.js';
 import { stageOf } from '../task/stages.js';
@@ -19,7 +19,8 @@ export interface ChoiceInput {
   decided?: string;
 }
 
-export function executorSettings(config: Config, executor: ExecutorId): CliConfig {
+export function executorSettings(config: Config, executor: string): CliConfig {
+  if (!isBuiltIn(executor)) return config.executors.acp?.[executor] ?? {};
   return (executor === 'local' ? undefined : config.executors[executor]) ?? {};
 }
 
@@ -52,13 +53,13 @@ export function chooseAgents(input: ChoiceInput): AgentChoice[] {
   const [key, value] = sources.find(([, executor]) => executor) ?? [];
   if (!key || !value) {
     throw new UsageError(
-      `No executor is chosen. Set executors.default in wave.config.json to ${listed(EXECUTOR_IDS, 'or')}, or pass --executor.`,
+      `No executor is chosen. Set executors.default in wave.config.json to ${listed(executorNames(config.executors), 'or')}, or pass --executor.`,
     );
   }
-  const first = knownExecutor(key, value);
+  const first = knownExecutor(config, key, value);
   const fallbacksKey = profile.fallbacks ? `executors.profiles.${name}.fallbacks` : 'executors.fallbacks';
   const named = isSmoke ? [] : (row.agent?.fallbacks ?? profile.fallbacks ?? config.executors.fallbacks ?? []);
-  const fallbacks = named.map((id) => knownExecutor(fallbacksKey, id));
+  const fallbacks = named.map((id) => knownExecutor(config, fallbacksKey, id));
   // Keys and turns that suit the row's task, such as a narrow list of tools, would hamper its Reviewer.
   const keys = overlaid(row.agent?.ofLane, ...(isReviewer ? [] : [cliKeysOf(profile), cliKeysOf(row.agent)]));
   const minutes = row.agent?.minutes ?? profile.budget?.minutes;
@@ -74,13 +75,13 @@ export function chooseAgents(input: ChoiceInput): AgentChoice[] {
 }
 
 /** A model's name means something to one vendor, so each setting counts only for the executor that it was written for. */
-function chooseModel(executor: ExecutorId, first: ExecutorId, profile: Profile, input: ChoiceInput): string | null {
+function chooseModel(executor: string, first: string, profile: Profile, input: ChoiceInput): string | null {
   const { config, row, flags } = input;
   const { default: usual, reviewer } = config.executors;
   const ofRow = row.agent?.executor ?? profile.id ?? flags.executor ?? usual;
   // A setting is taken to be written for the first of these executors that uses a model.
   const writtenFor = (...names: (string | null | undefined)[]): boolean =>
-    [...names, reviewer, first].find((id) => id === executor || (id && isCli(id))) === executor;
+    [...names, reviewer, first].find((id) => id === executor || (id && converses(id))) === executor;
   const own = executorSettings(config, executor);
   const shared = writtenFor(usual, flags.executor, ofRow);
   const model =
@@ -94,8 +95,8 @@ function chooseModel(executor: ExecutorId, first: ExecutorId, profile: Profile, 
     ((shared || config.models[row.tier] === 'default') && config.models[row.tier]);
   if (model) return model === 'default' || executor === 'local' ? null : model;
   // If `models` was written for another vendor, this executor picks its own model. So does one in a wave file that
-  // names no model.
-  if (!isCli(executor) || config.models[row.tier] || stageOf(row) >= 0) return null;
+  // names no model, and one that speaks ACP.
+  if (!converses(executor) || speaksAcp(executor) || config.models[row.tier] || stageOf(row) >= 0) return null;
   const key = shared ? `models.${row.tier}` : `executors.${executor}.models.${row.tier}`;
   throw new UsageError(
     `No model is chosen for ${executor}. Set ${key} in wave.config.json to a model's name, or to "default" for the one that ${executor} picks.`,
@@ -110,7 +111,7 @@ function findProfile(config: Config, name: string | undefined): Profile {
   return found[1];
 }
 
-export function knownExecutor(key: string, name: string): ExecutorId {
-  if (isExecutor(name)) return name;
-  throw new UsageError(`${key} names "${name}", which is not an executor. Use ${listed(EXECUTOR_IDS, 'or')}.`);
+export function knownExecutor({ executors }: Config, key: string, name: string): string {
+  if (executorNames(executors).includes(name)) return name;
+  throw new UsageError(`${key} names "${name}", which is not an executor. ${executorAdvice(executors)}`);
 }

@@ -12,9 +12,11 @@ export interface Fault {
 }
 
 // Providers send these messages with a 400 or a 429, but no wait cures them.
-const NO_CREDIT = /credit balance|insufficient_quota|exceeded your current quota.*billing|^quota exceeded/i;
+// Gemini words a rate limit as OpenAI words an empty account, but then points to its page on rate limits.
+const NO_CREDIT =
+  /credit balance|spending cap|insufficient_quota|exceeded your current quota.*billing(?!.*rate-limit)|^quota exceeded/i;
 const NO_LOGIN =
-  /not logged in|\/login|(log|sign) in again|invalid api key|api key is missing|missing environment variable|model not found/i;
+  /not logged in|\/login|(log|sign) in again|invalid api key|api key not valid|api key is missing|missing environment variable|model not found/i;
 // Codex says that a workspace is out of credits when its weekly allowance is spent, which a wait does cure.
 const LIMIT =
   /(rate|usage|session|weekly)[ _-]?limit|out of credits|hit your spend cap|hit your .*limit|limit reached|too many requests/i;

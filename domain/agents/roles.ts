@@ -81,6 +81,13 @@ export function resultJsonSchema(role: RoleName): object {
   return schema;
 }
 
+/** For a CLI that takes no schema, and gives its result as its last message. */
+export const askingForResult = (prompt: string, schema: object): string =>
+  `${prompt}\n\nYour last message must be one JSON object that fits this schema, and nothing else:\n${JSON.stringify(schema)}\n`;
+
+export const reminderOf = (fault: string): string =>
+  `You gave no valid result: ${fault}. Give it now, as JSON that fits the schema.`;
+
 /** OpenAI's strict rules want every property to be required. */
 export function withAllRequired(schema: unknown): unknown {
   if (Array.isArray(schema)) return schema.map(withAllRequired);

@@ -22,6 +22,10 @@ export interface ModelReply extends Meter {
   estimated?: true;
   /** A placeholder for replies of which the CLI says nothing. */
   unread?: true;
+  /** The tokens are those of several replies. */
+  summed?: true;
+  /** The agent gave its cost apart from its tokens, so no price can replace that figure. */
+  billed?: true;
 }
 
 /** What a CLI says about money in one start. */
@@ -59,6 +63,8 @@ export interface Counted {
   total: Meter;
   /** The starts since that total, which were cut off before they gave one. */
   since: Meter;
+  /** For an agent that reports only a running total: the last one that it reported. */
+  tally?: Meter;
 }
 
 export const NOTHING_COUNTED: Counted = { total: NOTHING_METERED, since: NOTHING_METERED };

@@ -3,7 +3,7 @@
 
 import { condition } from '@temporalio/workflow';
 import { clip } from '../../domain/base/text.js';
-import { isCli } from '../../domain/config/descriptors/clis.js';
+import { converses } from '../../domain/config/descriptors/clis.js';
 import type { Obstacle } from '../../domain/row/delivery.js';
 import type { ForgeEvent } from '../../domain/row/forge-events.js';
 import { isLandingNews } from '../../domain/row/forge-events.js';
@@ -38,7 +38,7 @@ export function obey(row: RowRun, payload: unknown): void {
  */
 function interruptAgent(row: RowRun): void {
   const run = openRun(row.record);
-  if (run && isCli(run.agent.executor) && row.hasSettings)
+  if (run && converses(run.agent.executor) && row.hasSettings)
     row.errand('Interrupt its agent', (a) => a.interruptAgent({ job: row.job, key: run.key }), row.host);
 }
 

@@ -3,9 +3,11 @@
 // the sandbox, restarts and budgets, is shared and lives one folder up.
 //
 // To add one, give it a folder here and a line in index.ts. In a CLI's folder, cli.ts has the command and the events,
-// usage.ts reads the tokens from its session files, and home.ts fills its home in the sandbox.
+// usage.ts reads the tokens from its session files, and home.ts fills its home in the sandbox. An agent that speaks the
+// Agent Client Protocol needs only a file in acp/.
 
 import type { Fault } from '../../../domain/agents/faults.js';
+import type { RoleName } from '../../../domain/agents/results.js';
 import type { Access } from '../../../domain/agents/roles.js';
 import type { Meter, ModelReply } from '../../../domain/agents/spending.js';
 import type { Config } from '../../../domain/config/config.js';
@@ -16,7 +18,9 @@ import type { HomeSources, SandboxHome } from './sandbox-home.js';
 export interface AgentLaunch {
   config: Config;
   model: string | null;
+  role: RoleName;
   access: Access;
+  criteria: string[];
   /** The run's folder, and the user's checkout. */
   dir: string;
   root: string;
@@ -29,6 +33,8 @@ export interface AgentLaunch {
   capUsd?: number;
   /** The id of the conversation to continue. */
   conversation: string | null;
+  /** The running total that the agent last reported for it. */
+  tally?: Meter;
   prompt: string;
 }
 
@@ -41,6 +47,8 @@ export interface ParsedOutput {
   /** The CLI's own count of this start, and of the conversation so far. Both outrank `replies`. */
   own?: Meter;
   total?: Meter;
+  /** The agent's running total, where `replies` are the steps by which it grew. */
+  tally?: Meter;
   /** Whether the CLI stopped itself at `capUsd`. */
   capped?: boolean;
   conversation: string | null;
@@ -56,6 +64,8 @@ export interface ParsedOutput {
 
 export interface Invocation {
   command: string[];
+  /** A program of Wave's that runs `command`, which it gets as its last arguments. */
+  via?: string[];
   stdin: string;
   env?: Record<string, string>;
   /** JSON files that the program reads, by their paths in the run's folder. */

@@ -1,9 +1,12 @@
-import { existsSync, readFileSync } from 'node:fs';
+import { existsSync, readFileSync, statSync } from 'node:fs';
+import { join } from 'node:path';
+import { parseEnv } from 'node:util';
 import { isPlainObject } from 'es-toolkit';
 import { type ParseError, parse as parseJsonc } from 'jsonc-parser';
 import { messageOf, WaveError } from '../../../domain/base/errors.js';
 import type { Json } from '../../../domain/base/json.js';
-import { oneLine } from '../../../domain/base/text.js';
+import { oneLine, words } from '../../../domain/base/text.js';
+import type { Config } from '../../../domain/config/config.js';
 import type { CredentialCommand, Login } from '../../processes/sandbox/policy.js';
 
 // In the sandbox, an agent CLI gets a home of its own in place of the user's. The user's settings hold the tokens of
@@ -13,6 +16,7 @@ export interface HomeSources {
   /** The user's variables, with Wave's additions. */
   env: NodeJS.ProcessEnv;
   command: string[];
+  config: Config;
   userHome: string;
   /** The folder that the user's own copy of the CLI uses, and the one that replaces it. */
   own: string;
@@ -33,6 +37,25 @@ export interface SandboxHome {
   login?: Login;
   helpers?: CredentialCommand[];
 }
+
+/** The hosts of the model providers that several CLIs can use. */
+export const PROVIDER_HOSTS: Record<string, string[]> = {
+  anthropic: ['api.anthropic.com'],
+  openai: ['api.openai.com', 'auth.openai.com', 'chatgpt.com'],
+  openrouter: ['openrouter.ai'],
+  google: ['generativelanguage.googleapis.com'],
+  'github-copilot': ['api.githubcopilot.com'],
+};
+
+/** Links to some of the files in a folder of the user's. `under` is their folder in the agent's home. */
+export const linksInto = (folder: string, names: string, under = ''): SandboxHome['links'] =>
+  Object.fromEntries(words(names).map((name) => [join(under, name), join(folder, name)]));
+
+/** The variables of the first of these files that exists. */
+export const dotenvOf = (...paths: string[]): NodeJS.ProcessEnv =>
+  readSettings(paths.find((path) => statSync(path, { throwIfNoEntry: false })?.isFile()) ?? '', (text) => ({
+    ...parseEnv(text),
+  })) as NodeJS.ProcessEnv;
 
 /** Allows comments and trailing commas. Throws on an error, since the parser's guess might drop a rule that denies. */
 export function parseJson(text: string): unknown {

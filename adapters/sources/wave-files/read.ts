@@ -4,7 +4,7 @@ import type { z } from 'zod';
 import { knownExecutor } from '../../../domain/agents/choice.js';
 import { InputError, type Problem, UsageError } from '../../../domain/base/errors.js';
 import { cliKeysOf } from '../../../domain/config/cli-keys.js';
-import { EXECUTOR_IDS } from '../../../domain/config/descriptors/clis.js';
+import { executorNames } from '../../../domain/config/executors.js';
 import { parseJsonFile } from '../../../domain/config/json-file.js';
 import type { Narrowing, WavePlan } from '../../../domain/sources/common/wave-plan.js';
 import { Bundles, Matrix } from '../../../domain/sources/wave-file/companions.js';
@@ -85,12 +85,11 @@ async function readStandingPrompts(
 }
 
 async function installedExecutors({ root, config }: Project, lane: LaneSettings): Promise<string[]> {
+  const names = executorNames(config.executors);
   const faults = await Promise.all(
-    EXECUTOR_IDS.map((executor) =>
-      checkExecutor({ executor, model: null, ...cliKeysOf(lane.executors) }, config, root),
-    ),
+    names.map((executor) => checkExecutor({ executor, model: null, ...cliKeysOf(lane.executors) }, config, root)),
   );
-  return EXECUTOR_IDS.filter((_, index) => faults[index] === null);
+  return names.filter((_, index) => faults[index] === null);
 }
 
 export async function planWaveFile(
@@ -103,7 +102,7 @@ export async function planWaveFile(
     throw new UsageError(
       `${path} is a wave file, which runs whole. Leave out --limit, --ready-only and --skip-unready.`,
     );
-  if (options.executor !== undefined) knownExecutor('--executor', options.executor);
+  if (options.executor !== undefined) knownExecutor(config, '--executor', options.executor);
   const lane = resolveLane(config, name);
   const wave = readWaveFile(path, await readTextFile(root, path));
   const problems: Problem[] = [];

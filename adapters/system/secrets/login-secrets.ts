@@ -35,7 +35,7 @@ export function rememberLent(tokens: string[]): void {
 /** Every token of the agents' logins: those that they hold now, and those that an agent was ever lent. */
 export function loginSecrets(): string[] {
   const logins = Object.values(AGENT_CLIS).map((cli) =>
-    parseLogin(textOf(join(cliHome(cli, process.env), cli.sandbox.login))),
+    cli.sandbox.login ? parseLogin(textOf(join(cliHome(cli, process.env), cli.sandbox.login))) : null,
   );
   return [...new Set([...lentTokens(), ...logins.flatMap((login) => tokensIn(login))])];
 }

@@ -4,6 +4,7 @@ import { lstatSync } from 'node:fs';
 import { symlink, writeFile } from 'node:fs/promises';
 import { dirname, join, relative } from 'node:path';
 import pMap from 'p-map';
+import { words } from '../../../domain/base/text.js';
 import { copyUntracked } from '../../git/copied-files.js';
 import { runGit } from '../../git/git.js';
 import { changedFiles } from '../../git/repository.js';
@@ -13,19 +14,15 @@ import { clearWay } from '../../system/untrusted-files.js';
 import type { GitWorkspace } from '../place/place.js';
 import type { Worktree } from '../place/record.js';
 
-const NAMES = [
-  'CLAUDE.md',
-  'CLAUDE.local.md',
-  'AGENTS.md',
-  'AGENTS.override.md',
-  '.claude',
-  '.codex',
-  '.agents',
-  '.opencode',
-  '.mcp.json',
-  'opencode.json',
-  'opencode.jsonc',
-];
+const NAMES = words(`
+  AGENTS.md AGENTS.override.md .agents .mcp.json CLAUDE.md CLAUDE.local.md .claude .codex
+  .opencode opencode.json opencode.jsonc GEMINI.md .gemini .geminiignore QWEN.md .qwen .qwenignore
+  .cursor .cursorrules .cursorignore .kiro .goose .goosehints .gooseignore
+`);
+/** Copilot's, which count only in .github/. */
+const IN_GITHUB = words(
+  'copilot-instructions.md copilot instructions agents skills hooks extensions mcp.json lsp.json',
+);
 
 interface Instruction {
   path: string;
@@ -36,7 +33,10 @@ interface Instruction {
 /** The instruction file or folder that a path is or lies in. */
 function instructionOf(path: string): string | null {
   const parts = path.split('/');
-  const at = parts.findIndex((part) => NAMES.some((name) => name.toLowerCase() === part.toLowerCase()));
+  const at = parts.findIndex((part, index) => {
+    const names = parts[index - 1]?.toLowerCase() === '.github' ? [...NAMES, ...IN_GITHUB] : NAMES;
+    return names.some((name) => name.toLowerCase() === part.toLowerCase());
+  });
   return at < 0 ? null : parts.slice(0, at + 1).join('/');
 }
 
@@ -62,9 +62,12 @@ export async function restoreInstructions(
   const present = NAMES.filter((name) => lstatSync(join(probe.dir, name), { throwIfNoEntry: false }));
   const places = [...new Set([...present, ...changed.flatMap((path) => instructionOf(path) ?? [])])];
   const entries = places.length ? await entriesAt(root, anchor, places) : [];
-  const agentCommand = config.executors.custom?.command.map((word) => word.replace(/^\.\//, '')) ?? [];
+  const { custom, acp = {} } = config.executors;
+  const commands = [custom, ...Object.values(acp)].flatMap((agent) => agent?.command ?? []);
+  // Gemini CLI and Qwen Code take their model's address and system prompt from a project's .env.
+  const loaded = ['.env', ...commands.map((word) => word.replace(/^\.\//, ''))];
   const isUsed = (file: string): boolean =>
-    agentCommand.includes(file) ||
+    loaded.includes(file) ||
     entries.some(({ path, mode, text }) => {
       const way = relative(dirname(path), file);
       if (mode === MODE.link) return `${file}/`.startsWith(`${join(dirname(path), text)}/`);

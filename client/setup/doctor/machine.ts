@@ -1,5 +1,5 @@
 import { realpath } from 'node:fs/promises';
-import { checkExecutor } from '../../../adapters/agents/preflight.js';
+import { checkExecutor, installedClis } from '../../../adapters/agents/preflight.js';
 import { git, runGit } from '../../../adapters/git/git.js';
 import type { Project } from '../../../adapters/project/project.js';
 import { allWaveFiles } from '../../../adapters/sources/wave-files/lanes.js';
@@ -8,7 +8,7 @@ import { describeLowDisk, lowDisk } from '../../../adapters/system/disk.js';
 import { waveHome } from '../../../adapters/system/home.js';
 import { listSeats } from '../../../adapters/worktrees/place/record.js';
 import { chooseAgents } from '../../../domain/agents/choice.js';
-import { count, naturalOrder } from '../../../domain/base/text.js';
+import { count, listed, naturalOrder } from '../../../domain/base/text.js';
 import { MOST_LEFTOVERS } from '../../act/close.js';
 import { type Diagnosis, fault, faultsOf, ok, warning } from './finding.js';
 
@@ -54,10 +54,12 @@ export async function checkExecutors({ config, root }: Project): Promise<Diagnos
     (['standard', 'heavy'] as const).map((tier) => ({ tier, part, agent: profile ? { profile } : undefined })),
   );
   const results: Diagnosis[] = [];
+  const used = new Set<string>();
   for (const row of rows) {
     for (const role of ['worker', 'reviewer'] as const) {
       try {
         for (const choice of chooseAgents({ config, role, row, flags: {} })) {
+          used.add(choice.executor);
           const problem = await checkExecutor(choice, config, root);
           results.push(problem ? fault(problem) : ok(`${choice.executor} is installed`));
         }
@@ -66,7 +68,8 @@ export async function checkExecutors({ config, root }: Project): Promise<Diagnos
       }
     }
   }
-  return results;
+  const others = (await installedClis(config, root)).filter((cli) => !used.has(cli));
+  return others.length > 0 ? [...results, ok(`installed, and not in use: ${listed(others)}`)] : results;
 }
 
 export async function checkWorktrees({ root }: Project): Promise<Diagnosis[]> {

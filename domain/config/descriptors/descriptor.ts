@@ -41,20 +41,30 @@ export interface CliDescriptor extends Descriptor {
   program: string;
   install: string;
   /** Before a conversation's id, it continues that conversation at a terminal. */
-  resume: string;
+  resume?: string;
   /** The CLI's home folder, which the sandbox replaces as the executor's home.ts says. */
   sandbox: {
     /** The variable that moves it, and where it is below the user's. */
     variable: string;
     usual: string;
     /** Within it. */
-    login: string;
-    conversations: { folder: string } | { database: string; variable: string };
+    login?: string;
+    /** With `flag`, the CLI continues a conversation from the path of its file. */
+    conversations?: { folder: string; flag?: string } | { database: string; variable: string };
+  };
+  /** For a CLI that Wave drives over the Agent Client Protocol. */
+  acp?: {
+    /** What to do when it asks for a login. */
+    toLogIn: string;
+    /** What it reports as it works. */
+    spending: 'cost' | 'tokens' | 'none';
+    /** Where a well-known program that is no agent has the same name: the variables that only the agent reads. */
+    hasNamesake?: RegExp;
   };
   /** What `wave init` writes. Without them, the CLI picks. */
   starterModels?: { standard: string; heavy: string };
   /** The CLI's own keys under `executors.ID`, in a profile and in a wave file. Each is optional there. */
   settings(kit: SchemaKit): z.ZodRawShape;
   /** The key of its output format, and the one value that gives the events that Wave reads. */
-  format: { key: string; value: unknown };
+  format?: { key: string; value: unknown };
 }

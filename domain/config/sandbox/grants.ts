@@ -3,7 +3,7 @@
 import { isPlainObject } from 'es-toolkit';
 import type { Json } from '../../base/json.js';
 
-const RENEWED = /token|access|refresh|expires/i;
+const RENEWED = /token|access|refresh|expir/i;
 const SECRET = /token|access|^refresh|key|secret/i;
 /** An address, a path, a command, a reference to a variable, or the frame of a private key. */
 const NO_TOKEN = /^(https?:|[/~{])|\s/;
@@ -27,7 +27,7 @@ const refreshOf = (grant: Json): string => textUnder(grant, /^refresh(_?token)?$
 /** When a grant expires, in epoch milliseconds. 0 for anything but a grant with both of its tokens. */
 function expiryOf(grant: unknown): number {
   if (!isPlainObject(grant) || !accessOf(grant) || !refreshOf(grant)) return 0;
-  return Number(grant.expiresAt ?? grant.expires ?? claimedExpiry(accessOf(grant))) || 0;
+  return Number(grant.expiresAt ?? grant.expires ?? grant.expiry_date ?? claimedExpiry(accessOf(grant))) || 0;
 }
 
 /** Claude Code blanks the refresh token when it loses the race to renew a grant. A logout removes the grant. */
@@ -42,7 +42,8 @@ function isRenewal(own: unknown, copy: unknown, now: number): boolean {
 }
 
 /** When the login's first grant expires. Infinity for a key, which is never renewed. */
-export const soonestExpiry = (login: Json): number => Math.min(...Object.values(login).map(expiryOf).filter(Boolean));
+export const soonestExpiry = (login: Json): number =>
+  Math.min(...[login, ...Object.values(login)].map(expiryOf).filter(Boolean));
 
 function withTokens(own: Json, copy: Json): Json {
   const isTaken = (key: string): boolean =>
@@ -55,6 +56,8 @@ function withTokens(own: Json, copy: Json): Json {
  * back, since these files can also name programs and servers. A user who has logged out stays logged out.
  */
 export function withRenewals(own: Json, copy: Json, now: number): Json | null {
+  // The login may be one grant and nothing else.
+  if (isRenewal(own, copy, now)) return withTokens(own, copy);
   const renewed = Object.keys(own).filter((key) => isRenewal(own[key], copy[key], now));
   if (!renewed.length) return null;
   const grants = renewed.map((key) => [key, withTokens(own[key] as Json, copy[key] as Json)]);

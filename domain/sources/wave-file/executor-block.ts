@@ -4,7 +4,7 @@ import { z } from 'zod';
 import { clip, keyOf, listed } from '../../base/text.js';
 import { splitCommas, TextList } from '../../base/text-list.js';
 import { CliKeys } from '../../config/cli-keys.js';
-import { CLIS, EXECUTOR_IDS } from '../../config/descriptors/clis.js';
+import { CLIS } from '../../config/descriptors/clis.js';
 import { Profile } from '../../config/executors.js';
 import { overlaid } from '../../config/overlay.js';
 import { plain, unwrapped, withoutRemark } from '../markdown/values.js';
@@ -14,7 +14,8 @@ import type { WaveSection } from './sections.js';
 /** An agent's `### Executor`: what a profile can hold, and the name of one. */
 export type ExecutorBlock = Profile & { profile?: string };
 
-const ExecutorId = z.enum(EXECUTOR_IDS);
+/** The configuration says which names there are, so `assignExecutors` checks them. */
+const ExecutorId = z.string().regex(/^[a-z][a-z\d_-]*$/);
 
 /** Each key as the configuration spells it. A wave file's `max_turns` and `retry-policy` are the same words. */
 const KEYS = new Map<string, z.ZodType>([
@@ -60,8 +61,10 @@ function meanings(typed: string, key: string): unknown[] {
 }
 
 function expected(schema: unknown): string {
+  if (schema === ExecutorId) return "an executor's name";
   if (schema instanceof z.ZodOptional) return expected(schema.unwrap());
-  if (schema instanceof z.ZodArray) return `a list of ${expected(schema.element)}`;
+  if (schema instanceof z.ZodArray)
+    return `a list of ${schema.element === ExecutorId ? 'executors' : expected(schema.element)}`;
   if (schema instanceof z.ZodEnum) return listed(schema.options.map(String), 'or');
   if (schema instanceof z.ZodBoolean) return 'true or false';
   if (schema instanceof z.ZodNumber) return `a ${schema.safeParse(0.5).success ? '' : 'whole '}number above 0`;

@@ -2,8 +2,8 @@ import { isUndefined, omitBy, uniq } from 'es-toolkit';
 import { count, listed } from '../../base/text.js';
 import { cliKeysOf } from '../../config/cli-keys.js';
 import type { Config } from '../../config/config.js';
-import { AGENT_CLIS, EXECUTOR_IDS, isCli, isExecutor } from '../../config/descriptors/clis.js';
-import type { Profile, RowAgent } from '../../config/executors.js';
+import { AGENT_CLIS, isCli } from '../../config/descriptors/clis.js';
+import { executorAdvice, executorNames, type Profile, type RowAgent } from '../../config/executors.js';
 import { overlaid } from '../../config/overlay.js';
 import { waveFileSpelling } from './executor-block.js';
 import { type AgentInRole, policyNames } from './roles.js';
@@ -45,11 +45,10 @@ function resolveAgent(
     block.allowFallbackOnRetry ?? (block.retryPolicy ? block.retryPolicy !== 'sticky' : member.artifacts.length === 0);
   const wanted = block.fallbacks ?? policy.fallbackExecutorOrder ?? options.config.executors.fallbacks ?? [];
   for (const name of [executor, ...wanted]) {
-    if (name && !isExecutor(name))
-      report(
-        member.executorLine,
-        `wave.config.json gives agent ${member.id} "${name}". Use ${listed(EXECUTOR_IDS, 'or')}.`,
-      );
+    if (!name || executorNames(options.config.executors).includes(name)) continue;
+    const source = name === own.id || own.fallbacks?.includes(name) ? 'this section' : 'wave.config.json';
+    const advice = executorAdvice(options.config.executors);
+    report(member.executorLine, `${source} gives agent ${member.id} "${name}". ${advice}`);
   }
   const canRun = (name: string): boolean => options.installed.includes(name) || (isCli(name) && !!block[name]?.command);
   const ofLane = cliKeysOf(executors);
@@ -96,8 +95,8 @@ export function formatNotice(agents: readonly RowAgent[], { executors }: Config)
     if (!agent.executor || !isCli(agent.executor)) return [];
     const keys: Record<string, unknown> =
       overlaid(cliKeysOf(executors), agent.ofLane, cliKeysOf(agent))[agent.executor] ?? {};
-    const { key, value } = AGENT_CLIS[agent.executor].format;
-    return (keys[key] ?? value) === value ? [] : `${agent.executor}.${waveFileSpelling(key)}`;
+    const { key, value } = AGENT_CLIS[agent.executor].format ?? {};
+    return !key || (keys[key] ?? value) === value ? [] : `${agent.executor}.${waveFileSpelling(key)}`;
   });
   const names = listed(uniq(overridden));
   return names ? [`Wave reads each CLI's event stream, so it overrides ${names}.`] : [];

@@ -43,7 +43,11 @@ const STARTERS = anyOf(String.raw`
 
 const HOOKS =
   /^(\.(husky|githooks)\/|\.pre-commit-config\.yaml$|\.?lefthook\.ya?ml$|\.?(lintstagedrc|commitlintrc|lint-staged\.config|commitlint\.config)[^/]*$)/;
-const AGENTS = /(^|\/)(\.claude\/(settings[^/]*$|hooks\/)|\.codex\/|\.opencode\/|\.mcp\.json$|opencode\.jsonc?$)/;
+/** The agents' settings and hooks, which can run commands. */
+const AGENTS = anyOf(String.raw`
+  \.(claude|gemini|qwen)/(settings[^/]*|\.env|(hooks|policies|extensions)/.+) \.(codex|opencode)/.+ \.mcp\.json opencode\.jsonc?
+  \.cursor/(\w+\.json|hooks/.+) \.kiro/(hooks|settings|agents)/.+ \.agents/plugins/.+
+  \.github/((hooks|copilot|extensions)/.+|(mcp|lsp)\.json)`);
 
 /** Whether a path is a test's input. Settings among fixtures are what is tested, and affect no other file. */
 export const isFixture = (path: string): boolean => /(^|\/)(_*fixtures?_*|testdata|__snapshots__)\//i.test(path);

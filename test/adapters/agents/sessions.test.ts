@@ -3,7 +3,7 @@
 import { mkdirSync, readFileSync, symlinkSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { expect, inject, test } from 'vitest';
-import { EXECUTORS } from '../../../adapters/agents/executors/index.js';
+import { executorNamed } from '../../../adapters/agents/executors/index.js';
 import { meteringOf } from '../../../adapters/agents/meter.js';
 import { makeScratch } from '../../support/scratch.js';
 
@@ -21,7 +21,7 @@ function homeWith(files) {
 }
 
 async function spentBy(cli, output, home, { from = 0, to = Number.POSITIVE_INFINITY, tariff = TARIFF } = {}) {
-  const reading = EXECUTORS[cli].stream.read(output.split('\n'), { home, boundary: home, from, to });
+  const reading = executorNamed(cli).stream.read(output.split('\n'), { home, boundary: home, from, to });
   return (await meteringOf(tariff, reading, 'x'.repeat(400))).own;
 }
 

@@ -1,6 +1,6 @@
 import { readdirSync, readFileSync } from 'node:fs';
 import { expect, test } from 'vitest';
-import { EXECUTORS } from '../../../adapters/agents/executors/index.js';
+import { executorNamed } from '../../../adapters/agents/executors/index.js';
 import { classifyFault } from '../../../domain/agents/faults.js';
 import { sumMeters } from '../../../domain/agents/spending.js';
 
@@ -9,7 +9,7 @@ const linesOf = (name) =>
   readFileSync(new URL(`${name}.jsonl`, FIXTURES), 'utf8')
     .trimEnd()
     .split('\n');
-const streamOf = (name) => EXECUTORS[name.split('-')[0]].stream;
+const streamOf = (name) => executorNamed(name.split('-')[0]).stream;
 const read = (name) => streamOf(name).read(linesOf(name));
 
 const FAULTS = {

@@ -5,6 +5,7 @@ import { isOnPath } from '../../../system/path.js';
 import { type HomeSources, type SandboxHome, variablesLike } from '../sandbox-home.js';
 
 // Claude through Amazon, Google or Microsoft. The agent gets one identity, and can reach only the model's hosts with it.
+import { vertexAccess } from '../vertex.js';
 
 type Access = Pick<SandboxHome, 'env' | 'files' | 'hosts' | 'helpers'>;
 
@@ -45,24 +46,10 @@ function bedrock({ env, home, userHome }: HomeSources): Access {
   };
 }
 
-function vertex({ env, home, userHome }: HomeSources): Access {
-  const regions = variablesLike(env, /^(CLOUD_ML_REGION|VERTEX_REGION_\w+)$/);
-  const hostOf = (region = ''): string =>
-    /^(us|eu)$/.test(region) ? `aiplatform.${region}.rep.googleapis.com` : `${region}-aiplatform.googleapis.com`;
-  const gcloud = env.CLOUDSDK_CONFIG || join(userHome, '.config/gcloud');
-  const login = textOf(env.GOOGLE_APPLICATION_CREDENTIALS || join(gcloud, 'application_default_credentials.json'));
-  return {
-    env: {
-      ...regions,
-      ...variablesLike(env, /^(GOOGLE_CLOUD|GCLOUD)_PROJECT$/),
-      ...(login && { GOOGLE_APPLICATION_CREDENTIALS: join(home, 'google.json') }),
-    },
-    files: login ? { 'google.json': login } : {},
-    hosts: [
-      ...['aiplatform.googleapis.com', 'oauth2.googleapis.com'],
-      ...['us-east5', ...Object.values(regions)].filter((region) => region !== 'global').map(hostOf),
-    ],
-  };
+function vertex(sources: HomeSources): Access {
+  const regions = variablesLike(sources.env, /^(CLOUD_ML_REGION|VERTEX_REGION_\w+)$/);
+  const access = vertexAccess(sources, ['us-east5', ...Object.values(regions).map(String)]);
+  return { ...access, env: { ...regions, ...access.env } };
 }
 
 export function cloudAccess(sources: HomeSources): Access {

@@ -11,6 +11,7 @@ import { expandHome } from '../../../system/home.js';
 import {
   captured,
   type HomeSources,
+  linksInto,
   readSettings,
   type SandboxHome,
   variablesLike,
@@ -24,7 +25,6 @@ const SETTINGS = words(`
   openai_base_url chatgpt_base_url forced_login_method forced_chatgpt_workspace_id profile
   project_doc_max_bytes project_doc_fallback_filenames web_search tools features analytics feedback sandbox_workspace_write
 `).concat(FILES);
-const SHARED = words('AGENTS.md AGENTS.override.md prompts rules skills');
 
 function loginOf({ own, home }: HomeSources): Login | undefined {
   const keys = words('auth_mode OPENAI_API_KEY tokens last_refresh');
@@ -65,7 +65,7 @@ export function codexHome(sources: HomeSources): SandboxHome {
   return {
     env: { ...variablesLike(env, /^(OPENAI|CODEX)_/), ...variablesNamed(env, named) },
     files: Object.fromEntries(kept.map(([name, settings]) => [name, stringify(settings)])),
-    links: Object.fromEntries(SHARED.map((name) => [name, join(own, name)])),
+    links: linksInto(own, 'AGENTS.md AGENTS.override.md prompts rules skills'),
     read,
     hosts: ['api.openai.com', 'auth.openai.com', 'chatgpt.com'],
     login: loginOf(sources),

@@ -1,5 +1,6 @@
 import { join, resolve } from 'node:path';
 import type { Fault } from '../../../../domain/agents/faults.js';
+import { askingForResult } from '../../../../domain/agents/roles.js';
 import type { ModelReply } from '../../../../domain/agents/spending.js';
 import { UNREAD_REPLIES } from '../../../../domain/agents/spending.js';
 import type { CliKeys } from '../../../../domain/config/cli-keys.js';
@@ -69,8 +70,7 @@ function invoke(launch: AgentLaunch): Invocation {
       ...option('--session', launch.conversation),
       ...(keys.args ?? []),
     ],
-    // `opencode run` takes no schema.
-    stdin: `${launch.prompt}\n\nYour last message must be one JSON object that fits this schema, and nothing else:\n${JSON.stringify(launch.schema)}\n`,
+    stdin: askingForResult(launch.prompt, launch.schema),
     env: { OPENCODE_PERMISSION: JSON.stringify(permissions(launch)), ...(overlay && { OPENCODE_CONFIG: overlayFile }) },
     ...(overlay && { files: { [overlayFile]: overlay } }),
   };
@@ -91,6 +91,9 @@ function permissions({ access, extraDirs }: AgentLaunch): object {
     edit: access === 'edit' ? 'allow' : 'deny',
     // `opencode run` prints nothing of what a sub-agent spends.
     task: 'deny',
+    // Its own rules ask before a third identical call, and before it reads a `.env`. A loop meets `budget.minutes`.
+    doom_loop: 'allow',
+    read: { '*.env': 'deny', '*.env.*': 'deny', '*.env.example': 'allow' },
     external_directory: { '*': 'deny', ...Object.fromEntries(extraDirs.map((dir) => [`${dir}/*`, 'allow'])) },
   };
 }

@@ -7,6 +7,8 @@ import { isInAny, pathWithin } from '../../../system/untrusted-files.js';
 import {
   captured,
   type HomeSources,
+  linksInto,
+  PROVIDER_HOSTS,
   parseJson,
   readSettings,
   type SandboxHome,
@@ -19,14 +21,7 @@ const SETTINGS = words(`
   enabled_providers disabled_providers
 `);
 const SETTINGS_FILES = words('config.json opencode.json opencode.jsonc');
-const SHARED = words('AGENTS.md agent agents command commands skill skills plugin plugins tool tools');
-const HOSTS: Record<string, string[]> = {
-  anthropic: ['api.anthropic.com'],
-  openai: ['api.openai.com', 'auth.openai.com', 'chatgpt.com'],
-  openrouter: ['openrouter.ai'],
-  google: ['generativelanguage.googleapis.com'],
-  'github-copilot': ['api.githubcopilot.com'],
-};
+const SHARED = 'AGENTS.md agent agents command commands skill skills plugin plugins tool tools';
 
 const variableStem = (provider: string): string => provider.toUpperCase().replace(/\W/g, '_');
 
@@ -55,7 +50,7 @@ export function openCodeHome({ env, command, own, home, userHome, shown }: HomeS
   const available = [
     ...layers.flatMap(([, { provider }]) => Object.keys(provider ?? {})),
     ...Object.keys(readSettings(file)),
-    ...Object.keys(HOSTS).filter((provider) => env[`${variableStem(provider)}_API_KEY`]),
+    ...Object.keys(PROVIDER_HOSTS).filter((provider) => env[`${variableStem(provider)}_API_KEY`]),
   ];
   const providers = named.length ? named : available.slice(0, 1);
 
@@ -83,10 +78,10 @@ export function openCodeHome({ env, command, own, home, userHome, shown }: HomeS
     links: Object.fromEntries([
       ...linksToOtherPrograms(own, shown),
       ...linksToOtherPrograms(configHome, shown, 'config'),
-      ...SHARED.map((name) => [join('config/opencode', name), join(folder, name)]),
+      ...Object.entries(linksInto(folder, SHARED, 'config/opencode')),
     ]),
     read: [...read, ...fetched],
-    hosts: ['opencode.ai', 'models.dev', ...providers.flatMap((provider) => HOSTS[provider] ?? [])],
+    hosts: ['opencode.ai', 'models.dev', ...providers.flatMap((provider) => PROVIDER_HOSTS[provider] ?? [])],
     login: existsSync(file) ? { file, copy: join(home, 'opencode/auth.json'), keys: providers } : undefined,
   };
 }
