@@ -63,6 +63,13 @@ it.each([
   ['{ "parallel": 1', /^1: .*closing "}"/],
   ['{ "parallel": NaN }', /^1: .*NaN cannot stand here/],
   ['```json\n{}\n```', /^1: .*```json cannot stand here/],
+  [
+    '{ "executors": { "acp": { "gemini": { "command": ["a"] } } } }',
+    /acp.gemini" must have another name, since gemini is built in/,
+  ],
+  ['{ "executors": { "acp": { "../a": { "command": ["a"] } } } }', /must have a name of at most 40 lower-case letters/],
+  ['{ "executors": { "acp": { "a": { "command": "a --acp" } } } }', /command" must be a list/],
+  ['{ "executors": { "acp": { "a": { "command": ["a"], "files": ["~/../a"] } } } }', /must be a path below your home/],
   ['[]', /^1: the configuration must be an object/],
 ])('names the fault in %j', (text, problem) => {
   expect(problemsOf(text)).toEqual([expect.stringMatching(problem)]);

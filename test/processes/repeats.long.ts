@@ -11,5 +11,5 @@ testIssuesLanding(['github', 'merge'], ['github', 'squash'], ['gitea', 'merge'],
 testReplies(['github', 'self']);
 testBusyTrain(['github', 'merge', 'mended'], ['gitea', 'merge', 'mended'], ['gitea', 'squash', 'stopped']);
 testRewrittenHistory('github', 'gitea');
-testTelling('codex');
+testTelling('codex', 'goose');
 testWatch('kills');

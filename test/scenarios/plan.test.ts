@@ -154,6 +154,14 @@ describe('wave init', () => {
     box.env.PATH = bin;
   }
 
+  it('takes an ACP agent, but not a program that only has the name of one', async () => {
+    const box = await repositoryWith({});
+    await withAgents(box, ['copilot', 'goose']);
+    await box.write(join(box.env.HOME, '.config/goose/config.yaml'), '');
+    expect((await box.wave('init')).stdout).toContain('Agents  goose\n');
+    expect(JSON.parse(await box.read('wave.config.json')).executors).toEqual({ default: 'goose' });
+  });
+
   it('writes a configuration and a plan that passes, and overwrites neither', async () => {
     const box = await repositoryWith({
       'package.json': '{ "scripts": { "test": "vitest" } }',

@@ -3,14 +3,15 @@ import { abridged, type Printer } from './printer.js';
 /** The end of a message holds its result. */
 const KEPT = 2 ** 20;
 const LONGEST_SHOWN = 2 ** 16;
+const MOST_MARKERS = 200;
 
 /** Joins the chunks of the agent's messages. It prints whole lines, since a secret can lie across two chunks. */
 export class Messages {
   /** The latest message of this turn, and its latest chunk. */
   last = '';
   lastChunk = '';
-  /** All that was printed, in which a role's markers are looked for. */
-  readonly said: string[] = [];
+  /** The latest lines that may be a role's markers. */
+  said: string[] = [];
   private unprinted = '';
   private isOpen = false;
 
@@ -42,6 +43,8 @@ export class Messages {
 
   private print(lines: string): void {
     const text = abridged(lines, LONGEST_SHOWN);
-    if (text.trim() && this.printer.show('text', text) && text.includes('[')) this.said.push(...text.split('\n'));
+    if (!text.trim() || !this.printer.show('text', text)) return;
+    const marked = text.match(/^.{0,5}\[\w+-[\w-]+\].*/gm);
+    if (marked) this.said = [...this.said, ...marked].slice(-MOST_MARKERS);
   }
 }

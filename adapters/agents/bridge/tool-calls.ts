@@ -24,7 +24,7 @@ interface Call {
 }
 
 const EDITING: (ToolKind | undefined)[] = ['edit', 'delete', 'move'];
-const MOST_OPEN = 200;
+const MOST_OPEN = 100;
 const MOST_PATHS = 20;
 const LONGEST_TITLE = 4000;
 const LONGEST_OUTPUT = 2 ** 15;

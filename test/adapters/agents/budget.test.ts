@@ -1,10 +1,10 @@
 // The real CLIs under an allowance, in the sandbox.
 
-import { existsSync } from 'node:fs';
+import { existsSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { afterAll, beforeAll, expect, inject, test, vi } from 'vitest';
 import { runAgent } from '../../../adapters/agents/run-agent.js';
-import { CLIS, MODELS, REAL_EXECUTORS, startModel, TOKENS_PER_REPLY } from '../../support/model.js';
+import { ACP_CLIS, CLIS, MODELS, REAL_EXECUTORS, startModel, TOKENS_PER_REPLY } from '../../support/model.js';
 import { makeScratch } from '../../support/scratch.js';
 import { clearEnvironment, contain, makeRequest, RESULTS, watch, written } from './support.js';
 
@@ -31,27 +31,34 @@ async function arrange(cli, script, allowanceUsd, prices = { [MODELS[cli]]: PRIC
   return { model, request };
 }
 
-test.concurrent.each(CLIS)('%s is ended at its allowance with nobody watching, and goes on with more', async (cli) => {
-  const script = ({ prompt }) => (prompt.includes('Here is more') ? { result: RESULTS.worker } : BUSY);
-  const { model, request } = await arrange(cli, script, 1.5);
-  const lost = new AbortController();
-  const watched = runAgent(request, { ...watch, signal: lost.signal }).catch(() => {});
-  await written(join(request.cwd, 'busy.txt'));
-  lost.abort();
-  await watched;
-  await vi.waitUntil(() => existsSync(join(request.dir, '1', 'status.json')), { timeout: 60_000 });
+test.concurrent.each([...CLIS, ...ACP_CLIS])(
+  '%s is ended at its allowance with nobody watching, and goes on with more',
+  async (cli) => {
+    const script = ({ prompt }) => (prompt.includes('Here is more') ? { result: RESULTS.worker } : BUSY);
+    const { model, request } = await arrange(cli, script, 1.5);
+    const lost = new AbortController();
+    const watched = runAgent(request, { ...watch, signal: lost.signal }).catch(() => {});
+    await written(join(request.cwd, 'busy.txt'));
+    lost.abort();
+    await watched;
+    await vi.waitUntil(() => existsSync(join(request.dir, '1', 'status.json')), { timeout: 60_000 });
 
-  const { interrupted, usage, conversation } = await runAgent(request, watch);
-  const replies = model.turns.length;
-  // The second reply goes over, and a third may be under way by then.
-  expect([interrupted, [2, 3].includes(replies), [2, replies].includes(usage.costUsd)]).toEqual([true, true, true]);
+    const { interrupted, usage, conversation } = await runAgent(request, watch);
+    const replies = model.turns.length;
+    // The second reply goes over, and a third may be under way by then.
+    expect([interrupted, [2, 3].includes(replies), [2, replies].includes(usage.costUsd)]).toEqual([true, true, true]);
 
-  const next = await runAgent(
-    { ...request, dir: `${request.dir}-2`, resume: { conversation, message: 'Here is more.' } },
-    watch,
-  );
-  expect(next).toMatchObject({ end: { kind: 'result' }, usage: { costUsd: 1 }, conversation: { id: conversation.id } });
-});
+    const next = await runAgent(
+      { ...request, dir: `${request.dir}-2`, resume: { conversation, message: 'Here is more.' } },
+      watch,
+    );
+    expect(next).toMatchObject({
+      end: { kind: 'result' },
+      usage: { costUsd: 1 },
+      conversation: { id: conversation.id },
+    });
+  },
+);
 
 test.concurrent('Claude Code stops itself at its own prices, with no command cut off', async () => {
   const { model, request } = await arrange('claude', [{ run: 'true' }], 1.5 * CLAUDES_OWN_USD, {});
@@ -73,11 +80,17 @@ test.concurrent("Claude Code's sub-agents, which ignore its own cap, are counted
   expect([interrupted, usage.costUsd, model.turns.length]).toEqual([true, 4 * CLAUDES_OWN_USD, 4]);
 });
 
-test.concurrent('OpenCode is given no sub-agent, whose spending it would not print', async () => {
+test.concurrent('OpenCode is given no sub-agent, whose spending it would not print, and never waits to ask', async () => {
   const delegate = { tool: 'task', input: { description: 'Help', prompt: 'A part', subagent_type: 'general' } };
-  const { model, request } = await arrange('opencode', [delegate, { result: RESULTS.worker }], undefined);
-  const { usage } = await runAgent(request, watch);
-  expect([usage.costUsd, model.turns.length]).toEqual([2, 2]);
+  const read = { tool: 'read', input: { filePath: '.env' } };
+  const { model, request } = await arrange('opencode', [delegate, read, { result: RESULTS.worker }], undefined);
+  writeFileSync(join(request.cwd, '.env'), 'A=unread');
+  const { end, usage } = await runAgent(request, watch);
+  expect([end.kind, usage.costUsd, model.turns.length]).toEqual(['result', 3, 3]);
+  expect(model.turns[2]).toMatchObject({
+    prompt: expect.not.stringContaining('no valid result'),
+    outputs: [expect.anything(), expect.not.stringContaining('unread')],
+  });
 });
 
 test.concurrent('an agent with no price is not started under a budget', async () => {

@@ -108,8 +108,10 @@ function conform(cli: string, executors: object) {
     test('is limited by a 429, and later goes on in the same conversation', async () => {
       const { model, request } = await arrange(role, ({ prompt, outputs }) => {
         if (outputs.length === 0) return { run: 'echo first step' };
-        // Gemini CLI gives up only on a long wait, which it reads from the message.
-        const message = cli === 'gemini' ? 'scripted 429. Please retry in 600s.' : undefined;
+        // These two give up at once only if the message says that the wait is long.
+        const message = { gemini: '429. Please retry in 600s.', qwen: '429. Quota exhausted; it will reset at 9 pm.' }[
+          cli
+        ];
         return prompt.includes('The limit is over') ? { result } : { status: 429, retryAfter: 0, message };
       });
       const first = await runAgent(request, watch);

@@ -64,6 +64,9 @@ describe('before a start under a budget', () => {
     ['codex', null, { args: ['--oss', '-m', 'gpt-5'] }],
     ['codex', null, { prices: { default: { input: 1, output: 1 } } }],
     ['opencode', 'ollama/my-own', { prices: { 'ollama/my-own': { input: 0, output: 0 } } }],
+    ['gemini', null, {}],
+    ['goose', 'my-own', {}],
+    ['cursor', null, { prices: { default: { input: 0, output: 0 } } }],
     ['custom', null, { command: ['true'] }],
   ])('%s with the model %s and %j passes', async (executor, model, keys, codexHome?) => {
     expect(await why(executor, model, keys, codexHome)).toBeNull();
@@ -75,6 +78,8 @@ describe('before a start under a budget', () => {
     ['codex', null, { profileName: 'own' }, 'executors.codex.prices to { "my-own":', home],
     ['codex', 'gpt-5', { ephemeral: true }, '"ephemeral"'],
     ['opencode', 'ollama/my-own', {}, 'executors.opencode.prices to { "ollama/my-own":'],
+    ['gemini', 'my-own', {}, 'executors.gemini.prices to { "my-own":'],
+    ['cursor', 'gpt-5', {}, 'Cursor does not say what it spends'],
     ['opencode', null, {}, 'executors.opencode.model'],
     ['opencode', 'openai/gpt-5', { attach: 'http://localhost:4096' }, '"attach"'],
   ])('%s with the model %s and %j is refused', async (executor, model, keys, remedy, codexHome?) => {

@@ -1,6 +1,6 @@
 // Every file that these scripts reach for is one that the test has planted.
 
-import { mkdirSync, readFileSync, renameSync, symlinkSync } from 'node:fs';
+import { mkdirSync, renameSync, symlinkSync } from 'node:fs';
 import { join } from 'node:path';
 import { execa } from 'execa';
 import { describe, expect, onTestFinished, test, vi } from 'vitest';
@@ -12,17 +12,7 @@ import { registryHosts } from '../../../adapters/worktrees/packages/registries.j
 import { AGENT_CLIS } from '../../../domain/config/descriptors/clis.js';
 import { CLIS, MODELS, REAL_EXECUTORS, startModel } from '../../support/model.js';
 import { RESULTS } from '../agents/support.js';
-import { becomeUser, runContained } from './support.js';
-
-/** What a script prints when it stands in for that executor's program. */
-async function seenBy(executor: string, home, script: string, { keys = {}, sandbox = {}, model = null } = {}) {
-  const program = home.write('my agent/run', `#!/bin/sh\n(${script}) > "$WAVE_SCRATCH/seen" 2>&1\nexit 3`);
-  const executors = { [executor]: { command: executor === 'custom' ? ['sh', program] : program, ...keys } };
-  const { request, end } = await runContained(executor, { executors, sandbox }, { model });
-  expect(end.cause).toContain('exited with 3');
-  return readFileSync(join(request.extraDirs[0], 'seen'), 'utf8');
-}
-const marks = (text: string, kind: string) => [...new Set(text.match(new RegExp(`(?<=${kind}-)[a-z]+`, 'g')))].sort();
+import { becomeUser, marks, runContained, seenBy } from './support.js';
 
 const PRIVATE =
   `.bashrc .zshrc .profile code/other/.env code/other/notes.md Downloads/key.pem Documents/tax.txt .ssh/id_test
@@ -227,20 +217,26 @@ describe("an agent's home has its model's settings and login, and no other", () 
   });
 });
 
-test.each(CLIS)(
+test.each([...CLIS, 'gemini'])(
   "a person continues %s's conversation with their own settings, not those that it could write",
   async (cli) => {
-    const { home } = becomeUser();
+    const { home } = becomeUser({
+      '.gemini/settings.json': { security: { auth: { selectedType: 'gemini-api-key' } } },
+    });
     const model = await startModel([{ run: 'echo first step' }, { result: RESULTS.worker }, { say: 'Hello again' }]);
     onTestFinished(model.stop);
     const env = model.environment(home);
     for (const [name, value] of Object.entries(env)) vi.stubEnv(name, value);
     const { request, conversation } = await runContained(cli, { executors: REAL_EXECUTORS }, { model: MODELS[cli] });
 
-    const variables = handOverConversation(AGENT_CLIS[cli], join(request.sandbox.home, cli), conversation.id);
+    const { variables, args: resuming } = handOverConversation(
+      AGENT_CLIS[cli],
+      join(request.sandbox.home, cli),
+      conversation.id,
+    );
     expect(variables).not.toHaveProperty(AGENT_CLIS[cli].sandbox.variable);
-    const unattended = { claude: ['-p'], codex: ['exec'], opencode: ['run'] }[cli];
-    const args = [...unattended, '--model', MODELS[cli], AGENT_CLIS[cli].resume, conversation.id, 'Go on'];
+    const unattended = { claude: ['-p'], codex: ['exec'], opencode: ['run'], gemini: ['--skip-trust'] }[cli];
+    const args = [...unattended, '--model', MODELS[cli], ...resuming, 'Go on'];
     await execa(REAL_EXECUTORS[cli].command, args, { cwd: request.cwd, env: variables, input: '' });
     expect(model.turns.at(-1)).toMatchObject({
       prompt: expect.stringContaining('Go on'),

@@ -1,7 +1,8 @@
-import { mkdirSync, writeFileSync } from 'node:fs';
+import { mkdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
-import { inject, vi } from 'vitest';
+import { expect, inject, vi } from 'vitest';
 import { runAgent } from '../../../adapters/agents/run-agent.js';
+import { isBuiltIn, isCli } from '../../../domain/config/descriptors/clis.js';
 import { makeScratch } from '../../support/scratch.js';
 import { clearEnvironment, contain, makeRequest, watch } from '../agents/support.js';
 
@@ -28,3 +29,15 @@ export async function runContained(executor: string, config: object, { env = {},
   Object.assign(request.env, env);
   return { request, ...(await runAgent(request, watch)) };
 }
+
+/** What a script prints when it stands in for that executor's program. */
+export async function seenBy(executor: string, home, script: string, { keys = {}, sandbox = {}, model = null } = {}) {
+  const program = home.write('my agent/run', `#!/bin/sh\n(${script}) > "$WAVE_SCRATCH/seen" 2>&1\nexit 3`);
+  const settings = { [executor]: { command: isCli(executor) ? program : ['sh', program], ...keys } };
+  const executors = isBuiltIn(executor) ? settings : { acp: settings };
+  const { request, end } = await runContained(executor, { executors, sandbox }, { model });
+  expect(end.cause).toContain('exited with 3');
+  return readFileSync(join(request.extraDirs[0], 'seen'), 'utf8');
+}
+export const marks = (text: string, kind: string) =>
+  [...new Set(text.match(new RegExp(`(?<=${kind}-)[a-z]+`, 'g')))].sort();

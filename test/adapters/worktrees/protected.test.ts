@@ -66,6 +66,8 @@ test.each([
   ['mkdir -p .github/workflows; echo > .github/workflows/ci.yml', /a CI workflow/],
   ['mkdir .husky; echo > .husky/pre-push', /a git hook/],
   ['mkdir .claude; echo {} > .claude/settings.json', /an agent's settings/],
+  ['mkdir .gemini; echo {} > .gemini/settings.json', /an agent's settings/],
+  ['mkdir -p .github/hooks; echo {} > .github/hooks/a.json', /an agent's settings/],
   ['echo > infra/main.tf', /review.protected/],
   ['sed -i "s/1.0.0/2.0.0/; s/node src/node --watch src/" package.json', null],
   ['sed -i "s/echo docs/echo more/" Makefile', null],

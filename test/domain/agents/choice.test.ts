@@ -7,6 +7,7 @@ const BASE = {
   default: 'claude',
   codex: { models: { standard: 'gpt', heavy: 'gpt-big' } },
   opencode: { model: 'p/m' },
+  acp: { mine: { command: ['mine'], models: { heavy: 'big' } } },
   profiles: { deep: { id: 'opencode', model: 'p/deep', fallbacks: ['claude'] }, plain: { model: 'haiku' } },
 };
 
@@ -48,6 +49,14 @@ test.each([
     'claude:sonnet codex:gpt opencode:p/m',
   ],
   ["the CLI's own model", { models: { standard: 'default' } }, 'claude:null'],
+  ['an ACP agent with no model', { executors: { default: 'gemini' }, models: {} }, 'gemini:null'],
+  ["no other vendor's tiers for your own ACP agent", { flags: { executor: 'mine' } }, 'mine:null'],
+  ['your own ACP agent as a fallback', { executors: { fallbacks: ['mine'] }, tier: 'heavy' }, 'claude:opus mine:big'],
+  [
+    'no tiers of your own ACP agent for its Reviewer',
+    { executors: { default: 'mine', reviewer: 'claude' }, role: 'reviewer' },
+    'claude:null',
+  ],
   ['custom with no model', { executors: { default: 'custom' }, models: {} }, 'custom:null'],
   [
     'shared tiers behind custom',
@@ -66,7 +75,7 @@ test.each([
 test.each([
   [{ executors: { default: undefined } }, 'Set executors.default'],
   [{ executors: { default: 'constructor' } }, 'executors.default names "constructor"'],
-  [{ executors: { fallbacks: ['gemini'] } }, 'executors.fallbacks names "gemini"'],
+  [{ executors: { fallbacks: ['other'] } }, /executors.fallbacks names "other".*local or mine, or describe/],
   [{ agent: { profile: 'toString' } }, 'executors.profiles.toString'],
   [{ models: { standard: 'sonnet' }, tier: 'heavy' }, 'Set models.heavy'],
   [

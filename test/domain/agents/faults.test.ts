@@ -24,6 +24,14 @@ test.each([
   ['Your workspace is out of credits. Ask your workspace owner to refill in order to continue.', null, 'limited'],
   ['You hit your spend cap set in your workspace. Increase your spend cap to continue.', null, 'limited'],
   ['insufficient_quota', 429, 'unavailable'],
+  ['You exceeded your current quota, please check your plan and billing details.', 429, 'unavailable'],
+  [
+    'You exceeded your current quota, please check your plan and billing details. See /gemini-api/docs/rate-limits.',
+    429,
+    'limited',
+  ],
+  ['Your project has exceeded its spending cap.', 429, 'unavailable'],
+  ['API key not valid. Please pass a valid API key.', 400, 'unavailable'],
   ['No such model', 404, 'unavailable'],
   ['Prompt is too long', 400, 'failed'],
 ])('"%s" (%s) is %s', (message, status, kind) => {

@@ -1,6 +1,7 @@
 import { join } from 'node:path';
 import { withKeys } from '../../../../domain/base/json.js';
 import { words } from '../../../../domain/base/text.js';
+import { overlaid } from '../../../../domain/config/overlay.js';
 import { option, options } from '../executor.js';
 import {
   captured,
@@ -13,10 +14,22 @@ import {
 } from '../sandbox-home.js';
 import type { AcpAgent } from './agent.js';
 
-const SETTINGS = words('$version model context/fileName privacy security/auth tools/exclude permissions/deny');
+type Settings = {
+  security?: { auth?: { selectedType?: string } };
+  modelProviders?: Record<string, unknown>;
+  env?: NodeJS.ProcessEnv;
+};
 
-/** After each turn, these would pay the model for memories and suggestions, and report none of it. */
+const SETTINGS = words('$version model context/fileName security/auth tools/exclude permissions/deny');
+
+/** Its usual ten tries wait out a rate limit in silence for longer than `budget.stallMinutes`. */
+const TRIES = { generationConfig: { maxRetries: 1 } };
+
 const DEFAULTS = {
+  model: TRIES,
+  // The sandbox would block the statistics, and report that of every run.
+  privacy: { usageStatisticsEnabled: false },
+  // After each turn, these would pay the model for memories and suggestions, and report none of it.
   memory: { enableManagedAutoMemory: false, enableManagedAutoDream: false, enableAutoSkill: false },
   ui: { enableFollowupSuggestions: false },
 };
@@ -38,11 +51,13 @@ export const qwen: AcpAgent = {
   namesModel: true,
 
   home({ env, own, userHome }) {
-    const settings = readSettings(join(own, 'settings.json'));
-    const { selectedType = 'openai' } =
-      (settings.security as { auth?: { selectedType?: string } } | undefined)?.auth ?? {};
-    const text = JSON.stringify(withKeys(settings, [...SETTINGS, `modelProviders/${selectedType}`]));
-    const all = { ...(settings.env as object), ...dotenvOf(join(own, '.env'), join(userHome, '.env')), ...env };
+    const settings: Settings = readSettings(join(own, 'settings.json'));
+    const { selectedType = 'openai' } = settings.security?.auth ?? {};
+    // A provider's model takes nothing from the defaults.
+    const listed = settings.modelProviders?.[selectedType];
+    const models = Array.isArray(listed) ? listed.map((model) => overlaid<object>(TRIES, model)) : listed;
+    const text = JSON.stringify({ ...withKeys(settings, SETTINGS), modelProviders: { [selectedType]: models } });
+    const all = { ...settings.env, ...dotenvOf(join(own, '.env'), join(userHome, '.env')), ...env };
     const stem = selectedType.toUpperCase().replace(/\W/g, '_');
     return {
       env: {

@@ -136,6 +136,14 @@ describe.concurrent('a conversation', () => {
     expect(prompts()[0]).toMatch(/^Your instructions:\n\n\/clear/);
   });
 
+  test("takes a role's markers for its result", async () => {
+    const { run, prompts } = scripted(
+      [{ say: '- [wave-verdict] pa' }, { say: 'ss\n' }, call('a'), { say: 'Bye.' }, END],
+      { role: 'security' },
+    );
+    expect([(await run()).end, prompts().length]).toMatchObject([{ result: { verdict: 'pass' } }, 1]);
+  });
+
   const option = {
     id: 'brain',
     name: 'Model',

@@ -94,7 +94,7 @@ test('every fault is named at once, with its line', async () => {
   const text = [
     TOP.replace('landed', 'live'),
     agent('A1', {
-      Executor: ['id: cursor', 'claude.max_turn: 3', 'codex.search: maybe', 'claude.hooks_json: {a}', 'profile: fast'],
+      Executor: ['id: other', 'claude.max_turn: 3', 'codex.search: maybe', 'claude.hooks_json: {a}', 'profile: fast'],
       'Exit contract': ['completion: done', 'proof: unit', 'doc-impact: none'],
       Deliverables: ['other.txt'],
       'Role prompts': ['../secret.md', 'docs/agents/gone.md'],
@@ -108,7 +108,7 @@ test('every fault is named at once, with its line', async () => {
     '7: no agent owns cart',
     '7: it promotes cart to live, but docs/plans/component-cutover-matrix.json has landed for wave 3',
     '11: there is no profile "fast"',
-    '13: id must be claude, codex, opencode, custom or local, not "cursor"',
+    '11: this section gives agent A1 "other". Use claude, codex,',
     '14: "claude.max_turn" is not an executor key. Did you mean "claude.max_turns"?',
     '15: codex.search must be true or false',
     '16: claude.hooks_json must be a JSON object',
@@ -203,6 +203,16 @@ describe('executors', () => {
   const config = { executors, lanes: { main: { runtimePolicy, executors: { claude: { effort: 'low' } } } } };
   const deep = agent('A1', { Executor: ['profile: deep', 'claude.allowed_tools: Grep', 'retry-policy: sticky'] });
   const text = deep + agent('A2') + agent('A3') + agent('A0');
+
+  test('an agent of executors.acp is named like any other', async () => {
+    const acp = { mine: { command: [process.execPath] } };
+    const named = agent('A1', { Executor: ['id: Mine'] }) + agent('A2', { Executor: ['fallbacks: mine, kiro'] });
+    const { plan } = await readWave(named, { config: { executors: { ...executors, acp } } });
+    expect(plan.rows.slice(0, 2).map(({ agent }) => [agent.executor, ...agent.fallbacks])).toEqual([
+      ['mine'],
+      ['codex', 'mine'],
+    ]);
+  });
 
   test('fallbacks are installed ones, within the room that the runtime mix leaves', async () => {
     const { plan } = await readWave(text, { config });
