@@ -105,7 +105,7 @@ export function agentPolicy(base: Policy, start: SandboxedStart): { policy: Poli
   const own = cliHome({ sandbox }, all);
   const userHome = all.HOME ?? homedir();
   const contents = homeOf({ env: all, command, config, userHome, own, home, shown: base.read });
-  const { files, links, read, hosts, login, helpers } = contents;
+  const { files, links, read, hosts, needless, login, helpers } = contents;
   fill(home, contents);
   // Claude Code would otherwise use /tmp, which macOS cannot give it.
   const env = { ...contents.env, CLAUDE_CODE_TMPDIR: base.env.TMPDIR, [sandbox.variable]: home } as Record<
@@ -125,6 +125,7 @@ export function agentPolicy(base: Policy, start: SandboxedStart): { policy: Poli
       hosts: [...new Set([...base.hosts, ...hosts, ...baseUrls(said.join('\n'))])],
       env: { ...base.env, ...env },
       withheld: base.withheld.filter((name) => !(name in env)),
+      needless,
       login,
       helpers,
     },

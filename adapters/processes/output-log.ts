@@ -20,7 +20,7 @@ export class OutputLog {
 
   constructor(
     path: string,
-    private readonly secrets: string[],
+    private readonly secrets: () => string[],
   ) {
     this.file = openSync(path, 'a', 0o600);
   }
@@ -31,10 +31,10 @@ export class OutputLog {
       onOutput();
       const cut = chunk.lastIndexOf('\n') + 1;
       let rest = this.unfinished.get(stream) ?? '';
-      if (cut > 0) this.write(mask(rest + chunk.slice(0, cut), this.secrets));
+      if (cut > 0) this.write(mask(rest + chunk.slice(0, cut), this.secrets()));
       rest = cut > 0 ? chunk.slice(cut) : rest + chunk;
       if (rest.length > LONGEST_LINE) {
-        const masked = mask(rest, this.secrets);
+        const masked = mask(rest, this.secrets());
         this.write(masked.slice(0, -LONGEST_SECRET));
         rest = masked.slice(-LONGEST_SECRET);
       }
@@ -45,7 +45,7 @@ export class OutputLog {
 
   /** Writes the rest, waiting for disk space if need be: the output may hold a result that is paid for. */
   async finish(): Promise<void> {
-    for (const rest of this.unfinished.values()) if (rest) this.write(`${mask(rest, this.secrets)}\n`);
+    for (const rest of this.unfinished.values()) if (rest) this.write(`${mask(rest, this.secrets())}\n`);
     if (this.overflow.length > KEPT_END) this.append('\n[Wave left out some of this long output]\n');
     this.append(this.overflow.slice(-KEPT_END));
     await retryWhileDiskIsFull(() => this.flush()).catch(() => {});

@@ -14,8 +14,8 @@ import type { Contained, Policy } from './sandbox/policy.js';
 /** The sandbox of one run, with the credentials that were lent to it. */
 export interface Guard {
   command: string[];
-  /** The tokens that the program was lent, which its output must not show. */
-  tokens: string[];
+  /** The tokens that the program has been lent so far, or has renewed, which its output must not show. */
+  tokens(): string[];
   /** Records what was blocked, and says how the program itself ended. */
   close(end: RunEnd): Promise<RunEnd>;
 }
@@ -50,7 +50,8 @@ export async function guard({ dir, command, cwd }: WrapperRequest, policy: Polic
 
   async function judge(end: RunEnd): Promise<RunEnd> {
     const output = await outputTail(dir, 2 ** 18);
-    const blocked = blockedBy(policy, refused(), output);
+    const hosts = refused().filter((host) => !policy.needless?.includes(host));
+    const blocked = blockedBy(policy, hosts, output);
     if (blocked.length) writeOnce(runFile(dir, 'blocked'), JSON.stringify(blocked));
     if (end.kind === 'exited' && end.exitCode === 1 && output.startsWith('bwrap: '))
       return { kind: 'unstartable', cause: cannotStart(output.slice(0, 500)) };
@@ -63,7 +64,7 @@ export async function guard({ dir, command, cwd }: WrapperRequest, policy: Polic
   }
   return {
     command: wrapped,
-    tokens: lent.flatMap(({ tokens }) => tokens),
+    tokens: () => lent.flatMap(({ tokens }) => [...tokens]),
     close: (end) =>
       judge(end).finally(() => {
         for (const each of lent) each.end();

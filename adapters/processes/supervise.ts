@@ -24,10 +24,10 @@ export async function supervise(request: WrapperRequest, interrupted: Interrupti
   if (!request.sandbox) return run(request, interrupted);
   const guarded = await guard(request, request.sandbox).catch(messageOf);
   if (typeof guarded === 'string') return { kind: 'unstartable', cause: guarded };
-  const contained = { ...request, command: guarded.command, secrets: [...guarded.tokens, ...request.secrets] };
+  const contained = { ...request, command: guarded.command, secrets: [...guarded.tokens(), ...request.secrets] };
   // The run may have been asked to end while it waited for its turn to renew a login.
   if (existsSync(runFile(request.dir, 'endRequest'))) return guarded.close({ kind: 'ended' });
-  return guarded.close(await run(contained, interrupted).catch(() => abandon(request.dir)));
+  return guarded.close(await run(contained, interrupted, guarded.tokens).catch(() => abandon(request.dir)));
 }
 
 export async function abandon(dir: string): Promise<RunEnd> {
@@ -35,7 +35,7 @@ export async function abandon(dir: string): Promise<RunEnd> {
   return { kind: 'died' };
 }
 
-async function run(request: WrapperRequest, interrupted: Interruption): Promise<RunEnd> {
+async function run(request: WrapperRequest, interrupted: Interruption, lent = (): string[] => []): Promise<RunEnd> {
   let program: ReturnType<typeof startProgram>;
   try {
     program = startProgram(request);
@@ -47,7 +47,7 @@ async function run(request: WrapperRequest, interrupted: Interruption): Promise<
   const clock = startClock(request);
   const over = new AbortController();
   try {
-    const log = new OutputLog(runFile(request.dir, 'output'), request.secrets);
+    const log = new OutputLog(runFile(request.dir, 'output'), () => [...lent(), ...request.secrets]);
     const drained = Promise.all(outputs.map((output) => log.record(output, clock.noteOutput)));
     const ending = Promise.race([exited, clock.expired, interrupted(over.signal)]);
     // Without this record, the program is still found by its environment.

@@ -42,6 +42,7 @@ test('with only Gemini CLI and no configuration, a sentence becomes a PR, throug
   Object.assign(box.env, { PATH: [bin, ...folders].join(delimiter), GOOGLE_GEMINI_BASE_URL: model.url });
   await logIn(box);
 
+  expect((await box.wave('doctor')).stdout).toMatch(/^ok +Executors +found gemini\./m);
   const started = await box.wave('start', 'Add a greeting', '--yes', '--detach');
   expect(started.exitCode, started.stderr).toBe(0);
   await until(() => model.turns.length === 2, 120);

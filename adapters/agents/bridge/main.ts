@@ -37,8 +37,11 @@ const exited = new Promise<Exit>((resolve) => {
     resolve({ code: NOT_FOUND, signal: null });
   });
 });
+/** What the agent logs after its answer is only its shutting down. */
+let hasAnswered = false;
 const logged = (async () => {
-  for await (const { text, isCut } of linesOf(agent.stderr, LONGEST_LOGGED)) printer.stray(isCut ? '…' : text);
+  for await (const { text, isCut } of linesOf(agent.stderr, LONGEST_LOGGED))
+    if (!hasAnswered) printer.stray(isCut ? '…' : text);
 })().catch(() => {});
 
 /** The agent's exit, if it comes soon. */
@@ -71,6 +74,7 @@ const abandoned = exited.then(() => sleep(FAREWELL_MS)).then(() => Promise.rejec
 const dialogue = new Dialogue(job, printer).hold(wireOf(agent.stdout, agent.stdin, printer));
 const exitCode = await Promise.race([dialogue, abandoned]).then(async (ending) => {
   printer.print({ type: 'end', ...ending });
+  hasAnswered = !ending.fault;
   agent.stdin.end();
   await farewell();
   return ending.fault ? 1 : 0;

@@ -111,8 +111,9 @@ export class ToolCalls {
   private show(call: Call): void {
     if (call.isShown) return;
     call.isShown = true;
-    const { kind, title = 'A tool call', command } = call;
-    const isShell = kind === 'execute' || (command !== undefined && (kind ?? 'other') === 'other');
-    this.printer.show('call', isShell ? `$ ${command ?? title}` : title);
+    const { kind = 'other', title = 'A tool call', command } = call;
+    const isShell = kind === 'execute' || (command !== undefined && kind === 'other');
+    const label = kind === 'other' ? '' : `${kind}: `;
+    this.printer.show('call', isShell ? `$ ${command ?? title}` : `${label}${title}`);
   }
 }

@@ -34,6 +34,8 @@ export interface SandboxHome {
   read: string[];
   /** The hosts of the maker's API and login. Any base URL in the settings is added to them. */
   hosts: string[];
+  /** Refused hosts that are not worth a person's notice. */
+  needless?: string[];
   login?: Login;
   helpers?: CredentialCommand[];
 }

@@ -12,17 +12,18 @@ const AGAIN_MS = 60_000;
 const printedBy = ({ title, command, env }: CredentialCommand): Promise<string> =>
   printedSecret(command, (what) => new Error(`${title} ${what}`), { env, cwd: homedir() });
 
-/** Keeps the command's output fresh in the file that the agent reads. Returns the first tokens, and a way to stop. */
-export async function serveCredential(source: CredentialCommand): Promise<{ tokens: string[]; end(): void }> {
+/** Keeps the command's output fresh in the file that the agent reads. Returns the tokens so far, and a way to stop. */
+export async function serveCredential(source: CredentialCommand): Promise<{ tokens: Set<string>; end(): void }> {
   let isOver = false;
-  async function refresh(): Promise<string[]> {
+  const tokens = new Set<string>();
+  async function refresh(): Promise<void> {
     const text = await printedBy(source);
-    const tokens = tokensIn(parseLogin(text) ?? { key: text });
-    rememberLent(tokens);
+    const fresh = tokensIn(parseLogin(text) ?? { key: text });
+    rememberLent(fresh);
+    for (const token of fresh) tokens.add(token);
     if (!isOver) replaceFile(source.file, text);
-    return tokens;
   }
-  const tokens = await refresh();
+  await refresh();
   const again = setInterval(() => refresh().catch(() => {}), AGAIN_MS);
   function end(): void {
     isOver = true;

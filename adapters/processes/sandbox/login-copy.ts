@@ -34,6 +34,8 @@ function copyText({ copy }: Login): string | null {
 }
 
 export class LoginCopy {
+  /** Every token that the copy has held. */
+  readonly tokens = new Set<string>();
   /** What the copy was last given. */
   private lent: Json = {};
   private wasReplaced = false;
@@ -42,10 +44,6 @@ export class LoginCopy {
   private turn: { since: number; release(): Promise<void> } | undefined;
 
   constructor(private readonly login: Login) {}
-
-  get tokens(): string[] {
-    return tokensIn(this.lent);
-  }
 
   private get isNearExpiry(): boolean {
     return soonestExpiry(this.lent) - Date.now() < NEAR_MS;
@@ -99,13 +97,15 @@ export class LoginCopy {
     if (!own) return;
     const renewed = copy && this.renewalsIn(own, copy);
     if (renewed) saveLogin(login, renewed);
-    const before = this.tokens.join();
+    const before = tokensIn(this.lent).join();
     this.lent = withKeys(renewed ?? own, login.keys);
-    if (this.tokens.join() !== before) {
-      rememberLent(this.tokens);
+    const tokens = tokensIn(this.lent);
+    if (tokens.join() !== before) {
+      rememberLent(tokens);
+      for (const token of tokens) this.tokens.add(token);
       this.wasReplaced ||= !renewed;
     }
-    const isInSync = tokensIn(copy).sort().join() === this.tokens.sort().join();
+    const isInSync = tokensIn(copy).sort().join() === tokens.sort().join();
     if (!renewed && !isInSync && !isBeingWritten) replaceFile(login.copy, JSON.stringify(this.lent));
   }
 

@@ -20,7 +20,8 @@ export interface Policy {
   prelude?: string[];
   /** The names of the variables that were kept out. */
   withheld: string[];
-  /** Only an agent has these two. */
+  /** Only an agent has these three. `needless` are the `host:port`s that it tries, and does as well without. */
+  needless?: string[];
   login?: Login;
   helpers?: CredentialCommand[];
 }

@@ -1,4 +1,6 @@
+import { existsSync } from 'node:fs';
 import { realpath } from 'node:fs/promises';
+import { join } from 'node:path';
 import { checkExecutor, installedClis } from '../../../adapters/agents/preflight.js';
 import { git, runGit } from '../../../adapters/git/git.js';
 import type { Project } from '../../../adapters/project/project.js';
@@ -9,6 +11,7 @@ import { waveHome } from '../../../adapters/system/home.js';
 import { listSeats } from '../../../adapters/worktrees/place/record.js';
 import { chooseAgents } from '../../../domain/agents/choice.js';
 import { count, listed, naturalOrder } from '../../../domain/base/text.js';
+import { CONFIG_FILE } from '../../../domain/config/config.js';
 import { MOST_LEFTOVERS } from '../../act/close.js';
 import { type Diagnosis, fault, faultsOf, ok, warning } from './finding.js';
 
@@ -47,6 +50,9 @@ export async function checkDisk({ root }: Project): Promise<Diagnosis[]> {
 }
 
 export async function checkExecutors({ config, root }: Project): Promise<Diagnosis[]> {
+  const installed = await installedClis(config, root);
+  if (installed[0] && !existsSync(join(root, CONFIG_FILE)))
+    return [ok(`found ${listed(installed)}. \`wave init\` or \`wave start\` makes ${installed[0]} the default`)];
   // Only wave files ask for profiles, and those are checked with them. Wave files need no `models` either.
   const part = (await allWaveFiles({ root, config })).length > 0 ? ({ role: 'implementer' } as const) : undefined;
   const profiles = part ? [] : Object.keys(config.executors.profiles ?? {});
@@ -68,7 +74,7 @@ export async function checkExecutors({ config, root }: Project): Promise<Diagnos
       }
     }
   }
-  const others = (await installedClis(config, root)).filter((cli) => !used.has(cli));
+  const others = installed.filter((cli) => !used.has(cli));
   return others.length > 0 ? [...results, ok(`installed, and not in use: ${listed(others)}`)] : results;
 }
 

@@ -1,12 +1,12 @@
 // What the agents of the Agent Client Protocol find in the sandbox. Every file here is one that the test has planted.
 
-import { readFileSync } from 'node:fs';
+import { readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test, vi } from 'vitest';
 import { agentPolicy } from '../../../adapters/agents/agent-policy.js';
 import { Config } from '../../../domain/config/config.js';
 import { everythingIn } from '../agents/support.js';
-import { becomeUser, marks, seenBy } from './support.js';
+import { becomeUser, marks, runContained, seenBy } from './support.js';
 
 /** All that the agent would be given, as text, and the hosts that it could reach. */
 function givenTo(executor, files, env = {}) {
@@ -150,4 +150,21 @@ test('an agent of your own gets what its settings list, your toolchains, and a h
   ]);
   expect(readFileSync(join(/home=(.*)/.exec(seen)[1], '.config/mine/sessions'), 'utf8')).toBe('kept\n');
   expect(JSON.parse(readFileSync(join(home.home, '.mine/auth.json'), 'utf8'))).toEqual(renewed);
+});
+
+test('a token that is renewed during a run is masked in that run', async () => {
+  const home = becomeUser({ '.mine/auth.json': grant('first', Date.now() + 600_000) });
+  const program = home.write(
+    'agent/run',
+    `#!/bin/sh
+    sed -i 's/first/renewed/; s/"expiry_date":[0-9]*/"expiry_date":${Date.now() + 3_600_000}/' ~/.mine/auth.json
+    until grep -qs renewed ${home.home}/taken/auth.json; do sleep 0.05; done; cat ~/.mine/auth.json; exit 3`,
+  );
+  const taken = home.write('taken/auth.json', '');
+  const executors = { acp: { mine: { command: [program], files: ['~/.mine/auth.json'] } } };
+  const running = runContained('mine', { executors, sandbox: { read: ['~/taken'] } });
+  await vi.waitUntil(() => readFileSync(join(home.home, '.mine/auth.json'), 'utf8').includes('renewed'), 60_000);
+  writeFileSync(taken, 'renewed');
+  const log = readFileSync(join((await running).request.dir, '1/output.log'), 'utf8');
+  expect(log).toContain('"access_token":"[redacted]"');
 });

@@ -16,7 +16,7 @@ const PATIENCE_SECONDS = 120;
 const LONGEST_CALL = 200;
 
 /** The small heap makes Node collect a long stream's garbage early. */
-export const bridgeCommand = (): string[] => [
+const bridgeCommand = (): string[] => [
   process.execPath,
   '--max-old-space-size=112',
   '--max-semi-space-size=2',

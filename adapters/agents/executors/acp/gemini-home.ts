@@ -65,5 +65,7 @@ export function geminiHome(sources: HomeSources): SandboxHome {
     },
     links: linksInto(folder, 'GEMINI.md skills policies', '.gemini'),
     read: [],
+    // It asks there for the user's address. Anyone can store files there too.
+    needless: ['www.googleapis.com:443'],
   };
 }

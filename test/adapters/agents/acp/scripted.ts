@@ -1,11 +1,15 @@
 import { readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
+import { inject } from 'vitest';
 import { runAgent } from '../../../../adapters/agents/run-agent.js';
 import { readTranscript } from '../../../../adapters/agents/transcript.js';
 import { makeRequest, RESULTS, watch } from '../support.js';
 
-export const SCRIPTED_AGENT = fileURLToPath(new URL('../../../support/acp-agent.mjs', import.meta.url));
+const SCRIPTED_AGENT = fileURLToPath(new URL('../../../support/acp-agent.mjs', import.meta.url));
+
+/** Runs for one checkout share a wrapper, which saves starting one for each. */
+const root = inject('scratch');
 
 export const END = { result: { stopReason: 'end_turn' } };
 export const DONE = [{ say: JSON.stringify(RESULTS.worker) }, END];
@@ -15,7 +19,7 @@ export const call = (toolCallId, fields = {}) => ({
 
 /** A request for the scripted agent, under the name "mine". A list for `script` is what it does on each prompt. */
 export function scripted(script, { settings = {}, config = {}, ...overrides } = {}) {
-  const request = makeRequest('mine', config, overrides);
+  const request = makeRequest('mine', config, { root, ...overrides });
   const file = join(request.extraDirs[0], 'script.json');
   request.config.executors.acp = { mine: { command: [process.execPath, SCRIPTED_AGENT, file], ...settings } };
   const given = typeof script === 'function' ? script(request) : script;
