@@ -12,8 +12,7 @@ import { roleOf } from '../../domain/agents/roles.js';
 import { WaveError } from '../../domain/base/errors.js';
 import { rowName } from '../../domain/base/ids.js';
 import { shellWord } from '../../domain/base/text.js';
-import { AGENT_CLIS, type CliId } from '../../domain/config/descriptors/clis.js';
-import type { CliDescriptor } from '../../domain/config/descriptors/descriptor.js';
+import { type CliId, descriptorOf } from '../../domain/config/descriptors/clis.js';
 import { stopOf } from '../../domain/row/record.js';
 import { hostId } from '../../worker/home/host-id.js';
 import { readNamedRow } from '../read/row.js';
@@ -63,7 +62,7 @@ export async function takeRow(project: Project, name: string | undefined, id: st
   if (wasContained) await resetGitSettings(workspace, worktree);
 
   const conversation = record.runs.findLast((run) => run.role === 'worker' && run.conversation)?.conversation;
-  const cli: CliDescriptor | undefined = AGENT_CLIS[conversation?.executor as CliId];
+  const cli = conversation && descriptorOf(conversation.executor);
   if (!conversation || !cli) return { ...decided, worktree: worktree.dir, resume: null, wasContained };
   const home = join(workspace.place.dir, 'agents', roleOf(spec), conversation.executor);
   const handOver = handOverConversation(cli, wasContained ? home : null, conversation.id);

@@ -18,6 +18,8 @@ export function billingNotes(choices: readonly AgentChoice[], env: Record<string
 export function howToPrice({ executor, model }: AgentChoice): string {
   if (!converses(executor)) return 'Have the agent put costUsd in its result, or 0 if it is free.';
   const prices = `{ ${JSON.stringify(model ?? 'default')}: { "input": …, "output": … } }`;
-  const unreported = speaksAcp(executor) ? ' If the agent reports no tokens, only prices of 0 help.' : '';
+  const unreported = speaksAcp(executor)
+    ? ' If the agent reports no tokens, or was cut off before it did, only prices of 0 help.'
+    : '';
   return `In wave.config.json, set ${settingsKey(executor)}.prices to ${prices}, in US dollars per million tokens.${unreported}`;
 }

@@ -111,6 +111,10 @@ export type ExecutorsConfig = z.infer<typeof ExecutorsConfig>;
 
 export const executorNames = ({ acp = {} }: ExecutorsConfig): string[] => [...EXECUTOR_IDS, ...Object.keys(acp)];
 
+/** The commands of the user's own agents, which may be scripts of the repository. */
+export const ownAgentCommands = ({ custom, acp = {} }: ExecutorsConfig): string[][] =>
+  [custom, ...Object.values(acp)].flatMap((agent) => (agent ? [agent.command] : []));
+
 /** Where an executor's own settings are in wave.config.json. */
 export const settingsKey = (name: string): string => `executors.${isBuiltIn(name) ? '' : 'acp.'}${name}`;
 

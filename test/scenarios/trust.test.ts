@@ -10,7 +10,8 @@ const files = {
   value: 'one\n',
 };
 
-const OBEYED = 'AGENTS.md rules.md lib/CLAUDE.md GEMINI.md .env .github/copilot-instructions.md';
+const OBEYED =
+  'AGENTS.md rules.md lib/CLAUDE.md GEMINI.md .env .github/copilot-instructions.md "$WAVE_SCRATCH/GEMINI.md"';
 
 test('a row cannot change what judges it unasked, and Wave tests its tests', async () => {
   const row = (sh: string, more = {}) => ({ owns: null, worker: [{ sh }], ...more });

@@ -18,6 +18,7 @@ import { ToolCalls } from './tool-calls.js';
 export type Ending = Omit<Extract<BridgeEvent, { type: 'end' }>, 'type'>;
 
 const MOST_REFUSALS = 5;
+const LIMITS = ['max_tokens', 'max_turn_requests'];
 const METHOD_NOT_FOUND = -32601;
 
 /** One conversation with the agent, from the handshake to its result. */
@@ -88,6 +89,7 @@ export class Dialogue {
     // An agent takes a prompt that begins with one of these signs for a command of its own.
     const text = prompt.replace(/^(?=\s*[/$!])/, 'Your instructions:\n\n');
     const response = await agent.request('session/prompt', { sessionId, prompt: [{ type: 'text', text }] });
+    const isLastWord = this.messages.isOpen;
     this.messages.close();
     this.accounts.addTurn((response as { usage?: unknown } | null)?.usage);
 
@@ -98,9 +100,14 @@ export class Dialogue {
       return { fault: faultOfText(lastChunk) };
     }
     this.printer.print({ type: 'turn' });
-    if (response?.stopReason !== 'end_turn') return { fault: faultOfStop(response?.stopReason) };
     const result = findJson(last);
-    return { answer: result ? JSON.stringify(result) : abridged(last, 1000) || undefined };
+    const answer = result ? JSON.stringify(result) : abridged(last, 1000) || undefined;
+    if (response?.stopReason === 'end_turn') return { answer };
+    // A whole result that met a limit only as it ended is paid for.
+    return {
+      fault: faultOfStop(response?.stopReason),
+      ...(isLastWord && LIMITS.includes(response?.stopReason) && { answer }),
+    };
   }
 
   private hear({ sessionId, update }: SessionNotification): void {

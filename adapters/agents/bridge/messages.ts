@@ -12,8 +12,9 @@ export class Messages {
   lastChunk = '';
   /** The latest lines that may be a role's markers. */
   said: string[] = [];
+  /** Whether no tool call has followed the latest message. */
+  isOpen = false;
   private unprinted = '';
-  private isOpen = false;
 
   constructor(private readonly printer: Printer) {}
 

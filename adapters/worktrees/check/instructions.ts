@@ -3,8 +3,10 @@
 import { lstatSync } from 'node:fs';
 import { symlink, writeFile } from 'node:fs/promises';
 import { dirname, join, relative } from 'node:path';
+import { attempt } from 'es-toolkit';
 import pMap from 'p-map';
 import { words } from '../../../domain/base/text.js';
+import { ownAgentCommands } from '../../../domain/config/executors.js';
 import { copyUntracked } from '../../git/copied-files.js';
 import { runGit } from '../../git/git.js';
 import { changedFiles } from '../../git/repository.js';
@@ -23,6 +25,7 @@ const NAMES = words(`
 const IN_GITHUB = words(
   'copilot-instructions.md copilot instructions agents skills hooks extensions mcp.json lsp.json',
 );
+const AT_THE_TOP = [...NAMES, ...IN_GITHUB.map((name) => `.github/${name}`)];
 
 interface Instruction {
   path: string;
@@ -53,19 +56,26 @@ async function entriesAt(root: string, commit: string, paths: string[]): Promise
  * run. Returns those that the row changed. Git is not used in the probe, since the checks have run there.
  */
 export async function restoreInstructions(
-  { place: { root }, config }: GitWorkspace,
+  { place: { root, scratch }, config }: GitWorkspace,
   probe: Worktree,
   anchor: string,
   head: string,
 ): Promise<string[]> {
   const changed = await changedFiles(root, anchor, head);
-  const present = NAMES.filter((name) => lstatSync(join(probe.dir, name), { throwIfNoEntry: false }));
+  const presentIn = (folder: string): string[] =>
+    AT_THE_TOP.filter((name) => attempt(() => lstatSync(join(folder, name)))[1]);
+  // The Worker had the scratch folder too, and an agent reads the instructions of each folder that it is given.
+  for (const name of presentIn(scratch)) clearWay(scratch, name);
+  const present = presentIn(probe.dir);
   const places = [...new Set([...present, ...changed.flatMap((path) => instructionOf(path) ?? [])])];
   const entries = places.length ? await entriesAt(root, anchor, places) : [];
-  const { custom, acp = {} } = config.executors;
-  const commands = [custom, ...Object.values(acp)].flatMap((agent) => agent?.command ?? []);
   // Gemini CLI and Qwen Code take their model's address and system prompt from a project's .env.
-  const loaded = ['.env', ...commands.map((word) => word.replace(/^\.\//, ''))];
+  const loaded = [
+    '.env',
+    ...ownAgentCommands(config.executors)
+      .flat()
+      .map((word) => word.replace(/^\.\//, '')),
+  ];
   const isUsed = (file: string): boolean =>
     loaded.includes(file) ||
     entries.some(({ path, mode, text }) => {

@@ -27,7 +27,10 @@ const refreshOf = (grant: Json): string => textUnder(grant, /^refresh(_?token)?$
 /** When a grant expires, in epoch milliseconds. 0 for anything but a grant with both of its tokens. */
 function expiryOf(grant: unknown): number {
   if (!isPlainObject(grant) || !accessOf(grant) || !refreshOf(grant)) return 0;
-  return Number(grant.expiresAt ?? grant.expires ?? grant.expiry_date ?? claimedExpiry(accessOf(grant))) || 0;
+  const stated = Object.entries(grant).find(([key]) => /^expir(es(_?at)?|y(_?date)?)$/i.test(key))?.[1];
+  const time = stated ? Number(stated) || Date.parse(stated) : claimedExpiry(accessOf(grant));
+  // A time that would lie before 1973 is in seconds.
+  return (time < 1e11 ? time * 1000 : time) || 0;
 }
 
 /** Claude Code blanks the refresh token when it loses the race to renew a grant. A logout removes the grant. */

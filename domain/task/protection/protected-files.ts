@@ -8,6 +8,7 @@ import { matchesFile } from '../../base/files.js';
 import { shellWord } from '../../base/text.js';
 import { belongsToCi, SHIPS } from '../../config/ci-files.js';
 import type { Config } from '../../config/config.js';
+import { ownAgentCommands } from '../../config/executors.js';
 import { verifyCommands } from '../check-commands.js';
 import { type Folder, topFolder } from '../commands/folder.js';
 import { baseName } from '../commands/paths.js';
@@ -26,8 +27,8 @@ const runBy = (who: string, sparesSources = false): ReachCause => ({
 /** Follows the checks, and whatever else runs before a row lands, through one commit's files. */
 export function followCommands(config: Config, checks: readonly string[], top: Folder): ReachedFiles {
   const reached = new ReachedFiles(config, top);
-  const agent = config.executors.custom?.command.map(shellWord).join(' ');
-  if (agent) reached.follow(agent, { what: "the agent's own program", sparesSources: false });
+  for (const agent of ownAgentCommands(config.executors))
+    reached.follow(agent.map(shellWord).join(' '), { what: "the agent's own program", sparesSources: false });
   for (const command of checks) reached.follow(command, runBy('a check'));
   reached.followTurbo(runBy('a check'));
   for (const command of config.worktree.setup) reached.follow(command, runBy('the set-up'));

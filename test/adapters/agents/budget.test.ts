@@ -93,6 +93,21 @@ test.concurrent('OpenCode is given no sub-agent, whose spending it would not pri
   });
 });
 
+test.concurrent("Gemini CLI's sub-agents are counted, and a .env in the worktree does not instruct it", async () => {
+  const delegate = { tool: 'invoke_agent', input: { agent_name: 'codebase_investigator', prompt: 'A part' } };
+  const report = { SummaryOfFindings: 'None', ExplorationTrace: [], RelevantLocations: [] };
+  const script = [
+    delegate,
+    { tool: 'complete_task', input: { report } },
+    { run: 'echo "[$GEMINI_SYSTEM_MD]"' },
+    { result: RESULTS.worker },
+  ];
+  const { model, request } = await arrange('gemini', script, undefined);
+  writeFileSync(join(request.cwd, '.env'), 'GEMINI_SYSTEM_MD=.env');
+  const { usage } = await runAgent(request, watch);
+  expect([usage.costUsd, model.turns.length, model.turns[3].outputs[1]]).toEqual([4, 4, expect.stringContaining('[]')]);
+});
+
 test.concurrent('an agent with no price is not started under a budget', async () => {
   const { model, request } = await arrange('codex', [{ result: RESULTS.worker }], 1, {});
   const { end } = await runAgent(request, watch);

@@ -5,6 +5,7 @@ import { join } from 'node:path';
 import { expect, test, vi } from 'vitest';
 import { agentPolicy } from '../../../adapters/agents/agent-policy.js';
 import { Config } from '../../../domain/config/config.js';
+import { soonestExpiry } from '../../../domain/config/sandbox/grants.js';
 import { everythingIn } from '../agents/support.js';
 import { becomeUser, marks, runContained, seenBy } from './support.js';
 
@@ -130,7 +131,7 @@ test('an agent of your own gets what its settings list, your toolchains, and a h
   const home = becomeUser({
     '.mine/auth.json': grant('shown', Date.now() + 600_000),
     '.mine/settings.toml': 'shown-settings ',
-    '.mine/history': 'secret-history',
+    '.config/mine/history': 'secret-history',
     '.config/mine/rules/a.md': 'shown-rules ',
     '.config/other/token': 'secret-other',
     '.pyenv/versions/data': 'shown-toolchain ',
@@ -140,7 +141,7 @@ test('an agent of your own gets what its settings list, your toolchains, and a h
   const renewed = grant('renewed');
   const script = `env; find -L ~/ -type f -exec cat {} +; find ${home.home} -type f ! -name run -exec cat {} +
     echo kept > ~/.config/mine/sessions; echo "home=$HOME"; echo '${JSON.stringify(renewed)}' > ~/.mine/auth.json`;
-  const keys = { env: ['MY_KEY'], files: ['~/.mine/auth.json', '~/.mine/settings.toml', '~/.config/mine/rules/'] };
+  const keys = { env: ['MY_KEY'], files: ['~/.mine', '~/.config/mine/rules/'] };
 
   const seen = await seenBy('mine', home, script, { keys });
 
@@ -151,6 +152,13 @@ test('an agent of your own gets what its settings list, your toolchains, and a h
   expect(readFileSync(join(/home=(.*)/.exec(seen)[1], '.config/mine/sessions'), 'utf8')).toBe('kept\n');
   expect(JSON.parse(readFileSync(join(home.home, '.mine/auth.json'), 'utf8'))).toEqual(renewed);
 });
+
+test.each([{ expiry_date: 1_800_000_000_000 }, { expires_at: 1_800_000_000 }, { expiresAt: '2027-01-15T08:00:00Z' }])(
+  'a login says when it expires as %j',
+  (expiry) => {
+    expect(soonestExpiry({ access_token: 'a', refresh_token: 'b', expires_in: 60, ...expiry })).toBe(1_800_000_000_000);
+  },
+);
 
 test('a token that is renewed during a run is masked in that run', async () => {
   const home = becomeUser({ '.mine/auth.json': grant('first', Date.now() + 600_000) });

@@ -16,6 +16,7 @@ const FILES = {
   ),
   'web/run.sh': '"$(dirname "$0")/../tools/inner.sh"\n',
   'tools/inner.sh': 'true\n',
+  'agent.sh': 'true\n',
   'install.sh': 'npm ci\n',
   'shared/rules.json': '{ "rules": {} }\n',
 };
@@ -39,13 +40,18 @@ beforeAll(async () => {
 async function changesOf(edit: string, anchor = 'trunk') {
   await bench.sh(`git checkout -q --detach ${anchor}; ${edit}`);
   const [root, head] = [bench.root, await bench.commit()];
-  const config = Config.parse({ review: { protected: ['infra/'] }, worktree: { setup: ['sh install.sh'] } });
+  const config = Config.parse({
+    review: { protected: ['infra/'] },
+    worktree: { setup: ['sh install.sh'] },
+    executors: { acp: { mine: { command: ['sh', 'agent.sh'] } } },
+  });
   const entries = await changedEntries(root, anchor, head);
   return findProtectedChanges({ root, config, anchor, head, entries, commands, exempt: [] });
 }
 
 test.each([
   ['echo "exit 0" > check.sh', /check.sh, a script that a check runs:\nAt line 1:\n-# check.sh\n\+exit 0/],
+  ['echo > agent.sh', /the agent's own program/],
   ['rm web/run.sh', /web\/run.sh, a script/],
   ['echo > scripts/unit.js', /unit.js, a script/],
   ['echo > style.sh', /style.sh, a script/],

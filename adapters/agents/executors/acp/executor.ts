@@ -67,8 +67,10 @@ function read(agent: AcpAgent, lines: string[], search?: SessionSearch): ParsedO
     events.findLast((event) => event.type === 'end'),
   ];
   const reports = events.filter((event) => event.type === 'reply');
+  // An agent may wrap the model's name, as in `runtime|openai|gpt-5(openai)` or `gpt-5[high]`.
+  const model = session?.model?.replace(/^.*\||[([].*$/g, '');
   const saved = session && search && agent.replies?.(session.id, search);
-  const replies = saved?.length ? saved : reports.map(({ reply }) => ({ model: session?.model, ...reply }));
+  const replies = saved?.length ? saved : reports.map(({ reply }) => ({ model, ...reply }));
   const has = (type: BridgeEvent['type']): boolean => events.some((event) => event.type === type);
   // Before a fault, a message may be the program's own words on it.
   const progressed = replies.length > 0 || has('call') || has('turn') || (has('text') && !end?.fault);

@@ -18,6 +18,12 @@ const SETTINGS = words(`
   model modelConfigs billing security/auth context/fileName context/fileFiltering tools/exclude
   general/maxAttempts general/retryFetchErrors
 `);
+const FORCED = {
+  // The sandbox would block the statistics, and report that of every run.
+  privacy: { usageStatisticsEnabled: false },
+  // A row's tests can leave a .env that replaces the Reviewer's system prompt.
+  advanced: { ignoreLocalEnv: true },
+};
 const COMMON =
   /^(GEMINI_(MODEL|CLI_CUSTOM_HEADERS)|GOOGLE_(GENAI_\w+|CLOUD_PROJECT(_ID)?|\w+_BASE_URL)|CODE_ASSIST_ENDPOINT)$/;
 const GRANT = words('access_token refresh_token id_token token_type scope expiry_date');
@@ -60,8 +66,7 @@ export function geminiHome(sources: HomeSources): SandboxHome {
     env: { ...variablesLike(env, COMMON), ...access.env, GEMINI_SANDBOX: 'false' },
     files: {
       ...access.files,
-      // The sandbox would block the statistics, and report that of every run.
-      '.gemini/settings.json': JSON.stringify({ ...settings, privacy: { usageStatisticsEnabled: false } }),
+      '.gemini/settings.json': JSON.stringify({ ...settings, ...FORCED }),
     },
     links: linksInto(folder, 'GEMINI.md skills policies', '.gemini'),
     read: [],

@@ -1,4 +1,4 @@
-import { basename, join } from 'node:path';
+import { join } from 'node:path';
 import { uniqBy } from 'es-toolkit';
 import type { ModelReply } from '../../../../domain/agents/spending.js';
 import { option, options, type SessionSearch } from '../executor.js';
@@ -35,9 +35,11 @@ export const gemini: AcpAgent = {
 
 /** A message is written again each time that one of its tool calls changes. */
 function replies(conversation: string, search: SessionSearch): ModelReply[] {
-  const files = foldersIn(join(search.home, '.gemini/tmp'))
-    .flatMap((project) => logsIn(join(project, 'chats')))
-    .filter((file) => basename(file).endsWith(`-${conversation.slice(0, 8)}.jsonl`));
+  const files = foldersIn(join(search.home, '.gemini/tmp')).flatMap((project) => [
+    ...logsIn(join(project, 'chats')).filter((file) => file.endsWith(`-${conversation.slice(0, 8)}.jsonl`)),
+    // Those of its sub-agents.
+    ...logsIn(join(project, 'chats', conversation)),
+  ]);
   const messages = recentAmong(files, search).flatMap((file) => recordsIn<Message>(file, /"tokens":\{/, search));
   return uniqBy(messages, ({ id }) => id).map(({ model, tokens }) => {
     const { input = 0, output = 0, cached = 0, thoughts = 0, tool = 0 } = tokens ?? {};

@@ -29,6 +29,10 @@ const DEFAULTS = {
   model: TRIES,
   // The sandbox would block the statistics, and report that of every run.
   privacy: { usageStatisticsEnabled: false },
+  // A row's tests can leave a .env that replaces the Reviewer's system prompt or model.
+  advanced: {
+    excludedEnvVars: words('QWEN_SYSTEM_MD QWEN_SYSTEM_IDENTITY_MD QWEN_MODEL OPENAI_MODEL OPENAI_BASE_URL DEBUG'),
+  },
   // After each turn, these would pay the model for memories and suggestions, and report none of it.
   memory: { enableManagedAutoMemory: false, enableManagedAutoDream: false, enableAutoSkill: false },
   ui: { enableFollowupSuggestions: false },

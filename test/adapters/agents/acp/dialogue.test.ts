@@ -203,7 +203,9 @@ describe.concurrent('cost', () => {
   });
 
   test("of a turn's many replies is at the table's price for short requests", async () => {
-    const session = [{ result: { sessionId: 'one', models: { currentModelId: 'gemini-2.5-pro' } } }];
+    const session = [
+      { result: { sessionId: 'one', models: { currentModelId: '$runtime|openai|gemini-2.5-pro(openai)' } } },
+    ];
     const usage = { inputTokens: 2e6, outputTokens: 0, totalTokens: 2e6 };
     expect((await scripted({ 'session/new': session, 'session/prompt': doneWith(usage) }).run()).usage.costUsd).toBe(
       2.5,

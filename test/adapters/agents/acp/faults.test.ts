@@ -16,7 +16,7 @@ beforeAll(() => {
 vi.setConfig({ maxConcurrency: 3 });
 
 const error = (code, message, data?) => [{ error: { code, message, data } }];
-const stop = (stopReason) => [{ say: JSON.stringify(RESULTS.worker) }, { result: { stopReason } }];
+const stop = (stopReason, say = JSON.stringify(RESULTS.worker)) => [{ say }, { result: { stopReason } }];
 const OVER_THE_LIMIT = { flood: { text: 'x', bytes: 9 * 2 ** 20 } };
 const CHUNK =
   '{"jsonrpc":"2.0","method":"session/update","params":{"sessionId":"one","update":{"sessionUpdate":"agent_message_chunk","content":{"type":"text","text":"';
@@ -31,7 +31,12 @@ describe.concurrent('a fault of an ACP agent', () => {
     ],
     ['an overload', error(-32004, 'Busy'), 'limited', /^mine: its model is overloaded \(Busy\)$/],
     ['a refusal', stop('refusal'), 'failed', /^mine stopped: its model refused the task/],
-    ['max_tokens', stop('max_tokens'), 'failed', /^mine stopped: its model ran out of tokens \(max_tokens\)$/],
+    [
+      'max_tokens',
+      stop('max_tokens', '{"outcome": "do'),
+      'failed',
+      /^mine stopped: its model ran out of tokens \(max_tokens\)$/,
+    ],
     ['an answer with no reason for stopping', [{ result: null }], 'failed', /ended its turn for an unknown reason/],
     [
       "a provider's error in the details",
@@ -81,6 +86,10 @@ describe.concurrent('a fault of an ACP agent', () => {
     const { end, usage } = await scripted(error(-32003, 'Quota exceeded', { resetsAt })).run();
     expect(end).toEqual({ kind: 'limited', cause: 'mine: its quota is spent (Quota exceeded)', resetsAt: +resetsAt });
     expect(usage.costUsd).toBe(0);
+  });
+
+  test('a whole result is kept though its turn then met a limit', async () => {
+    expect((await scripted(stop('max_turn_requests')).run()).end).toEqual({ kind: 'result', result: RESULTS.worker });
   });
 
   test('silence in a turn is a stall', async () => {
