@@ -1,4 +1,4 @@
-import { CLIS, REAL_EXECUTORS } from '../../support/model.js';
+import { REAL_EXECUTORS } from '../../support/model.js';
 import { conformance } from './conformance.js';
 
-conformance(CLIS, REAL_EXECUTORS);
+conformance(['claude', 'codex'], REAL_EXECUTORS);
