@@ -87,6 +87,7 @@ export async function startAgent(
       stdin,
       minutes,
       stallMinutes,
+      takesNotice: via.length > 0,
       sandbox: sandboxed?.policy ?? request.sandbox?.policy,
       ...(meter && allowanceUsd !== undefined && { meter: { ...meter, allowanceUsd } }),
     },

@@ -4,10 +4,10 @@ import { join, resolve } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { hasCode, readRecord } from '../system/records.js';
 import { endMarked, isAlive, type KnownProcess } from './processes.js';
-import { RUN_FILES, type RunEnd, runFile, settle } from './run-folder.js';
+import { NOTICE_MS, RUN_FILES, type RunEnd, runFile, settle } from './run-folder.js';
 
-// Covers the wrapper's tick, the wrapper's own grace for the program, and some time to write the status.
-const WRAPPER_GRACE_MS = 1700;
+// Covers the wrapper's tick, its notice and grace for the program, and some time to write the status.
+const WRAPPER_GRACE_MS = NOTICE_MS + 1700;
 
 /** Ends every live run in or below a folder, with its descendants. */
 export async function endRuns(parentDir: string): Promise<void> {

@@ -17,6 +17,8 @@ export interface WrapperRequest {
   stdin?: string;
   minutes: number;
   stallMinutes?: number;
+  /** The program looks for the run's `notice` file, and has last words to print. */
+  takesNotice?: boolean;
   /** For an agent with a budget: what the wrapper needs to follow its cost. */
   meter?: object;
   /** The run ends if the process that asked for it does. */

@@ -23,10 +23,15 @@ export const RUN_FILES = {
   output: 'output.log',
   /** Present once someone has asked for the run's end. */
   endRequest: 'end-requested',
+  /** Present once the wrapper is about to end a program that `takesNotice`. A sandbox sees no new file but in out/. */
+  notice: 'out/notice',
   /** What the sandbox kept the program from. */
   blocked: 'blocked.json',
   status: 'status.json',
 } as const;
+
+/** How long such a program then has to end by itself. */
+export const NOTICE_MS = 1500;
 
 export function runFile(dir: string, file: keyof typeof RUN_FILES): string {
   return join(dir, RUN_FILES[file]);

@@ -2,12 +2,14 @@ import type { ChildProcess } from 'node:child_process';
 import { existsSync } from 'node:fs';
 import { constants } from 'node:os';
 import { setTimeout as sleep } from 'node:timers/promises';
+import { attempt } from 'es-toolkit';
 import { messageOf } from '../../domain/base/errors.js';
 import { mask } from '../../domain/base/redaction.js';
+import { writeBelow } from '../system/untrusted-files.js';
 import { OutputLog } from './output-log.js';
 import { endMarked, register } from './processes.js';
 import { startProgram, type WrapperRequest } from './program.js';
-import { type RunEnd, runFile } from './run-folder.js';
+import { NOTICE_MS, RUN_FILES, type RunEnd, runFile } from './run-folder.js';
 import { guard } from './sandboxed-run.js';
 
 const TICK_MS = 100;
@@ -54,6 +56,10 @@ async function run(request: WrapperRequest, interrupted: Interruption, lent = ()
     if (child.pid) await register(runFile(request.dir, 'program'), child.pid).catch(() => {});
 
     const end = await ending;
+    if (request.takesNotice && ['ended', 'stalled', 'timed-out'].includes(end.kind)) {
+      attempt(() => writeBelow(request.dir, RUN_FILES.notice, ''));
+      await Promise.race([exited, sleep(NOTICE_MS, null, { ref: false })]);
+    }
     await endMarked(request.dir, child.pid);
     await Promise.race([drained, sleep(DRAIN_MS, null, { ref: false })]);
     await log.finish();

@@ -28,7 +28,8 @@ const GooseTotal = z.object({
 /** Agents differ on whether the input holds the cached tokens, and the output the thoughts. The total tells. */
 function tokensOf(usage: unknown): ModelReply | null {
   const { data } = Usage.safeParse(usage);
-  if (!data) return null;
+  // OpenCode answers a cancelled turn with zeros, whatever it has spent.
+  if (!data || data.inputTokens + data.outputTokens + data.totalTokens === 0) return null;
   const { inputTokens, outputTokens, totalTokens, thoughtTokens, cachedReadTokens, cachedWriteTokens } = data;
   const apart = totalTokens - inputTokens - outputTokens;
   const cache = cachedReadTokens + cachedWriteTokens;

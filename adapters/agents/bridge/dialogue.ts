@@ -25,6 +25,8 @@ const METHOD_NOT_FOUND = -32601;
 export class Dialogue {
   /** Set once the session is open. What the agent sends before that is the replay of an earlier run. */
   private sessionId: string | null = null;
+  private isCancelled = false;
+  private tellToStop = (): void => {};
   private readonly messages: Messages;
   private readonly calls: ToolCalls;
   private readonly accounts: Accounts;
@@ -48,7 +50,7 @@ export class Dialogue {
       )
       .onRequest('session/request_permission', ({ params }) => {
         this.messages.close();
-        return this.calls.permit(params);
+        return this.isCancelled ? { outcome: { outcome: 'cancelled' } } : this.calls.permit(params);
       })
       .onRequest('*', ({ method }) => {
         const { answers = {} } = this.job.quirks;
@@ -59,6 +61,12 @@ export class Dialogue {
       .finally(() => this.messages.close());
   }
 
+  /** Many agents say what a turn has cost only as it ends, so a turn is cancelled before the agent is ended. */
+  cancel(): void {
+    this.isCancelled = true;
+    this.tellToStop();
+  }
+
   private async converse(agent: ClientContext): Promise<Ending> {
     const { prompt, patienceSeconds, role, criteria } = this.job;
     const silence = `The agent opened no conversation in ${patienceSeconds} s. Check that its command starts it in ACP mode, and that it is logged in.`;
@@ -66,12 +74,16 @@ export class Dialogue {
     const session = await Promise.race([openSession(agent, this.job), tooLong]);
     this.sessionId = session.id;
     this.printer.print({ type: 'session', ...session });
-    if (prompt === null) return {};
+    if (prompt === null || this.isCancelled) return {};
+    this.tellToStop = () => void agent.notify('session/cancel', { sessionId: session.id }).catch(() => {});
 
     // The reminder is given here, since an agent need not be able to continue a conversation in a new process.
     let [next, refusals, isReminded] = [prompt, 0, false];
     for (;;) {
-      const ending = await this.turn(agent, session.id, next);
+      const ending = await this.turn(agent, session.id, next).catch((error): Ending | Promise<never> =>
+        this.isCancelled ? {} : Promise.reject(error),
+      );
+      if (this.isCancelled) return { answer: ending.answer };
       const read = readResult(role, ending.answer, criteria, this.messages.said);
       if ('result' in read) return ending;
       // Some agents end their turn when they are refused a permission.

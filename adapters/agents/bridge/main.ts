@@ -4,11 +4,13 @@
 // agent's command as its arguments, and prints events (contract.ts). It ends as the agent does, by SIGKILL too.
 
 import { spawn } from 'node:child_process';
+import { existsSync } from 'node:fs';
 import { constants } from 'node:os';
 import { json } from 'node:stream/consumers';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { format } from 'node:util';
 import { RequestError } from '@agentclientprotocol/sdk';
+import { runFile } from '../../processes/run-folder.js';
 import type { BridgeJob } from './contract.js';
 import { Dialogue } from './dialogue.js';
 import { faultOfError } from './faults.js';
@@ -19,6 +21,7 @@ import { linesOf, wireOf } from './wire.js';
 /** How long the agent may take to save its conversation and exit, and its last output to arrive. */
 const FAREWELL_MS = 2000;
 const LONGEST_LOGGED = 2 ** 16;
+const NOTICE_POLL_MS = 50;
 const NOT_FOUND = 127;
 
 type Exit = { code: number | null; signal: NodeJS.Signals | null };
@@ -71,8 +74,14 @@ async function explain(error: unknown): Promise<number> {
 
 // A process that the agent left behind may hold its output open.
 const abandoned = exited.then(() => sleep(FAREWELL_MS)).then(() => Promise.reject(new Error('it has exited')));
-const dialogue = new Dialogue(job, printer).hold(wireOf(agent.stdout, agent.stdin, printer));
-const exitCode = await Promise.race([dialogue, abandoned]).then(async (ending) => {
+const dialogue = new Dialogue(job, printer);
+const noticing = setInterval(() => {
+  if (!existsSync(runFile(process.env.WAVE_RUN ?? '/', 'notice'))) return;
+  clearInterval(noticing);
+  dialogue.cancel();
+}, NOTICE_POLL_MS);
+const held = dialogue.hold(wireOf(agent.stdout, agent.stdin, printer));
+const exitCode = await Promise.race([held, abandoned]).then(async (ending) => {
   printer.print({ type: 'end', ...ending });
   hasAnswered = !ending.fault;
   agent.stdin.end();

@@ -60,7 +60,7 @@ export class ToolCalls {
     const call = this.merge(update);
     const isOver = update.status === 'completed' || update.status === 'failed';
     // A call may be announced before the model has written its arguments.
-    if (isOver || JSON.stringify(update.rawInput) !== '{}') this.show(call);
+    if (update.status !== 'pending' || (call.kind === 'execute' ? call.command : call.paths[0])) this.show(call);
     if (!isOver) return;
     if (call.output) this.printer.show('output', call.output);
     this.open.delete(update.toolCallId);

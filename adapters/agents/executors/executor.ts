@@ -64,7 +64,7 @@ export interface ParsedOutput {
 
 export interface Invocation {
   command: string[];
-  /** A program of Wave's that runs `command`, which it gets as its last arguments. */
+  /** A program of Wave's that runs `command`, which it gets as its last arguments. It is told before it is ended. */
   via?: string[];
   stdin: string;
   env?: Record<string, string>;

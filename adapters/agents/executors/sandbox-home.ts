@@ -5,7 +5,7 @@ import { isPlainObject } from 'es-toolkit';
 import { type ParseError, parse as parseJsonc } from 'jsonc-parser';
 import { messageOf, WaveError } from '../../../domain/base/errors.js';
 import type { Json } from '../../../domain/base/json.js';
-import { oneLine, words } from '../../../domain/base/text.js';
+import { oneLine, splitLines, words } from '../../../domain/base/text.js';
 import type { Config } from '../../../domain/config/config.js';
 import type { CredentialCommand, Login } from '../../processes/sandbox/policy.js';
 
@@ -53,10 +53,14 @@ export const PROVIDER_HOSTS: Record<string, string[]> = {
 export const linksInto = (folder: string, names: string, under = ''): SandboxHome['links'] =>
   Object.fromEntries(words(names).map((name) => [join(under, name), join(folder, name)]));
 
-/** The variables of the first of these files that exists. */
+/** The variables of the first of these files that exists. Node 20's parser loses the one after a line of spaces. */
 export const dotenvOf = (...paths: string[]): NodeJS.ProcessEnv =>
   readSettings(paths.find((path) => statSync(path, { throwIfNoEntry: false })?.isFile()) ?? '', (text) => ({
-    ...parseEnv(text),
+    ...parseEnv(
+      splitLines(text)
+        .map((line) => line.trim())
+        .join('\n'),
+    ),
   })) as NodeJS.ProcessEnv;
 
 /** Allows comments and trailing commas. Throws on an error, since the parser's guess might drop a rule that denies. */

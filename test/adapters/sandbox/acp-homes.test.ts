@@ -32,7 +32,7 @@ const OTHERS = { ANTHROPIC_API_KEY: 'secret-anthropic', GITHUB_TOKEN: 'secret-gi
 const SERVERS = { mcpServers: { a: { env: { TOKEN: 'secret-server' } } }, hooks: { a: 'secret-hook' } };
 const gemini = (selectedType) => ({
   '.gemini/settings.json': { ...SERVERS, model: { name: 'shown-model' }, security: { auth: { selectedType } } },
-  '.gemini/.env': `\uFEFFDATABASE=secret-database\r\nexport GEMINI_API_KEY="${selectedType === 'gemini-api-key' ? 'shown' : 'secret'}-key"\r\n`,
+  '.gemini/.env': `\uFEFFDATABASE=secret-database\r\n  \r\nexport GEMINI_API_KEY="${selectedType === 'gemini-api-key' ? 'shown' : 'secret'}-key"\r\n`,
   '.gemini/oauth_creds.json': grant('shown'),
   '.config/gcloud/application_default_credentials.json': { refresh_token: 'shown-cloud' },
 });

@@ -1,8 +1,9 @@
-import { symlinkSync } from 'node:fs';
+import { symlinkSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { beforeAll, describe, expect, inject, test, vi } from 'vitest';
+import { agentFile } from '../../../../adapters/agents/request.js';
 import { makeScratch } from '../../../support/scratch.js';
-import { clearEnvironment, everythingIn, RESULTS } from '../support.js';
+import { clearEnvironment, everythingIn, RESULTS, written } from '../support.js';
 import { call, DONE, END, scripted } from './scripted.js';
 
 const KEY = ['k7', 'Qz81mW', 'x4Lp09', 'aB3dE6fG'].join('');
@@ -123,7 +124,7 @@ describe.concurrent('a conversation', () => {
     const { request, run, log, prompts } = scripted(
       [
         ...[{ say: `The key is ${KEY.slice(0, 11)}` }, { say: `${KEY.slice(11)}.\nLet me ` }, { say: 'look.' }],
-        call('a', { title: 'Shell', kind: 'execute', rawInput: {} }),
+        call('a', { title: 'Shell', kind: 'execute', status: 'pending', rawInput: { cwd: '/' } }),
         { update: { sessionUpdate: 'tool_call_update', toolCallId: 'a', rawInput: { command: 'cat \u001b[2Ja' } } },
         { update: { sessionUpdate: 'tool_call_update', toolCallId: 'a', status: 'completed', content: output } },
         ...DONE,
@@ -196,6 +197,7 @@ describe.concurrent('cost', () => {
     ['cached tokens within the input', { ...tokens, cachedReadTokens: 500 }, prices, 1.55],
     ['cached tokens apart', { ...tokens, cachedReadTokens: 500, totalTokens: 1600 }, prices, 2.05],
     ['no tokens', undefined, prices, null],
+    ['a count of zero, which no turn has', { inputTokens: 0, outputTokens: 0, totalTokens: 0 }, prices, null],
     ['no tokens, and a price of nothing', undefined, { default: { input: 0, output: 0 } }, 0],
   ])('with no figure in dollars, comes from the prices: %s', async (_, usage, prices, costUsd) => {
     const { run } = scripted([cost(9, 'EUR'), ...doneWith(usage)], { settings: { prices } });
@@ -210,6 +212,23 @@ describe.concurrent('cost', () => {
     expect((await scripted({ 'session/new': session, 'session/prompt': doneWith(usage) }).run()).usage.costUsd).toBe(
       2.5,
     );
+  });
+
+  test('of a turn that Wave cuts off is had by cancelling that turn', async () => {
+    const { request, run, log } = scripted(
+      {
+        'session/prompt': [call('a'), { save: ['busy', 'yes'] }],
+        'session/cancel': [
+          { raw: `${JSON.stringify({ jsonrpc: '2.0', id: 2, result: { stopReason: 'cancelled', usage: tokens } })}\n` },
+        ],
+      },
+      { settings: { prices } },
+    );
+    const running = run();
+    await written(join(request.cwd, 'busy'));
+    writeFileSync(agentFile(request.dir, 'interrupt'), '{}');
+    expect(await running).toMatchObject({ interrupted: true, usage: { costUsd: 2 } });
+    expect(await log()).toBe('a');
   });
 
   test('ends the agent at its allowance', async () => {
