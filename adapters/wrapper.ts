@@ -69,6 +69,6 @@ async function claim(request: WrapperRequest): Promise<boolean> {
 process.on('disconnect', exitIfDone);
 serve((request: WrapperRequest | ContainedGit) =>
   whileBusy<unknown>(async () =>
-    'args' in request ? (await import('./git/contained.js')).callContainedGit(request) : claim(request),
+    'commands' in request ? (await import('./git/contained.js')).callContainedGit(request) : claim(request),
   ),
 );

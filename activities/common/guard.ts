@@ -3,6 +3,7 @@ import { redactProjectSecrets } from '../../adapters/git/secrets/project-secrets
 import { exitIfCheckoutLeft } from '../../adapters/system/checkout-identity.js';
 import { DiskFullError, namingFullDisk } from '../../adapters/system/disk.js';
 import { oneAtATime } from '../../adapters/system/one-at-a-time.js';
+import { asOneStep } from '../../adapters/system/read-once.js';
 import { loadSecrets, redact } from '../../adapters/system/secrets/secrets.js';
 import { type Job, placeOf, type Workspace } from '../../adapters/worktrees/place/place.js';
 import { HeadMovedError, messageOf, OutageError, UsageError, WaveError } from '../../domain/base/errors.js';
@@ -76,7 +77,7 @@ export function forJob<Request extends { job: Job }, Result>(
     // After a carry-over, the earlier run's try at this step may still be ending here.
     return oneAtATime(`${workspace.place.dir}:${Context.current().info.activityType}`, async () => {
       await redactProjectSecrets(workspace.place.root, config);
-      return activity(workspace, request);
+      return asOneStep(() => activity(workspace, request));
     });
   });
 }

@@ -1,5 +1,6 @@
 import type { Forge, MergeMethod } from '../../adapters/hosted/forge/forge.js';
 import { oneAtATime } from '../../adapters/system/one-at-a-time.js';
+import { asOneStep } from '../../adapters/system/read-once.js';
 import { placeOf, type RowRef, type Workspace } from '../../adapters/worktrees/place/place.js';
 import { openRemote } from '../../adapters/worktrees/place/remote.js';
 import type { Config } from '../../domain/config/config.js';
@@ -29,7 +30,7 @@ export function forQueue<Request extends { job: QueueJob }, Result>(
     const { ref, name, repo, config } = request.job;
     const workspace = { ref, config, place: placeOf(root, { ...ref, row: name }, repo || '.'), watch: activityWatch() };
     // A step of an earlier run may still be ending here, and a merge must be seen by what follows it.
-    return oneAtATime(workspace.place.dir, () => activity(workspace, request));
+    return oneAtATime(workspace.place.dir, () => asOneStep(() => activity(workspace, request)));
   });
 }
 

@@ -85,7 +85,11 @@ export async function inspect(
   const byPlaceholder = request.byPlaceholder === true && !(await isDemo(workspace.place.home));
   const subject = commitSubject(spec, request.title);
   const committing = { spec, subject, anchor: start, base: request.base, search, byPlaceholder };
-  const { anchor, head, conflictMarkers, upstream, ...faults } = await commitLeftovers(workspace, record, committing);
+  const { anchor, head, conflictMarkers, upstream, tracked, ...faults } = await commitLeftovers(
+    workspace,
+    record,
+    committing,
+  );
   if (fromOrigin) await updateRefs(root, [`update ${takenInRef(workspace.place)} ${fromOrigin}`]);
   const entries = await changedEntries(root, anchor, head);
   const changed = entries.map(({ path }) => path);
@@ -95,7 +99,7 @@ export async function inspect(
     byPlaceholder || published(workspace, request.base).then(({ before }) => holdsPlaceholder(root, head, before)),
     findUnwantedFiles(root, anchor, head, entries, spec.files, request.admitted ?? []),
     findProtectedChanges({ root, config, anchor, head, entries, commands, exempt: request.exempt ?? [] }),
-    findLeftOut(workspace, record, spec, changed),
+    findLeftOut(workspace, record, spec, { changed, tracked }),
   ]);
   const tests = changed.filter((path) => isTestFile(config, path)).length;
   const { forbidden, contested, outside } = judgeOwnership(spec, changed, plan);

@@ -2,13 +2,19 @@ import { readFileSync } from 'node:fs';
 import { GitError, simpleGit } from 'simple-git';
 import { messageOf } from '../../domain/base/errors.js';
 
-export interface GitCall {
-  dir: string;
+export interface GitCommand {
   args: string[];
-  env: Record<string, string | undefined>;
-  input: string | undefined;
-  inputFile: string | undefined;
-  expect: number[];
+  /** Exit codes that are an answer, not a failure. */
+  expect?: number[];
+  input?: string;
+  env?: NodeJS.ProcessEnv;
+}
+
+export interface GitCall extends GitCommand {
+  dir: string;
+  /** The whole environment. */
+  env: NodeJS.ProcessEnv;
+  inputFile?: string;
   minutes: number;
 }
 
@@ -26,7 +32,7 @@ export interface GitFailure {
 
 /** Starts git from this process. */
 export async function callGit(call: GitCall): Promise<GitResult | GitFailure> {
-  const { dir, args, env, input, inputFile, expect, minutes } = call;
+  const { dir, args, env, input, inputFile, expect = [], minutes } = call;
   const deadline = AbortSignal.timeout(Math.ceil(minutes * 60_000));
   let [exitCode, stderr] = [0, ''];
   try {

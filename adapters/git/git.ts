@@ -8,21 +8,15 @@ import { WaveError } from '../../domain/base/errors.js';
 import { tail } from '../../domain/base/text.js';
 import { helperProcesses } from '../processes/helper-process.js';
 import { endMarked } from '../processes/processes.js';
-import type { Policy } from '../processes/sandbox/policy.js';
 import { askSandboxWrapper } from '../processes/sandbox-wrapper.js';
 import { redact, strippedEnvironment } from '../system/secrets/secrets.js';
-import { callGit, type GitCall, type GitFailure, type GitResult } from './call.js';
+import { callGit, type GitCall, type GitCommand, type GitFailure, type GitResult } from './call.js';
+import type { ContainedEnd, ContainedGit } from './contained.js';
 import { listGitCall, removeStaleLock } from './crash-leftovers.js';
 
-export interface GitOptions {
-  /** Exit codes that are an answer, not a failure. */
-  expect?: number[];
-  input?: string;
+export interface GitOptions extends Omit<GitCommand, 'args'> {
   inputFile?: string;
-  env?: Record<string, string>;
   minutes?: number;
-  /** Runs git in the sandbox of one of this checkout's worktrees. */
-  contained?: { sandbox: Policy; checkout: string };
   /** For a command that changes the user's files, and so must finish even if this process dies. */
   uninterruptible?: boolean;
 }
@@ -55,34 +49,51 @@ export function gitEnvironment(dir: string, inherited: NodeJS.ProcessEnv = strip
   };
 }
 
-/** Runs git at the top of a checkout or worktree. Git never looks further up for a repository. */
-export async function runGit(dir: string, args: string[], options: GitOptions = {}): Promise<GitResult> {
-  const { expect = [], minutes = 5, input, inputFile, uninterruptible, contained } = options;
-  const command = args.find((arg, index) => arg !== '-c' && args[index - 1] !== '-c');
+/** Runs `start`, with a marker that hooks and signing programs inherit, so that a time-out can find them. */
+async function marked<T>(isListed: boolean, start: (marker: string) => Promise<T>): Promise<T> {
   const marker = `git-${randomUUID()}`;
-  const env = {
-    ...gitEnvironment(dir, contained?.sandbox.env),
-    // Inherited by hooks and signing programs, so that a time-out can find them.
-    WAVE_RUN: marker,
-    ...options.env,
-  };
-  const unlist = uninterruptible ? null : listGitCall(marker);
-  try {
-    const request = { dir, args, env, input, inputFile, expect, minutes };
-    const end = await (contained
-      ? askSandboxWrapper<GitResult | GitFailure>({ ...request, sandbox: contained.sandbox }, contained.checkout)
-      : call(request));
+  const unlist = isListed ? listGitCall(marker) : null;
+  return start(marker).finally(unlist);
+}
+
+/** A null failure means that the process which started git was killed. `within` is where a sandbox may write. */
+async function errorOf(
+  { dir, args, minutes }: Pick<GitCall, 'dir' | 'args' | 'minutes'>,
+  failure: GitFailure | null,
+  within?: string[],
+): Promise<Error> {
+  const command = args.find((arg, index) => arg !== '-c' && args[index - 1] !== '-c');
+  if (!failure) return new Error(`git ${command} failed: the process that started it was killed`);
+  await removeStaleLock(dir, failure.said, within);
+  const cause = failure.timedOut
+    ? `it did not finish in ${minutes} min. A hook, commit signing or a password prompt may be waiting for input`
+    : tail(redact(failure.said), 2000);
+  return new (TRANSIENT.test(cause) ? Error : WaveError)(`git ${command} failed: ${cause}`);
+}
+
+/** Runs git at the top of a checkout or worktree. Git never looks further up for a repository. */
+export function runGit(dir: string, args: string[], options: GitOptions = {}): Promise<GitResult> {
+  const { expect, minutes = 5, input, inputFile, uninterruptible } = options;
+  return marked(!uninterruptible, async (marker) => {
+    const env = { ...gitEnvironment(dir), WAVE_RUN: marker, ...options.env };
+    const end = await call({ dir, args, env, input, inputFile, expect, minutes });
     if (end && 'stdout' in end) return end;
     if (end ? end.timedOut : !uninterruptible) await endMarked(marker);
-    if (!end) throw new Error(`git ${command} failed: the process that started it was killed`);
-    await removeStaleLock(dir, end.said, contained?.sandbox.write);
-    const cause = end.timedOut
-      ? `it did not finish in ${minutes} min. A hook, commit signing or a password prompt may be waiting for input`
-      : tail(redact(end.said), 2000);
-    throw new (TRANSIENT.test(cause) ? Error : WaveError)(`git ${command} failed: ${cause}`);
-  } finally {
-    unlist?.();
-  }
+    throw await errorOf({ dir, args, minutes }, end);
+  });
+}
+
+/** Runs the commands in turn, in one sandbox of a worktree of this checkout. The first that fails ends them. */
+export function runContainedGit(checkout: string, request: Omit<ContainedGit, 'env'>): Promise<GitResult[]> {
+  const { dir, commands, sandbox, minutes } = request;
+  return marked(true, async (marker) => {
+    const whole: ContainedGit = { ...request, env: { ...gitEnvironment(dir, sandbox.env), WAVE_RUN: marker } };
+    const { results = [], failure = null } = (await askSandboxWrapper<ContainedEnd>(whole, checkout)) ?? {};
+    const failed = commands[results.length];
+    if (!failed) return results;
+    if (!failure || failure.timedOut) await endMarked(marker);
+    throw await errorOf({ dir, args: failed.args, minutes }, failure, sandbox.write);
+  });
 }
 
 /** Git's output, without the last newline. */

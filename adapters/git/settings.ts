@@ -1,6 +1,7 @@
 import { existsSync, readFileSync } from 'node:fs';
 import { basename, dirname, join, resolve } from 'node:path';
 import { expandHome } from '../system/home.js';
+import { readOnce } from '../system/read-once.js';
 import { git, gitPaths } from './git.js';
 
 /** A key of git's configuration. A bare key has no value. */
@@ -31,7 +32,8 @@ export const parseSettings = (entries: string[]): GitSetting[] =>
   });
 
 export async function readRepository(root: string): Promise<GitRepository> {
-  const [common, entries] = await Promise.all([commonDirOf(root), gitPaths(root, ['config', '--list', '-z'])]);
+  const listing = readOnce(`settings ${root}`, () => gitPaths(root, ['config', '--list', '-z']));
+  const [common, entries] = await Promise.all([commonDirOf(root), listing]);
   return { root, common, settings: parseSettings(entries) };
 }
 

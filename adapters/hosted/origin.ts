@@ -6,6 +6,7 @@ import type { Config } from '../../domain/config/config.js';
 import { type DeliveryConfig, repoNameOn } from '../../domain/config/delivery.js';
 import { FORGE_KINDS, type ForgeKind, forgeTraits, OWNER_AND_NAME } from '../../domain/config/descriptors/services.js';
 import { git } from '../git/git.js';
+import { readRepository, settingOf } from '../git/settings.js';
 import type { ForgeAddress } from './forge/forge.js';
 import { ADAPTERS } from './services.js';
 
@@ -73,8 +74,7 @@ async function behindSshAlias(root: string, remote: string, assumed?: ForgeKind)
 
 /** Origin as written or, where that is a short form, as `insteadOf` or SSH spells it out. */
 export async function readOrigin(root: string, assumed?: ForgeKind): Promise<Origin | null> {
-  // With a default, git prints a line, which spares simple-git's wait for output.
-  const written = await git(root, ['config', '--default=', '--get', 'remote.origin.url']);
+  const written = settingOf(await readRepository(root), 'remote.origin.url') ?? '';
   const origin = parseOrigin(written, assumed);
   if (!written || origin?.kind) return origin;
   const remote = await git(root, ['remote', 'get-url', 'origin']);

@@ -12,8 +12,7 @@ import type { Contained, Policy } from './sandbox/policy.js';
 // What a wrapper does before and after a run in the sandbox.
 
 /** The sandbox of one run, with the credentials that were lent to it. */
-export interface Guard {
-  command: string[];
+export interface Guard extends Pick<Contained, 'command' | 'env'> {
   /** The tokens that the program has been lent so far, or has renewed, which its output must not show. */
   tokens(): string[];
   /** Records what was blocked, and says how the program itself ended. */
@@ -40,7 +39,7 @@ const KILLED = 128 + 9;
 const REFUSED_LOGIN = /\b401\b|be refreshed|refresh failed|failed to authenticate|not logged in/i;
 
 export async function guard({ dir, command, cwd }: WrapperRequest, policy: Policy): Promise<Guard> {
-  const { command: wrapped, refused } = await contained(policy, command, cwd).catch((error) => {
+  const { refused, ...launch } = await contained(policy, command, cwd).catch((error) => {
     throw new Error(cannotStart(messageOf(error)));
   });
   const helpers = await Promise.all((policy.helpers ?? []).map(serveCredential));
@@ -63,7 +62,7 @@ export async function guard({ dir, command, cwd }: WrapperRequest, policy: Polic
     return wasRefused && (await loginCopy?.wasOvertaken()) ? { kind: 'died' } : end;
   }
   return {
-    command: wrapped,
+    ...launch,
     tokens: () => lent.flatMap(({ tokens }) => [...tokens]),
     close: (end) =>
       judge(end).finally(() => {

@@ -26,7 +26,8 @@ export async function supervise(request: WrapperRequest, interrupted: Interrupti
   if (!request.sandbox) return run(request, interrupted);
   const guarded = await guard(request, request.sandbox).catch(messageOf);
   if (typeof guarded === 'string') return { kind: 'unstartable', cause: guarded };
-  const contained = { ...request, command: guarded.command, secrets: [...guarded.tokens(), ...request.secrets] };
+  const env = { ...request.env, ...guarded.env };
+  const contained = { ...request, command: guarded.command, env, secrets: [...guarded.tokens(), ...request.secrets] };
   // The run may have been asked to end while it waited for its turn to renew a login.
   if (existsSync(runFile(request.dir, 'endRequest'))) return guarded.close({ kind: 'ended' });
   return guarded.close(await run(contained, interrupted, guarded.tokens).catch(() => abandon(request.dir)));

@@ -1,38 +1,74 @@
-// What bubblewrap's command needs beyond what the library gives it.
+// Bubblewrap's command. The library can write one too, but it takes longer over that than git takes to run, and starts
+// seven more processes for each program.
 
+import { existsSync, realpathSync, statSync } from 'node:fs';
+import { attempt } from 'es-toolkit';
 import { shellWord } from '../../../domain/base/text.js';
 import { textOf } from '../../system/files.js';
 import { isInAny } from '../../system/untrusted-files.js';
 import type { Layout } from './layout.js';
-import { loopbackListeners } from './local-services.js';
+import { loopbackListeners, PROXY_PORT } from './local-services.js';
 
-/** The port, inside the sandbox, of the library's bridge to its proxy. */
-const PROXY_PORT = 3128;
+/** The shell is the first process, so that the kernel has ended all others by the time bubblewrap exits. */
+const ISOLATION = [
+  ...['--new-session', '--die-with-parent', '--as-pid-1', '--cap-drop', 'ALL'],
+  ...['--unshare-user', '--unshare-pid', '--unshare-net'],
+];
 
-/** A shell loop that waits for a listener inside the sandbox, without starting a program. */
-const awaitPort = (port: number | string, table: string): string =>
-  `for ((n = 0; n < 2000; n++)); do [[ $(</proc/net/${table}) == *:${Number(port).toString(16).toUpperCase().padStart(4, '0')}\\ ${'0'.repeat(table === 'tcp' ? 8 : 32)}:0000\\ 0A* ]] && break; sleep 0.002; done`;
+type Access = 'hide' | 'read' | 'write';
 
-/** The sandbox has a loopback of its own, so an allowed port of the host's is brought into it, at both addresses. */
-export function networkLines(ports: string[], socat: string): string[] {
-  // biome-ignore lint/suspicious/noTemplateCurlyInString: it is the shell's
-  const login = 'login=${HTTP_PROXY#http://}; login=${login%@*}';
-  const listens = (table: 'tcp' | 'tcp6', port: string): boolean => loopbackListeners(table).includes(Number(port));
-  const tables = ports.length > 0 && /^0{31}1 /m.test(textOf('/proc/net/if_inet6')) ? ['tcp6', 'tcp'] : ['tcp'];
-  const forward = (port: string, table: string): string => {
-    const from = table === 'tcp' ? `TCP4-LISTEN:${port},bind=127.0.0.1` : `TCP6-LISTEN:${port},bind=[::1]`;
-    const host = listens('tcp6', port) && !listens('tcp', port) ? '[::1]' : '127.0.0.1';
-    return `(${shellWord(socat)} '${from},fork,reuseaddr' "PROXY:127.0.0.1:${host}:${port},proxyport=${PROXY_PORT},proxyauth=$login" </dev/null >/dev/null 2>&1 &)`;
-  };
-  const each = (line: (port: string, table: string) => string): string[] =>
-    ports.flatMap((port) => tables.map((table) => line(port, table)));
-  return [login, ...each(forward), awaitPort(PROXY_PORT, 'tcp'), ...each(awaitPort)];
+function mountOf(access: Access, path: string): string[] {
+  if (access === 'hide') return statSync(path).isDirectory() ? ['--tmpfs', path] : ['--ro-bind', '/dev/null', path];
+  // Bubblewrap would follow a link, which an agent may have left on the way.
+  return realpathSync.native(path) === path ? [access === 'read' ? '--ro-bind' : '--bind', path, path] : [];
+}
+
+/** Outer folders come first, so that the nearest rule above a path decides. A rule that changes nothing is left out. */
+function mountsOf(layout: Layout): string[] {
+  const rules = (['hide', 'read', 'write'] as const)
+    .flatMap((access) => layout[access].filter((path) => existsSync(path)).map((path) => ({ access, path })))
+    .sort((a, b) => a.path.length - b.path.length);
+  const mounts = ['--ro-bind', '/', '/'];
+  const made: typeof rules = [];
+  for (const rule of rules) {
+    const around = made.findLast(({ path }) => `${rule.path}/`.startsWith(`${path}/`))?.access ?? 'read';
+    // A file may have gone since it was listed.
+    const mount = (around !== rule.access && attempt(() => mountOf(rule.access, rule.path))[1]) || [];
+    if (mount.length) made.push(rule);
+    mounts.push(...mount);
+  }
+  return mounts;
 }
 
 /** Puts back the links, and the folders that programs take for granted, since hidden folders start empty. */
-export function withEmptyFolders(wrapped: string, { links, hide, home }: Layout): string {
+function emptyFolders({ links, hide, home }: Layout): string[] {
   const folders = [home, '/var/tmp'].filter((path) => isInAny(hide, path));
-  const made = [...folders.map((path) => ['--dir', path]), ...links.map(([path, to]) => ['--symlink', to, path])];
-  // `--dev` is the library's first argument after its mounts.
-  return wrapped.replace(' --dev /dev ', (next) => ` ${made.flat().map(shellWord).join(' ')}${next}`);
+  return [...folders.flatMap((path) => ['--dir', path]), ...links.flatMap(([path, to]) => ['--symlink', to, path])];
+}
+
+export const bubblewrapArguments = (layout: Layout): string[] => [
+  ...ISOLATION,
+  ...mountsOf(layout),
+  ...emptyFolders(layout),
+  ...['--dev', '/dev', '--proc', '/proc'],
+];
+
+/**
+ * Lines of bash that connect the sandbox, which has a loopback of its own, to the proxy's socket. An allowed port of
+ * the host's is brought in too, at both addresses.
+ */
+export function networkLines(socat: string, proxySocket: string, ports: string[]): string[] {
+  // socat says when it listens. What it says later goes nowhere.
+  const relay = (from: string, to: string): string =>
+    `while read -r line && [[ $line != *' listening on '* ]]; do :; done < <(trap '' PIPE; exec ${shellWord(socat)} -d -d '${from},fork,reuseaddr' ${to} </dev/null 2>&1 >/dev/null)`;
+  const listens = (table: 'tcp' | 'tcp6', port: string): boolean => loopbackListeners(table).includes(Number(port));
+  const forwards = ports.flatMap((port) => {
+    const host = listens('tcp6', port) && !listens('tcp', port) ? '[::1]' : '127.0.0.1';
+    const to = `"PROXY:127.0.0.1:${host}:${port},proxyport=${PROXY_PORT},proxyauth=$login"`;
+    const six = /^0{31}1 /m.test(textOf('/proc/net/if_inet6')) ? [`TCP6-LISTEN:${port},bind=[::1]`] : [];
+    return [`TCP4-LISTEN:${port},bind=127.0.0.1`, ...six].map((from) => relay(from, to));
+  });
+  // biome-ignore lint/suspicious/noTemplateCurlyInString: it is the shell's
+  const login = 'login=${HTTP_PROXY#http://}; login=${login%@*}';
+  return [login, relay(`TCP-LISTEN:${PROXY_PORT}`, shellWord(`UNIX-CONNECT:${proxySocket}`)), ...forwards];
 }

@@ -8,8 +8,8 @@ import { textOf } from '../../system/files.js';
 /** The sockets that the C library, the desktop and the sandbox itself use, whatever a program does. */
 const OF_THE_SYSTEM =
   /nscd|nslcd|systemd|dbus|\/bus$|\/sss\/|winbind|avahi|^\/dev\/|X11|ICE-unix|wayland|pulse|pipewire|at-spi|keyring|gnupg|\/(claude-http|claude-socks|srt-mux)-/;
-/** The sandbox's own proxies. */
-const PROXY_PORTS = [1080, 3128];
+/** Where a program in the sandbox finds the proxy. */
+export const PROXY_PORT = 3128;
 
 /** The ports that are listened on for loopback, by one version of IP. */
 export function loopbackListeners(table: 'tcp' | 'tcp6'): number[] {
@@ -26,7 +26,7 @@ export function localServices(): (number | string)[] {
     .map(([, path = '']) => path)
     .filter((path) => !OF_THE_SYSTEM.test(path) && existsSync(path))
     .flatMap((path) => [path, realpathSync(path), path.replace(/^\/run\//, '/var/run/')]);
-  return uniq([...ports.filter((port) => !PROXY_PORTS.includes(port)), ...sockets.filter(existsSync)]);
+  return uniq([...ports.filter((port) => port !== PROXY_PORT), ...sockets.filter(existsSync)]);
 }
 
 /** Listens wherever it can, which leaves out what the sandbox lets through, and hangs up on each caller. */

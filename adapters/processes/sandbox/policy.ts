@@ -47,6 +47,8 @@ export interface CredentialCommand {
 
 export interface Contained {
   command: string[];
+  /** What the command needs beside the policy's variables. The proxy's login is among them, where `ps` cannot see it. */
+  env: NodeJS.ProcessEnv;
   /** The `host:port` of each connection that was refused so far. */
   refused(): string[];
 }

@@ -9,16 +9,25 @@ import { createRequire } from 'node:module';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { SandboxManager, type SandboxRuntimeConfig } from '@anthropic-ai/sandbox-runtime';
+import { buildJavaToolOptions } from '@anthropic-ai/sandbox-runtime/dist/sandbox/java-proxy-agent.js';
+import {
+  encodeSandboxedCommand,
+  generateProxyEnvVars,
+} from '@anthropic-ai/sandbox-runtime/dist/sandbox/sandbox-utils.js';
 import { shellWord } from '../../../domain/base/text.js';
 import { oneAtATime } from '../../system/one-at-a-time.js';
-import { type Layout, layoutOf } from './layout.js';
-import { networkLines, withEmptyFolders } from './linux.js';
+import { allOnPath } from '../../system/path.js';
+import { layoutOf } from './layout.js';
+import { bubblewrapArguments, networkLines } from './linux.js';
+import { PROXY_PORT } from './local-services.js';
 import { listeningPorts, withDenials } from './macos.js';
 import type { Contained, Policy } from './policy.js';
 import { findProgram } from './programs.js';
 
 const IS_LINUX = process.platform === 'linux';
 const LIBRARY = createRequire(import.meta.url).resolve('@anthropic-ai/sandbox-runtime');
+/** With this, a JVM uses the proxy. The library would look for it beside its own code, which is bundled. */
+const JAVA_AGENT = join(LIBRARY, '../../vendor/java-proxy-agent/srt-proxy-agent.jar');
 const LOOPBACK = /^(?:localhost|127\.0\.0\.1):(\d+)$/;
 /** The library would let every sandbox write here. */
 const SHARED_FOLDERS = ['/tmp/claude', '/private/tmp/claude'];
@@ -38,12 +47,12 @@ function settingsOf({ hosts, proxy }: Policy, socketFolders: string[]): SandboxR
       parentProxy: proxy,
     },
     filesystem: { denyRead: [], allowWrite: [], denyWrite: [] },
-    // The library would use ripgrep to search this process's folder, which is empty.
+    // Neither is used. The library would insist on the first, and start npm to look for the second.
     ripgrep: { command: 'true' },
+    seccomp: { argv0: 'unused' },
     bwrapPath: findProgram('bwrap'),
     socatPath: findProgram('socat'),
-    // The library looks for this beside its own code, which is bundled. With it, a JVM uses the proxy.
-    javaAgentJarPath: join(LIBRARY, '../../vendor/java-proxy-agent/srt-proxy-agent.jar'),
+    javaAgentJarPath: JAVA_AGENT,
     allowPty: true,
     // On macOS, Go asks the system's trust service to verify TLS.
     enableWeakerNetworkIsolation: true,
@@ -61,31 +70,42 @@ async function start(policy: Policy): Promise<void> {
     spawn('sh', ['-c', 'read _; rm -f "$0" "$1"; kill 0', socket, muxSocket], { stdio: ['pipe', 'ignore', 'ignore'] });
 }
 
-function wrap(script: string, allowRead: string[], { write, hide }: Layout, commandId: string): Promise<string> {
-  const denyWrite = SHARED_FOLDERS.filter((path) => existsSync(path));
-  const filesystem = { allowWrite: write, denyWrite, denyRead: hide, allowRead };
-  // The script runs in a subshell, since the library's own shell must stay to end its bridges.
-  return SandboxManager.wrapWithSandbox(`(${script})`, 'bash', { filesystem }, undefined, { commandId });
+type Launch = Pick<Contained, 'command' | 'env'>;
+
+function onLinux(script: string, policy: Policy, commandId: string): Launch {
+  const socket = SandboxManager.getLinuxHttpSocketPath() ?? '';
+  if (!existsSync(socket)) throw new Error(`the socket of its proxy, ${socket}, is gone`);
+  const layout = layoutOf({ ...policy, read: [...policy.read, socket, JAVA_AGENT] });
+  // The subshell keeps the program from becoming the first process, which would ignore signals.
+  const lines = [...networkLines(findProgram('socat') ?? 'socat', socket, loopbackPorts(policy.hosts)), `(${script})`];
+  const login = [SandboxManager.getProxyAuthToken(), true, encodeSandboxedCommand(commandId)] as const;
+  const variables = generateProxyEnvVars(PROXY_PORT, PROXY_PORT, undefined, ...login);
+  const shell = [allOnPath('bash')[0] ?? '/bin/bash', '-c', `${lines.join('\n')}; exit`];
+  return {
+    command: [findProgram('bwrap') ?? 'bwrap', ...bubblewrapArguments(layout), '--', ...shell],
+    env: {
+      ...Object.fromEntries(variables.map((entry) => entry.split(/=(.*)/s))),
+      JAVA_TOOL_OPTIONS: buildJavaToolOptions({ agentJarPath: JAVA_AGENT, inherited: process.env.JAVA_TOOL_OPTIONS }),
+    },
+  };
 }
 
-async function onLinux(script: string, policy: Policy, commandId: string): Promise<string> {
-  const layout = layoutOf(policy);
-  const lines = [...networkLines(loopbackPorts(policy.hosts), findProgram('socat') ?? 'socat'), script];
-  const read = [...layout.read, SandboxManager.getLinuxHttpSocketPath() ?? []].flat();
-  return `exec ${withEmptyFolders(await wrap(lines.join('\n'), read, layout, commandId), layout)}`;
-}
-
-async function onMacOS(script: string, policy: Policy, commandId: string): Promise<string> {
+async function onMacOS(script: string, policy: Policy, commandId: string): Promise<Launch> {
   const layout = layoutOf(policy);
   const allowed = [...loopbackPorts(policy.hosts), String(SandboxManager.getProxyPort())];
   const taken = (await listeningPorts()).filter((port) => !allowed.includes(port));
-  // On macOS, the right to write in a hidden folder does not include the right to read there.
-  const read = [...layout.read, ...layout.write, ...layout.links.map(([path]) => path)];
+  const filesystem = {
+    allowWrite: layout.write,
+    denyWrite: SHARED_FOLDERS.filter((path) => existsSync(path)),
+    denyRead: layout.hide,
+    // The right to write in a hidden folder does not include the right to read there.
+    allowRead: [...layout.read, ...layout.write, ...layout.links.map(([path]) => path)],
+  };
   const wrapped = await oneAtATime('the sandbox settings', () => {
     SandboxManager.updateConfig(settingsOf(policy, layout.write));
-    return wrap(script, read, layout, commandId);
+    return SandboxManager.wrapWithSandbox(`(${script})`, 'bash', { filesystem }, undefined, { commandId });
   });
-  return withDenials(wrapped, layout, taken);
+  return { command: ['sh', '-c', withDenials(wrapped, layout, taken)], env: {} };
 }
 
 /** The command that runs `command` in `cwd` under the policy. */
@@ -104,7 +124,7 @@ export async function contain(policy: Policy, command: string[], cwd: string): P
   // An id of this length needs no escaping in the proxy's login.
   const commandId = randomBytes(12).toString('hex');
   return {
-    command: ['sh', '-c', await (IS_LINUX ? onLinux : onMacOS)(script.join('\n'), policy, commandId)],
+    ...(await (IS_LINUX ? onLinux : onMacOS)(script.join('\n'), policy, commandId)),
     refused: () =>
       SandboxManager.getSandboxViolationStore()
         .getViolationsForCommand(commandId)

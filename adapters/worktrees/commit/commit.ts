@@ -17,9 +17,9 @@ import { readRepository } from '../../git/settings.js';
 import { withoutSecrets } from '../../system/secrets/outgoing.js';
 import { redact } from '../../system/secrets/secrets.js';
 import { refreshSettings } from '../make/fill.js';
-import { importCommit, signNewCommits } from '../make/import-commits.js';
+import { importCommit, importHead, signNewCommits } from '../make/import-commits.js';
 import { keepHead, saveCommit, saveFromWorktree } from '../make/saving.js';
-import { type RowFiles, stage, untouchedRewrites } from '../make/staging.js';
+import { prepareStaging, type RowFiles, untouchedRewrites } from '../make/staging.js';
 import { keepStrandedWork, presentSubmodules } from '../make/submodules.js';
 import { gitIn, type WorktreeGit } from '../make/worktree-git.js';
 import { mergeCommits } from '../merge/change.js';
@@ -71,34 +71,35 @@ async function advanceAnchor(
   return merged.commit;
 }
 
-/** Commits what is staged. Returns what a hook said against it, or null. */
-async function commitStaged(
+/** Commits what is staged, and then has `collect` take the result. `hookRefusal` is what a hook said against it. */
+async function commitStaged<Collected>(
   workspace: Workspace,
   here: WorktreeGit,
   message: string,
-  restage: () => Promise<void>,
-): Promise<string | null> {
-  const attempt = (): Promise<GitResult> =>
-    here.run(['commit', '--no-gpg-sign', '--file=-', '--cleanup=whitespace'], {
-      input: message,
-      minutes: workspace.config.git.minutes,
-      env: { CI: 'true' },
-      expect: [1],
-    });
-  let result = await attempt();
+  { restage, collect }: { restage(): Promise<unknown>; collect(): Promise<Collected> },
+): Promise<Collected & { hookRefusal?: string }> {
+  const options = { input: message, minutes: workspace.config.git.minutes, env: { CI: 'true' }, expect: [1] };
+  const attempt = (): Promise<[GitResult, Collected]> =>
+    Promise.all([here.run(['commit', '--no-gpg-sign', '--file=-', '--cleanup=whitespace'], options), collect()]);
+  let [result, collected] = await attempt();
   // A formatter's hook mends the files and fails, and its user then commits again.
   if (result.exitCode === 1 && (await here.run(['diff', '--quiet'], { expect: [1] })).exitCode === 1) {
     await restage();
-    result = await attempt();
+    [result, collected] = await attempt();
   }
-  return result.exitCode === 0 ? null : quoteFailure(printable(redact(`${result.stdout}\n${result.stderr}`)), 3000);
+  const said = (): string => quoteFailure(printable(redact(`${result.stdout}\n${result.stderr}`)), 3000);
+  return { ...collected, hookRefusal: result.exitCode === 0 ? undefined : said() };
 }
 
 export interface CommittedWork
   extends Pick<Inspection, 'head' | 'conflictMarkers' | 'hookRefusal' | 'stranded' | 'secrets'> {
   anchor: string;
   upstream: string[];
+  /** The files that the worktree's git tracks. */
+  tracked: string[];
 }
+
+type Commit = Pick<CommittedWork, 'tracked' | 'conflictMarkers' | 'hookRefusal'> & { made: string };
 
 interface Committing {
   spec: RowFiles;
@@ -128,9 +129,15 @@ export async function commitLeftovers(
   const repository = await readRepository(root);
   const worktree = await refreshSettings(repository, found);
   const here = gitIn(workspace, worktree);
-  const [tip = '', current] = (await here.git(['rev-parse', 'HEAD', '--symbolic-full-name', 'HEAD'])).split('\n');
   // Every process of the row has ended, so a lock here is one that a killed git left.
   await rm(join(here.gitDir, 'index.lock'), { force: true });
+  const submodules = await presentSubmodules(workspace, worktree);
+  const staging = { workspace, here, worktree, spec, submodules: Object.keys(submodules) };
+  const [position, stage] = await Promise.all([
+    here.git(['rev-parse', 'HEAD', '--symbolic-full-name', 'HEAD']),
+    prepareStaging(staging),
+  ]);
+  const [tip = '', current] = position.split('\n');
   if (current !== `refs/heads/${worktree.target}`) await returnToBranch(workspace, worktree, tip);
   await importCommit(here, root, tip, worktree.synced);
   // A person's own commits outlast a squash.
@@ -142,31 +149,34 @@ export async function commitLeftovers(
   const anchor = taken && base ? await advanceAnchor(workspace, here, given.anchor, taken, base) : given.anchor;
   if (tip !== anchor && (await mustSquash(root, anchor, tip, worktree))) await here.run(['reset', '--soft', anchor]);
 
-  const submodules = await presentSubmodules(workspace, worktree);
   const stranded = await keepStrandedWork(workspace, worktree, submodules);
-  const restage = (): Promise<void> => stage(workspace, worktree, spec, Object.keys(submodules));
-  async function commitAll(): Promise<{ made: string; conflictMarkers: string[]; hookRefusal: string | null }> {
-    await restage();
-    const [staged, conflictMarkers] = await Promise.all([
+  const restage = async (): Promise<unknown> => (await prepareStaging(staging))();
+  async function collect(): Promise<Pick<Commit, 'made' | 'tracked'>> {
+    const [made, tracked] = await Promise.all([importHead(here, root, tip), here.paths(['ls-files', '-z'])]);
+    return { made, tracked };
+  }
+  async function commitAll(stageAll: () => Promise<unknown>): Promise<Commit> {
+    const [, staged, conflictMarkers] = await Promise.all([
+      stageAll(),
       here.run(['diff', '--cached', '--shortstat', '--exit-code', '--ignore-submodules=none'], { expect: [1] }),
       stagedMarkers(here, anchor),
     ]);
     const isDue = staged.exitCode === 1 && !conflictMarkers.length && !stranded.length;
-    const hookRefusal = isDue ? await commitStaged(workspace, here, message, restage) : null;
-    const made = await here.git(['rev-parse', 'HEAD']);
-    await importCommit(here, root, made, tip);
-    return { made, conflictMarkers, hookRefusal };
+    return {
+      conflictMarkers,
+      ...(await (isDue ? commitStaged(workspace, here, message, { restage, collect }) : collect())),
+    };
   }
 
-  let committed = await commitAll();
+  let committed = await commitAll(stage);
   let sightings = await search(committed.made, anchor);
   if (sightings.some(({ isPresent }) => !isPresent)) {
     await here.run(['reset', '--soft', await lastPublished(root, worktree.target, anchor, committed.made)]);
-    committed = await commitAll();
+    committed = await commitAll(await prepareStaging(staging));
     sightings = await search(committed.made, anchor);
   }
 
-  const { made, conflictMarkers, hookRefusal } = committed;
+  const { made, tracked, conflictMarkers, hookRefusal } = committed;
   const head = await signNewCommits(workspace, repository, anchor, made);
   if (head !== made) await here.run(['reset', '--soft', head]);
   const onBranch = await resolveCommit(root, `refs/heads/${worktree.target}`);
@@ -176,9 +186,9 @@ export async function commitLeftovers(
   await saveRecord({ ...worktree, synced: head });
   const faults = {
     conflictMarkers,
-    ...(hookRefusal !== null && { hookRefusal }),
+    ...(hookRefusal !== undefined && { hookRefusal }),
     ...(stranded.length > 0 && { stranded }),
     ...(sightings.length > 0 && { secrets: findingsOf(sightings) }),
   };
-  return { anchor, head, upstream: taken ? [taken] : [], ...faults };
+  return { anchor, head, tracked, upstream: taken ? [taken] : [], ...faults };
 }

@@ -88,12 +88,11 @@ export async function findLeftOut(
   workspace: GitWorkspace,
   worktree: Worktree,
   spec: RowSpec,
-  changed: string[],
+  { changed, tracked }: { changed: string[]; tracked: string[] },
 ): Promise<string[]> {
   const start = modifiedAt(startMarker(workspace, worktree));
   if (start === undefined) return [];
   const here = gitIn(workspace, worktree);
-  const tracked = await here.paths(['ls-files', '-z']);
   const sources = tracked.filter((path) => !isTestFile(workspace.config, path));
   const files = await omittedFiles(worktree, new Set(tracked), spec.files, start);
   // A wave file may give its agent an ignored file, such as a status file.

@@ -37,13 +37,10 @@ async function takeLargeFiles(gitDir: string, root: string): Promise<void> {
   }
 }
 
-/** Copies a commit from a worktree to the repository that it borrows from, at `root`. */
-export async function importCommit(here: WorktreeGit, root: string, commit: string, known?: string): Promise<void> {
-  if (!isObjectId(commit)) throw new WaveError(`The worktree's git directory is broken: it has no commit to give.`);
-  if (commit === known) return;
+async function importPack(here: WorktreeGit, root: string, revision: string, known?: string): Promise<void> {
   const { gitDir } = here;
   const stem = join(gitDir, `out-${randomUUID()}`);
-  const input = `${commit}\n${known ? `^${known}\n` : ''}`;
+  const input = `${revision}\n${known ? `^${known}\n` : ''}`;
   const flags = ['--revs', '--local', '--quiet', '--window=0'];
   const name = await here.git(['-c', 'pack.writeReverseIndex=false', 'pack-objects', ...flags, stem], { input });
   const inputFile = `${stem}-${name}.pack`;
@@ -51,6 +48,22 @@ export async function importCommit(here: WorktreeGit, root: string, commit: stri
     throw new WaveError('The worktree gave no pack of its commits.');
   await Promise.all([runGit(root, ['unpack-objects', '--strict'], { inputFile }), takeLargeFiles(gitDir, root)]);
   await Promise.all([rm(inputFile), rm(`${stem}-${name}.idx`, { force: true })]);
+}
+
+function requireObjectId(commit: string): string {
+  if (!isObjectId(commit)) throw new WaveError(`The worktree's git directory is broken: it has no commit to give.`);
+  return commit;
+}
+
+/** Copies a commit from a worktree to the repository that it borrows from, at `root`. */
+export async function importCommit(here: WorktreeGit, root: string, commit: string, known?: string): Promise<void> {
+  if (requireObjectId(commit) !== known) await importPack(here, root, commit, known);
+}
+
+/** Copies the worktree's head, as it is after the commands that were asked for before. Returns that commit. */
+export async function importHead(here: WorktreeGit, root: string, known: string): Promise<string> {
+  const [head] = await Promise.all([here.git(['rev-parse', 'HEAD']), importPack(here, root, 'HEAD', known)]);
+  return requireObjectId(head);
 }
 
 /** Signs the commits that are new to the repository, if its settings ask for that. Returns the head. */

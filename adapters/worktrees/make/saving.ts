@@ -10,9 +10,9 @@ import type { GitWorkspace, Workspace } from '../place/place.js';
 import type { Worktree } from '../place/record.js';
 import { leftRef, requireUnused } from '../place/row-branch.js';
 import { importCommit, isObjectId } from './import-commits.js';
-import { type RowFiles, stage } from './staging.js';
+import { prepareStaging, type RowFiles } from './staging.js';
 import { keepStrandedWork, presentSubmodules } from './submodules.js';
-import { gitIn } from './worktree-git.js';
+import { gitIn, type WorktreeGit } from './worktree-git.js';
 
 // Nothing that an agent wrote may vanish with its worktree, so it is first saved to a ref in the user's repository.
 
@@ -50,8 +50,7 @@ export async function saveFromWorktree(workspace: GitWorkspace, worktree: Worktr
 }
 
 /** Saves the worktree's stashes, and its commits on other branches than the one that it is on. */
-async function saveSideWork(workspace: GitWorkspace, worktree: Worktree): Promise<string[]> {
-  const here = gitIn(workspace, worktree);
+async function saveSideWork(workspace: GitWorkspace, worktree: Worktree, here: WorktreeGit): Promise<string[]> {
   const args = ['for-each-ref', '--format=%(objectname) %(refname)', '--no-merged=HEAD', 'refs/heads/', 'refs/stash'];
   const refs = await here.git(args);
   const stashes = refs.endsWith(' refs/stash') ? await here.git(['stash', 'list', '--format=%H']) : '';
@@ -67,9 +66,9 @@ export async function commitFiles(
   workspace: GitWorkspace,
   spec: RowFiles,
   worktree: Worktree,
-  submodules?: string[],
+  present?: string[],
+  here = gitIn(workspace, worktree),
 ): Promise<string> {
-  const here = gitIn(workspace, worktree);
   const flags = ['--porcelain=v2', '--branch', '--untracked-files=normal', '--ignore-submodules=none'];
   const status = await here.git(['status', ...flags]);
   if (!/^[^#]/m.test(status) && status.includes(`# branch.oid ${worktree.synced}`)) return worktree.synced;
@@ -77,9 +76,13 @@ export async function commitFiles(
   const env = { GIT_INDEX_FILE: join(here.gitDir, `saving-${randomUUID()}`) };
   // With the index's record of the files, git need not read them all.
   if (isFileBelow(here.gitDir, index)) await cp(index, env.GIT_INDEX_FILE, { preserveTimestamps: true });
-  await stage(workspace, worktree, spec, submodules ?? Object.keys(await presentSubmodules(workspace, worktree)), env);
-  const tree = await here.git(['write-tree'], { env });
-  const last = await here.git(['log', '-1', '--no-show-signature', '--format=%H %T %cI', 'HEAD', '--']);
+  const submodules = present ?? Object.keys(await presentSubmodules(workspace, worktree));
+  const stage = await prepareStaging({ workspace, here, worktree, spec, submodules, env });
+  const [, tree, last] = await Promise.all([
+    stage(),
+    here.git(['write-tree'], { env }),
+    here.git(['log', '-1', '--no-show-signature', '--format=%H %T %cI', 'HEAD', '--']),
+  ]);
   const [head = '', headTree, date = ''] = last.split(' ');
   if (tree === headTree) return head;
   // With the head's date, the same files always make the same commit, and so are saved only once.
@@ -94,8 +97,8 @@ export async function saveWork(workspace: GitWorkspace, spec: RowFiles, worktree
   const submodules = await presentSubmodules(workspace, worktree);
   await keepStrandedWork(workspace, worktree, submodules);
   const [files, side] = await Promise.all([
-    commitFiles(workspace, spec, worktree, Object.keys(submodules)),
-    saveSideWork(workspace, worktree),
+    commitFiles(workspace, spec, worktree, Object.keys(submodules), here),
+    saveSideWork(workspace, worktree, here),
   ]);
   if (files === synced) return side[0] ?? null;
   const tip = await resolveCommit(root, `refs/heads/${target}`);

@@ -9,9 +9,18 @@ import { isFileBelow, pathWithin } from '../../system/untrusted-files.js';
 import type { GitWorkspace } from '../place/place.js';
 import type { Worktree } from '../place/record.js';
 import { digestBelow } from './import-commits.js';
-import { gitIn, type WorktreeGit } from './worktree-git.js';
+import type { WorktreeGit } from './worktree-git.js';
 
 export type RowFiles = Pick<RowSpec, 'id' | 'files'>;
+
+interface Staging {
+  workspace: GitWorkspace;
+  here: WorktreeGit;
+  worktree: Worktree;
+  spec: RowFiles;
+  submodules: string[];
+  env?: Record<string, string>;
+}
 
 const FROM_INPUT = ['--pathspec-from-file=-', '--pathspec-file-nul'];
 
@@ -25,66 +34,52 @@ export async function untouchedRewrites({ dir, rewritten }: Worktree): Promise<s
 
 /**
  * A scaffolding tool's `git init` would make git commit a link to a repository that only this machine has. So the
- * nested git directory is moved to the row's folder, and its files are committed like any others.
+ * nested git directory is moved to the row's folder, and its files are committed like any others. False if none is left.
  */
-async function openNestedRepositories(
-  workspace: GitWorkspace,
-  worktree: Worktree,
-  submodules: string[],
-  env: Record<string, string>,
-): Promise<void> {
-  const here = gitIn(workspace, worktree);
+async function openNestedRepositories({ workspace, here, worktree, submodules, env }: Staging): Promise<boolean> {
   const { dir, generated, copied } = worktree;
   const isForeign = (path: string): boolean =>
     [...generated, ...copied].some((own) => own.endsWith('/') && `${path}/`.startsWith(own));
-  for (;;) {
-    const entries = await here.paths(['ls-files', '-z', '--stage', '--others', '--exclude-standard'], { env });
-    const nested = entries
-      .flatMap((entry) => /^160000 \w+ \d\t(.+)$/s.exec(entry)?.[1] ?? (entry.endsWith('/') ? entry.slice(0, -1) : []))
-      .filter((path) => !submodules.includes(path) && !isForeign(path) && existsSync(join(dir, path, '.git')))
-      .filter((path) => pathWithin(realpathSync(dir), realpathSync(join(dir, path))));
-    if (!nested.length) return;
-    for (const path of nested)
-      await rename(join(dir, path, '.git'), join(workspace.place.dir, `nested-${randomUUID()}.git`));
-    await here.run(['update-index', '--force-remove', '--', ...nested], { env });
-  }
+  const entries = await here.paths(['ls-files', '-z', '--stage', '--others', '--exclude-standard'], { env });
+  const nested = entries
+    .flatMap((entry) => /^160000 \w+ \d\t(.+)$/s.exec(entry)?.[1] ?? (entry.endsWith('/') ? entry.slice(0, -1) : []))
+    .filter((path) => !submodules.includes(path) && !isForeign(path) && existsSync(join(dir, path, '.git')))
+    .filter((path) => pathWithin(realpathSync(dir), realpathSync(join(dir, path))));
+  if (!nested.length) return false;
+  for (const path of nested)
+    await rename(join(dir, path, '.git'), join(workspace.place.dir, `nested-${randomUUID()}.git`));
+  await here.run(['update-index', '--force-remove', '--', ...nested], { env });
+  return true;
 }
 
-/** Stages the files that the row names, and that only this machine's own ignore lists hide. */
-async function stageNamedFiles(
-  here: WorktreeGit,
-  { dir }: Worktree,
-  { files }: RowFiles,
-  env: Record<string, string>,
-): Promise<void> {
-  const named = files.filter((file) => isFileBelow(dir, join(dir, file)));
-  if (!named.length) return;
-  const options = { env: { ...env, ...LITERAL.env } };
+/** The new files that the row names. They are staged even if this machine's own ignore lists hide them. */
+async function newNamedFiles({ here, worktree: { dir }, spec, env }: Staging): Promise<string[]> {
+  const named = spec.files.filter((file) => isFileBelow(dir, join(dir, file)));
   const args = ['ls-files', '-z', '--others', '--exclude-per-directory=.gitignore', '--', ...named];
-  const hidden = await here.paths(args, options);
-  if (hidden.length) await here.run(['add', '--force', '--', ...hidden], options);
+  return named.length ? here.paths(args, { env: { ...env, ...LITERAL.env } }) : [];
 }
 
-/** Stages everything but what Wave itself and the set-up put into the worktree. */
-export async function stage(
-  workspace: GitWorkspace,
-  worktree: Worktree,
-  spec: RowFiles,
-  submodules: string[],
-  env: Record<string, string> = {},
-): Promise<void> {
-  const here = gitIn(workspace, worktree);
+/**
+ * Looks the worktree over, and returns the function that stages everything but what Wave itself and the set-up put
+ * there. These are two steps so that a caller's own commands can share the sandbox of either.
+ */
+export async function prepareStaging(staging: Staging): Promise<() => Promise<unknown>> {
+  const { here, worktree, spec, env } = staging;
+  const [hasOpened, named] = await Promise.all([openNestedRepositories(staging), newNamedFiles(staging)]);
+  if (hasOpened) return prepareStaging(staging);
   const { copied, generated, rewritten } = worktree;
-  await openNestedRepositories(workspace, worktree, submodules, env);
-  await here.run(['add', '--all', '--verbose'], { env });
-  await stageNamedFiles(here, worktree, spec, env);
   const owned = (path: string): boolean =>
     matchesFile(spec.files, path) || spec.files.some((file) => file.startsWith(path));
   const unwanted = [...copied, ...generated.filter((path) => !owned(path))];
-  if (unwanted.length) {
-    const args = ['rm', '-r', '--cached', '--force', '--ignore-unmatch', ...FROM_INPUT];
-    await here.run(args, { input: unwanted.join('\0'), env: { ...env, ...LITERAL.env } });
-  }
   const entries = (await untouchedRewrites(worktree)).map((path) => `${rewritten[path]?.entry}\0`);
-  if (entries.length) await here.run(['update-index', '-z', '--index-info'], { input: entries.join(''), env });
+  const onPaths = (args: string[], paths: string[]): Promise<unknown> | false =>
+    paths.length > 0 &&
+    here.run([...args, ...FROM_INPUT], { input: paths.join('\0'), env: { ...env, ...LITERAL.env } });
+  return () =>
+    Promise.all([
+      here.run(['add', '--all', '--verbose'], { env }),
+      onPaths(['add', '--force'], named),
+      onPaths(['rm', '-r', '--cached', '--force', '--ignore-unmatch'], unwanted),
+      entries.length && here.run(['update-index', '-z', '--index-info'], { input: entries.join(''), env }),
+    ]);
 }

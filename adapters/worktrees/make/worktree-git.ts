@@ -1,6 +1,7 @@
 import { join } from 'node:path';
-import type { GitResult } from '../../git/call.js';
-import { type GitOptions, git, runGit } from '../../git/git.js';
+import pMap from 'p-map';
+import type { GitCommand, GitResult } from '../../git/call.js';
+import { git, runContainedGit, runGit } from '../../git/git.js';
 import { PLAIN_DIFF } from '../../git/repository.js';
 import type { GitRepository } from '../../git/settings.js';
 import { settingOf, usesLfs } from '../../git/settings.js';
@@ -12,12 +13,19 @@ import { repointedEnvironment, type WorktreeFolder, worktreePolicy } from './wor
 // The one way to run git in a worktree. An agent can change the worktree's configuration and hooks, so git runs in the
 // worktree's sandbox, and nothing that it says there is believed until `importCommit` has copied the objects.
 
+type TimedCommand = GitCommand & { minutes: number };
+type WorktreeOptions = Partial<Omit<TimedCommand, 'args'>>;
+
+/**
+ * A sandbox takes ten times as long to make as git takes to run. So commands that are asked for together, with no
+ * `await` between them, share one. They run in the order of asking, and if one fails they all do.
+ */
 export interface WorktreeGit {
   /** The worktree's git directory, which also holds those of its submodules. */
   gitDir: string;
-  run(args: string[], options?: GitOptions): Promise<GitResult>;
-  git(args: string[], options?: GitOptions): Promise<string>;
-  paths(args: string[], options?: GitOptions): Promise<string[]>;
+  run(args: string[], options?: WorktreeOptions): Promise<GitResult>;
+  git(args: string[], options?: WorktreeOptions): Promise<string>;
+  paths(args: string[], options?: WorktreeOptions): Promise<string[]>;
   /** Makes the tracked files those of a commit. `from` is the repository whose objects are borrowed. */
   readTree(from: GitRepository, commit: string): Promise<void>;
 }
@@ -39,16 +47,28 @@ async function fetchContents(repository: GitRepository, commit: string, minutes:
 /** Git in a worktree, or in the submodule at `path`. */
 export function gitIn(workspace: GitWorkspace, folder: WorktreeFolder, path = ''): WorktreeGit {
   const { place, config } = workspace;
+  const dir = join(folder.dir, path);
   let policy: Promise<Policy | undefined> | undefined;
-  const run: WorktreeGit['run'] = async (args, options = {}) => {
+  let gathering: { commands: TimedCommand[]; results: Promise<GitResult[]> } | null = null;
+
+  async function runInTurn(commands: TimedCommand[]): Promise<GitResult[]> {
     policy ??= worktreePolicy(workspace, folder);
-    const sandbox = await policy;
-    return runGit(join(folder.dir, path), args, {
-      minutes: Math.max(5, config.git.minutes),
-      ...options,
-      env: { ...(!sandbox && repointedEnvironment(place.root, folder.dir)), ...options.env },
-      contained: sandbox && { sandbox, checkout: place.home },
+    const sandbox = await policy.finally(() => {
+      gathering = null;
     });
+    const minutes = Math.min(...commands.map((command) => command.minutes));
+    if (sandbox) return runContainedGit(place.home, { dir, commands, sandbox, minutes });
+    const repointed = repointedEnvironment(place.root, folder.dir);
+    const runOne = ({ args, ...options }: TimedCommand): Promise<GitResult> =>
+      runGit(dir, args, { ...options, env: { ...repointed, ...options.env } });
+    return pMap(commands, runOne, { concurrency: 1 });
+  }
+
+  const run: WorktreeGit['run'] = async (args, options) => {
+    const commands = gathering?.commands ?? [];
+    const index = commands.push({ args, minutes: Math.max(5, config.git.minutes), ...options }) - 1;
+    gathering ??= { commands, results: runInTurn(commands) };
+    return (await gathering.results)[index] as GitResult;
   };
   return {
     gitDir: gitDirOf(folder),

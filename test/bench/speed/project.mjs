@@ -68,7 +68,6 @@ export function makeProject(
     'PLAN.md': ['| id | Waits on | state |', '|---|---|---|', ...table, '', ...sections].join('\n'),
     'wave.config.json': JSON.stringify({
       parallel: 8,
-      sandbox: { enabled: false },
       executors: { default: 'custom', custom: { command: ['sh', '-c', agent(before, work)] } },
       ...config,
     }),
