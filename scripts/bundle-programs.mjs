@@ -69,7 +69,6 @@ export async function bundlePrograms() {
         'dist/worker/main.js',
         'dist/worker/restart.js',
         'dist/adapters/wrapper.js',
-        'dist/adapters/git/starter.js',
         'dist/adapters/agents/bridge/main.js',
       ],
       external: ['@temporalio/*'],

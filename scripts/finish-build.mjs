@@ -1,5 +1,5 @@
 // The steps that follow tsc. Bundling here saves every Temporal worker some seconds at start.
-// The CLI, the Temporal worker, the wrapper, the git starter and the ACP bridge are replaced by bundles of themselves.
+// The CLI, the Temporal worker, the wrapper and the ACP bridge are replaced by bundles of themselves.
 // So find a file of the package with `packageFile`, never from `import.meta.url`, and load a CommonJS package on demand
 // only through a module that re-exports it.
 import { createHash } from 'node:crypto';

@@ -19,7 +19,6 @@ const failures = new Map<string, number>();
 export function activityWatch(): Workspace['watch'] {
   const context = Context.current();
   return {
-    heartbeat: () => context.heartbeat(),
     signal: context.cancellationSignal,
     withdrawn: () => context.cancellationDetails?.cancelRequested === true,
   };
@@ -48,9 +47,8 @@ export function guarded<Args extends unknown[], Result>(
     const context = Context.current();
     const key = `${context.info.workflowExecution?.runId}/${context.info.activityId}`;
     const timeout = context.info.heartbeatTimeoutMs ?? 0;
-    // Beat often under a short time-out, which a busy machine could miss, and seldom under a long one, to spare the
-    // server.
-    const beating = timeout ? setInterval(() => context.heartbeat(), timeout > 5000 ? timeout / 3 : 500) : undefined;
+    // Each beat is a write for the server. Most steps are over before their first.
+    const beating = timeout ? setInterval(() => context.heartbeat(), timeout / (timeout > 5000 ? 3 : 5)) : undefined;
     try {
       await loadSecrets();
       exitIfCheckoutLeft();

@@ -63,7 +63,7 @@ export async function runPlanner(
   const input = JSON.stringify([subject, anchor, choice]);
   const ref = { wave: 'prepare', run: sha256(input).slice(0, 8), row: 'planner' };
   const place = placeOf(root, ref);
-  const watch = { heartbeat: () => {}, signal, tethered: true, withdrawn: () => true };
+  const watch = { signal, tethered: true, withdrawn: () => true };
   const body = 'goal' in subject ? subject.goal : JSON.stringify(subject.issues);
   const criteria = 'goal' in subject ? [] : subject.issues.map(({ id }) => id);
 

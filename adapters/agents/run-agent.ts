@@ -67,7 +67,7 @@ export async function runAgent<Role extends RoleName>(
   if (earlier) return earlier.run;
 
   const executor = choice.executor;
-  await prepareFolder(request, watch);
+  await prepareFolder(request);
   const state: RunState = { ...initialState(request), blocked: [] };
   const end = await startUntilDone(request, state, watch);
   const run = {
@@ -188,10 +188,8 @@ async function record(request: AgentRequest, state: RunState, opening: StartProm
   state.conversation = start.conversation ?? state.conversation;
 }
 
-async function prepareFolder({ dir, role, choice, config, task }: AgentRequest, watch: Watch): Promise<void> {
-  // A credential's command may take longer than a heartbeat's time-out.
-  const beat = setInterval(() => watch.heartbeat(), 500);
-  await loadSecrets().finally(() => clearInterval(beat));
+async function prepareFolder({ dir, role, choice, config, task }: AgentRequest): Promise<void> {
+  await loadSecrets();
   // Only the configuration says that these variables are an agent's keys.
   const keys = config.executors.acp?.[choice.executor]?.env ?? [];
   rememberLent(keys.flatMap((name) => secretsOfSetting(name, process.env[name] ?? '', true)).map(({ value }) => value));

@@ -71,8 +71,7 @@ export async function startAgent(
     request.sandbox && !existsSync(runFile(dir, 'wrapper'))
       ? sandboxOf(request, request.sandbox, command, env)
       : undefined;
-  const heartbeat = (): void => {
-    watch.heartbeat();
+  const tick = (): void => {
     // If ending it fails, the CLI gives up by itself later.
     endIfRefused(executor, dir).catch(() => {});
     if (existsSync(agentFile(request.dir, 'interrupt'))) endRuns(dir).catch(() => {});
@@ -91,7 +90,7 @@ export async function startAgent(
       sandbox: sandboxed?.policy ?? request.sandbox?.policy,
       ...(meter && allowanceUsd !== undefined && { meter: { ...meter, allowanceUsd } }),
     },
-    { ...watch, heartbeat },
+    { ...watch, tick },
   );
   const output = await (meter ? readStart(dir, meter) : readResultFile(resultFile));
   // A cap from the user's own arguments is no budget of Wave's, but a limit like that on turns.

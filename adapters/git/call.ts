@@ -7,21 +7,22 @@ export interface GitCommand {
   /** Exit codes that are an answer, not a failure. */
   expect?: number[];
   input?: string;
+  inputFile?: string;
   env?: NodeJS.ProcessEnv;
 }
 
 export interface GitCall extends GitCommand {
   dir: string;
-  /** The whole environment. */
   env: NodeJS.ProcessEnv;
-  inputFile?: string;
   minutes: number;
+  /** For a command that changes the user's files, and so must finish even if this process dies. */
+  uninterruptible?: boolean;
 }
 
 export interface GitResult {
   exitCode: number;
   stdout: string;
-  /** Empty unless git exited with one of the expected codes. */
+  /** Only to be relied on if git exited with one of the expected codes. */
   stderr: string;
 }
 

@@ -6,20 +6,15 @@ import { randomUUID } from 'node:crypto';
 import { dirname } from 'node:path';
 import { WaveError } from '../../domain/base/errors.js';
 import { tail } from '../../domain/base/text.js';
-import { helperProcesses } from '../processes/helper-process.js';
 import { endMarked } from '../processes/processes.js';
 import { askSandboxWrapper } from '../processes/sandbox-wrapper.js';
 import { redact, strippedEnvironment } from '../system/secrets/secrets.js';
-import { callGit, type GitCall, type GitCommand, type GitFailure, type GitResult } from './call.js';
+import { callGit, type GitCall, type GitFailure, type GitResult } from './call.js';
 import type { ContainedEnd, ContainedGit } from './contained.js';
 import { listGitCall, removeStaleLock } from './crash-leftovers.js';
+import { callInShell } from './shells.js';
 
-export interface GitOptions extends Omit<GitCommand, 'args'> {
-  inputFile?: string;
-  minutes?: number;
-  /** For a command that changes the user's files, and so must finish even if this process dies. */
-  uninterruptible?: boolean;
-}
+export type GitOptions = Partial<Omit<GitCall, 'dir' | 'args'>>;
 
 export const LITERAL = { env: { GIT_LITERAL_PATHSPECS: '1' } };
 
@@ -33,10 +28,9 @@ const TRANSIENT =
 
 let call: (request: GitCall) => Promise<GitResult | GitFailure | null> = callGit;
 
-/** From here on, git is started by a small process of its own, which waits in `cwd`. */
-export function startGitApart(cwd: string): void {
-  const ask = helperProcesses<GitCall, GitResult | GitFailure>('#git-starter');
-  call = (request) => ask(cwd, request);
+/** From here on, git is started by shells that are kept waiting, and that can outlive this process. */
+export function startGitApart(): void {
+  call = callInShell;
 }
 
 export function gitEnvironment(dir: string, inherited: NodeJS.ProcessEnv = strippedEnvironment()): NodeJS.ProcessEnv {
@@ -73,10 +67,10 @@ async function errorOf(
 
 /** Runs git at the top of a checkout or worktree. Git never looks further up for a repository. */
 export function runGit(dir: string, args: string[], options: GitOptions = {}): Promise<GitResult> {
-  const { expect, minutes = 5, input, inputFile, uninterruptible } = options;
+  const { minutes = 5, uninterruptible } = options;
   return marked(!uninterruptible, async (marker) => {
     const env = { ...gitEnvironment(dir), WAVE_RUN: marker, ...options.env };
-    const end = await call({ dir, args, env, input, inputFile, expect, minutes });
+    const end = await call({ ...options, dir, args, env, minutes });
     if (end && 'stdout' in end) return end;
     if (end ? end.timedOut : !uninterruptible) await endMarked(marker);
     throw await errorOf({ dir, args, minutes }, end);

@@ -26,14 +26,15 @@ export interface RunSpec extends Omit<WrapperRequest, 'secrets' | 'tethered'> {
 }
 
 export interface Watch {
-  heartbeat(): void;
+  /** Called twice a second while a program runs. */
+  tick?(): void;
   /** Stops the watching, not the run. */
   signal: AbortSignal;
   /** Nobody will come back for the run, so it ends with this process, however that ends. */
   tethered?: boolean;
 }
 
-const BEAT_MS = 500;
+const TICK_MS = 500;
 const MOST_LAUNCHES = 3;
 
 const askWrapper = helperProcesses<WrapperRequest, boolean>('#run-wrapper');
@@ -42,21 +43,18 @@ const askWrapper = helperProcesses<WrapperRequest, boolean>('#run-wrapper');
 export async function runDurably(spec: RunSpec, watch: Watch): Promise<RunEnd> {
   const dir = resolve(spec.dir);
   watch.signal.throwIfAborted();
-  watch.heartbeat();
-  const beat = setInterval(() => watch.heartbeat(), BEAT_MS);
-  try {
-    await Promise.all([loadSecrets(), mkdir(dir, { recursive: true, mode: 0o700 })]);
-    return await follow({ ...spec, dir }, watch);
-  } finally {
-    clearInterval(beat);
-  }
+  await Promise.all([loadSecrets(), mkdir(dir, { recursive: true, mode: 0o700 })]);
+  return follow({ ...spec, dir }, watch);
 }
 
-async function follow(spec: RunSpec, { signal, tethered }: Watch): Promise<RunEnd> {
+async function follow(spec: RunSpec, { signal, tethered, tick }: Watch): Promise<RunEnd> {
   const { dir } = spec;
   let ring = (): void => {};
   const wake = (): void => ring();
-  const poll = setInterval(wake, BEAT_MS);
+  const poll = setInterval(() => {
+    tick?.();
+    wake();
+  }, TICK_MS);
   const watcher = watchStatus(dir, wake);
   signal.addEventListener('abort', wake);
   let claimed = false;

@@ -55,7 +55,7 @@ export async function takeRow(project: Project, name: string | undefined, id: st
     ref,
     config,
     place: placeOf(project.root, ref, spec.repo),
-    watch: { heartbeat: () => {}, signal: new AbortController().signal },
+    watch: { signal: new AbortController().signal },
   };
   const worktree = await handOverWorktree(workspace, record.checkout?.branch ?? '', `taken-${stop.id}`);
   const wasContained = isSandboxed(workspace);

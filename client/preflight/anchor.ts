@@ -29,9 +29,7 @@ export function inPreflight<T>(
   signal: AbortSignal,
   use: (workspace: Workspace) => Promise<T>,
 ): Promise<T> {
-  return withPreflightPlace(root, (ref, place) =>
-    use({ ref, place, config, watch: { heartbeat: () => {}, signal, tethered: true } }),
-  );
+  return withPreflightPlace(root, (ref, place) => use({ ref, place, config, watch: { signal, tethered: true } }));
 }
 
 /** A checkout with the files of `worktree.copy`, in which the set-up has yet to run. */

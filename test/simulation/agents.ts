@@ -113,7 +113,7 @@ export function agentsOf(
       if (rows[row].first === 'blocked' && isEarly(row, call)) return report({ outcome: 'blocked' });
       if (rows[row].first === 'stall' && isEarly(row, call)) return ended('stalled');
       const place = placeOf(root(), job.ref);
-      const watch = { heartbeat: () => {}, signal: new AbortController().signal };
+      const watch = { signal: new AbortController().signal };
       const { dir } = await ensureWorkerWorktree({ ...job, place, watch }, job.spec, branch, call.key);
       const words = [...new Set(JSON.stringify([findings, guidance, points, text]).match(/word\d+/g))];
       const { claims, of } = rows[row];

@@ -1,5 +1,4 @@
-import { inject } from 'vitest';
 import { startGitApart } from '../../adapters/git/git.js';
 
 // As in the Temporal worker: for a process of this size, starting git costs more than git's own work.
-startGitApart(inject('scratch'));
+startGitApart();

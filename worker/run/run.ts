@@ -63,7 +63,7 @@ export async function runWorker(
   await withClient(target, async (client) => {
     const host = await hostId(root);
     await endStrayGit(root);
-    startGitApart(root);
+    startGitApart();
     const own = target.embedded ? await openPrivateConnection(root, target) : null;
     const connection = await NativeConnection.connect(own?.options ?? { ...target.options, address: target.address });
     const identity = workerIdentity({ host, shared: sharesRows, build: thisBuild() });

@@ -16,7 +16,7 @@ import { summaryLine } from '../../domain/views/documents/web-ui.js';
 const OPTIONS: ActivityOptions = {
   // Agents, checks and git each enforce a deadline of their own, which a sleeping machine does not run down.
   startToCloseTimeout: '30 days',
-  // Every activity beats twice a second, so this is how long a dead Temporal worker goes unnoticed.
+  // Every activity beats once a second, so this is how long a dead Temporal worker goes unnoticed.
   heartbeatTimeout: '5s',
   // Only a lost Temporal worker or an outage is retried without end: an activity gives up on its own errors.
   retry: { initialInterval: '500ms', maximumInterval: '2s' },

@@ -4,12 +4,15 @@ import { summaryLine } from '../../domain/views/documents/web-ui.js';
 import { projectAttribute, taskTimeout } from '../../domain/wave/input.js';
 import { awaitsLanding } from '../../domain/wave/landing/candidates.js';
 import type { QueueInput, QueueReport, QueueSnapshot, SnapshotChange } from '../../domain/wave/landing/messages.js';
-import { changeBetween, mayInterrupt } from '../../domain/wave/landing/messages.js';
+import { changeBetween, mayInterrupt, onlyGrows } from '../../domain/wave/landing/messages.js';
 import { snapshotOf, type WaveNow } from '../../domain/wave/landing/snapshot.js';
 import { isLanding } from '../../domain/wave/row-update.js';
 import { isAlreadyStarted, tellChild } from '../common/family.js';
 import type { queue } from '../landing/queue.js';
 import type { WaveRun } from './wave-run.js';
+
+/** The least time between two passes that only look for conflicts, while no slot is free to mend one. */
+const REST_MS = 4000;
 
 /** A wave's link to one merge queue. The queue is started when it is first needed, and again if it ends. */
 export class QueueLink {
@@ -19,6 +22,8 @@ export class QueueLink {
   private answered = 0;
   private heard = 0;
   private owesAnswer = false;
+  private sentAt = 0;
+  private rest: Promise<void> | null = null;
   /** The rows that are acting on the queue's turns. The queue is told nothing until all have done so. */
   private acting: string[] = [];
 
@@ -51,7 +56,19 @@ export class QueueLink {
     return Object.keys(terms).length + entries.length + left.length > 0 ? snapshot : null;
   }
 
+  /** Whether the news waits for more of its kind, so that rows which end together share a pass. */
+  putsOff(snapshot: QueueSnapshot): boolean {
+    const left = this.sentAt + REST_MS - Date.now();
+    if (left <= 0 || this.owesAnswer || !this.sent || !onlyGrows(this.sent, snapshot)) return false;
+    this.rest ??= sleep(left).then(() => {
+      this.rest = null;
+      this.run.changed = true;
+    });
+    return true;
+  }
+
   async send(snapshot: QueueSnapshot): Promise<void> {
+    this.sentAt = Date.now();
     if (!this.child) await this.start();
     this.number += 1;
     const change = { ...changeBetween(this.sent, snapshot), number: this.number, heard: this.heard };

@@ -2,6 +2,7 @@ import type { QueueReport, QueueSnapshot } from '../../domain/wave/landing/messa
 import type { WaveNow } from '../../domain/wave/landing/snapshot.js';
 import { upkeep } from '../../domain/wave/landing/upkeep.js';
 import { chooseRows } from '../../domain/wave/scheduling.js';
+import { parallelOf } from '../../domain/wave/view.js';
 import { QueueLink } from './queue-link.js';
 import type { WaveRun } from './wave-run.js';
 
@@ -46,7 +47,9 @@ export class Queues {
   async send(): Promise<void> {
     // Rows that must first be stopped or returned are seen to before the queue hears of them.
     if (upkeep(this.run.board, this.run.candidates).length) return;
-    await Promise.all(this.news().map(([link, snapshot]) => link.send(snapshot)));
+    const isFull = this.run.working.length >= parallelOf(this.run.settings);
+    const due = this.news().filter(([link, snapshot]) => !(isFull && link.putsOff(snapshot)));
+    await Promise.all(due.map(([link, snapshot]) => link.send(snapshot)));
   }
 
   hear(report: QueueReport | undefined): void {

@@ -87,6 +87,15 @@ export function changeBetween(before: QueueSnapshot | null, now: QueueSnapshot):
   };
 }
 
+/** Whether all that has changed is that there are new entries, which nobody has asked to land. */
+export function onlyGrows(before: QueueSnapshot, now: QueueSnapshot): boolean {
+  const { terms, entries, left } = changeBetween(before, now);
+  const known = new Set(before.entries.map(({ row }) => row));
+  return (
+    Object.keys(terms).length + left.length === 0 && entries.every(({ row, wanted }) => !wanted && !known.has(row))
+  );
+}
+
 /** Whether a landing of the entry can go on. */
 export const isAsItWas = (was: QueueEntry, now: QueueEntry | undefined): boolean =>
   now?.head === was.head && now.locked === was.locked && (now.wanted || !was.wanted);

@@ -6,7 +6,7 @@ import { worktreePolicy } from '../../../adapters/worktrees/make/worktree-policy
 import { Config } from '../../../domain/config/config.js';
 import { makeScratch } from '../../support/scratch.js';
 
-export const watch = { heartbeat() {}, signal: new AbortController().signal };
+export const watch = { signal: new AbortController().signal };
 
 export const RESULTS = {
   worker: { outcome: 'done', summary: 'Added it.', judgmentCalls: [], reviewerFocusItems: [], questions: [] },

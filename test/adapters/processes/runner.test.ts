@@ -39,7 +39,7 @@ const detach = (env) =>
 function spawnCaller(spec) {
   const runner = new URL('../../../dist/adapters/processes/runner.js', import.meta.url);
   const code = `const { runDurably } = await import('${runner}');
-    await runDurably(${JSON.stringify(spec)}, { heartbeat() {}, signal: new AbortController().signal });`;
+    await runDurably(${JSON.stringify(spec)}, { signal: new AbortController().signal });`;
   return spawn(process.execPath, ['--input-type=module', '-e', code], { stdio: 'inherit' });
 }
 
@@ -107,11 +107,11 @@ test.each(['', 'wave-run.json', 'wrapper.json', '../../work/count'])(
   },
 );
 
-test('it heartbeats, and an abort leaves the run going', async () => {
+test('it ticks, and an abort leaves the run going', async () => {
   const spec = makeSpec(WAIT_FOR_GO);
-  const [leaving, heartbeat] = [new AbortController(), vi.fn()];
-  const running = runDurably(spec, { heartbeat, signal: leaving.signal });
-  await vi.waitUntil(() => heartbeat.mock.calls.length > 1, LONG);
+  const [leaving, tick] = [new AbortController(), vi.fn()];
+  const running = runDurably(spec, { tick, signal: leaving.signal });
+  await vi.waitUntil(() => tick.mock.calls.length > 1, LONG);
   leaving.abort(new Error('shutting down'));
   await expect(running).rejects.toThrow('shutting down');
   go(spec);

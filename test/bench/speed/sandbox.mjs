@@ -32,7 +32,7 @@ export async function sandbox() {
   writeFiles(place.dir, { 'probe/README': '', 'probe.git/HEAD': '' });
   let runs = 0;
   for (const enabled of [false, true]) {
-    const watch = { heartbeat() {}, signal: new AbortController().signal };
+    const watch = { signal: new AbortController().signal };
     const workspace = { ref, place, watch, config: Config.parse({ sandbox: { enabled } }) };
     const run = async (command) => {
       const began = performance.now();

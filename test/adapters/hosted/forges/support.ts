@@ -104,7 +104,7 @@ export async function cloneWithoutForge(kind: 'local' | 'git') {
       ref,
       config,
       place: placeOf(root, ref),
-      watch: { heartbeat() {}, signal: new AbortController().signal },
+      watch: { signal: new AbortController().signal },
     };
     const account = {
       title: `Add ${row}`,
