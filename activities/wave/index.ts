@@ -16,7 +16,8 @@ import type { Notice } from '../../domain/wave/notices.js';
 import { writeArchive } from '../../history/archive/archive.js';
 import { sharedHosts } from '../../history/events/hosts.js';
 import { dropKeptJournals } from '../../history/journals/kept-journals.js';
-import { readSpine, readWave } from '../../history/journals/spine.js';
+import { dropReadings, loadReadings, saveReadings } from '../../history/journals/readings.js';
+import { readWave, withRows } from '../../history/journals/spine.js';
 import { signalTickets } from '../../history/journals/tickets.js';
 import { laneHolder } from '../../history/waves/registry.js';
 import type { HostContext } from '../common/context.js';
@@ -68,8 +69,11 @@ export function waveActivities({ root, project, host, client }: HostContext) {
 
     scribe: guarded((document: ProjectionFile) => scribe(root, document)),
     scribeSpine: guarded(async (wave: string) => {
-      const spine = await readSpine(client, project, wave);
-      if (spine) await scribeSpine(root, spine);
+      const spine = await readWave(client, project, wave);
+      if (!spine) return;
+      const readings = loadReadings(spine);
+      await scribeSpine(root, await withRows(client, spine, readings));
+      await saveReadings(spine, readings);
     }),
     archive: guarded(async (wave: string) => {
       const spine = await readWave(client, project, wave);
@@ -79,7 +83,7 @@ export function waveActivities({ root, project, host, client }: HostContext) {
       for (const repo of ['.', ...Object.keys(spine?.settings?.repos ?? {})])
         await sweepLeftovers({ root, repo, config, keeps });
       await writeArchive(client, root, project, wave);
-      await dropKeptJournals(root, waveId(project, wave));
+      await Promise.all([dropKeptJournals(root, waveId(project, wave)), spine && dropReadings(spine)]);
     }),
     notify: guarded((target: NonNullable<Config['notify']>, notice: Notice) => notify(root, target, notice)),
   };

@@ -11,7 +11,7 @@ import {
   rmSync,
   writeFileSync,
 } from 'node:fs';
-import { join, relative } from 'node:path';
+import { join, resolve } from 'node:path';
 
 // Wave's own reads and writes in a folder that an agent has had. None of them follows the agent's links.
 
@@ -35,7 +35,7 @@ export function writeBelow(folder: string, path: string, text: string | Buffer):
 /** Whether this is a plain file, reached through no link that leads out of the folder. */
 export function isFileBelow(folder: string, path: string): boolean {
   const isFile = lstatSync(path, { throwIfNoEntry: false })?.isFile() === true;
-  return isFile && pathWithin(realpathSync(folder), realpathSync(path)) !== null;
+  return isFile && pathWithin(realpathSync.native(folder), realpathSync.native(path)) !== null;
 }
 
 /** Reads a file that an agent may have swapped for a link or a pipe. A link throws, and a pipe does not block. */
@@ -59,10 +59,14 @@ export function replaceFile(path: string, text: string): void {
   }
 }
 
+/** A sandbox's layout compares thousands of pairs of paths, and `resolve` is slow even where it changes nothing. */
+const withLastSlash = (path: string): string =>
+  /^[^/]|\/\.{0,2}(\/|$)|^$/.test(path) ? join(resolve(path), '/') : `${path}/`;
+
 /** The relative path from a folder to a path at or below it. Null for any other path. */
 export function pathWithin(folder: string, path: string): string | null {
-  const way = relative(folder, path);
-  return way === '..' || way.startsWith('../') ? null : way;
+  const [outer, inner] = [withLastSlash(folder), withLastSlash(path)];
+  return inner.startsWith(outer) ? inner.slice(outer.length, -1) : null;
 }
 
 export const isInAny = (folders: readonly string[], path: string): boolean =>

@@ -11,6 +11,7 @@ import type { WaveInput } from '../../domain/wave/input.js';
 import type { Spine, SpineRow } from '../../domain/wave/spine.js';
 import { type WaveEntry, waveViewOf } from '../../domain/wave/view.js';
 import { fetchJournal, type Journal } from './journal.js';
+import { currentJournal, loadReadings, type Readings } from './readings.js';
 
 /** The part of the spine that the wave's own journal holds. The rows are as planned until `withRows` reads them. */
 export function foldWave({ input, entries, createdAt, build, ...journal }: Journal<WaveInput, WaveEntry>): Spine {
@@ -60,15 +61,18 @@ export async function readRow(
   client: Client,
   { wave, archived, rows, terminated }: Spine,
   spec: RowSpec,
+  readings: Readings = new Map(),
 ): Promise<SpineRow> {
   const kept = archived && rows.find((row) => row.spec.id === spec.id);
-  return kept || foldRow(spec, await fetchJournal(client, rowId(wave.project, wave.name, spec.id)), terminated);
+  return (
+    kept || foldRow(spec, await currentJournal(client, rowId(wave.project, wave.name, spec.id), readings), terminated)
+  );
 }
 
 /** Fills in the rows. Rows are read after the wave, so that anything later than the wave's "settled" is always seen. */
-export async function withRows(client: Client, spine: Spine): Promise<Spine> {
+export async function withRows(client: Client, spine: Spine, readings = loadReadings(spine)): Promise<Spine> {
   // A few at a time, so that each history is folded and freed before most others are fetched.
-  const rows = await pMap(spine.rows, ({ spec }) => readRow(client, spine, spec), { concurrency: 16 });
+  const rows = await pMap(spine.rows, ({ spec }) => readRow(client, spine, spec, readings), { concurrency: 16 });
   return { ...spine, rows };
 }
 

@@ -19,8 +19,8 @@ import { LaneLock } from './lane.js';
 import type { Queues } from './queues.js';
 import type { WaveRun } from './wave-run.js';
 
-/** The spine's file is rewritten at most this often while rows work, since that reads every history. */
-const SCRIBE_INTERVAL = 15_000;
+/** The spine's file is rewritten at most this often while rows work, since that looks at every row's history. */
+const scribeInterval = (rows: number): number => Math.max(15_000, 200 * rows);
 
 /** Runs a side job on the home host. A failure of the job is reported, and never stops the wave. */
 export async function errand(
@@ -121,7 +121,7 @@ export class Scheduler {
     const isBusy = run.working.length + run.restarting.size + run.unclaimed.size > 0;
     const isIdle = !run.changed && !isBusy && !this.due().length && !this.queues.hasWork();
     if (isIdle) await this.settle();
-    else if (Date.now() - this.scribedAt > SCRIBE_INTERVAL) void this.scribe();
+    else if (Date.now() - this.scribedAt > scribeInterval(run.rows.length)) void this.scribe();
   }
 
   private async settle(): Promise<void> {

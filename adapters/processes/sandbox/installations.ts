@@ -50,7 +50,7 @@ function packageAround(program: string): string[] {
 
 /** All that a program needs of the place where it is installed. */
 export function installationOf(program: string): string[] {
-  const real = existsSync(program) ? realpathSync(program) : program;
+  const real = existsSync(program) ? realpathSync.native(program) : program;
   return [program, ...aroundPrograms(dirname(real)), ...packageAround(real)].filter((path) => existsSync(path));
 }
 
@@ -76,7 +76,11 @@ function onPath(folder: string, hidden: string[]): string[] {
     const installed = linked.flatMap(([link, real]) =>
       /\/(s?bin|node_modules)\//.test(real) ? installationOf(link) : [link, ...packageAround(real)],
     );
-    return [...aroundPrograms(folder), ...(isMixed(folder) ? [] : aroundPrograms(realpathSync(folder))), ...installed];
+    return [
+      ...aroundPrograms(folder),
+      ...(isMixed(folder) ? [] : aroundPrograms(realpathSync.native(folder))),
+      ...installed,
+    ];
   } catch {
     // PATH may name a folder that is missing, or another user's.
     return [];

@@ -34,16 +34,26 @@ export async function withProject(options, use) {
   }
 }
 
-/** The CLI of release 0.1.0, which the figures are compared with. The tests' own module builds it, and Vite reads that TypeScript. */
-export async function releasedCli() {
+/** The CLI of release 0.2.0, which the figures are compared with. The tests' own module builds it, and Vite reads that TypeScript. */
+async function releasedCli() {
   const server = { middlewareMode: true, ws: false, watch: null };
   const vite = await createViteServer({ configFile: false, server, optimizeDeps: { noDiscovery: true } });
   try {
     const { releasedBuild } = await vite.ssrLoadModule(
       fileURLToPath(new URL('../../support/released.ts', import.meta.url)),
     );
-    return join(await releasedBuild('0.1.0'), 'dist/client/cli/main.js');
+    return join(await releasedBuild('0.2.0'), 'dist/client/cli/main.js');
   } finally {
     await vite.close();
   }
+}
+
+/** Each build by name, with its CLI where that is not this checkout's. */
+export const builds = async () => [['0.2.0', await releasedCli()], ['this build']];
+
+/** The seconds from `wave start` until every row has its PR. */
+export function runWave(wave) {
+  const { seconds, stdout } = wave('start', 'PLAN.md', '--name', 'w', '--yes', '--json');
+  if (!JSON.parse(stdout).rows.every(({ state }) => state === 'pr-created')) throw new Error('A row has no PR.');
+  return seconds;
 }

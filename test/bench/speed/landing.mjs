@@ -1,6 +1,6 @@
-// From start to landed, beside release 0.1.0. The checks and agents count their own runs.
+// From start to landed. The checks and agents count their own runs.
 import { execFileSync } from 'node:child_process';
-import { newTally, releasedCli, say, seconds, withProject } from './harness.mjs';
+import { newTally, say, seconds, withProject } from './harness.mjs';
 
 /** A row that was sent back at its landing may need `wave land` again. */
 const MOST_LANDINGS = 6;
@@ -10,17 +10,17 @@ const WAYS = { 'start, then land': [], '--land': ['--land'] };
 const SENT_BACK = '[ -e "$WAVE_ROW.txt" ]';
 
 /**
- * Runs the project that `describe(tally, isReleased)` gives until every row has landed. `expected` names the lines
+ * Runs the project that `describe(tally)` gives until every row has landed. `expected` names the lines
  * that files of the default branch must then hold.
  */
-function runToLanded(cli, describe, flags) {
+function runToLanded(describe, flags) {
   const tally = newTally();
-  const { expected = {}, ...project } = describe(tally, Boolean(cli));
-  return withProject({ ...project, cli, allowed: [0, NEEDS_A_PERSON] }, (wave, root) => {
+  const { expected = {}, ...project } = describe(tally);
+  return withProject({ ...project, allowed: [0, NEEDS_A_PERSON] }, (wave, root) => {
     const git = (...args) => execFileSync('git', args, { cwd: root, encoding: 'utf8' }).split('\n');
     const landed = () => git('ls-tree', '--name-only', 'main').filter((file) => /^R\d+\.txt$/.test(file)).length;
     wave('up');
-    const start = wave('start', 'PLAN.md', '--name', 'w', '--yes', ...flags);
+    wave('start', 'PLAN.md', '--name', 'w', '--yes', ...flags);
     const countAtStart = tally.read();
     let landing = 0;
     for (let tries = 0; landed() < project.rows; tries++) {
@@ -32,18 +32,12 @@ function runToLanded(cli, describe, flags) {
       const found = git('show', `main:${file}`);
       if (!lines.every((line) => found.includes(line))) throw new Error(`${file} lost a line:\n${found.join('\n')}`);
     }
-    return { start: start.seconds, landing, count: tally.read(), countInLanding: tally.read() - countAtStart };
+    return { landing, count: tally.read(), countInLanding: tally.read() - countAtStart };
   });
 }
 
-async function compare(what, describe, flags, figure) {
-  const released = await runToLanded(await releasedCli(), describe, flags);
-  say(what, `${figure(await runToLanded(undefined, describe, flags))}; released ${figure(released)}`);
-}
-
 async function countBothWays(what, describe) {
-  for (const [way, flags] of Object.entries(WAYS))
-    await compare(`${what}, ${way}`, describe, flags, ({ count }) => count);
+  for (const [way, flags] of Object.entries(WAYS)) say(`${what}, ${way}`, (await runToLanded(describe, flags)).count);
 }
 
 const idsOf = (rows) => Array.from({ length: rows }, (_, index) => `R${index}`);
@@ -51,20 +45,6 @@ const ownCheck = (tally, id) => `${tally.add} && test -f ${id}.txt`;
 const checkedRows = (rows) => (tally) => ({ rows, check: (id) => ownCheck(tally, id) });
 
 export const LANDING = {
-  overlap({ rows = 12, seconds: agentTime = 30 }) {
-    const sharers = idsOf(Math.ceil((rows * 7) / 12));
-    const project = () => ({
-      rows,
-      config: { parallel: rows },
-      files: { 'shared.txt': sharers.map((id) => `${id} to do\n${'unchanged\n'.repeat(20)}`).join('') },
-      owns: (id) => (sharers.includes(id) ? `${id}.txt, shared.txt` : `${id}.txt`),
-      work: `sleep ${agentTime}; text=$(sed "s/^$WAVE_ROW to do/$WAVE_ROW done/" shared.txt); echo "$text" > shared.txt`,
-      expected: { 'shared.txt': sharers.map((id) => `${id} done`) },
-    });
-    const what = `${rows} rows of ${agentTime} s, ${sharers.length} in one file: agent-times`;
-    return compare(what, project, WAYS['--land'], ({ start }) => (start / agentTime).toFixed(2));
-  },
-
   checks: ({ rows = 30 }) => countBothWays(`${rows} rows: checks`, checkedRows(rows)),
 
   breaking({ rows = 30 }) {
@@ -83,19 +63,16 @@ export const LANDING = {
     }));
   },
 
-  land: ({ rows = 30 }) =>
-    compare(
-      `wave land of ${rows} rows`,
-      checkedRows(rows),
-      WAYS['start, then land'],
-      ({ countInLanding, landing }) => `${countInLanding} checks in ${seconds(landing)}`,
-    ),
+  async land({ rows = 30 }) {
+    const { countInLanding, landing } = await runToLanded(checkedRows(rows), WAYS['start, then land']);
+    say(`wave land of ${rows} rows`, `${countInLanding} checks in ${seconds(landing)}`);
+  },
 
   changelog({ rows = 5 }) {
     const keepBothSides = `text=$(grep -v '^[<=>|]\\{7\\}' CHANGELOG.md); echo "$text" > CHANGELOG.md`;
-    return countBothWays(`${rows} changelog lines: agent runs`, (tally, isReleased) => ({
+    return countBothWays(`${rows} changelog lines: agent runs`, (tally) => ({
       rows,
-      config: { sharedFiles: [isReleased ? 'CHANGELOG.md' : { path: 'CHANGELOG.md', merge: 'union' }] },
+      config: { sharedFiles: [{ path: 'CHANGELOG.md', merge: 'union' }] },
       files: { 'CHANGELOG.md': '# Changes\n\n- The first one\n' },
       owns: (id) => `${id}.txt, CHANGELOG.md`,
       before: tally.add,

@@ -38,7 +38,7 @@ export function timed(program, args, { allowed = [0], ...options } = {}) {
 
 /**
  * `waitsOn` gives a row's blocker by its number, and `check` its command. Every agent runs the shell command
- * `before`, and a Worker also `work`. The CLI may exit with one of the `allowed` codes.
+ * `before`, and a Worker also `work`. The CLI may exit with one of the `allowed` codes. `prepare` fills the empty folder.
  */
 export function makeProject(
   root,
@@ -54,8 +54,10 @@ export function makeProject(
     config = {},
     cli = CLI,
     allowed,
+    prepare,
   },
 ) {
+  prepare?.(root);
   const ids = Array.from({ length: rows }, (_, index) => `R${index}`);
   const table = ids.map((id, index) => `| ${id} | ${ids[waitsOn(index)] ?? '-'} | not started |`);
   const sections = ids.map((id, index) => {
@@ -68,6 +70,8 @@ export function makeProject(
     'PLAN.md': ['| id | Waits on | state |', '|---|---|---|', ...table, '', ...sections].join('\n'),
     'wave.config.json': JSON.stringify({
       parallel: 8,
+      // What this build does by default, 0.2.0 did on request.
+      ...(cli !== CLI && { integrate: true, sandbox: { enabled: true } }),
       executors: { default: 'custom', custom: { command: ['sh', '-c', agent(before, work)] } },
       ...config,
     }),
