@@ -24,7 +24,7 @@ const NOT_INHERITED =
 
 // Failures that are worth another try: another git holds a lock or has half made a worktree, or git was killed.
 const TRANSIENT =
-  /\.lock': File exists|cannot lock ref|could not lock|commondir|bad object worktrees\/|exited with (null|-1)/;
+  /\.lock': File exists|cannot lock ref|could not lock|commondir|bad object worktrees\/|exited with (null|-1)|^it was ended/;
 
 let call: (request: GitCall) => Promise<GitResult | GitFailure | null> = callGit;
 

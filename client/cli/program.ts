@@ -1,6 +1,6 @@
 // The `wave` command. catalog.ts lists each command in one line, with its summary and its file under commands/. That
 // file holds the command's arguments, typed flags and body, and is loaded only when the command is typed, which keeps
-// `wave --help` quick. A body calls the library and returns an `CommandOutcome`, which this file prints as text or as JSON. A
+// `wave --help` quick. A body calls the library and returns a `CommandOutcome`, which this file prints as text or as JSON. A
 // body prints and asks through terminal.ts, so that a test can run it with no process of its own.
 import { createRequire } from 'node:module';
 import { Command, CommanderError, Option } from '@commander-js/extra-typings';

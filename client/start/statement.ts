@@ -5,6 +5,7 @@ import { defaultBranch } from '../../adapters/project/default-branch.js';
 import { type Project, withoutSandbox } from '../../adapters/project/project.js';
 import type { WavePlan } from '../../adapters/sources/plan-wave.js';
 import { repositoriesOf, surveyRepositories } from '../../adapters/sources/repositories.js';
+import { asOneStep } from '../../adapters/system/read-once.js';
 import { step } from '../../adapters/system/steps.js';
 import { billingNotes } from '../../domain/agents/billing.js';
 import { UsageError } from '../../domain/base/errors.js';
@@ -95,10 +96,15 @@ function unpushedNotes({ config }: Project, { source }: WavePlan, { pushes }: Pi
     : [];
 }
 
-/** What is on this machine and quick to check, in one repository. A sandbox that must first be fetched is not. */
-async function checkMachine(project: Project, rows: RowSpec[]): Promise<void> {
-  await Promise.all([defaultBranch(project.root, project.config), checkIdentity(project.root)]);
+/** A sandbox that must first be fetched is tried after the yes. */
+async function tryInstalledSandbox(project: Project): Promise<void> {
   if (!missingPrograms()?.isFetchable) await requireSandbox(project);
+}
+
+/** What is on this machine and quick to check, in one repository. */
+async function checkMachine(project: Project, rows: RowSpec[], sandboxTrial?: Promise<void>): Promise<void> {
+  await Promise.all([defaultBranch(project.root, project.config), checkIdentity(project.root)]);
+  await (sandboxTrial ?? tryInstalledSandbox(project));
   await checkIsolation(project, rows).catch(refuse);
 }
 
@@ -115,10 +121,24 @@ export interface Preflight {
 }
 
 /** Makes the quick checks in each repository that the plan touches, and states what would start. */
-export async function preflight(given: Project, plan: WavePlan, options: StartOptions): Promise<Preflight> {
+export function preflight(given: Project, plan: WavePlan, options: StartOptions): Promise<Preflight> {
+  return asOneStep(async () => {
+    const project = withoutSandbox(given, flagsOf(options));
+    frozenPlan(project.config, plan);
+    // It takes as long as all the rest, and is waited for even after a refusal, so that it clears up.
+    const sandboxTrial = tryInstalledSandbox(project);
+    const isOver = Promise.allSettled([sandboxTrial]);
+    return checkAndState(project, plan, options, sandboxTrial).finally(() => isOver);
+  });
+}
+
+async function checkAndState(
+  project: Project,
+  plan: WavePlan,
+  options: StartOptions,
+  sandboxTrial: Promise<void>,
+): Promise<Preflight> {
   const flags = flagsOf(options);
-  const project = withoutSandbox(given, flags);
-  frozenPlan(project.config, plan);
   const [staffing, uncommitted, leftovers, repositories] = await Promise.all([
     checkAgents(project, plan.rows, flags),
     uncommittedFiles(project.root),
@@ -136,6 +156,7 @@ export async function preflight(given: Project, plan: WavePlan, options: StartOp
     await checkMachine(
       repository,
       plan.rows.filter(({ repo = '' }) => repo === label),
+      label ? undefined : sandboxTrial,
     );
   const early = await answered;
   // The forge's own refusal says more than git's does.

@@ -161,7 +161,7 @@ export const Config = z.object({
       url: z.url('must be a URL').optional().describe('A webhook'),
     })
     .optional()
-    .describe('Told of each stop, and when a wave settles'),
+    .describe('Told of each stop, limit and crash, and when a wave settles'),
   humanWorkers: texts.default([]).describe('More worker kinds that hold a row for a person, as HITL-required does'),
   sharedFiles: z
     .array(z.union([text, SharedFile]))

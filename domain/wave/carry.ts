@@ -51,8 +51,8 @@ export interface HistorySize {
 
 /**
  * Whether a run should be replaced by a new one. The server suggests that by size alone, but a run whose history was
- * large from the start would gain nothing.
+ * large from the start would gain little, and a wave of many rows takes long to start them all again.
  */
 export function hasOutgrown(began: HistorySize, now: HistorySize): boolean {
-  return now.events - began.events > Math.min(4000, 3 * began.events) || now.bytes - began.bytes > 4_000_000;
+  return now.events - began.events > Math.min(6000, 6 * began.events) || now.bytes - began.bytes > 4_000_000;
 }

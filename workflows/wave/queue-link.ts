@@ -11,8 +11,8 @@ import { isAlreadyStarted, tellChild } from '../common/family.js';
 import type { queue } from '../landing/queue.js';
 import type { WaveRun } from './wave-run.js';
 
-/** The least time between two passes that only look for conflicts, while no slot is free to mend one. */
-const REST_MS = 4000;
+/** How long new entries wait, so that the next rows start first, and rows that end together share a pass. */
+const GATHERING_MS = 3000;
 
 /** A wave's link to one merge queue. The queue is started when it is first needed, and again if it ends. */
 export class QueueLink {
@@ -22,8 +22,7 @@ export class QueueLink {
   private answered = 0;
   private heard = 0;
   private owesAnswer = false;
-  private sentAt = 0;
-  private rest: Promise<void> | null = null;
+  private gathering: { isOver: boolean } | null = null;
   /** The rows that are acting on the queue's turns. The queue is told nothing until all have done so. */
   private acting: string[] = [];
 
@@ -56,19 +55,21 @@ export class QueueLink {
     return Object.keys(terms).length + entries.length + left.length > 0 ? snapshot : null;
   }
 
-  /** Whether the news waits for more of its kind, so that rows which end together share a pass. */
+  /** Whether the news can wait for more of its kind. If so, the wave is woken when it has waited long enough. */
   putsOff(snapshot: QueueSnapshot): boolean {
-    const left = this.sentAt + REST_MS - Date.now();
-    if (left <= 0 || this.owesAnswer || !this.sent || !onlyGrows(this.sent, snapshot)) return false;
-    this.rest ??= sleep(left).then(() => {
-      this.rest = null;
-      this.run.changed = true;
+    if (this.owesAnswer || !onlyGrows(this.sent, snapshot)) return false;
+    if (this.gathering) return !this.gathering.isOver;
+    const gathering = { isOver: false };
+    this.gathering = gathering;
+    void sleep(GATHERING_MS).then(() => {
+      gathering.isOver = true;
+      this.run.changed ||= this.gathering === gathering;
     });
     return true;
   }
 
   async send(snapshot: QueueSnapshot): Promise<void> {
-    this.sentAt = Date.now();
+    this.gathering = null;
     if (!this.child) await this.start();
     this.number += 1;
     const change = { ...changeBetween(this.sent, snapshot), number: this.number, heard: this.heard };

@@ -2,7 +2,6 @@ import type { QueueReport, QueueSnapshot } from '../../domain/wave/landing/messa
 import type { WaveNow } from '../../domain/wave/landing/snapshot.js';
 import { upkeep } from '../../domain/wave/landing/upkeep.js';
 import { chooseRows } from '../../domain/wave/scheduling.js';
-import { parallelOf } from '../../domain/wave/view.js';
 import { QueueLink } from './queue-link.js';
 import type { WaveRun } from './wave-run.js';
 
@@ -44,11 +43,12 @@ export class Queues {
     return this.links.some(({ isBusy }) => isBusy) || this.news().length > 0;
   }
 
-  async send(): Promise<void> {
+  /** `isAwaited` says that a row cannot start before the queues are done. */
+  async send(isAwaited: boolean): Promise<void> {
     // Rows that must first be stopped or returned are seen to before the queue hears of them.
     if (upkeep(this.run.board, this.run.candidates).length) return;
-    const isFull = this.run.working.length >= parallelOf(this.run.settings);
-    const due = this.news().filter(([link, snapshot]) => !(isFull && link.putsOff(snapshot)));
+    const mayWait = !isAwaited && this.run.working.length > 0;
+    const due = this.news().filter(([link, snapshot]) => !(mayWait && link.putsOff(snapshot)));
     await Promise.all(due.map(([link, snapshot]) => link.send(snapshot)));
   }
 

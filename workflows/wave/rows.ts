@@ -1,4 +1,5 @@
 import { condition, startChild } from '@temporalio/workflow';
+import { chunk } from 'es-toolkit';
 import { rowId } from '../../domain/base/ids.js';
 import { taskOf } from '../../domain/task/compile-recipe.js';
 import { type RowSpec, sourceOfRow } from '../../domain/task/plan-row.js';
@@ -11,7 +12,10 @@ import { isAlreadyStarted } from '../common/family.js';
 import type { row } from '../row/row.js';
 import type { WaveRun } from './wave-run.js';
 
-/** The most rows in one call, so that their updates fit in one payload. */
+/**
+ * The most rows that are started or ended at once. Their updates then fit in one payload, and the server, which locks
+ * the wave for each, does not back off.
+ */
 const ROWS_AT_ONCE = 25;
 
 /**
@@ -47,7 +51,7 @@ export class Rows {
 
   async startNew(): Promise<void> {
     const ids = this.unstarted;
-    await Promise.all(ids.map((id) => this.start(id)));
+    for (const some of chunk(ids, ROWS_AT_ONCE)) await Promise.all(some.map((id) => this.start(id)));
     for (const id of ids) this.run.restarting.delete(id);
   }
 

@@ -42,6 +42,8 @@ export class Scheduler {
   private readonly lane: LaneLock;
   private scribedAt = Date.now();
   private announcedGrants: number;
+  /** Whether a row was passed over in the last choice, to wait for the queue. */
+  private isQueueAwaited: boolean | undefined;
 
   constructor(
     private readonly run: WaveRun,
@@ -76,13 +78,13 @@ export class Scheduler {
     if (!settings) return [];
     // With all of the budget dealt out, a new agent waits for what a running one leaves.
     const halted = this.run.halted || share === 0;
-    let isQueueBusy: boolean | undefined;
+    this.isQueueAwaited = undefined;
     // A row waits while the queue is busy, if the queue may yet adapt or remake one of the row's blockers.
     const awaitsQueue = (row: RowSpec): boolean => {
       const { started, remaking } = board.updates.get(row.id) ?? {};
       if (!remaking && (started || row.waitsOn.length < 2)) return false;
-      isQueueBusy ??= this.queues.hasWork();
-      return isQueueBusy;
+      this.isQueueAwaited ??= this.queues.hasWork();
+      return this.isQueueAwaited;
     };
     return [
       ...chooseRows(
@@ -117,7 +119,7 @@ export class Scheduler {
     }
     showInWebUi(run);
     // Both are sent in this workflow task, so that the queue sees the rows as the grants have left them.
-    await Promise.all([run.sendOrders(), run.view.lane === 'held' && this.queues.send()]);
+    await Promise.all([run.sendOrders(), run.view.lane === 'held' && this.queues.send(this.isQueueAwaited === true)]);
     const isBusy = run.working.length + run.restarting.size + run.unclaimed.size > 0;
     const isIdle = !run.changed && !isBusy && !this.due().length && !this.queues.hasWork();
     if (isIdle) await this.settle();

@@ -13,7 +13,7 @@ export const codex = {
   sandbox: { variable: 'CODEX_HOME', usual: '.codex', login: 'auth.json', conversations: { folder: 'sessions' } },
   format: { key: 'json', value: true },
   settings: ({ z, text, textList }: SchemaKit) => ({
-    sandbox: z.enum(SANDBOXES).describe("Codex's sandbox. The default is workspace-write"),
+    sandbox: z.enum(SANDBOXES).describe("Codex's sandbox. It is off inside Wave's own, and otherwise workspace-write"),
     profileName: text.describe("A profile of Codex's own configuration"),
     config: textList.describe('Overrides of that configuration, each as key=value'),
     search: z.boolean().describe('Let it search the web'),
