@@ -1,0 +1,43 @@
+// What keeps a wave of many rows cheap.
+
+import { expect, test, vi } from 'vitest';
+import { loadReadings, saveReadings } from '../../history/journals/readings.js';
+import { readWave, withRows } from '../../history/journals/spine.js';
+import { FAKES } from './fakes.js';
+import { eventually, latch, stageWave } from './stage.js';
+
+test('a row whose history has not grown is not read again, and any other is', async () => {
+  const ids = Array.from({ length: 30 }, (_, index) => `R${index}`);
+  const wave = await stageWave(Object.fromEntries(ids.map((id) => [id, {}])), { settings: null });
+  await wave.settled();
+  const { client, identity } = wave;
+  const spine = await readWave(client, identity.project, wave.name);
+  const readings = loadReadings(spine);
+  await withRows(client, spine, readings);
+  await saveReadings(spine, readings);
+
+  await wave.handle('/R3').signal('decide', { action: 'park' });
+  await wave.handle('/R29').signal('decide', { action: 'no such action' });
+  await wave.settled();
+  const fetches = vi.spyOn(client.workflowService, 'getWorkflowExecutionHistory');
+  const { rows } = await withRows(client, spine);
+  const read = fetches.mock.calls.map(([{ execution }]) => execution.workflowId.split('/').slice(1).join('/'));
+  fetches.mockRestore();
+
+  expect(read.filter((id) => id.startsWith(`${wave.name}/`)).sort()).toEqual([`${wave.name}/R29`, `${wave.name}/R3`]);
+  expect(rows[3].record.state).toBe('parked');
+  expect(rows).toEqual((await withRows(client, spine, new Map())).rows);
+});
+
+test('the queue hears of a delivered row while another still works', async () => {
+  const slow = latch();
+  const runWorker = async (task) => {
+    if (task.job.ref.row === 'B') await slow.opened;
+    return FAKES.runWorker(task);
+  };
+  const wave = await stageWave({ A: {}, B: {} }, { activities: { runWorker } });
+  await eventually(() => wave.calls('join').length);
+  expect(wave.calls('join').map(({ request }) => request.entries.map(({ row }) => row))).toEqual([['A']]);
+  slow.open();
+  expect(await wave.settled()).toEqual({ A: 'pr-created', B: 'pr-created' });
+});
