@@ -4,7 +4,7 @@ import { basename, dirname, join, resolve } from 'node:path';
 import { isInAny, pathWithin } from '../../system/untrusted-files.js';
 import type { Policy } from './policy.js';
 
-/** A policy's paths, rewritten for the sandbox library, which follows no link and cannot nest two exceptions. */
+/** A policy's paths, with their links followed, and with no exception inside another, which the library cannot nest. */
 export interface Layout extends Pick<Policy, 'write' | 'read' | 'hide'> {
   home: string;
   /** The links in hidden folders that lead to something shown, each with its target. */

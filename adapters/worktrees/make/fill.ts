@@ -43,8 +43,8 @@ export async function moveTo(
 ): Promise<Worktree> {
   const repository = await readRepository(workspace.place.root);
   const here = gitIn(workspace, worktree);
-  await here.readTree(repository, commit);
-  await here.run(['-c', 'core.hooksPath=/dev/null', 'checkout', '--force', '-B', branch, commit]);
+  const checkout = ['-c', 'core.hooksPath=/dev/null', 'checkout', '--force', '-B', branch, commit];
+  await here.readTree(repository, commit, () => here.run(checkout));
   const submodules = await fillSubmodules(workspace, repository, worktree, commit);
   return saveRecord({ ...worktree, submodules, synced: commit });
 }

@@ -26,8 +26,11 @@ export interface WorktreeGit {
   run(args: string[], options?: WorktreeOptions): Promise<GitResult>;
   git(args: string[], options?: WorktreeOptions): Promise<string>;
   paths(args: string[], options?: WorktreeOptions): Promise<string[]>;
-  /** Makes the tracked files those of a commit. `from` is the repository whose objects are borrowed. */
-  readTree(from: GitRepository, commit: string): Promise<void>;
+  /**
+   * Makes the tracked files those of a commit. `from` is the repository whose objects are borrowed. `next` asks for
+   * the commands that share its sandbox.
+   */
+  readTree<Next>(from: GitRepository, commit: string, next?: () => Promise<Next>): Promise<Next | undefined>;
 }
 
 /** With these variables git fails where it lacks a file's content, so that the user's own git can fetch it. */
@@ -73,11 +76,12 @@ export function gitIn(workspace: GitWorkspace, folder: WorktreeFolder, path = ''
   return {
     gitDir: gitDirOf(folder),
     run,
-    git: async (args, options) => (await run(args, options)).stdout.replace(/\n$/, ''),
     paths: async (args, options) => (await run(args, options)).stdout.split('\0').filter(Boolean),
-    async readTree(from, commit) {
-      const read = (): Promise<unknown> => run(['read-tree', '--reset', '-u', commit], { env: NO_DOWNLOADS });
-      await read().catch(() => fetchContents(from, commit, config.git.minutes).then(read));
+    git: async (args, options) => (await run(args, options)).stdout.replace(/\n$/, ''),
+    readTree<Next>(from: GitRepository, commit: string, next?: () => Promise<Next>) {
+      const read = async (): Promise<Next | undefined> =>
+        (await Promise.all([run(['read-tree', '--reset', '-u', commit], { env: NO_DOWNLOADS }), next?.()]))[1];
+      return read().catch(() => fetchContents(from, commit, config.git.minutes).then(read));
     },
   };
 }
