@@ -29,9 +29,12 @@ function runScript(
   script: string,
 ): Promise<{ stdout: string; stderr: string; timedOut: boolean }> {
   const timeout = Math.ceil(minutes * 60_000);
-  return new Promise((resolve) => {
+  return new Promise((resolve, reject) => {
     const options = { env: { ...env, ...added }, timeout, maxBuffer: MOST_OUTPUT_BYTES };
-    execFile(program, args, options, (error, stdout, stderr) => resolve({ stdout, stderr, timedOut: !!error?.killed }))
+    // A code in words is Node's own: the program did not start, or printed too much.
+    execFile(program, args, options, (error, stdout, stderr) =>
+      typeof error?.code === 'string' ? reject(error) : resolve({ stdout, stderr, timedOut: !!error?.killed }),
+    )
       .stdin?.on('error', () => {})
       .end(script);
   });

@@ -38,6 +38,6 @@ export const isAnswer = ({ exitCode }: GitResult, { expect = [] }: GitCommand): 
 
 /** A shell reports a signal as 128 and its number, and git's own codes end at 129. */
 export function wordsOfFailure({ exitCode, stdout, stderr }: GitResult): string {
-  if (exitCode > 129 && exitCode < 160) return `it was ended by signal ${exitCode - 128}`;
+  if (exitCode > 129 && exitCode < 160) return `it was ended by signal ${exitCode - 128}\n${stderr}`.trim();
   return `${stderr}${stdout}`.trim() || (exitCode ? `it exited with ${exitCode}` : 'it was ended');
 }

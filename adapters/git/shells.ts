@@ -27,7 +27,8 @@ class GitShell {
 
   constructor(private readonly env: NodeJS.ProcessEnv) {
     this.child = spawn('/bin/sh', ['-s'], { cwd: '/', env, detached: true });
-    const { stdin, stdout, stderr } = this.child.on('error', () => this.close()).on('exit', () => this.close());
+    const { stdin, stdout, stderr, pid } = this.child.on('error', () => this.close()).on('exit', () => this.close());
+    if (!pid) throw new Error('No shell could be started for git.');
     stdin.on('error', () => {});
     stdout.setEncoding('utf8').on('data', (piece: string) => this.hear('stdout', piece));
     stderr.setEncoding('utf8').on('data', (piece: string) => this.hear('stderr', piece));
@@ -45,7 +46,8 @@ class GitShell {
 
   private close(): void {
     if (idle.includes(this)) idle.splice(idle.indexOf(this), 1);
-    for (const stream of this.child.stdio) stream?.destroy();
+    // A shell that could not be started has no pipes.
+    for (const stream of this.child.stdio ?? []) stream?.destroy();
     this.onEnd?.(null);
   }
 

@@ -12,14 +12,14 @@ import { foldWave, readRow, readSpine } from '../../history/journals/spine.js';
 import { grpcCodeOf, type Session } from '../session/service.js';
 
 const TICK = 500;
-const LONGEST_TICK = 5000;
+const LONGEST_TICK = 3000;
 const RESTING_TICK = 2000;
 /** Failed reads in a row, while a server that was lost comes back. */
 const MOST_FAILURES = 60;
 
 /** The pause grows with the time that a reading took, so that watching does not slow the wave down. */
-export const pauseAfter = (readingBegan: number): number =>
-  Math.min(LONGEST_TICK, Math.max(TICK, 25 * (performance.now() - readingBegan)));
+export const pauseAfter = (readingBegan: number, times = 10): number =>
+  Math.min(LONGEST_TICK, Math.max(TICK, times * (performance.now() - readingBegan)));
 
 /** Reads a moving wave again and again, fetching only the histories that can have changed. */
 class Follower {
@@ -67,7 +67,8 @@ class Follower {
   async refresh(): Promise<void> {
     const began = performance.now();
     await this.read();
-    this.tick = pauseAfter(began);
+    // A longer pause delays only the display, since the wave's settling ends it.
+    this.tick = pauseAfter(began, 25);
   }
 
   private async read(): Promise<void> {

@@ -55,6 +55,9 @@ export async function currentJournal(
   const events = await fetchEvents(client, workflowId);
   if (!events) return null;
   const journal = await journalAt<unknown, RowEntry>(client, workflowId, events);
-  readings.set(workflowId, { runId: runIdOf(events), events: events.length, journal: { ...journal, input: null } });
+  const last = events.at(-1);
+  // The server shows the events of a pending workflow task, but may not count them.
+  if (!last?.workflowTaskScheduledEventAttributes && !last?.workflowTaskStartedEventAttributes)
+    readings.set(workflowId, { runId: runIdOf(events), events: events.length, journal: { ...journal, input: null } });
   return journal;
 }

@@ -4,7 +4,7 @@ import { basename, dirname, join, resolve } from 'node:path';
 import { isInAny, pathWithin } from '../../system/untrusted-files.js';
 import type { Policy } from './policy.js';
 
-/** A policy's paths, with their links followed, and with no exception inside another, which the library cannot nest. */
+/** A policy's paths, with their links followed. */
 export interface Layout extends Pick<Policy, 'write' | 'read' | 'hide'> {
   home: string;
   /** The links in hidden folders that lead to something shown, each with its target. */
@@ -42,7 +42,8 @@ export function layoutOf(policy: Pick<Policy, 'write' | 'read' | 'hide'>): Layou
           .map((name) => join(folder, name))
           .flatMap((path) => (hide.includes(path) ? [] : inParts(path)))
       : [folder];
-  const parts = read.flatMap(inParts);
+  // The library, which writes macOS's profile, cannot nest two exceptions.
+  const parts = process.platform === 'linux' ? read : read.flatMap(inParts);
   // The nearest rule above a path decides.
   const nearest = (folders: string[], path: string): number =>
     Math.max(0, ...folders.filter((folder) => pathWithin(folder, path)).map(({ length }) => length));

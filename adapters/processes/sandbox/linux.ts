@@ -1,7 +1,8 @@
 // Bubblewrap's command. The library can write one too, but it takes longer over that than git takes to run, and starts
 // seven more processes for each program.
 
-import { existsSync, realpathSync, statSync } from 'node:fs';
+import { realpathSync, statSync } from 'node:fs';
+import { dirname } from 'node:path';
 import { attempt } from 'es-toolkit';
 import { shellWord } from '../../../domain/base/text.js';
 import { textOf } from '../../system/files.js';
@@ -15,29 +16,47 @@ const ISOLATION = [
   ...['--unshare-user', '--unshare-pid', '--unshare-net'],
 ];
 
-type Access = 'hide' | 'read' | 'write';
+interface Rule {
+  access: 'hide' | 'read' | 'write';
+  path: string;
+}
 
-function mountOf(access: Access, path: string): string[] {
-  if (access === 'hide') return statSync(path).isDirectory() ? ['--tmpfs', path] : ['--ro-bind', '/dev/null', path];
-  // Bubblewrap would follow a link, which an agent may have left on the way.
-  return realpathSync.native(path) === path ? [access === 'read' ? '--ro-bind' : '--bind', path, path] : [];
+/**
+ * Bubblewrap would follow a link, which an agent may have left on the way. So what is hidden is hidden where it really
+ * is, and nothing is shown through a link.
+ */
+function rulesOf(layout: Layout): Rule[] {
+  return (['hide', 'read', 'write'] as const).flatMap((access) =>
+    layout[access].flatMap((given) => {
+      const [, path] = attempt(() => realpathSync.native(given));
+      return path && (access === 'hide' || path === given) ? { access, path } : [];
+    }),
+  );
+}
+
+function mountOf({ access, path }: Rule): string[] {
+  if (access !== 'hide') return [access === 'read' ? '--ro-bind' : '--bind', path, path];
+  const stats = statSync(path, { throwIfNoEntry: false });
+  return !stats ? [] : stats.isDirectory() ? ['--tmpfs', path] : ['--ro-bind', '/dev/null', path];
+}
+
+/** The folders on the way from one to a path below it, outermost first. */
+function between(outer: string, path: string): string[] {
+  const parent = dirname(path);
+  return parent.length > outer.length ? [...between(outer, parent), parent] : [];
 }
 
 /** Outer folders come first, so that the nearest rule above a path decides. A rule that changes nothing is left out. */
 function mountsOf(layout: Layout): string[] {
-  const rules = (['hide', 'read', 'write'] as const)
-    .flatMap((access) => layout[access].filter((path) => existsSync(path)).map((path) => ({ access, path })))
-    .sort((a, b) => a.path.length - b.path.length);
-  const mounts = ['--ro-bind', '/', '/'];
-  const made: typeof rules = [];
-  for (const rule of rules) {
-    const around = made.findLast(({ path }) => `${rule.path}/`.startsWith(`${path}/`))?.access ?? 'read';
-    // A file may have gone since it was listed.
-    const mount = (around !== rule.access && attempt(() => mountOf(rule.access, rule.path))[1]) || [];
-    if (mount.length) made.push(rule);
-    mounts.push(...mount);
+  const made: Rule[] = [];
+  for (const rule of rulesOf(layout).sort((a, b) => a.path.length - b.path.length)) {
+    const around = made.findLast(({ path }) => `${rule.path}/`.startsWith(`${path}/`));
+    if ((around?.access ?? 'read') === rule.access) continue;
+    // A mounted folder cannot be renamed, which would take what it holds out of the next sandbox's rule.
+    if (around?.access === 'write') for (const path of between(around.path, rule.path)) made.push({ ...around, path });
+    made.push(rule);
   }
-  return mounts;
+  return ['--ro-bind', '/', '/', ...made.flatMap(mountOf)];
 }
 
 /** Puts back the links, and the folders that programs take for granted, since hidden folders start empty. */

@@ -59,7 +59,8 @@ test('a missing folder, a killed git and a time-out are failures, and no answer'
   startGitApart();
   await expect(runGit(join(root, 'gone'), ['status'], { expect: [1, 2, 128] })).rejects.toThrow('gone');
   const killed = await git(root, ['-c', 'alias.die=!kill -9 $PPID', 'die']).catch((error) => error);
-  expect([killed.message, killed instanceof WaveError]).toEqual(['git die failed: it was ended by signal 9', false]);
+  expect(killed.message).toMatch(/^git die failed: it was ended by signal 9/);
+  expect(killed).not.toBeInstanceOf(WaveError);
   await expect(git(root, ['-c', 'alias.hang=!sleep 600', 'hang'], { minutes: 0.005 })).rejects.toThrow(
     'did not finish',
   );

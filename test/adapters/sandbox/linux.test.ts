@@ -44,6 +44,17 @@ test('the nearest rule above a path decides, and a link in a writable folder ope
   expect(files.filter((file) => readFileSync(at(file), 'utf8') !== 'planted')).toEqual(['rw/file']);
 });
 
+test('what is hidden in a writable folder cannot be moved out of its rule, and may be a link', async () => {
+  const { bench, run } = await containedRow();
+  const at = (path: string) => bench.outside(`cache/${path}`);
+  for (const file of ['a/b/token', 'a/key', 'dotfiles/settings']) await bench.write(at(file), 'planted');
+  symlinkSync('dotfiles/settings', at('settings'));
+  const rules = { write: [at('')], hide: [at('a/b/token'), at('a/key'), at('settings')] };
+
+  await run(`cd ${at('')}; mv a/b a/c; mv a x; mv dotfiles y; echo > a/b/made`, rules);
+  expect(await run(`cd ${at('')}; grep -rs planted .; ls a/b`, rules)).toBe('made\ntoken');
+});
+
 const commandLines = () =>
   readdirSync('/proc').map((pid) => {
     try {
