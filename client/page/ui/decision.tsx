@@ -29,7 +29,7 @@ interface Props {
   latest: RowPage | null;
   drafting: DraftState;
   showLatest: () => void;
-  onDone: () => void;
+  onDone: (gaveYes: boolean) => void;
 }
 
 /** The text box's placeholder and its button's label, which say what `tell` will do in this state. */
@@ -226,8 +226,8 @@ export function Decision({ row, latest, drafting, showLatest, onDone }: Props): 
   const { run, busy, refusal } = useAction();
   const may = (action: Action): boolean => possible.includes(action);
   const message = draftMessage(draft);
-  const moveOn = (): void => {
-    onDone();
+  const moveOn = (gaveYes = false): void => {
+    onDone(gaveYes);
     // The focus leaves the text box, so that `j` goes on to the next row.
     document.querySelector('h1')?.focus({ preventScroll: true });
   };
@@ -241,7 +241,7 @@ export function Decision({ row, latest, drafting, showLatest, onDone }: Props): 
   const tell = (): unknown =>
     message ? decide('tell') : row.line.label === 'Stuck' && may('retry') && decide('retry');
   const land = async (shown: Record<string, string>): Promise<void> => {
-    if (await run({ action: 'land', wave, shown })) moveOn();
+    if (await run({ action: 'land', wave, shown })) moveOn(true);
   };
   const takesWords = may('tell') || may('approve') || may('abandon');
   // Several questions take one answer, so their options gather in the box.

@@ -29,17 +29,22 @@ addEventListener('hashchange', () => {
  * The row as the person first saw it at rest. That diff stays on the screen, and a decision names that stop and
  * commit, so that nobody approves a change that they have not seen.
  */
-function useSeen(row: RowPage): { seen: RowPage | null; isStale: boolean; catchUp: () => void } {
+function useSeen(row: RowPage): { seen: RowPage | null; isStale: boolean; catchUp: (gaveYes?: boolean) => void } {
   const seen = useRef<RowPage | null>(null);
+  // A landing can fail before the page has read the yes that was given here.
+  const hasGivenYes = useRef(false);
   const [, redraw] = useState({});
   const rests = row.line.group === 'needs-you' || row.clearance !== null;
   // A row that already had its yes showed no button to press by mistake, so a new stop is shown at once.
-  const hadYes = ({ landing }: RowPage): boolean => landing?.is === 'clear' || landing?.is === 'waiting';
+  const hadYes = ({ landing }: RowPage): boolean =>
+    hasGivenYes.current || landing?.is === 'clear' || landing?.is === 'waiting';
   const hasMoved = (old: RowPage): boolean =>
     old.head !== row.head || (row.question !== null && old.question?.stopId !== row.question.stopId && !hadYes(old));
   const isStale = seen.current !== null && row.line.group !== 'done' && hasMoved(seen.current);
   if (rests && !isStale) seen.current = row;
-  const catchUp = (): void => {
+  if (row.question) hasGivenYes.current = false;
+  const catchUp = (gaveYes = false): void => {
+    hasGivenYes.current = gaveYes;
     seen.current = null;
     redraw({});
   };
