@@ -129,8 +129,12 @@ export class Api {
     if (fresh.status < 429 && this.service.isAnonymous?.(fresh.headers))
       Object.assign(fresh, { status: 401, text: '' });
     const answer = known && fresh.status === 304 ? known : fresh;
-    // A page that is unchanged may have gained a next one.
-    if (answer !== fresh && fresh.headers.has('link')) answer.headers = fresh.headers;
+    // A page that is unchanged may have gained a next one. A 304 has no content, and so does not say of what type.
+    if (answer !== fresh && fresh.headers.has('link')) {
+      const type = answer.headers.get('content-type') ?? 'application/json';
+      answer.headers = new Headers(fresh.headers);
+      answer.headers.set('content-type', type);
+    }
     if (answer.status >= 300) this.refuse(`${method} ${new URL(url).pathname}`, answer);
     this.recent.add(answer);
     if (isCached && answer !== known) this.cached.keep(url, answer);
