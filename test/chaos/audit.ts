@@ -92,8 +92,9 @@ async function isIdleInPool(dir: string) {
 async function leaks(arena: Arena) {
   const below = (folder: string) => readdirSync(folder, { recursive: true, encoding: 'utf8' });
   const worktrees: string[] = [];
+  // What a set-up made is kept for the next wave.
   for (const path of below(arena.checkoutHome).filter((path) => /\/(worktree|probe|merge)$/.test(path)))
-    if (!(await isIdleInPool(join(arena.checkoutHome, path)))) worktrees.push(path);
+    if (!path.startsWith('images/') && !(await isIdleInPool(join(arena.checkoutHome, path)))) worktrees.push(path);
   return [
     ...lines(await arena.git('worktree', 'list')).slice(1),
     ...worktrees,

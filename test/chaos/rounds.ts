@@ -1,4 +1,4 @@
-import { cpSync, mkdtempSync } from 'node:fs';
+import { cpSync, lstatSync, mkdtempSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { expect } from 'vitest';
@@ -20,7 +20,8 @@ export interface Trouble {
 /** The seed repeats the plan of kills but not the machine's timing, so a failure's files are worth keeping. */
 function withEvidence(arena: Arena, error: Error) {
   const kept = mkdtempSync(join(tmpdir(), 'wave-chaos-'));
-  cpSync(arena.scratch, kept, { recursive: true, verbatimSymlinks: true, filter: (path) => !path.endsWith('.fifo') });
+  const filter = (path: string) => !lstatSync(path).isFIFO() && !lstatSync(path).isSocket();
+  cpSync(arena.scratch, kept, { recursive: true, verbatimSymlinks: true, filter });
   error.message += `\n${arena.diary.join('\n')}\nIts files are in ${kept}`;
   return error;
 }
