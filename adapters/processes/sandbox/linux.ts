@@ -1,5 +1,5 @@
 // Bubblewrap's command. The library can write one too, but it takes longer over that than git takes to run, and starts
-// seven more processes for each program.
+// further processes for each program.
 
 import { realpathSync, statSync } from 'node:fs';
 import { dirname } from 'node:path';
