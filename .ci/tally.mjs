@@ -11,12 +11,13 @@ export default class Tally {
   }
 
   onTestModuleEnd(file) {
-    const states = [...file.children.allTests()].map((test) => test.result().state);
-    const passed = states.filter((state) => state === 'passed').length;
+    const tests = [...file.children.allTests()];
+    const failures = tests.filter((test) => test.result().state !== 'passed').map((test) => test.fullName);
+    const passed = tests.length - failures.length;
     // A skipped test counts as failed, and so does a file that fails to load or in a hook.
-    const failed = Math.max(states.length - passed, file.state() === 'passed' ? 0 : 1);
+    const failed = Math.max(failures.length, file.state() === 'passed' ? 0 : 1);
     const [tier, path] = [file.project.name, file.relativeModuleId];
-    record({ tier, path, passed, failed, began: this.#began.get(file.id), ended: Date.now() });
+    record({ tier, path, passed, failed, failures, began: this.#began.get(file.id), ended: Date.now() });
     this.#began.delete(file.id);
   }
 
@@ -42,6 +43,8 @@ function summarise(entries) {
     const own = files.filter(({ tier }) => tier === name);
     console.log(`${seconds(own)}  ${name}, ${sum(own, 'passed') + sum(own, 'failed')} tests`);
   }
+  for (const { path, failures } of files.filter(({ failed }) => failed))
+    console.log(`Failed in ${path}: ${failures.join('; ') || 'the file itself'}`);
   console.log(`${sum(entries, 'passed')} passed, ${sum(entries, 'failed')} failed`);
   return sum(entries, 'passed') > 0 && sum(entries, 'failed') === 0;
 }

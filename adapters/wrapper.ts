@@ -3,7 +3,7 @@
 
 import { existsSync } from 'node:fs';
 import type { MeterSpec } from './agents/meter.js';
-import type { ContainedEnd, ContainedGit } from './git/contained.js';
+import type { ContainedGit } from './git/contained.js';
 import { register } from './processes/processes.js';
 import type { WrapperRequest } from './processes/program.js';
 import { type RunEnd, runFile, settle } from './processes/run-folder.js';
@@ -66,13 +66,9 @@ async function claim(request: WrapperRequest): Promise<boolean> {
   return claimed;
 }
 
-const gitFault = (error: Error): ContainedEnd => ({ results: [], failure: { said: error.message, timedOut: false } });
-
 process.on('disconnect', exitIfDone);
 serve((request: WrapperRequest | ContainedGit) =>
   whileBusy<unknown>(async () =>
-    'commands' in request
-      ? (await import('./git/contained.js')).callContainedGit(request).catch(gitFault)
-      : claim(request),
+    'commands' in request ? (await import('./git/contained.js')).callContainedGit(request) : claim(request),
   ),
 );

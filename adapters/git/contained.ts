@@ -40,18 +40,19 @@ function runScript(
   });
 }
 
-/** Only a wrapper process can call this. */
-export async function callContainedGit(call: ContainedGit): Promise<ContainedEnd> {
+const failedWith = (said: string): ContainedEnd => ({ results: [], failure: { said, timedOut: false } });
+
+async function runCommands(call: ContainedGit): Promise<ContainedEnd> {
   const { dir, commands, sandbox } = call;
   const wrapped = await contained(sandbox, ['/bin/sh', '-s'], dir).catch(messageOf);
-  if (typeof wrapped === 'string') return { results: [], failure: { said: cannotStart(wrapped), timedOut: false } };
+  if (typeof wrapped === 'string') return failedWith(cannotStart(wrapped));
   const divider = `${randomUUID()}:`;
   const lines = commands.map((command) => {
     const goOn = `case $code in ${[0, ...(command.expect ?? [])].join('|')}) ;; *) exit ;; esac`;
     return `${gitLine(dir, command)}; ${dividerLine(divider)}; ${goOn}\n`;
   });
   const { stdout, stderr, timedOut } = await runScript(wrapped, call, lines.join(''));
-  if (stderr.startsWith('bwrap: ')) return { results: [], failure: { said: cannotStart(stderr), timedOut } };
+  if (stderr.startsWith('bwrap: ')) return failedWith(cannotStart(stderr));
   const results: GitResult[] = [];
   for (const [index, result] of splitOutput(stdout, stderr, divider).slice(0, commands.length).entries()) {
     if (result.exitCode !== 0) result.stderr += describeDenials(blockedBy(sandbox, wrapped.refused(), result.stderr));
@@ -61,3 +62,7 @@ export async function callContainedGit(call: ContainedGit): Promise<ContainedEnd
   }
   return { results };
 }
+
+/** Only a wrapper process can call this. */
+export const callContainedGit = (call: ContainedGit): Promise<ContainedEnd> =>
+  runCommands(call).catch((error) => failedWith(messageOf(error)));

@@ -26,6 +26,9 @@ const NOT_INHERITED =
 const TRANSIENT =
   /\.lock': File exists|cannot lock ref|could not lock|commondir|bad object worktrees\/|exited with (null|-1)|^it was ended/;
 
+// Commands that change nothing, and so cannot race a retry if a crash leaves them running.
+const ONLY_READS = /^(cat-file|diff|diff-tree|for-each-ref|log|ls-files|ls-tree|merge-base|rev-list|rev-parse)$/;
+
 let call: (request: GitCall) => Promise<GitResult | GitFailure | null> = callGit;
 
 /** From here on, git is started by shells that are kept waiting, and that can outlive this process. */
@@ -68,7 +71,7 @@ async function errorOf(
 /** Runs git at the top of a checkout or worktree. Git never looks further up for a repository. */
 export function runGit(dir: string, args: string[], options: GitOptions = {}): Promise<GitResult> {
   const { minutes = 5, uninterruptible } = options;
-  return marked(!uninterruptible, async (marker) => {
+  return marked(!uninterruptible && !ONLY_READS.test(args[0] ?? ''), async (marker) => {
     const env = { ...gitEnvironment(dir), WAVE_RUN: marker, ...options.env };
     const end = await call({ ...options, dir, args, env, minutes });
     if (end && 'stdout' in end) return end;

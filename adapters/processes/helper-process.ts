@@ -5,6 +5,9 @@ import { strippedEnvironment } from '../system/secrets/secrets.js';
 /** After this long with nothing to answer, a helper process is let go, and exits once its work is done. */
 const IDLE_MS = 3000;
 
+/** Keeps young garbage to a few megabytes. The smaller a process is, the sooner it has started a program. */
+const SMALL_HEAP = '--max-semi-space-size=1';
+
 /** A request to a helper process, or the reply, which has the same number. */
 export interface Numbered<Body> {
   number: number;
@@ -23,7 +26,7 @@ class HelperProcess<Request, Reply> {
     cwd: string,
     private readonly idleMs: number,
   ) {
-    this.child = spawn(process.execPath, [createRequire(import.meta.url).resolve(entry)], {
+    this.child = spawn(process.execPath, [SMALL_HEAP, createRequire(import.meta.url).resolve(entry)], {
       cwd,
       // The user's Node options are for their own programs, and would slow the helper's start.
       env: { ...strippedEnvironment(), NODE_OPTIONS: undefined, NODE_EXTRA_CA_CERTS: undefined },

@@ -61,7 +61,9 @@ async function run(request: WrapperRequest, interrupted: Interruption, lent = ()
       attempt(() => writeBelow(request.dir, RUN_FILES.notice, ''));
       await Promise.race([exited, sleep(NOTICE_MS, null, { ref: false })]);
     }
-    await endMarked(request.dir, child.pid);
+    // By the time that bubblewrap exits by itself, the kernel has ended all that ran in it.
+    const isCleared = request.sandbox && process.platform === 'linux' && end.kind === 'exited' && end.exitCode === 0;
+    if (!isCleared) await endMarked(request.dir, child.pid);
     await Promise.race([drained, sleep(DRAIN_MS, null, { ref: false })]);
     await log.finish();
     return end;

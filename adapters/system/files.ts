@@ -3,18 +3,23 @@
 // has synchronous forms that load no package, text-file.ts edits the user's files, and untrusted-files.ts works in
 // folders that an agent has had.
 
+import { randomInt } from 'node:crypto';
 import { existsSync, mkdirSync, readFileSync, statSync } from 'node:fs';
-import { readdir, realpath } from 'node:fs/promises';
+import { readdir, realpath, rename, rm, writeFile } from 'node:fs/promises';
 import { dirname } from 'node:path';
-import writeFileAtomic from 'write-file-atomic';
 import { exitIfCheckoutLeft } from './checkout-identity.js';
+import { oneAtATime } from './one-at-a-time.js';
 
 /** A reader sees the old text or the new, whenever the writer is killed. */
 export async function saveText(path: string, text: string | Buffer): Promise<void> {
   // If the checkout has moved, making the file's folder would create it again at the old path.
   exitIfCheckoutLeft();
   mkdirSync(dirname(path), { recursive: true });
-  await writeFileAtomic(path, text).catch((error: NodeJS.ErrnoException) => {
+  // write-file-atomic would first look at every folder on the way, which costs more than the write.
+  const draft = `${path}.${randomInt(2 ** 32)}`;
+  const save = (): Promise<void> => writeFile(draft, text, { flush: true }).then(() => rename(draft, path));
+  await oneAtATime(`saving ${path}`, save).catch(async (error: NodeJS.ErrnoException) => {
+    await rm(draft, { force: true });
     // Node names the path only where a file could not be opened.
     if (!error.path) error.message += ` '${path}'`;
     throw error;

@@ -1,10 +1,9 @@
 import type { Client } from '@temporalio/client';
 import type { Project } from '../../adapters/project/project.js';
-import { NAME_PATTERN, waveId } from '../../domain/base/ids.js';
+import { NAME_PATTERN } from '../../domain/base/ids.js';
 import { SERIES_KINDS, type SeriesRecord, shownWaves } from '../../domain/series/state.js';
 import type { Spine } from '../../domain/wave/spine.js';
 import { inheritedDisclosures, isArchived } from '../../history/archive/archive.js';
-import { describeRun } from '../../history/events/events.js';
 import { readSeries } from '../../history/journals/series.js';
 import { openWaveNames, workflowNames } from '../../history/waves/registry.js';
 import { SpineReader } from '../../history/waves/spine-reader.js';
@@ -29,9 +28,7 @@ export async function findSeries(
 ): Promise<SeriesRecord | null> {
   if (name !== undefined) {
     const isOpen = NAME_PATTERN.test(name) && !isArchived(project.root, name);
-    // A large wave's history takes long to read, only to find that it is no series'.
-    const run = isOpen ? await describeRun(client, waveId(project.name, name)) : null;
-    return run && run.type !== 'wave' ? readSeriesRecord(client, project, name) : null;
+    return isOpen ? readSeriesRecord(client, project, name) : null;
   }
   const [only, other] = await openSeries(client, project);
   if (!only || other) return null;

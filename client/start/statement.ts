@@ -5,7 +5,7 @@ import { defaultBranch } from '../../adapters/project/default-branch.js';
 import { type Project, withoutSandbox } from '../../adapters/project/project.js';
 import type { WavePlan } from '../../adapters/sources/plan-wave.js';
 import { repositoriesOf, surveyRepositories } from '../../adapters/sources/repositories.js';
-import { asOneStep } from '../../adapters/system/read-once.js';
+import { asOneStep, readOnce } from '../../adapters/system/read-once.js';
 import { step } from '../../adapters/system/steps.js';
 import { billingNotes } from '../../domain/agents/billing.js';
 import { UsageError } from '../../domain/base/errors.js';
@@ -98,13 +98,13 @@ function unpushedNotes({ config }: Project, { source }: WavePlan, { pushes }: Pi
 
 /** A sandbox that must first be fetched is tried after the yes. */
 async function tryInstalledSandbox(project: Project): Promise<void> {
-  if (!missingPrograms()?.isFetchable) await requireSandbox(project);
+  if (!missingPrograms()?.isFetchable) await readOnce(`the sandbox of ${project.root}`, () => requireSandbox(project));
 }
 
 /** What is on this machine and quick to check, in one repository. */
-async function checkMachine(project: Project, rows: RowSpec[], sandboxTrial?: Promise<void>): Promise<void> {
+async function checkMachine(project: Project, rows: RowSpec[]): Promise<void> {
   await Promise.all([defaultBranch(project.root, project.config), checkIdentity(project.root)]);
-  await (sandboxTrial ?? tryInstalledSandbox(project));
+  await tryInstalledSandbox(project);
   await checkIsolation(project, rows).catch(refuse);
 }
 
@@ -125,19 +125,13 @@ export function preflight(given: Project, plan: WavePlan, options: StartOptions)
   return asOneStep(async () => {
     const project = withoutSandbox(given, flagsOf(options));
     frozenPlan(project.config, plan);
-    // It takes as long as all the rest, and is waited for even after a refusal, so that it clears up.
-    const sandboxTrial = tryInstalledSandbox(project);
-    const isOver = Promise.allSettled([sandboxTrial]);
-    return checkAndState(project, plan, options, sandboxTrial).finally(() => isOver);
+    // The trial takes as long as all the rest, so it begins first. It is waited for even after a refusal, so that it clears up.
+    const isOver = Promise.allSettled([tryInstalledSandbox(project)]);
+    return checkAndState(project, plan, options).finally(() => isOver);
   });
 }
 
-async function checkAndState(
-  project: Project,
-  plan: WavePlan,
-  options: StartOptions,
-  sandboxTrial: Promise<void>,
-): Promise<Preflight> {
+async function checkAndState(project: Project, plan: WavePlan, options: StartOptions): Promise<Preflight> {
   const flags = flagsOf(options);
   const [staffing, uncommitted, leftovers, repositories] = await Promise.all([
     checkAgents(project, plan.rows, flags),
@@ -156,7 +150,6 @@ async function checkAndState(
     await checkMachine(
       repository,
       plan.rows.filter(({ repo = '' }) => repo === label),
-      label ? undefined : sandboxTrial,
     );
   const early = await answered;
   // The forge's own refusal says more than git's does.

@@ -3,7 +3,7 @@ import { waveId } from '../../domain/base/ids.js';
 import type { CampaignEntry, CampaignInput } from '../../domain/series/campaign.js';
 import type { RoomInput } from '../../domain/series/room/input.js';
 import { latest, type SeriesInput, type SeriesRecord, type WatchInput } from '../../domain/series/state.js';
-import { fetchEvents, workflowTypeOf } from '../events/events.js';
+import { describeRun, fetchEvents } from '../events/events.js';
 import { journalAt } from './journal.js';
 
 type AnySeriesInput = SeriesInput &
@@ -11,8 +11,10 @@ type AnySeriesInput = SeriesInput &
 
 /** The campaign, war room or watch of that name. Null for a wave's name, or an unknown one. */
 export async function readSeries(client: Client, project: string, name: string): Promise<SeriesRecord | null> {
-  const events = await fetchEvents(client, waveId(project, name));
-  if (!events || workflowTypeOf(events) === 'wave') return null;
+  // A large wave's history takes long to read, only to find that it is no series'.
+  const run = await describeRun(client, waveId(project, name));
+  const events = run && run.type !== 'wave' && (await fetchEvents(client, waveId(project, name)));
+  if (!events) return null;
   const journal = await journalAt<AnySeriesInput, CampaignEntry>(client, waveId(project, name), events);
   const { input, entries, build, unhandledSignals, terminated, failingTask } = journal;
   const { state } = latest(entries, 'state') ?? input;

@@ -58,8 +58,8 @@ test('kills', async () => {
         failing: 'every call',
         random,
         aimedAt: scenario.together ? QUEUE_STEPS : [],
+        expected: outcome,
       });
-      expect(wave.outcome, wave.diary).toEqual(outcome);
       waves.push(wave);
       if (WITH_EVERYTHING.includes(scenario)) withEverything += wave.kills.length;
       say(`Wave ${number} (${nameOf(scenario)}) ended well after ${wave.kills.length} kills`);

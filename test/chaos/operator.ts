@@ -81,6 +81,7 @@ export async function operate(arena: Arena) {
   const start = ['start', ...source, '--name', 'w', '--yes', ...(arena.together ? [] : ['--land'])];
   if (steered) await steerAtWork(arena, start);
   let status = await insist(arena, steered ? ['wait', 'w'] : start);
+  arena.note(`At rest: ${status.rows.map(({ id, state }) => `${id} ${state}`).join(', ')}`);
   if (steered) await steerAtRest(arena);
   while (!status.finished) {
     const stopped = status.rows.filter(({ stop }) => stop);

@@ -15,6 +15,8 @@ export interface Trouble {
   /** One more kill for each entry, in the first activity of one of its types. */
   aimedAt?: string[][];
   writes?: Write[];
+  /** The outcome that the wave must have all the same. */
+  expected?: object;
 }
 
 /** The seed repeats the plan of kills but not the machine's timing, so a failure's files are worth keeping. */
@@ -27,7 +29,7 @@ function withEvidence(arena: Arena, error: Error) {
 }
 
 /** Runs a wave to its close, and fails if anything was lost, leaked or run twice. */
-export async function runWave(scenario: Scenario, { failing, random, aimedAt = [], writes }: Trouble) {
+export async function runWave(scenario: Scenario, { failing, random, aimedAt = [], writes, expected }: Trouble) {
   const arena = await createArena(scenario, failing);
   arena.note(`${nameOf(scenario)}, seed ${random?.seed}`);
   const over = new AbortController();
@@ -39,8 +41,10 @@ export async function runWave(scenario: Scenario, { failing, random, aimedAt = [
     await operate(arena).finally(() => over.abort());
     await killing;
     await expectNothingLost(arena);
+    const outcome = await outcomeOf(arena);
+    if (expected) expect(outcome).toEqual(expected);
     return {
-      outcome: await outcomeOf(arena),
+      outcome,
       length: arena.progress(),
       kills: arena.kills.map(({ target }) => target),
       killedDuring: arena.kills.map(({ during }) => during),

@@ -8,11 +8,9 @@ import { holdsWithin, livingHolder, markReady } from '../../worker/home/slot.js'
 import { prepareNamespace } from '../../worker/server/namespace.js';
 import { type TemporalTarget, withClient } from '../../worker/server/target.js';
 import { ensureTemporal } from '../../worker/server/temporal-binary.js';
+import { TUNING_FLAGS } from '../../worker/server/tuning.js';
 import { THRIFTY_GO } from './go.js';
 import { exclusively } from './tools.js';
-
-/** The dev server otherwise reads them from its database for every request. */
-const CACHED = 'system.forceSearchAttributesCacheRefreshOnRead=false';
 
 /** Each test has task queues of its own, which the server would otherwise load four times over. */
 const UNPARTITIONED = ['matching.numTaskqueueReadPartitions=1', 'matching.numTaskqueueWritePartitions=1'];
@@ -35,14 +33,13 @@ export function temporalBinary() {
 async function start(slot: string) {
   const port = await choosePort();
   const address = `127.0.0.1:${port}`;
-  const attributes = ['WaveProject=Keyword', 'WaveNeedsPerson=Bool'].map((one) => `--search-attribute=${one}`);
   const flags = [
-    ...attributes,
+    ...TUNING_FLAGS,
     '--ip=127.0.0.1',
     `--port=${port}`,
     '--headless',
     '--log-level=error',
-    ...[CACHED, ...UNPARTITIONED].map((setting) => `--dynamic-config-value=${setting}`),
+    ...UNPARTITIONED.map((setting) => `--dynamic-config-value=${setting}`),
   ];
   const server = await launch({
     slot,

@@ -13,6 +13,9 @@ test('a row whose history has not grown is not read again, and any other is', as
   const { client, identity } = wave;
   const spine = await readWave(client, identity.project, wave.name);
   const readings = loadReadings(spine);
+  // A row has one more workflow task after it has told the wave.
+  const lastEvent = async (id) => (await wave.handle(`/${id}`).fetchHistory()).events.at(-1);
+  for (const id of ids) await eventually(async () => (await lastEvent(id)).workflowTaskCompletedEventAttributes);
   await withRows(client, spine, readings);
   await saveReadings(spine, readings);
 

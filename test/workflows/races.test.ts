@@ -80,10 +80,16 @@ it("a PR leaves the forge's merge queue when its yes ends", async () => {
 });
 
 it('a queue that is at work hears of new rows only once it has answered, so that no two signals cross', async () => {
-  const looking = latch();
+  const [begun, looking] = [latch(), latch()];
   const lookAtDefaultBranch = () => looking.opened.then(FAKES.lookAtDefaultBranch);
   const settings = settingsOf({ config: { parallel: 1, verify: { merge: ['test'] } } });
-  const wave = await stageWave({ A: {}, B: {}, C: {} }, { settings, activities: { lookAtDefaultBranch } });
+  const runWorker = async (task) => {
+    if (task.job.ref.row === 'B') await begun.opened;
+    return FAKES.runWorker(task);
+  };
+  const wave = await stageWave({ A: {}, B: {}, C: {} }, { settings, activities: { lookAtDefaultBranch, runWorker } });
+  await eventually(() => wave.calls('lookAtDefaultBranch').length);
+  begun.open();
   await eventually(async () => (await wave.status()).rows.every(({ pr }) => pr));
   const heard = signalsIn((await wave.handle('/@queue').fetchHistory()).events);
   expect(heard.map(({ payload }) => payload.body.entries.map(({ row }) => row))).toEqual([['A']]);

@@ -84,8 +84,8 @@ export function clientCalls(server: WorkflowService, { cipher }: Keys, runs: Run
       const isWhole =
         !request.waitNewEvent &&
         request.historyEventFilterType !== HistoryEventFilterType.HISTORY_EVENT_FILTER_TYPE_CLOSE_EVENT;
-      const short = isWhole && !runId && (await runs.latestInOnePage(request.execution?.workflowId ?? ''));
-      if (short) return { history: { events: short.events } };
+      const latest = isWhole && !runId && (await runs.latestHistory(request.execution?.workflowId ?? ''));
+      if (latest) return { history: { events: latest.events } };
       const run = await runs.find({ ...request.execution, runId });
       const nextPageToken = token.subarray(token.indexOf(' ') + 1);
       const page = await server.getWorkflowExecutionHistory({ ...request, execution: runOf(run), nextPageToken });

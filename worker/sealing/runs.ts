@@ -61,14 +61,17 @@ export class Runs {
     return (await this.own(runOf(workflowExecutionInfo?.execution))) ?? latestKnownRun(this.keys, workflowId);
   }
 
-  /** Saves asking for the latest run's id, where one page is all of its history and shows it to be the owner's. */
-  async latestInOnePage(workflowId: string): Promise<Vetted | null> {
+  /** Saves asking for the latest run's id, where its history shows it to be the owner's. */
+  async latestHistory(workflowId: string): Promise<Vetted | null> {
     const request = { namespace: this.namespace, execution: { workflowId } };
-    const { history, nextPageToken } = await this.server.getWorkflowExecutionHistory(request);
-    const events = history?.events ?? [];
+    // A page's token names its run.
+    const events = await this.eventsFrom(
+      { workflowId, runId: '' },
+      await this.server.getWorkflowExecutionHistory(request),
+    );
     const runId = events[0]?.workflowExecutionStartedEventAttributes?.originalExecutionRunId ?? '';
     // The start of a run that was reset names the run that it was copied from.
-    if (nextPageToken.length || events.some((event) => event.workflowTaskFailedEventAttributes?.newRunId)) return null;
+    if (events.some((event) => event.workflowTaskFailedEventAttributes?.newRunId)) return null;
     const run = vetStart(this.keys, { workflowId, runId }, events[0]);
     return run && this.vet(run, events);
   }

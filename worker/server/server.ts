@@ -17,6 +17,7 @@ import { unlockDatabase } from '../sealing/unlocking.js';
 import { prepareNamespace } from './namespace.js';
 import { embeddedTarget, type TemporalTarget, withClient } from './target.js';
 import { ensureTemporal } from './temporal-binary.js';
+import { TUNING_FLAGS } from './tuning.js';
 
 interface Details {
   grpcPort: number;
@@ -77,6 +78,7 @@ async function launchServer(
   const command = [
     ...['/bin/sh', '-c', 'umask 077 && exec "$@"', 'sh', binary, 'server', 'start-dev'],
     ...Object.entries(flags).map(([flag, value]) => `--${flag}=${value}`),
+    ...TUNING_FLAGS,
   ];
   const lastArgument = async (): Promise<string> => {
     const { stamp } = await unlockDatabase(home, wasOpen);

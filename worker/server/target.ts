@@ -71,6 +71,8 @@ export async function connect(target: TemporalTarget, { retries = true } = {}): 
       // Left alone, gRPC waits up to two minutes before it tries a restarted server again.
       'grpc.initial_reconnect_backoff_ms': 100,
       'grpc.max_reconnect_backoff_ms': 1000,
+      // Nothing reads these statistics of each call.
+      'grpc.enable_channelz': 0,
       // A proxy cannot reach this machine's loopback.
       'grpc.enable_http_proxy': /^(127\.|localhost\b|\[::1\])/.test(target.address) ? 0 : 1,
     },

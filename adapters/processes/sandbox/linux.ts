@@ -6,7 +6,7 @@ import { dirname } from 'node:path';
 import { attempt } from 'es-toolkit';
 import { shellWord } from '../../../domain/base/text.js';
 import { textOf } from '../../system/files.js';
-import { isInAny } from '../../system/untrusted-files.js';
+import { isInAny, pathWithin } from '../../system/untrusted-files.js';
 import type { Layout } from './layout.js';
 import { loopbackListeners, PROXY_PORT } from './local-services.js';
 
@@ -50,7 +50,7 @@ function between(outer: string, path: string): string[] {
 function mountsOf(layout: Layout): string[] {
   const made: Rule[] = [];
   for (const rule of rulesOf(layout).sort((a, b) => a.path.length - b.path.length)) {
-    const around = made.findLast(({ path }) => `${rule.path}/`.startsWith(`${path}/`));
+    const around = made.findLast(({ path }) => pathWithin(path, rule.path) !== null);
     if ((around?.access ?? 'read') === rule.access) continue;
     // A mounted folder cannot be renamed, which would take what it holds out of the next sandbox's rule.
     if (around?.access === 'write') for (const path of between(around.path, rule.path)) made.push({ ...around, path });
