@@ -10,7 +10,7 @@ import { waveActivities } from './wave/index.js';
  * The steps that may run as local activities. Each takes milliseconds, runs no hook, signs nothing, and changes nothing
  * that anyone else acts on.
  */
-export type ShortStep = 'readText' | 'claimBranch' | 'scribe' | 'openPullRequest';
+export type ShortStep = 'readText' | 'claimBranch' | 'mark' | 'scribe' | 'openPullRequest';
 
 /**
  * Every activity, bound to one checkout. An activity is a step with effects that a workflow calls: it joins the

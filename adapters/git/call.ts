@@ -17,6 +17,8 @@ export interface GitCall extends GitCommand {
   minutes: number;
   /** For a command that changes the user's files, and so must finish even if this process dies. */
   uninterruptible?: boolean;
+  /** Takes the output in place of the result, as it comes. A few bytes that are not git's follow its last. */
+  onOutput?(bytes: Buffer): void;
 }
 
 export interface GitResult {

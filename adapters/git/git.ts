@@ -36,7 +36,7 @@ export function startGitApart(): void {
   call = callInShell;
 }
 
-export function gitEnvironment(dir: string, inherited: NodeJS.ProcessEnv = strippedEnvironment()): NodeJS.ProcessEnv {
+function gitEnvironment(dir: string, inherited: NodeJS.ProcessEnv = strippedEnvironment()): NodeJS.ProcessEnv {
   return {
     ...Object.fromEntries(Object.entries(inherited).filter(([name]) => !NOT_INHERITED.test(name))),
     GIT_CEILING_DIRECTORIES: dirname(dir),
@@ -73,7 +73,7 @@ export function runGit(dir: string, args: string[], options: GitOptions = {}): P
   const { minutes = 5, uninterruptible } = options;
   return marked(!uninterruptible && !ONLY_READS.test(args[0] ?? ''), async (marker) => {
     const env = { ...gitEnvironment(dir), WAVE_RUN: marker, ...options.env };
-    const end = await call({ ...options, dir, args, env, minutes });
+    const end = await (options.onOutput ? callInShell : call)({ ...options, dir, args, env, minutes });
     if (end && 'stdout' in end) return end;
     if (end ? end.timedOut : !uninterruptible) await endMarked(marker);
     throw await errorOf({ dir, args, minutes }, end);

@@ -1,8 +1,8 @@
-import { spawn } from 'node:child_process';
 import { createReadStream, existsSync } from 'node:fs';
 import { join } from 'node:path';
+import { attempt } from 'es-toolkit';
 import { WaveError } from '../../domain/base/errors.js';
-import { gitEnvironment } from './git.js';
+import { runGit } from './git.js';
 import { lfsFolder, readRepository } from './settings.js';
 
 /** A push sends the objects as they are, whatever `git replace` shows in their place. */
@@ -10,6 +10,8 @@ export const AS_STORED = { GIT_NO_REPLACE_OBJECTS: '1' };
 
 const PIECE = 2 ** 20;
 const OVERLAP = 2 ** 16;
+/** Enough to search many gigabytes. */
+const MOST_MINUTES = 60;
 const LFS_POINTER = /^version https:\/\/git-lfs\S+\n(?:.*\n)*?oid sha256:((\w\w)(\w\w)\w{60})\n/;
 
 type OnPiece = (id: string, piece: Buffer) => void;
@@ -32,15 +34,11 @@ function piecesOf(id: string, onPiece: OnPiece): { add(bytes: Buffer): void; end
 
 /** Streams the objects, which may be larger than memory. Returns the path in the LFS store for each LFS pointer. */
 async function readStored(root: string, ids: string[], onPiece: OnPiece): Promise<Map<string, string>> {
-  const env = { ...gitEnvironment(root), ...AS_STORED };
-  const child = spawn('git', ['cat-file', '--batch'], { cwd: root, env, stdio: ['pipe', 'pipe', 'ignore'] });
-  child.on('error', (error) => child.stdout.destroy(error));
-  child.stdin.on('error', () => {}).end(`${ids.join('\n')}\n`);
   const pointers = new Map<string, string>();
   let [header, left, read] = ['', 0, 0];
   let pieces: ReturnType<typeof piecesOf> | null = null;
-  for await (let chunk of child.stdout as AsyncIterable<Buffer>) {
-    while (chunk.length) {
+  function take(bytes: Buffer): void {
+    for (let chunk = bytes; chunk.length && read < ids.length; ) {
       const id = ids[read] ?? '';
       const taken = pieces ? Math.min(left, chunk.length) : chunk.indexOf('\n') + 1 || chunk.length;
       if (pieces) {
@@ -59,6 +57,13 @@ async function readStored(root: string, ids: string[], onPiece: OnPiece): Promis
       }
     }
   }
+  let fault: unknown;
+  const onOutput = (bytes: Buffer): void => {
+    fault ??= attempt(() => take(bytes))[0];
+  };
+  const options = { input: `${ids.join('\n')}\n`, env: AS_STORED, onOutput, minutes: MOST_MINUTES };
+  await runGit(root, ['cat-file', '--batch'], options);
+  if (fault) throw fault;
   if (read < ids.length) throw new Error(`git cat-file ended after ${read} of ${ids.length} objects`);
   return pointers;
 }

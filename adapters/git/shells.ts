@@ -19,9 +19,11 @@ const idle: GitShell[] = [];
 class GitShell {
   private readonly child;
   private readonly divider = `${randomUUID()}:`;
-  private printed = { stdout: '', stderr: '' };
-  /** The end of the standard output, which may be too long to search again for each piece. */
+  private stdout: Buffer[] = [];
+  private stderr = '';
+  /** The end of the standard output, which may be too long to search again for each piece, or to keep. */
   private lastWords = '';
+  private onOutput: GitCall['onOutput'];
   private timer: NodeJS.Timeout | undefined;
   private onEnd: ((result: GitResult | null) => void) | null = null;
 
@@ -30,18 +32,28 @@ class GitShell {
     const { stdin, stdout, stderr, pid } = this.child.on('error', () => this.close()).on('exit', () => this.close());
     if (!pid) throw new Error('No shell could be started for git.');
     stdin.on('error', () => {});
-    stdout.setEncoding('utf8').on('data', (piece: string) => this.hear('stdout', piece));
-    stderr.setEncoding('utf8').on('data', (piece: string) => this.hear('stderr', piece));
+    stdout.on('data', (bytes: Buffer) => this.hear(bytes));
+    stderr.setEncoding('utf8').on('data', (piece: string) => {
+      this.stderr += piece;
+      this.endIfDone();
+    });
     for (const handle of [this.child, stdin, stdout, stderr]) (handle as Socket).unref();
   }
 
-  private hear(output: 'stdout' | 'stderr', piece: string): void {
-    const { printed, divider } = this;
-    printed[output] += piece;
-    if (output === 'stdout') this.lastWords = (this.lastWords + piece).slice(-2 * divider.length);
-    if (!this.lastWords.includes(divider) || !this.lastWords.endsWith('\n')) return;
-    if (printed.stderr.includes(`${divider}\n`))
-      this.onEnd?.(splitOutput(printed.stdout, printed.stderr, divider)[0] ?? null);
+  private hear(bytes: Buffer): void {
+    if (this.onOutput) this.onOutput(bytes);
+    else this.stdout.push(bytes);
+    const most = 2 * this.divider.length;
+    this.lastWords = (this.lastWords + bytes.subarray(-most).toString('latin1')).slice(-most);
+    this.endIfDone();
+  }
+
+  private endIfDone(): void {
+    const { divider, lastWords, stderr } = this;
+    if (!lastWords.includes(divider) || !lastWords.endsWith('\n') || !stderr.includes(`${divider}\n`)) return;
+    const stdout = this.onOutput ? lastWords.slice(lastWords.indexOf(divider)) : Buffer.concat(this.stdout).toString();
+    this.stdout = [];
+    this.onEnd?.(splitOutput(stdout, stderr, divider)[0] ?? null);
   }
 
   private close(): void {
@@ -61,7 +73,7 @@ class GitShell {
 
   run(call: GitCall): Promise<End> {
     const script = `${this.lineOf(call)}; ${dividerLine(this.divider)}\n`;
-    [this.printed, this.lastWords] = [{ stdout: '', stderr: '' }, ''];
+    [this.stderr, this.lastWords, this.onOutput] = ['', '', call.onOutput];
     clearTimeout(this.timer);
     return new Promise((answer) => {
       this.timer = setTimeout(() => {

@@ -11,6 +11,8 @@ import { isOnPath } from '../../adapters/system/path.js';
 import { plainStep } from '../../adapters/system/steps.js';
 import { runShell } from '../../adapters/worktrees/make/shell.js';
 import { isSandboxed, type WorktreeFolder } from '../../adapters/worktrees/make/worktree-policy.js';
+import { packageFiles } from '../../adapters/worktrees/packages/project-files.js';
+import { registryHosts } from '../../adapters/worktrees/packages/registries.js';
 import type { Workspace } from '../../adapters/worktrees/place/place.js';
 import { gitDirOf } from '../../adapters/worktrees/place/record.js';
 import { messageOf, UsageError } from '../../domain/base/errors.js';
@@ -98,7 +100,7 @@ export async function trySandbox(project: Project): Promise<SandboxTrial> {
   const reach = `bash -c ': </dev/tcp/127.0.0.1/${(server.address() as AddressInfo).port}'`;
   try {
     const fault = await plainStep('Trying the sandbox', () =>
-      inEmptyFolder(project, (workspace, room) => tryFiles(workspace, room, reach)),
+      inEmptyFolder(project, (workspace, room) => tryFiles(workspace, { ...room, needsNoRegistry: true }, reach)),
     );
     return { fault, reachesServers };
   } catch (error) {
@@ -116,7 +118,8 @@ export async function trySandbox(project: Project): Promise<SandboxTrial> {
 export async function requireSandbox(project: Project, progress?: Progress): Promise<void> {
   if (!isSandboxed(project)) return;
   if (missingPrograms()?.isFetchable) await fetchPrograms(progress);
-  const { fault } = await trySandbox(project);
+  // The package managers are asked meanwhile, so that the first row need not wait for their answers.
+  const [{ fault }] = await Promise.all([trySandbox(project), packageFiles(project.root).then(registryHosts)]);
   if (fault)
     throw new UsageError(`${fault}\nNothing was started. To run agents with your own rights, pass --no-sandbox.`);
 }

@@ -48,6 +48,7 @@ export async function dispatch(row: RowRun, existing: Checkout | null, text: Row
     criteria: text.criteria.length,
     upstream,
   });
+  await row.marker.markInPlace();
   return claim;
 }
 

@@ -1,10 +1,10 @@
-import { condition } from '@temporalio/workflow';
+import { CancellationScope, condition } from '@temporalio/workflow';
 import { completionOf } from '../../domain/row/completion.js';
 import { plannedRow } from '../../domain/row/record.js';
 import type { Recipe } from '../../domain/task/recipe.js';
 import { markKey, sourceMarkOf, withReply } from '../../domain/wave/source-mark.js';
 import { causeOf, outageOf } from '../common/activities.js';
-import { type Caller, callOn } from './calls.js';
+import { type Caller, callInPlace, callOn } from './calls.js';
 import type { Slot } from './slot.js';
 
 /** Waits double from five seconds, so the last try comes after about a day. */
@@ -65,6 +65,19 @@ export class SourceMarker {
     } finally {
       this.isSending = false;
     }
+  }
+
+  /**
+   * Marks a row that starts in its plan document, which is a file at hand. A mark that history then loses does no harm,
+   * since a running row that no open wave has is taken up again. After a failure, `keepUp` tries as usual.
+   */
+  async markInPlace(): Promise<void> {
+    const { row } = this;
+    const { wave, record } = row;
+    if (wave.source.kind !== 'plan' || !this.isDue) return;
+    const request = { source: wave.source, row: record.id, mark: sourceMarkOf(wave.name, record) };
+    const mark = (): Promise<void> => callInPlace(row, wave.home, 'Mark it as started', 'mark', request);
+    await CancellationScope.nonCancellable(() => this.markedBy(mark)).catch(causeOf);
   }
 
   /** One last try at whatever is outstanding, as the wave closes. */

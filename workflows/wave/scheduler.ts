@@ -109,14 +109,20 @@ export class Scheduler {
     return this.scribing;
   }
 
+  /** Whether there is work, and the wave has the lane for it. */
+  async takeLaneIfDue(): Promise<boolean> {
+    if (!this.due().length && !this.queues.hasWork()) return false;
+    const isHeld = await this.lane.take();
+    this.noteLane(isHeld ? 'held' : 'waiting');
+    return isHeld;
+  }
+
   /** Takes one turn: gives out the slots that are due, sends orders, and settles the wave if nothing is left. */
   async turn(): Promise<void> {
     const { run } = this;
-    if (this.due().length || this.queues.hasWork()) {
-      this.noteLane((await this.lane.take()) ? 'held' : 'waiting');
-      // Taking the lane took time, in which the choice may have changed.
-      if (run.view.lane === 'held') run.grant(this.due());
-    }
+    const hasLane = await this.takeLaneIfDue();
+    // Taking the lane took time, in which the choice may have changed.
+    if (hasLane) run.grant(this.due());
     showInWebUi(run);
     // Both are sent in this workflow task, so that the queue sees the rows as the grants have left them.
     await Promise.all([run.sendOrders(), run.view.lane === 'held' && this.queues.send(this.isQueueAwaited === true)]);

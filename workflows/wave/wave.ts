@@ -33,7 +33,7 @@ async function live(run: WaveRun, rows: Rows, queues: Queues, coordinator: Coord
   const scheduler = new Scheduler(run, queues);
   if (run.view.carries.length) await scheduler.reclaimLane();
   const awaited = [...run.unclaimed];
-  await rows.startNew();
+  await Promise.all([rows.startNew(), scheduler.takeLaneIfDue()]);
   await condition(() => !awaited.some((id) => run.unclaimed.has(id)));
   await coordinator.askForTickets();
   void watchPullRequestsAndReplies(run);

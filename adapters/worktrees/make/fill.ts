@@ -44,7 +44,7 @@ export async function moveTo(
   const repository = await readRepository(workspace.place.root);
   const here = gitIn(workspace, worktree);
   const checkout = ['-c', 'core.hooksPath=/dev/null', 'checkout', '--force', '-B', branch, commit];
-  await here.readTree(repository, commit, () => here.run(checkout));
+  await here.readTree(repository, commit, checkout);
   const submodules = await fillSubmodules(workspace, repository, worktree, commit);
   return saveRecord({ ...worktree, submodules, synced: commit });
 }

@@ -88,9 +88,9 @@ export async function renew(
     // Git would otherwise write each file again, and tools that compare times would take the install for outdated.
     await here.run(['update-index', '-q', '--ignore-submodules', '--refresh'], { expect: [1] });
   }
-  const paths = await here.readTree(repository, commit, () => here.paths(['ls-files', '-z']));
+  const listed = await here.readTree(repository, commit, ['ls-files', '-z']);
   await keepIndex(worktree);
   const files = await restore(dir, source.dir, stamps.files);
-  const tracked = stampsOf(dir, paths ?? []);
+  const tracked = stampsOf(dir, listed.split('\0').filter(Boolean));
   await saveJson(slotFile(dir, 'stamps.json'), { ...stamps, files, tracked });
 }

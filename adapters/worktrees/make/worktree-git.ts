@@ -27,10 +27,10 @@ export interface WorktreeGit {
   git(args: string[], options?: WorktreeOptions): Promise<string>;
   paths(args: string[], options?: WorktreeOptions): Promise<string[]>;
   /**
-   * Makes the tracked files those of a commit. `from` is the repository whose objects are borrowed. `next` asks for
-   * the commands that share its sandbox.
+   * Makes the tracked files those of a commit. `from` is the repository whose objects are borrowed. `next` is a command
+   * that shares its sandbox, and whose output is returned.
    */
-  readTree<Next>(from: GitRepository, commit: string, next?: () => Promise<Next>): Promise<Next | undefined>;
+  readTree(from: GitRepository, commit: string, next?: string[]): Promise<string>;
 }
 
 /** With these variables git fails where it lacks a file's content, so that the user's own git can fetch it. */
@@ -78,9 +78,12 @@ export function gitIn(workspace: GitWorkspace, folder: WorktreeFolder, path = ''
     run,
     paths: async (args, options) => (await run(args, options)).stdout.split('\0').filter(Boolean),
     git: async (args, options) => (await run(args, options)).stdout.replace(/\n$/, ''),
-    readTree<Next>(from: GitRepository, commit: string, next?: () => Promise<Next>) {
-      const read = async (): Promise<Next | undefined> =>
-        (await Promise.all([run(['read-tree', '--reset', '-u', commit], { env: NO_DOWNLOADS }), next?.()]))[1];
+    readTree(from, commit, next) {
+      async function read(): Promise<string> {
+        const reading = run(['read-tree', '--reset', '-u', commit], { env: NO_DOWNLOADS });
+        const [, result] = await Promise.all([reading, next && run(next)]);
+        return result?.stdout ?? '';
+      }
       return read().catch(() => fetchContents(from, commit, config.git.minutes).then(read));
     },
   };

@@ -21,7 +21,10 @@ import { cacheOf, gitDirOf, IDENTITY, type Worktree } from '../place/record.js';
 
 // The sandbox policy of a worktree: what set-up, checks, hooks and filters may do there. An agent gets a little more.
 
-export type WorktreeFolder = Pick<Worktree, 'dir'> & Partial<Pick<Worktree, 'submodules'>>;
+export interface WorktreeFolder extends Pick<Worktree, 'dir'>, Partial<Pick<Worktree, 'submodules'>> {
+  /** Nothing is installed there, so it need not wait until the package registries are known. */
+  needsNoRegistry?: boolean;
+}
 
 export const isSandboxed = ({ config }: { config: Config }): boolean => config.sandbox.enabled;
 
@@ -98,7 +101,9 @@ export async function worktreePolicy(workspace: GitWorkspace, worktree: Worktree
     write: [...own, ...write.map((path) => realpathSync(path))],
     hide: existing([...hidden, ...visibleSockets(hidden, tools)]).filter((path) => !read.includes(path)),
     read: existing([...objects, ...ownFiles(), fetchedPrograms(), ...tools, ...read, ...write, xcodeChoice]),
-    hosts: [...new Set([...(await registryHosts(files, remotes)), ...config.sandbox.network])],
+    hosts: [
+      ...new Set([...(worktree.needsNoRegistry ? [] : await registryHosts(files, remotes)), ...config.sandbox.network]),
+    ],
     proxy: proxyOf(process.env),
     env: {
       ...inherited,
