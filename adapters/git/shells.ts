@@ -73,7 +73,7 @@ class GitShell {
 
   run(call: GitCall): Promise<End> {
     const script = `${this.lineOf(call)}; ${dividerLine(this.divider)}\n`;
-    [this.stderr, this.lastWords, this.onOutput] = ['', '', call.onOutput];
+    [this.stdout, this.stderr, this.lastWords, this.onOutput] = [[], '', '', call.onOutput];
     clearTimeout(this.timer);
     return new Promise((answer) => {
       this.timer = setTimeout(() => {

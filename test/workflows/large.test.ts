@@ -1,5 +1,6 @@
 // What keeps a wave of many rows cheap.
 
+import { ApplicationFailure } from '@temporalio/common';
 import { expect, test, vi } from 'vitest';
 import { loadReadings, saveReadings } from '../../history/journals/readings.js';
 import { readWave, withRows } from '../../history/journals/spine.js';
@@ -43,4 +44,22 @@ test('the queue hears of a delivered row while another still works', async () =>
   expect(wave.calls('join').map(({ request }) => request.entries.map(({ row }) => row))).toEqual([['A']]);
   slow.open();
   expect(await wave.settled()).toEqual({ A: 'pr-created', B: 'pr-created' });
+});
+
+test("a plan's row is marked as started with no activity of its own", async () => {
+  const wave = await stageWave({ A: {} });
+  await wave.settled();
+  const { events } = await wave.handle('/A').fetchHistory();
+  const scheduled = events.flatMap((event) => event.activityTaskScheduledEventAttributes?.activityType.name ?? []);
+  expect(scheduled).not.toContain('mark');
+  expect(wave.calls('mark').map(({ request }) => request.mark.rung)).toEqual(['in-flight']);
+});
+
+test('a mark that fails in place is sent again, and does not stop the row', async () => {
+  let tries = 0;
+  const mark = () => {
+    if (++tries === 1) throw ApplicationFailure.nonRetryable('The plan is being edited.');
+  };
+  const wave = await stageWave({ A: {} }, { activities: { mark } });
+  expect([await wave.settled(), tries]).toEqual([{ A: 'pr-created' }, 2]);
 });

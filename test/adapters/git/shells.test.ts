@@ -1,8 +1,9 @@
 import { execFileSync } from 'node:child_process';
-import { existsSync, readFileSync } from 'node:fs';
+import { existsSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test, vi } from 'vitest';
 import { git, runGit, startGitApart } from '../../../adapters/git/git.js';
+import { readObjects } from '../../../adapters/git/objects.js';
 import { processIdentity } from '../../../adapters/processes/processes.js';
 import { WaveError } from '../../../domain/base/errors.js';
 import { createSandbox, until } from '../../support/sandbox.js';
@@ -68,4 +69,16 @@ test('a missing folder, a killed git and a time-out are failures, and no answer'
     'not something we can merge',
   );
   expect(await git(root, ['rev-parse', '--is-inside-work-tree'])).toBe('true');
+});
+
+test("an object's bytes come through a shell unchanged, and a missing object is an error that spoils no later call", async () => {
+  const box = await createSandbox();
+  const bytes = Buffer.from(Array.from({ length: 300_000 }, (_, index) => index % 256));
+  writeFileSync(join(box.root, 'binary'), bytes);
+  const id = await box.git('hash-object', '-w', 'binary');
+  await expect(readObjects(box.root, ['1'.repeat(40), id], () => {})).rejects.toThrow('lacks the object 1111');
+
+  const pieces: Buffer[] = [];
+  await readObjects(box.root, [id, id], (_, piece) => pieces.push(piece));
+  expect(pieces.map((piece) => piece.subarray(0, -1).equals(bytes))).toEqual([true, true]);
 });
