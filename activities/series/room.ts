@@ -1,5 +1,4 @@
 import { join } from 'node:path';
-import { uniqBy } from 'es-toolkit';
 import { saveTexts } from '../../adapters/sources/row-texts.js';
 import { once } from '../../adapters/system/files.js';
 import { anchorOn } from '../../adapters/worktrees/merge/branches.js';
@@ -95,8 +94,11 @@ export async function gatherWave(context: HostContext, gathering: Gathering): Pr
 
   const { head } = await once(join(workspace.place.dir, `gathered-${log.length}.json`), async () => {
     const bases = [{ row: 'room', head: start }, ...rows.map(({ spec, head }) => ({ row: spec.id, head }))];
-    const distinct = uniqBy(bases, ({ head }) => head).map((base) => ({ ...base, edition: 0 }));
-    const merged = await anchorOn(workspace, start, distinct);
+    const merged = await anchorOn(
+      workspace,
+      start,
+      bases.map((base) => ({ ...base, edition: 0 })),
+    );
     const edits = Object.entries(await documentsOf(context, gathering, spine)).map(([path, text]) => ({ path, text }));
     return {
       head: await commitEdits(workspace, merged, await indexLines(root, edits, merged), `Log ${spine.wave.name}`),

@@ -63,7 +63,7 @@ export async function createArena({ host, rows, together, sandbox, steered }: Sc
   mkdirSync(stage);
   const command = [process.execPath, fileURLToPath(new URL('agent.mjs', import.meta.url)), stage];
   const config = {
-    host: { kind: host, ...github?.host, ci: 'none', pollSeconds: 1 },
+    host: { kind: host, ...github?.host, ci: 'none', ciSettleSeconds: 2, pollSeconds: 1 },
     store: github?.store,
     executors: { default: 'custom', custom: { command } },
     sandbox: { enabled: Boolean(sandbox), write: [stage] },

@@ -1,3 +1,4 @@
+import { uniqBy } from 'es-toolkit';
 import { WaveError } from '../../../domain/base/errors.js';
 import { slugOfWords } from '../../../domain/base/text.js';
 import type { Base } from '../../../domain/row/delivery.js';
@@ -30,7 +31,7 @@ export async function anchorOn(workspace: Workspace, start: string, bases: Base[
   const heads = bases.map(({ head }) => head);
   const tips =
     heads.length > 1 ? await git(workspace.place.root, ['merge-base', '--independent', ...heads]) : heads.join();
-  const [first, ...others] = bases.filter(({ head }) => tips.includes(head));
+  const [first, ...others] = uniqBy(bases, ({ head }) => head).filter(({ head }) => tips.includes(head));
   let anchor = first?.head ?? start;
   for (const { row, head } of others) {
     const message = `Merge ${row}, for ${workspace.ref.row} to build on`;
