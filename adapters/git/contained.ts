@@ -40,7 +40,7 @@ function runScript(
   });
 }
 
-const failedWith = (said: string): ContainedEnd => ({ results: [], failure: { said, timedOut: false } });
+const failedWith = (said: string, timedOut = false): ContainedEnd => ({ results: [], failure: { said, timedOut } });
 
 async function runCommands(call: ContainedGit): Promise<ContainedEnd> {
   const { dir, commands, sandbox } = call;
@@ -52,7 +52,7 @@ async function runCommands(call: ContainedGit): Promise<ContainedEnd> {
     return `${gitLine(dir, command)}; ${dividerLine(divider)}; ${goOn}\n`;
   });
   const { stdout, stderr, timedOut } = await runScript(wrapped, call, lines.join(''));
-  if (stderr.startsWith('bwrap: ')) return failedWith(cannotStart(stderr));
+  if (stderr.startsWith('bwrap: ')) return failedWith(cannotStart(stderr), timedOut);
   const results: GitResult[] = [];
   for (const [index, result] of splitOutput(stdout, stderr, divider).slice(0, commands.length).entries()) {
     if (result.exitCode !== 0) result.stderr += describeDenials(blockedBy(sandbox, wrapped.refused(), result.stderr));

@@ -125,7 +125,7 @@ export function preflight(given: Project, plan: WavePlan, options: StartOptions)
   return asOneStep(async () => {
     const project = withoutSandbox(given, flagsOf(options));
     frozenPlan(project.config, plan);
-    // The trial takes as long as all the rest, so it begins first. It is waited for even after a refusal, so that it clears up.
+    // The trial is slow, so it begins first. It is waited for even after a refusal, so that it clears up.
     const isOver = Promise.allSettled([tryInstalledSandbox(project)]);
     return checkAndState(project, plan, options).finally(() => isOver);
   });

@@ -6,6 +6,11 @@ const KEYWORD = 2;
 const BOOL = 5;
 const SEARCH_ATTRIBUTES = { WaveProject: KEYWORD, WaveNeedsPerson: BOOL };
 
+/** The same attributes, as flags of `temporal server start-dev`. */
+export const ATTRIBUTE_FLAGS = Object.entries(SEARCH_ATTRIBUTES).map(
+  ([name, type]) => `--search-attribute=${name}=${type === BOOL ? 'Bool' : 'Keyword'}`,
+);
+
 const operatorOf = (client: Client): Connection['operatorService'] => (client.connection as Connection).operatorService;
 
 /** False too where the user may not ask, as on Temporal Cloud. */

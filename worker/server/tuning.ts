@@ -1,4 +1,4 @@
-const ATTRIBUTES = ['WaveProject=Keyword', 'WaveNeedsPerson=Bool'];
+import { ATTRIBUTE_FLAGS } from './namespace.js';
 
 const SETTINGS = [
   // At the default of 20, each step from one workflow or activity to the next waits 50 ms, twice.
@@ -9,7 +9,4 @@ const SETTINGS = [
 ];
 
 /** The flags of `temporal server start-dev` that make it quick for Wave. */
-export const TUNING_FLAGS = [
-  ...ATTRIBUTES.map((attribute) => `--search-attribute=${attribute}`),
-  ...SETTINGS.map((setting) => `--dynamic-config-value=${setting}`),
-];
+export const TUNING_FLAGS = [...ATTRIBUTE_FLAGS, ...SETTINGS.map((setting) => `--dynamic-config-value=${setting}`)];

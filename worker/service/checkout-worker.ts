@@ -99,7 +99,7 @@ async function launchWorker(
     slot: workerSlot(root),
     previous,
     details: await detailsOf(served, false),
-    // The flag saves 50 MB of young garbage, at no cost in time.
+    // The flag saves 50 MB of young garbage.
     command: [process.execPath, '--max-semi-space-size=4', builtFile('worker/main.js'), root, project, target.address],
     cwd: root,
     env: { ...process.env, WAVE_HOME: waveHome() },
