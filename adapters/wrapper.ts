@@ -3,7 +3,7 @@
 
 import { existsSync } from 'node:fs';
 import type { MeterSpec } from './agents/meter.js';
-import type { ContainedGit } from './git/contained.js';
+import type { GitBatch } from './git/batch.js';
 import { register } from './processes/processes.js';
 import type { WrapperRequest } from './processes/program.js';
 import { type RunEnd, runFile, settle } from './processes/run-folder.js';
@@ -67,7 +67,7 @@ async function claim(request: WrapperRequest): Promise<boolean> {
 }
 
 process.on('disconnect', exitIfDone);
-serve((request: WrapperRequest | ContainedGit) =>
+serve((request: WrapperRequest | GitBatch) =>
   whileBusy<unknown>(async () =>
     'commands' in request ? (await import('./git/contained.js')).callContainedGit(request) : claim(request),
   ),

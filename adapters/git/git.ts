@@ -9,8 +9,9 @@ import { tail } from '../../domain/base/text.js';
 import { endMarked } from '../processes/processes.js';
 import { askSandboxWrapper } from '../processes/sandbox-wrapper.js';
 import { redact, strippedEnvironment } from '../system/secrets/secrets.js';
+import { callGitAlone } from './alone.js';
+import type { BatchEnd, GitBatch } from './batch.js';
 import { callGit, type GitCall, type GitFailure, type GitResult } from './call.js';
-import type { ContainedEnd, ContainedGit } from './contained.js';
 import { listGitCall, removeStaleLock } from './crash-leftovers.js';
 import { callInShell } from './shells.js';
 
@@ -81,14 +82,16 @@ export function runGit(dir: string, args: string[], options: GitOptions = {}): P
 }
 
 /** Runs the commands in turn, in one sandbox of a worktree of this checkout. The first that fails ends them. */
-export function runContainedGit(checkout: string, request: Omit<ContainedGit, 'env'>): Promise<GitResult[]> {
+export function runContainedGit(checkout: string, request: Omit<GitBatch, 'env'>): Promise<GitResult[]> {
   const { dir, commands, sandbox, minutes } = request;
   return marked(true, async (marker) => {
-    const whole: ContainedGit = { ...request, env: { ...gitEnvironment(dir, sandbox.env), WAVE_RUN: marker } };
-    const { results = [], failure = null } = (await askSandboxWrapper<ContainedEnd>(whole, checkout)) ?? {};
+    const batch: GitBatch = { ...request, env: { ...gitEnvironment(dir, sandbox.env), WAVE_RUN: marker } };
+    const end = await (sandbox.isGitAlone ? callGitAlone(batch) : askSandboxWrapper<BatchEnd>(batch, checkout));
+    const { results = [], failure = null } = end ?? {};
     const failed = commands[results.length];
     if (!failed) return results;
-    if (!failure || failure.timedOut) await endMarked(marker);
+    // With no result at all, it may have been given up on while it still ran.
+    if (!failure || failure.timedOut || !results.length) await endMarked(marker);
     throw await errorOf({ dir, args: failed.args, minutes }, failure, sandbox.write);
   });
 }

@@ -4,6 +4,9 @@
 import { shellWord } from '../../domain/base/text.js';
 import type { GitCommand, GitResult } from './call.js';
 
+/** What a sandbox may print. */
+export const MOST_OUTPUT_BYTES = 2 ** 28;
+
 function word(text: string): string {
   // A shell would silently drop it.
   if (text.includes('\0')) throw new Error('An argument of git holds a NUL.');

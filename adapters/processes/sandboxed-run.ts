@@ -1,12 +1,10 @@
-import { existsSync } from 'node:fs';
-import { homedir } from 'node:os';
 import { messageOf } from '../../domain/base/errors.js';
-import { type Denial, explainDenials } from '../../domain/config/sandbox/denials.js';
 import { writeOnce } from '../system/records.js';
 import { outputTail } from './output.js';
 import type { WrapperRequest } from './program.js';
 import { type RunEnd, runFile } from './run-folder.js';
 import { serveCredential } from './sandbox/credential-command.js';
+import { blockedBy, cannotStart } from './sandbox/failures.js';
 import type { Contained, Policy } from './sandbox/policy.js';
 
 // What a wrapper does before and after a run in the sandbox.
@@ -28,12 +26,6 @@ export async function contained(policy: Policy, command: string[], cwd: string):
   isLoaded = true;
   return (await import('./sandbox/runtime.js')).contain(policy, command, cwd);
 }
-
-export const blockedBy = (policy: Policy, refused: string[], output: string): Denial[] =>
-  explainDenials(policy, refused, output, { home: homedir(), exists: existsSync });
-
-export const cannotStart = (cause: string): string =>
-  `the sandbox cannot start, so nothing ran. \`wave doctor\` says more: ${cause}`;
 
 const KILLED = 128 + 9;
 const REFUSED_LOGIN = /\b401\b|be refreshed|refresh failed|failed to authenticate|not logged in/i;

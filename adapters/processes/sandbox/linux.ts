@@ -9,6 +9,7 @@ import { textOf } from '../../system/files.js';
 import { isInAny, pathWithin } from '../../system/untrusted-files.js';
 import type { Layout } from './layout.js';
 import { loopbackListeners, PROXY_PORT } from './local-services.js';
+import { findProgram } from './programs.js';
 
 /** The shell is the first process, so that the kernel has ended all others by the time bubblewrap exits. */
 const ISOLATION = [
@@ -36,7 +37,8 @@ function rulesOf(layout: Layout): Rule[] {
 
 function mountOf({ access, path }: Rule): string[] {
   if (access !== 'hide') return [access === 'read' ? '--ro-bind' : '--bind', path, path];
-  const stats = statSync(path, { throwIfNoEntry: false });
+  // Bubblewrap begins with an empty root.
+  const stats = path !== '/' && statSync(path, { throwIfNoEntry: false });
   return !stats ? [] : stats.isDirectory() ? ['--tmpfs', path] : ['--ro-bind', '/dev/null', path];
 }
 
@@ -48,28 +50,30 @@ function between(outer: string, path: string): string[] {
 
 /** Outer folders come first, so that the nearest rule above a path decides. A rule that changes nothing is left out. */
 function mountsOf(layout: Layout): string[] {
-  const made: Rule[] = [];
+  const made: Rule[] = [{ access: layout.hide.includes('/') ? 'hide' : 'read', path: '/' }];
   for (const rule of rulesOf(layout).sort((a, b) => a.path.length - b.path.length)) {
     const around = made.findLast(({ path }) => pathWithin(path, rule.path) !== null);
-    if ((around?.access ?? 'read') === rule.access) continue;
+    if (around?.access === rule.access) continue;
     // A mounted folder cannot be renamed, which would take what it holds out of the next sandbox's rule.
     if (around?.access === 'write') for (const path of between(around.path, rule.path)) made.push({ ...around, path });
     made.push(rule);
   }
-  return ['--ro-bind', '/', '/', ...made.flatMap(mountOf)];
+  return made.flatMap(mountOf);
 }
 
 /** Puts back the links, and the folders that programs take for granted, since hidden folders start empty. */
 function emptyFolders({ links, hide, home }: Layout): string[] {
-  const folders = [home, '/var/tmp'].filter((path) => isInAny(hide, path));
+  const folders = [home, '/tmp', '/var/tmp'].filter((path) => isInAny(hide, path));
   return [...folders.flatMap((path) => ['--dir', path]), ...links.flatMap(([path, to]) => ['--symlink', to, path])];
 }
 
-export const bubblewrapArguments = (layout: Layout): string[] => [
+/** What goes before a program's own command. */
+export const bubblewrapCommand = (layout: Layout): string[] => [
+  findProgram('bwrap') ?? 'bwrap',
   ...ISOLATION,
   ...mountsOf(layout),
   ...emptyFolders(layout),
-  ...['--dev', '/dev', '--proc', '/proc'],
+  ...['--dev', '/dev', '--proc', '/proc', '--'],
 ];
 
 /**

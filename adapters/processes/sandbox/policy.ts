@@ -20,6 +20,8 @@ export interface Policy {
   prelude?: string[];
   /** The names of the variables that were kept out. */
   withheld: string[];
+  /** For git that has no hook or filter to run. It gets no proxy. */
+  isGitAlone?: boolean;
   /** Only an agent has these three. `needless` are the `host:port`s that it tries, and does as well without. */
   needless?: string[];
   login?: Login;

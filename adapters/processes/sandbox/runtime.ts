@@ -18,7 +18,7 @@ import { shellWord } from '../../../domain/base/text.js';
 import { oneAtATime } from '../../system/one-at-a-time.js';
 import { allOnPath } from '../../system/path.js';
 import { layoutOf } from './layout.js';
-import { bubblewrapArguments, networkLines } from './linux.js';
+import { bubblewrapCommand, networkLines } from './linux.js';
 import { PROXY_PORT } from './local-services.js';
 import { listeningPorts, withDenials } from './macos.js';
 import type { Contained, Policy } from './policy.js';
@@ -82,7 +82,7 @@ function onLinux(script: string, policy: Policy, commandId: string): Launch {
   const variables = generateProxyEnvVars(PROXY_PORT, PROXY_PORT, undefined, ...login);
   const shell = [allOnPath('bash')[0] ?? '/bin/bash', '-c', `${lines.join('\n')}; exit`];
   return {
-    command: [findProgram('bwrap') ?? 'bwrap', ...bubblewrapArguments(layout), '--', ...shell],
+    command: [...bubblewrapCommand(layout), ...shell],
     env: {
       ...Object.fromEntries(variables.map((entry) => entry.split(/=(.*)/s))),
       JAVA_TOOL_OPTIONS: buildJavaToolOptions({ agentJarPath: JAVA_AGENT, inherited: process.env.JAVA_TOOL_OPTIONS }),

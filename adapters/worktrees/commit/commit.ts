@@ -19,7 +19,7 @@ import { redact } from '../../system/secrets/secrets.js';
 import { refreshSettings } from '../make/fill.js';
 import { importCommit, importHead, signNewCommits } from '../make/import-commits.js';
 import { keepHead, saveCommit, saveFromWorktree } from '../make/saving.js';
-import { prepareStaging, type RowFiles, untouchedRewrites } from '../make/staging.js';
+import { type RowFiles, stage, untouchedRewrites } from '../make/staging.js';
 import { keepStrandedWork, presentSubmodules } from '../make/submodules.js';
 import { gitIn, type WorktreeGit } from '../make/worktree-git.js';
 import { mergeCommits } from '../merge/change.js';
@@ -69,6 +69,19 @@ async function advanceAnchor(
   // Other hosts get an anchor only as an ancestor of the head.
   await here.run(['reset', '--soft', merged.commit]);
   return merged.commit;
+}
+
+interface StagedIndex {
+  hasChanges: boolean;
+  conflictMarkers: string[];
+}
+
+async function readIndex(here: WorktreeGit, anchor: string): Promise<StagedIndex> {
+  const [{ exitCode }, conflictMarkers] = await Promise.all([
+    here.run(['diff', '--cached', '--shortstat', '--exit-code', '--ignore-submodules=none'], { expect: [1] }),
+    stagedMarkers(here, anchor),
+  ]);
+  return { hasChanges: exitCode === 1, conflictMarkers };
 }
 
 /** Commits what is staged, and then has `collect` take the result. `hookRefusal` is what a hook said against it. */
@@ -133,10 +146,10 @@ export async function commitLeftovers(
   await rm(join(here.gitDir, 'index.lock'), { force: true });
   const submodules = await presentSubmodules(workspace, worktree);
   const staging = { workspace, here, worktree, spec, submodules: Object.keys(submodules) };
-  const [position, stage] = await Promise.all([
-    here.git(['rev-parse', 'HEAD', '--symbolic-full-name', 'HEAD']),
-    prepareStaging(staging),
-  ]);
+  const stranded = await keepStrandedWork(workspace, worktree, submodules);
+  const [position, first] = await stage(staging, () =>
+    Promise.all([here.git(['rev-parse', 'HEAD', '--symbolic-full-name', 'HEAD']), readIndex(here, given.anchor)]),
+  );
   const [tip = '', current] = position.split('\n');
   if (current !== `refs/heads/${worktree.target}`) await returnToBranch(workspace, worktree, tip);
   await importCommit(here, root, tip, worktree.synced);
@@ -147,32 +160,27 @@ export async function commitLeftovers(
   const message = await withoutSecrets(isMarked ? asPlaceholder(subject) : subject);
   const taken = base && tip !== given.anchor ? await takenFromDefault(workspace, base, given.anchor, tip) : null;
   const anchor = taken && base ? await advanceAnchor(workspace, here, given.anchor, taken, base) : given.anchor;
-  if (tip !== anchor && (await mustSquash(root, anchor, tip, worktree))) await here.run(['reset', '--soft', anchor]);
+  const isSquashed = tip !== anchor && (await mustSquash(root, anchor, tip, worktree));
+  if (isSquashed) await here.run(['reset', '--soft', anchor]);
 
-  const stranded = await keepStrandedWork(workspace, worktree, submodules);
-  const restage = async (): Promise<unknown> => (await prepareStaging(staging))();
+  const restage = (): Promise<StagedIndex> => stage(staging, () => readIndex(here, anchor));
   async function collect(): Promise<Pick<Commit, 'made' | 'tracked'>> {
     const [made, tracked] = await Promise.all([importHead(here, root, tip), here.paths(['ls-files', '-z'])]);
     return { made, tracked };
   }
-  async function commitAll(stageAll: () => Promise<unknown>): Promise<Commit> {
-    const [, staged, conflictMarkers] = await Promise.all([
-      stageAll(),
-      here.run(['diff', '--cached', '--shortstat', '--exit-code', '--ignore-submodules=none'], { expect: [1] }),
-      stagedMarkers(here, anchor),
-    ]);
-    const isDue = staged.exitCode === 1 && !conflictMarkers.length && !stranded.length;
+  async function commitAll({ hasChanges, conflictMarkers }: StagedIndex): Promise<Commit> {
+    const isDue = hasChanges && !conflictMarkers.length && !stranded.length;
     return {
       conflictMarkers,
       ...(await (isDue ? commitStaged(workspace, here, message, { restage, collect }) : collect())),
     };
   }
 
-  let committed = await commitAll(stage);
+  let committed = await commitAll(isSquashed || anchor !== given.anchor ? await readIndex(here, anchor) : first);
   let sightings = await search(committed.made, anchor);
   if (sightings.some(({ isPresent }) => !isPresent)) {
     await here.run(['reset', '--soft', await lastPublished(root, worktree.target, anchor, committed.made)]);
-    committed = await commitAll(await prepareStaging(staging));
+    committed = await commitAll(await restage());
     sightings = await search(committed.made, anchor);
   }
 

@@ -73,9 +73,10 @@ export async function findUnwantedFiles(
   owned: string[],
   admitted: string[],
 ): Promise<ApprovalItem[]> {
-  const large = entries.length ? await largeBlobs(root, anchor, head) : [];
+  const unnamed = entries.filter(({ path }) => !owned.includes(path));
+  const large = unnamed.length ? await largeBlobs(root, anchor, head) : [];
   const unwanted: ApprovalItem[] = [];
-  for (const entry of entries.filter(({ path }) => !owned.includes(path))) {
+  for (const entry of unnamed) {
     const key = `${entry.id} ${entry.path}`;
     // Approved files do not count towards the limit, or those beyond the first ten would never be asked about.
     const text = unwanted.length < 10 && !admitted.includes(key) && (await faultOf(root, anchor, entry, large));

@@ -6,7 +6,7 @@ import { gitLines } from '../../git/git.js';
 import { type GitRepository, type GitSetting, withoutLogin } from '../../git/settings.js';
 import { shortDigest } from '../../system/digest.js';
 import { clearWay, isFileBelow, writeBelow } from '../../system/untrusted-files.js';
-import { IDENTITY } from '../place/record.js';
+import { IDENTITY, INHERITED } from '../place/record.js';
 import { hookSettings, hooksStamp } from './hooks.js';
 
 // Makes a worktree's git directory, which borrows the objects of the user's repository and behaves as theirs does.
@@ -85,7 +85,7 @@ export async function writeRefs(
 /** Writes the user's settings to a file of their own, so that renewing them keeps what the set-up has configured. */
 export function inheritSettings(repository: GitRepository, gitDir: string): void {
   const settings = inheritedSettings(repository);
-  writeBelow(gitDir, 'inherited.config', settingsText([...settings, ...hookSettings(repository)]));
+  writeBelow(gitDir, INHERITED, settingsText([...settings, ...hookSettings(repository)]));
   writeBelow(gitDir, IDENTITY, settingsText(settings.filter(([key]) => /^(user\.(name|email)|init\..*)$/.test(key))));
 }
 
@@ -99,7 +99,7 @@ export async function makeGitDir(repository: GitRepository, gitDir: string, own:
   inheritSettings(repository, gitDir);
   // Git follows no include to learn a repository's format.
   const format = inheritedSettings(repository).filter(([key]) => key.startsWith('extensions.'));
-  writeBelow(gitDir, 'config', settingsText([['include.path', 'inherited.config'], ...format, ...ALWAYS, ...own]));
+  writeBelow(gitDir, 'config', settingsText([['include.path', INHERITED], ...format, ...ALWAYS, ...own]));
   for (const name of COPIED.filter((path) => existsSync(join(repository.common, path)))) {
     clearWay(gitDir, name);
     await cp(join(repository.common, name), join(gitDir, name), { recursive: true, dereference: true });

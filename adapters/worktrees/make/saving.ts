@@ -10,7 +10,7 @@ import type { GitWorkspace, Workspace } from '../place/place.js';
 import type { Worktree } from '../place/record.js';
 import { leftRef, requireUnused } from '../place/row-branch.js';
 import { importCommit, isObjectId } from './import-commits.js';
-import { prepareStaging, type RowFiles } from './staging.js';
+import { type RowFiles, stage } from './staging.js';
 import { keepStrandedWork, presentSubmodules } from './submodules.js';
 import { gitIn, type WorktreeGit } from './worktree-git.js';
 
@@ -77,12 +77,10 @@ export async function commitFiles(
   // With the index's record of the files, git need not read them all.
   if (isFileBelow(here.gitDir, index)) await cp(index, env.GIT_INDEX_FILE, { preserveTimestamps: true });
   const submodules = present ?? Object.keys(await presentSubmodules(workspace, worktree));
-  const stage = await prepareStaging({ workspace, here, worktree, spec, submodules, env });
-  const [, tree, last] = await Promise.all([
-    stage(),
-    here.git(['write-tree'], { env }),
+  const last = await stage({ workspace, here, worktree, spec, submodules, env }, () =>
     here.git(['log', '-1', '--no-show-signature', '--format=%H %T %cI', 'HEAD', '--']),
-  ]);
+  );
+  const tree = await here.git(['write-tree'], { env });
   const [head = '', headTree, date = ''] = last.split(' ');
   if (tree === headTree) return head;
   // With the head's date, the same files always make the same commit, and so are saved only once.

@@ -22,6 +22,7 @@ interface Staging {
   env?: Record<string, string>;
 }
 
+const ADD_ALL = ['add', '--all', '--verbose'];
 const FROM_INPUT = ['--pathspec-from-file=-', '--pathspec-file-nul'];
 
 /** Tracked files that are still as the set-up left them. */
@@ -36,11 +37,13 @@ export async function untouchedRewrites({ dir, rewritten }: Worktree): Promise<s
  * A scaffolding tool's `git init` would make git commit a link to a repository that only this machine has. So the
  * nested git directory is moved to the row's folder, and its files are committed like any others. False if none is left.
  */
-async function openNestedRepositories({ workspace, here, worktree, submodules, env }: Staging): Promise<boolean> {
+async function openNestedRepositories(
+  { workspace, here, worktree, submodules, env }: Staging,
+  entries: string[],
+): Promise<boolean> {
   const { dir, generated, copied } = worktree;
   const isForeign = (path: string): boolean =>
     [...generated, ...copied].some((own) => own.endsWith('/') && `${path}/`.startsWith(own));
-  const entries = await here.paths(['ls-files', '-z', '--stage', '--others', '--exclude-standard'], { env });
   const nested = entries
     .flatMap((entry) => /^160000 \w+ \d\t(.+)$/s.exec(entry)?.[1] ?? (entry.endsWith('/') ? entry.slice(0, -1) : []))
     .filter((path) => !submodules.includes(path) && !isForeign(path) && existsSync(join(dir, path, '.git')))
@@ -52,21 +55,19 @@ async function openNestedRepositories({ workspace, here, worktree, submodules, e
   return true;
 }
 
-/** The new files that the row names. They are staged even if this machine's own ignore lists hide them. */
-async function newNamedFiles({ here, worktree: { dir }, spec, env }: Staging): Promise<string[]> {
+/** The files that the row names, and that only this machine's own ignore lists keep out of the index. */
+async function unstagedNamedFiles({ here, worktree: { dir }, spec, env }: Staging): Promise<string[]> {
   const named = spec.files.filter((file) => isFileBelow(dir, join(dir, file)));
   const args = ['ls-files', '-z', '--others', '--exclude-per-directory=.gitignore', '--', ...named];
   return named.length ? here.paths(args, { env: { ...env, ...LITERAL.env } }) : [];
 }
 
 /**
- * Looks the worktree over, and returns the function that stages everything but what Wave itself and the set-up put
- * there. These are two steps so that a caller's own commands can share the sandbox of either.
+ * Stages everything but what Wave itself and the set-up put there. The commands of `next` share the sandbox, and only
+ * read. Both are repeated in the rare case that `git add` could not do it alone.
  */
-export async function prepareStaging(staging: Staging): Promise<() => Promise<unknown>> {
+export async function stage<T>(staging: Staging, next: () => Promise<T>, forced: string[] = []): Promise<T> {
   const { here, worktree, spec, env } = staging;
-  const [hasOpened, named] = await Promise.all([openNestedRepositories(staging), newNamedFiles(staging)]);
-  if (hasOpened) return prepareStaging(staging);
   const { copied, generated, rewritten } = worktree;
   const owned = (path: string): boolean =>
     matchesFile(spec.files, path) || spec.files.some((file) => file.startsWith(path));
@@ -75,11 +76,18 @@ export async function prepareStaging(staging: Staging): Promise<() => Promise<un
   const onPaths = (args: string[], paths: string[]): Promise<unknown> | false =>
     paths.length > 0 &&
     here.run([...args, ...FROM_INPUT], { input: paths.join('\0'), env: { ...env, ...LITERAL.env } });
-  return () =>
-    Promise.all([
-      here.run(['add', '--all', '--verbose'], { env }),
-      onPaths(['add', '--force'], named),
-      onPaths(['rm', '-r', '--cached', '--force', '--ignore-unmatch'], unwanted),
-      entries.length && here.run(['update-index', '-z', '--index-info'], { input: entries.join(''), env }),
-    ]);
+  const [before, added, , missed, , , result] = await Promise.all([
+    here.paths(['ls-files', '-z', '--stage', '--others', '--exclude-standard'], { env }),
+    // It fails at a nested repository with no commit.
+    here.run(ADD_ALL, { env, expect: [128] }),
+    onPaths(['add', '--force'], forced),
+    unstagedNamedFiles(staging),
+    onPaths(['rm', '-r', '--cached', '--force', '--ignore-unmatch'], unwanted),
+    entries.length && here.run(['update-index', '-z', '--index-info'], { input: entries.join(''), env }),
+    next(),
+  ]);
+  if (await openNestedRepositories(staging, before)) return stage(staging, next, forced);
+  // Any other failure is had again, to be thrown.
+  if (added.exitCode !== 0) return here.run(ADD_ALL, { env }).then(() => stage(staging, next, forced));
+  return missed.length > 0 && !forced.length ? stage(staging, next, missed) : result;
 }

@@ -1,4 +1,5 @@
 import { join } from 'node:path';
+import { once } from 'es-toolkit';
 import pMap from 'p-map';
 import type { GitCommand, GitResult } from '../../git/call.js';
 import { git, runContainedGit, runGit } from '../../git/git.js';
@@ -8,7 +9,14 @@ import { settingOf, usesLfs } from '../../git/settings.js';
 import type { Policy } from '../../processes/sandbox/policy.js';
 import type { GitWorkspace } from '../place/place.js';
 import { gitDirOf } from '../place/record.js';
-import { repointedEnvironment, type WorktreeFolder, worktreePolicy } from './worktree-policy.js';
+import { worksAlone } from './git-alone.js';
+import {
+  gitAlonePolicy,
+  isSandboxed,
+  repointedEnvironment,
+  type WorktreeFolder,
+  worktreePolicy,
+} from './worktree-policy.js';
 
 // The one way to run git in a worktree. An agent can change the worktree's configuration and hooks, so git runs in the
 // worktree's sandbox, and nothing that it says there is believed until `importCommit` has copied the objects.
@@ -51,12 +59,13 @@ async function fetchContents(repository: GitRepository, commit: string, minutes:
 export function gitIn(workspace: GitWorkspace, folder: WorktreeFolder, path = ''): WorktreeGit {
   const { place, config } = workspace;
   const dir = join(folder.dir, path);
-  let policy: Promise<Policy | undefined> | undefined;
+  const [whole, small] = [once(() => worktreePolicy(workspace, folder)), once(() => gitAlonePolicy(workspace, folder))];
+  const policyNow = (): Promise<Policy | undefined> =>
+    isSandboxed(workspace) && !path && worksAlone(gitDirOf(folder)) ? small() : whole();
   let gathering: { commands: TimedCommand[]; results: Promise<GitResult[]> } | null = null;
 
   async function runInTurn(commands: TimedCommand[]): Promise<GitResult[]> {
-    policy ??= worktreePolicy(workspace, folder);
-    const sandbox = await policy.finally(() => {
+    const sandbox = await policyNow().finally(() => {
       gathering = null;
     });
     const minutes = Math.min(...commands.map((command) => command.minutes));

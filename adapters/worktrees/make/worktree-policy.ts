@@ -1,8 +1,8 @@
 import { existsSync, mkdirSync, realpathSync } from 'node:fs';
-import { tmpdir } from 'node:os';
+import { homedir, tmpdir } from 'node:os';
 import { basename, delimiter, dirname, isAbsolute, join, resolve } from 'node:path';
 import type { Config } from '../../../domain/config/config.js';
-import { isPassedIn } from '../../../domain/config/sandbox/defaults.js';
+import { HIDDEN_IN_SYSTEM, isPassedIn, NEEDED_BY_GIT, READ_BY_GIT } from '../../../domain/config/sandbox/defaults.js';
 import { commonDirOf, type GitRepository, readRepository, settingOf } from '../../git/settings.js';
 import { hiddenFolders, namedSecrets, visibleSockets } from '../../processes/sandbox/hidden.js';
 import { credentialsIn, installedTools, ownFiles } from '../../processes/sandbox/installations.js';
@@ -65,18 +65,48 @@ export const proxyOf = (env: NodeJS.ProcessEnv): Policy['proxy'] => ({
   noProxy: env.NO_PROXY ?? env.no_proxy,
 });
 
+/** These folders stay hidden, even where an entry of PATH leads into them. */
+async function sealedFolders({ place, config }: GitWorkspace): Promise<string[]> {
+  const commons = await Promise.all([place.root, place.home].map(commonDirOf));
+  const checkouts = commons.map((path) => (basename(path) === '.git' ? dirname(path) : path));
+  const named = config.sandbox.hide.map((path) => fromHome(place.home, path));
+  return [waveHome(), place.root, place.home, ...checkouts, ...named];
+}
+
+const existing = (list: string[]): string[] => [...new Set(list)].filter((path) => existsSync(path));
+
+/** For git that starts no other program: the worktree, the objects and git itself, with no tools and no network. */
+export async function gitAlonePolicy(workspace: GitWorkspace, worktree: WorktreeFolder): Promise<Policy> {
+  const [repository, sealed] = await Promise.all([readRepository(workspace.place.root), sealedFolders(workspace)]);
+  const hidden = [...HIDDEN_IN_SYSTEM, homedir(), ...sealed, ...namedSecrets()];
+  const shown = [...NEEDED_BY_GIT, ...gitFiles(repository).filter((path) => !isInAny(sealed, path))];
+  return {
+    isGitAlone: true,
+    write: [worktree.dir, gitDirOf(worktree)],
+    hide: existing(['/', ...hidden, ...visibleSockets(['/'], shown)]),
+    read: existing([...shown, ...objectsOf(repository.common)]),
+    hosts: [],
+    proxy: {},
+    env: {
+      ...Object.fromEntries(Object.entries(process.env).filter(([name]) => READ_BY_GIT.test(name))),
+      PATH: '/usr/bin:/bin',
+      GIT_CONFIG_GLOBAL: join(gitDirOf(worktree), IDENTITY),
+    },
+    withheld: [],
+  };
+}
+
 /** Undefined where the sandbox is off. */
 export async function worktreePolicy(workspace: GitWorkspace, worktree: WorktreeFolder): Promise<Policy | undefined> {
   const { place, config } = workspace;
   if (!isSandboxed(workspace)) return undefined;
   const paths = (list: string[]): string[] => list.map((path) => fromHome(place.home, path));
   const [read, write] = [paths(config.sandbox.read), paths(config.sandbox.write)];
-  const [repository, homeCommon, files] = await Promise.all([
+  const [repository, sealed, files] = await Promise.all([
     readRepository(place.root),
-    commonDirOf(place.home),
+    sealedFolders(workspace),
     packageFiles(place.root),
   ]);
-  const checkouts = [repository.common, homeCommon].map((path) => (basename(path) === '.git' ? dirname(path) : path));
   const [cache, temporary] = [cacheOf(worktree), temporaryFolder(workspace)];
   const own = [worktree.dir, gitDirOf(worktree), cache, place.scratch, ...(temporary === '/tmp' ? [] : [temporary])];
   for (const folder of [cache, place.scratch, temporary, ...write.filter((path) => !existsSync(path))])
@@ -85,8 +115,6 @@ export async function worktreePolicy(workspace: GitWorkspace, worktree: Worktree
   const inherited = inheritedEnvironment(workspace, worktree.dir);
   const remotes = repository.settings.flatMap(([key, url]) => (/^remote\..*\.url$/.test(key) && url) || []);
   const folders = hiddenFolders();
-  // The sealed folders stay hidden, even where an entry of PATH leads into them.
-  const sealed = [waveHome(), place.root, place.home, ...checkouts, ...paths(config.sandbox.hide)];
   const packages = packageNeeds(files, { dir: worktree.dir, cache, read, write, hide: sealed });
   const tools = [...installedTools(inherited, folders), ...gitFiles(repository), ...packages.read].filter(
     (path) => !isInAny(sealed, path),
@@ -96,7 +124,6 @@ export async function worktreePolicy(workspace: GitWorkspace, worktree: Worktree
   const objects = [repository.common, ...stores].flatMap(objectsOf);
   // The stubs of git and cc on macOS note here which Xcode they lead to.
   const xcodeChoice = join(tmpdir(), 'xcrun_db');
-  const existing = (list: string[]): string[] => [...new Set(list)].filter((path) => existsSync(path));
   return {
     write: [...own, ...write.map((path) => realpathSync(path))],
     hide: existing([...hidden, ...visibleSockets(hidden, tools)]).filter((path) => !read.includes(path)),

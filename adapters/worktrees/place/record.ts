@@ -54,6 +54,8 @@ export const gitDirOf = ({ dir }: Pick<Worktree, 'dir'>): string => `${dir}.git`
 
 /** A file in the git directory with the user's name, for a sandbox that hides their own configuration. */
 export const IDENTITY = 'identity.config';
+/** A file there with the user's other settings. */
+export const INHERITED = 'inherited.config';
 
 /** In a sandbox, package managers keep their downloads here. */
 export const cacheOf = ({ dir }: Pick<Worktree, 'dir'>): string => `${dir}.cache`;

@@ -13,6 +13,15 @@ export const HIDDEN_IN_SYSTEM = words(`
   /Library/Keychains /private/tmp /private/var/tmp /private/var/run /private/var/root
 `);
 
+/** All that Linux's own git needs of the system. */
+export const NEEDED_BY_GIT = words(`
+  /bin /lib /lib64 /usr/bin /usr/lib /usr/lib64 /usr/libexec /usr/share/zoneinfo /etc
+`);
+
+/** The variables that it gets. None may be a secret, since they are put on a command line. */
+export const READ_BY_GIT =
+  /^(HOME|USER|TZ|LANG|LC_\w+|XDG_CONFIG_HOME|GIT_CONFIG_NOSYSTEM|GIT_(AUTHOR|COMMITTER)_(NAME|EMAIL))$/;
+
 /** Installed programs that lie in a hidden folder. */
 export const INSTALLED_IN_HIDDEN = words(`
   /run/current-system /var/lib/gems /var/lib/dpkg /var/lib/texmf /var/cache/fontconfig /home/linuxbrew
