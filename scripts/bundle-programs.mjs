@@ -58,6 +58,12 @@ export async function bundlePrograms() {
     bundlePage(),
     build({
       ...shared,
+      entryPoints: ['dist/adapters/wrapper.js'],
+      splitting: true,
+      chunkNames: 'adapters/chunks/[name]-[hash]',
+    }),
+    build({
+      ...shared,
       entryPoints: ['dist/client/cli/main.js'],
       splitting: true,
       chunkNames: 'client/cli/chunks/[name]-[hash]',
@@ -65,12 +71,7 @@ export async function bundlePrograms() {
     }),
     build({
       ...shared,
-      entryPoints: [
-        'dist/worker/main.js',
-        'dist/worker/restart.js',
-        'dist/adapters/wrapper.js',
-        'dist/adapters/agents/bridge/main.js',
-      ],
+      entryPoints: ['dist/worker/main.js', 'dist/worker/restart.js', 'dist/adapters/agents/bridge/main.js'],
       external: ['@temporalio/*'],
     }),
   ]);

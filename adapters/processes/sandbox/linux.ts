@@ -93,5 +93,6 @@ export function networkLines(socat: string, proxySocket: string, ports: string[]
   });
   // biome-ignore lint/suspicious/noTemplateCurlyInString: it is the shell's
   const login = 'login=${HTTP_PROXY#http://}; login=${login%@*}';
-  return [login, relay(`TCP-LISTEN:${PROXY_PORT}`, shellWord(`UNIX-CONNECT:${proxySocket}`)), ...forwards];
+  const insist = `[[ $line ]] || { echo 'bwrap: socat does not start in the sandbox' >&2; exit 1; }`;
+  return [login, relay(`TCP-LISTEN:${PROXY_PORT}`, shellWord(`UNIX-CONNECT:${proxySocket}`)), insist, ...forwards];
 }

@@ -7,7 +7,7 @@ import { textOf } from '../../system/files.js';
 
 /** The sockets that the C library, the desktop and the sandbox itself use, whatever a program does. */
 const OF_THE_SYSTEM =
-  /nscd|nslcd|systemd|dbus|\/bus$|\/sss\/|winbind|avahi|^\/dev\/|X11|ICE-unix|wayland|pulse|pipewire|at-spi|keyring|gnupg|\/(claude-http|claude-socks|srt-mux)-/;
+  /nscd|nslcd|systemd|dbus|\/bus$|\/sss\/|winbind|avahi|^\/dev\/|X11|ICE-unix|wayland|pulse|pipewire|at-spi|keyring|gnupg|\/(wave-proxy|claude-http|claude-socks|srt-mux)-/;
 /** Where a program in the sandbox finds the proxy. */
 export const PROXY_PORT = 3128;
 

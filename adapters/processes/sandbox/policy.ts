@@ -54,3 +54,16 @@ export interface Contained {
   /** The `host:port` of each connection that was refused so far. */
   refused(): string[];
 }
+
+const LOOPBACK = /^(?:localhost|127\.0\.0\.1):(\d+)$/;
+
+/** The ports of this machine that a policy's hosts allow. */
+export const loopbackPorts = (hosts: string[]): string[] => [
+  ...new Set(hosts.flatMap((host) => LOOPBACK.exec(host)?.[1] ?? [])),
+];
+
+/** The hosts, with each of those ports at both of its addresses. */
+export const allowedHosts = (hosts: string[]): string[] => [
+  ...hosts,
+  ...loopbackPorts(hosts).flatMap((port) => [`127.0.0.1:${port}`, `[::1]:${port}`]),
+];

@@ -1,4 +1,5 @@
 import { realpathSync } from 'node:fs';
+import { createRequire } from 'node:module';
 import { join } from 'node:path';
 import { programCache } from '../../system/home.js';
 import { allOnPath } from '../../system/path.js';
@@ -14,3 +15,10 @@ export function findProgram(name: Program): string | undefined {
   const [found] = [name, join(fetchedPrograms(), 'bin', name)].flatMap((program) => allOnPath(program));
   return found && realpathSync(found);
 }
+
+/** With this, a JVM uses the proxy. The library would look for it beside its own code, which is bundled. */
+export const javaAgent = (): string =>
+  join(
+    createRequire(import.meta.url).resolve('@anthropic-ai/sandbox-runtime'),
+    '../../vendor/java-proxy-agent/srt-proxy-agent.jar',
+  );
