@@ -1,5 +1,4 @@
 import { readFileSync } from 'node:fs';
-import { GitError, simpleGit } from 'simple-git';
 import { messageOf } from '../../domain/base/errors.js';
 
 export interface GitCommand {
@@ -17,7 +16,7 @@ export interface GitCall extends GitCommand {
   minutes: number;
   /** For a command that changes the user's files, and so must finish even if this process dies. */
   uninterruptible?: boolean;
-  /** Takes the output in place of the result, as it comes. A few bytes that are not git's follow its last. */
+  /** Takes the output of a command that only reads, as it comes. A few bytes that are not git's follow its last. */
   onOutput?(bytes: Buffer): void;
 }
 
@@ -36,6 +35,7 @@ export interface GitFailure {
 /** Starts git from this process. */
 export async function callGit(call: GitCall): Promise<GitResult | GitFailure> {
   const { dir, args, env, input, inputFile, expect = [], minutes } = call;
+  const { GitError, simpleGit } = await import('simple-git');
   const deadline = AbortSignal.timeout(Math.ceil(minutes * 60_000));
   let [exitCode, stderr] = [0, ''];
   try {

@@ -27,12 +27,14 @@ const NOT_INHERITED =
 const TRANSIENT =
   /\.lock': File exists|cannot lock ref|could not lock|commondir|bad object worktrees\/|exited with (null|-1)|^it was ended/;
 
-// Commands that change nothing, and so cannot race a retry if a crash leaves them running.
-const ONLY_READS = /^(cat-file|diff|diff-tree|for-each-ref|log|ls-files|ls-tree|merge-base|rev-list|rev-parse)$/;
+// Commands that change nothing and ask nothing. They need no terminal, and cannot race a retry if a crash leaves them
+// running.
+const ONLY_READS =
+  /^(cat-file|config --list|diff|diff-tree|for-each-ref|grep|log|ls-files|ls-tree|merge-base|rev-list|rev-parse|var|worktree list)( |$)/;
 
 let call: (request: GitCall) => Promise<GitResult | GitFailure | null> = callGit;
 
-/** From here on, git is started by shells that are kept waiting, and that can outlive this process. */
+/** From here on, all git is started by shells that are kept waiting, and that can outlive this process. */
 export function startGitApart(): void {
   call = callInShell;
 }
@@ -72,9 +74,10 @@ async function errorOf(
 /** Runs git at the top of a checkout or worktree. Git never looks further up for a repository. */
 export function runGit(dir: string, args: string[], options: GitOptions = {}): Promise<GitResult> {
   const { minutes = 5, uninterruptible } = options;
-  return marked(!uninterruptible && !ONLY_READS.test(args[0] ?? ''), async (marker) => {
+  const onlyReads = ONLY_READS.test(args.join(' '));
+  return marked(!uninterruptible && !onlyReads, async (marker) => {
     const env = { ...gitEnvironment(dir), WAVE_RUN: marker, ...options.env };
-    const end = await (options.onOutput ? callInShell : call)({ ...options, dir, args, env, minutes });
+    const end = await (onlyReads ? callInShell : call)({ ...options, dir, args, env, minutes });
     if (end && 'stdout' in end) return end;
     if (end ? end.timedOut : !uninterruptible) await endMarked(marker);
     throw await errorOf({ dir, args, minutes }, end);

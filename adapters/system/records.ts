@@ -1,4 +1,4 @@
-import { linkSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { linkSync, readFileSync, rmSync, statSync, writeFileSync } from 'node:fs';
 
 /** Whether a system call failed with one of these codes, such as `ENOENT`. */
 export const hasCode = (error: unknown, ...codes: string[]): boolean =>
@@ -22,7 +22,8 @@ export function writeOnce(path: string, text: string): boolean {
 /** Null if the file is missing, or a power cut left it empty. */
 export function readRecord<Value>(path: string): Value | null {
   try {
-    return JSON.parse(readFileSync(path, 'utf8')) as Value;
+    // Most are asked for before they are written, and an error takes long to make.
+    return statSync(path, { throwIfNoEntry: false }) ? (JSON.parse(readFileSync(path, 'utf8')) as Value) : null;
   } catch (error) {
     if (error instanceof SyntaxError || hasCode(error, 'ENOENT')) return null;
     throw error;

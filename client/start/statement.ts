@@ -1,6 +1,7 @@
 // What a person is asked to agree to. Only quick checks come before the question. trial.ts has the slow ones.
 
 import { setTimeout as sleep } from 'node:timers/promises';
+import { attemptAsync } from 'es-toolkit';
 import { defaultBranch } from '../../adapters/project/default-branch.js';
 import { type Project, withoutSandbox } from '../../adapters/project/project.js';
 import type { WavePlan } from '../../adapters/sources/plan-wave.js';
@@ -98,7 +99,10 @@ function unpushedNotes({ config }: Project, { source }: WavePlan, { pushes }: Pi
 
 /** A sandbox that must first be fetched is tried after the yes. */
 async function tryInstalledSandbox(project: Project): Promise<void> {
-  if (!missingPrograms()?.isFetchable) await readOnce(`the sandbox of ${project.root}`, () => requireSandbox(project));
+  if (missingPrograms()?.isFetchable) return;
+  // A failure is kept as the answer, or the trial would be made again.
+  const [fault] = await readOnce(`the sandbox of ${project.root}`, () => attemptAsync(() => requireSandbox(project)));
+  if (fault) throw fault;
 }
 
 /** What is on this machine and quick to check, in one repository. */

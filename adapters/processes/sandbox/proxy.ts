@@ -39,7 +39,8 @@ export async function openProxy(policy: Policy): Promise<OpenProxy> {
   await firstEvent(server.listen(socket), 'listening');
   // The second socket is the library's. Neither must outlast a kill -9 of this process.
   const sockets = [socket, join(tmpdir(), `srt-mux-${process.pid}-0.sock`)];
-  spawn('/bin/sh', ['-c', 'read _; rm -f "$0" "$1"', ...sockets], { stdio: ['pipe', 'ignore', 'ignore'] });
+  const apart = { cwd: '/', env: { PATH: process.env.PATH }, detached: true };
+  spawn('/bin/sh', ['-c', 'read _; rm -f "$0" "$1"', ...sockets], { ...apart, stdio: ['pipe', 'ignore', 'ignore'] });
   setTimeout(() => load().catch(() => {}), LOAD_AFTER_MS);
   return {
     socket,

@@ -16,7 +16,7 @@ export const lentTokens = (): string[] => textOf(lentFile()).split('\n').filter(
 /** Null while the file is being written, or if the text is no JSON object. */
 export function parseLogin(text: string): Json | null {
   try {
-    const value: unknown = JSON.parse(text);
+    const value: unknown = text && JSON.parse(text);
     return isPlainObject(value) ? value : null;
   } catch {
     return null;

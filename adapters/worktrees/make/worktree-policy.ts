@@ -79,7 +79,12 @@ const existing = (list: string[]): string[] => [...new Set(list)].filter((path) 
 export async function gitAlonePolicy(workspace: GitWorkspace, worktree: WorktreeFolder): Promise<Policy> {
   const [repository, sealed] = await Promise.all([readRepository(workspace.place.root), sealedFolders(workspace)]);
   const hidden = [...HIDDEN_IN_SYSTEM, homedir(), ...sealed, ...namedSecrets()];
-  const shown = [...NEEDED_BY_GIT, ...gitFiles(repository).filter((path) => !isInAny(sealed, path))];
+  const { read, write } = workspace.config.sandbox;
+  const opened = [...read, ...write].map((path) => fromHome(workspace.place.home, path));
+  const shown = [
+    ...NEEDED_BY_GIT,
+    ...gitFiles(repository).filter((path) => !isInAny(sealed, path) || isInAny(opened, path)),
+  ];
   return {
     isGitAlone: true,
     write: [worktree.dir, gitDirOf(worktree)],

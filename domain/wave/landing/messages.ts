@@ -87,13 +87,12 @@ export function changeBetween(before: QueueSnapshot | null, now: QueueSnapshot):
   };
 }
 
-/** Whether all that has changed is that there are new entries, which nobody has asked to land. */
+/** Whether all that has changed is that there are new entries. */
 export function onlyGrows(before: QueueSnapshot | null, now: QueueSnapshot): boolean {
   const { terms, entries, left } = changeBetween(before ?? { ...now, entries: [] }, now);
   const known = new Set(before?.entries.map(({ row }) => row));
   return (
-    Object.keys(terms).length + left.length === 0 &&
-    entries.every(({ row, wanted, locked }) => !wanted && !locked && !known.has(row))
+    Object.keys(terms).length + left.length === 0 && entries.every(({ row, locked }) => !locked && !known.has(row))
   );
 }
 

@@ -1,8 +1,8 @@
 // Bubblewrap's command, tried from inside, and git's commands that share one sandbox.
 
-import { existsSync, readdirSync, readFileSync, symlinkSync } from 'node:fs';
+import { chmodSync, existsSync, readdirSync, readFileSync, symlinkSync } from 'node:fs';
 import { join } from 'node:path';
-import { expect, test } from 'vitest';
+import { expect, onTestFinished, test, vi } from 'vitest';
 import { outputTail } from '../../../adapters/processes/output.js';
 import { runDurably } from '../../../adapters/processes/runner.js';
 import { gitIn } from '../../../adapters/worktrees/make/worktree-git.js';
@@ -111,4 +111,59 @@ test('what a hook leaves running is gone by the time git answers', async () => {
   const seconds = `600.${process.pid}`;
   await here.git(shell(`env -i setsid sleep ${seconds} </dev/null >/dev/null 2>&1 & sleep 0.1`));
   expect(commandLines().filter((line) => line === `sleep\0${seconds}\0`)).toEqual([]);
+});
+
+/** Puts a program first on PATH, in a folder that only the whole sandbox shows. */
+async function install(bench, name: string, script: string) {
+  const path = bench.outside(`tools/${name}`);
+  await bench.write(path, `#!/bin/sh\n${script}\n`);
+  chmodSync(path, 0o755);
+  vi.stubEnv('PATH', `${bench.outside('tools')}:/usr/bin:${process.env.PATH}`);
+  onTestFinished(() => vi.unstubAllEnvs());
+  return path;
+}
+
+test('git with no hook or filter gets no tool, proxy, variable or pipe of ours', async () => {
+  const bench = await createBench();
+  const tool = await install(bench, 'tool', 'echo tool');
+  vi.stubEnv('PASSED_IN', 'planted');
+  const row = await bench.row({ config: { sandbox: { env: ['PASSED_IN'] } } });
+  const here = gitIn(row.workspace, await row.open());
+  const look = `${tool}; ls ${bench.root}/.git/config; touch ${bench.root}/.git/objects/made; echo $PASSED_IN \${HTTP_PROXY:+proxy}`;
+  const seen = async () => (await here.git(shell(`(${look}) 2>/dev/null | xargs`))).trim();
+
+  expect(await seen()).toBe('');
+  const held = await here.git(shell('ls -l /proc/1/fd'));
+  expect([held.includes('pipe:'), held.includes('socket:')]).toEqual([true, false]);
+  await here.run(['config', 'filter.own.clean', 'tool']);
+  expect(await seen()).toBe('tool planted proxy');
+  expect(existsSync(join(bench.root, '.git/objects/made'))).toBe(false);
+});
+
+test.each([
+  ['hooks/pre-commit', ''],
+  ['identity.config', '[core]\n\thooksPath = .husky'],
+  ['inherited.config', '[merge "own"] driver = "tool"'],
+  ['inherited.config', '[filter "lfs"] clean = "tool"'],
+  ['config', '[include] path = "inherited.config"\n[include] path = "more"'],
+  ['modules/lib/config', ''],
+])('git gets the tools once its %s holds %j', async (file, text) => {
+  const { bench, here } = await containedRow();
+  await install(bench, 'tool', 'echo tool');
+  await bench.write(join(here.gitDir, file), text);
+  expect(await here.git(shell('tool'))).toBe('tool');
+});
+
+test('git that prints without end, or never answers, is ended', async () => {
+  const { here } = await containedRow();
+  const seconds = `601.${process.pid}`;
+  await expect(here.git(shell(`trap '' PIPE; yes; sleep ${seconds}`))).rejects.toThrow('printed too much');
+  await expect(here.git(shell(`sleep ${seconds}`), { minutes: 0.01 })).rejects.toThrow('did not finish');
+  expect(commandLines().filter((line) => line === `sleep\0${seconds}\0`)).toEqual([]);
+});
+
+test('nothing runs where socat does not start', async () => {
+  const { bench, run } = await containedRow();
+  await install(bench, 'socat', 'exit 1');
+  expect(await run('echo ran')).toBe('bwrap: socat does not start in the sandbox');
 });

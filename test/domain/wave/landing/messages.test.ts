@@ -6,7 +6,8 @@ const snapshot = (entries, terms = {}) => ({ entries, terms: { quiet: false, ...
 
 test.each([
   ['a new entry', snapshot([A, B]), true],
-  ['a new entry that is to land', snapshot([A, { ...B, wanted: true }]), false],
+  ['a new entry that is to land', snapshot([A, { ...B, wanted: true }]), true],
+  ['an entry that a person has since asked to land', snapshot([{ ...A, wanted: true }, B]), false],
   ['a new entry that is locked', snapshot([A, { ...B, locked: true }]), false],
   ['an entry that has changed', snapshot([{ ...A, head: 'later' }, B]), false],
   ['an entry that has left', snapshot([B]), false],
