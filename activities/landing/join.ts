@@ -92,10 +92,12 @@ export async function joinOne(
   const { root } = workspace.place;
   const { head, subject } = entry;
   await fetchIfMissing(workspace, entry);
-  const { tree, conflicts } = await mergeChange(workspace, before.commit, entry);
+  // The train holds the tip, so git finds that merge base by itself.
+  const merged = await mergeChange(workspace, before.commit, entry.anchor === tip ? { head } : entry);
+  const { tree, conflicts } = merged;
   const landed = conflicts.length || tree === before.tree ? await findLanded(workspace, entry, { job, tip }) : null;
   if (landed) return { kind: 'landed', landed };
-  const numbers = await findTakenNumbers(workspace, { onto: before.commit, head, merged: tree });
+  const numbers = await findTakenNumbers(workspace, { onto: before.commit, head, merged });
   const isEmpty = tree === before.tree && !conflicts.length && !entry.gathers;
   if (conflicts.length || numbers.length || isEmpty) {
     const found = await movedHead(workspace, entry);

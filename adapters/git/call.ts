@@ -16,7 +16,7 @@ export interface GitCall extends GitCommand {
   minutes: number;
   /** For a command that changes the user's files, and so must finish even if this process dies. */
   uninterruptible?: boolean;
-  /** Takes the output of a command that only reads, as it comes. A few bytes that are not git's follow its last. */
+  /** Takes the output as it comes. A few bytes that are not git's follow its last. */
   onOutput?(bytes: Buffer): void;
 }
 

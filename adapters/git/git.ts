@@ -77,7 +77,7 @@ export function runGit(dir: string, args: string[], options: GitOptions = {}): P
   const onlyReads = ONLY_READS.test(args.join(' '));
   return marked(!uninterruptible && !onlyReads, async (marker) => {
     const env = { ...gitEnvironment(dir), WAVE_RUN: marker, ...options.env };
-    const end = await (onlyReads ? callInShell : call)({ ...options, dir, args, env, minutes });
+    const end = await (onlyReads || options.onOutput ? callInShell : call)({ ...options, dir, args, env, minutes });
     if (end && 'stdout' in end) return end;
     if (end ? end.timedOut : !uninterruptible) await endMarked(marker);
     throw await errorOf({ dir, args, minutes }, end);

@@ -9,22 +9,19 @@ import {
   generateProxyEnvVars,
 } from '@anthropic-ai/sandbox-runtime/dist/sandbox/sandbox-utils.js';
 import { shellWord } from '../../../domain/base/text.js';
+import { onceItWorks } from '../../system/once-it-works.js';
 import { allOnPath } from '../../system/path.js';
 import { layoutOf } from './layout.js';
 import { bubblewrapCommand, networkLines } from './linux.js';
 import { PROXY_PORT } from './local-services.js';
 import { type Contained, loopbackPorts, type Policy } from './policy.js';
 import { findProgram, javaAgent } from './programs.js';
-import { type OpenProxy, openProxy } from './proxy.js';
+import { openProxy } from './proxy.js';
 
-let opened: Promise<OpenProxy> | undefined;
+const theProxy = onceItWorks(openProxy);
 
 async function onLinux(script: string, policy: Policy, commandId: string): Promise<Contained> {
-  opened ??= openProxy(policy);
-  const { socket, token, refused } = await opened.catch((error) => {
-    opened = undefined;
-    throw error;
-  });
+  const { socket, token, refused } = await theProxy(policy);
   if (!existsSync(socket)) throw new Error(`the socket of its proxy, ${socket}, is gone`);
   const [caller, agentJarPath] = [encodeSandboxedCommand(commandId), javaAgent()];
   const layout = layoutOf({ ...policy, read: [...policy.read, socket, agentJarPath] });

@@ -3,6 +3,7 @@
 
 import { existsSync } from 'node:fs';
 import { SandboxManager, type SandboxRuntimeConfig } from '@anthropic-ai/sandbox-runtime';
+import { onceItWorks } from '../../system/once-it-works.js';
 import { oneAtATime } from '../../system/one-at-a-time.js';
 import { layoutOf } from './layout.js';
 import { listeningPorts, withDenials } from './macos.js';
@@ -33,14 +34,10 @@ function settingsOf({ hosts, proxy }: Policy, socketFolders: string[]): SandboxR
   };
 }
 
-let started: Promise<void> | undefined;
+const startLibrary = onceItWorks((policy: Policy) => SandboxManager.initialize(settingsOf(policy, [])));
 
 export async function onMacOS(script: string, policy: Policy, commandId: string): Promise<Contained> {
-  started ??= SandboxManager.initialize(settingsOf(policy, []));
-  await started.catch((error) => {
-    started = undefined;
-    throw error;
-  });
+  await startLibrary(policy);
   const layout = layoutOf(policy);
   const allowed = [...loopbackPorts(policy.hosts), String(SandboxManager.getProxyPort())];
   const taken = (await listeningPorts()).filter((port) => !allowed.includes(port));

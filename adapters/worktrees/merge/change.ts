@@ -1,9 +1,10 @@
 // Merges a row's change, and settles the conflicts that need no agent.
 
 import { isManifest } from '../../../domain/task/dependencies/manifests.js';
+import { changedFiles } from '../../git/repository.js';
 import type { Workspace } from '../place/place.js';
-import { draftDependencies } from './dependencies.js';
-import { commitTree, type MergedTree, mergeTrees, scratchCommit, someConflicts, withoutMarkers } from './merge.js';
+import { draftDependencies, type MergedChange } from './dependencies.js';
+import { commitTree, mergeTrees, scratchCommit, someConflicts, withoutMarkers } from './merge.js';
 import { RegenerateError, regenerate, sharedFileOf, unionSettings } from './shared-files.js';
 
 /** A row's own change: whatever `head` holds beyond `anchor`. With no anchor, git finds the merge base. */
@@ -20,14 +21,16 @@ export async function mergeChange(
   workspace: Workspace,
   onto: string,
   { anchor, head }: BranchChange,
-): Promise<MergedTree> {
+): Promise<MergedChange> {
   const { place, config } = workspace;
   const ours = anchor && anchor !== onto ? await scratchCommit(place.root, `${onto}^{tree}`, [onto, anchor]) : onto;
   let byGit = await mergeTrees(place.root, ours, head);
   const unions = byGit.conflicts.filter((file) => sharedFileOf(config, file)?.merge === 'union');
   if (unions.length) byGit = await mergeTrees(place.root, ours, head, await unionSettings(workspace, unions));
 
-  const { merged, locks, drafted } = await draftDependencies(workspace, ours, head, byGit);
+  const changed = await changedFiles(place.root, ours, byGit.tree);
+  const { locks, drafted, ...draft } = await draftDependencies(workspace, ours, head, { ...byGit, changed });
+  const merged = { ...draft.merged, changed };
   const ownCommand = (file: string): string | undefined => sharedFileOf(config, file)?.regenerate;
   const others = merged.conflicts.filter((file) => !locks.has(file));
   // A user's command may read any file, so it cannot run beside conflict markers. A lock file needs only the manifests.
@@ -39,7 +42,8 @@ export async function mergeChange(
   const commands = [...new Set(files.flatMap((file) => ownCommand(file) ?? locks.get(file) ?? []))];
   const tree = await withoutMarkers(workspace, { tree: drafted, conflicts: generated }, onto);
   try {
-    return { tree: commands.length ? await regenerate(workspace, { onto, tree, files }, commands) : tree, conflicts };
+    const made = commands.length ? await regenerate(workspace, { onto, tree, files }, commands) : tree;
+    return { tree: made, conflicts, changed };
   } catch (error) {
     // Packages that do not go together are for a Worker to mend. A user's own command is for the user.
     const isUsers = !conflicts.length && merged.conflicts.some(ownCommand);

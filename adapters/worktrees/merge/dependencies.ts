@@ -13,6 +13,11 @@ import type { Workspace } from '../place/place.js';
 import { editedTree, type MergedTree, mergeTrees } from './merge.js';
 import { sharedFileOf } from './shared-files.js';
 
+export interface MergedChange extends MergedTree {
+  /** The files in which git's own merge differs from our side. What settles its conflicts touches no others. */
+  changed: string[];
+}
+
 export interface DependencyDraft {
   /** Git's merge, with the manifests settled. */
   merged: MergedTree;
@@ -23,8 +28,8 @@ export interface DependencyDraft {
 }
 
 /** A lock file can be wrong although git saw no conflict in it, so these are all that differ from both sides. */
-async function locksOfBoth(root: string, ours: string, theirs: string, merged: MergedTree): Promise<string[]> {
-  const changed = (await changedFiles(root, ours, merged.tree)).filter(lockFileAt);
+async function locksOfBoth(root: string, theirs: string, merged: MergedChange): Promise<string[]> {
+  const changed = merged.changed.filter(lockFileAt);
   const alsoChanged = changed.length ? await changedFiles(root, theirs, merged.tree) : [];
   const files = [...merged.conflicts.filter(lockFileAt), ...changed.filter((file) => alsoChanged.includes(file))];
   return [...new Set(files)].filter((file) => !isFixture(file));
@@ -55,12 +60,12 @@ export async function draftDependencies(
   workspace: Workspace,
   ours: string,
   theirs: string,
-  byGit: MergedTree,
+  byGit: MergedChange,
 ): Promise<DependencyDraft> {
   const { place, config } = workspace;
   const { root } = place;
   const manifests = byGit.conflicts.filter((file) => isManifest(file) && !sharedFileOf(config, file)?.regenerate);
-  const lockFiles = (await locksOfBoth(root, ours, theirs, byGit)).filter((file) => !sharedFileOf(config, file)?.merge);
+  const lockFiles = (await locksOfBoth(root, theirs, byGit)).filter((file) => !sharedFileOf(config, file)?.merge);
   const locks: DependencyDraft['locks'] = new Map();
   if (!manifests.length && !lockFiles.length) return { merged: byGit, locks, drafted: byGit.tree };
 

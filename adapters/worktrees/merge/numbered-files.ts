@@ -4,18 +4,18 @@ import { clip } from '../../../domain/base/text.js';
 import type { TakenNumber } from '../../../domain/row/delivery.js';
 import { sharedGlobs } from '../../../domain/task/conflicts.js';
 import { numberedFolder, takenNumbers } from '../../../domain/wave/landing/numbered-files.js';
-import { changedFiles } from '../../git/repository.js';
 import { listTree } from '../../git/trees.js';
 import type { Workspace } from '../place/place.js';
+import type { MergedChange } from './dependencies.js';
 
 const MOST_NUMBERS = 10;
 
 /** The numbers that `onto` has, and that `merged` takes again. `merged` is `onto` with the change of `head`. */
 export async function findTakenNumbers(
   { place: { root }, config }: Workspace,
-  { onto, head, merged }: { onto: string; head: string; merged: string },
+  { onto, head, merged }: { onto: string; head: string; merged: MergedChange },
 ): Promise<TakenNumber[]> {
-  const changed = (await changedFiles(root, onto, merged)).filter(numberedFolder);
+  const changed = merged.changed.filter(numberedFolder);
   const folders = changed.flatMap((file) =>
     matchesFile(sharedGlobs(config), file) ? [] : (numberedFolder(file) ?? []),
   );
@@ -23,7 +23,7 @@ export async function findTakenNumbers(
   for (const folder of new Set(folders)) {
     const namesIn = async (tree: string): Promise<string[]> =>
       (await listTree(root, tree, [folder])).map(({ path }) => basename(path));
-    const [before, after, seen] = await Promise.all([namesIn(onto), namesIn(merged), namesIn(head)]);
+    const [before, after, seen] = await Promise.all([namesIn(onto), namesIn(merged.tree), namesIn(head)]);
     for (const text of takenNumbers({ path: folder, before, after, seen }))
       taken.push({ folder, text: clip(text, 500) });
   }

@@ -37,3 +37,17 @@ test("only a listed host is reached, with the login, and never by a name that le
   const named = await openProxy({ hosts: ['registry.test'], proxy: {} });
   expect([await statusOf(named, misleading), named.refused('row')]).toEqual([403, [misleading]]);
 });
+
+test('a proxy that does not start says why, and tries again at the next connection', async () => {
+  const proxy = await openProxy({ hosts: [], proxy: {} });
+  async function answer() {
+    const asking = request({ socketPath: proxy.socket, path: 'http://other.test/', agent: false }).end();
+    const [response] = await once(asking, 'response');
+    return `${response.resume().statusCode} ${response.statusMessage}`;
+  }
+  onTestFinished(() => void vi.unstubAllEnvs());
+  vi.stubEnv('TMPDIR', `${proxy.socket}-missing`);
+  expect(await answer()).toMatch(/^502 The sandbox's proxy did not start: listen .*-missing/);
+  vi.unstubAllEnvs();
+  expect(await answer()).toMatch(/^407 /);
+});
