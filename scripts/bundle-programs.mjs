@@ -14,6 +14,19 @@ export const zodInEnglish = {
   },
 };
 
+/** Temporal describes its API in one huge object literal, which Node reads three times as fast in a JSON string. */
+const temporalApiAsJson = {
+  name: 'temporal-api-as-json',
+  setup({ onLoad }) {
+    onLoad({ filter: /@temporalio\/proto\/protos\/json-module\.js$/ }, async ({ path }) => ({
+      contents: (await readFile(path, 'utf8')).replace(
+        /(?<=\.addJSON\()\{.*\}(?=\);)/s,
+        (api) => `JSON.parse(${JSON.stringify(JSON.stringify(JSON.parse(api)))})`,
+      ),
+    }));
+  },
+};
+
 const COMMONJS_GLOBALS = `import { createRequire as requireAt } from 'node:module';
 const require = requireAt(import.meta.url), __filename = import.meta.filename, __dirname = import.meta.dirname;`;
 
@@ -34,7 +47,7 @@ const shared = {
   minifySyntax: true,
   lineLimit: 500,
   metafile: true,
-  plugins: [zodInEnglish],
+  plugins: [zodInEnglish, temporalApiAsJson],
   banner: { js: `${COMMONJS_GLOBALS}\n${TUNING}` },
   // Its CommonJS build hides its imports from a bundler.
   alias: { 'jsonc-parser': 'jsonc-parser/lib/esm/main.js' },

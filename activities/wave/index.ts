@@ -71,9 +71,9 @@ export function waveActivities({ root, project, host, client }: HostContext) {
     scribeSpine: guarded(async (wave: string) => {
       const spine = await readWave(client, project, wave);
       if (!spine) return;
-      const readings = loadReadings(spine);
+      const readings = loadReadings(spine.wave);
       await scribeSpine(root, await withRows(client, spine, readings));
-      await saveReadings(spine, readings);
+      await saveReadings(spine.wave, readings);
     }),
     archive: guarded(async (wave: string) => {
       const spine = await readWave(client, project, wave);
@@ -83,7 +83,7 @@ export function waveActivities({ root, project, host, client }: HostContext) {
       for (const repo of ['.', ...Object.keys(spine?.settings?.repos ?? {})])
         await sweepLeftovers({ root, repo, config, keeps });
       await writeArchive(client, root, project, wave);
-      await Promise.all([dropKeptJournals(root, waveId(project, wave)), spine && dropReadings(spine)]);
+      await Promise.all([dropKeptJournals(root, waveId(project, wave)), dropReadings({ project, name: wave })]);
     }),
     notify: guarded((target: NonNullable<Config['notify']>, notice: Notice) => notify(root, target, notice)),
   };

@@ -108,14 +108,14 @@ function fileSource(root: string, { add, fileOf, open, places }: Layout): Source
 let latest: MarkedPlan[] = [];
 
 function openPlanRow(file: string, text: string, row: string): RowInFile {
-  const marked = (): MarkedPlan => {
-    const known = latest.find((plan) => plan.text === text && plan.parsed.file === file);
+  const marked = (fits = (plan: MarkedPlan): boolean => plan.text === text): MarkedPlan => {
+    const known = latest.find((plan) => plan.parsed.file === file && fits(plan));
     const plan = known ?? new MarkedPlan(new ParsedPlan(file, text));
     latest = [plan, ...latest.filter((other) => other !== plan)].slice(0, 2);
     return plan;
   };
   return {
-    text: () => marked().parsed.textOf(row),
+    text: () => marked((plan) => plan.text === text || plan.before === text).parsed.textOf(row),
     marked: (mark) => marked().mark(row, mark),
     answered: (answer) => new ParsedPlan(file, text).answered(row, answer),
     rewritten: (rewrite) => new ParsedPlan(file, text).rewritten(row, rewrite),

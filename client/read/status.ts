@@ -12,7 +12,6 @@ import { hostsBehind } from '../../history/events/hosts.js';
 import { readSpines } from '../../history/waves/registry.js';
 import { readCrashes } from '../../worker/service/crashes.js';
 import { type Need, type Session, withServer, withSession } from '../session/service.js';
-import { currentAction } from './logs.js';
 import { openSeries } from './series.js';
 import { findWaveOrSeries } from './wave-or-series.js';
 
@@ -51,6 +50,8 @@ async function withMachineFacts(
     const own = row.active && spines.findLast((wave) => wave.rows.some(({ spec }) => spec.id === row.id));
     if (!own) return { ...row, lastAction: null };
     const { runs } = placeOf(root, { wave: own.wave.name, run: own.run, row: row.id });
+    // It loads the code of every agent CLI, which a wave at rest can do without.
+    const { currentAction } = await import('./logs.js');
     return { ...row, lastAction: await currentAction(runs, running?.key) };
   });
   const since = spine && status.status !== 'closed' ? spine.createdAt : Number.POSITIVE_INFINITY;

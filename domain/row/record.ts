@@ -179,7 +179,6 @@ export interface RowRecord extends RowLedger {
 
 export function plannedRow(id: string): RowRecord {
   return {
-    ...emptyLedger(),
     id,
     revision: 0,
     phase: { is: 'due', step: 'work' },
@@ -204,6 +203,8 @@ export function plannedRow(id: string): RowRecord {
     saved: null,
     marked: null,
     changedAt: null,
+    // Last, since V8 is slow at copying an object that began as a copy and then grew.
+    ...emptyLedger(),
   };
 }
 

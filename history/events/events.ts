@@ -29,18 +29,24 @@ export function decode<T>(payload: Payload | null | undefined): T | undefined {
 
 /** The events of one run, or of the latest. Null if Temporal knows no such run. */
 export async function fetchEvents(client: Client, workflowId: string, runId?: string): Promise<HistoryEvent[] | null> {
-  try {
-    return (await client.workflow.getHandle(workflowId, runId).fetchHistory()).events ?? [];
-  } catch (error) {
-    const NOT_FOUND = 5;
-    if (error instanceof WorkflowNotFoundError || (error as { code?: number }).code === NOT_FOUND) return null;
-    throw error;
-  }
+  const history = await unlessNotFound(client.workflow.getHandle(workflowId, runId).fetchHistory());
+  return history && (history.events ?? []);
 }
+
+/** The latest run, and how many events it has. The SDK's `describe` would also decode all else that is known of it. */
+export async function extentOf(client: Client, workflowId: string): Promise<{ runId: string; events: number } | null> {
+  const request = { namespace: client.options.namespace, execution: { workflowId } };
+  const run = (await unlessNotFound(client.workflowService.describeWorkflowExecution(request)))?.workflowExecutionInfo;
+  return run ? { runId: run.execution?.runId ?? '', events: Number(run.historyLength) } : null;
+}
+
+const NOT_FOUND = 5;
 
 /** The result of a call about a workflow, or null if the workflow is not there or, for a signal, has ended. */
 export const unlessNotFound = <T>(call: Promise<T>): Promise<T | null> =>
-  call.catch((error) => (error instanceof WorkflowNotFoundError ? null : Promise.reject(error)));
+  call.catch((error) =>
+    error instanceof WorkflowNotFoundError || error?.code === NOT_FOUND ? null : Promise.reject(error),
+  );
 
 /** What Temporal knows of a run without reading its history. Null if Temporal knows no such run. */
 export function describeRun(

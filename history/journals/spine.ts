@@ -10,8 +10,8 @@ import { TERMINATED } from '../../domain/wave/carry.js';
 import type { WaveInput } from '../../domain/wave/input.js';
 import type { Spine, SpineRow } from '../../domain/wave/spine.js';
 import { type WaveEntry, waveViewOf } from '../../domain/wave/view.js';
-import { fetchJournal, type Journal } from './journal.js';
-import { currentJournal, loadReadings, type Readings } from './readings.js';
+import type { Journal } from './journal.js';
+import { currentJournal, loadReadings, type Readings, saveReadings } from './readings.js';
 
 /** The part of the spine that the wave's own journal holds. The rows are as planned until `withRows` reads them. */
 export function foldWave({ input, entries, createdAt, build, ...journal }: Journal<WaveInput, WaveEntry>): Spine {
@@ -53,8 +53,14 @@ export function foldRow(spec: RowSpec, journal: Journal<unknown, RowEntry> | nul
 }
 
 export async function readWave(client: Client, project: string, name: string): Promise<Spine | null> {
-  const journal = await fetchJournal<WaveInput, WaveEntry>(client, waveId(project, name));
-  return journal?.type === 'wave' ? foldWave(journal) : null;
+  const [id, readings] = [waveId(project, name), loadReadings({ project, name })];
+  const known = readings.get(id);
+  const journal = await currentJournal<WaveInput, WaveEntry>(client, id, readings);
+  if (journal?.type !== 'wave') return null;
+  // The scribe notes the rows, but ends before the wave has settled. A full disk must not fail a reading.
+  if (readings.get(id) !== known && journal.entries.at(-1)?.type === 'settled')
+    await saveReadings({ project, name }, readings).catch(() => {});
+  return foldWave(journal);
 }
 
 export async function readRow(
@@ -70,7 +76,7 @@ export async function readRow(
 }
 
 /** Fills in the rows. Rows are read after the wave, so that anything later than the wave's "settled" is always seen. */
-export async function withRows(client: Client, spine: Spine, readings = loadReadings(spine)): Promise<Spine> {
+export async function withRows(client: Client, spine: Spine, readings = loadReadings(spine.wave)): Promise<Spine> {
   // A few at a time, so that each history is folded and freed before most others are fetched.
   const rows = await pMap(spine.rows, ({ spec }) => readRow(client, spine, spec, readings), { concurrency: 16 });
   return { ...spine, rows };

@@ -2,35 +2,42 @@
 
 import { ApplicationFailure } from '@temporalio/common';
 import { expect, test, vi } from 'vitest';
+import { waveId } from '../../domain/base/ids.js';
+import { fetchJournal } from '../../history/journals/journal.js';
 import { loadReadings, saveReadings } from '../../history/journals/readings.js';
-import { readWave, withRows } from '../../history/journals/spine.js';
+import { foldWave, readSpine, readWave, withRows } from '../../history/journals/spine.js';
 import { FAKES } from './fakes.js';
 import { eventually, latch, stageWave } from './stage.js';
 
-test('a row whose history has not grown is not read again, and any other is', async () => {
+test('a wave or row whose history has not grown is not read again, and any other is', async () => {
   const ids = Array.from({ length: 30 }, (_, index) => `R${index}`);
   const wave = await stageWave(Object.fromEntries(ids.map((id) => [id, {}])), { settings: null });
   await wave.settled();
   const { client, identity } = wave;
   const spine = await readWave(client, identity.project, wave.name);
-  const readings = loadReadings(spine);
+  const readings = loadReadings(identity);
   // A row has one more workflow task after it has told the wave.
   const lastEvent = async (id) => (await wave.handle(`/${id}`).fetchHistory()).events.at(-1);
   for (const id of ids) await eventually(async () => (await lastEvent(id)).workflowTaskCompletedEventAttributes);
   await withRows(client, spine, readings);
-  await saveReadings(spine, readings);
+  await saveReadings(identity, readings);
 
   await wave.handle('/R3').signal('decide', { action: 'park' });
   await wave.handle('/R29').signal('decide', { action: 'no such action' });
   await wave.settled();
+  const whole = await fetchJournal(client, waveId(identity.project, wave.name));
   const fetches = vi.spyOn(client.workflowService, 'getWorkflowExecutionHistory');
-  const { rows } = await withRows(client, spine);
+  const noted = await readSpine(client, identity.project, wave.name);
   const read = fetches.mock.calls.map(([{ execution }]) => execution.workflowId.split('/').slice(1).join('/'));
   fetches.mockRestore();
 
-  expect(read.filter((id) => id.startsWith(`${wave.name}/`)).sort()).toEqual([`${wave.name}/R29`, `${wave.name}/R3`]);
-  expect(rows[3].record.state).toBe('parked');
-  expect(rows).toEqual((await withRows(client, spine, new Map())).rows);
+  expect(read.filter((id) => id.split('/')[0] === wave.name).sort()).toEqual([`${wave.name}/R29`, `${wave.name}/R3`]);
+  expect(noted.rows[3].record.state).toBe('parked');
+  expect(noted).toEqual(await withRows(client, foldWave(whole), new Map()));
+
+  await wave.handle().signal('control', { action: 'cancel' });
+  expect((await wave.settled()).R0).toBe('parked');
+  expect((await readWave(client, identity.project, wave.name)).view.receipts).toHaveLength(1);
 });
 
 test('the queue hears of a delivered row while another still works', async () => {

@@ -6,7 +6,6 @@ import { isAlive } from '../../adapters/processes/processes.js';
 import { thisBuild } from '../../adapters/system/build.js';
 import { hasLeft, recordCheckout } from '../../adapters/system/checkout-identity.js';
 import { waveHome } from '../../adapters/system/home.js';
-import { repairWorktrees } from '../../adapters/worktrees/make/worktrees.js';
 import { isNewer, isSameBuild, needsUpgrade } from '../../domain/base/build.js';
 import { UsageError, WaveError } from '../../domain/base/errors.js';
 import { builtFile, secureHome } from '../home/files.js';
@@ -84,7 +83,8 @@ async function registerCheckout(root: string): Promise<void> {
   await secureHome(waveHome());
   if (hasLeft(root)) throw new WaveError(`The checkout is no longer in ${root}. Run the command where it is now.`);
   recordCheckout(root);
-  await repairWorktrees(root);
+  // Commands that only read have no other use for all that makes worktrees.
+  await (await import('../../adapters/worktrees/make/worktrees.js')).repairWorktrees(root);
 }
 
 async function launchWorker(

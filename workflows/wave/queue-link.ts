@@ -3,7 +3,13 @@ import { rowId } from '../../domain/base/ids.js';
 import { summaryLine } from '../../domain/views/documents/web-ui.js';
 import { projectAttribute, taskTimeout } from '../../domain/wave/input.js';
 import { awaitsLanding } from '../../domain/wave/landing/candidates.js';
-import type { QueueInput, QueueReport, QueueSnapshot, SnapshotChange } from '../../domain/wave/landing/messages.js';
+import type {
+  Difference,
+  QueueInput,
+  QueueReport,
+  QueueSnapshot,
+  SnapshotChange,
+} from '../../domain/wave/landing/messages.js';
 import { changeBetween, mayInterrupt, onlyGrows } from '../../domain/wave/landing/messages.js';
 import { snapshotOf, type WaveNow } from '../../domain/wave/landing/snapshot.js';
 import { isLanding } from '../../domain/wave/row-update.js';
@@ -13,6 +19,12 @@ import type { WaveRun } from './wave-run.js';
 
 /** How long new entries wait, so that the next rows start first, and rows that end together share a pass. */
 const GATHERING_MS = 3000;
+
+/** A snapshot, and how it differs from the last that the queue was sent. */
+export interface News {
+  snapshot: QueueSnapshot;
+  change: Difference;
+}
 
 /** A wave's link to one merge queue. The queue is started when it is first needed, and again if it ends. */
 export class QueueLink {
@@ -41,23 +53,23 @@ export class QueueLink {
   }
 
   /** What the queue must be told now, if anything. */
-  news(now: () => WaveNow): QueueSnapshot | null {
+  news(now: () => WaveNow): News | null {
     this.acting = this.acting.filter((row) => this.run.updates.get(row)?.phase === 'working');
     if (this.acting.length) return null;
     const snapshot = snapshotOf(this.input.repo, now());
-    if (this.owesAnswer) return snapshot;
+    const change = changeBetween(this.sent, snapshot);
+    if (this.owesAnswer) return { snapshot, change };
     const isShown = this.input.repo in this.run.view.trains;
     if (!snapshot.entries.length && !(this.sent ? this.sent.entries.length : isShown)) return null;
-    const change = changeBetween(this.sent, snapshot);
     // If two workflows signal each other at once, the server locks both for three seconds. So they take turns.
     if (this.isBusy && this.sent && !mayInterrupt(this.sent, change)) return null;
     const { terms, entries, left } = change;
-    return Object.keys(terms).length + entries.length + left.length > 0 ? snapshot : null;
+    return Object.keys(terms).length + entries.length + left.length > 0 ? { snapshot, change } : null;
   }
 
   /** Whether the news can wait for more of its kind. If so, the wave is woken when it has waited long enough. */
-  putsOff(snapshot: QueueSnapshot): boolean {
-    if (this.owesAnswer || !onlyGrows(this.sent, snapshot)) return false;
+  putsOff({ change }: News): boolean {
+    if (this.owesAnswer || !onlyGrows(this.sent, change)) return false;
     if (this.gathering) return !this.gathering.isOver;
     const gathering = { isOver: false };
     this.gathering = gathering;

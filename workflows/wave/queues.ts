@@ -1,8 +1,8 @@
-import type { QueueReport, QueueSnapshot } from '../../domain/wave/landing/messages.js';
+import type { QueueReport } from '../../domain/wave/landing/messages.js';
 import type { WaveNow } from '../../domain/wave/landing/snapshot.js';
 import { upkeep } from '../../domain/wave/landing/upkeep.js';
 import { chooseRows } from '../../domain/wave/scheduling.js';
-import { QueueLink } from './queue-link.js';
+import { type News, QueueLink } from './queue-link.js';
 import type { WaveRun } from './wave-run.js';
 
 /** A wave's merge queues: one for each repository that its rows edit. */
@@ -25,7 +25,7 @@ export class Queues {
     return links;
   }
 
-  private news(): [QueueLink, QueueSnapshot][] {
+  private news(): [QueueLink, News][] {
     const { board, settings, view, candidates, working, halted } = this.run;
     if (!settings) return [];
     const now = (): WaveNow => {
@@ -33,8 +33,8 @@ export class Queues {
       return { board, settings, view, candidates, quiet, hasTracker: this.run.hasTracker };
     };
     return this.all.flatMap((link) => {
-      const snapshot = link.news(now);
-      return snapshot ? [[link, snapshot]] : [];
+      const news = link.news(now);
+      return news ? [[link, news]] : [];
     });
   }
 
@@ -48,8 +48,8 @@ export class Queues {
     // Rows that must first be stopped or returned are seen to before the queue hears of them.
     if (upkeep(this.run.board, this.run.candidates).length) return;
     const mayWait = !isAwaited && this.run.working.length > 0;
-    const due = this.news().filter(([link, snapshot]) => !(mayWait && link.putsOff(snapshot)));
-    await Promise.all(due.map(([link, snapshot]) => link.send(snapshot)));
+    const due = this.news().filter(([link, news]) => !(mayWait && link.putsOff(news)));
+    await Promise.all(due.map(([link, { snapshot }]) => link.send(snapshot)));
   }
 
   hear(report: QueueReport | undefined): void {

@@ -114,6 +114,8 @@ export class ParsedPlan {
 export class MarkedPlan {
   /** The document as it is now. */
   text: string;
+  /** The document before its last edit, which a reader of the file may still get while that edit is saved. */
+  before: string | undefined;
   /** The document as it was parsed, but for ticks, which move no offset. */
   private ticked: string;
   private readonly marks = new Map<TableEntry, { state: PlanState; edits: TextEdit[] }>();
@@ -154,7 +156,7 @@ export class MarkedPlan {
   private write(entry: TableEntry, state: PlanState, edits: TextEdit[]): string {
     this.marks.set(entry, { state, edits });
     const all = [...this.marks.values()].flatMap((mark) => mark.edits);
-    this.text = applyEdits(this.ticked, all);
+    [this.before, this.text] = [this.text, applyEdits(this.ticked, all)];
     return this.text;
   }
 }

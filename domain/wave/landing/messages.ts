@@ -72,7 +72,7 @@ export interface QueueReport {
   notice?: string;
 }
 
-type Difference = Pick<SnapshotChange, 'terms' | 'entries' | 'left'>;
+export type Difference = Pick<SnapshotChange, 'terms' | 'entries' | 'left'>;
 
 export function changeBetween(before: QueueSnapshot | null, now: QueueSnapshot): Difference {
   const known = new Map(before?.entries.map((entry) => [entry.row, entry]));
@@ -87,13 +87,11 @@ export function changeBetween(before: QueueSnapshot | null, now: QueueSnapshot):
   };
 }
 
-/** Whether all that has changed is that there are new entries. */
-export function onlyGrows(before: QueueSnapshot | null, now: QueueSnapshot): boolean {
-  const { terms, entries, left } = changeBetween(before ?? { ...now, entries: [] }, now);
+/** Whether all that has changed is that there are new entries. The terms of a first snapshot are no change. */
+export function onlyGrows(before: QueueSnapshot | null, { terms, entries, left }: Difference): boolean {
+  if (left.length > 0 || (before && Object.keys(terms).length > 0)) return false;
   const known = new Set(before?.entries.map(({ row }) => row));
-  return (
-    Object.keys(terms).length + left.length === 0 && entries.every(({ row, locked }) => !locked && !known.has(row))
-  );
+  return entries.every(({ row, locked }) => !locked && !known.has(row));
 }
 
 /** Whether a landing of the entry can go on. */

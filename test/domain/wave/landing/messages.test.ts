@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { onlyGrows } from '../../../../domain/wave/landing/messages.js';
+import { changeBetween, onlyGrows } from '../../../../domain/wave/landing/messages.js';
 
 const [A, B] = ['A', 'B'].map((row) => ({ row, head: row, wanted: false, locked: false }));
 const snapshot = (entries, terms = {}) => ({ entries, terms: { quiet: false, ...terms } });
@@ -13,5 +13,10 @@ test.each([
   ['an entry that has left', snapshot([B]), false],
   ['other terms', snapshot([A, B], { quiet: true }), false],
 ])('whether the queue can hear of it later: %s', (_, now, canWait) => {
-  expect(onlyGrows(snapshot([A]), now)).toBe(canWait);
+  expect(onlyGrows(snapshot([A]), changeBetween(snapshot([A]), now))).toBe(canWait);
+});
+
+test('a first snapshot can wait, unless an entry is locked', () => {
+  const canWait = (entry) => onlyGrows(null, changeBetween(null, snapshot([entry])));
+  expect([canWait(A), canWait({ ...A, locked: true })]).toEqual([true, false]);
 });
