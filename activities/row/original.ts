@@ -1,6 +1,6 @@
 import type { Forge } from '../../adapters/hosted/forge/forge.js';
 import { nullOn } from '../../adapters/hosted/http/refusal.js';
-import { remembered } from '../../adapters/hosted/http/remembered.js';
+import { remembered } from '../../adapters/system/remembered.js';
 import { anchorOn } from '../../adapters/worktrees/merge/branches.js';
 import type { Job, Workspace } from '../../adapters/worktrees/place/place.js';
 import { baseTip, openRemote } from '../../adapters/worktrees/place/remote.js';

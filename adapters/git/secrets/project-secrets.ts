@@ -5,6 +5,7 @@ import pMap from 'p-map';
 import { looksRandom, type NamedSecret, secretsOfFile, secretsOfSetting } from '../../../domain/base/secrets/values.js';
 import type { Config } from '../../../domain/config/config.js';
 import { namesIn } from '../../system/files.js';
+import { remembered } from '../../system/remembered.js';
 import { alsoRedact, strippedEnvironment } from '../../system/secrets/secrets.js';
 import { untrackedFiles } from '../copied-files.js';
 import { runGit } from '../git.js';
@@ -65,15 +66,13 @@ export async function learnProjectSecrets(root: string, config: Config): Promise
 }
 
 const FRESH_MS = 60_000;
-const learnt = new Map<string, { at: number; done: Promise<unknown> }>();
+const learnSeldom = remembered(
+  ({ root, config }: { root: string; config: Config }) => learnProjectSecrets(root, config),
+  FRESH_MS,
+  ({ root, config }) => JSON.stringify([root, config.worktree.copy, config.sandbox?.env]),
+);
 
 /** Call this before each step of a row. It learns at most once a minute, since listing `node_modules` is slow. */
 export async function redactProjectSecrets(root: string, config: Config): Promise<void> {
-  const key = JSON.stringify([root, config.worktree.copy, config.sandbox?.env]);
-  if (Date.now() - (learnt.get(key)?.at ?? 0) > FRESH_MS) {
-    const done = learnProjectSecrets(root, config);
-    learnt.set(key, { at: Date.now(), done });
-    done.catch(() => learnt.delete(key));
-  }
-  await learnt.get(key)?.done;
+  await learnSeldom({ root, config });
 }

@@ -1,8 +1,8 @@
+import { remembered } from '../../system/remembered.js';
 import type { ForgeAddress } from '../forge/forge.js';
 import { ROLE_FRESH_MS } from '../forge/repository.js';
 import { Api, basicOrBearer, resetOf } from '../http/api.js';
 import { nullOn } from '../http/refusal.js';
-import { remembered } from '../http/remembered.js';
 
 export interface Account {
   type?: string;

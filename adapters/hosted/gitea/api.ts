@@ -1,9 +1,9 @@
+import { remembered } from '../../system/remembered.js';
 import type { ForgeAddress } from '../forge/forge.js';
 import type { RepositoryCalls, Written } from '../forge/github-style.js';
 import { requireRepository, requireWritable } from '../forge/repository.js';
 import { Api, resetOf } from '../http/api.js';
 import { nullOn } from '../http/refusal.js';
-import { remembered } from '../http/remembered.js';
 import { type GiteaUser, type Rights, readRights } from './rights.js';
 
 /** Long enough for one reading of a wave's issues. */

@@ -1,9 +1,9 @@
 // Who may push to a repository on Gitea. No one request tells. `/assignees` also lists the teams that only read, and
 // `/collaborators/NAME/permission` answers only an administrator, and says "none" of a team with rights by section.
 
+import { remembered } from '../../system/remembered.js';
 import type { RepositoryCalls } from '../forge/github-style.js';
 import { nullOn } from '../http/refusal.js';
-import { remembered } from '../http/remembered.js';
 
 export interface GiteaUser {
   login: string;

@@ -3,12 +3,12 @@ import { Octokit } from '@octokit/rest';
 import { OutageError, WaveError } from '../../../domain/base/errors.js';
 import { oneLine } from '../../../domain/base/text.js';
 import { oneAtATime } from '../../system/one-at-a-time.js';
+import { remembered } from '../../system/remembered.js';
 import type { ForgeAddress } from '../forge/forge.js';
 import type { RepositoryCalls } from '../forge/github-style.js';
 import { ROLE_FRESH_MS, requireRepository, requireWritable } from '../forge/repository.js';
 import { Api, resetOf } from '../http/api.js';
 import { nullOn, Refusal } from '../http/refusal.js';
-import { remembered } from '../http/remembered.js';
 
 /** GitHub allows 80 writes a minute, and asks that they come one at a time. */
 const WRITES_A_MINUTE = 70;

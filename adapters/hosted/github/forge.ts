@@ -2,6 +2,7 @@ import { messageOf, OutageError, WaveError } from '../../../domain/base/errors.j
 import type { PullRequestState } from '../../../domain/row/forge-events.js';
 import type { Remark } from '../../../domain/row/remarks.js';
 import type { PullRequest } from '../../../domain/task/evidence.js';
+import { remembered } from '../../system/remembered.js';
 import type { Conversations } from '../forge/conversations.js';
 import { NO_FEEDBACK, summariseCi } from '../forge/feedback.js';
 import type { ForgeAddress, ForgeOptions, MergeMethod, OpenPullRequest } from '../forge/forge.js';
@@ -19,7 +20,6 @@ import { outlineOf } from '../forge/github-style.js';
 import { amended, ownAmong, type PullRequestProposal } from '../forge/pull-request-store.js';
 import { gitLogin } from '../forge/repository.js';
 import { isRefusal, nullOn } from '../http/refusal.js';
-import { remembered } from '../http/remembered.js';
 import { GitHub, parametersOf } from './api.js';
 import { ciReports } from './ci.js';
 import { dequeue, enqueue, placeInQueue } from './queue.js';

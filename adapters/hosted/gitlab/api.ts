@@ -1,10 +1,10 @@
 import { mapValues } from 'es-toolkit';
 import { WaveError } from '../../../domain/base/errors.js';
+import { remembered } from '../../system/remembered.js';
 import type { ForgeAddress } from '../forge/forge.js';
 import { ROLE_FRESH_MS, requireRepository, requireWritable } from '../forge/repository.js';
 import { Api, resetOf } from '../http/api.js';
 import { nullOn } from '../http/refusal.js';
-import { remembered } from '../http/remembered.js';
 import { withoutQuickActions } from './quick-actions.js';
 
 export interface User {

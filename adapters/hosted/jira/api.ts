@@ -1,8 +1,8 @@
 import { WaveError } from '../../../domain/base/errors.js';
+import { remembered } from '../../system/remembered.js';
 import { ROLE_FRESH_MS } from '../forge/repository.js';
 import { Api, basicOrBearer } from '../http/api.js';
 import { isRefusal, nullOn } from '../http/refusal.js';
-import { remembered } from '../http/remembered.js';
 
 /** Cloud knows a user by `accountId`, and Data Center by `name`. */
 export interface User {

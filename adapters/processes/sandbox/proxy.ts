@@ -7,7 +7,7 @@ import { createServer } from 'node:net';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { messageOf } from '../../../domain/base/errors.js';
-import { onceItWorks } from '../../system/once-it-works.js';
+import { onceItWorks } from '../../system/remembered.js';
 import type { Policy } from './policy.js';
 
 /** The proxy is loaded by then even if nobody has called, since an upgrade could take its files away. */

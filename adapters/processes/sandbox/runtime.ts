@@ -9,8 +9,8 @@ import {
   generateProxyEnvVars,
 } from '@anthropic-ai/sandbox-runtime/dist/sandbox/sandbox-utils.js';
 import { shellWord } from '../../../domain/base/text.js';
-import { onceItWorks } from '../../system/once-it-works.js';
 import { allOnPath } from '../../system/path.js';
+import { onceItWorks } from '../../system/remembered.js';
 import { layoutOf } from './layout.js';
 import { bubblewrapCommand, networkLines } from './linux.js';
 import { PROXY_PORT } from './local-services.js';

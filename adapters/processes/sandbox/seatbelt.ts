@@ -3,8 +3,8 @@
 
 import { existsSync } from 'node:fs';
 import { SandboxManager, type SandboxRuntimeConfig } from '@anthropic-ai/sandbox-runtime';
-import { onceItWorks } from '../../system/once-it-works.js';
 import { oneAtATime } from '../../system/one-at-a-time.js';
+import { onceItWorks } from '../../system/remembered.js';
 import { layoutOf } from './layout.js';
 import { listeningPorts, withDenials } from './macos.js';
 import { allowedHosts, type Contained, loopbackPorts, type Policy } from './policy.js';

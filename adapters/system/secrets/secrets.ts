@@ -8,6 +8,7 @@ import { mask, maskValues } from '../../../domain/base/redaction.js';
 import { isStandIn, type NamedSecret, SHORTEST_SECRET } from '../../../domain/base/secrets/values.js';
 import { AGENT_CLIS } from '../../../domain/config/descriptors/clis.js';
 import { SERVICES } from '../../../domain/config/descriptors/services.js';
+import { remembered } from '../remembered.js';
 import { formsOf } from './forms.js';
 import { loginSecrets } from './login-secrets.js';
 import { printedSecret } from './printed-secret.js';
@@ -26,7 +27,7 @@ const LOOKUP_FRESH_MS = 5 * 60_000;
 const lookedUp = new Map<string, string>();
 const ofProjects = new Set<string>();
 let lastForms = { key: '', forms: [] as string[] };
-const lookups = new Map<string, { at: number; value: Promise<string> }>();
+const lookUpSeldom = remembered(lookUp, LOOKUP_FRESH_MS, ({ command }) => command);
 const firstLookups = new Map<string, Promise<unknown>>();
 
 /** Whether the variable holds a credential of Wave's own, or the command that prints one. */
@@ -88,14 +89,7 @@ export async function resolveCredential(name: string): Promise<string | null> {
   const value = process.env[name]?.trim();
   if (value) return value;
   const command = process.env[`${name}_CMD`]?.trim();
-  if (!command) return null;
-
-  const known = lookups.get(command);
-  if (known && Date.now() - known.at < LOOKUP_FRESH_MS) return known.value;
-  const lookup = lookUp(name, command);
-  lookups.set(command, { at: Date.now(), value: lookup });
-  lookup.catch(() => lookups.delete(command));
-  return lookup;
+  return command ? lookUpSeldom({ name, command }) : null;
 }
 
 /** Runs each credential's command once, so that `redact` knows its value. A failure is left for its user to report. */
@@ -110,7 +104,7 @@ export async function loadSecrets(): Promise<void> {
   await Promise.all(firstLookups.values());
 }
 
-async function lookUp(name: string, command: string): Promise<string> {
+async function lookUp({ name, command }: { name: string; command: string }): Promise<string> {
   const value = await printedSecret(command, (what) => new WaveError(`${name}_CMD ${what}.`));
   lookedUp.set(value, name);
   return value;
