@@ -33,7 +33,7 @@ function overBudget(costUsd: number | null, choice: AgentChoice): WaveError {
   const cause =
     costUsd === null
       ? `The budget does not know what the planner has cost. ${howToPrice(choice)}`
-      : `The planner has spent the budget ($${costUsd.toFixed(2)}). Raise it with --budget-usd or budget.usd.`;
+      : `The planner has spent the budget ($${costUsd.toFixed(2)}). Raise budget.usd, or the --budget-usd of \`wave start\`.`;
   return new WaveError(`${cause} Nothing was written.`);
 }
 

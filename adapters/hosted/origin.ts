@@ -7,6 +7,7 @@ import { type DeliveryConfig, repoNameOn } from '../../domain/config/delivery.js
 import { FORGE_KINDS, type ForgeKind, forgeTraits, OWNER_AND_NAME } from '../../domain/config/descriptors/services.js';
 import { git } from '../git/git.js';
 import { readRepository, settingOf } from '../git/settings.js';
+import { proxiedFetch } from '../system/proxied-fetch.js';
 import type { ForgeAddress } from './forge/forge.js';
 import { ADAPTERS } from './services.js';
 
@@ -90,10 +91,8 @@ async function answersAs(kind: ForgeKind, root: string): Promise<KnownOrigin | n
   if (!origin) return null;
   try {
     const url = `${apiUrlOf(kind, origin.webUrl)}${probe.path}`;
-    const response = await fetch(url, { redirect: 'manual', signal: AbortSignal.timeout(PROBE_TIMEOUT_MS) });
-    return probe.matches(response.status, (await response.json()) as Record<string, unknown>)
-      ? { ...origin, kind }
-      : null;
+    const response = await proxiedFetch(url, { redirect: 'manual', signal: AbortSignal.timeout(PROBE_TIMEOUT_MS) });
+    return probe.matches(response.status, JSON.parse(await response.text())) ? { ...origin, kind } : null;
   } catch {
     // A server that is silent, or answers with no JSON object, is not this forge.
     return null;

@@ -1,6 +1,7 @@
 import { WaveError } from '../../domain/base/errors.js';
 import type { Config } from '../../domain/config/config.js';
 import type { Notice } from '../../domain/wave/notices.js';
+import { proxiedFetch } from '../system/proxied-fetch.js';
 import { jsonWithoutSecrets } from '../system/secrets/outgoing.js';
 import { redact, strippedEnvironment } from '../system/secrets/secrets.js';
 import { openProject } from './project.js';
@@ -48,13 +49,13 @@ export async function notify(
   if (url) {
     const headers = { 'content-type': 'application/json' };
     const body = JSON.stringify({ ...notice, text: forSlack(text) });
-    const response = await fetch(await wholeAddress(root, url), {
+    const response = await proxiedFetch(await wholeAddress(root, url), {
       method: 'POST',
       headers,
       body,
       signal: AbortSignal.timeout(TIMEOUT),
     });
     // The address is left out: a webhook's is often its secret.
-    if (!response.ok) throw new Error(`notify.url answered ${response.status}`);
+    if (response.status >= 300) throw new Error(`notify.url answered ${response.status}`);
   }
 }

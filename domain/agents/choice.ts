@@ -38,7 +38,7 @@ export function chooseAgents(input: ChoiceInput): AgentChoice[] {
   const isReviewer = role === 'reviewer';
   const ofReviewers = isReviewer ? config.executors.reviewer : undefined;
   // A smoke run must not reach a model, whatever the rows ask for.
-  const isSmoke = flags.executor === 'local' && stageOf(row) >= 0;
+  const isSmoke = flags.executor === 'local';
   const sources: [string, string | null | undefined][] = [
     ['--executor', decided],
     ['--executor', isSmoke ? flags.executor : undefined],

@@ -13,7 +13,7 @@ export const CI_FILES = [
 ];
 
 /** The folders of the files that CI_FILES include, which start nothing by themselves. */
-const CI_PARTS = ['.{github,gitea,forgejo}/{workflows,actions}/**', '.{ci,gitlab/ci,azure-pipelines}/**'];
+export const CI_PARTS = ['.{github,gitea,forgejo}/{workflows,actions}/**', '.{ci,gitlab/ci,azure-pipelines}/**'];
 
 function matcher(globs: string[]): (path: string) => boolean {
   const compiled = globsOf(globs);

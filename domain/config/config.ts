@@ -5,7 +5,7 @@
 
 import { z } from 'zod';
 import { NAME_PATTERN } from '../base/ids.js';
-import { CI_FILES } from './ci-files.js';
+import { CI_FILES, CI_PARTS } from './ci-files.js';
 import { DeliveryConfig } from './delivery.js';
 import { ExecutorsConfig, ModelTiers } from './executors.js';
 import { StoreConfig } from './store.js';
@@ -85,7 +85,7 @@ export const Config = z.object({
         .default('trust')
         .describe('Which approvals are tested with a planted defect: of trustPaths, also of heavy rows, all or none'),
       trustPaths: texts
-        .default(['**/{auth,security,permissions,migrations,deploy}/**', ...CI_FILES])
+        .default(['**/{auth,security,permissions,migrations,deploy}/**', ...CI_FILES, ...CI_PARTS])
         .describe('Globs of the files whose review must be trustworthy'),
       protected: texts.default([]).describe('Paths that a row may not change unasked, beside the built-in ones'),
       proveTests: z

@@ -1,7 +1,7 @@
 import { once } from 'node:events';
 import { createServer } from 'node:http';
 import { json } from 'node:stream/consumers';
-import { expect, onTestFinished, test } from 'vitest';
+import { expect, onTestFinished, test, vi } from 'vitest';
 import { notify, withoutWebhookPath } from '../../adapters/project/notify.js';
 import { createBench } from './worktrees/bench.js';
 
@@ -36,4 +36,24 @@ test("a wave stores only a webhook's host, and takes the rest from the checkout 
   await send(`${origin}/hooks/private?key=1`);
   await expect(send(origin.replace('127.0.0.1', 'localhost'))).rejects.toThrow('no longer leads to');
   expect(paths).toEqual(['/hooks/private?key=1']);
+});
+
+test('a webhook is reached through the proxy', async () => {
+  const asked = [];
+  const proxy = createServer().on('connect', (request, socket) => {
+    asked.push(request.url);
+    socket.end('HTTP/1.1 403 Forbidden\r\n\r\n');
+  });
+  await once(proxy.listen(0, '127.0.0.1'), 'listening');
+  onTestFinished(() => {
+    proxy.close();
+    vi.unstubAllEnvs();
+  });
+  const host = `127.0.0.1:${proxy.address().port}`;
+  for (const name of ['https_proxy', 'no_proxy', 'NO_PROXY']) vi.stubEnv(name, undefined);
+  vi.stubEnv('HTTPS_PROXY', `http://${host}`);
+  await expect(
+    notify('.', { url: `https://${host}` }, { event: 'stop', wave: 'w', text: 'Stopped' }),
+  ).rejects.toThrow();
+  expect(asked).toEqual([host]);
 });

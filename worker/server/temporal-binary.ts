@@ -2,6 +2,7 @@ import { mkdir, mkdtemp, rename, rm } from 'node:fs/promises';
 import { dirname, join, resolve } from 'node:path';
 import { programCache } from '../../adapters/system/home.js';
 import { allOnPath, pathFolders } from '../../adapters/system/path.js';
+import { proxiedFetch } from '../../adapters/system/proxied-fetch.js';
 import { messageOf, WaveError } from '../../domain/base/errors.js';
 import { oneLine, tail } from '../../domain/base/text.js';
 import type { Progress } from '../home/launch.js';
@@ -34,11 +35,17 @@ function downloadUrl(): string {
 }
 
 async function fromDownload(scratch: string): Promise<string> {
-  const response = await fetch(downloadUrl(), { signal: AbortSignal.timeout(INSTALL_TIMEOUT_MS) }).catch((error) => {
-    throw error.cause ?? error;
-  });
-  if (!response.ok) throw new WaveError(`it answered ${response.status}`);
-  await runInstaller('tar', ['-xzf', '-', '-C', scratch, 'temporal'], new Uint8Array(await response.arrayBuffer()));
+  const response = await proxiedFetch(downloadUrl(), { signal: AbortSignal.timeout(INSTALL_TIMEOUT_MS) }).catch(
+    (error) => {
+      throw error.cause ?? error;
+    },
+  );
+  if (response.status >= 300) throw new WaveError(`it answered ${response.status}`);
+  await runInstaller(
+    'tar',
+    ['-xzf', '-', '-C', scratch, 'temporal'],
+    new Uint8Array(await new Response(response.body).arrayBuffer()),
+  );
   return join(scratch, 'temporal');
 }
 

@@ -3,10 +3,10 @@ import { messageOf, OutageError, WaveError } from '../../../domain/base/errors.j
 import { clip, oneLine } from '../../../domain/base/text.js';
 import type { ServiceDescriptor } from '../../../domain/config/descriptors/descriptor.js';
 import { SERVICES, type ServiceKind } from '../../../domain/config/descriptors/services.js';
+import { proxiedFetch } from '../../system/proxied-fetch.js';
 import { jsonWithoutSecrets } from '../../system/secrets/outgoing.js';
 import { resolveCredential } from '../../system/secrets/secrets.js';
 import { AnswerCache, type HttpAnswer, RecentAnswers } from './answers.js';
-import { proxiedFetch } from './proxied-fetch.js';
 import { Refusal } from './refusal.js';
 
 /** What differs between the services' APIs at the level of HTTP. */

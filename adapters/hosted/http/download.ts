@@ -1,6 +1,6 @@
 import { WaveError } from '../../../domain/base/errors.js';
 import { MOST_PICTURE_BYTES, TOO_LARGE } from '../../../domain/base/pictures.js';
-import { proxiedFetch } from './proxied-fetch.js';
+import { proxiedFetch } from '../../system/proxied-fetch.js';
 
 export interface Download {
   url: URL;

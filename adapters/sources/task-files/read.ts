@@ -12,6 +12,7 @@ import { contentOfTaskFile } from '../../../domain/sources/task-files/rows.js';
 import { chooseTag } from '../../../domain/sources/task-files/task-master.js';
 import type { TaskFileRef } from '../../../domain/task/plan-row.js';
 import { readTextFile } from '../../system/text-file.js';
+import { isStopped } from './handouts.js';
 
 /** What spec-kit, Kiro and OpenSpec write beside a `tasks.md`. */
 const SPECS = [
@@ -57,5 +58,8 @@ export async function readTaskFile(
   inventory: Inventory | null = null,
 ): Promise<SourceContent> {
   const content = contentOfTaskFile(parseTaskFile(ref, await readTextFile(root, ref.path)), known);
+  for (const row of content.rows)
+    if (!known.includes(row.id) && (await isStopped(root, ref, row.id, row)))
+      row.withheld ??= 'it was abandoned. To run it after all, edit its text';
   return ref.format === 'numbered' ? withSpecs(root, ref.path, content, inventory) : content;
 }

@@ -1,12 +1,18 @@
 import { WaveError } from '../../../domain/base/errors.js';
 import { isTooLong, TOO_LONG } from '../../../domain/sources/common/source-row.js';
 import { parseTaskFile } from '../../../domain/sources/task-files/formats.js';
-import { completed, findTask, handoutOf, type TaskFile } from '../../../domain/sources/task-files/task.js';
+import {
+  completed,
+  findTask,
+  handoutOf,
+  type ListedTask,
+  type TaskFile,
+} from '../../../domain/sources/task-files/task.js';
 import type { TaskFileRef } from '../../../domain/task/plan-row.js';
 import { editTextFile, readTextFile } from '../../system/text-file.js';
 import { editsOfCommitted, forRow } from '../file-source.js';
 import { READ_ONLY, type Source } from '../source.js';
-import { loadHandout, saveHandout } from './handouts.js';
+import { loadHandout, saveHandout, saveStop } from './handouts.js';
 
 /** The file that was read last. All of a wave's rows read the same text, one after another. */
 let latest: { key: string; parsed: TaskFile } | undefined;
@@ -36,10 +42,18 @@ export function taskFileSource(root: string, ref: TaskFileRef): Source {
         return task.text;
       }),
 
+    async mark(row, { flag }) {
+      const find = async (): Promise<ListedTask> =>
+        findTask(parse(ref, await readTextFile(root, path)), row, await loadHandout(root, ref, row));
+      // No wave can take a task that has left the file.
+      await saveStop(root, ref, row, flag && (await find().catch(() => null)));
+    },
+
     complete: (row) =>
       forRow(row, async () => {
         const handout = await loadHandout(root, ref, row);
         await editTextFile(root, path, (text) => completed(parse(ref, text), row, handout));
+        await saveStop(root, ref, row, null);
       }),
 
     async completionEdits(row, _completion, committed) {

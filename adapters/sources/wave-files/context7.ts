@@ -11,6 +11,7 @@ import { waveFileSettings } from '../../../domain/sources/wave-file/settings.js'
 import type { Project } from '../../project/project.js';
 import { checkoutHome } from '../../system/checkout-identity.js';
 import { loadJson, saveJson } from '../../system/files.js';
+import { proxiedFetch } from '../../system/proxied-fetch.js';
 import { redact, resolveCredential } from '../../system/secrets/secrets.js';
 
 const API = 'https://context7.com/api/v2';
@@ -29,7 +30,7 @@ interface Api {
   key: string;
 }
 
-async function startOf({ body }: Response): Promise<string> {
+async function startOf({ body }: Pick<Response, 'body'>): Promise<string> {
   let text = '';
   for await (const piece of body?.pipeThrough(new TextDecoderStream()) ?? []) {
     text += piece;
@@ -39,7 +40,7 @@ async function startOf({ body }: Response): Promise<string> {
 }
 
 async function get(api: Api, path: string, parameters: Record<string, string>, mayMove = true): Promise<string> {
-  const response = await fetch(`${api.url}/${path}?${new URLSearchParams(parameters)}`, {
+  const response = await proxiedFetch(`${api.url}/${path}?${new URLSearchParams(parameters)}`, {
     headers: { authorization: `Bearer ${api.key}` },
     // A library that has moved is a 301 whose body holds its new id.
     redirect: 'manual',

@@ -131,7 +131,8 @@ function narrow(selection: Selection, assessed: ReadonlyMap<string, Assessed>, i
   }
   if (input.readyOnly) {
     selection.leaveOut((row) => {
-      const waits = row.external ? [...selection.blockersOf(row), `"${row.external}"`] : selection.blockersOf(row);
+      const act = assessed.get(row.id)?.spec.gate?.act;
+      const waits = [...selection.blockersOf(row), ...(act ? [`"${act}"`] : [])];
       return waits.length > 0 && `it waits on ${listed(waits)} (--ready-only)`;
     });
   }

@@ -113,10 +113,13 @@ const LOCKS: Record<string, LockFile> = {
   },
   'yarn.lock': {
     draft: byEntries({ read: readIndented, lists: /^$/, nameOf: ({ head }) => beforeVersion(head) }),
-    command: (text) =>
-      /^__metadata:/m.test(text)
-        ? 'YARN_ENABLE_IMMUTABLE_INSTALLS=false YARN_ENABLE_SCRIPTS=false yarn install --mode=update-lockfile'
-        : 'yarn install --ignore-scripts --ignore-engines --non-interactive --force',
+    command(text) {
+      if (!/^__metadata:/m.test(text))
+        return 'yarn install --ignore-scripts --ignore-engines --non-interactive --force';
+      // Yarn 2, whose lock files are of version 4, refuses `--mode`.
+      const mode = /^__metadata:\s+version: 4\b/m.test(text) ? '' : ' --mode=update-lockfile';
+      return `YARN_ENABLE_IMMUTABLE_INSTALLS=false YARN_ENABLE_SCRIPTS=false yarn install${mode}`;
+    },
   },
   'bun.lock': {
     draft: byEntries({

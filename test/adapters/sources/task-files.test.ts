@@ -32,7 +32,18 @@ async function open(path: string, content: string | Buffer, others: Record<strin
   for (const { id } of rows) await source.readText(id);
   const land = (id: string) => source.complete(id, null);
   const readAgain = (id: string) => source.readText(id, async () => reading.rows.find((row) => row.id === id).text);
-  return { rows, readAgain, notes: reading.notes, write, land, read: () => readFileSync(join(root, path), 'utf8') };
+  const mark = (id: string, flag: object | null) => source.mark(id, { wave: 'w', rung: null, flag });
+  const whyWithheld = async (id: string) => (await readTaskFile(root, ref)).rows.find((row) => row.id === id).withheld;
+  return {
+    rows,
+    readAgain,
+    mark,
+    whyWithheld,
+    notes: reading.notes,
+    write,
+    land,
+    read: () => readFileSync(join(root, path), 'utf8'),
+  };
 }
 
 type Change = (text: string) => string;
@@ -181,4 +192,18 @@ test('a task that Task Master has given the id of a removed one is neither worke
   expect((await readAgain('7')).criteria).toEqual(['By hand']);
   await expect(land('7')).rejects.toThrow('was reworded or removed');
   expect(read()).toBe(tasks('Ice', 'In pink'));
+});
+
+test.each(Object.keys(TASK_FILES))('an abandoned task of %s is taken again only once it is edited', async (path) => {
+  const { rows, mark, whyWithheld, land, read, write } = await open(path, opened(TASK_FILES[path].text));
+  const [first, ...others] = rows.filter(({ withheld }) => !withheld);
+  await mark(first.id, { kind: 'abandoned' });
+  for (const { id } of others) await land(id);
+  expect(await whyWithheld(first.id)).toContain('abandoned');
+  const before = read();
+  write(before.replace(first.title, `${first.title} again`));
+  expect(await whyWithheld((await open(path, read())).rows[0].id)).toBe(null);
+  write(before);
+  await mark(first.id, null);
+  expect(await whyWithheld(first.id)).toBe(null);
 });

@@ -78,6 +78,13 @@ describe('selection', () => {
     ['everything', chain, {}, ['A', 'B', 'C', 'X'], []],
     ['a limit', chain, { limit: 2 }, ['A', 'B'], ['C', 'X']],
     ['ready rows only', chain, { readyOnly: true }, ['A'], ['C', 'B', 'X']],
+    [
+      'a row that waits for a person',
+      [{ id: 'A' }, { id: 'H', more: 'Worker: HITL-required' }],
+      { readyOnly: true },
+      ['A'],
+      ['H'],
+    ],
     ['a done blocker', withA({ state: 'DONE 2026-01-01' }), { readyOnly: true }, ['B'], ['C', 'X']],
     ['a PARTIAL blocker', withA({ state: 'PARTIAL (half)' }), {}, ['X'], ['C', 'B', 'A']],
     ['a STOPPED blocker', withA({ state: 'stopped' }), {}, ['X'], ['C', 'B', 'A']],

@@ -137,3 +137,12 @@ test.each([
   ].map((versions) => `# Made by a tool\n\n${each(versions, entry, '\n')}`);
   expect(lockFileAt(name).draft({ base, ours, theirs })).toBe(merged);
 });
+
+test('only a Yarn that knows `--mode` is given it', () => {
+  const heads = ['# yarn lockfile v1', '__metadata:\r\n  version: 4', '__metadata:\n  version: 8'];
+  expect(heads.map((head) => lockFileAt('yarn.lock').command(`${head}\n`).includes('--mode'))).toEqual([
+    false,
+    false,
+    true,
+  ]);
+});
