@@ -14,7 +14,7 @@ export const zodInEnglish = {
   },
 };
 
-/** Temporal describes its API in one huge object literal, which Node reads three times as fast in a JSON string. */
+/** Temporal describes its API in one huge object literal, which Node reads twice as fast in a JSON string. */
 const temporalApiAsJson = {
   name: 'temporal-api-as-json',
   setup({ onLoad }) {
