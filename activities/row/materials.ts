@@ -19,11 +19,15 @@ const GUIDES = ['AGENTS.md', 'CLAUDE.md', 'CONTRIBUTING.md', '.github/CONTRIBUTI
 
 export const guidesIn = (dir: string): string[] => GUIDES.filter((name) => existsSync(join(dir, name)));
 
+const TEMPLATES = [
+  ...['.github', '.gitea', '.forgejo', 'docs', '.'].flatMap((folder) =>
+    ['pull_request_template.md', 'PULL_REQUEST_TEMPLATE.md'].map((name) => join(folder, name)),
+  ),
+  ...['Default.md', 'default.md'].map((name) => join('.gitlab/merge_request_templates', name)),
+];
+
 export function pullRequestTemplate(dir: string): string | undefined {
-  const names = ['.github', '.gitea', 'docs', '.'].flatMap((folder) =>
-    ['pull_request_template.md', 'PULL_REQUEST_TEMPLATE.md'].map((name) => join(dir, folder, name)),
-  );
-  const found = names.find((path) => isFileBelow(dir, path));
+  const found = TEMPLATES.map((name) => join(dir, name)).find((path) => isFileBelow(dir, path));
   return found && clip(textOf(found), 4000);
 }
 

@@ -29,4 +29,4 @@ export const nameOf = ({ version, engine }: Build): string =>
   engine === FIRST_RELEASE.engine ? version : `${version} (${engine})`;
 
 export const needsUpgrade = (what: string, version: string): string =>
-  `${what} was written by Wave ${version}, which is newer than this one. Install it: npm install -g wave-runner@${version}`;
+  `${what} was written by Wave ${version}, which is newer than this one. Install ${version} or later, as you did this one.`;

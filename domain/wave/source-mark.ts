@@ -3,7 +3,7 @@ import { nothingToDoOf, unneededOf } from '../row/nothing-to-do.js';
 import { endingOf, landedOf, type RowRecord, type RowState, stopOf } from '../row/record.js';
 import type { Stop } from '../row/stops.js';
 import type { SourceMark, SourceRef } from '../task/plan-row.js';
-import { planStateOf } from '../task/plan-row.js';
+import { isTaskFile, planStateOf } from '../task/plan-row.js';
 import type { WaveIdentity } from './input.js';
 
 function rungOf(state: RowState): SourceMark['rung'] {
@@ -35,8 +35,11 @@ export function keyOfMark(source: SourceRef, mark: SourceMark | null): string {
   return source.kind === 'plan' ? planStateOf(mark) : JSON.stringify(mark);
 }
 
-export const markKey = ({ name, source }: WaveIdentity, row: RowRecord): string =>
-  keyOfMark(source, landedOf(row) ? null : sourceMarkOf(name, row));
+export function markKey({ name, source }: WaveIdentity, row: RowRecord): string {
+  // A task file's mark holds the task's wording, which may have been edited since the row stopped.
+  if (isTaskFile(source) && endingOf(row)?.as === 'abandoned') return 'abandoned';
+  return keyOfMark(source, landedOf(row) ? null : sourceMarkOf(name, row));
+}
 
 /** What the row's source should show. */
 export function sourceMarkOf(wave: string, row: RowRecord): SourceMark {

@@ -57,5 +57,5 @@ test('a journal of a newer format is refused, with the version to install', () =
   events[0].workflowExecutionStartedEventAttributes.taskQueue.name = 'wave/shop/9.1.0/abcd1234';
   const entry = defaultPayloadConverter.toPayload({ v: JOURNAL_VERSION + 1, type: 'unheard-of' });
   events.push({ workflowPropertiesModifiedEventAttributes: { upsertedMemo: { fields: { entry } } } });
-  expect(() => journalOf(events)).toThrow(/written by Wave 9\.1\.0.*npm install -g wave-runner@9\.1\.0/);
+  expect(() => journalOf(events)).toThrow(/written by Wave 9\.1\.0.*Install 9\.1\.0 or later/);
 });
