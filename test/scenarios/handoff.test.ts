@@ -17,7 +17,7 @@ test('a handoff carries one wave into the next, through git alone', async () => 
   const none = await box.wave('rehydrate', '--yes');
   expect([none.exitCode, none.stderr]).toEqual([1, expect.stringMatching(/^RehydrationError:.*wave handoff/)]);
 
-  await box.start('--ready-only', '--land');
+  await box.start('--limit', '1', '--land');
   expect((await box.wave('handoff', 'w')).exitCode).toBe(2);
   await box.must('release', 'w', 'A');
   await box.must('wait', 'w');
