@@ -32,10 +32,16 @@ async function matrixFaults(worktree: string, { matrix }: Part): Promise<string[
   }
 }
 
-/** Whether the agent wrote an ignored file that the row owns, such as a status file. Git shows no change for those. */
+/**
+ * Whether the agent wrote to an ignored path that the row owns, such as a status file. Git shows no change for those.
+ * What is ignored further down, in a folder of sources, is the output of builds and tests.
+ */
 async function wroteIgnoredFile(here: WorktreeGit, { files }: RowSpec, { copied }: Worktree): Promise<boolean> {
-  const ignored = await here.paths(['ls-files', '--others', '--ignored', '--exclude-standard', '-z', '--', ...files]);
-  return ignored.some((path) => !copied.includes(path) && !path.includes('node_modules/'));
+  const input = files.map((file) => `./${file}\0`).join('');
+  const owned = await here.paths(['check-ignore', '--no-index', '-z', '--stdin'], { input, expect: [1, 128] });
+  if (owned.length === 0) return false;
+  const written = await here.paths(['ls-files', '--others', '--ignored', '--exclude-standard', '-z', '--', ...owned]);
+  return written.some((path) => !copied.includes(path) && !path.includes('node_modules/'));
 }
 
 /** Checks the files of a wave file's or war room's row against what its role owes. */

@@ -40,7 +40,7 @@ async function fromTracker({ row, cache }: PictureRequest, store: StoreConfig, a
   const kept = join(cache, shortDigest(address));
   if (existsSync(kept)) return readFile(kept);
   const download = await (await openTracker(store)).locatePicture(row, address);
-  if (!download) throw new WaveError("it is not on the tracker's own site");
+  if (!download) throw new WaveError("it is not among the issue's uploads to the tracker");
   const bytes = await downloadPicture(download);
   // A page that asks for a login is not kept.
   pictureType(bytes);

@@ -9,7 +9,7 @@ import { namesIn } from './files.js';
 import { waveHome } from './home.js';
 
 // The ranges lie below the ports that Linux and macOS hand out by themselves.
-const FIRST_PORT = 20_000;
+export const FIRST_ROW_PORT = 20_000;
 const RANGES = 1200;
 
 const claimsFolder = (): string => join(waveHome(), 'ports');
@@ -38,7 +38,7 @@ export async function leasePorts(dir: string): Promise<number> {
   await mkdir(claimsFolder(), { recursive: true });
   const start = createHash('sha256').update(dir).digest().readUInt32BE();
   for (let step = 0; step < RANGES; step++) {
-    const port = FIRST_PORT + ((start + step) % RANGES) * 10;
+    const port = FIRST_ROW_PORT + ((start + step) % RANGES) * 10;
     if (await claim(port, dir)) return port;
   }
   throw new WaveError(`All ${RANGES} port ranges are held by stopped or running rows. Park some of them.`);

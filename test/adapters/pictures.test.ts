@@ -70,7 +70,7 @@ describe.each(
       'it is larger than 5 MB.',
       'it is not a PNG, JPEG, GIF or WebP image.',
       `it redirects to another host, ${new URL(elsewhere.url).host}.`,
-      "it is not on the tracker's own site.",
+      "it is not among the issue's uploads to the tracker.",
     ]);
     expect([elsewhere.log, service.wire.faults]).toEqual([[], []]);
   });

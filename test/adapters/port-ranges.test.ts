@@ -2,6 +2,7 @@ import { mkdirSync, readdirSync, rmSync, symlinkSync } from 'node:fs';
 import { join } from 'node:path';
 import { beforeEach, expect, inject, test, vi } from 'vitest';
 import { leasePorts, releasePorts } from '../../adapters/system/port-ranges.js';
+import { choosePort } from '../../worker/home/ports.js';
 import { makeScratch } from '../support/scratch.js';
 
 const newFolder = () => makeScratch(inject('scratch'));
@@ -47,4 +48,10 @@ test("a range is passed over while its owner's folder exists, and taken once tha
   await releasePorts(row);
   rmSync(other, { recursive: true });
   expect(await leasePorts(row)).toBe(port);
+});
+
+test("no port of Wave's own can be among a row's", async () => {
+  const own = await Promise.all(Array.from({ length: 20 }, () => choosePort(undefined)));
+  const ofRows = await Promise.all(Array.from({ length: 20 }, () => leasePorts(newFolder())));
+  expect(Math.max(...own)).toBeLessThan(Math.min(...ofRows));
 });

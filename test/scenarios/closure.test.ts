@@ -107,8 +107,10 @@ test('three implementers and three closing roles make one PR, and a failed gate 
 });
 
 test('an agent that prints every marker, and writes only files that it does not own, does not pass', async () => {
-  const stray = { ...prints([...proof(), ...READY, ...PASS], 'echo x >> other.txt'), edit: false };
-  const box = await createLane({ A1: { worker: [stray] } }, waveFile(agent('A1', 'a1.txt', CONTRACT)));
+  const work = 'echo x >> other.txt; mkdir -p src/__pycache__; echo x > src/__pycache__/cart.pyc';
+  const stray = { ...prints([...proof(), ...READY, ...PASS], work), edit: false };
+  const files = { '.gitignore': '__pycache__/\n', 'src/cart.py': '' };
+  const box = await createLane({ A1: { worker: [stray] } }, waveFile(agent('A1', 'src/', CONTRACT)), files);
   const { exitCode, value } = await box.launch();
   expect([exitCode, value.rows[0].stop.question, box.runs('A1')]).toEqual([
     3,
